@@ -1,0 +1,1 @@
+"""Turn a searchable website into an API."""

@@ -1,0 +1,53 @@
+"""The one error tree. Every message names the cause and the next step."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_MOST_CHOICES_SHOWN = 30
+
+
+class DeepwellError(Exception):
+    """The base of every error that deepwell raises on purpose."""
+
+
+class UsageError(DeepwellError):
+    """The request itself is wrong: an unknown key, option or format."""
+
+
+class FileError(DeepwellError):
+    """A file cannot be read or written, or does not hold what it should."""
+
+
+class LimitError(DeepwellError):
+    """The input is past a limit that docs/limits.md states."""
+
+
+class FetchError(DeepwellError):
+    """A page could not be had from its site."""
+
+
+class BrowserError(DeepwellError):
+    """No browser is installed, or it failed."""
+
+
+class GrammarError(DeepwellError):
+    """A 2P grammar is faulty."""
+
+
+class LearningError(DeepwellError):
+    """The examples do not lead to a wrapper."""
+
+
+class SiteError(DeepwellError):
+    """The site answered, but not with a search form or with results."""
+
+
+def suggest(word: str, valid: Iterable[str], noun: str) -> str:
+    """The end of an "unknown X" message: the nearest valid word, then all of them."""
+    choices = list(dict.fromkeys(valid))
+    folded = {choice.casefold(): choice for choice in choices}
+    nearest = get_close_matches(word.casefold(), folded, n=1, cutoff=0.5)
+    hint = f"Did you mean '{folded[nearest[0]]}'? " if nearest else ""
+    shown = ", ".join(choices[:_MOST_CHOICES_SHOWN]) or "none"
+    hidden = len(choices) - _MOST_CHOICES_SHOWN
+    return f"{hint}Valid {noun}: {shown}" + (f" and {hidden} more." if hidden > 0 else ".")

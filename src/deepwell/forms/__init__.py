@@ -1,0 +1,1 @@
+"""Reads search forms: tokenizer, grammar, merger, conditions."""

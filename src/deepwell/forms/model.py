@@ -1,0 +1,93 @@
+"""What a form can be asked: its conditions, and the controls behind them."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Kind = Literal["text", "enum", "flag", "date", "range"]
+Purpose = Literal["search", "login", "signup", "contact", "action"]
+
+# The tokenizer leaves a live page's controls in this array: a control's `id` is its index.
+CONTROL_REGISTRY = "window[Symbol.for('deepwell.controls')]"
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Control(Value):
+    """One element that a person can set or press."""
+
+    id: int
+    name: str | None = None
+    type: str
+    """An input's type, or select, select-multiple, textarea, combobox (ARIA), submit, button."""
+    value: str = ""
+    """What it holds when the page loads; for a radio, checkbox or button, its value attribute."""
+    label: str | None = None
+    """A button's text."""
+    hint: str | None = None
+    """The placeholder, and any hint beside the control, such as a date format."""
+    suggests: bool = False
+    """Whether typing opens a list of suggestions to pick from."""
+
+
+class Choice(Value):
+    """An option of a select, or a radio or checkbox, with the text that names it."""
+
+    label: str
+    control: str | None
+    value: str
+    control_id: int
+    selected: bool = False
+
+
+class Part(Value):
+    """A box or select that holds a condition's value, or a piece of it."""
+
+    control_id: int
+    end: Literal["low", "high"] | None = None
+    """Which end of a range it belongs to."""
+    unit: Literal["day", "month", "year", "month-year", "time"] | None = None
+    """Which piece of a date it holds; None for a whole value."""
+    options: tuple[Choice, ...] = ()
+    """A select's options; empty for a box."""
+
+
+class Domain(Value):
+    """The values that a condition takes."""
+
+    kind: Kind
+    controls: tuple[str, ...]
+    """HTML names."""
+    options: tuple[Choice, ...] = ()
+    """An enum's options, or a flag's one checkbox."""
+    multiple: bool = False
+    parts: tuple[Part, ...] = ()
+    """Where a text, date or range value goes."""
+
+
+class Condition(Value):
+    """The paper's [attribute; operators; domain], and the key that a user types for it."""
+
+    key: str
+    attribute: str | None
+    operators: tuple[Choice, ...] = ()
+    scopes: tuple[Choice, ...] = ()
+    domain: Domain
+    role: Literal["filter", "keyword", "sort", "page_size"] = "filter"
+    """`keyword` marks the box that a bare word goes to."""
+
+
+class Form(Value):
+    purpose: Purpose = "search"
+    conditions: tuple[Condition, ...]
+    conflicts: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    controls: tuple[Control, ...] = ()
+    submit: int | None = None
+    """The id of the button that runs the search; None when Enter does."""
+    budget_spent: bool = False
+
+    def control(self, control_id: int) -> Control:
+        return next(control for control in self.controls if control.id == control_id)

@@ -1,0 +1,125 @@
+"""The Chromium process, driven from a thread of its own.
+
+Playwright's blocking API refuses to run inside an event loop (Jupyter, a server) and stalls the
+page's requests between calls. Its async API on a private loop has neither fault.
+"""
+
+import asyncio
+import os
+import shutil
+import sys
+import threading
+from collections.abc import Awaitable
+from pathlib import Path
+from typing import TypeVar
+
+from playwright import async_api as playwright
+
+from deepwell.errors import BrowserError
+
+T = TypeVar("T")
+
+CALL_SECONDS = 90
+_COMMANDS = (
+    "google-chrome",
+    "google-chrome-stable",
+    "chromium",
+    "chromium-browser",
+    "microsoft-edge",
+    "microsoft-edge-stable",
+)
+_MAC_APPS = ("Google Chrome", "Microsoft Edge", "Chromium")
+_WINDOWS_PROGRAMS = (
+    "Google/Chrome/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+)
+_WINDOWS_ROOTS = ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
+# Saved pages use a proxy under .invalid, so nothing of theirs reaches even a name server.
+_ARGUMENTS = ["--host-resolver-rules=MAP *.invalid ~NOTFOUND", "--disable-gpu", "--disable-quic"]
+
+
+def installed_browser() -> str | None:
+    """DEEPWELL_BROWSER, or else an installed Chrome, Chromium or Edge."""
+    if chosen := os.environ.get("DEEPWELL_BROWSER"):
+        return shutil.which(chosen) or chosen
+    places = [
+        *_COMMANDS,
+        *(f"/Applications/{app}.app/Contents/MacOS/{app}" for app in _MAC_APPS),
+        *(
+            str(Path(os.environ[root], program))
+            for root in _WINDOWS_ROOTS
+            if root in os.environ
+            for program in _WINDOWS_PROGRAMS
+        ),
+    ]
+    return next(filter(None, map(shutil.which, places)), None)
+
+
+def brief(error: Exception) -> str:
+    """Playwright's message without its call log."""
+    return str(error).partition("\n")[0].split(": ", 1)[-1]
+
+
+class Chromium:
+    """A running browser. `run` may be called from any thread."""
+
+    def __init__(self, *, visible: bool = False) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+        self._driver = self.run(playwright.async_playwright().start())
+        try:
+            self.process = self.run(self._launch(visible))
+        except BaseException:
+            self._stop()
+            raise
+
+    async def _launch(self, visible: bool) -> playwright.Browser:
+        program = installed_browser() or self._driver.chromium.executable_path
+        if not Path(program).is_file():
+            raise BrowserError(
+                "No browser found. Install Chrome, Edge or Chromium, set DEEPWELL_BROWSER to "
+                f"one, or run: {Path(sys.executable).name} -m playwright install chromium"
+            )
+        # Chromium refuses to start as root with its sandbox on.
+        as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        try:
+            return await self._driver.chromium.launch(
+                executable_path=program,
+                headless=not visible,
+                chromium_sandbox=not as_root,
+                args=_ARGUMENTS,
+                handle_sigint=False,
+            )
+        except playwright.Error as error:
+            needs = "a screen" if visible else "its system libraries and sandbox"
+            raise BrowserError(
+                f"{program} did not start: {brief(error).rstrip('.')}. Check that it has "
+                f"{needs}, or set DEEPWELL_BROWSER to another browser."
+            ) from error
+
+    def run(self, work: Awaitable[T], seconds: float | None = CALL_SECONDS) -> T:
+        """Wait for a Playwright call, for a bounded time."""
+        future = asyncio.run_coroutine_threadsafe(asyncio.wait_for(work, seconds), self._loop)
+        try:
+            return future.result()
+        except TimeoutError:
+            raise BrowserError(
+                f"The page kept the browser busy for {seconds} seconds. Try it again later."
+            ) from None
+        except playwright.Error as error:
+            raise BrowserError(f"The browser failed: {brief(error)}") from error
+        finally:
+            future.cancel()
+
+    def close(self) -> None:
+        try:
+            self.run(self.process.close())
+        finally:
+            self._stop()
+
+    def _stop(self) -> None:
+        self.run(self._driver.stop())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()

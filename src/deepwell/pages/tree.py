@@ -1,0 +1,19 @@
+"""The HTML tree. Only this module imports turbohtml."""
+
+import turbohtml
+from turbohtml import Comment, Document, Element, Node, Text, XPath
+
+__all__ = ["Comment", "Document", "Element", "Node", "Text", "XPath", "parse"]
+
+
+def parse(markup: str | bytes, *, charset: str | None = None, scripting: bool = False) -> Document:
+    """The tree that Chromium builds from the same markup."""
+    try:
+        document = turbohtml.parse(markup, encoding=charset, scripting=scripting, positions=False)
+    except LookupError:
+        # WHATWG encoding sniffing: a transport label that names no encoding is ignored.
+        return parse(markup, scripting=scripting)
+    # Template contents are not in Chromium's tree, but turbohtml's XPath would enter them.
+    for template in list(document.iter_elements("template")):
+        template.clear()
+    return document

@@ -1,0 +1,1 @@
+"""2P grammars and the best-effort parser, over boxes."""

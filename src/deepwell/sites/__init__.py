@@ -1,0 +1,1 @@
+"""A query from conditions to records: fill, submit, page, follow, check."""

@@ -1,0 +1,1 @@
+"""Learns and runs wrappers made of compound filters."""
