@@ -1,1 +1,3 @@
 """Turn a searchable website into an API."""
+
+__version__ = "0.1.0"

@@ -1,7 +1,8 @@
 """The one error tree. Every message names the cause and the next step."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from typing import Any
 
 _MOST_CHOICES_SHOWN = 30
 
@@ -26,6 +27,10 @@ class FetchError(DeepwellError):
     """A page could not be had from its site."""
 
 
+class RefusedError(FetchError):
+    """We would not ask: robots.txt forbids the address, or it is a private one."""
+
+
 class BrowserError(DeepwellError):
     """No browser is installed, or it failed."""
 
@@ -40,6 +45,16 @@ class LearningError(DeepwellError):
 
 class SiteError(DeepwellError):
     """The site answered, but not with a search form or with results."""
+
+
+class IncompleteError(DeepwellError):
+    """A query gave records, but not all of them, or ones that look wrong."""
+
+    def __init__(self, problems: Sequence[str], records: Sequence[dict[str, Any]] = ()) -> None:
+        super().__init__(" ".join(problems))
+        self.problems = list(problems)
+        self.records = list(records)
+        """What was read, when the call that failed would have returned it."""
 
 
 def suggest(word: str, valid: Iterable[str], noun: str) -> str:

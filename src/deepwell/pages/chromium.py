@@ -10,6 +10,7 @@ import shutil
 import sys
 import threading
 from collections.abc import Awaitable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,6 +21,7 @@ from deepwell.errors import BrowserError
 T = TypeVar("T")
 
 CALL_SECONDS = 90
+_CLOSING_SECONDS = 10
 _COMMANDS = (
     "google-chrome",
     "google-chrome-stable",
@@ -112,14 +114,25 @@ class Chromium:
         finally:
             future.cancel()
 
+    def discard(self, thing: playwright.BrowserContext | playwright.Browser) -> None:
+        # Ctrl-C reaches the driver too, so what we close may already be gone.
+        with suppress(Exception):
+            self.run(thing.close(), _CLOSING_SECONDS)
+
     def close(self) -> None:
-        try:
-            self.run(self.process.close())
-        finally:
-            self._stop()
+        self.discard(self.process)
+        self._stop()
+
+    async def _finish(self) -> None:
+        await self._driver.stop()
+        leftovers = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in leftovers:
+            task.cancel()
+        await asyncio.gather(*leftovers, return_exceptions=True)
 
     def _stop(self) -> None:
-        self.run(self._driver.stop())
+        with suppress(Exception):
+            asyncio.run_coroutine_threadsafe(self._finish(), self._loop).result(_CLOSING_SECONDS)
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()

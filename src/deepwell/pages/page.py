@@ -1,6 +1,7 @@
 """A page as a value."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -23,6 +24,7 @@ class Page:
     scripted: bool = False
     """Whether this is a browser's snapshot, taken after the page's scripts ran."""
     path: Path | None = None
+    status: int = 200
 
     @cached_property
     def document(self) -> Document:
@@ -32,6 +34,10 @@ class Page:
     def base_url(self) -> str:
         """What relative links resolve against; empty when the page does not know."""
         return self.document.base_url(self.url or "")
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def is_url(source: str) -> bool:

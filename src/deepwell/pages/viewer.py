@@ -9,6 +9,7 @@ from playwright import async_api as playwright
 from deepwell.pages.page import Page
 
 VIEWPORT: playwright.ViewportSize = {"width": 1280, "height": 900}
+NO_NETWORK: playwright.ProxySettings = {"server": "http://offline.invalid", "bypass": "<-loopback>"}
 _ORIGIN = "http://saved.invalid/"
 # Refused inside the renderer, which is far quicker than asking us about each address.
 _OWN_FOLDER_ONLY = "default-src 'self' data: 'unsafe-inline'; script-src 'none'; base-uri 'none'"
@@ -28,7 +29,7 @@ class Viewer:
         context = await process.new_context(
             java_script_enabled=False,
             viewport=VIEWPORT,
-            proxy={"server": "http://offline.invalid", "bypass": "<-loopback>"},
+            proxy=NO_NETWORK,
         )
         viewer = cls(await context.new_page())
         await context.route("**/*", viewer._answer)

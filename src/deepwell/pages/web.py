@@ -1,55 +1,129 @@
 """The one door to pages: files, plain HTTP and the browser."""
 
+import math
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from deepwell.errors import FetchError, UsageError
+from deepwell.pages.addresses import Resolver, absolute, system_resolver
+from deepwell.pages.messages import checked, status_message
+from deepwell.pages.pacing import LocalPacer, Pacer
 from deepwell.pages.page import Page, is_url, read_file
 
 if TYPE_CHECKING:
+    import httpx2
+
     from deepwell.pages.browser import Browser
+    from deepwell.pages.live import LiveTab
     from deepwell.pages.tab import Tab
+    from deepwell.pages.visit import Robots, Visit
 
 PageLike = Page | str | Path
 
 
 class Web:
-    """Loads pages. The browser starts when it is first needed, and is reused."""
+    """Loads pages. Connections and the browser start when first needed, and are reused.
 
-    def __init__(self) -> None:
+    `rate` is requests a second for each host. `session` is a Playwright storage state or a
+    cookies.txt; without it, a site gets the session that `login` stored for it, if any.
+    """
+
+    def __init__(
+        self,
+        *,
+        rate: float | None = None,
+        ignore_robots: bool = False,
+        session: str | Path | None = None,
+        transport: "httpx2.BaseTransport | None" = None,
+        resolver: Resolver = system_resolver,
+        pacer: Pacer | None = None,
+    ) -> None:
+        if rate is not None and not 0 < rate < math.inf:
+            raise UsageError(f"The rate is requests a second, above zero, such as 0.5; not {rate}.")
+        self.rate = rate
+        self.ignore_robots = ignore_robots
+        self.resolver = resolver
+        self.pacer = pacer or LocalPacer()
+        self.robots: dict[str, Robots] = {}
+        self.reached: set[str] = set()
+        """The hosts that have answered, whose silence is therefore worth waiting out."""
+        self._session = session
+        self._transport = transport
+        self._client: httpx2.Client | None = None
         self._browser: Browser | None = None
+        self._starting = threading.Lock()
+
+    @property
+    def client(self) -> "httpx2.Client":
+        from deepwell.pages.wire import new_client
+
+        if not self._client:
+            self._client = new_client(self._transport)
+        return self._client
 
     @property
     def browser(self) -> "Browser":
         from deepwell.pages.browser import Browser
 
-        self._browser = self._browser or Browser()
-        return self._browser
+        with self._starting:
+            self._browser = self._browser or Browser()
+            return self._browser
 
-    def load(self, source: PageLike) -> Page:
-        """A file's or a URL's page, with no scripts run."""
+    def visit(self, url: str, *, rate: float | None = None, ignore_robots: bool = False) -> "Visit":
+        """A fresh stay at a site. A saved site's own settings apply where this has none."""
+        from deepwell.pages.cookies import Session, stored_session_path
+        from deepwell.pages.visit import Visit
+
+        if not absolute("", url):
+            raise UsageError(f"'{url}' is not a web address. Write it as https://host/path.")
+        stored = stored_session_path(url)
+        path = self._session or (stored if stored.is_file() else None)
+        session = Session.load(path) if path else Session()
+        obey_robots = not (self.ignore_robots or ignore_robots)
+        return Visit(self, url, self.rate or rate, obey_robots, session)
+
+    def load(self, source: PageLike, *, scripts: bool = False) -> Page:
+        """A file's or a URL's page. With `scripts`, a URL's is taken after they have run."""
         if isinstance(source, Page):
             return source
-        if not is_url(str(source)):
+        if isinstance(source, Path) or not is_url(source):
             return read_file(source)
-        import httpx2
-
-        reply = httpx2.get(str(source), follow_redirects=True)
-        return Page(reply.content, str(source), str(reply.url), reply.charset_encoding)
+        if scripts:
+            with self.live(source) as tab:
+                return tab.snapshot().page
+        return checked(self.visit(source).get(source))
 
     @contextmanager
     def open(self, source: PageLike) -> Iterator["Tab"]:
         """A page in the browser: a URL live, anything else with scripts off and no network."""
-        live = isinstance(source, str) and is_url(source)
-        with (
-            self.browser.visit(str(source)) if live else self.browser.show(self.load(source)) as tab
-        ):
+        if isinstance(source, str) and is_url(source):
+            with self.live(source, pictures=True) as live:
+                yield live
+        else:
+            page = self.load(source)
+            with self.browser.show(page) as tab:
+                yield tab
+
+    @contextmanager
+    def live(self, url: str, *, pictures: bool = False) -> Iterator["LiveTab"]:
+        from deepwell.pages.traffic import Traffic
+
+        traffic = Traffic(self.visit(url), pictures=pictures)
+        with self.browser.live(traffic) as tab:
+            tab.go(url)
+            if tab.status >= 400:
+                raise FetchError(status_message(tab.url, tab.status))
             yield tab
 
     def close(self) -> None:
-        if self._browser:
-            self._browser.close()
+        browser, client, self._browser, self._client = self._browser, self._client, None, None
+        if browser:
+            browser.close()
+        if client:
+            client.close()
 
     def __enter__(self) -> Self:
         return self

@@ -1,0 +1,10 @@
+"""Bounds on what a site or a file may ask of us. docs/limits.md states them for users."""
+
+PAGE_BYTES = 64 * 2**20
+"""A page's size, after decompression."""
+REDIRECTS = 20
+REQUEST_SECONDS = 120
+"""From sending a request to the last byte of its reply."""
+RETRY_AFTER_SECONDS = 600
+PAGES_A_QUERY = 100_000
+PARTS_A_SPLIT = 10_000

@@ -1,0 +1,11 @@
+// A click with the events that a mouse would send, whatever covers the element.
+(element) => {
+  const view = element.ownerDocument.defaultView;
+  const options = { bubbles: true, cancelable: true, composed: true, view };
+  for (const phase of ["down", "up"]) {
+    element.dispatchEvent(new view.PointerEvent(`pointer${phase}`, options));
+    element.dispatchEvent(new view.MouseEvent(`mouse${phase}`, options));
+  }
+  if (element.click) element.click();
+  else element.dispatchEvent(new view.MouseEvent("click", options));
+}
