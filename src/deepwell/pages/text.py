@@ -1,8 +1,13 @@
 """Text as a reader sees it."""
 
+from collections.abc import Sequence
+
 from deepwell.pages.tree import Element, Node, Text
 
-UNSEEN_TAGS = frozenset({"head", "script", "style", "template", "title", "noembed", "noframes"})
+# A browser's snapshot holds raw markup in <noscript>, so no kind of page counts it as text.
+UNSEEN_TAGS = frozenset(
+    {"head", "script", "style", "template", "title", "noscript", "noembed", "noframes", "iframe"}
+)
 # The HTML standard's rendering section: elements that start a line or a cell.
 BLOCK_TAGS = frozenset(
     "address article aside blockquote body br caption center dd details dialog dir div dl dt "  # noqa: SIM905
@@ -18,8 +23,13 @@ def squeeze(text: str) -> str:
 
 def text_of(node: Node) -> str:
     """A node's visible text: joined across inline tags, spaced at breaks and block edges."""
+    return joined_text((node,))
+
+
+def joined_text(nodes: Sequence[Node]) -> str:
+    """The visible text of nodes that stand one after another."""
     pieces: list[str] = []
-    pending: list[Node | None] = [node]
+    pending: list[Node | None] = list(reversed(nodes))
     while pending:
         current = pending.pop()
         if current is None:
@@ -27,10 +37,17 @@ def text_of(node: Node) -> str:
         elif isinstance(current, Text):
             pieces.append(current.data)
         elif not isinstance(current, Element):
-            pending.extend(reversed(current.children))
-        elif current.tag not in UNSEEN_TAGS:
-            if current.tag in BLOCK_TAGS:
+            pending += current.children[::-1]
+        elif (tag := current.tag) not in UNSEEN_TAGS:
+            if tag in BLOCK_TAGS:
                 pieces.append(" ")
                 pending.append(None)
-            pending.extend(reversed(current.children))
+            pending += current.children[::-1]
     return squeeze("".join(pieces))
+
+
+def decode(data: bytes) -> str:
+    """A text file's bytes as text, in whatever encoding a spreadsheet saved it."""
+    from turbohtml.detect import detect
+
+    return data.decode(detect(data).codec or "utf-8").removeprefix("\ufeff")

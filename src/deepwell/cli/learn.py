@@ -1,0 +1,123 @@
+"""`deepwell learn` and `deepwell show`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from deepwell.cli.console import printable, say
+from deepwell.errors import LearningError, UsageError
+
+
+def learn(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="EXAMPLES|PAGE",
+            help="An examples file (JSON or CSV), or a page if FIELD=VALUE follows or --guess.",
+        ),
+    ],
+    values: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[FIELD=VALUE]...",
+            help="Example values. A field that comes again starts the next record.",
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write the wrapper here, not to stdout.")
+    ] = None,
+    page: Annotated[
+        str | None, typer.Option(help="The page of the examples, if their file names none.")
+    ] = None,
+    types: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--type", metavar="FIELD=TYPE", help="integer, number, price, date or url. Repeatable."
+        ),
+    ] = None,
+    single: Annotated[
+        bool | None,
+        typer.Option("--single/--list", help="Say that a page is one record, or a list of them."),
+    ] = None,
+    guess: Annotated[
+        bool, typer.Option("--guess", help="Use no examples: take the page's main list.")
+    ] = False,
+) -> None:
+    """Learn a wrapper from example records."""
+    from dataclasses import replace
+
+    from deepwell import wrappers
+    from deepwell.pages.page import is_url
+    from deepwell.pages.web import Web
+    from deepwell.wrappers.examples import parse_pairs, read_examples
+    from deepwell.wrappers.teaching import with_types
+
+    kinds = dict(map(_field_and_type, types or []))
+    if output and not is_url(source) and output.resolve() == Path(source).resolve():
+        raise UsageError(f"The wrapper would overwrite {source}. Give another path to -o.")
+    if guess and values:
+        raise UsageError("--guess takes no example values. Give one or the other.")
+    if values or guess:
+        examples = [wrappers.Example(source, parse_pairs(values or []))]
+    elif is_url(source) or source.lower().endswith((".html", ".htm")):
+        raise UsageError(f"Give example values after {source}, such as title=Dune, or --guess.")
+    else:
+        examples = read_examples(source, page)
+    with Web() as web:
+        pages = {one: web.load(one) for one in dict.fromkeys(e.page for e in examples)}
+    if not guess:
+        loaded = [replace(example, page=pages[example.page]) for example in examples]
+        wrapper = wrappers.learn(loaded, types=kinds, single=single)
+    elif guessed := wrappers.guess(pages[source]):
+        wrapper = with_types(guessed, kinds, [pages[source]])
+    else:
+        raise LearningError(f"{source} has no list of records. Give examples, such as title=Dune.")
+    if output:
+        wrapper.save(output)
+    else:
+        print(wrapper.to_json())
+    found = [wrapper.read(one) for one in pages.values()]
+    _report([record for one in found for record in one.records], wrapper.field_names, len(pages))
+    for problem in [problem for one in found for problem in one.problems][:5]:
+        say(problem, style="yellow")
+
+
+def _field_and_type(setting: str) -> tuple[str, str]:
+    name, equals, kind = setting.rpartition("=")
+    if not equals:
+        raise UsageError(f"--type {setting} names no type. Write it as in --type year=integer.")
+    return name, kind
+
+
+def _report(records: list[dict[str, object]], names: list[str], pages: int) -> None:
+    """What the wrapper finds, so that a wrong one shows at once."""
+    count = f"{len(records)} record{'s' * (len(records) != 1)}"
+    say(f"The wrapper finds {count} on the {'page' if pages == 1 else f'{pages} pages'}.")
+    for name in names:
+        filled = [record[name] for record in records if record[name] not in (None, [])]
+        last = json.dumps(filled[-1], ensure_ascii=False) if filled else "none"
+        shown = last if len(last) <= 60 else last[:59] + "…"
+        say(f"  {name:{max(map(len, names))}}  in {len(filled)}, the last: {shown}")
+
+
+def show(
+    wrapper: Annotated[Path, typer.Argument(help="A wrapper file.")],
+    xpath: Annotated[bool, typer.Option("--xpath", help="Add each rule's XPath 1.0.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print a JSON line a rule: name, english and xpath.")
+    ] = False,
+) -> None:
+    """State a wrapper's rules in English and XPath."""
+    from deepwell.wrappers import Wrapper, describe
+
+    statements = describe(Wrapper.load(wrapper))
+    width = max(len(statement.name) for statement in statements)
+    for statement in statements:
+        if as_json:
+            print(json.dumps(statement._asdict()))
+            continue
+        print(printable(f"{statement.name:{width}}  {statement.english}"))
+        if xpath:
+            print(printable(f"{'':{width}}  {statement.xpath}"))

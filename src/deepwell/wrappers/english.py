@@ -1,0 +1,178 @@
+"""States a wrapper's rules in English, each with its XPath."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from deepwell.wrappers.patterns import ANY_BLOCK, Cut, Delimiter, Field, Pattern, Records, Source
+from deepwell.wrappers.rules import (
+    ALWAYS,
+    TEXT_STEP,
+    All,
+    Filter,
+    Not,
+    Rule,
+    Step,
+    parts_of,
+    steps_of,
+)
+from deepwell.wrappers.wrapper import Wrapper
+from deepwell.wrappers.xpath import records_xpath, source_xpath, span_xpath
+
+RECORDS = "_records"
+
+
+class Statement(NamedTuple):
+    name: str
+    """`_records`, a field's name, or `offers.price` for a nested one."""
+    english: str
+    xpath: str
+    """XPath 1.0 for the elements that the rule selects, before they are read and cut."""
+
+
+def _ordinal(number: int) -> str:
+    if number < 0:
+        return "last" if number == -1 else f"{_ordinal(-number)} last"
+    ending = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10)
+    return "first" if number == 1 else f"{number}{ending or 'th'}"
+
+
+def _noun(step: Step) -> str:
+    tag = "element" if step.tag == "*" else f"<{step.tag}>"
+    if step.position:
+        return f"the {_ordinal(step.position)} {tag}"
+    return f"{'an' if step.tag == '*' else 'a'} {tag}"
+
+
+def _upward(steps: list[Step]) -> list[str]:
+    hops, levels = [], 0
+    for at, step in enumerate(steps):
+        levels += bool(at)
+        if step.tag == "*" and not step.position and at < len(steps) - 1:
+            continue
+        if step.far:
+            hops.append(f"is inside {_noun(step)}")
+        elif levels:
+            hops.append(
+                f"is {'directly' if levels == 1 else f'{levels} levels'} inside {_noun(step)}"
+            )
+        elif step.tag != "*" or step.position:
+            hops.append(f"is {_noun(step)}")
+        levels = 0
+    return hops
+
+
+def _sideways(rule: Filter, noun: str) -> str:
+    if isinstance(rule.shift, str):
+        return f"stands {'beside' if rule.shift == '*' else 'somewhere after' if rule.shift == 'before' else 'somewhere before'} {noun}"
+    gap = "right" if abs(rule.shift) == 1 else f"{abs(rule.shift)} places"
+    return f"stands {gap} {'after' if rule.shift < 0 else 'before'} {noun}"
+
+
+def _tests(rule: Filter) -> list[str]:
+    tests = []
+    if rule.has_class is not None:
+        tests.append(f'has the class "{rule.has_class}"')
+    if rule.value is not None:
+        tests.append(f'has {rule.attribute}="{rule.value}"')
+    elif rule.attribute and not rule.starts_with:
+        tests.append(f"has the attribute {rule.attribute}")
+    if rule.starts_with:
+        subject = f"has its {rule.attribute} start" if rule.attribute else "starts"
+        tests.append(f'{subject} with "{rule.starts_with}"')
+    if rule.text is not None:
+        tests.append(f'reads "{rule.text}"')
+    if rule.column is not None:
+        tests.append(f'is in the column "{rule.column}"')
+    return tests
+
+
+def _filter(rule: Filter) -> str:
+    hops = _upward(steps_of(rule.up))
+    down = [] if rule.down == TEXT_STEP else steps_of(rule.down)
+    if rule.shift:
+        first = _noun(down.pop(0)) if down else "text" if rule.down else "an element"
+        hops.append(_sideways(rule, first))
+    hops += [f"{'contains' if step.far else 'holds'} {_noun(step)}" for step in down]
+    return " that ".join(filter(None, [*hops, " and ".join(_tests(rule))])) or "is anywhere"
+
+
+def _rule(rule: Rule, *, inner: bool = False) -> str:
+    if isinstance(rule, Filter):
+        return _filter(rule)
+    parts = [_rule(part, inner=True) for part in parts_of(rule)]
+    if isinstance(rule, Not):
+        return f"not ({', or '.join(parts)})"
+    text = (", and " if isinstance(rule, All) else ", or ").join(parts) or "is anywhere"
+    return f"({text})" if inner and len(parts) > 1 else text
+
+
+def _pattern(pattern: Pattern) -> str:
+    noun = "element" if pattern.tag == "*" else f"<{pattern.tag}>"
+    return noun if pattern.where == ALWAYS else f"{noun} that {_rule(pattern.where)}"
+
+
+def _records(records: Records | None) -> str:
+    if records is None:
+        return "The page is one record."
+    run = ", with its siblings up to the next one" if records.siblings else ""
+    return f"Each {_pattern(records)}{run}."
+
+
+def _delimiter(mark: Delimiter) -> str:
+    return f'the {_ordinal(mark.nth)} "{mark.text}"'
+
+
+def _cut(cut: Cut) -> str:
+    parts = [
+        f"after {_delimiter(cut.after)}" if cut.after else "",
+        f"before {_delimiter(cut.before)}" if cut.before else "",
+    ]
+    steps = [f"the part {' and '.join(filter(None, parts))}"] * any(parts)
+    if cut.shape:
+        piece = "number" if cut.shape == "9" else f'piece shaped "{cut.shape}"'
+        steps.append(f"the {_ordinal(cut.nth)} {piece}")
+    if cut.split:
+        steps.append(f'the pieces between "{cut.split}"')
+    return "; keep " + ", then ".join(steps) if steps else ""
+
+
+def _source(source: Source, field: Field) -> str:
+    stops = " or ".join("block" if tag == ANY_BLOCK else f"<{tag}>" for tag in source.until)
+    limit = f" (as far as a {stops})" if stops else ""
+    reading = {
+        "text": "the text of",
+        "own": "the text directly in",
+        "lead": f"the text{limit} at the start of",
+        "after": f"the text{limit} after",
+        "before": f"the text{limit} before",
+        "attribute": f"the {source.attribute} of",
+    }[source.read]
+    which = "the nearest earlier" if field.inherited else "each" if field.repeated else "the"
+    return f"{reading} {which} {_pattern(source)}{_cut(source.cut) if source.cut else ''}"
+
+
+def _fields(
+    fields: Sequence[Field], records: Records | None, within: str, prefix: str
+) -> Iterator[Statement]:
+    for field in fields:
+        name = prefix + field.name
+        if field.records:
+            outer = span_xpath(records, within)
+            yield Statement(name, _records(field.records), records_xpath(field.records, outer))
+            yield from _fields(field.fields or (), field.records, outer, f"{name}.")
+            continue
+        joint = "; and " if field.repeated else "; failing that, "
+        text = joint.join(_source(source, field) for source in field.sources)
+        kind = (
+            ""
+            if field.type == "text"
+            else f"; as {'an' if field.type == 'integer' else 'a'} {field.type}"
+        )
+        xpath = " | ".join(source_xpath(one, field, records, within) for one in field.sources)
+        yield Statement(name, f"{text[0].upper()}{text[1:]}{kind}.", xpath)
+
+
+def describe(wrapper: Wrapper) -> list[Statement]:
+    """The rule for the records, then one for each field."""
+    first = Statement(RECORDS, _records(wrapper.records), records_xpath(wrapper.records))
+    return [first, *_fields(wrapper.fields, wrapper.records, "", "")]

@@ -1,0 +1,164 @@
+"""Example records, as people give them: in Python, JSON, CSV or on the command line."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from deepwell.errors import FileError, UsageError
+from deepwell.pages.page import Page, is_url
+from deepwell.pages.text import decode, squeeze
+from deepwell.wrappers.files import check_size, read_bytes, read_json
+from deepwell.wrappers.learning.sheet import key_of
+
+_PAGE_COLUMNS = ("page", "_source")
+_SEPARATORS = ",;\t|"
+_DEEPEST = 4
+_SHAPE = '[{"page": "1.html", "records": [{"title": "Dune"}]}]'
+
+
+@dataclass(frozen=True)
+class Example:
+    """Some of a page's records. None says that a record lacks a field; a list is all its values."""
+
+    page: Page | str | Path
+    records: Sequence[Mapping[str, Any]]
+
+
+def clean_record(record: object, place: str, depth: int = 0) -> dict[str, Any]:
+    """A record of texts, without the tool's own keys. A ValueError names a bad place."""
+    if not isinstance(record, Mapping):
+        raise ValueError(f"{place} is not an object of fields")
+    if depth > _DEEPEST:
+        raise ValueError(f"{place} is nested more than {_DEEPEST} records deep")
+    clean: dict[str, Any] = {}
+    for key, value in record.items():
+        name, here = str(key).strip(), f"{place}.{key}"
+        if not name:
+            raise ValueError(f"{place} has a field with no name")
+        if name.startswith("_"):
+            continue
+        items = [value] if isinstance(value, Mapping) else value
+        if not isinstance(items, list | tuple):
+            clean[name] = _clean_text(value, here)
+        elif any(isinstance(item, Mapping) for item in items):
+            clean[name] = [
+                clean_record(x, f"{here}[{at}]", depth + 1) for at, x in enumerate(items)
+            ]
+        else:
+            clean[name] = [text for item in items if (text := _clean_text(item, here))]
+    if not any(clean.values()):
+        raise ValueError(f"{place} has no value, so it cannot be found on the page")
+    return clean
+
+
+def _clean_text(value: object, place: str) -> str | None:
+    if isinstance(value, bool) or not isinstance(value, str | int | float | None):
+        raise ValueError(f"{place} is not text; write it in quotes, as the page shows it")
+    return squeeze(str(value)) if value is not None and key_of(str(value)) else None
+
+
+def read_examples(path: str | Path, page: Page | str | Path | None = None) -> list[Example]:
+    """The examples in a JSON or CSV file. `page` serves for the records that name none."""
+    path = Path(path)
+    is_json = path.suffix.lower() == ".json" or read_bytes(path).lstrip()[:1] in (b"[", b"{")
+    try:
+        entries = _json_entries(path) if is_json else _csv_entries(path)
+    except ValueError as error:
+        raise FileError(f"{path}: {error}.") from error
+    examples = []
+    for source, records in entries:
+        if source:
+            examples.append(Example(source if is_url(source) else path.parent / source, records))
+        elif page:
+            examples.append(Example(page, records))
+        else:
+            raise FileError(f"{path} does not say which page it describes. Add a page, or --page.")
+    return examples
+
+
+def _json_entries(path: Path) -> list[tuple[str, list[dict[str, Any]]]]:
+    data = read_json(path)
+    check_size(data)
+    entries = []
+    for at, entry in enumerate(data if isinstance(data, list) else [data]):
+        if not isinstance(entry, dict) or not isinstance(entry.get("records"), list):
+            raise ValueError(f"[{at}] has no list of records. An examples file looks like {_SHAPE}")
+        if not isinstance(source := entry.get("page", ""), str):
+            raise ValueError(f"[{at}].page is not a URL or a path")
+        records = enumerate(entry["records"])
+        entries.append(
+            (source.strip(), [clean_record(r, f"[{at}].records[{n}]") for n, r in records])
+        )
+    return entries
+
+
+def _csv_rows(path: Path) -> list[tuple[int, list[str]]]:
+    """The rows that hold anything, with their line numbers, split by the separator that fits."""
+    text = decode(read_bytes(path))
+    declared = re.match(r"sep=(.)\r?\n", text)
+
+    def split(separator: str) -> list[tuple[int, list[str]]]:
+        reader = csv.reader(
+            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
+        )
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+        return [row for row in rows[bool(declared) :] if any(row[1])]
+
+    def fit(rows: list[tuple[int, list[str]]]) -> int:
+        widths = [len(cells) for _, cells in rows]
+        usual = max(widths, key=widths.count, default=0)
+        return (usual > 1 and widths.count(usual) > 1) * widths.count(usual) * 1000 + min(
+            widths, default=0
+        )
+
+    try:
+        return max(map(split, declared[1] if declared else _SEPARATORS), key=fit)
+    except csv.Error as error:
+        raise ValueError(f"it is not a CSV file ({error})") from error
+
+
+def _csv_entries(path: Path) -> list[tuple[str, list[dict[str, Any]]]]:
+    rows = _csv_rows(path)
+    filled = [sum(map(bool, cells)) for _, cells in rows]
+    # Title rows above the header fill one cell.
+    top = next((at for at, count in enumerate(filled) if count >= min(2, max(filled))), 0)
+    if len(rows) < top + 2:
+        raise ValueError("it needs a row of field names, then a row for each example record")
+    header = [name.lower() if name.lower() in _PAGE_COLUMNS else name for name in rows[top][1]]
+    pages: dict[str, list[dict[str, Any]]] = {}
+    source = ""
+    for line, cells in rows[top + 1 :]:
+        if any(cell for at, cell in enumerate(cells) if at >= len(header) or not header[at]):
+            raise ValueError(f"line {line} has a value in a column with no name")
+        record: dict[str, Any] = {}
+        for name, cell in zip(header, cells + [""] * len(header), strict=False):
+            if header.count(name) > 1 and name:
+                record.setdefault(name, []).append(cell)
+            elif name:
+                record[name] = cell
+        named = [record.pop(column, "") for column in _PAGE_COLUMNS]
+        source = next(filter(None, named), source)
+        pages.setdefault(str(source), []).append(clean_record(record, f"line {line}"))
+    return list(pages.items())
+
+
+def parse_pairs(pairs: Sequence[str]) -> list[dict[str, Any]]:
+    """`title=Dune year=1965 title=Emma year=` as records. `tags[]=sf` adds to a list."""
+    records: list[dict[str, Any]] = [{}]
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals or not name.strip():
+            raise UsageError(f"'{pair}' is not an example. Write field=value, such as title=Dune.")
+        if name.endswith("[]"):
+            records[-1].setdefault(name[:-2], [])
+            if isinstance(values := records[-1][name[:-2]], list):
+                values.append(value)
+                continue
+        if name.removesuffix("[]") in records[-1]:
+            records.append({})
+        records[-1][name.removesuffix("[]")] = [value] if name.endswith("[]") else value
+    return records

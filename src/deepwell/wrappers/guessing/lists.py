@@ -1,0 +1,156 @@
+"""Finds the lists on a page: sets of sibling elements, or runs of them, that look alike."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from deepwell.pages.text import UNSEEN_TAGS
+from deepwell.wrappers.learning.likeness import (
+    CELL_TAGS,
+    Outline,
+    heading_row_of,
+    outline,
+    overlap,
+    same_kind,
+)
+from deepwell.wrappers.learning.sheet import Sheet, Spot
+
+_NEVER_RECORDS = UNSEEN_TAGS | {
+    "option",
+    "optgroup",
+    "html",
+    "body",
+    "th",
+    "thead",
+    "label",
+    "button",
+}
+_LONGEST_RUN = 12
+_MOST_CLUSTERS = 12
+
+
+@dataclass
+class Listing:
+    """A candidate for the main list."""
+
+    spans: list[list[Spot]]
+    heading: Spot | None = None
+    """The row that names a table's columns."""
+
+    @cached_property
+    def starts(self) -> list[Spot]:
+        return [span[0] for span in self.spans]
+
+    @cached_property
+    def sample(self) -> list[list[Spot]]:
+        return self.spans[:: len(self.spans) // 40 + 1]
+
+
+def _clusters(spots: list[Spot]) -> list[list[Spot]]:
+    """Groups elements of one tag by their classes and their parts."""
+    groups: list[tuple[Outline, list[Spot]]] = []
+    for spot in spots:
+        shape = outline(spot)
+        fits = [
+            (overlap(shape, model) + 0.25 * _kinship(spot, group[0]), group)
+            for model, group in groups[-_MOST_CLUSTERS:]
+            if spot.tag != "tr" or len(spot.children) == len(group[0].children)
+        ]
+        fit, group = max(fits, key=lambda found: found[0], default=(0.0, []))
+        if fit >= 0.6:
+            group.append(spot)
+        else:
+            groups.append((shape, [spot]))
+    return [group for _, group in groups]
+
+
+def _kinship(one: Spot, other: Spot) -> float:
+    if one.kind == other.kind:
+        return 1.0 if one.kind or one.tag in ("li", "tr", "article", "dt") else 0.3
+    return 0.5 if one.kind & other.kind else -0.3
+
+
+def _runs(group: list[Spot]) -> list[list[Spot]] | None:
+    """Records that start at these elements and take in the like siblings between them."""
+    siblings = group[0].siblings
+    spans = [siblings[a.rank : b.rank] for a, b in pairwise(group)]
+    usual, count = Counter(len(span) for span in spans).most_common(1)[0]
+    if usual < 2 or max(map(len, spans)) > _LONGEST_RUN or count < 0.5 * len(spans):
+        return None
+    parts = [[(spot.tag, spot.kind) for spot in span[1:] if spot.length] for span in spans]
+    if any(len(tags) > 2 and len(set(tags)) == 1 and tags[0][0] != "dd" for tags in parts):
+        return None  # Headings, each with a list under it.
+    last = group[-1].rank
+    return [*spans, siblings[last : last + usual]]
+
+
+def _table_rows(table: Spot) -> Listing | None:
+    rows = [row for part in table.children if part.tag == "tbody" for row in part.children]
+    rows = [row for row in rows if row.tag == "tr"]
+    heading = heading_row_of(rows[0]) if rows else None
+    if not heading:
+        return None
+    width = len(heading.children)
+    rows = [
+        row
+        for row in rows
+        if row is not heading
+        and row.length
+        and row.text != heading.text
+        and (len(row.children) == width or 2 * len(row.children) > width + 2)
+    ]
+    return Listing([[row] for row in rows], heading) if rows else None
+
+
+def _joined(listings: list[Listing]) -> Iterator[Listing]:
+    """One list may be spread over the rows of a grid or the groups of a page."""
+    families: dict[object, list[Listing]] = defaultdict(list)
+    for listing in listings:
+        first = listing.starts[0]
+        setting = tuple(spot.kind for spot in list(first.lineage())[1:3])
+        heading = listing.heading.text if listing.heading else None
+        families[first.path, setting, len(listing.spans[0]), heading].append(listing)
+    for family in families.values():
+        model = max(family, key=lambda listing: len(listing.spans))
+        first = model.starts[0]
+        shape = outline(first)
+        kin = [
+            one
+            for one in family
+            if one is model
+            or (
+                one.starts[0].parent is not first.parent
+                and same_kind(one.starts[0], first)
+                and overlap(outline(one.starts[0]), shape) >= 0.7
+                and first.depth - first.meet(one.starts[0]).depth <= 4
+            )
+        ]
+        if len(kin) > 1:
+            spans = sorted((span for one in kin for span in one.spans), key=lambda s: s[0].index)
+            yield Listing(spans, model.heading)
+
+
+def find_listings(sheet: Sheet) -> list[Listing]:
+    """Every list, even of one item."""
+    found: list[Listing] = []
+    headed: set[Spot | None] = set()
+    for parent in sheet.spots:
+        if parent.tag == "table" and (table := _table_rows(parent)):
+            found.append(table)
+            headed.update(row.parent for row in table.starts)
+        if not parent.length or parent in headed or parent.tag in ("head", "select", "svg"):
+            continue
+        by_tag: dict[str, list[Spot]] = defaultdict(list)
+        for child in parent.children:
+            if child.length and child.tag not in _NEVER_RECORDS:
+                by_tag[child.tag].append(child)
+        for tag, spots in by_tag.items():
+            if tag in CELL_TAGS:
+                spots = [spot for spot in spots if spot.size > 3]
+            for group in _clusters(spots) if len(spots) > 1 else [spots] * len(spots):
+                found.append(Listing([[spot] for spot in group]))
+                if len(group) > 1 and (spans := _runs(group)):
+                    found.append(Listing(spans))
+    return found + list(_joined(found))

@@ -1,0 +1,83 @@
+"""`guess`: a wrapper with no examples. It proposes some, and the one learner does the rest."""
+
+from collections.abc import Sequence
+
+from deepwell.errors import LearningError
+from deepwell.pages.page import Page
+from deepwell.wrappers.guessing.choice import ranked_listings
+from deepwell.wrappers.guessing.columns import Column, find_columns
+from deepwell.wrappers.guessing.lists import Listing
+from deepwell.wrappers.guessing.names import name_columns
+from deepwell.wrappers.learning.evidence import FieldEvidence, Value
+from deepwell.wrappers.learning.generation import Traits
+from deepwell.wrappers.learning.induction import induce_field
+from deepwell.wrappers.learning.records import learn_records, survey
+from deepwell.wrappers.learning.scene import Scene
+from deepwell.wrappers.learning.sheet import Sheet, Spot
+from deepwell.wrappers.patterns import Records
+from deepwell.wrappers.wrapper import Wrapper
+
+_EXAMPLES = 3
+_MOST_TRIED = 3
+
+
+def guess(page: Page, *, unlike: Page | None = None, words: Sequence[str] = ()) -> Wrapper | None:
+    """A wrapper for the page's main list, or None if it has none.
+
+    `unlike` is the search page before the query, and `words` are what was searched for. Both
+    are only evidence: what stands on both pages is furniture, and results tend to hold the words.
+    """
+    sheet = Sheet(page)
+    ranked = ranked_listings(sheet, Sheet(unlike) if unlike else None, words)
+    for _, listing in ranked[:_MOST_TRIED]:
+        if wrapper := _wrapper_for(listing, sheet):
+            return wrapper
+    return None
+
+
+def _spread(spots: Sequence[Spot]) -> list[Spot]:
+    """A few records from the start, the middle and the end, so that no accident unites them."""
+    last = len(spots) - 1
+    return list(dict.fromkeys(spots[last * at // (_EXAMPLES - 1)] for at in range(_EXAMPLES)))
+
+
+def _records(listing: Listing, columns: Sequence[Column], traits: Traits) -> Records:
+    examples = {
+        start: [p.spot for one in columns for p in one.cells.get(start, ()) if start.holds(p.spot)]
+        for start in _spread([span[0] for span in listing.sample])
+    }
+    units = survey(examples, [listing.starts[0].sheet])
+    rest = {spot for span in listing.spans for spot in span[1:]}
+    units.likely = (units.likely | set(listing.starts)) - rest
+    units.refused = rest
+    return learn_records(units, traits, max(len(span) for span in listing.spans) - 1)
+
+
+def _evidence(name: str, column: Column, listing: Listing, scene: Scene) -> FieldEvidence:
+    evidence = FieldEvidence(name, inherited=column.role == "group")
+    for start in _spread(
+        [start for start in column.cells if scene.owner(start) is not None] or [*column.cells]
+    ):
+        evidence.values += [Value(place.text, [place], start) for place in column.cells[start]]
+    lacking = [span[0] for span in listing.sample if span[0] not in column.cells]
+    if lacking and not (column.role or listing.heading):
+        evidence.lacking = _spread(lacking)
+    return evidence
+
+
+def _wrapper_for(listing: Listing, sheet: Sheet) -> Wrapper | None:
+    columns, traits = find_columns(listing), Traits()
+    try:
+        scene = Scene(_records(listing, columns, traits), [sheet], traits)
+    except LearningError:
+        return None
+    fields = []
+    for name, column in zip(name_columns(columns), columns, strict=True):
+        try:
+            fields.append(induce_field(_evidence(name, column, listing, scene), scene)[0])
+        except LearningError:
+            continue  # No rule tells this column from its neighbours: it was a false alignment.
+    if not fields:
+        return None
+    wrapper = Wrapper(records=scene.records, fields=tuple(fields))
+    return wrapper.model_copy(update={"examples": tuple(wrapper.extract(sheet.page)[:2])})

@@ -1,0 +1,142 @@
+"""Learns the delimiters or the shape that cut a value from a longer text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from statistics import pstdev
+
+from deepwell.wrappers.learning.sheet import key_of
+from deepwell.wrappers.patterns import Cut, Delimiter
+from deepwell.wrappers.reading import apply_cut, shape_pattern
+
+_TOKEN = re.compile(r"[^\W\d]+|\d+|.")
+_PIECE = re.compile(r"(\d+(?:[.,]\d+)*)|[^\W\d_]+")
+_MOST_TOKENS = 6
+_MOST_OTHERS = 60
+
+Case = tuple[str, list[str]]
+"""A text, and the values in it: none, one or several."""
+
+
+def shape_of(text: str) -> str:
+    """`12 May 2020` as `9 a 9`."""
+    return _PIECE.sub(lambda piece: "9" if piece[1] else "a", text)
+
+
+def _spans(text: str, values: list[str]) -> list[tuple[int, int]]:
+    """Where the values may stand in the text, from the start of the first to the end of the last."""
+    keys = [key_of(sign) for sign in text]
+    owners = [at for at, key in enumerate(keys) for _ in key]
+    pattern = ".{0,20}?".join(re.escape(key_of(value)) for value in values)
+    found = re.finditer(pattern, "".join(keys))
+    return [(owners[match.start()], owners[match.end() - 1] + 1) for match in found][:6]
+
+
+def _delimiters(text: str, at: int, *, ending: bool) -> Iterator[Delimiter]:
+    """The marks that end at `at`, or that start there, each counted from either side."""
+    tokens = _TOKEN.findall(text[:at])[::-1] if ending else _TOKEN.findall(text[at:])
+    mark = ""
+    for token in tokens[:_MOST_TOKENS]:
+        mark = token + mark if ending else mark + token
+        start = at - len(mark) if ending else at
+        for nth in text[:start].count(mark) + 1, -text[start:].count(mark):
+            if abs(nth) <= 12 and len(mark) <= 60:
+                yield Delimiter(text=mark, nth=nth)
+
+
+def _delimiter_cost(delimiter: Delimiter | None, texts: Sequence[str]) -> float:
+    if delimiter is None:
+        return 0.0
+    mark = delimiter.text
+    core = mark.strip()
+    if not core:
+        cost = 1.6
+    elif any(sign.isdigit() for sign in core):
+        cost = 4.0
+    elif not any(sign.isalpha() for sign in core):
+        cost = 0.6 + 0.02 * len(core)
+    elif core.endswith(":"):
+        cost = 0.5 + 0.02 * core.count(" ")
+    else:
+        # A word with no space beside it would match inside other words too.
+        open_start = mark[0].isalpha() and not all(text.startswith(mark) for text in texts[:2])
+        open_end = mark[-1].isalpha() and not all(text.endswith(mark) for text in texts[:2])
+        cost = 0.7 + 0.15 * len(_PIECE.findall(core)) + 0.5 * (open_start + open_end)
+    cost += 0.7 * (abs(delimiter.nth) - 1) - 0.04 * (mark[0] == " ") - 0.04 * (mark[-1] == " ")
+    # Count from the side that varies less: the other is free text, and may hold the mark.
+    sides = [text.split(mark) for text in texts if text.count(mark) == 1]
+    spread = [pstdev(len(parts[side]) for parts in sides) if sides else 0 for side in (0, 1)]
+    from_end = spread[1] < 0.5 * spread[0] and not core.endswith(":")
+    return cost + 0.1 * ((delimiter.nth < 0) != from_end)
+
+
+def _look(text: str) -> str:
+    """A shape in which any run of words is one."""
+    return re.sub(r"a(?:[ '.-]+a)+", "a", shape_of(text))
+
+
+def _gives(cut: Cut, case: Case) -> bool:
+    return list(map(key_of, apply_cut(cut, case[0]))) == list(map(key_of, case[1]))
+
+
+def _candidates(cases: Sequence[Case]) -> Iterator[Cut]:
+    filled = [case for case in cases if case[1]]
+    split = _separator(filled)
+    starts: dict[Delimiter | None, None] = {None: None}
+    for text, values in filled[:4]:
+        for start, _ in _spans(text, values):
+            starts |= dict.fromkeys(_delimiters(text, start, ending=True))
+    shapes = {shape_of(values[0]) for _, values in filled}
+    shape = shapes.pop() if len(shapes) == 1 and not split else ""
+    for after in starts:
+        rests = [next(iter(apply_cut(Cut(after=after), text)), "") for text, _ in filled]
+        if 0 < len(shape) <= 40 and rests[0]:
+            pieces = list(map(key_of, shape_pattern(shape).findall(rests[0])))
+            for at, piece in enumerate(pieces):
+                for nth in (at + 1, at - len(pieces)) if piece == key_of(filled[0][1][0]) else ():
+                    if abs(nth) <= 12:
+                        yield Cut(after=after, shape=shape, nth=nth)
+        pairs = list(zip(rests, filled, strict=True))
+        if all(key_of(rest).startswith(key_of(values[0])) for rest, (_, values) in pairs):
+            ends: dict[Delimiter | None, None] = {None: None}
+            for rest, (_, values) in pairs[:4]:
+                for _, end in _spans(rest, values)[:1]:
+                    ends |= dict.fromkeys(_delimiters(rest, end, ending=False))
+            yield from (Cut(after=after, before=before, split=split) for before in ends)
+
+
+def _separator(cases: Sequence[Case]) -> str | None:
+    for text, values in cases:
+        for start, end in _spans(text, values[:2])[:1] if len(values) > 1 else ():
+            both = text[start:end]
+            for (_, left), (right, _) in zip(
+                _spans(both, values[:1])[:1], _spans(both, values[1:2])[-1:], strict=False
+            ):
+                between = both[left:right]
+                return (between if re.search(r"\w|^\s+$", between) else between.strip()) or None
+    return None
+
+
+def learn_cut(cases: Sequence[Case], others: Sequence[str]) -> tuple[float, Cut] | None:
+    """The cut that fits every case and suits the other texts best, with its cost."""
+    others = others[:: len(others) // _MOST_OTHERS + 1]
+    texts = [text for text, values in cases if values] + list(others)
+    looks = {_look(value) for _, values in cases for value in values}
+
+    def cost(cut: Cut) -> float:
+        rests = [rest for text in texts for rest in apply_cut(Cut(after=cut.after), text)]
+        total = _delimiter_cost(cut.after, texts) + _delimiter_cost(cut.before, rests)
+        if cut.shape:
+            total += (
+                (1.3 if "9" in cut.shape else 2.6) + 0.7 * (abs(cut.nth) - 1) + 0.05 * (cut.nth < 0)
+            )
+        for text in others:
+            found = apply_cut(cut, text)
+            unended = cut.before is not None and cut.before.text not in text
+            odd = len(looks) == 1 and any(_look(value) not in looks for value in found)
+            total += (6 * (not found) + 3 * unended + 3 * odd) / len(others)
+        return total
+
+    fitting = [
+        cut for cut in dict.fromkeys(_candidates(cases)) if all(_gives(cut, c) for c in cases)
+    ]
+    return min(((cost(cut), cut) for cut in fitting), key=lambda found: found[0], default=None)

@@ -1,0 +1,104 @@
+"""Guesses which node holds a field in the records that have no example.
+
+Two examples fit many rules. The other records settle it: a good rule gives each the node that
+is most like the examples, and nothing where the best node is more like a counter-example.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from deepwell.wrappers.learning.combination import Task, members
+from deepwell.wrappers.learning.cuts import shape_of
+from deepwell.wrappers.learning.evidence import caption_of
+from deepwell.wrappers.learning.places import Place
+from deepwell.wrappers.learning.ranking import cost_of
+from deepwell.wrappers.learning.scene import Scene
+from deepwell.wrappers.learning.sheet import Spot
+
+_MISS_PRICE = 14.0
+_STRAY_PRICE = 10.0
+
+
+def signature(spot: Spot, scene: Scene) -> tuple[object, ...]:
+    """An element's tags and classes within its record, and its caption."""
+    unit = scene.unit_of(spot) or spot
+    steps = [(s.tag, s.kind, s.rank * (s.tag == "td")) for s in spot.route(unit)[-5:]]
+    caption = caption_of(spot)
+    return unit.tag, *steps, caption if caption.endswith(":") else ""
+
+
+def _looks(text: str) -> tuple[object, ...]:
+    digits = sum(sign.isdigit() for sign in text[:60])
+    return text[:60], shape_of(text[:30]), (digits > 0, digits * 4 > len(text)), len(text) > 50
+
+
+def likeness(task: Task, nodes: Sequence[Spot], model: Place, wanted: int) -> dict[int, float]:
+    """For the nodes in `wanted`, the weighted share that each has of what all examples share."""
+    weights: dict[int, float] = {}
+    for probe, bits in task.behaviours.items():
+        if not task.positives & ~bits and bits != task.everything:
+            weights[bits] = max(weights.get(bits, 0), 1 / (0.5 + cost_of(probe)) ** 2)
+    scores = dict.fromkeys(members(wanted), 0.0)
+    for bits, weight in weights.items():
+        for at in members(bits & wanted):
+            scores[at] += weight
+    total = sum(weights.values())
+    looks = {at: _looks(model.text_at(nodes[at])) for at in scores}
+    for aspect, weight in enumerate((0.2, 0.12, 0.12, 0.06)):
+        shared = {looks[at][aspect] for at in members(task.positives)}
+        if len(shared) == 1:
+            total += weight
+            for at in scores:
+                scores[at] += weight * (looks[at][aspect] in shared)
+    return {at: score / total if total else 1.0 for at, score in scores.items()}
+
+
+def add_hunches(
+    task: Task,
+    nodes: Sequence[Spot],
+    open_records: dict[int, int],
+    scene: Scene,
+    model: Place,
+    *,
+    repeated: bool,
+) -> dict[int, float]:
+    """Fills in `likely` and `unlikely`, and returns each open node's doubt, from 0 to 1."""
+    if not open_records:
+        return {}
+    scores = likeness(task, nodes, model, task.everything)
+    signs = [signature(node, scene) for node in nodes]
+    good = {signs[at] for at in members(task.positives)}
+    bad = {signs[at] for at in members(task.negatives)}
+    rival = max((scores[at] for at in members(task.negatives)), default=0.3)
+    classes: dict[str, int] = defaultdict(int)
+    doubts = {}
+
+    def belief(at: int) -> float:
+        lead = (scores[at] - rival) / max(1 - rival, 0.05)
+        if signs[at] in good and signs[at] not in bad:
+            return 1 + scores[at]
+        return min(lead, 0) if signs[at] in bad and signs[at] not in good else lead
+
+    for bits in open_records.values():
+        beliefs = {at: belief(at) for at in members(bits)}
+        best = max(beliefs, key=lambda at: (beliefs[at], -at), default=-1)
+        for at, strength in beliefs.items():
+            doubts[at] = max(0.0, 1 - 2 * abs(min(strength, 1 + scores[at] - 1) - 0.45))
+            if at == best or repeated:
+                verdict = "sure" if strength >= 0.5 else "fair" if strength > 0.1 else "wrong"
+            else:
+                # The first match counts, so a later one does harm only where the field is absent.
+                verdict = "spare" if at > best and beliefs[best] > 0.1 else "wrong"
+            if model.text_at(nodes[at]) if verdict != "sure" or model.read != "text" else True:
+                classes[verdict] |= 1 << at
+    count = len(open_records) + 2
+    share = max(classes["sure"].bit_count(), count) if repeated else count
+    task.likely = [
+        (classes["sure"], _MISS_PRICE / share),
+        (classes["fair"], 0.4 * _MISS_PRICE / share),
+    ]
+    task.unlikely = [
+        (classes["wrong"], _STRAY_PRICE / share),
+        (classes["spare"], 0.15 * _STRAY_PRICE / share),
+    ]
+    return doubts

@@ -1,0 +1,59 @@
+"""From evidence to a hierarchy of patterns: the records first, then each field within them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from deepwell.errors import LearningError
+from deepwell.wrappers.learning.evidence import Evidence, FieldEvidence, Value, distance
+from deepwell.wrappers.learning.fields import learn_field
+from deepwell.wrappers.learning.generation import Traits
+from deepwell.wrappers.learning.layout import learn_layout
+from deepwell.wrappers.learning.scene import Scene
+from deepwell.wrappers.learning.sheet import Sheet, Spot
+from deepwell.wrappers.patterns import Field, Records
+
+
+def _confined(value: Value, field: FieldEvidence, scene: Scene) -> Value:
+    """A value with only the places that its record can reach."""
+    record = scene.owner(value.pivot)
+    if record is None:
+        places = []
+    elif field.inherited:
+        start = scene.spans[record][0]
+        places = [
+            place._replace(cost=place.cost + distance(start, place.spot))
+            for place in value.places
+            if place.spot.last < start.index
+        ]
+    else:
+        places = [place for place in value.places if scene.owner(place.spot) == record]
+    if not places:
+        raise LearningError(
+            f"The {field.name} '{value.text}' is on the page, but not in the record of "
+            f"{value.pivot} or a heading above it. Check that the values belong together."
+        )
+    return replace(value, places=places)
+
+
+def induce_field(evidence: FieldEvidence, scene: Scene) -> tuple[Field, dict[Spot, float]]:
+    """A field's pattern, and the learner's doubt about each node."""
+    if evidence.nested:
+        records, fields = induce(evidence.nested, scene.sheets, scene.traits, scene)
+        return Field(name=evidence.name, records=records, fields=fields), {}
+    values = [_confined(value, evidence, scene) for value in evidence.values]
+    learned = learn_field(replace(evidence, values=values), scene)
+    field = Field(
+        name=evidence.name,
+        repeated=evidence.repeated,
+        inherited=evidence.inherited,
+        sources=tuple(learned.sources),
+    )
+    return field, learned.doubts
+
+
+def induce(
+    evidence: Evidence, sheets: Sequence[Sheet], traits: Traits, outer: Scene | None = None
+) -> tuple[Records | None, tuple[Field, ...]]:
+    records = learn_layout(evidence, sheets, traits, outer)
+    scene = Scene(records, sheets, traits, outer)
+    return records, tuple(induce_field(field, scene)[0] for field in evidence.fields)

@@ -1,0 +1,137 @@
+"""Learns the record pattern from the example units and the elements that look like them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from deepwell.errors import LearningError
+from deepwell.wrappers.learning.combination import InseparableError, Task, combine, members
+from deepwell.wrappers.learning.generation import (
+    HIGHEST,
+    Probe,
+    Traits,
+    behaviours,
+    generate,
+)
+from deepwell.wrappers.learning.likeness import (
+    counterparts,
+    outline,
+    overlap,
+    same_kind,
+    same_setting,
+)
+from deepwell.wrappers.learning.sheet import Sheet, Spot
+from deepwell.wrappers.patterns import Records
+
+_MOST_MODELS = 6
+
+
+@dataclass
+class Units:
+    """The example units, and the hunches about the rest."""
+
+    examples: dict[Spot, list[Spot]]
+    """Each unit, with the elements in it that hold values."""
+    sheets: list[Sheet]
+    likely: set[Spot] = field(default_factory=set)
+    possible: set[Spot] = field(default_factory=set)
+    refused: set[Spot] = field(default_factory=set)
+
+
+def survey(examples: dict[Spot, list[Spot]], sheets: Sequence[Sheet]) -> Units:
+    """Sorts the elements with an example's tag by how much they resemble one."""
+    units = Units(examples, list(sheets))
+    models = [(unit, nodes, outline(unit)) for unit, nodes in examples.items()][:_MOST_MODELS]
+    tags = {unit.tag for unit in examples}
+    lists = {unit.parent for unit in examples}
+    for spot in (spot for sheet in sheets for spot in sheet.spots if spot.tag in tags):
+        beside = spot.parent in lists
+        related = [
+            model
+            for model in models
+            if beside or _is_cousin(spot, model[0]) or spot.kind & model[0].kind
+        ]
+        if not related:
+            continue
+        shape = outline(spot)
+        likeness = max(overlap(shape, model) for _, _, model in related)
+        filled = max(_share_filled(spot, unit, nodes) for unit, nodes, _ in related)
+        if spot.tag == "tr" and all(len(spot.children) != len(u.children) for u in examples):
+            if len(spot.children) > 1 and filled >= 0.5 and beside:
+                units.possible.add(spot)
+        elif beside:
+            kindred = any(same_kind(spot, unit) for unit in examples)
+            if filled and likeness >= (0.3 if kindred else 0.55):
+                units.likely.add(spot)
+            elif kindred or likeness >= 0.55:
+                units.possible.add(spot)
+        elif filled >= 0.5 and likeness >= 0.6:
+            cousin = any(_is_cousin(spot, unit) and same_kind(spot, unit) for unit in examples)
+            rich = len(shape) >= 4 or spot.tag in ("li", "tr")
+            (units.likely if cousin and rich else units.possible).add(spot)
+    return units
+
+
+def _is_cousin(spot: Spot, unit: Spot) -> bool:
+    if spot.sheet is unit.sheet:
+        return same_setting(spot, unit)
+    pairs = zip(spot.lineage(), unit.lineage(), strict=False)
+    return spot.depth == unit.depth and all(same_kind(a, b) for a, b in list(pairs)[1:5])
+
+
+def _share_filled(spot: Spot, unit: Spot, nodes: Sequence[Spot]) -> float:
+    found = [bool(counterparts(node, unit, spot, strict=False)) for node in nodes]
+    return sum(found) / len(found) if found else 1.0
+
+
+def _depends_on_list(probe: Probe) -> bool:
+    """A rule about what else a list holds would fail on a page with one result."""
+    return probe.level != 0 and bool(probe.trait[2]) and not probe.trait[1]
+
+
+def learn_records(
+    units: Units, traits: Traits, siblings: int = 0, scope: Sequence[Spot] | None = None
+) -> Records:
+    examples = list(units.examples)
+    steps = {unit.step for unit in examples}
+    tag = steps.pop() if len(steps) == 1 else "*"
+    spots = scope or [spot for sheet in units.sheets for spot in sheet.spots]
+    nodes = [spot for spot in spots if tag in ("*", spot.tag)]
+    bit = {node: 1 << at for at, node in enumerate(nodes)}
+
+    def bits(chosen: set[Spot]) -> int:
+        return sum(bit[spot] for spot in chosen if spot in bit)
+
+    relatives = {spot for unit in examples for spot in (*unit.lineage(), *unit.subtree())}
+    if any(outer in units.examples for unit in examples for outer in list(unit.lineage())[1:]):
+        relatives = set()  # An unclosed tag has put each record inside the one before.
+    positives = bits(set(examples))
+    negatives = bits(relatives | units.refused) & ~positives
+    everything = (1 << len(nodes)) - 1
+    likely = bits(units.likely) & ~positives & ~negatives
+    strangers = everything & ~(positives | negatives | likely | bits(units.possible))
+    lists = {unit.parent for unit in (*examples, *units.likely)}
+    beside = bits({node for node in nodes if node.parent in lists}) & strangers
+    odd = [nodes[at] for at in islice(members(beside), 8)] + sorted(
+        units.refused, key=lambda s: s.index
+    )
+    wanted = generate([(u, 99) for u in examples[:_MOST_MODELS]], traits)
+    for level, found in generate([(spot, HIGHEST) for spot in odd], traits).items():
+        wanted[level] |= found
+    known = behaviours(wanted, nodes, traits)
+    task = Task(
+        {probe: selected for probe, selected in known.items() if not _depends_on_list(probe)},
+        everything,
+        positives,
+        negatives,
+        likely=[(likely, 4.0)],
+        unlikely=[(beside, 2.8), (strangers & ~beside, 2.5)],
+        vagueness=2.6,
+    )
+    try:
+        return Records(tag=tag, where=combine(task).rule, siblings=siblings)
+    except InseparableError as clash:
+        raise LearningError(
+            f"Nothing tells the record {nodes[clash.positive]} from {nodes[clash.negative]}, "
+            "which is not one. Remove one of the two examples."
+        ) from clash

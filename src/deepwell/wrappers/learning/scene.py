@@ -1,0 +1,48 @@
+"""The records that a pattern finds on the example pages: the setting for learning fields."""
+
+from collections.abc import Sequence
+
+from deepwell.wrappers.extraction import spans_of
+from deepwell.wrappers.learning.generation import Traits
+from deepwell.wrappers.learning.sheet import Sheet, Spot
+from deepwell.wrappers.patterns import Records
+
+
+class Scene:
+    def __init__(
+        self,
+        records: Records | None,
+        sheets: Sequence[Sheet],
+        traits: Traits,
+        outer: "Scene | None" = None,
+    ) -> None:
+        self.records = records
+        self.sheets = sheets
+        self.traits = traits
+        self.spans: list[list[Spot]] = []
+        for sheet in sheets:
+            scope = outer and [s.element for span in outer.spans for s in span if s.sheet is sheet]
+            for span in spans_of(records, sheet.page, scope):
+                self.spans.append([sheet.spot_of[element] for element in span])
+        self._owners = {spot: at for at, span in enumerate(self.spans) for spot in span}
+
+    def unit_of(self, spot: Spot) -> Spot | None:
+        """The outermost element of the record that an element is in, on its line of ancestors."""
+        return next((outer for outer in spot.lineage() if outer in self._owners), None)
+
+    def owner(self, spot: Spot) -> int | None:
+        """The index of the record that an element is in."""
+        unit = self.unit_of(spot)
+        return self._owners[unit] if unit else None
+
+    def contents(self, record: int) -> list[Spot]:
+        """A record's elements, without those of records inside it."""
+        found, span = [], self.spans[record]
+        spots, at = span[0].sheet.spots, span[0].index
+        while at <= span[-1].last:
+            if self._owners.get(spots[at], record) == record:
+                found.append(spots[at])
+                at += 1
+            else:
+                at = spots[at].last + 1
+        return found

@@ -1,0 +1,102 @@
+"""The hierarchy of patterns: records, their fields, and how a field's text is read and cut."""
+
+from collections import Counter
+from typing import Annotated, Literal, Self
+
+import pydantic
+from pydantic import AfterValidator, model_validator
+
+from deepwell.wrappers.rules import ALWAYS, Data, Name, Rule, TagName, Words
+
+FieldType = Literal["text", "integer", "number", "price", "date", "url"]
+Reading = Literal["text", "own", "lead", "after", "before", "attribute"]
+Nth = Annotated[int, pydantic.Field(ge=-100, le=100)]
+ANY_BLOCK = "block"
+
+
+class Pattern(Data):
+    """The elements with a tag that a rule selects."""
+
+    tag: TagName = "*"
+    where: Rule = ALWAYS
+
+
+class Records(Pattern):
+    """The elements at which records start."""
+
+    siblings: int = pydantic.Field(default=0, ge=0, le=1000)
+    """Above 0, a record runs on to the next one. The last takes about this many siblings."""
+
+
+class Delimiter(Data):
+    text: Words = pydantic.Field(min_length=1)
+    nth: Nth = 1
+    """Which occurrence; -1 is the last."""
+
+
+class Cut(Data):
+    """The part of a text that is the value. The steps apply in this order."""
+
+    after: Delimiter | None = None
+    before: Delimiter | None = None
+    shape: Annotated[str, pydantic.Field(min_length=1, max_length=40)] | None = None
+    """`9` stands for a number, `a` for a run of letters, and any other sign for itself."""
+    nth: Nth = 1
+    """Which piece of that shape."""
+    split: Annotated[str, pydantic.Field(min_length=1, max_length=40)] | None = None
+
+
+class Source(Pattern):
+    """Where a field's values stand in a record."""
+
+    read: Reading = "text"
+    attribute: Name | None = None
+    until: tuple[Name, ...] = ()
+    """The tags that end a `lead`, `after` or `before` reading; `block` is any block element."""
+    cut: Cut | None = None
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if (self.read == "attribute") != (self.attribute is not None):
+            raise ValueError('"read": "attribute" and an "attribute" go together')
+        return self
+
+
+def check_field_name(name: str) -> str:
+    if not name.strip() or name.startswith("_"):
+        raise ValueError(f"'{name}' cannot name a field: a name is not empty and has no leading _")
+    return name
+
+
+def distinct_fields(fields: tuple["Field", ...]) -> tuple["Field", ...]:
+    if not fields:
+        raise ValueError("give at least one field")
+    name, count = Counter(field.name for field in fields).most_common(1)[0]
+    if count > 1:
+        raise ValueError(f"two fields are named '{name}'")
+    return fields
+
+
+class Field(Data):
+    """A value, a list of values, or a list of nested records."""
+
+    name: Annotated[str, AfterValidator(check_field_name)]
+    type: FieldType = "text"
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark of a number or price, where `1.234` would be ambiguous."""
+    date_order: Literal["DMY", "MDY"] | None = None
+    """How to read a date such as `01/02/2024`."""
+    repeated: bool = False
+    inherited: bool = False
+    """Whether the value is that of the nearest group heading before the record."""
+    sources: tuple[Source, ...] = ()
+    """The first source that gives a value counts; a repeated field takes them all."""
+    records: Records | None = None
+    fields: Annotated[tuple["Field", ...], AfterValidator(distinct_fields)] | None = None
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        nested = self.records is not None
+        if nested != (self.fields is not None) or nested == bool(self.sources):
+            raise ValueError("a field has either 'sources', or 'records' and 'fields'")
+        return self

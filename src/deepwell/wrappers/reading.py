@@ -1,0 +1,85 @@
+"""From a selected element to its text values: read, then cut."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from urllib.parse import urljoin
+
+from deepwell.pages.text import BLOCK_TAGS, joined_text, squeeze
+from deepwell.pages.tree import Element, Node, Text
+from deepwell.wrappers.patterns import ANY_BLOCK, Cut, Delimiter, Reading
+
+URL_ATTRIBUTES = frozenset({"href", "src", "poster", "data-src", "data-href", "data-original"})
+_SHAPE_PARTS = {"9": r"(?<!\d)\d++(?:[.,]\d++){0,8}+", "a": r"(?<![^\W\d_])[^\W\d_]++"}
+
+
+def nodes_read(element: Element, read: Reading, until: Sequence[str]) -> Sequence[Node]:
+    """The nodes whose text a reading takes."""
+    if read in ("text", "attribute"):
+        return (element,)
+    if read == "own":
+        return [child for child in element.children if isinstance(child, Text)]
+    backwards = read == "before"
+    if read == "lead":
+        node = next(iter(element.children), None)
+    else:
+        node = element.previous_sibling if backwards else element.next_sibling
+    run = []
+    while node is not None and not (isinstance(node, Element) and _ends_run(node.tag, until)):
+        run.append(node)
+        node = node.previous_sibling if backwards else node.next_sibling
+    return run[::-1] if backwards else run
+
+
+def _ends_run(tag: str, until: Sequence[str]) -> bool:
+    return tag in until or (tag != "br" and tag in BLOCK_TAGS and ANY_BLOCK in until)
+
+
+def read_text(
+    element: Element, read: Reading, attribute: str | None, until: Sequence[str], base_url: str
+) -> str:
+    if attribute:
+        value = squeeze(element.attr(attribute) or "")
+        return absolute(value, base_url) if attribute in URL_ATTRIBUTES else value
+    if read == "own":
+        return squeeze(" ".join(node.text for node in nodes_read(element, read, until)))
+    if element.tag == "title":
+        return squeeze(element.text)
+    return joined_text(nodes_read(element, read, until))
+
+
+def absolute(link: str, base_url: str) -> str:
+    try:
+        return urljoin(base_url, link) if link and base_url else link
+    except ValueError:
+        return link
+
+
+@lru_cache(maxsize=256)
+def shape_pattern(shape: str) -> re.Pattern[str]:
+    # Possessive runs that start only at a run's edge cannot backtrack, whatever the file says.
+    return re.compile("".join(_SHAPE_PARTS.get(sign) or re.escape(sign) for sign in shape))
+
+
+def _around(text: str, delimiter: Delimiter) -> tuple[str, str] | None:
+    mark, nth = delimiter.text, delimiter.nth
+    parts = text.split(mark, nth) if nth > 0 else text.rsplit(mark, -nth)
+    if not nth or len(parts) <= abs(nth):
+        return None
+    return (mark.join(parts[:-1]), parts[-1]) if nth > 0 else (parts[0], mark.join(parts[1:]))
+
+
+def apply_cut(cut: Cut | None, text: str) -> list[str]:
+    """The values in a text. With no `after` there is none; with no `before` it runs to the end."""
+    if cut is None:
+        return [text] if text else []
+    if cut.after:
+        sides = _around(text, cut.after)
+        text = sides[1] if sides else ""
+    if cut.before and (sides := _around(text, cut.before)):
+        text = sides[0]
+    if cut.shape:
+        pieces = shape_pattern(cut.shape).findall(text)
+        text = pieces[cut.nth - (cut.nth > 0)] if 0 < abs(cut.nth) <= len(pieces) else ""
+    values = text.split(cut.split) if cut.split else [text]
+    return [value.strip() for value in values if value.strip()]

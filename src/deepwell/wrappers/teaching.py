@@ -1,0 +1,140 @@
+"""`learn`: a wrapper from example records."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, get_args
+
+from deepwell.errors import LearningError, UsageError, suggest
+from deepwell.pages.page import Page
+from deepwell.pages.web import Web, using
+from deepwell.wrappers.examples import Example, clean_record, read_examples
+from deepwell.wrappers.learning.generation import Traits
+from deepwell.wrappers.learning.induction import induce
+from deepwell.wrappers.learning.locating import Sample, locate
+from deepwell.wrappers.learning.places import Finder
+from deepwell.wrappers.learning.sheet import Sheet, key_of
+from deepwell.wrappers.patterns import Field, FieldType
+from deepwell.wrappers.values import date_order, decimal_mark
+from deepwell.wrappers.wrapper import Wrapper
+
+REMEMBERED_EXAMPLES = 5
+
+
+def learn(
+    examples: str | Path | Sequence[Example],
+    *,
+    types: Mapping[str, str] | None = None,
+    single: bool | None = None,
+    web: Web | None = None,
+) -> Wrapper:
+    """Learns a wrapper from some of the records on one or more pages.
+
+    `types` maps field names to integer, number, price, date or url. `single` says whether each
+    page is one record; by default the examples and the page decide.
+    """
+    if isinstance(examples, str | Path):
+        examples = read_examples(examples)
+    finders: dict[Page | str, Finder] = {}
+    samples = []
+    with using(web) as loader:
+        for example in examples:
+            key = example.page if isinstance(example.page, Page) else str(example.page)
+            if key not in finders:
+                finders[key] = Finder(Sheet(loader.load(example.page)))
+            samples += [Sample(finders[key], _clean(record)) for record in example.records]
+    if not samples:
+        raise LearningError("There are no example records. Give the values of one or two.")
+    evidence = locate(samples)
+    evidence.single = single
+    sheets = [finder.sheet for finder in finders.values()]
+    records, fields = induce(evidence, sheets, Traits())
+    remembered = tuple(dict(sample.record) for sample in samples[:REMEMBERED_EXAMPLES])
+    wrapper = Wrapper(records=records, fields=fields, examples=remembered)
+    _verify(wrapper, samples)
+    return with_types(wrapper, types or {}, [sheet.page for sheet in sheets])
+
+
+def _clean(record: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        return clean_record(record, "an example record")
+    except ValueError as error:
+        raise UsageError(f"{str(error).capitalize()}.") from error
+
+
+def agrees(given: Any, found: Any) -> bool:
+    """Whether an extracted value or record is the one that an example gave."""
+    if isinstance(given, Mapping):
+        return isinstance(found, Mapping) and all(agrees(v, found.get(k)) for k, v in given.items())
+    if not given or not found:
+        return not given and not found
+    if isinstance(found, list):
+        items = given if isinstance(given, list) else [given]
+        return all(any(agrees(item, one) for one in found) for item in items)
+    given, found = key_of(str(given)), key_of(str(found))
+    return given == found or ("://" in found and found.endswith(given.lstrip("./")))
+
+
+def _verify(wrapper: Wrapper, samples: Sequence[Sample]) -> None:
+    """A wrapper that does not give back its own examples is never handed out."""
+    extracted = {f: wrapper.extract(f.sheet.page) for f in {sample.finder for sample in samples}}
+    for sample in samples:
+        misses = [
+            [name for name, value in sample.record.items() if not agrees(value, record[name])]
+            for record in extracted[sample.finder]
+        ]
+        if wrong := min(misses, key=len, default=list(sample.record)):
+            raise LearningError(
+                f"No rule gives the {wrong[0]} {sample.record[wrong[0]]!r} on "
+                f"{sample.finder.sheet.page.source} along with the other examples. "
+                "Check that each example's values come from one record."
+            )
+
+
+def with_types(wrapper: Wrapper, types: Mapping[str, str], pages: Sequence[Page]) -> Wrapper:
+    """Gives fields their types. The pages' values settle decimal marks and date orders."""
+    if not types:
+        return wrapper
+    names = _names(wrapper.fields)
+    for name, kind in types.items():
+        if name not in names:
+            raise UsageError(
+                f"There is no field '{name}' to type. {suggest(name, names, 'fields')}"
+            )
+        check_type(kind)
+    records = [record for page in pages for record in wrapper.extract(page)]
+    return wrapper.model_copy(update={"fields": _typed(wrapper.fields, types, records)})
+
+
+def check_type(kind: str) -> None:
+    if kind.lower() not in get_args(FieldType):
+        raise UsageError(f"Unknown type '{kind}'. {suggest(kind, get_args(FieldType), 'types')}")
+
+
+def _names(fields: Sequence[Field]) -> list[str]:
+    return [
+        name
+        for field in fields
+        for name in (
+            [f"{field.name}.{n}" for n in _names(field.fields)] if field.fields else [field.name]
+        )
+    ]
+
+
+def _typed(
+    fields: Sequence[Field], types: Mapping[str, str], records: list[Any], prefix: str = ""
+) -> tuple[Field, ...]:
+    typed = []
+    for field in fields:
+        found = [record[field.name] for record in records]
+        items = [x for one in found for x in (one if isinstance(one, list) else [one]) if x]
+        update: dict[str, object] = {}
+        if field.fields:
+            update["fields"] = _typed(field.fields, types, items, f"{prefix}{field.name}.")
+        elif kind := types.get(prefix + field.name, "").lower():
+            update["type"] = kind
+            key, sign = ("date_order", date_order) if kind == "date" else ("decimal", decimal_mark)
+            signs = {sign(str(item)) for item in items} - {None}
+            if len(signs) == 1 and kind in ("date", "number", "price"):
+                update[key] = signs.pop()
+        typed.append(field.model_copy(update=update))
+    return tuple(typed)

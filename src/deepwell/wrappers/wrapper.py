@@ -1,0 +1,59 @@
+"""A wrapper, and its file."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, JsonValue, ValidationError, model_validator
+
+from deepwell.errors import FileError
+from deepwell.pages.page import Page
+from deepwell.wrappers.extraction import Extraction, Record, read_page
+from deepwell.wrappers.files import check_size, describe_errors, read_json, write_text
+from deepwell.wrappers.patterns import Field, Records, distinct_fields
+from deepwell.wrappers.rules import Data
+
+
+class Wrapper(Data):
+    """The rules that turn a site's pages into records."""
+
+    version: Literal[1] = 1
+    records: Records | None = None
+    """None when the whole page is one record."""
+    fields: Annotated[tuple[Field, ...], AfterValidator(distinct_fields)]
+    examples: tuple[dict[str, JsonValue], ...] = ()
+    """The text of a few records that it was taught. Extraction does not use them."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_bounded(cls, data: Any) -> Any:
+        check_size(data)
+        return data
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        data = read_json(Path(path))
+        if not isinstance(data, dict):
+            raise FileError(f"{path} is not a wrapper. Make one from examples with deepwell learn.")
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise FileError(f"{path} is not a valid wrapper:\n{describe_errors(error)}") from error
+
+    def save(self, path: str | Path) -> None:
+        write_text(Path(path), self.to_json() + "\n")
+
+    def to_json(self) -> str:
+        return json.dumps(self.model_dump(mode="json"), indent=2, ensure_ascii=False)
+
+    @property
+    def field_names(self) -> list[str]:
+        return [field.name for field in self.fields]
+
+    def read(self, page: Page) -> Extraction:
+        """The page's records, with their nodes and any problems."""
+        return read_page(self.records, self.fields, page)
+
+    def extract(self, page: Page) -> list[Record]:
+        """The page's records, in page order."""
+        return self.read(page).records

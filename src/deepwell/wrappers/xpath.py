@@ -1,0 +1,176 @@
+"""Compiles patterns to XPath 1.0, which both the parser and a browser run."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, cast
+
+from deepwell.pages.tree import Element, Node, XPath
+from deepwell.wrappers.patterns import Field, Pattern, Records, Source
+from deepwell.wrappers.rules import (
+    ALWAYS,
+    TEXT_STEP,
+    All,
+    Filter,
+    Not,
+    Rule,
+    Step,
+    parts_of,
+    steps_of,
+)
+
+# A column's heading gains an arrow when the table is sorted by it.
+SORT_ARROWS = "▲▼△▽▴▾↑↓"
+_TEXT = f"normalize-space(translate(., '\xa0{SORT_ARROWS}', ' '))"
+_HEADINGS = XPath(f"//table/descendant::tr[1]/*[{_TEXT} = $heading]")
+_SLOT = "\0"
+_COLUMN_NUMBER = XPath("count(preceding-sibling::*) + 1")
+
+
+def literal(text: str) -> str:
+    """A string literal. XPath 1.0 has no escapes, so both kinds of quote need concat()."""
+    if "'" not in text:
+        return f"'{text}'"
+    if '"' not in text:
+        return f'"{text}"'
+    return "concat('" + text.replace("'", "', \"'\", '") + "')"
+
+
+def _step(axis: str, step: Step) -> str:
+    if step.position is None:
+        return f"{axis}::{step.tag}"
+    # Not count(): an index lets the engine stop early in a long list.
+    side = f"{'preceding' if step.position > 0 else 'following'}-sibling::{step.tag}"
+    nth = abs(step.position)
+    enough = f"[{side}[{nth - 1}]]" if nth > 1 else ""
+    return f"{axis}::{step.tag}{enough}[not({side}[{nth}])]"
+
+
+def _path(rule: Filter) -> list[str]:
+    path = [
+        _step("self" if not index else "ancestor" if step.far else "parent", step)
+        for index, step in enumerate(steps_of(rule.up))
+    ]
+    if isinstance(rule.shift, int):
+        side = "preceding-sibling" if rule.shift < 0 else "following-sibling"
+        if rule.down == TEXT_STEP:
+            return [*path, f"{side}::node()[1]", "self::text()"]
+        path += [f"{side}::*[{abs(rule.shift)}]"] if rule.shift else []
+    else:
+        moves = {"before": "preceding-sibling::*", "after": "following-sibling::*", "*": "../*"}
+        path.append(moves[rule.shift])
+    for index, step in enumerate(steps_of(rule.down)):
+        axis = "self" if rule.shift and not index else "descendant" if step.far else "child"
+        path.append(_step(axis, step).removeprefix("child::"))
+    return [step for step in path if step != "self::*"]
+
+
+def _in_column(name: str) -> str:
+    heading = f"ancestor::table[1]/descendant::tr[1]/*[{_TEXT} = {literal(name)}]"
+    return (
+        f"parent::tr and {heading} and "
+        f"count(preceding-sibling::*) = count({heading}[1]/preceding-sibling::*)"
+    )
+
+
+def _tests(rule: Filter, in_column: Callable[[str], str]) -> list[str]:
+    tests = []
+    subject = f"@{rule.attribute}" if rule.attribute else _TEXT
+    if rule.has_class is not None:
+        padded = literal(f" {rule.has_class} ")
+        tests.append(f"contains(concat(' ', normalize-space(@class), ' '), {padded})")
+    if rule.value is not None:
+        tests.append(f"{subject} = {literal(rule.value)}")
+    elif rule.attribute and not rule.starts_with:
+        tests.append(subject)
+    if rule.starts_with:
+        tests.append(f"starts-with({subject}, {literal(rule.starts_with)})")
+    if rule.text is not None:
+        tests.append(f"{_TEXT} = {literal(rule.text)}")
+    if rule.column is not None:
+        tests.append(in_column(rule.column))
+    return tests
+
+
+def condition(rule: Rule, in_column: Callable[[str], str] = _in_column) -> str:
+    """A rule as a predicate."""
+    if isinstance(rule, Filter):
+        path, test = "/".join(_path(rule)), " and ".join(_tests(rule, in_column))
+        return f"{path}[{test}]" if path and test else path or test or "true()"
+    parts = [condition(part, in_column) for part in parts_of(rule)]
+    if isinstance(rule, All):
+        return " and ".join(parts) or "true()"
+    return f"{'not' if isinstance(rule, Not) else ''}({' or '.join(parts)})"
+
+
+def _node_test(pattern: Pattern) -> str:
+    return pattern.tag + ("" if pattern.where == ALWAYS else f"[{condition(pattern.where)}]")
+
+
+@lru_cache(maxsize=4096)
+def _template(pattern: Pattern) -> tuple[str, tuple[str, ...]]:
+    """A pattern's node test, with a slot for each column test, and those columns' headings."""
+    headings: list[str] = []
+
+    def slot(heading: str) -> str:
+        headings.append(heading)
+        return _SLOT
+
+    return f"{pattern.tag}[{condition(pattern.where, slot)}]", tuple(headings)
+
+
+def _column_test(heading: str, page: Node, variables: dict[str, Any]) -> str:
+    """Finds the heading once. `_in_column` would search the table again for every cell."""
+    tables: dict[int, list[Element | None]] = {}
+    seen = set()
+    for cell in cast(list[Element], _HEADINGS(page, heading=heading)):
+        if (table := cell.closest("table")) not in seen:
+            seen.add(table)
+            tables.setdefault(int(cast(float, _COLUMN_NUMBER(cell))), []).append(table)
+    choices = []
+    for number, found in tables.items():
+        name = f"tables{len(variables)}"
+        variables[name] = found
+        cell_test = _step("self", Step("*", number, far=False))
+        choices.append(
+            f"{cell_test}/parent::tr[count(ancestor::table[1] | ${name}) = {len(found)}]"
+        )
+    return f"({' or '.join(choices) or 'false()'})"
+
+
+_compiled = lru_cache(maxsize=4096)(XPath)
+
+
+def select(pattern: Pattern, page: Node, scope: Sequence[Element] | None = None) -> list[Element]:
+    """The elements that a pattern selects, in page order: anywhere, or in and under `scope`."""
+    test, headings = _template(pattern)
+    variables: dict[str, Any] = {} if scope is None else {"scope": scope}
+    for heading in headings:
+        test = test.replace(_SLOT, _column_test(heading, page, variables), 1)
+    start = "//" if scope is None else "$scope/descendant-or-self::"
+    return cast(list[Element], _compiled(start + test)(page, **variables))
+
+
+def records_xpath(records: Records | None, within: str = "") -> str:
+    """The elements at which records start. `within` is the `span_xpath` of outer records."""
+    if records is None:
+        return "/*"
+    return (
+        f"{within}/descendant-or-self::{_node_test(records)}"
+        if within
+        else (f"//{_node_test(records)}")
+    )
+
+
+def span_xpath(records: Records | None, within: str = "") -> str:
+    """The elements that records span."""
+    starts = records_xpath(records, within)
+    if records and records.siblings:
+        return f"({starts} | {starts}/following-sibling::*[position() <= {records.siblings}])"
+    return starts
+
+
+def source_xpath(source: Source, field: Field, records: Records | None, within: str = "") -> str:
+    """The elements that a field reads, over the whole page."""
+    if field.inherited:
+        return f"{records_xpath(records, within)}/preceding::{_node_test(source)}[1]"
+    return f"{span_xpath(records, within)}/descendant-or-self::{_node_test(source)}"
