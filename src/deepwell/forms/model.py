@@ -30,6 +30,8 @@ class Control(Value):
     """The placeholder, and any hint beside the control, such as a date format."""
     suggests: bool = False
     """Whether typing opens a list of suggestions to pick from."""
+    hidden: bool = False
+    """Whether it is out of sight when the page loads, as in a collapsed panel."""
 
 
 class Choice(Value):

@@ -1,0 +1,69 @@
+"""A page's forms as tables for a person."""
+
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from deepwell.cli.console import printable
+from deepwell.forms.model import Choice, Condition, Form
+
+_MOST_CHOICES_SHOWN = 6
+_ROLES = {"keyword": "takes a bare word", "sort": "sort order", "page_size": "page size"}
+
+
+def print_forms(source: str, forms: Sequence[Form]) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.print(printable(source), style="bold", soft_wrap=True)
+    searches = [form for form in forms if form.purpose == "search"]
+    for number, form in enumerate(searches, 1):
+        console.print(f"\nSearch form {number}" if len(searches) > 1 else "\nSearch form")
+        console.print(_table(form))
+        for conflict in form.conflicts:
+            console.print(printable(f"Conflict: {conflict}"), style="yellow")
+        if form.missing:
+            console.print(printable(f"Not placed: {_some(form.missing)}"), style="dim")
+    if not searches:
+        console.print("\nNo search form.")
+    others = [
+        f"{form.purpose} ({_some([it.key for it in form.conditions]) or 'buttons only'})"
+        for form in forms
+        if form.purpose != "search"
+    ]
+    if others:
+        console.print(printable(f"\nOther forms: {_some(others)}"), style="dim")
+    console.print()
+
+
+def _table(form: Form) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table.add_column("Key", style="cyan", overflow="fold")
+    for heading in ("Caption", "Kind", "Values"):
+        table.add_column(heading, overflow="fold")
+    for it in form.conditions:
+        table.add_row(*map(printable, (it.key, it.attribute or "", it.domain.kind, _details(it))))
+    return table
+
+
+def _details(condition: Condition) -> str:
+    domain = condition.domain
+    lines = [_labels(domain.options) if domain.kind == "enum" else ""]
+    if domain.kind == "range":
+        lines.append("low..high")
+    if condition.scopes:
+        lines.append(f"in: {_labels(condition.scopes)}")
+    if condition.operators:
+        lines.append(f"operators: {_labels(condition.operators)}")
+    notes = [_ROLES.get(condition.role), "several allowed" if domain.multiple else None]
+    lines += [f"({note})" for note in notes if note]
+    return "\n".join(filter(None, lines))
+
+
+def _labels(choices: Sequence[Choice]) -> str:
+    return _some([label for choice in choices if (label := choice.label or choice.value)])
+
+
+def _some(items: Sequence[str]) -> str:
+    more = len(items) - _MOST_CHOICES_SHOWN
+    return ", ".join(items[:_MOST_CHOICES_SHOWN]) + (f" and {more} more" if more > 0 else "")

@@ -1,0 +1,97 @@
+"""From the tokenizer's report to forms: parse, merge, name and order. Needs no browser."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from deepwell.forms.conditions import button_control, conditions_of, widget_control
+from deepwell.forms.grammar import FORM_GRAMMAR
+from deepwell.forms.grammar.reading import Reading
+from deepwell.forms.layout import arrange
+from deepwell.forms.merger import merge
+from deepwell.forms.model import Form
+from deepwell.forms.purpose import purpose_of, split_login, submit_button
+from deepwell.forms.tokens import Piece, Source, sources_from
+from deepwell.parsing import Box, Grammar, Parse, Token, parse
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A form, with what the stored model leaves out: its parse and its place on the page."""
+
+    form: Form
+    parse: Parse
+    source: Source
+    readings: list[Reading]
+
+    @property
+    def boxes(self) -> dict[str, Box]:
+        """Each condition's box in page coordinates, by key. A hidden condition has none."""
+        found = {}
+        for condition, reading in zip(self.form.conditions, self.readings, strict=True):
+            pieces: list[Piece | None] = [
+                piece
+                for it in (reading, *reading.scopes, *reading.operators)
+                for piece in (*it.widgets, *it.own_texts, it.caption_text)
+            ]
+            if shown := [piece.page_box for piece in pieces if piece and piece.page_box]:
+                found[condition.key] = Box.around(shown)
+        return found
+
+    def explain(self) -> str:
+        """The parse trees, and which preference removed what."""
+        return self.parse.explain()
+
+
+def analyse(
+    report: str, like: Sequence[Form] = (), grammar: Grammar = FORM_GRAMMAR
+) -> list[Analysis]:
+    """A page's forms: search forms first, and the main one first of all."""
+    sources = [part for source in sources_from(report) for part in split_login(source)]
+    found = [_analyse(source, like, grammar) for source in sources]
+    return sorted(found, key=_prominence, reverse=True)
+
+
+def _tokens(source: Source) -> list[Token]:
+    """The controls, and the texts that any of them has in sight or is labelled by."""
+    seen = {text for w in source.widgets for sight in w.sight.values() for text in sight.texts}
+    symbols: dict[Piece, str] = {
+        text: "text" for text in source.texts if text in seen or (text.labels and text.shown)
+    }
+    for widget in source.widgets:
+        symbols[widget] = "toggle" if widget.toggles else "select" if widget.lists else "box"
+    return [Token(symbols[piece], piece.box, piece) for piece in source.pieces if piece in symbols]
+
+
+def _analyse(source: Source, like: Sequence[Form], grammar: Grammar) -> Analysis:
+    arrange(source)
+    parsed = parse(grammar, _tokens(source))
+    merged = merge(source, parsed, like)
+    submit = submit_button(source)
+    purpose = purpose_of(source, merged.readings, submit)
+    hints = {widget: it.hint for it in merged.readings for widget in it.widgets}
+    controls = [widget_control(widget, hints.get(widget, "")) for widget in source.widgets]
+    controls += [button_control(b) for b in source.buttons if b.type != "link" or b is submit]
+    form = Form(
+        purpose=purpose,
+        conditions=conditions_of(merged.readings, searches=purpose == "search"),
+        conflicts=tuple(merged.conflicts),
+        missing=tuple(merged.missing),
+        controls=tuple(sorted(controls, key=lambda control: control.id)),
+        submit=submit.id if submit and purpose == "search" else None,
+        budget_spent=parsed.budget_spent,
+    )
+    return Analysis(form, parsed, source, merged.readings)
+
+
+def _prominence(it: Analysis) -> tuple[bool, bool, float, float]:
+    shown = [reading for reading in it.readings if reading.first.shown]
+    filters = sum(c.role in ("filter", "keyword") for c in it.form.conditions[: len(shown)])
+    weight = (
+        filters
+        + 1.5 * any(condition.role == "keyword" for condition in it.form.conditions)
+        + 0.5 * (it.form.submit is not None)
+        - 1.2 * it.source.in_margin
+        - 1.0 * (not it.source.method)
+    )
+    width = max((reading.first.box.width for reading in shown), default=0)
+    return it.form.purpose == "search", bool(shown), weight, width

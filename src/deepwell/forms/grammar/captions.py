@@ -1,0 +1,262 @@
+"""A value and its caption: left, above, right, below or inside.
+
+Author: [      ]     Author       [      ] Author     [ Author… ]
+                     [      ]
+
+Each placement has a cost, and evidence from the text and the markup moves it up or down.
+"""
+
+from collections.abc import Callable
+
+from deepwell.forms.grammar import words
+from deepwell.forms.grammar.reading import Reading, sees
+from deepwell.forms.grammar.texts import (
+    DATE_FORMAT,
+    has_colon,
+    is_aside,
+    is_mark,
+    is_minor,
+    is_prose,
+    tidy,
+)
+from deepwell.forms.matching import name_words, words_of
+from deepwell.forms.model import Part
+from deepwell.forms.tokens import Text, Widget
+from deepwell.parsing import Instance, Preference, Production, Relation
+from deepwell.parsing.grammar import Rule
+
+NO_CAPTION = 5.5
+_OWN_LABEL = 4.8
+# Two captions whose costs differ by less than this both stay, and the merger reports a conflict.
+_TOO_CLOSE_TO_CALL = 0.1
+
+Placement = Callable[[Text, Reading], float]
+
+
+def box_value(widget: Widget) -> Reading:
+    if widget.lists:
+        return Reading("enum", (widget,), widget.choices)
+    dated = widget.takes_date or (
+        widget.type == "text"
+        and (DATE_FORMAT.search(widget.placeholder) or "datepicker" in widget.markup.lower())
+    )
+    return Reading("date" if dated else "text", (widget,), parts=(Part(control_id=widget.id),))
+
+
+def _encloses_only(text: Text, value: Reading) -> bool:
+    """Whether the markup puts the two in a container with no other control."""
+    return text.span[0] >= value.first.id and text.span[1] <= value.last.id
+
+
+def _doubt(text: Text, value: Reading) -> float:
+    """What speaks for and against this text as the value's name, wherever it stands."""
+    low, high = text.span
+    first, last = value.first.id, value.last.id
+    is_own = _encloses_only(text, value)
+    is_title = text.heading.startswith("h") or text.heading == "legend"
+    own_words = set(words_of(text.text))
+    return (
+        9 * is_aside(text.text)
+        + 2 * is_prose(text.text)
+        + (2.6 + text.image) * (text.link and not text.in_label and not is_own)
+        + 0.7 * text.image
+        + 1.5 * text.outside
+        + 1.5 * (is_title and not is_own)
+        + 2 * (bool(text.labels) and not any(first <= id <= last for id in text.labels))
+        + 2 * (not low <= first <= high)
+        - 0.8 * (is_own and not text.outside)
+        - 0.3 * (text.in_label or text.bold)
+        - 0.5 * any(len(w) > 3 and w in own_words for w in value.first.name_text.split())
+    )
+
+
+def _passed(text: Text, value: Reading, way: str) -> float:
+    """The cost of the other texts that stand between the two."""
+    texts = value.first.sight[way].texts
+    between = [t for t in texts[: texts.index(text)] if t not in value.own_texts]
+    return sum(0.2 if is_minor(t) else 0.4 if t.size < text.size else 1.2 for t in between)
+
+
+def _leading(text: Text, value: Reading) -> float:
+    return 1.0 * (text.order > value.first.order) - 0.5 * has_colon(text)
+
+
+def _left(text: Text, value: Reading) -> float:
+    gap = text.box.x_gap(value.box)
+    return 1 + max(gap, 0) / 250 + _passed(text, value, "left") + _leading(text, value)
+
+
+def _above(text: Text, value: Reading) -> float:
+    own, texts = value.first.box, value.first.sight["above"].texts
+    nearest = next(t for t in texts if t not in value.own_texts)
+    gap = 0 if text.heading == "th" and value.in_matrix else max(nearest.box.y_gap(own), 0)
+    shift = min(abs(text.box.left - value.box.left), abs(_middle(text) - _middle(value.first)))
+    placement = 2 + gap / 30 + min(shift / 100, 1.5)
+    return placement + _passed(text, value, "above") + _leading(text, value) + _aloof(text, value)
+
+
+def _aloof(text: Text, value: Reading) -> float:
+    """A line above may be the title of the whole form, or a remark on it."""
+    if has_colon(text) or text.in_label or _encloses_only(text, value):
+        return 0
+    is_title = words.SEARCH.occur_in(text.text) and (value.kind != "text" or len(text.text) > 25)
+    return 1.5 * is_title + 1.0 * (len(words_of(text.text)) > 4)
+
+
+def _middle(piece: Text | Widget) -> float:
+    return (piece.box.left + piece.box.right) / 2
+
+
+def _before(text: Text, value: Reading) -> float:
+    """Reading order still holds where a line wraps, or a style sheet is missing."""
+    gap = max(text.box.y_gap(value.first.box), 0) + max(text.box.x_gap(value.box), 0) / 10
+    placement = 3.2 + gap / 40 + _aloof(text, value)
+    return placement + _passed(text, value, "before") + _leading(text, value)
+
+
+def _trailing(way: str) -> Placement:
+    def cost(text: Text, value: Reading) -> float:
+        gap = text.box.distance(value.first.box)
+        unlikely = has_colon(text) or text.link or value.first.toggles or is_prose(text.text)
+        return 4.3 + gap / 25 + _passed(text, value, way) + 9 * unlikely
+
+    return cost
+
+
+def _marked_up(text: Text, value: Reading) -> float:
+    """A label's `for` is strong evidence beside its control, and weak away from it."""
+    widget = value.first
+    if widget.toggles and len(value.widgets) > 1:
+        return 1.5
+    in_sight = any(text in sight.texts for sight in widget.sight.values())
+    gap = text.box.distance(widget.box)
+    later = any(widget.id in t.labels and t.order < text.order for t in _around(widget))
+    return (0 if in_sight or not gap else 3.5) + min(gap / 500, 1) + later - is_prose(text.text)
+
+
+def _around(widget: Widget) -> list[Text]:
+    texts = widget.sight["before"].texts + widget.sight["after"].texts
+    return [text for text in texts if not is_aside(text.text)]
+
+
+def _captioned(name: str, relation: Relation, placement: Placement) -> Production:
+    def cost(text: Text, value: Reading) -> float:
+        return placement(text, value) + _doubt(text, value)
+
+    def build(text: Text, value: Reading) -> Reading:
+        price = cost(text, value)
+        return value.but(caption=tidy(text.text), caption_text=text, caption_cost=price)
+
+    def where(text: Text, value: Reading) -> bool:
+        return not _names_itself(value) and cost(text, value) < NO_CAPTION
+
+    return Production(
+        "Field", "text Value", relation("text", "Value"), where=where, build=build, name=name
+    )
+
+
+def _names_itself(value: Reading) -> bool:
+    return value.kind == "flag" and bool(value.labels)
+
+
+def _prompt(widget: Widget) -> tuple[str, float]:
+    """A select's first option, when it names the select rather than being a value."""
+    label, value, _ = widget.options[0]
+    text = tidy(label)
+    if is_mark(text) or words.EVERY.make_up(text) or words.PROMPT.make_up(text):
+        return "", NO_CAPTION
+    if words.EVERY.start(text):
+        return text, 4.4
+    invites = words.PROMPT.occur_in(text) or text != label or label.endswith(("...", "…"))
+    if invites or words_of(text) == tuple(name_words(widget.name or "")):
+        return text, 3.2
+    # In a list of months, "0" is January.
+    is_blank = value in ("", "0", "-1") and not words.MONTH_NAMES.make_up(text)
+    return (text, 4.0) if is_blank else ("", NO_CAPTION)
+
+
+def inner_caption(value: Reading) -> tuple[str, float]:
+    """The best name that the control itself offers, and its cost."""
+    widget = value.first
+    if _names_itself(value):
+        return value.labels[0], _OWN_LABEL
+    if widget.toggles:
+        return "", NO_CAPTION
+    typed = widget.value if not widget.lists and widget.type in ("text", "search") else ""
+    invites = words.PROMPT.start(typed) or words.SEARCH.start(typed) or typed.endswith("...")
+    invites = invites or any(len(w) > 2 and w in words_of(typed) for w in widget.name_text.split())
+    offers = [
+        _prompt(widget) if widget.options else (widget.placeholder, 3.2),
+        (widget.label, 3.6 if widget.shown else 2),
+        (typed if invites else "", 3.8),
+        (widget.title, 5),
+    ]
+    usable = [(tidy(text), cost) for text, cost in offers if text and not is_aside(text)]
+    return min(usable, key=lambda offer: offer[1], default=("", NO_CAPTION))
+
+
+def _self_named(value: Reading) -> Reading:
+    caption, cost = inner_caption(value)
+    return value.but(caption=caption, caption_cost=cost)
+
+
+def _better_placed(a: Instance, b: Instance) -> bool:
+    lead = _head_start(a.value, b.value) - _head_start(b.value, a.value)
+    return bool(a.value.caption_cost - lead < b.value.caption_cost - _TOO_CLOSE_TO_CALL)
+
+
+def _head_start(a: Reading, b: Reading) -> float:
+    """A caption that serves a run of controls goes to the first of them."""
+    shared = a.caption_text is not None and a.caption_text is b.caption_text
+    return 0.7 * (shared and a.last.rank + 1 == b.first.rank and not b.first.sight["before"].texts)
+
+
+def _same_pairing(a: Instance, b: Instance) -> bool:
+    """One caption may be both left of a control and its label; that is no conflict."""
+    if a.value.caption_text and b.value.caption_text and a.cover != b.cover:
+        return False
+    shares_control = a.value.first is b.value.first or a.value.first in b.value.widgets
+    return shares_control and _standing(a) < _standing(b)
+
+
+def _standing(field: Instance) -> tuple[float, int, str]:
+    return field.value.caption_cost, -field.cover.bit_count(), field.rule
+
+
+labels = Relation(lambda text: text.value.labels, lambda it: [it.value.first.id])
+
+RULES: list[Rule] = [
+    Production("Value", "box", build=box_value),
+    Production("Value", "select", build=box_value),
+    Production("Value", "List"),
+    Production("Value", "Cluster"),
+    Preference("a toggle's text is not a caption", "Option", "text"),
+    _captioned("label", labels, _marked_up),
+    _captioned("caption left", sees("left"), _left),
+    _captioned("caption above", sees("above"), _above),
+    _captioned("caption before", sees("before"), _before),
+    _captioned("caption right", sees("right"), _trailing("right")),
+    _captioned("caption below", sees("below"), _trailing("below")),
+    Production(
+        "Field",
+        "Value",
+        where=lambda value: not value.loose,
+        build=_self_named,
+        name="caption inside, or none",
+    ),
+    Preference("the better-placed caption wins", "Field", "Field", when=_better_placed),
+    Preference("one reading of a pair is enough", "Field", "Field", when=_same_pairing),
+    Preference(
+        "an evident list beats its lone checkboxes",
+        "Cluster",
+        "List",
+        when=lambda cluster, _: not cluster.value.loose,
+    ),
+    Preference(
+        "checkboxes that no caption gathers stand alone",
+        "Field",
+        "Cluster",
+        when=lambda field, _: field.value.kind == "flag",
+        priority=-1,
+    ),
+]

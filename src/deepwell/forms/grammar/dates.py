@@ -1,0 +1,112 @@
+"""A date in parts.
+
+Born: [12 v] [May v] [1970 v]        Year [    ]  Month [  ]
+"""
+
+import re
+from typing import Literal
+
+from deepwell.forms.grammar import words
+from deepwell.forms.grammar.reading import Reading, share, stage, then
+from deepwell.forms.grammar.texts import is_mark
+from deepwell.forms.matching import Words
+from deepwell.forms.model import Part
+from deepwell.forms.tokens import Widget
+from deepwell.parsing import Production
+from deepwell.parsing.grammar import Rule
+
+Unit = Literal["day", "month", "year", "month-year", "time"]
+
+_YEAR = re.compile(r"\b(1[5-9]|2[01])\d\d\b")
+_CLOCK = re.compile(r"\b\d\d?:\d\d")
+_UNIT_WORDS: dict[Unit, Words] = {"day": words.DAY, "month": words.MONTH, "year": words.YEAR}
+_SHAPES = [
+    {"day", "month", "year"},
+    {"day", "month"},
+    {"month", "year"},
+    {"day", "month-year"},
+    {"day", "month-year", "time"},
+    {"day", "month", "year", "time"},
+]
+
+
+def _listed_unit(widget: Widget) -> Unit | None:
+    labels = [label for label, _, _ in widget.options if label]
+    numbers = {int(label) for label in labels if label.isdecimal() and len(label) < 3} - {0}
+    if len(labels) > 5 and share(words.MONTH_NAMES.occur_in, labels) > 0.8:
+        return (
+            "month-year"
+            if share(lambda s: re.search(r"[^\W\d].*\d\d", s), labels) > 0.8
+            else "month"
+        )
+    if share(_YEAR.fullmatch, labels) >= 0.5:
+        return "year"
+    if share(_CLOCK.search, labels) > 0.6:
+        return "time"
+    if numbers == set(range(1, 13)):
+        return "month"
+    return "day" if 28 <= len(numbers) == max(numbers, default=0) <= 31 else None
+
+
+def _unit(field: Reading) -> Unit | None:
+    widget = field.first
+    if field.kind == "date":
+        return None
+    if widget.type == "time":
+        return "time"
+    if widget.options and (listed := _listed_unit(widget)):
+        return listed
+    for clue in (*field.clues[1:], field.caption):
+        named = [unit for unit, known in _UNIT_WORDS.items() if known.occur_in(clue)]
+        if len(named) == 1:
+            return named[0]
+    return None
+
+
+def _units(fields: tuple[Reading, ...]) -> list[Unit | None]:
+    units = [_unit(field) for field in fields]
+    # A small box beside a month is the piece that the date still lacks.
+    for i, field in enumerate(fields):
+        small = field.kind == "text" and field.first.box.width < 90
+        if units[i] is None and small and "month" in units and len(fields) == 3:
+            is_year = field.first.length == 4 or _YEAR.fullmatch(field.first.value)
+            units[i] = "year" if is_year or "day" in units else "day"
+    return units
+
+
+def names_a_unit(caption: str) -> bool:
+    return any(known.make_up(caption) for known in _UNIT_WORDS.values())
+
+
+def _is_date(*fields: Reading) -> bool:
+    if any(field.first.toggles for field in fields):
+        return False
+    if any(f.caption_text and not names_a_unit(f.caption) for f in fields[1:]):
+        return False
+    units = _units(fields)
+    if len(set(units)) < len(units) or set(units) not in _SHAPES:
+        return False
+    # A dash or a word between two dates belongs to their range.
+    between = [text for field in fields[1:] for text in field.first.sight["before"].texts]
+    return all(is_mark(t.text) or not words.HIGH.make_up(t.text) for t in between)
+
+
+def _date(*fields: Reading) -> Reading:
+    parts = tuple(
+        Part(control_id=field.first.id, unit=unit, options=field.options)
+        for field, unit in zip(fields, _units(fields), strict=True)
+    )
+    widgets = tuple(field.first for field in fields)
+    return fields[0].but(kind="date", widgets=widgets, options=(), parts=parts, cost=-len(fields))
+
+
+def _in_parts(count: int) -> Production:
+    links = [then(i, i + 1) for i in range(count - 1)]
+    return Production(
+        "Whole", "Field " * count, *links, where=_is_date, build=_date, name="date in parts"
+    )
+
+
+RULES: list[Rule] = stage(
+    "Whole", "Field", "a date takes all its parts", _in_parts(2), _in_parts(3), _in_parts(4)
+)

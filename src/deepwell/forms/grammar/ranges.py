@@ -1,0 +1,133 @@
+"""Both ends of a range, and one value written in two boxes.
+
+Price [    ] to [    ]        Filed after  [        ]        Case no. [  ] [    ]
+                              Filed before [        ]
+"""
+
+import re
+from typing import Literal
+
+from deepwell.forms.grammar import words
+from deepwell.forms.grammar.dates import names_a_unit
+from deepwell.forms.grammar.reading import Reading, share, stage, then
+from deepwell.forms.grammar.texts import DATE_FORMAT
+from deepwell.forms.matching import Words, name_words, words_of
+from deepwell.forms.model import Part
+from deepwell.parsing import Production, Relation
+from deepwell.parsing.grammar import Rule
+
+_DASH = re.compile(r"^\W{0,2}[-–—~～]\W{0,2}$|^\.\.+$")
+_NARROW = 130
+_LOW_NAME = re.compile(r"min|from|start|begin|after|low|von")
+_HIGH_NAME = re.compile(r"max|to|end|before|until|thru|high|bis")
+
+
+def _is_measure(it: Reading) -> bool:
+    """Whether its values have an order: numbers, prices or dates."""
+    widget = it.first
+    if it.kind == "enum":
+        return len(it.labels) < 2 or share(lambda s: re.search(r"\d", s), it.labels) >= 0.5
+    return (
+        it.kind == "date"
+        or widget.type in ("number", "range", "time")
+        or widget.box.width < _NARROW
+        or words.QUANTITY.occur_in(*it.clues)
+        or bool(DATE_FORMAT.search(widget.value))
+    )
+
+
+def _alike(a: Reading, b: Reading) -> bool:
+    same_shape = len(a.widgets) == len(b.widgets) and a.first.type == b.first.type
+    return same_shape and not a.first.toggles and a.first.type != "select-multiple"
+
+
+def _said(it: Reading) -> tuple[str, ...]:
+    return *it.clues[:3], it.first.options[0][0] if it.first.options else ""
+
+
+def _says(it: Reading, end: Words, other: Reading) -> bool:
+    """Whether a word that marks this end is among those that its two ends do not share."""
+    for mine, theirs in zip(_said(it), _said(other), strict=True):
+        own = [word for word in words_of(mine) if word not in words_of(theirs)]
+        if len(own) <= 4 and any(map(end.has, own)):
+            return True
+    return False
+
+
+def _named_as_ends(a: Reading, b: Reading) -> bool:
+    """Names that differ only in a low word and a high word: `minprice` and `maxprice`."""
+    low, high = (" ".join(name_words(it.first.name or it.first.markup)) for it in (a, b))
+    rests = [
+        {name[: m.start()] + name[m.end() :] for m in pattern.finditer(name)}
+        for name, pattern in ((low, _LOW_NAME), (high, _HIGH_NAME))
+    ]
+    return not rests[0].isdisjoint(rests[1])
+
+
+def _is_range(a: Reading, b: Reading) -> bool:
+    if not _alike(a, b) or words.PLACE.occur_in(a.caption, b.caption):
+        return False
+    measured = _is_measure(a) and _is_measure(b)
+    if not measured and (a.kind == "enum" or words.PLACE.occur_in(*a.clues, *b.clues)):
+        return False
+    between = [text.text for text in b.first.sight["before"].texts]
+    unnamed = not b.caption_text or names_a_unit(b.caption)
+    joined = any(words.HIGH.make_up(text) or words.AND.make_up(text) for text in between)
+    if _says(b, words.HIGH, a) and _says(a, words.LOW, b):
+        return measured or _named_as_ends(a, b)
+    if _named_as_ends(a, b):
+        return measured or unnamed
+    if not measured:
+        return False
+    if joined or (_says(b, words.HIGH, a) and len(words_of(b.caption)) <= 2):
+        return True
+    # Layout alone: twins in a row with a dash or a tiny word between, or under one caption.
+    twins = (
+        a.options[1:] and b.options[1:] and len(set(a.labels) & set(b.labels)) > len(a.labels) / 2
+    )
+    even = abs(a.first.box.width - b.first.box.width) < 4 and a.first.length == b.first.length
+    linked = any(_DASH.match(text) or (len(text) < 4 and text.isalpha()) for text in between)
+    if linked and a.box.same_row(b.box) and len(b.caption) < 4:
+        return bool(twins or even)
+    return unnamed and bool(twins or a.kind == b.kind == "date")
+
+
+def _ends(it: Reading, end: Literal["low", "high"]) -> list[Part]:
+    parts = it.parts or (Part(control_id=it.first.id, options=it.options),)
+    return [part.model_copy(update={"end": end}) for part in parts]
+
+
+def _range(a: Reading, b: Reading) -> Reading:
+    parts = (*_ends(a, "low"), *_ends(b, "high"))
+    cost = 0 if _named_as_ends(a, b) or _says(a, words.LOW, b) else 1
+    return a.but(kind="range", widgets=a.widgets + b.widgets, options=(), parts=parts, cost=cost)
+
+
+def _is_split(a: Reading, b: Reading) -> bool:
+    if not (a.kind == b.kind == "text" and a.caption_text and not b.caption):
+        return False
+    short = max(a.first.box.width, b.first.box.width) < _NARROW
+    return short and a.box.same_row(b.box) and a.box.x_gap(b.box) < 30
+
+
+def _split(a: Reading, b: Reading) -> Reading:
+    return a.but(widgets=a.widgets + b.widgets, parts=a.parts + b.parts, cost=2)
+
+
+over = Relation(lambda a: [a.value.first], lambda b: [b.value.first.sight["above"].widget])
+
+RULES: list[Rule] = stage(
+    "Span",
+    "Whole",
+    "a range takes both its ends",
+    Production("Span", "Whole Whole", then(0, 1), where=_is_range, build=_range, name="range"),
+    Production(
+        "Span",
+        "Whole Whole",
+        over(0, 1),
+        where=lambda a, b: _alike(a, b) and _named_as_ends(a, b) and _is_range(a, b),
+        build=lambda a, b: _range(a, b).but(cost=0.5),
+        name="range in a column",
+    ),
+    Production("Span", "Whole Whole", then(0, 1), where=_is_split, build=_split, name="two boxes"),
+)

@@ -1,0 +1,52 @@
+"""What a text looks like: a name, an aside or prose."""
+
+import re
+from functools import lru_cache
+
+from deepwell.forms.grammar import words
+from deepwell.forms.matching import words_of
+from deepwell.forms.tokens import Text
+
+DATE_FORMAT = re.compile(
+    r"\b([dmyjta]{2,4})[-/. ]([dmyjta]{2,4})\b|\b(дд|мм|гггг)[-/.]|^\d{1,4}[-/.]\d\d?[-/.]\d{2,4}$",
+    re.IGNORECASE,
+)
+_ASIDE = re.compile(
+    r"^[(\[].*[)\]][.:]?$|^\W*(e\.g\b|eg[:.]|ex[:.]|i\.e\b|z\. ?b\.|example|for example|например)"
+    r"|^\W*(optional|required|help|new!?)\W*$",
+    re.IGNORECASE,
+)
+_TRIM = " :：*|»«›>-–—=·•_"
+
+
+def tidy(text: str) -> str:
+    """A caption without the punctuation around it."""
+    return text.strip(_TRIM)
+
+
+def has_colon(text: Text) -> bool:
+    return text.text.rstrip(" *").endswith((":", "："))
+
+
+def is_mark(text: str) -> bool:
+    """Punctuation, a currency sign or a bare number."""
+    return not any(map(str.isalpha, text))
+
+
+@lru_cache(maxsize=4096)
+def is_aside(text: str) -> bool:
+    """A mark, a remark in brackets, an example, a date format or a unit: never a name."""
+    if is_mark(text) or _ASIDE.search(text):
+        return True
+    return bool(DATE_FORMAT.match(text)) or (len(text) < 4 and words.UNITS.make_up(text))
+
+
+@lru_cache(maxsize=4096)
+def is_prose(text: str) -> bool:
+    count = len(words_of(re.sub(r"\(.*?\)", "", text)))
+    return count > 9 or (count > 3 and text.endswith((".", "!", "。")) and not text.endswith(".."))
+
+
+def is_minor(text: Text) -> bool:
+    """Whether the eye passes over it on the way from a caption to its control."""
+    return is_aside(text.text) or (not text.in_label and (text.link or is_prose(text.text)))

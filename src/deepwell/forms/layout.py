@@ -1,0 +1,118 @@
+"""Gives each token its place, and each control its lines of sight."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from deepwell.forms.tokens import Button, Piece, Sight, Source, Text, Widget
+from deepwell.parsing import Box
+
+_BAND = 64
+_MOST_TEXTS_IN_SIGHT = 4
+_REACH_UP, _REACH_DOWN, _INDENT = 200, 40, 70
+_LINE, _LETTER, _FIELD_WIDTH = 20, 8, 160
+
+
+def arrange(source: Source) -> None:
+    for order, piece in enumerate(source.pieces):
+        piece.order = order
+        if box := piece.page_box:
+            piece.box = Box(-box.right, box.top, -box.left, box.bottom) if source.rtl else box
+    latest: dict[tuple[str, str], Widget] = {}
+    for widget in source.widgets:
+        if widget.name:
+            widget.namesake = latest.get((widget.name, widget.type))
+            latest[widget.name, widget.type] = widget
+    shown = [piece for piece in source.pieces if piece.shown]
+    hidden = _in_hidden_panels(source.pieces)
+    _lay_out(hidden, max((piece.box.bottom for piece in shown), default=0) + 10 * _REACH_UP)
+    rank = 0
+    for layer in (shown, hidden):
+        bands = _Bands(piece for piece in layer if not isinstance(piece, Button))
+        for index, piece in enumerate(layer):
+            if isinstance(piece, Widget):
+                piece.rank, rank = rank, rank + 1
+                piece.sight = bands.around(piece) | {
+                    "before": _sight(layer[i] for i in range(index - 1, -1, -1)),
+                    "after": _sight(layer[i] for i in range(index + 1, len(layer))),
+                }
+        # Nothing in one layer is a neighbour of anything in the other.
+        rank += 100
+
+
+def _in_hidden_panels(pieces: list[Piece]) -> list[Piece]:
+    """The hidden controls, and the hidden texts that no shown token parts from one of them."""
+    found: list[Piece] = []
+    run: list[Piece] = []
+    for piece in [*pieces, None]:
+        if piece and not piece.shown:
+            run.append(piece)
+        elif run:
+            if any(isinstance(member, Widget) for member in run):
+                run[0].starts_line = True
+                found += run
+            run = []
+    return found
+
+
+def _lay_out(pieces: list[Piece], top: float) -> None:
+    """A collapsed panel has no layout, and opening it would change the page: set it in lines."""
+    x = 0.0
+    for piece in pieces:
+        if piece.starts_line:
+            x, top = 0, top + _LINE + 4
+        if isinstance(piece, Text):
+            width = _LETTER * len(piece.text)
+        else:
+            width = _LINE if isinstance(piece, Widget) and piece.toggles else _FIELD_WIDTH
+        piece.box = Box(x, top, x + width, top + _LINE)
+        x += width + 4
+
+
+def _sight(pieces: Iterable[Piece]) -> Sight:
+    sight = Sight()
+    for piece in pieces:
+        if isinstance(piece, Widget):
+            sight.widget = piece
+            break
+        if isinstance(piece, Text) and len(sight.texts) < _MOST_TEXTS_IN_SIGHT:
+            sight.texts.append(piece)
+    return sight
+
+
+class _Bands:
+    """Tokens filed by the horizontal bands that they cross."""
+
+    def __init__(self, pieces: Iterable[Piece]) -> None:
+        self._bands: dict[int, list[Piece]] = defaultdict(list)
+        for piece in pieces:
+            for band in self._crossed(piece.box.top, piece.box.bottom):
+                self._bands[band].append(piece)
+
+    @staticmethod
+    def _crossed(top: float, bottom: float) -> range:
+        return range(int(top // _BAND), int(min(bottom, top + 50 * _BAND) // _BAND) + 1)
+
+    def _between(self, top: float, bottom: float) -> Iterator[Piece]:
+        bands = self._crossed(top, bottom)
+        return iter({piece: None for band in bands for piece in self._bands.get(band, ())})
+
+    def around(self, widget: Widget) -> dict[str, Sight]:
+        own = widget.box
+        left, top, right, bottom = own
+        row = [p for p in self._between(top, bottom) if p is not widget and p.box.same_row(own)]
+        column = [
+            p
+            for p in self._between(top - _REACH_UP, bottom + _REACH_DOWN)
+            if p.box.left < right and (p.box.right > left or p.box.left > left - _INDENT)
+        ]
+        slack = min(6, own.width / 2, own.height / 2)
+        lefts = [p for p in row if p.box.right <= left + slack]
+        rights = [p for p in row if p.box.left >= right - slack]
+        ups = [p for p in column if p.box.bottom <= top + slack]
+        downs = [p for p in column if p.box.top >= bottom - slack]
+        return {
+            "left": _sight(sorted(lefts, key=lambda p: -p.box.right)),
+            "right": _sight(sorted(rights, key=lambda p: p.box.left)),
+            "above": _sight(sorted(ups, key=lambda p: -p.box.bottom)),
+            "below": _sight(sorted(downs, key=lambda p: p.box.top)),
+        }

@@ -1,0 +1,74 @@
+"""Reads the forms of a page in the browser."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from deepwell.forms.model import Form
+
+if TYPE_CHECKING:
+    from deepwell.forms.analysis import Analysis
+    from deepwell.pages.tab import Tab
+    from deepwell.pages.web import PageLike, Web
+
+    Like = Iterable[PageLike | Form]
+
+
+def analyse_tab(tab: Tab, like: Sequence[Form] = ()) -> list[Analysis]:
+    """`read_tab`, with each form's parse and the boxes of its conditions."""
+    # A saved query needs the model alone, so the grammar loads only when a page is read.
+    from deepwell.forms.analysis import analyse
+    from deepwell.forms.tokens import tokenizer_script
+
+    return analyse(tab.evaluate(tokenizer_script()), like)
+
+
+def read_tab(tab: Tab, like: Sequence[Form] = ()) -> list[Form]:
+    """An open page's forms, the main search form first. Fills CONTROL_REGISTRY."""
+    return [analysis.form for analysis in analyse_tab(tab, like)]
+
+
+def like_forms(like: Like, web: Web) -> list[Form]:
+    """The search forms of the pages in `like`; forms already read pass through."""
+    found = [f for it in like for f in ([it] if isinstance(it, Form) else read_forms(it, web=web))]
+    return [form for form in found if form.purpose == "search"]
+
+
+@contextmanager
+def opened(source: PageLike, like: Like, web: Web | None) -> Iterator[tuple[Tab, list[Analysis]]]:
+    """A page in the browser, with its forms."""
+    from deepwell.pages.web import using
+
+    with using(web) as session:
+        known = like_forms(like, session)
+        with session.open(source) as tab:
+            yield tab, analyse_tab(tab, known)
+
+
+def analyse_forms(source: PageLike, *, like: Like = (), web: Web | None = None) -> list[Analysis]:
+    """`read_forms`, with each form's parse (`explain()`) and its conditions' `boxes`."""
+    with opened(source, like, web) as (_, analyses):
+        return analyses
+
+
+def read_forms(source: PageLike, *, like: Like = (), web: Web | None = None) -> list[Form]:
+    """What a URL or a saved page can be asked: its forms, the main search form first.
+
+    `like` names pages on the same subject, whose forms settle doubtful captions.
+    """
+    return [analysis.form for analysis in analyse_forms(source, like=like, web=web)]
+
+
+def picture_forms(source: PageLike, *, like: Like = (), web: Web | None = None) -> bytes:
+    """A PNG of the page with each condition framed and tagged with its key."""
+    from deepwell.forms.picture import draw
+
+    with opened(source, like, web) as (tab, analyses):
+        return draw(tab, analyses)
+
+
+def explain_forms(source: PageLike, *, like: Like = (), web: Web | None = None) -> str:
+    """Each form's parse trees, and which preference removed what."""
+    return "\n\n".join(it.explain() for it in analyse_forms(source, like=like, web=web))

@@ -1,0 +1,48 @@
+"""The instances of one parse, their indexes, and the work budget."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+
+from deepwell.parsing.instance import Instance
+from deepwell.parsing.relations import Keys
+
+
+class BudgetSpentError(Exception):
+    """Ends the building of instances; the parser returns what it has."""
+
+
+class Chart:
+    def __init__(self, budget: int) -> None:
+        self.budget = budget
+        self.instances: dict[str, list[Instance]] = defaultdict(list)
+        self.parents: dict[Instance, list[Instance]] = defaultdict(list)
+        self.removed: set[Instance] = set()
+        self._indexes: dict[tuple[str, Keys], dict[Hashable, list[Instance]]] = {}
+        self._filed: dict[tuple[str, Keys], int] = {}
+
+    def spend(self, steps: int) -> None:
+        self.budget -= steps
+        if self.budget < 0:
+            raise BudgetSpentError
+
+    def add(self, instance: Instance) -> None:
+        self.instances[instance.symbol].append(instance)
+        for child in instance.children:
+            self.parents[child].append(instance)
+
+    def live(self, symbol: str) -> list[Instance]:
+        return [instance for instance in self.instances[symbol] if instance not in self.removed]
+
+    def lookup(self, symbol: str, keys: Keys, wanted: Iterable[Hashable]) -> list[Instance]:
+        """The live instances of a symbol that `keys` files under any wanted key."""
+        name, instances = (symbol, keys), self.instances[symbol]
+        index = self._indexes.setdefault(name, {})
+        if (filed := self._filed.get(name, 0)) < len(instances):
+            for instance in instances[filed:]:
+                if instance not in self.removed:
+                    for key in keys(instance):
+                        index.setdefault(key, []).append(instance)
+            self._filed[name] = len(instances)
+        found = {instance: None for key in wanted for instance in index.get(key, ())}
+        self.spend(1 + len(found))
+        return [instance for instance in found if instance not in self.removed]

@@ -1,0 +1,143 @@
+"""2P grammars: productions and preferences (definitions 1 to 3 of the paper)."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from deepwell.errors import GrammarError, suggest
+from deepwell.parsing.instance import Instance
+from deepwell.parsing.relations import Link, Relation
+from deepwell.parsing.schedule import Rivalry, schedule
+
+Criterion = Callable[[Instance, Instance], bool]
+
+
+class Production:
+    """head ← components, where every link and the constraint hold.
+
+    `where` (the constraint) and `build` (the constructor) get the components' values in order.
+    The default constructor passes a lone component's value up, and makes a tuple of several.
+    """
+
+    def __init__(
+        self,
+        head: str,
+        components: str,
+        *links: Link,
+        where: Callable[..., object] | None = None,
+        build: Callable[..., Any] | None = None,
+        name: str = "",
+    ) -> None:
+        self.head, self.where, self.name = head, where, name
+        self.components = tuple(components.split())
+        self.build = build or (lambda *values: values[0] if len(values) == 1 else values)
+        if not self.components:
+            raise GrammarError(f"A production of {head} has no components. Name at least one.")
+        self.links = [
+            (link.relation, self._position(link.first), self._position(link.second))
+            for link in links
+        ]
+
+    def _position(self, component: str | int) -> int:
+        if isinstance(component, int) and 0 <= component < len(self.components):
+            return component
+        if isinstance(component, str) and self.components.count(component) == 1:
+            return self.components.index(component)
+        raise GrammarError(
+            f"In {self}, {component!r} does not name one component. "
+            "Use a symbol that occurs once, or a position counted from 0."
+        )
+
+    def __str__(self) -> str:
+        return f"{self.head} ← {' '.join(self.components)}"
+
+
+class Group:
+    """head ← each largest set of `item`s that the relations connect.
+
+    A recursive production builds every sub-list of a list; a group builds the whole list only.
+    `where` and `build` get one list of the members' values, in input order.
+    """
+
+    def __init__(
+        self,
+        head: str,
+        item: str,
+        *relations: Relation,
+        where: Callable[[list[Any]], object] | None = None,
+        build: Callable[[list[Any]], Any] = tuple,
+        name: str = "",
+    ) -> None:
+        self.head, self.components, self.relations = head, (item,), relations
+        self.where, self.build, self.name = where, build, name
+
+    def __str__(self) -> str:
+        return f"{self.head} ← {self.components[0]}+"
+
+
+@dataclass(frozen=True, eq=False)
+class Preference:
+    """When a `winner` and a `loser` share a token and `when(winner, loser)`, the loser goes.
+
+    `when` is the paper's conflicting condition and winning criteria in one.
+    """
+
+    name: str
+    winner: str
+    loser: str
+    when: Criterion = lambda winner, loser: True
+    priority: int = 0
+    """Higher goes first, so what it removes can no longer win under a lower one."""
+
+
+def subsumes(a: Instance, b: Instance) -> bool:
+    """Whether `a` has all the tokens of `b`, and more."""
+    return a.cover != b.cover and a.cover | b.cover == a.cover
+
+
+Rule = Production | Group | Preference
+
+
+class Grammar:
+    """A checked grammar with its schedule. A fault raises GrammarError."""
+
+    def __init__(self, *, terminals: str, start: str, rules: Iterable[Rule]) -> None:
+        self.terminals, self.start = tuple(terminals.split()), start
+        self.productions: dict[str, list[Production | Group]] = {}
+        self.preferences: list[Preference] = []
+        for rule in rules:
+            if isinstance(rule, Preference):
+                self.preferences.append(rule)
+            else:
+                self.productions.setdefault(rule.head, []).append(rule)
+        self._check()
+        self.schedule = schedule(
+            {
+                head: [symbol for rule in rules for symbol in rule.components]
+                for head, rules in self.productions.items()
+            },
+            [Rivalry(p.winner, p.loser, p.priority) for p in self.preferences],
+        )
+
+    def without_preferences(self) -> "Grammar":
+        rules = [rule for rules in self.productions.values() for rule in rules]
+        return Grammar(terminals=" ".join(self.terminals), start=self.start, rules=rules)
+
+    def _check(self) -> None:
+        uses = [("The start symbol", self.start)]
+        for head, rules in self.productions.items():
+            if head in self.terminals:
+                raise GrammarError(f"{rules[0]} builds a terminal. Give its head another name.")
+            if all(head in rule.components for rule in rules):
+                raise GrammarError(f"Every production of {head} needs a {head}. Add a base case.")
+            for rule in rules:
+                if rule.components == (head,):
+                    raise GrammarError(f"{rule} would never end. Give its head another name.")
+                uses += [(str(rule), symbol) for symbol in rule.components]
+        for p in self.preferences:
+            uses += [(f"Preference '{p.name}'", symbol) for symbol in (p.winner, p.loser)]
+        known = [*self.terminals, *self.productions]
+        for user, symbol in uses:
+            if symbol not in known:
+                hint = suggest(symbol, known, "symbols")
+                raise GrammarError(f"{user} names an unknown symbol, '{symbol}'. {hint}")

@@ -1,0 +1,138 @@
+"""The best-effort parser.
+
+Zhen Zhang, Bin He and Kevin Chen-Chuan Chang, "Understanding Web Query Interfaces: Best-Effort
+Parsing with Hidden Syntax", SIGMOD 2004, figure 11. Symbols are built one at a time in the
+schedule's order, each to a fix-point, and preferences prune them before they spread.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from deepwell.errors import GrammarError, suggest
+from deepwell.parsing.chart import BudgetSpentError, Chart
+from deepwell.parsing.grammar import Grammar, Group, Production
+from deepwell.parsing.instance import Box, Instance, Token
+from deepwell.parsing.pruning import Removal, enforce
+from deepwell.parsing.trees import Parse, maximal_trees
+
+BASE_BUDGET = 100_000
+BUDGET_PER_TOKEN = 300
+
+
+def parse(grammar: Grammar, tokens: Sequence[Token], *, budget: int | None = None) -> Parse:
+    """The largest trees that the grammar finds. No arrangement of tokens is rejected.
+
+    `budget` bounds the number of candidates tried; by default it grows with the input.
+    """
+    chart = Chart(BASE_BUDGET + BUDGET_PER_TOKEN * len(tokens) if budget is None else budget)
+    for position, (symbol, box, value) in enumerate(tokens):
+        if symbol not in grammar.terminals:
+            hint = suggest(symbol, grammar.terminals, "terminals")
+            raise GrammarError(f"A token has the unknown symbol '{symbol}'. {hint}")
+        chart.add(Instance(symbol, box, 1 << position, value))
+    removals: list[Removal] = []
+    plan = grammar.schedule
+    try:
+        for step in range(len(plan.order) + 1):
+            if step:
+                _instantiate(chart, grammar.productions[plan.order[step - 1]])
+            due = [p for p, at in zip(grammar.preferences, plan.due, strict=True) if at == step]
+            removals += enforce(chart, due)
+    except BudgetSpentError:
+        pass
+    trees = maximal_trees(chart)
+    everything = (1 << len(tokens)) - 1
+    complete = [t for t in trees if t.symbol == grammar.start and t.cover == everything]
+    return Parse(tuple(tokens), trees, tuple(complete), tuple(removals), chart.budget < 0)
+
+
+def _instantiate(chart: Chart, rules: Sequence[Production | Group]) -> None:
+    """Apply one symbol's productions until nothing is new. Each round starts from the last's."""
+    head = rules[0].head
+    for rule in rules:
+        if isinstance(rule, Group):
+            _gather(chart, rule)
+        elif head not in rule.components:
+            for seed in chart.live(rule.components[0]):
+                for children in _matches(chart, rule, {0: seed}):
+                    _build(chart, rule, children, [child.value for child in children])
+    recursive = [
+        (rule, position)
+        for rule in rules
+        if isinstance(rule, Production)
+        for position, symbol in enumerate(rule.components)
+        if symbol == head
+    ]
+    seen: set[tuple[Production, tuple[Instance, ...]]] = set()
+    # The list grows while it is read: every new instance is a seed in its turn.
+    for seed in chart.instances[head] if recursive else ():
+        for rule, position in recursive:
+            for children in _matches(chart, rule, {position: seed}):
+                if (rule, children) not in seen:
+                    seen.add((rule, children))
+                    _build(chart, rule, children, [child.value for child in children])
+
+
+def _matches(
+    chart: Chart, rule: Production, bound: dict[int, Instance]
+) -> Iterator[tuple[Instance, ...]]:
+    """Every way to fill the other components with disjoint instances that satisfy the links."""
+    if len(bound) == len(rule.components):
+        yield tuple(bound[position] for position in range(len(bound)))
+        return
+    position, candidates = _next_component(chart, rule, bound)
+    taken = sum(instance.cover for instance in bound.values())
+    for candidate in candidates:
+        if not candidate.cover & taken:
+            wider = {**bound, position: candidate}
+            if all(
+                relation.holds(wider[a], wider[b])
+                for relation, a, b in rule.links
+                if position in (a, b) and a in wider and b in wider
+            ):
+                yield from _matches(chart, rule, wider)
+
+
+def _next_component(
+    chart: Chart, rule: Production, bound: dict[int, Instance]
+) -> tuple[int, list[Instance]]:
+    """An open component, found through an index when a link leads to it."""
+    for relation, a, b in rule.links:
+        if a in bound and b not in bound:
+            return b, chart.lookup(rule.components[b], relation.second, relation.first(bound[a]))
+        if b in bound and a not in bound:
+            return a, chart.lookup(rule.components[a], relation.first, relation.second(bound[b]))
+    position = next(p for p in range(len(rule.components)) if p not in bound)
+    candidates = chart.live(rule.components[position])
+    chart.spend(len(candidates))
+    return position, candidates
+
+
+def _gather(chart: Chart, rule: Group) -> None:
+    """Connected components, by merging the smaller set into the larger. Sets stay disjoint."""
+    (symbol,) = rule.components
+    items = chart.live(symbol)
+    leader = {item: item for item in items}
+    members = {item: [item] for item in items}
+    cover = {item: item.cover for item in items}
+    for relation in rule.relations:
+        for a in items:
+            for b in chart.lookup(symbol, relation.second, relation.first(a)):
+                if not cover[leader[a]] & cover[leader[b]] and relation.test(a, b):
+                    small, large = sorted((leader[a], leader[b]), key=lambda x: len(members[x]))
+                    leader.update(dict.fromkeys(members[small], large))
+                    members[large] += members.pop(small)
+                    cover[large] |= cover[small]
+    for group in members.values():
+        children = tuple(sorted(group, key=lambda item: item.cover & -item.cover))
+        _build(chart, rule, children, [[child.value for child in children]])
+
+
+def _build(
+    chart: Chart, rule: Production | Group, children: tuple[Instance, ...], arguments: list[Any]
+) -> None:
+    chart.spend(1)
+    if rule.where is None or rule.where(*arguments):
+        box = Box.around(child.box for child in children) if children[1:] else children[0].box
+        cover = sum(child.cover for child in children)
+        chart.add(Instance(rule.head, box, cover, rule.build(*arguments), children, rule.name))
