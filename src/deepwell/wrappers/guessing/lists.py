@@ -8,14 +8,13 @@ from itertools import pairwise
 
 from deepwell.pages.text import UNSEEN_TAGS
 from deepwell.wrappers.learning.likeness import (
-    CELL_TAGS,
     Outline,
-    heading_row_of,
     outline,
     overlap,
     same_kind,
 )
 from deepwell.wrappers.learning.sheet import Sheet, Spot
+from deepwell.wrappers.learning.tables import CELL_TAGS, heading_row, rows_of
 
 _NEVER_RECORDS = UNSEEN_TAGS | {
     "option",
@@ -87,9 +86,8 @@ def _runs(group: list[Spot]) -> list[list[Spot]] | None:
 
 
 def _table_rows(table: Spot) -> Listing | None:
-    rows = [row for part in table.children if part.tag == "tbody" for row in part.children]
-    rows = [row for row in rows if row.tag == "tr"]
-    heading = heading_row_of(rows[0]) if rows else None
+    rows = [row for row in rows_of(table) if row.parent and row.parent.tag == "tbody"]
+    heading = heading_row(table)
     if not heading:
         return None
     width = len(heading.children)

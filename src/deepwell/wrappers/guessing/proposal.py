@@ -49,7 +49,7 @@ def _records(listing: Listing, columns: Sequence[Column], traits: Traits) -> Rec
     units = survey(examples, [listing.starts[0].sheet])
     rest = {spot for span in listing.spans for spot in span[1:]}
     units.likely = (units.likely | set(listing.starts)) - rest
-    units.refused = rest
+    units.refused |= rest
     return learn_records(units, traits, max(len(span) for span in listing.spans) - 1)
 
 

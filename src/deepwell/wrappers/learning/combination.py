@@ -18,6 +18,7 @@ _LONGEST_TERM = 8
 _NEGATION_COST = 1.2
 _TERM_COST = 1.5
 _DEAR_TERM = 7.0
+_DOUBTFUL_SURCHARGE = 1.0
 
 
 class Literal(NamedTuple):
@@ -25,6 +26,7 @@ class Literal(NamedTuple):
     probe: Probe
     negated: bool
     bits: int
+    telling: bool
 
 
 @dataclass
@@ -41,7 +43,8 @@ class Task:
     """Nodes that probably do not, and the price of selecting one."""
     vagueness: float = 0.0
     """The price of a term with no telling filter: it may select strangers on other pages."""
-    favoured: frozenset[Probe] = frozenset()
+    surcharges: dict[Probe, float] = field(default_factory=dict)
+    """What the setting adds to a filter's cost, or takes off it."""
 
     def missed(self, bits: int) -> float:
         return sum((nodes & ~bits).bit_count() * price for nodes, price in self.likely)
@@ -84,25 +87,23 @@ def _literals(task: Task) -> list[Literal]:
     """Each behaviour once, by its cheapest filter. Negations join before any is discarded."""
     best: dict[tuple[int, bool], Literal] = {}
     for probe, bits in task.behaviours.items():
-        cost = 0.4 if probe in task.favoured else cost_of(probe)
-        for negated in (False, True):
-            selected = task.everything & ~bits if negated else bits
-            if not selected & task.positives:
-                continue
-            key = selected, not negated and is_telling(probe)
-            literal = Literal(cost + negated * _NEGATION_COST, probe, negated, selected)
-            rival = best.get(key)
-            if (
-                not rival
-                or literal.cost < rival.cost
-                or (literal.cost == rival.cost and repr(probe) < repr(rival.probe))
-            ):
-                best[key] = literal
-    return sorted(best.values(), key=lambda literal: (literal.cost, repr(literal.probe)))
+        surcharge = task.surcharges.get(probe, 0.0)
+        cost = cost_of(probe) + surcharge
+        telling = is_telling(probe) and surcharge < _DOUBTFUL_SURCHARGE
+        for literal in (
+            Literal(cost, probe, False, bits, telling),
+            Literal(cost + _NEGATION_COST, probe, True, task.everything & ~bits, False),
+        ):
+            if literal.bits & task.positives:
+                rival = best.setdefault((literal.bits, literal.telling), literal)
+                if literal.cost <= rival.cost and _order(literal) < _order(rival):
+                    best[literal.bits, literal.telling] = literal
+    return sorted(best.values(), key=_order)
 
 
-def _tells(literal: Literal) -> bool:
-    return not literal.negated and is_telling(literal.probe)
+def _order(literal: Literal) -> tuple[float, str]:
+    """Ties go by name, so that the same examples always give the same rule."""
+    return literal.cost, repr(literal.probe)
 
 
 def _undominated(literals: Sequence[Literal], task: Task, positives: int) -> list[Literal]:
@@ -120,9 +121,9 @@ def _undominated(literals: Sequence[Literal], task: Task, positives: int) -> lis
             continue
         if len(kept) >= _MOST_LITERALS and not unrefused & ~literal.bits:
             continue
-        keeps, refuses, tells = literal.bits & good, bad & ~literal.bits, _tells(literal)
+        keeps, refuses, tells = literal.bits & good, bad & ~literal.bits, literal.telling
         if (refuses or tells) and not any(
-            not keeps & ~other.bits and not refuses & other.bits and (not tells or _tells(other))
+            not keeps & ~other.bits and not refuses & other.bits and (not tells or other.telling)
             for other in kept
         ):
             kept.append(literal)
@@ -144,7 +145,7 @@ def _best_term(literals: Sequence[Literal], task: Task, positives: int, share: f
         return floor(term) + min(score(term) - floor(term), 4) + wrong.bit_length() + bool(wrong)
 
     def extended(term: Term, literal: Literal) -> Term:
-        parts, telling = (*term.literals, literal), term.telling or _tells(literal)
+        parts, telling = (*term.literals, literal), term.telling or literal.telling
         return Term(parts, term.bits & literal.bits, term.cost + literal.cost, telling)
 
     choices = _undominated(literals, task, positives)

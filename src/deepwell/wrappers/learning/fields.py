@@ -13,6 +13,7 @@ from deepwell.wrappers.learning.generation import ANY_LEVEL, Probe, behaviours, 
 from deepwell.wrappers.learning.hunches import add_hunches, signature
 from deepwell.wrappers.learning.likeness import same_kind
 from deepwell.wrappers.learning.places import Place
+from deepwell.wrappers.learning.ranking import quotes_content
 from deepwell.wrappers.learning.scene import Scene
 from deepwell.wrappers.learning.sheet import Spot, key_of, words_of
 from deepwell.wrappers.patterns import Cut, Source
@@ -20,6 +21,7 @@ from deepwell.wrappers.patterns import Cut, Source
 _MOST_RECORDS = 120
 _MOST_TRIES = 5
 _MOST_MODELS = 10
+_PLAIN_TAGS = frozenset({"*", "a", "div", "span", "p", "li", "td", "b", "i", "font", "br"})
 
 Example = tuple[Value, Place]
 
@@ -144,17 +146,40 @@ class _Source:
         known = behaviours(generate(heights, self.scene.traits), nodes, self.scene.traits)
         tops = {height for _, height in heights[: len(self.spots)]}
         known = {probe: bits for probe, bits in known.items() if self._is_fair(probe, tops)}
-        name = words_of(self.evidence.name)
-        favoured = frozenset(
-            probe
-            for probe in known
-            if probe.trait[1:4] == (0, "", "has_class")
-            and 0 <= probe.level <= 1
-            and words_of(probe.trait[5])[-len(name) :] == name
-        )
         everything = (1 << len(nodes)) - 1
-        negative_bits = sum(bit[spot] for spot in refused)
-        return Task(known, everything, positives, negative_bits, vagueness=1.9, favoured=favoured)
+        task = Task(known, everything, positives, sum(bit[spot] for spot in refused))
+        plain = self.tag in _PLAIN_TAGS and (0 not in tops or self.scene.records is None)
+        task.vagueness = 1.6 if plain or self.scene.records is None else 0.9 * (0 not in tops)
+        task.surcharges = self._surcharges(known)
+        return task
+
+    def _surcharges(self, known: dict[Probe, int]) -> dict[Probe, float]:
+        """A caption is text that recurs from record to record, and is no part of the value."""
+        scene, name = self.scene, words_of(self.evidence.name)
+        owners = [scene.owner(node) for node in self.nodes]
+        values = [key_of(value.text) for value, _ in self.examples]
+        units = [unit for spot in self.spots if (unit := scene.unit_of(spot)) not in (spot, None)]
+        of_record = {trait for unit in units if unit for trait in scene.traits.own(unit)}
+        found = {}
+        for probe, bits in known.items():
+            _, shift, down, test, attribute, text = probe.trait
+            extra = 0.0
+            if quotes_content(probe) and not self.evidence.inherited:
+                support = len({owners[at] for at in islice(members(bits), 200)})
+                if len(scene.spans) == 1:
+                    extra = 0.5
+                elif support < min(3, len(scene.spans)):
+                    extra = 4.0 if support == 1 else 1.5 * (not text.endswith(":"))
+                if not attribute and any(key_of(text) in value for value in values):
+                    extra += 1.0
+            elif quotes_content(probe):
+                extra = 3.0 * (not attribute)
+            elif test == "has_class" and 0 <= probe.level <= 1 and not (shift or down):
+                extra = -0.6 * (words_of(text)[-len(name) :] == name)
+            if probe.level and test and probe.trait in of_record and not scene.is_run:
+                extra += 1.5
+            found[probe] = extra
+        return found
 
     def _height(self, spot: Spot) -> int:
         unit = None if self.evidence.inherited else self.scene.unit_of(spot)
@@ -166,7 +191,7 @@ class _Source:
         if records is None or probe.level == ANY_LEVEL or probe.level < min(tops):
             return True
         step, shift = probe.trait[:2]
-        return bool(records.siblings and "[" not in step) or not (shift or "[" in step)
+        return bool(self.scene.is_run and "[" not in step) or not (shift or "[" in step)
 
     def _task(self) -> Task:
         scene, evidence = self.scene, self.evidence

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from deepwell.pages.tree import Text
 from deepwell.wrappers.learning.sheet import Spot
+from deepwell.wrappers.learning.tables import CELL_TAGS, heading_row
 from deepwell.wrappers.rules import PLAIN_NAME, TEXT_STEP, Filter, Shift
 from deepwell.wrappers.xpath import SORT_ARROWS
 
@@ -119,18 +120,18 @@ class Traits:
 
     def captions(self, spot: Spot) -> list[tuple[str, str]]:
         if spot not in self._captions:
-            small = spot.length and spot.size <= _LARGEST_CAPTION
+            small = spot.length and spot.size <= _LARGEST_CAPTION and spot.tag != "head"
             self._captions[spot] = list(_text_tests(spot.element.text)) if small else []
         return self._captions[spot]
 
     def heading(self, cell: Spot) -> str:
         """The heading of a cell's column, where the table's first row gives one."""
-        if cell.tag not in ("td", "th") or not cell.parent:
+        if cell.tag not in CELL_TAGS:
             return ""
         table = next((spot for spot in cell.lineage() if spot.tag == "table"), cell)
         if table not in self._headings:
-            row = next((spot for spot in table.subtree() if spot.tag == "tr"), None)
-            cells = row.children if row and is_heading_row(row) else []
+            row = heading_row(table)
+            cells = row.children if row else []
             texts = [normal_text(spot.element.text) for spot in cells]
             self._headings[table] = [
                 text if len(text) <= 100 and texts.count(text) == 1 else "" for text in texts
@@ -176,7 +177,9 @@ class Traits:
             yield "*", 0, child.step, "", "", ""
             for name in child.classes:
                 yield "*", 0, "*", "has_class", "", name[:100]
-            if child.tag in ("td", "th") and "colspan" in child.element.attrs:
+            if child.tag == "td" and 0 < child.rank < 4 and (heading := self.heading(child)):
+                yield "*", 0, "td", "column", "", heading
+            if child.tag in CELL_TAGS and "colspan" in child.element.attrs:
                 yield "*", 0, "*", "attribute", "colspan", ""
             for tag in {grandchild.step for grandchild in child.children}:
                 yield "*", 0, f"{child.step}/{tag}", "", "", ""
@@ -184,15 +187,6 @@ class Traits:
             for test, text in self.captions(child):
                 if test == "text" and child.step != "*":
                     yield "*", 0, f"{child.step}[1]", test, "", text
-
-
-def is_heading_row(row: Spot) -> bool:
-    """Whether a row names the columns below it, one cell for each."""
-    cells = row.children
-    if len(cells) < 2 or any((cell.element.attr("colspan") or "1") != "1" for cell in cells):
-        return False
-    in_head = row.parent is not None and row.parent.tag == "thead"
-    return in_head or all(cell.tag == "th" or not cell.length for cell in cells)
 
 
 def _names_ancestor(trait: Trait) -> bool:

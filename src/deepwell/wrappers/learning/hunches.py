@@ -4,7 +4,7 @@ Two examples fit many rules. The other records settle it: a good rule gives each
 is most like the examples, and nothing where the best node is more like a counter-example.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from deepwell.wrappers.learning.combination import Task, members
@@ -17,6 +17,8 @@ from deepwell.wrappers.learning.sheet import Spot
 
 _MISS_PRICE = 14.0
 _STRAY_PRICE = 10.0
+# The same text, its shape, its digits, its length, and its turn among its look-alikes.
+_ASPECT_WEIGHTS = (0.12, 0.12, 0.12, 0.06, 0.2)
 
 
 def signature(spot: Spot, scene: Scene) -> tuple[object, ...]:
@@ -32,25 +34,25 @@ def _looks(text: str) -> tuple[object, ...]:
     return text[:60], shape_of(text[:30]), (digits > 0, digits * 4 > len(text)), len(text) > 50
 
 
-def likeness(task: Task, nodes: Sequence[Spot], model: Place, wanted: int) -> dict[int, float]:
-    """For the nodes in `wanted`, the weighted share that each has of what all examples share."""
+def _likeness(task: Task, looks: Sequence[tuple[object, ...]]) -> list[float]:
+    """For each node, the weighted share that each has of what all examples share."""
     weights: dict[int, float] = {}
     for probe, bits in task.behaviours.items():
         if not task.positives & ~bits and bits != task.everything:
-            weights[bits] = max(weights.get(bits, 0), 1 / (0.5 + cost_of(probe)) ** 2)
-    scores = dict.fromkeys(members(wanted), 0.0)
+            cost = cost_of(probe) + task.surcharges[probe]
+            weights[bits] = max(weights.get(bits, 0), 1 / (0.5 + cost) ** 2)
+    scores = [0.0] * len(looks)
     for bits, weight in weights.items():
-        for at in members(bits & wanted):
+        for at in members(bits):
             scores[at] += weight
     total = sum(weights.values())
-    looks = {at: _looks(model.text_at(nodes[at])) for at in scores}
-    for aspect, weight in enumerate((0.2, 0.12, 0.12, 0.06)):
+    for aspect, weight in enumerate(_ASPECT_WEIGHTS):
         shared = {looks[at][aspect] for at in members(task.positives)}
         if len(shared) == 1:
             total += weight
-            for at in scores:
-                scores[at] += weight * (looks[at][aspect] in shared)
-    return {at: score / total if total else 1.0 for at, score in scores.items()}
+            for at, look in enumerate(looks):
+                scores[at] += weight * (look[aspect] in shared)
+    return [score / total if total else 1.0 for score in scores]
 
 
 def add_hunches(
@@ -65,8 +67,14 @@ def add_hunches(
     """Fills in `likely` and `unlikely`, and returns each open node's doubt, from 0 to 1."""
     if not open_records:
         return {}
-    scores = likeness(task, nodes, model, task.everything)
     signs = [signature(node, scene) for node in nodes]
+    texts = [model.text_at(node) for node in nodes]
+    turns: Counter[object] = Counter()
+    looks = []
+    for node, sign, text in zip(nodes, signs, texts, strict=True):
+        turns[key := (scene.owner(node), sign)] += 1
+        looks.append((*_looks(text), 0 if repeated else turns[key]))
+    scores = _likeness(task, looks)
     good = {signs[at] for at in members(task.positives)}
     bad = {signs[at] for at in members(task.negatives)}
     rival = max((scores[at] for at in members(task.negatives)), default=0.3)
@@ -89,7 +97,7 @@ def add_hunches(
             else:
                 # The first match counts, so a later one does harm only where the field is absent.
                 verdict = "spare" if at > best and beliefs[best] > 0.1 else "wrong"
-            if model.text_at(nodes[at]) if verdict != "sure" or model.read != "text" else True:
+            if texts[at] or (verdict == "sure" and model.read == "text"):
                 classes[verdict] |= 1 << at
     count = len(open_records) + 2
     share = max(classes["sure"].bit_count(), count) if repeated else count

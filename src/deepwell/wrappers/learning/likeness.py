@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from deepwell.wrappers.learning.evidence import caption_of
-from deepwell.wrappers.learning.generation import HEADING_TAGS, is_heading_row
+from deepwell.wrappers.learning.generation import HEADING_TAGS
 from deepwell.wrappers.learning.places import HIGHLIGHT_TAGS
 from deepwell.wrappers.learning.sheet import Spot
+from deepwell.wrappers.learning.tables import CELL_TAGS
 
-CELL_TAGS = ("td", "th")
 _MOST_OUTLINED = 400
 
 Outline = frozenset[tuple[object, ...]]
@@ -70,16 +70,6 @@ def is_heading(spot: Spot, top: Spot) -> bool:
     """Whether an element is, or is in, a heading below `top`."""
     tags = HEADING_TAGS | {"th", "caption", "legend", "summary"}
     return any(inner.tag in tags for inner in [*spot.route(top), spot])
-
-
-def heading_row_of(row: Spot) -> Spot | None:
-    """The row that names the columns of the table in which `row` stands."""
-    table = row.parent.parent if row.tag == "tr" and row.parent else None
-    for section in table.children if table else ():
-        if section.children and section.children[0].tag == "tr":
-            first = section.children[0]
-            return first if is_heading_row(first) else None
-    return None
 
 
 def lowest_holder(spots: Sequence[Spot]) -> Spot:

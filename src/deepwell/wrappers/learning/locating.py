@@ -149,7 +149,11 @@ def locate(samples: Sequence[Sample]) -> Evidence:
 
 def _value(text: str, finder: Finder, pivot: Spot) -> Value:
     places = [
-        place._replace(cost=place.cost + 0.2 * (place.whole and place.text != text))
+        place._replace(
+            cost=place.cost
+            + 0.2 * (place.whole and place.text != text)
+            + 2.0 * (place.read == "attribute" and finder.is_whole(text))
+        )
         for place in finder.places(text, pivot, 12)
     ]
     if not places:

@@ -14,6 +14,7 @@ from deepwell.wrappers.patterns import ANY_BLOCK, Reading
 from deepwell.wrappers.reading import URL_ATTRIBUTES, absolute, read_text
 
 HIGHLIGHT_TAGS = frozenset({"b", "strong", "em", "mark", "i", "u", "wbr", "sup", "sub"})
+_LINE_ENDS = (ANY_BLOCK, "br")
 _PART_COST = 3.0
 _MOST_OCCURRENCES = 5000
 _NEAREST = 8
@@ -106,6 +107,8 @@ def places_between(sheet: Sheet, start: int, end: int) -> list[Place]:
         # Bare text in this record may have a marked-up neighbour in the next one.
         found += [run._replace(cost=run.cost + 0.3) for run in _runs(host, start, end)]
         found += [Place(host, "own", cost=0.8)] * (first is host)
+    else:
+        found += [Place(host, "own", cost=0.8), Place(host, "lead", until=_LINE_ENDS, cost=0.9)]
     if (outer := chain[-1].parent) and chain[-1].tag not in BLOCK_TAGS:
         found += [run._replace(cost=run.cost + 1) for run in _runs(outer, start, end)]
         found.append(Place(outer, cost=1))

@@ -21,6 +21,9 @@ _STYLE_WORDS = frozenset(
     "clearfix clear cf left right pull float fl fr flex grid hidden visible block inline bold "  # noqa: SIM905
     "small large xs sm md lg xl center nowrap ng mb mt ml mr px py pt pb bg border".split()
 )
+_LAYOUT_WORDS = frozenset(
+    "table container row col column wrapper wrap content inner outer section media box".split()  # noqa: SIM905
+)
 _GENERATED = re.compile(
     r"^(css|sc|jsx|svelte|emotion)-|\d[a-zA-Z]+\d|\d{3}|[A-Z]\w?[A-Z]\w?[A-Z][a-z]"
 )
@@ -38,14 +41,17 @@ def _name_cost(name: str) -> float:
     if is_generated(name):
         return 3.0
     numbered = any(sign.isdigit() for sign in name)
-    return 0.8 * numbered + 2.0 * names_a_state(name) + 0.8 * is_styling(name) + 0.004 * len(name)
+    cost = 0.8 * numbered + 2.0 * names_a_state(name) + is_styling(name) + 0.004 * len(name)
+    return cost + 0.5 * _LAYOUT_WORDS.issuperset(words_of(name))
 
 
 def _text_cost(probe: Probe) -> float:
     _, shift, down, test, _, text = probe.trait
     tag = down.partition("[")[0]
-    if any(sign.isdigit() for sign in text) and not text.endswith(":"):
+    if any(sign.isdigit() for sign in text) and not (text.endswith(":") and len(text) <= 12):
         return 5.0
+    if text.count(" ") > 3:
+        return 3.0
     if not shift and not down and test == "text":
         return 3.5
     if text.rstrip().endswith(":"):
@@ -86,6 +92,11 @@ def _test_cost(probe: Probe) -> float:
 def cost_of(probe: Probe) -> float:
     climb = 0.65 if probe.level == ANY_LEVEL else 0.15 * probe.level
     return _test_cost(probe) + climb + 0.6 * isinstance(probe.trait[1], str)
+
+
+def quotes_content(probe: Probe) -> bool:
+    """Whether a filter quotes something that could be one record's data, not the site's frame."""
+    return probe.trait[3] in ("text", "starts_with", "value")
 
 
 def is_telling(probe: Probe) -> bool:

@@ -20,10 +20,13 @@ from deepwell.wrappers.learning.likeness import (
     same_kind,
     same_setting,
 )
-from deepwell.wrappers.learning.sheet import Sheet, Spot
+from deepwell.wrappers.learning.ranking import quotes_content
+from deepwell.wrappers.learning.sheet import Sheet, Spot, words_of
+from deepwell.wrappers.learning.tables import heading_row_of
 from deepwell.wrappers.patterns import Records
 
 _MOST_MODELS = 6
+_RECORD_WORDS = frozenset({"result", "item", "hit", "card", "record", "product", "entry"})
 
 
 @dataclass
@@ -35,6 +38,8 @@ class Units:
     sheets: list[Sheet]
     likely: set[Spot] = field(default_factory=set)
     possible: set[Spot] = field(default_factory=set)
+    hollow: set[Spot] = field(default_factory=set)
+    """Neighbours with no place for any field. They do little harm: empty records are dropped."""
     refused: set[Spot] = field(default_factory=set)
 
 
@@ -65,10 +70,14 @@ def survey(examples: dict[Spot, list[Spot]], sheets: Sequence[Sheet]) -> Units:
                 units.likely.add(spot)
             elif kindred or likeness >= 0.55:
                 units.possible.add(spot)
+            elif not filled:
+                units.hollow.add(spot)
         elif filled >= 0.5 and likeness >= 0.6:
             cousin = any(_is_cousin(spot, unit) and same_kind(spot, unit) for unit in examples)
             rich = len(shape) >= 4 or spot.tag in ("li", "tr")
             (units.likely if cousin and rich else units.possible).add(spot)
+    if heading := heading_row_of(next(iter(examples))):
+        units.refused.add(heading)
     return units
 
 
@@ -87,6 +96,20 @@ def _share_filled(spot: Spot, unit: Spot, nodes: Sequence[Spot]) -> float:
 def _depends_on_list(probe: Probe) -> bool:
     """A rule about what else a list holds would fail on a page with one result."""
     return probe.level != 0 and bool(probe.trait[2]) and not probe.trait[1]
+
+
+def _surcharge(probe: Probe) -> float:
+    """A row that a rule skips is lost unseen, so its list is safer ground than its own looks."""
+    step, shift, down, test, attribute, value = probe.trait
+    if quotes_content(probe):
+        return 3.0 if not attribute else 0.5 * (probe.level == 0)
+    if test == "column":
+        return 0.0 if down else 3.0
+    if "[" in step:
+        return 1.5
+    if probe.level == 0 and test == "has_class" and not (shift or down):
+        return 0.0 if _RECORD_WORDS.intersection(words_of(value)[-1:]) else 0.7
+    return 0.8 * bool(shift) + 0.3 * bool(down)
 
 
 def learn_records(
@@ -112,6 +135,7 @@ def learn_records(
     strangers = everything & ~(positives | negatives | likely | bits(units.possible))
     lists = {unit.parent for unit in (*examples, *units.likely)}
     beside = bits({node for node in nodes if node.parent in lists}) & strangers
+    hollow = 0 if siblings else bits(units.hollow) & beside
     odd = [nodes[at] for at in islice(members(beside), 8)] + sorted(
         units.refused, key=lambda s: s.index
     )
@@ -125,8 +149,9 @@ def learn_records(
         positives,
         negatives,
         likely=[(likely, 4.0)],
-        unlikely=[(beside, 2.8), (strangers & ~beside, 2.5)],
-        vagueness=2.6,
+        unlikely=[(beside & ~hollow, 2.8), (hollow, 0.6), (strangers & ~beside, 2.5)],
+        vagueness=2.8,
+        surcharges={probe: _surcharge(probe) for probe in known},
     )
     try:
         return Records(tag=tag, where=combine(task).rule, siblings=siblings)

@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 
 from deepwell.wrappers.learning.evidence import caption_of
 from deepwell.wrappers.learning.likeness import (
-    CELL_TAGS,
-    heading_row_of,
     is_heading,
     lowest_holder,
     mirrors,
@@ -14,6 +12,7 @@ from deepwell.wrappers.learning.likeness import (
     same_setting,
 )
 from deepwell.wrappers.learning.sheet import Spot, words_of
+from deepwell.wrappers.learning.tables import CELL_TAGS, heading_row_of
 
 _ITEM_TAGS = ("li", "tr", "article")
 _ITEM_WORDS = frozenset({"result", "hit", "card"})

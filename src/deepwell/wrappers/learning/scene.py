@@ -17,6 +17,7 @@ class Scene:
         outer: "Scene | None" = None,
     ) -> None:
         self.records = records
+        self.is_run = bool(records and records.siblings)
         self.sheets = sheets
         self.traits = traits
         self.spans: list[list[Spot]] = []
