@@ -52,7 +52,7 @@ def learn(
     from deepwell.pages.page import is_url
     from deepwell.pages.web import Web
     from deepwell.wrappers.examples import parse_pairs, read_examples
-    from deepwell.wrappers.teaching import with_types
+    from deepwell.wrappers.typed_fields import with_types
 
     kinds = dict(map(_field_and_type, types or []))
     if output and not is_url(source) and output.resolve() == Path(source).resolve():

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from deepwell.errors import LearningError, UsageError, suggest
+from deepwell.errors import LearningError, UsageError
 from deepwell.pages.page import Page
 from deepwell.pages.web import Web, using
 from deepwell.wrappers.examples import Example, clean_record, read_examples
@@ -13,8 +13,7 @@ from deepwell.wrappers.learning.induction import induce
 from deepwell.wrappers.learning.locating import Sample, locate
 from deepwell.wrappers.learning.places import Finder
 from deepwell.wrappers.learning.sheet import Sheet, key_of
-from deepwell.wrappers.patterns import Field, FieldType
-from deepwell.wrappers.values import date_order, decimal_mark
+from deepwell.wrappers.typed_fields import with_types
 from deepwell.wrappers.wrapper import Wrapper
 
 REMEMBERED_EXAMPLES = 5
@@ -88,53 +87,3 @@ def _verify(wrapper: Wrapper, samples: Sequence[Sample]) -> None:
                 f"{sample.finder.sheet.page.source} along with the other examples. "
                 "Check that each example's values come from one record."
             )
-
-
-def with_types(wrapper: Wrapper, types: Mapping[str, str], pages: Sequence[Page]) -> Wrapper:
-    """Gives fields their types. The pages' values settle decimal marks and date orders."""
-    if not types:
-        return wrapper
-    names = _names(wrapper.fields)
-    for name, kind in types.items():
-        if name not in names:
-            raise UsageError(
-                f"There is no field '{name}' to type. {suggest(name, names, 'fields')}"
-            )
-        check_type(kind)
-    records = [record for page in pages for record in wrapper.extract(page)]
-    return wrapper.model_copy(update={"fields": _typed(wrapper.fields, types, records)})
-
-
-def check_type(kind: str) -> None:
-    if kind.lower() not in get_args(FieldType):
-        raise UsageError(f"Unknown type '{kind}'. {suggest(kind, get_args(FieldType), 'types')}")
-
-
-def _names(fields: Sequence[Field]) -> list[str]:
-    return [
-        name
-        for field in fields
-        for name in (
-            [f"{field.name}.{n}" for n in _names(field.fields)] if field.fields else [field.name]
-        )
-    ]
-
-
-def _typed(
-    fields: Sequence[Field], types: Mapping[str, str], records: list[Any], prefix: str = ""
-) -> tuple[Field, ...]:
-    typed = []
-    for field in fields:
-        found = [record[field.name] for record in records]
-        items = [x for one in found for x in (one if isinstance(one, list) else [one]) if x]
-        update: dict[str, object] = {}
-        if field.fields:
-            update["fields"] = _typed(field.fields, types, items, f"{prefix}{field.name}.")
-        elif kind := types.get(prefix + field.name, "").lower():
-            update["type"] = kind
-            key, sign = ("date_order", date_order) if kind == "date" else ("decimal", decimal_mark)
-            signs = {sign(str(item)) for item in items} - {None}
-            if len(signs) == 1 and kind in ("date", "number", "price"):
-                update[key] = signs.pop()
-        typed.append(field.model_copy(update=update))
-    return tuple(typed)

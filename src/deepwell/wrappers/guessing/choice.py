@@ -117,6 +117,9 @@ def _merit(listing: Listing, unlike: Sheet | None, words: Sequence[str]) -> floa
     merit *= (len(set(texts)) / len(texts)) * (1 + 0.3 * titled + 0.15 * pictured + 0.8 * found)
     merit *= (1.7 if named else 1) * (1 - 0.5 * stale)
     if listing.heading:
+        controls = mean(sum(s.tag in ("input", "select") for s in spots) for spots in inner)
+        if controls >= 1.5 and linked < 0.5:
+            return 0  # A form laid out as a table.
         return max(1.5 * merit, _ENOUGH * (setting == 1))
     merit *= (0.35 + 0.65 * linked) / max(1, crowding / 1.8)
     only_links = link_text > 0.85 * sum(map(len, texts)) and kinds < 3

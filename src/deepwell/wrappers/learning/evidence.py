@@ -28,7 +28,7 @@ class FieldEvidence:
     values: list[Value] = field(default_factory=list)
     lacking: list[Spot] = field(default_factory=list)
     """An element of each record that is known to lack the field."""
-    rejected: list[Spot] = field(default_factory=list)
+    rejected: list[Place] = field(default_factory=list)
     repeated: bool = False
     inherited: bool = False
     complete: bool = True
@@ -47,8 +47,8 @@ class Evidence:
     """Elements of things that are not records."""
     single: bool | None = None
     """Whether each page is one record; None leaves that to the learner."""
-    alike: list[Spot] = field(default_factory=list)
-    """The elements at which all the records start, where that is known already."""
+    outer: list[Spot] = field(default_factory=list)
+    """For each pivot of a nested record, the pivot of the record around it."""
 
 
 def distance(one: Spot, other: Spot) -> float:

@@ -78,6 +78,7 @@ class _Source:
         self.is_cut = any(
             [key_of(text)] != list(map(key_of, values)) for text, values in self.cases.values()
         )
+        self.rejected = [p.spot for p in evidence.rejected if p.read == self.model.read]
         self.nodes: list[Spot] = []
         self.doubts: dict[int, float] = {}
 
@@ -102,7 +103,11 @@ class _Source:
             until=model.until,
             cut=cut,
         )
-        doubts = {self.nodes[at]: doubt for at, doubt in self.doubts.items()}
+        overruled = {at for nodes, _ in task.likely for at in members(nodes & ~solution.bits)}
+        overruled.update(
+            at for nodes, _ in task.unlikely[:1] for at in members(nodes & solution.bits)
+        )
+        doubts = {self.nodes[at]: doubt + (at in overruled) for at, doubt in self.doubts.items()}
         return Learned([source], solution.score + cost + self._gaps(chosen), doubts)
 
     def _gaps(self, chosen: Sequence[Spot]) -> float:
@@ -139,7 +144,7 @@ class _Source:
         kindred = (s for s in refused if any(same_kind(s, one) for one in self.spots[:3]))
         models = [
             *self.spots[:_MOST_MODELS],
-            *self.evidence.rejected,
+            *self.rejected,
             *islice(kindred, _MOST_MODELS),
         ]
         heights = [(spot, self._height(spot)) for spot in models]
@@ -167,7 +172,9 @@ class _Source:
             if quotes_content(probe) and not self.evidence.inherited:
                 support = len({owners[at] for at in islice(members(bits), 200)})
                 if len(scene.spans) == 1:
-                    extra = 0.5
+                    extra = (
+                        0.5 if shift or down or (scene.records is None and not probe.level) else 2.0
+                    )
                 elif support < min(3, len(scene.spans)):
                     extra = 4.0 if support == 1 else 1.5 * (not text.endswith(":"))
                 if not attribute and any(key_of(text) in value for value in values):
@@ -197,10 +204,10 @@ class _Source:
         scene, evidence = self.scene, self.evidence
         shown = {scene.owner(value.pivot) for value in evidence.values}
         lacking = {scene.owner(spot) for spot in evidence.lacking}
-        marked = shown | lacking | {scene.owner(spot) for spot in evidence.rejected}
+        marked = shown | lacking | {scene.owner(spot) for spot in self.rejected}
         stride = len(scene.spans) // _MOST_RECORDS + 1
         nodes: list[Spot] = []
-        negatives = list(evidence.rejected)
+        negatives = list(self.rejected)
         open_records = {}
         same = self._harmless()
         for record in range(len(scene.spans)):
@@ -247,7 +254,7 @@ class _Source:
         """Nothing between a heading and its record may be selected, nor anything in a record."""
         sheets = self.scene.sheets
         nodes = [spot for sheet in sheets for spot in sheet.spots if self.tag in ("*", spot.tag)]
-        negatives = list(self.evidence.rejected)
+        negatives = list(self.rejected)
         for value, place in self.examples:
             negatives += place.spot.sheet.spots[place.spot.last + 1 : value.pivot.index]
         for pivot in self.evidence.lacking:

@@ -91,7 +91,10 @@ def add_hunches(
         beliefs = {at: belief(at) for at in members(bits)}
         best = max(beliefs, key=lambda at: (beliefs[at], -at), default=-1)
         for at, strength in beliefs.items():
-            doubts[at] = max(0.0, 1 - 2 * abs(min(strength, 1 + scores[at] - 1) - 0.45))
+            if texts[at]:
+                doubts[at] = max(
+                    1 - 2.5 * abs(strength - 0.4), (strength > 1) * (1 - scores[at]) / 2
+                )
             if at == best or repeated:
                 verdict = "sure" if strength >= 0.5 else "fair" if strength > 0.1 else "wrong"
             else:

@@ -18,26 +18,26 @@ Placed = list[tuple[Spot, Spot]]
 """For each example of a field, its record's pivot and the element that it is read from."""
 
 
-def _placed(field: FieldEvidence, pivots: Sequence[Spot], roots: dict[Spot, Spot]) -> Placed:
-    """The likeliest elements: near the pivot, and in the record's unit once that is known."""
-    if field.nested:
-        return [
-            (min(near, key=lambda pivot: distance(pivot, inner)), inner)
-            for inner in field.nested.pivots
-            if (near := [pivot for pivot in pivots if pivot.sheet is inner.sheet])
-        ]
+def likeliest_places(field: FieldEvidence, roots: dict[Spot, Spot]) -> list[Place]:
+    """For each value, its place: near the pivot, and in the record's unit once that is known."""
+    units = set(roots.values())
 
     def priced(value: Value, place: Place) -> Place:
         cost = place.cost + distance(value.pivot, place.spot)
-        if root := roots.get(value.pivot):
-            cost += 2.5 * (not root.holds(place.spot))
-            cost += 9 * (place.spot is not root and place.spot.holds(root))
-            cost += 9 * any(one is not root and one.holds(place.spot) for one in roots.values())
+        if (root := roots.get(value.pivot)) and not root.holds(place.spot):
+            astray = place.spot.holds(root) or not units.isdisjoint(place.spot.lineage())
+            cost += 11.5 if astray else 2.5
         return place._replace(cost=cost)
 
     values = [replace(v, places=[priced(v, place) for place in v.places]) for v in field.values]
-    best = alignments(values)[0][1] if values else []
-    return [(value.pivot, place.spot) for value, place in zip(values, best, strict=True)]
+    return alignments(values)[0][1] if values else []
+
+
+def _placed(field: FieldEvidence, roots: dict[Spot, Spot]) -> Placed:
+    if field.nested:
+        return list(zip(field.nested.outer, field.nested.pivots, strict=True))
+    places = likeliest_places(field, roots)
+    return [(value.pivot, place.spot) for value, place in zip(field.values, places, strict=True)]
 
 
 def _members(evidence: Evidence, placed: dict[str, Placed]) -> dict[Spot, list[Spot]]:
@@ -91,12 +91,12 @@ def learn_layout(
     """The record pattern. Marks the fields that turn out to be inherited."""
     if evidence.single:
         return None
-    placed = {field.name: _placed(field, evidence.pivots, {}) for field in evidence.fields}
+    placed = {field.name: _placed(field, {}) for field in evidence.fields}
     listed = outer is not None or evidence.single is False
     roots = find_roots(_members(evidence, placed), listed=listed)
     if roots is None:
         return None
-    placed = {field.name: _placed(field, evidence.pivots, roots) for field in evidence.fields}
+    placed = {field.name: _placed(field, roots) for field in evidence.fields}
     units = survey(_inside(roots, _members(evidence, placed)), sheets)
     for field in evidence.fields:
         if pairs := [pair for pair in placed[field.name] if pair[0] in roots]:

@@ -46,9 +46,10 @@ def counterparts(node: Spot, root: Spot, other: Spot, *, strict: bool = True) ->
     return found
 
 
-def mirrors(other: Spot, root: Spot, nodes: Iterable[Spot]) -> bool:
+def mirrors(other: Spot, root: Spot, nodes: Iterable[Spot], *, strict: bool = True) -> bool:
     """Whether `other` is of the kind of `root`, and has a counterpart of each node."""
-    return same_kind(root, other) and all(counterparts(node, root, other) for node in nodes)
+    kindred = same_kind(root, other) or not strict
+    return kindred and all(counterparts(node, root, other, strict=strict) for node in nodes)
 
 
 def outline(spot: Spot) -> Outline:

@@ -144,7 +144,7 @@ def locate(samples: Sequence[Sample]) -> Evidence:
         elif not field.values:
             raise LearningError(f"No example shows a {name}. Add a record that has one.")
         fields.append(field)
-    return Evidence(pivots, fields)
+    return Evidence(pivots, fields, outer=[sample.outer for sample in samples if sample.outer])
 
 
 def _value(text: str, finder: Finder, pivot: Spot) -> Value:

@@ -36,6 +36,12 @@ class Scene:
         unit = self.unit_of(spot)
         return self._owners[unit] if unit else None
 
+    def record_after(self, spot: Spot) -> int | None:
+        """The index of the first record that follows an element on its page."""
+        starts = (span[0] for span in self.spans)
+        later = (at for at, s in enumerate(starts) if s.sheet is spot.sheet and s.index > spot.last)
+        return next(later, None)
+
     def contents(self, record: int) -> list[Spot]:
         """A record's elements, without those of records inside it."""
         found, span = [], self.spans[record]

@@ -1,0 +1,1 @@
+"""Interactive learning: examples arrive one click at a time."""

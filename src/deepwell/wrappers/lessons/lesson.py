@@ -1,0 +1,324 @@
+"""`Lesson`: the slides' interactive learning, with undo."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple, Self
+
+from deepwell.errors import LearningError, UsageError, suggest
+from deepwell.pages.page import Page
+from deepwell.pages.tree import Node
+from deepwell.wrappers.guessing.proposal import guess
+from deepwell.wrappers.learning.generation import Traits
+from deepwell.wrappers.learning.induction import induce_field
+from deepwell.wrappers.learning.likeness import counterparts
+from deepwell.wrappers.learning.places import Place
+from deepwell.wrappers.learning.scene import Scene
+from deepwell.wrappers.learning.sheet import Sheet, Spot
+from deepwell.wrappers.learning.tables import heading_row_of
+from deepwell.wrappers.lessons.marks import (
+    FieldPath,
+    Mark,
+    clicked,
+    holder,
+    passed_over,
+    readers,
+)
+from deepwell.wrappers.lessons.state import Relearning, State, flattened, pivots_for, resumed
+from deepwell.wrappers.patterns import Field, check_field_name
+from deepwell.wrappers.reading import nodes_read
+from deepwell.wrappers.teaching import REMEMBERED_EXAMPLES
+from deepwell.wrappers.typed_fields import check_type, with_types
+from deepwell.wrappers.wrapper import Wrapper
+
+
+class Click(NamedTuple):
+    """An example that a lesson holds."""
+
+    field: str
+    """Empty for a rejected record."""
+    verdict: Literal["is", "is not"]
+    node: Node
+    text: str
+    page: Page
+
+
+class Doubt(NamedTuple):
+    """The question most worth asking: is this node a value of this field?"""
+
+    field: str
+    node: Node
+    selected: bool
+    page: Page
+
+
+class Lesson:
+    """Learns a wrapper from clicks on the nodes of `page.document`.
+
+    Each change relearns at once. One that fails raises an error and leaves the lesson as it was.
+    A field of nested records is named with a dot: `offers.price`.
+    """
+
+    def __init__(self, pages: Page | Sequence[Page], start: Wrapper | None = None) -> None:
+        self._sheets = [Sheet(page) for page in ([pages] if isinstance(pages, Page) else pages)]
+        self._traits = Traits()
+        self._history = [resumed(start, self._sheets, self._traits) if start else State()]
+        self._undone: list[State] = []
+        self._remembered = start.examples if start else ()
+
+    @classmethod
+    def from_guess(cls, page: Page) -> Self:
+        """A lesson that starts from the page's main list, or from nothing if it has none."""
+        return cls(page, guess(page))
+
+    def add_page(self, page: Page) -> None:
+        """Lets examples come from another page too."""
+        if all(page is not known for known in self.pages):
+            self._sheets.append(Sheet(page))
+
+    @property
+    def pages(self) -> list[Page]:
+        return [sheet.page for sheet in self._sheets]
+
+    @property
+    def wrapper(self) -> Wrapper | None:
+        """The wrapper so far. None until there is a field."""
+        state = self._state
+        if not state.fields:
+            return None
+        records: dict[Spot, dict[str, list[str]]] = {}
+        for mark in state.marks:
+            if mark.verdict == "is" and len(mark.path) == 1:
+                records.setdefault(mark.pivots[0], {}).setdefault(mark.path[0], []).append(
+                    mark.text
+                )
+        examples = [
+            {
+                name: texts if state.fields[name,].repeated else texts[0]
+                for name, texts in one.items()
+            }
+            for one in list(records.values())[:REMEMBERED_EXAMPLES]
+        ]
+        parts = {"records": state.levels[()].records, "fields": state.tree()}
+        return Wrapper.model_validate(parts | {"examples": examples or self._remembered})
+
+    @property
+    def examples(self) -> list[Click]:
+        return [
+            Click(".".join(mark.path), mark.verdict, mark.node, mark.text, mark.spot.sheet.page)
+            for mark in self._state.marks
+            if mark.verdict != "lacks" and (mark.verdict == "is" or not mark.seeded)
+        ]
+
+    def selection(self, field: str) -> list[Node]:
+        """The nodes that a field now reads, over all the pages."""
+        wrapper = self.wrapper
+        found = [wrapper.read(page).field_nodes for page in self.pages] if wrapper else []
+        nodes = (node for page in found for record in page for node in record.get(field, ()))
+        return list(dict.fromkeys(nodes))
+
+    def add(
+        self, field: str, node: Node, *, part: str | None = None, attribute: str | None = None
+    ) -> None:
+        """Says that a node's text, a part of it, or an attribute is a value of a field.
+
+        A new name starts a field. A second value in one record makes the field repeated.
+        """
+        path, state = self._path(field), self._state
+        text, places = clicked(node, self._sheet_of(node), part, attribute)
+        if path not in state.fields:
+            blank = Field.model_construct(name=self._free_name(path))
+            state = replace(state, fields={**state.fields, path: blank})
+        pivots = pivots_for(state, path, places[0].spot, self._scenes(state, path))
+        self._mark(state, Mark(path, "is", node, text, places, pivots))
+
+    def reject(self, field: str, node: Node) -> None:
+        """Says that a node is not a value of a field."""
+        path = self._known(field)
+        places = readers(node, self._sheet_of(node), self._state.fields[path])
+        self._mark(self._state, Mark(path, "is not", node, "", places))
+
+    def reject_record(self, node: Node, nested: str | None = None) -> None:
+        """Says that the record around a node is not one. `nested` names an inner level."""
+        path = self._path(nested) if nested else ()
+        scenes = self._scenes(self._state, (*path, ""))
+        spot = holder(node, self._sheet_of(node))
+        record = scenes[-1].owner(spot) if len(scenes) > len(path) and scenes[-1].records else None
+        if record is None:
+            raise UsageError(f"{spot} is in no record of a list, so there is none to reject.")
+        self._mark(
+            self._state, Mark(path, "is not", node, "", (Place(scenes[-1].spans[record][0]),))
+        )
+
+    def retract(self, field: str, node: Node) -> None:
+        """Takes back what was said of a node. A field goes with its last example."""
+        path = self._path(field) if field else ()
+        marks = tuple(m for m in self._state.marks if (m.path, m.node) != (path, node))
+        if path in self._state.fields and not any(
+            m.path == path and m.verdict == "is" for m in marks
+        ):
+            self.delete(field)
+        else:
+            self._relearn(replace(self._state, marks=marks), path, afresh=True)
+
+    def rename(self, field: str, name: str) -> None:
+        """Renames a field, or a nested level, within its record."""
+        old, state = self._known(field, or_level=True), self._state
+        new = (*old[:-1], self._free_name((*old[:-1], name)) if name != old[-1] else name)
+
+        def moved(path: FieldPath) -> FieldPath:
+            return new + path[len(old) :] if path[: len(old)] == old else path
+
+        fields = {
+            moved(p): f.model_copy(update={"name": moved(p)[-1]}) for p, f in state.fields.items()
+        }
+        marks = tuple(mark._replace(path=moved(mark.path)) for mark in state.marks)
+        levels = {moved(path): level for path, level in state.levels.items()}
+        doubts = {moved(path): doubt for path, doubt in state.doubts.items()}
+        self._commit(State(marks, levels, fields, doubts, state.single))
+
+    def delete(self, field: str) -> None:
+        old, state = self._known(field, or_level=True), self._state
+        fields = {path: one for path, one in state.fields.items() if path[: len(old)] != old}
+        marks = tuple(mark for mark in state.marks if mark.path[: len(old)] != old and fields)
+        state = replace(state, fields=fields, marks=marks)
+        levels = {path: level for path, level in state.levels.items() if state.names_in(path)}
+        doubts = {path: doubt for path, doubt in state.doubts.items() if path in fields}
+        self._commit(replace(state, levels=levels, doubts=doubts))
+
+    def set_type(self, field: str, kind: str) -> None:
+        """Gives a field a type: text, integer, number, price, date or url."""
+        path, state = self._known(field), self._state
+        check_type(kind)
+        fields = {**state.fields, path: state.fields[path].model_copy(update={"type": "text"})}
+        plain = Wrapper(
+            records=state.levels[()].records, fields=replace(state, fields=fields).tree()
+        )
+        typed = with_types(plain, {field: kind}, self.pages)
+        self._commit(replace(state, fields=flattened(typed.fields)[0]))
+
+    def set_repeated(self, field: str, repeated: bool) -> None:
+        """Says whether a field is a list. To stop being one, it drops its later examples."""
+        path, state = self._known(field), self._state
+        firsts = {
+            m.pivots: m for m in reversed(state.marks) if m.path == path and m.verdict == "is"
+        }
+        marks = tuple(
+            m for m in state.marks if repeated or m.path != path or firsts.get(m.pivots, m) is m
+        )
+        fields = {
+            **state.fields,
+            path: state.fields[path].model_copy(update={"repeated": repeated}),
+        }
+        self._relearn(replace(state, marks=marks, fields=fields), path)
+
+    def set_single(self, single: bool | None) -> None:
+        """Says whether each page is one record. None leaves that to the learner."""
+        marks = self._state.marks
+        if single:
+            marks = tuple(m._replace(pivots=(m.spot.sheet.spots[0], *m.pivots[1:])) for m in marks)
+        elif self._state.single:
+            first = {m.spot.sheet: m.spot for m in reversed(marks) if m.verdict == "is"}
+            marks = tuple(
+                m._replace(pivots=(first.get(m.spot.sheet, m.spot), *m.pivots[1:])) for m in marks
+            )
+        self._relearn(replace(self._state, marks=marks, single=single), None, afresh=True)
+
+    @property
+    def can_undo(self) -> bool:
+        return len(self._history) > 1
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    def undo(self) -> None:
+        if self.can_undo:
+            self._undone.append(self._history.pop())
+
+    def redo(self) -> None:
+        if self.can_redo:
+            self._history.append(self._undone.pop())
+
+    def doubtful(self) -> Doubt | None:
+        """The node that the learner is least sure of, or None if it has no doubt."""
+        state = self._state
+        marked = {
+            (mark.path, p.spot) for mark in state.marks if not mark.seeded for p in mark.places
+        }
+        options = [
+            (doubt, path, spot)
+            for path in state.fields
+            for spot, doubt in self._doubts(path).items()
+            if doubt > 0 and (path, spot) not in marked
+        ]
+        if not options:
+            return None
+        _, path, spot = max(options, key=lambda option: (option[0], -option[2].index))
+        source, name = state.fields[path].sources[0], ".".join(path)
+        nodes = nodes_read(spot.element, source.read, source.until)
+        node = next((node for node in nodes if node.text.strip()), spot.element)
+        return Doubt(name, node, node in self.selection(name), spot.sheet.page)
+
+    def _doubts(self, path: FieldPath) -> dict[Spot, float]:
+        state = self._state
+        evidence = Relearning(state, self._sheets, self._traits).evidence_of(path)
+        if not evidence.values:
+            return {}
+        scene, model = self._scenes(state, path)[-1], evidence.values[0].places[0].spot
+        try:
+            doubts = dict(
+                state.doubts[path] if path in state.doubts else induce_field(evidence, scene)[1]
+            )
+        except LearningError:
+            doubts = {}  # A hand-written rule may be beyond the learner.
+        refused = state.levels[path[:-1]].rejected
+        for other in passed_over(scene, model):
+            if other is not heading_row_of(other) and not any(map(other.holds, refused)):
+                twins = counterparts(model, scene.unit_of(model) or model, other, strict=False)
+                doubts[twins[0]] = 2.0  # A lost record is worse than a wrong value.
+        return doubts
+
+    @property
+    def _state(self) -> State:
+        return self._history[-1]
+
+    def _commit(self, state: State) -> None:
+        self._history.append(state)
+        self._undone.clear()
+
+    def _relearn(self, state: State, changed: FieldPath | None, *, afresh: bool = False) -> None:
+        if afresh:
+            state = replace(state, levels={})
+        self._commit(Relearning(state, self._sheets, self._traits).run(changed))
+
+    def _scenes(self, state: State, path: FieldPath) -> list[Scene]:
+        return state.scenes(path[:-1], self._sheets, self._traits)
+
+    def _mark(self, state: State, new: Mark) -> None:
+        self._relearn(state.with_mark(new), new.path)
+
+    def _sheet_of(self, node: Node) -> Sheet:
+        for sheet in self._sheets:
+            if node in sheet.spot_of or node.parent in sheet.spot_of:
+                return sheet
+        raise UsageError("That node is on none of the lesson's pages. Call add_page first.")
+
+    def _path(self, field: str) -> FieldPath:
+        known = {".".join(path): path for path in self._state.fields}
+        return known.get(field) or tuple(field.split("."))
+
+    def _known(self, field: str, *, or_level: bool = False) -> FieldPath:
+        path, state = self._path(field), self._state
+        if path not in state.fields and not (or_level and path in state.levels):
+            names = map(".".join, state.fields)
+            raise UsageError(f"There is no field '{field}'. {suggest(field, names, 'fields')}")
+        return path
+
+    def _free_name(self, path: FieldPath) -> str:
+        state = self._state
+        if path in state.levels or any(path[:n] in state.fields for n in range(len(path) + 1)):
+            raise UsageError(f"The name '{'.'.join(path)}' is taken. Choose another.")
+        try:
+            return [check_field_name(name) for name in path][-1]
+        except ValueError as error:
+            raise UsageError(f"{error}.") from error
