@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from deepwell.forms.buttons import submit_button
 from deepwell.forms.conditions import button_control, conditions_of, widget_control
 from deepwell.forms.grammar import FORM_GRAMMAR
 from deepwell.forms.grammar.reading import Reading
 from deepwell.forms.layout import arrange
 from deepwell.forms.merger import merge
 from deepwell.forms.model import Form
-from deepwell.forms.purpose import purpose_of, split_login, submit_button
+from deepwell.forms.purpose import purpose_of, split_login
 from deepwell.forms.tokens import Piece, Source, sources_from
 from deepwell.parsing import Box, Grammar, Parse, Token, parse
 

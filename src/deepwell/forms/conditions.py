@@ -7,8 +7,8 @@ from itertools import count
 from typing import Literal
 
 from deepwell.forms.grammar import words
-from deepwell.forms.grammar.modifiers import is_general, is_sort
 from deepwell.forms.grammar.reading import Reading, share
+from deepwell.forms.grammar.senses import is_general, is_sort
 from deepwell.forms.model import Condition, Control, Domain
 from deepwell.forms.tokens import Button, Widget
 
@@ -87,7 +87,7 @@ def _snake(text: str) -> list[str]:
 
 
 def _from_caption(reading: Reading) -> str:
-    caption = reading.caption
+    caption = reading.caption or ("" if reading.scopes else reading.first.title)
     parts = _snake(_BRACKETED.sub("", caption).partition(":")[0]) or _snake(caption)
     if reading.kind == "range":
         parts = [word for word in parts if not words.LOW.has(word)]

@@ -103,7 +103,8 @@ class _Bands:
         column = [
             p
             for p in self._between(top - _REACH_UP, bottom + _REACH_DOWN)
-            if p.box.left < right and (p.box.right > left or p.box.left > left - _INDENT)
+            # A short heading may end before the indented control under it starts.
+            if p.box.same_column(own) or (isinstance(p, Text) and 0 <= left - p.box.left < _INDENT)
         ]
         slack = min(6, own.width / 2, own.height / 2)
         lefts = [p for p in row if p.box.right <= left + slack]

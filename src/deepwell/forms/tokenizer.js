@@ -27,10 +27,14 @@
 
   // 1. The leaves of the page (controls, texts, breaks) in reading order, not yet measured.
 
-  const leaves = [], standIns = new Map();
+  const leaves = [], standIns = new Map(), leafCounts = new Map();
+
+  // The grey completion that a suggestion widget draws behind its real box.
+  const isDecoration = (input) => !input.name && (input.readOnly || input.disabled)
+    && (input.tabIndex < 0 || input.ariaHidden === "true") && input.type === "text";
 
   function controlType(element, tag) {
-    if (tag === "input") return element.type;
+    if (tag === "input") return isDecoration(element) ? "hidden" : element.type;
     if (tag === "select") return element.multiple ? "select-multiple" : "select";
     if (tag === "textarea") return element.readOnly ? "hidden" : "textarea";
     const type = ARIA_TYPES.get(element.getAttribute("role"));
@@ -72,9 +76,11 @@
       for (const child of node.assignedNodes()) collect(child, frame);
     } else if (node.getAttribute("role") !== "listbox" || node.querySelector(NATIVE)) {
       if (actsAsButton(node, tag)) leaves.push({ node, frame, type: "link" });
+      const start = leaves.length;
       for (let child = (node.shadowRoot || node).firstChild; child; child = child.nextSibling) {
         collect(child, frame);
       }
+      leafCounts.set(node, leaves.length - start);
     }
   }
 
@@ -162,7 +168,8 @@
     return {
       ...token,
       value: type === "password" ? "" : token.value,
-      label: labels.map(ownText).find(Boolean) || (toggle && !native ? ownText(node) : ""),
+      label: labels.map(ownText).find(Boolean) || attribute(node, "aria-label")
+        || (toggle && !native ? ownText(node) : ""),
       placeholder: attribute(node, "placeholder") || attribute(node, "data-placeholder"),
       checked: Boolean(node.checked) || node.getAttribute("aria-checked") === "true",
       length: Math.max(0, parseInt(node.getAttribute("maxlength")) || 0),
@@ -190,7 +197,8 @@
     const holder = styleOf(element).display === "contents" ? context.block : element;
     // Text for screen readers alone has a full-sized rectangle inside a block of one pixel.
     const clipped = context.block.offsetWidth === 1 || context.block.offsetHeight === 1;
-    const box = !clipped && isShown(holder, rect) ? boxOf(rect, leaf.frame) : null;
+    const folded = element.localName === "details" && !element.open;
+    const box = !clipped && !folded && isShown(holder, rect) ? boxOf(rect, leaf.frame) : null;
     return { element, context, box, label: firstUp(element, labelled) || context.label };
   });
 
@@ -207,14 +215,14 @@
 
   function textToken(run, form) {
     const { element, context, label } = measured(run[0]), style = styleOf(element);
-    const boxes = run.map((leaf) => measured(leaf).box);
+    const boxes = run.map((leaf) => measured(leaf).box), holder = firstUp(element, spans);
     const edge = (pick, side) => pick(...boxes.map((box) => box[side]));
     return {
       text: squeeze(run.map((leaf) => leaf.text + (leaf.spaceAfter ? " " : "")).join(""))
         .slice(0, LONGEST_TEXT),
       box: boxes[0] && [edge(Math.min, 0), edge(Math.min, 1), edge(Math.max, 2), edge(Math.max, 3)],
       labels: labelled.get(label) || [], in_label: Boolean(label),
-      span: spans.get(firstUp(element, spans)) || [0, -1],
+      span: spans.get(holder) || [0, -1], crowd: leafCounts.get(holder) || 0,
       heading: context.heading || "", link: Boolean(context.link), image: Boolean(run[0].image),
       bold: style.fontWeight >= 600, size: parseFloat(style.fontSize) || 0,
       outside: Boolean(form) && context.form !== form,

@@ -38,6 +38,8 @@ class Text(Piece):
     in_label: bool
     span: list[int]
     """The first and last control inside its smallest ancestor that has any."""
+    crowd: int
+    """How many texts and controls that ancestor holds."""
     heading: str
     """The tag of the heading, legend or header cell that it is in."""
     link: bool
@@ -85,6 +87,7 @@ class Widget(Element):
     """A control that a person can set."""
 
     label: str
+    """The name that its markup gives it, shown or not."""
     placeholder: str
     checked: bool
     length: int

@@ -44,8 +44,9 @@ def box_value(widget: Widget) -> Reading:
 
 
 def _encloses_only(text: Text, value: Reading) -> bool:
-    """Whether the markup puts the two in a container with no other control."""
-    return text.span[0] >= value.first.id and text.span[1] <= value.last.id
+    """Whether the markup puts the two in a small container with no other control."""
+    small = text.crowd <= 4 + 4 * len(value.widgets) and not text.outside
+    return small and text.span[0] >= value.first.id and text.span[1] <= value.last.id
 
 
 def _doubt(text: Text, value: Reading) -> float:
@@ -58,13 +59,13 @@ def _doubt(text: Text, value: Reading) -> float:
     return (
         9 * is_aside(text.text)
         + 2 * is_prose(text.text)
-        + (2.6 + text.image) * (text.link and not text.in_label and not is_own)
+        + (1.5 if is_own and not text.image else 3.5) * (text.link and not text.in_label)
         + 0.7 * text.image
-        + 1.5 * text.outside
+        + (2 if has_colon(text) else 3) * text.outside
         + 1.5 * (is_title and not is_own)
         + 2 * (bool(text.labels) and not any(first <= id <= last for id in text.labels))
         + 2 * (not low <= first <= high)
-        - 0.8 * (is_own and not text.outside)
+        - 0.8 * is_own
         - 0.3 * (text.in_label or text.bold)
         - 0.5 * any(len(w) > 3 and w in own_words for w in value.first.name_text.split())
     )
@@ -100,7 +101,8 @@ def _aloof(text: Text, value: Reading) -> float:
     if has_colon(text) or text.in_label or _encloses_only(text, value):
         return 0
     is_title = words.SEARCH.occur_in(text.text) and (value.kind != "text" or len(text.text) > 25)
-    return 1.5 * is_title + 1.0 * (len(words_of(text.text)) > 4)
+    is_status = len(words_of(text.text)) > 2 and words.RESULTS.occur_in(text.text)
+    return 1.5 * (is_title + is_status) + 1.0 * (len(words_of(text.text)) > 4)
 
 
 def _middle(piece: Text | Widget) -> float:
@@ -114,11 +116,21 @@ def _before(text: Text, value: Reading) -> float:
     return placement + _passed(text, value, "before") + _leading(text, value)
 
 
+def _captions_trail(widget: Widget) -> bool:
+    """Whether this line and the next both start with a control and end with a text."""
+    pair = (widget, widget.sight["after"].widget)
+    return all(
+        it and it.starts_line and it.sight["right"].texts and not it.sight["right"].widget
+        for it in pair
+    )
+
+
 def _trailing(way: str) -> Placement:
     def cost(text: Text, value: Reading) -> float:
         gap = text.box.distance(value.first.box)
         unlikely = has_colon(text) or text.link or value.first.toggles or is_prose(text.text)
-        return 4.3 + gap / 25 + _passed(text, value, way) + 9 * unlikely
+        base = 1.9 if way == "right" and _captions_trail(value.first) else 4.3
+        return base + gap / 25 + _passed(text, value, way) + 9 * unlikely
 
     return cost
 
@@ -129,9 +141,12 @@ def _marked_up(text: Text, value: Reading) -> float:
     if widget.toggles and len(value.widgets) > 1:
         return 1.5
     in_sight = any(text in sight.texts for sight in widget.sight.values())
+    neighbours = (widget.sight[way].widget for way in ("before", "after"))
+    leads_another = any(it and text in it.sight["left"].texts[:1] for it in neighbours)
+    is_beside = in_sight and (not leads_another or text in widget.sight["right"].texts)
     gap = text.box.distance(widget.box)
     later = any(widget.id in t.labels and t.order < text.order for t in _around(widget))
-    return (0 if in_sight or not gap else 3.5) + min(gap / 500, 1) + later - is_prose(text.text)
+    return (0 if is_beside or not gap else 3.5) + min(gap / 500, 1) + later - is_prose(text.text)
 
 
 def _around(widget: Widget) -> list[Text]:
@@ -166,7 +181,7 @@ def _prompt(widget: Widget) -> tuple[str, float]:
     if is_mark(text) or words.EVERY.make_up(text) or words.PROMPT.make_up(text):
         return "", NO_CAPTION
     if words.EVERY.start(text):
-        return text, 4.4
+        return text, 4.2
     invites = words.PROMPT.occur_in(text) or text != label or label.endswith(("...", "…"))
     if invites or words_of(text) == tuple(name_words(widget.name or "")):
         return text, 3.2
@@ -189,7 +204,7 @@ def inner_caption(value: Reading) -> tuple[str, float]:
         _prompt(widget) if widget.options else (widget.placeholder, 3.2),
         (widget.label, 3.6 if widget.shown else 2),
         (typed if invites else "", 3.8),
-        (widget.title, 5),
+        (widget.title if not widget.shown else "", 5),
     ]
     usable = [(tidy(text), cost) for text, cost in offers if text and not is_aside(text)]
     return min(usable, key=lambda offer: offer[1], default=("", NO_CAPTION))
@@ -208,7 +223,8 @@ def _better_placed(a: Instance, b: Instance) -> bool:
 def _head_start(a: Reading, b: Reading) -> float:
     """A caption that serves a run of controls goes to the first of them."""
     shared = a.caption_text is not None and a.caption_text is b.caption_text
-    return 0.7 * (shared and a.last.rank + 1 == b.first.rank and not b.first.sight["before"].texts)
+    adjoin = a.last.rank + 1 == b.first.rank
+    return 0.7 * (shared and adjoin and all(map(is_minor, b.first.sight["before"].texts)))
 
 
 def _same_pairing(a: Instance, b: Instance) -> bool:

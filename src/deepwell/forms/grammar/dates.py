@@ -81,7 +81,7 @@ def names_a_unit(caption: str) -> bool:
 def _is_date(*fields: Reading) -> bool:
     if any(field.first.toggles for field in fields):
         return False
-    if any(f.caption_text and not names_a_unit(f.caption) for f in fields[1:]):
+    if any(f.caption_text and f.firmly_named and not names_a_unit(f.caption) for f in fields[1:]):
         return False
     units = _units(fields)
     if len(set(units)) < len(units) or set(units) not in _SHAPES:

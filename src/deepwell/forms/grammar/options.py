@@ -43,6 +43,8 @@ def _label_cost(text: Text, toggle: Reading) -> float:
     beside = sight["right"]
     if text in beside.texts[:2]:
         cost = 1 + min(gap / 80, 2) + 3 * has_colon(text) + (text is not beside.texts[0])
+        if beside.widget and not beside.widget.toggles and text is beside.texts[-1]:
+            cost += 1.5 * (text.box.distance(beside.widget.box) < gap)
     elif text in sight["left"].texts[:1]:
         heads_matrix_row = beside.widget and not beside.texts and beside.widget.name == widget.name
         leads = _ends_bare(widget) and bool(beside.texts)
@@ -56,7 +58,7 @@ def _label_cost(text: Text, toggle: Reading) -> float:
         return _DEAREST_LABEL
     is_elsewhere = not text.span[0] <= widget.id <= text.span[1]
     punctuation = not words_of(text.text)
-    return cost + 2 * bool(text.labels) + 2 * is_elsewhere + 2 * punctuation
+    return cost + 2 * (bool(text.labels) + is_elsewhere + punctuation) + 3 * text.outside
 
 
 def _labelled(text: Text, toggle: Reading) -> Reading:
@@ -121,7 +123,7 @@ def _row_heading(widget: Widget) -> str:
     for _ in range(_LONGEST_ROW):
         view = widget.sight["left"]
         if not view.widget:
-            return tidy(view.texts[-1].text) if view.texts else ""
+            return next((tidy(text.text) for text in view.texts if not is_minor(text)), "")
         widget = view.widget
     return ""
 
@@ -129,8 +131,9 @@ def _row_heading(widget: Widget) -> str:
 def _column_heading(widget: Widget) -> str:
     for _ in range(_LONGEST_ROW):
         view = widget.sight["above"]
-        if view.texts or not view.widget:
-            return tidy(view.texts[0].text) if view.texts else ""
+        heads = [tidy(text.text) for text in view.texts if text.box.same_column(widget.box)]
+        if heads or not view.widget:
+            return heads[0] if heads else ""
         widget = view.widget
     return ""
 
@@ -159,7 +162,8 @@ def _cluster(lists: list[Reading]) -> Reading:
 def _are_singles(a: Reading, b: Reading) -> bool:
     """Whether one is a lone toggle that could join the other. A colon marks a field of its own."""
     captioned = any(has_colon(text) for text in (*a.own_texts[-1:], *b.own_texts[:1]))
-    return min(len(a.widgets), len(b.widgets)) == 1 and not captioned
+    sizes = len(a.widgets), len(b.widgets)
+    return (max if a.first.type == "radio" else min)(sizes) == 1 and not captioned
 
 
 def _are_values(lists: list[Reading]) -> bool:

@@ -18,8 +18,8 @@ from deepwell.parsing.grammar import Rule
 
 _DASH = re.compile(r"^\W{0,2}[-–—~～]\W{0,2}$|^\.\.+$")
 _NARROW = 130
-_LOW_NAME = re.compile(r"min|from|start|begin|after|low|von")
-_HIGH_NAME = re.compile(r"max|to|end|before|until|thru|high|bis")
+_LOW_NAME = re.compile(r"min|from|start|begin|after|lower|low|von")
+_HIGH_NAME = re.compile(r"max|to|end|before|until|thru|high|upper|bis")
 
 
 def _is_measure(it: Reading) -> bool:
@@ -38,7 +38,7 @@ def _is_measure(it: Reading) -> bool:
 
 def _alike(a: Reading, b: Reading) -> bool:
     same_shape = len(a.widgets) == len(b.widgets) and a.first.type == b.first.type
-    return same_shape and not a.first.toggles and a.first.type != "select-multiple"
+    return same_shape and not a.first.toggles and a.first.type not in ("select-multiple", "email")
 
 
 def _said(it: Reading) -> tuple[str, ...]:
@@ -67,11 +67,11 @@ def _named_as_ends(a: Reading, b: Reading) -> bool:
 def _is_range(a: Reading, b: Reading) -> bool:
     if not _alike(a, b) or words.PLACE.occur_in(a.caption, b.caption):
         return False
-    measured = _is_measure(a) and _is_measure(b)
+    measured = _is_measure(a) and (_is_measure(b) or b.kind != "enum")
     if not measured and (a.kind == "enum" or words.PLACE.occur_in(*a.clues, *b.clues)):
         return False
     between = [text.text for text in b.first.sight["before"].texts]
-    unnamed = not b.caption_text or names_a_unit(b.caption)
+    unnamed = not (b.caption_text and b.firmly_named) or names_a_unit(b.caption)
     joined = any(words.HIGH.make_up(text) or words.AND.make_up(text) for text in between)
     if _says(b, words.HIGH, a) and _says(a, words.LOW, b):
         return measured or _named_as_ends(a, b)
@@ -104,10 +104,13 @@ def _range(a: Reading, b: Reading) -> Reading:
 
 
 def _is_split(a: Reading, b: Reading) -> bool:
-    if not (a.kind == b.kind == "text" and a.caption_text and not b.caption):
+    if not (a.kind == b.kind == "text" and a.caption_text and not b.firmly_named):
         return False
-    short = max(a.first.box.width, b.first.box.width) < _NARROW
-    return short and a.box.same_row(b.box) and a.box.x_gap(b.box) < 30
+    if a.first.type != b.first.type:
+        return False
+    short = max(a.first.box.width, b.first.box.width) < _NARROW and a.box.same_row(b.box)
+    namesakes = a.first.name_text.split()[:-1] == b.first.name_text.split()[:-1] != []
+    return (short or namesakes) and a.box.distance(b.box) < 30
 
 
 def _split(a: Reading, b: Reading) -> Reading:

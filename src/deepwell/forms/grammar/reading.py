@@ -11,6 +11,7 @@ from deepwell.parsing import Box, Instance, Preference, Production, Relation
 from deepwell.parsing.grammar import Rule
 
 ALONE = 100.0
+_FIRM = 3.2
 
 
 @dataclass(frozen=True)
@@ -54,14 +55,22 @@ class Reading:
 
     @cached_property
     def box(self) -> Box:
-        return Box.around(piece.box for piece in (*self.widgets, *self.own_texts))
+        pieces = (*self.widgets, *self.own_texts)
+        return Box.around(piece.box for piece in pieces if piece.shown == self.first.shown)
+
+    @property
+    def firmly_named(self) -> bool:
+        """Whether it has a caption that cannot be a stray text or a name for screen readers."""
+        if self.caption_text:
+            return self.caption_cost < _FIRM
+        return self.caption not in ("", self.first.label)
 
     @cached_property
     def all_widgets(self) -> tuple[Widget, ...]:
         modifiers = (*self.scopes, *self.operators)
         return self.widgets + tuple(w for modifier in modifiers for w in modifier.widgets)
 
-    @property
+    @cached_property
     def labels(self) -> list[str]:
         return [option.label for option in self.options if option.label]
 
@@ -105,7 +114,7 @@ def stage(head: str, base: str, reason: str, *productions: Production) -> list[R
 def _cheaper(a: Instance, b: Instance) -> bool:
     if a.value.cost == ALONE:
         return False
-    return (a.value.cost, a.value.first.rank) < (b.value.cost, b.value.first.rank)
+    return (a.value.cost, a.cover) < (b.value.cost, b.cover)
 
 
 def share(test: Callable[[str], object], texts: list[str]) -> float:

@@ -29,6 +29,10 @@ PROMPT = Words("""
     vælg выбер* введите 请选择 選択
 """)
 
+RESULTS = Words("""
+    result* matches found showing ergebnis* treffer résultat* risultat* wyniki результат*
+""")
+
 # Dates and ranges.
 DAY = Words("day dd d dy tag jour día giorno dag dzień den день 日")
 MONTH = Words("month mm m mon mo monat mois mes mese maand månad måned miesiąc месяц 月")
@@ -73,7 +77,7 @@ COMPARING = Words("""
     over under above below vor nach avant après antes después prima dopo до после больше меньше
 """)
 LOGIC = Words("""
-    and or not all any none is on but und oder nicht et ou sauf y o no e en of niet и или не
+    and or not all any is but und oder nicht et ou sauf y o niet и или не
 """)
 OPERATOR_NAME = Words("op oper* bool* match* logic* conj* compar* fuzz* andor")
 FIELDS = Words("""

@@ -1,0 +1,72 @@
+"""Which button runs a search, and which would change something."""
+
+from deepwell.forms import intents
+from deepwell.forms.grammar import words
+from deepwell.forms.matching import name_words
+from deepwell.forms.tokens import Button, Source, Widget
+
+
+def spelled(*names: str | None) -> str:
+    return " ".join(word for name in names for word in name_words(name or ""))
+
+
+def face_of(button: Button) -> str:
+    """What a button says, or for an icon, what its markup calls it."""
+    readable = any(map(str.isalpha, button.text))
+    return button.text if readable else spelled(button.title, button.name, button.markup)
+
+
+def is_risky(button: Button) -> bool:
+    face = face_of(button)
+    # "Search the archive" only searches; "Find and replace" and "Report abuse" do more.
+    if words.SEARCH.start(face) and not words.AND.occur_in(face) and "&" not in face:
+        return False
+    kinds = (intents.CHANGES, intents.LOGS_IN, intents.JOINS, intents.SENDS)
+    return face.casefold().startswith("report ") or any(kind.occur_in(face) for kind in kinds)
+
+
+def merit_of(button: Button) -> int:
+    """3 for "Search", 2 for "Filter", 1 for "Go" or any other plain submit button, else 0."""
+    face, submits = face_of(button), button.type in ("submit", "image")
+    if button.type == "reset" or intents.SIDESTEPS.occur_in(face) or is_risky(button):
+        return 0
+    if words.SEARCH.occur_in(face):
+        return 3 if button.type != "link" or len(face) < 16 else 0
+    if button.type == "link":
+        return int(intents.PROCEEDS.make_up(face))
+    if words.SEARCH.occur_in(spelled(button.name, button.markup.partition(" ")[0])):
+        return 3 if submits or intents.PROCEEDS.occur_in(face) else 0
+    if intents.FILTERS.occur_in(face):
+        return (
+            2 if submits or intents.PROCEEDS.occur_in(face) or intents.FILTERS.make_up(face) else 0
+        )
+    if submits and intents.SHOWS.start(face):
+        return 2
+    return int(submits or intents.PROCEEDS.start(face) or intents.SHOWS.make_up(face))
+
+
+def submit_button(source: Source) -> Button | None:
+    """The likeliest search button; of equals, the one that ends the longest run of controls."""
+    served: dict[Button, int] = {}
+    run, last = 0, None
+    for piece in source.pieces:
+        if isinstance(piece, Widget):
+            run, last = run + piece.shown, piece
+        elif isinstance(piece, Button) and (merit := merit_of(piece)):
+            # A wrapping form holds buttons that have nothing to do with its controls.
+            beside = last is not None and piece.box.distance(last.box) < 300
+            named = merit > 1 or intents.PROCEEDS.occur_in(face_of(piece))
+            if named or beside or len(source.buttons) == 1:
+                served[piece] = run
+                run = 0 if merit > 1 else run
+    return max(
+        served,
+        key=lambda b: (
+            b.shown,
+            merit_of(b),
+            b.type != "link",
+            intents.PROCEEDS.start(face_of(b)),
+            served[b],
+        ),
+        default=None,
+    )

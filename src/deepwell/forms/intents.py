@@ -1,0 +1,52 @@
+"""Words that tell what a button or a form does."""
+
+from deepwell.forms.matching import Words
+
+CHANGES = Words("""
+    delete* remove* destroy erase save* replace add create insert edit buy purchase pay* donate
+    order_now place_order checkout check_out cart basket bag wishlist bid vote* poll rate upload
+    publish post approve reject archive confirm cancel accept agree enrol* apply_now book_now
+    reserve install import transfer log_out logout sign_out signout log_off follow like share
+    export download print lösch* entfern* speichern hinzufügen kaufen bestell* warenkorb abstimmen
+    abmelden supprim* enregistrer ajout* achet* commander panier voter déconnex* elimin* borrar
+    guardar añadir agregar comprar carrito votar excluir salvar adicionar carrinho salva aggiungi
+    acquista carrello vota verwijder* opslaan toevoegen winkelwagen usuń zapisz dodaj kup koszyk*
+    удал* сохран* добав* купить заказ* корзин* голос* выйти выход sil kaydet ekle legg_til lägg_till
+    tilføj slett lagre spara
+    删除 保存 添加 购买 购物车 投票 削除 購入 カート 삭제 저장 حذف حفظ מחק שמור
+""")
+SENDS = Words("""
+    send comment* reply contact* feedback message* enquir* inquir* tell_a_friend senden absenden
+    abschicken kommentar* kontakt* nachricht envoyer commentaire* enviar comentari* mensaje invia
+    verstuur* verzend* wyślij отправ* коммент* сообщени* 发送 留言 评论 送信
+""")
+JOINS = Words("""
+    subscri* unsubscribe newsletter* sign_up signup register registration join create_account
+    mailing_list alert alerts notify abonn* registrier* inscri* suscri* assin* cadastr* iscri*
+    aanmelden inschrijv* подпис* регистр* зарегистр* 订阅 注册 登録
+""")
+LOGS_IN = Words("""
+    login log_in logon log_on signin sign_in password* passwd forgot* anmeld* einloggen connexion
+    connecter iniciar_sesión entrar accedi inloggen zaloguj войти вход 登录 ログイン
+""")
+FILTERS = Words("""
+    filter* filtr* refine narrow browse results sort* locate locator finder verify verification lookup* directory
+    consult* фильтр* подобрать 筛选 絞り込
+""")
+PROCEEDS = Words("""
+    go ok submit apply appli* get run check update continue next refresh los weiter
+    anwenden valider ir aplica* vai toon применить 确定
+""")
+SIDESTEPS = Words("""
+    reset* clear* help tips advanced close back previous more less options calendar toggle expand
+    new_search modify hide zurücksetzen leeren hilfe erweitert* effacer réinitialiser annuler
+    avancée limpiar limpar avanzad* annulla wissen wyczyść сброс* очист* расширен* 重置 清除 クリア
+""")
+SETTINGS = Words(
+    "lang language* locale currency theme skin style qty quantity coupon promo* voucher"
+)
+EMAIL = Words("email* e_mail mail courriel correo")
+SHOWS = Words("""
+    show view display list anzeigen zeige* afficher voir mostra* ver toon pokaż vis visa показ*
+""")
+COMMAND = Words("action* bulk operation command selected aktion* acción ação azione действи*")

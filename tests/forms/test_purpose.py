@@ -1,0 +1,86 @@
+import pytest
+
+from deepwell.forms import read_forms
+from deepwell.pages.page import Page
+from tests.forms.markup import select, summary, toggles
+
+NAME, MAIL = "Name <input name=n>", "E-mail <input type=email name=m>"
+PASSWORD = "Password <input type=password name=p>"
+
+
+def post(body, button, action="/x"):
+    return f"<form method=post action={action}>{body} <button>{button}</button></form>"
+
+
+PURPOSES = [
+    ("search", "<form action=/x><input name=x></form>"),
+    ("search", f"<form action=/x>Kind {select('k', 'A', 'B')} <button>Apply</button></form>"),
+    ("search", post(NAME, "Szukaj")),
+    ("search", post(NAME, "検索")),
+    ("search", post(MAIL, "Look up")),
+    ("search", post(NAME, "Search the register", "/register")),
+    ("search", post(NAME, "Search archive")),
+    ("search", post(NAME, "Show")),
+    ("search", "<title>Licence lookup</title>" + post("Number <input name=n>", "Submit")),
+    ("search", post(f"County {select('c', 'All counties', 'Kent')}", "Go")),
+    ("search", f"<form action=/contacts>{NAME} <button>Go</button></form>"),
+    ("login", post(NAME + PASSWORD, "Go")),
+    ("login", post(MAIL, "Continue", "/login")),
+    ("signup", post(MAIL + PASSWORD * 2, "Go")),
+    ("signup", post(MAIL, "Subscribe", "/search/alerts")),
+    ("signup", f"<form action=/x>{MAIL} <button>OK</button></form>"),
+    ("contact", post(f"{NAME} <textarea name=t></textarea>", "Submit")),
+    ("contact", post(NAME, "Enviar")),
+    ("action", post(NAME, "Submit")),
+    ("action", post(NAME, "Save search", "/search")),
+    ("action", post(NAME, "OK", "/searches/create")),
+    ("action", post("Find <input name=q>", "Find and replace")),
+    ("action", post(NAME, "Löschen")),
+    ("action", post("", "Log out")),
+    ("action", post(toggles("radio", "r", "Cats", "Dogs"), "Submit")),
+    ("action", post(toggles("radio", "r", "Cats", "Dogs"), "Vote</button><button>View results")),
+    ("action", post(select("action", "---", "Delete selected rows"), "Go", "/search")),
+    ("action", post("<input type=file name=f>", "Go", "/search")),
+    ("action", "<form action=/x>Quantity <input name=n> <button>Add to cart</button></form>"),
+]
+
+
+@pytest.mark.parametrize(("purpose", "markup"), PURPOSES)
+def test_purpose(read, purpose, markup):
+    assert read(markup).purpose == purpose
+
+
+@pytest.mark.parametrize(
+    ("buttons", "expected"),
+    [
+        ("<input type=reset><button>Save search</button><button>Search</button>", "Search"),
+        ("<button>Clear</button><button>Delete</button><button>Go</button>", "Go"),
+        ("<button>Advanced search</button><input type=image alt=Find>", "Find"),
+        ("<a href='javascript:go()'>Search</a>", "Search"),
+        ("<input type=reset><button type=button>Help</button>", None),
+    ],
+)
+def test_the_button_that_runs_the_search(read, buttons, expected):
+    form = read(f"<form action=/find>Words <input name=q> {buttons}</form>")
+    assert (form.submit and form.control(form.submit).label) == expected
+
+
+def test_a_form_that_wraps_a_login_box_and_a_search(web):
+    page = Page(f"""<form method=post><header>User <input name=u> {PASSWORD}
+        <input type=submit value="Log in"></header><h1>Permits</h1>
+        <p>{NAME}<p>Town <input name=t><p><input type=submit value=Search></form>""")
+    search, login = read_forms(page, web=web)
+    assert (search.purpose, login.purpose) == ("search", "login")
+    assert summary(search) == ["Name: text n", "Town: text t"]
+    assert search.control(search.submit).label == "Search"
+
+
+def test_the_main_search_form_comes_first(web):
+    page = Page(f"""{post(NAME + PASSWORD, "Log in")}
+        <header><form action=/site><input name=q></form></header>
+        <form action=/permits>{NAME} Town <input name=t> <button>Search</button></form>""")
+    assert [form.conditions[0].domain.controls for form in read_forms(page, web=web)] == [
+        ("n",),
+        ("q",),
+        ("n",),
+    ]
