@@ -3,7 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from deepwell.wrappers.patterns import ANY_BLOCK, Cut, Delimiter, Field, Pattern, Records, Source
+from deepwell.wrappers.patterns import (
+    ANY_BLOCK,
+    NEW_LINE,
+    Cut,
+    Delimiter,
+    Field,
+    Pattern,
+    Records,
+    Source,
+)
 from deepwell.wrappers.rules import (
     ALWAYS,
     TEXT_STEP,
@@ -137,7 +146,7 @@ def _cut(cut: Cut) -> str:
 
 
 def _source(source: Source, field: Field) -> str:
-    stops = " or ".join("block" if tag == ANY_BLOCK else f"<{tag}>" for tag in source.until)
+    stops = " or ".join(tag if tag in (ANY_BLOCK, NEW_LINE) else f"<{tag}>" for tag in source.until)
     limit = f" (as far as a {stops})" if stops else ""
     reading = {
         "text": "the text of",

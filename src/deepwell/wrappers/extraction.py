@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from deepwell.pages.page import Page
-from deepwell.pages.tree import Element, Node
+from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.patterns import Field, Records, Source
 from deepwell.wrappers.reading import apply_cut, nodes_read, read_text
 from deepwell.wrappers.values import convert
@@ -63,6 +63,11 @@ def _owner(node: Node | None, owners: dict[Node, int]) -> int:
     return -1 if node is None else owners[node]
 
 
+def _shown_nodes(element: Element, source: Source) -> list[Node]:
+    nodes = nodes_read(element, source.read, source.until)
+    return [n for n in nodes if isinstance(n, Element) or (isinstance(n, Text) and n.data.strip())]
+
+
 class _Reader:
     def __init__(self, page: Page) -> None:
         self.page = page
@@ -87,7 +92,7 @@ class _Reader:
                 nodes = found.field_nodes[at][one.name] = []
                 for element, source, texts in hits.get(at, ()):
                     values += texts
-                    nodes += nodes_read(element, source.read, source.until)
+                    nodes += [element] if source.read == "text" else _shown_nodes(element, source)
                 if one.type != "text":
                     values = [self._typed(text, one) for text in values]
                 record[one.name] = values if one.repeated else values[0] if values else None

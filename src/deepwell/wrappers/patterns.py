@@ -12,6 +12,7 @@ FieldType = Literal["text", "integer", "number", "price", "date", "url"]
 Reading = Literal["text", "own", "lead", "after", "before", "attribute"]
 Nth = Annotated[int, pydantic.Field(ge=-100, le=100)]
 ANY_BLOCK = "block"
+NEW_LINE = "newline"
 
 
 class Pattern(Data):
@@ -52,7 +53,7 @@ class Source(Pattern):
     read: Reading = "text"
     attribute: Name | None = None
     until: tuple[Name, ...] = ()
-    """The tags that end a `lead`, `after` or `before` reading; `block` is any block element."""
+    """The tags that end a `lead`, `after` or `before` reading, or `block`, or `newline`."""
     cut: Cut | None = None
 
     @model_validator(mode="after")

@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 from deepwell.pages.text import BLOCK_TAGS, joined_text, squeeze
 from deepwell.pages.tree import Element, Node, Text
-from deepwell.wrappers.patterns import ANY_BLOCK, Cut, Delimiter, Reading
+from deepwell.wrappers.patterns import ANY_BLOCK, NEW_LINE, Cut, Delimiter, Reading
 
 URL_ATTRIBUTES = frozenset({"href", "src", "poster", "data-src", "data-href", "data-original"})
 _SHAPE_PARTS = {"9": r"(?<!\d)\d++(?:[.,]\d++){0,8}+", "a": r"(?<![^\W\d_])[^\W\d_]++"}
@@ -27,6 +27,8 @@ def nodes_read(element: Element, read: Reading, until: Sequence[str]) -> Sequenc
     run = []
     while node is not None and not (isinstance(node, Element) and _ends_run(node.tag, until)):
         run.append(node)
+        if NEW_LINE in until and "\n" in node.text:
+            break
         node = node.previous_sibling if backwards else node.next_sibling
     return run[::-1] if backwards else run
 
@@ -43,6 +45,9 @@ def read_text(
         return absolute(value, base_url) if attribute in URL_ATTRIBUTES else value
     if read == "own":
         return squeeze(" ".join(node.text for node in nodes_read(element, read, until)))
+    if NEW_LINE in until:
+        lines = "".join(node.text for node in nodes_read(element, read, until)).split("\n")
+        return squeeze(lines[-1 if read == "before" else 0])
     if element.tag == "title":
         return squeeze(element.text)
     return joined_text(nodes_read(element, read, until))

@@ -1,12 +1,12 @@
 """Chooses the main list. Results are many, rich and varied; menus, facets and footers are not."""
 
 import re
-from collections.abc import Sequence
-from statistics import mean, median
+from collections.abc import Callable, Sequence
+from statistics import fmean, median
 
 from deepwell.wrappers.guessing.lists import Listing, find_listings
 from deepwell.wrappers.learning.generation import HEADING_TAGS
-from deepwell.wrappers.learning.likeness import outline, overlap
+from deepwell.wrappers.learning.likeness import is_caption, outline, overlap
 from deepwell.wrappers.learning.sheet import Sheet, Spot, key_of, words_of
 
 _FURNITURE_TAGS = frozenset({"nav", "footer", "header", "aside", "dialog", "select"})
@@ -28,7 +28,11 @@ _NOTHING_FOUND = re.compile(
     r"nothingmatched|(?:couldnot|couldn't)findany"
 )
 _ENOUGH = 9.0
-_MOST_JUDGED = 60
+_MOST_JUDGED = 120
+_MOST_PARTS = 400
+_FINALISTS = 8
+_ITEM_WORDS = frozenset({"result", "hit", "item", "card"})
+_CONTROL_TAGS = frozenset({"input", "select", "textarea"})
 
 
 def _names(spot: Spot) -> set[str]:
@@ -70,127 +74,123 @@ def _setting(start: Spot) -> tuple[float, bool]:
     return factor, named
 
 
-def _text(span: list[Spot]) -> str:
-    last = span[-1].sibling(1)
-    end = last.start if last and len(span) > 1 else span[-1].end
-    return span[0].sheet.text[span[0].start : end]
-
-
-def _parts(span: list[Spot]) -> list[Spot]:
-    """The elements of a record that hold text of their own."""
-    return [
-        inner
-        for spot in span
-        for inner in spot.sheet.spots[spot.index : min(spot.last + 1, spot.index + 400)]
-        if inner.length > sum(child.length for child in inner.children)
-    ]
-
-
 def _is_link(spot: Spot) -> bool:
     return spot.tag == "a" and spot.element.attr("href") is not None
 
 
 def _bulk(listing: Listing) -> float:
     """Grows with the number of records faster than with their length."""
-    length = median(min(len(_text(span)), 300) for span in listing.sample)
+    length = median(min(len(listing.text_of(span)), 300) for span in listing.sample)
     return float(min(len(listing.spans), 60) ** 0.85 * length**0.6)
 
 
-def _merit(listing: Listing, unlike: Sheet | None, words: Sequence[str]) -> float:
-    sample, count = listing.sample, len(listing.spans)
-    texts = [_text(span) for span in sample]
-    parts = [_parts(span) for span in sample]
-    inner = [[s for spot in span for s in spot.subtree()[:400]] for span in sample]
-    linked = mean(any(map(_is_link, spots)) for spots in inner)
-    titled = mean(any(s.tag in HEADING_TAGS for s in spots) for spots in inner)
-    pictured = mean(any(s.tag == "img" for s in spots) for spots in inner)
-    link_text = sum(s.length for spots in inner for s in spots if _is_link(s))
-    kinds = median(len({(s.path, s.kind, s.rank * (s.tag == "td")) for s in one}) for one in parts)
-    crowding = median(len(one) for one in parts) / max(kinds, 1)
-    shapes = [outline(span[0]) for span in sample]
-    evenness = mean(overlap(shape, shapes[len(shapes) // 2]) for shape in shapes)
-    setting, named = _setting(listing.starts[len(listing.starts) // 2])
-    found = mean(any(word in text for word in words) for text in texts) if words else 0
-    stale = mean(text in unlike.text for text in texts) if unlike else 0
+def _is_item(spot: Spot) -> bool:
+    named = any(_ITEM_WORDS.intersection(words_of(name)[-1:]) for name in spot.kind)
+    return named or spot.tag in ("li", "article", "tr", "dt")
 
-    merit = _bulk(listing) * setting * evenness * min(kinds, 6) ** 0.6
-    merit *= (len(set(texts)) / len(texts)) * (1 + 0.3 * titled + 0.15 * pictured + 0.8 * found)
-    merit *= (1.7 if named else 1) * (1 - 0.5 * stale)
-    if listing.heading:
-        controls = mean(sum(s.tag in ("input", "select") for s in spots) for spots in inner)
-        if controls >= 1.5 and linked < 0.5:
-            return 0  # A form laid out as a table.
-        return max(1.5 * merit, _ENOUGH * (setting == 1))
-    merit *= (0.35 + 0.65 * linked) / max(1, crowding / 1.8)
-    only_links = link_text > 0.85 * sum(map(len, texts)) and kinds < 3
-    if only_links or kinds < 2:
-        merit *= 0.5
-    if _is_form_or_properties(sample, inner):
-        merit *= 0.15
-    plain = named or found > 0.6
-    if count < 3:
-        item = listing.starts[0].tag in ("li", "article", "tr", "dt") or _is_named_item(
-            listing.starts[0]
+
+class _Profile:
+    """What a list's records are like. Each figure is a share of them, or a usual count."""
+
+    def __init__(self, listing: Listing, unlike: Sheet | None, words: Sequence[str]) -> None:
+        self.listing = listing
+        sample = listing.sample
+        self.texts = [listing.text_of(span) for span in sample]
+        self.inner = [[s for spot in span for s in spot.subtree()[:_MOST_PARTS]] for span in sample]
+        self.parts = [
+            [s for s in spots if s.length > sum(c.length for c in s.children)]
+            for spots in self.inner
+        ]
+        self.linked = self._share_with(_is_link)
+        self.pictured = self._share_with(lambda spot: spot.tag == "img")
+        self.kinds = median(map(self._kinds, sample, self.parts, self.texts))
+        self.setting, self.named = _setting(listing.starts[len(listing.starts) // 2])
+        self.matching = fmean(any(word in text for word in words) for text in self.texts)
+        self.stale = fmean(text in unlike.text for text in self.texts) if unlike else 0
+        self.was_asked = bool(words)
+
+    def _share_with(self, test: Callable[[Spot], bool]) -> float:
+        return fmean(any(map(test, spots)) for spots in self.inner)
+
+    @staticmethod
+    def _kinds(span: list[Spot], parts: list[Spot], text: str) -> int:
+        """How many different things a record says."""
+        ranked = {spot: spot.rank for spot in parts if spot.tag == "td" or spot in span}
+        bare = any(sign.isalpha() for sign in text[sum(spot.length for spot in span) :])
+        makes = {
+            (s.path, s.kind, ranked.get(s), s.parent in span and s.tag == "div" and s.rank)
+            for s in parts
+        }
+        return len(makes) + bare
+
+    def _is_links_and_counts(self) -> bool:
+        def letters(text: str) -> int:
+            return sum(map(str.isalpha, text[:400]))
+
+        links = (
+            s.sheet.text[s.start : s.end] for spots in self.inner for s in spots if _is_link(s)
         )
-        if linked == 1 and setting == 1 and item and plain and stale < 1:
-            return max(0.5 * merit, _ENOUGH + 0.01 * merit)
-        return merit * (0.4 if count == 2 and linked == 1 and kinds > 1 and stale < 1 else 0)
-    if plain and setting == 1 and stale < 1:
-        return max(merit, _ENOUGH + 0.1 * merit) if linked > 0.5 else merit
-    brief = median(map(len, texts)) < 22 and kinds < 3 and pictured < 0.5
-    prose = linked < 0.5 and kinds < 2
-    doubtful = setting < 0.2 or brief or prose or (stale == 1 and bool(words))
-    return (
-        min(merit, 0.9 * _ENOUGH)
-        if doubtful and not (setting < 0.2 and merit > 4 * _ENOUGH)
-        else merit
-    )
+        return self.kinds < 3 and sum(map(letters, links)) > 0.85 * sum(map(letters, self.texts))
 
+    def _is_form(self) -> bool:
+        controls = fmean(sum(s.tag in _CONTROL_TAGS for s in spots) for spots in self.inner)
+        if self.listing.heading:
+            return controls >= 1.5 and self.linked < 0.5
+        return controls >= 0.7 and self.linked < 0.5 and self.kinds < 4
 
-def _is_named_item(spot: Spot) -> bool:
-    return any(
-        words_of(name)[-1:] in (["result"], ["hit"], ["item"], ["card"]) for name in spot.kind
-    )
+    def _is_properties(self) -> bool:
+        """Rows that each have another caption describe one thing."""
+        firsts = [parts[0] for parts in self.parts if 0 < len(parts) <= 3]
+        captions = {spot.text for spot in firsts if is_caption(spot) or spot.tag == "th"}
+        return 2 * len(captions) > max(len(self.parts), 2)
 
+    def _richness(self) -> float:
+        shapes = [outline(span[0]) for span in self.listing.sample]
+        evenness = fmean(overlap(shape, shapes[len(shapes) // 2]) for shape in shapes)
+        titled = self._share_with(lambda spot: spot.tag in HEADING_TAGS)
+        merit = _bulk(self.listing) * self.setting * evenness * float(min(self.kinds, 6) ** 0.6)
+        merit *= len(set(self.texts)) / len(self.texts)
+        merit *= 1 + 0.3 * titled + 0.15 * self.pictured + 0.8 * self.matching
+        return merit * (1.7 if self.named else 1) * (1 - 0.5 * self.stale)
 
-def _is_form_or_properties(sample: list[list[Spot]], inner: list[list[Spot]]) -> bool:
-    """Rows of controls, or of captions and values, describe one thing."""
-    controls = mean(
-        any(s.tag in ("select", "textarea", "input", "label") for s in spots)
-        and len(spots) < 14 + 10 * any(s.tag == "select" for s in spots)
-        and not any(map(_is_link, spots))
-        for spots in inner
-    )
-    captioned = mean(
-        bool(parts := _parts(span))
-        and (parts[0].text.endswith(":") or parts[0].tag == "th")
-        and len(parts) <= 3
-        for span in sample
-    )
-    return controls > 0.5 or captioned > 0.5
+    def merit(self) -> float:
+        """At least `_ENOUGH` for a list that could be the results."""
+        if self._is_form():
+            return 0
+        merit = self._richness()
+        if self.listing.heading:
+            return max(1.5 * merit, _ENOUGH * (self.setting == 1))
+        crowding = median(map(len, self.parts)) / max(self.kinds, 1)
+        merit *= (0.35 + 0.65 * self.linked) / max(1, crowding / 1.8)
+        thin = self.kinds < 2 or self._is_links_and_counts()
+        merit *= (0.5 if thin else 1) * (0.15 if self._is_properties() else 1)
+        is_new = self.setting == 1 and self.stale < 1
+        plain = is_new and (self.named or self.matching > 0.6)
+        if len(self.texts) < 3:
+            if plain and self.linked == 1 and _is_item(self.listing.starts[0]):
+                return max(0.5 * merit, _ENOUGH + 0.01 * merit)
+            return 0.4 * merit * (len(self.texts) == 2 and self.linked == 1 and is_new and not thin)
+        if plain:
+            return max(merit, _ENOUGH + 0.1 * merit) if self.linked > 0.5 else merit
+        menu = thin and median(map(len, self.texts)) < 22 and self.pictured < 0.5
+        prose = self.linked < 0.5 and self.kinds < 2
+        aside = self.setting < 0.2 and merit < 4 * _ENOUGH
+        doubtful = (
+            menu or prose or aside or (self.stale == 1 and self.was_asked and self.matching < 0.6)
+        )
+        return min(merit, 0.9 * _ENOUGH) if doubtful else merit
 
-
-def ranked_listings(
-    sheet: Sheet, unlike: Sheet | None = None, words: Sequence[str] = ()
-) -> list[tuple[float, Listing]]:
-    """The lists that could be results, the likeliest first."""
-    keys = [key for word in words for part in word.split() if len(key := key_of(part)) > 1]
-    listings = find_listings(sheet)
-    several = sorted((one for one in listings if len(one.spans) > 1), key=_bulk, reverse=True)
-    lone = [
-        one
-        for one in listings
-        if len(one.spans) == 1
-        and (one.heading or one.starts[0].tag in ("li", "article") or _is_named_item(one.starts[0]))
-    ]
-    judged = [
-        (_merit(one, unlike, keys), one)
-        for one in several[: 3 * _MOST_JUDGED] + lone[:_MOST_JUDGED]
-    ]
-    # A page that says it found nothing needs a far plainer list to be believed otherwise.
-    enough = _ENOUGH * (5 if _says_nothing_found(sheet) else 1)
-    kept = [(merit, one) for merit, one in judged if merit >= (_ENOUGH if one.heading else enough)]
-    return sorted(kept, key=lambda found: -found[0])
+    def groups(self, other: "_Profile") -> bool:
+        """Whether these are only the groups, or grid rows, that another list's records stand in."""
+        outer, inner = self.listing, other.listing
+        if len(inner.spans) <= len(outer.spans) or other.kinds < 2:
+            return False
+        units = {spot for span in outer.spans for spot in span}
+        held = [
+            s for s in inner.spans if s[0] not in units and not units.isdisjoint(s[0].lineage())
+        ]
+        length = sum(spot.length for span in held for spot in span)
+        return length >= 0.75 * sum(spot.length for spot in units)
 
 
 def _says_nothing_found(sheet: Sheet) -> bool:
@@ -199,3 +199,23 @@ def _says_nothing_found(sheet: Sheet) -> bool:
         if match.start() in sheet.gaps and not any(map(_is_hidden, holder.lineage())):
             return True
     return False
+
+
+def ranked_listings(sheet: Sheet, unlike: Sheet | None, words: Sequence[str]) -> list[Listing]:
+    """The lists that could be results, the likeliest first."""
+    keys = [key for word in words for part in word.split() if len(key := key_of(part)) > 1]
+    listings = find_listings(sheet)
+    several = sorted((one for one in listings if len(one.spans) > 1), key=_bulk, reverse=True)
+    lone = [one for one in listings if len(one.spans) == 1 and _is_item(one.starts[0])]
+    lone.sort(key=lambda one: (not one.heading, -one.starts[0].length))
+    # A page that says it found nothing needs a far plainer list to be believed otherwise.
+    enough = _ENOUGH * (5 if _says_nothing_found(sheet) else 1)
+    merits = {}
+    for listing in several[:_MOST_JUDGED] + lone[:_MOST_JUDGED]:
+        profile = _Profile(listing, unlike, keys)
+        if (merit := profile.merit()) >= (_ENOUGH if listing.heading else enough):
+            merits[profile] = merit
+    best = sorted(merits, key=lambda profile: -merits[profile])[:_FINALISTS]
+    grouping = {one for one in best if any(map(one.groups, best))}
+    best.sort(key=lambda one: -merits[one] * (0.3 if one in grouping else 1))
+    return [profile.listing for profile in best]

@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from statistics import mean
+from functools import cached_property
+from statistics import mean, median
 
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.wrappers.guessing.lists import Listing
@@ -45,6 +46,14 @@ class Column:
     @property
     def places(self) -> list[Place]:
         return [places[0] for places in self.cells.values()]
+
+    @cached_property
+    def texts(self) -> dict[Spot, str]:
+        return {start: places[0].text for start, places in self.cells.items()}
+
+    def echoes(self, other: "Column") -> bool:
+        """Whether another column says all that this one does."""
+        return len(set(self.texts.values())) > 1 and self.texts.items() <= other.texts.items()
 
 
 def _is_highlight(spot: Spot) -> bool:
@@ -106,10 +115,10 @@ def _routes(listing: Listing) -> dict[Spot, tuple[object, ...]]:
 
 
 def _text_columns(listing: Listing, routes: dict[Spot, tuple[object, ...]]) -> list[Column]:
-    found: dict[object, Column] = defaultdict(Column)
+    found: dict[tuple[object, str], Column] = defaultdict(Column)
     for span in listing.sample:
         places = [place for spot in span for place in _pieces(spot)]
-        if len(span) > 1 and span[0].parent:
+        if listing.flows and span[0].parent:
             places += bare_runs(span[0].parent, span)
         for place in places:
             if _WORD.search(place.text) and not _is_surplus(routes[place.spot]):
@@ -119,10 +128,20 @@ def _text_columns(listing: Listing, routes: dict[Spot, tuple[object, ...]]) -> l
     for span in listing.sample:
         for spot in (inner for outer in span for inner in outer.subtree() if inner.length):
             holders[routes[spot]].append((span[0], spot))
-    for (route, read), column in found.items():  # type: ignore[misc]
+    for (route, read), column in found.items():
         if read == "text":
             column.cells = {start: [Place(spot)] for start, spot in holders[route]}
-    return list(found.values())
+    columns = sorted(found.values(), key=lambda column: column.places[0].read != "text")
+    distinct = [one for at, one in enumerate(columns) if not any(map(one.echoes, columns[:at]))]
+    return sorted(distinct, key=_offset)
+
+
+def _offset(column: Column) -> float:
+    """How far into its record a column stands."""
+    return median(
+        (place.spot.last + 0.5 if place.read == "after" else place.spot.index) - start.index
+        for start, (place,) in column.cells.items()
+    )
 
 
 def _is_surplus(route: tuple[object, ...]) -> bool:

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from deepwell.pages.text import UNSEEN_TAGS
+from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.wrappers.learning.likeness import (
     Outline,
+    is_caption,
+    is_header,
     outline,
     overlap,
     same_kind,
 )
+from deepwell.wrappers.learning.places import HIGHLIGHT_TAGS
 from deepwell.wrappers.learning.sheet import Sheet, Spot
 from deepwell.wrappers.learning.tables import CELL_TAGS, heading_row, rows_of
 
@@ -42,6 +45,17 @@ class Listing:
     def starts(self) -> list[Spot]:
         return [span[0] for span in self.spans]
 
+    @property
+    def flows(self) -> bool:
+        """Whether the bare text that follows a record's elements is part of it."""
+        return len(self.spans[0]) > 1 or self.starts[0].tag not in BLOCK_TAGS
+
+    def text_of(self, span: list[Spot]) -> str:
+        """A record's text, folded."""
+        after = span[-1].sibling(1)
+        end = after.start if after else (span[-1].parent or span[-1]).end
+        return span[0].sheet.text[span[0].start : end if self.flows else span[-1].end]
+
     @cached_property
     def sample(self) -> list[list[Spot]]:
         return self.spans[:: len(self.spans) // 40 + 1]
@@ -55,7 +69,8 @@ def _clusters(spots: list[Spot]) -> list[list[Spot]]:
         fits = [
             (overlap(shape, model) + 0.25 * _kinship(spot, group[0]), group)
             for model, group in groups[-_MOST_CLUSTERS:]
-            if spot.tag != "tr" or len(spot.children) == len(group[0].children)
+            if (spot.tag != "tr" or len(spot.children) == len(group[0].children))
+            and (not (is_caption(spot) or is_caption(group[0])) or spot.text == group[0].text)
         ]
         fit, group = max(fits, key=lambda found: found[0], default=(0.0, []))
         if fit >= 0.6:
@@ -83,6 +98,36 @@ def _runs(group: list[Spot]) -> list[list[Spot]] | None:
         return None  # Headings, each with a list under it.
     last = group[-1].rank
     return [*spans, siblings[last : last + usual]]
+
+
+def _alternates(group: list[Spot]) -> bool:
+    """Whether the elements come in pairs: one make, then another."""
+    if len(group) < 6 or len(group) % 2:
+        return False
+    makes = [
+        [spot.tag for spot in item.subtree()[:12] if spot.tag not in HIGHLIGHT_TAGS]
+        for item in group[:40]
+    ]
+    return makes[0] != makes[1] and all(make == makes[at % 2] for at, make in enumerate(makes))
+
+
+def _readings_of(group: list[Spot]) -> Iterator[Listing]:
+    """Like elements as records, and as the starts of longer ones."""
+    header = group[0].sibling(-1)
+    if len(group) > 1 and is_header(group[0], group[1]):
+        header, group = group[0], group[1:]
+    if (
+        header
+        and is_header(header, group[0])
+        and len(header.children) == len(group[0].children) > 1
+    ):
+        yield Listing([[spot] for spot in group], header)
+        return
+    if _alternates(group):
+        group = group[::2]
+    yield Listing([[spot] for spot in group])
+    if len(group) > 1 and (spans := _runs(group)):
+        yield Listing(spans)
 
 
 def _table_rows(table: Spot) -> Listing | None:
@@ -148,7 +193,5 @@ def find_listings(sheet: Sheet) -> list[Listing]:
             if tag in CELL_TAGS:
                 spots = [spot for spot in spots if spot.size > 3]
             for group in _clusters(spots) if len(spots) > 1 else [spots] * len(spots):
-                found.append(Listing([[spot] for spot in group]))
-                if len(group) > 1 and (spans := _runs(group)):
-                    found.append(Listing(spans))
+                found += _readings_of(group)
     return found + list(_joined(found))

@@ -29,7 +29,7 @@ def guess(page: Page, *, unlike: Page | None = None, words: Sequence[str] = ()) 
     """
     sheet = Sheet(page)
     ranked = ranked_listings(sheet, Sheet(unlike) if unlike else None, words)
-    for _, listing in ranked[:_MOST_TRIED]:
+    for listing in ranked[:_MOST_TRIED]:
         if wrapper := _wrapper_for(listing, sheet):
             return wrapper
     return None

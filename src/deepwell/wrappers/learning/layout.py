@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
-from deepwell.errors import LearningError
+from deepwell.pages.tree import Text
 from deepwell.wrappers.learning.evidence import Evidence, FieldEvidence, Value, alignments, distance
 from deepwell.wrappers.learning.generation import Traits
-from deepwell.wrappers.learning.likeness import is_heading, mirrors
+from deepwell.wrappers.learning.likeness import is_caption, is_heading, mirrors, outline
 from deepwell.wrappers.learning.places import Place
 from deepwell.wrappers.learning.records import Units, learn_records, survey
 from deepwell.wrappers.learning.roots import find_roots
 from deepwell.wrappers.learning.scene import Scene
 from deepwell.wrappers.learning.sheet import Sheet, Spot
 from deepwell.wrappers.patterns import Records
+
+_MOST_COMPARED = 8
 
 Placed = list[tuple[Spot, Spot]]
 """For each example of a field, its record's pivot and the element that it is read from."""
@@ -47,6 +50,11 @@ def _members(evidence: Evidence, placed: dict[str, Placed]) -> dict[Spot, list[S
             if pivot in members:
                 members[pivot].append(spot)
     return members
+
+
+def roots_of(evidence: Evidence, *, listed: bool = False) -> dict[Spot, Spot] | None:
+    placed = {field.name: _placed(field, {}) for field in evidence.fields}
+    return find_roots(_members(evidence, placed), listed=listed)
 
 
 def _inside(starts: dict[Spot, Spot], members: dict[Spot, list[Spot]]) -> dict[Spot, list[Spot]]:
@@ -91,9 +99,7 @@ def learn_layout(
     """The record pattern. Marks the fields that turn out to be inherited."""
     if evidence.single:
         return None
-    placed = {field.name: _placed(field, {}) for field in evidence.fields}
-    listed = outer is not None or evidence.single is False
-    roots = find_roots(_members(evidence, placed), listed=listed)
+    roots = roots_of(evidence, listed=outer is not None or evidence.single is False)
     if roots is None:
         return None
     placed = {field.name: _placed(field, roots) for field in evidence.fields}
@@ -120,23 +126,36 @@ def learn_layout(
         for pivot, start in starts.items():
             units.refused.update(start.siblings[start.rank + 1 : start.rank + 1 + lengths[pivot]])
         _thin_out(units, min(lengths.values()))
-    for spot in evidence.rejected:
-        if (unit := _unit_like(spot, units)) in units.examples:
-            raise LearningError(f"{unit} is both an example and rejected. Take one of them back.")
-        units.refused.add(unit)
-    scope = outer and [spot for at in range(len(outer.spans)) for spot in outer.contents(at)]
+    units.refused.update(_unit_like(spot, units) for spot in evidence.rejected)
+    scope = [s for at in range(len(outer.spans)) for s in outer.contents(at)] if outer else None
     return learn_records(units, traits, siblings, scope)
 
 
+def _surroundings(spot: Spot) -> frozenset[object]:
+    after = spot.element.next_sibling
+    caption = after.data.strip().partition(":") if isinstance(after, Text) else ("", "", "")
+    neighbours = [(shift, other.tag) for shift in (-1, 1) if (other := spot.sibling(shift))]
+    own = spot.text if is_caption(spot) else ""
+    captions = [(weight, own, caption[0] * bool(caption[1])) for weight in range(3)]
+    return frozenset([*outline(spot), *neighbours, *captions])
+
+
 def _thin_out(units: Units, length: int) -> None:
-    """The later rows of a run may look like its first, but they start no record."""
+    """The later parts of a run may look like its first, but they start no record."""
+    starts = [_surroundings(spot) for spot in islice(units.examples, _MOST_COMPARED)]
+    tags = {spot.tag for spot in units.examples}
+    refused = sorted((s for s in units.refused if s.tag in tags), key=lambda s: s.index)
+    parts = [_surroundings(spot) for spot in refused[:_MOST_COMPARED]]
+    if not parts:
+        return
     last = None
-    for spot in sorted({*units.likely, *units.examples}, key=lambda s: (id(s.sheet), s.index)):
-        if last and last.parent is spot.parent and spot.rank - last.rank <= min(length, 1):
-            if spot not in units.examples:
+    for sheet in units.sheets:
+        for spot in (s for s in sheet.spots if s in units.likely or s in units.possible):
+            own = _surroundings(spot)
+            lead = max(len(own & one) for one in starts) - max(len(own & one) for one in parts)
+            crowded = last and last.parent is spot.parent and spot.rank - last.rank <= length
+            if spot not in units.examples and (lead < 0 or (lead == 0 and crowded)):
                 units.likely.discard(spot)
-                continue
-        last = spot
-    for row in list(units.possible):
-        if row.sibling(-1) in units.likely:
-            units.possible.discard(row)
+                units.possible.discard(spot)
+            else:
+                last = spot

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from deepwell.wrappers.learning.evidence import caption_of
-from deepwell.wrappers.learning.generation import HEADING_TAGS
+from deepwell.wrappers.learning.generation import HEADING_TAGS, LONGEST_CAPTION
 from deepwell.wrappers.learning.places import HIGHLIGHT_TAGS
-from deepwell.wrappers.learning.sheet import Spot
+from deepwell.wrappers.learning.sheet import Spot, words_of
 from deepwell.wrappers.learning.tables import CELL_TAGS
 
 _MOST_OUTLINED = 400
+_HEADER_WORDS = frozenset({"head", "header", "headers", "heading", "headings", "thead", "labels"})
 
 Outline = frozenset[tuple[object, ...]]
 
@@ -29,6 +30,20 @@ def same_setting(one: Spot, other: Spot) -> bool:
     return True
 
 
+def is_caption(spot: Spot) -> bool:
+    return 0 < spot.length <= LONGEST_CAPTION and spot.text.endswith(":")
+
+
+def is_header(spot: Spot, item: Spot) -> bool:
+    """Whether a sibling of a list's items names their columns, with no table to say so."""
+    if spot.parent is not item.parent or spot.rank >= item.rank or spot.length > 200:
+        return False
+    if {word for name in spot.kind - item.kind for word in words_of(name)} & _HEADER_WORDS:
+        return True
+    roles = [child.element.attr("role") for child in spot.children]
+    return "columnheader" in roles
+
+
 def counterparts(node: Spot, root: Spot, other: Spot, *, strict: bool = True) -> list[Spot]:
     """The elements that stand in `other` as `node` stands in `root`."""
     found = [other] if other.tag == root.tag else []
@@ -41,6 +56,8 @@ def counterparts(node: Spot, root: Spot, other: Spot, *, strict: bool = True) ->
             and (step.tag not in CELL_TAGS or step.rank == child.rank)
         ]
     caption = caption_of(node)
+    if strict and is_caption(node):
+        return [spot for spot in found if spot.text == node.text]
     if strict and caption.endswith(":"):
         return [spot for spot in found if caption_of(spot) == caption]
     return found

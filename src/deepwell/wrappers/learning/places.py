@@ -10,7 +10,7 @@ from typing import NamedTuple
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.pages.tree import Text
 from deepwell.wrappers.learning.sheet import Sheet, Spot, key_of
-from deepwell.wrappers.patterns import ANY_BLOCK, Reading
+from deepwell.wrappers.patterns import ANY_BLOCK, NEW_LINE, Reading
 from deepwell.wrappers.reading import URL_ATTRIBUTES, absolute, read_text
 
 HIGHLIGHT_TAGS = frozenset({"b", "strong", "em", "mark", "i", "u", "wbr", "sup", "sub"})
@@ -81,13 +81,17 @@ def _runs(host: Spot, start: int, end: int) -> Iterator[Place]:
         )
 
 
+def _keeps_lines(spot: Spot) -> bool:
+    return any(outer.tag == "pre" for outer in spot.lineage())
+
+
 def bare_runs(host: Spot, among: Sequence[Spot] | None = None) -> Iterator[Place]:
     """The stretches of bare text in an element, or after some of its children."""
     children = host.children if among is None else among
     parts = [child for child in children if child.tag not in HIGHLIGHT_TAGS or child.classes]
     parts += [child for child in children if child not in parts and child.text.endswith(":")]
     until = {"br", ANY_BLOCK} | {c.step for c in parts if c.length and c.tag not in BLOCK_TAGS}
-    stops = tuple(sorted(until - {"*"}))
+    stops = tuple(sorted(until - {"*"})) + (NEW_LINE,) * _keeps_lines(host)
     found = [Place(host, "lead", until=stops)] * (among is None)
     found += [Place(child, "after", until=stops) for child in parts or children[:1]]
     return (place for place in found if place.text)
@@ -112,6 +116,9 @@ def places_between(sheet: Sheet, start: int, end: int) -> list[Place]:
     if (outer := chain[-1].parent) and chain[-1].tag not in BLOCK_TAGS:
         found += [run._replace(cost=run.cost + 1) for run in _runs(outer, start, end)]
         found.append(Place(outer, cost=1))
+    if _keeps_lines(host):
+        lines = [one for one in found if one.until]
+        found += [one._replace(until=(*one.until, NEW_LINE), cost=one.cost - 0.1) for one in lines]
     key, places = sheet.text[start:end], []
     aside = 2.0 * any(spot.tag in _SIDE_TAGS for spot in host.lineage())
     for place in found:

@@ -15,6 +15,7 @@ from deepwell.wrappers.learning.generation import (
 )
 from deepwell.wrappers.learning.likeness import (
     counterparts,
+    is_header,
     outline,
     overlap,
     same_kind,
@@ -49,14 +50,18 @@ def survey(examples: dict[Spot, list[Spot]], sheets: Sequence[Sheet]) -> Units:
     models = [(unit, nodes, outline(unit)) for unit, nodes in examples.items()][:_MOST_MODELS]
     tags = {unit.tag for unit in examples}
     lists = {unit.parent for unit in examples}
+    is_chain = _is_chain(list(examples))
     for spot in (spot for sheet in sheets for spot in sheet.spots if spot.tag in tags):
-        beside = spot.parent in lists
+        beside = spot.parent in lists or (is_chain and spot.parent in units.likely)
         related = [
             model
             for model in models
             if beside or _is_cousin(spot, model[0]) or spot.kind & model[0].kind
         ]
         if not related:
+            continue
+        if is_header(spot, models[0][0]):
+            units.refused.add(spot)
             continue
         shape = outline(spot)
         likeness = max(overlap(shape, model) for _, _, model in related)
@@ -81,6 +86,12 @@ def survey(examples: dict[Spot, list[Spot]], sheets: Sequence[Sheet]) -> Units:
     return units
 
 
+def _is_chain(units: list[Spot]) -> bool:
+    """Whether an unclosed tag has put each record inside the one before."""
+    known = set(units)
+    return any(outer in known for unit in units for outer in islice(unit.lineage(), 1, None))
+
+
 def _is_cousin(spot: Spot, unit: Spot) -> bool:
     if spot.sheet is unit.sheet:
         return same_setting(spot, unit)
@@ -101,6 +112,8 @@ def _depends_on_list(probe: Probe) -> bool:
 def _surcharge(probe: Probe) -> float:
     """A row that a rule skips is lost unseen, so its list is safer ground than its own looks."""
     step, shift, down, test, attribute, value = probe.trait
+    if quotes_content(probe) and probe.level == 0 and value.endswith(":") and len(value) < 20:
+        return 1.0
     if quotes_content(probe):
         return 3.0 if not attribute else 0.5 * (probe.level == 0)
     if test == "column":
@@ -126,8 +139,8 @@ def learn_records(
         return sum(bit[spot] for spot in chosen if spot in bit)
 
     relatives = {spot for unit in examples for spot in (*unit.lineage(), *unit.subtree())}
-    if any(outer in units.examples for unit in examples for outer in list(unit.lineage())[1:]):
-        relatives = set()  # An unclosed tag has put each record inside the one before.
+    if _is_chain(examples):
+        relatives = set()
     positives = bits(set(examples))
     negatives = bits(relatives | units.refused) & ~positives
     everything = (1 << len(nodes)) - 1

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from deepwell.pages.text import BLOCK_TAGS
 from deepwell.wrappers.learning.evidence import caption_of
 from deepwell.wrappers.learning.likeness import (
     is_heading,
@@ -34,7 +35,9 @@ def find_roots(members: Members, *, listed: bool = False) -> dict[Spot, Spot] | 
         2 * len(roots) <= len(members) or _share_a_caption(list(members), roots)
     )
     if roots and (listed or not on_detail_pages):
-        return _spread(roots, list(members))
+        roots = _spread(roots, list(members))
+        several = any(len(set(nodes)) > 1 for nodes in members.values())
+        return (several and _within_groups(roots, members)) or roots
     lone = {pivot: _lone_item(pivot, nodes, listed) for pivot, nodes in members.items()}
     return {pivot: unit for pivot, unit in lone.items() if unit} if all(lone.values()) else None
 
@@ -48,6 +51,16 @@ def _between_neighbours(pivots: list[Spot]) -> dict[Spot, Spot]:
     for spots in by_sheet.values():
         spots.sort(key=lambda spot: spot.index)
         pairs += [(a, b, a.meet(b).depth + 1) for a, b in zip(spots, spots[1:], strict=False)]
+    for a, b, depth in pairs:
+        # An unclosed tag puts the second record inside the first.
+        outer, inner = a.at_depth(depth - 1), b.at_depth(depth - 1 + b.depth - a.depth)
+        nested = b.depth > a.depth and inner.tag == outer.tag and a.tag == b.tag
+        if (
+            nested
+            and outer.tag not in BLOCK_TAGS - {"dl", "ul", "blockquote", "center"}
+            and a is not outer
+        ):
+            return {a: outer, b: inner}
     deepest = max((depth for _, _, depth in pairs), default=0)
     return {
         pivot: pivot.at_depth(depth) for *pair, depth in pairs if depth == deepest for pivot in pair
@@ -106,8 +119,16 @@ def _has_twin(spot: Spot, unit: Spot, nodes: Sequence[Spot]) -> bool:
 def _repeated_around(pivot: Spot, nodes: Sequence[Spot]) -> Spot | None:
     """From one example: the lowest ancestor that has twins."""
     holder = lowest_holder([pivot, *nodes])
-    for unit in holder.lineage():
-        if _twins(unit, nodes):
+    repeated = [(unit, count) for unit in holder.lineage() if (count := len(_twins(unit, nodes)))]
+    for at, (unit, count) in enumerate(repeated):
+        # A lone value with a few look-alikes beside it is more likely a field than a record.
+        slight = len({pivot, *nodes}) < 3 and unit.length <= max(s.length for s in [pivot, *nodes])
+        if not (
+            slight
+            and any(
+                more >= min(count, 3) > 0 and count < 3 * more for _, more in repeated[at + 1 :]
+            )
+        ):
             return unit
     # A run of siblings, or a group with a heading: the values lie in several unlike units.
     for unit in pivot.route(holder)[::-1]:

@@ -22,7 +22,8 @@ class Scene:
         self.traits = traits
         self.spans: list[list[Spot]] = []
         for sheet in sheets:
-            scope = outer and [s.element for span in outer.spans for s in span if s.sheet is sheet]
+            around = [spot for span in outer.spans for spot in span] if outer else []
+            scope = [spot.element for spot in around if spot.sheet is sheet] if outer else None
             for span in spans_of(records, sheet.page, scope):
                 self.spans.append([sheet.spot_of[element] for element in span])
         self._owners = {spot: at for at, span in enumerate(self.spans) for spot in span}

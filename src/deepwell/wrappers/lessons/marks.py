@@ -9,7 +9,7 @@ from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.learning.evidence import distance
 from deepwell.wrappers.learning.hunches import signature
 from deepwell.wrappers.learning.likeness import mirrors, same_kind
-from deepwell.wrappers.learning.places import Place, places_between, same_text_chain
+from deepwell.wrappers.learning.places import Place, places_between
 from deepwell.wrappers.learning.scene import Scene
 from deepwell.wrappers.learning.sheet import Sheet, Spot, key_of
 from deepwell.wrappers.patterns import Field
@@ -82,31 +82,32 @@ def clicked(
 
 
 def readers(node: Node, sheet: Sheet, field: Field) -> tuple[Place, ...]:
-    """The places that a rejection of a node rules out."""
+    """What a rejection rules out: the place that now reads a node, and all that read the same."""
     spot = holder(node, sheet)
-    around = {outer.element for outer in spot.lineage()} | {node}
-    inside = {inner.element for inner in spot.subtree()} if isinstance(node, Element) else set()
+    around = {outer.element for outer in spot.lineage()}
+    inside = {inner.element for inner in spot.subtree() if inner.length == spot.length}
     selected = [
-        (
-            Place(sheet.spot_of[element], source.read),
-            set(nodes_read(element, source.read, source.until)),
-        )
+        (Place(sheet.spot_of[element], source.read), nodes_read(element, source.read, source.until))
         for source in field.sources
         for element in select(source, sheet.page.document)
     ]
-    found = [place for place, nodes in selected if node in nodes]
-    found = (
-        found
-        or [
-            place
-            for place, nodes in selected
-            if nodes & around or (nodes & inside and place.spot.length == spot.length)
-        ][-1:]
+    current = [one for one in selected if node in one[1]]
+    current = current or [one for one in selected if not (around | inside).isdisjoint(one[1])]
+    place, nodes = (
+        current[-1] if current else (Place(spot, "text" if node is spot.element else "own"), [node])
     )
-    if isinstance(node, Element):
-        found += [Place(one) for one in same_text_chain(spot)[: 1 + 8 * bool(spot.length)]]
-        found.append(Place(spot, "attribute"))
-    return tuple(found or [Place(spot, "own")])
+    found = [place]
+    shown = [one for one in nodes if isinstance(one, Element | Text)]
+    start, end = _stretch(shown[0], sheet)[0], _stretch(shown[-1], sheet)[1]
+    if place.read == "attribute" or not current:
+        found.append(Place(place.spot, "attribute"))
+    if place.read != "attribute" and start < end:
+        found += [other for other in places_between(sheet, start, end) if other.whole]
+    if place.read == "text":
+        found += [
+            Place(one.spot, read) for one in found if one.read == "text" for read in ("own", "lead")
+        ]
+    return tuple(found)
 
 
 def nearest_pivot(spot: Spot, pivots: Sequence[Spot]) -> Spot | None:

@@ -154,8 +154,20 @@ def pivots_for(state: State, path: FieldPath, spot: Spot, scenes: list[Scene]) -
             pivots.append(spot if again else by_record.get(record, spot))
         else:
             ordered = sorted(by_record.values(), key=lambda pivot: pivot.index)
-            pivots.append(spot if is_old else nearest_pivot(spot, ordered) or spot)
+            apart = is_old or _is_in_missed_record(spot, scene)
+            pivots.append(spot if apart else nearest_pivot(spot, ordered) or spot)
     return (*pivots, *[spot] * (len(path) - len(pivots)))
+
+
+def _is_in_missed_record(spot: Spot, scene: Scene) -> bool:
+    models = [span[0] for span in scene.spans[:1] if not span[0].holds(spot)]
+    return any(
+        outer.tag == model.tag
+        and bool(outer.kind & model.kind or outer.tag in ("li", "article"))
+        and not outer.holds(model)
+        for model in models
+        for outer in spot.lineage()
+    )
 
 
 def _has_value(state: State, path: FieldPath, scene: Scene, record: int, spot: Spot) -> bool:
@@ -212,7 +224,11 @@ class Relearning:
             unit = scene.unit_of(place.spot) or place.spot
             everywhere = all(any(unit.holds(p.spot) for p in f.rejected) for f in evidence.fields)
             wanted = any(unit.holds(pivot) for pivot in evidence.pivots)
-            if everywhere and not wanted:
+            if (
+                everywhere
+                and not wanted
+                and (evidence.fields[1:] or unit.length == place.spot.length)
+            ):
                 rejected.append(place.spot)
         return rejected
 
