@@ -1,11 +1,14 @@
+import json
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
 from deepwell.pages.web import Web
+from tests.support.server import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -18,6 +21,47 @@ def web():
     """One real Chromium for the whole run."""
     with Web() as shared:
         yield shared
+
+
+@pytest.fixture(autouse=True)
+def own_sessions(tmp_path, monkeypatch):
+    """No test reads or writes the user's stored logins."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+
+
+@pytest.fixture
+def serve():
+    """Starts loopback servers, and stops them after the test."""
+    servers = []
+
+    def start(answer, **options):
+        servers.append(Server(answer, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture(scope="session")
+def applications():
+    """Real third-party applications, each started when it is first asked for."""
+    running = {}
+
+    def start(name):
+        if name not in running:
+            script = Path(__file__).parent / "applications" / "serve.py"
+            process = subprocess.Popen([sys.executable, script, name], stdout=subprocess.PIPE)
+            running[name] = process, json.loads(process.stdout.readline())[name]
+        facts = running[name][1]
+        truth = Path(facts["rows"])
+        rows, log = json.loads(truth.read_text()), truth.with_name("server.log")
+        return SimpleNamespace(url=facts["url"], rows=rows, log=log)
+
+    yield start
+    for process, _ in running.values():
+        process.terminate()
+        process.communicate()
 
 
 @pytest.fixture

@@ -1,3 +1,85 @@
-"""Turn a searchable website into an API."""
+"""Turn a searchable website into an API.
+
+Names are imported on first use, so that the command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from deepwell.bulk.extracting import extract as extract
+    from deepwell.demo.catalogue import demo_site as demo_site
+    from deepwell.errors import BrowserError as BrowserError
+    from deepwell.errors import DeepwellError as DeepwellError
+    from deepwell.errors import FetchError as FetchError
+    from deepwell.errors import FileError as FileError
+    from deepwell.errors import GrammarError as GrammarError
+    from deepwell.errors import IncompleteError as IncompleteError
+    from deepwell.errors import LearningError as LearningError
+    from deepwell.errors import LimitError as LimitError
+    from deepwell.errors import SiteError as SiteError
+    from deepwell.errors import UsageError as UsageError
+    from deepwell.forms import explain_forms as explain_forms
+    from deepwell.forms import picture_forms as picture_forms
+    from deepwell.forms import read_forms as read_forms
+    from deepwell.forms.model import Condition as Condition
+    from deepwell.forms.model import Form as Form
+    from deepwell.output.diff import diff as diff
+    from deepwell.output.diff import read_records as read_records
+    from deepwell.output.writing import write as write
+    from deepwell.pages.page import Page as Page
+    from deepwell.pages.web import Web as Web
+    from deepwell.records import Record as Record
+    from deepwell.sites.login import login as login
+    from deepwell.sites.querying import query as query
+    from deepwell.sites.results import Results as Results
+    from deepwell.sites.site import Site as Site
+    from deepwell.wrappers import Example as Example
+    from deepwell.wrappers import Lesson as Lesson
+    from deepwell.wrappers import Wrapper as Wrapper
+    from deepwell.wrappers import describe as describe
+    from deepwell.wrappers import guess as guess
+    from deepwell.wrappers import learn as learn
+
+_HOMES = {
+    "bulk.extracting": ("extract",),
+    "demo.catalogue": ("demo_site",),
+    "errors": (
+        "BrowserError",
+        "DeepwellError",
+        "FetchError",
+        "FileError",
+        "GrammarError",
+        "IncompleteError",
+        "LearningError",
+        "LimitError",
+        "SiteError",
+        "UsageError",
+    ),
+    "forms": ("explain_forms", "picture_forms", "read_forms"),
+    "forms.model": ("Condition", "Form"),
+    "output.diff": ("diff", "read_records"),
+    "output.writing": ("write",),
+    "pages.page": ("Page",),
+    "pages.web": ("Web",),
+    "records": ("Record",),
+    "sites.login": ("login",),
+    "sites.querying": ("query",),
+    "sites.results": ("Results",),
+    "sites.site": ("Site",),
+    "wrappers": ("Example", "Lesson", "Wrapper", "describe", "guess", "learn"),
+}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(name for names in _HOMES.values() for name in names)
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"deepwell.{home}"), name)
+        raise AttributeError(f"module 'deepwell' has no attribute '{name}'")
+
+    def __dir__() -> list[str]:
+        return __all__

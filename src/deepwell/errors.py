@@ -27,6 +27,10 @@ class FetchError(DeepwellError):
     """A page could not be had from its site."""
 
 
+class NotAPage(FetchError):
+    """The address gave a download, not a web page."""
+
+
 class RefusedError(FetchError):
     """We would not ask: robots.txt forbids the address, or it is a private one."""
 
@@ -47,6 +51,10 @@ class SiteError(DeepwellError):
     """The site answered, but not with a search form or with results."""
 
 
+class RefusedQuery(SiteError):
+    """The site would not take this query, though it may take others."""
+
+
 class IncompleteError(DeepwellError):
     """A query gave records, but not all of them, or ones that look wrong."""
 
@@ -55,6 +63,12 @@ class IncompleteError(DeepwellError):
         self.problems = list(problems)
         self.records = list(records)
         """What was read, when the call that failed would have returned it."""
+
+
+def missing_extra(feature: str, extra: str) -> DeepwellError:
+    return DeepwellError(
+        f"{feature} needs an extra. In deepwell's folder, run: pip install '.[{extra}]'"
+    )
 
 
 def suggest(word: str, valid: Iterable[str], noun: str) -> str:

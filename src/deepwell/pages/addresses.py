@@ -30,6 +30,10 @@ def place_of(url: str) -> str:
     return host_of(url) + ("" if port in (None, 80, 443) else f":{port}")
 
 
+def has_password(url: str) -> bool:
+    return urlsplit(url).password is not None
+
+
 def same_site(url: str, other: str) -> bool:
     """Whether two URLs share a host, or one's host is under the other's."""
     a, b = (host_of(each).removeprefix("www.") for each in (url, other))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from email.message import Message
 from http.client import responses
 
-from deepwell.errors import FetchError
+from deepwell.errors import FetchError, NotAPage
 from deepwell.pages.page import Page, now
 
 Headers = tuple[tuple[str, str], ...]
@@ -50,7 +50,7 @@ class Reply:
     def page(self, source: str) -> Page:
         content_type = self.header("content-type") or ""
         if self.status < 400 and content_type.lower().startswith(_NOT_PAGES):
-            raise FetchError(f"{self.url} is {content_type}, not a web page. Give a page's URL.")
+            raise NotAPage(f"{self.url} is {content_type}, not a web page. Give a page's URL.")
         return Page(
             self.body, source, self.url, charset_of(content_type), now(), status=self.status
         )

@@ -19,7 +19,7 @@ from urllib.parse import urldefrag
 
 from playwright import async_api as playwright
 
-from deepwell.errors import DeepwellError
+from deepwell.errors import DeepwellError, FetchError
 from deepwell.pages.addresses import same_site
 from deepwell.pages.messages import Reply, Request, status_message
 from deepwell.pages.visit import USER_AGENT, Visit
@@ -59,12 +59,20 @@ class Traffic:
     """The HTTP status of each page opened, by URL."""
     waiting: int = 0
     navigating: int = 0
+    _always_failing: set[str] = field(default_factory=set)
     _slots: threading.Semaphore = field(
         default_factory=lambda: threading.Semaphore(_PARALLEL_REQUESTS)
     )
 
     def wants(self, kind: str) -> bool:
         return kind in _DATA_KINDS + _CODE_KINDS or (self.pictures and kind in _PICTURE_KINDS)
+
+    def _fail(self, url: str, error: DeepwellError) -> None:
+        # What already failed on the form's page is a habit of the site, not news of the query.
+        if self.remembering:
+            self._always_failing.add(url)
+        if self.remembering or url not in self._always_failing:
+            self.faults.append(error)
 
     def answer(self, request: Request, kind: str) -> Reply | None:
         data, own = kind in _DATA_KINDS, same_site(request.url, self.visit.url)
@@ -78,10 +86,10 @@ class Traffic:
                     reply = self.visit.exchange(request, robots=robots, asset=not data, jar=False)
             except DeepwellError as error:
                 if data and (own or kind == "Document"):
-                    self.faults.append(error)
+                    self._fail(request.url, error)
                 return None
             if data and own and kind != "Document" and reply.status >= 400:
-                self.faults.append(DeepwellError(status_message(request.url, reply.status)))
+                self._fail(request.url, FetchError(status_message(request.url, reply.status)))
             if request.method == "GET" and (self.remembering or not data):
                 self.known[request.url] = reply
         if reply and kind == "Document":

@@ -17,3 +17,11 @@ def parse(markup: str | bytes, *, charset: str | None = None, scripting: bool = 
     for template in list(document.iter_elements("template")):
         template.clear()
     return document
+
+
+def encoding_named(label: str) -> str | None:
+    """The WHATWG name of an encoding: `latin1` is `windows-1252`. None for an unknown label."""
+    try:
+        return turbohtml.parse(b"", encoding=label).encoding
+    except LookupError:
+        return None

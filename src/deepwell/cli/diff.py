@@ -1,0 +1,30 @@
+"""`deepwell diff`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from deepwell.cli import options
+from deepwell.cli.console import say
+
+
+def diff(
+    old: Annotated[Path, Argument(help="The records of an earlier run.")],
+    new: Annotated[Path, Argument(help="The records of a later run.")],
+    key: options.Key = None,
+    output: options.Output = None,
+    format: options.OutputFormat = None,
+    table: options.Table = "records",
+) -> None:
+    """List the records that were added, changed and removed between two runs."""
+    from deepwell.files import check_apart
+    from deepwell.output import diff as differences
+    from deepwell.output.writing import write
+
+    check_apart(output, old, new)
+    changes = list(differences.diff(old, new, key=key or (), table=table))
+    write(changes, output, format=format)
+    counts = Counter(change["_change"] for change in changes)
+    say(", ".join(f"{counts[kind]:,} {kind}" for kind in ("added", "changed", "removed")) + ".")

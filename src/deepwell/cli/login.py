@@ -1,0 +1,38 @@
+"""`deepwell login`."""
+
+import os
+import sys
+import threading
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from deepwell.cli.console import say
+
+
+def login(
+    url: Annotated[str, Argument(help="A page of the site.")],
+    source: Annotated[
+        Path | None,
+        Option("--from", help="Take the session from a Playwright storage state or cookies.txt."),
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Keep it in this file, for --session.")
+    ] = None,
+) -> None:
+    """Sign in to a site once, so that later commands are signed in too."""
+    from deepwell.sites import login as logins
+
+    pressed = threading.Event()
+
+    def await_enter() -> None:
+        # Unbuffered, or this thread would hold stdin's lock while Python exits.
+        if os.read(sys.stdin.fileno(), 1024):
+            pressed.set()
+
+    if not source:
+        say("Sign in in the browser that opens. Then close its window, or press Enter here.")
+        threading.Thread(target=await_enter, daemon=True).start()
+    path = logins.login(url, source=source, path=output, finished=pressed.is_set)
+    say(f"The session is in {path}, readable by you alone. Delete that file to forget it.")

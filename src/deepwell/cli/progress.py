@@ -1,0 +1,90 @@
+"""Tells the user how a query is going, and how it ended."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from deepwell.cli.console import counted, interactive, messages, say
+from deepwell.errors import DeepwellError, IncompleteError
+from deepwell.sites.results import Results
+
+Update = Callable[[str, float, float | None], None]
+
+
+@contextmanager
+def progress_bar(*, shares_terminal: bool) -> Iterator[Update]:
+    """Gives a call that takes a text, the work done and the whole, if known."""
+    if not interactive() or shares_terminal:
+        yield lambda *_: None
+        return
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = BarColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
+    with Progress(*columns, console=messages(), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda text, done, whole: bar.update(
+            task, description=text, completed=done, total=whole
+        )
+
+
+@contextmanager
+def reporting(results: Results, output: Path | None, save: Path | None) -> Iterator[None]:
+    told = False
+
+    def tell(_: Results) -> None:
+        nonlocal told
+        if results.conditions and not told:
+            told = True
+            _tell_conditions(results)
+        records, done, queries = (
+            counted(results.count, "record"),
+            results.queries_done,
+            results.queries,
+        )
+        if queries > 1:
+            update(f"{done} of {queries} queries, {records}", done, queries)
+        else:
+            update(records, results.count, results.total)
+        sys.stdout.flush()
+
+    try:
+        with progress_bar(shares_terminal=not output and sys.stdout.isatty()) as update:
+            results.on_progress = tell
+            yield
+    except (DeepwellError, KeyboardInterrupt) as error:
+        if results.can_resume:
+            error.add_note("To go on from here, repeat the command with --resume.")
+        elif isinstance(error, IncompleteError):
+            results.forget_progress()
+        if save and results.count and isinstance(error, IncompleteError) and not save.exists():
+            _save(results, save)
+        raise
+    results.forget_progress()
+    say(_summary(results) + (f" Written to {output}." if output else ""))
+    if save:
+        _save(results, save)
+
+
+def _tell_conditions(results: Results) -> None:
+    asked = [each.text for each in results.conditions if not each.default]
+    defaults = [each.text for each in results.conditions if each.default]
+    say(f"Asking: {'  '.join(asked) or 'no conditions'}{' and more' * (results.queries > 1)}")
+    if defaults:
+        say(f"The form's own defaults (KEY= clears one): {'  '.join(defaults)}", style="yellow")
+
+
+def _summary(results: Results) -> str:
+    records = counted(results.count, "record")
+    if results.limited:
+        return f"{records}, the limit" + (f", of {results.total:,}." if results.total else ".")
+    if not results.count:
+        return "No results."
+    if results.queries > 1:
+        return f"{records} from {results.queries:,} queries."
+    return f"{records}, as the site states." if results.count == results.total else f"{records}."
+
+
+def _save(results: Results, path: Path) -> None:
+    results.site.save(path)
+    say(f"Saved the site to {path}.")

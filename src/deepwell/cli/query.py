@@ -1,0 +1,110 @@
+"""`deepwell query`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from deepwell.cli import options
+from deepwell.errors import UsageError
+
+_RECORDS, _JOB = "Records", "Large jobs"
+
+
+def query(
+    target: Annotated[str, Argument(metavar="URL|SITE", help="A search page, or a site file.")],
+    terms: Annotated[
+        list[str] | None,
+        Argument(metavar="[TERM]...", help="word, key=value, key:operator=value or key=low..high"),
+    ] = None,
+    save: Annotated[Path | None, Option(help="Save the site to this file for reuse.")] = None,
+    click: Annotated[
+        list[str] | None,
+        Option(metavar="TEXT", help="Click this before the form, as to accept terms. Repeatable."),
+    ] = None,
+    no_form: Annotated[
+        bool, Option("--no-form", help="The URL is the first page of results: just page on.")
+    ] = False,
+    wrapper: Annotated[
+        Path | None,
+        Option(help="Extract with this wrapper, not a guess.", rich_help_panel=_RECORDS),
+    ] = None,
+    detail: Annotated[
+        Path | None,
+        Option(
+            help="Merge in this wrapper's fields from each record's page.", rich_help_panel=_RECORDS
+        ),
+    ] = None,
+    follow: Annotated[
+        str | None,
+        Option(
+            metavar="FIELD", help="The field that links to that page.", rich_help_panel=_RECORDS
+        ),
+    ] = None,
+    limit: Annotated[
+        int | None, Option(help="Stop after this many records.", rich_help_panel=_RECORDS)
+    ] = None,
+    split: Annotated[
+        list[str] | None,
+        Option(
+            metavar="KEY",
+            help="Get past a cap by dividing on this key. Repeatable.",
+            rich_help_panel=_JOB,
+        ),
+    ] = None,
+    queries: Annotated[
+        Path | None, Option(help="Run a query for each row of this CSV.", rich_help_panel=_JOB)
+    ] = None,
+    each: Annotated[
+        str | None,
+        Option(
+            metavar="KEY", help="Run a query for each option of this key.", rich_help_panel=_JOB
+        ),
+    ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Go on where the same command stopped.", rich_help_panel=_JOB)
+    ] = False,
+    output: options.Output = None,
+    format: options.OutputFormat = None,
+    key: options.Key = None,
+    table: options.Table = "records",
+    rate: options.Rate = None,
+    ignore_robots: options.IgnoreRobots = False,
+    session: options.SessionFile = None,
+) -> None:
+    """Ask a site's search form, and get every matching record."""
+    from deepwell.cli.progress import reporting
+    from deepwell.files import check_apart, check_writable
+    from deepwell.output.writing import partial_path, resume_path, write
+    from deepwell.pages.web import Web
+    from deepwell.sites import querying
+
+    if resume and not output:
+        raise UsageError("--resume goes on with a file: add the -o FILE of the run that stopped.")
+    check_apart(output, target, save, wrapper, detail, queries, session)
+    check_apart(save, wrapper, detail, queries, session)
+    if save:
+        check_writable(save)
+    with Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
+        results = querying.query(
+            target,
+            terms,
+            wrapper=wrapper,
+            detail=detail,
+            follow=follow,
+            clicks=click or (),
+            use_form=not no_form,
+            key=key or (),
+            split=split or (),
+            queries=queries,
+            each=each,
+            limit=limit,
+            journal=output and resume_path(output),
+            resume=resume,
+            learns=bool(save or queries or each),
+            web=web,
+        )
+        with results, reporting(results, output, save):
+            write(results, output, format=format, key=results.site.key, table=table)
+    if resume and output:
+        partial_path(output).unlink(missing_ok=True)

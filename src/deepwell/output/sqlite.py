@@ -1,0 +1,90 @@
+"""SQLite tables. Columns have no declared type, so `007` stays text."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from deepwell.errors import FileError, suggest
+from deepwell.output.spool import Spool
+from deepwell.output.text import as_text
+from deepwell.records import Record
+
+GONE = "_gone_at"
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _cell(value: object) -> object:
+    fits = isinstance(value, float) or (type(value) is int and abs(value) < 2**63)
+    return value if value is None or fits else as_text(value)
+
+
+@contextmanager
+def _transaction(path: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:
+            database.execute("begin")
+            yield database
+            database.execute("commit")
+    except sqlite3.Error as error:
+        raise FileError(f"SQLite cannot use {path}: {error}. It is unchanged.") from error
+
+
+def _columns(database: sqlite3.Connection, table: str) -> list[str]:
+    return [name for (name,) in database.execute("select name from pragma_table_info(?)", [table])]
+
+
+def _insertion(table: str, columns: list[str]) -> str:
+    names, marks = ", ".join(map(_quoted, columns)), ", ".join("?" * len(columns))
+    return f"insert into {_quoted(table)} ({names}) values ({marks})"
+
+
+def replace_table(spool: Spool, path: Path, table: str) -> None:
+    """Write the table anew. The database's other tables stay."""
+    columns = spool.columns or ["_source"]
+    with _transaction(path) as database:
+        database.execute(f"drop table if exists {_quoted(table)}")
+        database.execute(f"create table {_quoted(table)} ({', '.join(map(_quoted, columns))})")
+        rows = ([_cell(record.get(column)) for column in columns] for record in spool)
+        database.executemany(_insertion(table, columns), rows)
+
+
+def update_table(spool: Spool, path: Path, table: str, key: Sequence[str], *, whole: bool) -> None:
+    """Insert or update by key. After a whole run, the rows that it lacked get a `_gone_at`."""
+    columns = list(dict.fromkeys([*spool.columns, *key, GONE]))
+    name, keys = _quoted(table), ", ".join(map(_quoted, key))
+    with _transaction(path) as database:
+        database.execute(f"create table if not exists {name} ({', '.join(map(_quoted, columns))})")
+        existing = {column.lower() for column in _columns(database, table)}
+        for column in columns:
+            if column.lower() not in existing:
+                database.execute(f"alter table {name} add column {_quoted(column)}")
+        index = _quoted(f"{table} by {' '.join(key)}")
+        database.execute(f"create unique index if not exists {index} on {name} ({keys})")
+        if whole:
+            now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+            database.execute(f"update {name} set {GONE} = ? where {GONE} is null", [now])
+        updates = ", ".join(f"{_quoted(column)} = excluded.{_quoted(column)}" for column in columns)
+        database.executemany(
+            f"{_insertion(table, columns)} on conflict ({keys}) do update set {updates}",
+            ([_cell(record.get(column)) for column in columns] for record in spool),
+        )
+
+
+def read_table(path: Path, table: str) -> Iterator[Record]:
+    """The table's rows, less those that are gone from the site."""
+    with _transaction(path) as database:
+        listing = database.execute("select name from sqlite_master where type = 'table'")
+        tables = [name for (name,) in listing]
+        if table not in tables and len(tables) != 1:
+            raise FileError(f"{path} has no table '{table}'. {suggest(table, tables, 'tables')}")
+        table = table if table in tables else tables[0]
+        columns = _columns(database, table)
+        for row in database.execute(f"select * from {_quoted(table)}"):
+            record = dict(zip(columns, row, strict=True))
+            if not record.pop(GONE, None):
+                yield record

@@ -1,0 +1,43 @@
+"""Records as a table for a person to read."""
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+from typing import TextIO
+
+from deepwell.output.text import as_text
+from deepwell.records import Record
+
+_ROWS_A_TABLE = 200
+_NARROWEST_COLUMN = 9
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """A site's text without the characters that would command a terminal."""
+    return _CONTROL_CHARACTERS.sub("\ufffd", text)
+
+
+def write_table(records: Iterable[Record], stream: TextIO) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    console = Console(file=stream, markup=False, highlight=False, emoji=False)
+    remaining = iter(records)
+    while rows := list(islice(remaining, _ROWS_A_TABLE)):
+        names = dict.fromkeys(name for row in rows for name in row)
+        columns = [name for name in names if name not in ("_source", "_fetched_at")]
+        fitting = max(1, console.width // _NARROWEST_COLUMN)
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for column in columns[:fitting]:
+            table.add_column(printable(column), overflow="fold")
+        for row in rows:
+            table.add_row(*(printable(_shown(row.get(name))) for name in columns[:fitting]))
+        console.print(table)
+        if left_out := columns[fitting:]:
+            console.print(printable(f"No room for {', '.join(left_out)}: use --format csv."))
+
+
+def _shown(value: object) -> str:
+    return ", ".join(map(as_text, value)) if isinstance(value, list) else as_text(value)

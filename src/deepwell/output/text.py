@@ -1,0 +1,51 @@
+"""JSON Lines, JSON and CSV, each written as its records arrive."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable
+from typing import TextIO
+
+from deepwell.records import Record
+
+_FORMULA_STARTS = tuple("=+-@＝＋－＠\t\r\n")
+_NUMBER = re.compile(r"[-+]?(?:[$€£]?[.,]?\d[\d., ]*(?:[eE][-+]?\d+)?[%€£$]?)?")
+# Valid inside JSON strings, but some readers split lines at them.
+_LINE_SEPARATORS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
+
+
+def as_json(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if text.isascii() else text.translate(_LINE_SEPARATORS)
+
+
+def as_text(value: object) -> str:
+    """A value for a cell: text as it is, null as nothing, and anything else as JSON."""
+    return value if isinstance(value, str) else "" if value is None else as_json(value)
+
+
+def spreadsheet_cell(value: object) -> str:
+    """Text that a spreadsheet would run gets an apostrophe: `=A1` is `'=A1`, `-5` stays."""
+    text = as_text(value)
+    runs = text.lstrip(" ").startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(text)
+    return f"'{text}" if runs else text
+
+
+def write_jsonl(records: Iterable[Record], stream: TextIO) -> None:
+    for record in records:
+        stream.write(as_json(record) + "\n")
+
+
+def write_json(records: Iterable[Record], stream: TextIO) -> None:
+    stream.write("[")
+    for number, record in enumerate(records):
+        stream.write(("," if number else "") + "\n" + as_json(record))
+    stream.write("\n]\n")
+
+
+def write_csv(records: Iterable[Record], stream: TextIO, columns: list[str]) -> None:
+    writer = csv.writer(stream)
+    if columns:
+        writer.writerow(map(spreadsheet_cell, columns))
+    for record in records:
+        writer.writerow(spreadsheet_cell(record.get(column)) for column in columns)

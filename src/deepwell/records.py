@@ -1,0 +1,42 @@
+"""A record: the fields of one result, plus keys of our own that start with `_`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from deepwell.errors import FileError, UsageError, suggest
+
+Record = dict[str, Any]
+
+
+def stamped(fields: Record, source: str, fetched_at: str | None) -> Record:
+    record = {**fields, "_source": source}
+    if fetched_at:
+        record["_fetched_at"] = fetched_at
+    return record
+
+
+def fields_of(record: Record) -> Record:
+    return {name: value for name, value in record.items() if not name.startswith("_")}
+
+
+def keyed(
+    records: Iterable[Record], key: Sequence[str], origin: str
+) -> Iterator[tuple[tuple[str, ...], Record]]:
+    """Each record with its identity. Fails where the key does not tell two records apart."""
+    seen: dict[int, int] = {}
+    for record in records:
+        for name in key:
+            if name not in record:
+                raise UsageError(
+                    f"--key: {origin} has no field '{name}'. {suggest(name, record, 'fields')}"
+                )
+        identity = tuple("" if record[name] is None else str(record[name]) for name in key)
+        content = hash(repr(fields_of(record)))
+        if not any(identity):
+            raise FileError(f"A record of {origin} has no {', '.join(key)}. Choose another --key.")
+        if seen.setdefault(hash(identity), content) != content:
+            raise FileError(
+                f"Two records of {origin} have the {', '.join(key)} '{', '.join(identity)}'. "
+                "Choose another --key, or repeat it to name several fields."
+            )
+        yield identity, record

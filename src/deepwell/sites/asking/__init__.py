@@ -1,0 +1,1 @@
+"""From what the user typed to the state of each control. No I/O."""

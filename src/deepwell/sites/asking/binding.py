@@ -1,0 +1,132 @@
+"""Gives each term of a query the condition that will carry it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from deepwell.errors import UsageError, suggest
+from deepwell.forms.model import Choice, Condition, Form
+from deepwell.sites.asking.choices import fold, is_prompt
+from deepwell.sites.asking.terms import Term
+
+
+class UnknownKey(UsageError):
+    """The form has no such condition."""
+
+
+@dataclass
+class Binding:
+    key: str
+    """The condition's own key, whichever of its names the user typed."""
+    scope: Choice | None = None
+    terms: list[Term] = field(default_factory=list)
+
+
+def scope_key(scope: Choice) -> str:
+    return fold(scope.label or scope.value).replace(" ", "_")
+
+
+def keys_of(form: Form) -> list[str]:
+    """Every key that the form takes, scopes too."""
+    scopes = (s for condition in form.conditions for s in condition.scopes if not is_prompt(s))
+    keys = [*(condition.key for condition in form.conditions), *map(scope_key, scopes)]
+    return [key for key in dict.fromkeys(keys) if key]
+
+
+def candidates(form: Form, key: str | None) -> list[tuple[Condition, Choice | None]]:
+    """The conditions that a key names: by key, scope, caption, and last by HTML name."""
+    conditions = form.conditions
+    if key is None:
+        boxes = [c for c in conditions if c.domain.kind == "text" and c.role == "filter"]
+        keyword = [c for c in conditions if c.role == "keyword"]
+        return [(c, None) for c in keyword or (boxes if len(boxes) == 1 else [])]
+    word = fold(key)
+    scoped: list[tuple[Condition, Choice | None]] = [
+        (condition, scope)
+        for condition in conditions
+        for scope in condition.scopes
+        if word and word in (fold(scope.label), fold(scope.value))
+    ]
+    own = [c for c in conditions if c.key == key] or [c for c in conditions if fold(c.key) == word]
+    if own and not any(condition in own for condition, _ in scoped):
+        return [(own[0], None)]
+    named = [c for c in conditions if word and fold(c.attribute or "") == word]
+    named = named or [c for c in conditions if key in c.domain.controls]
+    named = named or [c for c in conditions if word and word in map(fold, c.domain.controls)]
+    if len(named) > 1 and not scoped:
+        keys = ", ".join(condition.key for condition in named)
+        raise UsageError(f"'{key}' names several conditions. Use one of their keys: {keys}.")
+    return scoped or [(condition, None) for condition in named]
+
+
+def bind(form: Form, terms: Sequence[Term]) -> list[Binding]:
+    """Bindings in the form's order, so that a select is set before those that depend on it."""
+    bindings: dict[str, Binding] = {}
+    for term in terms:
+        found = candidates(form, term.key)
+        if not found:
+            raise _unknown(form, term)
+        # A scope that several rows offer takes the first free row.
+        condition, scope = next((c for c in found if c[0].key not in bindings), found[0])
+        if not scope and any(s.selected and is_prompt(s) for s in condition.scopes) and term.value:
+            scopes = [scope_key(s) for s in condition.scopes if not is_prompt(s)]
+            raise UsageError(
+                f"Say where to look for '{term.value}', as in {scopes[0]}={term.value}. "
+                + suggest("", scopes, "keys")
+            )
+        binding = bindings.setdefault(condition.key, Binding(condition.key, scope))
+        if binding.scope != scope:
+            raise UsageError(
+                f"The form has no free box for '{term}': it cannot be asked together with "
+                f"'{binding.terms[0]}'. Ask for one, and filter the records afterwards."
+            )
+        binding.terms.append(term)
+    return [bindings[c.key] for c in form.conditions if c.key in bindings]
+
+
+def _unknown(form: Form, term: Term) -> UnknownKey:
+    keys = keys_of(form)
+    if term.key is None:
+        return UnknownKey(
+            f"The form has no keyword box for '{term.value}'. Write KEY={term.value}. "
+            + suggest("", keys, "keys")
+        )
+    return UnknownKey(f"The form has no key '{term.key}'. {suggest(term.key, keys, 'keys')}")
+
+
+def choose_form(forms: Sequence[Form], terms: Sequence[Term]) -> Form:
+    """The first form that takes the most of the keys. `bind` names any that it lacks."""
+
+    def fit(form: Form) -> int:
+        try:
+            return sum(bool(candidates(form, term.key)) for term in terms)
+        except UsageError:
+            return len(terms)
+
+    return max(forms, key=fit)
+
+
+def condition_of(form: Form, key: str) -> Condition | None:
+    return next((condition for condition in form.conditions if condition.key == key), None)
+
+
+def control_names(form: Form) -> set[str]:
+    return {control.name for control in form.controls if control.name}
+
+
+def with_keys_of(saved: Form, live: Form) -> Form:
+    """The live form under a site file's keys, which its user may have renamed."""
+    old = {c.domain.controls: c for c in saved.conditions if c.domain.controls}
+    if len(old) < sum(bool(c.domain.controls) for c in saved.conditions):
+        shared = [c.domain.controls for c in saved.conditions]
+        old = {names: c for names, c in old.items() if shared.count(names) == 1}
+    taken = {condition.key for condition in old.values()}
+    conditions = []
+    for condition in live.conditions:
+        if twin := old.get(condition.domain.controls):
+            names = {"key": twin.key, "attribute": twin.attribute, "role": twin.role}
+            conditions.append(condition.model_copy(update=names))
+        elif condition.key in taken:
+            conditions.append(condition.model_copy(update={"key": f"{condition.key}_new"}))
+        else:
+            conditions.append(condition)
+    return live.model_copy(update={"conditions": tuple(conditions)})

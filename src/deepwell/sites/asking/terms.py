@@ -1,0 +1,60 @@
+"""The query syntax: `word`, `key=value`, `key:operator=value`, `key=low..high`, `key==as typed`."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from deepwell.errors import UsageError
+
+Query = str | Mapping[str, object] | Iterable["str | Term"]
+
+# An operator such as >= or != has an equals sign of its own.
+_TERM = re.compile(r"(?P<key>[^=]*?)(?::(?P<operator>[<>!]?=(?==)|[^=:]*))?=(?P<value>.*)", re.S)
+
+
+@dataclass(frozen=True)
+class Term:
+    key: str | None
+    """None for a bare word."""
+    value: str
+    operator: str | None = None
+    verbatim: bool = False
+    """Whether the value goes to the site as typed, not read as a range, a list or a date."""
+
+    def __str__(self) -> str:
+        if self.key is None and "=" not in self.value:
+            return self.value
+        operator = f":{self.operator}" if self.operator else ""
+        return f"{self.key or ''}{operator}={'=' * self.verbatim}{self.value}"
+
+
+def parse_term(text: str) -> Term:
+    if not text.isprintable() and re.search(r"[\x00\ud800-\udfff]", text):
+        raise UsageError(f"{text!r} is not valid text. Check your terminal's encoding.")
+    match = _TERM.fullmatch(text)
+    if not match:
+        return Term(None, text)
+    key, operator, value = match["key"].strip(" :"), match["operator"], match["value"]
+    if key.endswith(("<", ">", "!")):
+        key, operator = key[:-1].strip(" :"), f"{key[-1]}="
+    verbatim = value.startswith("=")
+    return Term(key or None, value[verbatim:], (operator or "").strip() or None, verbatim)
+
+
+def parse_query(query: Query | None) -> tuple[Term, ...]:
+    """Terms from one string, a list of them, or a mapping such as {"price:gt": 10}."""
+    if query is None:
+        return ()
+    if isinstance(query, Mapping):
+        query = [f"{key}={_typed(value)}" for key, each in query.items() for value in _each(each)]
+    terms = [query] if isinstance(query, str) else query
+    return tuple(term if isinstance(term, Term) else parse_term(term) for term in terms)
+
+
+def _each(value: object) -> list[object]:
+    return list(value) if isinstance(value, list | tuple | set) else [value]
+
+
+def _typed(value: object) -> str:
+    text = "" if value is None else str(value)
+    return f"={text}" if text.startswith("=") else text

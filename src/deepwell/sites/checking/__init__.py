@@ -1,0 +1,1 @@
+"""Decides whether what came back is whole and right."""

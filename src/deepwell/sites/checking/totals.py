@@ -1,0 +1,138 @@
+"""What a result page says about the size of its list."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+_N = r"(?<![\d.,/:$€£#])(\d{1,3}(?:[,.'’ ]\d{3})+|\d{1,9})(?![\d%]|[.,:/]\d)"
+_OF = r"(?:out of|of a total of|of|von|sur|de|di|su|van|av|af|z|ze|из|з|din|/)"
+_ROUGHLY = (
+    r"about|around|approx\w*\.?|roughly|~|etwa|ungefähr|ca\.|environ|aproximadamente|circa"
+    r"|примерно|около|约"
+)
+_OVER = r"more than|over|at least|mehr als|über|plus de|más de|mais de|более"
+_HEDGE = rf"(?:(?:total|insgesamt|{_ROUGHLY}|{_OVER}) ?)?"
+_RESULTS = (
+    r"(?:results?|records?|rows?|match(?:es)?|hits?|entries|entry|treffer|ergebnis(?:se)?|einträge"
+    r"|datensätze|résultats?|réponses?|notices?|resultados?|registros?|risultat[io]|resulta(?:ten|at|ter)"
+    r"|träffar|treff|tulosta|wynik\w*|výsledk\w*|találat|sonuç|результат\w*|запис\w+)\b"
+)
+_FOUND = (
+    r"(?:found|returned|matched|gefunden|trouvée?s?|encontrad[oa]s?|trovat[ie]|gevonden"
+    r"|znaleziono|найден\w*|bulundu)"
+)
+_PAGE = r"(?:page|seite|página|pagina|sida|side|strona|strana|стр\w*\.?)"
+
+_PAGE_OF = re.compile(rf"{_PAGE}:? ?\d* ?{_OF} ?{_N}")
+_SPAN_OF = re.compile(
+    rf"{_N} ?(?:[-–—]|\.\.\.?|to|through|thru|bis|à|al?|tot|до"
+    rf"|по) ?{_N}(?: [^\W\d]+)?\)? ?{_OF} ?{_HEDGE}{_N}"
+)
+# From the surest to the least sure. The last number of a match is the total.
+_TOTALS = (
+    (
+        _SPAN_OF,
+        re.compile(
+            rf"(?:showing|displaying|viewing|first)[^\d"
+            rf"|]{{0,12}}{_N}(?: [^\W\d]+)? {_OF} {_HEDGE}{_N}"
+        ),
+    ),
+    (
+        re.compile(rf"{_N}\+? (?:(?!per\b)[^\W\d]+ )?{_RESULTS}"),
+        re.compile(rf"{_FOUND}:? (?:a total of )?{_HEDGE}{_N}"),
+        re.compile(rf"{_N}\+? (?:[^\W\d][\w()]* ){{1,3}}(?:{_FOUND}|match\w*)"),
+        re.compile(rf"{_RESULTS}(?: {_FOUND})?(?: ?: ?| \(){_N}(?! ?[-–])"),
+        re.compile(
+            rf"(?:共|全|총) ?{_N} ?[条件个筆項건]|{_N} ?(?:件中|条结果|个结果|件の|件見つ|건)"
+        ),
+    ),
+    (
+        re.compile(rf"(?:total|insgesamt|всего)(?: [^\W\d]+)?(?::| of)? {_N}(?! pages)"),
+        re.compile(rf"^{_N} (?:items|products|documents|titles|books|listings)$"),
+    ),
+)
+# A count of what is shown or allowed, not of what was found.
+_NOT_A_TOTAL_BEFORE = re.compile(
+    r"(?:show|display|view|first|top|only|last|next|previous|max\w*\.?|maximum of|up to"
+    r"|limit\w*( to| of| at)?|capped at"
+    r"|ersten|[\d] ?[-–]|\d to)(?: the)? ?$"
+)
+_NOT_A_TOTAL_AFTER = re.compile(
+    r" ?(?:per |/ ?page|a page|at a time|pro |par |por |selected|shown|on this page)"
+)
+_CAPPED = re.compile(
+    r"(?:only|just) the (?:first|top)|(?:first|top) [\d,. ]+ (?:\w+ ){0,2}(?:are|is|will be|only"
+    r"|shown|displayed)"
+    r"|(?:showing|displaying) (?:only )?(?:the )?(?:first|top) \d"
+    r"|(?:limited|capped|truncated|restricted) (?:to|at) (?:the first )?\d"
+    r"|results? (?:\w+ ){0,3}truncated|too many (?:results|records|matches|hits|rows)"
+    r"|(?:maximum|limit) (?:number )?of [\d,. ]*(?:results|records|rows|matches|hits)"
+    r"|nur die ersten|zu viele (?:treffer|ergebnisse)|trop de résultats|seuls les \d+ premiers"
+    r"|demasiados resultados|s[oó]lo (?:se muestran )?los primeros|только первые"
+)
+_LONGEST_LINE = 300
+
+
+@dataclass(frozen=True)
+class Stated:
+    totals: tuple[int, ...] = ()
+    """The numbers that could be the total, the likeliest first."""
+    rough: bool = False
+    """Whether the site says "about"."""
+    pages: int | None = None
+    cap_notice: str | None = None
+    first: int | None = None
+    """The number of the page's first record, as in "21-40 of 95"."""
+
+    @property
+    def total(self) -> int | None:
+        return self.totals[0] if self.totals else None
+
+
+def read_stated(
+    lines: Iterable[str], shown: int, furniture: Collection[str] = (), *, spans_only: bool = False
+) -> Stated:
+    """`shown` is how many records the page has. `furniture` was there before the query."""
+    own = [
+        " ".join(re.sub(r"(?<=\d)\.\.+(?=\d)", "-", line).casefold().split())
+        for line in lines
+        if len(line) <= _LONGEST_LINE and line not in furniture
+    ]
+    cap_notice = next((line for line in own if _CAPPED.search(line)), None)
+    numeric = [line for line in own if re.search(r"\d", line)]
+    pages = next((_number(m) for line in numeric if (m := _PAGE_OF.search(line))), None)
+    for rank, patterns in enumerate(_TOTALS[:1] if spans_only else _TOTALS):
+        matches = [m for line in numeric for pattern in patterns for m in pattern.finditer(line)]
+        found = [m for m in matches if _is_total(m, rank)]
+        # A smaller number counts something else, such as a basket, unless nothing is shown.
+        if found := [m for m in found if _number(m) >= shown]:
+            before, after = _context(found[0])
+            open_ended = after.startswith("+") or re.search(rf"(?:{_OVER}) ?$", before)
+            totals = tuple(dict.fromkeys(map(_number, found)))
+            if open_ended:  # "1000+" is no total, but a list that stops there is capped.
+                return Stated((), False, pages, cap_notice or found[0].string)
+            rough = bool(re.search(rf"(?:{_ROUGHLY}) ?$", before))
+            first = int(re.sub(r"\D", "", found[0][1])) if found[0].re is _SPAN_OF else None
+            return Stated(totals, rough, pages, cap_notice, first)
+    return Stated((), False, pages, cap_notice)
+
+
+def _is_total(match: re.Match[str], rank: int) -> bool:
+    if match.re is _SPAN_OF:
+        first, last, total = (int(re.sub(r"\D", "", number)) for number in match.groups())
+        paged = re.search(rf"{_PAGE}s? $", match.string[: match.start()])
+        return first <= max(last, 1) and first <= max(total, 1) and not paged
+    before, _ = _context(match)
+    limits = _NOT_A_TOTAL_BEFORE.search(before) or _NOT_A_TOTAL_AFTER.match(
+        match.string, match.end()
+    )
+    return rank == 0 or not limits
+
+
+def _context(match: re.Match[str]) -> tuple[str, str]:
+    start, end = match.span(match.lastindex or 0)
+    return match.string[:start], match.string[end:]
+
+
+def _number(match: re.Match[str]) -> int:
+    return int(re.sub(r"\D", "", match[match.lastindex or 0]))

@@ -1,0 +1,140 @@
+"""Finds the results on the page that a query led to, or finds out why there are none."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from deepwell.errors import BrowserError, IncompleteError, RefusedQuery, SiteError
+from deepwell.pages.text import text_of
+from deepwell.sites.asking.choices import fold
+from deepwell.sites.checking.totals import read_stated
+from deepwell.sites.checking.verdict import NO_RESULTS, Verdict, diagnose
+from deepwell.sites.paging.cursor import Cursor
+from deepwell.sites.reading import Reading, read
+from deepwell.sites.view import View
+from deepwell.wrappers import Wrapper, guess
+
+LATE_RESULTS_SECONDS = 8
+_EMPTY_PAGE_SECONDS = 1.5
+# More new prose than this is no empty frame, but content that we failed to read.
+_MOST_NEW_TEXT_OF_AN_EMPTY_PAGE = 120
+_BUSY = (
+    "[aria-busy=true], [role=progressbar], [class*=spinner i], [class*=loading i], "
+    "[http-equiv=refresh i]"
+)
+
+
+@dataclass
+class FirstPage:
+    cursor: Cursor
+    before: View | None
+    """The form's page. What both pages have is furniture."""
+    words: Sequence[str]
+    """What was searched for."""
+    wrapper: Wrapper | None
+    key: Sequence[str]
+
+    def find(self) -> tuple[Reading, Wrapper | None]:
+        """The reading and the wrapper that gave it. No records means a true "no results"."""
+        started = time.monotonic()
+        while True:
+            view = self.cursor.view
+            wrapper = self.wrapper or self._guess(view)
+            reading = read(view, wrapper, self.key)
+            verdict = self._verdict(reading)
+            waited = time.monotonic() - started
+            if verdict and verdict.kind != "empty":
+                raise (RefusedQuery if verdict.kind == "refused" else SiteError)(verdict.message)
+            if verdict:
+                return Reading(view), self.wrapper
+            if reading.records and not (self._awaits(reading) and waited < LATE_RESULTS_SECONDS):
+                return reading, wrapper
+            if fault := self.cursor.fault():
+                raise fault
+            doubt = self._doubt(view)
+            patience = LATE_RESULTS_SECONDS if doubt or _is_busy(view) else _EMPTY_PAGE_SECONDS
+            if waited > patience or not view.has_scripts or not self._look_again(doubt):
+                if doubt:
+                    raise IncompleteError([doubt])
+                return reading, self.wrapper
+
+    def _guess(self, view: View) -> Wrapper | None:
+        return guess(view.page, unlike=self.before.page if self.before else None, words=self.words)
+
+    def _look_again(self, doubt: str | None) -> bool:
+        if self.cursor.tab:
+            self.cursor.wait()
+            return True
+        try:
+            return bool(doubt and self.cursor.open_tab())
+        except BrowserError:
+            return False
+
+    def _awaits(self, reading: Reading) -> bool:
+        """Whether what a live page shows may not be its answer yet."""
+        return (
+            bool(self.cursor.tab and self.before)
+            and _is_busy(reading.view)
+            and (not self.mentions_words(reading) and not _is_busy(self.before or reading.view))
+        )
+
+    def mentions_words(self, reading: Reading) -> bool:
+        text = fold(" ".join(text_of(node) for node in reading.nodes))
+        return any(fold(word) in text for word in self.words)
+
+    def _verdict(self, reading: Reading) -> Verdict | None:
+        view = reading.view
+        if len(reading.records) == 1:
+            # A table may say "No records found" in a row of its own.
+            text = " ".join(text_of(node) for node in reading.nodes)
+            if len(text) < 100 and NO_RESULTS.match(text.casefold()):
+                return Verdict("empty", text)
+        if not reading.records:
+            return diagnose(view, self.before)
+        # A guess finds some list on most pages, so the page's own word comes first.
+        if self.wrapper or self.mentions_words(reading):
+            return None
+        if read_stated(view.lines(set(reading.nodes)), len(reading.records)).total:
+            return None
+        verdict = diagnose(view, self.before, skipping=set(reading.nodes))
+        return verdict if verdict and verdict.kind != "failed" else None
+
+    def _doubt(self, view: View) -> str | None:
+        """Why a page with no records and no message may yet hold results."""
+        known = self.before.all_lines if self.before else frozenset()
+        total = read_stated(view.lines(), 0, known).total
+        if total == 0:
+            return None
+        listed = self.wrapper and (found := self._guess(view)) and len(found.extract(view.page))
+        if self.wrapper and (total or listed):
+            return (
+                f"The page has {total or listed} results but the wrapper finds none: it no longer "
+                "fits. Run `deepwell repair` on a site file, or teach it again in the studio."
+            )
+        if self.before and text_of(view.page.document) == text_of(self.before.page.document):
+            return "The page did not change when the form was sent. Try the query in a browser."
+        if total or not self.before or _is_busy(view) or self._has_content(view, self.before):
+            return (
+                f"No list of results was found at {view.page.url}, nor a message that there are "
+                "none. Open it in `deepwell studio` to teach the page."
+            )
+        return None
+
+    def _has_content(self, view: View, before: View) -> bool:
+        """Some sites show an empty table and say nothing. Anything more is not plainly empty."""
+        document = view.page.document
+        headings = set(document.select("th, h1, h2, caption, label, legend, nav, footer"))
+        new = [line for line in view.lines(headings) if line not in before.all_lines]
+        old_links = {text_of(link) for link in before.page.document.select("a")}
+        links = [text for link in document.select("a") if (text := text_of(link)) not in old_links]
+        echoed = any(fold(word) in fold(text) for word in self.words for text in (*new, *links))
+        blank = not document.select_one("form, th, nav, h1, h2")
+        return echoed or blank or sum(map(len, new)) > _MOST_NEW_TEXT_OF_AN_EMPTY_PAGE
+
+
+def _is_busy(view: View) -> bool:
+    marked = view.page.document.select(_BUSY)
+    return any(element.tag == "meta" or view.shows(element) for element in marked) or any(
+        line.casefold().startswith(("loading", "searching", "please wait")) and len(line) < 40
+        for line in view.all_lines
+    )

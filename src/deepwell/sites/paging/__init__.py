@@ -1,0 +1,1 @@
+"""Finds the way to the next results, and takes it."""

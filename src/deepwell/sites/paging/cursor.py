@@ -1,0 +1,114 @@
+"""Where a query stands in its results: on a plain HTTP page, or in a live tab."""
+
+import re
+import time
+from contextlib import ExitStack
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from deepwell.errors import DeepwellError
+from deepwell.pages.messages import Reply, Request
+from deepwell.pages.tree import Element
+from deepwell.pages.visit import Visit
+from deepwell.sites.paging.next_step import Step
+from deepwell.sites.submitting.form_request import form_request
+from deepwell.sites.submitting.html_form import HtmlForm, forms_of, type_of
+from deepwell.sites.view import View
+
+if TYPE_CHECKING:
+    from deepwell.pages.live import LiveTab
+    from deepwell.pages.snapshot import Snapshot
+
+_POSTBACK = re.compile(r"javascript:\s*__doPostBack\('([^']*)',\s*'([^']*)'\);?")
+_PAUSE_SECONDS = 0.4
+
+
+class Cursor:
+    def __init__(self, visit: Visit) -> None:
+        self.visit = visit
+        self.view: View
+        self.tab: LiveTab | None = None
+        self._snapshot: Snapshot
+        self._reply: Reply | None = None
+        self._open_tab = ExitStack()
+
+    def close(self) -> None:
+        self.tab = None
+        self._open_tab.close()
+
+    def send(self, request: Request, referrer: str | None = None) -> None:
+        self.stand_on(self.visit.send(request, referrer))
+
+    def stand_on(self, reply: Reply) -> None:
+        """Go on by plain HTTP from this reply, with the browser's cookies if it was open."""
+        if self.tab:
+            self.visit.adopt(self.tab.session())
+            self.close()
+        self.view, self._reply = View(reply.page(self.visit.url)), reply
+
+    def open_tab(self) -> "LiveTab":
+        """Go on in the browser. A page already fetched is shown there, not asked for again."""
+        from deepwell.pages.traffic import Traffic
+
+        self.tab = tab = self._open_tab.enter_context(
+            self.visit.web.browser.live(Traffic(self.visit))
+        )
+        tab.go(self._reply.url if self._reply else self.visit.url, self._reply)
+        tab.traffic.remembering = not self._reply
+        self.look()
+        return tab
+
+    def look(self) -> None:
+        """Take in what the tab shows now."""
+        assert self.tab
+        self._snapshot = self.tab.snapshot()
+        self.view = View(self._snapshot.page, self._snapshot.hidden)
+
+    def fault(self) -> DeepwellError | None:
+        return self.tab.fault() if self.tab else None
+
+    def click(self, element: Element) -> None:
+        assert self.tab
+        self.tab.fault()
+        self.tab.traffic.log.clear()
+        self.tab.click(self._snapshot, element)
+        self.look()
+
+    def scroll(self, record: Element, *, to_end: bool) -> None:
+        assert self.tab
+        source = files("deepwell.sites.paging").joinpath("scroll.js").read_text(encoding="utf-8")
+        self.tab.fault()
+        self.tab.call_on(self._snapshot, record, f"(record) => ({source})(record, {int(to_end)})")
+        self.tab.settle()
+        self.look()
+
+    def wait(self) -> None:
+        assert self.tab
+        time.sleep(_PAUSE_SECONDS)
+        self.tab.settle()
+        self.look()
+
+
+def plain_request(step: Step, view: View) -> Request | None:
+    """The request that a step makes, if no script has a say in it."""
+    element = step.element
+    if step.adds and view.has_scripts:
+        return None
+    if step.url:
+        return Request(step.url.partition("#")[0])
+    postback = _POSTBACK.fullmatch((element.attr("href") or "").strip())
+    submits = element.tag in ("button", "input") and type_of(element) in ("submit", "image")
+    if element.attr("onclick") or not (postback or submits):
+        return None
+    for form in forms_of(view.page):
+        if postback and (changes := _postback_fields(form, *postback.groups())):
+            return form_request(form, changes, None)
+        if submits and element in form.controls:
+            return form_request(form, {}, element)
+    return None
+
+
+def _postback_fields(form: HtmlForm, target: str, argument: str) -> dict[Element, str]:
+    """ASP.NET's `__doPostBack` does no more than set two hidden fields and submit."""
+    fields = [*form.named("__EVENTTARGET"), *form.named("__EVENTARGUMENT")]
+    return dict(zip(fields, (target, argument), strict=True)) if len(fields) == 2 else {}

@@ -1,0 +1,70 @@
+"""What paging controls say, in the web's common languages."""
+
+import re
+
+NEXT = re.compile(
+    r"\b(?:next|forward|weiter|vorwärts|vor|nächste[nrs]?|naechste|suivante?s?|siguientes?|sig"
+    r"|próxim[oa]s?|proxim[oa]|seguinte|següent|successiv[aoie]|succ|avanti|prossim[ao]|volgende"
+    r"|verder|nästa|neste|næste|seuraava\w*|następn\w+|dalej|další|ďalš\w+|következő"
+    r"|urm[aă]to\w+|înainte|sonraki|ileri|sljedeć\w+|sledeć\w+|naslednj\w+|naprej|järgmi\w+"
+    r"|nākam\w+|kitas|toliau|след\w*|далее|дальше|впер[её]д|наступн\w+|далі|напред|επόμεν\w+"
+    r"|berikut\w*|selanjutnya|seterusnya|tiếp|sau|susunod|הבא|التالي\w*|بعدی?|اگلا)\b"
+    r"|अगल[ाे]|পরবর্তী|ถัดไป|ต่อไป|下一?[页頁]|后一?页|後一?頁|次へ|次の|次ページ|^次$|다음"
+)
+PAGE_NOUNS = re.compile(
+    r"p[aá]g|result|record|items|rows|entries|hits|matches|\bset\b|seite|treffer|ergebnis|résultat"
+    r"|risultat|sid[ae]|sivu|stron|stran|strán|oldal|sayfa|стран|сторін|σελίδα|halaman|trang|ページ"
+    r"|件|페이지|صفح|עמוד|דף|पृष्ठ|पेज|หน้า"
+)
+# Onward in a list that runs back in time, but backward in one that does not.
+OLDER = re.compile(r"\b(?:older|ältere|anciens|antigu[oa]s|starsze|starší|ouder|äldre|ældre)\b")
+PREVIOUS = re.compile(
+    r"\b(?:prev\w*|back|first|newer|zurück|vorherige\w*|erste|précédente?s?|première|anterior\w*"
+    r"|primer[ao]|precedente|vorige|poprzedni\w*|пред\w*|назад|первая)\b|上一?[页頁]|前へ|前の|이전"
+)
+LAST = re.compile(
+    r"\b(?:last|end|letzte[nr]?|ende|derni[eè]re?|fin|[uú]ltim[ao]|laatste|sista|ostatni\w*"
+    r"|последн\w+|конец)\b|末页|尾页|最後|最后|마지막"
+)
+MORE = re.compile(
+    r"\b(?:(?:load|show|see|view|get|display|fetch) (?:\d+ )?(?:more|older|next)|more"
+    r"|mehr|weitere|plus|más|mais|altri|altro|meer|fler|flere|lisää|więcej|více|daha fazla"
+    r"|ещ[её]|больше)\b|更多|もっと|さらに|더 ?보기|المزيد"
+)
+CLEARLY_MORE = re.compile(
+    r"load|result|items|rows|records|entries|laden|ergebnis|charger|résultat|cargar|carregar|carica"
+    r"|risultat|загруз|加载|読み込"
+)
+# "Next month" and "read more" lead elsewhere than to more of this list.
+ELSEWHERE = re.compile(
+    r"\b(?:month|week|day|year|slide|image|photo|step|thread|topic|article|post|story|chapter"
+    r"|read|learn|about|info\w*|details?|options?|filters?|categories|less|monat|woche|mois)\b"
+)
+ARROWS = ">›→▶►▸❯〉⟩➔➜➡⇒⟶＞⏵"
+DOUBLE_ARROWS = ("»", ">>", "≫", "››", "⟫", "》")
+BACK_ARROWS = "<‹←◀◄◂❮〈⟨«≪＜"
+
+# The rest match names in markup: classes, ids, picture files and URL parameters.
+NAMED_NEXT = re.compile(
+    r"(?<![a-z])(?:next|nxt|forward|weiter|suivant|siguiente)|next(?![a-z])"
+    r"|(?:arrow|chevron|angle|caret)[-_ ]?right|right[-_ ]?arrow"
+)
+NAMED_MORE = re.compile(r"(?:load|show|view)[-_ ]?more|more[-_ ]?(?:results|items|button|btn)")
+NAMED_BACK = re.compile(r"(?<![a-z])(?:prev|previous|first|last|end)(?![a-z])|double")
+NAMED_PAGER = re.compile(
+    r"pagin|pager|paging|pagenav|page[-_ ]?(?:nav|num|link|list|item|bar|select|control|btn)"
+    r"|(?<![a-z])pages(?![a-z])|nav[-_]links|seiten|blaetter"
+)
+NAMED_OTHER = re.compile(
+    r"carousel|slide|slick|swiper|(?<![a-z])owl|datepick|calendar|gallery|lightbox|banner|rating"
+    r"|facet|filter|dropdown|breadcrumb"
+)
+NAMED_CURRENT = re.compile(
+    r"(?<![a-z])(?:current\w*|active|selected|cur|curr|sel|on|here|this[-_ ]?page)(?![a-z])"
+)
+NAMED_DISABLED = re.compile(r"disabled?(?![a-z:])|inactive|unavailable")
+PAGED_ADDRESS = re.compile(
+    r"(?:pag|seite|offset|start|skip|cursor|after|next|from|strona|sayfa)[^&/=]*[=/_$-]?[\w%]*\d"
+    r"|[?&/]p[gn]?[=/]?\d",
+    re.I,
+)

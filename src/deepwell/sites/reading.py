@@ -1,0 +1,41 @@
+"""The records of one result page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from deepwell.pages.tree import Node
+from deepwell.records import Record
+from deepwell.sites.paging.overlap import Mark, mark_of
+from deepwell.sites.view import View
+from deepwell.wrappers import Wrapper
+
+
+@dataclass
+class Reading:
+    view: View
+    records: list[Record] = field(default_factory=list)
+    spans: list[list[Node]] = field(default_factory=list)
+    field_nodes: list[dict[str, list[Node]]] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [node for span in self.spans for node in span]
+
+
+def read(view: View, wrapper: Wrapper | None, key: Sequence[str] = ()) -> Reading:
+    """An error page has no records, whatever the wrapper finds in it."""
+    reading = Reading(view)
+    if not wrapper or view.page.status >= 400:
+        return reading
+    found = wrapper.read(view.page)
+    reading.problems = found.problems
+    for record, span, nodes in zip(found.records, found.nodes, found.field_nodes, strict=True):
+        # A script that filters a list hides its rows one by one. A folded group hides them whole.
+        if view.styled_out is None or not view.styled_out.issuperset(span):
+            reading.records.append(record)
+            reading.spans.append(span)
+            reading.field_nodes.append(nodes)
+            reading.marks.append(mark_of(record, span, key))
+    return reading

@@ -1,0 +1,197 @@
+"""The records of a job of one or many queries, and whether they are all there."""
+
+import shlex
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Self
+
+from deepwell.errors import DeepwellError, IncompleteError, RefusedQuery, UsageError
+from deepwell.pages.web import Web, using
+from deepwell.records import Record
+from deepwell.sites.asking.binding import UnknownKey
+from deepwell.sites.asking.in_force import InForce
+from deepwell.sites.asking.terms import Term
+from deepwell.sites.details import merged_names
+from deepwell.sites.journal import Journal, Progress
+from deepwell.sites.many import each_option
+from deepwell.sites.search import Found, Search
+from deepwell.sites.site import Site
+from deepwell.sites.splitting import SplitSearch
+
+
+@dataclass(frozen=True)
+class Job:
+    site: Site
+    terms: tuple[Term, ...]
+    """What every query asks."""
+    rows: Sequence[Sequence[Term]] | None = None
+    each: str | None = None
+    limit: int | None = None
+    learns: bool = True
+    """Whether to find out if the site can do without the browser next time."""
+
+    @property
+    def is_many(self) -> bool:
+        return self.rows is not None or self.each is not None
+
+
+class Results(Iterator[Record]):
+    """Records, fetched as they are asked for. They can be gone through once.
+
+    If they turn out short or suspect, `IncompleteError` follows the last of them.
+    """
+
+    def __init__(self, job: Job, web: Web | None = None, journal: Journal | None = None) -> None:
+        self.site = (journal and journal.site) or job.site
+        """What has been learned of the site so far, ready to save."""
+        self.conditions: list[InForce] = []
+        self.total: int | None = None
+        """As the site states it, for a single query."""
+        self.count = 0
+        self.queries = 1
+        self.queries_done = 0
+        self.problems: list[str] = []
+        self.complete = False
+        self.limited = False
+        """Whether the caller's limit ended the run."""
+        self.on_progress: Callable[[Results], None] = lambda _: None
+        self._ended = False
+        self._job = job
+        self._journal = journal
+        self._records = self._guarded(web)
+
+    @property
+    def columns(self) -> list[str]:
+        """The keys of every record. Empty until a wrapper is known."""
+        wrapper, detail = self.site.wrapper, self.site.detail
+        if not wrapper:
+            return []
+        merged = merged_names(wrapper, detail).values() if detail else ()
+        marks = ["_query"] if self._job.is_many else []
+        return [*wrapper.field_names, *merged, "_source", "_fetched_at", *marks]
+
+    @property
+    def can_resume(self) -> bool:
+        return bool(self._journal and self._journal.has_work and not self._ended)
+
+    def forget_progress(self) -> None:
+        """Remove the resume file, once the records are safely stored."""
+        if self._journal:
+            self._journal.discard()
+
+    def __next__(self) -> Record:
+        return next(self._records)
+
+    def all(self) -> list[Record]:
+        """Every record. If they are short or suspect, the error's `records` has them."""
+        records: list[Record] = []
+        try:
+            records.extend(self)
+        except IncompleteError as error:
+            error.records = records
+            raise
+        return records
+
+    def close(self) -> None:
+        self._records.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _guarded(self, given: Web | None) -> Generator[Record, None, None]:
+        try:
+            with using(given) as web, closing(self._run(web)) as records:
+                for record in records:
+                    self.count += 1
+                    yield record
+                    if self.count == self._job.limit:
+                        self.limited = True
+                        break
+        except DeepwellError as error:
+            self.problems.append(str(error))
+            if not self.count:
+                raise
+            raise IncompleteError(self.problems) from error
+        self._ended = True
+        if self.problems:
+            raise IncompleteError(self.problems)
+        self.complete = True
+
+    def _run(self, web: Web) -> Generator[Record, None, None]:
+        job = self._job
+        queries = [[*job.terms, *row] for row in job.rows or [()]]
+        if job.each:
+            options = each_option(self.site, job.each, job.terms, web)
+            queries = [[*terms, option] for terms in queries for option in options]
+        self.queries = len(queries)
+        for number, terms in enumerate(queries):
+            name = shlex.join(map(str, terms))
+            for record in self._query(number, terms, web, f"{name}: " * job.is_many):
+                yield record | {"_query": name} if job.is_many else record
+            self.queries_done += 1
+            self.on_progress(self)
+
+    def _query(self, number: int, terms: Sequence[Term], web: Web, prefix: str) -> Iterator[Record]:
+        journal, job = self._journal, self._job
+        earlier = journal.queries.get(number) if journal else None
+        if journal and earlier and earlier.problems is not None:
+            yield from (found.record for found in journal.replay(earlier))
+            self.problems += earlier.problems
+            return
+        search: Search | SplitSearch = (
+            SplitSearch(self.site, terms, web)
+            if self.site.split
+            else Search(self.site, terms, web, rehearse=job.learns and not number)
+        )
+        if journal and earlier:
+            yield from _resumed(search, journal, earlier, number)
+        try:
+            yield from self._follow(search, number)
+            problems = search.verdicts()
+        except (UsageError, RefusedQuery, IncompleteError) as error:
+            # One query's own fault does not stop the others.
+            if not job.is_many or isinstance(error, UnknownKey):
+                raise
+            problems = [str(error)]
+        except GeneratorExit:
+            self.problems += search.problems
+            raise
+        finally:
+            self.site, self.conditions = search.site, search.conditions
+        problems = [prefix + problem for problem in problems]
+        self.problems += problems
+        if journal:
+            journal.done(number, problems)
+
+    def _follow(self, search: Search | SplitSearch, number: int) -> Iterator[Record]:
+        page: list[Found] = []
+        with closing(search.events()) as events:
+            for event in events:
+                self.site, self.conditions = search.site, search.conditions
+                self.total = None if self._job.is_many else search.tally.stated.total
+                if not page:
+                    self.on_progress(self)
+                if isinstance(event, Found):
+                    page.append(event)
+                    yield event.record
+                    continue
+                if self._journal:
+                    self._journal.page(number, self.site, page, event)
+                page = []
+                self.on_progress(self)
+
+
+def _resumed(
+    search: Search | SplitSearch, journal: Journal, earlier: Progress, number: int
+) -> Iterator[Record]:
+    assert earlier.bookmark
+    if isinstance(search, SplitSearch):
+        search.reopen(earlier.bookmark, (found.mark for found in journal.replay(earlier)))
+    elif not search.reopen(earlier.bookmark):
+        journal.restart(number)
+        return
+    yield from (found.record for found in journal.replay(earlier))

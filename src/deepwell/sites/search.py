@@ -1,0 +1,191 @@
+"""One query, from its terms to its last record."""
+
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from deepwell.errors import DeepwellError, IncompleteError
+from deepwell.pages.messages import Request
+from deepwell.pages.web import Web
+from deepwell.records import Record, stamped
+from deepwell.sites.asking.in_force import InForce
+from deepwell.sites.asking.terms import Term
+from deepwell.sites.checking.profile import drift, profile_of
+from deepwell.sites.checking.tally import Tally
+from deepwell.sites.details import Details
+from deepwell.sites.first_page import FirstPage
+from deepwell.sites.paging.cursor import Cursor, plain_request
+from deepwell.sites.reading import Reading, read
+from deepwell.sites.site import Site
+from deepwell.sites.submitting.submission import Submission, submit
+from deepwell.sites.view import View
+from deepwell.sites.walk import Walk
+
+_MOST_VALUE_PROBLEMS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    record: Record
+    mark: str
+
+
+class Bookmark(BaseModel):
+    """Where a query stands after a page, for `--resume`."""
+
+    url: str | None = None
+    marks: list[str] = []
+    """The records of the page at `url`. If it no longer has them, the query starts again."""
+    tally: Tally = Tally()
+    problems: list[str] = []
+    parts: list[list[str]] | None = None
+    """Of a split query, the parts that are left."""
+
+
+Events = Generator[Found | Bookmark, None, None]
+
+
+class Search:
+    def __init__(
+        self, site: Site, terms: Sequence[Term], web: Web, *, rehearse: bool = False
+    ) -> None:
+        self.site = site
+        """Gains what the query learns: the form, the wrapper, and whether HTTP will do."""
+        self.terms = terms
+        self.conditions: list[InForce] = []
+        self.tally = Tally()
+        self.problems: list[str] = []
+        """What looks wrong, apart from a short count."""
+        self._asked = tuple(map(str, terms))
+        self._rehearse = rehearse
+        visit = web.visit(site.url, rate=site.rate, ignore_robots=site.ignore_robots)
+        self._cursor = Cursor(visit)
+        self._reopened: Reading | None = None
+        self._value_problems = 0
+
+    def reopen(self, bookmark: Bookmark) -> bool:
+        """Go back to a bookmarked page. False if that cannot be done with certainty."""
+        if not bookmark.url:
+            return False
+        try:
+            self._cursor.send(Request(bookmark.url))
+        except DeepwellError:
+            return False
+        reading = read(self._cursor.view, self.site.wrapper, self.site.key)
+        if [mark.digest for mark in reading.marks] != bookmark.marks:
+            self._cursor = Cursor(self._cursor.visit)
+            return False
+        self._reopened, self.tally, self.problems = reading, bookmark.tally, bookmark.problems
+        return True
+
+    def events(self) -> Events:
+        with closing(self._cursor):
+            before, first = (None, self._reopened) if self._reopened else self.open()
+            if first.records:
+                yield from self._walk(before, first)
+
+    def verdicts(self) -> list[str]:
+        """Everything that is wrong with a query that has run to its end."""
+        return [*self.problems, *filter(None, [self.tally.shortfall()])]
+
+    def open(self) -> tuple[View | None, Reading]:
+        """Submit the query. Gives the form's page and the first page of results."""
+        cursor = self._cursor
+        submission = submit(self.site, self.terms, cursor, rehearse=self._rehearse)
+        self.site, self.conditions = submission.site, submission.conditions
+        words = [term.value for term in self.terms if term.value and not term.operator]
+        finder = FirstPage(cursor, submission.before, words, self.site.wrapper, self.site.key)
+        reading, wrapper = finder.find()
+        self.site = self.site.but(wrapper=wrapper)
+        if not reading.records:
+            return submission.before, reading
+        before, asks = submission.before, any(term.value for term in self.terms)
+        unchanged = before and asks and read(before, wrapper, self.site.key).marks == reading.marks
+        if (
+            unchanged
+            and before
+            and before.lines() == reading.view.lines()
+            and not finder.mentions_words(reading)
+        ):
+            raise IncompleteError(["The page shows the same list as before the query was sent."])
+        if cursor.tab:
+            reading = self._without_browser(submission, reading)
+        return before, reading
+
+    def _without_browser(self, submission: Submission, drawn: Reading) -> Reading:
+        """Go on by plain HTTP, if the page as served has all that the browser drew."""
+        site, served = self.site, submission.served
+        plain = served and read(View(served.page(site.url)), site.wrapper, site.key)
+        if not served or not plain or plain.records != drawn.records:
+            self.site = site.but(paging="browser")
+            return drawn
+        if submission.plain:
+            self.site = site.but(submit="http", http_keys=submission.http_keys)
+        walk = Walk(site, self._cursor, submission.before, Tally())
+        step, drawn_step = walk.step_from(plain), walk.step_from(drawn)
+        if (
+            not step
+            or not drawn_step
+            or step.url != drawn_step.url
+            or not plain_request(step, plain.view)
+        ):
+            return drawn
+        self._cursor.stand_on(served)
+        return plain
+
+    def _walk(self, before: View | None, first: Reading) -> Events:
+        site, cursor = self.site, self._cursor
+        assert site.wrapper
+        details = (
+            Details(cursor.visit, site.wrapper, site.detail, site.follow) if site.detail else None
+        )
+        walk = Walk(site, cursor, before, self.tally)
+        try:
+            for turn in walk.turns(first, resumed=self._reopened is not None):
+                reading, page = turn.reading, turn.reading.view.page
+                self._watch(reading)
+                self.site = (
+                    self.site.but(paging=walk.paging)
+                    if walk.paging != self.site.paging
+                    else self.site
+                )
+                if details and cursor.tab:
+                    cursor.visit.adopt(cursor.tab.session())
+                for index in turn.fresh:
+                    fields = details.merged(reading, index) if details else reading.records[index]
+                    yield Found(
+                        stamped(fields, site.url, page.fetched_at), reading.marks[index].digest
+                    )
+                yield Bookmark(
+                    url=page.url if turn.linked else None,
+                    marks=[mark.digest for mark in reading.marks],
+                    tally=self.tally,
+                    problems=[
+                        *self.problems,
+                        *filter(None, [details.problem if details else None]),
+                    ],
+                )
+        except DeepwellError:
+            # A broken link after the last record takes nothing away.
+            if not (self.tally.confirmed and walk.is_turning):
+                raise
+        doubt = None if self.tally.confirmed else walk.doubt
+        self.problems += filter(
+            None, [doubt, self.tally.doubt(), details.problem if details else None]
+        )
+
+    def _watch(self, reading: Reading) -> None:
+        """Keep a profile of the first page, or hold it against the one that was saved."""
+        for problem in reading.problems[: _MOST_VALUE_PROBLEMS - self._value_problems]:
+            self._value_problems += 1
+            self.problems.append(f"A value kept its text: {problem}.")
+        if self.tally.pages > 1:
+            return
+        if not self.site.profile:
+            self.site = self.site.but(profile=profile_of(reading.records, self._asked))
+        elif changes := drift(
+            self.site.profile, reading.records, same_query=self._asked == self.site.profile.query
+        ):
+            self.problems += [*changes, "If the site has changed, run `deepwell repair`."]

@@ -1,0 +1,78 @@
+"""A saved site: all that a query learned, so that the next one need not learn it again."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from deepwell.errors import FileError, UsageError
+from deepwell.files import describe_errors, read_json, write_json
+from deepwell.forms.model import Form
+from deepwell.pages.addresses import absolute, has_password
+from deepwell.sites.checking.profile import Profile
+from deepwell.wrappers import Wrapper
+
+VERSION = 1
+
+
+class Site(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    version: Literal[1] = 1
+    url: str
+    query: tuple[str, ...] = ()
+    """The terms that it runs when given none."""
+    clicks: tuple[str, ...] = ()
+    """Texts to click before the form, such as "I agree"."""
+    submit: Literal["browser", "http", "none"] = "browser"
+    """How the form is sent; `none` when the URL is the result page itself."""
+    http_keys: tuple[str, ...] | None = None
+    """With `http`, the only conditions shown to need no browser. None for all of them."""
+    paging: Literal["unseen", "http", "browser"] = "unseen"
+    next_label: str | None = None
+    """The text or tooltip of the paging control, where the user had to pick it."""
+    rate: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    ignore_robots: bool = False
+    key: tuple[str, ...] = ()
+    split: tuple[str, ...] = ()
+    follow: str | None = None
+    """The field whose link leads to a record's detail page; by default its first link."""
+    wrapper: Wrapper | None = None
+    detail: Wrapper | None = None
+    profile: Profile | None = None
+    form: Form | None = None
+
+    @field_validator("url")
+    @classmethod
+    def _is_web_address(cls, url: str) -> str:
+        if not absolute("", url):
+            raise ValueError("it must start with http:// or https://")
+        return url
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        data = read_json(Path(path))
+        if not isinstance(data, dict) or "url" not in data:
+            raise FileError(f"{path} is not a site file. Make one with: deepwell query URL --save")
+        if isinstance(data.get("version"), int) and data["version"] > VERSION:
+            raise FileError(f"{path} was written by a newer deepwell. Upgrade to open it.")
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise FileError(f"{path} is not a valid site:\n{describe_errors(error)}") from error
+
+    def to_data(self) -> dict[str, object]:
+        wrappers = {"wrapper": self.wrapper, "detail": self.detail}
+        return {
+            "version": self.version,
+            **self.model_dump(mode="json", exclude_defaults=True),
+            **{name: each.model_dump(mode="json") for name, each in wrappers.items() if each},
+        }
+
+    def save(self, path: str | Path) -> None:
+        if has_password(self.url):
+            raise UsageError("A site file holds no passwords. Take it out of the URL.")
+        write_json(Path(path), self.to_data())

@@ -1,0 +1,1 @@
+"""Sends a filled form, by plain HTTP or in the browser."""

@@ -1,0 +1,134 @@
+"""Reads, fills and submits the search form in the browser."""
+
+from collections.abc import Sequence
+
+from deepwell.errors import SiteError, UsageError
+from deepwell.forms import read_tab
+from deepwell.forms.model import Form
+from deepwell.pages.live import LiveTab
+from deepwell.pages.messages import Reply, checked
+from deepwell.pages.text import text_of
+from deepwell.pages.tree import Element
+from deepwell.sites.asking.binding import UnknownKey, bind, choose_form
+from deepwell.sites.asking.choices import fold
+from deepwell.sites.asking.in_force import conditions_in_force
+from deepwell.sites.asking.terms import Term
+from deepwell.sites.paging.cursor import Cursor
+from deepwell.sites.site import Site
+from deepwell.sites.submitting.filling import Filler, find_again
+from deepwell.sites.submitting.rehearsal import agrees_when_full, sends_the_same
+from deepwell.sites.submitting.submission import FormChanged, Submission, raise_obstacle
+from deepwell.sites.view import View
+
+_CLICKABLE = "button, input, label, a, summary, [role=button], [role=tab], [onclick]"
+_LOOKS_FOR_A_LATE_FORM = 4
+
+
+def by_browser(site: Site, terms: Sequence[Term], cursor: Cursor, *, rehearse: bool) -> Submission:
+    tab = cursor.tab
+    assert tab
+    _enter(site, cursor)
+    form = None if site.submit == "none" else _search_form(site, terms, cursor, tab)
+    if not form:
+        tab.traffic.remembering = False
+        return Submission(site.but(submit="none"), served=_served(tab))
+    before, form_page = cursor.view, _served(tab)
+    bindings = bind(form, terms)
+    tab.traffic.remembering = False
+    tab.traffic.log.clear()
+    tab.fault()
+    filler = Filler(tab, form)
+    settings = filler.fill(bindings)
+    conditions = conditions_in_force(form, bindings)
+    navigated = _served(tab) is not None
+    # With no button, a change that loaded a page was the submission.
+    if not navigated or filler.form.submit is not None:
+        complaint = filler.complaint()
+        tab.traffic.log.clear()
+        filler.submit()
+        if complaint and not tab.traffic.log:
+            raise UsageError(complaint)
+    cursor.look()
+    submission = Submission(site.but(form=form), before, conditions, _served(tab))
+    sent = next((each.request for each in tab.traffic.log if each.navigation), None)
+    if not submission.served and (fault := tab.fault()):
+        raise fault
+    if rehearse and sent and form_page and not navigated and not site.clicks:
+        submission.plain = sends_the_same(form, form_page, settings, sent)
+        if submission.plain and not agrees_when_full(tab, form, form_page):
+            submission.http_keys = tuple(binding.key for binding in bindings)
+    return submission
+
+
+def filled_form(site: Site, terms: Sequence[Term], key: str, cursor: Cursor) -> Form | None:
+    assert cursor.tab
+    _enter(site, cursor)
+    form = _search_form(site, [*terms, Term(key, "")], cursor, cursor.tab)
+    if not form:
+        return None
+    filler = Filler(cursor.tab, form)
+    filler.fill(bind(form, terms))
+    return filler.form
+
+
+def _enter(site: Site, cursor: Cursor) -> None:
+    for text in site.clicks:
+        # Terms that were accepted before may not be shown again.
+        if element := _clickable(cursor.view, text):
+            cursor.click(element)
+    if cursor.view.page.status >= 400:
+        raise_obstacle(cursor.view)
+        checked(cursor.view.page)
+
+
+def _served(tab: LiveTab) -> Reply | None:
+    """The reply behind the page that the tab shows, if it was loaded since the log was cleared."""
+    pages = (each.reply for each in reversed(tab.traffic.log) if each.navigation and each.reply)
+    return next((reply for reply in pages if reply.url == tab.url.partition("#")[0]), None)
+
+
+def _clickable(view: View, text: str) -> Element | None:
+    shown = [element for element in view.page.document.select(_CLICKABLE) if view.shows(element)]
+    labels = [
+        fold(text_of(e) or e.attr("aria-label") or e.attr("value") or e.attr("name") or "")
+        for e in shown
+    ]
+    exact = [e for e, label in zip(shown, labels, strict=True) if label == fold(text)]
+    within = [
+        e for e, label in zip(shown, labels, strict=True) if f" {fold(text)} " in f" {label} "
+    ]
+    return next(iter(exact or within[:1] * (len(within) == 1)), None)
+
+
+def _search_form(site: Site, terms: Sequence[Term], cursor: Cursor, tab: LiveTab) -> Form | None:
+    """None when there is nothing to ask and no form to ask it with: the page is the list."""
+    for _ in range(_LOOKS_FOR_A_LATE_FORM):
+        if site.form:
+            if (form := find_again(tab, site.form)) and form.purpose in (
+                "search",
+                site.form.purpose,
+            ):
+                return _still_fitting(form, site.form, terms)
+        elif forms := [f for f in read_tab(tab) if f.purpose == "search" and f.conditions]:
+            return choose_form(forms, terms)
+        if not cursor.view.has_scripts:
+            break
+        cursor.wait()
+    raise_obstacle(cursor.view)
+    if site.form:
+        raise FormChanged(f"{site.url} no longer has the saved form.")
+    if terms:
+        raise SiteError(
+            f"{tab.url} has no search form. Give the address of the search page; if it first "
+            'asks you to accept terms, add --click "TEXT OF THE BUTTON".'
+        )
+    return None
+
+
+def _still_fitting(form: Form, saved: Form, terms: Sequence[Term]) -> Form:
+    try:
+        bind(form, terms)
+    except UnknownKey:
+        gone = {b.key for b in bind(saved, terms)} - {c.key for c in form.conditions}
+        raise FormChanged(f"The form no longer has '{', '.join(gone) or terms[0].key}'.") from None
+    return form

@@ -1,0 +1,202 @@
+"""Walks one query's results to the last page."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from deepwell import limits
+from deepwell.errors import BrowserError, LimitError, SiteError
+from deepwell.pages.tree import Element
+from deepwell.sites.checking.tally import Tally
+from deepwell.sites.checking.totals import read_stated
+from deepwell.sites.checking.verdict import diagnose
+from deepwell.sites.first_page import LATE_RESULTS_SECONDS
+from deepwell.sites.paging.cursor import Cursor, plain_request
+from deepwell.sites.paging.next_step import Step, next_step
+from deepwell.sites.paging.overlap import Overlap
+from deepwell.sites.reading import Reading, read
+from deepwell.sites.site import Site
+from deepwell.sites.view import View
+from deepwell.wrappers import guess
+
+_UNPROMISED_SECONDS = 0.8
+_MOST_IDLE_PAGES = 3
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A page, and which of its records are new."""
+
+    reading: Reading
+    fresh: list[int]
+    adds: bool = False
+    linked: bool = False
+    """Whether its URL alone leads back to it."""
+
+
+class Walk:
+    def __init__(self, site: Site, cursor: Cursor, before: View | None, tally: Tally) -> None:
+        self._site = site
+        self._cursor = cursor
+        self._furniture = before.all_lines if before else frozenset()
+        self._overlap = Overlap()
+        self._idle_pages = 0
+        self.is_turning = False
+        self.tally = tally
+        self.paging = site.paging
+        self.doubt: str | None = None
+        """Why the end may not be the end. A matching total overrules it."""
+
+    def step_from(self, reading: Reading) -> Step | None:
+        position = max(self.tally.pages, 1)
+        return next_step(reading.view, reading.nodes, position, self._site.next_label)
+
+    def turns(self, first: Reading, *, resumed: bool = False) -> Iterator[Turn]:
+        """Each page from this one on. A page that was `resumed` has been given already."""
+        turn: Turn | None = Turn(first, list(range(len(first.records))))
+        while turn:
+            self._overlap.accept(turn.reading.marks, adds=turn.adds)
+            if not resumed:
+                self._count(turn)
+                yield turn
+            resumed = False
+            if self.tally.pages >= limits.PAGES_A_QUERY:
+                raise LimitError(f"Stopped at {limits.PAGES_A_QUERY:,} pages. Narrow the query.")
+            self.is_turning = True
+            turn = self._next(turn.reading)
+            self.is_turning = False
+
+    def _count(self, turn: Turn) -> None:
+        reading, tally = turn.reading, self.tally
+        lines = reading.view.lines(set(reading.nodes))
+        shown = len(reading.records)
+        stated = read_stated(lines, shown, self._furniture)
+        # A list that is shown before any query has its true total on the form's page too.
+        if not stated.totals and (unasked := read_stated(lines, shown, spans_only=True)).totals:
+            stated = unasked
+        tally.note(stated)
+        tally.pages += 1
+        tally.records += len(turn.fresh)
+        if not turn.adds and shown < tally.records:
+            tally.repeats += shown - len(turn.fresh)
+
+    def _next(self, reading: Reading) -> Turn | None:
+        step = self.step_from(reading)
+        if step and (turn := self._take(step, reading)):
+            return turn
+        if step and not step.adds:
+            return None
+        if not self._cursor.tab and not self._may_scroll(reading):
+            return None
+        return self._scroll()
+
+    def _take(self, step: Step, reading: Reading) -> Turn | None:
+        cursor = self._cursor
+        request = None if cursor.tab else plain_request(step, reading.view)
+        if request:
+            cursor.send(request, reading.view.page.url)
+            turn = self._turn(step.adds, linked=request.method == "GET")
+        else:
+            if not cursor.tab:
+                cursor.open_tab()
+                reading = self._read()
+                self._overlap.accept(reading.marks, adds=True)
+                step = self.step_from(reading) or step
+                if step.element.closest("html") != reading.view.page.document.root:
+                    return None
+            cursor.click(step.element)
+            turn = self._await(step.adds, expected=step.promised or self.tally.expects_more)
+        if turn.fresh:
+            self.paging, self._idle_pages = "browser" if cursor.tab else "http", 0
+            return turn
+        return self._at_dead_end(step, turn, reading)
+
+    def _at_dead_end(self, step: Step, turn: Turn, previous: Reading) -> Turn | None:
+        """A step brought nothing new: the end, a fault, or a page to pass over."""
+        reading, page = turn.reading, self.tally.pages + 1
+        if fault := self._cursor.fault():
+            raise fault
+        if not reading.records:
+            verdict = diagnose(reading.view, previous.view)
+            past_the_end = reading.view.page.status == 404 and not step.promised
+            if verdict and verdict.kind != "empty" and not past_the_end:
+                raise SiteError(f"Page {page} is missing. {verdict.message}")
+            lost = not verdict and guess(reading.view.page, unlike=previous.view.page)
+            if lost or step.promised:
+                self.doubt = f"Page {page} has no records that the wrapper fits."
+        elif reading.marks == previous.marks:
+            if step.promised:
+                self.doubt = f"The link to page {page} shows page {page - 1} again."
+        elif self._overlap.is_repeat(reading.marks):
+            self.doubt = f"The link to page {page} leads back to an earlier page."
+        elif self._idle_pages < _MOST_IDLE_PAGES:
+            self._idle_pages += 1
+            return turn
+        else:
+            self.doubt = f"From page {page - _MOST_IDLE_PAGES} on, the pages only repeat records."
+        return None
+
+    def _may_scroll(self, reading: Reading) -> bool:
+        """Whether to look in the browser for more than the served page has."""
+        count, profile = len(reading.records), self._site.profile
+        untried = self.paging == "unseen" and (not profile or count > profile.page_size)
+        full = count % 5 == 0 or count % 6 == 0 or count % 8 == 0
+        wanted = self.tally.expects_more or self.paging == "browser" or (untried and full)
+        if (
+            wanted
+            and reading.view.has_scripts
+            and self.paging != "http"
+            and not self.tally.confirmed
+        ):
+            try:
+                self._cursor.open_tab()
+            except BrowserError as error:
+                self.doubt = f"Scripts may load more results, but: {error}"
+        return self._cursor.tab is not None
+
+    def _scroll(self) -> Turn | None:
+        cursor = self._cursor
+        for to_end in (False, True):
+            reading = self._read()
+            if fresh := self._overlap.fresh(reading.marks, adds=True):
+                return Turn(reading, fresh, adds=True)
+            if not reading.view.has_scripts or not reading.records:
+                return None
+            last = reading.spans[-1][0]
+            assert isinstance(last, Element)
+            cursor.scroll(last, to_end=to_end)
+            turn = (
+                self._await(True, expected=self.tally.expects_more) if to_end else self._turn(True)
+            )
+            if turn.fresh:
+                if to_end and len(turn.fresh) == len(turn.reading.marks):
+                    self.doubt = "The list jumped as it scrolled, and may have skipped records."
+                self.paging = "browser"
+                return turn
+            if fault := cursor.fault():
+                self.doubt = f"Scrolling asked for more, but: {fault}"
+        return None
+
+    def _await(self, adds: bool, *, expected: bool) -> Turn:
+        deadline = time.monotonic() + (LATE_RESULTS_SECONDS if expected else _UNPROMISED_SECONDS)
+        while not (turn := self._turn(adds)).fresh and time.monotonic() < deadline:
+            self._cursor.wait()
+        return turn
+
+    def _read(self) -> Reading:
+        return read(self._cursor.view, self._site.wrapper, self._site.key)
+
+    def _turn(self, adds: bool, *, linked: bool = False) -> Turn:
+        reading = self._read()
+        fresh = self._overlap.fresh(reading.marks, adds=adds)
+        if not adds and 0 < len(fresh) < len(reading.marks) and self._are_equals(reading):
+            fresh = list(range(len(reading.marks)))
+        return Turn(reading, fresh, adds, linked)
+
+    def _are_equals(self, reading: Reading) -> bool:
+        """Whether records that seem to repeat are others that equal them, as the count shows."""
+        if any(mark.identifies for mark in reading.marks) or self._overlap.grows(reading.marks):
+            return False
+        stated = read_stated(reading.view.lines(set(reading.nodes)), len(reading.records))
+        steady = stated.total is not None and stated.total == self.tally.stated.total
+        return steady and stated.first in (None, self.tally.records + 1)

@@ -1,0 +1,111 @@
+import csv
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from deepwell import FileError, IncompleteError, UsageError, diff, read_records, write
+
+RECORDS = [
+    {"id": "007", "n": -5, "tags": ["a", "b"], "note": None, "_source": "x"},
+    {"id": "008", "n": 2.5, "tags": [], "note": 'é "q", \u2028', "_source": "x"},
+]
+
+
+def cut_short():
+    yield RECORDS[0]
+    raise IncompleteError(["Page 2 is missing."])
+
+
+def rows(path, sql):
+    with closing(sqlite3.connect(path)) as database:
+        return database.execute(sql).fetchall()
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.parquet"])
+def test_records_come_back_as_they_were(tmp_path, name):
+    write(RECORDS, tmp_path / name)
+    assert read_records(tmp_path / name) == RECORDS
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "json", "csv", "parquet", "sqlite"])
+def test_a_short_run_leaves_the_old_file_alone(tmp_path, suffix):
+    path = tmp_path / f"out.{suffix}"
+    write(RECORDS, path)
+    before = path.read_bytes()
+    with pytest.raises(IncompleteError) as caught:
+        write(cut_short(), path)
+    assert path.read_bytes() == before
+    assert [record["id"] for record in read_records(tmp_path / f"out.partial.{suffix}")] == ["007"]
+    assert "out.partial" in caught.value.__notes__[0]
+
+
+@pytest.mark.parametrize(
+    ("value", "cell"),
+    [
+        ("=1+1", "'=1+1"),
+        ("-2+3", "'-2+3"),
+        (" @SUM(A1)", "' @SUM(A1)"),
+        ("+cmd|x", "'+cmd|x"),
+        ("-5", "-5"),
+        ("-1,234.50", "-1,234.50"),
+        (-0.5, "-0.5"),
+        ("007", "007"),
+    ],
+)
+def test_a_csv_cell_is_never_a_formula(tmp_path, value, cell):
+    write([{"=name": value}], tmp_path / "a.csv")
+    assert list(csv.reader((tmp_path / "a.csv").read_text().splitlines())) == [["'=name"], [cell]]
+
+
+def test_sqlite_keeps_text_as_text_and_other_tables(tmp_path):
+    path = tmp_path / "a.db"
+    write([{"x": 1}], path, table="mine")
+    write([{'a"); drop table mine; --': "007"}], path)
+    assert rows(path, "select * from records") == [("007",)]
+    assert rows(path, "select * from mine") == [(1,)]
+
+
+def test_a_rerun_with_a_key_updates_in_place(tmp_path):
+    path = tmp_path / "a.sqlite"
+    write([{"id": "1", "v": "a"}, {"id": "2", "v": "b"}], path, key=["id"])
+    with closing(sqlite3.connect(path)) as database, database:
+        database.executescript("alter table records add remark; update records set remark = 'kept'")
+    write([{"id": "1", "v": "new"}, {"id": "3", "v": "c"}], path, key=["id"])
+    assert rows(path, "select id, v, remark, _gone_at is not null from records") == [
+        ("1", "new", "kept", 0),
+        ("2", "b", "kept", 1),
+        ("3", "c", None, 0),
+    ]
+
+
+def test_a_key_that_repeats_merges_nothing(tmp_path):
+    with pytest.raises(IncompleteError, match=r"Two records .* '1'"):
+        write([{"id": "1", "v": "a"}, {"id": "1", "v": "b"}], tmp_path / "a.db", key=["id"])
+    assert len(read_records(tmp_path / "a.partial.db")) == 2
+
+
+@pytest.mark.parametrize("old", ["old.csv", "old.sqlite", "old.jsonl"])
+def test_diff_across_formats(tmp_path, old):
+    write([*RECORDS[:1], {**RECORDS[0], "id": "1"}, {**RECORDS[0], "id": "2"}], tmp_path / old)
+    new = [{**RECORDS[0], "_source": "y"}, {**RECORDS[0], "id": "1", "note": "=x"}, RECORDS[1]]
+    changes = list(diff(tmp_path / old, new, key=["id"]))
+    assert [(c["_change"], c["id"]) for c in changes] == [
+        ("changed", "1"),
+        ("added", "008"),
+        ("removed", "2"),
+    ]
+    assert list(changes[0]["_before"]) == ["note"]
+
+
+def test_diff_with_no_key_counts_equal_records():
+    assert list(diff([{"a": "x"}], [{"a": "x"}, {"a": "x"}])) == [{"_change": "added", "a": "x"}]
+
+
+def test_a_wrong_place_is_told_before_the_work(tmp_path):
+    records = iter(RECORDS)
+    with pytest.raises(FileError, match="no folder"):
+        write(records, tmp_path / "none" / "a.csv")
+    with pytest.raises(UsageError, match="which format"):
+        write(records, tmp_path / "a.xlsx")
+    assert list(records) == RECORDS

@@ -1,0 +1,171 @@
+"""Part is never passed off as the whole."""
+
+import pytest
+
+from deepwell import FetchError, IncompleteError, SiteError, UsageError, query
+from deepwell.sites.checking.totals import read_stated
+from tests.support.registry import FORM, Registry, own_fields, page, table, wrapper
+from tests.support.server import CUT, Answer, redirect
+
+WRAPPER = wrapper()
+LOGIN = '<form method="post">User <input name="u"> Password <input type="password" name="p"></form>'
+
+
+@pytest.mark.parametrize(
+    ("line", "total"),
+    [
+        ("Showing 1 to 10 of 1,234 entries", 1234),
+        ("1..10 out of 106", 106),
+        ("Treffer 1 - 10 von 1.234", 1234),
+        ("1 234 résultats", 1234),
+        ("Found 37 companies", 37),
+        ("37 companies found", 37),
+        ("179 results (3376 total)", 179),
+        ("Showing the first 500 of 812", 812),
+        ("Results (58)", 58),
+        ("共 58 条", 58),
+        ("Show 50 results per page", None),
+        ("Page 1 of 12", None),
+        ("2 items", None),
+        ("1000+ results", None),
+        ("Open 9:00 - 17:00, since 1999", None),
+    ],
+)
+def test_the_stated_total(line, total):
+    assert read_stated([line], 10).total == total
+
+
+def asking(serve, web, results, **options):
+    server = serve(lambda asked: page(FORM) if asked.path == "/" else results)
+    return query(server.url, "name=mill", web=web, **options)
+
+
+SUGGESTED = "<h2>Popular</h2><ul>" + "".join(
+    f'<li><a href="/topic/{n}">Popular topic number {n}</a> <span>{n} firms here</span></li>'
+    for n in range(2, 9)
+)
+
+
+@pytest.mark.parametrize("given", [WRAPPER, None])
+@pytest.mark.parametrize(
+    "results",
+    [
+        page("<p>No firms match your search. Please enter other words.</p>"),
+        page("<p>Keine Treffer</p>" + SUGGESTED),
+        page(table([])),
+        page(table([]).replace("<tbody>", "<tbody><tr><td colspan=4>No records found")),
+        Answer(page("0 results"), 404),
+    ],
+)
+def test_no_results_is_complete(serve, web, results, given):
+    found = asking(serve, web, results, wrapper=given)
+    assert found.all() == []
+    assert found.complete
+
+
+@pytest.mark.parametrize("given", [WRAPPER, None])
+@pytest.mark.parametrize(
+    ("results", "message"),
+    [
+        (page(LOGIN), "login page"),
+        (page("<p>Unusual traffic. Are you a robot?</p>"), "blocks the query"),
+        (page(f'<p class="error">Enter at least 5 letters.</p>{FORM}'), "at least 5 letters"),
+        (page("<p>A database error occurred.</p>"), "reports a fault"),
+        (Answer("Gone", 410), "HTTP 410"),
+    ],
+)
+def test_what_only_looks_like_no_results(serve, web, results, message, given):
+    with pytest.raises(SiteError, match=message):
+        asking(serve, web, results, wrapper=given).all()
+
+
+def test_a_wrapper_that_no_longer_fits(serve, web):
+    cards = "".join(
+        f'<div class="c"><a href="/{n}">Mill Works {n}</a><p>Alder</p></div>' for n in range(5)
+    )
+    with pytest.raises(IncompleteError, match="no longer fits"):
+        asking(serve, web, page(cards), wrapper=WRAPPER).all()
+
+
+def listed(server, web, **options):
+    return query(f"{server.url}/results", use_form=False, wrapper=WRAPPER, web=web, **options)
+
+
+def test_a_short_run_keeps_what_it_has(serve, web):
+    with pytest.raises(IncompleteError, match=r"states 47 results but gave 20.*--split") as caught:
+        listed(serve(Registry(cap=20)), web).all()
+    assert len(caught.value.records) == 20
+
+
+def test_a_silent_cap_is_noticed(serve, web):
+    with pytest.raises(IncompleteError, match="Exactly 500"):
+        listed(serve(Registry(600, cap=500, size=250, states_total=False)), web).all()
+
+
+def test_the_users_limit_is_no_fault(serve, web):
+    server = serve(Registry())
+    results = listed(server, web, limit=15)
+    assert len(results.all()) == 15
+    assert results.complete and results.limited
+    assert len(server.asked("/results")) == 2
+
+
+@pytest.mark.parametrize(
+    ("terms", "split", "states_total"),
+    [
+        ([], ["founded"], True),
+        (["founded=1990..2020"], ["founded"], False),
+        ([], ["town", "founded"], True),
+    ],
+)
+def test_split_empties_a_capped_site(serve, web, terms, split, states_total):
+    registry = Registry(130, cap=30, states_total=states_total)
+    records = own_fields(query(serve(registry).url, terms, split=split, wrapper=WRAPPER, web=web))
+    assert sorted(records, key=lambda record: record["id"]) == registry.rows
+
+
+def test_a_split_that_cannot_go_deep_enough_says_so(serve, web):
+    results = query(serve(Registry(130, cap=30)).url, split=["town"], wrapper=WRAPPER, web=web)
+    with pytest.raises(IncompleteError, match="town=Alder still stops at 30"):
+        results.all()
+
+
+def test_split_needs_a_key_that_divides(serve, web):
+    with pytest.raises(UsageError, match="range or a list of options"):
+        query(serve(Registry()).url, split=["name"], wrapper=WRAPPER, web=web).all()
+
+
+def faulty(registry, *faults):
+    """Page 2 meets each fault in turn."""
+    left = list(faults)
+    return lambda asked: left.pop(0) if asked.get("page") == "2" and left else registry(asked)
+
+
+@pytest.mark.parametrize("fault", [Answer("", 429, {"Retry-After": "1"}), Answer("", 503), CUT])
+def test_passing_faults_are_waited_out(serve, web, fault):
+    registry = Registry()
+    server = serve(faulty(registry, fault))
+    assert own_fields(listed(server, web)) == registry.rows
+    first, second = (asked.at for asked in server.log if asked.get("page") == "2")
+    assert second - first >= (1 if fault is not CUT and fault.status == 429 else 0.5)
+
+
+def test_a_lasting_fault_keeps_the_first_page(serve, web):
+    with pytest.raises(IncompleteError, match="HTTP 503") as caught:
+        listed(serve(faulty(Registry(), *[Answer("", 503)] * 9)), web).all()
+    assert len(caught.value.records) == 10
+
+
+def test_a_session_that_expires_midway(serve, web):
+    answer = faulty(Registry(states_total=False), redirect("/login"))
+    server = serve(lambda asked: page(LOGIN) if asked.path == "/login" else answer(asked))
+    with pytest.raises(IncompleteError, match=r"Page 2 is missing.*login page"):
+        listed(server, web).all()
+
+
+def test_a_posted_query_is_not_sent_again_after_a_cut(serve, web):
+    form = FORM.replace("<form", '<form method="post"')
+    server = serve(lambda asked: page(form) if asked.path == "/" else CUT)
+    with pytest.raises(FetchError, match="broke"):
+        query(server.url, "name=mill", web=web).all()
+    assert len(server.asked("/results")) == 1

@@ -1,0 +1,36 @@
+import pytest
+
+from deepwell import Page
+from deepwell.sites.paging.next_step import next_step
+from deepwell.sites.view import View
+
+
+@pytest.mark.parametrize(
+    ("html", "wanted"),
+    [
+        ('<a href="?p=3">Suivant »</a>', "?p=3"),
+        ('<a href="?p=3">« التالي</a>', "?p=3"),
+        ('<a href="?p=1">Prev</a> <a href="?p=3"><img src="a.gif" alt="next"></a>', "?p=3"),
+        ('<p class="pager"><a href="?p=3">›</a> <a href="?p=9">»</a></p>', "?p=3"),
+        ('<p><a href="?p=1">1</a> 2 <a href="?p=3">3</a> <a href="?p=11">Next</a></p>', "?p=3"),
+        ('<p><a href="?s=0">1-20</a> <b>21-40</b> <a href="?s=40">41-55</a></p>', "?s=40"),
+        ('<p><a href="?p=9">9</a> <b>10</b> <a href="?p=11">...</a></p>', "?p=11"),
+        ('<a href="?page=3">← Older entries</a> <a href="?page=1">Newer entries →</a>', "?page=3"),
+        ('<link rel="next" href="?page=3">', "?page=3"),
+        ('<p><a href="?p=1">1</a> <b>2</b> <a href="?p=2">»</a></p>', None),
+        ('<li class="disabled"><a href="?p=3">Next</a></li>', None),
+        ('<a href="?p=3" hidden>Next</a>', None),
+        ('<div class="carousel"><a href="#" class="next">›</a></div>', None),
+        ('<a href="?month=5">Next month</a>', None),
+        ('<a href="/games/7">Next Generation</a>', None),
+        ('<p>Show <b>10</b> <a href="?n=20">20</a> <a href="?n=50">50</a></p>', None),
+        ('<a href="https://other.example/?p=3">Next</a>', None),
+        ('<a href="/logout?p=3">Next</a>', None),
+        ('<a href="?action=delete&p=3">Next</a>', None),
+        ('<form action="/checkout" method="post"><button>Next</button></form>', None),
+        ("<form><button>Delete and show next</button></form>", None),
+    ],
+)
+def test_the_next_page_or_its_absence(html, wanted):
+    step = next_step(View(Page(html, url="https://firms.example/list?p=2")))
+    assert (step and step.element.attr("href", "a button")) == wanted

@@ -1,0 +1,220 @@
+"""Every kind of paging, on a real server and in real Chromium."""
+
+import json
+
+import pytest
+
+from deepwell import IncompleteError, query
+from tests.support.registry import FIELDS, Registry, link, own_fields, page, row, table, wrapper
+from tests.support.server import Answer
+
+WRAPPER = wrapper()
+
+
+def numbers(asked, number, last):
+    near = range(max(1, number - 2), min(last, number + 2) + 1)
+    return (
+        f"<div>{' '.join(f'<b>{n}</b>' if n == number else link(asked, n, n) for n in near)}</div>"
+    )
+
+
+def worded(label):
+    return lambda asked, number, last: link(asked, number + 1, label) if number < last else ""
+
+
+def carried(asked):
+    return f'<input type="hidden" name="name" value="{asked.get("name")}">'
+
+
+def buttons(asked, number, last):
+    off = "disabled" if number == last else ""
+    return f"""<form method="post" action="/results">{carried(asked)}
+        <button name="wipe" value="1">Delete these</button>
+        <button name="page" value="{number + 1}" {off}>Next</button></form>"""
+
+
+def postback(asked, number, last):
+    cells = (
+        f"<td><span>{n}</span></td>"
+        if n == number
+        else f"""<td><a href="javascript:__doPostBack('grid','Page${n}')">{n}</a></td>"""
+        for n in range(1, last + 1)
+    )
+    return f"""<form method="post" action="/results" id="f">{carried(asked)}
+        <input type="hidden" name="__EVENTTARGET"><input type="hidden" name="__EVENTARGUMENT">
+        <table><tr>{"".join(cells)}</tr></table></form>
+        <script>function __doPostBack(t, a) {{
+          f.__EVENTTARGET.value = t; f.__EVENTARGUMENT.value = a; f.submit(); }}</script>"""
+
+
+def scripted(asked, number, last):
+    go = f"location.href='/results?name={asked.get('name')}&page={number + 1}'"
+    return f'<button onclick="{go}" aria-label="Next page">›</button>' if number < last else ""
+
+
+def clamped(asked, number, last):
+    return link(asked, min(number + 1, last), "Next")
+
+
+def endless(asked, number, last):
+    return link(asked, number + 1, "Next")
+
+
+class Posted(Registry):
+    def __call__(self, asked):
+        if argument := asked.get("__EVENTARGUMENT"):
+            return self.results(asked, int(argument.removeprefix("Page$")))
+        return super().__call__(asked)
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        numbers,
+        worded("Nächste Seite"),
+        worded("次へ"),
+        buttons,
+        postback,
+        scripted,
+        clamped,
+        endless,
+    ],
+)
+def test_every_page_is_read_once(serve, web, pager):
+    registry = Posted(pager=pager, states_total=False)
+    server = serve(registry)
+    results = query(server.url, "name=mill", wrapper=WRAPPER, web=web)
+    assert own_fields(results) == registry.rows[1::2]
+    assert (
+        len([a for a in server.asked("/results") if "until" in dict(a.pairs) and not a.get("page")])
+        == 1
+    )
+    assert not any(asked.get("wipe") or asked.path == "/logout" for asked in server.log)
+    again = query(results.site, "name=forge", web=web)
+    assert own_fields(again) == registry.rows[::2]
+
+
+APPEND = "document.querySelector('tbody').insertAdjacentHTML('beforeend', rows.join(''))"
+FETCH = "const rows = await (await fetch('/rows?page=' + ++number)).json();"
+DRAWN = {
+    "load more": f"""{table([])}<button id="more">Load more</button><script>let number = 0;
+        more.onclick = async () => {{ {FETCH} {APPEND}; more.hidden = rows.length < 10; }};
+        more.click();</script>""",
+    "infinite": f"""<style>tr {{ height: 150px }}</style>{table([])}<p id="end">.</p><script>
+        let number = 0; new IntersectionObserver(async ([entry]) => {{
+          if (entry.isIntersecting) {{ {FETCH} {APPEND}; }} }}).observe(end);</script>""",
+    "virtual": f"""<style>tr {{ height: 40px }} table {{ position: absolute; border-spacing: 0 }}</style>
+        <div id="pane" style="height: 300px; overflow: auto; position: relative">
+        <div id="tall">{table([])}</div></div><script>
+        fetch('/rows').then((reply) => reply.json()).then((all) => {{
+          tall.style.height = all.length * 40 + 40 + 'px';
+          (pane.onscroll = () => {{
+            const first = Math.floor(pane.scrollTop / 40);
+            firms.style.top = first * 40 + 'px';
+            firms.tBodies[0].innerHTML = all.slice(first, first + 9).join('');
+          }})(); }});</script>""",
+    "replaced in place": f"""{table([])}<ul class="pagination"><li class="next">›</li></ul><script>
+        let number = 0; const next = document.querySelector('.next');
+        next.addEventListener('click', async () => {{ {FETCH} firms.tBodies[0].innerHTML = rows.join('');
+          next.classList.toggle('disabled', rows.length < 10); }}); next.click();</script>""",
+    "late": f"""{table([])}<script>setTimeout(async () => {{
+        const rows = await (await fetch('/rows')).json(); {APPEND}; }}, 1500);</script>""",
+    "frame": '<iframe src="/inner" width="900" height="500"></iframe>',
+    "shadow root": f"""<div id="host"></div><script>fetch('/rows').then((reply) => reply.json())
+        .then((rows) => {{ const root = host.attachShadow({{mode: 'open'}});
+          root.innerHTML = `{table([])}`; root.querySelector('tbody').innerHTML = rows.join(''); }});
+        </script>""",
+}
+
+
+@pytest.mark.parametrize("kind", DRAWN)
+@pytest.mark.parametrize("taught", [True, False])
+def test_results_that_scripts_draw(serve, web, kind, taught):
+    registry = Registry(34)
+
+    def answer(asked):
+        number = int(asked.get("page", "0"))
+        rows = registry.rows[(number - 1) * 10 : number * 10] if number else registry.rows
+        if asked.path == "/rows":
+            return Answer(
+                json.dumps([*map(row, rows)]), headers={"Content-Type": "application/json"}
+            )
+        if asked.path == "/inner":
+            more = f'<a href="/inner?page={(number or 1) + 1}">Next</a>' * (number < 4)
+            return table(rows[:10]) + more
+        return page(DRAWN[kind]) if asked.path == "/results" else registry(asked)
+
+    server = serve(answer)
+    results = query(server.url, "name=works", wrapper=WRAPPER if taught else None, web=web)
+    assert own_fields(results) == registry.rows
+    assert len(server.asked("/results")) == 1
+
+
+def test_a_list_filtered_in_the_page_gives_only_the_rows_shown(serve, web):
+    registry = Registry(12)
+    script = """<script>document.forms[0].onsubmit = (event) => { event.preventDefault();
+        for (const row of firms.tBodies[0].rows)
+          row.hidden = !row.textContent.includes(event.target.elements.name.value); };</script>"""
+    server = serve(lambda _: page(f"<form>{FIELDS}</form>{table(registry.rows)}{script}"))
+    assert (
+        own_fields(query(server.url, "name=Mill", wrapper=WRAPPER, web=web)) == registry.rows[1::2]
+    )
+
+
+def listing(serve, web, pages, total=""):
+    def answer(asked):
+        number = int(asked.get("page", "1"))
+        more = link(asked, number + 1, "Next") if number < len(pages) else ""
+        return page(total + pages[number - 1] + more)
+
+    return query(f"{serve(answer).url}/results", use_form=False, wrapper=WRAPPER, web=web)
+
+
+def test_a_record_pushed_over_a_page_edge_comes_once(serve, web):
+    rows = Registry(7).rows
+    assert own_fields(listing(serve, web, [table(rows[:4]), table(rows[3:])])) == rows
+
+
+def test_a_record_pinned_to_every_page_comes_once(serve, web):
+    rows = Registry(7).rows
+    assert own_fields(listing(serve, web, [table(rows[:4]), table([rows[0], *rows[4:]])])) == rows
+
+
+def test_equal_records_are_kept_across_an_edge(serve, web):
+    def plain(*towns):
+        return (
+            f"<table><tr><th>Town<th>Kind{''.join(f'<tr><td>{t}<td>mill' for t in towns)}</table>"
+        )
+
+    def answer(asked):
+        second = plain("Birch", "Cedar")
+        first = plain("Elm", "Alder", "Birch") + link(asked, 2, "Next")
+        return page("<p>5 results</p>" + (second if asked.get("page") else first))
+
+    records = query(f"{serve(answer).url}/results", use_form=False, web=web)
+    assert [record["town"] for record in records] == ["Elm", "Alder", "Birch", "Birch", "Cedar"]
+
+
+def test_a_shifting_order_is_not_passed_off_as_whole(serve, web):
+    rows = Registry(8).rows
+    results = listing(
+        serve, web, [table(rows[:4]), table([rows[4], rows[1], *rows[6:]])], "8 results"
+    )
+    with pytest.raises(IncompleteError, match="order shifts") as caught:
+        results.all()
+    assert len(caught.value.records) == 7
+
+
+@pytest.mark.parametrize("states_total", [True, False])
+def test_a_loop_ends(serve, web, states_total):
+    def around(asked, number, last):
+        return link(asked, number % last + 1, "Next")
+
+    registry = Registry(23, pager=around, states_total=states_total)
+    results = query(f"{serve(registry).url}/results", use_form=False, wrapper=WRAPPER, web=web)
+    if states_total:
+        assert len(results.all()) == 23
+    else:
+        with pytest.raises(IncompleteError, match="leads back to an earlier page"):
+            results.all()
+        assert results.count == 23
