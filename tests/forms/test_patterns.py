@@ -23,7 +23,7 @@ CAPTIONS = {
     "right": "<input name=a> Breed<br><input name=b> Colour",
     "below": "<div><input name=a><br>Breed</div><div><input name=b><br>Colour</div>",
     "inside": "<input name=a placeholder=Breed><input name=b placeholder=Colour>",
-    "column heads": "<table><tr><td>Breed<td>Colour<tr><td><input name=a><td><input name=b></table>",
+    "column heads": "<table><td>Breed<td>Colour<tr><td><input name=a><td><input name=b></table>",
     "across inline tags": "<b>B</b>reed: <input name=a><br><i>Col</i>our* <input name=b>",
     "pictures": "<img alt=Breed><input name=a><br><img alt=Colour><input name=b>",
     "past help text": """<p>Breed<br><small>Type the breed as the kennel club spells it.</small>

@@ -40,7 +40,7 @@ def test_a_select_that_a_widget_replaces(read):
 
 
 def test_aria_comboboxes(read):
-    form = read("""Port <div role=combobox aria-controls=ports style="display:inline-block">Oslo</div>
+    form = read("""Port <span role=combobox aria-controls=ports>Oslo</span>
         <ul role=listbox id=ports hidden><li role=option aria-selected=true>Oslo
         <li role=option data-value=RM>Rome</ul><p>Ship <input name=s role=combobox>""")
     port, ship = form.conditions

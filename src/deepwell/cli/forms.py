@@ -33,6 +33,7 @@ def forms(
     from deepwell.forms import forms_json
     from deepwell.forms.picture import draw
     from deepwell.forms.reader import like_forms, opened
+    from deepwell.forms.report import explanation
     from deepwell.pages.web import Web
 
     if picture:
@@ -61,8 +62,8 @@ def forms(
                 print(json.dumps(forms_json(page, found)), flush=True)
             else:
                 print_forms(page, found)
-            for analysis in analyses if explain else ():
-                typer.echo(printable(f"{analysis.explain()}\n"), err=as_json)
+            if explain:
+                typer.echo(printable(explanation(analyses)), err=as_json)
             if any(form.budget_spent for form in found):
                 unfinished = True
                 say(f"{page}: the parser's work budget ran out, so some captions may be missing.")

@@ -27,20 +27,23 @@ class Analysis:
     @property
     def boxes(self) -> dict[str, Box]:
         """Each condition's box in page coordinates, by key. A hidden condition has none."""
-        found = {}
-        for condition, reading in zip(self.form.conditions, self.readings, strict=True):
-            pieces: list[Piece | None] = [
-                piece
-                for it in (reading, *reading.scopes, *reading.operators)
-                for piece in (*it.widgets, *it.own_texts, it.caption_text)
-            ]
-            if shown := [piece.page_box for piece in pieces if piece and piece.page_box]:
-                found[condition.key] = Box.around(shown)
-        return found
+        pairs = zip(self.form.conditions, self.readings, strict=True)
+        return {it.key: box for it, reading in pairs if (box := _page_box(reading))}
 
-    def explain(self) -> str:
-        """The parse trees, and which preference removed what."""
-        return self.parse.explain()
+    @property
+    def modifier_boxes(self) -> dict[str, list[Box]]:
+        """The boxes of each condition's scopes and operators, which may stand apart from it."""
+        return {
+            it.key: list(filter(None, map(_page_box, reading.scopes + reading.operators)))
+            for it, reading in zip(self.form.conditions, self.readings, strict=True)
+        }
+
+
+def _page_box(reading: Reading) -> Box | None:
+    texts = () if reading.in_matrix else reading.own_texts
+    pieces = (*reading.widgets, *texts, reading.caption_text)
+    shown = [piece.page_box for piece in pieces if piece and piece.page_box]
+    return Box.around(shown) if shown else None
 
 
 def analyse(

@@ -7,6 +7,7 @@ from itertools import count
 from typing import Literal
 
 from deepwell.forms.grammar import words
+from deepwell.forms.grammar.dates import names_a_unit
 from deepwell.forms.grammar.reading import Reading, share
 from deepwell.forms.grammar.senses import is_general, is_sort
 from deepwell.forms.model import Condition, Control, Domain
@@ -86,12 +87,18 @@ def _snake(text: str) -> list[str]:
     return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in folded).split()
 
 
+def _is_whole_date(reading: Reading) -> bool:
+    return reading.first.takes_date or any(part.unit for part in reading.parts)
+
+
 def _from_caption(reading: Reading) -> str:
     caption = reading.caption or ("" if reading.scopes else reading.first.title)
     parts = _snake(_BRACKETED.sub("", caption).partition(":")[0]) or _snake(caption)
     if reading.kind == "range":
         parts = [word for word in parts if not words.LOW.has(word)]
-    elif reading.kind != "flag":
+    if _is_whole_date(reading) and (not parts or names_a_unit(" ".join(parts))):
+        return "date"
+    if reading.kind not in ("flag", "range"):
         is_prompt = not reading.caption_text and words.EVERY.start(caption)
         invites = parts[:1] in (["select"], ["choose"], ["enter"], ["please"])
         if len(parts) > 1 and (is_prompt or invites):

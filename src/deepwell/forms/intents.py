@@ -30,8 +30,8 @@ LOGS_IN = Words("""
     connecter iniciar_sesión entrar accedi inloggen zaloguj войти вход 登录 ログイン
 """)
 FILTERS = Words("""
-    filter* filtr* refine narrow browse results sort* locate locator finder verify verification lookup* directory
-    consult* фильтр* подобрать 筛选 絞り込
+    filter* filtr* refine narrow browse results sort* locate locator finder verify verification
+    lookup* directory consult* фильтр* подобрать 筛选 絞り込
 """)
 PROCEEDS = Words("""
     go ok submit apply appli* get run check update continue next refresh los weiter

@@ -1,6 +1,6 @@
 """Gives each token its place, and each control its lines of sight."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from deepwell.forms.tokens import Button, Piece, Sight, Source, Text, Widget
@@ -22,7 +22,10 @@ def arrange(source: Source) -> None:
         if widget.name:
             widget.namesake = latest.get((widget.name, widget.type))
             latest[widget.name, widget.type] = widget
-    shown = [piece for piece in source.pieces if piece.shown]
+    # A picture whose text comes again and again is decoration.
+    pictures = Counter(text.text for text in source.texts if text.image and not text.labels)
+    decoration = {text for text in source.texts if text.image and pictures[text.text] > 2}
+    shown = [piece for piece in source.pieces if piece.shown and piece not in decoration]
     hidden = _in_hidden_panels(source.pieces)
     _lay_out(hidden, max((piece.box.bottom for piece in shown), default=0) + 10 * _REACH_UP)
     rank = 0

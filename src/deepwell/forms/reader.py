@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from deepwell.forms.model import Form
+from deepwell.forms.report import explanation
 
 if TYPE_CHECKING:
     from deepwell.forms.analysis import Analysis
@@ -48,7 +49,7 @@ def opened(source: PageLike, like: Like, web: Web | None) -> Iterator[tuple[Tab,
 
 
 def analyse_forms(source: PageLike, *, like: Like = (), web: Web | None = None) -> list[Analysis]:
-    """`read_forms`, with each form's parse (`explain()`) and its conditions' `boxes`."""
+    """`read_forms`, with each form's `parse` and its conditions' `boxes`."""
     with opened(source, like, web) as (_, analyses):
         return analyses
 
@@ -71,4 +72,4 @@ def picture_forms(source: PageLike, *, like: Like = (), web: Web | None = None) 
 
 def explain_forms(source: PageLike, *, like: Like = (), web: Web | None = None) -> str:
     """Each form's parse trees, and which preference removed what."""
-    return "\n\n".join(it.explain() for it in analyse_forms(source, like=like, web=web))
+    return explanation(analyse_forms(source, like=like, web=web))

@@ -1,9 +1,20 @@
-"""Forms as the JSON that `deepwell forms --json` prints."""
+"""Forms as `deepwell forms` prints them: the JSON, and the explanation."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from deepwell.forms.model import Choice, Form
+
+if TYPE_CHECKING:
+    from deepwell.forms.analysis import Analysis
+
+
+def explanation(analyses: Iterable["Analysis"]) -> str:
+    """Each form's parse trees, and which preference removed what."""
+    return "\n\n".join(
+        f"Form {number} ({it.form.purpose})\n{it.parse.explain()}"
+        for number, it in enumerate(analyses, 1)
+    )
 
 
 def forms_json(source: str, forms: Iterable[Form]) -> dict[str, Any]:

@@ -25,8 +25,8 @@ from deepwell.forms.tokens import Text, Widget
 from deepwell.parsing import Instance, Preference, Production, Relation
 from deepwell.parsing.grammar import Rule
 
-NO_CAPTION = 5.5
-_OWN_LABEL = 4.8
+_NO_CAPTION = 5.0
+_OWN_LABEL = 4.6
 # Two captions whose costs differ by less than this both stay, and the merger reports a conflict.
 _TOO_CLOSE_TO_CALL = 0.1
 
@@ -59,7 +59,8 @@ def _doubt(text: Text, value: Reading) -> float:
     return (
         9 * is_aside(text.text)
         + 2 * is_prose(text.text)
-        + (1.5 if is_own and not text.image else 3.5) * (text.link and not text.in_label)
+        + (1.5 if is_own and text.crowd < 5 and not text.image else 4)
+        * (text.link and not text.in_label)
         + 0.7 * text.image
         + (2 if has_colon(text) else 3) * text.outside
         + 1.5 * (is_title and not is_own)
@@ -98,11 +99,16 @@ def _above(text: Text, value: Reading) -> float:
 
 def _aloof(text: Text, value: Reading) -> float:
     """A line above may be the title of the whole form, or a remark on it."""
-    if has_colon(text) or text.in_label or _encloses_only(text, value):
+    if text.in_label or _encloses_only(text, value):
         return 0
+    is_long = len(words_of(text.text)) > 4
+    if has_colon(text):
+        return 3.0 * (is_long and value.first.lists and bool(_prompt(value.first)[0]))
+    # Among a form's own texts there are few to each control; in a page's header, many.
+    is_far_out = text.crowd > 8 + 6 * (text.span[1] - text.span[0] + 1) and not text.heading
     is_title = words.SEARCH.occur_in(text.text) and (value.kind != "text" or len(text.text) > 25)
     is_status = len(words_of(text.text)) > 2 and words.RESULTS.occur_in(text.text)
-    return 1.5 * (is_title + is_status) + 1.0 * (len(words_of(text.text)) > 4)
+    return 1.5 * (is_title + is_status) + 2.5 * is_far_out + 1.0 * is_long
 
 
 def _middle(piece: Text | Widget) -> float:
@@ -129,7 +135,7 @@ def _trailing(way: str) -> Placement:
     def cost(text: Text, value: Reading) -> float:
         gap = text.box.distance(value.first.box)
         unlikely = has_colon(text) or text.link or value.first.toggles or is_prose(text.text)
-        base = 1.9 if way == "right" and _captions_trail(value.first) else 4.3
+        base = 1.9 if way == "right" and _captions_trail(value.first) else 4.1
         return base + gap / 25 + _passed(text, value, way) + 9 * unlikely
 
     return cost
@@ -163,7 +169,7 @@ def _captioned(name: str, relation: Relation, placement: Placement) -> Productio
         return value.but(caption=tidy(text.text), caption_text=text, caption_cost=price)
 
     def where(text: Text, value: Reading) -> bool:
-        return not _names_itself(value) and cost(text, value) < NO_CAPTION
+        return not _names_itself(value) and cost(text, value) < _NO_CAPTION
 
     return Production(
         "Field", "text Value", relation("text", "Value"), where=where, build=build, name=name
@@ -179,7 +185,7 @@ def _prompt(widget: Widget) -> tuple[str, float]:
     label, value, _ = widget.options[0]
     text = tidy(label)
     if is_mark(text) or words.EVERY.make_up(text) or words.PROMPT.make_up(text):
-        return "", NO_CAPTION
+        return "", _NO_CAPTION
     if words.EVERY.start(text):
         return text, 4.2
     invites = words.PROMPT.occur_in(text) or text != label or label.endswith(("...", "…"))
@@ -187,7 +193,7 @@ def _prompt(widget: Widget) -> tuple[str, float]:
         return text, 3.2
     # In a list of months, "0" is January.
     is_blank = value in ("", "0", "-1") and not words.MONTH_NAMES.make_up(text)
-    return (text, 4.0) if is_blank else ("", NO_CAPTION)
+    return (text, 4.0) if is_blank else ("", _NO_CAPTION)
 
 
 def inner_caption(value: Reading) -> tuple[str, float]:
@@ -196,7 +202,7 @@ def inner_caption(value: Reading) -> tuple[str, float]:
     if _names_itself(value):
         return value.labels[0], _OWN_LABEL
     if widget.toggles:
-        return "", NO_CAPTION
+        return "", _NO_CAPTION
     typed = widget.value if not widget.lists and widget.type in ("text", "search") else ""
     invites = words.PROMPT.start(typed) or words.SEARCH.start(typed) or typed.endswith("...")
     invites = invites or any(len(w) > 2 and w in words_of(typed) for w in widget.name_text.split())
@@ -207,7 +213,7 @@ def inner_caption(value: Reading) -> tuple[str, float]:
         (widget.title if not widget.shown else "", 5),
     ]
     usable = [(tidy(text), cost) for text, cost in offers if text and not is_aside(text)]
-    return min(usable, key=lambda offer: offer[1], default=("", NO_CAPTION))
+    return min(usable, key=lambda offer: offer[1], default=("", _NO_CAPTION))
 
 
 def _self_named(value: Reading) -> Reading:

@@ -39,10 +39,11 @@ def _label_cost(text: Text, toggle: Reading) -> float:
     widget = toggle.first
     sight, gap = widget.sight, text.box.distance(widget.box)
     if widget.id in text.labels:
-        return gap / 200 + 2 * is_mark(text.text)
+        return gap / 200 + 2 * is_mark(text.text) + text.image
     beside = sight["right"]
     if text in beside.texts[:2]:
         cost = 1 + min(gap / 80, 2) + 3 * has_colon(text) + (text is not beside.texts[0])
+        cost += 2 * (text.image and text.link)
         if beside.widget and not beside.widget.toggles and text is beside.texts[-1]:
             cost += 1.5 * (text.box.distance(beside.widget.box) < gap)
     elif text in sight["left"].texts[:1]:
@@ -143,7 +144,7 @@ def _list(members: list[Reading]) -> Reading:
     options = [option for member in members for option in member.options]
     own_texts = tuple(text for member in members for text in member.own_texts)
     if len(widgets) == 1:
-        return members[0].but(kind="flag" if widgets[0].type == "checkbox" else "enum")
+        return members[0]
     # In a matrix, an option has no text of its own: its row or its column names it.
     heading = _column_heading if widgets[0].box.same_row(widgets[1].box) else _row_heading
     borrowed = {i: heading(w) for i, w in enumerate(widgets) if not options[i].label}

@@ -53,11 +53,14 @@ def is_operator(it: Reading) -> bool:
     telling = sum(map(_says_how, set(it.labels[:40])))
     named = words.OPERATOR_NAME.occur_in(it.first.name_text) and len(it.labels) < 9
     named = named and (telling > 0 or words.MATCHING.make_up(it.caption))
-    return named or (telling > 1 and share(_says_how, it.labels) >= 0.5)
+    is_pair = len(it.labels) == 2 and not it.firmly_named and words.MATCHING.occur_in(*it.labels)
+    return named or is_pair or (telling > 1 and share(_says_how, it.labels) >= 0.5)
 
 
 def is_scope(it: Reading) -> bool:
     if not can_modify(it) or it.kind == "flag" or is_sort(it) or len(it.labels) < 2:
+        return False
+    if words.DISPLAY.start(it.caption):
         return False
     fields = share(words.FIELDS.occur_in, it.labels)
     if words.SCOPE_CAPTION.occur_in(it.caption, it.first.name_text):

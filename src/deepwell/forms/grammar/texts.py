@@ -13,7 +13,7 @@ DATE_FORMAT = re.compile(
 )
 _ASIDE = re.compile(
     r"^[(\[].*[)\]][.:]?$|^\W*(e\.g\b|eg[:.]|ex[:.]|i\.e\b|z\. ?b\.|example|for example|например)"
-    r"|^\W*(optional|required|help)\W*$",
+    r"|^(https?:)?/\S+$|^\W*(optional|required|help)\W*$",
     re.IGNORECASE,
 )
 _TRIM = " :：*|»«›>-–—=·•_"

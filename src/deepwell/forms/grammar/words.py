@@ -65,8 +65,9 @@ PLACE = Words("""
 # Modifiers.
 MATCHING = Words("""
     exact* phrase* contain* begins starts starting beginning ends_with start_with begin_with equal*
-    all_words any_word* all_terms any_term* all_the_words any_of all_of these_words the_words
-    all_keywords any_keyword* boolean regex* regular_expression wildcard* fuzzy sounds_like soundex
+    all_words any_word* all_terms any_term* all_the_words any_of all_of these_words the_words these_terms
+    all_keywords any_keyword* boolean regex* regular_expression wildcard* fuzzy sound_alike sounds_like soundex
+    similar_words approximate* spelling* plural* word_form* inflect* proximity ähnlich*
     phonetic* phonic stemming synonym* whole_word* case_sensitive match_case partial substring
     natural_language exakt* genau* enthält beginnt wörter wortanfang contient commence mots
     expression contiene palabras palavras frase parole esatt* exata woorden bevat
@@ -93,7 +94,11 @@ SCOPE_CAPTION = Words("""
     searchfield field fields column index suchen_in suchfeld rechercher_dans rechercher_par
     buscar_por buscar_en cerca_in cerca_per искать_в
 """)
-SCOPE_FLAG = Words("title* description* titel* titre* título* titol* заголов* назван* описани*")
+SCOPE_FLAG = Words("""
+    title* description* fields full_text fulltext titel* beschreibung* volltext titre* título*
+    descripci* descriç* titol* tytu* opis* заголов* назван* описани*
+""")
+DISPLAY = Words("show display view format output layout anzeige* affich* mostrar")
 SORT = Words("""
     sort* order_by orderby ordering ordered_by order_results arrange rank_by reihenfolge tri trier
     ordenar orden ordem ordina* ordonn* rendez* řadit sırala* сортир* упорядоч* 排序 並び 정렬
