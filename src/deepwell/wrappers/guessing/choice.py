@@ -78,6 +78,10 @@ def _is_link(spot: Spot) -> bool:
     return spot.tag == "a" and spot.element.attr("href") is not None
 
 
+def _is_titled_link(spot: Spot) -> bool:
+    return _is_link(spot) and any(map(str.isalpha, spot.text))
+
+
 def _bulk(listing: Listing) -> float:
     """Grows with the number of records faster than with their length."""
     length = median(min(len(listing.text_of(span)), 300) for span in listing.sample)
@@ -107,7 +111,7 @@ class _Profile:
         self.setting, self.named = _setting(listing.starts[len(listing.starts) // 2])
         self.matching = fmean(any(word in text for word in words) for text in self.texts)
         self.stale = fmean(text in unlike.text for text in self.texts) if unlike else 0
-        self.was_asked = bool(words)
+        self.was_asked, self.was_compared = bool(words), unlike is not None
 
     def _share_with(self, test: Callable[[Spot], bool]) -> float:
         return fmean(any(map(test, spots)) for spots in self.inner)
@@ -132,6 +136,13 @@ class _Profile:
         )
         return self.kinds < 3 and sum(map(letters, links)) > 0.85 * sum(map(letters, self.texts))
 
+    def _are_items(self) -> bool:
+        """Whether one or two elements are marked up as items, and hold no pager or filters."""
+        links = [spot for spots in self.inner for spot in spots if _is_link(spot)]
+        numbered = sum(spot.text.isdigit() for spot in links) > 2 * len(self.inner)
+        crowded = median(map(len, self.parts)) > 3 * self.kinds
+        return _is_item(self.listing.starts[0]) and not numbered and not crowded
+
     def _is_form(self) -> bool:
         controls = fmean(sum(s.tag in _CONTROL_TAGS for s in spots) for spots in self.inner)
         if self.listing.heading:
@@ -141,8 +152,8 @@ class _Profile:
     def _is_properties(self) -> bool:
         """Rows that each have another caption describe one thing."""
         firsts = [parts[0] for parts in self.parts if 0 < len(parts) <= 3]
-        captions = {spot.text for spot in firsts if is_caption(spot) or spot.tag == "th"}
-        return 2 * len(captions) > max(len(self.parts), 2)
+        captions = [spot.text for spot in firsts if is_caption(spot) or spot.tag == "th"]
+        return 2 * len(captions) > len(self.parts) and len(set(captions)) > 1
 
     def _richness(self) -> float:
         shapes = [outline(span[0]) for span in self.listing.sample]
@@ -167,23 +178,24 @@ class _Profile:
         is_new = self.setting == 1 and self.stale < 1
         plain = is_new and (self.named or self.matching > 0.6)
         if len(self.texts) < 3:
-            if plain and self.linked == 1 and _is_item(self.listing.starts[0]):
+            arrived = is_new and self.was_compared and not self.stale and not thin
+            if (plain or arrived) and self._share_with(_is_titled_link) == 1 and self._are_items():
                 return max(0.5 * merit, _ENOUGH + 0.01 * merit)
             return 0.4 * merit * (len(self.texts) == 2 and self.linked == 1 and is_new and not thin)
-        if plain:
-            return max(merit, _ENOUGH + 0.1 * merit) if self.linked > 0.5 else merit
         menu = thin and median(map(len, self.texts)) < 22 and self.pictured < 0.5
+        if plain and (self.matching > 0.6 or not menu or self.listing.starts[0].tag == "li"):
+            return max(merit, _ENOUGH + 0.1 * merit) if self.linked > 0.5 else merit
         prose = self.linked < 0.5 and self.kinds < 2
-        aside = self.setting < 0.2 and merit < 4 * _ENOUGH
+        aside = self.setting < 1 and self.matching < 0.6 and (thin or merit < 6 * _ENOUGH)
         doubtful = (
-            menu or prose or aside or (self.stale == 1 and self.was_asked and self.matching < 0.6)
+            menu or prose or aside or (self.stale > 0.7 and self.was_asked and self.matching < 0.6)
         )
         return min(merit, 0.9 * _ENOUGH) if doubtful else merit
 
     def groups(self, other: "_Profile") -> bool:
         """Whether these are only the groups, or grid rows, that another list's records stand in."""
         outer, inner = self.listing, other.listing
-        if len(inner.spans) <= len(outer.spans) or other.kinds < 2:
+        if len(inner.spans) <= len(outer.spans) or other.kinds < 2 or other._is_properties():
             return False
         units = {spot for span in outer.spans for spot in span}
         held = [

@@ -165,6 +165,7 @@ def _joined(listings: list[Listing]) -> Iterator[Listing]:
             if one is model
             or (
                 one.starts[0].parent is not first.parent
+                and (first.tag in BLOCK_TAGS or first.size > 2 or len(one.spans) > 1)
                 and same_kind(one.starts[0], first)
                 and overlap(outline(one.starts[0]), shape) >= 0.7
                 and first.depth - first.meet(one.starts[0]).depth <= 4
@@ -194,4 +195,12 @@ def find_listings(sheet: Sheet) -> list[Listing]:
                 spots = [spot for spot in spots if spot.size > 3]
             for group in _clusters(spots) if len(spots) > 1 else [spots] * len(spots):
                 found += _readings_of(group)
+    # A run could start at any of its parts. Only the first part gives whole records.
+    runs: dict[object, Listing] = {}
+    for one in sorted(found, key=lambda listing: listing.starts[0].index):
+        length = len(one.spans[0])
+        runs.setdefault(
+            (one.starts[0].parent, len(one.spans), length) if length > 1 else id(one), one
+        )
+    found = list(runs.values())
     return found + list(_joined(found))

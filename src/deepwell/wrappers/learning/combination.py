@@ -15,7 +15,7 @@ from deepwell.wrappers.rules import All, AnyOf, Not, Rule
 _BEAM = 8
 _MOST_LITERALS = 80
 _LONGEST_TERM = 8
-_NEGATION_COST = 1.2
+
 _TERM_COST = 1.5
 _DEAR_TERM = 7.0
 _DOUBTFUL_SURCHARGE = 1.0
@@ -43,6 +43,8 @@ class Task:
     """Nodes that probably do not, and the price of selecting one."""
     vagueness: float = 0.0
     """The price of a term with no telling filter: it may select strangers on other pages."""
+    negation: float = 1.2
+    """What NOT adds to a filter's cost."""
     surcharges: dict[Probe, float] = field(default_factory=dict)
     """What the setting adds to a filter's cost, or takes off it."""
 
@@ -92,7 +94,7 @@ def _literals(task: Task) -> list[Literal]:
         telling = is_telling(probe) and surcharge < _DOUBTFUL_SURCHARGE
         for literal in (
             Literal(cost, probe, False, bits, telling),
-            Literal(cost + _NEGATION_COST, probe, True, task.everything & ~bits, False),
+            Literal(cost + task.negation, probe, True, task.everything & ~bits, False),
         ):
             if literal.bits & task.positives:
                 rival = best.setdefault((literal.bits, literal.telling), literal)

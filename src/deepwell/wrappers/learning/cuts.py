@@ -61,6 +61,7 @@ def _delimiter_cost(delimiter: Delimiter | None, texts: Sequence[str]) -> float:
         open_start = mark[0].isalpha() and not all(text.startswith(mark) for text in texts[:2])
         open_end = mark[-1].isalpha() and not all(text.endswith(mark) for text in texts[:2])
         cost = 0.7 + 0.15 * len(_PIECE.findall(core)) + 0.5 * (open_start + open_end)
+        cost += 0.9 * (len(set(texts)) < 2)  # In a single text, any word may be data.
     cost += 0.7 * (abs(delimiter.nth) - 1) - 0.04 * (mark[0] == " ") - 0.04 * (mark[-1] == " ")
     # Count from the side that varies less: the other is free text, and may hold the mark.
     sides = [text.split(mark) for text in texts if text.count(mark) == 1]

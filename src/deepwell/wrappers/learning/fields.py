@@ -21,7 +21,9 @@ from deepwell.wrappers.patterns import Cut, Source
 _MOST_RECORDS = 120
 _MOST_TRIES = 5
 _MOST_MODELS = 10
-_PLAIN_TAGS = frozenset({"*", "a", "div", "span", "p", "li", "td", "b", "i", "font", "br"})
+_PLAIN_TAGS = frozenset(
+    {"*", "a", "div", "span", "p", "li", "td", "b", "i", "font", "br", "hr", "header", "tr"}
+)
 
 Example = tuple[Value, Place]
 
@@ -169,8 +171,8 @@ class _Source:
         for probe, bits in known.items():
             _, shift, down, test, attribute, text = probe.trait
             extra = 0.0
+            support = len({owners[at] for at in islice(members(bits), 200)}) if test else 0
             if quotes_content(probe) and not self.evidence.inherited:
-                support = len({owners[at] for at in islice(members(bits), 200)})
                 if len(scene.spans) == 1:
                     extra = (
                         0.5 if shift or down or (scene.records is None and not probe.level) else 2.0
@@ -179,8 +181,10 @@ class _Source:
                     extra = 4.0 if support == 1 else 1.5 * (not text.endswith(":"))
                 if not attribute and any(key_of(text) in value for value in values):
                     extra += 1.0
-            elif quotes_content(probe):
-                extra = 3.0 * (not attribute)
+            elif quotes_content(probe) or (test == "column" and self.evidence.inherited):
+                extra = 0.0 if attribute else 3.0
+            elif test == "has_class" and probe.level and support == 1 and len(scene.spans) > 4:
+                extra = 1.5 * (not self.evidence.inherited)
             elif test == "has_class" and 0 <= probe.level <= 1 and not (shift or down):
                 extra = -0.6 * (words_of(text)[-len(name) :] == name)
             if probe.level and test and probe.trait in of_record and not scene.is_run:

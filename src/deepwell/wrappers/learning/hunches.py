@@ -24,7 +24,10 @@ _ASPECT_WEIGHTS = (0.12, 0.12, 0.12, 0.06, 0.2)
 def signature(spot: Spot, scene: Scene) -> tuple[object, ...]:
     """An element's tags and classes within its record, and its caption."""
     unit = scene.unit_of(spot) or spot
-    steps = [(s.tag, s.kind, s.rank * (s.tag == "td")) for s in spot.route(unit)[-5:]]
+    steps = [
+        (s.tag, s.kind if s is spot or len(s.kind) < 3 else s.classes[0], s.rank * (s.tag == "td"))
+        for s in spot.route(unit)[-5:]
+    ]
     caption = caption_of(spot)
     return unit.tag, *steps, caption if caption.endswith(":") else ""
 

@@ -26,7 +26,13 @@ def _confined(value: Value, field: FieldEvidence, scene: Scene) -> Value:
             if place.spot.last < start.index
         ]
     else:
-        places = [place for place in value.places if scene.owner(place.spot) == record]
+        # A whole page is too large a record to keep a value near the others.
+        pull = 0.3 * (scene.records is None)
+        places = [
+            place._replace(cost=place.cost + pull * distance(value.pivot, place.spot))
+            for place in value.places
+            if scene.owner(place.spot) == record
+        ]
     if not places:
         raise LearningError(
             f"The {field.name} '{value.text}' is on the page, but not in the record of "

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
+from statistics import median_low
 
 from deepwell.pages.tree import Text
 from deepwell.wrappers.learning.evidence import Evidence, FieldEvidence, Value, alignments, distance
@@ -16,6 +17,7 @@ from deepwell.wrappers.learning.sheet import Sheet, Spot
 from deepwell.wrappers.patterns import Records
 
 _MOST_COMPARED = 8
+_LONGEST_RUN = 1000
 
 Placed = list[tuple[Spot, Spot]]
 """For each example of a field, its record's pivot and the element that it is read from."""
@@ -128,7 +130,14 @@ def learn_layout(
         _thin_out(units, min(lengths.values()))
     units.refused.update(_unit_like(spot, units) for spot in evidence.rejected)
     scope = [s for at in range(len(outer.spans)) for s in outer.contents(at)] if outer else None
-    return learn_records(units, traits, siblings, scope)
+    records = learn_records(units, traits, siblings, scope)
+    if siblings:
+        # A page with one record has no other to show how long a record is.
+        usual = median_low(len(span) for span in Scene(records, sheets, traits, outer).spans)
+        records = records.model_copy(
+            update={"siblings": min(max(siblings, usual - 1), _LONGEST_RUN)}
+        )
+    return records
 
 
 def _surroundings(spot: Spot) -> frozenset[object]:

@@ -4,7 +4,9 @@ A value may occur in several places, so a record's values are resolved together.
 distinctive value is the pivot, and stands where the others are close and the records agree.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from deepwell.errors import LearningError
@@ -16,6 +18,7 @@ from deepwell.wrappers.learning.evidence import (
     distance,
 )
 from deepwell.wrappers.learning.generation import HEADING_TAGS
+from deepwell.wrappers.learning.likeness import same_kind
 from deepwell.wrappers.learning.places import Finder, Place
 from deepwell.wrappers.learning.sheet import Spot, key_of
 
@@ -51,25 +54,38 @@ def _check_present(sample: Sample) -> None:
             )
 
 
+def _likely_heading(sample: Sample, texts: Mapping[str, str]) -> str | None:
+    """The field whose like is far rarer on the page than the others': it spans several records."""
+    counts = {}
+    for name, text in texts.items():
+        if places := sample.finder.places(text, most=2):
+            spot = min(places, key=lambda place: place.cost).spot
+            counts[name] = sum(same_kind(spot, twin) for twin in spot.sheet.by_path[spot.path])
+    ranked = sorted(counts, key=lambda name: counts[name])
+    return ranked[0] if ranked[1:] and counts[ranked[0]] < 0.7 * counts[ranked[1]] else None
+
+
 def _pivot_texts(samples: Sequence[Sample]) -> list[tuple[str, str]]:
     """For each record, the field and value that pin it down best."""
-    firsts = [dict(reversed(list(_texts(sample.record)))) for sample in samples]
+    firsts: list[dict[str, str]] = [{} for _ in samples]
+    for sample, first in zip(samples, firsts, strict=True):
+        for name, text in _texts(sample.record):
+            first.setdefault(name, text)
+    several = len(samples) == 1 or len({sample.finder for sample in samples}) < len(samples)
+    heading = _likely_heading(samples[0], firsts[0]) if several else None
 
     def weakness(name: str) -> tuple[float, ...]:
         pairs = [
             (s, first[name]) for s, first in zip(samples, firsts, strict=True) if name in first
         ]
-        repeats = len(pairs) - len({(s.finder, key_of(text)) for s, text in pairs})
+        distinct = len({(s.finder, key_of(text)) for s, text in pairs})
         listed = any(not isinstance(s.record.get(name), str) for s, _ in pairs)
-        spread = sum(
-            min(s.finder.count(text), 8) + 1.5 * (not s.finder.is_whole(text)) for s, text in pairs
+        spread = fmean(
+            min(s.finder.count(text), 8) + (not s.finder.is_whole(text)) for s, text in pairs
         )
-        order = next(
-            at for s, _ in pairs[:1] for at, (n, _) in enumerate(_texts(s.record)) if n == name
-        )
-        return len(samples) - len(pairs) + repeats, listed, spread / len(pairs), order
+        return -distinct, listed, spread + 3 * (name == heading)
 
-    ranked = sorted({name for first in firsts for name in first}, key=lambda n: (weakness(n), n))
+    ranked = sorted(dict.fromkeys(name for first in firsts for name in first), key=weakness)
     return [next((name, first[name]) for name in ranked if name in first) for first in firsts]
 
 
@@ -144,7 +160,28 @@ def locate(samples: Sequence[Sample]) -> Evidence:
         elif not field.values:
             raise LearningError(f"No example shows a {name}. Add a record that has one.")
         fields.append(field)
+    _part_equal_values(fields)
     return Evidence(pivots, fields, outer=[sample.outer for sample in samples if sample.outer])
+
+
+def _part_equal_values(fields: Sequence[FieldEvidence]) -> None:
+    """Fields with one value in a record probably stand apart, in the order that they were given."""
+    equals: dict[object, list[Value]] = defaultdict(list)
+    for field in fields:
+        for value in field.values if not field.repeated else ():
+            equals[value.pivot, key_of(value.text)].append(value)
+    for values in (values for values in equals.values() if len(values) > 1):
+        pivot, places = values[0].pivot, values[0].places
+        nearest = sorted(places, key=lambda place: place.cost + 2 * distance(pivot, place.spot))
+        offsets = sorted(
+            list(dict.fromkeys(p.offset for p in nearest if p.offset >= 0))[: len(values)]
+        )
+        for value, offset in (
+            zip(values, offsets, strict=True) if len(offsets) == len(values) else ()
+        ):
+            value.places = [
+                p._replace(cost=p.cost + 2 * (p.offset != offset)) for p in value.places
+            ]
 
 
 def _value(text: str, finder: Finder, pivot: Spot) -> Value:

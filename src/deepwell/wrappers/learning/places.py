@@ -19,7 +19,7 @@ _PART_COST = 3.0
 _MOST_OCCURRENCES = 5000
 _NEAREST = 8
 _LONGEST_HOST = 3000
-_SIDE_TAGS = frozenset({"head", "select", "nav", "footer", "noscript"})
+_ASIDE_COSTS = {"head": 2, "nav": 2, "footer": 1, "noscript": 2, "select": 7}
 _VALUE_ATTRIBUTES = frozenset({"href", "src", "content", "datetime", "title", "alt", "value"})
 
 
@@ -33,6 +33,8 @@ class Place(NamedTuple):
     whole: bool = True
     """False when the value is only a part of the text read."""
     cost: float = 0.0
+    offset: int = -1
+    """Where the value starts in the sheet's text, if it is a stretch of it."""
 
     @property
     def text(self) -> str:
@@ -77,7 +79,7 @@ def _runs(host: Spot, start: int, end: int) -> Iterator[Place]:
         yield Place(host, "lead", until=forwards, cost=0.5)
     if after:
         yield Place(
-            after, "before", until=until(before, bool(before and before.end == start)), cost=0.9
+            after, "before", until=until(before, bool(before and before.end == start)), cost=1.1
         )
 
 
@@ -102,7 +104,13 @@ def places_between(sheet: Sheet, start: int, end: int) -> list[Place]:
     first = sheet.holder_at(start)
     host = first.meet(sheet.holder_at(end - 1))
     chain = same_text_chain(host)
-    found = [Place(spot) for spot in chain if spot.tag == "title" or spot.tag not in UNSEEN_TAGS]
+    # A wrapper may hold more in other records, but a highlight may hold less.
+    plain = [spot for spot in chain if spot.tag not in HIGHLIGHT_TAGS or spot.classes]
+    found = [
+        Place(spot, cost=0.15 * plain.index(spot) if spot in plain else 0.1)
+        for spot in chain
+        if spot.tag == "title" or spot.tag not in UNSEEN_TAGS
+    ]
     if host.length > end - start:
         found += _runs(host, start, end)
         if first is host and host.children and host.length < _LONGEST_HOST:
@@ -120,14 +128,15 @@ def places_between(sheet: Sheet, start: int, end: int) -> list[Place]:
         lines = [one for one in found if one.until]
         found += [one._replace(until=(*one.until, NEW_LINE), cost=one.cost - 0.1) for one in lines]
     key, places = sheet.text[start:end], []
-    aside = 2.0 * any(spot.tag in _SIDE_TAGS for spot in host.lineage())
+    aside = max(_ASIDE_COSTS.get(spot.tag, 0) for spot in host.lineage())
     for place in found:
         if place.read == "text" and place.spot.length > _LONGEST_HOST + len(key):
             continue
         text = key_of(place.text)
         if key in text:
             part = 0 if key == text else _PART_COST + 1 - len(key) / len(text)
-            places.append(place._replace(whole=not part, cost=place.cost + aside + part))
+            cost = place.cost + aside + part
+            places.append(place._replace(whole=not part, cost=cost, offset=start))
     return places
 
 

@@ -66,7 +66,10 @@ def survey(examples: dict[Spot, list[Spot]], sheets: Sequence[Sheet]) -> Units:
         shape = outline(spot)
         likeness = max(overlap(shape, model) for _, _, model in related)
         filled = max(_share_filled(spot, unit, nodes) for unit, nodes, _ in related)
-        if spot.tag == "tr" and all(len(spot.children) != len(u.children) for u in examples):
+        misfit = spot.tag == "tr" and all(len(spot.children) != len(u.children) for u in examples)
+        if misfit and any(spot.kind and spot.kind == unit.kind for unit in examples):
+            units.possible.add(spot)
+        elif misfit:
             if len(spot.children) > 1 and filled >= 0.5 and beside:
                 units.possible.add(spot)
         elif beside:
@@ -80,7 +83,10 @@ def survey(examples: dict[Spot, list[Spot]], sheets: Sequence[Sheet]) -> Units:
         elif filled >= 0.5 and likeness >= 0.6:
             cousin = any(_is_cousin(spot, unit) and same_kind(spot, unit) for unit in examples)
             rich = len(shape) >= 4 or spot.tag in ("li", "tr")
-            (units.likely if cousin and rich else units.possible).add(spot)
+            if cousin and rich:
+                units.likely.add(spot)
+            elif rich or (spot.parent and spot.parent.tag_counts[spot.tag] > 3):
+                units.possible.add(spot)
     if heading := heading_row_of(next(iter(examples))):
         units.refused.add(heading)
     return units
@@ -122,7 +128,7 @@ def _surcharge(probe: Probe) -> float:
         return 1.5
     if probe.level == 0 and test == "has_class" and not (shift or down):
         return 0.0 if _RECORD_WORDS.intersection(words_of(value)[-1:]) else 0.7
-    return 0.8 * bool(shift) + 0.3 * bool(down)
+    return 0.8 * bool(shift) + 0.8 * bool(down)
 
 
 def learn_records(
@@ -164,6 +170,7 @@ def learn_records(
         likely=[(likely, 4.0)],
         unlikely=[(beside & ~hollow, 2.8), (hollow, 0.6), (strangers & ~beside, 2.5)],
         vagueness=2.8,
+        negation=0.5,
         surcharges={probe: _surcharge(probe) for probe in known},
     )
     try:
