@@ -160,6 +160,25 @@ PATTERNS = {
         "Case <input name=a size=2> <input name=b size=6>",
         ["Case: text a b"],
     ),
+    "a code with dashes is not a range": (
+        "Case no. <input name=a size=2>-<input name=b size=2>-<input name=c size=5>",
+        ["Case no.: text a b c"],
+    ),
+    "ranges under column heads": (
+        "<table><th><th>Min<th>Max<tr><td>Price<td><input name=a size=4><td><input name=b size=4>"
+        "<tr><td>Area<td><input name=c size=4><td><input name=d size=4></table>",
+        ["Price: range a b", "Area: range c d"],
+    ),
+    "radios that choose a box": (
+        f"{toggles('radio', 'a', 'Docket')} <input name=b><br>"
+        f"{toggles('radio', 'a', 'Party')} <input name=c>",
+        ["None: enum a", "Docket: text b", "Party: text c"],
+    ),
+    "a heading that folds its list": (
+        "<h3><button type=button aria-expanded=true>Brand</button></h3>"
+        + toggles("checkbox", "a", "Acme", "Apex"),
+        ["Brand: enum a"],
+    ),
     "input types": (
         "Day <input type=date name=a><br>Seats <input type=number name=b><br>"
         "Mail <input type=email name=c>",

@@ -84,3 +84,12 @@ def test_the_main_search_form_comes_first(web):
         ("q",),
         ("n",),
     ]
+
+
+def test_a_site_search_in_a_wrapping_form_keeps_its_own_button(read):
+    form = read(f"""<form method=post><input name=q> <input type=submit name=site value=Search>
+        <h1>Permits</h1><p>{NAME}<p>Kind {select("k", "A", "B")}
+        <p><input type=submit name=permits value=Search></form>""")
+    site, name, _ = form.conditions
+    assert (form.control(site.submit).name, form.control(form.submit).name) == ("site", "permits")
+    assert (name.role, name.submit) == ("keyword", None)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from deepwell.forms.buttons import submit_button
+from deepwell.forms.buttons import side_buttons, submit_button
 from deepwell.forms.conditions import button_control, conditions_of, widget_control
 from deepwell.forms.grammar import FORM_GRAMMAR
 from deepwell.forms.grammar.reading import Reading
@@ -70,18 +70,20 @@ def _analyse(source: Source, like: Sequence[Form], grammar: Grammar) -> Analysis
     arrange(source)
     parsed = parse(grammar, _tokens(source))
     merged = merge(source, parsed, like)
-    submit = submit_button(source)
-    purpose = purpose_of(source, merged.readings, submit)
+    button = submit_button(source)
+    purpose = purpose_of(source, merged.readings, button)
+    searches = purpose == "search"
+    submit = button if searches else None
     hints = {widget: it.hint for it in merged.readings for widget in it.widgets}
     controls = [widget_control(widget, hints.get(widget, "")) for widget in source.widgets]
     controls += [button_control(b) for b in source.buttons if b.type != "link" or b is submit]
     form = Form(
         purpose=purpose,
-        conditions=conditions_of(merged.readings, searches=purpose == "search"),
+        conditions=conditions_of(merged.readings, side_buttons(source, submit), searches=searches),
         conflicts=tuple(merged.conflicts),
         missing=tuple(merged.missing),
         controls=tuple(sorted(controls, key=lambda control: control.id)),
-        submit=submit.id if submit and purpose == "search" else None,
+        submit=submit.id if submit else None,
         budget_spent=parsed.budget_spent,
     )
     return Analysis(form, parsed, source, merged.readings)

@@ -5,6 +5,8 @@ from deepwell.forms.grammar import words
 from deepwell.forms.matching import name_words
 from deepwell.forms.tokens import Button, Source, Widget
 
+_REACH = 300
+
 
 def spelled(*names: str | None) -> str:
     return " ".join(word for name in names for word in name_words(name or ""))
@@ -45,6 +47,24 @@ def merit_of(button: Button) -> int:
     return int(submits or intents.PROCEEDS.start(face) or intents.SHOWS.make_up(face))
 
 
+def side_buttons(source: Source, submit: Button | None) -> dict[Widget, Button]:
+    """Controls that end in a search button of their own, as a site search in a wrapping form.
+
+    The server tells such buttons apart by name.
+    """
+    found: dict[Widget, Button] = {}
+    run: list[Widget] = []
+    for piece in source.pieces:
+        if isinstance(piece, Widget):
+            run.append(piece)
+        elif isinstance(piece, Button) and piece.shown and (piece is submit or merit_of(piece) > 1):
+            if submit and piece.name and piece.name != submit.name:
+                near = [w for w in run if w.shown and w.box.distance(piece.box) < _REACH]
+                found |= dict.fromkeys(near, piece)
+            run = []
+    return found
+
+
 def submit_button(source: Source) -> Button | None:
     """The likeliest search button; of equals, the one that ends the longest run of controls."""
     served: dict[Button, int] = {}
@@ -54,7 +74,7 @@ def submit_button(source: Source) -> Button | None:
             run, last = run + piece.shown, piece
         elif isinstance(piece, Button) and (merit := merit_of(piece)):
             # A wrapping form holds buttons that have nothing to do with its controls.
-            beside = last is not None and piece.box.distance(last.box) < 300
+            beside = last is not None and piece.box.distance(last.box) < _REACH
             named = merit > 1 or intents.PROCEEDS.occur_in(face_of(piece))
             if named or beside or len(source.buttons) == 1:
                 served[piece] = run

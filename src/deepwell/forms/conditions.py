@@ -18,8 +18,11 @@ _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
 _PLAIN_BOXES = ("text", "search", "textarea", "combobox")
 
 
-def conditions_of(readings: list[Reading], *, searches: bool) -> tuple[Condition, ...]:
-    keyword = _keyword_box(readings) if searches else None
+def conditions_of(
+    readings: list[Reading], side_buttons: dict[Widget, Button], *, searches: bool
+) -> tuple[Condition, ...]:
+    main = [it for it in readings if it.first not in side_buttons]
+    keyword = (_keyword_box(main) or _keyword_box(readings)) if searches else None
     return tuple(
         Condition(
             key=key,
@@ -28,6 +31,7 @@ def conditions_of(readings: list[Reading], *, searches: bool) -> tuple[Condition
             scopes=tuple(option for it in reading.scopes for option in it.options),
             domain=_domain(reading),
             role="keyword" if reading is keyword else role_of(reading),
+            submit=button.id if (button := side_buttons.get(reading.first)) else None,
         )
         for reading, key in zip(readings, _keys(readings), strict=True)
     )

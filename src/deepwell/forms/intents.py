@@ -4,8 +4,8 @@ from deepwell.forms.matching import Words
 
 CHANGES = Words("""
     delete* remove* destroy erase save* replace add create insert edit buy purchase pay* donate
-    order_now place_order checkout check_out cart basket bag wishlist bid vote* poll rate upload
-    publish post approve reject archive confirm cancel accept agree enrol* apply_now book_now
+    order_now place_order checkout check_out cart basket bag wishlist bid vote* voting poll rate
+    upload publish post approve reject archive confirm cancel accept agree enrol* apply_now book_now
     reserve install import transfer log_out logout sign_out signout log_off follow like share
     export download print lösch* entfern* speichern hinzufügen kaufen bestell* warenkorb abstimmen
     abmelden supprim* enregistrer ajout* achet* commander panier voter déconnex* elimin* borrar

@@ -1,12 +1,13 @@
 """Gives each token its place, and each control its lines of sight."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from deepwell.forms.tokens import Button, Piece, Sight, Source, Text, Widget
 from deepwell.parsing import Box
 
-_BAND = 64
+_BAND, _MOST_IN_BAND = 64, 40
 _MOST_TEXTS_IN_SIGHT = 4
 _REACH_UP, _REACH_DOWN, _INDENT = 200, 40, 70
 _LINE, _LETTER, _FIELD_WIDTH = 20, 8, 160
@@ -83,11 +84,11 @@ def _sight(pieces: Iterable[Piece]) -> Sight:
 
 
 class _Bands:
-    """Tokens filed by the horizontal bands that they cross."""
+    """Tokens filed by the horizontal bands that they cross, from left to right."""
 
     def __init__(self, pieces: Iterable[Piece]) -> None:
         self._bands: dict[int, list[Piece]] = defaultdict(list)
-        for piece in pieces:
+        for piece in sorted(pieces, key=lambda piece: piece.box.left):
             for band in self._crossed(piece.box.top, piece.box.bottom):
                 self._bands[band].append(piece)
 
@@ -95,17 +96,21 @@ class _Bands:
     def _crossed(top: float, bottom: float) -> range:
         return range(int(top // _BAND), int(min(bottom, top + 50 * _BAND) // _BAND) + 1)
 
-    def _between(self, top: float, bottom: float) -> Iterator[Piece]:
-        bands = self._crossed(top, bottom)
-        return iter({piece: None for band in bands for piece in self._bands.get(band, ())})
+    def _near(self, x: float, top: float, bottom: float) -> Iterable[Piece]:
+        found: dict[Piece, None] = {}
+        for number in self._crossed(top, bottom):
+            band = self._bands.get(number, [])
+            at = bisect(band, x, key=lambda piece: piece.box.left)
+            found |= dict.fromkeys(band[max(at - _MOST_IN_BAND, 0) : at + _MOST_IN_BAND])
+        return found
 
     def around(self, widget: Widget) -> dict[str, Sight]:
         own = widget.box
         left, top, right, bottom = own
-        row = [p for p in self._between(top, bottom) if p is not widget and p.box.same_row(own)]
+        row = [p for p in self._near(left, top, bottom) if p is not widget and p.box.same_row(own)]
         column = [
             p
-            for p in self._between(top - _REACH_UP, bottom + _REACH_DOWN)
+            for p in self._near(left, top - _REACH_UP, bottom + _REACH_DOWN)
             # A short heading may end before the indented control under it starts.
             if p.box.same_column(own) or (isinstance(p, Text) and 0 <= left - p.box.left < _INDENT)
         ]
@@ -117,6 +122,6 @@ class _Bands:
         return {
             "left": _sight(sorted(lefts, key=lambda p: -p.box.right)),
             "right": _sight(sorted(rights, key=lambda p: p.box.left)),
-            "above": _sight(sorted(ups, key=lambda p: -p.box.bottom)),
+            "above": _sight(sorted(ups, key=lambda p: (-p.box.bottom, p.order))),
             "below": _sight(sorted(downs, key=lambda p: p.box.top)),
         }

@@ -1,5 +1,6 @@
 """Takes the union of a form's trees, and settles what they leave open (sections 3.4 and 7)."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,7 +15,7 @@ from deepwell.parsing import Box, Instance, Parse
 
 _ALIKE = 0.8
 _REACH = 300
-_MOST_TEXTS_COMPARED = 12
+_TEXTS_EACH_SIDE = 6
 
 
 @dataclass(frozen=True)
@@ -120,8 +121,8 @@ def _free_texts(source: Source, taken: dict[Piece, Reading]) -> list[Text]:
 
 def _namesake(reading: Reading, spare: list[Text], known: list[Condition]) -> Text | None:
     """A spare text nearby that is spelled like the control's name, or that like forms give it."""
-    order = reading.first.order
-    nearest = sorted(spare, key=lambda text: abs(text.order - order))[:_MOST_TEXTS_COMPARED]
+    at = bisect(spare, reading.first.order, key=lambda text: text.order)
+    nearest = spare[max(at - _TEXTS_EACH_SIDE, 0) : at + _TEXTS_EACH_SIDE]
 
     def likeness(text: Text) -> float:
         borne_out = _support(text.text, reading, known) >= 1 + _ALIKE

@@ -79,6 +79,8 @@ class Condition(Value):
     domain: Domain
     role: Literal["filter", "keyword", "sort", "page_size"] = "filter"
     """`keyword` marks the box that a bare word goes to."""
+    submit: int | None = None
+    """The button that searches by this condition, when that is not the form's own."""
 
 
 class Form(Value):

@@ -39,7 +39,10 @@
     if (tag === "textarea") return element.readOnly ? "hidden" : "textarea";
     const type = ARIA_TYPES.get(element.getAttribute("role"));
     if (type && !element.querySelector(NATIVE)) return type;
-    return tag === "button" ? element.type : null;
+    if (tag !== "button") return null;
+    // The button that folds a group of filters is the group's heading.
+    const isHeading = element.parentElement?.matches("h2,h3,h4,h5,h6,legend") && element.ariaExpanded;
+    return isHeading ? null : element.type;
   }
 
   // A script's replacement for a hidden select gives the select its place, and is not read itself.

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from deepwell.parsing.chart import Chart
@@ -17,6 +18,7 @@ class Removal(NamedTuple):
 
 def enforce(chart: Chart, preferences: Sequence[Preference]) -> Iterator[Removal]:
     """Remove each instance that a surviving instance beats, the highest priority first."""
+    parts_of = cache(lambda winner: frozenset(winner.walk()))
     for priority in sorted({p.priority for p in preferences}, reverse=True):
         threats: dict[Instance, list[Removal]] = defaultdict(list)
         for preference in preferences:
@@ -26,7 +28,8 @@ def enforce(chart: Chart, preferences: Sequence[Preference]) -> Iterator[Removal
         for loser in _winners_first(threats):
             real = [threat for threat in threats[loser] if threat.winner not in chart.removed]
             if real and loser not in chart.removed:
-                _roll_back(chart, loser, [threat.winner for threat in real])
+                holders = [t.winner for t in real if t.winner.cover | loser.cover == t.winner.cover]
+                _roll_back(chart, loser, [parts_of(winner) for winner in holders])
                 yield real[0]
 
 
@@ -55,20 +58,15 @@ def _winners_first(threats: dict[Instance, list[Removal]]) -> Iterator[Instance]
                 yield path.pop()[0]
 
 
-def _roll_back(chart: Chart, loser: Instance, winners: list[Instance]) -> None:
-    """Remove the loser and its ancestors.
+def _roll_back(chart: Chart, loser: Instance, kept: list[frozenset[Instance]]) -> None:
+    """Remove the loser and its ancestors, except those in `kept`.
 
     A winner that is built from the loser keeps it as a part, though nothing else may use it.
     """
-    kept: set[Instance] = set()
-    if chart.parents.get(loser):
-        kept = {node for w in winners if w.cover | loser.cover == w.cover for node in w.walk()}
-        chart.spend(len(kept))
-    chart.removed.add(loser)
     pending, seen = [loser], {loser}
     while pending:
         for parent in chart.parents.get(pending.pop(), ()):
-            if parent not in kept and parent not in seen:
+            if parent not in seen and not any(parent in parts for parts in kept):
                 seen.add(parent)
                 pending.append(parent)
     chart.removed |= seen

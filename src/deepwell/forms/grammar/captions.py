@@ -55,12 +55,12 @@ def _doubt(text: Text, value: Reading) -> float:
     first, last = value.first.id, value.last.id
     is_own = _encloses_only(text, value)
     is_title = text.heading.startswith("h") or text.heading == "legend"
+    is_link = text.link and not (text.in_label or (text.heading and is_own))
     own_words = set(words_of(text.text))
     return (
         9 * is_aside(text.text)
         + 2 * is_prose(text.text)
-        + (1.5 if is_own and text.crowd < 5 and not text.image else 4)
-        * (text.link and not text.in_label)
+        + (1.5 if is_own and text.crowd < 5 and not text.image else 4) * is_link
         + 0.7 * text.image
         + (2 if has_colon(text) else 3) * text.outside
         + 1.5 * (is_title and not is_own)
@@ -76,6 +76,8 @@ def _passed(text: Text, value: Reading, way: str) -> float:
     """The cost of the other texts that stand between the two."""
     texts = value.first.sight[way].texts
     between = [t for t in texts[: texts.index(text)] if t not in value.own_texts]
+    if way == "above":
+        between = [t for t in between if t.box.same_column(value.box) or t.order > text.order]
     return sum(0.2 if is_minor(t) else 0.4 if t.size < text.size else 1.2 for t in between)
 
 
@@ -189,11 +191,30 @@ def _prompt(widget: Widget) -> tuple[str, float]:
     if words.EVERY.start(text):
         return text, 4.2
     invites = words.PROMPT.occur_in(text) or text != label or label.endswith(("...", "…"))
-    if invites or words_of(text) == tuple(name_words(widget.name or "")):
+    says_sort = words.SORT.start(text) and len(words_of(text)) < 3
+    if invites or says_sort or words_of(text) == tuple(name_words(widget.name or "")):
         return text, 3.2
     # In a list of months, "0" is January.
     is_blank = value in ("", "0", "-1") and not words.MONTH_NAMES.make_up(text)
     return (text, 4.0) if is_blank else ("", _NO_CAPTION)
+
+
+def _text_of_radio_before(widget: Widget) -> str:
+    """( ) Case number [      ]: the radio's text names the box as well."""
+    view = widget.sight["left"]
+    is_close = len(view.texts) == 1 and view.texts[0].box.x_gap(widget.box) < 120
+    fits = is_close and view.widget and view.widget.type == "radio" and not widget.lists
+    return view.texts[0].text if fits else ""
+
+
+def _invites_typing(widget: Widget) -> bool:
+    """Whether a box's first value is a prompt that a script clears, rather than a query."""
+    typed = widget.value
+    if widget.lists or widget.type not in ("text", "search"):
+        return False
+    echoes = any(len(word) > 2 and word in words_of(typed) for word in widget.name_text.split())
+    asks = words.PROMPT.start(typed) or words.SEARCH.start(typed) or words.KEYWORD.occur_in(typed)
+    return echoes or asks or typed.endswith("...")
 
 
 def inner_caption(value: Reading) -> tuple[str, float]:
@@ -203,13 +224,11 @@ def inner_caption(value: Reading) -> tuple[str, float]:
         return value.labels[0], _OWN_LABEL
     if widget.toggles:
         return "", _NO_CAPTION
-    typed = widget.value if not widget.lists and widget.type in ("text", "search") else ""
-    invites = words.PROMPT.start(typed) or words.SEARCH.start(typed) or typed.endswith("...")
-    invites = invites or any(len(w) > 2 and w in words_of(typed) for w in widget.name_text.split())
     offers = [
         _prompt(widget) if widget.options else (widget.placeholder, 3.2),
         (widget.label, 3.6 if widget.shown else 2),
-        (typed if invites else "", 3.8),
+        (widget.value if _invites_typing(widget) else "", 3.8),
+        (_text_of_radio_before(widget), 4.4),
         (widget.title if not widget.shown else "", 5),
     ]
     usable = [(tidy(text), cost) for text, cost in offers if text and not is_aside(text)]

@@ -9,14 +9,22 @@ from itertools import takewhile
 
 from deepwell.forms.grammar import words
 from deepwell.forms.grammar.reading import Reading, sees, stage
-from deepwell.forms.grammar.texts import has_colon, is_aside, is_mark, is_minor, tidy
+from deepwell.forms.grammar.texts import (
+    LONGEST_ROW,
+    column_heading,
+    has_colon,
+    is_aside,
+    is_mark,
+    is_minor,
+    row_heading,
+    tidy,
+)
 from deepwell.forms.matching import name_words, words_of
 from deepwell.forms.tokens import Text, Widget
 from deepwell.parsing import Group, Instance, Production, Relation
 from deepwell.parsing.grammar import Rule
 
 _DEAREST_LABEL = 5
-_LONGEST_ROW = 30
 _MANY_CHECKBOXES = 7
 
 
@@ -27,7 +35,7 @@ def toggle_value(widget: Widget) -> Reading:
 
 def _ends_bare(widget: Widget) -> bool:
     """Whether its row of toggles ends without a text, so that the texts must lead."""
-    for _ in range(_LONGEST_ROW):
+    for _ in range(LONGEST_ROW):
         view = widget.sight["right"]
         if not view.texts or not view.widget or not view.widget.toggles:
             return not view.texts
@@ -120,25 +128,6 @@ def _are_kin(a: Reading, b: Reading) -> bool:
     return "[" in stem or (words.EVERY.occur_in(label) and len(words_of(label)) <= 3)
 
 
-def _row_heading(widget: Widget) -> str:
-    for _ in range(_LONGEST_ROW):
-        view = widget.sight["left"]
-        if not view.widget:
-            return next((tidy(text.text) for text in view.texts if not is_minor(text)), "")
-        widget = view.widget
-    return ""
-
-
-def _column_heading(widget: Widget) -> str:
-    for _ in range(_LONGEST_ROW):
-        view = widget.sight["above"]
-        heads = [tidy(text.text) for text in view.texts if text.box.same_column(widget.box)]
-        if heads or not view.widget:
-            return heads[0] if heads else ""
-        widget = view.widget
-    return ""
-
-
 def _list(members: list[Reading]) -> Reading:
     widgets = tuple(widget for member in members for widget in member.widgets)
     options = [option for member in members for option in member.options]
@@ -146,11 +135,11 @@ def _list(members: list[Reading]) -> Reading:
     if len(widgets) == 1:
         return members[0]
     # In a matrix, an option has no text of its own: its row or its column names it.
-    heading = _column_heading if widgets[0].box.same_row(widgets[1].box) else _row_heading
+    heading = column_heading if widgets[0].box.same_row(widgets[1].box) else row_heading
     borrowed = {i: heading(w) for i, w in enumerate(widgets) if not options[i].label}
     for i, label in borrowed.items():
         options[i] = options[i].model_copy(update={"label": label or options[i].value})
-    in_matrix = heading is _row_heading and 2 * sum(map(bool, borrowed.values())) > len(widgets)
+    in_matrix = heading is row_heading and 2 * sum(map(bool, borrowed.values())) > len(widgets)
     return Reading("enum", widgets, tuple(options), own_texts=own_texts, in_matrix=in_matrix)
 
 
@@ -161,10 +150,9 @@ def _cluster(lists: list[Reading]) -> Reading:
 
 
 def _are_singles(a: Reading, b: Reading) -> bool:
-    """Whether one is a lone toggle that could join the other. A colon marks a field of its own."""
+    """Whether both are lone toggles. A colon marks a field of its own."""
     captioned = any(has_colon(text) for text in (*a.own_texts[-1:], *b.own_texts[:1]))
-    sizes = len(a.widgets), len(b.widgets)
-    return (max if a.first.type == "radio" else min)(sizes) == 1 and not captioned
+    return len(a.widgets) == len(b.widgets) == 1 and not captioned
 
 
 def _are_values(lists: list[Reading]) -> bool:

@@ -1,16 +1,17 @@
-"""Both ends of a range, and one value written in two boxes.
+"""Both ends of a range, and one value written in several boxes.
 
 Price [    ] to [    ]        Filed after  [        ]        Case no. [  ] [    ]
                               Filed before [        ]
 """
 
 import re
+from itertools import pairwise
 from typing import Literal
 
 from deepwell.forms.grammar import words
 from deepwell.forms.grammar.dates import names_a_unit
 from deepwell.forms.grammar.reading import Reading, share, stage, then
-from deepwell.forms.grammar.texts import DATE_FORMAT
+from deepwell.forms.grammar.texts import DATE_FORMAT, column_heading
 from deepwell.forms.matching import Words, name_words, words_of
 from deepwell.forms.model import Part
 from deepwell.parsing import Production, Relation
@@ -42,7 +43,9 @@ def _alike(a: Reading, b: Reading) -> bool:
 
 
 def _said(it: Reading) -> tuple[str, ...]:
-    return *it.clues[:3], it.first.options[0][0] if it.first.options else ""
+    prompt = it.first.options[0][0] if it.first.options else ""
+    column = column_heading(it.first)
+    return *it.clues[:3], prompt, column if len(words_of(column)) == 1 else ""
 
 
 def _says(it: Reading, end: Words, other: Reading) -> bool:
@@ -69,6 +72,10 @@ def _is_range(a: Reading, b: Reading) -> bool:
         return False
     measured = _is_measure(a) and (_is_measure(b) or b.kind != "enum")
     if not measured and (a.kind == "enum" or words.PLACE.occur_in(*a.clues, *b.clues)):
+        return False
+    following = [text.text for text in b.first.sight["after"].texts]
+    is_journey = a.kind == "text" and words.TRAVEL.occur_in(*following)
+    if is_journey and not words.QUANTITY.occur_in(*a.clues):
         return False
     between = [text.text for text in b.first.sight["before"].texts]
     unnamed = not (b.caption_text and b.firmly_named) or names_a_unit(b.caption)
@@ -99,22 +106,39 @@ def _ends(it: Reading, end: Literal["low", "high"]) -> list[Part]:
 
 def _range(a: Reading, b: Reading) -> Reading:
     parts = (*_ends(a, "low"), *_ends(b, "high"))
-    cost = 0 if _named_as_ends(a, b) or _says(a, words.LOW, b) else 1
+    worded = _named_as_ends(a, b) or _says(a, words.LOW, b) or _says(b, words.HIGH, a)
+    cost = 0 if worded else 1
     return a.but(kind="range", widgets=a.widgets + b.widgets, options=(), parts=parts, cost=cost)
 
 
-def _is_split(a: Reading, b: Reading) -> bool:
-    if not (a.kind == b.kind == "text" and a.caption_text and not b.firmly_named):
+def _is_split(*boxes: Reading) -> bool:
+    """Short boxes under one caption, with at most a sign between them."""
+    head = boxes[0]
+    if not head.caption_text or any(it.firmly_named for it in boxes[1:]):
         return False
-    if a.first.type != b.first.type:
+    if any(it.kind != "text" or it.first.type != head.first.type for it in boxes):
         return False
-    short = max(a.first.box.width, b.first.box.width) < _NARROW and a.box.same_row(b.box)
-    namesakes = a.first.name_text.split()[:-1] == b.first.name_text.split()[:-1] != []
-    return (short or namesakes) and a.box.distance(b.box) < 30
+    short = all(it.box.width < _NARROW and it.box.same_row(head.box) for it in boxes)
+    stems = {tuple(it.first.name_text.split()[:-1]) for it in boxes}
+    namesakes = len(boxes) == 2 and len(stems) == 1 and all(stems)
+    return (short or namesakes) and all(a.box.distance(b.box) < 30 for a, b in pairwise(boxes))
 
 
-def _split(a: Reading, b: Reading) -> Reading:
-    return a.but(widgets=a.widgets + b.widgets, parts=a.parts + b.parts, cost=2)
+def _split(*boxes: Reading) -> Reading:
+    # "Case no. [ ] - [ ]" looks like a range, but three boxes or an identifier are not one.
+    is_code = len(boxes) > 2 or words.IDENTIFIER.occur_in(boxes[0].caption)
+    return boxes[0].but(
+        widgets=tuple(it.first for it in boxes),
+        parts=tuple(it.parts[0] for it in boxes),
+        cost=0.9 - 0.1 * len(boxes) if is_code else 2,
+    )
+
+
+def _in_boxes(count: int) -> Production:
+    links = [then(i, i + 1) for i in range(count - 1)]
+    return Production(
+        "Span", "Whole " * count, *links, where=_is_split, build=_split, name="value in pieces"
+    )
 
 
 over = Relation(lambda a: [a.value.first], lambda b: [b.value.first.sight["above"].widget])
@@ -132,5 +156,5 @@ RULES: list[Rule] = stage(
         build=lambda a, b: _range(a, b).but(cost=0.5),
         name="range in a column",
     ),
-    Production("Span", "Whole Whole", then(0, 1), where=_is_split, build=_split, name="two boxes"),
+    *map(_in_boxes, (2, 3, 4)),
 )

@@ -11,7 +11,7 @@ from deepwell.parsing import Box, Instance, Preference, Production, Relation
 from deepwell.parsing.grammar import Rule
 
 ALONE = 100.0
-_FIRM = 3.2
+_FIRM_OUTSIDE, _FIRM_INSIDE = 3.2, 4.3
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ class Reading:
     def firmly_named(self) -> bool:
         """Whether it has a caption that cannot be a stray text or a name for screen readers."""
         if self.caption_text:
-            return self.caption_cost < _FIRM
-        return self.caption not in ("", self.first.label)
+            return self.caption_cost < _FIRM_OUTSIDE
+        return self.caption not in ("", self.first.label) and self.caption_cost < _FIRM_INSIDE
 
     @cached_property
     def all_widgets(self) -> tuple[Widget, ...]:

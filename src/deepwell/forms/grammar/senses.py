@@ -31,7 +31,9 @@ def _is_general_text(text: str) -> bool:
 
 def can_modify(it: Reading) -> bool:
     plain = it.kind in ("enum", "flag") and not it.operators and not it.scopes
-    return plain and not it.in_matrix and bool(it.labels)
+    # Radios with a box after each choose among those boxes, and modify none of them.
+    scattered = it.last.rank - it.first.rank >= 2 * (len(it.widgets) - 1) > 0
+    return plain and not it.in_matrix and not scattered and bool(it.labels)
 
 
 def _says_how(label: str) -> bool:

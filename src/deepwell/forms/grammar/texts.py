@@ -1,12 +1,13 @@
-"""What a text looks like: a name, an aside or prose."""
+"""What a text looks like (a name, an aside or prose), and the headings of a table."""
 
 import re
 from functools import lru_cache
 
 from deepwell.forms.grammar import words
 from deepwell.forms.matching import words_of
-from deepwell.forms.tokens import Text
+from deepwell.forms.tokens import Text, Widget
 
+LONGEST_ROW = 30
 DATE_FORMAT = re.compile(
     r"\b([dmyjta]{2,4})[-/. ]([dmyjta]{2,4})\b|\b(дд|мм|гггг)[-/.]|^\d{1,4}[-/.]\d\d?[-/.]\d{2,4}$",
     re.IGNORECASE,
@@ -49,4 +50,28 @@ def is_prose(text: str) -> bool:
 
 def is_minor(text: Text) -> bool:
     """Whether the eye passes over it on the way from a caption to its control."""
-    return is_aside(text.text) or (not text.in_label and (text.link or is_prose(text.text)))
+    is_link = text.link and not text.heading
+    return is_aside(text.text) or (not text.in_label and (is_link or is_prose(text.text)))
+
+
+def row_heading(widget: Widget) -> str:
+    for _ in range(LONGEST_ROW):
+        view = widget.sight["left"]
+        if not view.widget:
+            return next((tidy(text.text) for text in view.texts if not is_minor(text)), "")
+        widget = view.widget
+    return ""
+
+
+def column_heading(widget: Widget) -> str:
+    for _ in range(LONGEST_ROW):
+        view = widget.sight["above"]
+        heads = [
+            tidy(text.text)
+            for text in view.texts
+            if text.box.same_column(widget.box) and text.span[0] <= widget.id <= text.span[1]
+        ]
+        if heads or not view.widget:
+            return heads[0] if heads else ""
+        widget = view.widget
+    return ""

@@ -62,16 +62,21 @@ PLACE = Words("""
     lang sender recipient pickup dropoff checkin checkout check_in check_out depart* return* arriv*
 """)
 
+TRAVEL = Words("depart* return* leaving outbound passenger* adult* hinflug abfahrt départ salida")
+IDENTIFIER = Words(
+    "no nr number num id code phone zip ssn docket case citation nummer numéro номер"
+)
+
 # Modifiers.
 MATCHING = Words("""
     exact* phrase* contain* begins starts starting beginning ends_with start_with begin_with equal*
-    all_words any_word* all_terms any_term* all_the_words any_of all_of these_words the_words these_terms
-    all_keywords any_keyword* boolean regex* regular_expression wildcard* fuzzy sound_alike sounds_like soundex
-    similar_words approximate* spelling* plural* word_form* inflect* proximity ähnlich*
-    phonetic* phonic stemming synonym* whole_word* case_sensitive match_case partial substring
-    natural_language exakt* genau* enthält beginnt wörter wortanfang contient commence mots
-    expression contiene palabras palavras frase parole esatt* exata woorden bevat
-    слов* фраз* точн* содержит начинается 精确 模糊 包含 一致
+    all_words any_word* all_terms any_term* all_the_words any_of all_of these_words the_words
+    these_terms all_keywords any_keyword* boolean regex* regular_expression wildcard* fuzzy
+    sound_alike sounds_like soundex similar_words approximate* spelling* plural* word_form*
+    inflect* proximity ähnlich* phonetic* phonic stemming synonym* whole_word* case_sensitive
+    match_case partial substring natural_language exakt* genau* enthält beginnt wörter wortanfang
+    contient commence mots expression contiene palabras palavras frase parole esatt* exata woorden
+    bevat слов* фраз* точн* содержит начинается 精确 模糊 包含 一致
 """)
 COMPARING = Words("""
     before after since between newer older earlier later greater less more_than at_least at_most
