@@ -32,10 +32,14 @@ if TYPE_CHECKING:
     from deepwell.pages.page import Page as Page
     from deepwell.pages.web import Web as Web
     from deepwell.records import Record as Record
+    from deepwell.server.agents import serve_mcp as serve_mcp
+    from deepwell.server.http import serve as serve
     from deepwell.sites.login import login as login
     from deepwell.sites.querying import query as query
     from deepwell.sites.results import Results as Results
     from deepwell.sites.site import Site as Site
+    from deepwell.sites.upkeep.checks import check as check
+    from deepwell.sites.upkeep.repairs import repair as repair
     from deepwell.wrappers import Example as Example
     from deepwell.wrappers import Lesson as Lesson
     from deepwell.wrappers import Wrapper as Wrapper
@@ -65,10 +69,14 @@ _HOMES = {
     "pages.page": ("Page",),
     "pages.web": ("Web",),
     "records": ("Record",),
+    "server.agents": ("serve_mcp",),
+    "server.http": ("serve",),
     "sites.login": ("login",),
     "sites.querying": ("query",),
     "sites.results": ("Results",),
     "sites.site": ("Site",),
+    "sites.upkeep.checks": ("check",),
+    "sites.upkeep.repairs": ("repair",),
     "wrappers": ("Example", "Lesson", "Wrapper", "describe", "guess", "learn"),
 }
 

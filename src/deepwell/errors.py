@@ -27,6 +27,14 @@ class FetchError(DeepwellError):
     """A page could not be had from its site."""
 
 
+class TimedOut(FetchError):
+    """The site took too long."""
+
+
+class BusyError(DeepwellError):
+    """As many queries are running as may. It can be tried again soon."""
+
+
 class NotAPage(FetchError):
     """The address gave a download, not a web page."""
 

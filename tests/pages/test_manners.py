@@ -5,7 +5,6 @@ import json
 import ssl
 import stat
 import subprocess
-from itertools import pairwise
 
 import httpx2
 import pytest
@@ -37,7 +36,7 @@ class Gaps(LocalPacer):
         super().__init__()
         self.asked = []
 
-    def reserve(self, host, gap):
+    def take(self, host, gap):
         self.asked.append(gap)
         return 0
 
@@ -53,11 +52,11 @@ def test_the_gap_between_requests_on_loopback(serve, rate, robots, gap):
     assert pacer.asked[-1] == gap
 
 
-def test_turns_are_booked_a_gap_apart():
+def test_each_host_has_its_own_turns():
     pacer = LocalPacer()
-    waits = [pacer.reserve("a", 100) for _ in range(3)]
-    assert [round(b - a, -1) for a, b in pairwise(waits)] == [100, 100]
-    assert pacer.reserve("b", 100) == 0
+    assert [round(pacer.take(host, 100), -1) for host in "aab"] == [0, 100, 0]
+    pacer.hold("b", 500)
+    assert round(pacer.take("b", 0), -1) == 500
 
 
 ADDRESSES = {

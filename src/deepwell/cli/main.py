@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from deepwell import __version__
-from deepwell.cli import demo, diff, extract, forms, learn, login, query
+from deepwell.cli import demo, diff, extract, forms, learn, login, query, serve, upkeep
 from deepwell.cli.console import say
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
 
@@ -64,6 +64,10 @@ for command in (
     extract.extract,
     diff.diff,
     login.login,
+    upkeep.check,
+    upkeep.repair,
+    serve.serve,
+    serve.mcp,
     demo.demo,
 ):
     app.command()(command)

@@ -88,7 +88,7 @@ def query(
     with Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
         results = querying.query(
             target,
-            terms,
+            terms or None,
             wrapper=wrapper,
             detail=detail,
             follow=follow,

@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from playwright import async_api as playwright
 
+from deepwell.errors import BusyError
 from deepwell.pages.addresses import place_of
 from deepwell.pages.chromium import Chromium
 from deepwell.pages.live import LiveTab
@@ -22,7 +23,7 @@ class Browser:
     def __init__(self) -> None:
         self._chromium = Chromium()
         self._idle: list[Viewer] = []
-        self._switchboard: Switchboard | None = None
+        self._board: Switchboard | None = None
         self._lock = threading.Lock()
 
     @contextmanager
@@ -44,15 +45,17 @@ class Browser:
     def live(self, traffic: Traffic) -> Iterator[LiveTab]:
         """A blank tab with the visit's cookies, whose requests all go through `traffic`."""
         run = self._chromium.run
-        with self._lock:
-            self._switchboard = self._switchboard or run(Switchboard.start(self._chromium.process))
-        user_agent, disconnect = self._switchboard.connect(traffic)
-        context = run(self._new_context(traffic, user_agent))
-        try:
+        with ExitStack() as cleanup:
+            with self._lock:
+                board = self._board = self._board or run(Switchboard.start(self._chromium.process))
+                others, most = board.visits() - {traffic.visit}, traffic.visit.web.most_tabs
+                if most and len(others) >= most:
+                    raise BusyError(f"All {most} browsers are in use. Try again shortly.")
+                user_agent, disconnect = board.connect(traffic)
+            cleanup.callback(disconnect)
+            context = run(self._new_context(traffic, user_agent))
+            cleanup.callback(self._chromium.discard, context)
             yield LiveTab(self._chromium, run(context.new_page()), traffic)
-        finally:
-            disconnect()
-            self._chromium.discard(context)
 
     async def _new_context(self, traffic: Traffic, user_agent: str) -> playwright.BrowserContext:
         proxy = NO_NETWORK.copy()
@@ -72,6 +75,10 @@ class Browser:
         )
         await context.add_init_script(script("watch.js"))
         return context
+
+    @property
+    def is_running(self) -> bool:
+        return self._chromium.process.is_connected()
 
     def close(self) -> None:
         self._chromium.close()

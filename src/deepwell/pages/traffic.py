@@ -118,6 +118,9 @@ class Switchboard:
         await board._devtools.send("Fetch.enable")
         return board
 
+    def visits(self) -> set[Visit]:
+        return {traffic.visit for traffic in list(self._tabs.values())}
+
     def connect(self, traffic: Traffic) -> tuple[str, Callable[[], object]]:
         """The user agent that tells this tab's requests apart, and a call that ends them."""
         number = next(self._numbers)

@@ -97,7 +97,8 @@ class Visit:
         repeatable = request.method in ("GET", "HEAD")
         pauses = iter(() if asset else _BACK_OFF_SECONDS)
         while True:
-            time.sleep(self.web.pacer.reserve(place_of(url), gap))
+            while wait := self.web.pacer.take(place_of(url), gap):
+                time.sleep(wait)
             pause = next(pauses, None)
             try:
                 reply = wire.exchange(

@@ -50,6 +50,8 @@ class Web:
         self.robots: dict[str, Robots] = {}
         self.reached: set[str] = set()
         """The hosts that have answered, whose silence is therefore worth waiting out."""
+        self.most_tabs: int | None = None
+        """How many visits may have the browser at once. Past that, `BusyError`."""
         self._session = session
         self._transport = transport
         self._client: httpx2.Client | None = None
@@ -69,6 +71,9 @@ class Web:
         from deepwell.pages.browser import Browser
 
         with self._starting:
+            if self._browser and not self._browser.is_running:
+                self._browser.close()
+                self._browser = None
             self._browser = self._browser or Browser()
             return self._browser
 

@@ -9,7 +9,7 @@ from urllib.request import getproxies
 import httpx2
 
 from deepwell import limits
-from deepwell.errors import FetchError, LimitError
+from deepwell.errors import FetchError, LimitError, TimedOut
 from deepwell.pages.addresses import place_of
 from deepwell.pages.messages import Reply, Request
 
@@ -25,10 +25,6 @@ class ConnectionLost(FetchError):
     def __init__(self, message: str, *, sent: bool) -> None:
         super().__init__(message)
         self.sent = sent
-
-
-class TimedOut(FetchError):
-    """The site took too long."""
 
 
 def uses_proxy() -> bool:

@@ -6,17 +6,22 @@ from contextlib import closing, suppress
 from deepwell.errors import BrowserError, NotAPage, RefusedError, SiteError, UsageError, suggest
 from deepwell.pages.addresses import absolute
 from deepwell.pages.messages import Request, status_message
+from deepwell.pages.page import Page
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.pages.visit import Visit
 from deepwell.records import Record
 from deepwell.sites.checking.verdict import diagnose
 from deepwell.sites.paging.cursor import Cursor
-from deepwell.sites.reading import Reading
+from deepwell.sites.reading import Reading, as_text
 from deepwell.sites.safety import address_acts, label_acts
 from deepwell.wrappers import Wrapper
 
-_GONE = (404, 410)
+_REMEMBERED = 3
+
+
+class _Missed(SiteError):
+    """One record's page is of no use, though the others may be."""
 
 
 def merged_names(listed: Wrapper, detail: Wrapper) -> dict[str, str]:
@@ -59,15 +64,27 @@ class Details:
         self._names = merged_names(listed, detail)
         self._linked = self._unlinked = self._missed = 0
         self._first_miss = ""
+        self._unconverted: str | None = None
+        self.first: list[Record] = []
+        """The first records' detail fields, as text, for the site's profile."""
 
     def merged(self, reading: Reading, index: int) -> Record:
         url = link_of(reading, index, self._follow)
         self._linked += bool(url)
         self._unlinked += not url
-        found = self._fetch(url, reading) if url else {}
-        if isinstance(found, str):
+        found: Record = {}
+        remembered: Record = {}
+        try:
+            if url:
+                page = self._fetch(url, reading)
+                found = self._fields(page, self._detail)
+                if len(self.first) < _REMEMBERED:
+                    remembered = self._fields(page, as_text(self._detail))
+        except (_Missed, RefusedError, NotAPage) as miss:
             self._missed += 1
-            self._first_miss, found = self._first_miss or found, {}
+            self._first_miss = self._first_miss or str(miss)
+        if len(self.first) < _REMEMBERED:
+            self.first.append(remembered)
         return reading.records[index] | {new: found.get(old) for old, new in self._names.items()}
 
     @property
@@ -78,31 +95,29 @@ class Details:
             )
         if self._unlinked and not self._linked:
             return "No record has a link to follow. Name the field that has one with --follow."
-        return None
+        return self._unconverted and f"A value kept its text: {self._unconverted}."
 
-    def _fetch(self, url: str, reading: Reading) -> Record | str:
-        """The page's fields, or why it has none."""
+    def _fetch(self, url: str, reading: Reading) -> Page:
         with closing(Cursor(self._visit)) as cursor:
-            try:
-                cursor.send(Request(url), reading.view.page.url)
-            except (RefusedError, NotAPage) as error:
-                return str(error)
-            if (status := cursor.view.page.status) in _GONE:
-                return status_message(url, status)
-            records = self._detail.read(cursor.view.page)
-            verdict = diagnose(cursor.view, reading.view)
+            cursor.send(Request(url), reading.view.page.url)
+            page = cursor.view.page
+            fits = page.status < 400 and bool(self._detail.extract(page))
             # A login page has a heading too, so a field that fits proves nothing after a redirect.
-            doubtful = not records.records or status >= 400 or cursor.view.page.url != url
-            if verdict and doubtful and (verdict.kind in ("login", "blocked") or status >= 500):
+            verdict = diagnose(cursor.view, reading.view) if not fits or page.url != url else None
+            if verdict and (verdict.kind in ("login", "blocked") or page.status >= 500):
                 raise SiteError(f"A detail page is missing. {verdict.message}")
-            if status >= 400:
-                return status_message(url, status)
-            if not records.records and cursor.view.has_scripts:
+            if page.status >= 400:
+                raise _Missed(status_message(url, page.status))
+            if not fits and cursor.view.has_scripts:
                 with suppress(BrowserError):
                     cursor.open_tab()
-                    records = self._detail.read(cursor.view.page)
-        if records.problems or not records.records:
-            return next(iter(records.problems), f"the detail wrapper finds nothing at {url}.")
-        if len(records.records) == 1:
-            return records.records[0]
-        return {name: [record[name] for record in records.records] for name in self._names}
+            return cursor.view.page
+
+    def _fields(self, page: Page, wrapper: Wrapper) -> Record:
+        found = wrapper.read(page)
+        if not found.records:
+            raise _Missed(f"the detail wrapper finds nothing at {page.url}.")
+        self._unconverted = self._unconverted or next(iter(found.problems), None)
+        if len(found.records) == 1:
+            return found.records[0]
+        return {name: [record[name] for record in found.records] for name in self._names}

@@ -10,6 +10,7 @@ from deepwell.sites.asking.choices import fold
 from deepwell.sites.checking.totals import read_stated
 from deepwell.sites.checking.verdict import NO_RESULTS, Verdict, diagnose
 from deepwell.sites.paging.cursor import Cursor
+from deepwell.sites.paging.next_step import next_step
 from deepwell.sites.reading import Reading, read
 from deepwell.sites.view import View
 from deepwell.wrappers import Wrapper, guess
@@ -48,6 +49,7 @@ class FirstPage:
             if verdict:
                 return Reading(view), self.wrapper
             if reading.records and not (self._awaits(reading) and waited < LATE_RESULTS_SECONDS):
+                self._check_answered(reading)
                 return reading, wrapper
             if fault := self.cursor.fault():
                 raise fault
@@ -57,6 +59,13 @@ class FirstPage:
                 if doubt:
                     raise IncompleteError([doubt])
                 return reading, self.wrapper
+
+    def _check_answered(self, reading: Reading) -> None:
+        """A form that did nothing leaves the whole list in view, which is not the answer."""
+        before = self.before
+        same = before and self.words and before.lines() == reading.view.lines()
+        if same and not self._mentions_words(reading):
+            raise IncompleteError(["The page shows the same list as before the query was sent."])
 
     def _guess(self, view: View) -> Wrapper | None:
         return guess(view.page, unlike=self.before.page if self.before else None, words=self.words)
@@ -75,10 +84,10 @@ class FirstPage:
         return (
             bool(self.cursor.tab and self.before)
             and _is_busy(reading.view)
-            and (not self.mentions_words(reading) and not _is_busy(self.before or reading.view))
+            and (not self._mentions_words(reading) and not _is_busy(self.before or reading.view))
         )
 
-    def mentions_words(self, reading: Reading) -> bool:
+    def _mentions_words(self, reading: Reading) -> bool:
         text = fold(" ".join(text_of(node) for node in reading.nodes))
         return any(fold(word) in text for word in self.words)
 
@@ -90,14 +99,28 @@ class FirstPage:
             if len(text) < 100 and NO_RESULTS.match(text.casefold()):
                 return Verdict("empty", text)
         if not reading.records:
-            return diagnose(view, self.before)
+            verdict = diagnose(view, self.before)
+            # "No images found" may be about one tab of a page that has results.
+            return (
+                None if verdict and verdict.kind == "empty" and self._has_results(view) else verdict
+            )
         # A guess finds some list on most pages, so the page's own word comes first.
-        if self.wrapper or self.mentions_words(reading):
+        if self.wrapper or self._mentions_words(reading):
             return None
         if read_stated(view.lines(set(reading.nodes)), len(reading.records)).total:
             return None
+        if next_step(view, reading.nodes):
+            return None
         verdict = diagnose(view, self.before, skipping=set(reading.nodes))
         return verdict if verdict and verdict.kind != "failed" else None
+
+    def _has_results(self, view: View) -> bool:
+        known = self.before.all_lines if self.before else frozenset()
+        stated = read_stated(view.lines(), 0, known)
+        if stated.totals:
+            return 0 not in stated.totals
+        listed = read(view, self._guess(view)) if self.wrapper else None
+        return bool(listed and len(listed.records) > 2 and self._mentions_words(listed))
 
     def _doubt(self, view: View) -> str | None:
         """Why a page with no records and no message may yet hold results."""

@@ -56,7 +56,7 @@ def query(
     """Ask a site's search form, and get every matching record.
 
     `target` is the search page's URL or a saved site. `conditions` is a term such as
-    "title=beacon", a list of terms, or a mapping; a saved site given none runs its own query.
+    "title=beacon", a list of terms, or a mapping; given None, a saved site runs its own query.
     docs/python.md describes the options.
     """
     site = site_of(target)
@@ -83,7 +83,7 @@ def query(
         rows = read_queries(queries)
     elif queries is not None:
         rows = [list(parse_query(row)) for row in queries]
-    if not terms and rows is None and not each:
+    if conditions is None and rows is None and not each:
         terms = parse_query(site.query)
     asked = tuple(map(str, terms))
     if rows is None and not each and asked != site.query:

@@ -8,6 +8,7 @@ from deepwell.records import Record
 from deepwell.sites.paging.overlap import Mark, mark_of
 from deepwell.sites.view import View
 from deepwell.wrappers import Wrapper
+from deepwell.wrappers.patterns import Field
 
 
 @dataclass
@@ -39,3 +40,16 @@ def read(view: View, wrapper: Wrapper | None, key: Sequence[str] = ()) -> Readin
             reading.field_nodes.append(nodes)
             reading.marks.append(mark_of(record, span, key))
     return reading
+
+
+def as_text(wrapper: Wrapper) -> Wrapper:
+    """The wrapper without its types, so that it gives what the page says."""
+    fields = _untyped(wrapper.fields)
+    return wrapper if fields == wrapper.fields else wrapper.model_copy(update={"fields": fields})
+
+
+def _untyped(fields: tuple[Field, ...]) -> tuple[Field, ...]:
+    return tuple(
+        field.model_copy(update={"type": "text", "fields": field.fields and _untyped(field.fields)})
+        for field in fields
+    )

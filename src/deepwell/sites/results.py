@@ -57,6 +57,7 @@ class Results(Iterator[Record]):
         """Whether the caller's limit ended the run."""
         self.on_progress: Callable[[Results], None] = lambda _: None
         self._ended = False
+        self._search: Search | SplitSearch | None = None
         self._job = job
         self._journal = journal
         self._records = self._guarded(web)
@@ -70,6 +71,20 @@ class Results(Iterator[Record]):
         merged = merged_names(wrapper, detail).values() if detail else ()
         marks = ["_query"] if self._job.is_many else []
         return [*wrapper.field_names, *merged, "_source", "_fetched_at", *marks]
+
+    @property
+    def known_problems(self) -> list[str]:
+        """Those found so far, while the records are still coming."""
+        return list(
+            dict.fromkeys([*self.problems, *(self._search.problems if self._search else ())])
+        )
+
+    @property
+    def holds_tab(self) -> bool:
+        """Whether it keeps a browser tab open while it waits to be read on."""
+        return bool(
+            self._search and (isinstance(self._search, SplitSearch) or self._search.holds_tab)
+        )
 
     @property
     def can_resume(self) -> bool:
@@ -142,10 +157,12 @@ class Results(Iterator[Record]):
             yield from (found.record for found in journal.replay(earlier))
             self.problems += earlier.problems
             return
-        search: Search | SplitSearch = (
-            SplitSearch(self.site, terms, web)
-            if self.site.split
-            else Search(self.site, terms, web, rehearse=job.learns and not number)
+        # A profile is held against later runs, not against this run's other queries.
+        site = self.site if earlier else self.site.but(profile=job.site.profile)
+        search = self._search = (
+            SplitSearch(site, terms, web)
+            if site.split
+            else Search(site, terms, web, rehearse=job.learns and not number)
         )
         if journal and earlier:
             yield from _resumed(search, journal, earlier, number)
@@ -161,17 +178,23 @@ class Results(Iterator[Record]):
             self.problems += search.problems
             raise
         finally:
-            self.site, self.conditions = search.site, search.conditions
+            self._adopt(search)
         problems = [prefix + problem for problem in problems]
         self.problems += problems
         if journal:
             journal.done(number, problems)
 
+    def _adopt(self, search: Search | SplitSearch) -> None:
+        self.conditions = search.conditions
+        self.site = (
+            search.site if search.site.profile else search.site.but(profile=self.site.profile)
+        )
+
     def _follow(self, search: Search | SplitSearch, number: int) -> Iterator[Record]:
         page: list[Found] = []
         with closing(search.events()) as events:
             for event in events:
-                self.site, self.conditions = search.site, search.conditions
+                self._adopt(search)
                 self.total = None if self._job.is_many else search.tally.stated.total
                 if not page:
                     self.on_progress(self)

@@ -6,22 +6,24 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from deepwell.errors import DeepwellError, IncompleteError
+from deepwell.errors import DeepwellError
+from deepwell.forms.model import Form
 from deepwell.pages.messages import Request
 from deepwell.pages.web import Web
 from deepwell.records import Record, stamped
 from deepwell.sites.asking.in_force import InForce
 from deepwell.sites.asking.terms import Term
-from deepwell.sites.checking.profile import drift, profile_of
+from deepwell.sites.checking.drift import detail_drift, drift
+from deepwell.sites.checking.profile import profile_of
 from deepwell.sites.checking.tally import Tally
 from deepwell.sites.details import Details
 from deepwell.sites.first_page import FirstPage
 from deepwell.sites.paging.cursor import Cursor, plain_request
-from deepwell.sites.reading import Reading, read
+from deepwell.sites.reading import Reading, as_text, read
 from deepwell.sites.site import Site
 from deepwell.sites.submitting.submission import Submission, submit
 from deepwell.sites.view import View
-from deepwell.sites.walk import Walk
+from deepwell.sites.walk import Turn, Walk
 
 _MOST_VALUE_PROBLEMS = 3
 
@@ -54,6 +56,8 @@ class Search:
         self.site = site
         """Gains what the query learns: the form, the wrapper, and whether HTTP will do."""
         self.terms = terms
+        self.form: Form | None = None
+        """As the site has it today."""
         self.conditions: list[InForce] = []
         self.tally = Tally()
         self.problems: list[str] = []
@@ -64,6 +68,12 @@ class Search:
         self._cursor = Cursor(visit)
         self._reopened: Reading | None = None
         self._value_problems = 0
+        self._detail_problem: str | None = None
+        self._saved_profile = site.profile
+
+    @property
+    def holds_tab(self) -> bool:
+        return self._cursor.tab is not None
 
     def reopen(self, bookmark: Bookmark) -> bool:
         """Go back to a bookmarked page. False if that cannot be done with certainty."""
@@ -93,26 +103,20 @@ class Search:
     def open(self) -> tuple[View | None, Reading]:
         """Submit the query. Gives the form's page and the first page of results."""
         cursor = self._cursor
-        submission = submit(self.site, self.terms, cursor, rehearse=self._rehearse)
+        submission = submit(
+            self.site, self.site.with_presets(self.terms), cursor, rehearse=self._rehearse
+        )
         self.site, self.conditions = submission.site, submission.conditions
+        self.form = submission.form
         words = [term.value for term in self.terms if term.value and not term.operator]
         finder = FirstPage(cursor, submission.before, words, self.site.wrapper, self.site.key)
         reading, wrapper = finder.find()
         self.site = self.site.but(wrapper=wrapper)
         if not reading.records:
             return submission.before, reading
-        before, asks = submission.before, any(term.value for term in self.terms)
-        unchanged = before and asks and read(before, wrapper, self.site.key).marks == reading.marks
-        if (
-            unchanged
-            and before
-            and before.lines() == reading.view.lines()
-            and not finder.mentions_words(reading)
-        ):
-            raise IncompleteError(["The page shows the same list as before the query was sent."])
         if cursor.tab:
             reading = self._without_browser(submission, reading)
-        return before, reading
+        return submission.before, reading
 
     def _without_browser(self, submission: Submission, drawn: Reading) -> Reading:
         """Go on by plain HTTP, if the page as served has all that the browser drew."""
@@ -144,36 +148,32 @@ class Search:
         walk = Walk(site, cursor, before, self.tally)
         try:
             for turn in walk.turns(first, resumed=self._reopened is not None):
-                reading, page = turn.reading, turn.reading.view.page
-                self._watch(reading)
-                self.site = (
-                    self.site.but(paging=walk.paging)
-                    if walk.paging != self.site.paging
-                    else self.site
-                )
-                if details and cursor.tab:
-                    cursor.visit.adopt(cursor.tab.session())
-                for index in turn.fresh:
-                    fields = details.merged(reading, index) if details else reading.records[index]
-                    yield Found(
-                        stamped(fields, site.url, page.fetched_at), reading.marks[index].digest
-                    )
-                yield Bookmark(
-                    url=page.url if turn.linked else None,
-                    marks=[mark.digest for mark in reading.marks],
-                    tally=self.tally,
-                    problems=[
-                        *self.problems,
-                        *filter(None, [details.problem if details else None]),
-                    ],
-                )
+                self.site = self.site.but(paging=walk.paging)
+                yield from self._page(turn, details)
         except DeepwellError:
             # A broken link after the last record takes nothing away.
             if not (self.tally.confirmed and walk.is_turning):
                 raise
         doubt = None if self.tally.confirmed else walk.doubt
-        self.problems += filter(
-            None, [doubt, self.tally.doubt(), details.problem if details else None]
+        self.problems += filter(None, [doubt, self.tally.doubt()])
+
+    def _page(self, turn: Turn, details: Details | None) -> Events:
+        reading, page, cursor = turn.reading, turn.reading.view.page, self._cursor
+        self._watch(reading)
+        if details and cursor.tab:
+            cursor.visit.adopt(cursor.tab.session())
+        for index in turn.fresh:
+            fields = details.merged(reading, index) if details else reading.records[index]
+            yield Found(
+                stamped(fields, self.site.url, page.fetched_at), reading.marks[index].digest
+            )
+        if details:
+            self._watch_details(details)
+        yield Bookmark(
+            url=page.url if turn.linked else None,
+            marks=[mark.digest for mark in reading.marks],
+            tally=self.tally,
+            problems=self.problems,
         )
 
     def _watch(self, reading: Reading) -> None:
@@ -181,11 +181,29 @@ class Search:
         for problem in reading.problems[: _MOST_VALUE_PROBLEMS - self._value_problems]:
             self._value_problems += 1
             self.problems.append(f"A value kept its text: {problem}.")
-        if self.tally.pages > 1:
+        wrapper, saved = self.site.wrapper, self._saved_profile
+        if self.tally.pages == 2 and self.site.profile and not saved:
+            self.site = self.site.but(
+                profile=self.site.profile.model_copy(update={"more_pages": True})
+            )
+        if self.tally.pages > 1 or not wrapper:
             return
-        if not self.site.profile:
-            self.site = self.site.but(profile=profile_of(reading.records, self._asked))
-        elif changes := drift(
-            self.site.profile, reading.records, same_query=self._asked == self.site.profile.query
-        ):
+        if (plain := as_text(wrapper)) is not wrapper:
+            reading = read(reading.view, plain)
+        if not saved:
+            self.site = self.site.but(profile=profile_of(reading, self._asked))
+        elif changes := drift(saved, reading, is_probe=self._asked == saved.query):
             self.problems += [*changes, "If the site has changed, run `deepwell repair`."]
+
+    def _watch_details(self, details: Details) -> None:
+        profile = self.site.profile
+        if self.tally.pages == 1 and profile and not profile.details:
+            self.site = self.site.but(
+                profile=profile.model_copy(update={"details": tuple(details.first)})
+            )
+        elif self.tally.pages == 1 and profile and self._asked == profile.query:
+            self.problems += detail_drift(profile, details.first)
+        # The count in it grows from page to page.
+        self.problems = [problem for problem in self.problems if problem != self._detail_problem]
+        self._detail_problem = details.problem
+        self.problems += filter(None, [details.problem])

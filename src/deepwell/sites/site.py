@@ -1,5 +1,6 @@
 """A saved site: all that a query learned, so that the next one need not learn it again."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, Self
 
@@ -9,6 +10,8 @@ from deepwell.errors import FileError, UsageError
 from deepwell.files import describe_errors, read_json, write_json
 from deepwell.forms.model import Form
 from deepwell.pages.addresses import absolute, has_password
+from deepwell.sites.asking.binding import bind
+from deepwell.sites.asking.terms import Term, parse_query
 from deepwell.sites.checking.profile import Profile
 from deepwell.wrappers import Wrapper
 
@@ -22,6 +25,8 @@ class Site(BaseModel):
     url: str
     query: tuple[str, ...] = ()
     """The terms that it runs when given none."""
+    presets: tuple[str, ...] = ()
+    """Terms that every query has, unless it sets the same key."""
     clicks: tuple[str, ...] = ()
     """Texts to click before the form, such as "I agree"."""
     submit: Literal["browser", "http", "none"] = "browser"
@@ -50,7 +55,15 @@ class Site(BaseModel):
         return url
 
     def but(self, **changes: object) -> Self:
-        return self.model_copy(update=changes)
+        same = all(getattr(self, name) is value for name, value in changes.items())
+        return self if same else self.model_copy(update=changes)
+
+    def with_presets(self, terms: Sequence[Term]) -> list[Term]:
+        """The terms, and the presets for the conditions that they leave alone."""
+        if not self.presets or not self.form:
+            return list(terms)
+        asked = {binding.key for binding in bind(self.form, terms)}
+        return [*terms, *(term for term in parse_query(self.presets) if term.key not in asked)]
 
     @classmethod
     def load(cls, path: str | Path) -> Self:

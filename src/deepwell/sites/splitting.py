@@ -44,14 +44,22 @@ class SplitSearch:
 
     def _run(self, terms: Sequence[Term]) -> Events:
         is_whole = not self.tally.pages
-        search = Search(self.site, terms, self._web, rehearse=is_whole)
+        search = Search(
+            self.site if is_whole else self.site.but(profile=None),
+            terms,
+            self._web,
+            rehearse=is_whole,
+        )
         copies: Counter[str] = Counter()
         samples, parts = [], None
         with closing(search.events()) as events:
             for event in events:
-                self.site = search.site
                 if is_whole:
-                    self.tally, self.conditions = search.tally, search.conditions
+                    self.site, self.tally, self.conditions = (
+                        search.site,
+                        search.tally,
+                        search.conditions,
+                    )
                 if isinstance(event, Found):
                     if not self._given:
                         divide(self.site, terms, ())  # A wrong key is told before any record.

@@ -1,25 +1,23 @@
-"""What a site's fields looked like when it was saved, and how today's differ."""
+"""What a site's fields looked like when it was saved."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from math import comb
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
-from deepwell.records import Record, fields_of
+from deepwell.pages.text import text_of
+from deepwell.pages.tree import Element, Node
+from deepwell.records import Record
+from deepwell.sites.reading import Reading
 
-_SAMPLES = 12
+_SAMPLES = 30
 _MOST_WORDS_OF_AN_ENUM = 12
+_DATES = r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d? \w{3,9}\.?,? \d{4}|\w{3,9}\.? \d\d?\w{0,2},? \d{4}"
 _KINDS = (
     ("link", re.compile(r"(?:https?:/)?/\S*")),
-    (
-        "date",
-        re.compile(
-            r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d? \w{3,9}\.?,? \d{4}"
-            r"|\w{3,9}\.? \d\d?\w{0,2},? \d{4})\b.{0,16}"
-        ),
-    ),
+    ("date", re.compile(rf"(?:{_DATES})\b.{{0,16}}")),
     ("price", re.compile(r"\D{0,4}[$€£¥₹] ?\d[\d., ]*|\d[\d., ]*[$€£¥₹]")),
     ("number", re.compile(r"[-+(#]?\d[\d.,: ]*[%)]?")),
 )
@@ -30,8 +28,18 @@ class FieldProfile(BaseModel):
 
     kinds: dict[str, int]
     """How many values were of each kind, `empty` among them."""
+    lengths: tuple[int, int] = (0, 0)
+    """Of its shortest and its longest text."""
     words: tuple[str, ...] = ()
     """All its values, if it had few that came again and again."""
+    heading: str | None = None
+    """The heading of its column."""
+    markup: str | None = None
+    """The tag and class of the element that it was read from."""
+
+    @property
+    def filled(self) -> int:
+        return sum(self.kinds.values()) - self.kinds.get("empty", 0)
 
 
 class Profile(BaseModel):
@@ -39,10 +47,13 @@ class Profile(BaseModel):
 
     query: tuple[str, ...]
     """The probe: the terms whose first page this describes."""
+    page_size: int
+    more_pages: bool = False
     fields: dict[str, FieldProfile]
     samples: tuple[dict[str, JsonValue], ...]
-    """The first records of the probe, which `repair` looks for."""
-    page_size: int
+    """The probe's first records, as text. `check` and `repair` look for them."""
+    details: tuple[dict[str, JsonValue], ...] = ()
+    """The detail fields of the first few samples."""
 
 
 def kind_of(value: object) -> str:
@@ -50,66 +61,54 @@ def kind_of(value: object) -> str:
         return kind_of(value[0]) if value else "empty"
     if not isinstance(value, str):
         return "empty" if value is None else "record" if isinstance(value, dict) else "number"
-    if kind := next((kind for kind, shape in _KINDS if shape.fullmatch(value)), None):
-        return kind
-    return "text"
+    return next((kind for kind, shape in _KINDS if shape.fullmatch(value)), "text")
 
 
-def profile_of(records: Sequence[Record], query: tuple[str, ...] = ()) -> Profile:
-    rows = [fields_of(record) for record in records]
-    fields = {}
-    for name in rows[0]:
-        values = [row[name] for row in rows]
-        distinct = {value for value in values if isinstance(value, str)}
-        few = len(distinct) <= min(_MOST_WORDS_OF_AN_ENUM, len(rows) // 3)
-        words = tuple(sorted(distinct)) if few else ()
-        fields[name] = FieldProfile(kinds=Counter(map(kind_of, values)), words=words)
-    return Profile(query=query, fields=fields, samples=tuple(rows[:_SAMPLES]), page_size=len(rows))
+def profile_of(reading: Reading, query: tuple[str, ...] = ()) -> Profile:
+    records = reading.records
+    samples = tuple(records[:_SAMPLES])
+    return Profile(query=query, page_size=len(records), fields=describe(reading), samples=samples)
 
 
-def drift(profile: Profile, records: Sequence[Record], *, same_query: bool = False) -> list[str]:
-    """How these records differ from the profile by more than another query would explain."""
-    changes = []
-    for name, saved in profile.fields.items():
-        if records and name in records[0]:
-            values = [record[name] for record in records]
-            if change := _field_drift(name, saved, values, profile, same_query):
-                changes.append(change)
-    return changes
+def describe(reading: Reading) -> dict[str, FieldProfile]:
+    return {name: _field(name, reading.records, reading.field_nodes) for name in reading.records[0]}
 
 
-def _field_drift(
-    name: str, saved: FieldProfile, values: list[object], profile: Profile, same_query: bool
-) -> str | None:
-    kinds = Counter(map(kind_of, values))
-    before = Counter(saved.kinds)
-    filled_before, filled = before.total() - before["empty"], len(values) - kinds["empty"]
-    if not filled:
-        # Another query may rightly leave a field empty that was only ever nearly full.
-        was_filled = filled_before >= before.total() / 2 if same_query else not before["empty"]
-        unlikely = same_query or (
-            len(values) >= 3 and _by_chance(filled_before, len(values)) < 0.01
-        )
-        return f"The field '{name}' is now empty." if was_filled and unlikely else None
-    strange = sum(count for kind, count in kinds.items() if kind != "empty" and not before[kind])
-    if filled_before and strange == filled and _by_chance(filled_before, filled) < 0.01:
-        was, now = (next(k for k, _ in c.most_common() if k != "empty") for c in (before, kinds))
-        example = next(value for value in values if kind_of(value) == now)
-        return (
-            f"The field '{name}' held {was} values and now holds {now} values, such as '{example}'."
-        )
+def _field(
+    name: str, records: Sequence[Record], nodes: Sequence[dict[str, list[Node]]]
+) -> FieldProfile:
+    values = [record[name] for record in records]
     texts = [value for value in values if isinstance(value, str)]
-    for other, theirs in profile.fields.items():
-        moved = sum(text in theirs.words and text not in saved.words for text in texts)
-        if (
-            other != name
-            and not set(theirs.words) & set(saved.words)
-            and 2 * moved > max(len(texts), 2)
-        ):
-            return f"The field '{name}' now holds the values of '{other}'."
-    return None
+    few = len(set(texts)) <= min(_MOST_WORDS_OF_AN_ENUM, len(texts) // 3)
+    holders = (_holder(found[name][0]) for found in nodes if found.get(name))
+    elements = list(islice(filter(None, holders), 3))
+    return FieldProfile(
+        kinds=Counter(map(kind_of, values)),
+        lengths=(min(map(len, texts), default=0), max(map(len, texts), default=0)),
+        words=tuple(sorted(set(texts))) if few else (),
+        heading=_heading(elements[0]) if elements else None,
+        markup=_shared(".".join([e.tag, *(e.attr("class") or "").split()]) for e in elements),
+    )
 
 
-def _by_chance(before: int, now: int) -> float:
-    """The chance that all the odd values fall in the second sample, if nothing changed."""
-    return 1 / comb(before + min(now, 20), min(now, 20))
+def _holder(node: Node) -> Element | None:
+    return next((each for each in (node, node.parent) if isinstance(each, Element)), None)
+
+
+def _shared(values: Iterable[str]) -> str | None:
+    distinct = set(values)
+    return distinct.pop() if len(distinct) == 1 else None
+
+
+def _heading(element: Element) -> str | None:
+    cell, table = element.closest("td, th"), element.closest("table")
+    top = table.select_one("tr") if table else None
+    if not cell or not top or not cell.parent or top == cell.parent:
+        return None
+    headings, cells = (
+        [c for c in row.children if isinstance(c, Element)] for row in (top, cell.parent)
+    )
+    if len(headings) != len(cells) or not any(heading.tag == "th" for heading in headings):
+        return None
+    # Letters alone, since a sorted column gains an arrow or a rank.
+    return " ".join(re.findall(r"[^\W\d]+", text_of(headings[cells.index(cell)]))) or None

@@ -88,7 +88,7 @@ def diagnose(view: View, before: View | None, skipping: Collection[Node] = ()) -
     def gained(selector: str) -> bool:
         return _shows_any(view, selector) and not (before and _shows_any(before, selector))
 
-    empty = saying(NO_RESULTS)
+    empty = next((line for line in lines if _says_none(line.casefold())), None)
     signed_out = saying(_SIGNED_OUT)
     if page.status == 401 or (not empty and (signed_out or gained("input[type=password i]"))):
         said = f' ("{signed_out}")' if signed_out else ""
@@ -121,6 +121,12 @@ def diagnose(view: View, before: View | None, skipping: Collection[Node] = ()) -
         Verdict("failed", f'The site reports a fault: "{failure}". Try again later.')
         if failure
         else None
+    )
+
+
+def _says_none(line: str) -> bool:
+    return bool(NO_RESULTS.search(line)) and not re.search(
+        r"\b(?:cart|basket|bag|wish ?list)\b", line
     )
 
 

@@ -49,7 +49,7 @@ def by_browser(site: Site, terms: Sequence[Term], cursor: Cursor, *, rehearse: b
         if complaint and not tab.traffic.log:
             raise UsageError(complaint)
     cursor.look()
-    submission = Submission(site.but(form=form), before, conditions, _served(tab))
+    submission = Submission(site.but(form=form), before, conditions, form, _served(tab))
     sent = next((each.request for each in tab.traffic.log if each.navigation), None)
     if not submission.served and (fault := tab.fault()):
         raise fault
@@ -69,6 +69,18 @@ def filled_form(site: Site, terms: Sequence[Term], key: str, cursor: Cursor) -> 
     filler = Filler(cursor.tab, form)
     filler.fill(bind(form, terms))
     return filler.form
+
+
+def search_forms(site: Site, cursor: Cursor) -> list[Form]:
+    assert cursor.tab
+    _enter(site, cursor)
+    if not (forms := _searches(cursor.tab)):
+        raise_obstacle(cursor.view)
+    return forms
+
+
+def _searches(tab: LiveTab) -> list[Form]:
+    return [form for form in read_tab(tab) if form.purpose == "search" and form.conditions]
 
 
 def _enter(site: Site, cursor: Cursor) -> None:
@@ -109,7 +121,7 @@ def _search_form(site: Site, terms: Sequence[Term], cursor: Cursor, tab: LiveTab
                 site.form.purpose,
             ):
                 return _still_fitting(form, site.form, terms)
-        elif forms := [f for f in read_tab(tab) if f.purpose == "search" and f.conditions]:
+        elif forms := _searches(tab):
             return choose_form(forms, terms)
         if not cursor.view.has_scripts:
             break

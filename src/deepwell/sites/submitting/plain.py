@@ -58,7 +58,12 @@ class PlainForm:
     def current(self, conditions: Sequence[Condition]) -> Form:
         """The form with today's defaults, and today's options for these conditions."""
         controls = tuple(self._control(control) for control in self._form.controls)
-        renewed = tuple(self._condition(c, c in conditions) for c in self._form.conditions)
+        names = {control.attr("name") for control in self._html.controls}
+        renewed = tuple(
+            self._condition(condition, condition in conditions)
+            for condition in self._form.conditions
+            if not condition.domain.controls or not names.isdisjoint(condition.domain.controls)
+        )
         return self._form.model_copy(update={"controls": controls, "conditions": renewed})
 
     def _control(self, control: Control) -> Control:

@@ -32,6 +32,8 @@ class Submission:
     before: View | None = None
     """The form's page, as it was before the query."""
     conditions: list[InForce] = field(default_factory=list)
+    form: Form | None = None
+    """As the site has it today."""
     served: Reply | None = None
     """In the browser, the results as the server sent them, if they came as a page."""
     plain: bool = False
@@ -76,6 +78,8 @@ def _by_http(site: Site, terms: Sequence[Term], cursor: Cursor) -> Submission:
         raise
     asked = [condition_of(site.form, binding.key) for binding in bind(site.form, terms)]
     form = plain.current([condition for condition in asked if condition])
+    if gone := [c.key for c in asked if c and not condition_of(form, c.key)]:
+        raise NeedsBrowser(f"The form no longer has '{gone[0]}'.")
     bindings = bind(form, terms)
     settings: Settings = {}
     for binding in bindings:
@@ -83,7 +87,9 @@ def _by_http(site: Site, terms: Sequence[Term], cursor: Cursor) -> Submission:
         assert condition
         settings |= settings_for(form, condition, binding)
     cursor.send(plain.request(settings), before.page.url)
-    return Submission(site, before, conditions_in_force(form, bindings) + plain.new_defaults())
+    return Submission(
+        site, before, conditions_in_force(form, bindings) + plain.new_defaults(), form
+    )
 
 
 def current_form(site: Site, terms: Sequence[Term], key: str, cursor: Cursor) -> Form | None:

@@ -1,0 +1,1 @@
+"""Offers saved sites to other programs, over HTTP and MCP."""

@@ -1,0 +1,127 @@
+"""A saved site's parameters and records, as JSON Schema."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from deepwell.forms.model import Choice, Condition
+from deepwell.sites.asking.binding import scope_key
+from deepwell.sites.asking.choices import is_prompt, labels, means_any
+from deepwell.sites.asking.in_force import default_of
+from deepwell.sites.details import merged_names
+from deepwell.sites.site import Site
+from deepwell.wrappers.patterns import Field
+
+Schema = dict[str, Any]
+
+DEFAULT_LIMIT = 1000
+MOST_LIMIT = 10_000
+_RESERVED = ("limit", "cursor", "format", "token")
+_HINTS = {"range": "LOW..HIGH; either end may be left out.", "date": "A date, as 2024-12-31."}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    key: str
+    """The query key that it sets."""
+    schema: Schema
+    is_operator: bool = False
+
+
+def parameters_of(site: Site) -> dict[str, Parameter]:
+    found: dict[str, Parameter] = {}
+    for condition in site.form.conditions if site.form else ():
+        assert site.form
+        scopes = [scope for scope in condition.scopes if not is_prompt(scope) and scope_key(scope)]
+        needs_scope = any(scope.selected and is_prompt(scope) for scope in condition.scopes)
+        captions = {} if needs_scope else {condition.key: condition.attribute or condition.key}
+        preset = default_of(site.form, condition)
+        for key, caption in (captions | {scope_key(s): s.label for s in scopes}).items():
+            name = f"form_{key}" if key in _RESERVED else key
+            found.setdefault(name, Parameter(name, key, _value(condition, caption, preset)))
+            if condition.operators:
+                operator = Parameter(f"{name}_op", key, _operator(condition.operators, name), True)
+                found.setdefault(operator.name, operator)
+    return found
+
+
+def _value(condition: Condition, caption: str, preset: str) -> Schema:
+    domain = condition.domain
+    notes = [f"{caption.rstrip('.:')}.", _HINTS.get(domain.kind)]
+    if preset:
+        notes.append(f"The site's default is '{preset}'; an empty value clears it.")
+    schema: Schema = {"type": "boolean" if domain.kind == "flag" else "string"}
+    options = list(
+        dict.fromkeys(labels([o for o in domain.options if o.value or not means_any(o)]))
+    )
+    # A list that depends on another has no options until that one is set.
+    if domain.kind == "enum" and options:
+        schema["enum"] = options + [""] * bool(preset)
+    if domain.multiple:
+        schema = {"type": "array", "items": schema}
+    return schema | {"description": " ".join(filter(None, notes))}
+
+
+def _operator(operators: Sequence[Choice], name: str) -> Schema:
+    words = [o.value if o.value.isalpha() and len(o.value) > 1 else o.label for o in operators]
+    meanings = (
+        f"{word} ({o.label})" if word != o.label else word
+        for word, o in zip(words, operators, strict=True)
+    )
+    description = f"How {name} is matched: {', '.join(meanings)}."
+    return {"type": "string", "enum": list(dict.fromkeys(words)), "description": description}
+
+
+def paging_schemas(default: int) -> dict[str, Schema]:
+    return {
+        "limit": {
+            "type": "integer",
+            "minimum": 1,
+            "maximum": MOST_LIMIT,
+            "description": f"The most records in this reply; {default} unless given.",
+        },
+        "cursor": {
+            "type": "string",
+            "description": "The `next` of the reply before, for the same query.",
+        },
+    }
+
+
+def _field(field: Field) -> Schema:
+    if field.fields:
+        nested = {each.name: _field(each) for each in field.fields}
+        return {"type": "array", "items": {"type": "object", "properties": nested}}
+    # A value that does not convert keeps its text.
+    number = {"integer": ["integer"], "number": ["number"], "price": ["number"]}.get(field.type, [])
+    if field.repeated:
+        return {"type": "array", "items": {"type": [*number, "string"]}}
+    return {"type": [*number, "string", "null"]}
+
+
+def record_schema(site: Site) -> Schema:
+    fields = {field.name: _field(field) for field in (site.wrapper.fields if site.wrapper else ())}
+    if site.wrapper and site.detail:
+        names = merged_names(site.wrapper, site.detail)
+        fields |= {
+            names[f.name]: {"anyOf": [_field(f), {"type": ["array", "null"]}]}
+            for f in site.detail.fields
+        }
+    stamps = {"_source": {"type": "string"}, "_fetched_at": {"type": "string"}}
+    return {"type": "object", "properties": fields | stamps}
+
+
+def reply_schema(site: Site) -> Schema:
+    texts = {"type": "array", "items": {"type": "string"}}
+    properties = {
+        "records": {"type": "array", "items": record_schema(site)},
+        "complete": {
+            "type": "boolean",
+            "description": "True when this reply ends the results, and none is missing or suspect.",
+        },
+        "next": {"type": ["string", "null"], "description": "The cursor for more records."},
+        "total": {"type": ["integer", "null"], "description": "As the site states it."},
+        "conditions": texts | {"description": "Those in force, the form's own defaults too."},
+        "problems": texts,
+    }
+    return {"type": "object", "properties": properties, "required": list(properties)}

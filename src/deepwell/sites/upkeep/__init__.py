@@ -1,0 +1,1 @@
+"""Notices that a saved site has changed, and repairs it."""
