@@ -4,7 +4,8 @@ from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from deepwell.forms.grammar.captions import box_value, inner_caption
+from deepwell.forms.grammar.captions import box_value
+from deepwell.forms.grammar.inside import inner_caption
 from deepwell.forms.grammar.options import toggle_value
 from deepwell.forms.grammar.reading import Reading
 from deepwell.forms.grammar.texts import is_minor, tidy

@@ -9,24 +9,22 @@ Each placement has a cost, and evidence from the text and the markup moves it up
 from collections.abc import Callable
 
 from deepwell.forms.grammar import words
+from deepwell.forms.grammar.inside import NO_CAPTION, inner_caption, names_itself, prompt_of
 from deepwell.forms.grammar.reading import Reading, sees
 from deepwell.forms.grammar.texts import (
     DATE_FORMAT,
     has_colon,
     is_aside,
-    is_mark,
     is_minor,
     is_prose,
     tidy,
 )
-from deepwell.forms.matching import name_words, words_of
+from deepwell.forms.matching import words_of
 from deepwell.forms.model import Part
 from deepwell.forms.tokens import Text, Widget
 from deepwell.parsing import Instance, Preference, Production, Relation
 from deepwell.parsing.grammar import Rule
 
-_NO_CAPTION = 5.0
-_OWN_LABEL = 4.6
 # Two captions whose costs differ by less than this both stay, and the merger reports a conflict.
 _TOO_CLOSE_TO_CALL = 0.1
 
@@ -78,7 +76,10 @@ def _passed(text: Text, value: Reading, way: str) -> float:
     between = [t for t in texts[: texts.index(text)] if t not in value.own_texts]
     if way == "above":
         between = [t for t in between if t.box.same_column(value.box) or t.order > text.order]
-    return sum(0.2 if is_minor(t) else 0.4 if t.size < text.size else 1.2 for t in between)
+    # Several links make a menu, and the text over them is the menu's.
+    is_menu = sum(t.link for t in between) > 2
+    costs = (0.2 if is_minor(t) else 0.4 if t.size < text.size else 1.2 for t in between)
+    return sum(costs) + 3 * is_menu
 
 
 def _leading(text: Text, value: Reading) -> float:
@@ -105,7 +106,7 @@ def _aloof(text: Text, value: Reading) -> float:
         return 0
     is_long = len(words_of(text.text)) > 4
     if has_colon(text):
-        return 3.0 * (is_long and value.first.lists and bool(_prompt(value.first)[0]))
+        return 3.0 * (is_long and value.first.lists and bool(prompt_of(value.first)[0]))
     # Among a form's own texts there are few to each control; in a page's header, many.
     is_far_out = text.crowd > 8 + 6 * (text.span[1] - text.span[0] + 1) and not text.heading
     is_title = words.SEARCH.occur_in(text.text) and (value.kind != "text" or len(text.text) > 25)
@@ -171,68 +172,11 @@ def _captioned(name: str, relation: Relation, placement: Placement) -> Productio
         return value.but(caption=tidy(text.text), caption_text=text, caption_cost=price)
 
     def where(text: Text, value: Reading) -> bool:
-        return not _names_itself(value) and cost(text, value) < _NO_CAPTION
+        return not names_itself(value) and cost(text, value) < NO_CAPTION
 
     return Production(
         "Field", "text Value", relation("text", "Value"), where=where, build=build, name=name
     )
-
-
-def _names_itself(value: Reading) -> bool:
-    return value.kind == "flag" and bool(value.labels)
-
-
-def _prompt(widget: Widget) -> tuple[str, float]:
-    """A select's first option, when it names the select rather than being a value."""
-    label, value, _ = widget.options[0]
-    text = tidy(label)
-    if is_mark(text) or words.EVERY.make_up(text) or words.PROMPT.make_up(text):
-        return "", _NO_CAPTION
-    if words.EVERY.start(text):
-        return text, 4.2
-    invites = words.PROMPT.occur_in(text) or text != label or label.endswith(("...", "…"))
-    says_sort = words.SORT.start(text) and len(words_of(text)) < 3
-    if invites or says_sort or words_of(text) == tuple(name_words(widget.name or "")):
-        return text, 3.2
-    # In a list of months, "0" is January.
-    is_blank = value in ("", "0", "-1") and not words.MONTH_NAMES.make_up(text)
-    return (text, 4.0) if is_blank else ("", _NO_CAPTION)
-
-
-def _text_of_radio_before(widget: Widget) -> str:
-    """( ) Case number [      ]: the radio's text names the box as well."""
-    view = widget.sight["left"]
-    is_close = len(view.texts) == 1 and view.texts[0].box.x_gap(widget.box) < 120
-    fits = is_close and view.widget and view.widget.type == "radio" and not widget.lists
-    return view.texts[0].text if fits else ""
-
-
-def _invites_typing(widget: Widget) -> bool:
-    """Whether a box's first value is a prompt that a script clears, rather than a query."""
-    typed = widget.value
-    if widget.lists or widget.type not in ("text", "search"):
-        return False
-    echoes = any(len(word) > 2 and word in words_of(typed) for word in widget.name_text.split())
-    asks = words.PROMPT.start(typed) or words.SEARCH.start(typed) or words.KEYWORD.occur_in(typed)
-    return echoes or asks or typed.endswith("...")
-
-
-def inner_caption(value: Reading) -> tuple[str, float]:
-    """The best name that the control itself offers, and its cost."""
-    widget = value.first
-    if _names_itself(value):
-        return value.labels[0], _OWN_LABEL
-    if widget.toggles:
-        return "", _NO_CAPTION
-    offers = [
-        _prompt(widget) if widget.options else (widget.placeholder, 3.2),
-        (widget.label, 3.6 if widget.shown else 2),
-        (widget.value if _invites_typing(widget) else "", 3.8),
-        (_text_of_radio_before(widget), 4.4),
-        (widget.title if not widget.shown else "", 5),
-    ]
-    usable = [(tidy(text), cost) for text, cost in offers if text and not is_aside(text)]
-    return min(usable, key=lambda offer: offer[1], default=("", _NO_CAPTION))
 
 
 def _self_named(value: Reading) -> Reading:

@@ -1,0 +1,70 @@
+"""The names that a control offers itself: a placeholder, a prompt option, a hidden label.
+
+Their costs are on the scale of `captions`, whose texts they compete with.
+"""
+
+from deepwell.forms.grammar import words
+from deepwell.forms.grammar.reading import Reading
+from deepwell.forms.grammar.texts import is_aside, is_mark, tidy
+from deepwell.forms.matching import name_words, words_of
+from deepwell.forms.tokens import Widget
+
+NO_CAPTION = 5.0
+_OWN_LABEL = 4.6
+
+
+def names_itself(value: Reading) -> bool:
+    return value.kind == "flag" and bool(value.labels)
+
+
+def prompt_of(widget: Widget) -> tuple[str, float]:
+    """A select's first option, when it names the select rather than being a value."""
+    label, value, _ = widget.options[0]
+    text = tidy(label)
+    if is_mark(text) or words.EVERY.make_up(text) or words.PROMPT.make_up(text):
+        return "", NO_CAPTION
+    if words.EVERY.start(text):
+        return text, 4.2
+    invites = words.PROMPT.occur_in(text) or text != label or label.endswith(("...", "…"))
+    says_sort = words.SORT.start(text) and len(words_of(text)) < 3
+    if invites or says_sort or words_of(text) == tuple(name_words(widget.name or "")):
+        return text, 3.2
+    # In a list of months, "0" is January.
+    is_blank = value in ("", "0", "-1") and not words.MONTH_NAMES.make_up(text)
+    return (text, 4.0) if is_blank else ("", NO_CAPTION)
+
+
+def _text_of_radio_before(widget: Widget) -> str:
+    """( ) Case number [      ]: the radio's text names the box as well."""
+    view = widget.sight["left"]
+    is_close = len(view.texts) == 1 and view.texts[0].box.x_gap(widget.box) < 120
+    fits = is_close and view.widget and view.widget.type == "radio" and not widget.lists
+    return view.texts[0].text if fits else ""
+
+
+def _invites_typing(widget: Widget) -> bool:
+    """Whether a box's first value is a prompt that a script clears, rather than a query."""
+    typed = widget.value
+    if widget.lists or widget.type not in ("text", "search"):
+        return False
+    echoes = any(len(word) > 2 and word in words_of(typed) for word in widget.name_text.split())
+    asks = words.PROMPT.start(typed) or words.SEARCH.start(typed) or words.KEYWORD.occur_in(typed)
+    return echoes or asks or typed.endswith("...")
+
+
+def inner_caption(value: Reading) -> tuple[str, float]:
+    """The best name that the control itself offers, and its cost."""
+    widget = value.first
+    if names_itself(value):
+        return value.labels[0], _OWN_LABEL
+    if widget.toggles:
+        return "", NO_CAPTION
+    offers = [
+        prompt_of(widget) if widget.options else (widget.placeholder, 3.2),
+        (widget.label, 3.6 if widget.shown else 2),
+        (widget.value if _invites_typing(widget) else "", 3.8),
+        (_text_of_radio_before(widget), 4.4),
+        (widget.title if not widget.shown else "", 5),
+    ]
+    usable = [(tidy(text), cost) for text, cost in offers if text and not is_aside(text)]
+    return min(usable, key=lambda offer: offer[1], default=("", NO_CAPTION))
