@@ -1,8 +1,9 @@
 """Text as a reader sees it."""
 
 from collections.abc import Sequence
+from typing import cast
 
-from deepwell.pages.tree import Element, Node, Text
+from deepwell.pages.tree import Element, Node, Text, XPath
 
 # A browser's snapshot holds raw markup in <noscript>, so no kind of page counts it as text.
 UNSEEN_TAGS = frozenset(
@@ -16,6 +17,10 @@ BLOCK_TAGS = frozenset(
 )
 
 
+_NOT_INLINE = ",".join(sorted(BLOCK_TAGS | UNSEEN_TAGS))
+_WITH_CHILDREN = XPath("$elements[*]")
+
+
 def squeeze(text: str) -> str:
     """Each run of white space, no-break spaces too, as one space, and none at the ends."""
     return " ".join(text.split())
@@ -24,6 +29,15 @@ def squeeze(text: str) -> str:
 def text_of(node: Node) -> str:
     """A node's visible text: joined across inline tags, spaced at breaks and block edges."""
     return joined_text((node,))
+
+
+def texts_of(elements: Sequence[Element]) -> list[str]:
+    """`text_of` for many visible elements. The parser joins those with only inline tags in them."""
+    if not elements:
+        return []
+    parents = cast(list[Element], _WITH_CHILDREN(elements[0], elements=elements))
+    broken = {element for element in parents if element.select_one(_NOT_INLINE)}
+    return [text_of(one) if one in broken else " ".join(one.text.split()) for one in elements]
 
 
 def joined_text(nodes: Sequence[Node]) -> str:

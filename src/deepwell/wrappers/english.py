@@ -157,7 +157,8 @@ def _source(source: Source, field: Field) -> str:
         "attribute": f"the {source.attribute} of",
     }[source.read]
     which = "the nearest earlier" if field.inherited else "each" if field.repeated else "the"
-    return f"{reading} {which} {_pattern(source)}{_cut(source.cut) if source.cut else ''}"
+    cut = _cut(source.cut) if source.cut else ""
+    return f"{reading} {which} {_pattern(source)}{cut}"
 
 
 def _fields(

@@ -2,21 +2,23 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 from deepwell.pages.page import Page
+from deepwell.pages.text import joined_text
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.patterns import Field, Records, Source
-from deepwell.wrappers.reading import apply_cut, nodes_read, read_text
+from deepwell.wrappers.reading import nodes_read, read_all
 from deepwell.wrappers.values import convert
 from deepwell.wrappers.xpath import select
 
 Record = dict[str, Any]
 Span = list[Element]
-Hit = tuple[Element, Source, list[str]]
+Hit = tuple[Element, list[str], Source]
 
 
 @dataclass
@@ -69,101 +71,121 @@ def _shown_nodes(element: Element, source: Source) -> list[Node]:
 
 
 class _Reader:
-    def __init__(self, page: Page) -> None:
-        self.page = page
+    """Reads fields from some spans, a whole column at a time."""
+
+    def __init__(self, page: Page, spans: list[Span], *, with_nodes: bool) -> None:
+        self.page, self.spans, self.with_nodes = page, spans, with_nodes
+        self.owners: dict[Node, int] = {node: at for at, span in enumerate(spans) for node in span}
+        self.scope = [node for span in spans for node in span]
+        self.nodes: dict[str, list[list[Node]]] = defaultdict(lambda: [[] for _ in spans])
         self.problems: list[str] = []
 
     @cached_property
     def order(self) -> dict[Node, int]:
         return {node: index for index, node in enumerate(self.page.document.iter_elements())}
 
-    def read(self, spans: list[Span], fields: Sequence[Field]) -> Extraction:
-        """One record for each span, even an empty one."""
-        found = Extraction([{} for _ in spans], [[*span] for span in spans], [{} for _ in spans])
-        owners: dict[Node, int] = {node: at for at, span in enumerate(spans) for node in span}
-        scope = [node for span in spans for node in span]
-        for one in fields:
-            if one.records:
-                self._read_nested(one, found, scope, owners)
-                continue
-            hits = self._inherited(one, spans) if one.inherited else self._own(one, scope, owners)
-            for at, record in enumerate(found.records):
-                values: list[Any] = []
-                nodes = found.field_nodes[at][one.name] = []
-                for element, source, texts in hits.get(at, ()):
-                    values += texts
-                    nodes += [element] if source.read == "text" else _shown_nodes(element, source)
-                if one.type != "text":
-                    values = [self._typed(text, one) for text in values]
-                record[one.name] = values if one.repeated else values[0] if values else None
-        return found
+    def read(self, fields: Sequence[Field]) -> dict[int, Record]:
+        """The records, by span. A span with no value of its own is a spacer or a heading."""
+        columns = [self._nested(one) if one.records else self._column(one) for one in fields]
+        own = [column for one, column in zip(fields, columns, strict=True) if not one.inherited]
+        filled = [any(row) for row in zip(*(own or columns), strict=True)]
+        for at, one in enumerate(fields):
+            if one.type != "text" and not one.records:
+                columns[at] = [self._typed(value, one) for value in columns[at]]
+        names = [one.name for one in fields]
+        rows = enumerate(zip(*columns, strict=True))
+        return {at: dict(zip(names, row, strict=True)) for at, row in rows if filled[at]}
 
-    def _values(self, element: Element, source: Source) -> list[str]:
-        base_url = self.page.base_url if source.attribute else ""
-        text = read_text(element, source.read, source.attribute, source.until, base_url)
-        return apply_cut(source.cut, text)
-
-    def _own(self, one: Field, scope: Span, owners: dict[Node, int]) -> dict[int, list[Hit]]:
-        hits: dict[int, list[Hit]] = {}
+    def _found(self, one: Field) -> list[Hit]:
+        hits: list[Hit] = []
         for source in one.sources:
-            for element in select(source, self.page.document, scope):
-                at = _owner(element, owners)
-                if (one.repeated or at not in hits) and (texts := self._values(element, source)):
-                    hits.setdefault(at, []).append((element, source, texts))
-        if one.repeated and len(one.sources) > 1:
-            for found in hits.values():
-                found.sort(key=lambda hit: self.order[hit[0]])
+            elements = select(source, self.page.document, None if one.inherited else self.scope)
+            hits += zip(elements, read_all(source, elements, self.page), repeat(source))
+        if len(one.sources) > 1 and (one.repeated or one.inherited):
+            hits.sort(key=lambda hit: self.order[hit[0]])
         return hits
 
-    def _inherited(self, one: Field, spans: list[Span]) -> dict[int, list[Hit]]:
-        headings = [
-            (element, source, self._values(element, source))
-            for source in one.sources
-            for element in select(source, self.page.document)
-        ]
-        headings.sort(key=lambda hit: self.order[hit[0]])
-        places = [self.order[hit[0]] for hit in headings]
-        before = (bisect_left(places, self.order[span[0]]) for span in spans)
-        return {at: [headings[count - 1]] for at, count in enumerate(before) if count}
+    def _assigned(self, one: Field) -> Iterable[tuple[int, Hit]]:
+        hits = self._found(one)
+        if not one.inherited:
+            return zip([_owner(hit[0], self.owners) for hit in hits], hits, strict=True)
+        places = [self.order[hit[0]] for hit in hits]
+        before = (bisect_left(places, self.order[span[0]]) for span in self.spans)
+        return [(at, hits[count - 1]) for at, count in enumerate(before) if count]
 
-    def _read_nested(
-        self, one: Field, outer: Extraction, scope: Span, owners: dict[Node, int]
-    ) -> None:
-        spans = spans_of(one.records, self.page, scope)
-        inner = self.read(spans, one.fields or ())
-        members = defaultdict(list)
-        for index in _filled(inner.records, one.fields or ()):
-            members[_owner(spans[index][0], owners)].append(index)
-        for at, (record, nodes) in enumerate(zip(outer.records, outer.field_nodes, strict=True)):
-            record[one.name] = [inner.records[index] for index in members[at]]
-            nodes[one.name] = [node for index in members[at] for node in spans[index]]
-            for index in members[at]:
-                for name, found in inner.field_nodes[index].items():
-                    nodes.setdefault(f"{one.name}.{name}", []).extend(found)
+    def _column(self, one: Field) -> list[Any]:
+        repeated = one.repeated
+        column: list[Any] = [[] for _ in self.spans] if repeated else [None] * len(self.spans)
+        nodes = self.nodes[one.name] if self.with_nodes else None
+        for at, (element, values, source) in self._assigned(one):
+            if not values:
+                continue
+            if repeated:
+                column[at] += values
+            elif column[at] is None:
+                column[at] = values[0]
+            else:
+                continue
+            if nodes:
+                nodes[at] += _shown_nodes(element, source)
+        return column
 
-    def _typed(self, text: str, one: Field) -> Any:
+    def _nested(self, one: Field) -> list[Any]:
+        spans = spans_of(one.records, self.page, self.scope)
+        inner = _Reader(self.page, spans, with_nodes=self.with_nodes)
+        column: list[list[Record]] = [[] for _ in self.spans]
+        for index, record in inner.read(one.fields or ()).items():
+            at = _owner(spans[index][0], self.owners)
+            column[at].append(record)
+            self.nodes[one.name][at] += spans[index]
+            for name, nodes in inner.nodes.items():
+                self.nodes[f"{one.name}.{name}"][at] += nodes[index]
+        self.problems += inner.problems
+        return column
+
+    def _typed(self, value: str | list[str] | None, one: Field) -> Any:
+        if not isinstance(value, str):
+            return value and [self._typed(text, one) for text in value]
         try:
-            return convert(text, one, self.page.base_url)
+            return convert(value, one, self.page.base_url)
         except ValueError as reason:
-            self.problems.append(f"{one.name} ({one.type}): '{text[:80]}' {reason}")
-            return text
+            self.problems.append(f"{one.name} ({one.type}): '{value[:80]}' {reason}")
+            return value
 
 
-def _filled(records: list[Record], fields: Sequence[Field]) -> list[int]:
-    """Which records hold a value of their own. The others are spacers and heading rows."""
-    own = [one.name for one in fields if not one.inherited] or [one.name for one in fields]
-    return [
-        at for at, record in enumerate(records) if any(record[key] not in (None, []) for key in own)
-    ]
+def extract_page(records: Records | None, fields: Sequence[Field], page: Page) -> list[Record]:
+    return list(_Reader(page, spans_of(records, page), with_nodes=False).read(fields).values())
 
 
 def read_page(records: Records | None, fields: Sequence[Field], page: Page) -> Extraction:
-    reader = _Reader(page)
-    found = reader.read(spans_of(records, page), fields)
-    kept = _filled(found.records, fields)
+    reader = _Reader(page, spans_of(records, page), with_nodes=True)
+    found = reader.read(fields)
+    names = list(dict.fromkeys([*(one.name for one in fields), *reader.nodes]))
     return Extraction(
-        [found.records[at] for at in kept],
-        [found.nodes[at] for at in kept],
-        [found.field_nodes[at] for at in kept],
+        list(found.values()),
+        [[*reader.spans[at]] for at in found],
+        [{name: reader.nodes[name][at] for name in names} for at in found],
         reader.problems,
     )
+
+
+def skipped_rows(records: Records | None, fields: Sequence[Field], page: Page) -> list[Element]:
+    """The elements that look like records, yet give none."""
+    spans = spans_of(records, page) if records else []
+    taken = {node for span in spans for node in span}
+    tags = {span[0].tag for span in spans}
+    others = [
+        [node]
+        for parent in dict.fromkeys(span[0].parent for span in spans)
+        for node in (parent.children if parent else ())
+        if isinstance(node, Element) and node.tag in tags and node not in taken
+    ]
+    own = [one for one in fields if not one.inherited] or fields
+    given = _Reader(page, spans, with_nodes=False).read(own)
+    empty = [span[0] for at, span in enumerate(spans) if at not in given and joined_text(span)]
+    missed = _Reader(page, others, with_nodes=False).read(own)
+    return empty + [
+        others[at][0]
+        for at, record in missed.items()
+        if 2 * sum(value not in (None, []) for value in record.values()) > len(own)
+    ]

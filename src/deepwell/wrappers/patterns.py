@@ -50,6 +50,8 @@ class Cut(Data):
 class Source(Pattern):
     """Where a field's values stand in a record."""
 
+    itself: bool = False
+    """Whether the record's own element may be selected, and not only those inside it."""
     read: Reading = "text"
     attribute: Name | None = None
     until: tuple[Name, ...] = ()

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from urllib.parse import urljoin
 
-from deepwell.pages.text import BLOCK_TAGS, joined_text, squeeze
+from deepwell.pages.page import Page
+from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, joined_text, squeeze, texts_of
 from deepwell.pages.tree import Element, Node, Text
-from deepwell.wrappers.patterns import ANY_BLOCK, NEW_LINE, Cut, Delimiter, Reading
+from deepwell.wrappers.patterns import ANY_BLOCK, NEW_LINE, Cut, Delimiter, Reading, Source
 
 URL_ATTRIBUTES = frozenset({"href", "src", "poster", "data-src", "data-href", "data-original"})
 _SHAPE_PARTS = {"9": r"(?<!\d)\d++(?:[.,]\d++){0,8}+", "a": r"(?<![^\W\d_])[^\W\d_]++"}
@@ -51,6 +52,23 @@ def read_text(
     if element.tag == "title":
         return squeeze(element.text)
     return joined_text(nodes_read(element, read, until))
+
+
+def read_all(source: Source, elements: Sequence[Element], page: Page) -> list[list[str]]:
+    """The values that a source takes from each element."""
+    if source.read == "text" and source.tag != "*" and source.tag not in UNSEEN_TAGS:
+        texts = texts_of(elements)
+    else:
+        reading = (
+            source.read,
+            source.attribute,
+            source.until,
+            page.base_url if source.attribute else "",
+        )
+        texts = [read_text(element, *reading) for element in elements]
+    if cut := source.cut:
+        return [apply_cut(cut, text) for text in texts]
+    return [[text] if text else [] for text in texts]
 
 
 def absolute(link: str, base_url: str) -> str:

@@ -17,6 +17,9 @@ from deepwell.wrappers.typed_fields import with_types
 from deepwell.wrappers.wrapper import Wrapper
 
 REMEMBERED_EXAMPLES = 5
+_MOST_ATTEMPTS = 3
+_PLAIN_SCORE = 12.0
+_RETRY_MARGIN = 4.0
 
 
 def learn(
@@ -43,14 +46,35 @@ def learn(
             samples += [Sample(finders[key], _clean(record)) for record in example.records]
     if not samples:
         raise LearningError("There are no example records. Give the values of one or two.")
-    evidence = locate(samples)
-    evidence.single = single
     sheets = [finder.sheet for finder in finders.values()]
-    records, fields = induce(evidence, sheets, Traits())
-    remembered = tuple(dict(sample.record) for sample in samples[:REMEMBERED_EXAMPLES])
-    wrapper = Wrapper(records=records, fields=fields, examples=remembered)
-    _verify(wrapper, samples)
+    wrapper = _best_wrapper(samples, sheets, single)
     return with_types(wrapper, types or {}, [sheet.page for sheet in sheets])
+
+
+def _best_wrapper(
+    samples: Sequence[Sample], sheets: Sequence[Sheet], single: bool | None
+) -> Wrapper:
+    """Contrived rules mean that the records were misread, so another field anchors a new try."""
+    remembered = tuple(dict(sample.record) for sample in samples[:REMEMBERED_EXAMPLES])
+    traits = Traits()
+    found: list[tuple[float, Wrapper]] = []
+    failures = []
+    for attempt in range(min(_MOST_ATTEMPTS, len(samples[0].record))):
+        evidence = locate(samples, attempt)
+        evidence.single = single
+        try:
+            records, fields, score = induce(evidence, sheets, traits)
+            wrapper = Wrapper(records=records, fields=fields, examples=remembered)
+            _verify(wrapper, samples)
+        except LearningError as error:
+            failures.append(error)
+            continue
+        found.append((score + _RETRY_MARGIN * bool(attempt), wrapper))
+        if score < _PLAIN_SCORE:
+            break
+    if not found:
+        raise failures[0]
+    return min(found, key=lambda one: one[0])[1]
 
 
 def _clean(record: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from pydantic import AfterValidator, JsonValue, ValidationError, model_validator
 
 from deepwell.errors import FileError
 from deepwell.pages.page import Page
-from deepwell.wrappers.extraction import Extraction, Record, read_page
+from deepwell.pages.tree import Element
+from deepwell.wrappers.extraction import Extraction, Record, extract_page, read_page, skipped_rows
 from deepwell.wrappers.files import check_size, describe_errors, read_json, write_text
 from deepwell.wrappers.patterns import Field, Records, distinct_fields
 from deepwell.wrappers.rules import Data
@@ -56,4 +57,8 @@ class Wrapper(Data):
 
     def extract(self, page: Page) -> list[Record]:
         """The page's records, in page order."""
-        return self.read(page).records
+        return extract_page(self.records, self.fields, page)
+
+    def skipped(self, page: Page) -> list[Element]:
+        """What may be lost records: rows that gave no value, and like rows that no rule took."""
+        return skipped_rows(self.records, self.fields, page)

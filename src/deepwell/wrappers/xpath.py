@@ -23,6 +23,7 @@ SORT_ARROWS = "▲▼△▽▴▾↑↓"
 _TEXT = f"normalize-space(translate(., '\xa0{SORT_ARROWS}', ' '))"
 _HEADINGS = XPath(f"//table/descendant::tr[1]/*[{_TEXT} = $heading]")
 _SLOT = "\0"
+_TABLE_COUNT = XPath("count(//table)")
 _COLUMN_NUMBER = XPath("count(preceding-sibling::*) + 1")
 
 
@@ -77,6 +78,8 @@ def _tests(rule: Filter, in_column: Callable[[str], str]) -> list[str]:
     subject = f"@{rule.attribute}" if rule.attribute else _TEXT
     if rule.has_class is not None:
         padded = literal(f" {rule.has_class} ")
+        # The first test is the quick one, and refuses most elements.
+        tests.append(f"contains(@class, {literal(rule.has_class)})")
         tests.append(f"contains(concat(' ', normalize-space(@class), ' '), {padded})")
     if rule.value is not None:
         tests.append(f"{subject} = {literal(rule.value)}")
@@ -91,12 +94,17 @@ def _tests(rule: Filter, in_column: Callable[[str], str]) -> list[str]:
     return tests
 
 
+def _reads_text(predicate: str) -> bool:
+    """Text is slow to gather, so such a test runs last."""
+    return _TEXT in predicate
+
+
 def condition(rule: Rule, in_column: Callable[[str], str] = _in_column) -> str:
     """A rule as a predicate."""
     if isinstance(rule, Filter):
         path, test = "/".join(_path(rule)), " and ".join(_tests(rule, in_column))
         return f"{path}[{test}]" if path and test else path or test or "true()"
-    parts = [condition(part, in_column) for part in parts_of(rule)]
+    parts = sorted((condition(part, in_column) for part in parts_of(rule)), key=_reads_text)
     if isinstance(rule, All):
         return " and ".join(parts) or "true()"
     return f"{'not' if isinstance(rule, Not) else ''}({' or '.join(parts)})"
@@ -120,24 +128,27 @@ def _template(pattern: Pattern) -> tuple[str, tuple[str, ...]]:
 
 def _column_test(heading: str, page: Node, variables: dict[str, Any]) -> str:
     """Finds the heading once. `_in_column` would search the table again for every cell."""
-    tables: dict[int, list[Element | None]] = {}
-    seen = set()
+    numbers: dict[Element | None, int] = {}
     for cell in cast(list[Element], _HEADINGS(page, heading=heading)):
-        if (table := cell.closest("table")) not in seen:
-            seen.add(table)
-            tables.setdefault(int(cast(float, _COLUMN_NUMBER(cell))), []).append(table)
+        numbers.setdefault(cell.closest("table"), int(cast(float, _COLUMN_NUMBER(cell))))
     choices = []
-    for number, found in tables.items():
-        name = f"tables{len(variables)}"
-        variables[name] = found
-        cell_test = _step("self", Step("*", number, far=False))
-        choices.append(
-            f"{cell_test}/parent::tr[count(ancestor::table[1] | ${name}) = {len(found)}]"
-        )
+    for number in sorted(set(numbers.values())):
+        test = _step("self", Step("*", number, far=False)) + "/parent::tr"
+        tables = [table for table in numbers if numbers[table] == number]
+        if len(tables) < cast(float, _TABLE_COUNT(page)):
+            name = f"tables{len(variables)}"
+            variables[name] = tables
+            test += f"[count(ancestor::table[1] | ${name}) = {len(tables)}]"
+        choices.append(test)
     return f"({' or '.join(choices) or 'false()'})"
 
 
 _compiled = lru_cache(maxsize=4096)(XPath)
+
+
+def _axis(pattern: Pattern) -> str:
+    inside = isinstance(pattern, Source) and not pattern.itself
+    return "descendant" if inside else "descendant-or-self"
 
 
 def select(pattern: Pattern, page: Node, scope: Sequence[Element] | None = None) -> list[Element]:
@@ -146,7 +157,7 @@ def select(pattern: Pattern, page: Node, scope: Sequence[Element] | None = None)
     variables: dict[str, Any] = {} if scope is None else {"scope": scope}
     for heading in headings:
         test = test.replace(_SLOT, _column_test(heading, page, variables), 1)
-    start = "//" if scope is None else "$scope/descendant-or-self::"
+    start = "//" if scope is None else f"$scope/{_axis(pattern)}::"
     return cast(list[Element], _compiled(start + test)(page, **variables))
 
 
@@ -173,4 +184,4 @@ def source_xpath(source: Source, field: Field, records: Records | None, within: 
     """The elements that a field reads, over the whole page."""
     if field.inherited:
         return f"{records_xpath(records, within)}/preceding::{_node_test(source)}[1]"
-    return f"{span_xpath(records, within)}/descendant-or-self::{_node_test(source)}"
+    return f"{span_xpath(records, within)}/{_axis(source)}::{_node_test(source)}"

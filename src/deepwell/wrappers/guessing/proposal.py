@@ -74,7 +74,7 @@ def _wrapper_for(listing: Listing, sheet: Sheet) -> Wrapper | None:
     fields = []
     for name, column in zip(name_columns(columns), columns, strict=True):
         try:
-            fields.append(induce_field(_evidence(name, column, listing, scene), scene)[0])
+            fields.append(induce_field(_evidence(name, column, listing, scene), scene).field)
         except LearningError:
             continue  # No rule tells this column from its neighbours: it was a false alignment.
     if not fields:

@@ -121,20 +121,32 @@ def learn_cut(cases: Sequence[Case], others: Sequence[str]) -> tuple[float, Cut]
     """The cut that fits every case and suits the other texts best, with its cost."""
     others = others[:: len(others) // _MOST_OTHERS + 1]
     texts = [text for text, values in cases if values] + list(others)
-    looks = {_look(value) for _, values in cases for value in values}
+    filled = [case for case in cases if case[1]]
+    sizes = {len(value) for _, values in filled for value in values}
+
+    def looks(cut: Cut, text: str) -> tuple[object, ...]:
+        """Those of what comes before the value, of the value, and of what follows it."""
+        value = next(iter(apply_cut(cut, text)), "")
+        before, _, after = text.partition(value) if value else ("", "", "")
+        size = len(value) if len(sizes) == 1 and value.isdigit() else 0
+        return _look(before), (_look(value), size), _look(after)
 
     def cost(cut: Cut) -> float:
         rests = [rest for text in texts for rest in apply_cut(Cut(after=cut.after), text)]
         total = _delimiter_cost(cut.after, texts) + _delimiter_cost(cut.before, rests)
         if cut.shape:
-            total += (
-                (1.3 if "9" in cut.shape else 2.6) + 0.7 * (abs(cut.nth) - 1) + 0.05 * (cut.nth < 0)
-            )
+            total += 1.3 if "9" in cut.shape else 2.6
+            total += 0.7 * (abs(cut.nth) - 1) + 0.05 * (cut.nth < 0)
+        usual = [set(part) for part in zip(*(looks(cut, text) for text, _ in filled), strict=True)]
         for text in others:
-            found = apply_cut(cut, text)
-            unended = cut.before is not None and cut.before.text not in text
-            odd = len(looks) == 1 and any(_look(value) not in looks for value in found)
-            total += (6 * (not found) + 3 * unended + 3 * odd) / len(others)
+            if not apply_cut(cut, text):
+                total += 6 / len(others)
+            elif cut.before and cut.before.text not in text:
+                total += 3 / len(others)
+            else:
+                pairs = zip(looks(cut, text), usual, strict=True)
+                odd = sum(len(one) == 1 and look not in one for look, one in pairs)
+                total += 2 * odd / len(others)
         return total
 
     fitting = [

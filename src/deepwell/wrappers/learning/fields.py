@@ -76,11 +76,12 @@ class _Source:
             if (
                 evidence.repeated and not (evidence.inherited and value.text in values)
             ) or not values:
-                values.append(value.text)
+                values.append(place.text if place.attribute and place.whole else value.text)
         self.is_cut = any(
             [key_of(text)] != list(map(key_of, values)) for text, values in self.cases.values()
         )
         self.rejected = [p.spot for p in evidence.rejected if p.read == self.model.read]
+        self.itself = any(scene.unit_of(spot) is spot for spot in self.spots)
         self.nodes: list[Spot] = []
         self.doubts: dict[int, float] = {}
 
@@ -100,6 +101,7 @@ class _Source:
         source = Source(
             tag=self.tag,
             where=solution.rule,
+            itself=self.itself,
             read=model.read,
             attribute=model.attribute,
             until=model.until,
@@ -202,7 +204,7 @@ class _Source:
         if records is None or probe.level == ANY_LEVEL or probe.level < min(tops):
             return True
         step, shift = probe.trait[:2]
-        return bool(self.scene.is_run and "[" not in step) or not (shift or "[" in step)
+        return "[" not in step and (not shift or (self.scene.is_run and isinstance(shift, int)))
 
     def _task(self) -> Task:
         scene, evidence = self.scene, self.evidence
@@ -217,7 +219,10 @@ class _Source:
         for record in range(len(scene.spans)):
             if record % stride and record not in marked:
                 continue
-            inside = [spot for spot in scene.contents(record) if self.tag in ("*", spot.tag)]
+            outer = () if self.itself else scene.spans[record]
+            inside = [
+                s for s in scene.contents(record) if self.tag in ("*", s.tag) and s not in outer
+            ]
             if record in shown or record in lacking:
                 negatives += [
                     s for s in inside if s not in same and self._counts(s, record in lacking)

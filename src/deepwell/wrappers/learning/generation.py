@@ -77,7 +77,7 @@ def _attribute_tests(spot: Spot) -> Iterator[tuple[str, str, str]]:
         if name in ("href", "src"):
             for part in list(_LINK_PART.finditer(value[:100]))[:4]:
                 yield "starts_with", name, value[: part.end()]
-        if name in ("id", "href") and (stem := _STEM.match(value[:100])):
+        if name == "id" and (stem := _STEM.match(value[:100])):
             yield "starts_with", name, stem[0]
 
 
@@ -88,6 +88,7 @@ class Traits:
         self._own: dict[Spot, frozenset[Trait]] = {}
         self._near: dict[Spot, frozenset[Trait]] = {}
         self._captions: dict[Spot, list[tuple[str, str]]] = {}
+        self._openings: dict[Spot, frozenset[tuple[str, str]]] = {}
         self._landmarks: dict[Spot, dict[tuple[str, str], list[int]]] = {}
         self._headings: dict[Spot, list[str]] = {}
 
@@ -117,6 +118,26 @@ class Traits:
 
     def at(self, spot: Spot, level: int) -> frozenset[Trait]:
         return self.near(spot) if 0 <= level <= HIGHEST_TURN else self.own(spot)
+
+    def shown(
+        self, spot: Spot, level: int, wanted: set[Trait], open_ended: list[Trait]
+    ) -> set[Trait]:
+        """Which of the wanted traits hold. Those in `open_ended` may hold without being listed."""
+        found = wanted & self.at(spot, level)
+        for trait in open_ended:
+            if trait[4]:
+                holds = (spot.element.attr(trait[4]) or "").startswith(trait[5])
+            else:
+                large = spot.size > _LARGEST_CAPTION and trait[0] in ("*", spot.tag)
+                holds = large and trait[3::2] in self._opening(spot)
+            if holds:
+                found.add(trait)
+        return found
+
+    def _opening(self, spot: Spot) -> frozenset[tuple[str, str]]:
+        if spot not in self._openings:
+            self._openings[spot] = frozenset(_text_tests(spot.element.text))
+        return self._openings[spot]
 
     def captions(self, spot: Spot) -> list[tuple[str, str]]:
         if spot not in self._captions:
@@ -193,6 +214,12 @@ def _names_ancestor(trait: Trait) -> bool:
     return trait[3] in ("has_class", "value") or (not trait[3] and "[" not in trait[0])
 
 
+def _is_open_ended(trait: Trait) -> bool:
+    """Whether a trait is the stem of an id, or a text that a large element could start with."""
+    _, shift, down, test, attribute, _ = trait
+    return test in ("text", "starts_with") and attribute in ("", "id") and not (shift or down)
+
+
 def generate(examples: Iterable[tuple[Spot, int]], traits: Traits) -> dict[int, set[Trait]]:
     """The filters that hold for some example, by level. Each example says how far to climb."""
     found: dict[int, set[Trait]] = defaultdict(set)
@@ -217,9 +244,10 @@ def behaviours(
     level = 0
     while reached:
         parents: dict[Spot, int] = defaultdict(int)
+        open_ended = list(filter(_is_open_ended, wanted.get(level, ())))
         for spot, bits in reached.items():
             if level in wanted:
-                for trait in traits.at(spot, level) & wanted[level]:
+                for trait in traits.shown(spot, level, wanted[level], open_ended):
                     selected[level][trait] |= bits
             if spot.parent:
                 parents[spot.parent] |= bits

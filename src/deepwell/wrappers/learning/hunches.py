@@ -37,13 +37,23 @@ def _looks(text: str) -> tuple[object, ...]:
     return text[:60], shape_of(text[:30]), (digits > 0, digits * 4 > len(text)), len(text) > 50
 
 
-def _likeness(task: Task, looks: Sequence[tuple[object, ...]]) -> list[float]:
+def _likeness(task: Task, looks: Sequence[tuple[object, ...]], unmarked: int) -> list[float]:
     """For each node, the weighted share that each has of what all examples share."""
     weights: dict[int, float] = {}
     for probe, bits in task.behaviours.items():
-        if not task.positives & ~bits and bits != task.everything:
+        # What no other record has is an accident of the examples.
+        if not task.positives & ~bits and bits & unmarked and bits != task.everything:
             cost = cost_of(probe) + task.surcharges[probe]
             weights[bits] = max(weights.get(bits, 0), 1 / (0.5 + cost) ** 2)
+    alike = task.negatives
+    for bits in weights:
+        alike &= bits
+    for probe, bits in task.behaviours.items() if alike else ():
+        # Some counter-examples have all that the examples have, so what they add must count.
+        if bits & alike and not bits & task.positives:
+            weight = 1 / (1.5 + cost_of(probe) + task.surcharges[probe]) ** 2
+            rest = task.everything & ~bits
+            weights[rest] = max(weights.get(rest, 0), weight)
     scores = [0.0] * len(looks)
     for bits, weight in weights.items():
         for at in members(bits):
@@ -77,27 +87,33 @@ def add_hunches(
     for node, sign, text in zip(nodes, signs, texts, strict=True):
         turns[key := (scene.owner(node), sign)] += 1
         looks.append((*_looks(text), 0 if repeated else turns[key]))
-    scores = _likeness(task, looks)
+    scores = _likeness(task, looks, sum(open_records.values()))
     good = {signs[at] for at in members(task.positives)}
     bad = {signs[at] for at in members(task.negatives)}
     rival = max((scores[at] for at in members(task.negatives)), default=0.3)
     classes: dict[str, int] = defaultdict(int)
     doubts = {}
+    classes_of_examples = frozenset.intersection(
+        *(nodes[at].kind for at in members(task.positives))
+    )
 
     def belief(at: int) -> float:
         lead = (scores[at] - rival) / max(1 - rival, 0.05)
         if signs[at] in good and signs[at] not in bad:
             return 1 + scores[at]
-        return min(lead, 0) if signs[at] in bad and signs[at] not in good else lead
+        if signs[at] in good:
+            return lead
+        if signs[at] in bad or (repeated and classes_of_examples - nodes[at].kind):
+            return min(lead, 0)
+        return lead
 
     for bits in open_records.values():
         beliefs = {at: belief(at) for at in members(bits)}
         best = max(beliefs, key=lambda at: (beliefs[at], -at), default=-1)
         for at, strength in beliefs.items():
             if texts[at]:
-                doubts[at] = max(
-                    1 - 2.5 * abs(strength - 0.4), (strength > 1) * (1 - scores[at]) / 2
-                )
+                floor = (1 - scores[at]) / 5 if strength > 1 else 0.25 * (at == best)
+                doubts[at] = max(1 - 2.5 * abs(strength - 0.4), floor)
             if at == best or repeated:
                 verdict = "sure" if strength >= 0.5 else "fair" if strength > 0.1 else "wrong"
             else:

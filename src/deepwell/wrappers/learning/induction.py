@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
+from typing import NamedTuple
 
 from deepwell.errors import LearningError
 from deepwell.wrappers.learning.evidence import Evidence, FieldEvidence, Value, distance
@@ -41,11 +43,23 @@ def _confined(value: Value, field: FieldEvidence, scene: Scene) -> Value:
     return replace(value, places=places)
 
 
-def induce_field(evidence: FieldEvidence, scene: Scene) -> tuple[Field, dict[Spot, float]]:
-    """A field's pattern, and the learner's doubt about each node."""
+class InducedField(NamedTuple):
+    field: Field
+    score: float
+    """The cost of its rule and of the hunches that it breaks. Lower is better."""
+    doubts: dict[Spot, float]
+
+
+class Induced(NamedTuple):
+    records: Records | None
+    fields: tuple[Field, ...]
+    score: float
+
+
+def induce_field(evidence: FieldEvidence, scene: Scene) -> InducedField:
     if evidence.nested:
-        records, fields = induce(evidence.nested, scene.sheets, scene.traits, scene)
-        return Field(name=evidence.name, records=records, fields=fields), {}
+        records, fields, score = induce(evidence.nested, scene.sheets, scene.traits, scene)
+        return InducedField(Field(name=evidence.name, records=records, fields=fields), score, {})
     values = [_confined(value, evidence, scene) for value in evidence.values]
     learned = learn_field(replace(evidence, values=values), scene)
     field = Field(
@@ -54,12 +68,13 @@ def induce_field(evidence: FieldEvidence, scene: Scene) -> tuple[Field, dict[Spo
         inherited=evidence.inherited,
         sources=tuple(learned.sources),
     )
-    return field, learned.doubts
+    return InducedField(field, learned.score, learned.doubts)
 
 
 def induce(
     evidence: Evidence, sheets: Sequence[Sheet], traits: Traits, outer: Scene | None = None
-) -> tuple[Records | None, tuple[Field, ...]]:
+) -> Induced:
     records = learn_layout(evidence, sheets, traits, outer)
     scene = Scene(records, sheets, traits, outer)
-    return records, tuple(induce_field(field, scene)[0] for field in evidence.fields)
+    found = [induce_field(field, scene) for field in evidence.fields]
+    return Induced(records, tuple(one.field for one in found), fmean(one.score for one in found))

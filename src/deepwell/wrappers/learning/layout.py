@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 from statistics import median_low
 
 from deepwell.pages.tree import Text
 from deepwell.wrappers.learning.evidence import Evidence, FieldEvidence, Value, alignments, distance
 from deepwell.wrappers.learning.generation import Traits
-from deepwell.wrappers.learning.likeness import is_caption, is_heading, mirrors, outline
+from deepwell.wrappers.learning.likeness import is_caption, is_heading, mirrors, outline, overlap
 from deepwell.wrappers.learning.places import Place
 from deepwell.wrappers.learning.records import Units, learn_records, survey
 from deepwell.wrappers.learning.roots import find_roots
@@ -17,6 +17,7 @@ from deepwell.wrappers.learning.sheet import Sheet, Spot
 from deepwell.wrappers.patterns import Records
 
 _MOST_COMPARED = 8
+_LONGEST_BEAT = 6
 _LONGEST_RUN = 1000
 
 Placed = list[tuple[Spot, Spot]]
@@ -82,8 +83,11 @@ def _is_group_heading(pairs: Placed, roots: dict[Spot, Spot], units: Units) -> b
             part.rank < peer.rank < root.rank and not mirrors(peer, part, [spot]) for peer in peers
         ):
             return True
-        twins = sum(mirrors(other, part, [spot]) for other in root.siblings)
-        if twins < len(peers) * (1 if root.parent and is_heading(spot, root.parent) else 0.6):
+        twins = [other.rank for other in root.siblings if mirrors(other, part, [spot])]
+        steps = {later - earlier for earlier, later in pairwise(twins)}
+        is_run = len(twins) > 2 and len(steps) == 1 and max(steps) <= _LONGEST_BEAT
+        share = 1 if is_heading(spot, part.parent or part) else 0 if is_run else 0.6
+        if len(twins) < len(peers) * share:
             return True
     return False
 
@@ -128,7 +132,8 @@ def learn_layout(
         for pivot, start in starts.items():
             units.refused.update(start.siblings[start.rank + 1 : start.rank + 1 + lengths[pivot]])
         _thin_out(units, min(lengths.values()))
-    units.refused.update(_unit_like(spot, units) for spot in evidence.rejected)
+    if evidence.rejected:
+        _refuse(units, [_unit_like(spot, units) for spot in evidence.rejected])
     scope = [s for at in range(len(outer.spans)) for s in outer.contents(at)] if outer else None
     records = learn_records(units, traits, siblings, scope)
     if siblings:
@@ -138,6 +143,17 @@ def learn_layout(
             update={"siblings": min(max(siblings, usual - 1), _LONGEST_RUN)}
         )
     return records
+
+
+def _refuse(units: Units, rejected: list[Spot]) -> None:
+    """What is more like a rejected element than like an example is no longer likely."""
+    units.refused.update(rejected)
+    good = [outline(spot) for spot in islice(units.examples, _MOST_COMPARED)]
+    bad = [outline(spot) for spot in rejected]
+    for spot in list(units.likely):
+        own = outline(spot)
+        if max(overlap(own, one) for one in bad) > max(overlap(own, one) for one in good):
+            units.likely.discard(spot)
 
 
 def _surroundings(spot: Spot) -> frozenset[object]:

@@ -56,16 +56,19 @@ def _check_present(sample: Sample) -> None:
 
 def _likely_heading(sample: Sample, texts: Mapping[str, str]) -> str | None:
     """The field whose like is far rarer on the page than the others': it spans several records."""
-    counts = {}
+    counts, unlinked = {}, set()
     for name, text in texts.items():
         if places := sample.finder.places(text, most=2):
             spot = min(places, key=lambda place: place.cost).spot
+            if all(outer.tag != "a" for outer in spot.lineage()):
+                unlinked.add(name)
             counts[name] = sum(same_kind(spot, twin) for twin in spot.sheet.by_path[spot.path])
     ranked = sorted(counts, key=lambda name: counts[name])
-    return ranked[0] if ranked[1:] and counts[ranked[0]] < 0.7 * counts[ranked[1]] else None
+    rare = ranked[1:] and counts[ranked[0]] < 0.7 * counts[ranked[1]]
+    return ranked[0] if rare and ranked[0] in unlinked else None
 
 
-def _pivot_texts(samples: Sequence[Sample]) -> list[tuple[str, str]]:
+def _pivot_texts(samples: Sequence[Sample], attempt: int) -> list[tuple[str, str]]:
     """For each record, the field and value that pin it down best."""
     firsts: list[dict[str, str]] = [{} for _ in samples]
     for sample, first in zip(samples, firsts, strict=True):
@@ -86,6 +89,8 @@ def _pivot_texts(samples: Sequence[Sample]) -> list[tuple[str, str]]:
         return -distinct, listed, spread + 3 * (name == heading)
 
     ranked = sorted(dict.fromkeys(name for first in firsts for name in first), key=weakness)
+    turn = attempt % len(ranked)
+    ranked = ranked[turn:] + ranked[:turn]
     return [next((name, first[name]) for name in ranked if name in first) for first in firsts]
 
 
@@ -107,8 +112,8 @@ def _pivot_choices(sample: Sample, pivot: tuple[str, str]) -> list[Place]:
     return sorted(choices, key=lambda place: place.cost)
 
 
-def _pivots(samples: Sequence[Sample]) -> list[Place]:
-    pivots = _pivot_texts(samples)
+def _pivots(samples: Sequence[Sample], attempt: int) -> list[Place]:
+    pivots = _pivot_texts(samples, attempt)
     choices = [_pivot_choices(s, pivot) for s, pivot in zip(samples, pivots, strict=True)]
 
     def follow(seed: Place) -> tuple[float, list[Place]]:
@@ -135,10 +140,11 @@ def _step_cost(last: Spot, spot: Spot) -> float:
     return 0.5 * (spot.index < last.index) + 0.1 * distance(last, spot) + 1e-5 * spot.index
 
 
-def locate(samples: Sequence[Sample]) -> Evidence:
+def locate(samples: Sequence[Sample], attempt: int = 0) -> Evidence:
+    """Each further attempt takes the next best field for the pivot."""
     for sample in samples:
         _check_present(sample)
-    pivots = [place.spot for place in _pivots(samples)]
+    pivots = [place.spot for place in _pivots(samples, attempt)]
     fields = []
     for name in dict.fromkeys(name for sample in samples for name in sample.record):
         field = FieldEvidence(name)

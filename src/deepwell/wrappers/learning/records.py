@@ -15,6 +15,7 @@ from deepwell.wrappers.learning.generation import (
 )
 from deepwell.wrappers.learning.likeness import (
     counterparts,
+    is_caption,
     is_header,
     outline,
     overlap,
@@ -51,6 +52,8 @@ def survey(examples: dict[Spot, list[Spot]], sheets: Sequence[Sheet]) -> Units:
     tags = {unit.tag for unit in examples}
     lists = {unit.parent for unit in examples}
     is_chain = _is_chain(list(examples))
+    captions = {unit.text if is_caption(unit) else "" for unit in examples}
+    caption = captions.pop() if len(captions) == 1 else ""
     for spot in (spot for sheet in sheets for spot in sheet.spots if spot.tag in tags):
         beside = spot.parent in lists or (is_chain and spot.parent in units.likely)
         related = [
@@ -58,7 +61,7 @@ def survey(examples: dict[Spot, list[Spot]], sheets: Sequence[Sheet]) -> Units:
             for model in models
             if beside or _is_cousin(spot, model[0]) or spot.kind & model[0].kind
         ]
-        if not related:
+        if not related or (caption and spot.text != caption):
             continue
         if is_header(spot, models[0][0]):
             units.refused.add(spot)
@@ -76,7 +79,7 @@ def survey(examples: dict[Spot, list[Spot]], sheets: Sequence[Sheet]) -> Units:
             kindred = any(same_kind(spot, unit) for unit in examples)
             if filled and likeness >= (0.3 if kindred else 0.55):
                 units.likely.add(spot)
-            elif kindred or likeness >= 0.55:
+            elif (kindred and (spot.kind or likeness >= 0.3)) or likeness >= 0.55:
                 units.possible.add(spot)
             elif not filled:
                 units.hollow.add(spot)
@@ -102,7 +105,9 @@ def _is_cousin(spot: Spot, unit: Spot) -> bool:
     if spot.sheet is unit.sheet:
         return same_setting(spot, unit)
     pairs = zip(spot.lineage(), unit.lineage(), strict=False)
-    return spot.depth == unit.depth and all(same_kind(a, b) for a, b in list(pairs)[1:5])
+    if spot.kind & unit.kind:
+        return all(same_kind(a, b) for a, b in islice(pairs, 1, 2))
+    return spot.depth == unit.depth and all(same_kind(a, b) for a, b in islice(pairs, 1, 5))
 
 
 def _share_filled(spot: Spot, unit: Spot, nodes: Sequence[Spot]) -> float:

@@ -267,7 +267,7 @@ class Lesson:
         scene, model = self._scenes(state, path)[-1], evidence.values[0].places[0].spot
         try:
             doubts = dict(
-                state.doubts[path] if path in state.doubts else induce_field(evidence, scene)[1]
+                state.doubts[path] if path in state.doubts else induce_field(evidence, scene).doubts
             )
         except LearningError:
             doubts = {}  # A hand-written rule may be beyond the learner.

@@ -118,8 +118,9 @@ def nearest_pivot(spot: Spot, pivots: Sequence[Spot]) -> Spot | None:
     if not near:
         return None
     # Between two records, it leads the later one if its like also leads the first.
+    top, first = spot.meet(near[0]), near[0].at_depth(closest + 1)
     leads = any(
-        same_kind(spot, twin) and spot.meet(near[0]).index < twin.index < near[0].index
+        same_kind(spot, twin) and top.index < twin.index < first.index
         for twin in spot.sheet.by_path[spot.path]
     )
     before = [pivot for pivot in near if pivot.index <= spot.index]
@@ -138,6 +139,8 @@ def _values(field: Field, scene: Scene) -> dict[int, list[tuple[str, Place]]]:
             for element in select(source, sheet.page.document)
         ]
         for place in places:
+            if not source.itself and scene.unit_of(place.spot) is place.spot:
+                continue
             record = scene.record_after(place.spot) if field.inherited else scene.owner(place.spot)
             if record is not None and (texts := apply_cut(source.cut, place.text)):
                 if field.inherited:
@@ -175,7 +178,10 @@ def seeds(
         taught = {key_of(str(one.get(field.name))) for one in remembered}
         own = [at for at, found in values.items() if key_of(found[0][0]) in taught][: len(taught)]
         makes = {signature(found[0][1].spot, scene): at for at, found in reversed(values.items())}
-        for record in list(dict.fromkeys([*own, *list(values)[:2], *makes.values()]))[:_MOST_SEEDS]:
+        own = own or list(values)[:2]
+        for at in own:
+            makes.pop(signature(values[at][0][1].spot, scene), None)
+        for record in [*own, *makes.values()][:_MOST_SEEDS]:
             for text, place in values[record]:
                 yield Mark(path, "is", place.spot.element, text, (place,), pivots(record), True)
         bare = [at for at in range(len(scene.spans)) if at not in values and not field.inherited]

@@ -9,6 +9,7 @@ from deepwell.wrappers.learning.evidence import Evidence, FieldEvidence, Value
 from deepwell.wrappers.learning.generation import Traits
 from deepwell.wrappers.learning.induction import induce_field
 from deepwell.wrappers.learning.layout import learn_layout
+from deepwell.wrappers.learning.likeness import outline, overlap
 from deepwell.wrappers.learning.places import Place
 from deepwell.wrappers.learning.scene import Scene
 from deepwell.wrappers.learning.sheet import Sheet, Spot
@@ -142,7 +143,9 @@ def pivots_for(state: State, path: FieldPath, spot: Spot, scenes: list[Scene]) -
         if current and current.inherited and depth == len(path) - 1:
             record = scene.record_after(spot)
             pivots.append(spot if record is None else by_record.get(record, scene.spans[record][0]))
-        elif record is not None:
+        elif record is not None and (
+            is_old or record in by_record or _is_like_known(scene, record, known)
+        ):
             # A second value of a lone field says that this "record" holds two.
             splits = is_old and state.names_in(level) == [path[-1]] and depth == len(path) - 1
             again = (
@@ -157,6 +160,18 @@ def pivots_for(state: State, path: FieldPath, spot: Spot, scenes: list[Scene]) -
             apart = is_old or _is_in_missed_record(spot, scene)
             pivots.append(spot if apart else nearest_pivot(spot, ordered) or spot)
     return (*pivots, *[spot] * (len(path) - len(pivots)))
+
+
+def _is_like_known(scene: Scene, record: int, pivots: Sequence[Spot]) -> bool:
+    """False for the second row of a record that has so far passed for a record of its own."""
+    start = scene.spans[record][0]
+    units = [unit for pivot in pivots if (unit := scene.unit_of(pivot))]
+    return not units or any(
+        u.kind & start.kind
+        or overlap(outline(u), outline(start)) >= 0.75
+        or u.tag not in ("tr", "p", "div")
+        for u in units
+    )
 
 
 def _is_in_missed_record(spot: Spot, scene: Scene) -> bool:
@@ -239,7 +254,10 @@ class Relearning:
         scene = Scene(old.records, self.sheets, self.traits, outer) if old else None
         evidence.rejected = self._rejected(level, evidence, scene)
         rejected = frozenset(evidence.rejected)
-        if not (old and scene and old.rejected == rejected and _covers(scene, evidence)):
+        # A new field tells more of what a record is, unless the records came ready-made.
+        grew = any(not one.sources for path, one in self.fields.items() if path[:-1] == level)
+        grew = grew and not any(mark.seeded for mark in self.state.marks)
+        if grew or not (old and scene and old.rejected == rejected and _covers(scene, evidence)):
             records = learn_layout(evidence, self.sheets, self.traits, outer)
             moved = moved or not old or records != old.records
             self.levels[level] = Level(records, rejected)
@@ -249,7 +267,7 @@ class Relearning:
             if one.nested:
                 self._level(path, scene, changed, moved=moved)
             elif path == changed or (moved and path in self.doubts):
-                learned, self.doubts[path] = induce_field(one, scene)
+                learned, _, self.doubts[path] = induce_field(one, scene)
                 update = {
                     key: getattr(learned, key) for key in ("sources", "repeated", "inherited")
                 }

@@ -1,0 +1,75 @@
+import pytest
+
+from deepwell.wrappers import guess
+from tests.wrappers.books import BOOKS, CARDS, LAYOUTS, TABLE, listing, page
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_guess_finds_each_value_and_holds_on_later_pages(layout):
+    draw = LAYOUTS[layout]
+    wrapper = guess(draw(BOOKS[:6]))
+    for books in BOOKS, BOOKS[7:8], []:
+        found = wrapper.extract(draw(books))
+        texts = [{value for key, value in record.items() if key != "link"} for record in found]
+        assert texts == [set(book.values()) for book in books]
+
+
+@pytest.mark.parametrize("layout", ["cards", "table", "table made of divs", "a table each"])
+def test_names_come_from_headings_captions_and_classes(layout):
+    shown = LAYOUTS[layout](BOOKS)
+    assert guess(shown).extract(shown)[0] == BOOKS[0] | {"link": "https://books.example/book/1965"}
+
+
+def test_names_come_from_microdata():
+    row = "<li><a itemprop=name href=/{year}>{title}</a> <span itemprop=datePublished>{year}</span> <i>{author}</i>"
+    assert guess(listing(row, "<ul>", "</ul>")(BOOKS)).field_names[:2] == ["name", "date_published"]
+
+
+@pytest.mark.parametrize("draw", [CARDS, TABLE])
+def test_one_result_is_found_where_the_markup_is_plain(draw):
+    assert len(guess(draw(BOOKS[:1])).extract(draw(BOOKS))) == len(BOOKS)
+
+
+def test_an_empty_column_of_a_table_is_kept():
+    wrapper = guess(TABLE([book | {"author": ""} for book in BOOKS]))
+    assert wrapper.extract(TABLE(BOOKS))[0]["author"] == "Frank Herbert"
+
+
+def test_group_headings_become_a_field_and_no_record():
+    item = "<li><a href=/{year}>{title}</a> <span>{author}</span>"
+    shelves = {"Old": BOOKS[:1], "New": BOOKS[1:5], "Lost": BOOKS[5:]}
+    shown = page(
+        "".join(
+            f"<section><h2>{name}</h2><ul>{''.join(item.format(**b) for b in books)}</ul></section>"
+            for name, books in shelves.items()
+        )
+    )
+    groups = [record["group"] for record in guess(shown).extract(shown)]
+    assert groups == [name for name, books in shelves.items() for _ in books]
+
+
+def test_menus_facets_forms_and_footers_are_not_a_list():
+    facets = "".join(
+        f"<li><a href=?a={n}>{b['author']}</a> <span>({n})</span>" for n, b in enumerate(BOOKS)
+    )
+    form = "".join(f"<tr><td>Field {n}<td><input name=a{n}><td><input type=radio>" for n in "abcde")
+    shown = page(
+        f"<ul>{facets}</ul><table><tr><th>Field<th>Value<th>Sort{form}</table><p>Sorry.</p>"
+    )
+    assert guess(shown) is None
+    assert guess(TABLE([])) is None
+
+
+def test_what_stood_on_the_search_page_is_furniture():
+    def column(name, books):
+        return (
+            f"<div class={name}>"
+            + "".join("<div><a href=/>{title}</a><p>{author}</p></div>".format(**b) for b in books)
+            + "</div>"
+        )
+
+    before = page(column("picks", BOOKS[2:7]))
+    found = column("found", [BOOKS[1], BOOKS[7], BOOKS[1] | {"title": "Sanditon"}])
+    after = page(column("picks", BOOKS[2:7]) + found)
+    assert guess(after, unlike=before, words=["austen"]).extract(after)[0]["title"] == "Emma"
+    assert guess(before, unlike=before, words=["austen"]) is None
