@@ -96,7 +96,8 @@ def changed(page, wrapper, change):
 
 
 def rows(records, names):
-    return [tuple(letters(record.get(name)) for name in names) for record in records]
+    cells = (tuple(letters(record.get(name)) for name in names) for record in records)
+    return [row for row in cells if any(row)]
 
 
 def agreement(found, wanted):
@@ -111,17 +112,16 @@ def trial(wrapper, profile, pages, change):
     """survived, flagged (and not repaired), repaired, misrepaired or silent; and if it holds."""
     names = wrapper.field_names
     new = [changed(page, wrapper, change) for page in pages]
-    gone = change is remove_field and letters(wrapper.extract(new[0])) != letters(
-        wrapper.extract(pages[0])
-    )
+    gone = change is remove_field and wrapper.extract(new[0]) != wrapper.extract(pages[0])
     kept = names[:-1] if gone else names
     truth = [rows(wrapper.extract(page), kept) for page in pages]
 
     def is_right(candidate):
         records = candidate.extract(new[0])
-        return rows(records, kept) == truth[0] and not (
-            gone and any(r.get(names[-1]) for r in records)
-        )
+        # A removed field may be empty or, if the page has it elsewhere, right. Nothing else.
+        wanted = set(rows(wrapper.extract(pages[0]), names))
+        whole = [row for row in rows(records, names) if row[-1]]
+        return rows(records, kept) == truth[0] and wanted.issuperset(whole)
 
     def holds(candidate):
         found = [row for page in new[1:] for row in rows(candidate.extract(page), kept)]
@@ -158,7 +158,11 @@ def main():
         None,
         options.every,
     ):
-        wrapper = learn(site / "examples.json")
+        try:
+            wrapper = learn(site / "examples.json")
+        except DeepwellError as error:
+            print(f"{site.name} is left out: {error}")
+            continue
         pages = [read_file(path) for path in sorted(site.glob("*.html"))]
         readings = [read(View(page), wrapper) for page in pages]
         profile = profile_of(readings[0])

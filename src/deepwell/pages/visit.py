@@ -96,13 +96,15 @@ class Visit:
         # A POST that may have arrived is never sent again.
         repeatable = request.method in ("GET", "HEAD")
         pauses = iter(() if asset else _BACK_OFF_SECONDS)
+        # Made before the turn is taken, or the first requests would leave late and together.
+        client = self.web.client
         while True:
             while wait := self.web.pacer.take(place_of(url), gap):
                 time.sleep(wait)
             pause = next(pauses, None)
             try:
                 reply = wire.exchange(
-                    self.web.client,
+                    client,
                     request,
                     cookies,
                     lambda peer: self._boundary.check_peer(url, peer),

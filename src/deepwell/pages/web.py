@@ -56,15 +56,16 @@ class Web:
         self._transport = transport
         self._client: httpx2.Client | None = None
         self._browser: Browser | None = None
+        self._connecting = threading.Lock()
         self._starting = threading.Lock()
 
     @property
     def client(self) -> "httpx2.Client":
         from deepwell.pages.wire import new_client
 
-        if not self._client:
-            self._client = new_client(self._transport)
-        return self._client
+        with self._connecting:
+            self._client = self._client or new_client(self._transport)
+            return self._client
 
     @property
     def browser(self) -> "Browser":

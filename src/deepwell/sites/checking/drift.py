@@ -6,7 +6,7 @@ from math import comb
 
 from deepwell.records import Record
 from deepwell.sites.checking.profile import FieldProfile, Profile, describe, kind_of
-from deepwell.sites.checking.remembered import Memory, letters
+from deepwell.sites.checking.remembered import Memory, is_misread, letters
 from deepwell.sites.reading import Reading
 
 # A difference counts when chance alone would bring it less often than this.
@@ -103,31 +103,28 @@ def _moved(name: str, now: FieldProfile, fields: Mapping[str, FieldProfile]) -> 
 
 
 def _misread(profile: Profile, reading: Reading) -> Iterator[str]:
-    """A site's data changes. But a value that is still on the page should still be read."""
+    """Holds the probe's records against the samples that the page still has."""
     memory = Memory(profile, reading.view.page)
-    pairs = memory.pairs(reading.records)
-    if missed := [sample for sample, record in pairs if record is None]:
-        yield f"The page has records that are no longer read, such as {memory.name(missed[0])!r}."
+    sightings, records = memory.sightings(reading.records), reading.records
+    if missed := [memory.name(sample) for sample, at in sightings if at is None]:
+        yield f"The page has records that are no longer read, such as {missed[0]!r}."
         return
-    for name in profile.fields:
-        if wrong := [pair for pair in pairs if memory.misreads(name, *pair)]:
-            sample, record = wrong[0]
-            assert record
-            yield f"The field '{name}' gives {record[name]!r} where the page has {sample[name]!r}."
-    if len(pairs) == len(profile.samples) and (strays := _strays(profile, reading.records, pairs)):
-        yield f"Something that is no record is now read as one: {strays[0]}."
-
-
-def _strays(
-    profile: Profile, records: list[Record], pairs: list[tuple[Record, Record | None]]
-) -> list[Record]:
-    """With every sample in place, the extra records that lack what all records had."""
-    required = [name for name, field in profile.fields.items() if "empty" not in field.kinds]
-    known = {id(record) for _, record in pairs}
-    return [
-        {name: value for name, value in record.items() if value}
-        for record in records
-        if len(records) > profile.page_size
-        and id(record) not in known
-        and any(kind_of(record.get(name)) == "empty" for name in required)
-    ]
+    found = [(sample, at) for sample, at in sightings if at is not None]
+    for name in filter(records[0].__contains__, profile.fields):
+        had = [(sample, at) for sample, at in found if sample.get(name)]
+        changed = [(s, at) for s, at in had if letters(s[name]) != letters(records[at][name])]
+        emptied = [pair for pair in changed if not records[pair[1]][name]]
+        wrong = [(sample, at) for sample, at in changed if is_misread(name, sample, reading, at)]
+        # Data changes a record here and there, or to new values. It rarely vanishes all at once.
+        if wrong or len(emptied) >= min(max(2, len(had) / 3), max(len(had), 1)):
+            sample, at = (wrong or emptied)[0]
+            yield f"The field '{name}' gives {records[at][name]!r} where it gave {sample[name]!r}."
+        elif (
+            memory.is_mostly_there
+            and profile.fields[name].filled > 1
+            and not any(r[name] for r in records)
+        ):
+            yield f"The field '{name}' is now empty."
+    if strays := memory.strays(reading, sightings):
+        values = ", ".join(str(value) for value in records[strays[0]].values() if value)
+        yield f"Something that is no record is now read as one: {values[:100]!r}."

@@ -12,7 +12,7 @@ from deepwell.pages.tree import Element, Node
 from deepwell.records import Record
 from deepwell.sites.reading import Reading
 
-_SAMPLES = 30
+_SAMPLES = 50
 _MOST_WORDS_OF_AN_ENUM = 12
 _DATES = r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d? \w{3,9}\.?,? \d{4}|\w{3,9}\.? \d\d?\w{0,2},? \d{4}"
 _KINDS = (

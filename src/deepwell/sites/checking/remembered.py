@@ -7,11 +7,16 @@ from functools import cached_property
 
 from deepwell.pages.page import Page, is_url
 from deepwell.pages.text import text_of
+from deepwell.pages.tree import Element, Node
 from deepwell.records import Record
 from deepwell.sites.checking.profile import Profile
+from deepwell.sites.reading import Reading
 
 # Shorter values turn up on any page by chance.
 _DISTINCTIVE_LETTERS = 8
+_MOST = 0.7
+
+Sighting = tuple[Record, int | None]
 
 
 def letters(value: object) -> str:
@@ -27,9 +32,10 @@ def letters(value: object) -> str:
 class Memory:
     def __init__(self, profile: Profile, page: Page) -> None:
         self._page = page
-        self._all: list[Record] = [dict(sample) for sample in profile.samples]
+        self._profile = profile
+        self.samples: list[Record] = [dict(sample) for sample in profile.samples]
         self._copies = Counter(
-            letters(v) for sample in self._all for v in {*map(letters, sample.values())}
+            letters(v) for sample in self.samples for v in {*map(letters, sample.values())}
         )
 
     @cached_property
@@ -68,7 +74,7 @@ class Memory:
         """The samples that the page still shows."""
         return [
             sample
-            for sample in self._all
+            for sample in self.samples
             if (marks := [mark for mark in self._marks(sample) if letters(mark) in self._text])
             and sum(len(letters(mark)) for mark in marks) >= _DISTINCTIVE_LETTERS
             and (
@@ -77,24 +83,69 @@ class Memory:
             )
         ]
 
-    def pairs(self, records: Sequence[Record]) -> list[tuple[Record, Record | None]]:
-        """Each present sample, with the record that shares the most of its own values."""
+    def sightings(self, records: Sequence[Record]) -> list[Sighting]:
+        """Each present sample, and the record that shares the most of its own values."""
         held = [set(map(letters, record.values())) for record in records]
-        pairs: list[tuple[Record, Record | None]] = []
+        found: list[Sighting] = []
         for sample in self.present:
             marks, rest = [*map(letters, self._marks(sample))], [*map(letters, sample.values())]
             fits = [(sum(len(m) for m in marks if m in h), sum(v in h for v in rest)) for h in held]
             best = max(fits, default=(0, 0))
-            pairs.append((sample, records[fits.index(best)] if best[0] else None))
-        return pairs
+            found.append((sample, fits.index(best) if best[0] else None))
+        # If none has moved, the samples with no value of their own are known by their place.
+        unmoved = all(at is not None and self.samples[at : at + 1] == [s] for s, at in found)
+        if found and unmoved and len(records) == self._profile.page_size:
+            plain = [(s, at) for at, s in enumerate(self.samples) if s not in self.present]
+            found += [(s, at) for s, at in plain if all(self.on_page(v) for v in self._marks(s))]
+        return found
 
-    def misreads(self, name: str, sample: Record, record: Record | None) -> bool:
-        """Whether the record differs from the sample though the sample's value is still there."""
-        if not record or name not in record or letters(sample.get(name)) == letters(record[name]):
-            return False
-        was = sample.get(name)
-        others = {letters(value) for key, value in sample.items() if key != name and value}
-        if letters(record[name]) in others:
-            return True
-        own = self._copies[letters(was)] == 1 and len(letters(was)) >= _DISTINCTIVE_LETTERS
-        return own and self.on_page(was)
+    @property
+    def is_mostly_there(self) -> bool:
+        return len(self.present) >= _MOST * len(self.samples)
+
+    def strays(self, reading: Reading, sightings: Sequence[Sighting]) -> list[int]:
+        """In a list that has grown, the records that are built unlike all the remembered ones."""
+        profile, known = self._profile, [at for _, at in sightings if at is not None]
+        if len(reading.records) <= profile.page_size or not known:
+            return []
+        required = [name for name, field in profile.fields.items() if "empty" not in field.kinds]
+        shapes = [{name for name, value in record.items() if value} for record in reading.records]
+        markups = [_markup(span[0]) for span in reading.spans]
+        usual, remembered = (
+            {markups[at] for at in known},
+            [{k for k, v in s.items() if v} for s in self.samples],
+        )
+        lineages = [set(reading.spans[at][0].ancestors) for at in known]
+        home = set.intersection(*lineages) if len(known) >= _MOST * profile.page_size > 1 else set()
+        return [
+            at
+            for at, record in enumerate(reading.records)
+            if at not in known
+            and not any(
+                letters(record) == letters({k: s.get(k) for k in record}) for s in self.samples
+            )
+            and (
+                not home.issubset(reading.spans[at][0].ancestors)
+                or any(name in record and name not in shapes[at] for name in required)
+                or (markups[at] not in usual and (len(usual) <= 2 or shapes[at] not in remembered))
+            )
+        ]
+
+
+def _markup(node: Node) -> tuple[str, str]:
+    return (node.tag, node.attr("class") or "") if isinstance(node, Element) else ("", "")
+
+
+def is_misread(name: str, sample: Record, reading: Reading, at: int) -> bool:
+    """A site's data changes. But a value that its record still shows should still be read."""
+    was, now = letters(sample.get(name)), letters(reading.records[at].get(name))
+    if was == now:
+        return False
+    others = {letters(value) for key, value in sample.items() if key != name}
+    if now and now in others and len(now) > 2:
+        return True
+    rest = letters(" ".join(map(text_of, reading.spans[at])))
+    for other, value in reading.records[at].items():
+        if letters(value) == letters(sample.get(other)):
+            rest = rest.replace(letters(value), " ", 1)
+    return (len(was) > 2 or (bool(was) and not now)) and was in rest and was not in now

@@ -1,18 +1,20 @@
 """Learns a wrapper anew from the values that a profile remembers."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from deepwell.errors import DeepwellError, LearningError
 from deepwell.pages.page import Page, is_url
+from deepwell.pages.tree import Node
 from deepwell.records import Record
 from deepwell.sites.checking.profile import FieldProfile, Profile, describe
-from deepwell.sites.checking.remembered import Memory, letters
+from deepwell.sites.checking.remembered import Memory, is_misread, letters
 from deepwell.sites.reading import as_text, read
 from deepwell.sites.view import View
-from deepwell.wrappers import Example, Wrapper, guess, learn
+from deepwell.wrappers import Example, Lesson, Wrapper, guess, learn
 
-_CORRECTIONS = 5
+_CORRECTIONS = 6
 _STARTS = 3
 # The share of remembered values that a field must give again. A site's data does change.
 _VERIFIED = 0.8
@@ -27,59 +29,58 @@ class Relearned:
     """How many remembered records it gives again."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Trial:
+    """A wrapper, and where it departs from the remembered records."""
+
     wrapper: Wrapper
-    missed: list[Record]
-    wrong: dict[str, list[Record]]
-    surplus: int
+    strays: list[Node]
+    seen: list[Record] = field(default_factory=list)
+    missed: list[Record] = field(default_factory=list)
+    differing: dict[str, list[Record]] = field(default_factory=dict)
+    misread: set[str] = field(default_factory=set)
+    """The fields that differ where the data has not changed."""
 
     @property
-    def faults(self) -> tuple[int, int, int]:
-        return len(self.missed), sum(map(len, self.wrong.values())), self.surplus
+    def faults(self) -> tuple[int, int, float]:
+        differences = sum(map(len, self.differing.values())) / (len(self.seen) or 1)
+        return len(self.missed) + len(self.strays), len(self.misread), differences
+
+    def verifies(self, name: str) -> bool:
+        filled = sum(bool(lesson.get(name)) for lesson in self.seen)
+        agrees = len(self.differing.get(name, ())) <= (1 - _VERIFIED) * filled
+        return (
+            name in self.wrapper.field_names and name not in self.misread and filled > 0 and agrees
+        )
 
 
 def relearn(old: Wrapper, profile: Profile, page: Page) -> Relearned:
     memory = Memory(profile, page)
-    samples = memory.present
-    if len(samples) < min(2, len(profile.samples)):
+    if len(memory.present) < min(2, len(profile.samples)):
         raise LearningError("The remembered records are not on the page.")
-    names = [name for name in old.field_names if _still_shown(name, samples, memory)]
-    lessons = [
-        {name: sample[name] for name in names if not sample[name] or memory.on_page(sample[name])}
-        | borrowed
-        for sample, borrowed in zip(
-            samples, _borrowed(old, profile, memory, page, names), strict=True
-        )
-    ]
-    trials = [_tried(as_text(old), memory, lessons, profile, page)]
-    for trial in _trials(memory, lessons, profile, page):
-        trials.append(trial)
-        if trial.faults == (0, 0, 0):
+    teacher = _Teacher(old, profile, memory, page)
+    best = teacher.tried(as_text(old))
+    # A field that no sample has cannot be taught, but its rule stands if all the others do.
+    unseen = [name for name in old.field_names if not any(s.get(name) for s in profile.samples)]
+    for trial in teacher.trials() if any(best.faults) else ():
+        best, unseen = min(best, trial, key=lambda each: each.faults), []
+        if not any(best.faults):
             break
-    best = min(reversed(trials), key=lambda trial: trial.faults)
-    if len(best.missed) > (1 - _VERIFIED) * len(samples):
-        raise LearningError("No rule finds the remembered records on the page.")
-    verified = [
-        name
-        for name in old.field_names
-        if name in best.wrapper.field_names
-        and (taught := [lesson for lesson in lessons if lesson.get(name)])
-        and len(best.wrong.get(name, ())) <= (1 - _VERIFIED) * max(len(taught), 1)
-    ]
+    if best.missed or best.strays:
+        raise LearningError("No rule finds just the remembered records on the page.")
+    verified = [name for name in old.field_names if best.verifies(name)]
     if not verified:
         raise LearningError("No field gives its remembered values again.")
-    lost = [name for name in old.field_names if name not in verified]
-    return Relearned(typed_like(old, best.wrapper, verified), lost, len(samples) - len(best.missed))
+    lost = [name for name in old.field_names if name not in verified + unseen]
+    return Relearned(typed_like(old, best.wrapper, verified + unseen), lost, len(best.seen))
 
 
 def typed_like(old: Wrapper, new: Wrapper, names: Sequence[str]) -> Wrapper:
     """The named fields of the new wrapper, with the order and types that the old one had."""
-    fields = {field.name: field for field in new.fields}
+    fields = {each.name: each for each in new.fields}
+    typing = {"type", "decimal", "date_order"}
     kept = tuple(
-        fields[was.name].model_copy(
-            update=was.model_dump(include={"type", "decimal", "date_order"})
-        )
+        fields[was.name].model_copy(update=was.model_dump(include=typing))
         for was in old.fields
         if was.name in names
     )
@@ -87,104 +88,108 @@ def typed_like(old: Wrapper, new: Wrapper, names: Sequence[str]) -> Wrapper:
     return new.model_copy(update={"fields": kept, "examples": examples})
 
 
-def _still_shown(name: str, samples: Sequence[Record], memory: Memory) -> bool:
-    values = [sample[name] for sample in samples if sample.get(name)]
-    return bool(values) and sum(map(memory.on_page, values)) >= _VERIFIED * len(values)
+class _Teacher:
+    """Teaches as a user would: two records, and then whichever one comes out wrong."""
 
+    def __init__(self, old: Wrapper, profile: Profile, memory: Memory, page: Page) -> None:
+        self._memory = memory
+        self._page = page
+        self._shown = [name for name in old.field_names if self._is_still_shown(name)]
+        self._today: dict[int, Record] = {}
+        moved_on = {
+            n: f for n, f in profile.fields.items() if n in old.field_names and n not in self._shown
+        }
+        for wrapper in (guess(page), as_text(old)) if moved_on else ():
+            self._borrow(wrapper, moved_on)
 
-def _borrowed(
-    old: Wrapper, profile: Profile, memory: Memory, page: Page, shown: Sequence[str]
-) -> list[Record]:
-    """Today's values of the fields whose values move on, such as "2 hours ago".
+    def _is_still_shown(self, name: str) -> bool:
+        values = [sample[name] for sample in self._memory.samples if sample.get(name)]
+        present = [sample[name] for sample in self._memory.present if sample.get(name)] or values
+        return bool(present) and sum(map(self._memory.on_page, present)) >= _VERIFIED * len(present)
 
-    They come from the column that has the field's heading or markup, and its kind of value.
-    """
-    borrowed: list[Record] = [{} for _ in memory.present]
-    wanted = [name for name in old.field_names if name not in shown and name in profile.fields]
-    for wrapper in (guess(page), as_text(old)) if wanted else ():
-        reading = read(View(page), wrapper)
-        if not reading.records:
-            continue
-        pairs, columns = memory.pairs(reading.records), describe(reading)
-        for name in wanted:
-            twins = [
-                column for column, now in columns.items() if _is_twin(profile.fields[name], now)
-            ]
-            for values, (sample, record) in zip(borrowed, pairs, strict=True):
-                others = {letters(sample[other]) for other in shown}
-                if record and len(twins) == 1 and letters(record[twins[0]]) not in others:
-                    values.setdefault(name, record[twins[0]])
-    return borrowed
+    def _borrow(self, wrapper: Wrapper | None, fields: dict[str, FieldProfile]) -> None:
+        """Some values move on, as "2 hours ago" does. Take today's from the same column."""
+        reading = read(View(self._page), wrapper)
+        columns = describe(reading) if reading.records else {}
+        for name, saved in fields.items():
+            twins = [column for column, now in columns.items() if _is_twin(saved, now)]
+            for sample, at in self._memory.sightings(reading.records) if len(twins) == 1 else ():
+                value = None if at is None else reading.records[at][twins[0]]
+                if value and letters(value) not in {letters(sample[n]) for n in self._shown}:
+                    self._today.setdefault(id(sample), {}).setdefault(name, value)
+
+    def _lesson(self, sample: Record) -> Record:
+        """What the sample should read as on this page."""
+        kept = (n for n in self._shown if not sample[n] or self._memory.on_page(sample[n]))
+        return {name: sample[name] for name in kept} | self._today.get(id(sample), {})
+
+    def trials(self) -> Iterator[_Trial]:
+        lessons = map(self._lesson, self._memory.present)
+        ranked = sorted(lessons, key=lambda lesson: -sum(map(bool, lesson.values())))
+        for start in range(0, min(2 * _STARTS, len(ranked)), 2):
+            taught = ranked[start : start + 2]
+            for name in {name: None for lesson in ranked for name in lesson}:
+                if not any(lesson.get(name) for lesson in taught):
+                    taught += [lesson for lesson in ranked if lesson.get(name)][:1]
+            yield from self._corrected(taught)
+
+    def _corrected(self, taught: list[Record]) -> Iterator[_Trial]:
+        tried, untried = list(taught), list[Record]()
+        for _ in range(_CORRECTIONS):
+            records = [_with_links_here(lesson, self._page) for lesson in taught]
+            try:
+                wrapper = learn([Example(self._page, records)], single=False)
+            except DeepwellError:
+                taught.pop()
+            else:
+                yield (trial := self._without_strays(self.tried(wrapper)))
+                wrong = [each for lessons in trial.differing.values() for each in lessons]
+                untried = [*trial.missed, *wrong]
+            if not (untried := [lesson for lesson in untried if lesson not in tried]):
+                return
+            taught.append(untried[0])
+            tried.append(untried[0])
+
+    def tried(self, wrapper: Wrapper) -> _Trial:
+        reading = read(View(self._page), wrapper)
+        sightings = self._memory.sightings(reading.records)
+        strays = self._memory.strays(reading, sightings)
+        trial = _Trial(wrapper, [reading.spans[at][0] for at in strays])
+        for sample, at in sightings:
+            lesson = self._lesson(sample)
+            (trial.missed if at is None else trial.seen).append(lesson)
+            for name, value in lesson.items():
+                if at is not None and letters(value) != letters(reading.records[at].get(name)):
+                    trial.differing.setdefault(name, []).append(lesson)
+                    if is_misread(name, lesson, reading, at):
+                        trial.misread.add(name)
+        return trial
+
+    def _without_strays(self, trial: _Trial) -> _Trial:
+        """Reject each thing that is no record, as a user would in the studio."""
+        with suppress(DeepwellError):
+            lesson = Lesson(self._page, trial.wrapper) if trial.strays else None
+            for _ in range(_CORRECTIONS):
+                if lesson and trial.strays:
+                    lesson.reject_record(trial.strays[0])
+                    trial = self.tried(lesson.wrapper or trial.wrapper)
+        return trial
 
 
 def _is_twin(saved: FieldProfile, now: FieldProfile) -> bool:
-    same_kind = (saved.kinds.keys() & now.kinds.keys()) - {"empty"}
+    same_kind = bool((saved.kinds.keys() & now.kinds.keys()) - {"empty"})
     if saved.heading and now.heading:
-        return bool(same_kind) and letters(saved.heading) == letters(now.heading)
-    return bool(same_kind) and "." in (saved.markup or "") and saved.markup == now.markup
+        return same_kind and letters(saved.heading) == letters(now.heading)
+    return same_kind and "." in (saved.markup or "") and saved.markup == now.markup
 
 
-def _trials(
-    memory: Memory, lessons: list[Record], profile: Profile, page: Page
-) -> Iterator[_Trial]:
-    """Teaches as a user would: two records, and then whichever one comes out wrong."""
-    ranked = sorted(lessons, key=lambda lesson: -sum(map(bool, lesson.values())))
-    for start in range(0, min(2 * _STARTS, len(ranked)), 2):
-        taught = ranked[start : start + 2]
-        for name in {name: None for lesson in ranked for name in lesson}:
-            if not any(lesson.get(name) for lesson in taught):
-                taught += [lesson for lesson in ranked if lesson.get(name)][:1]
-        refused: list[Record] = []
-        for _ in range(_CORRECTIONS):
-            try:
-                wrapper = learn(
-                    [Example(page, [_here(each, page) for each in taught])], single=False
-                )
-            except DeepwellError:
-                if len(taught) <= 2:
-                    break
-                refused.append(taught.pop())
-                continue
-            trial = _tried(wrapper, memory, lessons, profile, page)
-            yield trial
-            mistakes = [*trial.missed, *(each for wrong in trial.wrong.values() for each in wrong)]
-            if not (untried := [each for each in mistakes if each not in taught + refused]):
-                break
-            taught.append(untried[0])
+def _with_links_here(lesson: Record, page: Page) -> Record:
+    """The site may have moved, and its own links with it."""
 
+    def here(url: str) -> str:
+        parts = url.split("/")
+        if not page.url or f"//{parts[2]}/" in page.document.html:
+            return url
+        return "/".join([*page.url.split("/")[:3], *parts[3:]])
 
-def _here(lesson: Record, page: Page) -> Record:
-    """Remembered links, as this page has them: the site may have moved."""
-    if not page.url or not any(
-        isinstance(value, str) and is_url(value) for value in lesson.values()
-    ):
-        return lesson
-    origin = "/".join(page.url.split("/")[:3])
-    markup = page.document.html
-
-    def moved(url: str) -> str:
-        old_origin = "/".join(url.split("/")[:3])
-        return (
-            url
-            if f"{old_origin.partition('//')[2]}/" in markup
-            else url.replace(old_origin, origin, 1)
-        )
-
-    return {k: moved(v) if isinstance(v, str) and is_url(v) else v for k, v in lesson.items()}
-
-
-def _tried(
-    wrapper: Wrapper, memory: Memory, lessons: list[Record], profile: Profile, page: Page
-) -> _Trial:
-    records = wrapper.extract(page)
-    missed: list[Record] = []
-    wrong: dict[str, list[Record]] = {}
-    for lesson, (_, record) in zip(lessons, memory.pairs(records), strict=True):
-        if record is None:
-            missed.append(lesson)
-        for name, value in lesson.items() if record else ():
-            if record and letters(value) != letters(record.get(name)):
-                wrong.setdefault(name, []).append(lesson)
-    # Where every sample is still there, the list is probably the same length too.
-    unchanged = len(lessons) >= _VERIFIED * len(profile.samples)
-    return _Trial(wrapper, missed, wrong, abs(len(records) - profile.page_size) * unchanged)
+    return {k: here(v) if isinstance(v, str) and is_url(v) else v for k, v in lesson.items()}

@@ -136,9 +136,9 @@ def _detail(old: Wrapper, profile: Profile, draft: Site, view: View, visit: Visi
     reading = read(view, as_text(draft.wrapper))
     remembered = list(zip(profile.samples, profile.details, strict=False))
     examples = []
-    for sample, record in Memory(profile, view.page).pairs(reading.records):
+    for sample, at in Memory(profile, view.page).sightings(reading.records):
         values = next((dict(detail) for own, detail in remembered if own == sample), None)
-        url = record and link_of(reading, reading.records.index(record), draft.follow)
+        url = None if at is None else link_of(reading, at, draft.follow)
         if url and values and any(values.values()):
             examples.append(Example(checked(visit.get(url, view.page.url)), [values]))
     if not examples:
