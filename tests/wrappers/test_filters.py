@@ -151,3 +151,14 @@ def test_the_learners_bit_sets_agree_with_the_compiled_filters(markup):
             # The learner reads the text of small elements only.
             if bits >> at & 1 or probe.trait[3] not in ("text", "starts_with", "column"):
                 assert (spot.element in found) == bool(bits >> at & 1), probe
+
+
+def test_each_column_test_of_a_rule_keeps_its_own_heading():
+    markup = "<table><tr><th>A<th>B<tr><td>x<td>y<tr><td>z<td>x</table>"
+    rule = AnyOf(any=(Filter(column="A", text="x"), Filter(column="B")))
+    assert selected(markup, rule, "td") == ["x", "y", "x"]
+
+
+def test_a_cell_after_a_wide_one_is_in_no_column():
+    markup = "<table><tr><th>A<th>B<th>C<tr><td>a<td>b<td>c<tr><td colspan=2>ab<td>c</table>"
+    assert selected(markup, Filter(column="B"), "td") == ["b"]

@@ -73,3 +73,14 @@ def test_what_stood_on_the_search_page_is_furniture():
     after = page(column("picks", BOOKS[2:7]) + found)
     assert guess(after, unlike=before, words=["austen"]).extract(after)[0]["title"] == "Emma"
     assert guess(before, unlike=before, words=["austen"]) is None
+
+
+def test_parts_that_come_in_any_number_are_a_list():
+    def draw(counts):
+        tags = ["".join(f"<a class=tag href=/t>t{n}</a>" for n in range(count)) for count in counts]
+        row = "<li><h3><a href=/{year}>{title}</a></h3><p>{author}</p><div>{tags}</div>"
+        books = [book | {"tags": one} for book, one in zip(BOOKS, tags, strict=False)]
+        return listing(row, "<ul>", "</ul>")(books)
+
+    found = guess(draw([1, 3, 2, 0, 1])).extract(draw([7, 0]))
+    assert [len(record["tag"]) for record in found] == [7, 0]

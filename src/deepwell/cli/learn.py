@@ -49,14 +49,14 @@ def learn(
     from dataclasses import replace
 
     from deepwell import wrappers
+    from deepwell.files import check_apart
     from deepwell.pages.page import is_url
     from deepwell.pages.web import Web
     from deepwell.wrappers.examples import parse_pairs, read_examples
     from deepwell.wrappers.typed_fields import with_types
 
     kinds = dict(map(_field_and_type, types or []))
-    if output and not is_url(source) and output.resolve() == Path(source).resolve():
-        raise UsageError(f"The wrapper would overwrite {source}. Give another path to -o.")
+
     if guess and values:
         raise UsageError("--guess takes no example values. Give one or the other.")
     if values or guess:
@@ -65,6 +65,7 @@ def learn(
         raise UsageError(f"Give example values after {source}, such as title=Dune, or --guess.")
     else:
         examples = read_examples(source, page)
+    check_apart(output, source, *(str(example.page) for example in examples))
     with Web() as web:
         pages = {one: web.load(one) for one in dict.fromkeys(e.page for e in examples)}
     if not guess:

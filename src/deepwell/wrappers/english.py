@@ -1,5 +1,6 @@
 """States a wrapper's rules in English, each with its XPath."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ from deepwell.wrappers.wrapper import Wrapper
 from deepwell.wrappers.xpath import records_xpath, source_xpath, span_xpath
 
 RECORDS = "_records"
+_SPOKEN_VOWEL = re.compile(r"[aeio]|h[1-6r]$|li$")
 
 
 class Statement(NamedTuple):
@@ -49,7 +51,7 @@ def _noun(step: Step) -> str:
     tag = "element" if step.tag == "*" else f"<{step.tag}>"
     if step.position:
         return f"the {_ordinal(step.position)} {tag}"
-    return f"{'an' if step.tag == '*' else 'a'} {tag}"
+    return f"{'an' if step.tag == '*' or _SPOKEN_VOWEL.match(step.tag) else 'a'} {tag}"
 
 
 def _upward(steps: list[Step]) -> list[str]:
@@ -72,7 +74,8 @@ def _upward(steps: list[Step]) -> list[str]:
 
 def _sideways(rule: Filter, noun: str) -> str:
     if isinstance(rule.shift, str):
-        return f"stands {'beside' if rule.shift == '*' else 'somewhere after' if rule.shift == 'before' else 'somewhere before'} {noun}"
+        sides = {"*": "beside", "before": "somewhere after", "after": "somewhere before"}
+        return f"stands {sides[rule.shift]} {noun}"
     gap = "right" if abs(rule.shift) == 1 else f"{abs(rule.shift)} places"
     return f"stands {gap} {'after' if rule.shift < 0 else 'before'} {noun}"
 
@@ -95,8 +98,8 @@ def _tests(rule: Filter) -> list[str]:
     return tests
 
 
-def _filter(rule: Filter) -> str:
-    hops = _upward(steps_of(rule.up))
+def _filter(rule: Filter, tag: str) -> str:
+    hops = [] if rule.up == tag else _upward(steps_of(rule.up))
     down = [] if rule.down == TEXT_STEP else steps_of(rule.down)
     if rule.shift:
         first = _noun(down.pop(0)) if down else "text" if rule.down else "an element"
@@ -105,19 +108,20 @@ def _filter(rule: Filter) -> str:
     return " that ".join(filter(None, [*hops, " and ".join(_tests(rule))])) or "is anywhere"
 
 
-def _rule(rule: Rule, *, inner: bool = False) -> str:
+def _rule(rule: Rule, tag: str, *, inner: bool = False) -> str:
     if isinstance(rule, Filter):
-        return _filter(rule)
-    parts = [_rule(part, inner=True) for part in parts_of(rule)]
+        return _filter(rule, tag)
+    parts = [_rule(part, tag, inner=True) for part in parts_of(rule)]
     if isinstance(rule, Not):
-        return f"not ({', or '.join(parts)})"
+        text = ", or that ".join(parts)
+        return f"is not one that {text}" if len(parts) == 1 else f"is not one (that {text})"
     text = (", and " if isinstance(rule, All) else ", or ").join(parts) or "is anywhere"
     return f"({text})" if inner and len(parts) > 1 else text
 
 
 def _pattern(pattern: Pattern) -> str:
     noun = "element" if pattern.tag == "*" else f"<{pattern.tag}>"
-    return noun if pattern.where == ALWAYS else f"{noun} that {_rule(pattern.where)}"
+    return noun if pattern.where == ALWAYS else f"{noun} that {_rule(pattern.where, pattern.tag)}"
 
 
 def _records(records: Records | None) -> str:

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from deepwell.errors import FileError, UsageError
+from deepwell.files import check_size, read_bytes, read_json
 from deepwell.pages.page import Page, is_url
 from deepwell.pages.text import decode, squeeze
-from deepwell.wrappers.files import check_size, read_bytes, read_json
 from deepwell.wrappers.learning.sheet import key_of
 
 _PAGE_COLUMNS = ("page", "_source")

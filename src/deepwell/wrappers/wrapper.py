@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, JsonValue, ValidationError, model_validator
 
 from deepwell.errors import FileError
+from deepwell.files import check_size, describe_errors, read_json, write_json
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
 from deepwell.wrappers.extraction import Extraction, Record, extract_page, read_page, skipped_rows
-from deepwell.wrappers.files import check_size, describe_errors, read_json, write_text
 from deepwell.wrappers.patterns import Field, Records, distinct_fields
 from deepwell.wrappers.rules import Data
 
@@ -42,7 +42,7 @@ class Wrapper(Data):
             raise FileError(f"{path} is not a valid wrapper:\n{describe_errors(error)}") from error
 
     def save(self, path: str | Path) -> None:
-        write_text(Path(path), self.to_json() + "\n")
+        write_json(Path(path), self.model_dump(mode="json"))
 
     def to_json(self) -> str:
         return json.dumps(self.model_dump(mode="json"), indent=2, ensure_ascii=False)

@@ -20,10 +20,18 @@ from deepwell.wrappers.rules import (
 
 # A column's heading gains an arrow when the table is sorted by it.
 SORT_ARROWS = "▲▼△▽▴▾↑↓"
+HEADING_ROWS_TRIED = 3
 _TEXT = f"normalize-space(translate(., '\xa0{SORT_ARROWS}', ' '))"
-_HEADINGS = XPath(f"//table/descendant::tr[1]/*[{_TEXT} = $heading]")
-_SLOT = "\0"
-_TABLE_COUNT = XPath("count(//table)")
+# A title, or headings that span several columns, may stand above the row that names each one.
+_FULL_ROWS = (
+    f"*/tr[position() <= {HEADING_ROWS_TRIED}][*[2] and not(*[@colspan > 1]/following-sibling::*)]"
+)
+# After a cell that spans columns, a cell's number no longer gives its column.
+_IN_STEP = "not(preceding-sibling::*[@colspan > 1])"
+_HAS_SPANS = XPath("boolean(*/tr/*[@colspan > 1]/following-sibling::*)")
+_HEADINGS = XPath(f"(./{_FULL_ROWS})[1]/*[{_TEXT} = $heading][1]")
+_SLOT = "\0{}\0"  # No text in a rule can hold a NUL.
+
 _COLUMN_NUMBER = XPath("count(preceding-sibling::*) + 1")
 
 
@@ -66,9 +74,9 @@ def _path(rule: Filter) -> list[str]:
 
 
 def _in_column(name: str) -> str:
-    heading = f"ancestor::table[1]/descendant::tr[1]/*[{_TEXT} = {literal(name)}]"
+    heading = f"(ancestor::table[1]/{_FULL_ROWS})[1]/*[{_TEXT} = {literal(name)}]"
     return (
-        f"parent::tr and {heading} and "
+        f"parent::tr and {_IN_STEP} and {heading} and "
         f"count(preceding-sibling::*) = count({heading}[1]/preceding-sibling::*)"
     )
 
@@ -121,21 +129,25 @@ def _template(pattern: Pattern) -> tuple[str, tuple[str, ...]]:
 
     def slot(heading: str) -> str:
         headings.append(heading)
-        return _SLOT
+        return _SLOT.format(len(headings) - 1)
 
     return f"{pattern.tag}[{condition(pattern.where, slot)}]", tuple(headings)
 
 
 def _column_test(heading: str, page: Node, variables: dict[str, Any]) -> str:
     """Finds the heading once. `_in_column` would search the table again for every cell."""
-    numbers: dict[Element | None, int] = {}
-    for cell in cast(list[Element], _HEADINGS(page, heading=heading)):
-        numbers.setdefault(cell.closest("table"), int(cast(float, _COLUMN_NUMBER(cell))))
+    every_table = list(page.iter_elements("table"))
+    numbers = {
+        table: int(cast(float, _COLUMN_NUMBER(cell)))
+        for table in every_table
+        for cell in cast(list[Element], _HEADINGS(table, heading=heading))
+    }
     choices = []
     for number in sorted(set(numbers.values())):
-        test = _step("self", Step("*", number, far=False)) + "/parent::tr"
         tables = [table for table in numbers if numbers[table] == number]
-        if len(tables) < cast(float, _TABLE_COUNT(page)):
+        test = _step("self", Step("*", number, far=False))
+        test += f"[{_IN_STEP}]" * any(map(_HAS_SPANS, tables)) + "/parent::tr"
+        if len(tables) < len(every_table):
             name = f"tables{len(variables)}"
             variables[name] = tables
             test += f"[count(ancestor::table[1] | ${name}) = {len(tables)}]"
@@ -155,8 +167,8 @@ def select(pattern: Pattern, page: Node, scope: Sequence[Element] | None = None)
     """The elements that a pattern selects, in page order: anywhere, or in and under `scope`."""
     test, headings = _template(pattern)
     variables: dict[str, Any] = {} if scope is None else {"scope": scope}
-    for heading in headings:
-        test = test.replace(_SLOT, _column_test(heading, page, variables), 1)
+    for at, heading in enumerate(headings):
+        test = test.replace(_SLOT.format(at), _column_test(heading, page, variables))
     start = "//" if scope is None else f"$scope/{_axis(pattern)}::"
     return cast(list[Element], _compiled(start + test)(page, **variables))
 

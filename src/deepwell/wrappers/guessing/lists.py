@@ -139,7 +139,7 @@ def _table_rows(table: Spot) -> Listing | None:
     rows = [
         row
         for row in rows
-        if row is not heading
+        if row.index > heading.index
         and row.length
         and row.text != heading.text
         and (len(row.children) == width or 2 * len(row.children) > width + 2)

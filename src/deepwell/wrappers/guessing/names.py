@@ -62,7 +62,7 @@ def _ideas(column: Column) -> Iterator[str]:
     around = [_around(place.spot, start) for start, place in cells]
     for attribute in ("itemprop", "data-label"):
         found = [next(filter(None, (s.element.attr(attribute) for s in one)), "") for one in around]
-        yield "_".join(words_of(_shared(found)))
+        yield "_".join(words_of(_shared(found))).removeprefix("url")
     yield column.role
     captions = [
         place.spot.text if place.read == "after" else next(filter(None, map(caption_of, one)), "")
@@ -72,9 +72,9 @@ def _ideas(column: Column) -> Iterator[str]:
     caption = _shared(captions)
     if caption.endswith(":") or (before and before.tag in ("dt", "th", "label") and len(cells) > 1):
         yield snake_case(caption)
-    yield snake_case(
-        _shared([p.text.partition(":")[0] if ": " in p.text[:30] else "" for _, p in cells])
-    )
+    if len(cells) > 1:
+        openings = [p.text.partition(":")[0] if ": " in p.text[:30] else "" for _, p in cells]
+        yield snake_case(_shared(openings))
     if cells[0][1].read == "text":
         yield _shared([next(filter(None, map(_class_name, one)), "") for one in around])
     for kind, pattern in _KINDS_OF_VALUE.items():

@@ -54,10 +54,10 @@ def _records(listing: Listing, columns: Sequence[Column], traits: Traits) -> Rec
 
 
 def _evidence(name: str, column: Column, listing: Listing, scene: Scene) -> FieldEvidence:
-    evidence = FieldEvidence(name, inherited=column.role == "group")
-    for start in _spread(
-        [start for start in column.cells if scene.owner(start) is not None] or [*column.cells]
-    ):
+    evidence = FieldEvidence(name, repeated=column.repeated, inherited=column.role == "group")
+    starts = [start for start in column.cells if scene.owner(start) is not None] or [*column.cells]
+    fullest = max(starts, key=lambda start: len(column.cells[start]))
+    for start in dict.fromkeys([*_spread(starts), fullest]):
         evidence.values += [Value(place.text, [place], start) for place in column.cells[start]]
     lacking = [span[0] for span in listing.sample if span[0] not in column.cells]
     if lacking and not (column.role or listing.heading):

@@ -23,7 +23,7 @@ def shape_of(text: str) -> str:
 
 
 def _spans(text: str, values: list[str]) -> list[tuple[int, int]]:
-    """Where the values may stand in the text, from the start of the first to the end of the last."""
+    """Where the values may stand, from the start of the first to the end of the last."""
     keys = [key_of(sign) for sign in text]
     owners = [at for at, key in enumerate(keys) for _ in key]
     pattern = ".{0,20}?".join(re.escape(key_of(value)) for value in values)

@@ -60,6 +60,13 @@ def learn_field(evidence: FieldEvidence, scene: Scene) -> Learned:
     return min(found, key=lambda one: one.score)
 
 
+def _is_fellow_heading(spot: Spot, model: Spot) -> bool:
+    if not same_kind(spot, model):
+        return False
+    placed_alike = spot.parent is model.parent or len(spot.siblings) == len(model.siblings)
+    return bool(spot.kind) or (spot.depth == model.depth and placed_alike)
+
+
 class _Source:
     """The learning of one source, from examples that are read the same way."""
 
@@ -271,11 +278,7 @@ class _Source:
         task = self._start(nodes, negatives)
         likely = 0
         for at, node in enumerate(nodes):
-            alike = any(node.depth == one.depth and same_kind(node, one) for one in self.spots)
-            alike = alike and any(
-                len(node.siblings) == len(one.siblings) or node.parent is one.parent
-                for one in self.spots
-            )
+            alike = any(_is_fellow_heading(node, one) for one in self.spots)
             likely |= (alike and self.scene.owner(node) is None) << at
         task.likely = [(likely & ~task.negatives, 4.0)]
         task.unlikely = [(task.everything & ~likely & ~task.positives, 1.0)]

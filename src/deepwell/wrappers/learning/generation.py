@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from deepwell.pages.tree import Text
 from deepwell.wrappers.learning.sheet import Spot
-from deepwell.wrappers.learning.tables import CELL_TAGS, heading_row
+from deepwell.wrappers.learning.tables import CELL_TAGS, heading_row, is_wide
 from deepwell.wrappers.rules import PLAIN_NAME, TEXT_STEP, Filter, Shift
 from deepwell.wrappers.xpath import SORT_ARROWS
 
@@ -147,7 +147,7 @@ class Traits:
 
     def heading(self, cell: Spot) -> str:
         """The heading of a cell's column, where the table's first row gives one."""
-        if cell.tag not in CELL_TAGS:
+        if cell.tag not in CELL_TAGS or any(map(is_wide, cell.siblings[: cell.rank])):
             return ""
         table = next((spot for spot in cell.lineage() if spot.tag == "table"), cell)
         if table not in self._headings:
@@ -198,7 +198,7 @@ class Traits:
             yield "*", 0, child.step, "", "", ""
             for name in child.classes:
                 yield "*", 0, "*", "has_class", "", name[:100]
-            if child.tag == "td" and 0 < child.rank < 4 and (heading := self.heading(child)):
+            if child.tag == "td" and 0 < child.rank < 8 and (heading := self.heading(child)):
                 yield "*", 0, "td", "column", "", heading
             if child.tag in CELL_TAGS and "colspan" in child.element.attrs:
                 yield "*", 0, "*", "attribute", "colspan", ""

@@ -1,4 +1,4 @@
-"""Finds where a value stands on a page: as an element, bare text, part of a text or an attribute."""
+"""Finds where a value stands: as an element, bare text, part of a text or an attribute."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict

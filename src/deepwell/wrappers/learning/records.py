@@ -120,7 +120,14 @@ def _depends_on_list(probe: Probe) -> bool:
     return probe.level != 0 and bool(probe.trait[2]) and not probe.trait[1]
 
 
-def _surcharge(probe: Probe) -> float:
+def _main_column(row: Spot, traits: Traits) -> str:
+    """The heading that another query is least likely to drop: that of the rows' link."""
+    cells = row.children[1:]
+    linked = [cell for cell in cells if any(spot.tag == "a" for spot in cell.subtree())]
+    return traits.heading((linked or cells or [row])[0])
+
+
+def _surcharge(probe: Probe, main_column: str) -> float:
     """A row that a rule skips is lost unseen, so its list is safer ground than its own looks."""
     step, shift, down, test, attribute, value = probe.trait
     if quotes_content(probe) and probe.level == 0 and value.endswith(":") and len(value) < 20:
@@ -128,7 +135,7 @@ def _surcharge(probe: Probe) -> float:
     if quotes_content(probe):
         return 3.0 if not attribute else 0.5 * (probe.level == 0)
     if test == "column":
-        return 0.0 if down else 3.0
+        return 0.9 * (value != main_column) if down else 3.0
     if "[" in step:
         return 1.5
     if probe.level == 0 and test == "has_class" and not (shift or down):
@@ -166,6 +173,7 @@ def learn_records(
     wanted = generate([(u, 99) for u in examples[:_MOST_MODELS]], traits)
     for level, found in generate([(spot, HIGHEST) for spot in odd], traits).items():
         wanted[level] |= found
+    column = _main_column(examples[0], traits)
     known = behaviours(wanted, nodes, traits)
     task = Task(
         {probe: selected for probe, selected in known.items() if not _depends_on_list(probe)},
@@ -176,7 +184,7 @@ def learn_records(
         unlikely=[(beside & ~hollow, 2.8), (hollow, 0.6), (strangers & ~beside, 2.5)],
         vagueness=2.8,
         negation=0.5,
-        surcharges={probe: _surcharge(probe) for probe in known},
+        surcharges={probe: _surcharge(probe, column) for probe in known},
     )
     try:
         return Records(tag=tag, where=combine(task).rule, siblings=siblings)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from deepwell.pages.text import BLOCK_TAGS
 from deepwell.wrappers.learning.evidence import caption_of
@@ -50,7 +51,7 @@ def _between_neighbours(pivots: list[Spot]) -> dict[Spot, Spot]:
     pairs = []
     for spots in by_sheet.values():
         spots.sort(key=lambda spot: spot.index)
-        pairs += [(a, b, a.meet(b).depth + 1) for a, b in zip(spots, spots[1:], strict=False)]
+        pairs += [(a, b, a.meet(b).depth + 1) for a, b in pairwise(spots)]
     for a, b, depth in pairs:
         # An unclosed tag puts the second record inside the first.
         outer, inner = a.at_depth(depth - 1), b.at_depth(depth - 1 + b.depth - a.depth)

@@ -1,6 +1,7 @@
 """Recognises the row that names a table's columns."""
 
 from deepwell.wrappers.learning.sheet import Spot
+from deepwell.wrappers.xpath import HEADING_ROWS_TRIED
 
 CELL_TAGS = ("td", "th")
 _LONGEST_HEADING = 40
@@ -11,18 +12,28 @@ def rows_of(table: Spot) -> list[Spot]:
     return [row for part in table.children for row in part.children if row.tag == "tr"]
 
 
+def is_wide(cell: Spot) -> bool:
+    return (cell.element.attr("colspan") or "").strip().lstrip("0") not in ("", "1")
+
+
+def _is_full(row: Spot) -> bool:
+    return len(row.children) > 1 and not any(map(is_wide, row.children[:-1]))
+
+
 def heading_row(table: Spot) -> Spot | None:
-    """The table's first row, if it names the columns below it, one cell for each."""
-    first, *rest = rows_of(table) or [table]
-    cells = first.children
-    if table.tag != "table" or first is table or len(cells) < 2 or not first.length:
+    """The table's first row with a cell for each column, if it names those columns."""
+    rows = rows_of(table) if table.tag == "table" else []
+    first = next((row for row in rows if row.nth <= HEADING_ROWS_TRIED and _is_full(row)), None)
+    if first is None or not first.length:
         return None
-    if any((cell.element.attr("colspan") or "1") != "1" for cell in cells):
-        return None
+    cells, rest = first.children, rows[rows.index(first) + 1 :][:_ROWS_COMPARED]
+    spare = 3 * is_wide(cells[-1])
+    body = [row for row in rest if 0 <= len(row.children) - len(cells) <= spare]
+    if not body and any(map(_is_full, rest)):
+        return None  # Cells from the row above reach down into it.
     in_head = first.parent is not None and first.parent.tag == "thead"
     if in_head or all(cell.tag == "th" or not cell.length for cell in cells):
         return first
-    body = [row for row in rest[:_ROWS_COMPARED] if len(row.children) == len(cells)]
     return first if body and _stands_apart(first, body) else None
 
 

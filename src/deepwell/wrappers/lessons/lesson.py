@@ -15,6 +15,7 @@ from deepwell.wrappers.learning.places import Place
 from deepwell.wrappers.learning.scene import Scene
 from deepwell.wrappers.learning.sheet import Sheet, Spot
 from deepwell.wrappers.learning.tables import heading_row_of
+from deepwell.wrappers.lessons.grouping import pivots_for
 from deepwell.wrappers.lessons.marks import (
     FieldPath,
     Mark,
@@ -23,7 +24,8 @@ from deepwell.wrappers.lessons.marks import (
     passed_over,
     readers,
 )
-from deepwell.wrappers.lessons.state import Relearning, State, flattened, pivots_for, resumed
+from deepwell.wrappers.lessons.relearning import Relearning
+from deepwell.wrappers.lessons.state import State, flattened, resumed
 from deepwell.wrappers.patterns import Field, check_field_name
 from deepwell.wrappers.reading import nodes_read
 from deepwell.wrappers.teaching import REMEMBERED_EXAMPLES

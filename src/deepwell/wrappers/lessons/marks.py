@@ -8,7 +8,7 @@ from deepwell.pages.text import squeeze, text_of
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.learning.evidence import distance
 from deepwell.wrappers.learning.hunches import signature
-from deepwell.wrappers.learning.likeness import mirrors, same_kind
+from deepwell.wrappers.learning.likeness import mirrors
 from deepwell.wrappers.learning.places import Place, places_between
 from deepwell.wrappers.learning.scene import Scene
 from deepwell.wrappers.learning.sheet import Sheet, Spot, key_of
@@ -108,24 +108,6 @@ def readers(node: Node, sheet: Sheet, field: Field) -> tuple[Place, ...]:
             Place(one.spot, read) for one in found if one.read == "text" for read in ("own", "lead")
         ]
     return tuple(found)
-
-
-def nearest_pivot(spot: Spot, pivots: Sequence[Spot]) -> Spot | None:
-    """The record that an element outside all of them goes with."""
-    pivots = [pivot for pivot in pivots if pivot.sheet is spot.sheet]
-    closest = max((spot.meet(pivot).depth for pivot in pivots), default=0)
-    near = [pivot for pivot in pivots if spot.meet(pivot).depth == closest]
-    if not near:
-        return None
-    # Between two records, it leads the later one if its like also leads the first.
-    top, first = spot.meet(near[0]), near[0].at_depth(closest + 1)
-    leads = any(
-        same_kind(spot, twin) and top.index < twin.index < first.index
-        for twin in spot.sheet.by_path[spot.path]
-    )
-    before = [pivot for pivot in near if pivot.index <= spot.index]
-    after = [pivot for pivot in near if pivot.index > spot.index]
-    return after[0] if after and (leads or not before) else before[-1]
 
 
 def _values(field: Field, scene: Scene) -> dict[int, list[tuple[str, Place]]]:
