@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 from deepwell import DeepwellError, Page, learn
-from deepwell.pages.page import read_file
+from deepwell.pages.saved import read_file
 from deepwell.pages.tree import Element, Text, parse
 from deepwell.sites.checking.drift import drift
 from deepwell.sites.checking.profile import profile_of

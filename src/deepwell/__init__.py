@@ -10,6 +10,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from deepwell.bulk.extracting import extract as extract
+    from deepwell.bulk.extracting import survey_forms as survey_forms
     from deepwell.demo.catalogue import demo_site as demo_site
     from deepwell.errors import BrowserError as BrowserError
     from deepwell.errors import DeepwellError as DeepwellError
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from deepwell.errors import SiteError as SiteError
     from deepwell.errors import UsageError as UsageError
     from deepwell.forms import explain_forms as explain_forms
+    from deepwell.forms import forms_json as forms_json
     from deepwell.forms import picture_forms as picture_forms
     from deepwell.forms import read_forms as read_forms
     from deepwell.forms.model import Condition as Condition
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     from deepwell.output.diff import diff as diff
     from deepwell.output.diff import read_records as read_records
     from deepwell.output.writing import write as write
+    from deepwell.pages.foreign import as_page as as_page
     from deepwell.pages.page import Page as Page
     from deepwell.pages.web import Web as Web
     from deepwell.records import Record as Record
@@ -48,7 +51,7 @@ if TYPE_CHECKING:
     from deepwell.wrappers import learn as learn
 
 _HOMES = {
-    "bulk.extracting": ("extract",),
+    "bulk.extracting": ("extract", "survey_forms"),
     "demo.catalogue": ("demo_site",),
     "errors": (
         "BrowserError",
@@ -62,10 +65,11 @@ _HOMES = {
         "SiteError",
         "UsageError",
     ),
-    "forms": ("explain_forms", "picture_forms", "read_forms"),
+    "forms": ("explain_forms", "forms_json", "picture_forms", "read_forms"),
     "forms.model": ("Condition", "Form"),
     "output.diff": ("diff", "read_records"),
     "output.writing": ("write",),
+    "pages.foreign": ("as_page",),
     "pages.page": ("Page",),
     "pages.web": ("Web",),
     "records": ("Record",),

@@ -1,84 +1,125 @@
-"""`extract`: the records of pages that are already at hand."""
+"""`extract` and `survey_forms`: one job over many pages, as a stream."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, groupby, islice
 
-from deepwell.errors import DeepwellError, IncompleteError
-from deepwell.pages.page import Page
+from deepwell.bulk.jobs import Extract, Job, Outcome, ReadForms, place_of_list, run_each
+from deepwell.bulk.processes import cores, run_in_processes
+from deepwell.bulk.sources import Source, listed, opened
+from deepwell.errors import DeepwellError, IncompleteError, UsageError
+from deepwell.pages.page import is_url
+from deepwell.pages.saved import STANDARD_INPUT
 from deepwell.pages.web import PageLike, Web, using
-from deepwell.records import Record, stamped
-from deepwell.sites.checking.verdict import diagnose
+from deepwell.records import Record
 from deepwell.sites.querying import WrapperLike, wrapper_of
-from deepwell.sites.view import View
-from deepwell.wrappers import Wrapper, guess
+from deepwell.wrappers import guess
 
-_MOST_VALUE_PROBLEMS = 3
+Pages = PageLike | Iterable[PageLike]
+Progress = Callable[[int, Sequence[str]], object]
+"""Gets the number of pages done, and the problems of the last one."""
 
-
-@dataclass
-class Outcome:
-    """What one page gave."""
-
-    records: list[Record] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-
-
-def extract_page(page: Page, wrapper: Wrapper | None, *, guessed: bool = False) -> Outcome:
-    """A `guessed` wrapper is kept for the pages that it fits, so that they share their columns."""
-    found = wrapper.read(page) if wrapper else None
-    if (guessed or not wrapper) and (own := guess(page)):
-        mine = own.read(page)
-        theirs = {node for span in found.nodes for node in span} if found else set()
-        near = (
-            not theirs.isdisjoint((node, *node.ancestors, *node.children))
-            for span in mine.nodes
-            for node in span
-        )
-        if not found or not (any(near) or len(found.records) > 1):
-            found = mine
-    if not found or not found.records:
-        return Outcome(problems=_why_none(page, wrapper))
-    return Outcome(
-        [stamped(record, page.source, page.fetched_at) for record in found.records],
-        [f"{page.source}: {problem}." for problem in found.problems[:_MOST_VALUE_PROBLEMS]],
-    )
-
-
-def _why_none(page: Page, wrapper: Wrapper | None) -> list[str]:
-    verdict = diagnose(View(page), None)
-    if verdict and verdict.kind == "empty":
-        return []
-    if not wrapper:
-        return [f"{page.source} has no list of records. Teach a wrapper with `deepwell learn`."]
-    return [f"The wrapper finds nothing in {page.source}, which does not say that it is empty."]
+MOST_PROBLEMS_KEPT = 100
+_PAGES_TRIED_FOR_A_GUESS = 20
+# Pages in a chunk. A job of up to two chunks is done sooner than a process starts.
+_EXTRACT_CHUNK, _FORMS_CHUNK = 50, 5
 
 
 def extract(
-    pages: PageLike | Iterable[PageLike],
+    pages: Pages,
     wrapper: WrapperLike | None = None,
     *,
+    jobs: int | None = 1,
     scripts: bool = False,
+    progress: Progress | None = None,
     web: Web | None = None,
 ) -> Iterator[Record]:
-    """Each page's records, in order. A bad page is told of after the rest, in `IncompleteError`."""
-    rules = wrapper_of(wrapper) if wrapper else None
-    problems: list[str] = []
-    failures: list[DeepwellError] = []
-    read = 0
+    """The records of pages, folders, globs and WARC files, in order.
+
+    `jobs` is a number of processes; None is one a core. A bad page does not stop the rest:
+    `IncompleteError` names it after the last record.
+    """
     with using(web) as web:
-        for source in [pages] if isinstance(pages, PageLike) else pages:
-            try:
-                page = web.load(source, scripts=scripts)
-            except DeepwellError as error:
-                failures.append(error)
-                problems.append(str(error))
-                continue
-            read += 1
-            rules = rules or guess(page)
-            outcome = extract_page(page, rules, guessed=not wrapper)
+        job, sources = extraction(wrapper, opened(listed(pages)), scripts, web)
+        yield from _records(_outcomes(job, sources, jobs, _EXTRACT_CHUNK, web), progress)
+
+
+def survey_forms(
+    pages: Pages,
+    *,
+    like: Sequence[PageLike] = (),
+    explain: bool = False,
+    jobs: int | None = 1,
+    progress: Progress | None = None,
+    web: Web | None = None,
+) -> Iterator[Record]:
+    """For each page, as `extract` finds them, its `source` and its list of `forms`."""
+    from deepwell.forms.reader import like_forms
+
+    with using(web) as web:
+        job = ReadForms(tuple(like_forms(like, web)), explain)
+        yield from _records(
+            _outcomes(job, opened(listed(pages)), jobs, _FORMS_CHUNK, web), progress
+        )
+
+
+def extraction(
+    wrapper: WrapperLike | None, sources: Iterator[Source], scripts: bool, web: Web
+) -> tuple[Extract, Iterator[Source]]:
+    """The job, with a wrapper guessed from the first page that has a list if none is given."""
+    if wrapper:
+        return Extract(wrapper_of(wrapper), scripts), sources
+    loaded: list[Source] = []
+    for source in islice(sources, _PAGES_TRIED_FOR_A_GUESS):
+        try:
+            page = (
+                source if isinstance(source, DeepwellError) else web.load(source, scripts=scripts)
+            )
+        except DeepwellError as error:
+            page = error
+        loaded.append(page)
+        with suppress(DeepwellError, RecursionError):  # The job meets it again, and reports it.
+            if not isinstance(page, DeepwellError) and (guessed := guess(page)):
+                job = Extract(guessed, scripts, place_of_list(guessed.read(page)))
+                return job, chain(loaded, sources)
+    return Extract(None, scripts), chain(loaded, sources)
+
+
+def _outcomes(
+    job: Job, sources: Iterator[Source], jobs: int | None, chunk: int, web: Web
+) -> Iterator[Outcome]:
+    if jobs is not None and jobs < 1:
+        raise UsageError(f"--jobs is a number of processes, 1 or more; not {jobs}.")
+    workers = jobs or cores()
+    first = list(islice(sources, 2 * chunk + 1)) if workers > 1 else []
+    everything = chain(first, sources)
+    if len(first) <= 2 * chunk:
+        yield from run_each(job, everything, web)
+        return
+    for ours, group in groupby(everything, _stays_here):
+        run = iter(group)
+        yield from run_each(job, run, web) if ours else run_in_processes(job, run, workers, chunk)
+
+
+def _stays_here(source: Source) -> bool:
+    """A URL needs this process's rate limit and login, and standard input is ours alone."""
+    return isinstance(source, str) and (is_url(source) or source == STANDARD_INPUT)
+
+
+def _records(outcomes: Iterable[Outcome], progress: Progress | None) -> Iterator[Record]:
+    problems: list[str] = []
+    failure, read, unlisted = None, 0, 0
+    for done, outcome in enumerate(outcomes, 1):
+        failure, read = failure or outcome.failure, read + (not outcome.failure)
+        if len(problems) < MOST_PROBLEMS_KEPT:
             problems += outcome.problems
-            yield from outcome.records
-    if failures and not read:
-        raise failures[0]
+        else:
+            unlisted += len(outcome.problems)
+        yield from outcome.records
+        if progress:
+            progress(done, outcome.problems)
+    if failure and not read:
+        failure.__notes__ = problems[1:]
+        raise failure
     if problems:
-        raise IncompleteError(problems)
+        raise IncompleteError(problems + [f"And {unlisted:,} more."] * bool(unlisted))

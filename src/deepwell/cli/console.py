@@ -9,7 +9,9 @@ from deepwell.output.terminal import printable
 if TYPE_CHECKING:
     from rich.console import Console
 
-__all__ = ["counted", "interactive", "messages", "printable", "say"]
+MOST_PROBLEMS_SHOWN = 20
+
+__all__ = ["MOST_PROBLEMS_SHOWN", "counted", "interactive", "messages", "printable", "say"]
 
 
 def interactive() -> bool:

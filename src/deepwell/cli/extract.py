@@ -3,18 +3,20 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from deepwell.cli import options
 
 
 def extract(
-    pages: Annotated[list[str], Argument(metavar="PAGE...", help="URLs or saved pages.")],
+    pages: options.Pages,
     wrapper: Annotated[Path | None, Option(help="Extract with this wrapper, not a guess.")] = None,
     output: options.Output = None,
     format: options.OutputFormat = None,
     key: options.Key = None,
     table: options.Table = "records",
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     browser: options.Scripts = False,
     rate: options.Rate = None,
     ignore_robots: options.IgnoreRobots = False,
@@ -22,11 +24,23 @@ def extract(
 ) -> None:
     """Extract the records of pages."""
     from deepwell.bulk import extracting
+    from deepwell.cli.bars import cluster_run, page_progress
     from deepwell.files import check_apart
     from deepwell.output.writing import write
     from deepwell.pages.web import Web
 
     check_apart(output, wrapper, session, *pages)
     with Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
-        records = extracting.extract(pages, wrapper, scripts=browser, web=web)
-        write(records, output, format=format, key=key or (), table=table)
+        if scheduler:
+            from deepwell.bulk.distributing import extract_on_cluster
+
+            with cluster_run(output, format) as (folder, done):
+                extract_on_cluster(
+                    pages, wrapper, folder, scheduler, scripts=browser, progress=done, web=web
+                )
+            return
+        with page_progress(output) as progress:
+            records = extracting.extract(
+                pages, wrapper, jobs=jobs, scripts=browser, progress=progress, web=web
+            )
+            write(records, output, format=format, key=key or (), table=table)

@@ -1,70 +1,102 @@
 """`deepwell forms`."""
 
-import json
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Option
 
-from deepwell.cli.console import printable, say
-from deepwell.errors import DeepwellError, UsageError
-from deepwell.files import check_writable, replacing
+from deepwell.cli import options
+from deepwell.cli.console import printable
+from deepwell.errors import UsageError
+
+if TYPE_CHECKING:
+    from deepwell.pages.web import Web
+    from deepwell.records import Record
 
 
 def forms(
-    pages: Annotated[list[str], typer.Argument(metavar="PAGE...", help="URLs or saved pages.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON line a page.")] = False,
+    pages: options.Pages,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON line a page.")] = False,
     like: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             metavar="PAGE",
-            help="A page on the same subject, to settle doubtful captions; repeat it for several.",
+            help="A page on the same subject, to settle doubtful captions. Repeatable.",
         ),
     ] = None,
     picture: Annotated[
-        Path | None, typer.Option(metavar="OUT.png", help="Draw the conditions on the page.")
+        Path | None, Option(metavar="OUT.png", help="Draw the conditions on the page.")
     ] = None,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Show the parse trees, and what was removed and why.")
+        bool, Option("--explain", help="Show the parse trees, and what was removed and why.")
     ] = False,
+    output: options.Output = None,
+    format: options.OutputFormat = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    rate: options.Rate = None,
+    ignore_robots: options.IgnoreRobots = False,
+    session: options.SessionFile = None,
 ) -> None:
     """Show what a page's forms can be asked."""
-    from deepwell.cli.forms_table import print_forms
-    from deepwell.forms import forms_json
-    from deepwell.forms.picture import draw
-    from deepwell.forms.reader import like_forms, opened
-    from deepwell.forms.report import explanation
+    from deepwell.bulk.extracting import survey_forms
+    from deepwell.cli.bars import cluster_run, page_progress
+    from deepwell.files import check_apart
+    from deepwell.output.writing import write
     from deepwell.pages.web import Web
 
-    if picture:
-        if len(pages) > 1:
-            raise UsageError("--picture draws one page. Give one PAGE.")
-        if picture.suffix.lower() != ".png":
-            raise UsageError(f"The picture is a PNG. Name it {picture.stem or 'out'}.png.")
-        check_writable(picture)
-    failed, unfinished = 0, False
-    with Web() as web:
-        known = like_forms(like or (), web)
-        for page in pages:
-            try:
-                with opened(page, known, web) as (tab, analyses):
-                    if picture:
-                        with replacing(picture) as scratch:
-                            scratch.write_bytes(draw(tab, analyses))
-            except DeepwellError as error:
-                if len(pages) == 1:
-                    raise
-                failed += 1
-                say(f"Error: {page}: {error}", style="red")
-                continue
-            found = [analysis.form for analysis in analyses]
-            if as_json:
-                print(json.dumps(forms_json(page, found)), flush=True)
+    check_apart(output, session, *pages)
+    with Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
+        if scheduler:
+            from deepwell.bulk.distributing import forms_on_cluster
+
+            with cluster_run(output, format) as (folder, done):
+                forms_on_cluster(pages, folder, scheduler, like=like or (), progress=done, web=web)
+            return
+        with page_progress(output) as progress:
+            found = (
+                [_drawn(pages, like or [], picture, explain, web)]
+                if picture
+                else survey_forms(
+                    pages, like=like or (), explain=explain, jobs=jobs, progress=progress, web=web
+                )
+            )
+            if as_json or output or format:
+                write(map(_as_data, found), output, format=format or (None if output else "jsonl"))
             else:
-                print_forms(page, found)
-            if explain:
-                typer.echo(printable(explanation(analyses)), err=as_json)
-            if any(form.budget_spent for form in found):
-                unfinished = True
-                say(f"{page}: the parser's work budget ran out, so some captions may be missing.")
-    raise typer.Exit(1 if failed == len(pages) else 3 if failed or unfinished else 0)
+                for page in found:
+                    _print(page)
+
+
+def _drawn(pages: list[str], like: list[str], picture: Path, explain: bool, web: "Web") -> "Record":
+    from deepwell.files import check_writable, replacing
+    from deepwell.forms.picture import draw
+    from deepwell.forms.reader import opened
+    from deepwell.forms.report import explanation
+
+    if len(pages) > 1:
+        raise UsageError("--picture draws one page. Give one PAGE.")
+    if picture.suffix.lower() != ".png":
+        raise UsageError(f"The picture is a PNG. Name it {picture.stem or 'out'}.png.")
+    check_writable(picture)
+    with opened(pages[0], like, web) as (tab, analyses), replacing(picture) as scratch:
+        scratch.write_bytes(draw(tab, analyses))
+    found = [analysis.form for analysis in analyses]
+    return {"source": pages[0], "forms": found, "explanation": explain and explanation(analyses)}
+
+
+def _as_data(page: "Record") -> "Record":
+    from deepwell.forms import forms_json
+
+    if page["explanation"]:
+        print(printable(page["explanation"]), file=sys.stderr)
+    return forms_json(page["source"], page["forms"])
+
+
+def _print(page: "Record") -> None:
+    from deepwell.cli.forms_table import print_forms
+
+    print_forms(page["source"], page["forms"])
+    if page["explanation"]:
+        print(printable(page["explanation"]))

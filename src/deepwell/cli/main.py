@@ -10,8 +10,8 @@ import typer
 from typer.core import TyperGroup
 
 from deepwell import __version__
-from deepwell.cli import demo, diff, extract, forms, learn, login, query, serve, upkeep
-from deepwell.cli.console import say
+from deepwell.cli import demo, diff, extract, forms, learn, login, query, serve, studio, upkeep
+from deepwell.cli.console import MOST_PROBLEMS_SHOWN, say
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
 
 FAILED, WRONG_USAGE, INCOMPLETE, INTERRUPTED = 1, 2, 3, 130
@@ -39,8 +39,8 @@ class _Commands(TyperGroup):
         return result
 
 
-def _first(problems: list[str], most: int = 10) -> list[str]:
-    return problems[:most] + [f"And {len(problems) - most} more."] * (len(problems) > most)
+def _first(problems: list[str]) -> list[str]:
+    return problems[:MOST_PROBLEMS_SHOWN] + ["And more."] * (len(problems) > MOST_PROBLEMS_SHOWN)
 
 
 def _stop(status: int, message: str, error: BaseException) -> NoReturn:
@@ -62,6 +62,7 @@ for command in (
     learn.learn,
     learn.show,
     extract.extract,
+    studio.studio,
     diff.diff,
     login.login,
     upkeep.check,

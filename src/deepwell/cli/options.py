@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from deepwell.output.formats import Format
 
-_OUTPUT, _NETWORK = "Output", "Network"
+_OUTPUT, _NETWORK, LARGE_JOBS = "Output", "Network", "Large jobs"
 
 Output = Annotated[
     Path | None,
@@ -56,4 +56,23 @@ SessionFile = Annotated[
 Scripts = Annotated[
     bool,
     Option("--browser", help="Run each URL's scripts before reading it.", rich_help_panel=_NETWORK),
+]
+Pages = Annotated[
+    list[str],
+    Argument(
+        metavar="PAGE...",
+        help="URLs, saved pages, folders, globs or WARC files; - is standard input.",
+    ),
+]
+Jobs = Annotated[
+    int | None,
+    Option(help="How many processes to use. Default: one a core.", rich_help_panel=LARGE_JOBS),
+]
+Scheduler = Annotated[
+    str | None,
+    Option(
+        metavar="ADDRESS",
+        help="Run on this Dask cluster, into a folder of Parquet files.",
+        rich_help_panel=LARGE_JOBS,
+    ),
 ]

@@ -1,31 +1,14 @@
 """Tells the user how a query is going, and how it ended."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from deepwell.cli.console import counted, interactive, messages, say
+from deepwell.cli.bars import progress_bar
+from deepwell.cli.console import counted, say
 from deepwell.errors import DeepwellError, IncompleteError
 from deepwell.sites.results import Results
-
-Update = Callable[[str, float, float | None], None]
-
-
-@contextmanager
-def progress_bar(*, shares_terminal: bool) -> Iterator[Update]:
-    """Gives a call that takes a text, the work done and the whole, if known."""
-    if not interactive() or shares_terminal:
-        yield lambda *_: None
-        return
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
-    columns = BarColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
-    with Progress(*columns, console=messages(), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda text, done, whole: bar.update(
-            task, description=text, completed=done, total=whole
-        )
 
 
 @contextmanager
@@ -49,7 +32,7 @@ def reporting(results: Results, output: Path | None, save: Path | None) -> Itera
         sys.stdout.flush()
 
     try:
-        with progress_bar(shares_terminal=not output and sys.stdout.isatty()) as update:
+        with progress_bar(output) as update:
             results.on_progress = tell
             yield
     except (DeepwellError, KeyboardInterrupt) as error:

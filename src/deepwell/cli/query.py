@@ -8,7 +8,7 @@ from typer import Argument, Option
 from deepwell.cli import options
 from deepwell.errors import UsageError
 
-_RECORDS, _JOB = "Records", "Large jobs"
+_RECORDS = "Records"
 
 
 def query(
@@ -49,21 +49,30 @@ def query(
         Option(
             metavar="KEY",
             help="Get past a cap by dividing on this key. Repeatable.",
-            rich_help_panel=_JOB,
+            rich_help_panel=options.LARGE_JOBS,
         ),
     ] = None,
     queries: Annotated[
-        Path | None, Option(help="Run a query for each row of this CSV.", rich_help_panel=_JOB)
+        Path | None,
+        Option(help="Run a query for each row of this CSV.", rich_help_panel=options.LARGE_JOBS),
     ] = None,
     each: Annotated[
         str | None,
         Option(
-            metavar="KEY", help="Run a query for each option of this key.", rich_help_panel=_JOB
+            metavar="KEY",
+            help="Run a query for each option of this key.",
+            rich_help_panel=options.LARGE_JOBS,
         ),
     ] = None,
     resume: Annotated[
-        bool, Option("--resume", help="Go on where the same command stopped.", rich_help_panel=_JOB)
+        bool,
+        Option(
+            "--resume",
+            help="Go on where the same command stopped.",
+            rich_help_panel=options.LARGE_JOBS,
+        ),
     ] = False,
+    scheduler: options.Scheduler = None,
     output: options.Output = None,
     format: options.OutputFormat = None,
     key: options.Key = None,
@@ -73,6 +82,7 @@ def query(
     session: options.SessionFile = None,
 ) -> None:
     """Ask a site's search form, and get every matching record."""
+    from deepwell.cli.bars import cluster_run
     from deepwell.cli.progress import reporting
     from deepwell.files import check_apart, check_writable
     from deepwell.output.writing import partial_path, resume_path, write
@@ -99,11 +109,19 @@ def query(
             queries=queries,
             each=each,
             limit=limit,
-            journal=output and resume_path(output),
+            journal=resume_path(output) if output and not scheduler else None,
             resume=resume,
             learns=bool(save or queries or each),
             web=web,
         )
+        if scheduler:
+            from deepwell.bulk.distributing import query_on_cluster
+
+            with cluster_run(output, format) as (folder, done):
+                site = query_on_cluster(results, folder, scheduler, progress=done)
+            if save:
+                site.save(save)
+            return
         with results, reporting(results, output, save):
             write(results, output, format=format, key=results.site.key, table=table)
     if resume and output:

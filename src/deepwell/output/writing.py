@@ -2,18 +2,16 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import TextIO
 
-from deepwell.errors import DeepwellError, FileError, IncompleteError, UsageError
+from deepwell.errors import DeepwellError, IncompleteError, UsageError
 from deepwell.files import check_writable, replacing
 from deepwell.output import sqlite
 from deepwell.output.formats import Format, format_of
-from deepwell.output.spool import Spool
+from deepwell.output.spool import Spool, spooled
 from deepwell.output.terminal import write_table
 from deepwell.output.text import write_csv, write_json, write_jsonl
 from deepwell.records import Record, keyed
@@ -85,7 +83,7 @@ def _to_stdout(run: _Run, format: Format) -> None:
         return
     records = chain(first, rest)
     if format == Format.CSV and not run.columns:
-        with _spooled(records) as spool:
+        with spooled(records) as spool:
             _write_text(spool, sys.stdout, format, spool.columns)
     else:
         _write_text(records, sys.stdout, format, run.columns)
@@ -96,8 +94,8 @@ def _to_file(run: _Run, path: Path, format: Format, key: Sequence[str], table: s
     check_writable(path)
     if format == Format.PARQUET:
         import_module("deepwell.output.parquet")  # A missing extra is told before the work.
-    with _spooled(run) as spool:
-        spool.expect(run.columns)
+    with spooled(run) as spool:
+        spool.expect(dict.fromkeys(run.columns))
         if not run.failure and format == Format.SQLITE:
             try:
                 _store(spool, path, table, key, whole=not run.limited)
@@ -132,7 +130,10 @@ def _write_file(spool: Spool, path: Path, format: Format, table: str) -> None:
         write_parquet(spool, path)
     else:
         with path.open("w", encoding="utf-8", newline="") as stream:
-            _write_text(spool, stream, format, spool.columns)
+            if format == Format.JSONL:
+                spool.copy_lines(stream)
+            else:
+                _write_text(spool, stream, format, spool.columns)
 
 
 def _write_text(
@@ -143,13 +144,3 @@ def _write_text(
     else:
         writers = {Format.JSON: write_json, Format.JSONL: write_jsonl, Format.TABLE: write_table}
         writers[format](records, stream)
-
-
-@contextmanager
-def _spooled(records: Iterable[Record]) -> Iterator[Spool]:
-    with TemporaryFile("w+", encoding="utf-8") as file:
-        try:
-            spool = Spool(file, records)
-        except OSError as error:
-            raise FileError(f"Cannot keep the records: {error.strerror}.") from error
-        yield spool

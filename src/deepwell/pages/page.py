@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
-from deepwell.errors import FileError
+from deepwell import limits
+from deepwell.errors import LimitError
 from deepwell.pages.tree import Document, parse
 
 
@@ -26,8 +27,21 @@ class Page:
     path: Path | None = None
     status: int = 200
 
+    def __getstate__(self) -> dict[str, object]:
+        """The markup travels to another process, and the tree is built again there."""
+        return {name: value for name, value in vars(self).items() if name != "document"}
+
     @cached_property
     def document(self) -> Document:
+        if len(self.body) > limits.PAGE_BYTES:
+            raise too_large(self.source)
+        # Counting tags bounds the tree's memory before it is built.
+        tags = self.body.count("<") if isinstance(self.body, str) else self.body.count(b"<")
+        if tags > 2 * limits.ELEMENTS:
+            raise LimitError(
+                f"{self.source} has over {limits.ELEMENTS:,} elements, the limit for a page. "
+                "Split it into smaller pages."
+            )
         return parse(self.body, charset=self.charset, scripting=self.scripted)
 
     @cached_property
@@ -36,18 +50,16 @@ class Page:
         return self.document.base_url(self.url or "")
 
 
+def too_large(source: object) -> LimitError:
+    return LimitError(
+        f"{source} is larger than {limits.PAGE_BYTES >> 20} MiB, the limit for a page. "
+        "Use pages with fewer results."
+    )
+
+
 def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def is_url(source: str) -> bool:
     return source.lower().startswith(("http://", "https://"))
-
-
-def read_file(path: str | Path) -> Page:
-    try:
-        return Page(Path(path).read_bytes(), source=str(path), path=Path(path))
-    except OSError as error:
-        raise FileError(
-            f"Cannot read {path}: {error.strerror}. Give a saved page, or a URL with https://."
-        ) from error

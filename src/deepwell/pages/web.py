@@ -5,13 +5,14 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from deepwell.errors import FetchError, UsageError
 from deepwell.pages.addresses import Resolver, absolute, system_resolver
 from deepwell.pages.messages import checked, status_message
 from deepwell.pages.pacing import LocalPacer, Pacer
-from deepwell.pages.page import Page, is_url, read_file
+from deepwell.pages.page import Page, is_url
+from deepwell.pages.saved import read_file
 
 if TYPE_CHECKING:
     import httpx2
@@ -58,6 +59,12 @@ class Web:
         self._browser: Browser | None = None
         self._connecting = threading.Lock()
         self._starting = threading.Lock()
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What makes a `Web` like this one in another process."""
+        session = self._session and Path(self._session).absolute()
+        return {"rate": self.rate, "ignore_robots": self.ignore_robots, "session": session}
 
     @property
     def client(self) -> "httpx2.Client":

@@ -9,9 +9,10 @@ from urllib.request import getproxies
 import httpx2
 
 from deepwell import limits
-from deepwell.errors import FetchError, LimitError, TimedOut
+from deepwell.errors import FetchError, TimedOut
 from deepwell.pages.addresses import place_of
 from deepwell.pages.messages import Reply, Request
+from deepwell.pages.page import too_large
 
 _CONNECT_SECONDS = 15
 _SILENT_SECONDS = 60
@@ -95,10 +96,7 @@ def _read(response: httpx2.Response) -> bytes:
     for chunk in response.iter_bytes():
         body += chunk
         if len(body) > limits.PAGE_BYTES:
-            raise LimitError(
-                f"{response.url} is larger than {limits.PAGE_BYTES >> 20} MiB, the limit for a "
-                "page. Ask for fewer results a page."
-            )
+            raise too_large(response.url)
         if time.monotonic() > deadline:
             raise TimedOut(
                 f"{response.url} took more than {limits.REQUEST_SECONDS} s. Try again later."

@@ -35,6 +35,13 @@ class Job:
     def is_many(self) -> bool:
         return self.rows is not None or self.each is not None
 
+    def queries(self, site: Site, web: Web) -> list[list[Term]]:
+        queries = [[*self.terms, *row] for row in ([()] if self.rows is None else self.rows)]
+        if not self.each:
+            return queries
+        options = each_option(site, self.each, self.terms, web)
+        return [[*terms, option] for terms in queries for option in options]
+
 
 class Results(Iterator[Record]):
     """Records, fetched as they are asked for. They can be gone through once.
@@ -58,7 +65,8 @@ class Results(Iterator[Record]):
         self.on_progress: Callable[[Results], None] = lambda _: None
         self._ended = False
         self._search: Search | SplitSearch | None = None
-        self._job = job
+        self.job = job
+        self.web = web
         self._journal = journal
         self._records = self._guarded(web)
 
@@ -69,7 +77,7 @@ class Results(Iterator[Record]):
         if not wrapper:
             return []
         merged = merged_names(wrapper, detail).values() if detail else ()
-        marks = ["_query"] if self._job.is_many else []
+        marks = ["_query"] if self.job.is_many else []
         return [*wrapper.field_names, *merged, "_source", "_fetched_at", *marks]
 
     @property
@@ -123,7 +131,7 @@ class Results(Iterator[Record]):
                 for record in records:
                     self.count += 1
                     yield record
-                    if self.count == self._job.limit:
+                    if self.count == self.job.limit:
                         self.limited = True
                         break
         except DeepwellError as error:
@@ -137,11 +145,8 @@ class Results(Iterator[Record]):
         self.complete = True
 
     def _run(self, web: Web) -> Generator[Record, None, None]:
-        job = self._job
-        queries = [[*job.terms, *row] for row in job.rows or [()]]
-        if job.each:
-            options = each_option(self.site, job.each, job.terms, web)
-            queries = [[*terms, option] for terms in queries for option in options]
+        job = self.job
+        queries = job.queries(self.site, web)
         self.queries = len(queries)
         for number, terms in enumerate(queries):
             name = shlex.join(map(str, terms))
@@ -151,7 +156,7 @@ class Results(Iterator[Record]):
             self.on_progress(self)
 
     def _query(self, number: int, terms: Sequence[Term], web: Web, prefix: str) -> Iterator[Record]:
-        journal, job = self._journal, self._job
+        journal, job = self._journal, self.job
         earlier = journal.queries.get(number) if journal else None
         if journal and earlier and earlier.problems is not None:
             yield from (found.record for found in journal.replay(earlier))
@@ -195,7 +200,7 @@ class Results(Iterator[Record]):
         with closing(search.events()) as events:
             for event in events:
                 self._adopt(search)
-                self.total = None if self._job.is_many else search.tally.stated.total
+                self.total = None if self.job.is_many else search.tally.stated.total
                 if not page:
                     self.on_progress(self)
                 if isinstance(event, Found):

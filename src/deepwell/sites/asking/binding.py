@@ -105,6 +105,17 @@ def choose_form(forms: Sequence[Form], terms: Sequence[Term]) -> Form:
     return max(forms, key=fit)
 
 
+def pressing(form: Form, bindings: Sequence[Binding]) -> Form:
+    """The form with the button that these conditions are searched by."""
+    asked = {binding.key for binding in bindings}
+    buttons = {c.submit: c.key for c in form.conditions if c.key in asked}
+    if len(buttons) > 1:
+        keys = " and ".join(f"'{key}'" for key in buttons.values())
+        raise UsageError(f"{keys} belong to different searches on the page. Ask for one of them.")
+    own = next(iter(buttons), None)
+    return form if own is None else form.model_copy(update={"submit": own})
+
+
 def condition_of(form: Form, key: str) -> Condition | None:
     return next((condition for condition in form.conditions if condition.key == key), None)
 

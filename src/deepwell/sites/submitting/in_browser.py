@@ -9,7 +9,7 @@ from deepwell.pages.live import LiveTab
 from deepwell.pages.messages import Reply, checked
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element
-from deepwell.sites.asking.binding import UnknownKey, bind, choose_form
+from deepwell.sites.asking.binding import UnknownKey, bind, choose_form, pressing
 from deepwell.sites.asking.choices import fold
 from deepwell.sites.asking.in_force import conditions_in_force
 from deepwell.sites.asking.terms import Term
@@ -34,12 +34,14 @@ def by_browser(site: Site, terms: Sequence[Term], cursor: Cursor, *, rehearse: b
         return Submission(site.but(submit="none"), served=_served(tab))
     before, form_page = cursor.view, _served(tab)
     bindings = bind(form, terms)
+    pressed = pressing(form, bindings)
     tab.traffic.remembering = False
     tab.traffic.log.clear()
     tab.fault()
     filler = Filler(tab, form)
     settings = filler.fill(bindings)
     conditions = conditions_in_force(form, bindings)
+    filler.form = pressing(filler.form, bindings)
     navigated = _served(tab) is not None
     # With no button, a change that loaded a page was the submission.
     if not navigated or filler.form.submit is not None:
@@ -54,8 +56,8 @@ def by_browser(site: Site, terms: Sequence[Term], cursor: Cursor, *, rehearse: b
     if not submission.served and (fault := tab.fault()):
         raise fault
     if rehearse and sent and form_page and not navigated and not site.clicks:
-        submission.plain = sends_the_same(form, form_page, settings, sent)
-        if submission.plain and not agrees_when_full(tab, form, form_page):
+        submission.plain = sends_the_same(pressed, form_page, settings, sent)
+        if submission.plain and not (pressed is form and agrees_when_full(tab, form, form_page)):
             submission.http_keys = tuple(binding.key for binding in bindings)
     return submission
 

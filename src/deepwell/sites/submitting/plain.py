@@ -112,7 +112,7 @@ class PlainForm:
                 ]
         return tuple(choices)
 
-    def request(self, settings: Settings) -> Request:
+    def request(self, settings: Settings, button: int | None) -> Request:
         changes: dict[Element, str | bool | tuple[str, ...]] = {}
         for control_id, setting in settings.items():
             element = self._element(control_id)
@@ -122,9 +122,7 @@ class PlainForm:
             changes[element] = (
                 tuple(c.value for c in setting) if isinstance(setting, tuple) else setting
             )
-        if self._form.submit is not None:
-            return form_request(self._html, changes, self._element(self._form.submit))
-        return form_request(self._html, changes, None)
+        return form_request(self._html, changes, None if button is None else self._element(button))
 
     def _element(self, control_id: int) -> Element:
         element = self._elements.get(control_id)

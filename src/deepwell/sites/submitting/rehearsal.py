@@ -23,7 +23,9 @@ _NO_VALIDATION = "document.querySelectorAll('form').forEach((form) => { form.noV
 
 def sends_the_same(form: Form, form_page: Reply, settings: Settings, sent: Request) -> bool:
     try:
-        return same_request(PlainForm(form, form_page.page(form_page.url)).request(settings), sent)
+        return same_request(
+            PlainForm(form, form_page.page(form_page.url)).request(settings, form.submit), sent
+        )
     except DeepwellError:
         return False
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from deepwell.errors import BrowserError, SiteError, UsageError
 from deepwell.forms.model import Form
 from deepwell.pages.messages import Reply, Request, checked
-from deepwell.sites.asking.binding import bind, condition_of
+from deepwell.sites.asking.binding import bind, condition_of, pressing
 from deepwell.sites.asking.in_force import InForce, conditions_in_force
 from deepwell.sites.asking.settings import Settings, settings_for
 from deepwell.sites.asking.terms import Term
@@ -50,8 +50,10 @@ def submit(site: Site, terms: Sequence[Term], cursor: Cursor, *, rehearse: bool)
         return Submission(site)
     obstacle = None
     if site.form and site.submit == "http":
-        keys = {binding.key for binding in bind(site.form, terms)}
-        if site.http_keys is None or keys <= set(site.http_keys):
+        bindings = bind(site.form, terms)
+        usual_button = pressing(site.form, bindings) is site.form
+        keys = {binding.key for binding in bindings}
+        if usual_button if site.http_keys is None else keys <= set(site.http_keys):
             try:
                 return _by_http(site, terms, cursor)
             except NeedsBrowser as reason:
@@ -86,7 +88,7 @@ def _by_http(site: Site, terms: Sequence[Term], cursor: Cursor) -> Submission:
         condition = condition_of(form, binding.key)
         assert condition
         settings |= settings_for(form, condition, binding)
-    cursor.send(plain.request(settings), before.page.url)
+    cursor.send(plain.request(settings, pressing(form, bindings).submit), before.page.url)
     return Submission(
         site, before, conditions_in_force(form, bindings) + plain.new_defaults(), form
     )
