@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import mean, median, quantiles
 
 from deepwell.errors import LearningError
-from deepwell.pages.page import read_file
+from deepwell.pages.web import Web
 from deepwell.wrappers import Lesson
 from deepwell.wrappers.learning.layout import likeliest_places, roots_of
 from deepwell.wrappers.learning.locating import Sample, locate
@@ -81,7 +81,7 @@ def click_on(lesson, field, text, place):
 def play(site):
     """For each field: its clicks' times, whether it ended right, and the size of its rule."""
     entry = json.loads((site / "truth.json").read_text())[0]
-    page = read_file(site / entry["page"])
+    page = Web().load(site / entry["page"])
     sheet, wanted = targets(page, entry["records"])
     lesson = Lesson(page)
     for field in sorted(wanted, key=lambda name: -len(wanted[name])):

@@ -86,6 +86,9 @@ LAYOUTS = {
     ),
 }
 LOOSE_LAYOUTS = {
+    "paragraphs, then a next link": listing(
+        f"<p>{LINK}<br>{{author}}<br>{{year}}", after="<p><a href=?p=2>Next</a>"
+    ),
     "sentences": listing(f"{LINK} by {{author}} ({{year}})<br>", "<p>", "</p>"),
     "bare lines": listing("{title} - {author} - {year}<br>", "<p>", "</p>"),
     "preformatted": listing(f"{{year}}  {LINK}    {{author}}\n", "<pre>", "</pre>"),

@@ -193,5 +193,5 @@ def test_values_from_different_records_are_refused():
 def test_examples_with_nothing_in_them_are_refused():
     with pytest.raises(UsageError, match="has no value"):
         taught(CARDS(BOOKS), {"title": None})
-    with pytest.raises(LearningError, match="No example shows a price"):
+    with pytest.raises(LearningError, match="No example has a value for price"):
         taught(CARDS(BOOKS), {"title": "Dune", "price": None})

@@ -23,9 +23,8 @@ SORT_ARROWS = "▲▼△▽▴▾↑↓"
 HEADING_ROWS_TRIED = 3
 _TEXT = f"normalize-space(translate(., '\xa0{SORT_ARROWS}', ' '))"
 # A title, or headings that span several columns, may stand above the row that names each one.
-_FULL_ROWS = (
-    f"*/tr[position() <= {HEADING_ROWS_TRIED}][*[2] and not(*[@colspan > 1]/following-sibling::*)]"
-)
+_IS_FULL = "*[2] and not(*[@colspan > 1]/following-sibling::*)"
+_FULL_ROWS = f"*/tr[position() <= {HEADING_ROWS_TRIED}][{_IS_FULL}]"
 # After a cell that spans columns, a cell's number no longer gives its column.
 _IN_STEP = "not(preceding-sibling::*[@colspan > 1])"
 _HAS_SPANS = XPath("boolean(*/tr/*[@colspan > 1]/following-sibling::*)")

@@ -9,6 +9,7 @@ from itertools import pairwise
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.wrappers.learning.likeness import (
     Outline,
+    end_pieces,
     is_caption,
     is_header,
     outline,
@@ -123,6 +124,8 @@ def _readings_of(group: list[Spot]) -> Iterator[Listing]:
     ):
         yield Listing([[spot] for spot in group], header)
         return
+    ends = end_pieces(group)
+    group = [spot for spot in group if spot not in ends]
     if _alternates(group):
         group = group[::2]
     yield Listing([[spot] for spot in group])

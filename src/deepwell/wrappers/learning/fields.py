@@ -10,7 +10,7 @@ from deepwell.wrappers.learning.combination import InseparableError, Task, combi
 from deepwell.wrappers.learning.cuts import Case, learn_cut
 from deepwell.wrappers.learning.evidence import FieldEvidence, Value, alignments
 from deepwell.wrappers.learning.generation import ANY_LEVEL, Probe, behaviours, generate
-from deepwell.wrappers.learning.hunches import add_hunches, signature
+from deepwell.wrappers.learning.hunches import add_hunches
 from deepwell.wrappers.learning.likeness import same_kind
 from deepwell.wrappers.learning.places import Place
 from deepwell.wrappers.learning.ranking import quotes_content
@@ -19,6 +19,7 @@ from deepwell.wrappers.learning.sheet import Spot, key_of, words_of
 from deepwell.wrappers.patterns import Cut, Source
 
 _MOST_RECORDS = 120
+_MOST_NODES = 2000
 _MOST_TRIES = 5
 _MOST_MODELS = 10
 _PLAIN_TAGS = frozenset(
@@ -56,7 +57,7 @@ def learn_field(evidence: FieldEvidence, scene: Scene) -> Learned:
         sources = [source for part in parts for source in part.sources]
         found.append(Learned(sources, cost + sum(part.score for part in parts), parts[0].doubts))
     if not found:
-        raise failure or LearningError(f"No example shows a {evidence.name}. Add one.")
+        raise failure or LearningError(f"No example has a value for {evidence.name}. Add one.")
     return min(found, key=lambda one: one.score)
 
 
@@ -89,6 +90,7 @@ class _Source:
         )
         self.rejected = [p.spot for p in evidence.rejected if p.read == self.model.read]
         self.itself = any(scene.unit_of(spot) is spot for spot in self.spots)
+        self.records_seen = 0
         self.nodes: list[Spot] = []
         self.doubts: dict[int, float] = {}
 
@@ -126,7 +128,7 @@ class _Source:
         if self.evidence.inherited:
             return 0.0
         filled = {self.scene.owner(spot) for spot in chosen if self.model.text_at(spot)}
-        return 6 * (1 - len(filled) / min(len(self.scene.spans), _MOST_RECORDS))
+        return 6 * (1 - len(filled) / self.records_seen)
 
     def _cut(self, chosen: Sequence[Spot]) -> tuple[float, Cut]:
         lacking = {self.scene.owner(spot) for spot in self.evidence.lacking}
@@ -218,7 +220,8 @@ class _Source:
         shown = {scene.owner(value.pivot) for value in evidence.values}
         lacking = {scene.owner(spot) for spot in evidence.lacking}
         marked = shown | lacking | {scene.owner(spot) for spot in self.rejected}
-        stride = len(scene.spans) // _MOST_RECORDS + 1
+        width = sum(self.tag in ("*", spot.tag) for spot in scene.contents(0))
+        stride = len(scene.spans) // min(_MOST_RECORDS, max(4, _MOST_NODES // max(width, 1))) + 1
         nodes: list[Spot] = []
         negatives = list(self.rejected)
         open_records = {}
@@ -237,6 +240,7 @@ class _Source:
             else:
                 open_records[record] = ((1 << len(inside)) - 1) << len(nodes)
             nodes += inside
+            self.records_seen += 1
         task = self._start(nodes, negatives)
         open_records = {record: bits & ~task.negatives for record, bits in open_records.items()}
         self.doubts = add_hunches(
@@ -263,7 +267,7 @@ class _Source:
             not lacking and self.evidence.repeated and not self.evidence.complete
         )
         return not undecided or all(
-            signature(spot, self.scene) != signature(one, self.scene) for one in self.spots
+            self.scene.signature(spot) != self.scene.signature(one) for one in self.spots
         )
 
     def _heading_task(self) -> Task:

@@ -6,10 +6,10 @@ is most like the examples, and nothing where the best node is more like a counte
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from deepwell.wrappers.learning.combination import Task, members
 from deepwell.wrappers.learning.cuts import shape_of
-from deepwell.wrappers.learning.evidence import caption_of
 from deepwell.wrappers.learning.places import Place
 from deepwell.wrappers.learning.ranking import cost_of
 from deepwell.wrappers.learning.scene import Scene
@@ -21,17 +21,7 @@ _STRAY_PRICE = 10.0
 _ASPECT_WEIGHTS = (0.12, 0.12, 0.12, 0.06, 0.2)
 
 
-def signature(spot: Spot, scene: Scene) -> tuple[object, ...]:
-    """An element's tags and classes within its record, and its caption."""
-    unit = scene.unit_of(spot) or spot
-    steps = [
-        (s.tag, s.kind if s is spot or len(s.kind) < 3 else s.classes[0], s.rank * (s.tag == "td"))
-        for s in spot.route(unit)[-5:]
-    ]
-    caption = caption_of(spot)
-    return unit.tag, *steps, caption if caption.endswith(":") else ""
-
-
+@lru_cache(maxsize=8192)
 def _looks(text: str) -> tuple[object, ...]:
     digits = sum(sign.isdigit() for sign in text[:60])
     return text[:60], shape_of(text[:30]), (digits > 0, digits * 4 > len(text)), len(text) > 50
@@ -80,13 +70,13 @@ def add_hunches(
     """Fills in `likely` and `unlikely`, and returns each open node's doubt, from 0 to 1."""
     if not open_records:
         return {}
-    signs = [signature(node, scene) for node in nodes]
+    signs = [scene.signature(node) for node in nodes]
     texts = [model.text_at(node) for node in nodes]
     turns: Counter[object] = Counter()
     looks = []
     for node, sign, text in zip(nodes, signs, texts, strict=True):
         turns[key := (scene.owner(node), sign)] += 1
-        looks.append((*_looks(text), 0 if repeated else turns[key]))
+        looks.append((*_looks(text[:80]), 0 if repeated else turns[key]))
     scores = _likeness(task, looks, sum(open_records.values()))
     good = {signs[at] for at in members(task.positives)}
     bad = {signs[at] for at in members(task.negatives)}

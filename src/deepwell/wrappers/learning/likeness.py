@@ -9,6 +9,7 @@ from deepwell.wrappers.learning.sheet import Spot, words_of
 from deepwell.wrappers.learning.tables import CELL_TAGS
 
 _MOST_OUTLINED = 400
+_MOST_COMPARED = 40
 _HEADER_WORDS = frozenset({"head", "header", "headers", "heading", "headings", "thead", "labels"})
 
 Outline = frozenset[tuple[object, ...]]
@@ -82,6 +83,17 @@ def outline(spot: Spot) -> Outline:
 
 def overlap(one: Outline, other: Outline) -> float:
     return 2 * len(one & other) / (len(one) + len(other))
+
+
+def end_pieces(items: Sequence[Spot]) -> list[Spot]:
+    """A list's first or last item, if it is a count or a "Next" link in the same plain tag."""
+    middle = items[1:-1][:_MOST_COMPARED]
+    if len(middle) < 3 or items[0].kind or items[0].tag in ("li", "tr", "dt", "article"):
+        return []
+    usual = frozenset.intersection(*map(outline, middle))
+    least = min(spot.length for spot in middle)
+    ends = items[0], items[-1]
+    return [spot for spot in ends if 2 * spot.length < least and usual - outline(spot)]
 
 
 def is_heading(spot: Spot, top: Spot) -> bool:

@@ -164,7 +164,7 @@ def locate(samples: Sequence[Sample], attempt: int = 0) -> Evidence:
         if inner:
             field.nested = locate(inner)
         elif not field.values:
-            raise LearningError(f"No example shows a {name}. Add a record that has one.")
+            raise LearningError(f"No example has a value for {name}. Add a record that has one.")
         fields.append(field)
     _part_equal_values(fields)
     return Evidence(pivots, fields, outer=[sample.outer for sample in samples if sample.outer])

@@ -1,5 +1,6 @@
 """Finds where a value stands: as an element, bare text, part of a text or an attribute."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ from deepwell.wrappers.reading import URL_ATTRIBUTES, absolute, read_text
 
 HIGHLIGHT_TAGS = frozenset({"b", "strong", "em", "mark", "i", "u", "wbr", "sup", "sub"})
 _LINE_ENDS = (ANY_BLOCK, "br")
+_ZERO_FRACTION = re.compile(r"[.,]0{1,2}(?![\d.])")
 _PART_COST = 3.0
 _MOST_OCCURRENCES = 5000
 _NEAREST = 8
@@ -153,6 +155,8 @@ class Finder:
         if at in self.sheet.gaps:
             return True
         left, right = self.sheet.text[at - 1], self.sheet.text[at]
+        if left.isdigit() and _ZERO_FRACTION.match(self.sheet.text, at):
+            return False  # A spreadsheet saves 9.00 as 9, which must not teach a cut.
         unspaced_script = max(left, right) >= "\u0e00"
         return unspaced_script or (not (left + right).isalpha() and not (left + right).isdigit())
 

@@ -15,6 +15,7 @@ from deepwell.wrappers.learning.generation import (
 )
 from deepwell.wrappers.learning.likeness import (
     counterparts,
+    end_pieces,
     is_caption,
     is_header,
     outline,
@@ -90,7 +91,9 @@ def survey(examples: dict[Spot, list[Spot]], sheets: Sequence[Sheet]) -> Units:
                 units.likely.add(spot)
             elif rich or (spot.parent and spot.parent.tag_counts[spot.tag] > 3):
                 units.possible.add(spot)
-    if heading := heading_row_of(next(iter(examples))):
+    first = models[0][0]
+    units.likely.difference_update(end_pieces([s for s in first.siblings if s in units.likely]))
+    if heading := heading_row_of(first):
         units.refused.add(heading)
     return units
 
@@ -159,6 +162,8 @@ def learn_records(
     relatives = {spot for unit in examples for spot in (*unit.lineage(), *unit.subtree())}
     if _is_chain(examples):
         relatives = set()
+    if stray := next((unit for unit in examples if unit not in bit), None):
+        raise LearningError(f"{stray} is not inside one outer record. Pick a node that is.")
     positives = bits(set(examples))
     negatives = bits(relatives | units.refused) & ~positives
     everything = (1 << len(nodes)) - 1

@@ -16,6 +16,7 @@ from deepwell.wrappers.learning.likeness import (
 from deepwell.wrappers.learning.sheet import Spot, words_of
 from deepwell.wrappers.learning.tables import CELL_TAGS, heading_row_of
 
+_LARGEST_ROW = 30
 _ITEM_TAGS = ("li", "tr", "article")
 _ITEM_WORDS = frozenset({"result", "hit", "card"})
 
@@ -167,6 +168,8 @@ def _lone_item(pivot: Spot, nodes: Sequence[Spot], listed: bool) -> Spot | None:
     holder = lowest_holder([pivot, *nodes])
     for unit in holder.lineage():
         named = any(_ITEM_WORDS & set(words_of(name)[-1:]) for name in unit.kind)
-        if heading_row_of(unit) or (len(set(nodes)) > 1 and (unit.tag == "li" or named)):
+        is_row = unit.tag == "tr" and unit is holder and unit.size < _LARGEST_ROW
+        several = len(set(nodes)) > 1 and (unit.tag == "li" or named or is_row)
+        if heading_row_of(unit) or several or (unit.tag == "li" and len(unit.siblings) == 1):
             return unit
     return holder if listed else None

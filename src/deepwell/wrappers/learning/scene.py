@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from deepwell.wrappers.extraction import spans_of
+from deepwell.wrappers.learning.evidence import caption_of
 from deepwell.wrappers.learning.generation import Traits
 from deepwell.wrappers.learning.sheet import Sheet, Spot
 from deepwell.wrappers.patterns import Records
@@ -26,6 +27,7 @@ class Scene:
             scope = [spot.element for spot in around if spot.sheet is sheet] if outer else None
             for span in spans_of(records, sheet.page, scope):
                 self.spans.append([sheet.spot_of[element] for element in span])
+        self._signatures: dict[Spot, tuple[object, ...]] = {}
         self._owners = {spot: at for at, span in enumerate(self.spans) for spot in span}
 
     def unit_of(self, spot: Spot) -> Spot | None:
@@ -36,6 +38,19 @@ class Scene:
         """The index of the record that an element is in."""
         unit = self.unit_of(spot)
         return self._owners[unit] if unit else None
+
+    def signature(self, spot: Spot) -> tuple[object, ...]:
+        """An element's tags and classes within its record, and its caption."""
+        if spot not in self._signatures:
+            unit = self.unit_of(spot) or spot
+            steps = []
+            for step in spot.route(unit)[-5:]:
+                # The later classes of a wrapper often describe this one record.
+                kind = step.kind if step is spot or len(step.kind) < 3 else step.classes[0]
+                steps.append((step.tag, kind, step.rank * (step.tag == "td")))
+            caption = caption_of(spot)
+            self._signatures[spot] = unit.tag, *steps, caption if caption.endswith(":") else ""
+        return self._signatures[spot]
 
     def record_after(self, spot: Spot) -> int | None:
         """The index of the first record that follows an element on its page."""

@@ -7,7 +7,6 @@ from deepwell.errors import LearningError
 from deepwell.pages.text import squeeze, text_of
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.learning.evidence import distance
-from deepwell.wrappers.learning.hunches import signature
 from deepwell.wrappers.learning.likeness import mirrors
 from deepwell.wrappers.learning.places import Place, places_between
 from deepwell.wrappers.learning.scene import Scene
@@ -159,10 +158,10 @@ def seeds(
         values = _values(field, scene)
         taught = {key_of(str(one.get(field.name))) for one in remembered}
         own = [at for at, found in values.items() if key_of(found[0][0]) in taught][: len(taught)]
-        makes = {signature(found[0][1].spot, scene): at for at, found in reversed(values.items())}
+        makes = {scene.signature(found[0][1].spot): at for at, found in reversed(values.items())}
         own = own or list(values)[:2]
         for at in own:
-            makes.pop(signature(values[at][0][1].spot, scene), None)
+            makes.pop(scene.signature(values[at][0][1].spot), None)
         for record in [*own, *makes.values()][:_MOST_SEEDS]:
             for text, place in values[record]:
                 yield Mark(path, "is", place.spot.element, text, (place,), pivots(record), True)
