@@ -105,9 +105,9 @@ class Chromium:
         future = asyncio.run_coroutine_threadsafe(asyncio.wait_for(work, seconds), self._loop)
         try:
             return future.result()
-        except TimeoutError:
+        except (TimeoutError, playwright.TimeoutError):
             raise BrowserError(
-                f"The page kept the browser busy for {seconds} seconds. Try it again later."
+                "The page kept the browser busy for too long. It may be too large to lay out."
             ) from None
         except playwright.Error as error:
             raise BrowserError(f"The browser failed: {brief(error)}") from error

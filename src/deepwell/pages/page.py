@@ -7,7 +7,7 @@ from pathlib import Path
 
 from deepwell import limits
 from deepwell.errors import LimitError
-from deepwell.pages.tree import Document, parse
+from deepwell.pages.tree import Document, flattened_elements, parse
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,13 @@ class Page:
                 f"{self.source} has over {limits.ELEMENTS:,} elements, the limit for a page. "
                 "Split it into smaller pages."
             )
-        return parse(self.body, charset=self.charset, scripting=self.scripted)
+        document = parse(self.body, charset=self.charset, scripting=self.scripted)
+        if tags > limits.NESTING and flattened_elements(document) > limits.NESTING:
+            raise LimitError(
+                f"{self.source} nests over {limits.NESTING:,} elements, the limit for a page. "
+                "Check that it is whole HTML."
+            )
+        return document
 
     @cached_property
     def base_url(self) -> str:

@@ -19,6 +19,12 @@ def parse(markup: str | bytes, *, charset: str | None = None, scripting: bool = 
     return document
 
 
+def flattened_elements(document: Document) -> int:
+    """How many elements lie more than 500 levels down, near where the parser stops nesting."""
+    count = document.xpath(f"count({'/*' * 500}//*)")
+    return int(count) if isinstance(count, float) else 0
+
+
 def encoding_named(label: str) -> str | None:
     """The WHATWG name of an encoding: `latin1` is `windows-1252`. None for an unknown label."""
     try:

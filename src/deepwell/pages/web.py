@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from deepwell.errors import FetchError, UsageError
+from deepwell import limits
+from deepwell.errors import FetchError, LimitError, UsageError
 from deepwell.pages.addresses import Resolver, absolute, system_resolver
 from deepwell.pages.messages import checked, status_message
 from deepwell.pages.pacing import LocalPacer, Pacer
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from deepwell.pages.visit import Robots, Visit
 
 PageLike = Page | str | Path
+_CONTROLS = "input:not([type=hidden]), select, textarea"
 
 
 class Web:
@@ -114,9 +116,13 @@ class Web:
         """A page in the browser: a URL live, anything else with scripts off and no network."""
         if isinstance(source, str) and is_url(source):
             with self.live(source, pictures=True) as live:
+                _check_controls(
+                    source, live.evaluate(f"document.querySelectorAll('{_CONTROLS}').length")
+                )
                 yield live
         else:
             page = self.load(source)
+            _check_controls(page.source, len(page.document.select(_CONTROLS)))
             with self.browser.show(page) as tab:
                 yield tab
 
@@ -143,6 +149,14 @@ class Web:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _check_controls(source: str, count: int) -> None:
+    if count > limits.CONTROLS:
+        raise LimitError(
+            f"{source} has {count:,} form controls, and the limit is {limits.CONTROLS:,}. "
+            "Give a page with the search form and fewer results."
+        )
 
 
 @contextmanager

@@ -54,6 +54,26 @@ class Site(BaseModel):
             raise ValueError("it must start with http:// or https://")
         return url
 
+    @field_validator("form")
+    @classmethod
+    def _is_coherent(cls, form: Form | None) -> Form | None:
+        known = {None, *(control.id for control in form.controls)} if form else set()
+        for condition in form.conditions if form else ():
+            domain = condition.domain
+            choices = [*condition.operators, *condition.scopes, *domain.options]
+            choices += [option for part in domain.parts for option in part.options]
+            used = [each.control_id for each in choices] + [
+                part.control_id for part in domain.parts
+            ]
+            if not known.issuperset([*used, condition.submit]):
+                raise ValueError(f"'{condition.key}' uses a control that 'controls' does not list")
+            lacks_options = domain.kind == "flag" and not domain.options
+            if lacks_options or (domain.kind not in ("enum", "flag") and not domain.parts):
+                raise ValueError(f"'{condition.key}' has no control to take its value")
+        if form and form.submit not in known:
+            raise ValueError("'submit' is a control that 'controls' does not list")
+        return form
+
     def but(self, **changes: object) -> Self:
         same = all(getattr(self, name) is value for name, value in changes.items())
         return self if same else self.model_copy(update=changes)

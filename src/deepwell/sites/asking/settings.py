@@ -153,7 +153,7 @@ def _range(form: Form, condition: Condition, terms: Sequence[Term]) -> Settings:
     settings: Settings = {}
     for end, term in ends.items():
         parts = [part for part in condition.domain.parts if part.end == end]
-        settings |= _fill(form, condition, parts, term, end)
+        settings |= _fill(form, condition, parts, term, end) if parts or term.value else {}
     return settings
 
 
@@ -183,6 +183,8 @@ def _fill(
 ) -> Settings:
     key, text = condition.key, term.value
     parts = [part for part in parts if part.unit != "time"]
+    if not parts:
+        raise UsageError(f"The form has no box for {f'the {end} end of ' if end else ''}'{key}'.")
     if not text:
         return {part.control_id: _cleared(part, end, key) for part in parts}
     dated = holds_dates(form, condition) or (end and dates.looks_like_date(text))
