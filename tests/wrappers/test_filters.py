@@ -10,9 +10,9 @@ from deepwell.pages.page import Page
 from deepwell.wrappers import describe
 from deepwell.wrappers.learning.generation import Traits, behaviours, generate
 from deepwell.wrappers.learning.sheet import Sheet
-from deepwell.wrappers.patterns import Pattern, Records
+from deepwell.wrappers.patterns import Pattern, Records, Source
 from deepwell.wrappers.rules import All, AnyOf, Filter, Not
-from deepwell.wrappers.xpath import records_xpath, select
+from deepwell.wrappers.xpath import condition, records_xpath, select
 from tests.wrappers.books import BOOKS, LAYOUTS, LOOSE_LAYOUTS, taught
 
 
@@ -162,3 +162,11 @@ def test_each_column_test_of_a_rule_keeps_its_own_heading():
 def test_a_cell_after_a_wide_one_is_in_no_column():
     markup = "<table><tr><th>A<th>B<th>C<tr><td>a<td>b<td>c<tr><td colspan=2>ab<td>c</table>"
     assert selected(markup, Filter(column="B"), "td") == ["b"]
+
+
+@given(markups, texts)
+def test_a_plain_column_is_the_same_inside_records_as_in_a_browser(in_browser, markup, heading):
+    shown, source = Page(markup), Source(tag="td", where=Filter(column=heading))
+    found = select(source, shown.document, shown.document.select("body > *"))
+    exported = f"/html/body/*/descendant::td[{condition(source.where)}]"
+    assert in_browser(markup, [exported]) == [indexes(shown, found)]

@@ -5,20 +5,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, compress, repeat
 from typing import Any
 
 from deepwell.pages.page import Page
 from deepwell.pages.text import joined_text
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.patterns import Field, Records, Source
-from deepwell.wrappers.reading import nodes_read, read_all
+from deepwell.wrappers.reading import apply_cut, nodes_read, read_all
 from deepwell.wrappers.values import convert
 from deepwell.wrappers.xpath import select
 
 Record = dict[str, Any]
 Span = list[Element]
-Hit = tuple[Element, list[str], Source]
+Hit = tuple[Element, str, Source]
 
 
 @dataclass
@@ -88,45 +88,42 @@ class _Reader:
         """The records, by span. A span with no value of its own is a spacer or a heading."""
         columns = [self._nested(one) if one.records else self._column(one) for one in fields]
         own = [column for one, column in zip(fields, columns, strict=True) if not one.inherited]
-        filled = [any(row) for row in zip(*(own or columns), strict=True)]
+        filled = list(map(any, zip(*(own or columns), strict=True)))
         for at, one in enumerate(fields):
             if one.type != "text" and not one.records:
                 columns[at] = [self._typed(value, one) for value in columns[at]]
         names = [one.name for one in fields]
-        rows = enumerate(zip(*columns, strict=True))
-        return {at: dict(zip(names, row, strict=True)) for at, row in rows if filled[at]}
-
-    def _found(self, one: Field) -> list[Hit]:
-        hits: list[Hit] = []
-        for source in one.sources:
-            elements = select(source, self.page.document, None if one.inherited else self.scope)
-            hits += zip(elements, read_all(source, elements, self.page), repeat(source))
-        if len(one.sources) > 1 and (one.repeated or one.inherited):
-            hits.sort(key=lambda hit: self.order[hit[0]])
-        return hits
+        records = map(dict, map(zip, repeat(names), zip(*columns, strict=True)))
+        return dict(compress(enumerate(records), filled))
 
     def _assigned(self, one: Field) -> Iterable[tuple[int, Hit]]:
-        hits = self._found(one)
+        """A field's matches, each with the index of its span."""
+        hits: list[Iterable[tuple[int, Hit]]] = []
+        for source in one.sources:
+            elements = select(source, self.page.document, None if one.inherited else self.scope)
+            found = zip(elements, read_all(source, elements, self.page), repeat(source))
+            hits.append(zip(map(_owner, elements, repeat(self.owners)), found, strict=True))
+        if not (one.inherited or (one.repeated and hits[1:])):
+            return chain(*hits)
+        ordered = sorted(chain(*hits), key=lambda pair: self.order[pair[1][0]])
         if not one.inherited:
-            return zip([_owner(hit[0], self.owners) for hit in hits], hits, strict=True)
-        places = [self.order[hit[0]] for hit in hits]
+            return ordered
+        places = [self.order[hit[0]] for _, hit in ordered]
         before = (bisect_left(places, self.order[span[0]]) for span in self.spans)
-        return [(at, hits[count - 1]) for at, count in enumerate(before) if count]
+        return [(at, ordered[count - 1][1]) for at, count in enumerate(before) if count]
 
     def _column(self, one: Field) -> list[Any]:
         repeated = one.repeated
         column: list[Any] = [[] for _ in self.spans] if repeated else [None] * len(self.spans)
         nodes = self.nodes[one.name] if self.with_nodes else None
-        for at, (element, values, source) in self._assigned(one):
-            if not values:
-                continue
-            if repeated:
+        for at, (element, text, source) in self._assigned(one):
+            if repeated and (values := apply_cut(source.cut, text)):
                 column[at] += values
-            elif column[at] is None:
-                column[at] = values[0]
+            elif not repeated and text and column[at] is None:
+                column[at] = next(iter(apply_cut(source.cut, text)), None) if source.cut else text
             else:
                 continue
-            if nodes:
+            if nodes and column[at]:
                 nodes[at] += _shown_nodes(element, source)
         return column
 

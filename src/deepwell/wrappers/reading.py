@@ -54,21 +54,14 @@ def read_text(
     return joined_text(nodes_read(element, read, until))
 
 
-def read_all(source: Source, elements: Sequence[Element], page: Page) -> list[list[str]]:
-    """The values that a source takes from each element."""
+def read_all(source: Source, elements: Sequence[Element], page: Page) -> list[str]:
+    """The text that a source reads from each element, before any cut."""
     if source.read == "text" and source.tag != "*" and source.tag not in UNSEEN_TAGS:
-        texts = texts_of(elements)
-    else:
-        reading = (
-            source.read,
-            source.attribute,
-            source.until,
-            page.base_url if source.attribute else "",
-        )
-        texts = [read_text(element, *reading) for element in elements]
-    if cut := source.cut:
-        return [apply_cut(cut, text) for text in texts]
-    return [[text] if text else [] for text in texts]
+        return texts_of(elements)
+    base_url = page.base_url if source.attribute else ""
+    return [
+        read_text(one, source.read, source.attribute, source.until, base_url) for one in elements
+    ]
 
 
 def absolute(link: str, base_url: str) -> str:

@@ -133,25 +133,24 @@ def _template(pattern: Pattern) -> tuple[str, tuple[str, ...]]:
     return f"{pattern.tag}[{condition(pattern.where, slot)}]", tuple(headings)
 
 
-def _column_test(heading: str, page: Node, variables: dict[str, Any]) -> str:
-    """Finds the heading once. `_in_column` would search the table again for every cell."""
-    every_table = list(page.iter_elements("table"))
-    numbers = {
-        table: int(cast(float, _COLUMN_NUMBER(cell)))
-        for table in every_table
-        for cell in cast(list[Element], _HEADINGS(table, heading=heading))
-    }
-    choices = []
-    for number in sorted(set(numbers.values())):
-        tables = [table for table in numbers if numbers[table] == number]
-        test = _step("self", Step("*", number, far=False))
-        test += f"[{_IN_STEP}]" * any(map(_HAS_SPANS, tables)) + "/parent::tr"
-        if len(tables) < len(every_table):
-            name = f"tables{len(variables)}"
-            variables[name] = tables
-            test += f"[count(ancestor::table[1] | ${name}) = {len(tables)}]"
-        choices.append(test)
-    return f"({' or '.join(choices) or 'false()'})"
+def _column_numbers(heading: str, tables: list[Element]) -> dict[int, list[Element]]:
+    """The tables that have a heading, by the number of its column."""
+    found: dict[int, list[Element]] = {}
+    for table in tables:
+        for cell in cast(list[Element], _HEADINGS(table, heading=heading)):
+            found.setdefault(int(cast(float, _COLUMN_NUMBER(cell))), []).append(table)
+    return found
+
+
+def _column_guards(tables: list[Element], count: int, variables: dict[str, Any]) -> str:
+    """The predicates that a numbered cell needs on this page to be in its column. Often none."""
+    wide = any(table.select_one("[colspan]") and _HAS_SPANS(table) for table in tables)
+    guards = f"[{_IN_STEP}]" * wide
+    if len(tables) < count:
+        name = f"tables{len(variables)}"
+        variables[name] = tables
+        guards += f"[count(ancestor::table[1] | ${name}) = {len(tables)}]"
+    return guards
 
 
 _compiled = lru_cache(maxsize=4096)(XPath)
@@ -166,9 +165,26 @@ def select(pattern: Pattern, page: Node, scope: Sequence[Element] | None = None)
     """The elements that a pattern selects, in page order: anywhere, or in and under `scope`."""
     test, headings = _template(pattern)
     variables: dict[str, Any] = {} if scope is None else {"scope": scope}
-    for at, heading in enumerate(headings):
-        test = test.replace(_SLOT.format(at), _column_test(heading, page, variables))
     start = "//" if scope is None else f"$scope/{_axis(pattern)}::"
+    # Each heading is looked up once here. `_in_column` would search its table for every cell.
+    tables = list(page.iter_elements("table")) if headings else []
+    for at, heading in enumerate(headings):
+        slot = _SLOT.format(at)
+        cells = {
+            number: _column_guards(found, len(tables), variables)
+            for number, found in _column_numbers(heading, tables).items()
+        }
+        for number, guards in cells.items() if len(cells) == 1 else ():
+            # Where it can, the path steps straight to the column's cell and tests no others.
+            if test == f"{pattern.tag}[{slot}]" and start.endswith("descendant::"):
+                start = "$scope/descendant-or-self::tr/"
+                test = f"*[{number}][self::{pattern.tag}]{guards}"
+            test = test.replace(f"[td[{slot}]", f"[*[{number}][self::td]{guards}[parent::tr]")
+        choices = [
+            f"{_step('self', Step('*', number, far=False))}{guards}/parent::tr"
+            for number, guards in cells.items()
+        ]
+        test = test.replace(slot, f"({' or '.join(choices) or 'false()'})")
     return cast(list[Element], _compiled(start + test)(page, **variables))
 
 
