@@ -1,12 +1,13 @@
 """`Lesson`: the slides' interactive learning, with undo."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple, Self
 
 from deepwell.errors import LearningError, UsageError, suggest
 from deepwell.pages.page import Page
-from deepwell.pages.tree import Node
+from deepwell.pages.text import text_of
+from deepwell.pages.tree import Element, Node
 from deepwell.wrappers.guessing.proposal import guess
 from deepwell.wrappers.learning.generation import Traits
 from deepwell.wrappers.learning.induction import induce_field
@@ -24,13 +25,16 @@ from deepwell.wrappers.lessons.marks import (
     passed_over,
     readers,
 )
+from deepwell.wrappers.lessons.naming import name_of
 from deepwell.wrappers.lessons.relearning import Relearning
 from deepwell.wrappers.lessons.state import State, flattened, resumed
 from deepwell.wrappers.patterns import Field, check_field_name
-from deepwell.wrappers.reading import nodes_read
+from deepwell.wrappers.reading import apply_cut, nodes_read
 from deepwell.wrappers.teaching import REMEMBERED_EXAMPLES
 from deepwell.wrappers.typed_fields import check_type, with_types
 from deepwell.wrappers.wrapper import Wrapper
+
+_MOST_CORRECTIONS = 12
 
 
 class Click(NamedTuple):
@@ -42,6 +46,8 @@ class Click(NamedTuple):
     node: Node
     text: str
     page: Page
+    given: bool = True
+    """False for one that stands for the wrapper that the lesson started from."""
 
 
 class Doubt(NamedTuple):
@@ -106,9 +112,9 @@ class Lesson:
     @property
     def examples(self) -> list[Click]:
         return [
-            Click(".".join(mark.path), mark.verdict, mark.node, mark.text, mark.spot.sheet.page)
-            for mark in self._state.marks
-            if mark.verdict != "lacks" and (mark.verdict == "is" or not mark.seeded)
+            Click(".".join(m.path), m.verdict, m.node, m.text, m.spot.sheet.page, not m.seeded)
+            for m in self._state.marks
+            if m.verdict != "lacks" and (m.verdict == "is" or not m.seeded)
         ]
 
     def selection(self, field: str) -> list[Node]:
@@ -186,6 +192,64 @@ class Lesson:
         levels = {path: level for path, level in state.levels.items() if state.names_in(path)}
         doubts = {path: doubt for path, doubt in state.doubts.items() if path in fields}
         self._commit(replace(state, levels=levels, doubts=doubts))
+
+    def name_for(self, node: Node, attribute: str | None = None, nested: str = "") -> str:
+        """A free name for a new field, from its first value's heading, caption or class."""
+        place = clicked(node, self._sheet_of(node), None, attribute)[1][0]
+        name, taken = name_of(place), self._state.names_in(self._path(nested) if nested else ())
+        numbered = (f"{name}_{number}" for number in range(2, len(taken) + 3))
+        return next(one for one in (name, *numbered) if one not in taken)
+
+    def clear(self) -> None:
+        """Deletes every field."""
+        self._commit(State(single=self._state.single))
+
+    def revise(self, wrapper: Wrapper) -> None:
+        """Goes on from edited rules. A field whose rule is the same keeps its examples."""
+        old, state = self._state, resumed(wrapper, self._sheets, self._traits)
+        if all(old.levels.get(p, one).records == one.records for p, one in state.levels.items()):
+            for mark in old.marks:
+                if mark.seeded or old.fields.get(mark.path) != state.fields.get(mark.path):
+                    continue
+                pairs = zip(self._scenes(state, mark.path), mark.pivots, strict=False)
+                pivots = tuple(scene.spans[scene.owner(pivot) or 0][0] for scene, pivot in pairs)
+                state = state.with_mark(mark._replace(pivots=pivots))
+        self._commit(replace(state, single=old.single))
+
+    def select(self, field: str, elements: Sequence[Element], attribute: str | None = None) -> None:
+        """Teaches a field, in place of its examples, to read just these elements of their page.
+
+        It reads them as it did before, unless an `attribute` is named.
+        """
+        path, state, steps = self._known(field), self._state, len(self._history)
+        sheet, source = self._sheet_of(elements[0]), state.fields[path].sources[0]
+        cut, attribute = source.cut, attribute or source.attribute
+        read = (nodes_read(e, "text" if attribute else source.read, source.until) for e in elements)
+        firsts = (next((n for n in nodes if attribute or text_of(n)), None) for nodes in read)
+        wanted = {holder(node, sheet): node for node in firsts if node is not None}
+        undone, got = list(self._undone), dict[Spot, Node]()
+        self._commit(replace(state, marks=tuple(m for m in state.marks if m.path != path)))
+        try:
+            for _ in range(_MOST_CORRECTIONS):
+                # An element and one inside it with all of its text are the same to a reader.
+                extra = [node for spot, node in got.items() if not _has_like(wanted, spot)]
+                missed = [node for spot, node in wanted.items() if not _has_like(got, spot)]
+                if extra:
+                    self.reject(field, extra[0])
+                elif missed:
+                    parts = apply_cut(cut, text_of(missed[0])) if cut and not attribute else ()
+                    self.add(field, missed[0], part=next(iter(parts), None), attribute=attribute)
+                elif got:
+                    state, undone = self._state, []
+                    break
+                here = (node for node in self.selection(field) if self._sheet_of(node) is sheet)
+                got = {holder(node, sheet): node for node in here}
+            else:
+                raise LearningError(f"No rule takes just those nodes as '{field}'. Select others.")
+        finally:
+            del self._history[steps:]
+            self._undone = undone
+        self._commit(state)
 
     def set_type(self, field: str, kind: str) -> None:
         """Gives a field a type: text, integer, number, price, date or url."""
@@ -324,3 +388,7 @@ class Lesson:
             return [check_field_name(name) for name in path][-1]
         except ValueError as error:
             raise UsageError(f"{error}.") from error
+
+
+def _has_like(spots: Iterable[Spot], spot: Spot) -> bool:
+    return any(one.length == spot.length and (one.holds(spot) or spot.holds(one)) for one in spots)

@@ -1,0 +1,136 @@
+// Step 1: the site's form with its conditions outlined, and an input for each.
+
+import { button, checkbox, dialog, h, icon, iconButton, labelled, menu } from "./dom.js";
+import { act, address, attempt, remember, show, ui } from "./store.js";
+
+const ROLES = [
+  ["filter", "Narrows the results"],
+  ["keyword", "Is the main keyword box"],
+  ["sort", "Sorts the results"],
+  ["page_size", "Sets the page size"],
+];
+
+const titleOf = (condition) =>
+  condition.caption.replace(/[\s:*.…]+$/, "") || condition.key.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+
+function valueInputs(condition, answer, change) {
+  const label = { "aria-label": titleOf(condition) };
+  const [value = ""] = answer.values;
+  const set = (text) => change({ values: text ? [text] : [] });
+  if (condition.kind === "flag") return checkbox("Yes", /^(yes|true|on|1)$/i.test(value), (on) => set(on ? "yes" : "no"), titleOf(condition));
+  if (condition.kind === "enum" && condition.multiple) {
+    const toggle = (name, on) => change({ values: [...answer.values.filter((one) => one !== name), ...(on ? [name] : [])] });
+    const boxes = condition.options.map(([name, text]) =>
+      checkbox(text, answer.values.includes(name), (on) => toggle(name, on), `${titleOf(condition)}: ${text}`),
+    );
+    return h("div.options", { role: "group", ...label }, boxes);
+  }
+  if (condition.kind === "enum") return menu([["", "Any"], ...condition.options], value, set, label);
+  if (condition.kind === "range") {
+    const ends = value.includes("..") ? value.split("..") : [value, value];
+    return ["from", "to"].map((end, at) => {
+      const oninput = (event) => {
+        ends[at] = event.target.value.trim();
+        set(ends.some(Boolean) ? ends.join("..") : "");
+      };
+      return h("input", { "aria-label": `${titleOf(condition)} ${end}`, placeholder: end, value: ends[at], oninput });
+    });
+  }
+  const placeholder = condition.kind === "date" ? "YYYY-MM-DD" : condition.hint;
+  return h("input", { ...label, value, placeholder, oninput: (event) => set(event.target.value) });
+}
+
+function correct(form, at, condition) {
+  const key = h("input", { value: condition.key, required: true });
+  const caption = h("input", { value: condition.caption });
+  const role = menu(ROLES, condition.role, () => {});
+  const content = [
+    labelled("Name in queries", key),
+    h("p.muted.small", null, "Commands use it, as in ", h("code", null, `${condition.key}=…`)),
+    labelled("Caption", caption),
+    labelled("What it does", role),
+  ];
+  dialog(`Correct “${titleOf(condition)}”`, content, "Apply", () =>
+    attempt("correct_condition", { form, condition: at, key: key.value, caption: caption.value, role: role.value }),
+  );
+}
+
+function light(at) {
+  for (const each of document.querySelectorAll("[data-condition]")) each.classList.toggle("lit", each.dataset.condition === `${at}`);
+}
+
+function conditionRow(form, condition, at, answers) {
+  const [answer, title] = [answers[at], titleOf(condition)];
+  const change = (changes) => {
+    Object.assign(answer, changes);
+    remember({ answers: { ...ui.answers, [form]: answers } });
+  };
+  const choice = (key, options, label, blank) =>
+    options.length > 0 &&
+    menu(condition.answer[key] ? options : [["", blank], ...options], answer[key], (value) => change({ [key]: value }), {
+      "aria-label": `${title}: ${label}`,
+    });
+  return h(
+    "div.condition",
+    { "data-condition": at, onmouseenter: () => light(at), onfocusin: () => light(at) },
+    h("span.badge", { "aria-hidden": true }, at + 1),
+    h("div.caption", null, h("span", null, title), h("code", null, condition.key)),
+    h(
+      "div.inputs",
+      null,
+      choice("scope", condition.scopes, "where to look", "Look in…"),
+      choice("operator", condition.operators, ...(condition.role === "sort" ? ["direction", "Usual order"] : ["how to match", "Usual match"])),
+      valueInputs(condition, answer, change),
+    ),
+    iconButton("pencil", `Rename or correct ${title}`, () => correct(form, at, condition)),
+  );
+}
+
+function picture(form, { conditions, pictured }) {
+  if (!pictured) return h("div.centre", null, h("p.muted", null, "There is no picture of this form today. Its saved conditions are on the right."));
+  const image = h("img", { src: address(`/api/form/${form}`), alt: "The site's search form" });
+  const figure = h("div.picture", null, image);
+  const focusOn = (at) => document.querySelector(`.condition[data-condition="${at}"] .inputs :is(input, select)`).focus();
+  image.addEventListener("load", () => {
+    const sizes = [image.naturalWidth, image.naturalHeight];
+    const outline = (box, at, isMain) => {
+      const [left, top, width, height] = box.map((length, side) => `${(100 * length) / sizes[side % 2]}%`);
+      const attributes = { style: { left, top, width, height }, "data-condition": at, "aria-hidden": true };
+      const events = { onmouseenter: () => light(at), onclick: () => focusOn(at) };
+      return h(isMain ? "div.outline" : "div.outline.modifier", { ...attributes, ...events }, isMain && h("span.badge", null, at + 1));
+    };
+    figure.append(...conditions.flatMap(({ boxes }, at) => boxes.map((box, rank) => outline(box, at, rank === 0))));
+  });
+  return figure;
+}
+
+export function askStep({ ask, source }) {
+  const form = ask.forms[ui.form] ? ui.form : ask.asked;
+  const { conditions } = ask.forms[form];
+  const answers = ui.answers?.[form] ?? conditions.map((condition) => ({ ...condition.answer }));
+  const run = (event) => {
+    event.preventDefault();
+    act("ask", { form, answers });
+  };
+  const forms = ask.forms.map((one, at) => [`${at}`, `${at + 1}: ${one.conditions.map(titleOf).slice(0, 3).join(", ")}`]);
+  const rows = conditions.map((condition, at) => conditionRow(form, condition, at, answers));
+  rows[0].querySelector(".inputs :is(input, select)").dataset.first = "";
+  const asItIs = button("Use this page as it is", () => act("ask"), { class: "link" });
+  return h(
+    "div.split",
+    null,
+    h("section.stage", { "aria-label": "The site's form" }, h("div.bar", null, h("span.address", null, source)), h("div.mat", { "data-scroll": "form" }, picture(form, ask.forms[form]))),
+    h(
+      "form.panel",
+      { onsubmit: run, "aria-label": "Query" },
+      h(
+        "div.block.stack",
+        null,
+        h("div", null, h("h2", null, "What do you want to ask?"), h("p.muted", null, "Fill in any of the conditions, or none to ask for everything.")),
+        forms.length > 1 && labelled("Form on the page", menu(forms, `${form}`, (value) => show({ form: Number(value) }))),
+      ),
+      h("div.grow", { "data-scroll": "conditions" }, rows),
+      h("div.foot", null, h("span.muted", null, "Results already showing? ", asItIs), h("button.primary", null, "Run query", icon("onward"))),
+    ),
+  );
+}

@@ -1,0 +1,146 @@
+// Turns the mouse and the keyboard into "this node" or "this part of its text".
+
+import { squeeze } from "./snapshot.js";
+
+const EMPHASIS = new Set(["b", "strong", "em", "i", "mark", "u", "sup", "sub", "wbr"]);
+const SEARCH_TERM = /highlight|hilite|match|term/i;
+const PHRASE = /^(a|h[1-6])$/;
+const DRAG_PIXELS = 5;
+
+/** The innermost element that holds all of a node's text. */
+function innermost(page, at) {
+  if (page.isText(at)) return page.filled(page.parent(at)).length === 1 ? page.parent(at) : at;
+  const inner = page.filled(at);
+  return inner.length === 1 && !page.isText(inner[0]) ? innermost(page, inner[0]) : at;
+}
+
+/** Whether an element is one phrase with some words stressed, as search terms are in a title. */
+function isPhrase(page, at) {
+  const parts = page.children[at].filter((child) => page.text(child) || page.tag(child) === "br");
+  const isStressed = (part) => EMPHASIS.has(page.tag(part)) || SEARCH_TERM.test(page.rows[part][2].class ?? "");
+  if (!parts.some(page.isText) || !parts.every((part) => page.isText(part) || isStressed(part))) return false;
+  const isCaptioned = parts.slice(0, -1).some((part) => page.text(part).endsWith(":"));
+  return !isCaptioned && (PHRASE.test(page.tag(at)) || (parts.length > 2 && page.isText(parts[0])));
+}
+
+/** The node that a person means by pointing at this one. */
+function meant(page, at) {
+  const node = innermost(page, at);
+  const outer = page.parent(node);
+  return outer > 0 && isPhrase(page, outer) ? outer : node;
+}
+
+function caretAt({ doc }, { clientX, clientY }) {
+  const caret = doc.caretPositionFromPoint(clientX, clientY);
+  return caret?.offsetNode.nodeType === Node.TEXT_NODE ? [caret.offsetNode, caret.offset] : null;
+}
+
+function nodeAt(page, event) {
+  const element = page.numbers.get(event.target);
+  if (element === undefined || ["html", "body"].includes(page.tag(element))) return null;
+  const text = page.numbers.get(caretAt(page, event)?.[0]);
+  if (text !== undefined && page.text(text)) {
+    const box = page.box([text]);
+    const isOver = box && event.clientX >= box.left && event.clientX <= box.right && event.clientY >= box.top && event.clientY <= box.bottom;
+    if (isOver) return meant(page, text);
+  }
+  return meant(page, element);
+}
+
+/** Widens a selection to whole words and numbers, since a drag is rarely exact. */
+function snap(range) {
+  const joins = (text, at) => /^(\d\d|[a-zà-ž]{2})$/i.test(text.slice(Math.max(at - 1, 0), at + 1));
+  while (joins(range.startContainer.data, range.startOffset)) range.setStart(range.startContainer, range.startOffset - 1);
+  while (joins(range.endContainer.data, range.endOffset)) range.setEnd(range.endContainer, range.endOffset + 1);
+}
+
+export class Pointer {
+  /** The node under the mouse or the keyboard's cursor, then each wider one that was asked for. */
+  #trail = [];
+
+  /** `on` has point(node, byKey), pick(node, { part, force }), askPart(node), grab() and start(). */
+  constructor(page, on) {
+    Object.assign(this, { page, on });
+    const { doc } = page;
+    let press = null;
+    for (const name of ["click", "auxclick", "submit", "dragstart"]) doc.addEventListener(name, (event) => event.preventDefault(), true);
+    doc.addEventListener("mousedown", (event) => {
+      event.preventDefault();
+      on.grab();
+      press = event.button === 0 ? { x: event.clientX, y: event.clientY, caret: caretAt(page, event) } : null;
+    });
+    const onMove = (event) => {
+      // A tool that drives the browser would wait on a timer after it, and this frame runs none.
+      event.stopImmediatePropagation();
+      const caret = event.buttons === 1 && press?.caret && caretAt(page, event);
+      if (caret && (press.dragged || Math.hypot(event.clientX - press.x, event.clientY - press.y) > DRAG_PIXELS)) {
+        press.dragged = true;
+        doc.getSelection().setBaseAndExtent(...press.caret, ...caret);
+        this.#moveTo(null);
+      } else if (nodeAt(page, event) !== this.#trail[0]) this.#moveTo(nodeAt(page, event));
+    };
+    page.frame.contentWindow.addEventListener("mousemove", onMove, true);
+    doc.addEventListener("mouseup", () => press?.dragged && this.#pickSelection());
+    doc.addEventListener("click", (event) => {
+      if (press?.dragged || event.detail > 1) return;
+      if (nodeAt(page, event) !== this.#trail[0]) this.#moveTo(nodeAt(page, event));
+      if (this.node !== null) on.pick(this.node, { force: event.shiftKey || this.isWidened });
+    });
+    doc.documentElement.addEventListener("mouseleave", () => this.#moveTo(null));
+  }
+
+  get node() {
+    return this.#trail.at(-1) ?? null;
+  }
+
+  get isWidened() {
+    return this.#trail.length > 1;
+  }
+
+  #moveTo(node, byKey = false) {
+    this.#trail = node === null ? [] : [node];
+    if (byKey) this.page.reveal(node, "center");
+    this.on.point(node, byKey);
+  }
+
+  #pickSelection() {
+    const selection = this.page.doc.getSelection();
+    const range = selection.getRangeAt(0);
+    snap(range);
+    const part = squeeze(range.toString());
+    const node = this.page.numbers.get(range.commonAncestorContainer);
+    selection.removeAllRanges();
+    if (part) this.on.pick(innermost(this.page, node), { part, force: true });
+  }
+
+  /** Handles a key, and says whether it did. */
+  press({ key, shiftKey }) {
+    const { page, node } = this;
+    if (key.startsWith("Arrow")) {
+      const next = node === null ? this.on.start() : this.#neighbour(key);
+      if (next !== undefined) this.#moveTo(meant(page, next), true);
+    } else if (node === null) return false;
+    else if (key === "Enter" || key === " ") this.on.pick(node, { force: shiftKey || this.isWidened });
+    else if (key === "p") this.on.askPart(node);
+    else if (key === "w" || key === "n") {
+      const wider = [...page.lineage(node)].find((outer) => page.text(outer) !== page.text(node));
+      if (key === "w" && wider) this.#trail.push(wider);
+      else if (key === "n" && this.isWidened) this.#trail.pop();
+      this.on.point(this.node, true);
+    } else return false;
+    return true;
+  }
+
+  /** Left and right go by page order; up and down go to the nearest text that way. */
+  #neighbour(key) {
+    const { page, node } = this;
+    const onward = key === "ArrowRight" || key === "ArrowDown";
+    const others = page.leaves().filter((leaf) => (onward ? leaf > node : leaf < node) && ![...page.lineage(leaf)].includes(node));
+    if (!onward) others.reverse();
+    const here = page.box([node]);
+    const isInLine = (box) => box.left < here.right && box.right > here.left && (onward ? box.top >= here.bottom - 2 : box.bottom <= here.top + 2);
+    const isVertical = here && (key === "ArrowUp" || key === "ArrowDown");
+    const shown = (leaf) => page.box([leaf]);
+    return (isVertical ? others.find((leaf) => shown(leaf) && isInLine(shown(leaf))) : undefined) ?? others.find(shown);
+  }
+}

@@ -1,0 +1,58 @@
+// Each rule in English and as XPath, and the dialogs that edit one.
+
+import { button, dialog, h, labelled } from "./dom.js";
+import { attempt } from "./store.js";
+
+const RECORDS = "_records";
+const titleOf = (rule) => (rule.name === RECORDS ? "Records" : rule.name);
+const code = (value, rows) => h("textarea.code", { value, rows, spellcheck: "false" });
+
+function editXPath(rule) {
+  const xpath = code(rule.xpath, 5);
+  const advice = "Write an XPath that selects the values on this page. A rule that takes just those is learned, and its XPath may read differently.";
+  dialog(`Edit the XPath of ${rule.name}`, [h("p.muted", null, advice), labelled("XPath", xpath)], "Apply", () =>
+    attempt("edit_rule", { name: rule.name, xpath: xpath.value }),
+  );
+}
+
+/** Inputs for the commonest edits, which write into the rule's JSON. */
+function trimmers(rule, json) {
+  const trimmer = (caption, key, wrap) => {
+    const oninput = ({ target }) => {
+      let sources = rule.sources;
+      try {
+        sources = JSON.parse(json.value);
+      } catch {
+        // Text that is no rule yet gives way to the rule as it was.
+      }
+      for (const source of sources) {
+        source.cut = { ...source.cut, [key]: target.value ? wrap(target.value) : undefined };
+        if (!Object.values(source.cut).some(Boolean)) delete source.cut;
+      }
+      json.value = JSON.stringify(sources, null, 2);
+    };
+    const now = rule.sources[0].cut?.[key];
+    return labelled(caption, h("input", { value: now?.text ?? now ?? "", oninput }));
+  };
+  const delimiter = (text) => ({ text });
+  return h("div.row", null, trimmer("Keep the text after", "after", delimiter), trimmer("Keep the text before", "before", delimiter), trimmer("Split it at", "split", String));
+}
+
+function editRule(rule) {
+  const json = code(JSON.stringify(rule.sources ?? rule.records, null, 2), 12);
+  const content = [h("p.muted", null, rule.english), rule.sources && trimmers(rule, json), labelled("The rule, as in the wrapper file", json)];
+  dialog(`Edit the rule for ${titleOf(rule)}`, content, "Apply", () => attempt("edit_rule", { name: rule.name, rule: json.value }));
+}
+
+export function ruleList(rules, { editable } = {}) {
+  const edit = (label, rule, open) => button(label, () => open(rule), { class: "link", "aria-label": `${label}: ${titleOf(rule)}` });
+  const item = (rule) =>
+    h(
+      "li",
+      null,
+      h("div.row", null, h("h3.fill", null, titleOf(rule)), editable && [edit("Edit rule", rule, editRule), rule.sources && edit("Edit XPath", rule, editXPath)]),
+      h("p", null, rule.english),
+      h("code", null, rule.xpath),
+    );
+  return h("ul.rules", { "aria-label": "Rules" }, rules.map(item));
+}

@@ -1,0 +1,111 @@
+// Step 4: save the file, download the records, and copy the code that repeats the job.
+
+import { button, counted, dialog, h, icon, labelled, menu, note, say } from "./dom.js";
+import { act, address, attempt, complain, remember, show, ui } from "./store.js";
+
+const FORMATS = [
+  ["csv", "CSV, for spreadsheets"],
+  ["json", "JSON"],
+  ["jsonl", "JSON Lines"],
+  ["sqlite", "SQLite"],
+];
+
+const card = (title, advice, ...content) =>
+  h("section.card.stack", { "aria-label": title }, h("div", null, h("h2", null, title), h("p.muted", null, advice)), content);
+
+function summary({ take, source }) {
+  const fact = (term, value) => [h("dt", null, term), h("dd", null, value)];
+  const tags = (names) => names.map((name) => h("code", null, name));
+  return h(
+    "dl.summary",
+    null,
+    fact("From", source),
+    take.query.length > 0 && fact("Query", tags(take.query)),
+    fact("Fields", tags(take.fields)),
+    take.detail_fields.length > 0 && fact("Detail fields", tags(take.detail_fields)),
+  );
+}
+
+async function save(path, wrapperOnly) {
+  const saved = () => remember({ file: null, wrapperSaved: wrapperOnly ? path : null });
+  const write = (replace) => attempt("save", { path, replace, wrapper_only: wrapperOnly }, saved);
+  try {
+    await write(false);
+  } catch (error) {
+    if (!error.exists) throw error;
+    dialog("Replace the file?", h("p", null, `${error.message} What it holds now would be lost.`), "Replace", () => write(true));
+  }
+}
+
+function saveWrapper({ file, wrapper_file: own }) {
+  const path = h("input", { value: own ?? file.replace(/(\.json)?$/i, ".wrapper.json"), required: true });
+  const advice = h("p.muted", null, "A wrapper holds the rules for the result page alone, for use with deepwell extract.");
+  dialog("Save the wrapper alone", [advice, labelled("Wrapper file", path)], "Save wrapper", () => save(path.value, true));
+}
+
+function saveCard(state) {
+  const kind = state.live ? "site" : "wrapper";
+  const path = h("input", { value: ui.file ?? state.file, required: true, oninput: (event) => remember({ file: event.target.value }) });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    save(path.value, false).catch(complain);
+  };
+  return card(
+    `Save the ${kind}`,
+    "One small file holds all that you taught, ready to run or reopen.",
+    h("form.row.bottom", { onsubmit }, labelled("File name", path), h("button.primary", { "data-first": true }, `Save ${kind} file`)),
+    h("div.stack", { role: "status" }, state.saved && note("good", `Saved to ${state.take.path}`), ui.wrapperSaved && note("good", `The wrapper is saved to ${ui.wrapperSaved}`)),
+    state.live && h("div", null, button("Save the wrapper alone", () => saveWrapper(state), { class: "link" })),
+  );
+}
+
+function outcome({ name, records, problems }) {
+  const link = h("a", { href: address("/api/records"), download: name }, name);
+  if (!problems.length) return note("good", `Complete: ${counted(records, "record")} in `, link);
+  return note("warn", h("b", null, "Incomplete. "), `The ${counted(records, "record")} that could be read are in `, link, problems.map((problem) => h("p", null, problem)));
+}
+
+function downloadCard({ take, live }) {
+  const format = ui.format ?? "csv";
+  const hand = (state) => h("a", { href: address("/api/records"), download: state.take.download.name }).click();
+  const total = take.total ? ` The site states ${counted(take.total, "result")}.` : "";
+  return card(
+    "Download the records",
+    live ? `Runs the query through every page.${total}` : "Every record on the saved page.",
+    h(
+      "div.row.bottom",
+      null,
+      labelled("Format", menu(FORMATS, format, (value) => show({ format: value }))),
+      button([icon("down"), "Download records"], () => act("download", { format }, hand), { class: "primary" }),
+    ),
+    h("div", { role: "status" }, take.download && outcome(take.download)),
+  );
+}
+
+function recipe(title, text) {
+  const copy = async ({ currentTarget }) => {
+    await navigator.clipboard.writeText(text).catch(() => {
+      throw new Error("The browser would not copy. Select the text and copy it yourself.");
+    });
+    currentTarget.replaceChildren(icon("tick"), "Copied");
+    say("Copied");
+  };
+  const copier = button([icon("copy"), "Copy"], (event) => copy(event).catch(complain), { class: "quiet", "aria-label": `Copy ${title}` });
+  return h("div.recipe", null, h("div.row", null, h("h3.fill", null, title), copier), h("pre", { role: "group", "aria-label": title }, text));
+}
+
+export function takeStep(state) {
+  const { take } = state;
+  if (!take.fields.length) {
+    const back = button("Pick a field", () => act("go", { step: "pick", details: false }), { class: "primary" });
+    return h("div.centre", null, h("span.emblem", null, icon("pointer")), h("h2", null, "Nothing to take away yet"), back);
+  }
+  const advice = state.saved ? "Run either in the folder where you started the studio." : "Save the file first: both of these read it.";
+  return h(
+    "div.wide.stack",
+    null,
+    h("div", null, h("h2.large", null, "Take it away"), summary(state)),
+    h("div.pair", null, saveCard(state), downloadCard(state)),
+    card("Repeat the job", advice, h("div.pair", null, recipe("Command", take.command), recipe("Python", take.python))),
+  );
+}
