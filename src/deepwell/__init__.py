@@ -3,12 +3,15 @@
 Names are imported on first use, so that the command starts quickly.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from deepwell.lazy import exports
+from deepwell.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from deepwell.bulk.distributing import extract_on_cluster as extract_on_cluster
+    from deepwell.bulk.distributing import forms_on_cluster as forms_on_cluster
+    from deepwell.bulk.distributing import query_on_cluster as query_on_cluster
     from deepwell.bulk.extracting import extract as extract
     from deepwell.bulk.extracting import survey_forms as survey_forms
     from deepwell.demo.catalogue import demo_site as demo_site
@@ -49,49 +52,44 @@ if TYPE_CHECKING:
     from deepwell.wrappers import describe as describe
     from deepwell.wrappers import guess as guess
     from deepwell.wrappers import learn as learn
-
-_HOMES = {
-    "bulk.extracting": ("extract", "survey_forms"),
-    "demo.catalogue": ("demo_site",),
-    "errors": (
-        "BrowserError",
-        "DeepwellError",
-        "FetchError",
-        "FileError",
-        "GrammarError",
-        "IncompleteError",
-        "LearningError",
-        "LimitError",
-        "SiteError",
-        "UsageError",
-    ),
-    "forms": ("explain_forms", "forms_json", "picture_forms", "read_forms"),
-    "forms.model": ("Condition", "Form"),
-    "output.diff": ("diff", "read_records"),
-    "output.writing": ("write",),
-    "pages.foreign": ("as_page",),
-    "pages.page": ("Page",),
-    "pages.web": ("Web",),
-    "records": ("Record",),
-    "server.agents": ("serve_mcp",),
-    "server.http": ("serve",),
-    "sites.login": ("login",),
-    "sites.querying": ("query",),
-    "sites.results": ("Results",),
-    "sites.site": ("Site",),
-    "sites.upkeep.checks": ("check",),
-    "sites.upkeep.repairs": ("repair",),
-    "wrappers": ("Example", "Lesson", "Wrapper", "describe", "guess", "learn"),
-}
-
-if not TYPE_CHECKING:
-    __all__ = sorted(name for names in _HOMES.values() for name in names)
-
-    def __getattr__(name: str) -> object:
-        for home, names in _HOMES.items():
-            if name in names:
-                return getattr(import_module(f"deepwell.{home}"), name)
-        raise AttributeError(f"module 'deepwell' has no attribute '{name}'")
+else:
+    __all__, __getattr__ = exports(
+        __name__,
+        {
+            "bulk.distributing": ("extract_on_cluster", "forms_on_cluster", "query_on_cluster"),
+            "bulk.extracting": ("extract", "survey_forms"),
+            "demo.catalogue": ("demo_site",),
+            "errors": (
+                "BrowserError",
+                "DeepwellError",
+                "FetchError",
+                "FileError",
+                "GrammarError",
+                "IncompleteError",
+                "LearningError",
+                "LimitError",
+                "SiteError",
+                "UsageError",
+            ),
+            "forms": ("explain_forms", "forms_json", "picture_forms", "read_forms"),
+            "forms.model": ("Condition", "Form"),
+            "output.diff": ("diff", "read_records"),
+            "output.writing": ("write",),
+            "pages.foreign": ("as_page",),
+            "pages.page": ("Page",),
+            "pages.web": ("Web",),
+            "records": ("Record",),
+            "server.agents": ("serve_mcp",),
+            "server.http": ("serve",),
+            "sites.login": ("login",),
+            "sites.querying": ("query",),
+            "sites.results": ("Results",),
+            "sites.site": ("Site",),
+            "sites.upkeep.checks": ("check",),
+            "sites.upkeep.repairs": ("repair",),
+            "wrappers": ("Example", "Lesson", "Wrapper", "describe", "guess", "learn"),
+        },
+    )
 
     def __dir__() -> list[str]:
         return __all__

@@ -60,7 +60,7 @@ def describe_errors(error: ValidationError) -> str:
         place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)
         message = mistake["msg"].removeprefix("Value error, ")
         if mistake["type"] == "extra_forbidden":
-            message = "no such key; docs/formats.md lists the keys"
+            message = "no such key; check its spelling"
         lines.append(f"  {place.lstrip('.') or 'the file'}: {message}")
     return "\n".join(lines)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from deepwell import BrowserError, FileError, Page, Web
+from deepwell import BrowserError, FileError, LimitError, Page, Web, guess
 from deepwell.pages.text import text_of
 from tests.support.server import Answer
 
@@ -69,4 +69,28 @@ def test_a_missing_file_is_named(web):
 def test_no_browser(monkeypatch):
     monkeypatch.setenv("DEEPWELL_BROWSER", "no-such-browser")
     with Web() as web, pytest.raises(BrowserError, match="Install Chrome"), web.open(Page("")):
+        pass
+
+
+def test_a_cell_that_spans_rows_belongs_to_each():
+    page = Page("""<table><tr><th>Firm<th>Officer<th>Town
+        <tr><td rowspan=2>Mill<td>Ann<td rowspan=3>Alder<tr><td>Bob<tr><td>Forge<td>Cy</table>""")
+    assert [list(record.values()) for record in guess(page).extract(page)] == [
+        ["Mill", "Ann", "Alder"],
+        ["Mill", "Bob", "Alder"],
+        ["Forge", "Cy", "Alder"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("html", "said"),
+    [
+        ("<div>" * 6000, "nests over"),
+        ("<i>" * 2_000_001, "elements"),
+        ("<input>" * 10_001, "controls"),
+    ],
+    ids=["nesting", "elements", "controls"],
+)
+def test_a_page_past_a_limit_is_refused(web, html, said):
+    with pytest.raises(LimitError, match=said), web.open(Page(html)):
         pass

@@ -52,6 +52,14 @@ def scripted(asked, number, last):
     return f'<button onclick="{go}" aria-label="Next page">›</button>' if number < last else ""
 
 
+def menu(button, script):
+    def pager(asked, number, last):
+        options = "".join(f"<option {'selected' * (n == number)}>{n}" for n in range(1, last + 1))
+        return f'<form action="/results">{carried(asked)}Page <select name="page" {script}>{options}</select>{button}</form>'
+
+    return pager
+
+
 def clamped(asked, number, last):
     return link(asked, min(number + 1, last), "Next")
 
@@ -76,6 +84,8 @@ class Posted(Registry):
         buttons,
         postback,
         scripted,
+        menu("<button>Go</button>", ""),
+        menu("", 'onchange="form.submit()"'),
         clamped,
         endless,
     ],

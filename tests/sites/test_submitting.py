@@ -7,7 +7,7 @@ import pytest
 from deepwell import Site, SiteError, UsageError, Web, query
 from deepwell.sites.submitting.form_request import form_request
 from deepwell.sites.submitting.html_form import forms_of
-from tests.support.registry import FIELDS, Registry, own_fields, page, wrapper
+from tests.support.registry import FIELDS, Registry, own_fields, page, table, wrapper
 from tests.support.server import Answer, redirect
 
 WRAPPER = wrapper()
@@ -112,6 +112,20 @@ def test_a_saved_site_needs_no_browser_and_holds_no_token(serve, web, no_browser
         assert own_fields(found) == registry.rows[::3]
 
 
+def test_no_session_id_of_a_link_is_saved(serve, web, tmp_path):
+    registry = Registry()
+    server = serve(
+        lambda asked: re.sub(
+            r"(/firm/\d+)", r"\1;jsessionid=secret?csrf_token=secret&v=1", registry(asked)
+        )
+    )
+    results = query(server.url, "name=mill", web=web)
+    assert "secret" in results.all()[0]["link"]
+    results.site.save(tmp_path / "site.json")
+    assert "secret" not in (tmp_path / "site.json").read_text()
+    assert len(query(tmp_path / "site.json", web=web).all()) == 23
+
+
 def test_a_script_that_only_some_conditions_meet_keeps_those_in_the_browser(serve, web):
     script = """<script>document.forms[0].onsubmit = ({target}) => {
         if (target.town.value) target.code.value = target.town.value.toUpperCase(); };</script>"""
@@ -164,6 +178,31 @@ def test_results_in_a_new_window(serve, web):
     server = serve(Registry(form=Registry.form.replace("<form", '<form target="_blank"')))
     assert len(query(server.url, "name=mill", wrapper=WRAPPER, web=web).all()) == 23
     assert len(server.asked("/results")) == 3
+
+
+def test_a_box_that_searches_as_it_is_typed_in_is_not_submitted_again(serve, web):
+    box = """<input type="search" name="name" placeholder="Search firms" id="box"><button>Search</button>
+        <script>let timer; box.oninput = () => { clearTimeout(timer);
+          timer = setTimeout(() => location = '/results?name=' + box.value, 300); };
+        box.value = new URLSearchParams(location.search).get('name');</script>"""
+    registry = Registry(form=box)
+    server = serve(lambda asked: registry(asked) + box * (asked.path == "/results"))
+    assert len(query(server.url, "mill", wrapper=WRAPPER, web=web).all()) == 23
+    assert len(server.asked("/results")) == 3
+
+
+def test_results_from_a_web_worker(serve, web):
+    registry = Registry(8)
+    worker = Answer(
+        f"postMessage(`{table(registry.rows)}`)", headers={"Content-Type": "text/javascript"}
+    )
+    results = page(
+        "<script>new Worker('/w.js').onmessage = ({data}) => document.body.innerHTML += data</script>"
+    )
+    server = serve(
+        lambda asked: {"/w.js": worker, "/results": results}.get(asked.path) or registry(asked)
+    )
+    assert own_fields(query(server.url, "works", web=web)) == registry.rows
 
 
 def test_a_box_with_no_form_and_no_button(serve, web):

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from deepwell.cli.console import printable, say
+from deepwell.cli import options
+from deepwell.cli.console import counted, printable, say
 from deepwell.errors import LearningError, UsageError
 
 
@@ -44,6 +45,10 @@ def learn(
     guess: Annotated[
         bool, typer.Option("--guess", help="Use no examples: take the page's main list.")
     ] = False,
+    browser: options.Scripts = False,
+    rate: options.Rate = None,
+    ignore_robots: options.IgnoreRobots = False,
+    session: options.SessionFile = None,
 ) -> None:
     """Learn a wrapper from example records."""
     from dataclasses import replace
@@ -66,8 +71,10 @@ def learn(
     else:
         examples = read_examples(source, page)
     check_apart(output, source, *(str(example.page) for example in examples))
-    with Web() as web:
-        pages = {one: web.load(one) for one in dict.fromkeys(e.page for e in examples)}
+    with Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
+        pages = {
+            one: web.load(one, scripts=browser) for one in dict.fromkeys(e.page for e in examples)
+        }
     if not guess:
         loaded = [replace(example, page=pages[example.page]) for example in examples]
         wrapper = wrappers.learn(loaded, types=kinds, single=single)
@@ -94,7 +101,7 @@ def _field_and_type(setting: str) -> tuple[str, str]:
 
 def _report(records: list[dict[str, object]], names: list[str], pages: int) -> None:
     """What the wrapper finds, so that a wrong one shows at once."""
-    count = f"{len(records)} record{'s' * (len(records) != 1)}"
+    count = counted(len(records), "record")
     say(f"The wrapper finds {count} on the {'page' if pages == 1 else f'{pages} pages'}.")
     for name in names:
         filled = [record[name] for record in records if record[name] not in (None, [])]
@@ -104,7 +111,7 @@ def _report(records: list[dict[str, object]], names: list[str], pages: int) -> N
 
 
 def show(
-    wrapper: Annotated[Path, typer.Argument(help="A wrapper file.")],
+    wrapper: Annotated[Path, typer.Argument(help="A wrapper file, or a site file.")],
     xpath: Annotated[bool, typer.Option("--xpath", help="Add each rule's XPath 1.0.")] = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print a JSON line a rule: name, english and xpath.")

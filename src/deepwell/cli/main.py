@@ -9,10 +9,10 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from deepwell import __version__
 from deepwell.cli import demo, diff, extract, forms, learn, login, query, serve, studio, upkeep
 from deepwell.cli.console import MOST_PROBLEMS_SHOWN, say
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
+from deepwell.version import __version__
 
 FAILED, WRONG_USAGE, INCOMPLETE, INTERRUPTED = 1, 2, 3, 130
 

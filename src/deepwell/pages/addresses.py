@@ -1,15 +1,20 @@
 """Which addresses a site may lead us to."""
 
 import ipaddress
+import re
 import socket
 from collections.abc import Callable
 from functools import cached_property
 from urllib.parse import urljoin, urlsplit
 
-from deepwell.errors import RefusedError
+from deepwell.errors import RefusedError, UsageError
 
 Resolver = Callable[[str], list[str]]
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
+_TOKEN = re.compile(
+    r"(?<=[?&;])(?:[\w.-]*(?:token|sess|csrf|xsrf|nonce|secret|signature|api_?key)[\w.-]*|sid|sig|auth)=[^&#?]*&?",
+    re.I,
+)
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
@@ -30,8 +35,24 @@ def place_of(url: str) -> str:
     return host_of(url) + ("" if port in (None, 80, 443) else f":{port}")
 
 
-def has_password(url: str) -> bool:
-    return urlsplit(url).password is not None
+def check_start(url: str) -> str:
+    """The address that the user gave, if it can be used."""
+    if not absolute("", url):
+        raise UsageError(f"{url!r} is not a web address. Write it as https://host/path.")
+    if urlsplit(url).password is not None:
+        raise UsageError(
+            "A password in the URL would be copied into every record. Use `deepwell login`."
+        )
+    return url
+
+
+def without_tokens(value: object) -> object:
+    """Remembered values, less the session ids and one-time tokens in their links."""
+    if isinstance(value, dict):
+        return {key: without_tokens(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [without_tokens(each) for each in value]
+    return _TOKEN.sub("", value) if isinstance(value, str) and " " not in value else value
 
 
 def same_site(url: str, other: str) -> bool:

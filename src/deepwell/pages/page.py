@@ -1,13 +1,16 @@
 """A page as a value."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
 from deepwell import limits
 from deepwell.errors import LimitError
+from deepwell.pages.grids import repeat_spanning_cells
 from deepwell.pages.tree import Document, flattened_elements, parse
+
+_MOST_BYTES_A_TAG = 200
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,16 @@ class Page:
                 f"{self.source} nests over {limits.NESTING:,} elements, the limit for a page. "
                 "Check that it is whole HTML."
             )
+        repeat_spanning_cells(document)
         return document
+
+    def beginning(self, tags: int) -> "Page":
+        """The page itself, or about its first so many tags if it has more."""
+        body = self.body
+        count = body.count("<") if isinstance(body, str) else body.count(b"<")
+        size = min(len(body) * tags // max(count, 1), _MOST_BYTES_A_TAG * tags)
+        charset = self.document.encoding if isinstance(body, bytes) and size < len(body) else None
+        return self if size >= len(body) else replace(self, body=body[:size], charset=charset)
 
     @cached_property
     def base_url(self) -> str:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.resources import files
 from itertools import count
@@ -12,7 +12,7 @@ from playwright import async_api as playwright
 
 from deepwell.pages.addresses import same_site
 from deepwell.pages.page import Page
-from deepwell.pages.tree import Element, parse
+from deepwell.pages.tree import Element
 
 NODE_REGISTRY = "window[Symbol.for('deepwell.nodes')]"
 _MARK_NAME = "data-deepwell-node"
@@ -34,7 +34,7 @@ class Snapshot:
     @cached_property
     def _marks(self) -> dict[Element, str]:
         # The page itself has no marks, or a wrapper might come to rest on them.
-        twins = parse(self.marked, scripting=True).iter_elements()
+        twins = replace(self.page, body=self.marked).document.iter_elements()
         pairs = zip(self.page.document.iter_elements(), twins, strict=False)
         return {element: mark for element, twin in pairs if (mark := twin.attr(_MARK_NAME))}
 

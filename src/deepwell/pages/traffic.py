@@ -25,7 +25,7 @@ from deepwell.pages.messages import Reply, Request, status_message
 from deepwell.pages.visit import USER_AGENT, Visit
 
 _DATA_KINDS = ("Document", "XHR", "Fetch")
-_CODE_KINDS = ("Script", "Stylesheet")
+_CODE_KINDS = ("Script", "Stylesheet", "Other")  # A worker's script is "Other".
 _PICTURE_KINDS = ("Image", "Font")
 _OUR_HEADERS = ("user-agent", "accept-encoding", "content-length", "host", "proxy-connection")
 _PARALLEL_REQUESTS = 6

@@ -1,4 +1,4 @@
-"""The HTML tree. Only this module imports turbohtml."""
+"""The HTML tree. Only this module parses with turbohtml."""
 
 import turbohtml
 from turbohtml import Comment, Document, Element, Node, Text, XPath

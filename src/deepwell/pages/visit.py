@@ -9,13 +9,14 @@ from urllib.parse import urljoin, urlsplit
 import httpx2
 from protego import Protego
 
-from deepwell import __version__, limits
+from deepwell import limits
 from deepwell.errors import FetchError, RefusedError
 from deepwell.pages import wire
 from deepwell.pages.addresses import Boundary, absolute, host_of, place_of
 from deepwell.pages.cookies import Session, cookies_in, jar_of
 from deepwell.pages.messages import Headers, Reply, Request, status_message
 from deepwell.pages.page import Page
+from deepwell.version import __version__
 
 if TYPE_CHECKING:
     from deepwell.pages.web import Web

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from deepwell import limits
 from deepwell.errors import FetchError, LimitError, UsageError
-from deepwell.pages.addresses import Resolver, absolute, system_resolver
+from deepwell.pages.addresses import Resolver, check_start, system_resolver
 from deepwell.pages.messages import checked, status_message
 from deepwell.pages.pacing import LocalPacer, Pacer
 from deepwell.pages.page import Page, is_url
@@ -92,9 +92,7 @@ class Web:
         from deepwell.pages.cookies import Session, stored_session_path
         from deepwell.pages.visit import Visit
 
-        if not absolute("", url):
-            raise UsageError(f"'{url}' is not a web address. Write it as https://host/path.")
-        stored = stored_session_path(url)
+        stored = stored_session_path(check_start(url))
         path = self._session or (stored if stored.is_file() else None)
         session = Session.load(path) if path else Session()
         obey_robots = not (self.ignore_robots or ignore_robots)

@@ -6,11 +6,11 @@ from typing import Any
 
 import anyio
 
-from deepwell import __version__
 from deepwell.errors import DeepwellError, UsageError, missing_extra, suggest
 from deepwell.pages.web import Web, using
 from deepwell.server.schemas import paging_schemas, reply_schema
 from deepwell.server.service import BROWSER_TABS, Endpoint, Reply, endpoints_of
+from deepwell.version import __version__
 
 try:
     from mcp import types

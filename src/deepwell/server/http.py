@@ -10,7 +10,6 @@ from fastapi.responses import HTMLResponse, JSONResponse, Response, StreamingRes
 from starlette.background import BackgroundTask
 from starlette.types import ASGIApp
 
-from deepwell import __version__
 from deepwell.errors import (
     BusyError,
     DeepwellError,
@@ -31,6 +30,7 @@ from deepwell.server.schemas import (
 )
 from deepwell.server.service import BROWSER_TABS, Endpoint, endpoints_of
 from deepwell.sites.asking.terms import Term
+from deepwell.version import __version__
 
 _JSON_LINES = "application/x-ndjson"
 _OWN_PARAMETERS = ("limit", "cursor", "format", "token")

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from deepwell import wrappers
 from deepwell.errors import BrowserError, IncompleteError, RefusedQuery, SiteError
 from deepwell.pages.text import text_of
 from deepwell.sites.asking.choices import fold
@@ -13,10 +14,11 @@ from deepwell.sites.paging.cursor import Cursor
 from deepwell.sites.paging.next_step import next_step
 from deepwell.sites.reading import Reading, read
 from deepwell.sites.view import View
-from deepwell.wrappers import Wrapper, guess
+from deepwell.wrappers import Wrapper
 
 LATE_RESULTS_SECONDS = 8
 _EMPTY_PAGE_SECONDS = 1.5
+_BUSY_PAGE_SECONDS = 45
 # More new prose than this is no empty frame, but content that we failed to read.
 _MOST_NEW_TEXT_OF_AN_EMPTY_PAGE = 120
 _BUSY = (
@@ -42,6 +44,8 @@ class FirstPage:
             view = self.cursor.view
             wrapper = self.wrapper or self._guess(view)
             reading = read(view, wrapper, self.key)
+            if not self.wrapper and self._is_furniture(reading, wrapper):
+                reading = Reading(view)
             verdict = self._verdict(reading)
             waited = time.monotonic() - started
             if verdict and verdict.kind != "empty":
@@ -54,11 +58,19 @@ class FirstPage:
             if fault := self.cursor.fault():
                 raise fault
             doubt = self._doubt(view)
-            patience = LATE_RESULTS_SECONDS if doubt or _is_busy(view) else _EMPTY_PAGE_SECONDS
+            patience = LATE_RESULTS_SECONDS if doubt else _EMPTY_PAGE_SECONDS
+            patience = _BUSY_PAGE_SECONDS if self._became_busy(view) else patience
             if waited > patience or not view.has_scripts or not self._look_again(doubt):
                 if doubt:
                     raise IncompleteError([doubt])
                 return reading, self.wrapper
+
+    def _is_furniture(self, reading: Reading, wrapper: Wrapper | None) -> bool:
+        """Whether a guessed list was on the form's page too, and has nothing of the query."""
+        if not self.before or not self.words or self._mentions_words(reading):
+            return False
+        same = read(self.before, wrapper, self.key).marks == reading.marks
+        return same and not next_step(reading.view, reading.nodes)
 
     def _check_answered(self, reading: Reading) -> None:
         """A form that did nothing leaves the whole list in view, which is not the answer."""
@@ -68,7 +80,9 @@ class FirstPage:
             raise IncompleteError(["The page shows the same list as before the query was sent."])
 
     def _guess(self, view: View) -> Wrapper | None:
-        return guess(view.page, unlike=self.before.page if self.before else None, words=self.words)
+        return wrappers.guess(
+            view.page, unlike=self.before.page if self.before else None, words=self.words
+        )
 
     def _look_again(self, doubt: str | None) -> bool:
         if self.cursor.tab:
@@ -81,11 +95,11 @@ class FirstPage:
 
     def _awaits(self, reading: Reading) -> bool:
         """Whether what a live page shows may not be its answer yet."""
-        return (
-            bool(self.cursor.tab and self.before)
-            and _is_busy(reading.view)
-            and (not self._mentions_words(reading) and not _is_busy(self.before or reading.view))
-        )
+        live = self.cursor.tab is not None
+        return live and self._became_busy(reading.view) and not self._mentions_words(reading)
+
+    def _became_busy(self, view: View) -> bool:
+        return bool(self.before and _is_busy(view) and not _is_busy(self.before))
 
     def _mentions_words(self, reading: Reading) -> bool:
         text = fold(" ".join(text_of(node) for node in reading.nodes))
@@ -136,7 +150,12 @@ class FirstPage:
             )
         if self.before and text_of(view.page.document) == text_of(self.before.page.document):
             return "The page did not change when the form was sent. Try the query in a browser."
-        if total or not self.before or _is_busy(view) or self._has_content(view, self.before):
+        if (
+            total
+            or not self.before
+            or self._became_busy(view)
+            or self._has_content(view, self.before)
+        ):
             return (
                 f"No list of results was found at {view.page.url}, nor a message that there are "
                 "none. Open it in `deepwell studio` to teach the page."

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from deepwell.errors import SiteError, UsageError
-from deepwell.pages.addresses import absolute, host_of
+from deepwell.errors import SiteError
+from deepwell.pages.addresses import check_start, host_of
 from deepwell.pages.cookies import Session, stored_session_path
 
 
@@ -19,8 +19,7 @@ def login(
 
     With no `source` file, a browser opens until its window is closed or `finished()` is true.
     """
-    if not absolute("", url):
-        raise UsageError(f"'{url}' is not a web address. Write it as https://host/path.")
+    check_start(url)
     if source:
         session = Session.load(source)
     else:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from deepwell.errors import FileError, UsageError
 from deepwell.files import describe_errors, read_json, write_json
 from deepwell.forms.model import Form
-from deepwell.pages.addresses import absolute, has_password
+from deepwell.pages.addresses import check_start
 from deepwell.sites.asking.binding import bind
 from deepwell.sites.asking.terms import Term, parse_query
 from deepwell.sites.checking.profile import Profile
@@ -50,9 +50,10 @@ class Site(BaseModel):
     @field_validator("url")
     @classmethod
     def _is_web_address(cls, url: str) -> str:
-        if not absolute("", url):
-            raise ValueError("it must start with http:// or https://")
-        return url
+        try:
+            return check_start(url)
+        except UsageError as error:
+            raise ValueError(str(error)) from None
 
     @field_validator("form")
     @classmethod
@@ -91,7 +92,7 @@ class Site(BaseModel):
         if not isinstance(data, dict) or "url" not in data:
             raise FileError(f"{path} is not a site file. Make one with: deepwell query URL --save")
         if isinstance(data.get("version"), int) and data["version"] > VERSION:
-            raise FileError(f"{path} was written by a newer deepwell. Upgrade to open it.")
+            raise FileError(f"{path} is of a newer version. Upgrade deepwell to open it.")
         try:
             return cls.model_validate(data)
         except ValidationError as error:
@@ -106,6 +107,4 @@ class Site(BaseModel):
         }
 
     def save(self, path: str | Path) -> None:
-        if has_password(self.url):
-            raise UsageError("A site file holds no passwords. Take it out of the URL.")
         write_json(Path(path), self.to_data())

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from deepwell import limits
+from deepwell import limits, wrappers
 from deepwell.errors import BrowserError, LimitError, SiteError
 from deepwell.pages.tree import Element
 from deepwell.sites.checking.tally import Tally
@@ -17,7 +17,6 @@ from deepwell.sites.paging.overlap import Overlap
 from deepwell.sites.reading import Reading, read
 from deepwell.sites.site import Site
 from deepwell.sites.view import View
-from deepwell.wrappers import guess
 
 _UNPROMISED_SECONDS = 0.8
 _MOST_IDLE_PAGES = 3
@@ -41,6 +40,7 @@ class Walk:
         self._furniture = before.all_lines if before else frozenset()
         self._overlap = Overlap()
         self._idle_pages = 0
+        self._first: Reading | None = None
         self.is_turning = False
         self.tally = tally
         self.paging = site.paging
@@ -75,10 +75,23 @@ class Walk:
         if not stated.totals and (unasked := read_stated(lines, shown, spans_only=True)).totals:
             stated = unasked
         tally.note(stated)
+        self._look_for_skipped(reading)
         tally.pages += 1
         tally.records += len(turn.fresh)
         if not turn.adds and shown < tally.records:
             tally.repeats += shown - len(turn.fresh)
+
+    def _look_for_skipped(self, reading: Reading) -> None:
+        """With no total to check, a short page may hold rows that the wrapper passed over."""
+        first = self._first = self._first or reading
+        wrapper = self._site.wrapper
+        if wrapper and not self.tally.stated.totals and len(reading.records) < len(first.records):
+            extra = len(wrapper.skipped(reading.view.page)) - len(wrapper.skipped(first.view.page))
+            if extra > 0:
+                self.doubt = (
+                    f"Page {self.tally.pages + 1} has {extra} more rows that look like records "
+                    "but that the wrapper does not take. Teach it that page in the studio."
+                )
 
     def _next(self, reading: Reading) -> Turn | None:
         step = self.step_from(reading)
@@ -121,7 +134,7 @@ class Walk:
             past_the_end = reading.view.page.status == 404 and not step.promised
             if verdict and verdict.kind != "empty" and not past_the_end:
                 raise SiteError(f"Page {page} is missing. {verdict.message}")
-            lost = not verdict and guess(reading.view.page, unlike=previous.view.page)
+            lost = not verdict and wrappers.guess(reading.view.page, unlike=previous.view.page)
             if lost or step.promised:
                 self.doubt = f"Page {page} has no records that the wrapper fits."
         elif reading.marks == previous.marks:

@@ -1,8 +1,5 @@
 """Example records, as people give them: in Python, JSON, CSV or on the command line."""
 
-import csv
-import io
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,11 +8,11 @@ from typing import Any
 from deepwell.errors import FileError, UsageError
 from deepwell.files import check_size, read_bytes, read_json
 from deepwell.pages.page import Page, is_url
-from deepwell.pages.text import decode, squeeze
+from deepwell.pages.text import squeeze
+from deepwell.spreadsheets import read_sheet
 from deepwell.wrappers.learning.sheet import key_of
 
 _PAGE_COLUMNS = ("page", "_source")
-_SEPARATORS = ",;\t|"
 _DEEPEST = 4
 _SHAPE = '[{"page": "1.html", "records": [{"title": "Dune"}]}]'
 
@@ -96,46 +93,16 @@ def _json_entries(path: Path) -> list[tuple[str, list[dict[str, Any]]]]:
     return entries
 
 
-def _csv_rows(path: Path) -> list[tuple[int, list[str]]]:
-    """The rows that hold anything, with their line numbers, split by the separator that fits."""
-    text = decode(read_bytes(path))
-    declared = re.match(r"sep=(.)\r?\n", text)
-
-    def split(separator: str) -> list[tuple[int, list[str]]]:
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
-        )
-        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-        return [row for row in rows[bool(declared) :] if any(row[1])]
-
-    def fit(rows: list[tuple[int, list[str]]]) -> int:
-        widths = [len(cells) for _, cells in rows]
-        usual = max(widths, key=widths.count, default=0)
-        return (usual > 1 and widths.count(usual) > 1) * widths.count(usual) * 1000 + min(
-            widths, default=0
-        )
-
-    try:
-        return max(map(split, declared[1] if declared else _SEPARATORS), key=fit)
-    except csv.Error as error:
-        raise ValueError(f"it is not a CSV file ({error})") from error
-
-
 def _csv_entries(path: Path) -> list[tuple[str, list[dict[str, Any]]]]:
-    rows = _csv_rows(path)
-    filled = [sum(map(bool, cells)) for _, cells in rows]
-    # Title rows above the header fill one cell.
-    top = next((at for at, count in enumerate(filled) if count >= min(2, max(filled))), 0)
-    if len(rows) < top + 2:
+    names, rows = read_sheet(path)
+    if not rows:
         raise ValueError("it needs a row of field names, then a row for each example record")
-    header = [name.lower() if name.lower() in _PAGE_COLUMNS else name for name in rows[top][1]]
+    header = [name.lower() if name.lower() in _PAGE_COLUMNS else name for name in names]
     pages: dict[str, list[dict[str, Any]]] = {}
     source = ""
-    for line, cells in rows[top + 1 :]:
-        if any(cell for at, cell in enumerate(cells) if at >= len(header) or not header[at]):
-            raise ValueError(f"line {line} has a value in a column with no name")
+    for line, cells in rows:
         record: dict[str, Any] = {}
-        for name, cell in zip(header, cells + [""] * len(header), strict=False):
+        for name, cell in zip(header, cells, strict=True):
             if header.count(name) > 1 and name:
                 record.setdefault(name, []).append(cell)
             elif name:

@@ -4,10 +4,12 @@ import json
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, JsonValue, ValidationError, model_validator
+from pydantic import AfterValidator, JsonValue, ValidationError, field_serializer, model_validator
 
 from deepwell.errors import FileError
 from deepwell.files import check_size, describe_errors, read_json, write_json
+from deepwell.pages.addresses import without_tokens
+from deepwell.pages.foreign import as_page
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
 from deepwell.wrappers.extraction import Extraction, Record, extract_page, read_page, skipped_rows
@@ -31,11 +33,19 @@ class Wrapper(Data):
         check_size(data)
         return data
 
+    @field_serializer("examples")
+    def _without_tokens(self, examples: tuple[Record, ...]) -> object:
+        return without_tokens(examples)
+
     @classmethod
     def load(cls, path: str | Path) -> Self:
         data = read_json(Path(path))
         if not isinstance(data, dict):
             raise FileError(f"{path} is not a wrapper. Make one from examples with deepwell learn.")
+        if "url" in data and isinstance(data.get("wrapper"), dict):
+            data = data["wrapper"]  # A site file's own.
+        if isinstance(data.get("version"), int) and data["version"] > 1:
+            raise FileError(f"{path} is of a newer version. Upgrade deepwell to open it.")
         try:
             return cls.model_validate(data)
         except ValidationError as error:
@@ -51,13 +61,13 @@ class Wrapper(Data):
     def field_names(self) -> list[str]:
         return [field.name for field in self.fields]
 
-    def read(self, page: Page) -> Extraction:
+    def read(self, page: object) -> Extraction:
         """The page's records, with their nodes and any problems."""
-        return read_page(self.records, self.fields, page)
+        return read_page(self.records, self.fields, as_page(page))
 
-    def extract(self, page: Page) -> list[Record]:
-        """The page's records, in page order."""
-        return extract_page(self.records, self.fields, page)
+    def extract(self, page: object) -> list[Record]:
+        """The page's records, in page order. `page` is anything that `as_page` takes."""
+        return extract_page(self.records, self.fields, as_page(page))
 
     def skipped(self, page: Page) -> list[Element]:
         """What may be lost records: rows that gave no value, and like rows that no rule took."""

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, ConfigDict, JsonValue, field_serializer
 
+from deepwell.pages.addresses import without_tokens
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.records import Record
@@ -55,6 +56,10 @@ class Profile(BaseModel):
     details: tuple[dict[str, JsonValue], ...] = ()
     """The detail fields of the first few samples."""
 
+    @field_serializer("samples", "details")
+    def _without_tokens(self, records: tuple[Record, ...]) -> object:
+        return without_tokens(records)
+
 
 def kind_of(value: object) -> str:
     if isinstance(value, list):
@@ -85,7 +90,7 @@ def _field(
     return FieldProfile(
         kinds=Counter(map(kind_of, values)),
         lengths=(min(map(len, texts), default=0), max(map(len, texts), default=0)),
-        words=tuple(sorted(set(texts))) if few else (),
+        words=tuple(sorted(set(texts))) if few and kind_of(texts) != "link" else (),
         heading=_heading(elements[0]) if elements else None,
         markup=_shared(".".join([e.tag, *(e.attr("class") or "").split()]) for e in elements),
     )

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
+from deepwell.pages.addresses import without_tokens
 from deepwell.pages.page import Page, is_url
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
@@ -25,7 +26,7 @@ def letters(value: object) -> str:
         return "".join(map(letters, value.values() if isinstance(value, dict) else value))
     text = "" if value is None else str(value)
     if is_url(text):
-        text = re.sub(r"^\w+://[^/]*", "", text)
+        text = re.sub(r"^\w+://[^/]*", "", str(without_tokens(text)))
     return re.sub(r"[\W_]+", "", text.casefold())
 
 

@@ -10,9 +10,10 @@ from deepwell.errors import DeepwellError
 from deepwell.pages.messages import Reply, Request
 from deepwell.pages.tree import Element
 from deepwell.pages.visit import Visit
+from deepwell.sites.paging.controls import Pressable
 from deepwell.sites.paging.next_step import Step
 from deepwell.sites.submitting.form_request import form_request
-from deepwell.sites.submitting.html_form import HtmlForm, forms_of, type_of
+from deepwell.sites.submitting.html_form import HtmlForm, forms_of, option_value, type_of
 from deepwell.sites.view import View
 
 if TYPE_CHECKING:
@@ -96,6 +97,8 @@ def plain_request(step: Step, view: View) -> Request | None:
         return None
     if step.url:
         return Request(step.url.partition("#")[0])
+    if element.tag == "option":
+        return _menu_request(element, view)
     postback = _POSTBACK.fullmatch((element.attr("href") or "").strip())
     submits = element.tag in ("button", "input") and type_of(element) in ("submit", "image")
     if element.attr("onclick") or not (postback or submits):
@@ -105,6 +108,23 @@ def plain_request(step: Step, view: View) -> Request | None:
             return form_request(form, changes, None)
         if submits and element in form.controls:
             return form_request(form, {}, element)
+    return None
+
+
+def _menu_request(option: Element, view: View) -> Request | None:
+    """A select of pages with a button of its own, in a form that holds nothing else."""
+    menu = option.closest("select")
+    for form in forms_of(view.page):
+        shown = [control for control in form.controls if type_of(control) != "hidden"]
+        if (
+            not menu
+            or len(shown) != 2
+            or shown[0] != menu
+            or type_of(button := shown[1]) != "submit"
+        ):
+            continue
+        if Pressable(button, button.text or button.attr("value") or "", view).is_safe:
+            return form_request(form, {menu: (option_value(option),)}, button)
     return None
 
 

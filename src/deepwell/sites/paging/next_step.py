@@ -9,7 +9,7 @@ from deepwell.pages.addresses import same_site
 from deepwell.pages.tree import Element, Node
 from deepwell.sites.paging import words
 from deepwell.sites.paging.controls import Pressable, is_bare, pressables
-from deepwell.sites.paging.numbers import numberings
+from deepwell.sites.paging.numbers import menu_option, numberings
 from deepwell.sites.view import View
 
 _ENOUGH_EVIDENCE = 4
@@ -59,6 +59,8 @@ def next_step(
         return None
     if following := next((row.following for row in rows if row.following), None):
         return Step(following.element, following.url)
+    if position and (option := menu_option(view, position)):
+        return Step(option, None, promised=True)
     for control in reversed(controls):
         if _offers_more(control, records) and _usable(control):
             return Step(control.element, control.url, adds=True)

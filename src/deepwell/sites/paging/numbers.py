@@ -9,6 +9,7 @@ from urllib.parse import urldefrag
 from deepwell.pages.tree import Element, Text
 from deepwell.sites.paging import words
 from deepwell.sites.paging.controls import Pressable, is_bare, names_of
+from deepwell.sites.view import View
 
 # `3`, `[3]`, `page 3`, or the rows that the page holds: `41-60`.
 _PAGE_LABEL = re.compile(
@@ -128,4 +129,20 @@ def _ellipsis_after(
         dots = control.label in ("...", "…") and not is_bare(control) and not control.is_disabled
         if dots and holder in control.element.ancestors:
             return control
+    return None
+
+
+def menu_option(view: View, position: int) -> Element | None:
+    """In a select of page numbers, the option after the current page."""
+    for menu in view.page.document.iter_elements("select"):
+        options = list(menu.iter_elements("option"))
+        spans = [
+            page_number(option.text.strip().casefold().partition(" of ")[0]) for option in options
+        ]
+        counts_up = spans == [(number, number) for number in range(1, len(options) + 1)]
+        around = menu.parent.text.replace(menu.text, " ")[:80] if menu.parent else ""
+        named = f"{names_of(menu)} {menu.attr('aria-label')} {around}".casefold()
+        is_pages = words.NAMED_PAGE.search(named) and not words.NAMED_PAGE_SIZE.search(named)
+        if counts_up and is_pages and position < len(options) and view.shows(menu):
+            return options[position]
     return None

@@ -55,6 +55,8 @@ NAMED_PAGER = re.compile(
     r"pagin|pager|paging|pagenav|page[-_ ]?(?:nav|num|link|list|item|bar|select|control|btn)"
     r"|(?<![a-z])pages(?![a-z])|nav[-_]links|seiten|blaetter"
 )
+NAMED_PAGE = re.compile(r"p[aá]g|seite|stron|страниц|ページ|页")
+NAMED_PAGE_SIZE = re.compile(r"size|per\b|length|rows|limit")
 NAMED_OTHER = re.compile(
     r"carousel|slide|slick|swiper|(?<![a-z])owl|datepick|calendar|gallery|lightbox|banner|rating"
     r"|facet|filter|dropdown|breadcrumb"

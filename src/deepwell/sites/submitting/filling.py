@@ -47,8 +47,11 @@ class Filler:
 
     def _do(self, action: str, control_id: int, argument: object = None) -> Any:
         # Both arguments go in as JSON, so the user's text stays text.
-        control = f"{CONTROL_REGISTRY}[{control_id}]"
-        return self._tab.act(f"{_actions()}.{action}({control}, {json.dumps(argument)})")
+        call = f"{_actions()}.{action}(control, {json.dumps(argument)})"
+        # A page that a script has loaded meanwhile has no registry yet.
+        return self._tab.act(
+            f"((control) => control && {call})({CONTROL_REGISTRY}?.[{control_id}])"
+        )
 
     def fill(self, bindings: Sequence[Binding]) -> Settings:
         """Set every binding, and make sure that none undid another."""
@@ -108,14 +111,16 @@ class Filler:
     def _take_suggestion(self, control_id: int, text: str, condition: Condition) -> None:
         self._tab.settle()
         offer = self._do("suggestions", control_id)
+        if not offer:
+            return
         labels, word = offer["labels"], fold(text)
         control = self.form.control(control_id)
         # A keyword box's suggestions are other searches, unless a hidden field needs one.
         is_keyword = condition.role == "keyword"
         required = offer["namesake"] or (
-            not is_keyword and (offer["neighbour"] or not control.name)
+            not is_keyword and (offer["neighbour"] or (control.suggests and not control.name))
         )
-        if not labels or (is_keyword and not required):
+        if not labels or not (required or (control.suggests and not is_keyword)):
             return
         exact = [n for n, label in enumerate(labels) if fold(label) == word]
         partial = [n for n, label in enumerate(labels) if f" {word} " in f" {fold(label)} "]

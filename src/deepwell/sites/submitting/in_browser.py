@@ -1,6 +1,7 @@
 """Reads, fills and submits the search form in the browser."""
 
 from collections.abc import Sequence
+from urllib.parse import parse_qsl, urlsplit
 
 from deepwell.errors import SiteError, UsageError
 from deepwell.forms import read_tab
@@ -43,8 +44,10 @@ def by_browser(site: Site, terms: Sequence[Term], cursor: Cursor, *, rehearse: b
     conditions = conditions_in_force(form, bindings)
     filler.form = pressing(filler.form, bindings)
     navigated = _served(tab) is not None
-    # With no button, a change that loaded a page was the submission.
-    if not navigated or filler.form.submit is not None:
+    # A change that loaded a page was the submission, if there is no button or it sent typed text.
+    typed = [setting for setting in settings.values() if setting and isinstance(setting, str)]
+    sent_text = bool(typed) and set(typed) <= {v for _, v in parse_qsl(urlsplit(tab.url).query)}
+    if not navigated or not (sent_text or filler.form.submit is None):
         complaint = filler.complaint()
         tab.traffic.log.clear()
         filler.submit()

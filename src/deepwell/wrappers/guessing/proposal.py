@@ -19,6 +19,8 @@ from deepwell.wrappers.wrapper import Wrapper
 
 _EXAMPLES = 3
 _MOST_TRIED = 3
+# The start of a huge list shows its shape, at a fraction of the memory.
+_TAGS_STUDIED = 60_000
 
 
 def guess(page: Page, *, unlike: Page | None = None, words: Sequence[str] = ()) -> Wrapper | None:
@@ -27,8 +29,10 @@ def guess(page: Page, *, unlike: Page | None = None, words: Sequence[str] = ()) 
     `unlike` is the search page before the query, and `words` are what was searched for. Both
     are only evidence: what stands on both pages is furniture, and results tend to hold the words.
     """
-    sheet = Sheet(page)
-    ranked = ranked_listings(sheet, Sheet(unlike) if unlike else None, words)
+    sheet = Sheet(page.beginning(_TAGS_STUDIED))
+    ranked = ranked_listings(
+        sheet, Sheet(unlike.beginning(_TAGS_STUDIED)) if unlike else None, words
+    )
     for listing in ranked[:_MOST_TRIED]:
         if wrapper := _wrapper_for(listing, sheet):
             return wrapper
