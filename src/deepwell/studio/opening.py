@@ -6,7 +6,7 @@ from pathlib import Path
 
 from deepwell.errors import UsageError
 from deepwell.files import check_apart, check_writable, read_json
-from deepwell.pages.addresses import absolute, has_password, host_of
+from deepwell.pages.addresses import check_start, host_of
 from deepwell.pages.page import Page, is_url
 from deepwell.pages.saved import read_file
 from deepwell.sites.site import Site
@@ -43,11 +43,7 @@ def open_source(source: str, wrapper_file: Path | None, output: Path | None) -> 
         check_writable(output)
     wrapper = Wrapper.load(wrapper_file) if wrapper_file else None
     if is_url(source):
-        if not absolute("", source):
-            raise UsageError(f"'{source}' is not a web address. Write it as https://host/path.")
-        if has_password(source):
-            raise UsageError("A site file holds no passwords. Take it out of the URL.")
-        return Opened(source, Site(url=source), None, wrapper, None, wrapper_file)
+        return Opened(source, Site(url=check_start(source)), None, wrapper, None, wrapper_file)
     path = Path(source)
     if path.suffix.lower() != ".json":
         check_apart(output, path)
