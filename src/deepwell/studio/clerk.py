@@ -39,6 +39,7 @@ _QUICK = _by_name(
     teaching.pick_next,
     teaching.stop_following,
     teaching.correct_condition,
+    visiting.add_saved_page,
     takeaway.save,
 ) | {"undo": Workshop.undo, "redo": Workshop.redo}
 _SLOW = _by_name(

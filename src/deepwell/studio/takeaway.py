@@ -9,6 +9,7 @@ from typing import Any, Literal
 from deepwell.errors import IncompleteError, UsageError
 from deepwell.files import check_apart, check_writable
 from deepwell.output.writing import partial_path, write
+from deepwell.pages.page import Page
 from deepwell.records import stamped
 from deepwell.sites.querying import query
 from deepwell.studio.workshop import Download, Workshop
@@ -43,7 +44,7 @@ def save(shop: Workshop, path: str, replace: bool = False, wrapper_only: bool = 
         target = target.with_name(f"{target.name}.json")
         return save(shop, str(target), replace, wrapper_only)
     check_writable(target)
-    check_apart(target, opened.source if opened.page else None, shop.session)
+    check_apart(target, shop.session, *(page.path for page in _saved_pages(shop)))
     if target.exists() and not (is_ours or replace):
         raise FileExists(f"{target} already exists.")
     (shop.finished() if shop.run and is_whole else wrapper).save(target)
@@ -54,19 +55,31 @@ def save(shop: Workshop, path: str, replace: bool = False, wrapper_only: bool = 
 
 def download(shop: Workshop, format: Literal["csv", "json", "jsonl", "sqlite"] = "csv") -> None:
     """Read every page. Records that are not all there get a file name that says so."""
-    wrapper, page, shop.download = _wrapper(shop), shop.opened.page, None
+    wrapper, shop.download = _wrapper(shop), None
     shop.report("Fetching the records")
     with TemporaryDirectory() as folder:
         path = Path(folder, f"{target_of(shop).stem}.{format}")
-        if page:
-            found = wrapper.read(page)
-            count, problems = len(found.records), found.problems[:3]
-            path = partial_path(path) if problems else path
-            write([stamped(record, page.source, None) for record in found.records], path)
-        else:
-            count, problems = _query_into(shop, path)
-            path = partial_path(path) if problems else path
+        count, problems = (
+            _query_into(shop, path)
+            if shop.run
+            else _extract_into(_saved_pages(shop), wrapper, path)
+        )
+        path = partial_path(path) if problems else path
         shop.download = Download(path.name, count, problems, path.read_bytes())
+
+
+def _saved_pages(shop: Workshop) -> list[Page]:
+    return [shown.view.page for shown in shop.results.pages] if shop.results else []
+
+
+def _extract_into(pages: list[Page], wrapper: Wrapper, path: Path) -> tuple[int, list[str]]:
+    records, problems = [], []
+    for page in pages:
+        found = wrapper.read(page)
+        records += [stamped(record, page.source, None) for record in found.records]
+        problems += found.problems[:3] if found.records else [f"{page.source} gave no records."]
+    write(records, partial_path(path) if problems else path)
+    return len(records), problems
 
 
 def _query_into(shop: Workshop, path: Path) -> tuple[int, list[str]]:
@@ -91,9 +104,9 @@ def recipes(shop: Workshop) -> dict[str, Any]:
     """The command and the Python that repeat the job, once the file is saved."""
     file, session = _as_argument(target_of(shop)), shop.session and _as_argument(shop.session)
     if not shop.run:
-        page = _as_argument(shop.opened.source)
-        command = ["deepwell", "extract", page, "--wrapper", file]
-        lines = [f"records = deepwell.extract([{page!r}], wrapper={file!r})"]
+        pages = [_as_argument(page.source) for page in _saved_pages(shop)]
+        command = ["deepwell", "extract", *pages, "--wrapper", file]
+        lines = [f"records = deepwell.extract({pages!r}, wrapper={file!r})"]
     else:
         terms = list(shop.taught().query)
         command = ["deepwell", "query", file, *(["--session", session] if session else [])]

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from deepwell.errors import BrowserError, DeepwellError, UsageError
 from deepwell.pages.addresses import absolute
+from deepwell.pages.saved import read_file
 from deepwell.sites.asking.terms import Term, parse_query
 from deepwell.sites.browsing import Browsing, Entrance, look_at
 from deepwell.sites.details import link_of
@@ -116,6 +117,13 @@ def turn_page(shop: Workshop) -> None:
     if len(browsing.views) > len(desk.pages):
         desk.lay(shop.shelf.put(browsing.views[-1], browsing))
     return None
+
+
+def add_saved_page(shop: Workshop, path: str) -> None:
+    if shop.run:
+        raise UsageError("Further pages of a live site come from its own paging.")
+    shop.desk.lay(shop.shelf.put(View(read_file(path.strip())), None))
+    shop.download = None
 
 
 def detail_links(shop: Workshop, follow: str | None) -> list[str]:

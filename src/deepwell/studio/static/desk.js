@@ -46,7 +46,7 @@ export function drawHint({ desk }) {
   const name = h("b.named", { style: { "--colour": colourOf(field.at) } }, field.name);
   const words = field.draft
     ? ["Click a value of ", name, ", or drag across part of a text."]
-    : ["Teaching ", name, ". Click a missed value to add it, or a boxed one to reject it. Drag for part of a text."];
+    : ["Teaching ", name, ". Click a missed value to add it, or a boxed one to reject it. Drag to take more or less."];
   const cancel = ui.tool && button("Cancel", () => show({ tool: null }), { class: "link" });
   const keys = h("p.keys", null, KEYS.map(([key, does]) => h("span", null, h("kbd", null, key), does)));
   fill($("hint"), h("div.hint", { class: ui.tool ? "tool" : "" }, icon("pointer"), h("p.words", null, TOOLS[ui.tool] ?? words), keys, cancel));

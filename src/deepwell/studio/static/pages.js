@@ -1,7 +1,7 @@
 // The Check step's summary: the pages seen so far, what is amiss on each, and the way on.
 
-import { button, counted, h, icon, note } from "./dom.js";
-import { act, show } from "./store.js";
+import { button, counted, dialog, h, icon, labelled, note } from "./dom.js";
+import { act, attempt, show } from "./store.js";
 
 const flawsIn = (gaps, odd) => [gaps && counted(gaps, "gap"), odd && `${odd} odd`].filter(Boolean).join(", ");
 
@@ -39,6 +39,11 @@ export function flawedFields(desk) {
   return links.length > 0 && h("div.flaws", null, h("span.muted", null, "Look at"), links);
 }
 
+function addSavedPage(desk) {
+  const path = h("input", { value: desk.address, required: true });
+  dialog("Check another saved page", labelled("Path of the page", path), "Add", () => attempt("add_saved_page", { path: path.value }));
+}
+
 export function pagesBlock({ desk, paging, live, on_details: onDetails }) {
   const noun = onDetails ? "Record" : "Page";
   const next = desk.pages[desk.at + 1];
@@ -50,8 +55,10 @@ export function pagesBlock({ desk, paging, live, on_details: onDetails }) {
     h(
       "div.row",
       null,
-      h("div.fill", null, h("h2", null, live ? "Does it hold on other pages?" : "Does it look right?"), progress && h("p.muted", null, progress)),
-      live && button([`Next ${noun.toLowerCase()}`, icon("onward")], onward, { disabled: !next && Boolean(paging?.ended) }),
+      h("div.fill", null, h("h2", null, "Does it hold on other pages?"), progress && h("p.muted", null, progress)),
+      live
+        ? button([`Next ${noun.toLowerCase()}`, icon("onward")], onward, { disabled: !next && Boolean(paging?.ended) })
+        : button([icon("plus"), "Add saved page"], () => addSavedPage(desk)),
     ),
     h("div.chips", { role: "group", "aria-label": "Pages", "data-scroll": "pages" }, desk.pages.map((page, at) => pageButton(desk, page, at, noun))),
     paging && tally(paging),

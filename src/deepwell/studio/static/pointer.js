@@ -5,6 +5,7 @@ import { squeeze } from "./snapshot.js";
 const EMPHASIS = new Set(["b", "strong", "em", "i", "mark", "u", "sup", "sub", "wbr"]);
 const SEARCH_TERM = /highlight|hilite|match|term/i;
 const PHRASE = /^(a|h[1-6])$/;
+const PROSE_LETTERS = 50;
 const DRAG_PIXELS = 5;
 
 /** The innermost element that holds all of a node's text. */
@@ -18,6 +19,8 @@ function innermost(page, at) {
 function isPhrase(page, at) {
   const parts = page.children[at].filter((child) => page.text(child) || page.tag(child) === "br");
   const isStressed = (part) => EMPHASIS.has(page.tag(part)) || SEARCH_TERM.test(page.rows[part][2].class ?? "");
+  const isProse = parts.filter(page.isText).map(page.text).join("").length > PROSE_LETTERS;
+  if (isProse && parts.every((part) => page.isText(part) || isStressed(part) || page.tag(part) === "a")) return true;
   if (!parts.some(page.isText) || !parts.every((part) => page.isText(part) || isStressed(part))) return false;
   const isCaptioned = parts.slice(0, -1).some((part) => page.text(part).endsWith(":"));
   return !isCaptioned && (PHRASE.test(page.tag(at)) || (parts.length > 2 && page.isText(parts[0])));
@@ -27,7 +30,7 @@ function isPhrase(page, at) {
 function meant(page, at) {
   const node = innermost(page, at);
   const outer = page.parent(node);
-  return outer > 0 && isPhrase(page, outer) ? outer : node;
+  return outer > 0 && page.tag(node) !== "a" && isPhrase(page, outer) ? outer : node;
 }
 
 function caretAt({ doc }, { clientX, clientY }) {

@@ -9,9 +9,12 @@ import { complain, settled, store, ui } from "./store.js";
 
 // Narrower than this, many sites fold into their layout for phones.
 const DESKTOP_WIDTH = 1000;
+// A mouse that only crosses the table does not scroll the page.
+const DWELL_MS = 120;
 
 let shown = null;
 let wanted = null;
+let dwelling = null;
 
 function fit() {
   const { clientWidth, clientHeight } = $("window");
@@ -80,8 +83,9 @@ export function drawStage(state) {
 
 /** Shows where some nodes are, as for a cell of the table. With none, stops showing. */
 export function spotlight(page, nodes, label, whole) {
+  clearTimeout(dwelling);
   if (shown?.page.number !== page) return;
-  if (nodes.length) shown.page.reveal(nodes[0], "center");
+  if (nodes.length) dwelling = setTimeout(() => shown?.page.number === page && shown.page.reveal(nodes[0], "center"), DWELL_MS);
   shown.marks.hover(nodes.length ? { nodes, label, whole } : null);
 }
 

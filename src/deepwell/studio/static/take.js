@@ -71,7 +71,7 @@ function downloadCard({ take, live }) {
   const total = take.total ? ` The site states ${counted(take.total, "result")}.` : "";
   return card(
     "Download the records",
-    live ? `Runs the query through every page.${total}` : "Every record on the saved page.",
+    live ? `Runs the query through every page.${total}` : "Every record on the saved pages.",
     h(
       "div.row.bottom",
       null,

@@ -10,19 +10,16 @@ from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.wrappers.guessing.proposal import guess
 from deepwell.wrappers.learning.generation import Traits
-from deepwell.wrappers.learning.induction import induce_field
-from deepwell.wrappers.learning.likeness import counterparts
 from deepwell.wrappers.learning.places import Place
 from deepwell.wrappers.learning.scene import Scene
 from deepwell.wrappers.learning.sheet import Sheet, Spot
-from deepwell.wrappers.learning.tables import heading_row_of
+from deepwell.wrappers.lessons.doubts import Doubt, greatest_doubt
 from deepwell.wrappers.lessons.grouping import pivots_for
 from deepwell.wrappers.lessons.marks import (
     FieldPath,
     Mark,
     clicked,
     holder,
-    passed_over,
     readers,
 )
 from deepwell.wrappers.lessons.naming import name_of
@@ -33,6 +30,8 @@ from deepwell.wrappers.reading import apply_cut, nodes_read
 from deepwell.wrappers.teaching import REMEMBERED_EXAMPLES
 from deepwell.wrappers.typed_fields import check_type, with_types
 from deepwell.wrappers.wrapper import Wrapper
+
+__all__ = ["Click", "Doubt", "Lesson"]
 
 _MOST_CORRECTIONS = 12
 
@@ -48,15 +47,6 @@ class Click(NamedTuple):
     page: Page
     given: bool = True
     """False for one that stands for the wrapper that the lesson started from."""
-
-
-class Doubt(NamedTuple):
-    """The question most worth asking: is this node a value of this field?"""
-
-    field: str
-    node: Node
-    selected: bool
-    page: Page
 
 
 class Lesson:
@@ -307,42 +297,8 @@ class Lesson:
 
     def doubtful(self) -> Doubt | None:
         """The node that the learner is least sure of, or None if it has no doubt."""
-        state = self._state
-        marked = {
-            (mark.path, p.spot) for mark in state.marks if not mark.seeded for p in mark.places
-        }
-        options = [
-            (doubt, path, spot)
-            for path in state.fields
-            for spot, doubt in self._doubts(path).items()
-            if doubt > 0 and (path, spot) not in marked
-        ]
-        if not options:
-            return None
-        _, path, spot = max(options, key=lambda option: (option[0], -option[2].index))
-        source, name = state.fields[path].sources[0], ".".join(path)
-        nodes = nodes_read(spot.element, source.read, source.until)
-        node = next((node for node in nodes if node.text.strip()), spot.element)
-        return Doubt(name, node, node in self.selection(name), spot.sheet.page)
-
-    def _doubts(self, path: FieldPath) -> dict[Spot, float]:
-        state = self._state
-        evidence = Relearning(state, self._sheets, self._traits).evidence_of(path)
-        if not evidence.values:
-            return {}
-        scene, model = self._scenes(state, path)[-1], evidence.values[0].places[0].spot
-        try:
-            doubts = dict(
-                state.doubts[path] if path in state.doubts else induce_field(evidence, scene).doubts
-            )
-        except LearningError:
-            doubts = {}  # A hand-written rule may be beyond the learner.
-        refused = state.levels[path[:-1]].rejected
-        for other in passed_over(scene, model):
-            if other is not heading_row_of(other) and not any(map(other.holds, refused)):
-                twins = counterparts(model, scene.unit_of(model) or model, other, strict=False)
-                doubts[twins[0]] = 2.0  # A lost record is worse than a wrong value.
-        return doubts
+        wrapper = self.wrapper
+        return greatest_doubt(self._state, wrapper, self._sheets, self._traits) if wrapper else None
 
     @property
     def _state(self) -> State:

@@ -9,7 +9,7 @@ from deepwell.errors import LearningError
 from deepwell.wrappers.learning.generation import Traits
 from deepwell.wrappers.learning.places import Place
 from deepwell.wrappers.learning.scene import Scene
-from deepwell.wrappers.learning.sheet import Sheet, Spot
+from deepwell.wrappers.learning.sheet import Sheet, Spot, key_of
 from deepwell.wrappers.lessons.marks import (
     FieldPath,
     Mark,
@@ -59,7 +59,8 @@ class State:
                     f"{wanted.spot} cannot both be a {'.'.join(wanted.path)} and be rejected. "
                     "Retract one of the two examples."
                 )
-            again = mark[:3] == new[:3] and (mark.text == new.text or not is_list)
+            same_node = mark[:3] == new[:3]
+            again = (mark.text == new.text or not is_list) if same_node else _resizes(mark, new)
             corrected = mark.seeded and (mark.path, mark.pivots) == (new.path, new.pivots)
             if not (clash or again or (corrected and not (is_list and mark.verdict == "is"))):
                 kept.append(mark)
@@ -74,6 +75,14 @@ class State:
             records = self.levels[level[:depth]].records
             found.append(Scene(records, sheets, traits, found[-1] if found else None))
         return found
+
+
+def _resizes(old: Mark, new: Mark) -> bool:
+    """Whether the new example is the old one, with more or less of the text around it."""
+    if old[:2] != new[:2] or (new.verdict, old.pivots) != ("is", new.pivots):
+        return False
+    shorter, longer = sorted((key_of(old.text), key_of(new.text)), key=len)
+    return shorter in longer and (old.spot.holds(new.spot) or new.spot.holds(old.spot))
 
 
 def _clashes(wanted: Mark, refused: Mark) -> bool:

@@ -1,0 +1,76 @@
+"""From a URL to a saved site, on real applications."""
+
+import json
+
+from tests.studio.user import only, printed
+
+
+def test_roundup(applications, studio, cli, tmp_path):
+    roundup = applications("roundup")
+    user = studio(roundup.url)
+    user.press("Rename or correct Title")
+    user.control("Name in queries").fill("subject")
+    user.press("Apply")
+    user.control("Title").fill("beacon")
+    user.press("Run query", "activity", "Delete field activity", "status")
+    guessed = user.rows()
+    assert len(guessed) == 50
+
+    user.click("table.list td:text-is('in-progress')")
+    assert user.column("status")[2] is None and guessed[2]["status"] == "in-progress"
+    user.press("Undo")
+    assert user.rows() == guessed
+
+    user.press("Detail page")
+    user.click("table.list a:has-text('beacon')")
+    user.click("th:text-is('Priority') + td")
+    details = user.rows()
+    assert details == [{"priority": "critical"}] * 3
+    user.press("Results")
+    shown = user.rows_of_every_page()
+    assert "That is all: 106 records" in user.text()
+    user.press("Take away", "Save site file")
+
+    records = printed(cli("query", "site.json"))
+    assert only(records, shown[0]) == shown
+    priorities = {row["id"]: row["priority"] for row in roundup.rows if "beacon" in row["title"]}
+    assert {record["id"]: record["priority"] for record in records} == priorities
+    saved = json.loads((tmp_path / "site.json").read_text())
+    assert (saved["query"], saved["submit"], saved["paging"]) == (
+        ["subject=beacon"],
+        "http",
+        "http",
+    )
+    assert cli("check", "site.json").returncode == 0
+
+
+def test_datasette(applications, studio, cli):
+    datasette = applications("datasette")
+    user = studio(datasette.url, "-o", "cars.json")
+    user.tab.get_by_label("where to look").select_option("horsepower")
+    user.tab.get_by_label("how to match").select_option(label=">")
+    user.tab.get_by_role("textbox").fill("150")
+    user.press("Run query", "Clear all")
+    for selector, nth in (("td.col-name", 0), ("td.col-name", 1), ("td.col-horsepower", 0)):
+        if not nth:
+            user.new_field()
+        user.click(selector, nth, modifiers=["Shift"])
+    taught = user.rows()
+    assert (len(taught), list(taught[0])) == (20, ["name", "horsepower"])
+
+    user.click("td.col-horsepower", 3)
+    assert user.rows() != taught
+    user.press("Undo")
+    assert user.rows() == taught
+
+    user.press("Detail page")
+    user.click("td.col-id a")
+    user.click("td.col-origin")
+    user.press("Results")
+    shown = user.rows_of_every_page()
+    user.press("Take away", "Save site file")
+
+    records = printed(cli("query", "cars.json"))
+    assert only(records, shown[0]) == shown
+    wanted = [row for row in datasette.rows if (row["horsepower"] or 0) > 150]
+    assert only(records, ["name", "origin"]) == only(wanted, ["name", "origin"])

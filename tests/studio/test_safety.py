@@ -1,0 +1,141 @@
+"""The site's page is untrusted, and the server is the user's alone."""
+
+import signal
+import subprocess
+import time
+from urllib.parse import urlsplit
+
+import httpx2
+import pytest
+
+from deepwell.pages.inert import InertPage, Part, fetch_part
+from deepwell.pages.page import Page
+from tests.support.server import Answer
+
+MARKUP = "<img src=x onerror=alert(1)>"
+PICTURE = "<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>"
+
+
+def busy_page(url):
+    act = f"top.ran=1;fetch('{url}/ran')"
+    text = MARKUP.replace("<", "&lt;")
+    rows = "".join(
+        f"""<li onclick="{act}" onmouseover="{act}"><a href="{url}/link" ping="{url}/ping" target=_top>{text} {n}</a>
+        <a href="javascript:{act}">run {n}</a>"""
+        for n in range(4)
+    )
+    return f"""<meta http-equiv=refresh content="0;url={url}/refresh"><base href="{url}/">
+    <link rel=prefetch href="{url}/prefetch"><link rel=stylesheet href="{url}/sheet">
+    <style>@import "{url}/import"; li {{ background: image-set("{url}/set" 1x), u\\72l({url}/escaped) }}</style>
+    <script>{act}</script><script src="{url}/script"></script><body onload="{act}"><ul>{rows}</ul>
+    <form action="{url}/form"><input id=appendChild autofocus onfocus="{act}"><button>Send</button></form>
+    <img name=createElement src="{url}/picture" onerror="{act}"><iframe src="{url}/frame"></iframe>
+    <iframe srcdoc="<script>{act}</script>"></iframe><object data="{url}/object"></object><embed src="{url}/embed">
+    <svg onload="{act}"><script>{act}</script><a xlink:href="{url}/svg"><text y=20>drawn</text></a></svg>
+    <video autoplay src="{url}/video" poster="{url}/poster"></video>"""
+
+
+def test_a_page_full_of_scripts_does_nothing(studio, serve, tmp_path):
+    witness = serve(lambda asked: "seen")
+    (tmp_path / "busy.html").write_text(busy_page(witness.url))
+    user = studio("busy.html")
+    dialogs = []
+    user.tab.on("dialog", lambda dialog: dialogs.append(dialog.dismiss()))
+    frame = user.tab.frames[1].url
+    assert f"{MARKUP} 0" in user.rows()[0].values()
+    assert user.page.get_by_text(f"{MARKUP} 0").is_visible()
+    user.control("Name").fill(MARKUP)
+    user.keys("Enter")
+    assert MARKUP in user.rows()[0]
+    for selector in ("li a", "text=run 1", "button", "input", "svg text"):
+        user.click(selector)
+    user.click("li a", button="middle")
+    for step in ("Check", "Rules", "Take away"):
+        user.press(step)
+        assert not user.tab.locator("main img").count()
+
+    assert [each.url for each in user.tab.frames] == [user.address, frame]
+    assert (witness.log, dialogs, user.tab.evaluate("window.ran")) == ([], [], None)
+    assert len(user.tab.context.pages) == 1
+
+
+def test_styles_and_pictures_come_through_the_studio(studio, serve):
+    def answer(asked):
+        rows = "".join(f"<li><b>Case {n}</b> <i>Court {n}</i>" for n in range(4))
+        return {
+            "/": f"<link rel=stylesheet href=css/a.css><img src=a.svg><ul>{rows}</ul>",
+            "/css/a.css": Answer("@import 'b.css';", headers={"Content-Type": "text/css"}),
+            "/css/b.css": Answer("b { color: rgb(1, 2, 3) }", headers={"Content-Type": "text/css"}),
+            "/a.svg": Answer(PICTURE, headers={"Content-Type": "image/svg+xml"}),
+        }.get(asked.path)
+
+    site = serve(answer)
+    user = studio(site.url)
+    user.tab.wait_for_function(
+        """() => frames[0].getComputedStyle(frames[0].document.querySelector("b")).color == "rgb(1, 2, 3)"
+        && frames[0].document.images[0].naturalWidth == 9"""
+    )
+    assert all("deepwell" in asked.headers["user-agent"] for asked in site.log)
+    picture = user.page.locator("img").evaluate("picture => picture.src")
+    assert urlsplit(user.address).query not in picture
+    assert httpx2.get(picture.partition("?")[0]).status_code == 401
+
+
+def test_a_saved_page_gets_only_pictures_and_styles_of_its_own_folder(tmp_path):
+    folder = tmp_path / "saved"
+    folder.mkdir()
+    for path in (folder / "in.svg", folder / "notes.txt", tmp_path / "out.svg"):
+        path.write_text(PICTURE)
+    names = ("in.svg", "notes.txt", "../out.svg", "%2e%2e/out.svg", tmp_path / "out.svg")
+    page = Page("".join(f"<img src='{name}'>" for name in names), path=folder / "page.html")
+    parts: list[Part] = []
+    InertPage(page, None, lambda part: parts.append(part) or "").rows()
+    assert [bool(fetch_part(part, str)) for part in parts] == [True, False, False, False, False]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_the_server_guards_its_door_and_ends_cleanly(launch, serve, ending):
+    slow = serve(lambda asked: time.sleep(20))
+    process, address = launch(slow.url)
+    root, _, query = address.partition("?")
+    assert root.startswith("http://127.0.0.1:") and httpx2.get(address).status_code == 200
+    assert httpx2.get(f"{root}api/state?{query}").json()["busy"]
+    for path in ("", "api/state", "api/nodes/0", "frame/0", "api/records", "api/form/0"):
+        assert httpx2.get(f"{root}{path}?token=wrong").status_code == 401
+    assert httpx2.post(f"{root}api/do/undo", json={}).status_code == 401
+    for foreign in ({"Host": "example.org"}, {"Origin": "http://example.org"}):
+        assert httpx2.get(address, headers=foreign).status_code == 403
+
+    deadline = time.monotonic() + 60
+    while not slow.asked("/") and time.monotonic() < deadline:
+        time.sleep(0.05)
+    helpers = descendants(process.pid)
+    process.send_signal(ending)
+    assert process.wait(15) == 0
+    assert len(helpers) > 2 and not helpers & set(running())
+
+
+def running():
+    """The parent of each live process."""
+    listed = subprocess.check_output(["ps", "-eo", "pid=,ppid=,stat="], text=True)
+    rows = (line.split() for line in listed.splitlines())
+    return {int(pid): int(parent) for pid, parent, state in rows if not state.startswith("Z")}
+
+
+def descendants(pid):
+    parents, found = running(), {pid}
+    while more := {child for child, parent in parents.items() if parent in found} - found:
+        found |= more
+    return found
+
+
+def test_a_source_that_cannot_be_read_is_told_at_once(cli, tmp_path):
+    (tmp_path / "page.html").write_text("<p>A page")
+    (tmp_path / "odd.json").write_text("[1]")
+    for arguments, words in (
+        (["missing.html"], "Cannot read missing.html"),
+        (["odd.json"], "not a wrapper"),
+        (["page.html", "-o", "page.html"], "would overwrite"),
+    ):
+        done = cli("studio", *arguments, "--no-open")
+        assert done.returncode and not done.stdout and words in done.stderr
