@@ -6,6 +6,7 @@ from tests.forms.markup import select, summary, toggles
 
 NAME, MAIL = "Name <input name=n>", "E-mail <input type=email name=m>"
 PASSWORD = "Password <input type=password name=p>"
+LICENCE = f"{NAME} Licence number <input name=l> Town <input name=t>"
 
 
 def post(body, button, action="/x"):
@@ -24,6 +25,16 @@ PURPOSES = [
     ("search", "<title>Licence lookup</title>" + post("Number <input name=n>", "Submit")),
     ("search", post(f"County {select('c', 'All counties', 'Kent')}", "Go")),
     ("search", f"<form action=/contacts>{NAME} <button>Go</button></form>"),
+    ("search", post(LICENCE, "Submit")),
+    ("search", post("Aktenzeichen <input name=a> Gericht <input name=g>", "OK")),
+    ("search", f"<form>{LICENCE} <button>Submit</button></form>"),
+    ("action", post(f"<h1>Renew a licence</h1>{LICENCE}", "Submit")),
+    ("action", post(LICENCE.replace("name=l", "name=l required"), "Submit")),
+    ("action", post(f"{LICENCE} Phone <input name=p>", "Submit")),
+    ("action", "<title>Search results</title>" + post("Your name <input name=n>", "Submit")),
+    ("action", post(f"<h1>Settings</h1>Digest {select('d', 'All posts', 'Replies')}", "OK")),
+    ("action", f"<form>{NAME} Guests <input name=g> <button>Submit</button></form>"),
+    ("login", post("Verification code <input name=c>", "Verify")),
     ("login", post(NAME + PASSWORD, "Go")),
     ("login", post(MAIL, "Continue", "/login")),
     ("signup", post(MAIL + PASSWORD * 2, "Go")),

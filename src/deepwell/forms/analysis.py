@@ -11,6 +11,7 @@ from deepwell.forms.layout import arrange
 from deepwell.forms.merger import merge
 from deepwell.forms.model import Form
 from deepwell.forms.purpose import purpose_of, split_login
+from deepwell.forms.surroundings import mark_surroundings
 from deepwell.forms.tokens import Piece, Source, sources_from
 from deepwell.parsing import Box, Grammar, Parse, Token, parse
 
@@ -68,6 +69,7 @@ def _tokens(source: Source) -> list[Token]:
 
 def _analyse(source: Source, like: Sequence[Form], grammar: Grammar) -> Analysis:
     arrange(source)
+    mark_surroundings(source)
     parsed = parse(grammar, _tokens(source))
     merged = merge(source, parsed, like)
     button = submit_button(source)

@@ -4,11 +4,12 @@ import re
 import unicodedata
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import takewhile
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)")
 _WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_FIRST_UNSPACED_SCRIPT = "\u2e80"
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u2e80-\uffff]")
 _WIDGET_WORDS = frozenset(
     {"txt", "tb", "tbx", "ddl", "cb", "cbx", "chk", "chkb", "cbo", "sel", "lst", "rb", "rbl"}
     | {"ctl", "input", "textbox", "checkbox"}
@@ -27,6 +28,11 @@ def name_words(name: str) -> list[str]:
     return [word for word in words if word not in _WIDGET_WORDS] or list(words)
 
 
+def common_start(names: list[str]) -> str:
+    agreed = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    return "".join(letters[0] for letters in agreed)
+
+
 def similarity(a: str, b: str) -> float:
     """From 0 to 1: how alike two texts or names are spelled."""
     first, second = "".join(name_words(a)), "".join(name_words(b))
@@ -42,7 +48,7 @@ class Words:
         stems = []
         for entry in entries.split():
             folded, open_ended = " ".join(words_of(entry)), entry.endswith("*")
-            if folded[0] >= _FIRST_UNSPACED_SCRIPT:
+            if _UNSPACED_SCRIPT.match(folded):
                 self._inside.append(folded)
             elif " " in folded:
                 self._inside.append(f" {folded}" if open_ended else f" {folded} ")

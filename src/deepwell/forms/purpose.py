@@ -51,6 +51,8 @@ def purpose_of(source: Source, readings: list[Reading], submit: Button | None) -
         typed = sum(it.kind == "text" for it in readings)
         joins = types.count("password") > 1 or typed > 3 or intents.JOINS.occur_in(*faces[:1])
         return "signup" if joins else "login"
+    if any(map(_asks_one_time_code, readings)) and not (submit and merit_of(submit) == 3):
+        return "login"
     if readings and _searches(source, readings, submit, address):
         return "search"
     if intents.LOGS_IN.occur_in(*faces, address):
@@ -67,6 +69,10 @@ def purpose_of(source: Source, readings: list[Reading], submit: Button | None) -
 def _asks_email(reading: Reading) -> bool:
     typed = reading.kind == "text"
     return typed and (reading.first.type == "email" or intents.EMAIL.occur_in(*reading.clues))
+
+
+def _asks_one_time_code(reading: Reading) -> bool:
+    return reading.kind == "text" and intents.ONE_TIME_CODE.occur_in(*reading.clues)
 
 
 def _seeks(*texts: str) -> bool:
@@ -100,7 +106,7 @@ def _searches(source: Source, readings: list[Reading], submit: Button | None, ad
     texts = [text.text for text in source.texts if not text.link and len(text.text) < 80]
     told = _seeks(*texts)
     if "textarea" in types:
-        return has_box and (named or only_reads)
+        return has_box and (named or (only_reads and not source.bare))
     if any(map(_asks_email, readings)):
         invites = _writes(address, command, *texts) or bool(risky)
         return (named and has_box) or ((named or told) and not invites)
@@ -112,13 +118,39 @@ def _searches(source: Source, readings: list[Reading], submit: Button | None, ad
         return True
     if risky or (_writes(address, command) and not told):
         return False
-    takes_values = bool(types - {"radio", "checkbox"})
-    return any(map(_narrows, readings)) or (takes_values and (told or _seeks(source.page_title)))
+    return _looks_like_a_lookup(source, readings, told=told, address=f"{address} {command}")
+
+
+def _looks_like_a_lookup(
+    source: Source, readings: list[Reading], *, told: bool, address: str
+) -> bool:
+    """With a button that says nothing, the fields and the headings must decide."""
+    headings = [text.text for text in source.texts if text.heading and not text.link]
+    if intents.TRANSACTS.occur_in(address, source.page_title, *headings) and not _seeks(*headings):
+        return False
+    if any(map(_narrows, readings)):
+        return True
+    valued = [it for it in readings if not it.first.toggles]
+    if not valued or any(intents.PERSONAL.start(it.caption) for it in valued):
+        return False
+    if told or _seeks(source.page_title):
+        return True
+    # A register is asked by any of its keys, while a form that is filed insists on its fields.
+    clues = [clue for it in valued for clue in it.clues]
+    is_filed = any(map(_is_required, valued)) or intents.PERSONAL.occur_in(*clues)
+    return len(valued) > 1 and intents.REGISTER_KEYS.occur_in(*clues) and not is_filed
+
+
+def _is_required(reading: Reading) -> bool:
+    texts = reading.first.sight["before"].texts
+    return reading.first.required or any("*" in text.text for text in texts[:2])
 
 
 def _is_plain_get(source: Source, submit: Button | None) -> bool:
     """GET changes nothing, unless the form is only a shell for a script."""
     if ((submit and submit.method) or source.method) != "get":
+        return False
+    if source.bare and submit and intents.SUBMITS.start(face_of(submit)):
         return False
     has_address = bool(source.action) and not source.action.startswith(("#", "javascript:"))
     return has_address or any(w.name and (submit or not w.toggles) for w in source.widgets)
@@ -134,7 +166,8 @@ def _is_command_menu(reading: Reading) -> bool:
 
 def _narrows(reading: Reading) -> bool:
     """Whether it has a shape that only a search has."""
-    has_any = reading.first.lists and any(map(words.EVERY.start, reading.labels[:1]))
+    first = reading.labels[0] if reading.first.lists and reading.labels else ""
+    has_any = words.EVERY.start(first) and not first.casefold().startswith(("none", "both"))
     return (
         has_any
         or bool(reading.scopes)

@@ -1,4 +1,4 @@
-"""The tokens of a form, as `tokenizer.js` reports them."""
+"""The tokens of a form, as the scripts in `tokenizer/` report them."""
 
 import json
 from dataclasses import dataclass, field
@@ -10,6 +10,7 @@ from deepwell.forms.matching import name_words
 from deepwell.forms.model import CONTROL_REGISTRY, Choice
 from deepwell.parsing import Box
 
+_SCRIPTS = ("dom", "leaves", "controls", "texts", "forms")
 _NOWHERE = Box(0, 0, 0, 0)
 _DATE_TYPES = frozenset({"date", "datetime-local", "month", "week"})
 
@@ -46,8 +47,16 @@ class Text(Piece):
     image: bool
     bold: bool
     size: float
+    listed: bool
+    """Whether it is one of the items of a list that holds no control."""
     outside: bool
     """Whether it lies outside the form element."""
+    is_stray: bool = False
+    """Whether its line is a menu, a trail of links, or a statement: "You searched for: cats"."""
+    titles_form: bool = False
+    """Whether it is a heading before all the controls, with none like it among them."""
+    trails: "Widget | None" = field(default=None, repr=False)
+    """The box or select that it follows closely, in one line and one container."""
 
     def __str__(self) -> str:
         return repr(self.text[:40])
@@ -89,6 +98,9 @@ class Widget(Element):
     label: str
     """The name that its markup gives it, shown or not."""
     placeholder: str
+    required: bool
+    clears: bool
+    """Whether a script takes its first value away when it gets the focus."""
     checked: bool
     length: int
     options: list[tuple[str, str, bool]]
@@ -97,6 +109,8 @@ class Widget(Element):
     """Its place among the form's widgets."""
     namesake: "Widget | None" = field(default=None, repr=False)
     """The last control before it with the same name and type."""
+    repeats: bool = False
+    """Whether it is a select beside a box, and another row has the same pair."""
     sight: dict[str, Sight] = field(default_factory=dict, repr=False)
     """What lies left, right, above and below it, and before and after it in reading order."""
 
@@ -135,6 +149,8 @@ class Source:
     pieces: list[Piece]
     method: str
     """Empty for controls that have no form."""
+    bare: bool
+    """Whether the form element gives neither a method nor an address, as when a script sends it."""
     action: str
     markup: str
     hidden: list[tuple[str, str]]
@@ -161,8 +177,10 @@ class Source:
 
 @cache
 def tokenizer_script() -> str:
-    function = files(__package__).joinpath("tokenizer.js").read_text(encoding="utf-8")
-    return f"() => (\n{function})({CONTROL_REGISTRY} = [])"
+    """One browser call that changes nothing on the page. Each script builds on those before it."""
+    folder = files(__package__) / "tokenizer"
+    body = "".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
+    return f"() => {{\nconst registry = {CONTROL_REGISTRY} = [];\n{body}}}"
 
 
 def sources_from(report: str) -> list[Source]:

@@ -9,15 +9,15 @@ Each placement has a cost, and evidence from the text and the markup moves it up
 from collections.abc import Callable
 
 from deepwell.forms.grammar import words
-from deepwell.forms.grammar.inside import NO_CAPTION, inner_caption, names_itself, prompt_of
+from deepwell.forms.grammar.doubts import aloofness, doubt
+from deepwell.forms.grammar.inside import NO_CAPTION, inner_caption, names_itself
 from deepwell.forms.grammar.reading import Reading, sees
 from deepwell.forms.grammar.texts import (
     DATE_FORMAT,
     has_colon,
-    is_aside,
     is_minor,
     is_prose,
-    tidy,
+    name_in,
 )
 from deepwell.forms.matching import words_of
 from deepwell.forms.model import Part
@@ -41,45 +41,13 @@ def box_value(widget: Widget) -> Reading:
     return Reading("date" if dated else "text", (widget,), parts=(Part(control_id=widget.id),))
 
 
-def _encloses_only(text: Text, value: Reading) -> bool:
-    """Whether the markup puts the two in a small container with no other control."""
-    small = text.crowd <= 4 + 4 * len(value.widgets) and not text.outside
-    return small and text.span[0] >= value.first.id and text.span[1] <= value.last.id
-
-
-def _doubt(text: Text, value: Reading) -> float:
-    """What speaks for and against this text as the value's name, wherever it stands."""
-    low, high = text.span
-    first, last = value.first.id, value.last.id
-    is_own = _encloses_only(text, value)
-    is_title = text.heading.startswith("h") or text.heading == "legend"
-    is_link = text.link and not (text.in_label or (text.heading and is_own))
-    own_words = set(words_of(text.text))
-    return (
-        9 * is_aside(text.text)
-        + 2 * is_prose(text.text)
-        + (1.5 if is_own and text.crowd < 5 and not text.image else 4) * is_link
-        + 0.7 * text.image
-        + (2 if has_colon(text) else 3) * text.outside
-        + 1.5 * (is_title and not is_own)
-        + 2 * (bool(text.labels) and not any(first <= id <= last for id in text.labels))
-        + 2 * (not low <= first <= high)
-        - 0.8 * is_own
-        - 0.3 * (text.in_label or text.bold)
-        - 0.5 * any(len(w) > 3 and w in own_words for w in value.first.name_text.split())
-    )
-
-
 def _passed(text: Text, value: Reading, way: str) -> float:
     """The cost of the other texts that stand between the two."""
     texts = value.first.sight[way].texts
     between = [t for t in texts[: texts.index(text)] if t not in value.own_texts]
     if way == "above":
         between = [t for t in between if t.box.same_column(value.box) or t.order > text.order]
-    # Several links make a menu, and the text over them is the menu's.
-    is_menu = sum(t.link for t in between) > 2
-    costs = (0.2 if is_minor(t) else 0.4 if t.size < text.size else 1.2 for t in between)
-    return sum(costs) + 3 * is_menu
+    return sum(0.2 if is_minor(t) else 0.4 if t.size < text.size else 1.2 for t in between)
 
 
 def _leading(text: Text, value: Reading) -> float:
@@ -88,7 +56,22 @@ def _leading(text: Text, value: Reading) -> float:
 
 def _left(text: Text, value: Reading) -> float:
     gap = text.box.x_gap(value.box)
-    return 1 + max(gap, 0) / 250 + _passed(text, value, "left") + _leading(text, value)
+    # A heading that is far back in reading order belongs to another column of the page.
+    elsewhere = text.heading.startswith("h") and text not in value.first.sight["before"].texts
+    placement = 1 + max(gap, 0) / 250 + 2.5 * elsewhere
+    return placement + _passed(text, value, "left") + _leading(text, value)
+
+
+def _is_in_row_of_captions(text: Text, widget: Widget) -> bool:
+    """Whether the next control in the row has a caption only above it, level with this text."""
+    beside = widget.sight["right"]
+    if widget.toggles or beside.texts or not beside.widget or beside.widget.toggles:
+        return False
+    over = beside.widget.sight["above"].texts[:1]
+    is_table = widget.sight["below"].widget and not widget.sight["below"].texts
+    return not is_table and any(
+        it is not text and it.box.same_row(text.box) and not is_minor(it) for it in over
+    )
 
 
 def _above(text: Text, value: Reading) -> float:
@@ -96,22 +79,13 @@ def _above(text: Text, value: Reading) -> float:
     nearest = next(t for t in texts if t not in value.own_texts)
     gap = 0 if text.heading == "th" and value.in_matrix else max(nearest.box.y_gap(own), 0)
     shift = min(abs(text.box.left - value.box.left), abs(_middle(text) - _middle(value.first)))
-    placement = 2 + gap / 30 + min(shift / 100, 1.5)
-    return placement + _passed(text, value, "above") + _leading(text, value) + _aloof(text, value)
-
-
-def _aloof(text: Text, value: Reading) -> float:
-    """A line above may be the title of the whole form, or a remark on it."""
-    if text.in_label or _encloses_only(text, value):
-        return 0
-    is_long = len(words_of(text.text)) > 4
-    if has_colon(text):
-        return 3.0 * (is_long and value.first.lists and bool(prompt_of(value.first)[0]))
-    # Among a form's own texts there are few to each control; in a page's header, many.
-    is_far_out = text.crowd > 8 + 6 * (text.span[1] - text.span[0] + 1) and not text.heading
-    is_title = words.SEARCH.occur_in(text.text) and (value.kind != "text" or len(text.text) > 25)
-    is_status = len(words_of(text.text)) > 2 and words.RESULTS.occur_in(text.text)
-    return 1.5 * (is_title + is_status) + 2.5 * is_far_out + 1.0 * is_long
+    neighbour = value.first.sight["left"].widget
+    starts_over_neighbour = neighbour and text.box.left < neighbour.box.left + 5
+    placement = 2 + gap / 30 + min(shift / 100, 1.5) + 1.5 * bool(starts_over_neighbour)
+    placement -= 1.3 * _is_in_row_of_captions(text, value.first)
+    return (
+        placement + _passed(text, value, "above") + _leading(text, value) + aloofness(text, value)
+    )
 
 
 def _middle(piece: Text | Widget) -> float:
@@ -120,8 +94,10 @@ def _middle(piece: Text | Widget) -> float:
 
 def _before(text: Text, value: Reading) -> float:
     """Reading order still holds where a line wraps, or a style sheet is missing."""
-    gap = max(text.box.y_gap(value.first.box), 0) + max(text.box.x_gap(value.box), 0) / 10
-    placement = 3.2 + gap / 40 + _aloof(text, value)
+    wrapped = not value.first.starts_line
+    sideways = max(text.box.x_gap(value.box), 0) / (10 if wrapped else 3)
+    gap = max(text.box.y_gap(value.first.box), 0) + sideways
+    placement = 3.2 + gap / 40 + aloofness(text, value)
     return placement + _passed(text, value, "before") + _leading(text, value)
 
 
@@ -138,6 +114,8 @@ def _trailing(way: str) -> Placement:
     def cost(text: Text, value: Reading) -> float:
         gap = text.box.distance(value.first.box)
         unlikely = has_colon(text) or text.link or value.first.toggles or is_prose(text.text)
+        is_remark = len(words_of(text.text)) > 4 or words.AND.make_up(text.text)
+        unlikely = unlikely or (way == "below" and is_remark)
         base = 1.9 if way == "right" and _captions_trail(value.first) else 4.1
         return base + gap / 25 + _passed(text, value, way) + 9 * unlikely
 
@@ -154,22 +132,16 @@ def _marked_up(text: Text, value: Reading) -> float:
     leads_another = any(it and text in it.sight["left"].texts[:1] for it in neighbours)
     is_beside = in_sight and (not leads_another or text in widget.sight["right"].texts)
     gap = text.box.distance(widget.box)
-    later = any(widget.id in t.labels and t.order < text.order for t in _around(widget))
-    return (0 if is_beside or not gap else 3.5) + min(gap / 500, 1) + later - is_prose(text.text)
-
-
-def _around(widget: Widget) -> list[Text]:
-    texts = widget.sight["before"].texts + widget.sight["after"].texts
-    return [text for text in texts if not is_aside(text.text)]
+    return (0 if is_beside or not gap else 3.5) + min(gap / 500, 1) - is_prose(text.text)
 
 
 def _captioned(name: str, relation: Relation, placement: Placement) -> Production:
     def cost(text: Text, value: Reading) -> float:
-        return placement(text, value) + _doubt(text, value)
+        return placement(text, value) + doubt(text, value)
 
     def build(text: Text, value: Reading) -> Reading:
         price = cost(text, value)
-        return value.but(caption=tidy(text.text), caption_text=text, caption_cost=price)
+        return value.but(caption=name_in(text.text), caption_text=text, caption_cost=price)
 
     def where(text: Text, value: Reading) -> bool:
         return not names_itself(value) and cost(text, value) < NO_CAPTION

@@ -9,7 +9,7 @@ from typing import Literal
 from deepwell.forms.grammar import words
 from deepwell.forms.grammar.reading import Reading, share, stage, then
 from deepwell.forms.grammar.texts import is_mark
-from deepwell.forms.matching import Words
+from deepwell.forms.matching import Words, common_start
 from deepwell.forms.model import Part
 from deepwell.forms.tokens import Widget
 from deepwell.parsing import Production
@@ -20,6 +20,12 @@ Unit = Literal["day", "month", "year", "month-year", "time"]
 _YEAR = re.compile(r"\b(1[5-9]|2[01])\d\d\b")
 _CLOCK = re.compile(r"\b\d\d?:\d\d")
 _UNIT_WORDS: dict[Unit, Words] = {"day": words.DAY, "month": words.MONTH, "year": words.YEAR}
+# Chinese, Japanese and Korean write the unit after its box.
+_COUNTERS: dict[str, Unit] = {
+    **dict.fromkeys("年년", "year"),
+    **dict.fromkeys("月월", "month"),
+    **dict.fromkeys("日일", "day"),
+}
 _SHAPES = [
     {"day", "month", "year"},
     {"day", "month"},
@@ -56,6 +62,9 @@ def _unit(field: Reading) -> Unit | None:
         return "time"
     if widget.options and (listed := _listed_unit(widget)):
         return listed
+    for text in widget.sight["right"].texts[:1]:
+        if text.text[0] in _COUNTERS:
+            return _COUNTERS[text.text[0]]
     for clue in (*field.clues[1:], field.caption):
         named = [unit for unit, known in _UNIT_WORDS.items() if known.occur_in(clue)]
         if len(named) == 1:
@@ -63,13 +72,27 @@ def _unit(field: Reading) -> Unit | None:
     return None
 
 
+def _slashed_month(fields: tuple[Reading, ...]) -> int | None:
+    """Which box of [  ]/[  ]/[    ] is the month: "m" begins that word across Europe."""
+    between = [text.text for field in fields[1:] for text in field.first.sight["before"].texts]
+    if between not in (["/", "/"], [".", "."]):
+        return None
+    names = [field.first.name_text for field in fields]
+    shared = len(common_start(names))
+    months = [i for i, name in enumerate(names) if name[shared:].startswith("m")]
+    return months[0] if len(months) == 1 else None
+
+
 def _units(fields: tuple[Reading, ...]) -> list[Unit | None]:
     units = [_unit(field) for field in fields]
+    if units == [None] * 3 and (month := _slashed_month(fields)) is not None:
+        units[month] = "month"
     # A small box beside a month is the piece that the date still lacks.
     for i, field in enumerate(fields):
         small = field.kind == "text" and field.first.box.width < 90
         if units[i] is None and small and "month" in units and len(fields) == 3:
-            is_year = field.first.length == 4 or _YEAR.fullmatch(field.first.value)
+            is_widest = all(field.box.width > it.box.width for it in fields if it is not field)
+            is_year = field.first.length == 4 or _YEAR.fullmatch(field.first.value) or is_widest
             units[i] = "year" if is_year or "day" in units else "day"
     return units
 

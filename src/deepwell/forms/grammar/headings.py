@@ -21,7 +21,8 @@ def _lacks_a_name(it: Reading) -> bool:
     if it.kind not in ("range", "date") or len(it.widgets) < 2:
         return False
     is_piece = names_a_unit(it.caption) and any(part.unit for part in it.parts)
-    return not it.caption or is_piece or words.LOW.make_up(it.caption)
+    is_unseen = not it.caption_text and it.caption in ("", it.first.label)
+    return is_unseen or is_piece or words.LOW.make_up(it.caption)
 
 
 def _heading_cost(text: Text, it: Reading) -> float:
@@ -30,10 +31,10 @@ def _heading_cost(text: Text, it: Reading) -> float:
 
 
 def _heads(text: Text, it: Reading) -> bool:
-    if not _lacks_a_name(it) or is_minor(text) or text.outside or text.order > it.first.order:
+    if not _lacks_a_name(it) or is_minor(text) or text.listed or text.order > it.first.order:
         return False
     covers_more = text.span[0] < it.first.id or text.span[1] > it.last.id
-    is_form_title = covers_more and words.SEARCH.occur_in(text.text)
+    is_form_title = covers_more and (text.outside or words.SEARCH.occur_in(text.text))
     return not is_form_title and _heading_cost(text, it) < 1.5
 
 

@@ -5,7 +5,7 @@ Their costs are on the scale of `captions`, whose texts they compete with.
 
 from deepwell.forms.grammar import words
 from deepwell.forms.grammar.reading import Reading
-from deepwell.forms.grammar.texts import is_aside, is_mark, tidy
+from deepwell.forms.grammar.texts import has_digits, is_aside, is_mark, tidy
 from deepwell.forms.matching import name_words, words_of
 from deepwell.forms.tokens import Widget
 
@@ -26,11 +26,19 @@ def prompt_of(widget: Widget) -> tuple[str, float]:
     if words.EVERY.start(text):
         return text, 4.2
     invites = words.PROMPT.occur_in(text) or text != label or label.endswith(("...", "…"))
+    invites = invites or words.FILTER.occur_in(text)
     says_sort = words.SORT.start(text) and len(words_of(text)) < 3
     if invites or says_sort or words_of(text) == tuple(name_words(widget.name or "")):
         return text, 3.2
+    # "Make (any)", or "Min price" over a list of prices.
+    rest = [other for other, _, _ in widget.options[1:6]]
+    heads_numbers = bool(rest) and all(map(has_digits, rest)) and not has_digits(text)
+    names_them = words.QUANTITY.occur_in(text) or text.endswith(")")
+    if (heads_numbers and names_them) or words.EVERY.start(text.partition("(")[2]):
+        return text, 4.0
     # In a list of months, "0" is January.
-    is_blank = value in ("", "0", "-1") and not words.MONTH_NAMES.make_up(text)
+    is_a_value = words.MONTH_NAMES.make_up(text) or words.RANKING.occur_in(text)
+    is_blank = value in ("", "0", "-1") and not is_a_value
     return (text, 4.0) if is_blank else ("", NO_CAPTION)
 
 
@@ -38,8 +46,10 @@ def _text_of_radio_before(widget: Widget) -> str:
     """( ) Case number [      ]: the radio's text names the box as well."""
     view = widget.sight["left"]
     is_close = len(view.texts) == 1 and view.texts[0].box.x_gap(widget.box) < 120
-    fits = is_close and view.widget and view.widget.type == "radio" and not widget.lists
-    return view.texts[0].text if fits else ""
+    if not (is_close and view.widget and view.widget.type == "radio"):
+        return ""
+    text = view.texts[0].text
+    return text if not widget.lists or words.LOW.occur_in(text) else ""
 
 
 def _invites_typing(widget: Widget) -> bool:
@@ -47,9 +57,12 @@ def _invites_typing(widget: Widget) -> bool:
     typed = widget.value
     if widget.lists or widget.type not in ("text", "search"):
         return False
+    if widget.clears or typed in (widget.label, widget.title):
+        return True
     echoes = any(len(word) > 2 and word in words_of(typed) for word in widget.name_text.split())
     asks = words.PROMPT.start(typed) or words.SEARCH.start(typed) or words.KEYWORD.occur_in(typed)
-    return echoes or asks or typed.endswith("...")
+    names = typed[:1].isupper() and (words.FIELDS.make_up(typed) or words.PLACE.make_up(typed))
+    return echoes or asks or names or typed.endswith(("...", "…", ":", "?"))
 
 
 def inner_caption(value: Reading) -> tuple[str, float]:

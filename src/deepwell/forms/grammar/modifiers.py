@@ -17,6 +17,7 @@ from deepwell.forms.grammar.senses import (
     is_scope,
     is_sort,
     is_unit,
+    is_wordy_select,
 )
 from deepwell.forms.matching import words_of
 from deepwell.parsing import Instance, Production, Relation
@@ -24,6 +25,7 @@ from deepwell.parsing.grammar import Rule
 
 _MOST_CONTROLS_APART = 8
 _DEAREST = 4.0
+_MOST_OPERATORS = 6
 
 Test = Callable[[Reading, Reading], bool]
 
@@ -43,19 +45,46 @@ def _cost(subject: Reading, modifier: Reading) -> float:
     # What stands apart, under a caption of its own, governs the form's general box.
     stands_apart = modifier.caption_text is not None or (apart > 0 and modifier.kind == "flag")
     governs = is_general(subject) and stands_apart
+    lends_caption = modifier.caption_text and not (follows or apart or subject.caption)
     return (
         (1 if follows else 1.5 if subject.caption_text else 0.8)
         + 0.8 * (not in_row)
         + apart * (0.2 if governs else 0.5)
         + max(subject.box.y_gap(modifier.box), 0) / (1000 if governs else 200)
         - 0.9 * governs
+        - 1.0 * bool(lends_caption)
         - 1.5 * bool(shared)
         - 1.5 * (len(subject.first.name_text) > 2 and modifier.first.name_text.startswith(stem))
     )
 
 
 def _scopes(subject: Reading, modifier: Reading) -> bool:
-    return subject.kind == "text" and is_scope(modifier) and not is_operator(modifier)
+    if subject.kind != "text" or is_operator(modifier):
+        return False
+    # A row with no caption of its own gets its meaning from the longer of its selects.
+    names_row = len(modifier.labels) > 3 and not (subject.firmly_named or modifier.firmly_named)
+    return is_scope(modifier) or (names_row and _repeats_beside(subject, modifier))
+
+
+def _repeats_beside(subject: Reading, modifier: Reading) -> bool:
+    in_row = subject.box.same_row(modifier.box) and _apart(subject, modifier) <= 1
+    return modifier.first.repeats and in_row and is_wordy_select(modifier)
+
+
+def _placed_as_operator(subject: Reading, modifier: Reading) -> bool:
+    """A short select in its subject's row, which its place or its name gives away."""
+    is_short = len(modifier.labels) <= _MOST_OPERATORS
+    if not (is_short and subject.box.same_row(modifier.box) and is_wordy_select(modifier)):
+        return False
+    leads, adjoins = modifier.first.rank < subject.first.rank, not _apart(subject, modifier)
+    if leads and adjoins and all(map(words.POLARITY.make_up, modifier.labels)):
+        return True
+    if subject.kind == "enum" or (modifier.firmly_named and (subject.firmly_named or not leads)):
+        return False
+    own, other = subject.first.name_text, modifier.first.name_text
+    is_named_after = other.startswith(own + " ") and not is_general(subject)
+    says_so = is_named_after or words.OPERATOR_NAME.occur_in(other)
+    return _repeats_beside(subject, modifier) or (says_so and adjoins)
 
 
 def _operates(subject: Reading, modifier: Reading) -> bool:
@@ -64,6 +93,8 @@ def _operates(subject: Reading, modifier: Reading) -> bool:
     adjoins = _apart(subject, modifier) == 0
     if is_sort(subject) or words.GROUPING.occur_in(subject.caption):
         return subject.kind == "enum" and is_direction(modifier)
+    if _placed_as_operator(subject, modifier):
+        return True
     if subject.kind == "enum":
         many = subject.first.type in ("select-multiple", "checkbox")
         fits = many or share(compares, modifier.labels) >= 0.5
@@ -115,7 +146,9 @@ def _builder_row(column: Reading, operator: Reading, value: Reading) -> Reading:
 def _modified(head: str, base: str, slot: str, test: Test, link: Relation, name: str) -> Production:
     def build(subject: Reading, modifier: Reading) -> Reading:
         cost = _cost(subject, modifier)
-        leads = modifier.first.rank < subject.first.rank and modifier.caption_text is not None
+        text = modifier.caption_text
+        heads_column = text and text.heading == "th" and not text.box.same_row(modifier.box)
+        leads = modifier.first.rank < subject.first.rank and text and not heads_column
         if leads and not subject.caption_text and _apart(subject, modifier) == 0:
             subject = subject.named_as(modifier)
         elif slot == "scopes" and not subject.caption_text and not subject.firmly_named:
@@ -140,7 +173,10 @@ def _modifier_ranks(modifier: Instance) -> list[Hashable]:
     it: Reading = modifier.value
     if not can_modify(it):
         return []
-    likely = is_unit(it) or is_operator(it) or is_scope(it) or is_direction(it)
+    in_company = any(it.first.sight[way].widget for way in ("left", "right"))
+    placed = in_company and it.first.lists and len(it.labels) <= _MOST_OPERATORS
+    senses = (is_unit, is_operator, is_scope, is_direction)
+    likely = placed or it.first.repeats or any(sense(it) for sense in senses)
     return [it.first.rank, it.last.rank] if likely else []
 
 

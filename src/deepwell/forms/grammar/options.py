@@ -5,7 +5,6 @@
 """
 
 from collections.abc import Hashable, Iterator
-from itertools import takewhile
 
 from deepwell.forms.grammar import words
 from deepwell.forms.grammar.reading import Reading, sees, stage
@@ -19,7 +18,7 @@ from deepwell.forms.grammar.texts import (
     row_heading,
     tidy,
 )
-from deepwell.forms.matching import name_words, words_of
+from deepwell.forms.matching import common_start, name_words, words_of
 from deepwell.forms.tokens import Text, Widget
 from deepwell.parsing import Group, Instance, Production, Relation
 from deepwell.parsing.grammar import Rule
@@ -51,7 +50,6 @@ def _label_cost(text: Text, toggle: Reading) -> float:
     beside = sight["right"]
     if text in beside.texts[:2]:
         cost = 1 + min(gap / 80, 2) + 3 * has_colon(text) + (text is not beside.texts[0])
-        cost += 2 * (text.image and text.link)
         if beside.widget and not beside.widget.toggles and text is beside.texts[-1]:
             cost += 1.5 * (text.box.distance(beside.widget.box) < gap)
     elif text in sight["left"].texts[:1]:
@@ -105,9 +103,7 @@ def _stem(name: str) -> list[str]:
 
 
 def _common_start(readings: list[Reading]) -> str:
-    names = [(it.first.name or "").rpartition("$")[2] for it in readings]
-    agreed = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
-    return "".join(letters[0] for letters in agreed)
+    return common_start([(it.first.name or "").rpartition("$")[2] for it in readings])
 
 
 def _are_kin(a: Reading, b: Reading) -> bool:
@@ -150,9 +146,12 @@ def _cluster(lists: list[Reading]) -> Reading:
 
 
 def _are_singles(a: Reading, b: Reading) -> bool:
-    """Whether both are lone toggles. A colon marks a field of its own."""
+    """Whether both are lone toggles. A colon marks a field of its own, as does a last switch."""
     captioned = any(has_colon(text) for text in (*a.own_texts[-1:], *b.own_texts[:1]))
-    return len(a.widgets) == len(b.widgets) == 1 and not captioned
+    following = b.last.sight["after"].widget
+    ends_run = b.first.starts_line and not (following and following.type == "checkbox")
+    is_afterthought = ends_run and _is_switch(b) and not _is_switch(a)
+    return len(a.widgets) == len(b.widgets) == 1 and not captioned and not is_afterthought
 
 
 def _are_values(lists: list[Reading]) -> bool:

@@ -11,7 +11,7 @@ from typing import Literal
 from deepwell.forms.grammar import words
 from deepwell.forms.grammar.dates import names_a_unit
 from deepwell.forms.grammar.reading import Reading, share, stage, then
-from deepwell.forms.grammar.texts import DATE_FORMAT, column_heading
+from deepwell.forms.grammar.texts import DATE_FORMAT, column_heading, is_mark
 from deepwell.forms.matching import Words, name_words, words_of
 from deepwell.forms.model import Part
 from deepwell.parsing import Production, Relation
@@ -19,8 +19,8 @@ from deepwell.parsing.grammar import Rule
 
 _DASH = re.compile(r"^\W{0,2}[-–—~～]\W{0,2}$|^\.\.+$")
 _NARROW = 130
-_LOW_NAME = re.compile(r"min|from|start|begin|after|lower|low|von")
-_HIGH_NAME = re.compile(r"max|to|end|before|until|thru|high|upper|bis")
+_LOW_NAME = re.compile(r"min|from|start|begin|after|lower|low|von|inicio|desde|debut")
+_HIGH_NAME = re.compile(r"max|to|end|before|until|thru|high|upper|bis|stop|fim|hasta|fin")
 
 
 def _is_measure(it: Reading) -> bool:
@@ -39,6 +39,8 @@ def _is_measure(it: Reading) -> bool:
 
 def _alike(a: Reading, b: Reading) -> bool:
     same_shape = len(a.widgets) == len(b.widgets) and a.first.type == b.first.type
+    narrow, wide = sorted((a.first.box.width, b.first.box.width))
+    same_shape = same_shape and (a.kind == "enum" or wide < 2 * narrow)
     return same_shape and not a.first.toggles and a.first.type not in ("select-multiple", "email")
 
 
@@ -93,8 +95,8 @@ def _is_range(a: Reading, b: Reading) -> bool:
         a.options[1:] and b.options[1:] and len(set(a.labels) & set(b.labels)) > len(a.labels) / 2
     )
     even = abs(a.first.box.width - b.first.box.width) < 4 and a.first.length == b.first.length
-    linked = any(_DASH.match(text) or (len(text) < 4 and text.isalpha()) for text in between)
-    if linked and a.box.same_row(b.box) and len(b.caption) < 4:
+    linked = any(_DASH.match(text) or (len(text) < 4 and not is_mark(text)) for text in between)
+    if linked and a.box.same_row(b.box) and (unnamed or len(b.caption) < 4):
         return bool(twins or even)
     return unnamed and bool(twins or a.kind == b.kind == "date")
 
@@ -119,9 +121,7 @@ def _is_split(*boxes: Reading) -> bool:
     if any(it.kind != "text" or it.first.type != head.first.type for it in boxes):
         return False
     short = all(it.box.width < _NARROW and it.box.same_row(head.box) for it in boxes)
-    stems = {tuple(it.first.name_text.split()[:-1]) for it in boxes}
-    namesakes = len(boxes) == 2 and len(stems) == 1 and all(stems)
-    return (short or namesakes) and all(a.box.distance(b.box) < 30 for a, b in pairwise(boxes))
+    return short and all(a.box.distance(b.box) < 30 for a, b in pairwise(boxes))
 
 
 def _split(*boxes: Reading) -> Reading:

@@ -4,9 +4,14 @@ import re
 
 from deepwell.forms.grammar import words
 from deepwell.forms.grammar.reading import Reading, share
-from deepwell.forms.matching import words_of
+from deepwell.forms.grammar.texts import has_digits
+from deepwell.forms.matching import Words, name_words, words_of
 
 _SYMBOL = re.compile(r"[<>=≤≥≠!]{1,2}|(\+/?-|±).*")
+_HOW_VALUE = re.compile(
+    r"and|or|not|all|any|eq|[gl]te?|like|before|after|between"
+    r"|.*\b(exact|phrase|contain|begins|starts|equal|bool|(all|any) ?words).*"
+)
 _ORDER_NAME = re.compile(r"\border(?!s| ?(type|status|state|no|num|id|date))")
 
 
@@ -14,7 +19,18 @@ def is_sort(it: Reading) -> bool:
     name = it.first.name_text
     named = words.SORT.occur_in(it.caption, name) or bool(_ORDER_NAME.search(name))
     directed = len(it.labels) > 3 and share(words.DIRECTION.occur_in, it.labels) >= 0.3
-    return it.kind == "enum" and (named or directed or share(words.SORT.occur_in, it.labels) > 0.5)
+    ranked = len(it.labels) > 1 and not it.caption_text and _share_of(words.RANKING, it) >= 0.5
+    listed = directed or ranked or share(words.SORT.occur_in, it.labels) > 0.5
+    return it.kind == "enum" and (named or listed)
+
+
+def _values(it: Reading) -> list[str]:
+    """What its options send. Programmers write these in English, whatever the page's language."""
+    return [" ".join(name_words(option.value)) for option in it.options[:40] if option.label]
+
+
+def _share_of(known: Words, it: Reading) -> float:
+    return max(share(known.occur_in, it.labels), share(known.occur_in, _values(it)))
 
 
 def is_general(it: Reading) -> bool:
@@ -43,7 +59,7 @@ def _says_how(label: str) -> bool:
 def compares(label: str) -> bool:
     if _SYMBOL.fullmatch(label):
         return True
-    return words.COMPARING.occur_in(label) and not any(map(str.isdigit, label))
+    return words.COMPARING.occur_in(label) and not has_digits(label)
 
 
 def is_operator(it: Reading) -> bool:
@@ -52,6 +68,9 @@ def is_operator(it: Reading) -> bool:
     if it.kind == "flag":
         label = it.labels[0]
         return words.MATCHING.occur_in(label) or words.SCOPE_FLAG.occur_in(label)
+    sent = set(_values(it))
+    if len(sent) > 1 and share(_HOW_VALUE.fullmatch, list(sent)) > 0.6 and sent != {"all", "any"}:
+        return True
     telling = sum(map(_says_how, set(it.labels[:40])))
     named = words.OPERATOR_NAME.occur_in(it.first.name_text) and len(it.labels) < 9
     named = named and (telling > 0 or words.MATCHING.make_up(it.caption))
@@ -59,22 +78,34 @@ def is_operator(it: Reading) -> bool:
     return named or is_pair or (telling > 1 and share(_says_how, it.labels) >= 0.5)
 
 
+def _names_a_field(value: str) -> bool:
+    return words.FIELDS.make_up(value) or words.FIELD_CODES.make_up(value)
+
+
 def is_scope(it: Reading) -> bool:
     if not can_modify(it) or it.kind == "flag" or is_sort(it) or len(it.labels) < 2:
         return False
     if words.DISPLAY.start(it.caption):
         return False
-    fields = share(words.FIELDS.occur_in, it.labels)
+    fields = max(share(words.FIELDS.occur_in, it.labels), share(_names_a_field, _values(it)))
     if words.SCOPE_CAPTION.occur_in(it.caption, it.first.name_text):
         return fields >= 0.2
     return fields >= 0.4 and (fields * len(it.labels) > 1.5 or not it.caption_text)
 
 
 def is_direction(it: Reading) -> bool:
-    return (
-        can_modify(it) and len(it.labels) < 4 and share(words.DIRECTION.occur_in, it.labels) > 0.6
-    )
+    return can_modify(it) and len(it.labels) < 4 and _share_of(words.DIRECTION, it) > 0.6
 
 
 def is_unit(it: Reading) -> bool:
     return it.kind == "enum" and share(words.UNITS.make_up, it.labels) > 0.6
+
+
+def is_wordy_select(it: Reading) -> bool:
+    """A select of words rather than numbers, which only its place can show to be a modifier."""
+    is_numeric = share(has_digits, it.labels) > 0.3
+    return it.first.type == "select" and can_modify(it) and not is_numeric and not is_sort(it)
+
+
+def explains_itself(it: Reading) -> bool:
+    return is_sort(it) or share(words.PAGE_SIZE.occur_in, it.labels) > 0.6

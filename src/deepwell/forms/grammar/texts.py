@@ -13,9 +13,15 @@ DATE_FORMAT = re.compile(
     re.IGNORECASE,
 )
 _ASIDE = re.compile(
-    r"^[(\[].*[)\]][.:]?$|^\W*(e\.g\b|eg[:.]|ex[:.]|i\.e\b|z\. ?b\.|example|for example|например)"
-    r"|^(https?:)?/\S+$|^\W*(optional|required|help)\W*$",
+    r"^[(\[].*[)\]][.:]?$|^\W*(e\.g\b|eg[:.]|ex[:.]|i\.e\b|z\. ?b\.|example|for example|например"
+    r"|p\. ?ej\b|ej[:.]|es[:.]|bijv\.|np\.|t\.ex\b|f\.eks\b|ejemplo|exemplo|exemple"
+    r"|beispiel|例[:：)）])|^https?://\S*$|^\W*(optional|required|help)\W*$",
     re.IGNORECASE,
+)
+_STATUS = re.compile(
+    r"\d\D+\d+\D+\d|\d (of|von|de|di|sur|из|/) \d|[:：] ?\d|\w! \w|\d{3}"
+    r"|\b\d+ (result|match|item|hit|record)",
+    re.I,
 )
 _TRIM = " :：*|»«›>-–—=·•_"
 
@@ -25,8 +31,24 @@ def tidy(text: str) -> str:
     return text.strip(_TRIM)
 
 
+def name_in(text: str) -> str:
+    """A caption without the remark after its colon: "Docket: e.g. 12-345" names "Docket"."""
+    name, *rest = map(tidy, re.split("[:：]", text, maxsplit=1))
+    is_remark = rest and (is_aside(rest[0]) or is_prose(rest[0]) or words.LOW.make_up(rest[0]))
+    return name if is_remark and not is_mark(name) and not is_mark(rest[0]) else tidy(text)
+
+
+def is_status(text: str) -> bool:
+    """News of the page rather than a name: "1-20 of 356", "Cart: 0 items", "Hello! Sign in"."""
+    return bool(_STATUS.search(re.sub(r"\(.*?\)", "", text)))
+
+
 def has_colon(text: Text) -> bool:
     return text.text.rstrip(" *").endswith((":", "："))
+
+
+def has_digits(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def is_mark(text: str) -> bool:

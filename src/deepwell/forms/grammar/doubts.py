@@ -1,0 +1,111 @@
+"""What speaks for or against a text as a caption, on the scale of costs in `captions`."""
+
+from deepwell.forms.grammar import words
+from deepwell.forms.grammar.inside import NO_CAPTION, prompt_of
+from deepwell.forms.grammar.reading import Reading
+from deepwell.forms.grammar.senses import explains_itself
+from deepwell.forms.grammar.texts import (
+    has_colon,
+    is_aside,
+    is_prose,
+    is_status,
+)
+from deepwell.forms.matching import words_of
+from deepwell.forms.tokens import Text, Widget
+
+_LOGO_HEIGHT = 40
+
+
+def _encloses_only(text: Text, value: Reading) -> bool:
+    """Whether the markup puts the two in a small container with no other control."""
+    small = text.crowd <= 4 + 4 * len(value.widgets) and not text.outside
+    return small and text.span[0] >= value.first.id and text.span[1] <= value.last.id
+
+
+def _leads(text: Text, value: Reading) -> bool:
+    """Whether it is the legend of a fieldset that holds only the value and a modifier."""
+    low, high = text.span
+    return text.heading == "legend" and low == value.first.id and high - value.last.id == 1
+
+
+def _counts_another(text: Text, value: Reading) -> bool:
+    """Show [10 v] results [with v] summaries: "results" ends the phrase before it."""
+    before = text.trails
+    if not before or before in value.widgets or not text.text.islower() or has_colon(text):
+        return False
+    is_number = before.value.isdigit() or before.box.width < 60
+    return is_number and (words.RESULT_COUNT.make_up(text.text) or words.UNITS.make_up(text.text))
+
+
+def _needless(text: Text, value: Reading) -> float:
+    """A select whose options say what it is ("20 per page") is often left without a caption."""
+    if text.in_label or has_colon(text) or not value.first.lists:
+        return 0
+    if words.SORT.occur_in(text.text) or not explains_itself(value):
+        return 0
+    return 9 if is_status(text.text) else 1
+
+
+def _may_be_a_linked_name(text: Text, value: Reading) -> bool:
+    """The link that folds a list of filters is its heading."""
+    folds = value.first.toggles and value.kind == "enum" and not words.EVERY.occur_in(text.text)
+    return (text.crowd < 5 or folds) and not text.image
+
+
+def doubt(text: Text, value: Reading) -> float:
+    """What speaks for and against this text as the value's name, wherever it stands."""
+    low, high = text.span
+    first, last = value.first.id, value.last.id
+    is_own = _encloses_only(text, value)
+    is_title = text.heading.startswith("h") or (
+        text.heading == "legend" and not _leads(text, value)
+    )
+    is_link = text.link and not (text.in_label or (text.heading and is_own))
+    own_words = set(words_of(text.text))
+    return (
+        9 * (is_aside(text.text) or words.OR.make_up(text.text) or _counts_another(text, value))
+        + 2 * is_prose(text.text)
+        + (1.5 if is_own and _may_be_a_linked_name(text, value) else 4) * is_link
+        + (3.5 if text.box.height > _LOGO_HEIGHT else 0.7) * text.image
+        + _needless(text, value)
+        + 4.5 * (text.listed and not text.in_label)
+        + (2 if has_colon(text) else 3) * text.outside
+        + (3 if text.titles_form and high - low > last - first + 2 else 1.5)
+        * (is_title and not is_own)
+        + 2 * (bool(text.labels) and not any(first <= id <= last for id in text.labels))
+        + 2 * (not low <= first <= high)
+        - 0.8 * is_own
+        - 0.3 * (text.in_label or text.bold)
+        - 0.5 * any(len(w) > 3 and w in own_words for w in value.first.name_text.split())
+    )
+
+
+def _is_small_print(text: Text, widget: Widget) -> bool:
+    """Whether it stands between the control and a larger or bolder text of the same container."""
+    return any(
+        other.order == text.order - 1
+        and other.span == text.span
+        and (other.size > text.size or other.bold > text.bold)
+        and not (other.titles_form or text.labels or has_colon(text))
+        for other in widget.sight["before"].texts
+    )
+
+
+def aloofness(text: Text, value: Reading) -> float:
+    """A line above may be the title of the whole form, or a remark on it."""
+    is_long = len(words_of(text.text)) > 4
+    small_print = 2.0 * (is_long and _is_small_print(text, value.first))
+    if (text.in_label and not text.outside) or _encloses_only(text, value) or _leads(text, value):
+        return small_print
+    if text.is_stray or words.AND.make_up(text.text):
+        return NO_CAPTION
+    if has_colon(text):
+        return 3.0 * (is_long and value.first.lists and bool(prompt_of(value.first)[0]))
+    if is_status(text.text) or (text.trails and value.first.starts_line):
+        return NO_CAPTION
+    # Among a form's own texts there are few to each control; in a page's header, many.
+    is_far_out = text.crowd > 8 + 6 * (text.span[1] - text.span[0] + 1) and not text.heading
+    is_title = words.SEARCH.occur_in(text.text) and (value.kind != "text" or len(text.text) > 25)
+    is_report = len(words_of(text.text)) > 2 and words.RESULTS.occur_in(text.text)
+    is_report = is_report and not words.SORT.occur_in(text.text)
+    return small_print + 1.5 * (is_title + is_report) + 2.5 * is_far_out + 1.0 * is_long

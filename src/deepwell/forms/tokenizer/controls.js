@@ -1,0 +1,67 @@
+// The token of a control.
+
+function placeOf({ node, frame, type }, labels) {
+  const own = shownBox(standIns.get(node) || node, frame);
+  if (own || (type !== "checkbox" && type !== "radio")) return own;
+  // A styled checkbox hides its input and draws a mark at the start of its label.
+  const label = labels.map((element) => shownBox(element, frame)).find(Boolean);
+  if (!label) return null;
+  const x = styleOf(node).direction === "rtl" ? label[2] : label[0] - 4;
+  return [x, label[1], x + 4, label[3]];
+}
+
+function optionsOf(node, type) {
+  if (node.localName === "select") {
+    return Array.from(node.options).filter((option) => !option.disabled || option.selected)
+      .map((option) => [squeeze(option.label), option.value, option.selected]);
+  }
+  if (type !== "combobox") return [];
+  return [...referenced(node, "aria-controls"), ...referenced(node, "aria-owns")]
+    .flatMap((list) => Array.from(list.querySelectorAll("[role=option]")))
+    .map((option) => [squeeze(option.textContent),
+      option.getAttribute("data-value") ?? squeeze(option.textContent),
+      option.getAttribute("aria-selected") === "true"]);
+}
+
+function ownText(element) {
+  const parts = Array.from(element.childNodes, (node) => node.nodeType === Node.TEXT_NODE ? node.data
+    : node.nodeType !== Node.ELEMENT_NODE || node.matches("select,textarea,script,style") ? ""
+      : ` ${node.getAttribute("alt") ?? ownText(node)} `);
+  return squeeze(parts.join("")).slice(0, LONGEST_TEXT);
+}
+
+function controlToken(leaf) {
+  const { node, type, id, labels = [] } = leaf, native = "form" in node;
+  const token = {
+    id, type, box: placeOf(leaf, labels), name: node.getAttribute("name") || null,
+    value: native ? node.value : node.getAttribute("data-value") ?? ownText(node),
+    markup: markup(node, "id", "class"),
+    title: attribute(node, "aria-label") || attribute(node, "title"),
+  };
+  if (!leaf.settable) {
+    const face = node.localName !== "input" ? ownText(node)
+      : type === "image" ? attribute(node, "alt") : squeeze(node.value);
+    const source = attribute(node, "src").split("/").pop();
+    return { ...token, text: face || token.title, markup: `${token.markup} ${source}`,
+      method: attribute(node, "formmethod").toLowerCase() };
+  }
+  const toggle = type === "checkbox" || type === "radio";
+  return {
+    ...token,
+    value: type === "password" ? "" : token.value,
+    label: labels.map(ownText).find(Boolean) || attribute(node, "aria-label")
+      || (toggle && !native ? ownText(node) : ""),
+    placeholder: attribute(node, "placeholder") || attribute(node, "data-placeholder"),
+    required: node.hasAttribute("required") || node.ariaRequired === "true",
+    // A handler that quotes the box's first value takes it away on focus, or puts it back.
+    clears: !toggle && token.value.length > 2
+      && markup(node, "onfocus", "onblur", "onclick").includes(token.value),
+    checked: Boolean(node.checked) || node.getAttribute("aria-checked") === "true",
+    length: Math.max(0, parseInt(node.getAttribute("maxlength")) || 0),
+    options: optionsOf(node, type),
+    suggests: node.localName !== "select" && (node.hasAttribute("list")
+      || node.getAttribute("role") === "combobox"
+      || /list|both/.test(attribute(node, "aria-autocomplete"))
+      || /autocomplete|typeahead|suggest/i.test(token.markup)),
+  };
+}

@@ -1,0 +1,72 @@
+// The leaves of the page (controls, texts, breaks) in reading order, not yet measured.
+
+const UNSEEN = new Set(["script", "style", "template", "head", "datalist", "svg", "noembed",
+  "noframes", "object", "video", "audio"]);
+const BUTTON_TYPES = new Set(["submit", "image", "reset", "button"]);
+const ARIA_TYPES = new Map([["combobox", "combobox"], ["searchbox", "search"], ["textbox", "text"],
+  ["checkbox", "checkbox"], ["switch", "checkbox"], ["radio", "radio"]]);
+const NATIVE = "input:not([type=hidden]),select,textarea";
+const WIDGET = /select|chosen|dropdown|combo|choices/i;
+
+const leaves = [], standIns = new Map(), leafCounts = new Map();
+
+// The grey completion that a suggestion widget draws behind its real box.
+const isDecoration = (input) => !input.name && (input.readOnly || input.disabled)
+  && (input.tabIndex < 0 || input.ariaHidden === "true") && input.type === "text";
+
+function controlType(element, tag) {
+  if (tag === "input") return isDecoration(element) ? "hidden" : element.type;
+  if (tag === "select") return element.multiple ? "select-multiple" : "select";
+  if (tag === "textarea") return element.readOnly ? "hidden" : "textarea";
+  const type = ARIA_TYPES.get(element.getAttribute("role"));
+  if (type && !element.querySelector(NATIVE)) return type;
+  if (tag !== "button") return null;
+  // The button that folds a group of filters is the group's heading.
+  const isHeading = element.parentElement?.matches("h2,h3,h4,h5,h6,legend") && element.ariaExpanded;
+  return isHeading ? null : element.type;
+}
+
+// A script's replacement for a hidden select gives the select its place, and is not read itself.
+function noteStandIn(select) {
+  if (isShown(select, select.getBoundingClientRect())) return;
+  const widget = select.nextElementSibling;
+  if (widget && !widget.matches("select,label") && !widget.querySelector("select")
+    && WIDGET.test(markup(widget, "class", "role"))) standIns.set(select, widget).set(widget, null);
+}
+
+function collect(node, frame) {
+  if (node.nodeType === Node.TEXT_NODE) {
+    if (/\S/.test(node.data)) leaves.push({ node, frame, text: node.data });
+    else if (leaves.length) leaves[leaves.length - 1].spaceAfter = true;
+    return;
+  }
+  if (node.nodeType !== Node.ELEMENT_NODE) return;
+  const tag = node.localName;
+  if (UNSEEN.has(tag) || standIns.get(node) === null) return;
+  if (tag === "noscript" && !node.firstElementChild) return;
+  const type = controlType(node, tag);
+  if (type) {
+    if (type !== "hidden") leaves.push({ node, frame, type, settable: !BUTTON_TYPES.has(type) });
+    if (tag === "select") noteStandIn(node);
+  } else if (tag === "br" || tag === "hr") {
+    if (leaves.length) leaves[leaves.length - 1].breakAfter = true;
+  } else if (tag === "img") {
+    if (squeeze(node.alt)) leaves.push({ node, frame, text: ` ${node.alt} `, image: true });
+  } else if (tag === "iframe" || tag === "frame") {
+    const root = node.contentDocument?.documentElement, { left, top } = node.getBoundingClientRect();
+    const x = frame.x + left + node.clientLeft, y = frame.y + top + node.clientTop;
+    if (root && node.checkVisibility()) collect(root, { x, y });
+  } else if (tag === "slot" && node.assignedNodes().length) {
+    for (const child of node.assignedNodes()) collect(child, frame);
+  } else if (node.getAttribute("role") !== "listbox" || node.querySelector(NATIVE)) {
+    if (actsAsButton(node, tag)) leaves.push({ node, frame, type: "link" });
+    const start = leaves.length;
+    for (let child = (node.shadowRoot || node).firstChild; child; child = child.nextSibling) {
+      collect(child, frame);
+    }
+    leafCounts.set(node, leaves.length - start);
+  }
+}
+
+const actsAsButton = (element, tag) => element.getAttribute("role") === "button"
+  || (tag === "a" && /^(javascript:|#?$)/i.test(element.getAttribute("href") ?? ""));
