@@ -113,10 +113,11 @@ def _misread(profile: Profile, reading: Reading) -> Iterator[str]:
     for name in filter(records[0].__contains__, profile.fields):
         had = [(sample, at) for sample, at in found if sample.get(name)]
         changed = [(s, at) for s, at in had if letters(s[name]) != letters(records[at][name])]
-        emptied = [pair for pair in changed if not records[pair[1]][name]]
+        emptied = [pair for pair in changed if not letters(records[pair[1]][name])]
         wrong = [(sample, at) for sample, at in changed if is_misread(name, sample, reading, at)]
         # Data changes a record here and there, or to new values. It rarely vanishes all at once.
-        if wrong or len(emptied) >= min(max(2, len(had) / 3), max(len(had), 1)):
+        few = len(had) / 3 if "empty" in profile.fields[name].kinds else 0
+        if wrong or len(emptied) >= min(max(2, few), max(len(had), 1)):
             sample, at = (wrong or emptied)[0]
             yield f"The field '{name}' gives {records[at][name]!r} where it gave {sample[name]!r}."
         elif (

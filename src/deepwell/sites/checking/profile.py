@@ -13,7 +13,8 @@ from deepwell.pages.tree import Element, Node
 from deepwell.records import Record
 from deepwell.sites.reading import Reading
 
-_SAMPLES = 50
+_SAMPLES = 100
+_ELEMENTS_LOOKED_AT = 8
 _MOST_WORDS_OF_AN_ENUM = 12
 _DATES = r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d? \w{3,9}\.?,? \d{4}|\w{3,9}\.? \d\d?\w{0,2},? \d{4}"
 _KINDS = (
@@ -86,12 +87,12 @@ def _field(
     texts = [value for value in values if isinstance(value, str)]
     few = len(set(texts)) <= min(_MOST_WORDS_OF_AN_ENUM, len(texts) // 3)
     holders = (_holder(found[name][0]) for found in nodes if found.get(name))
-    elements = list(islice(filter(None, holders), 3))
+    elements = list(islice(filter(None, holders), _ELEMENTS_LOOKED_AT))
     return FieldProfile(
         kinds=Counter(map(kind_of, values)),
         lengths=(min(map(len, texts), default=0), max(map(len, texts), default=0)),
         words=tuple(sorted(set(texts))) if few and kind_of(texts) != "link" else (),
-        heading=_heading(elements[0]) if elements else None,
+        heading=_shared(map(_heading, elements)),
         markup=_shared(".".join([e.tag, *(e.attr("class") or "").split()]) for e in elements),
     )
 
@@ -100,7 +101,7 @@ def _holder(node: Node) -> Element | None:
     return next((each for each in (node, node.parent) if isinstance(each, Element)), None)
 
 
-def _shared(values: Iterable[str]) -> str | None:
+def _shared(values: Iterable[str | None]) -> str | None:
     distinct = set(values)
     return distinct.pop() if len(distinct) == 1 else None
 

@@ -1,9 +1,9 @@
 """Finds a profile's sample records again, on a page and among the records read from it."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from deepwell.pages.addresses import without_tokens
 from deepwell.pages.page import Page, is_url
@@ -24,7 +24,11 @@ def letters(value: object) -> str:
     """What is compared: a text's letters and digits, and a link without its host."""
     if isinstance(value, list | dict):
         return "".join(map(letters, value.values() if isinstance(value, dict) else value))
-    text = "" if value is None else str(value)
+    return "" if value is None else _letters(str(value))
+
+
+@lru_cache(maxsize=2000)
+def _letters(text: str) -> str:
     if is_url(text):
         text = re.sub(r"^\w+://[^/]*", "", str(without_tokens(text)))
     return re.sub(r"[\W_]+", "", text.casefold())
@@ -41,7 +45,7 @@ class Memory:
 
     @cached_property
     def _text(self) -> str:
-        return letters(f" {text_of(self._page.document)}")
+        return _letters.__wrapped__(f" {text_of(self._page.document)}")
 
     @cached_property
     def _attributes(self) -> str:
@@ -76,29 +80,55 @@ class Memory:
         return [
             sample
             for sample in self.samples
-            if (marks := [mark for mark in self._marks(sample) if letters(mark) in self._text])
-            and sum(len(letters(mark)) for mark in marks) >= _DISTINCTIVE_LETTERS
-            and (
-                2 * len(marks) > len(self._marks(sample))
-                or len(letters(marks[0])) >= 2 * _DISTINCTIVE_LETTERS
-            )
+            if self._is_present([letters(mark) for mark in self._marks(sample)])
+            or self._stands_whole(sample)
         ]
+
+    def _stands_whole(self, sample: Record) -> bool:
+        """A sample with no value of its own is still known if its values stand side by side."""
+        values = [key for value in sample.values() if (key := letters(value))]
+        runs = ("".join(values), "".join(reversed(values)))
+        telling = len(values) > 1 and len(runs[0]) >= _DISTINCTIVE_LETTERS
+        return (
+            telling and self.samples.count(sample) == 1 and any(run in self._text for run in runs)
+        )
+
+    def _is_present(self, marks: list[str]) -> bool:
+        lengths = [len(mark) for mark in marks if mark in self._text]
+        most_or_long = (
+            2 * len(lengths) > len(marks) or max(lengths, default=0) >= 2 * _DISTINCTIVE_LETTERS
+        )
+        return most_or_long and sum(lengths) >= _DISTINCTIVE_LETTERS
 
     def sightings(self, records: Sequence[Record]) -> list[Sighting]:
         """Each present sample, and the record that shares the most of its own values."""
         held = [set(map(letters, record.values())) for record in records]
+        holders = defaultdict(list)
+        for index, values in enumerate(held):
+            for value in values:
+                holders[value].append(index)
         found: list[Sighting] = []
         for sample in self.present:
-            marks, rest = [*map(letters, self._marks(sample))], [*map(letters, sample.values())]
-            fits = [(sum(len(m) for m in marks if m in h), sum(v in h for v in rest)) for h in held]
-            best = max(fits, default=(0, 0))
-            found.append((sample, fits.index(best) if best[0] else None))
+            marks, rest = {*map(letters, self._marks(sample))}, {*map(letters, sample.values())}
+            fits = [
+                (sum(map(len, marks & held[index])), len(rest & held[index]), -index)
+                for value in marks or rest
+                for index in holders[value]
+                if marks or rest - {""} <= held[index]
+            ]
+            found.append((sample, -max(fits)[2] if fits else None))
         # If none has moved, the samples with no value of their own are known by their place.
         unmoved = all(at is not None and self.samples[at : at + 1] == [s] for s, at in found)
         if found and unmoved and len(records) == self._profile.page_size:
             plain = [(s, at) for at, s in enumerate(self.samples) if s not in self.present]
-            found += [(s, at) for s, at in plain if all(self.on_page(v) for v in self._marks(s))]
+            found += [(s, at) for s, at in plain if self._fits_place(s, records[at])]
         return found
+
+    def _fits_place(self, sample: Record, record: Record) -> bool:
+        """Whether a record may be this sample: it has none but the sample's own values."""
+        shown = all(self.on_page(mark) for mark in self._marks(sample))
+        values = {*map(letters, record.values())} - {""}
+        return shown or values <= {*map(letters, sample.values())}
 
     @property
     def is_mostly_there(self) -> bool:

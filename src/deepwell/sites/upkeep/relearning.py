@@ -16,6 +16,7 @@ from deepwell.wrappers import Example, Lesson, Wrapper, guess, learn
 
 _CORRECTIONS = 6
 _STARTS = 3
+_GROWTH = 1.3
 # The share of remembered values that a field must give again. A site's data does change.
 _VERIFIED = 0.8
 
@@ -35,6 +36,8 @@ class _Trial:
 
     wrapper: Wrapper
     strays: list[Node]
+    swollen: bool
+    """Whether it finds far more records than before, and not as a longer page would have."""
     seen: list[Record] = field(default_factory=list)
     missed: list[Record] = field(default_factory=list)
     differing: dict[str, list[Record]] = field(default_factory=dict)
@@ -44,7 +47,7 @@ class _Trial:
     @property
     def faults(self) -> tuple[int, int, float]:
         differences = sum(map(len, self.differing.values())) / (len(self.seen) or 1)
-        return len(self.missed) + len(self.strays), len(self.misread), differences
+        return len(self.missed) + len(self.strays) + self.swollen, len(self.misread), differences
 
     def verifies(self, name: str) -> bool:
         filled = sum(bool(lesson.get(name)) for lesson in self.seen)
@@ -66,7 +69,7 @@ def relearn(old: Wrapper, profile: Profile, page: Page) -> Relearned:
         best, unseen = min(best, trial, key=lambda each: each.faults), []
         if not any(best.faults):
             break
-    if best.missed or best.strays:
+    if best.missed or best.strays or best.swollen:
         raise LearningError("No rule finds just the remembered records on the page.")
     verified = [name for name in old.field_names if best.verifies(name)]
     if not verified:
@@ -94,6 +97,7 @@ class _Teacher:
     def __init__(self, old: Wrapper, profile: Profile, memory: Memory, page: Page) -> None:
         self._memory = memory
         self._page = page
+        self._page_size = profile.page_size
         self._shown = [name for name in old.field_names if self._is_still_shown(name)]
         self._today: dict[int, Record] = {}
         moved_on = {
@@ -154,7 +158,12 @@ class _Teacher:
         reading = read(View(self._page), wrapper)
         sightings = self._memory.sightings(reading.records)
         strays = self._memory.strays(reading, sightings)
-        trial = _Trial(wrapper, [reading.spans[at][0] for at in strays])
+        known = [at for _, at in sightings if at is not None]
+        # The remembered records stood within one page, and were a fair part of it.
+        size = self._page_size
+        apart = bool(known) and (max(known) - min(known) >= _GROWTH * size or len(known) < size / 5)
+        swollen = apart and len(reading.records) > _GROWTH * size
+        trial = _Trial(wrapper, [reading.spans[at][0] for at in strays], swollen)
         for sample, at in sightings:
             lesson = self._lesson(sample)
             (trial.missed if at is None else trial.seen).append(lesson)
