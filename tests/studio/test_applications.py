@@ -43,6 +43,10 @@ def test_roundup(applications, studio, cli, tmp_path):
     )
     assert cli("check", "site.json").returncode == 0
 
+    again = studio("site.json")
+    again.press("Detail page")
+    assert again.rows() == details
+
 
 def test_datasette(applications, studio, cli):
     datasette = applications("datasette")

@@ -190,3 +190,59 @@ def test_the_doubtful_node_is_the_odd_one():
     lesson.add("price", nodes(shown, "b")[0])
     doubt = lesson.doubtful()
     assert (doubt.field, doubt.node.text) == ("price", "sold")
+
+
+def test_a_wider_pick_of_a_value_replaces_it():
+    shown = items(*(f"<p>by <a>Writer {n}</a></p>" for n in range(4)))
+    lesson = Lesson(shown)
+    lesson.add("by", shown.document.select_one("article a"))
+    lesson.add("by", shown.document.select_one("article p"))
+    assert lesson.wrapper.extract(shown) == [{"by": f"by Writer {n}"} for n in range(4)]
+
+
+def test_an_edited_rule_is_one_step_and_other_fields_keep_their_examples():
+    shown = CARDS(BOOKS)
+    lesson = Lesson(shown)
+    for field in ("title", "author"):
+        lesson.add(field, holding(shown, BOOKS[3][field]))
+    data = lesson.wrapper.model_dump(mode="json")
+    data["fields"][1]["sources"][0]["cut"] = {"after": {"text": " "}}
+    lesson.revise(Wrapper.model_validate(data))
+    assert lesson.wrapper.extract(shown)[0] == {"title": "Dune", "author": "Herbert"}
+    assert [click.text for click in lesson.examples if click.given] == ["The Trial"]
+
+    lesson.select("title", shown.document.select(".year"))
+    assert texts(lesson, "title") == [book["year"] for book in BOOKS]
+    lesson.clear()
+    assert lesson.wrapper is None
+    for _ in range(3):
+        lesson.undo()
+    assert lesson.wrapper.extract(shown)[0] == {"title": "Dune", "author": "Frank Herbert"}
+
+
+@pytest.mark.parametrize("layout", ["cards", "table"])
+def test_a_new_field_is_named_after_its_heading_or_class(layout):
+    shown = LAYOUTS[layout](BOOKS)
+    lesson = Lesson(shown)
+    assert [lesson.name_for(holding(shown, text)) for text in BOOKS[0].values()] == [*BOOKS[0]]
+    lesson.add("title", holding(shown, "Dune"))
+    assert lesson.name_for(holding(shown, "Emma")) == "title_2"
+    assert lesson.name_for(holding(shown, "Emma"), "href") == "link"
+
+
+def test_with_overrule_a_later_click_takes_the_place_of_an_earlier_one():
+    shown = items(*(f"<p class={kind}>{kind} {n}</p>" for n, kind in enumerate(["a", "b"] * 3)))
+    first, second = shown.document.select("article p")[:2]
+    lesson = Lesson(shown, overrule=True)
+    lesson.add("name", shown.document.select_one("h2"))
+    lesson.add("note", first)
+    lesson.add("note", second)
+    lesson.reject("note", second)
+    assert texts(lesson, "note") == ["a 0", "a 2", "a 4"]
+    lesson.add("note", second)
+    assert len(texts(lesson, "note")) == 6
+    with pytest.raises(LearningError, match="only example of 'name'"):
+        lesson.reject_record(first)
+    lesson.reject("note", first)
+    lesson.reject("note", second)
+    assert lesson.wrapper.field_names == ["name"]

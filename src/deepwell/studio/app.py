@@ -5,6 +5,7 @@ import secrets
 import threading
 import webbrowser
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
@@ -19,7 +20,7 @@ from starlette.types import ASGIApp
 from deepwell.errors import DeepwellError
 from deepwell.loopback import Guard, run_server
 from deepwell.pages.inert import fetch_part
-from deepwell.pages.web import Web, using
+from deepwell.pages.web import Web
 from deepwell.studio.clerk import Clerk
 from deepwell.studio.opening import open_source
 from deepwell.studio.takeaway import FileExists
@@ -49,13 +50,13 @@ def open_studio(
     """Serve the studio on loopback until interrupted.
 
     `source` is a URL, a saved page, a wrapper file or a site file. `output` is the file that Save
-    writes. `ready` gets the address, with its token. `session` is the login file that `web` was
-    made with, for the studio to name in the command that repeats the job.
+    writes. `ready` gets the address, with its token. `session` is a login file, which the
+    command that repeats the job will name too; a `web` that is given must have been made with it.
     """
     wrapper_file, target, login = (Path(p) if p else None for p in (wrapper, output, session))
     opened = open_source(str(source), wrapper_file, target)
     token = secrets.token_urlsafe(24)
-    with using(web) as shared:
+    with nullcontext(web) if web else Web(session=login) as shared:
         clerk = Clerk(Workshop(opened, target, login, shared))
 
         def start(root: str) -> None:

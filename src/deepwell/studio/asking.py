@@ -75,7 +75,10 @@ def _offered(word: str, choices: Sequence[Choice], names: Sequence[str]) -> str:
 
 
 def _answers(form: Form, terms: Sequence[Term]) -> list[Answer]:
-    bound = {binding.key: binding for binding in bind(form, terms)}
+    try:
+        bound = {binding.key: binding for binding in bind(form, terms)}
+    except UsageError:  # A site file's query no longer fits; running it has said why.
+        bound = {}
     answers = []
     for condition in form.conditions:
         answer, operators = _default(form, condition), condition.operators

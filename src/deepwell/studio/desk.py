@@ -55,16 +55,6 @@ class Desk:
         wrapper = self.lesson.wrapper
         return [read(shown.view, wrapper) for shown in self.pages]
 
-    def reject(self, name: str, nodes: Sequence[Node]) -> None:
-        """Unclick a value. If it was the user's own example, that is taken back."""
-        near = {*nodes, *(node.parent for node in nodes), *(c for n in nodes for c in n.children)}
-        for click in self.lesson.examples:
-            if (click.field, click.verdict, click.given) == (name, "is", True) and (
-                click.node in near
-            ):
-                return self.lesson.retract(name, click.node)
-        return self.lesson.reject(name, nodes[0])
-
     def edit_rule(self, name: str, rule: str) -> None:
         """Replace the records' rule, or a field's, with one written as in a wrapper file."""
         assert self.lesson.wrapper
@@ -72,6 +62,10 @@ class Desk:
         try:
             holder, key = rule_place(data, name)
             holder[key] = json.loads(rule)
+            edited = Wrapper.model_validate(data)
+            sources = (s for n, _, one in leaves(edited.fields) if n == name for s in one.sources)
+            if any(source.cut and source.cut.split for source in sources):
+                holder["repeated"] = True
             self.lesson.revise(Wrapper.model_validate(data))
         except ValidationError as error:
             raise UsageError(f"That is not a valid rule:\n{describe_errors(error)}") from error

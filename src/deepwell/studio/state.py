@@ -25,9 +25,9 @@ def state_of(shop: Workshop) -> dict[str, Any]:
         "has_details": bool(details and details.pages),
     }
     if shop.step == "open":
-        return state | {"rules": rules_of(opened.wrapper)}
+        return state | {"source": opened.source, "rules": rules_of(opened.wrapper)}
     if shop.results:
-        is_saved = bool(shop.saved and shop.saved[1] == shop.essence())
+        is_saved = shop.saved == (target_of(shop), shop.essence())
         state |= {"file": str(target_of(shop)), "saved": is_saved}
         state["wrapper_file"] = opened.wrapper_file and str(opened.wrapper_file)
     if shop.step == "ask":

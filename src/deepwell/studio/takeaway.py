@@ -27,9 +27,11 @@ def _wrapper(shop: Workshop) -> Wrapper:
 
 
 def target_of(shop: Workshop) -> Path:
-    known = shop.saved[0] if shop.saved else None
-    is_opened = known is not None and known == shop.opened.own_file(wrapper_only=False)
-    return (shop.output if is_opened else None) or known or shop.output or shop.opened.free_file()
+    """The file last saved; before that, the one named with -o, the one opened, or a new one."""
+    opened = shop.opened.own_file(wrapper_only=False)
+    if shop.saved and shop.saved[0] is not opened:
+        return shop.saved[0]
+    return shop.output or opened or shop.opened.free_file()
 
 
 def save(shop: Workshop, path: str, replace: bool = False, wrapper_only: bool = False) -> None:

@@ -61,9 +61,9 @@ def _plain(name: str) -> str:
     return name.strip()
 
 
-def reject(shop: Workshop, field: str, page: int, nodes: list[int]) -> None:
+def reject(shop: Workshop, field: str, page: int, node: int) -> None:
     with shop.changing(f"a rejection for {field}", shop.desk.lesson):
-        shop.desk.reject(field, [shop.shelf.pages[page].node(node) for node in nodes])
+        shop.desk.lesson.reject(field, shop.shelf.pages[page].node(node))
         _forget_lost_fields(shop)
 
 
@@ -103,7 +103,7 @@ def _forget_lost_fields(shop: Workshop) -> None:
     """Refuses, and undoes, a change that took away the field that detail pages hang on."""
     names, choices = shop.wrapper.field_names if shop.wrapper else [], shop.choices
     if choices.details and choices.follow and choices.follow not in names:
-        shop.desk.lesson.undo()
+        shop.abandon(shop.desk.lesson)
         raise UsageError(
             f"The detail pages are reached through '{choices.follow}'. "
             "To do without it, first press Stop following on the detail page."

@@ -30,7 +30,8 @@ def open_page(shop: Workshop, source: str | None = None) -> None:
     elif site:
         shop.report(f"Opening {site.url}")
         _enter(shop)
-    if shop.results and (path := opened.own_file(wrapper_only=False)):
+    is_as_saved = not site or (site.wrapper and site.wrapper is opened.wrapper)
+    if shop.results and is_as_saved and (path := opened.own_file(wrapper_only=False)):
         shop.saved = path, shop.essence()
 
 
@@ -68,7 +69,7 @@ def _run(shop: Workshop, form_at: int | None, terms: list[Term], *, scripts: boo
     elif site.submit == "none" or form_at != (shop.run.form_at if shop.run else 0):
         site = site.but(submit="browser", http_keys=None, paging="unseen")
     # A guess that nobody has touched may have been made on the wrong page.
-    is_taught = shop.opened.wrapper or any(change.lesson for change in shop.done)
+    is_taught = shop.opened.wrapper or shop.choices.details or any(c.lesson for c in shop.done)
     wrapper = shop.wrapper if is_taught else None
     site = site.but(form=form, wrapper=wrapper, query=tuple(map(str, terms)))
     browsing = Browsing(site, terms, shop.web, scripts=scripts)
@@ -87,7 +88,7 @@ def _run(shop: Workshop, form_at: int | None, terms: list[Term], *, scripts: boo
 
 
 def _lay_results(shop: Workshop, view: View, start: Wrapper | None) -> None:
-    lesson = shop.results.lesson if shop.results else Lesson(view.page, start)
+    lesson = shop.results.lesson if shop.results else Lesson(view.page, start, overrule=True)
     shop.results = Desk(lesson)
     shop.results.lay(shop.shelf.put(view, shop.run.browsing if shop.run else None))
     shop.step, shop.on_details, shop.download = "pick", False, None
@@ -142,7 +143,7 @@ def _details(shop: Workshop, follow: str | None, start: Wrapper | None) -> Desk:
             if start and view.has_scripts and not start.extract(view.page):
                 view = browsing.follow(url, scripts=True)
             views.append(view)
-    desk = Desk(Lesson([view.page for view in views], start))
+    desk = Desk(Lesson([view.page for view in views], start, overrule=True))
     if not start:
         desk.lesson.set_single(True)
     desk.pages = [shop.shelf.put(view, browsing) for view in views]
@@ -173,7 +174,7 @@ def follow_link(shop: Workshop, page: int, node: int) -> None:
             shop.choose(follow=ways[0], details=_details(shop, ways[0], None))
         except DeepwellError:
             if is_new:
-                lesson.undo()
+                shop.abandon(lesson)
             raise
     shop.on_details = True
 

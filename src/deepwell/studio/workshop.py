@@ -124,6 +124,11 @@ class Workshop:
         self.undone.clear()
         self._settle(before)
 
+    def abandon(self, lesson: Lesson) -> None:
+        """Takes back a lesson's change inside `changing`, for a block that is about to fail."""
+        lesson.undo()
+        self.undone.clear()
+
     def choose(self, **changes: object) -> None:
         self.choices = replace(self.choices, **changes)  # type: ignore[arg-type]
 

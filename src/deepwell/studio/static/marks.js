@@ -36,7 +36,7 @@ export class Marks {
     doc.fonts.addEventListener("loadingdone", () => this.refresh());
   }
 
-  /** A mark is { kind, nodes, colour, label, whole, part }. */
+  /** A mark is { kind, nodes, colour, label, whole, part, record }. */
   set(marks) {
     this.#marks = marks;
     this.#drawAll();
@@ -79,9 +79,13 @@ export class Marks {
     const { innerWidth, innerHeight } = frame.contentWindow;
     const origin = this.host.getBoundingClientRect();
     const drawn = [];
+    const isFar = (box) => Boolean(box) && (box.bottom < -innerHeight || box.top > 2 * innerHeight);
+    // On a long page, one look at a record spares measuring each of its values.
+    const far = new Map();
     for (const mark of marks) {
-      const box = this.snapshot.box(mark.nodes, mark);
-      if (!box || box.bottom < -innerHeight || box.top > 2 * innerHeight) continue;
+      if (mark.record && !far.has(mark.record)) far.set(mark.record, isFar(this.snapshot.box(mark.record, { whole: true })));
+      const box = !far.get(mark.record) && this.snapshot.box(mark.nodes, mark);
+      if (!box || isFar(box)) continue;
       const element = doc.createElement("div");
       const isHover = mark.kind === "hover";
       element.className = `${mark.kind} ${box.top < 30 ? "low" : ""} ${isHover && box.left > innerWidth * 0.6 ? "far" : ""}`;

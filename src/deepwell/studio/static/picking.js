@@ -40,7 +40,7 @@ export function meaningOf(page, node, { part, force } = {}) {
   const values = field.draft || force ? [] : valuesAt(desk, page, node);
   const own = values.find((value) => value.at === field.at);
   if (own) {
-    const run = () => act("reject", { field: field.name, page: page.number, nodes: own.nodes });
+    const run = () => act("reject", { field: field.name, page: page.number, node: own.nodes[0] });
     return { label: `✕ Not ${field.name}`, nodes: own.nodes, run };
   }
   // A link's or a picture's address shares its node with other fields as a matter of course.
@@ -67,13 +67,13 @@ export function marksOf({ desk, paging, step }, question) {
   // A group's heading is a value of every record under it.
   const drawn = new Set();
   for (const row of rowsOn(desk)) {
-    if (!desk.single) marks.push({ kind: "record", nodes: row.nodes, whole: true });
+    if (!desk.single) marks.push({ kind: "record", nodes: row.nodes, record: row.nodes, whole: true });
     row.cells.forEach(({ nodes, values, odd }, at) => {
       const { cut, attribute, repeated, group } = desk.fields[at];
       const isChosen = at === chosen.at && !ui.tool;
       if (!nodes.length || (attribute && !isChosen) || drawn.has(`${at} ${nodes}`)) return;
       drawn.add(`${at} ${nodes}`);
-      const look = { kind: isChosen ? "chosen" : "value", colour: colourOf(at) };
+      const look = { kind: isChosen ? "chosen" : "value", colour: colourOf(at), record: desk.single ? null : row.nodes };
       if (nodes.length === 1 && cut) marks.push(...values.map((part) => ({ ...look, nodes, part })));
       else if (repeated || group || nodes.length > 1) marks.push(...nodes.map((node) => ({ ...look, nodes: [node] })));
       else marks.push({ ...look, nodes });

@@ -36,7 +36,7 @@ function draw() {
       h("p.fill", null, "Is ", text ? h("q", null, text) : "the marked part", " a value of ", h("b", null, field), "?"),
       elsewhere,
       button("Yes", () => act("add", { field, page, node, attribute }, chosen)),
-      button("No", () => act("reject", { field, page, nodes: [node] }, chosen)),
+      button("No", () => act("reject", { field, page, node }, chosen)),
       button("Skip", skip, { class: "quiet" }),
     ),
   );

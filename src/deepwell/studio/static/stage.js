@@ -21,6 +21,7 @@ function fit() {
   if (!shown || !clientWidth) return;
   const scale = ui.actualSize ? 1 : Math.min(1, clientWidth / DESKTOP_WIDTH);
   Object.assign(shown.page.frame.style, { width: `${clientWidth / scale}px`, height: `${clientHeight / scale}px`, transform: `scale(${scale})` });
+  Object.assign(shown, { isFitted: true, actualSize: ui.actualSize });
   shown.marks.rescale(scale);
 }
 
@@ -75,7 +76,7 @@ async function load(number) {
 export function drawStage(state) {
   if (wanted !== state.desk.page) return void load(state.desk.page).catch(complain);
   if (!shown) return;
-  fit();
+  if (shown.actualSize !== ui.actualSize || !shown.isFitted) fit();
   shown.page.setStyled(!ui.plain);
   shown.marks.set(marksOf(state, store.question));
   point(shown.pointer.node);

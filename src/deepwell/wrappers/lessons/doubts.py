@@ -1,6 +1,6 @@
 """Finds the question most worth asking the user."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from deepwell.errors import LearningError
@@ -17,6 +17,9 @@ from deepwell.wrappers.lessons.state import State
 from deepwell.wrappers.reading import nodes_read
 from deepwell.wrappers.wrapper import Wrapper
 
+Memo = dict[object, Mapping[Spot, float]]
+"""The doubts about fields that came ready-made, which take a round of learning to find."""
+
 
 class Doubt(NamedTuple):
     """The question most worth asking: is this node a value of this field?"""
@@ -28,13 +31,13 @@ class Doubt(NamedTuple):
 
 
 def greatest_doubt(
-    state: State, wrapper: Wrapper, sheets: Sequence[Sheet], traits: Traits
+    state: State, wrapper: Wrapper, sheets: Sequence[Sheet], traits: Traits, memo: Memo
 ) -> Doubt | None:
     marked = {(m.path, place.spot) for m in state.marks if not m.seeded for place in m.places}
     options = [
         (doubt, path, spot)
         for path in state.fields
-        for spot, doubt in _doubts(state, path, sheets, traits).items()
+        for spot, doubt in _doubts(state, path, sheets, traits, memo).items()
         if doubt > 0 and (path, spot) not in marked
     ]
     texts = {".".join(p) for p, field in state.fields.items() if not field.sources[0].attribute}
@@ -57,18 +60,19 @@ def greatest_doubt(
 
 
 def _doubts(
-    state: State, path: FieldPath, sheets: Sequence[Sheet], traits: Traits
+    state: State, path: FieldPath, sheets: Sequence[Sheet], traits: Traits, memo: Memo
 ) -> dict[Spot, float]:
     evidence = Relearning(state, sheets, traits).evidence_of(path)
     if not evidence.values:
         return {}
     scene, model = state.scenes(path[:-1], sheets, traits)[-1], evidence.values[0].places[0].spot
-    try:
-        doubts = dict(
-            state.doubts[path] if path in state.doubts else induce_field(evidence, scene).doubts
-        )
-    except LearningError:
-        doubts = {}  # A hand-written rule may be beyond the learner.
+    key = path, state.fields[path], scene.records, len(sheets)
+    if path not in state.doubts and key not in memo:
+        try:
+            memo[key] = induce_field(evidence, scene).doubts
+        except LearningError:
+            memo[key] = {}  # A hand-written rule may be beyond the learner.
+    doubts = dict(state.doubts[path] if path in state.doubts else memo[key])
     refused = state.levels[path[:-1]].rejected
     for other in passed_over(scene, model):
         if other is not heading_row_of(other) and not any(map(other.holds, refused)):

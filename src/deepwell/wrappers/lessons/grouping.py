@@ -32,7 +32,8 @@ def _pivot(state: State, path: FieldPath, depth: int, spot: Spot, scene: Scene) 
         # A second value of a lone field says that this "record" holds two.
         is_lone = is_innermost and not field.repeated and len(state.names_in(level)) == 1
         others = (m.spot for m in state.marks if m[:2] == (path, "is") and not m.seeded)
-        splits = is_lone and any(one is not spot and scene.owner(one) == record for one in others)
+        apart = (one for one in others if not (one.holds(spot) or spot.holds(one)))
+        splits = is_lone and any(scene.owner(one) == record for one in apart)
         return spot if splits else pivots.get(record, spot)
     if is_old or _is_in_missed_record(spot, scene):
         return spot

@@ -13,7 +13,7 @@ from deepwell.wrappers.learning.generation import Traits
 from deepwell.wrappers.learning.places import Place
 from deepwell.wrappers.learning.scene import Scene
 from deepwell.wrappers.learning.sheet import Sheet, Spot
-from deepwell.wrappers.lessons.doubts import Doubt, greatest_doubt
+from deepwell.wrappers.lessons.doubts import Doubt, Memo, greatest_doubt
 from deepwell.wrappers.lessons.grouping import pivots_for
 from deepwell.wrappers.lessons.marks import (
     FieldPath,
@@ -54,13 +54,18 @@ class Lesson:
 
     Each change relearns at once. One that fails raises an error and leaves the lesson as it was.
     A field of nested records is named with a dot: `offers.price`.
+    An example that contradicts an earlier one is an error or, with `overrule`, takes its place.
     """
 
-    def __init__(self, pages: Page | Sequence[Page], start: Wrapper | None = None) -> None:
+    def __init__(
+        self, pages: Page | Sequence[Page], start: Wrapper | None = None, *, overrule: bool = False
+    ) -> None:
+        self._overrule = overrule
         self._sheets = [Sheet(page) for page in ([pages] if isinstance(pages, Page) else pages)]
         self._traits = Traits()
         self._history = [resumed(start, self._sheets, self._traits) if start else State()]
         self._undone: list[State] = []
+        self._memo: Memo = {}
         self._remembered = start.examples if start else ()
 
     @classmethod
@@ -156,7 +161,9 @@ class Lesson:
         ):
             self.delete(field)
         else:
-            self._relearn(replace(self._state, marks=marks), path, afresh=True)
+            # Records that were found with an example may have rested on it.
+            afresh = any(m[:3] == (path, "is", node) for m in self._state.marks)
+            self._relearn(replace(self._state, marks=marks), path, afresh=afresh)
 
     def rename(self, field: str, name: str) -> None:
         """Renames a field, or a nested level, within its record."""
@@ -297,8 +304,9 @@ class Lesson:
 
     def doubtful(self) -> Doubt | None:
         """The node that the learner is least sure of, or None if it has no doubt."""
-        wrapper = self.wrapper
-        return greatest_doubt(self._state, wrapper, self._sheets, self._traits) if wrapper else None
+        if not (wrapper := self.wrapper):
+            return None
+        return greatest_doubt(self._state, wrapper, self._sheets, self._traits, self._memo)
 
     @property
     def _state(self) -> State:
@@ -317,7 +325,17 @@ class Lesson:
         return state.scenes(path[:-1], self._sheets, self._traits)
 
     def _mark(self, state: State, new: Mark) -> None:
-        self._relearn(state.with_mark(new), new.path)
+        against = [m for m in state.against(new) if self._overrule and not m.seeded]
+        kept = tuple(mark for mark in state.marks if mark not in against)
+        lost = {mark.path for mark in against if mark.verdict == "is"}
+        bare = lost - {mark.path for mark in kept if mark.verdict == "is"}
+        if bare == {new.path}:
+            return self.delete(".".join(new.path))
+        if bare:
+            name = ".".join(min(bare))
+            raise LearningError(f"That record has the only example of '{name}'. Add another first.")
+        state = replace(state, marks=kept).with_mark(new)
+        return self._relearn(state, new.path, afresh=bool(lost))
 
     def _sheet_of(self, node: Node) -> Sheet:
         for sheet in self._sheets:

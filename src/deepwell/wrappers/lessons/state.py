@@ -47,6 +47,10 @@ class State:
             for name in self.names_in(level)
         )
 
+    def against(self, new: Mark) -> list[Mark]:
+        """The marks that a new one contradicts."""
+        return [mark for mark in self.marks if _clashes(mark, new) or _clashes(new, mark)]
+
     def with_mark(self, new: Mark) -> "State":
         """The new mark replaces its own repeats, and the seeded marks that it corrects."""
         is_list = new.path in self.fields and self.fields[new.path].repeated
