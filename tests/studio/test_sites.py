@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from deepwell import demo_site
+from tests.studio.user import only, printed
 from tests.support.server import Answer
 
 
@@ -75,3 +76,21 @@ def test_a_picked_paging_control_and_a_run_that_breaks_off(studio, serve, tmp_pa
     assert [row["case"] for row in csv.DictReader(text.splitlines())] == [
         f"'=Case {n}" for n in range(6)
     ]
+
+
+def test_results_that_scripts_draw_and_add_to(studio, serve, cli):
+    page = """<h1>Permits</h1><ul></ul><button id=more>Load more</button><script>
+    let n = 0;
+    (more.onclick = () => {
+        for (const end = n + 4; n < end; n++)
+            document.querySelector("ul").insertAdjacentHTML("beforeend", `<li><b>Permit ${n}</b> <i>Ward ${n % 3}</i>`);
+        more.hidden = n >= 12;
+    })()</script>"""
+    user = studio(serve(lambda asked: page).url)
+    user.new_field("permit")
+    user.click("li b")
+    user.press("Check", "Next page", "Next page")
+    shown = user.rows()
+    assert len(shown) == 12 and "12 records seen" in user.text()
+    user.press("Take away", "Save site file")
+    assert only(printed(cli("query", "site.json")), shown[0]) == shown

@@ -64,11 +64,19 @@ def look_at(site: Site, web: Web) -> Entrance:
         cursor.look()
         forms = search_forms(site, cursor)
         seen = [_pictured(one, tab) for one in analyse_tab(tab) if one.form in forms]
-    listing = read(cursor.view, guess(cursor.view.page))
-    in_address = {value for _, value in parse_qsl(urlsplit(site.url).query)}
-    boxes_held = {c.value for form in forms for c in form.controls if c.type in ("text", "search")}
-    is_answer = bool(listing.records and in_address & boxes_held)
-    return Entrance(seen, is_answer)
+    return Entrance(seen, _is_answer(site.url, cursor.view, forms))
+
+
+def _is_answer(url: str, view: View, forms: Sequence[Form]) -> bool:
+    """Whether the page lists records, and a value in its address is in a box or in most of them."""
+    values = {value.casefold() for _, value in parse_qsl(urlsplit(url).query)}
+    records = read(view, guess(view.page)).records if values else []
+    boxes = (c for form in forms for c in form.controls if c.type in ("text", "search"))
+    texts = [repr(list(record.values())).casefold() for record in records]
+    return bool(records) and (
+        any(box.value.casefold() in values for box in boxes)
+        or any(2 * sum(v in text for text in texts) > len(texts) for v in values if len(v) > 2)
+    )
 
 
 def _pictured(analysis: Analysis, tab: Tab) -> SeenForm:

@@ -128,7 +128,7 @@ export function drawDesk(state) {
   fill($("footer"), footer(state));
   fill($("panel"), state.step === "pick" ? pickPanel(state) : checkPanel(state));
   offerQuestion(state);
-  const { name } = chosenField(state.desk);
-  if (revealed !== name) revealColumn();
-  revealed = name;
+  const column = `${state.step} ${chosenField(state.desk).name}`;
+  if (revealed !== column) revealColumn();
+  revealed = column;
 }

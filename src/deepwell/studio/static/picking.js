@@ -41,7 +41,7 @@ export function meaningOf(page, node, { part, force } = {}) {
   const own = values.find((value) => value.at === field.at);
   if (own) {
     const run = () => act("reject", { field: field.name, page: page.number, node: own.nodes[0] });
-    return { label: `✕ Not ${field.name}`, nodes: own.nodes, run };
+    return { label: `✕ Reject as ${field.name}`, nodes: own.nodes, run };
   }
   // A link's or a picture's address shares its node with other fields as a matter of course.
   const other = !field.attribute && values.find((value) => !desk.fields[value.at].attribute);

@@ -19,7 +19,7 @@ function innermost(page, at) {
 function isPhrase(page, at) {
   const parts = page.children[at].filter((child) => page.text(child) || page.tag(child) === "br");
   const isStressed = (part) => EMPHASIS.has(page.tag(part)) || SEARCH_TERM.test(page.rows[part][2].class ?? "");
-  const isProse = parts.filter(page.isText).map(page.text).join("").length > PROSE_LETTERS;
+  const isProse = parts.length > 0 && !page.text(parts[0]).endsWith(":") && parts.filter(page.isText).map(page.text).join("").length > PROSE_LETTERS;
   if (isProse && parts.every((part) => page.isText(part) || isStressed(part) || page.tag(part) === "a")) return true;
   if (!parts.some(page.isText) || !parts.every((part) => page.isText(part) || isStressed(part))) return false;
   const isCaptioned = parts.slice(0, -1).some((part) => page.text(part).endsWith(":"));

@@ -6,6 +6,7 @@ import { act, call, remember, store, ui } from "./store.js";
 
 // Asked for only in a pause, so that the work it takes never delays a click.
 const PAUSE_MS = 350;
+const ATTRIBUTES = { href: "link", src: "picture" };
 
 export const questionBox = h("div", { role: "group", "aria-label": "Question" });
 
@@ -33,7 +34,7 @@ function draw() {
       "div.question",
       { onmouseenter: light, onfocusin: light, onmouseleave: () => spotlight(page, []) },
       h("span.badge", { "aria-hidden": true }, "?"),
-      h("p.fill", null, "Is ", text ? h("q", null, text) : "the marked part", " a value of ", h("b", null, field), "?"),
+      h("p.fill", null, "Is ", attribute && `the ${ATTRIBUTES[attribute] ?? attribute} of `, text ? h("q", null, text) : "the marked part", " a value of ", h("b", null, field), "?"),
       elsewhere,
       button("Yes", () => act("add", { field, page, node, attribute }, chosen)),
       button("No", () => act("reject", { field, page, node }, chosen)),

@@ -54,7 +54,7 @@ def greatest_doubt(
         near = (one.element for one in (*spot.lineage(), *spot.subtree()))
         # Nobody wonders whether one field's value is another's.
         is_taken = name in texts and any(readers.get(n, set()) & texts for n in (node, *near))
-        if selected or not is_taken:
+        if selected or not (is_taken or (name in texts and not node.text.strip())):
             return Doubt(name, node, selected, spot.sheet.page)
     return None
 
