@@ -63,6 +63,10 @@ class RefusedQuery(SiteError):
     """The site would not take this query, though it may take others."""
 
 
+class TooBroad(RefusedQuery):
+    """The site would take a query with fewer results."""
+
+
 class IncompleteError(DeepwellError):
     """A query gave records, but not all of them, or ones that look wrong."""
 

@@ -124,6 +124,20 @@ def test_split_empties_a_capped_site(serve, web, terms, split, states_total):
     assert sorted(records, key=lambda record: record["id"]) == registry.rows
 
 
+def test_split_answers_a_site_that_refuses_broad_queries(serve, web):
+    class Strict(Registry):
+        def results(self, asked, number):
+            refusal = page("<p>Too many results. Please narrow your search.</p>")
+            return refusal if len(self.matching(asked)) > 40 else super().results(asked, number)
+
+    registry = Strict(130)
+    url = serve(registry).url
+    with pytest.raises(SiteError, match="--split"):
+        query(url, web=web).all()
+    records = own_fields(query(url, split=["founded"], web=web))
+    assert sorted(records, key=lambda record: record["id"]) == registry.rows
+
+
 def test_a_split_that_cannot_go_deep_enough_says_so(serve, web):
     results = query(serve(Registry(130, cap=30)).url, split=["town"], wrapper=WRAPPER, web=web)
     with pytest.raises(IncompleteError, match="town=Alder still stops at 30"):
@@ -154,6 +168,26 @@ def test_a_lasting_fault_keeps_the_first_page(serve, web):
     with pytest.raises(IncompleteError, match="HTTP 503") as caught:
         listed(serve(faulty(Registry(), *[Answer("", 503)] * 9)), web).all()
     assert len(caught.value.records) == 10
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "",
+        None,
+        page("<p>The register is closed for the night.</p>"),
+        page(table(Registry().rows[:10])),
+    ],
+    ids=["blank", "404", "notice", "page 1 again"],
+)
+def test_a_dead_end_after_a_full_page_is_not_the_end(serve, web, answer):
+    with pytest.raises(IncompleteError, match=r"[Pp]age 2"):
+        listed(serve(faulty(Registry(states_total=False), answer)), web).all()
+
+
+def test_an_empty_page_is_passed_over(serve, web):
+    gap = page(table([]) + '<a href="/results?page=3">Next</a>')
+    assert len(listed(serve(faulty(Registry(states_total=False), gap)), web).all()) == 37
 
 
 def test_a_session_that_expires_midway(serve, web):

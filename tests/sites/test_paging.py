@@ -81,6 +81,7 @@ class Posted(Registry):
         numbers,
         worded("Nächste Seite"),
         worded("次へ"),
+        worded("Ifuatayo"),
         buttons,
         postback,
         scripted,

@@ -174,6 +174,12 @@ def test_the_browsers_own_validation_is_reported(serve, web):
         query(server.url, "town=birch", web=web).all()
 
 
+def test_a_scripts_alert_is_reported(serve, web):
+    form = Registry.form.replace("<form", "<form onsubmit=\"alert('Pick a town'); return false\"")
+    with pytest.raises(SiteError, match="Pick a town"):
+        query(serve(Registry(form=form)).url, "mill", web=web).all()
+
+
 def test_results_in_a_new_window(serve, web):
     server = serve(Registry(form=Registry.form.replace("<form", '<form target="_blank"')))
     assert len(query(server.url, "name=mill", wrapper=WRAPPER, web=web).all()) == 23

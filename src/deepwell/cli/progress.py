@@ -8,6 +8,7 @@ from pathlib import Path
 from deepwell.cli.bars import progress_bar
 from deepwell.cli.console import counted, say
 from deepwell.errors import DeepwellError, IncompleteError
+from deepwell.sites.checking.tally import USUAL_CAPS
 from deepwell.sites.results import Results
 
 
@@ -45,6 +46,8 @@ def reporting(results: Results, output: Path | None, save: Path | None) -> Itera
         raise
     results.forget_progress()
     say(_summary(results) + (f" Written to {output}." if output else ""))
+    if results.count == results.total and results.count in USUAL_CAPS and not results.site.split:
+        say("Some sites state their cap as the total. --split KEY would show if there are more.")
     if save:
         _save(results, save)
 

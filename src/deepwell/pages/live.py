@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urldefrag
 
@@ -33,7 +34,15 @@ class LiveTab(Tab):
         super().__init__(chromium, page, traffic.visit.url)
         self.traffic = traffic
         self._long_polls = 0
+        self.alert: str | None = None
+        """The text of the last dialog that a script opened."""
         page.context.on("page", self._follow_popup)
+        page.context.on("dialog", self._dismiss)
+
+    async def _dismiss(self, dialog: playwright.Dialog) -> None:
+        self.alert = dialog.message or self.alert
+        with suppress(playwright.Error):
+            await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())
 
     def _follow_popup(self, popup: playwright.Page) -> None:
         """Results may open in a new window."""

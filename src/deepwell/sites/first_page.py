@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from deepwell import wrappers
-from deepwell.errors import BrowserError, IncompleteError, RefusedQuery, SiteError
+from deepwell.errors import BrowserError, IncompleteError
 from deepwell.pages.text import text_of
 from deepwell.sites.asking.choices import fold
 from deepwell.sites.checking.totals import read_stated
@@ -49,7 +49,7 @@ class FirstPage:
             verdict = self._verdict(reading)
             waited = time.monotonic() - started
             if verdict and verdict.kind != "empty":
-                raise (RefusedQuery if verdict.kind == "refused" else SiteError)(verdict.message)
+                raise verdict.error
             if verdict:
                 return Reading(view), self.wrapper
             if reading.records and not (self._awaits(reading) and waited < LATE_RESULTS_SECONDS):
@@ -126,7 +126,7 @@ class FirstPage:
         if next_step(view, reading.nodes):
             return None
         verdict = diagnose(view, self.before, skipping=set(reading.nodes))
-        return verdict if verdict and verdict.kind != "failed" else None
+        return verdict if verdict and verdict.kind not in ("failed", "too broad") else None
 
     def _has_results(self, view: View) -> bool:
         known = self.before.all_lines if self.before else frozenset()

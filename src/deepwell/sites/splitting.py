@@ -5,14 +5,18 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 
 from deepwell import limits
-from deepwell.errors import LimitError
+from deepwell.errors import LimitError, TooBroad
 from deepwell.pages.web import Web
+from deepwell.records import Record
 from deepwell.sites.asking.in_force import InForce
 from deepwell.sites.asking.parts import divide
 from deepwell.sites.asking.terms import Term, parse_query
 from deepwell.sites.checking.tally import Tally
-from deepwell.sites.search import Bookmark, Events, Found, Search
+from deepwell.sites.search import Bookmark, Events, Search
 from deepwell.sites.site import Site
+
+# Enough of a part's records to show where its values lie.
+_SAMPLES = 200
 
 
 class SplitSearch:
@@ -25,6 +29,7 @@ class SplitSearch:
         """Of the whole query, so `records` is the cap."""
         self.problems: list[str] = []
         self._web = web
+        self._whole = terms
         self._pending: list[Sequence[Term]] = [terms]
         self._given: Counter[str] = Counter()
 
@@ -43,57 +48,63 @@ class SplitSearch:
         raise LimitError(f"Stopped after {limits.PARTS_A_SPLIT:,} parts. Narrow the query.")
 
     def _run(self, terms: Sequence[Term]) -> Events:
-        is_whole = not self.tally.pages
-        search = Search(
-            self.site if is_whole else self.site.but(profile=None),
-            terms,
-            self._web,
-            rehearse=is_whole,
-        )
-        copies: Counter[str] = Counter()
-        samples, parts = [], None
-        with closing(search.events()) as events:
-            for event in events:
-                if is_whole:
-                    self.site, self.tally, self.conditions = (
-                        search.site,
-                        search.tally,
-                        search.conditions,
-                    )
-                if isinstance(event, Found):
-                    if not self._given:
-                        divide(self.site, terms, ())  # A wrong key is told before any record.
-                    samples.append(event.record)
-                    # Equal records within one part are all kept; only another part's are overlap.
-                    copies[event.mark] += 1
-                    if copies[event.mark] > self._given[event.mark]:
-                        self._given[event.mark] += 1
-                        yield event
-                    continue
-                if parts is None:
-                    parts = divide(self.site, terms, samples)
-                if parts and not is_whole and (search.tally.stated.total or 0) > self.tally.records:
-                    break
+        is_whole = list(terms) == list(self._whole)
+        # Parts differ from each other by design, so none is held against a profile.
+        site = self.site if is_whole else self.site.but(profile=None)
+        search = Search(site, terms, self._web, rehearse=is_whole or not site.wrapper)
+        samples: list[Record] = []
+        try:
+            yield from self._new_records(search, samples, is_whole)
+            capped, stop = (
+                self._is_capped(search.tally, is_whole),
+                f"stops at {search.tally.records:,} results",
+            )
+        except TooBroad:
+            capped, stop = True, "has too many results for the site"
+        if is_whole or not self.site.wrapper:
+            self.site = search.site
         self.problems += [problem for problem in search.problems if problem not in self.problems]
-        if not self._is_capped(search.tally, is_whole):
-            return
-        if parts:
+        if capped and (parts := divide(search.site, terms, samples)):
             self._pending += reversed(parts)
-        elif not is_whole or search.tally.shortfall():
+        elif capped and not (is_whole and samples and not search.tally.shortfall()):
             self.problems.append(
-                f"{' '.join(map(str, terms)) or 'The query'} still stops at "
-                f"{search.tally.records:,} results and cannot be split further. Add another "
-                f"--split."
+                f"{' '.join(map(str, terms)) or 'The query'} still {stop} and cannot be split "
+                "further. Add another --split."
             )
 
+    def _new_records(self, search: Search, samples: list[Record], is_whole: bool) -> Events:
+        copies: Counter[str] = Counter()
+        with closing(search.events()) as events:
+            for event in events:
+                if is_whole or not self.site.wrapper:
+                    self.site = search.site
+                if is_whole:
+                    self.tally, self.conditions = search.tally, search.conditions
+                if isinstance(event, Bookmark):
+                    # A part that states more than the cap need not be read to its end.
+                    over = not is_whole and 0 < self.tally.records < (
+                        search.tally.stated.total or 0
+                    )
+                    if over and divide(search.site, search.terms, samples):
+                        return
+                    continue
+                if not self._given:
+                    divide(search.site, search.terms, ())  # A wrong key is told before any record.
+                samples += [event.record] * (len(samples) < _SAMPLES)
+                # Equal records within one part are all kept; only another part's are overlap.
+                copies[event.mark] += 1
+                if copies[event.mark] > self._given[event.mark]:
+                    self._given[event.mark] += 1
+                    yield event
+
     def _is_capped(self, tally: Tally, is_whole: bool) -> bool:
-        if tally.expects_more:
+        if tally.shortfall():
             return True
         if is_whole:
             # Some sites state their cap as the total. A needless split only costs a few requests.
-            return bool(tally.shortfall()) or (tally.records > 0 and tally.records % 10 == 0)
+            return tally.records > 0 and tally.records % 10 == 0
         honest_totals = self.tally.expects_more and tally.confirmed
-        return tally.records >= self.tally.records and not honest_totals
+        return 0 < self.tally.records <= tally.records and not honest_totals
 
     def verdicts(self) -> list[str]:
         total, count = self.tally.stated.total, self._given.total()

@@ -33,6 +33,11 @@ class Turn:
     """Whether its URL alone leads back to it."""
 
 
+def _looks_full(count: int) -> bool:
+    """Whether a site might have chosen this as its page size."""
+    return count > 0 and any(count % factor == 0 for factor in (5, 6, 8))
+
+
 class Walk:
     def __init__(self, site: Site, cursor: Cursor, before: View | None, tally: Tally) -> None:
         self._site = site
@@ -85,7 +90,11 @@ class Walk:
         """With no total to check, a short page may hold rows that the wrapper passed over."""
         first = self._first = self._first or reading
         wrapper = self._site.wrapper
-        if wrapper and not self.tally.stated.totals and len(reading.records) < len(first.records):
+        if (
+            wrapper
+            and not self.tally.stated.totals
+            and 0 < len(reading.records) < len(first.records)
+        ):
             extra = len(wrapper.skipped(reading.view.page)) - len(wrapper.skipped(first.view.page))
             if extra > 0:
                 self.doubt = (
@@ -129,16 +138,13 @@ class Walk:
         reading, page = turn.reading, self.tally.pages + 1
         if fault := self._cursor.fault():
             raise fault
+        # Many sites offer a next page whether or not there is one. A short page shows the end.
+        size = len(self._first.records) if self._first else 0
+        was_full = len(previous.records) == size and (page > 2 or _looks_full(size))
         if not reading.records:
-            verdict = diagnose(reading.view, previous.view)
-            past_the_end = reading.view.page.status == 404 and not step.promised
-            if verdict and verdict.kind != "empty" and not past_the_end:
-                raise SiteError(f"Page {page} is missing. {verdict.message}")
-            lost = not verdict and wrappers.guess(reading.view.page, unlike=previous.view.page)
-            if lost or step.promised:
-                self.doubt = f"Page {page} has no records that the wrapper fits."
-        elif reading.marks == previous.marks:
-            if step.promised:
+            return self._at_empty_page(turn, previous, expected=step.promised, was_full=was_full)
+        if reading.marks == previous.marks:
+            if step.promised or (page == 2 and was_full and step.url):
                 self.doubt = f"The link to page {page} shows page {page - 1} again."
         elif self._overlap.is_repeat(reading.marks):
             self.doubt = f"The link to page {page} leads back to an earlier page."
@@ -149,12 +155,35 @@ class Walk:
             self.doubt = f"From page {page - _MOST_IDLE_PAGES} on, the pages only repeat records."
         return None
 
+    def _at_empty_page(
+        self, turn: Turn, previous: Reading, *, expected: bool, was_full: bool
+    ) -> Turn | None:
+        view, page = turn.reading.view, self.tally.pages + 1
+        verdict = diagnose(view, previous.view)
+        past_the_end = view.page.status == 404 and not (expected or was_full)
+        if verdict and verdict.kind != "empty" and not past_the_end:
+            raise SiteError(f"Page {page} is missing. {verdict.message}")
+        if not verdict and wrappers.guess(view.page, unlike=previous.view.page):
+            self.doubt = f"Page {page} has no records that the wrapper fits."
+            return None
+        # A site that filters after it has cut its pages may leave one empty.
+        goes_on = not verdict and (was_full or self._idle_pages) and self.step_from(turn.reading)
+        if goes_on and self._idle_pages < _MOST_IDLE_PAGES:
+            self._idle_pages += 1
+            return turn
+        news = [line for line in view.all_lines - previous.view.all_lines if len(line.split()) > 3]
+        if expected or (was_full and not verdict and (news or not view.all_lines)):
+            said = f' It says: "{min(news)[:200]}"' if news else ""
+            self.doubt = f"Page {page} has no records.{said}"
+        return None
+
     def _may_scroll(self, reading: Reading) -> bool:
         """Whether to look in the browser for more than the served page has."""
         count, profile = len(reading.records), self._site.profile
         untried = self.paging == "unseen" and (not profile or count > profile.page_size)
-        full = count % 5 == 0 or count % 6 == 0 or count % 8 == 0
-        wanted = self.tally.expects_more or self.paging == "browser" or (untried and full)
+        wanted = (
+            self.tally.expects_more or self.paging == "browser" or (untried and _looks_full(count))
+        )
         if (
             wanted
             and reading.view.has_scripts

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from deepwell.sites.checking.totals import Stated
 
 # Sizes at which registries stop without a word.
-_USUAL_CAPS = (500, 1000, 2000, 2500, 5000, 10_000)
+USUAL_CAPS = (500, 1000, 2000, 2500, 5000, 10_000)
 _USUAL_CAPS_OF_ONE_PAGE = (100, 200, 250, 300)
 _ROUGH_MARGIN = 0.1
 _PAST_A_CAP = "If the site caps its results, add --split KEY with a date, number or option key."
@@ -62,7 +62,7 @@ class Tally(BaseModel):
         if self._is_at_notice():
             return f'The site stopped at {count:,} results: "{stated.cap_notice}". {_PAST_A_CAP}'
         if not stated.totals and (
-            count in _USUAL_CAPS or (self.pages == 1 and count in _USUAL_CAPS_OF_ONE_PAGE)
+            count in USUAL_CAPS or (self.pages == 1 and count in _USUAL_CAPS_OF_ONE_PAGE)
         ):
             return f"Exactly {count:,} results came and no total is stated. {_PAST_A_CAP}"
         return None

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
+from deepwell.errors import RefusedQuery, SiteError, TooBroad
 from deepwell.pages.messages import status_message
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Node
@@ -63,6 +64,7 @@ _COMPLAINT = re.compile(
     r"|bitte geben|ungültig|mindestens|veuillez|au moins|obligatoire|obligatorio|al menos"
     r"|introduzca|введите"
 )
+_TOO_BROAD = re.compile(r"too (?:many|broad|general)|zu viele|trop de|demasiad|слишком много")
 _ALERTS = "[role=alert], [class*=error i], [class*=invalid i], [class*=danger i], [id*=error i]"
 _CHALLENGES = "[class*=captcha i], [id*=captcha i], [class*=turnstile], [id^=challenge-]"
 _LONGEST_MESSAGE = 300
@@ -70,8 +72,13 @@ _LONGEST_MESSAGE = 300
 
 @dataclass(frozen=True)
 class Verdict:
-    kind: Literal["empty", "login", "blocked", "refused", "failed"]
+    kind: Literal["empty", "login", "blocked", "refused", "too broad", "failed"]
     message: str
+
+    @property
+    def error(self) -> SiteError:
+        kinds = {"refused": RefusedQuery, "too broad": TooBroad}
+        return kinds.get(self.kind, SiteError)(self.message)
 
 
 def diagnose(view: View, before: View | None, skipping: Collection[Node] = ()) -> Verdict | None:
@@ -102,6 +109,12 @@ def diagnose(view: View, before: View | None, skipping: Collection[Node] = ()) -
             "blocked",
             f'The site blocks the query ("{blocked or "CAPTCHA"}"). deepwell does not get around '
             "that: wait, lower --rate, or ask the site's owner.",
+        )
+    if not empty and (broad := saying(_TOO_BROAD)):
+        return Verdict(
+            "too broad",
+            f'The site refuses the query: "{broad}". Narrow it, or add --split KEY with a date, '
+            "number or option key.",
         )
     alerts = (text_of(e) for e in page.document.select(_ALERTS) if view.shows(e))
     alert = next((text for text in alerts if text in lines and text != empty), None)

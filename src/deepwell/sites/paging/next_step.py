@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from urllib.parse import urldefrag, urlsplit
+from urllib.parse import parse_qsl, urldefrag, urlsplit
 
 from deepwell.pages.addresses import same_site
 from deepwell.pages.tree import Element, Node
@@ -64,7 +64,22 @@ def next_step(
     for control in reversed(controls):
         if _offers_more(control, records) and _usable(control):
             return Step(control.element, control.url, adds=True)
-    return None
+    onward = (c for c in controls if position and _counts_on(c, position) and _usable(c))
+    return next((Step(control.element, control.url) for control in onward), None)
+
+
+def _counts_on(control: Pressable, position: int) -> bool:
+    """Whatever its label's language, a link to this same list with the next page number."""
+    here = control.view.page.url
+    if not control.url or not here or urlsplit(control.url).path != urlsplit(here).path:
+        return False
+    ours, theirs = (set(parse_qsl(urlsplit(url).query)) for url in (here, control.url))
+    added = list(theirs - ours)
+    return (
+        len(added) == 1
+        and added[0][1] == str(position + 1)
+        and bool(words.PAGE_PARAMETER.fullmatch(added[0][0]))
+    )
 
 
 def _usable(control: Pressable) -> bool:

@@ -65,6 +65,7 @@ NAMED_CURRENT = re.compile(
     r"(?<![a-z])(?:current\w*|active|selected|cur|curr|sel|on|here|this[-_ ]?page)(?![a-z])"
 )
 NAMED_DISABLED = re.compile(r"disabled?(?![a-z:])|inactive|unavailable")
+PAGE_PARAMETER = re.compile(r"\W*(?:p|pg|page|paged|page_?(?:no|num|number)|pagina|seite)", re.I)
 PAGED_ADDRESS = re.compile(
     r"(?:pag|seite|offset|start|skip|cursor|after|next|from|strona|sayfa)[^&/=]*[=/_$-]?[\w%]*\d"
     r"|[?&/]p[gn]?[=/]?\d",

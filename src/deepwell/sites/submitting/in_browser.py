@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from urllib.parse import parse_qsl, urlsplit
 
-from deepwell.errors import SiteError, UsageError
+from deepwell.errors import RefusedQuery, SiteError, UsageError
 from deepwell.forms import read_tab
 from deepwell.forms.model import Form
 from deepwell.pages.live import LiveTab
@@ -50,7 +50,10 @@ def by_browser(site: Site, terms: Sequence[Term], cursor: Cursor, *, rehearse: b
     if not navigated or not (sent_text or filler.form.submit is None):
         complaint = filler.complaint()
         tab.traffic.log.clear()
+        tab.alert = None
         filler.submit()
+        if tab.alert and not tab.traffic.log:
+            raise RefusedQuery(f'The site refuses the query: "{tab.alert}". Change the query.')
         if complaint and not tab.traffic.log:
             raise UsageError(complaint)
     cursor.look()
