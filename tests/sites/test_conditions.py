@@ -170,8 +170,7 @@ def test_a_mapping_is_a_query():
 @given(st.text("ab=:<>! .,", max_size=8))
 def test_a_term_survives_being_saved(text):
     term = parse_term(text)
-    again = parse_term(str(term))
-    assert (again.key, again.value) == (term.key, term.value)
+    assert parse_term(str(term)) == term
 
 
 @given(st.text("0123456789-/. ", max_size=11))

@@ -55,7 +55,8 @@ def reporting(results: Results, output: Path | None, save: Path | None) -> Itera
 def _tell_conditions(results: Results) -> None:
     asked = [each.text for each in results.conditions if not each.default]
     defaults = [each.text for each in results.conditions if each.default]
-    say(f"Asking: {'  '.join(asked) or 'no conditions'}{' and more' * (results.queries > 1)}")
+    which = f" (the first of {results.queries:,} queries)" * (results.queries > 1)
+    say(f"Asking{which}: {'  '.join(asked) or 'no conditions'}")
     if defaults:
         say(f"The form's own defaults (KEY= clears one): {'  '.join(defaults)}", style="yellow")
 

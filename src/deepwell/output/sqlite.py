@@ -3,12 +3,12 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 
 from deepwell.errors import FileError, suggest
 from deepwell.output.spool import Spool
 from deepwell.output.text import as_text
+from deepwell.pages.page import now
 from deepwell.records import Record
 
 GONE = "_gone_at"
@@ -66,8 +66,7 @@ def update_table(spool: Spool, path: Path, table: str, key: Sequence[str], *, wh
         index = _quoted(f"{table} by {' '.join(key)}")
         database.execute(f"create unique index if not exists {index} on {name} ({keys})")
         if whole:
-            now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-            database.execute(f"update {name} set {GONE} = ? where {GONE} is null", [now])
+            database.execute(f"update {name} set {GONE} = ? where {GONE} is null", [now()])
         updates = ", ".join(f"{_quoted(column)} = excluded.{_quoted(column)}" for column in columns)
         database.executemany(
             f"{_insertion(table, columns)} on conflict ({keys}) do update set {updates}",

@@ -11,12 +11,12 @@ from typing import Any
 from deepwell.pages.page import Page
 from deepwell.pages.text import joined_text
 from deepwell.pages.tree import Element, Node, Text
+from deepwell.records import Record
 from deepwell.wrappers.patterns import Field, Records, Source
 from deepwell.wrappers.reading import apply_cut, nodes_read, read_all
 from deepwell.wrappers.values import convert
 from deepwell.wrappers.xpath import select
 
-Record = dict[str, Any]
 Span = list[Element]
 Hit = tuple[Element, str, Source]
 

@@ -12,7 +12,8 @@ from deepwell.pages.addresses import without_tokens
 from deepwell.pages.foreign import as_page
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
-from deepwell.wrappers.extraction import Extraction, Record, extract_page, read_page, skipped_rows
+from deepwell.records import Record
+from deepwell.wrappers.extraction import Extraction, extract_page, read_page, skipped_rows
 from deepwell.wrappers.patterns import Field, Records, distinct_fields
 from deepwell.wrappers.rules import Data
 

@@ -22,9 +22,12 @@ class Term:
     """Whether the value goes to the site as typed, not read as a range, a list or a date."""
 
     def __str__(self) -> str:
-        if self.key is None and "=" not in self.value:
+        if self == Term(None, self.value) and "=" not in self.value:
             return self.value
-        operator = f":{self.operator}" if self.operator else ""
+        reads_as_operator = (self.key or "").endswith(("<", ">", "!")) or ":" in (self.key or "")
+        operator = f":{self.operator or ''}" if self.operator or reads_as_operator else ""
+        if self.verbatim and self.operator in ("<", ">", "!"):
+            operator += " "  # Or it would join the equals sign.
         return f"{self.key or ''}{operator}={'=' * self.verbatim}{self.value}"
 
 
@@ -35,7 +38,7 @@ def parse_term(text: str) -> Term:
     if not match:
         return Term(None, text)
     key, operator, value = match["key"].strip(" :"), match["operator"], match["value"]
-    if key.endswith(("<", ">", "!")):
+    if operator is None and key.endswith(("<", ">", "!")):
         key, operator = key[:-1].strip(" :"), f"{key[-1]}="
     verbatim = value.startswith("=")
     return Term(key or None, value[verbatim:], (operator or "").strip() or None, verbatim)
