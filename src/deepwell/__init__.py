@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from deepwell.sites.site import Site as Site
     from deepwell.sites.upkeep.checks import check as check
     from deepwell.sites.upkeep.repairs import repair as repair
+    from deepwell.studio import open_studio as open_studio
     from deepwell.wrappers import Example as Example
     from deepwell.wrappers import Lesson as Lesson
     from deepwell.wrappers import Wrapper as Wrapper
@@ -87,6 +88,7 @@ else:
             "sites.site": ("Site",),
             "sites.upkeep.checks": ("check",),
             "sites.upkeep.repairs": ("repair",),
+            "studio": ("open_studio",),
             "wrappers": ("Example", "Lesson", "Wrapper", "describe", "guess", "learn"),
         },
     )

@@ -25,7 +25,9 @@ def read_bytes(path: Path) -> bytes:
 
 def read_json(path: Path) -> object:
     try:
-        return json.loads(read_bytes(path))
+        data = json.loads(read_bytes(path))
+        json.dumps(data, ensure_ascii=False).encode()  # JSON can spell half a character.
+        return data
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise FileError(f"{path} is not valid JSON: {error.msg} at {place}.") from error

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 
 SUBJECTS = ("Fiction", "History", "Nature", "Poetry", "Travel")
-_THINGS = ("River", "Lantern", "Orchard", "Harbour", "Atlas", "Winter", "Meadow")
+_THINGS = ("River", "Lantern", "Garden", "Harbour", "Compass", "Winter", "Meadow")
 _TITLES = (
     "The Last {}", "A {} in the North", "Notes on the {}", "Beyond the {}", "The {} Keeper",
     "{} & Stone", "Letters from the {}", "The Quiet {}", "Under the {}", "An Account of the {}",

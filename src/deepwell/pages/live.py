@@ -37,7 +37,11 @@ class LiveTab(Tab):
         self.alert: str | None = None
         """The text of the last dialog that a script opened."""
         page.context.on("page", self._follow_popup)
-        page.context.on("dialog", self._dismiss)
+        self._run(self._watch_dialogs())
+
+    async def _watch_dialogs(self) -> None:
+        # Subscribing sends a message, so it must happen on the browser's own loop.
+        self._page.context.on("dialog", self._dismiss)
 
     async def _dismiss(self, dialog: playwright.Dialog) -> None:
         self.alert = dialog.message or self.alert

@@ -26,7 +26,7 @@ class Term:
             return self.value
         reads_as_operator = (self.key or "").endswith(("<", ">", "!")) or ":" in (self.key or "")
         operator = f":{self.operator or ''}" if self.operator or reads_as_operator else ""
-        if self.verbatim and self.operator in ("<", ">", "!"):
+        if self.verbatim and operator in (":", ":<", ":>", ":!"):
             operator += " "  # Or it would join the equals sign.
         return f"{self.key or ''}{operator}={'=' * self.verbatim}{self.value}"
 
