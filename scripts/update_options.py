@@ -13,7 +13,7 @@ HEADING = "## Usage\n"
 def row(parameter) -> str:
     names = parameter.metavar or parameter.name.upper()
     if parameter.param_type_name == "option":
-        value = "" if parameter.is_flag else f" {parameter.metavar or parameter.type.name.upper()}"
+        value = "" if parameter.is_flag else f" {parameter.metavar or 'VALUE'}"
         names = ", ".join([*parameter.opts, *parameter.secondary_opts]) + value
     default = f" Default: `{parameter.default}`." if parameter.default else ""
     cells = (f"`{names}`", f"{parameter.help}{default}")

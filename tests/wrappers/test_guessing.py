@@ -1,5 +1,6 @@
 import pytest
 
+from deepwell.pages.page import Page
 from deepwell.wrappers import guess
 from tests.wrappers.books import BOOKS, CARDS, LAYOUTS, TABLE, listing, page
 
@@ -84,3 +85,21 @@ def test_parts_that_come_in_any_number_are_a_list():
 
     found = guess(draw([1, 3, 2, 0, 1])).extract(draw([7, 0]))
     assert [len(record["tag"]) for record in found] == [7, 0]
+
+
+@pytest.mark.parametrize("count", [1, 2, 4])
+def test_a_short_list_with_no_links_that_answers_the_query(count):
+    frame = (
+        "<h1>Register of building permits of the borough</h1>{}<p>Updated every working day.</p>"
+    )
+    items = "".join(f"<li><b>Permit {n}</b> <i>Ward {n}</i></li>" for n in range(count))
+    page, before = Page(frame.format(f"<ul>{items}</ul>")), Page(frame.format("<form></form>"))
+    records = guess(page, unlike=before, words=["permit"]).extract(page)
+    assert [list(record.values()) for record in records] == [
+        [f"Permit {n}", f"Ward {n}"] for n in range(count)
+    ]
+
+
+def test_a_short_list_with_no_links_that_fills_the_page():
+    page = Page("<ul>" + "".join(f"<li><b>Permit {n}</b> <i>Ward {n}</i></li>" for n in range(4)))
+    assert len(guess(page).extract(page)) == 4

@@ -3,6 +3,8 @@
 import multiprocessing
 import os
 import signal
+import sys
+import threading
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -35,6 +37,14 @@ def _own_web() -> Web:
 def _start_worker() -> None:
     # Ctrl-C reaches the whole process group, and only the parent should answer it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _work(job: Job, chunk: list[Source]) -> list[Outcome]:
@@ -42,8 +52,10 @@ def _work(job: Job, chunk: list[Source]) -> list[Outcome]:
 
 
 def _pool(workers: int) -> ProcessPoolExecutor:
-    # A fork would copy the locks of this process's threads.
-    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+    # A fork saves importing everything again, but would copy the locks of any other thread.
+    forks = sys.platform == "linux" and threading.active_count() == 1
+    context = multiprocessing.get_context("fork" if forks else "spawn")
+    return ProcessPoolExecutor(workers, context, _start_worker)
 
 
 def _chunk(sources: Iterator[Source], size: int) -> list[Source]:

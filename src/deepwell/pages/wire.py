@@ -1,8 +1,10 @@
 """A single HTTP exchange, bounded in size and time."""
 
+import os
 import ssl
 import time
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 from urllib.request import getproxies
 
@@ -32,13 +34,20 @@ def uses_proxy() -> bool:
     return bool(getproxies().keys() & {"http", "https", "all"})
 
 
+@cache
+def _tls(*_settings: str | None) -> ssl.SSLContext:
+    """Loading the authorities' certificates takes longer than a small query does."""
+    return httpx2.create_ssl_context()
+
+
 def new_client(transport: httpx2.BaseTransport | None) -> httpx2.Client:
     """A client that honours the proxy settings and checks TLS."""
     timeout = httpx2.Timeout(_SILENT_SECONDS, connect=_CONNECT_SECONDS)
     try:
-        return httpx2.Client(transport=transport, timeout=timeout)
-    except (ImportError, ValueError, httpx2.InvalidURL) as error:
-        raise FetchError(f"The proxy setting cannot be used: {error}") from error
+        tls = _tls(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+        return httpx2.Client(transport=transport, timeout=timeout, verify=tls)
+    except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
+        raise FetchError(f"The proxy or certificate setting cannot be used: {error}") from error
 
 
 def exchange(

@@ -164,6 +164,15 @@ class _Profile:
         merit *= 1 + 0.3 * titled + 0.15 * self.pictured + 0.8 * self.matching
         return merit * (1.7 if self.named else 1) * (1 - 0.5 * self.stale)
 
+    def _needs_no_links(self) -> bool:
+        """A register's rows may link nowhere. They answer the query, or are most of the page."""
+        if self.linked or self._is_properties():
+            return False
+        answers = self.was_compared and not self.stale and self.matching > 0.6
+        length = sum(map(len, self.texts))
+        fills = len(self.texts) > 2 and 2 * length > len(self.listing.starts[0].sheet.text)
+        return fills or (answers and (len(self.texts) > 2 or self._are_items()))
+
     def merit(self) -> float:
         """At least `_ENOUGH` for a list that could be the results."""
         if self._is_form():
@@ -177,6 +186,10 @@ class _Profile:
         merit *= (0.5 if thin else 1) * (0.15 if self._is_properties() else 1)
         is_new = self.setting == 1 and self.stale < 1
         plain = is_new and (self.named or self.matching > 0.6)
+        if is_new and not thin and self._needs_no_links():
+            merit = max(merit, _ENOUGH + 0.01 * merit)
+            if len(self.texts) < 3 and not self.linked:
+                return merit
         if len(self.texts) < 3:
             arrived = is_new and self.was_compared and not self.stale and not thin
             if (plain or arrived) and self._share_with(_is_titled_link) == 1 and self._are_items():
