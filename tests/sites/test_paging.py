@@ -111,6 +111,9 @@ DRAWN = {
     "load more": f"""{table([])}<button id="more">Load more</button><script>let number = 0;
         more.onclick = async () => {{ {FETCH} {APPEND}; more.hidden = rows.length < 10; }};
         more.click();</script>""",
+    "load more, while old rows change": f"""{table([])}<button id="more">Load more</button><script>let number = 0;
+        more.onclick = async () => {{ {FETCH} firms.querySelector('td:last-child')?.append('.');
+          {APPEND}; more.hidden = rows.length < 10; }}; more.click();</script>""",
     "infinite": f"""<style>tr {{ height: 150px }}</style>{table([])}<p id="end">.</p><script>
         let number = 0; new IntersectionObserver(async ([entry]) => {{
           if (entry.isIntersecting) {{ {FETCH} {APPEND}; }} }}).observe(end);</script>""",
@@ -204,6 +207,16 @@ def test_equal_records_are_kept_across_an_edge(serve, web):
 
     records = query(f"{serve(answer).url}/results", use_form=False, web=web)
     assert [record["town"] for record in records] == ["Elm", "Alder", "Birch", "Birch", "Cedar"]
+
+
+def test_a_key_that_repeats_drops_no_record(serve, web):
+    rows = Registry(6).rows
+    server = serve(
+        lambda asked: page(
+            table(rows[3:]) if asked.get("page") else table(rows[:3]) + link(asked, 2, "Next")
+        )
+    )
+    assert own_fields(query(f"{server.url}/results", use_form=False, key=["town"], web=web)) == rows
 
 
 def test_a_shifting_order_is_not_passed_off_as_whole(serve, web):

@@ -92,7 +92,7 @@ def test_a_short_list_with_no_links_that_answers_the_query(count):
     frame = (
         "<h1>Register of building permits of the borough</h1>{}<p>Updated every working day.</p>"
     )
-    items = "".join(f"<li><b>Permit {n}</b> <i>Ward {n}</i></li>" for n in range(count))
+    items = "".join(f"<li><h3>Permit {n}</h3><p>Ward {n}</p></li>" for n in range(count))
     page, before = Page(frame.format(f"<ul>{items}</ul>")), Page(frame.format("<form></form>"))
     records = guess(page, unlike=before, words=["permit"]).extract(page)
     assert [list(record.values()) for record in records] == [

@@ -21,11 +21,10 @@ class Mark:
     digest: str
     identifies: bool = False
     """Whether it covers an id or a link, so that the same mark means the same record."""
+    link: str | None = None
 
 
 def mark_of(record: Record, nodes: Sequence[Node], key: Sequence[str]) -> Mark:
-    if key and all(name in record for name in key):
-        return Mark(_digest([record[name] for name in key]), identifies=True)
     # A wrapper may take few fields, so the rest of the row is what tells equal records apart.
     link = next(filter(None, (node.select_one("a[href]:not([href^='#'])") for node in nodes)), None)
     href = link.attr("href") if link else None
@@ -33,7 +32,7 @@ def mark_of(record: Record, nodes: Sequence[Node], key: Sequence[str]) -> Mark:
     identifies = href or any(
         value and _IDENTIFIER.fullmatch(name) for name, value in record.items()
     )
-    return Mark(_digest([record, href, text]), bool(identifies))
+    return Mark(_digest([record, href, text]), bool(identifies or key), href)
 
 
 def _digest(value: object) -> str:
@@ -60,18 +59,24 @@ class Overlap:
 
     def fresh(self, marks: list[Mark], *, adds: bool = False) -> list[int]:
         """Which of a page's records are new. With `adds`, the page still shows earlier ones."""
-        shown = Counter(self.last)
-        if not (adds or self.grows(marks)):
-            if self.is_repeat(marks):
-                return []
-            shown = Counter(marks[: self._edge(marks)])
+        if self.is_repeat(marks):
+            return []
+        shown = Counter(self.last if adds or self.grows(marks) else marks[: self._edge(marks)])
         fresh = []
         for index, mark in enumerate(marks):
             if shown[mark] > 0:
                 shown[mark] -= 1
+            elif adds and self._is_edit(marks, index):
+                continue
             elif self._has_twins or not (mark.identifies and mark.digest in self._remembered):
                 fresh.append(index)
         return fresh
+
+    def _is_edit(self, marks: list[Mark], index: int) -> bool:
+        """Whether a row only changed where it stood, as one that says "2 minutes ago" does."""
+        link = marks[index].link
+        in_place = link and index < len(self.last) and link == self.last[index].link
+        return bool(in_place) and sum(mark.link == link for mark in marks) == 1
 
     def _edge(self, marks: list[Mark]) -> int:
         """How many records at the top were at the foot of the page before."""
