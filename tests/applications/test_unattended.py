@@ -28,6 +28,9 @@ def test_over_http(tracker):
     path, _, resolved = tracker
     with running("serve", path, "--port", 0) as address:
         reply = httpx2.get(f"{address}tracker?title=beacon&status=resolved", timeout=60).json()
+        relaid = httpx2.get(f"{address}tracker?display=Title", timeout=60)
+        signs = httpx2.get(f"{address}tracker?title=%25%25", timeout=60)
+    assert (relaid.status_code, signs.status_code) == (422, 200)
     assert sorted(record["id"] for record in reply["records"]) == resolved
     assert reply["complete"]
 

@@ -57,7 +57,7 @@ def _lines(endpoint: Endpoint, terms: list[Term], limit: int | None) -> Generato
             yield from (as_json(record) + "\n" for record in results)
         except IncompleteError as error:
             if not results.count:
-                raise
+                raise endpoint.blame(terms, error) from error.__cause__
             # The status is long sent, so the last line has to say it.
             yield as_json({"_complete": False, "_problems": error.problems}) + "\n"
 

@@ -11,14 +11,23 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from deepwell.errors import BusyError, IncompleteError, SiteError, UsageError, suggest
+from deepwell.errors import (
+    BusyError,
+    DeepwellError,
+    IncompleteError,
+    SiteError,
+    UsageError,
+    suggest,
+)
 from deepwell.pages.web import Web
 from deepwell.records import Record, fields_of
 from deepwell.server.schemas import MOST_LIMIT, Parameter, parameters_of
-from deepwell.sites.asking.terms import Term
+from deepwell.sites.asking.binding import bind
+from deepwell.sites.asking.terms import Term, parse_query
 from deepwell.sites.querying import query
 from deepwell.sites.results import Results
 from deepwell.sites.site import Site
+from deepwell.sites.upkeep.checks import check
 
 CALLERS_A_SITE = 8
 BROWSER_TABS = 2
@@ -111,7 +120,7 @@ class Endpoint:
                 records.extend(islice(results, limit + 1 - len(records)))
             except IncompleteError as error:
                 if not records:
-                    raise SiteError(str(error)) from error.__cause__
+                    raise self.blame(terms, error) from error.__cause__
             following = None
             if len(records) > limit:
                 following = f"{start + limit}-{asked}-{_identity(records[-1])}"
@@ -124,6 +133,22 @@ class Endpoint:
             conditions=[condition.text for condition in results.conditions],
             problems=results.known_problems,
         )
+
+    def blame(self, terms: Sequence[Term], error: IncompleteError) -> DeepwellError:
+        """A page that cannot be read is the site's fault, unless an option redrew it."""
+        form, profile = self.site.form, self.site.profile
+        if error.__cause__ or not form or not profile:
+            return SiteError(str(error))
+        keys = {b.key for b in bind(form, terms)} - {
+            b.key for b in bind(form, parse_query(profile.query))
+        }
+        options = [c.key for c in form.conditions if c.key in keys and c.domain.options]
+        if options and check(self.site, web=self._web).status == "ok":
+            return UsageError(
+                f"With that {' and '.join(options)}, the results are laid out in a way that the "
+                "saved wrapper does not fit. Leave it out."
+            )
+        return SiteError(str(error))
 
     def _skip(self, results: Results, start: int, expected: str) -> list[Record]:
         records = list(islice(results, start, start + 1))

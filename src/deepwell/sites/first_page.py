@@ -39,7 +39,7 @@ class FirstPage:
 
     def find(self) -> tuple[Reading, Wrapper | None]:
         """The reading and the wrapper that gave it. No records means a true "no results"."""
-        started = time.monotonic()
+        started, was_live = time.monotonic(), self.cursor.tab is not None
         while True:
             view = self.cursor.view
             wrapper = self.wrapper or self._guess(view)
@@ -55,9 +55,10 @@ class FirstPage:
             if reading.records and not (self._awaits(reading) and waited < LATE_RESULTS_SECONDS):
                 self._check_answered(reading)
                 return reading, wrapper
-            if fault := self.cursor.fault():
-                raise fault
             doubt = self._doubt(view)
+            if fault := self.cursor.fault():
+                # In a page taken over from plain HTTP, the failed request may be no part of this.
+                raise fault if was_live or not doubt else IncompleteError([doubt, str(fault)])
             patience = LATE_RESULTS_SECONDS if doubt else _EMPTY_PAGE_SECONDS
             patience = _BUSY_PAGE_SECONDS if self._became_busy(view) else patience
             if waited > patience or not view.has_scripts or not self._look_again(doubt):
@@ -169,7 +170,11 @@ class FirstPage:
         new = [line for line in view.lines(headings) if line not in before.all_lines]
         old_links = {text_of(link) for link in before.page.document.select("a")}
         links = [text for link in document.select("a") if (text := text_of(link)) not in old_links]
-        echoed = any(fold(word) in fold(text) for word in self.words for text in (*new, *links))
+        said = f" {fold(' '.join([*new, *links]))} "
+        echoed = any(
+            fold(word) in said if len(word) > 3 else f" {fold(word)} " in said
+            for word in self.words
+        )
         blank = not document.select_one("form, th, nav, h1, h2")
         return echoed or blank or sum(map(len, new)) > _MOST_NEW_TEXT_OF_AN_EMPTY_PAGE
 

@@ -11,6 +11,7 @@ from deepwell.forms.model import Form
 from deepwell.pages.messages import Request
 from deepwell.pages.web import Web
 from deepwell.records import Record, stamped
+from deepwell.sites.asking.choices import fold
 from deepwell.sites.asking.in_force import InForce
 from deepwell.sites.asking.terms import Term
 from deepwell.sites.checking.drift import detail_drift, drift
@@ -108,7 +109,7 @@ class Search:
         )
         self.site, self.conditions = submission.site, submission.conditions
         self.form = submission.form
-        words = [term.value for term in self.terms if term.value and not term.operator]
+        words = [term.value for term in self.terms if fold(term.value) and not term.operator]
         finder = FirstPage(cursor, submission.before, words, self.site.wrapper, self.site.key)
         reading, wrapper = finder.find()
         self.site = self.site.but(wrapper=wrapper)
