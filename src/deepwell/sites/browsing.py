@@ -56,7 +56,7 @@ class Entrance:
 
 
 def look_at(site: Site, web: Web) -> Entrance:
-    visit = web.visit(site.url, rate=site.rate, ignore_robots=site.ignore_robots)
+    visit = site.visit(web)
     cursor = Cursor(visit)
     with web.browser.live(Traffic(visit, pictures=True)) as tab:
         cursor.tab = tab

@@ -35,7 +35,7 @@ def read_queries(path: str | Path) -> list[list[Term]]:
 
 def each_option(site: Site, key: str, terms: Sequence[Term], web: Web) -> list[Term]:
     """A term for every option that the condition has today, once `terms` are set."""
-    visit = web.visit(site.url, rate=site.rate, ignore_robots=site.ignore_robots)
+    visit = site.visit(web)
     with closing(Cursor(visit)) as cursor:
         form = current_form(site, terms, key, cursor)
     condition = named_condition(form, key, "--each")

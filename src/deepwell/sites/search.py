@@ -65,7 +65,7 @@ class Search:
         """What looks wrong, apart from a short count."""
         self._asked = tuple(map(str, terms))
         self._rehearse = rehearse
-        visit = web.visit(site.url, rate=site.rate, ignore_robots=site.ignore_robots)
+        visit = site.visit(web)
         self._cursor = Cursor(visit)
         self._reopened: Reading | None = None
         self._value_problems = 0

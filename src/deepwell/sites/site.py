@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
@@ -14,6 +14,10 @@ from deepwell.sites.asking.binding import bind
 from deepwell.sites.asking.terms import Term, parse_query
 from deepwell.sites.checking.profile import Profile
 from deepwell.wrappers import Wrapper
+
+if TYPE_CHECKING:
+    from deepwell.pages.visit import Visit
+    from deepwell.pages.web import Web
 
 VERSION = 1
 
@@ -78,6 +82,10 @@ class Site(BaseModel):
     def but(self, **changes: object) -> Self:
         same = all(getattr(self, name) is value for name, value in changes.items())
         return self if same else self.model_copy(update=changes)
+
+    def visit(self, web: "Web") -> "Visit":
+        """A fresh stay at the site, under its own rate and robots setting."""
+        return web.visit(self.url, rate=self.rate, ignore_robots=self.ignore_robots)
 
     def with_presets(self, terms: Sequence[Term]) -> list[Term]:
         """The terms, and the presets for the conditions that they leave alone."""

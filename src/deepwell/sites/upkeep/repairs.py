@@ -61,7 +61,7 @@ def repair(site: SiteLike, *, url: str | None = None, web: Web | None = None) ->
 def _repaired(old: Site, profile: Profile, draft: Site, web: Web) -> Repair:
     assert old.wrapper
     outcome = Repair(draft)
-    visit = web.visit(draft.url, rate=draft.rate, ignore_robots=draft.ignore_robots)
+    visit = draft.visit(web)
     if old.form:
         draft = _with_form(old.form, draft, visit, outcome)
     with closing(Cursor(visit)) as cursor:
