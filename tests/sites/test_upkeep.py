@@ -89,6 +89,49 @@ def test_a_redesign_is_repaired_under_the_old_keys(saved, web):
     assert check(repaired.site, web=web).status == "ok"
 
 
+def with_ages(html, ages):
+    """Adds two columns of values that move on by themselves."""
+    html = html.replace("</tr></thead>", "<th>Added</th><th>Seen</th></tr></thead>")
+    cells = "<td>{}</td><td>{}</td></tr>"
+    return re.sub(
+        r"(<tr><td>(\d+).*?)</tr>", lambda row: row[1] + cells.format(*ages(int(row[2]))), html
+    )
+
+
+def minutes(count):
+    return f"{count} minute{'s' * (count > 1)} ago" if count else "just now"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (lambda n: ("9 days ago", minutes(1)), lambda n: ("9 days ago", minutes(1 + (n < 12)))),
+        (lambda n: ("9 days ago", minutes(n // 9)), lambda n: ("9 days ago", minutes(n // 9 + 1))),
+        (lambda n: (minutes(3), minutes(2)), lambda n: (minutes(4), minutes(3))),
+        (lambda n: ("vor 2 Tagen", "gestern"), lambda n: ("3.1.2020", "vor 2 Tagen")),
+        (lambda n: ("old", f"round {n // 9}"), lambda n: ("old", f"round {(n // 9 + 1) % 3}")),
+    ],
+    ids=["some moved", "all moved", "one into the other", "into a date", "not in words of time"],
+)
+def test_values_that_move_on_are_no_change_and_are_repaired(serve, web, before, after):
+    registry = Registry()
+    server = serve(lambda asked: with_ages(registry(asked) or "", before))
+    results = query(server.url, "name=mill", web=web)
+    results.all()
+    server.answer = lambda asked: with_ages(registry(asked) or "", after)
+    assert check(results.site, web=web).changes == []
+
+    def redesigned(asked):
+        html = with_ages(registry(asked) or "", after).replace("Name</th>", "Firm</th>")
+        return re.sub(r"(<tr>)(<t[dh]>.*?</t[dh]>)(.*?)(</tr>)", r"\1\3\2\4", html)
+
+    server.answer = redesigned
+    repaired = repair(results.site, web=web)
+    assert repaired.lost_fields == []
+    records = query(repaired.site, web=web).all()
+    assert [(r["added"], r["seen"]) for r in records] == [after(n) for n in range(2, 48, 2)]
+
+
 def test_detail_pages_are_repaired_too(saved, web):
     site, registry, change = saved
     pages = [Page(registry(Asked("GET", f"/firm/00{n}", {}, b""))) for n in (1, 2)]

@@ -97,7 +97,7 @@ def _moved(name: str, now: FieldProfile, fields: Mapping[str, FieldProfile]) -> 
             and _by_chance(saved.filled, now.filled) < _UNLIKELY
             and not saved.words
         )
-        if by_words or by_markup or by_length:
+        if by_markup or ((by_words or by_length) and not (saved.ages and theirs.ages)):
             return f"The field '{name}' now holds what '{other}' held."
     return None
 

@@ -17,6 +17,19 @@ _SAMPLES = 100
 _ELEMENTS_LOOKED_AT = 8
 _MOST_WORDS_OF_AN_ENUM = 12
 _DATES = r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d? \w{3,9}\.?,? \d{4}|\w{3,9}\.? \d\d?\w{0,2},? \d{4}"
+_UNITS = (
+    r"sec|sek|seg|min|hour|hr|day|week|month|year|stunde|tag|woche|monat|jahr|heure|jour|semaine"
+    r"|mois|an|hora|d[ií]a|semana|m[eê]s|año|or[ae]|giorn|settiman|uur|dag|maand|jaar"
+    r"|секунд|минут|час|д[ен]|недел|месяц|год|лет"
+)
+_SPAN = rf"(?:\w+ ){{0,3}}(?:\d+ ?[smhdwy]|(?:\d+ ?)?(?:{_UNITS})\w*\.?)(?:,? \d+ ?\w+)?"
+_AGE = re.compile(
+    rf"(?:{_SPAN} (?:ago|fa|geleden|sedan|temu|назад)|(?:vor|il y a|hace|há) {_SPAN}"
+    r"|\d+ ?\w{1,3}(?:前| 전)|just now|gerade eben|à l['’]instant"
+    r"|(?:today|yesterday|heute|gestern|aujourd['’]hui|hier|hoy|ayer|сегодня|вчера)"
+    r"(?:,? (?:\w+ )?\d\d?:\d\d.{0,6})?)",
+    re.IGNORECASE,
+)
 _KINDS = (
     ("link", re.compile(r"(?:https?:/)?/\S*")),
     ("date", re.compile(rf"(?:{_DATES})\b.{{0,16}}")),
@@ -34,6 +47,8 @@ class FieldProfile(BaseModel):
     """Of its shortest and its longest text."""
     words: tuple[str, ...] = ()
     """All its values, if it had few that came again and again."""
+    ages: bool = False
+    """Whether it held values such as "2 hours ago", which move on by themselves."""
     heading: str | None = None
     """The heading of its column."""
     markup: str | None = None
@@ -62,12 +77,17 @@ class Profile(BaseModel):
         return without_tokens(records)
 
 
+def is_age(value: object) -> bool:
+    return isinstance(value, str) and len(value) < 50 and bool(_AGE.fullmatch(value))
+
+
 def kind_of(value: object) -> str:
     if isinstance(value, list):
         return kind_of(value[0]) if value else "empty"
     if not isinstance(value, str):
         return "empty" if value is None else "record" if isinstance(value, dict) else "number"
-    return next((kind for kind, shape in _KINDS if shape.fullmatch(value)), "text")
+    kinds = (kind for kind, shape in _KINDS if shape.fullmatch(value))
+    return "date" if is_age(value) else next(kinds, "text")
 
 
 def profile_of(reading: Reading, query: tuple[str, ...] = ()) -> Profile:
@@ -92,6 +112,7 @@ def _field(
         kinds=Counter(map(kind_of, values)),
         lengths=(min(map(len, texts), default=0), max(map(len, texts), default=0)),
         words=tuple(sorted(set(texts))) if few and kind_of(texts) != "link" else (),
+        ages=any(map(is_age, texts)) and set(map(kind_of, texts)) == {"date"},
         heading=_shared(map(_heading, elements)),
         markup=_shared(".".join([e.tag, *(e.attr("class") or "").split()]) for e in elements),
     )

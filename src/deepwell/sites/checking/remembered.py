@@ -10,7 +10,7 @@ from deepwell.pages.page import Page, is_url
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.records import Record
-from deepwell.sites.checking.profile import Profile
+from deepwell.sites.checking.profile import Profile, is_age, kind_of
 from deepwell.sites.reading import Reading
 
 # Shorter values turn up on any page by chance.
@@ -170,7 +170,9 @@ def _markup(node: Node) -> tuple[str, str]:
 def is_misread(name: str, sample: Record, reading: Reading, at: int) -> bool:
     """A site's data changes. But a value that its record still shows should still be read."""
     was, now = letters(sample.get(name)), letters(reading.records[at].get(name))
-    if was == now:
+    if was == now or (
+        is_age(sample.get(name)) and kind_of(reading.records[at].get(name)) == "date"
+    ):
         return False
     others = {letters(value) for key, value in sample.items() if key != name}
     if now and now in others and len(now) > 2:

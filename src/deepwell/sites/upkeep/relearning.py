@@ -8,9 +8,10 @@ from deepwell.errors import DeepwellError, LearningError
 from deepwell.pages.page import Page, is_url
 from deepwell.pages.tree import Node
 from deepwell.records import Record
-from deepwell.sites.checking.profile import FieldProfile, Profile, describe
+from deepwell.sites.checking.profile import FieldProfile, Profile
 from deepwell.sites.checking.remembered import Memory, is_misread, letters
-from deepwell.sites.reading import as_text, read
+from deepwell.sites.reading import Reading, as_text, read
+from deepwell.sites.upkeep.twins import has_left, twin_columns
 from deepwell.sites.view import View
 from deepwell.wrappers import Example, Lesson, Wrapper, guess, learn
 
@@ -100,26 +101,27 @@ class _Teacher:
         self._page_size = profile.page_size
         self._shown = [name for name in old.field_names if self._is_still_shown(name)]
         self._today: dict[int, Record] = {}
-        moved_on = {
-            n: f for n, f in profile.fields.items() if n in old.field_names and n not in self._shown
-        }
-        for wrapper in (guess(page), as_text(old)) if moved_on else ():
-            self._borrow(wrapper, moved_on)
+        saved = {name: each for name, each in profile.fields.items() if name in old.field_names}
+        for wrapper in (guess(page), as_text(old)):
+            self._borrow(read(View(page), wrapper), saved)
 
     def _is_still_shown(self, name: str) -> bool:
         values = [sample[name] for sample in self._memory.samples if sample.get(name)]
         present = [sample[name] for sample in self._memory.present if sample.get(name)] or values
         return bool(present) and sum(map(self._memory.on_page, present)) >= _VERIFIED * len(present)
 
-    def _borrow(self, wrapper: Wrapper | None, fields: dict[str, FieldProfile]) -> None:
+    def _borrow(self, reading: Reading, fields: dict[str, FieldProfile]) -> None:
         """Some values move on, as "2 hours ago" does. Take today's from the same column."""
-        reading = read(View(self._page), wrapper)
-        columns = describe(reading) if reading.records else {}
-        for name, saved in fields.items():
-            twins = [column for column, now in columns.items() if _is_twin(saved, now)]
-            for sample, at in self._memory.sightings(reading.records) if len(twins) == 1 else ():
-                value = None if at is None else reading.records[at][twins[0]]
-                if value and letters(value) not in {letters(sample[n]) for n in self._shown}:
+        seen = [(s, at) for s, at in self._memory.sightings(reading.records) if at is not None]
+        twins = twin_columns(fields, reading, seen)
+        # An old value may still be on the page, but in other records.
+        moved_on = {n for n in twins if fields[n].ages or has_left(n, seen, reading)}
+        self._shown = [name for name in self._shown if name not in moved_on]
+        for name in (name for name in twins if name not in self._shown):
+            for sample, at in seen:
+                value = reading.records[at][twins[name]]
+                others = {letters(sample[n]) for n in self._shown}
+                if (value and letters(value) not in others) or not (value or sample[name]):
                     self._today.setdefault(id(sample), {}).setdefault(name, value)
 
     def _lesson(self, sample: Record) -> Record:
@@ -183,13 +185,6 @@ class _Teacher:
                     lesson.reject_record(trial.strays[0])
                     trial = self.tried(lesson.wrapper or trial.wrapper)
         return trial
-
-
-def _is_twin(saved: FieldProfile, now: FieldProfile) -> bool:
-    same_kind = bool((saved.kinds.keys() & now.kinds.keys()) - {"empty"})
-    if saved.heading and now.heading:
-        return same_kind and letters(saved.heading) == letters(now.heading)
-    return same_kind and "." in (saved.markup or "") and saved.markup == now.markup
 
 
 def _with_links_here(lesson: Record, page: Page) -> Record:
