@@ -1,10 +1,14 @@
 """Part is never passed off as the whole."""
 
+import re
+from contextlib import suppress
+from itertools import count
+
 import pytest
 
 from deepwell import FetchError, IncompleteError, SiteError, UsageError, query
 from deepwell.sites.checking.totals import read_stated
-from tests.support.registry import FORM, Registry, own_fields, page, table, wrapper
+from tests.support.registry import FORM, Registry, link, own_fields, page, table, wrapper
 from tests.support.server import CUT, Answer, redirect
 
 WRAPPER = wrapper()
@@ -53,6 +57,7 @@ SUGGESTED = "<h2>Popular</h2><ul>" + "".join(
         page("<p>No firms match your search. Please enter other words.</p>"),
         page("<p>Keine Treffer</p>" + SUGGESTED),
         page(table([])),
+        page(f"<h2>Searching for mill</h2><p>{'How this search works. ' * 9}</p>{table([])}"),
         page(table([]).replace("<tbody>", "<tbody><tr><td colspan=4>No records found")),
         Answer(page("0 results"), 404),
     ],
@@ -122,6 +127,39 @@ def test_split_empties_a_capped_site(serve, web, terms, split, states_total):
     registry = Registry(130, cap=30, states_total=states_total)
     records = own_fields(query(serve(registry).url, terms, split=split, wrapper=WRAPPER, web=web))
     assert sorted(records, key=lambda record: record["id"]) == registry.rows
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        lambda cells, rank: f"<td>{rank}.</td>{cells}",
+        lambda cells, rank: re.sub(r"(/firm/\d+)", rf"\1?hit={rank - 1}", f"<td></td>{cells}"),
+    ],
+    ids=["in a column", "in the links"],
+)
+def test_split_knows_a_record_under_another_rank(serve, web, marked):
+    registry = Registry(70, cap=30)
+
+    def answer(asked):
+        ranks = count(10 * int(asked.get("page", "1")) - 9)
+        html = (registry(asked) or "").replace("<th>ID", "<th>Row</th><th>ID")
+        return re.sub(r"<tr>(<td>.*?</tr>)", lambda row: f"<tr>{marked(row[1], next(ranks))}", html)
+
+    records = own_fields(query(serve(answer).url, split=["town"], web=web))
+    assert sorted(records, key=lambda record: record["id"]) == registry.rows
+
+
+@pytest.mark.parametrize(("last_says", "complete"), [("exactly 23", True), ("about 90", False)])
+def test_an_estimate_gives_way_to_a_later_count(serve, web, last_says, complete):
+    def pager(asked, number, last):
+        if number == last:
+            return f"<p>21-23 of {last_says} matches</p>"
+        return f"<p>1-10 of about 90 matches</p>{link(asked, number + 1, 'Next')}"
+
+    results = query(serve(Registry(23, pager=pager, states_total=False)).url, "works", web=web)
+    with suppress(IncompleteError):
+        results.all()
+    assert (results.count, results.complete) == (23, complete)
 
 
 def test_split_answers_a_site_that_refuses_broad_queries(serve, web):

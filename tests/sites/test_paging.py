@@ -1,6 +1,8 @@
 """Every kind of paging, on a real server and in real Chromium."""
 
 import json
+import re
+from itertools import count
 
 import pytest
 
@@ -127,6 +129,23 @@ DRAWN = {
             firms.style.top = first * 40 + 'px';
             firms.tBodies[0].innerHTML = all.slice(first, first + 9).join('');
           }})(); }});</script>""",
+    "virtual, in pages": f"""<style>tr {{ height: 40px }} table {{ position: absolute; border-spacing: 0 }}</style>
+        <div id="pane" style="height: 200px; overflow: auto; position: relative">
+        <div id="tall">{table([])}</div></div><p id="span"></p><button id="next">Next</button><script>
+        fetch('/rows').then((reply) => reply.json()).then((all) => {{
+          let start = -15, rows;
+          pane.onscroll = () => {{
+            const first = Math.floor(pane.scrollTop / 40);
+            firms.style.top = first * 40 + 'px';
+            firms.tBodies[0].innerHTML = rows.slice(first, first + 7).join('');
+          }};
+          (next.onclick = () => {{
+            rows = all.slice(start += 15, start + 15);
+            tall.style.height = rows.length * 40 + 40 + 'px';
+            span.textContent = `${{start + 1}} to ${{start + rows.length}} of ${{all.length}}`;
+            next.disabled = start + 15 >= all.length;
+            pane.scrollTop = 0; pane.onscroll();
+          }})(); }});</script>""",
     "replaced in place": f"""{table([])}<ul class="pagination"><li class="next">›</li></ul><script>
         let number = 0; const next = document.querySelector('.next');
         next.addEventListener('click', async () => {{ {FETCH} firms.tBodies[0].innerHTML = rows.join('');
@@ -175,6 +194,15 @@ def test_a_list_filtered_in_the_page_gives_only_the_rows_shown(serve, web):
     )
 
 
+def test_a_filter_that_leaves_what_no_guess_reads_is_not_an_empty_answer(serve, web):
+    script = """<script>document.forms[0].onsubmit = (event) => { event.preventDefault();
+        found.innerHTML = '<div>Mill Works 2</div>'; };</script>"""
+    names = "".join(f"<div>{firm['name']}</div>" for firm in Registry(6).rows)
+    server = serve(lambda _: page(f"<form>{FIELDS}</form><div id=found>{names}</div>{script}"))
+    with pytest.raises(IncompleteError, match="No list of results"):
+        query(server.url, "name=Mill", web=web).all()
+
+
 def listing(serve, web, pages, total=""):
     def answer(asked):
         number = int(asked.get("page", "1"))
@@ -192,6 +220,39 @@ def test_a_record_pushed_over_a_page_edge_comes_once(serve, web):
 def test_a_record_pinned_to_every_page_comes_once(serve, web):
     rows = Registry(7).rows
     assert own_fields(listing(serve, web, [table(rows[:4]), table([rows[0], *rows[4:]])])) == rows
+
+
+def with_links(html, parameters):
+    return re.sub(r'(href="/firm/\d+)', lambda match: f"{match[1]}?{parameters}", html)
+
+
+def test_links_that_carry_their_page_hide_no_repeat(serve, web):
+    rows = Registry(7).rows
+    pages = [table(rows[:4]), with_links(table(rows[3:]), "back=%2Fresults%3Fpage%3D2&page=2")]
+    assert own_fields(listing(serve, web, pages)) == rows
+
+
+def test_a_more_link_that_lengthens_the_list_for_ever_ends(serve, web):
+    rows = Registry(25).rows
+
+    def answer(asked):
+        size = int(asked.get("size", "10"))
+        shown = with_links(table(rows[:size]), f"size={size}")
+        return page(f'{shown}<a href="/results?size={2 * size}">more</a>')
+
+    assert own_fields(query(f"{serve(answer).url}/results", use_form=False, web=web)) == rows
+
+
+def test_a_last_page_that_comes_again_with_new_links_ends(serve, web):
+    registry, visits = Registry(23), count()
+
+    def answer(asked):
+        number = int(asked.get("page", "1"))
+        shown = table(registry.rows[10 * (min(number, 3) - 1) :][:10])
+        return page(with_links(shown, f"visit={next(visits)}") + link(asked, number + 1, "Next"))
+
+    found = query(f"{serve(answer).url}/results", use_form=False, web=web)
+    assert own_fields(found) == registry.rows
 
 
 def test_equal_records_are_kept_across_an_edge(serve, web):

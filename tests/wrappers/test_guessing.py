@@ -21,6 +21,19 @@ def test_names_come_from_headings_captions_and_classes(layout):
     assert guess(shown).extract(shown)[0] == BOOKS[0] | {"link": "https://books.example/book/1965"}
 
 
+@pytest.mark.parametrize("count", [1, 2, 6])
+def test_an_aria_grid_is_a_table(count):
+    def row(role, values):
+        cells = "".join(f"<div role={role} class=c><span>{value}</span></div>" for value in values)
+        return f"<div role=row><div class=moving>{cells}</div></div>"
+
+    books = [{key: book[key] for key in ("title", "author", "year")} for book in BOOKS[:count]]
+    head = row("columnheader", ["Title", "Author", "Year"])
+    rows = "".join(row("gridcell", book.values()) for book in books)
+    shown = page(f"<div role=grid><div>{head}</div><div role=rowgroup>{rows}</div></div>")
+    assert guess(shown).extract(shown) == books
+
+
 def test_names_come_from_microdata():
     row = "<li><a itemprop=name href=/{year}>{title}</a> <span itemprop=datePublished>{year}</span> <i>{author}</i>"
     assert guess(listing(row, "<ul>", "</ul>")(BOOKS)).field_names[:2] == ["name", "date_published"]

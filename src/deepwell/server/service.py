@@ -5,12 +5,12 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
 
 from pydantic import BaseModel
 
+from deepwell.digests import digest
 from deepwell.errors import (
     BusyError,
     DeepwellError,
@@ -45,10 +45,6 @@ class Reply(BaseModel):
     total: int | None
     conditions: list[str]
     problems: list[str]
-
-
-def _digest(value: object) -> str:
-    return blake2b(repr(value).encode(errors="replace"), digest_size=6).hexdigest()
 
 
 class Endpoint:
@@ -104,7 +100,7 @@ class Endpoint:
     def answer(self, terms: Sequence[Term], limit: int, cursor: str | None) -> Reply:
         if not 1 <= limit <= MOST_LIMIT:
             raise UsageError(f"The limit is a whole number from 1 to {MOST_LIMIT}.")
-        asked = _digest((self.name, sorted(map(str, terms))))
+        asked = digest((self.name, sorted(map(str, terms))))
         match = _CURSOR.fullmatch(cursor or "")
         if cursor and (not match or match[2] != asked):
             raise UsageError("The cursor is not from this query. Send the same conditions with it.")
@@ -169,7 +165,7 @@ class Endpoint:
 
 
 def _identity(record: Record) -> str:
-    return _digest(fields_of(record))
+    return digest(fields_of(record))
 
 
 def endpoints_of(paths: Sequence[str | Path], web: Web) -> list[Endpoint]:

@@ -1,5 +1,6 @@
 """Finds the results on the page that a query led to, or finds out why there are none."""
 
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,6 +26,8 @@ _BUSY = (
     "[aria-busy=true], [role=progressbar], [class*=spinner i], [class*=loading i], "
     "[http-equiv=refresh i]"
 )
+# "Searching for mills" may be the heading of an answer.
+_BUSY_WORDS = re.compile(r"loading|please wait|searching(?! for)|searching .*(?:\.\.\.|…)", re.I)
 
 
 @dataclass
@@ -62,7 +65,7 @@ class FirstPage:
             patience = LATE_RESULTS_SECONDS if doubt else _EMPTY_PAGE_SECONDS
             patience = _BUSY_PAGE_SECONDS if self._became_busy(view) else patience
             if waited > patience or not view.has_scripts or not self._look_again(doubt):
-                if doubt:
+                if doubt and not self._is_empty_table(view):
                     raise IncompleteError([doubt])
                 return reading, self.wrapper
 
@@ -163,6 +166,19 @@ class FirstPage:
             )
         return None
 
+    def _is_empty_table(self, view: View) -> bool:
+        """Whether the answer is column headings over no rows, and nothing says otherwise."""
+        document, before = view.page.document, self.before
+        if not before or self._became_busy(view) or read_stated(view.lines(), 0).total:
+            return False
+        old_links = {text_of(link) for link in before.page.document.select("a")}
+        links = (fold(text) for a in document.select("a") if (text := text_of(a)) not in old_links)
+        if any(fold(word) in link for link in links for word in self.words) or self._guess(view):
+            return False
+        headed = [table for table in document.select("table") if len(table.select("th")) > 1]
+        is_new = view.all_lines != before.all_lines
+        return is_new and bool(headed) and not any(table.select_one("td") for table in headed)
+
     def _has_content(self, view: View, before: View) -> bool:
         """Some sites show an empty table and say nothing. Anything more is not plainly empty."""
         document = view.page.document
@@ -170,7 +186,10 @@ class FirstPage:
         new = [line for line in view.lines(headings) if line not in before.all_lines]
         old_links = {text_of(link) for link in before.page.document.select("a")}
         links = [text for link in document.select("a") if (text := text_of(link)) not in old_links]
-        said = f" {fold(' '.join([*new, *links]))} "
+        # A list that is filtered where it stands shows nothing new, only less.
+        is_filtered = view.page.url == before.page.url and before.all_lines - view.all_lines
+        kept = view.lines(headings) if is_filtered else []
+        said = f" {fold(' '.join([*new, *links, *kept]))} "
         echoed = any(
             fold(word) in said if len(word) > 3 else f" {fold(word)} " in said
             for word in self.words
@@ -182,6 +201,5 @@ class FirstPage:
 def _is_busy(view: View) -> bool:
     marked = view.page.document.select(_BUSY)
     return any(element.tag == "meta" or view.shows(element) for element in marked) or any(
-        line.casefold().startswith(("loading", "searching", "please wait")) and len(line) < 40
-        for line in view.all_lines
+        len(line) < 40 and _BUSY_WORDS.match(line) for line in view.all_lines
     )

@@ -81,7 +81,7 @@ class Journal:
         if site is not self.site:
             self.site = site
             self._append({"site": site.to_data()})
-        pairs = [(each.record, each.mark) for each in found]
+        pairs = [(each.record, each.identity) for each in found]
         self._append(
             {"query": number, "found": pairs, "bookmark": bookmark.model_dump(mode="json")}
         )

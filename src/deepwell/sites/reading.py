@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from deepwell.pages.tree import Node
 from deepwell.records import Record
-from deepwell.sites.paging.overlap import Mark, mark_of
+from deepwell.sites.paging.marks import Mark, mark_of, parameters
 from deepwell.sites.view import View
 from deepwell.wrappers import Wrapper
 from deepwell.wrappers.patterns import Field
@@ -32,13 +32,14 @@ def read(view: View, wrapper: Wrapper | None, key: Sequence[str] = ()) -> Readin
         return reading
     found = wrapper.read(view.page)
     reading.problems = found.problems
+    carried = set(parameters(view.page.url))
     for record, span, nodes in zip(found.records, found.nodes, found.field_nodes, strict=True):
         # A script that filters a list hides its rows one by one. A folded group hides them whole.
         if view.styled_out is None or not view.styled_out.issuperset(span):
             reading.records.append(record)
             reading.spans.append(span)
             reading.field_nodes.append(nodes)
-            reading.marks.append(mark_of(record, span, key))
+            reading.marks.append(mark_of(record, span, key, carried))
     return reading
 
 

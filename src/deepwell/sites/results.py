@@ -218,7 +218,7 @@ def _resumed(
 ) -> Iterator[Record]:
     assert earlier.bookmark
     if isinstance(search, SplitSearch):
-        search.reopen(earlier.bookmark, (found.mark for found in journal.replay(earlier)))
+        search.reopen(earlier.bookmark, journal.replay(earlier))
     elif not search.reopen(earlier.bookmark):
         journal.restart(number)
         return

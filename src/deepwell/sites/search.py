@@ -1,8 +1,9 @@
 """One query, from its terms to its last record."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import repeat
 
 from pydantic import BaseModel
 
@@ -19,6 +20,7 @@ from deepwell.sites.checking.profile import profile_of
 from deepwell.sites.checking.tally import Tally
 from deepwell.sites.details import Details
 from deepwell.sites.first_page import FirstPage
+from deepwell.sites.identities import identities
 from deepwell.sites.paging.cursor import Cursor, plain_request
 from deepwell.sites.reading import Reading, as_text, read
 from deepwell.sites.site import Site
@@ -32,7 +34,8 @@ _MOST_VALUE_PROBLEMS = 3
 @dataclass(frozen=True, slots=True)
 class Found:
     record: Record
-    mark: str
+    identity: list[str]
+    """Its fingerprints, if the query is one of several parts."""
 
 
 class Bookmark(BaseModel):
@@ -163,11 +166,13 @@ class Search:
         self._watch(reading)
         if details and cursor.tab:
             cursor.visit.adopt(cursor.tab.session())
-        for index in turn.fresh:
+        before = self.tally.records - len(turn.fresh)
+        known: Iterable[list[str]] = (
+            identities(reading, turn.fresh, before) if self.site.split else repeat([])
+        )
+        for index, identity in zip(turn.fresh, known, strict=False):
             fields = details.merged(reading, index) if details else reading.records[index]
-            yield Found(
-                stamped(fields, self.site.url, page.fetched_at), reading.marks[index].digest
-            )
+            yield Found(stamped(fields, self.site.url, page.fetched_at), identity)
         if details:
             self._watch_details(details)
         yield Bookmark(

@@ -12,7 +12,7 @@ from deepwell.sites.asking.in_force import InForce
 from deepwell.sites.asking.parts import divide
 from deepwell.sites.asking.terms import Term, parse_query
 from deepwell.sites.checking.tally import Tally
-from deepwell.sites.search import Bookmark, Events, Search
+from deepwell.sites.search import Bookmark, Events, Found, Search
 from deepwell.sites.site import Site
 
 # Enough of a part's records to show where its values lie.
@@ -32,11 +32,18 @@ class SplitSearch:
         self._whole = terms
         self._pending: list[Sequence[Term]] = [terms]
         self._given: Counter[str] = Counter()
+        self._count = 0
 
-    def reopen(self, bookmark: Bookmark, marks: Iterable[str]) -> None:
+    def reopen(self, bookmark: Bookmark, given: Iterable[Found]) -> None:
         assert bookmark.parts is not None
         self._pending = [parse_query(part) for part in bookmark.parts]
-        self.tally, self.problems, self._given = bookmark.tally, bookmark.problems, Counter(marks)
+        self.tally, self.problems = bookmark.tally, bookmark.problems
+        for found in given:
+            self._give(found)
+
+    def _give(self, found: Found) -> None:
+        self._given.update(found.identity)
+        self._count += 1
 
     def events(self) -> Events:
         for _ in range(limits.PARTS_A_SPLIT):
@@ -92,9 +99,9 @@ class SplitSearch:
                     divide(search.site, search.terms, ())  # A wrong key is told before any record.
                 samples += [event.record] * (len(samples) < _SAMPLES)
                 # Equal records within one part are all kept; only another part's are overlap.
-                copies[event.mark] += 1
-                if copies[event.mark] > self._given[event.mark]:
-                    self._given[event.mark] += 1
+                copies.update(event.identity)
+                if all(copies[each] > self._given[each] for each in event.identity):
+                    self._give(event)
                     yield event
 
     def _is_capped(self, tally: Tally, is_whole: bool) -> bool:
@@ -107,7 +114,7 @@ class SplitSearch:
         return 0 < self.tally.records <= tally.records and not honest_totals
 
     def verdicts(self) -> list[str]:
-        total, count = self.tally.stated.total, self._given.total()
+        total, count = self.tally.stated.total, self._count
         if self.problems or not total or self.tally.stated.rough or count >= total:
             return self.problems
         return [

@@ -1,5 +1,6 @@
 """Walks one query's results to the last page."""
 
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from deepwell.sites.view import View
 
 _UNPROMISED_SECONDS = 0.8
 _MOST_IDLE_PAGES = 3
+_PLACED = re.compile(r"translate|(?<![\w-])top:")
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Walk:
         self._furniture = before.all_lines if before else frozenset()
         self._overlap = Overlap()
         self._idle_pages = 0
+        self._page_ends_at = 0
+        self._scrolls_within_pages = 0
         self._first: Reading | None = None
         self.is_turning = False
         self.tally = tally
@@ -53,7 +57,7 @@ class Walk:
         """Why the end may not be the end. A matching total overrules it."""
 
     def step_from(self, reading: Reading) -> Step | None:
-        position = max(self.tally.pages, 1)
+        position = max(self.tally.pages - self._scrolls_within_pages, 1)
         return next_step(reading.view, reading.nodes, position, self._site.next_label)
 
     def turns(self, first: Reading, *, resumed: bool = False) -> Iterator[Turn]:
@@ -80,6 +84,7 @@ class Walk:
         if not stated.totals and (unasked := read_stated(lines, shown, spans_only=True)).totals:
             stated = unasked
         tally.note(stated)
+        self._page_ends_at = stated.last or 0
         self._look_for_skipped(reading)
         tally.pages += 1
         tally.records += len(turn.fresh)
@@ -104,13 +109,26 @@ class Walk:
 
     def _next(self, reading: Reading) -> Turn | None:
         step = self.step_from(reading)
+        if step and not step.adds and self._has_undrawn_rows(reading):
+            if turn := self._scroll(expected=False):
+                self._scrolls_within_pages += 1
+                return turn
+            step = self.step_from(reading := self._read())
         if step and (turn := self._take(step, reading)):
             return turn
         if step and not step.adds:
             return None
         if not self._cursor.tab and not self._may_scroll(reading):
             return None
-        return self._scroll()
+        return self._scroll(expected=self.tally.expects_more)
+
+    def _has_undrawn_rows(self, reading: Reading) -> bool:
+        """A grid may have pages, and draw only the rows of a page that are in view."""
+        if not self._cursor.tab or not reading.spans:
+            return False
+        row = reading.spans[-1][0]
+        placed = isinstance(row, Element) and _PLACED.search(row.attr("style") or "")
+        return bool(placed) or self.tally.records < self._page_ends_at
 
     def _take(self, step: Step, reading: Reading) -> Turn | None:
         cursor = self._cursor
@@ -143,7 +161,7 @@ class Walk:
         was_full = len(previous.records) == size and (page > 2 or _looks_full(size))
         if not reading.records:
             return self._at_empty_page(turn, previous, expected=step.promised, was_full=was_full)
-        if reading.marks == previous.marks:
+        if self._overlap.is_last(reading.marks):
             if step.promised or (page == 2 and was_full and step.url):
                 self.doubt = f"The link to page {page} shows page {page - 1} again."
         elif self._overlap.is_repeat(reading.marks):
@@ -196,7 +214,7 @@ class Walk:
                 self.doubt = f"Scripts may load more results, but: {error}"
         return self._cursor.tab is not None
 
-    def _scroll(self) -> Turn | None:
+    def _scroll(self, *, expected: bool) -> Turn | None:
         cursor = self._cursor
         for to_end in (False, True):
             reading = self._read()
@@ -207,9 +225,7 @@ class Walk:
             last = reading.spans[-1][0]
             assert isinstance(last, Element)
             cursor.scroll(last, to_end=to_end)
-            turn = (
-                self._await(True, expected=self.tally.expects_more) if to_end else self._turn(True)
-            )
+            turn = self._await(True, expected=expected) if to_end else self._turn(True)
             if turn.fresh:
                 if to_end and len(turn.fresh) == len(turn.reading.marks):
                     self.doubt = "The list jumped as it scrolled, and may have skipped records."

@@ -17,18 +17,20 @@ class Tally(BaseModel):
     records: int = 0
     pages: int = 0
     stated: Stated = Stated()
-    """As on the first page."""
+    """As on the first page, unless that gave an estimate."""
     latest_total: int | None = None
     repeats: int = 0
     """Records left out because an earlier page had them."""
 
     def note(self, stated: Stated) -> None:
         """Take in the next page's figures, before its records are counted."""
-        first = self.stated if self.pages else stated
+        # An estimate gets better from page to page, and may end as a count.
+        is_better = self.stated.rough and stated.totals
+        first = stated if is_better or not self.pages else self.stated
         if self.pages == 1 and self.confirmed:
             # More came, so the number was that of the first page alone.
             first = Stated(pages=first.pages, cap_notice=first.cap_notice)
-        notice = first.cap_notice or stated.cap_notice
+        notice = self.stated.cap_notice or stated.cap_notice
         self.stated = Stated(first.totals, first.rough, first.pages, notice)
         self.latest_total = stated.total
 

@@ -11,7 +11,7 @@ _ROUGHLY = (
     r"|примерно|около|约"
 )
 _OVER = r"more than|over|at least|mehr als|über|plus de|más de|mais de|более"
-_HEDGE = rf"(?:(?:total|insgesamt|{_ROUGHLY}|{_OVER}) ?)?"
+_HEDGE = rf"(?:(?:total|insgesamt|exactly|genau|{_ROUGHLY}|{_OVER}) ?)?"
 _RESULTS = (
     r"(?:results?|records?|rows?|match(?:es)?|hits?|entries|entry|treffer|ergebnis(?:se)?|einträge"
     r"|datensätze|résultats?|réponses?|notices?|resultados?|registros?|risultat[io]|resulta(?:ten|at|ter)"
@@ -82,7 +82,8 @@ class Stated:
     pages: int | None = None
     cap_notice: str | None = None
     first: int | None = None
-    """The number of the page's first record, as in "21-40 of 95"."""
+    last: int | None = None
+    """The numbers of the page's first and last record, as in "21-40 of 95"."""
 
     @property
     def total(self) -> int | None:
@@ -112,14 +113,14 @@ def read_stated(
             if open_ended:  # "1000+" is no total, but a list that stops there is capped.
                 return Stated((), False, pages, cap_notice or found[0].string)
             rough = bool(re.search(rf"(?:{_ROUGHLY}) ?$", before))
-            first = int(re.sub(r"\D", "", found[0][1])) if found[0].re is _SPAN_OF else None
-            return Stated(totals, rough, pages, cap_notice, first)
+            span = _numbers(found[0])[:2] if found[0].re is _SPAN_OF else (None, None)
+            return Stated(totals, rough, pages, cap_notice, *span)
     return Stated((), False, pages, cap_notice)
 
 
 def _is_total(match: re.Match[str], rank: int) -> bool:
     if match.re is _SPAN_OF:
-        first, last, total = (int(re.sub(r"\D", "", number)) for number in match.groups())
+        first, last, total = _numbers(match)
         paged = re.search(rf"{_PAGE}s? $", match.string[: match.start()])
         return first <= max(last, 1) and first <= max(total, 1) and not paged
     before, _ = _context(match)
@@ -132,6 +133,10 @@ def _is_total(match: re.Match[str], rank: int) -> bool:
 def _context(match: re.Match[str]) -> tuple[str, str]:
     start, end = match.span(match.lastindex or 0)
     return match.string[:start], match.string[end:]
+
+
+def _numbers(match: re.Match[str]) -> list[int]:
+    return [int(re.sub(r"\D", "", number)) for number in match.groups()]
 
 
 def _number(match: re.Match[str]) -> int:

@@ -1,42 +1,19 @@
 """Tells a record that a page repeats from one that merely equals another."""
 
-import re
 from collections import Counter, deque
-from collections.abc import Sequence
-from dataclasses import dataclass
-from hashlib import blake2b
 
-from deepwell.pages.tree import Node
-from deepwell.records import Record
+from deepwell.sites.paging.marks import Mark
 
 # Bounded, so that memory does not grow with the number of records.
 _REMEMBERED = 5000
-_IDENTIFIER = re.compile(r"(?:\w+_)?(?:id|no|nr|number|ref|reference|code|isbn|doi|url|link)")
 
 
-@dataclass(frozen=True)
-class Mark:
-    """A record's fingerprint."""
-
-    digest: str
-    identifies: bool = False
-    """Whether it covers an id or a link, so that the same mark means the same record."""
-    link: str | None = None
-
-
-def mark_of(record: Record, nodes: Sequence[Node], key: Sequence[str]) -> Mark:
-    # A wrapper may take few fields, so the rest of the row is what tells equal records apart.
-    link = next(filter(None, (node.select_one("a[href]:not([href^='#'])") for node in nodes)), None)
-    href = link.attr("href") if link else None
-    text = "".join("".join(node.text for node in nodes).split())
-    identifies = href or any(
-        value and _IDENTIFIER.fullmatch(name) for name, value in record.items()
-    )
-    return Mark(_digest([record, href, text]), bool(identifies or key), href)
-
-
-def _digest(value: object) -> str:
-    return blake2b(repr(value).encode(errors="replace"), digest_size=8).hexdigest()
+def _look(marks: list[Mark]) -> tuple[object, ...]:
+    """What two showings of one page share. Its links may get a new query string each time."""
+    texts = {mark.text for mark in marks}
+    if len(texts) < max(len(marks), 2):
+        return tuple(marks)
+    return tuple((mark.text, (mark.link or "").partition("?")[0]) for mark in marks)
 
 
 class Overlap:
@@ -51,17 +28,24 @@ class Overlap:
 
     def is_repeat(self, marks: list[Mark]) -> bool:
         """Whether this very page came before."""
-        return hash(tuple(marks)) in self._pages
+        return hash(_look(marks)) in self._pages
+
+    def is_last(self, marks: list[Mark]) -> bool:
+        """Whether it is the page just before."""
+        return _look(marks) == _look(self.last)
 
     def grows(self, marks: list[Mark]) -> bool:
         """Whether the list shows all it had and more, whatever its control is called."""
-        return len(marks) > len(self.last) and marks[: len(self.last)] == self.last
+        return len(marks) > len(self.last) and self.is_last(marks[: len(self.last)])
 
     def fresh(self, marks: list[Mark], *, adds: bool = False) -> list[int]:
         """Which of a page's records are new. With `adds`, the page still shows earlier ones."""
         if self.is_repeat(marks):
             return []
-        shown = Counter(self.last if adds or self.grows(marks) else marks[: self._edge(marks)])
+        if self.grows(marks):
+            shown = Counter(marks[: len(self.last)])
+        else:
+            shown = Counter(self.last if adds else marks[: self._edge(marks)])
         fresh = []
         for index, mark in enumerate(marks):
             if shown[mark] > 0:
@@ -88,7 +72,7 @@ class Overlap:
 
     def accept(self, marks: list[Mark], *, adds: bool = False) -> None:
         self._has_twins |= not adds and len(set(marks)) < len(marks)
-        self._pages.add(hash(tuple(marks)))
+        self._pages.add(hash(_look(marks)))
         self.last = marks
         for mark in marks:
             if mark.digest not in self._remembered:

@@ -231,7 +231,8 @@ def ranked_listings(sheet: Sheet, unlike: Sheet | None, words: Sequence[str]) ->
     keys = [key for word in words for part in word.split() if len(key := key_of(part)) > 1]
     listings = find_listings(sheet)
     several = sorted((one for one in listings if len(one.spans) > 1), key=_bulk, reverse=True)
-    lone = [one for one in listings if len(one.spans) == 1 and _is_item(one.starts[0])]
+    lone = [one for one in listings if len(one.spans) == 1]
+    lone = [one for one in lone if one.heading or _is_item(one.starts[0])]
     lone.sort(key=lambda one: (not one.heading, -one.starts[0].length))
     # A page that says it found nothing needs a far plainer list to be believed otherwise.
     enough = _ENOUGH * (5 if _says_nothing_found(sheet) else 1)

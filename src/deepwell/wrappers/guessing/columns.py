@@ -8,7 +8,7 @@ from statistics import mean, median
 
 from deepwell.wrappers.guessing.alignment import Route, Routes, align, texts_in
 from deepwell.wrappers.guessing.groups import group_headings
-from deepwell.wrappers.guessing.lists import Listing
+from deepwell.wrappers.guessing.lists import Listing, cells_of
 from deepwell.wrappers.learning.generation import HEADING_TAGS
 from deepwell.wrappers.learning.likeness import is_heading
 from deepwell.wrappers.learning.places import Place
@@ -121,13 +121,12 @@ def _group_column(listing: Listing) -> Column | None:
 
 
 def _table_columns(listing: Listing, heading: Spot) -> list[Column]:
-    rows = [span[0] for span in listing.sample]
-    rows = [row for row in rows if len(row.children) == len(heading.children)] or rows
+    heads = cells_of(heading)
+    rows = {span[0]: cells_of(span[0]) for span in listing.sample}
+    rows = {row: own for row, own in rows.items() if len(own) == len(heads)} or rows
     columns = []
-    for head in heading.children:
-        cells = {
-            row: [Place(row.children[head.rank])] for row in rows if head.rank < len(row.children)
-        }
+    for at, head in enumerate(heads):
+        cells = {row: [Place(own[at])] for row, own in rows.items() if at < len(own)}
         if cells and (head.length or any(places[0].spot.length for places in cells.values())):
             columns.append(Column(cells, head.text))
     return columns

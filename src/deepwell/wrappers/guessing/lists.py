@@ -30,6 +30,8 @@ _NEVER_RECORDS = UNSEEN_TAGS | {
     "label",
     "button",
 }
+_CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
+_GRID_ROLES = ("grid", "treegrid", "table")
 _LONGEST_RUN = 12
 _MOST_CLUSTERS = 12
 
@@ -150,6 +152,29 @@ def _table_rows(table: Spot) -> Listing | None:
     return Listing([[row] for row in rows], heading) if rows else None
 
 
+def cells_of(row: Spot) -> list[Spot]:
+    """A row's cells. In an ARIA grid they may stand deeper than its children."""
+    if row.tag == "tr" or _role(row) != "row":
+        return row.children
+    return [spot for spot in row.subtree() if _role(spot) in _CELL_ROLES] or row.children
+
+
+def _role(spot: Spot) -> str | None:
+    return spot.element.attr("role")
+
+
+def _grid_rows(grid: Spot) -> Listing | None:
+    """The rows of what says that it is a table, though it is not made of table tags."""
+    rows = [(s, cells_of(s)) for s in grid.subtree() if _role(s) == "row" and s.length]
+    heads = [row for row, cells in rows if "columnheader" in map(_role, cells)]
+    heading = max(heads, key=lambda row: len(cells_of(row)), default=None)
+    if not heading or heading.tag == "tr":
+        return None
+    width = len(cells_of(heading))
+    spans = [[row] for row, cells in rows if row not in heads and len(cells) == width > 1]
+    return Listing(spans, heading) if spans else None
+
+
 def _joined(listings: list[Listing]) -> Iterator[Listing]:
     """One list may be spread over the rows of a grid or the groups of a page."""
     families: dict[object, list[Listing]] = defaultdict(list)
@@ -184,7 +209,9 @@ def find_listings(sheet: Sheet) -> list[Listing]:
     found: list[Listing] = []
     headed: set[Spot | None] = set()
     for parent in sheet.spots:
-        if parent.tag == "table" and (table := _table_rows(parent)):
+        is_grid = parent.tag != "table" and _role(parent) in _GRID_ROLES
+        table = _grid_rows(parent) if is_grid else parent.tag == "table" and _table_rows(parent)
+        if table:
             found.append(table)
             headed.update(row.parent for row in table.starts)
         if not parent.length or parent in headed or parent.tag in ("head", "select", "svg"):

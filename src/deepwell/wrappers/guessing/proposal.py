@@ -52,6 +52,7 @@ def _records(listing: Listing, columns: Sequence[Column], traits: Traits) -> Rec
     }
     units = survey(examples, [listing.starts[0].sheet])
     rest = {spot for span in listing.spans for spot in span[1:]}
+    rest |= {listing.heading} if listing.heading else set()
     units.likely = (units.likely | set(listing.starts)) - rest
     units.refused |= rest
     return learn_records(units, traits, max(len(span) for span in listing.spans) - 1)
