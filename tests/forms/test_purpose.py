@@ -61,6 +61,60 @@ def test_purpose(read, purpose, markup):
     assert read(markup).purpose == purpose
 
 
+def get(body, button="Go", action="/x"):
+    return f"<form action={action}>{body} <button>{button}</button></form>"
+
+
+CODE, SIZE = "Code <input name=c>", f"Size {select('z', 'S', 'M')}"
+BOOKING = "Booking reference <input name=r> Surname <input name=n>"
+LISTS = f"Member number <input name=m> List {select('l', 'All lists', 'Offers')}"
+STAY = "Check-in <input name=a> Check-out <input name=b>"
+STARTS = {
+    "a check-in, by its button": get(BOOKING, "Check in"),
+    "a check-in, by its heading": "<h1>Online check-in</h1>" + get(BOOKING, "Continue"),
+    "a check-in, by its page": "<title>Check in online</title>" + get(BOOKING),
+    "a check-in, by its address": get(BOOKING, action="/checkin/start"),
+    "leaving a list, by its address": get(LISTS, action="/lists/unsubscribe.php"),
+    "leaving a list, by its legend": get(f"<legend>Unsubscribe</legend>{LISTS}", "OK"),
+    "leaving a list, in German": get(CODE, "Abbestellen"),
+    "a hidden command": get(f"<input type=hidden name=do value=subscribe>{CODE}"),
+    "subscribing to a search": get("<input name=q>", "OK", "/search/subscribe"),
+    "a poll": get(f"<p>Cats or dogs?<p>{toggles('radio', 'r', 'Cats', 'Dogs')}", "Submit"),
+    "a rating": get(f"<input type=hidden name=poll_id value=3>{select('r', 1, 2, 3)}"),
+    "a basket, by a hidden name": get(f"<input type=hidden name=add-to-cart value=7>{SIZE}"),
+    "a basket, by a link": f"<form action=/x>{SIZE} <a href=#>Add to basket</a></form>",
+    "redeeming, by its button": get(CODE, "Redeem"),
+    "redeeming, by its text": get(f"<p>Type the code to redeem your gift.<p>{CODE}"),
+    "redeeming, behind Verify": get(CODE, "Verify", "/redeem"),
+    "a voucher": get("Voucher number <input name=v>", "Apply"),
+}
+ONLY_READS = {
+    "a hotel": get(STAY),
+    "a hotel under a sales pitch": "<h2>Check in somewhere new</h2>" + get(STAY, "Search"),
+    "a site box on a check-in page": "<h1>Online check-in</h1>" + get("<input name=q>"),
+    "a record of votes": "<h1>Votes</h1>" + get(f"{NAME} Year <input name=y>"),
+    "a lookup of one vote": "<h1>Find a vote</h1>" + get(CODE, action="/vote-search"),
+    "an article's address": get(NAME, action="/news/how-to-unlock-a-door"),
+    "a link beside it": "<a href=/s>Subscribe</a>" + get(NAME),
+    "radios that filter": get(f"Status: {toggles('radio', 'r', 'Open', 'Closed')}"),
+    "a sort in a basket": "<h1>Your basket</h1>" + get(f"Sort by {select('s', 'Name', 'Price')}"),
+    "an icon with a framework's id": """<form method=post action=/x><input name=search>
+        <input type=submit id=edit-submit value=""></form>""",
+}
+
+
+@pytest.mark.parametrize("markup", STARTS.values(), ids=STARTS)
+def test_a_get_form_that_starts_something_is_no_search(read, markup):
+    form = read(markup)
+    assert form.purpose != "search"
+    assert form.submit is None
+
+
+@pytest.mark.parametrize("markup", ONLY_READS.values(), ids=ONLY_READS)
+def test_a_search_may_speak_of_such_things(read, markup):
+    assert read(markup).purpose == "search"
+
+
 @pytest.mark.parametrize(
     ("buttons", "expected"),
     [

@@ -15,7 +15,9 @@ def spelled(*names: str | None) -> str:
 def face_of(button: Button) -> str:
     """What a button says, or for an icon, what its markup calls it."""
     readable = any(map(str.isalpha, button.text))
-    return button.text if readable else spelled(button.title, button.name, button.markup)
+    # A framework may start every control's id with "edit-".
+    markup = button.markup.removeprefix("edit-")
+    return button.text if readable else spelled(button.title, button.name, markup)
 
 
 def is_risky(button: Button) -> bool:
@@ -23,7 +25,7 @@ def is_risky(button: Button) -> bool:
     # "Search the archive" only searches; "Find and replace" and "Report abuse" do more.
     if words.SEARCH.start(face) and not words.AND.occur_in(face) and "&" not in face:
         return False
-    kinds = (intents.CHANGES, intents.LOGS_IN, intents.JOINS, intents.SENDS)
+    kinds = (intents.CHANGES, intents.LOGS_IN, intents.JOINS, intents.SENDS, intents.STARTS)
     return face.casefold().startswith("report ") or any(kind.occur_in(face) for kind in kinds)
 
 

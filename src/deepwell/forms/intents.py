@@ -1,5 +1,6 @@
 """Words that tell what a button or a form does."""
 
+from deepwell.forms.grammar.words import SEARCH
 from deepwell.forms.matching import Words
 
 CHANGES = Words("""
@@ -76,3 +77,18 @@ ONE_TIME_CODE = Words("""
     otp totp 2fa mfa one_time verification_code authenticat* confirmation_code sms_code
 """)
 SUBMITS = Words("submit continue next done finish weiter valider continuar")
+# Verbs and things that start something even by GET, and that seldom title a search.
+STARTS = Words("""
+    subscribe unsubscribe unsub opt_out optout opt_in sign_up signup rsvp vote poll redeem activate
+    deactivate unlock check_in checkin check_me_in checkout add_to addtocart cart basket buy_now
+    abonnieren abbestellen abmelden abstimmen einlösen einchecken aktivieren warenkorb abonner
+    désabonner désinscri* voter activer panier suscribir* darse_de_baja votar canjear activar
+    carrito resgatar descadastr* carrinho disiscriv* riscatta carrello afmelden uitschrijven
+    inchecken inwisselen wypisz zagłosuj подписаться отписаться голосовать проголосовать
+    активировать корзину 退订 取消订阅 兑换 值机 购物车 配信停止 カートに
+""")
+TOKENS = Words("coupon voucher gift_card gift_code redemption_code activation_code gutscheincode")
+
+
+def seeks(*texts: str) -> bool:
+    return SEARCH.occur_in(*texts) or FILTERS.occur_in(*texts)

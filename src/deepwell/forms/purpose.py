@@ -14,6 +14,7 @@ from deepwell.forms.grammar import words
 from deepwell.forms.grammar.reading import Reading, share
 from deepwell.forms.grammar.senses import is_general
 from deepwell.forms.model import Purpose
+from deepwell.forms.side_effects import starts_something
 from deepwell.forms.tokens import Button, Source, Widget
 
 _COUNT = re.compile(r"\(\d[\d,. ]*\)$")
@@ -75,10 +76,6 @@ def _asks_one_time_code(reading: Reading) -> bool:
     return reading.kind == "text" and intents.ONE_TIME_CODE.occur_in(*reading.clues)
 
 
-def _seeks(*texts: str) -> bool:
-    return words.SEARCH.occur_in(*texts) or intents.FILTERS.occur_in(*texts)
-
-
 def _writes(*texts: str) -> bool:
     return any(it.occur_in(*texts) for it in (intents.SENDS, intents.JOINS, intents.LOGS_IN))
 
@@ -91,6 +88,8 @@ def _searches(source: Source, readings: list[Reading], submit: Button | None, ad
     risky = [b for b in source.buttons if b.type not in ("link", "reset") and is_risky(b)]
     if (merit < 3 and any(map(_is_command_menu, readings))) or ("file" in types and not has_box):
         return False
+    if merit < 3 and starts_something(source, readings, has_box=has_box, filters=merit == 2):
+        return False
     # Beside "Vote", "View results" does not make a poll a search.
     if merit == 3 or (merit == 2 and (not risky or bool(types - {"radio", "checkbox"}))):
         return True
@@ -99,12 +98,12 @@ def _searches(source: Source, readings: list[Reading], submit: Button | None, ad
         return False
 
     command = spelled(*(v for name, v in source.hidden if name.lower().endswith(("action", "cmd"))))
-    named = source.landmark or _seeks(address, command)
+    named = source.landmark or intents.seeks(address, command)
     only_reads = _is_plain_get(source, submit)
     if intents.CHANGES.occur_in(address, command):
         return named + has_box + only_reads > 1
     texts = [text.text for text in source.texts if not text.link and len(text.text) < 80]
-    told = _seeks(*texts)
+    told = intents.seeks(*texts)
     if "textarea" in types:
         return has_box and (named or (only_reads and not source.bare))
     if any(map(_asks_email, readings)):
@@ -126,14 +125,16 @@ def _looks_like_a_lookup(
 ) -> bool:
     """With a button that says nothing, the fields and the headings must decide."""
     headings = [text.text for text in source.texts if text.heading and not text.link]
-    if intents.TRANSACTS.occur_in(address, source.page_title, *headings) and not _seeks(*headings):
+    if intents.TRANSACTS.occur_in(address, source.page_title, *headings) and not intents.seeks(
+        *headings
+    ):
         return False
     if any(map(_narrows, readings)):
         return True
     valued = [it for it in readings if not it.first.toggles]
     if not valued or any(intents.PERSONAL.start(it.caption) for it in valued):
         return False
-    if told or _seeks(source.page_title):
+    if told or intents.seeks(source.page_title):
         return True
     # A register is asked by any of its keys, while a form that is filed insists on its fields.
     clues = [clue for it in valued for clue in it.clues]
@@ -173,5 +174,5 @@ def _narrows(reading: Reading) -> bool:
         or bool(reading.scopes)
         or role_of(reading) != "filter"
         or share(_COUNT.search, reading.labels) > 0.6
-        or _seeks(*reading.clues)
+        or intents.seeks(*reading.clues)
     )
