@@ -57,11 +57,10 @@ def analyse(
 
 
 def _tokens(source: Source) -> list[Token]:
-    """The controls, and the texts that any of them has in sight or is labelled by."""
+    """The controls, and the texts that any of them has in sight or that the markup ties to one."""
     seen = {text for w in source.widgets for sight in w.sight.values() for text in sight.texts}
-    symbols: dict[Piece, str] = {
-        text: "text" for text in source.texts if text in seen or (text.labels and text.shown)
-    }
+    seen |= {t for t in source.texts if t.shown and (t.labels or t.next_cell[1] >= 0)}
+    symbols: dict[Piece, str] = dict.fromkeys(seen, "text")
     for widget in source.widgets:
         symbols[widget] = "toggle" if widget.toggles else "select" if widget.lists else "box"
     return [Token(symbols[piece], piece.box, piece) for piece in source.pieces if piece in symbols]

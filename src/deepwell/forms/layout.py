@@ -29,18 +29,20 @@ def arrange(source: Source) -> None:
     shown = [piece for piece in source.pieces if piece.shown and piece not in decoration]
     hidden = _in_hidden_panels(source.pieces)
     _lay_out(hidden, max((piece.box.bottom for piece in shown), default=0) + 10 * _REACH_UP)
-    rank = 0
+    rank = turn = 0
     for layer in (shown, hidden):
         bands = _Bands(piece for piece in layer if not isinstance(piece, Button))
         for index, piece in enumerate(layer):
             if isinstance(piece, Widget):
-                piece.rank, rank = rank, rank + 1
+                runs_on = piece.toggles and piece.namesake and piece.namesake.rank == rank - 1
+                turn += not runs_on
+                piece.rank, piece.turn, rank = rank, turn, rank + 1
                 piece.sight = bands.around(piece) | {
                     "before": _sight(layer[i] for i in range(index - 1, -1, -1)),
                     "after": _sight(layer[i] for i in range(index + 1, len(layer))),
                 }
         # Nothing in one layer is a neighbour of anything in the other.
-        rank += 100
+        rank, turn = rank + 100, turn + 100
 
 
 def _in_hidden_panels(pieces: list[Piece]) -> list[Piece]:

@@ -41,6 +41,8 @@ class Text(Piece):
     """The first and last control inside its smallest ancestor that has any."""
     crowd: int
     """How many texts and controls that ancestor holds."""
+    next_cell: list[int]
+    """The first and last control in the next table cell, if it opens a cell that has none."""
     heading: str
     """The tag of the heading, legend or header cell that it is in."""
     link: bool
@@ -107,6 +109,8 @@ class Widget(Element):
     suggests: bool
     rank: int = 0
     """Its place among the form's widgets."""
+    turn: int = 0
+    """The same, counting the toggles of one name as one."""
     namesake: "Widget | None" = field(default=None, repr=False)
     """The last control before it with the same name and type."""
     repeats: bool = False

@@ -27,6 +27,7 @@ from deepwell.parsing.grammar import Rule
 
 # Two captions whose costs differ by less than this both stay, and the merger reports a conflict.
 _TOO_CLOSE_TO_CALL = 0.1
+_FIRST_IN_CELL = 12
 
 Placement = Callable[[Text, Reading], float]
 
@@ -58,8 +59,27 @@ def _left(text: Text, value: Reading) -> float:
     gap = text.box.x_gap(value.box)
     # A heading that is far back in reading order belongs to another column of the page.
     elsewhere = text.heading.startswith("h") and text not in value.first.sight["before"].texts
-    placement = 1 + max(gap, 0) / 250 + 2.5 * elsewhere
+    is_remark = any(
+        it.order == text.order - 1 and has_colon(it) and it.next_cell[0] == value.first.id
+        for it in value.first.sight["before"].texts
+        if it.next_cell[1] >= 0 and it.box.same_column(text.box)
+    )
+    placement = 1 + max(gap, 0) / 250 + 2.5 * (elsewhere or is_remark)
     return placement + _passed(text, value, "left") + _leading(text, value)
+
+
+def _in_cell_before(text: Text, value: Reading) -> float:
+    """A caption is centred on its cell, so it need not be level with the first control there."""
+    low, high = text.next_cell
+    fills_cell = len(value.widgets) > max(4, (high - low) / 2)
+    if value.first.id != low and not fills_cell:
+        return NO_CAPTION
+    between = [t for t in value.first.sight["before"].texts if t.order > text.order]
+    nearer = [t for t in between if t.box.left > text.box.right and t not in value.own_texts]
+    passed = not fills_cell and not all(map(is_minor, nearer))
+    placement = 1.2 - 0.4 * fills_cell + text.box.distance(value.box) / 250
+    placement += max(text.box.y_gap(value.box), 0) / 40
+    return placement + 2 * passed + _leading(text, value)
 
 
 def _is_in_row_of_captions(text: Text, widget: Widget) -> bool:
@@ -181,6 +201,10 @@ def _standing(field: Instance) -> tuple[float, int, str]:
 
 
 labels = Relation(lambda text: text.value.labels, lambda it: [it.value.first.id])
+heads_cell = Relation(
+    lambda text: range(text.value.next_cell[0], text.value.next_cell[1] + 1)[:_FIRST_IN_CELL],
+    labels.second,
+)
 
 RULES: list[Rule] = [
     Production("Value", "box", build=box_value),
@@ -190,6 +214,7 @@ RULES: list[Rule] = [
     Preference("a toggle's text is not a caption", "Option", "text"),
     _captioned("label", labels, _marked_up),
     _captioned("caption left", sees("left"), _left),
+    _captioned("caption in the cell before", heads_cell, _in_cell_before),
     _captioned("caption above", sees("above"), _above),
     _captioned("caption before", sees("before"), _before),
     _captioned("caption right", sees("right"), _trailing("right")),

@@ -3,7 +3,7 @@
 from deepwell.forms.grammar import words
 from deepwell.forms.grammar.inside import NO_CAPTION, prompt_of
 from deepwell.forms.grammar.reading import Reading
-from deepwell.forms.grammar.senses import explains_itself
+from deepwell.forms.grammar.senses import explains_itself, is_general
 from deepwell.forms.grammar.texts import (
     has_colon,
     is_aside,
@@ -52,6 +52,12 @@ def _may_be_a_linked_name(text: Text, value: Reading) -> bool:
     return (text.crowd < 5 or folds) and not text.image
 
 
+def _is_logo(picture: Text, value: Reading) -> bool:
+    """A picture names the main search box only if it speaks of searching."""
+    unrelated = not any(it.occur_in(picture.text) for it in (words.SEARCH, words.KEYWORD))
+    return picture.box.height > _LOGO_HEIGHT or (unrelated and is_general(value))
+
+
 def doubt(text: Text, value: Reading) -> float:
     """What speaks for and against this text as the value's name, wherever it stands."""
     low, high = text.span
@@ -66,7 +72,8 @@ def doubt(text: Text, value: Reading) -> float:
         9 * (is_aside(text.text) or words.OR.make_up(text.text) or _counts_another(text, value))
         + 2 * is_prose(text.text)
         + (1.5 if is_own and _may_be_a_linked_name(text, value) else 4) * is_link
-        + (3.5 if text.box.height > _LOGO_HEIGHT else 0.7) * text.image
+        + (4.5 if _is_logo(text, value) else 0.7) * text.image
+        + 3.5 * (len(text.text) == 1 and text.text.isascii() and bool(value.first.placeholder))
         + _needless(text, value)
         + 4.5 * (text.listed and not text.in_label)
         + (2 if has_colon(text) else 3) * text.outside
@@ -100,12 +107,16 @@ def aloofness(text: Text, value: Reading) -> float:
     if text.is_stray or words.AND.make_up(text.text):
         return NO_CAPTION
     if has_colon(text):
-        return 3.0 * (is_long and value.first.lists and bool(prompt_of(value.first)[0]))
+        # "Narrow your results by these options:" speaks for all the selects that follow.
+        after = value.first.sight["after"]
+        serves_more = value.first.lists and after.widget and after.widget.lists and not after.texts
+        return 3.0 * bool(is_long and serves_more and prompt_of(value.first)[0])
     if is_status(text.text) or (text.trails and value.first.starts_line):
         return NO_CAPTION
     # Among a form's own texts there are few to each control; in a page's header, many.
     is_far_out = text.crowd > 8 + 6 * (text.span[1] - text.span[0] + 1) and not text.heading
     is_title = words.SEARCH.occur_in(text.text) and (value.kind != "text" or len(text.text) > 25)
+    is_title = is_title and not words.BY.occur_in(*words_of(text.text)[1:-1])
     is_report = len(words_of(text.text)) > 2 and words.RESULTS.occur_in(text.text)
     is_report = is_report and not words.SORT.occur_in(text.text)
     return small_print + 1.5 * (is_title + is_report) + 2.5 * is_far_out + 1.0 * is_long

@@ -5,7 +5,7 @@ Their costs are on the scale of `captions`, whose texts they compete with.
 
 from deepwell.forms.grammar import words
 from deepwell.forms.grammar.reading import Reading
-from deepwell.forms.grammar.texts import has_digits, is_aside, is_mark, tidy
+from deepwell.forms.grammar.texts import has_colon, has_digits, is_aside, is_mark, tidy
 from deepwell.forms.matching import name_words, words_of
 from deepwell.forms.tokens import Widget
 
@@ -19,7 +19,7 @@ def names_itself(value: Reading) -> bool:
 
 def prompt_of(widget: Widget) -> tuple[str, float]:
     """A select's first option, when it names the select rather than being a value."""
-    label, value, _ = widget.options[0]
+    label, value, _ = widget.options[0] if widget.options else ("", "", False)
     text = tidy(label)
     if is_mark(text) or words.EVERY.make_up(text) or words.PROMPT.make_up(text):
         return "", NO_CAPTION
@@ -42,11 +42,13 @@ def prompt_of(widget: Widget) -> tuple[str, float]:
     return (text, 4.0) if is_blank else ("", NO_CAPTION)
 
 
-def _text_of_radio_before(widget: Widget) -> str:
-    """( ) Case number [      ]: the radio's text names the box as well."""
+def _text_of_toggle_before(widget: Widget) -> str:
+    """( ) Case number [      ]: the toggle's text names the box as well."""
     view = widget.sight["left"]
     is_close = len(view.texts) == 1 and view.texts[0].box.x_gap(widget.box) < 120
-    if not (is_close and view.widget and view.widget.type == "radio"):
+    if not (is_close and view.widget and view.widget.toggles) or view.texts[0].image:
+        return ""
+    if view.widget.type == "checkbox" and not has_colon(view.texts[0]):
         return ""
     text = view.texts[0].text
     return text if not widget.lists or words.LOW.occur_in(text) else ""
@@ -61,7 +63,9 @@ def _invites_typing(widget: Widget) -> bool:
         return True
     echoes = any(len(word) > 2 and word in words_of(typed) for word in widget.name_text.split())
     asks = words.PROMPT.start(typed) or words.SEARCH.start(typed) or words.KEYWORD.occur_in(typed)
-    names = typed[:1].isupper() and (words.FIELDS.make_up(typed) or words.PLACE.make_up(typed))
+    telling = [word for word in words_of(typed) if not words.FILLER.has(word)]
+    known = (words.FIELDS, words.PLACE, words.IDENTIFIER)
+    names = typed[:1].isupper() and all(any(it.has(word) for it in known) for word in telling)
     return echoes or asks or names or typed.endswith(("...", "…", ":", "?"))
 
 
@@ -76,7 +80,7 @@ def inner_caption(value: Reading) -> tuple[str, float]:
         prompt_of(widget) if widget.options else (widget.placeholder, 3.2),
         (widget.label, 3.6 if widget.shown else 2),
         (widget.value if _invites_typing(widget) else "", 3.8),
-        (_text_of_radio_before(widget), 4.4),
+        (_text_of_toggle_before(widget), 4.4),
         (widget.title if not widget.shown else "", 5),
     ]
     usable = [(tidy(text), cost) for text, cost in offers if text and not is_aside(text)]

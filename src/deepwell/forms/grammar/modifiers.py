@@ -14,11 +14,13 @@ from deepwell.forms.grammar.senses import (
     is_direction,
     is_general,
     is_operator,
+    is_period,
     is_scope,
     is_sort,
     is_unit,
     is_wordy_select,
 )
+from deepwell.forms.grammar.texts import has_digits
 from deepwell.forms.matching import words_of
 from deepwell.parsing import Instance, Production, Relation
 from deepwell.parsing.grammar import Rule
@@ -26,14 +28,15 @@ from deepwell.parsing.grammar import Rule
 _MOST_CONTROLS_APART = 8
 _DEAREST = 4.0
 _MOST_OPERATORS = 6
+_NUMBER_WIDTH = 70
 
 Test = Callable[[Reading, Reading], bool]
 
 
 def _apart(subject: Reading, modifier: Reading) -> int:
     """How many other controls stand between the two in reading order."""
-    ranks = [widget.rank for widget in subject.all_widgets]
-    return max(modifier.first.rank - max(ranks), min(ranks) - modifier.last.rank, 1) - 1
+    turns = [widget.turn for widget in subject.all_widgets]
+    return max(modifier.first.turn - max(turns), min(turns) - modifier.last.turn, 1) - 1
 
 
 def _cost(subject: Reading, modifier: Reading) -> float:
@@ -43,23 +46,40 @@ def _cost(subject: Reading, modifier: Reading) -> float:
     shared = set(words_of(subject.caption)) & set(words_of(modifier.caption))
     stem = subject.first.name_text.partition(" ")[0] + " "
     # What stands apart, under a caption of its own, governs the form's general box.
-    stands_apart = modifier.caption_text is not None or (apart > 0 and modifier.kind == "flag")
+    stands_apart = modifier.caption_text is not None or (apart > 0 and modifier.first.toggles)
     governs = is_general(subject) and stands_apart
     lends_caption = modifier.caption_text and not (follows or apart or subject.caption)
+    is_namesake = len(subject.first.name_text) > 2 and modifier.first.name_text.startswith(stem)
+    is_specific = subject.firmly_named and not is_general(subject)
+    if is_specific and apart and not (in_row or shared or is_namesake or _asks_where(subject)):
+        return _DEAREST
     return (
         (1 if follows else 1.5 if subject.caption_text else 0.8)
         + 0.8 * (not in_row)
+        + 0.5 * (not (in_row or governs or subject.box.same_column(modifier.box)))
         + apart * (0.2 if governs else 0.5)
         + max(subject.box.y_gap(modifier.box), 0) / (1000 if governs else 200)
         - 0.9 * governs
         - 1.0 * bool(lends_caption)
         - 1.5 * bool(shared)
-        - 1.5 * (len(subject.first.name_text) > 2 and modifier.first.name_text.startswith(stem))
+        - 1.5 * is_namesake
     )
 
 
+def _are_two_questions(subject: Reading, modifier: Reading) -> bool:
+    """Each has a line and a caption of its own, and the box's says what it searches."""
+    captioned = subject.caption_text and modifier.caption_text and modifier.firmly_named
+    if not captioned or subject.box.same_row(modifier.box) or is_general(subject):
+        return False
+    return not (_asks_where(subject) or _asks_where(modifier))
+
+
+def _asks_where(it: Reading) -> bool:
+    return words.SEARCH.occur_in(it.caption) or words.SCOPE_CAPTION.occur_in(it.caption)
+
+
 def _scopes(subject: Reading, modifier: Reading) -> bool:
-    if subject.kind != "text" or is_operator(modifier):
+    if subject.kind != "text" or is_operator(modifier) or _are_two_questions(subject, modifier):
         return False
     # A row with no caption of its own gets its meaning from the longer of its selects.
     names_row = len(modifier.labels) > 3 and not (subject.firmly_named or modifier.firmly_named)
@@ -84,7 +104,19 @@ def _placed_as_operator(subject: Reading, modifier: Reading) -> bool:
     own, other = subject.first.name_text, modifier.first.name_text
     is_named_after = other.startswith(own + " ") and not is_general(subject)
     says_so = is_named_after or words.OPERATOR_NAME.occur_in(other)
-    return _repeats_beside(subject, modifier) or (says_so and adjoins)
+    # [at least v] [  3]
+    is_number = subject.first.type in ("number", "date") or subject.box.width < _NUMBER_WIDTH
+    bounds = leads and is_number and not subject.first.sight["left"].texts
+    bounds = bounds and not (subject.first.placeholder or words.PLACE.occur_in(*subject.clues))
+    return _repeats_beside(subject, modifier) or ((says_so or bounds) and adjoins)
+
+
+def _is_pair_beside(subject: Reading, modifier: Reading) -> bool:
+    """Two words with no caption, right after a select: which way it sorts, or counts from."""
+    is_pair = len(modifier.options) == 2 and not has_digits("".join(modifier.labels))
+    follows = modifier.first.rank == subject.last.rank + 1 and subject.first.lists
+    in_row = subject.box.same_row(modifier.box) and subject.box.distance(modifier.box) < 40
+    return is_pair and follows and in_row and not modifier.caption_text
 
 
 def _operates(subject: Reading, modifier: Reading) -> bool:
@@ -92,13 +124,19 @@ def _operates(subject: Reading, modifier: Reading) -> bool:
         return False
     adjoins = _apart(subject, modifier) == 0
     if is_sort(subject) or words.GROUPING.occur_in(subject.caption):
-        return subject.kind == "enum" and is_direction(modifier)
+        is_placed = bool(subject.caption_text) and _is_pair_beside(subject, modifier)
+        return subject.kind == "enum" and (is_placed or is_direction(modifier))
+    if is_period(subject) and _is_pair_beside(subject, modifier):
+        return True
+    if all(map(words.LOGIC.make_up, modifier.labels)) and _are_two_questions(subject, modifier):
+        return False
     if _placed_as_operator(subject, modifier):
         return True
     if subject.kind == "enum":
         many = subject.first.type in ("select-multiple", "checkbox")
         fits = many or share(compares, modifier.labels) >= 0.5
-        usable = adjoins and modifier.kind == "enum" and not is_operator(subject)
+        is_choice = modifier.kind == "enum" or (many and words.EVERY.occur_in(*modifier.labels))
+        usable = adjoins and is_choice and not is_operator(subject)
         return usable and fits and is_operator(modifier)
     if adjoins and is_unit(modifier):
         return True
@@ -111,9 +149,10 @@ def _hangs_under(subject: Reading, modifier: Reading) -> bool:
     if subject.kind != "text" or not subject.caption_text or modifier.first.type != "radio":
         return False
     specific = not is_general(subject) and not words.SEARCH.occur_in(subject.caption)
-    close = subject.box.distance(modifier.box) < 25 and len(modifier.widgets) > 1
+    few = 1 < len(modifier.widgets) < _MOST_OPERATORS
+    close = few and subject.box.distance(modifier.box) < 25
     free = can_modify(modifier) and not modifier.caption and not is_direction(modifier)
-    return specific and close and free
+    return specific and close and free and not words.EVERY.make_up(modifier.labels[0])
 
 
 def _switches_on(radios: Reading, value: Reading) -> bool:
@@ -165,22 +204,22 @@ def _modified(head: str, base: str, slot: str, test: Test, link: Relation, name:
 def _surroundings(subject: Instance) -> Iterator[Hashable]:
     it: Reading = subject.value
     if it.kind != "flag":
-        yield from range(it.first.rank - _MOST_CONTROLS_APART, it.first.rank)
-        yield from range(it.last.rank + 1, it.last.rank + _MOST_CONTROLS_APART + 1)
+        yield from range(it.first.turn - _MOST_CONTROLS_APART, it.first.turn)
+        yield from range(it.last.turn + 1, it.last.turn + _MOST_CONTROLS_APART + 1)
 
 
-def _modifier_ranks(modifier: Instance) -> list[Hashable]:
+def _modifier_turns(modifier: Instance) -> list[Hashable]:
     it: Reading = modifier.value
     if not can_modify(it):
         return []
     in_company = any(it.first.sight[way].widget for way in ("left", "right"))
-    placed = in_company and it.first.lists and len(it.labels) <= _MOST_OPERATORS
+    placed = in_company and len(it.labels) <= (_MOST_OPERATORS if it.first.lists else 2)
     senses = (is_unit, is_operator, is_scope, is_direction)
     likely = placed or it.first.repeats or any(sense(it) for sense in senses)
-    return [it.first.rank, it.last.rank] if likely else []
+    return [it.first.turn, it.last.turn] if likely else []
 
 
-near = Relation(_surroundings, _modifier_ranks)
+near = Relation(_surroundings, _modifier_turns)
 _NEAREST = "a modifier goes to its nearest subject"
 
 

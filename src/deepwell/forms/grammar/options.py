@@ -5,6 +5,7 @@
 """
 
 from collections.abc import Hashable, Iterator
+from itertools import pairwise
 
 from deepwell.forms.grammar import words
 from deepwell.forms.grammar.reading import Reading, sees, stage
@@ -139,9 +140,19 @@ def _list(members: list[Reading]) -> Reading:
     return Reading("enum", widgets, tuple(options), own_texts=own_texts, in_matrix=in_matrix)
 
 
+def _are_alternatives(lists: list[Reading]) -> bool:
+    """All are on at first, or they are known opposites, or share a root: Freehold, Leasehold."""
+    labels = ["".join(words_of(it.options[0].label)) for it in lists]
+    rhymes = any(a[-4:] == b[-4:] and len(a) > 3 for a, b in pairwise(labels))
+    opposites = all(words.STATES.occur_in(*it.labels, it.first.name_text) for it in lists)
+    all_on = all(it.first.checked for it in lists)
+    return all_on or opposites or (rhymes and len(lists) == 2)
+
+
 def _cluster(lists: list[Reading]) -> Reading:
     stem = _common_start(lists)
     evident = len(lists) >= _MANY_CHECKBOXES or (len(lists) > 2 and len(stem) > 2)
+    evident = evident or _are_alternatives(lists)
     return _list(lists).but(loose=not evident and lists[0].first.type == "checkbox")
 
 

@@ -32,6 +32,7 @@ def _is_measure(it: Reading) -> bool:
         it.kind == "date"
         or widget.type in ("number", "range", "time")
         or widget.box.width < _NARROW
+        or 0 < widget.length <= len("2000-01-01")
         or words.QUANTITY.occur_in(*it.clues)
         or bool(DATE_FORMAT.search(widget.value))
     )
@@ -47,7 +48,12 @@ def _alike(a: Reading, b: Reading) -> bool:
 def _said(it: Reading) -> tuple[str, ...]:
     prompt = it.first.options[0][0] if it.first.options else ""
     column = column_heading(it.first)
-    return *it.clues[:3], prompt, column if len(words_of(column)) == 1 else ""
+    return (
+        *it.clues[:3],
+        it.first.name_text if it.kind == "date" else "",
+        prompt,
+        column if len(words_of(column)) == 1 else "",
+    )
 
 
 def _says(it: Reading, end: Words, other: Reading) -> bool:
@@ -69,6 +75,11 @@ def _named_as_ends(a: Reading, b: Reading) -> bool:
     return not rests[0].isdisjoint(rests[1])
 
 
+def _say_one_thing(a: Reading, b: Reading) -> bool:
+    """Captions that start alike, in any language: "Kaina nuo" and "Kaina iki"."""
+    return words_of(a.caption)[:1] == words_of(b.caption)[:1]
+
+
 def _is_range(a: Reading, b: Reading) -> bool:
     if not _alike(a, b) or words.PLACE.occur_in(a.caption, b.caption):
         return False
@@ -76,16 +87,17 @@ def _is_range(a: Reading, b: Reading) -> bool:
     if not measured and (a.kind == "enum" or words.PLACE.occur_in(*a.clues, *b.clues)):
         return False
     following = [text.text for text in b.first.sight["after"].texts]
-    is_journey = a.kind == "text" and words.TRAVEL.occur_in(*following)
+    is_journey = a.kind == "text" and words.TRAVEL.occur_in(a.caption, *following)
     if is_journey and not words.QUANTITY.occur_in(*a.clues):
         return False
     between = [text.text for text in b.first.sight["before"].texts]
     unnamed = not (b.caption_text and b.firmly_named) or names_a_unit(b.caption)
     joined = any(words.HIGH.make_up(text) or words.AND.make_up(text) for text in between)
-    if _says(b, words.HIGH, a) and _says(a, words.LOW, b):
-        return measured or _named_as_ends(a, b)
+    worded = _says(b, words.HIGH, a) and _says(a, words.LOW, b)
     if _named_as_ends(a, b):
-        return measured or unnamed
+        return measured or unnamed or _say_one_thing(a, b) or worded
+    if worded:
+        return measured
     if not measured:
         return False
     if joined or (_says(b, words.HIGH, a) and len(words_of(b.caption)) <= 2):

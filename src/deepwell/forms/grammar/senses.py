@@ -12,6 +12,10 @@ _HOW_VALUE = re.compile(
     r"and|or|not|all|any|eq|[gl]te?|like|before|after|between"
     r"|.*\b(exact|phrase|contain|begins|starts|equal|bool|(all|any) ?words).*"
 )
+_HOW_NAME = re.compile(
+    r"exact|fuzz|phrase|soundex|phonetic|regex|pattern|wildcard|operator|whole ?word|full ?text"
+    r"|case ?(in)?sens|\bstem|^match|(title|subject)s? ?only"
+)
 _ORDER_NAME = re.compile(r"\border(?!s| ?(type|status|state|no|num|id|date))")
 
 
@@ -67,8 +71,11 @@ def is_operator(it: Reading) -> bool:
         return False
     if it.kind == "flag":
         label = it.labels[0]
-        return words.MATCHING.occur_in(label) or words.SCOPE_FLAG.occur_in(label)
+        says_how = words.MATCHING.occur_in(label) or words.SCOPE_FLAG.occur_in(label)
+        return says_how or bool(_HOW_NAME.search(it.first.name_text))
     sent = set(_values(it))
+    if sent == {"min", "max"}:
+        return True
     if len(sent) > 1 and share(_HOW_VALUE.fullmatch, list(sent)) > 0.6 and sent != {"all", "any"}:
         return True
     telling = sum(map(_says_how, set(it.labels[:40])))
@@ -88,6 +95,12 @@ def is_scope(it: Reading) -> bool:
     if words.DISPLAY.start(it.caption):
         return False
     fields = max(share(words.FIELDS.occur_in, it.labels), share(_names_a_field, _values(it)))
+    if (
+        not it.caption_text
+        and words.EVERY.start(it.labels[0])
+        and words.FIELD.occur_in(it.labels[0])
+    ):
+        return True
     if words.SCOPE_CAPTION.occur_in(it.caption, it.first.name_text):
         return fields >= 0.2
     return fields >= 0.4 and (fields * len(it.labels) > 1.5 or not it.caption_text)
@@ -95,6 +108,12 @@ def is_scope(it: Reading) -> bool:
 
 def is_direction(it: Reading) -> bool:
     return can_modify(it) and len(it.labels) < 4 and _share_of(words.DIRECTION, it) > 0.6
+
+
+def is_period(it: Reading) -> bool:
+    """Whether it lists spans of time: 1 day, 1 week, 1 month."""
+    ones = sum(bool(re.search(r"(?<![\d.,])1(?![\d.,])", label)) for label in it.labels[:40])
+    return ones > 1 and not any(label.isdigit() for label in it.labels[:40])
 
 
 def is_unit(it: Reading) -> bool:

@@ -9,7 +9,7 @@ from deepwell.forms.tokens import Text, Widget
 
 LONGEST_ROW = 30
 DATE_FORMAT = re.compile(
-    r"\b([dmyjta]{2,4})[-/. ]([dmyjta]{2,4})\b|\b(дд|мм|гггг)[-/.]|^\d{1,4}[-/.]\d\d?[-/.]\d{2,4}$",
+    r"\b([dmyjta])\1+[-/. ]([dmyjta])\2+\b|\b(дд|мм|гггг)[-/.]|^\d{1,4}[-/.]\d\d?[-/.]\d{2,4}$",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(

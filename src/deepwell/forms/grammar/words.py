@@ -34,6 +34,7 @@ PROMPT = Words("""
     chọn wpisz inserisci digita introdu* ingres* escrib* eingeben επιλέξτε оберіть 输入 請選擇 入力
     선택 입력
 """)
+BY = Words("by por par per nach op по podle według")
 
 FILTER = Words("filter* filtr* фильтр*")
 RESULTS = Words("""
@@ -65,12 +66,13 @@ LOW = Words("""
     from min minimum start* begin* after since between low lower lowest earliest gte fr von ab
     zwischen de du depuis entre desde da dal dalla van vanaf fra från od mínimo от с від من 从 開始
     anfang* início inicial inizio début fom alkaen başlangıç dari από từ начал* 從 开始 부터 시작
+    above nuo
 """)
 HIGH = Words("""
     to max maximum end ending before until till through thru high upper highest latest lte bis à au
     jusqu* hasta até al alla tot til do máximo fin до по إلى 至 到 終了 ende enddat* endjahr stop
     final fim fine eind* slut* tom asti bitiş sampai hingga έως μέχρι đến конец оконч* 结束 截止
-    まで 까지 종료
+    まで 까지 종료 below iki
 """)
 AND = Words("and und et y e en og och i и ile ja és")
 QUANTITY = Words("""
@@ -85,7 +87,10 @@ PLACE = Words("""
     postcode zip town
 """)
 
-TRAVEL = Words("depart* return* leaving outbound passenger* adult* hinflug abfahrt départ salida")
+TRAVEL = Words("""
+    depart* return* leaving outbound passenger* adult* hinflug abfahrt départ salida fly* flight*
+    travel* going
+""")
 IDENTIFIER = Words(
     "no nr number num id code phone zip ssn docket case citation nummer numéro номер"
 )
@@ -106,7 +111,7 @@ MATCHING = Words("""
     fraz* wyrażenie dokładn* zawiera zaczyna slov* přesn* obsahuje začíná szó szavak* pontos
     kifejezés tartalmaz* kelime* içer* başla* cuvint* cuvânt* conține riječ* λέξ* φράση ακριβ*
     περιέχει містить равно kata frasa chính_xác cụm_từ các_từ 精確 前方 完全 含む 始まる 終わる 일치
-    포함 مطابق*
+    포함 مطابق* sensitive insensitive stem entire_word* part_of_word*
 """)
 COMPARING = Words("""
     before after since between newer older earlier later greater less more_than at_least at_most
@@ -141,8 +146,9 @@ FIELDS = Words("""
     pengarang penerbit subyek subjek tiêu_đề nhan_đề tác_giả nội_dung τίτλ* συγγραφ* θέμα заглави*
     тема издател* назва عنوان العنوان المؤلف 篇名 书名 書名 題名 主题 主題 关键词 摘要 责任者 出版社
     出版者 件名 全文 서명 저자 출판사 주제 내용 performer editor illustrator inventor everything
-    lyrics
+    lyrics resum* zusammenfassung summary samenvatting sender
 """)
+FIELD = Words("fields felder champs campos campi velden felter fält pola pole поля alanlar 字段")
 # Catalogues give their fields these codes, whatever their language.
 FIELD_CODES = Words("ti au su kw pb ab tit aut sub subj any_field allfields")
 SCOPE_CAPTION = Words("""
@@ -154,7 +160,7 @@ SCOPE_CAPTION = Words("""
 SCOPE_FLAG = Words("""
     title* description* fields full_text fulltext titel* beschreibung* volltext titre* título*
     descripci* descriç* titol* tytu* opis* заголов* назван* описани* titre omschrijving* beskriv*
-    popis* leírás* açıklama* 标题 タイトル 제목
+    popis* leírás* açıklama* 标题 タイトル 제목 全文
 """)
 DISPLAY = Words("show display view format output layout anzeige* affich* mostrar")
 SORT = Words("""
@@ -190,6 +196,10 @@ RESULT_COUNT = Words("results hits rows records items entries show display limit
 SWITCH = Words("""
     include* exclude* show hide display search with without has use remember enable match
     mit ohne auch avec sans inclure con sin incluir com sem senza met zonder bez с без показ*
+""")
+STATES = Words("""
+    open closed new used active inactive current past male female men women sale rent buy neu
+    gebraucht neuf occasion nuevo usado novo nuovo usato
 """)
 ONLY = Words("""
     only nur uniquement seulement solo somente apenas alleen endast kun tylko только bare vain pouze

@@ -31,7 +31,7 @@ function ownText(element) {
 }
 
 function controlToken(leaf) {
-  const { node, type, id, labels = [] } = leaf, native = "form" in node;
+  const { node, type, id, labels = [] } = leaf, native = node.matches(`${NATIVE},button`);
   const token = {
     id, type, box: placeOf(leaf, labels), name: node.getAttribute("name") || null,
     value: native ? node.value : node.getAttribute("data-value") ?? ownText(node),
@@ -46,6 +46,7 @@ function controlToken(leaf) {
       method: attribute(node, "formmethod").toLowerCase() };
   }
   const toggle = type === "checkbox" || type === "radio";
+  const handlers = markup(node, "onfocus", "onblur", "onclick");
   return {
     ...token,
     value: type === "password" ? "" : token.value,
@@ -55,7 +56,7 @@ function controlToken(leaf) {
     required: node.hasAttribute("required") || node.ariaRequired === "true",
     // A handler that quotes the box's first value takes it away on focus, or puts it back.
     clears: !toggle && token.value.length > 2
-      && markup(node, "onfocus", "onblur", "onclick").includes(token.value),
+      && (handlers.includes(token.value) || /defaultValue|value ?= ?(''|"")/.test(handlers)),
     checked: Boolean(node.checked) || node.getAttribute("aria-checked") === "true",
     length: Math.max(0, parseInt(node.getAttribute("maxlength")) || 0),
     options: optionsOf(node, type),

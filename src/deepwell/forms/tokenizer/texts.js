@@ -31,6 +31,17 @@ function continues(before, leaf) {
   return !sameLine || Math.max(b.box[0] - a.box[2], a.box[0] - b.box[2]) < 16;
 }
 
+// The controls in the table cell after the small cell that this text opens.
+const opened = new Set();
+function nextCell(element) {
+  const cell = element.closest("td,th");
+  if (!cell || spans.has(cell) || opened.has(cell) || leafCounts.get(cell) > 12) return null;
+  opened.add(cell);
+  let next = cell.nextElementSibling;
+  while (next && !leafCounts.get(next)) next = next.nextElementSibling;
+  return spans.get(next);
+}
+
 function textToken(run, form) {
   const { element, context, label } = measured(run[0]), style = styleOf(element);
   const boxes = run.map((leaf) => measured(leaf).box), holder = firstUp(element, spans);
@@ -41,6 +52,7 @@ function textToken(run, form) {
     box: boxes[0] && [edge(Math.min, 0), edge(Math.min, 1), edge(Math.max, 2), edge(Math.max, 3)],
     labels: labelled.get(label) || [], in_label: Boolean(label),
     span: spans.get(holder) || [0, -1], crowd: leafCounts.get(holder) || 0,
+    next_cell: nextCell(element) || [0, -1],
     heading: context.heading || "", link: Boolean(context.link), image: Boolean(run[0].image),
     bold: style.fontWeight >= 600, size: parseFloat(style.fontSize) || 0,
     listed: context.list?.childElementCount > 1 && !spans.has(context.list),
