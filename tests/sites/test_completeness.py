@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from deepwell import FetchError, IncompleteError, SiteError, UsageError, query
+from deepwell import Example, FetchError, IncompleteError, Page, SiteError, UsageError, learn, query
 from deepwell.sites.checking.totals import read_stated
 from tests.support.registry import FORM, Registry, link, own_fields, page, table, wrapper
 from tests.support.server import CUT, Answer, redirect
@@ -90,6 +90,17 @@ def test_a_wrapper_that_no_longer_fits(serve, web):
     )
     with pytest.raises(IncompleteError, match="no longer fits"):
         asking(serve, web, page(cards), wrapper=WRAPPER).all()
+
+
+def test_a_wrapper_from_one_record_does_not_skip_rows_unseen(serve, web):
+    def striped(rows):
+        items = (f'<p class="{("dim", "pale")[n % 2]}">{r["name"]}</p>' for n, r in enumerate(rows))
+        return page(f"<div>{''.join(items)}</div><p>Help")
+
+    rows = Registry(9).rows
+    thin = learn([Example(Page(striped(rows[:1])), [{"name": rows[0]["name"]}])], single=False)
+    with pytest.raises(IncompleteError, match="4 rows that look like records"):
+        asking(serve, web, striped(rows), wrapper=thin).all()
 
 
 def listed(server, web, **options):

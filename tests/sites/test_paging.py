@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from deepwell import IncompleteError, query
+from deepwell import Example, IncompleteError, Page, learn, query
 from tests.support.registry import FIELDS, Registry, link, own_fields, page, row, table, wrapper
 from tests.support.server import Answer
 
@@ -220,6 +220,22 @@ def test_a_record_pushed_over_a_page_edge_comes_once(serve, web):
 def test_a_record_pinned_to_every_page_comes_once(serve, web):
     rows = Registry(7).rows
     assert own_fields(listing(serve, web, [table(rows[:4]), table([rows[0], *rows[4:]])])) == rows
+
+
+@pytest.mark.parametrize("pager", [numbers, worded("Next")])
+def test_a_pager_in_a_row_of_the_table_is_no_record(serve, web, pager):
+    registry = Registry(23)
+    shown = Page(page(re.sub("<thead>.*</thead>", "", table(registry.rows[:4]))))
+    taught = learn([Example(shown, [{"id": "001"}, {"id": "002"}])])
+
+    def answer(asked):
+        number = int(asked.get("page", "1"))
+        rows = "".join(map(row, registry.rows[10 * number - 10 : 10 * number]))
+        return page(f'<table id="firms">{rows}<tr><td colspan=4>{pager(asked, number, 3)}</table>')
+
+    for given in taught, None:
+        found = query(f"{serve(answer).url}/results", use_form=False, wrapper=given, web=web).all()
+        assert [next(iter(record.values())) for record in found] == [r["id"] for r in registry.rows]
 
 
 def with_links(html, parameters):

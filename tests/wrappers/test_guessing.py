@@ -34,6 +34,17 @@ def test_an_aria_grid_is_a_table(count):
     assert guess(shown).extract(shown) == books
 
 
+def test_a_guess_from_one_row_holds_for_many():
+    def rows(books):
+        row = "<tr class={}><td><a href=/{year}>{title}</a><td>{author}<td>{year}"
+        stripes = (row.format(("dim", "pale")[at % 2], **book) for at, book in enumerate(books))
+        return page(f"<table class=found>{''.join(stripes)}</table>")
+
+    wrapper = guess(rows(BOOKS[:1]), unlike=page(""), words=["dune"])
+    found = [list(record.values())[:3] for record in wrapper.extract(rows(BOOKS))]
+    assert found == [[book["title"], book["author"], book["year"]] for book in BOOKS]
+
+
 def test_names_come_from_microdata():
     row = "<li><a itemprop=name href=/{year}>{title}</a> <span itemprop=datePublished>{year}</span> <i>{author}</i>"
     assert guess(listing(row, "<ul>", "</ul>")(BOOKS)).field_names[:2] == ["name", "date_published"]

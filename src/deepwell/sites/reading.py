@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from deepwell.pages.tree import Node
 from deepwell.records import Record
 from deepwell.sites.paging.marks import Mark, mark_of, parameters
+from deepwell.sites.paging.pager_rows import pager_rows
 from deepwell.sites.view import View
 from deepwell.wrappers import Wrapper
 from deepwell.wrappers.patterns import Field
@@ -33,7 +34,9 @@ def read(view: View, wrapper: Wrapper | None, key: Sequence[str] = ()) -> Readin
     found = wrapper.read(view.page)
     reading.problems = found.problems
     carried = set(parameters(view.page.url))
-    for record, span, nodes in zip(found.records, found.nodes, found.field_nodes, strict=True):
+    pagers = pager_rows(found.nodes)
+    rows = zip(found.records, found.nodes, found.field_nodes, strict=True)
+    for record, span, nodes in (row for at, row in enumerate(rows) if at not in pagers):
         # A script that filters a list hides its rows one by one. A folded group hides them whole.
         if view.styled_out is None or not view.styled_out.issuperset(span):
             reading.records.append(record)

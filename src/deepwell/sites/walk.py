@@ -92,20 +92,21 @@ class Walk:
             tally.repeats += shown - len(turn.fresh)
 
     def _look_for_skipped(self, reading: Reading) -> None:
-        """With no total to check, a short page may hold rows that the wrapper passed over."""
+        """With no total to check, look for rows that the wrapper passed over."""
         first = self._first = self._first or reading
         wrapper = self._site.wrapper
-        if (
-            wrapper
-            and not self.tally.stated.totals
-            and 0 < len(reading.records) < len(first.records)
-        ):
-            extra = len(wrapper.skipped(reading.view.page)) - len(wrapper.skipped(first.view.page))
-            if extra > 0:
-                self.doubt = (
-                    f"Page {self.tally.pages + 1} has {extra} more rows that look like records "
-                    "but that the wrapper does not take. Teach it that page in the studio."
-                )
+        if not wrapper or self.tally.stated.totals or not reading.records:
+            return
+        # What the wrapper leaves out of the first page is meant, if it was taught on a list.
+        has_seen_a_list = len(wrapper.examples) != 1
+        if has_seen_a_list and len(reading.records) >= len(first.records):
+            return
+        meant = len(wrapper.skipped(first.view.page)) if has_seen_a_list else 1
+        if (extra := len(wrapper.skipped(reading.view.page))) > meant:
+            self.doubt = (
+                f"Page {self.tally.pages + 1} has {extra} rows that look like records but that "
+                "the wrapper does not take. Teach it that page in the studio."
+            )
 
     def _next(self, reading: Reading) -> Turn | None:
         step = self.step_from(reading)

@@ -9,7 +9,7 @@ from deepwell.wrappers.guessing.columns import Column, find_columns
 from deepwell.wrappers.guessing.lists import Listing
 from deepwell.wrappers.guessing.names import name_columns
 from deepwell.wrappers.learning.evidence import FieldEvidence, Value
-from deepwell.wrappers.learning.generation import Traits
+from deepwell.wrappers.learning.generation import Trait, Traits
 from deepwell.wrappers.learning.induction import induce_field
 from deepwell.wrappers.learning.records import learn_records, survey
 from deepwell.wrappers.learning.scene import Scene
@@ -39,10 +39,37 @@ def guess(page: Page, *, unlike: Page | None = None, words: Sequence[str] = ()) 
     return None
 
 
+class _LoneTraits(Traits):
+    """One record cannot show what varies. So no rule rests on its values, or on its stripe."""
+
+    def __init__(self, record: Spot, columns: Sequence[Column]) -> None:
+        super().__init__()
+        self._record = record
+        values = (place.spot for one in columns for place in one.places if place.read == "text")
+        self._values = {inner for spot in values for inner in spot.subtree()}
+
+    def captions(self, spot: Spot) -> list[tuple[str, str]]:
+        tests = super().captions(spot)
+        return [test for test in tests if spot not in self._values or test[1].endswith(":")]
+
+    def own(self, spot: Spot) -> frozenset[Trait]:
+        traits = super().own(spot)
+        is_row = spot is self._record and spot.tag == "tr"
+        return frozenset(trait for trait in traits if not (is_row and "class" in trait[3:5]))
+
+
 def _spread(spots: Sequence[Spot]) -> list[Spot]:
     """A few records from the start, the middle and the end, so that no accident unites them."""
     last = len(spots) - 1
     return list(dict.fromkeys(spots[last * at // (_EXAMPLES - 1)] for at in range(_EXAMPLES)))
+
+
+def _footers(listing: Listing) -> set[Spot]:
+    """The last row of a table, if it is one cell across the columns: a pager or a sum."""
+    last = listing.spans[-1][-1]
+    row = last.siblings[-1]
+    is_wide = row.tag == "tr" and len(row.children) == 1 < len(last.children)
+    return {row} if is_wide and row is not last else set()
 
 
 def _records(listing: Listing, columns: Sequence[Column], traits: Traits) -> Records:
@@ -53,6 +80,7 @@ def _records(listing: Listing, columns: Sequence[Column], traits: Traits) -> Rec
     units = survey(examples, [listing.starts[0].sheet])
     rest = {spot for span in listing.spans for spot in span[1:]}
     rest |= {listing.heading} if listing.heading else set()
+    rest |= _footers(listing)
     units.likely = (units.likely | set(listing.starts)) - rest
     units.refused |= rest
     return learn_records(units, traits, max(len(span) for span in listing.spans) - 1)
@@ -71,7 +99,8 @@ def _evidence(name: str, column: Column, listing: Listing, scene: Scene) -> Fiel
 
 
 def _wrapper_for(listing: Listing, sheet: Sheet) -> Wrapper | None:
-    columns, traits = find_columns(listing), Traits()
+    columns = find_columns(listing)
+    traits = Traits() if len(listing.spans) > 1 else _LoneTraits(listing.starts[0], columns)
     try:
         scene = Scene(_records(listing, columns, traits), [sheet], traits)
     except LearningError:
