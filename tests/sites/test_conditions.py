@@ -68,6 +68,14 @@ def test_terms_reach_their_controls(serve, web, terms, sent):
     assert dict(pair for pair in pairs if pair not in UNTOUCHED) == sent
 
 
+def test_an_operator_that_the_form_leaves_open_is_chosen_and_shown(serve, web):
+    operators = select("op", "-----", "starts with", "contains", "equals")
+    form = f'<form action="/results">Town {operators} <input name="town"> <button>Search</button>'
+    pairs, results = submitted(serve, web, form, ["town=Elm"])
+    assert pairs == [("op", "2"), ("town", "Elm")]
+    assert [each.text for each in results.conditions] == ["town:contains=Elm"]
+
+
 def test_several_values_replace_the_default_and_an_empty_one_clears_it(serve, web):
     pairs, results = submitted(serve, web, FORM, ["format=paperback,E-BOOK", "period="])
     assert pairs == [("f", "p"), ("f", "e"), ("s", "North")]

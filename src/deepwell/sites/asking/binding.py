@@ -1,11 +1,11 @@
 """Gives each term of a query the condition that will carry it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from deepwell.errors import UsageError, suggest
 from deepwell.forms.model import Choice, Condition, Form
-from deepwell.sites.asking.choices import fold, is_prompt
+from deepwell.sites.asking.choices import fold, is_prompt, operator_family
 from deepwell.sites.asking.terms import Term
 
 
@@ -79,8 +79,18 @@ def bind(form: Form, terms: Sequence[Term]) -> list[Binding]:
                 f"The form has no free box for '{term}': it cannot be asked together with "
                 f"'{binding.terms[0]}'. Ask for one, and filter the records afterwards."
             )
-        binding.terms.append(term)
+        binding.terms.append(_with_operator(term, condition))
     return [bindings[c.key] for c in form.conditions if c.key in bindings]
+
+
+def _with_operator(term: Term, condition: Condition) -> Term:
+    """A form whose operator starts as "- choose -" refuses a bare value, or ignores it."""
+    unset = any(o.selected and not o.value and is_prompt(o) for o in condition.operators)
+    if term.operator or not term.value or not unset:
+        return term
+    offered = {operator_family(o.label) or operator_family(o.value): o for o in condition.operators}
+    usual = offered.get("contains") or offered.get("eq")
+    return replace(term, operator=usual.label) if usual else term
 
 
 def _unknown(form: Form, term: Term) -> UnknownKey:

@@ -46,7 +46,7 @@ class _LoneTraits(Traits):
         super().__init__()
         self._record = record
         values = (place.spot for one in columns for place in one.places if place.read == "text")
-        self._values = {inner for spot in values for inner in spot.subtree()}
+        self._values = {near for spot in values for near in (*spot.subtree(), *spot.lineage())}
 
     def captions(self, spot: Spot) -> list[tuple[str, str]]:
         tests = super().captions(spot)
@@ -55,7 +55,7 @@ class _LoneTraits(Traits):
     def own(self, spot: Spot) -> frozenset[Trait]:
         traits = super().own(spot)
         is_row = spot is self._record and spot.tag == "tr"
-        return frozenset(trait for trait in traits if not (is_row and "class" in trait[3:5]))
+        return frozenset(trait for trait in traits if not (is_row and trait[3] == "has_class"))
 
 
 def _spread(spots: Sequence[Spot]) -> list[Spot]:
