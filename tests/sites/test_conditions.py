@@ -76,6 +76,13 @@ def test_an_operator_that_the_form_leaves_open_is_chosen_and_shown(serve, web):
     assert [each.text for each in results.conditions] == ["town:contains=Elm"]
 
 
+def test_a_nameless_box_keeps_its_key_when_its_caption_goes(serve, web):
+    form = """<form action="/results" onsubmit="this.q.value = box.value">
+        <input id="box" placeholder="Title" oninput="placeholder = ''"><input type="hidden" name="q">
+        <label><input type="checkbox" name="old"> Archived</label> <button>Search</button></form>"""
+    assert submitted(serve, web, form, ["title=maps"])[0] == [("q", "maps")]
+
+
 def test_several_values_replace_the_default_and_an_empty_one_clears_it(serve, web):
     pairs, results = submitted(serve, web, FORM, ["format=paperback,E-BOOK", "period="])
     assert pairs == [("f", "p"), ("f", "e"), ("s", "North")]

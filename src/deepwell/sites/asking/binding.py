@@ -134,16 +134,33 @@ def control_names(form: Form) -> set[str]:
     return {control.name for control in form.controls if control.name}
 
 
-def with_keys_of(saved: Form, live: Form) -> Form:
+def _twins(saved: Form, live: Form, same_page: bool) -> dict[str, Condition]:
+    """For the keys of the live form, the saved conditions that have the same controls."""
+
+    def sign(condition: Condition) -> object:
+        if condition.domain.controls:
+            return condition.domain.controls
+        # A box with no name may lose its caption once it is typed in, but not its place.
+        places = tuple(part.control_id for part in condition.domain.parts)
+        return (same_page and places) or condition.attribute
+
+    signs = [sign(condition) for condition in saved.conditions]
+    old = {sign(c): c for c in saved.conditions if sign(c) and signs.count(sign(c)) == 1}
+    return {c.key: old[sign(c)] for c in live.conditions if sign(c) in old}
+
+
+def _has_own_names(condition: Condition, form: Form) -> bool:
+    names = condition.domain.controls
+    return bool(names) and sum(c.domain.controls == names for c in form.conditions) == 1
+
+
+def with_keys_of(saved: Form, live: Form, *, same_page: bool = False) -> Form:
     """The live form under a site file's keys, which its user may have renamed."""
-    old = {c.domain.controls: c for c in saved.conditions if c.domain.controls}
-    if len(old) < sum(bool(c.domain.controls) for c in saved.conditions):
-        shared = [c.domain.controls for c in saved.conditions]
-        old = {names: c for names, c in old.items() if shared.count(names) == 1}
-    taken = {condition.key for condition in old.values()}
+    twins = _twins(saved, live, same_page and len(saved.controls) == len(live.controls))
+    taken = {c.key for c in saved.conditions if c in twins.values() or _has_own_names(c, saved)}
     conditions = []
     for condition in live.conditions:
-        if twin := old.get(condition.domain.controls):
+        if twin := twins.get(condition.key):
             names = {"key": twin.key, "attribute": twin.attribute, "role": twin.role}
             conditions.append(condition.model_copy(update=names))
         elif condition.key in taken:

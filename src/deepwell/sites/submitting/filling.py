@@ -24,7 +24,7 @@ def _actions() -> str:
     return f"Object.assign({source}, {{press: {script('press.js')}}})"
 
 
-def find_again(tab: LiveTab, known: Form) -> Form | None:
+def find_again(tab: LiveTab, known: Form, *, same_page: bool = False) -> Form | None:
     """The form as the page has it now, under the keys that it had."""
     names, keys = control_names(known), {condition.key for condition in known.conditions}
 
@@ -34,7 +34,7 @@ def find_again(tab: LiveTab, known: Form) -> Form | None:
         return shared, -len(own - names), form.purpose == "search"
 
     found = max(read_tab(tab), key=likeness, default=None)
-    return with_keys_of(known, found) if found and likeness(found)[0] else None
+    return with_keys_of(known, found, same_page=same_page) if found and likeness(found)[0] else None
 
 
 class Filler:
@@ -86,7 +86,7 @@ class Filler:
                     f"The form has '{binding.key}' switched off. Set the condition it depends on."
                 )
         self._tab.settle()
-        if form := find_again(self._tab, self.form):
+        if form := find_again(self._tab, self.form, same_page=True):
             self.form = form
 
     def put(self, control_id: int, setting: Setting, condition: Condition | None = None) -> object:
