@@ -73,10 +73,12 @@ def test_check_says_what_changed(saved, web, edit, sign):
 
 
 def test_an_ordinary_query_does_not_pass_shifted_columns(saved, web):
-    site, _, change = saved
+    site, registry, change = saved
     change(swapped_values)
-    with pytest.raises(IncompleteError, match="deepwell repair"):
+    with pytest.raises(IncompleteError, match=r"(?s)left empty: town, founded.*repair") as caught:
         query(site, "name=forge", web=web).all()
+    blanked = [firm | {"town": None, "founded": None} for firm in registry.rows[::2]]
+    assert own_fields(caught.value.records) == blanked
 
 
 def test_a_redesign_is_repaired_under_the_old_keys(saved, web):

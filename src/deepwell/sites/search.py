@@ -15,7 +15,7 @@ from deepwell.records import Record, stamped
 from deepwell.sites.asking.choices import fold
 from deepwell.sites.asking.in_force import InForce
 from deepwell.sites.asking.terms import Term
-from deepwell.sites.checking.drift import detail_drift, drift
+from deepwell.sites.checking.drift import detail_drift, drift, shifted
 from deepwell.sites.checking.profile import profile_of
 from deepwell.sites.checking.tally import Tally
 from deepwell.sites.details import Details
@@ -46,6 +46,7 @@ class Bookmark(BaseModel):
     """The records of the page at `url`. If it no longer has them, the query starts again."""
     tally: Tally = Tally()
     problems: list[str] = []
+    withheld: list[str] = []
     parts: list[list[str]] | None = None
     """Of a split query, the parts that are left."""
 
@@ -66,6 +67,8 @@ class Search:
         self.tally = Tally()
         self.problems: list[str] = []
         """What looks wrong, apart from a short count."""
+        self.withheld: list[str] = []
+        """The fields that are left empty, since they would give another column's values."""
         self._asked = tuple(map(str, terms))
         self._rehearse = rehearse
         visit = site.visit(web)
@@ -92,6 +95,7 @@ class Search:
             self._cursor = Cursor(self._cursor.visit)
             return False
         self._reopened, self.tally, self.problems = reading, bookmark.tally, bookmark.problems
+        self.withheld = bookmark.withheld
         return True
 
     def events(self) -> Events:
@@ -172,6 +176,8 @@ class Search:
         )
         for index, identity in zip(turn.fresh, known, strict=False):
             fields = details.merged(reading, index) if details else reading.records[index]
+            if self.withheld:
+                fields = fields | dict.fromkeys(self.withheld)
             yield Found(stamped(fields, self.site.url, page.fetched_at), identity)
         if details:
             self._watch_details(details)
@@ -180,6 +186,7 @@ class Search:
             marks=[mark.digest for mark in reading.marks],
             tally=self.tally,
             problems=self.problems,
+            withheld=self.withheld,
         )
 
     def _watch(self, reading: Reading) -> None:
@@ -199,6 +206,9 @@ class Search:
         if not saved:
             self.site = self.site.but(profile=profile_of(reading, self._asked))
         elif changes := drift(saved, reading, is_probe=self._asked == saved.query):
+            self.withheld = shifted(saved, reading, is_probe=self._asked == saved.query)
+            if self.withheld:
+                changes.append(f"These shifted fields are left empty: {', '.join(self.withheld)}.")
             self.problems += [*changes, "If the site has changed, run `deepwell repair`."]
 
     def _watch_details(self, details: Details) -> None:

@@ -33,11 +33,13 @@ class SplitSearch:
         self._pending: list[Sequence[Term]] = [terms]
         self._given: Counter[str] = Counter()
         self._count = 0
+        self._withheld: list[str] = []
 
     def reopen(self, bookmark: Bookmark, given: Iterable[Found]) -> None:
         assert bookmark.parts is not None
         self._pending = [parse_query(part) for part in bookmark.parts]
         self.tally, self.problems = bookmark.tally, bookmark.problems
+        self._withheld = bookmark.withheld
         for found in given:
             self._give(found)
 
@@ -51,7 +53,9 @@ class SplitSearch:
                 return
             yield from self._run(self._pending.pop())
             parts = [[str(term) for term in part] for part in self._pending]
-            yield Bookmark(tally=self.tally, problems=self.problems, parts=parts)
+            yield Bookmark(
+                tally=self.tally, problems=self.problems, withheld=self._withheld, parts=parts
+            )
         raise LimitError(f"Stopped after {limits.PARTS_A_SPLIT:,} parts. Narrow the query.")
 
     def _run(self, terms: Sequence[Term]) -> Events:
@@ -59,6 +63,7 @@ class SplitSearch:
         # Parts differ from each other by design, so none is held against a profile.
         site = self.site if is_whole else self.site.but(profile=None)
         search = Search(site, terms, self._web, rehearse=is_whole or not site.wrapper)
+        search.withheld = self._withheld
         samples: list[Record] = []
         try:
             yield from self._new_records(search, samples, is_whole)
@@ -70,6 +75,7 @@ class SplitSearch:
             capped, stop = True, "has too many results for the site"
         if is_whole or not self.site.wrapper:
             self.site = search.site
+        self._withheld = search.withheld
         self.problems += [problem for problem in search.problems if problem not in self.problems]
         if capped and (parts := divide(search.site, terms, samples)):
             self._pending += reversed(parts)
