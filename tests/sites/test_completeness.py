@@ -103,6 +103,14 @@ def test_a_wrapper_from_one_record_does_not_skip_rows_unseen(serve, web):
         asking(serve, web, striped(rows), wrapper=thin).all()
 
 
+def test_one_records_own_page_is_not_read_as_a_list(serve, web):
+    facts = "".join(f'<li><a href="/f/{n}">Filing number {n}</a> <i>199{n}</i>' for n in range(5))
+    answers = {"/": page(FORM), "/firm": page(f"<h2>Mill Works</h2><ul>{facts}</ul>")}
+    server = serve(lambda asked: answers.get(asked.path) or Answer("", 302, {"Location": "/firm"}))
+    with pytest.raises(IncompleteError, match="one record's own page"):
+        query(server.url, "name=mill", web=web).all()
+
+
 def listed(server, web, **options):
     return query(f"{server.url}/results", use_form=False, wrapper=WRAPPER, web=web, **options)
 

@@ -83,6 +83,14 @@ def test_a_nameless_box_keeps_its_key_when_its_caption_goes(serve, web):
     assert submitted(serve, web, form, ["title=maps"])[0] == [("q", "maps")]
 
 
+def test_a_search_box_that_a_button_brings_in(serve, web):
+    form = """<button onclick="location = '/wipe'">Clear</button>
+        <button aria-label="Open search" onclick="spot.innerHTML = box.innerHTML">🔍</button>
+        <template id="box"><form action="/results"><input name="q" placeholder="Search"></form>
+        </template><div id="spot"></div>"""
+    assert submitted(serve, web, form, ["maps"])[0] == [("q", "maps")]
+
+
 def test_several_values_replace_the_default_and_an_empty_one_clears_it(serve, web):
     pairs, results = submitted(serve, web, FORM, ["format=paperback,E-BOOK", "period="])
     assert pairs == [("f", "p"), ("f", "e"), ("s", "North")]

@@ -34,3 +34,25 @@ from deepwell.sites.view import View
 def test_the_next_page_or_its_absence(html, wanted):
     step = next_step(View(Page(html, url="https://firms.example/list?p=2")))
     assert (step and step.element.attr("href", "a button")) == wanted
+
+
+HIDDEN = '<form method="post"><input type="hidden" name="page" value="2"><button>{}</button></form>'
+
+
+@pytest.mark.parametrize(
+    ("html", "is_taken"),
+    [
+        ('<a href="?q=mill&z=10"><img src="r.gif"></a>', True),
+        ('<a href="?q=mill&startAt=11">Ifuatayo</a>', True),
+        ('<a href="?q=mill&all=1">Show all 23 results</a>', True),
+        (HIDDEN.format("Continue"), True),
+        ('<a href="?q=mill&town=10">Alder</a>', False),
+        ('<a href="?q=mill&n=10">10</a>', False),
+        ('<a href="?start=10">Ifuatayo</a>', False),
+        ('<a href="?all=1">Show all</a>', False),
+        (HIDDEN.format("Delete"), False),
+    ],
+)
+def test_a_control_known_by_its_request(html, is_taken):
+    view = View(Page(html, url="https://firms.example/list?q=mill"))
+    assert bool(next_step(view, position=1, given=10)) == is_taken

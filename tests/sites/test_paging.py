@@ -238,6 +238,17 @@ def test_a_pager_in_a_row_of_the_table_is_no_record(serve, web, pager):
         assert [next(iter(record.values())) for record in found] == [r["id"] for r in registry.rows]
 
 
+@pytest.mark.parametrize("count", [10, 23])
+def test_a_list_that_shows_its_start_and_offers_all(serve, web, count):
+    rows = Registry(count).rows
+
+    def answer(asked):
+        offer = '<a href="/results?q=w&all=1">View all</a>'
+        return page(table(rows) if asked.get("all") else table(rows[:10]) + offer)
+
+    assert own_fields(query(f"{serve(answer).url}/results?q=w", use_form=False, web=web)) == rows
+
+
 def with_links(html, parameters):
     return re.sub(r'(href="/firm/\d+)', lambda match: f"{match[1]}?{parameters}", html)
 

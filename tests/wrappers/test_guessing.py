@@ -45,6 +45,23 @@ def test_a_guess_from_one_row_holds_for_many():
     assert found == [[book["title"], book["author"], book["year"]] for book in BOOKS]
 
 
+@pytest.mark.parametrize(
+    "outsider",
+    [
+        "<tr><td><b>Total</b><td><td><b>12</b>",
+        "<tr class=sponsored><td><a href=/ad>Buy our book</a><td>Acme Press<td>2001",
+    ],
+)
+def test_sums_and_adverts_are_no_records(outsider):
+    def shown(books):
+        row = "<tr><td><a href=/{year}>{title}</a><td>{author}<td>{year}"
+        rows = "".join(row.format(**book) for book in books)
+        return page(f"<table><tr><th>Title<th>Author<th>Year{rows}{outsider}</table>")
+
+    found = guess(shown(BOOKS[:6])).extract(shown(BOOKS[3:]))
+    assert [record["title"] for record in found] == [book["title"] for book in BOOKS[3:]]
+
+
 def test_names_come_from_microdata():
     row = "<li><a itemprop=name href=/{year}>{title}</a> <span itemprop=datePublished>{year}</span> <i>{author}</i>"
     assert guess(listing(row, "<ul>", "</ul>")(BOOKS)).field_names[:2] == ["name", "date_published"]

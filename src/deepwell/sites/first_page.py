@@ -9,6 +9,7 @@ from deepwell import wrappers
 from deepwell.errors import BrowserError, IncompleteError
 from deepwell.pages.text import text_of
 from deepwell.sites.asking.choices import fold
+from deepwell.sites.checking.lone_record import lone_record
 from deepwell.sites.checking.totals import read_stated
 from deepwell.sites.checking.verdict import NO_RESULTS, Verdict, diagnose
 from deepwell.sites.paging.cursor import Cursor
@@ -82,6 +83,8 @@ class FirstPage:
         same = before and self.words and before.lines() == reading.view.lines()
         if same and not self._mentions_words(reading):
             raise IncompleteError(["The page shows the same list as before the query was sent."])
+        if not self.wrapper and (doubt := lone_record(reading, self.words)):
+            raise IncompleteError([doubt])
 
     def _guess(self, view: View) -> Wrapper | None:
         return wrappers.guess(
@@ -146,6 +149,8 @@ class FirstPage:
         total = read_stated(view.lines(), 0, known).total
         if total == 0:
             return None
+        if doubt := lone_record(Reading(view), self.words):
+            return doubt
         listed = self.wrapper and (found := self._guess(view)) and len(found.extract(view.page))
         if self.wrapper and (total or listed):
             return (

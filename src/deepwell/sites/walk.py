@@ -58,7 +58,8 @@ class Walk:
 
     def step_from(self, reading: Reading) -> Step | None:
         position = max(self.tally.pages - self._scrolls_within_pages, 1)
-        return next_step(reading.view, reading.nodes, position, self._site.next_label)
+        given = self.tally.records or len(reading.records)
+        return next_step(reading.view, reading.nodes, position, self._site.next_label, given)
 
     def turns(self, first: Reading, *, resumed: bool = False) -> Iterator[Turn]:
         """Each page from this one on. A page that was `resumed` has been given already."""
@@ -110,6 +111,8 @@ class Walk:
 
     def _next(self, reading: Reading) -> Turn | None:
         step = self.step_from(reading)
+        if step and step.tentative and self.tally.confirmed:
+            return None
         if step and not step.adds and self._has_undrawn_rows(reading):
             if turn := self._scroll(expected=False):
                 self._scrolls_within_pages += 1
@@ -163,7 +166,7 @@ class Walk:
         if not reading.records:
             return self._at_empty_page(turn, previous, expected=step.promised, was_full=was_full)
         if self._overlap.is_last(reading.marks):
-            if step.promised or (page == 2 and was_full and step.url):
+            if step.promised or (page == 2 and was_full and step.url and not step.tentative):
                 self.doubt = f"The link to page {page} shows page {page - 1} again."
         elif self._overlap.is_repeat(reading.marks):
             self.doubt = f"The link to page {page} leads back to an earlier page."

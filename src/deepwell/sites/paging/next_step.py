@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from urllib.parse import parse_qsl, urldefrag, urlsplit
+from urllib.parse import urldefrag, urlsplit
 
 from deepwell.pages.addresses import same_site
 from deepwell.pages.tree import Element, Node
 from deepwell.sites.paging import words
+from deepwell.sites.paging.continuations import counts_on, shows_all, skips
 from deepwell.sites.paging.controls import Pressable, is_bare, pressables
 from deepwell.sites.paging.numbers import menu_option, numberings
 from deepwell.sites.view import View
@@ -27,14 +28,21 @@ class Step:
     """Whether it adds to the list, as "load more" does, and does not replace it."""
     promised: bool = False
     """Whether page numbers show that there is a further page."""
+    tentative: bool = False
+    """Whether it may well bring nothing new."""
 
 
 def next_step(
-    view: View, records: Sequence[Node] = (), position: int | None = None, label: str | None = None
+    view: View,
+    records: Sequence[Node] = (),
+    position: int | None = None,
+    label: str | None = None,
+    given: int = 0,
 ) -> Step | None:
     """`records` are the nodes of the page's results, and `position` its number, where known.
 
-    With a `label`, only the control of that text or tooltip is taken.
+    `given` counts the records up to the end of this page. With a `label`, only the control of that
+    text or tooltip is taken.
     """
     controls = [
         c
@@ -64,22 +72,18 @@ def next_step(
     for control in reversed(controls):
         if _offers_more(control, records) and _usable(control):
             return Step(control.element, control.url, adds=True)
-    onward = (c for c in controls if position and _counts_on(c, position) and _usable(c))
-    return next((Step(control.element, control.url) for control in onward), None)
+    return _continuation([c for c in controls if _usable(c)], position, given) if position else None
 
 
-def _counts_on(control: Pressable, position: int) -> bool:
-    """Whatever its label's language, a link to this same list with the next page number."""
-    here = control.view.page.url
-    if not control.url or not here or urlsplit(control.url).path != urlsplit(here).path:
-        return False
-    ours, theirs = (set(parse_qsl(urlsplit(url).query)) for url in (here, control.url))
-    added = list(theirs - ours)
-    return (
-        len(added) == 1
-        and added[0][1] == str(position + 1)
-        and bool(words.PAGE_PARAMETER.fullmatch(added[0][0]))
-    )
+def _continuation(controls: list[Pressable], position: int, given: int) -> Step | None:
+    for control in controls:
+        if counts_on(control, position):
+            return Step(control.element, control.url)
+    for control in controls:
+        if skips(control, given):
+            return Step(control.element, control.url, tentative=True)
+    whole = (control for control in controls if position == 1 and shows_all(control))
+    return next((Step(c.element, c.url, adds=True, tentative=True) for c in whole), None)
 
 
 def _usable(control: Pressable) -> bool:

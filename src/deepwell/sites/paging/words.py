@@ -31,6 +31,11 @@ MORE = re.compile(
     r"|mehr|weitere|plus|más|mais|altri|altro|meer|fler|flere|lisää|więcej|více|daha fazla"
     r"|ещ[её]|больше)\b|更多|もっと|さらに|더 ?보기|المزيد"
 )
+ALL = re.compile(
+    r"(?:show|view|see|list|display) all(?: \d+)?(?: (?:results|records|rows|items|matches|hits))?"
+    r"|alle (?:\d+ )?(?:treffer |ergebnisse )?anzeigen|(?:tout afficher|(?:voir|afficher) tout)"
+    r"|(?:ver|mostrar) todos?(?: los resultados)?|показать все"
+)
 CLEARLY_MORE = re.compile(
     r"load|result|items|rows|records|entries|laden|ergebnis|charger|résultat|cargar|carregar|carica"
     r"|risultat|загруз|加载|読み込"
@@ -57,6 +62,7 @@ NAMED_PAGER = re.compile(
 )
 NAMED_PAGE = re.compile(r"p[aá]g|seite|stron|страниц|ページ|页")
 NAMED_PAGE_SIZE = re.compile(r"size|per\b|length|rows|limit")
+OFFSET_PARAMETER = re.compile(r"start|offset|skip|from|first|begin|debut|^[ob]$", re.I)
 NAMED_OTHER = re.compile(
     r"carousel|slide|slick|swiper|(?<![a-z])owl|datepick|calendar|gallery|lightbox|banner|rating"
     r"|facet|filter|dropdown|breadcrumb"

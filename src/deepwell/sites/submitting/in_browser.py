@@ -1,5 +1,6 @@
 """Reads, fills and submits the search form in the browser."""
 
+import re
 from collections.abc import Sequence
 from urllib.parse import parse_qsl, urlsplit
 
@@ -23,6 +24,10 @@ from deepwell.sites.view import View
 
 _CLICKABLE = "button, input, label, a, summary, [role=button], [role=tab], [onclick]"
 _LOOKS_FOR_A_LATE_FORM = 4
+_OPENS_SEARCH = re.compile(
+    r"(?:(?:open|show|toggle) )?(?:search|suchen?|rechercher?|buscar|cerca|zoeken|поиск|検索|搜索)"
+    r"(?: (?:box|bar|form|site|docs|offnen|ctrl ?k|⌘ ?k|command k))?"
+)
 
 
 def by_browser(site: Site, terms: Sequence[Term], cursor: Cursor, *, rehearse: bool) -> Submission:
@@ -120,8 +125,19 @@ def _clickable(view: View, text: str) -> Element | None:
     return next(iter(exact or within[:1] * (len(within) == 1)), None)
 
 
+def _search_opener(view: View) -> Element | None:
+    """A button, often a magnifier, that brings in the search box."""
+    for button in view.page.document.select("button, [role=button]"):
+        said = (text_of(button), button.attr("aria-label") or "", button.attr("title") or "")
+        is_free = not button.closest("form") and view.shows(button)
+        if is_free and any(_OPENS_SEARCH.fullmatch(fold(text)) for text in said):
+            return button
+    return None
+
+
 def _search_form(site: Site, terms: Sequence[Term], cursor: Cursor, tab: LiveTab) -> Form | None:
     """None when there is nothing to ask and no form to ask it with: the page is the list."""
+    opened = None
     for _ in range(_LOOKS_FOR_A_LATE_FORM):
         if site.form:
             if (form := find_again(tab, site.form)) and form.purpose in (
@@ -133,6 +149,8 @@ def _search_form(site: Site, terms: Sequence[Term], cursor: Cursor, tab: LiveTab
             return choose_form(forms, terms)
         if not cursor.view.has_scripts:
             break
+        if (terms or site.form) and not opened and (opened := _search_opener(cursor.view)):
+            cursor.click(opened)
         cursor.wait()
     raise_obstacle(cursor.view)
     if site.form:

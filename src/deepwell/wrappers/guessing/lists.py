@@ -43,6 +43,8 @@ class Listing:
     spans: list[list[Spot]]
     heading: Spot | None = None
     """The row that names a table's columns."""
+    outsiders: frozenset[Spot] = frozenset()
+    """What stands among the records and is none."""
 
     @cached_property
     def starts(self) -> list[Spot]:

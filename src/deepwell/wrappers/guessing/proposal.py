@@ -8,6 +8,7 @@ from deepwell.wrappers.guessing.choice import ranked_listings
 from deepwell.wrappers.guessing.columns import Column, find_columns
 from deepwell.wrappers.guessing.lists import Listing
 from deepwell.wrappers.guessing.names import name_columns
+from deepwell.wrappers.guessing.outsiders import without_outsiders
 from deepwell.wrappers.learning.evidence import FieldEvidence, Value
 from deepwell.wrappers.learning.generation import Trait, Traits
 from deepwell.wrappers.learning.induction import induce_field
@@ -64,14 +65,6 @@ def _spread(spots: Sequence[Spot]) -> list[Spot]:
     return list(dict.fromkeys(spots[last * at // (_EXAMPLES - 1)] for at in range(_EXAMPLES)))
 
 
-def _footers(listing: Listing) -> set[Spot]:
-    """The last row of a table, if it is one cell across the columns: a pager or a sum."""
-    last = listing.spans[-1][-1]
-    row = last.siblings[-1]
-    is_wide = row.tag == "tr" and len(row.children) == 1 < len(last.children)
-    return {row} if is_wide and row is not last else set()
-
-
 def _records(listing: Listing, columns: Sequence[Column], traits: Traits) -> Records:
     examples = {
         start: [p.spot for one in columns for p in one.cells.get(start, ()) if start.holds(p.spot)]
@@ -79,8 +72,7 @@ def _records(listing: Listing, columns: Sequence[Column], traits: Traits) -> Rec
     }
     units = survey(examples, [listing.starts[0].sheet])
     rest = {spot for span in listing.spans for spot in span[1:]}
-    rest |= {listing.heading} if listing.heading else set()
-    rest |= _footers(listing)
+    rest |= listing.outsiders
     units.likely = (units.likely | set(listing.starts)) - rest
     units.refused |= rest
     return learn_records(units, traits, max(len(span) for span in listing.spans) - 1)
@@ -99,6 +91,7 @@ def _evidence(name: str, column: Column, listing: Listing, scene: Scene) -> Fiel
 
 
 def _wrapper_for(listing: Listing, sheet: Sheet) -> Wrapper | None:
+    listing = without_outsiders(listing)
     columns = find_columns(listing)
     traits = Traits() if len(listing.spans) > 1 else _LoneTraits(listing.starts[0], columns)
     try:
