@@ -27,6 +27,21 @@ CASES = {
         "<table><td><input type=checkbox name=a>Breed:<td><input name=b></table>",
         ["Breed: flag a", "Breed: text b"],
     ),
+    "captions that lead to their help": (
+        """<a href=/1>Breed</a>: <input name=a><br><a href=/2>Town</a>: <input name=b>
+        <table><td><a href=/3>Colour</a><td><input name=c><td><input name=d></table>""",
+        ["Breed: text a", "Town: text b", "Colour: text c", "None: text d"],
+    ),
+    "a legend over a period and its side": (
+        f"""<fieldset><legend>Search the last</legend>{select("a", "7 days", "30 days")}<br>
+        {toggles("radio", "b", "Nýrra", "Eldra")}</fieldset>""",
+        ["Search the last: enum a by b"],
+    ),
+    "a checkbox under each of two boxes": (
+        """<table><td>Keywords<br><input name=a><br><input type=checkbox name=b> Exact phrase
+        <td>Breeder<br><input name=c><br><input type=checkbox name=d> Match case</table>""",
+        ["Keywords: text a by b", "Breeder: text c by d"],
+    ),
     "a logo": ("<img alt=Seekly width=90 height=20><br><input name=q>", ["None: text q"]),
     "a letter of an icon font": ("S <input name=a placeholder=Breed>", ["Breed: text a"]),
     "a value that a script empties": (

@@ -90,6 +90,10 @@ STARTS = {
 }
 ONLY_READS = {
     "a hotel": get(STAY),
+    "a hotel with headings for captions": get(
+        "<h4>Check-in</h4><input name=a><h4>Check-out</h4><input name=b>"
+    ),
+    "a hotel with a calendar link": get(f"{STAY} <a href=#>Pick a check-in day</a>"),
     "a hotel under a sales pitch": "<h2>Check in somewhere new</h2>" + get(STAY, "Search"),
     "a site box on a check-in page": "<h1>Online check-in</h1>" + get("<input name=q>"),
     "a record of votes": "<h1>Votes</h1>" + get(f"{NAME} Year <input name=y>"),

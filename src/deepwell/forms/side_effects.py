@@ -25,12 +25,12 @@ def starts_something(
         return True
     if has_box or filters or source.landmark or any(map(_only_searches, readings)):
         return False
-    heading = _heading(source)
+    heading = _heading(source, readings)
     if intents.seeks(spelled(source.markup, path), heading):
         return False
     said = [spelled(source.markup), heading, *steps]
-    said += [face_of(button) for button in source.buttons]
     if len(readings) <= _FEW_FIELDS and not any(map(_asks_when, readings)):
+        said += [face_of(button) for button in source.buttons]
         said += [spelled(name) for name, _ in source.hidden]
         said += [text.text for text in source.texts if not text.link and not text.outside]
         said += [] if heading or source.in_margin else [source.page_title]
@@ -47,11 +47,13 @@ def _asks_when(reading: Reading) -> bool:
     return reading.kind in ("date", "range") or words.PLACE.occur_in(*reading.clues)
 
 
-def _heading(source: Source) -> str:
-    """The last heading before its first control."""
+def _heading(source: Source, readings: list[Reading]) -> str:
+    """The last heading before its first control, unless it is the caption of a date or place."""
     before = takewhile(lambda piece: piece is not source.widgets[0], source.pieces)
     texts = [piece for piece in before if isinstance(piece, Text) and piece.shown]
-    return next((t.text for t in reversed(texts) if t.heading and not t.link), "")
+    captions = [it.caption_text for it in readings if len(readings) > 1 and _asks_when(it)]
+    headings = [t.text for t in texts if t.heading and not t.link and t not in captions]
+    return headings[-1] if headings else ""
 
 
 def _is_poll(readings: list[Reading], heading: str) -> bool:

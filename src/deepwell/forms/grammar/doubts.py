@@ -25,7 +25,7 @@ def _encloses_only(text: Text, value: Reading) -> bool:
 def _leads(text: Text, value: Reading) -> bool:
     """Whether it is the legend of a fieldset that holds only the value and a modifier."""
     low, high = text.span
-    return text.heading == "legend" and low == value.first.id and high - value.last.id == 1
+    return text.heading == "legend" and low == value.first.id and 0 < high - value.last.id <= 2
 
 
 def _counts_another(text: Text, value: Reading) -> bool:
@@ -47,9 +47,12 @@ def _needless(text: Text, value: Reading) -> float:
 
 
 def _may_be_a_linked_name(text: Text, value: Reading) -> bool:
-    """The link that folds a list of filters is its heading."""
+    """A link may fold the list of filters that it heads, or lead from a caption to its help."""
     folds = value.first.toggles and value.kind == "enum" and not words.EVERY.occur_in(text.text)
-    return (text.crowd < 5 or folds) and not text.image
+    is_own = _encloses_only(text, value) and (text.crowd < 5 or folds)
+    # Beside the main search box, a link in the cell before is the site's menu.
+    heads_cell = text.next_cell[0] == value.first.id <= text.next_cell[1] and not is_general(value)
+    return (is_own or heads_cell) and not text.image
 
 
 def _is_logo(picture: Text, value: Reading) -> bool:
@@ -71,7 +74,7 @@ def doubt(text: Text, value: Reading) -> float:
     return (
         9 * (is_aside(text.text) or words.OR.make_up(text.text) or _counts_another(text, value))
         + 2 * is_prose(text.text)
-        + (1.5 if is_own and _may_be_a_linked_name(text, value) else 4) * is_link
+        + (1.5 if _may_be_a_linked_name(text, value) else 4) * is_link
         + (4.5 if _is_logo(text, value) else 0.7) * text.image
         + 3.5 * (len(text.text) == 1 and text.text.isascii() and bool(value.first.placeholder))
         + _needless(text, value)

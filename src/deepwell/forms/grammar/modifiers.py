@@ -7,6 +7,12 @@
 from collections.abc import Callable, Hashable, Iterator
 
 from deepwell.forms.grammar import words
+from deepwell.forms.grammar.attachment import (
+    DEAREST,
+    are_two_questions,
+    attachment_cost,
+    controls_between,
+)
 from deepwell.forms.grammar.reading import Reading, share, stage, then
 from deepwell.forms.grammar.senses import (
     can_modify,
@@ -21,65 +27,18 @@ from deepwell.forms.grammar.senses import (
     is_wordy_select,
 )
 from deepwell.forms.grammar.texts import has_digits
-from deepwell.forms.matching import words_of
 from deepwell.parsing import Instance, Production, Relation
 from deepwell.parsing.grammar import Rule
 
-_MOST_CONTROLS_APART = 8
-_DEAREST = 4.0
+_MOST_CONTROLS_APART = 12
 _MOST_OPERATORS = 6
 _NUMBER_WIDTH = 70
 
 Test = Callable[[Reading, Reading], bool]
 
 
-def _apart(subject: Reading, modifier: Reading) -> int:
-    """How many other controls stand between the two in reading order."""
-    turns = [widget.turn for widget in subject.all_widgets]
-    return max(modifier.first.turn - max(turns), min(turns) - modifier.last.turn, 1) - 1
-
-
-def _cost(subject: Reading, modifier: Reading) -> float:
-    follows = modifier.first.rank > subject.first.rank
-    in_row = subject.box.same_row(modifier.first.box)
-    apart = _apart(subject, modifier)
-    shared = set(words_of(subject.caption)) & set(words_of(modifier.caption))
-    stem = subject.first.name_text.partition(" ")[0] + " "
-    # What stands apart, under a caption of its own, governs the form's general box.
-    stands_apart = modifier.caption_text is not None or (apart > 0 and modifier.first.toggles)
-    governs = is_general(subject) and stands_apart
-    lends_caption = modifier.caption_text and not (follows or apart or subject.caption)
-    is_namesake = len(subject.first.name_text) > 2 and modifier.first.name_text.startswith(stem)
-    is_specific = subject.firmly_named and not is_general(subject)
-    if is_specific and apart and not (in_row or shared or is_namesake or _asks_where(subject)):
-        return _DEAREST
-    return (
-        (1 if follows else 1.5 if subject.caption_text else 0.8)
-        + 0.8 * (not in_row)
-        + 0.5 * (not (in_row or governs or subject.box.same_column(modifier.box)))
-        + apart * (0.2 if governs else 0.5)
-        + max(subject.box.y_gap(modifier.box), 0) / (1000 if governs else 200)
-        - 0.9 * governs
-        - 1.0 * bool(lends_caption)
-        - 1.5 * bool(shared)
-        - 1.5 * is_namesake
-    )
-
-
-def _are_two_questions(subject: Reading, modifier: Reading) -> bool:
-    """Each has a line and a caption of its own, and the box's says what it searches."""
-    captioned = subject.caption_text and modifier.caption_text and modifier.firmly_named
-    if not captioned or subject.box.same_row(modifier.box) or is_general(subject):
-        return False
-    return not (_asks_where(subject) or _asks_where(modifier))
-
-
-def _asks_where(it: Reading) -> bool:
-    return words.SEARCH.occur_in(it.caption) or words.SCOPE_CAPTION.occur_in(it.caption)
-
-
 def _scopes(subject: Reading, modifier: Reading) -> bool:
-    if subject.kind != "text" or is_operator(modifier) or _are_two_questions(subject, modifier):
+    if subject.kind != "text" or is_operator(modifier) or are_two_questions(subject, modifier):
         return False
     # A row with no caption of its own gets its meaning from the longer of its selects.
     names_row = len(modifier.labels) > 3 and not (subject.firmly_named or modifier.firmly_named)
@@ -87,7 +46,7 @@ def _scopes(subject: Reading, modifier: Reading) -> bool:
 
 
 def _repeats_beside(subject: Reading, modifier: Reading) -> bool:
-    in_row = subject.box.same_row(modifier.box) and _apart(subject, modifier) <= 1
+    in_row = subject.box.same_row(modifier.box) and controls_between(subject, modifier) <= 1
     return modifier.first.repeats and in_row and is_wordy_select(modifier)
 
 
@@ -96,7 +55,10 @@ def _placed_as_operator(subject: Reading, modifier: Reading) -> bool:
     is_short = len(modifier.labels) <= _MOST_OPERATORS
     if not (is_short and subject.box.same_row(modifier.box) and is_wordy_select(modifier)):
         return False
-    leads, adjoins = modifier.first.rank < subject.first.rank, not _apart(subject, modifier)
+    leads, adjoins = (
+        modifier.first.rank < subject.first.rank,
+        not controls_between(subject, modifier),
+    )
     if leads and adjoins and all(map(words.POLARITY.make_up, modifier.labels)):
         return True
     if subject.kind == "enum" or (modifier.firmly_named and (subject.firmly_named or not leads)):
@@ -115,20 +77,21 @@ def _is_pair_beside(subject: Reading, modifier: Reading) -> bool:
     """Two words with no caption, right after a select: which way it sorts, or counts from."""
     is_pair = len(modifier.options) == 2 and not has_digits("".join(modifier.labels))
     follows = modifier.first.rank == subject.last.rank + 1 and subject.first.lists
-    in_row = subject.box.same_row(modifier.box) and subject.box.distance(modifier.box) < 40
-    return is_pair and follows and in_row and not modifier.caption_text
+    reach = 40 if subject.box.same_row(modifier.box) else 10 * modifier.first.toggles
+    is_close = subject.box.distance(modifier.box) < reach
+    return is_pair and follows and is_close and not modifier.caption_text
 
 
 def _operates(subject: Reading, modifier: Reading) -> bool:
     if subject.kind == "flag" or not can_modify(modifier):
         return False
-    adjoins = _apart(subject, modifier) == 0
+    adjoins = controls_between(subject, modifier) == 0
     if is_sort(subject) or words.GROUPING.occur_in(subject.caption):
         is_placed = bool(subject.caption_text) and _is_pair_beside(subject, modifier)
         return subject.kind == "enum" and (is_placed or is_direction(modifier))
     if is_period(subject) and _is_pair_beside(subject, modifier):
         return True
-    if all(map(words.LOGIC.make_up, modifier.labels)) and _are_two_questions(subject, modifier):
+    if all(map(words.LOGIC.make_up, modifier.labels)) and are_two_questions(subject, modifier):
         return False
     if _placed_as_operator(subject, modifier):
         return True
@@ -184,11 +147,11 @@ def _builder_row(column: Reading, operator: Reading, value: Reading) -> Reading:
 
 def _modified(head: str, base: str, slot: str, test: Test, link: Relation, name: str) -> Production:
     def build(subject: Reading, modifier: Reading) -> Reading:
-        cost = _cost(subject, modifier)
+        cost = attachment_cost(subject, modifier)
         text = modifier.caption_text
         heads_column = text and text.heading == "th" and not text.box.same_row(modifier.box)
         leads = modifier.first.rank < subject.first.rank and text and not heads_column
-        if leads and not subject.caption_text and _apart(subject, modifier) == 0:
+        if leads and not subject.caption_text and controls_between(subject, modifier) == 0:
             subject = subject.named_as(modifier)
         elif slot == "scopes" and not subject.caption_text and not subject.firmly_named:
             # "Search field 2", for screen readers, does not say what the box searches.
@@ -196,7 +159,7 @@ def _modified(head: str, base: str, slot: str, test: Test, link: Relation, name:
         return subject.but(cost=cost, **{slot: (*getattr(subject, slot), modifier)})
 
     def where(subject: Reading, modifier: Reading) -> bool:
-        return test(subject, modifier) and _cost(subject, modifier) < _DEAREST
+        return test(subject, modifier) and attachment_cost(subject, modifier) < DEAREST
 
     return Production(head, f"{base} {base}", link(0, 1), where=where, build=build, name=name)
 

@@ -113,7 +113,9 @@ def is_direction(it: Reading) -> bool:
 def is_period(it: Reading) -> bool:
     """Whether it lists spans of time: 1 day, 1 week, 1 month."""
     ones = sum(bool(re.search(r"(?<![\d.,])1(?![\d.,])", label)) for label in it.labels[:40])
-    return ones > 1 and not any(label.isdigit() for label in it.labels[:40])
+    return (ones > 1 or share(words.PERIODS.occur_in, it.labels) >= 0.5) and not any(
+        label.isdigit() for label in it.labels[:40]
+    )
 
 
 def is_unit(it: Reading) -> bool:

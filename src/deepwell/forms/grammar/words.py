@@ -111,7 +111,8 @@ MATCHING = Words("""
     fraz* wyrażenie dokładn* zawiera zaczyna slov* přesn* obsahuje začíná szó szavak* pontos
     kifejezés tartalmaz* kelime* içer* başla* cuvint* cuvânt* conține riječ* λέξ* φράση ακριβ*
     περιέχει містить равно kata frasa chính_xác cụm_từ các_từ 精確 前方 完全 含む 始まる 終わる 일치
-    포함 مطابق* sensitive insensitive stem entire_word* part_of_word*
+    포함 مطابق* sensitive insensitive stem entire_word* part_of_word* wortende ganzes_wort
+    klingt_wie
 """)
 COMPARING = Words("""
     before after since between newer older earlier later greater less more_than at_least at_most
@@ -182,10 +183,15 @@ DIRECTION = Words("""
     synkende nouseva laskeva vzestupn* sestupn* növekvő csökkenő artan azalan crescător descrescător
     αύξουσα φθίνουσα обратн* umgekehrt* invers* 오름차순 내림차순
 """)
-UNITS = Words("""
-    km mi mile* kilomet* m cm mm kg g lb lbs kb mb gb byte* sq ft feet acres hectares days weeks
-    months years hours minutes usd eur gbp tage wochen monate jours mois días meses kilomètres
-    meilen jahre ans semaines años dias anos giorni дней км
+_PERIODS = """
+    days weeks months years hours minutes tage wochen monate jours mois días meses jahre ans
+    semaines años dias anos giorni дней
+"""
+PERIODS = Words(_PERIODS)
+UNITS = Words(f"""
+    {_PERIODS}
+    km mi mile* kilomet* m cm mm kg g lb lbs kb mb gb byte* sq ft feet acres hectares usd eur gbp
+    kilomètres meilen км
 """)
 PAGE_SIZE = Words("""
     per_page perpage page_size pagesize rpp a_page results_to* max_results number_of_results

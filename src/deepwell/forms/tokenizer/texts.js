@@ -26,7 +26,7 @@ function continues(before, leaf) {
   if (before.image || leaf.image) return false;
   const sameLine = a.box && b.box[1] < a.box[3] - 4 && b.box[3] > a.box[1] + 4;
   if (a.context.block !== b.context.block && !(a.label && sameLine)) return false;
-  if (a.label) return true;
+  if (a.label || /^\s*[:：]\s*$/.test(leaf.text)) return true;
   if (a.context.link !== b.context.link || /:\s*$/.test(before.text)) return false;
   return !sameLine || Math.max(b.box[0] - a.box[2], a.box[0] - b.box[2]) < 16;
 }
@@ -46,14 +46,16 @@ function textToken(run, form) {
   const { element, context, label } = measured(run[0]), style = styleOf(element);
   const boxes = run.map((leaf) => measured(leaf).box), holder = firstUp(element, spans);
   const edge = (pick, side) => pick(...boxes.map((box) => box[side]));
+  const text = squeeze(run.map((leaf) => leaf.text + (leaf.spaceAfter ? " " : "")).join(""));
+  // A link that ends in a colon is a caption that leads to its help.
+  const link = Boolean(context.link) && !/[:：]$/.test(text);
   return {
-    text: squeeze(run.map((leaf) => leaf.text + (leaf.spaceAfter ? " " : "")).join(""))
-      .slice(0, LONGEST_TEXT),
+    text: text.slice(0, LONGEST_TEXT),
     box: boxes[0] && [edge(Math.min, 0), edge(Math.min, 1), edge(Math.max, 2), edge(Math.max, 3)],
     labels: labelled.get(label) || [], in_label: Boolean(label),
     span: spans.get(holder) || [0, -1], crowd: leafCounts.get(holder) || 0,
     next_cell: nextCell(element) || [0, -1],
-    heading: context.heading || "", link: Boolean(context.link), image: Boolean(run[0].image),
+    heading: context.heading || "", link, image: Boolean(run[0].image),
     bold: style.fontWeight >= 600, size: parseFloat(style.fontSize) || 0,
     listed: context.list?.childElementCount > 1 && !spans.has(context.list),
     outside: Boolean(form) && context.form !== form,
