@@ -1,7 +1,7 @@
 """Part is never passed off as the whole."""
 
 import re
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import count
 
 import pytest
@@ -124,6 +124,45 @@ def test_a_short_run_keeps_what_it_has(serve, web):
 def test_a_silent_cap_is_noticed(serve, web):
     with pytest.raises(IncompleteError, match="Exactly 500"):
         listed(serve(Registry(600, cap=500, size=250, states_total=False)), web).all()
+
+
+@pytest.mark.parametrize(
+    ("ending", "message"),
+    [
+        ("<p>More results are available. Please narrow your search.", "stopped at 15"),
+        ("<p>Sign in to see all results", "stopped at 15"),
+        ("<h2>23 firms</h2>", "seems to count 23"),
+        ("<b>Fatal error</b>: Maximum execution time exceeded", "Page 1 says"),
+        ('<a href="https://other.example/results?page=2">Next</a>', "on another site"),
+        ("<h2>15 firms</h2><p>30 days<p>Refine your search<p>Sign in to see all offers", None),
+    ],
+)
+def test_a_page_that_shows_it_is_not_the_whole(serve, web, ending, message):
+    server = serve(lambda _: page(table(Registry(15).rows) + ending))
+    results = query(f"{server.url}/results", use_form=False, wrapper=WRAPPER, web=web)
+    with pytest.raises(IncompleteError, match=message) if message else nullcontext():
+        results.all()
+    assert results.count == 15
+
+
+def test_more_results_on_the_next_page_are_no_cap(serve, web):
+    def pager(asked, number, last):
+        return f"<p>More results are available</p>{link(asked, number + 1, 'Next')}" * (
+            number < last
+        )
+
+    assert len(listed(serve(Registry(23, pager=pager, states_total=False)), web).all()) == 23
+
+
+def test_a_page_that_ends_in_the_middle_of_its_list(serve, web):
+    registry = Registry(states_total=False)
+
+    def answer(asked):
+        html = f"{registry(asked)}</body></html>"
+        return html[:700] if asked.get("page") == "2" else html
+
+    with pytest.raises(IncompleteError, match="Page 2 ends in the middle"):
+        listed(serve(answer), web).all()
 
 
 def test_the_users_limit_is_no_fault(serve, web):

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from deepwell import limits, wrappers
 from deepwell.errors import BrowserError, LimitError, SiteError
 from deepwell.pages.tree import Element
+from deepwell.sites.checking.endings import broken_off
 from deepwell.sites.checking.tally import Tally
 from deepwell.sites.checking.totals import read_stated
 from deepwell.sites.checking.verdict import diagnose
 from deepwell.sites.first_page import LATE_RESULTS_SECONDS
 from deepwell.sites.paging.cursor import Cursor, plain_request
-from deepwell.sites.paging.next_step import Step, next_step
+from deepwell.sites.paging.next_step import Step, next_elsewhere, next_step
 from deepwell.sites.paging.overlap import Overlap
 from deepwell.sites.reading import Reading, read
 from deepwell.sites.site import Site
@@ -45,6 +46,7 @@ class Walk:
         self._site = site
         self._cursor = cursor
         self._furniture = before.all_lines if before else frozenset()
+        self._earlier = before.page if before else None
         self._overlap = Overlap()
         self._idle_pages = 0
         self._page_ends_at = 0
@@ -87,6 +89,9 @@ class Walk:
         tally.note(stated)
         self._page_ends_at = stated.last or 0
         self._look_for_skipped(reading)
+        if sign := broken_off(reading.view.page, set(lines) - self._furniture, self._earlier):
+            self.doubt = f"Page {tally.pages + 1} {sign}, so records may be missing. Run it again."
+        self._earlier = reading.view.page
         tally.pages += 1
         tally.records += len(turn.fresh)
         if not turn.adds and shown < tally.records:
@@ -122,6 +127,8 @@ class Walk:
             return turn
         if step and not step.adds:
             return None
+        if not step and (url := next_elsewhere(reading.view, reading.nodes)):
+            self.doubt = f"The next page is on another site, so it was not read: {url}"
         if not self._cursor.tab and not self._may_scroll(reading):
             return None
         return self._scroll(expected=self.tally.expects_more)

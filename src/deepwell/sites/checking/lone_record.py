@@ -16,7 +16,7 @@ _ABOUT_SEARCHING = re.compile(
 
 
 def lone_record(reading: Reading, words: Sequence[str]) -> str | None:
-    """What to tell the user, if the page is headed by what was asked for and lists nothing of it."""
+    """What to say if the page is headed by what was asked for, and lists nothing of it."""
     view, nodes, words = reading.view, reading.nodes, [fold(word) for word in words]
     headings = view.page.document.select("h1, h2")[:2]
     title = fold(" ".join(map(text_of, headings)))

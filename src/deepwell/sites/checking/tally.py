@@ -9,6 +9,7 @@ from deepwell.sites.checking.totals import Stated
 # Sizes at which registries stop without a word.
 USUAL_CAPS = (500, 1000, 2000, 2500, 5000, 10_000)
 _USUAL_CAPS_OF_ONE_PAGE = (100, 200, 250, 300)
+_MORE = re.compile(r"\b(?:more|further)\b")
 _ROUGH_MARGIN = 0.1
 _PAST_A_CAP = "If the site caps its results, add --split KEY with a date, number or option key."
 
@@ -30,8 +31,11 @@ class Tally(BaseModel):
         if self.pages == 1 and self.confirmed:
             # More came, so the number was that of the first page alone.
             first = Stated(pages=first.pages, cap_notice=first.cap_notice)
-        notice = self.stated.cap_notice or stated.cap_notice
-        self.stated = Stated(first.totals, first.rough, first.pages, notice)
+        earlier = self.stated.cap_notice
+        # That there are more is no news on a page that has a next one.
+        is_passing = earlier and _MORE.search(earlier) and not re.search(r"\d", earlier)
+        notice = (None if is_passing else earlier) or stated.cap_notice
+        self.stated = Stated(first.totals, first.rough, first.pages, notice, hint=first.hint)
         self.latest_total = stated.total
 
     @property
@@ -63,6 +67,9 @@ class Tally(BaseModel):
             return f"The site states {stated.pages} pages but gave {self.pages}. {_PAST_A_CAP}"
         if self._is_at_notice():
             return f'The site stopped at {count:,} results: "{stated.cap_notice}". {_PAST_A_CAP}'
+        # A list that stops at a round number, short of a bare count, was cut.
+        if stated.hint and count < stated.hint and count % 5 == 0:
+            return f"The page seems to count {stated.hint:,} but gave {count:,}. {_PAST_A_CAP}"
         if not stated.totals and (
             count in USUAL_CAPS or (self.pages == 1 and count in _USUAL_CAPS_OF_ONE_PAGE)
         ):

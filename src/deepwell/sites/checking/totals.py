@@ -66,9 +66,18 @@ _CAPPED = re.compile(
     r"|(?:showing|displaying) (?:only )?(?:the )?(?:first|top) \d"
     r"|(?:limited|capped|truncated|restricted) (?:to|at) (?:the first )?\d"
     r"|results? (?:\w+ ){0,3}truncated|too many (?:results|records|matches|hits|rows)"
+    r"|(?:matche[sd]|found|returned) too many"
+    r"|(?:more|further) (?:results|records|matches) (?:are )?(?:available|exist|were found)"
+    r"|(?:narrow|refine|sign in|log in|subscribe)\b.{0,30} to (?:see|view) (?:more|all|the rest)"
+    r"(?: \d+)?(?: results| records| matches|\W*$)"
+    r"|(?:showing|displaying) (?:only )?(?:the )?\d+ (?:most|best|newest|latest)"
     r"|(?:maximum|limit) (?:number )?of [\d,. ]*(?:results|records|rows|matches|hits)"
     r"|nur die ersten|zu viele (?:treffer|ergebnisse)|trop de résultats|seuls les \d+ premiers"
     r"|demasiados resultados|s[oó]lo (?:se muestran )?los primeros|только первые"
+)
+_COUNT = re.compile(
+    r"(?!(?:19|20)\d\d )(\d{1,3}(?:,\d{3})+|\d{1,9}) (?!(?:sec|min|hour|day|week|month|year|star"
+    r"|mile|comment|review|view|page|point|vote|like|follower)\w*$)[^\W\d]+s$"
 )
 _LONGEST_LINE = 300
 
@@ -84,6 +93,8 @@ class Stated:
     first: int | None = None
     last: int | None = None
     """The numbers of the page's first and last record, as in "21-40 of 95"."""
+    hint: int | None = None
+    """A bare count such as "95 firms", which may be of something else."""
 
     @property
     def total(self) -> int | None:
@@ -115,7 +126,8 @@ def read_stated(
             rough = bool(re.search(rf"(?:{_ROUGHLY}) ?$", before))
             span = _numbers(found[0])[:2] if found[0].re is _SPAN_OF else (None, None)
             return Stated(totals, rough, pages, cap_notice, *span)
-    return Stated((), False, pages, cap_notice)
+    counts = {int(match[1].replace(",", "")) for line in numeric if (match := _COUNT.match(line))}
+    return Stated((), False, pages, cap_notice, hint=counts.pop() if len(counts) == 1 else None)
 
 
 def _is_total(match: re.Match[str], rank: int) -> bool:

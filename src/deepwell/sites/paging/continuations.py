@@ -1,11 +1,16 @@
 """Controls whose words say little, but whose request plainly asks for more of this list."""
 
 import re
+from itertools import islice
 from urllib.parse import parse_qsl, urlsplit
 
 from deepwell.pages.addresses import absolute
+from deepwell.pages.text import text_of
 from deepwell.sites.paging import words
 from deepwell.sites.paging.controls import Pressable
+
+_SMALLEST_PAGE = 5
+_COUNTER = re.compile(r"(?:\w+ )?(\d{1,6}) ?(?:/|of|von|de|sur) ?(\d{1,6})")
 
 Pairs = set[tuple[str, str]]
 
@@ -40,17 +45,35 @@ def counts_on(control: Pressable, position: int) -> bool:
     return paged == [str(position + 1)] and (len(added) == 1 or not control.url)
 
 
-def skips(control: Pressable, given: int) -> bool:
-    """Whether it asks for the same list from the record after those given."""
+def moves_on(control: Pressable, given: int) -> bool:
+    """Whether it asks for the same list from a later place: an offset, a cursor, or a page."""
     added, dropped = _change(control) or (set(), set())
-    if len(added) != 1 or control.label.strip("[]() ").isdecimal() or given < 5:
+    said = f"{control.label} {control.hint}"
+    if len(added) != 1 or control.label.strip("[]() ").isdecimal() or _points_back(said):
         return False
     ((name, value),) = added
-    # A facet's id or a page size may be the same number, but then its label says so.
-    is_wordless = not any(map(str.isalpha, control.label + control.hint))
-    is_named = words.OFFSET_PARAMETER.search(name) or is_wordless
-    is_offset = bool(is_named) and value in (str(given), str(given + 1))
-    return is_offset and all(other == name for other, _ in dropped)
+    if any(other != name for other, _ in dropped):
+        return False
+    if words.PAGE_PARAMETER.fullmatch(name):
+        # Some sites count their pages from 0.
+        return value.isdecimal() and str(int(value[:9]) - 1) == dict(dropped).get(name, "0")
+    if value in (str(given), str(given + 1)) and given >= _SMALLEST_PAGE:
+        # A facet's id may be the same number, but then it has a label.
+        return bool(words.OFFSET_PARAMETER.search(name)) or not any(map(str.isalpha, said))
+    return bool(words.CURSOR_PARAMETER.search(name)) and not value.startswith(("/", "http"))
+
+
+def _points_back(said: str) -> bool:
+    return bool(words.PREVIOUS.search(said)) or any(sign in said for sign in words.BACK_ARROWS)
+
+
+def follows_counter(control: Pressable, position: int) -> bool:
+    """Whether it is a wordless button right after "2 / 5", with pages still to come."""
+    if control.label or control.hint or control.setting == "other":
+        return False
+    before = (text_of(node).strip() for node in islice(control.element.previous_siblings, 3))
+    counter = _COUNTER.fullmatch(next(filter(None, before), ""))
+    return bool(counter and position == int(counter[1]) < int(counter[2]))
 
 
 def shows_all(control: Pressable) -> bool:

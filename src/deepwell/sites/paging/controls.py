@@ -127,7 +127,12 @@ def pressables(view: View, records: Collection[Node]) -> Iterator[Pressable]:
             continue
         label = element.attr("value") or "" if element.tag == "input" else text_of(element)
         if len(label) <= _LONGEST_LABEL:
-            yield Pressable(element, squeeze(label).casefold(), view)
+            yield Pressable(element, _as_drawn(squeeze(label).casefold()), view)
+
+
+def _as_drawn(label: str) -> str:
+    """An icon font draws a name such as `chevron_right` as an arrow."""
+    return words.ICON_BACK.sub("‹", words.ICON_ON.sub("›", label)) if "_" in label else label
 
 
 def is_bare(control: Pressable) -> bool:

@@ -8,7 +8,7 @@ from urllib.parse import urldefrag, urlsplit
 from deepwell.pages.addresses import same_site
 from deepwell.pages.tree import Element, Node
 from deepwell.sites.paging import words
-from deepwell.sites.paging.continuations import counts_on, shows_all, skips
+from deepwell.sites.paging.continuations import counts_on, follows_counter, moves_on, shows_all
 from deepwell.sites.paging.controls import Pressable, is_bare, pressables
 from deepwell.sites.paging.numbers import menu_option, numberings
 from deepwell.sites.view import View
@@ -57,7 +57,7 @@ def next_step(
     if rows and rows[0].is_sure and (following := rows[0].following):
         # Beside numbers, an arrow may skip ten pages.
         return Step(following.element, following.url, promised=True)
-    ranked = [(evidence, c) for c in controls if (evidence := _evidence(c)) and _usable(c)]
+    ranked = [(found, c) for c in controls if (found := _evidence(c, records)) and _usable(c)]
     on_last_page = bool(rows) and rows[0].is_sure
     needed = _ENOUGH_EVIDENCE + 2 * on_last_page
     evidence, best = max(ranked, key=lambda pair: pair[0], default=(0, None))
@@ -75,12 +75,23 @@ def next_step(
     return _continuation([c for c in controls if _usable(c)], position, given) if position else None
 
 
+def next_elsewhere(view: View, records: Sequence[Node]) -> str | None:
+    """The address of a next page on another site, where a query does not go."""
+    here = view.page.url or ""
+    for control in pressables(view, set(records)):
+        url = control.url
+        is_twin = url and not same_site(url, here) and urlsplit(url).path == urlsplit(here).path
+        if is_twin and _evidence(control, records) >= _ENOUGH_EVIDENCE:
+            return url
+    return None
+
+
 def _continuation(controls: list[Pressable], position: int, given: int) -> Step | None:
     for control in controls:
-        if counts_on(control, position):
+        if counts_on(control, position) or follows_counter(control, position):
             return Step(control.element, control.url)
     for control in controls:
-        if skips(control, given):
+        if moves_on(control, given):
             return Step(control.element, control.url, tentative=True)
     whole = (control for control in controls if position == 1 and shows_all(control))
     return next((Step(c.element, c.url, adds=True, tentative=True) for c in whole), None)
@@ -99,7 +110,7 @@ def _usable(control: Pressable) -> bool:
     return True
 
 
-def _evidence(control: Pressable) -> float:
+def _evidence(control: Pressable, records: Sequence[Node]) -> float:
     """How strongly a control says "next page"."""
     label, hint = control.label, control.hint
     text = re.sub(r"[\W_]+", " ", label).strip()
@@ -117,7 +128,7 @@ def _evidence(control: Pressable) -> float:
     elif not text and words.NEXT.search(hint):
         evidence = 4.5
     elif not text and len(symbols) == 1 and symbols in words.ARROWS:
-        evidence = 3
+        evidence = 4 if _follows(control.element, records) else 3
     elif not text and symbols in words.DOUBLE_ARROWS:
         evidence = 2.5
     else:

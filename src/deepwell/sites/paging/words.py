@@ -47,6 +47,8 @@ ELSEWHERE = re.compile(
 )
 ARROWS = ">›→▶►▸❯〉⟩➔➜➡⇒⟶＞⏵"
 DOUBLE_ARROWS = ("»", ">>", "≫", "››", "⟫", "》")
+ICON_ON = re.compile(r"(?:chevron|keyboard_arrow|arrow)_right\w*|navigate_next|arrow_forward\w*")
+ICON_BACK = re.compile(r"(?:chevron|keyboard_arrow|arrow)_left\w*|navigate_before|arrow_back\w*")
 BACK_ARROWS = "<‹←◀◄◂❮〈⟨«≪＜"
 
 # The rest match names in markup: classes, ids, picture files and URL parameters.
@@ -62,6 +64,7 @@ NAMED_PAGER = re.compile(
 )
 NAMED_PAGE = re.compile(r"p[aá]g|seite|stron|страниц|ページ|页")
 NAMED_PAGE_SIZE = re.compile(r"size|per\b|length|rows|limit")
+CURSOR_PARAMETER = re.compile(r"cursor|after|continu|next|page_?token", re.I)
 OFFSET_PARAMETER = re.compile(r"start|offset|skip|from|first|begin|debut|^[ob]$", re.I)
 NAMED_OTHER = re.compile(
     r"carousel|slide|slick|swiper|(?<![a-z])owl|datepick|calendar|gallery|lightbox|banner|rating"

@@ -1,0 +1,36 @@
+"""Signs, on a page that has records, that it should have had more."""
+
+import re
+from collections.abc import Iterable
+
+from deepwell.pages.page import Page
+
+_CRASH = re.compile(
+    r"fatal error ?:|traceback \(most recent call last\)|maximum execution time|allowed memory size"
+    r"|\bora-\d{5}|sqlstate\[|(?:query|search) (?:has )?timed out|internal server error"
+    r"|results (?:may be|are) (?:incomplete|partial)|partial results",
+    re.I,
+)
+_PAGE_END = re.compile(r"</(?:html|body)", re.I)
+_ITEM_OR_LIST_END = re.compile(r"<(?:tr|li)\b|</(?:table|ul|ol)\b", re.I)
+
+
+def broken_off(page: Page, lines: Iterable[str], earlier: Page | None) -> str | None:
+    """`lines` are the page's own, outside its records. `earlier` shows how the site ends pages."""
+    if crash := min(filter(_CRASH.search, lines), default=None):
+        return f'says "{crash[:200]}"'
+    if earlier and not earlier.scripted and _is_cut(page) and _PAGE_END.search(_markup(earlier)):
+        return "ends in the middle of its list"
+    return None
+
+
+def _markup(page: Page) -> str:
+    return page.body if isinstance(page.body, str) else page.body.decode("latin-1")
+
+
+def _is_cut(page: Page) -> bool:
+    markup = _markup(page)
+    if _PAGE_END.search(markup):
+        return False
+    tags = _ITEM_OR_LIST_END.findall(markup)
+    return bool(tags) and not tags[-1].startswith("</")
