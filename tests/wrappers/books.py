@@ -94,6 +94,14 @@ LOOSE_LAYOUTS = {
     "preformatted": listing(f"{{year}}  {LINK}    {{author}}\n", "<pre>", "</pre>"),
     "unclosed tags": listing(f"<font size=2>{LINK} <i>{{author}}</i> <b>{{year}}</b><br>"),
 }
+LINED_LAYOUTS = {
+    "columns of plain text": listing(
+        "{title:20} {author:17} {year}\n", f"<pre>{'Title':20} {'Author':17} Year\n", "</pre>"
+    ),
+    "captioned plain text": listing("TI: {title}\nAU: {author}\nPY: {year}\n\n", "<pre>", "</pre>"),
+    "blocks of bare lines": listing("{title}<br>{author}<br>{year}<br><br>"),
+    "unclosed lists": listing(f"<ul><li>{LINK} - {{author}}<br>{{year}}"),
+}
 
 
 def taught(shown, *records, **options):

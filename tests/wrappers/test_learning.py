@@ -3,12 +3,22 @@ import pytest
 from deepwell.errors import LearningError, UsageError
 from deepwell.pages.page import Page
 from deepwell.wrappers import Example, learn
-from tests.wrappers.books import BOOKS, CARDS, LAYOUTS, LOOSE_LAYOUTS, TABLE, listing, page, taught
+from tests.wrappers.books import (
+    BOOKS,
+    CARDS,
+    LAYOUTS,
+    LINED_LAYOUTS,
+    LOOSE_LAYOUTS,
+    TABLE,
+    listing,
+    page,
+    taught,
+)
 
 
-@pytest.mark.parametrize("layout", LAYOUTS | LOOSE_LAYOUTS)
+@pytest.mark.parametrize("layout", LAYOUTS | LOOSE_LAYOUTS | LINED_LAYOUTS)
 def test_two_examples_teach_pages_of_many_one_or_no_records(layout):
-    draw = (LAYOUTS | LOOSE_LAYOUTS)[layout]
+    draw = (LAYOUTS | LOOSE_LAYOUTS | LINED_LAYOUTS)[layout]
     wrapper = taught(draw(BOOKS[:6]), *BOOKS[:2])
     for books in BOOKS, BOOKS[7:8], []:
         assert wrapper.extract(draw(books)) == books
@@ -195,3 +205,49 @@ def test_examples_with_nothing_in_them_are_refused():
         taught(CARDS(BOOKS), {"title": None})
     with pytest.raises(LearningError, match="No example has a value for price"):
         taught(CARDS(BOOKS), {"title": "Dune", "price": None})
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<a href=/b>{title}</a> by <a href=/b>{author}</a><br>",
+        "<a href=/b>{title}</a> [<a href=/t>text</a>] [<a href=/p>pdf</a>]<br>",
+        "<dt>Title<dd>{title}<dt>Author<dd>{author}",
+    ],
+)
+def test_one_field_is_told_from_the_look_alikes_that_take_turns_with_it(row):
+    draw = listing(row, "<dl>", "</dl>")
+    wrapper = taught(draw(BOOKS[:5]), {"title": "Dune"}, {"title": "Emma"})
+    assert wrapper.extract(draw(BOOKS)) == [{"title": book["title"]} for book in BOOKS]
+
+
+@pytest.mark.parametrize("layout", ["table", "cards", "sentences"])
+@pytest.mark.parametrize("second", [2, 3])
+def test_the_records_between_two_examples_are_kept(layout, second):
+    shown = (LAYOUTS | LOOSE_LAYOUTS)[layout](BOOKS)
+    wrapper = taught(shown, {"title": "Dune"}, {"title": BOOKS[second]["title"]})
+    assert wrapper.extract(shown) == [{"title": book["title"]} for book in BOOKS]
+
+
+def test_odd_and_sparse_rows_are_kept():
+    prices = ["$1.50", "$2.50", "Free", "$4.50", "Ask us", "$6.50"]
+    shown = page("<ul class=found>" + "".join(f"<li><b>{price}</b>" for price in prices) + "</ul>")
+    wrapper = taught(shown, {"price": "$1.50"}, {"price": "$2.50"})
+    assert [record["price"] for record in wrapper.extract(shown)] == prices
+
+    sparse = TABLE(BOOKS).body.replace("<td>Jane Austen<td>1817", "<td><td>")
+    assert len(taught(Page(sparse), *BOOKS[:2]).extract(Page(sparse))) == len(BOOKS)
+
+
+def test_an_absent_field_does_not_take_its_neighbour_s_value():
+    draw = listing("<li><b>{title}</b> <span>{author}</span> <span>{year}</span>", "<ol>", "</ol>")
+    shown = Page(draw(BOOKS).body.replace("<span>Franz Kafka</span>", ""))
+    assert taught(shown, *BOOKS[:2]).extract(shown)[3] == BOOKS[3] | {"author": None}
+
+
+def test_one_property_of_several_pages_is_not_a_list():
+    def detail(book):
+        return page("<ul>" + "".join(f"<li>{k.title()}: {v}" for k, v in book.items()) + "</ul>")
+
+    wrapper = learn([Example(detail(book), [{"author": book["author"]}]) for book in BOOKS[:2]])
+    assert wrapper.extract(detail(BOOKS[5])) == [{"author": "Rudyard Kipling"}]

@@ -1,9 +1,19 @@
 import pytest
 
 from deepwell.errors import LearningError, UsageError
+from deepwell.pages.page import Page
 from deepwell.wrappers import Lesson, Wrapper
 from deepwell.wrappers.rules import AnyOf, Not, parts_of
-from tests.wrappers.books import BOOKS, CARDS, LAYOUTS, LOOSE_LAYOUTS, nodes, page, taught
+from tests.wrappers.books import (
+    BOOKS,
+    CARDS,
+    LAYOUTS,
+    LINED_LAYOUTS,
+    LOOSE_LAYOUTS,
+    nodes,
+    page,
+    taught,
+)
 
 
 def texts(lesson, field):
@@ -246,3 +256,76 @@ def test_with_overrule_a_later_click_takes_the_place_of_an_earlier_one():
     lesson.reject("note", first)
     lesson.reject("note", second)
     assert lesson.wrapper.field_names == ["name"]
+
+
+ADVERT = "<li class='result paid'><h3><a href=/ad>Buy now</a></h3><p class=author>Acme</p>"
+
+
+def reopened(lesson, tmp_path, *pages):
+    lesson.wrapper.save(tmp_path / "w.json")
+    return Lesson(pages, Wrapper.load(tmp_path / "w.json"))
+
+
+@pytest.mark.parametrize("layout", ["cards", "table", "grid"])
+def test_rejecting_an_ordinary_value_keeps_the_rest_here_and_on_other_pages(layout):
+    draw = LAYOUTS[layout]
+    shown = draw(BOOKS[:6])
+    lesson = Lesson(shown, taught(shown, *BOOKS[:2]))
+    lesson.reject("year", holding(shown, "1925"))
+    assert lesson.wrapper.extract(shown) == [*BOOKS[:3], BOOKS[3] | {"year": None}, *BOOKS[4:6]]
+    assert lesson.wrapper.extract(draw(BOOKS[4:])) == BOOKS[4:]
+
+
+@pytest.mark.parametrize("layout", ["cards", "table"])
+@pytest.mark.parametrize("at", [0, 3, 5])
+def test_a_rejected_record_takes_no_other_page_s_record_with_it(layout, at):
+    draw, others = LAYOUTS[layout], [book for book in BOOKS if book is not BOOKS[at]]
+    shown = draw(BOOKS[:6])
+    lesson = Lesson(shown, taught(shown, *BOOKS[1:3]))
+    lesson.reject_record(holding(shown, BOOKS[at]["title"]))
+    assert lesson.wrapper.extract(shown) == others[:5]
+    assert lesson.wrapper.extract(draw(others[:6])) == others[:6]
+
+
+def test_rejections_come_back_with_the_file_and_outlast_the_next_click(tmp_path):
+    markup = CARDS(BOOKS).body.replace("</ol>", f"{ADVERT}</ol>")
+    shown = Page(markup)
+    lesson = Lesson(shown, taught(CARDS(BOOKS), *BOOKS[:2]))
+    lesson.reject_record(holding(shown, "Buy now"))
+    lesson.reject("author", nodes(shown, ".author")[7])
+    wanted = [*BOOKS[:7], BOOKS[7] | {"author": None}, BOOKS[8]]
+
+    shown = Page(markup)
+    again = reopened(lesson, tmp_path, shown)
+    refused = [(one.field, one.node) for one in again.examples if one.verdict == "is not"]
+    assert refused == [("", nodes(shown, ".paid")[0]), ("author", nodes(shown, ".author")[7])]
+    assert again.wrapper.fields == lesson.wrapper.fields
+    again.add("author", nodes(shown, ".author")[4])
+    again.retract("author", nodes(shown, ".author")[4])
+    assert again.wrapper.extract(shown) == wanted
+
+
+def test_a_rejection_waits_for_the_page_that_shows_it(tmp_path):
+    first, second = CARDS(BOOKS[:4]), CARDS(BOOKS[4:])
+    lesson = Lesson([first, second], taught(first, *BOOKS[:2]))
+    lesson.reject("year", holding(second, "1957"))
+
+    again = reopened(lesson, tmp_path, first)
+    again.add("year", holding(first, "1922"))
+    again.rename("year", "printed")
+    assert [(one.field, one.text) for one in again.wrapper.rejected] == [("printed", "1957")]
+    again.add_page(second)
+    assert texts(again, "printed") == [b["year"] for b in BOOKS if b["year"] != "1957"]
+
+
+def test_preformatted_lines_are_taught_by_parts():
+    shown = LINED_LAYOUTS["columns of plain text"](BOOKS)
+    lesson = Lesson(shown)
+    for field, value in BOOKS[2].items():
+        lesson.add(field, nodes(shown, "pre")[0].children[0], part=value)
+    lesson.add("title", nodes(shown, "pre")[0], part="Kim")
+    assert lesson.wrapper.extract(shown)[-len(BOOKS) :] == BOOKS
+    lesson.reject_record(lesson.wrapper.read(shown).nodes[-1][0])
+    assert lesson.wrapper.extract(shown)[-1] == BOOKS[-2]
+    with pytest.raises(UsageError, match="within one line"):
+        lesson.reject("title", nodes(shown, "pre")[0])

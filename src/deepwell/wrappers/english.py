@@ -37,7 +37,10 @@ class Statement(NamedTuple):
     """`_records`, a field's name, or `offers.price` for a nested one."""
     english: str
     xpath: str
-    """XPath 1.0 for the elements that the rule selects, before they are read and cut."""
+    """XPath 1.0 for the elements that the rule selects, before they are read and cut.
+
+    Empty for a wrapper that reads lines, which are no elements of the page.
+    """
 
 
 def _ordinal(number: int) -> str:
@@ -189,4 +192,8 @@ def _fields(
 def describe(wrapper: Wrapper) -> list[Statement]:
     """The rule for the records, then one for each field."""
     first = Statement(RECORDS, _records(wrapper.records), records_xpath(wrapper.records))
-    return [first, *_fields(wrapper.fields, wrapper.records, "", "")]
+    found = [first, *_fields(wrapper.fields, wrapper.records, "", "")]
+    if not wrapper.lines:
+        return found
+    found[0] = first._replace(english=f"Each line of the page counts as a <p>. {first.english}")
+    return [statement._replace(xpath="") for statement in found]

@@ -11,6 +11,7 @@ from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.patterns import ANY_BLOCK, NEW_LINE, Cut, Delimiter, Reading, Source
 
 URL_ATTRIBUTES = frozenset({"href", "src", "poster", "data-src", "data-href", "data-original"})
+SHAPE_PIECE = re.compile(r"(\d+(?:[.,]\d+)*)|[^\W\d_]+")
 _SHAPE_PARTS = {"9": r"(?<!\d)\d++(?:[.,]\d++){0,8}+", "a": r"(?<![^\W\d_])[^\W\d_]++"}
 
 
@@ -69,6 +70,11 @@ def absolute(link: str, base_url: str) -> str:
         return urljoin(base_url, link) if link and base_url else link
     except ValueError:
         return link
+
+
+def shape_of(text: str) -> str:
+    """`12 May 2020` as `9 a 9`."""
+    return SHAPE_PIECE.sub(lambda piece: "9" if piece[1] else "a", text)
 
 
 @lru_cache(maxsize=256)

@@ -11,10 +11,12 @@ from deepwell.files import check_size, describe_errors, read_json, write_json
 from deepwell.pages.addresses import without_tokens
 from deepwell.pages.foreign import as_page
 from deepwell.pages.page import Page
-from deepwell.pages.tree import Element
+from deepwell.pages.tree import Element, Node
 from deepwell.records import Record
-from deepwell.wrappers.extraction import Extraction, extract_page, read_page, skipped_rows
+from deepwell.wrappers.extraction import Extraction, extract_page, read_page, skipped_rows, spans_of
+from deepwell.wrappers.lines import lines_of
 from deepwell.wrappers.patterns import Field, Records, distinct_fields
+from deepwell.wrappers.rejection import Rejection, title_of
 from deepwell.wrappers.rules import Data
 
 
@@ -22,11 +24,15 @@ class Wrapper(Data):
     """The rules that turn a site's pages into records."""
 
     version: Literal[1] = 1
+    lines: bool = False
+    """Whether the rules apply to the page's lines, as `lines.py` gives them, and not its tree."""
     records: Records | None = None
     """None when the whole page is one record."""
     fields: Annotated[tuple[Field, ...], AfterValidator(distinct_fields)]
     examples: tuple[dict[str, JsonValue], ...] = ()
     """The text of a few records that it was taught. Extraction does not use them."""
+    rejected: tuple[Rejection, ...] = ()
+    """Kept so that further teaching does not bring them back. Extraction does not use them."""
 
     @model_validator(mode="before")
     @classmethod
@@ -64,12 +70,35 @@ class Wrapper(Data):
 
     def read(self, page: object) -> Extraction:
         """The page's records, with their nodes and any problems."""
-        return read_page(self.records, self.fields, as_page(page))
+        if not self.lines:
+            return read_page(self.records, self.fields, as_page(page))
+        lines = lines_of(as_page(page))
+        found = read_page(self.records, self.fields, lines.page)
+        found.nodes = [lines.own(span) for span in found.nodes]
+        found.field_nodes = [
+            {name: lines.real(nodes) for name, nodes in one.items()} for one in found.field_nodes
+        ]
+        return found
 
     def extract(self, page: object) -> list[Record]:
         """The page's records, in page order. `page` is anything that `as_page` takes."""
-        return extract_page(self.records, self.fields, as_page(page))
+        shown = lines_of(as_page(page)).page if self.lines else as_page(page)
+        return extract_page(self.records, self.fields, shown)
 
-    def skipped(self, page: Page) -> list[Element]:
+    def skipped(self, page: Page) -> list[Node]:
         """What may be lost records: rows that gave no value, and like rows that no rule took."""
-        return skipped_rows(self.records, self.fields, page)
+        if not self.lines:
+            return [*self._unclaimed(page)]
+        # Every line is a sibling of the records, so only one that stands among them counts.
+        lines = lines_of(page)
+        taken = {span[0] for span in spans_of(self.records, lines.page)}
+        order = {line: at for at, line in enumerate(lines.page.document.iter_elements("p"))}
+        places = [order[line] for line in taken if line in order] or [0]
+        among = range(min(places), max(places))
+        rows = self._unclaimed(lines.page)
+        return [lines.own([row])[0] for row in rows if order.get(row, -1) in among]
+
+    def _unclaimed(self, page: Page) -> list[Element]:
+        rows = skipped_rows(self.records, self.fields, page)
+        rejected = {one.text for one in self.rejected if not one.field}
+        return [row for row in rows if not (rejected and title_of([row]) in rejected)]

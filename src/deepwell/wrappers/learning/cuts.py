@@ -4,22 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from statistics import pstdev
 
+from deepwell.wrappers.learning.looks import look_of
 from deepwell.wrappers.learning.sheet import key_of
 from deepwell.wrappers.patterns import Cut, Delimiter
-from deepwell.wrappers.reading import apply_cut, shape_pattern
+from deepwell.wrappers.reading import SHAPE_PIECE, apply_cut, shape_of, shape_pattern
 
 _TOKEN = re.compile(r"[^\W\d]+|\d+|.")
-_PIECE = re.compile(r"(\d+(?:[.,]\d+)*)|[^\W\d_]+")
 _MOST_TOKENS = 6
 _MOST_OTHERS = 60
 
 Case = tuple[str, list[str]]
 """A text, and the values in it: none, one or several."""
-
-
-def shape_of(text: str) -> str:
-    """`12 May 2020` as `9 a 9`."""
-    return _PIECE.sub(lambda piece: "9" if piece[1] else "a", text)
 
 
 def _spans(text: str, values: list[str]) -> list[tuple[int, int]]:
@@ -60,19 +55,16 @@ def _delimiter_cost(delimiter: Delimiter | None, texts: Sequence[str]) -> float:
         # A word with no space beside it would match inside other words too.
         open_start = mark[0].isalpha() and not all(text.startswith(mark) for text in texts[:2])
         open_end = mark[-1].isalpha() and not all(text.endswith(mark) for text in texts[:2])
-        cost = 0.7 + 0.15 * len(_PIECE.findall(core)) + 0.5 * (open_start + open_end)
+        cost = 0.7 + 0.15 * len(SHAPE_PIECE.findall(core)) + 0.5 * (open_start + open_end)
         cost += 0.9 * (len(set(texts)) < 2)  # In a single text, any word may be data.
     cost += 0.7 * (abs(delimiter.nth) - 1) - 0.04 * (mark[0] == " ") - 0.04 * (mark[-1] == " ")
+    if len(set(texts)) > 3 and all(text.count(mark) == 1 for text in texts):
+        cost -= 0.35  # It leaves no doubt which one is meant.
     # Count from the side that varies less: the other is free text, and may hold the mark.
     sides = [text.split(mark) for text in texts if text.count(mark) == 1]
     spread = [pstdev(len(parts[side]) for parts in sides) if sides else 0 for side in (0, 1)]
     from_end = spread[1] < 0.5 * spread[0] and not core.endswith(":")
     return cost + 0.1 * ((delimiter.nth < 0) != from_end)
-
-
-def _look(text: str) -> str:
-    """A shape in which any run of words is one."""
-    return re.sub(r"a(?:[ '.-]+a)+", "a", shape_of(text))
 
 
 def _gives(cut: Cut, case: Case) -> bool:
@@ -129,7 +121,7 @@ def learn_cut(cases: Sequence[Case], others: Sequence[str]) -> tuple[float, Cut]
         value = next(iter(apply_cut(cut, text)), "")
         before, _, after = text.partition(value) if value else ("", "", "")
         size = len(value) if len(sizes) == 1 and value.isdigit() else 0
-        return _look(before), (_look(value), size), _look(after)
+        return look_of(before), (look_of(value), size), look_of(after)
 
     def cost(cut: Cut) -> float:
         rests = [rest for text in texts for rest in apply_cut(Cut(after=cut.after), text)]
@@ -142,7 +134,7 @@ def learn_cut(cases: Sequence[Case], others: Sequence[str]) -> tuple[float, Cut]
             if not apply_cut(cut, text):
                 total += 6 / len(others)
             elif cut.before and cut.before.text not in text:
-                total += 3 / len(others)
+                total += (5 if any(map(str.isalpha, cut.before.text)) else 3) / len(others)
             else:
                 pairs = zip(looks(cut, text), usual, strict=True)
                 odd = sum(len(one) == 1 and look not in one for look, one in pairs)

@@ -29,6 +29,8 @@ class FieldEvidence:
     lacking: list[Spot] = field(default_factory=list)
     """An element of each record that is known to lack the field."""
     rejected: list[Place] = field(default_factory=list)
+    standing: frozenset[Spot] = frozenset()
+    """What the rule selected before a rejection, and should go on selecting unless it is alike."""
     repeated: bool = False
     inherited: bool = False
     complete: bool = True
@@ -45,6 +47,12 @@ class Evidence:
     fields: list[FieldEvidence]
     rejected: list[Spot] = field(default_factory=list)
     """Elements of things that are not records."""
+    standing: frozenset[Spot] = frozenset()
+    """Where records started before one was rejected."""
+    doubted: list[Spot] = field(default_factory=list)
+    """Elements at which an earlier try found records that are unlike the examples."""
+    grouped: bool = False
+    """Whether the examples may stand in different groups, and so part above their records."""
     single: bool | None = None
     """Whether each page is one record; None leaves that to the learner."""
     outer: list[Spot] = field(default_factory=list)
@@ -91,6 +99,8 @@ def alignments(values: Sequence[Value]) -> list[tuple[float, list[Place]]]:
         side = _side(seed, source)
         chosen: list[Place] = []
         taken: set[tuple[Spot, Spot]] = set()
+        # Two records may share a heading that stands before both, but no other place.
+        owners: dict[tuple[Spot, int], Spot] = {}
         total = 0.0
         for value in values:
             costs = [
@@ -98,11 +108,14 @@ def alignments(values: Sequence[Value]) -> list[tuple[float, list[Place]]]:
                 + disagreement(seed, place)
                 + 0.8 * (_side(place, value) != side)
                 + 6 * (place.whole and (place.spot, value.pivot) in taken)
+                + 3 * (owners.get((place.spot, place.offset), value.pivot) is not value.pivot)
                 for place in value.places
             ]
             total += min(costs)
             chosen.append(value.places[costs.index(min(costs))])
             taken.add((chosen[-1].spot, value.pivot))
+            if not _side(chosen[-1], value):
+                owners[chosen[-1].spot, chosen[-1].offset] = value.pivot
         found[tuple(chosen)] = min(total, found.get(tuple(chosen), total))
     ranked = sorted(found.items(), key=lambda item: item[1])
     return [(total / len(values), list(places)) for places, total in ranked]

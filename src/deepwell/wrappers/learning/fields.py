@@ -12,10 +12,11 @@ from deepwell.wrappers.learning.evidence import FieldEvidence, Value, alignments
 from deepwell.wrappers.learning.generation import ANY_LEVEL, Probe, behaviours, generate
 from deepwell.wrappers.learning.hunches import add_hunches
 from deepwell.wrappers.learning.likeness import same_kind
-from deepwell.wrappers.learning.places import Place
-from deepwell.wrappers.learning.ranking import quotes_content
+from deepwell.wrappers.learning.places import Place, has_highlight
+from deepwell.wrappers.learning.rejections import add_quotes, keep_standing
 from deepwell.wrappers.learning.scene import Scene
-from deepwell.wrappers.learning.sheet import Spot, key_of, words_of
+from deepwell.wrappers.learning.sheet import Spot, key_of
+from deepwell.wrappers.learning.surcharges import field_surcharges
 from deepwell.wrappers.patterns import Cut, Source
 
 _MOST_RECORDS = 120
@@ -128,7 +129,10 @@ class _Source:
         if self.evidence.inherited:
             return 0.0
         filled = {self.scene.owner(spot) for spot in chosen if self.model.text_at(spot)}
-        return 6 * (1 - len(filled) / self.records_seen)
+        # An element's own text leaves out a highlighted search word, which no example had.
+        is_own = self.model.read == "own" and not any(map(has_highlight, self.spots))
+        holed = is_own and any(map(has_highlight, chosen))
+        return 6 * (1 - len(filled) / self.records_seen) + 2 * holed
 
     def _cut(self, chosen: Sequence[Spot]) -> tuple[float, Cut]:
         lacking = {self.scene.owner(spot) for spot in self.evidence.lacking}
@@ -168,40 +172,8 @@ class _Source:
         task = Task(known, everything, positives, sum(bit[spot] for spot in refused))
         plain = self.tag in _PLAIN_TAGS and (0 not in tops or self.scene.records is None)
         task.vagueness = 1.6 if plain or self.scene.records is None else 0.9 * (0 not in tops)
-        task.surcharges = self._surcharges(known)
+        task.surcharges = field_surcharges(known, nodes, self.examples, self.evidence, self.scene)
         return task
-
-    def _surcharges(self, known: dict[Probe, int]) -> dict[Probe, float]:
-        """A caption is text that recurs from record to record, and is no part of the value."""
-        scene, name = self.scene, words_of(self.evidence.name)
-        owners = [scene.owner(node) for node in self.nodes]
-        values = [key_of(value.text) for value, _ in self.examples]
-        units = [unit for spot in self.spots if (unit := scene.unit_of(spot)) not in (spot, None)]
-        of_record = {trait for unit in units if unit for trait in scene.traits.own(unit)}
-        found = {}
-        for probe, bits in known.items():
-            _, shift, down, test, attribute, text = probe.trait
-            extra = 0.0
-            support = len({owners[at] for at in islice(members(bits), 200)}) if test else 0
-            if quotes_content(probe) and not self.evidence.inherited:
-                if len(scene.spans) == 1:
-                    extra = (
-                        0.5 if shift or down or (scene.records is None and not probe.level) else 2.0
-                    )
-                elif support < min(3, len(scene.spans)):
-                    extra = 4.0 if support == 1 else 1.5 * (not text.endswith(":"))
-                if not attribute and any(key_of(text) in value for value in values):
-                    extra += 1.0
-            elif quotes_content(probe) or (test == "column" and self.evidence.inherited):
-                extra = 0.0 if attribute else 3.0
-            elif test == "has_class" and probe.level and support == 1 and len(scene.spans) > 4:
-                extra = 1.5 * (not self.evidence.inherited)
-            elif test == "has_class" and 0 <= probe.level <= 1 and not (shift or down):
-                extra = -0.6 * (words_of(text)[-len(name) :] == name)
-            if probe.level and test and probe.trait in of_record and not scene.is_run:
-                extra += 1.5
-            found[probe] = extra
-        return found
 
     def _height(self, spot: Spot) -> int:
         unit = None if self.evidence.inherited else self.scene.unit_of(spot)
@@ -246,6 +218,13 @@ class _Source:
         self.doubts = add_hunches(
             task, nodes, open_records, scene, self.model, repeated=evidence.repeated
         )
+        units = [
+            (spot, scene.unit_of(spot)) for spot in self.rejected if self.tag in ("*", spot.tag)
+        ]
+        if scene.records:
+            add_quotes(task, nodes, {(u, spot.depth - u.depth): None for spot, u in units if u})
+        if evidence.standing:
+            keep_standing(task, nodes, evidence.standing, set(self.rejected))
         return task
 
     def _harmless(self) -> set[Spot]:

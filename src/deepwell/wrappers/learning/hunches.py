@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from deepwell.wrappers.learning.combination import Task, members
-from deepwell.wrappers.learning.cuts import shape_of
 from deepwell.wrappers.learning.places import Place
 from deepwell.wrappers.learning.ranking import cost_of
 from deepwell.wrappers.learning.scene import Scene
 from deepwell.wrappers.learning.sheet import Spot
+from deepwell.wrappers.reading import shape_of
 
 _MISS_PRICE = 14.0
 _STRAY_PRICE = 10.0

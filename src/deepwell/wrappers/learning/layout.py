@@ -5,10 +5,13 @@ from dataclasses import replace
 from itertools import islice, pairwise
 from statistics import median_low
 
+from deepwell.errors import LearningError
 from deepwell.pages.tree import Text
+from deepwell.wrappers.learning.beats import off_beat
 from deepwell.wrappers.learning.evidence import Evidence, FieldEvidence, Value, alignments, distance
 from deepwell.wrappers.learning.generation import Traits
 from deepwell.wrappers.learning.likeness import is_caption, is_heading, mirrors, outline, overlap
+from deepwell.wrappers.learning.line_layout import line_of, paragraph_start, survey_lines
 from deepwell.wrappers.learning.places import Place
 from deepwell.wrappers.learning.records import Units, learn_records, survey
 from deepwell.wrappers.learning.roots import find_roots
@@ -57,7 +60,7 @@ def _members(evidence: Evidence, placed: dict[str, Placed]) -> dict[Spot, list[S
 
 def roots_of(evidence: Evidence, *, listed: bool = False) -> dict[Spot, Spot] | None:
     placed = {field.name: _placed(field, {}) for field in evidence.fields}
-    return find_roots(_members(evidence, placed), listed=listed)
+    return find_roots(_members(evidence, placed), listed=listed, grouped=evidence.grouped)
 
 
 def _inside(starts: dict[Spot, Spot], members: dict[Spot, list[Spot]]) -> dict[Spot, list[Spot]]:
@@ -105,7 +108,48 @@ def learn_layout(
     """The record pattern. Marks the fields that turn out to be inherited."""
     if evidence.single:
         return None
-    roots = roots_of(evidence, listed=outer is not None or evidence.single is False)
+    listed = outer is not None or evidence.single is False
+    in_lines = sheets[0].lines and outer is None
+    found = (
+        _among_lines(evidence, sheets) if in_lines else _in_tree(evidence, sheets, listed=listed)
+    )
+    if found is None:
+        return None
+    units, siblings = found
+    if evidence.rejected:
+        _refuse(units, [_unit_like(spot, units) for spot in evidence.rejected])
+    units.standing = evidence.standing
+    units.doubted.update(evidence.doubted)
+    units.likely -= units.doubted
+    units.possible -= units.doubted
+    scope = [s for at in range(len(outer.spans)) for s in outer.contents(at)] if outer else None
+    records = learn_records(units, traits, siblings, scope)
+    if siblings:
+        # A page with one record has no other to show how long a record is.
+        usual = median_low(len(span) for span in Scene(records, sheets, traits, outer).spans)
+        records = records.model_copy(
+            update={"siblings": min(max(siblings, usual - 1), _LONGEST_RUN)}
+        )
+    return records
+
+
+def _among_lines(evidence: Evidence, sheets: Sequence[Sheet]) -> tuple[Units, int]:
+    members = _members(evidence, {field.name: _placed(field, {}) for field in evidence.fields})
+    lengths: dict[Spot, int] = {}
+    for pivot, spots in members.items():
+        first, *_, last = sorted(map(line_of, [pivot, pivot, *spots]), key=lambda line: line.rank)
+        start = paragraph_start(first) if evidence.grouped else first
+        lengths[start] = last.rank - start.rank
+    if len(lengths) < len(members):
+        raise LearningError("Two examples start on one line. Remove one of them.")
+    return survey_lines(lengths, sheets), max(lengths.values())
+
+
+def _in_tree(
+    evidence: Evidence, sheets: Sequence[Sheet], *, listed: bool
+) -> tuple[Units, int] | None:
+    """The units, and how many siblings the longest example takes in."""
+    roots = roots_of(evidence, listed=listed)
     if roots is None:
         return None
     placed = {field.name: _placed(field, roots) for field in evidence.fields}
@@ -132,22 +176,15 @@ def learn_layout(
         for pivot, start in starts.items():
             units.refused.update(start.siblings[start.rank + 1 : start.rank + 1 + lengths[pivot]])
         _thin_out(units, min(lengths.values()))
-    if evidence.rejected:
-        _refuse(units, [_unit_like(spot, units) for spot in evidence.rejected])
-    scope = [s for at in range(len(outer.spans)) for s in outer.contents(at)] if outer else None
-    records = learn_records(units, traits, siblings, scope)
-    if siblings:
-        # A page with one record has no other to show how long a record is.
-        usual = median_low(len(span) for span in Scene(records, sheets, traits, outer).spans)
-        records = records.model_copy(
-            update={"siblings": min(max(siblings, usual - 1), _LONGEST_RUN)}
-        )
-    return records
+    elif len(evidence.fields) == 1:
+        units.doubted = off_beat(list(units.examples), units.likely)
+    return units, siblings
 
 
 def _refuse(units: Units, rejected: list[Spot]) -> None:
     """What is more like a rejected element than like an example is no longer likely."""
     units.refused.update(rejected)
+    units.rejected = rejected
     good = [outline(spot) for spot in islice(units.examples, _MOST_COMPARED)]
     bad = [outline(spot) for spot in rejected]
     for spot in list(units.likely):

@@ -1,6 +1,7 @@
 """How alike two elements are, judged by their markup."""
 
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from deepwell.wrappers.learning.evidence import caption_of
 from deepwell.wrappers.learning.generation import HEADING_TAGS, LONGEST_CAPTION
@@ -33,6 +34,15 @@ def same_setting(one: Spot, other: Spot) -> bool:
 
 def is_caption(spot: Spot) -> bool:
     return 0 < spot.length <= LONGEST_CAPTION and spot.text.endswith(":")
+
+
+def label_of(spot: Spot) -> str:
+    """The name of the property that an element gives: its own first part, or the term before it."""
+    before = spot.sibling(-1)
+    if before and before.tag == "dt" and spot.tag == "dd":
+        return before.text
+    opening = takewhile(lambda inner: inner.start == spot.start, spot.subtree()[:_MOST_COMPARED])
+    return next((inner.text for inner in opening if is_caption(inner)), "")
 
 
 def is_header(spot: Spot, item: Spot) -> bool:

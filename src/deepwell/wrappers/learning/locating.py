@@ -145,13 +145,15 @@ def locate(samples: Sequence[Sample], attempt: int = 0) -> Evidence:
     for sample in samples:
         _check_present(sample)
     pivots = [place.spot for place in _pivots(samples, attempt)]
+    leaders = [name.partition(".")[0] for name, _ in _pivot_texts(samples, attempt)]
     fields = []
     for name in dict.fromkeys(name for sample in samples for name in sample.record):
         field = FieldEvidence(name)
         inner = []
-        for sample, pivot in zip(samples, pivots, strict=True):
+        for sample, pivot, leader in zip(samples, pivots, leaders, strict=True):
             if name not in sample.record:
                 continue
+            follows = next(one for one in sample.record if one in (name, leader)) != name
             given = sample.record[name]
             field.repeated |= isinstance(given, list)
             if not given:
@@ -160,7 +162,7 @@ def locate(samples: Sequence[Sample], attempt: int = 0) -> Evidence:
                 if isinstance(item, Mapping):
                     inner.append(Sample(sample.finder, item, pivot))
                 else:
-                    field.values.append(_value(item, sample.finder, pivot))
+                    field.values.append(_value(item, sample.finder, pivot, follows))
         if inner:
             field.nested = locate(inner)
         elif not field.values:
@@ -190,11 +192,13 @@ def _part_equal_values(fields: Sequence[FieldEvidence]) -> None:
             ]
 
 
-def _value(text: str, finder: Finder, pivot: Spot) -> Value:
+def _value(text: str, finder: Finder, pivot: Spot, follows: bool) -> Value:
+    """Fields tend to be given in page order, which tells a record's value from its neighbour's."""
     places = [
         place._replace(
             cost=place.cost
             + 0.2 * (place.whole and place.text != text)
+            + 0.6 * (follows and place.read == "text" and place.spot.last < pivot.index)
             + 2.0 * (place.read == "attribute" and finder.is_whole(text))
         )
         for place in finder.places(text, pivot, 12)

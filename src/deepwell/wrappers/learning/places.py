@@ -89,6 +89,17 @@ def _keeps_lines(spot: Spot) -> bool:
     return any(outer.tag == "pre" for outer in spot.lineage())
 
 
+def _has_break(spot: Spot) -> bool:
+    inner = spot.subtree()[1:]
+    return any(one.tag in BLOCK_TAGS and spot.start < one.start < spot.end for one in inner)
+
+
+def has_highlight(spot: Spot) -> bool:
+    """Whether a word in the midst of an element's text is marked out."""
+    inner = (one for one in spot.children if one.tag in HIGHLIGHT_TAGS and one.length)
+    return any(spot.start < one.start and one.end < spot.end for one in inner)
+
+
 def bare_runs(host: Spot, among: Sequence[Spot] | None = None) -> Iterator[Place]:
     """The stretches of bare text in an element, or after some of its children."""
     children = host.children if among is None else among
@@ -137,7 +148,9 @@ def places_between(sheet: Sheet, start: int, end: int) -> list[Place]:
         text = key_of(place.text)
         if key in text:
             part = 0 if key == text else _PART_COST + 1 - len(key) / len(text)
-            cost = place.cost + aside + part
+            # A cut through several lines breaks when one of them is missing.
+            crosses = part and place.read in ("text", "own") and _has_break(place.spot)
+            cost = place.cost + aside + part + 1.5 * bool(crosses)
             places.append(place._replace(whole=not part, cost=cost, offset=start))
     return places
 

@@ -9,11 +9,12 @@ from functools import lru_cache
 
 from deepwell.wrappers.learning.generation import ANY_LEVEL, HEADING_TAGS, Probe
 from deepwell.wrappers.learning.sheet import names_a_state, words_of
+from deepwell.wrappers.lines import SHAPE_CLASS
 from deepwell.wrappers.rules import TEXT_STEP
 
 _MEANINGFUL_ATTRIBUTES = frozenset(
     "itemprop itemtype property id name role rel data-testid data-test data-label data-field "  # noqa: SIM905
-    "data-title data-th headers".split()
+    "data-title data-th data-line headers".split()
 )
 _CAPTION_TAGS = HEADING_TAGS | {"th", "dt", "label", "b", "strong"}
 _PLAIN_TAGS = frozenset({"div", "span", "*"})
@@ -24,6 +25,7 @@ _STYLE_WORDS = frozenset(
 _LAYOUT_WORDS = frozenset(
     "table container row col column wrapper wrap content inner outer section media box".split()  # noqa: SIM905
 )
+_NUMBERED_CAPTION = re.compile(r"\D.{0,10}:")
 _GENERATED = re.compile(
     r"^(css|sc|jsx|svelte|emotion)-|\d[a-zA-Z]+\d|\d{3}|[A-Z]\w?[A-Z]\w?[A-Z][a-z]"
 )
@@ -38,6 +40,8 @@ def is_styling(name: str) -> bool:
 
 
 def _name_cost(name: str) -> float:
+    if name.startswith(SHAPE_CLASS):
+        return 0.8 if "9" in name or "@" in name or "//" in name else 1.6
     if is_generated(name):
         return 3.0
     numbered = any(sign.isdigit() for sign in name)
@@ -48,7 +52,7 @@ def _name_cost(name: str) -> float:
 def _text_cost(probe: Probe) -> float:
     _, shift, down, test, _, text = probe.trait
     tag = down.partition("[")[0]
-    if any(sign.isdigit() for sign in text) and not (text.endswith(":") and len(text) <= 12):
+    if any(sign.isdigit() for sign in text) and not _NUMBERED_CAPTION.fullmatch(text):
         return 5.0
     if text.count(" ") > 3:
         return 3.0

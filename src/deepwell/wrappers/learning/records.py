@@ -8,7 +8,6 @@ from deepwell.errors import LearningError
 from deepwell.wrappers.learning.combination import InseparableError, Task, combine, members
 from deepwell.wrappers.learning.generation import (
     HIGHEST,
-    Probe,
     Traits,
     behaviours,
     generate,
@@ -18,18 +17,29 @@ from deepwell.wrappers.learning.likeness import (
     end_pieces,
     is_caption,
     is_header,
+    label_of,
     outline,
     overlap,
     same_kind,
     same_setting,
 )
-from deepwell.wrappers.learning.ranking import quotes_content
-from deepwell.wrappers.learning.sheet import Sheet, Spot, words_of
+from deepwell.wrappers.learning.rejections import add_quotes, keep_standing
+from deepwell.wrappers.learning.sheet import Sheet, Spot
+from deepwell.wrappers.learning.surcharges import (
+    counts_columns,
+    counts_records,
+    depends_on_list,
+    main_column,
+    record_surcharge,
+    singles_out,
+)
 from deepwell.wrappers.learning.tables import heading_row_of
 from deepwell.wrappers.patterns import Records
 
 _MOST_MODELS = 6
-_RECORD_WORDS = frozenset({"result", "item", "hit", "card", "record", "product", "entry"})
+_POSITION_SURCHARGE = 6.0
+_BARRED = 100.0
+_MOST_COMPARED = 60
 
 
 @dataclass
@@ -43,7 +53,12 @@ class Units:
     possible: set[Spot] = field(default_factory=set)
     hollow: set[Spot] = field(default_factory=set)
     """Neighbours with no place for any field. They do little harm: empty records are dropped."""
+    doubted: set[Spot] = field(default_factory=set)
+    """Those whose values are unlike the examples'. A few are kept, but not a whole kind of them."""
     refused: set[Spot] = field(default_factory=set)
+    rejected: list[Spot] = field(default_factory=list)
+    """Those that a user refused."""
+    standing: frozenset[Spot] = frozenset()
 
 
 def survey(examples: dict[Spot, list[Spot]], sheets: Sequence[Sheet]) -> Units:
@@ -53,16 +68,15 @@ def survey(examples: dict[Spot, list[Spot]], sheets: Sequence[Sheet]) -> Units:
     tags = {unit.tag for unit in examples}
     lists = {unit.parent for unit in examples}
     is_chain = _is_chain(list(examples))
-    captions = {unit.text if is_caption(unit) else "" for unit in examples}
-    caption = captions.pop() if len(captions) == 1 else ""
+    label = _shared_label(list(examples))
     for spot in (spot for sheet in sheets for spot in sheet.spots if spot.tag in tags):
-        beside = spot.parent in lists or (is_chain and spot.parent in units.likely)
+        beside = spot.parent in lists or (is_chain and _follows(spot, units))
         related = [
             model
             for model in models
             if beside or _is_cousin(spot, model[0]) or spot.kind & model[0].kind
         ]
-        if not related or (caption and spot.text != caption):
+        if not related or (label and label_of(spot) != label):
             continue
         if is_header(spot, models[0][0]):
             units.refused.add(spot)
@@ -98,10 +112,28 @@ def survey(examples: dict[Spot, list[Spot]], sheets: Sequence[Sheet]) -> Units:
     return units
 
 
+def _shared_label(units: list[Spot]) -> str:
+    """The caption that starts each record, in a list of properties."""
+    labels = {label_of(unit) for unit in units}
+    if len(labels) > 1 or not (units[1:] or is_caption(units[0])):
+        return ""
+    # A badge such as "Video:" starts only some records, and the others have no label.
+    others = [one for one in units[0].siblings[:_MOST_COMPARED] if one.tag == units[0].tag]
+    labelled = [label_of(one) for one in others if one.length]
+    is_usual = 3 * sum(map(bool, labelled)) > 2 * len(labelled) and len(set(labelled) - {""}) > 1
+    return labels.pop() if is_usual or is_caption(units[0]) else ""
+
+
 def _is_chain(units: list[Spot]) -> bool:
     """Whether an unclosed tag has put each record inside the one before."""
     known = set(units)
     return any(outer in known for unit in units for outer in islice(unit.lineage(), 1, None))
+
+
+def _follows(spot: Spot, units: Units) -> bool:
+    """Whether an element is the next link of such a chain."""
+    outer = next((one for one in islice(spot.lineage(), 1, None) if one.tag == spot.tag), None)
+    return outer in units.likely or outer in units.examples
 
 
 def _is_cousin(spot: Spot, unit: Spot) -> bool:
@@ -116,34 +148,6 @@ def _is_cousin(spot: Spot, unit: Spot) -> bool:
 def _share_filled(spot: Spot, unit: Spot, nodes: Sequence[Spot]) -> float:
     found = [bool(counterparts(node, unit, spot, strict=False)) for node in nodes]
     return sum(found) / len(found) if found else 1.0
-
-
-def _depends_on_list(probe: Probe) -> bool:
-    """A rule about what else a list holds would fail on a page with one result."""
-    return probe.level != 0 and bool(probe.trait[2]) and not probe.trait[1]
-
-
-def _main_column(row: Spot, traits: Traits) -> str:
-    """The heading that another query is least likely to drop: that of the rows' link."""
-    cells = row.children[1:]
-    linked = [cell for cell in cells if any(spot.tag == "a" for spot in cell.subtree())]
-    return traits.heading((linked or cells or [row])[0])
-
-
-def _surcharge(probe: Probe, main_column: str) -> float:
-    """A row that a rule skips is lost unseen, so its list is safer ground than its own looks."""
-    step, shift, down, test, attribute, value = probe.trait
-    if quotes_content(probe) and probe.level == 0 and value.endswith(":") and len(value) < 20:
-        return 1.0
-    if quotes_content(probe):
-        return 3.0 if not attribute else 0.5 * (probe.level == 0)
-    if test == "column":
-        return 0.9 * (value != main_column) if down else 3.0
-    if "[" in step:
-        return 1.5
-    if probe.level == 0 and test == "has_class" and not (shift or down):
-        return 0.0 if _RECORD_WORDS.intersection(words_of(value)[-1:]) else 0.7
-    return 0.8 * bool(shift) + 0.8 * bool(down)
 
 
 def learn_records(
@@ -168,29 +172,43 @@ def learn_records(
     negatives = bits(relatives | units.refused) & ~positives
     everything = (1 << len(nodes)) - 1
     likely = bits(units.likely) & ~positives & ~negatives
-    strangers = everything & ~(positives | negatives | likely | bits(units.possible))
+    doubted = bits(units.doubted) & ~positives & ~negatives
+    strangers = everything & ~(positives | negatives | likely | doubted | bits(units.possible))
     lists = {unit.parent for unit in (*examples, *units.likely)}
     beside = bits({node for node in nodes if node.parent in lists}) & strangers
     hollow = 0 if siblings else bits(units.hollow) & beside
-    odd = [nodes[at] for at in islice(members(beside), 8)] + sorted(
-        units.refused, key=lambda s: s.index
-    )
+    odd = [nodes[at] for some in (beside, doubted) for at in islice(members(some), 8)]
+    odd += sorted(units.refused, key=lambda spot: spot.index)
     wanted = generate([(u, 99) for u in examples[:_MOST_MODELS]], traits)
     for level, found in generate([(spot, HIGHEST) for spot in odd], traits).items():
         wanted[level] |= found
-    column = _main_column(examples[0], traits)
+    column = main_column(examples[0], traits)
     known = behaviours(wanted, nodes, traits)
     task = Task(
-        {probe: selected for probe, selected in known.items() if not _depends_on_list(probe)},
+        {probe: selected for probe, selected in known.items() if not depends_on_list(probe)},
         everything,
         positives,
         negatives,
         likely=[(likely, 4.0)],
-        unlikely=[(beside & ~hollow, 2.8), (hollow, 0.6), (strangers & ~beside, 2.5)],
+        unlikely=[
+            (beside & ~hollow, 2.8),
+            (hollow, 0.6),
+            (strangers & ~beside, 2.5),
+            (doubted, 2.0),
+        ],
         vagueness=2.8,
         negation=0.5,
-        surcharges={probe: _surcharge(probe, column) for probe in known},
+        surcharges={probe: record_surcharge(probe, column) for probe in known},
     )
+    if examples[0].sheet.lines:
+        task.surcharges |= {probe: _BARRED for probe in known if counts_columns(probe)}
+    if doubted:
+        task.surcharges |= {probe: _BARRED for probe in known if singles_out(probe)}
+    if units.rejected:
+        task.surcharges |= {probe: _POSITION_SURCHARGE for probe in known if counts_records(probe)}
+        add_quotes(task, nodes, [(spot, 0) for spot in units.rejected])
+    if units.standing:
+        keep_standing(task, nodes, units.standing, set(units.rejected))
     try:
         return Records(tag=tag, where=combine(task).rule, siblings=siblings)
     except InseparableError as clash:

@@ -6,8 +6,10 @@ from itertools import pairwise
 
 from deepwell.pages.text import BLOCK_TAGS
 from deepwell.wrappers.learning.evidence import caption_of
+from deepwell.wrappers.learning.generation import LONGEST_CAPTION
 from deepwell.wrappers.learning.likeness import (
     is_heading,
+    label_of,
     lowest_holder,
     mirrors,
     same_kind,
@@ -17,16 +19,20 @@ from deepwell.wrappers.learning.sheet import Spot, words_of
 from deepwell.wrappers.learning.tables import CELL_TAGS, heading_row_of
 
 _LARGEST_ROW = 30
-_ITEM_TAGS = ("li", "tr", "article")
+ITEM_TAGS = ("li", "tr", "article")
 _ITEM_WORDS = frozenset({"result", "hit", "card"})
 
 Members = Mapping[Spot, Sequence[Spot]]
 """For each pivot, the elements that hold its record's values."""
 
 
-def find_roots(members: Members, *, listed: bool = False) -> dict[Spot, Spot] | None:
+def find_roots(
+    members: Members, *, listed: bool = False, grouped: bool = False
+) -> dict[Spot, Spot] | None:
     """Each pivot's unit, or None if each page is one record. `listed` rules that out."""
     roots = _between_neighbours(list(members))
+    if roots and grouped:
+        return _one_level_in(roots) or roots
     if roots:
         roots = _spread(roots, list(members))
         return _within_groups(roots, members) or roots
@@ -59,7 +65,7 @@ def _between_neighbours(pivots: list[Spot]) -> dict[Spot, Spot]:
         nested = b.depth > a.depth and inner.tag == outer.tag and a.tag == b.tag
         if (
             nested
-            and outer.tag not in BLOCK_TAGS - {"dl", "ul", "blockquote", "center"}
+            and outer.tag not in BLOCK_TAGS - {"dl", "ul", "li", "blockquote", "center"}
             and a is not outer
         ):
             return {a: outer, b: inner}
@@ -104,11 +110,20 @@ def _within_groups(roots: dict[Spot, Spot], members: Members) -> dict[Spot, Spot
         for unit in lowest_holder([pivot, *nodes]).lineage():
             if unit.depth <= root.depth:
                 break
-            if len(set(nodes)) < 2 and unit.tag not in _ITEM_TAGS and unit.nth == 1:
+            if len(set(nodes)) < 2 and unit.tag not in ITEM_TAGS and unit.nth == 1:
                 continue
             peers = [s for s in unit.sheet.by_path[unit.path] if same_setting(unit, s)]
             crowded = {s.parent for s in peers if s.nth > 1 and _has_twin(s, unit, nodes)}
             if crowded and unit.tag not in CELL_TAGS:
+                return _spread({pivot: unit}, list(roots))
+    return None
+
+
+def _one_level_in(roots: dict[Spot, Spot]) -> dict[Spot, Spot] | None:
+    """The outermost unit in a group that has a like sibling, judged by the pivot alone."""
+    for pivot, root in roots.items():
+        for unit in pivot.route(root):
+            if unit.tag not in CELL_TAGS and _twins(unit, [pivot]):
                 return _spread({pivot: unit}, list(roots))
     return None
 
@@ -153,8 +168,17 @@ def _goes_with(node: Spot, unit: Spot, twins: set[Spot]) -> bool:
     return top is unit.parent and len(_twins(part, [node])) >= max(1, len(twins) - 1)
 
 
+def _opening_label(spot: Spot) -> str:
+    head, colon, _ = spot.text[:LONGEST_CAPTION].partition(": ")
+    return label_of(spot) or (head if colon else "")
+
+
 def _share_a_caption(pivots: list[Spot], roots: dict[Spot, Spot]) -> bool:
     """The same caption on every page, and another in the next unit: a table of properties."""
+    labels = set(map(_opening_label, roots.values()))
+    if len(roots) > 1 and len(labels) == 1 and "" not in labels:
+        root = next(iter(roots.values()))
+        return sum(s.tag == root.tag and _opening_label(s) in labels for s in root.siblings) == 1
     captions = {caption_of(pivot) for pivot in pivots}
     if len(captions) > 1 or "" in captions:
         return False

@@ -2,11 +2,20 @@
 
 from collections.abc import Sequence
 
+from deepwell.pages.tree import Text
 from deepwell.wrappers.extraction import spans_of
 from deepwell.wrappers.learning.evidence import caption_of
 from deepwell.wrappers.learning.generation import Traits
 from deepwell.wrappers.learning.sheet import Sheet, Spot
 from deepwell.wrappers.patterns import Records
+
+
+def _unit_after(spot: Spot) -> str:
+    """What a number counts: `bed` in `<b>3</b> beds`."""
+    after = spot.element.next_sibling
+    is_count = isinstance(after, Text) and spot.length < 10 and spot.text[-1:].isdigit()
+    word = after.text.strip() if after and is_count else ""
+    return word.removesuffix("s") if word.isalpha() else ""
 
 
 class Scene:
@@ -49,7 +58,8 @@ class Scene:
                 kind = step.kind if step is spot or len(step.kind) < 3 else step.classes[0]
                 steps.append((step.tag, kind, step.rank * (step.tag == "td")))
             caption = caption_of(spot)
-            self._signatures[spot] = unit.tag, *steps, caption if caption.endswith(":") else ""
+            caption = caption if caption.endswith(":") else _unit_after(spot)
+            self._signatures[spot] = unit.tag, *steps, caption
         return self._signatures[spot]
 
     def record_after(self, spot: Spot) -> int | None:

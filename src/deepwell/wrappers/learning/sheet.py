@@ -10,6 +10,7 @@ from functools import cached_property
 from deepwell.pages.page import Page
 from deepwell.pages.text import UNSEEN_TAGS, text_of
 from deepwell.pages.tree import Element, Node, Text
+from deepwell.wrappers.lines import SHAPE_CLASS, lines_of
 from deepwell.wrappers.rules import PLAIN_NAME
 
 # What people's editors and keyboards change when they copy text.
@@ -77,7 +78,9 @@ class Spot:
     def kind(self) -> frozenset[str]:
         """The classes that say what it is, not which one it is or what state it is in."""
         return frozenset(
-            name for name in self.classes if not _DIGITS.search(name) and not names_a_state(name)
+            name
+            for name in self.classes
+            if not (_DIGITS.search(name) or names_a_state(name) or name.startswith(SHAPE_CLASS))
         )
 
     @cached_property
@@ -134,8 +137,10 @@ class Spot:
 
 
 class Sheet:
-    def __init__(self, page: Page) -> None:
-        self.page = page
+    def __init__(self, page: Page, *, by_lines: bool = False) -> None:
+        self.real_page = page
+        self.lines = lines_of(page) if by_lines else None
+        self.page = self.lines.page if self.lines else page
         self.spots: list[Spot] = []
         self.paths: dict[tuple[int, str], int] = {}
         self.edges: list[int] = []

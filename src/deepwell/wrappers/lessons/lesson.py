@@ -1,34 +1,26 @@
 """`Lesson`: the slides' interactive learning, with undo."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple, Self
 
-from deepwell.errors import LearningError, UsageError, suggest
+from deepwell.errors import LearningError, UsageError
 from deepwell.pages.page import Page
-from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.wrappers.guessing.proposal import guess
-from deepwell.wrappers.learning.generation import Traits
 from deepwell.wrappers.learning.places import Place
-from deepwell.wrappers.learning.scene import Scene
-from deepwell.wrappers.learning.sheet import Sheet, Spot
+from deepwell.wrappers.lessons import editing
+from deepwell.wrappers.lessons.binder import Binder, has_many_lines, real_node
 from deepwell.wrappers.lessons.doubts import Doubt, Memo, greatest_doubt
+from deepwell.wrappers.lessons.editing import known_path, path_of
 from deepwell.wrappers.lessons.grouping import pivots_for
-from deepwell.wrappers.lessons.marks import (
-    FieldPath,
-    Mark,
-    clicked,
-    holder,
-    readers,
-)
-from deepwell.wrappers.lessons.naming import name_of
+from deepwell.wrappers.lessons.history import History
+from deepwell.wrappers.lessons.marks import FieldPath, Mark, clicked, holder, readers
+from deepwell.wrappers.lessons.naming import name_of, numbered
 from deepwell.wrappers.lessons.relearning import Relearning
-from deepwell.wrappers.lessons.state import State, flattened, resumed
-from deepwell.wrappers.patterns import Field, check_field_name
-from deepwell.wrappers.reading import apply_cut, nodes_read
-from deepwell.wrappers.teaching import REMEMBERED_EXAMPLES
-from deepwell.wrappers.typed_fields import check_type, with_types
+from deepwell.wrappers.lessons.saving import meeting_last_page, resumed, revised, wrapper_of
+from deepwell.wrappers.lessons.selecting import Aim
+from deepwell.wrappers.lessons.state import State
 from deepwell.wrappers.wrapper import Wrapper
 
 __all__ = ["Click", "Doubt", "Lesson"]
@@ -61,12 +53,11 @@ class Lesson:
         self, pages: Page | Sequence[Page], start: Wrapper | None = None, *, overrule: bool = False
     ) -> None:
         self._overrule = overrule
-        self._sheets = [Sheet(page) for page in ([pages] if isinstance(pages, Page) else pages)]
-        self._traits = Traits()
-        self._history = [resumed(start, self._sheets, self._traits) if start else State()]
-        self._undone: list[State] = []
+        self._binder = Binder([pages] if isinstance(pages, Page) else pages)
+        self._history = History(resumed(start, self._binder) if start else State())
         self._memo: Memo = {}
         self._remembered = start.examples if start else ()
+        self._made: tuple[State, Wrapper] | None = None
 
     @classmethod
     def from_guess(cls, page: Page) -> Self:
@@ -76,40 +67,35 @@ class Lesson:
     def add_page(self, page: Page) -> None:
         """Lets examples come from another page too."""
         if all(page is not known for known in self.pages):
-            self._sheets.append(Sheet(page))
+            self._binder.pages.append(page)
+            self._history.rewrite(lambda state: meeting_last_page(state, self._binder))
 
     @property
     def pages(self) -> list[Page]:
-        return [sheet.page for sheet in self._sheets]
+        return list(self._binder.pages)
 
     @property
     def wrapper(self) -> Wrapper | None:
         """The wrapper so far. None until there is a field."""
         state = self._state
-        if not state.fields:
-            return None
-        records: dict[Spot, dict[str, list[str]]] = {}
-        for mark in state.marks:
-            if mark.verdict == "is" and len(mark.path) == 1:
-                records.setdefault(mark.pivots[0], {}).setdefault(mark.path[0], []).append(
-                    mark.text
-                )
-        examples = [
-            {
-                name: texts if state.fields[name,].repeated else texts[0]
-                for name, texts in one.items()
-            }
-            for one in list(records.values())[:REMEMBERED_EXAMPLES]
-        ]
-        parts = {"records": state.levels[()].records, "fields": state.tree()}
-        return Wrapper.model_validate(parts | {"examples": examples or self._remembered})
+        if state.fields and not (self._made and self._made[0] is state):
+            self._made = state, wrapper_of(state, self._binder, self._remembered)
+        return self._made[1] if state.fields and self._made else None
 
     @property
     def examples(self) -> list[Click]:
+        shown = [m for m in self._state.marks if m.verdict == "is" or not m.seeded]
         return [
-            Click(".".join(m.path), m.verdict, m.node, m.text, m.spot.sheet.page, not m.seeded)
-            for m in self._state.marks
-            if m.verdict != "lacks" and (m.verdict == "is" or not m.seeded)
+            Click(
+                ".".join(mark.path),
+                mark.verdict,
+                real_node(mark.node, mark.spot.sheet),
+                mark.text,
+                mark.spot.sheet.real_page,
+                not mark.seeded,
+            )
+            for mark in shown
+            if mark.verdict != "lacks"
         ]
 
     def selection(self, field: str) -> list[Node]:
@@ -126,243 +112,143 @@ class Lesson:
 
         A new name starts a field. A second value in one record makes the field repeated.
         """
-        path, state = self._path(field), self._state
-        text, places = clicked(node, self._sheet_of(node), part, attribute)
-        if path not in state.fields:
-            blank = Field.model_construct(name=self._free_name(path))
-            state = replace(state, fields={**state.fields, path: blank})
-        pivots = pivots_for(state, path, places[0].spot, self._scenes(state, path))
+        path, state = path_of(self._state, field), self._state
+        if not state.fields:
+            state = replace(state, lines=bool(part) and has_many_lines(node))
+        node, sheet = self._binder.find(state, node, part)
+        text, places = clicked(node, sheet, part, attribute)
+        state = editing.with_field(state, path)
+        pivots = pivots_for(state, path, places[0].spot, self._binder.scenes(state, path))
         self._mark(state, Mark(path, "is", node, text, places, pivots))
 
     def reject(self, field: str, node: Node) -> None:
         """Says that a node is not a value of a field."""
-        path = self._known(field)
-        places = readers(node, self._sheet_of(node), self._state.fields[path])
-        self._mark(self._state, Mark(path, "is not", node, "", places))
+        path, state = known_path(self._state, field), self._state
+        node, sheet = self._binder.find(state, node)
+        self._mark(state, Mark(path, "is not", node, "", readers(node, sheet, state.fields[path])))
 
     def reject_record(self, node: Node, nested: str | None = None) -> None:
         """Says that the record around a node is not one. `nested` names an inner level."""
-        path = self._path(nested) if nested else ()
-        scenes = self._scenes(self._state, (*path, ""))
-        spot = holder(node, self._sheet_of(node))
+        path, state = path_of(self._state, nested or ""), self._state
+        scenes = self._binder.scenes(state, (*path, ""))
+        node, sheet = self._binder.find(state, node)
+        spot = holder(node, sheet)
         record = scenes[-1].owner(spot) if len(scenes) > len(path) and scenes[-1].records else None
         if record is None:
             raise UsageError(f"{spot} is in no record of a list, so there is none to reject.")
-        self._mark(
-            self._state, Mark(path, "is not", node, "", (Place(scenes[-1].spans[record][0]),))
-        )
+        self._mark(state, Mark(path, "is not", node, "", (Place(scenes[-1].spans[record][0]),)))
 
     def retract(self, field: str, node: Node) -> None:
         """Takes back what was said of a node. A field goes with its last example."""
-        path = self._path(field) if field else ()
-        marks = tuple(m for m in self._state.marks if (m.path, m.node) != (path, node))
-        if path in self._state.fields and not any(
-            m.path == path and m.verdict == "is" for m in marks
-        ):
+        path, state = path_of(self._state, field), self._state
+        said = [
+            m for m in state.marks if m.path == path and real_node(m.node, m.spot.sheet) is node
+        ]
+        # The lines of a <pre> share one node, and only the last of their examples goes.
+        said = said[-1:] if state.lines else said
+        marks = tuple(mark for mark in state.marks if mark not in said)
+        if path in state.fields and not any(mark[:2] == (path, "is") for mark in marks):
             self.delete(field)
         else:
             # Records that were found with an example may have rested on it.
-            afresh = any(m[:3] == (path, "is", node) for m in self._state.marks)
-            self._relearn(replace(self._state, marks=marks), path, afresh=afresh)
+            levels = {} if any(mark.verdict == "is" for mark in said) else state.levels
+            self._relearn(replace(state, marks=marks, levels=levels), path)
 
     def rename(self, field: str, name: str) -> None:
         """Renames a field, or a nested level, within its record."""
-        old, state = self._known(field, or_level=True), self._state
-        new = (*old[:-1], self._free_name((*old[:-1], name)) if name != old[-1] else name)
-
-        def moved(path: FieldPath) -> FieldPath:
-            return new + path[len(old) :] if path[: len(old)] == old else path
-
-        fields = {
-            moved(p): f.model_copy(update={"name": moved(p)[-1]}) for p, f in state.fields.items()
-        }
-        marks = tuple(mark._replace(path=moved(mark.path)) for mark in state.marks)
-        levels = {moved(path): level for path, level in state.levels.items()}
-        doubts = {moved(path): doubt for path, doubt in state.doubts.items()}
-        self._commit(State(marks, levels, fields, doubts, state.single))
+        path = known_path(self._state, field, or_level=True)
+        self._history.commit(editing.renamed(self._state, path, name))
 
     def delete(self, field: str) -> None:
-        old, state = self._known(field, or_level=True), self._state
-        fields = {path: one for path, one in state.fields.items() if path[: len(old)] != old}
-        marks = tuple(mark for mark in state.marks if mark.path[: len(old)] != old and fields)
-        state = replace(state, fields=fields, marks=marks)
-        levels = {path: level for path, level in state.levels.items() if state.names_in(path)}
-        doubts = {path: doubt for path, doubt in state.doubts.items() if path in fields}
-        self._commit(replace(state, levels=levels, doubts=doubts))
-
-    def name_for(self, node: Node, attribute: str | None = None, nested: str = "") -> str:
-        """A free name for a new field, from its first value's heading, caption or class."""
-        place = clicked(node, self._sheet_of(node), None, attribute)[1][0]
-        name, taken = name_of(place), self._state.names_in(self._path(nested) if nested else ())
-        numbered = (f"{name}_{number}" for number in range(2, len(taken) + 3))
-        return next(one for one in (name, *numbered) if one not in taken)
+        path = known_path(self._state, field, or_level=True)
+        self._history.commit(editing.without(self._state, path))
 
     def clear(self) -> None:
         """Deletes every field."""
-        self._commit(State(single=self._state.single))
+        self._history.commit(editing.without(self._state, ()))
+
+    def set_type(self, field: str, kind: str) -> None:
+        """Gives a field a type: text, integer, number, price, date or url."""
+        path = known_path(self._state, field)
+        self._history.commit(editing.typed(self._state, path, kind, self.pages))
+
+    def set_repeated(self, field: str, repeated: bool) -> None:
+        """Says whether a field is a list. To stop being one, it drops its later examples."""
+        path = known_path(self._state, field)
+        self._relearn(editing.with_repeated(self._state, path, repeated), path)
+
+    def set_single(self, single: bool | None) -> None:
+        """Says whether each page is one record. None leaves that to the learner."""
+        self._relearn(editing.with_single(self._state, single), None)
+
+    def name_for(self, node: Node, attribute: str | None = None, nested: str = "") -> str:
+        """A free name for a new field, from its first value's heading, caption or class."""
+        place = clicked(*self._binder.find(State(), node), None, attribute)[1][0]
+        name = "column" if has_many_lines(node) else name_of(place)
+        return numbered(name, self._state.names_in(path_of(self._state, nested)))
 
     def revise(self, wrapper: Wrapper) -> None:
         """Goes on from edited rules. A field whose rule is the same keeps its examples."""
-        old, state = self._state, resumed(wrapper, self._sheets, self._traits)
-        if all(old.levels.get(p, one).records == one.records for p, one in state.levels.items()):
-            for mark in old.marks:
-                if mark.seeded or old.fields.get(mark.path) != state.fields.get(mark.path):
-                    continue
-                pairs = zip(self._scenes(state, mark.path), mark.pivots, strict=False)
-                pivots = tuple(scene.spans[scene.owner(pivot) or 0][0] for scene, pivot in pairs)
-                state = state.with_mark(mark._replace(pivots=pivots))
-        self._commit(replace(state, single=old.single))
+        self._history.commit(revised(self._state, wrapper, self._binder))
 
     def select(self, field: str, elements: Sequence[Element], attribute: str | None = None) -> None:
         """Teaches a field, in place of its examples, to read just these elements of their page.
 
         It reads them as it did before, unless an `attribute` is named.
         """
-        path, state, steps = self._known(field), self._state, len(self._history)
-        sheet, source = self._sheet_of(elements[0]), state.fields[path].sources[0]
-        cut, attribute = source.cut, attribute or source.attribute
-        read = (nodes_read(e, "text" if attribute else source.read, source.until) for e in elements)
-        firsts = (next((n for n in nodes if attribute or text_of(n)), None) for nodes in read)
-        wanted = {holder(node, sheet): node for node in firsts if node is not None}
-        undone, got = list(self._undone), dict[Spot, Node]()
-        self._commit(replace(state, marks=tuple(m for m in state.marks if m.path != path)))
-        try:
-            for _ in range(_MOST_CORRECTIONS):
-                # An element and one inside it with all of its text are the same to a reader.
-                extra = [node for spot, node in got.items() if not _has_like(wanted, spot)]
-                missed = [node for spot, node in wanted.items() if not _has_like(got, spot)]
-                if extra:
-                    self.reject(field, extra[0])
-                elif missed:
-                    parts = apply_cut(cut, text_of(missed[0])) if cut and not attribute else ()
-                    self.add(field, missed[0], part=next(iter(parts), None), attribute=attribute)
-                elif got:
-                    state, undone = self._state, []
+        path, state = known_path(self._state, field), self._state
+        if state.lines:
+            raise UsageError("This page is read line by line, not by elements. Edit the rule.")
+        sheet = self._binder.find(state, elements[0])[1]
+        aim = Aim(elements, state.fields[path].sources[0], attribute, sheet)
+        with self._history.one_step():
+            marks = tuple(mark for mark in state.marks if mark.path != path)
+            self._history.commit(replace(state, marks=marks))
+            for turn in range(_MOST_CORRECTIONS):
+                click = aim.correction(self.selection(field) if turn else ())
+                if click is None and turn:
+                    return
+                if click and click.wanted:
+                    self.add(field, click.node, part=click.part, attribute=aim.attribute)
+                elif click:
+                    self.reject(field, click.node)
+                else:
                     break
-                here = (node for node in self.selection(field) if self._sheet_of(node) is sheet)
-                got = {holder(node, sheet): node for node in here}
-            else:
-                raise LearningError(f"No rule takes just those nodes as '{field}'. Select others.")
-        finally:
-            del self._history[steps:]
-            self._undone = undone
-        self._commit(state)
-
-    def set_type(self, field: str, kind: str) -> None:
-        """Gives a field a type: text, integer, number, price, date or url."""
-        path, state = self._known(field), self._state
-        check_type(kind)
-        fields = {**state.fields, path: state.fields[path].model_copy(update={"type": "text"})}
-        plain = Wrapper(
-            records=state.levels[()].records, fields=replace(state, fields=fields).tree()
-        )
-        typed = with_types(plain, {field: kind}, self.pages)
-        self._commit(replace(state, fields=flattened(typed.fields)[0]))
-
-    def set_repeated(self, field: str, repeated: bool) -> None:
-        """Says whether a field is a list. To stop being one, it drops its later examples."""
-        path, state = self._known(field), self._state
-        firsts = {
-            m.pivots: m for m in reversed(state.marks) if m.path == path and m.verdict == "is"
-        }
-        marks = tuple(
-            m for m in state.marks if repeated or m.path != path or firsts.get(m.pivots, m) is m
-        )
-        fields = {
-            **state.fields,
-            path: state.fields[path].model_copy(update={"repeated": repeated}),
-        }
-        self._relearn(replace(state, marks=marks, fields=fields), path)
-
-    def set_single(self, single: bool | None) -> None:
-        """Says whether each page is one record. None leaves that to the learner."""
-        marks = self._state.marks
-        if single:
-            marks = tuple(m._replace(pivots=(m.spot.sheet.spots[0], *m.pivots[1:])) for m in marks)
-        elif self._state.single:
-            first = {m.spot.sheet: m.spot for m in reversed(marks) if m.verdict == "is"}
-            marks = tuple(
-                m._replace(pivots=(first.get(m.spot.sheet, m.spot), *m.pivots[1:])) for m in marks
-            )
-        self._relearn(replace(self._state, marks=marks, single=single), None, afresh=True)
+            raise LearningError(f"No rule takes just those nodes as '{field}'. Select others.")
 
     @property
     def can_undo(self) -> bool:
-        return len(self._history) > 1
+        return self._history.can_undo
 
     @property
     def can_redo(self) -> bool:
-        return bool(self._undone)
+        return self._history.can_redo
 
     def undo(self) -> None:
-        if self.can_undo:
-            self._undone.append(self._history.pop())
+        self._history.undo()
 
     def redo(self) -> None:
-        if self.can_redo:
-            self._history.append(self._undone.pop())
+        self._history.redo()
 
     def doubtful(self) -> Doubt | None:
         """The node that the learner is least sure of, or None if it has no doubt."""
-        if not (wrapper := self.wrapper):
+        wrapper, state, binder = self.wrapper, self._state, self._binder
+        if not wrapper or state.lines:
             return None
-        return greatest_doubt(self._state, wrapper, self._sheets, self._traits, self._memo)
+        return greatest_doubt(state, wrapper, binder.sheets(state), binder.traits, self._memo)
 
     @property
     def _state(self) -> State:
-        return self._history[-1]
+        return self._history.now
 
-    def _commit(self, state: State) -> None:
-        self._history.append(state)
-        self._undone.clear()
-
-    def _relearn(self, state: State, changed: FieldPath | None, *, afresh: bool = False) -> None:
-        if afresh:
-            state = replace(state, levels={})
-        self._commit(Relearning(state, self._sheets, self._traits).run(changed))
-
-    def _scenes(self, state: State, path: FieldPath) -> list[Scene]:
-        return state.scenes(path[:-1], self._sheets, self._traits)
+    def _relearn(self, state: State, changed: FieldPath | None) -> None:
+        relearning = Relearning(state, self._binder.sheets(state), self._binder.traits)
+        self._history.commit(relearning.run(changed))
 
     def _mark(self, state: State, new: Mark) -> None:
-        against = [m for m in state.against(new) if self._overrule and not m.seeded]
-        kept = tuple(mark for mark in state.marks if mark not in against)
-        lost = {mark.path for mark in against if mark.verdict == "is"}
-        bare = lost - {mark.path for mark in kept if mark.verdict == "is"}
-        if bare == {new.path}:
-            return self.delete(".".join(new.path))
-        if bare:
-            name = ".".join(min(bare))
-            raise LearningError(f"That record has the only example of '{name}'. Add another first.")
-        state = replace(state, marks=kept).with_mark(new)
-        return self._relearn(state, new.path, afresh=bool(lost))
-
-    def _sheet_of(self, node: Node) -> Sheet:
-        for sheet in self._sheets:
-            if node in sheet.spot_of or node.parent in sheet.spot_of:
-                return sheet
-        raise UsageError("That node is on none of the lesson's pages. Call add_page first.")
-
-    def _path(self, field: str) -> FieldPath:
-        known = {".".join(path): path for path in self._state.fields}
-        return known.get(field) or tuple(field.split("."))
-
-    def _known(self, field: str, *, or_level: bool = False) -> FieldPath:
-        path, state = self._path(field), self._state
-        if path not in state.fields and not (or_level and path in state.levels):
-            names = map(".".join, state.fields)
-            raise UsageError(f"There is no field '{field}'. {suggest(field, names, 'fields')}")
-        return path
-
-    def _free_name(self, path: FieldPath) -> str:
-        state = self._state
-        if path in state.levels or any(path[:n] in state.fields for n in range(len(path) + 1)):
-            raise UsageError(f"The name '{'.'.join(path)}' is taken. Choose another.")
-        try:
-            return [check_field_name(name) for name in path][-1]
-        except ValueError as error:
-            raise UsageError(f"{error}.") from error
-
-
-def _has_like(spots: Iterable[Spot], spot: Spot) -> bool:
-    return any(one.length == spot.length and (one.holds(spot) or spot.holds(one)) for one in spots)
+        state = editing.overruled(state, new) if self._overrule else state
+        has_example = new.verdict == "is" or any(m[:2] == (new.path, "is") for m in state.marks)
+        if self._overrule and new.path in state.fields and not has_example and not state.levels:
+            self.delete(".".join(new.path))
+        else:
+            self._relearn(state.with_mark(new), new.path)

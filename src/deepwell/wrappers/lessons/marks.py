@@ -136,6 +136,11 @@ def value_spots(field: Field, scene: Scene) -> dict[int, Spot]:
     return {record: found[0][1].spot for record, found in _values(field, scene).items()}
 
 
+def selected_spots(field: Field, scene: Scene) -> frozenset[Spot]:
+    """Every element that a field's values are read from."""
+    return frozenset(place.spot for found in _values(field, scene).values() for _, place in found)
+
+
 def seeds(
     fields: Sequence[Field],
     scene: Scene,

@@ -1,5 +1,7 @@
 """Names a new field after what stands around its first value."""
 
+from collections.abc import Collection
+
 from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.guessing.names import name_columns
 from deepwell.wrappers.learning.places import Place
@@ -8,6 +10,12 @@ from deepwell.wrappers.learning.tables import heading_row_of
 
 _LONGEST_CAPTION = 40
 _ATTRIBUTE_ROLES = {"href": "link", "src": "image"}
+
+
+def numbered(name: str, taken: Collection[str]) -> str:
+    """The name, with a number after it if it is taken."""
+    others = (f"{name}_{number}" for number in range(2, len(taken) + 3))
+    return next(one for one in (name, *others) if one not in taken)
 
 
 def name_of(place: Place) -> str:

@@ -9,9 +9,7 @@ from deepwell.wrappers.learning.induction import induce_field
 from deepwell.wrappers.learning.layout import learn_layout
 from deepwell.wrappers.learning.scene import Scene
 from deepwell.wrappers.learning.sheet import Sheet, Spot
-from deepwell.wrappers.lessons.marks import (
-    FieldPath,
-)
+from deepwell.wrappers.lessons.marks import FieldPath, selected_spots
 from deepwell.wrappers.lessons.state import Level, State
 
 
@@ -72,6 +70,9 @@ class Relearning:
                 rejected.append(place.spot)
         return rejected
 
+    def _was_rejection(self, path: FieldPath) -> bool:
+        return self.state.marks[-1][:2] == (path, "is not")
+
     def _level(
         self, level: FieldPath, outer: Scene | None, changed: FieldPath | None, *, moved: bool
     ) -> None:
@@ -82,6 +83,8 @@ class Relearning:
         # A new field tells more of what a record is, unless the records came ready-made.
         grew = any(not one.sources for path, one in self.fields.items() if path[:-1] == level)
         grew = grew and not any(mark.seeded for mark in self.state.marks)
+        if old and scene and scene.records and rejected > old.rejected:
+            evidence.standing = frozenset(span[0] for span in scene.spans)
         if grew or not (old and scene and old.rejected == rejected and _covers(scene, evidence)):
             records = learn_layout(evidence, self.sheets, self.traits, outer)
             moved = moved or not old or records != old.records
@@ -92,6 +95,8 @@ class Relearning:
             if one.nested:
                 self._level(path, scene, changed, moved=moved)
             elif path == changed or (moved and path in self.doubts):
+                if path == changed and not moved and self._was_rejection(path):
+                    one.standing = selected_spots(self.fields[path], scene)
                 learned, _, self.doubts[path] = induce_field(one, scene)
                 update = {
                     key: getattr(learned, key) for key in ("sources", "repeated", "inherited")

@@ -7,17 +7,11 @@ from typing import NamedTuple
 
 from deepwell.errors import LearningError
 from deepwell.wrappers.learning.generation import Traits
-from deepwell.wrappers.learning.places import Place
 from deepwell.wrappers.learning.scene import Scene
 from deepwell.wrappers.learning.sheet import Sheet, Spot, key_of
-from deepwell.wrappers.lessons.marks import (
-    FieldPath,
-    Mark,
-    passed_over,
-    seeds,
-)
+from deepwell.wrappers.lessons.marks import FieldPath, Mark
 from deepwell.wrappers.patterns import Field, Records
-from deepwell.wrappers.wrapper import Wrapper
+from deepwell.wrappers.rejection import Rejection
 
 
 class Level(NamedTuple):
@@ -35,6 +29,10 @@ class State:
     """The fields that hold values, in order. One with no sources is still to be learned."""
     doubts: Mapping[FieldPath, Mapping[Spot, float]] = dataclasses.field(default_factory=dict)
     single: bool | None = None
+    lines: bool = False
+    """Whether the marks and patterns are of the pages' lines."""
+    unseen: tuple[tuple[FieldPath, Rejection], ...] = ()
+    """The rejections of a saved wrapper that none of the pages has shown yet."""
 
     def names_in(self, level: FieldPath) -> list[str]:
         depth = len(level)
@@ -114,13 +112,3 @@ def flattened(
         else:
             leaves[path] = field
     return leaves, levels
-
-
-def resumed(wrapper: Wrapper, sheets: Sequence[Sheet], traits: Traits) -> State:
-    """A state with a ready wrapper's rules, and examples that would keep them much as they are."""
-    fields, levels = flattened(wrapper.fields)
-    scene = Scene(wrapper.records, sheets, traits)
-    marks = list(seeds(wrapper.fields, scene, wrapper.examples))
-    skipped = passed_over(scene, marks[0].spot)[:3] if marks else []
-    marks += [Mark((), "is not", s.element, "", (Place(s),), seeded=True) for s in skipped]
-    return State(tuple(marks), {(): Level(wrapper.records, frozenset(skipped)), **levels}, fields)

@@ -1,0 +1,235 @@
+"""A page as the lines that a reader sees, for markup whose tree does not show its records.
+
+    Ann 555-1234<br>Oslo   ->   <p data-line=1 class="plain-line shape:9-9">Ann 555-1234</p>
+                                <p data-line=2 class="plain-line">Oslo</p>
+
+Each line is a `<p>` in one flat list, so unclosed tags nest nothing. It keeps the inline elements
+that start on it. In `<pre>`, aligned columns become `<span>`s.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from weakref import WeakValueDictionary
+
+from deepwell import limits
+from deepwell.errors import LimitError
+from deepwell.pages.page import Page
+from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
+from deepwell.pages.tree import Document, Element, Node, Text
+from deepwell.wrappers.reading import shape_of
+
+SHAPE_CLASS = "shape:"
+PLAIN_LINE = "plain-line"
+LINE_NUMBER = "data-line"
+_NAMED_BLOCKS = frozenset("li dt dd h1 h2 h3 h4 h5 h6 blockquote address th".split())  # noqa: SIM905
+PRE_TAGS = ("pre", "xmp", "listing", "plaintext")
+_BLOCKS = BLOCK_TAGS.union(PRE_TAGS)
+_PARAGRAPH_TAGS = _BLOCKS - {"br", "dd", "td", "th", "div"}
+_ANY_BLOCK = ",".join(sorted(_BLOCKS))
+_SKIPPED_TAGS = UNSEEN_TAGS | {"select", "textarea"}
+_RULE = re.compile(r"\s*(?:[-=_*~#.+|]\s*+){4,}+")
+_WIDE_GAP = re.compile(r"(?<=\S)\s{2,}+(?=\S)")
+_LONGEST_PARAGRAPH = 8
+_MOST_WORDS = 30
+_LONGEST_SHAPE = 12
+_DEEPEST_INLINE = 8
+
+
+class _Piece(NamedTuple):
+    """Some text, or an element with none, such as a picture."""
+
+    origin: Node
+    text: str
+    inside: tuple[Element, ...]
+
+
+@dataclass
+class _Line:
+    block: str = ""
+    pieces: list[_Piece] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "".join(piece.text for piece in self.pieces)
+
+
+class _Breaker:
+    """Breaks a document into paragraphs of lines."""
+
+    def __init__(self) -> None:
+        self.paragraphs: list[list[_Line]] = [[]]
+        self._line = _Line()
+        self._inline: list[Element] = []
+        self._blocks = [""]
+
+    def run(self, document: Document) -> list[list[_Line]]:
+        pending: list[tuple[Node, bool]] = [(node, False) for node in document.children[::-1]]
+        while pending:
+            node, is_closing = pending.pop()
+            if isinstance(node, Text):
+                self._write(node)
+            elif not isinstance(node, Element) or node.tag in _SKIPPED_TAGS:
+                continue
+            elif is_closing:
+                self._close(node)
+            elif node.tag == "br":
+                self._end_line(hard=True)
+            elif node.tag in _BLOCKS or node.children:
+                self._open(node)
+                pending += [(node, True), *((child, False) for child in node.children[::-1])]
+            else:
+                self._add(node, "")
+        self._end_line()
+        return list(filter(None, self.paragraphs))
+
+    def _open(self, element: Element) -> None:
+        if element.tag in _BLOCKS:
+            self._end_line(parts=element.tag in _PARAGRAPH_TAGS)
+            is_pre = element.tag in PRE_TAGS or self._blocks[-1] == "pre"
+            self._blocks.append("pre" if is_pre else element.tag * (element.tag in _NAMED_BLOCKS))
+        else:
+            self._inline.append(element)
+
+    def _close(self, element: Element) -> None:
+        if element.tag in _BLOCKS:
+            self._end_line(parts=element.tag in _PARAGRAPH_TAGS)
+            self._blocks.pop()
+        elif self._inline[-1:] == [element]:
+            self._inline.pop()
+
+    def _write(self, node: Text) -> None:
+        first, *rest = node.data.split("\n") if self._blocks[-1] == "pre" else [node.data]
+        self._add(node, first)
+        for text in rest:
+            self._end_line(hard=True)
+            self._add(node, text)
+
+    def _add(self, origin: Node, text: str) -> None:
+        self._line.block = self._blocks[-1]
+        # The parser opens unclosed formatting again in each block, so only a tag's last counts.
+        last = {element.tag: element for element in self._inline[-_DEEPEST_INLINE:]}
+        inside = tuple(one for one in self._inline[-_DEEPEST_INLINE:] if last[one.tag] is one)
+        self._line.pieces.append(_Piece(origin, text, inside))
+
+    def _end_line(self, *, hard: bool = False, parts: bool = False) -> None:
+        """A blank line, or a row of dashes, parts two paragraphs."""
+        line, self._line = self._line, _Line()
+        is_blank = not line.text.strip() or bool(_RULE.fullmatch(line.text))
+        if not is_blank:
+            self.paragraphs[-1].append(line)
+        if self.paragraphs[-1] and (parts or (hard and is_blank)):
+            self.paragraphs.append([])
+        self._inline.clear()
+
+
+def _column_starts(lines: Sequence[_Line]) -> list[int]:
+    """A column has a blank before it in every line, and a wide gap leads to it in one at least."""
+    texts = [line.text.expandtabs() for line in lines if line.block == "pre"]
+    filled = {at for text in texts for at, sign in enumerate(text) if not sign.isspace()}
+    resumed = {gap.end() for text in texts for gap in _WIDE_GAP.finditer(text)}
+    starts: list[int] = []
+    start = first = min(filled, default=0)
+    for at in sorted(filled):
+        start = start if at - 1 in filled else at
+        if at in resumed and start > first and start not in starts[-1:]:
+            starts.append(start)
+    return starts
+
+
+def _cells(line: _Line, starts: Sequence[int]) -> list[list[_Piece]]:
+    cells: list[list[_Piece]] = [[]]
+    at = 0
+    for piece in line.pieces:
+        text = (" " * (at % 8) + piece.text).expandtabs()[at % 8 :]
+        while len(cells) <= len(starts) and (room := starts[len(cells) - 1] - at) < len(text):
+            cells[-1].append(piece._replace(text=text[:room]))
+            cells.append([])
+            text, at = text[room:], at + room
+        cells[-1].append(piece._replace(text=text))
+        at += len(text)
+    return cells
+
+
+def _shapes(text: str) -> Iterator[str]:
+    for word in text.split()[:_MOST_WORDS]:
+        shape = "a@a" if "@" in word else "a://a" if "://" in word else shape_of(word)
+        if shape != "a" and len(shape) <= (_LONGEST_SHAPE if re.search("[9@/]", shape) else 2):
+            yield SHAPE_CLASS + shape
+
+
+class Lines:
+    """`page` holds the lines, and `origins` leads from its nodes back to those of the real page."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = Page("<body>", page.source, page.base_url or None)
+        self.origins: dict[Node, Node] = {}
+        body = self.page.document.select_one("body")
+        assert body
+        paragraphs = _Breaker().run(page.document)
+        if sum(map(len, paragraphs)) > limits.ELEMENTS:
+            raise LimitError(
+                f"{page.source} has over {limits.ELEMENTS:,} lines, the limit for a page. "
+                "Split it into smaller pages."
+            )
+        for lines in paragraphs:
+            starts = _column_starts(lines)
+            for number, line in enumerate(lines, 1):
+                body.append(self._element(line, number, starts or _column_starts([line])))
+        self._uses = Counter(self.origins.values())
+
+    def _element(self, line: _Line, number: int, starts: Sequence[int]) -> Element:
+        marks = {"class": " ".join(dict.fromkeys([line.block or PLAIN_LINE, *_shapes(line.text)]))}
+        if number <= _LONGEST_PARAGRAPH:
+            marks[LINE_NUMBER] = str(number)
+        element = Element("p", marks)
+        if line.block != "pre":
+            return self._filled(element, line.pieces)
+        for cell in _cells(line, starts):
+            element.append(self._filled(Element("span"), cell))
+        return element
+
+    def _filled(self, parent: Element, pieces: Sequence[_Piece]) -> Element:
+        copies: dict[Node, Element] = {}
+        for origin, text, inside in pieces:
+            holder = parent
+            for element in (*inside, origin) if isinstance(origin, Element) else inside:
+                if element not in copies and (text or isinstance(origin, Element)):
+                    attributes = {name: element.attr(name) or "" for name in element.attrs}
+                    holder.append(copy := Element(element.tag, attributes))
+                    copies[element], self.origins[copy] = copy, element
+                holder = copies.get(element, holder)
+            if text:
+                holder.append(node := Text(text))
+                self.origins[node] = origin
+        return parent
+
+    def real(self, nodes: Sequence[Node]) -> list[Node]:
+        """The real page's nodes that show what these do."""
+        return list(dict.fromkeys(self.origins[one] for node in nodes for one in self._tops(node)))
+
+    def own(self, nodes: Sequence[Node]) -> list[Node]:
+        """The same, but a part of a longer text stays a node of the lines."""
+        tops = (one for node in nodes for one in self._tops(node))
+        return [self.origins[one] if self._uses[self.origins[one]] == 1 else one for one in tops]
+
+    def _tops(self, node: Node) -> Iterator[Node]:
+        """An unclosed element holds far more than its copy, so its text stands for it."""
+        origin = self.origins.get(node)
+        if isinstance(origin, Text):
+            yield from [node] * bool(node.text.strip())
+        elif origin is not None and not origin.select_one(_ANY_BLOCK):
+            yield node
+        else:
+            for child in node.children:
+                yield from self._tops(child)
+
+
+_IN_USE: WeakValueDictionary[Document, Lines] = WeakValueDictionary()
+
+
+def lines_of(page: Page) -> Lines:
+    """The same nodes for as long as anything, such as a lesson, holds on to them."""
+    return _IN_USE.get(page.document) or _IN_USE.setdefault(page.document, Lines(page))
