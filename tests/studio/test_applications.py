@@ -17,7 +17,9 @@ def test_roundup(applications, studio, cli, tmp_path):
     assert len(guessed) == 50
 
     user.click("table.list td:text-is('in-progress')")
-    assert user.column("status")[2] is None and guessed[2]["status"] == "in-progress"
+    statuses = [row["status"] for row in guessed]
+    statuses[statuses.index("in-progress")] = None
+    assert user.column("status") == statuses
     user.press("Undo")
     assert user.rows() == guessed
 

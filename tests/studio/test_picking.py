@@ -40,7 +40,7 @@ def test_every_kind_of_pick_is_saved_and_comes_back(studio, books, cli, tmp_path
     user.point_at(".book", "Herbert")
     user.new_field("year")
     user.point_at(".book span", "1965", drag=True)
-    user.control("Type").select_option("integer")
+    user.choose("Type", "integer")
     user.new_field(take="Its link's address")
     user.click(".book a")
     user.new_field("shop", group="offers")
@@ -128,7 +128,37 @@ def test_a_file_is_replaced_only_by_consent(studio, books, tmp_path):
     assert (tmp_path / "notes.json").read_text() == "mine"
     user.press("Save wrapper file", "Replace")
     assert json.loads((tmp_path / "notes.json").read_text())["fields"]
-    user.control("Format").select_option("json")
+    user.choose("Format", "json")
     name, text = user.download()
     first = next(iter(shown[0]))
     assert (name, only(json.loads(text), [first])) == ("notes.json", only(shown, [first]))
+
+
+def test_rejections_keep_the_rest_and_come_back_with_the_file(studio, tmp_path):
+    cells = (f"<tr><td>Item {n}<td>${n}.50" for n in range(8))
+    (tmp_path / "p.html").write_text(f"<table><tr><th>Name<th>Price{''.join(cells)}")
+    user = studio("p.html", "-o", "w.json")
+    user.press("Row 7 is not a record", "price")
+    user.click("td:text-is('$3.50')")
+    prices = ["$0.50", "$1.50", "$2.50", None, "$4.50", "$5.50", "$7.50"]
+    assert user.column("price") == prices
+    user.press("Check")
+    assert "may be missed" not in user.text()
+    user.press("Take away", "Save wrapper file")
+
+    again = studio("p.html", "--wrapper", "w.json")
+    again.press("price")
+    again.click("td:text-is('$5.50')", modifiers=["Shift"])
+    assert again.column("price") == prices
+    assert "$3.50" in again.control("Examples").inner_text()
+
+
+def test_plain_text_columns_are_taught_by_dragging(studio, tmp_path):
+    lines = "".join(f"{title:10}{author:10}{year}\n" for title, author, year in BOOKS)
+    (tmp_path / "p.html").write_text(f"<pre>{lines}</pre>")
+    user = studio("p.html")
+    for name, words in ("title", "Dune"), ("year", "1965"):
+        user.new_field(name)
+        user.point_at("pre", words, drag=True)
+    user.press("Row 2 is not a record")
+    assert user.rows() == [{"title": t, "year": str(y)} for t, _, y in BOOKS if t != "Emma"]

@@ -2,7 +2,9 @@
 
 import signal
 import subprocess
+import threading
 import time
+from functools import partial
 from urllib.parse import urlsplit
 
 import httpx2
@@ -10,10 +12,12 @@ import pytest
 
 from deepwell.pages.inert import InertPage, Part, fetch_part
 from deepwell.pages.page import Page
+from tests.studio.user import PATIENCE
 from tests.support.server import Answer
 
 MARKUP = "<img src=x onerror=alert(1)>"
 PICTURE = "<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>"
+get = partial(httpx2.get, timeout=PATIENCE)
 
 
 def busy_page(url):
@@ -78,7 +82,7 @@ def test_styles_and_pictures_come_through_the_studio(studio, serve):
     assert all("deepwell" in asked.headers["user-agent"] for asked in site.log)
     picture = user.page.locator("img").evaluate("picture => picture.src")
     assert urlsplit(user.address).query not in picture
-    assert httpx2.get(picture.partition("?")[0]).status_code == 401
+    assert get(picture.partition("?")[0]).status_code == 401
 
 
 def test_a_saved_page_gets_only_pictures_and_styles_of_its_own_folder(tmp_path):
@@ -94,25 +98,34 @@ def test_a_saved_page_gets_only_pictures_and_styles_of_its_own_folder(tmp_path):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
-def test_the_server_guards_its_door_and_ends_cleanly(launch, serve, ending):
-    slow = serve(lambda asked: time.sleep(20))
-    process, address = launch(slow.url)
-    root, _, query = address.partition("?")
-    assert root.startswith("http://127.0.0.1:") and httpx2.get(address).status_code == 200
-    assert httpx2.get(f"{root}api/state?{query}").json()["busy"]
-    for path in ("", "api/state", "api/nodes/0", "frame/0", "api/records", "api/form/0"):
-        assert httpx2.get(f"{root}{path}?token=wrong").status_code == 401
-    assert httpx2.post(f"{root}api/do/undo", json={}).status_code == 401
-    for foreign in ({"Host": "example.org"}, {"Origin": "http://example.org"}):
-        assert httpx2.get(address, headers=foreign).status_code == 403
+def test_the_server_guards_its_door_and_ends_cleanly(launch, serve, request, ending):
+    reached, released = threading.Event(), threading.Event()
+    request.addfinalizer(released.set)
 
-    deadline = time.monotonic() + 60
-    while not slow.asked("/") and time.monotonic() < deadline:
-        time.sleep(0.05)
+    def hang(asked):
+        if asked.path == "/":
+            reached.set()
+            released.wait(PATIENCE)
+
+    process, address = launch(serve(hang).url)
+    root, _, query = address.partition("?")
+    assert reached.wait(PATIENCE)
     helpers = descendants(process.pid)
+    assert get(f"{root}api/state?{query}").json()["busy"]
+    assert root.startswith("http://127.0.0.1:") and get(address).status_code == 200
+    for path in ("", "api/state", "api/nodes/0", "frame/0", "api/records", "api/form/0"):
+        assert get(f"{root}{path}?token=wrong").status_code == 401
+    assert httpx2.post(f"{root}api/do/undo", json={}, timeout=PATIENCE).status_code == 401
+    for foreign in ({"Host": "example.org"}, {"Origin": "http://example.org"}):
+        assert get(address, headers=foreign).status_code == 403
+
     process.send_signal(ending)
-    assert process.wait(15) == 0
-    assert len(helpers) > 2 and not helpers & set(running())
+    assert process.wait(PATIENCE) == 0 and len(helpers) > 2
+    # A browser's own children may outlive it for a moment.
+    deadline = time.monotonic() + PATIENCE
+    while helpers & set(running()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def running():

@@ -94,3 +94,21 @@ def test_results_that_scripts_draw_and_add_to(studio, serve, cli):
     assert len(shown) == 12 and "12 records seen" in user.text()
     user.press("Take away", "Save site file")
     assert only(printed(cli("query", "site.json")), shown[0]) == shown
+
+
+def test_a_misread_condition_is_corrected_and_saved(studio, serve, tmp_path):
+    def answer(asked):
+        rows = "".join(f"<tr><td>Case {n}<td>Court {n}" for n in range(3))
+        form = "<form><label>Heard <input name=heard></label> <button>Search</button></form>"
+        return form + f"<table><tr><th>Case<th>Court{rows}</table>" * bool(asked.get("heard", ""))
+
+    user = studio(serve(answer).url)
+    user.press("Rename or correct Heard")
+    user.control("Caption").fill("Hearing")
+    user.choose("What it takes", "date")
+    user.press("Apply")
+    assert user.control("Hearing").get_attribute("placeholder") == "YYYY-MM-DD"
+    user.control("Hearing").fill("2024-03-01")
+    user.press("Run query", "Take away", "Save site file")
+    (saved,) = json.loads((tmp_path / "site.json").read_text())["form"]["conditions"]
+    assert (saved["attribute"], saved["domain"]["kind"]) == ("Hearing", "date")

@@ -2,6 +2,9 @@
 
 import json
 
+PATIENCE = 180
+"""Seconds. It only ends a test that has hung, so a busy machine must never reach it."""
+
 _TABLE = """table => [...table.rows].map(row => [...row.cells].slice(1).map(cell =>
     cell.querySelector(".gap") ? null
     : cell.querySelector(".item") ? [...cell.querySelectorAll(".item")].map(item => item.textContent)
@@ -23,11 +26,12 @@ class User:
         self.tab, self.address, self.script_errors = tab, address, []
         self.page = tab.frame_locator("iframe")
         tab.on("pageerror", lambda error: self.script_errors.append(error))
+        tab.set_default_timeout(1000 * PATIENCE)
         tab.goto(address)
         self.wait()
 
     def wait(self):
-        self.tab.locator("body:not(.waiting) nav").wait_for(timeout=90_000)
+        self.tab.locator("body:not(.waiting) nav").wait_for()
         if self.tab.locator("#desk").is_visible():
             self.page.locator("deepwell-marks").wait_for(state="attached")
 
@@ -50,6 +54,10 @@ class User:
         for key in keys:
             self.tab.keyboard.press(key)
             self.wait()
+
+    def choose(self, label, option):
+        self.control(label).select_option(option)
+        self.wait()
 
     def click(self, selector, nth=0, **options):
         self.page.locator(selector).nth(nth).click(**options)
@@ -90,7 +98,7 @@ class User:
         return rows
 
     def download(self):
-        with self.tab.expect_download(timeout=60_000) as started:
+        with self.tab.expect_download() as started:
             self.press("Download records")
         return started.value.suggested_filename, started.value.path().read_text("utf-8-sig")
 

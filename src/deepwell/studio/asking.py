@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from deepwell.errors import UsageError
-from deepwell.forms.model import Choice, Condition, Form
+from deepwell.forms.model import Choice, Condition, Domain, Form, Kind
 from deepwell.sites.asking.binding import bind, keys_of, scope_key, with_keys_of
 from deepwell.sites.asking.choices import fold, is_prompt, means_any
 from deepwell.sites.asking.in_force import default_of
@@ -107,6 +107,7 @@ def form_state(seen: SeenForm, terms: Sequence[Term]) -> dict[str, Any]:
                 "caption": condition.attribute or "",
                 "role": condition.role,
                 "kind": domain.kind,
+                "kinds": _kinds_for(domain),
                 "multiple": domain.multiple,
                 "hint": next(filter(None, hints), ""),
                 "options": [[_name(o, domain.options), o.label or o.value] for o in options],
@@ -119,8 +120,18 @@ def form_state(seen: SeenForm, terms: Sequence[Term]) -> dict[str, Any]:
     return {"conditions": conditions, "pictured": bool(seen.picture)}
 
 
-def corrected(seen: SeenForm, at: int, key: str, caption: str, role: Role) -> SeenForm:
+def _kinds_for(domain: Domain) -> list[Kind]:
+    """The kinds that a condition's controls can carry. A list or a checkbox has no other."""
+    if not domain.parts or any(part.unit for part in domain.parts):
+        return [domain.kind]
+    plain: Kind = "range" if any(part.end for part in domain.parts) else "text"
+    return list(dict.fromkeys([plain, "date", domain.kind]))
+
+
+def corrected(seen: SeenForm, at: int, key: str, caption: str, role: Role, kind: Kind) -> SeenForm:
     conditions = list(seen.form.conditions)
+    if kind not in _kinds_for(conditions[at].domain):
+        raise UsageError(f"This condition's controls cannot take a {kind}. Choose another kind.")
     key = "_".join(re.findall(r"\w+", key.lower()))
     if not key or (key != conditions[at].key and key in keys_of(seen.form)):
         raise UsageError(f"The name '{key}' is taken or empty. Choose another.")
@@ -128,8 +139,9 @@ def corrected(seen: SeenForm, at: int, key: str, caption: str, role: Role) -> Se
         conditions = [
             c.model_copy(update={"role": "filter"}) if c.role == role else c for c in conditions
         ]
-    names = {"key": key, "attribute": caption.strip() or None, "role": role}
-    conditions[at] = conditions[at].model_copy(update=names)
+    domain = conditions[at].domain.model_copy(update={"kind": kind})
+    changes = {"key": key, "attribute": caption.strip() or None, "role": role, "domain": domain}
+    conditions[at] = conditions[at].model_copy(update=changes)
     return replace(seen, form=seen.form.model_copy(update={"conditions": tuple(conditions)}))
 
 

@@ -56,7 +56,10 @@ def _rows(
 ) -> list[list[dict[str, Any]]]:
     """For each page, a row for each record."""
     tables: list[list[dict[str, Any]]] = [
-        [{"page": shown.number, "nodes": shown.numbers(span), "cells": []} for span in read.spans]
+        [
+            {"page": shown.number, "at": at, "nodes": shown.numbers(span), "cells": []}
+            for at, span in enumerate(read.spans)
+        ]
         for shown, read in zip(pages, readings, strict=True)
     ]
     for name, group, field in leaves(wrapper.fields):
@@ -92,6 +95,7 @@ def desk_state(desk: Desk, *, every_page: bool) -> dict[str, Any]:
     wrapper, shown = desk.lesson.wrapper, desk.shown
     tables = _rows(wrapper, desk.pages, desk.readings()) if wrapper else [[] for _ in desk.pages]
     numbers = {each.view.page.document: each for each in desk.pages}
+    by_lines = bool(wrapper and wrapper.lines)
     examples = [
         {
             "field": click.field,
@@ -109,6 +113,7 @@ def desk_state(desk: Desk, *, every_page: bool) -> dict[str, Any]:
         "at": desk.at,
         "address": shown.view.page.url or shown.view.page.source,
         "scripted": shown.view.page.scripted,
+        "lines": by_lines,
         "single": bool(wrapper and not wrapper.records),
         "fields": [
             {
@@ -118,7 +123,7 @@ def desk_state(desk: Desk, *, every_page: bool) -> dict[str, Any]:
                 "type": field.type,
                 "repeated": field.repeated,
                 "attribute": field.sources[0].attribute,
-                "cut": any(source.cut for source in field.sources),
+                "cut": by_lines or any(source.cut for source in field.sources),
             }
             for name, group, field in leaves(wrapper.fields if wrapper else ())
         ],

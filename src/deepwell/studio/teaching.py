@@ -1,7 +1,9 @@
 """The actions that answer at once: clicks, fields, rules, and moving about."""
 
 from deepwell.errors import UsageError
+from deepwell.forms.model import Kind
 from deepwell.sites.browsing import label_of_control
+from deepwell.sites.reading import read
 from deepwell.studio.asking import Role, corrected
 from deepwell.studio.desk import leaves
 from deepwell.studio.workshop import Step, Workshop
@@ -67,9 +69,13 @@ def reject(shop: Workshop, field: str, page: int, node: int) -> None:
         _forget_lost_fields(shop)
 
 
-def reject_record(shop: Workshop, page: int, node: int) -> None:
-    with shop.changing("a rejected record", shop.desk.lesson):
-        shop.desk.lesson.reject_record(shop.shelf.pages[page].node(node))
+def reject_record(shop: Workshop, page: int, row: int) -> None:
+    lesson = shop.desk.lesson
+    spans = read(shop.shelf.pages[page].view, lesson.wrapper).spans
+    if not 0 <= row < len(spans):
+        raise UsageError("That row is not on the page. Reload the studio's tab.")
+    with shop.changing("a rejected record", lesson):
+        lesson.reject_record(spans[row][0])
 
 
 def retract(shop: Workshop, field: str, page: int, node: int) -> None:
@@ -151,9 +157,9 @@ def stop_following(shop: Workshop) -> None:
 
 
 def correct_condition(
-    shop: Workshop, form: int, condition: int, key: str, caption: str, role: Role
+    shop: Workshop, form: int, condition: int, key: str, caption: str, role: Role, kind: Kind
 ) -> None:
     forms = list(shop.choices.forms)
-    forms[form] = corrected(forms[form], condition, key, caption, role)
+    forms[form] = corrected(forms[form], condition, key, caption, role, kind)
     with shop.changing("a corrected condition"):
         shop.choose(forms=tuple(forms))

@@ -10,6 +10,8 @@ const ROLES = [
   ["page_size", "Sets the page size"],
 ];
 
+const KINDS = { text: "Text, sent as typed", date: "A date", range: "A range of numbers or words" };
+
 const titleOf = (condition) =>
   condition.caption.replace(/[\s:*.…]+$/, "") || condition.key.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
 
@@ -44,14 +46,16 @@ function correct(form, at, condition) {
   const key = h("input", { value: condition.key, required: true });
   const caption = h("input", { value: condition.caption });
   const role = menu(ROLES, condition.role, () => {});
+  const kind = menu(condition.kinds.map((one) => [one, KINDS[one]]), condition.kind, () => {});
   const content = [
     labelled("Name in queries", key),
     h("p.muted.small", null, "Commands use it, as in ", h("code", null, `${condition.key}=…`)),
     labelled("Caption", caption),
+    condition.kinds.length > 1 && labelled("What it takes", kind),
     labelled("What it does", role),
   ];
   dialog(`Correct “${titleOf(condition)}”`, content, "Apply", () =>
-    attempt("correct_condition", { form, condition: at, key: key.value, caption: caption.value, role: role.value }),
+    attempt("correct_condition", { form, condition: at, key: key.value, caption: caption.value, role: role.value, kind: kind.value }),
   );
 }
 

@@ -9,11 +9,12 @@ const STYLE = `
   .record { border-left: 3px solid #0f5c6e66; border-radius: 0; translate: -4px }
   .value { border-bottom: 2px solid var(--ink); border-radius: 3px 3px 0 0; background: color-mix(in srgb, var(--ink) 9%, transparent) }
   .chosen { border: 2px solid var(--ink); background: color-mix(in srgb, var(--ink) 15%, transparent) }
-  .rejected { border: 2px dashed #b42318; --ink: #b42318; background: linear-gradient(transparent 46%, #b42318 46% 54%, transparent 54%) }
+  .rejected { border: 2px dashed #b42318; --ink: #b42318; background: linear-gradient(#b42318 0 0) center / 100% 2px no-repeat #b423180f }
   .doubt, .odd, .skipped { border: 2px dashed #9a5b00; --ink: #9a5b00 }
   .next { border: 2px dotted var(--ink) }
   :is(.example, .rejected, .doubt, .odd) span { left: auto; right: -13px; bottom: auto; top: -8px; width: 14px; padding: 0;
     border-radius: 50%; font-size: 10px; line-height: 14px; text-align: center; box-shadow: 0 0 0 1.5px #fff }
+  .edge:is(.example, .rejected, .doubt, .odd) span { right: 2px }
   .next span { left: calc(100% + 6px); bottom: calc(50% - 8px) }
   .hover { z-index: 1; outline: 2px solid #17252b; box-shadow: 0 0 0 4px #fff9 }
   .hover span { margin: 5px 0; padding: 3px 8px; border-radius: 5px; font-weight: 500; font-size: 12px }`;
@@ -89,6 +90,7 @@ export class Marks {
       const element = doc.createElement("div");
       const isHover = mark.kind === "hover";
       element.className = `${mark.kind} ${box.top < 30 ? "low" : ""} ${isHover && box.left > innerWidth * 0.6 ? "far" : ""}`;
+      element.classList.toggle("edge", box.right > innerWidth - 20);
       element.style.cssText = `left: ${box.left - origin.left - PADDING}px; top: ${box.top - origin.top - 1}px;
         width: ${box.right - box.left + 2 * PADDING}px; height: ${box.bottom - box.top + 2}px`;
       if (mark.colour) element.style.setProperty("--colour", mark.colour);

@@ -64,17 +64,19 @@ export function meaningOf(page, node, { part, force } = {}) {
 export function marksOf({ desk, paging, step }, question) {
   const chosen = chosenField(desk);
   const marks = [];
-  // A group's heading is a value of every record under it.
-  const drawn = new Set();
+  // How often each was drawn. A group's heading is a value of every record under it.
+  const drawn = new Map();
   for (const row of rowsOn(desk)) {
-    if (!desk.single) marks.push({ kind: "record", nodes: row.nodes, record: row.nodes, whole: true });
+    if (!desk.single && row.nodes.length) marks.push({ kind: "record", nodes: row.nodes, record: row.nodes, whole: true });
     row.cells.forEach(({ nodes, values, odd }, at) => {
       const { cut, attribute, repeated, group } = desk.fields[at];
       const isChosen = at === chosen.at && !ui.tool;
-      if (!nodes.length || (attribute && !isChosen) || drawn.has(`${at} ${nodes}`)) return;
-      drawn.add(`${at} ${nodes}`);
-      const look = { kind: isChosen ? "chosen" : "value", colour: colourOf(at), record: desk.single ? null : row.nodes };
-      if (nodes.length === 1 && cut) marks.push(...values.map((part) => ({ ...look, nodes, part })));
+      const key = `${at} ${nodes} ${values}`;
+      const nth = drawn.get(key) ?? 0;
+      if (!nodes.length || (attribute && !isChosen) || (nth && !desk.lines)) return;
+      drawn.set(key, nth + 1);
+      const look = { kind: isChosen ? "chosen" : "value", colour: colourOf(at), record: desk.single || !row.nodes.length ? null : row.nodes };
+      if (nodes.length === 1 && cut) marks.push(...values.map((part) => ({ ...look, nodes, part, nth })));
       else if (repeated || group || nodes.length > 1) marks.push(...nodes.map((node) => ({ ...look, nodes: [node] })));
       else marks.push({ ...look, nodes });
       if (odd && step === "check") marks.push({ kind: "odd", nodes, label: "!" });

@@ -50,9 +50,9 @@ export function ruleList(rules, { editable } = {}) {
     h(
       "li",
       null,
-      h("div.row", null, h("h3.fill", null, titleOf(rule)), editable && [edit("Edit rule", rule, editRule), rule.sources && edit("Edit XPath", rule, editXPath)]),
+      h("div.row", null, h("h3.fill", null, titleOf(rule)), editable && [edit("Edit rule", rule, editRule), rule.sources && rule.xpath && edit("Edit XPath", rule, editXPath)]),
       h("p", null, rule.english),
-      h("code", null, rule.xpath),
+      rule.xpath && h("code", null, rule.xpath),
     );
   return h("ul.rules", { "aria-label": "Rules" }, rules.map(item));
 }

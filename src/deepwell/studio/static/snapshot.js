@@ -20,6 +20,8 @@ const UNSEEN = new Set(["head", "style", "option", "optgroup", "svg", "textarea"
 export const squeeze = (text) => text.replace(/\s+/g, " ").trim();
 
 export class Snapshot {
+  #letters = new Map();
+
   static async load(number, holder) {
     const frame = h("iframe", { sandbox: "allow-same-origin", src: address(`/frame/${number}`), title: "The site's page", tabindex: -1 });
     const loaded = new Promise((resolve) => frame.addEventListener("load", resolve, { once: true }));
@@ -76,11 +78,11 @@ export class Snapshot {
   }
 
   /** The box around some nodes' text or, with `whole`, around the nodes themselves. */
-  box(numbers, { whole, part } = {}) {
+  box(numbers, { whole, part, nth = 0 } = {}) {
     const range = this.doc.createRange();
     const measure = (at) => {
       if (whole || !this.text(at)) range.selectNode(this.nodes[at]);
-      else if (!(part && this.#find(range, at, part))) range.selectNodeContents(this.nodes[at]);
+      else if (!(part && this.#find(range, at, part, nth))) range.selectNodeContents(this.nodes[at]);
       return range.getBoundingClientRect();
     };
     const boxes = numbers.map(measure).filter((box) => box.width && box.height);
@@ -90,16 +92,26 @@ export class Snapshot {
     return { left: least("left"), top: least("top"), right: most("right"), bottom: most("bottom") };
   }
 
-  /** Sets a range on a part of a node's text, whatever the white space in it. */
-  #find(range, at, part) {
-    const places = [];
-    const walk = (one) => {
-      if (!this.isText(one)) return this.children[one].forEach(walk);
-      for (const letter of this.nodes[one].data.matchAll(/\S/g)) places.push([this.nodes[one], letter.index, letter[0]]);
-    };
-    walk(at);
+  /** A node's text without its white space, and the text node and offset of each letter. */
+  #lettersOf(at) {
+    if (!this.#letters.has(at)) {
+      const places = [];
+      const walk = (one) => {
+        if (!this.isText(one)) return this.children[one].forEach(walk);
+        for (const letter of this.nodes[one].data.matchAll(/\S/g)) places.push([this.nodes[one], letter.index, letter[0]]);
+      };
+      walk(at);
+      this.#letters.set(at, { places, text: places.map((place) => place[2]).join("") });
+    }
+    return this.#letters.get(at);
+  }
+
+  /** Sets a range on a part of a node's text, whatever the white space in it, after `nth` others like it. */
+  #find(range, at, part, nth) {
+    const { places, text } = this.#lettersOf(at);
     const wanted = part.replace(/\s/g, "");
-    const start = places.map((place) => place[2]).join("").indexOf(wanted);
+    let start = text.indexOf(wanted);
+    while (nth-- > 0 && start >= 0) start = text.indexOf(wanted, start + 1);
     if (start < 0) return false;
     const [last, offset] = places[start + wanted.length - 1];
     range.setStart(...places[start].slice(0, 2));

@@ -79,7 +79,8 @@ export function drawStage(state) {
   if (shown.actualSize !== ui.actualSize || !shown.isFitted) fit();
   shown.page.setStyled(!ui.plain);
   shown.marks.set(marksOf(state, store.question));
-  point(shown.pointer.node);
+  // With the mouse off the page, a cell of the table may be showing its place.
+  if (shown.pointer.node !== null) point(shown.pointer.node);
 }
 
 /** Shows where some nodes are, as for a cell of the table. With none, stops showing. */

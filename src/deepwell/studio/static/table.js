@@ -42,7 +42,7 @@ function cellOf(desk, row, number, at, chosen) {
 }
 
 function rowOf(desk, row, number, chosen) {
-  const reject = () => act("reject_record", { page: row.page, node: row.nodes[0] });
+  const reject = () => act("reject_record", { page: row.page, row: row.at });
   const drop = !desk.single && iconButton("cross", `Row ${number} is not a record`, reject, { tabindex: -1 });
   return h(
     "tr",
