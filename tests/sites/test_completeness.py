@@ -31,6 +31,10 @@ LOGIN = '<form method="post">User <input name="u"> Password <input type="passwor
         ("Show 50 results per page", None),
         ("Page 1 of 12", None),
         ("2 items", None),
+        ("Searched 3,376 records in 0.02 seconds", None),
+        ("The register holds 3,376 entries", None),
+        ("23 of 47 firms match", 23),
+        ("10 of 47 matches", 47),
         ("1000+ results", None),
         ("Open 9:00 - 17:00, since 1999", None),
     ],
@@ -103,6 +107,12 @@ def test_a_wrapper_from_one_record_does_not_skip_rows_unseen(serve, web):
         asking(serve, web, striped(rows), wrapper=thin).all()
 
 
+def test_results_that_are_only_pictures_are_not_no_results(serve, web):
+    pictures = "".join(f'<a href="/firm/{n}"><img src="/{n}.png"></a>' for n in range(4))
+    with pytest.raises(IncompleteError, match="No list of results"):
+        asking(serve, web, page(pictures)).all()
+
+
 def test_one_records_own_page_is_not_read_as_a_list(serve, web):
     facts = "".join(f'<li><a href="/f/{n}">Filing number {n}</a> <i>199{n}</i>' for n in range(5))
     answers = {"/": page(FORM), "/firm": page(f"<h2>Mill Works</h2><ul>{facts}</ul>")}
@@ -134,6 +144,7 @@ def test_a_silent_cap_is_noticed(serve, web):
         ("<h2>23 firms</h2>", "seems to count 23"),
         ("<b>Fatal error</b>: Maximum execution time exceeded", "Page 1 says"),
         ('<a href="https://other.example/results?page=2">Next</a>', "on another site"),
+        ('<aside><li><a href="?town=2">Alder</a> (37 results)</aside>', None),
         ("<h2>15 firms</h2><p>30 days<p>Refine your search<p>Sign in to see all offers", None),
     ],
 )

@@ -7,7 +7,17 @@ from itertools import count
 import pytest
 
 from deepwell import Example, IncompleteError, Page, learn, query
-from tests.support.registry import FIELDS, Registry, link, own_fields, page, row, table, wrapper
+from tests.support.registry import (
+    FIELDS,
+    FORM,
+    Registry,
+    link,
+    own_fields,
+    page,
+    row,
+    table,
+    wrapper,
+)
 from tests.support.server import Answer
 
 WRAPPER = wrapper()
@@ -247,6 +257,20 @@ def test_a_list_that_shows_its_start_and_offers_all(serve, web, count):
         return page(table(rows) if asked.get("all") else table(rows[:10]) + offer)
 
     assert own_fields(query(f"{serve(answer).url}/results?q=w", use_form=False, web=web)) == rows
+
+
+def test_a_pager_among_bare_links_is_no_record(serve, web):
+    names = [firm["name"] for firm in Registry(23).rows]
+
+    def answer(asked):
+        number = int(asked.get("page", "1"))
+        links = (
+            f'<a href="/firm/{name}">{name}</a><br>' for name in names[10 * number - 10 :][:10]
+        )
+        return page("".join(links) + worded("Next")(asked, number, 3))
+
+    server = serve(lambda asked: answer(asked) if asked.path == "/results" else page(FORM))
+    assert [record["title"] for record in query(server.url, "name=works", web=web)] == names
 
 
 def with_links(html, parameters):

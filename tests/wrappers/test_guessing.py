@@ -62,6 +62,13 @@ def test_sums_and_adverts_are_no_records(outsider):
     assert [record["title"] for record in found] == [book["title"] for book in BOOKS[3:]]
 
 
+@pytest.mark.parametrize(("href", "is_result"), [("/book/7", True), ("/create?t=Dune", False)])
+def test_one_result_in_a_plain_block(href, is_result):
+    shown = page(f"<div><div><h3><a href={href}>Dune</a></h3><p>Frank Herbert</p></div></div>")
+    wrapper = guess(shown, unlike=page(""), words=["dune"])
+    assert (wrapper and wrapper.extract(shown)[0]["title"]) == ("Dune" if is_result else None)
+
+
 def test_names_come_from_microdata():
     row = "<li><a itemprop=name href=/{year}>{title}</a> <span itemprop=datePublished>{year}</span> <i>{author}</i>"
     assert guess(listing(row, "<ul>", "</ul>")(BOOKS)).field_names[:2] == ["name", "date_published"]

@@ -200,7 +200,18 @@ class FirstPage:
             for word in self.words
         )
         blank = not document.select_one("form, th, nav, h1, h2")
-        return echoed or blank or sum(map(len, new)) > _MOST_NEW_TEXT_OF_AN_EMPTY_PAGE
+        pictures = _picture_links(view) - _picture_links(before)
+        return (
+            echoed
+            or blank
+            or len(pictures) > 1
+            or sum(map(len, new)) > _MOST_NEW_TEXT_OF_AN_EMPTY_PAGE
+        )
+
+
+def _picture_links(view: View) -> set[str | None]:
+    links = view.page.document.select("a[href]:has(img)")
+    return {link.attr("href") for link in links if not link.closest("th, nav, header, footer")}
 
 
 def _is_busy(view: View) -> bool:

@@ -34,7 +34,7 @@ def read(view: View, wrapper: Wrapper | None, key: Sequence[str] = ()) -> Readin
     found = wrapper.read(view.page)
     reading.problems = found.problems
     carried = set(parameters(view.page.url))
-    pagers = pager_rows(found.nodes)
+    pagers = pager_rows(found.nodes, view.page.url)
     rows = zip(found.records, found.nodes, found.field_nodes, strict=True)
     for record, span, nodes in (row for at, row in enumerate(rows) if at not in pagers):
         # A script that filters a list hides its rows one by one. A folded group hides them whole.

@@ -10,7 +10,7 @@ from deepwell.errors import BrowserError, LimitError, SiteError
 from deepwell.pages.tree import Element
 from deepwell.sites.checking.endings import broken_off
 from deepwell.sites.checking.tally import Tally
-from deepwell.sites.checking.totals import read_stated
+from deepwell.sites.checking.totals import own_lines, read_stated
 from deepwell.sites.checking.verdict import diagnose
 from deepwell.sites.first_page import LATE_RESULTS_SECONDS
 from deepwell.sites.paging.cursor import Cursor, plain_request
@@ -80,7 +80,7 @@ class Walk:
 
     def _count(self, turn: Turn) -> None:
         reading, tally = turn.reading, self.tally
-        lines = reading.view.lines(set(reading.nodes))
+        lines = own_lines(reading.view, reading.nodes)
         shown = len(reading.records)
         stated = read_stated(lines, shown, self._furniture)
         # A list that is shown before any query has its true total on the form's page too.

@@ -4,6 +4,9 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from deepwell.pages.tree import Node
+from deepwell.sites.view import View
+
 _N = r"(?<![\d.,/:$€£#])(\d{1,3}(?:[,.'’ ]\d{3})+|\d{1,9})(?![\d%]|[.,:/]\d)"
 _OF = r"(?:out of|of a total of|of|von|sur|de|di|su|van|av|af|z|ze|из|з|din|/)"
 _ROUGHLY = (
@@ -37,6 +40,7 @@ _TOTALS = (
             rf"|]{{0,12}}{_N}(?: [^\W\d]+)? {_OF} {_HEDGE}{_N}"
         ),
     ),
+    (re.compile(rf"{_N}(?= (?:out )?of [\d,]+ (?:[^\W\d]+ ){{1,2}}match(?:ed|ing)?\b)"),),
     (
         re.compile(rf"{_N}\+? (?:(?!per\b)[^\W\d]+ )?{_RESULTS}"),
         re.compile(rf"{_FOUND}:? (?:a total of )?{_HEDGE}{_N}"),
@@ -55,7 +59,9 @@ _TOTALS = (
 _NOT_A_TOTAL_BEFORE = re.compile(
     r"(?:show|display|view|first|top|only|last|next|previous|max\w*\.?|maximum of|up to"
     r"|limit\w*( to| of| at)?|capped at"
-    r"|ersten|[\d] ?[-–]|\d to)(?: the)? ?$"
+    r"|ersten|[\d] ?[-–]|\d to|searche[ds]|searching|scanned|among|across"
+    r"|(?:database|register|registry|index|catalog\w*|collection|archive) (?:holds|contains|has)"
+    r")(?: the| all| over)? ?$"
 )
 _NOT_A_TOTAL_AFTER = re.compile(
     r" ?(?:per |/ ?page|a page|at a time|pro |par |por |selected|shown|on this page)"
@@ -79,6 +85,7 @@ _COUNT = re.compile(
     r"(?!(?:19|20)\d\d )(\d{1,3}(?:,\d{3})+|\d{1,9}) (?!(?:sec|min|hour|day|week|month|year|star"
     r"|mile|comment|review|view|page|point|vote|like|follower)\w*$)[^\W\d]+s$"
 )
+_APART = "aside li, [class*=facet i] li, [class*=sidebar i] li, body > footer, main ~ footer"
 _LONGEST_LINE = 300
 
 
@@ -99,6 +106,17 @@ class Stated:
     @property
     def total(self) -> int | None:
         return self.totals[0] if self.totals else None
+
+
+def own_lines(view: View, records: Collection[Node]) -> list[str]:
+    """What a page says around its records. A facet's or a footer's count is not theirs."""
+    first = next(iter(records), None)
+    homes = set(first.ancestors) if first else set()
+    apart = {element for element in view.page.document.select(_APART) if element not in homes}
+    lines = view.lines({*records, *apart})
+    # A span such as "1-10 of 95" is about the list wherever it stands.
+    spans = (line for line in view.lines(set(records)) if _SPAN_OF.search(line)) if apart else ()
+    return [*lines, *spans]
 
 
 def read_stated(

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
+from urllib.parse import urlsplit
 
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
@@ -13,21 +15,32 @@ _TURNS = re.compile("|".join(each.pattern for each in (words.NEXT, words.PREVIOU
 _FILLER = re.compile(r"\b(?:pages?|seiten?|p[aá]ginas?|of|von|de|sur|go|to)\b|[\W_]")
 
 
-def pager_rows(spans: Sequence[Sequence[Node]]) -> set[int]:
+def pager_rows(spans: Sequence[Sequence[Node]], url: str | None) -> set[int]:
     """The indexes of the records, at either end, that are nothing but paging controls."""
-    ends = {0, len(spans) - 1} if len(spans) > 1 else set()
-    return {at for at in ends if _is_pager(spans[at][0], spans[1 if at == 0 else at - 1][0])}
+    rows = [span[0] for span in spans]
+
+    def is_pager(at: int) -> bool:
+        row, usual = rows[at], rows[len(rows) // 2 if len(rows) > 2 else 1 - at]
+        return isinstance(row, Element) and _is_pager(row, usual, urlsplit(url or "").path)
+
+    order = range(len(rows) if len(rows) > 1 else 0)
+    found = {*takewhile(is_pager, order), *takewhile(is_pager, reversed(order))}
+    return found if len(found) < len(rows) else set()
 
 
-def _is_pager(row: Node, neighbour: Node) -> bool:
-    if not isinstance(row, Element) or _outline(row) == _outline(neighbour):
-        return False
+def _is_pager(row: Element, usual: Node, path: str) -> bool:
     text = text_of(row).casefold()
-    if len(text) > _LONGEST or not row.select_one(_CONTROLS):
+    controls = [row] if row.matches(_CONTROLS) else row.select(_CONTROLS)
+    if len(text) > _LONGEST or not controls:
         return False
     rest = _FILLER.sub(" ", _TURNS.sub(" ", text)).split()
     if not all(word.isdecimal() for word in rest):
         return False
+    if _outline(row) == _outline(usual):
+        # Built like a record, it must be one link back to this list.
+        href = controls[0].attr("href") or ""
+        is_here = href.partition("?")[0] in ("", path) and words.PAGED_ADDRESS.search(href)
+        return bool(is_here) and text == text_of(controls[0]).casefold()
     numbers = set(map(int, rest))
     return bool(_TURNS.search(text)) or any(number + 1 in numbers for number in numbers)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from statistics import fmean, median
+from urllib.parse import unquote_plus
 
 from deepwell.wrappers.guessing.lists import Listing, find_listings
 from deepwell.wrappers.learning.generation import HEADING_TAGS
@@ -93,11 +94,24 @@ def _is_item(spot: Spot) -> bool:
     return named or spot.tag in ("li", "article", "tr", "dt")
 
 
+def _surrounds_hit(spot: Spot, words: Sequence[str]) -> bool:
+    """Whether it is the smallest block that has a link with a word of the query, and more."""
+    parts = [child for child in spot.children if child.length]
+    if spot.tag not in ("div", "section", "p") or len(parts) < 2 or spot.size > _MOST_PARTS:
+        return False
+    for link in filter(_is_link, spot.subtree()):
+        # A link that passes the word on is another search, not a result.
+        passed_on = key_of(unquote_plus((link.element.attr("href") or "").partition("?")[2]))
+        if any(word in key_of(link.text) and word not in passed_on for word in words):
+            return any(part.holds(link) and part.length == link.length for part in parts)
+    return False
+
+
 class _Profile:
     """What a list's records are like. Each figure is a share of them, or a usual count."""
 
     def __init__(self, listing: Listing, unlike: Sheet | None, words: Sequence[str]) -> None:
-        self.listing = listing
+        self.listing, self.words = listing, words
         sample = listing.sample
         self.texts = [listing.text_of(span) for span in sample]
         self.inner = [[s for spot in span for s in spot.subtree()[:_MOST_PARTS]] for span in sample]
@@ -141,12 +155,15 @@ class _Profile:
         links = [spot for spots in self.inner for spot in spots if _is_link(spot)]
         numbered = sum(spot.text.isdigit() for spot in links) > 2 * len(self.inner)
         crowded = median(map(len, self.parts)) > 3 * self.kinds
-        return _is_item(self.listing.starts[0]) and not numbered and not crowded
+        start = self.listing.starts[0]
+        return (
+            (_is_item(start) or _surrounds_hit(start, self.words)) and not numbered and not crowded
+        )
 
     def _is_form(self) -> bool:
         controls = fmean(sum(s.tag in _CONTROL_TAGS for s in spots) for spots in self.inner)
         if self.listing.heading:
-            return controls >= 1.5 and self.linked < 0.5
+            return controls >= 1.5 and self.linked < 0.5 and (self.matching < 0.6 or self.stale > 0)
         return controls >= 0.7 and self.linked < 0.5 and self.kinds < 4
 
     def _is_properties(self) -> bool:
@@ -232,7 +249,11 @@ def ranked_listings(sheet: Sheet, unlike: Sheet | None, words: Sequence[str]) ->
     listings = find_listings(sheet)
     several = sorted((one for one in listings if len(one.spans) > 1), key=_bulk, reverse=True)
     lone = [one for one in listings if len(one.spans) == 1]
-    lone = [one for one in lone if one.heading or _is_item(one.starts[0])]
+    lone = [
+        one
+        for one in lone
+        if one.heading or _is_item(one.starts[0]) or _surrounds_hit(one.starts[0], keys)
+    ]
     lone.sort(key=lambda one: (not one.heading, -one.starts[0].length))
     # A page that says it found nothing needs a far plainer list to be believed otherwise.
     enough = _ENOUGH * (5 if _says_nothing_found(sheet) else 1)
