@@ -36,6 +36,12 @@ def test_the_next_page_or_its_absence(html, wanted):
     assert (step and step.element.attr("href", "a button")) == wanted
 
 
+def test_page_numbers_that_only_a_script_makes_pressable():
+    numbers = '<div class="a-page a-current-page">1</div><div class="a-page">2</div>'
+    page = Page(f"<div>{numbers}</div>", url="https://firms.example/", scripted=True)
+    assert next_step(View(page), position=1).element.text == "2"
+
+
 HIDDEN = '<form method="post"><input type="hidden" name="page" value="2"><button>{}</button></form>'
 
 

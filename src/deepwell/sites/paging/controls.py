@@ -18,7 +18,10 @@ _PRESSABLE = (
     "[role=button], [role=link], [data-page], link[rel~=next i]"
 )
 # Scripts also listen on plain elements, which only their names give away.
-_NAMED = ":is(li, span, div):is([class*=next i], [class*=more i], [id*=next i], [id*=more i])"
+_NAMED = (
+    ":is(li, span, div):is([class*=next i], [class*=more i], [id*=next i], [id*=more i], "
+    "[class*=page i]:not(:has(*)))"
+)
 _IN_PAGER = ":is([class*=pagin i], [class*=pager i], [id*=pagin i], [id*=pager i]) :is(li, span)"
 _LONGEST_LABEL = 60
 _NEAR_ANCESTORS = 5
