@@ -31,6 +31,7 @@ LOGIN = '<form method="post">User <input name="u"> Password <input type="passwor
         ("Show 50 results per page", None),
         ("Page 1 of 12", None),
         ("2 items", None),
+        ("(1-10/300) Per page: 10", 300),
         ("Searched 3,376 records in 0.02 seconds", None),
         ("The register holds 3,376 entries", None),
         ("23 of 47 firms match", 23),

@@ -123,11 +123,7 @@ def read_stated(
     lines: Iterable[str], shown: int, furniture: Collection[str] = (), *, spans_only: bool = False
 ) -> Stated:
     """`shown` is how many records the page has. `furniture` was there before the query."""
-    own = [
-        " ".join(re.sub(r"(?<=\d)\.\.+(?=\d)", "-", line).casefold().split())
-        for line in lines
-        if len(line) <= _LONGEST_LINE and line not in furniture
-    ]
+    own = [_plainly(line) for line in lines if len(line) <= _LONGEST_LINE and line not in furniture]
     cap_notice = next((line for line in own if _CAPPED.search(line)), None)
     numeric = [line for line in own if re.search(r"\d", line)]
     pages = next((_number(m) for line in numeric if (m := _PAGE_OF.search(line))), None)
@@ -146,6 +142,12 @@ def read_stated(
             return Stated(totals, rough, pages, cap_notice, *span)
     counts = {int(match[1].replace(",", "")) for line in numeric if (match := _COUNT.match(line))}
     return Stated((), False, pages, cap_notice, hint=counts.pop() if len(counts) == 1 else None)
+
+
+def _plainly(line: str) -> str:
+    """`1..25` as `1-25`, and `(1-25/300)` as `1-25 of 300`."""
+    line = re.sub(r"\((\d{1,9}-\d{1,9})/(\d{1,9})\)", r"\1 of \2", line)
+    return " ".join(re.sub(r"(?<=\d)\.\.+(?=\d)", "-", line).casefold().split())
 
 
 def _is_total(match: re.Match[str], rank: int) -> bool:
