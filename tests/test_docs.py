@@ -7,8 +7,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
 from deepwell import demo_site, read_records
+from deepwell.cli.main import app
 from scripts.update_options import current_pages
 
 ROOT = Path(__file__).parent.parent
@@ -41,6 +43,15 @@ def test_the_tutorial(tmp_path):
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_python_examples(page, tmp_path):
     assert "The Last River" in run_examples(page, "python", [sys.executable, "-c"], tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_use_options_that_exist(page):
+    commands = get_command(app).commands
+    for name, rest in re.findall(r"^deepwell (\w+)(.*)", page.read_text(), re.M):
+        if options := re.findall(r" (--?[a-z][a-z-]*)", rest.partition(" #")[0].partition("|")[0]):
+            known = {option for parameter in commands[name].params for option in parameter.opts}
+            assert known.issuperset(options), f"deepwell {name}{rest}"
 
 
 def test_the_option_tables_are_current():

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 from deepwell import wrappers
 from deepwell.errors import BrowserError, IncompleteError
+from deepwell.pages.no_results import NO_RESULTS
 from deepwell.pages.text import text_of
 from deepwell.sites.asking.choices import fold
 from deepwell.sites.checking.lone_record import lone_record
 from deepwell.sites.checking.totals import read_stated
-from deepwell.sites.checking.verdict import NO_RESULTS, Verdict, diagnose
+from deepwell.sites.checking.verdict import Verdict, diagnose
 from deepwell.sites.paging.cursor import Cursor
 from deepwell.sites.paging.next_step import next_step
 from deepwell.sites.reading import Reading, read

@@ -7,37 +7,11 @@ from typing import Literal
 
 from deepwell.errors import RefusedQuery, SiteError, TooBroad
 from deepwell.pages.messages import status_message
+from deepwell.pages.no_results import says_none
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Node
 from deepwell.sites.view import View
 
-_NOUNS = (
-    r"(?:results?|records?|rows|match(?:es|ing)?|hits|items|entries|products|documents|data"
-    r"|listings)"
-)
-NO_RESULTS = re.compile(
-    rf"(?<![\w.,])(?:no|0|zero) (?:[^\W\d]+ ){{0,2}}{_NOUNS}\b"
-    rf"|\bno (?:\S+ ){{1,4}}(?:found|match\w*|meet|met)\b"
-    r"|\bnothing (?:was )?(?:found|match\w*|to (?:show|display))|\bfound (?:no|0|nothing)\b"
-    r"|\bnone found"
-    r"|(?:did|do|does|could)(?: not|n[’']t) (?:match|return|find|produce|yield) any"
-    r"|\bthere (?:are|were|is) no \w+|^0 [^\W\d]+$"
-    r"|\bkeine (?:\w+ )?(?:treffer|ergebnisse|einträge|resultate|datensätze|\w+ gefunden)"
-    r"|nichts gefunden|\b0 treffer"
-    r"|\baucune? (?:\w+ )?(?:résultat|réponse|notice|document|\w+ (?:trouvé|ne correspond))"
-    r"|pas de résultat"
-    r"|\bsin resultados|no se (?:han? )?encontr|no hay (?:resultados|registros)|ningún resultado"
-    r"|nenhum (?:resultado|registro)|sem resultados|não foram encontrad"
-    r"|nessun (?:risultato|\w+ trovat)"
-    r"|geen (?:\w*resultaten|\w+ gevonden)|niets gevonden|inga (?:träffar|resultat)"
-    r"|ingen (?:treff|resultater)"
-    r"|ei (?:\w*tuloksia|löytynyt)|brak wyników|nie znaleziono|žádné výsledky|nincs találat"
-    r"|bulunamadı"
-    r"|не найдено|нет результатов|не знайдено|見つかりません"
-    r"|該当する.{0,12}(?:ありません|ございません)|(?<!\d)0 ?件"
-    r"|没有找到|未找到|沒有找到|查無|结果为空|결과가 없|لا توجد نتائج|לא נמצאו|tidak ditemukan"
-    r"|không tìm thấy"
-)
 _BLOCKED = re.compile(
     r"captcha|access (?:is )?denied|are you (?:a )?(?:human|robot)|not a robot"
     r"|verify (?:that )?you(?: a|')re"
@@ -95,7 +69,7 @@ def diagnose(view: View, before: View | None, skipping: Collection[Node] = ()) -
     def gained(selector: str) -> bool:
         return _shows_any(view, selector) and not (before and _shows_any(before, selector))
 
-    empty = next((line for line in lines if _says_none(line.casefold())), None)
+    empty = next((line for line in lines if says_none(line)), None)
     signed_out = saying(_SIGNED_OUT)
     if page.status == 401 or (not empty and (signed_out or gained("input[type=password i]"))):
         said = f' ("{signed_out}")' if signed_out else ""
@@ -134,12 +108,6 @@ def diagnose(view: View, before: View | None, skipping: Collection[Node] = ()) -
         Verdict("failed", f'The site reports a fault: "{failure}". Try again later.')
         if failure
         else None
-    )
-
-
-def _says_none(line: str) -> bool:
-    return bool(NO_RESULTS.search(line)) and not re.search(
-        r"\b(?:cart|basket|bag|wish ?list)\b", line
     )
 
 

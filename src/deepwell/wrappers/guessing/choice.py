@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from statistics import fmean, median
 from urllib.parse import unquote_plus
 
+from deepwell.pages.no_results import says_none
+from deepwell.pages.text import BLOCK_TAGS
 from deepwell.wrappers.guessing.lists import Listing, find_listings
 from deepwell.wrappers.learning.generation import HEADING_TAGS
 from deepwell.wrappers.learning.likeness import is_caption, outline, overlap
@@ -23,11 +25,7 @@ _FURNITURE_WORDS = frozenset(
 )
 _RESULT_WORDS = frozenset("result results hit hits serp listing listings searchresults".split())  # noqa: SIM905
 _HIDDEN = re.compile(r"display\s*:\s*none")
-_NOTHING_FOUND = re.compile(
-    r"(?<!\d)(?:no|0|zero)(?:search|matching)?(?:results?|match(?:es)?|hits|records|rows|items|"
-    r"documents|products|entries)|(?:didnot|didn't)(?:match|return|find)any|nothing(?:was)?found|"
-    r"nothingmatched|(?:couldnot|couldn't)findany"
-)
+_LONGEST_MESSAGE = 150
 _ENOUGH = 9.0
 _MOST_JUDGED = 120
 _MOST_PARTS = 400
@@ -236,11 +234,12 @@ class _Profile:
 
 
 def _says_nothing_found(sheet: Sheet) -> bool:
-    for match in _NOTHING_FOUND.finditer(sheet.text):
-        holder = sheet.holder_at(match.start())
-        if match.start() in sheet.gaps and not any(map(_is_hidden, holder.lineage())):
-            return True
-    return False
+    messages = (
+        spot
+        for spot in sheet.spots
+        if spot.tag in BLOCK_TAGS and 0 < spot.length <= _LONGEST_MESSAGE and spot.size <= 4
+    )
+    return any(says_none(spot.text) and _setting(spot)[0] == 1 for spot in messages)
 
 
 def ranked_listings(sheet: Sheet, unlike: Sheet | None, words: Sequence[str]) -> list[Listing]:
