@@ -251,3 +251,14 @@ def test_one_property_of_several_pages_is_not_a_list():
 
     wrapper = learn([Example(detail(book), [{"author": book["author"]}]) for book in BOOKS[:2]])
     assert wrapper.extract(detail(BOOKS[5])) == [{"author": "Rudyard Kipling"}]
+
+
+def test_every_group_of_an_index_is_read():
+    def draw(*groups):
+        entries = ("".join(f"<a href=/b>{b['title']}</a><br>" for b in one) for one in groups)
+        return page("".join(f"<h2>Shelf {n}</h2><div>{one}</div>" for n, one in enumerate(entries)))
+
+    shown = draw(BOOKS[:1], BOOKS[1:3], BOOKS[3:6], BOOKS[6:])
+    for second in "Emma", "Kim":
+        wrapper = taught(shown, {"title": "Dune"}, {"title": second})
+        assert wrapper.extract(draw(BOOKS[:4], BOOKS[4:])) == [{"title": b["title"]} for b in BOOKS]

@@ -31,3 +31,9 @@ def test_a_wrapper_of_lines_is_saved_and_points_at_the_real_page(tmp_path):
     assert found.field_nodes[3]["year"] == list(nodes(shown, "pre")[0].children)
     assert "".join(node.text for node in found.nodes[5]).split()[0] == "Kim"
     assert all(statement.english and not statement.xpath for statement in describe(wrapper))
+
+
+def test_a_long_preformatted_table_is_learned():
+    books = [book | {"title": f"{book['title'][:9]} {n}"} for n in range(20) for book in BOOKS]
+    shown = LINED_LAYOUTS["columns of plain text"](books)
+    assert taught(shown, *books[:2]).extract(shown) == books

@@ -54,6 +54,10 @@ def _check_present(sample: Sample) -> None:
             )
 
 
+def _buried(text: str) -> LearningError:
+    return LearningError(f"'{text}' is buried in too long a text. Give more of the text around it.")
+
+
 def _likely_heading(sample: Sample, texts: Mapping[str, str]) -> str | None:
     """The field whose like is far rarer on the page than the others': it spans several records."""
     counts, unlinked = {}, set()
@@ -99,6 +103,8 @@ def _pivot_choices(sample: Sample, pivot: tuple[str, str]) -> list[Place]:
     others = [text for name, text in _texts(sample.record) if (name, text) != pivot][:30]
     choices = []
     found = sample.finder.places(pivot[1], sample.outer, _MOST_PIVOTS)
+    if not found:
+        raise _buried(pivot[1])
     for place in sorted(found, key=lambda place: place.cost)[: 2 * _MOST_PIVOTS]:
         spot = place.spot
         cost = place.cost + (distance(spot, sample.outer) if sample.outer else 0)
@@ -204,7 +210,5 @@ def _value(text: str, finder: Finder, pivot: Spot, follows: bool) -> Value:
         for place in finder.places(text, pivot, 12)
     ]
     if not places:
-        raise LearningError(
-            f"'{text}' is buried in too long a text. Give more of the text around it."
-        )
+        raise _buried(text)
     return Value(text, places, pivot)

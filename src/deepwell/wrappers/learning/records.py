@@ -7,6 +7,7 @@ from itertools import islice
 from deepwell.errors import LearningError
 from deepwell.wrappers.learning.combination import InseparableError, Task, combine, members
 from deepwell.wrappers.learning.generation import (
+    HEADING_TAGS,
     HIGHEST,
     Traits,
     behaviours,
@@ -100,7 +101,9 @@ def survey(examples: dict[Spot, list[Spot]], sheets: Sequence[Sheet]) -> Units:
                 units.hollow.add(spot)
         elif filled >= 0.5 and likeness >= 0.6:
             cousin = any(_is_cousin(spot, unit) and same_kind(spot, unit) for unit in examples)
-            rich = len(shape) >= 4 or spot.tag in ("li", "tr")
+            rich = (
+                len(shape) >= 4 or spot.tag in ("li", "tr") or _is_in_next_group(spot, models[0][0])
+            )
             if cousin and rich:
                 units.likely.add(spot)
             elif rich or (spot.parent and spot.parent.tag_counts[spot.tag] > 3):
@@ -134,6 +137,15 @@ def _follows(spot: Spot, units: Units) -> bool:
     """Whether an element is the next link of such a chain."""
     outer = next((one for one in islice(spot.lineage(), 1, None) if one.tag == spot.tag), None)
     return outer in units.likely or outer in units.examples
+
+
+def _is_in_next_group(spot: Spot, unit: Spot) -> bool:
+    """Whether two elements are in groups side by side, each under a heading of the same rank."""
+    if spot.sheet is not unit.sheet:
+        return False
+    groups = (one.at_depth(spot.meet(unit).depth + 1) for one in (spot, unit))
+    tags = {(heading := group.sibling(-1)) and heading.tag for group in groups}
+    return len(tags) == 1 and tags <= HEADING_TAGS | {"dt"}
 
 
 def _is_cousin(spot: Spot, unit: Spot) -> bool:

@@ -110,6 +110,8 @@ def _within_groups(roots: dict[Spot, Spot], members: Members) -> dict[Spot, Spot
         for unit in lowest_holder([pivot, *nodes]).lineage():
             if unit.depth <= root.depth:
                 break
+            if _is_line_of_a_group(unit):
+                return _spread({pivot: unit}, list(roots))
             if len(set(nodes)) < 2 and unit.tag not in ITEM_TAGS and unit.nth == 1:
                 continue
             peers = [s for s in unit.sheet.by_path[unit.path] if same_setting(unit, s)]
@@ -117,6 +119,19 @@ def _within_groups(roots: dict[Spot, Spot], members: Members) -> dict[Spot, Spot
             if crowded and unit.tag not in CELL_TAGS:
                 return _spread({pivot: unit}, list(roots))
     return None
+
+
+def _is_line_of_a_group(unit: Spot) -> bool:
+    """Whether it and its like fill groups of many sizes, one to a line."""
+    if not unit.parent or set(unit.parent.tag_counts) != {unit.tag, "br"}:
+        return False
+    groups = [one for one in unit.sheet.by_path[unit.parent.path] if one.children]
+    return len({one.tag_counts[unit.tag] for one in groups}) > 2 and all(
+        set(one.tag_counts) <= {unit.tag, "br"}
+        and one.tag_counts["br"] >= one.tag_counts[unit.tag] - 1
+        and one.length == sum(child.length for child in one.children)
+        for one in groups
+    )
 
 
 def _one_level_in(roots: dict[Spot, Spot]) -> dict[Spot, Spot] | None:

@@ -52,7 +52,9 @@ def record_surcharge(probe: Probe, column: str) -> float:
     step, shift, down, test, attribute, value = probe.trait
     if quotes_content(probe) and probe.level == 0 and value.endswith(":") and len(value) < 20:
         return 1.0
-    if (shift, down, test) == (-1, "dt", "text") or (down and test == "text" and value[-1] == ":"):
+    if (shift, down, test) == (-1, "dt", "text") or (
+        probe.level == 0 and down and test == "text" and value[-1] == ":"
+    ):
         return 1.0
     if quotes_content(probe):
         return 3.0 if not attribute else 0.5 * (probe.level == 0)
