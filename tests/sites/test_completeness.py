@@ -114,6 +114,14 @@ def test_results_that_are_only_pictures_are_not_no_results(serve, web):
         asking(serve, web, page(pictures)).all()
 
 
+@pytest.mark.parametrize("style", ["", "<style>ul { display: none }</style>"])
+def test_two_results_are_not_lost_to_a_longer_list(serve, web, style):
+    rows = Registry(4).rows[1::2]
+    found = "".join(f'<li><a href="/{r["id"]}">{r["name"]}</a> <i>{r["town"]}</i>' for r in rows)
+    answer = page(f"{style}<ol>{found}</ol>{SUGGESTED}")
+    assert [record["title"] for record in asking(serve, web, answer)] == [r["name"] for r in rows]
+
+
 def test_one_records_own_page_is_not_read_as_a_list(serve, web):
     facts = "".join(f'<li><a href="/f/{n}">Filing number {n}</a> <i>199{n}</i>' for n in range(5))
     answers = {"/": page(FORM), "/firm": page(f"<h2>Mill Works</h2><ul>{facts}</ul>")}

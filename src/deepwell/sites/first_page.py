@@ -88,8 +88,9 @@ class FirstPage:
             raise IncompleteError([doubt])
 
     def _guess(self, view: View) -> Wrapper | None:
+        before = self.before.page if self.before else None
         return wrappers.guess(
-            view.page, unlike=self.before.page if self.before else None, words=self.words
+            view.page, unlike=before, words=self.words, hidden=view.styled_out or ()
         )
 
     def _look_again(self, doubt: str | None) -> bool:

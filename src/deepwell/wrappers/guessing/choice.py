@@ -1,76 +1,22 @@
 """Chooses the main list. Results are many, rich and varied; menus, facets and footers are not."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from statistics import fmean, median
 from urllib.parse import unquote_plus
 
-from deepwell.pages.no_results import says_none
-from deepwell.pages.text import BLOCK_TAGS
+from deepwell.pages.tree import Element
 from deepwell.wrappers.guessing.lists import Listing, find_listings
+from deepwell.wrappers.guessing.setting import is_within, says_nothing_found, setting_of
 from deepwell.wrappers.learning.generation import HEADING_TAGS
 from deepwell.wrappers.learning.likeness import is_caption, outline, overlap
 from deepwell.wrappers.learning.sheet import Sheet, Spot, key_of, words_of
 
-_FURNITURE_TAGS = frozenset({"nav", "footer", "header", "aside", "dialog", "select"})
-_FURNITURE_ROLES = frozenset(
-    "navigation menu menubar contentinfo banner complementary tablist dialog".split()  # noqa: SIM905
-)
-_FURNITURE_WORDS = frozenset(
-    "nav navbar navigation menu menus submenu megamenu dropdown footer header masthead sidebar "  # noqa: SIM905
-    "aside facet facets filter filters refine refinements breadcrumb breadcrumbs pagination pager "
-    "paginator paging toolbar tabs ad ads advert adverts advertisement sponsored promo banner "
-    "related recommended recommendations popular trending social share cookie modal popup toc "
-    "suggestions tips help".split()
-)
-_RESULT_WORDS = frozenset("result results hit hits serp listing listings searchresults".split())  # noqa: SIM905
-_HIDDEN = re.compile(r"display\s*:\s*none")
-_LONGEST_MESSAGE = 150
 _ENOUGH = 9.0
 _MOST_JUDGED = 120
 _MOST_PARTS = 400
 _FINALISTS = 8
 _ITEM_WORDS = frozenset({"result", "hit", "item", "card"})
 _CONTROL_TAGS = frozenset({"input", "select", "textarea"})
-
-
-def _names(spot: Spot) -> set[str]:
-    return set(words_of(" ".join([*spot.classes, spot.element.attr("id") or ""])))
-
-
-def _is_furniture(spot: Spot) -> bool:
-    role = spot.element.attr("role")
-    return (
-        spot.tag in _FURNITURE_TAGS
-        or role in _FURNITURE_ROLES
-        or bool(_names(spot) & _FURNITURE_WORDS)
-    )
-
-
-def _is_hidden(spot: Spot) -> bool:
-    style = spot.element.attr("style") or ""
-    return spot.element.attr("hidden") is not None or bool(_HIDDEN.search(style))
-
-
-def _setting(start: Spot) -> tuple[float, bool]:
-    """What the ancestors say: a factor, and whether they name the list as results."""
-    factor, named, in_content = 1.0, False, False
-    whole = len(start.sheet.text)
-    for height, spot in enumerate(start.lineage()):
-        if spot.tag in ("body", "html"):
-            break
-        says_results = bool(_names(spot) & _RESULT_WORDS)
-        if _is_hidden(spot):
-            factor = min(factor, 0.3)
-        # "with-sidebar" on a wrapper of the whole page says nothing about what is in it.
-        if _is_furniture(spot) and not in_content and not (says_results and height <= 1):
-            wraps_page = (
-                spot.tag not in _FURNITURE_TAGS and height > 2 and spot.length > 0.6 * whole
-            )
-            factor = min(factor, 1 if wraps_page else 0.15)
-        named |= says_results and height <= 3 and factor == 1
-        in_content |= spot.tag == "main" or spot.element.attr("role") == "main"
-    return factor, named
 
 
 def _is_link(spot: Spot) -> bool:
@@ -120,7 +66,7 @@ class _Profile:
         self.linked = self._share_with(_is_link)
         self.pictured = self._share_with(lambda spot: spot.tag == "img")
         self.kinds = median(map(self._kinds, sample, self.parts, self.texts))
-        self.setting, self.named = _setting(listing.starts[len(listing.starts) // 2])
+        self.setting, self.named = setting_of(listing.starts[len(listing.starts) // 2])
         self.matching = fmean(any(word in text for word in words) for text in self.texts)
         self.stale = fmean(text in unlike.text for text in self.texts) if unlike else 0
         self.was_asked, self.was_compared = bool(words), unlike is not None
@@ -233,16 +179,9 @@ class _Profile:
         return length >= 0.75 * sum(spot.length for spot in units)
 
 
-def _says_nothing_found(sheet: Sheet) -> bool:
-    messages = (
-        spot
-        for spot in sheet.spots
-        if spot.tag in BLOCK_TAGS and 0 < spot.length <= _LONGEST_MESSAGE and spot.size <= 4
-    )
-    return any(says_none(spot.text) and _setting(spot)[0] == 1 for spot in messages)
-
-
-def ranked_listings(sheet: Sheet, unlike: Sheet | None, words: Sequence[str]) -> list[Listing]:
+def ranked_listings(
+    sheet: Sheet, unlike: Sheet | None, words: Sequence[str], hidden: Collection[Element]
+) -> list[Listing]:
     """The lists that could be results, the likeliest first."""
     keys = [key for word in words for part in word.split() if len(key := key_of(part)) > 1]
     listings = find_listings(sheet)
@@ -255,13 +194,20 @@ def ranked_listings(sheet: Sheet, unlike: Sheet | None, words: Sequence[str]) ->
     ]
     lone.sort(key=lambda one: (not one.heading, -one.starts[0].length))
     # A page that says it found nothing needs a far plainer list to be believed otherwise.
-    enough = _ENOUGH * (5 if _says_nothing_found(sheet) else 1)
+    enough = _ENOUGH * (5 if says_nothing_found(sheet) else 1)
     merits = {}
     for listing in several[:_MOST_JUDGED] + lone[:_MOST_JUDGED]:
         profile = _Profile(listing, unlike, keys)
+        if profile.matching < 0.6 and all(is_within(span[0], hidden) for span in listing.sample):
+            continue
         if (merit := profile.merit()) >= (_ENOUGH if listing.heading else enough):
             merits[profile] = merit
     best = sorted(merits, key=lambda profile: -merits[profile])[:_FINALISTS]
     grouping = {one for one in best if any(map(one.groups, best))}
-    best.sort(key=lambda one: -merits[one] * (0.3 if one in grouping else 1))
+    # A short list that answers the query outweighs a long one that has nothing of it.
+    answers = (one for one in best if one.matching == one.setting == 1 and one.kinds > 1)
+    doubt = 0.3 ** min(max((len(one.texts) for one in answers), default=0), 2)
+    for one in best:
+        merits[one] *= (0.3 if one in grouping else 1) * (1 if one.matching else doubt)
+    best.sort(key=lambda one: -merits[one])
     return [profile.listing for profile in best]

@@ -1,9 +1,10 @@
 """`guess`: a wrapper with no examples. It proposes some, and the one learner does the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from deepwell.errors import LearningError
 from deepwell.pages.page import Page
+from deepwell.pages.tree import Element
 from deepwell.wrappers.guessing.choice import ranked_listings
 from deepwell.wrappers.guessing.columns import Column, find_columns
 from deepwell.wrappers.guessing.lists import Listing
@@ -24,16 +25,22 @@ _MOST_TRIED = 3
 _TAGS_STUDIED = 60_000
 
 
-def guess(page: Page, *, unlike: Page | None = None, words: Sequence[str] = ()) -> Wrapper | None:
+def guess(
+    page: Page,
+    *,
+    unlike: Page | None = None,
+    words: Sequence[str] = (),
+    hidden: Collection[Element] = (),
+) -> Wrapper | None:
     """A wrapper for the page's main list, or None if it has none.
 
     `unlike` is the search page before the query, and `words` are what was searched for. Both
     are only evidence: what stands on both pages is furniture, and results tend to hold the words.
+    `hidden` are the elements that a browser does not show.
     """
     sheet = Sheet(page.beginning(_TAGS_STUDIED))
-    ranked = ranked_listings(
-        sheet, Sheet(unlike.beginning(_TAGS_STUDIED)) if unlike else None, words
-    )
+    before = Sheet(unlike.beginning(_TAGS_STUDIED)) if unlike else None
+    ranked = ranked_listings(sheet, before, words, hidden)
     for listing in ranked[:_MOST_TRIED]:
         if wrapper := _wrapper_for(listing, sheet):
             return wrapper
