@@ -69,6 +69,23 @@ def test_one_result_in_a_plain_block(href, is_result):
     assert (wrapper and wrapper.extract(shown)[0]["title"]) == ("Dune" if is_result else None)
 
 
+@pytest.mark.parametrize("count", [1, 2, 6])
+def test_a_first_row_of_plain_cells_names_the_columns(count):
+    row = "<tr><td><a href=/{year}>{title}</a><td>{author}<td>{year}"
+    rows = "".join(row.format(**book) for book in BOOKS[:count])
+    shown = page(f"<table><tr><td>Title<td>Author<td>Year{rows}</table>")
+    found = guess(shown).extract(shown)
+    assert [record["author"] for record in found] == [book["author"] for book in BOOKS[:count]]
+
+
+def test_related_searches_are_not_the_results():
+    related = "".join(f'<li><a href="?q=dune+{n}">dune, part number {n}</a>' for n in range(12))
+    result = "<div><h3><a href=/7>Dune</a></h3><p>Frank Herbert</p></div>"
+    shown = Page(f"<div>{result}</div><ul>{related}</ul>", url="https://books.example/s?q=dune")
+    found = guess(shown, unlike=page(""), words=["dune"]).extract(shown)
+    assert [record["title"] for record in found] == ["Dune"]
+
+
 def test_names_come_from_microdata():
     row = "<li><a itemprop=name href=/{year}>{title}</a> <span itemprop=datePublished>{year}</span> <i>{author}</i>"
     assert guess(listing(row, "<ul>", "</ul>")(BOOKS)).field_names[:2] == ["name", "date_published"]

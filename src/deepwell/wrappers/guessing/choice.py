@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from statistics import fmean, median
-from urllib.parse import unquote_plus
+from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from deepwell.pages.tree import Element
 from deepwell.wrappers.guessing.lists import Listing, find_listings
@@ -35,7 +35,7 @@ def _bulk(listing: Listing) -> float:
 
 def _is_item(spot: Spot) -> bool:
     named = any(_ITEM_WORDS.intersection(words_of(name)[-1:]) for name in spot.kind)
-    return named or spot.tag in ("li", "article", "tr", "dt")
+    return named or spot.tag in ("li", "article", "tr", "dt", "details")
 
 
 def _surrounds_hit(spot: Spot, words: Sequence[str]) -> bool:
@@ -104,6 +104,32 @@ class _Profile:
             (_is_item(start) or _surrounds_hit(start, self.words)) and not numbered and not crowded
         )
 
+    def _own_queries(self) -> list[dict[str, str]]:
+        """The parameters of each link that leads back to the page's own path."""
+        here = urlsplit(self.listing.starts[0].sheet.page.url or "").path
+        hrefs = (s.element.attr("href") or "" for spots in self.inner for s in spots if _is_link(s))
+        addresses = (href.partition("?") for href in hrefs)
+        return [
+            dict(parse_qsl(query)) for path, _, query in addresses if query and path in ("", here)
+        ]
+
+    def _is_other_searches(self) -> bool:
+        """Whether its links ask the same box for other words, as "related searches" do."""
+        asked = parse_qsl(urlsplit(self.listing.starts[0].sheet.page.url or "").query)
+        boxes = [
+            (name, value) for name, value in asked if any(w in key_of(value) for w in self.words)
+        ]
+        others = sum(
+            any(query.get(name, value) != value for name, value in boxes)
+            for query in self._own_queries()
+        )
+        return others >= len(self.texts) and self._is_links_and_counts()
+
+    @property
+    def answers(self) -> bool:
+        """Whether each record has a word of the query, and is not a filter that is in force."""
+        return self.matching == self.setting == 1 and self.kinds > 1 and not self._own_queries()
+
     def _is_form(self) -> bool:
         controls = fmean(sum(s.tag in _CONTROL_TAGS for s in spots) for spots in self.inner)
         if self.listing.heading:
@@ -113,7 +139,9 @@ class _Profile:
     def _is_properties(self) -> bool:
         """Rows that each have another caption describe one thing."""
         firsts = [parts[0] for parts in self.parts if 0 < len(parts) <= 3]
-        captions = [spot.text for spot in firsts if is_caption(spot) or spot.tag == "th"]
+        # Terms may be a glossary's results, but not if none has what was asked for.
+        tags = ("th", "dt") if self.was_asked and not self.matching else ("th",)
+        captions = [spot.text for spot in firsts if is_caption(spot) or spot.tag in tags]
         return 2 * len(captions) > len(self.parts) and len(set(captions)) > 1
 
     def _richness(self) -> float:
@@ -136,7 +164,7 @@ class _Profile:
 
     def merit(self) -> float:
         """At least `_ENOUGH` for a list that could be the results."""
-        if self._is_form():
+        if self._is_form() or self._is_other_searches():
             return 0
         merit = self._richness()
         if self.listing.heading:
@@ -205,8 +233,7 @@ def ranked_listings(
     best = sorted(merits, key=lambda profile: -merits[profile])[:_FINALISTS]
     grouping = {one for one in best if any(map(one.groups, best))}
     # A short list that answers the query outweighs a long one that has nothing of it.
-    answers = (one for one in best if one.matching == one.setting == 1 and one.kinds > 1)
-    doubt = 0.3 ** min(max((len(one.texts) for one in answers), default=0), 2)
+    doubt = 0.05 if any(one.answers for one in best) else 1
     for one in best:
         merits[one] *= (0.3 if one in grouping else 1) * (1 if one.matching else doubt)
     best.sort(key=lambda one: -merits[one])

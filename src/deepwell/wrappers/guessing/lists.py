@@ -32,6 +32,7 @@ _NEVER_RECORDS = UNSEEN_TAGS | {
 }
 _CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
 _GRID_ROLES = ("grid", "treegrid", "table")
+_LONGEST_HEADING = 30
 _LONGEST_RUN = 12
 _MOST_CLUSTERS = 12
 
@@ -116,16 +117,28 @@ def _alternates(group: list[Spot]) -> bool:
     return makes[0] != makes[1] and all(make == makes[at % 2] for at, make in enumerate(makes))
 
 
+def _heads(spot: Spot, rows: list[Spot]) -> bool:
+    """A first row of plain cells names the columns if it alone has no link and no figure."""
+    if is_header(spot, rows[0]):
+        return True
+    if spot.tag != "tr" or spot.rank or any(c.length > _LONGEST_HEADING for c in spot.children):
+        return False
+    is_as_wide = len(spot.children) == len(rows[0].children) > 1
+    return (
+        is_as_wide and not any(_signs_of_data(spot)) and all(all(_signs_of_data(r)) for r in rows)
+    )
+
+
+def _signs_of_data(row: Spot) -> tuple[bool, bool]:
+    return bool(row.element.select_one("a[href]")), any(map(str.isdigit, row.text))
+
+
 def _readings_of(group: list[Spot]) -> Iterator[Listing]:
     """Like elements as records, and as the starts of longer ones."""
     header = group[0].sibling(-1)
-    if len(group) > 1 and is_header(group[0], group[1]):
+    if len(group) > 1 and _heads(group[0], group[1:]):
         header, group = group[0], group[1:]
-    if (
-        header
-        and is_header(header, group[0])
-        and len(header.children) == len(group[0].children) > 1
-    ):
+    if header and _heads(header, group) and len(header.children) == len(group[0].children) > 1:
         yield Listing([[spot] for spot in group], header)
         return
     ends = end_pieces(group)
