@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deepwell import UsageError, query
+from deepwell import Site, UsageError, query
 from deepwell.sites.asking.dates import read_date
 from deepwell.sites.asking.terms import Term, parse_query, parse_term
 from tests.support.registry import page
@@ -89,6 +89,23 @@ def test_a_search_box_that_a_button_brings_in(serve, web):
         <template id="box"><form action="/results"><input name="q" placeholder="Search"></form>
         </template><div id="spot"></div>"""
     assert submitted(serve, web, form, ["maps"])[0] == [("q", "maps")]
+
+
+def test_a_plain_element_may_be_the_button(serve, web):
+    form = """<div><input id="q" placeholder="Title"> <div id="go">Search</div></div>
+        <script>go.addEventListener('click', () => location = '/results?q=' + q.value)</script>"""
+    assert submitted(serve, web, form, ["maps"])[0] == [("q", "maps")]
+
+
+def test_a_site_file_may_say_that_a_box_takes_a_date(serve, web):
+    form = '<form action="/results">Hearing <input name="h"> <button>Search</button></form>'
+    server = serve(lambda asked: page(form if asked.path == "/" else "No results"))
+    results = query(server.url, "hearing=3 March 2004", learns=False, web=web)
+    results.all()
+    data = results.site.to_data()
+    data["form"]["conditions"][0]["domain"]["kind"] = "date"
+    query(Site.model_validate(data), learns=False, web=web).all()
+    assert [asked.get("h") for asked in server.asked("/results")] == ["3 March 2004", "2004-03-03"]
 
 
 def test_several_values_replace_the_default_and_an_empty_one_clears_it(serve, web):

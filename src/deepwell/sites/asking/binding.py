@@ -162,7 +162,11 @@ def with_keys_of(saved: Form, live: Form, *, same_page: bool = False) -> Form:
     for condition in live.conditions:
         if twin := twins.get(condition.key):
             names = {"key": twin.key, "attribute": twin.attribute, "role": twin.role}
-            conditions.append(condition.model_copy(update=names))
+            domain = condition.domain
+            # Its user may also have said whether the box takes a date.
+            if {domain.kind, twin.domain.kind} == {"text", "date"} and len(domain.parts) == 1:
+                domain = domain.model_copy(update={"kind": twin.domain.kind})
+            conditions.append(condition.model_copy(update={**names, "domain": domain}))
         elif condition.key in taken:
             conditions.append(condition.model_copy(update={"key": f"{condition.key}_new"}))
         else:
