@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from deepwell import Example, IncompleteError, Page, learn, query
+from deepwell import Example, IncompleteError, Page, check, learn, query
 from tests.support.registry import (
     FIELDS,
     FORM,
@@ -271,6 +271,35 @@ def test_a_pager_among_bare_links_is_no_record(serve, web):
 
     server = serve(lambda asked: answer(asked) if asked.path == "/results" else page(FORM))
     assert [record["title"] for record in query(server.url, "name=works", web=web)] == names
+
+
+LINED = {
+    "pre": lambda rows: "<pre>{}</pre>".format(
+        "\n".join("{id}  {name:16}  {town:6}  {founded}".format(**firm) for firm in rows)
+    ),
+    "br": lambda rows: "".join(
+        "{id}<br>{name}<br>{town}<br>{founded}<br><br>".format(**r) for r in rows
+    ),
+}
+
+
+@pytest.mark.parametrize("layout", LINED)
+@pytest.mark.parametrize("script", ["", "<script></script>"])
+def test_records_that_are_lines_of_text(serve, web, layout, script):
+    registry, draw = Registry(30), LINED[layout]
+    taught = learn([Example(Page(page(draw(registry.rows[:6]))), registry.rows[:2])])
+
+    def results(asked, number):
+        found = registry.matching(asked)
+        pager = worded("Next")(asked, number, -(-len(found) // 10))
+        return page(f"{draw(found[10 * number - 10 :][:10])}<p>{pager}</p>{script}")
+
+    registry.results = results
+    found = query(serve(registry).url, "name=works", wrapper=taught, split=["town"], web=web)
+    assert own_fields(found) == registry.rows
+    assert check(found.site, web=web).changes == []
+    one_full_page = query(found.site.url, "town=alder", wrapper=taught, web=web)
+    assert own_fields(one_full_page) == registry.rows[2::3]
 
 
 def with_links(html, parameters):

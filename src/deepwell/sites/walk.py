@@ -233,9 +233,7 @@ class Walk:
                 return Turn(reading, fresh, adds=True)
             if not reading.view.has_scripts or not reading.records:
                 return None
-            last = reading.spans[-1][0]
-            assert isinstance(last, Element)
-            cursor.scroll(last, to_end=to_end)
+            cursor.scroll(reading.spans[-1][0], to_end=to_end)
             turn = self._await(True, expected=expected) if to_end else self._turn(True)
             if turn.fresh:
                 if to_end and len(turn.fresh) == len(turn.reading.marks):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from deepwell.errors import DeepwellError
 from deepwell.pages.messages import Reply, Request
-from deepwell.pages.tree import Element
+from deepwell.pages.tree import Element, Node
 from deepwell.pages.visit import Visit
 from deepwell.sites.paging.controls import Pressable
 from deepwell.sites.paging.next_step import Step
@@ -75,11 +75,16 @@ class Cursor:
         self.tab.click(self._snapshot, element)
         self.look()
 
-    def scroll(self, record: Element, *, to_end: bool) -> None:
+    def scroll(self, record: Node, *, to_end: bool) -> None:
         assert self.tab
+        # A record that is a line of text has no element of its own.
+        root = self.view.page.document.root
+        holder = record.closest("*") if record.closest("html") == root else None
+        if not (element := holder or root):
+            return
         source = files("deepwell.sites.paging").joinpath("scroll.js").read_text(encoding="utf-8")
         self.tab.fault()
-        self.tab.call_on(self._snapshot, record, f"(record) => ({source})(record, {int(to_end)})")
+        self.tab.call_on(self._snapshot, element, f"(record) => ({source})(record, {int(to_end)})")
         self.tab.settle()
         self.look()
 
