@@ -59,7 +59,7 @@ def analyse(
 def _tokens(source: Source) -> list[Token]:
     """The controls, and the texts that any of them has in sight or that the markup ties to one."""
     seen = {text for w in source.widgets for sight in w.sight.values() for text in sight.texts}
-    seen |= {t for t in source.texts if t.shown and (t.labels or t.next_cell[1] >= 0)}
+    seen |= {t for t in source.texts if t.shown and t.is_tied}
     symbols: dict[Piece, str] = dict.fromkeys(seen, "text")
     for widget in source.widgets:
         symbols[widget] = "toggle" if widget.toggles else "select" if widget.lists else "box"

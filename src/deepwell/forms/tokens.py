@@ -12,6 +12,7 @@ from deepwell.parsing import Box
 
 _SCRIPTS = ("dom", "leaves", "controls", "texts", "forms")
 _NOWHERE = Box(0, 0, 0, 0)
+_USUAL_FONT_SIZE = 13.3
 _DATE_TYPES = frozenset({"date", "datetime-local", "month", "week"})
 
 
@@ -43,6 +44,8 @@ class Text(Piece):
     """How many texts and controls that ancestor holds."""
     next_cell: list[int]
     """The first and last control in the next table cell, if it opens a cell that has none."""
+    cell_below: list[int]
+    """The same for the cell under it, if it is in a row of headings."""
     heading: str
     """The tag of the heading, legend or header cell that it is in."""
     link: bool
@@ -59,6 +62,11 @@ class Text(Piece):
     """Whether it is a heading before all the controls, with none like it among them."""
     trails: "Widget | None" = field(default=None, repr=False)
     """The box or select that it follows closely, in one line and one container."""
+
+    @property
+    def is_tied(self) -> bool:
+        """Whether a label or a table ties it to a control, in sight or not."""
+        return bool(self.labels) or max(self.next_cell[1], self.cell_below[1]) >= 0
 
     def __str__(self) -> str:
         return repr(self.text[:40])
@@ -107,6 +115,9 @@ class Widget(Element):
     length: int
     options: list[tuple[str, str, bool]]
     suggests: bool
+    company: list[int]
+    """The first and last control inside its smallest ancestor that has one of another name."""
+    size: float
     rank: int = 0
     """Its place among the form's widgets."""
     turn: int = 0
@@ -125,6 +136,11 @@ class Widget(Element):
     @property
     def lists(self) -> bool:
         return self.type.startswith("select") or bool(self.options)
+
+    @property
+    def ems(self) -> float:
+        """Its width in units of its font size, which says how much it is meant to hold."""
+        return self.box.width / (self.size if self.shown and self.size else _USUAL_FONT_SIZE)
 
     @property
     def takes_date(self) -> bool:

@@ -1,8 +1,11 @@
 """Which of several subjects a modifier belongs to. The cheapest wins."""
 
+import re
+
 from deepwell.forms.grammar import words
 from deepwell.forms.grammar.reading import Reading
 from deepwell.forms.grammar.senses import is_general
+from deepwell.forms.grammar.texts import is_minor
 from deepwell.forms.matching import words_of
 
 DEAREST = 4.0
@@ -21,10 +24,19 @@ def _hangs_on_a_box(modifier: Reading) -> bool:
     return bool(follows_box) and not words.SCOPE_FLAG.occur_in(*modifier.labels)
 
 
+def _numbered_alike(subject: Reading, modifier: Reading) -> bool:
+    """Rows that repeat are numbered: `term2` goes with `op2`."""
+    ours, theirs = (re.findall(r"\d+", it.first.name_text) for it in (subject, modifier))
+    return bool(ours) and ours == theirs
+
+
 def attachment_cost(subject: Reading, modifier: Reading) -> float:
     follows = modifier.first.rank > subject.first.rank
     in_row = subject.box.same_row(modifier.first.box)
-    apart = controls_between(subject, modifier)
+    # In a table, the next control in reading order may be in another column.
+    over = modifier.first.sight["above"]
+    is_under = follows and over.widget is subject.last and all(map(is_minor, over.texts))
+    apart = 0 if is_under else controls_between(subject, modifier)
     shared = set(words_of(subject.caption)) & set(words_of(modifier.caption))
     stem = subject.first.name_text.partition(" ")[0] + " "
     # What stands apart, under a caption of its own, governs the form's general box.
@@ -34,8 +46,11 @@ def attachment_cost(subject: Reading, modifier: Reading) -> float:
     lends_caption = modifier.caption_text and not (follows or apart or subject.caption)
     is_namesake = len(subject.first.name_text) > 2 and modifier.first.name_text.startswith(stem)
     is_specific = subject.firmly_named and not is_general(subject)
-    if is_specific and apart and not (in_row or shared or is_namesake or _asks_where(subject)):
+    is_numbered = not in_row and _numbered_alike(subject, modifier)
+    is_tied = in_row or shared or is_namesake or is_numbered or _asks_where(subject)
+    if is_specific and not is_tied and (apart or (modifier.caption_text and not follows)):
         return DEAREST
+    low, high = modifier.first.company
     return (
         (1 if follows else 1.5 if subject.caption_text else 0.8)
         + 0.8 * (not in_row)
@@ -45,6 +60,9 @@ def attachment_cost(subject: Reading, modifier: Reading) -> float:
         - 1.0 * bool(lends_caption)
         - 1.5 * bool(shared)
         - 1.5 * is_namesake
+        - 0.6 * (low <= subject.first.id <= high)
+        - 0.5 * is_numbered
+        - 0.3 * is_under
     )
 
 

@@ -9,9 +9,10 @@ Each placement has a cost, and evidence from the text and the markup moves it up
 from collections.abc import Callable
 
 from deepwell.forms.grammar import words
-from deepwell.forms.grammar.doubts import aloofness, doubt
+from deepwell.forms.grammar.doubts import aloofness, doubt, encloses_only
 from deepwell.forms.grammar.inside import NO_CAPTION, inner_caption, names_itself
 from deepwell.forms.grammar.reading import Reading, sees
+from deepwell.forms.grammar.rows import captions_trail, is_in_row_of_captions, row_trails
 from deepwell.forms.grammar.texts import (
     DATE_FORMAT,
     has_colon,
@@ -60,11 +61,14 @@ def _left(text: Text, value: Reading) -> float:
     # A heading that is far back in reading order belongs to another column of the page.
     elsewhere = text.heading.startswith("h") and text not in value.first.sight["before"].texts
     is_remark = any(
-        it.order == text.order - 1 and has_colon(it) and it.next_cell[0] == value.first.id
+        it.order == text.order - 1 and it.next_cell[0] == value.first.id <= it.next_cell[1]
         for it in value.first.sight["before"].texts
-        if it.next_cell[1] >= 0 and it.box.same_column(text.box)
+        if it.box.same_column(text.box) and (has_colon(it) or len(words_of(text.text)) > 4)
     )
-    placement = 1 + max(gap, 0) / 250 + 2.5 * (elsewhere or is_remark)
+    # The controls of a cell may wrap, and leave a later one level with the caption.
+    is_later = text.next_cell[0] < value.first.id <= text.next_cell[1]
+    placement = 1 + max(gap, 0) / 250 + 2.5 * (elsewhere or is_remark) + 0.8 * is_later
+    placement += 2 * bool(text.trails and row_trails(text.trails))
     return placement + _passed(text, value, "left") + _leading(text, value)
 
 
@@ -77,21 +81,16 @@ def _in_cell_before(text: Text, value: Reading) -> float:
     between = [t for t in value.first.sight["before"].texts if t.order > text.order]
     nearer = [t for t in between if t.box.left > text.box.right and t not in value.own_texts]
     passed = not fills_cell and not all(map(is_minor, nearer))
-    placement = 1.2 - 0.4 * fills_cell + text.box.distance(value.box) / 250
-    placement += max(text.box.y_gap(value.box), 0) / 40
+    placement = 1.2 - 0.4 * fills_cell + min(text.box.distance(value.box) / 250, 1)
+    placement += min(max(text.box.y_gap(value.box), 0) / 40, 3 - 2 * fills_cell)
     return placement + 2 * passed + _leading(text, value)
 
 
-def _is_in_row_of_captions(text: Text, widget: Widget) -> bool:
-    """Whether the next control in the row has a caption only above it, level with this text."""
-    beside = widget.sight["right"]
-    if widget.toggles or beside.texts or not beside.widget or beside.widget.toggles:
-        return False
-    over = beside.widget.sight["above"].texts[:1]
-    is_table = widget.sight["below"].widget and not widget.sight["below"].texts
-    return not is_table and any(
-        it is not text and it.box.same_row(text.box) and not is_minor(it) for it in over
-    )
+def _in_cell_above(text: Text, value: Reading) -> float:
+    """A column's heading may be centred while its control is not."""
+    before = value.first.sight["left"].texts[:1]
+    has_own = any(it.span == text.cell_below and it not in value.own_texts for it in before)
+    return 2.4 + 2 * has_own + _leading(text, value) + aloofness(text, value)
 
 
 def _above(text: Text, value: Reading) -> float:
@@ -102,7 +101,7 @@ def _above(text: Text, value: Reading) -> float:
     neighbour = value.first.sight["left"].widget
     starts_over_neighbour = neighbour and text.box.left < neighbour.box.left + 5
     placement = 2 + gap / 30 + min(shift / 100, 1.5) + 1.5 * bool(starts_over_neighbour)
-    placement -= 1.3 * _is_in_row_of_captions(text, value.first)
+    placement -= 1.3 * is_in_row_of_captions(text, value.first)
     return (
         placement + _passed(text, value, "above") + _leading(text, value) + aloofness(text, value)
     )
@@ -121,22 +120,14 @@ def _before(text: Text, value: Reading) -> float:
     return placement + _passed(text, value, "before") + _leading(text, value)
 
 
-def _captions_trail(widget: Widget) -> bool:
-    """Whether this line and the next both start with a control and end with a text."""
-    pair = (widget, widget.sight["after"].widget)
-    return all(
-        it and it.starts_line and it.sight["right"].texts and not it.sight["right"].widget
-        for it in pair
-    )
-
-
 def _trailing(way: str) -> Placement:
     def cost(text: Text, value: Reading) -> float:
         gap = text.box.distance(value.first.box)
-        unlikely = has_colon(text) or text.link or value.first.toggles or is_prose(text.text)
+        leads_on = has_colon(text) and not encloses_only(text, value)
+        unlikely = leads_on or text.link or value.first.toggles or is_prose(text.text)
         is_remark = len(words_of(text.text)) > 4 or words.AND.make_up(text.text)
-        unlikely = unlikely or (way == "below" and is_remark)
-        base = 1.9 if way == "right" and _captions_trail(value.first) else 4.1
+        unlikely = unlikely or (way == "below" and (is_remark or text.heading.startswith("h")))
+        base = 1.9 if way == "right" and captions_trail(value.first) else 4.1
         return base + gap / 25 + _passed(text, value, way) + 9 * unlikely
 
     return cost
@@ -152,7 +143,8 @@ def _marked_up(text: Text, value: Reading) -> float:
     leads_another = any(it and text in it.sight["left"].texts[:1] for it in neighbours)
     is_beside = in_sight and (not leads_another or text in widget.sight["right"].texts)
     gap = text.box.distance(widget.box)
-    return (0 if is_beside or not gap else 3.5) + min(gap / 500, 1) - is_prose(text.text)
+    placement = (0 if is_beside or not gap else 3.5) + min(gap / 500, 1)
+    return placement + 0.3 * (text.order > widget.order) - is_prose(text.text)
 
 
 def _captioned(name: str, relation: Relation, placement: Placement) -> Production:
@@ -161,7 +153,7 @@ def _captioned(name: str, relation: Relation, placement: Placement) -> Productio
 
     def build(text: Text, value: Reading) -> Reading:
         price = cost(text, value)
-        return value.but(caption=name_in(text.text), caption_text=text, caption_cost=price)
+        return value.but(caption=name_in(text), caption_text=text, caption_cost=price)
 
     def where(text: Text, value: Reading) -> bool:
         return not names_itself(value) and cost(text, value) < NO_CAPTION
@@ -205,6 +197,9 @@ heads_cell = Relation(
     lambda text: range(text.value.next_cell[0], text.value.next_cell[1] + 1)[:_FIRST_IN_CELL],
     labels.second,
 )
+heads_column = Relation(
+    lambda text: text.value.cell_below[:1] if text.value.cell_below[1] >= 0 else [], labels.second
+)
 
 RULES: list[Rule] = [
     Production("Value", "box", build=box_value),
@@ -216,6 +211,7 @@ RULES: list[Rule] = [
     _captioned("caption left", sees("left"), _left),
     _captioned("caption in the cell before", heads_cell, _in_cell_before),
     _captioned("caption above", sees("above"), _above),
+    _captioned("caption in the cell above", heads_column, _in_cell_above),
     _captioned("caption before", sees("before"), _before),
     _captioned("caption right", sees("right"), _trailing("right")),
     _captioned("caption below", sees("below"), _trailing("below")),

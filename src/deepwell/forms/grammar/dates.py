@@ -89,7 +89,7 @@ def _units(fields: tuple[Reading, ...]) -> list[Unit | None]:
         units[month] = "month"
     # A small box beside a month is the piece that the date still lacks.
     for i, field in enumerate(fields):
-        small = field.kind == "text" and field.first.box.width < 90
+        small = field.kind == "text" and field.first.ems < 6.8
         if units[i] is None and small and "month" in units and len(fields) == 3:
             is_widest = all(field.box.width > it.box.width for it in fields if it is not field)
             is_year = field.first.length == 4 or _YEAR.fullmatch(field.first.value) or is_widest
@@ -104,7 +104,9 @@ def names_a_unit(caption: str) -> bool:
 def _is_date(*fields: Reading) -> bool:
     if any(field.first.toggles for field in fields):
         return False
-    if any(f.caption_text and f.firmly_named and not names_a_unit(f.caption) for f in fields[1:]):
+    own = [f.caption_text for f in fields[1:] if f.firmly_named and not names_a_unit(f.caption)]
+    # A heading that is centred over a whole date seems to name its middle part.
+    if any(text and (len(fields) < 3 or text.order > fields[0].first.order) for text in own):
         return False
     units = _units(fields)
     if len(set(units)) < len(units) or set(units) not in _SHAPES:
@@ -120,7 +122,9 @@ def _date(*fields: Reading) -> Reading:
         for field, unit in zip(fields, _units(fields), strict=True)
     )
     widgets = tuple(field.first for field in fields)
-    return fields[0].but(kind="date", widgets=widgets, options=(), parts=parts, cost=-len(fields))
+    over = (f for f in fields[1:] if f.caption_text and f.caption_text.order < widgets[0].order)
+    named = fields[0].named_as(next((f for f in over if not names_a_unit(f.caption)), fields[0]))
+    return named.but(kind="date", widgets=widgets, options=(), parts=parts, cost=-len(fields))
 
 
 def _in_parts(count: int) -> Production:

@@ -16,16 +16,23 @@ from deepwell.forms.tokens import Text, Widget
 _LOGO_HEIGHT = 40
 
 
-def _encloses_only(text: Text, value: Reading) -> bool:
+def encloses_only(text: Text, value: Reading) -> bool:
     """Whether the markup puts the two in a small container with no other control."""
     small = text.crowd <= 4 + 4 * len(value.widgets) and not text.outside
     return small and text.span[0] >= value.first.id and text.span[1] <= value.last.id
 
 
 def _leads(text: Text, value: Reading) -> bool:
-    """Whether it is the legend of a fieldset that holds only the value and a modifier."""
+    """Whether it heads a box that holds only the value, and a modifier or the rest of a date."""
     low, high = text.span
-    return text.heading == "legend" and low == value.first.id and 0 < high - value.last.id <= 2
+    is_heading = text.heading == "legend" or (text.heading.startswith("h") and not text.titles_form)
+    return is_heading and low == value.first.id and 0 < high - value.last.id <= 2
+
+
+def _heads_only(text: Text, value: Reading) -> bool:
+    """Whether the next heading of its rank comes before any other control does."""
+    after = value.last.sight["after"]
+    return bool(after.widget) and any(it.heading == text.heading for it in after.texts)
 
 
 def _counts_another(text: Text, value: Reading) -> bool:
@@ -33,7 +40,7 @@ def _counts_another(text: Text, value: Reading) -> bool:
     before = text.trails
     if not before or before in value.widgets or not text.text.islower() or has_colon(text):
         return False
-    is_number = before.value.isdigit() or before.box.width < 60
+    is_number = before.value.isdigit() or before.ems < 4.5
     return is_number and (words.RESULT_COUNT.make_up(text.text) or words.UNITS.make_up(text.text))
 
 
@@ -43,13 +50,28 @@ def _needless(text: Text, value: Reading) -> float:
         return 0
     if words.SORT.occur_in(text.text) or not explains_itself(value):
         return 0
-    return 9 if is_status(text.text) else 1
+    return 9 if is_status(text.text) or text.heading == "h1" else 1
+
+
+def _serves_several(text: Text, value: Reading) -> bool:
+    """Filter by [Size v] [Colour v]: each select names itself."""
+    after = value.first.sight["after"]
+    if after.texts or not after.widget or not (prompt_of(value.first)[0] and after.widget.options):
+        return False
+    is_generic = all(words.NARROWING.has(it) or words.FILLER.has(it) for it in words_of(text.text))
+    return is_generic and not text.labels and bool(prompt_of(after.widget)[0])
+
+
+def _is_line_before(text: Text, widget: Widget) -> bool:
+    alone = widget.starts_line and not (text.is_stray or text.listed or text.outside)
+    return alone and text.order == widget.order - 1 and widget.type == "checkbox"
 
 
 def _may_be_a_linked_name(text: Text, value: Reading) -> bool:
     """A link may fold the list of filters that it heads, or lead from a caption to its help."""
     folds = value.first.toggles and value.kind == "enum" and not words.EVERY.occur_in(text.text)
-    is_own = _encloses_only(text, value) and (text.crowd < 5 or folds)
+    is_own = encloses_only(text, value) and (text.crowd < 5 or folds)
+    is_own = is_own or (folds and _is_line_before(text, value.first))
     # Beside the main search box, a link in the cell before is the site's menu.
     heads_cell = text.next_cell[0] == value.first.id <= text.next_cell[1] and not is_general(value)
     return (is_own or heads_cell) and not text.image
@@ -65,10 +87,9 @@ def doubt(text: Text, value: Reading) -> float:
     """What speaks for and against this text as the value's name, wherever it stands."""
     low, high = text.span
     first, last = value.first.id, value.last.id
-    is_own = _encloses_only(text, value)
-    is_title = text.heading.startswith("h") or (
-        text.heading == "legend" and not _leads(text, value)
-    )
+    is_own = encloses_only(text, value)
+    is_title = text.heading.startswith(("h", "legend")) and not _leads(text, value)
+    is_title = is_title and (text.outside or not _heads_only(text, value))
     is_link = text.link and not (text.in_label or (text.heading and is_own))
     own_words = set(words_of(text.text))
     return (
@@ -78,6 +99,7 @@ def doubt(text: Text, value: Reading) -> float:
         + (4.5 if _is_logo(text, value) else 0.7) * text.image
         + 3.5 * (len(text.text) == 1 and text.text.isascii() and bool(value.first.placeholder))
         + _needless(text, value)
+        + 3.5 * _serves_several(text, value)
         + 4.5 * (text.listed and not text.in_label)
         + (2 if has_colon(text) else 3) * text.outside
         + (3 if text.titles_form and high - low > last - first + 2 else 1.5)
@@ -103,9 +125,11 @@ def _is_small_print(text: Text, widget: Widget) -> bool:
 
 def aloofness(text: Text, value: Reading) -> float:
     """A line above may be the title of the whole form, or a remark on it."""
+    if words.ECHO.occur_in(text.text):
+        return NO_CAPTION
     is_long = len(words_of(text.text)) > 4
     small_print = 2.0 * (is_long and _is_small_print(text, value.first))
-    if (text.in_label and not text.outside) or _encloses_only(text, value) or _leads(text, value):
+    if (text.in_label and not text.outside) or encloses_only(text, value) or _leads(text, value):
         return small_print
     if text.is_stray or words.AND.make_up(text.text):
         return NO_CAPTION

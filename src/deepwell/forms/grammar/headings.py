@@ -7,7 +7,7 @@ From [      ]  To [      ]         Born   [     ] (dd/mm/yyyy)
 from deepwell.forms.grammar import words
 from deepwell.forms.grammar.dates import names_a_unit
 from deepwell.forms.grammar.reading import Reading, sees, stage
-from deepwell.forms.grammar.texts import DATE_FORMAT, is_aside, is_minor, is_prose, tidy
+from deepwell.forms.grammar.texts import DATE_FORMAT, is_aside, is_minor, is_prose, name_in
 from deepwell.forms.matching import words_of
 from deepwell.forms.tokens import Text
 from deepwell.parsing import Preference, Production, Relation
@@ -27,11 +27,16 @@ def _lacks_a_name(it: Reading) -> bool:
 
 def _heading_cost(text: Text, it: Reading) -> float:
     start = it.caption_text or it.first
-    return text.box.distance(start.box) / _REACH + 0.1 * (start.order - text.order)
+    gap = text.box.distance(start.box) / _REACH
+    if it.first.id in (text.next_cell[0], text.cell_below[0]) and text.is_tied:
+        gap = min(gap, 0.5)
+    return gap + 0.1 * (start.order - text.order)
 
 
 def _heads(text: Text, it: Reading) -> bool:
     if not _lacks_a_name(it) or is_minor(text) or text.listed or text.order > it.first.order:
+        return False
+    if words.OR.make_up(text.text) or not text.span[0] <= it.first.id <= text.span[1]:
         return False
     covers_more = text.span[0] < it.first.id or text.span[1] > it.last.id
     is_form_title = covers_more and (text.outside or words.SEARCH.occur_in(text.text))
@@ -39,7 +44,7 @@ def _heads(text: Text, it: Reading) -> bool:
 
 
 def _headed(text: Text, it: Reading) -> Reading:
-    return it.but(caption=tidy(text.text), caption_text=text, cost=_heading_cost(text, it))
+    return it.but(caption=name_in(text), caption_text=text, cost=_heading_cost(text, it))
 
 
 def _is_hint(text: Text, it: Reading) -> bool:

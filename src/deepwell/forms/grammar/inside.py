@@ -32,26 +32,55 @@ def prompt_of(widget: Widget) -> tuple[str, float]:
         return text, 3.2
     # "Make (any)", or "Min price" over a list of prices.
     rest = [other for other, _, _ in widget.options[1:6]]
+    if words.ATTRIBUTES.make_up(text) and not _lists_attributes(rest):
+        return text, 3.6
     heads_numbers = bool(rest) and all(map(has_digits, rest)) and not has_digits(text)
     names_them = words.QUANTITY.occur_in(text) or text.endswith(")")
     if (heads_numbers and names_them) or words.EVERY.start(text.partition("(")[2]):
         return text, 4.0
-    # In a list of months, "0" is January.
-    is_a_value = words.MONTH_NAMES.make_up(text) or words.RANKING.occur_in(text)
-    is_blank = value in ("", "0", "-1") and not is_a_value
+    is_blank = value in ("", "0", "-1") and not _is_a_value(text, widget)
     return (text, 4.0) if is_blank else ("", NO_CAPTION)
+
+
+def _lists_attributes(labels: list[str]) -> bool:
+    """In a scope or a sort order, "Price" is one attribute among others."""
+    known = (words.ATTRIBUTES, words.FIELDS, words.QUANTITY, words.RANKING)
+    return any(it.start(label) for it in known for label in labels)
+
+
+def _is_a_value(first: str, widget: Widget) -> bool:
+    """In a list of months, "0" is January. A prompt is unlike the options after it."""
+    others = widget.options[1:8]
+    if len(others) == 1 or any(value == widget.options[0][1] for _, value, _ in others[:1]):
+        return True
+    if others and all(len(label) == len(first) for label, _, _ in others):
+        return True
+    known = (words.RANKING, words.COMPARING, words.MATCHING, words.STATES)
+    return words.MONTH_NAMES.make_up(first) or any(it.occur_in(first) for it in known)
 
 
 def _text_of_toggle_before(widget: Widget) -> str:
     """( ) Case number [      ]: the toggle's text names the box as well."""
     view = widget.sight["left"]
-    is_close = len(view.texts) == 1 and view.texts[0].box.x_gap(widget.box) < 120
-    if not (is_close and view.widget and view.widget.toggles) or view.texts[0].image:
+    if len(view.texts) != 1 or view.texts[0].image or not (view.widget and view.widget.toggles):
         return ""
-    if view.widget.type == "checkbox" and not has_colon(view.texts[0]):
+    is_close = view.texts[0].box.x_gap(widget.box) < 120
+    if not (is_close or has_colon(view.texts[0]) or _alternates(view.widget)):
         return ""
     text = view.texts[0].text
-    return text if not widget.lists or words.LOW.occur_in(text) else ""
+    if words.LEADING_IN.occur_in(*words_of(text)[-1:]):
+        return text
+    if view.widget.type == "checkbox" and not has_colon(view.texts[0]):
+        return ""
+    return text if not widget.lists or words.LOW.occur_in(text) or _alternates(view.widget) else ""
+
+
+def _alternates(radio: Widget) -> bool:
+    """Whether each radio of its group opens a line, and has a control of its own after it."""
+    own = radio.sight["after"].widget
+    following = own and own.sight["after"].widget
+    after_gap = radio.namesake and radio.rank - radio.namesake.rank > 1
+    return radio.starts_line and bool(after_gap or (following and following.namesake is radio))
 
 
 def _invites_typing(widget: Widget) -> bool:

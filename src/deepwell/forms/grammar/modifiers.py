@@ -23,6 +23,7 @@ from deepwell.forms.grammar.senses import (
     is_period,
     is_scope,
     is_sort,
+    is_tolerance,
     is_unit,
     is_wordy_select,
 )
@@ -32,7 +33,7 @@ from deepwell.parsing.grammar import Rule
 
 _MOST_CONTROLS_APART = 12
 _MOST_OPERATORS = 6
-_NUMBER_WIDTH = 70
+_NUMBER_EMS = 5.6
 
 Test = Callable[[Reading, Reading], bool]
 
@@ -61,14 +62,18 @@ def _placed_as_operator(subject: Reading, modifier: Reading) -> bool:
     )
     if leads and adjoins and all(map(words.POLARITY.make_up, modifier.labels)):
         return True
+    if subject.kind == "enum" and leads and adjoins and not subject.caption_text:
+        return words.OPERATOR_NAME.occur_in(modifier.first.name_text) and not is_operator(subject)
     if subject.kind == "enum" or (modifier.firmly_named and (subject.firmly_named or not leads)):
         return False
     own, other = subject.first.name_text, modifier.first.name_text
     is_named_after = other.startswith(own + " ") and not is_general(subject)
     says_so = is_named_after or words.OPERATOR_NAME.occur_in(other)
     # [at least v] [  3]
-    is_number = subject.first.type in ("number", "date") or subject.box.width < _NUMBER_WIDTH
-    bounds = leads and is_number and not subject.first.sight["left"].texts
+    is_number = subject.first.type in ("number", "date") or subject.first.ems < _NUMBER_EMS
+    bounds = (
+        leads and is_number and not subject.first.lists and not subject.first.sight["left"].texts
+    )
     bounds = bounds and not (subject.first.placeholder or words.PLACE.occur_in(*subject.clues))
     return _repeats_beside(subject, modifier) or ((says_so or bounds) and adjoins)
 
@@ -101,7 +106,7 @@ def _operates(subject: Reading, modifier: Reading) -> bool:
         is_choice = modifier.kind == "enum" or (many and words.EVERY.occur_in(*modifier.labels))
         usable = adjoins and is_choice and not is_operator(subject)
         return usable and fits and is_operator(modifier)
-    if adjoins and is_unit(modifier):
+    if adjoins and (is_unit(modifier) or is_tolerance(modifier)):
         return True
     ordered = adjoins and any(compares(it) or words.LOGIC.make_up(it) for it in modifier.labels)
     return (ordered or subject.kind == "text") and is_operator(modifier)
@@ -177,7 +182,7 @@ def _modifier_turns(modifier: Instance) -> list[Hashable]:
         return []
     in_company = any(it.first.sight[way].widget for way in ("left", "right"))
     placed = in_company and len(it.labels) <= (_MOST_OPERATORS if it.first.lists else 2)
-    senses = (is_unit, is_operator, is_scope, is_direction)
+    senses = (is_unit, is_tolerance, is_operator, is_scope, is_direction)
     likely = placed or it.first.repeats or any(sense(it) for sense in senses)
     return [it.first.turn, it.last.turn] if likely else []
 

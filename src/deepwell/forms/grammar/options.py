@@ -38,7 +38,8 @@ def _ends_bare(widget: Widget) -> bool:
     for _ in range(LONGEST_ROW):
         view = widget.sight["right"]
         if not view.texts or not view.widget or not view.widget.toggles:
-            return not view.texts
+            wrapped = any(not it.starts_line for it in widget.sight["after"].texts[:1])
+            return not (view.texts or wrapped)
         widget = view.widget
     return False
 
@@ -47,17 +48,18 @@ def _label_cost(text: Text, toggle: Reading) -> float:
     widget = toggle.first
     sight, gap = widget.sight, text.box.distance(widget.box)
     if widget.id in text.labels:
-        return gap / 200 + 2 * is_mark(text.text) + text.image
+        return gap / 200 + 2 * is_mark(text.text) + text.image + 0.5 * has_colon(text)
     beside = sight["right"]
     if text in beside.texts[:2]:
         cost = 1 + min(gap / 80, 2) + 3 * has_colon(text) + (text is not beside.texts[0])
+        cost += 1.5 * (is_mark(text.text) and any(it.in_label for it in beside.texts[1:2]))
         if beside.widget and not beside.widget.toggles and text is beside.texts[-1]:
             cost += 1.5 * (text.box.distance(beside.widget.box) < gap)
     elif text in sight["left"].texts[:1]:
         heads_matrix_row = beside.widget and not beside.texts and beside.widget.name == widget.name
         leads = _ends_bare(widget) and bool(beside.texts)
         cost = (0.8 if leads else 2.2) + gap / 300 + 9 * bool(heads_matrix_row)
-        cost += 3 * is_aside(text.text)
+        cost += 3 * is_aside(text.text) + bool(beside.texts and sight["left"].widget and not leads)
     elif text in sight["after"].texts[:1] and not text.starts_line:
         cost = 2.5 + 3 * has_colon(text)
     elif text in sight["before"].texts[:1] and not widget.starts_line:
@@ -144,9 +146,13 @@ def _are_alternatives(lists: list[Reading]) -> bool:
     """All are on at first, or they are known opposites, or share a root: Freehold, Leasehold."""
     labels = ["".join(words_of(it.options[0].label)) for it in lists]
     rhymes = any(a[-4:] == b[-4:] and len(a) > 3 for a, b in pairwise(labels))
-    opposites = all(words.STATES.occur_in(*it.labels, it.first.name_text) for it in lists)
-    all_on = all(it.first.checked for it in lists)
-    return all_on or opposites or (rhymes and len(lists) == 2)
+    known = sum(words.STATES.occur_in(*it.labels, it.first.name_text) for it in lists)
+    opposites = known > 0.7 * len(lists)
+    # A text before its checkbox is the caption of a question of its own.
+    leading = all(text.order < it.first.order for it in lists for text in it.own_texts)
+    all_on = all(it.first.checked for it in lists) and not (leading and len(lists) == 2)
+    places = all(words.WITHIN.start(it.options[0].label) for it in lists)
+    return all_on or opposites or places or (rhymes and len(lists) == 2)
 
 
 def _cluster(lists: list[Reading]) -> Reading:

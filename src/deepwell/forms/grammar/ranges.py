@@ -17,8 +17,9 @@ from deepwell.forms.model import Part
 from deepwell.parsing import Production, Relation
 from deepwell.parsing.grammar import Rule
 
-_DASH = re.compile(r"^\W{0,2}[-–—~～]\W{0,2}$|^\.\.+$")
-_NARROW = 130
+_DASH = re.compile(r"^\W{0,2}[-–—~～]\W{0,2}$|^\.\.+$|^\S{1,3} [-–—~]$")
+_NARROW_EMS = 9.8
+_MEASURE_NAME = re.compile(r"(?<!up)(?<!vali)(?<!candi)date|datum|price|year|amount")
 _LOW_NAME = re.compile(r"min|from|start|begin|after|lower|low|von|inicio|desde|debut")
 _HIGH_NAME = re.compile(r"max|to|end|before|until|thru|high|upper|bis|stop|fim|hasta|fin")
 
@@ -31,7 +32,8 @@ def _is_measure(it: Reading) -> bool:
     return (
         it.kind == "date"
         or widget.type in ("number", "range", "time")
-        or widget.box.width < _NARROW
+        or widget.ems < _NARROW_EMS
+        or bool(_MEASURE_NAME.search(widget.name_text))
         or 0 < widget.length <= len("2000-01-01")
         or words.QUANTITY.occur_in(*it.clues)
         or bool(DATE_FORMAT.search(widget.value))
@@ -60,7 +62,7 @@ def _says(it: Reading, end: Words, other: Reading) -> bool:
     """Whether a word that marks this end is among those that its two ends do not share."""
     for mine, theirs in zip(_said(it), _said(other), strict=True):
         own = [word for word in words_of(mine) if word not in words_of(theirs)]
-        if len(own) <= 4 and any(map(end.has, own)):
+        if len(own) <= 3 and any(map(end.has, own)):
             return True
     return False
 
@@ -97,11 +99,14 @@ def _is_range(a: Reading, b: Reading) -> bool:
     if _named_as_ends(a, b):
         return measured or unnamed or _say_one_thing(a, b) or worded
     if worded:
-        return measured
+        # Mileage [from] [to]
+        return measured or bool(a.caption_text and not b.caption_text and a.first.placeholder)
     if not measured:
         return False
     if joined or (_says(b, words.HIGH, a) and len(words_of(b.caption)) <= 2):
         return True
+    if words.IDENTIFIER.occur_in(a.caption) and a.kind == "text":
+        return False
     # Layout alone: twins in a row with a dash or a tiny word between, or under one caption.
     twins = (
         a.options[1:] and b.options[1:] and len(set(a.labels) & set(b.labels)) > len(a.labels) / 2
@@ -110,6 +115,9 @@ def _is_range(a: Reading, b: Reading) -> bool:
     linked = any(_DASH.match(text) or (len(text) < 4 and not is_mark(text)) for text in between)
     if linked and a.box.same_row(b.box) and (unnamed or len(b.caption) < 4):
         return bool(twins or even)
+    if even and unnamed and not between and a.box.same_row(b.box) and a.kind == "text":
+        return words.QUANTITY.occur_in(a.caption)
+    unnamed = unnamed and (a.box.same_row(b.box) or not b.caption_text or not a.caption_text)
     return unnamed and bool(twins or a.kind == b.kind == "date")
 
 
@@ -130,9 +138,11 @@ def _is_split(*boxes: Reading) -> bool:
     head = boxes[0]
     if not head.caption_text or any(it.firmly_named for it in boxes[1:]):
         return False
+    if head.caption_text.order > head.first.order:
+        return False
     if any(it.kind != "text" or it.first.type != head.first.type for it in boxes):
         return False
-    short = all(it.box.width < _NARROW and it.box.same_row(head.box) for it in boxes)
+    short = all(it.first.ems < _NARROW_EMS and it.box.same_row(head.box) for it in boxes)
     return short and all(a.box.distance(b.box) < 30 for a, b in pairwise(boxes))
 
 

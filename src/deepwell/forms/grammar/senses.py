@@ -101,6 +101,10 @@ def is_scope(it: Reading) -> bool:
         and words.FIELD.occur_in(it.labels[0])
     ):
         return True
+    if words.FIELD.occur_in(*words_of(it.caption)[-1:]) and it.first.type == "checkbox":
+        return True
+    if all(map(words.WITHIN.start, it.labels)) and words.SCOPE_FLAG.occur_in(*it.labels):
+        return True
     if words.SCOPE_CAPTION.occur_in(it.caption, it.first.name_text):
         return fields >= 0.2
     return fields >= 0.4 and (fields * len(it.labels) > 1.5 or not it.caption_text)
@@ -120,6 +124,12 @@ def is_period(it: Reading) -> bool:
 
 def is_unit(it: Reading) -> bool:
     return it.kind == "enum" and share(words.UNITS.make_up, it.labels) > 0.6
+
+
+def is_tolerance(it: Reading) -> bool:
+    """Born [    ] ± [2 v] years"""
+    signs = it.first.sight["left"].texts
+    return it.first.lists and len(signs) == 1 and signs[0].text in ("±", "+/-", "+-")
 
 
 def is_wordy_select(it: Reading) -> bool:

@@ -15,7 +15,8 @@ DATE_FORMAT = re.compile(
 _ASIDE = re.compile(
     r"^[(\[].*[)\]][.:]?$|^\W*(e\.g\b|eg[:.]|ex[:.]|i\.e\b|z\. ?b\.|example|for example|например"
     r"|p\. ?ej\b|ej[:.]|es[:.]|bijv\.|np\.|t\.ex\b|f\.eks\b|ejemplo|exemplo|exemple"
-    r"|beispiel|例[:：)）])|^https?://\S*$|^\W*(optional|required|help)\W*$",
+    r"|beispiel|例[:：)）])|^https?://\S*$|^\S{1,3} [-–—~]$"
+    r"|^\W*(optional|required|help)\W*$",
     re.IGNORECASE,
 )
 _STATUS = re.compile(
@@ -23,6 +24,7 @@ _STATUS = re.compile(
     r"|\b\d+ (result|match|item|hit|record)",
     re.I,
 )
+_STEP = re.compile(r"^\d\d?[.)] (?=\D)")
 _TRIM = " :：*|»«›>-–—=·•_"
 
 
@@ -31,8 +33,14 @@ def tidy(text: str) -> str:
     return text.strip(_TRIM)
 
 
-def name_in(text: str) -> str:
-    """A caption without the remark after its colon: "Docket: e.g. 12-345" names "Docket"."""
+def name_in(caption: Text) -> str:
+    """A caption without its number, its remark, or the end of the phrase before it.
+
+    "2. Docket: e.g. 12-345" names "Docket", and "[10 v] hits, sorted by" names "sorted by".
+    """
+    text = _STEP.sub("", caption.text)
+    if caption.trails and text.islower():
+        text = text.rpartition(", ")[2]
     name, *rest = map(tidy, re.split("[:：]", text, maxsplit=1))
     is_remark = rest and (is_aside(rest[0]) or is_prose(rest[0]) or words.LOW.make_up(rest[0]))
     return name if is_remark and not is_mark(name) and not is_mark(rest[0]) else tidy(text)
@@ -67,7 +75,8 @@ def is_aside(text: str) -> bool:
 @lru_cache(maxsize=4096)
 def is_prose(text: str) -> bool:
     count = len(words_of(re.sub(r"\(.*?\)", "", text)))
-    return count > 9 or (count > 3 and text.endswith((".", "!", "。")) and not text.endswith(".."))
+    is_sentence = text.endswith((".", "!", "。")) and not text.endswith("..")
+    return count > 9 or (count > 3 and (is_sentence or words.ADVICE.occur_in(text)))
 
 
 def is_minor(text: Text) -> bool:

@@ -15,10 +15,11 @@ KEYWORD = Words("""
     stichwort* suchbegriff* freitext volltext* mot_cle mots_cles palabra* palavra* parol* trefwoord*
     ключев* 关键 關鍵 キーワード suchwort* zoekterm* zoekwoord* sökord søgeord søkeord hakusana*
     kulcssz* anahtar_kelime* kluczow* klíčov* kata_kunci từ_khóa λέξεις 키워드 검색어 フリーワード
+    word
 """)
 FILLER = Words("""
     for the a an by in of or and your enter type here text string box field site this all our
-    website value de la le un une votre su nach der
+    website value de la le un une votre su nach der oder ou
 """)
 EVERY = Words("""
     all any every* both none no_preference alle alles beliebig* tous tout toutes todos todas todo
@@ -34,11 +35,20 @@ PROMPT = Words("""
     chọn wpisz inserisci digita introdu* ingres* escrib* eingeben επιλέξτε оберіть 输入 請選擇 入力
     선택 입력
 """)
+ADVICE = Words("""
+    ctrl strg cmd shift_key hold_down leave_blank left_blank leave_empty separated commas wildcard
+    wildcards asterisk joker platzhalter
+""")
 BY = Words("by por par per nach op по podle według")
 
 FILTER = Words("filter* filtr* фильтр*")
+NARROWING = Words("filter* filtr* фильтр* refine narrow browse results par por per nach")
 RESULTS = Words("""
     result* matches found showing ergebnis* treffer résultat* risultat* wyniki результат*
+""")
+ECHO = Words("""
+    you_searched your_search_for results_for sie_suchten ergebnisse_für résultats_pour
+    resultados_para resultados_de risultati_per resultaten_voor вы_искали
 """)
 
 # Dates and ranges.
@@ -74,6 +84,7 @@ HIGH = Words("""
     final fim fine eind* slut* tom asti bitiş sampai hingga έως μέχρι đến конец оконч* 结束 截止
     まで 까지 종료 below iki
 """)
+LEADING_IN = Words("within between from than of by in last past priced since before after")
 AND = Words("and und et y e en og och i и ile ja és")
 QUANTITY = Words("""
     date* year* price* cost amount age size number no range period time salary rent mileage area
@@ -84,7 +95,7 @@ QUANTITY = Words("""
 PLACE = Words("""
     origin* orig destination* dest city airport* station* place location address currency language
     lang sender recipient pickup dropoff checkin checkout check_in check_out depart* return* arriv*
-    postcode zip town
+    postcode zip town plz ort stadt ville ciudad cidade città plaats
 """)
 
 TRAVEL = Words("""
@@ -119,7 +130,8 @@ COMPARING = Words("""
     over under above below vor nach avant après antes después prima dopo до после больше меньше
     antérieur* postérieur* supérieur* inférieur* anterior* posterior* depois mayor menor maior
     größer kleiner älter neuer voor na tussen zwischen entre før före efter etter ennen jälkeen
-    przed před előtt után önce sonra ранее позднее 以前 以降 以后 以上 以下 이전 이후
+    przed před előtt után önce sonra ранее позднее 以前 以降 以后 以上 以下 이전 이후 mindestens
+    höchstens au_moins au_plus al_menos almeno minstens
 """)
 LOGIC = Words("""
     and or not all any is but und oder nicht et ou sauf y o niet и или не e non não en of og och
@@ -128,7 +140,8 @@ LOGIC = Words("""
 """)
 OR = Words("or oder ou oppure eller lub albo nebo vagy veya tai или 或 或者 または 또는")
 POLARITY = Words("""
-    only include* exclude* don not must should without with nur ohne mit sans avec sin con t do
+    only include* exclude* don not must should without with nur ohne mit sans avec sin con t do is
+    isn equals equal to
 """)
 OPERATOR_NAME = Words("""
     op oper* bool* match* logic* conj* compar* fuzz* andor mode modus verkn* trunc* precision
@@ -149,6 +162,14 @@ FIELDS = Words("""
     出版者 件名 全文 서명 저자 출판사 주제 내용 performer editor illustrator inventor everything
     lyrics resum* zusammenfassung summary samenvatting sender
 """)
+ATTRIBUTES = Words("""
+    category categories subcategory type make model brand manufacturer region state county country
+    city location area price range year genre language size color colour department topic format
+    condition gender bedrooms bathrooms beds baths property industry sector kategorie rubrik marke
+    modell hersteller preis bundesland catégorie marque modèle région prix ville pays categoría
+    marca modelo provincia precio tipo modello regione prezzo estado cidade categorie merk kategoria
+    marka kategori категория марка модель регион город
+""")
 FIELD = Words("fields felder champs campos campi velden felter fält pola pole поля alanlar 字段")
 # Catalogues give their fields these codes, whatever their language.
 FIELD_CODES = Words("ti au su kw pb ab tit aut sub subj any_field allfields")
@@ -158,6 +179,7 @@ SCOPE_CAPTION = Words("""
     buscar_por buscar_en cerca_in cerca_per искать_в suche_in suchkriteri* zoeken_in zoek_op
     pesquisar_por pesquisar_em szukaj_w hledat_v søg_i søk_i sök_i 检索字段 検索項目 검색항목
 """)
+WITHIN = Words("in im dans en nel nella nei em no na i v ve w в у по by par por")
 SCOPE_FLAG = Words("""
     title* description* fields full_text fulltext titel* beschreibung* volltext titre* título*
     descripci* descriç* titol* tytu* opis* заголов* назван* описани* titre omschrijving* beskriv*
@@ -205,7 +227,11 @@ SWITCH = Words("""
 """)
 STATES = Words("""
     open closed new used active inactive current past male female men women sale rent buy neu
-    gebraucht neuf occasion nuevo usado novo nuovo usato
+    gebraucht neuf occasion nuevo usado novo nuovo usato full_time part_time fulltime parttime
+    permanent temporary contract internship freelance available reserved borrowed sold pending
+    published unpublished monday tuesday wednesday thursday friday saturday sunday books articles
+    journals news videos images audio houses apartments flats land petrol diesel electric hybrid
+    manual automatic
 """)
 ONLY = Words("""
     only nur uniquement seulement solo somente apenas alleen endast kun tylko только bare vain pouze

@@ -30,6 +30,14 @@ function ownText(element) {
   return squeeze(parts.join("")).slice(0, LONGEST_TEXT);
 }
 
+// The first and last control in the smallest ancestor that holds one with another name.
+function company(node) {
+  const isOther = (id) => registry[id] !== node && (!node.name || registry[id].name !== node.name);
+  let outer = parentOf(node);
+  while (outer && !spans.get(outer)?.some(isOther)) outer = parentOf(outer);
+  return spans.get(outer) || [0, -1];
+}
+
 function controlToken(leaf) {
   const { node, type, id, labels = [] } = leaf, native = node.matches(`${NATIVE},button`);
   const token = {
@@ -60,6 +68,7 @@ function controlToken(leaf) {
     checked: Boolean(node.checked) || node.getAttribute("aria-checked") === "true",
     length: Math.max(0, parseInt(node.getAttribute("maxlength")) || 0),
     options: optionsOf(node, type),
+    company: company(node), size: parseFloat(styleOf(node).fontSize) || 0,
     suggests: node.localName !== "select" && (node.hasAttribute("list")
       || node.getAttribute("role") === "combobox"
       || /list|both/.test(attribute(node, "aria-autocomplete"))

@@ -6,6 +6,7 @@ const BUTTON_TYPES = new Set(["submit", "image", "reset", "button"]);
 const ARIA_TYPES = new Map([["combobox", "combobox"], ["searchbox", "search"], ["textbox", "text"],
   ["checkbox", "checkbox"], ["switch", "checkbox"], ["radio", "radio"]]);
 const NATIVE = "input:not([type=hidden]),select,textarea";
+const UP_TO_TWO_NO_BREAK_SPACES = /\S+(?:(?![^\S\u00a0]*\u00a0[^\S\u00a0]*\u00a0)\s+\S+)*/g;
 const WIDGET = /select|chosen|dropdown|combo|choices/i;
 
 const leaves = [], standIns = new Map(), leafCounts = new Map();
@@ -14,8 +15,15 @@ const leaves = [], standIns = new Map(), leafCounts = new Map();
 const isDecoration = (input) => !input.name && (input.readOnly || input.disabled)
   && (input.tabIndex < 0 || input.ariaHidden === "true") && input.type === "text";
 
+// A style sheet opens the site's menu when this checkbox is ticked. It asks nothing.
+const CHROME = "nav|navbar|navigation|menu|sidebar|drawer|burger|toc|toctree|theme";
+const OPENER = new RegExp(`(${CHROME})[-_]*(toggle|state|btn|button|trigger|switch)`
+  + `|toggle[-_ ]*(${CHROME})(?![a-z])|hamburger`, "i");
+const opensMenu = (input) => input.type === "checkbox" && !input.form && !input.hasAttribute("value")
+  && (input.ariaHasPopup || OPENER.test(markup(input, "id", "class")));
+
 function controlType(element, tag) {
-  if (tag === "input") return isDecoration(element) ? "hidden" : element.type;
+  if (tag === "input") return isDecoration(element) || opensMenu(element) ? "hidden" : element.type;
   if (tag === "select") return element.multiple ? "select-multiple" : "select";
   if (tag === "textarea") return element.readOnly ? "hidden" : "textarea";
   const type = ARIA_TYPES.get(element.getAttribute("role"));
@@ -34,15 +42,25 @@ function noteStandIn(select) {
     && WIDGET.test(markup(widget, "class", "role"))) standIns.set(select, widget).set(widget, null);
 }
 
+// Pages without style sheets set texts apart with no-break spaces, which are no part of either.
+function partsOf(data) {
+  if (!data.includes("\u00a0")) return [{ text: data, start: 0, end: data.length }];
+  return Array.from(data.matchAll(UP_TO_TWO_NO_BREAK_SPACES), ({ 0: text, index }) => {
+    const end = index + text.length;
+    return { text: data.slice(Math.max(index - 1, 0), end + 1), start: index, end };
+  });
+}
+
 function collect(node, frame) {
   if (node.nodeType === Node.TEXT_NODE) {
-    if (/\S/.test(node.data)) leaves.push({ node, frame, text: node.data });
+    if (/\S/.test(node.data)) partsOf(node.data).forEach((it) => leaves.push({ node, frame, ...it }));
     else if (leaves.length) leaves[leaves.length - 1].spaceAfter = true;
     return;
   }
   if (node.nodeType !== Node.ELEMENT_NODE) return;
   const tag = node.localName;
   if (UNSEEN.has(tag) || standIns.get(node) === null) return;
+  if (tag === "label" && node.control && opensMenu(node.control)) return;
   if (tag === "noscript" && !node.firstElementChild) return;
   const type = controlType(node, tag);
   if (type) {
