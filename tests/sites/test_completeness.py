@@ -151,6 +151,8 @@ def test_a_silent_cap_is_noticed(serve, web):
         ("<p>More results are available. Please narrow your search.", "stopped at 15"),
         ("<p>Sign in to see all results", "stopped at 15"),
         ("<h2>23 firms</h2>", "seems to count 23"),
+        ('<li>Firms (23)<li><a href="?people">People (40)</a>', "seems to count 23"),
+        ("<p>… and 8 more", "seems to count 23"),
         ("<b>Fatal error</b>: Maximum execution time exceeded", "Page 1 says"),
         ('<a href="https://other.example/results?page=2">Next</a>', "on another site"),
         ('<aside><li><a href="?town=2">Alder</a> (37 results)</aside>', None),

@@ -108,6 +108,15 @@ def test_a_site_file_may_say_that_a_box_takes_a_date(serve, web):
     assert [asked.get("h") for asked in server.asked("/results")] == ["3 March 2004", "2004-03-03"]
 
 
+def test_buttons_that_act_as_radios(serve, web):
+    button = '<button type="button" role="radio" aria-checked="false" onclick="{}">{}</button>'
+    choose = "town.value = textContent; ariaChecked = true"
+    buttons = "".join(button.format(choose, town) for town in ("Alder", "Birch"))
+    form = f"""<form action="/results"><p>Name <input name="q"><p>Town {buttons}
+        <input type="hidden" name="town"><p><button>Search</button></form>"""
+    assert submitted(serve, web, form, ["town=birch"])[0] == [("town", "Birch")]
+
+
 def test_several_values_replace_the_default_and_an_empty_one_clears_it(serve, web):
     pairs, results = submitted(serve, web, FORM, ["format=paperback,E-BOOK", "period="])
     assert pairs == [("f", "p"), ("f", "e"), ("s", "North")]

@@ -39,10 +39,11 @@ function company(node) {
 }
 
 function controlToken(leaf) {
-  const { node, type, id, labels = [] } = leaf, native = node.matches(`${NATIVE},button`);
+  const { node, type, id, labels = [] } = leaf;
+  const native = node.matches(NATIVE) || (node.localName === "button" && !leaf.settable);
   const token = {
     id, type, box: placeOf(leaf, labels), name: node.getAttribute("name") || null,
-    value: native ? node.value : node.getAttribute("data-value") ?? ownText(node),
+    value: native ? node.value : node.getAttribute("data-value") ?? (node.getAttribute("value") || ownText(node)),
     markup: markup(node, "id", "class"),
     title: attribute(node, "aria-label") || attribute(node, "title"),
   };

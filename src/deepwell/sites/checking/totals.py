@@ -81,9 +81,12 @@ _CAPPED = re.compile(
     r"|nur die ersten|zu viele (?:treffer|ergebnisse)|trop de résultats|seuls les \d+ premiers"
     r"|demasiados resultados|s[oó]lo (?:se muestran )?los primeros|только первые"
 )
-_COUNT = re.compile(
-    r"(?!(?:19|20)\d\d )(\d{1,3}(?:,\d{3})+|\d{1,9}) (?!(?:sec|min|hour|day|week|month|year|star"
-    r"|mile|comment|review|view|page|point|vote|like|follower)\w*$)[^\W\d]+s$"
+_COUNT = re.compile(rf"(?!(?:19|20)\d\d ){_N} [^\W\d]+s")
+_NAMED_COUNT = re.compile(rf"[^\W\d]+s \((?!(?:19|20)\d\d\)){_N}\)")
+_REST = re.compile(rf"\W*and {_N} more(?: [^\W\d]+)?\W*")
+_OTHER_THINGS = re.compile(
+    r"\b(?:sec|min|hour|day|week|month|year|star|mile|comment|review|view|page|point|vote|like"
+    r"|follower|filter|tag|notification|message)"
 )
 _APART = "aside li, [class*=facet i] li, [class*=sidebar i] li, body > footer, main ~ footer"
 _LONGEST_LINE = 300
@@ -140,8 +143,18 @@ def read_stated(
             rough = bool(re.search(rf"(?:{_ROUGHLY}) ?$", before))
             span = _numbers(found[0])[:2] if found[0].re is _SPAN_OF else (None, None)
             return Stated(totals, rough, pages, cap_notice, *span)
-    counts = {int(match[1].replace(",", "")) for line in numeric if (match := _COUNT.match(line))}
-    return Stated((), False, pages, cap_notice, hint=counts.pop() if len(counts) == 1 else None)
+    return Stated((), False, pages, cap_notice, hint=_hint(numeric, shown))
+
+
+def _hint(lines: list[str], shown: int) -> int | None:
+    """The page's only bare count: "95 firms", "Firms (95)", or "and 80 more" after 15."""
+    counts = {
+        _number(match) + (shown if pattern is _REST else 0)
+        for pattern in (_COUNT, _NAMED_COUNT, _REST)
+        for line in lines
+        if (match := pattern.fullmatch(line)) and not _OTHER_THINGS.search(line)
+    }
+    return counts.pop() if len(counts) == 1 else None
 
 
 def _plainly(line: str) -> str:
