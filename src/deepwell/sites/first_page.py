@@ -81,8 +81,8 @@ class FirstPage:
     def _check_answered(self, reading: Reading) -> None:
         """A form that did nothing leaves the whole list in view, which is not the answer."""
         before = self.before
-        same = before and self.words and before.lines() == reading.view.lines()
-        if same and not self._mentions_words(reading):
+        is_silent = self.words and not self._mentions_words(reading)
+        if is_silent and before and before.lines() == reading.view.lines():
             raise IncompleteError(["The page shows the same list as before the query was sent."])
         if not self.wrapper and (doubt := lone_record(reading, self.words)):
             raise IncompleteError([doubt])
