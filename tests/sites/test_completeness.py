@@ -36,6 +36,7 @@ LOGIN = '<form method="post">User <input name="u"> Password <input type="passwor
         ("The register holds 3,376 entries", None),
         ("23 of 47 firms match", 23),
         ("10 of 47 matches", 47),
+        ("10 of 47 results matching mill", 47),
         ("1000+ results", None),
         ("Open 9:00 - 17:00, since 1999", None),
     ],
@@ -62,7 +63,7 @@ SUGGESTED = "<h2>Popular</h2><ul>" + "".join(
         page("<p>No firms match your search. Please enter other words.</p>"),
         page("<p>Keine Treffer</p>" + SUGGESTED),
         page(table([])),
-        page(f"<h2>Searching for mill</h2><p>{'How this search works. ' * 9}</p>{table([])}"),
+        page(f"<h2>Searching for mill</h2>{table([])}"),
         page(table([]).replace("<tbody>", "<tbody><tr><td colspan=4>No records found")),
         Answer(page("0 results"), 404),
     ],
@@ -120,6 +121,12 @@ def test_two_results_are_not_lost_to_a_longer_list(serve, web, style):
     found = "".join(f'<li><a href="/{r["id"]}">{r["name"]}</a> <i>{r["town"]}</i>' for r in rows)
     answer = page(f"{style}<ol>{found}</ol>{SUGGESTED}")
     assert [record["title"] for record in asking(serve, web, answer)] == [r["name"] for r in rows]
+
+
+def test_an_empty_table_under_an_unknown_message_is_not_no_results(serve, web):
+    message = "<p>Ombi lako halikuweza kushughulikiwa kwa sasa. " * 4
+    with pytest.raises(IncompleteError, match="No list of results"):
+        asking(serve, web, page(message + table([]))).all()
 
 
 def test_one_records_own_page_is_not_read_as_a_list(serve, web):

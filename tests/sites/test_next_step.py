@@ -60,6 +60,8 @@ HIDDEN = '<form method="post"><input type="hidden" name="page" value="2"><button
         ('<a href="?q=mill&cursor=QUJD">Previous</a>', False),
         ('<a href="?q=mill&town=10">Alder</a>', False),
         ('<a href="?q=mill&n=10">10</a>', False),
+        ('<a href="?q=mill&after=2020-01-01">This decade</a>', False),
+        ("Rated <span>1 / 5</span> <button><svg/></button>", False),
         ('<a href="?start=10">Ifuatayo</a>', False),
         ('<a href="?all=1">Show all</a>', False),
         (HIDDEN.format("Delete"), False),

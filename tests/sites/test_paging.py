@@ -312,6 +312,13 @@ def test_links_that_carry_their_page_hide_no_repeat(serve, web):
     assert own_fields(listing(serve, web, pages)) == rows
 
 
+def test_records_that_differ_only_in_their_links_are_kept(serve, web):
+    def shown(session):
+        return table(Registry(1).rows).replace('href="/firm/001', f'href="/firm?session={session}')
+
+    assert len(listing(serve, web, [shown(2019), shown(2020)]).all()) == 2
+
+
 def test_a_more_link_that_lengthens_the_list_for_ever_ends(serve, web):
     rows = Registry(25).rows
 

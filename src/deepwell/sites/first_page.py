@@ -67,7 +67,7 @@ class FirstPage:
             patience = LATE_RESULTS_SECONDS if doubt else _EMPTY_PAGE_SECONDS
             patience = _BUSY_PAGE_SECONDS if self._became_busy(view) else patience
             if waited > patience or not view.has_scripts or not self._look_again(doubt):
-                if doubt and not self._is_empty_table(view):
+                if doubt:
                     raise IncompleteError([doubt])
                 return reading, self.wrapper
 
@@ -172,19 +172,6 @@ class FirstPage:
                 "none. Open it in `deepwell studio` to teach the page."
             )
         return None
-
-    def _is_empty_table(self, view: View) -> bool:
-        """Whether the answer is column headings over no rows, and nothing says otherwise."""
-        document, before = view.page.document, self.before
-        if not before or self._became_busy(view) or read_stated(view.lines(), 0).total:
-            return False
-        old_links = {text_of(link) for link in before.page.document.select("a")}
-        links = (fold(text) for a in document.select("a") if (text := text_of(a)) not in old_links)
-        if any(fold(word) in link for link in links for word in self.words) or self._guess(view):
-            return False
-        headed = [table for table in document.select("table") if len(table.select("th")) > 1]
-        is_new = view.all_lines != before.all_lines
-        return is_new and bool(headed) and not any(table.select_one("td") for table in headed)
 
     def _has_content(self, view: View, before: View) -> bool:
         """Some sites show an empty table and say nothing. Anything more is not plainly empty."""

@@ -40,7 +40,7 @@ _TOTALS = (
             rf"|]{{0,12}}{_N}(?: [^\W\d]+)? {_OF} {_HEDGE}{_N}"
         ),
     ),
-    (re.compile(rf"{_N}(?= (?:out )?of [\d,]+ (?:[^\W\d]+ ){{1,2}}match(?:ed|ing)?\b)"),),
+    (re.compile(rf"{_N}(?= (?:out )?of [\d,]+ (?:[^\W\d]+ ){{1,2}}match(?:ed)?\b)"),),
     (
         re.compile(rf"{_N}\+? (?:(?!per\b)[^\W\d]+ )?{_RESULTS}"),
         re.compile(rf"{_FOUND}:? (?:a total of )?{_HEDGE}{_N}"),

@@ -6,11 +6,14 @@ from urllib.parse import parse_qsl, urlsplit
 
 from deepwell.pages.addresses import absolute
 from deepwell.pages.text import text_of
+from deepwell.pages.tree import Element
 from deepwell.sites.paging import words
 from deepwell.sites.paging.controls import Pressable
 
 _SMALLEST_PAGE = 5
 _COUNTER = re.compile(r"(?:\w+ )?(\d{1,6}) ?(?:/|of|von|de|sur) ?(\d{1,6})")
+
+_NO_CURSOR = re.compile(r"/.*|http.*|\d{4}(?:-\d\d){0,2}")
 
 Pairs = set[tuple[str, str]]
 
@@ -52,7 +55,7 @@ def moves_on(control: Pressable, given: int) -> bool:
     if len(added) != 1 or control.label.strip("[]() ").isdecimal() or _points_back(said):
         return False
     ((name, value),) = added
-    if any(other != name for other, _ in dropped):
+    if control.setting == "other" or any(other != name for other, _ in dropped):
         return False
     if words.PAGE_PARAMETER.fullmatch(name):
         # Some sites count their pages from 0.
@@ -60,7 +63,7 @@ def moves_on(control: Pressable, given: int) -> bool:
     if value in (str(given), str(given + 1)) and given >= _SMALLEST_PAGE:
         # A facet's id may be the same number, but then it has a label.
         return bool(words.OFFSET_PARAMETER.search(name)) or not any(map(str.isalpha, said))
-    return bool(words.CURSOR_PARAMETER.search(name)) and not value.startswith(("/", "http"))
+    return bool(words.CURSOR_PARAMETER.fullmatch(name)) and not _NO_CURSOR.fullmatch(value)
 
 
 def _points_back(said: str) -> bool:
@@ -68,12 +71,13 @@ def _points_back(said: str) -> bool:
 
 
 def follows_counter(control: Pressable, position: int) -> bool:
-    """Whether it is a wordless button right after "2 / 5", with pages still to come."""
+    """Whether it is the second of two wordless buttons around "2 / 5"."""
     if control.label or control.hint or control.setting == "other":
         return False
-    before = (text_of(node).strip() for node in islice(control.element.previous_siblings, 3))
-    counter = _COUNTER.fullmatch(next(filter(None, before), ""))
-    return bool(counter and position == int(counter[1]) < int(counter[2]))
+    before = list(islice(control.element.previous_siblings, 4))
+    has_twin = any(isinstance(node, Element) and node.tag == control.element.tag for node in before)
+    counter = _COUNTER.fullmatch(next(filter(None, (text_of(node).strip() for node in before)), ""))
+    return bool(has_twin and counter and position == int(counter[1]) < int(counter[2]))
 
 
 def shows_all(control: Pressable) -> bool:

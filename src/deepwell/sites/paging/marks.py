@@ -7,7 +7,6 @@ from typing import TypeGuard
 from urllib.parse import unquote_plus
 
 from deepwell.digests import digest
-from deepwell.pages.addresses import without_tokens
 from deepwell.pages.tree import Node
 from deepwell.records import Record
 
@@ -30,10 +29,10 @@ def parameters(url: str | None) -> list[str]:
 
 
 def own_part(link: str, carried: Collection[str]) -> str:
-    """A record's link, less its tokens and what it carries over from the list's address."""
+    """A record's link, less what it carries over from the list's address."""
     if "=" not in link:
         return link
-    path, _, query = str(without_tokens(link)).partition("?")
+    path, _, query = link.partition("?")
     pairs = (unquote_plus(pair) for pair in re.split("[&;]", query))
     own = (pair for pair in pairs if pair not in carried and not _leads_back(pair, carried))
     return "?".join(filter(None, [path, "&".join(filter(None, own))]))

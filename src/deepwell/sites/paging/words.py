@@ -64,7 +64,7 @@ NAMED_PAGER = re.compile(
 )
 NAMED_PAGE = re.compile(r"p[aá]g|seite|stron|страниц|ページ|页")
 NAMED_PAGE_SIZE = re.compile(r"size|per\b|length|rows|limit")
-CURSOR_PARAMETER = re.compile(r"cursor|after|continu|next|page_?token", re.I)
+CURSOR_PARAMETER = re.compile(r"\w*cursor\w*|_?(?:after|continu\w+|next|page_?token)", re.I)
 OFFSET_PARAMETER = re.compile(r"start|offset|skip|from|first|begin|debut|^[ob]$", re.I)
 NAMED_OTHER = re.compile(
     r"carousel|slide|slick|swiper|(?<![a-z])owl|datepick|calendar|gallery|lightbox|banner|rating"
