@@ -97,15 +97,19 @@ def test_a_plain_element_may_be_the_button(serve, web):
     assert submitted(serve, web, form, ["maps"])[0] == [("q", "maps")]
 
 
-def test_a_site_file_may_say_that_a_box_takes_a_date(serve, web):
-    form = '<form action="/results">Hearing <input name="h"> <button>Search</button></form>'
+@pytest.mark.parametrize(
+    ("more", "typed", "sent"),
+    [("", "3 March 2004", "2004-03-03"), ('to <input name="i" size="8">', "2004", "2004-01-01")],
+)
+def test_a_site_file_may_say_that_a_box_takes_a_date(serve, web, more, typed, sent):
+    form = f'<form action="/results">Hearing <input name="h" size="8"> {more} <button>Search</button></form>'
     server = serve(lambda asked: page(form if asked.path == "/" else "No results"))
-    results = query(server.url, "hearing=3 March 2004", learns=False, web=web)
+    results = query(server.url, f"hearing={typed}", learns=False, web=web)
     results.all()
     data = results.site.to_data()
     data["form"]["conditions"][0]["domain"]["kind"] = "date"
     query(Site.model_validate(data), learns=False, web=web).all()
-    assert [asked.get("h") for asked in server.asked("/results")] == ["3 March 2004", "2004-03-03"]
+    assert [asked.get("h") for asked in server.asked("/results")] == [typed, sent]
 
 
 def test_buttons_that_act_as_radios(serve, web):

@@ -163,8 +163,9 @@ def with_keys_of(saved: Form, live: Form, *, same_page: bool = False) -> Form:
         if twin := twins.get(condition.key):
             names = {"key": twin.key, "attribute": twin.attribute, "role": twin.role}
             domain = condition.domain
-            # Its user may also have said whether the box takes a date.
-            if {domain.kind, twin.domain.kind} == {"text", "date"} and len(domain.parts) == 1:
+            # Its user may also have said whether these same boxes take a date.
+            same_boxes = [p.end for p in domain.parts] == [p.end for p in twin.domain.parts]
+            if domain.parts and same_boxes and "date" in (domain.kind, twin.domain.kind):
                 domain = domain.model_copy(update={"kind": twin.domain.kind})
             conditions.append(condition.model_copy(update={**names, "domain": domain}))
         elif condition.key in taken:
