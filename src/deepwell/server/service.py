@@ -33,7 +33,7 @@ CALLERS_A_SITE = 8
 BROWSER_TABS = 2
 _PAUSED_QUERIES = 32
 _LONGEST_VALUE = 2000
-_CURSOR = re.compile(r"(\d{1,9})-([0-9a-f]{1,32})-([0-9a-f]{1,32})")
+_CURSOR = re.compile(r"(\d{1,9})-([0-9a-f]{16})-([0-9a-f]{16})")
 
 Pairs = Sequence[tuple[str, str]]
 

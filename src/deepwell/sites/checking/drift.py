@@ -15,19 +15,20 @@ _UNLIKELY = 0.002
 
 def drift(profile: Profile, reading: Reading, *, is_probe: bool = False) -> list[str]:
     """`is_probe` says that this is the profile's own query, so its records should be there."""
-    changes = _changes(profile, reading, is_probe)
+    changes = _changes(profile, reading, describe(reading), is_probe)
     return list(_misread(profile, reading) if is_probe and not changes else changes.values())
 
 
 def shifted(profile: Profile, reading: Reading, *, is_probe: bool = False) -> list[str]:
     """The fields that would give another column's values. One odd field alone may be right."""
     today = describe(reading)
-    changed = _changes(profile, reading, is_probe)
+    changed = _changes(profile, reading, today, is_probe)
     return [name for name in changed if today[name].filled] if len(changed) > 1 else []
 
 
-def _changes(profile: Profile, reading: Reading, is_probe: bool) -> dict[str, str]:
-    today = describe(reading)
+def _changes(
+    profile: Profile, reading: Reading, today: Mapping[str, FieldProfile], is_probe: bool
+) -> dict[str, str]:
     headings = {letters(cell.text) for cell in reading.view.page.document.iter_elements("th")}
     return {
         name: change

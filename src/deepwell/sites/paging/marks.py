@@ -7,6 +7,7 @@ from typing import TypeGuard
 from urllib.parse import unquote_plus
 
 from deepwell.digests import digest
+from deepwell.pages.page import is_url
 from deepwell.pages.tree import Node
 from deepwell.records import Record
 
@@ -58,4 +59,4 @@ def mark_of(
 
 
 def is_link(value: object) -> TypeGuard[str]:
-    return isinstance(value, str) and value.startswith(("http://", "https://"))
+    return isinstance(value, str) and is_url(value)
