@@ -11,11 +11,11 @@ import time
 from itertools import cycle, islice
 from pathlib import Path
 
+from deepwell.fetching.client import Web
 from deepwell.forms import read_tab
 from deepwell.forms.analysis import analyse
 from deepwell.forms.tokens import tokenizer_script
 from deepwell.pages.page import Page
-from deepwell.pages.web import Web
 
 ROUNDS = 3
 # Ten controls, in five patterns.

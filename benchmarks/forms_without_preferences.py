@@ -6,11 +6,11 @@ python benchmarks/forms_without_preferences.py forms --json PAGE...
 import json
 import sys
 
+from deepwell.fetching.client import Web
 from deepwell.forms import forms_json
 from deepwell.forms.analysis import analyse
 from deepwell.forms.grammar import FORM_GRAMMAR
 from deepwell.forms.tokens import tokenizer_script
-from deepwell.pages.web import Web
 
 
 def main():

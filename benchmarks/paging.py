@@ -8,10 +8,10 @@ import json
 from pathlib import Path
 from urllib.parse import urldefrag
 
-from deepwell.pages.addresses import absolute
 from deepwell.pages.page import Page
+from deepwell.pages.urls import resolve_url
+from deepwell.pages.visible import VisiblePage
 from deepwell.sites.paging.next_step import next_step
-from deepwell.sites.view import View
 
 
 def main():
@@ -24,10 +24,10 @@ def main():
     for case in truth:
         body = (options.folder / case["page"]).read_bytes()
         page = Page(body, case["page"], case["url"], case["encoding"])
-        step = next_step(View(page))
+        step = next_step(VisiblePage(page))
         found = step and (step.url or step.element.attr("href") or "a button")
         wanted = case["next_href"] and (
-            absolute(page.base_url, case["next_href"]) or case["next_href"]
+            resolve_url(page.base_url, case["next_href"]) or case["next_href"]
         )
         if (found and urldefrag(found).url) == (wanted and urldefrag(wanted).url):
             right += 1

@@ -16,12 +16,12 @@ from pathlib import Path
 from deepwell import DeepwellError, Page, learn
 from deepwell.pages.saved import read_file
 from deepwell.pages.tree import Element, Text, parse
-from deepwell.sites.checking.drift import drift
-from deepwell.sites.checking.profile import profile_of
-from deepwell.sites.checking.remembered import letters
-from deepwell.sites.reading import read
-from deepwell.sites.upkeep.relearning import relearn
-from deepwell.sites.view import View
+from deepwell.pages.visible import VisiblePage
+from deepwell.sites.drivers.html import read
+from deepwell.sites.repair.drift import drift
+from deepwell.sites.repair.profile import profile_of
+from deepwell.sites.repair.relearning import relearn
+from deepwell.sites.repair.samples import letters
 
 ROWS = ("table", "tbody", "tr", "td", "th")
 # The share of cells that must agree on the pages that the repair did not see.
@@ -89,7 +89,7 @@ CHANGES = (rename_classes, add_wrapping, reorder_fields, remove_field, insert_ba
 
 
 def changed(page, wrapper, change):
-    reading = read(View(Page(page.body)), wrapper)
+    reading = read(VisiblePage(Page(page.body)), wrapper)
     if reading.records:
         change(reading, wrapper.field_names)
     return Page(parse(reading.view.page.document.html).html)
@@ -127,7 +127,7 @@ def trial(wrapper, profile, pages, change):
         found = [row for page in new[1:] for row in rows(candidate.extract(page), kept)]
         return agreement(found, [row for page in truth[1:] for row in page]) >= HOLDS
 
-    reading = read(View(new[0]), wrapper)
+    reading = read(VisiblePage(new[0]), wrapper)
     if reading.records and not drift(profile, reading, is_probe=True):
         return ("survived", holds(wrapper)) if is_right(wrapper) and not gone else ("silent", False)
     try:
@@ -164,7 +164,7 @@ def main():
             print(f"{site.name} is left out: {error}")
             continue
         pages = [read_file(path) for path in sorted(site.glob("*.html"))]
-        readings = [read(View(page), wrapper) for page in pages]
+        readings = [read(VisiblePage(page), wrapper) for page in pages]
         profile = profile_of(readings[0])
         for number, reading in enumerate(readings):
             signs = (

@@ -19,9 +19,9 @@ from urllib.parse import urlsplit
 from playwright.sync_api import sync_playwright
 
 from benchmarks.wrappers_clicks import MOST_CLICKS, letters, targets
-from deepwell.pages.chromium import installed_browser
-from deepwell.pages.inert import InertPage
-from deepwell.pages.web import Web
+from deepwell.fetching.browser.chromium import installed_browser
+from deepwell.fetching.client import Web
+from deepwell.studio.sanitize import InertPage
 from deepwell.wrappers.reading import nodes_read
 
 COMMAND = [str(Path(sys.executable).with_name("deepwell")), "studio"]

@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import mean, median, quantiles
 
 from deepwell.errors import LearningError
-from deepwell.pages.web import Web
+from deepwell.fetching.client import Web
 from deepwell.wrappers import Lesson
 from deepwell.wrappers.learning.layout import likeliest_places, roots_of
 from deepwell.wrappers.learning.locating import Sample, locate

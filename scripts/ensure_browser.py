@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from deepwell.errors import BrowserError
-from deepwell.pages.chromium import Chromium
+from deepwell.fetching.browser.chromium import Chromium
 
 APT = "apt-get update -qq && apt-get install -y -qq chromium fonts-liberation"
 

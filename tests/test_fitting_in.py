@@ -15,7 +15,7 @@ import pytest
 import requests
 
 import deepwell
-from deepwell.pages.chromium import installed_browser
+from deepwell.fetching.browser.chromium import installed_browser
 from tests.support.registry import Registry, firms, own_fields, page, table, wrapper
 from tests.support.server import Answer
 

@@ -10,17 +10,17 @@ from hypothesis import strategies as st
 
 import deepwell
 from deepwell import DeepwellError, Page, Site, Wrapper
-from deepwell.pages.cookies import Session
+from deepwell.fetching.cookies import StorageState
+from deepwell.pages.visible import VisiblePage
 from deepwell.server.schemas import parameters_of, reply_schema
-from deepwell.sites.asking.binding import bind, condition_of
-from deepwell.sites.asking.in_force import conditions_in_force
-from deepwell.sites.asking.settings import settings_for
-from deepwell.sites.asking.terms import parse_query
-from deepwell.sites.checking.totals import read_stated
-from deepwell.sites.journal import Journal
-from deepwell.sites.many import read_queries
+from deepwell.sites.batch import read_queries
+from deepwell.sites.checkpoints import CheckpointLog
+from deepwell.sites.completeness.totals import read_stated
 from deepwell.sites.paging.next_step import next_step
-from deepwell.sites.view import View
+from deepwell.sites.terms.active_conditions import conditions_in_force
+from deepwell.sites.terms.binding import bind, condition_of
+from deepwell.sites.terms.control_values import settings_for
+from deepwell.sites.terms.syntax import parse_query
 from tests.sites.test_conditions import FORM
 from tests.support.registry import Registry, firms, page, table, wrapper
 from tests.support.server import Server
@@ -146,9 +146,9 @@ def test_site_files(site, web, tmp_path, monkeypatch, data):
 def test_other_files(tmp_path, text):
     readers = (
         read_queries,
-        Session.load,
+        StorageState.load,
         deepwell.read_records,
-        lambda path: Journal(path, "j", resume=True),
+        lambda path: CheckpointLog(path, "j", resume=True),
     )
     for name in ("a.csv", "a.jsonl", "a.db", "a.parquet"):
         for read in readers:
@@ -176,7 +176,7 @@ def test_other_files(tmp_path, text):
     )
 )
 def test_result_pages(html):
-    view = View(Page(html.encode(errors="replace"), url="https://firms.example/"))
+    view = VisiblePage(Page(html.encode(errors="replace"), url="https://firms.example/"))
     step = next_step(view, position=1)
     assert step is None or step.element.tag
     assert all(total >= 0 for total in read_stated(view.lines(), 0).totals)

@@ -27,7 +27,7 @@ class FetchError(DeepwellError):
     """A page could not be had from its site."""
 
 
-class TimedOut(FetchError):
+class FetchTimeoutError(FetchError):
     """The site took too long."""
 
 
@@ -35,11 +35,11 @@ class BusyError(DeepwellError):
     """As many queries are running as may. It can be tried again soon."""
 
 
-class NotAPage(FetchError):
+class NotHtmlError(FetchError):
     """The address gave a download, not a web page."""
 
 
-class RefusedError(FetchError):
+class DisallowedError(FetchError):
     """We would not ask: robots.txt forbids the address, or it is a private one."""
 
 
@@ -59,11 +59,11 @@ class SiteError(DeepwellError):
     """The site answered, but not with a search form or with results."""
 
 
-class RefusedQuery(SiteError):
+class QueryRejectedError(SiteError):
     """The site would not take this query, though it may take others."""
 
 
-class TooBroad(RefusedQuery):
+class QueryTooBroadError(QueryRejectedError):
     """The site would take a query with fewer results."""
 
 

@@ -69,7 +69,7 @@ CODE, SIZE = "Code <input name=c>", f"Size {select('z', 'S', 'M')}"
 BOOKING = "Booking reference <input name=r> Surname <input name=n>"
 LISTS = f"Member number <input name=m> List {select('l', 'All lists', 'Offers')}"
 STAY = "Check-in <input name=a> Check-out <input name=b>"
-STARTS = {
+SIDE_EFFECT = {
     "a check-in, by its button": get(BOOKING, "Check in"),
     "a check-in, by its heading": "<h1>Online check-in</h1>" + get(BOOKING, "Continue"),
     "a check-in, by its page": "<title>Check in online</title>" + get(BOOKING),
@@ -107,7 +107,7 @@ ONLY_READS = {
 }
 
 
-@pytest.mark.parametrize("markup", STARTS.values(), ids=STARTS)
+@pytest.mark.parametrize("markup", SIDE_EFFECT.values(), ids=SIDE_EFFECT)
 def test_a_get_form_that_starts_something_is_no_search(read, markup):
     form = read(markup)
     assert form.purpose != "search"

@@ -10,9 +10,9 @@ import httpx2
 import pytest
 
 from deepwell import FetchError, FileError, LimitError, Web, limits, login
-from deepwell.errors import RefusedError
-from deepwell.pages.addresses import Boundary
-from deepwell.pages.pacing import LocalPacer
+from deepwell.errors import DisallowedError
+from deepwell.fetching.address_guard import AddressGuard
+from deepwell.fetching.rate_limit import LocalRateLimiter
 from deepwell.pages.text import text_of
 from tests.support.server import Answer, redirect
 
@@ -23,7 +23,7 @@ def test_robots_txt_is_obeyed_unless_overridden(serve, scripts):
         lambda asked: "ok" if asked.path != "/" else redirect("/private"),
         robots="User-agent: deepwell\nDisallow: /private",
     )
-    with Web() as web, pytest.raises(RefusedError, match="--ignore-robots"):
+    with Web() as web, pytest.raises(DisallowedError, match="--ignore-robots"):
         web.load(server.url, scripts=scripts)
     assert not server.asked("/private")
     with Web(ignore_robots=True) as web:
@@ -31,7 +31,7 @@ def test_robots_txt_is_obeyed_unless_overridden(serve, scripts):
     assert all(asked.headers["user-agent"].endswith("deepwell/0.1.0)") for asked in server.log)
 
 
-class Gaps(LocalPacer):
+class Gaps(LocalRateLimiter):
     def __init__(self):
         super().__init__()
         self.asked = []
@@ -53,7 +53,7 @@ def test_the_gap_between_requests_on_loopback(serve, rate, robots, gap):
 
 
 def test_each_host_has_its_own_turns():
-    pacer = LocalPacer()
+    pacer = LocalRateLimiter()
     assert [round(pacer.take(host, 100), -1) for host in "aab"] == [0, 100, 0]
     pacer.hold("b", 500)
     assert round(pacer.take("b", 0), -1) == 500
@@ -84,7 +84,7 @@ def stand_in(answer, sent, **options):
 def test_a_public_site_cannot_redirect_inward(target):
     sent, pacer = [], Gaps()
     web = stand_in(lambda _: httpx2.Response(302, headers={"location": target}), sent, pacer=pacer)
-    with web, pytest.raises(RefusedError, match="Not opened"):
+    with web, pytest.raises(DisallowedError, match="Not opened"):
         web.load("http://public.example/")
     assert {request.url.host for request in sent} == {"public.example"}
     assert pacer.asked[-1] == 1
@@ -108,8 +108,8 @@ def test_nor_can_its_scripts_or_frames(serve):
 
 
 def test_a_name_that_resolves_anew_is_caught_once_connected():
-    with pytest.raises(RefusedError):
-        Boundary("http://public.example/", ADDRESSES.get).check_peer(
+    with pytest.raises(DisallowedError):
+        AddressGuard("http://public.example/", ADDRESSES.get).check_peer(
             "http://public.example/", "127.0.0.1"
         )
 

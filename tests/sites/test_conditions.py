@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deepwell import Site, UsageError, query
-from deepwell.sites.asking.dates import read_date
-from deepwell.sites.asking.terms import Term, parse_query, parse_term
+from deepwell.sites.terms.dates import read_date
+from deepwell.sites.terms.syntax import Term, parse_query, parse_term
 from tests.support.registry import page
 from tests.support.server import Answer
 

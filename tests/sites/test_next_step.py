@@ -1,8 +1,8 @@
 import pytest
 
 from deepwell import Page
+from deepwell.pages.visible import VisiblePage
 from deepwell.sites.paging.next_step import next_step
-from deepwell.sites.view import View
 
 
 @pytest.mark.parametrize(
@@ -32,14 +32,14 @@ from deepwell.sites.view import View
     ],
 )
 def test_the_next_page_or_its_absence(html, wanted):
-    step = next_step(View(Page(html, url="https://firms.example/list?p=2")))
+    step = next_step(VisiblePage(Page(html, url="https://firms.example/list?p=2")))
     assert (step and step.element.attr("href", "a button")) == wanted
 
 
 def test_page_numbers_that_only_a_script_makes_pressable():
     numbers = '<div class="a-page a-current-page">1</div><div class="a-page">2</div>'
     page = Page(f"<div>{numbers}</div>", url="https://firms.example/", scripted=True)
-    assert next_step(View(page), position=1).element.text == "2"
+    assert next_step(VisiblePage(page), position=1).element.text == "2"
 
 
 HIDDEN = '<form method="post"><input type="hidden" name="page" value="2"><button>{}</button></form>'
@@ -68,5 +68,5 @@ HIDDEN = '<form method="post"><input type="hidden" name="page" value="2"><button
     ],
 )
 def test_a_control_known_by_its_request(html, is_taken):
-    view = View(Page(html, url="https://firms.example/list?q=mill"))
+    view = VisiblePage(Page(html, url="https://firms.example/list?q=mill"))
     assert bool(next_step(view, position=1, given=10)) == is_taken

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from deepwell import Site, SiteError, UsageError, Web, query
-from deepwell.sites.submitting.form_request import form_request
-from deepwell.sites.submitting.html_form import forms_of
+from deepwell.sites.drivers.form_request import form_request
+from deepwell.sites.drivers.html_form import forms_of
 from tests.support.registry import FIELDS, Registry, own_fields, page, table, wrapper
 from tests.support.server import Answer, redirect
 
@@ -58,11 +58,11 @@ def test_the_request_is_chromiums(serve, web, name):
     with web.live(server.url) as tab:
         tab.act("go.click()")
         tab.settle()
-    visit = web.visit(server.url)
-    form_page = visit.get(f"{server.url}/")
+    session = web.open_session(server.url)
+    form_page = session.get(f"{server.url}/")
     button = form_page.document.select_one("#go")
     (form,) = forms_of(form_page)
-    visit.send(form_request(form, {}, button), form_page.url)
+    session.send(form_request(form, {}, button), form_page.url)
     by_chromium, by_us = server.asked("/out")
     assert essence(by_us) == essence(by_chromium)
 

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import sync_playwright
 
-from deepwell.pages.chromium import installed_browser
+from deepwell.fetching.browser.chromium import installed_browser
 from tests.conftest import DEEPWELL
 from tests.studio.user import User
 

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 import httpx2
 import pytest
 
-from deepwell.pages.inert import InertPage, Part, fetch_part
 from deepwell.pages.page import Page
+from deepwell.studio.sanitize import InertPage, Part, fetch_part
 from tests.studio.user import PATIENCE
 from tests.support.server import Answer
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from deepwell.errors import DeepwellError, FileError, IncompleteError, UsageError, missing_extra
+from deepwell.fetching.client import Web
+from deepwell.fetching.rate_limit import LocalRateLimiter
 from deepwell.files import read_json, replacing, write_json
 from deepwell.output.parquet import write_parquet
 from deepwell.output.spool import Kind, spooled
-from deepwell.pages.pacing import LocalPacer
-from deepwell.pages.web import Web
 from deepwell.records import Record
 
 try:
@@ -26,7 +26,7 @@ _MOST_PROBLEMS = 100
 # Parquet readers skip names that start with an underscore.
 _MANIFEST, _SUCCESS = "_job.json", "_SUCCESS"
 # The copy in the scheduler's process is the one that all workers take turns from.
-_TURNS = LocalPacer()
+_TURNS = LocalRateLimiter()
 
 
 class Part(Protocol):

@@ -8,11 +8,11 @@ from deepwell.bulk.jobs import Extract, Job, Outcome, ReadForms, place_of_list, 
 from deepwell.bulk.processes import cores, run_in_processes
 from deepwell.bulk.sources import Source, listed, opened
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
-from deepwell.pages.page import is_url
+from deepwell.fetching.client import PageLike, Web, using
 from deepwell.pages.saved import STANDARD_INPUT
-from deepwell.pages.web import PageLike, Web, using
+from deepwell.pages.urls import is_url
 from deepwell.records import Record
-from deepwell.sites.querying import WrapperLike, wrapper_of
+from deepwell.sites.query import WrapperLike, wrapper_of
 from deepwell.wrappers import guess
 
 Pages = PageLike | Iterable[PageLike]

@@ -6,13 +6,13 @@ from typing import Protocol
 
 from deepwell.bulk.sources import Source
 from deepwell.errors import DeepwellError, LimitError
+from deepwell.fetching.client import Web
 from deepwell.forms.model import Form
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
-from deepwell.pages.web import Web
+from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record, stamped
-from deepwell.sites.checking.verdict import diagnose
-from deepwell.sites.view import View
+from deepwell.sites.completeness.page_status import classify_page
 from deepwell.wrappers import Extraction, Wrapper, guess
 
 _MOST_VALUE_PROBLEMS = 3
@@ -71,7 +71,7 @@ class Extract:
         )
 
     def _why_none(self, page: Page) -> list[str]:
-        verdict = diagnose(View(page), None)
+        verdict = classify_page(VisiblePage(page), None)
         if verdict and verdict.kind == "empty":
             return []
         if not self.wrapper or self.guessed_at:

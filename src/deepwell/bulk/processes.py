@@ -16,8 +16,8 @@ from multiprocessing.util import Finalize
 from deepwell.bulk.jobs import Job, Outcome, failed, run_each
 from deepwell.bulk.sources import Source
 from deepwell.errors import LimitError
+from deepwell.fetching.client import Web
 from deepwell.pages.page import Page
-from deepwell.pages.web import Web
 
 _CHUNKS_AHEAD = 3
 _CHUNK_BYTES = 2**21

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from deepwell.errors import DeepwellError, FileError
-from deepwell.pages.page import Page, is_url
-from deepwell.pages.web import PageLike
+from deepwell.fetching.client import PageLike
+from deepwell.pages.page import Page
+from deepwell.pages.urls import is_url
 
 _PAGES = (".html", ".htm", ".xhtml", ".mhtml", ".mht")
 

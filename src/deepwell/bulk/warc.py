@@ -10,8 +10,8 @@ from typing import IO, Any
 from deepwell import limits
 from deepwell.bulk.sources import Source, Stretch
 from deepwell.errors import FetchError, FileError, missing_extra
-from deepwell.pages.messages import charset_of, status_message
-from deepwell.pages.page import Page, too_large
+from deepwell.fetching.messages import status_message
+from deepwell.pages.page import Page, charset_of, too_large
 
 try:
     from warcio.archiveiterator import ArchiveIterator

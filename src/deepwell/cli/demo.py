@@ -21,10 +21,10 @@ def demo(
     from deepwell.cli.forms_table import print_forms
     from deepwell.cli.progress import reporting
     from deepwell.demo.catalogue import demo_site
+    from deepwell.fetching.client import Web
     from deepwell.forms import read_forms
     from deepwell.output.writing import write
-    from deepwell.pages.web import Web
-    from deepwell.sites.querying import query
+    from deepwell.sites.query import query
 
     with demo_site(port) as url, Web() as web:
         if serve:

@@ -25,14 +25,14 @@ def extract(
     """Extract the records of pages."""
     from deepwell.bulk import extracting
     from deepwell.cli.bars import cluster_run, page_progress
+    from deepwell.fetching.client import Web
     from deepwell.files import check_apart
     from deepwell.output.writing import write
-    from deepwell.pages.web import Web
 
     check_apart(output, wrapper, session, *pages)
     with Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
         if scheduler:
-            from deepwell.bulk.distributing import extract_on_cluster
+            from deepwell.bulk.cluster_jobs import extract_on_cluster
 
             with cluster_run(output, format) as (folder, done):
                 extract_on_cluster(

@@ -11,7 +11,7 @@ from deepwell.cli.console import printable
 from deepwell.errors import UsageError
 
 if TYPE_CHECKING:
-    from deepwell.pages.web import Web
+    from deepwell.fetching.client import Web
     from deepwell.records import Record
 
 
@@ -42,14 +42,14 @@ def forms(
     """Show what a page's forms can be asked."""
     from deepwell.bulk.extracting import survey_forms
     from deepwell.cli.bars import cluster_run, page_progress
+    from deepwell.fetching.client import Web
     from deepwell.files import check_apart
     from deepwell.output.writing import write
-    from deepwell.pages.web import Web
 
     check_apart(output, session, *pages)
     with Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
         if scheduler:
-            from deepwell.bulk.distributing import forms_on_cluster
+            from deepwell.bulk.cluster_jobs import forms_on_cluster
 
             with cluster_run(output, format) as (folder, done):
                 forms_on_cluster(pages, folder, scheduler, like=like or (), progress=done, web=web)

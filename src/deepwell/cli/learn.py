@@ -54,9 +54,9 @@ def learn(
     from dataclasses import replace
 
     from deepwell import wrappers
+    from deepwell.fetching.client import Web
     from deepwell.files import check_apart
-    from deepwell.pages.page import is_url
-    from deepwell.pages.web import Web
+    from deepwell.pages.urls import is_url
     from deepwell.wrappers.examples import parse_pairs, read_examples
     from deepwell.wrappers.typed_fields import with_types
 

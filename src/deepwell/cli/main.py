@@ -9,7 +9,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from deepwell.cli import demo, diff, extract, forms, learn, login, query, serve, studio, upkeep
+from deepwell.cli import demo, diff, extract, forms, learn, login, query, repair, serve, studio
 from deepwell.cli.console import MOST_PROBLEMS_SHOWN, say
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
 from deepwell.version import __version__
@@ -65,8 +65,8 @@ for command in (
     studio.studio,
     diff.diff,
     login.login,
-    upkeep.check,
-    upkeep.repair,
+    repair.check,
+    repair.repair,
     serve.serve,
     serve.mcp,
     demo.demo,

@@ -8,7 +8,7 @@ from pathlib import Path
 from deepwell.cli.bars import progress_bar
 from deepwell.cli.console import counted, say
 from deepwell.errors import DeepwellError, IncompleteError
-from deepwell.sites.checking.tally import USUAL_CAPS
+from deepwell.sites.completeness.counts import USUAL_CAPS
 from deepwell.sites.results import Results
 
 

@@ -84,10 +84,10 @@ def query(
     """Ask a site's search form, and get every matching record."""
     from deepwell.cli.bars import cluster_run
     from deepwell.cli.progress import reporting
+    from deepwell.fetching.client import Web
     from deepwell.files import check_apart, check_writable
     from deepwell.output.writing import partial_path, resume_path, write
-    from deepwell.pages.web import Web
-    from deepwell.sites import querying
+    from deepwell.sites import query
 
     if resume and not output:
         raise UsageError("--resume goes on with a file: add the -o FILE of the run that stopped.")
@@ -96,7 +96,7 @@ def query(
     if save:
         check_writable(save)
     with Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
-        results = querying.query(
+        results = query.query(
             target,
             terms or None,
             wrapper=wrapper,
@@ -115,7 +115,7 @@ def query(
             web=web,
         )
         if scheduler:
-            from deepwell.bulk.distributing import query_on_cluster
+            from deepwell.bulk.cluster_jobs import query_on_cluster
 
             with cluster_run(output, format) as (folder, done):
                 site = query_on_cluster(results, folder, scheduler, progress=done)

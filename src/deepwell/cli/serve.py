@@ -21,7 +21,7 @@ def serve(
     session: options.SessionFile = None,
 ) -> None:
     """Serve saved sites as an HTTP API."""
-    from deepwell.pages.web import Web
+    from deepwell.fetching.client import Web
     from deepwell.server import http
 
     with Web(rate=rate, session=session) as web:
@@ -34,8 +34,8 @@ def _announce(address: str) -> None:
 
 def mcp(sites: SiteFiles, rate: options.Rate = None, session: options.SessionFile = None) -> None:
     """Offer saved sites to an agent as MCP tools, on stdin and stdout."""
-    from deepwell.pages.web import Web
-    from deepwell.server.agents import serve_mcp
+    from deepwell.fetching.client import Web
+    from deepwell.server.mcp import serve_mcp
 
     with Web(rate=rate, session=session) as web:
         serve_mcp(sites, web=web)

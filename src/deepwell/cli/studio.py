@@ -29,8 +29,8 @@ def studio(
     session: options.SessionFile = None,
 ) -> None:
     """Teach a site by pointing and clicking."""
+    from deepwell.fetching.client import Web
     from deepwell.files import check_apart
-    from deepwell.pages.web import Web
     from deepwell.studio import open_studio
 
     check_apart(output, session)

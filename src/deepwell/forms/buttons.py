@@ -1,9 +1,8 @@
 """Which button runs a search, and which would change something."""
 
-from deepwell.forms import intents
-from deepwell.forms.grammar import words
-from deepwell.forms.matching import name_words
 from deepwell.forms.tokens import Button, Source, Widget
+from deepwell.language import actions, forms
+from deepwell.language.matching import name_words
 
 _REACH = 300
 
@@ -23,30 +22,32 @@ def face_of(button: Button) -> str:
 def is_risky(button: Button) -> bool:
     face = face_of(button)
     # "Search the archive" only searches; "Find and replace" and "Report abuse" do more.
-    if words.SEARCH.start(face) and not words.AND.occur_in(face) and "&" not in face:
+    if forms.SEARCH.match(face) and not forms.AND.search(face) and "&" not in face:
         return False
-    kinds = (intents.CHANGES, intents.LOGS_IN, intents.JOINS, intents.SENDS, intents.STARTS)
-    return face.casefold().startswith("report ") or any(kind.occur_in(face) for kind in kinds)
+    kinds = (actions.CHANGES, actions.LOGS_IN, actions.SIGNUP, actions.SENDS, actions.SIDE_EFFECT)
+    return face.casefold().startswith("report ") or any(kind.search(face) for kind in kinds)
 
 
 def merit_of(button: Button) -> int:
     """3 for "Search", 2 for "Filter", 1 for "Go" or any other plain submit button, else 0."""
     face, submits = face_of(button), button.type in ("submit", "image")
-    if button.type == "reset" or intents.SIDESTEPS.occur_in(face) or is_risky(button):
+    if button.type == "reset" or actions.NON_SUBMIT.search(face) or is_risky(button):
         return 0
-    if words.SEARCH.occur_in(face):
+    if forms.SEARCH.search(face):
         return 3 if button.type != "link" or len(face) < 16 else 0
     if button.type == "link":
-        return int(intents.PROCEEDS.make_up(face))
-    if words.SEARCH.occur_in(spelled(button.name, button.markup.partition(" ")[0])):
-        return 3 if submits or intents.PROCEEDS.occur_in(face) else 0
-    if intents.FILTERS.occur_in(face):
+        return int(actions.GENERIC_SUBMIT.fullmatch(face))
+    if forms.SEARCH.search(spelled(button.name, button.markup.partition(" ")[0])):
+        return 3 if submits or actions.GENERIC_SUBMIT.search(face) else 0
+    if actions.FILTERS.search(face):
         return (
-            2 if submits or intents.PROCEEDS.occur_in(face) or intents.FILTERS.make_up(face) else 0
+            2
+            if submits or actions.GENERIC_SUBMIT.search(face) or actions.FILTERS.fullmatch(face)
+            else 0
         )
-    if submits and intents.SHOWS.start(face):
+    if submits and actions.SHOWS.match(face):
         return 2
-    return int(submits or intents.PROCEEDS.start(face) or intents.SHOWS.make_up(face))
+    return int(submits or actions.GENERIC_SUBMIT.match(face) or actions.SHOWS.fullmatch(face))
 
 
 def side_buttons(source: Source, submit: Button | None) -> dict[Widget, Button]:
@@ -77,7 +78,7 @@ def submit_button(source: Source) -> Button | None:
         elif isinstance(piece, Button) and (merit := merit_of(piece)):
             # A wrapping form holds buttons that have nothing to do with its controls.
             beside = last is not None and piece.box.distance(last.box) < _REACH
-            named = merit > 1 or intents.PROCEEDS.occur_in(face_of(piece))
+            named = merit > 1 or actions.GENERIC_SUBMIT.search(face_of(piece))
             if named or beside or len(source.buttons) == 1:
                 served[piece] = run
                 run = 0 if merit > 1 else run
@@ -87,7 +88,7 @@ def submit_button(source: Source) -> Button | None:
             b.shown,
             merit_of(b),
             b.type != "link",
-            intents.PROCEEDS.start(face_of(b)),
+            actions.GENERIC_SUBMIT.match(face_of(b)),
             served[b],
         ),
         default=None,

@@ -6,12 +6,12 @@ from collections import Counter
 from itertools import count
 from typing import Literal
 
-from deepwell.forms.grammar import words
 from deepwell.forms.grammar.dates import names_a_unit
 from deepwell.forms.grammar.reading import Reading, share
 from deepwell.forms.grammar.senses import is_general, is_sort
 from deepwell.forms.model import Condition, Control, Domain
 from deepwell.forms.tokens import Button, Widget
+from deepwell.language import forms
 
 _MOST_WORDS_IN_KEY = 4
 _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
@@ -38,7 +38,7 @@ def conditions_of(
 
 
 def _domain(reading: Reading) -> Domain:
-    is_dated = reading.kind == "text" and words.DATE.occur_in(reading.caption)
+    is_dated = reading.kind == "text" and forms.DATE.search(reading.caption)
     return Domain(
         kind="date" if is_dated and len(reading.widgets) == 1 else reading.kind,
         controls=tuple(dict.fromkeys(widget.name for widget in reading.widgets if widget.name)),
@@ -52,11 +52,11 @@ def role_of(reading: Reading) -> Literal["filter", "sort", "page_size"]:
     if is_sort(reading):
         return "sort"
     clues = (*reading.clues, reading.hint, *reading.labels[:1])
-    if reading.kind in ("enum", "text") and words.PAGE_SIZE.occur_in(*clues):
+    if reading.kind in ("enum", "text") and forms.PAGE_SIZE.search(*clues):
         return "page_size"
     sizes = share(lambda label: re.fullmatch(r"\d{0,3}[05]", label), reading.labels) > 0.6
-    counts_results = words.RESULT_COUNT.start(reading.caption) or (
-        not reading.caption and words.RESULT_COUNT.occur_in(reading.first.name_text)
+    counts_results = forms.RESULT_COUNT.match(reading.caption) or (
+        not reading.caption and forms.RESULT_COUNT.search(reading.first.name_text)
     )
     is_clothing = reading.caption.casefold() == "size"
     return "page_size" if sizes and counts_results and not is_clothing else "filter"
@@ -73,7 +73,7 @@ def _keyword_box(readings: list[Reading]) -> Reading | None:
     boxes = [it for it in boxes if it.first.shown] or boxes
     general = [it for it in boxes if is_general(it) or it.first.type == "search"]
     if general:
-        return max(general, key=lambda it: is_general(it) + words.SEARCH.occur_in(*it.clues))
+        return max(general, key=lambda it: is_general(it) + forms.SEARCH.search(*it.clues))
     scoped = [it for it in boxes if it.scopes]
     return scoped[0] if scoped else boxes[0] if len(boxes) == 1 else None
 
@@ -81,7 +81,7 @@ def _keyword_box(readings: list[Reading]) -> Reading | None:
 def _needs_a_column(reading: Reading) -> bool:
     """A query-builder row searches nothing until its column is picked."""
     chosen = [option for it in reading.scopes for option in it.options if option.selected]
-    unset = any(not it.value and not words.EVERY.occur_in(it.label) for it in chosen)
+    unset = any(not it.value and not forms.ANY.search(it.label) for it in chosen)
     return unset and bool(reading.operators)
 
 
@@ -99,21 +99,21 @@ def _from_caption(reading: Reading) -> str:
     caption = reading.caption or ("" if reading.scopes else reading.first.title)
     parts = _snake(_BRACKETED.sub("", caption).partition(":")[0]) or _snake(caption)
     if reading.kind == "range":
-        parts = [word for word in parts if not words.LOW.has(word)]
+        parts = [word for word in parts if not forms.LOW.has(word)]
     if _is_whole_date(reading) and (not parts or names_a_unit(" ".join(parts))):
         return "date"
     if reading.kind not in ("flag", "range"):
-        is_prompt = not reading.caption_text and words.EVERY.start(caption)
+        is_prompt = not reading.caption_text and forms.ANY.match(caption)
         invites = parts[:1] in (["select"], ["choose"], ["enter"], ["please"])
         if len(parts) > 1 and (is_prompt or invites):
-            parts = [word for word in parts[1:] if not words.FILLER.has(word)] or parts
+            parts = [word for word in parts[1:] if not forms.FILLER.has(word)] or parts
     return "_".join(parts[:_MOST_WORDS_IN_KEY])
 
 
 def _from_name(reading: Reading) -> str:
     parts = reading.first.name_text.split()
     if reading.kind == "range":
-        parts = [word for word in parts if not words.LOW.has(word)]
+        parts = [word for word in parts if not forms.LOW.has(word)]
     return "_".join(parts[-_MOST_WORDS_IN_KEY:]) or reading.kind
 
 

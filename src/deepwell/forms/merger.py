@@ -9,9 +9,9 @@ from deepwell.forms.grammar.inside import inner_caption
 from deepwell.forms.grammar.options import toggle_value
 from deepwell.forms.grammar.reading import Reading
 from deepwell.forms.grammar.texts import is_minor, tidy
-from deepwell.forms.matching import similarity, words_of
 from deepwell.forms.model import Condition, Form
 from deepwell.forms.tokens import Piece, Source, Text, Widget
+from deepwell.language.matching import similarity, words_of
 from deepwell.parsing import Box, Instance, Parse
 
 _ALIKE = 0.8

@@ -44,7 +44,7 @@ class Choice(Value):
     selected: bool = False
 
 
-class Part(Value):
+class ValuePart(Value):
     """A box or select that holds a condition's value, or a piece of it."""
 
     control_id: int
@@ -65,7 +65,7 @@ class Domain(Value):
     options: tuple[Choice, ...] = ()
     """An enum's options, or a flag's one checkbox."""
     multiple: bool = False
-    parts: tuple[Part, ...] = ()
+    parts: tuple[ValuePart, ...] = ()
     """Where a text, date or range value goes."""
 
 

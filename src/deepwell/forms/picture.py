@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from deepwell.parsing import Box
 
 if TYPE_CHECKING:
+    from deepwell.fetching.browser.tab import Tab
     from deepwell.forms.analysis import Analysis
-    from deepwell.pages.tab import Tab
 
 _COLOURS = ("#0b63ce", "#c2255c", "#2b8a3e", "#d9480f", "#6741d9", "#0b7285")
 _MARGIN, _LARGEST = 90, 8000

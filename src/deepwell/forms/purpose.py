@@ -7,15 +7,14 @@ count as one.
 import re
 from dataclasses import replace
 
-from deepwell.forms import intents
 from deepwell.forms.buttons import face_of, is_risky, merit_of, spelled
 from deepwell.forms.conditions import role_of
-from deepwell.forms.grammar import words
 from deepwell.forms.grammar.reading import Reading, share
 from deepwell.forms.grammar.senses import is_general
 from deepwell.forms.model import Purpose
 from deepwell.forms.side_effects import starts_something
 from deepwell.forms.tokens import Button, Source, Widget
+from deepwell.language import actions, forms
 
 _COUNT = re.compile(r"\(\d[\d,. ]*\)$")
 
@@ -41,7 +40,7 @@ def split_login(source: Source) -> list[Source]:
 
 
 def _ends_run(piece: object) -> bool:
-    return isinstance(piece, Button) and (piece.type != "link" or intents.LOGS_IN.start(piece.text))
+    return isinstance(piece, Button) and (piece.type != "link" or actions.LOGS_IN.match(piece.text))
 
 
 def purpose_of(source: Source, readings: list[Reading], submit: Button | None) -> Purpose:
@@ -50,34 +49,34 @@ def purpose_of(source: Source, readings: list[Reading], submit: Button | None) -
     address = spelled(source.markup, source.action.partition("?")[0].rpartition("//")[2][-60:])
     if "password" in types:
         typed = sum(it.kind == "text" for it in readings)
-        joins = types.count("password") > 1 or typed > 3 or intents.JOINS.occur_in(*faces[:1])
+        joins = types.count("password") > 1 or typed > 3 or actions.SIGNUP.search(*faces[:1])
         return "signup" if joins else "login"
     if any(map(_asks_one_time_code, readings)) and not (submit and merit_of(submit) == 3):
         return "login"
     if readings and _searches(source, readings, submit, address):
         return "search"
-    if intents.LOGS_IN.occur_in(*faces, address):
+    if actions.LOGS_IN.search(*faces, address):
         return "login"
-    if "textarea" not in types and intents.JOINS.occur_in(*faces, address):
+    if "textarea" not in types and actions.SIGNUP.search(*faces, address):
         return "signup"
-    if intents.CHANGES.occur_in(*faces) and not intents.SENDS.occur_in(*faces, address):
+    if actions.CHANGES.search(*faces) and not actions.SENDS.search(*faces, address):
         return "action"
-    if "textarea" in types or intents.SENDS.occur_in(*faces, address):
+    if "textarea" in types or actions.SENDS.search(*faces, address):
         return "contact"
     return "signup" if any(map(_asks_email, readings)) else "action"
 
 
 def _asks_email(reading: Reading) -> bool:
     typed = reading.kind == "text"
-    return typed and (reading.first.type == "email" or intents.EMAIL.occur_in(*reading.clues))
+    return typed and (reading.first.type == "email" or actions.EMAIL.search(*reading.clues))
 
 
 def _asks_one_time_code(reading: Reading) -> bool:
-    return reading.kind == "text" and intents.ONE_TIME_CODE.occur_in(*reading.clues)
+    return reading.kind == "text" and actions.ONE_TIME_CODE.search(*reading.clues)
 
 
 def _writes(*texts: str) -> bool:
-    return any(it.occur_in(*texts) for it in (intents.SENDS, intents.JOINS, intents.LOGS_IN))
+    return any(it.search(*texts) for it in (actions.SENDS, actions.SIGNUP, actions.LOGS_IN))
 
 
 def _searches(source: Source, readings: list[Reading], submit: Button | None, address: str) -> bool:
@@ -98,12 +97,12 @@ def _searches(source: Source, readings: list[Reading], submit: Button | None, ad
         return False
 
     command = spelled(*(v for name, v in source.hidden if name.lower().endswith(("action", "cmd"))))
-    named = source.landmark or intents.seeks(address, command)
+    named = source.landmark or actions.mentions_search(address, command)
     only_reads = _is_plain_get(source, submit)
-    if intents.CHANGES.occur_in(address, command):
+    if actions.CHANGES.search(address, command):
         return named + has_box + only_reads > 1
     texts = [text.text for text in source.texts if not text.link and len(text.text) < 80]
-    told = intents.seeks(*texts)
+    told = actions.mentions_search(*texts)
     if "textarea" in types:
         return has_box and (named or (only_reads and not source.bare))
     if any(map(_asks_email, readings)):
@@ -111,7 +110,7 @@ def _searches(source: Source, readings: list[Reading], submit: Button | None, ad
         return (named and has_box) or ((named or told) and not invites)
     if named or has_box:
         return True
-    if all(intents.SETTINGS.occur_in(it.first.name_text, it.caption) for it in readings):
+    if all(actions.SETTINGS.search(it.first.name_text, it.caption) for it in readings):
         return False
     if only_reads:
         return True
@@ -125,21 +124,21 @@ def _looks_like_a_lookup(
 ) -> bool:
     """With a button that says nothing, the fields and the headings must decide."""
     headings = [text.text for text in source.texts if text.heading and not text.link]
-    if intents.TRANSACTS.occur_in(address, source.page_title, *headings) and not intents.seeks(
-        *headings
-    ):
+    if actions.TRANSACTS.search(
+        address, source.page_title, *headings
+    ) and not actions.mentions_search(*headings):
         return False
     if any(map(_narrows, readings)):
         return True
     valued = [it for it in readings if not it.first.toggles]
-    if not valued or any(intents.PERSONAL.start(it.caption) for it in valued):
+    if not valued or any(actions.PERSONAL.match(it.caption) for it in valued):
         return False
-    if told or intents.seeks(source.page_title):
+    if told or actions.mentions_search(source.page_title):
         return True
     # A register is asked by any of its keys, while a form that is filed insists on its fields.
     clues = [clue for it in valued for clue in it.clues]
-    is_filed = any(map(_is_required, valued)) or intents.PERSONAL.occur_in(*clues)
-    return len(valued) > 1 and intents.REGISTER_KEYS.occur_in(*clues) and not is_filed
+    is_filed = any(map(_is_required, valued)) or actions.PERSONAL.search(*clues)
+    return len(valued) > 1 and actions.REGISTER_KEYS.search(*clues) and not is_filed
 
 
 def _is_required(reading: Reading) -> bool:
@@ -151,7 +150,7 @@ def _is_plain_get(source: Source, submit: Button | None) -> bool:
     """GET changes nothing, unless the form is only a shell for a script."""
     if ((submit and submit.method) or source.method) != "get":
         return False
-    if source.bare and submit and intents.SUBMITS.start(face_of(submit)):
+    if source.bare and submit and actions.SUBMITS.match(face_of(submit)):
         return False
     has_address = bool(source.action) and not source.action.startswith(("#", "javascript:"))
     return has_address or any(w.name and (submit or not w.toggles) for w in source.widgets)
@@ -161,18 +160,18 @@ def _is_command_menu(reading: Reading) -> bool:
     """A choice of "Delete" and its like makes even a harmless button dangerous."""
     if reading.kind != "enum":
         return False
-    commands = [label for label in reading.labels[:40] if intents.CHANGES.start(label)]
-    return bool(commands) and intents.COMMAND.occur_in(*reading.clues, *commands)
+    commands = [label for label in reading.labels[:40] if actions.CHANGES.match(label)]
+    return bool(commands) and actions.COMMAND.search(*reading.clues, *commands)
 
 
 def _narrows(reading: Reading) -> bool:
     """Whether it has a shape that only a search has."""
     first = reading.labels[0] if reading.first.lists and reading.labels else ""
-    has_any = words.EVERY.start(first) and not first.casefold().startswith(("none", "both"))
+    has_any = forms.ANY.match(first) and not first.casefold().startswith(("none", "both"))
     return (
         has_any
         or bool(reading.scopes)
         or role_of(reading) != "filter"
         or share(_COUNT.search, reading.labels) > 0.6
-        or intents.seeks(*reading.clues)
+        or actions.mentions_search(*reading.clues)
     )

@@ -10,9 +10,9 @@ from deepwell.forms.model import Form
 from deepwell.forms.report import explanation
 
 if TYPE_CHECKING:
+    from deepwell.fetching.browser.tab import Tab
+    from deepwell.fetching.client import PageLike, Web
     from deepwell.forms.analysis import Analysis
-    from deepwell.pages.tab import Tab
-    from deepwell.pages.web import PageLike, Web
 
     Like = Iterable[PageLike | Form]
 
@@ -40,7 +40,7 @@ def like_forms(like: Like, web: Web) -> list[Form]:
 @contextmanager
 def opened(source: PageLike, like: Like, web: Web | None) -> Iterator[tuple[Tab, list[Analysis]]]:
     """A page in the browser, with its forms."""
-    from deepwell.pages.web import using
+    from deepwell.fetching.client import using
 
     with using(web) as session:
         known = like_forms(like, session)

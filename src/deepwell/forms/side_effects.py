@@ -2,12 +2,11 @@
 
 from itertools import takewhile
 
-from deepwell.forms import intents
 from deepwell.forms.buttons import face_of, spelled
 from deepwell.forms.conditions import role_of
-from deepwell.forms.grammar import words
 from deepwell.forms.grammar.reading import Reading
 from deepwell.forms.tokens import Source, Text
+from deepwell.language import actions, forms
 
 _COMMAND_NAMES = ("action", "cmd", "command", "do", "op", "task", "mode", "act")
 _FEW_FIELDS = 3
@@ -21,12 +20,15 @@ def starts_something(
     # A long step of the path is an article's title: /how-to-unlock-a-door.
     steps = [spelled(it.partition(".")[0]) if len(it) < 20 else "" for it in path.split("/")]
     commands = [spelled(value) for name, value in source.hidden if name.lower() in _COMMAND_NAMES]
-    if any(intents.STARTS.occur_in(it) and not intents.seeks(it) for it in (steps[-1], *commands)):
+    if any(
+        actions.SIDE_EFFECT.search(it) and not actions.mentions_search(it)
+        for it in (steps[-1], *commands)
+    ):
         return True
     if has_box or filters or source.landmark or any(map(_only_searches, readings)):
         return False
     heading = _heading(source, readings)
-    if intents.seeks(spelled(source.markup, path), heading):
+    if actions.mentions_search(spelled(source.markup, path), heading):
         return False
     said = [spelled(source.markup), heading, *steps]
     if len(readings) <= _FEW_FIELDS and not any(map(_asks_when, readings)):
@@ -34,17 +36,21 @@ def starts_something(
         said += [spelled(name) for name, _ in source.hidden]
         said += [text.text for text in source.texts if not text.link and not text.outside]
         said += [] if heading or source.in_margin else [source.page_title]
-    takes_token = any(intents.TOKENS.occur_in(*it.clues) for it in readings) and len(readings) == 1
-    return intents.STARTS.occur_in(*said) or takes_token or _is_poll(readings, heading)
+    takes_token = any(actions.TOKENS.search(*it.clues) for it in readings) and len(readings) == 1
+    return actions.SIDE_EFFECT.search(*said) or takes_token or _is_poll(readings, heading)
 
 
 def _only_searches(reading: Reading) -> bool:
-    return bool(reading.scopes) or role_of(reading) != "filter" or intents.seeks(*reading.clues)
+    return (
+        bool(reading.scopes)
+        or role_of(reading) != "filter"
+        or actions.mentions_search(*reading.clues)
+    )
 
 
 def _asks_when(reading: Reading) -> bool:
     """In a hotel search, "Check-in" is a date."""
-    return reading.kind in ("date", "range") or words.PLACE.occur_in(*reading.clues)
+    return reading.kind in ("date", "range") or forms.PLACE.search(*reading.clues)
 
 
 def _heading(source: Source, readings: list[Reading]) -> str:

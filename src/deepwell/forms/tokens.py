@@ -6,8 +6,8 @@ from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
 
-from deepwell.forms.matching import name_words
 from deepwell.forms.model import CONTROL_REGISTRY, Choice
+from deepwell.language.matching import name_words
 from deepwell.parsing import Box
 
 _SCRIPTS = ("dom", "leaves", "controls", "texts", "forms")

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from email.message import Message
 from functools import cached_property
 from pathlib import Path
 
 from deepwell import limits
 from deepwell.errors import LimitError
-from deepwell.pages.grids import repeat_spanning_cells
+from deepwell.pages.tables import repeat_spanning_cells
 from deepwell.pages.tree import Document, flattened_elements, parse
 
 _MOST_BYTES_A_TAG = 200
@@ -79,5 +80,7 @@ def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
+def charset_of(content_type: str) -> str | None:
+    message = Message()
+    message["content-type"] = content_type
+    return message.get_content_charset()

@@ -21,7 +21,7 @@ _NOT_INLINE = ",".join(sorted(BLOCK_TAGS | UNSEEN_TAGS))
 _WITH_CHILDREN = XPath("$elements[*]")
 
 
-def squeeze(text: str) -> str:
+def collapse_whitespace(text: str) -> str:
     """Each run of white space, no-break spaces too, as one space, and none at the ends."""
     return " ".join(text.split())
 
@@ -57,7 +57,7 @@ def joined_text(nodes: Sequence[Node]) -> str:
                 pieces.append(" ")
                 pending.append(None)
             pending += current.children[::-1]
-    return squeeze("".join(pieces))
+    return collapse_whitespace("".join(pieces))
 
 
 def decode(data: bytes) -> str:

@@ -13,14 +13,14 @@ from starlette.types import ASGIApp
 from deepwell.errors import (
     BusyError,
     DeepwellError,
+    FetchTimeoutError,
     IncompleteError,
-    RefusedQuery,
-    TimedOut,
+    QueryRejectedError,
     UsageError,
 )
-from deepwell.loopback import Guard, is_loopback, run_server
+from deepwell.fetching.client import Web, using
+from deepwell.local_server import Guard, is_loopback, run_server
 from deepwell.output.text import as_json
-from deepwell.pages.web import Web, using
 from deepwell.server.schemas import (
     DEFAULT_LIMIT,
     Schema,
@@ -29,7 +29,7 @@ from deepwell.server.schemas import (
     reply_schema,
 )
 from deepwell.server.service import BROWSER_TABS, Endpoint, endpoints_of
-from deepwell.sites.asking.terms import Term
+from deepwell.sites.terms.syntax import Term
 from deepwell.version import __version__
 
 _JSON_LINES = "application/x-ndjson"
@@ -46,8 +46,8 @@ _ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "requir
 def _failure(_: Request, error: Exception) -> Response:
     if isinstance(error, BusyError):
         return JSONResponse({"error": str(error)}, 429, {"Retry-After": "1"})
-    slow = isinstance(error, TimedOut) or isinstance(error.__cause__, TimedOut)
-    status = 422 if isinstance(error, UsageError | RefusedQuery) else 504 if slow else 502
+    slow = isinstance(error, FetchTimeoutError) or isinstance(error.__cause__, FetchTimeoutError)
+    status = 422 if isinstance(error, UsageError | QueryRejectedError) else 504 if slow else 502
     return JSONResponse({"error": str(error)}, status)
 
 

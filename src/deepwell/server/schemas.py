@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from deepwell.forms.model import Choice, Condition
-from deepwell.sites.asking.binding import scope_key
-from deepwell.sites.asking.choices import is_prompt, labels, means_any
-from deepwell.sites.asking.in_force import default_of
 from deepwell.sites.details import merged_names
 from deepwell.sites.site import Site
+from deepwell.sites.terms.active_conditions import default_of
+from deepwell.sites.terms.binding import scope_key
+from deepwell.sites.terms.choices import is_prompt, labels, means_any
 from deepwell.wrappers.patterns import Field
 
 Schema = dict[str, Any]

@@ -19,15 +19,15 @@ from deepwell.errors import (
     UsageError,
     suggest,
 )
-from deepwell.pages.web import Web
+from deepwell.fetching.client import Web
 from deepwell.records import Record, fields_of
 from deepwell.server.schemas import MOST_LIMIT, Parameter, parameters_of
-from deepwell.sites.asking.binding import bind
-from deepwell.sites.asking.terms import Term, parse_query
-from deepwell.sites.querying import query
+from deepwell.sites.query import query
+from deepwell.sites.repair.check import check
 from deepwell.sites.results import Results
 from deepwell.sites.site import Site
-from deepwell.sites.upkeep.checks import check
+from deepwell.sites.terms.binding import bind
+from deepwell.sites.terms.syntax import Term, parse_query
 
 CALLERS_A_SITE = 8
 BROWSER_TABS = 2

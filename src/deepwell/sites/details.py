@@ -3,18 +3,25 @@
 from collections.abc import Sequence
 from contextlib import closing, suppress
 
-from deepwell.errors import BrowserError, NotAPage, RefusedError, SiteError, UsageError, suggest
-from deepwell.pages.addresses import absolute
-from deepwell.pages.messages import Request, status_message
+from deepwell.errors import (
+    BrowserError,
+    DisallowedError,
+    NotHtmlError,
+    SiteError,
+    UsageError,
+    suggest,
+)
+from deepwell.fetching.messages import Request, status_message
+from deepwell.fetching.session import Session
 from deepwell.pages.page import Page
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
-from deepwell.pages.visit import Visit
+from deepwell.pages.urls import resolve_url
 from deepwell.records import Record
-from deepwell.sites.checking.verdict import diagnose
+from deepwell.sites.completeness.page_status import classify_page
+from deepwell.sites.drivers.html import PageRecords, as_text
 from deepwell.sites.paging.cursor import Cursor
-from deepwell.sites.reading import Reading, as_text
-from deepwell.sites.safety import address_acts, label_acts
+from deepwell.sites.safety import is_unsafe_label, is_unsafe_url
 from deepwell.wrappers import Wrapper
 
 _REMEMBERED = 3
@@ -30,7 +37,7 @@ def merged_names(listed: Wrapper, detail: Wrapper) -> dict[str, str]:
     return {name: f"detail_{name}" if name in taken else name for name in detail.field_names}
 
 
-def link_of(reading: Reading, index: int, follow: str | None) -> str | None:
+def link_of(reading: PageRecords, index: int, follow: str | None) -> str | None:
     """The address in the `follow` field, or the link around it; by default, the first link."""
     record, base = reading.records[index], reading.view.page.base_url
     if follow and follow not in record:
@@ -38,15 +45,15 @@ def link_of(reading: Reading, index: int, follow: str | None) -> str | None:
             f"There is no field '{follow}' to follow. {suggest(follow, record, 'fields')}"
         )
     value = record[follow] if follow else None
-    if isinstance(value, str) and (url := absolute("", value)):
-        return None if address_acts(url) else url
+    if isinstance(value, str) and (url := resolve_url("", value)):
+        return None if is_unsafe_url(url) else url
     nodes = reading.field_nodes[index][follow] if follow else reading.spans[index]
     for link in _links(nodes):
         href = (link.attr("href") or "").strip()
-        url = absolute(base, href) if not href.startswith("#") else None
+        url = resolve_url(base, href) if not href.startswith("#") else None
         label = text_of(link)
-        acts = link.attr("data-method") or (len(label.split()) <= 2 and label_acts(label))
-        if url and not acts and not address_acts(url):
+        acts = link.attr("data-method") or (len(label.split()) <= 2 and is_unsafe_label(label))
+        if url and not acts and not is_unsafe_url(url):
             return url
     return None
 
@@ -57,8 +64,10 @@ def _links(nodes: Sequence[Node]) -> list[Element]:
 
 
 class Details:
-    def __init__(self, visit: Visit, listed: Wrapper, detail: Wrapper, follow: str | None) -> None:
-        self._visit = visit
+    def __init__(
+        self, session: Session, listed: Wrapper, detail: Wrapper, follow: str | None
+    ) -> None:
+        self._session = session
         self._detail = detail
         self._follow = follow
         self._names = merged_names(listed, detail)
@@ -68,7 +77,7 @@ class Details:
         self.first: list[Record] = []
         """The first records' detail fields, as text, for the site's profile."""
 
-    def merged(self, reading: Reading, index: int) -> Record:
+    def merged(self, reading: PageRecords, index: int) -> Record:
         url = link_of(reading, index, self._follow)
         self._linked += bool(url)
         self._unlinked += not url
@@ -80,7 +89,7 @@ class Details:
                 found = self._fields(page, self._detail)
                 if len(self.first) < _REMEMBERED:
                     remembered = self._fields(page, as_text(self._detail))
-        except (_Missed, RefusedError, NotAPage) as miss:
+        except (_Missed, DisallowedError, NotHtmlError) as miss:
             self._missed += 1
             self._first_miss = self._first_miss or str(miss)
         if len(self.first) < _REMEMBERED:
@@ -97,13 +106,15 @@ class Details:
             return "No record has a link to follow. Name the field that has one with --follow."
         return self._unconverted and f"A value kept its text: {self._unconverted}."
 
-    def _fetch(self, url: str, reading: Reading) -> Page:
-        with closing(Cursor(self._visit)) as cursor:
+    def _fetch(self, url: str, reading: PageRecords) -> Page:
+        with closing(Cursor(self._session)) as cursor:
             cursor.send(Request(url), reading.view.page.url)
             page = cursor.view.page
             fits = page.status < 400 and bool(self._detail.extract(page))
             # A login page has a heading too, so a field that fits proves nothing after a redirect.
-            verdict = diagnose(cursor.view, reading.view) if not fits or page.url != url else None
+            verdict = (
+                classify_page(cursor.view, reading.view) if not fits or page.url != url else None
+            )
             if verdict and (verdict.kind in ("login", "blocked") or page.status >= 500):
                 raise SiteError(f"A detail page is missing. {verdict.message}")
             if page.status >= 400:

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 
 from deepwell import wrappers
 from deepwell.errors import BrowserError, IncompleteError
-from deepwell.pages.no_results import NO_RESULTS
+from deepwell.language.matching import match_key
+from deepwell.language.messages import NO_RESULTS
 from deepwell.pages.text import text_of
-from deepwell.sites.asking.choices import fold
-from deepwell.sites.checking.lone_record import lone_record
-from deepwell.sites.checking.totals import read_stated
-from deepwell.sites.checking.verdict import Verdict, diagnose
+from deepwell.pages.visible import VisiblePage
+from deepwell.sites.completeness.lone_record import lone_record
+from deepwell.sites.completeness.page_status import PageStatus, classify_page
+from deepwell.sites.completeness.totals import read_stated
+from deepwell.sites.drivers.html import PageRecords, read
 from deepwell.sites.paging.cursor import Cursor
 from deepwell.sites.paging.next_step import next_step
-from deepwell.sites.reading import Reading, read
-from deepwell.sites.view import View
 from deepwell.wrappers import Wrapper
 
 LATE_RESULTS_SECONDS = 8
@@ -35,14 +35,14 @@ _BUSY_WORDS = re.compile(r"loading|please wait|searching(?! for)|searching .*(?:
 @dataclass
 class FirstPage:
     cursor: Cursor
-    before: View | None
+    before: VisiblePage | None
     """The form's page. What both pages have is furniture."""
     words: Sequence[str]
     """What was searched for."""
     wrapper: Wrapper | None
     key: Sequence[str]
 
-    def find(self) -> tuple[Reading, Wrapper | None]:
+    def find(self) -> tuple[PageRecords, Wrapper | None]:
         """The reading and the wrapper that gave it. No records means a true "no results"."""
         started, was_live = time.monotonic(), self.cursor.tab is not None
         while True:
@@ -50,13 +50,13 @@ class FirstPage:
             wrapper = self.wrapper or self._guess(view)
             reading = read(view, wrapper, self.key)
             if not self.wrapper and self._is_furniture(reading, wrapper):
-                reading = Reading(view)
+                reading = PageRecords(view)
             verdict = self._verdict(reading)
             waited = time.monotonic() - started
             if verdict and verdict.kind != "empty":
                 raise verdict.error
             if verdict:
-                return Reading(view), self.wrapper
+                return PageRecords(view), self.wrapper
             if reading.records and not (self._awaits(reading) and waited < LATE_RESULTS_SECONDS):
                 self._check_answered(reading)
                 return reading, wrapper
@@ -71,14 +71,14 @@ class FirstPage:
                     raise IncompleteError([doubt])
                 return reading, self.wrapper
 
-    def _is_furniture(self, reading: Reading, wrapper: Wrapper | None) -> bool:
+    def _is_furniture(self, reading: PageRecords, wrapper: Wrapper | None) -> bool:
         """Whether a guessed list was on the form's page too, and has nothing of the query."""
         if not self.before or not self.words or self._mentions_words(reading):
             return False
         same = read(self.before, wrapper, self.key).marks == reading.marks
         return same and not next_step(reading.view, reading.nodes)
 
-    def _check_answered(self, reading: Reading) -> None:
+    def _check_answered(self, reading: PageRecords) -> None:
         """A form that did nothing leaves the whole list in view, which is not the answer."""
         before = self.before
         is_silent = self.words and not self._mentions_words(reading)
@@ -87,10 +87,10 @@ class FirstPage:
         if not self.wrapper and (doubt := lone_record(reading, self.words)):
             raise IncompleteError([doubt])
 
-    def _guess(self, view: View) -> Wrapper | None:
+    def _guess(self, view: VisiblePage) -> Wrapper | None:
         before = self.before.page if self.before else None
         return wrappers.guess(
-            view.page, unlike=before, words=self.words, hidden=view.styled_out or ()
+            view.page, unlike=before, words=self.words, hidden=view.hidden_by_css or ()
         )
 
     def _look_again(self, doubt: str | None) -> bool:
@@ -102,27 +102,27 @@ class FirstPage:
         except BrowserError:
             return False
 
-    def _awaits(self, reading: Reading) -> bool:
+    def _awaits(self, reading: PageRecords) -> bool:
         """Whether what a live page shows may not be its answer yet."""
         live = self.cursor.tab is not None
         return live and self._became_busy(reading.view) and not self._mentions_words(reading)
 
-    def _became_busy(self, view: View) -> bool:
+    def _became_busy(self, view: VisiblePage) -> bool:
         return bool(self.before and _is_busy(view) and not _is_busy(self.before))
 
-    def _mentions_words(self, reading: Reading) -> bool:
-        text = fold(" ".join(text_of(node) for node in reading.nodes))
-        return any(fold(word) in text for word in self.words)
+    def _mentions_words(self, reading: PageRecords) -> bool:
+        text = match_key(" ".join(text_of(node) for node in reading.nodes))
+        return any(match_key(word) in text for word in self.words)
 
-    def _verdict(self, reading: Reading) -> Verdict | None:
+    def _verdict(self, reading: PageRecords) -> PageStatus | None:
         view = reading.view
         if len(reading.records) == 1:
             # A table may say "No records found" in a row of its own.
             text = " ".join(text_of(node) for node in reading.nodes)
             if len(text) < 100 and NO_RESULTS.match(text.casefold()):
-                return Verdict("empty", text)
+                return PageStatus("empty", text)
         if not reading.records:
-            verdict = diagnose(view, self.before)
+            verdict = classify_page(view, self.before)
             # "No images found" may be about one tab of a page that has results.
             return (
                 None if verdict and verdict.kind == "empty" and self._has_results(view) else verdict
@@ -134,10 +134,10 @@ class FirstPage:
             return None
         if next_step(view, reading.nodes):
             return None
-        verdict = diagnose(view, self.before, skipping=set(reading.nodes))
+        verdict = classify_page(view, self.before, skipping=set(reading.nodes))
         return verdict if verdict and verdict.kind not in ("failed", "too broad") else None
 
-    def _has_results(self, view: View) -> bool:
+    def _has_results(self, view: VisiblePage) -> bool:
         known = self.before.all_lines if self.before else frozenset()
         stated = read_stated(view.lines(), 0, known)
         if stated.totals:
@@ -145,13 +145,13 @@ class FirstPage:
         listed = read(view, self._guess(view)) if self.wrapper else None
         return bool(listed and len(listed.records) > 2 and self._mentions_words(listed))
 
-    def _doubt(self, view: View) -> str | None:
+    def _doubt(self, view: VisiblePage) -> str | None:
         """Why a page with no records and no message may yet hold results."""
         known = self.before.all_lines if self.before else frozenset()
         total = read_stated(view.lines(), 0, known).total
         if total == 0:
             return None
-        if doubt := lone_record(Reading(view), self.words):
+        if doubt := lone_record(PageRecords(view), self.words):
             return doubt
         listed = self.wrapper and (found := self._guess(view)) and len(found.extract(view.page))
         if self.wrapper and (total or listed):
@@ -173,7 +173,7 @@ class FirstPage:
             )
         return None
 
-    def _has_content(self, view: View, before: View) -> bool:
+    def _has_content(self, view: VisiblePage, before: VisiblePage) -> bool:
         """Some sites show an empty table and say nothing. Anything more is not plainly empty."""
         document = view.page.document
         headings = set(document.select("th, h1, h2, caption, label, legend, nav, footer"))
@@ -183,9 +183,9 @@ class FirstPage:
         # A list that is filtered where it stands shows nothing new, only less.
         is_filtered = view.page.url == before.page.url and before.all_lines - view.all_lines
         kept = view.lines(headings) if is_filtered else []
-        said = f" {fold(' '.join([*new, *links, *kept]))} "
+        said = f" {match_key(' '.join([*new, *links, *kept]))} "
         echoed = any(
-            fold(word) in said if len(word) > 3 else f" {fold(word)} " in said
+            match_key(word) in said if len(word) > 3 else f" {match_key(word)} " in said
             for word in self.words
         )
         blank = not document.select_one("form, th, nav, h1, h2")
@@ -198,12 +198,12 @@ class FirstPage:
         )
 
 
-def _picture_links(view: View) -> set[str | None]:
+def _picture_links(view: VisiblePage) -> set[str | None]:
     links = view.page.document.select("a[href]:has(img)")
     return {link.attr("href") for link in links if not link.closest("th, nav, header, footer")}
 
 
-def _is_busy(view: View) -> bool:
+def _is_busy(view: VisiblePage) -> bool:
     marked = view.page.document.select(_BUSY)
     return any(element.tag == "meta" or view.shows(element) for element in marked) or any(
         len(line) < 40 and _BUSY_WORDS.match(line) for line in view.all_lines

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from deepwell.digests import digest
 from deepwell.pages.text import text_of
-from deepwell.sites.checking.profile import is_age
-from deepwell.sites.paging.marks import is_link, own_part, parameters
-from deepwell.sites.reading import Reading
+from deepwell.sites.drivers.html import PageRecords
+from deepwell.sites.fingerprints import is_link, own_part, parameters
+from deepwell.sites.repair.profile import is_age
 
 
-def identities(reading: Reading, indexes: Sequence[int], before: int) -> list[list[str]]:
+def identities(reading: PageRecords, indexes: Sequence[int], before: int) -> list[list[str]]:
     """The fingerprints of a page's new records, which follow `before` others.
 
     A number that counts the rows may be a rank or an id. So such a record has two fingerprints,
@@ -30,7 +30,7 @@ def identities(reading: Reading, indexes: Sequence[int], before: int) -> list[li
 
 
 class _Row:
-    def __init__(self, reading: Reading, at: int) -> None:
+    def __init__(self, reading: PageRecords, at: int) -> None:
         values = list(reading.records[at].values())
         self._text = " ".join(map(text_of, reading.spans[at]))
         for age in filter(is_age, values):

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from deepwell.errors import SiteError
-from deepwell.pages.addresses import check_start, host_of
-from deepwell.pages.cookies import Session, stored_session_path
+from deepwell.fetching.cookies import StorageState, stored_session_path
+from deepwell.pages.urls import check_start, host_of
 
 
 def login(
@@ -21,16 +21,16 @@ def login(
     """
     check_start(url)
     if source:
-        session = Session.load(source)
+        state = StorageState.load(source)
     else:
-        from deepwell.pages.window import sign_in
+        from deepwell.fetching.browser.login_window import sign_in
 
-        session = sign_in(url, finished)
-    session = session.for_site(url)
-    if not session.cookies and not session.origins:
+        state = sign_in(url, finished)
+    state = state.for_site(url)
+    if not state.cookies and not state.origins:
         raise SiteError(
             f"There is no live cookie for {host_of(url)}. Sign in there, then try again."
         )
     target = Path(path) if path else stored_session_path(url)
-    session.save(target)
+    state.save(target)
     return target

@@ -6,22 +6,22 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Self
 
-from deepwell.errors import DeepwellError, IncompleteError, RefusedQuery, UsageError
-from deepwell.pages.web import Web, using
+from deepwell.errors import DeepwellError, IncompleteError, QueryRejectedError, UsageError
+from deepwell.fetching.client import Web, using
 from deepwell.records import Record
-from deepwell.sites.asking.binding import UnknownKey
-from deepwell.sites.asking.in_force import InForce
-from deepwell.sites.asking.terms import Term
+from deepwell.sites.batch import each_option
+from deepwell.sites.checkpoints import CheckpointLog, Progress
 from deepwell.sites.details import merged_names
-from deepwell.sites.journal import Journal, Progress
-from deepwell.sites.many import each_option
 from deepwell.sites.search import Found, Search
 from deepwell.sites.site import Site
-from deepwell.sites.splitting import SplitSearch
+from deepwell.sites.split import SplitSearch
+from deepwell.sites.terms.active_conditions import ActiveCondition
+from deepwell.sites.terms.binding import UnknownKey
+from deepwell.sites.terms.syntax import Term
 
 
 @dataclass(frozen=True)
-class Job:
+class QueryJob:
     site: Site
     terms: tuple[Term, ...]
     """What every query asks."""
@@ -49,10 +49,12 @@ class Results(Iterator[Record]):
     If they turn out short or suspect, `IncompleteError` follows the last of them.
     """
 
-    def __init__(self, job: Job, web: Web | None = None, journal: Journal | None = None) -> None:
+    def __init__(
+        self, job: QueryJob, web: Web | None = None, journal: CheckpointLog | None = None
+    ) -> None:
         self.site = (journal and journal.site) or job.site
         """What has been learned of the site so far, ready to save."""
-        self.conditions: list[InForce] = []
+        self.conditions: list[ActiveCondition] = []
         self.total: int | None = None
         """As the site states it, for a single query."""
         self.count = 0
@@ -174,7 +176,7 @@ class Results(Iterator[Record]):
         try:
             yield from self._follow(search, number)
             problems = search.verdicts()
-        except (UsageError, RefusedQuery, IncompleteError) as error:
+        except (UsageError, QueryRejectedError, IncompleteError) as error:
             # One query's own fault does not stop the others.
             if not job.is_many or isinstance(error, UnknownKey):
                 raise
@@ -214,7 +216,7 @@ class Results(Iterator[Record]):
 
 
 def _resumed(
-    search: Search | SplitSearch, journal: Journal, earlier: Progress, number: int
+    search: Search | SplitSearch, journal: CheckpointLog, earlier: Progress, number: int
 ) -> Iterator[Record]:
     assert earlier.bookmark
     if isinstance(search, SplitSearch):

@@ -14,11 +14,11 @@ _IN_ADDRESS = re.compile(rf"(?:{_VERBS})(?:_selected|_all|_item)?(?:\.\w+)?", re
 _ACTION_PARAMETER = re.compile(r"\W*(?:action|do|op|cmd|task|act|mode|command)", re.I)
 
 
-def label_acts(label: str) -> bool:
+def is_unsafe_label(label: str) -> bool:
     return bool(_IN_LABEL.search(label))
 
 
-def address_acts(url: str) -> bool:
+def is_unsafe_url(url: str) -> bool:
     address = urlsplit(url)
     words = address.path.split("/")
     for name, value in parse_qsl(address.query, keep_blank_values=True):

@@ -8,24 +8,24 @@ from itertools import repeat
 from pydantic import BaseModel
 
 from deepwell.errors import DeepwellError
+from deepwell.fetching.client import Web
+from deepwell.fetching.messages import Request
 from deepwell.forms.model import Form
-from deepwell.pages.messages import Request
-from deepwell.pages.web import Web
+from deepwell.language.matching import match_key
+from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record, stamped
-from deepwell.sites.asking.choices import fold
-from deepwell.sites.asking.in_force import InForce
-from deepwell.sites.asking.terms import Term
-from deepwell.sites.checking.drift import detail_drift, drift, shifted
-from deepwell.sites.checking.profile import profile_of
-from deepwell.sites.checking.tally import Tally
+from deepwell.sites.completeness.counts import Counts
 from deepwell.sites.details import Details
+from deepwell.sites.drivers.html import PageRecords, as_text, read
+from deepwell.sites.drivers.submission import Submission, submit
 from deepwell.sites.first_page import FirstPage
 from deepwell.sites.identities import identities
 from deepwell.sites.paging.cursor import Cursor, plain_request
-from deepwell.sites.reading import Reading, as_text, read
+from deepwell.sites.repair.drift import detail_drift, drift, shifted
+from deepwell.sites.repair.profile import profile_of
 from deepwell.sites.site import Site
-from deepwell.sites.submitting.submission import Submission, submit
-from deepwell.sites.view import View
+from deepwell.sites.terms.active_conditions import ActiveCondition
+from deepwell.sites.terms.syntax import Term
 from deepwell.sites.walk import Turn, Walk
 
 _MOST_VALUE_PROBLEMS = 3
@@ -38,20 +38,20 @@ class Found:
     """Its fingerprints, if the query is one of several parts."""
 
 
-class Bookmark(BaseModel):
+class Checkpoint(BaseModel):
     """Where a query stands after a page, for `--resume`."""
 
     url: str | None = None
     marks: list[str] = []
     """The records of the page at `url`. If it no longer has them, the query starts again."""
-    tally: Tally = Tally()
+    tally: Counts = Counts()
     problems: list[str] = []
     withheld: list[str] = []
     parts: list[list[str]] | None = None
     """Of a split query, the parts that are left."""
 
 
-Events = Generator[Found | Bookmark, None, None]
+Events = Generator[Found | Checkpoint, None, None]
 
 
 class Search:
@@ -63,17 +63,17 @@ class Search:
         self.terms = terms
         self.form: Form | None = None
         """As the site has it today."""
-        self.conditions: list[InForce] = []
-        self.tally = Tally()
+        self.conditions: list[ActiveCondition] = []
+        self.tally = Counts()
         self.problems: list[str] = []
         """What looks wrong, apart from a short count."""
         self.withheld: list[str] = []
         """The fields that are left empty, since they would give another column's values."""
         self._asked = tuple(map(str, terms))
         self._rehearse = rehearse
-        visit = site.visit(web)
-        self._cursor = Cursor(visit)
-        self._reopened: Reading | None = None
+        session = site.open_session(web)
+        self._cursor = Cursor(session)
+        self._reopened: PageRecords | None = None
         self._value_problems = 0
         self._detail_problem: str | None = None
         self._saved_profile = site.profile
@@ -82,7 +82,7 @@ class Search:
     def holds_tab(self) -> bool:
         return self._cursor.tab is not None
 
-    def reopen(self, bookmark: Bookmark) -> bool:
+    def reopen(self, bookmark: Checkpoint) -> bool:
         """Go back to a bookmarked page. False if that cannot be done with certainty."""
         if not bookmark.url:
             return False
@@ -92,7 +92,7 @@ class Search:
             return False
         reading = read(self._cursor.view, self.site.wrapper, self.site.key)
         if [mark.digest for mark in reading.marks] != bookmark.marks:
-            self._cursor = Cursor(self._cursor.visit)
+            self._cursor = Cursor(self._cursor.session)
             return False
         self._reopened, self.tally, self.problems = reading, bookmark.tally, bookmark.problems
         self.withheld = bookmark.withheld
@@ -108,7 +108,7 @@ class Search:
         """Everything that is wrong with a query that has run to its end."""
         return [*self.problems, *filter(None, [self.tally.shortfall()])]
 
-    def open(self) -> tuple[View | None, Reading]:
+    def open(self) -> tuple[VisiblePage | None, PageRecords]:
         """Submit the query. Gives the form's page and the first page of results."""
         cursor = self._cursor
         submission = submit(
@@ -116,7 +116,7 @@ class Search:
         )
         self.site, self.conditions = submission.site, submission.conditions
         self.form = submission.form
-        words = [term.value for term in self.terms if fold(term.value) and not term.operator]
+        words = [term.value for term in self.terms if match_key(term.value) and not term.operator]
         finder = FirstPage(cursor, submission.before, words, self.site.wrapper, self.site.key)
         reading, wrapper = finder.find()
         self.site = self.site.but(wrapper=wrapper)
@@ -126,16 +126,16 @@ class Search:
             reading = self._without_browser(submission, reading)
         return submission.before, reading
 
-    def _without_browser(self, submission: Submission, drawn: Reading) -> Reading:
+    def _without_browser(self, submission: Submission, drawn: PageRecords) -> PageRecords:
         """Go on by plain HTTP, if the page as served has all that the browser drew."""
         site, served = self.site, submission.served
-        plain = served and read(View(served.page(site.url)), site.wrapper, site.key)
+        plain = served and read(VisiblePage(served.page(site.url)), site.wrapper, site.key)
         if not served or not plain or plain.records != drawn.records:
             self.site = site.but(paging="browser")
             return drawn
         if submission.plain:
             self.site = site.but(submit="http", http_keys=submission.http_keys)
-        walk = Walk(site, self._cursor, submission.before, Tally())
+        walk = Walk(site, self._cursor, submission.before, Counts())
         step, drawn_step = walk.step_from(plain), walk.step_from(drawn)
         if (
             not step
@@ -147,11 +147,11 @@ class Search:
         self._cursor.stand_on(served)
         return plain
 
-    def _walk(self, before: View | None, first: Reading) -> Events:
+    def _walk(self, before: VisiblePage | None, first: PageRecords) -> Events:
         site, cursor = self.site, self._cursor
         assert site.wrapper
         details = (
-            Details(cursor.visit, site.wrapper, site.detail, site.follow) if site.detail else None
+            Details(cursor.session, site.wrapper, site.detail, site.follow) if site.detail else None
         )
         walk = Walk(site, cursor, before, self.tally)
         try:
@@ -169,7 +169,7 @@ class Search:
         reading, page, cursor = turn.reading, turn.reading.view.page, self._cursor
         self._watch(reading)
         if details and cursor.tab:
-            cursor.visit.adopt(cursor.tab.session())
+            cursor.session.adopt(cursor.tab.storage_state())
         before = self.tally.records - len(turn.fresh)
         known: Iterable[list[str]] = (
             identities(reading, turn.fresh, before) if self.site.split else repeat([])
@@ -181,7 +181,7 @@ class Search:
             yield Found(stamped(fields, self.site.url, page.fetched_at), identity)
         if details:
             self._watch_details(details)
-        yield Bookmark(
+        yield Checkpoint(
             url=page.url if turn.linked else None,
             marks=[mark.digest for mark in reading.marks],
             tally=self.tally,
@@ -189,7 +189,7 @@ class Search:
             withheld=self.withheld,
         )
 
-    def _watch(self, reading: Reading) -> None:
+    def _watch(self, reading: PageRecords) -> None:
         """Keep a profile of the first page, or hold it against the one that was saved."""
         for problem in reading.problems[: _MOST_VALUE_PROBLEMS - self._value_problems]:
             self._value_problems += 1

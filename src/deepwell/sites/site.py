@@ -9,15 +9,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from deepwell.errors import FileError, UsageError
 from deepwell.files import describe_errors, read_json, write_json
 from deepwell.forms.model import Form
-from deepwell.pages.addresses import check_start
-from deepwell.sites.asking.binding import bind
-from deepwell.sites.asking.terms import Term, parse_query
-from deepwell.sites.checking.profile import Profile
+from deepwell.pages.urls import check_start
+from deepwell.sites.repair.profile import Profile
+from deepwell.sites.terms.binding import bind
+from deepwell.sites.terms.syntax import Term, parse_query
 from deepwell.wrappers import Wrapper
 
 if TYPE_CHECKING:
-    from deepwell.pages.visit import Visit
-    from deepwell.pages.web import Web
+    from deepwell.fetching.client import Web
+    from deepwell.fetching.session import Session
 
 VERSION = 1
 
@@ -83,9 +83,9 @@ class Site(BaseModel):
         same = all(getattr(self, name) is value for name, value in changes.items())
         return self if same else self.model_copy(update=changes)
 
-    def visit(self, web: "Web") -> "Visit":
+    def open_session(self, web: "Web") -> "Session":
         """A fresh stay at the site, under its own rate and robots setting."""
-        return web.visit(self.url, rate=self.rate, ignore_robots=self.ignore_robots)
+        return web.open_session(self.url, rate=self.rate, ignore_robots=self.ignore_robots)
 
     def with_presets(self, terms: Sequence[Term]) -> list[Term]:
         """The terms, and the presets for the conditions that they leave alone."""

@@ -8,17 +8,17 @@ from dataclasses import dataclass
 from deepwell import limits, wrappers
 from deepwell.errors import BrowserError, LimitError, SiteError
 from deepwell.pages.tree import Element
-from deepwell.sites.checking.endings import broken_off
-from deepwell.sites.checking.tally import Tally
-from deepwell.sites.checking.totals import own_lines, read_stated
-from deepwell.sites.checking.verdict import diagnose
+from deepwell.pages.visible import VisiblePage
+from deepwell.sites.completeness.counts import Counts
+from deepwell.sites.completeness.page_status import classify_page
+from deepwell.sites.completeness.totals import own_lines, read_stated
+from deepwell.sites.completeness.truncation import broken_off
+from deepwell.sites.drivers.html import PageRecords, read
 from deepwell.sites.first_page import LATE_RESULTS_SECONDS
 from deepwell.sites.paging.cursor import Cursor, plain_request
 from deepwell.sites.paging.next_step import Step, next_elsewhere, next_step
 from deepwell.sites.paging.overlap import Overlap
-from deepwell.sites.reading import Reading, read
 from deepwell.sites.site import Site
-from deepwell.sites.view import View
 
 _UNPROMISED_SECONDS = 0.8
 _MOST_IDLE_PAGES = 3
@@ -29,7 +29,7 @@ _PLACED = re.compile(r"translate|(?<![\w-])top:")
 class Turn:
     """A page, and which of its records are new."""
 
-    reading: Reading
+    reading: PageRecords
     fresh: list[int]
     adds: bool = False
     linked: bool = False
@@ -42,7 +42,9 @@ def _looks_full(count: int) -> bool:
 
 
 class Walk:
-    def __init__(self, site: Site, cursor: Cursor, before: View | None, tally: Tally) -> None:
+    def __init__(
+        self, site: Site, cursor: Cursor, before: VisiblePage | None, tally: Counts
+    ) -> None:
         self._site = site
         self._cursor = cursor
         self._furniture = before.all_lines if before else frozenset()
@@ -51,19 +53,19 @@ class Walk:
         self._idle_pages = 0
         self._page_ends_at = 0
         self._scrolls_within_pages = 0
-        self._first: Reading | None = None
+        self._first: PageRecords | None = None
         self.is_turning = False
         self.tally = tally
         self.paging = site.paging
         self.doubt: str | None = None
         """Why the end may not be the end. A matching total overrules it."""
 
-    def step_from(self, reading: Reading) -> Step | None:
+    def step_from(self, reading: PageRecords) -> Step | None:
         position = max(self.tally.pages - self._scrolls_within_pages, 1)
         given = self.tally.records or len(reading.records)
         return next_step(reading.view, reading.nodes, position, self._site.next_label, given)
 
-    def turns(self, first: Reading, *, resumed: bool = False) -> Iterator[Turn]:
+    def turns(self, first: PageRecords, *, resumed: bool = False) -> Iterator[Turn]:
         """Each page from this one on. A page that was `resumed` has been given already."""
         turn: Turn | None = Turn(first, list(range(len(first.records))))
         while turn:
@@ -97,7 +99,7 @@ class Walk:
         if not turn.adds and shown < tally.records:
             tally.repeats += shown - len(turn.fresh)
 
-    def _look_for_skipped(self, reading: Reading) -> None:
+    def _look_for_skipped(self, reading: PageRecords) -> None:
         """With no total to check, look for rows that the wrapper passed over."""
         first = self._first = self._first or reading
         wrapper = self._site.wrapper
@@ -114,7 +116,7 @@ class Walk:
                 "the wrapper does not take. Teach it that page in the studio."
             )
 
-    def _next(self, reading: Reading) -> Turn | None:
+    def _next(self, reading: PageRecords) -> Turn | None:
         step = self.step_from(reading)
         if step and step.tentative and self.tally.confirmed:
             return None
@@ -133,7 +135,7 @@ class Walk:
             return None
         return self._scroll(expected=self.tally.expects_more)
 
-    def _has_undrawn_rows(self, reading: Reading) -> bool:
+    def _has_undrawn_rows(self, reading: PageRecords) -> bool:
         """A grid may have pages, and draw only the rows of a page that are in view."""
         if not self._cursor.tab or not reading.spans:
             return False
@@ -141,7 +143,7 @@ class Walk:
         placed = isinstance(row, Element) and _PLACED.search(row.attr("style") or "")
         return bool(placed) or self.tally.records < self._page_ends_at
 
-    def _take(self, step: Step, reading: Reading) -> Turn | None:
+    def _take(self, step: Step, reading: PageRecords) -> Turn | None:
         cursor = self._cursor
         request = None if cursor.tab else plain_request(step, reading.view)
         if request:
@@ -162,7 +164,7 @@ class Walk:
             return turn
         return self._at_dead_end(step, turn, reading)
 
-    def _at_dead_end(self, step: Step, turn: Turn, previous: Reading) -> Turn | None:
+    def _at_dead_end(self, step: Step, turn: Turn, previous: PageRecords) -> Turn | None:
         """A step brought nothing new: the end, a fault, or a page to pass over."""
         reading, page = turn.reading, self.tally.pages + 1
         if fault := self._cursor.fault():
@@ -185,10 +187,10 @@ class Walk:
         return None
 
     def _at_empty_page(
-        self, turn: Turn, previous: Reading, *, expected: bool, was_full: bool
+        self, turn: Turn, previous: PageRecords, *, expected: bool, was_full: bool
     ) -> Turn | None:
         view, page = turn.reading.view, self.tally.pages + 1
-        verdict = diagnose(view, previous.view)
+        verdict = classify_page(view, previous.view)
         past_the_end = view.page.status == 404 and not (expected or was_full)
         if verdict and verdict.kind != "empty" and not past_the_end:
             raise SiteError(f"Page {page} is missing. {verdict.message}")
@@ -206,7 +208,7 @@ class Walk:
             self.doubt = f"Page {page} has no records.{said}"
         return None
 
-    def _may_scroll(self, reading: Reading) -> bool:
+    def _may_scroll(self, reading: PageRecords) -> bool:
         """Whether to look in the browser for more than the served page has."""
         count, profile = len(reading.records), self._site.profile
         untried = self.paging == "unseen" and (not profile or count > profile.page_size)
@@ -250,7 +252,7 @@ class Walk:
             self._cursor.wait()
         return turn
 
-    def _read(self) -> Reading:
+    def _read(self) -> PageRecords:
         return read(self._cursor.view, self._site.wrapper, self._site.key)
 
     def _turn(self, adds: bool, *, linked: bool = False) -> Turn:
@@ -260,7 +262,7 @@ class Walk:
             fresh = list(range(len(reading.marks)))
         return Turn(reading, fresh, adds, linked)
 
-    def _are_equals(self, reading: Reading) -> bool:
+    def _are_equals(self, reading: PageRecords) -> bool:
         """Whether records that seem to repeat are others that equal them, as the count shows."""
         if any(mark.identifies for mark in reading.marks) or self._overlap.grows(reading.marks):
             return False

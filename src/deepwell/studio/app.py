@@ -18,11 +18,11 @@ from starlette.routing import Mount, Router
 from starlette.types import ASGIApp
 
 from deepwell.errors import DeepwellError
-from deepwell.loopback import Guard, run_server
-from deepwell.pages.inert import fetch_part
-from deepwell.pages.web import Web
+from deepwell.fetching.client import Web
+from deepwell.local_server import Guard, run_server
 from deepwell.studio.clerk import Clerk
 from deepwell.studio.opening import open_source
+from deepwell.studio.sanitize import fetch_part
 from deepwell.studio.takeaway import FileExists
 from deepwell.studio.workshop import Shelf, Workshop
 

@@ -9,12 +9,13 @@ from pydantic import BaseModel
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Choice, Condition, Domain, Form, Kind
-from deepwell.sites.asking.binding import bind, keys_of, scope_key, with_keys_of
-from deepwell.sites.asking.choices import fold, is_prompt, means_any
-from deepwell.sites.asking.in_force import default_of
-from deepwell.sites.asking.terms import Term, parse_query
-from deepwell.sites.browsing import SeenForm
+from deepwell.language.matching import match_key
 from deepwell.sites.site import Site
+from deepwell.sites.terms.active_conditions import default_of
+from deepwell.sites.terms.binding import bind, keys_of, scope_key, with_keys_of
+from deepwell.sites.terms.choices import is_prompt, means_any
+from deepwell.sites.terms.syntax import Term, parse_query
+from deepwell.studio.preview import SeenForm
 
 Role = Literal["filter", "keyword", "sort", "page_size"]
 
@@ -29,8 +30,8 @@ class Answer(BaseModel):
 
 def _name(choice: Choice, among: Sequence[Choice]) -> str:
     """The label, if it can stand in a term and names this choice alone; else the value."""
-    twins = [other for other in among if fold(other.label) == fold(choice.label)]
-    return choice.label if fold(choice.label) and len(twins) == 1 else choice.value
+    twins = [other for other in among if match_key(other.label) == match_key(choice.label)]
+    return choice.label if match_key(choice.label) and len(twins) == 1 else choice.value
 
 
 def _operator(choice: Choice, among: Sequence[Choice]) -> str:

@@ -10,12 +10,12 @@ from pydantic import ValidationError
 
 from deepwell.errors import UsageError
 from deepwell.files import describe_errors
-from deepwell.pages.inert import InertPage
 from deepwell.pages.tree import Element, Node
-from deepwell.sites.reading import Reading, read
-from deepwell.sites.view import View
+from deepwell.pages.visible import VisiblePage
+from deepwell.sites.drivers.html import PageRecords, read
+from deepwell.studio.sanitize import InertPage
 from deepwell.wrappers import Lesson, Wrapper
-from deepwell.wrappers.english import RECORDS
+from deepwell.wrappers.description import RECORDS
 from deepwell.wrappers.patterns import Field
 
 
@@ -24,7 +24,7 @@ class Shown:
     """A page on a desk. The browser knows it by its number, and its nodes by theirs."""
 
     number: int
-    view: View
+    view: VisiblePage
     inert: InertPage
 
     def node(self, number: int) -> Node:
@@ -51,7 +51,7 @@ class Desk:
         self.pages.append(shown)
         self.at = len(self.pages) - 1
 
-    def readings(self) -> list[Reading]:
+    def readings(self) -> list[PageRecords]:
         wrapper = self.lesson.wrapper
         return [read(shown.view, wrapper) for shown in self.pages]
 

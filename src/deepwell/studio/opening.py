@@ -6,9 +6,9 @@ from pathlib import Path
 
 from deepwell.errors import UsageError
 from deepwell.files import check_apart, check_writable, read_json
-from deepwell.pages.addresses import check_start, host_of
-from deepwell.pages.page import Page, is_url
+from deepwell.pages.page import Page
 from deepwell.pages.saved import read_file
+from deepwell.pages.urls import check_start, host_of, is_url
 from deepwell.sites.site import Site
 from deepwell.wrappers import Wrapper
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from deepwell.pages.text import text_of
-from deepwell.sites.asking.terms import parse_query
+from deepwell.sites.terms.syntax import parse_query
 from deepwell.studio.asking import form_state
 from deepwell.studio.table import desk_state, rules_of
 from deepwell.studio.takeaway import recipes, target_of

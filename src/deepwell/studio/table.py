@@ -7,8 +7,8 @@ from typing import Any
 
 from deepwell.pages.text import text_of
 from deepwell.records import Record
-from deepwell.sites.checking.profile import kind_of
-from deepwell.sites.reading import Reading
+from deepwell.sites.drivers.html import PageRecords
+from deepwell.sites.repair.profile import kind_of
 from deepwell.studio.desk import Desk, Shown, leaves, rule_place
 from deepwell.wrappers import Wrapper, describe
 from deepwell.wrappers.patterns import Field
@@ -52,7 +52,7 @@ def _judge(field: Field, column: Sequence[Any]) -> Callable[[Any], str | None]:
 
 
 def _rows(
-    wrapper: Wrapper, pages: Sequence[Shown], readings: Sequence[Reading]
+    wrapper: Wrapper, pages: Sequence[Shown], readings: Sequence[PageRecords]
 ) -> list[list[dict[str, Any]]]:
     """For each page, a row for each record."""
     tables: list[list[dict[str, Any]]] = [

@@ -11,7 +11,7 @@ from deepwell.files import check_apart, check_writable
 from deepwell.output.writing import partial_path, write
 from deepwell.pages.page import Page
 from deepwell.records import stamped
-from deepwell.sites.querying import query
+from deepwell.sites.query import query
 from deepwell.studio.workshop import Download, Workshop
 from deepwell.wrappers import Wrapper
 

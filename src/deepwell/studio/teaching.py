@@ -2,10 +2,10 @@
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Kind
-from deepwell.sites.browsing import label_of_control
-from deepwell.sites.reading import read
+from deepwell.sites.drivers.html import read
 from deepwell.studio.asking import Role, corrected
 from deepwell.studio.desk import leaves
+from deepwell.studio.preview import label_of_control
 from deepwell.studio.workshop import Step, Workshop
 
 

@@ -3,16 +3,16 @@
 from contextlib import suppress
 
 from deepwell.errors import BrowserError, DeepwellError, UsageError
-from deepwell.pages.addresses import absolute
 from deepwell.pages.saved import read_file
-from deepwell.sites.asking.terms import Term, parse_query
-from deepwell.sites.browsing import Browsing, Entrance, look_at
+from deepwell.pages.urls import resolve_url
+from deepwell.pages.visible import VisiblePage
 from deepwell.sites.details import link_of
-from deepwell.sites.reading import Reading, read
-from deepwell.sites.view import View
+from deepwell.sites.drivers.html import PageRecords, read
+from deepwell.sites.terms.syntax import Term, parse_query
 from deepwell.studio.asking import Answer, terms_of, with_saved
 from deepwell.studio.desk import Desk
 from deepwell.studio.opening import open_source
+from deepwell.studio.preview import LandingPage, Preview, inspect_site
 from deepwell.studio.workshop import PROFILED_DETAILS, Run, Workshop
 from deepwell.wrappers import Lesson, Wrapper, guess
 
@@ -26,7 +26,7 @@ def open_page(shop: Workshop, source: str | None = None) -> None:
     opened, site = shop.opened, shop.opened.site
     if opened.page:
         shop.report(f"Reading {opened.source}")
-        _lay_results(shop, View(opened.page), opened.wrapper or guess(opened.page))
+        _lay_results(shop, VisiblePage(opened.page), opened.wrapper or guess(opened.page))
     elif site:
         shop.report(f"Opening {site.url}")
         _enter(shop)
@@ -38,10 +38,10 @@ def open_page(shop: Workshop, source: str | None = None) -> None:
 def _enter(shop: Workshop) -> None:
     site, is_saved = shop.opened.site, shop.opened.site_file is not None
     assert site
-    entrance = Entrance([], False)
+    entrance = LandingPage([], False)
     # A site that is saved as plain HTTP can be taught with no browser to draw its form.
     with suppress(*[BrowserError] * (site.submit == "http")):
-        entrance = look_at(site, shop.web)
+        entrance = inspect_site(site, shop.web)
     forms = with_saved(site.form, entrance.forms) if site.form else entrance.forms
     shop.choose(forms=tuple(forms), next_label=site.next_label, follow=site.follow, key=site.key)
     if not forms or site.submit == "none" or (entrance.is_answer and not is_saved):
@@ -72,7 +72,7 @@ def _run(shop: Workshop, form_at: int | None, terms: list[Term], *, scripts: boo
     is_taught = shop.opened.wrapper or shop.choices.details or any(c.lesson for c in shop.done)
     wrapper = shop.wrapper if is_taught else None
     site = site.but(form=form, wrapper=wrapper, query=tuple(map(str, terms)))
-    browsing = Browsing(site, terms, shop.web, scripts=scripts)
+    browsing = Preview(site, terms, shop.web, scripts=scripts)
     try:
         browsing.start()
     except BaseException:
@@ -87,7 +87,7 @@ def _run(shop: Workshop, form_at: int | None, terms: list[Term], *, scripts: boo
         shop.choose(details=_details(shop, site.follow, site.detail))
 
 
-def _lay_results(shop: Workshop, view: View, start: Wrapper | None) -> None:
+def _lay_results(shop: Workshop, view: VisiblePage, start: Wrapper | None) -> None:
     lesson = shop.results.lesson if shop.results else Lesson(view.page, start, overrule=True)
     shop.results = Desk(lesson)
     shop.results.lay(shop.shelf.put(view, shop.run.browsing if shop.run else None))
@@ -123,7 +123,7 @@ def turn_page(shop: Workshop) -> None:
 def add_saved_page(shop: Workshop, path: str) -> None:
     if shop.run:
         raise UsageError("Further pages of a live site come from its own paging.")
-    shop.desk.lay(shop.shelf.put(View(read_file(path.strip())), None))
+    shop.desk.lay(shop.shelf.put(VisiblePage(read_file(path.strip())), None))
     shop.download = None
 
 
@@ -135,7 +135,7 @@ def detail_links(shop: Workshop, follow: str | None) -> list[str]:
 
 def _details(shop: Workshop, follow: str | None, start: Wrapper | None) -> Desk:
     """A desk with the first few records' pages. A saved wrapper is kept even if none opens."""
-    browsing, views = shop.browsing, list[View]()
+    browsing, views = shop.browsing, list[VisiblePage]()
     for url in detail_links(shop, follow)[:PROFILED_DETAILS]:
         shop.report(f"Opening the detail page of record {len(views) + 1}")
         with suppress(*[DeepwellError] * bool(start or views)):
@@ -156,7 +156,7 @@ def follow_link(shop: Workshop, page: int, node: int) -> None:
     shown, lesson = shop.shelf.pages[page], shop.results.lesson
     clicked = shown.node(node)
     link = clicked.closest("a[href]") or clicked.select_one("a[href]")
-    url = link and absolute(shown.view.page.base_url, link.attr("href") or "")
+    url = link and resolve_url(shown.view.page.base_url, link.attr("href") or "")
     reading = read(shown.view, lesson.wrapper)
     lineage = {clicked, *clicked.ancestors}
     at = next((n for n, span in enumerate(reading.spans) if lineage.intersection(span)), None)
@@ -179,6 +179,6 @@ def follow_link(shop: Workshop, page: int, node: int) -> None:
     shop.on_details = True
 
 
-def _link_field(reading: Reading) -> str:
+def _link_field(reading: PageRecords) -> str:
     names = (f"link_{number}".removesuffix("_1") for number in range(1, 1000))
     return next(name for name in names if name not in reading.records[0])

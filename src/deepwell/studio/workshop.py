@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from deepwell.errors import UsageError
-from deepwell.pages.inert import InertPage, Part
-from deepwell.pages.web import Web
-from deepwell.sites.browsing import Browsing, SeenForm
-from deepwell.sites.reading import as_text, read
+from deepwell.fetching.client import Web
+from deepwell.pages.visible import VisiblePage
+from deepwell.sites.drivers.html import as_text, read
 from deepwell.sites.site import Site
-from deepwell.sites.view import View
 from deepwell.studio.asking import under_keys
 from deepwell.studio.desk import Desk, Shown
 from deepwell.studio.opening import Opened
+from deepwell.studio.preview import Preview, SeenForm
+from deepwell.studio.sanitize import InertPage, Part
 from deepwell.wrappers import Lesson, Wrapper
 
 Step = Literal["open", "ask", "pick", "check", "take"]
@@ -47,7 +47,7 @@ class Change(NamedTuple):
 class Run:
     """The query whose pages are on the desk."""
 
-    browsing: Browsing
+    browsing: Preview
     form_at: int | None
     forms: tuple[SeenForm, ...]
     """As they were named when it ran."""
@@ -75,8 +75,8 @@ class Shelf:
         self.parts[name] = part
         return f"/parts/{name}?token={self.token}"
 
-    def put(self, view: View, browsing: Browsing | None) -> Shown:
-        inert = InertPage(view.page, browsing.visit if browsing else None, self.name_part)
+    def put(self, view: VisiblePage, browsing: Preview | None) -> Shown:
+        inert = InertPage(view.page, browsing.session if browsing else None, self.name_part)
         self.pages.append(Shown(len(self.pages), view, inert))
         return self.pages[-1]
 
@@ -106,7 +106,7 @@ class Workshop:
         return desk
 
     @property
-    def browsing(self) -> Browsing:
+    def browsing(self) -> Preview:
         if not self.run:
             raise UsageError("That needs a live site. Open the studio on a URL.")
         return self.run.browsing

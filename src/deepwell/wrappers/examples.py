@@ -7,8 +7,9 @@ from typing import Any
 
 from deepwell.errors import FileError, UsageError
 from deepwell.files import check_size, read_bytes, read_json
-from deepwell.pages.page import Page, is_url
-from deepwell.pages.text import squeeze
+from deepwell.pages.page import Page
+from deepwell.pages.text import collapse_whitespace
+from deepwell.pages.urls import is_url
 from deepwell.spreadsheets import read_sheet
 from deepwell.wrappers.learning.sheet import key_of
 
@@ -55,7 +56,7 @@ def clean_record(record: object, place: str, depth: int = 0) -> dict[str, Any]:
 def _clean_text(value: object, place: str) -> str | None:
     if isinstance(value, bool) or not isinstance(value, str | int | float | None):
         raise ValueError(f"{place} is not text; write it in quotes, as the page shows it")
-    return squeeze(str(value)) if value is not None and key_of(str(value)) else None
+    return collapse_whitespace(str(value)) if value is not None and key_of(str(value)) else None
 
 
 def read_examples(path: str | Path, page: Page | str | Path | None = None) -> list[Example]:

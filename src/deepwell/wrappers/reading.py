@@ -6,7 +6,7 @@ from functools import lru_cache
 from urllib.parse import urljoin
 
 from deepwell.pages.page import Page
-from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, joined_text, squeeze, texts_of
+from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace, joined_text, texts_of
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.patterns import ANY_BLOCK, NEW_LINE, Cut, Delimiter, Reading, Source
 
@@ -43,15 +43,15 @@ def read_text(
     element: Element, read: Reading, attribute: str | None, until: Sequence[str], base_url: str
 ) -> str:
     if attribute:
-        value = squeeze(element.attr(attribute) or "")
+        value = collapse_whitespace(element.attr(attribute) or "")
         return absolute(value, base_url) if attribute in URL_ATTRIBUTES else value
     if read == "own":
-        return squeeze(" ".join(node.text for node in nodes_read(element, read, until)))
+        return collapse_whitespace(" ".join(node.text for node in nodes_read(element, read, until)))
     if NEW_LINE in until:
         lines = "".join(node.text for node in nodes_read(element, read, until)).split("\n")
-        return squeeze(lines[-1 if read == "before" else 0])
+        return collapse_whitespace(lines[-1 if read == "before" else 0])
     if element.tag == "title":
-        return squeeze(element.text)
+        return collapse_whitespace(element.text)
     return joined_text(nodes_read(element, read, until))
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from deepwell.errors import LearningError, UsageError
+from deepwell.fetching.client import Web, using
 from deepwell.pages.page import Page
-from deepwell.pages.web import Web, using
 from deepwell.wrappers.examples import Example, clean_record, read_examples
 from deepwell.wrappers.learning.locating import Sample
 from deepwell.wrappers.learning.places import Finder

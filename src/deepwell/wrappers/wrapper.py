@@ -8,10 +8,10 @@ from pydantic import AfterValidator, JsonValue, ValidationError, field_serialize
 
 from deepwell.errors import FileError
 from deepwell.files import check_size, describe_errors, read_json, write_json
-from deepwell.pages.addresses import without_tokens
-from deepwell.pages.foreign import as_page
+from deepwell.pages.adapters import as_page
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element, Node
+from deepwell.pages.urls import without_tokens
 from deepwell.records import Record
 from deepwell.wrappers.extraction import Extraction, extract_page, read_page, skipped_rows, spans_of
 from deepwell.wrappers.lines import lines_of

@@ -2,11 +2,11 @@
 
 import re
 
-from deepwell.forms.grammar import words
 from deepwell.forms.grammar.reading import Reading
 from deepwell.forms.grammar.senses import is_general
 from deepwell.forms.grammar.texts import is_minor
-from deepwell.forms.matching import words_of
+from deepwell.language import forms
+from deepwell.language.matching import words_of
 
 DEAREST = 4.0
 
@@ -21,7 +21,7 @@ def _hangs_on_a_box(modifier: Reading) -> bool:
     """Whether it comes right after some box, and says how to match rather than where."""
     before = modifier.first.sight["before"]
     follows_box = before.widget and before.widget.type == "text" and not before.texts
-    return bool(follows_box) and not words.SCOPE_FLAG.occur_in(*modifier.labels)
+    return bool(follows_box) and not forms.SCOPE_FLAG.search(*modifier.labels)
 
 
 def _numbered_alike(subject: Reading, modifier: Reading) -> bool:
@@ -75,4 +75,4 @@ def are_two_questions(subject: Reading, modifier: Reading) -> bool:
 
 
 def _asks_where(it: Reading) -> bool:
-    return words.SEARCH.occur_in(it.caption) or words.SCOPE_CAPTION.occur_in(it.caption)
+    return forms.SEARCH.search(it.caption) or forms.SCOPE_CAPTION.search(it.caption)

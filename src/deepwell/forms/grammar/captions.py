@@ -8,7 +8,6 @@ Each placement has a cost, and evidence from the text and the markup moves it up
 
 from collections.abc import Callable
 
-from deepwell.forms.grammar import words
 from deepwell.forms.grammar.doubts import aloofness, doubt, encloses_only
 from deepwell.forms.grammar.inside import NO_CAPTION, inner_caption, names_itself
 from deepwell.forms.grammar.reading import Reading, sees
@@ -20,9 +19,10 @@ from deepwell.forms.grammar.texts import (
     is_prose,
     name_in,
 )
-from deepwell.forms.matching import words_of
-from deepwell.forms.model import Part
+from deepwell.forms.model import ValuePart
 from deepwell.forms.tokens import Text, Widget
+from deepwell.language import forms
+from deepwell.language.matching import words_of
 from deepwell.parsing import Instance, Preference, Production, Relation
 from deepwell.parsing.grammar import Rule
 
@@ -40,7 +40,7 @@ def box_value(widget: Widget) -> Reading:
         widget.type == "text"
         and (DATE_FORMAT.search(widget.placeholder) or "datepicker" in widget.markup.lower())
     )
-    return Reading("date" if dated else "text", (widget,), parts=(Part(control_id=widget.id),))
+    return Reading("date" if dated else "text", (widget,), parts=(ValuePart(control_id=widget.id),))
 
 
 def _passed(text: Text, value: Reading, way: str) -> float:
@@ -125,7 +125,7 @@ def _trailing(way: str) -> Placement:
         gap = text.box.distance(value.first.box)
         leads_on = has_colon(text) and not encloses_only(text, value)
         unlikely = leads_on or text.link or value.first.toggles or is_prose(text.text)
-        is_remark = len(words_of(text.text)) > 4 or words.AND.make_up(text.text)
+        is_remark = len(words_of(text.text)) > 4 or forms.AND.fullmatch(text.text)
         unlikely = unlikely or (way == "below" and (is_remark or text.heading.startswith("h")))
         base = 1.9 if way == "right" and captions_trail(value.first) else 4.1
         return base + gap / 25 + _passed(text, value, way) + 9 * unlikely

@@ -6,12 +6,12 @@ Born: [12 v] [May v] [1970 v]        Year [    ]  Month [  ]
 import re
 from typing import Literal
 
-from deepwell.forms.grammar import words
 from deepwell.forms.grammar.reading import Reading, share, stage, then
 from deepwell.forms.grammar.texts import is_mark
-from deepwell.forms.matching import Words, common_start
-from deepwell.forms.model import Part
+from deepwell.forms.model import ValuePart
 from deepwell.forms.tokens import Widget
+from deepwell.language import forms
+from deepwell.language.matching import Words, common_start
 from deepwell.parsing import Production
 from deepwell.parsing.grammar import Rule
 
@@ -19,7 +19,7 @@ Unit = Literal["day", "month", "year", "month-year", "time"]
 
 _YEAR = re.compile(r"\b(1[5-9]|2[01])\d\d\b")
 _CLOCK = re.compile(r"\b\d\d?:\d\d")
-_UNIT_WORDS: dict[Unit, Words] = {"day": words.DAY, "month": words.MONTH, "year": words.YEAR}
+_UNIT_WORDS: dict[Unit, Words] = {"day": forms.DAY, "month": forms.MONTH, "year": forms.YEAR}
 # Chinese, Japanese and Korean write the unit after its box.
 _COUNTERS: dict[str, Unit] = {
     **dict.fromkeys("年년", "year"),
@@ -39,7 +39,7 @@ _SHAPES = [
 def _listed_unit(widget: Widget) -> Unit | None:
     labels = [label for label, _, _ in widget.options if label]
     numbers = {int(label) for label in labels if label.isdecimal() and len(label) < 3} - {0}
-    if len(labels) > 5 and share(words.MONTH_NAMES.occur_in, labels) > 0.8:
+    if len(labels) > 5 and share(forms.MONTH_NAMES.search, labels) > 0.8:
         return (
             "month-year"
             if share(lambda s: re.search(r"[^\W\d].*\d\d", s), labels) > 0.8
@@ -66,7 +66,7 @@ def _unit(field: Reading) -> Unit | None:
         if text.text[0] in _COUNTERS:
             return _COUNTERS[text.text[0]]
     for clue in (*field.clues[1:], field.caption):
-        named = [unit for unit, known in _UNIT_WORDS.items() if known.occur_in(clue)]
+        named = [unit for unit, known in _UNIT_WORDS.items() if known.search(clue)]
         if len(named) == 1:
             return named[0]
     return None
@@ -98,7 +98,7 @@ def _units(fields: tuple[Reading, ...]) -> list[Unit | None]:
 
 
 def names_a_unit(caption: str) -> bool:
-    return any(known.make_up(caption) for known in _UNIT_WORDS.values())
+    return any(known.fullmatch(caption) for known in _UNIT_WORDS.values())
 
 
 def _is_date(*fields: Reading) -> bool:
@@ -113,12 +113,12 @@ def _is_date(*fields: Reading) -> bool:
         return False
     # A dash or a word between two dates belongs to their range.
     between = [text for field in fields[1:] for text in field.first.sight["before"].texts]
-    return all(is_mark(t.text) or not words.HIGH.make_up(t.text) for t in between)
+    return all(is_mark(t.text) or not forms.HIGH.fullmatch(t.text) for t in between)
 
 
 def _date(*fields: Reading) -> Reading:
     parts = tuple(
-        Part(control_id=field.first.id, unit=unit, options=field.options)
+        ValuePart(control_id=field.first.id, unit=unit, options=field.options)
         for field, unit in zip(fields, _units(fields), strict=True)
     )
     widgets = tuple(field.first for field in fields)

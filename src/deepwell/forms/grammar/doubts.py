@@ -1,6 +1,5 @@
 """What speaks for or against a text as a caption, on the scale of costs in `captions`."""
 
-from deepwell.forms.grammar import words
 from deepwell.forms.grammar.inside import NO_CAPTION, prompt_of
 from deepwell.forms.grammar.reading import Reading
 from deepwell.forms.grammar.senses import explains_itself, is_general
@@ -10,8 +9,9 @@ from deepwell.forms.grammar.texts import (
     is_prose,
     is_status,
 )
-from deepwell.forms.matching import words_of
 from deepwell.forms.tokens import Text, Widget
+from deepwell.language import forms
+from deepwell.language.matching import words_of
 
 _LOGO_HEIGHT = 40
 
@@ -41,14 +41,16 @@ def _counts_another(text: Text, value: Reading) -> bool:
     if not before or before in value.widgets or not text.text.islower() or has_colon(text):
         return False
     is_number = before.value.isdigit() or before.ems < 4.5
-    return is_number and (words.RESULT_COUNT.make_up(text.text) or words.UNITS.make_up(text.text))
+    return is_number and (
+        forms.RESULT_COUNT.fullmatch(text.text) or forms.UNITS.fullmatch(text.text)
+    )
 
 
 def _needless(text: Text, value: Reading) -> float:
     """A select whose options say what it is ("20 per page") is often left without a caption."""
     if text.in_label or has_colon(text) or not value.first.lists:
         return 0
-    if words.SORT.occur_in(text.text) or not explains_itself(value):
+    if forms.SORT.search(text.text) or not explains_itself(value):
         return 0
     return 9 if is_status(text.text) or text.heading == "h1" else 1
 
@@ -58,7 +60,7 @@ def _serves_several(text: Text, value: Reading) -> bool:
     after = value.first.sight["after"]
     if after.texts or not after.widget or not (prompt_of(value.first)[0] and after.widget.options):
         return False
-    is_generic = all(words.NARROWING.has(it) or words.FILLER.has(it) for it in words_of(text.text))
+    is_generic = all(forms.NARROWING.has(it) or forms.FILLER.has(it) for it in words_of(text.text))
     return is_generic and not text.labels and bool(prompt_of(after.widget)[0])
 
 
@@ -69,7 +71,7 @@ def _is_line_before(text: Text, widget: Widget) -> bool:
 
 def _may_be_a_linked_name(text: Text, value: Reading) -> bool:
     """A link may fold the list of filters that it heads, or lead from a caption to its help."""
-    folds = value.first.toggles and value.kind == "enum" and not words.EVERY.occur_in(text.text)
+    folds = value.first.toggles and value.kind == "enum" and not forms.ANY.search(text.text)
     is_own = encloses_only(text, value) and (text.crowd < 5 or folds)
     is_own = is_own or (folds and _is_line_before(text, value.first))
     # Beside the main search box, a link in the cell before is the site's menu.
@@ -79,7 +81,7 @@ def _may_be_a_linked_name(text: Text, value: Reading) -> bool:
 
 def _is_logo(picture: Text, value: Reading) -> bool:
     """A picture names the main search box only if it speaks of searching."""
-    unrelated = not any(it.occur_in(picture.text) for it in (words.SEARCH, words.KEYWORD))
+    unrelated = not any(it.search(picture.text) for it in (forms.SEARCH, forms.KEYWORD))
     return picture.box.height > _LOGO_HEIGHT or (unrelated and is_general(value))
 
 
@@ -93,7 +95,7 @@ def doubt(text: Text, value: Reading) -> float:
     is_link = text.link and not (text.in_label or (text.heading and is_own))
     own_words = set(words_of(text.text))
     return (
-        9 * (is_aside(text.text) or words.OR.make_up(text.text) or _counts_another(text, value))
+        9 * (is_aside(text.text) or forms.OR.fullmatch(text.text) or _counts_another(text, value))
         + 2 * is_prose(text.text)
         + (1.5 if _may_be_a_linked_name(text, value) else 4) * is_link
         + (4.5 if _is_logo(text, value) else 0.7) * text.image
@@ -125,13 +127,13 @@ def _is_small_print(text: Text, widget: Widget) -> bool:
 
 def aloofness(text: Text, value: Reading) -> float:
     """A line above may be the title of the whole form, or a remark on it."""
-    if words.ECHO.occur_in(text.text):
+    if forms.QUERY_ECHO.search(text.text):
         return NO_CAPTION
     is_long = len(words_of(text.text)) > 4
     small_print = 2.0 * (is_long and _is_small_print(text, value.first))
     if (text.in_label and not text.outside) or encloses_only(text, value) or _leads(text, value):
         return small_print
-    if text.is_stray or words.AND.make_up(text.text):
+    if text.is_stray or forms.AND.fullmatch(text.text):
         return NO_CAPTION
     if has_colon(text):
         # "Narrow your results by these options:" speaks for all the selects that follow.
@@ -142,8 +144,8 @@ def aloofness(text: Text, value: Reading) -> float:
         return NO_CAPTION
     # Among a form's own texts there are few to each control; in a page's header, many.
     is_far_out = text.crowd > 8 + 6 * (text.span[1] - text.span[0] + 1) and not text.heading
-    is_title = words.SEARCH.occur_in(text.text) and (value.kind != "text" or len(text.text) > 25)
-    is_title = is_title and not words.BY.occur_in(*words_of(text.text)[1:-1])
-    is_report = len(words_of(text.text)) > 2 and words.RESULTS.occur_in(text.text)
-    is_report = is_report and not words.SORT.occur_in(text.text)
+    is_title = forms.SEARCH.search(text.text) and (value.kind != "text" or len(text.text) > 25)
+    is_title = is_title and not forms.BY.search(*words_of(text.text)[1:-1])
+    is_report = len(words_of(text.text)) > 2 and forms.RESULTS.search(text.text)
+    is_report = is_report and not forms.SORT.search(text.text)
     return small_print + 1.5 * (is_title + is_report) + 2.5 * is_far_out + 1.0 * is_long

@@ -4,12 +4,12 @@ Published                          Weight [     ] kg
 From [      ]  To [      ]         Born   [     ] (dd/mm/yyyy)
 """
 
-from deepwell.forms.grammar import words
 from deepwell.forms.grammar.dates import names_a_unit
 from deepwell.forms.grammar.reading import Reading, sees, stage
 from deepwell.forms.grammar.texts import DATE_FORMAT, is_aside, is_minor, is_prose, name_in
-from deepwell.forms.matching import words_of
 from deepwell.forms.tokens import Text
+from deepwell.language import forms
+from deepwell.language.matching import words_of
 from deepwell.parsing import Preference, Production, Relation
 from deepwell.parsing.grammar import Rule
 
@@ -22,7 +22,7 @@ def _lacks_a_name(it: Reading) -> bool:
         return False
     is_piece = names_a_unit(it.caption) and any(part.unit for part in it.parts)
     is_unseen = not it.caption_text and it.caption in ("", it.first.label)
-    return is_unseen or is_piece or words.LOW.make_up(it.caption)
+    return is_unseen or is_piece or forms.LOW.fullmatch(it.caption)
 
 
 def _heading_cost(text: Text, it: Reading) -> float:
@@ -36,10 +36,10 @@ def _heading_cost(text: Text, it: Reading) -> float:
 def _heads(text: Text, it: Reading) -> bool:
     if not _lacks_a_name(it) or is_minor(text) or text.listed or text.order > it.first.order:
         return False
-    if words.OR.make_up(text.text) or not text.span[0] <= it.first.id <= text.span[1]:
+    if forms.OR.fullmatch(text.text) or not text.span[0] <= it.first.id <= text.span[1]:
         return False
     covers_more = text.span[0] < it.first.id or text.span[1] > it.last.id
-    is_form_title = covers_more and (text.outside or words.SEARCH.occur_in(text.text))
+    is_form_title = covers_more and (text.outside or forms.SEARCH.search(text.text))
     return not is_form_title and _heading_cost(text, it) < 1.5
 
 
@@ -51,7 +51,7 @@ def _is_hint(text: Text, it: Reading) -> bool:
     if it.first.toggles or text.link or not words_of(text.text):
         return False
     looks_it = (
-        is_aside(text.text) or words.UNITS.make_up(text.text) or DATE_FORMAT.search(text.text)
+        is_aside(text.text) or forms.UNITS.fullmatch(text.text) or DATE_FORMAT.search(text.text)
     )
     is_own = text.span[0] >= it.first.id and text.span[1] <= it.last.id
     return bool(looks_it or (is_own and is_prose(text.text))) and _hint_cost(text, it) < 40

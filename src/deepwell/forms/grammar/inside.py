@@ -3,11 +3,11 @@
 Their costs are on the scale of `captions`, whose texts they compete with.
 """
 
-from deepwell.forms.grammar import words
 from deepwell.forms.grammar.reading import Reading
 from deepwell.forms.grammar.texts import has_colon, has_digits, is_aside, is_mark, tidy
-from deepwell.forms.matching import name_words, words_of
 from deepwell.forms.tokens import Widget
+from deepwell.language import forms
+from deepwell.language.matching import name_words, words_of
 
 NO_CAPTION = 5.0
 _OWN_LABEL = 4.6
@@ -21,22 +21,22 @@ def prompt_of(widget: Widget) -> tuple[str, float]:
     """A select's first option, when it names the select rather than being a value."""
     label, value, _ = widget.options[0] if widget.options else ("", "", False)
     text = tidy(label)
-    if is_mark(text) or words.EVERY.make_up(text) or words.PROMPT.make_up(text):
+    if is_mark(text) or forms.ANY.fullmatch(text) or forms.PROMPT.fullmatch(text):
         return "", NO_CAPTION
-    if words.EVERY.start(text):
+    if forms.ANY.match(text):
         return text, 4.2
-    invites = words.PROMPT.occur_in(text) or text != label or label.endswith(("...", "…"))
-    invites = invites or words.FILTER.occur_in(text)
-    says_sort = words.SORT.start(text) and len(words_of(text)) < 3
+    invites = forms.PROMPT.search(text) or text != label or label.endswith(("...", "…"))
+    invites = invites or forms.FILTER.search(text)
+    says_sort = forms.SORT.match(text) and len(words_of(text)) < 3
     if invites or says_sort or words_of(text) == tuple(name_words(widget.name or "")):
         return text, 3.2
     # "Make (any)", or "Min price" over a list of prices.
     rest = [other for other, _, _ in widget.options[1:6]]
-    if words.ATTRIBUTES.make_up(text) and not _lists_attributes(rest):
+    if forms.ATTRIBUTES.fullmatch(text) and not _lists_attributes(rest):
         return text, 3.6
     heads_numbers = bool(rest) and all(map(has_digits, rest)) and not has_digits(text)
-    names_them = words.QUANTITY.occur_in(text) or text.endswith(")")
-    if (heads_numbers and names_them) or words.EVERY.start(text.partition("(")[2]):
+    names_them = forms.QUANTITY.search(text) or text.endswith(")")
+    if (heads_numbers and names_them) or forms.ANY.match(text.partition("(")[2]):
         return text, 4.0
     is_blank = value in ("", "0", "-1") and not _is_a_value(text, widget)
     return (text, 4.0) if is_blank else ("", NO_CAPTION)
@@ -44,8 +44,8 @@ def prompt_of(widget: Widget) -> tuple[str, float]:
 
 def _lists_attributes(labels: list[str]) -> bool:
     """In a scope or a sort order, "Price" is one attribute among others."""
-    known = (words.ATTRIBUTES, words.FIELDS, words.QUANTITY, words.RANKING)
-    return any(it.start(label) for it in known for label in labels)
+    known = (forms.ATTRIBUTES, forms.FIELDS, forms.QUANTITY, forms.RANKING)
+    return any(it.match(label) for it in known for label in labels)
 
 
 def _is_a_value(first: str, widget: Widget) -> bool:
@@ -55,8 +55,8 @@ def _is_a_value(first: str, widget: Widget) -> bool:
         return True
     if others and all(len(label) == len(first) for label, _, _ in others):
         return True
-    known = (words.RANKING, words.COMPARING, words.MATCHING, words.STATES)
-    return words.MONTH_NAMES.make_up(first) or any(it.occur_in(first) for it in known)
+    known = (forms.RANKING, forms.COMPARING, forms.MATCHING, forms.STATES)
+    return forms.MONTH_NAMES.fullmatch(first) or any(it.search(first) for it in known)
 
 
 def _text_of_toggle_before(widget: Widget) -> str:
@@ -68,11 +68,11 @@ def _text_of_toggle_before(widget: Widget) -> str:
     if not (is_close or has_colon(view.texts[0]) or _alternates(view.widget)):
         return ""
     text = view.texts[0].text
-    if words.LEADING_IN.occur_in(*words_of(text)[-1:]):
+    if forms.LEADING_IN.search(*words_of(text)[-1:]):
         return text
     if view.widget.type == "checkbox" and not has_colon(view.texts[0]):
         return ""
-    return text if not widget.lists or words.LOW.occur_in(text) or _alternates(view.widget) else ""
+    return text if not widget.lists or forms.LOW.search(text) or _alternates(view.widget) else ""
 
 
 def _alternates(radio: Widget) -> bool:
@@ -91,9 +91,9 @@ def _invites_typing(widget: Widget) -> bool:
     if widget.clears or typed in (widget.label, widget.title):
         return True
     echoes = any(len(word) > 2 and word in words_of(typed) for word in widget.name_text.split())
-    asks = words.PROMPT.start(typed) or words.SEARCH.start(typed) or words.KEYWORD.occur_in(typed)
-    telling = [word for word in words_of(typed) if not words.FILLER.has(word)]
-    known = (words.FIELDS, words.PLACE, words.IDENTIFIER)
+    asks = forms.PROMPT.match(typed) or forms.SEARCH.match(typed) or forms.KEYWORD.search(typed)
+    telling = [word for word in words_of(typed) if not forms.FILLER.has(word)]
+    known = (forms.FIELDS, forms.PLACE, forms.IDENTIFIER)
     names = typed[:1].isupper() and all(any(it.has(word) for it in known) for word in telling)
     return echoes or asks or names or typed.endswith(("...", "…", ":", "?"))
 

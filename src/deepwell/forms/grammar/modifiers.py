@@ -6,7 +6,6 @@
 
 from collections.abc import Callable, Hashable, Iterator
 
-from deepwell.forms.grammar import words
 from deepwell.forms.grammar.attachment import (
     DEAREST,
     are_two_questions,
@@ -28,6 +27,7 @@ from deepwell.forms.grammar.senses import (
     is_wordy_select,
 )
 from deepwell.forms.grammar.texts import has_digits
+from deepwell.language import forms
 from deepwell.parsing import Instance, Production, Relation
 from deepwell.parsing.grammar import Rule
 
@@ -60,21 +60,21 @@ def _placed_as_operator(subject: Reading, modifier: Reading) -> bool:
         modifier.first.rank < subject.first.rank,
         not controls_between(subject, modifier),
     )
-    if leads and adjoins and all(map(words.POLARITY.make_up, modifier.labels)):
+    if leads and adjoins and all(map(forms.POLARITY.fullmatch, modifier.labels)):
         return True
     if subject.kind == "enum" and leads and adjoins and not subject.caption_text:
-        return words.OPERATOR_NAME.occur_in(modifier.first.name_text) and not is_operator(subject)
+        return forms.OPERATOR_NAME.search(modifier.first.name_text) and not is_operator(subject)
     if subject.kind == "enum" or (modifier.firmly_named and (subject.firmly_named or not leads)):
         return False
     own, other = subject.first.name_text, modifier.first.name_text
     is_named_after = other.startswith(own + " ") and not is_general(subject)
-    says_so = is_named_after or words.OPERATOR_NAME.occur_in(other)
+    says_so = is_named_after or forms.OPERATOR_NAME.search(other)
     # [at least v] [  3]
     is_number = subject.first.type in ("number", "date") or subject.first.ems < _NUMBER_EMS
     bounds = (
         leads and is_number and not subject.first.lists and not subject.first.sight["left"].texts
     )
-    bounds = bounds and not (subject.first.placeholder or words.PLACE.occur_in(*subject.clues))
+    bounds = bounds and not (subject.first.placeholder or forms.PLACE.search(*subject.clues))
     return _repeats_beside(subject, modifier) or ((says_so or bounds) and adjoins)
 
 
@@ -91,24 +91,24 @@ def _operates(subject: Reading, modifier: Reading) -> bool:
     if subject.kind == "flag" or not can_modify(modifier):
         return False
     adjoins = controls_between(subject, modifier) == 0
-    if is_sort(subject) or words.GROUPING.occur_in(subject.caption):
+    if is_sort(subject) or forms.GROUPING.search(subject.caption):
         is_placed = bool(subject.caption_text) and _is_pair_beside(subject, modifier)
         return subject.kind == "enum" and (is_placed or is_direction(modifier))
     if is_period(subject) and _is_pair_beside(subject, modifier):
         return True
-    if all(map(words.LOGIC.make_up, modifier.labels)) and are_two_questions(subject, modifier):
+    if all(map(forms.LOGIC.fullmatch, modifier.labels)) and are_two_questions(subject, modifier):
         return False
     if _placed_as_operator(subject, modifier):
         return True
     if subject.kind == "enum":
         many = subject.first.type in ("select-multiple", "checkbox")
         fits = many or share(compares, modifier.labels) >= 0.5
-        is_choice = modifier.kind == "enum" or (many and words.EVERY.occur_in(*modifier.labels))
+        is_choice = modifier.kind == "enum" or (many and forms.ANY.search(*modifier.labels))
         usable = adjoins and is_choice and not is_operator(subject)
         return usable and fits and is_operator(modifier)
     if adjoins and (is_unit(modifier) or is_tolerance(modifier)):
         return True
-    ordered = adjoins and any(compares(it) or words.LOGIC.make_up(it) for it in modifier.labels)
+    ordered = adjoins and any(compares(it) or forms.LOGIC.fullmatch(it) for it in modifier.labels)
     return (ordered or subject.kind == "text") and is_operator(modifier)
 
 
@@ -116,18 +116,18 @@ def _hangs_under(subject: Reading, modifier: Reading) -> bool:
     """The paper's TextOp: uncaptioned radios right after a box that names an attribute."""
     if subject.kind != "text" or not subject.caption_text or modifier.first.type != "radio":
         return False
-    specific = not is_general(subject) and not words.SEARCH.occur_in(subject.caption)
+    specific = not is_general(subject) and not forms.SEARCH.search(subject.caption)
     few = 1 < len(modifier.widgets) < _MOST_OPERATORS
     close = few and subject.box.distance(modifier.box) < 25
     free = can_modify(modifier) and not modifier.caption and not is_direction(modifier)
-    return specific and close and free and not words.EVERY.make_up(modifier.labels[0])
+    return specific and close and free and not forms.ANY.fullmatch(modifier.labels[0])
 
 
 def _switches_on(radios: Reading, value: Reading) -> bool:
     """( ) Any time  ( ) Between [      ] and [      ]"""
     if radios.first.type != "radio" or not can_modify(radios) or value.firmly_named:
         return False
-    leads_in = words.LOW.occur_in(radios.labels[-1]) or words.QUANTITY.occur_in(radios.labels[-1])
+    leads_in = forms.LOW.search(radios.labels[-1]) or forms.QUANTITY.search(radios.labels[-1])
     return value.kind in ("range", "date") and leads_in and radios.box.distance(value.box) < 30
 
 
@@ -140,7 +140,7 @@ def _is_builder_row(column: Reading, operator: Reading, value: Reading) -> bool:
     in_row = column.box.same_row(value.box) or not (operator.caption_text or value.caption_text)
     picks_column = column.first.lists and not is_operator(column) and not is_sort(column)
     # AND and OR join rows; they do not compare a column with a value.
-    relates = operator.first.lists and share(words.LOGIC.make_up, operator.labels) < 1
+    relates = operator.first.lists and share(forms.LOGIC.fullmatch, operator.labels) < 1
     typed = value.kind in ("text", "date")
     return in_row and picks_column and relates and typed and is_operator(operator)
 

@@ -7,7 +7,6 @@
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
-from deepwell.forms.grammar import words
 from deepwell.forms.grammar.reading import Reading, sees, stage
 from deepwell.forms.grammar.texts import (
     LONGEST_ROW,
@@ -19,8 +18,9 @@ from deepwell.forms.grammar.texts import (
     row_heading,
     tidy,
 )
-from deepwell.forms.matching import common_start, name_words, words_of
 from deepwell.forms.tokens import Text, Widget
+from deepwell.language import forms
+from deepwell.language.matching import common_start, name_words, words_of
 from deepwell.parsing import Group, Instance, Production, Relation
 from deepwell.parsing.grammar import Rule
 
@@ -97,8 +97,8 @@ def _starts_new_list(a: Reading, b: Reading) -> bool:
 def _is_switch(option: Reading) -> bool:
     """Whether a lone checkbox reads as a yes-or-no sentence rather than as a value."""
     label = option.options[0].label
-    is_sentence = words.SWITCH.start(label) or words.ONLY.occur_in(label)
-    return len(option.widgets) == 1 and (is_sentence or words.MATCHING.occur_in(label))
+    is_sentence = forms.SWITCH.match(label) or forms.ONLY.search(label)
+    return len(option.widgets) == 1 and (is_sentence or forms.MATCHING.search(label))
 
 
 def _stem(name: str) -> list[str]:
@@ -124,7 +124,7 @@ def _are_kin(a: Reading, b: Reading) -> bool:
         return False
     stem = _common_start([a, b])
     label = a.options[0].label
-    return "[" in stem or (words.EVERY.occur_in(label) and len(words_of(label)) <= 3)
+    return "[" in stem or (forms.ANY.search(label) and len(words_of(label)) <= 3)
 
 
 def _list(members: list[Reading]) -> Reading:
@@ -146,12 +146,12 @@ def _are_alternatives(lists: list[Reading]) -> bool:
     """All are on at first, or they are known opposites, or share a root: Freehold, Leasehold."""
     labels = ["".join(words_of(it.options[0].label)) for it in lists]
     rhymes = any(a[-4:] == b[-4:] and len(a) > 3 for a, b in pairwise(labels))
-    known = sum(words.STATES.occur_in(*it.labels, it.first.name_text) for it in lists)
+    known = sum(forms.STATES.search(*it.labels, it.first.name_text) for it in lists)
     opposites = known > 0.7 * len(lists)
     # A text before its checkbox is the caption of a question of its own.
     leading = all(text.order < it.first.order for it in lists for text in it.own_texts)
     all_on = all(it.first.checked for it in lists) and not (leading and len(lists) == 2)
-    places = all(words.WITHIN.start(it.options[0].label) for it in lists)
+    places = all(forms.WITHIN.match(it.options[0].label) for it in lists)
     return all_on or opposites or places or (rhymes and len(lists) == 2)
 
 

@@ -8,12 +8,12 @@ import re
 from itertools import pairwise
 from typing import Literal
 
-from deepwell.forms.grammar import words
 from deepwell.forms.grammar.dates import names_a_unit
 from deepwell.forms.grammar.reading import Reading, share, stage, then
 from deepwell.forms.grammar.texts import DATE_FORMAT, column_heading, is_mark
-from deepwell.forms.matching import Words, name_words, words_of
-from deepwell.forms.model import Part
+from deepwell.forms.model import ValuePart
+from deepwell.language import forms
+from deepwell.language.matching import Words, name_words, words_of
 from deepwell.parsing import Production, Relation
 from deepwell.parsing.grammar import Rule
 
@@ -35,7 +35,7 @@ def _is_measure(it: Reading) -> bool:
         or widget.ems < _NARROW_EMS
         or bool(_MEASURE_NAME.search(widget.name_text))
         or 0 < widget.length <= len("2000-01-01")
-        or words.QUANTITY.occur_in(*it.clues)
+        or forms.QUANTITY.search(*it.clues)
         or bool(DATE_FORMAT.search(widget.value))
     )
 
@@ -83,19 +83,19 @@ def _say_one_thing(a: Reading, b: Reading) -> bool:
 
 
 def _is_range(a: Reading, b: Reading) -> bool:
-    if not _alike(a, b) or words.PLACE.occur_in(a.caption, b.caption):
+    if not _alike(a, b) or forms.PLACE.search(a.caption, b.caption):
         return False
     measured = _is_measure(a) and (_is_measure(b) or b.kind != "enum")
-    if not measured and (a.kind == "enum" or words.PLACE.occur_in(*a.clues, *b.clues)):
+    if not measured and (a.kind == "enum" or forms.PLACE.search(*a.clues, *b.clues)):
         return False
     following = [text.text for text in b.first.sight["after"].texts]
-    is_journey = a.kind == "text" and words.TRAVEL.occur_in(a.caption, *following)
-    if is_journey and not words.QUANTITY.occur_in(*a.clues):
+    is_journey = a.kind == "text" and forms.TRAVEL.search(a.caption, *following)
+    if is_journey and not forms.QUANTITY.search(*a.clues):
         return False
     between = [text.text for text in b.first.sight["before"].texts]
     unnamed = not (b.caption_text and b.firmly_named) or names_a_unit(b.caption)
-    joined = any(words.HIGH.make_up(text) or words.AND.make_up(text) for text in between)
-    worded = _says(b, words.HIGH, a) and _says(a, words.LOW, b)
+    joined = any(forms.HIGH.fullmatch(text) or forms.AND.fullmatch(text) for text in between)
+    worded = _says(b, forms.HIGH, a) and _says(a, forms.LOW, b)
     if _named_as_ends(a, b):
         return measured or unnamed or _say_one_thing(a, b) or worded
     if worded:
@@ -103,9 +103,9 @@ def _is_range(a: Reading, b: Reading) -> bool:
         return measured or bool(a.caption_text and not b.caption_text and a.first.placeholder)
     if not measured:
         return False
-    if joined or (_says(b, words.HIGH, a) and len(words_of(b.caption)) <= 2):
+    if joined or (_says(b, forms.HIGH, a) and len(words_of(b.caption)) <= 2):
         return True
-    if words.IDENTIFIER.occur_in(a.caption) and a.kind == "text":
+    if forms.IDENTIFIER.search(a.caption) and a.kind == "text":
         return False
     # Layout alone: twins in a row with a dash or a tiny word between, or under one caption.
     twins = (
@@ -116,19 +116,19 @@ def _is_range(a: Reading, b: Reading) -> bool:
     if linked and a.box.same_row(b.box) and (unnamed or len(b.caption) < 4):
         return bool(twins or even)
     if even and unnamed and not between and a.box.same_row(b.box) and a.kind == "text":
-        return words.QUANTITY.occur_in(a.caption)
+        return forms.QUANTITY.search(a.caption)
     unnamed = unnamed and (a.box.same_row(b.box) or not b.caption_text or not a.caption_text)
     return unnamed and bool(twins or a.kind == b.kind == "date")
 
 
-def _ends(it: Reading, end: Literal["low", "high"]) -> list[Part]:
-    parts = it.parts or (Part(control_id=it.first.id, options=it.options),)
+def _ends(it: Reading, end: Literal["low", "high"]) -> list[ValuePart]:
+    parts = it.parts or (ValuePart(control_id=it.first.id, options=it.options),)
     return [part.model_copy(update={"end": end}) for part in parts]
 
 
 def _range(a: Reading, b: Reading) -> Reading:
     parts = (*_ends(a, "low"), *_ends(b, "high"))
-    worded = _named_as_ends(a, b) or _says(a, words.LOW, b) or _says(b, words.HIGH, a)
+    worded = _named_as_ends(a, b) or _says(a, forms.LOW, b) or _says(b, forms.HIGH, a)
     cost = 0 if worded else 1
     return a.but(kind="range", widgets=a.widgets + b.widgets, options=(), parts=parts, cost=cost)
 
@@ -148,7 +148,7 @@ def _is_split(*boxes: Reading) -> bool:
 
 def _split(*boxes: Reading) -> Reading:
     # "Case no. [ ] - [ ]" looks like a range, but three boxes or an identifier are not one.
-    is_code = len(boxes) > 2 or words.IDENTIFIER.occur_in(boxes[0].caption)
+    is_code = len(boxes) > 2 or forms.IDENTIFIER.search(boxes[0].caption)
     return boxes[0].but(
         widgets=tuple(it.first for it in boxes),
         parts=tuple(it.parts[0] for it in boxes),

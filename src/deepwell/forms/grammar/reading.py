@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from deepwell.forms.model import Choice, Kind, Part
+from deepwell.forms.model import Choice, Kind, ValuePart
 from deepwell.forms.tokens import Text, Widget
 from deepwell.parsing import Box, Instance, Preference, Production, Relation
 from deepwell.parsing.grammar import Rule
@@ -21,7 +21,7 @@ class Reading:
     kind: Kind
     widgets: tuple[Widget, ...]
     options: tuple[Choice, ...] = ()
-    parts: tuple[Part, ...] = ()
+    parts: tuple[ValuePart, ...] = ()
     own_texts: tuple[Text, ...] = ()
     """The texts that name its options."""
     caption: str = ""

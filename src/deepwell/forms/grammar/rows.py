@@ -1,8 +1,8 @@
 """What a control's neighbours in a row show about where its caption stands."""
 
-from deepwell.forms.grammar import words
 from deepwell.forms.grammar.texts import has_colon, is_minor
 from deepwell.forms.tokens import Text, Widget
+from deepwell.language import forms
 
 _LONGEST_TRAILING_ROW = 6
 
@@ -32,7 +32,7 @@ def row_trails(widget: Widget) -> bool:
         return False
     texts = [it.sight["right"].texts[0] for it in row]
     return all(it.trails and it.text[0].isupper() and not is_minor(it) for it in texts) and not any(
-        has_colon(it) or words.HIGH.start(it.text) for it in texts
+        has_colon(it) or forms.HIGH.match(it.text) for it in texts
     )
 
 

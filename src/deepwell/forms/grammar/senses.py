@@ -2,10 +2,10 @@
 
 import re
 
-from deepwell.forms.grammar import words
 from deepwell.forms.grammar.reading import Reading, share
 from deepwell.forms.grammar.texts import has_digits
-from deepwell.forms.matching import Words, name_words, words_of
+from deepwell.language import forms
+from deepwell.language.matching import Words, name_words, words_of
 
 _SYMBOL = re.compile(r"[<>=≤≥≠!]{1,2}|(\+/?-|±).*")
 _HOW_VALUE = re.compile(
@@ -21,10 +21,10 @@ _ORDER_NAME = re.compile(r"\border(?!s| ?(type|status|state|no|num|id|date))")
 
 def is_sort(it: Reading) -> bool:
     name = it.first.name_text
-    named = words.SORT.occur_in(it.caption, name) or bool(_ORDER_NAME.search(name))
-    directed = len(it.labels) > 3 and share(words.DIRECTION.occur_in, it.labels) >= 0.3
-    ranked = len(it.labels) > 1 and not it.caption_text and _share_of(words.RANKING, it) >= 0.5
-    listed = directed or ranked or share(words.SORT.occur_in, it.labels) > 0.5
+    named = forms.SORT.search(it.caption, name) or bool(_ORDER_NAME.search(name))
+    directed = len(it.labels) > 3 and share(forms.DIRECTION.search, it.labels) >= 0.3
+    ranked = len(it.labels) > 1 and not it.caption_text and _share_of(forms.RANKING, it) >= 0.5
+    listed = directed or ranked or share(forms.SORT.search, it.labels) > 0.5
     return it.kind == "enum" and (named or listed)
 
 
@@ -34,7 +34,7 @@ def _values(it: Reading) -> list[str]:
 
 
 def _share_of(known: Words, it: Reading) -> float:
-    return max(share(known.occur_in, it.labels), share(known.occur_in, _values(it)))
+    return max(share(known.search, it.labels), share(known.search, _values(it)))
 
 
 def is_general(it: Reading) -> bool:
@@ -43,9 +43,9 @@ def is_general(it: Reading) -> bool:
 
 
 def _is_general_text(text: str) -> bool:
-    telling = [word for word in words_of(text) if not words.FILLER.has(word) and not word.isdigit()]
-    generic = [word for word in telling if words.SEARCH.has(word) or words.KEYWORD.has(word)]
-    is_phrase = " " in text and len(text) > 6 and words.KEYWORD.occur_in(text.replace("(s)", ""))
+    telling = [word for word in words_of(text) if not forms.FILLER.has(word) and not word.isdigit()]
+    generic = [word for word in telling if forms.SEARCH.has(word) or forms.KEYWORD.has(word)]
+    is_phrase = " " in text and len(text) > 6 and forms.KEYWORD.search(text.replace("(s)", ""))
     return is_phrase or 0 < len(generic) == len(telling)
 
 
@@ -57,13 +57,13 @@ def can_modify(it: Reading) -> bool:
 
 
 def _says_how(label: str) -> bool:
-    return words.MATCHING.occur_in(label) or words.LOGIC.make_up(label) or compares(label)
+    return forms.MATCHING.search(label) or forms.LOGIC.fullmatch(label) or compares(label)
 
 
 def compares(label: str) -> bool:
     if _SYMBOL.fullmatch(label):
         return True
-    return words.COMPARING.occur_in(label) and not has_digits(label)
+    return forms.COMPARING.search(label) and not has_digits(label)
 
 
 def is_operator(it: Reading) -> bool:
@@ -71,7 +71,7 @@ def is_operator(it: Reading) -> bool:
         return False
     if it.kind == "flag":
         label = it.labels[0]
-        says_how = words.MATCHING.occur_in(label) or words.SCOPE_FLAG.occur_in(label)
+        says_how = forms.MATCHING.search(label) or forms.SCOPE_FLAG.search(label)
         return says_how or bool(_HOW_NAME.search(it.first.name_text))
     sent = set(_values(it))
     if sent == {"min", "max"}:
@@ -79,51 +79,47 @@ def is_operator(it: Reading) -> bool:
     if len(sent) > 1 and share(_HOW_VALUE.fullmatch, list(sent)) > 0.6 and sent != {"all", "any"}:
         return True
     telling = sum(map(_says_how, set(it.labels[:40])))
-    named = words.OPERATOR_NAME.occur_in(it.first.name_text) and len(it.labels) < 9
-    named = named and (telling > 0 or words.MATCHING.make_up(it.caption))
-    is_pair = len(it.labels) == 2 and not it.firmly_named and words.MATCHING.occur_in(*it.labels)
+    named = forms.OPERATOR_NAME.search(it.first.name_text) and len(it.labels) < 9
+    named = named and (telling > 0 or forms.MATCHING.fullmatch(it.caption))
+    is_pair = len(it.labels) == 2 and not it.firmly_named and forms.MATCHING.search(*it.labels)
     return named or is_pair or (telling > 1 and share(_says_how, it.labels) >= 0.5)
 
 
 def _names_a_field(value: str) -> bool:
-    return words.FIELDS.make_up(value) or words.FIELD_CODES.make_up(value)
+    return forms.FIELDS.fullmatch(value) or forms.FIELD_CODES.fullmatch(value)
 
 
 def is_scope(it: Reading) -> bool:
     if not can_modify(it) or it.kind == "flag" or is_sort(it) or len(it.labels) < 2:
         return False
-    if words.DISPLAY.start(it.caption):
+    if forms.DISPLAY.match(it.caption):
         return False
-    fields = max(share(words.FIELDS.occur_in, it.labels), share(_names_a_field, _values(it)))
-    if (
-        not it.caption_text
-        and words.EVERY.start(it.labels[0])
-        and words.FIELD.occur_in(it.labels[0])
-    ):
+    fields = max(share(forms.FIELDS.search, it.labels), share(_names_a_field, _values(it)))
+    if not it.caption_text and forms.ANY.match(it.labels[0]) and forms.FIELD.search(it.labels[0]):
         return True
-    if words.FIELD.occur_in(*words_of(it.caption)[-1:]) and it.first.type == "checkbox":
+    if forms.FIELD.search(*words_of(it.caption)[-1:]) and it.first.type == "checkbox":
         return True
-    if all(map(words.WITHIN.start, it.labels)) and words.SCOPE_FLAG.occur_in(*it.labels):
+    if all(map(forms.WITHIN.match, it.labels)) and forms.SCOPE_FLAG.search(*it.labels):
         return True
-    if words.SCOPE_CAPTION.occur_in(it.caption, it.first.name_text):
+    if forms.SCOPE_CAPTION.search(it.caption, it.first.name_text):
         return fields >= 0.2
     return fields >= 0.4 and (fields * len(it.labels) > 1.5 or not it.caption_text)
 
 
 def is_direction(it: Reading) -> bool:
-    return can_modify(it) and len(it.labels) < 4 and _share_of(words.DIRECTION, it) > 0.6
+    return can_modify(it) and len(it.labels) < 4 and _share_of(forms.DIRECTION, it) > 0.6
 
 
 def is_period(it: Reading) -> bool:
     """Whether it lists spans of time: 1 day, 1 week, 1 month."""
     ones = sum(bool(re.search(r"(?<![\d.,])1(?![\d.,])", label)) for label in it.labels[:40])
-    return (ones > 1 or share(words.PERIODS.occur_in, it.labels) >= 0.5) and not any(
+    return (ones > 1 or share(forms.PERIODS.search, it.labels) >= 0.5) and not any(
         label.isdigit() for label in it.labels[:40]
     )
 
 
 def is_unit(it: Reading) -> bool:
-    return it.kind == "enum" and share(words.UNITS.make_up, it.labels) > 0.6
+    return it.kind == "enum" and share(forms.UNITS.fullmatch, it.labels) > 0.6
 
 
 def is_tolerance(it: Reading) -> bool:
@@ -139,4 +135,4 @@ def is_wordy_select(it: Reading) -> bool:
 
 
 def explains_itself(it: Reading) -> bool:
-    return is_sort(it) or share(words.PAGE_SIZE.occur_in, it.labels) > 0.6
+    return is_sort(it) or share(forms.PAGE_SIZE.search, it.labels) > 0.6

@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from deepwell.forms.grammar import words
-from deepwell.forms.matching import words_of
 from deepwell.forms.tokens import Text, Widget
+from deepwell.language import forms
+from deepwell.language.matching import words_of
 
 LONGEST_ROW = 30
 DATE_FORMAT = re.compile(
@@ -42,7 +42,7 @@ def name_in(caption: Text) -> str:
     if caption.trails and text.islower():
         text = text.rpartition(", ")[2]
     name, *rest = map(tidy, re.split("[:：]", text, maxsplit=1))
-    is_remark = rest and (is_aside(rest[0]) or is_prose(rest[0]) or words.LOW.make_up(rest[0]))
+    is_remark = rest and (is_aside(rest[0]) or is_prose(rest[0]) or forms.LOW.fullmatch(rest[0]))
     return name if is_remark and not is_mark(name) and not is_mark(rest[0]) else tidy(text)
 
 
@@ -69,14 +69,14 @@ def is_aside(text: str) -> bool:
     """A mark, a remark in brackets, an example, a date format or a unit: never a name."""
     if is_mark(text) or _ASIDE.search(text):
         return True
-    return bool(DATE_FORMAT.match(text)) or (len(text) < 4 and words.UNITS.make_up(text))
+    return bool(DATE_FORMAT.match(text)) or (len(text) < 4 and forms.UNITS.fullmatch(text))
 
 
 @lru_cache(maxsize=4096)
 def is_prose(text: str) -> bool:
     count = len(words_of(re.sub(r"\(.*?\)", "", text)))
     is_sentence = text.endswith((".", "!", "。")) and not text.endswith("..")
-    return count > 9 or (count > 3 and (is_sentence or words.ADVICE.occur_in(text)))
+    return count > 9 or (count > 3 and (is_sentence or forms.ADVICE.search(text)))
 
 
 def is_minor(text: Text) -> bool:

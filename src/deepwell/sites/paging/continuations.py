@@ -4,11 +4,11 @@ import re
 from itertools import islice
 from urllib.parse import parse_qsl, urlsplit
 
-from deepwell.pages.addresses import absolute
+from deepwell.language import paging
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element
-from deepwell.sites.paging import words
-from deepwell.sites.paging.controls import Pressable
+from deepwell.pages.urls import resolve_url
+from deepwell.sites.paging.clickables import Clickable
 
 _SMALLEST_PAGE = 5
 _COUNTER = re.compile(r"(?:\w+ )?(\d{1,6}) ?(?:/|of|von|de|sur) ?(\d{1,6})")
@@ -18,7 +18,7 @@ _NO_CURSOR = re.compile(r"/.*|http.*|\d{4}(?:-\d\d){0,2}")
 Pairs = set[tuple[str, str]]
 
 
-def _request(control: Pressable) -> tuple[str, Pairs] | None:
+def _request(control: Clickable) -> tuple[str, Pairs] | None:
     """The path and parameters of a link, or of a button whose form has only hidden fields."""
     if control.url:
         parts = urlsplit(control.url)
@@ -26,12 +26,12 @@ def _request(control: Pressable) -> tuple[str, Pairs] | None:
     form = control.element.closest("form") if control.element.matches("button, input") else None
     if not form or len(form.select("button, select, textarea, input:not([type=hidden i])")) > 1:
         return None
-    action = absolute(control.view.page.base_url, form.attr("action") or "") or ""
+    action = resolve_url(control.view.page.base_url, form.attr("action") or "") or ""
     fields = ((each.attr("name"), each.attr("value")) for each in form.select("input"))
     return urlsplit(action).path, {(name, value) for name, value in fields if name and value}
 
 
-def _change(control: Pressable) -> tuple[Pairs, Pairs] | None:
+def _change(control: Clickable) -> tuple[Pairs, Pairs] | None:
     """What it adds to the list's address and what it drops, if it leads to the same list."""
     here, request = urlsplit(control.view.page.url or ""), _request(control)
     if not request or not here.path or request[0] != here.path:
@@ -40,15 +40,15 @@ def _change(control: Pressable) -> tuple[Pairs, Pairs] | None:
     return request[1] - ours, ours - request[1]
 
 
-def counts_on(control: Pressable, position: int) -> bool:
+def counts_on(control: Clickable, position: int) -> bool:
     """Whether it asks for the next page by its number."""
     added, _ = _change(control) or (set(), set())
-    paged = [value for name, value in added if words.PAGE_PARAMETER.fullmatch(name)]
+    paged = [value for name, value in added if paging.PAGE_PARAMETER.fullmatch(name)]
     # After a POST the address has no parameters, so all of a form's fields seem new.
     return paged == [str(position + 1)] and (len(added) == 1 or not control.url)
 
 
-def moves_on(control: Pressable, given: int) -> bool:
+def moves_on(control: Clickable, given: int) -> bool:
     """Whether it asks for the same list from a later place: an offset, a cursor, or a page."""
     added, dropped = _change(control) or (set(), set())
     said = f"{control.label} {control.hint}"
@@ -57,20 +57,20 @@ def moves_on(control: Pressable, given: int) -> bool:
     ((name, value),) = added
     if control.setting == "other" or any(other != name for other, _ in dropped):
         return False
-    if words.PAGE_PARAMETER.fullmatch(name):
+    if paging.PAGE_PARAMETER.fullmatch(name):
         # Some sites count their pages from 0.
         return value.isdecimal() and str(int(value[:9]) - 1) == dict(dropped).get(name, "0")
     if value in (str(given), str(given + 1)) and given >= _SMALLEST_PAGE:
         # A facet's id may be the same number, but then it has a label.
-        return bool(words.OFFSET_PARAMETER.search(name)) or not any(map(str.isalpha, said))
-    return bool(words.CURSOR_PARAMETER.fullmatch(name)) and not _NO_CURSOR.fullmatch(value)
+        return bool(paging.OFFSET_PARAMETER.search(name)) or not any(map(str.isalpha, said))
+    return bool(paging.CURSOR_PARAMETER.fullmatch(name)) and not _NO_CURSOR.fullmatch(value)
 
 
 def _points_back(said: str) -> bool:
-    return bool(words.PREVIOUS.search(said)) or any(sign in said for sign in words.BACK_ARROWS)
+    return bool(paging.PREVIOUS.search(said)) or any(sign in said for sign in paging.BACK_ARROWS)
 
 
-def follows_counter(control: Pressable, position: int) -> bool:
+def follows_counter(control: Clickable, position: int) -> bool:
     """Whether it is the second of two wordless buttons around "2 / 5"."""
     if control.label or control.hint or control.setting == "other":
         return False
@@ -80,9 +80,9 @@ def follows_counter(control: Pressable, position: int) -> bool:
     return bool(has_twin and counter and position == int(counter[1]) < int(counter[2]))
 
 
-def shows_all(control: Pressable) -> bool:
+def shows_all(control: Clickable) -> bool:
     """Whether it offers the whole list. "Show all" may also drop the query, so it must keep it."""
-    if not words.ALL.fullmatch(re.sub(r"[\W_]+", " ", control.label).strip()):
+    if not paging.ALL.fullmatch(re.sub(r"[\W_]+", " ", control.label).strip()):
         return False
     change = _change(control)
     is_asked = bool(urlsplit(control.view.page.url or "").query)

@@ -7,30 +7,30 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from deepwell.errors import DeepwellError
-from deepwell.pages.messages import Reply, Request
+from deepwell.fetching.messages import Request, Response
+from deepwell.fetching.session import Session
 from deepwell.pages.tree import Element, Node
-from deepwell.pages.visit import Visit
-from deepwell.sites.paging.controls import Pressable
+from deepwell.pages.visible import VisiblePage
+from deepwell.sites.drivers.form_request import form_request
+from deepwell.sites.drivers.html_form import HtmlForm, forms_of, option_value, type_of
+from deepwell.sites.paging.clickables import Clickable
 from deepwell.sites.paging.next_step import Step
-from deepwell.sites.submitting.form_request import form_request
-from deepwell.sites.submitting.html_form import HtmlForm, forms_of, option_value, type_of
-from deepwell.sites.view import View
 
 if TYPE_CHECKING:
-    from deepwell.pages.live import LiveTab
-    from deepwell.pages.snapshot import Snapshot
+    from deepwell.fetching.browser.live_tab import LiveTab
+    from deepwell.fetching.browser.snapshot import Snapshot
 
 _POSTBACK = re.compile(r"javascript:\s*__doPostBack\('([^']*)',\s*'([^']*)'\);?")
 _PAUSE_SECONDS = 0.4
 
 
 class Cursor:
-    def __init__(self, visit: Visit) -> None:
-        self.visit = visit
-        self.view: View
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.view: VisiblePage
         self.tab: LiveTab | None = None
         self._snapshot: Snapshot
-        self._reply: Reply | None = None
+        self._reply: Response | None = None
         self._open_tab = ExitStack()
 
     def close(self) -> None:
@@ -38,24 +38,24 @@ class Cursor:
         self._open_tab.close()
 
     def send(self, request: Request, referrer: str | None = None) -> None:
-        self.stand_on(self.visit.send(request, referrer))
+        self.stand_on(self.session.send(request, referrer))
 
-    def stand_on(self, reply: Reply) -> None:
+    def stand_on(self, reply: Response) -> None:
         """Go on by plain HTTP from this reply, with the browser's cookies if it was open."""
         if self.tab:
-            self.visit.adopt(self.tab.session())
+            self.session.adopt(self.tab.storage_state())
             self.close()
-        self.view, self._reply = View(reply.page(self.visit.url)), reply
+        self.view, self._reply = VisiblePage(reply.page(self.session.url)), reply
 
     def open_tab(self) -> "LiveTab":
         """Go on in the browser. A page already fetched is shown there, not asked for again."""
-        from deepwell.pages.traffic import Traffic
+        from deepwell.fetching.browser.network_log import NetworkLog
 
         self.tab = tab = self._open_tab.enter_context(
-            self.visit.web.browser.live(Traffic(self.visit))
+            self.session.web.browser.live(NetworkLog(self.session))
         )
-        tab.go(self._reply.url if self._reply else self.visit.url, self._reply)
-        tab.traffic.remembering = not self._reply
+        tab.go(self._reply.url if self._reply else self.session.url, self._reply)
+        tab.network.recording = not self._reply
         self.look()
         return tab
 
@@ -63,7 +63,7 @@ class Cursor:
         """Take in what the tab shows now."""
         assert self.tab
         self._snapshot = self.tab.snapshot()
-        self.view = View(self._snapshot.page, self._snapshot.hidden)
+        self.view = VisiblePage(self._snapshot.page, self._snapshot.hidden)
 
     def fault(self) -> DeepwellError | None:
         return self.tab.fault() if self.tab else None
@@ -71,7 +71,7 @@ class Cursor:
     def click(self, element: Element) -> None:
         assert self.tab
         self.tab.fault()
-        self.tab.traffic.log.clear()
+        self.tab.network.log.clear()
         self.tab.click(self._snapshot, element)
         self.look()
 
@@ -95,7 +95,7 @@ class Cursor:
         self.look()
 
 
-def plain_request(step: Step, view: View) -> Request | None:
+def plain_request(step: Step, view: VisiblePage) -> Request | None:
     """The request that a step makes, if no script has a say in it."""
     element = step.element
     if step.adds and view.has_scripts:
@@ -116,7 +116,7 @@ def plain_request(step: Step, view: View) -> Request | None:
     return None
 
 
-def _menu_request(option: Element, view: View) -> Request | None:
+def _menu_request(option: Element, view: VisiblePage) -> Request | None:
     """A select of pages with a button of its own, in a form that holds nothing else."""
     menu = option.closest("select")
     for form in forms_of(view.page):
@@ -128,7 +128,7 @@ def _menu_request(option: Element, view: View) -> Request | None:
             or type_of(button := shown[1]) != "submit"
         ):
             continue
-        if Pressable(button, button.text or button.attr("value") or "", view).is_safe:
+        if Clickable(button, button.text or button.attr("value") or "", view).is_safe:
             return form_request(form, {menu: (option_value(option),)}, button)
     return None
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import urldefrag, urlsplit
 
-from deepwell.pages.addresses import same_site
+from deepwell.language import paging
 from deepwell.pages.tree import Element, Node
-from deepwell.sites.paging import words
+from deepwell.pages.urls import same_site
+from deepwell.pages.visible import VisiblePage
+from deepwell.sites.paging.clickables import Clickable, is_bare, pressables
 from deepwell.sites.paging.continuations import counts_on, follows_counter, moves_on, shows_all
-from deepwell.sites.paging.controls import Pressable, is_bare, pressables
-from deepwell.sites.paging.numbers import menu_option, numberings
-from deepwell.sites.view import View
+from deepwell.sites.paging.page_numbers import menu_option, numberings
 
 _ENOUGH_EVIDENCE = 4
 _MOST_LABEL_WORDS = 5
@@ -33,7 +33,7 @@ class Step:
 
 
 def next_step(
-    view: View,
+    view: VisiblePage,
     records: Sequence[Node] = (),
     position: int | None = None,
     label: str | None = None,
@@ -75,7 +75,7 @@ def next_step(
     return _continuation([c for c in controls if _usable(c)], position, given) if position else None
 
 
-def next_elsewhere(view: View, records: Sequence[Node]) -> str | None:
+def next_elsewhere(view: VisiblePage, records: Sequence[Node]) -> str | None:
     """The address of a next page on another site, where a query does not go."""
     here = view.page.url or ""
     for control in pressables(view, set(records)):
@@ -86,7 +86,7 @@ def next_elsewhere(view: View, records: Sequence[Node]) -> str | None:
     return None
 
 
-def _continuation(controls: list[Pressable], position: int, given: int) -> Step | None:
+def _continuation(controls: list[Clickable], position: int, given: int) -> Step | None:
     for control in controls:
         if counts_on(control, position) or follows_counter(control, position):
             return Step(control.element, control.url)
@@ -97,7 +97,7 @@ def _continuation(controls: list[Pressable], position: int, given: int) -> Step 
     return next((Step(c.element, c.url, adds=True, tentative=True) for c in whole), None)
 
 
-def _usable(control: Pressable) -> bool:
+def _usable(control: Clickable) -> bool:
     page, url = control.view.page, control.url
     if control.is_disabled or not control.is_safe or (is_bare(control) and not page.scripted):
         return False
@@ -110,51 +110,51 @@ def _usable(control: Pressable) -> bool:
     return True
 
 
-def _evidence(control: Pressable, records: Sequence[Node]) -> float:
+def _evidence(control: Clickable, records: Sequence[Node]) -> float:
     """How strongly a control says "next page"."""
     label, hint = control.label, control.hint
     text = re.sub(r"[\W_]+", " ", label).strip()
     symbols = re.sub(r"[\w\s\[\]().]", "", label)
     said = f"{text} {hint}"
     rel = "next" in (control.element.attr("rel") or "").lower().split()
-    if words.NEXT.search(text) and len(text.split()) <= _MOST_LABEL_WORDS:
+    if paging.NEXT.search(text) and len(text.split()) <= _MOST_LABEL_WORDS:
         # "Next" and "Next 20 results" are paging; "Next generation" is a title.
-        rest = re.sub(r"\d+|" + words.NEXT.pattern, "", text).strip()
-        evidence = 5.0 if not rest or words.PAGE_NOUNS.search(rest) else 2.5
-    elif words.OLDER.search(text):
+        rest = re.sub(r"\d+|" + paging.NEXT.pattern, "", text).strip()
+        evidence = 5.0 if not rest or paging.PAGE_NOUNS.search(rest) else 2.5
+    elif paging.OLDER.search(text):
         evidence = 2.5
-    elif words.LAST.search(said) or (words.PREVIOUS.search(said) and not rel):
+    elif paging.LAST.search(said) or (paging.PREVIOUS.search(said) and not rel):
         return 0
-    elif not text and words.NEXT.search(hint):
+    elif not text and paging.NEXT.search(hint):
         evidence = 4.5
-    elif not text and len(symbols) == 1 and symbols in words.ARROWS:
+    elif not text and len(symbols) == 1 and symbols in paging.ARROWS:
         evidence = 4 if _follows(control.element, records) else 3
-    elif not text and symbols in words.DOUBLE_ARROWS:
+    elif not text and symbols in paging.DOUBLE_ARROWS:
         evidence = 2.5
     else:
         evidence = 0
     # In right-to-left text the arrow beside "next" points left, so the word outranks it.
-    points_back = any(c in words.BACK_ARROWS for c in symbols) and not words.NEXT.search(text)
-    backward = points_back or words.NAMED_BACK.search(control.names)
-    named = words.NAMED_NEXT.search(control.names) and not backward
+    points_back = any(c in paging.BACK_ARROWS for c in symbols) and not paging.NEXT.search(text)
+    backward = points_back or paging.NAMED_BACK.search(control.names)
+    named = paging.NAMED_NEXT.search(control.names) and not backward
     evidence += 3 * rel + (0 if not named else 1.5 if evidence else 2.5)
-    if not evidence or words.ELSEWHERE.search(said):
+    if not evidence or paging.ELSEWHERE.search(said):
         return 0
     evidence += 2 * control.looks_paged - 5 * (control.setting == "other") - is_bare(control)
     return evidence + (control.setting == "pager")
 
 
-def _offers_more(control: Pressable, records: Sequence[Node]) -> bool:
+def _offers_more(control: Clickable, records: Sequence[Node]) -> bool:
     said = control.label or control.hint
-    worded = words.MORE.search(said) and len(said.split()) <= _MOST_LABEL_WORDS
-    if not (worded or words.NAMED_MORE.search(control.names)) or words.ELSEWHERE.search(said):
+    worded = paging.MORE.search(said) and len(said.split()) <= _MOST_LABEL_WORDS
+    if not (worded or paging.NAMED_MORE.search(control.names)) or paging.ELSEWHERE.search(said):
         return False
     if control.setting == "other" or control.element.closest("aside, header, body > footer"):
         return False
     if control.url and control.view.page.url:
         same_path = urlsplit(control.url).path == urlsplit(control.view.page.url).path
         return control.looks_paged or (same_path and _follows(control.element, records))
-    return bool(words.CLEARLY_MORE.search(f"{said} {control.names}")) or _follows(
+    return bool(paging.CLEARLY_MORE.search(f"{said} {control.names}")) or _follows(
         control.element, records
     )
 

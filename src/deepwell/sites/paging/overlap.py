@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 
-from deepwell.sites.paging.marks import Mark
+from deepwell.sites.fingerprints import Mark
 
 # Bounded, so that memory does not grow with the number of records.
 _REMEMBERED = 5000

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from itertools import takewhile
 from urllib.parse import urlsplit
 
+from deepwell.language import paging
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
-from deepwell.sites.paging import words
 
 _LONGEST = 200
 _CONTROLS = "a, button, input[type=submit i], input[type=image i]"
-_TURNS = re.compile("|".join(each.pattern for each in (words.NEXT, words.PREVIOUS, words.LAST)))
+_TURNS = re.compile("|".join(each.pattern for each in (paging.NEXT, paging.PREVIOUS, paging.LAST)))
 _FILLER = re.compile(r"\b(?:pages?|seiten?|p[aá]ginas?|of|von|de|sur|go|to)\b|[\W_]")
 
 
@@ -39,7 +39,7 @@ def _is_pager(row: Element, usual: Node, path: str) -> bool:
     if _outline(row) == _outline(usual):
         # Built like a record, it must be one link back to this list.
         href = controls[0].attr("href") or ""
-        is_here = href.partition("?")[0] in ("", path) and words.PAGED_ADDRESS.search(href)
+        is_here = href.partition("?")[0] in ("", path) and paging.PAGED_ADDRESS.search(href)
         return bool(is_here) and text == text_of(controls[0]).casefold()
     numbers = set(map(int, rest))
     return bool(_TURNS.search(text)) or any(number + 1 in numbers for number in numbers)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from deepwell.pages.no_results import says_none
+from deepwell.language.messages import says_no_results
 from deepwell.pages.text import BLOCK_TAGS
 from deepwell.pages.tree import Element
 from deepwell.wrappers.learning.sheet import Sheet, Spot, words_of
@@ -73,4 +73,4 @@ def says_nothing_found(sheet: Sheet) -> bool:
         for spot in sheet.spots
         if spot.tag in BLOCK_TAGS and 0 < spot.length <= _LONGEST_MESSAGE and spot.size <= 4
     )
-    return any(says_none(spot.text) and setting_of(spot)[0] == 1 for spot in messages)
+    return any(says_no_results(spot.text) and setting_of(spot)[0] == 1 for spot in messages)

@@ -1,32 +1,23 @@
 """A page indexed for learning: each element's relatives, position and share of the text."""
 
 import re
-import unicodedata
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
+from deepwell.language.matching import fold
 from deepwell.pages.page import Page
 from deepwell.pages.text import UNSEEN_TAGS, text_of
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.lines import SHAPE_CLASS, lines_of
 from deepwell.wrappers.rules import PLAIN_NAME
 
-# What people's editors and keyboards change when they copy text.
-_LOOK_ALIKES = str.maketrans("‘’´“”„–—−‐", "'''\"\"\"----", "\u00ad\u200b\u200e\u200f\ufeff")
 _STATE_WORDS = frozenset(
     "odd even alt first last active selected current hover focus open closed loaded lazy "  # noqa: SIM905
     "highlight highlighted visited js no is has with without new featured".split()
 )
 _DIGITS = re.compile(r"\d")
-
-
-def fold(text: str) -> str:
-    """Text without the differences that copying makes, apart from spacing."""
-    if text.isascii():
-        return text.lower()
-    return unicodedata.normalize("NFKC", text.translate(_LOOK_ALIKES)).casefold()
 
 
 def key_of(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from deepwell.errors import LearningError
-from deepwell.pages.text import squeeze, text_of
+from deepwell.pages.text import collapse_whitespace, text_of
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.learning.evidence import distance
 from deepwell.wrappers.learning.likeness import mirrors
@@ -77,7 +77,9 @@ def clicked(
         raise LearningError(f"{spot} shows no text. Pick another node, or one of its attributes.")
     if part is not None and not (key_of(part) and key_of(part) in key_of(text)):
         raise LearningError(f"'{part}' is not in the text of {spot}. Select a part of that text.")
-    return squeeze(part or text), tuple(sorted(places, key=lambda p: (p.cost, p.spot is not spot)))
+    return collapse_whitespace(part or text), tuple(
+        sorted(places, key=lambda p: (p.cost, p.spot is not spot))
+    )
 
 
 def readers(node: Node, sheet: Sheet, field: Field) -> tuple[Place, ...]:

@@ -1,0 +1,74 @@
+"""`deepwell check` and `deepwell repair`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from deepwell.cli import options
+from deepwell.cli.console import counted, printable, say
+from deepwell.errors import IncompleteError
+
+SiteFile = Annotated[Path, Argument(metavar="SITE.json", help="A saved site.")]
+
+
+def check(
+    site: SiteFile,
+    as_json: Annotated[
+        bool, Option("--json", help="Print the report as JSON, as it is when piped.")
+    ] = False,
+    rate: options.Rate = None,
+    session: options.SessionFile = None,
+) -> None:
+    """Say whether a saved site has changed: exit 0 if not, 3 if so, 1 if it cannot be asked."""
+    from deepwell.fetching.client import Web
+    from deepwell.sites.repair import check
+
+    with Web(rate=rate, session=session) as web:
+        report = check.check(site, web=web)
+    if as_json or not sys.stdout.isatty():
+        print(report.model_dump_json())
+    elif report.status == "ok":
+        print(f"No change: {counted(report.records, 'record')} look as they did.")
+    if report.error:
+        say(f"Error: {report.error}", style="red")
+    for change in report.changes:
+        say(change, style="yellow")
+    raise Exit({"ok": 0, "failed": 1, "changed": 3}[report.status])
+
+
+def repair(
+    site: SiteFile,
+    url: Annotated[str | None, Option(help="The search page's new address.")] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="Write the repaired site here. Without it, only show."),
+    ] = None,
+    rate: options.Rate = None,
+    session: options.SessionFile = None,
+) -> None:
+    """Fit a saved site to its changed pages."""
+    from deepwell.fetching.client import Web
+    from deepwell.files import check_writable
+    from deepwell.output.writing import partial_path
+    from deepwell.sites.repair import repair
+
+    if output:
+        check_writable(output)
+    with Web(rate=rate, session=session) as web:
+        done = repair.repair(site, url=url, web=web)
+    print(printable("\n".join(done.differences) or "Nothing needed to change."))
+    for key in done.lost_conditions:
+        say(f"The form no longer has the condition '{key}'.", style="yellow")
+    say(f"Verified: {counted(done.checked, 'remembered record')} came back the same.")
+    if output:
+        # The old file remembers the lost fields' values, so it is not given up for a lesser one.
+        output = partial_path(output) if done.lost_fields and output.exists() else output
+        done.site.save(output)
+    say(f"Saved the site to {output}." if output else "Nothing was written: add -o NEW.json.")
+    if done.lost_fields:
+        names = ", ".join(done.lost_fields)
+        raise IncompleteError(
+            [f"No longer found: {names}. If the page has them, use `deepwell studio`."]
+        )

@@ -1,0 +1,1 @@
+"""Fetches pages: the HTTP client, its sessions, and the browser."""

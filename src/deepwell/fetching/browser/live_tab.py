@@ -1,0 +1,174 @@
+"""A tab on a live site, with its scripts running."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urldefrag
+
+from playwright import async_api as playwright
+
+from deepwell import limits
+from deepwell.errors import BrowserError, DeepwellError, FetchError, LimitError
+from deepwell.fetching.browser.chromium import CALL_SECONDS, Chromium
+from deepwell.fetching.browser.network_log import NetworkLog
+from deepwell.fetching.browser.snapshot import (
+    NODE_REGISTRY,
+    Snapshot,
+    marked_markup,
+    script,
+    without_marks,
+)
+from deepwell.fetching.browser.tab import Tab
+from deepwell.fetching.cookies import StorageState
+from deepwell.fetching.messages import Response
+from deepwell.pages.page import Page, now
+from deepwell.pages.tree import Element
+from deepwell.pages.urls import same_site
+
+_POLL_SECONDS = 0.04
+_QUIET_SECONDS = 0.2
+# How long a page that keeps changing, but has stopped growing, may hold us up.
+_RESTLESS_SECONDS = 6
+# A request may wait its turn, then be retried. One that outlasts this is a long poll.
+_REQUEST_SECONDS = 30
+_ACTIVITY = "window[Symbol.for('deepwell.activity')]?.() ?? {}"
+
+
+class LiveTab(Tab):
+    def __init__(self, chromium: Chromium, page: playwright.Page, network: NetworkLog) -> None:
+        super().__init__(chromium, page, network.session.url)
+        self.network = network
+        self._long_polls = 0
+        self.alert: str | None = None
+        """The text of the last dialog that a script opened."""
+        page.context.on("page", self._follow_popup)
+        self._run(self._watch_dialogs())
+
+    async def _watch_dialogs(self) -> None:
+        # Subscribing sends a message, so it must happen on the browser's own loop.
+        self._page.context.on("dialog", self._dismiss)
+
+    async def _dismiss(self, dialog: playwright.Dialog) -> None:
+        self.alert = dialog.message or self.alert
+        with suppress(playwright.Error):
+            await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())
+
+    def _follow_popup(self, popup: playwright.Page) -> None:
+        """Results may open in a new window."""
+        if same_site(popup.url, self.source):
+            self._page = popup
+
+    @property
+    def url(self) -> str:
+        return self._page.url
+
+    @property
+    def status(self) -> int:
+        return self.network.statuses.get(urldefrag(self.url).url, 200)
+
+    def go(self, url: str, reply: Response | None = None) -> None:
+        """Open a URL. With its reply in hand, the site is not asked for it again."""
+        if reply:
+            self.network.prefetched[urldefrag(url).url] = reply
+        try:
+            self._run(self._page.goto(url, wait_until="commit", timeout=0), None)
+        except BrowserError as error:
+            raise self.fault() or FetchError(f"{url} did not open as a web page. {error}") from None
+        self.settle()
+
+    def fault(self) -> DeepwellError | None:
+        """Why a request failed, if one did since the last call."""
+        faults, self.network.faults = self.network.faults, []
+        return faults[0] if faults else None
+
+    def settle(self) -> None:
+        """Wait until no request or short timer is pending and the page has stopped changing."""
+        patience = limits.RETRY_AFTER_SECONDS + limits.REQUEST_SECONDS
+        self._run(self._settle(), patience)
+
+    async def _settle(self) -> None:
+        changed = grew = answered = time.monotonic()
+        last, largest, logged = None, 0, len(self.network.log)
+        while True:
+            await asyncio.sleep(_POLL_SECONDS)
+            moment, waiting = time.monotonic(), self.network.waiting
+            self._long_polls = min(self._long_polls, waiting)
+            if waiting > self._long_polls:
+                # A navigation is always awaited; the client itself bounds it.
+                if self.network.navigating or moment - answered < _REQUEST_SECONDS:
+                    changed = grew = moment
+                    continue
+                self._long_polls = waiting
+            if len(self.network.log) != logged:
+                answered, logged = moment, len(self.network.log)
+            busy, size, text = await asyncio.wait_for(self._activity(), CALL_SECONDS)
+            if busy or (size, text) != last:
+                changed, last = moment, (size, text)
+            if size > largest:
+                grew, largest = moment, size
+            if moment - changed >= _QUIET_SECONDS or moment - grew >= _RESTLESS_SECONDS:
+                return
+
+    async def _activity(self) -> tuple[bool, int, int]:
+        states = []
+        for frame in self._page.frames:
+            # A frame that never loaded has no script context to answer in.
+            if frame.url:
+                try:
+                    states.append(await frame.evaluate(_ACTIVITY))
+                except playwright.Error:  # It is between two documents.
+                    states.append({"busy": True})
+        size, text = (sum(state.get(key, 0) for state in states) for key in ("size", "text"))
+        return any(state.get("busy") for state in states), size, text
+
+    def snapshot(self) -> Snapshot:
+        try:
+            marked, frames = self._run(marked_markup(self._page.main_frame))
+        except BrowserError:  # The page moved on while it was being read.
+            self.settle()
+            marked, frames = self._run(marked_markup(self._page.main_frame))
+        if len(marked) > 2 * limits.PAGE_BYTES:
+            raise LimitError(f"{self.url} has grown too large to read. Narrow the query.")
+        page = Page(
+            without_marks(marked),
+            self.source,
+            self.url,
+            fetched_at=now(),
+            scripted=True,
+            status=self.status,
+        )
+        return Snapshot(page, marked, frames)
+
+    def call_on(self, snapshot: Snapshot, element: Element, function: str) -> Any:
+        """Run a JavaScript function on the live twin of the latest snapshot's element."""
+        frame, number = snapshot.locate(element)
+        return self._run(_until_navigation(frame, f"({function})({NODE_REGISTRY}[{number}])"))
+
+    def act(self, expression: str) -> Any:
+        """Evaluate JavaScript that may set off a navigation."""
+        return self._run(_until_navigation(self._page.main_frame, expression))
+
+    def click(self, snapshot: Snapshot, element: Element) -> None:
+        self.call_on(snapshot, element, script("press.js"))
+        self.settle()
+
+    def type(self, text: str) -> None:
+        """Put text in the focused box. Only the last character is a keystroke: one live search."""
+        self._run(self._page.keyboard.insert_text(text[:-1]))
+        self._run(self._page.keyboard.type(text[-1:]))
+
+    def press(self, key: str) -> None:
+        self._run(self._page.keyboard.press(key))
+
+    def storage_state(self) -> StorageState:
+        return StorageState.model_validate({"cookies": self._run(self._page.context.cookies())})
+
+
+async def _until_navigation(frame: playwright.Frame, expression: str) -> Any:
+    try:
+        return await frame.evaluate(expression)
+    except playwright.Error as error:
+        if "context was destroyed" not in error.message:
+            raise
+    return None

@@ -1,0 +1,67 @@
+"""One HTTP request and its reply, as values."""
+
+from dataclasses import dataclass, field
+from http.client import responses
+
+from deepwell.errors import FetchError, NotHtmlError
+from deepwell.pages.page import Page, charset_of, now
+
+Headers = tuple[tuple[str, str], ...]
+
+_NOT_PAGES = ("application/pdf", "application/json", "application/zip", "image/", "text/csv")
+_NEXT_STEPS = {
+    401: "The site wants a login: run `deepwell login URL`.",
+    403: "The site refuses this request. If it needs a login, run `deepwell login URL`.",
+    404: "Check the address.",
+    429: "The site wants fewer requests: try again later with a lower --rate.",
+}
+
+
+def _header(headers: Headers, name: str) -> str | None:
+    return next((value for key, value in headers if key.lower() == name), None)
+
+
+@dataclass(frozen=True)
+class Request:
+    url: str
+    method: str = "GET"
+    body: bytes = b""
+    headers: Headers = ()
+
+    def header(self, name: str) -> str | None:
+        return _header(self.headers, name)
+
+
+@dataclass(frozen=True)
+class Response:
+    url: str
+    status: int
+    headers: Headers = ()
+    body: bytes = field(default=b"", repr=False)
+
+    def header(self, name: str) -> str | None:
+        return _header(self.headers, name)
+
+    @property
+    def redirects(self) -> bool:
+        return self.status in (301, 302, 303, 307, 308) and self.header("location") is not None
+
+    def page(self, source: str) -> Page:
+        content_type = self.header("content-type") or ""
+        if self.status < 400 and content_type.lower().startswith(_NOT_PAGES):
+            raise NotHtmlError(f"{self.url} is {content_type}, not a web page. Give a page's URL.")
+        return Page(
+            self.body, source, self.url, charset_of(content_type), now(), status=self.status
+        )
+
+
+def status_message(url: str | None, status: int) -> str:
+    next_step = _NEXT_STEPS.get(status, "Try again later.")
+    return f"{url} answered HTTP {status} {responses.get(status, 'error')}. {next_step}"
+
+
+def checked(page: Page) -> Page:
+    """The page, unless it is an HTTP error page."""
+    if page.status >= 400:
+        raise FetchError(status_message(page.url, page.status))
+    return page

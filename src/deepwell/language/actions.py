@@ -1,0 +1,94 @@
+"""Words that tell what a button or a form does."""
+
+from deepwell.language.forms import SEARCH
+from deepwell.language.matching import Words
+
+CHANGES = Words("""
+    delete* remove* destroy erase save* replace add create insert edit buy purchase pay* donate
+    order_now place_order checkout check_out cart basket bag wishlist bid vote* voting poll rate
+    upload publish post approve reject archive confirm cancel accept agree enrol* apply_now book_now
+    reserve install import transfer log_out logout sign_out signout log_off follow like share export
+    download print lösch* entfern* speichern hinzufügen kaufen bestell* warenkorb abstimmen abmelden
+    supprim* enregistrer ajout* achet* commander panier voter déconnex* elimin* borrar guardar
+    añadir agregar comprar carrito votar excluir salvar adicionar carrinho salva aggiungi acquista
+    carrello vota verwijder* opslaan toevoegen winkelwagen usuń zapisz dodaj kup koszyk* удал*
+    сохран* добав* купить заказ* корзин* голос* выйти выход sil kaydet ekle legg_til lägg_till
+    tilføj slett lagre spara 删除 保存 添加 购买 购物车 投票 削除 購入 カート 삭제 저장 حذف حفظ מחק
+    שמור tallenna poista uložit smazat koupit mentés törlés kosárba köp kjøp køb simpan hapus lưu
+    xóa αποθήκευση διαγραφή renew
+""")
+SENDS = Words("""
+    send comment* reply contact* feedback message* enquir* inquir* tell_a_friend senden absenden
+    abschicken kommentar* kontakt* nachricht envoyer commentaire* enviar comentari* mensaje invia
+    verstuur* verzend* wyślij отправ* коммент* сообщени* 发送 留言 评论 送信 skicka lähetä odeslat
+    küld* gönder* trimite kirim gửi αποστολή 전송 보내기
+""")
+SIGNUP = Words("""
+    subscri* unsubscribe newsletter* sign_up signup register registration join create_account
+    mailing_list alert alerts notify abonn* registrier* inscri* suscri* assin* cadastr* iscri*
+    aanmelden inschrijv* подпис* регистр* зарегистр* 订阅 注册 登録 prenumer* tilmeld* zapisz_się
+    regisztr* εγγραφή 가입 구독
+""")
+LOGS_IN = Words("""
+    login log_in logon log_on signin sign_in password* passwd forgot* anmeld* einloggen connexion
+    connecter iniciar_sesión entrar accedi inloggen zaloguj войти вход 登录 ログイン logga_in
+    logg_inn log_ind kirjaudu přihlásit belépés giriş 로그인
+""")
+FILTERS = Words("""
+    filter* filtr* refine narrow browse results sort* locate locator finder verify verification
+    lookup* directory consult* фильтр* подобрать 筛选 絞り込
+""")
+GENERIC_SUBMIT = Words("""
+    go ok submit apply appli* get run check update continue next refresh los weiter
+    anwenden valider ir aplica* vai toon применить 确定
+""")
+NON_SUBMIT = Words("""
+    reset* clear* help tips advanced close back previous more less options calendar toggle expand
+    new_search modify hide zurücksetzen leeren hilfe erweitert* effacer réinitialiser annuler
+    avancée limpiar limpar avanzad* annulla wissen wyczyść сброс* очист* расширен* 重置 清除 クリア
+""")
+SETTINGS = Words("""
+    lang language* locale currency theme skin style qty quantity coupon promo* voucher styleid
+""")
+EMAIL = Words("email* e_mail mail courriel correo")
+SHOWS = Words("""
+    show view display list anzeigen zeige* afficher voir mostra* ver toon pokaż vis visa показ*
+""")
+COMMAND = Words("action* bulk operation command selected aktion* acción ação azione действи*")
+TRANSACTS = Words("""
+    renew* apply_for application_form request* complain* claim* update* change edit* settings
+    preferences profile my_account survey* questionnaire petition* rsvp appointment* activat*
+    redeem* transfer* withdraw* cancel* terminat* enrol* pay payment* checkout check_in report_a
+    opt_out antrag beantrag* verlänger* änder* einstellungen demande renouvel* modifi* solicit*
+    renov* заявк* заявлени* 申请 申込 申請 신청 reserv* booking*
+""")
+# What a public register or a catalogue is asked by.
+REGISTER_KEYS = Words("""
+    licen* lic permit* certificate* case docket citation parcel folio isbn issn call_number author*
+    judge* party_name plaintiff defendant attorney* inmate offender patent* trademark* entity
+    business_name company_number charity profession* specialty aktenzeichen registernummer verfasser
+    siren siret auteur expediente processo autor* sygnatura дела автор*
+""")
+PERSONAL = Words("""
+    your my phone* tel telephone mobile ssn social_security card iban account amount signature ihr
+    ihre votre vos telefon* téléphone ваш*
+""")
+ONE_TIME_CODE = Words("""
+    otp totp 2fa mfa one_time verification_code authenticat* confirmation_code sms_code
+""")
+SUBMITS = Words("submit continue next done finish weiter valider continuar")
+# Verbs and things that start something even by GET, and that seldom title a search.
+SIDE_EFFECT = Words("""
+    subscribe unsubscribe unsub opt_out optout opt_in sign_up signup rsvp vote poll redeem activate
+    deactivate unlock check_in checkin check_me_in checkout add_to addtocart cart basket buy_now
+    abonnieren abbestellen abmelden abstimmen einlösen einchecken aktivieren warenkorb abonner
+    désabonner désinscri* voter activer panier suscribir* darse_de_baja votar canjear activar
+    carrito resgatar descadastr* carrinho disiscriv* riscatta carrello afmelden uitschrijven
+    inchecken inwisselen wypisz zagłosuj подписаться отписаться голосовать проголосовать
+    активировать корзину 退订 取消订阅 兑换 值机 购物车 配信停止 カートに
+""")
+TOKENS = Words("coupon voucher gift_card gift_code redemption_code activation_code gutscheincode")
+
+
+def mentions_search(*texts: str) -> bool:
+    return SEARCH.search(*texts) or FILTERS.search(*texts)

@@ -1,0 +1,239 @@
+"""Words that hint at a control's part in a pattern. Layout decides; these only help."""
+
+from deepwell.language.matching import Words
+
+SEARCH = Words("""
+    search* find lookup look_up query quicksearch sitesearch such* finden recherch* cherch* trouver
+    busca* busque* pesquis* procur* cerca ricerca trova zoek* søg* søk* sök sökning hae haku etsi
+    szuka* wyszuk* hled* vyhled* hľada* keres* caut* ara arama cari tìm поиск* найти искать пошук*
+    шукати знайти търс* pretra* traži αναζητ* بحث ابحث البحث جستجو חיפוש חפש खोज* ค้นหา 搜索 搜尋
+    查询 查詢 检索 檢索 検索 검색 조회 búsqueda* cercar išči iskanje otsi* ieško* paieška meklē*
+    pencarian sorgula* leita 探す
+""")
+KEYWORD = Words("""
+    keyword* key_word* q qs qt kw s term terms words phrase fulltext full_text free_text all_text
+    stichwort* suchbegriff* freitext volltext* mot_cle mots_cles palabra* palavra* parol* trefwoord*
+    ключев* 关键 關鍵 キーワード suchwort* zoekterm* zoekwoord* sökord søgeord søkeord hakusana*
+    kulcssz* anahtar_kelime* kluczow* klíčov* kata_kunci từ_khóa λέξεις 키워드 검색어 フリーワード
+    word
+""")
+FILLER = Words("""
+    for the a an by in of or and your enter type here text string box field site this all our
+    website value de la le un une votre su nach der oder ou
+""")
+ANY = Words("""
+    all any every* both none no_preference alle alles beliebig* tous tout toutes todos todas todo
+    cualquier* qualquer tutti tutte qualsiasi alla kaikki wszystk* vše* összes tümü hepsi все всі
+    любой любая любые الكل הכל 全部 所有 すべて 전체 toute tutto všechn* všetk* minden mind tüm
+    toate semua tất_cả svi sve visi kõik dowoln* indifférent indiferente egal όλ* всички الجميع 全て
+    不限
+""")
+PROMPT = Words("""
+    select choose pick please enter type search wähle* auswähl* bitte choisi* sélection* tapez
+    saisi* entrez selecc* elige elija selecion* escolh* digite selezion* scegli kies wybierz välj
+    vælg выбер* введите 请选择 選択 velg valitse vyberte zvolte zadejte válassz* seçin* alege* pilih
+    chọn wpisz inserisci digita introdu* ingres* escrib* eingeben επιλέξτε оберіть 输入 請選擇 入力
+    선택 입력
+""")
+ADVICE = Words("""
+    ctrl strg cmd shift_key hold_down leave_blank left_blank leave_empty separated commas wildcard
+    wildcards asterisk joker platzhalter
+""")
+BY = Words("by por par per nach op по podle według")
+
+FILTER = Words("filter* filtr* фильтр*")
+NARROWING = Words("filter* filtr* фильтр* refine narrow browse results par por per nach")
+RESULTS = Words("""
+    result* matches found showing ergebnis* treffer résultat* risultat* wyniki результат*
+""")
+QUERY_ECHO = Words("""
+    you_searched your_search_for results_for sie_suchten ergebnisse_für résultats_pour
+    resultados_para resultados_de risultati_per resultaten_voor вы_искали
+""")
+
+# Dates and ranges.
+DAY = Words("day dd d dy tag jour día giorno dag dzień den день 日 päivä gün ngày 일")
+MONTH = Words("""
+    month mm m mon mo monat mois mes mese maand månad måned miesiąc месяц 月 kuukausi měsíc hónap
+    tháng 월
+""")
+YEAR = Words("""
+    year yyyy yy y yr jahr année año anno jaar år rok год aaaa jjjj 年 vuosi év yıl năm tahun 년
+""")
+MONTH_NAMES = Words("""
+    jan* feb* mar* apr* may jun* jul* aug* sep* oct* nov* dec* mär* mai* okt* dez* fév* avr* juin
+    juil* août ene* abr* mayo ago* dic* set* out* gen* mag* giu* lug* ott* mei maj янв* фев* мар*
+    апр* май мая июн* июл* авг* сен* окт* ноя* дек* 月 mrt sty* lut* kwi* cze* lip* sie* wrz* paź*
+    lis* gru* led* únor* břez* dub* květ* červ* srp* září říj* pros* tammi* helmi* maalis* huhti*
+    touko* kesä* heinä* elo* syys* loka* joulu* ocak şubat nisan haziran temmuz ağustos eylül ekim
+    kasım aralık 월
+""")
+DATE = Words("""
+    date* datum fecha дата даты datepicker* hasdatepicker calendar 日期 日付 날짜 tarih* päivämäärä
+    dato tanggal ημερομην*
+""")
+LOW = Words("""
+    from min minimum start* begin* after since between low lower lowest earliest gte fr von ab
+    zwischen de du depuis entre desde da dal dalla van vanaf fra från od mínimo от с від من 从 開始
+    anfang* início inicial inizio début fom alkaen başlangıç dari από từ начал* 從 开始 부터 시작
+    above nuo
+""")
+HIGH = Words("""
+    to max maximum end ending before until till through thru high upper highest latest lte bis à au
+    jusqu* hasta até al alla tot til do máximo fin до по إلى 至 到 終了 ende enddat* endjahr stop
+    final fim fine eind* slut* tom asti bitiş sampai hingga έως μέχρι đến конец оконч* 结束 截止
+    まで 까지 종료 below iki
+""")
+LEADING_IN = Words("within between from than of by in last past priced since before after")
+AND = Words("and und et y e en og och i и ile ja és")
+QUANTITY = Words("""
+    date* year* price* cost amount age size number no range period time salary rent mileage area
+    weight length rating score volume page* min max yyyy datum jahr* preis* prix année fecha precio
+    año preço prezzo anno prijs cena цен* дат* год* 价格 日期 価格 data pris* hinta ár fiyat* preț
+    τιμή harga giá rok év vuosi jaar år yıl tahun 年 가격
+""")
+PLACE = Words("""
+    origin* orig destination* dest city airport* station* place location address currency language
+    lang sender recipient pickup dropoff checkin checkout check_in check_out depart* return* arriv*
+    postcode zip town plz ort stadt ville ciudad cidade città plaats
+""")
+
+TRAVEL = Words("""
+    depart* return* leaving outbound passenger* adult* hinflug abfahrt départ salida fly* flight*
+    travel* going
+""")
+IDENTIFIER = Words(
+    "no nr number num id code phone zip ssn docket case citation nummer numéro номер"
+)
+
+# Modifiers.
+MATCHING = Words("""
+    exact* phrase* contain* begins starts starting beginning ends_with start_with begin_with equal*
+    all_words any_word* all_terms any_term* all_the_words any_of all_of these_words the_words
+    these_terms all_keywords any_keyword* boolean regex* regular_expression wildcard* fuzzy
+    sound_alike sounds_like soundex similar_words approximate* spelling* plural* word_form* inflect*
+    proximity ähnlich* phonetic* phonic stemming synonym* whole_word* case_sensitive match_case
+    partial substring natural_language exakt* genau* enthält beginnt wörter wortanfang contient
+    commence mots expression contiene palabras palavras frase parole esatt* exata woorden bevat
+    слов* фраз* точн* содержит начинается 精确 模糊 包含 一致 sinonim* sinónim* unscharf* trunk*
+    wortteil* alle_begriffe allen_begriffen einem_begriff égal* exacte comienza empieza igual contém
+    começa contenga inizia uguale begint woord zin ord orden fras indeholder inneholder innehåller
+    börjar begynder begynner præcis nøyaktig sanat sana sisältää alkaa täsmä* tarkka słow* słów
+    fraz* wyrażenie dokładn* zawiera zaczyna slov* přesn* obsahuje začíná szó szavak* pontos
+    kifejezés tartalmaz* kelime* içer* başla* cuvint* cuvânt* conține riječ* λέξ* φράση ακριβ*
+    περιέχει містить равно kata frasa chính_xác cụm_từ các_từ 精確 前方 完全 含む 始まる 終わる 일치
+    포함 مطابق* sensitive insensitive stem entire_word* part_of_word* wortende ganzes_wort
+    klingt_wie
+""")
+COMPARING = Words("""
+    before after since between newer older earlier later greater less more_than at_least at_most
+    over under above below vor nach avant après antes después prima dopo до после больше меньше
+    antérieur* postérieur* supérieur* inférieur* anterior* posterior* depois mayor menor maior
+    größer kleiner älter neuer voor na tussen zwischen entre før före efter etter ennen jälkeen
+    przed před előtt után önce sonra ранее позднее 以前 以降 以后 以上 以下 이전 이후 mindestens
+    höchstens au_moins au_plus al_menos almeno minstens
+""")
+LOGIC = Words("""
+    and or not all any is but und oder nicht et ou sauf y o niet и или не e non não en of og och
+    eller ikke inte ja tai ei i lub oraz nie nebo és vagy ve veya değil dan atau και ή 并且 或者
+    不含 与 或 非 かつ または 그리고 또는
+""")
+OR = Words("or oder ou oppure eller lub albo nebo vagy veya tai или 或 或者 または 또는")
+POLARITY = Words("""
+    only include* exclude* don not must should without with nur ohne mit sans avec sin con t do is
+    isn equals equal to
+""")
+OPERATOR_NAME = Words("""
+    op oper* bool* match* logic* conj* compar* fuzz* andor mode modus verkn* trunc* precision
+""")
+FIELDS = Words("""
+    title* author* keyword* subject* isbn issn upc ean sku doi publisher abstract description* name
+    names surname artist* actor* director* composer album song* track label series fulltext text
+    anywhere everywhere field* content contents body headline* number id call_number address owner
+    username email phone tag tags word words index citation titel* autor* verfasser schlagw* stichw*
+    verlag freitext titre* auteur* sujet éditeur título* materia assunto editor* titolo soggetto
+    tytuł заголов* назван* автор* текст* 标题 题名 作者 タイトル 著者 제목 byline creator imprint
+    shelfmark classification party docket person* körperschaft* signatur systematik reihe feld*
+    champ* cote campo* campi tema palabra* velden onderwerp uitgever trefwoord* forfatter*
+    författare emne* ämne* tittel felt* fält tekijä* nimeke asiasana* temat* hasło wydawca název
+    předmět pole szerző cím tárgy* yazar eser_adı başlık konu yayınevi titlu subiect naslov judul
+    pengarang penerbit subyek subjek tiêu_đề nhan_đề tác_giả nội_dung τίτλ* συγγραφ* θέμα заглави*
+    тема издател* назва عنوان العنوان المؤلف 篇名 书名 書名 題名 主题 主題 关键词 摘要 责任者 出版社
+    出版者 件名 全文 서명 저자 출판사 주제 내용 performer editor illustrator inventor everything
+    lyrics resum* zusammenfassung summary samenvatting sender
+""")
+ATTRIBUTES = Words("""
+    category categories subcategory type make model brand manufacturer region state county country
+    city location area price range year genre language size color colour department topic format
+    condition gender bedrooms bathrooms beds baths property industry sector kategorie rubrik marke
+    modell hersteller preis bundesland catégorie marque modèle région prix ville pays categoría
+    marca modelo provincia precio tipo modello regione prezzo estado cidade categorie merk kategoria
+    marka kategori категория марка модель регион город
+""")
+FIELD = Words("fields felder champs campos campi velden felter fält pola pole поля alanlar 字段")
+# Catalogues give their fields these codes, whatever their language.
+FIELD_CODES = Words("ti au su kw pb ab tit aut sub subj any_field allfields")
+SCOPE_CAPTION = Words("""
+    search_by search_in search_on search_field* search_within look_in find_by searchby searchin
+    searchfield field fields column index suchen_in suchfeld rechercher_dans rechercher_par
+    buscar_por buscar_en cerca_in cerca_per искать_в suche_in suchkriteri* zoeken_in zoek_op
+    pesquisar_por pesquisar_em szukaj_w hledat_v søg_i søk_i sök_i 检索字段 検索項目 검색항목
+""")
+WITHIN = Words("in im dans en nel nella nei em no na i v ve w в у по by par por")
+SCOPE_FLAG = Words("""
+    title* description* fields full_text fulltext titel* beschreibung* volltext titre* título*
+    descripci* descriç* titol* tytu* opis* заголов* назван* описани* titre omschrijving* beskriv*
+    popis* leírás* açıklama* 标题 タイトル 제목 全文
+""")
+DISPLAY = Words("show display view format output layout anzeige* affich* mostrar")
+SORT = Words("""
+    sort* order_by orderby ordering ordered_by order_results arrange rank_by reihenfolge tri trier
+    ordenar orden ordem ordina* ordonn* rendez* řadit sırala* сортир* упорядоч* 排序 並び 정렬
+    rangier* järjest* lajittel* řazení seřadit zoradiť urut* sắp_xếp ταξινόμ* ترتيب 表示順 排列
+""")
+RANKING = Words("""
+    relevan* pertinen* rilevanza newest oldest popul* popol* cheapest lowest highest best_match
+    bestsell* most_recent a_z z_a alphabetic* neueste* älteste* beliebt* récent* recientes nieuwste
+    nyast nyeste lägsta högsta laveste najnowsze trafność релевант* популярн* 相关度 新着 人気 최신
+    low_to_high high_to_low
+""")
+GROUPING = Words("group* gruppier* agrupar группир*")
+DIRECTION = Words("""
+    asc desc ascend* descend* increasing decreasing reverse* aufsteigend absteigend croissant*
+    décroissant* crescente decrescente oplopend aflopend rosnąco malejąco возраст* убыв* 升序 降序
+    昇順 降順 ascendente descendente creciente decreciente stigende stigande faldende fallande
+    synkende nouseva laskeva vzestupn* sestupn* növekvő csökkenő artan azalan crescător descrescător
+    αύξουσα φθίνουσα обратн* umgekehrt* invers* 오름차순 내림차순
+""")
+_PERIODS = """
+    days weeks months years hours minutes tage wochen monate jours mois días meses jahre ans
+    semaines años dias anos giorni дней
+"""
+PERIODS = Words(_PERIODS)
+UNITS = Words(f"""
+    {_PERIODS}
+    km mi mile* kilomet* m cm mm kg g lb lbs kb mb gb byte* sq ft feet acres hectares usd eur gbp
+    kilomètres meilen км
+""")
+PAGE_SIZE = Words("""
+    per_page perpage page_size pagesize rpp a_page results_to* max_results number_of_results
+    pro_seite par_page por_página per_pagina na_stronie на_странице 每页 表示件数 per_sida per_side
+    pr_side na_stronę na_stránku oldalanként sivulla sayfa_başına на_страницу 每頁 페이지당
+""")
+RESULT_COUNT = Words("results hits rows records items entries show display limit num count size")
+SWITCH = Words("""
+    include* exclude* show hide display search with without has use remember enable match
+    mit ohne auch avec sans inclure con sin incluir com sem senza met zonder bez с без показ*
+""")
+STATES = Words("""
+    open closed new used active inactive current past male female men women sale rent buy neu
+    gebraucht neuf occasion nuevo usado novo nuovo usato full_time part_time fulltime parttime
+    permanent temporary contract internship freelance available reserved borrowed sold pending
+    published unpublished monday tuesday wednesday thursday friday saturday sunday books articles
+    journals news videos images audio houses apartments flats land petrol diesel electric hybrid
+    manual automatic
+""")
+ONLY = Words("""
+    only nur uniquement seulement solo somente apenas alleen endast kun tylko только bare vain pouze
+    jen csak sadece doar hanya μόνο тільки лише のみ 仅 只显示
+""")

@@ -1,0 +1,102 @@
+"""Compares texts and names by their words, whatever the case, accents and punctuation."""
+
+import re
+import unicodedata
+from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import takewhile
+
+# What people's editors and keyboards change when they copy text.
+_LOOK_ALIKES = str.maketrans("‘’´“”„–—−‐", "'''\"\"\"----", "\u00ad\u200b\u200e\u200f\ufeff")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)")
+_WORD = re.compile(r"[^\W_]+")
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u2e80-\uffff]")
+_WIDGET_WORDS = frozenset(
+    {"txt", "tb", "tbx", "ddl", "cb", "cbx", "chk", "chkb", "cbo", "sel", "lst", "rb", "rbl"}
+    | {"ctl", "input", "textbox", "checkbox"}
+)
+
+
+def fold(text: str) -> str:
+    """Return the text without case, and without the differences that copying it makes."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFKC", text.translate(_LOOK_ALIKES)).casefold()
+
+
+def _unaccented(text: str) -> str:
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", fold(text))))
+
+
+@lru_cache(maxsize=8192)
+def words_of(text: str) -> tuple[str, ...]:
+    """Return the text's words, folded and without accents."""
+    return tuple(_WORD.findall(_unaccented(text)))
+
+
+def match_key(text: str) -> str:
+    """Return the text folded, without accents or punctuation: `Don't Care` gives `don t care`.
+
+    Unlike `words_of`, it keeps symbols such as `€` and `★`.
+    """
+    return " ".join(_PUNCTUATION.sub(" ", _unaccented(text)).split())
+
+
+def name_words(name: str) -> list[str]:
+    """The words of an identifier: `txtCaseNo_2` gives case, no, 2."""
+    words = words_of(_CAMEL_HUMP.sub(" ", name))
+    return [word for word in words if word not in _WIDGET_WORDS] or list(words)
+
+
+def common_start(names: list[str]) -> str:
+    agreed = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    return "".join(letters[0] for letters in agreed)
+
+
+def similarity(a: str, b: str) -> float:
+    """From 0 to 1: how alike two texts or names are spelled."""
+    first, second = "".join(name_words(a)), "".join(name_words(b))
+    return SequenceMatcher(None, first, second).ratio() if first and second else 0
+
+
+class Words:
+    """A word list. `stem*` matches any ending, and `two_words` is a phrase."""
+
+    def __init__(self, entries: str) -> None:
+        self._whole: set[str] = set()
+        self._inside: list[str] = []
+        stems = []
+        for entry in entries.split():
+            folded, open_ended = " ".join(words_of(entry)), entry.endswith("*")
+            if _UNSPACED_SCRIPT.match(folded):
+                self._inside.append(folded)
+            elif " " in folded:
+                self._inside.append(f" {folded}" if open_ended else f" {folded} ")
+            elif open_ended:
+                stems.append(folded)
+            else:
+                self._whole.add(folded)
+        self._stems = tuple(stems)
+        self._occurs = lru_cache(maxsize=2048)(self._search)
+
+    def _search(self, text: str) -> bool:
+        words = words_of(text)
+        padded = f" {' '.join(words)} "
+        return any(map(self.has, words)) or any(entry in padded for entry in self._inside)
+
+    def has(self, word: str) -> bool:
+        return word in self._whole or word.startswith(self._stems) or word in self._inside
+
+    def search(self, *texts: str) -> bool:
+        return any(map(self._occurs, texts))
+
+    def fullmatch(self, text: str) -> bool:
+        """Whether the text has words, and none but these."""
+        words = words_of(text)
+        whole_phrase = f" {' '.join(words)} " in self._inside
+        return whole_phrase or (bool(words) and all(map(self.has, words)))
+
+    def match(self, text: str) -> bool:
+        return any(map(self.has, words_of(text)[:1]))

@@ -1,0 +1,60 @@
+"""Which addresses a site may lead us to."""
+
+import re
+from urllib.parse import urljoin, urlsplit
+
+from deepwell.errors import UsageError
+
+_TOKEN = re.compile(
+    r"(?<=[?&;])(?:[\w.-]*(?:token|sess|csrf|xsrf|nonce|secret|signature|api_?key)[\w.-]*|sid|sig|auth)=[^&#?]*&?",
+    re.I,
+)
+
+
+def host_of(url: str) -> str:
+    return urlsplit(url).hostname or ""
+
+
+def host_and_port(url: str) -> str:
+    """Host and port, the same for http and https on their usual ports."""
+    port = urlsplit(url).port
+    return host_of(url) + ("" if port in (None, 80, 443) else f":{port}")
+
+
+def check_start(url: str) -> str:
+    """The address that the user gave, if it can be used."""
+    if not resolve_url("", url):
+        raise UsageError(f"{url!r} is not a web address. Write it as https://host/path.")
+    if urlsplit(url).password is not None:
+        raise UsageError(
+            "A password in the URL would be copied into every record. Use `deepwell login`."
+        )
+    return url
+
+
+def without_tokens(value: object) -> object:
+    """Remembered values, less the session ids and one-time tokens in their links."""
+    if isinstance(value, dict):
+        return {key: without_tokens(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [without_tokens(each) for each in value]
+    return _TOKEN.sub("", value) if isinstance(value, str) and " " not in value else value
+
+
+def same_site(url: str, other: str) -> bool:
+    """Whether two URLs share a host, or one's host is under the other's."""
+    a, b = (host_of(each).removeprefix("www.") for each in (url, other))
+    return a == b or a.endswith(f".{b}") or b.endswith(f".{a}")
+
+
+def resolve_url(base: str, link: str) -> str | None:
+    """The web address that a link leads to, or None for a script, a file or a broken link."""
+    try:
+        url = urljoin(base, link.strip())
+        return url if urlsplit(url).scheme in ("http", "https") and host_and_port(url) else None
+    except ValueError:
+        return None
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))

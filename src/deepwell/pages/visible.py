@@ -1,0 +1,73 @@
+"""A page as a reader has it: what is shown, and its lines of text."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+from deepwell.pages.page import Page
+from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace
+from deepwell.pages.tree import Element, Node, Text
+
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_NOT_PROSE = UNSEEN_TAGS | {"select", "textarea", "datalist", "noscript", "svg"}
+
+
+@dataclass(frozen=True)
+class VisiblePage:
+    page: Page
+    hidden_by_css: frozenset[Element] | None = None
+    """What the browser hides. Without a browser, only the markup can tell."""
+
+    @cached_property
+    def hidden(self) -> frozenset[Element]:
+        if self.hidden_by_css is not None:
+            return self.hidden_by_css
+        marked = self.page.document.select(
+            "[hidden], [style*=none i], [style*=hidden i], .hidden, .d-none"
+        )
+        return frozenset(e for e in marked if _hides_itself(e))
+
+    def shows(self, node: Node) -> bool:
+        return node not in self.hidden and self.hidden.isdisjoint(node.ancestors)
+
+    @cached_property
+    def has_scripts(self) -> bool:
+        selector = "script:not([type*=json]), [onclick], iframe, frame, [http-equiv=refresh i]"
+        return self.page.document.select_one(selector) is not None
+
+    @cached_property
+    def all_lines(self) -> frozenset[str]:
+        return frozenset(self.lines())
+
+    def lines(self, skipping: Collection[Node] = ()) -> list[str]:
+        """The shown prose, a block a line. Links and buttons are choices, so each is a `|`."""
+        pieces: list[str] = []
+        pending: list[Node | str] = [*reversed(self.page.document.children)]
+        while pending:
+            node = pending.pop()
+            if isinstance(node, str):
+                pieces.append(node)
+            elif isinstance(node, Text):
+                pieces.append(node.data)
+            elif isinstance(node, Element) and node not in skipping and node not in self.hidden:
+                tag = node.tag
+                if tag == "button" or (tag == "a" and node.attr("href") is not None):
+                    pieces.append(" | ")
+                elif tag not in _NOT_PROSE:
+                    if tag in BLOCK_TAGS:
+                        pieces.append("\0")
+                        pending.append("\0")
+                    pending.extend(reversed(node.children))
+        lines = (collapse_whitespace(line).strip("| ") for line in "".join(pieces).split("\0"))
+        return [line for line in lines if line]
+
+
+def _hides_itself(element: Element) -> bool:
+    if element.attr("hidden") is not None or _HIDING_STYLE.search(element.attr("style") or ""):
+        return True
+    # Utility classes, unless another shows the element on wide screens.
+    classes = element.attr("class") or ""
+    return not re.search(r"\b(sm|md|lg|xl)\b", classes) and bool(
+        {"hidden", "d-none"} & set(classes.split())
+    )

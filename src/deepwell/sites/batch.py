@@ -1,0 +1,46 @@
+"""Many queries from one command: the rows of a CSV file, or every option of a condition."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from deepwell.errors import FileError, UsageError
+from deepwell.fetching.client import Web
+from deepwell.sites.drivers.submission import current_form
+from deepwell.sites.paging.cursor import Cursor
+from deepwell.sites.site import Site
+from deepwell.sites.terms.binding import bind
+from deepwell.sites.terms.partition import named_condition, option_terms
+from deepwell.sites.terms.syntax import Term, parse_term
+from deepwell.spreadsheets import read_sheet
+
+_KEYWORD_COLUMN = "words"
+
+
+def read_queries(path: str | Path) -> list[list[Term]]:
+    """A query a row. A heading is a key, such as `price:gt`, or `words` for the keyword box."""
+    header, rows = read_sheet(Path(path))
+    if not rows:
+        raise FileError(f"{path} needs a row of keys, then a row for each query.")
+    keys = ["" if name.lower() == _KEYWORD_COLUMN else name for name in header]
+    return [
+        [
+            parse_term(f"{key}={'=' * cell.startswith('=')}{cell}")
+            for key, cell in zip(keys, cells, strict=True)
+            if cell
+        ]
+        for _, cells in rows
+    ]
+
+
+def each_option(site: Site, key: str, terms: Sequence[Term], web: Web) -> list[Term]:
+    """A term for every option that the condition has today, once `terms` are set."""
+    session = site.open_session(web)
+    with closing(Cursor(session)) as cursor:
+        form = current_form(site, terms, key, cursor)
+    condition = named_condition(form, key, "--each")
+    if form and any(binding.key == condition.key for binding in bind(form, terms)):
+        raise UsageError(f"--each {key} sets '{key}' itself. Take it out of the conditions.")
+    if options := option_terms(condition):
+        return options
+    raise UsageError(f"'{key}' has no options yet. Set the condition that it depends on.")

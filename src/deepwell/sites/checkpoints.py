@@ -1,0 +1,111 @@
+"""The resume file: a JSON line for each page read, so that a run can go on after a crash."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from deepwell.errors import FileError, UsageError
+from deepwell.sites.search import Checkpoint, Found
+from deepwell.sites.site import Site
+
+VERSION = 1
+
+
+@dataclass
+class Progress:
+    """What the journal has of one query."""
+
+    offsets: list[int] = field(default_factory=list)
+    bookmark: Checkpoint | None = None
+    problems: list[str] | None = None
+    """Set once the query has run to its end."""
+
+
+class CheckpointLog:
+    """Each line is written whole or, at a crash, cut short; such a line is dropped."""
+
+    def __init__(self, path: Path, job: str, *, resume: bool) -> None:
+        self._path = path
+        self._job = job
+        self._started = resume and path.is_file() and self._has_header()
+        self.site: Site | None = None
+        self.queries: dict[int, Progress] = {}
+        if self._started:
+            try:
+                self._load()
+            except (ValueError, KeyError, TypeError) as error:
+                raise FileError(f"{path} is damaged. Run again without --resume.") from error
+
+    def _has_header(self) -> bool:
+        with self._path.open("rb") as file:
+            return file.readline().endswith(b"\n")
+
+    def _load(self) -> None:
+        with self._path.open("r+b") as file:
+            header = json.loads(file.readline())
+            if header["version"] != VERSION:
+                raise FileError(f"{self._path} was written by a newer deepwell. Upgrade to resume.")
+            if header["job"] != self._job:
+                raise UsageError(
+                    f"{self._path} is from another query. Repeat that command to resume it, "
+                    "or leave out --resume to start this one."
+                )
+            offset = file.tell()
+            while (line := file.readline()).endswith(b"\n"):
+                self._take(json.loads(line), offset)
+                offset += len(line)
+            file.truncate(offset)
+
+    def _take(self, entry: dict[str, Any], offset: int) -> None:
+        if "site" in entry:
+            self.site = Site.model_validate(entry["site"])
+        elif "restart" in entry:
+            self.queries.pop(entry["restart"], None)
+        elif "done" in entry:
+            self.queries.setdefault(entry["done"], Progress()).problems = entry["problems"]
+        else:
+            progress = self.queries.setdefault(entry["query"], Progress())
+            progress.offsets.append(offset)
+            progress.bookmark = Checkpoint.model_validate(entry["bookmark"])
+
+    def replay(self, progress: Progress) -> Iterator[Found]:
+        with self._path.open("rb") as file:
+            for offset in progress.offsets:
+                file.seek(offset)
+                yield from (Found(*pair) for pair in json.loads(file.readline())["found"])
+
+    def page(self, number: int, site: Site, found: list[Found], bookmark: Checkpoint) -> None:
+        if site is not self.site:
+            self.site = site
+            self._append({"site": site.to_data()})
+        pairs = [(each.record, each.identity) for each in found]
+        self._append(
+            {"query": number, "found": pairs, "bookmark": bookmark.model_dump(mode="json")}
+        )
+
+    def restart(self, number: int) -> None:
+        self._append({"restart": number})
+
+    def done(self, number: int, problems: list[str]) -> None:
+        self._append({"done": number, "problems": problems})
+
+    @property
+    def has_work(self) -> bool:
+        return self._started
+
+    def discard(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+    def _append(self, entry: dict[str, object]) -> None:
+        entries = [entry] if self._started else [{"version": VERSION, "job": self._job}, entry]
+        flags = os.O_WRONLY | os.O_CREAT | (os.O_APPEND if self._started else os.O_TRUNC)
+        try:
+            # Addresses of pages behind a login are for their owner alone.
+            with os.fdopen(os.open(self._path, flags, 0o600), "wb") as file:
+                file.writelines(json.dumps(each).encode() + b"\n" for each in entries)
+        except OSError as error:
+            raise FileError(f"Cannot write {self._path}: {error.strerror}.") from error
+        self._started = True

@@ -1,0 +1,59 @@
+"""The records of one result page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from deepwell.pages.tree import Node
+from deepwell.pages.visible import VisiblePage
+from deepwell.records import Record
+from deepwell.sites.fingerprints import Mark, mark_of, parameters
+from deepwell.sites.paging.pager_rows import pager_rows
+from deepwell.wrappers import Wrapper
+from deepwell.wrappers.patterns import Field
+
+
+@dataclass
+class PageRecords:
+    view: VisiblePage
+    records: list[Record] = field(default_factory=list)
+    spans: list[list[Node]] = field(default_factory=list)
+    field_nodes: list[dict[str, list[Node]]] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [node for span in self.spans for node in span]
+
+
+def read(view: VisiblePage, wrapper: Wrapper | None, key: Sequence[str] = ()) -> PageRecords:
+    """An error page has no records, whatever the wrapper finds in it."""
+    reading = PageRecords(view)
+    if not wrapper or view.page.status >= 400:
+        return reading
+    found = wrapper.read(view.page)
+    reading.problems = found.problems
+    carried = set(parameters(view.page.url))
+    pagers = pager_rows(found.nodes, view.page.url)
+    rows = zip(found.records, found.nodes, found.field_nodes, strict=True)
+    for record, span, nodes in (row for at, row in enumerate(rows) if at not in pagers):
+        # A script that filters a list hides its rows one by one. A folded group hides them whole.
+        if view.hidden_by_css is None or not view.hidden_by_css.issuperset(span):
+            reading.records.append(record)
+            reading.spans.append(span)
+            reading.field_nodes.append(nodes)
+            reading.marks.append(mark_of(record, span, key, carried))
+    return reading
+
+
+def as_text(wrapper: Wrapper) -> Wrapper:
+    """The wrapper without its types, so that it gives what the page says."""
+    fields = _untyped(wrapper.fields)
+    return wrapper if fields == wrapper.fields else wrapper.model_copy(update={"fields": fields})
+
+
+def _untyped(fields: tuple[Field, ...]) -> tuple[Field, ...]:
+    return tuple(
+        field.model_copy(update={"type": "text", "fields": field.fields and _untyped(field.fields)})
+        for field in fields
+    )

@@ -1,0 +1,62 @@
+"""Fingerprints of records, free of what only says where and when they were seen."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import TypeGuard
+from urllib.parse import unquote_plus
+
+from deepwell.digests import digest
+from deepwell.pages.tree import Node
+from deepwell.pages.urls import is_url
+from deepwell.records import Record
+
+_IDENTIFIER = re.compile(r"(?:\w+_)?(?:id|no|nr|number|ref|reference|code|isbn|doi|url|link)")
+
+
+@dataclass(frozen=True)
+class Mark:
+    digest: str
+    identifies: bool
+    """Whether it covers an id or a link, so that the same mark means the same record."""
+    link: str | None
+    text: str
+
+
+def parameters(url: str | None) -> list[str]:
+    """Each `name=value` of an address."""
+    query = (url or "").partition("#")[0].partition("?")[2]
+    return [pair for pair in re.split("[&;]", unquote_plus(query)) if pair.partition("=")[2]]
+
+
+def own_part(link: str, carried: Collection[str]) -> str:
+    """A record's link, less what it carries over from the list's address."""
+    if "=" not in link:
+        return link
+    path, _, query = link.partition("?")
+    pairs = (unquote_plus(pair) for pair in re.split("[&;]", query))
+    own = (pair for pair in pairs if pair not in carried and not _leads_back(pair, carried))
+    return "?".join(filter(None, [path, "&".join(filter(None, own))]))
+
+
+def _leads_back(pair: str, carried: Collection[str]) -> bool:
+    """Whether a value is the list's address, as in `back=/list?q=mill&page=2`."""
+    return any(part in carried for part in re.split("[?&]", pair.partition("=")[2]))
+
+
+def mark_of(
+    record: Record, nodes: Sequence[Node], key: Sequence[str], carried: Collection[str]
+) -> Mark:
+    # A wrapper may take few fields, so the rest of the row is what tells equal records apart.
+    link = next(filter(None, (node.select_one("a[href]:not([href^='#'])") for node in nodes)), None)
+    href = own_part(link.attr("href") or "", carried) if link else None
+    text = "".join("".join(node.text for node in nodes).split())
+    identifies = href or any(
+        value and _IDENTIFIER.fullmatch(name) for name, value in record.items()
+    )
+    values = [own_part(v, carried) if is_link(v) else v for v in record.values()]
+    return Mark(digest([values, href, text]), bool(identifies or key), href, digest(text))
+
+
+def is_link(value: object) -> TypeGuard[str]:
+    return isinstance(value, str) and is_url(value)

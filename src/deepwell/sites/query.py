@@ -1,0 +1,101 @@
+"""`query`: the main job."""
+
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
+from pathlib import Path
+
+from deepwell.errors import UsageError
+from deepwell.fetching.client import Web
+from deepwell.pages.urls import is_url
+from deepwell.sites.batch import read_queries
+from deepwell.sites.checkpoints import CheckpointLog
+from deepwell.sites.results import QueryJob, Results
+from deepwell.sites.site import Site
+from deepwell.sites.terms.syntax import Query, parse_query
+from deepwell.wrappers import Wrapper
+
+SiteLike = Site | str | Path
+WrapperLike = Wrapper | str | Path
+
+
+def site_of(target: SiteLike) -> Site:
+    if isinstance(target, Site):
+        return target
+    if isinstance(target, str) and is_url(target):
+        return Site.model_construct(url=target)
+    if Path(target).suffix.lower() != ".json" and not Path(target).is_file():
+        raise UsageError(
+            f"'{target}' is neither a site file nor a URL. A URL starts with https://."
+        )
+    return Site.load(target)
+
+
+def wrapper_of(wrapper: WrapperLike) -> Wrapper:
+    return wrapper if isinstance(wrapper, Wrapper) else Wrapper.load(wrapper)
+
+
+def query(
+    target: SiteLike,
+    conditions: Query | None = None,
+    *,
+    wrapper: WrapperLike | None = None,
+    detail: WrapperLike | None = None,
+    follow: str | None = None,
+    clicks: Sequence[str] = (),
+    use_form: bool = True,
+    key: Sequence[str] = (),
+    split: Sequence[str] = (),
+    queries: str | Path | Iterable[Query] | None = None,
+    each: str | None = None,
+    limit: int | None = None,
+    journal: str | Path | None = None,
+    resume: bool = False,
+    learns: bool = True,
+    web: Web | None = None,
+) -> Results:
+    """Ask a site's search form, and get every matching record.
+
+    `target` is the search page's URL or a saved site. `conditions` is a term such as
+    "title=beacon", a list of terms, or a mapping; given None, a saved site runs its own query.
+    docs/python.md describes the options.
+    """
+    site = site_of(target)
+    if limit is not None and limit < 1:
+        raise UsageError(f"The limit is a number of records, 1 or more; not {limit}.")
+    if wrapper:
+        site = site.but(wrapper=wrapper_of(wrapper), profile=None)
+    given = {
+        "detail": detail and wrapper_of(detail),
+        "follow": follow,
+        "clicks": _names(clicks),
+        "key": _names(key),
+        "split": _names(split),
+        "submit": None if use_form else "none",
+        "rate": web and web.rate,
+        "ignore_robots": web and web.ignore_robots,
+    }
+    site = site.but(**{name: value for name, value in given.items() if value})
+    if site.follow and not site.detail:
+        raise UsageError("--follow needs a wrapper for the pages it leads to: add --detail W.json.")
+    terms = parse_query(conditions)
+    rows = None
+    if isinstance(queries, str | Path):
+        rows = read_queries(queries)
+    elif queries is not None:
+        rows = [list(parse_query(row)) for row in queries]
+    if conditions is None and rows is None and not each:
+        terms = parse_query(site.query)
+    asked = tuple(map(str, terms))
+    if rows is None and not each and asked != site.query:
+        site = site.but(query=asked)
+    job = QueryJob(site, terms, rows, each, limit, learns)
+    if not journal:
+        return Results(job, web)
+    # A slower rate is a likely change before resuming, and alters no record.
+    essence = site.but(rate=None, ignore_robots=False).to_data(), terms, rows, each, limit
+    digest = sha256(repr(essence).encode(errors="replace")).hexdigest()
+    return Results(job, web, CheckpointLog(Path(journal), digest, resume=resume))
+
+
+def _names(names: Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)

@@ -1,0 +1,96 @@
+"""`check`: runs a saved site's probe query, and says what has changed."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from itertools import islice
+from typing import Literal
+
+from pydantic import BaseModel
+
+from deepwell.errors import DeepwellError, FileError, IncompleteError, UsageError
+from deepwell.fetching.client import Web, using
+from deepwell.forms.model import Form
+from deepwell.sites.drivers.submission import FormChanged
+from deepwell.sites.query import SiteLike, site_of
+from deepwell.sites.repair.profile import Profile
+from deepwell.sites.search import Checkpoint, Search
+from deepwell.sites.site import Site
+from deepwell.sites.terms.active_conditions import ActiveCondition, default_of
+from deepwell.sites.terms.binding import condition_of
+from deepwell.sites.terms.syntax import parse_query
+
+# The second page shows that paging still works. More would only load the site.
+_PAGES = 2
+
+
+class Report(BaseModel):
+    url: str
+    status: Literal["ok", "changed", "failed"]
+    """`failed` means that the site could not be asked, so nothing is known."""
+    records: int = 0
+    changes: list[str] = []
+    error: str | None = None
+
+
+def profile_in(site: Site) -> Profile:
+    if not site.profile or not site.wrapper:
+        raise FileError(
+            "This site was saved from a query with no results, so there is nothing to compare "
+            "with. Save it again from a query that has some."
+        )
+    return site.profile
+
+
+def probe(
+    site: Site, terms: Sequence[str], web: Web, *, rehearse: bool = False
+) -> tuple[Search, list[str]]:
+    """Runs a query for two pages. Gives the search, and all that looks wrong."""
+    search = Search(site, parse_query(terms), web, rehearse=rehearse)
+    with closing(search.events()) as events:
+        pages = len(list(islice((e for e in events if isinstance(e, Checkpoint)), _PAGES)))
+    if not pages:
+        return search, ["The probe query had results and now has none."]
+    return search, search.verdicts() if pages < _PAGES else search.problems
+
+
+def check(site: SiteLike, *, web: Web | None = None) -> Report:
+    saved = site_of(site)
+    profile = profile_in(saved)
+    with using(web) as web:
+        try:
+            search, changes = probe(saved, profile.query, web)
+        except IncompleteError as error:
+            return Report(url=saved.url, status="changed", changes=error.problems)
+        except (FormChanged, UsageError) as error:
+            return Report(url=saved.url, status="changed", changes=[str(error)])
+        except DeepwellError as error:
+            return Report(url=saved.url, status="failed", error=str(error))
+    if saved.form and search.form:
+        changes = [*form_changes(saved.form, search.form, search.conditions), *changes]
+    tally = search.tally
+    ends_early = tally.pages == 1 and tally.records >= profile.page_size and not tally.confirmed
+    if ends_early and profile.more_pages and not changes:
+        changes.append("The probe query had several pages, and now no way to a second is found.")
+    status: Literal["ok", "changed"] = "changed" if changes else "ok"
+    return Report(url=saved.url, status=status, records=tally.records, changes=changes)
+
+
+def form_changes(old: Form, new: Form, in_force: Sequence[ActiveCondition]) -> list[str]:
+    """What would alter a query. A new option or an empty new box does not."""
+    changes = []
+    for was in old.conditions:
+        now = condition_of(new, was.key)
+        if not now:
+            changes.append(f"The condition '{was.key}' is gone.")
+        elif now.domain.kind != was.domain.kind:
+            changes.append(
+                f"The condition '{was.key}' was {was.domain.kind} and is now {now.domain.kind}."
+            )
+        elif was.domain.options and (before := default_of(old, was)) != (
+            after := default_of(new, now)
+        ):
+            changes.append(f"The default of '{was.key}' was '{before}' and is now '{after}'.")
+    for each in in_force:
+        if each.default and not condition_of(old, each.text.partition("=")[0]):
+            changes.append(f"A new condition is preset: {each.text}.")
+    return changes

@@ -1,0 +1,53 @@
+"""Finds a field's column by what it is like, for when its remembered values have moved on."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from deepwell.pages.text import text_of
+from deepwell.records import Record
+from deepwell.sites.drivers.html import PageRecords
+from deepwell.sites.repair.profile import FieldProfile, describe
+from deepwell.sites.repair.samples import letters
+
+_MOST = 0.8
+
+Seen = Sequence[tuple[Record, int]]
+"""Remembered records, each with its place in today's reading."""
+
+
+def twin_columns(
+    fields: Mapping[str, FieldProfile], reading: PageRecords, seen: Seen
+) -> dict[str, str]:
+    """For each saved field, the one column of the reading that is like it and like no other."""
+    columns = describe(reading) if seen else {}
+    lone_age = sum(saved.ages for saved in fields.values()) == 1
+    twins = {}
+    for name, saved in fields.items():
+        found = [column for column, now in columns.items() if _is_twin(saved, now, lone_age)]
+        if len(found) == 1 and _same_gaps(name, found[0], reading, seen):
+            twins[name] = found[0]
+    claims = Counter(twins.values())
+    return {name: column for name, column in twins.items() if claims[column] == 1}
+
+
+def _is_twin(saved: FieldProfile, now: FieldProfile, lone_age: bool) -> bool:
+    same_kind = bool((saved.kinds.keys() & now.kinds.keys()) - {"empty"})
+    if saved.heading and now.heading:
+        return same_kind and letters(saved.heading) == letters(now.heading)
+    same_class = "." in (saved.markup or "") and saved.markup == now.markup
+    return (same_kind and same_class) or (lone_age and saved.ages and now.ages)
+
+
+def _same_gaps(name: str, column: str, reading: PageRecords, seen: Seen) -> bool:
+    alike = sum(bool(sample.get(name)) == bool(reading.records[at][column]) for sample, at in seen)
+    return alike >= _MOST * len(seen)
+
+
+def has_left(name: str, seen: Seen, reading: PageRecords) -> bool:
+    """Whether a field's remembered values are gone from too many of their own records."""
+    stays = [
+        letters(sample[name]) in letters([reading.records[at], *map(text_of, reading.spans[at])])
+        for sample, at in seen
+        if sample.get(name)
+    ]
+    return sum(stays) < _MOST * len(stays)

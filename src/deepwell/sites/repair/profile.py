@@ -1,0 +1,141 @@
+"""What a site's fields looked like when it was saved."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from pydantic import BaseModel, ConfigDict, JsonValue, field_serializer
+
+from deepwell.pages.text import text_of
+from deepwell.pages.tree import Element, Node
+from deepwell.pages.urls import without_tokens
+from deepwell.records import Record
+from deepwell.sites.drivers.html import PageRecords
+
+_SAMPLES = 100
+_ELEMENTS_LOOKED_AT = 8
+_MOST_WORDS_OF_AN_ENUM = 12
+_DATES = r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d? \w{3,9}\.?,? \d{4}|\w{3,9}\.? \d\d?\w{0,2},? \d{4}"
+_UNITS = (
+    r"sec|sek|seg|min|hour|hr|day|week|month|year|stunde|tag|woche|monat|jahr|heure|jour|semaine"
+    r"|mois|an|hora|d[ií]a|semana|m[eê]s|año|or[ae]|giorn|settiman|uur|dag|maand|jaar"
+    r"|секунд|минут|час|д[ен]|недел|месяц|год|лет"
+)
+_SPAN = rf"(?:\w+ ){{0,3}}(?:\d+ ?[smhdwy]|(?:\d+ ?)?(?:{_UNITS})\w*\.?)(?:,? \d+ ?\w+)?"
+_AGE = re.compile(
+    rf"(?:{_SPAN} (?:ago|fa|geleden|sedan|temu|назад)|(?:vor|il y a|hace|há) {_SPAN}"
+    r"|\d+ ?\w{1,3}(?:前| 전)|just now|gerade eben|à l['’]instant"
+    r"|(?:today|yesterday|heute|gestern|aujourd['’]hui|hier|hoy|ayer|сегодня|вчера)"
+    r"(?:,? (?:\w+ )?\d\d?:\d\d.{0,6})?)",
+    re.IGNORECASE,
+)
+_KINDS = (
+    ("link", re.compile(r"(?:https?:/)?/\S*")),
+    ("date", re.compile(rf"(?:{_DATES})\b.{{0,16}}")),
+    ("price", re.compile(r"\D{0,4}[$€£¥₹] ?\d[\d., ]*|\d[\d., ]*[$€£¥₹]")),
+    ("number", re.compile(r"[-+(#]?\d[\d.,: ]*[%)]?")),
+)
+
+
+class FieldProfile(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    kinds: dict[str, int]
+    """How many values were of each kind, `empty` among them."""
+    lengths: tuple[int, int] = (0, 0)
+    """Of its shortest and its longest text."""
+    words: tuple[str, ...] = ()
+    """All its values, if it had few that came again and again."""
+    ages: bool = False
+    """Whether it held values such as "2 hours ago", which move on by themselves."""
+    heading: str | None = None
+    """The heading of its column."""
+    markup: str | None = None
+    """The tag and class of the element that it was read from."""
+
+    @property
+    def filled(self) -> int:
+        return sum(self.kinds.values()) - self.kinds.get("empty", 0)
+
+
+class Profile(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    query: tuple[str, ...]
+    """The probe: the terms whose first page this describes."""
+    page_size: int
+    more_pages: bool = False
+    fields: dict[str, FieldProfile]
+    samples: tuple[dict[str, JsonValue], ...]
+    """The probe's first records, as text. `check` and `repair` look for them."""
+    details: tuple[dict[str, JsonValue], ...] = ()
+    """The detail fields of the first few samples."""
+
+    @field_serializer("samples", "details")
+    def _without_tokens(self, records: tuple[Record, ...]) -> object:
+        return without_tokens(records)
+
+
+def is_age(value: object) -> bool:
+    return isinstance(value, str) and len(value) < 50 and bool(_AGE.fullmatch(value))
+
+
+def kind_of(value: object) -> str:
+    if isinstance(value, list):
+        return kind_of(value[0]) if value else "empty"
+    if not isinstance(value, str):
+        return "empty" if value is None else "record" if isinstance(value, dict) else "number"
+    kinds = (kind for kind, shape in _KINDS if shape.fullmatch(value))
+    return "date" if is_age(value) else next(kinds, "text")
+
+
+def profile_of(reading: PageRecords, query: tuple[str, ...] = ()) -> Profile:
+    records = reading.records
+    samples = tuple(records[:_SAMPLES])
+    return Profile(query=query, page_size=len(records), fields=describe(reading), samples=samples)
+
+
+def describe(reading: PageRecords) -> dict[str, FieldProfile]:
+    return {name: _field(name, reading.records, reading.field_nodes) for name in reading.records[0]}
+
+
+def _field(
+    name: str, records: Sequence[Record], nodes: Sequence[dict[str, list[Node]]]
+) -> FieldProfile:
+    values = [record[name] for record in records]
+    texts = [value for value in values if isinstance(value, str)]
+    few = len(set(texts)) <= min(_MOST_WORDS_OF_AN_ENUM, len(texts) // 3)
+    holders = (_holder(found[name][0]) for found in nodes if found.get(name))
+    elements = list(islice(filter(None, holders), _ELEMENTS_LOOKED_AT))
+    return FieldProfile(
+        kinds=Counter(map(kind_of, values)),
+        lengths=(min(map(len, texts), default=0), max(map(len, texts), default=0)),
+        words=tuple(sorted(set(texts))) if few and kind_of(texts) != "link" else (),
+        ages=any(map(is_age, texts)) and set(map(kind_of, texts)) == {"date"},
+        heading=_shared(map(_heading, elements)),
+        markup=_shared(".".join([e.tag, *(e.attr("class") or "").split()]) for e in elements),
+    )
+
+
+def _holder(node: Node) -> Element | None:
+    return next((each for each in (node, node.parent) if isinstance(each, Element)), None)
+
+
+def _shared(values: Iterable[str | None]) -> str | None:
+    distinct = set(values)
+    return distinct.pop() if len(distinct) == 1 else None
+
+
+def _heading(element: Element) -> str | None:
+    cell, table = element.closest("td, th"), element.closest("table")
+    top = table.select_one("tr") if table else None
+    if not cell or not top or not cell.parent or top == cell.parent:
+        return None
+    headings, cells = (
+        [c for c in row.children if isinstance(c, Element)] for row in (top, cell.parent)
+    )
+    if len(headings) != len(cells) or not any(heading.tag == "th" for heading in headings):
+        return None
+    # Letters alone, since a sorted column gains an arrow or a rank.
+    return " ".join(re.findall(r"[^\W\d]+", text_of(headings[cells.index(cell)]))) or None

@@ -1,0 +1,200 @@
+"""Learns a wrapper anew from the values that a profile remembers."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from deepwell.errors import DeepwellError, LearningError
+from deepwell.pages.page import Page
+from deepwell.pages.tree import Node
+from deepwell.pages.urls import is_url
+from deepwell.pages.visible import VisiblePage
+from deepwell.records import Record
+from deepwell.sites.drivers.html import PageRecords, as_text, read
+from deepwell.sites.repair.column_matching import has_left, twin_columns
+from deepwell.sites.repair.profile import FieldProfile, Profile
+from deepwell.sites.repair.samples import Memory, is_misread, letters
+from deepwell.wrappers import Example, Lesson, Wrapper, guess, learn
+
+_CORRECTIONS = 6
+_STARTS = 3
+_GROWTH = 1.3
+# The share of remembered values that a field must give again. A site's data does change.
+_VERIFIED = 0.8
+
+
+@dataclass(frozen=True)
+class Relearned:
+    wrapper: Wrapper
+    lost: list[str]
+    """The fields that the page no longer has, or that could not be verified."""
+    checked: int
+    """How many remembered records it gives again."""
+
+
+@dataclass
+class _Trial:
+    """A wrapper, and where it departs from the remembered records."""
+
+    wrapper: Wrapper
+    strays: list[Node]
+    swollen: bool
+    """Whether it finds far more records than before, and not as a longer page would have."""
+    seen: list[Record] = field(default_factory=list)
+    missed: list[Record] = field(default_factory=list)
+    differing: dict[str, list[Record]] = field(default_factory=dict)
+    misread: set[str] = field(default_factory=set)
+    """The fields that differ where the data has not changed."""
+
+    @property
+    def faults(self) -> tuple[int, int, float]:
+        differences = sum(map(len, self.differing.values())) / (len(self.seen) or 1)
+        return len(self.missed) + len(self.strays) + self.swollen, len(self.misread), differences
+
+    def verifies(self, name: str) -> bool:
+        filled = sum(bool(lesson.get(name)) for lesson in self.seen)
+        agrees = len(self.differing.get(name, ())) <= (1 - _VERIFIED) * filled
+        return (
+            name in self.wrapper.field_names and name not in self.misread and filled > 0 and agrees
+        )
+
+
+def relearn(old: Wrapper, profile: Profile, page: Page) -> Relearned:
+    memory = Memory(profile, page)
+    if len(memory.present) < min(2, len(profile.samples)):
+        raise LearningError("The remembered records are not on the page.")
+    teacher = _Teacher(old, profile, memory, page)
+    best = teacher.tried(as_text(old))
+    # A field that no sample has cannot be taught, but its rule stands if all the others do.
+    unseen = [name for name in old.field_names if not any(s.get(name) for s in profile.samples)]
+    for trial in teacher.trials() if any(best.faults) else ():
+        best, unseen = min(best, trial, key=lambda each: each.faults), []
+        if not any(best.faults):
+            break
+    if best.missed or best.strays or best.swollen:
+        raise LearningError("No rule finds just the remembered records on the page.")
+    verified = [name for name in old.field_names if best.verifies(name)]
+    if not verified:
+        raise LearningError("No field gives its remembered values again.")
+    lost = [name for name in old.field_names if name not in verified + unseen]
+    return Relearned(typed_like(old, best.wrapper, verified + unseen), lost, len(best.seen))
+
+
+def typed_like(old: Wrapper, new: Wrapper, names: Sequence[str]) -> Wrapper:
+    """The named fields of the new wrapper, with the order and types that the old one had."""
+    fields = {each.name: each for each in new.fields}
+    typing = {"type", "decimal", "date_order"}
+    kept = tuple(
+        fields[was.name].model_copy(update=was.model_dump(include=typing))
+        for was in old.fields
+        if was.name in names
+    )
+    examples = tuple({k: v for k, v in example.items() if k in names} for example in new.examples)
+    return new.model_copy(update={"fields": kept, "examples": examples})
+
+
+class _Teacher:
+    """Teaches as a user would: two records, and then whichever one comes out wrong."""
+
+    def __init__(self, old: Wrapper, profile: Profile, memory: Memory, page: Page) -> None:
+        self._memory = memory
+        self._page = page
+        self._page_size = profile.page_size
+        self._shown = [name for name in old.field_names if self._is_still_shown(name)]
+        self._today: dict[int, Record] = {}
+        saved = {name: each for name, each in profile.fields.items() if name in old.field_names}
+        for wrapper in (guess(page), as_text(old)):
+            self._borrow(read(VisiblePage(page), wrapper), saved)
+
+    def _is_still_shown(self, name: str) -> bool:
+        values = [sample[name] for sample in self._memory.samples if sample.get(name)]
+        present = [sample[name] for sample in self._memory.present if sample.get(name)] or values
+        return bool(present) and sum(map(self._memory.on_page, present)) >= _VERIFIED * len(present)
+
+    def _borrow(self, reading: PageRecords, fields: dict[str, FieldProfile]) -> None:
+        """Some values move on, as "2 hours ago" does. Take today's from the same column."""
+        seen = [(s, at) for s, at in self._memory.sightings(reading.records) if at is not None]
+        twins = twin_columns(fields, reading, seen)
+        # An old value may still be on the page, but in other records.
+        moved_on = {n for n in twins if fields[n].ages or has_left(n, seen, reading)}
+        self._shown = [name for name in self._shown if name not in moved_on]
+        for name in (name for name in twins if name not in self._shown):
+            for sample, at in seen:
+                value = reading.records[at][twins[name]]
+                others = {letters(sample[n]) for n in self._shown}
+                if (value and letters(value) not in others) or not (value or sample[name]):
+                    self._today.setdefault(id(sample), {}).setdefault(name, value)
+
+    def _lesson(self, sample: Record) -> Record:
+        """What the sample should read as on this page."""
+        kept = (n for n in self._shown if not sample[n] or self._memory.on_page(sample[n]))
+        return {name: sample[name] for name in kept} | self._today.get(id(sample), {})
+
+    def trials(self) -> Iterator[_Trial]:
+        lessons = map(self._lesson, self._memory.present)
+        ranked = sorted(lessons, key=lambda lesson: -sum(map(bool, lesson.values())))
+        for start in range(0, min(2 * _STARTS, len(ranked)), 2):
+            taught = ranked[start : start + 2]
+            for name in {name: None for lesson in ranked for name in lesson}:
+                if not any(lesson.get(name) for lesson in taught):
+                    taught += [lesson for lesson in ranked if lesson.get(name)][:1]
+            yield from self._corrected(taught)
+
+    def _corrected(self, taught: list[Record]) -> Iterator[_Trial]:
+        tried, untried = list(taught), list[Record]()
+        for _ in range(_CORRECTIONS):
+            records = [_with_links_here(lesson, self._page) for lesson in taught]
+            try:
+                wrapper = learn([Example(self._page, records)], single=False)
+            except DeepwellError:
+                taught.pop()
+            else:
+                yield (trial := self._without_strays(self.tried(wrapper)))
+                wrong = [each for lessons in trial.differing.values() for each in lessons]
+                untried = [*trial.missed, *wrong]
+            if not (untried := [lesson for lesson in untried if lesson not in tried]):
+                return
+            taught.append(untried[0])
+            tried.append(untried[0])
+
+    def tried(self, wrapper: Wrapper) -> _Trial:
+        reading = read(VisiblePage(self._page), wrapper)
+        sightings = self._memory.sightings(reading.records)
+        strays = self._memory.strays(reading, sightings)
+        known = [at for _, at in sightings if at is not None]
+        # The remembered records stood within one page, and were a fair part of it.
+        size = self._page_size
+        apart = bool(known) and (max(known) - min(known) >= _GROWTH * size or len(known) < size / 5)
+        swollen = apart and len(reading.records) > _GROWTH * size
+        trial = _Trial(wrapper, [reading.spans[at][0] for at in strays], swollen)
+        for sample, at in sightings:
+            lesson = self._lesson(sample)
+            (trial.missed if at is None else trial.seen).append(lesson)
+            for name, value in lesson.items():
+                if at is not None and letters(value) != letters(reading.records[at].get(name)):
+                    trial.differing.setdefault(name, []).append(lesson)
+                    if is_misread(name, lesson, reading, at):
+                        trial.misread.add(name)
+        return trial
+
+    def _without_strays(self, trial: _Trial) -> _Trial:
+        """Reject each thing that is no record, as a user would in the studio."""
+        with suppress(DeepwellError):
+            lesson = Lesson(self._page, trial.wrapper) if trial.strays else None
+            for _ in range(_CORRECTIONS):
+                if lesson and trial.strays:
+                    lesson.reject_record(trial.strays[0])
+                    trial = self.tried(lesson.wrapper or trial.wrapper)
+        return trial
+
+
+def _with_links_here(lesson: Record, page: Page) -> Record:
+    """The site may have moved, and its own links with it."""
+
+    def here(url: str) -> str:
+        parts = url.split("/")
+        if not page.url or f"//{parts[2]}/" in page.document.html:
+            return url
+        return "/".join([*page.url.split("/")[:3], *parts[3:]])
+
+    return {k: here(v) if isinstance(v, str) and is_url(v) else v for k, v in lesson.items()}

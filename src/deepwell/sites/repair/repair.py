@@ -1,0 +1,166 @@
+"""`repair`: fits a saved site to its changed pages, and keeps only what it has verified."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from deepwell.errors import DeepwellError, FetchError, LearningError, SiteError
+from deepwell.fetching.client import Web, using
+from deepwell.fetching.messages import checked
+from deepwell.fetching.session import Session
+from deepwell.forms.model import Form
+from deepwell.pages.visible import VisiblePage
+from deepwell.sites.details import link_of
+from deepwell.sites.drivers.html import as_text, read
+from deepwell.sites.drivers.submission import submit
+from deepwell.sites.paging.cursor import Cursor
+from deepwell.sites.query import SiteLike, site_of
+from deepwell.sites.repair.check import probe, profile_in
+from deepwell.sites.repair.form_matching import match_form
+from deepwell.sites.repair.profile import Profile
+from deepwell.sites.repair.relearning import relearn, typed_like
+from deepwell.sites.repair.samples import Memory, letters
+from deepwell.sites.site import Site
+from deepwell.sites.terms.active_conditions import default_of
+from deepwell.sites.terms.binding import bind, condition_of
+from deepwell.sites.terms.choices import find_choice, means_any
+from deepwell.sites.terms.syntax import Term, parse_query
+from deepwell.wrappers import Example, Wrapper, describe, learn
+
+_LOOKS_FOR_LATE_RESULTS = 8
+
+
+@dataclass
+class Repair:
+    site: Site
+    differences: list[str] = field(default_factory=list)
+    lost_conditions: list[str] = field(default_factory=list)
+    lost_fields: list[str] = field(default_factory=list)
+    """Those that the pages no longer have, or that could not be verified."""
+    checked: int = 0
+    """How many remembered records the repaired site gives again."""
+
+
+def repair(site: SiteLike, *, url: str | None = None, web: Web | None = None) -> Repair:
+    """The saved site, fitted to what is at `url` or at its own address today."""
+    old = site_of(site)
+    profile = profile_in(old)
+    fresh = {"form": None, "profile": None, "paging": "unseen", "http_keys": None}
+    draft = old.but(url=url or old.url, submit="browser" if old.form else "none", **fresh)
+    with using(web) as web:
+        try:
+            return _repaired(old, profile, draft, web)
+        except FetchError:
+            raise
+        except DeepwellError as error:
+            raise SiteError(
+                f"It cannot be repaired: {error} Teach it again with: deepwell studio {draft.url}"
+            ) from error
+
+
+def _repaired(old: Site, profile: Profile, draft: Site, web: Web) -> Repair:
+    assert old.wrapper
+    outcome = Repair(draft)
+    session = draft.open_session(web)
+    if old.form:
+        draft = _with_form(old.form, draft, session, outcome)
+    with closing(Cursor(session)) as cursor:
+        submit(draft, draft.with_presets(parse_query(profile.query)), cursor, rehearse=False)
+        for _ in range(_LOOKS_FOR_LATE_RESULTS):
+            if cursor.tab and not Memory(profile, cursor.view.page).present:
+                cursor.wait()
+        view = cursor.view
+        if cursor.tab:
+            session.adopt(cursor.tab.storage_state())
+    relearned = relearn(old.wrapper, profile, checked(view.page))
+    outcome.checked = relearned.checked
+    outcome.lost_fields = relearned.lost
+    if needed := {*old.key, old.follow} & set(relearned.lost):
+        raise LearningError(f"The field '{needed.pop()}', which the site file relies on, is gone.")
+    draft = draft.but(wrapper=relearned.wrapper)
+    if old.detail:
+        draft = draft.but(detail=_detail(old.detail, profile, draft, view, session))
+    # The proof: the file as it will be written answers the probe, from its form to its paging.
+    search, problems = probe(draft, profile.query, web, rehearse=True)
+    if problems:
+        raise SiteError(" ".join(problems))
+    outcome.site = search.site
+    for was, now in ((old.wrapper, draft.wrapper), (old.detail, draft.detail)):
+        outcome.differences += _rule_changes(was, now) if was and now else []
+    if draft.url != old.url:
+        outcome.differences.insert(0, f"address: {old.url} -> {draft.url}")
+    return outcome
+
+
+def _with_form(old: Form, draft: Site, session: Session, outcome: Repair) -> Site:
+    from deepwell.sites.drivers.in_browser import search_forms
+
+    with closing(Cursor(session)) as cursor:
+        cursor.open_tab()
+        forms = search_forms(draft, cursor)
+    if not forms:
+        raise SiteError("The page has no search form.")
+    form, lost = match_form(old, forms)
+    outcome.lost_conditions = lost
+    for was in old.conditions:
+        now = condition_of(form, was.key)
+        if now and (was.attribute, was.domain.controls) != (now.attribute, now.domain.controls):
+            outcome.differences.append(
+                f"condition {was.key}: {was.attribute} ({', '.join(was.domain.controls)}) -> "
+                f"{now.attribute} ({', '.join(now.domain.controls)})"
+            )
+    kept = [term for term in parse_query(draft.presets) if term.key not in lost]
+    presets = _old_defaults(old, form, kept)
+    outcome.differences += [f"preset: {term}, as the old form had it" for term in presets]
+    bind(form, parse_query(draft.query))
+    return draft.but(form=form, presets=tuple(map(str, [*kept, *presets])))
+
+
+def _old_defaults(old: Form, new: Form, presets: Sequence[Term]) -> list[Term]:
+    """Terms that undo a changed default, so that old queries still ask what they asked."""
+    terms = []
+    for was in old.conditions:
+        now = condition_of(new, was.key)
+        if not now or now.domain.kind != "enum" or now.domain.multiple:
+            continue
+        before = default_of(old, was)
+        options = now.domain.options
+        offered = find_choice(before, options) if before else any(map(means_any, options))
+        if before != default_of(new, now) and offered and all(p.key != was.key for p in presets):
+            terms.append(Term(was.key, before))
+    return terms
+
+
+def _detail(
+    old: Wrapper, profile: Profile, draft: Site, view: VisiblePage, session: Session
+) -> Wrapper:
+    assert draft.wrapper
+    reading = read(view, as_text(draft.wrapper))
+    remembered = list(zip(profile.samples, profile.details, strict=False))
+    examples = []
+    for sample, at in Memory(profile, view.page).sightings(reading.records):
+        values = next((dict(detail) for own, detail in remembered if own == sample), None)
+        url = None if at is None else link_of(reading, at, draft.follow)
+        if url and values and any(values.values()):
+            examples.append(Example(checked(session.get(url, view.page.url)), [values]))
+    if not examples:
+        raise LearningError("The remembered detail pages are not linked from the list.")
+    plain = as_text(old)
+    if all(
+        letters(plain.extract(session.web.load(e.page))[:1]) == letters(list(e.records))
+        for e in examples
+    ):
+        return old
+    new = learn(examples, single=True)
+    if missing := set(old.field_names) - set(new.field_names):
+        raise LearningError(f"The detail field '{missing.pop()}' was not found.")
+    return typed_like(old, new, old.field_names)
+
+
+def _rule_changes(old: Wrapper, new: Wrapper) -> list[str]:
+    before = {statement.name: statement.english for statement in describe(old)}
+    return [
+        f"rule {now.name}:\n  was: {before[now.name]}\n  now: {now.english}"
+        for now in describe(new)
+        if before.get(now.name, now.english) != now.english
+    ]

@@ -1,0 +1,184 @@
+"""Finds a profile's sample records again, on a page and among the records read from it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+from deepwell.pages.page import Page
+from deepwell.pages.text import text_of
+from deepwell.pages.tree import Element, Node
+from deepwell.pages.urls import is_url, without_tokens
+from deepwell.records import Record
+from deepwell.sites.drivers.html import PageRecords
+from deepwell.sites.repair.profile import Profile, is_age, kind_of
+
+# Shorter values turn up on any page by chance.
+_DISTINCTIVE_LETTERS = 8
+_MOST = 0.7
+
+Sighting = tuple[Record, int | None]
+
+
+def letters(value: object) -> str:
+    """What is compared: a text's letters and digits, and a link without its host."""
+    if isinstance(value, list | dict):
+        return "".join(map(letters, value.values() if isinstance(value, dict) else value))
+    return "" if value is None else _letters(str(value))
+
+
+@lru_cache(maxsize=2000)
+def _letters(text: str) -> str:
+    if is_url(text):
+        text = re.sub(r"^\w+://[^/]*", "", str(without_tokens(text)))
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+class Memory:
+    def __init__(self, profile: Profile, page: Page) -> None:
+        self._page = page
+        self._profile = profile
+        self.samples: list[Record] = [dict(sample) for sample in profile.samples]
+        self._copies = Counter(
+            letters(v) for sample in self.samples for v in {*map(letters, sample.values())}
+        )
+
+    @cached_property
+    def _text(self) -> str:
+        return _letters.__wrapped__(f" {text_of(self._page.document)}")
+
+    @cached_property
+    def _attributes(self) -> str:
+        values = self._page.document.xpath("//@href|//@src|//@title|//@alt|//@content|//@datetime")
+        return " ".join(map(letters, values if isinstance(values, list) else ()))
+
+    def on_page(self, value: object) -> bool:
+        if isinstance(value, list | dict):
+            parts = value.values() if isinstance(value, dict) else value
+            return bool(value) and all(self.on_page(part) for part in parts if part)
+        key = letters(value)
+        if isinstance(value, str) and is_url(value):
+            # The page may have it as a relative link.
+            key = letters(re.sub(r"^[^?]*/(?=[^/?]+/?(?:\?|$))", "", value))
+        return bool(key) and (key in self._text or key in self._attributes)
+
+    def _marks(self, sample: Record) -> list[str]:
+        """The values that no other sample has, the longest first."""
+        values = (v for v in sample.values() if isinstance(v, str) and not is_url(v))
+        return sorted(
+            (v for v in values if self._copies[letters(v)] == 1 and letters(v)),
+            key=len,
+            reverse=True,
+        )
+
+    def name(self, sample: Record) -> str:
+        return next(iter(self._marks(sample)), str(sample))
+
+    @cached_property
+    def present(self) -> list[Record]:
+        """The samples that the page still shows."""
+        return [
+            sample
+            for sample in self.samples
+            if self._is_present([letters(mark) for mark in self._marks(sample)])
+            or self._stands_whole(sample)
+        ]
+
+    def _stands_whole(self, sample: Record) -> bool:
+        """A sample with no value of its own is still known if its values stand side by side."""
+        values = [key for value in sample.values() if (key := letters(value))]
+        runs = ("".join(values), "".join(reversed(values)))
+        telling = len(values) > 1 and len(runs[0]) >= _DISTINCTIVE_LETTERS
+        return (
+            telling and self.samples.count(sample) == 1 and any(run in self._text for run in runs)
+        )
+
+    def _is_present(self, marks: list[str]) -> bool:
+        lengths = [len(mark) for mark in marks if mark in self._text]
+        most_or_long = (
+            2 * len(lengths) > len(marks) or max(lengths, default=0) >= 2 * _DISTINCTIVE_LETTERS
+        )
+        return most_or_long and sum(lengths) >= _DISTINCTIVE_LETTERS
+
+    def sightings(self, records: Sequence[Record]) -> list[Sighting]:
+        """Each present sample, and the record that shares the most of its own values."""
+        held = [set(map(letters, record.values())) for record in records]
+        holders = defaultdict(list)
+        for index, values in enumerate(held):
+            for value in values:
+                holders[value].append(index)
+        found: list[Sighting] = []
+        for sample in self.present:
+            marks, rest = {*map(letters, self._marks(sample))}, {*map(letters, sample.values())}
+            fits = [
+                (sum(map(len, marks & held[index])), len(rest & held[index]), -index)
+                for value in marks or rest
+                for index in holders[value]
+                if marks or rest - {""} <= held[index]
+            ]
+            found.append((sample, -max(fits)[2] if fits else None))
+        # If none has moved, the samples with no value of their own are known by their place.
+        unmoved = all(at is not None and self.samples[at : at + 1] == [s] for s, at in found)
+        if found and unmoved and len(records) == self._profile.page_size:
+            plain = [(s, at) for at, s in enumerate(self.samples) if s not in self.present]
+            found += [(s, at) for s, at in plain if self._fits_place(s, records[at])]
+        return found
+
+    def _fits_place(self, sample: Record, record: Record) -> bool:
+        """Whether a record may be this sample: it has none but the sample's own values."""
+        shown = all(self.on_page(mark) for mark in self._marks(sample))
+        values = {*map(letters, record.values())} - {""}
+        return shown or values <= {*map(letters, sample.values())}
+
+    @property
+    def is_mostly_there(self) -> bool:
+        return len(self.present) >= _MOST * len(self.samples)
+
+    def strays(self, reading: PageRecords, sightings: Sequence[Sighting]) -> list[int]:
+        """In a list that has grown, the records that are built unlike all the remembered ones."""
+        profile, known = self._profile, [at for _, at in sightings if at is not None]
+        if len(reading.records) <= profile.page_size or not known:
+            return []
+        required = [name for name, field in profile.fields.items() if "empty" not in field.kinds]
+        shapes = [{name for name, value in record.items() if value} for record in reading.records]
+        markups = [_markup(span[0]) for span in reading.spans]
+        usual, remembered = (
+            {markups[at] for at in known},
+            [{k for k, v in s.items() if v} for s in self.samples],
+        )
+        lineages = [set(reading.spans[at][0].ancestors) for at in known]
+        home = set.intersection(*lineages) if len(known) >= _MOST * profile.page_size > 1 else set()
+        return [
+            at
+            for at, record in enumerate(reading.records)
+            if at not in known
+            and not any(
+                letters(record) == letters({k: s.get(k) for k in record}) for s in self.samples
+            )
+            and (
+                not home.issubset(reading.spans[at][0].ancestors)
+                or any(name in record and name not in shapes[at] for name in required)
+                or (markups[at] not in usual and (len(usual) <= 2 or shapes[at] not in remembered))
+            )
+        ]
+
+
+def _markup(node: Node) -> tuple[str, str]:
+    return (node.tag, node.attr("class") or "") if isinstance(node, Element) else ("", "")
+
+
+def is_misread(name: str, sample: Record, reading: PageRecords, at: int) -> bool:
+    """A site's data changes. But a value that its record still shows should still be read."""
+    was, now = letters(sample.get(name)), letters(reading.records[at].get(name))
+    if was == now or (
+        is_age(sample.get(name)) and kind_of(reading.records[at].get(name)) == "date"
+    ):
+        return False
+    others = {letters(value) for key, value in sample.items() if key != name}
+    if now and now in others and len(now) > 2:
+        return True
+    rest = letters(" ".join(map(text_of, reading.spans[at])))
+    for other, value in reading.records[at].items():
+        if letters(value) == letters(sample.get(other)):
+            rest = rest.replace(letters(value), " ", 1)
+    return (len(was) > 2 or (bool(was) and not now)) and was in rest and was not in now

@@ -1,0 +1,261 @@
+"""What to put in each control so that the form asks what a binding says."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from typing import Literal
+
+from deepwell.errors import UsageError
+from deepwell.forms.model import Choice, Condition, Form, ValuePart
+from deepwell.language.matching import match_key
+from deepwell.sites.terms import dates
+from deepwell.sites.terms.binding import Binding
+from deepwell.sites.terms.choices import (
+    find_choice,
+    means_any,
+    operator_family,
+    pick_operator,
+    pick_option,
+)
+from deepwell.sites.terms.syntax import Term
+
+Setting = str | bool | tuple[Choice, ...]
+"""A box's text, whether a radio or checkbox is checked, or a select's chosen options."""
+Settings = dict[int, Setting]
+End = Literal["low", "high"]
+
+_YES = ("yes", "y", "true", "on", "1", "x", "checked")
+_NO = ("no", "n", "false", "off", "0", "")
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_UNIT_FORMATS = {"day": "{d}", "month": "{m}", "year": "{Y}", "month-year": "{m}/{Y}"}
+
+
+def settings_for(form: Form, condition: Condition, binding: Binding) -> Settings:
+    settings = _choose(form, [binding.scope]) if binding.scope else {}
+    terms, domain = binding.terms, condition.domain
+    if any(part.end for part in domain.parts):
+        settings |= _range(form, condition, terms)
+        terms = [
+            term for term in terms if operator_family(term.operator or "") not in ("gte", "lte")
+        ]
+    elif domain.kind == "enum":
+        settings |= _enum(form, condition, terms)
+    elif domain.kind == "flag":
+        settings |= _flag(condition, _only(terms))
+    else:
+        settings |= _single(form, condition, _only(terms))
+    if words := dict.fromkeys(term.operator for term in terms if term.operator):
+        picked = [pick_operator(word, condition.operators, binding.key) for word in words]
+        if len({choice.control for choice in picked}) < len(set(picked)):
+            raise UsageError(f"The form takes one operator for '{binding.key}', not several.")
+        settings |= _choose(form, picked)
+    return settings
+
+
+def _only(terms: Sequence[Term]) -> Term:
+    if all(term.key is None for term in terms):
+        return Term(None, " ".join(term.value for term in terms), verbatim=True)
+    if len(set(terms)) > 1:
+        raise _one_value_only(terms)
+    return terms[0]
+
+
+def _one_value_only(terms: Sequence[Term]) -> UsageError:
+    return UsageError(
+        f"The form takes one value for '{terms[0].key}', so it cannot ask "
+        f"{' '.join(map(str, terms))}. Run a query for each, or list them in a --queries file."
+    )
+
+
+def _choose(form: Form, chosen: Sequence[Choice]) -> Settings:
+    settings: Settings = {}
+    for choice in chosen:
+        if form.control(choice.control_id).type in ("radio", "checkbox"):
+            settings[choice.control_id] = True
+        else:
+            settings[choice.control_id] = tuple(
+                c for c in chosen if c.control_id == choice.control_id
+            )
+    return settings
+
+
+def _enum(form: Form, condition: Condition, terms: Sequence[Term]) -> Settings:
+    domain, key = condition.domain, condition.key
+    words = [word for term in terms if term.value for word in _listed(term, domain.options)]
+    chosen = list(dict.fromkeys(pick_option(word, domain.options, key) for word in words))
+    if len(chosen) > 1 and not domain.multiple:
+        raise _one_value_only(terms)
+    if not chosen and not domain.multiple:
+        chosen = [option for option in domain.options if means_any(option)][:1]
+        if not chosen and any(option.selected for option in domain.options):
+            raise UsageError(
+                f"'{key}' has no option that means all, so it cannot be cleared. "
+                f"Use --each {key} to ask for every option in turn."
+            )
+    cleared: Settings = {}
+    for option in domain.options:
+        if option.selected and domain.multiple:
+            is_box = form.control(option.control_id).type == "checkbox"
+            cleared[option.control_id] = False if is_box else ()
+    return cleared | _choose(form, chosen)
+
+
+def _listed(term: Term, options: Sequence[Choice]) -> list[str]:
+    """`a,b` is two options, unless one option has that very label."""
+    if term.verbatim or find_choice(term.value, options):
+        return [term.value]
+    return [word.strip() for word in term.value.split(",") if word.strip()] or [term.value]
+
+
+def _flag(condition: Condition, term: Term) -> Settings:
+    box, word = condition.domain.options[0], term.value.strip().lower()
+    if word not in _YES + _NO and not find_choice(term.value, [box]):
+        raise UsageError(f"'{condition.key}' is a checkbox: give yes or no, not '{term.value}'.")
+    return {box.control_id: word not in _NO}
+
+
+def _single(form: Form, condition: Condition, term: Term) -> Settings:
+    low, dots, high = (piece.strip() for piece in term.value.partition(".."))
+    ends = [end for end in (low, high) if end]
+    is_range = ends and all(_NUMBER.fullmatch(end) or dates.looks_like_date(end) for end in ends)
+    if dots and is_range and not term.verbatim and condition.role != "keyword":
+        raise UsageError(
+            f"The form has one box for '{term.key}', so it cannot ask for a range. "
+            + (
+                f"Use an operator, as in {term.key}:gt={ends[0]}, or w"
+                if condition.operators
+                else "W"
+            )
+            + f"rite {term.key}=={term.value} to send it as typed."
+        )
+    return _fill(form, condition, condition.domain.parts, term, None)
+
+
+def _range(form: Form, condition: Condition, terms: Sequence[Term]) -> Settings:
+    ends: dict[End, Term] = {}
+    for term in terms:
+        low, dots, high = term.value.partition("..")
+        family = operator_family(term.operator or "")
+        given: dict[End, str] = {"low": low, "high": high if dots else low}
+        if family in ("gte", "lte"):
+            given = {"low" if family == "gte" else "high": term.value}
+        elif term.operator and not condition.operators:
+            raise UsageError(
+                f"'{condition.key}' is a range that includes its ends, so it cannot ask "
+                f"'{term.operator}'. Write {term.key}=LOW..HIGH, leaving out either end."
+            )
+        if given.keys() & ends.keys():
+            raise _one_value_only(terms)
+        ends |= {
+            end: Term(term.key, text.strip(), None, term.verbatim) for end, text in given.items()
+        }
+    _check_order(condition, [ends[end].value for end in ("low", "high") if end in ends])
+    settings: Settings = {}
+    for end, term in ends.items():
+        parts = [part for part in condition.domain.parts if part.end == end]
+        settings |= _fill(form, condition, parts, term, end) if parts or term.value else {}
+    return settings
+
+
+def _check_order(condition: Condition, ends: list[str]) -> None:
+    if len(ends) < 2:
+        return
+    low, high = ends
+    if all(map(dates.looks_like_date, ends)):
+        backwards = dates.read_date(low, condition.key)[0] > dates.read_date(high, condition.key)[1]
+    else:
+        backwards = all(map(_NUMBER.fullmatch, ends)) and float(low) > float(high)
+    if backwards:
+        raise UsageError(f"{condition.key}={low}..{high} runs backwards. Put the lower end first.")
+
+
+def holds_dates(form: Form, condition: Condition) -> bool:
+    parts = condition.domain.parts
+    return (
+        condition.domain.kind == "date"
+        or any(part.unit in ("day", "month", "month-year") for part in parts)
+        or any(dates.date_format(form.control(part.control_id)) for part in parts)
+    )
+
+
+def _fill(
+    form: Form, condition: Condition, parts: Sequence[ValuePart], term: Term, end: End | None
+) -> Settings:
+    key, text = condition.key, term.value
+    parts = [part for part in parts if part.unit != "time"]
+    if not parts:
+        raise UsageError(f"The form has no box for {f'the {end} end of ' if end else ''}'{key}'.")
+    if not text:
+        return {part.control_id: _cleared(part, end, key) for part in parts}
+    dated = holds_dates(form, condition) or (end and dates.looks_like_date(text))
+    if dated and not term.verbatim and (len(parts) > 1 or not parts[0].options or parts[0].unit):
+        return _fill_date(form, condition, parts, text, end)
+    pieces = [text] if len(parts) == 1 else re.split(r"[-\s/.]+", text)
+    if len(pieces) != len(parts):
+        raise UsageError(f"'{key}' has {len(parts)} boxes. Give as many parts, joined by dashes.")
+    return {
+        part.control_id: _put(form, part, piece, key)
+        for part, piece in zip(parts, pieces, strict=True)
+    }
+
+
+def _put(form: Form, part: ValuePart, text: str, key: str) -> Setting:
+    if part.options:
+        digits = [o for o in part.options if text.isdigit() and re.sub(r"\D", "", o.label) == text]
+        exact = find_choice(text, part.options) or (digits[0] if len(digits) == 1 else None)
+        return (exact or pick_option(text, part.options, key),)
+    if form.control(part.control_id).type in ("number", "range") and not _NUMBER.fullmatch(text):
+        raise UsageError(f"'{key}' takes a number, such as 1200 or 3.5, not '{text}'.")
+    return text
+
+
+def _cleared(part: ValuePart, end: End | None, key: str) -> Setting:
+    if not part.options:
+        return ""
+    if blank := [o for o in part.options if means_any(o) or not match_key(o.label)]:
+        return (blank[0],)
+    numbered = [o for o in part.options if re.search(r"\d", o.label)]
+    if not end:
+        raise UsageError(f"'{key}' has no empty option, so it cannot be cleared. Give it a value.")
+    # An open end is the furthest that the select goes.
+    ordered = sorted(numbered, key=lambda o: int(re.sub(r"\D", "", o.label))) or part.options
+    return (ordered[0] if end == "low" else ordered[-1],)
+
+
+def _fill_date(
+    form: Form, condition: Condition, parts: Sequence[ValuePart], text: str, end: End | None
+) -> Settings:
+    key = condition.key
+    first, last = dates.read_date(text, key)
+    day = last if end == "high" else first
+    boxes = [form.control(part.control_id) for part in condition.domain.parts]
+    settings: Settings = {}
+    formats = ""
+    for part in parts:
+        known = dates.date_format(form.control(part.control_id), boxes)
+        template = _UNIT_FORMATS.get(part.unit or "") or known or "{Y}-{m}-{d}"
+        formats += template
+        if not part.options:
+            settings[part.control_id] = dates.write_date(day, template, end_of_day=end == "high")
+        elif option := dates.date_option(day, part.unit or "year", part.options):
+            settings[part.control_id] = (option,)
+        else:
+            reach = f"{part.options[0].label} to {part.options[-1].label}"
+            raise UsageError(f"'{key}' cannot be {text}: its {part.unit} goes from {reach}.")
+    _check_precision(key, text, (first, last), formats, end)
+    return settings
+
+
+def _check_precision(
+    key: str, text: str, span: tuple[date, date], formats: str, end: End | None
+) -> None:
+    """A form of days cannot take a month as one value, nor a form of months a day."""
+    first, last = span
+    unit = "day" if "{d}" in formats else "month" if re.search("{[mb]}", formats) else "year"
+    width = {"day": 10, "month": 7, "year": 4}[unit]
+    start = dates.read_date(first.isoformat()[:width], key)
+    finish = dates.read_date(last.isoformat()[:width], key)
+    fits = {"low": start[0] == first, "high": finish[1] == last, None: start == span}[end]
+    if not fits:
+        example = "2024-12-31"[:width]
+        raise UsageError(f"'{key}' takes a {unit}, such as {example}, so it cannot ask {text}.")
