@@ -1,4 +1,4 @@
-"""A page as a reader has it: what is shown, and its lines of text."""
+"""The visible part of a page, and its lines of text."""
 
 import re
 from collections.abc import Collection
@@ -15,6 +15,8 @@ _NOT_PROSE = UNSEEN_TAGS | {"select", "textarea", "datalist", "noscript", "svg"}
 
 @dataclass(frozen=True)
 class VisiblePage:
+    """A page without the elements that CSS or markup hides."""
+
     page: Page
     hidden_by_css: frozenset[Element] | None = None
     """What the browser hides. Without a browser, only the markup can tell."""
@@ -26,7 +28,7 @@ class VisiblePage:
         marked = self.page.document.select(
             "[hidden], [style*=none i], [style*=hidden i], .hidden, .d-none"
         )
-        return frozenset(e for e in marked if _hides_itself(e))
+        return frozenset(e for e in marked if is_hidden_by_markup(e))
 
     def shows(self, node: Node) -> bool:
         return node not in self.hidden and self.hidden.isdisjoint(node.ancestors)
@@ -38,10 +40,17 @@ class VisiblePage:
 
     @cached_property
     def all_lines(self) -> frozenset[str]:
-        return frozenset(self.lines())
+        return frozenset(self._lines)
 
     def lines(self, skipping: Collection[Node] = ()) -> list[str]:
-        """The shown prose, a block a line. Links and buttons are choices, so each is a `|`."""
+        """Return the visible text, one line for each block. A link or button becomes `|`."""
+        return self._read_lines(skipping) if skipping else list(self._lines)
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self._read_lines(())
+
+    def _read_lines(self, skipping: Collection[Node]) -> list[str]:
         pieces: list[str] = []
         pending: list[Node | str] = [*reversed(self.page.document.children)]
         while pending:
@@ -63,7 +72,8 @@ class VisiblePage:
         return [line for line in lines if line]
 
 
-def _hides_itself(element: Element) -> bool:
+def is_hidden_by_markup(element: Element) -> bool:
+    """Return whether the element's own attributes hide it. Its ancestors are not considered."""
     if element.attr("hidden") is not None or _HIDING_STYLE.search(element.attr("style") or ""):
         return True
     # Utility classes, unless another shows the element on wide screens.
