@@ -1,10 +1,10 @@
-"""The one error tree. Every message names the cause and the next step."""
+"""The exception hierarchy. Every message names the cause and the next step."""
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-_MOST_CHOICES_SHOWN = 30
+_MAX_CHOICES_SHOWN = 30
 
 
 class DeepwellError(Exception):
@@ -24,7 +24,7 @@ class LimitError(DeepwellError):
 
 
 class FetchError(DeepwellError):
-    """A page could not be had from its site."""
+    """A page could not be fetched."""
 
 
 class FetchTimeoutError(FetchError):
@@ -32,7 +32,7 @@ class FetchTimeoutError(FetchError):
 
 
 class BusyError(DeepwellError):
-    """As many queries are running as may. It can be tried again soon."""
+    """The limit on concurrent queries is reached. The request can be retried soon."""
 
 
 class NotHtmlError(FetchError):
@@ -40,7 +40,7 @@ class NotHtmlError(FetchError):
 
 
 class DisallowedError(FetchError):
-    """We would not ask: robots.txt forbids the address, or it is a private one."""
+    """The request was not sent: robots.txt forbids the address, or it is a private one."""
 
 
 class BrowserError(DeepwellError):
@@ -60,11 +60,11 @@ class SiteError(DeepwellError):
 
 
 class QueryRejectedError(SiteError):
-    """The site would not take this query, though it may take others."""
+    """The site rejected this query, though it may accept others."""
 
 
 class QueryTooBroadError(QueryRejectedError):
-    """The site would take a query with fewer results."""
+    """The site rejected this query for having too many results."""
 
 
 class IncompleteError(DeepwellError):
@@ -84,11 +84,11 @@ def missing_extra(feature: str, extra: str) -> DeepwellError:
 
 
 def suggest(word: str, valid: Iterable[str], noun: str) -> str:
-    """The end of an "unknown X" message: the nearest valid word, then all of them."""
+    """Return the end of an "unknown X" message: the nearest valid word, then all of them."""
     choices = list(dict.fromkeys(valid))
     folded = {choice.casefold(): choice for choice in choices}
     nearest = get_close_matches(word.casefold(), folded, n=1, cutoff=0.5)
     hint = f"Did you mean '{folded[nearest[0]]}'? " if nearest else ""
-    shown = ", ".join(choices[:_MOST_CHOICES_SHOWN]) or "none"
-    hidden = len(choices) - _MOST_CHOICES_SHOWN
+    shown = ", ".join(choices[:_MAX_CHOICES_SHOWN]) or "none"
+    hidden = len(choices) - _MAX_CHOICES_SHOWN
     return f"{hint}Valid {noun}: {shown}" + (f" and {hidden} more." if hidden > 0 else ".")

@@ -1,4 +1,4 @@
-"""Reads files with errors that point at the place, and writes them whole or not at all."""
+"""File access: reads with errors that give the location, and atomic writes."""
 
 import json
 import os
@@ -6,14 +6,16 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-from pydantic import ValidationError
+from typing import TYPE_CHECKING
 
 from deepwell.errors import FileError, UsageError
 
-_DEEPEST = 32
-_MOST_PARTS = 50_000
-_MOST_ERRORS_SHOWN = 5
+if TYPE_CHECKING:  # Every command imports this module, and pydantic is slow to import.
+    from pydantic import ValidationError
+
+_MAX_DEPTH = 32
+_MAX_VALUES = 50_000
+_MAX_ERRORS_SHOWN = 5
 
 
 def read_bytes(path: Path) -> bytes:
@@ -26,21 +28,21 @@ def read_bytes(path: Path) -> bytes:
 def read_json(path: Path) -> object:
     try:
         data = json.loads(read_bytes(path))
-        json.dumps(data, ensure_ascii=False).encode()  # JSON can spell half a character.
+        json.dumps(data, ensure_ascii=False).encode()  # Rejects lone surrogates.
         return data
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise FileError(f"{path} is not valid JSON: {error.msg} at {place}.") from error
+        location = f"line {error.lineno}, column {error.colno}"
+        raise FileError(f"{path} is not valid JSON: {error.msg} at {location}.") from error
     except ValueError as error:
         raise FileError(f"{path} is not JSON in UTF-8. Save it as UTF-8.") from error
     except RecursionError as error:
-        raise FileError(f"{path} is nested more than {_DEEPEST} levels deep.") from error
+        raise FileError(f"{path} is nested more than {_MAX_DEPTH} levels deep.") from error
 
 
 def check_size(data: object) -> None:
-    """Refuses data that is too deep or too large, before anything recurses into it."""
+    """Raise `ValueError` for data that is too deep or too large to recurse into."""
     level, count = [data], 0
-    for _ in range(_DEEPEST):
+    for _ in range(_MAX_DEPTH):
         level = [
             part
             for item in level
@@ -48,27 +50,27 @@ def check_size(data: object) -> None:
             for part in (item.values() if isinstance(item, dict) else item)
         ]
         count += len(level)
-        if count > _MOST_PARTS:
-            raise ValueError(f"it has more than {_MOST_PARTS} parts")
+        if count > _MAX_VALUES:
+            raise ValueError(f"it has more than {_MAX_VALUES} parts")
     if level:
-        raise ValueError(f"it is nested more than {_DEEPEST} levels deep")
+        raise ValueError(f"it is nested more than {_MAX_DEPTH} levels deep")
 
 
-def describe_errors(error: ValidationError) -> str:
-    """A line for each mistake: `fields[1].sources[0].where.up: 'td[' is not a step`."""
+def describe_errors(error: "ValidationError") -> str:
+    """Return a line for each error: `fields[1].sources[0].where.up: 'td[' is not a step`."""
     lines = []
-    for mistake in error.errors()[:_MOST_ERRORS_SHOWN]:
-        keys = [key for key in mistake["loc"] if not str(key).startswith("<")]
-        place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)
-        message = mistake["msg"].removeprefix("Value error, ")
-        if mistake["type"] == "extra_forbidden":
+    for detail in error.errors()[:_MAX_ERRORS_SHOWN]:
+        keys = [key for key in detail["loc"] if not str(key).startswith("<")]
+        location = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)
+        message = detail["msg"].removeprefix("Value error, ")
+        if detail["type"] == "extra_forbidden":
             message = "no such key; check its spelling"
-        lines.append(f"  {place.lstrip('.') or 'the file'}: {message}")
+        lines.append(f"  {location.lstrip('.') or 'the file'}: {message}")
     return "\n".join(lines)
 
 
 def check_writable(path: Path) -> None:
-    """Fail now, rather than after the work."""
+    """Raise `FileError` if the path cannot be written, so that no work is wasted."""
     if path.is_dir():
         raise FileError(f"{path} is a folder. Give a file's name.")
     if not path.parent.is_dir():
@@ -79,33 +81,35 @@ def check_writable(path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path that takes the file's place if the block succeeds."""
+    """Yield a temporary path, which replaces the file if the block succeeds."""
     # A device or a pipe, such as /dev/stdout, is written to and never replaced.
-    special = path.exists() and not path.is_file()
+    is_device = path.exists() and not path.is_file()
     target = path.resolve()
-    scratch = path if special else target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    temporary = path if is_device else target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
-        yield scratch
-        if not special:
+        yield temporary
+        if not is_device:
             if target.exists():
-                shutil.copymode(target, scratch)
-            scratch.replace(target)
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise FileError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
-        if not special:
-            scratch.unlink(missing_ok=True)
+        if not is_device:
+            temporary.unlink(missing_ok=True)
 
 
 def write_json(path: Path, data: object) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(json.dumps(data, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    with replacing(path) as temporary:
+        temporary.write_text(
+            json.dumps(data, indent=2, ensure_ascii=False) + "\n", encoding="utf-8"
+        )
 
 
 def check_apart(output: Path | None, *inputs: str | Path | None) -> None:
-    """Refuse to write over a file that the same command reads or writes."""
+    """Raise `UsageError` if the output is a file that the same command also uses."""
     for other in filter(None, inputs):
         if output and os.path.realpath(output) == os.path.realpath(other):
             raise UsageError(f"That would overwrite {other}. Give another name for the output.")

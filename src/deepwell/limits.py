@@ -1,4 +1,4 @@
-"""Bounds on what a site or a file may ask of us. docs/limits.md states them for users."""
+"""Limits on the size of input and the length of a run. docs/limits.md states them for users."""
 
 PAGE_BYTES = 64 * 2**20
 """A page's size, after decompression."""
@@ -8,7 +8,7 @@ NESTING = 5000
 CONTROLS = 10_000
 REDIRECTS = 20
 REQUEST_SECONDS = 120
-"""From sending a request to the last byte of its reply."""
+"""From sending a request to the last byte of its response."""
 RETRY_AFTER_SECONDS = 600
 PAGES_A_QUERY = 100_000
 PARTS_A_SPLIT = 10_000

@@ -9,6 +9,7 @@ Record = dict[str, Any]
 
 
 def stamped(fields: Record, source: str, fetched_at: str | None) -> Record:
+    """Return the fields with `_source`, and with `_fetched_at` for a fetched page."""
     record = {**fields, "_source": source}
     if fetched_at:
         record["_fetched_at"] = fetched_at
@@ -22,7 +23,7 @@ def fields_of(record: Record) -> Record:
 def keyed(
     records: Iterable[Record], key: Sequence[str], origin: str
 ) -> Iterator[tuple[tuple[str, ...], Record]]:
-    """Each record with its identity. Fails where the key does not tell two records apart."""
+    """Yield each record with its key values. Raise if one is empty or two records share one."""
     seen: dict[int, int] = {}
     for record in records:
         for name in key:
@@ -30,13 +31,13 @@ def keyed(
                 raise UsageError(
                     f"--key: {origin} has no field '{name}'. {suggest(name, record, 'fields')}"
                 )
-        identity = tuple("" if record[name] is None else str(record[name]) for name in key)
+        values = tuple("" if record[name] is None else str(record[name]) for name in key)
         content = hash(repr(fields_of(record)))
-        if not any(identity):
+        if not any(values):
             raise FileError(f"A record of {origin} has no {', '.join(key)}. Choose another --key.")
-        if seen.setdefault(hash(identity), content) != content:
+        if seen.setdefault(hash(values), content) != content:
             raise FileError(
-                f"Two records of {origin} have the {', '.join(key)} '{', '.join(identity)}'. "
+                f"Two records of {origin} have the {', '.join(key)} '{', '.join(values)}'. "
                 "Choose another --key, or repeat it to name several fields."
             )
-        yield identity, record
+        yield values, record

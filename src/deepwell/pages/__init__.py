@@ -1,1 +1,1 @@
-"""A page as a value, and the HTTP client and the browser that produce one."""
+"""Pages as values: their markup, tree, text and URLs. Nothing here uses the network."""

@@ -1,4 +1,4 @@
-"""Other libraries' pages as ours. They are known by shape, so none of them is imported."""
+"""Converts other libraries' responses to pages, by duck typing, so none is imported."""
 
 from inspect import iscoroutinefunction
 from typing import Any
@@ -8,7 +8,7 @@ from deepwell.pages.page import Page, charset_of
 
 
 def as_page(thing: Any) -> Page:
-    """From markup; a Scrapy, httpx or requests response; or a Playwright page."""
+    """Return a `Page` from markup, a Scrapy, httpx or requests response, or a Playwright page."""
     if isinstance(thing, Page):
         return thing
     if isinstance(thing, bytes) or (isinstance(thing, str) and "<" in thing):

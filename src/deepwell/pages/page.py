@@ -9,9 +9,9 @@ from pathlib import Path
 from deepwell import limits
 from deepwell.errors import LimitError
 from deepwell.pages.tables import repeat_spanning_cells
-from deepwell.pages.tree import Document, flattened_elements, parse
+from deepwell.pages.tree import Document, count_deep_elements, parse
 
-_MOST_BYTES_A_TAG = 200
+_MAX_BYTES_PER_TAG = 200
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Page:
     status: int = 200
 
     def __getstate__(self) -> dict[str, object]:
-        """The markup travels to another process, and the tree is built again there."""
+        """Pickle the markup without the tree, which the receiving process builds again."""
         return {name: value for name, value in vars(self).items() if name != "document"}
 
     @cached_property
@@ -40,14 +40,14 @@ class Page:
         if len(self.body) > limits.PAGE_BYTES:
             raise too_large(self.source)
         # Counting tags bounds the tree's memory before it is built.
-        tags = self.body.count("<") if isinstance(self.body, str) else self.body.count(b"<")
+        tags = _count_tags(self.body)
         if tags > 2 * limits.ELEMENTS:
             raise LimitError(
                 f"{self.source} has over {limits.ELEMENTS:,} elements, the limit for a page. "
                 "Split it into smaller pages."
             )
         document = parse(self.body, charset=self.charset, scripting=self.scripted)
-        if tags > limits.NESTING and flattened_elements(document) > limits.NESTING:
+        if tags > limits.NESTING and count_deep_elements(document) > limits.NESTING:
             raise LimitError(
                 f"{self.source} nests over {limits.NESTING:,} elements, the limit for a page. "
                 "Check that it is whole HTML."
@@ -56,17 +56,20 @@ class Page:
         return document
 
     def beginning(self, tags: int) -> "Page":
-        """The page itself, or about its first so many tags if it has more."""
+        """Return the page cut to about this many tags, or the page itself if it has no more."""
         body = self.body
-        count = body.count("<") if isinstance(body, str) else body.count(b"<")
-        size = min(len(body) * tags // max(count, 1), _MOST_BYTES_A_TAG * tags)
+        size = min(len(body) * tags // max(_count_tags(body), 1), _MAX_BYTES_PER_TAG * tags)
         charset = self.document.encoding if isinstance(body, bytes) and size < len(body) else None
         return self if size >= len(body) else replace(self, body=body[:size], charset=charset)
 
     @cached_property
     def base_url(self) -> str:
-        """What relative links resolve against; empty when the page does not know."""
+        """The URL that relative links resolve against; empty if there is none."""
         return self.document.base_url(self.url or "")
+
+
+def _count_tags(body: str | bytes) -> int:
+    return body.count("<") if isinstance(body, str) else body.count(b"<")
 
 
 def too_large(source: object) -> LimitError:

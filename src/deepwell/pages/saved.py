@@ -1,4 +1,4 @@
-"""Pages as browsers and crawlers save them: HTML, gzipped HTML, or a single-file archive."""
+"""Reads saved pages: HTML, gzipped HTML or MHTML."""
 
 import email
 import gzip
@@ -13,7 +13,7 @@ from deepwell.errors import FileError
 from deepwell.pages.page import Page, too_large
 
 STANDARD_INPUT = "-"
-_OTHER_FILES = {
+_OTHER_SIGNATURES = {
     b"%PDF": "a PDF",
     b"PK\x03\x04": "a zip or office file",
     b"bplist": "a Safari web archive",
@@ -27,7 +27,7 @@ _OTHER_FILES = {
 def read_file(path: str | Path) -> Page:
     source, file = str(path), Path(path)
     try:
-        with _opened(source) as stream:
+        with _open(source) as stream:
             body = stream.read(limits.PAGE_BYTES + 1)
     except (OSError, EOFError, zlib.error, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
@@ -38,21 +38,21 @@ def read_file(path: str | Path) -> Page:
         raise too_large(source)
     if not body.strip():
         raise FileError(f"{source} is empty. Save the page again.")
-    for signature, kind in _OTHER_FILES.items():
+    for signature, kind in _OTHER_SIGNATURES.items():
         if body.startswith(signature):
             raise FileError(f"{source} is {kind}, not a web page. Save the page as HTML.")
     if file.suffix.lower() in (".mht", ".mhtml"):
-        return _from_single_file(body, source)
+        return _from_mhtml(body, source)
     return Page(body, source, path=None if source == STANDARD_INPUT else file)
 
 
-def _opened(source: str) -> AbstractContextManager[IO[bytes] | gzip.GzipFile]:
+def _open(source: str) -> AbstractContextManager[IO[bytes] | gzip.GzipFile]:
     if source == STANDARD_INPUT:
         return nullcontext(sys.stdin.buffer)
     return gzip.GzipFile(source) if source.lower().endswith(".gz") else Path(source).open("rb")
 
 
-def _from_single_file(archive: bytes, source: str) -> Page:
+def _from_mhtml(archive: bytes, source: str) -> Page:
     for part in email.message_from_bytes(archive).walk():
         body = part.get_payload(decode=True)
         if part.get_content_type() == "text/html" and isinstance(body, bytes):

@@ -1,4 +1,4 @@
-"""Text as a reader sees it."""
+"""The rendered text of nodes."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -22,26 +22,26 @@ _WITH_CHILDREN = XPath("$elements[*]")
 
 
 def collapse_whitespace(text: str) -> str:
-    """Each run of white space, no-break spaces too, as one space, and none at the ends."""
+    """Return the text trimmed, with each run of white space or no-break spaces as one space."""
     return " ".join(text.split())
 
 
 def text_of(node: Node) -> str:
-    """A node's visible text: joined across inline tags, spaced at breaks and block edges."""
+    """Return a node's text, joined across inline tags and spaced at breaks and block edges."""
     return joined_text((node,))
 
 
 def texts_of(elements: Sequence[Element]) -> list[str]:
-    """`text_of` for many visible elements. The parser joins those with only inline tags in them."""
+    """Return `text_of` each visible element, faster: the parser joins all-inline content."""
     if not elements:
         return []
     parents = cast(list[Element], _WITH_CHILDREN(elements[0], elements=elements))
-    broken = {element for element in parents if element.select_one(_NOT_INLINE)}
-    return [text_of(one) if one in broken else " ".join(one.text.split()) for one in elements]
+    with_blocks = {element for element in parents if element.select_one(_NOT_INLINE)}
+    return [text_of(one) if one in with_blocks else " ".join(one.text.split()) for one in elements]
 
 
 def joined_text(nodes: Sequence[Node]) -> str:
-    """The visible text of nodes that stand one after another."""
+    """Return the text of consecutive nodes."""
     pieces: list[str] = []
     pending: list[Node | None] = list(reversed(nodes))
     while pending:
@@ -61,7 +61,7 @@ def joined_text(nodes: Sequence[Node]) -> str:
 
 
 def decode(data: bytes) -> str:
-    """A text file's bytes as text, in whatever encoding a spreadsheet saved it."""
+    """Return a text file's content, detecting its encoding."""
     from turbohtml.detect import detect
 
     return data.decode(detect(data).codec or "utf-8").removeprefix("\ufeff")

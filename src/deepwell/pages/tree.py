@@ -7,7 +7,7 @@ __all__ = ["Comment", "Document", "Element", "Node", "Text", "XPath", "parse"]
 
 
 def parse(markup: str | bytes, *, charset: str | None = None, scripting: bool = False) -> Document:
-    """The tree that Chromium builds from the same markup."""
+    """Return the tree that Chromium builds from the same markup."""
     try:
         document = turbohtml.parse(markup, encoding=charset, scripting=scripting, positions=False)
     except LookupError:
@@ -19,14 +19,14 @@ def parse(markup: str | bytes, *, charset: str | None = None, scripting: bool = 
     return document
 
 
-def flattened_elements(document: Document) -> int:
-    """How many elements lie more than 500 levels down, near where the parser stops nesting."""
+def count_deep_elements(document: Document) -> int:
+    """Return how many elements are over 500 levels deep, near where the parser stops nesting."""
     count = document.xpath(f"count({'/*' * 500}//*)")
     return int(count) if isinstance(count, float) else 0
 
 
 def encoding_named(label: str) -> str | None:
-    """The WHATWG name of an encoding: `latin1` is `windows-1252`. None for an unknown label."""
+    """Return an encoding's WHATWG name (`latin1` is `windows-1252`), or None if unknown."""
     try:
         return turbohtml.parse(b"", encoding=label).encoding
     except LookupError:

@@ -1,11 +1,11 @@
-"""Which addresses a site may lead us to."""
+"""Resolving, comparing and validating URLs."""
 
 import re
 from urllib.parse import urljoin, urlsplit
 
 from deepwell.errors import UsageError
 
-_TOKEN = re.compile(
+_TOKEN_PARAMETER = re.compile(
     r"(?<=[?&;])(?:[\w.-]*(?:token|sess|csrf|xsrf|nonce|secret|signature|api_?key)[\w.-]*|sid|sig|auth)=[^&#?]*&?",
     re.I,
 )
@@ -16,13 +16,13 @@ def host_of(url: str) -> str:
 
 
 def host_and_port(url: str) -> str:
-    """Host and port, the same for http and https on their usual ports."""
+    """Return `host:port`, or only the host for the default HTTP and HTTPS ports."""
     port = urlsplit(url).port
     return host_of(url) + ("" if port in (None, 80, 443) else f":{port}")
 
 
 def check_start(url: str) -> str:
-    """The address that the user gave, if it can be used."""
+    """Return a URL that the user gave, or raise `UsageError` if it cannot be used."""
     if not resolve_url("", url):
         raise UsageError(f"{url!r} is not a web address. Write it as https://host/path.")
     if urlsplit(url).password is not None:
@@ -33,22 +33,22 @@ def check_start(url: str) -> str:
 
 
 def without_tokens(value: object) -> object:
-    """Remembered values, less the session ids and one-time tokens in their links."""
+    """Return JSON-like data with session ids and one-time tokens removed from its URLs."""
     if isinstance(value, dict):
         return {key: without_tokens(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [without_tokens(each) for each in value]
-    return _TOKEN.sub("", value) if isinstance(value, str) and " " not in value else value
+    return _TOKEN_PARAMETER.sub("", value) if isinstance(value, str) and " " not in value else value
 
 
 def same_site(url: str, other: str) -> bool:
-    """Whether two URLs share a host, or one's host is under the other's."""
+    """Return whether two URLs share a host, or one's host is a subdomain of the other's."""
     a, b = (host_of(each).removeprefix("www.") for each in (url, other))
     return a == b or a.endswith(f".{b}") or b.endswith(f".{a}")
 
 
 def resolve_url(base: str, link: str) -> str | None:
-    """The web address that a link leads to, or None for a script, a file or a broken link."""
+    """Return a link's absolute HTTP URL, or None for a script, a file or a malformed link."""
     try:
         url = urljoin(base, link.strip())
         return url if urlsplit(url).scheme in ("http", "https") and host_and_port(url) else None

@@ -25,10 +25,10 @@ class VisiblePage:
     def hidden(self) -> frozenset[Element]:
         if self.hidden_by_css is not None:
             return self.hidden_by_css
-        marked = self.page.document.select(
+        candidates = self.page.document.select(
             "[hidden], [style*=none i], [style*=hidden i], .hidden, .d-none"
         )
-        return frozenset(e for e in marked if is_hidden_by_markup(e))
+        return frozenset(e for e in candidates if is_hidden_by_markup(e))
 
     def shows(self, node: Node) -> bool:
         return node not in self.hidden and self.hidden.isdisjoint(node.ancestors)
