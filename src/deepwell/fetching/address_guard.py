@@ -1,4 +1,4 @@
-"""Keeps a public site from leading a request to a private address."""
+"""Blocks requests from a public site to private addresses."""
 
 import ipaddress
 import socket
@@ -20,7 +20,7 @@ def system_resolver(host: str) -> list[str]:
         return []  # A proxy may still know the name; if not, the request says so.
 
 
-def _parsed(address: str) -> Address:
+def _parse_address(address: str) -> Address:
     parsed = ipaddress.ip_address(address.partition("%")[0])
     if isinstance(parsed, ipaddress.IPv6Address):
         if parsed in _NAT64:
@@ -30,18 +30,18 @@ def _parsed(address: str) -> Address:
 
 
 class AddressGuard:
-    """The user chose the first address. A public one cannot lead to private ones."""
+    """Allows private addresses only if the start URL, which the user chose, is private."""
 
     def __init__(self, start: str, resolver: Resolver) -> None:
         self._start = start
         self._resolver = resolver
-        self._known: dict[str, list[Address]] = {}
+        self._cache: dict[str, list[Address]] = {}
 
     def _addresses(self, url: str) -> list[Address]:
         host = host_of(url)
-        if host not in self._known:
-            self._known[host] = [_parsed(address) for address in self._resolver(host)]
-        return self._known[host]
+        if host not in self._cache:
+            self._cache[host] = [_parse_address(address) for address in self._resolver(host)]
+        return self._cache[host]
 
     @cached_property
     def _starts_private(self) -> bool:
@@ -61,13 +61,13 @@ class AddressGuard:
             self.check_peer(url, str(address))
 
     def check_peer(self, url: str, peer: str) -> None:
-        """Also called once connected, since a name may resolve anew to another address."""
-        address = _parsed(peer)
+        """Check one IP address. Called again once connected, in case of DNS rebinding."""
+        address = _parse_address(peer)
         if address.is_global:
             return
         # Link-local addresses hold cloud credentials, so only the user may name one.
-        named = host_of(url) == host_of(self._start)
-        if not self._starts_private or (address.is_link_local and not named):
+        is_start_host = host_of(url) == host_of(self._start)
+        if not self._starts_private or (address.is_link_local and not is_start_host):
             raise DisallowedError(
                 f"{host_of(self._start)} leads to {url}, a private address ({address}). "
                 "Not opened; if you trust it, give that address yourself."

@@ -1,9 +1,9 @@
-"""The one door to pages: files, plain HTTP and the browser."""
+"""`Web`, which loads pages from files, by plain HTTP or in the browser."""
 
 import math
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from deepwell.fetching.browser.live_tab import LiveTab
     from deepwell.fetching.browser.pool import Browser
     from deepwell.fetching.browser.tab import Tab
-    from deepwell.fetching.session import Robots, Session
+    from deepwell.fetching.session import Session
+    from deepwell.fetching.transport import Transport
 
 PageLike = Page | str | Path
 _CONTROLS = "input:not([type=hidden]), select, textarea"
@@ -49,60 +50,52 @@ class Web:
             raise UsageError(f"The rate is requests a second, above zero, such as 0.5; not {rate}.")
         self.rate = rate
         self.ignore_robots = ignore_robots
-        self.resolver = resolver
-        self.pacer = pacer or LocalRateLimiter()
-        self.robots: dict[str, Robots] = {}
-        self.reached: set[str] = set()
-        """The hosts that have answered, whose silence is therefore worth waiting out."""
         self.most_tabs: int | None = None
-        """How many visits may have the browser at once. Past that, `BusyError`."""
+        """How many sessions may use the browser at once. One more gets `BusyError`."""
         self._session = session
-        self._transport = transport
-        self._client: httpx2.Client | None = None
+        self._transport_arguments = transport, resolver, pacer or LocalRateLimiter()
+        self._transport: Transport | None = None
         self._browser: Browser | None = None
-        self._connecting = threading.Lock()
-        self._starting = threading.Lock()
+        self._transport_lock = threading.Lock()
+        self._browser_lock = threading.Lock()
 
     @property
     def settings(self) -> dict[str, Any]:
-        """What makes a `Web` like this one in another process."""
+        """The keyword arguments that make an equivalent `Web` in another process."""
         session = self._session and Path(self._session).absolute()
         return {"rate": self.rate, "ignore_robots": self.ignore_robots, "session": session}
-
-    @property
-    def client(self) -> "httpx2.Client":
-        from deepwell.fetching.transport import new_client
-
-        with self._connecting:
-            self._client = self._client or new_client(self._transport)
-            return self._client
 
     @property
     def browser(self) -> "Browser":
         from deepwell.fetching.browser.pool import Browser
 
-        with self._starting:
+        with self._browser_lock:
             if self._browser and not self._browser.is_running:
                 self._browser.close()
                 self._browser = None
-            self._browser = self._browser or Browser()
+            self._browser = self._browser or Browser(lambda: self.most_tabs)
             return self._browser
 
     def open_session(
         self, url: str, *, rate: float | None = None, ignore_robots: bool = False
     ) -> "Session":
-        """A fresh stay at a site. A saved site's own settings apply where this has none."""
+        """Return a new session. The arguments apply where this `Web` has no setting."""
         from deepwell.fetching.cookies import StorageState, stored_session_path
         from deepwell.fetching.session import Session
+        from deepwell.fetching.transport import Transport
 
         stored = stored_session_path(check_start(url))
         path = self._session or (stored if stored.is_file() else None)
         state = StorageState.load(path) if path else StorageState()
-        obey_robots = not (self.ignore_robots or ignore_robots)
-        return Session(self, url, self.rate or rate, obey_robots, state)
+        with self._transport_lock:
+            self._transport = self._transport or Transport(*self._transport_arguments)
+        ignore_robots = self.ignore_robots or ignore_robots
+        session = Session(url, self._transport, state, self.rate or rate, ignore_robots)
+        session.web = self
+        return session
 
     def load(self, source: PageLike, *, scripts: bool = False) -> Page:
-        """A file's or a URL's page. With `scripts`, a URL's is taken after they have run."""
+        """Return the page of a file or URL. With `scripts`, a URL is loaded in the browser."""
         if isinstance(source, Page):
             return source
         if isinstance(source, Path) or not is_url(source):
@@ -114,12 +107,11 @@ class Web:
 
     @contextmanager
     def open(self, source: PageLike) -> Iterator["Tab"]:
-        """A page in the browser: a URL live, anything else with scripts off and no network."""
+        """Yield a tab showing a URL live, or any other page with no scripts or network."""
         if isinstance(source, str) and is_url(source):
             with self.live(source, pictures=True) as live:
-                _check_controls(
-                    source, live.evaluate(f"document.querySelectorAll('{_CONTROLS}').length")
-                )
+                count = live.evaluate(f"document.querySelectorAll('{_CONTROLS}').length")
+                _check_controls(source, count)
                 yield live
         else:
             page = self.load(source)
@@ -129,6 +121,7 @@ class Web:
 
     @contextmanager
     def live(self, url: str, *, pictures: bool = False) -> Iterator["LiveTab"]:
+        """Yield a tab in which the URL has loaded and its scripts run."""
         from deepwell.fetching.browser.network_log import NetworkLog
 
         network = NetworkLog(self.open_session(url), pictures=pictures)
@@ -139,11 +132,11 @@ class Web:
             yield tab
 
     def close(self) -> None:
-        browser, client, self._browser, self._client = self._browser, self._client, None, None
+        browser, self._browser = self._browser, None
         if browser:
             browser.close()
-        if client:
-            client.close()
+        if self._transport:
+            self._transport.close()
 
     def __enter__(self) -> Self:
         return self
@@ -160,11 +153,6 @@ def _check_controls(source: str, count: int) -> None:
         )
 
 
-@contextmanager
-def using(web: Web | None) -> Iterator[Web]:
-    """The caller's `Web`, left open, or a new one that is closed afterwards."""
-    if web:
-        yield web
-    else:
-        with Web() as own:
-            yield own
+def using(web: Web | None) -> AbstractContextManager[Web]:
+    """Return a context for the caller's `Web`, left open, or for a new one that it closes."""
+    return nullcontext(web) if web else Web()

@@ -4,18 +4,22 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from http import cookiejar
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from platformdirs.unix import Unix
+from pydantic import BaseModel, Field
 
 from deepwell.errors import FileError
+from deepwell.files import read_bytes
 from deepwell.pages.urls import host_and_port, host_of
 
 
 class Cookie(BaseModel):
+    """A cookie, with Playwright's field names."""
+
     name: str
     value: str
     domain: str
@@ -25,7 +29,7 @@ class Cookie(BaseModel):
     secure: bool = False
     httpOnly: bool = False
 
-    def reaches(self, host: str) -> bool:
+    def matches_domain(self, host: str) -> bool:
         domain = self.domain.lower()
         return host == domain.lstrip(".") or (domain.startswith(".") and host.endswith(domain))
 
@@ -37,27 +41,25 @@ class StorageState(BaseModel):
     origins: list[dict[str, Any]] = Field(default=[], repr=False)
 
     def for_site(self, url: str) -> "StorageState":
-        """Only what belongs to this site: an exported file often holds all of a browser's."""
+        """Return this site's unexpired state. An exported file often holds every site's."""
         return StorageState(
             cookies=[
                 cookie
                 for cookie in self.cookies
-                if cookie.reaches(host_of(url)) and not 0 < cookie.expires < time.time()
+                if cookie.matches_domain(host_of(url)) and not 0 < cookie.expires < time.time()
             ],
             origins=[o for o in self.origins if host_of(str(o.get("origin"))) == host_of(url)],
         )
 
     @classmethod
     def load(cls, path: str | Path) -> "StorageState":
-        """A Playwright storage state, or a Netscape cookies.txt."""
+        """Read a Playwright storage state or a Netscape cookies.txt."""
+        text = read_bytes(Path(path)).decode("utf-8-sig", errors="replace")
         try:
-            text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
             if text.lstrip().startswith("{"):
                 return cls.model_validate_json(text)
-            return cls(cookies=_netscape_cookies(text))
-        except OSError as error:
-            raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-        except (ValidationError, ValueError):
+            return cls(cookies=list(_netscape_cookies(text)))
+        except ValueError:
             # The cause is left out, since it would quote the secret.
             raise FileError(
                 f"{path} is neither a Playwright storage state nor a cookies.txt with seven "
@@ -76,50 +78,47 @@ class StorageState(BaseModel):
 
 
 def stored_session_path(url: str) -> Path:
-    """Where `deepwell login` keeps this site's session."""
-    home = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
-    return Path(home, "deepwell", "sessions", re.sub(r"[^\w.-]", "_", host_and_port(url)) + ".json")
+    """Return the file in which `deepwell login` stores this site's session."""
+    name = re.sub(r"[^\w.-]", "_", host_and_port(url))
+    # The manual gives the XDG location for every platform.
+    return Unix("deepwell").user_config_path / "sessions" / f"{name}.json"
 
 
-def _netscape_cookies(text: str) -> list[Cookie]:
+def _netscape_cookies(text: str) -> Iterator[Cookie]:
     # http.cookiejar's reader insists on a header line that many exporters leave out.
-    cookies = []
     for raw in text.splitlines():
         line = raw.strip().removeprefix("#HttpOnly_")
         if line and not line.startswith("#"):
             domain, subdomains, path, secure, expires, name, *value = line.split(maxsplit=6)
-            cookies.append(
-                Cookie(
-                    name=name,
-                    value="".join(value),
-                    domain="." * (subdomains.upper() == "TRUE") + domain.lstrip("."),
-                    path=path,
-                    expires=float(expires) or -1,
-                    secure=secure.upper() == "TRUE",
-                )
+            yield Cookie(
+                name=name,
+                value="".join(value),
+                domain="." * (subdomains.upper() == "TRUE") + domain.lstrip("."),
+                path=path,
+                expires=float(expires) or -1,
+                secure=secure.upper() == "TRUE",
             )
-    return cookies
 
 
-def jar_of(cookies: Iterable[Cookie]) -> cookiejar.CookieJar:
-    """A jar that, like a browser, keeps a host's own cookies from its subdomains."""
+def to_jar(cookies: Iterable[Cookie]) -> cookiejar.CookieJar:
+    """Return a jar that, like a browser, does not send host-only cookies to subdomains."""
     strict = cookiejar.DefaultCookiePolicy.DomainStrictNonDomain
     jar = cookiejar.CookieJar(cookiejar.DefaultCookiePolicy(strict_ns_domain=strict))
     for cookie in cookies:
-        shared = cookie.domain.startswith(".")
+        has_subdomains = cookie.domain.startswith(".")
         # The jar knows a host with no dot, such as localhost, as HOST.local (RFC 2965).
         domain = cookie.domain if "." in cookie.domain[1:] else f"{cookie.domain}.local"
         expires = int(cookie.expires) if cookie.expires > 0 else None
         jar.set_cookie(
             cookiejar.Cookie(
-                0, cookie.name, cookie.value, None, False, domain, shared, shared,
+                0, cookie.name, cookie.value, None, False, domain, has_subdomains, has_subdomains,
                 cookie.path, True, cookie.secure, expires, expires is None, None, None, {},
             )
         )  # fmt: skip
     return jar
 
 
-def cookies_in(jar: cookiejar.CookieJar, host: str) -> list[Cookie]:
+def from_jar(jar: cookiejar.CookieJar, host: str) -> list[Cookie]:
     return [
         Cookie(
             name=cookie.name,

@@ -1,4 +1,4 @@
-"""One HTTP request and its reply, as values."""
+"""HTTP requests and responses as values."""
 
 from dataclasses import dataclass, field
 from http.client import responses
@@ -17,30 +17,33 @@ _NEXT_STEPS = {
 }
 
 
-def _header(headers: Headers, name: str) -> str | None:
-    return next((value for key, value in headers if key.lower() == name), None)
+class _Message:
+    """The header lookup that requests and responses share."""
+
+    headers: Headers
+
+    def header(self, name: str) -> str | None:
+        return next((value for key, value in self.headers if key.lower() == name), None)
 
 
 @dataclass(frozen=True)
-class Request:
+class Request(_Message):
+    """An HTTP request."""
+
     url: str
     method: str = "GET"
     body: bytes = b""
     headers: Headers = ()
 
-    def header(self, name: str) -> str | None:
-        return _header(self.headers, name)
-
 
 @dataclass(frozen=True)
-class Response:
+class Response(_Message):
+    """An HTTP response, with its body decompressed."""
+
     url: str
     status: int
     headers: Headers = ()
     body: bytes = field(default=b"", repr=False)
-
-    def header(self, name: str) -> str | None:
-        return _header(self.headers, name)
 
     @property
     def redirects(self) -> bool:
@@ -61,7 +64,7 @@ def status_message(url: str | None, status: int) -> str:
 
 
 def checked(page: Page) -> Page:
-    """The page, unless it is an HTTP error page."""
+    """Return the page, or raise `FetchError` if its status is an HTTP error."""
     if page.status >= 400:
         raise FetchError(status_message(page.url, page.status))
     return page

@@ -1,4 +1,4 @@
-"""Spaces the requests to each host, across threads."""
+"""Per-host rate limiting."""
 
 import math
 import threading
@@ -7,30 +7,32 @@ from typing import Protocol
 
 
 class RateLimiter(Protocol):
-    def take(self, host: str, gap: float) -> float:
-        """Take a turn if the last was `gap` seconds ago: 0. If not, the seconds until then."""
+    """Decides when the next request to a host may be sent."""
+
+    def take(self, host: str, interval: float) -> float:
+        """Return the seconds to wait, or 0 and count a request if `interval` has passed."""
 
     def hold(self, host: str, seconds: float) -> None:
-        """Give no turn for this long, as Retry-After asks."""
+        """Allow no request to the host for this long, as Retry-After asks."""
 
 
 class LocalRateLimiter:
-    """Turns are taken, not booked ahead, so that a late one cannot crowd the next."""
+    """A thread-safe limiter with no reservations, so a late request cannot crowd the next."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._last_turn: dict[str, float] = {}
+        self._last_request: dict[str, float] = {}
         self._held_until: dict[str, float] = {}
 
-    def take(self, host: str, gap: float) -> float:
+    def take(self, host: str, interval: float) -> float:
         with self._lock:
             now = time.monotonic()
             earliest = max(
-                self._last_turn.get(host, -math.inf) + gap, self._held_until.get(host, now)
+                self._last_request.get(host, -math.inf) + interval, self._held_until.get(host, now)
             )
             if earliest > now:
                 return earliest - now
-            self._last_turn[host] = now
+            self._last_request[host] = now
             return 0
 
     def hold(self, host: str, seconds: float) -> None:

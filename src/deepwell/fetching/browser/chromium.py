@@ -36,15 +36,15 @@ _WINDOWS_PROGRAMS = (
     "Microsoft/Edge/Application/msedge.exe",
 )
 _WINDOWS_ROOTS = ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
-# Saved pages use a proxy under .invalid, so nothing of theirs reaches even a name server.
+# Saved pages use a proxy under .invalid, and not even its DNS lookup may leave.
 _ARGUMENTS = ["--host-resolver-rules=MAP *.invalid ~NOTFOUND", "--disable-gpu", "--disable-quic"]
 
 
 def installed_browser() -> str | None:
-    """DEEPWELL_BROWSER, or else an installed Chrome, Chromium or Edge."""
+    """Return the path of DEEPWELL_BROWSER, or else of an installed Chrome, Chromium or Edge."""
     if chosen := os.environ.get("DEEPWELL_BROWSER"):
         return shutil.which(chosen) or chosen
-    places = [
+    candidates = [
         *_COMMANDS,
         *(f"/Applications/{app}.app/Contents/MacOS/{app}" for app in _MAC_APPS),
         *(
@@ -54,11 +54,11 @@ def installed_browser() -> str | None:
             for program in _WINDOWS_PROGRAMS
         ),
     ]
-    return next(filter(None, map(shutil.which, places)), None)
+    return next(filter(None, map(shutil.which, candidates)), None)
 
 
-def brief(error: Exception) -> str:
-    """Playwright's message without its call log."""
+def _first_line(error: Exception) -> str:
+    """Return Playwright's message without its call log."""
     return str(error).partition("\n")[0].split(": ", 1)[-1]
 
 
@@ -96,12 +96,12 @@ class Chromium:
         except playwright.Error as error:
             needs = "a screen" if visible else "its system libraries and sandbox"
             raise BrowserError(
-                f"{program} did not start: {brief(error).rstrip('.')}. Check that it has "
+                f"{program} did not start: {_first_line(error).rstrip('.')}. Check that it has "
                 f"{needs}, or set DEEPWELL_BROWSER to another browser."
             ) from error
 
     def run(self, work: Awaitable[T], seconds: float | None = CALL_SECONDS) -> T:
-        """Wait for a Playwright call, for a bounded time."""
+        """Return the result of a Playwright call, waiting at most `seconds`."""
         future = asyncio.run_coroutine_threadsafe(asyncio.wait_for(work, seconds), self._loop)
         try:
             return future.result()
@@ -110,29 +110,31 @@ class Chromium:
                 "The page kept the browser busy for too long. It may be too large to lay out."
             ) from None
         except playwright.Error as error:
-            raise BrowserError(f"The browser failed: {brief(error)}") from error
+            raise BrowserError(f"The browser failed: {_first_line(error)}") from error
         finally:
             future.cancel()
 
-    def discard(self, thing: playwright.BrowserContext | playwright.Browser) -> None:
-        # Ctrl-C reaches the driver too, so what we close may already be gone.
+    def discard(self, resource: playwright.BrowserContext | playwright.Browser) -> None:
+        """Close a context or the browser. Errors are ignored: Ctrl-C may have ended the driver."""
         with suppress(Exception):
-            self.run(thing.close(), _CLOSING_SECONDS)
+            self.run(resource.close(), _CLOSING_SECONDS)
 
     def close(self) -> None:
         self.discard(self.process)
         self._stop()
 
-    async def _finish(self) -> None:
+    async def _stop_driver(self) -> None:
         await self._driver.stop()
-        leftovers = asyncio.all_tasks() - {asyncio.current_task()}
-        for task in leftovers:
+        pending = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in pending:
             task.cancel()
-        await asyncio.gather(*leftovers, return_exceptions=True)
+        await asyncio.gather(*pending, return_exceptions=True)
 
     def _stop(self) -> None:
         with suppress(Exception):
-            asyncio.run_coroutine_threadsafe(self._finish(), self._loop).result(_CLOSING_SECONDS)
+            asyncio.run_coroutine_threadsafe(self._stop_driver(), self._loop).result(
+                _CLOSING_SECONDS
+            )
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()

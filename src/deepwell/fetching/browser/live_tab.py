@@ -15,9 +15,9 @@ from deepwell.fetching.browser.network_log import NetworkLog
 from deepwell.fetching.browser.snapshot import (
     NODE_REGISTRY,
     Snapshot,
-    marked_markup,
+    annotated_markup,
     script,
-    without_marks,
+    strip_node_ids,
 )
 from deepwell.fetching.browser.tab import Tab
 from deepwell.fetching.cookies import StorageState
@@ -28,14 +28,16 @@ from deepwell.pages.urls import same_site
 
 _POLL_SECONDS = 0.04
 _QUIET_SECONDS = 0.2
-# How long a page that keeps changing, but has stopped growing, may hold us up.
-_RESTLESS_SECONDS = 6
-# A request may wait its turn, then be retried. One that outlasts this is a long poll.
-_REQUEST_SECONDS = 30
+# How long to wait for a page that keeps changing but has stopped growing.
+_ANIMATION_SECONDS = 6
+# Allows for the rate limit and retries. A request that takes longer is taken for a long poll.
+_LONG_POLL_SECONDS = 30
 _ACTIVITY = "window[Symbol.for('deepwell.activity')]?.() ?? {}"
 
 
 class LiveTab(Tab):
+    """A tab whose requests go through a `NetworkLog`."""
+
     def __init__(self, chromium: Chromium, page: playwright.Page, network: NetworkLog) -> None:
         super().__init__(chromium, page, network.session.url)
         self.network = network
@@ -55,7 +57,7 @@ class LiveTab(Tab):
             await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())
 
     def _follow_popup(self, popup: playwright.Page) -> None:
-        """Results may open in a new window."""
+        """Switch to a new window of the same site, since results may open in one."""
         if same_site(popup.url, self.source):
             self._page = popup
 
@@ -68,7 +70,7 @@ class LiveTab(Tab):
         return self.network.statuses.get(urldefrag(self.url).url, 200)
 
     def go(self, url: str, reply: Response | None = None) -> None:
-        """Open a URL. With its reply in hand, the site is not asked for it again."""
+        """Open a URL and wait for it to settle. A given response is used in place of a request."""
         if reply:
             self.network.prefetched[urldefrag(url).url] = reply
         try:
@@ -78,17 +80,17 @@ class LiveTab(Tab):
         self.settle()
 
     def fault(self) -> DeepwellError | None:
-        """Why a request failed, if one did since the last call."""
+        """Return the first request error since the last call, if any."""
         faults, self.network.faults = self.network.faults, []
         return faults[0] if faults else None
 
     def settle(self) -> None:
         """Wait until no request or short timer is pending and the page has stopped changing."""
-        patience = limits.RETRY_AFTER_SECONDS + limits.REQUEST_SECONDS
-        self._run(self._settle(), patience)
+        timeout = limits.RETRY_AFTER_SECONDS + limits.REQUEST_SECONDS
+        self._run(self._settle(), timeout)
 
     async def _settle(self) -> None:
-        changed = grew = answered = time.monotonic()
+        changed_at = grew_at = answered_at = time.monotonic()
         last, largest, logged = None, 0, len(self.network.log)
         while True:
             await asyncio.sleep(_POLL_SECONDS)
@@ -96,18 +98,18 @@ class LiveTab(Tab):
             self._long_polls = min(self._long_polls, waiting)
             if waiting > self._long_polls:
                 # A navigation is always awaited; the client itself bounds it.
-                if self.network.navigating or moment - answered < _REQUEST_SECONDS:
-                    changed = grew = moment
+                if self.network.navigating or moment - answered_at < _LONG_POLL_SECONDS:
+                    changed_at = grew_at = moment
                     continue
                 self._long_polls = waiting
             if len(self.network.log) != logged:
-                answered, logged = moment, len(self.network.log)
+                answered_at, logged = moment, len(self.network.log)
             busy, size, text = await asyncio.wait_for(self._activity(), CALL_SECONDS)
             if busy or (size, text) != last:
-                changed, last = moment, (size, text)
+                changed_at, last = moment, (size, text)
             if size > largest:
-                grew, largest = moment, size
-            if moment - changed >= _QUIET_SECONDS or moment - grew >= _RESTLESS_SECONDS:
+                grew_at, largest = moment, size
+            if moment - changed_at >= _QUIET_SECONDS or moment - grew_at >= _ANIMATION_SECONDS:
                 return
 
     async def _activity(self) -> tuple[bool, int, int]:
@@ -124,37 +126,31 @@ class LiveTab(Tab):
 
     def snapshot(self) -> Snapshot:
         try:
-            marked, frames = self._run(marked_markup(self._page.main_frame))
+            annotated, frames = self._run(annotated_markup(self._page.main_frame))
         except BrowserError:  # The page moved on while it was being read.
             self.settle()
-            marked, frames = self._run(marked_markup(self._page.main_frame))
-        if len(marked) > 2 * limits.PAGE_BYTES:
+            annotated, frames = self._run(annotated_markup(self._page.main_frame))
+        if len(annotated) > 2 * limits.PAGE_BYTES:
             raise LimitError(f"{self.url} has grown too large to read. Narrow the query.")
-        page = Page(
-            without_marks(marked),
-            self.source,
-            self.url,
-            fetched_at=now(),
-            scripted=True,
-            status=self.status,
-        )
-        return Snapshot(page, marked, frames)
+        html, status = strip_node_ids(annotated), self.status
+        page = Page(html, self.source, self.url, fetched_at=now(), scripted=True, status=status)
+        return Snapshot(page, annotated, frames)
 
     def call_on(self, snapshot: Snapshot, element: Element, function: str) -> Any:
-        """Run a JavaScript function on the live twin of the latest snapshot's element."""
+        """Call a JavaScript function on the live element for one of the latest snapshot's."""
         frame, number = snapshot.locate(element)
-        return self._run(_until_navigation(frame, f"({function})({NODE_REGISTRY}[{number}])"))
+        return self._run(_evaluate_or_navigate(frame, f"({function})({NODE_REGISTRY}[{number}])"))
 
     def act(self, expression: str) -> Any:
-        """Evaluate JavaScript that may set off a navigation."""
-        return self._run(_until_navigation(self._page.main_frame, expression))
+        """Evaluate JavaScript that may start a navigation."""
+        return self._run(_evaluate_or_navigate(self._page.main_frame, expression))
 
     def click(self, snapshot: Snapshot, element: Element) -> None:
         self.call_on(snapshot, element, script("press.js"))
         self.settle()
 
     def type(self, text: str) -> None:
-        """Put text in the focused box. Only the last character is a keystroke: one live search."""
+        """Type into the focused box. Only the last character is a keystroke: one live search."""
         self._run(self._page.keyboard.insert_text(text[:-1]))
         self._run(self._page.keyboard.type(text[-1:]))
 
@@ -165,7 +161,7 @@ class LiveTab(Tab):
         return StorageState.model_validate({"cookies": self._run(self._page.context.cookies())})
 
 
-async def _until_navigation(frame: playwright.Frame, expression: str) -> Any:
+async def _evaluate_or_navigate(frame: playwright.Frame, expression: str) -> Any:
     try:
         return await frame.evaluate(expression)
     except playwright.Error as error:

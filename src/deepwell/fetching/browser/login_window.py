@@ -1,4 +1,4 @@
-"""A visible browser for the user to sign in with. It is theirs, so its requests are not carried."""
+"""A visible browser for the user to sign in with. Its requests are not intercepted."""
 
 import time
 from collections.abc import Callable
@@ -16,6 +16,7 @@ _LOCAL_STORAGE = """({
 
 
 def sign_in(url: str, finished: Callable[[], bool]) -> StorageState:
+    """Return the cookies and local storage once the window closes or `finished()` is true."""
     with closing(Chromium(visible=True)) as chromium:
         run = chromium.run
         context = run(chromium.process.new_context(no_viewport=True))
@@ -25,15 +26,15 @@ def sign_in(url: str, finished: Callable[[], bool]) -> StorageState:
         except BrowserError as error:
             raise FetchError(f"{url} did not open. {error}. Check the address.") from error
         cookies, origins = [], {}
-        # Read as we go, since nothing can be read once the last window is closed.
+        # Poll, since nothing can be read once the last window is closed.
         while True:
-            over = not context.pages or finished()
+            done = not context.pages or finished()
             with suppress(BrowserError):
                 cookies = run(context.cookies())
                 for tab in context.pages:
                     storage = run(tab.evaluate(_LOCAL_STORAGE))
                     origins[storage["origin"]] = storage
-            if over:
+            if done:
                 kept = [origin for origin in origins.values() if origin["localStorage"]]
                 return StorageState.model_validate({"cookies": cookies, "origins": kept})
             time.sleep(_POLL_SECONDS)

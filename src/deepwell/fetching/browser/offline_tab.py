@@ -11,9 +11,9 @@ from deepwell.pages.page import Page
 VIEWPORT: playwright.ViewportSize = {"width": 1280, "height": 900}
 NO_NETWORK: playwright.ProxySettings = {"server": "http://offline.invalid", "bypass": "<-loopback>"}
 _ORIGIN = "http://saved.invalid/"
-# Refused inside the renderer, which is far quicker than asking us about each address.
-_OWN_FOLDER_ONLY = "default-src 'self' data: 'unsafe-inline'; script-src 'none'; base-uri 'none'"
-_PAGE_PARTS = {".css", ".htm", ".html", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"}
+# The renderer blocks other origins itself, which is much faster than routing each request.
+_CONTENT_POLICY = "default-src 'self' data: 'unsafe-inline'; script-src 'none'; base-uri 'none'"
+_ASSET_SUFFIXES = {".css", ".htm", ".html", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"}
 
 
 class OfflineTab:
@@ -27,21 +27,19 @@ class OfflineTab:
     @classmethod
     async def start(cls, process: playwright.Browser) -> "OfflineTab":
         context = await process.new_context(
-            java_script_enabled=False,
-            viewport=VIEWPORT,
-            proxy=NO_NETWORK,
+            java_script_enabled=False, viewport=VIEWPORT, proxy=NO_NETWORK
         )
-        viewer = cls(await context.new_page())
-        await context.route("**/*", viewer._answer)
-        return viewer
+        offline = cls(await context.new_page())
+        await context.route("**/*", offline._respond)
+        return offline
 
     async def show(self, page: Page) -> None:
         self._page, self._served = page, False
         await self.tab.goto(_ORIGIN + quote(page.path.name if page.path else "page.html"))
 
-    async def _answer(self, route: playwright.Route) -> None:
+    async def _respond(self, route: playwright.Route) -> None:
         request, page = route.request, self._page
-        headers = {"content-security-policy": _OWN_FOLDER_ONLY}
+        headers = {"content-security-policy": _CONTENT_POLICY}
         if request.is_navigation_request() and request.frame == self.tab.main_frame:
             if self._served:
                 # "No content" keeps the page in place when it has a meta refresh.
@@ -50,19 +48,19 @@ class OfflineTab:
             charset = page.document.encoding if isinstance(page.body, bytes) else "utf-8"
             headers["content-type"] = f"text/html; charset={charset}"
             return await route.fulfill(body=page.body, headers=headers)
-        if part := self._saved_part(request.url):
-            headers["content-type"] = mimetypes.guess_type(part)[0] or "text/plain"
-            return await route.fulfill(body=part.read_bytes(), headers=headers)
+        if asset := self._saved_asset(request.url):
+            headers["content-type"] = mimetypes.guess_type(asset)[0] or "text/plain"
+            return await route.fulfill(body=asset.read_bytes(), headers=headers)
         return await route.fulfill(status=404, headers=headers)
 
-    def _saved_part(self, url: str) -> Path | None:
-        """A style sheet, picture or frame that was saved in the page's folder or below it."""
+    def _saved_asset(self, url: str) -> Path | None:
+        """Return the style sheet, picture or frame saved in or below the page's folder."""
         if not self._page.path or not url.startswith(_ORIGIN):
             return None
         folder = self._page.path.resolve().parent
         try:
-            part = (folder / unquote(urlsplit(url).path).lstrip("/")).resolve()
-            usable = part.is_relative_to(folder) and part.suffix.lower() in _PAGE_PARTS
-            return part if usable and part.is_file() else None
+            asset = (folder / unquote(urlsplit(url).path).lstrip("/")).resolve()
+            usable = asset.is_relative_to(folder) and asset.suffix.lower() in _ASSET_SUFFIXES
+            return asset if usable and asset.is_file() else None
         except (OSError, ValueError):
             return None

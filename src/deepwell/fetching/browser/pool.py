@@ -1,7 +1,7 @@
-"""Opens pages in Chromium."""
+"""The tabs of one Chromium process."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -9,8 +9,9 @@ from playwright import async_api as playwright
 
 from deepwell.errors import BusyError
 from deepwell.fetching.browser.chromium import Chromium
+from deepwell.fetching.browser.interceptor import RequestInterceptor
 from deepwell.fetching.browser.live_tab import LiveTab
-from deepwell.fetching.browser.network_log import NetworkLog, RequestInterceptor
+from deepwell.fetching.browser.network_log import NetworkLog
 from deepwell.fetching.browser.offline_tab import NO_NETWORK, VIEWPORT, OfflineTab
 from deepwell.fetching.browser.snapshot import script
 from deepwell.fetching.browser.tab import Tab
@@ -20,42 +21,41 @@ from deepwell.pages.urls import host_and_port
 
 
 class Browser:
-    def __init__(self) -> None:
+    """Opens offline and live tabs. `max_sessions` gives the limit on sessions with live ones."""
+
+    def __init__(self, max_sessions: Callable[[], int | None]) -> None:
+        self._max_sessions = max_sessions
         self._chromium = Chromium()
         self._idle: list[OfflineTab] = []
-        self._board: RequestInterceptor | None = None
+        self._interceptor: RequestInterceptor | None = None
         self._lock = threading.Lock()
 
     @contextmanager
     def show(self, page: Page) -> Iterator[Tab]:
-        """A saved page, with scripts off and no network."""
-        run = self._chromium.run
+        """Yield a tab that shows a saved page, with no scripts or network."""
+        run, process = self._chromium.run, self._chromium.process
         with self._lock:
-            viewer = (
-                self._idle.pop() if self._idle else run(OfflineTab.start(self._chromium.process))
-            )
+            offline = self._idle.pop() if self._idle else run(OfflineTab.start(process))
         try:
-            run(viewer.show(page))
-            yield Tab(self._chromium, viewer.tab, page.source)
+            run(offline.show(page))
+            yield Tab(self._chromium, offline.tab, page.source)
         except BaseException:
             # The tab may be hung, so it is not reused.
-            self._chromium.discard(viewer.tab.context)
+            self._chromium.discard(offline.tab.context)
             raise
-        self._idle.append(viewer)
+        self._idle.append(offline)
 
     @contextmanager
     def live(self, network: NetworkLog) -> Iterator[LiveTab]:
-        """A blank tab with the visit's cookies, whose requests all go through `network`."""
-        run = self._chromium.run
+        """Yield a blank tab with the session's cookies, whose requests go through `network`."""
+        run, process = self._chromium.run, self._chromium.process
         with ExitStack() as cleanup:
             with self._lock:
-                board = self._board = self._board or run(
-                    RequestInterceptor.start(self._chromium.process)
-                )
-                others, most = board.sessions() - {network.session}, network.session.web.most_tabs
-                if most and len(others) >= most:
-                    raise BusyError(f"All {most} browsers are in use. Try again shortly.")
-                user_agent, disconnect = board.connect(network)
+                self._interceptor = self._interceptor or run(RequestInterceptor.start(process))
+                limit = self._max_sessions()
+                if limit and len(self._interceptor.sessions() - {network.session}) >= limit:
+                    raise BusyError(f"All {limit} browsers are in use. Try again shortly.")
+                user_agent, disconnect = self._interceptor.connect(network)
             cleanup.callback(disconnect)
             context = run(self._new_context(network, user_agent))
             cleanup.callback(self._chromium.discard, context)
@@ -64,9 +64,9 @@ class Browser:
     async def _new_context(self, network: NetworkLog, user_agent: str) -> playwright.BrowserContext:
         proxy = NO_NETWORK.copy()
         if not uses_proxy() and not network.offline:
-            # Web sockets cannot be carried, so those of the site itself go direct.
-            place = host_and_port(network.session.url)
-            proxy["bypass"] = f"{proxy['bypass']},ws://{place},wss://{place}"
+            # WebSockets cannot be intercepted, so the site's own bypass the proxy.
+            host = host_and_port(network.session.url)
+            proxy["bypass"] = f"{proxy['bypass']},ws://{host},wss://{host}"
         state: Any = network.session.storage_state.model_dump()
         context = await self._chromium.process.new_context(
             viewport=VIEWPORT,

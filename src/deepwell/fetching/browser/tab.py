@@ -16,11 +16,11 @@ class Tab:
         self.source = source
 
     def evaluate(self, script: str, argument: object = None) -> Any:
-        """The result of a JavaScript function. A JSON string crosses much faster than objects."""
+        """Return a JavaScript function's result. A JSON string transfers faster than objects."""
         return self._run(self._page.evaluate(script, argument))
 
     def screenshot(self, area: tuple[float, float, float, float] | None = None) -> bytes:
-        """A PNG of the whole page, or of (left, top, right, bottom) in page coordinates."""
+        """Return a PNG of the whole page, or of (left, top, right, bottom) in its coordinates."""
         clip: playwright.FloatRect | None = None
         if area:
             left, top, right, bottom = area

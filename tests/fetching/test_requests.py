@@ -12,6 +12,7 @@ import pytest
 from deepwell import FetchError, FileError, LimitError, Web, limits, login
 from deepwell.errors import DisallowedError
 from deepwell.fetching.address_guard import AddressGuard
+from deepwell.fetching.cookies import stored_session_path
 from deepwell.fetching.rate_limit import LocalRateLimiter
 from deepwell.pages.text import text_of
 from tests.support.server import Answer, redirect
@@ -31,32 +32,32 @@ def test_robots_txt_is_obeyed_unless_overridden(serve, scripts):
     assert all(asked.headers["user-agent"].endswith("deepwell/0.1.0)") for asked in server.log)
 
 
-class Gaps(LocalRateLimiter):
+class RecordingLimiter(LocalRateLimiter):
     def __init__(self):
         super().__init__()
-        self.asked = []
+        self.intervals = []
 
-    def take(self, host, gap):
-        self.asked.append(gap)
+    def take(self, host, interval):
+        self.intervals.append(interval)
         return 0
 
 
 @pytest.mark.parametrize(
-    ("rate", "robots", "gap"),
+    ("rate", "robots", "interval"),
     [(None, None, 0), (4, None, 0.25), (4, "User-agent: *\nCrawl-delay: 3", 3)],
 )
-def test_the_gap_between_requests_on_loopback(serve, rate, robots, gap):
-    pacer = Gaps()
-    with Web(rate=rate, pacer=pacer) as web:
+def test_the_interval_between_requests_on_loopback(serve, rate, robots, interval):
+    limiter = RecordingLimiter()
+    with Web(rate=rate, pacer=limiter) as web:
         web.load(serve(lambda _: "ok", robots=robots).url)
-    assert pacer.asked[-1] == gap
+    assert limiter.intervals[-1] == interval
 
 
-def test_each_host_has_its_own_turns():
-    pacer = LocalRateLimiter()
-    assert [round(pacer.take(host, 100), -1) for host in "aab"] == [0, 100, 0]
-    pacer.hold("b", 500)
-    assert round(pacer.take("b", 0), -1) == 500
+def test_each_host_has_its_own_rate_limit():
+    limiter = LocalRateLimiter()
+    assert [round(limiter.take(host, 100), -1) for host in "aab"] == [0, 100, 0]
+    limiter.hold("b", 500)
+    assert round(limiter.take("b", 0), -1) == 500
 
 
 ADDRESSES = {
@@ -66,8 +67,8 @@ ADDRESSES = {
 }
 
 
-def stand_in(answer, sent, **options):
-    """No socket is opened: both the names and the transport are stand-ins."""
+def mocked_web(answer, sent, **options):
+    """No socket is opened: both the resolver and the transport are mocks."""
 
     def handle(request):
         sent.append(request)
@@ -81,16 +82,18 @@ def stand_in(answer, sent, **options):
     "target",
     ["http://inner.example/", "http://mixed.example/", "http://[::1]/", "file:///tmp/none"],
 )
-def test_a_public_site_cannot_redirect_inward(target):
-    sent, pacer = [], Gaps()
-    web = stand_in(lambda _: httpx2.Response(302, headers={"location": target}), sent, pacer=pacer)
+def test_a_public_site_cannot_redirect_to_a_private_address(target):
+    sent, limiter = [], RecordingLimiter()
+    web = mocked_web(
+        lambda _: httpx2.Response(302, headers={"location": target}), sent, pacer=limiter
+    )
     with web, pytest.raises(DisallowedError, match="Not opened"):
         web.load("http://public.example/")
     assert {request.url.host for request in sent} == {"public.example"}
-    assert pacer.asked[-1] == 1
+    assert limiter.intervals[-1] == 1
 
 
-def test_nor_can_its_scripts_or_frames(serve):
+def test_scripts_and_frames_cannot_reach_a_private_address(serve):
     inner, sent = serve(lambda _: "secret"), []
     html = f"""<iframe src="{inner.url}/f"></iframe><img src="/hop">
         <script>fetch('{inner.url}/x'); fetch('/hop'); new WebSocket('ws{inner.url[4:]}/w')</script>"""
@@ -100,14 +103,17 @@ def test_nor_can_its_scripts_or_frames(serve):
             return httpx2.Response(302, headers={"location": inner.url})
         return httpx2.Response(200, html=html)
 
-    with stand_in(answer, sent, pacer=Gaps()) as web, web.open("http://public.example/"):
+    with (
+        mocked_web(answer, sent, pacer=RecordingLimiter()) as web,
+        web.open("http://public.example/"),
+    ):
         pass
     assert {request.url.host for request in sent} == {"public.example"}
     assert "/hop" in {request.url.path for request in sent}
     assert not inner.log
 
 
-def test_a_name_that_resolves_anew_is_caught_once_connected():
+def test_dns_rebinding_is_caught_once_connected():
     with pytest.raises(DisallowedError):
         AddressGuard("http://public.example/", ADDRESSES.get).check_peer(
             "http://public.example/", "127.0.0.1"
@@ -190,3 +196,11 @@ def test_a_wrong_session_file_is_not_quoted(tmp_path):
     with pytest.raises(FileError, match="seven columns") as caught:
         login("http://127.0.0.1/", source=tmp_path / "bad.txt")
     assert "secret" not in str(caught.value)
+
+
+def test_logins_are_stored_where_the_manual_says(monkeypatch, tmp_path):
+    url, name = "https://shop.example:8443/search", "deepwell/sessions/shop.example_8443.json"
+    assert stored_session_path(url) == tmp_path / "config" / name
+    monkeypatch.delenv("XDG_CONFIG_HOME")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert stored_session_path(url) == tmp_path / ".config" / name

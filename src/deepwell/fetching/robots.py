@@ -1,0 +1,51 @@
+"""The Robots Exclusion Protocol (RFC 9309)."""
+
+import logging
+import time
+from collections.abc import Callable
+from urllib.parse import urljoin, urlsplit
+
+from protego import Protego
+
+from deepwell.errors import DisallowedError, FetchError
+from deepwell.fetching.messages import Request, Response, status_message
+
+logger = logging.getLogger(__name__)
+
+_PRODUCT_TOKEN = "deepwell"
+_CACHE_SECONDS = 24 * 3600  # Section 2.4
+_MAX_BYTES = 500 * 1024  # Section 2.5
+
+
+class RobotsCache:
+    """The parsed robots.txt of each origin, with the time when it expires."""
+
+    def __init__(self) -> None:
+        self._entries: dict[str, tuple[Protego, float]] = {}
+
+    def check(self, url: str, fetch: Callable[[Request], Response]) -> float:
+        """Return the Crawl-delay for a URL, or raise `DisallowedError` if it is forbidden."""
+        robots_url = urljoin(url, "/robots.txt")
+        rules, expires = self._entries.get(robots_url, (None, 0))
+        if rules is None or time.monotonic() > expires:
+            rules = _parse(robots_url, fetch(Request(robots_url)))
+            self._entries[robots_url] = rules, time.monotonic() + _CACHE_SECONDS
+            if delay := rules.crawl_delay(_PRODUCT_TOKEN):
+                logger.info("Waiting %g s between requests, as %s asks", delay, robots_url)
+        if not rules.can_fetch(url, _PRODUCT_TOKEN):
+            raise DisallowedError(
+                f"{robots_url} does not allow robots at {urlsplit(url).path}. "
+                "If you have the right to read it, add --ignore-robots."
+            )
+        return rules.crawl_delay(_PRODUCT_TOKEN) or 0
+
+
+def _parse(url: str, response: Response) -> Protego:
+    # Section 2.3.1: a missing file allows everything, and a server error allows nothing.
+    if response.status >= 500:
+        raise FetchError(
+            f"{status_message(url, response.status)} Without that file nothing is allowed; "
+            "if you have the right to read the site, add --ignore-robots."
+        )
+    body = response.body[:_MAX_BYTES] if response.status < 300 else b""
+    return Protego.parse(body.decode("utf-8-sig", errors="replace"))
