@@ -1,4 +1,8 @@
-"""Whatever a user types or edits gives a result or a message, never a traceback."""
+"""Whatever a user types or edits gives a result or a message, never a traceback.
+
+Refusing every input would satisfy that, so each test also has valid inputs that must be accepted,
+and a least share of its random inputs that must reach the last assertion.
+"""
 
 import copy
 import json
@@ -22,10 +26,9 @@ from deepwell.sites.terms.binding import bind, condition_of
 from deepwell.sites.terms.control_values import settings_for
 from deepwell.sites.terms.syntax import parse_query
 from tests.sites.test_conditions import FORM
-from tests.support.registry import Registry, firms, page, table, wrapper
+from tests.support.registry import Registry, firms, own_fields, page, table, wrapper
 from tests.support.server import Server
 
-thorough = settings(max_examples=300, suppress_health_check=list(HealthCheck))
 ODD = st.sampled_from(
     ["", " ", "'\"", "td[", "../*", "²", "٣", "9" * 5000, "\0", "\ud800", "http://[", "-1"]
 )
@@ -42,13 +45,30 @@ def pieces(*words, most=6):
     return st.lists(st.sampled_from(words) | ODD, max_size=most).map("".join)
 
 
+def fuzz(check, strategy, *, least_share):
+    """Run `check` on random inputs. It may raise `DeepwellError`, but not for too many of them."""
+    tried, accepted = [], []
+
+    @settings(max_examples=300, suppress_health_check=list(HealthCheck))
+    @given(strategy)
+    def attempt(value):
+        tried.append(value)
+        with suppress(DeepwellError):
+            check(value)
+            accepted.append(value)
+
+    attempt()
+    assert len(accepted) >= least_share * len(tried)
+
+
 def places(data):
     keys = data if isinstance(data, dict) else range(len(data)) if isinstance(data, list) else ()
     return [place for key in keys for place in [(data, key), *places(data[key])]]
 
 
+@st.composite
 def edited(draw, original):
-    """The file with one part replaced, removed or swapped for another of its parts."""
+    """Return the data with one part replaced, removed or swapped for another of its parts."""
     data = copy.deepcopy(original)
     everywhere = places(data)
     holder, key = everywhere[draw(st.integers(0, len(everywhere) - 1))]
@@ -56,7 +76,7 @@ def edited(draw, original):
     holder[key] = draw(VALUES | st.just(copy.deepcopy(other[other_key])))
     if draw(st.integers(0, 4)) == 0:
         del holder[key]
-    return json.dumps(data)
+    return data
 
 
 @pytest.fixture(scope="module")
@@ -73,110 +93,105 @@ def site(web):
     server.close()
 
 
-@thorough
-@given(
-    st.lists(
-        st.tuples(
-            st.sampled_from(
-                ["", "title", "pages", "price", "printed", "added", "format", "in_stock"]
-            ),
-            st.sampled_from(["=", "==", ":gt=", ">=", "<=", ":=", ""]),
-            pieces("..", "2004", "-", "02", "31", "/", ",", "yes", "0000", ".", most=5),
-        ).map("".join),
-        max_size=3,
-    )
-)
-def test_query_terms(form, terms):
-    with suppress(DeepwellError):
+def test_query_terms(form):
+    def check(terms):
         bindings = bind(form, parse_query(terms))
         for binding in bindings:
             assert settings_for(form, condition_of(form, binding.key), binding) is not None
         assert len(conditions_in_force(form, bindings)) >= len(bindings)
+        return bindings
+
+    assert len(check(["title=dune", "in_stock=yes", "price=2..31"])) == 3
+    keys = st.sampled_from(
+        ["", "title", "pages", "price", "printed", "added", "format", "in_stock"]
+    )
+    operators = st.sampled_from(["=", "==", ":gt=", ">=", "<=", ":=", ""])
+    values = pieces("..", "2004", "-", "02", "31", "/", ",", "yes", "0000", ".", most=5)
+    terms = st.tuples(keys, operators, values).map("".join)
+    fuzz(check, st.lists(terms, min_size=1, max_size=3), least_share=0.1)
 
 
-@thorough
-@given(st.data())
-def test_wrapper_files(tmp_path, data):
-    guessed = deepwell.guess(Page(page(table(firms(4))))) if data.draw(st.booleans()) else wrapper()
-    (tmp_path / "w.json").write_text(edited(data.draw, json.loads(guessed.to_json())))
-    with suppress(DeepwellError):
+def test_wrapper_files(tmp_path):
+    def check(data):
+        (tmp_path / "w.json").write_text(json.dumps(data))
         loaded = Wrapper.load(tmp_path / "w.json")
         assert deepwell.describe(loaded)
-        assert isinstance(loaded.extract(Page(page(table(firms(2))))), list)
+        records = loaded.extract(Page(page(table(firms(2)))))
+        assert all(list(record) == loaded.field_names for record in records)
+        return records
+
+    wrappers = wrapper(), deepwell.guess(Page(page(table(firms(4)))))
+    originals = [json.loads(each.to_json()) for each in wrappers]
+    for data in originals:
+        assert own_fields(check(data)) == firms(2)
+        assert own_fields(check(data | {"fields": data["fields"][::-1], "examples": []})) == firms(
+            2
+        )
+    fuzz(check, st.one_of(map(edited, originals)), least_share=0.25)
 
 
-@thorough
-@given(st.data())
-def test_site_files(site, web, tmp_path, monkeypatch, data):
-    # The address stays, so that nothing but the test's own server is asked.
-    rest = {key: value for key, value in site.items() if key not in ("url", "submit", "paging")}
-    whole = json.loads(edited(data.draw, rest)) | {
-        "url": site["url"],
-        "submit": "http",
-        "paging": "http",
-    }
-    (tmp_path / "s.json").write_text(json.dumps(whole))
+def test_site_files(site, tmp_path, monkeypatch):
     monkeypatch.setenv("DEEPWELL_BROWSER", "no-such-browser")
-    with suppress(DeepwellError):
+    # These are not edited, so that nothing but the test's own server is asked.
+    fixed = {"url": site["url"], "submit": "http", "paging": "http"}
+
+    def check(data):
+        (tmp_path / "s.json").write_text(json.dumps(data | fixed))
         loaded = Site.load(tmp_path / "s.json")
         assert reply_schema(loaded) and isinstance(parameters_of(loaded), dict)
         assert deepwell.check(loaded).status
-        assert isinstance(deepwell.query(loaded, ["town=birch", "founded=..2000"]).all(), list)
+        records = deepwell.query(loaded, ["town=birch", "founded=..2000"]).all()
+        assert all(record["_source"] == site["url"] for record in records)
+        return records
+
+    editable = {key: value for key, value in site.items() if key not in fixed}
+    for data in (editable, editable | {"rate": 1000, "key": ["id"]}):
+        assert [record["id"] for record in check(data)] == ["001", "004"]
+    fuzz(check, edited(editable), least_share=0.25)
 
 
-@thorough
-@given(
-    pieces(
-        "a",
-        ",",
-        ";",
-        "\t",
-        '"',
-        "\n",
-        "=",
-        "{",
-        "}",
-        "[",
-        "]",
-        '"cookies":',
-        '{"version":1,"job":"j"}\n',
-        most=12,
-    )
+def read_journal(path):
+    return CheckpointLog(path, "j", resume=True)
+
+
+JOURNAL_HEADER = '{"version":1,"job":"j"}\n'
+
+
+@pytest.mark.parametrize(
+    ("read", "name", "valid", "least_share"),
+    [
+        (read_queries, "a.csv", "town\nBirch\n", 0.01),
+        (StorageState.load, "a.json", '{"cookies": []}', 0.01),
+        (read_journal, "a.resume", JOURNAL_HEADER, 0.4),
+        (deepwell.read_records, "a.csv", "town\nBirch\n", 0.4),
+        (deepwell.read_records, "a.jsonl", '{"town": "Birch"}\n', 0.01),
+        # Random text is never a valid file in a binary format.
+        (deepwell.read_records, "a.db", None, 0),
+        (deepwell.read_records, "a.parquet", None, 0),
+    ],
 )
-def test_other_files(tmp_path, text):
-    readers = (
-        read_queries,
-        StorageState.load,
-        deepwell.read_records,
-        lambda path: CheckpointLog(path, "j", resume=True),
-    )
-    for name in ("a.csv", "a.jsonl", "a.db", "a.parquet"):
-        for read in readers:
-            (tmp_path / name).write_text(text, errors="replace")
-            with suppress(DeepwellError):
-                assert read(tmp_path / name) is not None
+def test_other_files(tmp_path, read, name, valid, least_share):
+    path = tmp_path / name
+
+    def check(text):
+        path.write_text(text, errors="replace")
+        assert read(path) is not None
+
+    if valid:
+        path.write_text(valid)
+    else:
+        deepwell.write([{"town": "Birch"}], path)
+    assert read(path)
+    texts = pieces(*'a,;\t"\n={}[]', '"cookies":', JOURNAL_HEADER, most=12)
+    fuzz(check, texts, least_share=least_share)
 
 
-@thorough
-@given(
-    pieces(
-        "<a href=",
-        "?p=",
-        ">",
-        "</a>",
-        "Next",
-        "2",
-        "1",
-        " of ",
-        "results",
-        "<b>",
-        "<base href=",
-        "-",
-        most=12,
-    )
-)
-def test_result_pages(html):
-    view = VisiblePage(Page(html.encode(errors="replace"), url="https://firms.example/"))
-    step = next_step(view, position=1)
-    assert step is None or step.element.tag
-    assert all(total >= 0 for total in read_stated(view.lines(), 0).totals)
+def test_result_pages():
+    def check(html):
+        visible = VisiblePage(Page(html.encode(errors="replace"), url="https://firms.example/"))
+        step = next_step(visible, position=1)
+        assert step is None or step.element.tag
+        assert all(total >= 0 for total in read_stated(visible.lines(), 0).totals)
+
+    markup = "<a href=", "?p=", ">", "</a>", "<b>", "<base href="
+    fuzz(check, pieces(*markup, "Next", "2", "1", " of ", "results", "-", most=12), least_share=1)
