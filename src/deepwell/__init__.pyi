@@ -1,8 +1,8 @@
 from .bulk.cluster_jobs import extract_on_cluster as extract_on_cluster
 from .bulk.cluster_jobs import forms_on_cluster as forms_on_cluster
 from .bulk.cluster_jobs import query_on_cluster as query_on_cluster
-from .bulk.extracting import extract as extract
-from .bulk.extracting import survey_forms as survey_forms
+from .bulk.local_jobs import extract as extract
+from .bulk.local_jobs import survey_forms as survey_forms
 from .demo.catalogue import demo_site as demo_site
 from .errors import BrowserError as BrowserError
 from .errors import DeepwellError as DeepwellError

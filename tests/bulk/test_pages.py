@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import logging
 import os
 import signal
 import subprocess
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 import pytest
 
 from deepwell import FileError, IncompleteError, LimitError, Page, extract, limits
-from deepwell.bulk.jobs import Outcome
+from deepwell.bulk.jobs import PageOutcome
 from deepwell.bulk.processes import run_in_processes
 from tests.conftest import DEEPWELL
 from tests.support.crawl import write_warc
@@ -68,21 +69,33 @@ def test_one_bad_page_does_not_stop_the_rest(folder, cli):
 
 
 @dataclass
-class Fatal:
+class KillingJob:
     def run(self, source, web):
         if source == "fatal":
             os.kill(os.getpid(), signal.SIGKILL)
-        return Outcome([{"page": source}])
+        return PageOutcome([{"page": source}])
 
 
-def test_nor_does_a_page_that_kills_its_process():
-    outcomes = list(run_in_processes(Fatal(), iter(["a", "fatal", "b", "c"]), 2, 1))
+class LoggingJob:
+    def run(self, source, web):
+        logging.getLogger("deepwell.bulk").info("Read %s", source)
+        return PageOutcome()
+
+
+def test_a_page_that_kills_its_process_does_not_stop_the_rest():
+    outcomes = list(run_in_processes(KillingJob(), iter(["a", "fatal", "b", "c"]), 2, 1))
     assert [outcome.records or outcome.problems for outcome in outcomes] == [
         [{"page": "a"}],
         ["The process reading fatal was killed."],
         [{"page": "b"}],
         [{"page": "c"}],
     ]
+
+
+def test_worker_processes_log_through_the_parent_in_page_order(caplog):
+    caplog.set_level(logging.INFO, "deepwell")
+    list(run_in_processes(LoggingJob(), iter("abcde"), 2, 2))
+    assert caplog.messages == [f"Read {name}" for name in "abcde"]
 
 
 def test_a_crawl_has_more_than_pages(tmp_path):
@@ -112,10 +125,10 @@ def test_a_crawl_has_more_than_pages(tmp_path):
 
 @pytest.mark.parametrize("name", ["a.warc", "a.warc.gz"])
 def test_an_archive_that_is_cut_short_never_passes_as_whole(tmp_path, name):
-    whole = crawl(tmp_path / name, PAGES[:2]).read_bytes()
+    complete = crawl(tmp_path / name, PAGES[:2]).read_bytes()
     last = len(crawl(tmp_path / name, PAGES[:1]).read_bytes())
-    for length in range(last + 30, len(whole) - 3, 7):
-        (tmp_path / name).write_bytes(whole[:length])
+    for length in range(last + 30, len(complete) - 3, 7):
+        (tmp_path / name).write_bytes(complete[:length])
         with pytest.raises(IncompleteError):
             list(extract(tmp_path / name, WRAPPER))
 

@@ -102,7 +102,7 @@ def test_diff_with_no_key_counts_equal_records():
     assert list(diff([{"a": "x"}], [{"a": "x"}, {"a": "x"}])) == [{"_change": "added", "a": "x"}]
 
 
-def test_a_wrong_place_is_told_before_the_work(tmp_path):
+def test_a_bad_output_path_is_reported_before_the_work(tmp_path):
     records = iter(RECORDS)
     with pytest.raises(FileError, match="no folder"):
         write(records, tmp_path / "none" / "a.csv")

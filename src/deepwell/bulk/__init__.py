@@ -1,1 +1,1 @@
-"""The same job over many pages."""
+"""Runs one job over many pages: in one process, on several cores, or on a cluster."""

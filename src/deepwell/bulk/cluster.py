@@ -1,18 +1,19 @@
-"""Runs the parts of a job on a Dask cluster. Each part becomes one Parquet file of a folder."""
+"""Runs tasks on a Dask cluster. Each task writes one part: a Parquet file in the output folder."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
+from deepwell.bulk.local_jobs import MAX_PROBLEMS
 from deepwell.errors import DeepwellError, FileError, IncompleteError, UsageError, missing_extra
 from deepwell.fetching.client import Web
 from deepwell.fetching.rate_limit import LocalRateLimiter
 from deepwell.files import read_json, replacing, write_json
 from deepwell.output.parquet import write_parquet
-from deepwell.output.spool import Kind, spooled
+from deepwell.output.spool import ColumnType, spooled
 from deepwell.records import Record
 
 try:
@@ -21,66 +22,66 @@ except ImportError as error:
     raise missing_extra("--scheduler", "scale") from error
 
 _CONNECT_SECONDS = 10
-_PARTS_AHEAD = 3
-_MOST_PROBLEMS = 100
+_TASKS_PER_THREAD = 3
 # Parquet readers skip names that start with an underscore.
 _MANIFEST, _SUCCESS = "_job.json", "_SUCCESS"
-# The copy in the scheduler's process is the one that all workers take turns from.
-_TURNS = LocalRateLimiter()
+# Only the copy in the scheduler's process is used.
+_SHARED_LIMITER = LocalRateLimiter()
+
+ClusterTask = Callable[[Web, list[str]], Iterable[Record]]
+"""Yields the records of one part, and appends its problems to the list."""
 
 
-class Part(Protocol):
-    def records(self, web: Web, problems: list[str]) -> Iterable[Record]: ...
-
-
-def _take(host: str, gap: float) -> float:
-    return _TURNS.take(host, gap)
-
-
-def _hold(host: str, seconds: float) -> None:
-    _TURNS.hold(host, seconds)
+def _call_limiter(method: str, host: str, seconds: float) -> Any:
+    return getattr(_SHARED_LIMITER, method)(host, seconds)
 
 
 @dataclass
-class SchedulerPacer:
+class SchedulerRateLimiter:
+    """A `RateLimiter` that all workers share, kept in the scheduler's process."""
+
     client: Any
 
-    def take(self, host: str, gap: float) -> float:
-        return float(self.client.run_on_scheduler(_take, host, gap))
+    def take(self, host: str, interval: float) -> float:
+        return float(self.client.run_on_scheduler(_call_limiter, "take", host, interval))
 
     def hold(self, host: str, seconds: float) -> None:
-        self.client.run_on_scheduler(_hold, host, seconds)
+        self.client.run_on_scheduler(_call_limiter, "hold", host, seconds)
+
+
+def shared_web(client: Any, settings: Mapping[str, Any]) -> Web:
+    return Web(**settings, pacer=SchedulerRateLimiter(client))
 
 
 @dataclass(frozen=True)
-class Target:
-    """Where parts go, and how their workers reach the web."""
+class OutputFolder:
+    """Where parts are written, and the `Web` settings of the workers that write them."""
 
     folder: Path
-    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    column_types: Mapping[str, ColumnType] = field(default_factory=dict)
     """So that a part whose column is all null still has the others' schema."""
-    network: Mapping[str, Any] = field(default_factory=dict)
+    web_settings: Mapping[str, Any] = field(default_factory=dict)
 
-    def path(self, number: int, *, whole: bool = True) -> Path:
-        return self.folder / f"part-{number:07}{'' if whole else '.partial'}.parquet"
+    def path(self, number: int, *, complete: bool = True) -> Path:
+        return self.folder / f"part-{number:07}{'' if complete else '.partial'}.parquet"
 
     def write(self, number: int, records: Iterable[Record], problems: list[str]) -> list[str]:
         with spooled(records) as spool:
-            spool.expect(self.kinds)
-            with replacing(self.path(number, whole=not problems)) as scratch:
+            spool.expect(self.column_types)
+            with replacing(self.path(number, complete=not problems)) as scratch:
                 write_parquet(spool, scratch)
         if not problems:
-            self.path(number, whole=False).unlink(missing_ok=True)
-        return problems[:_MOST_PROBLEMS]
+            self.path(number, complete=False).unlink(missing_ok=True)
+        return problems[:MAX_PROBLEMS]
 
 
-def _run_part(part: Part, number: int, target: Target) -> list[str]:
+def _run_task(task: ClusterTask, number: int, output: OutputFolder) -> list[str]:
     # Dask runs a task again if its worker dies, even just after the work was done.
-    if target.path(number).exists():
+    if output.path(number).exists():
         return []
     problems: list[str] = []
-    with Web(**target.network, pacer=SchedulerPacer(distributed.get_client())) as web:
-        return target.write(number, part.records(web, problems), problems)
+    with shared_web(distributed.get_client(), output.web_settings) as web:
+        return output.write(number, task(web, problems), problems)
 
 
 @contextmanager
@@ -95,36 +96,35 @@ def connected(address: str) -> Iterator[Any]:
         yield client
 
 
-def claim(folder: Path, job: str) -> dict[str, Any]:
-    """Take a folder for this job. Gives what an earlier run of it kept there."""
+def open_manifest(folder: Path, job: str) -> dict[str, Any]:
+    """Return the folder's manifest, creating both if needed. Refuse another job's folder."""
     manifest = folder / _MANIFEST
     try:
         folder.mkdir(exist_ok=True)
-        kept = read_json(manifest) if manifest.exists() else None
-        if (kept is None and any(folder.iterdir())) or (
-            isinstance(kept, dict) and kept.get("job") != job
-        ):
+        stored = read_json(manifest) if manifest.exists() else None
+        has_other_job = isinstance(stored, dict) and stored.get("job") != job
+        if has_other_job or (stored is None and any(folder.iterdir())):
             raise UsageError(f"{folder} holds other files or another job. Give a new folder to -o.")
         (folder / _SUCCESS).unlink(missing_ok=True)
     except OSError as error:
         raise FileError(f"Cannot use {folder} as a folder: {error.strerror}.") from error
-    return kept if isinstance(kept, dict) else keep(folder, job)
+    return stored if isinstance(stored, dict) else write_manifest(folder, job)
 
 
-def keep(folder: Path, job: str, **facts: object) -> dict[str, Any]:
-    manifest = {"version": 1, "job": job, **facts}
+def write_manifest(folder: Path, job: str, **entries: object) -> dict[str, Any]:
+    manifest = {"version": 1, "job": job, **entries}
     write_json(folder / _MANIFEST, manifest)
     return manifest
 
 
-def run_parts(
+def run_tasks(
     client: Any,
-    parts: Iterable[tuple[int, Part]],
-    target: Target,
+    tasks: Iterable[tuple[int, ClusterTask]],
+    output: OutputFolder,
     progress: Callable[[int], object] | None,
     problems: Iterable[str] = (),
 ) -> None:
-    """Run the parts that are not finished. `_SUCCESS` marks a folder with all of them whole."""
+    """Run the tasks whose parts are missing, and write `_SUCCESS` if all are complete."""
     found, done = list(problems), 0
     running = distributed.as_completed(loop=client.loop)
 
@@ -132,20 +132,20 @@ def run_parts(
         nonlocal done
         future = next(running)
         try:
-            found.extend(future.result()[: _MOST_PROBLEMS - len(found) + 1])
+            found.extend(future.result()[: MAX_PROBLEMS - len(found) + 1])
         except (DeepwellError, distributed.KilledWorker, CancelledError) as error:
             found.append(f"A part failed: {error}")
         done += 1
         if progress:
             progress(done)
 
-    for number, part in parts:
-        if target.path(number).exists():
+    for number, task in tasks:
+        if output.path(number).exists():
             done += 1
             continue
-        while running.count() >= _PARTS_AHEAD * max(sum(client.nthreads().values()), 1):
+        while running.count() >= _TASKS_PER_THREAD * max(sum(client.nthreads().values()), 1):
             collect()
-        running.add(client.submit(_run_part, part, number, target, pure=False))
+        running.add(client.submit(_run_task, task, number, output, pure=False))
     while not running.is_empty():
         collect()
     if found:
@@ -154,4 +154,4 @@ def run_parts(
             "The parts with problems end in .partial.parquet. A rerun redoes only those."
         )
         raise error
-    (target.folder / _SUCCESS).touch()
+    (output.folder / _SUCCESS).touch()

@@ -1,20 +1,24 @@
-"""Cuts `extract`, `forms` and batches of queries into parts for a cluster."""
+"""Divides `extract`, `forms` and batches of queries into tasks for a cluster."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from hashlib import sha256
-from itertools import groupby, islice
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
-from deepwell.bulk.cluster import Part, SchedulerPacer, Target, claim, connected, keep, run_parts
-from deepwell.bulk.extracting import Pages, extraction
-from deepwell.bulk.jobs import Extract, Job, ReadForms, run_each
-from deepwell.bulk.sources import Source, Stretch, listed, opened
+from pydantic_core import to_json
+
+from deepwell.bulk import cluster
+from deepwell.bulk.cluster import ClusterTask, OutputFolder
+from deepwell.bulk.jobs import ExtractJob, FormsJob, PageJob, run_each
+from deepwell.bulk.local_jobs import Pages, prepare_extraction
+from deepwell.bulk.sources import PageSource, WarcRange, expand_archives, list_sources
+from deepwell.digests import job_digest
 from deepwell.errors import DeepwellError, UsageError
 from deepwell.fetching.client import PageLike, Web, using
 from deepwell.forms import forms_json
-from deepwell.output.spool import Kind
+from deepwell.output.spool import ColumnType
 from deepwell.pages.urls import is_url
 from deepwell.records import Record
 from deepwell.sites.details import merged_names
@@ -24,103 +28,84 @@ from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import Term
 from deepwell.wrappers import Wrapper
 
-PAGES_A_PART = 1000
-_FORM_PAGES_A_PART = 100
-_STAMPS: dict[str, Kind] = {"_source": "text", "_fetched_at": "text"}
-_KINDS: dict[str, Kind] = {"integer": "integer", "number": "number", "price": "number"}
+_PAGES_PER_PART = 1000
+_FORM_PAGES_PER_PART = 100
+_SOURCE_COLUMNS: dict[str, ColumnType] = {"_source": "text", "_fetched_at": "text"}
+_COLUMN_TYPES: dict[str, ColumnType] = {"integer": "integer", "number": "number", "price": "number"}
 
-Progress = Callable[[int], object]
-
-
-@dataclass(frozen=True)
-class _PagesPart:
-    job: Job
-    items: Sequence[Source | Stretch]
-    home: Path
-    """The folder that relative paths start from, which a worker does not share."""
-
-    def records(self, web: Web, problems: list[str]) -> Iterator[Record]:
-        for outcome in run_each(self.job, map(self._loaded(web), opened(self.items)), web):
-            problems += outcome.problems
-            for record in outcome.records:
-                is_forms = isinstance(self.job, ReadForms)
-                yield forms_json(record["source"], record["forms"]) if is_forms else record
-
-    def _loaded(self, web: Web) -> Callable[[Source], Source]:
-        def load(source: Source) -> Source:
-            if not isinstance(source, str) or is_url(source):
-                return source
-            try:
-                return replace(web.load(self.home / source), source=source)
-            except DeepwellError as error:
-                return error
-
-        return load
+Progress = Callable[[int], object] | None
 
 
-@dataclass(frozen=True)
-class _QueryPart:
-    job: QueryJob
+def _page_records(
+    job: PageJob, items: Sequence[PageSource | WarcRange], cwd: Path, web: Web, problems: list[str]
+) -> Iterator[Record]:
+    """Run a job on a worker, resolving relative paths against the client's directory `cwd`."""
 
-    def records(self, web: Web, problems: list[str]) -> Iterator[Record]:
-        return _guarded(Results(self.job, web), problems)
+    def load_file(source: PageSource) -> PageSource:
+        if not isinstance(source, str) or is_url(source):
+            return source
+        try:
+            return replace(web.load(cwd / source), source=source)
+        except DeepwellError as error:
+            return error
+
+    is_forms = isinstance(job, FormsJob)
+    for outcome in run_each(job, map(load_file, expand_archives(items)), web):
+        problems += outcome.problems
+        for record in outcome.records:
+            yield forms_json(record["source"], record["forms"]) if is_forms else record
 
 
-def _guarded(results: Results, problems: list[str]) -> Iterator[Record]:
+def _query_records(job: QueryJob, web: Web, problems: list[str]) -> Iterator[Record]:
+    return _collecting_problems(Results(job, web), problems)
+
+
+def _collecting_problems(results: Results, problems: list[str]) -> Iterator[Record]:
     try:
         yield from results
     except DeepwellError as error:
         problems += results.problems or [str(error)]
 
 
-def _kinds(wrapper: Wrapper | None) -> dict[str, Kind]:
-    fields = wrapper.fields if wrapper else ()
-    listed_texts = (f.name for f in fields if f.repeated and f.type not in _KINDS and not f.fields)
-    plain: dict[str, Kind] = {
-        f.name: "text" if f.repeated else _KINDS.get(f.type, "text") for f in fields
-    }
-    return plain | dict.fromkeys(listed_texts, "texts")
+def _column_types(wrapper: Wrapper | None) -> dict[str, ColumnType]:
+    types: dict[str, ColumnType] = {}
+    for field in wrapper.fields if wrapper else ():
+        if not field.repeated:
+            types[field.name] = _COLUMN_TYPES.get(field.type, "text")
+        else:  # Lists of numbers or of records are stored as JSON text.
+            types[field.name] = "text" if field.type in _COLUMN_TYPES or field.fields else "texts"
+    return types
 
 
-def _digest(things: Iterable[object]) -> str:
-    digest = sha256()
-    for thing in things:
-        digest.update(repr(thing).encode(errors="replace"))
-    return digest.hexdigest()
+def _names_and_sizes(pages: Sequence[PageLike]) -> Iterator[object]:
+    """Yield what identifies the input. An added or changed file would shift the parts."""
+    for item in list_sources(pages):
+        name = item.path if isinstance(item, WarcRange) else str(item)
+        yield name, Path(name).stat().st_size if not is_url(name) and Path(name).is_file() else None
 
 
-def _identities(pages: Sequence[PageLike]) -> Iterator[object]:
-    """A file that was added or changed would shift the parts, so it makes another job."""
-    for item in listed(pages):
-        path = Path(item.path if isinstance(item, Stretch) else str(item))
-        yield item, path.stat().st_size if not is_url(str(item)) and path.is_file() else None
+def _page_tasks(client: Any, job: PageJob, pages: list[PageLike]) -> Iterator[ClusterTask]:
+    from deepwell.bulk.warc import split_archive
 
-
-def _page_parts(client: Any, job: Job, pages: Sequence[PageLike], size: int) -> Iterator[Part]:
-    from deepwell.bulk.warc import divide
-
-    home = Path.cwd()
-    for are_archives, items in groupby(listed(pages), lambda item: isinstance(item, Stretch)):
+    size = _PAGES_PER_PART if isinstance(job, ExtractJob) else _FORM_PAGES_PER_PART
+    cwd = Path.cwd()
+    for _, items in groupby(list_sources(pages), lambda item: isinstance(item, WarcRange)):
         while group := list(islice(items, size)):
-            if not are_archives:
-                yield _PagesPart(job, group, home)
+            paths = [str(cwd / item.path) for item in group if isinstance(item, WarcRange)]
+            if not paths:
+                yield partial(_page_records, job, group, cwd)
                 continue
-            paths = [str(home / item.path) for item in group if isinstance(item, Stretch)]
-            for stretches in client.map(divide, paths, size=size, pure=False):
-                yield from (_PagesPart(job, [stretch], home) for stretch in stretches.result())
+            for ranges in client.map(split_archive, paths, size=size, pure=False):
+                yield from (partial(_page_records, job, [each], cwd) for each in ranges.result())
 
 
 def _run_pages(
-    job: Job,
-    pages: Sequence[PageLike],
-    scheduler: str,
-    target: Target,
-    progress: Progress | None,
+    job: PageJob, pages: list[PageLike], scheduler: str, output: OutputFolder, progress: Progress
 ) -> None:
-    size = PAGES_A_PART if isinstance(job, Extract) else _FORM_PAGES_A_PART
-    with connected(scheduler) as client:
-        claim(target.folder, _digest([job, _digest(_identities(pages))]))
-        run_parts(client, enumerate(_page_parts(client, job, pages, size)), target, progress)
+    with cluster.connected(scheduler) as client:
+        digest = job_digest(chain([to_json(job)], _names_and_sizes(pages)))
+        cluster.open_manifest(output.folder, digest)
+        cluster.run_tasks(client, enumerate(_page_tasks(client, job, pages)), output, progress)
 
 
 def _as_list(pages: Pages) -> list[PageLike]:
@@ -134,15 +119,16 @@ def extract_on_cluster(
     scheduler: str,
     *,
     scripts: bool = False,
-    progress: Progress | None = None,
+    progress: Progress = None,
     web: Web | None = None,
 ) -> None:
-    """`extract`, into a folder of Parquet files that the workers can write too."""
+    """Run `extract` on a cluster, into a folder of Parquet files that the workers share."""
     named = _as_list(pages)
     with using(web) as web:
-        job, _ = extraction(wrapper, opened(listed(named)), scripts, web)
-        target = Target(Path(folder).absolute(), _kinds(job.wrapper) | _STAMPS, web.settings)
-    _run_pages(job, named, scheduler, target, progress)
+        job, _ = prepare_extraction(wrapper, named, scripts, web)
+    types = _column_types(job.wrapper) | _SOURCE_COLUMNS
+    output = OutputFolder(Path(folder).absolute(), types, web.settings)
+    _run_pages(job, named, scheduler, output, progress)
 
 
 def forms_on_cluster(
@@ -151,33 +137,35 @@ def forms_on_cluster(
     scheduler: str,
     *,
     like: Sequence[PageLike] = (),
-    progress: Progress | None = None,
+    progress: Progress = None,
     web: Web | None = None,
 ) -> None:
-    """A row a page: its `source`, and its `forms` as JSON."""
+    """Write a row for each page on a cluster: its `source`, and its `forms` as JSON."""
     from deepwell.forms.reader import like_forms
 
     with using(web) as web:
-        job = ReadForms(tuple(like_forms(like, web)))
-        target = Target(Path(folder).absolute(), {"source": "text", "forms": "text"}, web.settings)
-    _run_pages(job, _as_list(pages), scheduler, target, progress)
+        job = FormsJob(tuple(like_forms(like, web)))
+    output = OutputFolder(
+        Path(folder).absolute(), {"source": "text", "forms": "text"}, web.settings
+    )
+    _run_pages(job, _as_list(pages), scheduler, output, progress)
 
 
 def query_on_cluster(
-    results: Results, folder: str | Path, scheduler: str, *, progress: Progress | None = None
+    results: Results, folder: str | Path, scheduler: str, *, progress: Progress = None
 ) -> Site:
-    """Runs a batch that `query` has set up and nobody has read from, a part a query."""
+    """Run an unread batch from `query` on a cluster, a part a query. Return the learned site."""
     job, folder = results.job, Path(folder).absolute()
     if job.limit:
         raise UsageError("--limit counts records in order, which a cluster does not keep. Drop it.")
     settings = results.web.settings if results.web else {}
-    with connected(scheduler) as client, Web(**settings, pacer=SchedulerPacer(client)) as web:
+    with cluster.connected(scheduler) as client, cluster.shared_web(client, settings) as web:
         queries = job.queries(job.site, web)
-        name = _digest([job.site.but(rate=None).to_data(), queries])
-        kept = claim(folder, name)
-        site = Site.model_validate(kept["site"]) if "site" in kept else job.site
+        name = job_digest([job.site.but(rate=None).to_data(), queries])
+        manifest = cluster.open_manifest(folder, name)
+        site = Site.model_validate(manifest["site"]) if "site" in manifest else job.site
 
-        def part(terms: Sequence[Term]) -> QueryJob:
+        def job_for(terms: Sequence[Term]) -> QueryJob:
             return QueryJob(
                 site.but(profile=job.site.profile), (), [terms], learns=not site.wrapper
             )
@@ -186,19 +174,19 @@ def query_on_cluster(
         pending, problems = list(enumerate(queries)), list[str]()
         while pending and not site.wrapper:
             number, terms = pending.pop(0)
-            first, own = Results(part(terms), web), list[str]()
-            records = list(_guarded(first, own))
+            first, first_problems = Results(job_for(terms), web), list[str]()
+            records = list(_collecting_problems(first, first_problems))
             site = first.site
-            problems += _query_target(folder, site, settings).write(number, records, own)
-            keep(folder, name, site=site.to_data())
-        parts = ((number, _QueryPart(part(terms))) for number, terms in pending)
-        run_parts(client, parts, _query_target(folder, site, settings), progress, problems)
+            problems += _query_folder(folder, site, settings).write(number, records, first_problems)
+            cluster.write_manifest(folder, name, site=site.to_data())
+        tasks = ((number, partial(_query_records, job_for(terms))) for number, terms in pending)
+        cluster.run_tasks(client, tasks, _query_folder(folder, site, settings), progress, problems)
     return site
 
 
-def _query_target(folder: Path, site: Site, settings: dict[str, Any]) -> Target:
-    kinds = _kinds(site.wrapper)
+def _query_folder(folder: Path, site: Site, settings: dict[str, Any]) -> OutputFolder:
+    column_types = _column_types(site.wrapper)
     if site.wrapper and site.detail:
         names = merged_names(site.wrapper, site.detail)
-        kinds |= {names[name]: kind for name, kind in _kinds(site.detail).items()}
-    return Target(folder, kinds | _STAMPS | {"_query": "text"}, settings)
+        column_types |= {names[name]: kind for name, kind in _column_types(site.detail).items()}
+    return OutputFolder(folder, column_types | _SOURCE_COLUMNS | {"_query": "text"}, settings)

@@ -1,10 +1,11 @@
-"""What is done to each page. A job is a value, so it can be sent to another process."""
+"""The work done on each page. Jobs are picklable, so they can run in other processes."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from deepwell.bulk.sources import Source
+from deepwell.bulk.sources import PageSource, name_of
 from deepwell.errors import DeepwellError, LimitError
 from deepwell.fetching.client import Web
 from deepwell.forms.model import Form
@@ -15,30 +16,34 @@ from deepwell.records import Record, stamped
 from deepwell.sites.completeness.page_status import classify_page
 from deepwell.wrappers import Extraction, Wrapper, guess
 
-_MOST_VALUE_PROBLEMS = 3
+_MAX_VALUE_PROBLEMS = 3
 
 
 @dataclass
-class Outcome:
-    """What one page gave."""
+class PageOutcome:
+    """The records and problems of one page."""
 
     records: list[Record] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     failure: DeepwellError | None = None
     """Why the page could not be read at all."""
+    log: Sequence[logging.LogRecord] = ()
+    """What a worker process logged for the page."""
 
 
-class Job(Protocol):
-    def run(self, source: Page | str, web: Web) -> Outcome: ...
+class PageJob(Protocol):
+    """Work that is done on each page separately."""
+
+    def run(self, source: Page | str, web: Web) -> PageOutcome: ...
 
 
-def run_each(job: Job, sources: Iterable[Source], web: Web) -> Iterable[Outcome]:
-    """One bad page does not stop the rest."""
+def run_each(job: PageJob, sources: Iterable[PageSource], web: Web) -> Iterable[PageOutcome]:
+    """Yield an outcome for each source. An error on one page does not stop the rest."""
     for source in sources:
         if isinstance(source, DeepwellError):
             yield failed(source)
             continue
-        name = source.source if isinstance(source, Page) else source
+        name = name_of(source)
         try:
             yield job.run(source, web)
         except DeepwellError as error:
@@ -47,79 +52,81 @@ def run_each(job: Job, sources: Iterable[Source], web: Web) -> Iterable[Outcome]
             yield failed(LimitError(f"{name} is too large or too deeply nested to read."))
 
 
-def failed(error: DeepwellError) -> Outcome:
-    return Outcome(problems=[str(error)], failure=error)
+def failed(error: DeepwellError) -> PageOutcome:
+    return PageOutcome(problems=[str(error)], failure=error)
 
 
 @dataclass(frozen=True)
-class Extract:
+class ExtractJob:
+    """Extracts a page's records with a given or guessed wrapper."""
+
     wrapper: Wrapper | None
     scripts: bool = False
-    guessed_at: tuple[str, ...] | None = None
-    """For a guessed wrapper, where its list stood on the page that it was guessed from."""
+    guessed_ancestors: tuple[str, ...] | None = None
+    """For a guessed wrapper, `list_ancestors` on the page that it was guessed from."""
 
-    def run(self, source: Page | str, web: Web) -> Outcome:
+    def run(self, source: Page | str, web: Web) -> PageOutcome:
         page = web.load(source, scripts=self.scripts)
         found = self.wrapper.read(page) if self.wrapper else Extraction()
-        if not self.wrapper or self.guessed_at not in (None, place_of_list(found)):
-            found = _kept_or_guessed(found, page)
+        if not self.wrapper or self.guessed_ancestors not in (None, list_ancestors(found)):
+            found = _reuse_or_guess(found, page)
         if not found.records:
-            return Outcome(problems=self._why_none(page))
-        return Outcome(
+            return PageOutcome(problems=self._explain_no_records(page))
+        return PageOutcome(
             [stamped(record, page.source, page.fetched_at) for record in found.records],
-            [f"{page.source}: {problem}." for problem in found.problems[:_MOST_VALUE_PROBLEMS]],
+            [f"{page.source}: {problem}." for problem in found.problems[:_MAX_VALUE_PROBLEMS]],
         )
 
-    def _why_none(self, page: Page) -> list[str]:
-        verdict = classify_page(VisiblePage(page), None)
-        if verdict and verdict.kind == "empty":
+    def _explain_no_records(self, page: Page) -> list[str]:
+        status = classify_page(VisiblePage(page), None)
+        if status and status.kind == "empty":
             return []
-        if not self.wrapper or self.guessed_at:
+        if not self.wrapper or self.guessed_ancestors:
             return [f"{page.source} has no list of records. Teach a wrapper with `deepwell learn`."]
         if not self.wrapper.records or guess(page):
             return [
                 f"The wrapper finds nothing in {page.source}. If it should, teach it that page."
             ]
-        if verdict and verdict.kind != "refused":
-            return [f"{page.source}: {verdict.message}"]
+        if status and status.kind != "refused":
+            return [f"{page.source}: {status.message}"]
         return []
 
 
-def place_of_list(found: Extraction) -> tuple[str, ...]:
+def list_ancestors(found: Extraction) -> tuple[str, ...]:
+    """Return the tag and id of each ancestor of the first record."""
     ancestors = found.nodes[0][0].ancestors if found.nodes else ()
     return tuple(f"{e.tag}#{e.attr('id')}" for e in ancestors if isinstance(e, Element))
 
 
-def _kept_or_guessed(kept: Extraction, page: Page) -> Extraction:
-    """The first page's guess is kept wherever it finds the main list, so pages share columns."""
-    own = guess(page)
-    if not own:
-        return kept
-    guessed = own.read(page)
-    nodes = {node for span in kept.nodes for node in span}
-    lineages = (
+def _reuse_or_guess(shared: Extraction, page: Page) -> Extraction:
+    """Keep the shared wrapper's records if they overlap the main list, so columns agree."""
+    wrapper = guess(page)
+    if not wrapper:
+        return shared
+    guessed = wrapper.read(page)
+    nodes = {node for span in shared.nodes for node in span}
+    relatives = (
         (node, *node.ancestors, *node.descendants) for span in guessed.nodes for node in span
     )
-    return kept if any(not nodes.isdisjoint(lineage) for lineage in lineages) else guessed
+    return shared if any(not nodes.isdisjoint(group) for group in relatives) else guessed
 
 
 @dataclass(frozen=True)
-class ReadForms:
+class FormsJob:
+    """Reads a page's forms."""
+
     like: tuple[Form, ...] = ()
     explain: bool = False
 
-    def run(self, source: Page | str, web: Web) -> Outcome:
-        """One record: the page's `source`, its `forms`, and perhaps their `explanation`."""
+    def run(self, source: Page | str, web: Web) -> PageOutcome:
+        """Return one record: the page's `source`, `forms`, and `explanation` if asked for."""
         from deepwell.forms import analyse_forms
         from deepwell.forms.report import explanation
 
-        name = source.source if isinstance(source, Page) else source
+        name = name_of(source)
         analyses = analyse_forms(source, like=self.like, web=web)
         forms = [analysis.form for analysis in analyses]
-        record = {
-            "source": name,
-            "forms": forms,
-            "explanation": self.explain and explanation(analyses),
-        }
+        explained = self.explain and explanation(analyses)
+        record = {"source": name, "forms": forms, "explanation": explained}
         spent = f"{name}: the parser's work budget ran out, so some captions may be missing."
-        return Outcome([record], [spent] * any(form.budget_spent for form in forms))
+        return PageOutcome([record], [spent] * any(form.budget_spent for form in forms))

@@ -1,5 +1,6 @@
 """Runs a job on several cores, in page order, holding only a few pages at a time."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -9,32 +10,37 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import replace
 from functools import cache
 from itertools import islice
+from logging.handlers import QueueHandler
 from multiprocessing.util import Finalize
+from queue import SimpleQueue
 
-from deepwell.bulk.jobs import Job, Outcome, failed, run_each
-from deepwell.bulk.sources import Source
+from deepwell.bulk.jobs import PageJob, PageOutcome, failed, run_each
+from deepwell.bulk.sources import PageSource, name_of
 from deepwell.errors import LimitError
 from deepwell.fetching.client import Web
 from deepwell.pages.page import Page
 
-_CHUNKS_AHEAD = 3
+_PACKAGE_LOGGER = logging.getLogger("deepwell")
+_CHUNKS_PER_WORKER = 3
 _CHUNK_BYTES = 2**21
 
 
-def cores() -> int:
+def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @cache
-def _own_web() -> Web:
+def _worker_web() -> Web:
     web = Web()
     Finalize(web, web.close, exitpriority=0)
     return web
 
 
-def _start_worker() -> None:
+def _start_worker(log_level: int) -> None:
+    _PACKAGE_LOGGER.setLevel(log_level)
     # Ctrl-C reaches the whole process group, and only the parent should answer it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -47,39 +53,48 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _work(job: Job, chunk: list[Source]) -> list[Outcome]:
-    return list(run_each(job, chunk, _own_web()))
+def _run_chunk(job: PageJob, chunk: list[PageSource]) -> list[PageOutcome]:
+    """Return the outcomes, each with its page's log records for the parent to emit."""
+    log: SimpleQueue[logging.LogRecord] = SimpleQueue()
+    _PACKAGE_LOGGER.handlers, _PACKAGE_LOGGER.propagate = [QueueHandler(log)], False
+    return [
+        replace(outcome, log=[log.get() for _ in range(log.qsize())])
+        for outcome in run_each(job, chunk, _worker_web())
+    ]
 
 
 def _pool(workers: int) -> ProcessPoolExecutor:
     # A fork saves importing everything again, but would copy the locks of any other thread.
     forks = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if forks else "spawn")
-    return ProcessPoolExecutor(workers, context, _start_worker)
+    log_level = _PACKAGE_LOGGER.getEffectiveLevel()
+    return ProcessPoolExecutor(workers, context, _start_worker, (log_level,))
 
 
-def _chunk(sources: Iterator[Source], size: int) -> list[Source]:
-    chunk, weight = [], 0
+def _chunk(sources: Iterator[PageSource], size: int) -> list[PageSource]:
+    chunk, total_bytes = [], 0
     for source in islice(sources, size):
         chunk.append(source)
-        weight += len(source.body) if isinstance(source, Page) else 0
-        if weight > _CHUNK_BYTES:
+        total_bytes += len(source.body) if isinstance(source, Page) else 0
+        if total_bytes > _CHUNK_BYTES:
             break
     return chunk
 
 
 def run_in_processes(
-    job: Job, sources: Iterator[Source], workers: int, size: int
-) -> Iterator[Outcome]:
-    chunks: deque[list[Source]] = deque()
-    futures: deque[Future[list[Outcome]]] = deque()
+    job: PageJob, sources: Iterator[PageSource], workers: int, size: int
+) -> Iterator[PageOutcome]:
+    """Yield each source's outcome in order, sending workers chunks of up to `size` pages."""
+    unread = iter(lambda: _chunk(sources, size), [])
+    chunks: deque[list[PageSource]] = deque()
+    futures: deque[Future[list[PageOutcome]]] = deque()
     pool = _pool(workers)
     try:
         while True:
             try:
-                while len(chunks) < _CHUNKS_AHEAD * workers and (chunk := _chunk(sources, size)):
+                for chunk in islice(unread, _CHUNKS_PER_WORKER * workers - len(chunks)):
                     chunks.append(chunk)
-                    futures.append(pool.submit(_work, job, chunk))
+                    futures.append(pool.submit(_run_chunk, job, chunk))
                 if not chunks:
                     return
                 outcomes = futures.popleft().result()
@@ -89,20 +104,23 @@ def run_in_processes(
                 chunks.clear()
                 futures.clear()
                 pool = _pool(workers)
-            yield from outcomes
+            for outcome in outcomes:
+                for record in outcome.log:
+                    logging.getLogger(record.name).handle(record)
+                yield outcome
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _one_by_one(job: Job, sources: list[Source]) -> list[Outcome]:
-    """A worker died. Going singly finds the page that killed it, if one did."""
+def _one_by_one(job: PageJob, sources: list[PageSource]) -> list[PageOutcome]:
+    """Run each source separately after a worker died, to find any page that killed it."""
     outcomes, pool = [], _pool(1)
     for source in sources:
         try:
-            outcomes += pool.submit(_work, job, [source]).result()
+            outcomes += pool.submit(_run_chunk, job, [source]).result()
         except BrokenProcessPool:
-            name = source.source if isinstance(source, Page) else source
-            outcomes.append(failed(LimitError(f"The process reading {name} was killed.")))
+            error = LimitError(f"The process reading {name_of(source)} was killed.")
+            outcomes.append(failed(error))
             pool = _pool(1)
     pool.shutdown()
     return outcomes

@@ -1,4 +1,4 @@
-"""The pages that folders, globs and archives stand for, one at a time."""
+"""Expands folders, globs and WARC files into pages, lazily."""
 
 import glob
 import os
@@ -8,31 +8,36 @@ from pathlib import Path
 
 from deepwell.errors import DeepwellError, FileError
 from deepwell.fetching.client import PageLike
+from deepwell.language.file_names import ASSET_FOLDER_SUFFIXES
 from deepwell.pages.page import Page
 from deepwell.pages.urls import is_url
 
-_PAGES = (".html", ".htm", ".xhtml", ".mhtml", ".mht")
+_PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".mht")
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """Some pages of a WARC file, from a record's offset on; by default, all."""
+class WarcRange:
+    """`count` pages of a WARC file, from a record's offset on. By default, all of them."""
 
     path: str
     offset: int = 0
     count: int | None = None
 
 
-Source = Page | str | DeepwellError
-"""A page or where to load it from. An error stands where a page should have been."""
+PageSource = Page | str | DeepwellError
+"""A page, its path or URL, or the error that kept it from being listed."""
+
+
+def name_of(source: PageSource) -> str:
+    return source.source if isinstance(source, Page) else str(source)
 
 
 def is_archive(path: str) -> bool:
     return path.lower().endswith((".warc", ".warc.gz"))
 
 
-def listed(arguments: PageLike | Iterable[PageLike]) -> Iterator[Source | Stretch]:
-    """Each file that the arguments name, in order of name. Archives are not opened."""
+def list_sources(arguments: PageLike | Iterable[PageLike]) -> Iterator[PageSource | WarcRange]:
+    """Yield each page or file that the arguments name, in order. Archives are not opened."""
     for argument in [arguments] if isinstance(arguments, PageLike) else arguments:
         if isinstance(argument, Page) or is_url(str(argument)):
             yield argument if isinstance(argument, Page) else str(argument)
@@ -44,7 +49,7 @@ def listed(arguments: PageLike | Iterable[PageLike]) -> Iterator[Source | Stretc
                 continue
             for path in _in_folder(match) if os.path.isdir(match) else [match]:  # noqa: PTH112
                 found = True
-                yield Stretch(path) if isinstance(path, str) and is_archive(path) else path
+                yield WarcRange(path) if isinstance(path, str) and is_archive(path) else path
         if not found:
             yield FileError(f"{name} has no saved pages or WARC files. Check the path.")
 
@@ -55,30 +60,26 @@ def _in_folder(folder: str) -> Iterator[str | FileError]:
     except OSError as error:
         yield FileError(f"Cannot read {folder}: {error.strerror}.")
         return
-    # "Web page, complete" keeps a page's frames and pictures in NAME_files beside it.
-    saved = {entry.stem for entry in entries if entry.suffix.lower() in _PAGES}
+    saved = {entry.stem for entry in entries if entry.suffix.lower() in _PAGE_SUFFIXES}
     for entry in entries:
         name = entry.name
         if name.startswith("."):
             continue
         if entry.is_dir():
-            belongs = any(name.rpartition(mark)[0] in saved for mark in "_-") and _has_parts(name)
-            if not belongs and not entry.is_symlink():
+            has_page = any(name.rpartition(mark)[0] in saved for mark in "_-")
+            holds_assets = has_page and name.lower().endswith(ASSET_FOLDER_SUFFIXES)
+            if not holds_assets and not entry.is_symlink():
                 yield from _in_folder(str(entry))
-        elif name.lower().removesuffix(".gz").endswith(_PAGES) or is_archive(name):
+        elif name.lower().removesuffix(".gz").endswith(_PAGE_SUFFIXES) or is_archive(name):
             yield str(entry)
 
 
-def _has_parts(folder: str) -> bool:
-    endings = ("files", "dateien", "fichiers", "archivos", "arquivos", "file", "bestanden", "pliki")
-    return folder.lower().endswith(endings)
-
-
-def opened(items: Iterable[Source | Stretch]) -> Iterator[Source]:
+def expand_archives(items: Iterable[PageSource | WarcRange]) -> Iterator[PageSource]:
+    """Yield the sources, with each WARC range replaced by its pages."""
     for item in items:
-        if isinstance(item, Stretch):
-            from deepwell.bulk.warc import read_stretch
+        if isinstance(item, WarcRange):
+            from deepwell.bulk.warc import read_range
 
-            yield from read_stretch(item)
+            yield from read_range(item)
         else:
             yield item

@@ -3,12 +3,13 @@
 import gzip
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from deepwell import limits
-from deepwell.bulk.sources import Source, Stretch
+from deepwell.bulk.sources import PageSource, WarcRange
 from deepwell.errors import FetchError, FileError, missing_extra
 from deepwell.fetching.messages import status_message
 from deepwell.pages.page import Page, charset_of, too_large
@@ -19,31 +20,34 @@ try:
 except ImportError as error:
     raise missing_extra("Reading WARC", "scale") from error
 
-# warcio lets out AttributeError and others of its own making when a header is cut short.
-_DAMAGE = (ArchiveLoadFailed, gzip.BadGzipFile, zlib.error, EOFError, ValueError, AttributeError)
+# warcio raises AttributeError, among others, when a header is truncated.
+_PARSE_ERRORS = (
+    ArchiveLoadFailed,
+    gzip.BadGzipFile,
+    zlib.error,
+    EOFError,
+    ValueError,
+    AttributeError,
+)
 
 
-class _Stream:
-    """Decompressed bytes. warcio takes a file that is cut short for one that has ended."""
+class _CheckedStream:
+    """A stream that reports truncation, which warcio takes for the end of the file."""
 
     def __init__(self, file: IO[bytes] | gzip.GzipFile) -> None:
-        self._file = file
+        self._read = file.read1 if isinstance(file, gzip.GzipFile) else file.read
         self.tail = b""
 
     def read(self, size: int = -1) -> bytes:
         try:
-            data = (
-                self._file.read1(size)
-                if isinstance(self._file, gzip.GzipFile)
-                else self._file.read(size)
-            )
+            data = self._read(size)
         except EOFError as error:
             raise ValueError("it is cut short") from error
         self.tail = (self.tail + data[-4:])[-4:]
         return data
 
 
-def _pages(stream: _Stream, path: str) -> Iterator[Source]:
+def _pages(stream: _CheckedStream, path: str) -> Iterator[PageSource]:
     records = ArchiveIterator(stream)
     for record in records:
         if _is_page(record):
@@ -55,33 +59,31 @@ def _pages(stream: _Stream, path: str) -> Iterator[Source]:
         raise ValueError("it is damaged or cut short")
 
 
-def read_stretch(stretch: Stretch) -> Iterator[Source]:
-    path = stretch.path
+def read_range(warc_range: WarcRange) -> Iterator[PageSource]:
+    """Yield the range's pages, then an error if the file is damaged."""
+    path = warc_range.path
     try:
         with Path(path).open("rb") as file:
-            file.seek(stretch.offset)
+            file.seek(warc_range.offset)
             zipped = file.peek(2).startswith(b"\x1f\x8b")
-            stream = _Stream(gzip.GzipFile(fileobj=file) if zipped else file)
-            yield from islice(_pages(stream, path), stretch.count)
-    except _DAMAGE as error:
+            stream = _CheckedStream(gzip.GzipFile(fileobj=file) if zipped else file)
+            yield from islice(_pages(stream, path), warc_range.count)
+    except _PARSE_ERRORS as error:
         cause = " ".join(str(error).split())[:200]
         yield FileError(f"{path} is not a whole WARC file, so pages may be missing: {cause}.")
     except OSError as error:
         yield FileError(f"Cannot read {path}: {error.strerror}. Check the path.")
 
 
-def divide(path: str, size: int) -> list[Stretch]:
-    """Stretches of `size` pages. The last is open, so it meets any damage that stopped this."""
+def split_archive(path: str, size: int) -> list[WarcRange]:
+    """Return ranges of `size` pages. The last is open-ended, so reading it reports any damage."""
     starts = [0]
-    try:
-        with Path(path).open("rb") as file:
-            records = ArchiveIterator(file)
-            for number, _ in enumerate(filter(_is_page, records)):
-                if number and not number % size:
-                    starts.append(records.get_record_offset())
-    except (OSError, *_DAMAGE):
-        pass
-    return [*(Stretch(path, start, size) for start in starts[:-1]), Stretch(path, starts[-1])]
+    with suppress(OSError, *_PARSE_ERRORS), Path(path).open("rb") as file:
+        records = ArchiveIterator(file)
+        for number, _ in enumerate(filter(_is_page, records)):
+            if number and not number % size:
+                starts.append(records.get_record_offset())
+    return [*(WarcRange(path, start, size) for start in starts[:-1]), WarcRange(path, starts[-1])]
 
 
 def _content_type(record: Any) -> str:
@@ -95,16 +97,14 @@ def _status(record: Any) -> int:
 
 
 def _is_page(record: Any) -> bool:
-    """Redirects and dead links are part of any crawl. A server's failure is a lost page."""
-    if (
-        record.rec_type not in ("response", "resource")
-        or "html" not in _content_type(record).lower()
-    ):
-        return False
-    return _status(record) in (200, 429) or _status(record) >= 500
+    """Return whether the record is HTML or a server error. Redirects and 404s are skipped."""
+    is_html = (
+        record.rec_type in ("response", "resource") and "html" in _content_type(record).lower()
+    )
+    return is_html and (_status(record) in (200, 429) or _status(record) >= 500)
 
 
-def _page(record: Any, path: str) -> Source:
+def _page(record: Any, path: str) -> PageSource:
     headers = record.rec_headers
     url = headers.get_header("WARC-Target-URI") or path
     if _status(record) != 200:

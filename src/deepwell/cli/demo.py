@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+import deepwell
 from deepwell.cli.console import say
 
 _TERMS = ("title=river", "year=1960..2020")
@@ -19,21 +20,19 @@ def demo(
 ) -> None:
     """Run a real query against a small bundled catalogue."""
     from deepwell.cli.forms_table import print_forms
-    from deepwell.cli.progress import reporting
-    from deepwell.demo.catalogue import demo_site
-    from deepwell.fetching.client import Web
-    from deepwell.forms import read_forms
-    from deepwell.output.writing import write
-    from deepwell.sites.query import query
+    from deepwell.cli.query_report import reporting
 
-    with demo_site(port) as url, Web() as web:
+    with deepwell.demo_site(port) as url, deepwell.Web() as web:
         if serve:
             print(url, flush=True)
             threading.Event().wait()
         say(f"A small catalogue is running at {url}\n\n$ deepwell forms {url}", style="bold")
-        print_forms(url, read_forms(url, web=web))
+        print_forms(url, deepwell.read_forms(url, web=web))
         sys.stdout.flush()
         say(f"\n$ deepwell query {url} {' '.join(_TERMS)}", style="bold")
-        with query(url, _TERMS, learns=False, web=web) as results, reporting(results, None, None):
-            write(results, format="table")
+        with (
+            deepwell.query(url, _TERMS, learns=False, web=web) as results,
+            reporting(results, None, None),
+        ):
+            deepwell.write(results, format="table")
         say("\nTo try your own queries, keep the catalogue running with: deepwell demo --serve")

@@ -6,8 +6,10 @@ from typing import Annotated
 
 from typer import Argument
 
+import deepwell
 from deepwell.cli import options
 from deepwell.cli.console import say
+from deepwell.files import check_apart
 
 
 def diff(
@@ -19,12 +21,8 @@ def diff(
     table: options.Table = "records",
 ) -> None:
     """List the records that were added, changed and removed between two runs."""
-    from deepwell.files import check_apart
-    from deepwell.output import diff as differences
-    from deepwell.output.writing import write
-
     check_apart(output, old, new)
-    changes = list(differences.diff(old, new, key=key or (), table=table))
-    write(changes, output, format=format)
+    changes = list(deepwell.diff(old, new, key=key or (), table=table))
+    deepwell.write(changes, output, format=format)
     counts = Counter(change["_change"] for change in changes)
     say(", ".join(f"{counts[kind]:,} {kind}" for kind in ("added", "changed", "removed")) + ".")

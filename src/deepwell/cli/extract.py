@@ -5,7 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
+import deepwell
 from deepwell.cli import options
+from deepwell.cli.progress import cluster_run, page_progress
+from deepwell.files import check_apart
 
 
 def extract(
@@ -23,24 +26,16 @@ def extract(
     session: options.SessionFile = None,
 ) -> None:
     """Extract the records of pages."""
-    from deepwell.bulk import extracting
-    from deepwell.cli.bars import cluster_run, page_progress
-    from deepwell.fetching.client import Web
-    from deepwell.files import check_apart
-    from deepwell.output.writing import write
-
     check_apart(output, wrapper, session, *pages)
-    with Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
+    with deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
         if scheduler:
-            from deepwell.bulk.cluster_jobs import extract_on_cluster
-
             with cluster_run(output, format) as (folder, done):
-                extract_on_cluster(
+                deepwell.extract_on_cluster(
                     pages, wrapper, folder, scheduler, scripts=browser, progress=done, web=web
                 )
             return
         with page_progress(output) as progress:
-            records = extracting.extract(
+            records = deepwell.extract(
                 pages, wrapper, jobs=jobs, scripts=browser, progress=progress, web=web
             )
-            write(records, output, format=format, key=key or (), table=table)
+            deepwell.write(records, output, format=format, key=key or (), table=table)

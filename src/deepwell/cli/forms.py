@@ -2,17 +2,17 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
+import deepwell
 from deepwell.cli import options
-from deepwell.cli.console import printable
+from deepwell.cli.progress import cluster_run, page_progress
 from deepwell.errors import UsageError
-
-if TYPE_CHECKING:
-    from deepwell.fetching.client import Web
-    from deepwell.records import Record
+from deepwell.files import check_apart, check_writable, replacing
+from deepwell.output.terminal import printable
+from deepwell.records import Record
 
 
 def forms(
@@ -40,37 +40,33 @@ def forms(
     session: options.SessionFile = None,
 ) -> None:
     """Show what a page's forms can be asked."""
-    from deepwell.bulk.extracting import survey_forms
-    from deepwell.cli.bars import cluster_run, page_progress
-    from deepwell.fetching.client import Web
-    from deepwell.files import check_apart
-    from deepwell.output.writing import write
-
     check_apart(output, session, *pages)
-    with Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
+    with deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
         if scheduler:
-            from deepwell.bulk.cluster_jobs import forms_on_cluster
-
             with cluster_run(output, format) as (folder, done):
-                forms_on_cluster(pages, folder, scheduler, like=like or (), progress=done, web=web)
+                deepwell.forms_on_cluster(
+                    pages, folder, scheduler, like=like or (), progress=done, web=web
+                )
             return
         with page_progress(output) as progress:
             found = (
-                [_drawn(pages, like or [], picture, explain, web)]
+                [_draw(pages, like or [], picture, explain, web)]
                 if picture
-                else survey_forms(
+                else deepwell.survey_forms(
                     pages, like=like or (), explain=explain, jobs=jobs, progress=progress, web=web
                 )
             )
             if as_json or output or format:
-                write(map(_as_data, found), output, format=format or (None if output else "jsonl"))
+                default = None if output else "jsonl"
+                deepwell.write(map(_as_data, found), output, format=format or default)
             else:
                 for page in found:
                     _print(page)
 
 
-def _drawn(pages: list[str], like: list[str], picture: Path, explain: bool, web: "Web") -> "Record":
-    from deepwell.files import check_writable, replacing
+def _draw(
+    pages: list[str], like: list[str], picture: Path, explain: bool, web: "deepwell.Web"
+) -> Record:
     from deepwell.forms.picture import draw
     from deepwell.forms.reader import opened
     from deepwell.forms.report import explanation
@@ -80,21 +76,19 @@ def _drawn(pages: list[str], like: list[str], picture: Path, explain: bool, web:
     if picture.suffix.lower() != ".png":
         raise UsageError(f"The picture is a PNG. Name it {picture.stem or 'out'}.png.")
     check_writable(picture)
-    with opened(pages[0], like, web) as (tab, analyses), replacing(picture) as scratch:
-        scratch.write_bytes(draw(tab, analyses))
+    with opened(pages[0], like, web) as (tab, analyses), replacing(picture) as temporary:
+        temporary.write_bytes(draw(tab, analyses))
     found = [analysis.form for analysis in analyses]
     return {"source": pages[0], "forms": found, "explanation": explain and explanation(analyses)}
 
 
-def _as_data(page: "Record") -> "Record":
-    from deepwell.forms import forms_json
-
+def _as_data(page: Record) -> Record:
     if page["explanation"]:
         print(printable(page["explanation"]), file=sys.stderr)
-    return forms_json(page["source"], page["forms"])
+    return deepwell.forms_json(page["source"], page["forms"])
 
 
-def _print(page: "Record") -> None:
+def _print(page: Record) -> None:
     from deepwell.cli.forms_table import print_forms
 
     print_forms(page["source"], page["forms"])

@@ -1,4 +1,4 @@
-"""A page's forms as tables for a person."""
+"""Prints a page's forms as tables."""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from deepwell.cli.console import printable
 from deepwell.forms.model import Choice, Condition, Form
+from deepwell.output.terminal import printable
 
-_MOST_CHOICES_SHOWN = 6
+_MAX_CHOICES_SHOWN = 6
 _ROLES = {"keyword": "takes a bare word", "sort": "sort order", "page_size": "page size"}
 
 
@@ -23,16 +23,16 @@ def print_forms(source: str, forms: Sequence[Form]) -> None:
         for conflict in form.conflicts:
             console.print(printable(f"Conflict: {conflict}"), style="yellow")
         if form.missing:
-            console.print(printable(f"Not placed: {_some(form.missing)}"), style="dim")
+            console.print(printable(f"Not placed: {_abbreviated(form.missing)}"), style="dim")
     if not searches:
         console.print("\nNo search form.")
     others = [
-        f"{form.purpose} ({_some([it.key for it in form.conditions]) or 'buttons only'})"
+        f"{form.purpose} ({_abbreviated([c.key for c in form.conditions]) or 'buttons only'})"
         for form in forms
         if form.purpose != "search"
     ]
     if others:
-        console.print(printable(f"\nOther forms: {_some(others)}"), style="dim")
+        console.print(printable(f"\nOther forms: {_abbreviated(others)}"), style="dim")
     console.print()
 
 
@@ -41,8 +41,9 @@ def _table(form: Form) -> Table:
     table.add_column("Key", style="cyan", overflow="fold")
     for heading in ("Caption", "Kind", "Values"):
         table.add_column(heading, overflow="fold")
-    for it in form.conditions:
-        table.add_row(*map(printable, (it.key, it.attribute or "", it.domain.kind, _details(it))))
+    for condition in form.conditions:
+        cells = condition.key, condition.attribute or "", condition.domain.kind, _details(condition)
+        table.add_row(*map(printable, cells))
     return table
 
 
@@ -61,9 +62,9 @@ def _details(condition: Condition) -> str:
 
 
 def _labels(choices: Sequence[Choice]) -> str:
-    return _some([label for choice in choices if (label := choice.label or choice.value)])
+    return _abbreviated([label for choice in choices if (label := choice.label or choice.value)])
 
 
-def _some(items: Sequence[str]) -> str:
-    more = len(items) - _MOST_CHOICES_SHOWN
-    return ", ".join(items[:_MOST_CHOICES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+def _abbreviated(items: Sequence[str]) -> str:
+    more = len(items) - _MAX_CHOICES_SHOWN
+    return ", ".join(items[:_MAX_CHOICES_SHOWN]) + (f" and {more} more" if more > 0 else "")

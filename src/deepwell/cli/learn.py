@@ -1,49 +1,54 @@
 """`deepwell learn` and `deepwell show`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
+import deepwell
 from deepwell.cli import options
-from deepwell.cli.console import counted, printable, say
+from deepwell.cli.console import counted, say
 from deepwell.errors import LearningError, UsageError
+from deepwell.files import check_apart
+from deepwell.output.terminal import printable
+from deepwell.pages.urls import is_url
 
 
 def learn(
     source: Annotated[
         str,
-        typer.Argument(
+        Argument(
             metavar="EXAMPLES|PAGE",
             help="An examples file (JSON or CSV), or a page if FIELD=VALUE follows or --guess.",
         ),
     ],
     values: Annotated[
         list[str] | None,
-        typer.Argument(
+        Argument(
             metavar="[FIELD=VALUE]...",
             help="Example values. A field that comes again starts the next record.",
         ),
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write the wrapper here, not to stdout.")
+        Path | None, Option("--output", "-o", help="Write the wrapper here, not to stdout.")
     ] = None,
     page: Annotated[
-        str | None, typer.Option(help="The page of the examples, if their file names none.")
+        str | None, Option(help="The page of the examples, if their file names none.")
     ] = None,
     types: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             "--type", metavar="FIELD=TYPE", help="integer, number, price, date or url. Repeatable."
         ),
     ] = None,
     single: Annotated[
         bool | None,
-        typer.Option("--single/--list", help="Say that a page is one record, or a list of them."),
+        Option("--single/--list", help="Say that a page is one record, or a list of them."),
     ] = None,
     guess: Annotated[
-        bool, typer.Option("--guess", help="Use no examples: take the page's main list.")
+        bool, Option("--guess", help="Use no examples: take the page's main list.")
     ] = False,
     browser: options.Scripts = False,
     rate: options.Rate = None,
@@ -51,35 +56,29 @@ def learn(
     session: options.SessionFile = None,
 ) -> None:
     """Learn a wrapper from example records."""
-    from dataclasses import replace
-
-    from deepwell import wrappers
-    from deepwell.fetching.client import Web
-    from deepwell.files import check_apart
-    from deepwell.pages.urls import is_url
     from deepwell.wrappers.examples import parse_pairs, read_examples
     from deepwell.wrappers.typed_fields import with_types
 
-    kinds = dict(map(_field_and_type, types or []))
+    field_types = dict(map(_field_and_type, types or []))
 
     if guess and values:
         raise UsageError("--guess takes no example values. Give one or the other.")
     if values or guess:
-        examples = [wrappers.Example(source, parse_pairs(values or []))]
+        examples = [deepwell.Example(source, parse_pairs(values or []))]
     elif is_url(source) or source.lower().endswith((".html", ".htm")):
         raise UsageError(f"Give example values after {source}, such as title=Dune, or --guess.")
     else:
         examples = read_examples(source, page)
     check_apart(output, source, *(str(example.page) for example in examples))
-    with Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
+    with deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
         pages = {
             one: web.load(one, scripts=browser) for one in dict.fromkeys(e.page for e in examples)
         }
     if not guess:
         loaded = [replace(example, page=pages[example.page]) for example in examples]
-        wrapper = wrappers.learn(loaded, types=kinds, single=single)
-    elif guessed := wrappers.guess(pages[source]):
-        wrapper = with_types(guessed, kinds, [pages[source]])
+        wrapper = deepwell.learn(loaded, types=field_types, single=single)
+    elif guessed := deepwell.guess(pages[source]):
+        wrapper = with_types(guessed, field_types, [pages[source]])
     else:
         raise LearningError(f"{source} has no list of records. Give examples, such as title=Dune.")
     if output:
@@ -93,14 +92,14 @@ def learn(
 
 
 def _field_and_type(setting: str) -> tuple[str, str]:
-    name, equals, kind = setting.rpartition("=")
+    name, equals, type_name = setting.rpartition("=")
     if not equals:
         raise UsageError(f"--type {setting} names no type. Write it as in --type year=integer.")
-    return name, kind
+    return name, type_name
 
 
 def _report(records: list[dict[str, object]], names: list[str], pages: int) -> None:
-    """What the wrapper finds, so that a wrong one shows at once."""
+    """Print what the wrapper finds, so that a wrong one is noticed at once."""
     count = counted(len(records), "record")
     say(f"The wrapper finds {count} on the {'page' if pages == 1 else f'{pages} pages'}.")
     for name in names:
@@ -111,16 +110,14 @@ def _report(records: list[dict[str, object]], names: list[str], pages: int) -> N
 
 
 def show(
-    wrapper: Annotated[Path, typer.Argument(help="A wrapper file, or a site file.")],
-    xpath: Annotated[bool, typer.Option("--xpath", help="Add each rule's XPath 1.0.")] = False,
+    wrapper: Annotated[Path, Argument(help="A wrapper file, or a site file.")],
+    xpath: Annotated[bool, Option("--xpath", help="Add each rule's XPath 1.0.")] = False,
     as_json: Annotated[
-        bool, typer.Option("--json", help="Print a JSON line a rule: name, english and xpath.")
+        bool, Option("--json", help="Print a JSON line a rule: name, english and xpath.")
     ] = False,
 ) -> None:
     """State a wrapper's rules in English and XPath."""
-    from deepwell.wrappers import Wrapper, describe
-
-    statements = describe(Wrapper.load(wrapper))
+    statements = deepwell.describe(deepwell.Wrapper.load(wrapper))
     width = max(len(statement.name) for statement in statements)
     for statement in statements:
         if as_json:

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import deepwell
 from deepwell.cli.console import say
 
 
@@ -22,8 +23,6 @@ def login(
     ] = None,
 ) -> None:
     """Sign in to a site once, so that later commands are signed in too."""
-    from deepwell.sites import login as logins
-
     pressed = threading.Event()
 
     def await_enter() -> None:
@@ -34,5 +33,5 @@ def login(
     if not source:
         say("Sign in in the browser that opens. Then close its window, or press Enter here.")
         threading.Thread(target=await_enter, daemon=True).start()
-    path = logins.login(url, source=source, path=output, finished=pressed.is_set)
+    path = deepwell.login(url, source=source, path=output, finished=pressed.is_set)
     say(f"The session is in {path}, readable by you alone. Delete that file to forget it.")

@@ -4,54 +4,70 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from typing import Annotated, Any, NoReturn
 
 import typer
 from typer.core import TyperGroup
 
 from deepwell.cli import demo, diff, extract, forms, learn, login, query, repair, serve, studio
-from deepwell.cli.console import MOST_PROBLEMS_SHOWN, say
+from deepwell.cli.console import MAX_PROBLEMS_SHOWN, configure_logging, say
+from deepwell.cli.options import Verbose
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
 from deepwell.version import __version__
 
 FAILED, WRONG_USAGE, INCOMPLETE, INTERRUPTED = 1, 2, 3, 130
 
 
-class _Commands(TyperGroup):
+class _ErrorHandlingGroup(TyperGroup):
+    """Turns a command's exception into a message and an exit status."""
+
     def invoke(self, context: Any) -> Any:
         try:
             result = super().invoke(context)
             sys.stdout.flush()
         except IncompleteError as error:
-            _stop(INCOMPLETE, "Incomplete: " + "\n".join(_first(error.problems)), error)
+            more = ["And more."] if len(error.problems) > MAX_PROBLEMS_SHOWN else []
+            shown = error.problems[:MAX_PROBLEMS_SHOWN] + more
+            _exit(INCOMPLETE, "Incomplete: " + "\n".join(shown), error)
         except DeepwellError as error:
-            _stop(
-                WRONG_USAGE if isinstance(error, UsageError) else FAILED, f"Error: {error}", error
-            )
+            status = WRONG_USAGE if isinstance(error, UsageError) else FAILED
+            _exit(status, f"Error: {error}", error)
         except KeyboardInterrupt as error:
-            _stop(INTERRUPTED, "Interrupted.", error)
+            _exit(INTERRUPTED, "Interrupted.", error)
         except BrokenPipeError:
             # The reader, such as `head`, has all it wants. Python would complain at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(0)
         except OSError as error:
-            _stop(FAILED, f"Error: {error}.", error)
+            _exit(FAILED, f"Error: {error}.", error)
         return result
 
 
-def _first(problems: list[str]) -> list[str]:
-    return problems[:MOST_PROBLEMS_SHOWN] + ["And more."] * (len(problems) > MOST_PROBLEMS_SHOWN)
-
-
-def _stop(status: int, message: str, error: BaseException) -> NoReturn:
+def _exit(status: int, message: str, error: BaseException) -> NoReturn:
     say(message, style="yellow" if status == INCOMPLETE else "red")
     for note in getattr(error, "__notes__", ()):
         say(note)
     sys.exit(status)
 
 
+def _with_verbose(command: Callable[..., None]) -> Callable[..., None]:
+    """Return the command with `-v` added to the signature from which Typer reads its options."""
+
+    @wraps(command)
+    def wrapper(*, verbose: bool, **arguments: object) -> None:
+        configure_logging(verbose=verbose)
+        command(**arguments)
+
+    flag = Parameter("verbose", Parameter.KEYWORD_ONLY, default=False, annotation=Verbose)
+    vars(wrapper)["__signature__"] = Signature([*signature(command).parameters.values(), flag])
+    return wrapper
+
+
 app = typer.Typer(
-    cls=_Commands,
+    cls=_ErrorHandlingGroup,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"]},
@@ -71,7 +87,7 @@ for command in (
     serve.mcp,
     demo.demo,
 ):
-    app.command()(command)
+    app.command()(_with_verbose(command))
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -7,55 +8,46 @@ from typer import Argument, Option
 
 from deepwell.output.formats import Format
 
-_OUTPUT, _NETWORK, LARGE_JOBS = "Output", "Network", "Large jobs"
+# Options that --help shows in a panel of their own.
+output_option = partial(Option, rich_help_panel="Output")
+network_option = partial(Option, rich_help_panel="Network")
+records_option = partial(Option, rich_help_panel="Records")
+large_job_option = partial(Option, rich_help_panel="Large jobs")
 
 Output = Annotated[
-    Path | None,
-    Option("--output", "-o", help="Write to this file, not stdout.", rich_help_panel=_OUTPUT),
+    Path | None, output_option("--output", "-o", help="Write to this file, not stdout.")
 ]
 OutputFormat = Annotated[
     Format | None,
-    Option(
+    output_option(
         "--format",
         case_sensitive=False,
         metavar="FORMAT",
         help="jsonl, json, csv, parquet, sqlite or table. Default: by the file's name.",
-        rich_help_panel=_OUTPUT,
     ),
 ]
 Key = Annotated[
     list[str] | None,
-    Option(
-        "--key",
-        metavar="FIELD",
-        help="The field that identifies a record; repeat it for several.",
-        rich_help_panel=_OUTPUT,
+    output_option(
+        "--key", metavar="FIELD", help="The field that identifies a record; repeat it for several."
     ),
 ]
-Table = Annotated[str, Option(metavar="NAME", help="The SQLite table.", rich_help_panel=_OUTPUT)]
+Table = Annotated[str, output_option(metavar="NAME", help="The SQLite table.")]
 Rate = Annotated[
     float | None,
-    Option(
-        help="Requests a second for each host. Default: 1, and no limit on loopback.",
-        rich_help_panel=_NETWORK,
-    ),
+    network_option(help="Requests a second for each host. Default: 1, and no limit on loopback."),
 ]
 IgnoreRobots = Annotated[
-    bool,
-    Option("--ignore-robots", help="Read what robots.txt forbids.", rich_help_panel=_NETWORK),
+    bool, network_option("--ignore-robots", help="Read what robots.txt forbids.")
 ]
 SessionFile = Annotated[
     Path | None,
-    Option(
-        "--session",
-        "--cookies",
-        help="A Playwright storage state or cookies.txt to sign in with.",
-        rich_help_panel=_NETWORK,
+    network_option(
+        "--session", "--cookies", help="A Playwright storage state or cookies.txt to sign in with."
     ),
 ]
 Scripts = Annotated[
-    bool,
-    Option("--browser", help="Run each URL's scripts before reading it.", rich_help_panel=_NETWORK),
+    bool, network_option("--browser", help="Run each URL's scripts before reading it.")
 ]
 Pages = Annotated[
     list[str],
@@ -65,14 +57,14 @@ Pages = Annotated[
     ),
 ]
 Jobs = Annotated[
-    int | None,
-    Option(help="How many processes to use. Default: one a core.", rich_help_panel=LARGE_JOBS),
+    int | None, large_job_option(help="How many processes to use. Default: one a core.")
 ]
 Scheduler = Annotated[
     str | None,
-    Option(
-        metavar="ADDRESS",
-        help="Run on this Dask cluster, into a folder of Parquet files.",
-        rich_help_panel=LARGE_JOBS,
+    large_job_option(
+        metavar="ADDRESS", help="Run on this Dask cluster, into a folder of Parquet files."
     ),
+]
+Verbose = Annotated[
+    bool, Option("--verbose", "-v", help="Log each decision, and its reason, to stderr.")
 ]

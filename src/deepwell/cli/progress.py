@@ -1,77 +1,60 @@
-"""Tells the user how a query is going, and how it ended."""
+"""Progress bars, shown only on a terminal."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from deepwell.cli.bars import progress_bar
-from deepwell.cli.console import counted, say
-from deepwell.errors import DeepwellError, IncompleteError
-from deepwell.sites.completeness.counts import USUAL_CAPS
-from deepwell.sites.results import Results
+from deepwell.cli.console import MAX_PROBLEMS_SHOWN, counted, is_interactive, say, stderr_console
+from deepwell.errors import UsageError
+
+Update = Callable[[str, float, float | None], None]
 
 
 @contextmanager
-def reporting(results: Results, output: Path | None, save: Path | None) -> Iterator[None]:
-    told = False
+def progress_bar(output: Path | None) -> Iterator[Update]:
+    """Yield a function that takes a text, the work done and the total, if known."""
+    if not is_interactive() or (not output and sys.stdout.isatty()):
+        yield lambda *_: None
+        return
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    def tell(_: Results) -> None:
-        nonlocal told
-        if results.conditions and not told:
-            told = True
-            _tell_conditions(results)
-        records, done, queries = (
-            counted(results.count, "record"),
-            results.queries_done,
-            results.queries,
+    columns = BarColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
+    with Progress(*columns, console=stderr_console(), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda text, done, total: bar.update(
+            task, description=text, completed=done, total=total
         )
-        if queries > 1:
-            update(f"{done} of {queries} queries, {records}", done, queries)
-        else:
-            update(records, results.count, results.total)
-        sys.stdout.flush()
-
-    try:
-        with progress_bar(output) as update:
-            results.on_progress = tell
-            yield
-    except (DeepwellError, KeyboardInterrupt) as error:
-        if results.can_resume:
-            error.add_note("To go on from here, repeat the command with --resume.")
-        elif isinstance(error, IncompleteError):
-            results.forget_progress()
-        if save and results.count and isinstance(error, IncompleteError) and not save.exists():
-            _save(results, save)
-        raise
-    results.forget_progress()
-    say(_summary(results) + (f" Written to {output}." if output else ""))
-    if results.count == results.total and results.count in USUAL_CAPS and not results.site.split:
-        say("Some sites state their cap as the total. --split KEY would show if there are more.")
-    if save:
-        _save(results, save)
 
 
-def _tell_conditions(results: Results) -> None:
-    asked = [each.text for each in results.conditions if not each.default]
-    defaults = [each.text for each in results.conditions if each.default]
-    which = f" (the first of {results.queries:,} queries)" * (results.queries > 1)
-    say(f"Asking{which}: {'  '.join(asked) or 'no conditions'}")
-    if defaults:
-        say(f"The form's own defaults (KEY= clears one): {'  '.join(defaults)}", style="yellow")
+@contextmanager
+def page_progress(output: Path | None) -> Iterator[Callable[[int, Sequence[str]], None]]:
+    """Yield a page counter, which also prints the problems that the final message omits."""
+    problem_count = 0
+
+    def report(done: int, problems: Sequence[str]) -> None:
+        nonlocal problem_count
+        for problem in problems:
+            problem_count += 1
+            if problem_count > MAX_PROBLEMS_SHOWN:
+                say(problem, style="yellow")
+        update(
+            counted(done, "page") + f", {counted(problem_count, 'problem')}" * bool(problem_count),
+            done,
+            None,
+        )
+
+    with progress_bar(output) as update:
+        yield report
 
 
-def _summary(results: Results) -> str:
-    records = counted(results.count, "record")
-    if results.limited:
-        return f"{records}, the limit" + (f", of {results.total:,}." if results.total else ".")
-    if not results.count:
-        return "No results."
-    if results.queries > 1:
-        return f"{records} from {results.queries:,} queries."
-    return f"{records}, as the site states." if results.count == results.total else f"{records}."
-
-
-def _save(results: Results, path: Path) -> None:
-    results.site.save(path)
-    say(f"Saved the site to {path}.")
+@contextmanager
+def cluster_run(
+    output: Path | None, format: str | None
+) -> Iterator[tuple[Path, Callable[[int], None]]]:
+    """Yield the output folder and a counter of finished parts."""
+    if not output or format not in (None, "parquet"):
+        raise UsageError("--scheduler writes a folder of Parquet files. Give -o FOLDER.")
+    with progress_bar(output) as update:
+        yield output, lambda done: update(counted(done, "part"), done, None)
+    say(f"All parts are in {output}.")

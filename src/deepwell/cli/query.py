@@ -5,10 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import deepwell
 from deepwell.cli import options
+from deepwell.cli.options import large_job_option, records_option
+from deepwell.cli.progress import cluster_run
 from deepwell.errors import UsageError
-
-_RECORDS = "Records"
+from deepwell.files import check_apart, check_writable
 
 
 def query(
@@ -26,51 +28,27 @@ def query(
         bool, Option("--no-form", help="The URL is the first page of results: just page on.")
     ] = False,
     wrapper: Annotated[
-        Path | None,
-        Option(help="Extract with this wrapper, not a guess.", rich_help_panel=_RECORDS),
+        Path | None, records_option(help="Extract with this wrapper, not a guess.")
     ] = None,
     detail: Annotated[
-        Path | None,
-        Option(
-            help="Merge in this wrapper's fields from each record's page.", rich_help_panel=_RECORDS
-        ),
+        Path | None, records_option(help="Merge in this wrapper's fields from each record's page.")
     ] = None,
     follow: Annotated[
-        str | None,
-        Option(
-            metavar="FIELD", help="The field that links to that page.", rich_help_panel=_RECORDS
-        ),
+        str | None, records_option(metavar="FIELD", help="The field that links to that page.")
     ] = None,
-    limit: Annotated[
-        int | None, Option(help="Stop after this many records.", rich_help_panel=_RECORDS)
-    ] = None,
+    limit: Annotated[int | None, records_option(help="Stop after this many records.")] = None,
     split: Annotated[
         list[str] | None,
-        Option(
-            metavar="KEY",
-            help="Get past a cap by dividing on this key. Repeatable.",
-            rich_help_panel=options.LARGE_JOBS,
-        ),
+        large_job_option(metavar="KEY", help="Get past a cap by dividing on this key. Repeatable."),
     ] = None,
     queries: Annotated[
-        Path | None,
-        Option(help="Run a query for each row of this CSV.", rich_help_panel=options.LARGE_JOBS),
+        Path | None, large_job_option(help="Run a query for each row of this CSV.")
     ] = None,
     each: Annotated[
-        str | None,
-        Option(
-            metavar="KEY",
-            help="Run a query for each option of this key.",
-            rich_help_panel=options.LARGE_JOBS,
-        ),
+        str | None, large_job_option(metavar="KEY", help="Run a query for each option of this key.")
     ] = None,
     resume: Annotated[
-        bool,
-        Option(
-            "--resume",
-            help="Go on where the same command stopped.",
-            rich_help_panel=options.LARGE_JOBS,
-        ),
+        bool, large_job_option("--resume", help="Go on where the same command stopped.")
     ] = False,
     scheduler: options.Scheduler = None,
     output: options.Output = None,
@@ -82,12 +60,8 @@ def query(
     session: options.SessionFile = None,
 ) -> None:
     """Ask a site's search form, and get every matching record."""
-    from deepwell.cli.bars import cluster_run
-    from deepwell.cli.progress import reporting
-    from deepwell.fetching.client import Web
-    from deepwell.files import check_apart, check_writable
-    from deepwell.output.writing import partial_path, resume_path, write
-    from deepwell.sites import query
+    from deepwell.cli.query_report import reporting
+    from deepwell.output.writing import partial_path, resume_path
 
     if resume and not output:
         raise UsageError("--resume goes on with a file: add the -o FILE of the run that stopped.")
@@ -95,8 +69,8 @@ def query(
     check_apart(save, wrapper, detail, queries, session)
     if save:
         check_writable(save)
-    with Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
-        results = query.query(
+    with deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
+        results = deepwell.query(
             target,
             terms or None,
             wrapper=wrapper,
@@ -115,14 +89,12 @@ def query(
             web=web,
         )
         if scheduler:
-            from deepwell.bulk.cluster_jobs import query_on_cluster
-
             with cluster_run(output, format) as (folder, done):
-                site = query_on_cluster(results, folder, scheduler, progress=done)
+                site = deepwell.query_on_cluster(results, folder, scheduler, progress=done)
             if save:
                 site.save(save)
             return
         with results, reporting(results, output, save):
-            write(results, output, format=format, key=results.site.key, table=table)
+            deepwell.write(results, output, format=format, key=results.site.key, table=table)
     if resume and output:
         partial_path(output).unlink(missing_ok=True)

@@ -6,9 +6,12 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+import deepwell
 from deepwell.cli import options
-from deepwell.cli.console import counted, printable, say
+from deepwell.cli.console import counted, say
 from deepwell.errors import IncompleteError
+from deepwell.files import check_writable
+from deepwell.output.terminal import printable
 
 SiteFile = Annotated[Path, Argument(metavar="SITE.json", help="A saved site.")]
 
@@ -22,11 +25,8 @@ def check(
     session: options.SessionFile = None,
 ) -> None:
     """Say whether a saved site has changed: exit 0 if not, 3 if so, 1 if it cannot be asked."""
-    from deepwell.fetching.client import Web
-    from deepwell.sites.repair import check
-
-    with Web(rate=rate, session=session) as web:
-        report = check.check(site, web=web)
+    with deepwell.Web(rate=rate, session=session) as web:
+        report = deepwell.check(site, web=web)
     if as_json or not sys.stdout.isatty():
         print(report.model_dump_json())
     elif report.status == "ok":
@@ -49,15 +49,12 @@ def repair(
     session: options.SessionFile = None,
 ) -> None:
     """Fit a saved site to its changed pages."""
-    from deepwell.fetching.client import Web
-    from deepwell.files import check_writable
     from deepwell.output.writing import partial_path
-    from deepwell.sites.repair import repair
 
     if output:
         check_writable(output)
-    with Web(rate=rate, session=session) as web:
-        done = repair.repair(site, url=url, web=web)
+    with deepwell.Web(rate=rate, session=session) as web:
+        done = deepwell.repair(site, url=url, web=web)
     print(printable("\n".join(done.differences) or "Nothing needed to change."))
     for key in done.lost_conditions:
         say(f"The form no longer has the condition '{key}'.", style="yellow")

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import deepwell
 from deepwell.cli import options
 
 SiteFiles = Annotated[list[Path], Argument(metavar="SITE.json...", help="Saved sites.")]
@@ -21,11 +22,8 @@ def serve(
     session: options.SessionFile = None,
 ) -> None:
     """Serve saved sites as an HTTP API."""
-    from deepwell.fetching.client import Web
-    from deepwell.server import http
-
-    with Web(rate=rate, session=session) as web:
-        http.serve(sites, host=host, port=port, token=token, ready=_announce, web=web)
+    with deepwell.Web(rate=rate, session=session) as web:
+        deepwell.serve(sites, host=host, port=port, token=token, ready=_announce, web=web)
 
 
 def _announce(address: str) -> None:
@@ -34,8 +32,5 @@ def _announce(address: str) -> None:
 
 def mcp(sites: SiteFiles, rate: options.Rate = None, session: options.SessionFile = None) -> None:
     """Offer saved sites to an agent as MCP tools, on stdin and stdout."""
-    from deepwell.fetching.client import Web
-    from deepwell.server.mcp import serve_mcp
-
-    with Web(rate=rate, session=session) as web:
-        serve_mcp(sites, web=web)
+    with deepwell.Web(rate=rate, session=session) as web:
+        deepwell.serve_mcp(sites, web=web)

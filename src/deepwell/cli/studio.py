@@ -6,8 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import deepwell
 from deepwell.cli import options
 from deepwell.cli.console import say
+from deepwell.files import check_apart
 
 
 def studio(
@@ -29,16 +31,12 @@ def studio(
     session: options.SessionFile = None,
 ) -> None:
     """Teach a site by pointing and clicking."""
-    from deepwell.fetching.client import Web
-    from deepwell.files import check_apart
-    from deepwell.studio import open_studio
-
     check_apart(output, session)
     with (
         suppress(KeyboardInterrupt),
-        Web(rate=rate, ignore_robots=ignore_robots, session=session) as web,
+        deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web,
     ):
-        open_studio(
+        deepwell.open_studio(
             page,
             wrapper=wrapper,
             output=output,

@@ -1,4 +1,4 @@
-"""The catalogue's holdings."""
+"""The catalogue's books."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -17,6 +17,8 @@ _PUBLISHERS = ("Heron Press", "Tern & Teal", "Plover Books")
 
 @dataclass(frozen=True)
 class Book:
+    """One entry of the catalogue."""
+
     number: int
     title: str
     author: str

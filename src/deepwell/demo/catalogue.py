@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from deepwell.demo.books import BOOKS, SUBJECTS, Book
 from deepwell.errors import UsageError
 
-_A_PAGE = 5
+_PAGE_SIZE = 5
 _FORM = f"""<h1>Search the catalogue</h1>
 <form action="/search"><table>
 <tr><td>Title</td><td><input name="ti" size="40"></td></tr>
@@ -30,14 +30,14 @@ def _number(text: str, default: int) -> int:
     return int(text) if text.isdecimal() and len(text) < 9 else default
 
 
-def _matches(book: Book, asked: dict[str, str]) -> bool:
-    author, name = asked.get("au", "").casefold(), book.author.casefold()
+def _matches(book: Book, query: dict[str, str]) -> bool:
+    author, name = query.get("au", "").casefold(), book.author.casefold()
     return (
-        asked.get("ti", "").casefold() in book.title.casefold()
-        and (author in ("", name) if asked.get("am") == "exact" else author in name)
-        and asked.get("su", "") in ("", book.subject)
-        and _number(asked.get("y1", ""), 0) <= book.year <= _number(asked.get("y2", ""), 9999)
-        and (book.on_shelf or "av" not in asked)
+        query.get("ti", "").casefold() in book.title.casefold()
+        and (author in ("", name) if query.get("am") == "exact" else author in name)
+        and query.get("su", "") in ("", book.subject)
+        and _number(query.get("y1", ""), 0) <= book.year <= _number(query.get("y2", ""), 9999)
+        and (book.on_shelf or "av" not in query)
     )
 
 
@@ -48,18 +48,18 @@ def _entry(book: Book) -> str:
 <span class="subject">{book.subject}</span> {shelf}</li>"""
 
 
-def _results(asked: dict[str, str]) -> str:
-    found = [book for book in BOOKS if _matches(book, asked)]
-    page = max(_number(asked.get("page", ""), 1), 1)
-    start = (page - 1) * _A_PAGE
-    shown = found[start : start + _A_PAGE]
+def _results(query: dict[str, str]) -> str:
+    found = [book for book in BOOKS if _matches(book, query)]
+    page = max(_number(query.get("page", ""), 1), 1)
+    start = (page - 1) * _PAGE_SIZE
+    shown = found[start : start + _PAGE_SIZE]
     if not shown:
         return "<h1>Results</h1><p>No books match your search.</p>"
     links = [
-        f'<a href="?{escape(urlencode(asked | {"page": str(target)}))}">{label}</a>'
+        f'<a href="?{escape(urlencode(query | {"page": str(target)}))}">{label}</a>'
         for label, target, exists in (
             ("‹ Previous", page - 1, page > 1),
-            ("Next ›", page + 1, start + _A_PAGE < len(found)),
+            ("Next ›", page + 1, start + _PAGE_SIZE < len(found)),
         )
         if exists
     ]
@@ -74,6 +74,8 @@ def _details(book: Book) -> str:
 
 
 class _Handler(BaseHTTPRequestHandler):
+    """Serves the search form, the result pages and the detail pages."""
+
     def do_GET(self) -> None:
         address = urlsplit(self.path)
         number = _number(address.path.removeprefix("/book/"), 0)
@@ -98,7 +100,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def demo_site(port: int = 0) -> Iterator[str]:
-    """Serve the catalogue on loopback. Gives the address of its search page."""
+    """Serve the catalogue on loopback, and yield the URL of its search page."""
     try:
         server = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
     except (OSError, OverflowError) as error:

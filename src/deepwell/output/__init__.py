@@ -1,1 +1,1 @@
-"""Records to and from files: formats, safe replacement, and comparing two runs."""
+"""Writes and reads records in each output format, and compares two runs."""

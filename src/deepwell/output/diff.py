@@ -15,7 +15,7 @@ from deepwell.spreadsheets import read_rows
 
 
 def read_records(path: str | Path, *, table: str = DEFAULT_TABLE) -> list[Record]:
-    """The records of a file in any of the output formats."""
+    """Return the records of a file in any of the output formats."""
     path = Path(path)
     format = format_of(path)
     try:
@@ -48,7 +48,7 @@ def diff(
     key: Sequence[str] = (),
     table: str = DEFAULT_TABLE,
 ) -> Iterator[Record]:
-    """The records that differ, each with `_change`, and with `_before` if it was changed.
+    """Yield the records that differ, each with `_change`, and with `_before` if it was changed.
 
     Without a `key`, a field named `id` is used if it tells the records apart. Failing that, a
     changed record is one removed and one added.
@@ -57,18 +57,18 @@ def diff(
         [fields_of(r) for r in (read_records(s, table=table) if isinstance(s, str | Path) else s)]
         for s in (old, new)
     )
-    if not key and all(_identified(side) for side in (before, after)):
+    if not key and all(_has_unique_ids(side) for side in (before, after)):
         key = ["id"]
     earlier = dict(keyed(before, key, "the old file") if key else _by_content(before))
     later = dict(keyed(after, key, "the new file") if key else _by_content(after))
     for identity, record in later.items():
-        was = earlier.pop(identity, None)
-        if was is None:
+        previous = earlier.pop(identity, None)
+        if previous is None:
             yield {"_change": "added", **record}
         elif changed := {
-            name: was.get(name)
-            for name in was | record
-            if _comparable(was.get(name)) != _comparable(record.get(name))
+            name: previous.get(name)
+            for name in previous | record
+            if _comparable(previous.get(name)) != _comparable(record.get(name))
         }:
             yield {"_change": "changed", **record, "_before": changed}
     for record in earlier.values():
@@ -76,13 +76,13 @@ def diff(
 
 
 def _comparable(value: object) -> str:
-    """A value as CSV holds it, so that files of different formats compare."""
+    """Return a value as CSV holds it, so that files of different formats can be compared."""
     return spreadsheet_cell(
         int(value) if isinstance(value, float) and value.is_integer() else value
     )
 
 
-def _identified(records: list[Record]) -> bool:
+def _has_unique_ids(records: list[Record]) -> bool:
     return len({_comparable(record.get("id")) for record in records} - {""}) == len(records)
 
 

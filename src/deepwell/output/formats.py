@@ -7,6 +7,8 @@ from deepwell.errors import UsageError, suggest
 
 
 class Format(StrEnum):
+    """An output format, by its name on the command line."""
+
     TABLE = "table"
     JSONL = "jsonl"
     JSON = "json"
@@ -28,7 +30,7 @@ _SUFFIXES = {
 
 
 def format_of(path: Path, chosen: str | None = None) -> Format:
-    """The chosen format, or else the one that the file's name implies."""
+    """Return the chosen format, or else the one that the file's name implies."""
     if chosen:
         if chosen.lower() not in list(Format):
             raise UsageError(f"Unknown format '{chosen}'. {suggest(chosen, Format, 'formats')}")

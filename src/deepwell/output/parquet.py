@@ -15,8 +15,8 @@ try:
 except ImportError as error:
     raise missing_extra("Parquet", "parquet") from error
 
-_ROWS_A_GROUP = 5000
-_TYPES = {
+_ROWS_PER_GROUP = 5000
+_ARROW_TYPES = {
     "integer": pa.int64(),
     "number": pa.float64(),
     "texts": pa.list_(pa.string()),
@@ -25,14 +25,16 @@ _TYPES = {
 
 
 def write_parquet(spool: Spool, path: Path) -> None:
-    kinds = {column: spool.kind(column) for column in spool.columns}
-    schema = pa.schema([(column, _TYPES[kind]) for column, kind in kinds.items()])
+    types = {column: spool.column_type(column) for column in spool.columns}
+    schema = pa.schema(
+        [(column, _ARROW_TYPES[column_type]) for column, column_type in types.items()]
+    )
     records = iter(spool)
     with pq.ParquetWriter(path, schema) as writer:
-        while rows := list(islice(records, _ROWS_A_GROUP)):
-            columns = {column: [row.get(column) for row in rows] for column in kinds}
+        while rows := list(islice(records, _ROWS_PER_GROUP)):
+            columns = {column: [row.get(column) for row in rows] for column in types}
             for column, values in columns.items():
-                if kinds[column] == "text":
+                if types[column] == "text":
                     columns[column] = [None if v is None else as_text(v) for v in values]
             writer.write_table(pa.table(columns, schema=schema))
 

@@ -1,4 +1,4 @@
-"""Holds records on disk until their columns, and whether the run was whole, are known."""
+"""Buffers records on disk until their columns, and whether the run is complete, are known."""
 
 import json
 import shutil
@@ -11,11 +11,11 @@ from deepwell.errors import FileError
 from deepwell.output.text import as_json
 from deepwell.records import Record
 
-Kind = Literal["integer", "number", "texts", "text"]
+ColumnType = Literal["integer", "number", "texts", "text"]
 _INT64 = range(-(2**63), 2**63)
 
 
-def _kind(value: object) -> Kind:
+def _type_of(value: object) -> ColumnType:
     if type(value) is int and value in _INT64:
         return "integer"
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
@@ -24,36 +24,38 @@ def _kind(value: object) -> Kind:
 
 
 class Spool:
+    """Records in a temporary JSON Lines file, with the types seen in each column."""
+
     def __init__(self, file: TextIO, records: Iterable[Record]) -> None:
         self._file = file
-        self._kinds: dict[str, set[Kind]] = {}
+        self._types: dict[str, set[ColumnType]] = {}
         self.count = 0
         for record in records:
             file.write(as_json(record) + "\n")
             self.count += 1
             for name, value in record.items():
-                kinds = self._kinds.setdefault(name, set())
+                types = self._types.setdefault(name, set())
                 if value is not None:
-                    kinds.add(_kind(value))
+                    types.add(_type_of(value))
 
-    def expect(self, kinds: Mapping[str, Kind | None]) -> None:
-        """Columns to write even when no record has them, and their kinds where known."""
-        for column, kind in kinds.items():
-            self._kinds.setdefault(column, set()).update([kind] if kind else [])
+    def expect(self, types: Mapping[str, ColumnType | None]) -> None:
+        """Add columns to write even if no record has them, with their types where known."""
+        for column, column_type in types.items():
+            self._types.setdefault(column, set()).update([column_type] if column_type else [])
 
     @property
     def columns(self) -> list[str]:
-        return sorted(self._kinds, key=lambda name: name.startswith("_"))
+        return sorted(self._types, key=lambda name: name.startswith("_"))
 
-    def kind(self, column: str) -> Kind:
-        """The narrowest kind that holds every value of the column."""
-        kinds = self._kinds[column]
-        if kinds == {"integer", "number"}:
+    def column_type(self, column: str) -> ColumnType:
+        """Return the narrowest type that holds every value of the column."""
+        types = self._types[column]
+        if types == {"integer", "number"}:
             return "number"
-        return next(iter(kinds)) if len(kinds) == 1 else "text"
+        return next(iter(types)) if len(types) == 1 else "text"
 
     def copy_lines(self, stream: TextIO) -> None:
-        """The spool is JSON Lines already."""
+        """Write the records as JSON Lines, without parsing them again."""
         self._file.seek(0)
         shutil.copyfileobj(self._file, stream)
 

@@ -11,7 +11,7 @@ from deepwell.output.text import as_text
 from deepwell.pages.page import now
 from deepwell.records import Record
 
-GONE = "_gone_at"
+_GONE_AT = "_gone_at"
 
 
 def _quoted(name: str) -> str:
@@ -38,24 +38,26 @@ def _columns(database: sqlite3.Connection, table: str) -> list[str]:
     return [name for (name,) in database.execute("select name from pragma_table_info(?)", [table])]
 
 
-def _insertion(table: str, columns: list[str]) -> str:
-    names, marks = ", ".join(map(_quoted, columns)), ", ".join("?" * len(columns))
-    return f"insert into {_quoted(table)} ({names}) values ({marks})"
+def _insert_statement(table: str, columns: list[str]) -> str:
+    names, placeholders = ", ".join(map(_quoted, columns)), ", ".join("?" * len(columns))
+    return f"insert into {_quoted(table)} ({names}) values ({placeholders})"
 
 
 def replace_table(spool: Spool, path: Path, table: str) -> None:
-    """Write the table anew. The database's other tables stay."""
+    """Replace the table. The database's other tables stay."""
     columns = spool.columns or ["_source"]
     with _transaction(path) as database:
         database.execute(f"drop table if exists {_quoted(table)}")
         database.execute(f"create table {_quoted(table)} ({', '.join(map(_quoted, columns))})")
         rows = ([_cell(record.get(column)) for column in columns] for record in spool)
-        database.executemany(_insertion(table, columns), rows)
+        database.executemany(_insert_statement(table, columns), rows)
 
 
-def update_table(spool: Spool, path: Path, table: str, key: Sequence[str], *, whole: bool) -> None:
-    """Insert or update by key. After a whole run, the rows that it lacked get a `_gone_at`."""
-    columns = list(dict.fromkeys([*spool.columns, *key, GONE]))
+def update_table(
+    spool: Spool, path: Path, table: str, key: Sequence[str], *, complete: bool
+) -> None:
+    """Insert or update by key. After a complete run, rows that it lacked get a `_gone_at`."""
+    columns = list(dict.fromkeys([*spool.columns, *key, _GONE_AT]))
     name, keys = _quoted(table), ", ".join(map(_quoted, key))
     with _transaction(path) as database:
         database.execute(f"create table if not exists {name} ({', '.join(map(_quoted, columns))})")
@@ -65,17 +67,17 @@ def update_table(spool: Spool, path: Path, table: str, key: Sequence[str], *, wh
                 database.execute(f"alter table {name} add column {_quoted(column)}")
         index = _quoted(f"{table} by {' '.join(key)}")
         database.execute(f"create unique index if not exists {index} on {name} ({keys})")
-        if whole:
-            database.execute(f"update {name} set {GONE} = ? where {GONE} is null", [now()])
+        if complete:
+            database.execute(f"update {name} set {_GONE_AT} = ? where {_GONE_AT} is null", [now()])
         updates = ", ".join(f"{_quoted(column)} = excluded.{_quoted(column)}" for column in columns)
         database.executemany(
-            f"{_insertion(table, columns)} on conflict ({keys}) do update set {updates}",
+            f"{_insert_statement(table, columns)} on conflict ({keys}) do update set {updates}",
             ([_cell(record.get(column)) for column in columns] for record in spool),
         )
 
 
 def read_table(path: Path, table: str) -> Iterator[Record]:
-    """The table's rows, less those that are gone from the site."""
+    """Yield the table's rows, except those with a `_gone_at`."""
     with _transaction(path) as database:
         listing = database.execute("select name from sqlite_master where type = 'table'")
         tables = [name for (name,) in listing]
@@ -85,5 +87,5 @@ def read_table(path: Path, table: str) -> Iterator[Record]:
         columns = _columns(database, table)
         for row in database.execute(f"select * from {_quoted(table)}"):
             record = dict(zip(columns, row, strict=True))
-            if not record.pop(GONE, None):
+            if not record.pop(_GONE_AT, None):
                 yield record

@@ -8,13 +8,13 @@ from typing import TextIO
 from deepwell.output.text import as_text
 from deepwell.records import Record
 
-_ROWS_A_TABLE = 200
-_NARROWEST_COLUMN = 9
+_ROWS_PER_TABLE = 200
+_MIN_COLUMN_WIDTH = 9
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
-    """A site's text without the characters that would command a terminal."""
+    """Return the text with control characters replaced, so that it cannot drive a terminal."""
     return _CONTROL_CHARACTERS.sub("\ufffd", text)
 
 
@@ -25,10 +25,10 @@ def write_table(records: Iterable[Record], stream: TextIO) -> None:
 
     console = Console(file=stream, markup=False, highlight=False, emoji=False)
     remaining = iter(records)
-    while rows := list(islice(remaining, _ROWS_A_TABLE)):
+    while rows := list(islice(remaining, _ROWS_PER_TABLE)):
         names = dict.fromkeys(name for row in rows for name in row)
         columns = [name for name in names if name not in ("_source", "_fetched_at")]
-        fitting = max(1, console.width // _NARROWEST_COLUMN)
+        fitting = max(1, console.width // _MIN_COLUMN_WIDTH)
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for column in columns[:fitting]:
             table.add_column(printable(column), overflow="fold")

@@ -20,15 +20,15 @@ def as_json(value: object) -> str:
 
 
 def as_text(value: object) -> str:
-    """A value for a cell: text as it is, null as nothing, and anything else as JSON."""
+    """Return a value for a cell: text as it is, null as nothing, and anything else as JSON."""
     return value if isinstance(value, str) else "" if value is None else as_json(value)
 
 
 def spreadsheet_cell(value: object) -> str:
-    """Text that a spreadsheet would run gets an apostrophe: `=A1` is `'=A1`, `-5` stays."""
+    """Return a CSV cell, with an apostrophe before a formula: `=A1` is `'=A1`, `-5` stays."""
     text = as_text(value)
-    runs = text.lstrip(" ").startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(text)
-    return f"'{text}" if runs else text
+    is_formula = text.lstrip(" ").startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(text)
+    return f"'{text}" if is_formula else text
 
 
 def write_jsonl(records: Iterable[Record], stream: TextIO) -> None:

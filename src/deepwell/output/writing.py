@@ -1,4 +1,4 @@
-"""Sends records to stdout or a file. A run that is not whole never takes a file's name."""
+"""Writes records to stdout or a file. An incomplete run never replaces the named file."""
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,8 +19,8 @@ from deepwell.records import Record, keyed
 DEFAULT_TABLE = "records"
 
 
-class _Run:
-    """Ends quietly where its source fails, so that what came before is still written whole."""
+class _RecordStream:
+    """Stores an error from the records and stops, so that earlier ones can still be written."""
 
     def __init__(self, source: Iterable[Record]) -> None:
         self._source = source
@@ -34,7 +34,7 @@ class _Run:
 
     @property
     def columns(self) -> list[str]:
-        """A query's results know theirs, even with no records."""
+        """The columns of a query's results, which are known even with no records."""
         return list(getattr(self._source, "columns", ()))
 
     @property
@@ -47,7 +47,7 @@ def partial_path(path: Path) -> Path:
 
 
 def resume_path(path: Path) -> Path | None:
-    """None for a device or a pipe, which has no folder of its own to keep one in."""
+    """Return the resume file beside the output, or None if that is a device or a pipe."""
     return path.with_name(f"{path.name}.resume") if path.is_file() or not path.exists() else None
 
 
@@ -64,61 +64,65 @@ def write(
     If `records` raises, what it gave goes to NAME.partial.EXT, and the error is raised again with
     a note that says so. With a `key`, a SQLite table is updated in place.
     """
-    run = _Run(records)
+    source = _RecordStream(records)
     if path is None:
         default = Format.TABLE if sys.stdout.isatty() else Format.JSONL
-        _to_stdout(run, format_of(Path(), format or default))
+        _to_stdout(source, format_of(Path(), format or default))
     else:
-        _to_file(run, Path(path), format_of(Path(path), format), key, table)
-    if run.failure:
-        raise run.failure
+        _to_file(source, Path(path), format_of(Path(path), format), key, table)
+    if source.failure:
+        raise source.failure
 
 
-def _to_stdout(run: _Run, format: Format) -> None:
+def _to_stdout(source: _RecordStream, format: Format) -> None:
     if format in (Format.PARQUET, Format.SQLITE):
         raise UsageError(f"{format} needs a file: add -o FILE.")
-    rest = iter(run)
+    rest = iter(source)
     first = list(islice(rest, 1))
-    if run.failure and not first:
+    if source.failure and not first:
         return
     records = chain(first, rest)
-    if format == Format.CSV and not run.columns:
+    if format == Format.CSV and not source.columns:
         with spooled(records) as spool:
             _write_text(spool, sys.stdout, format, spool.columns)
     else:
-        _write_text(records, sys.stdout, format, run.columns)
+        _write_text(records, sys.stdout, format, source.columns)
     sys.stdout.flush()
 
 
-def _to_file(run: _Run, path: Path, format: Format, key: Sequence[str], table: str) -> None:
+def _to_file(
+    source: _RecordStream, path: Path, format: Format, key: Sequence[str], table: str
+) -> None:
     check_writable(path)
     if format == Format.PARQUET:
-        import_module("deepwell.output.parquet")  # A missing extra is told before the work.
-    with spooled(run) as spool:
-        spool.expect(dict.fromkeys(run.columns))
-        if not run.failure and format == Format.SQLITE:
+        import_module("deepwell.output.parquet")  # Reports a missing extra before the work.
+    with spooled(source) as spool:
+        spool.expect(dict.fromkeys(source.columns))
+        if not source.failure and format == Format.SQLITE:
             try:
-                _store(spool, path, table, key, whole=not run.limited)
+                _write_database(spool, path, table, key, complete=not source.limited)
             except DeepwellError as failure:
-                run.failure = IncompleteError([str(failure)])
+                source.failure = IncompleteError([str(failure)])
             else:
                 return
-        if run.failure and not spool.count:
+        if source.failure and not spool.count:
             return
-        aside = run.failure and (path.is_file() or not path.exists())
-        target = partial_path(path) if aside else path
-        with replacing(target) as scratch:
-            _write_file(spool, scratch, format, table)
-        if run.failure:
-            run.failure.add_note(f"The {spool.count:,} records that were read are in {target}.")
+        is_partial = source.failure and (path.is_file() or not path.exists())
+        target = partial_path(path) if is_partial else path
+        with replacing(target) as temporary:
+            _write_file(spool, temporary, format, table)
+        if source.failure:
+            source.failure.add_note(f"The {spool.count:,} records that were read are in {target}.")
 
 
-def _store(spool: Spool, path: Path, table: str, key: Sequence[str], *, whole: bool) -> None:
+def _write_database(
+    spool: Spool, path: Path, table: str, key: Sequence[str], *, complete: bool
+) -> None:
     if not key:
         return sqlite.replace_table(spool, path, table)
     for _ in keyed(spool, key, "this run"):
         pass  # A key that repeats or is missing would merge different records.
-    return sqlite.update_table(spool, path, table, key, whole=whole)
+    return sqlite.update_table(spool, path, table, key, complete=complete)
 
 
 def _write_file(spool: Spool, path: Path, format: Format, table: str) -> None:

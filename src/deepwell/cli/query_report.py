@@ -1,0 +1,75 @@
+"""Reports a query's conditions, progress and outcome."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from deepwell.cli.console import counted, say
+from deepwell.cli.progress import progress_bar
+from deepwell.errors import DeepwellError, IncompleteError
+from deepwell.sites.completeness.counts import USUAL_CAPS
+from deepwell.sites.results import Results
+
+
+@contextmanager
+def reporting(results: Results, output: Path | None, save: Path | None) -> Iterator[None]:
+    """Show progress while the results are read. Then summarise them, and save the site."""
+    has_shown_conditions = False
+
+    def report(_: Results) -> None:
+        nonlocal has_shown_conditions
+        if results.conditions and not has_shown_conditions:
+            has_shown_conditions = True
+            _show_conditions(results)
+        records = counted(results.count, "record")
+        done, queries = results.queries_done, results.queries
+        if queries > 1:
+            update(f"{done} of {queries} queries, {records}", done, queries)
+        else:
+            update(records, results.count, results.total)
+        sys.stdout.flush()
+
+    try:
+        with progress_bar(output) as update:
+            results.on_progress = report
+            yield
+    except (DeepwellError, KeyboardInterrupt) as error:
+        if results.can_resume:
+            error.add_note("To go on from here, repeat the command with --resume.")
+        elif isinstance(error, IncompleteError):
+            results.forget_progress()
+        if save and results.count and isinstance(error, IncompleteError) and not save.exists():
+            _save(results, save)
+        raise
+    results.forget_progress()
+    say(_summary(results) + (f" Written to {output}." if output else ""))
+    if results.count == results.total and results.count in USUAL_CAPS and not results.site.split:
+        say("Some sites state their cap as the total. --split KEY would show if there are more.")
+    if save:
+        _save(results, save)
+
+
+def _show_conditions(results: Results) -> None:
+    asked = [each.text for each in results.conditions if not each.default]
+    defaults = [each.text for each in results.conditions if each.default]
+    which = f" (the first of {results.queries:,} queries)" * (results.queries > 1)
+    say(f"Asking{which}: {'  '.join(asked) or 'no conditions'}")
+    if defaults:
+        say(f"The form's own defaults (KEY= clears one): {'  '.join(defaults)}", style="yellow")
+
+
+def _summary(results: Results) -> str:
+    records = counted(results.count, "record")
+    if results.limited:
+        return f"{records}, the limit" + (f", of {results.total:,}." if results.total else ".")
+    if not results.count:
+        return "No results."
+    if results.queries > 1:
+        return f"{records} from {results.queries:,} queries."
+    return f"{records}, as the site states." if results.count == results.total else f"{records}."
+
+
+def _save(results: Results, path: Path) -> None:
+    results.site.save(path)
+    say(f"Saved the site to {path}.")
