@@ -12,8 +12,8 @@ from pydantic_core import to_json
 from deepwell.bulk import cluster
 from deepwell.bulk.cluster import ClusterTask, OutputFolder
 from deepwell.bulk.jobs import ExtractJob, FormsJob, PageJob, run_each
-from deepwell.bulk.local_jobs import Pages, prepare_extraction
-from deepwell.bulk.sources import PageSource, WarcRange, expand_archives, list_sources
+from deepwell.bulk.local_jobs import Pages, expand_archives, prepare_extraction
+from deepwell.bulk.sources import PageSource, WarcRange, list_sources
 from deepwell.digests import job_digest
 from deepwell.errors import DeepwellError, UsageError
 from deepwell.fetching.client import PageLike, Web, using

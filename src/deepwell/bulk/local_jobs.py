@@ -7,7 +7,7 @@ from itertools import chain, groupby, islice
 
 from deepwell.bulk.jobs import ExtractJob, FormsJob, PageJob, PageOutcome, list_ancestors, run_each
 from deepwell.bulk.processes import core_count, run_in_processes
-from deepwell.bulk.sources import PageSource, expand_archives, list_sources
+from deepwell.bulk.sources import PageSource, WarcRange, list_sources
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
 from deepwell.fetching.client import PageLike, Web, using
 from deepwell.pages.page import Page
@@ -88,6 +88,17 @@ def prepare_extraction(
                 job = ExtractJob(guessed, scripts, list_ancestors(guessed.read(page)))
                 return job, chain(loaded, sources)
     return ExtractJob(None, scripts), chain(loaded, sources)
+
+
+def expand_archives(items: Iterable[PageSource | WarcRange]) -> Iterator[PageSource]:
+    """Yield the sources, with each WARC range replaced by its pages."""
+    for item in items:
+        if isinstance(item, WarcRange):
+            from deepwell.bulk.warc import read_range
+
+            yield from read_range(item)
+        else:
+            yield item
 
 
 def _outcomes(

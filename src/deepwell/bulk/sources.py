@@ -72,14 +72,3 @@ def _in_folder(folder: str) -> Iterator[str | FileError]:
                 yield from _in_folder(str(entry))
         elif name.lower().removesuffix(".gz").endswith(_PAGE_SUFFIXES) or is_archive(name):
             yield str(entry)
-
-
-def expand_archives(items: Iterable[PageSource | WarcRange]) -> Iterator[PageSource]:
-    """Yield the sources, with each WARC range replaced by its pages."""
-    for item in items:
-        if isinstance(item, WarcRange):
-            from deepwell.bulk.warc import read_range
-
-            yield from read_range(item)
-        else:
-            yield item

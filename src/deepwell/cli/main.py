@@ -13,7 +13,7 @@ import typer
 from typer.core import TyperGroup
 
 from deepwell.cli import demo, diff, extract, forms, learn, login, query, repair, serve, studio
-from deepwell.cli.console import MAX_PROBLEMS_SHOWN, configure_logging, say
+from deepwell.cli.console import MAX_PROBLEMS_SHOWN, say
 from deepwell.cli.options import Verbose
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
 from deepwell.version import __version__
@@ -58,6 +58,8 @@ def _with_verbose(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def wrapper(*, verbose: bool, **arguments: object) -> None:
+        from deepwell.cli.logs import configure_logging
+
         configure_logging(verbose=verbose)
         command(**arguments)
 
