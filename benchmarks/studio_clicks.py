@@ -21,11 +21,11 @@ from playwright.sync_api import sync_playwright
 from benchmarks.wrappers_clicks import MOST_CLICKS, letters, targets
 from deepwell.fetching.browser.chromium import installed_browser
 from deepwell.fetching.client import Web
-from deepwell.studio.sanitize import InertPage
+from deepwell.studio.sanitize import SanitizedPage
 from deepwell.wrappers.reading import nodes_read
 
 COMMAND = [str(Path(sys.executable).with_name("deepwell")), "studio"]
-STOPWATCH = """() => {
+CLICK_TIMER = """() => {
   const { contentDocument } = document.querySelector("iframe");
   let released = null;
   contentDocument.addEventListener("mouseup", () => (released = performance.now()), true);
@@ -61,12 +61,14 @@ ENDS = """([number, part]) => {
 
 
 class User:
+    """A simulated user, who corrects the first wrong value until a field is right."""
+
     def __init__(self, tab, address, page):
         self.tab, self.address = tab, urlsplit(address)
-        self.numbers = InertPage(page, None, lambda _: "").numbers
+        self.numbers = SanitizedPage(page, None, lambda _: "").numbers
         tab.goto(address)
-        tab.frame_locator("iframe").locator("deepwell-marks").wait_for(state="attached")
-        tab.evaluate(STOPWATCH)
+        tab.frame_locator("iframe").locator("deepwell-highlights").wait_for(state="attached")
+        tab.evaluate(CLICK_TIMER)
 
     def wait(self):
         self.tab.wait_for_timeout(50)
@@ -78,16 +80,16 @@ class User:
             self.wait()
 
     def columns(self):
-        """For each field, the text and the nodes of its values."""
+        """Return, for each field, the text and the nodes of its values."""
         state = self.tab.request.get(self.address._replace(path="/api/state").geturl()).json()
-        desk = state["desk"]
+        editor = state["editor"]
         return {
             field["name"]: [
                 (" ".join(cell["values"]), cell["nodes"])
-                for row in desk["rows"]
+                for row in editor["rows"]
                 if letters((cell := row["cells"][at])["values"])
             ]
-            for at, field in enumerate(desk["fields"])
+            for at, field in enumerate(editor["fields"])
         }
 
     def click(self, number, part=None, *, adding=False):
@@ -115,7 +117,7 @@ class User:
         )
 
     def correct(self, got, wanted):
-        """Mends the first mistake. False if it cannot be reached with the mouse."""
+        """Correct the first mistake. Return False if it cannot be reached with the mouse."""
         at = next(n for n in range(len(got) + 1) if not is_right(got[n : n + 1], wanted[n : n + 1]))
         if not wanted[at:]:
             return self.click(got[at][1][0])
@@ -137,7 +139,7 @@ class User:
         return self.add(text, place, drag=bool(is_near))
 
     def teach(self, name, wanted):
-        """The clicks that a field took, or None if it did not come right."""
+        """Return the clicks that a field took, or None if it was never right."""
         self.press("Add field")
         self.tab.get_by_label("Name", exact=True).fill(name)
         if attribute := wanted[0][1].attribute:
@@ -156,14 +158,14 @@ def is_right(got, wanted):
     return [letters(text) for text, _ in got] == [letters(text) for text, _ in wanted]
 
 
-def photograph(tab, path):
+def take_screenshots(tab, path):
     for width, height in ((1920, 1080), (1280, 800)):
         tab.set_viewport_size({"width": width, "height": height})
         tab.wait_for_timeout(500)
         tab.screenshot(path=f"{path}-{width}.png")
 
 
-def play(browser, site, pictures):
+def teach_site(browser, site, pictures):
     entry = json.loads((site / "truth.json").read_text())[0]
     page = Web().load(site / entry["page"])
     wanted = targets(page, entry["records"])[1]
@@ -175,13 +177,13 @@ def play(browser, site, pictures):
             guess = user.columns().values()
             guessed = sum(any(is_right(got, one) for got in guess) for one in wanted.values())
             if pictures:
-                photograph(tab, pictures / f"{site.name}-guess")
+                take_screenshots(tab, pictures / f"{site.name}-guess")
             user.press("Clear all")
             names = sorted(wanted, key=lambda name: -len(wanted[name]))
             clicks = [user.teach(name, wanted[name]) for name in names]
             for step in ("Pick", "Check", "Take away") if pictures else ():
                 user.press(step)
-                photograph(tab, pictures / f"{site.name}-{step.split()[0].lower()}")
+                take_screenshots(tab, pictures / f"{site.name}-{step.split()[0].lower()}")
             times = tab.evaluate("times")
             tab.close()
         finally:
@@ -202,7 +204,7 @@ def main():
     ]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=installed_browser())
-        results = [play(browser, site, options.pictures) for site in sites]
+        results = [teach_site(browser, site, options.pictures) for site in sites]
     clicks = [count for counts, _, _ in results for count in counts]
     counted = [count or MOST_CLICKS for count in clicks]
     seconds = [time / 1000 for _, _, times in results for time in times]

@@ -1,4 +1,4 @@
-"""What the local web servers share: where they listen, and whom they answer."""
+"""Listening and access control, shared by the studio and `serve`."""
 
 import ipaddress
 import socket
@@ -21,8 +21,8 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-class Guard:
-    """Refuses a foreign Host, as DNS rebinding sends; another site's page; and a wrong token."""
+class AccessControl:
+    """ASGI middleware that refuses foreign Hosts (DNS rebinding), other origins and bad tokens."""
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class Guard:
         if not self._any_host and not is_loopback(_hostname(host)):
             return JSONResponse({"error": "This server answers to localhost only."}, 403)
         origin = headers.get("origin")
-        # A picture or a link on another site's page sends no Origin, but does say whose it is.
+        # Images and links on another site send no Origin, but do send Sec-Fetch-Site.
         embedded = headers.get("sec-fetch-site") in ("cross-site", "same-site") and path != "/"
         if embedded or (origin and origin.partition("://")[2] != host):
             return JSONResponse({"error": "Pages of other sites cannot use this server."}, 403)

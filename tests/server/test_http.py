@@ -46,7 +46,7 @@ def test_a_query(api):
     assert api.get("/firms?name=zeppelin").json()["complete"]
 
 
-def test_a_cursor_goes_on_without_asking_again(api):
+def test_a_cursor_continues_without_rerunning_the_query(api):
     replies = [api.get("/firms?limit=20").json()]
     while cursor := replies[-1]["next"]:
         replies.append(api.get("/firms", params={"limit": 20, "cursor": cursor}).json())
@@ -110,7 +110,7 @@ def test_schemathesis_finds_no_server_error(api, tmp_path):
     assert done.returncode == 0, done.stdout
 
 
-def test_the_page_to_try_it_on(api, web):
+def test_the_try_page_runs_a_query(api, web):
     with web.live(api.address) as tab:
         tab.act("document.forms[0].town.value = 'Birch'; document.forms[0].requestSubmit()")
         tab.settle()
@@ -124,7 +124,7 @@ def test_foreign_callers_are_refused(api, header):
     assert api.get("/firms", headers=header).status_code == 403
 
 
-def test_a_token(api, cli):
+def test_a_token_is_required_when_set(api, cli):
     assert cli("serve", api.path, "--host", "0.0.0.0").returncode == 2
     with running("serve", api.path, "--port", 0, "--token", "sesame") as address:
         assert httpx2.get(f"{address}firms").status_code == 401

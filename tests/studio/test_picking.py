@@ -26,7 +26,7 @@ def books(tmp_path):
     return "books.html"
 
 
-def test_every_kind_of_pick_is_saved_and_comes_back(studio, books, cli, tmp_path):
+def test_every_kind_of_pick_survives_saving_and_reopening(studio, books, cli, tmp_path):
     user = studio(books)
     assert user.button("Ask").is_disabled() and len(user.rows()) >= 6
     user.press("Clear all")
@@ -68,7 +68,7 @@ def test_every_kind_of_pick_is_saved_and_comes_back(studio, books, cli, tmp_path
     assert "Dune" in again.control("Examples").inner_text()
 
 
-def test_the_keyboard_alone_will_do(studio, books):
+def test_picking_with_the_keyboard_alone(studio, books):
     user = studio(books)
     user.button("Clear all").focus()
     user.keys("Enter")
@@ -92,7 +92,7 @@ def test_rules_gaps_and_questions(studio, tmp_path):
     (tmp_path / "p.html").write_text(f"<table><tr><th>Name<th>Price<th>Place{''.join(cells)}")
     user = studio("p.html")
     user.tab.get_by_role("cell", name="$4.50").hover()
-    assert user.page.locator("deepwell-marks .hover").inner_text() == "price"
+    assert user.page.locator("deepwell-highlights .hover").inner_text() == "price"
     user.press("Check")
     assert user.button("price: 1 gap, 1 odd").is_visible()
     user.control("Only rows with gaps or odd values").check()
@@ -118,7 +118,7 @@ def test_rules_gaps_and_questions(studio, tmp_path):
     assert user.control("Examples").get_by_role("listitem").count() == 2
 
 
-def test_a_file_is_replaced_only_by_consent(studio, books, tmp_path):
+def test_replacing_a_file_needs_confirmation(studio, books, tmp_path):
     (tmp_path / "notes.json").write_text("mine")
     user = studio(books)
     shown = user.rows()
@@ -134,7 +134,7 @@ def test_a_file_is_replaced_only_by_consent(studio, books, tmp_path):
     assert (name, only(json.loads(text), [first])) == ("notes.json", only(shown, [first]))
 
 
-def test_rejections_keep_the_rest_and_come_back_with_the_file(studio, tmp_path):
+def test_rejections_keep_other_values_and_are_saved(studio, tmp_path):
     cells = (f"<tr><td>Item {n}<td>${n}.50" for n in range(8))
     (tmp_path / "p.html").write_text(f"<table><tr><th>Name<th>Price{''.join(cells)}")
     user = studio("p.html", "-o", "w.json")

@@ -5,22 +5,23 @@ import subprocess
 import threading
 import time
 from functools import partial
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx2
 import pytest
 
 from deepwell.pages.page import Page
-from deepwell.studio.sanitize import InertPage, Part, fetch_part
-from tests.studio.user import PATIENCE
+from deepwell.studio.sanitize import Asset, SanitizedPage, fetch_asset
+from tests.studio.user import TIMEOUT
 from tests.support.server import Answer
 
 MARKUP = "<img src=x onerror=alert(1)>"
 PICTURE = "<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>"
-get = partial(httpx2.get, timeout=PATIENCE)
+get = partial(httpx2.get, timeout=TIMEOUT)
 
 
-def busy_page(url):
+def page_with_scripts(url):
     act = f"top.ran=1;fetch('{url}/ran')"
     text = MARKUP.replace("<", "&lt;")
     rows = "".join(
@@ -40,8 +41,8 @@ def busy_page(url):
 
 
 def test_a_page_full_of_scripts_does_nothing(studio, serve, tmp_path):
-    witness = serve(lambda asked: "seen")
-    (tmp_path / "busy.html").write_text(busy_page(witness.url))
+    listener = serve(lambda asked: "seen")
+    (tmp_path / "busy.html").write_text(page_with_scripts(listener.url))
     user = studio("busy.html")
     dialogs = []
     user.tab.on("dialog", lambda dialog: dialogs.append(dialog.dismiss()))
@@ -59,7 +60,7 @@ def test_a_page_full_of_scripts_does_nothing(studio, serve, tmp_path):
         assert not user.tab.locator("main img").count()
 
     assert [each.url for each in user.tab.frames] == [user.address, frame]
-    assert (witness.log, dialogs, user.tab.evaluate("window.ran")) == ([], [], None)
+    assert (listener.log, dialogs, user.tab.evaluate("window.ran")) == ([], [], None)
     assert len(user.tab.context.pages) == 1
 
 
@@ -92,38 +93,62 @@ def test_a_saved_page_gets_only_pictures_and_styles_of_its_own_folder(tmp_path):
         path.write_text(PICTURE)
     names = ("in.svg", "notes.txt", "../out.svg", "%2e%2e/out.svg", tmp_path / "out.svg")
     page = Page("".join(f"<img src='{name}'>" for name in names), path=folder / "page.html")
-    parts: list[Part] = []
-    InertPage(page, None, lambda part: parts.append(part) or "").rows()
-    assert [bool(fetch_part(part, str)) for part in parts] == [True, False, False, False, False]
+    assets: list[Asset] = []
+    SanitizedPage(page, None, lambda asset: assets.append(asset) or "").rows()
+    assert [bool(fetch_asset(asset, str)) for asset in assets] == [True, False, False, False, False]
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
-def test_the_server_guards_its_door_and_ends_cleanly(launch, serve, request, ending):
+def rewritten(css):
+    page = Page(f"<style>{css}</style>", path=Path("saved/page.html"))
+    rows = SanitizedPage(page, None, lambda asset: "/proxy" + urlsplit(asset.url).path).rows()
+    return next(row[1] for row in rows if len(row) == 2)
+
+
+@pytest.mark.parametrize(
+    ("css", "expected"),
+    [
+        ("@import /* a */ 'a.css' print;", '@import  "/proxy/a.css" print;'),
+        ("@IMPORT URL( a.css );", '@IMPORT url("/proxy/a.css");'),
+        ("@media x{a{b:url('a(1).png'),c}}", '@media x{a{b:url("/proxy/a(1).png"),c}}'),
+        ("a{b:u\\72l(a.png)}", 'a{b:url("/proxy/a.png")}'),
+        ("a{b:url(http://other.invalid/a.png)}", 'a{b:url("data:,")}'),
+        ("""a{b:url('data:,");c:d')}""", r'a{b:url("data:,\");c:d")}'),
+        ('a{content:"url(a.png)";b:url(#c)}', 'a{content:"url(a.png)";b:url("#c")}'),
+        pytest.param("url(a)" + "(" * 100_000, "", id="deep nesting"),
+        pytest.param("url(a)" + "9" * 100_000, "", id="long number"),
+    ],
+)
+def test_urls_in_css_are_proxied(css, expected):
+    assert rewritten(css) == expected
+
+
+@pytest.mark.parametrize("stop_signal", [signal.SIGINT, signal.SIGTERM])
+def test_the_server_checks_access_and_exits_cleanly(launch, serve, request, stop_signal):
     reached, released = threading.Event(), threading.Event()
     request.addfinalizer(released.set)
 
     def hang(asked):
         if asked.path == "/":
             reached.set()
-            released.wait(PATIENCE)
+            released.wait(TIMEOUT)
 
     process, address = launch(serve(hang).url)
     root, _, query = address.partition("?")
-    assert reached.wait(PATIENCE)
-    helpers = descendants(process.pid)
+    assert reached.wait(TIMEOUT)
+    children = descendants(process.pid)
     assert get(f"{root}api/state?{query}").json()["busy"]
     assert root.startswith("http://127.0.0.1:") and get(address).status_code == 200
     for path in ("", "api/state", "api/nodes/0", "frame/0", "api/records", "api/form/0"):
         assert get(f"{root}{path}?token=wrong").status_code == 401
-    assert httpx2.post(f"{root}api/do/undo", json={}, timeout=PATIENCE).status_code == 401
+    assert httpx2.post(f"{root}api/do/undo", json={}, timeout=TIMEOUT).status_code == 401
     for foreign in ({"Host": "example.org"}, {"Origin": "http://example.org"}):
         assert get(address, headers=foreign).status_code == 403
 
-    process.send_signal(ending)
-    assert process.wait(PATIENCE) == 0 and len(helpers) > 2
+    process.send_signal(stop_signal)
+    assert process.wait(TIMEOUT) == 0 and len(children) > 2
     # A browser's own children may outlive it for a moment.
-    deadline = time.monotonic() + PATIENCE
-    while helpers & set(running()):
+    deadline = time.monotonic() + TIMEOUT
+    while children & set(running()):
         assert time.monotonic() < deadline
         time.sleep(0.05)
 
@@ -142,7 +167,7 @@ def descendants(pid):
     return found
 
 
-def test_a_source_that_cannot_be_read_is_told_at_once(cli, tmp_path):
+def test_an_unreadable_source_fails_before_the_server_starts(cli, tmp_path):
     (tmp_path / "page.html").write_text("<p>A page")
     (tmp_path / "odd.json").write_text("[1]")
     for arguments, words in (

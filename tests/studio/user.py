@@ -2,7 +2,7 @@
 
 import json
 
-PATIENCE = 180
+TIMEOUT = 180
 """Seconds. It only ends a test that has hung, so a busy machine must never reach it."""
 
 _TABLE = """table => [...table.rows].map(row => [...row.cells].slice(1).map(cell =>
@@ -26,14 +26,14 @@ class User:
         self.tab, self.address, self.script_errors = tab, address, []
         self.page = tab.frame_locator("iframe")
         tab.on("pageerror", lambda error: self.script_errors.append(error))
-        tab.set_default_timeout(1000 * PATIENCE)
+        tab.set_default_timeout(1000 * TIMEOUT)
         tab.goto(address)
         self.wait()
 
     def wait(self):
         self.tab.locator("body:not(.waiting) nav").wait_for()
-        if self.tab.locator("#desk").is_visible():
-            self.page.locator("deepwell-marks").wait_for(state="attached")
+        if self.tab.locator("#editor").is_visible():
+            self.page.locator("deepwell-highlights").wait_for(state="attached")
 
     def reload(self):
         self.tab.reload()

@@ -19,53 +19,68 @@ from deepwell.errors import (
     UsageError,
 )
 from deepwell.fetching.client import Web, using
-from deepwell.local_server import Guard, is_loopback, run_server
+from deepwell.local_server import AccessControl, is_loopback, run_server
 from deepwell.output.text import as_json
 from deepwell.server.schemas import (
-    DEFAULT_LIMIT,
+    RESERVED_NAMES,
     Schema,
-    paging_schemas,
+    input_schemas,
     record_schema,
     reply_schema,
 )
-from deepwell.server.service import BROWSER_TABS, Endpoint, endpoints_of
+from deepwell.server.service import Endpoint, load_endpoints
 from deepwell.sites.terms.syntax import Term
 from deepwell.version import __version__
 
+_DEFAULT_LIMIT = 1000
 _JSON_LINES = "application/x-ndjson"
-_OWN_PARAMETERS = ("limit", "cursor", "format", "token")
-_FAILURES = {
+_ERROR_STATUSES = {
     "422": "A parameter is unknown, or the form cannot ask it.",
     "429": "Too many callers at once.",
     "502": "The site failed, or its page could not be read.",
     "504": "The site took too long.",
 }
-_ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "required": ["error"]}
+_FORMAT_SCHEMA = {
+    "type": "string",
+    "enum": ["json", "jsonl"],
+    "description": "jsonl streams every record.",
+}
+_ERROR_SCHEMA = {
+    "type": "object",
+    "properties": {"error": {"type": "string"}},
+    "required": ["error"],
+}
 
 
-def _failure(_: Request, error: Exception) -> Response:
+def _error_response(_: Request, error: Exception) -> Response:
     if isinstance(error, BusyError):
         return JSONResponse({"error": str(error)}, 429, {"Retry-After": "1"})
-    slow = isinstance(error, FetchTimeoutError) or isinstance(error.__cause__, FetchTimeoutError)
-    status = 422 if isinstance(error, UsageError | QueryRejectedError) else 504 if slow else 502
+    timed_out = isinstance(error, FetchTimeoutError) or isinstance(
+        error.__cause__, FetchTimeoutError
+    )
+    status = (
+        422 if isinstance(error, UsageError | QueryRejectedError) else 504 if timed_out else 502
+    )
     return JSONResponse({"error": str(error)}, status)
 
 
-def _lines(endpoint: Endpoint, terms: list[Term], limit: int | None) -> Generator[str, None, None]:
-    with endpoint.place(), endpoint.results(terms, limit) as results:
+def _json_lines(
+    endpoint: Endpoint, terms: list[Term], limit: int | None
+) -> Generator[str, None, None]:
+    with endpoint.caller_slot(), endpoint.results(terms, limit) as results:
         try:
             yield from (as_json(record) + "\n" for record in results)
         except IncompleteError as error:
             if not results.count:
-                raise endpoint.blame(terms, error) from error.__cause__
-            # The status is long sent, so the last line has to say it.
+                raise endpoint.classify_error(terms, error) from error.__cause__
+            # The status code has been sent already, so the last line reports the failure.
             yield as_json({"_complete": False, "_problems": error.problems}) + "\n"
 
 
 def _handler(endpoint: Endpoint) -> Callable[[Request], Response]:
     def search(request: Request) -> Response:
         given = request.query_params
-        terms = endpoint.terms([p for p in given.multi_items() if p[0] not in _OWN_PARAMETERS])
+        terms = endpoint.terms([p for p in given.multi_items() if p[0] not in RESERVED_NAMES])
         wants_lines = any(kind in request.headers.get("accept", "") for kind in ("ndjson", "jsonl"))
         format = given.get("format", "jsonl" if wants_lines else "json")
         text = given.get("limit")
@@ -73,14 +88,12 @@ def _handler(endpoint: Endpoint) -> Callable[[Request], Response]:
             raise UsageError("The limit is a whole number, 1 or more.")
         limit = None if text is None else int(text)
         if format == "json":
-            reply = endpoint.answer(
-                terms, DEFAULT_LIMIT if limit is None else limit, given.get("cursor")
-            )
-            return JSONResponse(reply.model_dump())
+            limit = _DEFAULT_LIMIT if limit is None else limit
+            return JSONResponse(endpoint.answer(terms, limit, given.get("cursor")).model_dump())
         if format != "jsonl" or given.get("cursor"):
             raise UsageError("The format is json, or jsonl, which streams and takes no cursor.")
-        lines = _lines(endpoint, terms, limit)
-        # Taken now, so that a site that fails at once is an error and not an empty stream.
+        lines = _json_lines(endpoint, terms, limit)
+        # Read now, so that a failure before the first record gives an error status.
         first = next(lines, "")
         return StreamingResponse(
             chain([first], lines), media_type=_JSON_LINES, background=BackgroundTask(lines.close)
@@ -89,21 +102,15 @@ def _handler(endpoint: Endpoint) -> Callable[[Request], Response]:
     return search
 
 
-def _operation(endpoint: Endpoint) -> Schema:
-    schemas = {name: parameter.schema for name, parameter in endpoint.parameters.items()}
-    formats = {
-        "type": "string",
-        "enum": ["json", "jsonl"],
-        "description": "jsonl streams every record.",
-    }
-    schemas |= paging_schemas(DEFAULT_LIMIT) | {"format": formats}
+def _openapi_operation(endpoint: Endpoint) -> Schema:
+    schemas = input_schemas(endpoint.parameters, _DEFAULT_LIMIT) | {"format": _FORMAT_SCHEMA}
     content = {
         "application/json": {"schema": reply_schema(endpoint.site)},
         _JSON_LINES: {"schema": record_schema(endpoint.site)},
     }
     failures = {
-        status: {"description": text, "content": {"application/json": {"schema": _ERROR}}}
-        for status, text in _FAILURES.items()
+        status: {"description": text, "content": {"application/json": {"schema": _ERROR_SCHEMA}}}
+        for status, text in _ERROR_STATUSES.items()
     }
     return {
         "parameters": [
@@ -118,19 +125,19 @@ def create_app(
     endpoints: Sequence[Endpoint], *, token: str | None = None, any_host: bool = False
 ) -> ASGIApp:
     app = FastAPI(title="deepwell", version=__version__, docs_url=None, redoc_url=None)
-    app.add_exception_handler(DeepwellError, _failure)
+    app.add_exception_handler(DeepwellError, _error_response)
     for endpoint in endpoints:
         app.add_api_route(
             f"/{endpoint.name}",
             _handler(endpoint),
             operation_id=endpoint.name,
             summary=f"Search {endpoint.site.url}",
-            openapi_extra=_operation(endpoint),
+            openapi_extra=_openapi_operation(endpoint),
         )
     page = files("deepwell.server").joinpath("try.html").read_text(encoding="utf-8")
     for path in ("/", "/docs"):
         app.add_api_route(path, lambda: HTMLResponse(page), include_in_schema=False)
-    return Guard(app, token=token, any_host=any_host, open_paths=("/", "/docs"))
+    return AccessControl(app, token=token, any_host=any_host, open_paths=("/", "/docs"))
 
 
 def serve(
@@ -146,6 +153,5 @@ def serve(
     if not token and not is_loopback(host):
         raise UsageError(f"Anyone who can reach {host} could use the sites. Add --token SECRET.")
     with using(web) as web:
-        web.most_tabs = BROWSER_TABS
-        app = create_app(endpoints_of(sites, web), token=token, any_host=not is_loopback(host))
+        app = create_app(load_endpoints(sites, web), token=token, any_host=not is_loopback(host))
         run_server(app, host, port, ready)

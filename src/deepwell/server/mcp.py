@@ -1,6 +1,6 @@
 """`mcp`: each saved site as a typed tool of the Model Context Protocol, over stdio."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +8,8 @@ import anyio
 
 from deepwell.errors import DeepwellError, UsageError, missing_extra, suggest
 from deepwell.fetching.client import Web, using
-from deepwell.server.schemas import paging_schemas, reply_schema
-from deepwell.server.service import BROWSER_TABS, Endpoint, Reply, endpoints_of
+from deepwell.server.schemas import input_schemas, reply_schema
+from deepwell.server.service import Endpoint, QueryReply, load_endpoints
 from deepwell.version import __version__
 
 try:
@@ -19,29 +19,25 @@ try:
 except ImportError as error:
     raise missing_extra("The MCP server", "mcp") from error
 
-# An agent reads every record that it is sent.
+# Lower than for HTTP, since every record takes room in the agent's context.
 _DEFAULT_LIMIT = 200
 
 
 def _tool(endpoint: Endpoint) -> types.Tool:
-    properties = {name: parameter.schema for name, parameter in endpoint.parameters.items()}
+    properties = input_schemas(endpoint.parameters, _DEFAULT_LIMIT)
     return types.Tool(
         name=endpoint.name,
         description=(
             f"Search {endpoint.site.url} and get the matching records. While `next` is set, "
             "call again with it as `cursor`. The records are whole only once `complete` is true."
         ),
-        input_schema={
-            "type": "object",
-            "properties": properties | paging_schemas(_DEFAULT_LIMIT),
-            "additionalProperties": False,
-        },
+        input_schema={"type": "object", "properties": properties, "additionalProperties": False},
         output_schema=reply_schema(endpoint.site),
         annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=True),
     )
 
 
-def _call(endpoints: Mapping[str, Endpoint], name: str, arguments: Mapping[str, Any]) -> Reply:
+def _call(endpoints: dict[str, Endpoint], name: str, arguments: dict[str, Any]) -> QueryReply:
     if name not in endpoints:
         raise UsageError(f"Unknown tool '{name}'. {suggest(name, endpoints, 'tools')}")
     given = {key: value for key, value in arguments.items() if value is not None}
@@ -57,7 +53,7 @@ def _call(endpoints: Mapping[str, Endpoint], name: str, arguments: Mapping[str, 
 
 
 def create_server(endpoints: Sequence[Endpoint]) -> Server[Any]:
-    """The SDK's low-level server, since the tools' schemas come from data and not signatures."""
+    """Return the SDK's low-level server, since the schemas come from data, not signatures."""
     by_name = {endpoint.name: endpoint for endpoint in endpoints}
 
     async def list_tools(*_: object) -> types.ListToolsResult:
@@ -82,5 +78,4 @@ def serve_mcp(sites: Sequence[str | Path], *, web: Web | None = None) -> None:
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     with using(web) as web:
-        web.most_tabs = BROWSER_TABS
-        anyio.run(run, create_server(endpoints_of(sites, web)))
+        anyio.run(run, create_server(load_endpoints(sites, web)))

@@ -14,56 +14,58 @@ from deepwell.wrappers.patterns import Field
 
 Schema = dict[str, Any]
 
-DEFAULT_LIMIT = 1000
-MOST_LIMIT = 10_000
-_RESERVED = ("limit", "cursor", "format", "token")
+MAX_LIMIT = 10_000
+RESERVED_NAMES = ("limit", "cursor", "format", "token")
 _HINTS = {"range": "LOW..HIGH; either end may be left out.", "date": "A date, as 2024-12-31."}
 
 
 @dataclass(frozen=True)
 class Parameter:
+    """A parameter of an endpoint. It sets the value, or the operator, of the query key `key`."""
+
     name: str
     key: str
-    """The query key that it sets."""
     schema: Schema
     is_operator: bool = False
 
 
 def parameters_of(site: Site) -> dict[str, Parameter]:
+    """Return a site's parameters by name: one for each condition, scope and operator list."""
     found: dict[str, Parameter] = {}
-    for condition in site.form.conditions if site.form else ():
-        assert site.form
+    if not site.form:
+        return found
+    for condition in site.form.conditions:
         scopes = [scope for scope in condition.scopes if not is_prompt(scope) and scope_key(scope)]
         needs_scope = any(scope.selected and is_prompt(scope) for scope in condition.scopes)
         captions = {} if needs_scope else {condition.key: condition.attribute or condition.key}
         preset = default_of(site.form, condition)
         for key, caption in (captions | {scope_key(s): s.label for s in scopes}).items():
-            name = f"form_{key}" if key in _RESERVED else key
-            found.setdefault(name, Parameter(name, key, _value(condition, caption, preset)))
+            name = f"form_{key}" if key in RESERVED_NAMES else key
+            found.setdefault(name, Parameter(name, key, _value_schema(condition, caption, preset)))
             if condition.operators:
-                operator = Parameter(f"{name}_op", key, _operator(condition.operators, name), True)
+                operator = Parameter(
+                    f"{name}_op", key, _operator_schema(condition.operators, name), True
+                )
                 found.setdefault(operator.name, operator)
     return found
 
 
-def _value(condition: Condition, caption: str, preset: str) -> Schema:
+def _value_schema(condition: Condition, caption: str, preset: str) -> Schema:
     domain = condition.domain
     notes = [f"{caption.rstrip('.:')}.", _HINTS.get(domain.kind)]
     if preset:
         notes.append(f"The site's default is '{preset}'; an empty value clears it.")
     schema: Schema = {"type": "boolean" if domain.kind == "flag" else "string"}
-    options = list(
-        dict.fromkeys(labels([o for o in domain.options if o.value or not means_any(o)]))
-    )
+    options = labels([o for o in domain.options if o.value or not means_any(o)])
     # A list that depends on another has no options until that one is set.
     if domain.kind == "enum" and options:
-        schema["enum"] = options + [""] * bool(preset)
+        schema["enum"] = list(dict.fromkeys(options)) + [""] * bool(preset)
     if domain.multiple:
         schema = {"type": "array", "items": schema}
     return schema | {"description": " ".join(filter(None, notes))}
 
 
-def _operator(operators: Sequence[Choice], name: str) -> Schema:
+def _operator_schema(operators: Sequence[Choice], name: str) -> Schema:
     words = [o.value if o.value.isalpha() and len(o.value) > 1 else o.label for o in operators]
     meanings = (
         f"{word} ({o.label})" if word != o.label else word
@@ -73,13 +75,14 @@ def _operator(operators: Sequence[Choice], name: str) -> Schema:
     return {"type": "string", "enum": list(dict.fromkeys(words)), "description": description}
 
 
-def paging_schemas(default: int) -> dict[str, Schema]:
-    return {
+def input_schemas(parameters: dict[str, Parameter], default_limit: int) -> dict[str, Schema]:
+    """Return the schema of each parameter, then those of `limit` and `cursor`."""
+    return {name: parameter.schema for name, parameter in parameters.items()} | {
         "limit": {
             "type": "integer",
             "minimum": 1,
-            "maximum": MOST_LIMIT,
-            "description": f"The most records in this reply; {default} unless given.",
+            "maximum": MAX_LIMIT,
+            "description": f"The most records in this reply; {default_limit} unless given.",
         },
         "cursor": {
             "type": "string",
@@ -88,9 +91,9 @@ def paging_schemas(default: int) -> dict[str, Schema]:
     }
 
 
-def _field(field: Field) -> Schema:
+def _field_schema(field: Field) -> Schema:
     if field.fields:
-        nested = {each.name: _field(each) for each in field.fields}
+        nested = {each.name: _field_schema(each) for each in field.fields}
         return {"type": "array", "items": {"type": "object", "properties": nested}}
     # A value that does not convert keeps its text.
     number = {"integer": ["integer"], "number": ["number"], "price": ["number"]}.get(field.type, [])
@@ -100,11 +103,13 @@ def _field(field: Field) -> Schema:
 
 
 def record_schema(site: Site) -> Schema:
-    fields = {field.name: _field(field) for field in (site.wrapper.fields if site.wrapper else ())}
+    fields = {
+        field.name: _field_schema(field) for field in (site.wrapper.fields if site.wrapper else ())
+    }
     if site.wrapper and site.detail:
         names = merged_names(site.wrapper, site.detail)
         fields |= {
-            names[f.name]: {"anyOf": [_field(f), {"type": ["array", "null"]}]}
+            names[f.name]: {"anyOf": [_field_schema(f), {"type": ["array", "null"]}]}
             for f in site.detail.fields
         }
     stamps = {"_source": {"type": "string"}, "_fetched_at": {"type": "string"}}

@@ -2,7 +2,6 @@
 
 import re
 import threading
-from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -11,17 +10,10 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from deepwell.digests import digest
-from deepwell.errors import (
-    BusyError,
-    DeepwellError,
-    IncompleteError,
-    SiteError,
-    UsageError,
-    suggest,
-)
+from deepwell.errors import BusyError, IncompleteError, SiteError, UsageError, suggest
 from deepwell.fetching.client import Web
 from deepwell.records import Record, fields_of
-from deepwell.server.schemas import MOST_LIMIT, Parameter, parameters_of
+from deepwell.server.schemas import MAX_LIMIT, Parameter, parameters_of
 from deepwell.sites.query import query
 from deepwell.sites.repair.check import check
 from deepwell.sites.results import Results
@@ -29,16 +21,16 @@ from deepwell.sites.site import Site
 from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.syntax import Term, parse_query
 
-CALLERS_A_SITE = 8
-BROWSER_TABS = 2
-_PAUSED_QUERIES = 32
-_LONGEST_VALUE = 2000
+_MAX_CALLERS = 8
+_MAX_TABS = 2
+_MAX_PAUSED_QUERIES = 32
+_MAX_VALUE_LENGTH = 2000
 _CURSOR = re.compile(r"(\d{1,9})-([0-9a-f]{16})-([0-9a-f]{16})")
 
-Pairs = Sequence[tuple[str, str]]
 
+class QueryReply(BaseModel):
+    """A batch of records, with the cursor of the next batch and the query's status."""
 
-class Reply(BaseModel):
     records: list[Record]
     complete: bool
     next: str | None
@@ -55,89 +47,85 @@ class Endpoint:
         self.site = site
         self.parameters: dict[str, Parameter] = parameters_of(site)
         self._web = web
-        self._places = threading.Semaphore(CALLERS_A_SITE)
-        self._paused: OrderedDict[str, tuple[Results, Record]] = OrderedDict()
+        self._slots = threading.Semaphore(_MAX_CALLERS)
+        self._paused: dict[str, tuple[Results, Record]] = {}
         self._lock = threading.Lock()
 
-    def terms(self, pairs: Pairs) -> list[Term]:
+    def terms(self, pairs: Sequence[tuple[str, str]]) -> list[Term]:
+        """Return the query terms for a caller's (parameter, value) pairs."""
         operators: dict[str, str] = {}
         given = []
         for name, value in pairs:
             base, _, operator = name.partition(":")
             parameter = self.parameters.get(base) or self.parameters.get(base.lower())
             if not parameter:
-                valid = [*self.parameters, "limit", "cursor"]
-                raise UsageError(
-                    f"Unknown parameter '{name}'. {suggest(name, valid, 'parameters')}"
-                )
-            if len(value) > _LONGEST_VALUE or not value.isprintable():
-                raise UsageError(f"'{name}' takes up to {_LONGEST_VALUE} printable characters.")
+                advice = suggest(name, [*self.parameters, "limit", "cursor"], "parameters")
+                raise UsageError(f"Unknown parameter '{name}'. {advice}")
+            if len(value) > _MAX_VALUE_LENGTH or not value.isprintable():
+                raise UsageError(f"'{name}' takes up to {_MAX_VALUE_LENGTH} printable characters.")
             if parameter.is_operator:
                 operators[parameter.key] = value
             else:
                 given.append((parameter.key, operator, value))
-        if idle := operators.keys() - {key for key, _, _ in given}:
-            raise UsageError(f"An operator needs a value: give '{idle.pop()}' too.")
-        return [
-            Term(key, value, operator or operators.get(key) or None)
-            for key, operator, value in given
-        ]
+        if unused := operators.keys() - {key for key, _, _ in given}:
+            raise UsageError(f"An operator needs a value: give '{unused.pop()}' too.")
+        return [Term(key, value, op or operators.get(key) or None) for key, op, value in given]
 
     @contextmanager
-    def place(self) -> Iterator[None]:
-        if not self._places.acquire(blocking=False):
-            raise BusyError(
-                f"{self.name} is answering {CALLERS_A_SITE} callers. Try again shortly."
-            )
+    def caller_slot(self) -> Iterator[None]:
+        if not self._slots.acquire(blocking=False):
+            raise BusyError(f"{self.name} is answering {_MAX_CALLERS} callers. Try again shortly.")
         try:
             yield
         finally:
-            self._places.release()
+            self._slots.release()
 
     def results(self, terms: Sequence[Term], limit: int | None = None) -> Results:
         return query(self.site, terms, limit=limit, learns=False, web=self._web)
 
-    def answer(self, terms: Sequence[Term], limit: int, cursor: str | None) -> Reply:
-        if not 1 <= limit <= MOST_LIMIT:
-            raise UsageError(f"The limit is a whole number from 1 to {MOST_LIMIT}.")
-        asked = digest((self.name, sorted(map(str, terms))))
+    def answer(self, terms: Sequence[Term], limit: int, cursor: str | None) -> QueryReply:
+        """Return up to `limit` records, from the start or from a cursor."""
+        if not 1 <= limit <= MAX_LIMIT:
+            raise UsageError(f"The limit is a whole number from 1 to {MAX_LIMIT}.")
+        query_digest = digest((self.name, sorted(map(str, terms))))
         match = _CURSOR.fullmatch(cursor or "")
-        if cursor and (not match or match[2] != asked):
+        if cursor and (not match or match[2] != query_digest):
             raise UsageError("The cursor is not from this query. Send the same conditions with it.")
         start = int(match[1]) if match else 0
-        with self.place():
+        with self.caller_slot():
             with self._lock:
                 paused = self._paused.pop(cursor or "", None)
             results, records = (paused[0], [paused[1]]) if paused else (self.results(terms), [])
             try:
                 if match and not paused:
                     records = self._skip(results, start, match[3])
-                # One more than is wanted shows whether there is a next reply.
+                # One extra record shows whether there is a next reply.
                 records.extend(islice(results, limit + 1 - len(records)))
             except IncompleteError as error:
                 if not records:
-                    raise self.blame(terms, error) from error.__cause__
-            following = None
+                    raise self.classify_error(terms, error) from error.__cause__
+            next_cursor = None
             if len(records) > limit:
-                following = f"{start + limit}-{asked}-{_identity(records[-1])}"
-                self._pause(following, results, records.pop())
-        return Reply(
+                next_cursor = f"{start + limit}-{query_digest}-{_fingerprint(records[-1])}"
+                self._pause(next_cursor, results, records.pop())
+        return QueryReply(
             records=records,
             complete=results.complete,
-            next=following,
+            next=next_cursor,
             total=results.total,
             conditions=[condition.text for condition in results.conditions],
             problems=results.known_problems,
         )
 
-    def blame(self, terms: Sequence[Term], error: IncompleteError) -> DeepwellError:
-        """A page that cannot be read is the site's fault, unless an option redrew it."""
+    def classify_error(
+        self, terms: Sequence[Term], error: IncompleteError
+    ) -> SiteError | UsageError:
+        """Return a UsageError if a chosen option changed the page's layout, else a SiteError."""
         form, profile = self.site.form, self.site.profile
         if error.__cause__ or not form or not profile:
             return SiteError(str(error))
-        keys = {b.key for b in bind(form, terms)} - {
-            b.key for b in bind(form, parse_query(profile.query))
-        }
+        keys = {binding.key for binding in bind(form, terms)}
+        keys -= {binding.key for binding in bind(form, parse_query(profile.query))}
         options = [c.key for c in form.conditions if c.key in keys and c.domain.options]
         if options and check(self.site, web=self._web).status == "ok":
             return UsageError(
@@ -148,28 +136,30 @@ class Endpoint:
 
     def _skip(self, results: Results, start: int, expected: str) -> list[Record]:
         records = list(islice(results, start, start + 1))
-        if not records or _identity(records[0]) != expected:
+        if not records or _fingerprint(records[0]) != expected:
             results.close()
             raise UsageError("The results have changed since that cursor. Start again without it.")
         return records
 
-    def _pause(self, cursor: str, results: Results, ahead: Record) -> None:
-        """Keep a query where it stands, so that its cursor need not run it again."""
+    def _pause(self, cursor: str, results: Results, next_record: Record) -> None:
+        """Keep a query open, so that its cursor need not run it again. Tabs are too scarce."""
         if results.holds_tab:
-            return results.close()
+            results.close()
+            return
         with self._lock:
-            self._paused[cursor] = results, ahead
-            if len(self._paused) > _PAUSED_QUERIES:
-                self._paused.popitem(last=False)[1][0].close()
-        return None
+            self._paused[cursor] = results, next_record
+            if len(self._paused) > _MAX_PAUSED_QUERIES:
+                oldest, _ = self._paused.pop(next(iter(self._paused)))
+                oldest.close()
 
 
-def _identity(record: Record) -> str:
+def _fingerprint(record: Record) -> str:
     return digest(fields_of(record))
 
 
-def endpoints_of(paths: Sequence[str | Path], web: Web) -> list[Endpoint]:
-    """A site is named after its file."""
+def load_endpoints(paths: Sequence[str | Path], web: Web) -> list[Endpoint]:
+    """Return an endpoint for each site file, named after it, and limit the browser's tabs."""
+    web.most_tabs = _MAX_TABS
     endpoints: dict[str, Endpoint] = {}
     for path in map(Path, paths):
         name = re.sub(r"[^A-Za-z0-9_-]+", "_", path.stem)[:64]

@@ -6,34 +6,35 @@ import threading
 import webbrowser
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from anyio import CapacityLimiter, to_thread
+from anyio import CapacityLimiter
+from anyio.to_thread import run_sync
 from fastapi import Body, FastAPI, HTTPException, Request, Response
 from starlette.routing import Mount, Router
 from starlette.types import ASGIApp
 
 from deepwell.errors import DeepwellError
 from deepwell.fetching.client import Web
-from deepwell.local_server import Guard, run_server
-from deepwell.studio.clerk import Clerk
-from deepwell.studio.opening import open_source
-from deepwell.studio.sanitize import fetch_part
-from deepwell.studio.takeaway import FileExists
-from deepwell.studio.workshop import Shelf, Workshop
+from deepwell.local_server import AccessControl, run_server
+from deepwell.studio.actions.export import WouldOverwriteError
+from deepwell.studio.dispatcher import Dispatcher
+from deepwell.studio.sanitize import fetch_asset
+from deepwell.studio.session import AssetStore, StudioSession
+from deepwell.studio.target import read_target
 
-_STATIC = files("deepwell.studio").joinpath("static")
-_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-_LOCKED = "default-src 'none'; base-uri 'none'; form-action 'none'"
+_STATIC = {file.name: file for file in files("deepwell.studio").joinpath("static").iterdir()}
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_BASE_POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'"
 _STUDIO_POLICY = (
-    f"{_LOCKED}; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    f"{_BASE_POLICY}; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "frame-src 'self'; frame-ancestors 'none'"
 )
-_PARTS_AT_ONCE = 4
+_CONCURRENT_ASSETS = 4
 
 
 def open_studio(
@@ -53,35 +54,35 @@ def open_studio(
     writes. `ready` gets the address, with its token. `session` is a login file, which the
     command that repeats the job will name too; a `web` that is given must have been made with it.
     """
-    wrapper_file, target, login = (Path(p) if p else None for p in (wrapper, output, session))
-    opened = open_source(str(source), wrapper_file, target)
+    wrapper_file, output_file, login = (Path(p) if p else None for p in (wrapper, output, session))
+    target = read_target(str(source), wrapper_file, output_file)
     token = secrets.token_urlsafe(24)
     with nullcontext(web) if web else Web(session=login) as shared:
-        clerk = Clerk(Workshop(opened, target, login, shared))
+        dispatcher = Dispatcher(StudioSession(target, output_file, login, shared))
 
         def start(root: str) -> None:
             address = f"{root}?token={token}"
             ready(address)
-            clerk.do("open_page", {})
+            dispatcher.dispatch("open_page", {})
             if browser:
                 # A text-mode browser would hold this call until it is closed.
                 threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-        run_server(_guarded(clerk, token), "127.0.0.1", port, start)
+        run_server(_create_app(dispatcher, token), "127.0.0.1", port, start)
 
 
-def _guarded(clerk: Clerk, token: str) -> ASGIApp:
-    # Modules import one another by plain paths, and hold nothing of the user's.
-    code = {f"/static/{file.name}" for file in _STATIC.iterdir()}
-    shelf = clerk.shop.shelf
-    return Router(
-        [Mount("/parts", Guard(_parts(shelf), token=shelf.token))],
-        redirect_slashes=False,
-        default=Guard(_studio(clerk), token=token, open_paths=code),
-    )
+def _create_app(dispatcher: Dispatcher, token: str) -> ASGIApp:
+    # Modules import one another with no token, and hold nothing of the user's.
+    static_paths = {f"/static/{name}" for name in _STATIC}
+    store = dispatcher.session.store
+    assets = Mount("/assets", AccessControl(_assets_app(store), token=store.token))
+    studio = AccessControl(_studio_app(dispatcher), token=token, open_paths=static_paths)
+    return Router([assets], redirect_slashes=False, default=studio)
 
 
-def _reply(body: str | bytes, kind: str, policy: str = f"{_LOCKED}; sandbox") -> Response:
+def _response(
+    body: str | bytes, media_type: str, policy: str = f"{_BASE_POLICY}; sandbox", status: int = 200
+) -> Response:
     headers = {
         "Content-Security-Policy": policy,
         "Cache-Control": "no-store",
@@ -89,99 +90,96 @@ def _reply(body: str | bytes, kind: str, policy: str = f"{_LOCKED}; sandbox") ->
         "X-Content-Type-Options": "nosniff",
         "X-DNS-Prefetch-Control": "off",
     }
-    return Response(body, media_type=kind, headers=headers)
+    return Response(body, status, headers, media_type)
 
 
 def _json(data: object, status: int = 200) -> Response:
-    response = _reply(json.dumps(data), "application/json")
-    response.status_code = status
-    return response
+    return _response(json.dumps(data), "application/json", status=status)
 
 
-def _parts(shelf: Shelf) -> FastAPI:
+def _assets_app(store: AssetStore) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    fetch, slots = lru_cache(maxsize=512)(fetch_part), CapacityLimiter(_PARTS_AT_ONCE)
+    fetch = lru_cache(maxsize=512)(partial(fetch_asset, proxy_url=store.proxy_url))
+    limiter = CapacityLimiter(_CONCURRENT_ASSETS)
 
     @app.get("/{name}")
-    async def part(name: str) -> Response:
-        if name not in shelf.parts:
+    async def proxy(name: str) -> Response:
+        if name not in store.assets:
             raise HTTPException(404)
-        found = await to_thread.run_sync(
-            fetch, shelf.parts[name], shelf.name_part, limiter=slots, abandon_on_cancel=True
-        )
+        found = await run_sync(fetch, store.assets[name], limiter=limiter, abandon_on_cancel=True)
         if not found:
             raise HTTPException(404)
-        response = _reply(found[1], found[0])
+        response = _response(*found)
         response.headers["Cache-Control"] = "private, max-age=3600"
         return response
 
     return app
 
 
-def _studio(clerk: Clerk) -> FastAPI:
-    app, shop = FastAPI(openapi_url=None), clerk.shop
+def _studio_app(dispatcher: Dispatcher) -> FastAPI:
+    app, session = FastAPI(openapi_url=None), dispatcher.session
 
     @app.exception_handler(DeepwellError)
-    def refuse(_: Request, error: DeepwellError) -> Response:
-        return _json({"error": str(error), "exists": isinstance(error, FileExists)}, 400)
+    def on_error(_: Request, error: DeepwellError) -> Response:
+        return _json({"error": str(error), "exists": isinstance(error, WouldOverwriteError)}, 400)
 
     @app.exception_handler(IndexError)
-    def lack(_: Request, error: IndexError) -> Response:
+    def on_unknown_page(_: Request, error: IndexError) -> Response:
         return _json({"error": "There is no such page."}, 404)
 
     @app.get("/")
     def home() -> Response:
-        return _reply(_STATIC.joinpath("index.html").read_bytes(), "text/html", _STUDIO_POLICY)
+        return _response(_STATIC["index.html"].read_bytes(), "text/html", _STUDIO_POLICY)
 
     @app.get("/static/{name}")
     def static(name: str) -> Response:
-        if Path(name).suffix not in _TYPES or not _STATIC.joinpath(Path(name).name).is_file():
+        if Path(name).suffix not in _MEDIA_TYPES or name not in _STATIC:
             raise HTTPException(404)
-        return _reply(_STATIC.joinpath(Path(name).name).read_bytes(), _TYPES[Path(name).suffix])
+        return _response(_STATIC[name].read_bytes(), _MEDIA_TYPES[Path(name).suffix])
 
     @app.get("/frame/{page}")
     def frame(page: int, request: Request) -> Response:
-        """An empty document, for the studio's own script to build the snapshot in."""
-        parts = f"data: {request.base_url}parts/"
+        """Return an empty document, in which the studio's script builds the snapshot."""
+        assets = f"data: {request.base_url}assets/"
         policy = (
-            f"{_LOCKED}; style-src 'unsafe-inline' {parts}; img-src {parts}; font-src {parts}; "
-            "frame-ancestors 'self'; sandbox allow-same-origin"
+            f"{_BASE_POLICY}; style-src 'unsafe-inline' {assets}; img-src {assets}; "
+            f"font-src {assets}; frame-ancestors 'self'; sandbox allow-same-origin"
         )
-        doctype = "<!doctype html>" * shop.shelf.pages[page].inert.is_standard
-        return _reply(f"{doctype}<html>", "text/html", policy)
+        doctype = "<!doctype html>" * session.store.pages[page].sanitized.is_standards_mode
+        return _response(f"{doctype}<html>", "text/html", policy)
 
     @app.get("/api/nodes/{page}")
     def nodes(page: int) -> Response:
-        return _json(shop.shelf.pages[page].inert.rows())
+        return _json(session.store.pages[page].sanitized.rows())
 
     @app.get("/api/form/{form}")
     def form_picture(form: int) -> Response:
-        return _reply(shop.choices.forms[form].picture, "image/png")
+        return _response(session.choices.forms[form].picture, "image/png")
 
     @app.get("/api/state")
     def state() -> Response:
-        return _json(clerk.state())
+        return _json(dispatcher.state())
 
     @app.get("/api/question")
     def question() -> Response:
-        return _json(clerk.question())
+        return _json(dispatcher.question())
 
     @app.get("/api/records")
     def records() -> Response:
-        if not (fetched := shop.download):
+        if not (download := session.download):
             raise HTTPException(404)
-        response = _reply(fetched.body, "application/octet-stream")
-        disposition = f"attachment; filename*=UTF-8''{quote(fetched.name)}"
+        response = _response(download.body, "application/octet-stream")
+        disposition = f"attachment; filename*=UTF-8''{quote(download.name)}"
         response.headers["Content-Disposition"] = disposition
         return response
 
     @app.post("/api/stop")
     def stop() -> Response:
-        clerk.stop()
+        dispatcher.stop()
         return state()
 
     @app.post("/api/do/{action}")
     def do(action: str, arguments: Annotated[dict[str, Any], Body()]) -> Response:
-        return _json(clerk.do(action, arguments))
+        return _json(dispatcher.dispatch(action, arguments))
 
     return app

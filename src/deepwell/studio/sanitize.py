@@ -1,7 +1,7 @@
-"""A page with all that could act taken out, node for node the tree that extraction sees.
+"""Removes scripts and other active content from a page, and proxies its assets.
 
-It is a list of nodes and not markup, since markup that is parsed twice may not give the same tree.
-Whoever shows it still owes it a sandbox and a content security policy.
+The result is a list of nodes, since markup that is parsed again may give another tree than the
+one that extraction sees. It must still be shown in a sandbox, under a content security policy.
 """
 
 import mimetypes
@@ -10,7 +10,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
+
+import tinycss2  # type: ignore[import-untyped]
+from tinycss2.serializer import serialize_string_value  # type: ignore[import-untyped]
 
 from deepwell.errors import DeepwellError
 from deepwell.fetching.messages import Request
@@ -20,104 +24,100 @@ from deepwell.pages.text import decode
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.pages.urls import resolve_url
 
-_DROPPED = frozenset(
+_DROPPED_TAGS = frozenset(
     "script noscript template title meta base noembed noframes source track param "  # noqa: SIM905
     "set animate animatemotion animatetransform".split()
 )
-_EMPTIED = frozenset({"iframe", "frame", "embed", "fencedframe"})
-_AS_DIV = _EMPTIED | {"object", "applet", "frameset"}
-_ACTING = re.compile(
+_EMPTIED_TAGS = frozenset({"iframe", "frame", "embed", "fencedframe"})
+_TAGS_SHOWN_AS_DIV = _EMPTIED_TAGS | {"object", "applet", "frameset"}
+_ACTIVE_ATTRIBUTE = re.compile(
     r"on.*|.*(?:href|action|srcset)|src|srcdoc|poster|background|ping|target|download|name|form"
     r"|autofocus|autoplay|contenteditable|popovertarget|command.*|integrity|crossorigin|is|inert"
     r"|disabled|tabindex|accesskey|usemap|attributionsrc|interestfor|.*:.*"
 )
-_CSS_LINK = re.compile(
-    r"""(@import\s*)(?:"([^"\n]*)"|'([^'\n]*)')"""
-    r"""|url\(\s*+(?:"([^"\n]*)"|'([^'\n]*)'|([^"'()\s]*+))\s*\)""",
-    re.I,
-)
-_PART_TYPES = re.compile(r"text/css|image/.*|font/.*|application/.*(?:font.*|octet-stream)")
-_SAVED_FOLDER = "http://saved.invalid/"
+_ASSET_TYPE = re.compile(r"text/css|image/.*|font/.*|application/.*(?:font.*|octet-stream)")
+_MAX_REDIRECTS = 3
+_SAVED_PAGE_BASE = "http://saved.invalid/"
 
 
 @dataclass(frozen=True)
-class Part:
-    """A style sheet, picture or font that a page names."""
+class Asset:
+    """A style sheet, image or font, and the session or the folder that it comes from."""
 
     url: str
     session: Session | None
     folder: Path | None
 
 
-Namer = Callable[[Part], str]
-"""Gives the address at which the viewer will serve a part."""
+ProxyUrl = Callable[[Asset], str]
+"""Returns the URL at which the studio serves an asset."""
 
 
-class InertPage:
-    def __init__(self, page: Page, session: Session | None, name_part: Namer) -> None:
+class SanitizedPage:
+    """The nodes of a page that are safe to show, numbered in document order."""
+
+    def __init__(self, page: Page, session: Session | None, proxy_url: ProxyUrl) -> None:
         self.page = page
         folder = page.path.resolve().parent if page.path else None
-        self._home = Part(page.base_url if session else _SAVED_FOLDER, session, folder)
-        self._name_part = name_part
+        self._base = Asset(page.base_url if session else _SAVED_PAGE_BASE, session, folder)
+        self._proxy_url = proxy_url
         self.nodes: list[Node] = []
-        pending: list[Node] = [*filter(_is_element, page.document.children)]
+        pending: list[Node] = [n for n in page.document.children if isinstance(n, Element)]
         while pending:
             self.nodes.append(node := pending.pop())
-            if isinstance(node, Element) and node.tag not in _EMPTIED:
+            if isinstance(node, Element) and node.tag not in _EMPTIED_TAGS:
                 pending += filter(_is_kept, reversed(node.children))
         self.numbers = {node: number for number, node in enumerate(self.nodes)}
 
     @cached_property
-    def is_standard(self) -> bool:
-        """Whether its doctype keeps a browser out of quirks mode, near enough."""
-        doctype = next(
-            (node for node in self.page.document.children if hasattr(node, "name")), None
-        )
+    def is_standards_mode(self) -> bool:
+        """Whether the doctype keeps a browser out of quirks mode. The test is approximate."""
+        doctype = next((n for n in self.page.document.children if hasattr(n, "name")), None)
         public = (getattr(doctype, "public_id", None) or "").lower()
-        old = re.search(r"html [23]|html 4\.0 (?:tr|fr)", public) or (
+        is_legacy = re.search(r"html [23]|html 4\.0 (?:tr|fr)", public) or (
             re.search(r"html 4\.01 (?:tr|fr)", public) and not getattr(doctype, "system_id", None)
         )
-        return doctype is not None and not old
+        return doctype is not None and not is_legacy
 
     def rows(self) -> list[tuple[object, ...]]:
-        """In page order: (parent, text), or (parent, tag, attributes, namespace)."""
-        return [
-            (self.numbers.get(node.parent or node, -1), *self._row(node)) for node in self.nodes
-        ]
+        """Return each node as (parent, text) or (parent, tag, attributes, namespace)."""
+        return [(self.numbers.get(n.parent or n, -1), *self._row(n)) for n in self.nodes]
 
     def _row(self, node: Node) -> tuple[object, ...]:
         if isinstance(node, Element):
-            tag = "div" if node.tag in _AS_DIV else node.tag
+            tag = "div" if node.tag in _TAGS_SHOWN_AS_DIV else node.tag
             return tag, self._attributes(node), node.namespace.value
         is_css = isinstance(node.parent, Element) and node.parent.tag == "style"
-        return (_relinked(node.text, self._home, self._name_part) if is_css else node.text,)
+        return (_rewrite_css(node.text, self._base, self._proxy_url) if is_css else node.text,)
 
     def _attributes(self, element: Element) -> dict[str, str]:
-        def link(address: str | None) -> str:
-            return _link(address or "", self._home, self._name_part)
+        def rewrite(address: str | None) -> str:
+            return _rewrite_url(address or "", self._base, self._proxy_url)
 
         tag, attr = element.tag, element.attr
         if tag == "link":
-            return {"rel": "stylesheet", "href": link(attr("href")), "media": attr("media") or ""}
-        kept = {n: attr(n) or "" for n in element.attrs if not _ACTING.fullmatch(n.lower())}
+            return {
+                "rel": "stylesheet",
+                "href": rewrite(attr("href")),
+                "media": attr("media") or "",
+            }
+        kept = {
+            n: attr(n) or "" for n in element.attrs if not _ACTIVE_ATTRIBUTE.fullmatch(n.lower())
+        }
         target = attr("href") or attr("xlink:href")
         if "style" in kept:
-            kept["style"] = _relinked(kept["style"], self._home, self._name_part)
+            kept["style"] = _rewrite_css(kept["style"], self._base, self._proxy_url)
         if tag == "a" and target is not None:
             kept["href"] = "#"
         elif tag in ("image", "use") and target:
-            kept["href"] = link(target)
+            kept["href"] = rewrite(target)
         elif tag in ("img", "input"):
-            # Scripts would have moved a lazy picture's address into src.
+            # Scripts would have moved a lazy-loaded image's URL into src.
             first = (attr("srcset") or "").split()[:1]
-            kept["src"] = link(attr("data-src") or attr("src") or "".join(first).rstrip(","))
+            kept["src"] = rewrite(attr("data-src") or attr("src") or "".join(first).rstrip(","))
             kept["loading"] = "lazy"
-        kept |= {name: link(attr(name)) for name in ("poster", "background") if attr(name)}
+        kept |= {name: rewrite(attr(name)) for name in ("poster", "background") if attr(name)}
         return kept
-
-
-def _is_element(node: Node) -> bool:
-    return isinstance(node, Element)
 
 
 def _is_kept(node: Node) -> bool:
@@ -125,52 +125,73 @@ def _is_kept(node: Node) -> bool:
         return isinstance(node, Text)
     if node.tag == "link":
         return (node.attr("rel") or "").lower().split() == ["stylesheet"]
-    return node.tag.lower() not in _DROPPED
+    return node.tag.lower() not in _DROPPED_TAGS
 
 
-def _link(address: str, home: Part, name_part: Namer) -> str:
+def _rewrite_url(address: str, base: Asset, proxy_url: ProxyUrl) -> str:
     address = address.strip()
     if address.startswith(("#", "data:")):
         return address
-    url = resolve_url(home.url, address) if address else None
-    if not url or not (home.session or (home.folder and url.startswith(_SAVED_FOLDER))):
+    url = resolve_url(base.url, address) if address else None
+    if not url or not (base.session or (base.folder and url.startswith(_SAVED_PAGE_BASE))):
         return "data:,"
-    url, mark, fragment = url.partition("#")
-    return name_part(Part(url, home.session, home.folder)) + mark + re.sub(r"[^\w-]", "", fragment)
+    url, hash_sign, fragment = url.partition("#")
+    return (
+        proxy_url(Asset(url, base.session, base.folder))
+        + hash_sign
+        + re.sub(r"[^\w-]", "", fragment)
+    )
 
 
-def _relinked(css: str, home: Part, name_part: Namer) -> str:
-    def relink(match: re.Match[str]) -> str:
-        address = next(filter(None, match.groups()[1:]), "")
-        link = _link(address, home, name_part)
-        return match[0] if link == address else f'{match[1] or ""}url("{link}")'
+def _rewrite_css(css: str, base: Asset, proxy_url: ProxyUrl) -> str:
+    """Return CSS with its `url()` and `@import` addresses proxied, or "" if it is unreadable."""
 
-    return _CSS_LINK.sub(relink, css)
+    def rewrite(tokens: list[Any], *, expects_url: bool = False) -> None:
+        for token in tokens:
+            if token.type == "url" or (token.type == "string" and expects_url):
+                url = f'"{serialize_string_value(_rewrite_url(token.value, base, proxy_url))}"'
+                token.representation = f"url({url})" if token.type == "url" else url
+            elif token.type == "function":
+                rewrite(token.arguments, expects_url=token.lower_name == "url")
+            elif token.type.endswith("block"):
+                rewrite(token.content)
+            if token.type != "whitespace":
+                expects_url = token.type == "at-keyword" and token.lower_value == "import"
 
-
-def fetch_part(part: Part, name_part: Namer) -> tuple[str, bytes] | None:
-    """A part's type and bytes, through its page's visit or from its folder. None if it has none."""
-    kind = mimetypes.guess_type(urlsplit(part.url).path)[0] or ""
+    if not re.search(r"url\(|@import|\\", css, re.I):  # Most styles need no parse.
+        return css
     try:
-        if part.session:
-            reply = part.session.exchange(Request(part.url), robots=False, asset=True)
-            for _ in range(3):
-                if reply.redirects:
-                    moved = Request(urljoin(reply.url, reply.header("location")))
-                    reply = part.session.exchange(moved, robots=False, asset=True)
-            if reply.status != 200:
+        rewrite(tokens := tinycss2.parse_component_value_list(css, skip_comments=True))
+        return str(tinycss2.serialize(tokens))
+    except (RecursionError, ValueError):  # Blocks nested too deep, or a number too long.
+        return ""
+
+
+def fetch_asset(asset: Asset, proxy_url: ProxyUrl) -> tuple[bytes, str] | None:
+    """Return an asset's bytes and media type, or None if it is missing or of another type."""
+    media_type = mimetypes.guess_type(urlsplit(asset.url).path)[0] or ""
+    try:
+        if asset.session:
+            response = asset.session.exchange(Request(asset.url), robots=False, asset=True)
+            for _ in range(_MAX_REDIRECTS):
+                if response.redirects:
+                    redirect = Request(urljoin(response.url, response.header("location")))
+                    response = asset.session.exchange(redirect, robots=False, asset=True)
+            if response.status != 200:
                 return None
-            stated = (reply.header("content-type") or "").partition(";")[0].strip().lower()
-            kind = stated if _PART_TYPES.fullmatch(stated) else kind
-            body, part = reply.body, Part(reply.url, part.session, None)
+            stated = (response.header("content-type") or "").partition(";")[0].strip().lower()
+            media_type = stated if _ASSET_TYPE.fullmatch(stated) else media_type
+            body, asset = response.body, Asset(response.url, asset.session, None)
         else:
-            assert part.folder
-            path = (part.folder / unquote(urlsplit(part.url).path).lstrip("/")).resolve()
-            if not (path.is_relative_to(part.folder) and path.is_file()):
+            assert asset.folder
+            path = (asset.folder / unquote(urlsplit(asset.url).path).lstrip("/")).resolve()
+            if not (path.is_relative_to(asset.folder) and path.is_file()):
                 return None
-            body = path.read_bytes() if kind.startswith(("text/css", "image/", "font/")) else b""
+            body = (
+                path.read_bytes() if media_type.startswith(("text/css", "image/", "font/")) else b""
+            )
     except (DeepwellError, OSError, ValueError):
         return None
-    if kind == "text/css":
-        return kind, _relinked(decode(body), part, name_part).encode()
-    return (kind, body) if body and _PART_TYPES.fullmatch(kind) else None
+    if media_type == "text/css":
+        return _rewrite_css(decode(body), asset, proxy_url).encode(errors="replace"), media_type
+    return (body, media_type) if body and _ASSET_TYPE.fullmatch(media_type) else None

@@ -1,76 +1,103 @@
-"""The workshop as the one JSON value that the browser draws."""
+"""A session as the one JSON value that the browser renders."""
 
+import shlex
+from pathlib import Path
 from typing import Any
 
 from deepwell.pages.text import text_of
+from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import parse_query
-from deepwell.studio.asking import form_state
-from deepwell.studio.table import desk_state, rules_of
-from deepwell.studio.takeaway import recipes, target_of
-from deepwell.studio.workshop import Workshop
+from deepwell.studio.form_inputs import form_state
+from deepwell.studio.session import StudioSession
+from deepwell.studio.table import editor_state, rules_state
 
 
-def state_of(shop: Workshop) -> dict[str, Any]:
-    opened, details = shop.opened, shop.choices.details
+def state_of(session: StudioSession) -> dict[str, Any]:
+    """Return what every step shows, and the current step's own state."""
+    target, details = session.target, session.choices.details
     state: dict[str, Any] = {
-        "step": shop.step,
-        "source": opened.site.url if opened.site else opened.source,
-        "live": opened.site is not None,
-        "needs_page": not (opened.site or opened.page),
-        "has_form": bool(shop.choices.forms),
-        "has_results": shop.results is not None,
-        "undo": shop.done[-1].what if shop.done else None,
-        "redo": shop.undone[-1].what if shop.undone else None,
-        "on_details": shop.on_details,
+        "step": session.step,
+        "source": target.site.url if target.site else target.source,
+        "live": target.site is not None,
+        "needs_page": not (target.site or target.page),
+        "has_form": bool(session.choices.forms),
+        "has_results": session.results is not None,
+        "undo": session.undo_stack[-1].description if session.undo_stack else None,
+        "redo": session.redo_stack[-1].description if session.redo_stack else None,
+        "on_details": session.on_details,
         "has_details": bool(details and details.pages),
     }
-    if shop.step == "open":
-        return state | {"source": opened.source, "rules": rules_of(opened.wrapper)}
-    if shop.results:
-        is_saved = shop.saved == (target_of(shop), shop.essence())
-        state |= {"file": str(target_of(shop)), "saved": is_saved}
-        state["wrapper_file"] = opened.wrapper_file and str(opened.wrapper_file)
-    if shop.step == "ask":
-        return state | {"ask": _ask(shop)}
-    if shop.step == "take":
-        return state | {"take": _take(shop)}
-    state["desk"] = desk_state(shop.desk, every_page=shop.on_details)
-    return state | {"paging": _paging(shop) if shop.run and not shop.on_details else None}
+    if session.step == "open":
+        return state | {"source": target.source, "rules": rules_state(target.wrapper)}
+    if session.results:
+        path = session.save_path()
+        state |= {"file": str(path), "saved": session.saved == (path, session.contents())}
+        state["wrapper_file"] = target.wrapper_file and str(target.wrapper_file)
+    site = session.site() if session.run else None
+    if session.step == "ask":
+        return state | {"ask": _query_state(session, site or target.site)}
+    if session.step == "take":
+        return state | {"take": _export_state(session, site) | _code_snippets(session, site)}
+    paging = _paging_state(session, site) if site and not session.on_details else None
+    editor = editor_state(session.editor, every_page=session.on_details)
+    return state | {"editor": editor, "paging": paging}
 
 
-def _ask(shop: Workshop) -> dict[str, Any]:
-    site = shop.taught() if shop.run else shop.opened.site
-    asked = shop.run.form_at if shop.run else 0
-    terms = parse_query(site.query if site else ())
-    forms = [
-        form_state(seen, terms if at == asked else ()) for at, seen in enumerate(shop.choices.forms)
-    ]
-    return {"forms": forms, "asked": asked or 0}
+def _query_state(session: StudioSession, site: Site | None) -> dict[str, Any]:
+    asked = session.run.form_index if session.run else 0
+    terms, forms = parse_query(site.query if site else ()), session.choices.forms
+    states = [form_state(seen, terms if n == asked else ()) for n, seen in enumerate(forms)]
+    return {"forms": states, "asked": asked or 0}
 
 
-def _paging(shop: Workshop) -> dict[str, Any]:
-    browsing, site, shown = shop.browsing, shop.taught(), shop.desk.shown
-    step, tally = browsing.step_on(shown.view, site), browsing.count(site)
-    said = (step.element.attr(name) for name in ("value", "aria-label", "title")) if step else ()
+def _paging_state(session: StudioSession, site: Site) -> dict[str, Any]:
+    preview, page = session.preview, session.editor.current
+    step, counts = preview.step_on(page.view, site), preview.count(site)
+    labels = (step.element.attr(name) for name in ("value", "aria-label", "title")) if step else ()
     return {
-        "label": step and (text_of(step.element) or next(filter(None, said), "an icon")),
-        "nodes": shown.numbers([step.element] if step else []),
+        "label": step and (text_of(step.element) or next(filter(None, labels), "an icon")),
+        "nodes": page.numbers([step.element] if step else []),
         "picked": site.next_label is not None,
-        "ended": browsing.ended or (tally.confirmed and not step),
-        "doubt": browsing.doubt if browsing.ended or not tally.records else None,
-        "seen": tally.records,
-        "total": tally.stated.total,
+        "ended": preview.ended or (counts.confirmed and not step),
+        "doubt": preview.doubt if preview.ended or not counts.records else None,
+        "seen": counts.records,
+        "total": counts.stated.total,
     }
 
 
-def _take(shop: Workshop) -> dict[str, Any]:
-    assert shop.results
-    site, fetched = shop.taught() if shop.run else None, shop.download
-    return recipes(shop) | {
-        "fields": shop.wrapper.field_names if shop.wrapper else [],
+def _export_state(session: StudioSession, site: Site | None) -> dict[str, Any]:
+    return {
+        "fields": session.wrapper.field_names if session.wrapper else [],
         "detail_fields": site.detail.field_names if site and site.detail else [],
         "query": list(site.query) if site else [],
-        "path": str(shop.saved[0].resolve()) if shop.saved else None,
-        "total": shop.browsing.count(site).stated.total if site else None,
-        "download": fetched and fetched._asdict() | {"body": None},
+        "path": str(session.saved[0].resolve()) if session.saved else None,
+        "total": session.preview.count(site).stated.total if site else None,
+        "download": session.download and session.download._asdict() | {"body": None},
     }
+
+
+def _code_snippets(session: StudioSession, site: Site | None) -> dict[str, str]:
+    """Return the command and the Python that repeat the job, once the file is saved."""
+    file = _as_argument(session.save_path())
+    python = ["import deepwell", ""]
+    if site:
+        terms = list(site.query)
+        command, arguments = ["query", file], [repr(file), *([repr(terms)] if terms else [])]
+        if session.login_file:
+            command += ["--session", login := _as_argument(session.login_file)]
+            python.append(f"web = deepwell.Web(session={login!r})")
+            arguments.append("web=web")
+        # A term that starts with a dash would be read as an option; the file holds it too.
+        command += [] if any(term.startswith("-") for term in terms) else terms
+        python.append(f"records = deepwell.query({', '.join(arguments)})")
+    else:
+        pages = [_as_argument(page.source) for page in session.result_pages]
+        command = ["extract", *pages, "--wrapper", file]
+        python.append(f"records = deepwell.extract({pages!r}, wrapper={file!r})")
+    command = ["deepwell", *command, "-o", "records.csv"]
+    python.append("deepwell.write(records, 'records.csv')")
+    return {"command": shlex.join(command), "python": "\n".join(python)}
+
+
+def _as_argument(path: str | Path) -> str:
+    return f"./{path}" if str(path).startswith("-") else str(path)

@@ -1,4 +1,4 @@
-"""A desk as the browser draws it: fields, rules, and rows with their gaps and odd values."""
+"""An editor as JSON for the browser: fields, rules, and rows with their gaps and outliers."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -7,112 +7,109 @@ from typing import Any
 
 from deepwell.pages.text import text_of
 from deepwell.records import Record
-from deepwell.sites.drivers.html import PageRecords
 from deepwell.sites.repair.profile import kind_of
-from deepwell.studio.desk import Desk, Shown, leaves, rule_place
+from deepwell.studio.editor import WrapperEditor, leaf_fields, locate_rule
 from deepwell.wrappers import Wrapper, describe
 from deepwell.wrappers.patterns import Field
 
-_USUAL_SHARE = 0.85
-_FEWEST_TO_JUDGE = 5
-_TIMES_TOO_LONG = 6
-_LONGEST_QUOTE = 48
+_MAJORITY_SHARE = 0.85
+_MIN_SAMPLE = 5
+_OUTLIER_LENGTH_RATIO, _OUTLIER_LENGTH_SLACK = 6, 20
+_MAX_QUOTE_LENGTH = 48
 
 
-def values_of(record: Record, group: str, name: str) -> list[Any]:
-    """A field's values in a record, through any nested records."""
-    holders = [record]
+def _values_of(record: Record, group: str, name: str) -> list[Any]:
+    """Return a field's values in a record, through any nested records."""
+    owners = [record]
     for level in filter(None, group.split(".")):
-        holders = [inner for holder in holders for inner in holder[level]]
-    found = [holder[name] for holder in holders]
-    return [value for one in found for value in (one if isinstance(one, list) else [one])]
+        owners = [inner for owner in owners for inner in owner[level]]
+    found = [owner[name] for owner in owners]
+    return [value for each in found for value in (each if isinstance(each, list) else [each])]
 
 
-def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_QUOTE else f"{text[: _LONGEST_QUOTE - 1]}…"
+def _truncated(text: str) -> str:
+    return text if len(text) <= _MAX_QUOTE_LENGTH else f"{text[: _MAX_QUOTE_LENGTH - 1]}…"
 
 
-def _judge(field: Field, column: Sequence[Any]) -> Callable[[Any], str | None]:
-    """Says why a value is unlike the rest of its column, if it is."""
+def _outlier_test(field: Field, column: Sequence[Any]) -> Callable[[Any], str | None]:
+    """Return a function that says why a value is an outlier in this column, or None."""
     values = [value for value in column if value is not None]
     usual, count = next(iter(Counter(map(kind_of, values)).most_common(1)), ("text", 0))
-    settled = len(values) >= _FEWEST_TO_JUDGE and count >= _USUAL_SHARE * len(values)
-    length = median([len(str(value)) for value in values] or [0])
+    has_majority = len(values) >= _MIN_SAMPLE and count >= _MAJORITY_SHARE * len(values)
+    median_length = median([len(str(value)) for value in values] or [0])
+    max_length = _OUTLIER_LENGTH_SLACK + _OUTLIER_LENGTH_RATIO * median_length
 
-    def oddity(value: Any) -> str | None:
+    def reason(value: Any) -> str | None:
         if field.type in ("integer", "number", "price") and isinstance(value, str):
             return f"This could not be read as {field.type}."
-        if settled and usual != "text" and kind_of(value) != usual:
+        if has_majority and usual != "text" and kind_of(value) != usual:
             return f"Most values here look like a {usual}."
-        if len(values) >= _FEWEST_TO_JUDGE and len(str(value)) > 20 + _TIMES_TOO_LONG * length:
+        if len(values) >= _MIN_SAMPLE and len(str(value)) > max_length:
             return "This is much longer than the other values."
         return None
 
-    return oddity
+    return reason
 
 
-def _rows(
-    wrapper: Wrapper, pages: Sequence[Shown], readings: Sequence[PageRecords]
-) -> list[list[dict[str, Any]]]:
-    """For each page, a row for each record."""
+def _tables(wrapper: Wrapper, editor: WrapperEditor) -> list[list[dict[str, Any]]]:
+    """Return a table for each open page, with a row for each record."""
+    pages = list(zip(editor.pages, editor.read_pages(), strict=True))
     tables: list[list[dict[str, Any]]] = [
         [
-            {"page": shown.number, "at": at, "nodes": shown.numbers(span), "cells": []}
-            for at, span in enumerate(read.spans)
+            {"page": page.number, "at": index, "nodes": page.numbers(span), "cells": []}
+            for index, span in enumerate(found.spans)
         ]
-        for shown, read in zip(pages, readings, strict=True)
+        for page, found in pages
     ]
-    for name, group, field in leaves(wrapper.fields):
-        columns = [[values_of(r, group, field.name) for r in read.records] for read in readings]
-        oddity = _judge(field, [v for column in columns for cell in column for v in cell])
-        for rows, column, shown, reading in zip(tables, columns, pages, readings, strict=True):
-            kept = [
-                problem for problem in reading.problems if problem.startswith(f"{field.name} (")
-            ]
-            for row, values, nodes in zip(rows, column, reading.field_nodes, strict=True):
+    for name, group, field in leaf_fields(wrapper.fields):
+        columns = [[_values_of(r, group, field.name) for r in found.records] for _, found in pages]
+        why_odd = _outlier_test(field, [v for column in columns for cell in column for v in cell])
+        for rows, column, (page, found) in zip(tables, columns, pages, strict=True):
+            problems = [each for each in found.problems if each.startswith(f"{field.name} (")]
+            for row, values, nodes in zip(rows, column, found.field_nodes, strict=True):
                 given = [value for value in values if value is not None]
-                odd = [p for v in given for p in kept if f"'{str(v)[:80]}'" in p]
-                row["cells"].append(
-                    {
-                        "values": [None if v is None else str(v) for v in values] if given else [],
-                        "nodes": shown.numbers(nodes.get(name, ())),
-                        "odd": next(filter(None, [*map(oddity, given), *odd]), None),
-                    }
-                )
+                quoted = [p for v in given for p in problems if f"'{str(v)[:80]}'" in p]
+                texts = [None if v is None else str(v) for v in values] if given else []
+                odd = next(filter(None, [*map(why_odd, given), *quoted]), None)
+                numbers = page.numbers(nodes.get(name, ()))
+                row["cells"].append({"values": texts, "nodes": numbers, "odd": odd})
     return tables
 
 
-def rules_of(wrapper: Wrapper | None) -> list[dict[str, Any]]:
+def rules_state(wrapper: Wrapper | None) -> list[dict[str, Any]]:
+    """Return each rule in English, as XPath and as JSON."""
     data = wrapper.model_dump(mode="json") if wrapper else {}
     rules = []
     for name, english, xpath in describe(wrapper) if wrapper else ():
-        holder, key = rule_place(data, name)
-        rules.append({"name": name, "english": english, "xpath": xpath, key: holder.get(key)})
+        owner, key = locate_rule(data, name)
+        rules.append({"name": name, "english": english, "xpath": xpath, key: owner.get(key)})
     return rules
 
 
-def desk_state(desk: Desk, *, every_page: bool) -> dict[str, Any]:
-    wrapper, shown = desk.lesson.wrapper, desk.shown
-    tables = _rows(wrapper, desk.pages, desk.readings()) if wrapper else [[] for _ in desk.pages]
-    numbers = {each.view.page.document: each for each in desk.pages}
+def editor_state(editor: WrapperEditor, *, every_page: bool) -> dict[str, Any]:
+    """Return the editor's state, with the rows of the current page or of every page."""
+    wrapper, page = editor.lesson.wrapper, editor.current
+    tables = _tables(wrapper, editor) if wrapper else [[] for _ in editor.pages]
+    by_document = {each.view.page.document: each for each in editor.pages}
     by_lines = bool(wrapper and wrapper.lines)
     examples = [
         {
-            "field": click.field,
-            "wanted": click.verdict == "is",
-            "given": click.given,
-            "text": _short(click.text or text_of(click.node)),
-            "page": where.number,
-            "node": where.inert.numbers[click.node],
+            "field": example.field,
+            "wanted": example.verdict == "is",
+            "given": example.given,
+            "text": _truncated(example.text or text_of(example.node)),
+            "page": labelled.number,
+            "node": labelled.sanitized.numbers[example.node],
         }
-        for click in desk.lesson.examples
-        if (where := numbers.get(click.page.document)) and click.node in where.inert.numbers
+        for example in editor.lesson.examples
+        if (labelled := by_document.get(example.page.document))
+        and example.node in labelled.sanitized.numbers
     ]
     return {
-        "page": shown.number,
-        "at": desk.at,
-        "address": shown.view.page.url or shown.view.page.source,
-        "scripted": shown.view.page.scripted,
+        "page": page.number,
+        "at": editor.index,
+        "address": page.view.page.url or page.view.page.source,
+        "scripted": page.view.page.scripted,
         "lines": by_lines,
         "single": bool(wrapper and not wrapper.records),
         "fields": [
@@ -125,9 +122,9 @@ def desk_state(desk: Desk, *, every_page: bool) -> dict[str, Any]:
                 "attribute": field.sources[0].attribute,
                 "cut": by_lines or any(source.cut for source in field.sources),
             }
-            for name, group, field in leaves(wrapper.fields if wrapper else ())
+            for name, group, field in leaf_fields(wrapper.fields if wrapper else ())
         ],
-        "rows": [row for rows in tables for row in rows] if every_page else tables[desk.at],
+        "rows": [row for rows in tables for row in rows] if every_page else tables[editor.index],
         "pages": [
             {
                 "number": each.number,
@@ -135,23 +132,25 @@ def desk_state(desk: Desk, *, every_page: bool) -> dict[str, Any]:
                 "gaps": sum(not cell["values"] for row in rows for cell in row["cells"]),
                 "odd": sum(bool(cell["odd"]) for row in rows for cell in row["cells"]),
             }
-            for each, rows in zip(desk.pages, tables, strict=True)
+            for each, rows in zip(editor.pages, tables, strict=True)
         ],
-        "skipped": shown.numbers(wrapper.skipped(shown.view.page)) if wrapper else [],
+        "skipped": page.numbers(wrapper.skipped(page.view.page)) if wrapper else [],
         "examples": examples,
-        "rules": rules_of(wrapper),
+        "rules": rules_state(wrapper),
     }
 
 
-def question(desk: Desk) -> dict[str, Any] | None:
-    """The node that the lesson is least sure of."""
-    doubt = desk.lesson.doubtful() if desk.lesson.wrapper else None
-    shown = next((each for each in desk.pages if doubt and each.view.page is doubt.page), None)
-    if not doubt or not shown or doubt.node not in shown.inert.numbers:
+def question_state(editor: WrapperEditor) -> dict[str, Any] | None:
+    """Return the node that the learner is least sure of, if the browser can show it."""
+    uncertain = editor.lesson.doubtful() if editor.lesson.wrapper else None
+    page = next(
+        (each for each in editor.pages if uncertain and each.view.page is uncertain.page), None
+    )
+    if not uncertain or not page or uncertain.node not in page.sanitized.numbers:
         return None
     return {
-        "field": doubt.field,
-        "page": shown.number,
-        "node": shown.inert.numbers[doubt.node],
-        "text": _short(text_of(doubt.node)),
+        "field": uncertain.field,
+        "page": page.number,
+        "node": page.sanitized.numbers[uncertain.node],
+        "text": _truncated(text_of(uncertain.node)),
     }

@@ -1,7 +1,7 @@
 // Step 1: the site's form with its conditions outlined, and an input for each.
 
 import { button, checkbox, dialog, h, icon, iconButton, labelled, menu } from "./dom.js";
-import { act, address, attempt, remember, show, ui } from "./store.js";
+import { act, attempt, remember, show, ui, withToken } from "./store.js";
 
 const ROLES = [
   ["filter", "Narrows the results"],
@@ -21,7 +21,7 @@ function valueInputs(condition, answer, change) {
   const set = (text) => change({ values: text ? [text] : [] });
   if (condition.kind === "flag") return checkbox("Yes", /^(yes|true|on|1)$/i.test(value), (on) => set(on ? "yes" : "no"), titleOf(condition));
   if (condition.kind === "enum" && condition.multiple) {
-    const toggle = (name, on) => change({ values: [...answer.values.filter((one) => one !== name), ...(on ? [name] : [])] });
+    const toggle = (name, on) => change({ values: [...answer.values.filter((item) => item !== name), ...(on ? [name] : [])] });
     const boxes = condition.options.map(([name, text]) =>
       checkbox(text, answer.values.includes(name), (on) => toggle(name, on), `${titleOf(condition)}: ${text}`),
     );
@@ -30,23 +30,23 @@ function valueInputs(condition, answer, change) {
   if (condition.kind === "enum") return menu([["", "Any"], ...condition.options], value, set, label);
   if (condition.kind === "range") {
     const ends = value.includes("..") ? value.split("..") : [value, value];
-    return ["from", "to"].map((end, at) => {
+    return ["from", "to"].map((end, index) => {
       const oninput = (event) => {
-        ends[at] = event.target.value.trim();
+        ends[index] = event.target.value.trim();
         set(ends.some(Boolean) ? ends.join("..") : "");
       };
-      return h("input", { "aria-label": `${titleOf(condition)} ${end}`, placeholder: end, value: ends[at], oninput });
+      return h("input", { "aria-label": `${titleOf(condition)} ${end}`, placeholder: end, value: ends[index], oninput });
     });
   }
   const placeholder = condition.kind === "date" ? "YYYY-MM-DD" : condition.hint;
   return h("input", { ...label, value, placeholder, oninput: (event) => set(event.target.value) });
 }
 
-function correct(form, at, condition) {
+function openCorrectionDialog(form, index, condition) {
   const key = h("input", { value: condition.key, required: true });
   const caption = h("input", { value: condition.caption });
   const role = menu(ROLES, condition.role, () => {});
-  const kind = menu(condition.kinds.map((one) => [one, KINDS[one]]), condition.kind, () => {});
+  const kind = menu(condition.kinds.map((item) => [item, KINDS[item]]), condition.kind, () => {});
   const content = [
     labelled("Name in queries", key),
     h("p.muted.small", null, "Commands use it, as in ", h("code", null, `${condition.key}=…`)),
@@ -55,16 +55,16 @@ function correct(form, at, condition) {
     labelled("What it does", role),
   ];
   dialog(`Correct “${titleOf(condition)}”`, content, "Apply", () =>
-    attempt("correct_condition", { form, condition: at, key: key.value, caption: caption.value, role: role.value, kind: kind.value }),
+    attempt("correct_condition", { form, condition: index, key: key.value, caption: caption.value, role: role.value, kind: kind.value }),
   );
 }
 
-function light(at) {
-  for (const each of document.querySelectorAll("[data-condition]")) each.classList.toggle("lit", each.dataset.condition === `${at}`);
+function highlightCondition(index) {
+  for (const each of document.querySelectorAll("[data-condition]")) each.classList.toggle("highlighted", each.dataset.condition === `${index}`);
 }
 
-function conditionRow(form, condition, at, answers) {
-  const [answer, title] = [answers[at], titleOf(condition)];
+function conditionRow(form, condition, index, answers) {
+  const [answer, title] = [answers[index], titleOf(condition)];
   const change = (changes) => {
     Object.assign(answer, changes);
     remember({ answers: { ...ui.answers, [form]: answers } });
@@ -76,8 +76,8 @@ function conditionRow(form, condition, at, answers) {
     });
   return h(
     "div.condition",
-    { "data-condition": at, onmouseenter: () => light(at), onfocusin: () => light(at) },
-    h("span.badge", { "aria-hidden": true }, at + 1),
+    { "data-condition": index, onmouseenter: () => highlightCondition(index), onfocusin: () => highlightCondition(index) },
+    h("span.badge", { "aria-hidden": true }, index + 1),
     h("div.caption", null, h("span", null, title), h("code", null, condition.key)),
     h(
       "div.inputs",
@@ -86,24 +86,24 @@ function conditionRow(form, condition, at, answers) {
       choice("operator", condition.operators, ...(condition.role === "sort" ? ["direction", "Usual order"] : ["how to match", "Usual match"])),
       valueInputs(condition, answer, change),
     ),
-    iconButton("pencil", `Rename or correct ${title}`, () => correct(form, at, condition)),
+    iconButton("pencil", `Rename or correct ${title}`, () => openCorrectionDialog(form, index, condition)),
   );
 }
 
 function picture(form, { conditions, pictured }) {
   if (!pictured) return h("div.centre", null, h("p.muted", null, "There is no picture of this form today. Its saved conditions are on the right."));
-  const image = h("img", { src: address(`/api/form/${form}`), alt: "The site's search form" });
+  const image = h("img", { src: withToken(`/api/form/${form}`), alt: "The site's search form" });
   const figure = h("div.picture", null, image);
-  const focusOn = (at) => document.querySelector(`.condition[data-condition="${at}"] .inputs :is(input, select)`).focus();
+  const focusOn = (index) => document.querySelector(`.condition[data-condition="${index}"] .inputs :is(input, select)`).focus();
   image.addEventListener("load", () => {
     const sizes = [image.naturalWidth, image.naturalHeight];
-    const outline = (box, at, isMain) => {
+    const outline = (box, index, isMain) => {
       const [left, top, width, height] = box.map((length, side) => `${(100 * length) / sizes[side % 2]}%`);
-      const attributes = { style: { left, top, width, height }, "data-condition": at, "aria-hidden": true };
-      const events = { onmouseenter: () => light(at), onclick: () => focusOn(at) };
-      return h(isMain ? "div.outline" : "div.outline.modifier", { ...attributes, ...events }, isMain && h("span.badge", null, at + 1));
+      const attributes = { style: { left, top, width, height }, "data-condition": index, "aria-hidden": true };
+      const events = { onmouseenter: () => highlightCondition(index), onclick: () => focusOn(index) };
+      return h(isMain ? "div.outline" : "div.outline.modifier", { ...attributes, ...events }, isMain && h("span.badge", null, index + 1));
     };
-    figure.append(...conditions.flatMap(({ boxes }, at) => boxes.map((box, rank) => outline(box, at, rank === 0))));
+    figure.append(...conditions.flatMap(({ boxes }, index) => boxes.map((box, position) => outline(box, index, position === 0))));
   });
   return figure;
 }
@@ -116,14 +116,14 @@ export function askStep({ ask, source }) {
     event.preventDefault();
     act("ask", { form, answers });
   };
-  const forms = ask.forms.map((one, at) => [`${at}`, `${at + 1}: ${one.conditions.map(titleOf).slice(0, 3).join(", ")}`]);
-  const rows = conditions.map((condition, at) => conditionRow(form, condition, at, answers));
+  const forms = ask.forms.map((item, index) => [`${index}`, `${index + 1}: ${item.conditions.map(titleOf).slice(0, 3).join(", ")}`]);
+  const rows = conditions.map((condition, index) => conditionRow(form, condition, index, answers));
   rows[0].querySelector(".inputs :is(input, select)").dataset.first = "";
-  const asItIs = button("Use this page as it is", () => act("ask"), { class: "link" });
+  const skipForm = button("Use this page as it is", () => act("ask"), { class: "link" });
   return h(
     "div.split",
     null,
-    h("section.stage", { "aria-label": "The site's form" }, h("div.bar", null, h("span.address", null, source)), h("div.mat", { "data-scroll": "form" }, picture(form, ask.forms[form]))),
+    h("section.page-pane", { "aria-label": "The site's form" }, h("div.bar", null, h("span.address", null, source)), h("div.backdrop", { "data-scroll": "form" }, picture(form, ask.forms[form]))),
     h(
       "form.panel",
       { onsubmit: run, "aria-label": "Query" },
@@ -134,7 +134,7 @@ export function askStep({ ask, source }) {
         forms.length > 1 && labelled("Form on the page", menu(forms, `${form}`, (value) => show({ form: Number(value) }))),
       ),
       h("div.grow", { "data-scroll": "conditions" }, rows),
-      h("div.foot", null, h("span.muted", null, "Results already showing? ", asItIs), h("button.primary", null, "Run query", icon("onward"))),
+      h("div.panel-footer", null, h("span.muted", null, "Results already showing? ", skipForm), h("button.primary", null, "Run query", icon("forward"))),
     ),
   );
 }

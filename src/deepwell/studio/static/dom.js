@@ -3,13 +3,13 @@
 export const $ = (id) => document.getElementById(id);
 
 const PROPERTIES = new Set(["value", "checked", "selected"]);
-const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+const flattened = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
-/** h("button.primary", { onclick }, "Save") */
+/** Returns a new element, as in h("button.primary", { onclick }, "Save"). */
 export function h(name, attributes, ...children) {
   const [tag, ...classes] = name.split(".");
   const element = document.createElement(tag);
-  element.append(...present(children));
+  element.append(...flattened(children));
   for (const [key, value] of Object.entries(attributes ?? {})) {
     if (value === undefined || value === null) continue;
     if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
@@ -24,16 +24,16 @@ export function h(name, attributes, ...children) {
 }
 
 const CONTROLS = "button, input, select, textarea, summary, a, [tabindex]";
-const identity = (element) =>
+const focusKey = (element) =>
   element.dataset.key ?? element.getAttribute("aria-label") ?? element.labels?.[0]?.firstChild.textContent ?? element.textContent;
 
 /** Replaces a region's content, and keeps the focus and the scrolling where they were. */
-export function fill(region, ...children) {
-  const focused = region.contains(document.activeElement) && identity(document.activeElement);
+export function render(region, ...children) {
+  const focused = region.contains(document.activeElement) && focusKey(document.activeElement);
   const scrolled = [...region.querySelectorAll("[data-scroll]")].map((e) => [e.dataset.scroll, e.scrollLeft, e.scrollTop]);
-  region.replaceChildren(...present(children));
+  region.replaceChildren(...flattened(children));
   for (const [key, left, top] of scrolled) region.querySelector(`[data-scroll="${key}"]`)?.scrollTo(left, top);
-  if (focused) [...region.querySelectorAll(CONTROLS)].find((e) => identity(e) === focused)?.focus({ preventScroll: true });
+  if (focused) [...region.querySelectorAll(CONTROLS)].find((e) => focusKey(e) === focused)?.focus({ preventScroll: true });
 }
 
 const ICONS = {
@@ -42,7 +42,7 @@ const ICONS = {
   plus: "M8 3v10M3 8h10",
   cross: "m4 4 8 8m0-8-8 8",
   tick: "m3 8.5 3.3 3.3L13 5",
-  onward: "M3 8h10M9 4l4 4-4 4",
+  forward: "M3 8h10M9 4l4 4-4 4",
   down: "M8 2.5v8M4.5 7 8 10.5 11.5 7M3 13.5h10",
   warning: "M8 2 1.5 13.5h13zM8 6.5v3m0 2v.1",
   pointer: "m3.5 2.5 9.5 4.5-4 1.5-1.5 4.5z",
@@ -51,11 +51,11 @@ const ICONS = {
 };
 
 export function icon(name) {
-  const make = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
-  const svg = make("svg");
+  const create = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
+  const svg = create("svg");
   svg.setAttribute("viewBox", "0 0 16 16");
   svg.setAttribute("aria-hidden", "true");
-  svg.appendChild(make("path")).setAttribute("d", ICONS[name]);
+  svg.appendChild(create("path")).setAttribute("d", ICONS[name]);
   return svg;
 }
 
@@ -64,44 +64,44 @@ export const button = (label, onclick, attributes) => h("button", { type: "butto
 export const iconButton = (name, label, onclick, attributes) =>
   button(icon(name), onclick, { class: "quiet square", "aria-label": label, title: label, ...attributes });
 
-/** A control under its visible caption. */
+/** Returns a control under its visible caption. */
 export function labelled(caption, control) {
   control.setAttribute("aria-label", caption);
   return h("label.labelled", null, h("span", null, caption), control);
 }
 
 export const checkbox = (caption, checked, change, name = caption) =>
-  h("label.tick", null, h("input", { type: "checkbox", "aria-label": name, checked, onchange: (e) => change(e.target.checked) }), caption);
+  h("label.checkbox", null, h("input", { type: "checkbox", "aria-label": name, checked, onchange: (e) => change(e.target.checked) }), caption);
 
-/** `options` are [value, label] pairs. */
+/** Returns a select. `options` are [value, label] pairs. */
 export function menu(options, value, change, attributes) {
-  const known = options.some(([one]) => one === value) ? options : [...options, [value, value]];
-  const items = known.map(([one, label]) => h("option", { value: one, selected: one === value }, label));
+  const known = options.some(([item]) => item === value) ? options : [...options, [value, value]];
+  const items = known.map(([item, label]) => h("option", { value: item, selected: item === value }, label));
   return h("select", { onchange: (event) => change(event.target.value), ...attributes }, items);
 }
 
 export const note = (kind, ...content) =>
   h(`div.note.${kind}`, null, kind !== "plain" && icon(kind === "good" ? "tick" : "warning"), h("div", null, content));
 
-export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const plural = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
-export const say = (text) => ($("spoken").textContent = text);
+export const announce = (text) => ($("announcer").textContent = text);
 
-/** A modal form. It stays open, with the message, if `confirm` throws. */
-export function dialog(title, content, verb, confirm) {
-  const complaint = h("div", { role: "alert" });
+/** Opens a modal form. It stays open, with the message, if `confirm` throws. */
+export function dialog(title, content, submitLabel, confirm) {
+  const alert = h("div", { role: "alert" });
   const submit = async (event) => {
     event.preventDefault();
     try {
       await confirm();
-      box.close();
+      modal.close();
     } catch (error) {
-      fill(complaint, note("bad", error.message));
+      render(alert, note("bad", error.message));
     }
   };
-  const buttons = h("div.row.end", null, button("Cancel", () => box.close()), h("button.primary", null, verb));
-  const form = h("form.stack", { onsubmit: submit }, h("h2", null, title), content, complaint, buttons);
-  const box = h("dialog", { "aria-label": title, onclose: () => box.remove() }, form);
-  document.body.append(box);
-  box.showModal();
+  const buttons = h("div.row.end", null, button("Cancel", () => modal.close()), h("button.primary", null, submitLabel));
+  const form = h("form.stack", { onsubmit: submit }, h("h2", null, title), content, alert, buttons);
+  const modal = h("dialog", { "aria-label": title, onclose: () => modal.remove() }, form);
+  document.body.append(modal);
+  modal.showModal();
 }

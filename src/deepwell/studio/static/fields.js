@@ -1,7 +1,7 @@
-// The list of fields, and the settings of the chosen one.
+// The list of fields, and the settings of the selected one.
 
 import { button, checkbox, h, icon, iconButton, labelled, menu } from "./dom.js";
-import { chosenField, colourOf, newDraft } from "./picking.js";
+import { colourOf, newDraft, selectedField } from "./picking.js";
 import { act, remember, show, store, ui } from "./store.js";
 
 const TYPES = [
@@ -12,7 +12,7 @@ const TYPES = [
   ["date", "Date"],
   ["url", "Web address"],
 ];
-const READINGS = [
+const ATTRIBUTES = [
   ["", "Its text"],
   ["href", "Its link's address"],
   ["src", "Its picture's address"],
@@ -20,38 +20,38 @@ const READINGS = [
   ["alt", "Its picture's description"],
 ];
 
-function startField(desk) {
-  show({ draft: newDraft(chosenField(desk).group), tool: null });
+function startField(editor) {
+  show({ draft: newDraft(selectedField(editor).group), tool: null });
   document.querySelector('[aria-label="Name"]').focus();
 }
 
-export function fieldChips(desk, { canAdd }) {
-  const chosen = chosenField(desk);
-  const chip = (name, at, choose) =>
-    button([h("span.dot"), name], choose, { class: "chip", "aria-pressed": at === chosen.at, style: { "--colour": colourOf(at) } });
+export function fieldChips(editor, { canAdd }) {
+  const selected = selectedField(editor);
+  const chip = (name, index, choose) =>
+    button([h("span.dot"), name], choose, { class: "chip", "aria-pressed": index === selected.index, style: { "--colour": colourOf(index) } });
   return h(
     "div.chips",
     { role: "group", "aria-label": "Fields", "data-scroll": "chips" },
-    desk.fields.map(({ name }, at) => chip(name, at, () => show({ field: name, draft: null, tool: null }))),
-    chosen.draft ? chip("New field", chosen.at) : canAdd && button([icon("plus"), "Add field"], () => startField(desk), { class: "chip add" }),
+    editor.fields.map(({ name }, index) => chip(name, index, () => show({ field: name, draft: null, tool: null }))),
+    selected.draft ? chip("New field", selected.index) : canAdd && button([icon("plus"), "Add field"], () => startField(editor), { class: "chip add" }),
   );
 }
 
-function draftSettings(desk, draft) {
+function draftSettings(editor, draft) {
   const change = (key) => (value) => {
     remember({ draft: Object.assign(draft, { [key]: value }) });
-    store.draw({ hintOnly: true });
+    store.render({ hintOnly: true });
   };
-  const onkeydown = (event) => event.key === "Enter" && document.getElementById("window").focus();
-  const input = (key, more) => h("input", { value: draft[key], oninput: (event) => change(key)(event.target.value), onkeydown, ...more });
-  const groups = [...new Set(desk.fields.map((field) => field.group))].filter(Boolean);
+  const onkeydown = (event) => event.key === "Enter" && document.getElementById("viewport").focus();
+  const input = (key, attributes) => h("input", { value: draft[key], oninput: (event) => change(key)(event.target.value), onkeydown, ...attributes });
+  const groups = [...new Set(editor.fields.map((field) => field.group))].filter(Boolean);
   const groupHelp = "For rows that repeat inside one record, such as a product's offers. Give their fields the same group.";
   return [
     h(
       "div.row.bottom",
       null,
       labelled("Name", input("name", { placeholder: "Automatic" })),
-      labelled("Take", menu(READINGS, draft.attribute, change("attribute"))),
+      labelled("Take", menu(ATTRIBUTES, draft.attribute, change("attribute"))),
       labelled("Nested in group", input("group", { placeholder: "None", list: "groups", title: groupHelp })),
       h("datalist", { id: "groups" }, groups.map((value) => h("option", { value }))),
     ),
@@ -59,19 +59,19 @@ function draftSettings(desk, draft) {
       "div.row",
       null,
       h("span.muted.fill", null, "Now click one of its values on the page."),
-      desk.fields.length > 0 && button("Cancel", () => show({ draft: null }), { class: "quiet" }),
+      editor.fields.length > 0 && button("Cancel", () => show({ draft: null }), { class: "quiet" }),
     ),
   ];
 }
 
-function examples(desk, field) {
-  const given = desk.examples.filter((one) => (one.given || one.wanted) && (one.field === field.name || !one.field));
-  const shown = given.some((one) => one.given && one.field) ? given.filter((one) => one.given) : given;
+function examples(editor, field) {
+  const given = editor.examples.filter((item) => (item.given || item.wanted) && (item.field === field.name || !item.field));
+  const shown = given.some((item) => item.given && item.field) ? given.filter((item) => item.given) : given;
   const items = shown.map(({ field: name, wanted, given: isOwn, text, page, node }) =>
     h(
       "li",
       { class: wanted ? "" : "rejected", title: text },
-      h("span.unseen", null, wanted ? "Example: " : "Rejected: "),
+      h("span.visually-hidden", null, wanted ? "Example: " : "Rejected: "),
       h(wanted ? "span" : "s", null, text || "(no text)"),
       isOwn && iconButton("cross", `Forget ${text}`, () => act("retract", { field: name, page, node })),
     ),
@@ -79,31 +79,31 @@ function examples(desk, field) {
   return items.length > 0 && h("div.row", null, h("span.muted.small", null, "Examples"), h("ul.examples", { "aria-label": "Examples" }, items));
 }
 
-function knownSettings(desk, field) {
+function savedSettings(editor, field) {
   const { name, own, group } = field;
-  const keepChosen = (renamed) => [name, undefined].includes(ui.field) && remember({ field: renamed });
-  const renamer = (old, value, after) =>
+  const keepSelected = (renamed) => [name, undefined].includes(ui.field) && remember({ field: renamed });
+  const nameInput = (old, value, after) =>
     h("input", {
       value,
-      onchange: ({ target }) => act("rename", { field: old, name: target.value }, () => keepChosen(after(target.value.trim()))),
+      onchange: ({ target }) => act("rename", { field: old, name: target.value }, () => keepSelected(after(target.value.trim()))),
     });
   const level = group.split(".").at(-1);
   return [
     h(
       "div.row.bottom",
       null,
-      labelled("Name", renamer(name, own, (typed) => name.slice(0, -own.length) + typed)),
-      group && labelled("Group", renamer(group, level, (typed) => `${group.slice(0, -level.length)}${typed}.${own}`)),
+      labelled("Name", nameInput(name, own, (typed) => name.slice(0, -own.length) + typed)),
+      group && labelled("Group", nameInput(group, level, (typed) => `${group.slice(0, -level.length)}${typed}.${own}`)),
       labelled("Type", menu(TYPES, field.type, (kind) => act("set_type", { field: name, kind }))),
       checkbox("List", field.repeated, (repeated) => act("set_repeated", { field: name, repeated })),
       button("Delete", () => act("delete", { field: name }), { class: "quiet danger", "aria-label": `Delete field ${name}` }),
     ),
-    examples(desk, field),
+    examples(editor, field),
   ];
 }
 
-export function fieldSettings(desk) {
-  const field = chosenField(desk);
-  const content = field.draft ? draftSettings(desk, field.draft) : knownSettings(desk, field);
-  return h("div.settings.stack", { role: "group", "aria-label": "Field settings", style: { "--colour": colourOf(field.at) } }, content);
+export function fieldSettings(editor) {
+  const field = selectedField(editor);
+  const content = field.draft ? draftSettings(editor, field.draft) : savedSettings(editor, field);
+  return h("div.settings.stack", { role: "group", "aria-label": "Field settings", style: { "--colour": colourOf(field.index) } }, content);
 }

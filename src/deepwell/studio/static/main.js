@@ -1,24 +1,24 @@
-// The frame around the steps: the bar at the top, the notices, and the shortcuts.
+// The entry point: renders the top bar, the notices and the current step, and handles shortcuts.
 
 import { askStep } from "./ask.js";
-import { drawDesk, drawHint } from "./desk.js";
-import { $, button, fill, h, icon, iconButton } from "./dom.js";
+import { $, button, h, icon, iconButton, render } from "./dom.js";
+import { renderEditor, renderHint } from "./editor.js";
 import { openStep } from "./open.js";
-import { act, call, complain, show, start, store, ui } from "./store.js";
+import { act, request, show, showError, start, store, ui } from "./store.js";
 import { takeStep } from "./take.js";
 
 const STEPS = { ask: "Ask", pick: "Pick", check: "Check", take: "Take away" };
-const SHEETS = { open: openStep, ask: askStep, take: takeStep };
+const STEP_VIEWS = { open: openStep, ask: askStep, take: takeStep };
 
 function topBar(state) {
-  const steps = Object.entries(STEPS).map(([step, label], at) =>
-    button([h("span.number", { "aria-hidden": true }, at + 1), label], () => act("go", { step }), {
+  const steps = Object.entries(STEPS).map(([step, label], index) =>
+    button([h("span.number", { "aria-hidden": true }, index + 1), label], () => act("go", { step }), {
       "aria-current": state.step === step && "step",
       disabled: step === "ask" ? !state.has_form : !state.has_results,
       title: step === "ask" && state.has_results && !state.has_form ? "This page has no search form to run" : null,
     }),
   );
-  const history = (action, label) =>
+  const historyButton = (action, label) =>
     button([icon(action), label], () => act(action), {
       class: "quiet",
       disabled: !state[action],
@@ -28,47 +28,47 @@ function topBar(state) {
   return [
     h("h1.brand", null, h("img", { src: "/static/icon.svg", alt: "" }), "deepwell ", h("span", null, "studio")),
     h("nav.steps", { "aria-label": "Steps" }, steps),
-    h("div.row.end", null, state.has_results && h("span.status", null, status), history("undo", "Undo"), history("redo", "Redo")),
+    h("div.row.end", null, state.has_results && h("span.status", null, status), historyButton("undo", "Undo"), historyButton("redo", "Redo")),
   ];
 }
 
-function drawNotices({ state, error, waiting }) {
+function renderNotices({ state, error, waiting }) {
   const busy = state?.step !== "open" && state?.busy;
   document.body.classList.toggle("waiting", waiting);
   $("main").inert = $("top").inert = Boolean(busy);
   $("main").ariaBusy = Boolean(state?.busy);
-  if (!busy) fill($("busy"));
-  else if ($("doing")) $("doing").textContent = `${busy}…`;
+  if (!busy) render($("busy"));
+  else if ($("progress")) $("progress").textContent = `${busy}…`;
   else {
-    const stop = state.step === "take" && button("Stop", () => call("/api/stop", {}));
-    fill($("busy"), h("div.toast", null, h("span.spinner"), h("span", { id: "doing" }, `${busy}…`), stop));
+    const stop = state.step === "take" && button("Stop", () => request("/api/stop", {}));
+    render($("busy"), h("div.toast", null, h("span.spinner"), h("span", { id: "progress" }, `${busy}…`), stop));
   }
-  const dismiss = iconButton("cross", "Dismiss", () => complain(null));
-  fill($("error"), error && state?.step !== "open" && h("div.toast.bad", null, icon("warning"), h("span", null, error), dismiss));
+  const dismiss = iconButton("cross", "Dismiss", () => showError(null));
+  render($("error"), error && state?.step !== "open" && h("div.toast.bad", null, icon("warning"), h("span", null, error), dismiss));
 }
 
-let drawnStep = null;
+let renderedStep = null;
 
-store.draw = ({ noticesOnly, hintOnly } = {}) => {
+store.render = ({ noticesOnly, hintOnly } = {}) => {
   const { state } = store;
-  if (hintOnly) return drawHint(state);
-  drawNotices(store);
-  if (!state || (noticesOnly && drawnStep && state.step !== "open")) return;
-  const sheet = SHEETS[state.step];
-  fill($("top"), topBar(state));
-  $("desk").hidden = Boolean(sheet);
-  $("sheet").hidden = !sheet;
-  fill($("sheet"), sheet?.(state));
-  if (!sheet) drawDesk(state);
-  if (drawnStep !== state.step) $("sheet").querySelector("[data-first]")?.focus({ preventScroll: true });
-  drawnStep = state.step;
+  if (hintOnly) return renderHint(state);
+  renderNotices(store);
+  if (!state || (noticesOnly && renderedStep && state.step !== "open")) return;
+  const view = STEP_VIEWS[state.step];
+  render($("top"), topBar(state));
+  $("editor").hidden = Boolean(view);
+  $("step").hidden = !view;
+  render($("step"), view?.(state));
+  if (!view) renderEditor(state);
+  if (renderedStep !== state.step) $("step").querySelector("[data-first]")?.focus({ preventScroll: true });
+  renderedStep = state.step;
 };
 
 document.addEventListener("keydown", (event) => {
   if (document.querySelector("dialog")) return;
   const key = event.key.toLowerCase();
   if (key === "escape") {
-    if (store.error) complain(null);
+    if (store.error) showError(null);
     else if (ui.tool || ui.draft) show({ tool: null, draft: null });
   } else if ((event.ctrlKey || event.metaKey) && (key === "z" || key === "y")) {
     if (event.target.matches("input:not([type=checkbox]), textarea")) return;

@@ -1,94 +1,94 @@
-// What a click on the page means, and what the page should therefore show.
+// Maps a click on the page to an action, and the state to highlights.
 
 import { act, remember, show, store, ui } from "./store.js";
 
 const COLOURS = ["#0b69c7", "#b0307a", "#1d7a46", "#6a45d1", "#b4500b", "#08787f", "#6b6410", "#4a5a8a"];
 
-export const colourOf = (at) => COLOURS[at % COLOURS.length];
+export const colourOf = (index) => COLOURS[index % COLOURS.length];
 
 export const newDraft = (group = "") => ({ name: "", group, attribute: "" });
 
-/** The field that clicks teach. A new one is a draft until its first example. */
-export function chosenField(desk) {
-  const draft = ui.draft ?? (desk.fields.length ? null : newDraft());
-  if (draft) return { name: draft.name.trim() || "the new field", attribute: draft.attribute, at: desk.fields.length, draft };
-  const at = Math.max(desk.fields.findIndex((field) => field.name === ui.field), 0);
-  return { ...desk.fields[at], at };
+/** Returns the field that clicks label. A new one is a draft until its first example. */
+export function selectedField(editor) {
+  const draft = ui.draft ?? (editor.fields.length ? null : newDraft());
+  if (draft) return { name: draft.name.trim() || "the new field", attribute: draft.attribute, index: editor.fields.length, draft };
+  const index = Math.max(editor.fields.findIndex((field) => field.name === ui.field), 0);
+  return { ...editor.fields[index], index };
 }
 
-const rowsOn = (desk) => desk.rows.filter((row) => row.page === desk.page);
+const rowsOn = (editor) => editor.rows.filter((row) => row.page === editor.page);
 
-/** The highlighted values that a node is, or is inside: [{ at, nodes }]. */
-function valuesAt(desk, page, node) {
-  const near = new Set([...page.lineage(node), ...(page.filled(node).length === 1 ? page.filled(node) : [])]);
-  return rowsOn(desk).flatMap((row) =>
-    row.cells.flatMap((cell, at) => {
-      const hit = cell.nodes.find((one) => near.has(one));
-      return hit === undefined ? [] : [{ at, nodes: [hit, ...(cell.values.length > 1 ? [] : cell.nodes)] }];
+/** Returns the highlighted values that contain a node, as [{ index, nodes }]. */
+function valuesAt(editor, page, node) {
+  const candidates = new Set([...page.ancestorsOrSelf(node), ...(page.childrenWithText(node).length === 1 ? page.childrenWithText(node) : [])]);
+  return rowsOn(editor).flatMap((row) =>
+    row.cells.flatMap((cell, index) => {
+      const hit = cell.nodes.find((item) => candidates.has(item));
+      return hit === undefined ? [] : [{ index, nodes: [hit, ...(cell.values.length > 1 ? [] : cell.nodes)] }];
     }),
   );
 }
 
-/** What picking a node would do: { label, nodes, run }. */
-export function meaningOf(page, node, { part, force } = {}) {
-  const { desk } = store.state;
-  const where = { page: page.number, node };
+/** Returns what picking a node would do, as { label, nodes, run }. */
+export function actionAt(page, node, { part, force } = {}) {
+  const { editor } = store.state;
+  const target = { page: page.number, node };
   const done = () => remember({ tool: null, draft: null });
-  if (ui.tool === "next") return { label: "This leads to the next page", run: () => act("pick_next", where, done) };
-  if (ui.tool === "follow") return { label: "Follow this link", run: () => act("follow_link", where, done) };
-  const field = chosenField(desk);
-  const values = field.draft || force ? [] : valuesAt(desk, page, node);
-  const own = values.find((value) => value.at === field.at);
+  if (ui.tool === "next") return { label: "This leads to the next page", run: () => act("pick_next", target, done) };
+  if (ui.tool === "follow") return { label: "Follow this link", run: () => act("follow_link", target, done) };
+  const field = selectedField(editor);
+  const values = field.draft || force ? [] : valuesAt(editor, page, node);
+  const own = values.find((value) => value.index === field.index);
   if (own) {
     const run = () => act("reject", { field: field.name, page: page.number, node: own.nodes[0] });
     return { label: `✕ Reject as ${field.name}`, nodes: own.nodes, run };
   }
-  // A link's or a picture's address shares its node with other fields as a matter of course.
-  const other = !field.attribute && values.find((value) => !desk.fields[value.at].attribute);
+  // An attribute field, such as a link's URL, normally shares its node with other fields.
+  const other = !field.attribute && values.find((value) => !editor.fields[value.index].attribute);
   if (other) {
-    const { name } = desk.fields[other.at];
+    const { name } = editor.fields[other.index];
     const run = () => show({ field: name });
     return { label: `Switch to ${name}  ·  Shift adds it to ${field.name}`, nodes: other.nodes, run };
   }
   const attribute = field.attribute || (field.draft && page.tag(node) === "img" ? "src" : null);
-  const example = { ...where, part: attribute ? null : part, attribute };
-  const isNew = ({ name }) => !desk.fields.some((old) => old.name === name);
-  const chooseNew = (state) => remember({ draft: null, field: state.desk.fields.find(isNew)?.name });
+  const example = { ...target, part: attribute ? null : part, attribute };
+  const isNew = ({ name }) => !editor.fields.some((old) => old.name === name);
+  const selectNew = (state) => remember({ draft: null, field: state.editor.fields.find(isNew)?.name });
   const run = () =>
     field.draft
-      ? act("add_field", { name: field.draft.name, group: field.draft.group, ...example }, chooseNew)
+      ? act("add_field", { name: field.draft.name, group: field.draft.group, ...example }, selectNew)
       : act("add", { field: field.name, ...example });
   return { label: `+ Add to ${field.name}`, run };
 }
 
-export function marksOf({ desk, paging, step }, question) {
-  const chosen = chosenField(desk);
-  const marks = [];
-  // How often each was drawn. A group's heading is a value of every record under it.
-  const drawn = new Map();
-  for (const row of rowsOn(desk)) {
-    if (!desk.single && row.nodes.length) marks.push({ kind: "record", nodes: row.nodes, record: row.nodes, whole: true });
-    row.cells.forEach(({ nodes, values, odd }, at) => {
-      const { cut, attribute, repeated, group } = desk.fields[at];
-      const isChosen = at === chosen.at && !ui.tool;
-      const key = `${at} ${nodes} ${values}`;
-      const nth = drawn.get(key) ?? 0;
-      if (!nodes.length || (attribute && !isChosen) || (nth && !desk.lines)) return;
-      drawn.set(key, nth + 1);
-      const look = { kind: isChosen ? "chosen" : "value", colour: colourOf(at), record: desk.single || !row.nodes.length ? null : row.nodes };
-      if (nodes.length === 1 && cut) marks.push(...values.map((part) => ({ ...look, nodes, part, nth })));
-      else if (repeated || group || nodes.length > 1) marks.push(...nodes.map((node) => ({ ...look, nodes: [node] })));
-      else marks.push({ ...look, nodes });
-      if (odd && step === "check") marks.push({ kind: "odd", nodes, label: "!" });
+export function highlightsOf({ editor, paging, step }, question) {
+  const selected = selectedField(editor);
+  const highlights = [];
+  // A group's heading is a value of every record under it, but is drawn once.
+  const timesDrawn = new Map();
+  for (const row of rowsOn(editor)) {
+    if (!editor.single && row.nodes.length) highlights.push({ kind: "record", nodes: row.nodes, record: row.nodes, whole: true });
+    row.cells.forEach(({ nodes, values, odd }, index) => {
+      const { cut, attribute, repeated, group } = editor.fields[index];
+      const isSelected = index === selected.index && !ui.tool;
+      const key = `${index} ${nodes} ${values}`;
+      const nth = timesDrawn.get(key) ?? 0;
+      if (!nodes.length || (attribute && !isSelected) || (nth && !editor.lines)) return;
+      timesDrawn.set(key, nth + 1);
+      const style = { kind: isSelected ? "selected" : "value", colour: colourOf(index), record: editor.single || !row.nodes.length ? null : row.nodes };
+      if (nodes.length === 1 && cut) highlights.push(...values.map((part) => ({ ...style, nodes, part, nth })));
+      else if (repeated || group || nodes.length > 1) highlights.push(...nodes.map((node) => ({ ...style, nodes: [node] })));
+      else highlights.push({ ...style, nodes });
+      if (odd && step === "check") highlights.push({ kind: "odd", nodes, label: "!" });
     });
   }
-  for (const { field, wanted, given, page, node, text } of desk.examples) {
-    if (page !== desk.page || !given || (field && field !== chosen.name)) continue;
-    const look = wanted ? { kind: "example", label: "✓", colour: colourOf(chosen.at), part: text } : { kind: "rejected", label: "✕" };
-    marks.push({ ...look, nodes: [node] });
+  for (const { field, wanted, given, page, node, text } of editor.examples) {
+    if (page !== editor.page || !given || (field && field !== selected.name)) continue;
+    const style = wanted ? { kind: "example", label: "✓", colour: colourOf(selected.index), part: text } : { kind: "rejected", label: "✕" };
+    highlights.push({ ...style, nodes: [node] });
   }
-  if (step === "check") marks.push(...desk.skipped.map((node) => ({ kind: "skipped", nodes: [node], label: "Not taken" })));
-  if (paging?.nodes.length) marks.push({ kind: "next", nodes: paging.nodes, label: "Next page" });
-  if (question?.page === desk.page) marks.push({ kind: "doubt", nodes: [question.node], label: "?" });
-  return marks;
+  if (step === "check") highlights.push(...editor.skipped.map((node) => ({ kind: "skipped", nodes: [node], label: "Not taken" })));
+  if (paging?.nodes.length) highlights.push({ kind: "next", nodes: paging.nodes, label: "Next page" });
+  if (question?.page === editor.page) highlights.push({ kind: "question", nodes: [question.node], label: "?" });
+  return highlights;
 }

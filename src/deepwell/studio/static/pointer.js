@@ -1,34 +1,34 @@
-// Turns the mouse and the keyboard into "this node" or "this part of its text".
+// Turns mouse and keyboard events into a picked node, or a substring of its text.
 
-import { squeeze } from "./snapshot.js";
+import { collapseWhitespace } from "./snapshot.js";
 
 const EMPHASIS = new Set(["b", "strong", "em", "i", "mark", "u", "sup", "sub", "wbr"]);
 const SEARCH_TERM = /highlight|hilite|match|term/i;
-const PHRASE = /^(a|h[1-6])$/;
-const PROSE_LETTERS = 50;
+const PHRASE_TAG = /^(a|h[1-6])$/;
+const PROSE_LENGTH = 50;
 const DRAG_PIXELS = 5;
 
-/** The innermost element that holds all of a node's text. */
-function innermost(page, at) {
-  if (page.isText(at)) return page.filled(page.parent(at)).length === 1 ? page.parent(at) : at;
-  const inner = page.filled(at);
-  return inner.length === 1 && !page.isText(inner[0]) ? innermost(page, inner[0]) : at;
+/** Returns the innermost element that holds all of a node's text. */
+function innermost(page, id) {
+  if (page.isText(id)) return page.childrenWithText(page.parent(id)).length === 1 ? page.parent(id) : id;
+  const inner = page.childrenWithText(id);
+  return inner.length === 1 && !page.isText(inner[0]) ? innermost(page, inner[0]) : id;
 }
 
-/** Whether an element is one phrase with some words stressed, as search terms are in a title. */
-function isPhrase(page, at) {
-  const parts = page.children[at].filter((child) => page.text(child) || page.tag(child) === "br");
-  const isStressed = (part) => EMPHASIS.has(page.tag(part)) || SEARCH_TERM.test(page.rows[part][2].class ?? "");
-  const isProse = parts.length > 0 && !page.text(parts[0]).endsWith(":") && parts.filter(page.isText).map(page.text).join("").length > PROSE_LETTERS;
-  if (isProse && parts.every((part) => page.isText(part) || isStressed(part) || page.tag(part) === "a")) return true;
-  if (!parts.some(page.isText) || !parts.every((part) => page.isText(part) || isStressed(part))) return false;
+/** Whether an element is one phrase with some words emphasised, as search terms are in a title. */
+function isPhrase(page, id) {
+  const parts = page.children[id].filter((child) => page.text(child) || page.tag(child) === "br");
+  const isEmphasis = (part) => EMPHASIS.has(page.tag(part)) || SEARCH_TERM.test(page.rows[part][2].class ?? "");
+  const isProse = parts.length > 0 && !page.text(parts[0]).endsWith(":") && parts.filter(page.isText).map(page.text).join("").length > PROSE_LENGTH;
+  if (isProse && parts.every((part) => page.isText(part) || isEmphasis(part) || page.tag(part) === "a")) return true;
+  if (!parts.some(page.isText) || !parts.every((part) => page.isText(part) || isEmphasis(part))) return false;
   const isCaptioned = parts.slice(0, -1).some((part) => page.text(part).endsWith(":"));
-  return !isCaptioned && (PHRASE.test(page.tag(at)) || (parts.length > 2 && page.isText(parts[0])));
+  return !isCaptioned && (PHRASE_TAG.test(page.tag(id)) || (parts.length > 2 && page.isText(parts[0])));
 }
 
-/** The node that a person means by pointing at this one. */
-function meant(page, at) {
-  const node = innermost(page, at);
+/** Returns the node to pick: the innermost one, or the phrase that it is part of. */
+function intendedNode(page, id) {
+  const node = innermost(page, id);
   const outer = page.parent(node);
   return outer > 0 && page.tag(node) !== "a" && isPhrase(page, outer) ? outer : node;
 }
@@ -45,23 +45,23 @@ function nodeAt(page, event) {
   if (text !== undefined && page.text(text)) {
     const box = page.box([text]);
     const isOver = box && event.clientX >= box.left && event.clientX <= box.right && event.clientY >= box.top && event.clientY <= box.bottom;
-    if (isOver) return meant(page, text);
+    if (isOver) return intendedNode(page, text);
   }
-  return meant(page, element);
+  return intendedNode(page, element);
 }
 
 /** Widens a selection to whole words and numbers, since a drag is rarely exact. */
-function snap(range) {
-  const joins = (text, at) => /^(\d\d|[a-zà-ž]{2})$/i.test(text.slice(Math.max(at - 1, 0), at + 1));
-  while (joins(range.startContainer.data, range.startOffset)) range.setStart(range.startContainer, range.startOffset - 1);
-  while (joins(range.endContainer.data, range.endOffset)) range.setEnd(range.endContainer, range.endOffset + 1);
+function snapToWords(range) {
+  const isInsideWord = (text, offset) => /^(\d\d|[a-zà-ž]{2})$/i.test(text.slice(Math.max(offset - 1, 0), offset + 1));
+  while (isInsideWord(range.startContainer.data, range.startOffset)) range.setStart(range.startContainer, range.startOffset - 1);
+  while (isInsideWord(range.endContainer.data, range.endOffset)) range.setEnd(range.endContainer, range.endOffset + 1);
 }
 
 export class Pointer {
   /** The node under the mouse or the keyboard's cursor, then each wider one that was asked for. */
-  #trail = [];
+  #stack = [];
 
-  /** `on` has point(node, byKey), pick(node, { part, force }), askPart(node), grab() and start(). */
+  /** `on` has point(node, byKey), pick(node, { part, force }), promptForPart(node), focus() and start(). */
   constructor(page, on) {
     Object.assign(this, { page, on });
     const { doc } = page;
@@ -69,39 +69,39 @@ export class Pointer {
     for (const name of ["click", "auxclick", "submit", "dragstart"]) doc.addEventListener(name, (event) => event.preventDefault(), true);
     doc.addEventListener("mousedown", (event) => {
       event.preventDefault();
-      on.grab();
+      on.focus();
       press = event.button === 0 ? { x: event.clientX, y: event.clientY, caret: caretAt(page, event) } : null;
     });
     const onMove = (event) => {
-      // A tool that drives the browser would wait on a timer after it, and this frame runs none.
+      // Browser automation would wait on a timer after this event, and this frame runs no timers.
       event.stopImmediatePropagation();
       const caret = event.buttons === 1 && press?.caret && caretAt(page, event);
       if (caret && (press.dragged || Math.hypot(event.clientX - press.x, event.clientY - press.y) > DRAG_PIXELS)) {
         press.dragged = true;
         doc.getSelection().setBaseAndExtent(...press.caret, ...caret);
         this.#moveTo(null);
-      } else if (nodeAt(page, event) !== this.#trail[0]) this.#moveTo(nodeAt(page, event));
+      } else if (nodeAt(page, event) !== this.#stack[0]) this.#moveTo(nodeAt(page, event));
     };
     page.frame.contentWindow.addEventListener("mousemove", onMove, true);
     doc.addEventListener("mouseup", () => press?.dragged && this.#pickSelection());
     doc.addEventListener("click", (event) => {
       if (press?.dragged || event.detail > 1) return;
-      if (nodeAt(page, event) !== this.#trail[0]) this.#moveTo(nodeAt(page, event));
+      if (nodeAt(page, event) !== this.#stack[0]) this.#moveTo(nodeAt(page, event));
       if (this.node !== null) on.pick(this.node, { force: event.shiftKey || this.isWidened });
     });
     doc.documentElement.addEventListener("mouseleave", () => this.#moveTo(null));
   }
 
   get node() {
-    return this.#trail.at(-1) ?? null;
+    return this.#stack.at(-1) ?? null;
   }
 
   get isWidened() {
-    return this.#trail.length > 1;
+    return this.#stack.length > 1;
   }
 
   #moveTo(node, byKey = false) {
-    this.#trail = node === null ? [] : [node];
+    this.#stack = node === null ? [] : [node];
     if (byKey) this.page.reveal(node, "center");
     this.on.point(node, byKey);
   }
@@ -109,26 +109,26 @@ export class Pointer {
   #pickSelection() {
     const selection = this.page.doc.getSelection();
     const range = selection.getRangeAt(0);
-    snap(range);
-    const part = squeeze(range.toString());
+    snapToWords(range);
+    const part = collapseWhitespace(range.toString());
     const node = this.page.numbers.get(range.commonAncestorContainer);
     selection.removeAllRanges();
     if (part) this.on.pick(innermost(this.page, node), { part, force: true });
   }
 
-  /** Handles a key, and says whether it did. */
+  /** Handles a key, and returns whether it did. */
   press({ key, shiftKey }) {
     const { page, node } = this;
     if (key.startsWith("Arrow")) {
       const next = node === null ? this.on.start() : this.#neighbour(key);
-      if (next !== undefined) this.#moveTo(meant(page, next), true);
+      if (next !== undefined) this.#moveTo(intendedNode(page, next), true);
     } else if (node === null) return false;
     else if (key === "Enter" || key === " ") this.on.pick(node, { force: shiftKey || this.isWidened });
-    else if (key === "p") this.on.askPart(node);
+    else if (key === "p") this.on.promptForPart(node);
     else if (key === "w" || key === "n") {
-      const wider = [...page.lineage(node)].find((outer) => page.text(outer) !== page.text(node));
-      if (key === "w" && wider) this.#trail.push(wider);
-      else if (key === "n" && this.isWidened) this.#trail.pop();
+      const wider = [...page.ancestorsOrSelf(node)].find((outer) => page.text(outer) !== page.text(node));
+      if (key === "w" && wider) this.#stack.push(wider);
+      else if (key === "n" && this.isWidened) this.#stack.pop();
       this.on.point(this.node, true);
     } else return false;
     return true;
@@ -137,13 +137,13 @@ export class Pointer {
   /** Left and right go by page order; up and down go to the nearest text that way. */
   #neighbour(key) {
     const { page, node } = this;
-    const onward = key === "ArrowRight" || key === "ArrowDown";
-    const others = page.leaves().filter((leaf) => (onward ? leaf > node : leaf < node) && ![...page.lineage(leaf)].includes(node));
-    if (!onward) others.reverse();
-    const here = page.box([node]);
-    const isInLine = (box) => box.left < here.right && box.right > here.left && (onward ? box.top >= here.bottom - 2 : box.bottom <= here.top + 2);
-    const isVertical = here && (key === "ArrowUp" || key === "ArrowDown");
-    const shown = (leaf) => page.box([leaf]);
-    return (isVertical ? others.find((leaf) => shown(leaf) && isInLine(shown(leaf))) : undefined) ?? others.find(shown);
+    const forward = key === "ArrowRight" || key === "ArrowDown";
+    const others = page.leaves().filter((leaf) => (forward ? leaf > node : leaf < node) && ![...page.ancestorsOrSelf(leaf)].includes(node));
+    if (!forward) others.reverse();
+    const currentBox = page.box([node]);
+    const isInLine = (box) => box.left < currentBox.right && box.right > currentBox.left && (forward ? box.top >= currentBox.bottom - 2 : box.bottom <= currentBox.top + 2);
+    const isVertical = currentBox && (key === "ArrowUp" || key === "ArrowDown");
+    const boxOf = (leaf) => page.box([leaf]);
+    return (isVertical ? others.find((leaf) => boxOf(leaf) && isInLine(boxOf(leaf))) : undefined) ?? others.find(boxOf);
   }
 }

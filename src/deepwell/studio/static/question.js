@@ -1,58 +1,58 @@
 // Offers the node that the learner is least sure of as a question.
 
-import { button, fill, h } from "./dom.js";
-import { drawStage, spotlight } from "./stage.js";
-import { act, call, remember, store, ui } from "./store.js";
+import { button, h, render } from "./dom.js";
+import { act, remember, request, store, ui } from "./store.js";
+import { renderViewport, showOnPage } from "./viewport.js";
 
-// Asked for only in a pause, so that the work it takes never delays a click.
+// Requested only after a pause, so that computing it never delays a click.
 const PAUSE_MS = 350;
 const ATTRIBUTES = { href: "link", src: "picture" };
 
 export const questionBox = h("div", { role: "group", "aria-label": "Question" });
 
 let timer = null;
-let askedOf = null;
+let requestedFor = null;
 
 const keyOf = ({ field, page, node }) => `${field} ${page} ${node}`;
 
-function draw() {
+function renderQuestion() {
   const { question, state } = store;
-  if (!question) return fill(questionBox);
+  if (!question) return render(questionBox);
   const { field, page, node, text } = question;
-  const attribute = state.desk.fields.find((one) => one.name === field)?.attribute;
-  const chosen = () => remember({ field });
-  const light = () => spotlight(page, [node], `Is this ${field}?`);
+  const attribute = state.editor.fields.find((item) => item.name === field)?.attribute;
+  const selectField = () => remember({ field });
+  const highlight = () => showOnPage(page, [node], `Is this ${field}?`);
   const skip = () => {
     remember({ skipped: [...(ui.skipped ?? []), keyOf(question)] });
     store.question = null;
-    store.draw();
+    store.render();
   };
-  const elsewhere = page !== state.desk.page && button("Show", () => act("go", { page }), { class: "quiet" });
-  fill(
+  const showButton = page !== state.editor.page && button("Show", () => act("go", { page }), { class: "quiet" });
+  render(
     questionBox,
     h(
       "div.question",
-      { onmouseenter: light, onfocusin: light, onmouseleave: () => spotlight(page, []) },
+      { onmouseenter: highlight, onfocusin: highlight, onmouseleave: () => showOnPage(page, []) },
       h("span.badge", { "aria-hidden": true }, "?"),
       h("p.fill", null, "Is ", attribute && `the ${ATTRIBUTES[attribute] ?? attribute} of `, text ? h("q", null, text) : "the marked part", " a value of ", h("b", null, field), "?"),
-      elsewhere,
-      button("Yes", () => act("add", { field, page, node, attribute }, chosen)),
-      button("No", () => act("reject", { field, page, node }, chosen)),
+      showButton,
+      button("Yes", () => act("add", { field, page, node, attribute }, selectField)),
+      button("No", () => act("reject", { field, page, node }, selectField)),
       button("Skip", skip, { class: "quiet" }),
     ),
   );
 }
 
-export function offerQuestion(state) {
-  draw();
-  if (askedOf === state) return;
-  askedOf = state;
+export function updateQuestion(state) {
+  renderQuestion();
+  if (requestedFor === state) return;
+  requestedFor = state;
   clearTimeout(timer);
   timer = setTimeout(async () => {
-    const question = store.waiting ? null : await call("/api/question").catch(() => null);
+    const question = store.waiting ? null : await request("/api/question").catch(() => null);
     if (!question || store.state !== state || ui.skipped?.includes(keyOf(question))) return;
     store.question = question;
-    draw();
-    drawStage(state);
+    renderQuestion();
+    renderViewport(state);
   }, PAUSE_MS);
 }

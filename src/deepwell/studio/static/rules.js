@@ -15,15 +15,15 @@ function editXPath(rule) {
   );
 }
 
-/** Inputs for the commonest edits, which write into the rule's JSON. */
-function trimmers(rule, json) {
-  const trimmer = (caption, key, wrap) => {
+/** Returns inputs for the substring rules, which write into the rule's JSON. */
+function substringInputs(rule, json) {
+  const input = (caption, key, wrap) => {
     const oninput = ({ target }) => {
       let sources = rule.sources;
       try {
         sources = JSON.parse(json.value);
       } catch {
-        // Text that is no rule yet gives way to the rule as it was.
+        // Invalid JSON is replaced by the original rule.
       }
       for (const source of sources) {
         source.cut = { ...source.cut, [key]: target.value ? wrap(target.value) : undefined };
@@ -31,16 +31,16 @@ function trimmers(rule, json) {
       }
       json.value = JSON.stringify(sources, null, 2);
     };
-    const now = rule.sources[0].cut?.[key];
-    return labelled(caption, h("input", { value: now?.text ?? now ?? "", oninput }));
+    const current = rule.sources[0].cut?.[key];
+    return labelled(caption, h("input", { value: current?.text ?? current ?? "", oninput }));
   };
   const delimiter = (text) => ({ text });
-  return h("div.row", null, trimmer("Keep the text after", "after", delimiter), trimmer("Keep the text before", "before", delimiter), trimmer("Split it at", "split", String));
+  return h("div.row", null, input("Keep the text after", "after", delimiter), input("Keep the text before", "before", delimiter), input("Split it at", "split", String));
 }
 
 function editRule(rule) {
   const json = code(JSON.stringify(rule.sources ?? rule.records, null, 2), 12);
-  const content = [h("p.muted", null, rule.english), rule.sources && trimmers(rule, json), labelled("The rule, as in the wrapper file", json)];
+  const content = [h("p.muted", null, rule.english), rule.sources && substringInputs(rule, json), labelled("The rule, as in the wrapper file", json)];
   dialog(`Edit the rule for ${titleOf(rule)}`, content, "Apply", () => attempt("edit_rule", { name: rule.name, rule: json.value }));
 }
 

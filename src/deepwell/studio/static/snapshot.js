@@ -1,7 +1,7 @@
-// A site's page, built node by node in a sandboxed frame. A node is known by its number.
+// A site's page, built node by node in a sandboxed frame. A node's id is its index in `rows`.
 
 import { h } from "./dom.js";
-import { address, call } from "./store.js";
+import { request, withToken } from "./store.js";
 
 const NAMESPACES = {
   html: "http://www.w3.org/1999/xhtml",
@@ -15,18 +15,18 @@ const OVERRIDES = `
   * { cursor: crosshair !important; user-select: text !important; transition: none !important }
   svg:not([width], [height]) { max-height: 6em }`;
 const UNPOSITIONED = "body * { position: static !important; transform: none !important; height: auto !important }";
-const UNSEEN = new Set(["head", "style", "option", "optgroup", "svg", "textarea"]);
+const HIDDEN_TAGS = new Set(["head", "style", "option", "optgroup", "svg", "textarea"]);
 
-export const squeeze = (text) => text.replace(/\s+/g, " ").trim();
+export const collapseWhitespace = (text) => text.replace(/\s+/g, " ").trim();
 
 export class Snapshot {
-  #letters = new Map();
+  #characters = new Map();
 
-  static async load(number, holder) {
-    const frame = h("iframe", { sandbox: "allow-same-origin", src: address(`/frame/${number}`), title: "The site's page", tabindex: -1 });
+  static async load(number, container) {
+    const frame = h("iframe", { sandbox: "allow-same-origin", src: withToken(`/frame/${number}`), title: "The site's page", tabindex: -1 });
     const loaded = new Promise((resolve) => frame.addEventListener("load", resolve, { once: true }));
-    holder.append(frame);
-    const [rows] = await Promise.all([call(`/api/nodes/${number}`), loaded]);
+    container.append(frame);
+    const [rows] = await Promise.all([request(`/api/nodes/${number}`), loaded]);
     return new Snapshot(number, frame, rows);
   }
 
@@ -34,106 +34,106 @@ export class Snapshot {
   constructor(number, frame, rows) {
     Object.assign(this, { number, frame, rows, doc: frame.contentDocument });
     this.children = rows.map(() => []);
-    this.nodes = rows.map((row) => this.#make(row));
-    this.numbers = new Map(this.nodes.map((node, at) => [node, at]));
-    rows.forEach(([parent], at) => {
+    this.nodes = rows.map((row) => this.#createNode(row));
+    this.numbers = new Map(this.nodes.map((node, id) => [node, id]));
+    rows.forEach(([parent], id) => {
       if (parent < 0) return;
-      this.children[parent].push(at);
-      Node.prototype.appendChild.call(this.nodes[parent], this.nodes[at]);
+      this.children[parent].push(id);
+      Node.prototype.appendChild.call(this.nodes[parent], this.nodes[id]);
     });
     this.doc.documentElement.replaceWith(this.nodes[0]);
     const overrides = new frame.contentWindow.CSSStyleSheet();
     overrides.replaceSync(OVERRIDES);
     this.doc.adoptedStyleSheets = [overrides];
-    // With none of its style sheets, what a page positions by other means lands on top of the rest.
-    const links = this.nodes.filter((_, at) => this.tag(at) === "link");
+    // If every style sheet fails to load, elements positioned by inline styles would cover the rest.
+    const links = this.nodes.filter((_, id) => this.tag(id) === "link");
     const fails = (link) =>
       new Promise((resolve) => (link.href === "data:," ? resolve() : link.addEventListener("error", resolve)));
     if (links.length) Promise.all(links.map(fails)).then(() => overrides.insertRule(UNPOSITIONED));
   }
 
-  #make([, name, attributes, namespace]) {
+  #createNode([, name, attributes, namespace]) {
     if (!attributes) return this.doc.createTextNode(name);
     const element = this.doc.createElementNS(NAMESPACES[namespace], /^[a-z][\w.-]*$/i.test(name) ? name : "span");
     for (const [key, value] of Object.entries(attributes)) if (/^[a-z_][\w.-]*$/i.test(key)) element.setAttribute(key, value);
     return element;
   }
 
-  parent = (at) => this.rows[at][0];
-  isText = (at) => !this.rows[at][2];
-  tag = (at) => (this.isText(at) ? null : this.rows[at][1]);
-  text = (at) => squeeze(this.nodes[at].textContent);
-  /** The children that show something. */
-  filled = (at) => this.children[at].filter((child) => this.tag(child) !== "style" && this.text(child));
+  parent = (id) => this.rows[id][0];
+  isText = (id) => !this.rows[id][2];
+  tag = (id) => (this.isText(id) ? null : this.rows[id][1]);
+  text = (id) => collapseWhitespace(this.nodes[id].textContent);
+  /** Returns the children that have visible text. */
+  childrenWithText = (id) => this.children[id].filter((child) => this.tag(child) !== "style" && this.text(child));
 
-  *lineage(at) {
-    for (; at >= 0; at = this.parent(at)) yield at;
+  *ancestorsOrSelf(id) {
+    for (; id >= 0; id = this.parent(id)) yield id;
   }
 
-  /** Every text and picture that can be picked, in page order. */
+  /** Returns every text, image and input that can be picked, in document order. */
   leaves() {
-    const isLeaf = (at) => (this.isText(at) ? this.text(at) : ["img", "input"].includes(this.tag(at)));
-    const isSeen = (at) => ![...this.lineage(at)].some((outer) => UNSEEN.has(this.tag(outer)));
-    return (this.found ??= [...this.rows.keys()].filter((at) => isLeaf(at) && isSeen(at)));
+    const isLeaf = (id) => (this.isText(id) ? this.text(id) : ["img", "input"].includes(this.tag(id)));
+    const isVisible = (id) => ![...this.ancestorsOrSelf(id)].some((outer) => HIDDEN_TAGS.has(this.tag(outer)));
+    return (this.cachedLeaves ??= [...this.rows.keys()].filter((id) => isLeaf(id) && isVisible(id)));
   }
 
-  /** The box around some nodes' text or, with `whole`, around the nodes themselves. */
+  /** Returns the box around some nodes' text or, with `whole`, around the nodes themselves. */
   box(numbers, { whole, part, nth = 0 } = {}) {
     const range = this.doc.createRange();
-    const measure = (at) => {
-      if (whole || !this.text(at)) range.selectNode(this.nodes[at]);
-      else if (!(part && this.#find(range, at, part, nth))) range.selectNodeContents(this.nodes[at]);
+    const measure = (id) => {
+      if (whole || !this.text(id)) range.selectNode(this.nodes[id]);
+      else if (!(part && this.#find(range, id, part, nth))) range.selectNodeContents(this.nodes[id]);
       return range.getBoundingClientRect();
     };
     const boxes = numbers.map(measure).filter((box) => box.width && box.height);
     if (!boxes.length) return null;
-    const least = (side) => Math.min(...boxes.map((box) => box[side]));
-    const most = (side) => Math.max(...boxes.map((box) => box[side]));
-    return { left: least("left"), top: least("top"), right: most("right"), bottom: most("bottom") };
+    const min = (side) => Math.min(...boxes.map((box) => box[side]));
+    const max = (side) => Math.max(...boxes.map((box) => box[side]));
+    return { left: min("left"), top: min("top"), right: max("right"), bottom: max("bottom") };
   }
 
-  /** A node's text without its white space, and the text node and offset of each letter. */
-  #lettersOf(at) {
-    if (!this.#letters.has(at)) {
-      const places = [];
-      const walk = (one) => {
-        if (!this.isText(one)) return this.children[one].forEach(walk);
-        for (const letter of this.nodes[one].data.matchAll(/\S/g)) places.push([this.nodes[one], letter.index, letter[0]]);
+  /** Returns a node's text without white space, and the text node and offset of each character. */
+  #charactersOf(id) {
+    if (!this.#characters.has(id)) {
+      const positions = [];
+      const walk = (node) => {
+        if (!this.isText(node)) return this.children[node].forEach(walk);
+        for (const character of this.nodes[node].data.matchAll(/\S/g)) positions.push([this.nodes[node], character.index, character[0]]);
       };
-      walk(at);
-      this.#letters.set(at, { places, text: places.map((place) => place[2]).join("") });
+      walk(id);
+      this.#characters.set(id, { positions, text: positions.map((position) => position[2]).join("") });
     }
-    return this.#letters.get(at);
+    return this.#characters.get(id);
   }
 
-  /** Sets a range on a part of a node's text, whatever the white space in it, after `nth` others like it. */
-  #find(range, at, part, nth) {
-    const { places, text } = this.#lettersOf(at);
+  /** Sets a range on occurrence `nth` of a substring, ignoring white space. Returns whether it was found. */
+  #find(range, id, part, nth) {
+    const { positions, text } = this.#charactersOf(id);
     const wanted = part.replace(/\s/g, "");
     let start = text.indexOf(wanted);
     while (nth-- > 0 && start >= 0) start = text.indexOf(wanted, start + 1);
     if (start < 0) return false;
-    const [last, offset] = places[start + wanted.length - 1];
-    range.setStart(...places[start].slice(0, 2));
+    const [last, offset] = positions[start + wanted.length - 1];
+    range.setStart(...positions[start].slice(0, 2));
     range.setEnd(last, offset + 1);
     return true;
   }
 
-  reveal(at, block = "nearest") {
-    const box = this.box([at]);
+  reveal(id, block = "nearest") {
+    const box = this.box([id]);
     const { innerWidth, innerHeight } = this.frame.contentWindow;
     if (!box || (box.top >= 0 && box.bottom <= innerHeight && box.left >= 0 && box.right <= innerWidth)) return;
-    const element = this.nodes[this.isText(at) ? this.parent(at) : at];
+    const element = this.nodes[this.isText(id) ? this.parent(id) : id];
     Element.prototype.scrollIntoView.call(element, { block, inline: "nearest" });
   }
 
-  /** Without the site's styles, what they hide or cover can be reached. */
+  /** Turns the site's styles on or off. With them off, hidden and covered nodes can be picked. */
   setStyled(styled) {
     for (const sheet of this.doc.styleSheets) sheet.disabled = !styled;
     if (styled === (this.styled ?? true)) return;
     this.styled = styled;
-    this.rows.forEach(([, , attributes], at) => {
-      if (attributes?.style) Element.prototype.setAttribute.call(this.nodes[at], "style", styled ? attributes.style : "");
+    this.rows.forEach(([, , attributes], id) => {
+      if (attributes?.style) Element.prototype.setAttribute.call(this.nodes[id], "style", styled ? attributes.style : "");
     });
   }
 }

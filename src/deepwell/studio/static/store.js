@@ -1,40 +1,40 @@
-// The server's state, the little that the tab keeps itself, and the calls between them.
+// The server's state, the tab's own UI state, and requests to the server.
 
 const token = new URLSearchParams(location.search).get("token");
 const POLL_MS = 120;
-const GONE = "The studio is no longer running. Start it again in the terminal, and open its new address.";
+const SERVER_GONE = "The studio is no longer running. Start it again in the terminal, and open its new address.";
 
-export const store = { state: null, error: null, waiting: false, question: null, draw: () => {} };
+export const store = { state: null, error: null, waiting: false, question: null, render: () => {} };
 
-/** The chosen field, a field that has no example yet, what was typed: kept across a reload. */
+/** UI state that survives a reload: the selected field, the draft field and typed text. */
 export const ui = JSON.parse(sessionStorage.getItem(token) ?? "{}");
 export const remember = (changes) => sessionStorage.setItem(token, JSON.stringify(Object.assign(ui, changes)));
 
 export function show(changes) {
   remember(changes);
-  store.draw();
+  store.render();
 }
 
-export const address = (path) => `${path}?token=${encodeURIComponent(token)}`;
+export const withToken = (path) => `${path}?token=${encodeURIComponent(token)}`;
 
-export async function call(path, body) {
+export async function request(path, body) {
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
-  const sent = body ? { method: "POST", body: JSON.stringify(body) } : {};
-  const reply = await fetch(path, { headers, ...sent }).catch(() => {
-    throw new Error(GONE);
+  const options = body ? { method: "POST", body: JSON.stringify(body) } : {};
+  const response = await fetch(path, { headers, ...options }).catch(() => {
+    throw new Error(SERVER_GONE);
   });
-  const data = await reply.json().catch(() => ({ error: `The studio failed with status ${reply.status}.` }));
-  if (!reply.ok) throw Object.assign(new Error(data.error), data);
+  const data = await response.json().catch(() => ({ error: `The studio failed with status ${response.status}.` }));
+  if (!response.ok) throw Object.assign(new Error(data.error), data);
   return data;
 }
 
-/** Draws a state, and follows a slow job to its end. */
-async function follow(state, then) {
+/** Polls while the server is busy, then stores its state. */
+async function pollUntilDone(state, then) {
   while (state.busy) {
     store.state = { ...(store.state ?? state), busy: state.busy };
-    store.draw({ noticesOnly: true });
+    store.render({ noticesOnly: true });
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    state = await call("/api/state");
+    state = await request("/api/state");
   }
   Object.assign(store, { state, question: null });
   if (state.error) throw new Error(state.error);
@@ -44,33 +44,33 @@ async function follow(state, then) {
 let queue = Promise.resolve();
 
 /** Resolves once every action asked for so far is done. */
-export const settled = () => queue;
+export const idle = () => queue;
 
-function inTurn(work) {
+function enqueue(work) {
   const done = queue.then(async () => {
     Object.assign(store, { error: null, waiting: true });
-    store.draw({ noticesOnly: true });
+    store.render({ noticesOnly: true });
     try {
       await work();
     } finally {
       store.waiting = false;
       if (store.state) store.state.busy = null;
-      store.draw();
+      store.render();
     }
   });
   queue = done.catch(() => {});
   return done;
 }
 
-export function complain(error) {
+export function showError(error) {
   store.error = error?.message;
-  store.draw({ noticesOnly: true });
+  store.render({ noticesOnly: true });
 }
 
-/** Carries out an action, and throws if it is refused. `then` runs before the new state is drawn. */
-export const attempt = (action, args = {}, then) => inTurn(async () => follow(await call(`/api/do/${action}`, args), then));
+/** Runs an action, and throws if it is refused. `then` runs before the new state is rendered. */
+export const attempt = (action, args = {}, then) => enqueue(async () => pollUntilDone(await request(`/api/do/${action}`, args), then));
 
-/** The same, but a refusal is shown to the user. */
-export const act = (action, args, then) => attempt(action, args, then).catch(complain);
+/** Like `attempt`, but shows the error to the user. */
+export const act = (action, args, then) => attempt(action, args, then).catch(showError);
 
-export const start = () => inTurn(async () => follow(await call("/api/state"))).catch(complain);
+export const start = () => enqueue(async () => pollUntilDone(await request("/api/state"))).catch(showError);

@@ -1,7 +1,7 @@
 // Step 4: save the file, download the records, and copy the code that repeats the job.
 
-import { button, counted, dialog, h, icon, labelled, menu, note, say } from "./dom.js";
-import { act, address, attempt, complain, remember, show, ui } from "./store.js";
+import { announce, button, dialog, h, icon, labelled, menu, note, plural } from "./dom.js";
+import { act, attempt, remember, show, showError, ui, withToken } from "./store.js";
 
 const FORMATS = [
   ["csv", "CSV, for spreadsheets"],
@@ -14,15 +14,15 @@ const card = (title, advice, ...content) =>
   h("section.card.stack", { "aria-label": title }, h("div", null, h("h2", null, title), h("p.muted", null, advice)), content);
 
 function summary({ take, source }) {
-  const fact = (term, value) => [h("dt", null, term), h("dd", null, value)];
+  const entry = (term, value) => [h("dt", null, term), h("dd", null, value)];
   const tags = (names) => names.map((name) => h("code", null, name));
   return h(
     "dl.summary",
     null,
-    fact("From", source),
-    take.query.length > 0 && fact("Query", tags(take.query)),
-    fact("Fields", tags(take.fields)),
-    take.detail_fields.length > 0 && fact("Detail fields", tags(take.detail_fields)),
+    entry("From", source),
+    take.query.length > 0 && entry("Query", tags(take.query)),
+    entry("Fields", tags(take.fields)),
+    take.detail_fields.length > 0 && entry("Detail fields", tags(take.detail_fields)),
   );
 }
 
@@ -48,7 +48,7 @@ function saveCard(state) {
   const path = h("input", { value: ui.file ?? state.file, required: true, oninput: (event) => remember({ file: event.target.value }) });
   const onsubmit = (event) => {
     event.preventDefault();
-    save(path.value, false).catch(complain);
+    save(path.value, false).catch(showError);
   };
   return card(
     `Save the ${kind}`,
@@ -59,16 +59,16 @@ function saveCard(state) {
   );
 }
 
-function outcome({ name, records, problems }) {
-  const link = h("a", { href: address("/api/records"), download: name }, name);
-  if (!problems.length) return note("good", `Complete: ${counted(records, "record")} in `, link);
-  return note("warn", h("b", null, "Incomplete. "), `The ${counted(records, "record")} that could be read are in `, link, problems.map((problem) => h("p", null, problem)));
+function downloadResult({ name, records, problems }) {
+  const link = h("a", { href: withToken("/api/records"), download: name }, name);
+  if (!problems.length) return note("good", `Complete: ${plural(records, "record")} in `, link);
+  return note("warn", h("b", null, "Incomplete. "), `The ${plural(records, "record")} that could be read are in `, link, problems.map((problem) => h("p", null, problem)));
 }
 
 function downloadCard({ take, live }) {
   const format = ui.format ?? "csv";
-  const hand = (state) => h("a", { href: address("/api/records"), download: state.take.download.name }).click();
-  const total = take.total ? ` The site states ${counted(take.total, "result")}.` : "";
+  const startDownload = (state) => h("a", { href: withToken("/api/records"), download: state.take.download.name }).click();
+  const total = take.total ? ` The site states ${plural(take.total, "result")}.` : "";
   return card(
     "Download the records",
     live ? `Runs the query through every page.${total}` : "Every record on the saved pages.",
@@ -76,29 +76,29 @@ function downloadCard({ take, live }) {
       "div.row.bottom",
       null,
       labelled("Format", menu(FORMATS, format, (value) => show({ format: value }))),
-      button([icon("down"), "Download records"], () => act("download", { format }, hand), { class: "primary" }),
+      button([icon("down"), "Download records"], () => act("download", { format }, startDownload), { class: "primary" }),
     ),
-    h("div", { role: "status" }, take.download && outcome(take.download)),
+    h("div", { role: "status" }, take.download && downloadResult(take.download)),
   );
 }
 
-function recipe(title, text) {
+function snippet(title, text) {
   const copy = async ({ currentTarget }) => {
     await navigator.clipboard.writeText(text).catch(() => {
       throw new Error("The browser would not copy. Select the text and copy it yourself.");
     });
     currentTarget.replaceChildren(icon("tick"), "Copied");
-    say("Copied");
+    announce("Copied");
   };
-  const copier = button([icon("copy"), "Copy"], (event) => copy(event).catch(complain), { class: "quiet", "aria-label": `Copy ${title}` });
-  return h("div.recipe", null, h("div.row", null, h("h3.fill", null, title), copier), h("pre", { role: "group", "aria-label": title }, text));
+  const copyButton = button([icon("copy"), "Copy"], (event) => copy(event).catch(showError), { class: "quiet", "aria-label": `Copy ${title}` });
+  return h("div.snippet", null, h("div.row", null, h("h3.fill", null, title), copyButton), h("pre", { role: "group", "aria-label": title }, text));
 }
 
 export function takeStep(state) {
   const { take } = state;
   if (!take.fields.length) {
     const back = button("Pick a field", () => act("go", { step: "pick", details: false }), { class: "primary" });
-    return h("div.centre", null, h("span.emblem", null, icon("pointer")), h("h2", null, "Nothing to take away yet"), back);
+    return h("div.centre", null, h("span.empty-icon", null, icon("pointer")), h("h2", null, "Nothing to take away yet"), back);
   }
   const advice = state.saved ? "Run either in the folder where you started the studio." : "Save the file first: both of these read it.";
   return h(
@@ -106,6 +106,6 @@ export function takeStep(state) {
     null,
     h("div", null, h("h2.large", null, "Take it away"), summary(state)),
     h("div.pair", null, saveCard(state), downloadCard(state)),
-    card("Repeat the job", advice, h("div.pair", null, recipe("Command", take.command), recipe("Python", take.python))),
+    card("Repeat the job", advice, h("div.pair", null, snippet("Command", take.command), snippet("Python", take.python))),
   );
 }

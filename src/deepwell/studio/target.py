@@ -1,7 +1,7 @@
-"""What the studio was asked to open, and where it saves."""
+"""What the studio was asked to open: a URL, a saved page, a wrapper file or a site file."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from deepwell.errors import UsageError
@@ -14,8 +14,8 @@ from deepwell.wrappers import Wrapper
 
 
 @dataclass(frozen=True)
-class Opened:
-    """A site or a saved page. With neither, a wrapper is waiting for one."""
+class StudioTarget:
+    """A site or a saved page. With neither, it is a wrapper that still needs a page."""
 
     source: str
     site: Site | None = None
@@ -24,12 +24,12 @@ class Opened:
     site_file: Path | None = None
     wrapper_file: Path | None = None
 
-    def own_file(self, *, wrapper_only: bool) -> Path | None:
-        """The opened file that a save of this kind may replace."""
+    def source_file(self, *, wrapper_only: bool) -> Path | None:
+        """Return the opened file that a save of this kind may replace."""
         return self.wrapper_file if wrapper_only or not self.site else self.site_file
 
-    def free_file(self) -> Path:
-        """A name, after the site or the page, that no file has."""
+    def unused_path(self) -> Path:
+        """Return a file name that is not taken, made from the host or the page's name."""
         name = host_of(self.site.url).removeprefix("www.") if self.site else Path(self.source).stem
         stem = re.sub(r"\W+", "-", name) if re.search(r"[^\d.:]", name) else ""
         stem = stem or ("site" if self.site else "wrapper")
@@ -37,21 +37,22 @@ class Opened:
         return next(path for path in paths if not path.exists())
 
 
-def open_source(source: str, wrapper_file: Path | None, output: Path | None) -> Opened:
-    """Reads the files, so that a mistake is told before anything starts. Nothing is fetched."""
+def read_target(source: str, wrapper_file: Path | None, output: Path | None) -> StudioTarget:
+    """Return the target. Files are read now, so that mistakes show early; nothing is fetched."""
     if output:
         check_writable(output)
     wrapper = Wrapper.load(wrapper_file) if wrapper_file else None
+    target = StudioTarget(source, wrapper=wrapper, wrapper_file=wrapper_file)
     if is_url(source):
-        return Opened(source, Site(url=check_start(source)), None, wrapper, None, wrapper_file)
+        return replace(target, site=Site(url=check_start(source)))
     path = Path(source)
     if path.suffix.lower() != ".json":
         check_apart(output, path)
-        return Opened(source, None, read_file(source), wrapper, None, wrapper_file)
+        return replace(target, page=read_file(source))
     data = read_json(path)
     if isinstance(data, dict) and "url" in data:
         site = Site.load(path)
-        return Opened(source, site, None, wrapper or site.wrapper, path, wrapper_file)
+        return replace(target, site=site, wrapper=wrapper or site.wrapper, site_file=path)
     if wrapper:
         raise UsageError(f"{source} is no page. Give a URL or a saved page with --wrapper.")
-    return Opened(source, wrapper=Wrapper.load(path), wrapper_file=path)
+    return StudioTarget(source, wrapper=Wrapper.load(path), wrapper_file=path)

@@ -1,0 +1,120 @@
+"""The actions that label nodes, and that edit fields and rules."""
+
+from deepwell.errors import UsageError
+from deepwell.sites.drivers.html import read
+from deepwell.studio.editor import leaf_fields
+from deepwell.studio.session import StudioSession
+
+
+def add(
+    session: StudioSession,
+    field: str,
+    page: int,
+    node: int,
+    part: str | None = None,
+    attribute: str | None = None,
+) -> None:
+    with session.undoable(f"an example of {field}", lesson := session.editor.lesson):
+        lesson.add(field, session.store.pages[page].node(node), part=part, attribute=attribute)
+
+
+def add_field(
+    session: StudioSession,
+    name: str,
+    group: str,
+    page: int,
+    node: int,
+    part: str | None = None,
+    attribute: str | None = None,
+) -> None:
+    """Start a field with its first example. An empty name is taken from the page."""
+    name, group, lesson = _checked_name(name), group.strip(), session.editor.lesson
+    name = name or lesson.name_for(session.store.pages[page].node(node), attribute, group)
+    field = f"{group}.{name}" if group else name
+    if lesson.wrapper and any(field == known for known, *_ in leaf_fields(lesson.wrapper.fields)):
+        raise UsageError(f"There is a field '{field}' already. Choose another name.")
+    add(session, field, page, node, part, attribute)
+
+
+def _checked_name(name: str) -> str:
+    if "." in name:
+        raise UsageError("A dot marks a field inside a group. Choose a name without one.")
+    return name.strip()
+
+
+def reject(session: StudioSession, field: str, page: int, node: int) -> None:
+    with session.undoable(f"a rejection for {field}", session.editor.lesson):
+        session.editor.lesson.reject(field, session.store.pages[page].node(node))
+        _check_removed_fields(session)
+
+
+def reject_record(session: StudioSession, page: int, row: int) -> None:
+    lesson = session.editor.lesson
+    spans = read(session.store.pages[page].view, lesson.wrapper).spans
+    if not 0 <= row < len(spans):
+        raise UsageError("That row is not on the page. Reload the studio's tab.")
+    with session.undoable("a rejected record", lesson):
+        lesson.reject_record(spans[row][0])
+
+
+def retract(session: StudioSession, field: str, page: int, node: int) -> None:
+    with session.undoable("removing an example", session.editor.lesson):
+        session.editor.lesson.retract(field, session.store.pages[page].node(node))
+        _check_removed_fields(session)
+
+
+def rename(session: StudioSession, field: str, name: str) -> None:
+    name, choices = _checked_name(name), session.choices
+    with session.undoable(f"renaming {field}", session.editor.lesson):
+        session.editor.lesson.rename(field, name)
+        if not session.on_details:
+            key = tuple(name if each == field else each for each in choices.key)
+            session.choose(key=key, follow=name if choices.follow == field else choices.follow)
+
+
+def delete(session: StudioSession, field: str) -> None:
+    with session.undoable(f"deleting {field}", session.editor.lesson):
+        session.editor.lesson.delete(field)
+        _check_removed_fields(session)
+
+
+def clear(session: StudioSession) -> None:
+    with session.undoable("clearing the fields", session.editor.lesson):
+        session.editor.lesson.clear()
+        _check_removed_fields(session)
+
+
+def _check_removed_fields(session: StudioSession) -> None:
+    """Drop the key if a field of it is gone. Refuse to lose the field with the detail links."""
+    names, choices = session.wrapper.field_names if session.wrapper else [], session.choices
+    if choices.details and choices.follow and choices.follow not in names:
+        session.roll_back(session.editor.lesson)
+        raise UsageError(
+            f"The detail pages are reached through '{choices.follow}'. "
+            "To do without it, first press Stop following on the detail page."
+        )
+    if not session.on_details and not set(choices.key) <= set(names):
+        session.choose(key=())
+
+
+def set_type(session: StudioSession, field: str, kind: str) -> None:
+    with session.undoable(f"the type of {field}", session.editor.lesson):
+        session.editor.lesson.set_type(field, kind)
+
+
+def set_repeated(session: StudioSession, field: str, repeated: bool) -> None:
+    with session.undoable(f"whether {field} is a list", session.editor.lesson):
+        session.editor.lesson.set_repeated(field, repeated)
+
+
+def set_single(session: StudioSession, single: bool) -> None:
+    with session.undoable("whether the page is one record", session.editor.lesson):
+        session.editor.lesson.set_single(single)
+
+
+def edit_rule(session: StudioSession, name: str, rule: str | None = None, xpath: str = "") -> None:
+    with session.undoable("an edited rule", session.editor.lesson):
+        if rule is None:
+            session.editor.edit_xpath(name, xpath)
+        else:
+            session.editor.edit_rule(name, rule)

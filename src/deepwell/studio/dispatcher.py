@@ -1,0 +1,91 @@
+"""Runs the browser's actions one at a time, the slow ones in a background thread."""
+
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from inspect import getmembers, isfunction
+from typing import Any
+
+from pydantic import ConfigDict, ValidationError, validate_call
+
+from deepwell.errors import BusyError, DeepwellError, SiteError, UsageError
+from deepwell.files import describe_errors
+from deepwell.studio.actions import export, label, navigate, query
+from deepwell.studio.session import StudioSession
+from deepwell.studio.state import state_of
+from deepwell.studio.table import question_state
+
+_ACTIONS: dict[str, Callable[..., None]] = {
+    name: validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)
+    for module in (export, label, navigate, query)
+    for name, function in getmembers(module, isfunction)
+    if function.__module__ == module.__name__ and not name.startswith("_")
+} | {"undo": StudioSession.undo, "redo": StudioSession.redo}
+_SLOW = {"open_page", "ask", "run_scripts", "turn_page", "follow_link", "download"}
+
+
+class Dispatcher:
+    """Serializes access to a session, and caches its state for the browser to poll."""
+
+    def __init__(self, session: StudioSession) -> None:
+        self.session = session
+        session.report = self._report
+        self._lock = threading.Lock()
+        self._state = state_of(session)
+        self._busy: str | None = None
+        self._error: str | None = None
+        self._stopping = False
+
+    def state(self) -> dict[str, Any]:
+        """Return the state after the last action, with a slow action's progress or error."""
+        busy = self._busy
+        return self._state | {"busy": busy, "error": None if busy else self._error}
+
+    def question(self) -> dict[str, Any] | None:
+        with self._lock:
+            is_editing = "editor" in self._state and not self._busy
+            return question_state(self.session.editor) if is_editing else None
+
+    def stop(self) -> None:
+        self._stopping = True
+
+    def dispatch(self, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """Run an action, or start it if it is slow, and return the state."""
+        with self._lock:
+            if self._busy:
+                raise BusyError("The studio is still busy. Try again when it has finished.")
+            self._error, self._stopping = None, False
+            if name not in _ACTIONS:
+                raise UsageError(f"The studio has no action '{name}'.")
+            if name in _SLOW:
+                self._busy = "Working"
+                threading.Thread(target=self._run_slow, args=(name, arguments), daemon=True).start()
+            else:
+                self._run(name, arguments)
+        return self.state()
+
+    def _run_slow(self, name: str, arguments: Mapping[str, Any]) -> None:
+        try:
+            self._run(name, arguments)
+        except DeepwellError as error:
+            self._state, self._error = state_of(self.session), str(error)
+        finally:
+            self._busy = None
+
+    def _run(self, name: str, arguments: Mapping[str, Any]) -> None:
+        try:
+            _ACTIONS[name](self.session, **arguments)
+            self._state = state_of(self.session)
+        except DeepwellError:
+            raise
+        except ValidationError as error:
+            raise UsageError(f"That could not be done:\n{describe_errors(error)}") from error
+        except Exception as error:
+            # Unsaved work exists only in this process, so a bug must not end it.
+            logging.getLogger(__name__).debug("An action failed", exc_info=True)
+            raise DeepwellError(f"That did not work ({error!r}). Try another way.") from error
+
+    def _report(self, progress: str) -> None:
+        if self._stopping:
+            raise SiteError("You stopped it before the end.")
+        self._busy = progress

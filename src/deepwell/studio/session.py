@@ -1,0 +1,232 @@
+"""The state of one studio. It is kept in the server, so reloading the tab loses nothing."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from deepwell.errors import DeepwellError, UsageError
+from deepwell.fetching.client import Web
+from deepwell.pages.page import Page
+from deepwell.pages.visible import VisiblePage
+from deepwell.sites.details import link_of
+from deepwell.sites.drivers.html import as_text, read
+from deepwell.sites.site import Site
+from deepwell.studio.editor import OpenPage, WrapperEditor
+from deepwell.studio.form_inputs import with_renamed_keys
+from deepwell.studio.preview import Preview, SeenForm
+from deepwell.studio.sanitize import Asset, SanitizedPage
+from deepwell.studio.target import StudioTarget
+from deepwell.wrappers import Lesson, Wrapper
+
+StudioStep = Literal["open", "ask", "pick", "check", "take"]
+_SAMPLED_DETAIL_PAGES = 3
+
+
+@dataclass(frozen=True)
+class UserChoices:
+    """What the user has decided, apart from the lessons' examples."""
+
+    forms: tuple[SeenForm, ...] = ()
+    next_label: str | None = None
+    follow: str | None = None
+    key: tuple[str, ...] = ()
+    details: WrapperEditor | None = None
+
+
+class UndoStep(NamedTuple):
+    """One undoable action. `lesson` is the one that it changed, which has its own history."""
+
+    description: str
+    before: UserChoices
+    after: UserChoices
+    lesson: Lesson | None
+
+
+class QueryRun(NamedTuple):
+    """The query whose result pages are open, and the forms as they were when it ran."""
+
+    preview: Preview
+    form_index: int | None
+    forms: tuple[SeenForm, ...]
+
+
+class Download(NamedTuple):
+    """An exported file of records. `problems` says why it is incomplete, if it is."""
+
+    name: str
+    records: int
+    problems: list[str]
+    body: bytes
+
+
+class AssetStore:
+    """The pages that the browser may ask for, and their style sheets, images and fonts."""
+
+    def __init__(self) -> None:
+        # Not the studio's own token, since a page's styles can read the URLs in the page.
+        self.token = secrets.token_urlsafe(16)
+        self.pages: list[OpenPage] = []
+        self.assets: dict[str, Asset] = {}
+        self._names: dict[Asset, str] = {}
+
+    def proxy_url(self, asset: Asset) -> str:
+        name = self._names.setdefault(asset, secrets.token_hex(6))
+        self.assets[name] = asset
+        return f"/assets/{name}?token={self.token}"
+
+
+class StudioSession:
+    """The open pages, the labels and choices made so far, and their undo history."""
+
+    def __init__(self, target: StudioTarget, output: Path | None, login: Path | None, web: Web):
+        self.target, self.output, self.login_file, self.web = target, output, login, web
+        self.store = AssetStore()
+        self.step: StudioStep = "open"
+        self.choices = UserChoices()
+        self.run: QueryRun | None = None
+        self.results: WrapperEditor | None = None
+        self.on_details = False
+        self.saved: tuple[Path, object] | None = None
+        """The file last written or opened, and the `contents()` at that time."""
+        self.download: Download | None = None
+        self.report: Callable[[str], None] = lambda _: None
+        """Shows a slow action's progress. It raises if the user has pressed Stop."""
+        self.undo_stack: list[UndoStep] = []
+        self.redo_stack: list[UndoStep] = []
+
+    @property
+    def editor(self) -> WrapperEditor:
+        editor = self.choices.details if self.on_details else self.results
+        if not editor:
+            raise UsageError("There is no page to teach yet. Run a query first.")
+        return editor
+
+    @property
+    def preview(self) -> Preview:
+        if not self.run:
+            raise UsageError("That needs a live site. Open the studio on a URL.")
+        return self.run.preview
+
+    @property
+    def wrapper(self) -> Wrapper | None:
+        return self.results.lesson.wrapper if self.results else self.target.wrapper
+
+    @property
+    def result_pages(self) -> list[Page]:
+        return [page.view.page for page in self.results.pages] if self.results else []
+
+    def register(self, view: VisiblePage) -> OpenPage:
+        """Return a page, sanitized and numbered so that the browser can ask for it."""
+        store, http_session = self.store, self.run.preview.session if self.run else None
+        sanitized = SanitizedPage(view.page, http_session, store.proxy_url)
+        store.pages.append(OpenPage(len(store.pages), view, sanitized))
+        return store.pages[-1]
+
+    def detail_links(self, follow: str | None) -> list[str]:
+        pages = self.results.read_pages() if self.results else []
+        links = (link_of(page, row, follow) for page in pages for row in range(len(page.records)))
+        return list(filter(None, links))
+
+    def open_details(self, follow: str | None, wrapper: Wrapper | None) -> WrapperEditor:
+        """Return an editor on the first few detail pages. A wrapper is kept even if none opens."""
+        views: list[VisiblePage] = []
+        for url in self.detail_links(follow)[:_SAMPLED_DETAIL_PAGES]:
+            self.report(f"Opening the detail page of record {len(views) + 1}")
+            with suppress(*[DeepwellError] if wrapper or views else []):
+                view = self.preview.follow(url, scripts=False)
+                if wrapper and view.has_scripts and not wrapper.extract(view.page):
+                    view = self.preview.follow(url, scripts=True)
+                views.append(view)
+        lesson = Lesson([view.page for view in views], wrapper, overrule=True)
+        if not wrapper:
+            lesson.set_single(True)
+        return WrapperEditor(lesson, [self.register(view) for view in views])
+
+    def choose(self, **changes: object) -> None:
+        self.choices = replace(self.choices, **changes)  # type: ignore[arg-type]
+
+    @contextmanager
+    def undoable(self, description: str, lesson: Lesson | None = None) -> Iterator[None]:
+        """Record the block as one undo step. It must change `lesson` exactly once."""
+        before = self.choices
+        yield
+        self.undo_stack.append(UndoStep(description, before, self.choices, lesson))
+        self.redo_stack.clear()
+        self._invalidate(before)
+
+    def roll_back(self, lesson: Lesson) -> None:
+        """Undo a lesson's change inside an `undoable` block that is about to fail."""
+        lesson.undo()
+        self.redo_stack.clear()
+
+    def undo(self) -> None:
+        if self.undo_stack:
+            self.redo_stack.append(step := self.undo_stack.pop())
+            self._restore(step.before, step.lesson, Lesson.undo)
+
+    def redo(self) -> None:
+        if self.redo_stack:
+            self.undo_stack.append(step := self.redo_stack.pop())
+            self._restore(step.after, step.lesson, Lesson.redo)
+
+    def _restore(
+        self, choices: UserChoices, lesson: Lesson | None, move: Callable[[Lesson], None]
+    ) -> None:
+        before, self.choices = self.choices, choices
+        if lesson:
+            move(lesson)
+            self.on_details = not (self.results and self.results.lesson is lesson)
+        self._invalidate(before)
+
+    def _invalidate(self, before: UserChoices) -> None:
+        """Drop the download, and any pages that a replaced paging control led to."""
+        self.download = None
+        self.on_details = self.on_details and self.choices.details is not None
+        if before.next_label != self.choices.next_label and self.results:
+            self.preview.rewind()
+            self.results.pages, self.results.index = self.results.pages[:1], 0
+
+    def site(self) -> Site:
+        """Return the site with the user's wrappers and choices so far."""
+        site, choices, run = self.preview.site, self.choices, self.run
+        if run and (index := run.form_index) is not None and site.submit != "none":
+            site = with_renamed_keys(site, run.forms[index].form, choices.forms[index].form)
+        detail = choices.details.lesson.wrapper if choices.details else None
+        return site.but(
+            wrapper=self.wrapper,
+            detail=detail,
+            follow=choices.follow if detail else None,
+            key=choices.key,
+            next_label=choices.next_label,
+            rate=self.web.rate or site.rate,
+            ignore_robots=self.web.ignore_robots or site.ignore_robots,
+        )
+
+    def profiled_site(self) -> Site:
+        """Return `site()` with its profile, ready to save or to run."""
+        site, details = self.preview.finished(self.site()), self.choices.details
+        if not (site.profile and site.detail and details):
+            return site
+        pages = details.pages[:_SAMPLED_DETAIL_PAGES]
+        found = (read(page.view, as_text(site.detail)).records for page in pages)
+        samples = tuple(records[0] for records in found if len(records) == 1)
+        return site.but(profile=site.profile.model_copy(update={"details": samples}))
+
+    def contents(self) -> object:
+        """Return the part of the user's work that a save keeps, to detect unsaved changes."""
+        site = self.site() if self.run else None
+        wrappers = (self.wrapper, site.detail if site else None)
+        rules = [wrapper and (wrapper.records, wrapper.fields) for wrapper in wrappers]
+        if not site:
+            return rules
+        return rules, site.query, site.form, site.next_label, site.follow, site.submit == "none"
+
+    def save_path(self) -> Path:
+        """Return the file last saved, else the one named with -o, the one opened, or a new one."""
+        opened = self.target.source_file(wrapper_only=False)
+        if self.saved and self.saved[0] is not opened:
+            return self.saved[0]
+        return self.output or opened or self.target.unused_path()
