@@ -79,10 +79,9 @@ class WrapperEditor:
         """Learn a rule that selects what an XPath selects on the current page."""
         # A rule selects elements; what is read from them is a setting of its own.
         suffix = re.search(r"/(?:text\(\)|@([\w-]+))\s*$", xpath)
+        path = xpath[: suffix.start()] if suffix else xpath
         try:
-            found = self.current.view.page.document.xpath(
-                xpath[: suffix.start() if suffix else None]
-            )
+            found = self.current.view.page.document.xpath(path)
         except (ValueError, TypeError) as error:
             raise UsageError(f"That is not a valid XPath: {error}.") from error
         elements = [n for n in found if isinstance(n, Element)] if isinstance(found, list) else []

@@ -1,7 +1,7 @@
 """Converts between a form's conditions, the inputs of the Ask step, and query terms."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -67,11 +67,10 @@ def terms_of(form: Form, inputs: Sequence[ConditionInput]) -> list[Term]:
     return terms
 
 
-def _name_of_term(word: str, choices: Sequence[Choice], names: Sequence[str]) -> str:
-    """Return the name of the choice that a term gives by its label or its value."""
-    pairs = zip(choices, names, strict=True)
-    matches = (n for c, n in pairs if word.casefold() in (c.label.casefold(), c.value.casefold()))
-    return next(matches, word)
+def _input_value(word: str, choices: Sequence[Choice], name: Callable[..., str]) -> str:
+    """Return the `name` of the choice that a term gives by its label or value, else the word."""
+    matches = (c for c in choices if word.casefold() in (c.label.casefold(), c.value.casefold()))
+    return next((name(choice, choices) for choice in matches), word)
 
 
 def _inputs_for(form: Form, terms: Sequence[Term]) -> list[ConditionInput]:
@@ -81,17 +80,14 @@ def _inputs_for(form: Form, terms: Sequence[Term]) -> list[ConditionInput]:
         bound = {}
     inputs = []
     for condition in form.conditions:
-        entry, operators = _default_input(form, condition), condition.operators
+        entry = _default_input(form, condition)
         if binding := bound.get(condition.key):
             options = condition.domain.options if condition.domain.kind == "enum" else ()
-            names = [_choice_name(option, options) for option in options]
-            entry.values = [
-                _name_of_term(t.value, options, names) for t in binding.terms if t.value
-            ]
+            words = (term.value for term in binding.terms if term.value)
+            entry.values = [_input_value(word, options, _choice_name) for word in words]
             entry.scope = scope_key(binding.scope) if binding.scope else entry.scope
             if word := binding.terms[0].operator:
-                names = [_operator_name(operator, operators) for operator in operators]
-                entry.operator = _name_of_term(word, operators, names)
+                entry.operator = _input_value(word, condition.operators, _operator_name)
         inputs.append(entry)
     return inputs
 
@@ -101,7 +97,8 @@ def form_state(seen: SeenForm, terms: Sequence[Term]) -> dict[str, Any]:
     form, conditions = seen.form, []
     inputs = _inputs_for(form, terms)
     for index, condition in enumerate(form.conditions):
-        domain, operators = condition.domain, condition.operators
+        domain, choices = condition.domain, condition.operators
+        operators = [[_operator_name(o, choices), o.label or o.value] for o in choices]
         hints = (form.control(part.control_id).hint for part in domain.parts)
         options = [o for o in domain.options if not means_any(o)]
         conditions.append(
@@ -114,9 +111,7 @@ def form_state(seen: SeenForm, terms: Sequence[Term]) -> dict[str, Any]:
                 "multiple": domain.multiple,
                 "hint": next(filter(None, hints), ""),
                 "options": [[_choice_name(o, domain.options), o.label or o.value] for o in options],
-                "operators": [
-                    [_operator_name(o, operators), o.label or o.value] for o in operators
-                ],
+                "operators": operators,
                 "scopes": [[scope_key(s), s.label] for s in condition.scopes if not is_prompt(s)],
                 "answer": inputs[index].model_dump(),
                 "boxes": seen.boxes[index] if seen.boxes else [],

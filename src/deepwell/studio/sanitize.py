@@ -7,8 +7,8 @@ one that extraction sees. It must still be shown in a sandbox, under a content s
 import mimetypes
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
@@ -30,7 +30,7 @@ _DROPPED_TAGS = frozenset(
 )
 _EMPTIED_TAGS = frozenset({"iframe", "frame", "embed", "fencedframe"})
 _TAGS_SHOWN_AS_DIV = _EMPTIED_TAGS | {"object", "applet", "frameset"}
-_ACTIVE_ATTRIBUTE = re.compile(
+_ACTIVE_ATTR = re.compile(
     r"on.*|.*(?:href|action|srcset)|src|srcdoc|poster|background|ping|target|download|name|form"
     r"|autofocus|autoplay|contenteditable|popovertarget|command.*|integrity|crossorigin|is|inert"
     r"|disabled|tabindex|accesskey|usemap|attributionsrc|interestfor|.*:.*"
@@ -59,8 +59,8 @@ class SanitizedPage:
     def __init__(self, page: Page, session: Session | None, proxy_url: ProxyUrl) -> None:
         self.page = page
         folder = page.path.resolve().parent if page.path else None
-        self._base = Asset(page.base_url if session else _SAVED_PAGE_BASE, session, folder)
-        self._proxy_url = proxy_url
+        base = Asset(page.base_url if session else _SAVED_PAGE_BASE, session, folder)
+        self._rewrite = partial(_rewrite_url, base, proxy_url)
         self.nodes: list[Node] = []
         pending: list[Node] = [n for n in page.document.children if isinstance(n, Element)]
         while pending:
@@ -88,25 +88,17 @@ class SanitizedPage:
             tag = "div" if node.tag in _TAGS_SHOWN_AS_DIV else node.tag
             return tag, self._attributes(node), node.namespace.value
         is_css = isinstance(node.parent, Element) and node.parent.tag == "style"
-        return (_rewrite_css(node.text, self._base, self._proxy_url) if is_css else node.text,)
+        return (_rewrite_css(node.text, self._rewrite) if is_css else node.text,)
 
     def _attributes(self, element: Element) -> dict[str, str]:
-        def rewrite(address: str | None) -> str:
-            return _rewrite_url(address or "", self._base, self._proxy_url)
-
-        tag, attr = element.tag, element.attr
+        tag, attr, rewrite = element.tag, element.attr, self._rewrite
         if tag == "link":
-            return {
-                "rel": "stylesheet",
-                "href": rewrite(attr("href")),
-                "media": attr("media") or "",
-            }
-        kept = {
-            n: attr(n) or "" for n in element.attrs if not _ACTIVE_ATTRIBUTE.fullmatch(n.lower())
-        }
+            media = attr("media") or ""
+            return {"rel": "stylesheet", "href": rewrite(attr("href")), "media": media}
+        kept = {n: attr(n) or "" for n in element.attrs if not _ACTIVE_ATTR.fullmatch(n.lower())}
         target = attr("href") or attr("xlink:href")
         if "style" in kept:
-            kept["style"] = _rewrite_css(kept["style"], self._base, self._proxy_url)
+            kept["style"] = _rewrite_css(kept["style"], rewrite)
         if tag == "a" and target is not None:
             kept["href"] = "#"
         elif tag in ("image", "use") and target:
@@ -128,28 +120,24 @@ def _is_kept(node: Node) -> bool:
     return node.tag.lower() not in _DROPPED_TAGS
 
 
-def _rewrite_url(address: str, base: Asset, proxy_url: ProxyUrl) -> str:
-    address = address.strip()
+def _rewrite_url(base: Asset, proxy_url: ProxyUrl, address: str | None) -> str:
+    address = (address or "").strip()
     if address.startswith(("#", "data:")):
         return address
     url = resolve_url(base.url, address) if address else None
     if not url or not (base.session or (base.folder and url.startswith(_SAVED_PAGE_BASE))):
         return "data:,"
     url, hash_sign, fragment = url.partition("#")
-    return (
-        proxy_url(Asset(url, base.session, base.folder))
-        + hash_sign
-        + re.sub(r"[^\w-]", "", fragment)
-    )
+    return proxy_url(replace(base, url=url)) + hash_sign + re.sub(r"[^\w-]", "", fragment)
 
 
-def _rewrite_css(css: str, base: Asset, proxy_url: ProxyUrl) -> str:
+def _rewrite_css(css: str, rewrite_url: Callable[[str], str]) -> str:
     """Return CSS with its `url()` and `@import` addresses proxied, or "" if it is unreadable."""
 
     def rewrite(tokens: list[Any], *, expects_url: bool = False) -> None:
         for token in tokens:
             if token.type == "url" or (token.type == "string" and expects_url):
-                url = f'"{serialize_string_value(_rewrite_url(token.value, base, proxy_url))}"'
+                url = f'"{serialize_string_value(rewrite_url(token.value))}"'
                 token.representation = f"url({url})" if token.type == "url" else url
             elif token.type == "function":
                 rewrite(token.arguments, expects_url=token.lower_name == "url")
@@ -187,11 +175,11 @@ def fetch_asset(asset: Asset, proxy_url: ProxyUrl) -> tuple[bytes, str] | None:
             path = (asset.folder / unquote(urlsplit(asset.url).path).lstrip("/")).resolve()
             if not (path.is_relative_to(asset.folder) and path.is_file()):
                 return None
-            body = (
-                path.read_bytes() if media_type.startswith(("text/css", "image/", "font/")) else b""
-            )
+            is_asset = media_type.startswith(("text/css", "image/", "font/"))
+            body = path.read_bytes() if is_asset else b""
     except (DeepwellError, OSError, ValueError):
         return None
     if media_type == "text/css":
-        return _rewrite_css(decode(body), asset, proxy_url).encode(errors="replace"), media_type
+        css = _rewrite_css(decode(body), partial(_rewrite_url, asset, proxy_url))
+        return css.encode(errors="replace"), media_type
     return (body, media_type) if body and _ASSET_TYPE.fullmatch(media_type) else None

@@ -6,6 +6,7 @@ from statistics import median
 from typing import Any
 
 from deepwell.pages.text import text_of
+from deepwell.pages.tree import Node
 from deepwell.records import Record
 from deepwell.sites.repair.profile import kind_of
 from deepwell.studio.editor import WrapperEditor, leaf_fields, locate_rule
@@ -90,7 +91,6 @@ def editor_state(editor: WrapperEditor, *, every_page: bool) -> dict[str, Any]:
     """Return the editor's state, with the rows of the current page or of every page."""
     wrapper, page = editor.lesson.wrapper, editor.current
     tables = _tables(wrapper, editor) if wrapper else [[] for _ in editor.pages]
-    by_document = {each.view.page.document: each for each in editor.pages}
     by_lines = bool(wrapper and wrapper.lines)
     examples = [
         {
@@ -98,12 +98,10 @@ def editor_state(editor: WrapperEditor, *, every_page: bool) -> dict[str, Any]:
             "wanted": example.verdict == "is",
             "given": example.given,
             "text": _truncated(example.text or text_of(example.node)),
-            "page": labelled.number,
-            "node": labelled.sanitized.numbers[example.node],
+            **location,
         }
         for example in editor.lesson.examples
-        if (labelled := by_document.get(example.page.document))
-        and example.node in labelled.sanitized.numbers
+        if (location := _location(editor, example.node))
     ]
     return {
         "page": page.number,
@@ -141,16 +139,14 @@ def editor_state(editor: WrapperEditor, *, every_page: bool) -> dict[str, Any]:
 
 
 def question_state(editor: WrapperEditor) -> dict[str, Any] | None:
-    """Return the node that the learner is least sure of, if the browser can show it."""
+    """Return the node that the learner is least sure of."""
     uncertain = editor.lesson.doubtful() if editor.lesson.wrapper else None
-    page = next(
-        (each for each in editor.pages if uncertain and each.view.page is uncertain.page), None
-    )
-    if not uncertain or not page or uncertain.node not in page.sanitized.numbers:
+    if not uncertain or not (location := _location(editor, uncertain.node)):
         return None
-    return {
-        "field": uncertain.field,
-        "page": page.number,
-        "node": page.sanitized.numbers[uncertain.node],
-        "text": _truncated(text_of(uncertain.node)),
-    }
+    return {"field": uncertain.field, "text": _truncated(text_of(uncertain.node)), **location}
+
+
+def _location(editor: WrapperEditor, node: Node) -> dict[str, int] | None:
+    """Return the numbers of a node's open page and of the node, if the browser can show it."""
+    page = next((page for page in reversed(editor.pages) if node in page.sanitized.numbers), None)
+    return {"page": page.number, "node": page.sanitized.numbers[node]} if page else None

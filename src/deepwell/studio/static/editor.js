@@ -80,28 +80,20 @@ function pickPanel(state) {
   const { editor, paging, on_details: onDetails } = state;
   const count = onDetails ? `From ${plural(editor.pages.length, "detail page")}` : `${plural(editor.rows.length, "record")} on this page`;
   const hasFields = editor.fields.length > 0;
+  const clearButton = hasFields && button("Clear all", () => act("clear"), { class: "link", title: "Delete every field, and pick from scratch" });
+  const singleToggle = hasFields && checkbox("Page is one record", editor.single, (single) => act("set_single", { single }));
   return [
     h(
       "div.block.stack",
       null,
-      h(
-        "div.row",
-        null,
-        h("h2.fill", null, onDetails ? "Fields of the detail page" : "Fields"),
-        hasFields && button("Clear all", () => act("clear"), { class: "link", title: "Delete every field, and pick from scratch" }),
-      ),
+      h("div.row", null, h("h2.fill", null, onDetails ? "Fields of the detail page" : "Fields"), clearButton),
       paging?.doubt && !editor.rows.length && note("warn", paging.doubt),
       fieldChips(editor, { canAdd: true }),
       fieldSettings(editor),
     ),
     table(editor, { checking: false }),
     questionBox,
-    panelFooter(
-      "Check",
-      "check",
-      state,
-      h("div.row", null, h("b", { role: "status" }, count), hasFields && checkbox("Page is one record", editor.single, (single) => act("set_single", { single }))),
-    ),
+    panelFooter("Check", "check", state, h("div.row", null, h("b", { role: "status" }, count), singleToggle)),
   ];
 }
 
