@@ -57,10 +57,10 @@ def load_and_read(web, path):
 def parse_seconds(web, block, controls):
     markup = "".join(block.format(i) for i in range(controls // 10))
     with web.open(Page(f"<form>{markup}</form>")) as tab:
-        report = tab.evaluate(tokenizer_script())
-    (found,) = analyse(report)
+        tokens = tab.evaluate(tokenizer_script())
+    (found,) = analyse(tokens)
     assert len(found.form.controls) == controls and not found.form.budget_spent
-    return min(seconds(lambda: analyse(report), time.process_time) for _ in range(3 * ROUNDS))
+    return min(seconds(lambda: analyse(tokens), time.process_time) for _ in range(3 * ROUNDS))
 
 
 def main():

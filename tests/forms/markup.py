@@ -6,7 +6,7 @@ def select(name, *labels, attributes=""):
     return f"<select name='{name}' {attributes}>{options}</select>"
 
 
-def toggles(kind, name, *labels, between=" "):
+def checkables(kind, name, *labels, between=" "):
     return between.join(f"<input type={kind} name='{name}' value='{it}'> {it}" for it in labels)
 
 

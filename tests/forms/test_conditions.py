@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from deepwell.forms import analysis, read_forms
 from deepwell.pages.page import Page
 from deepwell.parsing import parse
-from tests.forms.markup import select, summary, toggles
+from tests.forms.markup import checkables, select, summary
 
 
 @pytest.mark.parametrize(
@@ -76,12 +76,12 @@ def test_a_text_that_nothing_took_is_missing(read):
 
 def test_a_spent_budget_is_reported_and_every_control_keeps_a_key(read, monkeypatch):
     monkeypatch.setattr(analysis, "parse", partial(parse, budget=5))
-    form = read(f"Name <input name=a><p>Size {toggles('radio', 'b', 'S', 'M')}")
+    form = read(f"Name <input name=a><p>Size {checkables('radio', 'b', 'S', 'M')}")
     assert form.budget_spent
     assert {name for it in form.conditions for name in it.domain.controls} == {"a", "b"}
 
 
-PIECES = [
+FRAGMENTS = [
     *("<br>", "<p>", "<table><tr><td>", "<td>", "</table>", "<div hidden>", "</div>", "<label>"),
     *("Price ", "to ", "Sort by ", "(x) ", "<input>", "<input name=a size=2>", "<select></select>"),
     *(
@@ -95,9 +95,9 @@ PIECES = [
 
 
 @settings(max_examples=40)
-@given(st.lists(st.sampled_from(PIECES), min_size=8, max_size=30))
-def test_every_control_of_any_form_is_in_exactly_one_condition(web, pieces):
-    markup = "".join(pieces)
+@given(st.lists(st.sampled_from(FRAGMENTS), min_size=8, max_size=30))
+def test_every_control_of_any_form_is_in_exactly_one_condition(web, fragments):
+    markup = "".join(fragments)
     placed = []
     for form in read_forms(Page(f"<form>{markup}"), web=web):
         assert len({it.key for it in form.conditions}) == len(form.conditions)
@@ -106,3 +106,12 @@ def test_every_control_of_any_form_is_in_exactly_one_condition(web, pieces):
             placed += {use.control_id for use in uses}
     assert len(placed) == len(set(placed))
     assert len(placed) == markup.count("<input") + markup.count("<select name")
+
+
+@pytest.mark.parametrize(
+    ("caption", "name", "role"),
+    [("Size", "a", "filter"), ("Show", "a", "page_size"), ("", "size", "page_size")],
+)
+def test_round_numbers_are_a_page_size_only_if_they_count_results(read, caption, name, role):
+    (condition,) = read(f"{caption} {select(name, 10, 20, 30)}").conditions
+    assert condition.role == role

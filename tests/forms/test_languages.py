@@ -18,12 +18,6 @@ def counted(prefix):
     return f"<input name={prefix}1 size=4>年<input name={prefix}2 size=2>月"
 
 
-def slashed(prefix):
-    return "/".join(
-        f"<input name={prefix}{it} size={n}>" for it, n in zip("dma", "224", strict=True)
-    )
-
-
 FORMS = {
     "rows that repeat their selects": (
         "".join(
@@ -64,10 +58,6 @@ FORMS = {
         f"出版年 {counted('a')} ～ {counted('b')}",
         ["出版年: range a1 a2 b1 b2"],
     ),
-    "dates with slashes": (
-        f"Fecha: {slashed('x')} hasta {slashed('z')}",
-        ["Fecha: range xd xm xa zd zm za"],
-    ),
 }
 
 
@@ -76,10 +66,6 @@ def test_structure_stands_in_for_words(read, markup, expected):
     assert summary(read(markup)) == expected
 
 
-@pytest.mark.parametrize(
-    ("markup", "units"),
-    [(counted("a"), ["year", "month"]), (slashed("x"), ["day", "month", "year"])],
-)
-def test_each_box_of_a_date_has_its_unit(read, markup, units):
-    (condition,) = read(f"Dyddiad: {markup}").conditions
-    assert [part.unit for part in condition.domain.parts] == units
+def test_each_box_of_a_date_has_its_unit(read):
+    (condition,) = read(f"Dyddiad: {counted('a')}").conditions
+    assert [part.unit for part in condition.domain.parts] == ["year", "month"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.forms.markup import select, summary, toggles
+from tests.forms.markup import checkables, select, summary
 
 LARGE = "<style>* { font-size: 20px }</style>"
 WIDE = "<table width=1200>"
@@ -59,11 +59,13 @@ CASES = {
     ),
     "a numbered step": ("2. Breed <input name=a>", ["Breed: text a"]),
     "a caption after no-break spaces": (
-        toggles("radio", "a", "Dog", "Cat") + "&nbsp; &nbsp; &nbsp;Coat " + select("b", "X", "Y"),
+        checkables("radio", "a", "Dog", "Cat")
+        + "&nbsp; &nbsp; &nbsp;Coat "
+        + select("b", "X", "Y"),
         ["None: enum a", "Coat: enum b"],
     ),
     "a bold caption after an option": (
-        toggles("radio", "a", "Dog", "Cat") + " <b>Coat:</b> " + select("b", "Long", "Wiry"),
+        checkables("radio", "a", "Dog", "Cat") + " <b>Coat:</b> " + select("b", "Long", "Wiry"),
         ["None: enum a", "Coat: enum b"],
     ),
     "an echo of the query": (
@@ -82,7 +84,7 @@ CASES = {
     ),
     "a link over a list of checkboxes": (
         "Tag <input name=a><div><a href=#>Coat</a></div><div>"
-        + toggles("checkbox", "b", "Long", "Wiry")
+        + checkables("checkbox", "b", "Long", "Wiry")
         + "</div>",
         ["Tag: text a", "Coat: enum b"],
     ),
@@ -120,7 +122,7 @@ CASES = {
     ),
     "radios under the first of two columns": (
         "<table><tr><td>Sire<td>Dam<tr><td><input name=a size=40><td><input name=b><tr><td>"
-        + toggles("radio", "c", "exact", "starts with")
+        + checkables("radio", "c", "exact", "starts with")
         + "<td></table>",
         ["Sire: text a by c", "Dam: text b"],
     ),
@@ -143,7 +145,8 @@ CASES = {
         ["Hledat: text a in b c"],
     ),
     "checkboxes captioned as fields": (
-        "Search <input name=a><br>Match these fields: " + toggles("checkbox", "b", "Sire", "Dam"),
+        "Search <input name=a><br>Match these fields: "
+        + checkables("checkbox", "b", "Sire", "Dam"),
         ["Search: text a in b"],
     ),
     "an operator before a select": (

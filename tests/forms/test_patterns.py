@@ -4,7 +4,7 @@ import calendar
 
 import pytest
 
-from tests.forms.markup import labels, select, summary, toggles
+from tests.forms.markup import checkables, labels, select, summary
 
 DAYS, MONTHS, YEARS = range(1, 32), calendar.month_abbr[1:], range(2000, 2010)
 
@@ -55,10 +55,10 @@ def test_captions(read, markup):
 
 PATTERNS = {
     "prompt option": (select("a", "Choose a port…", "Oslo"), ["Choose a port…: enum a"]),
-    "radios in a row": ("Size: " + toggles("radio", "a", "S", "M"), ["Size: enum a"]),
+    "radios in a row": ("Size: " + checkables("radio", "a", "S", "M"), ["Size: enum a"]),
     "checkboxes in a column": (
-        f"<h4>Topping</h4>{toggles('checkbox', 'a', 'Ham', 'Egg', between='<br>')}"
-        f"<h4>Crust</h4>{toggles('checkbox', 'a', 'Thin', 'Deep', between='<br>')}",
+        f"<h4>Topping</h4>{checkables('checkbox', 'a', 'Ham', 'Egg', between='<br>')}"
+        f"<h4>Crust</h4>{checkables('checkbox', 'a', 'Thin', 'Deep', between='<br>')}",
         ["Topping: enum a", "Crust: enum a"],
     ),
     "a grid of checkboxes with their own names": (
@@ -78,8 +78,8 @@ PATTERNS = {
         ["Include drafts: flag a", "Free only: flag b"],
     ),
     "operator radios in any language": (
-        f"Höfundur <input name=a><br>{toggles('radio', 'b', 'byrjar á', 'nákvæmlega')}<br>"
-        f"Titill <input name=c><br>{toggles('radio', 'd', 'byrjar á', 'nákvæmlega')}",
+        f"Höfundur <input name=a><br>{checkables('radio', 'b', 'byrjar á', 'nákvæmlega')}<br>"
+        f"Titill <input name=c><br>{checkables('radio', 'd', 'byrjar á', 'nákvæmlega')}",
         ["Höfundur: text a by b", "Titill: text c by d"],
     ),
     "operator select": (
@@ -152,7 +152,7 @@ PATTERNS = {
     ),
     "date range": (f"Sold {date('a')} to {date('b')}", ["Sold: range a1 a2 a3 b1 b2 b3"]),
     "radios that switch a range on": (
-        f"When: {toggles('radio', 'a', 'Any time', 'Between')} "
+        f"When: {checkables('radio', 'a', 'Any time', 'Between')} "
         "<input type=date name=b> and <input type=date name=c>",
         ["When: range b c by a"],
     ),
@@ -170,13 +170,13 @@ PATTERNS = {
         ["Price: range a b", "Area: range c d"],
     ),
     "radios that choose a box": (
-        f"{toggles('radio', 'a', 'Docket')} <input name=b><br>"
-        f"{toggles('radio', 'a', 'Party')} <input name=c>",
+        f"{checkables('radio', 'a', 'Docket')} <input name=b><br>"
+        f"{checkables('radio', 'a', 'Party')} <input name=c>",
         ["None: enum a", "Docket: text b", "Party: text c"],
     ),
     "a heading that folds its list": (
         "<h3><button type=button aria-expanded=true>Brand</button></h3>"
-        + toggles("checkbox", "a", "Acme", "Apex"),
+        + checkables("checkbox", "a", "Acme", "Apex"),
         ["Brand: enum a"],
     ),
     "input types": (
@@ -208,7 +208,7 @@ def test_hints_and_units_are_not_captions(read):
     assert [control.hint for control in form.controls[:3]] == ["kg", "(dd/mm/yyyy)", None]
 
 
-def test_a_matrix_beside_the_conditions_keeps_to_itself(read):
+def test_a_matrix_beside_the_conditions_modifies_none(read):
     rows = "".join(
         f"<tr><th>{it}:<td><input name={it.lower()}><td><input type=checkbox name=c value={i}>"
         f"<td><input type=radio name=s value={i}>"

@@ -2,7 +2,7 @@ import pytest
 
 from deepwell.forms import read_forms
 from deepwell.pages.page import Page
-from tests.forms.markup import select, summary, toggles
+from tests.forms.markup import checkables, select, summary
 
 NAME, MAIL = "Name <input name=n>", "E-mail <input type=email name=m>"
 PASSWORD = "Password <input type=password name=p>"
@@ -48,8 +48,8 @@ PURPOSES = [
     ("action", post("Find <input name=q>", "Find and replace")),
     ("action", post(NAME, "Löschen")),
     ("action", post("", "Log out")),
-    ("action", post(toggles("radio", "r", "Cats", "Dogs"), "Submit")),
-    ("action", post(toggles("radio", "r", "Cats", "Dogs"), "Vote</button><button>View results")),
+    ("action", post(checkables("radio", "r", "Cats", "Dogs"), "Submit")),
+    ("action", post(checkables("radio", "r", "Cats", "Dogs"), "Vote</button><button>View results")),
     ("action", post(select("action", "---", "Delete selected rows"), "Go", "/search")),
     ("action", post("<input type=file name=f>", "Go", "/search")),
     ("action", "<form action=/x>Quantity <input name=n> <button>Add to cart</button></form>"),
@@ -79,7 +79,7 @@ SIDE_EFFECT = {
     "leaving a list, in German": get(CODE, "Abbestellen"),
     "a hidden command": get(f"<input type=hidden name=do value=subscribe>{CODE}"),
     "subscribing to a search": get("<input name=q>", "OK", "/search/subscribe"),
-    "a poll": get(f"<p>Cats or dogs?<p>{toggles('radio', 'r', 'Cats', 'Dogs')}", "Submit"),
+    "a poll": get(f"<p>Cats or dogs?<p>{checkables('radio', 'r', 'Cats', 'Dogs')}", "Submit"),
     "a rating": get(f"<input type=hidden name=poll_id value=3>{select('r', 1, 2, 3)}"),
     "a basket, by a hidden name": get(f"<input type=hidden name=add-to-cart value=7>{SIZE}"),
     "a basket, by a link": f"<form action=/x>{SIZE} <a href=#>Add to basket</a></form>",
@@ -100,7 +100,7 @@ ONLY_READS = {
     "a lookup of one vote": "<h1>Find a vote</h1>" + get(CODE, action="/vote-search"),
     "an article's address": get(NAME, action="/news/how-to-unlock-a-door"),
     "a link beside it": "<a href=/s>Subscribe</a>" + get(NAME),
-    "radios that filter": get(f"Status: {toggles('radio', 'r', 'Open', 'Closed')}"),
+    "radios that filter": get(f"Status: {checkables('radio', 'r', 'Open', 'Closed')}"),
     "a sort in a basket": "<h1>Your basket</h1>" + get(f"Sort by {select('s', 'Name', 'Price')}"),
     "an icon with a framework's id": """<form method=post action=/x><input name=search>
         <input type=submit id=edit-submit value=""></form>""",
@@ -108,14 +108,14 @@ ONLY_READS = {
 
 
 @pytest.mark.parametrize("markup", SIDE_EFFECT.values(), ids=SIDE_EFFECT)
-def test_a_get_form_that_starts_something_is_no_search(read, markup):
+def test_a_get_form_with_side_effects_is_no_search(read, markup):
     form = read(markup)
     assert form.purpose != "search"
     assert form.submit is None
 
 
 @pytest.mark.parametrize("markup", ONLY_READS.values(), ids=ONLY_READS)
-def test_a_search_may_speak_of_such_things(read, markup):
+def test_a_search_may_mention_side_effects(read, markup):
     assert read(markup).purpose == "search"
 
 
@@ -162,3 +162,14 @@ def test_a_site_search_in_a_wrapping_form_keeps_its_own_button(read):
     site, name, _ = form.conditions
     assert (form.control(site.submit).name, form.control(form.submit).name) == ("site", "permits")
     assert (name.role, name.submit) == ("keyword", None)
+
+
+def test_the_purpose_and_the_button_are_logged_with_their_reasons(read, caplog):
+    caplog.set_level("INFO", "deepwell.forms")
+    read("<form><input name=q><button>Delete</button><button>Find</button></form>")
+    read("<form><input name=u><input type=password name=p value=secret></form>")
+    assert caplog.messages == [
+        "The form with controls [q] has the purpose 'search': its button says search.",
+        "The form with controls [q] is submitted by 'Find': a search button, the best of 1 that may search.",
+        "The form with controls [u] [p] has the purpose 'login': it has a password box.",
+    ]

@@ -1,4 +1,4 @@
-"""Reads search forms: tokenizer, grammar, merger, conditions."""
+"""Reads search forms. `analysis.py` has the pipeline, and `grammar.py` the patterns."""
 
 from deepwell.forms.reader import (
     analyse_forms,

@@ -1,19 +1,22 @@
-"""From the tokenizer's report to forms: parse, merge, name and order. Needs no browser."""
+"""The pipeline from the tokenizer's output to forms. It needs no browser."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from deepwell.forms.buttons import side_buttons, submit_button
-from deepwell.forms.conditions import button_control, conditions_of, widget_control
+from deepwell.forms.conditions import conditions_of, controls_of
 from deepwell.forms.grammar import FORM_GRAMMAR
-from deepwell.forms.grammar.reading import Reading
-from deepwell.forms.layout import arrange
 from deepwell.forms.merger import merge
 from deepwell.forms.model import Form
-from deepwell.forms.purpose import purpose_of, split_login
-from deepwell.forms.surroundings import mark_surroundings
-from deepwell.forms.tokens import Piece, Source, sources_from
+from deepwell.forms.neighbours import find_neighbours
+from deepwell.forms.purpose import classify, split_login
+from deepwell.forms.token_attributes import set_token_attributes
+from deepwell.forms.tokens import FormToken, TokenizedForm, load_forms
+from deepwell.forms.values import PartialCondition
 from deepwell.parsing import Box, Grammar, Parse, Token, parse
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -22,83 +25,87 @@ class Analysis:
 
     form: Form
     parse: Parse
-    source: Source
-    readings: list[Reading]
+    tokenized: TokenizedForm
+    values: dict[str, PartialCondition]
+    """What each condition was built from, by key."""
 
     @property
     def boxes(self) -> dict[str, Box]:
         """Each condition's box in page coordinates, by key. A hidden condition has none."""
-        pairs = zip(self.form.conditions, self.readings, strict=True)
-        return {it.key: box for it, reading in pairs if (box := _page_box(reading))}
+        return {key: box for key, value in self.values.items() if (box := _page_box(value))}
 
     @property
     def modifier_boxes(self) -> dict[str, list[Box]]:
         """The boxes of each condition's scopes and operators, which may stand apart from it."""
         return {
-            it.key: list(filter(None, map(_page_box, reading.scopes + reading.operators)))
-            for it, reading in zip(self.form.conditions, self.readings, strict=True)
+            key: list(filter(None, map(_page_box, value.scopes + value.operators)))
+            for key, value in self.values.items()
         }
 
 
-def _page_box(reading: Reading) -> Box | None:
-    texts = () if reading.in_matrix else reading.own_texts
-    pieces = (*reading.widgets, *texts, reading.caption_text)
-    shown = [piece.page_box for piece in pieces if piece and piece.page_box]
-    return Box.around(shown) if shown else None
+def _page_box(value: PartialCondition) -> Box | None:
+    tokens = (
+        *value.controls,
+        *(() if value.in_matrix else value.option_texts),
+        value.caption_token,
+    )
+    boxes = [token.page_box for token in tokens if token and token.page_box]
+    return Box.around(boxes) if boxes else None
 
 
 def analyse(
-    report: str, like: Sequence[Form] = (), grammar: Grammar = FORM_GRAMMAR
+    tokenizer_json: str, like: Sequence[Form] = (), grammar: Grammar = FORM_GRAMMAR
 ) -> list[Analysis]:
-    """A page's forms: search forms first, and the main one first of all."""
-    sources = [part for source in sources_from(report) for part in split_login(source)]
-    found = [_analyse(source, like, grammar) for source in sources]
-    return sorted(found, key=_prominence, reverse=True)
+    """Return a page's forms: search forms first, and the main one first of all."""
+    parts = [part for form in load_forms(tokenizer_json) for part in split_login(form)]
+    return sorted((_analyse(part, like, grammar) for part in parts), key=_prominence, reverse=True)
 
 
-def _tokens(source: Source) -> list[Token]:
-    """The controls, and the texts that any of them has in sight or that the markup ties to one."""
-    seen = {text for w in source.widgets for sight in w.sight.values() for text in sight.texts}
-    seen |= {t for t in source.texts if t.shown and t.is_tied}
-    symbols: dict[Piece, str] = dict.fromkeys(seen, "text")
-    for widget in source.widgets:
-        symbols[widget] = "toggle" if widget.toggles else "select" if widget.lists else "box"
-    return [Token(symbols[piece], piece.box, piece) for piece in source.pieces if piece in symbols]
-
-
-def _analyse(source: Source, like: Sequence[Form], grammar: Grammar) -> Analysis:
-    arrange(source)
-    mark_surroundings(source)
-    parsed = parse(grammar, _tokens(source))
-    merged = merge(source, parsed, like)
-    button = submit_button(source)
-    purpose = purpose_of(source, merged.readings, button)
-    searches = purpose == "search"
-    submit = button if searches else None
-    hints = {widget: it.hint for it in merged.readings for widget in it.widgets}
-    controls = [widget_control(widget, hints.get(widget, "")) for widget in source.widgets]
-    controls += [button_control(b) for b in source.buttons if b.type != "link" or b is submit]
+def _analyse(tokenized: TokenizedForm, like: Sequence[Form], grammar: Grammar) -> Analysis:
+    find_neighbours(tokenized)
+    set_token_attributes(tokenized)
+    parsed = parse(grammar, _terminals(tokenized))
+    values, conflicts, missing = merge(tokenized, parsed, like)
+    button, button_reason = submit_button(tokenized)
+    purpose, reason = classify(tokenized, values, button)
+    is_search, name = purpose == "search", " ".join(map(str, tokenized.controls[:3]))
+    log.info("The form with controls %s has the purpose '%s': %s.", name, purpose, reason)
+    submit = button if is_search else None
+    if is_search:
+        log.info("The form with controls %s is submitted by %s.", name, button_reason)
     form = Form(
         purpose=purpose,
-        conditions=conditions_of(merged.readings, side_buttons(source, submit), searches=searches),
-        conflicts=tuple(merged.conflicts),
-        missing=tuple(merged.missing),
-        controls=tuple(sorted(controls, key=lambda control: control.id)),
+        conditions=conditions_of(values, side_buttons(tokenized, submit), is_search=is_search),
+        conflicts=tuple(conflicts),
+        missing=tuple(missing),
+        controls=controls_of(tokenized, values, submit),
         submit=submit.id if submit else None,
         budget_spent=parsed.budget_spent,
     )
-    return Analysis(form, parsed, source, merged.readings)
+    by_key = {it.key: value for it, value in zip(form.conditions, values, strict=True)}
+    return Analysis(form, parsed, tokenized, by_key)
 
 
-def _prominence(it: Analysis) -> tuple[bool, bool, float, float]:
-    shown = [reading for reading in it.readings if reading.first.shown]
-    filters = sum(c.role in ("filter", "keyword") for c in it.form.conditions[: len(shown)])
-    weight = (
-        filters
-        + 1.5 * any(condition.role == "keyword" for condition in it.form.conditions)
-        + 0.5 * (it.form.submit is not None)
-        - 1.2 * it.source.in_margin
-        - 1.0 * (not it.source.method)
+def _terminals(form: TokenizedForm) -> list[Token]:
+    """Return the controls, and the texts that are neighbours of one or tied to one by markup."""
+    texts = [text for it in form.controls for side in it.all_neighbours for text in side.texts]
+    texts += [text for text in form.texts if text.shown and text.is_tied_by_markup]
+    symbols: dict[FormToken, str] = dict.fromkeys(texts, "text")
+    for it in form.controls:
+        symbols[it] = "checkable" if it.is_checkable else "select" if it.is_select else "textbox"
+    return [Token(symbols[token], token.box, token) for token in form.tokens if token in symbols]
+
+
+def _prominence(analysis: Analysis) -> tuple[bool, bool, float, float]:
+    """Return a sort key that is highest for the page's main search form."""
+    form = analysis.form
+    shown = [value.first for value in analysis.values.values() if value.first.shown]
+    score = (
+        sum(it.role in ("filter", "keyword") for it in form.conditions[: len(shown)])
+        + 1.5 * any(it.role == "keyword" for it in form.conditions)
+        + 0.5 * (form.submit is not None)
+        - 1.2 * analysis.tokenized.in_page_chrome
+        - 1.0 * (not analysis.tokenized.method)
     )
-    width = max((reading.first.box.width for reading in shown), default=0)
-    return it.form.purpose == "search", bool(shown), weight, width
+    width = max((control.box.width for control in shown), default=0)
+    return form.purpose == "search", bool(shown), score, width

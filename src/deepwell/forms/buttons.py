@@ -1,95 +1,118 @@
-"""Which button runs a search, and which would change something."""
+"""Chooses the button that runs a search, and recognises those that would change something."""
 
-from deepwell.forms.tokens import Button, Source, Widget
+from enum import IntEnum
+
+from deepwell.forms.tokens import ButtonToken, ControlToken, TokenizedForm
 from deepwell.language import actions, forms
-from deepwell.language.matching import name_words
+from deepwell.language.matching import split_identifiers
 
-_REACH = 300
-
-
-def spelled(*names: str | None) -> str:
-    return " ".join(word for name in names for word in name_words(name or ""))
+_MAX_DISTANCE = 300
 
 
-def face_of(button: Button) -> str:
-    """What a button says, or for an icon, what its markup calls it."""
-    readable = any(map(str.isalpha, button.text))
+class ButtonScore(IntEnum):
+    """How clearly a button runs a search. "Go" is GENERIC, and "Show" counts as FILTER."""
+
+    NONE = 0
+    GENERIC = 1
+    FILTER = 2
+    SEARCH = 3
+
+
+def button_label(button: ButtonToken) -> str:
+    """Return a button's text, or for an icon, the words of its markup."""
+    if any(map(str.isalpha, button.text)):
+        return button.text
     # A framework may start every control's id with "edit-".
-    markup = button.markup.removeprefix("edit-")
-    return button.text if readable else spelled(button.title, button.name, markup)
+    return split_identifiers(button.title, button.name or "", button.markup.removeprefix("edit-"))
 
 
-def is_risky(button: Button) -> bool:
-    face = face_of(button)
+def is_unsafe(button: ButtonToken) -> bool:
+    """Return whether pressing the button may change or send something."""
+    label = button_label(button)
     # "Search the archive" only searches; "Find and replace" and "Report abuse" do more.
-    if forms.SEARCH.match(face) and not forms.AND.search(face) and "&" not in face:
+    if forms.SEARCH.match(label) and not forms.AND.search(label) and "&" not in label:
         return False
     kinds = (actions.CHANGES, actions.LOGS_IN, actions.SIGNUP, actions.SENDS, actions.SIDE_EFFECT)
-    return face.casefold().startswith("report ") or any(kind.search(face) for kind in kinds)
+    return bool(forms.REPORTS.match(label)) or any(kind.search(label) for kind in kinds)
 
 
-def merit_of(button: Button) -> int:
-    """3 for "Search", 2 for "Filter", 1 for "Go" or any other plain submit button, else 0."""
-    face, submits = face_of(button), button.type in ("submit", "image")
-    if button.type == "reset" or actions.NON_SUBMIT.search(face) or is_risky(button):
-        return 0
-    if forms.SEARCH.search(face):
-        return 3 if button.type != "link" or len(face) < 16 else 0
-    if button.type == "link":
-        return int(actions.GENERIC_SUBMIT.fullmatch(face))
-    if forms.SEARCH.search(spelled(button.name, button.markup.partition(" ")[0])):
-        return 3 if submits or actions.GENERIC_SUBMIT.search(face) else 0
-    if actions.FILTERS.search(face):
-        return (
-            2
-            if submits or actions.GENERIC_SUBMIT.search(face) or actions.FILTERS.fullmatch(face)
-            else 0
-        )
-    if submits and actions.SHOWS.match(face):
-        return 2
-    return int(submits or actions.GENERIC_SUBMIT.match(face) or actions.SHOWS.fullmatch(face))
+def search_button_score(button: ButtonToken | None) -> ButtonScore:
+    if not button or button.type == "reset" or is_unsafe(button):
+        return ButtonScore.NONE
+    label, submits = button_label(button), button.type in ("submit", "image")
+    if actions.NON_SUBMIT.search(label):
+        return ButtonScore.NONE
+    proceeds = submits or actions.GENERIC_SUBMIT.search(label)
+    if forms.SEARCH.search(label):
+        score, holds = ButtonScore.SEARCH, button.type != "link" or len(label) < 16
+    elif button.type == "link":
+        score, holds = ButtonScore.GENERIC, actions.GENERIC_SUBMIT.fullmatch(label)
+    elif forms.SEARCH.search(split_identifiers(button.name or "", button.markup.partition(" ")[0])):
+        score, holds = ButtonScore.SEARCH, proceeds
+    elif actions.FILTERS.search(label):
+        score, holds = ButtonScore.FILTER, proceeds or actions.FILTERS.fullmatch(label)
+    elif submits:
+        return ButtonScore.FILTER if actions.SHOWS.match(label) else ButtonScore.GENERIC
+    else:
+        score = ButtonScore.GENERIC
+        holds = actions.GENERIC_SUBMIT.match(label) or actions.SHOWS.fullmatch(label)
+    return score if holds else ButtonScore.NONE
 
 
-def side_buttons(source: Source, submit: Button | None) -> dict[Widget, Button]:
-    """Controls that end in a search button of their own, as a site search in a wrapping form.
+def says_search(button: ButtonToken) -> bool:
+    """Return whether the button's label or name says that it searches or filters."""
+    return search_button_score(button) >= ButtonScore.FILTER
+
+
+def submit_button(form: TokenizedForm) -> tuple[ButtonToken | None, str]:
+    """Return the likeliest search button, and a phrase that says which it is and why.
+
+    Of equals, the one that ends the longest run of controls wins.
+    """
+    ranks: dict[ButtonToken, tuple[int, ...]] = {}
+    run, last = 0, None
+    for token in form.tokens:
+        if isinstance(token, ControlToken):
+            run, last = run + token.shown, token
+        elif isinstance(token, ButtonToken) and (score := search_button_score(token)):
+            label, searches = button_label(token), score >= ButtonScore.FILTER
+            # A form that wraps the page holds buttons that have nothing to do with its controls.
+            is_near = last is not None and token.box.distance(last.box) < _MAX_DISTANCE
+            if (
+                searches
+                or actions.GENERIC_SUBMIT.search(label)
+                or is_near
+                or len(form.buttons) == 1
+            ):
+                is_generic = actions.GENERIC_SUBMIT.match(label)
+                ranks[token] = token.shown, score, token.type != "link", is_generic, run
+                run = 0 if searches else run
+    if not ranks:
+        return None, "Enter: no button is both safe and likely to search"
+    best = max(ranks, key=ranks.__getitem__)
+    kind = search_button_score(best).name.lower()
+    return (
+        best,
+        f"{button_label(best)!r}: a {kind} button, the best of {len(ranks)} that may search",
+    )
+
+
+def side_buttons(
+    form: TokenizedForm, submit: ButtonToken | None
+) -> dict[ControlToken, ButtonToken]:
+    """Return the controls that have their own search button, as a site search in a wrapping form.
 
     The server tells such buttons apart by name.
     """
-    found: dict[Widget, Button] = {}
-    run: list[Widget] = []
-    for piece in source.pieces:
-        if isinstance(piece, Widget):
-            run.append(piece)
-        elif isinstance(piece, Button) and piece.shown and (piece is submit or merit_of(piece) > 1):
-            if submit and piece.name and piece.name != submit.name:
-                near = [w for w in run if w.shown and w.box.distance(piece.box) < _REACH]
-                found |= dict.fromkeys(near, piece)
+    found: dict[ControlToken, ButtonToken] = {}
+    run: list[ControlToken] = []
+    for token in form.tokens:
+        if not token.shown:
+            continue
+        if isinstance(token, ControlToken):
+            run.append(token)
+        elif isinstance(token, ButtonToken) and (token is submit or says_search(token)):
+            if submit and token.name and token.name != submit.name:
+                found |= {it: token for it in run if it.box.distance(token.box) < _MAX_DISTANCE}
             run = []
     return found
-
-
-def submit_button(source: Source) -> Button | None:
-    """The likeliest search button; of equals, the one that ends the longest run of controls."""
-    served: dict[Button, int] = {}
-    run, last = 0, None
-    for piece in source.pieces:
-        if isinstance(piece, Widget):
-            run, last = run + piece.shown, piece
-        elif isinstance(piece, Button) and (merit := merit_of(piece)):
-            # A wrapping form holds buttons that have nothing to do with its controls.
-            beside = last is not None and piece.box.distance(last.box) < _REACH
-            named = merit > 1 or actions.GENERIC_SUBMIT.search(face_of(piece))
-            if named or beside or len(source.buttons) == 1:
-                served[piece] = run
-                run = 0 if merit > 1 else run
-    return max(
-        served,
-        key=lambda b: (
-            b.shown,
-            merit_of(b),
-            b.type != "link",
-            actions.GENERIC_SUBMIT.match(face_of(b)),
-            served[b],
-        ),
-        default=None,
-    )

@@ -1,155 +1,136 @@
-"""Turns readings into the stored model: keys, roles, domains and controls."""
+"""Builds the stored model from the merged values: keys, roles, domains and controls."""
 
 import re
 import unicodedata
 from collections import Counter
 from itertools import count
-from typing import Literal
+from typing import Any
 
-from deepwell.forms.grammar.dates import names_a_unit
-from deepwell.forms.grammar.reading import Reading, share
-from deepwell.forms.grammar.senses import is_general, is_sort
+from deepwell.forms.features.dates import names_a_unit
+from deepwell.forms.features.roles import is_keyword_box, role_of
 from deepwell.forms.model import Condition, Control, Domain
-from deepwell.forms.tokens import Button, Widget
+from deepwell.forms.tokens import ButtonToken, ControlToken, TokenizedForm
+from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
 
-_MOST_WORDS_IN_KEY = 4
+_MAX_WORDS_IN_KEY = 4
 _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
-_PLAIN_BOXES = ("text", "search", "textarea", "combobox")
+_FREE_TEXT_TYPES = ("text", "search", "textarea", "combobox")
 
 
 def conditions_of(
-    readings: list[Reading], side_buttons: dict[Widget, Button], *, searches: bool
+    values: list[PartialCondition],
+    side_buttons: dict[ControlToken, ButtonToken],
+    *,
+    is_search: bool,
 ) -> tuple[Condition, ...]:
-    main = [it for it in readings if it.first not in side_buttons]
-    keyword = (_keyword_box(main) or _keyword_box(readings)) if searches else None
+    main = [value for value in values if value.first not in side_buttons]
+    keyword = (_keyword_box(main) or _keyword_box(values)) if is_search else None
     return tuple(
         Condition(
             key=key,
-            attribute=reading.caption or None,
-            operators=tuple(option for it in reading.operators for option in it.options),
-            scopes=tuple(option for it in reading.scopes for option in it.options),
-            domain=_domain(reading),
-            role="keyword" if reading is keyword else role_of(reading),
-            submit=button.id if (button := side_buttons.get(reading.first)) else None,
+            attribute=value.caption or None,
+            operators=tuple(option for it in value.operators for option in it.options),
+            scopes=tuple(option for it in value.scopes for option in it.options),
+            domain=_domain(value),
+            role="keyword" if value is keyword else role_of(value),
+            submit=button.id if (button := side_buttons.get(value.first)) else None,
         )
-        for reading, key in zip(readings, _keys(readings), strict=True)
+        for value, key in zip(values, _keys(values), strict=True)
     )
 
 
-def _domain(reading: Reading) -> Domain:
-    is_dated = reading.kind == "text" and forms.DATE.search(reading.caption)
+def _domain(value: PartialCondition) -> Domain:
+    is_date = value.kind == "text" and len(value.controls) == 1 and forms.DATE.search(value.caption)
     return Domain(
-        kind="date" if is_dated and len(reading.widgets) == 1 else reading.kind,
-        controls=tuple(dict.fromkeys(widget.name for widget in reading.widgets if widget.name)),
-        options=reading.options,
-        multiple=reading.kind == "enum" and reading.first.type in ("checkbox", "select-multiple"),
-        parts=reading.parts,
+        kind="date" if is_date else value.kind,
+        controls=tuple(dict.fromkeys(control.name for control in value.controls if control.name)),
+        options=value.options,
+        multiple=value.kind == "enum" and value.first.type in ("checkbox", "select-multiple"),
+        parts=value.parts,
     )
 
 
-def role_of(reading: Reading) -> Literal["filter", "sort", "page_size"]:
-    if is_sort(reading):
-        return "sort"
-    clues = (*reading.clues, reading.hint, *reading.labels[:1])
-    if reading.kind in ("enum", "text") and forms.PAGE_SIZE.search(*clues):
-        return "page_size"
-    sizes = share(lambda label: re.fullmatch(r"\d{0,3}[05]", label), reading.labels) > 0.6
-    counts_results = forms.RESULT_COUNT.match(reading.caption) or (
-        not reading.caption and forms.RESULT_COUNT.search(reading.first.name_text)
-    )
-    is_clothing = reading.caption.casefold() == "size"
-    return "page_size" if sizes and counts_results and not is_clothing else "filter"
-
-
-def _keyword_box(readings: list[Reading]) -> Reading | None:
-    """The general free-text box, or else the only plain one."""
+def _keyword_box(values: list[PartialCondition]) -> PartialCondition | None:
+    """Return the text box that takes a bare word: a general one, a scoped one, or the only one."""
     boxes = [
         it
-        for it in readings
-        if it.kind == "text" and len(it.widgets) == 1 and it.first.type in _PLAIN_BOXES
+        for it in values
+        if it.kind == "text" and len(it.controls) == 1 and it.first.type in _FREE_TEXT_TYPES
         if role_of(it) == "filter" and not _needs_a_column(it)
     ]
     boxes = [it for it in boxes if it.first.shown] or boxes
-    general = [it for it in boxes if is_general(it) or it.first.type == "search"]
-    if general:
-        return max(general, key=lambda it: is_general(it) + forms.SEARCH.search(*it.clues))
-    scoped = [it for it in boxes if it.scopes]
-    return scoped[0] if scoped else boxes[0] if len(boxes) == 1 else None
+    if general := [it for it in boxes if is_keyword_box(it) or it.first.type == "search"]:
+        return max(general, key=lambda it: is_keyword_box(it) + forms.SEARCH.search(*it.names))
+    return next((it for it in boxes if it.scopes or len(boxes) == 1), None)
 
 
-def _needs_a_column(reading: Reading) -> bool:
-    """A query-builder row searches nothing until its column is picked."""
-    chosen = [option for it in reading.scopes for option in it.options if option.selected]
-    unset = any(not it.value and not forms.ANY.search(it.label) for it in chosen)
-    return unset and bool(reading.operators)
+def _needs_a_column(value: PartialCondition) -> bool:
+    """Return whether the value is a query-builder row with no column picked."""
+    chosen = [option for scope in value.scopes for option in scope.options if option.selected]
+    is_unset = any(not option.value and not forms.ANY.search(option.label) for option in chosen)
+    return is_unset and bool(value.operators)
 
 
-def _snake(text: str) -> list[str]:
-    """Lower-case words in any alphabet. Combining marks are letters in many of them."""
-    folded = unicodedata.normalize("NFKC", text).lower().replace("'", "").replace("’", "")
-    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in folded).split()
+def _key_words(text: str) -> list[str]:
+    """Return lower-case words in any alphabet. Unlike `words_of`, it keeps the spelling."""
+    lower = unicodedata.normalize("NFKC", text).lower().replace("'", "").replace("’", "")
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in lower).split()
 
 
-def _is_whole_date(reading: Reading) -> bool:
-    return reading.first.takes_date or any(part.unit for part in reading.parts)
+def _without_low_words(value: PartialCondition, words: list[str]) -> list[str]:
+    return [word for word in words if value.kind != "range" or not forms.LOW.has(word)]
 
 
-def _from_caption(reading: Reading) -> str:
-    caption = reading.caption or ("" if reading.scopes else reading.first.title)
-    parts = _snake(_BRACKETED.sub("", caption).partition(":")[0]) or _snake(caption)
-    if reading.kind == "range":
-        parts = [word for word in parts if not forms.LOW.has(word)]
-    if _is_whole_date(reading) and (not parts or names_a_unit(" ".join(parts))):
+def _key_from_caption(value: PartialCondition) -> str:
+    caption = value.caption or ("" if value.scopes else value.first.title)
+    words = _key_words(_BRACKETED.sub("", caption).partition(":")[0]) or _key_words(caption)
+    words = _without_low_words(value, words)
+    is_date = value.first.is_date or any(part.unit for part in value.parts)
+    if is_date and (not words or names_a_unit(" ".join(words))):
         return "date"
-    if reading.kind not in ("flag", "range"):
-        is_prompt = not reading.caption_text and forms.ANY.match(caption)
-        invites = parts[:1] in (["select"], ["choose"], ["enter"], ["please"])
-        if len(parts) > 1 and (is_prompt or invites):
-            parts = [word for word in parts[1:] if not forms.FILLER.has(word)] or parts
-    return "_".join(parts[:_MOST_WORDS_IN_KEY])
+    if value.kind not in ("flag", "range") and len(words) > 1:
+        is_prompt = not value.caption_token and forms.ANY.match(caption)
+        if is_prompt or words[0] in forms.KEY_PREFIXES:
+            words = [word for word in words[1:] if not forms.FILLER.has(word)] or words
+    return "_".join(words[:_MAX_WORDS_IN_KEY])
 
 
-def _from_name(reading: Reading) -> str:
-    parts = reading.first.name_text.split()
-    if reading.kind == "range":
-        parts = [word for word in parts if not forms.LOW.has(word)]
-    return "_".join(parts[-_MOST_WORDS_IN_KEY:]) or reading.kind
+def _key_from_name(value: PartialCondition) -> str:
+    words = _without_low_words(value, value.first.name_text.split())
+    return "_".join(words[-_MAX_WORDS_IN_KEY:]) or value.kind
 
 
-def _keys(readings: list[Reading]) -> list[str]:
-    """From the caption, else from the name. Of two that clash, the earlier keeps the plain key."""
-    wanted = [_from_caption(it) or _from_name(it) for it in readings]
+def _keys(values: list[PartialCondition]) -> list[str]:
+    """Return a unique key for each value. Of two that clash, the earlier keeps the plain key."""
+    wanted = [_key_from_caption(value) or _key_from_name(value) for value in values]
     reserved, keys, repeats = set(wanted), dict[str, None](), Counter[str]()
-    for reading, key in zip(readings, wanted, strict=True):
+    for value, key in zip(values, wanted, strict=True):
         if key in keys:
             numbered = (f"{key}_{n}" for n in count(repeats[key] + 2))
             repeats[key] += 1
-            name = _from_name(reading)
+            name = _key_from_name(value)
             key = name if name not in reserved else next(k for k in numbered if k not in reserved)
             reserved.add(key)
         keys[key] = None
     return list(keys)
 
 
-def widget_control(widget: Widget, hint: str) -> Control:
-    return Control(
-        id=widget.id,
-        name=widget.name,
-        type=widget.type,
-        value=widget.value,
-        hint=" ".join(filter(None, (widget.placeholder, hint))) or None,
-        suggests=widget.suggests,
-        hidden=not widget.shown,
-    )
-
-
-def button_control(button: Button) -> Control:
-    return Control(
-        id=button.id,
-        name=button.name,
-        type="submit" if button.type in ("submit", "image") else "button",
-        value=button.value,
-        label=button.text or None,
-        hidden=not button.shown,
-    )
+def controls_of(
+    form: TokenizedForm, values: list[PartialCondition], submit: ButtonToken | None
+) -> tuple[Control, ...]:
+    """Return the form's controls and buttons in page order. A link counts only if it submits."""
+    hints = {control: value.hint for value in values for control in value.controls}
+    controls = []
+    own: dict[str, Any]
+    for it in form.tokens:
+        if isinstance(it, ControlToken):
+            hint = " ".join(filter(None, (it.placeholder, hints.get(it)))) or None
+            own = {"type": it.type, "hint": hint, "suggests": it.suggests}
+        elif isinstance(it, ButtonToken) and (it.type != "link" or it is submit):
+            submits = it.type in ("submit", "image")
+            own = {"type": "submit" if submits else "button", "label": it.text or None}
+        else:
+            continue
+        controls.append(Control(id=it.id, name=it.name, value=it.value, hidden=not it.shown, **own))
+    return tuple(controls)

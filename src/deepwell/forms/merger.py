@@ -1,134 +1,119 @@
-"""Takes the union of a form's trees, and settles what they leave open (sections 3.4 and 7)."""
+"""The merger: takes the union of a form's trees, and resolves conflicts (sections 3.4 and 7)."""
 
 from bisect import bisect
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from deepwell.forms.grammar.captions import box_value
-from deepwell.forms.grammar.inside import inner_caption
-from deepwell.forms.grammar.options import toggle_value
-from deepwell.forms.grammar.reading import Reading
-from deepwell.forms.grammar.texts import is_minor, tidy
+from deepwell.forms.constructors import control_value
+from deepwell.forms.features.inner_captions import inner_caption
+from deepwell.forms.features.texts import is_minor, trim
 from deepwell.forms.model import Condition, Form
-from deepwell.forms.tokens import Piece, Source, Text, Widget
+from deepwell.forms.tokens import FormToken, TextToken, TokenizedForm
+from deepwell.forms.values import PartialCondition
 from deepwell.language.matching import similarity, words_of
 from deepwell.parsing import Box, Instance, Parse
 
-_ALIKE = 0.8
-_REACH = 300
+_MIN_SIMILARITY = 0.8
+_MAX_DISTANCE = 300
 _TEXTS_EACH_SIDE = 6
 
-
-@dataclass(frozen=True)
-class Merged:
-    readings: list[Reading]
-    conflicts: list[str]
-    missing: list[str]
+Owners = dict[FormToken, PartialCondition]
 
 
-def merge(source: Source, parse: Parse, like: Sequence[Form] = ()) -> Merged:
-    """Every control ends in exactly one reading. `like` are other forms on the same subject."""
-    known = [c for form in like if not form.conflicts for c in form.conditions if c.attribute]
-    trees = [tree for tree in parse.trees if tree.symbol == "Condition"]
-    readings, conflicts, taken = _settle(parse, trees, known)
+def merge(
+    form: TokenizedForm, parse: Parse, like: Sequence[Form] = ()
+) -> tuple[list[PartialCondition], list[str], list[str]]:
+    """Return the values, the conflicts and the missing tokens. Each control is in one value.
 
-    unread = [widget for widget in source.widgets if widget not in taken]
-    readings += map(_alone, unread)
-    readings.sort(key=lambda it: it.first.rank)
-    free = _free_texts(source, taken)
-    missing = [f"control {widget}" for widget in unread] + [f"text {text}" for text in free]
+    `like` are other forms on the same subject.
+    """
+    known = [c for other in like if not other.conflicts for c in other.conditions if c.attribute]
+    values, conflicts, owners = _resolve_conflicts(parse, known)
 
-    spare = [text for text in source.texts if text.shown and text not in taken]
-    for i, reading in enumerate(readings):
-        if not reading.caption and (text := _namesake(reading, spare, known)):
+    unparsed = [control for control in form.controls if control not in owners]
+    values += [it.replace(caption=inner_caption(it)[0]) for it in map(control_value, unparsed)]
+    values.sort(key=lambda value: value.first.index)
+    missing = [f"control {control}" for control in unparsed]
+    missing += [f"text {text}" for text in _missing_texts(form, owners)]
+
+    spare = [text for text in form.texts if text.shown and text not in owners]
+    for i, value in enumerate(values):
+        if not value.caption and (text := _spare_caption(value, spare, known)):
             spare.remove(text)
-            readings[i] = reading.but(caption=tidy(text.text), caption_text=text)
-    return Merged(readings, conflicts, missing)
+            values[i] = value.replace(caption=trim(text.text), caption_token=text)
+    return values, conflicts, missing
 
 
-def _settle(
-    parse: Parse, trees: list[Instance], known: list[Condition]
-) -> tuple[list[Reading], list[str], dict[Piece, Reading]]:
-    """Where trees share a token, the one that like forms support keeps it, else the cheapest."""
+def _resolve_conflicts(
+    parse: Parse, known: list[Condition]
+) -> tuple[list[PartialCondition], list[str], Owners]:
+    """Give each shared token to the tree that known conditions support, else to the cheapest."""
+    trees = [tree for tree in parse.trees if tree.symbol == "CP"]
     seen = contested = 0
     for tree in trees:
         contested |= seen & tree.cover
         seen |= tree.cover
 
-    def standing(tree: Instance) -> tuple[float, float]:
+    def rank(tree: Instance) -> tuple[float, float]:
         support = _support(tree.value.caption, tree.value, known) if tree.cover & contested else 0
         return -support, tree.value.caption_cost
 
-    readings: list[Reading] = []
+    values: list[PartialCondition] = []
     conflicts: dict[str, None] = {}
-    taken: dict[Piece, Reading] = {}
-    for tree in sorted(trees, key=standing):
-        reading: Reading = tree.value
-        pieces = [parse.tokens[position].value for position in tree.positions()]
-        if clash := next((piece for piece in pieces if piece in taken), None):
-            kept, lost = _describe(taken[clash]), _describe(reading)
+    owners: Owners = {}
+    for tree in sorted(trees, key=rank):
+        value: PartialCondition = tree.value
+        tokens = [parse.tokens[position].value for position in tree.positions()]
+        if shared := next((token for token in tokens if token in owners), None):
+            kept, lost = (f"'{it.caption}' {it.first}" for it in (owners[shared], value))
             if kept != lost:
-                conflicts[f"{clash} is read as {kept}, but could be {lost}"] = None
-            if any(widget in taken for widget in reading.all_widgets):
+                conflicts[f"{shared} is read as {kept}, but could be {lost}"] = None
+            if any(control in owners for control in value.all_controls):
                 continue
-            if reading.caption_text in taken:
-                reading = reading.but(caption=inner_caption(reading)[0], caption_text=None)
-        readings.append(reading)
-        taken |= {piece: reading for piece in pieces if piece not in taken}
-    return readings, list(conflicts), taken
+            if value.caption_token in owners:
+                value = value.replace(caption=inner_caption(value)[0], caption_token=None)
+        values.append(value)
+        owners |= {token: value for token in tokens if token not in owners}
+    return values, list(conflicts), owners
 
 
-def _describe(reading: Reading) -> str:
-    return f"'{reading.caption}' {reading.first}"
-
-
-def _support(caption: str, reading: Reading, known: list[Condition]) -> float:
-    """How well other forms bear out this caption on this kind of control."""
-    labels = {words_of(label) for label in reading.labels}
+def _support(caption: str, value: PartialCondition, known: list[Condition]) -> float:
+    """Return how strongly the known conditions pair this caption with this kind of control."""
+    labels = {words_of(label) for label in value.labels}
     support = 0.0
     for other in known:
-        if (
-            other.domain.kind == reading.kind
-            and similarity(caption, other.attribute or "") >= _ALIKE
-        ):
-            theirs = {words_of(option.label) for option in other.domain.options}
-            names = (similarity(reading.first.name or "", name) for name in other.domain.controls)
+        domain, attribute = other.domain, other.attribute or ""
+        if domain.kind == value.kind and similarity(caption, attribute) >= _MIN_SIMILARITY:
+            theirs = {words_of(option.label) for option in domain.options}
+            names = (similarity(value.first.name or "", name) for name in domain.controls)
             overlap = len(labels & theirs) / len(labels | theirs) if labels else 0
             support += 1 + overlap + max(names, default=0)
     return support
 
 
-def _alone(widget: Widget) -> Reading:
-    reading = toggle_value(widget) if widget.toggles else box_value(widget)
-    return reading.but(caption=inner_caption(reading)[0])
-
-
-def _free_texts(source: Source, taken: dict[Piece, Reading]) -> list[Text]:
-    """The texts among the controls that no condition took."""
-    boxes = [piece.box for piece in (*source.widgets, *taken) if piece.shown]
+def _missing_texts(form: TokenizedForm, owners: Owners) -> list[TextToken]:
+    """Return the texts among the controls that no condition took."""
+    boxes = [token.box for token in (*form.controls, *owners) if token.shown]
     if not boxes:
         return []
     area = Box.around(boxes)
-    in_sight = {
-        text for w in source.widgets for sight in w.sight.values() for text in sight.texts[:1]
+    nearest = {
+        text for it in form.controls for side in it.all_neighbours for text in side.texts[:1]
     }
-    return [
-        text
-        for text in source.texts
-        if text.shown and text in in_sight and text not in taken and not is_minor(text)
-        if not area.distance(text.box)
-    ]
+    free = [text for text in form.texts if text.shown and text in nearest and text not in owners]
+    return [text for text in free if not is_minor(text) and not area.distance(text.box)]
 
 
-def _namesake(reading: Reading, spare: list[Text], known: list[Condition]) -> Text | None:
-    """A spare text nearby that is spelled like the control's name, or that like forms give it."""
-    at = bisect(spare, reading.first.order, key=lambda text: text.order)
+def _spare_caption(
+    value: PartialCondition, spare: list[TextToken], known: list[Condition]
+) -> TextToken | None:
+    """Return a spare text nearby that is like the control's name, or that known forms give it."""
+    at = bisect(spare, value.first.order, key=lambda text: text.order)
     nearest = spare[max(at - _TEXTS_EACH_SIDE, 0) : at + _TEXTS_EACH_SIDE]
 
-    def likeness(text: Text) -> float:
-        borne_out = _support(text.text, reading, known) >= 1 + _ALIKE
-        return 1 if borne_out else similarity(text.text, reading.first.name_text)
+    def score(text: TextToken) -> float:
+        is_supported = _support(text.text, value, known) >= 1 + _MIN_SIMILARITY
+        return 1 if is_supported else similarity(text.text, value.first.name_text)
 
-    usable = [t for t in nearest if not is_minor(t) and t.box.distance(reading.box) < _REACH]
-    best = max(usable, key=likeness, default=None)
-    return best if best and likeness(best) >= _ALIKE else None
+    usable = [t for t in nearest if not is_minor(t) and t.box.distance(value.box) < _MAX_DISTANCE]
+    best = max(usable, key=score, default=None)
+    return best if best and score(best) >= _MIN_SIMILARITY else None

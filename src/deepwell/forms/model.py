@@ -5,17 +5,21 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 Kind = Literal["text", "enum", "flag", "date", "range"]
+DateUnit = Literal["day", "month", "year", "month-year", "time"]
+Role = Literal["filter", "keyword", "sort", "page_size"]
 Purpose = Literal["search", "login", "signup", "contact", "action"]
 
 # The tokenizer leaves a live page's controls in this array: a control's `id` is its index.
 CONTROL_REGISTRY = "window[Symbol.for('deepwell.controls')]"
 
 
-class Value(BaseModel):
+class FrozenModel(BaseModel):
+    """An immutable model that rejects unknown keys."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Control(Value):
+class Control(FrozenModel):
     """One element that a person can set or press."""
 
     id: int
@@ -31,10 +35,10 @@ class Control(Value):
     suggests: bool = False
     """Whether typing opens a list of suggestions to pick from."""
     hidden: bool = False
-    """Whether it is out of sight when the page loads, as in a collapsed panel."""
+    """Whether it is hidden when the page loads, as in a collapsed panel."""
 
 
-class Choice(Value):
+class Choice(FrozenModel):
     """An option of a select, or a radio or checkbox, with the text that names it."""
 
     label: str
@@ -44,19 +48,19 @@ class Choice(Value):
     selected: bool = False
 
 
-class ValuePart(Value):
+class ValuePart(FrozenModel):
     """A box or select that holds a condition's value, or a piece of it."""
 
     control_id: int
     end: Literal["low", "high"] | None = None
     """Which end of a range it belongs to."""
-    unit: Literal["day", "month", "year", "month-year", "time"] | None = None
+    unit: DateUnit | None = None
     """Which piece of a date it holds; None for a whole value."""
     options: tuple[Choice, ...] = ()
     """A select's options; empty for a box."""
 
 
-class Domain(Value):
+class Domain(FrozenModel):
     """The values that a condition takes."""
 
     kind: Kind
@@ -69,7 +73,7 @@ class Domain(Value):
     """Where a text, date or range value goes."""
 
 
-class Condition(Value):
+class Condition(FrozenModel):
     """The paper's [attribute; operators; domain], and the key that a user types for it."""
 
     key: str
@@ -77,13 +81,15 @@ class Condition(Value):
     operators: tuple[Choice, ...] = ()
     scopes: tuple[Choice, ...] = ()
     domain: Domain
-    role: Literal["filter", "keyword", "sort", "page_size"] = "filter"
+    role: Role = "filter"
     """`keyword` marks the box that a bare word goes to."""
     submit: int | None = None
     """The button that searches by this condition, when that is not the form's own."""
 
 
-class Form(Value):
+class Form(FrozenModel):
+    """A form's query capabilities, with the conflicts and missing tokens of its parse."""
+
     purpose: Purpose = "search"
     conditions: tuple[Condition, ...]
     conflicts: tuple[str, ...] = ()

@@ -11,12 +11,12 @@ if TYPE_CHECKING:
     from deepwell.forms.analysis import Analysis
 
 _COLOURS = ("#0b63ce", "#c2255c", "#2b8a3e", "#d9480f", "#6741d9", "#0b7285")
-_MARGIN, _LARGEST = 90, 8000
+_MARGIN, _MAX_SIZE = 90, 8000
 # Tags are set as text, so nothing in a caption can become markup.
-_DRAW = """marks => {
+_DRAW = """frames => {
   const layer = document.createElement("deepwell-marks");
   layer.style.cssText = "all:initial;position:absolute;left:0;top:0;z-index:2147483647";
-  for (const [[left, top, right, bottom], colour, text] of marks) {
+  for (const [[left, top, right, bottom], colour, text] of frames) {
     const frame = layer.appendChild(document.createElement("deepwell-mark"));
     frame.style.cssText = `all:initial;position:absolute;left:${left - 2}px;top:${top - 2}px;
       width:${right - left}px;height:${bottom - top}px;border-radius:3px;
@@ -33,22 +33,22 @@ _ERASE = """() => document.querySelector("deepwell-marks").remove()"""
 
 
 def draw(tab: "Tab", analyses: Sequence["Analysis"]) -> bytes:
-    """A PNG of the search forms, or of all forms if none searches, with each condition framed.
+    """Return a PNG of the search forms, or else of all forms, with each condition framed.
 
     A dashed frame of the same colour is its scope or operator.
     """
     chosen = [it for it in analyses if it.form.purpose == "search"] or analyses
-    marks: list[tuple[Box, str, str]] = []
+    frames: list[tuple[Box, str, str]] = []
     colours = cycle(_COLOURS)
     for it in chosen:
         modifiers = it.modifier_boxes
         for (key, box), colour in zip(it.boxes.items(), colours, strict=False):
-            marks += [(box, colour, key), *((other, colour, "") for other in modifiers[key])]
-    area = Box.around(mark[0] for mark in marks) if marks else Box(0, 0, 1000, 800)
+            frames += [(box, colour, key), *((other, colour, "") for other in modifiers[key])]
+    area = Box.around(frame[0] for frame in frames) if frames else Box(0, 0, 1000, 800)
     left, top = max(area.left - _MARGIN, 0), max(area.top - _MARGIN, 0)
-    right = min(max(area.right, left) + _MARGIN, left + _LARGEST)
-    bottom = min(max(area.bottom, top) + _MARGIN, top + _LARGEST)
-    tab.evaluate(_DRAW, marks)
+    right = min(max(area.right, left) + _MARGIN, left + _MAX_SIZE)
+    bottom = min(max(area.bottom, top) + _MARGIN, top + _MAX_SIZE)
+    tab.evaluate(_DRAW, frames)
     try:
         return tab.screenshot((left, top, right, bottom))
     finally:

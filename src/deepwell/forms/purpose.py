@@ -1,4 +1,4 @@
-"""What a form is for.
+"""Classifies a form as a search, a login, a sign-up, a contact form or an action.
 
 Only search forms are ever submitted, so a form that may change something needs evidence to
 count as one.
@@ -7,171 +7,244 @@ count as one.
 import re
 from dataclasses import replace
 
-from deepwell.forms.buttons import face_of, is_risky, merit_of, spelled
-from deepwell.forms.conditions import role_of
-from deepwell.forms.grammar.reading import Reading, share
-from deepwell.forms.grammar.senses import is_general
+from deepwell.forms.buttons import (
+    ButtonScore,
+    button_label,
+    is_unsafe,
+    says_search,
+    search_button_score,
+)
+from deepwell.forms.features.roles import is_keyword_box, role_of
+from deepwell.forms.features.texts import SAMPLE_SIZE, share
 from deepwell.forms.model import Purpose
-from deepwell.forms.side_effects import starts_something
-from deepwell.forms.tokens import Button, Source, Widget
+from deepwell.forms.tokens import ButtonToken, ControlToken, FormToken, TokenizedForm
+from deepwell.forms.values import PartialCondition
 from deepwell.language import actions, forms
+from deepwell.language.actions import mentions_search
+from deepwell.language.matching import split_identifiers
 
-_COUNT = re.compile(r"\(\d[\d,. ]*\)$")
+_FACET_COUNT = re.compile(r"\(\d[\d,. ]*\)$")
+_FEW_FIELDS = 3
+_MARKED = {True: "is marked as a search", False: "is not clearly marked as a search"}
 
 
-def split_login(source: Source) -> list[Source]:
-    """A form that wraps a page may hold a login box beside a search. They are two forms."""
-    password = next((w for w in source.widgets if w.type == "password"), None)
-    if not password or not any(merit_of(button) > 1 for button in source.buttons):
-        return [source]
-    pieces = source.pieces
-    at = pieces.index(password)
-    start = next((i for i in range(at - 1, -1, -1) if _ends_run(pieces[i])), -1) + 1
-    end = next((i for i in range(at, len(pieces)) if _ends_run(pieces[i])), at) + 1
-    earlier = [i for i in range(start, at) if isinstance(pieces[i], Widget)]
+def split_login(form: TokenizedForm) -> list[TokenizedForm]:
+    """Return a form that holds both a login box and a search as separate forms."""
+    password = next((control for control in form.controls if control.type == "password"), None)
+    if not password or not any(map(says_search, form.buttons)):
+        return [form]
+    tokens, at = form.tokens, form.tokens.index(password)
+    start = next((i for i in range(at - 1, -1, -1) if _ends_run(tokens[i])), -1) + 1
+    end = next((i for i in range(at, len(tokens)) if _ends_run(tokens[i])), at) + 1
+    earlier = [i for i in range(start, at) if isinstance(tokens[i], ControlToken)]
     start = earlier[-2] + 1 if len(earlier) > 1 else start
-    closing = pieces[end - 1]
-    if isinstance(closing, Button) and merit_of(closing) > 1:
+    if isinstance(closing := tokens[end - 1], ButtonToken) and says_search(closing):
         end = at + 1
-    rest = [*pieces[:start], *pieces[end:]]
-    if not any(isinstance(piece, Widget) for piece in rest):
-        return [source]
-    return [replace(source, pieces=pieces[start:end]), *split_login(replace(source, pieces=rest))]
-
-
-def _ends_run(piece: object) -> bool:
-    return isinstance(piece, Button) and (piece.type != "link" or actions.LOGS_IN.match(piece.text))
-
-
-def purpose_of(source: Source, readings: list[Reading], submit: Button | None) -> Purpose:
-    types = [widget.type for widget in source.widgets]
-    faces = [face_of(b) for b in source.buttons if b.type not in ("link", "reset")]
-    address = spelled(source.markup, source.action.partition("?")[0].rpartition("//")[2][-60:])
-    if "password" in types:
-        typed = sum(it.kind == "text" for it in readings)
-        joins = types.count("password") > 1 or typed > 3 or actions.SIGNUP.search(*faces[:1])
-        return "signup" if joins else "login"
-    if any(map(_asks_one_time_code, readings)) and not (submit and merit_of(submit) == 3):
-        return "login"
-    if readings and _searches(source, readings, submit, address):
-        return "search"
-    if actions.LOGS_IN.search(*faces, address):
-        return "login"
-    if "textarea" not in types and actions.SIGNUP.search(*faces, address):
-        return "signup"
-    if actions.CHANGES.search(*faces) and not actions.SENDS.search(*faces, address):
-        return "action"
-    if "textarea" in types or actions.SENDS.search(*faces, address):
-        return "contact"
-    return "signup" if any(map(_asks_email, readings)) else "action"
-
-
-def _asks_email(reading: Reading) -> bool:
-    typed = reading.kind == "text"
-    return typed and (reading.first.type == "email" or actions.EMAIL.search(*reading.clues))
-
-
-def _asks_one_time_code(reading: Reading) -> bool:
-    return reading.kind == "text" and actions.ONE_TIME_CODE.search(*reading.clues)
-
-
-def _writes(*texts: str) -> bool:
-    return any(it.search(*texts) for it in (actions.SENDS, actions.SIGNUP, actions.LOGS_IN))
-
-
-def _searches(source: Source, readings: list[Reading], submit: Button | None, address: str) -> bool:
-    """The evidence, strongest first."""
-    merit = merit_of(submit) if submit else 0
-    has_box = any(is_general(it) or it.first.type == "search" for it in readings)
-    types = {it.first.type for it in readings}
-    risky = [b for b in source.buttons if b.type not in ("link", "reset") and is_risky(b)]
-    if (merit < 3 and any(map(_is_command_menu, readings))) or ("file" in types and not has_box):
-        return False
-    if merit < 3 and starts_something(source, readings, has_box=has_box, filters=merit == 2):
-        return False
-    # Beside "Vote", "View results" does not make a poll a search.
-    if merit == 3 or (merit == 2 and (not risky or bool(types - {"radio", "checkbox"}))):
-        return True
-    # With no button of ours to press, Enter would press the first.
-    if risky and not submit and (risky[0].type != "button" or not has_box):
-        return False
-
-    command = spelled(*(v for name, v in source.hidden if name.lower().endswith(("action", "cmd"))))
-    named = source.landmark or actions.mentions_search(address, command)
-    only_reads = _is_plain_get(source, submit)
-    if actions.CHANGES.search(address, command):
-        return named + has_box + only_reads > 1
-    texts = [text.text for text in source.texts if not text.link and len(text.text) < 80]
-    told = actions.mentions_search(*texts)
-    if "textarea" in types:
-        return has_box and (named or (only_reads and not source.bare))
-    if any(map(_asks_email, readings)):
-        invites = _writes(address, command, *texts) or bool(risky)
-        return (named and has_box) or ((named or told) and not invites)
-    if named or has_box:
-        return True
-    if all(actions.SETTINGS.search(it.first.name_text, it.caption) for it in readings):
-        return False
-    if only_reads:
-        return True
-    if risky or (_writes(address, command) and not told):
-        return False
-    return _looks_like_a_lookup(source, readings, told=told, address=f"{address} {command}")
-
-
-def _looks_like_a_lookup(
-    source: Source, readings: list[Reading], *, told: bool, address: str
-) -> bool:
-    """With a button that says nothing, the fields and the headings must decide."""
-    headings = [text.text for text in source.texts if text.heading and not text.link]
-    if actions.TRANSACTS.search(
-        address, source.page_title, *headings
-    ) and not actions.mentions_search(*headings):
-        return False
-    if any(map(_narrows, readings)):
-        return True
-    valued = [it for it in readings if not it.first.toggles]
-    if not valued or any(actions.PERSONAL.match(it.caption) for it in valued):
-        return False
-    if told or actions.mentions_search(source.page_title):
-        return True
-    # A register is asked by any of its keys, while a form that is filed insists on its fields.
-    clues = [clue for it in valued for clue in it.clues]
-    is_filed = any(map(_is_required, valued)) or actions.PERSONAL.search(*clues)
-    return len(valued) > 1 and actions.REGISTER_KEYS.search(*clues) and not is_filed
-
-
-def _is_required(reading: Reading) -> bool:
-    texts = reading.first.sight["before"].texts
-    return reading.first.required or any("*" in text.text for text in texts[:2])
-
-
-def _is_plain_get(source: Source, submit: Button | None) -> bool:
-    """GET changes nothing, unless the form is only a shell for a script."""
-    if ((submit and submit.method) or source.method) != "get":
-        return False
-    if source.bare and submit and actions.SUBMITS.match(face_of(submit)):
-        return False
-    has_address = bool(source.action) and not source.action.startswith(("#", "javascript:"))
-    return has_address or any(w.name and (submit or not w.toggles) for w in source.widgets)
-
-
-def _is_command_menu(reading: Reading) -> bool:
-    """A choice of "Delete" and its like makes even a harmless button dangerous."""
-    if reading.kind != "enum":
-        return False
-    commands = [label for label in reading.labels[:40] if actions.CHANGES.match(label)]
-    return bool(commands) and actions.COMMAND.search(*reading.clues, *commands)
-
-
-def _narrows(reading: Reading) -> bool:
-    """Whether it has a shape that only a search has."""
-    first = reading.labels[0] if reading.first.lists and reading.labels else ""
-    has_any = forms.ANY.match(first) and not first.casefold().startswith(("none", "both"))
+    rest = replace(form, tokens=tokens[:start] + tokens[end:])
     return (
-        has_any
-        or bool(reading.scopes)
-        or role_of(reading) != "filter"
-        or share(_COUNT.search, reading.labels) > 0.6
-        or actions.mentions_search(*reading.clues)
+        [replace(form, tokens=tokens[start:end]), *split_login(rest)] if rest.controls else [form]
     )
+
+
+def _ends_run(it: FormToken) -> bool:
+    return isinstance(it, ButtonToken) and (it.type != "link" or actions.LOGS_IN.match(it.text))
+
+
+def classify(
+    form: TokenizedForm, values: list[PartialCondition], submit: ButtonToken | None
+) -> tuple[Purpose, str]:
+    """Return the form's purpose, and the reason why it is or is not a search."""
+    types = [control.type for control in form.controls]
+    typed = [value for value in values if value.kind == "text"]
+    labels = [button_label(it) for it in form.buttons if it.type not in ("link", "reset")]
+    address = split_identifiers(form.markup, _action_path(form)[-60:])
+    if "password" in types:
+        is_signup = (
+            types.count("password") > 1 or len(typed) > 3 or actions.SIGNUP.search(*labels[:1])
+        )
+        return "signup" if is_signup else "login", "it has a password box"
+    asks_code = any(actions.ONE_TIME_CODE.search(*value.names) for value in typed)
+    if asks_code and search_button_score(submit) < ButtonScore.SEARCH:
+        return "login", "it asks for a one-time code"
+    is_search, reason = _is_search(form, values, submit, address)
+    if is_search:
+        return "search", reason
+    if actions.LOGS_IN.search(*labels, address):
+        return "login", reason
+    if "textarea" not in types and actions.SIGNUP.search(*labels, address):
+        return "signup", reason
+    sends = actions.SENDS.search(*labels, address)
+    if actions.CHANGES.search(*labels) and not sends:
+        return "action", reason
+    if "textarea" in types or sends:
+        return "contact", reason
+    return "signup" if any(map(_asks_email, values)) else "action", reason
+
+
+def _is_search(
+    form: TokenizedForm, values: list[PartialCondition], submit: ButtonToken | None, address: str
+) -> tuple[bool, str]:
+    """Return whether the form is a search, and why. The strongest evidence is tried first."""
+    if not values:
+        return False, "it has nothing to set"
+    score, types = search_button_score(submit), {value.first.type for value in values}
+    has_box = any(is_keyword_box(value) or value.first.type == "search" for value in values)
+    unsafe = [it for it in form.buttons if it.type not in ("link", "reset") and is_unsafe(it)]
+    if "file" in types and not has_box:
+        return False, "it uploads a file"
+    if score == ButtonScore.SEARCH:
+        return True, "its button says search"
+    if any(map(_is_command_menu, values)):
+        return False, "it has a menu of commands"
+    seems_search = has_box or score == ButtonScore.FILTER or form.in_search_landmark
+    if _action_has_side_effects(form) or (
+        not seems_search and _describes_side_effects(form, values)
+    ):
+        return False, "it starts something, such as a subscription or a vote"
+    # Beside "Vote", "View results" does not make a poll a search.
+    if score == ButtonScore.FILTER and (not unsafe or types - {"radio", "checkbox"}):
+        return True, "its button says filter or show"
+    if unsafe and not submit and (unsafe[0].type != "button" or not has_box):
+        return False, "Enter would press a button that changes something"
+
+    commands = [
+        it for name, it in form.hidden_inputs if name.lower().endswith(forms.COMMAND_SUFFIXES)
+    ]
+    target = address, split_identifiers(*commands)
+    is_named = form.in_search_landmark or mentions_search(*target)
+    is_get = _is_plain_get(form, submit)
+    if actions.CHANGES.search(*target):
+        signs = is_named + has_box + is_get
+        return signs > 1, f"its address suggests a change, against {signs} of 3 signs of a search"
+    texts = [text.text for text in form.texts if not text.is_link and len(text.text) < 80]
+    is_described = mentions_search(*texts)
+    if "textarea" in types:
+        is_search = has_box and (is_named or (is_get and not form.is_scripted))
+        return is_search, f"it has a text area, and {_MARKED[is_search]}"
+    if any(map(_asks_email, values)):
+        may_send = _mentions_sending(*target, *texts) or bool(unsafe)
+        is_search = (is_named and has_box) or ((is_named or is_described) and not may_send)
+        return is_search, f"it asks for e-mail, and {_MARKED[is_search]}"
+    if is_named or has_box:
+        return True, "it has a keyword box" if has_box else "its markup says search"
+    if all(actions.SETTINGS.search(value.first.name_text, value.caption) for value in values):
+        return False, "it only sets a language, a quantity or the like"
+    if is_get:
+        return True, "it is a plain GET form"
+    if unsafe or (_mentions_sending(*target) and not is_described):
+        return False, "a button or its address sends or changes something"
+    return _is_lookup(form, values, " ".join(target), is_described=is_described)
+
+
+def _is_lookup(
+    form: TokenizedForm, values: list[PartialCondition], address: str, *, is_described: bool
+) -> tuple[bool, str]:
+    """Return whether the fields and headings alone show a search, and why."""
+    headings = [text.text for text in form.texts if text.heading and not text.is_link]
+    is_transaction = actions.TRANSACTS.search(address, form.page_title, *headings)
+    if is_transaction and not mentions_search(*headings):
+        return False, "its title or address names a transaction"
+    if any(_is_search_field(value) or _is_facet(value) for value in values):
+        return True, "it has a scope, a sort order, a facet or a search field"
+    fields = [value for value in values if not value.first.is_checkable]
+    if not fields or any(actions.PERSONAL.match(value.caption) for value in fields):
+        return False, "it asks for personal details, or has only radios and checkboxes"
+    if is_described or mentions_search(form.page_title):
+        return True, "its text or the page's title says search"
+    # A register is searched by any of its keys, while a form that is filed has required fields.
+    names = [name for value in fields for name in value.names]
+    is_filed = any(map(_is_required, fields)) or actions.PERSONAL.search(*names)
+    if len(fields) > 1 and actions.REGISTER_KEYS.search(*names) and not is_filed:
+        return True, "it asks for a register's keys, all optional"
+    return False, "nothing shows that it searches"
+
+
+def _action_path(form: TokenizedForm) -> str:
+    return form.action.partition("?")[0].rpartition("//")[2]
+
+
+def _action_segments(form: TokenizedForm) -> list[str]:
+    # A long segment is an article's title: /how-to-unlock-a-door.
+    segments = _action_path(form).rstrip("/").split("/")
+    return [split_identifiers(it.partition(".")[0]) if len(it) < 20 else "" for it in segments]
+
+
+def _action_has_side_effects(form: TokenizedForm) -> bool:
+    """Return whether the action or a hidden command starts something, as even GET can."""
+    commands = [value for name, value in form.hidden_inputs if name.lower() in forms.COMMAND_NAMES]
+    names = (_action_segments(form)[-1], *map(split_identifiers, commands))
+    return any(actions.SIDE_EFFECT.search(name) and not mentions_search(name) for name in names)
+
+
+def _describes_side_effects(form: TokenizedForm, values: list[PartialCondition]) -> bool:
+    """Return whether the form's texts and fields show that it starts something."""
+    heading = _heading(form, values)
+    is_named = mentions_search(split_identifiers(form.markup, _action_path(form)), heading)
+    if is_named or any(map(_is_search_field, values)):
+        return False
+    texts = [split_identifiers(form.markup), heading, *_action_segments(form)]
+    if len(values) <= _FEW_FIELDS and not any(map(_asks_date_or_place, values)):
+        texts += map(button_label, form.buttons)
+        texts += [split_identifiers(name) for name, _ in form.hidden_inputs]
+        texts += [text.text for text in form.texts if not text.is_link and not text.outside_form]
+        texts += [] if heading or form.in_page_chrome else [form.page_title]
+    first = values[0].first
+    questions = (heading, *(text.text for text in first.before.texts))
+    is_poll = first.type == "radio" and any(text.endswith(("?", "？")) for text in questions)
+    is_voucher = actions.TOKENS.search(*values[0].names)
+    return actions.SIDE_EFFECT.search(*texts) or (len(values) == 1 and (is_poll or is_voucher))
+
+
+def _heading(form: TokenizedForm, values: list[PartialCondition]) -> str:
+    """Return the last heading before the first control, unless it captions a date or a place."""
+    captions = [it.caption_token for it in values if len(values) > 1 and _asks_date_or_place(it)]
+    before = [text for text in form.texts if text.shown and text.order < form.controls[0].order]
+    headings = [it.text for it in before if it.heading and not it.is_link and it not in captions]
+    return headings[-1] if headings else ""
+
+
+def _is_plain_get(form: TokenizedForm, submit: ButtonToken | None) -> bool:
+    """Return whether the form is sent by GET, and is not just a shell for a script."""
+    if ((submit and submit.method) or form.method) != "get":
+        return False
+    if form.is_scripted and submit and actions.SUBMITS.match(button_label(submit)):
+        return False
+    has_address = bool(form.action) and not form.action.startswith(("#", "javascript:"))
+    return has_address or any(it.name and (submit or not it.is_checkable) for it in form.controls)
+
+
+def _mentions_sending(*texts: str) -> bool:
+    return any(words.search(*texts) for words in (actions.SENDS, actions.SIGNUP, actions.LOGS_IN))
+
+
+def _asks_email(value: PartialCondition) -> bool:
+    is_email = value.first.type == "email" or actions.EMAIL.search(*value.names)
+    return value.kind == "text" and is_email
+
+
+def _asks_date_or_place(value: PartialCondition) -> bool:
+    # In a hotel search, "Check-in" is a date.
+    return value.kind in ("date", "range") or forms.PLACE.search(*value.names)
+
+
+def _is_required(value: PartialCondition) -> bool:
+    return value.first.required or any("*" in text.text for text in value.first.before.texts[:2])
+
+
+def _is_command_menu(value: PartialCondition) -> bool:
+    """Return whether the options include "Delete" or its like, which any button would run."""
+    commands = [label for label in value.labels[:SAMPLE_SIZE] if actions.CHANGES.match(label)]
+    return (
+        value.kind == "enum" and bool(commands) and actions.COMMAND.search(*value.names, *commands)
+    )
+
+
+def _is_search_field(value: PartialCondition) -> bool:
+    return bool(value.scopes) or role_of(value) != "filter" or mentions_search(*value.names)
+
+
+def _is_facet(value: PartialCondition) -> bool:
+    """Return whether the options start with "All …", or carry counts of results."""
+    first = value.labels[0] if value.first.is_select and value.labels else ""
+    has_any = forms.ANY.match(first) and not forms.NONE_OR_BOTH.match(first)
+    return has_any or share(_FACET_COUNT.search, value.labels) > 0.6

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def analyse_tab(tab: Tab, like: Sequence[Form] = ()) -> list[Analysis]:
-    """`read_tab`, with each form's parse and the boxes of its conditions."""
+    """Return an open page's forms, each with its parse and the boxes of its conditions."""
     # A saved query needs the model alone, so the grammar loads only when a page is read.
     from deepwell.forms.analysis import analyse
     from deepwell.forms.tokens import tokenizer_script
@@ -27,35 +27,35 @@ def analyse_tab(tab: Tab, like: Sequence[Form] = ()) -> list[Analysis]:
 
 
 def read_tab(tab: Tab, like: Sequence[Form] = ()) -> list[Form]:
-    """An open page's forms, the main search form first. Fills CONTROL_REGISTRY."""
+    """Return an open page's forms, the main search form first. Fills CONTROL_REGISTRY."""
     return [analysis.form for analysis in analyse_tab(tab, like)]
 
 
 def like_forms(like: Like, web: Web) -> list[Form]:
-    """The search forms of the pages in `like`; forms already read pass through."""
+    """Return the search forms of the pages in `like`. Forms already read pass through."""
     found = [f for it in like for f in ([it] if isinstance(it, Form) else read_forms(it, web=web))]
     return [form for form in found if form.purpose == "search"]
 
 
 @contextmanager
 def opened(source: PageLike, like: Like, web: Web | None) -> Iterator[tuple[Tab, list[Analysis]]]:
-    """A page in the browser, with its forms."""
+    """Open a page in the browser, and yield its tab and its forms."""
     from deepwell.fetching.client import using
 
-    with using(web) as session:
-        known = like_forms(like, session)
-        with session.open(source) as tab:
+    with using(web) as client:
+        known = like_forms(like, client)
+        with client.open(source) as tab:
             yield tab, analyse_tab(tab, known)
 
 
 def analyse_forms(source: PageLike, *, like: Like = (), web: Web | None = None) -> list[Analysis]:
-    """`read_forms`, with each form's `parse` and its conditions' `boxes`."""
+    """Return a page's forms, each with its `parse` and its conditions' `boxes`."""
     with opened(source, like, web) as (_, analyses):
         return analyses
 
 
 def read_forms(source: PageLike, *, like: Like = (), web: Web | None = None) -> list[Form]:
-    """What a URL or a saved page can be asked: its forms, the main search form first.
+    """Return the forms of a URL or a saved page, the main search form first.
 
     `like` names pages on the same subject, whose forms settle doubtful captions.
     """
@@ -63,7 +63,7 @@ def read_forms(source: PageLike, *, like: Like = (), web: Web | None = None) -> 
 
 
 def picture_forms(source: PageLike, *, like: Like = (), web: Web | None = None) -> bytes:
-    """A PNG of the page with each condition framed and tagged with its key."""
+    """Return a PNG of the page with each condition framed and tagged with its key."""
     from deepwell.forms.picture import draw
 
     with opened(source, like, web) as (tab, analyses):
@@ -71,5 +71,5 @@ def picture_forms(source: PageLike, *, like: Like = (), web: Web | None = None) 
 
 
 def explain_forms(source: PageLike, *, like: Like = (), web: Web | None = None) -> str:
-    """Each form's parse trees, and which preference removed what."""
+    """Return each form's parse trees as text, with which preference removed what."""
     return explanation(analyse_forms(source, like=like, web=web))

@@ -1,160 +1,167 @@
-"""The tokens of a form, as the scripts in `tokenizer/` report them."""
+"""The tokens of a form, as the scripts in `tokenizer/` report them.
+
+An attribute named `*_range` holds the ids of the controls inside some element.
+"""
 
 import json
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 from deepwell.forms.model import CONTROL_REGISTRY, Choice
 from deepwell.language.matching import name_words
 from deepwell.parsing import Box
 
 _SCRIPTS = ("dom", "leaves", "controls", "texts", "forms")
-_NOWHERE = Box(0, 0, 0, 0)
-_USUAL_FONT_SIZE = 13.3
+_EMPTY_BOX = Box(0, 0, 0, 0)
+_DEFAULT_FONT_SIZE = 13.3
 _DATE_TYPES = frozenset({"date", "datetime-local", "month", "week"})
 
 
-@dataclass(eq=False, kw_only=True)
-class Piece:
-    """Anything that a person sees in a form."""
+@dataclass(eq=False, kw_only=True, repr=False)
+class FormToken:
+    """A text, control or button of a form."""
 
     page_box: Box | None
     """Where it is on the page; None when it is hidden."""
     starts_line: bool = False
-    box: Box = _NOWHERE
-    """Where the grammar sees it: mirrored on a right-to-left page, and laid out if hidden."""
+    box: Box = _EMPTY_BOX
+    """The box that is parsed: mirrored on a right-to-left page, and estimated if hidden."""
     order: int = 0
+    """Its position among the form's tokens, in reading order."""
 
     @property
     def shown(self) -> bool:
         return self.page_box is not None
 
 
-@dataclass(eq=False, kw_only=True)
-class Text(Piece):
+@dataclass(eq=False, kw_only=True, repr=False)
+class TextToken(FormToken):
+    """A run of text, or an image's alt text."""
+
     text: str
-    labels: list[int]
-    """The controls that the markup says it names."""
+    label_for: list[int]
+    """The ids of the controls that it labels, by `label` or ARIA."""
     in_label: bool
-    span: list[int]
-    """The first and last control inside its smallest ancestor that has any."""
-    crowd: int
-    """How many texts and controls that ancestor holds."""
-    next_cell: list[int]
-    """The first and last control in the next table cell, if it opens a cell that has none."""
-    cell_below: list[int]
-    """The same for the cell under it, if it is in a row of headings."""
+    container_range: range
+    """For its container: the smallest ancestor that holds a control."""
+    container_size: int
+    """The number of texts and controls in its container."""
+    next_cell_range: range
+    """For the next table cell, if the text starts a cell that has no control."""
+    cell_below_range: range
+    """For the table cell under it, if it is in a row of headings."""
     heading: str
     """The tag of the heading, legend or header cell that it is in."""
-    link: bool
-    image: bool
+    is_link: bool
+    is_image: bool
     bold: bool
-    size: float
-    listed: bool
-    """Whether it is one of the items of a list that holds no control."""
-    outside: bool
-    """Whether it lies outside the form element."""
-    is_stray: bool = False
-    """Whether its line is a menu, a trail of links, or a statement: "You searched for: cats"."""
-    titles_form: bool = False
-    """Whether it is a heading before all the controls, with none like it among them."""
-    trails: "Widget | None" = field(default=None, repr=False)
-    """The box or select that it follows closely, in one line and one container."""
+    font_size: float
+    in_list: bool
+    """Whether it is an item of a list that holds no control."""
+    outside_form: bool
+    is_boilerplate: bool = False
+    """Whether its line is a menu, breadcrumbs, or a statement: "You searched for: cats"."""
+    is_form_title: bool = False
+    follows_control: "ControlToken | None" = None
+    """The text box or select that it follows closely, in one line and one container."""
 
     @property
-    def is_tied(self) -> bool:
-        """Whether a label or a table ties it to a control, in sight or not."""
-        return bool(self.labels) or max(self.next_cell[1], self.cell_below[1]) >= 0
+    def is_tied_by_markup(self) -> bool:
+        """Whether a label or a table ties it to a control, however far away."""
+        return bool(self.label_for or self.next_cell_range or self.cell_below_range)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return repr(self.text[:40])
 
 
-@dataclass(eq=False, kw_only=True)
-class Element(Piece):
+@dataclass(eq=False, kw_only=True, repr=False)
+class ElementToken(FormToken):
+    """A control or a button. `id` is its index in CONTROL_REGISTRY."""
+
     id: int
     type: str
     name: str | None
     value: str
     markup: str
-    """Its id and classes."""
+    """Its `id` and `class` attributes."""
     title: str
     """Its aria-label or title."""
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return f"[{self.name or '#' + str(self.id)}]"
 
 
-@dataclass(eq=False, kw_only=True)
-class Button(Element):
+@dataclass(eq=False, kw_only=True, repr=False)
+class ButtonToken(ElementToken):
+    """A button, or a link that acts as one."""
+
     text: str
     method: str
 
 
-@dataclass
-class Sight:
-    """The texts in one direction, nearest first, up to the control that ends the view."""
+class Neighbours(NamedTuple):
+    """The next control in one direction, and the texts on the way to it, nearest first."""
 
-    texts: list[Text] = field(default_factory=list)
-    widget: "Widget | None" = None
+    texts: Sequence[TextToken] = ()
+    control: "ControlToken | None" = None
 
 
-@dataclass(eq=False, kw_only=True)
-class Widget(Element):
+@dataclass(eq=False, kw_only=True, repr=False)
+class ControlToken(ElementToken):
     """A control that a person can set."""
 
     label: str
     """The name that its markup gives it, shown or not."""
     placeholder: str
     required: bool
-    clears: bool
-    """Whether a script takes its first value away when it gets the focus."""
+    clears_on_focus: bool
     checked: bool
-    length: int
+    max_length: int
     options: list[tuple[str, str, bool]]
+    """Each option's label, its value, and whether it is selected."""
     suggests: bool
-    company: list[int]
-    """The first and last control inside its smallest ancestor that has one of another name."""
-    size: float
-    rank: int = 0
-    """Its place among the form's widgets."""
-    turn: int = 0
-    """The same, counting the toggles of one name as one."""
-    namesake: "Widget | None" = field(default=None, repr=False)
-    """The last control before it with the same name and type."""
-    repeats: bool = False
-    """Whether it is a select beside a box, and another row has the same pair."""
-    sight: dict[str, Sight] = field(default_factory=dict, repr=False)
-    """What lies left, right, above and below it, and before and after it in reading order."""
+    sibling_range: range
+    """For its smallest ancestor that holds a control of another name."""
+    font_size: float
+    index: int = 0
+    """Its position among the form's controls."""
+    group_index: int = 0
+    """The same, counting a run of radios or checkboxes with one name as one."""
+    previous_same_name: "ControlToken | None" = None
+    in_repeated_row: bool = False
+    """Whether it is a select beside a text box, and another row has the same pair."""
+    # Its neighbours on the page, then in reading order.
+    left = right = above = below = before = after = Neighbours()
 
     @property
-    def toggles(self) -> bool:
+    def all_neighbours(self) -> tuple[Neighbours, ...]:
+        return self.left, self.right, self.above, self.below, self.before, self.after
+
+    @property
+    def is_checkable(self) -> bool:
         return self.type in ("checkbox", "radio")
 
     @property
-    def lists(self) -> bool:
+    def is_select(self) -> bool:
         return self.type.startswith("select") or bool(self.options)
 
     @property
-    def ems(self) -> float:
-        """Its width in units of its font size, which says how much it is meant to hold."""
-        return self.box.width / (self.size if self.shown and self.size else _USUAL_FONT_SIZE)
+    def is_date(self) -> bool:
+        return self.type in _DATE_TYPES
 
     @property
-    def takes_date(self) -> bool:
-        return self.type in _DATE_TYPES
+    def width_ems(self) -> float:
+        """Its width in units of its font size, which tells how much it is meant to hold."""
+        return self.box.width / ((self.shown and self.font_size) or _DEFAULT_FONT_SIZE)
 
     @cached_property
     def name_text(self) -> str:
         """Its name as words, without the containers that a framework puts in front."""
         name = self.name or self.markup.partition(" ")[0]
-        return " ".join(name_words(name.rpartition("$")[2] if "$" in name else name))
-
-    @cached_property
-    def choices(self) -> tuple[Choice, ...]:
-        return tuple(self.choice(*option) for option in self.options)
+        return " ".join(name_words(name.rpartition("$")[2]))
 
     def choice(self, label: str, value: str, selected: bool) -> Choice:
         return Choice(
@@ -163,55 +170,52 @@ class Widget(Element):
 
 
 @dataclass(frozen=True)
-class Source:
+class TokenizedForm:
     """One form of a page, before it is parsed."""
 
-    pieces: list[Piece]
+    tokens: list[FormToken]
     method: str
     """Empty for controls that have no form."""
-    bare: bool
-    """Whether the form element gives neither a method nor an address, as when a script sends it."""
+    is_scripted: bool
+    """Whether the form element has neither a method nor an action, as when a script sends it."""
     action: str
     markup: str
-    hidden: list[tuple[str, str]]
-    """The names and values of its hidden inputs."""
+    hidden_inputs: list[tuple[str, str]]
     page_title: str
-    landmark: bool
-    """Whether it is inside a search landmark."""
-    in_margin: bool
+    in_search_landmark: bool
+    in_page_chrome: bool
     """Whether it starts inside a header, a footer or a navigation bar."""
     rtl: bool
 
     @cached_property
-    def texts(self) -> list[Text]:
-        return [piece for piece in self.pieces if isinstance(piece, Text)]
+    def texts(self) -> list[TextToken]:
+        return [token for token in self.tokens if isinstance(token, TextToken)]
 
     @cached_property
-    def widgets(self) -> list[Widget]:
-        return [piece for piece in self.pieces if isinstance(piece, Widget)]
+    def controls(self) -> list[ControlToken]:
+        return [token for token in self.tokens if isinstance(token, ControlToken)]
 
     @cached_property
-    def buttons(self) -> list[Button]:
-        return [piece for piece in self.pieces if isinstance(piece, Button)]
+    def buttons(self) -> list[ButtonToken]:
+        return [token for token in self.tokens if isinstance(token, ButtonToken)]
 
 
 @cache
 def tokenizer_script() -> str:
-    """One browser call that changes nothing on the page. Each script builds on those before it."""
+    """Return the tokenizer as one JavaScript function. It changes nothing on the page."""
     folder = files(__package__) / "tokenizer"
     body = "".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
     return f"() => {{\nconst registry = {CONTROL_REGISTRY} = [];\n{body}}}"
 
 
-def sources_from(report: str) -> list[Source]:
-    """The forms in the tokenizer's JSON."""
-    return [
-        Source([_piece(token) for token in form.pop("tokens")], **form)
-        for form in json.loads(report)
-    ]
+def load_forms(tokenizer_json: str) -> list[TokenizedForm]:
+    """Return the forms in the tokenizer's output."""
+    forms = json.loads(tokenizer_json)
+    return [TokenizedForm(list(map(_load_token, form.pop("tokens"))), **form) for form in forms]
 
 
-def _piece(token: dict[str, Any]) -> Piece:
-    kind = Widget if "options" in token else Button if "id" in token else Text
-    box = token.pop("box")
-    return kind(page_box=Box(*box) if box else None, **token)
+def _load_token(fields: dict[str, Any]) -> FormToken:
+    kind = ControlToken if "options" in fields else ButtonToken if "id" in fields else TextToken
+    fields |= {key: range(it[0], it[1] + 1) for key, it in fields.items() if key.endswith("_range")}
+    box = fields.pop("box")
+    return kind(page_box=Box(*box) if box else None, **fields)

@@ -1,4 +1,9 @@
-"""Words that hint at a control's part in a pattern. Layout decides; these only help."""
+"""The words and patterns that forms use in captions, options and control names.
+
+Each list mixes all languages. To add a language, add its words to the lists here and in `actions`.
+"""
+
+import re
 
 from deepwell.language.matching import Words
 
@@ -50,8 +55,37 @@ QUERY_ECHO = Words("""
     you_searched your_search_for results_for sie_suchten ergebnisse_für résultats_pour
     resultados_para resultados_de risultati_per resultaten_voor вы_искали
 """)
+# English only: verbs that a key leaves out, and labels that the lists above would misjudge.
+KEY_PREFIXES = ("select", "choose", "enter", "please")
+NONE_OR_BOTH = re.compile("none|both", re.I)
+REPORTS = re.compile("report ", re.I)
+# The names of hidden inputs that tell the server what to do.
+COMMAND_SUFFIXES = ("action", "cmd")
+COMMAND_NAMES = (*COMMAND_SUFFIXES, "command", "do", "op", "task", "mode", "act")
+# A remark in brackets, an example, an address or a note such as "optional".
+ASIDE = re.compile(
+    r"^[(\[].*[)\]][.:]?$|^\W*(e\.g\b|eg[:.]|ex[:.]|i\.e\b|z\. ?b\.|example|for example|например"
+    r"|p\. ?ej\b|ej[:.]|es[:.]|bijv\.|np\.|t\.ex\b|f\.eks\b|ejemplo|exemplo|exemple"
+    r"|beispiel|例[:：)）])|^https?://\S*$|^\S{1,3} [-–—~]$|^\W*(optional|required|help)\W*$",
+    re.I,
+)
+# "1-20 of 356", "Cart: 0 items", "Hello! Sign in".
+STATUS = re.compile(
+    r"\d\D+\d+\D+\d|\d (of|von|de|di|sur|из|/) \d|[:：] ?\d|\w! \w|\d{3}"
+    r"|\b\d+ (result|match|item|hit|record)",
+    re.I,
+)
 
-# Dates and ranges.
+# Dates and ranges. A list named *_NAME is for the names of controls.
+DATE_FORMAT = re.compile(
+    r"\b([dmyjta])\1+[-/. ]([dmyjta])\2+\b|\b(дд|мм|гггг)[-/.]|^\d{1,4}[-/.]\d\d?[-/.]\d{2,4}$",
+    re.I,
+)
+# Chinese, Japanese and Korean write the unit after its box.
+DATE_SUFFIXES = "年月日년월일"
+QUANTITY_NAME = re.compile(r"(?<!up)(?<!vali)(?<!candi)date|datum|price|year|amount")
+LOW_NAME = re.compile(r"min|from|start|begin|after|lower|low|von|inicio|desde|debut")
+HIGH_NAME = re.compile(r"max|to|end|before|until|thru|high|upper|bis|stop|fim|hasta|fin")
 DAY = Words("day dd d dy tag jour día giorno dag dzień den день 日 päivä gün ngày 일")
 MONTH = Words("""
     month mm m mon mo monat mois mes mese maand månad måned miesiąc месяц 月 kuukausi měsíc hónap
@@ -106,7 +140,16 @@ IDENTIFIER = Words(
     "no nr number num id code phone zip ssn docket case citation nummer numéro номер"
 )
 
-# Modifiers.
+# Operators, scopes, sort orders and page sizes.
+OPERATOR_VALUE = re.compile(
+    r"and|or|not|all|any|eq|[gl]te?|like|before|after|between"
+    r"|.*\b(exact|phrase|contain|begins|starts|equal|bool|(all|any) ?words).*"
+)
+OPERATOR_FLAG_NAME = re.compile(
+    r"exact|fuzz|phrase|soundex|phonetic|regex|pattern|wildcard|operator|whole ?word|full ?text"
+    r"|case ?(in)?sens|\bstem|^match|(title|subject)s? ?only"
+)
+SORT_NAME = re.compile(r"\border(?!s| ?(type|status|state|no|num|id|date))")
 MATCHING = Words("""
     exact* phrase* contain* begins starts starting beginning ends_with start_with begin_with equal*
     all_words any_word* all_terms any_term* all_the_words any_of all_of these_words the_words
@@ -220,7 +263,10 @@ PAGE_SIZE = Words("""
     pro_seite par_page por_página per_pagina na_stronie на_странице 每页 表示件数 per_sida per_side
     pr_side na_stronę na_stránku oldalanként sivulla sayfa_başına на_страницу 每頁 페이지당
 """)
-RESULT_COUNT = Words("results hits rows records items entries show display limit num count size")
+_RESULT_COUNT = "results hits rows records items entries show display limit num count"
+RESULT_COUNT, RESULT_COUNT_NAME = Words(_RESULT_COUNT), Words(f"{_RESULT_COUNT} size")
+
+# The labels of checkboxes.
 SWITCH = Words("""
     include* exclude* show hide display search with without has use remember enable match
     mit ohne auch avec sans inclure con sin incluir com sem senza met zonder bez с без показ*

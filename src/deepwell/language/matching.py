@@ -13,7 +13,7 @@ _WORD = re.compile(r"[^\W_]+")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u2e80-\uffff]")
-_WIDGET_WORDS = frozenset(
+_CONTROL_PREFIXES = frozenset(
     {"txt", "tb", "tbx", "ddl", "cb", "cbx", "chk", "chkb", "cbo", "sel", "lst", "rb", "rbl"}
     | {"ctl", "input", "textbox", "checkbox"}
 )
@@ -45,18 +45,23 @@ def match_key(text: str) -> str:
 
 
 def name_words(name: str) -> list[str]:
-    """The words of an identifier: `txtCaseNo_2` gives case, no, 2."""
+    """Return the words of an identifier: `txtCaseNo_2` gives case, no, 2."""
     words = words_of(_CAMEL_HUMP.sub(" ", name))
-    return [word for word in words if word not in _WIDGET_WORDS] or list(words)
+    return [word for word in words if word not in _CONTROL_PREFIXES] or list(words)
 
 
-def common_start(names: list[str]) -> str:
+def split_identifiers(*names: str) -> str:
+    """Return the words of all the identifiers as one text."""
+    return " ".join(word for name in names for word in name_words(name))
+
+
+def common_prefix(names: list[str]) -> str:
     agreed = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
     return "".join(letters[0] for letters in agreed)
 
 
 def similarity(a: str, b: str) -> float:
-    """From 0 to 1: how alike two texts or names are spelled."""
+    """Return how alike two texts or names are spelled, from 0 to 1."""
     first, second = "".join(name_words(a)), "".join(name_words(b))
     return SequenceMatcher(None, first, second).ratio() if first and second else 0
 
@@ -65,38 +70,41 @@ class Words:
     """A word list. `stem*` matches any ending, and `two_words` is a phrase."""
 
     def __init__(self, entries: str) -> None:
-        self._whole: set[str] = set()
-        self._inside: list[str] = []
+        self._words: set[str] = set()
+        self._substrings: list[str] = []
         stems = []
         for entry in entries.split():
-            folded, open_ended = " ".join(words_of(entry)), entry.endswith("*")
+            folded, is_stem = " ".join(words_of(entry)), entry.endswith("*")
             if _UNSPACED_SCRIPT.match(folded):
-                self._inside.append(folded)
+                self._substrings.append(folded)
             elif " " in folded:
-                self._inside.append(f" {folded}" if open_ended else f" {folded} ")
-            elif open_ended:
+                self._substrings.append(f" {folded}" if is_stem else f" {folded} ")
+            elif is_stem:
                 stems.append(folded)
             else:
-                self._whole.add(folded)
+                self._words.add(folded)
         self._stems = tuple(stems)
-        self._occurs = lru_cache(maxsize=2048)(self._search)
+        self._cached_search = lru_cache(maxsize=2048)(self._search)
 
     def _search(self, text: str) -> bool:
         words = words_of(text)
         padded = f" {' '.join(words)} "
-        return any(map(self.has, words)) or any(entry in padded for entry in self._inside)
+        return any(map(self.has, words)) or any(entry in padded for entry in self._substrings)
 
     def has(self, word: str) -> bool:
-        return word in self._whole or word.startswith(self._stems) or word in self._inside
+        """Return whether one folded word is in the list."""
+        return word in self._words or word.startswith(self._stems) or word in self._substrings
 
     def search(self, *texts: str) -> bool:
-        return any(map(self._occurs, texts))
+        """Return whether an entry occurs in any of the texts."""
+        return any(map(self._cached_search, texts))
 
     def fullmatch(self, text: str) -> bool:
-        """Whether the text has words, and none but these."""
+        """Return whether the text has words, and all are in the list."""
         words = words_of(text)
-        whole_phrase = f" {' '.join(words)} " in self._inside
+        whole_phrase = f" {' '.join(words)} " in self._substrings
         return whole_phrase or (bool(words) and all(map(self.has, words)))
 
     def match(self, text: str) -> bool:
+        """Return whether the text's first word is in the list."""
         return any(map(self.has, words_of(text)[:1]))

@@ -12,13 +12,15 @@ class BudgetSpentError(Exception):
 
 
 class Chart:
+    """Every instance built so far, by symbol, with indexes for the relations."""
+
     def __init__(self, budget: int) -> None:
         self.budget = budget
         self.instances: dict[str, list[Instance]] = defaultdict(list)
         self.parents: dict[Instance, list[Instance]] = defaultdict(list)
         self.removed: set[Instance] = set()
         self._indexes: dict[tuple[str, Keys], dict[Hashable, list[Instance]]] = {}
-        self._filed: dict[tuple[str, Keys], int] = {}
+        self._indexed: dict[tuple[str, Keys], int] = {}
 
     def spend(self, steps: int) -> None:
         self.budget -= steps
@@ -34,15 +36,15 @@ class Chart:
         return [instance for instance in self.instances[symbol] if instance not in self.removed]
 
     def lookup(self, symbol: str, keys: Keys, wanted: Iterable[Hashable]) -> list[Instance]:
-        """The live instances of a symbol that `keys` files under any wanted key."""
+        """Return the live instances of a symbol for which `keys` gives any wanted key."""
         name, instances = (symbol, keys), self.instances[symbol]
         index = self._indexes.setdefault(name, {})
-        if (filed := self._filed.get(name, 0)) < len(instances):
-            for instance in instances[filed:]:
+        if (indexed := self._indexed.get(name, 0)) < len(instances):
+            for instance in instances[indexed:]:
                 if instance not in self.removed:
                     for key in keys(instance):
                         index.setdefault(key, []).append(instance)
-            self._filed[name] = len(instances)
+            self._indexed[name] = len(instances)
         found = {instance: None for key in wanted for instance in index.get(key, ())}
         self.spend(1 + len(found))
         return [instance for instance in found if instance not in self.removed]

@@ -7,7 +7,7 @@ from typing import Any
 from deepwell.errors import GrammarError, suggest
 from deepwell.parsing.instance import Instance
 from deepwell.parsing.relations import Link, Relation
-from deepwell.parsing.schedule import Rivalry, schedule
+from deepwell.parsing.schedule import REdge, schedule
 
 Criterion = Callable[[Instance, Instance], bool]
 
@@ -91,7 +91,7 @@ class Preference:
 
 
 def subsumes(a: Instance, b: Instance) -> bool:
-    """Whether `a` has all the tokens of `b`, and more."""
+    """Return whether `a` has all the tokens of `b`, and more."""
     return a.cover != b.cover and a.cover | b.cover == a.cover
 
 
@@ -116,7 +116,7 @@ class Grammar:
                 head: [symbol for rule in rules for symbol in rule.components]
                 for head, rules in self.productions.items()
             },
-            [Rivalry(p.winner, p.loser, p.priority) for p in self.preferences],
+            [REdge(p.winner, p.loser, p.priority) for p in self.preferences],
         )
 
     def without_preferences(self) -> "Grammar":

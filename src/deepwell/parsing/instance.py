@@ -27,7 +27,7 @@ class Box(NamedTuple):
         return self.bottom - self.top
 
     def x_gap(self, other: "Box") -> float:
-        """The horizontal space between two boxes; negative when they overlap."""
+        """Return the horizontal space between two boxes; negative when they overlap."""
         return max(self.left, other.left) - min(self.right, other.right)
 
     def y_gap(self, other: "Box") -> float:
@@ -65,7 +65,7 @@ class Instance:
     """The name of the production that built it."""
 
     def positions(self) -> Iterator[int]:
-        """Where its tokens stand in the input."""
+        """Yield the positions of its tokens in the input."""
         rest = self.cover
         while rest:
             lowest = rest & -rest
@@ -73,7 +73,7 @@ class Instance:
             rest ^= lowest
 
     def walk(self) -> Iterator["Instance"]:
-        """Itself and all its descendants, parents first."""
+        """Yield itself and all its descendants, parents first."""
         pending = [self]
         while pending:
             node = pending.pop()

@@ -20,7 +20,7 @@ BUDGET_PER_TOKEN = 300
 
 
 def parse(grammar: Grammar, tokens: Sequence[Token], *, budget: int | None = None) -> Parse:
-    """The largest trees that the grammar finds. No arrangement of tokens is rejected.
+    """Return the largest trees that the grammar finds. No arrangement of tokens is rejected.
 
     `budget` bounds the number of candidates tried; by default it grows with the input.
     """
@@ -47,11 +47,11 @@ def parse(grammar: Grammar, tokens: Sequence[Token], *, budget: int | None = Non
 
 
 def _instantiate(chart: Chart, rules: Sequence[Production | Group]) -> None:
-    """Apply one symbol's productions until nothing is new. Each round starts from the last's."""
+    """Apply one symbol's productions until they build nothing new."""
     head = rules[0].head
     for rule in rules:
         if isinstance(rule, Group):
-            _gather(chart, rule)
+            _build_groups(chart, rule)
         elif head not in rule.components:
             for seed in chart.live(rule.components[0]):
                 for children in _matches(chart, rule, {0: seed}):
@@ -76,7 +76,7 @@ def _instantiate(chart: Chart, rules: Sequence[Production | Group]) -> None:
 def _matches(
     chart: Chart, rule: Production, bound: dict[int, Instance]
 ) -> Iterator[tuple[Instance, ...]]:
-    """Every way to fill the other components with disjoint instances that satisfy the links."""
+    """Yield each way to fill the other components with disjoint instances that fit the links."""
     if len(bound) == len(rule.components):
         yield tuple(bound[position] for position in range(len(bound)))
         return
@@ -84,19 +84,19 @@ def _matches(
     taken = sum(instance.cover for instance in bound.values())
     for candidate in candidates:
         if not candidate.cover & taken:
-            wider = {**bound, position: candidate}
+            extended = {**bound, position: candidate}
             if all(
-                relation.holds(wider[a], wider[b])
+                relation.holds(extended[a], extended[b])
                 for relation, a, b in rule.links
-                if position in (a, b) and a in wider and b in wider
+                if position in (a, b) and a in extended and b in extended
             ):
-                yield from _matches(chart, rule, wider)
+                yield from _matches(chart, rule, extended)
 
 
 def _next_component(
     chart: Chart, rule: Production, bound: dict[int, Instance]
 ) -> tuple[int, list[Instance]]:
-    """An open component, found through an index when a link leads to it."""
+    """Return an unbound component and its candidates, from an index if a link leads to it."""
     for relation, a, b in rule.links:
         if a in bound and b not in bound:
             return b, chart.lookup(rule.components[b], relation.second, relation.first(bound[a]))
@@ -108,19 +108,19 @@ def _next_component(
     return position, candidates
 
 
-def _gather(chart: Chart, rule: Group) -> None:
-    """Connected components, by merging the smaller set into the larger. Sets stay disjoint."""
+def _build_groups(chart: Chart, rule: Group) -> None:
+    """Build one instance of each connected component, by union by size. Covers stay disjoint."""
     (symbol,) = rule.components
     items = chart.live(symbol)
-    leader = {item: item for item in items}
+    root = {item: item for item in items}
     members = {item: [item] for item in items}
     cover = {item: item.cover for item in items}
     for relation in rule.relations:
         for a in items:
             for b in chart.lookup(symbol, relation.second, relation.first(a)):
-                if not cover[leader[a]] & cover[leader[b]] and relation.test(a, b):
-                    small, large = sorted((leader[a], leader[b]), key=lambda x: len(members[x]))
-                    leader.update(dict.fromkeys(members[small], large))
+                if not cover[root[a]] & cover[root[b]] and relation.test(a, b):
+                    small, large = sorted((root[a], root[b]), key=lambda x: len(members[x]))
+                    root.update(dict.fromkeys(members[small], large))
                     members[large] += members.pop(small)
                     cover[large] |= cover[small]
     for group in members.values():

@@ -11,6 +11,8 @@ from deepwell.parsing.instance import Instance
 
 
 class Removal(NamedTuple):
+    """An instance that a preference removes, and the winner that it lost to."""
+
     preference: Preference
     winner: Instance
     loser: Instance
@@ -20,39 +22,43 @@ def enforce(chart: Chart, preferences: Sequence[Preference]) -> Iterator[Removal
     """Remove each instance that a surviving instance beats, the highest priority first."""
     parts_of = cache(lambda winner: frozenset(winner.walk()))
     for priority in sorted({p.priority for p in preferences}, reverse=True):
-        threats: dict[Instance, list[Removal]] = defaultdict(list)
+        conflicts: dict[Instance, list[Removal]] = defaultdict(list)
         for preference in preferences:
             if preference.priority == priority:
-                for threat in _threats(chart, preference):
-                    threats[threat.loser].append(threat)
-        for loser in _winners_first(threats):
-            real = [threat for threat in threats[loser] if threat.winner not in chart.removed]
-            if real and loser not in chart.removed:
-                holders = [t.winner for t in real if t.winner.cover | loser.cover == t.winner.cover]
-                _roll_back(chart, loser, [parts_of(winner) for winner in holders])
-                yield real[0]
+                for conflict in _conflicts(chart, preference):
+                    conflicts[conflict.loser].append(conflict)
+        for loser in _winners_first(conflicts):
+            live = [
+                conflict for conflict in conflicts[loser] if conflict.winner not in chart.removed
+            ]
+            if live and loser not in chart.removed:
+                containing = [
+                    t.winner for t in live if t.winner.cover | loser.cover == t.winner.cover
+                ]
+                _roll_back(chart, loser, [parts_of(winner) for winner in containing])
+                yield live[0]
 
 
-def _threats(chart: Chart, preference: Preference) -> Iterator[Removal]:
+def _conflicts(chart: Chart, preference: Preference) -> Iterator[Removal]:
     for loser in chart.live(preference.loser):
         for winner in chart.lookup(preference.winner, Instance.positions, loser.positions()):
             if winner is not loser and preference.when(winner, loser):
                 yield Removal(preference, winner, loser)
 
 
-def _winners_first(threats: dict[Instance, list[Removal]]) -> Iterator[Instance]:
-    """The threatened instances, each after those that threaten it. In a cycle the oldest stays."""
+def _winners_first(conflicts: dict[Instance, list[Removal]]) -> Iterator[Instance]:
+    """Yield the losers, each after those that beat it. In a cycle, the oldest survives."""
     seen: set[Instance] = set()
-    for start in threats:
+    for start in conflicts:
         if start in seen:
             continue
         seen.add(start)
-        path = [(start, iter(threats[start]))]
+        path = [(start, iter(conflicts[start]))]
         while path:
-            for threat in path[-1][1]:
-                if threat.winner in threats and threat.winner not in seen:
-                    seen.add(threat.winner)
-                    path.append((threat.winner, iter(threats[threat.winner])))
+            for conflict in path[-1][1]:
+                if conflict.winner in conflicts and conflict.winner not in seen:
+                    seen.add(conflict.winner)
+                    path.append((conflict.winner, iter(conflicts[conflict.winner])))
                     break
             else:
                 yield path.pop()[0]

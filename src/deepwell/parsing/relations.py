@@ -8,14 +8,14 @@ from typing import NamedTuple
 from deepwell.parsing.instance import Box, Instance
 
 Keys = Callable[[Instance], Iterable[Hashable]]
-_CELL = 128
+_GRID_CELL_SIZE = 128
 
 
 @dataclass(frozen=True, eq=False)
 class Relation:
     """Holds for (a, b) when `first(a)` and `second(b)` share a key and `test(a, b)` passes.
 
-    The parser files instances under their keys, so it never tries all pairs.
+    The parser indexes instances by their keys, so it never tries all pairs.
     """
 
     first: Keys
@@ -34,13 +34,15 @@ class Relation:
 
 
 class Link(NamedTuple):
+    """A relation between two components of a production."""
+
     relation: Relation
     first: str | int
     second: str | int
 
 
 def same(key: Callable[[Instance], Hashable]) -> Relation:
-    """Both have the same key, and it is not None."""
+    """Return the relation: both have the same key, and it is not None."""
 
     def keys(instance: Instance) -> list[Hashable]:
         return [] if (found := key(instance)) is None else [found]
@@ -49,7 +51,7 @@ def same(key: Callable[[Instance], Hashable]) -> Relation:
 
 
 def left(within: float) -> Relation:
-    """The first is left of the second, in the same row, at most `within` away."""
+    """Return the relation: the first is left of the second, in its row, at most `within` away."""
     return Relation(
         lambda a: _cells(a.box._replace(left=a.box.right, right=a.box.right + within)),
         lambda b: _cells(b.box._replace(right=b.box.left)),
@@ -58,7 +60,7 @@ def left(within: float) -> Relation:
 
 
 def above(within: float) -> Relation:
-    """The first is above the second, in the same column, at most `within` away."""
+    """Return the relation: the first is above the second, in its column, at most `within` away."""
     return Relation(
         lambda a: _cells(a.box._replace(top=a.box.bottom, bottom=a.box.bottom + within)),
         lambda b: _cells(b.box._replace(bottom=b.box.top)),
@@ -75,5 +77,5 @@ def below(within: float) -> Relation:
 
 
 def _cells(box: Box) -> Iterable[Hashable]:
-    x0, y0, x1, y1 = (int(edge // _CELL) for edge in box)
+    x0, y0, x1, y1 = (int(edge // _GRID_CELL_SIZE) for edge in box)
     return product(range(x0, x1 + 1), range(y0, y1 + 1))

@@ -7,10 +7,12 @@ from typing import Literal, NamedTuple
 
 from deepwell.errors import GrammarError
 
-Edge = Literal["direct", "transformed", "dropped"]
+EdgeOutcome = Literal["direct", "transformed", "dropped"]
 
 
-class Rivalry(NamedTuple):
+class REdge(NamedTuple):
+    """A preference as an edge of the schedule graph: the winner is built before the loser."""
+
     winner: str
     loser: str
     priority: int
@@ -18,15 +20,18 @@ class Rivalry(NamedTuple):
 
 @dataclass(frozen=True)
 class Schedule:
+    """The order in which symbols are built and preferences enforced."""
+
     order: tuple[str, ...]
     """The nonterminals, in the order in which they are built."""
-    edges: tuple[Edge, ...]
+    edges: tuple[EdgeOutcome, ...]
     """What became of each preference's r-edge."""
     due: tuple[int, ...]
     """How many symbols of `order` are built when each preference is enforced."""
 
 
-def schedule(components: Mapping[str, Sequence[str]], rivalries: Sequence[Rivalry]) -> Schedule:
+def schedule(components: Mapping[str, Sequence[str]], r_edges: Sequence[REdge]) -> Schedule:
+    """Return the schedule, given each head's component symbols and the preferences' edges."""
     # d-edges. Terminals and self-cycles do not affect the order.
     needs = {
         head: [symbol for symbol in symbols if symbol in components and symbol != head]
@@ -40,30 +45,30 @@ def schedule(components: Mapping[str, Sequence[str]], rivalries: Sequence[Rivalr
             "A symbol may be built from itself, but not through another; merge them into one."
         ) from None
     parents = {symbol: [head for head in needs if symbol in needs[head]] for symbol in needs}
-    by_priority = sorted(range(len(rivalries)), key=lambda i: -rivalries[i].priority)
-    edges = {i: _add_r_edge(needs, parents, rivalries[i]) for i in by_priority}
+    by_priority = sorted(range(len(r_edges)), key=lambda i: -r_edges[i].priority)
+    edges = {i: _add_r_edge(needs, parents, r_edges[i]) for i in by_priority}
     order = tuple(TopologicalSorter(needs).static_order())
 
     built = {symbol: count for count, symbol in enumerate(order, 1)}
     due: dict[int, int] = {}
     for i in by_priority:
-        winner, loser, priority = rivalries[i]
+        winner, loser, priority = r_edges[i]
         # It waits for each stronger preference that may still remove its winner.
         waits = [
             step
             for j, step in due.items()
-            if rivalries[j].loser == winner and rivalries[j].priority > priority
+            if r_edges[j].loser == winner and r_edges[j].priority > priority
         ]
         due[i] = max(built.get(winner, 0), built.get(loser, 0), *waits)
-    indexes = range(len(rivalries))
+    indexes = range(len(r_edges))
     return Schedule(order, tuple(edges[i] for i in indexes), tuple(due[i] for i in indexes))
 
 
 def _add_r_edge(
-    needs: dict[str, list[str]], parents: Mapping[str, list[str]], rivalry: Rivalry
-) -> Edge:
+    needs: dict[str, list[str]], parents: Mapping[str, list[str]], r_edge: REdge
+) -> EdgeOutcome:
     """Put the winner before the loser, or else before the loser's parents (figure 13)."""
-    winner, loser, _ = rivalry
+    winner, loser, _ = r_edge
     if winner == loser or winner not in needs or loser not in needs:
         return "direct"
     earlier = _reachable(needs, winner)

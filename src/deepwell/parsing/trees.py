@@ -9,11 +9,13 @@ from deepwell.parsing.chart import Chart
 from deepwell.parsing.instance import Instance, Token
 from deepwell.parsing.pruning import Removal
 
-_MOST_TOKENS_QUOTED = 6
+_MAX_TOKENS_QUOTED = 6
 
 
 @dataclass(frozen=True)
 class Parse:
+    """The trees that the parser found, and what the preferences removed."""
+
     tokens: tuple[Token, ...]
     trees: tuple[Instance, ...]
     """The maximal trees, in input order. A token that no rule took is a tree of its own."""
@@ -23,7 +25,7 @@ class Parse:
     budget_spent: bool
 
     def explain(self, show: Callable[[Any], str] = str) -> str:
-        """The trees, then which preference removed what. `show` words a token's value."""
+        """Return the trees and the removals as text. `show` formats a token's value."""
         lines = [line for tree in self.trees for line in _outline(tree, show)]
         for preference, winner, loser in self.removals:
             if loser in winner.children:
@@ -38,8 +40,8 @@ class Parse:
 
     def _quote(self, instance: Instance, show: Callable[[Any], str]) -> str:
         words = [show(self.tokens[position].value) for position in instance.positions()]
-        more = " …" if len(words) > _MOST_TOKENS_QUOTED else ""
-        return f"{_title(instance)} {{{' '.join(words[:_MOST_TOKENS_QUOTED])}{more}}}"
+        more = " …" if len(words) > _MAX_TOKENS_QUOTED else ""
+        return f"{_title(instance)} {{{' '.join(words[:_MAX_TOKENS_QUOTED])}{more}}}"
 
 
 def _title(node: Instance) -> str:
@@ -60,6 +62,7 @@ def _outline(tree: Instance, show: Callable[[Any], str]) -> Iterator[str]:
 
 
 def maximal_trees(chart: Chart) -> tuple[Instance, ...]:
+    """Return the live trees whose tokens are not a strict subset of another's, in input order."""
     by_cover: dict[int, list[Instance]] = defaultdict(list)
     for symbol in list(chart.instances):
         for instance in chart.live(symbol):

@@ -1,11 +1,11 @@
-// Questions about one element: its markup, what its ancestors say of it, and where it is shown.
+// Helpers for one element: its attributes, its ancestors' context, and its box.
 
-const LONGEST_TEXT = 300;
+const MAX_TEXT_LENGTH = 300;
 
-const squeeze = (text) => (text || "").replace(/[\s\u200b-\u200f\ue000-\uf8ff]+/g, " ").trim();
-const attribute = (element, name) => squeeze(element.getAttribute(name));
-const markup = (element, ...names) => squeeze(names.map((n) => element.getAttribute(n)).join(" "));
-const remembered = (compute) => {
+const cleanText = (text) => (text || "").replace(/[\s\u200b-\u200f\ue000-\uf8ff]+/g, " ").trim();
+const attribute = (element, name) => cleanText(element.getAttribute(name));
+const markup = (element, ...names) => cleanText(names.map((n) => element.getAttribute(n)).join(" "));
+const memoized = (compute) => {
   const known = new Map();
   return (key) => {
     if (!known.has(key)) known.set(key, compute(key));
@@ -13,11 +13,11 @@ const remembered = (compute) => {
   };
 };
 const parentOf = (node) => node.assignedSlot || node.parentElement || node.parentNode?.host;
-const styleOf = remembered((element) => getComputedStyle(element));
+const styleOf = memoized((element) => getComputedStyle(element));
 const referenced = (element, name) => attribute(element, name).split(" ")
   .map((id) => id && element.getRootNode().getElementById(id)).filter(Boolean);
 
-const contextOf = remembered((element) => {
+const contextOf = memoized((element) => {
   if (!element) return {};
   const outer = contextOf(parentOf(element)), tag = element.localName;
   const { display } = styleOf(element), inline = display === "inline" || display === "contents";
@@ -31,7 +31,7 @@ const contextOf = remembered((element) => {
     heading: /^(h[1-6]|legend|th|dt|caption|summary)$/.test(tag) ? tag : outer.heading,
     list: /^[uo]l$/.test(tag) ? element : outer.list,
     search: outer.search || tag === "search" || element.getAttribute("role") === "search",
-    margin: outer.margin || /^(header|footer|nav)$/.test(tag),
+    chrome: outer.chrome || /^(header|footer|nav)$/.test(tag),
   };
 });
 

@@ -1,4 +1,4 @@
-// Shares the leaves out among forms, and returns their tokens as JSON. The browser knows which form
+// Assigns the leaves to forms, and returns their tokens as JSON. The browser knows which form
 // owns a control; loose controls are grouped by nearness. `registry` receives the live controls, and
 // a control's id is its index there.
 
@@ -23,12 +23,12 @@ leaves.forEach((leaf, position) => {
   leaf.id = registry.push(node) - 1;
   if (!leaf.settable) return;
   for (let outer = parentOf(node); outer; outer = parentOf(outer)) {
-    spans.set(outer, [spans.get(outer)?.[0] ?? leaf.id, leaf.id]);
+    controlRanges.set(outer, [controlRanges.get(outer)?.[0] ?? leaf.id, leaf.id]);
   }
 });
 
 // One pass over the labels: asking each control for its own would search the page each time.
-const labelsIn = remembered((root) =>
+const labelsIn = memoized((root) =>
   Map.groupBy(root.querySelectorAll("label"), (label) => label.control));
 for (const leaf of leaves.filter((leaf) => leaf.settable)) {
   const { node } = leaf;
@@ -41,8 +41,8 @@ for (const leaf of leaves.filter((leaf) => leaf.settable)) {
 function leavesNear(controls, owner) {
   const near = new Set(controls.filter((leaf) => leaf.type !== "link"));
   for (const control of controls.filter((leaf) => leaf.settable)) {
-    for (const [step, reach] of [[-1, TEXTS_BEFORE], [1, TEXTS_AFTER]]) {
-      for (let distance = 1; distance <= reach; distance++) {
+    for (const [step, limit] of [[-1, TEXTS_BEFORE], [1, TEXTS_AFTER]]) {
+      for (let distance = 1; distance <= limit; distance++) {
         const leaf = leaves[control.position + step * distance];
         if (!leaf || leaf.settable || leaf.frame !== control.frame) break;
         const other = leaf.type ? leaf.owner : contextOf(parentOf(leaf.node)).form || owner;
@@ -53,7 +53,7 @@ function leavesNear(controls, owner) {
   return [...near].sort((a, b) => a.position - b.position);
 }
 
-function describe([owner, controls]) {
+function tokenizedForm([owner, controls]) {
   const form = owner.localName ? owner : null, first = controls[0].node, context = contextOf(first);
   const runs = [];
   for (const leaf of leavesNear(controls, owner)) {
@@ -75,17 +75,17 @@ function describe([owner, controls]) {
   return {
     tokens,
     method: form ? attribute(form, "method").toLowerCase() || "get" : "",
-    bare: Boolean(form) && !attribute(form, "method") && !attribute(form, "action"),
+    is_scripted: Boolean(form) && !attribute(form, "method") && !attribute(form, "action"),
     action: form ? attribute(form, "action") : "",
     markup: form ? markup(form, "id", "name", "class", "aria-label") : "",
-    hidden: Array.from(form?.querySelectorAll("input[type=hidden]") || [],
+    hidden_inputs: Array.from(form?.querySelectorAll("input[type=hidden]") || [],
       (input) => [input.name, input.value.slice(0, 40)]),
-    page_title: squeeze(document.querySelector("title")?.textContent),
-    landmark: Boolean(context.search), in_margin: Boolean(context.margin),
+    page_title: cleanText(document.querySelector("title")?.textContent),
+    in_search_landmark: Boolean(context.search), in_page_chrome: Boolean(context.chrome),
     rtl: styleOf(form || parentOf(first)).direction === "rtl",
   };
 }
 
 // Cutting a long text may leave half of a surrogate pair, which is not valid Unicode.
-return JSON.stringify(Array.from(groups, describe).filter((form) => form.tokens.length),
+return JSON.stringify(Array.from(groups, tokenizedForm).filter((form) => form.tokens.length),
   (_, value) => typeof value === "string" ? value.toWellFormed() : value);

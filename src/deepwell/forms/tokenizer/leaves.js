@@ -1,26 +1,26 @@
-// The leaves of the page (controls, texts, breaks) in reading order, not yet measured.
+// Collects the page's leaves (controls, texts, breaks) in reading order, without measuring them.
 
-const UNSEEN = new Set(["script", "style", "template", "head", "datalist", "svg", "noembed",
+const IGNORED_TAGS = new Set(["script", "style", "template", "head", "datalist", "svg", "noembed",
   "noframes", "object", "video", "audio"]);
 const BUTTON_TYPES = new Set(["submit", "image", "reset", "button"]);
 const ARIA_TYPES = new Map([["combobox", "combobox"], ["searchbox", "search"], ["textbox", "text"],
   ["checkbox", "checkbox"], ["switch", "checkbox"], ["radio", "radio"]]);
 const NATIVE = "input:not([type=hidden]),select,textarea";
 const UP_TO_TWO_NO_BREAK_SPACES = /\S+(?:(?![^\S\u00a0]*\u00a0[^\S\u00a0]*\u00a0)\s+\S+)*/g;
-const WIDGET = /select|chosen|dropdown|combo|choices/i;
+const SELECT_WIDGET = /select|chosen|dropdown|combo|choices/i;
 
-const leaves = [], standIns = new Map(), leafCounts = new Map();
+const leaves = [], replacements = new Map(), leafCounts = new Map();
 
 // The grey completion that a suggestion widget draws behind its real box.
 const isDecoration = (input) => !input.name && (input.readOnly || input.disabled)
   && (input.tabIndex < 0 || input.ariaHidden === "true") && input.type === "text";
 
-// A style sheet opens the site's menu when this checkbox is ticked. It asks nothing.
-const CHROME = "nav|navbar|navigation|menu|sidebar|drawer|burger|toc|toctree|theme";
-const OPENER = new RegExp(`(${CHROME})[-_]*(toggle|state|btn|button|trigger|switch)`
-  + `|toggle[-_ ]*(${CHROME})(?![a-z])|hamburger`, "i");
+// A style sheet opens the site's menu when this checkbox is ticked. It is no condition.
+const MENU_NAMES = "nav|navbar|navigation|menu|sidebar|drawer|burger|toc|toctree|theme";
+const MENU_TOGGLE = new RegExp(`(${MENU_NAMES})[-_]*(toggle|state|btn|button|trigger|switch)`
+  + `|toggle[-_ ]*(${MENU_NAMES})(?![a-z])|hamburger`, "i");
 const opensMenu = (input) => input.type === "checkbox" && !input.form && !input.hasAttribute("value")
-  && (input.ariaHasPopup || OPENER.test(markup(input, "id", "class")));
+  && (input.ariaHasPopup || MENU_TOGGLE.test(markup(input, "id", "class")));
 
 function controlType(element, tag) {
   if (tag === "input") return isDecoration(element) || opensMenu(element) ? "hidden" : element.type;
@@ -34,12 +34,14 @@ function controlType(element, tag) {
   return isHeading ? null : element.type;
 }
 
-// A script's replacement for a hidden select gives the select its place, and is not read itself.
-function noteStandIn(select) {
+// A script's replacement for a hidden select lends the select its box, and is not read itself.
+function noteReplacement(select) {
   if (isShown(select, select.getBoundingClientRect())) return;
   const widget = select.nextElementSibling;
   if (widget && !widget.matches("select,label") && !widget.querySelector("select")
-    && WIDGET.test(markup(widget, "class", "role"))) standIns.set(select, widget).set(widget, null);
+    && SELECT_WIDGET.test(markup(widget, "class", "role"))) {
+    replacements.set(select, widget).set(widget, null);
+  }
 }
 
 // Pages without style sheets set texts apart with no-break spaces, which are no part of either.
@@ -59,17 +61,17 @@ function collect(node, frame) {
   }
   if (node.nodeType !== Node.ELEMENT_NODE) return;
   const tag = node.localName;
-  if (UNSEEN.has(tag) || standIns.get(node) === null) return;
+  if (IGNORED_TAGS.has(tag) || replacements.get(node) === null) return;
   if (tag === "label" && node.control && opensMenu(node.control)) return;
   if (tag === "noscript" && !node.firstElementChild) return;
   const type = controlType(node, tag);
   if (type) {
     if (type !== "hidden") leaves.push({ node, frame, type, settable: !BUTTON_TYPES.has(type) });
-    if (tag === "select") noteStandIn(node);
+    if (tag === "select") noteReplacement(node);
   } else if (tag === "br" || tag === "hr") {
     if (leaves.length) leaves[leaves.length - 1].breakAfter = true;
   } else if (tag === "img") {
-    if (squeeze(node.alt)) leaves.push({ node, frame, text: ` ${node.alt} `, image: true });
+    if (cleanText(node.alt)) leaves.push({ node, frame, text: ` ${node.alt} `, image: true });
   } else if (tag === "iframe" || tag === "frame") {
     const root = node.contentDocument?.documentElement, { left, top } = node.getBoundingClientRect();
     const x = frame.x + left + node.clientLeft, y = frame.y + top + node.clientTop;

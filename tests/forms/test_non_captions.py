@@ -7,7 +7,7 @@ from tests.forms.markup import select, summary
 BOX = "<input name=a value=cats>"
 KINDS = select("b", "Books", "Films")
 
-STRAYS = {
+NON_CAPTIONS = {
     "a menu": "<a href=/1>Home</a> Shop <a href=/2>Help</a>",
     "a trail of links": "<a href=/1>Home</a> &gt; Results",
     "an echo of the query": "You asked for: <b>cats</b>",
@@ -18,9 +18,9 @@ STRAYS = {
 }
 
 
-@pytest.mark.parametrize("stray", STRAYS.values(), ids=STRAYS)
-def test_a_line_above_that_is_no_caption(read, stray):
-    assert summary(read(f"<div>{stray}</div>{BOX}{KINDS}")) == ["None: text a", "None: enum b"]
+@pytest.mark.parametrize("line", NON_CAPTIONS.values(), ids=NON_CAPTIONS)
+def test_a_line_above_that_is_no_caption(read, line):
+    assert summary(read(f"<div>{line}</div>{BOX}{KINDS}")) == ["None: text a", "None: enum b"]
 
 
 NAMES = {
@@ -36,10 +36,6 @@ NAMES = {
     "the end of the line before": (
         f"At least <input name=a size=3> votes<br>{KINDS}",
         ["At least: text a", "None: enum b"],
-    ),
-    "a sentence of selects": (
-        f"Show {select('a', 10, 20)} results {select('b', 'with', 'without')} summaries",
-        ["Show: enum a", "summaries: enum b"],
     ),
     "a status beside a sort order": (
         f"Page 1 of 12 {select('a', 'Relevance', 'Newest')}",

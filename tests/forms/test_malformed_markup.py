@@ -6,9 +6,9 @@ import pytest
 
 from deepwell.forms import read_forms
 from deepwell.pages.page import Page
-from tests.forms.markup import select, summary, toggles
+from tests.forms.markup import checkables, select, summary
 
-PIECES = [
+FRAGMENTS = [
     *(f"<input type={it} name={it}>" for it in ("text", "date", "number", "radio", "checkbox")),
     "<input>",
     "<input name=from value=City>",
@@ -28,17 +28,17 @@ PIECES = [
     select("in", "Title", "Author"),
     select("month", *range(1, 13)),
     select("age", "1 day", "1 week", "²"),
-    toggles("radio", "r", "min", "max"),
-    toggles("checkbox", "c", "", "-"),
+    checkables("radio", "r", "min", "max"),
+    checkables("checkbox", "c", "", "-"),
     *("Search", "From", "to", "-", ":", "Pick one of the things in this list:", "?", "年"),
     *("<br>", "<p>", "<td>", "<th>", "<tr><td>", "<label>", "</label>", "<h3>Year</h3>"),
 ]
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_jumble_of_controls(web, seed):
+def test_random_controls(web, seed):
     draw = random.Random(seed)
-    bodies = (" ".join(draw.choices(PIECES, k=draw.randint(1, 14))) for _ in range(150))
+    bodies = (" ".join(draw.choices(FRAGMENTS, k=draw.randint(1, 14))) for _ in range(150))
     page = Page("".join(f"<form><table><td><input name=x>{it}</table></form>" for it in bodies))
     forms = read_forms(page, web=web)
     assert len(forms) == 150

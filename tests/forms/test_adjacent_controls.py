@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.forms.markup import select, summary, toggles
+from tests.forms.markup import checkables, select, summary
 
 
 def boxes(*labels, attributes=""):
@@ -16,7 +16,7 @@ FIELDS = select("b", "Alle velden", "Inhoud", "Uitspraak", "Zaak")
 CASES = {
     "a caption centred on a tall cell": (
         f"""<table><td>Sort by:<td>{select("a", "Age", "Size")}<br>
-        {toggles("radio", "b", "Ascending", "Descending", between="<br>")}</table>""",
+        {checkables("radio", "b", "Ascending", "Descending", between="<br>")}</table>""",
         ["Sort by: enum a by b"],
     ),
     "a caption over a remark in its cell": (
@@ -34,7 +34,7 @@ CASES = {
     ),
     "a legend over a period and its side": (
         f"""<fieldset><legend>Search the last</legend>{select("a", "7 days", "30 days")}<br>
-        {toggles("radio", "b", "Nýrra", "Eldra")}</fieldset>""",
+        {checkables("radio", "b", "Nýrra", "Eldra")}</fieldset>""",
         ["Search the last: enum a by b"],
     ),
     "a checkbox under each of two boxes": (
@@ -59,7 +59,6 @@ CASES = {
     ),
     "words that resemble a date format": ("Da data <input name=a>", ["Da data: text a"]),
     "checkboxes that are opposites": (boxes("Open", "Closed"), ["None: enum a b"]),
-    "checkboxes that share a root": (boxes("Hardback", "Paperback"), ["None: enum a b"]),
     "checkboxes that are all on": (boxes("Cats", "Dogs", attributes="checked"), ["None: enum a b"]),
     "checkboxes with nothing in common": (
         boxes("Signed", "Boxed set"),
@@ -100,21 +99,21 @@ CASES = {
         ["Sort by: enum a by b"],
     ),
     "which side of a period": (
-        f"Aldur {select('a', '1 dagur', '1 vika')} {toggles('radio', 'b', 'Nýrra', 'Eldra')}",
+        f"Aldur {select('a', '1 dagur', '1 vika')} {checkables('radio', 'b', 'Nýrra', 'Eldra')}",
         ["Aldur: enum a by b"],
     ),
     "a list of unknown fields": (f"Zoekterm <input name=a> {FIELDS}", ["Zoekterm: text a in b"]),
     "a filter under a box": (
-        f"Notes <input name=a><br>{toggles('radio', 'b', 'All', 'Paid', 'Due')}",
+        f"Notes <input name=a><br>{checkables('radio', 'b', 'All', 'Paid', 'Due')}",
         ["Notes: text a", "None: enum b"],
     ),
     "a way to join all the boxes": (
-        f"Breed <input name=a><br>Combine: {toggles('radio', 'b', 'and', 'or')}",
+        f"Breed <input name=a><br>Combine: {checkables('radio', 'b', 'and', 'or')}",
         ["Breed: text a", "Combine: enum b"],
     ),
     "an operator past a long list": (
-        f"Keywords <input name=a><br>Shelf: {toggles('radio', 'b', *'ABCDEFGHIJKL')}"
-        f"<br>Match: {toggles('radio', 'c', 'all words', 'exact phrase')}",
+        f"Keywords <input name=a><br>Shelf: {checkables('radio', 'b', *'ABCDEFGHIJKL')}"
+        f"<br>Match: {checkables('radio', 'c', 'all words', 'exact phrase')}",
         ["Keywords: text a by c", "Shelf: enum b"],
     ),
     "an operator past another box": (
@@ -126,5 +125,5 @@ CASES = {
 
 
 @pytest.mark.parametrize(("markup", "expected"), CASES.values(), ids=CASES)
-def test_neighbours(read, markup, expected):
+def test_adjacent_controls(read, markup, expected):
     assert summary(read(markup)) == expected

@@ -1,0 +1,89 @@
+"""Features of a date in parts: which unit each control holds, and whether they make one date."""
+
+import re
+from collections.abc import Sequence
+
+from deepwell.forms.features.texts import has_letters, share
+from deepwell.forms.model import DateUnit
+from deepwell.forms.tokens import ControlToken
+from deepwell.forms.values import PartialCondition
+from deepwell.language import forms
+from deepwell.language.matching import Words
+
+_YEAR = re.compile(r"\b(1[5-9]|2[01])\d\d\b")
+_WORD_THEN_YEAR = re.compile(r"[^\W\d].*\d\d")
+_TIME = re.compile(r"\b\d\d?:\d\d")
+_MAX_PART_EMS = 6.8
+_UNIT_WORDS: dict[DateUnit, Words] = {"day": forms.DAY, "month": forms.MONTH, "year": forms.YEAR}
+_COMPLETE_DATES = [
+    {"day", "month", "year"},
+    {"day", "month"},
+    {"month", "year"},
+    {"day", "month-year"},
+    {"day", "month-year", "time"},
+    {"day", "month", "year", "time"},
+]
+
+
+def is_date(*values: PartialCondition) -> bool:
+    """Return whether the values are the parts of one date."""
+    if any(value.first.is_checkable for value in values):
+        return False
+    named = [it for it in values[1:] if it.has_confident_caption and not names_a_unit(it.caption)]
+    captions = [value.caption_token for value in named if value.caption_token]
+    # A heading that is centred over a whole date seems to name its middle part.
+    if any(len(values) < 3 or text.order > values[0].first.order for text in captions):
+        return False
+    units = units_of(values)
+    if len(set(units)) < len(units) or set(units) not in _COMPLETE_DATES:
+        return False
+    # A word such as "to" between two dates belongs to their range.
+    between = [text.text for value in values[1:] for text in value.first.before.texts]
+    return not any(has_letters(text) and forms.HIGH.fullmatch(text) for text in between)
+
+
+def names_a_unit(caption: str) -> bool:
+    return any(words.fullmatch(caption) for words in _UNIT_WORDS.values())
+
+
+def units_of(values: Sequence[PartialCondition]) -> list[DateUnit | None]:
+    """Return the unit of a date that each value holds, or None where nothing shows it."""
+    units = list(map(_unit, values))
+    # A small text box beside a month holds the unit that the date still lacks.
+    for i, value in enumerate(values):
+        is_small = value.kind == "text" and value.first.width_ems < _MAX_PART_EMS
+        if units[i] is None and is_small and "month" in units and len(values) == 3:
+            is_widest = all(value.box.width > it.box.width for it in values if it is not value)
+            is_year = value.first.max_length == 4 or _YEAR.fullmatch(value.first.value) or is_widest
+            units[i] = "year" if is_year or "day" in units else "day"
+    return units
+
+
+def _unit(value: PartialCondition) -> DateUnit | None:
+    control = value.first
+    if value.kind == "date":
+        return None
+    if control.type == "time":
+        return "time"
+    if control.options and (unit := _unit_of_options(control)):
+        return unit
+    suffixes = [it.text[0] for it in control.right.texts[:1] if it.text[0] in forms.DATE_SUFFIXES]
+    for name in (*suffixes, *value.names[1:], value.caption):
+        units = [unit for unit, words in _UNIT_WORDS.items() if words.search(name)]
+        if len(units) == 1:
+            return units[0]
+    return None
+
+
+def _unit_of_options(select: ControlToken) -> DateUnit | None:
+    labels = [label for label, _, _ in select.options if label]
+    numbers = {int(label) for label in labels if label.isdecimal() and len(label) < 3} - {0}
+    if len(labels) > 5 and share(forms.MONTH_NAMES.search, labels) > 0.8:
+        return "month-year" if share(_WORD_THEN_YEAR.search, labels) > 0.8 else "month"
+    if share(_YEAR.fullmatch, labels) >= 0.5:
+        return "year"
+    if share(_TIME.search, labels) > 0.6:
+        return "time"
+    if numbers == set(range(1, 13)):
+        return "month"
+    return "day" if 28 <= len(numbers) == max(numbers, default=0) <= 31 else None

@@ -1,0 +1,109 @@
+"""The captions that a control carries itself: a placeholder, a prompt option, a hidden label.
+
+They compete with the texts around the control, so their costs are on the scale of `captions`.
+"""
+
+from deepwell.forms.features.texts import has_colon, has_digits, has_letters, is_aside, trim
+from deepwell.forms.tokens import ControlToken
+from deepwell.forms.values import PartialCondition
+from deepwell.language import forms
+from deepwell.language.matching import name_words, words_of
+
+NO_CAPTION_COST = 5.0
+_NO_CAPTION = "", NO_CAPTION_COST
+_FLAG_LABEL_COST = 4.6
+
+
+def inner_caption(value: PartialCondition) -> tuple[str, float]:
+    """Return the cheapest caption that the value's first control carries, and its cost."""
+    control = value.first
+    if control.is_checkable:
+        return (value.labels[0], _FLAG_LABEL_COST) if is_labelled_flag(value) else _NO_CAPTION
+    candidates = [
+        prompt_option(control) if control.options else (control.placeholder, 3.2),
+        (control.label, 3.6 if control.shown else 2),
+        (control.value if _value_is_prompt(control) else "", 3.8),
+        (_label_of_checkable_before(control), 4.4),
+        (control.title if not control.shown else "", 5),
+    ]
+    usable = [(trim(text), cost) for text, cost in candidates if text and not is_aside(text)]
+    return min(usable, key=lambda candidate: candidate[1], default=_NO_CAPTION)
+
+
+def is_labelled_flag(value: PartialCondition) -> bool:
+    return value.kind == "flag" and bool(value.labels)
+
+
+def prompt_option(select: ControlToken) -> tuple[str, float]:
+    """Return the first option and its cost as a caption, if it names the select."""
+    label, value, _ = select.options[0] if select.options else ("", "", False)
+    text = trim(label)
+    if not has_letters(text) or forms.ANY.fullmatch(text) or forms.PROMPT.fullmatch(text):
+        return _NO_CAPTION
+    if forms.ANY.match(text):
+        return text, 4.2
+    is_decorated = text != label or label.endswith(("...", "…"))
+    is_prompt = is_decorated or forms.PROMPT.search(text) or forms.FILTER.search(text)
+    says_sort = forms.SORT.match(text) and len(words_of(text)) < 3
+    if is_prompt or says_sort or words_of(text) == tuple(name_words(select.name or "")):
+        return text, 3.2
+    # In a scope or a sort order, "Price" is one attribute among others.
+    rest = [other for other, _, _ in select.options[1:6]]
+    attributes = (forms.ATTRIBUTES, forms.FIELDS, forms.QUANTITY, forms.RANKING)
+    if forms.ATTRIBUTES.fullmatch(text) and not any(a.match(it) for a in attributes for it in rest):
+        return text, 3.6
+    # "Min price" over a list of prices, or "Make (any)".
+    heads_numbers = bool(rest) and all(map(has_digits, rest)) and not has_digits(text)
+    names_quantity = forms.QUANTITY.search(text) or text.endswith(")")
+    if (heads_numbers and names_quantity) or forms.ANY.match(text.partition("(")[2]):
+        return text, 4.0
+    is_blank = value in ("", "0", "-1") and not _is_ordinary_option(text, select)
+    return (text, 4.0) if is_blank else _NO_CAPTION
+
+
+def _is_ordinary_option(first: str, select: ControlToken) -> bool:
+    """Return whether the first option is like the rest: in a list of months, "0" is January."""
+    others = select.options[1:8]
+    if len(others) == 1 or any(value == select.options[0][1] for _, value, _ in others[:1]):
+        return True
+    if others and all(len(label) == len(first) for label, _, _ in others):
+        return True
+    known = (forms.RANKING, forms.COMPARING, forms.MATCHING, forms.STATES)
+    return forms.MONTH_NAMES.fullmatch(first) or any(words.search(first) for words in known)
+
+
+def _label_of_checkable_before(control: ControlToken) -> str:
+    """Return a radio's or checkbox's label if it names this control too: ( ) Case no. [    ]"""
+    texts, checkable = control.left
+    if len(texts) != 1 or texts[0].is_image or not (checkable and checkable.is_checkable):
+        return ""
+    label, alternates = texts[0], _alternates_with_controls(checkable)
+    if not (label.box.x_gap(control.box) < 120 or has_colon(label) or alternates):
+        return ""
+    if forms.LEADING_IN.search(*words_of(label.text)[-1:]):
+        return label.text
+    if checkable.type == "checkbox" and not has_colon(label):
+        return ""
+    return label.text if not control.is_select or forms.LOW.search(label.text) or alternates else ""
+
+
+def _alternates_with_controls(radio: ControlToken) -> bool:
+    """Return whether each radio of its group starts a line, and has its own control after it."""
+    following = radio.after.control and radio.after.control.after.control
+    after_gap = radio.previous_same_name and radio.index - radio.previous_same_name.index > 1
+    before_gap = following and following.previous_same_name is radio
+    return radio.starts_line and bool(after_gap or before_gap)
+
+
+def _value_is_prompt(control: ControlToken) -> bool:
+    """Return whether a text box's initial value is a prompt, rather than a query."""
+    text = control.value
+    if control.is_select or control.type not in ("text", "search"):
+        return False
+    if control.clears_on_focus or text in (control.label, control.title):
+        return True
+    echoes_name = any(len(it) > 2 and it in words_of(text) for it in control.name_text.split())
+    asks = forms.PROMPT.match(text) or forms.SEARCH.match(text) or forms.KEYWORD.search(text)
+    known = (forms.FILLER, forms.FIELDS, forms.PLACE, forms.IDENTIFIER)
+    names_field = text[:1].isupper() and all(any(it.has(w) for it in known) for w in words_of(text))
+    return echoes_name or asks or names_field or text.endswith(("...", "…", ":", "?"))

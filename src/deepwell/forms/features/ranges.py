@@ -1,0 +1,144 @@
+"""Features of the two ends of a range, and of one value that is split over several text boxes."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from deepwell.forms.features.dates import names_a_unit
+from deepwell.forms.features.texts import column_heading, has_letters, share
+from deepwell.forms.values import PartialCondition
+from deepwell.language import forms
+from deepwell.language.matching import Words, name_words, words_of
+
+IN_COLUMN_COST = 0.5
+_NARROW_EMS = 9.8
+_DASH = re.compile(r"^\W{0,2}[-–—~～]\W{0,2}$|^\.\.+$|^\S{1,3} [-–—~]$")
+_DIGIT = re.compile(r"\d")
+
+
+def is_range(a: PartialCondition, b: PartialCondition) -> bool:
+    """Return whether a and b are the low and high ends of one range."""
+    if not _have_same_shape(a, b) or forms.PLACE.search(a.caption, b.caption):
+        return False
+    is_ordered = _is_ordered(a) and (_is_ordered(b) or b.kind != "enum")
+    if not is_ordered and (a.kind == "enum" or forms.PLACE.search(*a.names, *b.names)):
+        return False
+    following = [text.text for text in b.first.after.texts]
+    is_journey = a.kind == "text" and forms.TRAVEL.search(a.caption, *following)
+    if is_journey and not forms.QUANTITY.search(*a.names):
+        return False
+    b_is_unnamed = not (b.caption_token and b.has_confident_caption) or names_a_unit(b.caption)
+    says_high = _has_own_word(b, forms.HIGH, a)
+    says_both = says_high and _has_own_word(a, forms.LOW, b)
+    if _are_named_as_ends(a, b):
+        # Captions that start alike help in any language: "Kaina nuo" and "Kaina iki".
+        start_alike = words_of(a.caption)[:1] == words_of(b.caption)[:1]
+        return is_ordered or b_is_unnamed or start_alike or says_both
+    if says_both:
+        # Mileage [from] [to]
+        return is_ordered or bool(a.caption_token and not b.caption_token and a.first.placeholder)
+    if not is_ordered:
+        return False
+    is_joined = any(
+        forms.HIGH.fullmatch(it.text) or forms.AND.fullmatch(it.text) for it in b.first.before.texts
+    )
+    if is_joined or (says_high and len(words_of(b.caption)) <= 2):
+        return True
+    is_identifier = forms.IDENTIFIER.search(a.caption) and a.kind == "text"
+    return not is_identifier and _is_range_by_layout(a, b, b_is_unnamed)
+
+
+def _is_range_by_layout(a: PartialCondition, b: PartialCondition, b_is_unnamed: bool) -> bool:
+    """Return whether like controls have a dash or a short word between them, or one caption."""
+    between, in_row = [text.text for text in b.first.before.texts], a.box.same_row(b.box)
+    shared_labels = set(a.labels) & set(b.labels)
+    same_options = bool(a.options[1:] and b.options[1:]) and len(shared_labels) > len(a.labels) / 2
+    same_width = abs(a.first.box.width - b.first.box.width) < 4
+    same_size = same_width and a.first.max_length == b.first.max_length
+    is_linked = any(_DASH.match(text) or (len(text) < 4 and has_letters(text)) for text in between)
+    if is_linked and in_row and (b_is_unnamed or len(b.caption) < 4):
+        return same_options or same_size
+    if same_size and b_is_unnamed and not between and in_row and a.kind == "text":
+        return forms.QUANTITY.search(a.caption)
+    has_one_caption = b_is_unnamed and (in_row or not b.caption_token or not a.caption_token)
+    return has_one_caption and (same_options or a.kind == b.kind == "date")
+
+
+def is_range_in_column(a: PartialCondition, b: PartialCondition) -> bool:
+    return _have_same_shape(a, b) and _are_named_as_ends(a, b) and is_range(a, b)
+
+
+def range_cost(a: PartialCondition, b: PartialCondition) -> float:
+    if _are_named_as_ends(a, b):
+        return 0
+    return 0 if _has_own_word(a, forms.LOW, b) or _has_own_word(b, forms.HIGH, a) else 1
+
+
+def _is_ordered(value: PartialCondition) -> bool:
+    """Return whether the value seems to be a number, a price or a date."""
+    control = value.first
+    if value.kind == "enum":
+        return len(value.labels) < 2 or share(_DIGIT.search, value.labels) >= 0.5
+    return (
+        value.kind == "date"
+        or control.type in ("number", "range", "time")
+        or control.width_ems < _NARROW_EMS
+        or bool(forms.QUANTITY_NAME.search(control.name_text))
+        or 0 < control.max_length <= len("2000-01-01")
+        or forms.QUANTITY.search(*value.names)
+        or bool(forms.DATE_FORMAT.search(control.value))
+    )
+
+
+def _have_same_shape(a: PartialCondition, b: PartialCondition) -> bool:
+    if a.first.is_checkable or a.first.type in ("select-multiple", "email"):
+        return False
+    narrow, wide = sorted((a.first.box.width, b.first.box.width))
+    same_controls = len(a.controls) == len(b.controls) and a.first.type == b.first.type
+    return same_controls and (a.kind == "enum" or wide < 2 * narrow)
+
+
+def _descriptions(value: PartialCondition) -> tuple[str, ...]:
+    name = value.first.name_text if value.kind == "date" else ""
+    prompt = value.first.options[0][0] if value.first.options else ""
+    column = column_heading(value.first)
+    return *value.names[:3], name, prompt, column if len(words_of(column)) == 1 else ""
+
+
+def _has_own_word(value: PartialCondition, words: Words, other: PartialCondition) -> bool:
+    """Return whether one of the words describes the value, and not the other end."""
+    for ours, theirs in zip(_descriptions(value), _descriptions(other), strict=True):
+        own = [word for word in words_of(ours) if word not in words_of(theirs)]
+        if len(own) <= 3 and any(map(words.has, own)):
+            return True
+    return False
+
+
+def _are_named_as_ends(a: PartialCondition, b: PartialCondition) -> bool:
+    """Return whether the names differ only in a low and a high word: `minprice`, `maxprice`."""
+    low, high = (" ".join(name_words(it.first.name or it.first.markup)) for it in (a, b))
+    low_stems, high_stems = (
+        {name[: match.start()] + name[match.end() :] for match in pattern.finditer(name)}
+        for name, pattern in ((low, forms.LOW_NAME), (high, forms.HIGH_NAME))
+    )
+    return not low_stems.isdisjoint(high_stems)
+
+
+def is_split_value(*values: PartialCondition) -> bool:
+    """Return whether these are short text boxes, close together in a row, after one caption."""
+    head, caption = values[0], values[0].caption_token
+    if not caption or caption.order > head.first.order:
+        return False
+    if any(it.kind != "text" or it.first.type != head.first.type for it in values):
+        return False
+    if any(it.first.width_ems >= _NARROW_EMS or not it.box.same_row(head.box) for it in values):
+        return False
+    return all(
+        a.box.distance(b.box) < 30 and not b.has_confident_caption for a, b in pairwise(values)
+    )
+
+
+def split_value_cost(values: Sequence[PartialCondition]) -> float:
+    # "Case no. [ ] - [ ]" looks like a range, but three boxes or an identifier are not one.
+    is_code = len(values) > 2 or forms.IDENTIFIER.search(values[0].caption)
+    return 0.9 - 0.1 * len(values) if is_code else 2

@@ -1,0 +1,151 @@
+"""What a value is, judged by its own caption, name and options: a sort, an operator, a scope."""
+
+import re
+
+from deepwell.forms.features.texts import SAMPLE_SIZE, has_digits, share
+from deepwell.forms.model import Role
+from deepwell.forms.values import PartialCondition
+from deepwell.language import forms
+from deepwell.language.matching import Words, name_words, words_of
+
+_COMPARISON_SIGN = re.compile(r"[<>=≤≥≠!]{1,2}|(\+/?-|±).*")
+_ROUND_NUMBER = re.compile(r"\d{0,3}[05]")
+_NUMBER_ONE = re.compile(r"(?<![\d.,])1(?![\d.,])")
+
+
+def role_of(value: PartialCondition) -> Role:
+    """Return "sort", "page_size" or "filter". Only the whole form can show the keyword box."""
+    if is_sort(value):
+        return "sort"
+    names = (*value.names, value.hint, *value.labels[:1])
+    says_page_size = value.kind in ("enum", "text") and forms.PAGE_SIZE.search(*names)
+    counts_results = forms.RESULT_COUNT.match(value.caption) or (
+        not value.caption and forms.RESULT_COUNT_NAME.search(value.first.name_text)
+    )
+    lists_sizes = counts_results and share(_ROUND_NUMBER.fullmatch, value.labels) > 0.6
+    return "page_size" if says_page_size or lists_sizes else "filter"
+
+
+def is_sort(value: PartialCondition) -> bool:
+    if value.kind != "enum":
+        return False
+    name, labels = value.first.name_text, value.labels
+    is_named = forms.SORT.search(value.caption, name) or bool(forms.SORT_NAME.search(name))
+    has_directions = len(labels) > 3 and share(forms.DIRECTION.search, labels) >= 0.3
+    ranks = (
+        len(labels) > 1 and not value.caption_token and _option_share(forms.RANKING, value) >= 0.5
+    )
+    return is_named or has_directions or ranks or share(forms.SORT.search, labels) > 0.5
+
+
+def is_self_describing(value: PartialCondition) -> bool:
+    return is_sort(value) or share(forms.PAGE_SIZE.search, value.labels) > 0.6
+
+
+def _sent_values(value: PartialCondition) -> list[str]:
+    """Return what the options send, as words. These are mostly English, in any page's language."""
+    return [" ".join(name_words(it.value)) for it in value.options[:SAMPLE_SIZE] if it.label]
+
+
+def _option_share(words: Words, value: PartialCondition) -> float:
+    return max(share(words.search, value.labels), share(words.search, _sent_values(value)))
+
+
+def is_keyword_box(value: PartialCondition) -> bool:
+    """Return whether the value is a text box for any words, rather than for one attribute."""
+    return value.kind == "text" and any(map(_names_keywords, value.names))
+
+
+def _names_keywords(text: str) -> bool:
+    words = [word for word in words_of(text) if not forms.FILLER.has(word) and not word.isdigit()]
+    generic = [word for word in words if forms.SEARCH.has(word) or forms.KEYWORD.has(word)]
+    is_phrase = " " in text and len(text) > 6 and forms.KEYWORD.search(text.replace("(s)", ""))
+    return is_phrase or 0 < len(generic) == len(words)
+
+
+def can_modify(value: PartialCondition) -> bool:
+    """Return whether the value has the shape of a scope or an operator."""
+    is_plain = value.kind in ("enum", "flag") and not value.operators and not value.scopes
+    # Radios with a text box after each choose among those boxes, and modify none of them.
+    is_scattered = value.last.index - value.first.index >= 2 * (len(value.controls) - 1) > 0
+    return is_plain and not value.in_matrix and not is_scattered and bool(value.labels)
+
+
+def is_comparison(label: str) -> bool:
+    is_sign = bool(_COMPARISON_SIGN.fullmatch(label))
+    return is_sign or (forms.COMPARING.search(label) and not has_digits(label))
+
+
+def _is_operator_label(label: str) -> bool:
+    return forms.MATCHING.search(label) or forms.LOGIC.fullmatch(label) or is_comparison(label)
+
+
+def is_operator(value: PartialCondition) -> bool:
+    """Return whether the options say how to match: exact, before, all words."""
+    if not can_modify(value) or is_sort(value):
+        return False
+    name, labels = value.first.name_text, value.labels
+    if value.kind == "flag":
+        says_how = forms.MATCHING.search(labels[0]) or forms.SCOPE_FLAG.search(labels[0])
+        return says_how or bool(forms.OPERATOR_FLAG_NAME.search(name))
+    sent = set(_sent_values(value))
+    sends_operators = len(sent) > 1 and share(forms.OPERATOR_VALUE.fullmatch, list(sent)) > 0.6
+    if sent == {"min", "max"} or (sends_operators and sent != {"all", "any"}):
+        return True
+    count = sum(map(_is_operator_label, set(labels[:SAMPLE_SIZE])))
+    is_named = forms.OPERATOR_NAME.search(name) and len(labels) < 9
+    is_named = is_named and (count > 0 or forms.MATCHING.fullmatch(value.caption))
+    is_pair = (
+        len(labels) == 2 and not value.has_confident_caption and forms.MATCHING.search(*labels)
+    )
+    return is_named or is_pair or (count > 1 and share(_is_operator_label, labels) >= 0.5)
+
+
+def _names_a_field(text: str) -> bool:
+    return forms.FIELDS.fullmatch(text) or forms.FIELD_CODES.fullmatch(text)
+
+
+def is_scope(value: PartialCondition) -> bool:
+    """Return whether the options say which attribute to search: Title, Author."""
+    caption, labels = value.caption, value.labels
+    if not can_modify(value) or len(labels) < 2 or is_sort(value) or forms.DISPLAY.match(caption):
+        return False
+    if not value.caption_token and forms.ANY.match(labels[0]) and forms.FIELD.search(labels[0]):
+        return True
+    if forms.FIELD.search(*words_of(caption)[-1:]) and value.first.type == "checkbox":
+        return True
+    if all(map(forms.WITHIN.match, labels)) and forms.SCOPE_FLAG.search(*labels):
+        return True
+    fields = max(share(forms.FIELDS.search, labels), share(_names_a_field, _sent_values(value)))
+    if forms.SCOPE_CAPTION.search(caption, value.first.name_text):
+        return fields >= 0.2
+    return fields >= 0.4 and (fields * len(labels) > 1.5 or not value.caption_token)
+
+
+def is_direction(value: PartialCondition) -> bool:
+    is_short = can_modify(value) and len(value.labels) < 4
+    return is_short and _option_share(forms.DIRECTION, value) > 0.6
+
+
+def is_period(value: PartialCondition) -> bool:
+    """Return whether the options are spans of time: 1 day, 1 week, 1 month."""
+    labels = value.labels[:SAMPLE_SIZE]
+    ones = sum(bool(_NUMBER_ONE.search(label)) for label in labels)
+    has_units = ones > 1 or share(forms.PERIODS.search, labels) >= 0.5
+    return has_units and not any(map(str.isdigit, labels))
+
+
+def is_unit(value: PartialCondition) -> bool:
+    return value.kind == "enum" and share(forms.UNITS.fullmatch, value.labels) > 0.6
+
+
+def is_tolerance(value: PartialCondition) -> bool:
+    """Return whether the value is a select after a plus-minus sign: Born [    ] ± [2 v] years"""
+    signs = value.first.left.texts
+    return value.first.is_select and len(signs) == 1 and signs[0].text in ("±", "+/-", "+-")
+
+
+def is_word_select(value: PartialCondition) -> bool:
+    """Return whether the value is a select of words, which its place may show to be a modifier."""
+    is_plain = value.first.type == "select" and can_modify(value) and not is_sort(value)
+    return is_plain and share(has_digits, value.labels) <= 0.3

@@ -1,0 +1,87 @@
+"""Sets the token attributes that depend on the rest of the form. None depends on its language."""
+
+from collections import defaultdict
+from itertools import pairwise
+
+from deepwell.forms.tokens import ControlToken, TextToken, TokenizedForm
+
+_MAX_GAP = 25
+_MAX_REPEATED_OPTIONS = 40
+_BREADCRUMB_SEPARATORS = (">", "»", "›", "|", "/")
+
+
+def set_token_attributes(form: TokenizedForm) -> None:
+    """Set the attributes. The controls must already have their neighbours."""
+    _mark_boilerplate(form)
+    _mark_form_titles(form)
+    _mark_following_texts(form)
+    _mark_repeated_rows(form)
+
+
+def _text_lines(form: TokenizedForm) -> list[list[TextToken]]:
+    """Return the runs of texts that share a row, with no control among them."""
+    lines: list[list[TextToken]] = [[]]
+    for token in form.tokens:
+        if token.shown and isinstance(token, ControlToken):
+            lines.append([])
+        elif token.shown and isinstance(token, TextToken):
+            if lines[-1] and not lines[-1][-1].box.same_row(token.box):
+                lines.append([])
+            lines[-1].append(token)
+    return lines
+
+
+def _mark_boilerplate(form: TokenizedForm) -> None:
+    queries = {it.value.casefold() for it in form.controls if it.type in ("text", "search")}
+    for line in _text_lines(form):
+        links = sum(text.is_link for text in line)
+        for text in line:
+            is_breadcrumb = links == 1 and text.text.startswith(_BREADCRUMB_SEPARATORS)
+            text.is_boilerplate = links > 1 or is_breadcrumb
+        for text, answer in pairwise(line):
+            stands_out = answer.bold > text.bold or answer.text.casefold() in queries
+            is_close = text.box.x_gap(answer.box) < _MAX_GAP
+            if text.text.endswith(":") and is_close and (stands_out or text.outside_form):
+                text.is_boilerplate = answer.is_boilerplate = any(map(str.isalnum, answer.text))
+
+
+def _mark_form_titles(form: TokenizedForm) -> None:
+    """Mark the headings before the first control that have none of their level among controls."""
+    shown = [control.order for control in form.controls if control.shown]
+    headings = [text for text in form.texts if shown and text.shown and text.heading[:1] == "h"]
+    among_controls = {text.heading for text in headings if shown[0] < text.order < shown[-1]}
+    for text in headings:
+        text.is_form_title = text.order < shown[0] and text.heading not in among_controls
+
+
+def _mark_following_texts(form: TokenizedForm) -> None:
+    for control in form.controls:
+        for text in control.right.texts[:1]:
+            together = control.id in text.container_range and not text.starts_line
+            if together and not control.is_checkable and text.box.x_gap(control.box) < _MAX_GAP:
+                text.follows_control = control
+
+
+def _mark_repeated_rows(form: TokenizedForm) -> None:
+    """Mark the selects that an advanced search repeats in several rows, each with a text box."""
+    by_labels: dict[frozenset[str], dict[ControlToken, ControlToken]] = defaultdict(dict)
+    for control in form.controls:
+        if control.type == "select" and 1 < len(control.options) <= _MAX_REPEATED_OPTIONS:
+            labels = frozenset(label for label, _, _ in control.options if label)
+            if textbox := _textbox_beside(control):
+                by_labels[labels][control] = textbox
+    for rows in by_labels.values():
+        if len({textbox.box.top for textbox in rows.values()}) > 1:
+            for select in rows:
+                select.in_repeated_row = True
+
+
+def _textbox_beside(select: ControlToken) -> ControlToken | None:
+    """Return the text box in the select's row, next to it or past one more select."""
+    for side in ("right", "left"):
+        other: ControlToken | None = getattr(select, side).control
+        if other and other.is_select:
+            other = getattr(other, side).control
+        if other and other.type in ("text", "search") and abs(other.index - select.index) <= 2:
+            return other
+    return None
