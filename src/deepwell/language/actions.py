@@ -3,19 +3,28 @@
 from deepwell.language.forms import SEARCH
 from deepwell.language.matching import Words
 
-CHANGES = Words("""
-    delete* remove* destroy erase save* replace add create insert edit buy purchase pay* donate
-    order_now place_order checkout check_out cart basket bag wishlist bid vote* voting poll rate
-    upload publish post approve reject archive confirm cancel accept agree enrol* apply_now book_now
-    reserve install import transfer log_out logout sign_out signout log_off follow like share export
-    download print lösch* entfern* speichern hinzufügen kaufen bestell* warenkorb abstimmen abmelden
-    supprim* enregistrer ajout* achet* commander panier voter déconnex* elimin* borrar guardar
-    añadir agregar comprar carrito votar excluir salvar adicionar carrinho salva aggiungi acquista
-    carrello vota verwijder* opslaan toevoegen winkelwagen usuń zapisz dodaj kup koszyk* удал*
-    сохран* добав* купить заказ* корзин* голос* выйти выход sil kaydet ekle legg_til lägg_till
-    tilføj slett lagre spara 删除 保存 添加 购买 购物车 投票 削除 購入 カート 삭제 저장 حذف حفظ מחק
-    שמור tallenna poista uložit smazat koupit mentés törlés kosárba köp kjøp køb simpan hapus lưu
-    xóa αποθήκευση διαγραφή renew
+# The one list of verbs that change something. No control or link that says one is ever pressed.
+_UNSAFE = """
+    delete remove destroy erase save buy purchase pay payment donate order_now place_order checkout
+    check_out vote upload publish approve reject confirm enrol enroll apply_now book_now log_out
+    logout sign_out signout log_off löschen entfernen speichern hinzufügen kaufen bestellen
+    abstimmen abmelden supprimer enregistrer ajouter acheter commander voter déconnexion eliminar
+    elimina borrar guardar añadir agregar comprar votar excluir salvar adicionar salva aggiungi
+    acquista vota verwijderen opslaan toevoegen usuń zapisz dodaj kup удалить сохранить добавить
+    купить заказать выйти выход sil kaydet ekle legg_til lägg_till tilføj slett lagre spara 删除
+    保存 添加 购买 投票 削除 購入 삭제 저장 حذف حفظ מחק שמור tallenna poista uložit smazat koupit
+    mentés törlés köp kjøp køb simpan hapus lưu xóa αποθήκευση διαγραφή logoff sign_off signoff
+    unsubscribe buy_now buynow add_to_cart add_to_basket add_to_bag addtocart addtobasket placeorder
+    retire
+"""
+UNSAFE = Words(_UNSAFE)
+# A search button says none of these either. A link may: "archive", "Deleted items".
+CHANGES = Words(f"""
+    {_UNSAFE} replace add create insert edit cart basket bag wishlist voting poll rate post archive
+    cancel accept agree install import transfer follow like share export download print warenkorb
+    panier carrito carrinho carrello winkelwagen koszyk* корзин* голос* 购物车 カート kosárba
+    reserve renew bid delete* remove* save* pay* vote* enrol* lösch* entfern* bestell* supprim*
+    ajout* achet* déconnex* elimin* verwijder* удал* сохран* добав* заказ*
 """)
 SENDS = Words("""
     send comment* reply contact* feedback message* enquir* inquir* tell_a_friend senden absenden
@@ -39,8 +48,8 @@ FILTERS = Words("""
     lookup* directory consult* фильтр* подобрать 筛选 絞り込
 """)
 GENERIC_SUBMIT = Words("""
-    go ok submit apply appli* get run check update continue next refresh los weiter
-    anwenden valider ir aplica* vai toon применить 确定
+    go ok submit apply appli* get run check update continue next refresh los weiter anwenden valider
+    ir aplica* vai toon применить 确定
 """)
 NON_SUBMIT = Words("""
     reset* clear* help tips advanced close back previous more less options calendar toggle expand
@@ -87,6 +96,7 @@ SIDE_EFFECT = Words("""
     inchecken inwisselen wypisz zagłosuj подписаться отписаться голосовать проголосовать
     активировать корзину 退订 取消订阅 兑换 值机 购物车 配信停止 カートに
 """)
+COMMAND_PARAMETER = Words("action do op cmd task act mode command")
 TOKENS = Words("coupon voucher gift_card gift_code redemption_code activation_code gutscheincode")
 
 

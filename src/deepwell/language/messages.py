@@ -30,6 +30,44 @@ NO_RESULTS = re.compile(
     r"|không tìm thấy"
 )
 _OF_A_BASKET = re.compile(r"\b(?:cart|basket|bag|wish ?list|compare)\b")
+BLOCKED = re.compile(
+    r"captcha|access (?:is )?denied|are you (?:a )?(?:human|robot)|not a robot"
+    r"|verify (?:that )?you(?: a|')re"
+    r"|unusual traffic|automated (?:queries|requests|access|traffic)"
+    r"|been (?:temporarily )?blocked|checking your browser"
+    r"|too many (?:requests|searches|queries)|rate limit|request (?:was )?(?:rejected|blocked)"
+    r"|just a moment|security check"
+)
+SIGNED_OUT = re.compile(
+    r"session (?:has )?(?:expired|timed out|ended)"
+    r"|(?:please|must|need to) (?:be )?(?:log|sign)(?:ged|ed)?[ -]?in"
+    r"|(?:login|sign-in|authentication) (?:is )?required|not (?:allowed|authori[sz]ed) to"
+    r"|sitzung (?:ist )?abgelaufen"
+)
+FAILED = re.compile(
+    r"\berror\b|exception|went wrong|unavailable|maintenance|try again later|timed out|\bfailed\b"
+    r"|fehler|erreur|ошибка"
+)
+COMPLAINT = re.compile(
+    r"please (?:enter|provide|specify|select|choose|fill|type|use)"
+    r"|must (?:be|contain|enter|have|provide|specify|select)"
+    r"|(?:is|are) (?:required|invalid|not valid|not a valid)|\binvalid\b"
+    r"|too (?:short|broad|long|many|general)|at least (?:\d+|one|two|three)"
+    r"|bitte geben|ungültig|mindestens|veuillez|au moins|obligatoire|obligatorio|al menos"
+    r"|introduzca|введите"
+)
+TOO_BROAD = re.compile(r"too (?:many|broad|general)|zu viele|trop de|demasiad|слишком много")
+CRASH = re.compile(
+    r"fatal error ?:|traceback \(most recent call last\)|maximum execution time|allowed memory size"
+    r"|\bora-\d{5}|sqlstate\[|(?:query|search) (?:has )?timed out|internal server error"
+    r"|results (?:may be|are) (?:incomplete|partial)|partial results",
+    re.I,
+)
+# "Searching for mills" may be the heading of an answer.
+BUSY = re.compile(r"loading|please wait|searching(?! for)|searching .*(?:\.\.\.|…)", re.I)
+ABOUT_SEARCHING = re.compile(
+    r"search|result|match|found|such|treffer|ergebnis|recherche|busq|ricerca|risultat|zoek|поиск"
+)
 
 
 def says_no_results(line: str) -> bool:

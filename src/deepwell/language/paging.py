@@ -50,6 +50,13 @@ DOUBLE_ARROWS = ("»", ">>", "≫", "››", "⟫", "》")
 ICON_ON = re.compile(r"(?:chevron|keyboard_arrow|arrow)_right\w*|navigate_next|arrow_forward\w*")
 ICON_BACK = re.compile(r"(?:chevron|keyboard_arrow|arrow)_left\w*|navigate_before|arrow_back\w*")
 BACK_ARROWS = "<‹←◀◄◂❮〈⟨«≪＜"
+# `3`, `[3]`, `page 3`, or the rows that the page holds: `41-60`.
+PAGE_LABEL = re.compile(
+    r"\W*(?:(?:page|seite|página|pagina|стр\.?|第) ?)?(\d[\d,]{0,7})(?: ?[-–] ?(\d{1,7}))?\W*页?"
+)
+COUNTER = re.compile(r"(?:\w+ )?(\d{1,6}) ?(?:/|of|von|de|sur) ?(\d{1,6})")
+ANY_DIRECTION = re.compile("|".join(each.pattern for each in (NEXT, PREVIOUS, LAST)))
+PAGER_FILLER = re.compile(r"\b(?:pages?|seiten?|p[aá]ginas?|of|von|de|sur|go|to)\b|[\W_]")
 
 # The rest match names in markup: classes, ids, picture files and URL parameters.
 NAMED_NEXT = re.compile(

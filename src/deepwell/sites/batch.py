@@ -6,8 +6,8 @@ from pathlib import Path
 
 from deepwell.errors import FileError, UsageError
 from deepwell.fetching.client import Web
+from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.drivers.submission import current_form
-from deepwell.sites.paging.cursor import Cursor
 from deepwell.sites.site import Site
 from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.partition import named_condition, option_terms
@@ -36,8 +36,8 @@ def read_queries(path: str | Path) -> list[list[Term]]:
 def each_option(site: Site, key: str, terms: Sequence[Term], web: Web) -> list[Term]:
     """A term for every option that the condition has today, once `terms` are set."""
     session = site.open_session(web)
-    with closing(Cursor(session)) as cursor:
-        form = current_form(site, terms, key, cursor)
+    with closing(Navigator(session)) as navigator:
+        form = current_form(site, terms, key, navigator)
     condition = named_condition(form, key, "--each")
     if form and any(binding.key == condition.key for binding in bind(form, terms)):
         raise UsageError(f"--each {key} sets '{key}' itself. Take it out of the conditions.")

@@ -8,18 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from deepwell.errors import FileError, UsageError
-from deepwell.sites.search import Checkpoint, Found
+from deepwell.sites.run import Checkpoint, Row
 from deepwell.sites.site import Site
 
 VERSION = 1
 
 
 @dataclass
-class Progress:
+class QueryProgress:
     """What the journal has of one query."""
 
     offsets: list[int] = field(default_factory=list)
-    bookmark: Checkpoint | None = None
+    checkpoint: Checkpoint | None = None
     problems: list[str] | None = None
     """Set once the query has run to its end."""
 
@@ -32,7 +32,7 @@ class CheckpointLog:
         self._job = job
         self._started = resume and path.is_file() and self._has_header()
         self.site: Site | None = None
-        self.queries: dict[int, Progress] = {}
+        self.queries: dict[int, QueryProgress] = {}
         if self._started:
             try:
                 self._load()
@@ -65,25 +65,25 @@ class CheckpointLog:
         elif "restart" in entry:
             self.queries.pop(entry["restart"], None)
         elif "done" in entry:
-            self.queries.setdefault(entry["done"], Progress()).problems = entry["problems"]
+            self.queries.setdefault(entry["done"], QueryProgress()).problems = entry["problems"]
         else:
-            progress = self.queries.setdefault(entry["query"], Progress())
+            progress = self.queries.setdefault(entry["query"], QueryProgress())
             progress.offsets.append(offset)
-            progress.bookmark = Checkpoint.model_validate(entry["bookmark"])
+            progress.checkpoint = Checkpoint.model_validate(entry["bookmark"])
 
-    def replay(self, progress: Progress) -> Iterator[Found]:
+    def replay(self, progress: QueryProgress) -> Iterator[Row]:
         with self._path.open("rb") as file:
             for offset in progress.offsets:
                 file.seek(offset)
-                yield from (Found(*pair) for pair in json.loads(file.readline())["found"])
+                yield from (Row(*pair) for pair in json.loads(file.readline())["found"])
 
-    def page(self, number: int, site: Site, found: list[Found], bookmark: Checkpoint) -> None:
+    def page(self, number: int, site: Site, found: list[Row], checkpoint: Checkpoint) -> None:
         if site is not self.site:
             self.site = site
             self._append({"site": site.to_data()})
         pairs = [(each.record, each.identity) for each in found]
         self._append(
-            {"query": number, "found": pairs, "bookmark": bookmark.model_dump(mode="json")}
+            {"query": number, "found": pairs, "bookmark": checkpoint.model_dump(mode="json")}
         )
 
     def restart(self, number: int) -> None:

@@ -20,14 +20,14 @@ from deepwell.pages.urls import resolve_url
 from deepwell.records import Record
 from deepwell.sites.completeness.page_status import classify_page
 from deepwell.sites.drivers.html import PageRecords, as_text
-from deepwell.sites.paging.cursor import Cursor
+from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.safety import is_unsafe_label, is_unsafe_url
 from deepwell.wrappers import Wrapper
 
 _REMEMBERED = 3
 
 
-class _Missed(SiteError):
+class _DetailMissingError(SiteError):
     """One record's page is of no use, though the others may be."""
 
 
@@ -37,9 +37,9 @@ def merged_names(listed: Wrapper, detail: Wrapper) -> dict[str, str]:
     return {name: f"detail_{name}" if name in taken else name for name in detail.field_names}
 
 
-def link_of(reading: PageRecords, index: int, follow: str | None) -> str | None:
+def link_of(extracted: PageRecords, index: int, follow: str | None) -> str | None:
     """The address in the `follow` field, or the link around it; by default, the first link."""
-    record, base = reading.records[index], reading.view.page.base_url
+    record, base = extracted.records[index], extracted.view.page.base_url
     if follow and follow not in record:
         raise UsageError(
             f"There is no field '{follow}' to follow. {suggest(follow, record, 'fields')}"
@@ -47,7 +47,7 @@ def link_of(reading: PageRecords, index: int, follow: str | None) -> str | None:
     value = record[follow] if follow else None
     if isinstance(value, str) and (url := resolve_url("", value)):
         return None if is_unsafe_url(url) else url
-    nodes = reading.field_nodes[index][follow] if follow else reading.spans[index]
+    nodes = extracted.field_nodes[index][follow] if follow else extracted.spans[index]
     for link in _links(nodes):
         href = (link.attr("href") or "").strip()
         url = resolve_url(base, href) if not href.startswith("#") else None
@@ -77,24 +77,24 @@ class Details:
         self.first: list[Record] = []
         """The first records' detail fields, as text, for the site's profile."""
 
-    def merged(self, reading: PageRecords, index: int) -> Record:
-        url = link_of(reading, index, self._follow)
+    def merged(self, extracted: PageRecords, index: int) -> Record:
+        url = link_of(extracted, index, self._follow)
         self._linked += bool(url)
         self._unlinked += not url
         found: Record = {}
         remembered: Record = {}
         try:
             if url:
-                page = self._fetch(url, reading)
+                page = self._fetch(url, extracted)
                 found = self._fields(page, self._detail)
                 if len(self.first) < _REMEMBERED:
                     remembered = self._fields(page, as_text(self._detail))
-        except (_Missed, DisallowedError, NotHtmlError) as miss:
+        except (_DetailMissingError, DisallowedError, NotHtmlError) as miss:
             self._missed += 1
             self._first_miss = self._first_miss or str(miss)
         if len(self.first) < _REMEMBERED:
             self.first.append(remembered)
-        return reading.records[index] | {new: found.get(old) for old, new in self._names.items()}
+        return extracted.records[index] | {new: found.get(old) for old, new in self._names.items()}
 
     @property
     def problem(self) -> str | None:
@@ -106,28 +106,30 @@ class Details:
             return "No record has a link to follow. Name the field that has one with --follow."
         return self._unconverted and f"A value kept its text: {self._unconverted}."
 
-    def _fetch(self, url: str, reading: PageRecords) -> Page:
-        with closing(Cursor(self._session)) as cursor:
-            cursor.send(Request(url), reading.view.page.url)
-            page = cursor.view.page
+    def _fetch(self, url: str, extracted: PageRecords) -> Page:
+        with closing(Navigator(self._session)) as navigator:
+            navigator.send(Request(url), extracted.view.page.url)
+            page = navigator.view.page
             fits = page.status < 400 and bool(self._detail.extract(page))
             # A login page has a heading too, so a field that fits proves nothing after a redirect.
-            verdict = (
-                classify_page(cursor.view, reading.view) if not fits or page.url != url else None
+            status = (
+                classify_page(navigator.view, extracted.view)
+                if not fits or page.url != url
+                else None
             )
-            if verdict and (verdict.kind in ("login", "blocked") or page.status >= 500):
-                raise SiteError(f"A detail page is missing. {verdict.message}")
+            if status and (status.kind in ("login", "blocked") or page.status >= 500):
+                raise SiteError(f"A detail page is missing. {status.message}")
             if page.status >= 400:
-                raise _Missed(status_message(url, page.status))
-            if not fits and cursor.view.has_scripts:
+                raise _DetailMissingError(status_message(url, page.status))
+            if not fits and navigator.view.has_scripts:
                 with suppress(BrowserError):
-                    cursor.open_tab()
-            return cursor.view.page
+                    navigator.open_tab()
+            return navigator.view.page
 
     def _fields(self, page: Page, wrapper: Wrapper) -> Record:
         found = wrapper.read(page)
         if not found.records:
-            raise _Missed(f"the detail wrapper finds nothing at {page.url}.")
+            raise _DetailMissingError(f"the detail wrapper finds nothing at {page.url}.")
         self._unconverted = self._unconverted or next(iter(found.problems), None)
         if len(found.records) == 1:
             return found.records[0]

@@ -7,15 +7,14 @@ from typing import TypeGuard
 from urllib.parse import unquote_plus
 
 from deepwell.digests import digest
+from deepwell.language import queries
 from deepwell.pages.tree import Node
 from deepwell.pages.urls import is_url
 from deepwell.records import Record
 
-_IDENTIFIER = re.compile(r"(?:\w+_)?(?:id|no|nr|number|ref|reference|code|isbn|doi|url|link)")
-
 
 @dataclass(frozen=True)
-class Mark:
+class Fingerprint:
     digest: str
     identifies: bool
     """Whether it covers an id or a link, so that the same mark means the same record."""
@@ -44,18 +43,18 @@ def _leads_back(pair: str, carried: Collection[str]) -> bool:
     return any(part in carried for part in re.split("[?&]", pair.partition("=")[2]))
 
 
-def mark_of(
+def fingerprint_of(
     record: Record, nodes: Sequence[Node], key: Sequence[str], carried: Collection[str]
-) -> Mark:
+) -> Fingerprint:
     # A wrapper may take few fields, so the rest of the row is what tells equal records apart.
     link = next(filter(None, (node.select_one("a[href]:not([href^='#'])") for node in nodes)), None)
     href = own_part(link.attr("href") or "", carried) if link else None
     text = "".join("".join(node.text for node in nodes).split())
     identifies = href or any(
-        value and _IDENTIFIER.fullmatch(name) for name, value in record.items()
+        value and queries.IDENTIFIER_FIELD.fullmatch(name) for name, value in record.items()
     )
     values = [own_part(v, carried) if is_link(v) else v for v in record.values()]
-    return Mark(digest([values, href, text]), bool(identifies or key), href, digest(text))
+    return Fingerprint(digest([values, href, text]), bool(identifies or key), href, digest(text))
 
 
 def is_link(value: object) -> TypeGuard[str]:

@@ -4,20 +4,20 @@ import re
 from collections.abc import Sequence
 
 from deepwell.digests import digest
+from deepwell.language.ages import is_age
 from deepwell.pages.text import text_of
 from deepwell.sites.drivers.html import PageRecords
 from deepwell.sites.fingerprints import is_link, own_part, parameters
-from deepwell.sites.repair.profile import is_age
 
 
-def identities(reading: PageRecords, indexes: Sequence[int], before: int) -> list[list[str]]:
+def identities(extracted: PageRecords, indexes: Sequence[int], before: int) -> list[list[str]]:
     """The fingerprints of a page's new records, which follow `before` others.
 
     A number that counts the rows may be a rank or an id. So such a record has two fingerprints,
     one without the number, and it is the same record as any that shares one.
     """
     places = dict(zip(indexes, range(before + 1, before + len(indexes) + 1), strict=True))
-    plain = {at: _Row(reading, at) for at in indexes}
+    plain = {at: _Row(extracted, at) for at in indexes}
     numbered = all(plain[at].starts_with(place) for at, place in places.items())
     counters = [plain[at].counters(place) for at, place in places.items()]
     counting = set.intersection(*counters) if counters else set()
@@ -30,13 +30,13 @@ def identities(reading: PageRecords, indexes: Sequence[int], before: int) -> lis
 
 
 class _Row:
-    def __init__(self, reading: PageRecords, at: int) -> None:
-        values = list(reading.records[at].values())
-        self._text = " ".join(map(text_of, reading.spans[at]))
+    def __init__(self, extracted: PageRecords, at: int) -> None:
+        values = list(extracted.records[at].values())
+        self._text = " ".join(map(text_of, extracted.spans[at]))
         for age in filter(is_age, values):
             self._text = self._text.replace(str(age), "")
-        carried = set(parameters(reading.view.page.url))
-        links = [reading.marks[at].link or "", *filter(is_link, values)]
+        carried = set(parameters(extracted.view.page.url))
+        links = [extracted.fingerprints[at].link or "", *filter(is_link, values)]
         self._links = [own_part(link, carried) for link in links]
         # What the row's own text does not show, such as its group's heading.
         self._inherited = [

@@ -10,13 +10,13 @@ from deepwell.errors import DeepwellError, IncompleteError, QueryRejectedError, 
 from deepwell.fetching.client import Web, using
 from deepwell.records import Record
 from deepwell.sites.batch import each_option
-from deepwell.sites.checkpoints import CheckpointLog, Progress
+from deepwell.sites.checkpoints import CheckpointLog, QueryProgress
 from deepwell.sites.details import merged_names
-from deepwell.sites.search import Found, Search
+from deepwell.sites.run import Row, Search
 from deepwell.sites.site import Site
 from deepwell.sites.split import SplitSearch
 from deepwell.sites.terms.active_conditions import ActiveCondition
-from deepwell.sites.terms.binding import UnknownKey
+from deepwell.sites.terms.binding import UnknownKeyError
 from deepwell.sites.terms.syntax import Term
 
 
@@ -69,7 +69,7 @@ class Results(Iterator[Record]):
         self._search: Search | SplitSearch | None = None
         self.job = job
         self.web = web
-        self._journal = journal
+        self._log = journal
         self._records = self._guarded(web)
 
     @property
@@ -79,8 +79,8 @@ class Results(Iterator[Record]):
         if not wrapper:
             return []
         merged = merged_names(wrapper, detail).values() if detail else ()
-        marks = ["_query"] if self.job.is_many else []
-        return [*wrapper.field_names, *merged, "_source", "_fetched_at", *marks]
+        own = ["_query"] if self.job.is_many else []
+        return [*wrapper.field_names, *merged, "_source", "_fetched_at", *own]
 
     @property
     def known_problems(self) -> list[str]:
@@ -98,12 +98,12 @@ class Results(Iterator[Record]):
 
     @property
     def can_resume(self) -> bool:
-        return bool(self._journal and self._journal.has_work and not self._ended)
+        return bool(self._log and self._log.has_work and not self._ended)
 
     def forget_progress(self) -> None:
         """Remove the resume file, once the records are safely stored."""
-        if self._journal:
-            self._journal.discard()
+        if self._log:
+            self._log.discard()
 
     def __next__(self) -> Record:
         return next(self._records)
@@ -158,7 +158,7 @@ class Results(Iterator[Record]):
             self.on_progress(self)
 
     def _query(self, number: int, terms: Sequence[Term], web: Web, prefix: str) -> Iterator[Record]:
-        journal, job = self._journal, self.job
+        journal, job = self._log, self.job
         earlier = journal.queries.get(number) if journal else None
         if journal and earlier and earlier.problems is not None:
             yield from (found.record for found in journal.replay(earlier))
@@ -169,7 +169,7 @@ class Results(Iterator[Record]):
         search = self._search = (
             SplitSearch(site, terms, web)
             if site.split
-            else Search(site, terms, web, rehearse=job.learns and not number)
+            else Search(site, terms, web, check_replay=job.learns and not number)
         )
         if journal and earlier:
             yield from _resumed(search, journal, earlier, number)
@@ -178,7 +178,7 @@ class Results(Iterator[Record]):
             problems = search.verdicts()
         except (UsageError, QueryRejectedError, IncompleteError) as error:
             # One query's own fault does not stop the others.
-            if not job.is_many or isinstance(error, UnknownKey):
+            if not job.is_many or isinstance(error, UnknownKeyError):
                 raise
             problems = [str(error)]
         except GeneratorExit:
@@ -198,30 +198,30 @@ class Results(Iterator[Record]):
         )
 
     def _follow(self, search: Search | SplitSearch, number: int) -> Iterator[Record]:
-        page: list[Found] = []
+        page: list[Row] = []
         with closing(search.events()) as events:
             for event in events:
                 self._adopt(search)
                 self.total = None if self.job.is_many else search.tally.stated.total
                 if not page:
                     self.on_progress(self)
-                if isinstance(event, Found):
+                if isinstance(event, Row):
                     page.append(event)
                     yield event.record
                     continue
-                if self._journal:
-                    self._journal.page(number, self.site, page, event)
+                if self._log:
+                    self._log.page(number, self.site, page, event)
                 page = []
                 self.on_progress(self)
 
 
 def _resumed(
-    search: Search | SplitSearch, journal: CheckpointLog, earlier: Progress, number: int
+    search: Search | SplitSearch, journal: CheckpointLog, earlier: QueryProgress, number: int
 ) -> Iterator[Record]:
-    assert earlier.bookmark
+    assert earlier.checkpoint
     if isinstance(search, SplitSearch):
-        search.reopen(earlier.bookmark, journal.replay(earlier))
-    elif not search.reopen(earlier.bookmark):
+        search.reopen(earlier.checkpoint, journal.replay(earlier))
+    elif not search.reopen(earlier.checkpoint):
         journal.restart(number)
         return
     yield from (found.record for found in journal.replay(earlier))

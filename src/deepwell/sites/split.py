@@ -9,7 +9,7 @@ from deepwell.errors import LimitError, QueryTooBroadError
 from deepwell.fetching.client import Web
 from deepwell.records import Record
 from deepwell.sites.completeness.counts import Counts
-from deepwell.sites.search import Checkpoint, Events, Found, Search
+from deepwell.sites.run import Checkpoint, Events, Row, Search
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.partition import divide
@@ -35,15 +35,15 @@ class SplitSearch:
         self._count = 0
         self._withheld: list[str] = []
 
-    def reopen(self, bookmark: Checkpoint, given: Iterable[Found]) -> None:
-        assert bookmark.parts is not None
-        self._pending = [parse_query(part) for part in bookmark.parts]
-        self.tally, self.problems = bookmark.tally, bookmark.problems
-        self._withheld = bookmark.withheld
+    def reopen(self, checkpoint: Checkpoint, given: Iterable[Row]) -> None:
+        assert checkpoint.parts is not None
+        self._pending = [parse_query(part) for part in checkpoint.parts]
+        self.tally, self.problems = checkpoint.tally, checkpoint.problems
+        self._withheld = checkpoint.withheld
         for found in given:
             self._give(found)
 
-    def _give(self, found: Found) -> None:
+    def _give(self, found: Row) -> None:
         self._given.update(found.identity)
         self._count += 1
 
@@ -62,7 +62,7 @@ class SplitSearch:
         is_whole = list(terms) == list(self._whole)
         # Parts differ from each other by design, so none is held against a profile.
         site = self.site if is_whole else self.site.but(profile=None)
-        search = Search(site, terms, self._web, rehearse=is_whole or not site.wrapper)
+        search = Search(site, terms, self._web, check_replay=is_whole or not site.wrapper)
         search.withheld = self._withheld
         samples: list[Record] = []
         try:
@@ -79,7 +79,7 @@ class SplitSearch:
         self.problems += [problem for problem in search.problems if problem not in self.problems]
         if capped and (parts := divide(search.site, terms, samples)):
             self._pending += reversed(parts)
-        elif capped and not (is_whole and samples and not search.tally.shortfall()):
+        elif capped and not (is_whole and samples and not search.tally.missing_records()):
             self.problems.append(
                 f"{' '.join(map(str, terms)) or 'The query'} still {stop} and cannot be split "
                 "further. Add another --split."
@@ -111,7 +111,7 @@ class SplitSearch:
                     yield event
 
     def _is_capped(self, tally: Counts, is_whole: bool) -> bool:
-        if tally.shortfall():
+        if tally.missing_records():
             return True
         if is_whole:
             # Some sites state their cap as the total. A needless split only costs a few requests.

@@ -18,18 +18,18 @@ from deepwell.pages.tree import Node
 from deepwell.pages.visible import VisiblePage
 from deepwell.parsing import Box
 from deepwell.sites.completeness.counts import Counts
+from deepwell.sites.drivers.browser_form import search_forms
+from deepwell.sites.drivers.first_page import FirstPage
 from deepwell.sites.drivers.html import PageRecords, as_text, read
-from deepwell.sites.drivers.in_browser import search_forms
+from deepwell.sites.drivers.navigator import Navigator
+from deepwell.sites.drivers.paginator import Walk
 from deepwell.sites.drivers.submission import Submission, submit
-from deepwell.sites.first_page import FirstPage
-from deepwell.sites.paging.clickables import pressables
-from deepwell.sites.paging.cursor import Cursor
-from deepwell.sites.paging.next_step import Step, next_step
+from deepwell.sites.paging.clickables import clickables
+from deepwell.sites.paging.next_step import NextPage, next_step
 from deepwell.sites.repair.profile import profile_of
-from deepwell.sites.search import Search
+from deepwell.sites.run import Search
 from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import Term
-from deepwell.sites.walk import Walk
 from deepwell.wrappers import guess
 
 _MARGIN, _NEAR_EDGE = 120, 260
@@ -57,14 +57,14 @@ class LandingPage:
 
 def inspect_site(site: Site, web: Web) -> LandingPage:
     session = site.open_session(web)
-    cursor = Cursor(session)
+    navigator = Navigator(session)
     with web.browser.live(NetworkLog(session, pictures=True)) as tab:
-        cursor.tab = tab
+        navigator.tab = tab
         tab.go(site.url)
-        cursor.look()
-        forms = search_forms(site, cursor)
+        navigator.snapshot()
+        forms = search_forms(site, navigator)
         seen = [_pictured(one, tab) for one in analyse_tab(tab) if one.form in forms]
-    return LandingPage(seen, _is_answer(site.url, cursor.view, forms))
+    return LandingPage(seen, _is_answer(site.url, navigator.view, forms))
 
 
 def _is_answer(url: str, view: VisiblePage, forms: Sequence[Form]) -> bool:
@@ -101,7 +101,7 @@ class Preview(Search):
     def __init__(self, site: Site, terms: Sequence[Term], web: Web, *, scripts: bool) -> None:
         if scripts:
             site = site.but(submit="none" if site.submit == "none" else "browser", paging="browser")
-        super().__init__(site.but(profile=None), terms, web, rehearse=True)
+        super().__init__(site.but(profile=None), terms, web, check_replay=True)
         self.scripts = scripts
         self.views: list[VisiblePage] = []
         self.ended = False
@@ -112,63 +112,67 @@ class Preview(Search):
 
     @property
     def session(self) -> Session:
-        return self._cursor.session
+        return self._navigator.session
 
     def close(self) -> None:
-        self._cursor.close()
+        self._navigator.close()
 
     def start(self) -> None:
         """Submit the query. `site.wrapper` is then the first guess, unless it had one."""
-        cursor, site = self._cursor, self.site
-        self._submission = sent = submit(site, site.with_presets(self.terms), cursor, rehearse=True)
+        navigator, site = self._navigator, self.site
+        self._submission = sent = submit(
+            site, site.with_presets(self.terms), navigator, check_replay=True
+        )
         self.site, self.conditions = sent.site, sent.conditions
         words = [term.value for term in self.terms if term.value and not term.operator]
         try:
-            reading, wrapper = FirstPage(cursor, sent.before, words, site.wrapper, site.key).find()
+            extracted, wrapper = FirstPage(
+                navigator, sent.before, words, site.wrapper, site.key
+            ).find()
         except IncompleteError:
-            reading, wrapper = PageRecords(cursor.view), site.wrapper
+            extracted, wrapper = PageRecords(navigator.view), site.wrapper
             self.doubt = "No records were found on this page. If it has some, click their values."
         else:
-            self.doubt = None if reading.records else "The site has no results for this query."
+            self.doubt = None if extracted.records else "The site has no results for this query."
         self.site = self.site.but(wrapper=wrapper)
-        if reading.records and cursor.tab and not self.scripts:
-            reading = self._without_browser(sent, reading)
-        self.views = self.views or [reading.view]
+        if extracted.records and navigator.tab and not self.scripts:
+            extracted = self._without_browser(sent, extracted)
+        self.views = self.views or [extracted.view]
 
-    def step_on(self, view: VisiblePage, taught: Site) -> Step | None:
+    def step_on(self, view: VisiblePage, taught: Site) -> NextPage | None:
         """The control that would be pressed to leave a page."""
         position = self.views.index(view) + 1
         return next_step(view, read(view, taught.wrapper).nodes, position, taught.next_label)
 
     def count(self, taught: Site) -> Counts:
         """The total that the first page states, and the records on the pages seen so far."""
-        tally, readings = Counts(), [read(v, taught.wrapper, taught.key) for v in self.views]
-        next(Walk(taught, self._cursor, self._submission.before, tally).turns(readings[0]))
-        tally.pages = len(readings)
-        for reading in readings[1:]:
-            first = readings[0].marks
-            is_longer_list = bool(first) and reading.marks[: len(first)] == first
-            tally.records = len(reading.records) + (0 if is_longer_list else tally.records)
+        tally, extractions = Counts(), [read(v, taught.wrapper, taught.key) for v in self.views]
+        next(Walk(taught, self._navigator, self._submission.before, tally).turns(extractions[0]))
+        tally.pages = len(extractions)
+        for extracted in extractions[1:]:
+            first = extractions[0].fingerprints
+            is_longer_list = bool(first) and extracted.fingerprints[: len(first)] == first
+            tally.records = len(extracted.records) + (0 if is_longer_list else tally.records)
         return tally
 
     def turn(self, taught: Site) -> None:
         """Add the next page to `views`, by the wrapper and the paging control taught so far."""
-        cursor = self._cursor
+        navigator = self._navigator
         if self._is_astray:
-            cursor.close()
+            navigator.close()
             self.start()
-        self._is_astray, here = False, cursor.view
-        walk = Walk(taught, cursor, self._submission.before, self.count(taught))
+        self._is_astray, here = False, navigator.view
+        walk = Walk(taught, navigator, self._submission.before, self.count(taught))
         try:
             turn = next(walk.turns(read(here, taught.wrapper, taught.key), resumed=True), None)
         except BaseException:
-            cursor.view = cursor.view if cursor.tab else here
+            navigator.view = navigator.view if navigator.tab else here
             raise
         self.doubt = walk.doubt
         # A page that the wrapper does not fit is the one most worth teaching.
-        unfit = walk.doubt and not read(cursor.view, taught.wrapper).records
-        if turn or (unfit and cursor.view is not here):
-            self.views.append(cursor.view)
+        unfit = walk.doubt and not read(navigator.view, taught.wrapper).records
+        if turn or (unfit and navigator.view is not here):
+            self.views.append(navigator.view)
             self.site = self.site.but(paging=walk.paging)
         else:
             self.ended = True
@@ -181,14 +185,14 @@ class Preview(Search):
 
     def follow(self, url: str, *, scripts: bool) -> VisiblePage:
         """A record's own page."""
-        if tab := self._cursor.tab:
+        if tab := self._navigator.tab:
             self.session.adopt(tab.storage_state())
-        with closing(Cursor(self.session)) as cursor:
-            cursor.send(Request(url), self.views[0].page.url)
-            checked(cursor.view.page)
+        with closing(Navigator(self.session)) as navigator:
+            navigator.send(Request(url), self.views[0].page.url)
+            checked(navigator.view.page)
             if scripts:
-                cursor.open_tab()
-            return cursor.view
+                navigator.open_tab()
+            return navigator.view
 
     def finished(self, taught: Site) -> Site:
         """The site as a query with this wrapper would have left it, ready to save."""
@@ -211,7 +215,7 @@ class Preview(Search):
 def label_of_control(view: VisiblePage, node: Node) -> str:
     """What `Site.next_label` must be for the link or button around a node to turn the page."""
     lineage = {node, *node.ancestors}
-    near = [c for c in pressables(view, ()) if c.element in lineage or c.element.parent == node]
+    near = [c for c in clickables(view, ()) if c.element in lineage or c.element.parent == node]
     label = next((c.label or c.hint for c in reversed(near)), "")
     if label.isdecimal():
         raise UsageError("A page number leads to one page only. Pick the link that says next.")

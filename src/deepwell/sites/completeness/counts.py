@@ -4,12 +4,12 @@ import re
 
 from pydantic import BaseModel
 
+from deepwell.language import counting
 from deepwell.sites.completeness.totals import ReportedTotal
 
 # Sizes at which registries stop without a word.
 USUAL_CAPS = (500, 1000, 2000, 2500, 5000, 10_000)
 _USUAL_CAPS_OF_ONE_PAGE = (100, 200, 250, 300)
-_MORE = re.compile(r"\b(?:more|further)\b")
 _ROUGH_MARGIN = 0.1
 _PAST_A_CAP = "If the site caps its results, add --split KEY with a date, number or option key."
 
@@ -33,7 +33,7 @@ class Counts(BaseModel):
             first = ReportedTotal(pages=first.pages, cap_notice=first.cap_notice)
         earlier = self.stated.cap_notice
         # That there are more is no news on a page that has a next one.
-        is_passing = earlier and _MORE.search(earlier) and not re.search(r"\d", earlier)
+        is_passing = earlier and counting.MORE.search(earlier) and not re.search(r"\d", earlier)
         notice = (None if is_passing else earlier) or stated.cap_notice
         self.stated = ReportedTotal(first.totals, first.rough, first.pages, notice, hint=first.hint)
         self.latest_total = stated.total
@@ -52,7 +52,7 @@ class Counts(BaseModel):
             1 - _ROUGH_MARGIN * stated.rough
         )
 
-    def shortfall(self) -> str | None:
+    def missing_records(self) -> str | None:
         """Why the list that ended here does not look whole, if it does not."""
         stated, count = self.stated, self.records
         if self.expects_more and stated.total is not None:

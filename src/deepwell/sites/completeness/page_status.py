@@ -7,38 +7,12 @@ from typing import Literal
 
 from deepwell.errors import QueryRejectedError, QueryTooBroadError, SiteError
 from deepwell.fetching.messages import status_message
+from deepwell.language import messages
 from deepwell.language.messages import says_no_results
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Node
 from deepwell.pages.visible import VisiblePage
 
-_BLOCKED = re.compile(
-    r"captcha|access (?:is )?denied|are you (?:a )?(?:human|robot)|not a robot"
-    r"|verify (?:that )?you(?: a|')re"
-    r"|unusual traffic|automated (?:queries|requests|access|traffic)"
-    r"|been (?:temporarily )?blocked|checking your browser"
-    r"|too many (?:requests|searches|queries)|rate limit|request (?:was )?(?:rejected|blocked)"
-    r"|just a moment|security check"
-)
-_SIGNED_OUT = re.compile(
-    r"session (?:has )?(?:expired|timed out|ended)"
-    r"|(?:please|must|need to) (?:be )?(?:log|sign)(?:ged|ed)?[ -]?in"
-    r"|(?:login|sign-in|authentication) (?:is )?required|not (?:allowed|authori[sz]ed) to"
-    r"|sitzung (?:ist )?abgelaufen"
-)
-_FAILED = re.compile(
-    r"\berror\b|exception|went wrong|unavailable|maintenance|try again later|timed out|\bfailed\b"
-    r"|fehler|erreur|ошибка"
-)
-_COMPLAINT = re.compile(
-    r"please (?:enter|provide|specify|select|choose|fill|type|use)"
-    r"|must (?:be|contain|enter|have|provide|specify|select)"
-    r"|(?:is|are) (?:required|invalid|not valid|not a valid)|\binvalid\b"
-    r"|too (?:short|broad|long|many|general)|at least (?:\d+|one|two|three)"
-    r"|bitte geben|ungültig|mindestens|veuillez|au moins|obligatoire|obligatorio|al menos"
-    r"|introduzca|введите"
-)
-_TOO_BROAD = re.compile(r"too (?:many|broad|general)|zu viele|trop de|demasiad|слишком много")
 _ALERTS = "[role=alert], [class*=error i], [class*=invalid i], [class*=danger i], [id*=error i]"
 _CHALLENGES = "[class*=captcha i], [id*=captcha i], [class*=turnstile], [id^=challenge-]"
 _LONGEST_MESSAGE = 300
@@ -72,7 +46,7 @@ def classify_page(
         return _shows_any(view, selector) and not (before and _shows_any(before, selector))
 
     empty = next((line for line in lines if says_no_results(line)), None)
-    signed_out = saying(_SIGNED_OUT)
+    signed_out = saying(messages.SIGNED_OUT)
     if page.status == 401 or (not empty and (signed_out or gained("input[type=password i]"))):
         said = f' ("{signed_out}")' if signed_out else ""
         return PageStatus(
@@ -80,13 +54,13 @@ def classify_page(
             f"The site shows a login page{said}. Sign in with `deepwell login URL`, "
             "or give a fresh --session file.",
         )
-    if not empty and ((blocked := saying(_BLOCKED)) or gained(_CHALLENGES)):
+    if not empty and ((blocked := saying(messages.BLOCKED)) or gained(_CHALLENGES)):
         return PageStatus(
             "blocked",
             f'The site blocks the query ("{blocked or "CAPTCHA"}"). deepwell does not get around '
             "that: wait, lower --rate, or ask the site's owner.",
         )
-    if not empty and (broad := saying(_TOO_BROAD)):
+    if not empty and (broad := saying(messages.TOO_BROAD)):
         return PageStatus(
             "too broad",
             f'The site refuses the query: "{broad}". Narrow it, or add --split KEY with a date, '
@@ -94,7 +68,7 @@ def classify_page(
         )
     alerts = (text_of(e) for e in page.document.select(_ALERTS) if view.shows(e))
     alert = next((text for text in alerts if text in lines and text != empty), None)
-    failure, complaint = saying(_FAILED), saying(_COMPLAINT)
+    failure, complaint = saying(messages.FAILED), saying(messages.COMPLAINT)
     # "No results. Please enter other words" is advice, unless it is set as an error.
     if (page.status < 500 and complaint and (not empty or alert == complaint)) or (
         alert and not empty and not failure

@@ -3,21 +3,16 @@
 import re
 from collections.abc import Iterable
 
+from deepwell.language import messages
 from deepwell.pages.page import Page
 
-_CRASH = re.compile(
-    r"fatal error ?:|traceback \(most recent call last\)|maximum execution time|allowed memory size"
-    r"|\bora-\d{5}|sqlstate\[|(?:query|search) (?:has )?timed out|internal server error"
-    r"|results (?:may be|are) (?:incomplete|partial)|partial results",
-    re.I,
-)
 _PAGE_END = re.compile(r"</(?:html|body)", re.I)
 _ITEM_OR_LIST_END = re.compile(r"<(?:tr|li)\b|</(?:table|ul|ol)\b", re.I)
 
 
-def broken_off(page: Page, lines: Iterable[str], earlier: Page | None) -> str | None:
+def truncation_sign(page: Page, lines: Iterable[str], earlier: Page | None) -> str | None:
     """`lines` are the page's own, outside its records. `earlier` shows how the site ends pages."""
-    if crash := min(filter(_CRASH.search, lines), default=None):
+    if crash := min(filter(messages.CRASH.search, lines), default=None):
         return f'says "{crash[:200]}"'
     if earlier and not earlier.scripted and _is_cut(page) and _PAGE_END.search(_markup(earlier)):
         return "ends in the middle of its list"

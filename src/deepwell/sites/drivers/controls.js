@@ -113,10 +113,10 @@
     }
   },
 
-  send(control) {
+  send(control, buttonWords) {
     if (control.form) return HTMLFormElement.prototype.requestSubmit.call(control.form);
     // With no form, a plain element that says "Search" may be all the button there is.
-    const says = /^(search|find|go|suchen?|rechercher|buscar|cerca|zoeken|найти|検索|搜索)$/i;
+    const says = new RegExp(`^(${buttonWords})$`, "i");
     for (let around = control.parentElement, up = 0; around && up < 3; around = around.parentElement, up++) {
       const button = [...around.querySelectorAll("div, span")].findLast(
         (each) => says.test(each.innerText.trim()) && control.compareDocumentPosition(each) & Node.DOCUMENT_POSITION_FOLLOWING && !each.closest("a"),

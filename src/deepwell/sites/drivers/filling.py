@@ -12,10 +12,11 @@ from deepwell.fetching.browser.live_tab import LiveTab
 from deepwell.fetching.browser.snapshot import script
 from deepwell.forms import read_tab
 from deepwell.forms.model import CONTROL_REGISTRY, Condition, Form
+from deepwell.language import queries
 from deepwell.language.matching import match_key
 from deepwell.sites.drivers.http_form import too_long
 from deepwell.sites.terms.binding import Binding, condition_of, control_names, with_keys_of
-from deepwell.sites.terms.control_values import Setting, Settings, settings_for
+from deepwell.sites.terms.control_values import ControlValue, ControlValues, settings_for
 
 
 @cache
@@ -28,13 +29,15 @@ def find_again(tab: LiveTab, known: Form, *, same_page: bool = False) -> Form | 
     """The form as the page has it now, under the keys that it had."""
     names, keys = control_names(known), {condition.key for condition in known.conditions}
 
-    def likeness(form: Form) -> tuple[int, int, bool]:
+    def similarity(form: Form) -> tuple[int, int, bool]:
         own = control_names(form)
         shared = len(own & names) if names else len({c.key for c in form.conditions} & keys)
         return shared, -len(own - names), form.purpose == "search"
 
-    found = max(read_tab(tab), key=likeness, default=None)
-    return with_keys_of(known, found, same_page=same_page) if found and likeness(found)[0] else None
+    found = max(read_tab(tab), key=similarity, default=None)
+    return (
+        with_keys_of(known, found, same_page=same_page) if found and similarity(found)[0] else None
+    )
 
 
 class Filler:
@@ -53,14 +56,14 @@ class Filler:
             f"((control) => control && {call})({CONTROL_REGISTRY}?.[{control_id}])"
         )
 
-    def fill(self, bindings: Sequence[Binding]) -> Settings:
+    def fill(self, bindings: Sequence[Binding]) -> ControlValues:
         """Set every binding, and make sure that none undid another."""
         for _ in range(2):
             for binding in bindings:
                 self._set(binding)
             undone = [binding for binding in bindings if not self._holds(binding)]
             if not undone:
-                return {k: v for b in bindings for k, v in self._settings(b).items()}
+                return {k: v for b in bindings for k, v in self._values(b).items()}
         raise SiteError(
             f"The form does not keep {undone[0].terms[0]}: its scripts change the value. "
             "Try it in a browser to see what it accepts."
@@ -71,7 +74,7 @@ class Filler:
             return condition
         raise UsageError(f"With the other conditions set, the form no longer has '{binding.key}'.")
 
-    def _settings(self, binding: Binding) -> Settings:
+    def _values(self, binding: Binding) -> ControlValues:
         condition = self._condition(binding)
         scope = binding.scope and next(
             (s for s in condition.scopes if s.value == binding.scope.value), binding.scope
@@ -80,8 +83,8 @@ class Filler:
 
     def _set(self, binding: Binding) -> None:
         condition = self._condition(binding)
-        for control_id, setting in self._settings(binding).items():
-            if self.put(control_id, setting, condition) == "disabled":
+        for control_id, value in self._values(binding).items():
+            if self.put(control_id, value, condition) == "disabled":
                 raise UsageError(
                     f"The form has '{binding.key}' switched off. Set the condition it depends on."
                 )
@@ -89,22 +92,24 @@ class Filler:
         if form := find_again(self._tab, self.form, same_page=True):
             self.form = form
 
-    def put(self, control_id: int, setting: Setting, condition: Condition | None = None) -> object:
+    def put(
+        self, control_id: int, value: ControlValue, condition: Condition | None = None
+    ) -> object:
         """Set one control. Without a condition, no suggestions are looked for."""
-        if isinstance(setting, bool):
-            return self._do("check", control_id, setting)
-        if isinstance(setting, tuple):
-            outcome = self._do("select", control_id, [choice.value for choice in setting])
-            if outcome == "open" and condition and setting:
-                self._take_suggestion(control_id, setting[0].label, condition)
+        if isinstance(value, bool):
+            return self._do("check", control_id, value)
+        if isinstance(value, tuple):
+            outcome = self._do("select", control_id, [choice.value for choice in value])
+            if outcome == "open" and condition and value:
+                self._take_suggestion(control_id, value[0].label, condition)
             return outcome
-        outcome = self._do("prepare", control_id, setting)
+        outcome = self._do("prepare", control_id, value)
         if isinstance(outcome, int):
-            raise too_long(setting, outcome)
+            raise too_long(value, outcome)
         if outcome == "type":
-            self._tab.type(setting)
+            self._tab.type(value)
             if condition:
-                self._take_suggestion(control_id, setting, condition)
+                self._take_suggestion(control_id, value, condition)
             self._do("leave", control_id)
         return outcome
 
@@ -136,16 +141,16 @@ class Filler:
             )
 
     def _holds(self, binding: Binding) -> bool:
-        for control_id, setting in self._settings(binding).items():
+        for control_id, value in self._values(binding).items():
             held = self._do("read", control_id)
-            if isinstance(setting, tuple):
-                kept = not isinstance(held, list) or set(held) == {c.value for c in setting}
-            elif isinstance(setting, str) and isinstance(held, str):
+            if isinstance(value, tuple):
+                kept = not isinstance(held, list) or set(held) == {c.value for c in value}
+            elif isinstance(value, str) and isinstance(held, str):
                 # An input mask may add punctuation, and a suggestion replaces the text.
-                kept = control_id in self._picked or _letters(setting) in _letters(held)
+                kept = control_id in self._picked or _letters(value) in _letters(held)
                 self._last_box = control_id
             else:
-                kept = held in (setting, None)
+                kept = held in (value, None)
             if not kept:
                 return False
         return True
@@ -165,7 +170,7 @@ class Filler:
             tab.press("Enter")
         tab.settle()
         if len(tab.network.log) == asked and tab.snapshot().page.body == drawn:
-            self._do("send", box)
+            self._do("send", box, queries.SEARCH_BUTTON)
             tab.settle()
         return None
 

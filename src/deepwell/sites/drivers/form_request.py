@@ -1,9 +1,10 @@
 """The request that a browser sends for a form: HTML standard, sections 4.10.21.3 to 4.10.21.9."""
 
-import codecs
 import re
 from collections.abc import Iterable
 from urllib.parse import quote_plus, unquote, urlsplit
+
+import webencodings
 
 from deepwell.errors import SiteError
 from deepwell.fetching.messages import Request
@@ -12,16 +13,6 @@ from deepwell.pages.urls import resolve_url
 from deepwell.sites.drivers.html_form import Changes, HtmlForm
 
 _BOUNDARY = "----deepwellFormBoundary7MA4YWxkTrZu0gW"
-# Where Python's codec of the same name is not the one that browsers use.
-_CODECS = {
-    "Shift_JIS": "cp932",
-    "EUC-KR": "cp949",
-    "Big5": "big5hkscs",
-    "windows-874": "cp874",
-    "ISO-8859-8-I": "iso8859-8",
-    "x-mac-cyrillic": "mac-cyrillic",
-    "x-user-defined": "cp1252",
-}
 
 
 def form_request(form: HtmlForm, changes: Changes, submitter: Element | None) -> Request:
@@ -34,14 +25,14 @@ def form_request(form: HtmlForm, changes: Changes, submitter: Element | None) ->
     if not action:
         raise SiteError(f"The form on {page.url} is not sent to a web address.")
     charset = _charset(form)
-    codec = codecs.lookup(_CODECS.get(charset, charset)).name
+    codec = webencodings.lookup(charset).codec_info
     entries = [
         (name, charset if kind == "hidden" and name.lower() == "_charset_" else value, kind)
         for name, value, kind in form.entries(changes, submitter)
     ]
 
     def encoded(text: str) -> bytes:
-        return re.sub(r"\r\n?|\n", "\r\n", text).encode(codec, "xmlcharrefreplace")
+        return bytes(codec.encode(re.sub(r"\r\n?|\n", "\r\n", text), "xmlcharrefreplace")[0])
 
     pairs = [(encoded(name), encoded(value)) for name, value, _ in entries]
     address = urlsplit(action)._replace(fragment="")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from deepwell.pages.tree import Node
 from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record
-from deepwell.sites.fingerprints import Mark, mark_of, parameters
+from deepwell.sites.fingerprints import Fingerprint, fingerprint_of, parameters
 from deepwell.sites.paging.pager_rows import pager_rows
 from deepwell.wrappers import Wrapper
 from deepwell.wrappers.patterns import Field
@@ -18,7 +18,7 @@ class PageRecords:
     records: list[Record] = field(default_factory=list)
     spans: list[list[Node]] = field(default_factory=list)
     field_nodes: list[dict[str, list[Node]]] = field(default_factory=list)
-    marks: list[Mark] = field(default_factory=list)
+    fingerprints: list[Fingerprint] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
     @property
@@ -28,22 +28,22 @@ class PageRecords:
 
 def read(view: VisiblePage, wrapper: Wrapper | None, key: Sequence[str] = ()) -> PageRecords:
     """An error page has no records, whatever the wrapper finds in it."""
-    reading = PageRecords(view)
+    extracted = PageRecords(view)
     if not wrapper or view.page.status >= 400:
-        return reading
+        return extracted
     found = wrapper.read(view.page)
-    reading.problems = found.problems
+    extracted.problems = found.problems
     carried = set(parameters(view.page.url))
     pagers = pager_rows(found.nodes, view.page.url)
     rows = zip(found.records, found.nodes, found.field_nodes, strict=True)
     for record, span, nodes in (row for at, row in enumerate(rows) if at not in pagers):
         # A script that filters a list hides its rows one by one. A folded group hides them whole.
         if view.hidden_by_css is None or not view.hidden_by_css.issuperset(span):
-            reading.records.append(record)
-            reading.spans.append(span)
-            reading.field_nodes.append(nodes)
-            reading.marks.append(mark_of(record, span, key, carried))
-    return reading
+            extracted.records.append(record)
+            extracted.spans.append(span)
+            extracted.field_nodes.append(nodes)
+            extracted.fingerprints.append(fingerprint_of(record, span, key, carried))
+    return extracted
 
 
 def as_text(wrapper: Wrapper) -> Wrapper:

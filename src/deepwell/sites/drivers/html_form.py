@@ -133,11 +133,13 @@ def _parser_owners(page: Page, forms: list[Element]) -> list[Element | None]:
     In `<table><form><tr>` the form is left empty, yet owns all controls up to `</form>`. The tree
     does not show that tag, so a second parse marks it with a comment.
     """
-    body, mark = page.body, f"<!--{_END_MARK}--></form"
+    body, comment = page.body, f"<!--{_END_MARK}--></form"
     if isinstance(body, str):
-        marked = parse(re.sub(r"(?i)</form", mark, body), scripting=page.scripted)
+        marked = parse(re.sub(r"(?i)</form", comment, body), scripting=page.scripted)
     else:
-        marked = parse(re.sub(rb"(?i)</form", mark.encode(), body), charset=page.document.encoding)
+        marked = parse(
+            re.sub(rb"(?i)</form", comment.encode(), body), charset=page.document.encoding
+        )
     remaining, pointer = iter(forms), None
     owners: list[Element | None] = []
     landmarks = marked.xpath(f"//form|//{'|//'.join(_CONTROLS)}|//comment()[.='{_END_MARK}']")

@@ -20,12 +20,12 @@ from deepwell.sites.drivers.html_form import (
 )
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.binding import control_names
-from deepwell.sites.terms.control_values import Settings
+from deepwell.sites.terms.control_values import ControlValues
 
 _BY_VALUE = ("radio", "checkbox", "submit")
 
 
-class NeedsBrowser(SiteError):
+class NeedsBrowserError(SiteError):
     """The page's markup alone does not hold the form as it was seen."""
 
 
@@ -35,13 +35,13 @@ class HttpForm:
     def __init__(self, form: Form, page: Page) -> None:
         names = control_names(form)
 
-        def likeness(html: HtmlForm) -> tuple[int, int]:
+        def similarity(html: HtmlForm) -> tuple[int, int]:
             own = {c.attr("name") for c in html.controls if type_of(c) != "hidden"} - {None}
             return len(names & own), -len(own - names)
 
-        html = max(forms_of(page), key=likeness, default=None)
-        if not html or not likeness(html)[0]:
-            raise NeedsBrowser(f"{page.url} no longer has the saved form.")
+        html = max(forms_of(page), key=similarity, default=None)
+        if not html or not similarity(html)[0]:
+            raise NeedsBrowserError(f"{page.url} no longer has the saved form.")
         self._html = html
         self._form = form
         self._elements = _match(form.controls, html)
@@ -112,16 +112,14 @@ class HttpForm:
                 ]
         return tuple(choices)
 
-    def request(self, settings: Settings, button: int | None) -> Request:
+    def request(self, values: ControlValues, button: int | None) -> Request:
         changes: dict[Element, str | bool | tuple[str, ...]] = {}
-        for control_id, setting in settings.items():
+        for control_id, value in values.items():
             element = self._element(control_id)
             longest = element.attr("maxlength") or ""
-            if isinstance(setting, str) and longest.isdecimal() and len(setting) > int(longest):
-                raise too_long(setting, int(longest))
-            changes[element] = (
-                tuple(c.value for c in setting) if isinstance(setting, tuple) else setting
-            )
+            if isinstance(value, str) and longest.isdecimal() and len(value) > int(longest):
+                raise too_long(value, int(longest))
+            changes[element] = tuple(c.value for c in value) if isinstance(value, tuple) else value
         return form_request(self._html, changes, None if button is None else self._element(button))
 
     def _element(self, control_id: int) -> Element:
@@ -129,7 +127,7 @@ class HttpForm:
         if not element or is_disabled(element):
             control = self._form.control(control_id)
             name = control.name or control.label or control.type
-            raise NeedsBrowser(f"The form at {self._html.page.url} no longer has '{name}'.")
+            raise NeedsBrowserError(f"The form at {self._html.page.url} no longer has '{name}'.")
         return element
 
 

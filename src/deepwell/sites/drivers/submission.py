@@ -9,16 +9,16 @@ from deepwell.fetching.messages import Request, Response, checked
 from deepwell.forms.model import Form
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.completeness.page_status import classify_page
-from deepwell.sites.drivers.http_form import HttpForm, NeedsBrowser
-from deepwell.sites.paging.cursor import Cursor
+from deepwell.sites.drivers.http_form import HttpForm, NeedsBrowserError
+from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition, conditions_in_force
-from deepwell.sites.terms.binding import bind, condition_of, pressing
-from deepwell.sites.terms.control_values import Settings, settings_for
+from deepwell.sites.terms.binding import bind, condition_of, with_submit_button
+from deepwell.sites.terms.control_values import ControlValues, settings_for
 from deepwell.sites.terms.syntax import Term
 
 
-class FormChanged(SiteError):
+class FormChangedError(SiteError):
     """A saved site's form is no longer what it was."""
 
     def __init__(self, what: str) -> None:
@@ -42,72 +42,76 @@ class Submission:
     """If so, for which conditions. None for all."""
 
 
-def submit(site: Site, terms: Sequence[Term], cursor: Cursor, *, rehearse: bool) -> Submission:
+def submit(
+    site: Site, terms: Sequence[Term], navigator: Navigator, *, check_replay: bool
+) -> Submission:
     if site.submit == "none" and terms:
         raise UsageError(f"This reads {site.url} with no form, so it cannot ask '{terms[0]}'.")
     if site.submit == "none" and site.paging == "http" and not site.clicks:
-        cursor.send(Request(site.url))
+        navigator.send(Request(site.url))
         return Submission(site)
     obstacle = None
     if site.form and site.submit == "http":
         bindings = bind(site.form, terms)
-        usual_button = pressing(site.form, bindings) is site.form
+        usual_button = with_submit_button(site.form, bindings) is site.form
         keys = {binding.key for binding in bindings}
         if usual_button if site.http_keys is None else keys <= set(site.http_keys):
             try:
-                return _by_http(site, terms, cursor)
-            except NeedsBrowser as reason:
+                return _by_http(site, terms, navigator)
+            except NeedsBrowserError as reason:
                 obstacle = reason
     try:
-        cursor.open_tab()
+        navigator.open_tab()
     except BrowserError as error:
-        raise (FormChanged(str(obstacle)) if obstacle else error) from None
-    from deepwell.sites.drivers.in_browser import by_browser
+        raise (FormChangedError(str(obstacle)) if obstacle else error) from None
+    from deepwell.sites.drivers.browser_form import by_browser
 
-    return by_browser(site, terms, cursor, rehearse=rehearse)
+    return by_browser(site, terms, navigator, check_replay=check_replay)
 
 
-def _by_http(site: Site, terms: Sequence[Term], cursor: Cursor) -> Submission:
+def _by_http(site: Site, terms: Sequence[Term], navigator: Navigator) -> Submission:
     assert site.form
     # The form is fetched anew for its one-time fields, and because a site ignores a parameter
     # that it has renamed, and would answer with everything.
-    cursor.send(Request(site.url))
-    before = cursor.view
+    navigator.send(Request(site.url))
+    before = navigator.view
     try:
         plain = HttpForm(site.form, checked(before.page))
-    except NeedsBrowser:
+    except NeedsBrowserError:
         raise_for_block(before)
         raise
     asked = [condition_of(site.form, binding.key) for binding in bind(site.form, terms)]
     form = plain.current([condition for condition in asked if condition])
     if gone := [c.key for c in asked if c and not condition_of(form, c.key)]:
-        raise NeedsBrowser(f"The form no longer has '{gone[0]}'.")
+        raise NeedsBrowserError(f"The form no longer has '{gone[0]}'.")
     bindings = bind(form, terms)
-    settings: Settings = {}
+    values: ControlValues = {}
     for binding in bindings:
         condition = condition_of(form, binding.key)
         assert condition
-        settings |= settings_for(form, condition, binding)
-    cursor.send(plain.request(settings, pressing(form, bindings).submit), before.page.url)
+        values |= settings_for(form, condition, binding)
+    navigator.send(
+        plain.request(values, with_submit_button(form, bindings).submit), before.page.url
+    )
     return Submission(
         site, before, conditions_in_force(form, bindings) + plain.new_defaults(), form
     )
 
 
-def current_form(site: Site, terms: Sequence[Term], key: str, cursor: Cursor) -> Form | None:
+def current_form(site: Site, terms: Sequence[Term], key: str, navigator: Navigator) -> Form | None:
     """The form that has `key`, as it stands today once `terms` are set. Nothing is submitted."""
     if site.form and site.submit == "http" and site.http_keys is None:
-        cursor.send(Request(site.url))
-        with suppress(NeedsBrowser):
-            return HttpForm(site.form, cursor.view.page).current(site.form.conditions)
-    from deepwell.sites.drivers.in_browser import filled_form
+        navigator.send(Request(site.url))
+        with suppress(NeedsBrowserError):
+            return HttpForm(site.form, navigator.view.page).current(site.form.conditions)
+    from deepwell.sites.drivers.browser_form import filled_form
 
-    cursor.open_tab()
-    return filled_form(site, terms, key, cursor)
+    navigator.open_tab()
+    return filled_form(site, terms, key, navigator)
 
 
 def raise_for_block(view: VisiblePage) -> None:
     """Fail if the page has no search form because it is a login or block page."""
-    verdict = classify_page(view, None)
-    if verdict and verdict.kind in ("login", "blocked"):
-        raise SiteError(verdict.message)
+    status = classify_page(view, None)
+    if status and status.kind in ("login", "blocked"):
+        raise SiteError(status.message)

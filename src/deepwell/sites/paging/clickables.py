@@ -13,7 +13,7 @@ from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.safety import is_unsafe_label, is_unsafe_url
 
-_PRESSABLE = (
+_CLICKABLE = (
     "a, button, input[type=submit i], input[type=button i], input[type=image i], [onclick], "
     "[role=button], [role=link], [data-page], link[rel~=next i]"
 )
@@ -59,7 +59,7 @@ class Clickable:
         """Its own names, its icon's, and those of a wrapper that holds nothing else."""
         parts = [self.element, *islice(self.element.iter_elements(), 3)]
         parent = self.element.parent
-        if isinstance(parent, Element) and len(parent.select(_PRESSABLE)) <= 1:
+        if isinstance(parent, Element) and len(parent.select(_CLICKABLE)) <= 1:
             parts.append(parent)
         files = ((part.attr("src") or "").rpartition("/")[2][:60].lower() for part in parts)
         return " ".join([*map(names_of, parts), *files])
@@ -74,7 +74,7 @@ class Clickable:
         ]
 
     @cached_property
-    def setting(self) -> str | None:
+    def context(self) -> str | None:
         """`pager` or `other`, by the nearest element around it that is named as either."""
         for names in self._surroundings:
             if paging.NAMED_OTHER.search(names):
@@ -86,7 +86,7 @@ class Clickable:
     @property
     def looks_paged(self) -> bool:
         target = f"{self.element.attr('href')} {self.element.attr('onclick')} {self.names}"
-        return self.setting == "pager" or bool(paging.PAGED_ADDRESS.search(target))
+        return self.context == "pager" or bool(paging.PAGED_ADDRESS.search(target))
 
     @property
     def is_disabled(self) -> bool:
@@ -113,20 +113,20 @@ class Clickable:
         )
 
 
-def pressables(view: VisiblePage, records: Collection[Node]) -> Iterator[Clickable]:
+def clickables(view: VisiblePage, records: Collection[Node]) -> Iterator[Clickable]:
     """Those with a short label, outside the records, in page order."""
     selector = (
-        f"{_PRESSABLE}, {_NAMED}, {_IN_PAGER}"
+        f"{_CLICKABLE}, {_NAMED}, {_IN_PAGER}"
         if view.has_scripts or view.page.scripted
-        else _PRESSABLE
+        else _CLICKABLE
     )
     inside = {e for node in records for e in node.select(selector)}
     for element in view.page.document.select(selector):
         if element in inside or element in records:
             continue
-        if not element.matches("a, button") and element.select_one(_PRESSABLE):
+        if not element.matches("a, button") and element.select_one(_CLICKABLE):
             continue
-        if not element.matches(_PRESSABLE) and element.closest(_PRESSABLE):
+        if not element.matches(_CLICKABLE) and element.closest(_CLICKABLE):
             continue
         label = element.attr("value") or "" if element.tag == "input" else text_of(element)
         if len(label) <= _LONGEST_LABEL:
@@ -142,4 +142,4 @@ def is_bare(control: Clickable) -> bool:
     """Whether nothing but its name suggests that it can be pressed."""
     element = control.element
     anchor = element.tag == "a" and element.attr("href") is None and not element.attr("onclick")
-    return anchor or not element.matches(_PRESSABLE)
+    return anchor or not element.matches(_CLICKABLE)

@@ -11,7 +11,6 @@ from deepwell.pages.urls import resolve_url
 from deepwell.sites.paging.clickables import Clickable
 
 _SMALLEST_PAGE = 5
-_COUNTER = re.compile(r"(?:\w+ )?(\d{1,6}) ?(?:/|of|von|de|sur) ?(\d{1,6})")
 
 _NO_CURSOR = re.compile(r"/.*|http.*|\d{4}(?:-\d\d){0,2}")
 
@@ -40,7 +39,7 @@ def _change(control: Clickable) -> tuple[Pairs, Pairs] | None:
     return request[1] - ours, ours - request[1]
 
 
-def counts_on(control: Clickable, position: int) -> bool:
+def increments_page_parameter(control: Clickable, position: int) -> bool:
     """Whether it asks for the next page by its number."""
     added, _ = _change(control) or (set(), set())
     paged = [value for name, value in added if paging.PAGE_PARAMETER.fullmatch(name)]
@@ -48,14 +47,14 @@ def counts_on(control: Clickable, position: int) -> bool:
     return paged == [str(position + 1)] and (len(added) == 1 or not control.url)
 
 
-def moves_on(control: Clickable, given: int) -> bool:
+def advances_offset(control: Clickable, given: int) -> bool:
     """Whether it asks for the same list from a later place: an offset, a cursor, or a page."""
     added, dropped = _change(control) or (set(), set())
     said = f"{control.label} {control.hint}"
     if len(added) != 1 or control.label.strip("[]() ").isdecimal() or _points_back(said):
         return False
     ((name, value),) = added
-    if control.setting == "other" or any(other != name for other, _ in dropped):
+    if control.context == "other" or any(other != name for other, _ in dropped):
         return False
     if paging.PAGE_PARAMETER.fullmatch(name):
         # Some sites count their pages from 0.
@@ -72,11 +71,13 @@ def _points_back(said: str) -> bool:
 
 def follows_counter(control: Clickable, position: int) -> bool:
     """Whether it is the second of two wordless buttons around "2 / 5"."""
-    if control.label or control.hint or control.setting == "other":
+    if control.label or control.hint or control.context == "other":
         return False
     before = list(islice(control.element.previous_siblings, 4))
     has_twin = any(isinstance(node, Element) and node.tag == control.element.tag for node in before)
-    counter = _COUNTER.fullmatch(next(filter(None, (text_of(node).strip() for node in before)), ""))
+    counter = paging.COUNTER.fullmatch(
+        next(filter(None, (text_of(node).strip() for node in before)), "")
+    )
     return bool(has_twin and counter and position == int(counter[1]) < int(counter[2]))
 
 
@@ -86,4 +87,4 @@ def shows_all(control: Clickable) -> bool:
         return False
     change = _change(control)
     is_asked = bool(urlsplit(control.view.page.url or "").query)
-    return bool(change and change[0] and not change[1] and is_asked and control.setting != "other")
+    return bool(change and change[0] and not change[1] and is_asked and control.context != "other")

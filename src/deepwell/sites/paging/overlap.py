@@ -2,81 +2,90 @@
 
 from collections import Counter, deque
 
-from deepwell.sites.fingerprints import Mark
+from deepwell.sites.fingerprints import Fingerprint
 
 # Bounded, so that memory does not grow with the number of records.
 _REMEMBERED = 5000
 
 
-def _look(marks: list[Mark]) -> tuple[object, ...]:
+def _page_key(fingerprints: list[Fingerprint]) -> tuple[object, ...]:
     """What two showings of one page share. Its links may get a new query string each time."""
-    texts = {mark.text for mark in marks}
-    if len(texts) < max(len(marks), 2):
-        return tuple(marks)
-    return tuple((mark.text, (mark.link or "").partition("?")[0]) for mark in marks)
+    texts = {fingerprint.text for fingerprint in fingerprints}
+    if len(texts) < max(len(fingerprints), 2):
+        return tuple(fingerprints)
+    return tuple(
+        (fingerprint.text, (fingerprint.link or "").partition("?")[0])
+        for fingerprint in fingerprints
+    )
 
 
-class Overlap:
+class Deduplicator:
     """Follows a list from page to page."""
 
     def __init__(self) -> None:
-        self.last: list[Mark] = []
+        self.last: list[Fingerprint] = []
         self._recent: deque[str] = deque()
         self._remembered: set[str] = set()
         self._pages: set[int] = set()
-        self._has_twins = False
+        self._has_equal_records = False
 
-    def is_repeat(self, marks: list[Mark]) -> bool:
+    def is_repeat(self, fingerprints: list[Fingerprint]) -> bool:
         """Whether this very page came before."""
-        return hash(_look(marks)) in self._pages
+        return hash(_page_key(fingerprints)) in self._pages
 
-    def is_last(self, marks: list[Mark]) -> bool:
+    def is_last(self, fingerprints: list[Fingerprint]) -> bool:
         """Whether it is the page just before."""
-        return _look(marks) == _look(self.last)
+        return _page_key(fingerprints) == _page_key(self.last)
 
-    def grows(self, marks: list[Mark]) -> bool:
+    def grows(self, fingerprints: list[Fingerprint]) -> bool:
         """Whether the list shows all it had and more, whatever its control is called."""
-        return len(marks) > len(self.last) and self.is_last(marks[: len(self.last)])
+        return len(fingerprints) > len(self.last) and self.is_last(fingerprints[: len(self.last)])
 
-    def fresh(self, marks: list[Mark], *, adds: bool = False) -> list[int]:
-        """Which of a page's records are new. With `adds`, the page still shows earlier ones."""
-        if self.is_repeat(marks):
+    def new(self, fingerprints: list[Fingerprint], *, appends: bool = False) -> list[int]:
+        """Which of a page's records are new. With `appends`, the page still shows earlier ones."""
+        if self.is_repeat(fingerprints):
             return []
-        if self.grows(marks):
-            shown = Counter(marks[: len(self.last)])
+        if self.grows(fingerprints):
+            shown = Counter(fingerprints[: len(self.last)])
         else:
-            shown = Counter(self.last if adds else marks[: self._edge(marks)])
-        fresh = []
-        for index, mark in enumerate(marks):
-            if shown[mark] > 0:
-                shown[mark] -= 1
-            elif adds and self._is_edit(marks, index):
+            shown = Counter(self.last if appends else fingerprints[: self._edge(fingerprints)])
+        new = []
+        for index, fingerprint in enumerate(fingerprints):
+            if shown[fingerprint] > 0:
+                shown[fingerprint] -= 1
+            elif appends and self._is_edit(fingerprints, index):
                 continue
-            elif self._has_twins or not (mark.identifies and mark.digest in self._remembered):
-                fresh.append(index)
-        return fresh
+            elif self._has_equal_records or not (
+                fingerprint.identifies and fingerprint.digest in self._remembered
+            ):
+                new.append(index)
+        return new
 
-    def _is_edit(self, marks: list[Mark], index: int) -> bool:
+    def _is_edit(self, fingerprints: list[Fingerprint], index: int) -> bool:
         """Whether a row only changed where it stood, as one that says "2 minutes ago" does."""
-        link = marks[index].link
+        link = fingerprints[index].link
         in_place = link and index < len(self.last) and link == self.last[index].link
-        return bool(in_place) and sum(mark.link == link for mark in marks) == 1
+        return bool(in_place) and sum(fingerprint.link == link for fingerprint in fingerprints) == 1
 
-    def _edge(self, marks: list[Mark]) -> int:
+    def _edge(self, fingerprints: list[Fingerprint]) -> int:
         """How many records at the top were at the foot of the page before."""
-        if self._has_twins or len(set(marks)) < len(marks):
+        if self._has_equal_records or len(set(fingerprints)) < len(fingerprints):
             return 0
-        start = self.last.index(marks[0]) if marks and marks[0] in self.last else len(self.last)
+        start = (
+            self.last.index(fingerprints[0])
+            if fingerprints and fingerprints[0] in self.last
+            else len(self.last)
+        )
         tail = self.last[start:]
-        return len(tail) if marks[: len(tail)] == tail else 0
+        return len(tail) if fingerprints[: len(tail)] == tail else 0
 
-    def accept(self, marks: list[Mark], *, adds: bool = False) -> None:
-        self._has_twins |= not adds and len(set(marks)) < len(marks)
-        self._pages.add(hash(_look(marks)))
-        self.last = marks
-        for mark in marks:
-            if mark.digest not in self._remembered:
-                self._remembered.add(mark.digest)
-                self._recent.append(mark.digest)
-        while len(self._recent) > max(_REMEMBERED, len(marks)):
+    def accept(self, fingerprints: list[Fingerprint], *, appends: bool = False) -> None:
+        self._has_equal_records |= not appends and len(set(fingerprints)) < len(fingerprints)
+        self._pages.add(hash(_page_key(fingerprints)))
+        self.last = fingerprints
+        for fingerprint in fingerprints:
+            if fingerprint.digest not in self._remembered:
+                self._remembered.add(fingerprint.digest)
+                self._recent.append(fingerprint.digest)
+        while len(self._recent) > max(_REMEMBERED, len(fingerprints)):
             self._remembered.remove(self._recent.popleft())

@@ -11,16 +11,12 @@ from deepwell.pages.tree import Element, Text
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.paging.clickables import Clickable, is_bare, names_of
 
-# `3`, `[3]`, `page 3`, or the rows that the page holds: `41-60`.
-_PAGE_LABEL = re.compile(
-    r"\W*(?:(?:page|seite|página|pagina|стр\.?|第) ?)?(\d[\d,]{0,7})(?: ?[-–] ?(\d{1,7}))?\W*页?"
-)
 _MOST_PAGER_TEXTS = 1500
 _MOST_PAGER_PROSE = 300
 
 
 @dataclass(frozen=True)
-class Numbering:
+class PageNumberRow:
     current: int
     following: Clickable | None
     """None on the last page."""
@@ -30,25 +26,27 @@ class Numbering:
 
 def page_number(label: str) -> tuple[int, int] | None:
     """The first and last number that a label stands for."""
-    match = _PAGE_LABEL.fullmatch(label)
+    match = paging.PAGE_LABEL.fullmatch(label)
     if not match or re.search(r"[$€£%+★]", label):
         return None
     first = int(match[1].replace(",", ""))
     return first, int(match[2] or first)
 
 
-def numberings(controls: Sequence[Clickable], position: int | None) -> Iterator[Numbering]:
+def page_number_rows(
+    controls: Sequence[Clickable], position: int | None
+) -> Iterator[PageNumberRow]:
     """Each row of numbers on the page. `position` stands in where none is marked current."""
     numbered = [control for control in controls if page_number(control.label)]
     done: set[Element] = set()
     for control in numbered:
-        if control.element in done or control.setting == "other":
+        if control.element in done or control.context == "other":
             continue
         holder = _holder(control.element)
         row = [c for c in numbered if holder and holder in islice(c.element.ancestors, 5)]
         done.update(c.element for c in row)
-        if holder and (numbering := _read_row(holder, row, controls, position)):
-            yield numbering
+        if holder and (number_row := _read_row(holder, row, controls, position)):
+            yield number_row
 
 
 def _holder(element: Element) -> Element | None:
@@ -67,7 +65,7 @@ def _holder(element: Element) -> Element | None:
 
 def _read_row(
     holder: Element, row: list[Clickable], controls: Sequence[Clickable], position: int | None
-) -> Numbering | None:
+) -> PageNumberRow | None:
     spans = {control: span for control in row if (span := page_number(control.label))}
     if holder.select_one("th, caption") and 28 <= len(_plain_numbers(holder, [])) <= 31:
         return None  # A calendar.
@@ -91,7 +89,7 @@ def _read_row(
     following = next((control for control in live if spans[control][0] == current + 1), None)
     if not following and any(first > current for first, _ in spans.values()):
         return None
-    return Numbering(
+    return PageNumberRow(
         current, following or _ellipsis_after(row[-1], holder, controls), paged and bool(marked)
     )
 

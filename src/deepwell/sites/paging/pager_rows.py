@@ -1,6 +1,5 @@
 """A pager may be a row of the list itself. Read as a record, it would hide the next page."""
 
-import re
 from collections.abc import Sequence
 from itertools import takewhile
 from urllib.parse import urlsplit
@@ -11,8 +10,6 @@ from deepwell.pages.tree import Element, Node
 
 _LONGEST = 200
 _CONTROLS = "a, button, input[type=submit i], input[type=image i]"
-_TURNS = re.compile("|".join(each.pattern for each in (paging.NEXT, paging.PREVIOUS, paging.LAST)))
-_FILLER = re.compile(r"\b(?:pages?|seiten?|p[aá]ginas?|of|von|de|sur|go|to)\b|[\W_]")
 
 
 def pager_rows(spans: Sequence[Sequence[Node]], url: str | None) -> set[int]:
@@ -33,7 +30,7 @@ def _is_pager(row: Element, usual: Node, path: str) -> bool:
     controls = [row] if row.matches(_CONTROLS) else row.select(_CONTROLS)
     if len(text) > _LONGEST or not controls:
         return False
-    rest = _FILLER.sub(" ", _TURNS.sub(" ", text)).split()
+    rest = paging.PAGER_FILLER.sub(" ", paging.ANY_DIRECTION.sub(" ", text)).split()
     if not all(word.isdecimal() for word in rest):
         return False
     if _outline(row) == _outline(usual):
@@ -42,7 +39,9 @@ def _is_pager(row: Element, usual: Node, path: str) -> bool:
         is_here = href.partition("?")[0] in ("", path) and paging.PAGED_ADDRESS.search(href)
         return bool(is_here) and text == text_of(controls[0]).casefold()
     numbers = set(map(int, rest))
-    return bool(_TURNS.search(text)) or any(number + 1 in numbers for number in numbers)
+    return bool(paging.ANY_DIRECTION.search(text)) or any(
+        number + 1 in numbers for number in numbers
+    )
 
 
 def _outline(node: Node) -> list[str]:

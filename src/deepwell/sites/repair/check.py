@@ -10,10 +10,10 @@ from pydantic import BaseModel
 from deepwell.errors import DeepwellError, FileError, IncompleteError, UsageError
 from deepwell.fetching.client import Web, using
 from deepwell.forms.model import Form
-from deepwell.sites.drivers.submission import FormChanged
+from deepwell.sites.drivers.submission import FormChangedError
 from deepwell.sites.query import SiteLike, site_of
 from deepwell.sites.repair.profile import Profile
-from deepwell.sites.search import Checkpoint, Search
+from deepwell.sites.run import Checkpoint, Search
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition, default_of
 from deepwell.sites.terms.binding import condition_of
@@ -42,10 +42,10 @@ def profile_in(site: Site) -> Profile:
 
 
 def probe(
-    site: Site, terms: Sequence[str], web: Web, *, rehearse: bool = False
+    site: Site, terms: Sequence[str], web: Web, *, check_replay: bool = False
 ) -> tuple[Search, list[str]]:
     """Runs a query for two pages. Gives the search, and all that looks wrong."""
-    search = Search(site, parse_query(terms), web, rehearse=rehearse)
+    search = Search(site, parse_query(terms), web, check_replay=check_replay)
     with closing(search.events()) as events:
         pages = len(list(islice((e for e in events if isinstance(e, Checkpoint)), _PAGES)))
     if not pages:
@@ -61,7 +61,7 @@ def check(site: SiteLike, *, web: Web | None = None) -> Report:
             search, changes = probe(saved, profile.query, web)
         except IncompleteError as error:
             return Report(url=saved.url, status="changed", changes=error.problems)
-        except (FormChanged, UsageError) as error:
+        except (FormChangedError, UsageError) as error:
             return Report(url=saved.url, status="changed", changes=[str(error)])
         except DeepwellError as error:
             return Report(url=saved.url, status="failed", error=str(error))

@@ -6,30 +6,30 @@ from math import comb
 
 from deepwell.records import Record
 from deepwell.sites.drivers.html import PageRecords
-from deepwell.sites.repair.profile import FieldProfile, Profile, describe, kind_of
-from deepwell.sites.repair.samples import Memory, is_misread, letters
+from deepwell.sites.repair.profile import FieldProfile, Profile, field_profiles, kind_of
+from deepwell.sites.repair.samples import SampleMatcher, is_misread, letters
 
 # A difference counts when chance alone would bring it less often than this.
 _UNLIKELY = 0.002
 
 
-def drift(profile: Profile, reading: PageRecords, *, is_probe: bool = False) -> list[str]:
+def drift(profile: Profile, extracted: PageRecords, *, is_probe: bool = False) -> list[str]:
     """`is_probe` says that this is the profile's own query, so its records should be there."""
-    changes = _changes(profile, reading, describe(reading), is_probe)
-    return list(_misread(profile, reading) if is_probe and not changes else changes.values())
+    changes = _changes(profile, extracted, field_profiles(extracted), is_probe)
+    return list(_misread(profile, extracted) if is_probe and not changes else changes.values())
 
 
-def shifted(profile: Profile, reading: PageRecords, *, is_probe: bool = False) -> list[str]:
+def shifted(profile: Profile, extracted: PageRecords, *, is_probe: bool = False) -> list[str]:
     """The fields that would give another column's values. One odd field alone may be right."""
-    today = describe(reading)
-    changed = _changes(profile, reading, today, is_probe)
+    today = field_profiles(extracted)
+    changed = _changes(profile, extracted, today, is_probe)
     return [name for name in changed if today[name].filled] if len(changed) > 1 else []
 
 
 def _changes(
-    profile: Profile, reading: PageRecords, today: Mapping[str, FieldProfile], is_probe: bool
+    profile: Profile, extracted: PageRecords, today: Mapping[str, FieldProfile], is_probe: bool
 ) -> dict[str, str]:
-    headings = {letters(cell.text) for cell in reading.view.page.document.iter_elements("th")}
+    headings = {letters(cell.text) for cell in extracted.view.page.document.iter_elements("th")}
     return {
         name: change
         for name, saved in profile.fields.items()
@@ -112,30 +112,30 @@ def _moved(name: str, now: FieldProfile, fields: Mapping[str, FieldProfile]) -> 
     return None
 
 
-def _misread(profile: Profile, reading: PageRecords) -> Iterator[str]:
+def _misread(profile: Profile, extracted: PageRecords) -> Iterator[str]:
     """Holds the probe's records against the samples that the page still has."""
-    memory = Memory(profile, reading.view.page)
-    sightings, records = memory.sightings(reading.records), reading.records
-    if missed := [memory.name(sample) for sample, at in sightings if at is None]:
+    matcher = SampleMatcher(profile, extracted.view.page)
+    matches, records = matcher.matches(extracted.records), extracted.records
+    if missed := [matcher.name(sample) for sample, at in matches if at is None]:
         yield f"The page has records that are no longer read, such as {missed[0]!r}."
         return
-    found = [(sample, at) for sample, at in sightings if at is not None]
+    found = [(sample, at) for sample, at in matches if at is not None]
     for name in filter(records[0].__contains__, profile.fields):
         had = [(sample, at) for sample, at in found if sample.get(name)]
         changed = [(s, at) for s, at in had if letters(s[name]) != letters(records[at][name])]
         emptied = [pair for pair in changed if not letters(records[pair[1]][name])]
-        wrong = [(sample, at) for sample, at in changed if is_misread(name, sample, reading, at)]
+        wrong = [(sample, at) for sample, at in changed if is_misread(name, sample, extracted, at)]
         # Data changes a record here and there, or to new values. It rarely vanishes all at once.
         few = len(had) / 3 if "empty" in profile.fields[name].kinds else 0
         if wrong or len(emptied) >= min(max(2, few), max(len(had), 1)):
             sample, at = (wrong or emptied)[0]
             yield f"The field '{name}' gives {records[at][name]!r} where it gave {sample[name]!r}."
         elif (
-            memory.is_mostly_there
+            matcher.is_mostly_there
             and profile.fields[name].filled > 1
             and not any(r[name] for r in records)
         ):
             yield f"The field '{name}' is now empty."
-    if strays := memory.strays(reading, sightings):
-        values = ", ".join(str(value) for value in records[strays[0]].values() if value)
+    if false_positives := matcher.false_positives(extracted, matches):
+        values = ", ".join(str(value) for value in records[false_positives[0]].values() if value)
         yield f"Something that is no record is now read as one: {values[:100]!r}."

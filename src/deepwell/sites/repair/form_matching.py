@@ -25,7 +25,7 @@ def _similar(a: str, b: str) -> float:
     return max(_share(set(a.split()), set(b.split())), close if a and close > 0.75 else 0)
 
 
-def likeness(old: Condition, new: Condition) -> float:
+def similarity(old: Condition, new: Condition) -> float:
     """By caption, HTML names and options. Any one of them alone is enough."""
     takes_options = {condition.domain.kind in ("enum", "flag") for condition in (old, new)}
     caption = max(
@@ -35,8 +35,8 @@ def likeness(old: Condition, new: Condition) -> float:
     )
     names = _share(set(old.domain.controls), set(new.domain.controls))
     both_keyword = old.role == new.role == "keyword"
-    evidence = caption + names + 0.8 * _share(_labels(old), _labels(new)) + 0.6 * both_keyword
-    return evidence - 0.4 * (len(takes_options) > 1)
+    score = caption + names + 0.8 * _share(_labels(old), _labels(new)) + 0.6 * both_keyword
+    return score - 0.4 * (len(takes_options) > 1)
 
 
 def match_form(old: Form, forms: Sequence[Form]) -> tuple[Form, list[str]]:
@@ -63,7 +63,7 @@ def match_form(old: Form, forms: Sequence[Form]) -> tuple[Form, list[str]]:
 
 
 def _pair(old: Form, new: Form) -> dict[str, Condition]:
-    scored = [(likeness(was, now), was, now) for was in old.conditions for now in new.conditions]
+    scored = [(similarity(was, now), was, now) for was in old.conditions for now in new.conditions]
     pairs: dict[str, Condition] = {}
     taken: set[str] = set()
     for score, was, now in sorted(scored, key=lambda entry: -entry[0]):

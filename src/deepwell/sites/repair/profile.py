@@ -7,6 +7,7 @@ from itertools import islice
 
 from pydantic import BaseModel, ConfigDict, JsonValue, field_serializer
 
+from deepwell.language.ages import is_age
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.pages.urls import without_tokens
@@ -17,19 +18,6 @@ _SAMPLES = 100
 _ELEMENTS_LOOKED_AT = 8
 _MOST_WORDS_OF_AN_ENUM = 12
 _DATES = r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d? \w{3,9}\.?,? \d{4}|\w{3,9}\.? \d\d?\w{0,2},? \d{4}"
-_UNITS = (
-    r"sec|sek|seg|min|hour|hr|day|week|month|year|stunde|tag|woche|monat|jahr|heure|jour|semaine"
-    r"|mois|an|hora|d[ií]a|semana|m[eê]s|año|or[ae]|giorn|settiman|uur|dag|maand|jaar"
-    r"|секунд|минут|час|д[ен]|недел|месяц|год|лет"
-)
-_SPAN = rf"(?:\w+ ){{0,3}}(?:\d+ ?[smhdwy]|(?:\d+ ?)?(?:{_UNITS})\w*\.?)(?:,? \d+ ?\w+)?"
-_AGE = re.compile(
-    rf"(?:{_SPAN} (?:ago|fa|geleden|sedan|temu|назад)|(?:vor|il y a|hace|há) {_SPAN}"
-    r"|\d+ ?\w{1,3}(?:前| 전)|just now|gerade eben|à l['’]instant"
-    r"|(?:today|yesterday|heute|gestern|aujourd['’]hui|hier|hoy|ayer|сегодня|вчера)"
-    r"(?:,? (?:\w+ )?\d\d?:\d\d.{0,6})?)",
-    re.IGNORECASE,
-)
 _KINDS = (
     ("link", re.compile(r"(?:https?:/)?/\S*")),
     ("date", re.compile(rf"(?:{_DATES})\b.{{0,16}}")),
@@ -77,10 +65,6 @@ class Profile(BaseModel):
         return without_tokens(records)
 
 
-def is_age(value: object) -> bool:
-    return isinstance(value, str) and len(value) < 50 and bool(_AGE.fullmatch(value))
-
-
 def kind_of(value: object) -> str:
     if isinstance(value, list):
         return kind_of(value[0]) if value else "empty"
@@ -90,14 +74,19 @@ def kind_of(value: object) -> str:
     return "date" if is_age(value) else next(kinds, "text")
 
 
-def profile_of(reading: PageRecords, query: tuple[str, ...] = ()) -> Profile:
-    records = reading.records
+def profile_of(extracted: PageRecords, query: tuple[str, ...] = ()) -> Profile:
+    records = extracted.records
     samples = tuple(records[:_SAMPLES])
-    return Profile(query=query, page_size=len(records), fields=describe(reading), samples=samples)
+    return Profile(
+        query=query, page_size=len(records), fields=field_profiles(extracted), samples=samples
+    )
 
 
-def describe(reading: PageRecords) -> dict[str, FieldProfile]:
-    return {name: _field(name, reading.records, reading.field_nodes) for name in reading.records[0]}
+def field_profiles(extracted: PageRecords) -> dict[str, FieldProfile]:
+    return {
+        name: _field(name, extracted.records, extracted.field_nodes)
+        for name in extracted.records[0]
+    }
 
 
 def _field(

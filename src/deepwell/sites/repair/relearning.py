@@ -11,9 +11,9 @@ from deepwell.pages.urls import is_url
 from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record
 from deepwell.sites.drivers.html import PageRecords, as_text, read
-from deepwell.sites.repair.column_matching import has_left, twin_columns
+from deepwell.sites.repair.column_matching import matching_columns, values_changed
 from deepwell.sites.repair.profile import FieldProfile, Profile
-from deepwell.sites.repair.samples import Memory, is_misread, letters
+from deepwell.sites.repair.samples import SampleMatcher, is_misread, letters
 from deepwell.wrappers import Example, Lesson, Wrapper, guess, learn
 
 _CORRECTIONS = 6
@@ -33,12 +33,12 @@ class Relearned:
 
 
 @dataclass
-class _Trial:
+class _Attempt:
     """A wrapper, and where it departs from the remembered records."""
 
     wrapper: Wrapper
-    strays: list[Node]
-    swollen: bool
+    false_positives: list[Node]
+    overmatches: bool
     """Whether it finds far more records than before, and not as a longer page would have."""
     seen: list[Record] = field(default_factory=list)
     missed: list[Record] = field(default_factory=list)
@@ -49,7 +49,11 @@ class _Trial:
     @property
     def faults(self) -> tuple[int, int, float]:
         differences = sum(map(len, self.differing.values())) / (len(self.seen) or 1)
-        return len(self.missed) + len(self.strays) + self.swollen, len(self.misread), differences
+        return (
+            len(self.missed) + len(self.false_positives) + self.overmatches,
+            len(self.misread),
+            differences,
+        )
 
     def verifies(self, name: str) -> bool:
         filled = sum(bool(lesson.get(name)) for lesson in self.seen)
@@ -60,18 +64,18 @@ class _Trial:
 
 
 def relearn(old: Wrapper, profile: Profile, page: Page) -> Relearned:
-    memory = Memory(profile, page)
-    if len(memory.present) < min(2, len(profile.samples)):
+    matcher = SampleMatcher(profile, page)
+    if len(matcher.present) < min(2, len(profile.samples)):
         raise LearningError("The remembered records are not on the page.")
-    teacher = _Teacher(old, profile, memory, page)
-    best = teacher.tried(as_text(old))
+    relearner = _Relearner(old, profile, matcher, page)
+    best = relearner.evaluated(as_text(old))
     # A field that no sample has cannot be taught, but its rule stands if all the others do.
     unseen = [name for name in old.field_names if not any(s.get(name) for s in profile.samples)]
-    for trial in teacher.trials() if any(best.faults) else ():
-        best, unseen = min(best, trial, key=lambda each: each.faults), []
+    for attempt in relearner.attempts() if any(best.faults) else ():
+        best, unseen = min(best, attempt, key=lambda each: each.faults), []
         if not any(best.faults):
             break
-    if best.missed or best.strays or best.swollen:
+    if best.missed or best.false_positives or best.overmatches:
         raise LearningError("No rule finds just the remembered records on the page.")
     verified = [name for name in old.field_names if best.verifies(name)]
     if not verified:
@@ -93,11 +97,11 @@ def typed_like(old: Wrapper, new: Wrapper, names: Sequence[str]) -> Wrapper:
     return new.model_copy(update={"fields": kept, "examples": examples})
 
 
-class _Teacher:
+class _Relearner:
     """Teaches as a user would: two records, and then whichever one comes out wrong."""
 
-    def __init__(self, old: Wrapper, profile: Profile, memory: Memory, page: Page) -> None:
-        self._memory = memory
+    def __init__(self, old: Wrapper, profile: Profile, matcher: SampleMatcher, page: Page) -> None:
+        self._matcher = matcher
         self._page = page
         self._page_size = profile.page_size
         self._shown = [name for name in old.field_names if self._is_still_shown(name)]
@@ -107,32 +111,34 @@ class _Teacher:
             self._borrow(read(VisiblePage(page), wrapper), saved)
 
     def _is_still_shown(self, name: str) -> bool:
-        values = [sample[name] for sample in self._memory.samples if sample.get(name)]
-        present = [sample[name] for sample in self._memory.present if sample.get(name)] or values
-        return bool(present) and sum(map(self._memory.on_page, present)) >= _VERIFIED * len(present)
+        values = [sample[name] for sample in self._matcher.samples if sample.get(name)]
+        present = [sample[name] for sample in self._matcher.present if sample.get(name)] or values
+        return bool(present) and sum(map(self._matcher.on_page, present)) >= _VERIFIED * len(
+            present
+        )
 
-    def _borrow(self, reading: PageRecords, fields: dict[str, FieldProfile]) -> None:
+    def _borrow(self, extracted: PageRecords, fields: dict[str, FieldProfile]) -> None:
         """Some values move on, as "2 hours ago" does. Take today's from the same column."""
-        seen = [(s, at) for s, at in self._memory.sightings(reading.records) if at is not None]
-        twins = twin_columns(fields, reading, seen)
+        seen = [(s, at) for s, at in self._matcher.matches(extracted.records) if at is not None]
+        counterparts = matching_columns(fields, extracted, seen)
         # An old value may still be on the page, but in other records.
-        moved_on = {n for n in twins if fields[n].ages or has_left(n, seen, reading)}
+        moved_on = {n for n in counterparts if fields[n].ages or values_changed(n, seen, extracted)}
         self._shown = [name for name in self._shown if name not in moved_on]
-        for name in (name for name in twins if name not in self._shown):
+        for name in (name for name in counterparts if name not in self._shown):
             for sample, at in seen:
-                value = reading.records[at][twins[name]]
+                value = extracted.records[at][counterparts[name]]
                 others = {letters(sample[n]) for n in self._shown}
                 if (value and letters(value) not in others) or not (value or sample[name]):
                     self._today.setdefault(id(sample), {}).setdefault(name, value)
 
-    def _lesson(self, sample: Record) -> Record:
+    def _expected(self, sample: Record) -> Record:
         """What the sample should read as on this page."""
-        kept = (n for n in self._shown if not sample[n] or self._memory.on_page(sample[n]))
+        kept = (n for n in self._shown if not sample[n] or self._matcher.on_page(sample[n]))
         return {name: sample[name] for name in kept} | self._today.get(id(sample), {})
 
-    def trials(self) -> Iterator[_Trial]:
-        lessons = map(self._lesson, self._memory.present)
-        ranked = sorted(lessons, key=lambda lesson: -sum(map(bool, lesson.values())))
+    def attempts(self) -> Iterator[_Attempt]:
+        examples = map(self._expected, self._matcher.present)
+        ranked = sorted(examples, key=lambda lesson: -sum(map(bool, lesson.values())))
         for start in range(0, min(2 * _STARTS, len(ranked)), 2):
             taught = ranked[start : start + 2]
             for name in {name: None for lesson in ranked for name in lesson}:
@@ -140,8 +146,8 @@ class _Teacher:
                     taught += [lesson for lesson in ranked if lesson.get(name)][:1]
             yield from self._corrected(taught)
 
-    def _corrected(self, taught: list[Record]) -> Iterator[_Trial]:
-        tried, untried = list(taught), list[Record]()
+    def _corrected(self, taught: list[Record]) -> Iterator[_Attempt]:
+        evaluated, untried = list(taught), list[Record]()
         for _ in range(_CORRECTIONS):
             records = [_with_links_here(lesson, self._page) for lesson in taught]
             try:
@@ -149,43 +155,43 @@ class _Teacher:
             except DeepwellError:
                 taught.pop()
             else:
-                yield (trial := self._without_strays(self.tried(wrapper)))
-                wrong = [each for lessons in trial.differing.values() for each in lessons]
-                untried = [*trial.missed, *wrong]
-            if not (untried := [lesson for lesson in untried if lesson not in tried]):
+                yield (attempt := self._without_false_positives(self.evaluated(wrapper)))
+                wrong = [each for examples in attempt.differing.values() for each in examples]
+                untried = [*attempt.missed, *wrong]
+            if not (untried := [lesson for lesson in untried if lesson not in evaluated]):
                 return
             taught.append(untried[0])
-            tried.append(untried[0])
+            evaluated.append(untried[0])
 
-    def tried(self, wrapper: Wrapper) -> _Trial:
-        reading = read(VisiblePage(self._page), wrapper)
-        sightings = self._memory.sightings(reading.records)
-        strays = self._memory.strays(reading, sightings)
-        known = [at for _, at in sightings if at is not None]
+    def evaluated(self, wrapper: Wrapper) -> _Attempt:
+        extracted = read(VisiblePage(self._page), wrapper)
+        matches = self._matcher.matches(extracted.records)
+        false_positives = self._matcher.false_positives(extracted, matches)
+        known = [at for _, at in matches if at is not None]
         # The remembered records stood within one page, and were a fair part of it.
         size = self._page_size
         apart = bool(known) and (max(known) - min(known) >= _GROWTH * size or len(known) < size / 5)
-        swollen = apart and len(reading.records) > _GROWTH * size
-        trial = _Trial(wrapper, [reading.spans[at][0] for at in strays], swollen)
-        for sample, at in sightings:
-            lesson = self._lesson(sample)
-            (trial.missed if at is None else trial.seen).append(lesson)
+        overmatches = apart and len(extracted.records) > _GROWTH * size
+        attempt = _Attempt(wrapper, [extracted.spans[at][0] for at in false_positives], overmatches)
+        for sample, at in matches:
+            lesson = self._expected(sample)
+            (attempt.missed if at is None else attempt.seen).append(lesson)
             for name, value in lesson.items():
-                if at is not None and letters(value) != letters(reading.records[at].get(name)):
-                    trial.differing.setdefault(name, []).append(lesson)
-                    if is_misread(name, lesson, reading, at):
-                        trial.misread.add(name)
-        return trial
+                if at is not None and letters(value) != letters(extracted.records[at].get(name)):
+                    attempt.differing.setdefault(name, []).append(lesson)
+                    if is_misread(name, lesson, extracted, at):
+                        attempt.misread.add(name)
+        return attempt
 
-    def _without_strays(self, trial: _Trial) -> _Trial:
+    def _without_false_positives(self, attempt: _Attempt) -> _Attempt:
         """Reject each thing that is no record, as a user would in the studio."""
         with suppress(DeepwellError):
-            lesson = Lesson(self._page, trial.wrapper) if trial.strays else None
+            lesson = Lesson(self._page, attempt.wrapper) if attempt.false_positives else None
             for _ in range(_CORRECTIONS):
-                if lesson and trial.strays:
-                    lesson.reject_record(trial.strays[0])
-                    trial = self.tried(lesson.wrapper or trial.wrapper)
-        return trial
+                if lesson and attempt.false_positives:
+                    lesson.reject_record(attempt.false_positives[0])
+                    attempt = self.evaluated(lesson.wrapper or attempt.wrapper)
+        return attempt
 
 
 def _with_links_here(lesson: Record, page: Page) -> Record:

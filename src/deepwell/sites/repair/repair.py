@@ -12,14 +12,14 @@ from deepwell.forms.model import Form
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.details import link_of
 from deepwell.sites.drivers.html import as_text, read
+from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.drivers.submission import submit
-from deepwell.sites.paging.cursor import Cursor
 from deepwell.sites.query import SiteLike, site_of
 from deepwell.sites.repair.check import probe, profile_in
 from deepwell.sites.repair.form_matching import match_form
 from deepwell.sites.repair.profile import Profile
 from deepwell.sites.repair.relearning import relearn, typed_like
-from deepwell.sites.repair.samples import Memory, letters
+from deepwell.sites.repair.samples import SampleMatcher, letters
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import bind, condition_of
@@ -45,8 +45,8 @@ def repair(site: SiteLike, *, url: str | None = None, web: Web | None = None) ->
     """The saved site, fitted to what is at `url` or at its own address today."""
     old = site_of(site)
     profile = profile_in(old)
-    fresh = {"form": None, "profile": None, "paging": "unseen", "http_keys": None}
-    draft = old.but(url=url or old.url, submit="browser" if old.form else "none", **fresh)
+    unlearned = {"form": None, "profile": None, "paging": "unseen", "http_keys": None}
+    draft = old.but(url=url or old.url, submit="browser" if old.form else "none", **unlearned)
     with using(web) as web:
         try:
             return _repaired(old, profile, draft, web)
@@ -64,14 +64,14 @@ def _repaired(old: Site, profile: Profile, draft: Site, web: Web) -> Repair:
     session = draft.open_session(web)
     if old.form:
         draft = _with_form(old.form, draft, session, outcome)
-    with closing(Cursor(session)) as cursor:
-        submit(draft, draft.with_presets(parse_query(profile.query)), cursor, rehearse=False)
+    with closing(Navigator(session)) as navigator:
+        submit(draft, draft.with_presets(parse_query(profile.query)), navigator, check_replay=False)
         for _ in range(_LOOKS_FOR_LATE_RESULTS):
-            if cursor.tab and not Memory(profile, cursor.view.page).present:
-                cursor.wait()
-        view = cursor.view
-        if cursor.tab:
-            session.adopt(cursor.tab.storage_state())
+            if navigator.tab and not SampleMatcher(profile, navigator.view.page).present:
+                navigator.wait()
+        view = navigator.view
+        if navigator.tab:
+            session.adopt(navigator.tab.storage_state())
     relearned = relearn(old.wrapper, profile, checked(view.page))
     outcome.checked = relearned.checked
     outcome.lost_fields = relearned.lost
@@ -81,7 +81,7 @@ def _repaired(old: Site, profile: Profile, draft: Site, web: Web) -> Repair:
     if old.detail:
         draft = draft.but(detail=_detail(old.detail, profile, draft, view, session))
     # The proof: the file as it will be written answers the probe, from its form to its paging.
-    search, problems = probe(draft, profile.query, web, rehearse=True)
+    search, problems = probe(draft, profile.query, web, check_replay=True)
     if problems:
         raise SiteError(" ".join(problems))
     outcome.site = search.site
@@ -93,11 +93,11 @@ def _repaired(old: Site, profile: Profile, draft: Site, web: Web) -> Repair:
 
 
 def _with_form(old: Form, draft: Site, session: Session, outcome: Repair) -> Site:
-    from deepwell.sites.drivers.in_browser import search_forms
+    from deepwell.sites.drivers.browser_form import search_forms
 
-    with closing(Cursor(session)) as cursor:
-        cursor.open_tab()
-        forms = search_forms(draft, cursor)
+    with closing(Navigator(session)) as navigator:
+        navigator.open_tab()
+        forms = search_forms(draft, navigator)
     if not forms:
         raise SiteError("The page has no search form.")
     form, lost = match_form(old, forms)
@@ -135,12 +135,12 @@ def _detail(
     old: Wrapper, profile: Profile, draft: Site, view: VisiblePage, session: Session
 ) -> Wrapper:
     assert draft.wrapper
-    reading = read(view, as_text(draft.wrapper))
+    extracted = read(view, as_text(draft.wrapper))
     remembered = list(zip(profile.samples, profile.details, strict=False))
     examples = []
-    for sample, at in Memory(profile, view.page).sightings(reading.records):
+    for sample, at in SampleMatcher(profile, view.page).matches(extracted.records):
         values = next((dict(detail) for own, detail in remembered if own == sample), None)
-        url = None if at is None else link_of(reading, at, draft.follow)
+        url = None if at is None else link_of(extracted, at, draft.follow)
         if url and values and any(values.values()):
             examples.append(Example(checked(session.get(url, view.page.url)), [values]))
     if not examples:

@@ -5,19 +5,20 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
+from deepwell.language.ages import is_age
 from deepwell.pages.page import Page
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.pages.urls import is_url, without_tokens
 from deepwell.records import Record
 from deepwell.sites.drivers.html import PageRecords
-from deepwell.sites.repair.profile import Profile, is_age, kind_of
+from deepwell.sites.repair.profile import Profile, kind_of
 
 # Shorter values turn up on any page by chance.
 _DISTINCTIVE_LETTERS = 8
 _MOST = 0.7
 
-Sighting = tuple[Record, int | None]
+SampleMatch = tuple[Record, int | None]
 
 
 def letters(value: object) -> str:
@@ -34,7 +35,7 @@ def _letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.casefold())
 
 
-class Memory:
+class SampleMatcher:
     def __init__(self, profile: Profile, page: Page) -> None:
         self._page = page
         self._profile = profile
@@ -62,7 +63,7 @@ class Memory:
             key = letters(re.sub(r"^[^?]*/(?=[^/?]+/?(?:\?|$))", "", value))
         return bool(key) and (key in self._text or key in self._attributes)
 
-    def _marks(self, sample: Record) -> list[str]:
+    def _unique_values(self, sample: Record) -> list[str]:
         """The values that no other sample has, the longest first."""
         values = (v for v in sample.values() if isinstance(v, str) and not is_url(v))
         return sorted(
@@ -72,7 +73,7 @@ class Memory:
         )
 
     def name(self, sample: Record) -> str:
-        return next(iter(self._marks(sample)), str(sample))
+        return next(iter(self._unique_values(sample)), str(sample))
 
     @cached_property
     def present(self) -> list[Record]:
@@ -80,7 +81,7 @@ class Memory:
         return [
             sample
             for sample in self.samples
-            if self._is_present([letters(mark) for mark in self._marks(sample)])
+            if self._is_present([letters(text) for text in self._unique_values(sample)])
             or self._stands_whole(sample)
         ]
 
@@ -93,28 +94,31 @@ class Memory:
             telling and self.samples.count(sample) == 1 and any(run in self._text for run in runs)
         )
 
-    def _is_present(self, marks: list[str]) -> bool:
-        lengths = [len(mark) for mark in marks if mark in self._text]
+    def _is_present(self, unique: list[str]) -> bool:
+        lengths = [len(text) for text in unique if text in self._text]
         most_or_long = (
-            2 * len(lengths) > len(marks) or max(lengths, default=0) >= 2 * _DISTINCTIVE_LETTERS
+            2 * len(lengths) > len(unique) or max(lengths, default=0) >= 2 * _DISTINCTIVE_LETTERS
         )
         return most_or_long and sum(lengths) >= _DISTINCTIVE_LETTERS
 
-    def sightings(self, records: Sequence[Record]) -> list[Sighting]:
+    def matches(self, records: Sequence[Record]) -> list[SampleMatch]:
         """Each present sample, and the record that shares the most of its own values."""
         held = [set(map(letters, record.values())) for record in records]
         holders = defaultdict(list)
         for index, values in enumerate(held):
             for value in values:
                 holders[value].append(index)
-        found: list[Sighting] = []
+        found: list[SampleMatch] = []
         for sample in self.present:
-            marks, rest = {*map(letters, self._marks(sample))}, {*map(letters, sample.values())}
+            unique, rest = (
+                {*map(letters, self._unique_values(sample))},
+                {*map(letters, sample.values())},
+            )
             fits = [
-                (sum(map(len, marks & held[index])), len(rest & held[index]), -index)
-                for value in marks or rest
+                (sum(map(len, unique & held[index])), len(rest & held[index]), -index)
+                for value in unique or rest
                 for index in holders[value]
-                if marks or rest - {""} <= held[index]
+                if unique or rest - {""} <= held[index]
             ]
             found.append((sample, -max(fits)[2] if fits else None))
         # If none has moved, the samples with no value of their own are known by their place.
@@ -126,7 +130,7 @@ class Memory:
 
     def _fits_place(self, sample: Record, record: Record) -> bool:
         """Whether a record may be this sample: it has none but the sample's own values."""
-        shown = all(self.on_page(mark) for mark in self._marks(sample))
+        shown = all(self.on_page(text) for text in self._unique_values(sample))
         values = {*map(letters, record.values())} - {""}
         return shown or values <= {*map(letters, sample.values())}
 
@@ -134,29 +138,29 @@ class Memory:
     def is_mostly_there(self) -> bool:
         return len(self.present) >= _MOST * len(self.samples)
 
-    def strays(self, reading: PageRecords, sightings: Sequence[Sighting]) -> list[int]:
+    def false_positives(self, extracted: PageRecords, matches: Sequence[SampleMatch]) -> list[int]:
         """In a list that has grown, the records that are built unlike all the remembered ones."""
-        profile, known = self._profile, [at for _, at in sightings if at is not None]
-        if len(reading.records) <= profile.page_size or not known:
+        profile, known = self._profile, [at for _, at in matches if at is not None]
+        if len(extracted.records) <= profile.page_size or not known:
             return []
         required = [name for name, field in profile.fields.items() if "empty" not in field.kinds]
-        shapes = [{name for name, value in record.items() if value} for record in reading.records]
-        markups = [_markup(span[0]) for span in reading.spans]
+        shapes = [{name for name, value in record.items() if value} for record in extracted.records]
+        markups = [_markup(span[0]) for span in extracted.spans]
         usual, remembered = (
             {markups[at] for at in known},
             [{k for k, v in s.items() if v} for s in self.samples],
         )
-        lineages = [set(reading.spans[at][0].ancestors) for at in known]
+        lineages = [set(extracted.spans[at][0].ancestors) for at in known]
         home = set.intersection(*lineages) if len(known) >= _MOST * profile.page_size > 1 else set()
         return [
             at
-            for at, record in enumerate(reading.records)
+            for at, record in enumerate(extracted.records)
             if at not in known
             and not any(
                 letters(record) == letters({k: s.get(k) for k in record}) for s in self.samples
             )
             and (
-                not home.issubset(reading.spans[at][0].ancestors)
+                not home.issubset(extracted.spans[at][0].ancestors)
                 or any(name in record and name not in shapes[at] for name in required)
                 or (markups[at] not in usual and (len(usual) <= 2 or shapes[at] not in remembered))
             )
@@ -167,18 +171,18 @@ def _markup(node: Node) -> tuple[str, str]:
     return (node.tag, node.attr("class") or "") if isinstance(node, Element) else ("", "")
 
 
-def is_misread(name: str, sample: Record, reading: PageRecords, at: int) -> bool:
+def is_misread(name: str, sample: Record, extracted: PageRecords, at: int) -> bool:
     """A site's data changes. But a value that its record still shows should still be read."""
-    was, now = letters(sample.get(name)), letters(reading.records[at].get(name))
+    was, now = letters(sample.get(name)), letters(extracted.records[at].get(name))
     if was == now or (
-        is_age(sample.get(name)) and kind_of(reading.records[at].get(name)) == "date"
+        is_age(sample.get(name)) and kind_of(extracted.records[at].get(name)) == "date"
     ):
         return False
     others = {letters(value) for key, value in sample.items() if key != name}
     if now and now in others and len(now) > 2:
         return True
-    rest = letters(" ".join(map(text_of, reading.spans[at])))
-    for other, value in reading.records[at].items():
+    rest = letters(" ".join(map(text_of, extracted.spans[at])))
+    for other, value in extracted.records[at].items():
         if letters(value) == letters(sample.get(other)):
             rest = rest.replace(letters(value), " ", 1)
     return (len(was) > 2 or (bool(was) and not now)) and was in rest and was not in now

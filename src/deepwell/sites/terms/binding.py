@@ -10,7 +10,7 @@ from deepwell.sites.terms.choices import is_prompt, operator_family
 from deepwell.sites.terms.syntax import Term
 
 
-class UnknownKey(UsageError):
+class UnknownKeyError(UsageError):
     """The form has no such condition."""
 
 
@@ -96,14 +96,14 @@ def _with_operator(term: Term, condition: Condition) -> Term:
     return replace(term, operator=usual.label) if usual else term
 
 
-def _unknown(form: Form, term: Term) -> UnknownKey:
+def _unknown(form: Form, term: Term) -> UnknownKeyError:
     keys = keys_of(form)
     if term.key is None:
-        return UnknownKey(
+        return UnknownKeyError(
             f"The form has no keyword box for '{term.value}'. Write KEY={term.value}. "
             + suggest("", keys, "keys")
         )
-    return UnknownKey(f"The form has no key '{term.key}'. {suggest(term.key, keys, 'keys')}")
+    return UnknownKeyError(f"The form has no key '{term.key}'. {suggest(term.key, keys, 'keys')}")
 
 
 def choose_form(forms: Sequence[Form], terms: Sequence[Term]) -> Form:
@@ -118,7 +118,7 @@ def choose_form(forms: Sequence[Form], terms: Sequence[Term]) -> Form:
     return max(forms, key=fit)
 
 
-def pressing(form: Form, bindings: Sequence[Binding]) -> Form:
+def with_submit_button(form: Form, bindings: Sequence[Binding]) -> Form:
     """The form with the button that these conditions are searched by."""
     asked = {binding.key for binding in bindings}
     buttons = {c.submit: c.key for c in form.conditions if c.key in asked}
@@ -137,7 +137,7 @@ def control_names(form: Form) -> set[str]:
     return {control.name for control in form.controls if control.name}
 
 
-def _twins(saved: Form, live: Form, same_page: bool) -> dict[str, Condition]:
+def _counterparts(saved: Form, live: Form, same_page: bool) -> dict[str, Condition]:
     """For the keys of the live form, the saved conditions that have the same controls."""
 
     def sign(condition: Condition) -> object:
@@ -159,17 +159,25 @@ def _has_own_names(condition: Condition, form: Form) -> bool:
 
 def with_keys_of(saved: Form, live: Form, *, same_page: bool = False) -> Form:
     """The live form under a site file's keys, which its user may have renamed."""
-    twins = _twins(saved, live, same_page and len(saved.controls) == len(live.controls))
-    taken = {c.key for c in saved.conditions if c in twins.values() or _has_own_names(c, saved)}
+    counterparts = _counterparts(
+        saved, live, same_page and len(saved.controls) == len(live.controls)
+    )
+    taken = {
+        c.key for c in saved.conditions if c in counterparts.values() or _has_own_names(c, saved)
+    }
     conditions = []
     for condition in live.conditions:
-        if twin := twins.get(condition.key):
-            names = {"key": twin.key, "attribute": twin.attribute, "role": twin.role}
+        if counterpart := counterparts.get(condition.key):
+            names = {
+                "key": counterpart.key,
+                "attribute": counterpart.attribute,
+                "role": counterpart.role,
+            }
             domain = condition.domain
             # Its user may also have said whether these same boxes take a date.
-            same_boxes = [p.end for p in domain.parts] == [p.end for p in twin.domain.parts]
-            if domain.parts and same_boxes and "date" in (domain.kind, twin.domain.kind):
-                domain = domain.model_copy(update={"kind": twin.domain.kind})
+            same_boxes = [p.end for p in domain.parts] == [p.end for p in counterpart.domain.parts]
+            if domain.parts and same_boxes and "date" in (domain.kind, counterpart.domain.kind):
+                domain = domain.model_copy(update={"kind": counterpart.domain.kind})
             conditions.append(condition.model_copy(update={**names, "domain": domain}))
         elif condition.key in taken:
             conditions.append(condition.model_copy(update={"key": f"{condition.key}_new"}))

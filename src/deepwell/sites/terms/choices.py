@@ -5,28 +5,10 @@ from collections.abc import Callable, Sequence
 
 from deepwell.errors import UsageError, suggest
 from deepwell.forms.model import Choice
+from deepwell.language import queries
 from deepwell.language.matching import match_key
 
 _COUNT = re.compile(r"\s*[(\[][\d\s.,]+[)\]]$")
-_ANY = re.compile(
-    r"(any|all|both|either|every\w*|don t care|no (preference|limit|filter|restriction)|anytime"
-    r"|alle[sn]?|beliebig\w*|egal|tous|toutes?|indifferent|tod[oa]s?|cualquiera?|qualquer"
-    r"|tutt[ieo]|qualsiasi|wszystkie|dowoln\w+|vse\w*|все|люб\w+|alla|kaikki|tumu|全部|すべて|不限|전체)"
-    r"( .*)?"
-)
-_PROMPT = re.compile(r"\s*[-–—]|(please )?(select|choose|pick)\b|bitte\b|choisi|seleccion", re.I)
-# The same operator as people write it. A site's own label or value is always tried first.
-_OPERATORS = (
-    ("gt", ">", "greater than", "more than", "over", "above", "after", "later than"),
-    ("gte", "ge", ">=", "≥", "at least", "min", "from", "since", "on or after"),
-    ("lt", "<", "less than", "under", "below", "before", "earlier than"),
-    ("lte", "le", "<=", "≤", "at most", "max", "to", "until", "on or before"),
-    ("eq", "=", "is", "equals", "equal to", "exact", "exactly", "on"),
-    ("ne", "!=", "≠", "<>", "not", "is not", "not equal to"),
-    ("contains", "includes", "like"),
-    ("starts", "starts with", "begins with", "startswith", "prefix"),
-    ("ends", "ends with", "endswith", "suffix"),
-)
 
 
 def _tidy(text: str) -> str:
@@ -40,7 +22,7 @@ def _loose(text: str) -> str:
 
 def find_choice(word: str, choices: Sequence[Choice]) -> Choice | None:
     """By label, then by value, each exactly before loosely. Never by a part of either."""
-    readings: tuple[tuple[str, Callable[[Choice], str]], ...] = (
+    spellings: tuple[tuple[str, Callable[[Choice], str]], ...] = (
         (word, lambda choice: choice.label),
         (_tidy(word), lambda choice: _tidy(choice.label)),
         (_tidy(word), lambda choice: _tidy(_COUNT.sub("", choice.label))),
@@ -48,8 +30,8 @@ def find_choice(word: str, choices: Sequence[Choice]) -> Choice | None:
         (_tidy(word), lambda choice: _tidy(choice.value)),
         (_loose(word), lambda choice: _loose(_COUNT.sub("", choice.label))),
     )
-    for wanted, reading in readings:
-        found = [choice for choice in choices if wanted and reading(choice) == wanted]
+    for wanted, spelling in spellings:
+        found = [choice for choice in choices if wanted and spelling(choice) == wanted]
         if len({(choice.control, choice.value) for choice in found}) > 1:
             values = ", ".join(f"{choice.value} ({choice.label})" for choice in found)
             raise UsageError(f"'{word}' names several options. Give one's value: {values}.")
@@ -66,7 +48,7 @@ def pick_option(word: str, choices: Sequence[Choice], key: str) -> Choice:
 
 def operator_family(word: str) -> str | None:
     """`gt` for `>`, `after` and the like."""
-    return next((family[0] for family in _OPERATORS if _tidy(word) in family), None)
+    return next((family[0] for family in queries.OPERATORS if _tidy(word) in family), None)
 
 
 def pick_operator(word: str, choices: Sequence[Choice], key: str) -> Choice:
@@ -100,11 +82,13 @@ def means_any(choice: Choice) -> bool:
     blank = match_key(choice.value) in ("", "0", "all", "any") or choice.value == "-1"
     return (
         not choice.value
-        or (bool(_ANY.fullmatch(label)) and (lone or blank))
+        or (bool(queries.ANY_OPTION.fullmatch(label)) and (lone or blank))
         or (blank and is_prompt(choice))
     )
 
 
 def is_prompt(choice: Choice) -> bool:
     """Whether an option only asks to be changed, as `- column -` does."""
-    return bool(_PROMPT.match(choice.label)) and not _ANY.fullmatch(match_key(choice.label))
+    return bool(queries.PROMPT_OPTION.match(choice.label)) and not queries.ANY_OPTION.fullmatch(
+        match_key(choice.label)
+    )

@@ -7,6 +7,7 @@ from typing import Literal
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Choice, Condition, Form, ValuePart
+from deepwell.language import queries
 from deepwell.language.matching import match_key
 from deepwell.sites.terms import dates
 from deepwell.sites.terms.binding import Binding
@@ -19,37 +20,35 @@ from deepwell.sites.terms.choices import (
 )
 from deepwell.sites.terms.syntax import Term
 
-Setting = str | bool | tuple[Choice, ...]
+ControlValue = str | bool | tuple[Choice, ...]
 """A box's text, whether a radio or checkbox is checked, or a select's chosen options."""
-Settings = dict[int, Setting]
+ControlValues = dict[int, ControlValue]
 End = Literal["low", "high"]
 
-_YES = ("yes", "y", "true", "on", "1", "x", "checked")
-_NO = ("no", "n", "false", "off", "0", "")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _UNIT_FORMATS = {"day": "{d}", "month": "{m}", "year": "{Y}", "month-year": "{m}/{Y}"}
 
 
-def settings_for(form: Form, condition: Condition, binding: Binding) -> Settings:
-    settings = _choose(form, [binding.scope]) if binding.scope else {}
+def settings_for(form: Form, condition: Condition, binding: Binding) -> ControlValues:
+    values = _choose(form, [binding.scope]) if binding.scope else {}
     terms, domain = binding.terms, condition.domain
     if any(part.end for part in domain.parts):
-        settings |= _range(form, condition, terms)
+        values |= _range(form, condition, terms)
         terms = [
             term for term in terms if operator_family(term.operator or "") not in ("gte", "lte")
         ]
     elif domain.kind == "enum":
-        settings |= _enum(form, condition, terms)
+        values |= _enum(form, condition, terms)
     elif domain.kind == "flag":
-        settings |= _flag(condition, _only(terms))
+        values |= _flag(condition, _only(terms))
     else:
-        settings |= _single(form, condition, _only(terms))
+        values |= _single(form, condition, _only(terms))
     if words := dict.fromkeys(term.operator for term in terms if term.operator):
         picked = [pick_operator(word, condition.operators, binding.key) for word in words]
         if len({choice.control for choice in picked}) < len(set(picked)):
             raise UsageError(f"The form takes one operator for '{binding.key}', not several.")
-        settings |= _choose(form, picked)
-    return settings
+        values |= _choose(form, picked)
+    return values
 
 
 def _only(terms: Sequence[Term]) -> Term:
@@ -67,19 +66,19 @@ def _one_value_only(terms: Sequence[Term]) -> UsageError:
     )
 
 
-def _choose(form: Form, chosen: Sequence[Choice]) -> Settings:
-    settings: Settings = {}
+def _choose(form: Form, chosen: Sequence[Choice]) -> ControlValues:
+    values: ControlValues = {}
     for choice in chosen:
         if form.control(choice.control_id).type in ("radio", "checkbox"):
-            settings[choice.control_id] = True
+            values[choice.control_id] = True
         else:
-            settings[choice.control_id] = tuple(
+            values[choice.control_id] = tuple(
                 c for c in chosen if c.control_id == choice.control_id
             )
-    return settings
+    return values
 
 
-def _enum(form: Form, condition: Condition, terms: Sequence[Term]) -> Settings:
+def _enum(form: Form, condition: Condition, terms: Sequence[Term]) -> ControlValues:
     domain, key = condition.domain, condition.key
     words = [word for term in terms if term.value for word in _listed(term, domain.options)]
     chosen = list(dict.fromkeys(pick_option(word, domain.options, key) for word in words))
@@ -92,7 +91,7 @@ def _enum(form: Form, condition: Condition, terms: Sequence[Term]) -> Settings:
                 f"'{key}' has no option that means all, so it cannot be cleared. "
                 f"Use --each {key} to ask for every option in turn."
             )
-    cleared: Settings = {}
+    cleared: ControlValues = {}
     for option in domain.options:
         if option.selected and domain.multiple:
             is_box = form.control(option.control_id).type == "checkbox"
@@ -107,14 +106,14 @@ def _listed(term: Term, options: Sequence[Choice]) -> list[str]:
     return [word.strip() for word in term.value.split(",") if word.strip()] or [term.value]
 
 
-def _flag(condition: Condition, term: Term) -> Settings:
+def _flag(condition: Condition, term: Term) -> ControlValues:
     box, word = condition.domain.options[0], term.value.strip().lower()
-    if word not in _YES + _NO and not find_choice(term.value, [box]):
+    if word not in queries.YES + queries.NO and not find_choice(term.value, [box]):
         raise UsageError(f"'{condition.key}' is a checkbox: give yes or no, not '{term.value}'.")
-    return {box.control_id: word not in _NO}
+    return {box.control_id: word not in queries.NO}
 
 
-def _single(form: Form, condition: Condition, term: Term) -> Settings:
+def _single(form: Form, condition: Condition, term: Term) -> ControlValues:
     low, dots, high = (piece.strip() for piece in term.value.partition(".."))
     ends = [end for end in (low, high) if end]
     is_range = ends and all(_NUMBER.fullmatch(end) or dates.looks_like_date(end) for end in ends)
@@ -131,7 +130,7 @@ def _single(form: Form, condition: Condition, term: Term) -> Settings:
     return _fill(form, condition, condition.domain.parts, term, None)
 
 
-def _range(form: Form, condition: Condition, terms: Sequence[Term]) -> Settings:
+def _range(form: Form, condition: Condition, terms: Sequence[Term]) -> ControlValues:
     ends: dict[End, Term] = {}
     for term in terms:
         low, dots, high = term.value.partition("..")
@@ -150,11 +149,11 @@ def _range(form: Form, condition: Condition, terms: Sequence[Term]) -> Settings:
             end: Term(term.key, text.strip(), None, term.verbatim) for end, text in given.items()
         }
     _check_order(condition, [ends[end].value for end in ("low", "high") if end in ends])
-    settings: Settings = {}
+    values: ControlValues = {}
     for end, term in ends.items():
         parts = [part for part in condition.domain.parts if part.end == end]
-        settings |= _fill(form, condition, parts, term, end) if parts or term.value else {}
-    return settings
+        values |= _fill(form, condition, parts, term, end) if parts or term.value else {}
+    return values
 
 
 def _check_order(condition: Condition, ends: list[str]) -> None:
@@ -180,7 +179,7 @@ def holds_dates(form: Form, condition: Condition) -> bool:
 
 def _fill(
     form: Form, condition: Condition, parts: Sequence[ValuePart], term: Term, end: End | None
-) -> Settings:
+) -> ControlValues:
     key, text = condition.key, term.value
     parts = [part for part in parts if part.unit != "time"]
     if not parts:
@@ -199,7 +198,7 @@ def _fill(
     }
 
 
-def _put(form: Form, part: ValuePart, text: str, key: str) -> Setting:
+def _put(form: Form, part: ValuePart, text: str, key: str) -> ControlValue:
     if part.options:
         digits = [o for o in part.options if text.isdigit() and re.sub(r"\D", "", o.label) == text]
         exact = find_choice(text, part.options) or (digits[0] if len(digits) == 1 else None)
@@ -209,7 +208,7 @@ def _put(form: Form, part: ValuePart, text: str, key: str) -> Setting:
     return text
 
 
-def _cleared(part: ValuePart, end: End | None, key: str) -> Setting:
+def _cleared(part: ValuePart, end: End | None, key: str) -> ControlValue:
     if not part.options:
         return ""
     if blank := [o for o in part.options if means_any(o) or not match_key(o.label)]:
@@ -224,26 +223,26 @@ def _cleared(part: ValuePart, end: End | None, key: str) -> Setting:
 
 def _fill_date(
     form: Form, condition: Condition, parts: Sequence[ValuePart], text: str, end: End | None
-) -> Settings:
+) -> ControlValues:
     key = condition.key
     first, last = dates.read_date(text, key)
     day = last if end == "high" else first
     boxes = [form.control(part.control_id) for part in condition.domain.parts]
-    settings: Settings = {}
+    values: ControlValues = {}
     formats = ""
     for part in parts:
         known = dates.date_format(form.control(part.control_id), boxes)
         template = _UNIT_FORMATS.get(part.unit or "") or known or "{Y}-{m}-{d}"
         formats += template
         if not part.options:
-            settings[part.control_id] = dates.write_date(day, template, end_of_day=end == "high")
+            values[part.control_id] = dates.write_date(day, template, end_of_day=end == "high")
         elif option := dates.date_option(day, part.unit or "year", part.options):
-            settings[part.control_id] = (option,)
+            values[part.control_id] = (option,)
         else:
             reach = f"{part.options[0].label} to {part.options[-1].label}"
             raise UsageError(f"'{key}' cannot be {text}: its {part.unit} goes from {reach}.")
     _check_precision(key, text, (first, last), formats, end)
-    return settings
+    return values
 
 
 def _check_precision(

@@ -7,14 +7,11 @@ from datetime import date
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Choice, Control
+from deepwell.language import queries
 
 _ISO = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 _NUMERIC = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
-# The letters of a format hint in English, German, French, Spanish, Italian, Russian and Polish.
-_FIELD = r"(dd?|tt|jj|gg|дд|mmm|mon|mm?|мм|yyyy|yy|jjjj|aaaa|гггг|rrrr|åååå)"
-_HINT = re.compile(rf"(?<![^\W\d]){_FIELD}([-/. ]?){_FIELD}(?:\2{_FIELD})?(?![^\W\d])", re.I)
 _NATIVE = {"date": "{Y}-{m}-{d}", "month": "{Y}-{m}", "datetime-local": "{Y}-{m}-{d}T{time}"}
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 def looks_like_date(text: str) -> bool:
@@ -73,7 +70,7 @@ def date_format(control: Control, others: Sequence[Control] = ()) -> str | None:
 
 
 def _hinted_format(hint: str) -> str | None:
-    for match in _HINT.finditer(hint):
+    for match in queries.DATE_FORMAT_HINT.finditer(hint):
         fields = [field.lower() for field in (match[1], match[3], match[4]) if field]
         codes = [
             "{Y}" if len(field) == 4
@@ -104,7 +101,7 @@ def write_date(day: date, template: str, *, end_of_day: bool = False) -> str:
         Y=f"{day.year:04}",
         y=f"{day.year % 100:02}",
         m=f"{day.month:02}",
-        b=_MONTHS[day.month - 1].title(),
+        b=queries.MONTHS[day.month - 1].title(),
         d=f"{day.day:02}",
         time="23:59" if end_of_day else "00:00",
     )
@@ -121,14 +118,16 @@ def date_option(day: date, unit: str, options: Sequence[Choice]) -> Choice | Non
     # Month names come in any language and values may count from zero, but the order is fixed.
     if len(options) in (12, 13):
         return options[number - 13]
-    return next((o for o in options if o.label.lower().startswith(_MONTHS[number - 1])), None)
+    return next(
+        (o for o in options if o.label.lower().startswith(queries.MONTHS[number - 1])), None
+    )
 
 
 def _month_and_year(option: Choice) -> tuple[int, int] | None:
     for text in (option.label.lower(), option.value):
         if year := re.search(r"(19|20)\d\d", text):
             rest = text.replace(year[0], " ", 1)
-            named = [number for number, name in enumerate(_MONTHS, 1) if name in rest]
+            named = [number for number, name in enumerate(queries.MONTHS, 1) if name in rest]
             if months := named or re.findall(r"\d+", rest):
                 return int(months[0]), int(year[0])
     return None

@@ -14,7 +14,7 @@ from deepwell.pages.visible import VisiblePage
 from deepwell.sites.drivers.form_request import form_request
 from deepwell.sites.drivers.html_form import HtmlForm, forms_of, option_value, type_of
 from deepwell.sites.paging.clickables import Clickable
-from deepwell.sites.paging.next_step import Step
+from deepwell.sites.paging.next_step import NextPage
 
 if TYPE_CHECKING:
     from deepwell.fetching.browser.live_tab import LiveTab
@@ -24,13 +24,13 @@ _POSTBACK = re.compile(r"javascript:\s*__doPostBack\('([^']*)',\s*'([^']*)'\);?"
 _PAUSE_SECONDS = 0.4
 
 
-class Cursor:
+class Navigator:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.view: VisiblePage
         self.tab: LiveTab | None = None
         self._snapshot: Snapshot
-        self._reply: Response | None = None
+        self._response: Response | None = None
         self._open_tab = ExitStack()
 
     def close(self) -> None:
@@ -38,14 +38,14 @@ class Cursor:
         self._open_tab.close()
 
     def send(self, request: Request, referrer: str | None = None) -> None:
-        self.stand_on(self.session.send(request, referrer))
+        self.set_response(self.session.send(request, referrer))
 
-    def stand_on(self, reply: Response) -> None:
+    def set_response(self, reply: Response) -> None:
         """Go on by plain HTTP from this reply, with the browser's cookies if it was open."""
         if self.tab:
             self.session.adopt(self.tab.storage_state())
             self.close()
-        self.view, self._reply = VisiblePage(reply.page(self.session.url)), reply
+        self.view, self._response = VisiblePage(reply.page(self.session.url)), reply
 
     def open_tab(self) -> "LiveTab":
         """Go on in the browser. A page already fetched is shown there, not asked for again."""
@@ -54,12 +54,12 @@ class Cursor:
         self.tab = tab = self._open_tab.enter_context(
             self.session.web.browser.live(NetworkLog(self.session))
         )
-        tab.go(self._reply.url if self._reply else self.session.url, self._reply)
-        tab.network.recording = not self._reply
-        self.look()
+        tab.go(self._response.url if self._response else self.session.url, self._response)
+        tab.network.recording = not self._response
+        self.snapshot()
         return tab
 
-    def look(self) -> None:
+    def snapshot(self) -> None:
         """Take in what the tab shows now."""
         assert self.tab
         self._snapshot = self.tab.snapshot()
@@ -73,7 +73,7 @@ class Cursor:
         self.tab.fault()
         self.tab.network.log.clear()
         self.tab.click(self._snapshot, element)
-        self.look()
+        self.snapshot()
 
     def scroll(self, record: Node, *, to_end: bool) -> None:
         assert self.tab
@@ -82,23 +82,23 @@ class Cursor:
         holder = record.closest("*") if record.closest("html") == root else None
         if not (element := holder or root):
             return
-        source = files("deepwell.sites.paging").joinpath("scroll.js").read_text(encoding="utf-8")
+        source = files("deepwell.sites.drivers").joinpath("scroll.js").read_text(encoding="utf-8")
         self.tab.fault()
         self.tab.call_on(self._snapshot, element, f"(record) => ({source})(record, {int(to_end)})")
         self.tab.settle()
-        self.look()
+        self.snapshot()
 
     def wait(self) -> None:
         assert self.tab
         time.sleep(_PAUSE_SECONDS)
         self.tab.settle()
-        self.look()
+        self.snapshot()
 
 
-def plain_request(step: Step, view: VisiblePage) -> Request | None:
+def plain_request(step: NextPage, view: VisiblePage) -> Request | None:
     """The request that a step makes, if no script has a say in it."""
     element = step.element
-    if step.adds and view.has_scripts:
+    if step.appends and view.has_scripts:
         return None
     if step.url:
         return Request(step.url.partition("#")[0])

@@ -1,29 +1,25 @@
 """Some sites answer a single match with its own page. Its lists are not the results."""
 
-import re
 from collections.abc import Sequence
 from urllib.parse import unquote_plus, urlsplit
 
+from deepwell.language import messages
 from deepwell.language.matching import match_key
 from deepwell.pages.text import text_of
 from deepwell.sites.completeness.totals import read_stated
 from deepwell.sites.drivers.html import PageRecords
 from deepwell.sites.paging.next_step import next_step
 
-_ABOUT_SEARCHING = re.compile(
-    r"search|result|match|found|such|treffer|ergebnis|recherche|busq|ricerca|risultat|zoek|поиск"
-)
 
-
-def lone_record(reading: PageRecords, words: Sequence[str]) -> str | None:
+def redirected_to_detail_page(extracted: PageRecords, words: Sequence[str]) -> str | None:
     """What to say if the page is headed by what was asked for, and lists nothing of it."""
-    view, nodes, words = reading.view, reading.nodes, [match_key(word) for word in words]
+    view, nodes, words = extracted.view, extracted.nodes, [match_key(word) for word in words]
     headings = view.page.document.select("h1, h2")[:2]
     title = match_key(" ".join(map(text_of, headings)))
     asked = match_key(unquote_plus(urlsplit(view.page.url or "").query))
-    if not words or _ABOUT_SEARCHING.search(title) or any(word in asked for word in words):
+    if not words or messages.ABOUT_SEARCHING.search(title) or any(word in asked for word in words):
         return None
-    texts = [match_key(" ".join(map(text_of, span))) for span in reading.spans]
+    texts = [match_key(" ".join(map(text_of, span))) for span in extracted.spans]
     if (
         not all(word in title for word in words)
         or 2 * sum(any(word in text for word in words) for text in texts) > len(texts)

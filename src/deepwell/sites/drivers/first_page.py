@@ -1,21 +1,21 @@
 """Finds the results on the page that a query led to, or finds out why there are none."""
 
-import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from deepwell import wrappers
 from deepwell.errors import BrowserError, IncompleteError
+from deepwell.language import messages
 from deepwell.language.matching import match_key
 from deepwell.language.messages import NO_RESULTS
 from deepwell.pages.text import text_of
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.completeness.lone_record import lone_record
 from deepwell.sites.completeness.page_status import PageStatus, classify_page
 from deepwell.sites.completeness.totals import read_stated
+from deepwell.sites.drivers.detail_redirect import redirected_to_detail_page
 from deepwell.sites.drivers.html import PageRecords, read
-from deepwell.sites.paging.cursor import Cursor
+from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.paging.next_step import next_step
 from deepwell.wrappers import Wrapper
 
@@ -28,13 +28,11 @@ _BUSY = (
     "[aria-busy=true], [role=progressbar], [class*=spinner i], [class*=loading i], "
     "[http-equiv=refresh i]"
 )
-# "Searching for mills" may be the heading of an answer.
-_BUSY_WORDS = re.compile(r"loading|please wait|searching(?! for)|searching .*(?:\.\.\.|…)", re.I)
 
 
 @dataclass
 class FirstPage:
-    cursor: Cursor
+    navigator: Navigator
     before: VisiblePage | None
     """The form's page. What both pages have is furniture."""
     words: Sequence[str]
@@ -44,24 +42,26 @@ class FirstPage:
 
     def find(self) -> tuple[PageRecords, Wrapper | None]:
         """The reading and the wrapper that gave it. No records means a true "no results"."""
-        started, was_live = time.monotonic(), self.cursor.tab is not None
+        started, was_live = time.monotonic(), self.navigator.tab is not None
         while True:
-            view = self.cursor.view
+            view = self.navigator.view
             wrapper = self.wrapper or self._guess(view)
-            reading = read(view, wrapper, self.key)
-            if not self.wrapper and self._is_furniture(reading, wrapper):
-                reading = PageRecords(view)
-            verdict = self._verdict(reading)
+            extracted = read(view, wrapper, self.key)
+            if not self.wrapper and self._is_boilerplate(extracted, wrapper):
+                extracted = PageRecords(view)
+            status = self._verdict(extracted)
             waited = time.monotonic() - started
-            if verdict and verdict.kind != "empty":
-                raise verdict.error
-            if verdict:
+            if status and status.kind != "empty":
+                raise status.error
+            if status:
                 return PageRecords(view), self.wrapper
-            if reading.records and not (self._awaits(reading) and waited < LATE_RESULTS_SECONDS):
-                self._check_answered(reading)
-                return reading, wrapper
+            if extracted.records and not (
+                self._awaits(extracted) and waited < LATE_RESULTS_SECONDS
+            ):
+                self._check_answered(extracted)
+                return extracted, wrapper
             doubt = self._doubt(view)
-            if fault := self.cursor.fault():
+            if fault := self.navigator.fault():
                 # In a page taken over from plain HTTP, the failed request may be no part of this.
                 raise fault if was_live or not doubt else IncompleteError([doubt, str(fault)])
             patience = LATE_RESULTS_SECONDS if doubt else _EMPTY_PAGE_SECONDS
@@ -69,22 +69,22 @@ class FirstPage:
             if waited > patience or not view.has_scripts or not self._look_again(doubt):
                 if doubt:
                     raise IncompleteError([doubt])
-                return reading, self.wrapper
+                return extracted, self.wrapper
 
-    def _is_furniture(self, reading: PageRecords, wrapper: Wrapper | None) -> bool:
+    def _is_boilerplate(self, extracted: PageRecords, wrapper: Wrapper | None) -> bool:
         """Whether a guessed list was on the form's page too, and has nothing of the query."""
-        if not self.before or not self.words or self._mentions_words(reading):
+        if not self.before or not self.words or self._mentions_words(extracted):
             return False
-        same = read(self.before, wrapper, self.key).marks == reading.marks
-        return same and not next_step(reading.view, reading.nodes)
+        same = read(self.before, wrapper, self.key).fingerprints == extracted.fingerprints
+        return same and not next_step(extracted.view, extracted.nodes)
 
-    def _check_answered(self, reading: PageRecords) -> None:
+    def _check_answered(self, extracted: PageRecords) -> None:
         """A form that did nothing leaves the whole list in view, which is not the answer."""
         before = self.before
-        is_silent = self.words and not self._mentions_words(reading)
-        if is_silent and before and before.lines() == reading.view.lines():
+        is_silent = self.words and not self._mentions_words(extracted)
+        if is_silent and before and before.lines() == extracted.view.lines():
             raise IncompleteError(["The page shows the same list as before the query was sent."])
-        if not self.wrapper and (doubt := lone_record(reading, self.words)):
+        if not self.wrapper and (doubt := redirected_to_detail_page(extracted, self.words)):
             raise IncompleteError([doubt])
 
     def _guess(self, view: VisiblePage) -> Wrapper | None:
@@ -94,48 +94,46 @@ class FirstPage:
         )
 
     def _look_again(self, doubt: str | None) -> bool:
-        if self.cursor.tab:
-            self.cursor.wait()
+        if self.navigator.tab:
+            self.navigator.wait()
             return True
         try:
-            return bool(doubt and self.cursor.open_tab())
+            return bool(doubt and self.navigator.open_tab())
         except BrowserError:
             return False
 
-    def _awaits(self, reading: PageRecords) -> bool:
+    def _awaits(self, extracted: PageRecords) -> bool:
         """Whether what a live page shows may not be its answer yet."""
-        live = self.cursor.tab is not None
-        return live and self._became_busy(reading.view) and not self._mentions_words(reading)
+        live = self.navigator.tab is not None
+        return live and self._became_busy(extracted.view) and not self._mentions_words(extracted)
 
     def _became_busy(self, view: VisiblePage) -> bool:
         return bool(self.before and _is_busy(view) and not _is_busy(self.before))
 
-    def _mentions_words(self, reading: PageRecords) -> bool:
-        text = match_key(" ".join(text_of(node) for node in reading.nodes))
+    def _mentions_words(self, extracted: PageRecords) -> bool:
+        text = match_key(" ".join(text_of(node) for node in extracted.nodes))
         return any(match_key(word) in text for word in self.words)
 
-    def _verdict(self, reading: PageRecords) -> PageStatus | None:
-        view = reading.view
-        if len(reading.records) == 1:
+    def _verdict(self, extracted: PageRecords) -> PageStatus | None:
+        view = extracted.view
+        if len(extracted.records) == 1:
             # A table may say "No records found" in a row of its own.
-            text = " ".join(text_of(node) for node in reading.nodes)
+            text = " ".join(text_of(node) for node in extracted.nodes)
             if len(text) < 100 and NO_RESULTS.match(text.casefold()):
                 return PageStatus("empty", text)
-        if not reading.records:
-            verdict = classify_page(view, self.before)
+        if not extracted.records:
+            status = classify_page(view, self.before)
             # "No images found" may be about one tab of a page that has results.
-            return (
-                None if verdict and verdict.kind == "empty" and self._has_results(view) else verdict
-            )
+            return None if status and status.kind == "empty" and self._has_results(view) else status
         # A guess finds some list on most pages, so the page's own word comes first.
-        if self.wrapper or self._mentions_words(reading):
+        if self.wrapper or self._mentions_words(extracted):
             return None
-        if read_stated(view.lines(set(reading.nodes)), len(reading.records)).total:
+        if read_stated(view.lines(set(extracted.nodes)), len(extracted.records)).total:
             return None
-        if next_step(view, reading.nodes):
+        if next_step(view, extracted.nodes):
             return None
-        verdict = classify_page(view, self.before, skipping=set(reading.nodes))
-        return verdict if verdict and verdict.kind not in ("failed", "too broad") else None
+        status = classify_page(view, self.before, skipping=set(extracted.nodes))
+        return status if status and status.kind not in ("failed", "too broad") else None
 
     def _has_results(self, view: VisiblePage) -> bool:
         known = self.before.all_lines if self.before else frozenset()
@@ -151,7 +149,7 @@ class FirstPage:
         total = read_stated(view.lines(), 0, known).total
         if total == 0:
             return None
-        if doubt := lone_record(PageRecords(view), self.words):
+        if doubt := redirected_to_detail_page(PageRecords(view), self.words):
             return doubt
         listed = self.wrapper and (found := self._guess(view)) and len(found.extract(view.page))
         if self.wrapper and (total or listed):
@@ -206,5 +204,5 @@ def _picture_links(view: VisiblePage) -> set[str | None]:
 def _is_busy(view: VisiblePage) -> bool:
     marked = view.page.document.select(_BUSY)
     return any(element.tag == "meta" or view.shows(element) for element in marked) or any(
-        len(line) < 40 and _BUSY_WORDS.match(line) for line in view.all_lines
+        len(line) < 40 and messages.BUSY.match(line) for line in view.all_lines
     )

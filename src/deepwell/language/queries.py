@@ -1,0 +1,40 @@
+"""Words that a query meets: options, operators, date formats and search buttons."""
+
+import re
+
+ANY_OPTION = re.compile(
+    r"(any|all|both|either|every\w*|don t care|no (preference|limit|filter|restriction)|anytime"
+    r"|alle[sn]?|beliebig\w*|egal|tous|toutes?|indifferent|tod[oa]s?|cualquiera?|qualquer"
+    r"|tutt[ieo]|qualsiasi|wszystkie|dowoln\w+|vse\w*|все|люб\w+|alla|kaikki|tumu|全部|すべて|不限|전체)"
+    r"( .*)?"
+)
+PROMPT_OPTION = re.compile(
+    r"\s*[-–—]|(please )?(select|choose|pick)\b|bitte\b|choisi|seleccion", re.I
+)
+# The same operator as people write it. A site's own label or value is always tried first.
+OPERATORS = (
+    ("gt", ">", "greater than", "more than", "over", "above", "after", "later than"),
+    ("gte", "ge", ">=", "≥", "at least", "min", "from", "since", "on or after"),
+    ("lt", "<", "less than", "under", "below", "before", "earlier than"),
+    ("lte", "le", "<=", "≤", "at most", "max", "to", "until", "on or before"),
+    ("eq", "=", "is", "equals", "equal to", "exact", "exactly", "on"),
+    ("ne", "!=", "≠", "<>", "not", "is not", "not equal to"),
+    ("contains", "includes", "like"),
+    ("starts", "starts with", "begins with", "startswith", "prefix"),
+    ("ends", "ends with", "endswith", "suffix"),
+)
+YES = ("yes", "y", "true", "on", "1", "x", "checked")
+NO = ("no", "n", "false", "off", "0", "")
+# The letters of a format hint in English, German, French, Spanish, Italian, Russian and Polish.
+_DATE_PART = r"(dd?|tt|jj|gg|дд|mmm|mon|mm?|мм|yyyy|yy|jjjj|aaaa|гггг|rrrr|åååå)"
+DATE_FORMAT_HINT = re.compile(
+    rf"(?<![^\W\d]){_DATE_PART}([-/. ]?){_DATE_PART}(?:\2{_DATE_PART})?(?![^\W\d])", re.I
+)
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+OPENS_SEARCH = re.compile(
+    r"(?:(?:open|show|toggle) )?(?:search|suchen?|rechercher?|buscar|cerca|zoeken|поиск|検索|搜索)"
+    r"(?: (?:box|bar|form|site|docs|offnen|ctrl ?k|⌘ ?k|command k))?"
+)
+# The whole text of a plain element that acts as a search button.
+SEARCH_BUTTON = "search|find|go|suchen?|rechercher|buscar|cerca|zoeken|найти|検索|搜索"
+IDENTIFIER_FIELD = re.compile(r"(?:\w+_)?(?:id|no|nr|number|ref|reference|code|isbn|doi|url|link)")
