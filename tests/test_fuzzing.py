@@ -23,7 +23,7 @@ from deepwell.sites.completeness.totals import read_stated
 from deepwell.sites.paging.next_step import next_step
 from deepwell.sites.terms.active_conditions import conditions_in_force
 from deepwell.sites.terms.binding import bind, condition_of
-from deepwell.sites.terms.control_values import settings_for
+from deepwell.sites.terms.control_values import control_values
 from deepwell.sites.terms.syntax import parse_query
 from tests.sites.test_conditions import FORM
 from tests.support.registry import Registry, firms, own_fields, page, table, wrapper
@@ -97,7 +97,7 @@ def test_query_terms(form):
     def check(terms):
         bindings = bind(form, parse_query(terms))
         for binding in bindings:
-            assert settings_for(form, condition_of(form, binding.key), binding) is not None
+            assert control_values(form, condition_of(form, binding.key), binding) is not None
         assert len(conditions_in_force(form, bindings)) >= len(bindings)
         return bindings
 

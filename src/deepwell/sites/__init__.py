@@ -1,1 +1,1 @@
-"""A query from conditions to records: fill, submit, page, follow, check."""
+"""Runs a query on a site, from its terms to its records."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from deepwell.errors import FileError, UsageError
 from deepwell.fetching.client import Web
 from deepwell.sites.drivers.navigator import Navigator
-from deepwell.sites.drivers.submission import current_form
+from deepwell.sites.drivers.submit import current_form
 from deepwell.sites.site import Site
 from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.partition import named_condition, option_terms
@@ -18,7 +18,10 @@ _KEYWORD_COLUMN = "words"
 
 
 def read_queries(path: str | Path) -> list[list[Term]]:
-    """A query a row. A heading is a key, such as `price:gt`, or `words` for the keyword box."""
+    """Return the terms of each row of a CSV file.
+
+    A heading is a key, such as `price:gt`, or `words` for the keyword box.
+    """
     header, rows = read_sheet(Path(path))
     if not rows:
         raise FileError(f"{path} needs a row of keys, then a row for each query.")
@@ -34,9 +37,8 @@ def read_queries(path: str | Path) -> list[list[Term]]:
 
 
 def each_option(site: Site, key: str, terms: Sequence[Term], web: Web) -> list[Term]:
-    """A term for every option that the condition has today, once `terms` are set."""
-    session = site.open_session(web)
-    with closing(Navigator(session)) as navigator:
+    """Return a term for every option that the condition has today, once `terms` are set."""
+    with closing(Navigator(site.open_session(web), web)) as navigator:
         form = current_form(site, terms, key, navigator)
     condition = named_condition(form, key, "--each")
     if form and any(binding.key == condition.key for binding in bind(form, terms)):

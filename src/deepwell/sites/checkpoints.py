@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from deepwell.errors import FileError, UsageError
-from deepwell.sites.run import Checkpoint, Row
+from deepwell.sites.result_page import Checkpoint, Row
 from deepwell.sites.site import Site
 
 VERSION = 1
@@ -16,7 +16,7 @@ VERSION = 1
 
 @dataclass
 class QueryProgress:
-    """What the journal has of one query."""
+    """What the resume file holds of one query."""
 
     offsets: list[int] = field(default_factory=list)
     checkpoint: Checkpoint | None = None
@@ -25,7 +25,7 @@ class QueryProgress:
 
 
 class CheckpointLog:
-    """Each line is written whole or, at a crash, cut short; such a line is dropped."""
+    """Reads and appends to a resume file. A last line that a crash cut short is dropped."""
 
     def __init__(self, path: Path, job: str, *, resume: bool) -> None:
         self._path = path
@@ -72,13 +72,14 @@ class CheckpointLog:
             progress.checkpoint = Checkpoint.model_validate(entry["bookmark"])
 
     def replay(self, progress: QueryProgress) -> Iterator[Row]:
+        """Yield the rows that a query had given."""
         with self._path.open("rb") as file:
             for offset in progress.offsets:
                 file.seek(offset)
                 yield from (Row(*pair) for pair in json.loads(file.readline())["found"])
 
     def page(self, number: int, site: Site, found: list[Row], checkpoint: Checkpoint) -> None:
-        if site is not self.site:
+        if site != self.site:
             self.site = site
             self._append({"site": site.to_data()})
         pairs = [(each.record, each.identity) for each in found]

@@ -12,7 +12,6 @@ from deepwell.errors import (
     suggest,
 )
 from deepwell.fetching.messages import Request, status_message
-from deepwell.fetching.session import Session
 from deepwell.pages.page import Page
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
@@ -28,17 +27,17 @@ _REMEMBERED = 3
 
 
 class _DetailMissingError(SiteError):
-    """One record's page is of no use, though the others may be."""
+    """One record's detail page is of no use, though the others may be."""
 
 
 def merged_names(listed: Wrapper, detail: Wrapper) -> dict[str, str]:
-    """A detail field whose name the list has too becomes `detail_NAME`."""
+    """Return each detail field's name in a record: `detail_NAME` if the list has it too."""
     taken = set(listed.field_names)
     return {name: f"detail_{name}" if name in taken else name for name in detail.field_names}
 
 
 def link_of(extracted: PageRecords, index: int, follow: str | None) -> str | None:
-    """The address in the `follow` field, or the link around it; by default, the first link."""
+    """Return the address in the `follow` field or the link around it, else the first link."""
     record, base = extracted.records[index], extracted.view.page.base_url
     if follow and follow not in record:
         raise UsageError(
@@ -46,14 +45,14 @@ def link_of(extracted: PageRecords, index: int, follow: str | None) -> str | Non
         )
     value = record[follow] if follow else None
     if isinstance(value, str) and (url := resolve_url("", value)):
-        return None if is_unsafe_url(url) else url
+        return None if is_unsafe_url(url, base) else url
     nodes = extracted.field_nodes[index][follow] if follow else extracted.spans[index]
     for link in _links(nodes):
         href = (link.attr("href") or "").strip()
         url = resolve_url(base, href) if not href.startswith("#") else None
         label = text_of(link)
         acts = link.attr("data-method") or (len(label.split()) <= 2 and is_unsafe_label(label))
-        if url and not acts and not is_unsafe_url(url):
+        if url and not acts and not is_unsafe_url(url, base):
             return url
     return None
 
@@ -64,10 +63,12 @@ def _links(nodes: Sequence[Node]) -> list[Element]:
 
 
 class Details:
+    """Reads records' detail pages, and counts those that are missing."""
+
     def __init__(
-        self, session: Session, listed: Wrapper, detail: Wrapper, follow: str | None
+        self, navigator: Navigator, listed: Wrapper, detail: Wrapper, follow: str | None
     ) -> None:
-        self._session = session
+        self._navigator = navigator
         self._detail = detail
         self._follow = follow
         self._names = merged_names(listed, detail)
@@ -77,7 +78,8 @@ class Details:
         self.first: list[Record] = []
         """The first records' detail fields, as text, for the site's profile."""
 
-    def merged(self, extracted: PageRecords, index: int) -> Record:
+    def fields(self, extracted: PageRecords, index: int) -> Record:
+        """Return a record's detail fields, all null if its page is missing."""
         url = link_of(extracted, index, self._follow)
         self._linked += bool(url)
         self._unlinked += not url
@@ -94,7 +96,7 @@ class Details:
             self._first_miss = self._first_miss or str(miss)
         if len(self.first) < _REMEMBERED:
             self.first.append(remembered)
-        return extracted.records[index] | {new: found.get(old) for old, new in self._names.items()}
+        return {new: found.get(old) for old, new in self._names.items()}
 
     @property
     def problem(self) -> str | None:
@@ -107,7 +109,7 @@ class Details:
         return self._unconverted and f"A value kept its text: {self._unconverted}."
 
     def _fetch(self, url: str, extracted: PageRecords) -> Page:
-        with closing(Navigator(self._session)) as navigator:
+        with closing(self._navigator.branch()) as navigator:
             navigator.send(Request(url), extracted.view.page.url)
             page = navigator.view.page
             fits = page.status < 400 and bool(self._detail.extract(page))

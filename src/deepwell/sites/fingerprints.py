@@ -1,4 +1,4 @@
-"""Fingerprints of records, free of what only says where and when they were seen."""
+"""Fingerprints of records, without the parts that depend on where and when they were seen."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -15,6 +15,8 @@ from deepwell.records import Record
 
 @dataclass(frozen=True)
 class Fingerprint:
+    """What tells one record of a list from another."""
+
     digest: str
     identifies: bool
     """Whether it covers an id or a link, so that the same mark means the same record."""
@@ -23,13 +25,13 @@ class Fingerprint:
 
 
 def parameters(url: str | None) -> list[str]:
-    """Each `name=value` of an address."""
+    """Return each `name=value` of an address."""
     query = (url or "").partition("#")[0].partition("?")[2]
     return [pair for pair in re.split("[&;]", unquote_plus(query)) if pair.partition("=")[2]]
 
 
 def own_part(link: str, carried: Collection[str]) -> str:
-    """A record's link, less what it carries over from the list's address."""
+    """Return a record's link without the parameters that it copies from the list's address."""
     if "=" not in link:
         return link
     path, _, query = link.partition("?")
@@ -39,7 +41,7 @@ def own_part(link: str, carried: Collection[str]) -> str:
 
 
 def _leads_back(pair: str, carried: Collection[str]) -> bool:
-    """Whether a value is the list's address, as in `back=/list?q=mill&page=2`."""
+    """Return whether a value is the list's address, as in `back=/list?q=mill&page=2`."""
     return any(part in carried for part in re.split("[?&]", pair.partition("=")[2]))
 
 

@@ -1,4 +1,4 @@
-"""Knows a record again in the results of another query, where it has another rank."""
+"""Recognises a record in the results of another query, where it has another rank."""
 
 import re
 from collections.abc import Sequence
@@ -11,13 +11,13 @@ from deepwell.sites.fingerprints import is_link, own_part, parameters
 
 
 def identities(extracted: PageRecords, indexes: Sequence[int], before: int) -> list[list[str]]:
-    """The fingerprints of a page's new records, which follow `before` others.
+    """Return the digests of each of a page's new records, which follow `before` others.
 
-    A number that counts the rows may be a rank or an id. So such a record has two fingerprints,
-    one without the number, and it is the same record as any that shares one.
+    A number that counts the rows may be a rank or an id. Such a record has two digests, one
+    without the number, and it is the same record as any that shares one.
     """
     places = dict(zip(indexes, range(before + 1, before + len(indexes) + 1), strict=True))
-    plain = {at: _Row(extracted, at) for at in indexes}
+    plain = {at: _RecordContent(extracted, at) for at in indexes}
     numbered = all(plain[at].starts_with(place) for at, place in places.items())
     counters = [plain[at].counters(place) for at, place in places.items()]
     counting = set.intersection(*counters) if counters else set()
@@ -29,7 +29,9 @@ def identities(extracted: PageRecords, indexes: Sequence[int], before: int) -> l
     ]
 
 
-class _Row:
+class _RecordContent:
+    """The text and links of one record."""
+
     def __init__(self, extracted: PageRecords, at: int) -> None:
         values = list(extracted.records[at].values())
         self._text = " ".join(map(text_of, extracted.spans[at]))
@@ -50,7 +52,7 @@ class _Row:
         return bool(re.match(rf"\W{{0,2}}{place}(?!\d)", self._text))
 
     def counters(self, place: int) -> set[str]:
-        """The parameters of its links that hold its place, counted from 0 or from 1."""
+        """Return the parameters of its links that hold its position, counted from 0 or 1."""
         pairs = (pair.partition("=") for link in self._links for pair in parameters(link))
         return {name for name, _, value in pairs if value in (str(place), str(place - 1))}
 

@@ -1,4 +1,4 @@
-"""Stores a site's session, from a sign-in by hand or from an exported file."""
+"""Stores a site's cookies, from a sign-in by hand or from an exported file."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`query`: the main job."""
+"""`query`, the entry point."""
 
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
@@ -19,6 +19,7 @@ WrapperLike = Wrapper | str | Path
 
 
 def site_of(target: SiteLike) -> Site:
+    """Return the site for a URL or a site file."""
     if isinstance(target, Site):
         return target
     if isinstance(target, str) and is_url(target):

@@ -12,9 +12,10 @@ from deepwell.records import Record
 from deepwell.sites.batch import each_option
 from deepwell.sites.checkpoints import CheckpointLog, QueryProgress
 from deepwell.sites.details import merged_names
-from deepwell.sites.run import Row, Search
+from deepwell.sites.result_page import Checkpoint, Row
+from deepwell.sites.run import QueryRun
 from deepwell.sites.site import Site
-from deepwell.sites.split import SplitSearch
+from deepwell.sites.split import SplitRun
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.binding import UnknownKeyError
 from deepwell.sites.terms.syntax import Term
@@ -22,6 +23,8 @@ from deepwell.sites.terms.syntax import Term
 
 @dataclass(frozen=True)
 class QueryJob:
+    """One or many queries on a site."""
+
     site: Site
     terms: tuple[Term, ...]
     """What every query asks."""
@@ -36,6 +39,7 @@ class QueryJob:
         return self.rows is not None or self.each is not None
 
     def queries(self, site: Site, web: Web) -> list[list[Term]]:
+        """Return the terms of each query."""
         queries = [[*self.terms, *row] for row in ([()] if self.rows is None else self.rows)]
         if not self.each:
             return queries
@@ -66,7 +70,7 @@ class Results(Iterator[Record]):
         """Whether the caller's limit ended the run."""
         self.on_progress: Callable[[Results], None] = lambda _: None
         self._ended = False
-        self._search: Search | SplitSearch | None = None
+        self._running: QueryRun | SplitRun | None = None
         self.job = job
         self.web = web
         self._log = journal
@@ -74,7 +78,7 @@ class Results(Iterator[Record]):
 
     @property
     def columns(self) -> list[str]:
-        """The keys of every record. Empty until a wrapper is known."""
+        """Return the keys of every record, or none until a wrapper is known."""
         wrapper, detail = self.site.wrapper, self.site.detail
         if not wrapper:
             return []
@@ -84,16 +88,19 @@ class Results(Iterator[Record]):
 
     @property
     def known_problems(self) -> list[str]:
-        """Those found so far, while the records are still coming."""
+        """Return the problems found so far, while the records are still coming."""
         return list(
-            dict.fromkeys([*self.problems, *(self._search.problems if self._search else ())])
+            dict.fromkeys(
+                [*self.problems, *(self._running.evidence.problems if self._running else ())]
+            )
         )
 
     @property
     def holds_tab(self) -> bool:
-        """Whether it keeps a browser tab open while it waits to be read on."""
+        """Return whether a browser tab stays open between two records."""
         return bool(
-            self._search and (isinstance(self._search, SplitSearch) or self._search.holds_tab)
+            self._running
+            and (isinstance(self._running, SplitRun) or self._running.driver.holds_tab)
         )
 
     @property
@@ -109,7 +116,7 @@ class Results(Iterator[Record]):
         return next(self._records)
 
     def all(self) -> list[Record]:
-        """Every record. If they are short or suspect, the error's `records` has them."""
+        """Return every record. If they are short or suspect, the error's `records` has them."""
         records: list[Record] = []
         try:
             records.extend(self)
@@ -161,49 +168,49 @@ class Results(Iterator[Record]):
         journal, job = self._log, self.job
         earlier = journal.queries.get(number) if journal else None
         if journal and earlier and earlier.problems is not None:
-            yield from (found.record for found in journal.replay(earlier))
+            yield from (row.record for row in journal.replay(earlier))
             self.problems += earlier.problems
             return
         # A profile is held against later runs, not against this run's other queries.
         site = self.site if earlier else self.site.but(profile=job.site.profile)
-        search = self._search = (
-            SplitSearch(site, terms, web)
+        run = self._running = (
+            SplitRun(site, terms, web)
             if site.split
-            else Search(site, terms, web, check_replay=job.learns and not number)
+            else QueryRun(site, terms, web, check_replay=job.learns and not number)
         )
         if journal and earlier:
-            yield from _resumed(search, journal, earlier, number)
+            yield from _resumed(run, journal, earlier, number)
         try:
-            yield from self._follow(search, number)
-            problems = search.verdicts()
+            yield from self._follow(run, number)
+            problems = run.problems()
         except (UsageError, QueryRejectedError, IncompleteError) as error:
             # One query's own fault does not stop the others.
             if not job.is_many or isinstance(error, UnknownKeyError):
                 raise
             problems = [str(error)]
         except GeneratorExit:
-            self.problems += search.problems
+            self.problems += run.evidence.problems
             raise
         finally:
-            self._adopt(search)
+            self._adopt(run)
         problems = [prefix + problem for problem in problems]
         self.problems += problems
         if journal:
             journal.done(number, problems)
 
-    def _adopt(self, search: Search | SplitSearch) -> None:
-        self.conditions = search.conditions
-        self.site = (
-            search.site if search.site.profile else search.site.but(profile=self.site.profile)
-        )
+    def _adopt(self, run: QueryRun | SplitRun) -> None:
+        self.conditions = run.conditions
+        learned = run.site
+        self.site = learned.but(profile=learned.profile or self.site.profile)
 
-    def _follow(self, search: Search | SplitSearch, number: int) -> Iterator[Record]:
+    def _follow(self, run: QueryRun | SplitRun, number: int) -> Iterator[Record]:
         page: list[Row] = []
-        with closing(search.events()) as events:
+        with closing(run.events()) as events:
             for event in events:
-                self._adopt(search)
-                self.total = None if self.job.is_many else search.tally.stated.total
+                if not page or isinstance(event, Checkpoint):
+                    self._adopt(run)
                 if not page:
+                    self.total = None if self.job.is_many else run.evidence.counts.stated.total
                     self.on_progress(self)
                 if isinstance(event, Row):
                     page.append(event)
@@ -216,12 +223,12 @@ class Results(Iterator[Record]):
 
 
 def _resumed(
-    search: Search | SplitSearch, journal: CheckpointLog, earlier: QueryProgress, number: int
+    run: QueryRun | SplitRun, journal: CheckpointLog, earlier: QueryProgress, number: int
 ) -> Iterator[Record]:
     assert earlier.checkpoint
-    if isinstance(search, SplitSearch):
-        search.reopen(earlier.checkpoint, journal.replay(earlier))
-    elif not search.reopen(earlier.checkpoint):
+    if isinstance(run, SplitRun):
+        run.resume(earlier.checkpoint, journal.replay(earlier))
+    elif not run.resume(earlier.checkpoint):
         journal.restart(number)
         return
-    yield from (found.record for found in journal.replay(earlier))
+    yield from (row.record for row in journal.replay(earlier))

@@ -13,13 +13,18 @@ def is_unsafe_label(label: str) -> bool:
     return actions.UNSAFE.search(label) or bool(re.search(r"(?i)\bsubmit\b", label))
 
 
-def is_unsafe_url(url: str) -> bool:
+def is_unsafe_url(url: str, page_url: str | None) -> bool:
     """Return whether a whole path segment, parameter name or action is an unsafe verb.
 
-    A record titled "remove-graffiti" is therefore still a page.
+    A record titled "remove-graffiti" is therefore still a page. Words that the address of the
+    current page has too, as in `/buy/houses?page=2`, do not count.
     """
-    address = urlsplit(url)
-    words = address.path.split("/")
-    for name, value in parse_qsl(address.query, keep_blank_values=True):
-        words.append(value if actions.COMMAND_PARAMETER.fullmatch(name) else name)
+    words = _words(url) - _words(page_url or "")
     return any(actions.UNSAFE.fullmatch(_ACTION_SUFFIX.sub("", word)) for word in words)
+
+
+def _words(url: str) -> set[str]:
+    address = urlsplit(url)
+    pairs = parse_qsl(address.query, keep_blank_values=True)
+    named = (value if actions.COMMAND_PARAMETER.fullmatch(name) else name for name, value in pairs)
+    return {*address.path.split("/"), *named}

@@ -1,4 +1,4 @@
-"""A saved site: all that a query learned, so that the next one need not learn it again."""
+"""A saved site: what queries have learned about it, so that the next need not learn it again."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,6 +23,8 @@ VERSION = 1
 
 
 class Site(BaseModel):
+    """A search page with its form, its wrappers and the settings for asking it."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     version: Literal[1] = 1
@@ -80,15 +82,16 @@ class Site(BaseModel):
         return form
 
     def but(self, **changes: object) -> Self:
+        """Return a copy with these fields changed."""
         same = all(getattr(self, name) is value for name, value in changes.items())
         return self if same else self.model_copy(update=changes)
 
     def open_session(self, web: "Web") -> "Session":
-        """A fresh stay at the site, under its own rate and robots setting."""
+        """Return a new HTTP session, under the site's own rate and robots setting."""
         return web.open_session(self.url, rate=self.rate, ignore_robots=self.ignore_robots)
 
     def with_presets(self, terms: Sequence[Term]) -> list[Term]:
-        """The terms, and the presets for the conditions that they leave alone."""
+        """Return the terms, followed by the presets for conditions that they leave alone."""
         if not self.presets or not self.form:
             return list(terms)
         asked = {binding.key for binding in bind(self.form, terms)}
@@ -107,6 +110,7 @@ class Site(BaseModel):
             raise FileError(f"{path} is not a valid site:\n{describe_errors(error)}") from error
 
     def to_data(self) -> dict[str, object]:
+        """Return the content of the site file."""
         wrappers = {"wrapper": self.wrapper, "detail": self.detail}
         return {
             "version": self.version,

@@ -1,4 +1,4 @@
-"""A site at a teacher's pace: its forms, then one page at a time, while the wrapper changes."""
+"""Opens a site for the studio: its forms, and then a query's pages one at a time."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -18,17 +18,19 @@ from deepwell.pages.tree import Node
 from deepwell.pages.visible import VisiblePage
 from deepwell.parsing import Box
 from deepwell.sites.completeness.counts import Counts
+from deepwell.sites.completeness.evidence import Evidence
 from deepwell.sites.drivers.browser_form import search_forms
-from deepwell.sites.drivers.first_page import FirstPage
-from deepwell.sites.drivers.html import PageRecords, as_text, read
+from deepwell.sites.drivers.html import as_text, read
+from deepwell.sites.drivers.html_driver import HtmlDriver
 from deepwell.sites.drivers.navigator import Navigator
-from deepwell.sites.drivers.paginator import Walk
-from deepwell.sites.drivers.submission import Submission, submit
+from deepwell.sites.drivers.page_evidence import EvidenceReader
+from deepwell.sites.learn_site import Trace, learn_site
 from deepwell.sites.paging.clickables import clickables
 from deepwell.sites.paging.next_step import NextPage, next_step
 from deepwell.sites.repair.profile import profile_of
-from deepwell.sites.run import Search
+from deepwell.sites.run import read_pages
 from deepwell.sites.site import Site
+from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.syntax import Term
 from deepwell.wrappers import guess
 
@@ -56,8 +58,9 @@ class LandingPage:
 
 
 def inspect_site(site: Site, web: Web) -> LandingPage:
+    """Return the site's search forms, each with a screenshot."""
     session = site.open_session(web)
-    navigator = Navigator(session)
+    navigator = Navigator(session, web)
     with web.browser.live(NetworkLog(session, pictures=True)) as tab:
         navigator.tab = tab
         tab.go(site.url)
@@ -68,7 +71,7 @@ def inspect_site(site: Site, web: Web) -> LandingPage:
 
 
 def _is_answer(url: str, view: VisiblePage, forms: Sequence[Form]) -> bool:
-    """Whether the page lists records, and a value in its address is in a box or in most of them."""
+    """Return whether the page lists records, with a value of its address in a box or in most."""
     values = {value.casefold() for _, value in parse_qsl(urlsplit(url).query)}
     records = read(view, guess(view.page)).records if values else []
     boxes = (c for form in forms for c in form.controls if c.type in ("text", "search"))
@@ -92,8 +95,8 @@ def _pictured(analysis: Analysis, tab: Tab) -> SeenForm:
     return SeenForm(analysis.form, tab.screenshot((left, top, right, bottom)), boxes)
 
 
-class Preview(Search):
-    """One query's pages. Unlike a `Search`, it also shows a page on which it finds no records.
+class Preview:
+    """One query's pages, fetched one at a time. It also shows a page with no records on it.
 
     With `scripts`, pages stay as the browser draws them, even if they seem not to need it.
     """
@@ -101,93 +104,92 @@ class Preview(Search):
     def __init__(self, site: Site, terms: Sequence[Term], web: Web, *, scripts: bool) -> None:
         if scripts:
             site = site.but(submit="none" if site.submit == "none" else "browser", paging="browser")
-        super().__init__(site.but(profile=None), terms, web, check_replay=True)
         self.scripts = scripts
         self.views: list[VisiblePage] = []
         self.ended = False
         self.doubt: str | None = None
         """Why the first page has no records, or why the end may not be the end."""
-        self._submission = Submission(site)
-        self._is_astray = False
+        self._terms = tuple(terms)
+        self._driver = HtmlDriver(
+            site.but(profile=None), web, check_replay=True, keep_browser=scripts
+        )
+        self._needs_restart = False
+
+    @property
+    def site(self) -> Site:
+        """The site as learned so far. Its wrapper is the first guess, unless it had one."""
+        return self._driver.site.but(profile=None)
+
+    @property
+    def conditions(self) -> list[ActiveCondition]:
+        return self._driver.trace.conditions
 
     @property
     def session(self) -> Session:
-        return self._navigator.session
+        return self._driver.navigator.session
 
     def close(self) -> None:
-        self._navigator.close()
+        self._driver.close()
 
     def start(self) -> None:
-        """Submit the query. `site.wrapper` is then the first guess, unless it had one."""
-        navigator, site = self._navigator, self.site
-        self._submission = sent = submit(
-            site, site.with_presets(self.terms), navigator, check_replay=True
-        )
-        self.site, self.conditions = sent.site, sent.conditions
-        words = [term.value for term in self.terms if term.value and not term.operator]
+        """Submit the query."""
         try:
-            extracted, wrapper = FirstPage(
-                navigator, sent.before, words, site.wrapper, site.key
-            ).find()
+            first = next(read_pages(self._driver, self._terms, Evidence()), None)
+            self.doubt = None if first else "The site has no results for this query."
         except IncompleteError:
-            extracted, wrapper = PageRecords(navigator.view), site.wrapper
             self.doubt = "No records were found on this page. If it has some, click their values."
-        else:
-            self.doubt = None if extracted.records else "The site has no results for this query."
-        self.site = self.site.but(wrapper=wrapper)
-        if extracted.records and navigator.tab and not self.scripts:
-            extracted = self._without_browser(sent, extracted)
-        self.views = self.views or [extracted.view]
+        self.views = self.views or [self._driver.navigator.view]
 
     def step_on(self, view: VisiblePage, taught: Site) -> NextPage | None:
-        """The control that would be pressed to leave a page."""
+        """Return the control that would be pressed to leave a page."""
         position = self.views.index(view) + 1
         return next_step(view, read(view, taught.wrapper).nodes, position, taught.next_label)
 
     def count(self, taught: Site) -> Counts:
-        """The total that the first page states, and the records on the pages seen so far."""
-        tally, extractions = Counts(), [read(v, taught.wrapper, taught.key) for v in self.views]
-        next(Walk(taught, self._navigator, self._submission.before, tally).turns(extractions[0]))
-        tally.pages = len(extractions)
-        for extracted in extractions[1:]:
-            first = extractions[0].fingerprints
-            is_longer_list = bool(first) and extracted.fingerprints[: len(first)] == first
-            tally.records = len(extracted.records) + (0 if is_longer_list else tally.records)
-        return tally
+        """Return the total that the first page states, and the records on the pages so far."""
+        first, *rest = [read(view, taught.wrapper, taught.key) for view in self.views]
+        shown, counts = len(first.records), Counts()
+        reader = EvidenceReader(self._driver.submission.before)
+        counts.add_page(reader.read(first, None, 1, shown, 0).total, shown, 0)
+        counts.pages = len(self.views)
+        for page in rest:
+            has_grown = shown and page.fingerprints[:shown] == first.fingerprints
+            counts.records = len(page.records) + (0 if has_grown else counts.records)
+        return counts
 
     def turn(self, taught: Site) -> None:
         """Add the next page to `views`, by the wrapper and the paging control taught so far."""
-        navigator = self._navigator
-        if self._is_astray:
+        driver, navigator = self._driver, self._driver.navigator
+        if self._needs_restart:
             navigator.close()
             self.start()
-        self._is_astray, here = False, navigator.view
-        walk = Walk(taught, navigator, self._submission.before, self.count(taught))
+        self._needs_restart, here = False, navigator.view
+        driver.start_at(read(here, taught.wrapper, taught.key), taught)
+        evidence = Evidence(self.count(taught))
         try:
-            turn = next(walk.turns(read(here, taught.wrapper, taught.key), resumed=True), None)
+            page = next(read_pages(driver, None, evidence), None)
         except BaseException:
             navigator.view = navigator.view if navigator.tab else here
             raise
-        self.doubt = walk.doubt
+        self.doubt = next(
+            (f.message for f in evidence.findings.values() if f.yields_to_total), None
+        )
         # A page that the wrapper does not fit is the one most worth teaching.
-        unfit = walk.doubt and not read(navigator.view, taught.wrapper).records
-        if turn or (unfit and navigator.view is not here):
+        unfit = self.doubt and not read(navigator.view, taught.wrapper).records
+        if page or (unfit and navigator.view is not here):
             self.views.append(navigator.view)
-            self.site = self.site.but(paging=walk.paging)
         else:
             self.ended = True
 
     def rewind(self) -> None:
         """Forget all pages but the first, since another control is to turn them."""
-        self._is_astray = self._is_astray or self.ended or len(self.views) > 1
+        self._needs_restart = self._needs_restart or self.ended or len(self.views) > 1
         del self.views[1:]
         self.ended, self.doubt = False, None
 
     def follow(self, url: str, *, scripts: bool) -> VisiblePage:
-        """A record's own page."""
-        if tab := self._navigator.tab:
-            self.session.adopt(tab.storage_state())
-        with closing(Navigator(self.session)) as navigator:
+        """Return a record's detail page."""
+        with closing(self._driver.navigator.branch()) as navigator:
             navigator.send(Request(url), self.views[0].page.url)
             checked(navigator.view.page)
             if scripts:
@@ -195,25 +197,25 @@ class Preview(Search):
             return navigator.view
 
     def finished(self, taught: Site) -> Site:
-        """The site as a query with this wrapper would have left it, ready to save."""
+        """Return the site as a query with this wrapper would have left it, ready to save."""
         assert taught.wrapper
-        view, sent, plain = self.views[0], self._submission, as_text(taught.wrapper)
-        first = read(view, plain)
+        view, untyped = self.views[0], taught.but(wrapper=as_text(taught.wrapper))
+        first = read(view, untyped.wrapper)
         if not first.records:
             return taught
-        if view.page.scripted:
-            served = sent.served and read(VisiblePage(sent.served.page(taught.url)), plain)
-            if not served or served.records != first.records:
-                taught = taught.but(paging="browser")
-            elif sent.plain:
-                taught = taught.but(submit="http", http_keys=sent.http_keys, paging="unseen")
         more = len(self.views) > 1 or (not self.ended and bool(self.step_on(view, taught)))
-        profile = profile_of(first, taught.query).model_copy(update={"more_pages": more})
-        return taught.but(profile=profile)
+        trace = Trace(profile=profile_of(first, taught.query), more_pages=more)
+        if view.page.scripted:
+            seen = self._driver.trace
+            trace.served_as_drawn = bool(self._driver.submission.served_page(first, untyped))
+            trace.replays, trace.http_keys = seen.replays, seen.http_keys
+            if trace.served_as_drawn and trace.replays:
+                taught = taught.but(paging="unseen")
+        return learn_site(taught.but(profile=None), trace)
 
 
 def label_of_control(view: VisiblePage, node: Node) -> str:
-    """What `Site.next_label` must be for the link or button around a node to turn the page."""
+    """Return the `Site.next_label` that makes the link or button around a node turn the page."""
     lineage = {node, *node.ancestors}
     near = [c for c in clickables(view, ()) if c.element in lineage or c.element.parent == node]
     label = next((c.label or c.hint for c in reversed(near)), "")

@@ -1,1 +1,1 @@
-"""Decides whether what came back is whole and right."""
+"""Decides whether an answer is right and whole."""

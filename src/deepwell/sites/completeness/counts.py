@@ -1,4 +1,4 @@
-"""Counts what was read, and holds it against what the site said."""
+"""Counts the records that were read, and compares them with the site's own total."""
 
 import re
 
@@ -15,6 +15,8 @@ _PAST_A_CAP = "If the site caps its results, add --split KEY with a date, number
 
 
 class Counts(BaseModel):
+    """The records and pages read so far, and what the site says of their number."""
+
     records: int = 0
     pages: int = 0
     stated: ReportedTotal = ReportedTotal()
@@ -23,8 +25,8 @@ class Counts(BaseModel):
     repeats: int = 0
     """Records left out because an earlier page had them."""
 
-    def note(self, stated: ReportedTotal) -> None:
-        """Take in the next page's figures, before its records are counted."""
+    def add_page(self, stated: ReportedTotal, records: int, repeats: int) -> None:
+        """Count the next page's new and repeated records, and take in the total that it states."""
         # An estimate gets better from page to page, and may end as a count.
         is_better = self.stated.rough and stated.totals
         first = stated if is_better or not self.pages else self.stated
@@ -37,14 +39,18 @@ class Counts(BaseModel):
         notice = (None if is_passing else earlier) or stated.cap_notice
         self.stated = ReportedTotal(first.totals, first.rough, first.pages, notice, hint=first.hint)
         self.latest_total = stated.total
+        self.pages += 1
+        self.records += records
+        self.repeats += repeats
 
     @property
     def confirmed(self) -> bool:
-        """Whether the count is the one that the site stated."""
+        """Return whether the count is the exact total that the site states."""
         return self.records in self.stated.totals and not self.stated.rough
 
     @property
     def expects_more(self) -> bool:
+        """Return whether the site's total or page count has not been reached."""
         stated = self.stated
         if stated.total is None:
             return bool(stated.pages and self.pages < stated.pages)
@@ -53,7 +59,7 @@ class Counts(BaseModel):
         )
 
     def missing_records(self) -> str | None:
-        """Why the list that ended here does not look whole, if it does not."""
+        """Return why a list that ends here looks short, or None."""
         stated, count = self.stated, self.records
         if self.expects_more and stated.total is not None:
             if self.repeats:
@@ -77,7 +83,7 @@ class Counts(BaseModel):
         return None
 
     def _is_at_notice(self) -> bool:
-        """Help text may name the cap on every page, so it counts only when the list stops there."""
+        """Return whether the list stops at a stated cap. Help text may name one on every page."""
         notice = self.stated.cap_notice
         digits = re.sub(r"(?<=\d)[,. ](?=\d{3})", "", notice or "")
         numbers = [int(word) for word in re.findall(r"\d{1,9}", digits)]
@@ -90,7 +96,7 @@ class Counts(BaseModel):
         )
 
     def doubt(self) -> str | None:
-        """Why the count is suspect, though not short."""
+        """Return why the count is suspect though not short, or None."""
         total = self.stated.total
         if total is None or self.stated.rough:
             return None

@@ -1,4 +1,4 @@
-"""Why a page has no records: a true "no results", or something that only looks like it."""
+"""Classifies a page with no records: a true "no results", a login, a block or a fault."""
 
 import re
 from collections.abc import Collection
@@ -20,6 +20,8 @@ _LONGEST_MESSAGE = 300
 
 @dataclass(frozen=True)
 class PageStatus:
+    """The reason why a page has no records."""
+
     kind: Literal["empty", "login", "blocked", "refused", "too broad", "failed"]
     message: str
 
@@ -32,7 +34,7 @@ class PageStatus:
 def classify_page(
     view: VisiblePage, before: VisiblePage | None, skipping: Collection[Node] = ()
 ) -> PageStatus | None:
-    """What a page with no records says. Only what was not on the page `before` counts."""
+    """Return what a page with no records says. Text that was on the page `before` is ignored."""
     page = view.page
     known = before.all_lines if before else frozenset()
     lines = [

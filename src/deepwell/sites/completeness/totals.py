@@ -1,4 +1,4 @@
-"""What a result page says about the size of its list."""
+"""Reads what a result page says about the size of its list."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -14,6 +14,8 @@ _LONGEST_LINE = 300
 
 @dataclass(frozen=True)
 class ReportedTotal:
+    """The total, page count and cap notice that a page states."""
+
     totals: tuple[int, ...] = ()
     """The numbers that could be the total, the likeliest first."""
     rough: bool = False
@@ -32,7 +34,7 @@ class ReportedTotal:
 
 
 def own_lines(view: VisiblePage, records: Collection[Node]) -> list[str]:
-    """What a page says around its records. A facet's or a footer's count is not theirs."""
+    """Return the lines around a page's records, without those of facets and footers."""
     first = next(iter(records), None)
     homes = set(first.ancestors) if first else set()
     apart = {element for element in view.page.document.select(_APART) if element not in homes}
@@ -49,7 +51,10 @@ def own_lines(view: VisiblePage, records: Collection[Node]) -> list[str]:
 def read_stated(
     lines: Iterable[str], shown: int, boilerplate: Collection[str] = (), *, spans_only: bool = False
 ) -> ReportedTotal:
-    """`shown` is how many records the page has. `boilerplate` was there before the query."""
+    """Return the total in a page's lines.
+
+    `shown` is how many records the page has. `boilerplate` was there before the query.
+    """
     own = [
         _plainly(line) for line in lines if len(line) <= _LONGEST_LINE and line not in boilerplate
     ]
@@ -73,7 +78,7 @@ def read_stated(
 
 
 def _hint(lines: list[str], shown: int) -> int | None:
-    """The page's only bare count: "95 firms", "Firms (95)", or "and 80 more" after 15."""
+    """Return the page's only unqualified count: "95 firms", "Firms (95)" or "and 80 more"."""
     counts = {
         _number(match) + (shown if pattern is counting.REST else 0)
         for pattern in (counting.COUNT, counting.NAMED_COUNT, counting.REST)
@@ -84,7 +89,7 @@ def _hint(lines: list[str], shown: int) -> int | None:
 
 
 def _plainly(line: str) -> str:
-    """`1..25` as `1-25`, and `(1-25/300)` as `1-25 of 300`."""
+    """Return the line folded, with `1..25` as `1-25` and `(1-25/300)` as `1-25 of 300`."""
     line = re.sub(r"\((\d{1,9}-\d{1,9})/(\d{1,9})\)", r"\1 of \2", line)
     return " ".join(re.sub(r"(?<=\d)\.\.+(?=\d)", "-", line).casefold().split())
 

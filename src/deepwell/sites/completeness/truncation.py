@@ -1,4 +1,4 @@
-"""Signs, on a page that has records, that it should have had more."""
+"""Finds signs that a page with records was cut short."""
 
 import re
 from collections.abc import Iterable
@@ -11,7 +11,10 @@ _ITEM_OR_LIST_END = re.compile(r"<(?:tr|li)\b|</(?:table|ul|ol)\b", re.I)
 
 
 def truncation_sign(page: Page, lines: Iterable[str], earlier: Page | None) -> str | None:
-    """`lines` are the page's own, outside its records. `earlier` shows how the site ends pages."""
+    """Return how the page shows that it was cut short, or None.
+
+    `lines` are those outside its records. `earlier` shows how the site ends its pages.
+    """
     if crash := min(filter(messages.CRASH.search, lines), default=None):
         return f'says "{crash[:200]}"'
     if earlier and not earlier.scripted and _is_cut(page) and _PAGE_END.search(_markup(earlier)):

@@ -1,1 +1,1 @@
-"""Sends a filled form, by plain HTTP or in the browser."""
+"""Submits forms and turns pages, by plain HTTP or in the browser."""

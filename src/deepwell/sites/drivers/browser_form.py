@@ -1,5 +1,6 @@
 """Reads, fills and submits the search form in the browser."""
 
+import logging
 from collections.abc import Sequence
 from urllib.parse import parse_qsl, urlsplit
 
@@ -17,10 +18,13 @@ from deepwell.sites.drivers.filling import Filler, find_again
 from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.drivers.replay_check import matches_with_all_controls_set, verify_replay
 from deepwell.sites.drivers.submission import FormChangedError, Submission, raise_for_block
+from deepwell.sites.learn_site import Trace
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import conditions_in_force
 from deepwell.sites.terms.binding import UnknownKeyError, bind, choose_form, with_submit_button
 from deepwell.sites.terms.syntax import Term
+
+log = logging.getLogger(__name__)
 
 _CLICKABLE = "button, input, label, a, summary, [role=button], [role=tab], [onclick]"
 _LOOKS_FOR_A_LATE_FORM = 4
@@ -29,13 +33,14 @@ _LOOKS_FOR_A_LATE_FORM = 4
 def by_browser(
     site: Site, terms: Sequence[Term], navigator: Navigator, *, check_replay: bool
 ) -> Submission:
+    """Fill and submit the form in the navigator's tab."""
     tab = navigator.tab
     assert tab
     _enter(site, navigator)
     form = None if site.submit == "none" else _search_form(site, terms, navigator, tab)
     if not form:
         tab.network.recording = False
-        return Submission(site.but(submit="none"), served=_served(tab))
+        return Submission(Trace(submitted="none"), served=_served(tab))
     before, form_page = navigator.view, _served(tab)
     bindings = bind(form, terms)
     pressed = with_submit_button(form, bindings)
@@ -62,20 +67,25 @@ def by_browser(
         if complaint and not tab.network.log:
             raise UsageError(complaint)
     navigator.snapshot()
-    submission = Submission(site.but(form=form), before, conditions, form, _served(tab))
+    trace = Trace(form, conditions, "browser")
+    submission = Submission(trace, before, _served(tab))
     sent = next((each.request for each in tab.network.log if each.navigation), None)
     if not submission.served and (fault := tab.fault()):
         raise fault
     if check_replay and sent and form_page and not navigated and not site.clicks:
-        submission.plain = verify_replay(pressed, form_page, values, sent)
-        if submission.plain and not (
-            pressed is form and matches_with_all_controls_set(tab, form, form_page)
+        trace.replays = verify_replay(pressed, form_page, values, sent)
+        if trace.replays and not (
+            pressed is form and matches_with_all_controls_set(navigator, form, form_page)
         ):
-            submission.http_keys = tuple(binding.key for binding in bindings)
+            trace.http_keys = tuple(binding.key for binding in bindings)
+        keys = "all keys" if trace.http_keys is None else "these keys"
+        outcome = f"the same request for {keys}" if trace.replays else "another request"
+        log.info("Plain HTTP would send %s.", outcome)
     return submission
 
 
 def filled_form(site: Site, terms: Sequence[Term], key: str, navigator: Navigator) -> Form | None:
+    """Return the form that has `key`, as it is once `terms` are set."""
     assert navigator.tab
     _enter(site, navigator)
     form = _search_form(site, [*terms, Term(key, "")], navigator, navigator.tab)
@@ -87,6 +97,7 @@ def filled_form(site: Site, terms: Sequence[Term], key: str, navigator: Navigato
 
 
 def search_forms(site: Site, navigator: Navigator) -> list[Form]:
+    """Return the search forms of the page in the navigator's tab."""
     assert navigator.tab
     _enter(site, navigator)
     if not (forms := _searches(navigator.tab)):
@@ -109,7 +120,7 @@ def _enter(site: Site, navigator: Navigator) -> None:
 
 
 def _served(tab: LiveTab) -> Response | None:
-    """The reply behind the page that the tab shows, if it was loaded since the log was cleared."""
+    """Return the response behind the tab's page, if it was loaded since the log was cleared."""
     pages = (each.reply for each in reversed(tab.network.log) if each.navigation and each.reply)
     return next((reply for reply in pages if reply.url == tab.url.partition("#")[0]), None)
 
@@ -128,7 +139,7 @@ def _clickable(view: VisiblePage, text: str) -> Element | None:
 
 
 def _search_opener(view: VisiblePage) -> Element | None:
-    """A button, often a magnifier, that brings in the search box."""
+    """Return the button, often a magnifier, that brings in the search box."""
     for button in view.page.document.select("button, [role=button]"):
         said = (text_of(button), button.attr("aria-label") or "", button.attr("title") or "")
         is_free = not button.closest("form") and view.shows(button)
@@ -140,7 +151,7 @@ def _search_opener(view: VisiblePage) -> Element | None:
 def _search_form(
     site: Site, terms: Sequence[Term], navigator: Navigator, tab: LiveTab
 ) -> Form | None:
-    """None when there is nothing to ask and no form to ask it with: the page is the list."""
+    """Return the form to ask, or None if the page has none and there are no terms."""
     opened = None
     for _ in range(_LOOKS_FOR_A_LATE_FORM):
         if site.form:
@@ -150,7 +161,14 @@ def _search_form(
             ):
                 return _still_fitting(form, site.form, terms)
         elif forms := _searches(tab):
-            return choose_form(forms, terms)
+            form = choose_form(forms, terms)
+            log.info(
+                "Chose search form %d of %d, the first that takes the most terms. Its keys: %s.",
+                forms.index(form) + 1,
+                len(forms),
+                ", ".join(condition.key for condition in form.conditions),
+            )
+            return form
         if not navigator.view.has_scripts:
             break
         if (terms or site.form) and not opened and (opened := _search_opener(navigator.view)):

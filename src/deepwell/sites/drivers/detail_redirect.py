@@ -1,4 +1,4 @@
-"""Some sites answer a single match with its own page. Its lists are not the results."""
+"""Recognises a record's own page, with which some sites answer a single match."""
 
 from collections.abc import Sequence
 from urllib.parse import unquote_plus, urlsplit
@@ -12,7 +12,7 @@ from deepwell.sites.paging.next_step import next_step
 
 
 def redirected_to_detail_page(extracted: PageRecords, words: Sequence[str]) -> str | None:
-    """What to say if the page is headed by what was asked for, and lists nothing of it."""
+    """Return a message if the page is headed by the query's words and lists nothing of them."""
     view, nodes, words = extracted.view, extracted.nodes, [match_key(word) for word in words]
     headings = view.page.document.select("h1, h2")[:2]
     title = match_key(" ".join(map(text_of, headings)))

@@ -1,6 +1,7 @@
 """Fills and submits a form in the live browser."""
 
 import json
+import logging
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -15,8 +16,16 @@ from deepwell.forms.model import CONTROL_REGISTRY, Condition, Form
 from deepwell.language import queries
 from deepwell.language.matching import match_key
 from deepwell.sites.drivers.http_form import too_long
-from deepwell.sites.terms.binding import Binding, condition_of, control_names, with_keys_of
-from deepwell.sites.terms.control_values import ControlValue, ControlValues, settings_for
+from deepwell.sites.terms.binding import (
+    Binding,
+    condition_of,
+    control_names,
+    name_overlap,
+    with_keys_of,
+)
+from deepwell.sites.terms.control_values import ControlValue, ControlValues, control_values
+
+log = logging.getLogger(__name__)
 
 
 @cache
@@ -26,13 +35,13 @@ def _actions() -> str:
 
 
 def find_again(tab: LiveTab, known: Form, *, same_page: bool = False) -> Form | None:
-    """The form as the page has it now, under the keys that it had."""
+    """Return the form as the page has it now, under the keys that it had."""
     names, keys = control_names(known), {condition.key for condition in known.conditions}
 
     def similarity(form: Form) -> tuple[int, int, bool]:
-        own = control_names(form)
-        shared = len(own & names) if names else len({c.key for c in form.conditions} & keys)
-        return shared, -len(own - names), form.purpose == "search"
+        shared, others = name_overlap(known, control_names(form))
+        shared = shared if names else len({c.key for c in form.conditions} & keys)
+        return shared, others, form.purpose == "search"
 
     found = max(read_tab(tab), key=similarity, default=None)
     return (
@@ -41,6 +50,8 @@ def find_again(tab: LiveTab, known: Form, *, same_page: bool = False) -> Form | 
 
 
 class Filler:
+    """Sets the controls of one form in a tab, and submits it."""
+
     def __init__(self, tab: LiveTab, form: Form) -> None:
         self._tab = tab
         self.form = form
@@ -57,7 +68,7 @@ class Filler:
         )
 
     def fill(self, bindings: Sequence[Binding]) -> ControlValues:
-        """Set every binding, and make sure that none undid another."""
+        """Set every binding, check that none undid another, and return the values."""
         for _ in range(2):
             for binding in bindings:
                 self._set(binding)
@@ -79,7 +90,7 @@ class Filler:
         scope = binding.scope and next(
             (s for s in condition.scopes if s.value == binding.scope.value), binding.scope
         )
-        return settings_for(self.form, condition, Binding(binding.key, scope, binding.terms))
+        return control_values(self.form, condition, Binding(binding.key, scope, binding.terms))
 
     def _set(self, binding: Binding) -> None:
         condition = self._condition(binding)
@@ -163,8 +174,11 @@ class Filler:
             iter([self._last_box] if self._last_box is not None else boxes), form.controls[0].id
         )
         if form.submit is not None:
+            button = form.control(form.submit)
+            log.info("Pressing the form's search button, %r.", button.label or button.name)
             self._do("press", form.submit)
             return tab.settle()
+        log.info("Pressing Enter, since the form has no search button.")
         asked, drawn = len(tab.network.log), tab.snapshot().page.body
         if self._do("enter", box) == "press":
             tab.press("Enter")
@@ -175,7 +189,7 @@ class Filler:
         return None
 
     def complaint(self) -> str | None:
-        """Why the browser's own validation would stop the form, if it would."""
+        """Return why the browser's own validation would stop the form, or None."""
         found = self._do("complaint", self.form.controls[0].id)
         if not found:
             return None

@@ -32,16 +32,18 @@ _BUSY = (
 
 @dataclass
 class FirstPage:
+    """Waits for the answer to a submitted form, and reads it."""
+
     navigator: Navigator
     before: VisiblePage | None
-    """The form's page. What both pages have is furniture."""
+    """The form's page. What both pages have is boilerplate."""
     words: Sequence[str]
     """What was searched for."""
     wrapper: Wrapper | None
     key: Sequence[str]
 
     def find(self) -> tuple[PageRecords, Wrapper | None]:
-        """The reading and the wrapper that gave it. No records means a true "no results"."""
+        """Return the records and the wrapper that gave them. No records is a true "no results"."""
         started, was_live = time.monotonic(), self.navigator.tab is not None
         while True:
             view = self.navigator.view
@@ -49,7 +51,7 @@ class FirstPage:
             extracted = read(view, wrapper, self.key)
             if not self.wrapper and self._is_boilerplate(extracted, wrapper):
                 extracted = PageRecords(view)
-            status = self._verdict(extracted)
+            status = self._status(extracted)
             waited = time.monotonic() - started
             if status and status.kind != "empty":
                 raise status.error
@@ -72,14 +74,14 @@ class FirstPage:
                 return extracted, self.wrapper
 
     def _is_boilerplate(self, extracted: PageRecords, wrapper: Wrapper | None) -> bool:
-        """Whether a guessed list was on the form's page too, and has nothing of the query."""
+        """Return whether a guessed list was on the form's page too, and lacks the query's words."""
         if not self.before or not self.words or self._mentions_words(extracted):
             return False
         same = read(self.before, wrapper, self.key).fingerprints == extracted.fingerprints
         return same and not next_step(extracted.view, extracted.nodes)
 
     def _check_answered(self, extracted: PageRecords) -> None:
-        """A form that did nothing leaves the whole list in view, which is not the answer."""
+        """Raise if the form did nothing, and left the list that was there before."""
         before = self.before
         is_silent = self.words and not self._mentions_words(extracted)
         if is_silent and before and before.lines() == extracted.view.lines():
@@ -103,7 +105,7 @@ class FirstPage:
             return False
 
     def _awaits(self, extracted: PageRecords) -> bool:
-        """Whether what a live page shows may not be its answer yet."""
+        """Return whether a live page may not show its answer yet."""
         live = self.navigator.tab is not None
         return live and self._became_busy(extracted.view) and not self._mentions_words(extracted)
 
@@ -114,7 +116,7 @@ class FirstPage:
         text = match_key(" ".join(text_of(node) for node in extracted.nodes))
         return any(match_key(word) in text for word in self.words)
 
-    def _verdict(self, extracted: PageRecords) -> PageStatus | None:
+    def _status(self, extracted: PageRecords) -> PageStatus | None:
         view = extracted.view
         if len(extracted.records) == 1:
             # A table may say "No records found" in a row of its own.
@@ -144,7 +146,7 @@ class FirstPage:
         return bool(listed and len(listed.records) > 2 and self._mentions_words(listed))
 
     def _doubt(self, view: VisiblePage) -> str | None:
-        """Why a page with no records and no message may yet hold results."""
+        """Return why a page with no records and no message may yet hold results, or None."""
         known = self.before.all_lines if self.before else frozenset()
         total = read_stated(view.lines(), 0, known).total
         if total == 0:
@@ -172,7 +174,7 @@ class FirstPage:
         return None
 
     def _has_content(self, view: VisiblePage, before: VisiblePage) -> bool:
-        """Some sites show an empty table and say nothing. Anything more is not plainly empty."""
+        """Return whether the page has more than the empty table that some sites show in silence."""
         document = view.page.document
         headings = set(document.select("th, h1, h2, caption, label, legend, nav, footer"))
         new = [line for line in view.lines(headings) if line not in before.all_lines]

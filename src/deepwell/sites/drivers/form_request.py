@@ -16,6 +16,8 @@ _BOUNDARY = "----deepwellFormBoundary7MA4YWxkTrZu0gW"
 
 
 def form_request(form: HtmlForm, changes: Changes, submitter: Element | None) -> Request:
+    """Return the request for a form with these changes, sent by this button."""
+
     def attribute(name: str) -> str:
         own = submitter.attr(f"form{name}") if submitter else None
         return ((form.element.attr(name) or "") if own is None else own).strip()
@@ -50,7 +52,7 @@ def form_request(form: HtmlForm, changes: Changes, submitter: Element | None) ->
 
 
 def same_request(a: Request, b: Request) -> bool:
-    """Whether a server would read the two alike."""
+    """Return whether a server would read the two requests alike."""
 
     def meaning(request: Request) -> tuple[object, ...]:
         content_type, _, boundary = (request.header("content-type") or "").partition("; boundary=")

@@ -1,4 +1,4 @@
-"""The records of one result page."""
+"""Extracts the records of one HTML result page."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,6 +14,8 @@ from deepwell.wrappers.patterns import Field
 
 @dataclass
 class PageRecords:
+    """A page's records, with the nodes and the fingerprint of each."""
+
     view: VisiblePage
     records: list[Record] = field(default_factory=list)
     spans: list[list[Node]] = field(default_factory=list)
@@ -27,7 +29,7 @@ class PageRecords:
 
 
 def read(view: VisiblePage, wrapper: Wrapper | None, key: Sequence[str] = ()) -> PageRecords:
-    """An error page has no records, whatever the wrapper finds in it."""
+    """Return the page's shown records. An error page has none, whatever the wrapper finds."""
     extracted = PageRecords(view)
     if not wrapper or view.page.status >= 400:
         return extracted
@@ -47,7 +49,7 @@ def read(view: VisiblePage, wrapper: Wrapper | None, key: Sequence[str] = ()) ->
 
 
 def as_text(wrapper: Wrapper) -> Wrapper:
-    """The wrapper without its types, so that it gives what the page says."""
+    """Return the wrapper without its types, so that it gives what the page says."""
     fields = _untyped(wrapper.fields)
     return wrapper if fields == wrapper.fields else wrapper.model_copy(update={"fields": fields})
 

@@ -21,6 +21,8 @@ _END_MARK = "end of form"
 
 @dataclass(frozen=True)
 class HtmlForm:
+    """A form element and the controls that it owns."""
+
     page: Page
     element: Element
     controls: list[Element]
@@ -31,7 +33,7 @@ class HtmlForm:
     def entries(
         self, changes: Changes, submitter: Element | None
     ) -> Iterator[tuple[str, str, str]]:
-        """Each (name, value, control type), in tree order."""
+        """Yield each (name, value, control type), in tree order."""
         radios = {
             control.attr("name"): control
             for pool in (
@@ -128,7 +130,7 @@ def forms_of(page: Page) -> list[HtmlForm]:
 
 
 def _parser_owners(page: Page, forms: list[Element]) -> list[Element | None]:
-    """Each control's form by the parser's form element pointer.
+    """Return each control's form by the parser's form element pointer.
 
     In `<table><form><tr>` the form is left empty, yet owns all controls up to `</form>`. The tree
     does not show that tag, so a second parse marks it with a comment.

@@ -19,7 +19,7 @@ from deepwell.sites.drivers.html_form import (
     type_of,
 )
 from deepwell.sites.terms.active_conditions import ActiveCondition
-from deepwell.sites.terms.binding import control_names
+from deepwell.sites.terms.binding import control_names, name_overlap
 from deepwell.sites.terms.control_values import ControlValues
 
 _BY_VALUE = ("radio", "checkbox", "submit")
@@ -33,11 +33,9 @@ class HttpForm:
     """A form that was read in the browser, matched with its markup as served now."""
 
     def __init__(self, form: Form, page: Page) -> None:
-        names = control_names(form)
-
         def similarity(html: HtmlForm) -> tuple[int, int]:
-            own = {c.attr("name") for c in html.controls if type_of(c) != "hidden"} - {None}
-            return len(names & own), -len(own - names)
+            shown = (control for control in html.controls if type_of(control) != "hidden")
+            return name_overlap(form, {name for c in shown if (name := c.attr("name"))})
 
         html = max(forms_of(page), key=similarity, default=None)
         if not html or not similarity(html)[0]:
@@ -47,7 +45,7 @@ class HttpForm:
         self._elements = _match(form.controls, html)
 
     def new_defaults(self) -> list[ActiveCondition]:
-        """What controls that the form has gained will send: they may narrow the search."""
+        """Return the values that the form's new controls will send, which may narrow the search."""
         known = control_names(self._form)
         return [
             ActiveCondition(f"{name}={value}", default=True)
@@ -56,7 +54,7 @@ class HttpForm:
         ]
 
     def current(self, conditions: Sequence[Condition]) -> Form:
-        """The form with today's defaults, and today's options for these conditions."""
+        """Return the form with today's defaults, and today's options for these conditions."""
         controls = tuple(self._control(control) for control in self._form.controls)
         names = {control.attr("name") for control in self._html.controls}
         renewed = tuple(
@@ -136,7 +134,7 @@ def too_long(text: str, longest: int) -> UsageError:
 
 
 def _match(controls: Sequence[Control], html: HtmlForm) -> dict[int, Element]:
-    """Controls have no lasting identity, so they are known by name, value and order."""
+    """Return each control's element. Controls have no lasting id, so name, value and order tell."""
 
     def identity(name: str | None, kind: str, value: str | None) -> tuple[object, ...]:
         if kind in ("radio", "checkbox"):

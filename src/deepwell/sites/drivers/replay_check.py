@@ -1,13 +1,13 @@
-"""Shows whether plain HTTP would send what the browser sends, without asking the site again."""
+"""Checks whether plain HTTP would send what the browser sends, without asking the site again."""
 
 from deepwell.errors import DeepwellError
-from deepwell.fetching.browser.live_tab import LiveTab
 from deepwell.fetching.browser.network_log import NetworkLog
 from deepwell.fetching.messages import Request, Response
 from deepwell.forms.model import Choice, Form
 from deepwell.sites.drivers.filling import Filler, find_again
 from deepwell.sites.drivers.form_request import same_request
 from deepwell.sites.drivers.http_form import HttpForm
+from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.terms.control_values import ControlValues
 
 _SAMPLES = {
@@ -22,6 +22,7 @@ _NO_VALIDATION = "document.querySelectorAll('form').forEach((form) => { form.noV
 
 
 def verify_replay(form: Form, form_page: Response, values: ControlValues, sent: Request) -> bool:
+    """Return whether the form as served, with these values, gives the request that was sent."""
     try:
         return same_request(
             HttpForm(form, form_page.page(form_page.url)).request(values, form.submit), sent
@@ -30,18 +31,18 @@ def verify_replay(form: Form, form_page: Response, values: ControlValues, sent: 
         return False
 
 
-def matches_with_all_controls_set(tab: LiveTab, form: Form, form_page: Response) -> bool:
-    """Set every control in a tab that sends nothing, and compare the request that it would send."""
+def matches_with_all_controls_set(navigator: Navigator, form: Form, form_page: Response) -> bool:
+    """Return whether that also holds with every control set, in a tab that sends nothing."""
     try:
-        return _matches_offline(tab, form, form_page)
+        return _matches_offline(navigator, form, form_page)
     except DeepwellError:
         return False
 
 
-def _matches_offline(tab: LiveTab, known: Form, form_page: Response) -> bool:
-    session = tab.network.session
-    network = NetworkLog(session, offline=True, known=tab.network.known)
-    with session.web.browser.live(network) as offline_tab:
+def _matches_offline(navigator: Navigator, known: Form, form_page: Response) -> bool:
+    assert navigator.tab
+    network = NetworkLog(navigator.session, offline=True, known=navigator.tab.network.known)
+    with navigator.web.browser.live(network) as offline_tab:
         offline_tab.go(form_page.url, form_page)
         form = find_again(offline_tab, known)
         if not form or form.controls != known.controls:

@@ -1,1 +1,1 @@
-"""Finds the way to the next results, and takes it."""
+"""Finds the control that leads to the next page of results."""

@@ -1,4 +1,4 @@
-"""The things on a page that can be pressed, with what they say and where they lead."""
+"""The elements of a page that can be clicked, with what they say and where they lead."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -28,20 +28,22 @@ _NEAR_ANCESTORS = 5
 
 
 def names_of(element: Element) -> str:
-    """An element's class, id and the like, with camelCase taken apart."""
+    """Return an element's class, id and the like, with camelCase taken apart."""
     names = [element.attr(name) for name in ("class", "id", "name", "data-testid", "data-icon")]
     return re.sub(r"(?<=[a-z])(?=[A-Z])", "-", " ".join(filter(None, names))).lower()
 
 
 @dataclass(frozen=True, eq=False)
 class Clickable:
+    """A link, a button or another element that takes a click."""
+
     element: Element
     label: str
     view: VisiblePage
 
     @cached_property
     def url(self) -> str | None:
-        """Where it leads as a plain link; None when a script or a form does the work."""
+        """Return where it leads as a plain link, or None if a script or a form does the work."""
         href = (self.element.attr("href") or "").strip()
         if not href or href.startswith("#"):
             return None
@@ -49,14 +51,14 @@ class Clickable:
 
     @cached_property
     def hint(self) -> str:
-        """What its tooltip and pictures say."""
+        """Return the text of its tooltip and pictures."""
         parts = [self.element, *islice(self.element.iter_elements(("img", "svg", "span", "i")), 3)]
         said = (part.attr(name) for part in parts for name in ("aria-label", "title", "alt"))
         return " ".join(filter(None, said)).casefold()
 
     @cached_property
     def names(self) -> str:
-        """Its own names, its icon's, and those of a wrapper that holds nothing else."""
+        """Return its own names, its icon's, and those of a parent that holds nothing else."""
         parts = [self.element, *islice(self.element.iter_elements(), 3)]
         parent = self.element.parent
         if isinstance(parent, Element) and len(parent.select(_CLICKABLE)) <= 1:
@@ -75,7 +77,7 @@ class Clickable:
 
     @cached_property
     def context(self) -> str | None:
-        """`pager` or `other`, by the nearest element around it that is named as either."""
+        """Return `pager` or `other`, by the nearest ancestor that is named as either."""
         for names in self._surroundings:
             if paging.NAMED_OTHER.search(names):
                 return "other"
@@ -99,7 +101,7 @@ class Clickable:
 
     @property
     def is_safe(self) -> bool:
-        """Whether pressing it can only show more: never delete, buy or log out."""
+        """Return whether pressing it can only show more, and never delete, buy or log out."""
         element = self.element
         form = element.closest("form") if element.tag in ("button", "input") else None
         targets = (self.url, element.attr("formaction"), form and form.attr("action"))
@@ -109,12 +111,12 @@ class Clickable:
         return not (
             changes
             or is_unsafe_label(f"{self.label} {self.hint.replace('submit', '')} {named}")
-            or any(address and is_unsafe_url(address) for address in addresses)
+            or any(address and is_unsafe_url(address, self.view.page.url) for address in addresses)
         )
 
 
 def clickables(view: VisiblePage, records: Collection[Node]) -> Iterator[Clickable]:
-    """Those with a short label, outside the records, in page order."""
+    """Yield those with a short label, outside the records, in page order."""
     selector = (
         f"{_CLICKABLE}, {_NAMED}, {_IN_PAGER}"
         if view.has_scripts or view.page.scripted
@@ -134,12 +136,12 @@ def clickables(view: VisiblePage, records: Collection[Node]) -> Iterator[Clickab
 
 
 def _as_drawn(label: str) -> str:
-    """An icon font draws a name such as `chevron_right` as an arrow."""
+    """Return the label with an icon font's names, such as `chevron_right`, as arrows."""
     return paging.ICON_BACK.sub("‹", paging.ICON_ON.sub("›", label)) if "_" in label else label
 
 
 def is_bare(control: Clickable) -> bool:
-    """Whether nothing but its name suggests that it can be pressed."""
+    """Return whether only its name suggests that it can be clicked."""
     element = control.element
     anchor = element.tag == "a" and element.attr("href") is None and not element.attr("onclick")
     return anchor or not element.matches(_CLICKABLE)

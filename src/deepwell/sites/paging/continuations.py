@@ -1,4 +1,4 @@
-"""Controls whose words say little, but whose request plainly asks for more of this list."""
+"""Recognises paging controls by the request that they make, where their words say little."""
 
 import re
 from itertools import islice
@@ -18,7 +18,7 @@ Pairs = set[tuple[str, str]]
 
 
 def _request(control: Clickable) -> tuple[str, Pairs] | None:
-    """The path and parameters of a link, or of a button whose form has only hidden fields."""
+    """Return the path and parameters of a link, or of a button with only hidden fields."""
     if control.url:
         parts = urlsplit(control.url)
         return parts.path, set(parse_qsl(parts.query))
@@ -31,7 +31,7 @@ def _request(control: Clickable) -> tuple[str, Pairs] | None:
 
 
 def _change(control: Clickable) -> tuple[Pairs, Pairs] | None:
-    """What it adds to the list's address and what it drops, if it leads to the same list."""
+    """Return the parameters that it adds and drops, if it leads to the same list."""
     here, request = urlsplit(control.view.page.url or ""), _request(control)
     if not request or not here.path or request[0] != here.path:
         return None
@@ -40,7 +40,7 @@ def _change(control: Clickable) -> tuple[Pairs, Pairs] | None:
 
 
 def increments_page_parameter(control: Clickable, position: int) -> bool:
-    """Whether it asks for the next page by its number."""
+    """Return whether it asks for the next page by its number."""
     added, _ = _change(control) or (set(), set())
     paged = [value for name, value in added if paging.PAGE_PARAMETER.fullmatch(name)]
     # After a POST the address has no parameters, so all of a form's fields seem new.
@@ -48,7 +48,7 @@ def increments_page_parameter(control: Clickable, position: int) -> bool:
 
 
 def advances_offset(control: Clickable, given: int) -> bool:
-    """Whether it asks for the same list from a later place: an offset, a cursor, or a page."""
+    """Return whether it asks for the same list from a later offset, cursor or page."""
     added, dropped = _change(control) or (set(), set())
     said = f"{control.label} {control.hint}"
     if len(added) != 1 or control.label.strip("[]() ").isdecimal() or _points_back(said):
@@ -70,7 +70,7 @@ def _points_back(said: str) -> bool:
 
 
 def follows_counter(control: Clickable, position: int) -> bool:
-    """Whether it is the second of two wordless buttons around "2 / 5"."""
+    """Return whether it is the second of two wordless buttons around "2 of 5"."""
     if control.label or control.hint or control.context == "other":
         return False
     before = list(islice(control.element.previous_siblings, 4))
@@ -82,7 +82,7 @@ def follows_counter(control: Clickable, position: int) -> bool:
 
 
 def shows_all(control: Clickable) -> bool:
-    """Whether it offers the whole list. "Show all" may also drop the query, so it must keep it."""
+    """Return whether it offers the whole list. "Show all" must keep the query to count."""
     if not paging.ALL.fullmatch(re.sub(r"[\W_]+", " ", control.label).strip()):
         return False
     change = _change(control)

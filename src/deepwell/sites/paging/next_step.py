@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import urldefrag, urlsplit
 
 from deepwell.language import paging
+from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.pages.urls import same_site
 from deepwell.pages.visible import VisiblePage
@@ -19,6 +20,10 @@ from deepwell.sites.paging.continuations import (
 from deepwell.sites.paging.page_numbers import menu_option, page_number_rows
 
 _LEAST_SCORE = 4
+# What a control's label adds to its score.
+_SAYS_NEXT, _TOOLTIP_SAYS_NEXT, _ARROW_AFTER_LIST, _ARROW, _AMBIGUOUS = 5.0, 4.5, 4.0, 3.0, 2.5
+# What its markup adds. A name such as `class="next"` counts for less beside a label.
+_REL_NEXT, _NAME_ALONE, _NAME_BESIDE_LABEL, _LOOKS_PAGED, _IN_OTHER_WIDGET = 3, 2.5, 1.5, 2, -5
 _MOST_LABEL_WORDS = 5
 # How far up from the records a "show more" may stand and still be about them.
 _LEVELS_FROM_RECORDS = 4
@@ -26,15 +31,21 @@ _LEVELS_FROM_RECORDS = 4
 
 @dataclass(frozen=True)
 class NextPage:
+    """The control that leads to the next results."""
+
     element: Element
     url: str | None
     """Where it leads, if it is a plain link."""
+    reason: str
     appends: bool = False
     """Whether it adds to the list, as "load more" does, and does not replace it."""
     certain: bool = False
     """Whether page numbers show that there is a further page."""
     tentative: bool = False
     """Whether it may well bring nothing new."""
+
+    def __str__(self) -> str:
+        return f"<{self.element.tag}> {text_of(self.element)!r} leads on, as {self.reason}"
 
 
 def next_step(
@@ -44,10 +55,11 @@ def next_step(
     label: str | None = None,
     given: int = 0,
 ) -> NextPage | None:
-    """`records` are the nodes of the page's results, and `position` its number, where known.
+    """Return the control that leads on from a page, or None.
 
-    `given` counts the records up to the end of this page. With a `label`, only the control of that
-    text or tooltip is taken.
+    `records` are the nodes of the page's results, and `position` its number, where known. `given`
+    counts the records up to the end of this page. With a `label`, only the control of that text
+    or tooltip is taken.
     """
     controls = [
         c
@@ -56,32 +68,35 @@ def next_step(
     ]
     if label:
         picked = (c for c in controls if label.casefold() in (c.label, c.hint) and _usable(c))
-        return next((NextPage(control.element, control.url) for control in picked), None)
+        return next(
+            (NextPage(control.element, control.url, "the site file says") for control in picked),
+            None,
+        )
     rows = sorted(page_number_rows(controls, position), key=lambda row: not row.is_sure)
     rows = [row for row in rows if not row.following or _usable(row.following)]
     if rows and rows[0].is_sure and (following := rows[0].following):
         # Beside numbers, an arrow may skip ten pages.
-        return NextPage(following.element, following.url, certain=True)
+        return NextPage(following.element, following.url, "the next page number", certain=True)
     ranked = [(found, c) for c in controls if (found := _next_score(c, records)) and _usable(c)]
     on_last_page = bool(rows) and rows[0].is_sure
     needed = _LEAST_SCORE + 2 * on_last_page
     score, best = max(ranked, key=lambda pair: pair[0], default=(0, None))
     if best and score >= needed:
-        return NextPage(best.element, best.url)
+        return NextPage(best.element, best.url, f"it scores {score:g} for saying next")
     if on_last_page:
         return None
     if following := next((row.following for row in rows if row.following), None):
-        return NextPage(following.element, following.url)
+        return NextPage(following.element, following.url, "the next of a row of numbers")
     if position and (option := menu_option(view, position)):
-        return NextPage(option, None, certain=True)
+        return NextPage(option, None, "the next in a menu of pages", certain=True)
     for control in reversed(controls):
         if _offers_more(control, records) and _usable(control):
-            return NextPage(control.element, control.url, appends=True)
+            return NextPage(control.element, control.url, "it offers more records", appends=True)
     return _continuation([c for c in controls if _usable(c)], position, given) if position else None
 
 
 def next_elsewhere(view: VisiblePage, records: Sequence[Node]) -> str | None:
-    """The address of a next page on another site, where a query does not go."""
+    """Return the address of a next page on another site, where a query does not go."""
     here = view.page.url or ""
     for control in clickables(view, set(records)):
         url = control.url
@@ -94,12 +109,15 @@ def next_elsewhere(view: VisiblePage, records: Sequence[Node]) -> str | None:
 def _continuation(controls: list[Clickable], position: int, given: int) -> NextPage | None:
     for control in controls:
         if increments_page_parameter(control, position) or follows_counter(control, position):
-            return NextPage(control.element, control.url)
+            return NextPage(control.element, control.url, "it asks for the next page number")
     for control in controls:
         if advances_offset(control, given):
-            return NextPage(control.element, control.url, tentative=True)
-    whole = (control for control in controls if position == 1 and shows_all(control))
-    return next((NextPage(c.element, c.url, appends=True, tentative=True) for c in whole), None)
+            return NextPage(control.element, control.url, "it moves the offset on", tentative=True)
+    for control in controls if position == 1 else ():
+        if shows_all(control):
+            reason = "it shows all records"
+            return NextPage(control.element, control.url, reason, appends=True, tentative=True)
+    return None
 
 
 def _usable(control: Clickable) -> bool:
@@ -116,7 +134,7 @@ def _usable(control: Clickable) -> bool:
 
 
 def _next_score(control: Clickable, records: Sequence[Node]) -> float:
-    """How strongly a control says "next page"."""
+    """Return how strongly a control says "next page"."""
     label, hint = control.label, control.hint
     text = re.sub(r"[\W_]+", " ", label).strip()
     symbols = re.sub(r"[\w\s\[\]().]", "", label)
@@ -125,28 +143,28 @@ def _next_score(control: Clickable, records: Sequence[Node]) -> float:
     if paging.NEXT.search(text) and len(text.split()) <= _MOST_LABEL_WORDS:
         # "Next" and "Next 20 results" are paging; "Next generation" is a title.
         rest = re.sub(r"\d+|" + paging.NEXT.pattern, "", text).strip()
-        score = 5.0 if not rest or paging.PAGE_NOUNS.search(rest) else 2.5
+        score = _SAYS_NEXT if not rest or paging.PAGE_NOUNS.search(rest) else _AMBIGUOUS
     elif paging.OLDER.search(text):
-        score = 2.5
+        score = _AMBIGUOUS
     elif paging.LAST.search(said) or (paging.PREVIOUS.search(said) and not rel):
         return 0
     elif not text and paging.NEXT.search(hint):
-        score = 4.5
+        score = _TOOLTIP_SAYS_NEXT
     elif not text and len(symbols) == 1 and symbols in paging.ARROWS:
-        score = 4 if _follows(control.element, records) else 3
+        score = _ARROW_AFTER_LIST if _follows(control.element, records) else _ARROW
     elif not text and symbols in paging.DOUBLE_ARROWS:
-        score = 2.5
+        score = _AMBIGUOUS
     else:
         score = 0
     # In right-to-left text the arrow beside "next" points left, so the word outranks it.
     points_back = any(c in paging.BACK_ARROWS for c in symbols) and not paging.NEXT.search(text)
     backward = points_back or paging.NAMED_BACK.search(control.names)
     named = paging.NAMED_NEXT.search(control.names) and not backward
-    score += 3 * rel + (0 if not named else 1.5 if score else 2.5)
+    score += _REL_NEXT * rel + (0 if not named else _NAME_BESIDE_LABEL if score else _NAME_ALONE)
     if not score or paging.ELSEWHERE.search(said):
         return 0
-    score += 2 * control.looks_paged - 5 * (control.context == "other") - is_bare(control)
-    return score + (control.context == "pager")
+    score += _LOOKS_PAGED * control.looks_paged + _IN_OTHER_WIDGET * (control.context == "other")
+    return score + (control.context == "pager") - is_bare(control)
 
 
 def _offers_more(control: Clickable, records: Sequence[Node]) -> bool:
@@ -165,7 +183,7 @@ def _offers_more(control: Clickable, records: Sequence[Node]) -> bool:
 
 
 def _follows(element: Element, records: Sequence[Node]) -> bool:
-    """Whether the element stands close after the last record."""
+    """Return whether the element stands close after the last record."""
     if not records:
         return False
     lineage = {element, *element.ancestors}

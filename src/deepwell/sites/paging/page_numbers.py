@@ -17,6 +17,8 @@ _MOST_PAGER_PROSE = 300
 
 @dataclass(frozen=True)
 class PageNumberRow:
+    """A row of page numbers."""
+
     current: int
     following: Clickable | None
     """None on the last page."""
@@ -25,7 +27,7 @@ class PageNumberRow:
 
 
 def page_number(label: str) -> tuple[int, int] | None:
-    """The first and last number that a label stands for."""
+    """Return the first and last number that a label stands for."""
     match = paging.PAGE_LABEL.fullmatch(label)
     if not match or re.search(r"[$€£%+★]", label):
         return None
@@ -36,7 +38,7 @@ def page_number(label: str) -> tuple[int, int] | None:
 def page_number_rows(
     controls: Sequence[Clickable], position: int | None
 ) -> Iterator[PageNumberRow]:
-    """Each row of numbers on the page. `position` stands in where none is marked current."""
+    """Yield each row of numbers on the page. `position` stands in where none is marked current."""
     numbered = [control for control in controls if page_number(control.label)]
     done: set[Element] = set()
     for control in numbered:
@@ -50,7 +52,7 @@ def page_number_rows(
 
 
 def _holder(element: Element) -> Element | None:
-    """The nearest ancestor that holds another page number."""
+    """Return the nearest ancestor that holds another page number."""
     for ancestor in islice(element.ancestors, 4):
         if not isinstance(ancestor, Element):
             break
@@ -122,7 +124,7 @@ def _plain_numbers(holder: Element, pressed: list[Clickable]) -> list[tuple[int,
 def _ellipsis_after(
     last: Clickable, holder: Element, controls: Sequence[Clickable]
 ) -> Clickable | None:
-    """In `9 10 ...`, the dots lead to page 11."""
+    """Return the dots in `9 10 ...`, which lead to page 11."""
     for control in controls[controls.index(last) + 1 :][:2]:
         dots = control.label in ("...", "…") and not is_bare(control) and not control.is_disabled
         if dots and holder in control.element.ancestors:
@@ -131,7 +133,7 @@ def _ellipsis_after(
 
 
 def menu_option(view: VisiblePage, position: int) -> Element | None:
-    """In a select of page numbers, the option after the current page."""
+    """Return the option after the current page, in a select of page numbers."""
     for menu in view.page.document.iter_elements("select"):
         options = list(menu.iter_elements("option"))
         spans = [

@@ -1,4 +1,4 @@
-"""A pager may be a row of the list itself. Read as a record, it would hide the next page."""
+"""Finds a pager that is a row of the list. Read as a record, it would hide the next page."""
 
 from collections.abc import Sequence
 from itertools import takewhile
@@ -13,7 +13,7 @@ _CONTROLS = "a, button, input[type=submit i], input[type=image i]"
 
 
 def pager_rows(spans: Sequence[Sequence[Node]], url: str | None) -> set[int]:
-    """The indexes of the records, at either end, that are nothing but paging controls."""
+    """Return the indexes of the records, at either end, that are only paging controls."""
     rows = [span[0] for span in spans]
 
     def is_pager(at: int) -> bool:

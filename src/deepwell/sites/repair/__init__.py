@@ -1,1 +1,1 @@
-"""Notices that a saved site has changed, and repairs it."""
+"""Profiles a site's results, notices when they change, and repairs the saved site."""

@@ -13,7 +13,8 @@ from deepwell.forms.model import Form
 from deepwell.sites.drivers.submission import FormChangedError
 from deepwell.sites.query import SiteLike, site_of
 from deepwell.sites.repair.profile import Profile
-from deepwell.sites.run import Checkpoint, Search
+from deepwell.sites.result_page import Checkpoint
+from deepwell.sites.run import QueryRun
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition, default_of
 from deepwell.sites.terms.binding import condition_of
@@ -24,6 +25,8 @@ _PAGES = 2
 
 
 class Report(BaseModel):
+    """The outcome of `check`."""
+
     url: str
     status: Literal["ok", "changed", "failed"]
     """`failed` means that the site could not be asked, so nothing is known."""
@@ -43,40 +46,41 @@ def profile_in(site: Site) -> Profile:
 
 def probe(
     site: Site, terms: Sequence[str], web: Web, *, check_replay: bool = False
-) -> tuple[Search, list[str]]:
-    """Runs a query for two pages. Gives the search, and all that looks wrong."""
-    search = Search(site, parse_query(terms), web, check_replay=check_replay)
-    with closing(search.events()) as events:
+) -> tuple[QueryRun, list[str]]:
+    """Run a query for two pages. Return the run, and all that looks wrong."""
+    run = QueryRun(site, parse_query(terms), web, check_replay=check_replay)
+    with closing(run.events()) as events:
         pages = len(list(islice((e for e in events if isinstance(e, Checkpoint)), _PAGES)))
     if not pages:
-        return search, ["The probe query had results and now has none."]
-    return search, search.verdicts() if pages < _PAGES else search.problems
+        return run, ["The probe query had results and now has none."]
+    return run, run.problems() if pages < _PAGES else run.evidence.problems
 
 
 def check(site: SiteLike, *, web: Web | None = None) -> Report:
+    """Run a saved site's probe query, and return what has changed."""
     saved = site_of(site)
     profile = profile_in(saved)
     with using(web) as web:
         try:
-            search, changes = probe(saved, profile.query, web)
+            run, changes = probe(saved, profile.query, web)
         except IncompleteError as error:
             return Report(url=saved.url, status="changed", changes=error.problems)
         except (FormChangedError, UsageError) as error:
             return Report(url=saved.url, status="changed", changes=[str(error)])
         except DeepwellError as error:
             return Report(url=saved.url, status="failed", error=str(error))
-    if saved.form and search.form:
-        changes = [*form_changes(saved.form, search.form, search.conditions), *changes]
-    tally = search.tally
-    ends_early = tally.pages == 1 and tally.records >= profile.page_size and not tally.confirmed
+    if saved.form and run.driver.trace.form:
+        changes = [*form_changes(saved.form, run.driver.trace.form, run.conditions), *changes]
+    counts = run.evidence.counts
+    ends_early = counts.pages == 1 and counts.records >= profile.page_size and not counts.confirmed
     if ends_early and profile.more_pages and not changes:
         changes.append("The probe query had several pages, and now no way to a second is found.")
     status: Literal["ok", "changed"] = "changed" if changes else "ok"
-    return Report(url=saved.url, status=status, records=tally.records, changes=changes)
+    return Report(url=saved.url, status=status, records=counts.records, changes=changes)
 
 
 def form_changes(old: Form, new: Form, in_force: Sequence[ActiveCondition]) -> list[str]:
-    """What would alter a query. A new option or an empty new box does not."""
+    """Return the changes that would alter a query. A new option or an empty box does not."""
     changes = []
     for was in old.conditions:
         now = condition_of(new, was.key)

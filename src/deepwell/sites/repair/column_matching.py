@@ -1,4 +1,4 @@
-"""Finds a field's column by what it is like, for when its remembered values have moved on."""
+"""Finds a field's column by its profile, for when its remembered values have changed."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ Seen = Sequence[tuple[Record, int]]
 def matching_columns(
     fields: Mapping[str, FieldProfile], extracted: PageRecords, seen: Seen
 ) -> dict[str, str]:
-    """For each saved field, the one column of the reading that is like it and like no other."""
+    """Return for each saved field the one column that is like it and like no other field."""
     columns = field_profiles(extracted) if seen else {}
     lone_age = sum(saved.ages for saved in fields.values()) == 1
     counterparts = {}
@@ -46,7 +46,7 @@ def _same_gaps(name: str, column: str, extracted: PageRecords, seen: Seen) -> bo
 
 
 def values_changed(name: str, seen: Seen, extracted: PageRecords) -> bool:
-    """Whether a field's remembered values are gone from too many of their own records."""
+    """Return whether a field's remembered values are gone from too many of their records."""
     stays = [
         letters(sample[name])
         in letters([extracted.records[at], *map(text_of, extracted.spans[at])])

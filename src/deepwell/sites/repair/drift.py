@@ -1,4 +1,4 @@
-"""How today's records differ from a site's profile, by more than another query would explain."""
+"""Finds how today's records differ from a site's profile, beyond what another query explains."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,13 +14,13 @@ _UNLIKELY = 0.002
 
 
 def drift(profile: Profile, extracted: PageRecords, *, is_probe: bool = False) -> list[str]:
-    """`is_probe` says that this is the profile's own query, so its records should be there."""
+    """Return a message for each change. `is_probe` says that this is the profile's own query."""
     changes = _changes(profile, extracted, field_profiles(extracted), is_probe)
     return list(_misread(profile, extracted) if is_probe and not changes else changes.values())
 
 
 def shifted(profile: Profile, extracted: PageRecords, *, is_probe: bool = False) -> list[str]:
-    """The fields that would give another column's values. One odd field alone may be right."""
+    """Return the fields that would give another column's values. One odd field may be right."""
     today = field_profiles(extracted)
     changed = _changes(profile, extracted, today, is_probe)
     return [name for name in changed if today[name].filled] if len(changed) > 1 else []
@@ -42,7 +42,7 @@ def _changes(
 
 
 def detail_drift(profile: Profile, first: Sequence[Record]) -> Iterator[str]:
-    """The same for the probe's first detail pages, by the kinds of their values."""
+    """Yield a message for each detail field whose values are now of another kind."""
     for name in {name: None for sample in profile.details for name in sample}:
         before, now = (
             {kind_of(each.get(name)) for each in records if each}
@@ -53,7 +53,7 @@ def detail_drift(profile: Profile, first: Sequence[Record]) -> Iterator[str]:
 
 
 def _by_chance(before: int, now: int) -> float:
-    """The chance that all the odd values fall in the second sample, if nothing changed."""
+    """Return the chance that all the odd values fall in the second sample, if nothing changed."""
     now = min(now, 20)
     return 1 / comb(before + now, now)
 
@@ -92,7 +92,7 @@ def _overlap(a: tuple[int, int], b: tuple[int, int]) -> bool:
 
 
 def _moved(name: str, now: FieldProfile, fields: Mapping[str, FieldProfile]) -> str | None:
-    """Whether a field now looks unlike itself, and like another one."""
+    """Return a message if a field now looks unlike itself, and like another one."""
     saved = fields[name]
     for other, theirs in fields.items():
         if other == name or not now.filled or not saved.filled:
@@ -113,7 +113,7 @@ def _moved(name: str, now: FieldProfile, fields: Mapping[str, FieldProfile]) -> 
 
 
 def _misread(profile: Profile, extracted: PageRecords) -> Iterator[str]:
-    """Holds the probe's records against the samples that the page still has."""
+    """Yield a message for each way in which the samples on the page are now misread."""
     matcher = SampleMatcher(profile, extracted.view.page)
     matches, records = matcher.matches(extracted.records), extracted.records
     if missed := [matcher.name(sample) for sample, at in matches if at is None]:

@@ -8,6 +8,9 @@ from deepwell.language.matching import match_key
 from deepwell.sites.terms.choices import means_any
 
 _ALIKE = 0.5
+_CLOSE_SPELLING = 0.75
+# Beside a weight of 1 for the caption and for the HTML names.
+_SAME_OPTIONS, _BOTH_KEYWORD, _OTHER_KIND = 0.8, 0.6, -0.4
 
 
 def _share(a: set[str], b: set[str]) -> float:
@@ -22,11 +25,13 @@ def _labels(condition: Condition) -> set[str]:
 def _similar(a: str, b: str) -> float:
     a, b = match_key(a), match_key(b)
     close = SequenceMatcher(None, a, b).ratio()
-    return max(_share(set(a.split()), set(b.split())), close if a and close > 0.75 else 0)
+    return max(
+        _share(set(a.split()), set(b.split())), close if a and close > _CLOSE_SPELLING else 0
+    )
 
 
 def similarity(old: Condition, new: Condition) -> float:
-    """By caption, HTML names and options. Any one of them alone is enough."""
+    """Return a score from captions, HTML names and options. Any one of them is enough."""
     takes_options = {condition.domain.kind in ("enum", "flag") for condition in (old, new)}
     caption = max(
         _similar(a, b)
@@ -35,12 +40,12 @@ def similarity(old: Condition, new: Condition) -> float:
     )
     names = _share(set(old.domain.controls), set(new.domain.controls))
     both_keyword = old.role == new.role == "keyword"
-    score = caption + names + 0.8 * _share(_labels(old), _labels(new)) + 0.6 * both_keyword
-    return score - 0.4 * (len(takes_options) > 1)
+    score = caption + names + _SAME_OPTIONS * _share(_labels(old), _labels(new))
+    return score + _BOTH_KEYWORD * both_keyword + _OTHER_KIND * (len(takes_options) > 1)
 
 
 def match_form(old: Form, forms: Sequence[Form]) -> tuple[Form, list[str]]:
-    """The likest form under the old keys, and the old keys that it has no condition for."""
+    """Return the most similar form under the old keys, and the old keys that it lacks."""
     matchings = [(form, _pair(old, form)) for form in forms]
     form, keys = max(matchings, key=lambda matching: len(matching[1]))
     reserved = {condition.key for condition in old.conditions}

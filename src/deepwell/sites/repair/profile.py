@@ -27,6 +27,8 @@ _KINDS = (
 
 
 class FieldProfile(BaseModel):
+    """What one field's values looked like."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     kinds: dict[str, int]
@@ -48,6 +50,8 @@ class FieldProfile(BaseModel):
 
 
 class Profile(BaseModel):
+    """What the first page of one query looked like."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     query: tuple[str, ...]
@@ -66,6 +70,7 @@ class Profile(BaseModel):
 
 
 def kind_of(value: object) -> str:
+    """Return `link`, `date`, `price`, `number`, `text`, `record` or `empty`."""
     if isinstance(value, list):
         return kind_of(value[0]) if value else "empty"
     if not isinstance(value, str):

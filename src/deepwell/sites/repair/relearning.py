@@ -25,6 +25,8 @@ _VERIFIED = 0.8
 
 @dataclass(frozen=True)
 class Relearned:
+    """A wrapper that was learned anew, and how far it is verified."""
+
     wrapper: Wrapper
     lost: list[str]
     """The fields that the page no longer has, or that could not be verified."""
@@ -64,6 +66,7 @@ class _Attempt:
 
 
 def relearn(old: Wrapper, profile: Profile, page: Page) -> Relearned:
+    """Return a wrapper that gives the profile's samples on this page."""
     matcher = SampleMatcher(profile, page)
     if len(matcher.present) < min(2, len(profile.samples)):
         raise LearningError("The remembered records are not on the page.")
@@ -85,7 +88,7 @@ def relearn(old: Wrapper, profile: Profile, page: Page) -> Relearned:
 
 
 def typed_like(old: Wrapper, new: Wrapper, names: Sequence[str]) -> Wrapper:
-    """The named fields of the new wrapper, with the order and types that the old one had."""
+    """Return the new wrapper with only the named fields, in their old order and types."""
     fields = {each.name: each for each in new.fields}
     typing = {"type", "decimal", "date_order"}
     kept = tuple(
@@ -98,7 +101,7 @@ def typed_like(old: Wrapper, new: Wrapper, names: Sequence[str]) -> Wrapper:
 
 
 class _Relearner:
-    """Teaches as a user would: two records, and then whichever one comes out wrong."""
+    """Learns from two samples, and then from each one that comes out wrong."""
 
     def __init__(self, old: Wrapper, profile: Profile, matcher: SampleMatcher, page: Page) -> None:
         self._matcher = matcher
@@ -108,7 +111,7 @@ class _Relearner:
         self._today: dict[int, Record] = {}
         saved = {name: each for name, each in profile.fields.items() if name in old.field_names}
         for wrapper in (guess(page), as_text(old)):
-            self._borrow(read(VisiblePage(page), wrapper), saved)
+            self._update_values(read(VisiblePage(page), wrapper), saved)
 
     def _is_still_shown(self, name: str) -> bool:
         values = [sample[name] for sample in self._matcher.samples if sample.get(name)]
@@ -117,8 +120,8 @@ class _Relearner:
             present
         )
 
-    def _borrow(self, extracted: PageRecords, fields: dict[str, FieldProfile]) -> None:
-        """Some values move on, as "2 hours ago" does. Take today's from the same column."""
+    def _update_values(self, extracted: PageRecords, fields: dict[str, FieldProfile]) -> None:
+        """Take today's values from the same column for fields that change, as "2 hours ago" does."""
         seen = [(s, at) for s, at in self._matcher.matches(extracted.records) if at is not None]
         counterparts = matching_columns(fields, extracted, seen)
         # An old value may still be on the page, but in other records.
@@ -132,7 +135,7 @@ class _Relearner:
                     self._today.setdefault(id(sample), {}).setdefault(name, value)
 
     def _expected(self, sample: Record) -> Record:
-        """What the sample should read as on this page."""
+        """Return what the sample should read as on this page."""
         kept = (n for n in self._shown if not sample[n] or self._matcher.on_page(sample[n]))
         return {name: sample[name] for name in kept} | self._today.get(id(sample), {})
 
@@ -195,7 +198,7 @@ class _Relearner:
 
 
 def _with_links_here(lesson: Record, page: Page) -> Record:
-    """The site may have moved, and its own links with it."""
+    """Return the record with the site's own links under its present host."""
 
     def here(url: str) -> str:
         parts = url.split("/")

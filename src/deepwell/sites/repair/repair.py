@@ -13,7 +13,7 @@ from deepwell.pages.visible import VisiblePage
 from deepwell.sites.details import link_of
 from deepwell.sites.drivers.html import as_text, read
 from deepwell.sites.drivers.navigator import Navigator
-from deepwell.sites.drivers.submission import submit
+from deepwell.sites.drivers.submit import submit
 from deepwell.sites.query import SiteLike, site_of
 from deepwell.sites.repair.check import probe, profile_in
 from deepwell.sites.repair.form_matching import match_form
@@ -32,6 +32,8 @@ _LOOKS_FOR_LATE_RESULTS = 8
 
 @dataclass
 class Repair:
+    """The outcome of `repair`."""
+
     site: Site
     differences: list[str] = field(default_factory=list)
     lost_conditions: list[str] = field(default_factory=list)
@@ -42,7 +44,7 @@ class Repair:
 
 
 def repair(site: SiteLike, *, url: str | None = None, web: Web | None = None) -> Repair:
-    """The saved site, fitted to what is at `url` or at its own address today."""
+    """Return the saved site, fitted to what is at `url` or at its own address today."""
     old = site_of(site)
     profile = profile_in(old)
     unlearned = {"form": None, "profile": None, "paging": "unseen", "http_keys": None}
@@ -61,17 +63,15 @@ def repair(site: SiteLike, *, url: str | None = None, web: Web | None = None) ->
 def _repaired(old: Site, profile: Profile, draft: Site, web: Web) -> Repair:
     assert old.wrapper
     outcome = Repair(draft)
-    session = draft.open_session(web)
+    navigator = Navigator(draft.open_session(web), web)
     if old.form:
-        draft = _with_form(old.form, draft, session, outcome)
-    with closing(Navigator(session)) as navigator:
+        draft = _with_form(old.form, draft, navigator.branch(), outcome)
+    with closing(navigator):
         submit(draft, draft.with_presets(parse_query(profile.query)), navigator, check_replay=False)
         for _ in range(_LOOKS_FOR_LATE_RESULTS):
             if navigator.tab and not SampleMatcher(profile, navigator.view.page).present:
                 navigator.wait()
-        view = navigator.view
-        if navigator.tab:
-            session.adopt(navigator.tab.storage_state())
+        view, session = navigator.view, navigator.branch().session
     relearned = relearn(old.wrapper, profile, checked(view.page))
     outcome.checked = relearned.checked
     outcome.lost_fields = relearned.lost
@@ -81,10 +81,10 @@ def _repaired(old: Site, profile: Profile, draft: Site, web: Web) -> Repair:
     if old.detail:
         draft = draft.but(detail=_detail(old.detail, profile, draft, view, session))
     # The proof: the file as it will be written answers the probe, from its form to its paging.
-    search, problems = probe(draft, profile.query, web, check_replay=True)
+    run, problems = probe(draft, profile.query, web, check_replay=True)
     if problems:
         raise SiteError(" ".join(problems))
-    outcome.site = search.site
+    outcome.site = run.site
     for was, now in ((old.wrapper, draft.wrapper), (old.detail, draft.detail)):
         outcome.differences += _rule_changes(was, now) if was and now else []
     if draft.url != old.url:
@@ -92,10 +92,10 @@ def _repaired(old: Site, profile: Profile, draft: Site, web: Web) -> Repair:
     return outcome
 
 
-def _with_form(old: Form, draft: Site, session: Session, outcome: Repair) -> Site:
+def _with_form(old: Form, draft: Site, navigator: Navigator, outcome: Repair) -> Site:
     from deepwell.sites.drivers.browser_form import search_forms
 
-    with closing(Navigator(session)) as navigator:
+    with closing(navigator):
         navigator.open_tab()
         forms = search_forms(draft, navigator)
     if not forms:
@@ -117,7 +117,7 @@ def _with_form(old: Form, draft: Site, session: Session, outcome: Repair) -> Sit
 
 
 def _old_defaults(old: Form, new: Form, presets: Sequence[Term]) -> list[Term]:
-    """Terms that undo a changed default, so that old queries still ask what they asked."""
+    """Return terms that undo a changed default, so that old queries still ask the same."""
     terms = []
     for was in old.conditions:
         now = condition_of(new, was.key)
@@ -137,19 +137,16 @@ def _detail(
     assert draft.wrapper
     extracted = read(view, as_text(draft.wrapper))
     remembered = list(zip(profile.samples, profile.details, strict=False))
-    examples = []
+    examples, unchanged = [], True
     for sample, at in SampleMatcher(profile, view.page).matches(extracted.records):
         values = next((dict(detail) for own, detail in remembered if own == sample), None)
         url = None if at is None else link_of(extracted, at, draft.follow)
         if url and values and any(values.values()):
-            examples.append(Example(checked(session.get(url, view.page.url)), [values]))
+            examples.append(Example(page := checked(session.get(url, view.page.url)), [values]))
+            unchanged &= letters(as_text(old).extract(page)[:1]) == letters([values])
     if not examples:
         raise LearningError("The remembered detail pages are not linked from the list.")
-    plain = as_text(old)
-    if all(
-        letters(plain.extract(session.web.load(e.page))[:1]) == letters(list(e.records))
-        for e in examples
-    ):
+    if unchanged:
         return old
     new = learn(examples, single=True)
     if missing := set(old.field_names) - set(new.field_names):

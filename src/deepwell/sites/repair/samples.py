@@ -22,7 +22,7 @@ SampleMatch = tuple[Record, int | None]
 
 
 def letters(value: object) -> str:
-    """What is compared: a text's letters and digits, and a link without its host."""
+    """Return a value's letters and digits, by which it is compared. A link loses its host."""
     if isinstance(value, list | dict):
         return "".join(map(letters, value.values() if isinstance(value, dict) else value))
     return "" if value is None else _letters(str(value))
@@ -36,6 +36,8 @@ def _letters(text: str) -> str:
 
 
 class SampleMatcher:
+    """Matches a profile's samples to one page."""
+
     def __init__(self, profile: Profile, page: Page) -> None:
         self._page = page
         self._profile = profile
@@ -64,7 +66,7 @@ class SampleMatcher:
         return bool(key) and (key in self._text or key in self._attributes)
 
     def _unique_values(self, sample: Record) -> list[str]:
-        """The values that no other sample has, the longest first."""
+        """Return the values that no other sample has, the longest first."""
         values = (v for v in sample.values() if isinstance(v, str) and not is_url(v))
         return sorted(
             (v for v in values if self._copies[letters(v)] == 1 and letters(v)),
@@ -77,7 +79,7 @@ class SampleMatcher:
 
     @cached_property
     def present(self) -> list[Record]:
-        """The samples that the page still shows."""
+        """Return the samples that the page still shows."""
         return [
             sample
             for sample in self.samples
@@ -86,7 +88,7 @@ class SampleMatcher:
         ]
 
     def _stands_whole(self, sample: Record) -> bool:
-        """A sample with no value of its own is still known if its values stand side by side."""
+        """Return whether the sample's values stand side by side, which tells it if none is unique."""
         values = [key for value in sample.values() if (key := letters(value))]
         runs = ("".join(values), "".join(reversed(values)))
         telling = len(values) > 1 and len(runs[0]) >= _DISTINCTIVE_LETTERS
@@ -102,7 +104,7 @@ class SampleMatcher:
         return most_or_long and sum(lengths) >= _DISTINCTIVE_LETTERS
 
     def matches(self, records: Sequence[Record]) -> list[SampleMatch]:
-        """Each present sample, and the record that shares the most of its own values."""
+        """Return each present sample, with the record that shares the most of its unique values."""
         held = [set(map(letters, record.values())) for record in records]
         holders = defaultdict(list)
         for index, values in enumerate(held):
@@ -129,7 +131,7 @@ class SampleMatcher:
         return found
 
     def _fits_place(self, sample: Record, record: Record) -> bool:
-        """Whether a record may be this sample: it has none but the sample's own values."""
+        """Return whether a record may be this sample, since it has only the sample's values."""
         shown = all(self.on_page(text) for text in self._unique_values(sample))
         values = {*map(letters, record.values())} - {""}
         return shown or values <= {*map(letters, sample.values())}
@@ -139,7 +141,7 @@ class SampleMatcher:
         return len(self.present) >= _MOST * len(self.samples)
 
     def false_positives(self, extracted: PageRecords, matches: Sequence[SampleMatch]) -> list[int]:
-        """In a list that has grown, the records that are built unlike all the remembered ones."""
+        """Return the records of a grown list that are built unlike all the remembered ones."""
         profile, known = self._profile, [at for _, at in matches if at is not None]
         if len(extracted.records) <= profile.page_size or not known:
             return []
@@ -172,7 +174,7 @@ def _markup(node: Node) -> tuple[str, str]:
 
 
 def is_misread(name: str, sample: Record, extracted: PageRecords, at: int) -> bool:
-    """A site's data changes. But a value that its record still shows should still be read."""
+    """Return whether a remembered value is no longer read, though its record still shows it."""
     was, now = letters(sample.get(name)), letters(extracted.records[at].get(name))
     if was == now or (
         is_age(sample.get(name)) and kind_of(extracted.records[at].get(name)) == "date"

@@ -1,1 +1,1 @@
-"""From what the user typed to the state of each control. No I/O."""
+"""Turns a query's terms into values for a form's controls."""

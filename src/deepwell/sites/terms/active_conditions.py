@@ -11,6 +11,8 @@ from deepwell.sites.terms.choices import means_any
 
 @dataclass(frozen=True)
 class ActiveCondition:
+    """A condition that a query runs under."""
+
     text: str
     """As a user would type it: `status=open`."""
     default: bool
@@ -18,6 +20,7 @@ class ActiveCondition:
 
 
 def conditions_in_force(form: Form, bindings: Sequence[Binding]) -> list[ActiveCondition]:
+    """Return the user's conditions, and then the form's own defaults."""
     bound = {binding.key: binding for binding in bindings}
     asked, defaults = [], []
     for condition in form.conditions:
@@ -43,6 +46,7 @@ def _asked(condition: Condition, binding: Binding) -> list[ActiveCondition]:
 
 
 def default_of(form: Form, condition: Condition) -> str:
+    """Return the value that a condition has before anything is set, as a user would type it."""
     domain = condition.domain
     if domain.kind == "flag":
         return "yes" if domain.options[0].selected else ""

@@ -16,6 +16,8 @@ class UnknownKeyError(UsageError):
 
 @dataclass
 class Binding:
+    """A condition, and the terms that set it."""
+
     key: str
     """The condition's own key, whichever of its names the user typed."""
     scope: Choice | None = None
@@ -27,14 +29,14 @@ def scope_key(scope: Choice) -> str:
 
 
 def keys_of(form: Form) -> list[str]:
-    """Every key that the form takes, scopes too."""
+    """Return every key that the form takes, those of scopes too."""
     scopes = (s for condition in form.conditions for s in condition.scopes if not is_prompt(s))
     keys = [*(condition.key for condition in form.conditions), *map(scope_key, scopes)]
     return [key for key in dict.fromkeys(keys) if key]
 
 
 def candidates(form: Form, key: str | None) -> list[tuple[Condition, Choice | None]]:
-    """The conditions that a key names: by key, scope, caption, and last by HTML name."""
+    """Return the conditions that a key names: by key, scope, caption, and last by HTML name."""
     conditions = form.conditions
     if key is None:
         boxes = [c for c in conditions if c.domain.kind == "text" and c.role == "filter"]
@@ -62,7 +64,7 @@ def candidates(form: Form, key: str | None) -> list[tuple[Condition, Choice | No
 
 
 def bind(form: Form, terms: Sequence[Term]) -> list[Binding]:
-    """Bindings in the form's order, so that a select is set before those that depend on it."""
+    """Return bindings in the form's order, so that a select is set before its dependents."""
     bindings: dict[str, Binding] = {}
     for term in terms:
         found = candidates(form, term.key)
@@ -87,7 +89,7 @@ def bind(form: Form, terms: Sequence[Term]) -> list[Binding]:
 
 
 def _with_operator(term: Term, condition: Condition) -> Term:
-    """A form whose operator starts as "- choose -" refuses a bare value, or ignores it."""
+    """Return the term with a usual operator, if the form's starts as "- choose -"."""
     unset = any(o.selected and not o.value and is_prompt(o) for o in condition.operators)
     if term.operator or not term.value or not unset:
         return term
@@ -107,7 +109,7 @@ def _unknown(form: Form, term: Term) -> UnknownKeyError:
 
 
 def choose_form(forms: Sequence[Form], terms: Sequence[Term]) -> Form:
-    """The first form that takes the most of the keys. `bind` names any that it lacks."""
+    """Return the first form that takes the most of the keys. `bind` names any that it lacks."""
 
     def fit(form: Form) -> int:
         try:
@@ -119,7 +121,7 @@ def choose_form(forms: Sequence[Form], terms: Sequence[Term]) -> Form:
 
 
 def with_submit_button(form: Form, bindings: Sequence[Binding]) -> Form:
-    """The form with the button that these conditions are searched by."""
+    """Return the form with the button that these conditions are searched by."""
     asked = {binding.key for binding in bindings}
     buttons = {c.submit: c.key for c in form.conditions if c.key in asked}
     if len(buttons) > 1:
@@ -137,8 +139,14 @@ def control_names(form: Form) -> set[str]:
     return {control.name for control in form.controls if control.name}
 
 
+def name_overlap(saved: Form, names: set[str]) -> tuple[int, int]:
+    """Return a key that sorts a page's forms by how like a saved form their control names are."""
+    known = control_names(saved)
+    return len(names & known), -len(names - known)
+
+
 def _counterparts(saved: Form, live: Form, same_page: bool) -> dict[str, Condition]:
-    """For the keys of the live form, the saved conditions that have the same controls."""
+    """Return for each key of the live form the saved condition with the same controls."""
 
     def sign(condition: Condition) -> object:
         if condition.domain.controls:
@@ -158,7 +166,7 @@ def _has_own_names(condition: Condition, form: Form) -> bool:
 
 
 def with_keys_of(saved: Form, live: Form, *, same_page: bool = False) -> Form:
-    """The live form under a site file's keys, which its user may have renamed."""
+    """Return the live form under a site file's keys, which its user may have renamed."""
     counterparts = _counterparts(
         saved, live, same_page and len(saved.controls) == len(live.controls)
     )

@@ -16,12 +16,12 @@ def _tidy(text: str) -> str:
 
 
 def _loose(text: str) -> str:
-    """Folded, unless punctuation carries the meaning, as in `C++`, `<5` and `5+`."""
+    """Return the text's match key, unless punctuation carries meaning, as in `C++` and `<5`."""
     return _tidy(text) if re.search(r"[<>=+#%]|-\d|\d[.,]\d", text) else match_key(text)
 
 
 def find_choice(word: str, choices: Sequence[Choice]) -> Choice | None:
-    """By label, then by value, each exactly before loosely. Never by a part of either."""
+    """Return the choice with this label or value, exact matches first. A part never matches."""
     spellings: tuple[tuple[str, Callable[[Choice], str]], ...] = (
         (word, lambda choice: choice.label),
         (_tidy(word), lambda choice: _tidy(choice.label)),
@@ -47,7 +47,7 @@ def pick_option(word: str, choices: Sequence[Choice], key: str) -> Choice:
 
 
 def operator_family(word: str) -> str | None:
-    """`gt` for `>`, `after` and the like."""
+    """Return an operator's usual name: `gt` for `>`, `after` and the like."""
     return next((family[0] for family in queries.OPERATORS if _tidy(word) in family), None)
 
 
@@ -75,7 +75,7 @@ def labels(choices: Sequence[Choice]) -> list[str]:
 
 
 def means_any(choice: Choice) -> bool:
-    """Whether an option asks for everything, as `-- any --` does."""
+    """Return whether an option asks for everything, as `-- any --` does."""
     label = match_key(choice.label)
     # "All Saints" is a value. "All regions" is not, and its value gives it away.
     lone = " " not in label or label in ("don t care", "no preference", "any time", "all time")
@@ -88,7 +88,7 @@ def means_any(choice: Choice) -> bool:
 
 
 def is_prompt(choice: Choice) -> bool:
-    """Whether an option only asks to be changed, as `- column -` does."""
+    """Return whether an option only asks to be changed, as `- column -` does."""
     return bool(queries.PROMPT_OPTION.match(choice.label)) and not queries.ANY_OPTION.fullmatch(
         match_key(choice.label)
     )

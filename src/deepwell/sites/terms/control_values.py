@@ -1,4 +1,4 @@
-"""What to put in each control so that the form asks what a binding says."""
+"""Works out what to put in each control so that the form asks what a binding says."""
 
 import re
 from collections.abc import Sequence
@@ -29,7 +29,8 @@ _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _UNIT_FORMATS = {"day": "{d}", "month": "{m}", "year": "{Y}", "month-year": "{m}/{Y}"}
 
 
-def settings_for(form: Form, condition: Condition, binding: Binding) -> ControlValues:
+def control_values(form: Form, condition: Condition, binding: Binding) -> ControlValues:
+    """Return the value of each control that a binding sets, by the control's id."""
     values = _choose(form, [binding.scope]) if binding.scope else {}
     terms, domain = binding.terms, condition.domain
     if any(part.end for part in domain.parts):
@@ -100,7 +101,7 @@ def _enum(form: Form, condition: Condition, terms: Sequence[Term]) -> ControlVal
 
 
 def _listed(term: Term, options: Sequence[Choice]) -> list[str]:
-    """`a,b` is two options, unless one option has that very label."""
+    """Return the options that a term names: `a,b` is two, unless one has that label."""
     if term.verbatim or find_choice(term.value, options):
         return [term.value]
     return [word.strip() for word in term.value.split(",") if word.strip()] or [term.value]
@@ -248,7 +249,7 @@ def _fill_date(
 def _check_precision(
     key: str, text: str, span: tuple[date, date], formats: str, end: End | None
 ) -> None:
-    """A form of days cannot take a month as one value, nor a form of months a day."""
+    """Raise if a form of days is given a month as one value, or a form of months a day."""
     first, last = span
     unit = "day" if "{d}" in formats else "month" if re.search("{[mb]}", formats) else "year"
     width = {"day": 10, "month": 7, "year": 4}[unit]

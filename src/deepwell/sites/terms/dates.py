@@ -19,7 +19,7 @@ def looks_like_date(text: str) -> bool:
 
 
 def read_date(text: str, key: str) -> tuple[date, date]:
-    """The first and last day that the text covers: `2020-02` is a whole month."""
+    """Return the first and last day that the text covers: `2020-02` is a whole month."""
     try:
         if iso := _ISO.fullmatch(text):
             year, month, day = (int(number) if number else None for number in iso.groups())
@@ -58,7 +58,7 @@ def _read_words(text: str, key: str) -> tuple[date, date]:
 
 
 def date_format(control: Control, others: Sequence[Control] = ()) -> str | None:
-    """A template for `write_date`, from the box's type, a hint, or a date that it holds."""
+    """Return a template for `write_date`, from the box's type, its hint or its value."""
     if control.type in _NATIVE:
         return _NATIVE[control.type]
     for each in (control, *others):
@@ -108,7 +108,7 @@ def write_date(day: date, template: str, *, end_of_day: bool = False) -> str:
 
 
 def date_option(day: date, unit: str, options: Sequence[Choice]) -> Choice | None:
-    """The option of a day, month or year select that stands for this date."""
+    """Return the option of a day, month or year select that stands for this date."""
     if unit == "month-year":
         return next((o for o in options if _month_and_year(o) == (day.month, day.year)), None)
     number: int = getattr(day, unit)

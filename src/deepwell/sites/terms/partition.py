@@ -32,7 +32,7 @@ def named_condition(form: Form | None, key: str, option: str) -> Condition:
 
 
 def option_terms(condition: Condition) -> list[Term]:
-    """A term for each option but "any"."""
+    """Return a term for each option but "any"."""
     if condition.domain.kind == "flag":
         return [Term(condition.key, "yes"), Term(condition.key, "no")]
     options = condition.domain.options
@@ -47,7 +47,7 @@ def option_terms(condition: Condition) -> list[Term]:
 
 
 def divide(site: Site, terms: Sequence[Term], samples: Sequence[Record]) -> list[list[Term]]:
-    """The parts by the first split key that still divides the query. None left gives []."""
+    """Return the parts by the first split key that still divides the query, or none."""
     for key in site.split:
         condition = named_condition(site.form, key, "--split")
         assert site.form
@@ -110,7 +110,7 @@ def _halves(
 def _halve(
     low: int | None, high: int | None, start: int, bounds: tuple[int, int], stride: int
 ) -> list[tuple[int | None, int | None]]:
-    """The halves share their middle, so that nothing falls between them, whole or not."""
+    """Return two ranges that share their middle, so that no fraction falls between them."""
     if low is not None and high is not None:
         if high - low <= 1:
             return [(low, low), (high, high)] if high > low else []

@@ -14,6 +14,8 @@ _TERM = re.compile(r"(?P<key>[^=]*?)(?::(?P<operator>[<>!]?=(?==)|[^=:]*))?=(?P<
 
 @dataclass(frozen=True)
 class Term:
+    """One word or condition of a query."""
+
     key: str | None
     """None for a bare word."""
     value: str
@@ -45,7 +47,7 @@ def parse_term(text: str) -> Term:
 
 
 def parse_query(query: Query | None) -> tuple[Term, ...]:
-    """Terms from one string, a list of them, or a mapping such as {"price:gt": 10}."""
+    """Return the terms of one string, a list of them, or a mapping such as {"price:gt": 10}."""
     if query is None:
         return ()
     if isinstance(query, Mapping):

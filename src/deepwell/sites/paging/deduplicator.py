@@ -9,7 +9,7 @@ _REMEMBERED = 5000
 
 
 def _page_key(fingerprints: list[Fingerprint]) -> tuple[object, ...]:
-    """What two showings of one page share. Its links may get a new query string each time."""
+    """Return what two views of one page share. Its links may get a new query string each time."""
     texts = {fingerprint.text for fingerprint in fingerprints}
     if len(texts) < max(len(fingerprints), 2):
         return tuple(fingerprints)
@@ -20,7 +20,7 @@ def _page_key(fingerprints: list[Fingerprint]) -> tuple[object, ...]:
 
 
 class Deduplicator:
-    """Follows a list from page to page."""
+    """Remembers a list's recent records from page to page."""
 
     def __init__(self) -> None:
         self.last: list[Fingerprint] = []
@@ -30,19 +30,19 @@ class Deduplicator:
         self._has_equal_records = False
 
     def is_repeat(self, fingerprints: list[Fingerprint]) -> bool:
-        """Whether this very page came before."""
+        """Return whether this same page came before."""
         return hash(_page_key(fingerprints)) in self._pages
 
     def is_last(self, fingerprints: list[Fingerprint]) -> bool:
-        """Whether it is the page just before."""
+        """Return whether it is the page just before."""
         return _page_key(fingerprints) == _page_key(self.last)
 
     def grows(self, fingerprints: list[Fingerprint]) -> bool:
-        """Whether the list shows all it had and more, whatever its control is called."""
+        """Return whether the list shows all that it had and more, whatever its control says."""
         return len(fingerprints) > len(self.last) and self.is_last(fingerprints[: len(self.last)])
 
     def new(self, fingerprints: list[Fingerprint], *, appends: bool = False) -> list[int]:
-        """Which of a page's records are new. With `appends`, the page still shows earlier ones."""
+        """Return the indexes of a page's new records. With `appends`, it shows old ones too."""
         if self.is_repeat(fingerprints):
             return []
         if self.grows(fingerprints):
@@ -62,13 +62,13 @@ class Deduplicator:
         return new
 
     def _is_edit(self, fingerprints: list[Fingerprint], index: int) -> bool:
-        """Whether a row only changed where it stood, as one that says "2 minutes ago" does."""
+        """Return whether a row only changed in place, as one that says "2 minutes ago" does."""
         link = fingerprints[index].link
         in_place = link and index < len(self.last) and link == self.last[index].link
         return bool(in_place) and sum(fingerprint.link == link for fingerprint in fingerprints) == 1
 
     def _edge(self, fingerprints: list[Fingerprint]) -> int:
-        """How many records at the top were at the foot of the page before."""
+        """Return how many records at the top were at the foot of the page before."""
         if self._has_equal_records or len(set(fingerprints)) < len(fingerprints):
             return 0
         start = (
@@ -80,6 +80,7 @@ class Deduplicator:
         return len(tail) if fingerprints[: len(tail)] == tail else 0
 
     def accept(self, fingerprints: list[Fingerprint], *, appends: bool = False) -> None:
+        """Remember a page's records."""
         self._has_equal_records |= not appends and len(set(fingerprints)) < len(fingerprints)
         self._pages.add(hash(_page_key(fingerprints)))
         self.last = fingerprints
