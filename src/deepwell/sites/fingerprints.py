@@ -19,7 +19,7 @@ class Fingerprint:
 
     digest: str
     identifies: bool
-    """Whether it covers an id or a link, so that the same mark means the same record."""
+    """Whether it covers an id or a link, so that an equal one means the same record."""
     link: str | None
     text: str
 

@@ -12,7 +12,7 @@ from deepwell.sites.repair.samples import letters
 _MOST = 0.8
 
 Seen = Sequence[tuple[Record, int]]
-"""Remembered records, each with its place in today's reading."""
+"""Remembered records, each with its place among today's records."""
 
 
 def matching_columns(

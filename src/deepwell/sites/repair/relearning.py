@@ -121,7 +121,7 @@ class _Relearner:
         )
 
     def _update_values(self, extracted: PageRecords, fields: dict[str, FieldProfile]) -> None:
-        """Take today's values from the same column for fields that change, as "2 hours ago" does."""
+        """For fields that change, as "2 hours ago" does, take the same column's values today."""
         seen = [(s, at) for s, at in self._matcher.matches(extracted.records) if at is not None]
         counterparts = matching_columns(fields, extracted, seen)
         # An old value may still be on the page, but in other records.

@@ -88,7 +88,7 @@ class SampleMatcher:
         ]
 
     def _stands_whole(self, sample: Record) -> bool:
-        """Return whether the sample's values stand side by side, which tells it if none is unique."""
+        """Return whether the page shows the sample's values side by side."""
         values = [key for value in sample.values() if (key := letters(value))]
         runs = ("".join(values), "".join(reversed(values)))
         telling = len(values) > 1 and len(runs[0]) >= _DISTINCTIVE_LETTERS
