@@ -26,13 +26,16 @@ FILLER = Words("""
     for the a an by in of or and your enter type here text string box field site this all our
     website value de la le un une votre su nach der oder ou
 """)
-ANY = Words("""
-    all any every* both none no_preference alle alles beliebig* tous tout toutes todos todas todo
-    cualquier* qualquer tutti tutte qualsiasi alla kaikki wszystk* vše* összes tümü hepsi все всі
-    любой любая любые الكل הכל 全部 所有 すべて 전체 toute tutto všechn* všetk* minden mind tüm
-    toate semua tất_cả svi sve visi kõik dowoln* indifférent indiferente egal όλ* всички الجميع 全て
-    不限
-""")
+_ANY = """
+    all any every* both either don_t_care no_preference no_limit no_filter no_restriction anytime
+    alle alles beliebig* tous tout toutes todos todas todo cualquier* qualquer tutti tutte qualsiasi
+    alla kaikki wszystk* vše* összes tümü hepsi все всі любой любая любые الكل הכל 全部 所有 すべて
+    전체 toute tutto všechn* všetk* tüm toate semua tất_cả svi sve visi kõik dowoln* indifférent
+    indiferente egal όλ* всички الجميع 全て 不限
+"""
+ANY_OPTION = Words(_ANY)
+# As an option with a value of its own, each of these may also be a real choice.
+ANY = Words(f"{_ANY} none minden mind")
 PROMPT = Words("""
     select choose pick please enter type search wähle* auswähl* bitte choisi* sélection* tapez
     saisi* entrez selecc* elige elija selecion* escolh* digite selezion* scegli kies wybierz välj
@@ -254,9 +257,8 @@ _PERIODS = """
 """
 PERIODS = Words(_PERIODS)
 UNITS = Words(f"""
-    {_PERIODS}
-    km mi mile* kilomet* m cm mm kg g lb lbs kb mb gb byte* sq ft feet acres hectares usd eur gbp
-    kilomètres meilen км
+    {_PERIODS} km mi mile* kilomet* m cm mm kg g lb lbs kb mb gb byte* sq ft feet acres hectares usd
+    eur gbp kilomètres meilen км
 """)
 PAGE_SIZE = Words("""
     per_page perpage page_size pagesize rpp a_page results_to* max_results number_of_results
@@ -268,8 +270,8 @@ RESULT_COUNT, RESULT_COUNT_NAME = Words(_RESULT_COUNT), Words(f"{_RESULT_COUNT} 
 
 # The labels of checkboxes.
 SWITCH = Words("""
-    include* exclude* show hide display search with without has use remember enable match
-    mit ohne auch avec sans inclure con sin incluir com sem senza met zonder bez с без показ*
+    include* exclude* show hide display search with without has use remember enable match mit ohne
+    auch avec sans inclure con sin incluir com sem senza met zonder bez с без показ*
 """)
 STATES = Words("""
     open closed new used active inactive current past male female men women sale rent buy neu

@@ -2,12 +2,6 @@
 
 import re
 
-ANY_OPTION = re.compile(
-    r"(any|all|both|either|every\w*|don t care|no (preference|limit|filter|restriction)|anytime"
-    r"|alle[sn]?|beliebig\w*|egal|tous|toutes?|indifferent|tod[oa]s?|cualquiera?|qualquer"
-    r"|tutt[ieo]|qualsiasi|wszystkie|dowoln\w+|vse\w*|все|люб\w+|alla|kaikki|tumu|全部|すべて|不限|전체)"
-    r"( .*)?"
-)
 PROMPT_OPTION = re.compile(
     r"\s*[-–—]|(please )?(select|choose|pick)\b|bitte\b|choisi|seleccion", re.I
 )

@@ -15,7 +15,7 @@ from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import bind, keys_of, scope_key, with_keys_of
 from deepwell.sites.terms.choices import is_prompt, means_any
 from deepwell.sites.terms.syntax import Term, parse_query
-from deepwell.studio.preview import SeenForm
+from deepwell.studio.preview import FormPreview
 
 Role = Literal["filter", "keyword", "sort", "page_size"]
 
@@ -92,7 +92,7 @@ def _inputs_for(form: Form, terms: Sequence[Term]) -> list[ConditionInput]:
     return inputs
 
 
-def form_state(seen: SeenForm, terms: Sequence[Term]) -> dict[str, Any]:
+def form_state(seen: FormPreview, terms: Sequence[Term]) -> dict[str, Any]:
     """Return a form's conditions as JSON, with their inputs filled in from the terms."""
     form, conditions = seen.form, []
     inputs = _inputs_for(form, terms)
@@ -129,8 +129,8 @@ def _possible_kinds(domain: Domain) -> list[Kind]:
 
 
 def corrected(
-    seen: SeenForm, index: int, key: str, caption: str, role: Role, kind: Kind
-) -> SeenForm:
+    seen: FormPreview, index: int, key: str, caption: str, role: Role, kind: Kind
+) -> FormPreview:
     """Return the form with one condition's key, caption, role and kind replaced."""
     conditions = list(seen.form.conditions)
     if kind not in _possible_kinds(conditions[index].domain):
@@ -148,14 +148,14 @@ def corrected(
     return replace(seen, form=seen.form.model_copy(update={"conditions": tuple(conditions)}))
 
 
-def with_saved_form(saved: Form, forms: Sequence[SeenForm]) -> list[SeenForm]:
+def with_saved_form(saved: Form, forms: Sequence[FormPreview]) -> list[FormPreview]:
     """Return the forms with a site file's form first, in place of its match on the live page."""
     wanted = [condition.domain.controls for condition in saved.conditions]
     for seen in forms:
         if [condition.domain.controls for condition in seen.form.conditions] == wanted:
             matched = replace(seen, form=with_keys_of(saved, seen.form))
             return [matched, *(other for other in forms if other is not seen)]
-    return [SeenForm(saved), *forms]
+    return [FormPreview(saved), *forms]
 
 
 def with_renamed_keys(site: Site, before: Form, after: Form) -> Site:

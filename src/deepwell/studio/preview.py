@@ -39,7 +39,7 @@ _LEAST_WIDTH, _LEAST_HEIGHT, _LARGEST = 720, 600, 4000
 
 
 @dataclass(frozen=True)
-class SeenForm:
+class FormPreview:
     """A search form, and a picture of the part of the page that it stands in."""
 
     form: Form
@@ -52,7 +52,7 @@ class SeenForm:
 class LandingPage:
     """What a site's address shows before any query."""
 
-    forms: list[SeenForm]
+    forms: list[FormPreview]
     is_answer: bool
     """Whether its address holds a query that the page answers."""
 
@@ -82,7 +82,7 @@ def _is_answer(url: str, view: VisiblePage, forms: Sequence[Form]) -> bool:
     )
 
 
-def _pictured(analysis: Analysis, tab: Tab) -> SeenForm:
+def _pictured(analysis: Analysis, tab: Tab) -> FormPreview:
     own, modifiers = analysis.boxes, analysis.modifier_boxes
     keys = (condition.key for condition in analysis.form.conditions)
     placed = [[own[key], *modifiers[key]] if key in own else [] for key in keys]
@@ -92,7 +92,7 @@ def _pictured(analysis: Analysis, tab: Tab) -> SeenForm:
     right = min(max(int(around.right) + _MARGIN, left + _LEAST_WIDTH), left + _LARGEST)
     bottom = min(max(int(around.bottom) + _MARGIN, top + _LEAST_HEIGHT), top + _LARGEST)
     boxes = [[(b.left - left, b.top - top, b.width, b.height) for b in each] for each in placed]
-    return SeenForm(analysis.form, tab.screenshot((left, top, right, bottom)), boxes)
+    return FormPreview(analysis.form, tab.screenshot((left, top, right, bottom)), boxes)
 
 
 class Preview:
@@ -140,7 +140,7 @@ class Preview:
             self.doubt = "No records were found on this page. If it has some, click their values."
         self.views = self.views or [self._driver.navigator.view]
 
-    def step_on(self, view: VisiblePage, taught: Site) -> NextPage | None:
+    def next_control(self, view: VisiblePage, taught: Site) -> NextPage | None:
         """Return the control that would be pressed to leave a page."""
         position = self.views.index(view) + 1
         return next_step(view, read(view, taught.wrapper).nodes, position, taught.next_label)
@@ -203,7 +203,7 @@ class Preview:
         first = read(view, untyped.wrapper)
         if not first.records:
             return taught
-        more = len(self.views) > 1 or (not self.ended and bool(self.step_on(view, taught)))
+        more = len(self.views) > 1 or (not self.ended and bool(self.next_control(view, taught)))
         trace = Trace(profile=profile_of(first, taught.query), more_pages=more)
         if view.page.scripted:
             seen = self._driver.trace

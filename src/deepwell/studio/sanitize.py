@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 
-import tinycss2  # type: ignore[import-untyped]
-from tinycss2.serializer import serialize_string_value  # type: ignore[import-untyped]
+import tinycss2
+from tinycss2.serializer import serialize_string_value
 
 from deepwell.errors import DeepwellError
 from deepwell.fetching.messages import Request

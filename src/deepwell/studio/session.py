@@ -16,7 +16,7 @@ from deepwell.sites.drivers.html import as_text, read
 from deepwell.sites.site import Site
 from deepwell.studio.editor import OpenPage, WrapperEditor
 from deepwell.studio.form_inputs import with_renamed_keys
-from deepwell.studio.preview import Preview, SeenForm
+from deepwell.studio.preview import FormPreview, Preview
 from deepwell.studio.sanitize import Asset, SanitizedPage
 from deepwell.studio.target import StudioTarget
 from deepwell.wrappers import Lesson, Wrapper
@@ -29,7 +29,7 @@ _SAMPLED_DETAIL_PAGES = 3
 class UserChoices:
     """What the user has decided, apart from the lessons' examples."""
 
-    forms: tuple[SeenForm, ...] = ()
+    forms: tuple[FormPreview, ...] = ()
     next_label: str | None = None
     follow: str | None = None
     key: tuple[str, ...] = ()
@@ -50,7 +50,7 @@ class QueryRun(NamedTuple):
 
     preview: Preview
     form_index: int | None
-    forms: tuple[SeenForm, ...]
+    forms: tuple[FormPreview, ...]
 
 
 class Download(NamedTuple):

@@ -52,7 +52,7 @@ def _query_state(session: StudioSession, site: Site | None) -> dict[str, Any]:
 
 def _paging_state(session: StudioSession, site: Site) -> dict[str, Any]:
     preview, page = session.preview, session.editor.current
-    step, counts = preview.step_on(page.view, site), preview.count(site)
+    step, counts = preview.next_control(page.view, site), preview.count(site)
     labels = (step.element.attr(name) for name in ("value", "aria-label", "title")) if step else ()
     return {
         "label": step and (text_of(step.element) or next(filter(None, labels), "an icon")),

@@ -12,6 +12,7 @@ from deepwell.parsing import Relation
 
 _MAX_LABEL_COST = 5
 _MANY_CHECKBOXES = 7
+_SHARED_ENDING = 4
 
 _Beside = text_neighbour("left", "right", "before", "after")
 _Follows = Relation(lambda a: [a.value.last.index + 1], lambda b: [b.value.first.index])
@@ -142,4 +143,7 @@ def is_evident_list(members: list[PartialCondition]) -> bool:
     labels_lead = all(text.order < it.first.order for it in members for text in it.option_texts)
     all_checked = all(it.first.checked for it in members) and not (labels_lead and count == 2)
     are_places = all(forms.WITHIN.match(it.options[0].label) for it in members)
-    return all_checked or states > 0.7 * count or are_places
+    # Two words with one ending, such as Freehold and Leasehold, are alternatives.
+    endings = {"".join(words_of(it.options[0].label))[-_SHARED_ENDING:] for it in members}
+    share_ending = count == 2 and [len(ending) for ending in endings] == [_SHARED_ENDING]
+    return all_checked or states > 0.7 * count or are_places or share_ending

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from deepwell.errors import UsageError, suggest
 from deepwell.forms.model import Choice
-from deepwell.language import queries
+from deepwell.language import forms, queries
 from deepwell.language.matching import match_key
 
 _COUNT = re.compile(r"\s*[(\[][\d\s.,]+[)\]]$")
@@ -76,19 +76,15 @@ def labels(choices: Sequence[Choice]) -> list[str]:
 
 def means_any(choice: Choice) -> bool:
     """Return whether an option asks for everything, as `-- any --` does."""
-    label = match_key(choice.label)
     # "All Saints" is a value. "All regions" is not, and its value gives it away.
-    lone = " " not in label or label in ("don t care", "no preference", "any time", "all time")
+    label = match_key(choice.label)
+    alone = forms.ANY_OPTION.fullmatch(label) or label in ("any time", "all time")
     blank = match_key(choice.value) in ("", "0", "all", "any") or choice.value == "-1"
-    return (
-        not choice.value
-        or (bool(queries.ANY_OPTION.fullmatch(label)) and (lone or blank))
-        or (blank and is_prompt(choice))
-    )
+    begins_so = forms.ANY_OPTION.match(label) or bool(queries.PROMPT_OPTION.match(choice.label))
+    return not choice.value or alone or (blank and begins_so)
 
 
 def is_prompt(choice: Choice) -> bool:
     """Return whether an option only asks to be changed, as `- column -` does."""
-    return bool(queries.PROMPT_OPTION.match(choice.label)) and not queries.ANY_OPTION.fullmatch(
-        match_key(choice.label)
-    )
+    means_all = forms.ANY_OPTION.match(choice.label) or forms.ANY_OPTION.fullmatch(choice.label)
+    return bool(queries.PROMPT_OPTION.match(choice.label)) and not means_all
