@@ -15,44 +15,47 @@ from statistics import mean, median, quantiles
 
 from deepwell.errors import LearningError
 from deepwell.fetching.client import Web
+from deepwell.language.value_types import value_key
 from deepwell.wrappers import Lesson
-from deepwell.wrappers.learning.layout import likeliest_places, roots_of
-from deepwell.wrappers.learning.locating import Sample, locate
-from deepwell.wrappers.learning.places import Finder
-from deepwell.wrappers.learning.sheet import Sheet, key_of
+from deepwell.wrappers.filters import size_of
+from deepwell.wrappers.index.page_index import PageIndex
+from deepwell.wrappers.learning.annotation import Sample, locate
+from deepwell.wrappers.learning.occurrences import OccurrenceIndex
+from deepwell.wrappers.learning.record_boundaries import likeliest_occurrences, roots_of
 from deepwell.wrappers.reading import nodes_read
-from deepwell.wrappers.rules import size_of
 
 MOST_CLICKS = 12
 
 
 def letters(value):
     """The answers are compared by their letters and digits, as the corpus's scorer does."""
-    return "".join(filter(str.isalnum, key_of(str(value or ""))))
+    return "".join(filter(str.isalnum, value_key(str(value or ""))))
 
 
 def targets(page, records):
     """For each field, what a user would click for each of its values, in page order."""
-    finder = Finder(Sheet(page))
+    lookup = OccurrenceIndex(PageIndex(page))
     shown = [
-        {k: v for k, v in r.items() if isinstance(v, str) and finder.count(v)} for r in records
+        {k: v for k, v in r.items() if isinstance(v, str) and lookup.count(v)} for r in records
     ]
-    evidence = locate([Sample(finder, record) for record in shown if record])
-    roots = roots_of(evidence) or {}
-    return finder.sheet, {
+    examples = locate([Sample(lookup, record) for record in shown if record])
+    roots = roots_of(examples) or {}
+    return lookup.page_index, {
         field.name: sorted(
             zip(
-                (value.text for value in field.values), likeliest_places(field, roots), strict=True
+                (value.text for value in field.values),
+                likeliest_occurrences(field, roots),
+                strict=True,
             ),
-            key=lambda target: target[1].spot.index,
+            key=lambda target: target[1].node.order,
         )
-        for field in evidence.fields
+        for field in examples.fields
     }
 
 
-def first_mistake(lesson, field, wanted, sheet):
+def first_mistake(lesson, field, wanted, index):
     """The next click, or None when the field's values are the wanted ones, in order."""
-    found = lesson.wrapper.read(sheet.page) if lesson.wrapper else None
+    found = lesson.wrapper.read(index.page) if lesson.wrapper else None
     pairs = zip(found.records, found.field_nodes, strict=True) if found else ()
     got = [(record[field], nodes[field]) for record, nodes in pairs if letters(record.get(field))]
     for at in range(max(len(got), len(wanted))):
@@ -63,30 +66,30 @@ def first_mistake(lesson, field, wanted, sheet):
             if got[at:]
             else None
         )
-        spot = node and (sheet.spot_of.get(node) or sheet.spot_of[node.parent])
-        if spot and (not wanted[at:] or spot.last < wanted[at][1].spot.index):
+        indexed = node and (index.node_of.get(node) or index.node_of[node.parent])
+        if indexed and (not wanted[at:] or indexed.last < wanted[at][1].node.order):
             return lambda node=node: lesson.reject(field, node)
         return click_on(lesson, field, *wanted[at])
     return None
 
 
-def click_on(lesson, field, text, place):
-    nodes = nodes_read(place.spot.element, place.read, place.until)
+def click_on(lesson, field, text, occurrence):
+    nodes = nodes_read(occurrence.node.element, occurrence.read, occurrence.until)
     nodes = [node for node in nodes if node.text.strip()] or nodes
     node = nodes[0] if len(nodes) == 1 else nodes[0].parent
-    part = None if len(nodes) == 1 and place.whole else text
-    return lambda: lesson.add(field, node, part=part, attribute=place.attribute)
+    part = None if len(nodes) == 1 and occurrence.whole else text
+    return lambda: lesson.add(field, node, part=part, attribute=occurrence.attribute)
 
 
 def play(site):
     """For each field: its clicks' times, whether it ended right, and the size of its rule."""
     entry = json.loads((site / "truth.json").read_text())[0]
     page = Web().load(site / entry["page"])
-    sheet, wanted = targets(page, entry["records"])
+    index, wanted = targets(page, entry["records"])
     lesson = Lesson(page)
     for field in sorted(wanted, key=lambda name: -len(wanted[name])):
         times = []
-        while (click := first_mistake(lesson, field, wanted[field], sheet)) and len(
+        while (click := first_mistake(lesson, field, wanted[field], index)) and len(
             times
         ) < MOST_CLICKS:
             started = time.process_time()
@@ -107,7 +110,9 @@ def play(site):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", type=Path, nargs="+", help="a folder of sites, or single sites")
-    parser.add_argument("-v", "--verbose", action="store_true", help="list the dear fields")
+    parser.add_argument(
+        "-v", "--verbose", action="store_true", help="list the fields that took many clicks"
+    )
     options = parser.parse_args()
     sites = [
         s

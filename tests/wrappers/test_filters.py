@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from deepwell.pages.page import Page
 from deepwell.wrappers import describe
-from deepwell.wrappers.learning.generation import Traits, behaviours, generate
-from deepwell.wrappers.learning.sheet import Sheet
-from deepwell.wrappers.patterns import Pattern, Records, Source
-from deepwell.wrappers.rules import All, AnyOf, Filter, Not
+from deepwell.wrappers.filters import And, Not, Or, StoredFilter
+from deepwell.wrappers.index.page_index import PageIndex
+from deepwell.wrappers.learning.generation import FilterCache, generate
+from deepwell.wrappers.patterns import Pattern, Records, Selector
 from deepwell.wrappers.xpath import condition, records_xpath, select
 from tests.wrappers.books import BOOKS, LAYOUTS, LOOSE_LAYOUTS, taught
 
@@ -21,26 +21,28 @@ def selected(markup, rule, tag="*"):
 
 
 def test_slides_example_1_left_brother_reads_price():
-    rule = Filter(up="li", shift=-1, down="li", text="Price")
+    rule = StoredFilter(up="li", shift=-1, down="li", text="Price")
     assert selected("<ul><li>Size<li>4<li>Price<li>$9<li>new</ul>", rule) == ["$9"]
 
 
 def test_slides_example_2_attribute_value():
-    rule = Filter(attribute="id", value="description")
+    rule = StoredFilter(attribute="id", value="description")
     assert selected("<p id=name>Dune<p id=description>Sand", rule) == ["Sand"]
 
 
 def test_slides_example_3_path_from_the_root():
     markup = "<div><h1>inner</h1></div><h1>first</h1><h1>second</h1>"
-    assert selected(markup, Filter(up="h1[1]/body/html")) == ["first"]
+    assert selected(markup, StoredFilter(up="h1[1]/body/html")) == ["first"]
 
 
 def test_slides_compound_filter():
     markup = (
         "<table><tr><td>Cameras<tr><td>Model<tr><td>A1<tr><td>B2</table><table><tr><td>x</table>"
     )
-    brother = Filter(shift="*", down="tr", text="Cameras")
-    rule = All(all=(brother, Filter(up="tr/tbody/table/body"), Not(none=(Filter(up="*[2]"),))))
+    brother = StoredFilter(shift="*", down="tr", text="Cameras")
+    rule = And(
+        all=(brother, StoredFilter(up="tr/tbody/table/body"), Not(none=(StoredFilter(up="*[2]"),)))
+    )
     assert selected(markup, rule) == ["Cameras", "A1", "B2"]
 
 
@@ -49,7 +51,7 @@ def test_a_column_is_found_by_its_heading_wherever_it_stands():
         "<table><tr><th>Name ▲<th>Age<tr><td>Ann<td>3</table>"
         "<table><tr><th>Age<th>Name<tr><td>4<td>Bob</table><table><tr><td>x<td>y</table>"
     )
-    assert selected(markup, Filter(column="Name"), "td") == ["Ann", "Bob"]
+    assert selected(markup, StoredFilter(column="Name"), "td") == ["Ann", "Bob"]
 
 
 TEXTS = ["a", "it's", 'say "hi"', "'\" or \"'", "Price:", "x\xa0y", "] | //*["]
@@ -89,7 +91,7 @@ tests = st.one_of(
 )
 shifts = st.sampled_from([0, 0, 0, -1, 1, 2, "before", "after", "*"])
 filters = st.builds(
-    lambda up, shift, down, test: Filter(up=up, shift=shift, down=down, **test),
+    lambda up, shift, down, test: StoredFilter(up=up, shift=shift, down=down, **test),
     paths,
     shifts,
     st.just("") | paths,
@@ -98,7 +100,7 @@ filters = st.builds(
 rules = st.recursive(
     filters,
     lambda inner: st.lists(inner, min_size=1, max_size=2).flatmap(
-        lambda parts: st.sampled_from([All(all=parts), AnyOf(any=parts), Not(none=parts)])
+        lambda parts: st.sampled_from([And(all=parts), Or(any=parts), Not(none=parts)])
     ),
     max_leaves=3,
 )
@@ -118,7 +120,7 @@ def in_browser(web):
         yield lambda markup, paths: json.loads(tab.evaluate(IN_BROWSER, [markup, paths]))
 
 
-def indexes(shown, nodes):
+def positions(shown, nodes):
     order = list(shown.document.iter_elements())
     return [order.index(node) for node in nodes]
 
@@ -126,7 +128,7 @@ def indexes(shown, nodes):
 @given(markups, st.lists(rules, min_size=6, max_size=6))
 def test_exported_xpath_selects_the_same_nodes_in_a_browser(in_browser, markup, some):
     shown, patterns = Page(markup), [Records(where=rule) for rule in some]
-    ours = [indexes(shown, select(pattern, shown.document)) for pattern in patterns]
+    ours = [positions(shown, select(pattern, shown.document)) for pattern in patterns]
     assert in_browser(markup, [records_xpath(pattern) for pattern in patterns]) == ours
 
 
@@ -135,38 +137,38 @@ def test_a_learned_wrappers_xpath_finds_every_record_and_value(in_browser, layou
     shown = (LAYOUTS | LOOSE_LAYOUTS)[layout](BOOKS)
     wrapper = taught(shown, *BOOKS[:2])
     records, *fields = in_browser(shown.body, [rule.xpath for rule in describe(wrapper)])
-    assert records == indexes(shown, [span[0] for span in wrapper.read(shown).nodes])
+    assert records == positions(shown, [span[0] for span in wrapper.read(shown).nodes])
     assert [len(found) for found in fields] == [len(BOOKS)] * 3
 
 
 @settings(max_examples=15)
 @given(markups)
 def test_the_learners_bit_sets_agree_with_the_compiled_filters(markup):
-    sheet, traits = Sheet(Page(markup)), Traits()
-    spots = sheet.spots[3:]
-    wanted = generate([(spot, 1) for spot in spots[-3:] if spot.depth > 2], traits)
-    for probe, bits in behaviours(wanted, spots, traits).items():
-        found = select(Pattern(where=probe.as_filter()), sheet.page.document)
-        for at, spot in enumerate(spots):
+    index, cache = PageIndex(Page(markup)), FilterCache()
+    nodes = index.nodes[3:]
+    examples = [(node, 1) for node in nodes[-3:] if node.depth > 2]
+    for filter_, bits in generate(examples, nodes, cache).items():
+        found = select(Pattern(where=filter_.stored()), index.page.document)
+        for at, node in enumerate(nodes):
             # The learner reads the text of small elements only.
-            if bits >> at & 1 or probe.trait[3] not in ("text", "starts_with", "column"):
-                assert (spot.element in found) == bool(bits >> at & 1), probe
+            if bits >> at & 1 or filter_.test.kind not in ("text", "starts_with", "column"):
+                assert (node.element in found) == bool(bits >> at & 1), filter_
 
 
 def test_each_column_test_of_a_rule_keeps_its_own_heading():
     markup = "<table><tr><th>A<th>B<tr><td>x<td>y<tr><td>z<td>x</table>"
-    rule = AnyOf(any=(Filter(column="A", text="x"), Filter(column="B")))
+    rule = Or(any=(StoredFilter(column="A", text="x"), StoredFilter(column="B")))
     assert selected(markup, rule, "td") == ["x", "y", "x"]
 
 
 def test_a_cell_after_a_wide_one_is_in_no_column():
     markup = "<table><tr><th>A<th>B<th>C<tr><td>a<td>b<td>c<tr><td colspan=2>ab<td>c</table>"
-    assert selected(markup, Filter(column="B"), "td") == ["b"]
+    assert selected(markup, StoredFilter(column="B"), "td") == ["b"]
 
 
 @given(markups, texts)
 def test_a_plain_column_is_the_same_inside_records_as_in_a_browser(in_browser, markup, heading):
-    shown, source = Page(markup), Source(tag="td", where=Filter(column=heading))
+    shown, source = Page(markup), Selector(tag="td", where=StoredFilter(column=heading))
     found = select(source, shown.document, shown.document.select("body > *"))
     exported = f"/html/body/*/descendant::td[{condition(source.where)}]"
-    assert in_browser(markup, [exported]) == [indexes(shown, found)]
+    assert in_browser(markup, [exported]) == [positions(shown, found)]

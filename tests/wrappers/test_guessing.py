@@ -126,7 +126,7 @@ def test_menus_facets_forms_and_footers_are_not_a_list():
     assert guess(TABLE([])) is None
 
 
-def test_what_stood_on_the_search_page_is_furniture():
+def test_what_stood_on_the_search_page_is_boilerplate():
     def column(name, books):
         return (
             f"<div class={name}>"
@@ -168,3 +168,10 @@ def test_a_short_list_with_no_links_that_answers_the_query(count):
 def test_a_short_list_with_no_links_that_fills_the_page():
     page = Page("<ul>" + "".join(f"<li><b>Permit {n}</b> <i>Ward {n}</i></li>" for n in range(4)))
     assert len(guess(page).extract(page)) == 4
+
+
+def test_the_chosen_list_and_its_score_are_logged(caplog):
+    rows = "".join("<li class=hit><a href=/b>{title}</a> <p>{author}".format(**b) for b in BOOKS)
+    with caplog.at_level("INFO", logger="deepwell"):
+        guess(page(f"<ul>{rows}</ul>"))
+    assert f"Chose the list of {len(BOOKS)} <li.hit>, score " in caplog.text

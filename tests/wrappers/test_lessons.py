@@ -3,7 +3,7 @@ import pytest
 from deepwell.errors import LearningError, UsageError
 from deepwell.pages.page import Page
 from deepwell.wrappers import Lesson, Wrapper
-from deepwell.wrappers.rules import AnyOf, Not, parts_of
+from deepwell.wrappers.filters import Not, Or, parts_of
 from tests.wrappers.books import (
     BOOKS,
     CARDS,
@@ -59,7 +59,7 @@ def test_a_concept_that_needs_or():
     for at in 2, 3, 6:
         lesson.reject("deal", found[at])
     assert texts(lesson, "deal") == ["sale", "rent", "rent", "sale"]
-    assert AnyOf in kinds_in(lesson.wrapper.fields[1].sources[0].where)
+    assert Or in kinds_in(lesson.wrapper.fields[1].sources[0].where)
 
 
 def test_a_concept_that_needs_not():

@@ -1,10 +1,88 @@
-"""Gives each row of a data table all its cells."""
+"""Data tables: which row names the columns, and cells that span rows."""
 
 from collections import Counter
 from copy import deepcopy
+from typing import cast
 
 from deepwell import limits
-from deepwell.pages.tree import Document, Element
+from deepwell.language.markup import stable_classes
+from deepwell.language.value_types import has_digit, value_key
+from deepwell.pages.text import text_of
+from deepwell.pages.tree import Document, Element, XPath
+
+CELL_TAGS = ("td", "th")
+_IS_FULL = "*[2] and not(*[@colspan > 1]/following-sibling::*)"
+FULL_ROWS = f"*/tr[position() <= 3][{_IS_FULL}]"
+"""XPath from a table to its top rows that have a cell for each column. A title may precede them."""
+_FIRST_FULL_ROW = XPath(f"(./{FULL_ROWS})[1]")
+_HAS_ALL_CELLS = XPath(f"boolean({_IS_FULL})")
+_ROWS = XPath("*/tr")
+_LONGEST_HEADING = 40
+_ROWS_COMPARED = 30
+
+
+def heading_row(table: Element) -> Element | None:
+    """Return the table's first row with a cell for each column, if it names those columns."""
+    first = next(iter(cast(list[Element], _FIRST_FULL_ROW(table))), None)
+    if first is None:
+        return None
+    rows, cells = cast(list[Element], _ROWS(table)), _cells(first)
+    rest = rows[rows.index(first) + 1 :][:_ROWS_COMPARED]
+    spare = 3 * is_wide(cells[-1]) if cells else 0
+    body = [row for row in rest if 0 <= len(_cells(row)) - len(cells) <= spare]
+    if not body and any(map(_HAS_ALL_CELLS, rest)):
+        return None  # Cells from the row above reach down into it.
+    texts = {at: text for at, cell in enumerate(cells) if (text := value_key(text_of(cell)))}
+    in_head = isinstance(first.parent, Element) and first.parent.tag == "thead"
+    if texts and (in_head or all(cells[at].tag == "th" for at in texts)):
+        return first
+    if not body or any(len(text) > _LONGEST_HEADING or has_digit(text) for text in texts.values()):
+        return None
+    contrasts = len(texts) > 1 and _contrasts(first, body, list(texts))
+    return first if contrasts or _only_body_has_data(first, body) else None
+
+
+def column_heading(cell: Element) -> Element | None:
+    """Return the cell of the heading row that is above a cell, if there is one."""
+    row, table = cell.closest("tr"), cell.closest("table")
+    top = heading_row(table) if table and cell.tag in CELL_TAGS else None
+    if row is None or top is None or top == row:
+        return None
+    return dict(zip(_cells(row), _cells(top), strict=False)).get(cell)
+
+
+def is_wide(cell: Element) -> bool:
+    """Return whether a cell spans several columns."""
+    return _span(cell, "colspan") > 1
+
+
+def _contrasts(first: Element, body: list[Element], columns: list[int]) -> bool:
+    """Return whether a row of `<td>` differs from the rows below, in style or in content."""
+
+    def is_bold(row: Element) -> bool:
+        return all(cell.select_one("b, strong") for cell in _cells(row) if text_of(cell))
+
+    def style(row: Element) -> tuple[object, ...]:
+        classes = ((one.attr("class") or "").split() for one in (row, _cells(row)[-1]))
+        return *map(stable_classes, classes), row.attr("bgcolor")
+
+    def is_unlike(head: Element, *below: Element) -> bool:
+        only_below_linked = not head.select_one("a") and all(one.select_one("a") for one in below)
+        return only_below_linked or all(has_digit(text_of(one)) for one in below)
+
+    grid = [_cells(row) for row in (first, *body)]
+    unlike = sum(is_unlike(*(cells[at] for cells in grid)) for at in columns)
+    if unlike > 1 and len(body) > 2:
+        return True
+    if unlike and any(style(first)) and style(first) not in map(style, body):
+        return True
+    return is_bold(first) and not any(map(is_bold, body))
+
+
+def _only_body_has_data(first: Element, body: list[Element]) -> bool:
+    """Return whether each row with text has a link and a digit, and the first row has no link."""
+    rows = [] if first.select_one("a[href]") else [row for row in body if row.text.strip()]
+    return bool(rows) and all(row.select_one("a[href]") and has_digit(text_of(row)) for row in rows)
 
 
 def repeat_spanning_cells(document: Document) -> None:
@@ -12,15 +90,10 @@ def repeat_spanning_cells(document: Document) -> None:
 
     Before: `<tr><td rowspan=2>A<td>1 <tr><td>2`. After: `<tr><td>A<td>1 <tr><td>A<td>2`.
     This is the one place where the tree differs from a browser's, so it is kept to plain grids
-    under a row of headings. Tables that lay out a page are left alone.
+    under a row of `<th>`. Tables that lay out a page are left alone.
     """
     for table in {cell.closest("table") for cell in document.select("tr > [rowspan]")}:
-        rows = (
-            [row for row in table.iter_elements("tr") if row.closest("table") == table]
-            if table
-            else []
-        )
-        for row, column, cell in _gaps(rows):
+        for row, column, cell in _gaps(cast(list[Element], _ROWS(table)) if table else []):
             copy = deepcopy(cell)
             for each in (cell, copy):
                 each.attrs.pop("rowspan", None)
@@ -31,7 +104,7 @@ def repeat_spanning_cells(document: Document) -> None:
 
 
 def _cells(row: Element) -> list[Element]:
-    return [cell for cell in row.children if isinstance(cell, Element) and cell.tag in ("td", "th")]
+    return [cell for cell in row.children if isinstance(cell, Element) and cell.tag in CELL_TAGS]
 
 
 def _span(cell: Element, name: str) -> int:
@@ -40,7 +113,7 @@ def _span(cell: Element, name: str) -> int:
 
 
 def _gaps(rows: list[Element]) -> list[tuple[Element, int, Element]]:
-    """Each row and column that a cell above covers. Nothing, unless that makes the rows even."""
+    """Return each row and column that a cell above covers, if filling them evens the rows."""
     headings = _cells(rows[0]) if rows else []
     if len(headings) < 2 or any(h.tag != "th" or _span(h, "rowspan") > 1 for h in headings):
         return []
@@ -50,7 +123,7 @@ def _gaps(rows: list[Element]) -> list[tuple[Element, int, Element]]:
         own = _cells(row)
         covering = {column: over for column, over in covering.items() if over[1] > number}
         free = [column for column in range(len(headings)) if column not in covering]
-        if len(own) != len(free) or any(_span(cell, "colspan") > 1 for cell in own):
+        if len(own) != len(free) or any(map(is_wide, own)):
             if covering:
                 return []
             continue  # A group heading or a footer.

@@ -2,9 +2,9 @@ from .description import Statement as Statement
 from .description import describe as describe
 from .examples import Example as Example
 from .extraction import Extraction as Extraction
-from .guessing.proposal import guess as guess
-from .lessons.lesson import Click as Click
-from .lessons.lesson import Doubt as Doubt
-from .lessons.lesson import Lesson as Lesson
-from .teaching import learn as learn
+from .guessing import guess as guess
+from .interactive.active_learning import Doubt as Doubt
+from .interactive.lesson import Click as Click
+from .interactive.lesson import Lesson as Lesson
+from .learning.learn import learn as learn
 from .wrapper import Wrapper as Wrapper

@@ -4,26 +4,26 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from deepwell.wrappers.filters import (
+    ALWAYS,
+    TEXT_STEP,
+    And,
+    CompoundFilter,
+    Not,
+    PathStep,
+    StoredFilter,
+    parts_of,
+    steps_of,
+)
 from deepwell.wrappers.patterns import (
     ANY_BLOCK,
     NEW_LINE,
-    Cut,
     Delimiter,
     Field,
     Pattern,
     Records,
-    Source,
-)
-from deepwell.wrappers.rules import (
-    ALWAYS,
-    TEXT_STEP,
-    All,
-    Filter,
-    Not,
-    Rule,
-    Step,
-    parts_of,
-    steps_of,
+    Selector,
+    Substring,
 )
 from deepwell.wrappers.wrapper import Wrapper
 from deepwell.wrappers.xpath import records_xpath, source_xpath, span_xpath
@@ -33,6 +33,8 @@ _SPOKEN_VOWEL = re.compile(r"[aeio]|h[1-6r]$|li$")
 
 
 class Statement(NamedTuple):
+    """One rule of a wrapper, in English and as XPath."""
+
     name: str
     """`_records`, a field's name, or `offers.price` for a nested one."""
     english: str
@@ -50,14 +52,14 @@ def _ordinal(number: int) -> str:
     return "first" if number == 1 else f"{number}{ending or 'th'}"
 
 
-def _noun(step: Step) -> str:
+def _noun(step: PathStep) -> str:
     tag = "element" if step.tag == "*" else f"<{step.tag}>"
     if step.position:
         return f"the {_ordinal(step.position)} {tag}"
     return f"{'an' if step.tag == '*' or _SPOKEN_VOWEL.match(step.tag) else 'a'} {tag}"
 
 
-def _upward(steps: list[Step]) -> list[str]:
+def _upward(steps: list[PathStep]) -> list[str]:
     hops, levels = [], 0
     for at, step in enumerate(steps):
         levels += bool(at)
@@ -75,7 +77,7 @@ def _upward(steps: list[Step]) -> list[str]:
     return hops
 
 
-def _sideways(rule: Filter, noun: str) -> str:
+def _sideways(rule: StoredFilter, noun: str) -> str:
     if isinstance(rule.shift, str):
         sides = {"*": "beside", "before": "somewhere after", "after": "somewhere before"}
         return f"stands {sides[rule.shift]} {noun}"
@@ -83,7 +85,7 @@ def _sideways(rule: Filter, noun: str) -> str:
     return f"stands {gap} {'after' if rule.shift < 0 else 'before'} {noun}"
 
 
-def _tests(rule: Filter) -> list[str]:
+def _tests(rule: StoredFilter) -> list[str]:
     tests = []
     if rule.has_class is not None:
         tests.append(f'has the class "{rule.has_class}"')
@@ -101,7 +103,7 @@ def _tests(rule: Filter) -> list[str]:
     return tests
 
 
-def _filter(rule: Filter, tag: str) -> str:
+def _filter(rule: StoredFilter, tag: str) -> str:
     hops = [] if rule.up == tag else _upward(steps_of(rule.up))
     down = [] if rule.down == TEXT_STEP else steps_of(rule.down)
     if rule.shift:
@@ -111,14 +113,14 @@ def _filter(rule: Filter, tag: str) -> str:
     return " that ".join(filter(None, [*hops, " and ".join(_tests(rule))])) or "is anywhere"
 
 
-def _rule(rule: Rule, tag: str, *, inner: bool = False) -> str:
-    if isinstance(rule, Filter):
+def _rule(rule: CompoundFilter, tag: str, *, inner: bool = False) -> str:
+    if isinstance(rule, StoredFilter):
         return _filter(rule, tag)
     parts = [_rule(part, tag, inner=True) for part in parts_of(rule)]
     if isinstance(rule, Not):
         text = ", or that ".join(parts)
         return f"is not one that {text}" if len(parts) == 1 else f"is not one (that {text})"
-    text = (", and " if isinstance(rule, All) else ", or ").join(parts) or "is anywhere"
+    text = (", and " if isinstance(rule, And) else ", or ").join(parts) or "is anywhere"
     return f"({text})" if inner and len(parts) > 1 else text
 
 
@@ -138,7 +140,7 @@ def _delimiter(mark: Delimiter) -> str:
     return f'the {_ordinal(mark.nth)} "{mark.text}"'
 
 
-def _cut(cut: Cut) -> str:
+def _cut(cut: Substring) -> str:
     parts = [
         f"after {_delimiter(cut.after)}" if cut.after else "",
         f"before {_delimiter(cut.before)}" if cut.before else "",
@@ -152,7 +154,7 @@ def _cut(cut: Cut) -> str:
     return "; keep " + ", then ".join(steps) if steps else ""
 
 
-def _source(source: Source, field: Field) -> str:
+def _source(source: Selector, field: Field) -> str:
     stops = " or ".join(tag if tag in (ANY_BLOCK, NEW_LINE) else f"<{tag}>" for tag in source.until)
     limit = f" (as far as a {stops})" if stops else ""
     reading = {
@@ -190,7 +192,7 @@ def _fields(
 
 
 def describe(wrapper: Wrapper) -> list[Statement]:
-    """The rule for the records, then one for each field."""
+    """Return a statement for the records, then one for each field."""
     first = Statement(RECORDS, _records(wrapper.records), records_xpath(wrapper.records))
     found = [first, *_fields(wrapper.fields, wrapper.records, "", "")]
     if not wrapper.lines:

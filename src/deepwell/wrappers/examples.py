@@ -7,11 +7,11 @@ from typing import Any
 
 from deepwell.errors import FileError, UsageError
 from deepwell.files import check_size, read_bytes, read_json
+from deepwell.language.value_types import value_key
 from deepwell.pages.page import Page
 from deepwell.pages.text import collapse_whitespace
 from deepwell.pages.urls import is_url
 from deepwell.spreadsheets import read_sheet
-from deepwell.wrappers.learning.sheet import key_of
 
 _PAGE_COLUMNS = ("page", "_source")
 _DEEPEST = 4
@@ -27,7 +27,7 @@ class Example:
 
 
 def clean_record(record: object, place: str, depth: int = 0) -> dict[str, Any]:
-    """A record of texts, without the tool's own keys. A ValueError names a bad place."""
+    """Return a record of texts, without `_` keys. Raise ValueError naming any bad part."""
     if not isinstance(record, Mapping):
         raise ValueError(f"{place} is not an object of fields")
     if depth > _DEEPEST:
@@ -56,11 +56,11 @@ def clean_record(record: object, place: str, depth: int = 0) -> dict[str, Any]:
 def _clean_text(value: object, place: str) -> str | None:
     if isinstance(value, bool) or not isinstance(value, str | int | float | None):
         raise ValueError(f"{place} is not text; write it in quotes, as the page shows it")
-    return collapse_whitespace(str(value)) if value is not None and key_of(str(value)) else None
+    return collapse_whitespace(str(value)) if value is not None and value_key(str(value)) else None
 
 
 def read_examples(path: str | Path, page: Page | str | Path | None = None) -> list[Example]:
-    """The examples in a JSON or CSV file. `page` serves for the records that name none."""
+    """Return the examples in a JSON or CSV file. `page` is for records that name none."""
     path = Path(path)
     is_json = path.suffix.lower() == ".json" or read_bytes(path).lstrip()[:1] in (b"[", b"{")
     try:
@@ -115,7 +115,7 @@ def _csv_entries(path: Path) -> list[tuple[str, list[dict[str, Any]]]]:
 
 
 def parse_pairs(pairs: Sequence[str]) -> list[dict[str, Any]]:
-    """`title=Dune year=1965 title=Emma year=` as records. `tags[]=sf` adds to a list."""
+    """Return records from `title=Dune year=1965 title=Emma year=`. `tags[]=sf` adds to a list."""
     records: list[dict[str, Any]] = [{}]
     for pair in pairs:
         name, equals, value = pair.partition("=")

@@ -1,4 +1,4 @@
-"""Runs patterns on a page. Each field is found within its record, so rows cannot slip."""
+"""Applies patterns to a page. Each field is found within its record, so rows cannot misalign."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -12,13 +12,13 @@ from deepwell.pages.page import Page
 from deepwell.pages.text import joined_text
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.records import Record
-from deepwell.wrappers.patterns import Field, Records, Source
-from deepwell.wrappers.reading import apply_cut, nodes_read, read_all
-from deepwell.wrappers.values import convert
+from deepwell.wrappers.patterns import Field, Records, Selector
+from deepwell.wrappers.reading import nodes_read, read_all, substrings
+from deepwell.wrappers.values.types import convert
 from deepwell.wrappers.xpath import select
 
 Span = list[Element]
-Hit = tuple[Element, str, Source]
+Match = tuple[Element, str, Selector]
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Extraction:
 
 
 def spans_of(records: Records | None, page: Page, scope: Span | None = None) -> list[Span]:
-    """The sibling elements of each record. With no pattern, the page is the one record."""
+    """Return the sibling elements of each record. With no pattern, the page is one record."""
     if records is None:
         return [[node for node in page.document.children if isinstance(node, Element)]]
     starts = select(records, page.document, scope)
@@ -65,12 +65,12 @@ def _owner(node: Node | None, owners: dict[Node, int]) -> int:
     return -1 if node is None else owners[node]
 
 
-def _shown_nodes(element: Element, source: Source) -> list[Node]:
+def _shown_nodes(element: Element, source: Selector) -> list[Node]:
     nodes = nodes_read(element, source.read, source.until)
     return [n for n in nodes if isinstance(n, Element) or (isinstance(n, Text) and n.data.strip())]
 
 
-class _Reader:
+class _FieldReader:
     """Reads fields from some spans, a whole column at a time."""
 
     def __init__(self, page: Page, spans: list[Span], *, with_nodes: bool) -> None:
@@ -85,7 +85,7 @@ class _Reader:
         return {node: index for index, node in enumerate(self.page.document.iter_elements())}
 
     def read(self, fields: Sequence[Field]) -> dict[int, Record]:
-        """The records, by span. A span with no value of its own is a spacer or a heading."""
+        """Return the records by span number, without spans that have no value of their own."""
         columns = [self._nested(one) if one.records else self._column(one) for one in fields]
         own = [column for one, column in zip(fields, columns, strict=True) if not one.inherited]
         filled = list(map(any, zip(*(own or columns), strict=True)))
@@ -96,9 +96,9 @@ class _Reader:
         records = map(dict, map(zip, repeat(names), zip(*columns, strict=True)))
         return dict(compress(enumerate(records), filled))
 
-    def _assigned(self, one: Field) -> Iterable[tuple[int, Hit]]:
-        """A field's matches, each with the index of its span."""
-        hits: list[Iterable[tuple[int, Hit]]] = []
+    def _assigned(self, one: Field) -> Iterable[tuple[int, Match]]:
+        """Return a field's matches, each with the index of its span."""
+        hits: list[Iterable[tuple[int, Match]]] = []
         for source in one.sources:
             elements = select(source, self.page.document, None if one.inherited else self.scope)
             found = zip(elements, read_all(source, elements, self.page), repeat(source))
@@ -117,10 +117,10 @@ class _Reader:
         column: list[Any] = [[] for _ in self.spans] if repeated else [None] * len(self.spans)
         nodes = self.nodes[one.name] if self.with_nodes else None
         for at, (element, text, source) in self._assigned(one):
-            if repeated and (values := apply_cut(source.cut, text)):
+            if repeated and (values := substrings(source.cut, text)):
                 column[at] += values
             elif not repeated and text and column[at] is None:
-                column[at] = next(iter(apply_cut(source.cut, text)), None) if source.cut else text
+                column[at] = next(iter(substrings(source.cut, text)), None) if source.cut else text
             else:
                 continue
             if nodes and column[at]:
@@ -129,7 +129,7 @@ class _Reader:
 
     def _nested(self, one: Field) -> list[Any]:
         spans = spans_of(one.records, self.page, self.scope)
-        inner = _Reader(self.page, spans, with_nodes=self.with_nodes)
+        inner = _FieldReader(self.page, spans, with_nodes=self.with_nodes)
         column: list[list[Record]] = [[] for _ in self.spans]
         for index, record in inner.read(one.fields or ()).items():
             at = _owner(spans[index][0], self.owners)
@@ -151,11 +151,13 @@ class _Reader:
 
 
 def extract_page(records: Records | None, fields: Sequence[Field], page: Page) -> list[Record]:
-    return list(_Reader(page, spans_of(records, page), with_nodes=False).read(fields).values())
+    """Return the page's records."""
+    return list(_FieldReader(page, spans_of(records, page), with_nodes=False).read(fields).values())
 
 
 def read_page(records: Records | None, fields: Sequence[Field], page: Page) -> Extraction:
-    reader = _Reader(page, spans_of(records, page), with_nodes=True)
+    """Return the page's records, with their nodes and any conversion problems."""
+    reader = _FieldReader(page, spans_of(records, page), with_nodes=True)
     found = reader.read(fields)
     names = list(dict.fromkeys([*(one.name for one in fields), *reader.nodes]))
     return Extraction(
@@ -167,7 +169,7 @@ def read_page(records: Records | None, fields: Sequence[Field], page: Page) -> E
 
 
 def skipped_rows(records: Records | None, fields: Sequence[Field], page: Page) -> list[Element]:
-    """The elements that look like records, yet give none."""
+    """Return the elements that look like records, yet give none."""
     spans = spans_of(records, page) if records else []
     taken = {node for span in spans for node in span}
     tags = {span[0].tag for span in spans}
@@ -178,9 +180,9 @@ def skipped_rows(records: Records | None, fields: Sequence[Field], page: Page) -
         if isinstance(node, Element) and node.tag in tags and node not in taken
     ]
     own = [one for one in fields if not one.inherited] or fields
-    given = _Reader(page, spans, with_nodes=False).read(own)
+    given = _FieldReader(page, spans, with_nodes=False).read(own)
     empty = [span[0] for at, span in enumerate(spans) if at not in given and joined_text(span)]
-    missed = _Reader(page, others, with_nodes=False).read(own)
+    missed = _FieldReader(page, others, with_nodes=False).read(own)
     return empty + [
         others[at][0]
         for at, record in missed.items()

@@ -16,14 +16,15 @@ from weakref import WeakValueDictionary
 
 from deepwell import limits
 from deepwell.errors import LimitError
+from deepwell.language.value_types import shape_of
 from deepwell.pages.page import Page
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.pages.tree import Document, Element, Node, Text
-from deepwell.wrappers.reading import shape_of
 
 SHAPE_CLASS = "shape:"
 PLAIN_LINE = "plain-line"
 LINE_NUMBER = "data-line"
+LINE_DEPTH = 2
 _NAMED_BLOCKS = frozenset("li dt dd h1 h2 h3 h4 h5 h6 blockquote address th".split())  # noqa: SIM905
 PRE_TAGS = ("pre", "xmp", "listing", "plaintext")
 _BLOCKS = BLOCK_TAGS.union(PRE_TAGS)
@@ -38,7 +39,7 @@ _LONGEST_SHAPE = 12
 _DEEPEST_INLINE = 8
 
 
-class _Piece(NamedTuple):
+class _Fragment(NamedTuple):
     """Some text, or an element with none, such as a picture."""
 
     origin: Node
@@ -48,15 +49,17 @@ class _Piece(NamedTuple):
 
 @dataclass
 class _Line:
+    """One line of the page, and the block that it is in."""
+
     block: str = ""
-    pieces: list[_Piece] = field(default_factory=list)
+    pieces: list[_Fragment] = field(default_factory=list)
 
     @property
     def text(self) -> str:
         return "".join(piece.text for piece in self.pieces)
 
 
-class _Breaker:
+class _LineBreaker:
     """Breaks a document into paragraphs of lines."""
 
     def __init__(self) -> None:
@@ -112,10 +115,10 @@ class _Breaker:
         # The parser opens unclosed formatting again in each block, so only a tag's last counts.
         last = {element.tag: element for element in self._inline[-_DEEPEST_INLINE:]}
         inside = tuple(one for one in self._inline[-_DEEPEST_INLINE:] if last[one.tag] is one)
-        self._line.pieces.append(_Piece(origin, text, inside))
+        self._line.pieces.append(_Fragment(origin, text, inside))
 
     def _end_line(self, *, hard: bool = False, parts: bool = False) -> None:
-        """A blank line, or a row of dashes, parts two paragraphs."""
+        """End the line. A blank line or a row of dashes also ends the paragraph."""
         line, self._line = self._line, _Line()
         is_blank = not line.text.strip() or bool(_RULE.fullmatch(line.text))
         if not is_blank:
@@ -126,7 +129,7 @@ class _Breaker:
 
 
 def _column_starts(lines: Sequence[_Line]) -> list[int]:
-    """A column has a blank before it in every line, and a wide gap leads to it in one at least."""
+    """Return the offsets with a blank before them in every line, and a wide gap in one."""
     texts = [line.text.expandtabs() for line in lines if line.block == "pre"]
     filled = {at for text in texts for at, sign in enumerate(text) if not sign.isspace()}
     resumed = {gap.end() for text in texts for gap in _WIDE_GAP.finditer(text)}
@@ -139,8 +142,8 @@ def _column_starts(lines: Sequence[_Line]) -> list[int]:
     return starts
 
 
-def _cells(line: _Line, starts: Sequence[int]) -> list[list[_Piece]]:
-    cells: list[list[_Piece]] = [[]]
+def _cells(line: _Line, starts: Sequence[int]) -> list[list[_Fragment]]:
+    cells: list[list[_Fragment]] = [[]]
     at = 0
     for piece in line.pieces:
         text = (" " * (at % 8) + piece.text).expandtabs()[at % 8 :]
@@ -168,7 +171,7 @@ class Lines:
         self.origins: dict[Node, Node] = {}
         body = self.page.document.select_one("body")
         assert body
-        paragraphs = _Breaker().run(page.document)
+        paragraphs = _LineBreaker().run(page.document)
         if sum(map(len, paragraphs)) > limits.ELEMENTS:
             raise LimitError(
                 f"{page.source} has over {limits.ELEMENTS:,} lines, the limit for a page. "
@@ -191,7 +194,7 @@ class Lines:
             element.append(self._filled(Element("span"), cell))
         return element
 
-    def _filled(self, parent: Element, pieces: Sequence[_Piece]) -> Element:
+    def _filled(self, parent: Element, pieces: Sequence[_Fragment]) -> Element:
         copies: dict[Node, Element] = {}
         for origin, text, inside in pieces:
             holder = parent
@@ -207,16 +210,16 @@ class Lines:
         return parent
 
     def real(self, nodes: Sequence[Node]) -> list[Node]:
-        """The real page's nodes that show what these do."""
+        """Return the real page's nodes that show what these do."""
         return list(dict.fromkeys(self.origins[one] for node in nodes for one in self._tops(node)))
 
     def own(self, nodes: Sequence[Node]) -> list[Node]:
-        """The same, but a part of a longer text stays a node of the lines."""
+        """Return the same as `real`, but keep the lines' node for a part of a longer text."""
         tops = (one for node in nodes for one in self._tops(node))
         return [self.origins[one] if self._uses[self.origins[one]] == 1 else one for one in tops]
 
     def _tops(self, node: Node) -> Iterator[Node]:
-        """An unclosed element holds far more than its copy, so its text stands for it."""
+        """Yield the outermost copies that match their origins. An unclosed element does not."""
         origin = self.origins.get(node)
         if isinstance(origin, Text):
             yield from [node] * bool(node.text.strip())
@@ -231,5 +234,5 @@ _IN_USE: WeakValueDictionary[Document, Lines] = WeakValueDictionary()
 
 
 def lines_of(page: Page) -> Lines:
-    """The same nodes for as long as anything, such as a lesson, holds on to them."""
+    """Return the page's lines: the same nodes for as long as anything refers to them."""
     return _IN_USE.get(page.document) or _IN_USE.setdefault(page.document, Lines(page))

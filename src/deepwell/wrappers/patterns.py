@@ -6,20 +6,20 @@ from typing import Annotated, Literal, Self
 import pydantic
 from pydantic import AfterValidator, model_validator
 
-from deepwell.wrappers.rules import ALWAYS, Data, Name, Rule, TagName, Words
+from deepwell.wrappers.filters import ALWAYS, CompoundFilter, Name, QuotedText, StoredModel, TagName
 
 FieldType = Literal["text", "integer", "number", "price", "date", "url"]
-Reading = Literal["text", "own", "lead", "after", "before", "attribute"]
+ReadMode = Literal["text", "own", "lead", "after", "before", "attribute"]
 Nth = Annotated[int, pydantic.Field(ge=-100, le=100)]
 ANY_BLOCK = "block"
 NEW_LINE = "newline"
 
 
-class Pattern(Data):
+class Pattern(StoredModel):
     """The elements with a tag that a rule selects."""
 
     tag: TagName = "*"
-    where: Rule = ALWAYS
+    where: CompoundFilter = ALWAYS
 
 
 class Records(Pattern):
@@ -29,13 +29,15 @@ class Records(Pattern):
     """Above 0, a record runs on to the next one. The last takes about this many siblings."""
 
 
-class Delimiter(Data):
-    text: Words = pydantic.Field(min_length=1)
+class Delimiter(StoredModel):
+    """A text that a value follows or precedes."""
+
+    text: QuotedText = pydantic.Field(min_length=1)
     nth: Nth = 1
     """Which occurrence; -1 is the last."""
 
 
-class Cut(Data):
+class Substring(StoredModel):
     """The part of a text that is the value. The steps apply in this order."""
 
     after: Delimiter | None = None
@@ -47,16 +49,16 @@ class Cut(Data):
     split: Annotated[str, pydantic.Field(min_length=1, max_length=40)] | None = None
 
 
-class Source(Pattern):
-    """Where a field's values stand in a record."""
+class Selector(Pattern):
+    """Selects the elements of a record that hold a field's values, and says how to read them."""
 
     itself: bool = False
     """Whether the record's own element may be selected, and not only those inside it."""
-    read: Reading = "text"
+    read: ReadMode = "text"
     attribute: Name | None = None
     until: tuple[Name, ...] = ()
     """The tags that end a `lead`, `after` or `before` reading, or `block`, or `newline`."""
-    cut: Cut | None = None
+    cut: Substring | None = None
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -80,7 +82,7 @@ def distinct_fields(fields: tuple["Field", ...]) -> tuple["Field", ...]:
     return fields
 
 
-class Field(Data):
+class Field(StoredModel):
     """A value, a list of values, or a list of nested records."""
 
     name: Annotated[str, AfterValidator(check_field_name)]
@@ -92,7 +94,7 @@ class Field(Data):
     repeated: bool = False
     inherited: bool = False
     """Whether the value is that of the nearest group heading before the record."""
-    sources: tuple[Source, ...] = ()
+    sources: tuple[Selector, ...] = ()
     """The first source that gives a value counts; a repeated field takes them all."""
     records: Records | None = None
     fields: Annotated[tuple["Field", ...], AfterValidator(distinct_fields)] | None = None

@@ -1,4 +1,4 @@
-"""From a selected element to its text values: read, then cut."""
+"""Reads the text of a selected element, and cuts substrings from it."""
 
 import re
 from collections.abc import Sequence
@@ -8,15 +8,14 @@ from urllib.parse import urljoin
 from deepwell.pages.page import Page
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace, joined_text, texts_of
 from deepwell.pages.tree import Element, Node, Text
-from deepwell.wrappers.patterns import ANY_BLOCK, NEW_LINE, Cut, Delimiter, Reading, Source
+from deepwell.wrappers.patterns import ANY_BLOCK, NEW_LINE, Delimiter, ReadMode, Selector, Substring
 
 URL_ATTRIBUTES = frozenset({"href", "src", "poster", "data-src", "data-href", "data-original"})
-SHAPE_PIECE = re.compile(r"(\d+(?:[.,]\d+)*)|[^\W\d_]+")
 _SHAPE_PARTS = {"9": r"(?<!\d)\d++(?:[.,]\d++){0,8}+", "a": r"(?<![^\W\d_])[^\W\d_]++"}
 
 
-def nodes_read(element: Element, read: Reading, until: Sequence[str]) -> Sequence[Node]:
-    """The nodes whose text a reading takes."""
+def nodes_read(element: Element, read: ReadMode, until: Sequence[str]) -> Sequence[Node]:
+    """Return the nodes whose text a reading takes."""
     if read in ("text", "attribute"):
         return (element,)
     if read == "own":
@@ -40,11 +39,12 @@ def _ends_run(tag: str, until: Sequence[str]) -> bool:
 
 
 def read_text(
-    element: Element, read: Reading, attribute: str | None, until: Sequence[str], base_url: str
+    element: Element, read: ReadMode, attribute: str | None, until: Sequence[str], base_url: str
 ) -> str:
+    """Return an element's text or attribute, read as `read` says."""
     if attribute:
         value = collapse_whitespace(element.attr(attribute) or "")
-        return absolute(value, base_url) if attribute in URL_ATTRIBUTES else value
+        return absolute_link(value, base_url) if attribute in URL_ATTRIBUTES else value
     if read == "own":
         return collapse_whitespace(" ".join(node.text for node in nodes_read(element, read, until)))
     if NEW_LINE in until:
@@ -55,8 +55,8 @@ def read_text(
     return joined_text(nodes_read(element, read, until))
 
 
-def read_all(source: Source, elements: Sequence[Element], page: Page) -> list[str]:
-    """The text that a source reads from each element, before any cut."""
+def read_all(source: Selector, elements: Sequence[Element], page: Page) -> list[str]:
+    """Return the text that a source reads from each element, before any cut."""
     if source.read == "text" and source.tag != "*" and source.tag not in UNSEEN_TAGS:
         return texts_of(elements)
     base_url = page.base_url if source.attribute else ""
@@ -65,20 +65,17 @@ def read_all(source: Source, elements: Sequence[Element], page: Page) -> list[st
     ]
 
 
-def absolute(link: str, base_url: str) -> str:
+def absolute_link(link: str, base_url: str) -> str:
+    """Return a link of any scheme resolved against the base, or unchanged if that fails."""
     try:
         return urljoin(base_url, link) if link and base_url else link
     except ValueError:
         return link
 
 
-def shape_of(text: str) -> str:
-    """`12 May 2020` as `9 a 9`."""
-    return SHAPE_PIECE.sub(lambda piece: "9" if piece[1] else "a", text)
-
-
 @lru_cache(maxsize=256)
 def shape_pattern(shape: str) -> re.Pattern[str]:
+    """Return a regex for the pieces of text that have a shape, such as `9/9/9`."""
     # Possessive runs that start only at a run's edge cannot backtrack, whatever the file says.
     return re.compile("".join(_SHAPE_PARTS.get(sign) or re.escape(sign) for sign in shape))
 
@@ -91,8 +88,8 @@ def _around(text: str, delimiter: Delimiter) -> tuple[str, str] | None:
     return (mark.join(parts[:-1]), parts[-1]) if nth > 0 else (parts[0], mark.join(parts[1:]))
 
 
-def apply_cut(cut: Cut | None, text: str) -> list[str]:
-    """The values in a text. With no `after` there is none; with no `before` it runs to the end."""
+def substrings(cut: Substring | None, text: str) -> list[str]:
+    """Return a text's values. An absent `after` gives none, and an absent `before` the rest."""
     if cut is None:
         return [text] if text else []
     if cut.after:

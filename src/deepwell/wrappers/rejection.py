@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from deepwell.pages.text import joined_text, text_of
 from deepwell.pages.tree import Node
 from deepwell.pages.urls import without_tokens
-from deepwell.wrappers.rules import Data
+from deepwell.wrappers.filters import StoredModel
 
 _LONGEST_TEXT = 100
 _SHORTEST_TITLE = 15
 
 
-class Rejection(Data):
+class Rejection(StoredModel):
     """Something that a lesson was told is no record, or no value of a field."""
 
     field: str = ""
@@ -24,17 +24,19 @@ class Rejection(Data):
 
 
 def quoted(text: str) -> str:
+    """Return the start of a text, without the session tokens in its links."""
     words = text[: 10 * _LONGEST_TEXT].split()
     return " ".join(str(without_tokens(word)) for word in words)[:_LONGEST_TEXT]
 
 
 def title_link(nodes: Sequence[Node]) -> Node | None:
-    """A record's longest link. Its text changes less than the rest, which may hold an age."""
+    """Return a record's longest link. Its text changes less than the rest, such as an age."""
     links = [link for node in nodes for link in node.select("a")]
     link = max(links, key=lambda one: len(text_of(one)), default=None)
     return link if link is not None and len(text_of(link)) >= _SHORTEST_TITLE else None
 
 
 def title_of(nodes: Sequence[Node]) -> str:
+    """Return the text that identifies a record: its title link's, or else its own."""
     link = title_link(nodes)
     return quoted(joined_text(nodes if link is None else [link]))

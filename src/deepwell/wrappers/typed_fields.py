@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
 from deepwell.errors import UsageError, suggest
+from deepwell.language.value_types import date_order, decimal_mark
 from deepwell.pages.page import Page
 from deepwell.wrappers.patterns import Field, FieldType
-from deepwell.wrappers.values import date_order, decimal_mark
 from deepwell.wrappers.wrapper import Wrapper
 
 
 def with_types(wrapper: Wrapper, types: Mapping[str, str], pages: Sequence[Page]) -> Wrapper:
-    """Gives fields their types. The pages' values settle decimal marks and date orders."""
+    """Return the wrapper with typed fields. The pages settle decimal marks and date orders."""
     if not types:
         return wrapper
     names = _names(wrapper.fields)

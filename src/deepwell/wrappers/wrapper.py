@@ -14,13 +14,13 @@ from deepwell.pages.tree import Element, Node
 from deepwell.pages.urls import without_tokens
 from deepwell.records import Record
 from deepwell.wrappers.extraction import Extraction, extract_page, read_page, skipped_rows, spans_of
+from deepwell.wrappers.filters import StoredModel
 from deepwell.wrappers.lines import lines_of
 from deepwell.wrappers.patterns import Field, Records, distinct_fields
 from deepwell.wrappers.rejection import Rejection, title_of
-from deepwell.wrappers.rules import Data
 
 
-class Wrapper(Data):
+class Wrapper(StoredModel):
     """The rules that turn a site's pages into records."""
 
     version: Literal[1] = 1
@@ -46,6 +46,7 @@ class Wrapper(Data):
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
+        """Return the wrapper in a wrapper file or a site file."""
         data = read_json(Path(path))
         if not isinstance(data, dict):
             raise FileError(f"{path} is not a wrapper. Make one from examples with deepwell learn.")
@@ -69,7 +70,7 @@ class Wrapper(Data):
         return [field.name for field in self.fields]
 
     def read(self, page: object) -> Extraction:
-        """The page's records, with their nodes and any problems."""
+        """Return the page's records, with their nodes and any problems."""
         if not self.lines:
             return read_page(self.records, self.fields, as_page(page))
         lines = lines_of(as_page(page))
@@ -81,12 +82,12 @@ class Wrapper(Data):
         return found
 
     def extract(self, page: object) -> list[Record]:
-        """The page's records, in page order. `page` is anything that `as_page` takes."""
+        """Return the page's records in page order. `page` is anything that `as_page` takes."""
         shown = lines_of(as_page(page)).page if self.lines else as_page(page)
         return extract_page(self.records, self.fields, shown)
 
     def skipped(self, page: Page) -> list[Node]:
-        """What may be lost records: rows that gave no value, and like rows that no rule took."""
+        """Return possible lost records: rows with no value, and similar unselected rows."""
         if not self.lines:
             return [*self._unclaimed(page)]
         # Every line is a sibling of the records, so only one that stands among them counts.

@@ -4,38 +4,35 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, cast
 
+from deepwell.pages.tables import FULL_ROWS
 from deepwell.pages.tree import Element, Node, XPath
-from deepwell.wrappers.patterns import Field, Pattern, Records, Source
-from deepwell.wrappers.rules import (
+from deepwell.wrappers.filters import (
     ALWAYS,
     TEXT_STEP,
-    All,
-    Filter,
+    And,
+    CompoundFilter,
     Not,
-    Rule,
-    Step,
+    PathStep,
+    StoredFilter,
     parts_of,
     steps_of,
 )
+from deepwell.wrappers.patterns import Field, Pattern, Records, Selector
 
 # A column's heading gains an arrow when the table is sorted by it.
 SORT_ARROWS = "▲▼△▽▴▾↑↓"
-HEADING_ROWS_TRIED = 3
 _TEXT = f"normalize-space(translate(., '\xa0{SORT_ARROWS}', ' '))"
-# A title, or headings that span several columns, may stand above the row that names each one.
-_IS_FULL = "*[2] and not(*[@colspan > 1]/following-sibling::*)"
-_FULL_ROWS = f"*/tr[position() <= {HEADING_ROWS_TRIED}][{_IS_FULL}]"
 # After a cell that spans columns, a cell's number no longer gives its column.
 _IN_STEP = "not(preceding-sibling::*[@colspan > 1])"
 _HAS_SPANS = XPath("boolean(*/tr/*[@colspan > 1]/following-sibling::*)")
-_HEADINGS = XPath(f"(./{_FULL_ROWS})[1]/*[{_TEXT} = $heading][1]")
+_HEADINGS = XPath(f"(./{FULL_ROWS})[1]/*[{_TEXT} = $heading][1]")
 _SLOT = "\0{}\0"  # No text in a rule can hold a NUL.
 
 _COLUMN_NUMBER = XPath("count(preceding-sibling::*) + 1")
 
 
 def literal(text: str) -> str:
-    """A string literal. XPath 1.0 has no escapes, so both kinds of quote need concat()."""
+    """Return a string literal. XPath 1.0 has no escapes, so both kinds of quote need concat()."""
     if "'" not in text:
         return f"'{text}'"
     if '"' not in text:
@@ -43,7 +40,7 @@ def literal(text: str) -> str:
     return "concat('" + text.replace("'", "', \"'\", '") + "')"
 
 
-def _step(axis: str, step: Step) -> str:
+def _step(axis: str, step: PathStep) -> str:
     if step.position is None:
         return f"{axis}::{step.tag}"
     # Not count(): an index lets the engine stop early in a long list.
@@ -53,7 +50,7 @@ def _step(axis: str, step: Step) -> str:
     return f"{axis}::{step.tag}{enough}[not({side}[{nth}])]"
 
 
-def _path(rule: Filter) -> list[str]:
+def _path(rule: StoredFilter) -> list[str]:
     path = [
         _step("self" if not index else "ancestor" if step.far else "parent", step)
         for index, step in enumerate(steps_of(rule.up))
@@ -73,14 +70,14 @@ def _path(rule: Filter) -> list[str]:
 
 
 def _in_column(name: str) -> str:
-    heading = f"(ancestor::table[1]/{_FULL_ROWS})[1]/*[{_TEXT} = {literal(name)}]"
+    heading = f"(ancestor::table[1]/{FULL_ROWS})[1]/*[{_TEXT} = {literal(name)}]"
     return (
         f"parent::tr and {_IN_STEP} and {heading} and "
         f"count(preceding-sibling::*) = count({heading}[1]/preceding-sibling::*)"
     )
 
 
-def _tests(rule: Filter, in_column: Callable[[str], str]) -> list[str]:
+def _tests(rule: StoredFilter, in_column: Callable[[str], str]) -> list[str]:
     tests = []
     subject = f"@{rule.attribute}" if rule.attribute else _TEXT
     if rule.has_class is not None:
@@ -102,17 +99,17 @@ def _tests(rule: Filter, in_column: Callable[[str], str]) -> list[str]:
 
 
 def _reads_text(predicate: str) -> bool:
-    """Text is slow to gather, so such a test runs last."""
+    """Return whether a predicate gathers text, which is slow and so runs last."""
     return _TEXT in predicate
 
 
-def condition(rule: Rule, in_column: Callable[[str], str] = _in_column) -> str:
-    """A rule as a predicate."""
-    if isinstance(rule, Filter):
+def condition(rule: CompoundFilter, in_column: Callable[[str], str] = _in_column) -> str:
+    """Return a rule as a predicate."""
+    if isinstance(rule, StoredFilter):
         path, test = "/".join(_path(rule)), " and ".join(_tests(rule, in_column))
         return f"{path}[{test}]" if path and test else path or test or "true()"
     parts = sorted((condition(part, in_column) for part in parts_of(rule)), key=_reads_text)
-    if isinstance(rule, All):
+    if isinstance(rule, And):
         return " and ".join(parts) or "true()"
     return f"{'not' if isinstance(rule, Not) else ''}({' or '.join(parts)})"
 
@@ -123,7 +120,7 @@ def _node_test(pattern: Pattern) -> str:
 
 @lru_cache(maxsize=4096)
 def _template(pattern: Pattern) -> tuple[str, tuple[str, ...]]:
-    """A pattern's node test, with a slot for each column test, and those columns' headings."""
+    """Return a pattern's node test with a slot for each column test, and the headings."""
     headings: list[str] = []
 
     def slot(heading: str) -> str:
@@ -134,7 +131,7 @@ def _template(pattern: Pattern) -> tuple[str, tuple[str, ...]]:
 
 
 def _column_numbers(heading: str, tables: list[Element]) -> dict[int, list[Element]]:
-    """The tables that have a heading, by the number of its column."""
+    """Return the tables that have a heading, by the number of its column."""
     found: dict[int, list[Element]] = {}
     for table in tables:
         for cell in cast(list[Element], _HEADINGS(table, heading=heading)):
@@ -143,7 +140,7 @@ def _column_numbers(heading: str, tables: list[Element]) -> dict[int, list[Eleme
 
 
 def _column_guards(tables: list[Element], count: int, variables: dict[str, Any]) -> str:
-    """The predicates that a numbered cell needs on this page to be in its column. Often none."""
+    """Return the predicates, often none, that a numbered cell needs to be in its column."""
     wide = any(table.select_one("[colspan]") and _HAS_SPANS(table) for table in tables)
     guards = f"[{_IN_STEP}]" * wide
     if len(tables) < count:
@@ -157,12 +154,12 @@ _compiled = lru_cache(maxsize=4096)(XPath)
 
 
 def _axis(pattern: Pattern) -> str:
-    inside = isinstance(pattern, Source) and not pattern.itself
+    inside = isinstance(pattern, Selector) and not pattern.itself
     return "descendant" if inside else "descendant-or-self"
 
 
 def select(pattern: Pattern, page: Node, scope: Sequence[Element] | None = None) -> list[Element]:
-    """The elements that a pattern selects, in page order: anywhere, or in and under `scope`."""
+    """Return the elements that a pattern selects in page order, anywhere or within `scope`."""
     test, headings = _template(pattern)
     variables: dict[str, Any] = {} if scope is None else {"scope": scope}
     start = "//" if scope is None else f"$scope/{_axis(pattern)}::"
@@ -181,7 +178,7 @@ def select(pattern: Pattern, page: Node, scope: Sequence[Element] | None = None)
                 test = f"*[{number}][self::{pattern.tag}]{guards}"
             test = test.replace(f"[td[{slot}]", f"[*[{number}][self::td]{guards}[parent::tr]")
         choices = [
-            f"{_step('self', Step('*', number, far=False))}{guards}/parent::tr"
+            f"{_step('self', PathStep('*', number, far=False))}{guards}/parent::tr"
             for number, guards in cells.items()
         ]
         test = test.replace(slot, f"({' or '.join(choices) or 'false()'})")
@@ -189,7 +186,7 @@ def select(pattern: Pattern, page: Node, scope: Sequence[Element] | None = None)
 
 
 def records_xpath(records: Records | None, within: str = "") -> str:
-    """The elements at which records start. `within` is the `span_xpath` of outer records."""
+    """Return the XPath of records' first elements. `within` is the outer `span_xpath`."""
     if records is None:
         return "/*"
     return (
@@ -200,15 +197,15 @@ def records_xpath(records: Records | None, within: str = "") -> str:
 
 
 def span_xpath(records: Records | None, within: str = "") -> str:
-    """The elements that records span."""
+    """Return the XPath of the elements that records span."""
     starts = records_xpath(records, within)
     if records and records.siblings:
         return f"({starts} | {starts}/following-sibling::*[position() <= {records.siblings}])"
     return starts
 
 
-def source_xpath(source: Source, field: Field, records: Records | None, within: str = "") -> str:
-    """The elements that a field reads, over the whole page."""
+def source_xpath(source: Selector, field: Field, records: Records | None, within: str = "") -> str:
+    """Return the XPath of the elements that a field reads, over the whole page."""
     if field.inherited:
         return f"{records_xpath(records, within)}/preceding::{_node_test(source)}[1]"
     return f"{span_xpath(records, within)}/{_axis(source)}::{_node_test(source)}"

@@ -1,1 +1,128 @@
-"""The first guess: proposes examples from a page's main list, with no help from the user."""
+"""`guess`: picks a page's main list, and gives a few of its records to the learner as examples."""
+
+import logging
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+from deepwell.errors import LearningError
+from deepwell.pages.page import Page
+from deepwell.pages.tree import Element
+from deepwell.wrappers.filters import Filter, Test
+from deepwell.wrappers.guessing.columns import Column, find_columns
+from deepwell.wrappers.guessing.names import name_columns
+from deepwell.wrappers.guessing.region_features import ranked_regions
+from deepwell.wrappers.guessing.regions import DataRegion, without_non_records
+from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
+from deepwell.wrappers.index.segmentation import Segmentation
+from deepwell.wrappers.learning.examples import FieldExamples, ValueExample
+from deepwell.wrappers.learning.fields import learn_field
+from deepwell.wrappers.learning.generation import FilterCache
+from deepwell.wrappers.learning.patterns import learn_records
+from deepwell.wrappers.learning.pseudo_labels import label_candidates
+from deepwell.wrappers.patterns import Records
+from deepwell.wrappers.wrapper import Wrapper
+
+_EXAMPLES = 3
+_MOST_TRIED = 3
+# The start of a huge list shows its shape, at a fraction of the memory.
+_TAGS_STUDIED = 60_000
+
+log = logging.getLogger(__name__)
+
+
+def guess(
+    page: Page,
+    *,
+    unlike: Page | None = None,
+    words: Sequence[str] = (),
+    hidden: Collection[Element] = (),
+) -> Wrapper | None:
+    """Return a wrapper for the page's main list, or None if it has none.
+
+    `unlike` is the search page before the query, and `words` are what was searched for. Both
+    are only evidence: what is on both pages is boilerplate, and results tend to hold the words.
+    `hidden` are the elements that a browser does not show.
+    """
+    index = PageIndex(page.beginning(_TAGS_STUDIED))
+    before = PageIndex(unlike.beginning(_TAGS_STUDIED)) if unlike else None
+    ranked = ranked_regions(index, before, words, hidden)
+    for at, (region, score) in enumerate(ranked[:_MOST_TRIED]):
+        if wrapper := _wrapper_for(region, index):
+            rival = next((f"{one}, score {s:.1f}" for one, s in ranked[at + 1 :]), "none")
+            log.info("Chose the list of %s, score %.1f; runner-up: %s", region, score, rival)
+            return wrapper
+        log.info("Passed over the list of %s, score %.1f: no rule reads it", region, score)
+    log.info("Found no list: %d scored enough to be tried", len(ranked))
+    return None
+
+
+class _LoneRecordCache(FilterCache):
+    """Omits filters on a lone record's values and row class, which may vary on other pages."""
+
+    def __init__(self, record: IndexedNode, columns: Sequence[Column]) -> None:
+        super().__init__()
+        self._record = record
+        values = (o.node for column in columns for o in column.occurrences if o.read == "text")
+        self._values = {n for node in values for n in (*node.subtree(), *node.ancestors_or_self())}
+
+    def captions(self, node: IndexedNode) -> list[Test]:
+        tests = super().captions(node)
+        return [test for test in tests if node not in self._values or test.value.endswith(":")]
+
+    def own(self, node: IndexedNode) -> frozenset[Filter]:
+        if node is self._record and node.tag == "tr":
+            return frozenset(one for one in super().own(node) if one.test.kind != "has_class")
+        return super().own(node)
+
+
+def _sample(nodes: Sequence[IndexedNode]) -> list[IndexedNode]:
+    """Return the first, middle and last node, which are unlikely to agree by chance."""
+    last = len(nodes) - 1
+    return list(dict.fromkeys(nodes[last * at // (_EXAMPLES - 1)] for at in range(_EXAMPLES)))
+
+
+def _records(region: DataRegion, columns: Sequence[Column], cache: FilterCache) -> Records:
+    examples = {}
+    for start in _sample([span[0] for span in region.sample]):
+        cells = (one.node for column in columns for one in column.cells.get(start, ()))
+        examples[start] = list(filter(start.contains, cells))
+    candidates = label_candidates(examples, [region.starts[0].page_index])
+    rest = {node for span in region.spans for node in span[1:]} | region.non_records
+    candidates.likely = (candidates.likely | set(region.starts)) - rest
+    candidates.refused |= rest
+    candidates.siblings = max(map(len, region.spans)) - 1
+    return learn_records(candidates, cache)
+
+
+def _examples(
+    name: str, column: Column, region: DataRegion, segments: Segmentation
+) -> FieldExamples:
+    examples = FieldExamples(name, repeated=column.repeated, inherited=column.role == "group")
+    starts = list(filter(segments.unit_of, column.cells)) or list(column.cells)
+    fullest = max(starts, key=lambda start: len(column.cells[start]))
+    for start in dict.fromkeys([*_sample(starts), fullest]):
+        examples.values += [ValueExample(one.text, [one], start) for one in column.cells[start]]
+    lacking = [span[0] for span in region.sample if span[0] not in column.cells]
+    if lacking and not (column.role or region.heading):
+        examples.lacking = _sample(lacking)
+    return examples
+
+
+def _wrapper_for(region: DataRegion, index: PageIndex) -> Wrapper | None:
+    region = without_non_records(region)
+    columns = find_columns(region)
+    cache = FilterCache() if len(region.spans) > 1 else _LoneRecordCache(region.starts[0], columns)
+    try:
+        segments = Segmentation(_records(region, columns, cache), [index])
+    except LearningError:
+        return None
+    fields = []
+    for name, column in zip(name_columns(columns), columns, strict=True):
+        # If no rule tells a column from its neighbours, it was a false alignment.
+        with suppress(LearningError):
+            examples = _examples(name, column, region, segments)
+            fields.append(learn_field(examples, segments, cache).field)
+    if not fields:
+        return None
+    wrapper = Wrapper(records=segments.records, fields=tuple(fields))
+    return wrapper.model_copy(update={"examples": tuple(wrapper.extract(index.page)[:2])})

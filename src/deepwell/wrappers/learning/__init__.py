@@ -1,1 +1,1 @@
-"""From examples to patterns."""
+"""The learner: finds the nodes of example values, then filters and patterns that select them."""

@@ -1,268 +1,297 @@
-"""Learns a field's pattern. Inside an example record, every other node is a negative for free."""
+"""Learns a field's pattern. Inside an example record, every other node is a negative example."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from deepwell.errors import LearningError
-from deepwell.wrappers.learning.combination import InseparableError, Task, combine, members
-from deepwell.wrappers.learning.cuts import Case, learn_cut
-from deepwell.wrappers.learning.evidence import FieldEvidence, Value, alignments
-from deepwell.wrappers.learning.generation import ANY_LEVEL, Probe, behaviours, generate
-from deepwell.wrappers.learning.hunches import add_hunches
-from deepwell.wrappers.learning.likeness import same_kind
-from deepwell.wrappers.learning.places import Place, has_highlight
-from deepwell.wrappers.learning.rejections import add_quotes, keep_standing
-from deepwell.wrappers.learning.scene import Scene
-from deepwell.wrappers.learning.sheet import Spot, key_of
-from deepwell.wrappers.learning.surcharges import field_surcharges
-from deepwell.wrappers.patterns import Cut, Source
+from deepwell.language.matching import name_words
+from deepwell.language.value_types import value_key
+from deepwell.wrappers.filters import ANY_LEVEL, Path
+from deepwell.wrappers.index.page_index import IndexedNode, common_step
+from deepwell.wrappers.index.segmentation import Segmentation
+from deepwell.wrappers.index.tree_similarity import same_class
+from deepwell.wrappers.learning.annotation import alignments
+from deepwell.wrappers.learning.combination import InseparableError, combine
+from deepwell.wrappers.learning.examples import FieldExamples, ValueExample
+from deepwell.wrappers.learning.filter_features import ENOUGH_SUPPORT, FieldContext
+from deepwell.wrappers.learning.generation import UNBOUNDED, FilterCache, generate
+from deepwell.wrappers.learning.negatives import add_quotes, keep_previous_selection
+from deepwell.wrappers.learning.occurrences import Occurrence, has_highlight
+from deepwell.wrappers.learning.problem import Problem, members
+from deepwell.wrappers.learning.pseudo_labels import label_field_nodes
+from deepwell.wrappers.learning.substrings import Case, gives_values, learn_substring
+from deepwell.wrappers.patterns import Field, Selector, Substring
 
 _MOST_RECORDS = 120
 _MOST_NODES = 2000
 _MOST_TRIES = 5
 _MOST_MODELS = 10
-_PLAIN_TAGS = frozenset(
+_GENERIC_TAGS = frozenset(
     {"*", "a", "div", "span", "p", "li", "td", "b", "i", "font", "br", "hr", "header", "tr"}
 )
 
-Example = tuple[Value, Place]
+_Located = list[tuple[ValueExample, Occurrence]]
 
 
-@dataclass
-class Learned:
-    sources: list[Source]
-    score: float
-    doubts: dict[Spot, float] = field(default_factory=dict)
-    """How unsure the learner is of each node that no example covers, from 0 to 1."""
+class LearnedField(NamedTuple):
+    """A field, the cost of its rules, and how unsure the learner is of each unlabelled node."""
+
+    field: Field
+    cost: float
+    uncertainties: dict[IndexedNode, float]
 
 
-def learn_field(evidence: FieldEvidence, scene: Scene) -> Learned:
-    """Tries the likeliest placings of the examples, and keeps the one with the best rule."""
-    found: list[Learned] = []
+def learn_field(
+    examples: FieldExamples, segments: Segmentation, cache: FilterCache
+) -> LearnedField:
+    """Return the cheapest field that the likeliest alignments of the example values give."""
+    values = [_within_record(value, examples, segments) for value in examples.values]
+    found: list[LearnedField] = []
     failure = None
-    ranked = alignments(evidence.values)
-    for tried, (cost, places) in enumerate(ranked):
-        least = min((one.score for one in found), default=float("inf"))
+    ranked = alignments(values)
+    for tried, (cost, occurrences) in enumerate(ranked):
+        least = min((one.cost for one in found), default=float("inf"))
         if found and (tried >= _MOST_TRIES or cost + 1 >= least or cost > ranked[0][0] + 4):
             break
-        readings: dict[object, list[Example]] = defaultdict(list)
-        for value, place in zip(evidence.values, places, strict=True):
-            readings[place.read, place.attribute].append((value, place))
+        by_mode: dict[object, _Located] = defaultdict(list)
+        for value, occurrence in zip(values, occurrences, strict=True):
+            by_mode[occurrence.read, occurrence.attribute].append((value, occurrence))
+        learners = (_SelectorLearner(one, examples, segments, cache) for one in by_mode.values())
         try:
-            parts = [_Source(one, evidence, scene).learn() for one in readings.values()]
+            sources, costs, uncertainties = zip(*(one.learn() for one in learners), strict=True)
         except LearningError as error:
             failure = failure or error
             continue
-        sources = [source for part in parts for source in part.sources]
-        found.append(Learned(sources, cost + sum(part.score for part in parts), parts[0].doubts))
+        name, repeated, inherited = examples.name, examples.repeated, examples.inherited
+        field = Field(name=name, repeated=repeated, inherited=inherited, sources=sources)
+        found.append(LearnedField(field, cost + sum(costs), uncertainties[0]))
     if not found:
-        raise failure or LearningError(f"No example has a value for {evidence.name}. Add one.")
-    return min(found, key=lambda one: one.score)
+        raise failure or LearningError(f"No example has a value for {examples.name}. Add one.")
+    return min(found, key=lambda one: one.cost)
 
 
-def _is_fellow_heading(spot: Spot, model: Spot) -> bool:
-    if not same_kind(spot, model):
-        return False
-    placed_alike = spot.parent is model.parent or len(spot.siblings) == len(model.siblings)
-    return bool(spot.kind) or (spot.depth == model.depth and placed_alike)
-
-
-class _Source:
-    """The learning of one source, from examples that are read the same way."""
-
-    def __init__(self, examples: list[Example], evidence: FieldEvidence, scene: Scene) -> None:
-        self.examples, self.evidence, self.scene = examples, evidence, scene
-        until = tuple(sorted({tag for _, place in examples for tag in place.until}))
-        self.model = examples[0][1]._replace(until=until)
-        self.spots = list(dict.fromkeys(place.spot for _, place in examples))
-        steps = {spot.step for spot in self.spots}
-        self.tag = steps.pop() if len(steps) == 1 else "*"
-        self.cases: dict[Spot, Case] = {}
-        for value, place in examples:
-            _, values = self.cases.setdefault(place.spot, (self.model.text_at(place.spot), []))
-            if (
-                evidence.repeated and not (evidence.inherited and value.text in values)
-            ) or not values:
-                values.append(place.text if place.attribute and place.whole else value.text)
-        self.is_cut = any(
-            [key_of(text)] != list(map(key_of, values)) for text, values in self.cases.values()
+def _within_record(
+    value: ValueExample, field: FieldExamples, segments: Segmentation
+) -> ValueExample:
+    """Return the value with only the occurrences that its record can reach."""
+    record, found = segments.owner(value.anchor), value.occurrences
+    if record is None:
+        found = []
+    elif field.inherited:
+        start = segments.spans[record][0]
+        found = [one.plus(start.distance(one.node)) for one in found if one.node.last < start.order]
+    else:
+        # A whole page is too large a record to keep a value near the others.
+        weight = 0.3 * (segments.records is None)
+        found = [one for one in found if segments.owner(one.node) == record]
+        found = [one.plus(weight * value.anchor.distance(one.node)) for one in found]
+    if not found:
+        raise LearningError(
+            f"The {field.name} '{value.text}' is on the page, but not in the record of "
+            f"{value.anchor} or a heading above it. Check that the values belong together."
         )
-        self.rejected = [p.spot for p in evidence.rejected if p.read == self.model.read]
-        self.itself = any(scene.unit_of(spot) is spot for spot in self.spots)
-        self.records_seen = 0
-        self.nodes: list[Spot] = []
-        self.doubts: dict[int, float] = {}
+    return replace(value, occurrences=found)
 
-    def learn(self) -> Learned:
-        task = self._heading_task() if self.evidence.inherited else self._task()
+
+def _is_similar_heading(node: IndexedNode, model: IndexedNode) -> bool:
+    placed_alike = node.depth == model.depth and len(node.siblings) == len(model.siblings)
+    return same_class(node, model) and (bool(node.stable_classes) or placed_alike)
+
+
+class _SelectorLearner:
+    """Learns one selector of a field, from the examples that are read in the same way."""
+
+    def __init__(
+        self, located: _Located, examples: FieldExamples, segments: Segmentation, cache: FilterCache
+    ) -> None:
+        self.located, self.examples, self.segments, self.cache = located, examples, segments, cache
+        until = tuple(sorted({tag for _, one in located for tag in one.until}))
+        self.model = located[0][1]._replace(until=until)
+        self.cases: dict[IndexedNode, Case] = {}
+        for value, one in located:
+            _, values = self.cases.setdefault(one.node, (self.model.text_at(one.node), []))
+            is_another = examples.repeated and not (examples.inherited and value.text in values)
+            if is_another or not values:
+                values.append(one.text if one.attribute and one.whole else value.text)
+        self.positives = list(self.cases)
+        self.tag = common_step(self.positives)
+        self.is_cut = not all(gives_values(None, case) for case in self.cases.values())
+        self.rejected = [one.node for one in examples.rejected if one.read == self.model.read]
+        self.lacking = set(map(segments.owner, examples.lacking))
+        self.itself = any(segments.unit_of(node) is node for node in self.positives)
+        self.records_seen = 0
+        self.uncertainties: dict[int, float] = {}
+
+    def learn(self) -> tuple[Selector, float, dict[IndexedNode, float]]:
+        """Return the selector, its cost, and the uncertainty of each unlabelled node."""
+        problem = self._heading_problem() if self.examples.inherited else self._record_problem()
         try:
-            solution = combine(task)
+            rule, bits, cost = combine(problem)
         except InseparableError as clash:
             raise LearningError(
-                f"The examples of {self.evidence.name} contradict each other: nothing tells "
-                f"{self.nodes[clash.positive]}, which is one, from {self.nodes[clash.negative]}, "
+                f"The examples of {self.examples.name} contradict each other: nothing tells "
+                f"{clash.positive}, which is one, from {clash.negative}, "
                 "which is not. Correct one of them."
             ) from clash
-        chosen = [self.nodes[at] for at in members(solution.bits)]
-        cost, cut = self._cut(chosen) if self.is_cut else (0.0, None)
-        model = self.model
-        source = Source(
+        chosen = [problem.nodes[at] for at in members(bits)]
+        cut_cost, cut = self._substring(chosen) if self.is_cut else (0.0, None)
+        source = Selector(
             tag=self.tag,
-            where=solution.rule,
+            where=rule,
             itself=self.itself,
-            read=model.read,
-            attribute=model.attribute,
-            until=model.until,
+            read=self.model.read,
+            attribute=self.model.attribute,
+            until=self.model.until,
             cut=cut,
         )
-        overruled = {at for nodes, _ in task.likely for at in members(nodes & ~solution.bits)}
-        overruled.update(
-            at for nodes, _ in task.unlikely[:1] for at in members(nodes & solution.bits)
-        )
-        doubts = {self.nodes[at]: doubt + (at in overruled) for at, doubt in self.doubts.items()}
-        return Learned([source], solution.score + cost + self._gaps(chosen), doubts)
+        violated = [nodes & ~bits for nodes, _ in problem.soft_positives]
+        violated += [nodes & bits for nodes, _ in problem.soft_negatives[:1]]
+        overruled = {at for nodes in violated for at in members(nodes)}
+        unsure = {problem.nodes[at]: u + (at in overruled) for at, u in self.uncertainties.items()}
+        return source, cost + cut_cost + self._gap_cost(chosen), unsure
 
-    def _gaps(self, chosen: Sequence[Spot]) -> float:
-        """Of two placings, the one that fills more records is better."""
-        if self.evidence.inherited:
+    def _gap_cost(self, chosen: Sequence[IndexedNode]) -> float:
+        """Return a cost for the records left empty, and for text that would be left out."""
+        if self.examples.inherited:
             return 0.0
-        filled = {self.scene.owner(spot) for spot in chosen if self.model.text_at(spot)}
+        filled = {self.segments.owner(node) for node in chosen if self.model.text_at(node)}
         # An element's own text leaves out a highlighted search word, which no example had.
-        is_own = self.model.read == "own" and not any(map(has_highlight, self.spots))
-        holed = is_own and any(map(has_highlight, chosen))
-        return 6 * (1 - len(filled) / self.records_seen) + 2 * holed
+        is_own = self.model.read == "own" and not any(map(has_highlight, self.positives))
+        drops_highlight = is_own and any(map(has_highlight, chosen))
+        return 6 * (1 - len(filled) / self.records_seen) + 2 * drops_highlight
 
-    def _cut(self, chosen: Sequence[Spot]) -> tuple[float, Cut]:
-        lacking = {self.scene.owner(spot) for spot in self.evidence.lacking}
+    def _substring(self, chosen: Sequence[IndexedNode]) -> tuple[float, Substring]:
         cases, others = list(self.cases.values()), []
-        for spot in chosen:
-            if spot not in self.cases and (text := self.model.text_at(spot)):
-                if self.scene.owner(spot) in lacking:
+        for node in chosen:
+            if node not in self.cases and (text := self.model.text_at(node)):
+                if self.segments.owner(node) in self.lacking:
                     cases.append((text, []))
                 else:
                     others.append(text)
-        if found := learn_cut(cases, others):
+        if found := learn_substring(cases, others):
             return found
         shown = "; ".join(f"{values or 'nothing'} from '{text[:80]}'" for text, values in cases[:4])
         raise LearningError(
-            f"No one rule cuts the examples of {self.evidence.name}: {shown}. "
+            f"No one rule cuts the examples of {self.examples.name}: {shown}. "
             "Give the same part of each text, or the whole of it."
         )
 
-    def _start(self, nodes: list[Spot], negatives: Sequence[Spot]) -> Task:
-        self.nodes = nodes
-        bit = {node: 1 << at for at, node in enumerate(nodes)}
-        positives = sum(bit[spot] for spot in self.spots)
-        refused = [
-            spot for spot in dict.fromkeys(negatives) if spot in bit and spot not in self.cases
-        ]
-        kindred = (s for s in refused if any(same_kind(s, one) for one in self.spots[:3]))
-        models = [
-            *self.spots[:_MOST_MODELS],
-            *self.rejected,
-            *islice(kindred, _MOST_MODELS),
-        ]
-        heights = [(spot, self._height(spot)) for spot in models]
-        known = behaviours(generate(heights, self.scene.traits), nodes, self.scene.traits)
-        tops = {height for _, height in heights[: len(self.spots)]}
-        known = {probe: bits for probe, bits in known.items() if self._is_fair(probe, tops)}
-        everything = (1 << len(nodes)) - 1
-        task = Task(known, everything, positives, sum(bit[spot] for spot in refused))
-        plain = self.tag in _PLAIN_TAGS and (0 not in tops or self.scene.records is None)
-        task.vagueness = 1.6 if plain or self.scene.records is None else 0.9 * (0 not in tops)
-        task.surcharges = field_surcharges(known, nodes, self.examples, self.evidence, self.scene)
-        return task
+    def _problem(self, nodes: list[IndexedNode], negatives: Sequence[IndexedNode]) -> Problem:
+        """Return the problem with its examples and filters, and no pseudo-labels yet."""
+        candidates = set(nodes) - set(self.positives)
+        negatives = [node for node in dict.fromkeys(negatives) if node in candidates]
+        similar = (n for n in negatives if any(same_class(n, one) for one in self.positives[:3]))
+        models = [*self.positives[:_MOST_MODELS], *self.rejected, *islice(similar, _MOST_MODELS)]
+        heights = [(node, self._height(node)) for node in models]
+        top = min(height for _, height in heights[: len(self.positives)])
+        coverage = generate(heights, nodes, self.cache)
+        problem = Problem(nodes, {f: b for f, b in coverage.items() if self._is_local(f.path, top)})
+        problem.positives, problem.negatives = map(problem.bits_of, (self.positives, negatives))
+        if self.segments.records is None or top:
+            is_generic = self.segments.records is None or self.tag in _GENERIC_TAGS
+            problem.generic_rule_penalty = 1.6 if is_generic else 0.9
+        context, owners = self._context(), list(map(self.segments.owner, nodes))
+        for filter_, bits in problem.coverage.items():
+            supporting = set()
+            for at in islice(members(bits), 200) if filter_.test.kind else ():
+                supporting.add(owners[at])
+                if len(supporting) == ENOUGH_SUPPORT:
+                    break
+            problem.surcharges[filter_] = context.surcharge(filter_, len(supporting))
+        return problem
 
-    def _height(self, spot: Spot) -> int:
-        unit = None if self.evidence.inherited else self.scene.unit_of(spot)
-        return spot.depth - unit.depth if unit else 99
+    def _context(self) -> FieldContext:
+        roots = [r for n in self.positives if (r := self.segments.unit_of(n)) and r is not n]
+        return FieldContext(
+            self.segments,
+            name=name_words(self.examples.name),
+            values=[value_key(value.text) for value, _ in self.located],
+            inherited=self.examples.inherited,
+            reads_after=self.model.read == "after",
+            record_filters={filter_ for root in roots for filter_ in self.cache.own(root)},
+        )
 
-    def _is_fair(self, probe: Probe, tops: set[int]) -> bool:
-        """A field must not depend on where its record stands in the list."""
-        records = self.scene.records
-        if records is None or probe.level == ANY_LEVEL or probe.level < min(tops):
+    def _height(self, node: IndexedNode) -> int:
+        unit = None if self.examples.inherited else self.segments.unit_of(node)
+        return node.depth - unit.depth if unit else UNBOUNDED
+
+    def _is_local(self, path: Path, top: int) -> bool:
+        """Return whether a path is independent of the record's position in its list."""
+        if self.segments.records is None or path.level == ANY_LEVEL or path.level < top:
             return True
-        step, shift = probe.trait[:2]
-        return "[" not in step and (not shift or (self.scene.is_run and isinstance(shift, int)))
+        stays_in_run = self.segments.is_run and isinstance(path.shift, int)
+        return "[" not in path.step and (not path.shift or stays_in_run)
 
-    def _task(self) -> Task:
-        scene, evidence = self.scene, self.evidence
-        shown = {scene.owner(value.pivot) for value in evidence.values}
-        lacking = {scene.owner(spot) for spot in evidence.lacking}
-        marked = shown | lacking | {scene.owner(spot) for spot in self.rejected}
-        width = sum(self.tag in ("*", spot.tag) for spot in scene.contents(0))
-        stride = len(scene.spans) // min(_MOST_RECORDS, max(4, _MOST_NODES // max(width, 1))) + 1
-        nodes: list[Spot] = []
-        negatives = list(self.rejected)
-        open_records = {}
-        same = self._harmless()
-        for record in range(len(scene.spans)):
-            if record % stride and record not in marked:
+    def _has_tag(self, node: IndexedNode) -> bool:
+        return self.tag in ("*", node.tag)
+
+    def _record_problem(self) -> Problem:
+        """Return the problem over the nodes of the labelled records, and a sample of the others."""
+        segments, examples = self.segments, self.examples
+        labelled = {segments.owner(value.anchor) for value in examples.values} | self.lacking
+        required = labelled | set(map(segments.owner, self.rejected))
+        width = max(sum(map(self._has_tag, segments.contents(0))), 1)
+        stride = len(segments.spans) // min(_MOST_RECORDS, max(4, _MOST_NODES // width)) + 1
+        nodes: list[IndexedNode] = []
+        negatives, unlabelled, equivalent = list(self.rejected), [], self._equivalent_nodes()
+        for record, span in enumerate(segments.spans):
+            if record % stride and record not in required:
                 continue
-            outer = () if self.itself else scene.spans[record]
-            inside = [
-                s for s in scene.contents(record) if self.tag in ("*", s.tag) and s not in outer
-            ]
-            if record in shown or record in lacking:
-                negatives += [
-                    s for s in inside if s not in same and self._counts(s, record in lacking)
-                ]
+            inside = list(filter(self._has_tag, segments.contents(record)))
+            inside = [node for node in inside if self.itself or node not in span]
+            if record in labelled:
+                others = (node for node in inside if node not in equivalent)
+                negatives += [n for n in others if self._is_negative(n, record in self.lacking)]
             else:
-                open_records[record] = ((1 << len(inside)) - 1) << len(nodes)
+                unlabelled.append(((1 << len(inside)) - 1) << len(nodes))
             nodes += inside
             self.records_seen += 1
-        task = self._start(nodes, negatives)
-        open_records = {record: bits & ~task.negatives for record, bits in open_records.items()}
-        self.doubts = add_hunches(
-            task, nodes, open_records, scene, self.model, repeated=evidence.repeated
-        )
-        units = [
-            (spot, scene.unit_of(spot)) for spot in self.rejected if self.tag in ("*", spot.tag)
-        ]
-        if scene.records:
-            add_quotes(task, nodes, {(u, spot.depth - u.depth): None for spot, u in units if u})
-        if evidence.standing:
-            keep_standing(task, nodes, evidence.standing, set(self.rejected))
-        return task
+        problem = self._problem(nodes, negatives)
+        if unlabelled := [bits & ~problem.negatives for bits in unlabelled]:
+            self.uncertainties = label_field_nodes(
+                problem, unlabelled, segments, self.model, repeated=examples.repeated
+            )
+        if segments.records:
+            roots = [
+                (node, segments.unit_of(node)) for node in filter(self._has_tag, self.rejected)
+            ]
+            add_quotes(problem, {(r, node.depth - r.depth): None for node, r in roots if r})
+        if examples.previous_selection:
+            keep_previous_selection(problem, examples.previous_selection, self.rejected)
+        return problem
 
-    def _harmless(self) -> set[Spot]:
-        """Other nodes that would give an example its right value."""
-        if self.evidence.repeated:
-            return set()
+    def _equivalent_nodes(self) -> set[IndexedNode]:
+        """Return the other nodes that would give an example its right value."""
         return {
-            other.spot
-            for value, place in self.examples
-            for other in value.places
-            if other[1:3] == place[1:3] and other.whole and place.whole
+            other.node
+            for value, one in (() if self.examples.repeated else self.located)
+            for other in value.occurrences
+            if (other.read, other.attribute) == (one.read, one.attribute)
+            if other.whole and one.whole
         }
 
-    def _counts(self, spot: Spot, lacking: bool) -> bool:
-        """Whether selecting a node of an example record would be a mistake."""
-        if not (spot.length if self.model.read == "text" else self.model.text_at(spot)):
+    def _is_negative(self, node: IndexedNode, lacking: bool) -> bool:
+        """Return whether selecting a node of an example record would be a mistake."""
+        if not (node.text_length if self.model.read == "text" else self.model.text_at(node)):
             return False
-        undecided = (lacking and self.is_cut) or (
-            not lacking and self.evidence.repeated and not self.evidence.complete
-        )
-        return not undecided or all(
-            self.scene.signature(spot) != self.scene.signature(one) for one in self.spots
-        )
+        is_open = self.is_cut if lacking else self.examples.repeated and not self.examples.complete
+        signature = self.segments.signature
+        return not is_open or signature(node) not in map(signature, self.positives)
 
-    def _heading_task(self) -> Task:
-        """Nothing between a heading and its record may be selected, nor anything in a record."""
-        sheets = self.scene.sheets
-        nodes = [spot for sheet in sheets for spot in sheet.spots if self.tag in ("*", spot.tag)]
+    def _heading_problem(self) -> Problem:
+        """Return the problem for a group heading. Nodes between it and its record are negative."""
+        nodes = [n for index in self.segments.indexes for n in index.nodes if self._has_tag(n)]
         negatives = list(self.rejected)
-        for value, place in self.examples:
-            negatives += place.spot.sheet.spots[place.spot.last + 1 : value.pivot.index]
-        for pivot in self.evidence.lacking:
-            negatives += pivot.sheet.spots[: pivot.index]
-        task = self._start(nodes, negatives)
-        likely = 0
-        for at, node in enumerate(nodes):
-            alike = any(_is_fellow_heading(node, one) for one in self.spots)
-            likely |= (alike and self.scene.owner(node) is None) << at
-        task.likely = [(likely & ~task.negatives, 4.0)]
-        task.unlikely = [(task.everything & ~likely & ~task.positives, 1.0)]
-        return task
+        for value, one in self.located:
+            negatives += one.node.page_index.nodes[one.node.last + 1 : value.anchor.order]
+        for anchor in self.examples.lacking:
+            negatives += anchor.page_index.nodes[: anchor.order]
+        problem = self._problem(nodes, negatives)
+        similar = (n for n in nodes if any(_is_similar_heading(n, one) for one in self.positives))
+        likely = problem.bits_of(node for node in similar if self.segments.owner(node) is None)
+        problem.soft_positives = [(likely & ~problem.negatives, 4.0)]
+        problem.soft_negatives = [(problem.everything & ~likely & ~problem.positives, 1.0)]
+        return problem

@@ -1,0 +1,88 @@
+"""Words in class names and ids that say what an element is for."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from deepwell.language.matching import name_words
+
+_words_of = lru_cache(maxsize=8192)(name_words)
+_GENERATED = re.compile(
+    r"^(css|sc|jsx|svelte|emotion)-|\d[a-zA-Z]+\d|\d{3}|[A-Z]\w?[A-Z]\w?[A-Z][a-z]"
+)
+
+
+class NameWords:
+    """A word list for identifiers such as `searchResult-title`."""
+
+    def __init__(self, words: str) -> None:
+        self.words = frozenset(words.split())
+
+    def search(self, *names: str) -> bool:
+        """Return whether any name has one of the words."""
+        return any(not self.words.isdisjoint(_words_of(name)) for name in names)
+
+    def match_last(self, *names: str) -> bool:
+        """Return whether any name ends in one: `search-result` does, `result-list` does not."""
+        return any(not self.words.isdisjoint(_words_of(name)[-1:]) for name in names)
+
+    def fullmatch(self, name: str) -> bool:
+        """Return whether the name has no other words."""
+        return self.words.issuperset(_words_of(name))
+
+
+RESULT_LIST = NameWords("result results hit hits serp listing listings searchresults")
+# One record, in order of falling certainty. Menus have items too.
+RESULT = NameWords("result hit card")
+ITEM = NameWords("result hit card item")
+RECORD = NameWords("result hit card item record product entry")
+TITLE = NameWords("title name headline")
+COLUMN_HEADINGS = NameWords("head header headers heading headings thead labels")
+GROUP_HEADING = NameWords("heading header group")
+HIGHLIGHT = NameWords("highlight highlighted match hl hit term keyword searchword searchmatch")
+VISUALLY_HIDDEN = NameWords("sr hidden hide visuallyhidden tooltip")
+BOILERPLATE = NameWords(
+    "nav navbar navigation menu menus submenu megamenu dropdown footer header masthead sidebar "
+    "aside facet facets filter filters refine refinements breadcrumb breadcrumbs pagination pager "
+    "paginator paging toolbar tabs ad ads advert adverts advertisement sponsored promo banner "
+    "related recommended recommendations popular trending social share cookie modal popup toc "
+    "suggestions tips help"
+)
+STATE = NameWords(
+    "odd even alt first last active selected current hover focus open closed loaded lazy "
+    "highlight highlighted visited js no is has with without new featured"
+)
+STYLE = NameWords(
+    "clearfix clear cf left right pull float fl fr flex grid hidden visible block inline bold "
+    "small large xs sm md lg xl center nowrap ng mb mt ml mr px py pt pb bg border"
+)
+LAYOUT = NameWords(
+    "table container row col column wrapper wrap content inner outer section media box"
+)
+# Too general to name a field.
+GENERIC = NameWords(
+    "search result results item items list row col column cell field card content container "
+    "wrapper wrap inner outer text txt value link box block entry body main btn js info"
+)
+_ADVERT = NameWords("ad advert advertisement sponsored promoted")
+_NEGATION = NameWords("no not non")
+
+
+def is_advert(name: str) -> bool:
+    """Return whether a name marks an advert: `top-ad` does, `not-sponsored` does not."""
+    return _ADVERT.search(name) and not _NEGATION.search(name)
+
+
+def is_generated(name: str) -> bool:
+    """Return whether a build tool made the name, so that it may change with any release."""
+    return bool(_GENERATED.search(name))
+
+
+@lru_cache(maxsize=8192)
+def _is_stable(name: str) -> bool:
+    return not (re.search(r"\d", name) or STATE.search(name))
+
+
+def stable_classes(classes: Iterable[str]) -> frozenset[str]:
+    """Return the classes that say what an element is, without those for its number or state."""
+    return frozenset(filter(_is_stable, classes))

@@ -1,0 +1,71 @@
+"""The shapes of values: numbers, prices, dates, addresses and words."""
+
+import re
+
+from deepwell.language.matching import fold
+
+NUMBER = re.compile(r"(?:\d+(?:[.,'’]\d+| \d{3}(?!\d))*|(?<![\w.])\.\d+)")
+SCALED_NUMBER = re.compile(r"\d ?(k|m|b|bn|thousand|million|billion)\b", re.IGNORECASE)
+GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}(?:\D\d{2,3})*\D\d{3}|\d*")
+NUMERIC_DATE = re.compile(r"(?<![\d./-])(\d{1,2})[./-](\d{1,2})[./-]\d{2,4}(?!\d)")
+TOTAL = re.compile(r"(?:(?:grand|sub-?|page)?totals?|sum|summe|gesamt|totale|итого|合计|合計):?")
+SHAPE_PIECE = re.compile(r"(\d+(?:[.,]\d+)*)|[^\W\d_]+")
+# Names for a field that nothing else names, with the values that suggest them.
+FIELD_NAMES = {
+    "price": re.compile(r"\D{0,4}[$€£¥] ?[\d.,]+|[\d., ]+[$€£¥]"),
+    "date": re.compile(
+        r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{2,4}|(\d\d? \w{3,9}|\w{3,9}\.? \d\d?),? \d{4}"
+    ),
+    "url": re.compile(r"(https?://|www\.)\S+"),
+    "number": re.compile(r"[\d.,]+"),
+    "description": re.compile(r".{80,}"),
+}
+SYMBOL_NAMES = {"#": "number", "%": "percent"}
+_EMAIL = re.compile(r"[^\s@]+@[^\s@.]+\.\S+")
+
+
+def value_key(text: str) -> str:
+    """Return the text folded and without spaces, so that two copies of a value compare equal."""
+    return "".join(fold(text).split())
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def shape_of(text: str) -> str:
+    """Return the text with each number as `9` and each word as `a`: `12 May 2020` is `9 a 9`."""
+    return SHAPE_PIECE.sub(lambda piece: "9" if piece[1] else "a", text)
+
+
+def word_shape(text: str) -> str:
+    """Return the text's shape, with any run of words as a single `a`."""
+    return re.sub(r"a(?:[ '.-]+a)+", "a", shape_of(text))
+
+
+def value_type(text: str) -> str:
+    """Return a coarse type: address, signs, mail, figures or words."""
+    if "://" in text or text.startswith("/"):
+        return "address"
+    digits, letters = sum(map(str.isdigit, text)), sum(map(str.isalpha, text))
+    if not digits + letters:
+        return "signs"
+    return "mail" if _EMAIL.fullmatch(text) else "figures" if 3 * digits >= letters else "words"
+
+
+def decimal_mark(text: str) -> str | None:
+    """Return the decimal mark if a number settles it: `1,234.5` does and `1,234` does not."""
+    number = NUMBER.search(text)
+    marks = re.findall("[.,]", number[0]) if number else []
+    if not number or not marks:
+        return None
+    if marks.count(marks[-1]) > 1:
+        return "," if marks[-1] == "." else "."
+    return None if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", number[0]) else str(marks[-1])
+
+
+def date_order(text: str) -> str | None:
+    """Return DMY or MDY if a date settles it: `31/01/2024` does and `01/02/2024` does not."""
+    if not (match := NUMERIC_DATE.search(text)):
+        return None
+    return "DMY" if int(match[1]) > 12 else "MDY" if int(match[2]) > 12 else None

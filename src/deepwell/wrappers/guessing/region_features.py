@@ -1,0 +1,271 @@
+"""Ranks a page's data regions. Results are many and varied; menus, facets and footers are not."""
+
+from collections.abc import Callable, Collection, Sequence
+from statistics import fmean, median
+from urllib.parse import parse_qsl, unquote_plus, urlsplit
+
+from deepwell.language import markup
+from deepwell.language.messages import says_no_results
+from deepwell.language.value_types import value_key
+from deepwell.pages.text import BLOCK_TAGS
+from deepwell.pages.tree import Element
+from deepwell.pages.visible import is_hidden_by_markup
+from deepwell.wrappers.guessing.regions import DataRegion, find_regions
+from deepwell.wrappers.index.page_index import HEADING_TAGS, ITEM_TAGS, IndexedNode, PageIndex
+from deepwell.wrappers.index.tree_similarity import dice, is_caption, structure_signature
+
+_MIN_SCORE = 9.0
+_MOSTLY = 0.6
+"""The share of records with a word of the query, above which a list is taken to answer it."""
+_MOST_SCORED = 120
+_MOST_PARTS = 400
+_FINALISTS = 8
+_CONTROL_TAGS = frozenset({"input", "select", "textarea"})
+_BOILERPLATE_TAGS = frozenset({"nav", "footer", "header", "aside", "dialog", "select"})
+_BOILERPLATE_ROLES = frozenset(
+    "navigation menu menubar contentinfo banner complementary tablist dialog".split()  # noqa: SIM905
+)
+_LONGEST_MESSAGE = 150
+
+
+def _is_link(node: IndexedNode) -> bool:
+    return node.tag == "a" and node.element.attr("href") is not None
+
+
+def _is_titled_link(node: IndexedNode) -> bool:
+    return _is_link(node) and any(map(str.isalpha, node.text))
+
+
+def _size(region: DataRegion) -> float:
+    """Return a size that grows with the number of records faster than with their length."""
+    length = median(min(len(region.text_of(span)), 300) for span in region.sample)
+    return float(min(len(region.spans), 60) ** 0.85 * length**0.6)
+
+
+def _is_item(node: IndexedNode, words: Sequence[str]) -> bool:
+    named = markup.ITEM.match_last(*node.stable_classes)
+    return named or node.tag in (*ITEM_TAGS, "dt", "details") or _surrounds_hit(node, words)
+
+
+def _surrounds_hit(node: IndexedNode, words: Sequence[str]) -> bool:
+    """Return whether a block holds a link with a word of the query, and other text."""
+    parts = [child for child in node.children if child.text_length]
+    if node.tag not in ("div", "section", "p") or len(parts) < 2 or node.node_count > _MOST_PARTS:
+        return False
+    for link in filter(_is_link, node.subtree()):
+        # A link that passes the word on is another search, not a result.
+        passed_on = value_key(unquote_plus((link.element.attr("href") or "").partition("?")[2]))
+        if any(word in value_key(link.text) and word not in passed_on for word in words):
+            return any(one.contains(link) and one.text_length == link.text_length for one in parts)
+    return False
+
+
+class RegionFeatures:
+    """The features of a data region. Each is a share of its records, or a median count."""
+
+    def __init__(self, region: DataRegion, unlike: PageIndex | None, words: Sequence[str]) -> None:
+        self.region, self.words = region, words
+        sample = region.sample
+        self.texts = [region.text_of(span) for span in sample]
+        self.inner = [[s for node in span for s in node.subtree()[:_MOST_PARTS]] for span in sample]
+        self.parts = [[s for s in nodes if s.has_own_text] for nodes in self.inner]
+        self.links = [node for nodes in self.inner for node in nodes if _is_link(node)]
+        self.index = region.starts[0].page_index
+        self.linked = self._share_with(_is_link)
+        self.pictured = self._share_with(lambda node: node.tag == "img")
+        self.kinds = median(map(self._kinds, sample, self.parts, self.texts))
+        self.context_weight, self.named = _ancestor_context(region.starts[len(region.starts) // 2])
+        self.matching = fmean(any(word in text for word in words) for text in self.texts)
+        self.share_seen_before_query = fmean(t in unlike.text for t in self.texts) if unlike else 0
+        self.was_asked, self.was_compared = bool(words), unlike is not None
+
+    def _share_with(self, test: Callable[[IndexedNode], bool]) -> float:
+        return fmean(any(map(test, nodes)) for nodes in self.inner)
+
+    @staticmethod
+    def _kinds(span: list[IndexedNode], parts: list[IndexedNode], text: str) -> int:
+        """Return how many different kinds of text a record has."""
+        cells = {node: node.child_index for node in parts if node.tag == "td" or node in span}
+        blocks = {n: n.child_index for n in parts if n.tag == "div" and n.parent in span}
+        bare = any(sign.isalpha() for sign in text[sum(node.text_length for node in span) :])
+        kinds = {(s.path_id, s.stable_classes, cells.get(s), blocks.get(s, 0)) for s in parts}
+        return len(kinds) + bare
+
+    def _is_links_and_counts(self) -> bool:
+        def letters(text: str) -> int:
+            return sum(map(str.isalpha, text[:400]))
+
+        links = (self.index.text[link.start : link.end] for link in self.links)
+        return self.kinds < 3 and sum(map(letters, links)) > 0.85 * sum(map(letters, self.texts))
+
+    def _are_items(self) -> bool:
+        """Return whether the records are marked up as items, and hold no pager or filters."""
+        numbered = sum(link.text.isdigit() for link in self.links) > 2 * len(self.inner)
+        crowded = median(map(len, self.parts)) > 3 * self.kinds
+        return _is_item(self.region.starts[0], self.words) and not numbered and not crowded
+
+    def _own_queries(self) -> list[dict[str, str]]:
+        """Return the parameters of each link that leads back to the page's own path."""
+        here = urlsplit(self.index.page.url or "").path
+        urls = ((link.element.attr("href") or "").partition("?") for link in self.links)
+        return [dict(parse_qsl(query)) for path, _, query in urls if query and path in ("", here)]
+
+    def _is_other_searches(self) -> bool:
+        """Return whether its links search for other words, as "related searches" do."""
+        asked = parse_qsl(urlsplit(self.index.page.url or "").query)
+        boxes = [box for box in asked if any(word in value_key(box[1]) for word in self.words)]
+        others = sum(
+            any(query.get(name, value) != value for name, value in boxes)
+            for query in self._own_queries()
+        )
+        return others >= len(self.texts) and self._is_links_and_counts()
+
+    @property
+    def answers(self) -> bool:
+        """Whether each record has a word of the query, and is not a filter that is in force."""
+        all_match = self.matching == self.context_weight == 1
+        return all_match and self.kinds > 1 and not self._own_queries()
+
+    def _is_form(self) -> bool:
+        controls = fmean(sum(s.tag in _CONTROL_TAGS for s in nodes) for nodes in self.inner)
+        if self.region.heading:
+            unrelated = self.matching < _MOSTLY or self.share_seen_before_query > 0
+            return controls >= 1.5 and self.linked < 0.5 and unrelated
+        return controls >= 0.7 and self.linked < 0.5 and self.kinds < 4
+
+    def _is_properties(self) -> bool:
+        """Return whether each row has another caption, as in a table of properties."""
+        firsts = [parts[0] for parts in self.parts if 0 < len(parts) <= 3]
+        # Terms may be a glossary's results, but not if none has what was asked for.
+        tags = ("th", "dt") if self.was_asked and not self.matching else ("th",)
+        captions = [node.text for node in firsts if is_caption(node) or node.tag in tags]
+        return 2 * len(captions) > len(self.parts) and len(set(captions)) > 1
+
+    def _diversity(self) -> float:
+        shapes = [structure_signature(span[0]) for span in self.region.sample]
+        evenness = fmean(dice(shape, shapes[len(shapes) // 2]) for shape in shapes)
+        titled = self._share_with(lambda node: node.tag in HEADING_TAGS)
+        variety = float(min(self.kinds, 6) ** 0.6)
+        score = _size(self.region) * self.context_weight * evenness * variety
+        score *= len(set(self.texts)) / len(self.texts)
+        score *= 1 + 0.3 * titled + 0.15 * self.pictured + 0.8 * self.matching
+        return score * (1.7 if self.named else 1) * (1 - 0.5 * self.share_seen_before_query)
+
+    def _needs_no_links(self) -> bool:
+        """Return whether rows with no links answer the query, or are most of the page."""
+        if self.linked or self._is_properties():
+            return False
+        answers = self.was_compared and not self.share_seen_before_query and self.matching > _MOSTLY
+        length = sum(map(len, self.texts))
+        fills = len(self.texts) > 2 and 2 * length > len(self.index.text)
+        return fills or (answers and (len(self.texts) > 2 or self._are_items()))
+
+    def score(self) -> float:
+        """Return a score, which is at least `_MIN_SCORE` if these could be the results."""
+        if self._is_form() or self._is_other_searches():
+            return 0
+        score = self._diversity()
+        if self.region.heading:
+            return max(1.5 * score, _MIN_SCORE * (self.context_weight == 1))
+        crowding = median(map(len, self.parts)) / max(self.kinds, 1)
+        score *= (0.35 + 0.65 * self.linked) / max(1, crowding / 1.8)
+        thin = self.kinds < 2 or self._is_links_and_counts()
+        score *= (0.5 if thin else 1) * (0.15 if self._is_properties() else 1)
+        is_new = self.context_weight == 1 and self.share_seen_before_query < 1
+        is_evident = is_new and (self.named or self.matching > _MOSTLY)
+        if is_new and not thin and self._needs_no_links():
+            score = max(score, _MIN_SCORE + 0.01 * score)
+            if len(self.texts) < 3 and not self.linked:
+                return score
+        if len(self.texts) < 3:
+            appeared = (
+                is_new and self.was_compared and not self.share_seen_before_query and not thin
+            )
+            if (
+                (is_evident or appeared)
+                and self._share_with(_is_titled_link) == 1
+                and self._are_items()
+            ):
+                return max(0.5 * score, _MIN_SCORE + 0.01 * score)
+            return 0.4 * score * (len(self.texts) == 2 and self.linked == 1 and is_new and not thin)
+        menu = thin and median(map(len, self.texts)) < 22 and self.pictured < 0.5
+        if is_evident and (
+            self.matching > _MOSTLY or not menu or self.region.starts[0].tag == "li"
+        ):
+            return max(score, _MIN_SCORE + 0.1 * score) if self.linked > 0.5 else score
+        prose = self.linked < 0.5 and self.kinds < 2
+        aside = (
+            self.context_weight < 1 and self.matching < _MOSTLY and (thin or score < 6 * _MIN_SCORE)
+        )
+        old = self.share_seen_before_query > 0.7 and self.was_asked and self.matching < _MOSTLY
+        return min(score, 0.9 * _MIN_SCORE) if menu or prose or aside or old else score
+
+    def groups(self, other: "RegionFeatures") -> bool:
+        """Return whether these are only the groups, or grid rows, of another region's records."""
+        outer, inner = self.region, other.region
+        if len(inner.spans) <= len(outer.spans) or other.kinds < 2 or other._is_properties():
+            return False
+        roots = {node for span in outer.spans for node in span}
+        others = (span for span in inner.spans if span[0] not in roots)
+        held = [span for span in others if not roots.isdisjoint(span[0].ancestors_or_self())]
+        length = sum(node.text_length for span in held for node in span)
+        return length >= 0.75 * sum(node.text_length for node in roots)
+
+
+def ranked_regions(
+    index: PageIndex, unlike: PageIndex | None, words: Sequence[str], hidden: Collection[Element]
+) -> list[tuple[DataRegion, float]]:
+    """Return the regions that could be results with their scores, best first."""
+    keys = [key for word in words for part in word.split() if len(key := value_key(part)) > 1]
+    regions = find_regions(index)
+    several = sorted((one for one in regions if len(one.spans) > 1), key=_size, reverse=True)
+    lone = [one for one in regions if len(one.spans) == 1]
+    lone = [one for one in lone if one.heading or _is_item(one.starts[0], keys)]
+    lone.sort(key=lambda one: (not one.heading, -one.starts[0].text_length))
+    # A page that says it found nothing needs a far higher score to have a list.
+    min_score = _MIN_SCORE * (5 if _says_nothing_found(index) else 1)
+    scores = {}
+    for region in several[:_MOST_SCORED] + lone[:_MOST_SCORED]:
+        features = RegionFeatures(region, unlike, keys)
+        ancestors = (span[0].ancestors_or_self() for span in region.sample)
+        shown = (all(node.element not in hidden for node in nodes) for nodes in ancestors)
+        if features.matching < _MOSTLY and not any(shown):
+            continue
+        if (score := features.score()) >= (_MIN_SCORE if region.heading else min_score):
+            scores[features] = score
+    best = sorted(scores, key=lambda features: -scores[features])[:_FINALISTS]
+    grouping = {one for one in best if any(map(one.groups, best))}
+    # A short list that answers the query outweighs a long one that has nothing of it.
+    unmatched_weight = 0.05 if any(one.answers for one in best) else 1
+    for one in best:
+        scores[one] *= (0.3 if one in grouping else 1) * (1 if one.matching else unmatched_weight)
+    best.sort(key=lambda one: -scores[one])
+    return [(features.region, scores[features]) for features in best]
+
+
+def _ancestor_context(start: IndexedNode) -> tuple[float, bool]:
+    """Return a weight, low in boilerplate or hidden markup, and whether a name says "results"."""
+    factor, named, in_content = 1.0, False, False
+    whole = len(start.page_index.text)
+    for height, node in enumerate(start.ancestors_or_self()):
+        if node.tag in ("body", "html"):
+            break
+        names, role = [*node.classes, node.element.attr("id") or ""], node.element.attr("role")
+        says_results = markup.RESULT_LIST.search(*names)
+        by_tag = node.tag in _BOILERPLATE_TAGS
+        is_boilerplate = by_tag or role in _BOILERPLATE_ROLES or markup.BOILERPLATE.search(*names)
+        if is_hidden_by_markup(node.element):
+            factor = min(factor, 0.3)
+        # "with-sidebar" on a container of the whole page says nothing about what is in it.
+        if is_boilerplate and not in_content and not (says_results and height <= 1):
+            wraps_page = not by_tag and height > 2 and node.text_length > 0.6 * whole
+            factor = min(factor, 1 if wraps_page else 0.15)
+        named |= says_results and height <= 3 and factor == 1
+        in_content |= node.tag == "main" or role == "main"
+    return factor, named
+
+
+def _says_nothing_found(index: PageIndex) -> bool:
+    blocks = (node for node in index.nodes if node.tag in BLOCK_TAGS and node.node_count <= 4)
+    messages = (node for node in blocks if 0 < node.text_length <= _LONGEST_MESSAGE)
+    return any(says_no_results(node.text) and _ancestor_context(node)[0] == 1 for node in messages)

@@ -1,0 +1,259 @@
+"""Finds data regions: sets of sibling elements, or runs of them, that have the same structure."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from deepwell.language import markup
+from deepwell.language.matching import fold
+from deepwell.language.value_types import TOTAL
+from deepwell.pages.tables import CELL_TAGS
+from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
+from deepwell.wrappers.index.page_index import HIGHLIGHT_TAGS, IndexedNode, PageIndex
+from deepwell.wrappers.index.tree_similarity import (
+    Signature,
+    dice,
+    is_caption,
+    is_header,
+    non_record_ends,
+    same_class,
+    structure_signature,
+)
+
+_NEVER_RECORDS = UNSEEN_TAGS.union(
+    ("option", "optgroup", "html", "body", "th", "thead", "label", "button")
+)
+_CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
+_GRID_ROLES = ("grid", "treegrid", "table")
+_LONGEST_RUN = 12
+_MOST_CLUSTERS = 12
+
+
+@dataclass
+class DataRegion:
+    """A candidate for the main list."""
+
+    spans: list[list[IndexedNode]]
+    heading: IndexedNode | None = None
+    """The row that names a table's columns."""
+    non_records: frozenset[IndexedNode] = frozenset()
+    """Headings, adverts and totals among the records."""
+
+    @cached_property
+    def starts(self) -> list[IndexedNode]:
+        return [span[0] for span in self.spans]
+
+    @property
+    def includes_bare_text(self) -> bool:
+        """Whether the bare text that follows a record's elements is part of it."""
+        return len(self.spans[0]) > 1 or self.starts[0].tag not in BLOCK_TAGS
+
+    def text_of(self, span: list[IndexedNode]) -> str:
+        """Return a record's text, folded."""
+        after = span[-1].sibling(1)
+        end = after.start if after else (span[-1].parent or span[-1]).end
+        end = end if self.includes_bare_text else span[-1].end
+        return span[0].page_index.text[span[0].start : end]
+
+    def __str__(self) -> str:
+        return f"{len(self.spans)} <{'.'.join([self.starts[0].tag, *self.starts[0].classes[:2]])}>"
+
+    @cached_property
+    def sample(self) -> list[list[IndexedNode]]:
+        return self.spans[:: len(self.spans) // 40 + 1]
+
+
+def _clusters(nodes: list[IndexedNode]) -> list[list[IndexedNode]]:
+    """Group elements of one tag by their classes and structure."""
+    groups: list[tuple[Signature, list[IndexedNode]]] = []
+    for node in nodes:
+        shape = structure_signature(node)
+        fits = [
+            (dice(shape, model) + 0.25 * _class_similarity(node, group[0]), group)
+            for model, group in groups[-_MOST_CLUSTERS:]
+            if (node.tag != "tr" or len(node.children) == len(group[0].children))
+            and (not (is_caption(node) or is_caption(group[0])) or node.text == group[0].text)
+        ]
+        fit, group = max(fits, key=lambda found: found[0], default=(0.0, []))
+        if fit >= 0.6:
+            group.append(node)
+        else:
+            groups.append((shape, [node]))
+    return [group for _, group in groups]
+
+
+def _class_similarity(one: IndexedNode, other: IndexedNode) -> float:
+    if one.stable_classes == other.stable_classes:
+        return 1.0 if one.stable_classes or one.tag in ("li", "tr", "article", "dt") else 0.3
+    return 0.5 if one.stable_classes & other.stable_classes else -0.3
+
+
+def _runs(group: list[IndexedNode]) -> list[list[IndexedNode]] | None:
+    """Return the runs of siblings that start at these elements, if they are regular."""
+    siblings = group[0].siblings
+    spans = [siblings[a.child_index : b.child_index] for a, b in pairwise(group)]
+    usual, count = Counter(len(span) for span in spans).most_common(1)[0]
+    if usual < 2 or max(map(len, spans)) > _LONGEST_RUN or count < 0.5 * len(spans):
+        return None
+    parts = [[(n.tag, n.stable_classes) for n in span[1:] if n.text_length] for span in spans]
+    if any(len(tags) > 2 and len(set(tags)) == 1 and tags[0][0] != "dd" for tags in parts):
+        return None  # Headings, each with a list under it.
+    last = group[-1].child_index
+    return [*spans, siblings[last : last + usual]]
+
+
+def _alternates(group: list[IndexedNode]) -> bool:
+    """Return whether two structures alternate, so that each pair may be one record."""
+    if len(group) < 6 or len(group) % 2:
+        return False
+    structures = [
+        [node.tag for node in item.subtree()[:12] if node.tag not in HIGHLIGHT_TAGS]
+        for item in group[:40]
+    ]
+    return structures[0] != structures[1] and structures[2:] == structures[:-2]
+
+
+def _regions_of(group: list[IndexedNode]) -> Iterator[DataRegion]:
+    """Yield the region with these elements as records, and that with them as starts of runs."""
+    header = group[0].sibling(-1)
+    if len(group) > 1 and is_header(group[0], group[1]):
+        header, group = group[0], group[1:]
+    if (
+        header
+        and is_header(header, group[0])
+        and len(header.children) == len(group[0].children) > 1
+    ):
+        yield DataRegion([[node] for node in group], header)
+        return
+    ends = non_record_ends(group)
+    group = [node for node in group if node not in ends]
+    if _alternates(group):
+        group = group[::2]
+    yield DataRegion([[node] for node in group])
+    if len(group) > 1 and (spans := _runs(group)):
+        yield DataRegion(spans)
+
+
+def _table_rows(table: IndexedNode) -> DataRegion | None:
+    if not (heading := table.table_heading):
+        return None
+    rows = [row for part in table.children if part.tag == "tbody" for row in part.children]
+    width = len(heading.children)
+    rows = [
+        row
+        for row in rows
+        if row.tag == "tr"
+        and row.order > heading.order
+        and row.text_length
+        and row.text != heading.text
+        and (len(row.children) == width or 2 * len(row.children) > width + 2)
+    ]
+    return DataRegion([[row] for row in rows], heading) if rows else None
+
+
+def cells_of(row: IndexedNode) -> list[IndexedNode]:
+    """Return a row's cells. In an ARIA grid they may be deeper than its children."""
+    if row.tag == "tr" or _role(row) != "row":
+        return row.children
+    return [node for node in row.subtree() if _role(node) in _CELL_ROLES] or row.children
+
+
+def _role(node: IndexedNode) -> str | None:
+    return node.element.attr("role")
+
+
+def _grid_rows(grid: IndexedNode) -> DataRegion | None:
+    """Return the rows of an ARIA grid that is not made of table tags."""
+    rows = [(s, cells_of(s)) for s in grid.subtree() if _role(s) == "row" and s.text_length]
+    heads = [row for row, cells in rows if "columnheader" in map(_role, cells)]
+    heading = max(heads, key=lambda row: len(cells_of(row)), default=None)
+    if not heading or heading.tag == "tr":
+        return None
+    width = len(cells_of(heading))
+    spans = [[row] for row, cells in rows if row not in heads and len(cells) == width > 1]
+    return DataRegion(spans, heading) if spans else None
+
+
+def _joined(regions: list[DataRegion]) -> Iterator[DataRegion]:
+    """Yield the unions of regions that are one list, split over grid rows or groups."""
+    by_path: dict[object, list[DataRegion]] = defaultdict(list)
+    for region in regions:
+        first = region.starts[0]
+        context = tuple(node.stable_classes for node in list(first.ancestors_or_self())[1:3])
+        heading = region.heading.text if region.heading else None
+        by_path[first.path_id, context, len(region.spans[0]), heading].append(region)
+    for group in by_path.values():
+        model = max(group, key=lambda region: len(region.spans))
+        first = model.starts[0]
+        shape = structure_signature(first)
+        related = [
+            one
+            for one in group
+            if one is model
+            or (
+                one.starts[0].parent is not first.parent
+                and (first.tag in BLOCK_TAGS or first.node_count > 2 or len(one.spans) > 1)
+                and same_class(one.starts[0], first)
+                and dice(structure_signature(one.starts[0]), shape) >= 0.7
+                and first.depth - first.common_ancestor(one.starts[0]).depth <= 4
+            )
+        ]
+        if len(related) > 1:
+            spans = (span for one in related for span in one.spans)
+            yield DataRegion(sorted(spans, key=lambda span: span[0].order), model.heading)
+
+
+def find_regions(index: PageIndex) -> list[DataRegion]:
+    """Return every data region of a page, even those with one item."""
+    found: list[DataRegion] = []
+    headed: set[IndexedNode | None] = set()
+    for parent in index.nodes:
+        is_grid = parent.tag != "table" and _role(parent) in _GRID_ROLES
+        table = _grid_rows(parent) if is_grid else _table_rows(parent)
+        if table:
+            found.append(table)
+            headed.update(row.parent for row in table.starts)
+        if not parent.text_length or parent in headed or parent.tag in ("head", "select", "svg"):
+            continue
+        by_tag: dict[str, list[IndexedNode]] = defaultdict(list)
+        for child in parent.children:
+            if child.text_length and child.tag not in _NEVER_RECORDS:
+                by_tag[child.tag].append(child)
+        for tag, nodes in by_tag.items():
+            if tag in CELL_TAGS:
+                nodes = [node for node in nodes if node.node_count > 3]
+            for group in _clusters(nodes) if len(nodes) > 1 else [nodes] * len(nodes):
+                found += _regions_of(group)
+    # A run could start at any of its parts. Only the first part gives whole records.
+    runs: dict[object, DataRegion] = {}
+    for one in sorted(found, key=lambda region: region.starts[0].order):
+        length = len(one.spans[0])
+        key = (one.starts[0].parent, len(one.spans), length) if length > 1 else id(one)
+        runs.setdefault(key, one)
+    found = list(runs.values())
+    return found + list(_joined(found))
+
+
+def without_non_records(region: DataRegion) -> DataRegion:
+    """Return the region with its heading, adverts, totals and pager as `non_records`."""
+    adverts = [start for start in region.starts if any(map(markup.is_advert, start.classes))]
+    non_records = set(adverts if 3 * len(adverts) <= len(region.spans) else ())
+    last = region.spans[-1][-1]
+    foot = last.siblings[-1]
+    is_wide = foot is not last and len(foot.children) == 1 < len(last.children)
+    if foot.tag == "tr" and (is_wide or (len(region.spans) > 1 and _is_total(foot))):
+        non_records.add(foot)
+    non_records.update(filter(None, [region.heading]))
+    spans = [span for span in region.spans if span[0] not in non_records]
+    return DataRegion(spans, region.heading, frozenset(non_records))
+
+
+def _is_total(row: IndexedNode) -> bool:
+    """Return whether a row has a word such as "Total", and otherwise only figures."""
+    caption, *rest = [cell.text for cell in row.children if cell.text_length] or [""]
+    figures = bool(rest) and all(sum(map(str.isalpha, text)) <= 3 for text in rest)
+    return (
+        figures and bool(TOTAL.fullmatch(fold(caption))) and not row.element.select_one("a[href]")
+    )

@@ -1,0 +1,1 @@
+"""Pages indexed for learning, and measures of similarity between their parts."""

@@ -1,0 +1,124 @@
+"""Changes to a lesson's fields. Each takes a state and returns the next."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from deepwell.errors import LearningError, UsageError, suggest
+from deepwell.pages.page import Page
+from deepwell.wrappers.interactive.labels import FieldPath, Label
+from deepwell.wrappers.interactive.state import State, flattened
+from deepwell.wrappers.patterns import Field, check_field_name
+from deepwell.wrappers.typed_fields import check_type, with_types
+from deepwell.wrappers.wrapper import Wrapper
+
+
+def path_of(state: State, field: str) -> FieldPath:
+    """Return the path for a dotted field name, which need not exist yet."""
+    known = {".".join(path): path for path in state.fields}
+    return known.get(field) or (tuple(field.split(".")) if field else ())
+
+
+def known_path(state: State, field: str, *, or_level: bool = False) -> FieldPath:
+    """Return the path of an existing field, or raise UsageError."""
+    path = path_of(state, field)
+    if path not in state.fields and not (or_level and path and path in state.levels):
+        names = map(".".join, state.fields)
+        raise UsageError(f"There is no field '{field}'. {suggest(field, names, 'fields')}")
+    return path
+
+
+def _free_name(state: State, path: FieldPath) -> str:
+    if path in state.levels or any(path[:n] in state.fields for n in range(len(path) + 1)):
+        raise UsageError(f"The name '{'.'.join(path)}' is taken. Choose another.")
+    try:
+        return [check_field_name(name) for name in path][-1]
+    except ValueError as error:
+        raise UsageError(f"{error}.") from error
+
+
+def with_field(state: State, path: FieldPath) -> State:
+    """Return the state with a field. A new one has no sources until it is learned."""
+    if path in state.fields:
+        return state
+    blank = Field.model_construct(name=_free_name(state, path or ("",)))
+    return replace(state, fields={**state.fields, path: blank})
+
+
+def renamed(state: State, old: FieldPath, name: str) -> State:
+    new = (*old[:-1], _free_name(state, (*old[:-1], name)) if name != old[-1] else name)
+
+    def moved(path: FieldPath) -> FieldPath:
+        return new + path[len(old) :] if path[: len(old)] == old else path
+
+    return replace(
+        state,
+        labels=tuple(label._replace(path=moved(label.path)) for label in state.labels),
+        levels={moved(path): level for path, level in state.levels.items()},
+        fields={
+            moved(path): field.model_copy(update={"name": moved(path)[-1]})
+            for path, field in state.fields.items()
+        },
+        uncertainties={moved(path): found for path, found in state.uncertainties.items()},
+        unseen=tuple((moved(path), rejection) for path, rejection in state.unseen),
+    )
+
+
+def without(state: State, old: FieldPath) -> State:
+    """Return the state without a field or nested level, and its labels."""
+    fields = {path: one for path, one in state.fields.items() if path[: len(old)] != old}
+    if not fields:
+        return State(single=state.single)
+    state = replace(state, fields=fields)
+    return replace(
+        state,
+        labels=tuple(label for label in state.labels if label.path[: len(old)] != old),
+        levels={path: level for path, level in state.levels.items() if state.names_in(path)},
+        uncertainties={path: one for path, one in state.uncertainties.items() if path in fields},
+        unseen=tuple(pair for pair in state.unseen if pair[0][: len(old)] != old),
+    )
+
+
+def _updated(state: State, path: FieldPath, **changes: object) -> State:
+    field = state.fields[path].model_copy(update=changes)
+    return replace(state, fields={**state.fields, path: field})
+
+
+def typed(state: State, path: FieldPath, kind: str, pages: Sequence[Page]) -> State:
+    check_type(kind)
+    fields = _updated(state, path, type="text").tree()
+    plain = Wrapper(lines=state.lines, records=state.levels[()].records, fields=fields)
+    found = with_types(plain, {".".join(path): kind}, pages)
+    return replace(state, fields=flattened(found.fields)[0])
+
+
+def with_repeated(state: State, path: FieldPath, repeated: bool) -> State:
+    """Return the state with a field as a list, or with one example in each record."""
+    firsts = {one.anchors: one for one in reversed(state.positives(path))}
+    labels = (
+        x for x in state.labels if repeated or x.path != path or firsts.get(x.anchors, x) is x
+    )
+    return replace(_updated(state, path, repeated=repeated), labels=tuple(labels))
+
+
+def with_single(state: State, single: bool | None) -> State:
+    """Return the state with each page as one record, or not. Labels get new outermost anchors."""
+    labels = state.labels
+    first = {one.page_index: one.node for one in reversed(labels) if one.verdict == "is"}
+
+    def anchored(label: Label) -> Label:
+        anchor = label.page_index.nodes[0] if single else first.get(label.page_index, label.node)
+        return label._replace(anchors=(anchor, *label.anchors[1:]))
+
+    labels = tuple(map(anchored, labels)) if single or state.single else labels
+    return replace(state, labels=labels, single=single, levels={})
+
+
+def overruled(state: State, new: Label) -> State:
+    """Return the state without the labels that a new one contradicts."""
+    against = [label for label in state.against(new) if not label.inferred]
+    kept = tuple(label for label in state.labels if label not in against)
+    lost = {label.path for label in against if label.verdict == "is"}
+    if bare := lost - {label.path for label in kept if label.verdict == "is"} - {new.path}:
+        name = ".".join(min(bare))
+        raise LearningError(f"That record has the only example of '{name}'. Add another first.")
+    return replace(state, labels=kept, levels={} if lost else state.levels)

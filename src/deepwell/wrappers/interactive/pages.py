@@ -1,0 +1,72 @@
+"""A lesson's pages, and the mapping from their nodes to those that the learner sees."""
+
+from collections.abc import Sequence
+
+from deepwell.errors import UsageError
+from deepwell.language.value_types import value_key
+from deepwell.pages.page import Page
+from deepwell.pages.tree import Node, Text
+from deepwell.wrappers.index.page_index import PageIndex
+from deepwell.wrappers.index.segmentation import Segmentation
+from deepwell.wrappers.interactive.labels import FieldPath
+from deepwell.wrappers.interactive.state import State
+from deepwell.wrappers.learning.generation import FilterCache
+from deepwell.wrappers.lines import PRE_TAGS
+
+
+class SessionPages:
+    """The pages of a lesson, with their indexes and the filters found on them so far."""
+
+    def __init__(self, pages: Sequence[Page]) -> None:
+        self.pages = list(pages)
+        self.cache = FilterCache()
+        self._indexes: dict[bool, list[PageIndex]] = {False: [], True: []}
+
+    def indexes(self, state: State) -> list[PageIndex]:
+        """Return the indexes of the pages' trees or of their lines, as the state asks."""
+        indexes = self._indexes[state.lines]
+        indexes += [PageIndex(page, by_lines=state.lines) for page in self.pages[len(indexes) :]]
+        return indexes
+
+    def segmentations(self, state: State, path: FieldPath) -> list[Segmentation]:
+        """Return the known levels of records around a field, outermost first."""
+        found: list[Segmentation] = []
+        for depth in range(max(len(path), 1)):
+            if not (level := state.levels.get(path[:depth])):
+                break
+            found.append(Segmentation(level.records, self.indexes(state), *found[-1:]))
+        return found
+
+    def find(self, state: State, node: Node, part: str | None = None) -> tuple[Node, PageIndex]:
+        """Return the learner's node for a page's node or a part of its text, and its index."""
+        for index in self.indexes(state):
+            if node in index.node_of or node.parent in index.node_of:
+                return node, index
+            if index.lines and index.real_page.document in node.ancestors:
+                return _in_lines(node, part, index), index
+        raise UsageError("That node is on none of the lesson's pages. Call add_page first.")
+
+
+def has_many_lines(node: Node) -> bool:
+    """Return whether a node is preformatted text that only its line ends divide."""
+    texts = [node] if isinstance(node, Text) else node.children
+    is_long = any(isinstance(one, Text) and "\n" in one.data.strip() for one in texts)
+    return is_long and node.closest(",".join(PRE_TAGS)) is not None
+
+
+def _in_lines(node: Node, part: str | None, index: PageIndex) -> Node:
+    assert index.lines
+    inside = {node, *node.descendants}
+    copies = [copy for copy, origin in index.lines.origins.items() if origin in inside]
+    if copies and index.lines.origins[copies[0]] is node and not isinstance(node, Text):
+        return copies[0]
+    texts = [copy for copy in copies if isinstance(copy, Text) and copy.data.strip()]
+    lines = list(dict.fromkeys(line for text in texts if (line := text.closest("p"))))
+    if part:
+        whole = (text for text in texts if value_key(text.data) == value_key(part))
+        holding = (one for one in (*texts, *lines) if value_key(part) in value_key(one.text))
+        if found := next(whole, None) or next(holding, None):
+            return found
+    if len(lines) != 1:
+        raise UsageError("This page is read line by line. Pick some text within one line.")
+    return texts[0] if len(texts) == 1 else lines[0]

@@ -1,0 +1,258 @@
+"""Annotation: finds the nodes that example values come from.
+
+A value may occur several times, so a record's values are resolved together. Its most distinctive
+value is the anchor, which is placed where the others are close and the records agree.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from deepwell.errors import LearningError
+from deepwell.language.value_types import value_key
+from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
+from deepwell.wrappers.index.tree_similarity import same_class
+from deepwell.wrappers.learning.examples import FieldExamples, RecordExamples, ValueExample
+from deepwell.wrappers.learning.occurrences import Occurrence, OccurrenceIndex
+
+_MOST_ANCHORS = 40
+_MOST_SEEDS = 16
+
+
+class Sample(NamedTuple):
+    """An example record: each value is a text, None, or a list of texts or of nested records."""
+
+    lookup: OccurrenceIndex
+    record: Mapping[str, Any]
+    outer: IndexedNode | None = None
+    """The anchor of the record that this one is nested in."""
+
+
+def _texts(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in record.items():
+        for item in value if isinstance(value, list) else [value]:
+            if isinstance(item, Mapping):
+                yield from _texts(item, f"{prefix}{name}.")
+            elif item is not None:
+                yield prefix + name, item
+
+
+def _check_present(sample: Sample) -> None:
+    for name, text in _texts(sample.record):
+        if not sample.lookup.count(text):
+            closest = sample.lookup.closest_text(text)
+            hint = f"The closest text is '{closest}'." if closest else "Nothing there is like it."
+            raise LearningError(
+                f"The {name} '{text}' is not on {sample.lookup.page_index.page.source}. {hint} "
+                "Copy each value as the page shows it."
+            )
+
+
+def _too_long_error(text: str) -> LearningError:
+    return LearningError(f"'{text}' is buried in too long a text. Give more of the text around it.")
+
+
+def _likely_heading(sample: Sample, texts: Mapping[str, str]) -> str | None:
+    """Return the field whose markup is far rarer than the others', as a group heading's is."""
+    counts, unlinked = {}, set()
+    for name, text in texts.items():
+        if occurrences := sample.lookup.occurrences(text, most=2):
+            node = min(occurrences, key=lambda one: one.cost).node
+            if all(outer.tag != "a" for outer in node.ancestors_or_self()):
+                unlinked.add(name)
+            counts[name] = sum(same_class(node, peer) for peer in node.same_path_nodes)
+    ranked = sorted(counts, key=lambda name: counts[name])
+    rare = ranked[1:] and counts[ranked[0]] < 0.7 * counts[ranked[1]]
+    return ranked[0] if rare and ranked[0] in unlinked else None
+
+
+def _anchor_texts(samples: Sequence[Sample], attempt: int) -> list[tuple[str, str]]:
+    """Return, for each record, the field and value that identify it best."""
+    firsts: list[dict[str, str]] = [{} for _ in samples]
+    for sample, first in zip(samples, firsts, strict=True):
+        for name, text in _texts(sample.record):
+            first.setdefault(name, text)
+    several = len(samples) == 1 or len({sample.lookup for sample in samples}) < len(samples)
+    heading = _likely_heading(samples[0], firsts[0]) if several else None
+
+    def ambiguity(name: str) -> tuple[float, ...]:
+        pairs = [
+            (s, first[name]) for s, first in zip(samples, firsts, strict=True) if name in first
+        ]
+        distinct = len({(s.lookup, value_key(text)) for s, text in pairs})
+        listed = any(not isinstance(s.record.get(name), str) for s, _ in pairs)
+        spread = fmean(
+            min(s.lookup.count(text), 8) + (not s.lookup.is_whole(text)) for s, text in pairs
+        )
+        return -distinct, listed, spread + 3 * (name == heading)
+
+    ranked = sorted(dict.fromkeys(name for first in firsts for name in first), key=ambiguity)
+    turn = attempt % len(ranked)
+    ranked = ranked[turn:] + ranked[:turn]
+    return [next((name, first[name]) for name in ranked if name in first) for first in firsts]
+
+
+def _anchor_choices(sample: Sample, anchor: tuple[str, str]) -> list[Occurrence]:
+    """Return the occurrences of an anchor, with a cost for the distance to the other values."""
+    others = [text for name, text in _texts(sample.record) if (name, text) != anchor][:30]
+    choices = []
+    found = sample.lookup.occurrences(anchor[1], sample.outer, _MOST_ANCHORS)
+    if not found:
+        raise _too_long_error(anchor[1])
+    for occurrence in sorted(found, key=lambda one: one.cost)[: 2 * _MOST_ANCHORS]:
+        node = occurrence.node
+        cost = occurrence.cost + (node.distance(sample.outer) if sample.outer else 0)
+        # Of equal occurrences, the innermost has the fewest other fields in it.
+        in_heading = any(one.tag in HEADING_TAGS for one in node.ancestors_or_self())
+        cost -= 0.001 * node.depth + 0.3 * in_heading
+        for text in others:
+            nearby = sample.lookup.occurrences(text, node, 2)
+            gap = min((one.cost + node.distance(one.node) for one in nearby), default=9)
+            cost += gap / len(others) ** 0.5
+        choices.append(occurrence._replace(cost=cost))
+    return sorted(choices, key=lambda one: one.cost)
+
+
+def _anchors(samples: Sequence[Sample], attempt: int) -> list[Occurrence]:
+    anchors = _anchor_texts(samples, attempt)
+    choices = [_anchor_choices(s, anchor) for s, anchor in zip(samples, anchors, strict=True)]
+
+    def follow(seed: Occurrence) -> tuple[float, list[Occurrence]]:
+        chosen, total = [seed], seed.cost
+        for anchor, occurrences in zip(anchors[1:], choices[1:], strict=True):
+            last = chosen[-1].node
+            taken = {one.node for one in chosen}
+            costs = [
+                one.cost
+                + (disagreement(seed, one) if anchor[0] == anchors[0][0] else 0)
+                + 20 * (one.node in taken)
+                + _step_cost(last, one.node)
+                for one in occurrences
+            ]
+            total += min(costs)
+            chosen.append(occurrences[costs.index(min(costs))])
+        return total, chosen
+
+    return min(map(follow, choices[0][:_MOST_ANCHORS]), key=lambda found: found[0])[1]
+
+
+def _step_cost(last: IndexedNode, node: IndexedNode) -> float:
+    """Return a cost for the next example. They tend to be the first of one list, in page order."""
+    if last.page_index is not node.page_index:
+        return 0
+    goes_back = node.order < last.order
+    return 0.5 * goes_back + 0.1 * last.distance(node) + 1e-5 * node.order
+
+
+def locate(samples: Sequence[Sample], attempt: int = 0) -> RecordExamples:
+    """Return the samples as labelled nodes. Each further attempt anchors on the next best field."""
+    for sample in samples:
+        _check_present(sample)
+    anchors = [one.node for one in _anchors(samples, attempt)]
+    anchor_fields = [name.partition(".")[0] for name, _ in _anchor_texts(samples, attempt)]
+    fields = []
+    for name in dict.fromkeys(name for sample in samples for name in sample.record):
+        field = FieldExamples(name)
+        inner = []
+        for sample, anchor, anchor_field in zip(samples, anchors, anchor_fields, strict=True):
+            if name not in sample.record:
+                continue
+            follows = next(one for one in sample.record if one in (name, anchor_field)) != name
+            given = sample.record[name]
+            field.repeated |= isinstance(given, list)
+            if not given:
+                field.lacking.append(anchor)
+            for item in given if isinstance(given, list) else [given] * bool(given):
+                if isinstance(item, Mapping):
+                    inner.append(Sample(sample.lookup, item, anchor))
+                else:
+                    field.values.append(_value(item, sample.lookup, anchor, follows))
+        if inner:
+            field.nested = locate(inner)
+        elif not field.values:
+            raise LearningError(f"No example has a value for {name}. Add a record that has one.")
+        fields.append(field)
+    _separate_equal_values(fields)
+    return RecordExamples(anchors, fields, outer=[one.outer for one in samples if one.outer])
+
+
+def _separate_equal_values(fields: Sequence[FieldExamples]) -> None:
+    """Prefer distinct occurrences, in field order, for equal values in one record."""
+    equals: dict[object, list[ValueExample]] = defaultdict(list)
+    for field in fields:
+        for value in field.values if not field.repeated else ():
+            equals[value.anchor, value_key(value.text)].append(value)
+    for values in (values for values in equals.values() if len(values) > 1):
+        anchor, occurrences = values[0].anchor, values[0].occurrences
+        nearest = sorted(occurrences, key=lambda one: one.cost + 2 * anchor.distance(one.node))
+        offsets = list(dict.fromkeys(one.offset for one in nearest if one.offset >= 0))
+        if len(offsets) < len(values):
+            continue
+        for value, offset in zip(values, sorted(offsets[: len(values)]), strict=True):
+            value.occurrences = [one.plus(2 * (one.offset != offset)) for one in value.occurrences]
+
+
+def _value(text: str, lookup: OccurrenceIndex, anchor: IndexedNode, follows: bool) -> ValueExample:
+    """Return a value's occurrences near its anchor. `follows` is whether it was given after it."""
+    occurrences = []
+    for one in lookup.occurrences(text, anchor, 12):
+        inexact = one.whole and one.text != text
+        out_of_order = follows and one.read == "text" and one.node.last < anchor.order
+        shown_as_text = one.read == "attribute" and lookup.is_whole(text)
+        occurrences.append(one.plus(0.2 * inexact).plus(0.6 * out_of_order).plus(2 * shown_as_text))
+    if not occurrences:
+        raise _too_long_error(text)
+    return ValueExample(text, occurrences, anchor)
+
+
+def disagreement(one: Occurrence, other: Occurrence) -> float:
+    """Return a cost for two occurrences being of the same field."""
+    if (one.read, one.attribute) != (other.read, other.attribute):
+        return 7.0
+    a, b = one.node, other.node
+    total = 1.5 * (a.tag != b.tag) + 0.7 * (a.depth != b.depth) + 0.3 * (a.nth != b.nth)
+    total += 0.3 * (a.caption != b.caption)
+    weight = 0.8
+    for x, y, _ in zip(a.ancestors_or_self(), b.ancestors_or_self(), range(6), strict=False):
+        if x is y:
+            break
+        total += weight * ((x.tag, x.stable_classes) != (y.tag, y.stable_classes))
+        total += 0.5 * (x.tag == "td" and x.nth != y.nth)
+        weight *= 0.8
+    return total
+
+
+def alignments(values: Sequence[ValueExample]) -> list[tuple[float, list[Occurrence]]]:
+    """Return ways to pick one occurrence for each value, with their costs, best first."""
+    found: dict[tuple[Occurrence, ...], float] = {}
+    seeds = [(one, value) for value in values[:3] for one in value.occurrences]
+    seeds.sort(key=lambda seed: seed[0].cost)
+    for seed, source in seeds[:_MOST_SEEDS]:
+        precedes = _precedes_anchor(seed, source)
+        chosen: list[Occurrence] = []
+        taken: set[tuple[IndexedNode, IndexedNode]] = set()
+        # Two records may share a heading that stands before both, but nothing else.
+        owners: dict[tuple[IndexedNode, int], IndexedNode] = {}
+        total = 0.0
+        for value in values:
+            costs = [
+                one.cost
+                + disagreement(seed, one)
+                + 0.8 * (_precedes_anchor(one, value) != precedes)
+                + 6 * (one.whole and (one.node, value.anchor) in taken)
+                + 3 * (owners.get((one.node, one.offset), value.anchor) is not value.anchor)
+                for one in value.occurrences
+            ]
+            total += min(costs)
+            chosen.append(value.occurrences[costs.index(min(costs))])
+            taken.add((chosen[-1].node, value.anchor))
+            if not _precedes_anchor(chosen[-1], value):
+                owners[chosen[-1].node, chosen[-1].offset] = value.anchor
+        found[tuple(chosen)] = min(total, found.get(tuple(chosen), total))
+    ranked = sorted(found.items(), key=lambda item: item[1])
+    return [(total / len(values), list(occurrences)) for occurrences, total in ranked]
+
+
+def _precedes_anchor(occurrence: Occurrence, value: ValueExample) -> bool:
+    return occurrence.node.last < value.anchor.order

@@ -1,0 +1,292 @@
+"""Model selection: learns candidate wrappers, verifies them, and keeps the one that fits best."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from deepwell.errors import LearningError
+from deepwell.language.value_types import has_digit, value_key
+from deepwell.wrappers.filters import size_of
+from deepwell.wrappers.index.page_index import ITEM_TAGS, IndexedNode, PageIndex
+from deepwell.wrappers.index.value_similarity import ValueModel
+from deepwell.wrappers.learning.annotation import Sample, locate
+from deepwell.wrappers.learning.examples import RecordExamples
+from deepwell.wrappers.learning.generation import FilterCache
+from deepwell.wrappers.learning.occurrences import OccurrenceIndex
+from deepwell.wrappers.learning.patterns import learn_patterns
+from deepwell.wrappers.lines import PRE_TAGS
+from deepwell.wrappers.patterns import Selector
+from deepwell.wrappers.wrapper import Wrapper
+
+_MOST_ANCHORS = 3
+_MOST_GAPS = 3
+_SIMPLE_COST = 7.0
+_SLIGHT_FIT = 0.3
+_FEWEST_OUTLIERS = 3
+_PLAIN_COST = 12.0
+_CLEAR_MARGIN = 4.0
+
+log = logging.getLogger(__name__)
+
+
+class Candidate(NamedTuple):
+    """A wrapper that gives the examples back, and how well its other records fit them."""
+
+    wrapper: Wrapper
+    cost: float
+    """The cost of its rules. Lower is better."""
+    fits: dict[IndexedNode, float]
+    """For each record of the example pages, how like the examples it is, from -1 to 1."""
+    misaligned_fields: dict[str, list[IndexedNode]]
+    """For each field, the records in which it has taken the value of another."""
+    dropped: int = 0
+    """How many records an earlier candidate found, and this one leaves out."""
+
+    @property
+    def total_fit(self) -> float:
+        return sum(self.fits.values())
+
+    @property
+    def mean_fit(self) -> float:
+        return self.total_fit / len(self.fits)
+
+    @property
+    def is_plain(self) -> bool:
+        return self.cost < _PLAIN_COST
+
+    @property
+    def sources(self) -> list[Selector]:
+        return [source for field in self.wrapper.fields for source in field.sources]
+
+    @property
+    def cuts_lines(self) -> bool:
+        """Whether it cuts values from a `<pre>` whose lines it has run together."""
+        return any(source.cut and source.tag in PRE_TAGS for source in self.sources)
+
+    @property
+    def is_chain(self) -> bool:
+        """Whether an unclosed tag has put each record inside the one before."""
+        return len(self.fits) > 1 and all(one.contains(other) for one, other in pairwise(self.fits))
+
+    def __str__(self) -> str:
+        view = "lines" if next(iter(self.fits)).page_index.lines else "tree"
+        return f"{view}, {len(self.fits)} records, cost {self.cost:.1f}, fit {self.mean_fit:.2f}"
+
+
+def _may_need_lines(candidate: Candidate, examples: int) -> bool:
+    """Return whether the tree may have failed to show the records."""
+    is_bare = any(source.until for source in candidate.sources)
+    is_short = candidate.wrapper.records is not None and len(candidate.fits) <= examples
+    return is_bare or is_short or candidate.cuts_lines or candidate.is_chain
+
+
+def _is_overfitted(candidate: Candidate, examples: int) -> bool:
+    """Return whether it finds only the examples, and by a complex rule."""
+    records = candidate.wrapper.records
+    is_forced = records is not None and (records.tag == "*" or size_of(records.where) > 1)
+    return len(candidate.fits) <= examples and (is_forced or not candidate.is_plain)
+
+
+def _prefers_lines(lined: Candidate, tree: Candidate, examples: int) -> bool:
+    """Return whether the lines did clearly better than the tree, which has more structure."""
+    records = tree.wrapper.records
+    if records and records.tag == "br" and lined.mean_fit > tree.mean_fit + 0.05:
+        # Records that start at a break are lines anyway.
+        return lined.total_fit > 0.5 * tree.total_fit
+    least_fit = 0.95 * tree.total_fit * min(tree.mean_fit / 0.8, 1)
+    if lined.mean_fit < 0.55 or lined.total_fit < least_fit:
+        return False
+    if tree.cuts_lines:
+        return lined.total_fit > tree.total_fit or lined.cost < tree.cost
+    is_sure = len(tree.wrapper.fields) > 1 and lined.mean_fit > 0.95
+    tree_failed = _is_overfitted(tree, examples) or (tree.is_chain and is_sure)
+    if tree_failed and lined.total_fit > tree.total_fit + 0.5:
+        return True
+    if tree.mean_fit < min(0.7, lined.mean_fit - 0.1):
+        return True
+    if lined.total_fit > 1.3 * tree.total_fit + 0.5:
+        # With one field, any line of the page may pass for a record.
+        return len(tree.wrapper.fields) > 1 and lined.mean_fit > 0.8 and records is not None
+    return lined.cost < tree.cost - _CLEAR_MARGIN
+
+
+def _is_better(one: Candidate, other: Candidate) -> bool:
+    gain = (one.total_fit - other.total_fit) / max(abs(other.total_fit), 1)
+    fits_as_well = gain >= 0 and one.mean_fit > other.mean_fit - 0.1
+    return fits_as_well and one.cost < other.cost - 1 + 10 * gain
+
+
+def best_wrapper(samples: Sequence[Sample], single: bool | None) -> Wrapper:
+    """Return the best candidate from the pages' trees, or from their lines if that is better."""
+    try:
+        best = _CandidateSearch(samples, single).best()
+    except LearningError:
+        if not (lined := _by_lines(samples, single)):
+            raise
+        log.info("Chose the wrapper (%s): no rule on the tree gives the examples", lined)
+        return lined.wrapper
+    other = _by_lines(samples, single) if _may_need_lines(best, len(samples)) else None
+    if other and _prefers_lines(other, best, len(samples)):
+        best, other = other, best
+    log.info("Chose the wrapper (%s) by its cost and fit; runner-up: %s", best, other or "none")
+    return best.wrapper
+
+
+def _by_lines(samples: Sequence[Sample], single: bool | None) -> Candidate | None:
+    pages = {sample.lookup: sample.lookup.page_index.page for sample in samples}
+    lined = {key: OccurrenceIndex(PageIndex(page, by_lines=True)) for key, page in pages.items()}
+    try:
+        best = _CandidateSearch([Sample(lined[s.lookup], s.record) for s in samples], single).best()
+    except LearningError:
+        return None
+    return best._replace(wrapper=best.wrapper.model_copy(update={"lines": True}))
+
+
+def _outliers(candidate: Candidate, examples: RecordExamples) -> list[IndexedNode]:
+    """Return the records whose values are unlike the examples', unless their markup matches."""
+    if examples.anchors[0].page_index.lines:
+        return [node for node, fit in candidate.fits.items() if fit <= _SLIGHT_FIT]
+    records = candidate.wrapper.records
+    is_whole = records is not None and not records.siblings and len(examples.fields) > 1
+    roots = [n for n in candidate.fits if is_whole and any(map(n.contains, examples.anchors))]
+    classes = {name for node in roots for name in node.stable_classes}
+    items = {node.tag for node in roots if node.tag in ITEM_TAGS}
+    odd = [node for node, fit in candidate.fits.items() if fit < 0]
+    odd = [node for node in odd if not (node.stable_classes & classes or node.tag in items)]
+    # A lone value may be odd and right, as "Free" is among prices.
+    is_a_kind = len(odd) >= max(_FEWEST_OUTLIERS, len(candidate.fits) / 4)
+    return odd if len(examples.fields) > 1 or is_a_kind else []
+
+
+class _CandidateSearch:
+    """The search for candidates on one view of the pages: their trees, or their lines."""
+
+    def __init__(self, samples: Sequence[Sample], single: bool | None) -> None:
+        self.samples, self.single = samples, single
+        self.indexes = list(dict.fromkeys(sample.lookup.page_index for sample in samples))
+        self.cache = FilterCache()
+        self.value_model = ValueModel([sample.record for sample in samples])
+        self.failures: list[LearningError] = []
+
+    def best(self) -> Candidate:
+        """Return the cheapest candidate. While the cost is high, retry with another anchor."""
+        found: list[tuple[float, Candidate]] = []
+        for attempt in range(min(_MOST_ANCHORS, len(self.samples[0].record))):
+            examples = replace(locate(self.samples, attempt), single=self.single)
+            if candidate := self._refined(examples):
+                log.info("Candidate wrapper %d: %s", attempt + 1, candidate)
+                found.append((candidate.cost + _CLEAR_MARGIN * bool(attempt), candidate))
+                if candidate.is_plain:
+                    break
+        if not found:
+            raise self.failures[0]
+        return min(found, key=lambda one: one[0])[1]
+
+    def _refined(self, examples: RecordExamples) -> Candidate | None:
+        best = self._without_outliers(examples)
+        if len(self.indexes) < len(self.samples):
+            if self.indexes[0].lines or not best or best.cost > _SIMPLE_COST:
+                other = self._without_outliers(replace(examples, grouped=True))
+                if other and (not best or _is_better(other, best)):
+                    return other
+        elif self.single is None and not (best and self._is_list(best)):
+            return self._try(replace(examples, single=True)) or best
+        return best
+
+    def _is_list(self, candidate: Candidate) -> bool:
+        """Return whether the records beside each page's one example are of its kind."""
+        others = len(candidate.fits) + candidate.dropped - len(self.samples)
+        if not others:
+            return not self.indexes[0].lines
+        # One example says little about what else a value may look like.
+        least = 0.5 if self.samples[1:] or self.indexes[0].lines else -0.1
+        is_cut = len(self.samples) == 1 and all(source.cut for source in candidate.sources)
+        return is_cut or candidate.total_fit - len(self.samples) >= least * others
+
+    def _without_outliers(self, examples: RecordExamples) -> Candidate | None:
+        first, examples = self._with_gaps(examples)
+        if first and (headings := self._headings(first)):
+            examples = replace(examples, rejected=headings)
+            first = self._try(examples) or first
+        if first and self.samples[1:] and (outliers := _outliers(first, examples)):
+            second = self._try(replace(examples, outliers=outliers))
+            dropped = len(first.fits) - len(second.fits) if second else 0
+            if second and first.total_fit - second.total_fit < _SLIGHT_FIT * dropped:
+                return second._replace(dropped=dropped)
+        return first
+
+    def _headings(self, candidate: Candidate) -> list[IndexedNode]:
+        """Return the first line if it names the columns: it has no digits, and the rest do."""
+        line = next(iter(candidate.fits))
+        is_row = line.page_index.lines and len(line.children) > 1 and "pre" in line.stable_classes
+        is_odd = candidate.fits[line] < 1 and not has_digit(line.text)
+        rest = list(candidate.fits)[1:]
+        has_figures = bool(rest) and all(has_digit(one.text) for one in rest[:5])
+        return [line] if is_row and is_odd and has_figures else []
+
+    def _with_gaps(self, examples: RecordExamples) -> tuple[Candidate | None, RecordExamples]:
+        """Return a candidate and its examples, marking misaligned fields as lacking if it helps."""
+        first = self._try(examples)
+        if not (first and first.misaligned_fields):
+            return first, examples
+        gaps = {name: starts[:_MOST_GAPS] for name, starts in first.misaligned_fields.items()}
+        fields = [replace(f, lacking=f.lacking + gaps.get(f.name, [])) for f in examples.fields]
+        second = self._try(taught := replace(examples, fields=fields))
+        affordable = second and second.cost < first.cost + _CLEAR_MARGIN
+        if second and affordable and second.total_fit > first.total_fit:
+            return second, taught
+        return first, examples
+
+    def _try(self, examples: RecordExamples) -> Candidate | None:
+        examples = replace(examples, fields=[replace(field) for field in examples.fields])
+        try:
+            records, fields, cost = learn_patterns(examples, self.indexes, self.cache)
+            wrapper = Wrapper(records=records, fields=fields)
+            found = {index: wrapper.read(index.page) for index in self.indexes}
+            for sample in self.samples:
+                _verify(sample, found[sample.lookup.page_index].records)
+        except LearningError as error:
+            self.failures.append(error)
+            return None
+        inherited = {field.name for field in fields if field.inherited}
+        starts = {
+            index.node_of[span[0]]: record
+            for index, one in found.items()
+            for record, span in zip(one.records, one.nodes, strict=True)
+        }
+        fits = {start: self.value_model.fit(record, inherited) for start, record in starts.items()}
+        misaligned_fields: dict[str, list[IndexedNode]] = {}
+        for start, record in starts.items() if records else ():
+            for name in set(self.value_model.misaligned_fields(record)) - inherited:
+                misaligned_fields.setdefault(name, []).append(start)
+        extra = 2 * max(size_of(records.where) - 2, 0) if records else 0
+        return Candidate(wrapper, cost + extra, fits, misaligned_fields)
+
+
+def _agrees(given: Any, found: Any) -> bool:
+    """Return whether an extracted value or record is the one that an example gave."""
+    if isinstance(given, Mapping):
+        return isinstance(found, Mapping) and all(_agrees(given[k], found.get(k)) for k in given)
+    if not given or not found:
+        return not given and not found
+    if isinstance(found, list):
+        items = given if isinstance(given, list) else [given]
+        return all(any(_agrees(item, one) for one in found) for item in items)
+    given, found = value_key(str(given)), value_key(str(found))
+    return given == found or ("://" in found and found.endswith(given.lstrip("./")))
+
+
+def _verify(sample: Sample, records: Sequence[Mapping[str, Any]]) -> None:
+    """Raise LearningError unless one of the records is the example."""
+    misses = [
+        [name for name, value in sample.record.items() if not _agrees(value, record[name])]
+        for record in records
+    ]
+    if wrong := min(misses, key=len, default=list(sample.record)):
+        raise LearningError(
+            f"No rule gives the {wrong[0]} {sample.record[wrong[0]]!r} on "
+            f"{sample.lookup.page_index.page.source} along with the other examples. "
+            "Check that each example's values come from one record."
+        )

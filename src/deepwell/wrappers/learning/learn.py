@@ -1,0 +1,54 @@
+"""`learn`: a wrapper from example records."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from deepwell.errors import LearningError, UsageError
+from deepwell.fetching.client import Web, using
+from deepwell.pages.page import Page
+from deepwell.wrappers.examples import Example, clean_record, read_examples
+from deepwell.wrappers.index.page_index import PageIndex
+from deepwell.wrappers.learning.annotation import Sample
+from deepwell.wrappers.learning.candidates import best_wrapper
+from deepwell.wrappers.learning.occurrences import OccurrenceIndex
+from deepwell.wrappers.typed_fields import with_types
+from deepwell.wrappers.wrapper import Wrapper
+
+REMEMBERED_EXAMPLES = 5
+
+
+def learn(
+    examples: str | Path | Sequence[Example],
+    *,
+    types: Mapping[str, str] | None = None,
+    single: bool | None = None,
+    web: Web | None = None,
+) -> Wrapper:
+    """Return a wrapper learned from some of the records on one or more pages.
+
+    `types` maps field names to integer, number, price, date or url. `single` says whether each
+    page is one record; by default the examples and the page decide.
+    """
+    if isinstance(examples, str | Path):
+        examples = read_examples(examples)
+    lookups: dict[Page | str, OccurrenceIndex] = {}
+    samples = []
+    with using(web) as loader:
+        for example in examples:
+            key = example.page if isinstance(example.page, Page) else str(example.page)
+            if key not in lookups:
+                lookups[key] = OccurrenceIndex(PageIndex(loader.load(example.page)))
+            samples += [Sample(lookups[key], _clean(record)) for record in example.records]
+    if not samples:
+        raise LearningError("There are no example records. Give the values of one or two.")
+    remembered = tuple(dict(sample.record) for sample in samples[:REMEMBERED_EXAMPLES])
+    wrapper = best_wrapper(samples, single).model_copy(update={"examples": remembered})
+    return with_types(wrapper, types or {}, [lookup.page_index.page for lookup in lookups.values()])
+
+
+def _clean(record: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        return clean_record(record, "an example record")
+    except ValueError as error:
+        raise UsageError(f"{str(error).capitalize()}.") from error

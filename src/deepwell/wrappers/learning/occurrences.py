@@ -1,0 +1,250 @@
+"""Finds where a value occurs: as an element, bare text, part of a text or an attribute."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from functools import cached_property
+from itertools import chain, takewhile
+from typing import NamedTuple
+
+from deepwell.language.value_types import value_key
+from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
+from deepwell.pages.tree import Text
+from deepwell.wrappers.index.page_index import HIGHLIGHT_TAGS, IndexedNode, PageIndex
+from deepwell.wrappers.patterns import ANY_BLOCK, NEW_LINE, ReadMode
+from deepwell.wrappers.reading import URL_ATTRIBUTES, absolute_link, read_text
+
+_LINE_ENDS = (ANY_BLOCK, "br")
+_ZERO_FRACTION = re.compile(r"[.,]0{1,2}(?![\d.])")
+_PART_COST = 3.0
+_MOST_OCCURRENCES = 5000
+_NEAREST = 8
+_LONGEST_PARENT = 3000
+_ASIDE_COSTS = {"head": 2, "nav": 2, "footer": 1, "noscript": 2, "select": 7}
+_ATTRIBUTE_COSTS = dict.fromkeys(("content", "datetime", "title", "alt", "value"), 4.5)
+_ATTRIBUTE_COSTS |= {"href": 1.5, "src": 1.5}
+
+
+class Occurrence(NamedTuple):
+    """A way to read a value from an element."""
+
+    node: IndexedNode
+    read: ReadMode = "text"
+    attribute: str | None = None
+    until: tuple[str, ...] = ()
+    whole: bool = True
+    """False when the value is only a part of the text read."""
+    cost: float = 0.0
+    offset: int = -1
+    """Where the value starts in the index's text, if it is a part of that text."""
+
+    @property
+    def text(self) -> str:
+        return self.text_at(self.node)
+
+    def plus(self, cost: float) -> "Occurrence":
+        """Return a copy that costs this much more."""
+        return self._replace(cost=self.cost + cost)
+
+    def text_at(self, node: IndexedNode) -> str:
+        """Return the text of another element, read in the same way."""
+        if self.read == "text" and node.tag != "title":
+            return node.text
+        base_url = node.page_index.page.base_url
+        return read_text(node.element, self.read, self.attribute, self.until, base_url)
+
+
+def _runs(parent: IndexedNode, start: int, end: int) -> Iterator[Occurrence]:
+    """Yield the runs of bare text in `parent` that cover the text from `start` to `end`."""
+    children = parent.children
+    first = bisect_right(children, start, key=lambda child: child.end)
+    last = max(first, bisect_left(children, end, key=lambda child: child.start))
+    inside = {child.tag for child in children[first:last]}
+    lines = {"br"} - inside | (set() if inside & BLOCK_TAGS - {"br"} else {ANY_BLOCK})
+    before = children[first - 1] if first else None
+    after = children[last] if last < len(children) else None
+
+    def until(neighbour: IndexedNode | None, touches: bool) -> tuple[str, ...]:
+        tag = neighbour.tag if neighbour else "br"
+        implied = tag in BLOCK_TAGS and ANY_BLOCK in lines
+        passes = tag in inside or implied or (tag in HIGHLIGHT_TAGS and not touches)
+        return tuple(sorted(lines if passes else lines | {tag}))
+
+    forwards = until(after, bool(after and after.start == end))
+    if before:
+        yield Occurrence(before, "after", until=forwards, cost=0.6)
+    elif after:
+        yield Occurrence(parent, "lead", until=forwards, cost=0.5)
+    if after:
+        backwards = until(before, bool(before and before.end == start))
+        yield Occurrence(after, "before", until=backwards, cost=1.1)
+
+
+def _keeps_lines(node: IndexedNode) -> bool:
+    return any(outer.tag == "pre" for outer in node.ancestors_or_self())
+
+
+def _has_break(node: IndexedNode) -> bool:
+    inner = node.subtree()[1:]
+    return any(one.tag in BLOCK_TAGS and node.start < one.start < node.end for one in inner)
+
+
+def has_highlight(node: IndexedNode) -> bool:
+    """Return whether a word in the middle of an element's text is highlighted."""
+    inner = (one for one in node.children if one.tag in HIGHLIGHT_TAGS and one.text_length)
+    return any(node.start < one.start and one.end < node.end for one in inner)
+
+
+def bare_runs(
+    parent: IndexedNode, among: Sequence[IndexedNode] | None = None
+) -> Iterator[Occurrence]:
+    """Return the runs of bare text in an element, or after some of its children."""
+    children = parent.children if among is None else among
+    parts = [child for child in children if child.tag not in HIGHLIGHT_TAGS or child.classes]
+    parts += [child for child in children if child not in parts and child.text.endswith(":")]
+    until = {"br", ANY_BLOCK} | {c.step for c in parts if c.text_length and c.tag not in BLOCK_TAGS}
+    stops = tuple(sorted(until - {"*"})) + (NEW_LINE,) * _keeps_lines(parent)
+    found = [Occurrence(parent, "lead", until=stops)] * (among is None)
+    found += [Occurrence(child, "after", until=stops) for child in parts or children[:1]]
+    return (one for one in found if one.text)
+
+
+def occurrences_between(index: PageIndex, start: int, end: int) -> list[Occurrence]:
+    """Return every sensible way to read a range of the index's text."""
+    first = index.element_at(start)
+    parent = first.common_ancestor(index.element_at(end - 1))
+    same_text = (one for one in parent.ancestors_or_self() if one.text_length == parent.text_length)
+    containers = [next(same_text), *takewhile(lambda one: one.tag != "body", same_text)]
+    # A container may hold more in other records, but a highlight may hold less.
+    plain = [node for node in containers if node.tag not in HIGHLIGHT_TAGS or node.classes]
+    found = [
+        Occurrence(node, cost=0.15 * plain.index(node) if node in plain else 0.1)
+        for node in containers
+        if node.tag == "title" or node.tag not in UNSEEN_TAGS
+    ]
+    if parent.text_length > end - start:
+        found += _runs(parent, start, end)
+        if first is parent and parent.children and parent.text_length < _LONGEST_PARENT:
+            found.append(Occurrence(parent, "own", cost=0.7))
+    elif parent.children:
+        # Bare text in this record may have a marked-up neighbour in the next one.
+        found += [run.plus(0.3) for run in _runs(parent, start, end)]
+        found += [Occurrence(parent, "own", cost=0.8)] * (first is parent)
+    else:
+        found.append(Occurrence(parent, "own", cost=0.8))
+        found.append(Occurrence(parent, "lead", until=_LINE_ENDS, cost=0.9))
+    if (outer := containers[-1].parent) and containers[-1].tag not in BLOCK_TAGS:
+        found += [run.plus(1) for run in _runs(outer, start, end)]
+        found.append(Occurrence(outer, cost=1))
+    if _keeps_lines(parent):
+        lines = [one for one in found if one.until]
+        found += [one._replace(until=(*one.until, NEW_LINE), cost=one.cost - 0.1) for one in lines]
+    key, occurrences = index.text[start:end], []
+    aside = max(_ASIDE_COSTS.get(node.tag, 0) for node in parent.ancestors_or_self())
+    for occurrence in found:
+        if occurrence.read == "text" and occurrence.node.text_length > _LONGEST_PARENT + len(key):
+            continue
+        text = value_key(occurrence.text)
+        if key in text:
+            part = 0 if key == text else _PART_COST + 1 - len(key) / len(text)
+            # A cut through several lines breaks when one of them is missing.
+            crosses = part and occurrence.read in ("text", "own") and _has_break(occurrence.node)
+            cost = occurrence.cost + aside + part + 1.5 * bool(crosses)
+            occurrences.append(occurrence._replace(whole=not part, cost=cost, offset=start))
+    return occurrences
+
+
+class OccurrenceIndex:
+    """Looks values up on one page."""
+
+    def __init__(self, index: PageIndex) -> None:
+        self.page_index = index
+        self._edges = {*index.edges, len(index.text)}
+        self._starts: dict[str, tuple[list[int], list[int]]] = {}
+        self._occurrences: dict[tuple[int, int], list[Occurrence]] = {}
+
+    def _is_boundary(self, at: int) -> bool:
+        if at in self.page_index.gaps:
+            return True
+        left, right = self.page_index.text[at - 1], self.page_index.text[at]
+        if left.isdigit() and _ZERO_FRACTION.match(self.page_index.text, at):
+            return False  # A spreadsheet saves 9.00 as 9, which must not teach a cut.
+        unspaced_script = max(left, right) >= "\u0e00"
+        return unspaced_script or (not (left + right).isalpha() and not (left + right).isdigit())
+
+    def _starts_of(self, key: str) -> tuple[list[int], list[int]]:
+        """Return where the key fills whole text nodes, and where it is words within them."""
+        if key not in self._starts:
+            whole: list[int] = []
+            part: list[int] = []
+            at = self.page_index.text.find(key) if key else -1
+            while at >= 0 and len(whole) < _MOST_OCCURRENCES:
+                if at in self._edges and at + len(key) in self._edges:
+                    whole.append(at)
+                elif self._is_boundary(at) and self._is_boundary(at + len(key)):
+                    part.append(at)
+                at = self.page_index.text.find(key, at + 1)
+            self._starts[key] = whole, part
+        return self._starts[key]
+
+    @cached_property
+    def _elsewhere(self) -> dict[str, list[Occurrence]]:
+        """The values that are no range of the text: attributes, and text around children."""
+        found = defaultdict(list)
+        for node in self.page_index.nodes:
+            for name in node.element.attrs:
+                may_be_value = name in _ATTRIBUTE_COSTS or name.startswith(("data-", "aria-label"))
+                if may_be_value and (key := value_key(node.element.attr(name) or "")):
+                    cost = _ATTRIBUTE_COSTS.get(name, 5)
+                    found[key].append(Occurrence(node, "attribute", name, cost=cost))
+            if node.children and node.has_own_text:
+                own = [child.data for child in node.element.children if isinstance(child, Text)]
+                if sum(not text.isspace() for text in own) > 1:
+                    found[value_key("".join(own))].append(Occurrence(node, "own", cost=0.7))
+        return found
+
+    @cached_property
+    def _links(self) -> dict[str, list[Occurrence]]:
+        found = defaultdict(list)
+        for one in chain.from_iterable(self._elsewhere.values()):
+            if one.attribute in URL_ATTRIBUTES:
+                link = (one.node.element.attr(one.attribute) or "").strip()
+                found[value_key(absolute_link(link, self.page_index.page.base_url))].append(one)
+        return found
+
+    def _others(self, key: str) -> list[Occurrence]:
+        return ("://" in key and self._links.get(key)) or self._elsewhere.get(key, [])
+
+    def count(self, value: str) -> int:
+        """Return how often a value occurs: as whole text nodes, else as words, else otherwise."""
+        whole, part = self._starts_of(value_key(value))
+        return len(whole or part or self._others(value_key(value)))
+
+    def is_whole(self, value: str) -> bool:
+        return bool(self._starts_of(value_key(value))[0])
+
+    def occurrences(
+        self, value: str, near: IndexedNode | None = None, most: int = _NEAREST
+    ) -> list[Occurrence]:
+        """Return a value's first few occurrences, or those nearest an element."""
+        key, offset = value_key(value), near.start if near else 0
+        found = []
+        for starts in self._starts_of(key):
+            middle = bisect_left(starts, offset)
+            for start in starts[max(0, middle - most // 2) : middle + most]:
+                if (text_range := (start, start + len(key))) not in self._occurrences:
+                    self._occurrences[text_range] = occurrences_between(
+                        self.page_index, *text_range
+                    )
+                found += self._occurrences[text_range]
+        order = near.order if near else 0
+        found += sorted(self._others(key), key=lambda one: abs(one.node.order - order))[:most]
+        return list(dict.fromkeys(found))
+
+    def closest_text(self, value: str) -> str | None:
+        length = len(value_key(value))
+        nodes = self.page_index.nodes
+        texts = {node.text for node in nodes if length / 3 <= node.text_length <= 3 * length + 20}
+        return next(iter(get_close_matches(value, sorted(texts), n=1, cutoff=0.4)), None)

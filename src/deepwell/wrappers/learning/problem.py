@@ -1,0 +1,52 @@
+"""The learning problem: which nodes to select, as bit sets over the candidate nodes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from deepwell.wrappers.filters import Filter
+from deepwell.wrappers.index.page_index import IndexedNode
+
+
+def members(bits: int) -> Iterator[int]:
+    """Yield the positions of the set bits, lowest first."""
+    digits = bin(bits)[:1:-1]
+    at = digits.find("1")
+    while at >= 0:
+        yield at
+        at = digits.find("1", at + 1)
+
+
+@dataclass
+class Problem:
+    """Examples are hard constraints. Pseudo-labels of the other nodes are soft, weighted ones."""
+
+    nodes: Sequence[IndexedNode]
+    coverage: dict[Filter, int] = field(default_factory=dict)
+    """The nodes that each filter selects: the slides' E_f."""
+    surcharges: dict[Filter, float] = field(default_factory=dict)
+    """What the context adds to each filter's cost, or takes off it."""
+    positives: int = 0
+    negatives: int = 0
+    soft_positives: list[tuple[int, float]] = field(default_factory=list)
+    """Nodes that probably belong, and the cost of leaving one out."""
+    soft_negatives: list[tuple[int, float]] = field(default_factory=list)
+    """Nodes that probably do not, and the cost of selecting one."""
+    generic_rule_penalty: float = 0.0
+    """The cost of a conjunction with no semantic filter, which may overmatch on other pages."""
+    negation_cost: float = 1.2
+
+    @cached_property
+    def everything(self) -> int:
+        return (1 << len(self.nodes)) - 1
+
+    def bits_of(self, chosen: Iterable[IndexedNode]) -> int:
+        """Return the bit set of those chosen nodes that are candidates."""
+        among = set(chosen)
+        return int("0" + "".join("01"[node in among] for node in reversed(self.nodes)), 2)
+
+    def false_negative_cost(self, bits: int) -> float:
+        return sum((nodes & ~bits).bit_count() * weight for nodes, weight in self.soft_positives)
+
+    def false_positive_cost(self, bits: int) -> float:
+        return sum((nodes & bits).bit_count() * weight for nodes, weight in self.soft_negatives)

@@ -1,0 +1,1 @@
+"""Turns the text that a field reads into its value."""
