@@ -90,9 +90,7 @@ class Web:
         with self._transport_lock:
             self._transport = self._transport or Transport(*self._transport_arguments)
         ignore_robots = self.ignore_robots or ignore_robots
-        session = Session(url, self._transport, state, self.rate or rate, ignore_robots)
-        session.web = self
-        return session
+        return Session(url, self._transport, state, self.rate or rate, ignore_robots)
 
     def load(self, source: PageLike, *, scripts: bool = False) -> Page:
         """Return the page of a file or URL. With `scripts`, a URL is loaded in the browser."""

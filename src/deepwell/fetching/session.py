@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import httpx2
 
@@ -16,9 +15,6 @@ from deepwell.pages.page import Page
 from deepwell.pages.urls import host_and_port, host_of, resolve_url
 from deepwell.version import __version__
 
-if TYPE_CHECKING:
-    from deepwell.fetching.client import Web
-
 USER_AGENT = f"Mozilla/5.0 (compatible; deepwell/{__version__})"
 DEFAULT_RATE = 1.0
 _NAVIGATION_HEADERS = (
@@ -29,8 +25,6 @@ _NAVIGATION_HEADERS = (
 
 class Session:
     """Requests to one site. All of them, the browser's too, are sent by `exchange`."""
-
-    web: "Web"
 
     def __init__(
         self,
