@@ -22,7 +22,7 @@ from benchmarks.wrappers_clicks import MOST_CLICKS, letters, targets
 from deepwell.fetching.browser.chromium import installed_browser
 from deepwell.fetching.client import Web
 from deepwell.studio.sanitize import SanitizedPage
-from deepwell.wrappers.reading import nodes_read
+from deepwell.wrappers.values.text import nodes_read
 
 COMMAND = [str(Path(sys.executable).with_name("deepwell")), "studio"]
 CLICK_TIMER = """() => {
@@ -108,7 +108,7 @@ class User:
         return True
 
     def add(self, text, place, *, drag):
-        nodes = nodes_read(place.spot.element, place.read, place.until)
+        nodes = nodes_read(place.node.element, place.read, place.until)
         nodes = [node for node in nodes if node.text.strip()] or nodes
         node = nodes[0] if len(nodes) == 1 else nodes[0].parent
         is_part = (drag or not place.whole) and not place.attribute
@@ -123,7 +123,7 @@ class User:
             return self.click(got[at][1][0])
         text, place = wanted[at]
         inside = [
-            self.numbers.get(n, -1) for n in (place.spot.element, *place.spot.element.descendants)
+            self.numbers.get(n, -1) for n in (place.node.element, *place.node.element.descendants)
         ]
         if (
             got[at:]

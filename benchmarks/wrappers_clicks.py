@@ -22,7 +22,7 @@ from deepwell.wrappers.index.page_index import PageIndex
 from deepwell.wrappers.learning.annotation import Sample, locate
 from deepwell.wrappers.learning.occurrences import OccurrenceIndex
 from deepwell.wrappers.learning.record_boundaries import likeliest_occurrences, roots_of
-from deepwell.wrappers.reading import nodes_read
+from deepwell.wrappers.values.text import nodes_read
 
 MOST_CLICKS = 12
 

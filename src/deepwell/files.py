@@ -108,7 +108,7 @@ def write_json(path: Path, data: object) -> None:
         )
 
 
-def check_apart(output: Path | None, *inputs: str | Path | None) -> None:
+def check_no_overwrite(output: Path | None, *inputs: str | Path | None) -> None:
     """Raise `UsageError` if the output is a file that the same command also uses."""
     for other in filter(None, inputs):
         if output and os.path.realpath(output) == os.path.realpath(other):

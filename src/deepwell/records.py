@@ -8,7 +8,7 @@ from deepwell.errors import FileError, UsageError, suggest
 Record = dict[str, Any]
 
 
-def stamped(fields: Record, source: str, fetched_at: str | None) -> Record:
+def with_source(fields: Record, source: str, fetched_at: str | None) -> Record:
     """Return the fields with `_source`, and with `_fetched_at` for a fetched page."""
     record = {**fields, "_source": source}
     if fetched_at:

@@ -48,7 +48,7 @@ class RecordingLimiter(LocalRateLimiter):
 )
 def test_the_interval_between_requests_on_loopback(serve, rate, robots, interval):
     limiter = RecordingLimiter()
-    with Web(rate=rate, pacer=limiter) as web:
+    with Web(rate=rate, rate_limiter=limiter) as web:
         web.load(serve(lambda _: "ok", robots=robots).url)
     assert limiter.intervals[-1] == interval
 
@@ -85,7 +85,7 @@ def mocked_web(answer, sent, **options):
 def test_a_public_site_cannot_redirect_to_a_private_address(target):
     sent, limiter = [], RecordingLimiter()
     web = mocked_web(
-        lambda _: httpx2.Response(302, headers={"location": target}), sent, pacer=limiter
+        lambda _: httpx2.Response(302, headers={"location": target}), sent, rate_limiter=limiter
     )
     with web, pytest.raises(DisallowedError, match="Not opened"):
         web.load("http://public.example/")
@@ -104,7 +104,7 @@ def test_scripts_and_frames_cannot_reach_a_private_address(serve):
         return httpx2.Response(200, html=html)
 
     with (
-        mocked_web(answer, sent, pacer=RecordingLimiter()) as web,
+        mocked_web(answer, sent, rate_limiter=RecordingLimiter()) as web,
         web.open("http://public.example/"),
     ):
         pass

@@ -151,6 +151,6 @@ def test_fifty_callers_get_their_own_rows_or_a_429_within_the_rate(api):
 
 def test_browsers_are_bounded(api):
     with Web() as web:
-        web.most_tabs = 1
+        web.max_browser_sessions = 1
         with web.live(api.site.url), pytest.raises(BusyError), web.live(api.site.url):
             pass

@@ -259,8 +259,9 @@ def test_every_group_of_an_index_is_read():
         return page("".join(f"<h2>Shelf {n}</h2><div>{one}</div>" for n, one in enumerate(entries)))
 
     shown = draw(BOOKS[:1], BOOKS[1:3], BOOKS[3:6], BOOKS[6:])
-    wrapper = taught(shown, {"title": "Emma"}, {"title": "Kim"})
-    assert wrapper.extract(draw(BOOKS[:4], BOOKS[4:])) == [{"title": b["title"]} for b in BOOKS]
+    for second in "Emma", "Kim":
+        wrapper = taught(shown, {"title": "Dune"}, {"title": second})
+        assert wrapper.extract(draw(BOOKS[:4], BOOKS[4:])) == [{"title": b["title"]} for b in BOOKS]
 
 
 def test_the_chosen_candidate_is_logged(caplog):

@@ -50,7 +50,7 @@ class SchedulerRateLimiter:
 
 
 def shared_web(client: Any, settings: Mapping[str, Any]) -> Web:
-    return Web(**settings, pacer=SchedulerRateLimiter(client))
+    return Web(**settings, rate_limiter=SchedulerRateLimiter(client))
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from deepwell.forms.model import Form
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
 from deepwell.pages.visible import VisiblePage
-from deepwell.records import Record, stamped
+from deepwell.records import Record, with_source
 from deepwell.sites.completeness.page_status import classify_page
 from deepwell.wrappers import Extraction, Wrapper, guess
 
@@ -73,7 +73,7 @@ class ExtractJob:
         if not found.records:
             return PageOutcome(problems=self._explain_no_records(page))
         return PageOutcome(
-            [stamped(record, page.source, page.fetched_at) for record in found.records],
+            [with_source(record, page.source, page.fetched_at) for record in found.records],
             [f"{page.source}: {problem}." for problem in found.problems[:_MAX_VALUE_PROBLEMS]],
         )
 

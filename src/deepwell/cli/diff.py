@@ -9,7 +9,7 @@ from typer import Argument
 import deepwell
 from deepwell.cli import options
 from deepwell.cli.console import say
-from deepwell.files import check_apart
+from deepwell.files import check_no_overwrite
 
 
 def diff(
@@ -21,7 +21,7 @@ def diff(
     table: options.Table = "records",
 ) -> None:
     """List the records that were added, changed and removed between two runs."""
-    check_apart(output, old, new)
+    check_no_overwrite(output, old, new)
     changes = list(deepwell.diff(old, new, key=key or (), table=table))
     deepwell.write(changes, output, format=format)
     counts = Counter(change["_change"] for change in changes)

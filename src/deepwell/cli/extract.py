@@ -8,7 +8,7 @@ from typer import Option
 import deepwell
 from deepwell.cli import options
 from deepwell.cli.progress import cluster_run, page_progress
-from deepwell.files import check_apart
+from deepwell.files import check_no_overwrite
 
 
 def extract(
@@ -26,7 +26,7 @@ def extract(
     session: options.SessionFile = None,
 ) -> None:
     """Extract the records of pages."""
-    check_apart(output, wrapper, session, *pages)
+    check_no_overwrite(output, wrapper, session, *pages)
     with deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
         if scheduler:
             with cluster_run(output, format) as (folder, done):

@@ -10,7 +10,7 @@ import deepwell
 from deepwell.cli import options
 from deepwell.cli.progress import cluster_run, page_progress
 from deepwell.errors import UsageError
-from deepwell.files import check_apart, check_writable, replacing
+from deepwell.files import check_no_overwrite, check_writable, replacing
 from deepwell.output.terminal import printable
 from deepwell.records import Record
 
@@ -40,7 +40,7 @@ def forms(
     session: options.SessionFile = None,
 ) -> None:
     """Show what a page's forms can be asked."""
-    check_apart(output, session, *pages)
+    check_no_overwrite(output, session, *pages)
     with deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
         if scheduler:
             with cluster_run(output, format) as (folder, done):

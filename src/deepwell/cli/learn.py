@@ -11,7 +11,7 @@ import deepwell
 from deepwell.cli import options
 from deepwell.cli.console import counted, say
 from deepwell.errors import LearningError, UsageError
-from deepwell.files import check_apart
+from deepwell.files import check_no_overwrite
 from deepwell.output.terminal import printable
 from deepwell.pages.urls import is_url
 
@@ -57,7 +57,7 @@ def learn(
 ) -> None:
     """Learn a wrapper from example records."""
     from deepwell.wrappers.examples import parse_pairs, read_examples
-    from deepwell.wrappers.typed_fields import with_types
+    from deepwell.wrappers.values.typed_fields import with_types
 
     field_types = dict(map(_field_and_type, types or []))
 
@@ -69,7 +69,7 @@ def learn(
         raise UsageError(f"Give example values after {source}, such as title=Dune, or --guess.")
     else:
         examples = read_examples(source, page)
-    check_apart(output, source, *(str(example.page) for example in examples))
+    check_no_overwrite(output, source, *(str(example.page) for example in examples))
     with deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
         pages = {
             one: web.load(one, scripts=browser) for one in dict.fromkeys(e.page for e in examples)

@@ -10,7 +10,7 @@ from deepwell.cli import options
 from deepwell.cli.options import large_job_option, records_option
 from deepwell.cli.progress import cluster_run
 from deepwell.errors import UsageError
-from deepwell.files import check_apart, check_writable
+from deepwell.files import check_no_overwrite, check_writable
 
 
 def query(
@@ -65,8 +65,8 @@ def query(
 
     if resume and not output:
         raise UsageError("--resume goes on with a file: add the -o FILE of the run that stopped.")
-    check_apart(output, target, save, wrapper, detail, queries, session)
-    check_apart(save, wrapper, detail, queries, session)
+    check_no_overwrite(output, target, save, wrapper, detail, queries, session)
+    check_no_overwrite(save, wrapper, detail, queries, session)
     if save:
         check_writable(save)
     with deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:

@@ -9,7 +9,7 @@ from typer import Argument, Option
 import deepwell
 from deepwell.cli import options
 from deepwell.cli.console import say
-from deepwell.files import check_apart
+from deepwell.files import check_no_overwrite
 
 
 def studio(
@@ -31,7 +31,7 @@ def studio(
     session: options.SessionFile = None,
 ) -> None:
     """Teach a site by pointing and clicking."""
-    check_apart(output, session)
+    check_no_overwrite(output, session)
     with (
         suppress(KeyboardInterrupt),
         deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web,

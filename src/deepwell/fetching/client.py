@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, Self
 from deepwell import limits
 from deepwell.errors import FetchError, LimitError, UsageError
 from deepwell.fetching.address_guard import Resolver, system_resolver
-from deepwell.fetching.messages import checked, status_message
+from deepwell.fetching.messages import raise_for_status, status_message
 from deepwell.fetching.rate_limit import LocalRateLimiter, RateLimiter
 from deepwell.pages.page import Page
 from deepwell.pages.saved import read_file
-from deepwell.pages.urls import check_start, is_url
+from deepwell.pages.urls import check_start_url, is_url
 
 if TYPE_CHECKING:
     import httpx2
@@ -44,16 +44,16 @@ class Web:
         session: str | Path | None = None,
         transport: "httpx2.BaseTransport | None" = None,
         resolver: Resolver = system_resolver,
-        pacer: RateLimiter | None = None,
+        rate_limiter: RateLimiter | None = None,
     ) -> None:
         if rate is not None and not 0 < rate < math.inf:
             raise UsageError(f"The rate is requests a second, above zero, such as 0.5; not {rate}.")
         self.rate = rate
         self.ignore_robots = ignore_robots
-        self.most_tabs: int | None = None
+        self.max_browser_sessions: int | None = None
         """How many sessions may use the browser at once. One more gets `BusyError`."""
         self._session = session
-        self._transport_arguments = transport, resolver, pacer or LocalRateLimiter()
+        self._transport_arguments = transport, resolver, rate_limiter or LocalRateLimiter()
         self._transport: Transport | None = None
         self._browser: Browser | None = None
         self._transport_lock = threading.Lock()
@@ -73,7 +73,7 @@ class Web:
             if self._browser and not self._browser.is_running:
                 self._browser.close()
                 self._browser = None
-            self._browser = self._browser or Browser(lambda: self.most_tabs)
+            self._browser = self._browser or Browser(lambda: self.max_browser_sessions)
             return self._browser
 
     def open_session(
@@ -84,7 +84,7 @@ class Web:
         from deepwell.fetching.session import Session
         from deepwell.fetching.transport import Transport
 
-        stored = stored_session_path(check_start(url))
+        stored = stored_session_path(check_start_url(url))
         path = self._session or (stored if stored.is_file() else None)
         state = StorageState.load(path) if path else StorageState()
         with self._transport_lock:
@@ -101,7 +101,7 @@ class Web:
         if scripts:
             with self.live(source) as tab:
                 return tab.snapshot().page
-        return checked(self.open_session(source).get(source))
+        return raise_for_status(self.open_session(source).get(source))
 
     @contextmanager
     def open(self, source: PageLike) -> Iterator["Tab"]:
@@ -124,7 +124,7 @@ class Web:
 
         network = NetworkLog(self.open_session(url), pictures=pictures)
         with self.browser.live(network) as tab:
-            tab.go(url)
+            tab.goto(url)
             if tab.status >= 400:
                 raise FetchError(status_message(tab.url, tab.status))
             yield tab

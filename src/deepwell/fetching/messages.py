@@ -46,7 +46,7 @@ class Response(_Message):
     body: bytes = field(default=b"", repr=False)
 
     @property
-    def redirects(self) -> bool:
+    def is_redirect(self) -> bool:
         return self.status in (301, 302, 303, 307, 308) and self.header("location") is not None
 
     def page(self, source: str) -> Page:
@@ -63,7 +63,7 @@ def status_message(url: str | None, status: int) -> str:
     return f"{url} answered HTTP {status} {responses.get(status, 'error')}. {next_step}"
 
 
-def checked(page: Page) -> Page:
+def raise_for_status(page: Page) -> Page:
     """Return the page, or raise `FetchError` if its status is an HTTP error."""
     if page.status >= 400:
         raise FetchError(status_message(page.url, page.status))

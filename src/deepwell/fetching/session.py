@@ -40,7 +40,7 @@ class Session:
         self._rate = rate
         self._ignore_robots = ignore_robots
         self._login = state.for_site(url)
-        self.adopt(self._login)
+        self.set_cookies(self._login)
 
     @property
     def storage_state(self) -> StorageState:
@@ -48,7 +48,7 @@ class Session:
         cookies = from_jar(self._cookies.jar, host_of(self.url))
         return StorageState(cookies=cookies, origins=self._login.origins)
 
-    def adopt(self, state: StorageState) -> None:
+    def set_cookies(self, state: StorageState) -> None:
         """Replace the cookies, as when plain HTTP takes over from the browser."""
         self._cookies = httpx2.Cookies(to_jar(state.cookies))
 
@@ -66,7 +66,7 @@ class Session:
                 *_referrer_headers(request, referrer),
             )
             response = self.exchange(replace(request, headers=headers), robots=robots)
-            if not response.redirects:
+            if not response.is_redirect:
                 return response
             location = response.header("location") or ""
             target = resolve_url(request.url, location) or location

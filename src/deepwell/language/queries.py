@@ -24,7 +24,6 @@ _DATE_PART = r"(dd?|tt|jj|gg|дд|mmm|mon|mm?|мм|yyyy|yy|jjjj|aaaa|гггг|rr
 DATE_FORMAT_HINT = re.compile(
     rf"(?<![^\W\d]){_DATE_PART}([-/. ]?){_DATE_PART}(?:\2{_DATE_PART})?(?![^\W\d])", re.I
 )
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 OPENS_SEARCH = re.compile(
     r"(?:(?:open|show|toggle) )?(?:search|suchen?|rechercher?|buscar|cerca|zoeken|поиск|検索|搜索)"
     r"(?: (?:box|bar|form|site|docs|offnen|ctrl ?k|⌘ ?k|command k))?"

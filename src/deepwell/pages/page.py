@@ -55,7 +55,7 @@ class Page:
         repeat_spanning_cells(document)
         return document
 
-    def beginning(self, tags: int) -> "Page":
+    def truncated(self, tags: int) -> "Page":
         """Return the page cut to about this many tags, or the page itself if it has no more."""
         body = self.body
         size = min(len(body) * tags // max(_count_tags(body), 1), _MAX_BYTES_PER_TAG * tags)

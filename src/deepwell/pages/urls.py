@@ -21,7 +21,7 @@ def host_and_port(url: str) -> str:
     return host_of(url) + ("" if port in (None, 80, 443) else f":{port}")
 
 
-def check_start(url: str) -> str:
+def check_start_url(url: str) -> str:
     """Return a URL that the user gave, or raise `UsageError` if it cannot be used."""
     if not resolve_url("", url):
         raise UsageError(f"{url!r} is not a web address. Write it as https://host/path.")

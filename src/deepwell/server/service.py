@@ -159,7 +159,7 @@ def _fingerprint(record: Record) -> str:
 
 def load_endpoints(paths: Sequence[str | Path], web: Web) -> list[Endpoint]:
     """Return an endpoint for each site file, named after it, and limit the browser's tabs."""
-    web.most_tabs = _MAX_TABS
+    web.max_browser_sessions = _MAX_TABS
     endpoints: dict[str, Endpoint] = {}
     for path in map(Path, paths):
         name = re.sub(r"[^A-Za-z0-9_-]+", "_", path.stem)[:64]

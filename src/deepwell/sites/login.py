@@ -5,7 +5,7 @@ from pathlib import Path
 
 from deepwell.errors import SiteError
 from deepwell.fetching.cookies import StorageState, stored_session_path
-from deepwell.pages.urls import check_start, host_of
+from deepwell.pages.urls import check_start_url, host_of
 
 
 def login(
@@ -19,7 +19,7 @@ def login(
 
     With no `source` file, a browser opens until its window is closed or `finished()` is true.
     """
-    check_start(url)
+    check_start_url(url)
     if source:
         state = StorageState.load(source)
     else:

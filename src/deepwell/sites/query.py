@@ -1,9 +1,9 @@
 """`query`, the entry point."""
 
 from collections.abc import Iterable, Sequence
-from hashlib import sha256
 from pathlib import Path
 
+from deepwell.digests import job_digest
 from deepwell.errors import UsageError
 from deepwell.fetching.client import Web
 from deepwell.pages.urls import is_url
@@ -94,8 +94,7 @@ def query(
         return Results(job, web)
     # A slower rate is a likely change before resuming, and alters no record.
     essence = site.but(rate=None, ignore_robots=False).to_data(), terms, rows, each, limit
-    digest = sha256(repr(essence).encode(errors="replace")).hexdigest()
-    return Results(job, web, CheckpointLog(Path(journal), digest, resume=resume))
+    return Results(job, web, CheckpointLog(Path(journal), job_digest([essence]), resume=resume))
 
 
 def _names(names: Sequence[str]) -> tuple[str, ...]:

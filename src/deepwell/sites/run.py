@@ -6,7 +6,7 @@ from contextlib import closing
 from deepwell import limits
 from deepwell.errors import DeepwellError, LimitError
 from deepwell.fetching.client import Web
-from deepwell.records import stamped
+from deepwell.records import with_source
 from deepwell.sites.completeness.evidence import Evidence, Finding, verdict
 from deepwell.sites.drivers.html_driver import HtmlDriver
 from deepwell.sites.learn_site import learn_site
@@ -32,8 +32,8 @@ def read_pages(
 
 
 def _next_page(driver: Driver, evidence: Evidence) -> ResultPage | End:
-    if evidence.counts.pages >= limits.PAGES_A_QUERY:
-        raise LimitError(f"Stopped at {limits.PAGES_A_QUERY:,} pages. Narrow the query.")
+    if evidence.counts.pages >= limits.PAGES_PER_QUERY:
+        raise LimitError(f"Stopped at {limits.PAGES_PER_QUERY:,} pages. Narrow the query.")
     try:
         return driver.next(evidence.counts)
     except DeepwellError:
@@ -78,7 +78,7 @@ class QueryRun:
                 blanks = dict.fromkeys(evidence.suppressed_fields)
                 for index, row in enumerate(page.rows):
                     fields = row.record | driver.details(index) | blanks
-                    yield Row(stamped(fields, self._site.url, page.fetched_at), row.identity)
+                    yield Row(with_source(fields, self._site.url, page.fetched_at), row.identity)
                 evidence.add(driver.detail_findings())
                 digests = [fingerprint.digest for fingerprint in page.fingerprints]
                 yield checkpoint_of(evidence, url=page.resume_url, marks=digests)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from deepwell.errors import FileError, UsageError
 from deepwell.files import describe_errors, read_json, write_json
 from deepwell.forms.model import Form
-from deepwell.pages.urls import check_start
+from deepwell.pages.urls import check_start_url
 from deepwell.sites.repair.profile import Profile
 from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.syntax import Term, parse_query
@@ -57,7 +57,7 @@ class Site(BaseModel):
     @classmethod
     def _is_web_address(cls, url: str) -> str:
         try:
-            return check_start(url)
+            return check_start_url(url)
         except UsageError as error:
             raise ValueError(str(error)) from None
 

@@ -47,13 +47,13 @@ class SplitRun:
             self._give(row)
 
     def events(self) -> Events:
-        for _ in range(limits.PARTS_A_SPLIT):
+        for _ in range(limits.PARTS_PER_SPLIT):
             if not self._pending:
                 return
             yield from self._run_part(self._pending.pop())
             parts = [[str(term) for term in part] for part in self._pending]
             yield checkpoint_of(self.evidence, parts=parts)
-        raise LimitError(f"Stopped after {limits.PARTS_A_SPLIT:,} parts. Narrow the query.")
+        raise LimitError(f"Stopped after {limits.PARTS_PER_SPLIT:,} parts. Narrow the query.")
 
     def problems(self) -> list[str]:
         """Return everything that is wrong with the query, once every part has run."""

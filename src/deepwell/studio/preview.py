@@ -9,7 +9,7 @@ from deepwell.errors import IncompleteError, UsageError
 from deepwell.fetching.browser.network_log import NetworkLog
 from deepwell.fetching.browser.tab import Tab
 from deepwell.fetching.client import Web
-from deepwell.fetching.messages import Request, checked
+from deepwell.fetching.messages import Request, raise_for_status
 from deepwell.fetching.session import Session
 from deepwell.forms import analyse_tab
 from deepwell.forms.analysis import Analysis
@@ -63,7 +63,7 @@ def inspect_site(site: Site, web: Web) -> LandingPage:
     navigator = Navigator(session, web)
     with web.browser.live(NetworkLog(session, pictures=True)) as tab:
         navigator.tab = tab
-        tab.go(site.url)
+        tab.goto(site.url)
         navigator.snapshot()
         forms = search_forms(site, navigator)
         seen = [_pictured(one, tab) for one in analyse_tab(tab) if one.form in forms]
@@ -191,7 +191,7 @@ class Preview:
         """Return a record's detail page."""
         with closing(self._driver.navigator.branch()) as navigator:
             navigator.send(Request(url), self.views[0].page.url)
-            checked(navigator.view.page)
+            raise_for_status(navigator.view.page)
             if scripts:
                 navigator.open_tab()
             return navigator.view

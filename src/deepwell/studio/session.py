@@ -45,7 +45,7 @@ class UndoStep(NamedTuple):
     lesson: Lesson | None
 
 
-class QueryRun(NamedTuple):
+class ActiveQuery(NamedTuple):
     """The query whose result pages are open, and the forms as they were when it ran."""
 
     preview: Preview
@@ -86,7 +86,7 @@ class StudioSession:
         self.store = AssetStore()
         self.step: StudioStep = "open"
         self.choices = UserChoices()
-        self.run: QueryRun | None = None
+        self.run: ActiveQuery | None = None
         self.results: WrapperEditor | None = None
         self.on_details = False
         self.saved: tuple[Path, object] | None = None

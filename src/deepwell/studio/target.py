@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from deepwell.errors import UsageError
-from deepwell.files import check_apart, check_writable, read_json
+from deepwell.files import check_no_overwrite, check_writable, read_json
 from deepwell.pages.page import Page
 from deepwell.pages.saved import read_file
-from deepwell.pages.urls import check_start, host_of, is_url
+from deepwell.pages.urls import check_start_url, host_of, is_url
 from deepwell.sites.site import Site
 from deepwell.wrappers import Wrapper
 
@@ -44,10 +44,10 @@ def read_target(source: str, wrapper_file: Path | None, output: Path | None) -> 
     wrapper = Wrapper.load(wrapper_file) if wrapper_file else None
     target = StudioTarget(source, wrapper=wrapper, wrapper_file=wrapper_file)
     if is_url(source):
-        return replace(target, site=Site(url=check_start(source)))
+        return replace(target, site=Site(url=check_start_url(source)))
     path = Path(source)
     if path.suffix.lower() != ".json":
-        check_apart(output, path)
+        check_no_overwrite(output, path)
         return replace(target, page=read_file(source))
     data = read_json(path)
     if isinstance(data, dict) and "url" in data:

@@ -3,7 +3,7 @@ from .description import describe as describe
 from .examples import Example as Example
 from .extraction import Extraction as Extraction
 from .guessing import guess as guess
-from .interactive.active_learning import Doubt as Doubt
+from .interactive.active_learning import Question as Question
 from .interactive.lesson import Click as Click
 from .interactive.lesson import Lesson as Lesson
 from .learning.learn import learn as learn

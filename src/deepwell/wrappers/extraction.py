@@ -13,7 +13,7 @@ from deepwell.pages.text import joined_text
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.records import Record
 from deepwell.wrappers.patterns import Field, Records, Selector
-from deepwell.wrappers.reading import nodes_read, read_all, substrings
+from deepwell.wrappers.values.text import nodes_read, read_all, substrings
 from deepwell.wrappers.values.types import convert
 from deepwell.wrappers.xpath import select
 

@@ -65,13 +65,13 @@ class RequestInterceptor:
         # Client hints would name the browser, which the user agent does not claim to be.
         kept = [p for p in headers.items() if p[0] not in _OWN_HEADERS and "sec-ch-" not in p[0]]
         request = Request(urldefrag(paused["url"]).url, paused["method"], body, tuple(kept))
-        network.waiting += 1
+        network.in_flight += 1
         network.navigating += resource_type == "Document"
         try:
             response = await _in_thread(lambda: network.respond(request, resource_type))
             await self._respond(event, response)
         finally:
-            network.waiting -= 1
+            network.in_flight -= 1
             network.navigating -= resource_type == "Document"
 
     async def _respond(self, event: dict[str, Any], response: Response | None) -> None:

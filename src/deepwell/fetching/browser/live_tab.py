@@ -69,20 +69,22 @@ class LiveTab(Tab):
     def status(self) -> int:
         return self.network.statuses.get(urldefrag(self.url).url, 200)
 
-    def go(self, url: str, reply: Response | None = None) -> None:
+    def goto(self, url: str, response: Response | None = None) -> None:
         """Open a URL and wait for it to settle. A given response is used in place of a request."""
-        if reply:
-            self.network.prefetched[urldefrag(url).url] = reply
+        if response:
+            self.network.prefetched[urldefrag(url).url] = response
         try:
             self._run(self._page.goto(url, wait_until="commit", timeout=0), None)
         except BrowserError as error:
-            raise self.fault() or FetchError(f"{url} did not open as a web page. {error}") from None
+            raise self.take_error() or FetchError(
+                f"{url} did not open as a web page. {error}"
+            ) from None
         self.settle()
 
-    def fault(self) -> DeepwellError | None:
+    def take_error(self) -> DeepwellError | None:
         """Return the first request error since the last call, if any."""
-        faults, self.network.faults = self.network.faults, []
-        return faults[0] if faults else None
+        errors, self.network.errors = self.network.errors, []
+        return errors[0] if errors else None
 
     def settle(self) -> None:
         """Wait until no request or short timer is pending and the page has stopped changing."""
@@ -94,14 +96,14 @@ class LiveTab(Tab):
         last, largest, logged = None, 0, len(self.network.log)
         while True:
             await asyncio.sleep(_POLL_SECONDS)
-            moment, waiting = time.monotonic(), self.network.waiting
-            self._long_polls = min(self._long_polls, waiting)
-            if waiting > self._long_polls:
+            moment, in_flight = time.monotonic(), self.network.in_flight
+            self._long_polls = min(self._long_polls, in_flight)
+            if in_flight > self._long_polls:
                 # A navigation is always awaited; the client itself bounds it.
                 if self.network.navigating or moment - answered_at < _LONG_POLL_SECONDS:
                     changed_at = grew_at = moment
                     continue
-                self._long_polls = waiting
+                self._long_polls = in_flight
             if len(self.network.log) != logged:
                 answered_at, logged = moment, len(self.network.log)
             busy, size, text = await asyncio.wait_for(self._activity(), CALL_SECONDS)
@@ -141,7 +143,7 @@ class LiveTab(Tab):
         frame, number = snapshot.locate(element)
         return self._run(_evaluate_or_navigate(frame, f"({function})({NODE_REGISTRY}[{number}])"))
 
-    def act(self, expression: str) -> Any:
+    def evaluate_navigating(self, expression: str) -> Any:
         """Evaluate JavaScript that may start a navigation."""
         return self._run(_evaluate_or_navigate(self._page.main_frame, expression))
 

@@ -19,7 +19,7 @@ class Exchange:
     """A request for a page or data, and its response."""
 
     request: Request
-    reply: Response | None
+    response: Response | None
     """None if the request was not sent."""
     navigation: bool
 
@@ -31,17 +31,17 @@ class NetworkLog:
     session: Session
     pictures: bool = False
     offline: bool = False
-    """Answer from `known` alone, and log other requests without sending them."""
-    known: dict[str, Response] = field(default_factory=dict)
+    """Answer from `cache` alone, and log other requests without sending them."""
+    cache: dict[str, Response] = field(default_factory=dict)
     """Responses by URL: scripts, styles, and the pages and data seen while `recording`."""
     recording: bool = True
     prefetched: dict[str, Response] = field(default_factory=dict)
     """Responses already fetched, each used once in place of a request."""
     log: list[Exchange] = field(default_factory=list)
-    faults: list[DeepwellError] = field(default_factory=list)
+    errors: list[DeepwellError] = field(default_factory=list)
     statuses: dict[str, int] = field(default_factory=dict)
     """The HTTP status of each page opened, by URL."""
-    waiting: int = 0
+    in_flight: int = 0
     """How many requests are in flight; `navigating` counts those for pages."""
     navigating: int = 0
     _failed_while_recording: set[str] = field(default_factory=set)
@@ -57,7 +57,7 @@ class NetworkLog:
         if self.recording:
             self._failed_while_recording.add(url)
         if self.recording or url not in self._failed_while_recording:
-            self.faults.append(error)
+            self.errors.append(error)
 
     def respond(self, request: Request, resource_type: str) -> Response | None:
         """Return the response to give the browser, or None if the request failed."""
@@ -67,7 +67,7 @@ class NetworkLog:
         is_essential = is_document or (is_data and same_site(url, self.session.url))
         response = self.prefetched.pop(url, None)
         if not response and is_get and (self.offline or not is_data):
-            response = self.known.get(url)
+            response = self.cache.get(url)
         if not response and not self.offline:
             try:
                 with self._slots:
@@ -81,7 +81,7 @@ class NetworkLog:
             if is_essential and not is_document and response.status >= 400:
                 self._record_failure(url, FetchError(status_message(url, response.status)))
             if is_get and (self.recording or not is_data):
-                self.known[url] = response
+                self.cache[url] = response
         if response and is_document:
             self.statuses[url] = response.status
         if is_data:

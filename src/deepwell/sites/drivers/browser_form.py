@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from deepwell.errors import QueryRejectedError, SiteError, UsageError
 from deepwell.fetching.browser.live_tab import LiveTab
-from deepwell.fetching.messages import Response, checked
+from deepwell.fetching.messages import Response, raise_for_status
 from deepwell.forms import read_tab
 from deepwell.forms.model import Form
 from deepwell.language import queries
@@ -46,7 +46,7 @@ def by_browser(
     pressed = with_submit_button(form, bindings)
     tab.network.recording = False
     tab.network.log.clear()
-    tab.fault()
+    tab.take_error()
     filler = Filler(tab, form)
     values = filler.fill(bindings)
     conditions = conditions_in_force(form, bindings)
@@ -70,7 +70,7 @@ def by_browser(
     trace = Trace(form, conditions, "browser")
     submission = Submission(trace, before, _served(tab))
     sent = next((each.request for each in tab.network.log if each.navigation), None)
-    if not submission.served and (fault := tab.fault()):
+    if not submission.served and (fault := tab.take_error()):
         raise fault
     if check_replay and sent and form_page and not navigated and not site.clicks:
         trace.replays = verify_replay(pressed, form_page, values, sent)
@@ -116,13 +116,15 @@ def _enter(site: Site, navigator: Navigator) -> None:
             navigator.click(element)
     if navigator.view.page.status >= 400:
         raise_for_block(navigator.view)
-        checked(navigator.view.page)
+        raise_for_status(navigator.view.page)
 
 
 def _served(tab: LiveTab) -> Response | None:
     """Return the response behind the tab's page, if it was loaded since the log was cleared."""
-    pages = (each.reply for each in reversed(tab.network.log) if each.navigation and each.reply)
-    return next((reply for reply in pages if reply.url == tab.url.partition("#")[0]), None)
+    pages = (
+        each.response for each in reversed(tab.network.log) if each.navigation and each.response
+    )
+    return next((response for response in pages if response.url == tab.url.partition("#")[0]), None)
 
 
 def _clickable(view: VisiblePage, text: str) -> Element | None:

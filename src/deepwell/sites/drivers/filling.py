@@ -63,7 +63,7 @@ class Filler:
         # Both arguments go in as JSON, so the user's text stays text.
         call = f"{_actions()}.{action}(control, {json.dumps(argument)})"
         # A page that a script has loaded meanwhile has no registry yet.
-        return self._tab.act(
+        return self._tab.evaluate_navigating(
             f"((control) => control && {call})({CONTROL_REGISTRY}?.[{control_id}])"
         )
 

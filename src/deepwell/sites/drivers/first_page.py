@@ -63,7 +63,7 @@ class FirstPage:
                 self._check_answered(extracted)
                 return extracted, wrapper
             doubt = self._doubt(view)
-            if fault := self.navigator.fault():
+            if fault := self.navigator.take_error():
                 # In a page taken over from plain HTTP, the failed request may be no part of this.
                 raise fault if was_live or not doubt else IncompleteError([doubt, str(fault)])
             patience = LATE_RESULTS_SECONDS if doubt else _EMPTY_PAGE_SECONDS

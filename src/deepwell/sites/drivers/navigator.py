@@ -38,7 +38,7 @@ class Navigator:
     def branch(self) -> "Navigator":
         """Return a navigator with the same cookies, to read other pages while this one stays."""
         if self.tab:
-            self.session.adopt(self.tab.storage_state())
+            self.session.set_cookies(self.tab.storage_state())
         return Navigator(self.session, self.web)
 
     def send(self, request: Request, referrer: str | None = None) -> None:
@@ -47,7 +47,7 @@ class Navigator:
     def set_response(self, response: Response) -> None:
         """Go on by plain HTTP from this response, with the browser's cookies if it was open."""
         if self.tab:
-            self.session.adopt(self.tab.storage_state())
+            self.session.set_cookies(self.tab.storage_state())
             self.close()
         self.view, self._response = VisiblePage(response.page(self.session.url)), response
 
@@ -58,7 +58,7 @@ class Navigator:
         self.tab = tab = self._open_tab.enter_context(
             self.web.browser.live(NetworkLog(self.session))
         )
-        tab.go(self._response.url if self._response else self.session.url, self._response)
+        tab.goto(self._response.url if self._response else self.session.url, self._response)
         tab.network.recording = not self._response
         self.snapshot()
         return tab
@@ -69,13 +69,13 @@ class Navigator:
         self._snapshot = self.tab.snapshot()
         self.view = VisiblePage(self._snapshot.page, self._snapshot.hidden)
 
-    def fault(self) -> DeepwellError | None:
+    def take_error(self) -> DeepwellError | None:
         """Return why a request of the tab failed, if one did since the last call."""
-        return self.tab.fault() if self.tab else None
+        return self.tab.take_error() if self.tab else None
 
     def click(self, element: Element) -> None:
         assert self.tab
-        self.tab.fault()
+        self.tab.take_error()
         self.tab.network.log.clear()
         self.tab.click(self._snapshot, element)
         self.snapshot()
@@ -88,7 +88,7 @@ class Navigator:
         if not (element := holder or root):
             return
         source = files("deepwell.sites.drivers").joinpath("scroll.js").read_text(encoding="utf-8")
-        self.tab.fault()
+        self.tab.take_error()
         self.tab.call_on(self._snapshot, element, f"(record) => ({source})(record, {int(to_end)})")
         self.tab.settle()
         self.snapshot()

@@ -133,7 +133,7 @@ class Paginator:
     def _passes_over(self, step: NextPage, page: PageRecords) -> bool:
         """Return whether to go on past a page with nothing new, which otherwise ends the list."""
         number = self._counts.pages + 1
-        if fault := self._navigator.fault():
+        if fault := self._navigator.take_error():
             raise fault
         # Many sites offer a next page whether or not there is one. A short page shows the end.
         size = self._page_size
@@ -205,7 +205,7 @@ class Paginator:
                     self._doubt = "The list jumped as it scrolled, and may have skipped records."
                 self._paging = "browser"
                 return turned
-            if fault := self._navigator.fault():
+            if fault := self._navigator.take_error():
                 self._doubt = f"Scrolling asked for more, but: {fault}"
         return None
 

@@ -41,14 +41,14 @@ def matches_with_all_controls_set(navigator: Navigator, form: Form, form_page: R
 
 def _matches_offline(navigator: Navigator, known: Form, form_page: Response) -> bool:
     assert navigator.tab
-    network = NetworkLog(navigator.session, offline=True, known=navigator.tab.network.known)
+    network = NetworkLog(navigator.session, offline=True, cache=navigator.tab.network.cache)
     with navigator.web.browser.live(network) as offline_tab:
-        offline_tab.go(form_page.url, form_page)
+        offline_tab.goto(form_page.url, form_page)
         form = find_again(offline_tab, known)
         if not form or form.controls != known.controls:
             return False
         filler = Filler(offline_tab, form)
-        offline_tab.act(_NO_VALIDATION)
+        offline_tab.evaluate_navigating(_NO_VALIDATION)
         network.log.clear()
         values = _sample(form)
         for control_id, value in list(values.items()):

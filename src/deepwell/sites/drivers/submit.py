@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from deepwell.errors import BrowserError, UsageError
-from deepwell.fetching.messages import Request, checked
+from deepwell.fetching.messages import Request, raise_for_status
 from deepwell.forms.model import Form
 from deepwell.sites.drivers.http_form import HttpForm, NeedsBrowserError
 from deepwell.sites.drivers.navigator import Navigator
@@ -57,7 +57,7 @@ def _by_http(site: Site, terms: Sequence[Term], navigator: Navigator) -> Submiss
     navigator.send(Request(site.url))
     before = navigator.view
     try:
-        plain = HttpForm(site.form, checked(before.page))
+        plain = HttpForm(site.form, raise_for_status(before.page))
     except NeedsBrowserError:
         raise_for_block(before)
         raise

@@ -8,6 +8,7 @@ from itertools import islice
 from pydantic import BaseModel, ConfigDict, JsonValue, field_serializer
 
 from deepwell.language.ages import is_age
+from deepwell.pages.tables import column_heading
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.pages.urls import without_tokens
@@ -122,14 +123,7 @@ def _shared(values: Iterable[str | None]) -> str | None:
 
 
 def _heading(element: Element) -> str | None:
-    cell, table = element.closest("td, th"), element.closest("table")
-    top = table.select_one("tr") if table else None
-    if not cell or not top or not cell.parent or top == cell.parent:
-        return None
-    headings, cells = (
-        [c for c in row.children if isinstance(c, Element)] for row in (top, cell.parent)
-    )
-    if len(headings) != len(cells) or not any(heading.tag == "th" for heading in headings):
-        return None
+    cell = element.closest("td, th")
+    heading = column_heading(cell) if cell else None
     # Letters alone, since a sorted column gains an arrow or a rank.
-    return " ".join(re.findall(r"[^\W\d]+", text_of(headings[cells.index(cell)]))) or None
+    return " ".join(re.findall(r"[^\W\d]+", text_of(heading) if heading else "")) or None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from deepwell.errors import DeepwellError, FetchError, LearningError, SiteError
 from deepwell.fetching.client import Web, using
-from deepwell.fetching.messages import checked
+from deepwell.fetching.messages import raise_for_status
 from deepwell.fetching.session import Session
 from deepwell.forms.model import Form
 from deepwell.pages.visible import VisiblePage
@@ -72,7 +72,7 @@ def _repaired(old: Site, profile: Profile, draft: Site, web: Web) -> Repair:
             if navigator.tab and not SampleMatcher(profile, navigator.view.page).present:
                 navigator.wait()
         view, session = navigator.view, navigator.branch().session
-    relearned = relearn(old.wrapper, profile, checked(view.page))
+    relearned = relearn(old.wrapper, profile, raise_for_status(view.page))
     outcome.checked = relearned.checked
     outcome.lost_fields = relearned.lost
     if needed := {*old.key, old.follow} & set(relearned.lost):
@@ -142,7 +142,9 @@ def _detail(
         values = next((dict(detail) for own, detail in remembered if own == sample), None)
         url = None if at is None else link_of(extracted, at, draft.follow)
         if url and values and any(values.values()):
-            examples.append(Example(page := checked(session.get(url, view.page.url)), [values]))
+            examples.append(
+                Example(page := raise_for_status(session.get(url, view.page.url)), [values])
+            )
             unchanged &= letters(as_text(old).extract(page)[:1]) == letters([values])
     if not examples:
         raise LearningError("The remembered detail pages are not linked from the list.")

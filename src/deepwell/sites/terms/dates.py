@@ -7,7 +7,7 @@ from datetime import date
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Choice, Control
-from deepwell.language import queries
+from deepwell.language import months, queries
 
 _ISO = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 _NUMERIC = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
@@ -101,7 +101,7 @@ def write_date(day: date, template: str, *, end_of_day: bool = False) -> str:
         Y=f"{day.year:04}",
         y=f"{day.year % 100:02}",
         m=f"{day.month:02}",
-        b=queries.MONTHS[day.month - 1].title(),
+        b=months.short_name(day.month) if "{b}" in template else "",
         d=f"{day.day:02}",
         time="23:59" if end_of_day else "00:00",
     )
@@ -118,16 +118,13 @@ def date_option(day: date, unit: str, options: Sequence[Choice]) -> Choice | Non
     # Month names come in any language and values may count from zero, but the order is fixed.
     if len(options) in (12, 13):
         return options[number - 13]
-    return next(
-        (o for o in options if o.label.lower().startswith(queries.MONTHS[number - 1])), None
-    )
+    return next((o for o in options if months.month_in(o.label) == number), None)
 
 
 def _month_and_year(option: Choice) -> tuple[int, int] | None:
     for text in (option.label.lower(), option.value):
         if year := re.search(r"(19|20)\d\d", text):
             rest = text.replace(year[0], " ", 1)
-            named = [number for number, name in enumerate(queries.MONTHS, 1) if name in rest]
-            if months := named or re.findall(r"\d+", rest):
-                return int(months[0]), int(year[0])
+            if month := months.month_in(rest) or next(iter(re.findall(r"\d+", rest)), None):
+                return int(month), int(year[0])
     return None

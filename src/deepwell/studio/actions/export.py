@@ -6,10 +6,10 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from deepwell.errors import IncompleteError, UsageError
-from deepwell.files import check_apart, check_writable
+from deepwell.files import check_no_overwrite, check_writable
 from deepwell.output.writing import partial_path, write
 from deepwell.pages.page import Page
-from deepwell.records import stamped
+from deepwell.records import with_source
 from deepwell.sites.query import query
 from deepwell.studio.session import Download, StudioSession
 from deepwell.wrappers import Wrapper
@@ -39,7 +39,7 @@ def save(
     if os.path.realpath(file) not in replaceable and file.suffix.lower() != ".json":
         file = file.with_name(f"{file.name}.json")
     check_writable(file)
-    check_apart(file, session.login_file, *(page.path for page in session.result_pages))
+    check_no_overwrite(file, session.login_file, *(page.path for page in session.result_pages))
     if file.exists() and not (replace or os.path.realpath(file) in replaceable):
         raise WouldOverwriteError(f"{file} already exists.")
     (session.profiled_site() if session.run and saves_all else wrapper).save(file)
@@ -67,7 +67,7 @@ def _extract_into(pages: list[Page], wrapper: Wrapper, path: Path) -> tuple[int,
     records, problems = [], []
     for page in pages:
         found = wrapper.read(page)
-        records += [stamped(record, page.source, None) for record in found.records]
+        records += [with_source(record, page.source, None) for record in found.records]
         problems += found.problems[:3] if found.records else [f"{page.source} gave no records."]
     write(records, partial_path(path) if problems else path)
     return len(records), problems

@@ -11,7 +11,7 @@ from deepwell.sites.terms.syntax import Term, parse_query
 from deepwell.studio.editor import WrapperEditor
 from deepwell.studio.form_inputs import ConditionInput, Role, corrected, terms_of, with_saved_form
 from deepwell.studio.preview import LandingPage, Preview, inspect_site
-from deepwell.studio.session import QueryRun, StudioSession
+from deepwell.studio.session import ActiveQuery, StudioSession
 from deepwell.studio.target import read_target
 from deepwell.wrappers import Lesson, Wrapper, guess
 
@@ -112,7 +112,7 @@ def _run_query(
         raise
     if previous:
         previous.preview.close()
-    session.run = QueryRun(preview, form_index, choices.forms)
+    session.run = ActiveQuery(preview, form_index, choices.forms)
     if not keeps_wrapper:
         session.results, session.redo_stack = None, []
     _show_results(session, preview.views[0], preview.site.wrapper)

@@ -43,8 +43,8 @@ def guess(
     are only evidence: what is on both pages is boilerplate, and results tend to hold the words.
     `hidden` are the elements that a browser does not show.
     """
-    index = PageIndex(page.beginning(_TAGS_STUDIED))
-    before = PageIndex(unlike.beginning(_TAGS_STUDIED)) if unlike else None
+    index = PageIndex(page.truncated(_TAGS_STUDIED))
+    before = PageIndex(unlike.truncated(_TAGS_STUDIED)) if unlike else None
     ranked = ranked_regions(index, before, words, hidden)
     for at, (region, score) in enumerate(ranked[:_MOST_TRIED]):
         if wrapper := _wrapper_for(region, index):

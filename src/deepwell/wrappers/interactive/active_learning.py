@@ -13,14 +13,14 @@ from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.relearning import Relearning
 from deepwell.wrappers.interactive.state import State
 from deepwell.wrappers.learning.fields import learn_field
-from deepwell.wrappers.reading import nodes_read
+from deepwell.wrappers.values.text import nodes_read
 from deepwell.wrappers.wrapper import Wrapper
 
 Memo = dict[object, Mapping[IndexedNode, float]]
 """The uncertainties of an existing wrapper's fields, which take a round of learning to find."""
 
 
-class Doubt(NamedTuple):
+class Question(NamedTuple):
     """A question for the user: is this node a value of this field?"""
 
     field: str
@@ -31,7 +31,7 @@ class Doubt(NamedTuple):
 
 def most_uncertain(
     state: State, wrapper: Wrapper, session: SessionPages, memo: Memo
-) -> Doubt | None:
+) -> Question | None:
     """Return the question about the unlabelled node that the learner is least sure of."""
     given = (label for label in state.labels if not label.inferred)
     labelled = {(label.path, one.node) for label in given for one in label.occurrences}
@@ -56,7 +56,7 @@ def most_uncertain(
         # Do not ask whether one field's value belongs to another.
         is_taken = name in texts and any(readers.get(n, set()) & texts for n in (node, *near))
         if selected or not (is_taken or (name in texts and not node.text.strip())):
-            return Doubt(name, node, selected, indexed.page_index.page)
+            return Question(name, node, selected, indexed.page_index.page)
     return None
 
 

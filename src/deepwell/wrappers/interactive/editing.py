@@ -8,7 +8,7 @@ from deepwell.pages.page import Page
 from deepwell.wrappers.interactive.labels import FieldPath, Label
 from deepwell.wrappers.interactive.state import State, flattened
 from deepwell.wrappers.patterns import Field, check_field_name
-from deepwell.wrappers.typed_fields import check_type, with_types
+from deepwell.wrappers.values.typed_fields import check_type, with_types
 from deepwell.wrappers.wrapper import Wrapper
 
 

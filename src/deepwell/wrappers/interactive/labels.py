@@ -12,7 +12,7 @@ from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.index.tree_similarity import has_same_structure
 from deepwell.wrappers.learning.occurrences import Occurrence, occurrences_between
 from deepwell.wrappers.patterns import Field
-from deepwell.wrappers.reading import nodes_read, substrings
+from deepwell.wrappers.values.text import nodes_read, substrings
 from deepwell.wrappers.xpath import select
 
 FieldPath = tuple[str, ...]

@@ -10,7 +10,7 @@ from deepwell.pages.tree import Element, Node
 from deepwell.wrappers.guessing import guess
 from deepwell.wrappers.guessing.names import name_of, numbered
 from deepwell.wrappers.interactive import editing
-from deepwell.wrappers.interactive.active_learning import Doubt, Memo, most_uncertain
+from deepwell.wrappers.interactive.active_learning import Memo, Question, most_uncertain
 from deepwell.wrappers.interactive.editing import known_path, path_of
 from deepwell.wrappers.interactive.grouping import anchors_for
 from deepwell.wrappers.interactive.labels import FieldPath, Label, clicked_value, element_of
@@ -227,7 +227,7 @@ class Lesson:
     def redo(self) -> None:
         self._history.redo()
 
-    def doubtful(self) -> Doubt | None:
+    def doubtful(self) -> Question | None:
         """Return the node that the learner is least sure of, or None if it is sure of all."""
         if not self.wrapper or self._state.lines:
             return None

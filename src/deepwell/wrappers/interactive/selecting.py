@@ -8,7 +8,7 @@ from deepwell.pages.tree import Element, Node
 from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
 from deepwell.wrappers.interactive.labels import element_of
 from deepwell.wrappers.patterns import Selector
-from deepwell.wrappers.reading import nodes_read, substrings
+from deepwell.wrappers.values.text import nodes_read, substrings
 
 
 class Correction(NamedTuple):

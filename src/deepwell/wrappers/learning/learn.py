@@ -12,7 +12,7 @@ from deepwell.wrappers.index.page_index import PageIndex
 from deepwell.wrappers.learning.annotation import Sample
 from deepwell.wrappers.learning.candidates import best_wrapper
 from deepwell.wrappers.learning.occurrences import OccurrenceIndex
-from deepwell.wrappers.typed_fields import with_types
+from deepwell.wrappers.values.typed_fields import with_types
 from deepwell.wrappers.wrapper import Wrapper
 
 REMEMBERED_EXAMPLES = 5

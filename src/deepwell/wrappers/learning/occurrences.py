@@ -14,7 +14,7 @@ from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.pages.tree import Text
 from deepwell.wrappers.index.page_index import HIGHLIGHT_TAGS, IndexedNode, PageIndex
 from deepwell.wrappers.patterns import ANY_BLOCK, NEW_LINE, ReadMode
-from deepwell.wrappers.reading import URL_ATTRIBUTES, absolute_link, read_text
+from deepwell.wrappers.values.text import URL_ATTRIBUTES, absolute_link, read_text
 
 _LINE_ENDS = (ANY_BLOCK, "br")
 _ZERO_FRACTION = re.compile(r"[.,]0{1,2}(?![\d.])")

@@ -118,6 +118,8 @@ def _within_groups(roots: Roots, members: Members) -> Roots | None:
         for unit in reduce(IndexedNode.common_ancestor, nodes, anchor).ancestors_or_self():
             if unit.depth <= root.depth:
                 break
+            if _is_line_of_a_group(unit):
+                return _for_all_anchors({anchor: unit}, list(roots))
             if len(set(nodes)) < 2 and unit.tag not in ITEM_TAGS and unit.nth == 1:
                 continue
             peers = [s for s in unit.same_path_nodes if same_context(unit, s)]
@@ -126,6 +128,19 @@ def _within_groups(roots: Roots, members: Members) -> Roots | None:
             if unit.tag not in CELL_TAGS and any(repeats):
                 return _for_all_anchors({anchor: unit}, list(roots))
     return None
+
+
+def _is_line_of_a_group(unit: IndexedNode) -> bool:
+    """Return whether elements like it fill groups of many sizes, one to a line."""
+    if not unit.parent or set(unit.parent.tag_counts) != {unit.tag, "br"}:
+        return False
+    groups = [group for group in unit.parent.same_path_nodes if group.children]
+    return len({group.tag_counts[unit.tag] for group in groups}) > 2 and all(
+        set(group.tag_counts) <= {unit.tag, "br"}
+        and group.tag_counts["br"] >= group.tag_counts[unit.tag] - 1
+        and group.text_length == sum(child.text_length for child in group.children)
+        for group in groups
+    )
 
 
 def _one_level_in(roots: Roots) -> Roots | None:

@@ -6,7 +6,7 @@ from statistics import pstdev
 
 from deepwell.language.value_types import SHAPE_PIECE, has_digit, shape_of, value_key, word_shape
 from deepwell.wrappers.patterns import Delimiter, Substring
-from deepwell.wrappers.reading import shape_pattern, substrings
+from deepwell.wrappers.values.text import shape_pattern, substrings
 
 _TOKEN = re.compile(r"[^\W\d]+|\d+|.")
 _MOST_TOKENS = 6

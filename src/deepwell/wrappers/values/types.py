@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from deepwell.language import value_types
 from deepwell.language.value_types import NUMBER, NUMERIC_DATE, date_order, decimal_mark
 from deepwell.wrappers.patterns import Field
-from deepwell.wrappers.reading import absolute_link
+from deepwell.wrappers.values.text import absolute_link
 
 _LONGEST = 200
 
