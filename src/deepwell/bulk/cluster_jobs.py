@@ -31,6 +31,7 @@ from deepwell.wrappers import Wrapper
 _PAGES_PER_PART = 1000
 _FORM_PAGES_PER_PART = 100
 _SOURCE_COLUMNS: dict[str, ColumnType] = {"_source": "text", "_fetched_at": "text"}
+_FORMS_COLUMNS: dict[str, ColumnType] = {"source": "text", "forms": "text"}
 _COLUMN_TYPES: dict[str, ColumnType] = {"integer": "integer", "number": "number", "price": "number"}
 
 Progress = Callable[[int], object] | None
@@ -145,9 +146,7 @@ def forms_on_cluster(
 
     with using(web) as web:
         job = FormsJob(tuple(like_forms(like, web)))
-    output = OutputFolder(
-        Path(folder).absolute(), {"source": "text", "forms": "text"}, web.settings
-    )
+    output = OutputFolder(Path(folder).absolute(), _FORMS_COLUMNS, web.settings)
     _run_pages(job, _as_list(pages), scheduler, output, progress)
 
 
@@ -166,9 +165,8 @@ def query_on_cluster(
         site = Site.model_validate(manifest["site"]) if "site" in manifest else job.site
 
         def job_for(terms: Sequence[Term]) -> QueryJob:
-            return QueryJob(
-                site.but(profile=job.site.profile), (), [terms], learns=not site.wrapper
-            )
+            profiled = site.but(profile=job.site.profile)
+            return QueryJob(profiled, (), [terms], learns=not site.wrapper)
 
         # Until a query has records there is no wrapper, and all parts must share one.
         pending, problems = list(enumerate(queries)), list[str]()

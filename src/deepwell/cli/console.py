@@ -1,5 +1,6 @@
-"""Messages for the user, on stderr."""
+"""Messages for the user, and the log of `-v`, on stderr."""
 
+import logging
 import sys
 from functools import cache
 from typing import TYPE_CHECKING
@@ -12,10 +13,6 @@ if TYPE_CHECKING:
 MAX_PROBLEMS_SHOWN = 20
 
 
-def is_interactive() -> bool:
-    return sys.stderr.isatty()
-
-
 @cache
 def stderr_console() -> "Console":
     from rich.console import Console
@@ -25,7 +22,7 @@ def stderr_console() -> "Console":
 
 def say(text: str, style: str | None = None) -> None:
     """Print plain text to stderr, above any progress bar."""
-    if is_interactive():
+    if sys.stderr.isatty():
         stderr_console().print(printable(text), style=style)
     else:
         print(printable(text), file=sys.stderr, flush=True)
@@ -34,3 +31,18 @@ def say(text: str, style: str | None = None) -> None:
 def counted(number: int, noun: str) -> str:
     """Return a number with its noun: `1 record`, `1,200 records`."""
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+class _LogHandler(logging.Handler):
+    """Prints each record as one line, so that a site's text cannot pass for another record."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        package = record.name.removeprefix("deepwell.").partition(".")[0]
+        say(f"[{package}] {' '.join(record.getMessage().split())}", style="dim")
+
+
+def configure_logging(*, verbose: bool) -> None:
+    """Send deepwell's log to stderr, and not to handlers that a library puts on the root."""
+    logger = logging.getLogger("deepwell")
+    logger.setLevel(logging.INFO if verbose else logging.WARNING)
+    logger.handlers, logger.propagate = [_LogHandler()], False

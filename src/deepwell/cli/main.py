@@ -12,8 +12,8 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from deepwell.cli import demo, diff, extract, forms, learn, login, query, repair, serve, studio
-from deepwell.cli.console import MAX_PROBLEMS_SHOWN, say
+from deepwell.cli import demo, diff, extract, forms, learn, login, query, saved_sites
+from deepwell.cli.console import MAX_PROBLEMS_SHOWN, configure_logging, say
 from deepwell.cli.options import Verbose
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
 from deepwell.version import __version__
@@ -58,8 +58,6 @@ def _with_verbose(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def wrapper(*, verbose: bool, **arguments: object) -> None:
-        from deepwell.cli.logs import configure_logging
-
         configure_logging(verbose=verbose)
         command(**arguments)
 
@@ -80,13 +78,13 @@ for command in (
     learn.learn,
     learn.show,
     extract.extract,
-    studio.studio,
+    learn.studio,
     diff.diff,
     login.login,
-    repair.check,
-    repair.repair,
-    serve.serve,
-    serve.mcp,
+    saved_sites.check,
+    saved_sites.repair,
+    saved_sites.serve,
+    saved_sites.mcp,
     demo.demo,
 ):
     app.command()(_with_verbose(command))

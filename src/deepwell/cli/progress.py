@@ -5,16 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from deepwell.cli.console import MAX_PROBLEMS_SHOWN, counted, is_interactive, say, stderr_console
+from deepwell.cli.console import MAX_PROBLEMS_SHOWN, counted, say, stderr_console
 from deepwell.errors import UsageError
-
-Update = Callable[[str, float, float | None], None]
 
 
 @contextmanager
-def progress_bar(output: Path | None) -> Iterator[Update]:
+def progress_bar(output: Path | None) -> Iterator[Callable[[str, float, float | None], None]]:
     """Yield a function that takes a text, the work done and the total, if known."""
-    if not is_interactive() or (not output and sys.stdout.isatty()):
+    if not sys.stderr.isatty() or (not output and sys.stdout.isatty()):
         yield lambda *_: None
         return
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
@@ -38,11 +36,8 @@ def page_progress(output: Path | None) -> Iterator[Callable[[int, Sequence[str]]
             problem_count += 1
             if problem_count > MAX_PROBLEMS_SHOWN:
                 say(problem, style="yellow")
-        update(
-            counted(done, "page") + f", {counted(problem_count, 'problem')}" * bool(problem_count),
-            done,
-            None,
-        )
+        suffix = f", {counted(problem_count, 'problem')}" if problem_count else ""
+        update(counted(done, "page") + suffix, done, None)
 
     with progress_bar(output) as update:
         yield report

@@ -26,9 +26,7 @@ _ARROW_TYPES = {
 
 def write_parquet(spool: Spool, path: Path) -> None:
     types = {column: spool.column_type(column) for column in spool.columns}
-    schema = pa.schema(
-        [(column, _ARROW_TYPES[column_type]) for column, column_type in types.items()]
-    )
+    schema = pa.schema([(column, _ARROW_TYPES[kind]) for column, kind in types.items()])
     records = iter(spool)
     with pq.ParquetWriter(path, schema) as writer:
         while rows := list(islice(records, _ROWS_PER_GROUP)):

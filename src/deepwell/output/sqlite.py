@@ -14,8 +14,8 @@ from deepwell.records import Record
 _GONE_AT = "_gone_at"
 
 
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+def _quoted(*names: str) -> str:
+    return ", ".join('"' + name.replace('"', '""') + '"' for name in names)
 
 
 def _cell(value: object) -> object:
@@ -38,9 +38,13 @@ def _columns(database: sqlite3.Connection, table: str) -> list[str]:
     return [name for (name,) in database.execute("select name from pragma_table_info(?)", [table])]
 
 
-def _insert_statement(table: str, columns: list[str]) -> str:
-    names, placeholders = ", ".join(map(_quoted, columns)), ", ".join("?" * len(columns))
-    return f"insert into {_quoted(table)} ({names}) values ({placeholders})"
+def _insert(
+    database: sqlite3.Connection, table: str, columns: list[str], spool: Spool, clause: str = ""
+) -> None:
+    placeholders = ", ".join("?" * len(columns))
+    statement = f"insert into {_quoted(table)} ({_quoted(*columns)}) values ({placeholders})"
+    rows = ([_cell(record.get(column)) for column in columns] for record in spool)
+    database.executemany(f"{statement} {clause}", rows)
 
 
 def replace_table(spool: Spool, path: Path, table: str) -> None:
@@ -48,9 +52,8 @@ def replace_table(spool: Spool, path: Path, table: str) -> None:
     columns = spool.columns or ["_source"]
     with _transaction(path) as database:
         database.execute(f"drop table if exists {_quoted(table)}")
-        database.execute(f"create table {_quoted(table)} ({', '.join(map(_quoted, columns))})")
-        rows = ([_cell(record.get(column)) for column in columns] for record in spool)
-        database.executemany(_insert_statement(table, columns), rows)
+        database.execute(f"create table {_quoted(table)} ({_quoted(*columns)})")
+        _insert(database, table, columns, spool)
 
 
 def update_table(
@@ -58,9 +61,9 @@ def update_table(
 ) -> None:
     """Insert or update by key. After a complete run, rows that it lacked get a `_gone_at`."""
     columns = list(dict.fromkeys([*spool.columns, *key, _GONE_AT]))
-    name, keys = _quoted(table), ", ".join(map(_quoted, key))
+    name, keys = _quoted(table), _quoted(*key)
     with _transaction(path) as database:
-        database.execute(f"create table if not exists {name} ({', '.join(map(_quoted, columns))})")
+        database.execute(f"create table if not exists {name} ({_quoted(*columns)})")
         existing = {column.lower() for column in _columns(database, table)}
         for column in columns:
             if column.lower() not in existing:
@@ -70,10 +73,7 @@ def update_table(
         if complete:
             database.execute(f"update {name} set {_GONE_AT} = ? where {_GONE_AT} is null", [now()])
         updates = ", ".join(f"{_quoted(column)} = excluded.{_quoted(column)}" for column in columns)
-        database.executemany(
-            f"{_insert_statement(table, columns)} on conflict ({keys}) do update set {updates}",
-            ([_cell(record.get(column)) for column in columns] for record in spool),
-        )
+        _insert(database, table, columns, spool, f"on conflict ({keys}) do update set {updates}")
 
 
 def read_table(path: Path, table: str) -> Iterator[Record]:

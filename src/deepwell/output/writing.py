@@ -22,24 +22,20 @@ DEFAULT_TABLE = "records"
 class _RecordStream:
     """Stores an error from the records and stops, so that earlier ones can still be written."""
 
-    def __init__(self, source: Iterable[Record]) -> None:
-        self._source = source
+    def __init__(self, records: Iterable[Record]) -> None:
+        self.records = records
         self.failure: BaseException | None = None
 
     def __iter__(self) -> Iterator[Record]:
         try:
-            yield from self._source
+            yield from self.records
         except (DeepwellError, KeyboardInterrupt) as failure:
             self.failure = failure
 
     @property
     def columns(self) -> list[str]:
         """The columns of a query's results, which are known even with no records."""
-        return list(getattr(self._source, "columns", ()))
-
-    @property
-    def limited(self) -> bool:
-        return bool(getattr(self._source, "limited", False))
+        return list(getattr(self.records, "columns", ()))
 
 
 def partial_path(path: Path) -> Path:
@@ -100,7 +96,8 @@ def _to_file(
         spool.expect(dict.fromkeys(source.columns))
         if not source.failure and format == Format.SQLITE:
             try:
-                _write_database(spool, path, table, key, complete=not source.limited)
+                limited = getattr(source.records, "limited", False)
+                _write_database(spool, path, table, key, complete=not limited)
             except DeepwellError as failure:
                 source.failure = IncompleteError([str(failure)])
             else:

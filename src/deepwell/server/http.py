@@ -55,12 +55,9 @@ _ERROR_SCHEMA = {
 def _error_response(_: Request, error: Exception) -> Response:
     if isinstance(error, BusyError):
         return JSONResponse({"error": str(error)}, 429, {"Retry-After": "1"})
-    timed_out = isinstance(error, FetchTimeoutError) or isinstance(
-        error.__cause__, FetchTimeoutError
-    )
-    status = (
-        422 if isinstance(error, UsageError | QueryRejectedError) else 504 if timed_out else 502
-    )
+    timed_out = any(isinstance(each, FetchTimeoutError) for each in (error, error.__cause__))
+    is_bad_request = isinstance(error, UsageError | QueryRejectedError)
+    status = 422 if is_bad_request else 504 if timed_out else 502
     return JSONResponse({"error": str(error)}, status)
 
 

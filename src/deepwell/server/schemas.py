@@ -23,7 +23,6 @@ _HINTS = {"range": "LOW..HIGH; either end may be left out.", "date": "A date, as
 class Parameter:
     """A parameter of an endpoint. It sets the value, or the operator, of the query key `key`."""
 
-    name: str
     key: str
     schema: Schema
     is_operator: bool = False
@@ -41,12 +40,10 @@ def parameters_of(site: Site) -> dict[str, Parameter]:
         preset = default_of(site.form, condition)
         for key, caption in (captions | {scope_key(s): s.label for s in scopes}).items():
             name = f"form_{key}" if key in RESERVED_NAMES else key
-            found.setdefault(name, Parameter(name, key, _value_schema(condition, caption, preset)))
+            found.setdefault(name, Parameter(key, _value_schema(condition, caption, preset)))
             if condition.operators:
-                operator = Parameter(
-                    f"{name}_op", key, _operator_schema(condition.operators, name), True
-                )
-                found.setdefault(operator.name, operator)
+                schema = _operator_schema(condition.operators, name)
+                found.setdefault(f"{name}_op", Parameter(key, schema, is_operator=True))
     return found
 
 
@@ -103,9 +100,7 @@ def _field_schema(field: Field) -> Schema:
 
 
 def record_schema(site: Site) -> Schema:
-    fields = {
-        field.name: _field_schema(field) for field in (site.wrapper.fields if site.wrapper else ())
-    }
+    fields = {f.name: _field_schema(f) for f in site.wrapper.fields} if site.wrapper else {}
     if site.wrapper and site.detail:
         names = merged_names(site.wrapper, site.detail)
         fields |= {

@@ -106,7 +106,7 @@ class Endpoint:
                     raise self.classify_error(terms, error) from error.__cause__
             next_cursor = None
             if len(records) > limit:
-                next_cursor = f"{start + limit}-{query_digest}-{_fingerprint(records[-1])}"
+                next_cursor = f"{start + limit}-{query_digest}-{digest(fields_of(records[-1]))}"
                 self._pause(next_cursor, results, records.pop())
         return QueryReply(
             records=records,
@@ -136,7 +136,7 @@ class Endpoint:
 
     def _skip(self, results: Results, start: int, expected: str) -> list[Record]:
         records = list(islice(results, start, start + 1))
-        if not records or _fingerprint(records[0]) != expected:
+        if not records or digest(fields_of(records[0])) != expected:
             results.close()
             raise UsageError("The results have changed since that cursor. Start again without it.")
         return records
@@ -151,10 +151,6 @@ class Endpoint:
             if len(self._paused) > _MAX_PAUSED_QUERIES:
                 oldest, _ = self._paused.pop(next(iter(self._paused)))
                 oldest.close()
-
-
-def _fingerprint(record: Record) -> str:
-    return digest(fields_of(record))
 
 
 def load_endpoints(paths: Sequence[str | Path], web: Web) -> list[Endpoint]:

@@ -1,6 +1,7 @@
-"""`deepwell check` and `deepwell repair`."""
+"""The commands for saved sites: `check`, `repair`, `serve` and `mcp`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from deepwell.files import check_writable
 from deepwell.output.terminal import printable
 
 SiteFile = Annotated[Path, Argument(metavar="SITE.json", help="A saved site.")]
+SiteFiles = Annotated[list[Path], Argument(metavar="SITE.json...", help="Saved sites.")]
 
 
 def check(
@@ -69,3 +71,25 @@ def repair(
         raise IncompleteError(
             [f"No longer found: {names}. If the page has them, use `deepwell studio`."]
         )
+
+
+def serve(
+    sites: SiteFiles,
+    port: Annotated[int, Option(help="0 takes any free port.")] = 8000,
+    host: Annotated[str, Option(help="Any address but loopback needs --token.")] = "127.0.0.1",
+    token: Annotated[
+        str | None, Option(envvar="DEEPWELL_TOKEN", help="The bearer token that callers must send.")
+    ] = None,
+    rate: options.Rate = None,
+    session: options.SessionFile = None,
+) -> None:
+    """Serve saved sites as an HTTP API."""
+    announce = partial(print, flush=True)
+    with deepwell.Web(rate=rate, session=session) as web:
+        deepwell.serve(sites, host=host, port=port, token=token, ready=announce, web=web)
+
+
+def mcp(sites: SiteFiles, rate: options.Rate = None, session: options.SessionFile = None) -> None:
+    """Offer saved sites to an agent as MCP tools, on stdin and stdout."""
+    with deepwell.Web(rate=rate, session=session) as web:
+        deepwell.serve_mcp(sites, web=web)
