@@ -7,9 +7,9 @@ import json
 import sys
 
 from deepwell.fetching.client import Web
-from deepwell.forms import forms_json
 from deepwell.forms.analysis import analyse
 from deepwell.forms.grammar import FORM_GRAMMAR
+from deepwell.forms.report import forms_json
 from deepwell.forms.tokens import tokenizer_script
 
 

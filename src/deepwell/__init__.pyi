@@ -16,16 +16,16 @@ from .errors import SiteError as SiteError
 from .errors import UsageError as UsageError
 from .fetching.client import Web as Web
 from .forms import explain_forms as explain_forms
-from .forms import forms_json as forms_json
 from .forms import picture_forms as picture_forms
 from .forms import read_forms as read_forms
 from .forms.model import Condition as Condition
 from .forms.model import Form as Form
+from .forms.report import forms_json as forms_json
 from .output.diff import diff as diff
 from .output.diff import read_records as read_records
 from .output.writing import write as write
-from .pages.adapters import as_page as as_page
 from .pages.page import Page as Page
+from .pages.page import as_page as as_page
 from .records import Record as Record
 from .server.http import serve as serve
 from .server.mcp import serve_mcp as serve_mcp
@@ -35,7 +35,7 @@ from .sites.repair.check import check as check
 from .sites.repair.repair import repair as repair
 from .sites.results import Results as Results
 from .sites.site import Site as Site
-from .studio import open_studio as open_studio
+from .studio.app import open_studio as open_studio
 from .version import __version__ as __version__
 from .wrappers import Example as Example
 from .wrappers import Lesson as Lesson

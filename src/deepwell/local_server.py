@@ -3,6 +3,7 @@
 import ipaddress
 import socket
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from hmac import compare_digest
 from urllib.parse import urlsplit
 
@@ -21,40 +22,33 @@ def is_loopback(host: str) -> bool:
         return False
 
 
+@dataclass(eq=False, repr=False)
 class AccessControl:
     """ASGI middleware that refuses foreign Hosts (DNS rebinding), other origins and bad tokens."""
 
-    def __init__(
-        self,
-        app: ASGIApp,
-        *,
-        token: str | None = None,
-        any_host: bool = False,
-        open_paths: Collection[str] = (),
-    ) -> None:
-        self._app = app
-        self._token = token
-        self._any_host = any_host
-        self._open_paths = open_paths
+    app: ASGIApp
+    token: str | None = None
+    any_host: bool = False
+    open_paths: Collection[str] = ()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = None if scope["type"] == "lifespan" else self._refusal(HTTPConnection(scope))
-        await (refusal or self._app)(scope, receive, send)
+        await (refusal or self.app)(scope, receive, send)
 
     def _refusal(self, request: HTTPConnection) -> JSONResponse | None:
         headers, path = request.headers, request.scope["path"]
         host = headers.get("host", "")
-        if not self._any_host and not is_loopback(_hostname(host)):
+        if not self.any_host and not is_loopback(_hostname(host)):
             return JSONResponse({"error": "This server answers to localhost only."}, 403)
         origin = headers.get("origin")
         # Images and links on another site send no Origin, but do send Sec-Fetch-Site.
         embedded = headers.get("sec-fetch-site") in ("cross-site", "same-site") and path != "/"
         if embedded or (origin and origin.partition("://")[2] != host):
             return JSONResponse({"error": "Pages of other sites cannot use this server."}, 403)
-        if self._token and path not in self._open_paths:
+        if self.token and path not in self.open_paths:
             bearer = headers.get("authorization", "").removeprefix("Bearer ")
             offered = bearer or request.query_params.get("token", "")
-            if not compare_digest(offered.encode(), self._token.encode()):
+            if not compare_digest(offered.encode(), self.token.encode()):
                 message = {"error": "The token is missing or wrong."}
                 return JSONResponse(message, 401, {"WWW-Authenticate": "Bearer"})
         return None

@@ -112,7 +112,9 @@ def test_schemathesis_finds_no_server_error(api, tmp_path):
 
 def test_the_try_page_runs_a_query(api, web):
     with web.live(api.address) as tab:
-        tab.act("document.forms[0].town.value = 'Birch'; document.forms[0].requestSubmit()")
+        tab.evaluate_navigating(
+            "document.forms[0].town.value = 'Birch'; document.forms[0].requestSubmit()"
+        )
         tab.settle()
         assert "16 records of 16; complete" in tab.evaluate("document.body.innerText")
 

@@ -1,8 +1,7 @@
 """Runs tasks on a Dask cluster. Each task writes one part: a Parquet file in the output folder."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -84,16 +83,14 @@ def _run_task(task: ClusterTask, number: int, output: OutputFolder) -> list[str]
         return output.write(number, task(web, problems), problems)
 
 
-@contextmanager
-def connected(address: str) -> Iterator[Any]:
+def connected(address: str) -> Any:
+    """Return a client of the scheduler, to be closed by a `with` block."""
     try:
-        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise DeepwellError(
             f"No Dask scheduler answers at {address}. Start one: dask scheduler"
         ) from error
-    with client:
-        yield client
 
 
 def open_manifest(folder: Path, job: str) -> dict[str, Any]:

@@ -17,7 +17,8 @@ from deepwell.bulk.sources import PageSource, WarcRange, list_sources
 from deepwell.digests import job_digest
 from deepwell.errors import DeepwellError, UsageError
 from deepwell.fetching.client import PageLike, Web, using
-from deepwell.forms import forms_json
+from deepwell.forms import like_forms
+from deepwell.forms.report import forms_json
 from deepwell.output.spool import ColumnType
 from deepwell.pages.urls import is_url
 from deepwell.records import Record
@@ -142,8 +143,6 @@ def forms_on_cluster(
     web: Web | None = None,
 ) -> None:
     """Write a row for each page on a cluster: its `source`, and its `forms` as JSON."""
-    from deepwell.forms.reader import like_forms
-
     with using(web) as web:
         job = FormsJob(tuple(like_forms(like, web)))
     output = OutputFolder(Path(folder).absolute(), _FORMS_COLUMNS, web.settings)

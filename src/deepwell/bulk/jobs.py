@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from deepwell.bulk.sources import PageSource, name_of
 from deepwell.errors import DeepwellError, LimitError
 from deepwell.fetching.client import Web
+from deepwell.forms import analyse_forms
 from deepwell.forms.model import Form
+from deepwell.forms.report import explanation
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
 from deepwell.pages.visible import VisiblePage
@@ -29,31 +30,6 @@ class PageOutcome:
     """Why the page could not be read at all."""
     log: Sequence[logging.LogRecord] = ()
     """What a worker process logged for the page."""
-
-
-class PageJob(Protocol):
-    """Work that is done on each page separately."""
-
-    def run(self, source: Page | str, web: Web) -> PageOutcome: ...
-
-
-def run_each(job: PageJob, sources: Iterable[PageSource], web: Web) -> Iterable[PageOutcome]:
-    """Yield an outcome for each source. An error on one page does not stop the rest."""
-    for source in sources:
-        if isinstance(source, DeepwellError):
-            yield failed(source)
-            continue
-        name = name_of(source)
-        try:
-            yield job.run(source, web)
-        except DeepwellError as error:
-            yield failed(error if name in str(error) else type(error)(f"{name}: {error}"))
-        except (MemoryError, RecursionError):
-            yield failed(LimitError(f"{name} is too large or too deeply nested to read."))
-
-
-def failed(error: DeepwellError) -> PageOutcome:
-    return PageOutcome(problems=[str(error)], failure=error)
 
 
 @dataclass(frozen=True)
@@ -120,9 +96,6 @@ class FormsJob:
 
     def run(self, source: Page | str, web: Web) -> PageOutcome:
         """Return one record: the page's `source`, `forms`, and `explanation` if asked for."""
-        from deepwell.forms import analyse_forms
-        from deepwell.forms.report import explanation
-
         name = name_of(source)
         analyses = analyse_forms(source, like=self.like, web=web)
         forms = [analysis.form for analysis in analyses]
@@ -130,3 +103,25 @@ class FormsJob:
         record = {"source": name, "forms": forms, "explanation": explained}
         spent = f"{name}: the parser's work budget ran out, so some captions may be missing."
         return PageOutcome([record], [spent] * any(form.budget_spent for form in forms))
+
+
+PageJob = ExtractJob | FormsJob
+
+
+def run_each(job: PageJob, sources: Iterable[PageSource], web: Web) -> Iterable[PageOutcome]:
+    """Yield an outcome for each source. An error on one page does not stop the rest."""
+    for source in sources:
+        if isinstance(source, DeepwellError):
+            yield failed(source)
+            continue
+        name = name_of(source)
+        try:
+            yield job.run(source, web)
+        except DeepwellError as error:
+            yield failed(error if name in str(error) else type(error)(f"{name}: {error}"))
+        except (MemoryError, RecursionError):
+            yield failed(LimitError(f"{name} is too large or too deeply nested to read."))
+
+
+def failed(error: DeepwellError) -> PageOutcome:
+    return PageOutcome(problems=[str(error)], failure=error)

@@ -10,6 +10,7 @@ from deepwell.bulk.processes import core_count, run_in_processes
 from deepwell.bulk.sources import PageSource, WarcRange, list_sources
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
 from deepwell.fetching.client import PageLike, Web, using
+from deepwell.forms import like_forms
 from deepwell.pages.page import Page
 from deepwell.pages.saved import STANDARD_INPUT
 from deepwell.pages.urls import is_url
@@ -58,8 +59,6 @@ def survey_forms(
     web: Web | None = None,
 ) -> Iterator[Record]:
     """Yield each page's `source` and its list of `forms`. Pages are named as for `extract`."""
-    from deepwell.forms.reader import like_forms
-
     with using(web) as web:
         job = FormsJob(tuple(like_forms(like, web)), explain)
         sources = expand_archives(list_sources(pages))
@@ -108,12 +107,8 @@ def _outcomes(
         raise UsageError(f"--jobs is a number of processes, 1 or more; not {jobs}.")
     workers = jobs or core_count()
     first = list(islice(sources, 2 * chunk + 1)) if workers > 1 else []
-    everything = chain(first, sources)
-    if len(first) <= 2 * chunk:
-        yield from run_each(job, everything, web)
-        return
-    for is_local, group in groupby(everything, _needs_this_process):
-        if is_local:
+    for is_local, group in groupby(chain(first, sources), _needs_this_process):
+        if is_local or len(first) <= 2 * chunk:
             yield from run_each(job, group, web)
         else:
             yield from run_in_processes(job, group, workers, chunk)

@@ -60,15 +60,19 @@ def forms(
                 default = None if output else "jsonl"
                 deepwell.write(map(_as_data, found), output, format=format or default)
             else:
+                from deepwell.cli.forms_table import print_forms
+
                 for page in found:
-                    _print(page)
+                    print_forms(page["source"], page["forms"])
+                    if page["explanation"]:
+                        print(printable(page["explanation"]))
 
 
 def _draw(
     pages: list[str], like: list[str], picture: Path, explain: bool, web: "deepwell.Web"
 ) -> Record:
+    from deepwell.forms import opened
     from deepwell.forms.picture import draw
-    from deepwell.forms.reader import opened
     from deepwell.forms.report import explanation
 
     if len(pages) > 1:
@@ -86,11 +90,3 @@ def _as_data(page: Record) -> Record:
     if page["explanation"]:
         print(printable(page["explanation"]), file=sys.stderr)
     return deepwell.forms_json(page["source"], page["forms"])
-
-
-def _print(page: Record) -> None:
-    from deepwell.cli.forms_table import print_forms
-
-    print_forms(page["source"], page["forms"])
-    if page["explanation"]:
-        print(printable(page["explanation"]))

@@ -31,11 +31,6 @@ def spreadsheet_cell(value: object) -> str:
     return f"'{text}" if is_formula else text
 
 
-def write_jsonl(records: Iterable[Record], stream: TextIO) -> None:
-    for record in records:
-        stream.write(as_json(record) + "\n")
-
-
 def write_json(records: Iterable[Record], stream: TextIO) -> None:
     stream.write("[")
     for number, record in enumerate(records):

@@ -13,7 +13,7 @@ from deepwell.output import sqlite
 from deepwell.output.formats import Format, format_of
 from deepwell.output.spool import Spool, spooled
 from deepwell.output.terminal import write_table
-from deepwell.output.text import write_csv, write_json, write_jsonl
+from deepwell.output.text import as_json, write_csv, write_json
 from deepwell.records import Record, keyed
 
 DEFAULT_TABLE = "records"
@@ -142,6 +142,7 @@ def _write_text(
 ) -> None:
     if format == Format.CSV:
         write_csv(records, stream, columns)
+    elif format == Format.JSONL:
+        stream.writelines(as_json(record) + "\n" for record in records)
     else:
-        writers = {Format.JSON: write_json, Format.JSONL: write_jsonl, Format.TABLE: write_table}
-        writers[format](records, stream)
+        (write_json if format == Format.JSON else write_table)(records, stream)

@@ -4,10 +4,12 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email.message import Message
 from functools import cached_property
+from inspect import iscoroutinefunction
 from pathlib import Path
+from typing import Any
 
 from deepwell import limits
-from deepwell.errors import LimitError
+from deepwell.errors import LimitError, UsageError
 from deepwell.pages.tables import repeat_spanning_cells
 from deepwell.pages.tree import Document, count_deep_elements, parse
 
@@ -87,3 +89,26 @@ def charset_of(content_type: str) -> str | None:
     message = Message()
     message["content-type"] = content_type
     return message.get_content_charset()
+
+
+def as_page(thing: Any) -> Page:
+    """Return a `Page` from markup, a Scrapy, httpx or requests response, or a Playwright page.
+
+    They are recognised by duck typing, so none of those libraries is imported.
+    """
+    if isinstance(thing, Page):
+        return thing
+    if isinstance(thing, bytes) or (isinstance(thing, str) and "<" in thing):
+        return Page(thing)
+    url, content = str(getattr(thing, "url", "")), getattr(thing, "content", None)
+    if iscoroutinefunction(content):
+        raise UsageError("For an async page, give Page(await page.content(), url=page.url).")
+    if callable(content):
+        return Page(content(), url, url, scripted=True)
+    if isinstance(content, bytes):
+        return Page(content, url, url, charset_of(thing.headers.get("content-type", "")))
+    if isinstance(getattr(thing, "body", None), bytes):
+        return Page(thing.text, url, url)
+    raise UsageError(
+        f"{thing!r:.80} is not a page. For a path or a URL, use deepwell.extract(source, wrapper)."
+    )

@@ -8,8 +8,7 @@ from pydantic import AfterValidator, JsonValue, ValidationError, field_serialize
 
 from deepwell.errors import FileError
 from deepwell.files import check_size, describe_errors, read_json, write_json
-from deepwell.pages.adapters import as_page
-from deepwell.pages.page import Page
+from deepwell.pages.page import Page, as_page
 from deepwell.pages.tree import Element, Node
 from deepwell.pages.urls import without_tokens
 from deepwell.records import Record
