@@ -16,7 +16,7 @@ from deepwell.sites.drivers.html import PageRecords, read
 from deepwell.studio.sanitize import SanitizedPage
 from deepwell.wrappers import Lesson, Wrapper
 from deepwell.wrappers.description import RECORDS
-from deepwell.wrappers.patterns import Field
+from deepwell.wrappers.patterns import leaf_fields
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,13 +102,3 @@ def locate_rule(wrapper: dict[str, Any], name: str) -> tuple[dict[str, Any], str
     if owner is None:
         raise UsageError(f"There is no field '{name}'.")
     return owner, "records" if "fields" in owner else "sources"
-
-
-def leaf_fields(fields: Sequence[Field], group: str = "") -> Iterator[tuple[str, str, Field]]:
-    """Yield (full name, group, field) for each field that is not itself a group."""
-    for each in fields:
-        name = f"{group}.{each.name}" if group else each.name
-        if each.fields:
-            yield from leaf_fields(each.fields, name)
-        else:
-            yield name, group, each

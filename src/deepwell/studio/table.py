@@ -9,9 +9,9 @@ from deepwell.pages.text import text_of
 from deepwell.pages.tree import Node
 from deepwell.records import Record
 from deepwell.sites.repair.profile import kind_of
-from deepwell.studio.editor import WrapperEditor, leaf_fields, locate_rule
+from deepwell.studio.editor import WrapperEditor, locate_rule
 from deepwell.wrappers import Wrapper, describe
-from deepwell.wrappers.patterns import Field
+from deepwell.wrappers.patterns import Field, leaf_fields
 
 _MAJORITY_SHARE = 0.85
 _MIN_SAMPLE = 5

@@ -18,7 +18,6 @@ from deepwell.wrappers.filters import (
 from deepwell.wrappers.patterns import (
     ANY_BLOCK,
     NEW_LINE,
-    Delimiter,
     Field,
     Pattern,
     Records,
@@ -68,9 +67,8 @@ def _upward(steps: list[PathStep]) -> list[str]:
         if step.far:
             hops.append(f"is inside {_noun(step)}")
         elif levels:
-            hops.append(
-                f"is {'directly' if levels == 1 else f'{levels} levels'} inside {_noun(step)}"
-            )
+            depth = "directly" if levels == 1 else f"{levels} levels"
+            hops.append(f"is {depth} inside {_noun(step)}")
         elif step.tag != "*" or step.position:
             hops.append(f"is {_noun(step)}")
         levels = 0
@@ -136,16 +134,10 @@ def _records(records: Records | None) -> str:
     return f"Each {_pattern(records)}{run}."
 
 
-def _delimiter(mark: Delimiter) -> str:
-    return f'the {_ordinal(mark.nth)} "{mark.text}"'
-
-
 def _cut(cut: Substring) -> str:
-    parts = [
-        f"after {_delimiter(cut.after)}" if cut.after else "",
-        f"before {_delimiter(cut.before)}" if cut.before else "",
-    ]
-    steps = [f"the part {' and '.join(filter(None, parts))}"] * any(parts)
+    sides = {"after": cut.after, "before": cut.before}
+    parts = [f'{side} the {_ordinal(at.nth)} "{at.text}"' for side, at in sides.items() if at]
+    steps = [f"the part {' and '.join(parts)}"] if parts else []
     if cut.shape:
         piece = "number" if cut.shape == "9" else f'piece shaped "{cut.shape}"'
         steps.append(f"the {_ordinal(cut.nth)} {piece}")
@@ -182,11 +174,8 @@ def _fields(
             continue
         joint = "; and " if field.repeated else "; failing that, "
         text = joint.join(_source(source, field) for source in field.sources)
-        kind = (
-            ""
-            if field.type == "text"
-            else f"; as {'an' if field.type == 'integer' else 'a'} {field.type}"
-        )
+        article = "an" if field.type == "integer" else "a"
+        kind = "" if field.type == "text" else f"; as {article} {field.type}"
         xpath = " | ".join(source_xpath(one, field, records, within) for one in field.sources)
         yield Statement(name, f"{text[0].upper()}{text[1:]}{kind}.", xpath)
 

@@ -87,10 +87,8 @@ def _json_entries(path: Path) -> list[tuple[str, list[dict[str, Any]]]]:
             raise ValueError(f"[{at}] has no list of records. An examples file looks like {_SHAPE}")
         if not isinstance(source := entry.get("page", ""), str):
             raise ValueError(f"[{at}].page is not a URL or a path")
-        records = enumerate(entry["records"])
-        entries.append(
-            (source.strip(), [clean_record(r, f"[{at}].records[{n}]") for n, r in records])
-        )
+        records = [clean_record(r, f"[{at}].records[{n}]") for n, r in enumerate(entry["records"])]
+        entries.append((source.strip(), records))
     return entries
 
 
@@ -121,12 +119,11 @@ def parse_pairs(pairs: Sequence[str]) -> list[dict[str, Any]]:
         name, equals, value = pair.partition("=")
         if not equals or not name.strip():
             raise UsageError(f"'{pair}' is not an example. Write field=value, such as title=Dune.")
-        if name.endswith("[]"):
-            records[-1].setdefault(name[:-2], [])
-            if isinstance(values := records[-1][name[:-2]], list):
-                values.append(value)
-                continue
-        if name.removesuffix("[]") in records[-1]:
+        is_list, name = name.endswith("[]"), name.removesuffix("[]")
+        if is_list and isinstance(values := records[-1].setdefault(name, []), list):
+            values.append(value)
+            continue
+        if name in records[-1]:
             records.append({})
-        records[-1][name.removesuffix("[]")] = [value] if name.endswith("[]") else value
+        records[-1][name] = [value] if is_list else value
     return records

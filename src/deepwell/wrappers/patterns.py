@@ -1,6 +1,7 @@
 """The hierarchy of patterns: records, their fields, and how a field's text is read and cut."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal, Self
 
 import pydantic
@@ -105,3 +106,13 @@ class Field(StoredModel):
         if nested != (self.fields is not None) or nested == bool(self.sources):
             raise ValueError("a field has either 'sources', or 'records' and 'fields'")
         return self
+
+
+def leaf_fields(fields: Sequence[Field], group: str = "") -> Iterator[tuple[str, str, Field]]:
+    """Yield (full name, group, field) for each field that is not itself a group."""
+    for each in fields:
+        name = f"{group}.{each.name}" if group else each.name
+        if each.fields:
+            yield from leaf_fields(each.fields, name)
+        else:
+            yield name, group, each

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, JsonValue, ValidationError, field_serialize
 from deepwell.errors import FileError
 from deepwell.files import check_size, describe_errors, read_json, write_json
 from deepwell.pages.page import Page, as_page
-from deepwell.pages.tree import Element, Node
+from deepwell.pages.tree import Node
 from deepwell.pages.urls import without_tokens
 from deepwell.records import Record
 from deepwell.wrappers.extraction import Extraction, extract_page, read_page, skipped_rows, spans_of
@@ -87,18 +87,15 @@ class Wrapper(StoredModel):
 
     def skipped(self, page: Page) -> list[Node]:
         """Return possible lost records: rows with no value, and similar unselected rows."""
-        if not self.lines:
-            return [*self._unclaimed(page)]
+        lines = lines_of(page) if self.lines else None
+        rows = skipped_rows(self.records, self.fields, lines.page if lines else page)
+        rejected = {one.text for one in self.rejected if not one.field}
+        rows = [row for row in rows if not (rejected and title_of([row]) in rejected)]
+        if not lines:
+            return [*rows]
         # Every line is a sibling of the records, so only one that stands among them counts.
-        lines = lines_of(page)
         taken = {span[0] for span in spans_of(self.records, lines.page)}
         order = {line: at for at, line in enumerate(lines.page.document.iter_elements("p"))}
         places = [order[line] for line in taken if line in order] or [0]
         among = range(min(places), max(places))
-        rows = self._unclaimed(lines.page)
         return [lines.own([row])[0] for row in rows if order.get(row, -1) in among]
-
-    def _unclaimed(self, page: Page) -> list[Element]:
-        rows = skipped_rows(self.records, self.fields, page)
-        rejected = {one.text for one in self.rejected if not one.field}
-        return [row for row in rows if not (rejected and title_of([row]) in rejected)]

@@ -189,11 +189,8 @@ def records_xpath(records: Records | None, within: str = "") -> str:
     """Return the XPath of records' first elements. `within` is the outer `span_xpath`."""
     if records is None:
         return "/*"
-    return (
-        f"{within}/descendant-or-self::{_node_test(records)}"
-        if within
-        else (f"//{_node_test(records)}")
-    )
+    start = f"{within}/descendant-or-self::" if within else "//"
+    return start + _node_test(records)
 
 
 def span_xpath(records: Records | None, within: str = "") -> str:

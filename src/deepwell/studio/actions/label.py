@@ -2,8 +2,8 @@
 
 from deepwell.errors import UsageError
 from deepwell.sites.drivers.html import read
-from deepwell.studio.editor import leaf_fields
 from deepwell.studio.session import StudioSession
+from deepwell.wrappers.patterns import leaf_fields
 
 
 def add(

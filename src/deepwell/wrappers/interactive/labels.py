@@ -192,7 +192,5 @@ def unselected_siblings(segments: Segmentation, model: IndexedNode) -> list[Inde
     unit = segments.unit_of(model)
     if unit is None or segments.records is None:
         return []
-    others = (
-        other for other in unit.siblings if other.text_length and segments.owner(other) is None
-    )
+    others = (one for one in unit.siblings if one.text_length and segments.owner(one) is None)
     return [other for other in others if has_same_structure(other, unit, [model], strict=False)]

@@ -1,14 +1,17 @@
 """`Lesson`: the slides' interactive learning, with undo."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal, NamedTuple, Self
 
 from deepwell.errors import LearningError, UsageError
 from deepwell.pages.page import Page
+from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.wrappers.guessing import guess
 from deepwell.wrappers.guessing.names import name_of, numbered
+from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
 from deepwell.wrappers.interactive import editing
 from deepwell.wrappers.interactive.active_learning import Memo, Question, most_uncertain
 from deepwell.wrappers.interactive.editing import known_path, path_of
@@ -17,8 +20,9 @@ from deepwell.wrappers.interactive.labels import FieldPath, Label, clicked_value
 from deepwell.wrappers.interactive.pages import SessionPages, has_many_lines
 from deepwell.wrappers.interactive.relearning import Relearning
 from deepwell.wrappers.interactive.saving import apply_saved_negatives, resumed, revised, wrapper_of
-from deepwell.wrappers.interactive.selecting import TargetSelection
-from deepwell.wrappers.interactive.state import History, State
+from deepwell.wrappers.interactive.state import State
+from deepwell.wrappers.patterns import Selector
+from deepwell.wrappers.values.text import nodes_read, substrings
 from deepwell.wrappers.wrapper import Wrapper
 
 _MOST_CORRECTIONS = 12
@@ -37,6 +41,45 @@ class Click(NamedTuple):
     """False for one inferred from the wrapper that the lesson started from."""
 
 
+class _Correction(NamedTuple):
+    """A click that adds a missing value, or rejects an unwanted one."""
+
+    node: Node
+    wanted: bool
+    part: str | None = None
+
+
+class _TargetSelection:
+    """The elements that a field should read, in the way that `source` reads."""
+
+    def __init__(
+        self, elements: Sequence[Element], source: Selector, attribute: str | None, index: PageIndex
+    ) -> None:
+        self.attribute = attribute = attribute or source.attribute
+        self._index, self._cut = index, None if attribute else source.cut
+        read = (nodes_read(e, "text" if attribute else source.read, source.until) for e in elements)
+        firsts = (next((n for n in nodes if attribute or text_of(n)), None) for nodes in read)
+        self._wanted = {element_of(node, index): node for node in firsts if node is not None}
+
+    def correction(self, selection: Iterable[Node]) -> _Correction | None:
+        """Return the next click, given what the field now reads."""
+        known = self._index.node_of
+        got = {element_of(n, self._index): n for n in selection if n in known or n.parent in known}
+        for indexed, node in got.items():
+            if not _has_equivalent(self._wanted, indexed):
+                return _Correction(node, wanted=False)
+        for indexed, node in self._wanted.items():
+            if not _has_equivalent(got, indexed):
+                parts = substrings(self._cut, text_of(node)) if self._cut else ()
+                return _Correction(node, wanted=True, part=next(iter(parts), None))
+        return None
+
+
+def _has_equivalent(nodes: Iterable[IndexedNode], node: IndexedNode) -> bool:
+    """Return whether one of the nodes is in or around `node`, with the same text."""
+    return any(one.text_length == node.text_length and one.overlaps(node) for one in nodes)
+
+
 class Lesson:
     """Learns a wrapper from clicks on the nodes of `page.document`.
 
@@ -50,7 +93,8 @@ class Lesson:
     ) -> None:
         self._overrule = overrule
         self._session = SessionPages([pages] if isinstance(pages, Page) else pages)
-        self._history = History(resumed(start, self._session) if start else State())
+        self._done = [resumed(start, self._session) if start else State()]
+        self._undone: list[State] = []
         self._memo: Memo = {}
         self._remembered = start.examples if start else ()
         self._made: tuple[State, Wrapper] | None = None
@@ -64,7 +108,9 @@ class Lesson:
         """Let examples come from another page too."""
         if all(page is not known for known in self.pages):
             self._session.pages.append(page)
-            self._history.rewrite(lambda state: apply_saved_negatives(state, self._session))
+            # Every state changes, so that no undo takes it back.
+            change = partial(apply_saved_negatives, session=self._session)
+            self._done, self._undone = [*map(change, self._done)], [*map(change, self._undone)]
 
     @property
     def pages(self) -> list[Page]:
@@ -154,20 +200,20 @@ class Lesson:
     def rename(self, field: str, name: str) -> None:
         """Rename a field, or a nested level, within its record."""
         path = known_path(self._state, field, or_level=True)
-        self._history.commit(editing.renamed(self._state, path, name))
+        self._commit(editing.renamed(self._state, path, name))
 
     def delete(self, field: str) -> None:
         path = known_path(self._state, field, or_level=True)
-        self._history.commit(editing.without(self._state, path))
+        self._commit(editing.without(self._state, path))
 
     def clear(self) -> None:
         """Delete every field."""
-        self._history.commit(editing.without(self._state, ()))
+        self._commit(editing.without(self._state, ()))
 
     def set_type(self, field: str, kind: str) -> None:
         """Give a field a type: text, integer, number, price, date or url."""
         path = known_path(self._state, field)
-        self._history.commit(editing.typed(self._state, path, kind, self.pages))
+        self._commit(editing.typed(self._state, path, kind, self.pages))
 
     def set_repeated(self, field: str, repeated: bool) -> None:
         """Set whether a field is a list. If not, it keeps one example in each record."""
@@ -186,7 +232,7 @@ class Lesson:
 
     def revise(self, wrapper: Wrapper) -> None:
         """Continue from edited rules. A field whose rule is the same keeps its examples."""
-        self._history.commit(revised(self._state, wrapper, self._session))
+        self._commit(revised(self._state, wrapper, self._session))
 
     def select(self, field: str, elements: Sequence[Element], attribute: str | None = None) -> None:
         """Replace a field's examples, so that it reads just these elements of their page.
@@ -197,35 +243,32 @@ class Lesson:
         if state.lines:
             raise UsageError("This page is read line by line, not by elements. Edit the rule.")
         index = self._session.find(state, elements[0])[1]
-        target = TargetSelection(elements, state.fields[path].sources[0], attribute, index)
-        with self._history.one_step():
-            labels = tuple(label for label in state.labels if label.path != path)
-            self._history.commit(replace(state, labels=labels))
-            for turn in range(_MOST_CORRECTIONS):
-                click = target.correction(self.selection(field) if turn else ())
-                if click is None and turn:
-                    return
-                if click and click.wanted:
-                    self.add(field, click.node, part=click.part, attribute=target.attribute)
-                elif click:
-                    self.reject(field, click.node)
-                else:
-                    break
-            raise LearningError(f"No rule takes just those nodes as '{field}'. Select others.")
+        target = _TargetSelection(elements, state.fields[path].sources[0], attribute, index)
+        # The corrections are one step to undo, or none if they fail.
+        done, undone = self._done, self._undone
+        try:
+            self._commit(replace(state, labels=tuple(x for x in state.labels if x.path != path)))
+            self._correct(field, target)
+            corrected = self._state
+        finally:
+            self._done, self._undone = done, undone
+        self._commit(corrected)
 
     @property
     def can_undo(self) -> bool:
-        return self._history.can_undo
+        return len(self._done) > 1
 
     @property
     def can_redo(self) -> bool:
-        return self._history.can_redo
+        return bool(self._undone)
 
     def undo(self) -> None:
-        self._history.undo()
+        if self.can_undo:
+            self._undone.append(self._done.pop())
 
     def redo(self) -> None:
-        self._history.redo()
+        if self.can_redo:
+            self._done.append(self._undone.pop())
 
     def doubtful(self) -> Question | None:
         """Return the node that the learner is least sure of, or None if it is sure of all."""
@@ -235,10 +278,27 @@ class Lesson:
 
     @property
     def _state(self) -> State:
-        return self._history.now
+        return self._done[-1]
+
+    def _commit(self, state: State) -> None:
+        self._done, self._undone = [*self._done, state], []
+
+    def _correct(self, field: str, target: _TargetSelection) -> None:
+        """Simulate the clicks that make a field read just the target."""
+        for turn in range(_MOST_CORRECTIONS):
+            click = target.correction(self.selection(field) if turn else ())
+            if click is None and turn:
+                return
+            if click is None:
+                break
+            if click.wanted:
+                self.add(field, click.node, part=click.part, attribute=target.attribute)
+            else:
+                self.reject(field, click.node)
+        raise LearningError(f"No rule takes just those nodes as '{field}'. Select others.")
 
     def _relearn(self, state: State, changed: FieldPath | None) -> None:
-        self._history.commit(Relearning(state, self._session).run(changed))
+        self._commit(Relearning(state, self._session).run(changed))
 
     def _label(self, state: State, new: Label) -> None:
         state = editing.overruled(state, new) if self._overrule else state

@@ -72,9 +72,6 @@ class Relearning:
                 rejected.append(node)
         return rejected
 
-    def _was_rejection(self, path: FieldPath) -> bool:
-        return self.state.labels[-1][:2] == (path, "is not")
-
     def _level(
         self,
         level: FieldPath,
@@ -92,9 +89,8 @@ class Relearning:
         grew = grew and not any(label.inferred for label in self.state.labels)
         if old and segments and segments.records and rejected > old.rejected:
             examples.previous_selection = frozenset(span[0] for span in segments.spans)
-        if grew or not (
-            old and segments and old.rejected == rejected and _covers(segments, examples)
-        ):
+        is_current = old and segments and old.rejected == rejected
+        if grew or not (segments and is_current and _covers(segments, examples)):
             segments = segment(examples, self.indexes, self.cache, outer)
             moved = moved or not old or segments.records != old.records
             self.levels[level] = Level(segments.records, rejected)
@@ -103,7 +99,7 @@ class Relearning:
             if one.nested:
                 self._level(path, segments, changed, moved=moved)
             elif path == changed or (moved and path in self.uncertainties):
-                if path == changed and not moved and self._was_rejection(path):
+                if not moved and self.state.labels[-1][:2] == (path, "is not"):
                     one.previous_selection = selected_nodes(self.fields[path], segments)
                 learned, _, self.uncertainties[path] = learn_field(one, segments, self.cache)
                 update = {key: getattr(learned, key) for key in _LEARNED_KEYS}

@@ -81,9 +81,7 @@ def resumed(wrapper: Wrapper, session: SessionPages) -> State:
     state = State(fields=fields, lines=wrapper.lines)
     segments = Segmentation(wrapper.records, session.indexes(state))
     labels = list(labels_from_wrapper(wrapper.fields, segments, wrapper.examples))
-    skipped = (
-        unselected_siblings(segments, labels[0].node)[:3] if labels and not state.lines else []
-    )
+    skipped = [] if state.lines or not labels else unselected_siblings(segments, labels[0].node)[:3]
     labels += [Label.non_record((), node, inferred=True) for node in skipped]
     levels[()] = Level(wrapper.records, frozenset(skipped))
     paths = ((path_of(state, one.field), one) for one in wrapper.rejected)
@@ -105,19 +103,9 @@ def revised(old: State, wrapper: Wrapper, session: SessionPages) -> State:
 
     for label in (label for label in old.labels if is_same(label.path) and not label.inferred):
         pairs = zip(session.segmentations(state, label.path), label.anchors, strict=False)
-        anchors = tuple(
-            segments.spans[segments.owner(anchor) or 0][0] for segments, anchor in pairs
-        )
+        anchors = tuple(segments.spans[segments.owner(node) or 0][0] for segments, node in pairs)
         state = state.with_label(label._replace(anchors=anchors))
     return replace(state, unseen=tuple(pair for pair in old.unseen if is_same(pair[0])))
-
-
-def apply_saved_negatives(state: State, session: SessionPages) -> State:
-    """Return the state with the saved rejections that its newest page shows."""
-    if not state.unseen:
-        return state
-    index = session.indexes(state)[-1]
-    return _relearn_violated(_with_rejections(state, session, [index]), session, index)
 
 
 def _with_rejections(state: State, session: SessionPages, indexes: Sequence[PageIndex]) -> State:
@@ -128,21 +116,20 @@ def _with_rejections(state: State, session: SessionPages, indexes: Sequence[Page
             rest = tuple(pair for pair in state.unseen if pair != (path, rejection))
             # An example given since then wins.
             with suppress(LearningError):
-                state = _with_level_rejections(state.with_label(label), label)
+                state = state.with_label(label)
+                if level := state.levels.get(path):  # Its rule already leaves the record out.
+                    level = level._replace(rejected=frozenset(state.rejected_records(path)))
+                    state = replace(state, levels={**state.levels, path: level})
             state = replace(state, unseen=rest)
     return state
 
 
-def _with_level_rejections(state: State, label: Label) -> State:
-    """Note a rejected record in its level, whose rule already leaves it out."""
-    if level := state.levels.get(label.path):
-        nodes = frozenset(state.rejected_records(label.path))
-        return replace(state, levels={**state.levels, label.path: level._replace(rejected=nodes)})
-    return state
-
-
-def _relearn_violated(state: State, session: SessionPages, index: PageIndex) -> State:
-    """Relearn each rule that selects something rejected on a page."""
+def apply_saved_negatives(state: State, session: SessionPages) -> State:
+    """Add the saved rejections that the newest page shows, and relearn each rule that fails one."""
+    if not state.unseen:
+        return state
+    index = session.indexes(state)[-1]
+    state = _with_rejections(state, session, [index])
     for label in state.labels:
         if label.verdict != "is not" or label.page_index is not index:
             continue

@@ -1,7 +1,6 @@
-"""The state of a lesson, and its history."""
+"""The state of a lesson."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -113,50 +112,3 @@ def flattened(
         else:
             leaves[path] = one
     return leaves, levels
-
-
-class History:
-    """The states of a lesson, for undo and redo."""
-
-    def __init__(self, first: State) -> None:
-        self._done = [first]
-        self._undone: list[State] = []
-
-    @property
-    def now(self) -> State:
-        return self._done[-1]
-
-    @property
-    def can_undo(self) -> bool:
-        return len(self._done) > 1
-
-    @property
-    def can_redo(self) -> bool:
-        return bool(self._undone)
-
-    def commit(self, state: State) -> None:
-        self._done.append(state)
-        self._undone = []
-
-    def undo(self) -> None:
-        if self.can_undo:
-            self._undone.append(self._done.pop())
-
-    def redo(self) -> None:
-        if self.can_redo:
-            self._done.append(self._undone.pop())
-
-    def rewrite(self, change: Callable[[State], State]) -> None:
-        """Apply a change to every state, so that no undo takes it back."""
-        self._done, self._undone = [*map(change, self._done)], [*map(change, self._undone)]
-
-    @contextmanager
-    def one_step(self) -> Iterator[None]:
-        """Make the block's changes one step, or none if it fails."""
-        done, undone = list(self._done), list(self._undone)
-        try:
-            yield
-            last = self.now
-        finally:
-            self._done, self._undone = done, undone
-        self.commit(last)

@@ -77,9 +77,7 @@ def _anchor_texts(samples: Sequence[Sample], attempt: int) -> list[tuple[str, st
     heading = _likely_heading(samples[0], firsts[0]) if several else None
 
     def ambiguity(name: str) -> tuple[float, ...]:
-        pairs = [
-            (s, first[name]) for s, first in zip(samples, firsts, strict=True) if name in first
-        ]
+        pairs = [(s, one[name]) for s, one in zip(samples, firsts, strict=True) if name in one]
         distinct = len({(s.lookup, value_key(text)) for s, text in pairs})
         listed = any(not isinstance(s.record.get(name), str) for s, _ in pairs)
         spread = fmean(

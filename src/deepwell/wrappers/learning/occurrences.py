@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import chain, takewhile
 from typing import NamedTuple
 
@@ -163,7 +163,7 @@ class OccurrenceIndex:
         self.page_index = index
         self._edges = {*index.edges, len(index.text)}
         self._starts: dict[str, tuple[list[int], list[int]]] = {}
-        self._occurrences: dict[tuple[int, int], list[Occurrence]] = {}
+        self._between = cache(partial(occurrences_between, index))
 
     def _is_boundary(self, at: int) -> bool:
         if at in self.page_index.gaps:
@@ -234,11 +234,7 @@ class OccurrenceIndex:
         for starts in self._starts_of(key):
             middle = bisect_left(starts, offset)
             for start in starts[max(0, middle - most // 2) : middle + most]:
-                if (text_range := (start, start + len(key))) not in self._occurrences:
-                    self._occurrences[text_range] = occurrences_between(
-                        self.page_index, *text_range
-                    )
-                found += self._occurrences[text_range]
+                found += self._between(start, start + len(key))
         order = near.order if near else 0
         found += sorted(self._others(key), key=lambda one: abs(one.node.order - order))[:most]
         return list(dict.fromkeys(found))

@@ -53,9 +53,8 @@ def segment(
     elif indexes[0].lines and outer is None:
         found = candidates_in_lines(examples, indexes)
     else:
-        found = candidates_in_tree(
-            examples, indexes, listed=bool(outer) or examples.single is False
-        )
+        is_listed = bool(outer) or examples.single is False
+        found = candidates_in_tree(examples, indexes, listed=is_listed)
     if found is None:
         return Segmentation(None, indexes, outer)
     if examples.rejected:

@@ -188,9 +188,8 @@ class RecordCandidates:
         model = next(iter(self.examples))
         for node in nodes:
             around = (outer for outer in node.ancestors_or_self() if outer.tag == model.tag)
-            self.rejected.append(
-                min(around, key=lambda n: abs(n.depth - model.depth), default=node)
-            )
+            root = min(around, key=lambda n: abs(n.depth - model.depth), default=node)
+            self.rejected.append(root)
         self.refused.update(self.rejected)
         good = list(map(structure_signature, islice(self.examples, _MOST_COMPARED)))
         bad = list(map(structure_signature, self.rejected))

@@ -42,10 +42,11 @@ _Located = list[tuple[IndexedNode, IndexedNode]]
 """For each example of a field, its record's anchor and the element that it is read from."""
 
 
-def _find_roots(members: Members, *, listed: bool, grouped: bool) -> Roots | None:
+def roots_of(examples: RecordExamples, *, listed: bool = False) -> Roots | None:
     """Return each anchor's root, or None if each page is one record. `listed` rules that out."""
+    members = _value_nodes(examples)
     roots = _below_common_ancestor(list(members))
-    if roots and grouped:
+    if roots and examples.grouped:
         return _one_level_in(roots) or roots
     if roots:
         roots = _for_all_anchors(roots, list(members))
@@ -249,11 +250,6 @@ def _value_nodes(examples: RecordExamples, located: dict[str, _Located] | None =
         for anchor, node in located[field.name] if located else _located(field, {}):
             members.get(anchor, []).append(node)
     return members
-
-
-def roots_of(examples: RecordExamples, *, listed: bool = False) -> Roots | None:
-    """Return each example's root, or None if each page is one record."""
-    return _find_roots(_value_nodes(examples), listed=listed, grouped=examples.grouped)
 
 
 def _inside(starts: Roots, members: Members) -> dict[IndexedNode, list[IndexedNode]]:

@@ -130,10 +130,8 @@ def learn_substring(cases: Sequence[Case], others: Sequence[str]) -> tuple[float
         if cut.shape:
             total += 1.3 if "9" in cut.shape else 2.6
             total += 0.7 * (abs(cut.nth) - 1) + 0.05 * (cut.nth < 0)
-        usual = [
-            set(part)
-            for part in zip(*(shapes_around(cut, text) for text, _ in filled), strict=True)
-        ]
+        shapes = (shapes_around(cut, text) for text, _ in filled)
+        usual = [set(part) for part in zip(*shapes, strict=True)]
         for text in others:
             if not substrings(cut, text):
                 total += 6 / len(others)

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from deepwell.errors import UsageError, suggest
 from deepwell.language.value_types import date_order, decimal_mark
 from deepwell.pages.page import Page
-from deepwell.wrappers.patterns import Field, FieldType
+from deepwell.wrappers.patterns import Field, FieldType, leaf_fields
 from deepwell.wrappers.wrapper import Wrapper
 
 
@@ -14,7 +14,7 @@ def with_types(wrapper: Wrapper, types: Mapping[str, str], pages: Sequence[Page]
     """Return the wrapper with typed fields. The pages settle decimal marks and date orders."""
     if not types:
         return wrapper
-    names = _names(wrapper.fields)
+    names = [name for name, _, _ in leaf_fields(wrapper.fields)]
     for name, kind in types.items():
         if name not in names:
             raise UsageError(
@@ -28,16 +28,6 @@ def with_types(wrapper: Wrapper, types: Mapping[str, str], pages: Sequence[Page]
 def check_type(kind: str) -> None:
     if kind.lower() not in get_args(FieldType):
         raise UsageError(f"Unknown type '{kind}'. {suggest(kind, get_args(FieldType), 'types')}")
-
-
-def _names(fields: Sequence[Field]) -> list[str]:
-    return [
-        name
-        for field in fields
-        for name in (
-            [f"{field.name}.{n}" for n in _names(field.fields)] if field.fields else [field.name]
-        )
-    ]
 
 
 def _typed(

@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from datetime import datetime, time
 from urllib.parse import urlsplit
 
@@ -52,11 +53,9 @@ def _number(text: str, field: Field) -> int | float:
 
 
 def _plain_float(text: str) -> float:
-    try:
+    with suppress(ValueError):
         if math.isfinite(number := float(text)):
             return number
-    except ValueError:
-        pass
     raise ValueError("does not hold one plain number")
 
 
