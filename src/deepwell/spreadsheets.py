@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 
 from deepwell.errors import FileError
@@ -21,22 +22,16 @@ def read_sheet(path: Path) -> tuple[list[str], list[_Line]]:
     filled = [sum(map(bool, cells)) for _, cells in rows]
     # Title rows above the header fill one cell. A list with a stray separator has no title.
     may_have_title = sum(count > 1 for count in filled) > 1
-    header_index = (
-        next((index for index, count in enumerate(filled) if count > 1), 0) if may_have_title else 0
-    )
-    header = rows[header_index][1] if rows else []
-    for line, cells in rows[header_index + 1 :]:
-        if any(
-            cell for index, cell in enumerate(cells) if index >= len(header) or not header[index]
-        ):
+    start = next(index for index, count in enumerate(filled) if count > 1) if may_have_title else 0
+    header, body = rows[start][1] if rows else [], rows[start + 1 :]
+    for line, cells in body:
+        if any(cell and not name for name, cell in zip_longest(header, cells)):
             raise FileError(
                 f"{path}: line {line} has a value in a column with no name. Name the column, "
                 "or put quotes around a value that holds the separator."
             )
     width = len(header)
-    return header, [
-        (line, (cells + [""] * width)[:width]) for line, cells in rows[header_index + 1 :]
-    ]
+    return header, [(line, (cells + [""] * width)[:width]) for line, cells in body]
 
 
 def read_rows(path: Path) -> Iterator[dict[str, str]]:

@@ -1,16 +1,56 @@
-"""The catalogue's pages, and its server."""
+"""The catalogue's books, its pages, and its server."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
+from itertools import product
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from deepwell.demo.books import BOOKS, SUBJECTS, Book
 from deepwell.errors import UsageError
 
+SUBJECTS = ("Fiction", "History", "Nature", "Poetry", "Travel")
+_THINGS = ("River", "Lantern", "Garden", "Harbour", "Compass", "Winter", "Meadow")
+_TITLES = (
+    "The Last {}", "A {} in the North", "Notes on the {}", "Beyond the {}", "The {} Keeper",
+    "{} & Stone", "Letters from the {}", "The Quiet {}", "Under the {}", "An Account of the {}",
+    "The Salt {}", "{} Songs",
+)  # fmt: skip
+_GIVEN = ("Ada", "Bruno", "Chiara", "Dmitri", "Elif", "Farid", "Grete", "Hana", "Inès")
+_FAMILY = ("Okafor", "Lindqvist", "Marsh", "Tanaka", "Varga", "Whitlock", "Núñez", "Adler")
+_PUBLISHERS = ("Heron Press", "Tern & Teal", "Plover Books")
+
+
+@dataclass(frozen=True)
+class Book:
+    """One entry of the catalogue."""
+
+    number: int
+    title: str
+    author: str
+    year: int
+    subject: str
+    on_shelf: bool
+    publisher: str
+    pages: int
+
+
+BOOKS = [
+    Book(
+        number=n,
+        title=title.format(thing),
+        author=f"{_GIVEN[n * 4 % 9]} {_FAMILY[n * 3 % 8]}",
+        year=1950 + n * 37 % 75,
+        subject=SUBJECTS[n % 5],
+        on_shelf=n % 4 != 0,
+        publisher=_PUBLISHERS[n % 3],
+        pages=96 + n * 53 % 400,
+    )
+    for n, (title, thing) in enumerate(product(_TITLES, _THINGS), 1)
+]
 _PAGE_SIZE = 5
 _FORM = f"""<h1>Search the catalogue</h1>
 <form action="/search"><table>

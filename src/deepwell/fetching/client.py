@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from deepwell import limits
 from deepwell.errors import FetchError, LimitError, UsageError
@@ -29,7 +29,7 @@ PageLike = Page | str | Path
 _CONTROLS = "input:not([type=hidden]), select, textarea"
 
 
-class Web:
+class Web(AbstractContextManager["Web"]):
     """Loads pages. Connections and the browser start when first needed, and are reused.
 
     `rate` is requests a second for each host. `session` is a Playwright storage state or a
@@ -135,9 +135,6 @@ class Web:
             browser.close()
         if self._transport:
             self._transport.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

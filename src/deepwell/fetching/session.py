@@ -60,11 +60,7 @@ class Session:
     ) -> Response:
         """Return the response after any redirects, with the headers of a browser's navigation."""
         for _ in range(limits.REDIRECTS):
-            headers = (
-                *request.headers,
-                *_NAVIGATION_HEADERS,
-                *_referrer_headers(request, referrer),
-            )
+            headers = request.headers + _NAVIGATION_HEADERS + _referrer_headers(request, referrer)
             response = self.exchange(replace(request, headers=headers), robots=robots)
             if not response.is_redirect:
                 return response

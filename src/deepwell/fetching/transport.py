@@ -5,6 +5,7 @@ import os
 import ssl
 import threading
 import time
+from contextlib import closing
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from typing import Any
@@ -80,9 +81,8 @@ class Transport:
                 response = _send_once(client, request, cookies, guard)
             except NetworkError as error:
                 # A host that has never answered is more likely mistyped than briefly down.
-                if backoff is None or not (
-                    idempotent if error.sent else host in self._reached_hosts
-                ):
+                may_retry = idempotent if error.sent else host in self._reached_hosts
+                if backoff is None or not may_retry:
                     raise
                 cause = "the connection failed"
             else:
@@ -137,11 +137,8 @@ def _send_once(
         )
         if cookies is not None:
             cookies.set_cookie_header(outgoing)
-        response = client.send(outgoing, stream=True)
-        try:
+        with closing(client.send(outgoing, stream=True)) as response:
             body = _read_body(response)
-        finally:
-            response.close()
     except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
         if _is_certificate_error(error):
             raise FetchError(

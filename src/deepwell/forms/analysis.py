@@ -44,11 +44,8 @@ class Analysis:
 
 
 def _page_box(value: PartialCondition) -> Box | None:
-    tokens = (
-        *value.controls,
-        *(() if value.in_matrix else value.option_texts),
-        value.caption_token,
-    )
+    labels = () if value.in_matrix else value.option_texts
+    tokens = *value.controls, *labels, value.caption_token
     boxes = [token.page_box for token in tokens if token and token.page_box]
     return Box.around(boxes) if boxes else None
 

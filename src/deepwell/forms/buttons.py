@@ -78,23 +78,16 @@ def submit_button(form: TokenizedForm) -> tuple[ButtonToken | None, str]:
             label, searches = button_label(token), score >= ButtonScore.FILTER
             # A form that wraps the page holds buttons that have nothing to do with its controls.
             is_near = last is not None and token.box.distance(last.box) < _MAX_DISTANCE
-            if (
-                searches
-                or actions.GENERIC_SUBMIT.search(label)
-                or is_near
-                or len(form.buttons) == 1
-            ):
+            is_labelled = searches or actions.GENERIC_SUBMIT.search(label)
+            if is_labelled or is_near or len(form.buttons) == 1:
                 is_generic = actions.GENERIC_SUBMIT.match(label)
                 ranks[token] = token.shown, score, token.type != "link", is_generic, run
                 run = 0 if searches else run
     if not ranks:
         return None, "Enter: no button is both safe and likely to search"
     best = max(ranks, key=ranks.__getitem__)
-    kind = search_button_score(best).name.lower()
-    return (
-        best,
-        f"{button_label(best)!r}: a {kind} button, the best of {len(ranks)} that may search",
-    )
+    label, kind = button_label(best), search_button_score(best).name.lower()
+    return best, f"{label!r}: a {kind} button, the best of {len(ranks)} that may search"
 
 
 def side_buttons(

@@ -41,9 +41,8 @@ def split_login(form: TokenizedForm) -> list[TokenizedForm]:
     if isinstance(closing := tokens[end - 1], ButtonToken) and says_search(closing):
         end = at + 1
     rest = replace(form, tokens=tokens[:start] + tokens[end:])
-    return (
-        [replace(form, tokens=tokens[start:end]), *split_login(rest)] if rest.controls else [form]
-    )
+    login = replace(form, tokens=tokens[start:end])
+    return [login, *split_login(rest)] if rest.controls else [form]
 
 
 def _ends_run(it: FormToken) -> bool:
@@ -59,9 +58,8 @@ def classify(
     labels = [button_label(it) for it in form.buttons if it.type not in ("link", "reset")]
     address = split_identifiers(form.markup, _action_path(form)[-60:])
     if "password" in types:
-        is_signup = (
-            types.count("password") > 1 or len(typed) > 3 or actions.SIGNUP.search(*labels[:1])
-        )
+        asks_much = types.count("password") > 1 or len(typed) > 3
+        is_signup = asks_much or actions.SIGNUP.search(*labels[:1])
         return "signup" if is_signup else "login", "it has a password box"
     asks_code = any(actions.ONE_TIME_CODE.search(*value.names) for value in typed)
     if asks_code and search_button_score(submit) < ButtonScore.SEARCH:
@@ -234,9 +232,8 @@ def _is_required(value: PartialCondition) -> bool:
 def _is_command_menu(value: PartialCondition) -> bool:
     """Return whether the options include "Delete" or its like, which any button would run."""
     commands = [label for label in value.labels[:SAMPLE_SIZE] if actions.CHANGES.match(label)]
-    return (
-        value.kind == "enum" and bool(commands) and actions.COMMAND.search(*value.names, *commands)
-    )
+    is_menu = value.kind == "enum" and bool(commands)
+    return is_menu and actions.COMMAND.search(*value.names, *commands)
 
 
 def _is_search_field(value: PartialCondition) -> bool:

@@ -23,13 +23,9 @@ def forms_json(source: str, forms: Iterable[Form]) -> dict[str, Any]:
 
 
 def _form_json(form: Form) -> dict[str, Any]:
-    return {
-        "purpose": form.purpose,
-        "conditions": list(map(_condition_json, form.conditions)),
-        "conflicts": list(form.conflicts),
-        "missing": list(form.missing),
-        "budget_spent": form.budget_spent,
-    }
+    parse = form.model_dump(mode="json", include={"conflicts", "missing", "budget_spent"})
+    conditions = list(map(_condition_json, form.conditions))
+    return {"purpose": form.purpose, "conditions": conditions, **parse}
 
 
 def _condition_json(condition: Condition) -> dict[str, Any]:

@@ -78,6 +78,5 @@ def is_hidden_by_markup(element: Element) -> bool:
         return True
     # Utility classes, unless another shows the element on wide screens.
     classes = element.attr("class") or ""
-    return not re.search(r"\b(sm|md|lg|xl)\b", classes) and bool(
-        {"hidden", "d-none"} & set(classes.split())
-    )
+    has_hiding_class = not {"hidden", "d-none"}.isdisjoint(classes.split())
+    return has_hiding_class and not re.search(r"\b(sm|md|lg|xl)\b", classes)

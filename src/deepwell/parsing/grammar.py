@@ -111,13 +111,12 @@ class Grammar:
             else:
                 self.productions.setdefault(rule.head, []).append(rule)
         self._check()
-        self.schedule = schedule(
-            {
-                head: [symbol for rule in rules for symbol in rule.components]
-                for head, rules in self.productions.items()
-            },
-            [REdge(p.winner, p.loser, p.priority) for p in self.preferences],
-        )
+        components = {
+            head: [symbol for rule in rules for symbol in rule.components]
+            for head, rules in self.productions.items()
+        }
+        edges = [REdge(p.winner, p.loser, p.priority) for p in self.preferences]
+        self.schedule = schedule(components, edges)
 
     def without_preferences(self) -> "Grammar":
         rules = [rule for rules in self.productions.values() for rule in rules]

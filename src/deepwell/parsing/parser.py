@@ -6,7 +6,7 @@ schedule's order, each to a fix-point, and preferences prune them before they sp
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from contextlib import suppress
 
 from deepwell.errors import GrammarError, suggest
 from deepwell.parsing.chart import BudgetSpentError, Chart
@@ -32,14 +32,12 @@ def parse(grammar: Grammar, tokens: Sequence[Token], *, budget: int | None = Non
         chart.add(Instance(symbol, box, 1 << position, value))
     removals: list[Removal] = []
     plan = grammar.schedule
-    try:
+    with suppress(BudgetSpentError):
         for step in range(len(plan.order) + 1):
             if step:
                 _instantiate(chart, grammar.productions[plan.order[step - 1]])
             due = [p for p, at in zip(grammar.preferences, plan.due, strict=True) if at == step]
             removals += enforce(chart, due)
-    except BudgetSpentError:
-        pass
     trees = maximal_trees(chart)
     everything = (1 << len(tokens)) - 1
     complete = [t for t in trees if t.symbol == grammar.start and t.cover == everything]
@@ -55,7 +53,7 @@ def _instantiate(chart: Chart, rules: Sequence[Production | Group]) -> None:
         elif head not in rule.components:
             for seed in chart.live(rule.components[0]):
                 for children in _matches(chart, rule, {0: seed}):
-                    _build(chart, rule, children, [child.value for child in children])
+                    _build(chart, rule, children)
     recursive = [
         (rule, position)
         for rule in rules
@@ -70,7 +68,7 @@ def _instantiate(chart: Chart, rules: Sequence[Production | Group]) -> None:
             for children in _matches(chart, rule, {position: seed}):
                 if (rule, children) not in seen:
                     seen.add((rule, children))
-                    _build(chart, rule, children, [child.value for child in children])
+                    _build(chart, rule, children)
 
 
 def _matches(
@@ -124,14 +122,13 @@ def _build_groups(chart: Chart, rule: Group) -> None:
                     members[large] += members.pop(small)
                     cover[large] |= cover[small]
     for group in members.values():
-        children = tuple(sorted(group, key=lambda item: item.cover & -item.cover))
-        _build(chart, rule, children, [[child.value for child in children]])
+        _build(chart, rule, tuple(sorted(group, key=lambda item: item.cover & -item.cover)))
 
 
-def _build(
-    chart: Chart, rule: Production | Group, children: tuple[Instance, ...], arguments: list[Any]
-) -> None:
+def _build(chart: Chart, rule: Production | Group, children: tuple[Instance, ...]) -> None:
     chart.spend(1)
+    values = [child.value for child in children]
+    arguments = [values] if isinstance(rule, Group) else values
     if rule.where is None or rule.where(*arguments):
         box = Box.around(child.box for child in children) if children[1:] else children[0].box
         cover = sum(child.cover for child in children)

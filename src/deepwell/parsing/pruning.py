@@ -28,14 +28,10 @@ def enforce(chart: Chart, preferences: Sequence[Preference]) -> Iterator[Removal
                 for conflict in _conflicts(chart, preference):
                     conflicts[conflict.loser].append(conflict)
         for loser in _winners_first(conflicts):
-            live = [
-                conflict for conflict in conflicts[loser] if conflict.winner not in chart.removed
-            ]
+            live = [one for one in conflicts[loser] if one.winner not in chart.removed]
             if live and loser not in chart.removed:
-                containing = [
-                    t.winner for t in live if t.winner.cover | loser.cover == t.winner.cover
-                ]
-                _roll_back(chart, loser, [parts_of(winner) for winner in containing])
+                containing = (one.winner for one in live if not loser.cover & ~one.winner.cover)
+                _roll_back(chart, loser, list(map(parts_of, containing)))
                 yield live[0]
 
 

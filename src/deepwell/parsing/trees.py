@@ -1,9 +1,8 @@
 """The result of a parse: the partial trees that no other subsumes (section 5.3)."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from deepwell.parsing.chart import Chart
 from deepwell.parsing.instance import Instance, Token
@@ -24,22 +23,19 @@ class Parse:
     removals: tuple[Removal, ...]
     budget_spent: bool
 
-    def explain(self, show: Callable[[Any], str] = str) -> str:
-        """Return the trees and the removals as text. `show` formats a token's value."""
-        lines = [line for tree in self.trees for line in _outline(tree, show)]
+    def explain(self) -> str:
+        """Return the trees and the removals as text."""
+        lines = [line for tree in self.trees for line in _outline(tree)]
         for preference, winner, loser in self.removals:
-            if loser in winner.children:
-                continue
-            lines += [
-                f"removed {self._quote(loser, show)}",
-                f"    for {self._quote(winner, show)}: {preference.name}",
-            ]
+            if loser not in winner.children:
+                lines.append(f"removed {self._quote(loser)}")
+                lines.append(f"    for {self._quote(winner)}: {preference.name}")
         if self.budget_spent:
             lines.append("The work budget ran out, so these trees are unfinished.")
         return "\n".join(lines)
 
-    def _quote(self, instance: Instance, show: Callable[[Any], str]) -> str:
-        words = [show(self.tokens[position].value) for position in instance.positions()]
+    def _quote(self, instance: Instance) -> str:
+        words = [str(self.tokens[position].value) for position in instance.positions()]
         more = " …" if len(words) > _MAX_TOKENS_QUOTED else ""
         return f"{_title(instance)} {{{' '.join(words[:_MAX_TOKENS_QUOTED])}{more}}}"
 
@@ -48,16 +44,14 @@ def _title(node: Instance) -> str:
     return f"{node.symbol} ({node.rule})" if node.rule else node.symbol
 
 
-def _outline(tree: Instance, show: Callable[[Any], str]) -> Iterator[str]:
+def _outline(tree: Instance) -> Iterator[str]:
     pending = [(tree, 0)]
     while pending:
         node, depth = pending.pop()
         # Below the root, a nameless step with one child tells the reader nothing.
         while depth and len(node.children) == 1 and not node.rule:
             node = node.children[0]
-        yield "  " * depth + (
-            _title(node) if node.children else f"{node.symbol} {show(node.value)}"
-        )
+        yield "  " * depth + (_title(node) if node.children else f"{node.symbol} {node.value!s}")
         pending += [(child, depth + 1) for child in reversed(node.children)]
 
 

@@ -12,8 +12,7 @@ from deepwell.errors import BusyError, DeepwellError, SiteError, UsageError
 from deepwell.files import describe_errors
 from deepwell.studio.actions import export, label, navigate, query
 from deepwell.studio.session import StudioSession
-from deepwell.studio.state import state_of
-from deepwell.studio.table import question_state
+from deepwell.studio.state import question_state, state_of
 
 _ACTIONS: dict[str, Callable[..., None]] = {
     name: validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)

@@ -64,10 +64,8 @@ class WrapperEditor:
             owner, key = locate_rule(data, name)
             owner[key] = json.loads(rule)
             edited = Wrapper.model_validate(data)
-            sources = (
-                s for n, _, each in leaf_fields(edited.fields) if n == name for s in each.sources
-            )
-            if any(source.cut and source.cut.split for source in sources):
+            fields = (each for known, _, each in leaf_fields(edited.fields) if known == name)
+            if any(source.cut and source.cut.split for each in fields for source in each.sources):
                 owner["repeated"] = True
             self.lesson.revise(Wrapper.model_validate(data))
         except ValidationError as error:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel
 
 from deepwell.errors import UsageError
-from deepwell.forms.model import Choice, Condition, Domain, Form, Kind
+from deepwell.forms.model import Choice, Condition, Domain, Form, Kind, Role
 from deepwell.language.matching import match_key
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import default_of
@@ -16,8 +16,6 @@ from deepwell.sites.terms.binding import bind, keys_of, scope_key, with_keys_of
 from deepwell.sites.terms.choices import is_prompt, means_any
 from deepwell.sites.terms.syntax import Term, parse_query
 from deepwell.studio.preview import FormPreview
-
-Role = Literal["filter", "keyword", "sort", "page_size"]
 
 
 class ConditionInput(BaseModel):

@@ -1,15 +1,28 @@
 """A session as the one JSON value that the browser renders."""
 
 import shlex
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from deepwell.pages.text import text_of
+from deepwell.pages.tree import Node
+from deepwell.records import Record
+from deepwell.sites.repair.profile import kind_of
 from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import parse_query
+from deepwell.studio.editor import WrapperEditor, locate_rule
 from deepwell.studio.form_inputs import form_state
 from deepwell.studio.session import StudioSession
-from deepwell.studio.table import editor_state, rules_state
+from deepwell.wrappers import Wrapper, describe
+from deepwell.wrappers.patterns import Field, leaf_fields
+
+_MAJORITY_SHARE = 0.85
+_MIN_SAMPLE = 5
+_MAX_QUOTE_LENGTH = 48
+_OUTLIER_LENGTH_RATIO, _OUTLIER_LENGTH_SLACK = 6, 20
 
 
 def state_of(session: StudioSession) -> dict[str, Any]:
@@ -28,7 +41,7 @@ def state_of(session: StudioSession) -> dict[str, Any]:
         "has_details": bool(details and details.pages),
     }
     if session.step == "open":
-        return state | {"source": target.source, "rules": rules_state(target.wrapper)}
+        return state | {"source": target.source, "rules": _rules_state(target.wrapper)}
     if session.results:
         path = session.save_path()
         state |= {"file": str(path), "saved": session.saved == (path, session.contents())}
@@ -39,7 +52,7 @@ def state_of(session: StudioSession) -> dict[str, Any]:
     if session.step == "take":
         return state | {"take": _export_state(session, site) | _code_snippets(session, site)}
     paging = _paging_state(session, site) if site and not session.on_details else None
-    editor = editor_state(session.editor, every_page=session.on_details)
+    editor = _editor_state(session.editor, every_page=session.on_details)
     return state | {"editor": editor, "paging": paging}
 
 
@@ -101,3 +114,136 @@ def _code_snippets(session: StudioSession, site: Site | None) -> dict[str, str]:
 
 def _as_argument(path: str | Path) -> str:
     return f"./{path}" if str(path).startswith("-") else str(path)
+
+
+def _values_of(record: Record, group: str, name: str) -> list[Any]:
+    """Return a field's values in a record, through any nested records."""
+    owners = [record]
+    for level in filter(None, group.split(".")):
+        owners = [inner for owner in owners for inner in owner[level]]
+    found = [owner[name] for owner in owners]
+    return [value for each in found for value in (each if isinstance(each, list) else [each])]
+
+
+def _truncated(text: str) -> str:
+    return text if len(text) <= _MAX_QUOTE_LENGTH else f"{text[: _MAX_QUOTE_LENGTH - 1]}…"
+
+
+def _outlier_test(field: Field, column: Sequence[Any]) -> Callable[[Any], str | None]:
+    """Return a function that says why a value is an outlier in this column, or None."""
+    values = [value for value in column if value is not None]
+    usual, count = next(iter(Counter(map(kind_of, values)).most_common(1)), ("text", 0))
+    has_majority = len(values) >= _MIN_SAMPLE and count >= _MAJORITY_SHARE * len(values)
+    median_length = median([len(str(value)) for value in values] or [0])
+    max_length = _OUTLIER_LENGTH_SLACK + _OUTLIER_LENGTH_RATIO * median_length
+
+    def reason(value: Any) -> str | None:
+        if field.type in ("integer", "number", "price") and isinstance(value, str):
+            return f"This could not be read as {field.type}."
+        if has_majority and usual != "text" and kind_of(value) != usual:
+            return f"Most values here look like a {usual}."
+        if len(values) >= _MIN_SAMPLE and len(str(value)) > max_length:
+            return "This is much longer than the other values."
+        return None
+
+    return reason
+
+
+def _tables(wrapper: Wrapper, editor: WrapperEditor) -> list[list[dict[str, Any]]]:
+    """Return a table for each open page, with a row for each record."""
+    pages = list(zip(editor.pages, editor.read_pages(), strict=True))
+    tables: list[list[dict[str, Any]]] = [
+        [
+            {"page": page.number, "at": index, "nodes": page.numbers(span), "cells": []}
+            for index, span in enumerate(found.spans)
+        ]
+        for page, found in pages
+    ]
+    for name, group, field in leaf_fields(wrapper.fields):
+        columns = [[_values_of(r, group, field.name) for r in found.records] for _, found in pages]
+        why_odd = _outlier_test(field, [v for column in columns for cell in column for v in cell])
+        for rows, column, (page, found) in zip(tables, columns, pages, strict=True):
+            problems = [each for each in found.problems if each.startswith(f"{field.name} (")]
+            for row, values, nodes in zip(rows, column, found.field_nodes, strict=True):
+                given = [value for value in values if value is not None]
+                quoted = [p for v in given for p in problems if f"'{str(v)[:80]}'" in p]
+                texts = [None if v is None else str(v) for v in values] if given else []
+                odd = next(filter(None, [*map(why_odd, given), *quoted]), None)
+                numbers = page.numbers(nodes.get(name, ()))
+                row["cells"].append({"values": texts, "nodes": numbers, "odd": odd})
+    return tables
+
+
+def _rules_state(wrapper: Wrapper | None) -> list[dict[str, Any]]:
+    """Return each rule in English, as XPath and as JSON."""
+    data = wrapper.model_dump(mode="json") if wrapper else {}
+    rules = []
+    for name, english, xpath in describe(wrapper) if wrapper else ():
+        owner, key = locate_rule(data, name)
+        rules.append({"name": name, "english": english, "xpath": xpath, key: owner.get(key)})
+    return rules
+
+
+def _editor_state(editor: WrapperEditor, *, every_page: bool) -> dict[str, Any]:
+    """Return the editor's state, with the rows of the current page or of every page."""
+    wrapper, page = editor.lesson.wrapper, editor.current
+    tables = _tables(wrapper, editor) if wrapper else [[] for _ in editor.pages]
+    by_lines = bool(wrapper and wrapper.lines)
+    examples = [
+        {
+            "field": example.field,
+            "wanted": example.verdict == "is",
+            "given": example.given,
+            "text": _truncated(example.text or text_of(example.node)),
+            **location,
+        }
+        for example in editor.lesson.examples
+        if (location := _location(editor, example.node))
+    ]
+    return {
+        "page": page.number,
+        "at": editor.index,
+        "address": page.view.page.url or page.view.page.source,
+        "scripted": page.view.page.scripted,
+        "lines": by_lines,
+        "single": bool(wrapper and not wrapper.records),
+        "fields": [
+            {
+                "name": name,
+                "group": group,
+                "own": field.name,
+                "type": field.type,
+                "repeated": field.repeated,
+                "attribute": field.sources[0].attribute,
+                "cut": by_lines or any(source.cut for source in field.sources),
+            }
+            for name, group, field in leaf_fields(wrapper.fields if wrapper else ())
+        ],
+        "rows": [row for rows in tables for row in rows] if every_page else tables[editor.index],
+        "pages": [
+            {
+                "number": each.number,
+                "records": len(rows),
+                "gaps": sum(not cell["values"] for row in rows for cell in row["cells"]),
+                "odd": sum(bool(cell["odd"]) for row in rows for cell in row["cells"]),
+            }
+            for each, rows in zip(editor.pages, tables, strict=True)
+        ],
+        "skipped": page.numbers(wrapper.skipped(page.view.page)) if wrapper else [],
+        "examples": examples,
+        "rules": _rules_state(wrapper),
+    }
+
+
+def question_state(editor: WrapperEditor) -> dict[str, Any] | None:
+    """Return the node that the learner is least sure of."""
+    uncertain = editor.lesson.doubtful()
+    if not uncertain or not (location := _location(editor, uncertain.node)):
+        return None
+    return {"field": uncertain.field, "text": _truncated(text_of(uncertain.node)), **location}
+
+
+def _location(editor: WrapperEditor, node: Node) -> dict[str, int] | None:
+    """Return the numbers of a node's open page and of the node, if the browser can show it."""
+    page = next((page for page in reversed(editor.pages) if node in page.sanitized.numbers), None)
+    return {"page": page.number, "node": page.sanitized.numbers[node]} if page else None

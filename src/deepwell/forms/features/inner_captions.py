@@ -3,11 +3,12 @@
 They compete with the texts around the control, so their costs are on the scale of `captions`.
 """
 
-from deepwell.forms.features.texts import has_colon, has_digits, has_letters, is_aside, trim
+from deepwell.forms.features.texts import has_colon, has_letters, is_aside, trim
 from deepwell.forms.tokens import ControlToken
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
 from deepwell.language.matching import name_words, words_of
+from deepwell.language.value_types import has_digit
 
 NO_CAPTION_COST = 5.0
 _NO_CAPTION = "", NO_CAPTION_COST
@@ -53,7 +54,7 @@ def prompt_option(select: ControlToken) -> tuple[str, float]:
     if forms.ATTRIBUTES.fullmatch(text) and not any(a.match(it) for a in attributes for it in rest):
         return text, 3.6
     # "Min price" over a list of prices, or "Make (any)".
-    heads_numbers = bool(rest) and all(map(has_digits, rest)) and not has_digits(text)
+    heads_numbers = bool(rest) and all(map(has_digit, rest)) and not has_digit(text)
     names_quantity = forms.QUANTITY.search(text) or text.endswith(")")
     if (heads_numbers and names_quantity) or forms.ANY.match(text.partition("(")[2]):
         return text, 4.0

@@ -4,10 +4,11 @@ import re
 from collections.abc import Hashable, Iterator
 
 from deepwell.forms.features import roles
-from deepwell.forms.features.texts import has_digits, is_minor, share
+from deepwell.forms.features.texts import is_minor, share
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
 from deepwell.language.matching import words_of
+from deepwell.language.value_types import has_digit
 from deepwell.parsing import Instance, Relation
 
 _MAX_ATTACHMENT_COST = 4.0
@@ -112,7 +113,7 @@ def _share_repeated_row(subject: PartialCondition, modifier: PartialCondition) -
 
 def _is_pair_after_select(subject: PartialCondition, modifier: PartialCondition) -> bool:
     """Return whether the modifier is a choice of two words, uncaptioned, right after a select."""
-    is_pair = len(modifier.options) == 2 and not has_digits("".join(modifier.labels))
+    is_pair = len(modifier.options) == 2 and not has_digit("".join(modifier.labels))
     follows = modifier.first.index == subject.last.index + 1 and subject.first.is_select
     max_gap = 40 if subject.box.same_row(modifier.box) else 10 * modifier.first.is_checkable
     is_close = subject.box.distance(modifier.box) < max_gap

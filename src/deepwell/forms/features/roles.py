@@ -2,11 +2,12 @@
 
 import re
 
-from deepwell.forms.features.texts import SAMPLE_SIZE, has_digits, share
+from deepwell.forms.features.texts import SAMPLE_SIZE, share
 from deepwell.forms.model import Role
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
 from deepwell.language.matching import Words, name_words, words_of
+from deepwell.language.value_types import has_digit
 
 _COMPARISON_SIGN = re.compile(r"[<>=≤≥≠!]{1,2}|(\+/?-|±).*")
 _ROUND_NUMBER = re.compile(r"\d{0,3}[05]")
@@ -32,9 +33,8 @@ def is_sort(value: PartialCondition) -> bool:
     name, labels = value.first.name_text, value.labels
     is_named = forms.SORT.search(value.caption, name) or bool(forms.SORT_NAME.search(name))
     has_directions = len(labels) > 3 and share(forms.DIRECTION.search, labels) >= 0.3
-    ranks = (
-        len(labels) > 1 and not value.caption_token and _option_share(forms.RANKING, value) >= 0.5
-    )
+    is_uncaptioned_list = len(labels) > 1 and not value.caption_token
+    ranks = is_uncaptioned_list and _option_share(forms.RANKING, value) >= 0.5
     return is_named or has_directions or ranks or share(forms.SORT.search, labels) > 0.5
 
 
@@ -73,7 +73,7 @@ def can_modify(value: PartialCondition) -> bool:
 
 def is_comparison(label: str) -> bool:
     is_sign = bool(_COMPARISON_SIGN.fullmatch(label))
-    return is_sign or (forms.COMPARING.search(label) and not has_digits(label))
+    return is_sign or (forms.COMPARING.search(label) and not has_digit(label))
 
 
 def _is_operator_label(label: str) -> bool:
@@ -148,4 +148,4 @@ def is_tolerance(value: PartialCondition) -> bool:
 def is_word_select(value: PartialCondition) -> bool:
     """Return whether the value is a select of words, which its place may show to be a modifier."""
     is_plain = value.first.type == "select" and can_modify(value) and not is_sort(value)
-    return is_plain and share(has_digits, value.labels) <= 0.3
+    return is_plain and share(has_digit, value.labels) <= 0.3

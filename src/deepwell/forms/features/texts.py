@@ -47,10 +47,6 @@ def has_colon(token: TextToken) -> bool:
     return token.text.rstrip(" *").endswith((":", "："))
 
 
-def has_digits(text: str) -> bool:
-    return any(map(str.isdigit, text))
-
-
 def has_letters(text: str) -> bool:
     return any(map(str.isalpha, text))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import product
 
 from deepwell.forms.model import Condition, Form
 from deepwell.language.matching import match_key
@@ -25,19 +26,15 @@ def _labels(condition: Condition) -> set[str]:
 def _similar(a: str, b: str) -> float:
     a, b = match_key(a), match_key(b)
     close = SequenceMatcher(None, a, b).ratio()
-    return max(
-        _share(set(a.split()), set(b.split())), close if a and close > _CLOSE_SPELLING else 0
-    )
+    shared_words = _share(set(a.split()), set(b.split()))
+    return max(shared_words, close if a and close > _CLOSE_SPELLING else 0)
 
 
 def similarity(old: Condition, new: Condition) -> float:
     """Return a score from captions, HTML names and options. Any one of them is enough."""
     takes_options = {condition.domain.kind in ("enum", "flag") for condition in (old, new)}
-    caption = max(
-        _similar(a, b)
-        for a in (old.key, old.attribute or "")
-        for b in (new.key, new.attribute or "")
-    )
+    captions = product((old.key, old.attribute or ""), (new.key, new.attribute or ""))
+    caption = max(_similar(a, b) for a, b in captions)
     names = _share(set(old.domain.controls), set(new.domain.controls))
     both_keyword = old.role == new.role == "keyword"
     score = caption + names + _SAME_OPTIONS * _share(_labels(old), _labels(new))
@@ -53,13 +50,8 @@ def match_form(old: Form, forms: Sequence[Form]) -> tuple[Form, list[str]]:
     for condition in form.conditions:
         was = keys.get(condition.key)
         # An old key on an unrelated condition would let old queries ask the wrong thing.
-        key = (
-            was.key
-            if was
-            else f"{condition.key}_new"
-            if condition.key in reserved
-            else condition.key
-        )
+        free = f"{condition.key}_new" if condition.key in reserved else condition.key
+        key = was.key if was else free
         role = "keyword" if was and was.role == "keyword" else condition.role
         conditions.append(condition.model_copy(update={"key": key, "role": role}))
     kept = {was.key for was in keys.values()}

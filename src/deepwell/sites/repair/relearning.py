@@ -1,18 +1,19 @@
 """Learns a wrapper anew from the values that a profile remembers."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from deepwell.errors import DeepwellError, LearningError
 from deepwell.pages.page import Page
+from deepwell.pages.text import text_of
 from deepwell.pages.tree import Node
 from deepwell.pages.urls import is_url
 from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record
 from deepwell.sites.drivers.html import PageRecords, as_text, read
-from deepwell.sites.repair.column_matching import matching_columns, values_changed
-from deepwell.sites.repair.profile import FieldProfile, Profile
+from deepwell.sites.repair.profile import FieldProfile, Profile, field_profiles
 from deepwell.sites.repair.samples import SampleMatcher, is_misread, letters
 from deepwell.wrappers import Example, Lesson, Wrapper, guess, learn
 
@@ -21,6 +22,9 @@ _STARTS = 3
 _GROWTH = 1.3
 # The share of remembered values that a field must give again. A site's data does change.
 _VERIFIED = 0.8
+
+_Seen = Sequence[tuple[Record, int]]
+"""Remembered records, each with its place among today's records."""
 
 
 @dataclass(frozen=True)
@@ -51,18 +55,14 @@ class _Attempt:
     @property
     def faults(self) -> tuple[int, int, float]:
         differences = sum(map(len, self.differing.values())) / (len(self.seen) or 1)
-        return (
-            len(self.missed) + len(self.false_positives) + self.overmatches,
-            len(self.misread),
-            differences,
-        )
+        wrong_records = len(self.missed) + len(self.false_positives) + self.overmatches
+        return wrong_records, len(self.misread), differences
 
     def verifies(self, name: str) -> bool:
         filled = sum(bool(lesson.get(name)) for lesson in self.seen)
         agrees = len(self.differing.get(name, ())) <= (1 - _VERIFIED) * filled
-        return (
-            name in self.wrapper.field_names and name not in self.misread and filled > 0 and agrees
-        )
+        is_read = name in self.wrapper.field_names and name not in self.misread
+        return is_read and filled > 0 and agrees
 
 
 def relearn(old: Wrapper, profile: Profile, page: Page) -> Relearned:
@@ -116,16 +116,17 @@ class _Relearner:
     def _is_still_shown(self, name: str) -> bool:
         values = [sample[name] for sample in self._matcher.samples if sample.get(name)]
         present = [sample[name] for sample in self._matcher.present if sample.get(name)] or values
-        return bool(present) and sum(map(self._matcher.on_page, present)) >= _VERIFIED * len(
-            present
-        )
+        shown = sum(map(self._matcher.on_page, present))
+        return bool(present) and shown >= _VERIFIED * len(present)
 
     def _update_values(self, extracted: PageRecords, fields: dict[str, FieldProfile]) -> None:
         """For fields that change, as "2 hours ago" does, take the same column's values today."""
         seen = [(s, at) for s, at in self._matcher.matches(extracted.records) if at is not None]
-        counterparts = matching_columns(fields, extracted, seen)
+        counterparts = _matching_columns(fields, extracted, seen)
         # An old value may still be on the page, but in other records.
-        moved_on = {n for n in counterparts if fields[n].ages or values_changed(n, seen, extracted)}
+        moved_on = {
+            n for n in counterparts if fields[n].ages or _values_changed(n, seen, extracted)
+        }
         self._shown = [name for name in self._shown if name not in moved_on]
         for name in (name for name in counterparts if name not in self._shown):
             for sample, at in seen:
@@ -195,6 +196,43 @@ class _Relearner:
                     lesson.reject_record(attempt.false_positives[0])
                     attempt = self.evaluated(lesson.wrapper or attempt.wrapper)
         return attempt
+
+
+def _matching_columns(
+    fields: Mapping[str, FieldProfile], extracted: PageRecords, seen: _Seen
+) -> dict[str, str]:
+    """Return for each saved field the one column that is like it and like no other field."""
+    columns = field_profiles(extracted) if seen else {}
+    lone_age = sum(saved.ages for saved in fields.values()) == 1
+    counterparts = {}
+    for name, saved in fields.items():
+        found = [column for column, now in columns.items() if _is_same_column(saved, now, lone_age)]
+        if len(found) == 1:
+            now = [record[found[0]] for record in extracted.records]
+            same_gaps = sum(bool(sample.get(name)) == bool(now[at]) for sample, at in seen)
+            if same_gaps >= _VERIFIED * len(seen):
+                counterparts[name] = found[0]
+    claims = Counter(counterparts.values())
+    return {name: column for name, column in counterparts.items() if claims[column] == 1}
+
+
+def _is_same_column(saved: FieldProfile, now: FieldProfile, lone_age: bool) -> bool:
+    same_kind = bool((saved.kinds.keys() & now.kinds.keys()) - {"empty"})
+    if saved.heading and now.heading:
+        return same_kind and letters(saved.heading) == letters(now.heading)
+    same_class = "." in (saved.markup or "") and saved.markup == now.markup
+    return (same_kind and same_class) or (lone_age and saved.ages and now.ages)
+
+
+def _values_changed(name: str, seen: _Seen, extracted: PageRecords) -> bool:
+    """Return whether a field's remembered values are gone from too many of their records."""
+    stays = [
+        letters(sample[name])
+        in letters([extracted.records[at], *map(text_of, extracted.spans[at])])
+        for sample, at in seen
+        if sample.get(name)
+    ]
+    return sum(stays) < _VERIFIED * len(stays)
 
 
 def _with_links_here(lesson: Record, page: Page) -> Record:

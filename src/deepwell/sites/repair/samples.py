@@ -68,11 +68,8 @@ class SampleMatcher:
     def _unique_values(self, sample: Record) -> list[str]:
         """Return the values that no other sample has, the longest first."""
         values = (v for v in sample.values() if isinstance(v, str) and not is_url(v))
-        return sorted(
-            (v for v in values if self._copies[letters(v)] == 1 and letters(v)),
-            key=len,
-            reverse=True,
-        )
+        unique = (v for v in values if self._copies[letters(v)] == 1 and letters(v))
+        return sorted(unique, key=len, reverse=True)
 
     def name(self, sample: Record) -> str:
         return next(iter(self._unique_values(sample)), str(sample))
@@ -92,16 +89,14 @@ class SampleMatcher:
         values = [key for value in sample.values() if (key := letters(value))]
         runs = ("".join(values), "".join(reversed(values)))
         telling = len(values) > 1 and len(runs[0]) >= _DISTINCTIVE_LETTERS
-        return (
-            telling and self.samples.count(sample) == 1 and any(run in self._text for run in runs)
-        )
+        is_unique = self.samples.count(sample) == 1
+        return telling and is_unique and any(run in self._text for run in runs)
 
     def _is_present(self, unique: list[str]) -> bool:
         lengths = [len(text) for text in unique if text in self._text]
-        most_or_long = (
-            2 * len(lengths) > len(unique) or max(lengths, default=0) >= 2 * _DISTINCTIVE_LETTERS
-        )
-        return most_or_long and sum(lengths) >= _DISTINCTIVE_LETTERS
+        is_most = 2 * len(lengths) > len(unique)
+        is_long = max(lengths, default=0) >= 2 * _DISTINCTIVE_LETTERS
+        return (is_most or is_long) and sum(lengths) >= _DISTINCTIVE_LETTERS
 
     def matches(self, records: Sequence[Record]) -> list[SampleMatch]:
         """Return each present sample, with the record that shares the most of its unique values."""
@@ -112,10 +107,8 @@ class SampleMatcher:
                 holders[value].append(index)
         found: list[SampleMatch] = []
         for sample in self.present:
-            unique, rest = (
-                {*map(letters, self._unique_values(sample))},
-                {*map(letters, sample.values())},
-            )
+            unique = {*map(letters, self._unique_values(sample))}
+            rest = {*map(letters, sample.values())}
             fits = [
                 (sum(map(len, unique & held[index])), len(rest & held[index]), -index)
                 for value in unique or rest
@@ -148,10 +141,8 @@ class SampleMatcher:
         required = [name for name, field in profile.fields.items() if "empty" not in field.kinds]
         shapes = [{name for name, value in record.items() if value} for record in extracted.records]
         markups = [_markup(span[0]) for span in extracted.spans]
-        usual, remembered = (
-            {markups[at] for at in known},
-            [{k for k, v in s.items() if v} for s in self.samples],
-        )
+        usual = {markups[at] for at in known}
+        remembered = [{k for k, v in s.items() if v} for s in self.samples]
         lineages = [set(extracted.spans[at][0].ancestors) for at in known]
         home = set.intersection(*lineages) if len(known) >= _MOST * profile.page_size > 1 else set()
         return [
@@ -175,16 +166,15 @@ def _markup(node: Node) -> tuple[str, str]:
 
 def is_misread(name: str, sample: Record, extracted: PageRecords, at: int) -> bool:
     """Return whether a remembered value is no longer read, though its record still shows it."""
-    was, now = letters(sample.get(name)), letters(extracted.records[at].get(name))
-    if was == now or (
-        is_age(sample.get(name)) and kind_of(extracted.records[at].get(name)) == "date"
-    ):
+    record = extracted.records[at]
+    was, now = letters(sample.get(name)), letters(record.get(name))
+    if was == now or (is_age(sample.get(name)) and kind_of(record.get(name)) == "date"):
         return False
     others = {letters(value) for key, value in sample.items() if key != name}
     if now and now in others and len(now) > 2:
         return True
     rest = letters(" ".join(map(text_of, extracted.spans[at])))
-    for other, value in extracted.records[at].items():
+    for other, value in record.items():
         if letters(value) == letters(sample.get(other)):
             rest = rest.replace(letters(value), " ", 1)
     return (len(was) > 2 or (bool(was) and not now)) and was in rest and was not in now

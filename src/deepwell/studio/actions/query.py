@@ -4,12 +4,12 @@ import logging
 from contextlib import suppress
 
 from deepwell.errors import BrowserError, UsageError
-from deepwell.forms.model import Kind
+from deepwell.forms.model import Kind, Role
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import Term, parse_query
 from deepwell.studio.editor import WrapperEditor
-from deepwell.studio.form_inputs import ConditionInput, Role, corrected, terms_of, with_saved_form
+from deepwell.studio.form_inputs import ConditionInput, corrected, terms_of, with_saved_form
 from deepwell.studio.preview import LandingPage, Preview, inspect_site
 from deepwell.studio.session import ActiveQuery, StudioSession
 from deepwell.studio.target import read_target
