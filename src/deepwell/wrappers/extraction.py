@@ -151,7 +151,6 @@ class _FieldReader:
 
 
 def extract_page(records: Records | None, fields: Sequence[Field], page: Page) -> list[Record]:
-    """Return the page's records."""
     return list(_FieldReader(page, spans_of(records, page), with_nodes=False).read(fields).values())
 
 

@@ -1,6 +1,6 @@
 """`Lesson`: the slides' interactive learning, with undo."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple, Self
@@ -11,7 +11,7 @@ from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.wrappers.guessing import guess
 from deepwell.wrappers.guessing.names import name_of, numbered
-from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
+from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.interactive import editing
 from deepwell.wrappers.interactive.active_learning import Memo, Question, most_uncertain
 from deepwell.wrappers.interactive.editing import known_path, path_of
@@ -39,45 +39,6 @@ class Click(NamedTuple):
     page: Page
     given: bool = True
     """False for one inferred from the wrapper that the lesson started from."""
-
-
-class _Correction(NamedTuple):
-    """A click that adds a missing value, or rejects an unwanted one."""
-
-    node: Node
-    wanted: bool
-    part: str | None = None
-
-
-class _TargetSelection:
-    """The elements that a field should read, in the way that `source` reads."""
-
-    def __init__(
-        self, elements: Sequence[Element], source: Selector, attribute: str | None, index: PageIndex
-    ) -> None:
-        self.attribute = attribute = attribute or source.attribute
-        self._index, self._cut = index, None if attribute else source.cut
-        read = (nodes_read(e, "text" if attribute else source.read, source.until) for e in elements)
-        firsts = (next((n for n in nodes if attribute or text_of(n)), None) for nodes in read)
-        self._wanted = {element_of(node, index): node for node in firsts if node is not None}
-
-    def correction(self, selection: Iterable[Node]) -> _Correction | None:
-        """Return the next click, given what the field now reads."""
-        known = self._index.node_of
-        got = {element_of(n, self._index): n for n in selection if n in known or n.parent in known}
-        for indexed, node in got.items():
-            if not _has_equivalent(self._wanted, indexed):
-                return _Correction(node, wanted=False)
-        for indexed, node in self._wanted.items():
-            if not _has_equivalent(got, indexed):
-                parts = substrings(self._cut, text_of(node)) if self._cut else ()
-                return _Correction(node, wanted=True, part=next(iter(parts), None))
-        return None
-
-
-def _has_equivalent(nodes: Iterable[IndexedNode], node: IndexedNode) -> bool:
-    """Return whether one of the nodes is in or around `node`, with the same text."""
-    return any(one.text_length == node.text_length and one.overlaps(node) for one in nodes)
 
 
 class Lesson:
@@ -242,13 +203,11 @@ class Lesson:
         path, state = known_path(self._state, field), self._state
         if state.lines:
             raise UsageError("This page is read line by line, not by elements. Edit the rule.")
-        index = self._session.find(state, elements[0])[1]
-        target = _TargetSelection(elements, state.fields[path].sources[0], attribute, index)
         # The corrections are one step to undo, or none if they fail.
         done, undone = self._done, self._undone
         try:
             self._commit(replace(state, labels=tuple(x for x in state.labels if x.path != path)))
-            self._correct(field, target)
+            self._correct(field, elements, state.fields[path].sources[0], attribute)
             corrected = self._state
         finally:
             self._done, self._undone = done, undone
@@ -283,18 +242,26 @@ class Lesson:
     def _commit(self, state: State) -> None:
         self._done, self._undone = [*self._done, state], []
 
-    def _correct(self, field: str, target: _TargetSelection) -> None:
-        """Simulate the clicks that make a field read just the target."""
-        for turn in range(_MOST_CORRECTIONS):
-            click = target.correction(self.selection(field) if turn else ())
-            if click is None and turn:
-                return
-            if click is None:
-                break
-            if click.wanted:
-                self.add(field, click.node, part=click.part, attribute=target.attribute)
+    def _correct(
+        self, field: str, elements: Sequence[Element], source: Selector, attribute: str | None
+    ) -> None:
+        """Simulate the clicks that make a field read just these elements, as `source` reads."""
+        index = self._session.find(self._state, elements[0])[1]
+        attribute, known = attribute or source.attribute, index.node_of
+        read = (nodes_read(e, "text" if attribute else source.read, source.until) for e in elements)
+        firsts = (next((n for n in nodes if attribute or text_of(n)), None) for nodes in read)
+        wanted = {element_of(node, index): node for node in firsts if node is not None}
+        for turn in range(_MOST_CORRECTIONS if wanted else 0):
+            selection = self.selection(field) if turn else ()
+            got = {element_of(n, index): n for n in selection if n in known or n.parent in known}
+            if (extra := _first_unmatched(got, wanted)) is not None:
+                self.reject(field, extra)
+            elif (missing := _first_unmatched(wanted, got)) is not None:
+                is_cut = source.cut and not attribute
+                parts = substrings(source.cut, text_of(missing)) if is_cut else ()
+                self.add(field, missing, part=next(iter(parts), None), attribute=attribute)
             else:
-                self.reject(field, click.node)
+                return
         raise LearningError(f"No rule takes just those nodes as '{field}'. Select others.")
 
     def _relearn(self, state: State, changed: FieldPath | None) -> None:
@@ -307,3 +274,15 @@ class Lesson:
             self.delete(".".join(new.path))
         else:
             self._relearn(state.with_label(new), new.path)
+
+
+def _first_unmatched(
+    nodes: dict[IndexedNode, Node], others: Collection[IndexedNode]
+) -> Node | None:
+    """Return the first node that has none of the others in or around it with the same text."""
+    for indexed, node in nodes.items():
+        if not any(
+            one.text_length == indexed.text_length and one.overlaps(indexed) for one in others
+        ):
+            return node
+    return None
