@@ -39,7 +39,9 @@ RECORD = NameWords("result hit card item record product entry")
 TITLE = NameWords("title name headline")
 COLUMN_HEADINGS = NameWords("head header headers heading headings thead labels")
 GROUP_HEADING = NameWords("heading header group")
-HIGHLIGHT = NameWords("highlight highlighted match hl hit term keyword searchword searchmatch")
+SURE_HIGHLIGHT = NameWords("highlight highlighted hl hilite searchword searchmatch searchterm")
+# These may also name a record or a field.
+HIGHLIGHT = NameWords(" ".join([*SURE_HIGHLIGHT.words, "match hit term keyword"]))
 VISUALLY_HIDDEN = NameWords("sr hidden hide visuallyhidden tooltip")
 BOILERPLATE = NameWords(
     "nav navbar navigation menu menus submenu megamenu dropdown footer header masthead sidebar "
@@ -64,6 +66,10 @@ GENERIC = NameWords(
     "search result results item items list row col column cell field card content container "
     "wrapper wrap inner outer text txt value link box block entry body main btn js info"
 )
+_STRIPE = re.compile(
+    r"(?:row|line)?(?:odd|even|alt|alternate|alternating|stripe|zebra)(?:row|line)?"
+)
+_SELECTION = NameWords("active selected hover focus focused visited")
 _ADVERT = NameWords("ad advert advertisement sponsored promoted")
 _NEGATION = NameWords("no not non")
 
@@ -73,6 +79,16 @@ def is_advert(name: str) -> bool:
     return _ADVERT.search(name) and not _NEGATION.search(name)
 
 
+def _is_stripe(name: str) -> bool:
+    return any(map(_STRIPE.fullmatch, _words_of(name)))
+
+
+@lru_cache(maxsize=8192)
+def is_transient(name: str) -> bool:
+    """Return whether a name is that of a stripe, a selection or a search highlight."""
+    return _is_stripe(name) or _SELECTION.match_last(name) or SURE_HIGHLIGHT.match_last(name)
+
+
 def is_generated(name: str) -> bool:
     """Return whether a build tool made the name, so that it may change with any release."""
     return bool(_GENERATED.search(name))
@@ -80,7 +96,7 @@ def is_generated(name: str) -> bool:
 
 @lru_cache(maxsize=8192)
 def _is_stable(name: str) -> bool:
-    return not (re.search(r"\d", name) or STATE.search(name))
+    return not (re.search(r"\d", name) or STATE.search(name) or _is_stripe(name))
 
 
 def stable_classes(classes: Iterable[str]) -> frozenset[str]:

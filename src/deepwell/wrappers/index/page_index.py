@@ -10,7 +10,7 @@ from deepwell.language import markup
 from deepwell.language.matching import fold
 from deepwell.pages import tables
 from deepwell.pages.page import Page
-from deepwell.pages.text import UNSEEN_TAGS, text_of
+from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, text_of
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.filters import PLAIN_NAME
 from deepwell.wrappers.lines import SHAPE_CLASS, lines_of
@@ -81,6 +81,12 @@ class IndexedNode:
     @property
     def has_own_text(self) -> bool:
         return self.text_length > sum(child.text_length for child in self.children)
+
+    @cached_property
+    def is_highlight(self) -> bool:
+        """Whether its tag or class marks it as a word of the query."""
+        is_marked = self.tag == "mark" or markup.HIGHLIGHT.match_last(*self.classes)
+        return is_marked and self.tag not in BLOCK_TAGS and self.tag != "a" and self.node_count < 4
 
     @property
     def same_path_nodes(self) -> "list[IndexedNode]":
