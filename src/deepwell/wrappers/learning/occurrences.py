@@ -101,7 +101,9 @@ def bare_runs(
     parent: IndexedNode, among: Sequence[IndexedNode] | None = None
 ) -> Iterator[Occurrence]:
     """Return the runs of bare text in an element, or after some of its children."""
-    children = parent.children if among is None else among
+    children = [
+        one for one in (parent.children if among is None else among) if not one.is_highlight
+    ]
     parts = [child for child in children if child.tag not in HIGHLIGHT_TAGS or child.classes]
     parts += [child for child in children if child not in parts and child.text.endswith(":")]
     until = {"br", ANY_BLOCK} | {c.step for c in parts if c.text_length and c.tag not in BLOCK_TAGS}

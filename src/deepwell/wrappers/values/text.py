@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from urllib.parse import urljoin
 
+from deepwell.language.markup import SURE_HIGHLIGHT
 from deepwell.pages.page import Page
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace, joined_text, texts_of
 from deepwell.pages.tree import Element, Node, Text
@@ -26,7 +27,7 @@ def nodes_read(element: Element, read: ReadMode, until: Sequence[str]) -> Sequen
     else:
         node = element.previous_sibling if backwards else element.next_sibling
     run = []
-    while node is not None and not (isinstance(node, Element) and _ends_run(node.tag, until)):
+    while node is not None and not (isinstance(node, Element) and _ends_run(node, until)):
         run.append(node)
         if NEW_LINE in until and "\n" in node.text:
             break
@@ -34,8 +35,11 @@ def nodes_read(element: Element, read: ReadMode, until: Sequence[str]) -> Sequen
     return run[::-1] if backwards else run
 
 
-def _ends_run(tag: str, until: Sequence[str]) -> bool:
-    return tag in until or (tag != "br" and tag in BLOCK_TAGS and ANY_BLOCK in until)
+def _ends_run(element: Element, until: Sequence[str]) -> bool:
+    if (tag := element.tag) in BLOCK_TAGS:
+        return tag in until or (tag != "br" and ANY_BLOCK in until)
+    # A search highlight may have the tag of the next field, but is part of this one.
+    return tag in until and not SURE_HIGHLIGHT.match_last(*(element.attr("class") or "").split())
 
 
 def read_text(
