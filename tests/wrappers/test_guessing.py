@@ -1,8 +1,10 @@
+import re
+
 import pytest
 
 from deepwell.pages.page import Page
 from deepwell.wrappers import guess
-from tests.wrappers.books import BOOKS, CARDS, LAYOUTS, TABLE, listing, page
+from tests.wrappers.books import BOOKS, CARDS, LAYOUTS, LINK, TABLE, listing, page
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -175,3 +177,234 @@ def test_the_chosen_list_and_its_score_are_logged(caplog):
     with caplog.at_level("INFO", logger="deepwell"):
         guess(page(f"<ul>{rows}</ul>"))
     assert f"Chose the list of {len(BOOKS)} <li.hit>, score " in caplog.text
+
+
+def values(wrapper, shown):
+    return [list(record.values()) for record in wrapper.extract(shown)]
+
+
+def without_links(records):
+    return [{key: value for key, value in one.items() if key != "link"} for one in records]
+
+
+SHELVED = [book | {"shelf": f"Shelf {'ABC'[at % 3]}"} for at, book in enumerate(BOOKS)]
+TWO_HEADINGS = "<tr><th>Title<th>Year<tr><th>Author<th>Shelf"
+TWO_ROWS = f"<tr><td>{LINK}<td>{{year}}<tr><td>{{author}}<td>{{shelf}}"
+MULTI_ROW_TABLES = {
+    "in one body": (TWO_HEADINGS, TWO_ROWS),
+    "under a title": (f"<thead><tr><th colspan=2>Books{TWO_HEADINGS}<tbody>", TWO_ROWS),
+    "a body each": (TWO_HEADINGS, f"<tbody>{TWO_ROWS}"),
+    "with spacers": (TWO_HEADINGS, f"{TWO_ROWS}<tr><td colspan=2><hr>"),
+    "bold headings": (re.sub(r"<th>(\w+)", r"<td><b>\1</b>", TWO_HEADINGS), TWO_ROWS),
+    "a wide second row": (
+        "<tr><th>Title<th>Year<th>Shelf<tr><th colspan=3>Author",
+        "<tr><td>{title}<td>{year}<td>{shelf}<tr><td colspan=3>{author}",
+    ),
+    "a tall first cell": (
+        "<tr><th rowspan=2>Year<th>Title<th>Shelf<tr><th colspan=2>Author",
+        f"<tr><td rowspan=2>{{year}}<td>{LINK}<td>{{shelf}}<tr><td colspan=2>{{author}}",
+    ),
+    "three rows": (
+        "<tr><th>Title<th>Year<tr><th><th>Author<tr><th colspan=2>Shelf",
+        f"<tr><td>{LINK}<td>{{year}}<tr><td><td>{{author}}<tr><td colspan=2>{{shelf}}",
+    ),
+}
+
+
+@pytest.mark.parametrize("count", [1, 2, 6])
+@pytest.mark.parametrize("layout", MULTI_ROW_TABLES)
+def test_a_record_takes_a_row_under_each_heading_row(layout, count):
+    headings, rows = MULTI_ROW_TABLES[layout]
+    draw = listing(rows, f"<table>{headings}", "</table>")
+    wrapper = guess(draw(SHELVED[:count]))
+    for books in SHELVED, SHELVED[7:8], []:
+        assert without_links(wrapper.extract(draw(books))) == books
+
+
+def test_an_empty_cell_does_not_take_the_value_of_the_other_row():
+    draw = listing(TWO_ROWS, f"<table>{TWO_HEADINGS}", "</table>")
+    wrapper = guess(draw([book | {"shelf": ""} for book in SHELVED]))
+    found = wrapper.extract(draw([SHELVED[0] | {"year": ""}]))
+    assert without_links(found) == [SHELVED[0] | {"year": None}]
+
+
+@pytest.mark.parametrize("count", [1, 2, 6])
+@pytest.mark.parametrize("second", ["<th>(short)<th>(surname last)<th>(AD)", "<th colspan=3>Old"])
+def test_stacked_headings_over_records_of_one_row(second, count):
+    row = f"<tr><td>{LINK}<td>{{author}}<td>{{year}}"
+    draw = listing(row, f"<table><tr><th>Title<th>Author<th>Year<tr>{second}", "</table>")
+    found = guess(draw(BOOKS[:count])).extract(draw(BOOKS))
+    assert [{key: one[key] for key in BOOKS[0]} for one in found] == BOOKS
+
+
+def test_a_cell_is_read_without_the_form_that_edits_it():
+    def draw(locked):
+        editor = "<form><select><option>Keep<option>Change</select></form><div>{author}</div>"
+        authors = ("{author}" if book in locked else editor for book in BOOKS)
+        rows = (f"<tr><td>{LINK}<td>{one}<td>{{year}}" for one in authors)
+        body = "".join(row.format(**book) for row, book in zip(rows, BOOKS, strict=True))
+        return page(f"<table><tr><th>Title<th>Author<th>Year{body}</table>")
+
+    assert without_links(guess(draw([])).extract(draw(BOOKS[2:4]))) == BOOKS
+
+
+@pytest.mark.parametrize("count", [3, 5, 9])
+@pytest.mark.parametrize("stripes", [("oddline", "evenline"), ("dim", "pale"), ("row0", "row1")])
+@pytest.mark.parametrize(
+    ("opening", "row", "pager"),
+    [
+        ("<table>", "<tr class={}><td>{}<td>{}<td>{}", "<tr><td>Page<td><a href=?p=2>2</a>"),
+        ("<div>", "<div class={}><h3>{}</h3><p>{}<p>{}</div>", "<div><a href=?p=2>Next</a></div>"),
+        ("<ul>", "<li class={}><h3>{}</h3><p>{}<p>{}", "<li><a href=?p=2>Next</a>"),
+    ],
+)
+def test_no_rule_rests_on_stripes_or_on_the_pager(opening, row, pager, stripes, count):
+    def draw(books, after=""):
+        rows = (
+            row.format(stripes[at % 2], LINK.format(**book), book["author"], book["year"])
+            for at, book in enumerate(books)
+        )
+        return page(f"{opening}{''.join(rows)}{after}</{opening[1:]}")
+
+    wrapper = guess(draw(BOOKS[:count], pager), unlike=page(""))
+    for books, after in (BOOKS, pager), (BOOKS[:4], ""), (BOOKS[7:8], ""):
+        found = [one[:3] for one in values(wrapper, draw(books, after))]
+        assert found == [list(book.values()) for book in books]
+
+
+HIGHLIGHTED_LAYOUTS = {
+    "cards": CARDS,
+    "two rows each": LAYOUTS["two rows each"],
+    "an emphasised field": listing(
+        f"<li><h3>{LINK}</h3><p>{{author}}</p><em>{{year}}</em>", "<ul>", "</ul>"
+    ),
+    "bare text before a span": listing(
+        f"<li><h3>{LINK}</h3>{{author}} <span class=year>{{year}}</span>", "<ul>", "</ul>"
+    ),
+    "bare text before a block": listing(
+        f"<li><h3>{LINK}</h3>{{author}}<div>{{year}}</div>", "<ul>", "</ul>"
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    "mark", ["<mark>{}</mark>", "<em>{}</em>", "<span class=highlight>{}</span>"]
+)
+@pytest.mark.parametrize("layout", HIGHLIGHTED_LAYOUTS)
+def test_highlights_change_no_value_and_make_no_column(layout, mark):
+    books = [book | {"author": book["author"].replace(" ", " van ")} for book in BOOKS]
+
+    def draw(words):
+        def marked(text):
+            return re.sub(words, lambda word: mark.format(word[0]), text)
+
+        shown = [{key: marked(value) for key, value in book.items()} for book in books]
+        return HIGHLIGHTED_LAYOUTS[layout](shown)
+
+    queries = "zeppelin", "van", "Emma|Jane|Road"
+    for asked in queries:
+        wrapper = guess(draw(asked))
+        for other in queries:
+            found = [sorted(one[:-1]) for one in values(wrapper, draw(other))]
+            assert found == [sorted(book.values()) for book in books]
+
+
+def test_a_class_that_only_starts_like_a_highlight_is_a_field():
+    row = f"<li><h3>{LINK}</h3><p><span class=hit-author>{{author}}</span> <span class=hit-year>{{year}}</span>"
+    draw = listing(row, "<ul>", "</ul>")
+    assert values(guess(draw(BOOKS)), draw(BOOKS))[0][:3] == list(BOOKS[0].values())
+
+
+def test_no_rule_quotes_the_first_record_of_the_list():
+    lines = (
+        "<li>Author: {author}<li>Year: {year}<li>Shelf: <a href=/s>Fiction and other stories</a>"
+    )
+    draw = listing(f"<div><h3>{LINK}</h3><ul>{lines}</ul></div>")
+    assert guess(draw(BOOKS)).extract(draw(BOOKS[1:2]))[0]["title"] == "Emma"
+
+
+def test_a_lone_term_and_its_descriptions_are_one_record():
+    lines = "<dd><b>Author</b>: {author}<dd><b>Year</b>: {year}<dd>A fine copy of {title}, in its jacket"
+    address = "<dd><a href=/book/{year}>https://books.example/book/{year}</a> (2 kB)"
+    draw = listing(f"<dt>{LINK}{lines}{address}", "<dl>", "</dl>")
+    wrapper = guess(draw(BOOKS[:1]), unlike=page(""), words=["dune"])
+    assert [len(wrapper.extract(draw(books))) for books in (BOOKS[:1], BOOKS)] == [1, len(BOOKS)]
+
+
+@pytest.mark.parametrize("words", [[], ["dune"]])
+@pytest.mark.parametrize(
+    "record",
+    [
+        f"<dl><dt>Title<dd>{LINK}<dt>Author<dd>{{author}}<dt>Year<dd>{{year}}</dl>",
+        f"<table><tr><th>Title<td>{LINK}<tr><th>Author<td>{{author}}<tr><th>Year<td>{{year}}</table>",
+        f"<ul class=results><li>Title: {LINK}<li>Author: {{author}}<li>Year: {{year}}</ul>",
+    ],
+)
+def test_the_properties_of_a_record_are_not_records(record, words):
+    draw = listing(f"<div>{record}</div>")
+    wrapper = guess(draw(BOOKS[:1]), unlike=page(""), words=words)
+    assert wrapper is None or len(wrapper.extract(draw(BOOKS[:1]))) == 1
+    assert len(guess(draw(BOOKS)).extract(draw(BOOKS))) == len(BOOKS)
+
+
+def test_a_glossary_is_a_list():
+    draw = listing("<dt>{title}<dd>A novel by {author}, in one volume", "<dl>", "</dl>")
+    shown = draw(BOOKS)
+    assert len(guess(shown, unlike=page(""), words=["novel"]).extract(shown)) == len(BOOKS)
+
+
+def test_one_result_that_was_in_the_longer_list_before_the_query():
+    shown = CARDS(BOOKS[:1])
+    assert len(guess(shown, unlike=CARDS(BOOKS), words=["dune"]).extract(shown)) == 1
+
+
+@pytest.mark.parametrize("count", [0, 1])
+def test_the_panel_around_a_table_is_no_record(count):
+    def draw(books):
+        rows = "".join(f"<tr><td>{LINK}<td>{{author}}<td>{{year}}".format(**b) for b in books)
+        return page(
+            "<div class=card><div class=card-header><h3>Books</h3><a href=/new>New book</a></div>"
+            "<div class=card-body><a href=/all>Delete all</a><p>Find <input name=q></p></div>"
+            f"<table><tr><th>Title<th>Author<th>Year{rows}</table><p>{len(books)} items</div>"
+        )
+
+    shown = draw(BOOKS[:count])
+    wrapper = guess(shown, unlike=draw(BOOKS), words=["dune"])
+    assert without_links(wrapper.extract(shown) if wrapper else []) == BOOKS[:count]
+
+
+@pytest.mark.parametrize("is_coloured", [True, False])
+def test_json_in_a_pre_is_not_a_list(is_coloured):
+    entry = '{{\n "url": "<a href=/{year}>/book/{year}</a>",\n "title": "<b>{title}</b>"\n}},\n'
+    text = "".join(entry.format(**book) for book in BOOKS)
+    coloured = re.sub(r"[{}:,]", r"<span class=sign>\g<0></span>", text)
+    assert guess(page(f"<pre>[\n{coloured if is_coloured else text}]</pre>")) is None
+
+
+def test_links_in_a_pre_are_still_a_list():
+    shown = listing(f"{LINK}   {{author}}   {{year}}\n", "<pre>", "</pre>")(BOOKS)
+    assert len(guess(shown).extract(shown)) == len(BOOKS)
+
+
+@pytest.mark.parametrize(
+    ("heading", "first"),
+    [
+        ("<tr><th>Title<th>Author<th>Year", "<tr><th>Beowulf<td><td>"),
+        (
+            "<tr><td><b>Title</b><td><b>Author</b><td><b>Year</b>",
+            "<tr><td><b>Beowulf</b><td><b>Anonymous</b><td>",
+        ),
+    ],
+)
+def test_a_first_record_that_looks_like_a_heading_is_kept(heading, first):
+    row = f"<tr><td>{LINK}<td>{{author}}<td>{{year}}"
+    shown = listing(row, f"<table>{heading}{first}", "</table>")(BOOKS)
+    titles = [record["title"] for record in guess(shown).extract(shown)]
+    assert titles[-len(BOOKS) :] == [book["title"] for book in BOOKS]
+    assert len(titles) == len(BOOKS) + 1
+
+
+def test_two_rows_that_no_rule_tells_apart_are_not_read_as_records():
+    rows = "<tr><td>{title}<td>{year}<tr><td>{year}<td>{author}"
+    draw = listing(rows, "<table><tr><th>Title<th>Written<tr><th>Printed<th>Author", "</table>")
+    assert guess(draw(BOOKS)) is None

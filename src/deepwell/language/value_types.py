@@ -21,6 +21,7 @@ FIELD_NAMES = {
     "description": re.compile(r".{80,}"),
 }
 SYMBOL_NAMES = {"#": "number", "%": "percent"}
+CODE_PUNCTUATION = re.compile(r"[{}\[\]();:,=]+")
 _EMAIL = re.compile(r"[^\s@]+@[^\s@.]+\.\S+")
 
 
@@ -31,6 +32,12 @@ def value_key(text: str) -> str:
 
 def has_digit(text: str) -> bool:
     return any(map(str.isdigit, text))
+
+
+def is_code(text: str) -> bool:
+    """Return whether a text has braces, and its lines mostly end as those of code or JSON do."""
+    ends = [line.rstrip()[-1] for line in text[:20_000].splitlines() if line.strip()]
+    return "{" in text and 2 * sum(end in "{}[];," for end in ends) >= len(ends)
 
 
 def shape_of(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from copy import deepcopy
+from itertools import dropwhile
 from typing import cast
 
 from deepwell import limits
@@ -33,13 +34,32 @@ def heading_row(table: Element) -> Element | None:
     if not body and any(map(_HAS_ALL_CELLS, rest)):
         return None  # Cells from the row above reach down into it.
     texts = {at: text for at, cell in enumerate(cells) if (text := value_key(text_of(cell)))}
-    in_head = isinstance(first.parent, Element) and first.parent.tag == "thead"
-    if texts and (in_head or all(cells[at].tag == "th" for at in texts)):
+    if texts and (_is_in_head(first) or all(cells[at].tag == "th" for at in texts)):
         return first
     if not body or any(len(text) > _LONGEST_HEADING or has_digit(text) for text in texts.values()):
         return None
-    contrasts = len(texts) > 1 and _contrasts(first, body, list(texts))
+    # A second heading row would hide the contrast.
+    data = list(dropwhile(lambda row: is_styled_as(row, first), body)) or body
+    contrasts = len(texts) > 1 and any(
+        _contrasts(first, some, list(texts)) for some in (body, data)
+    )
     return first if contrasts or _only_body_has_data(first, body) else None
+
+
+def is_marked_heading(row: Element) -> bool:
+    """Return whether a row has text, and is in a `<thead>` or made of `<th>`."""
+    cells = _cells(row)
+    filled = {cell.tag for cell in cells if text_of(cell)}
+    is_th = filled == {"th"} and 2 * sum(cell.tag == "th" for cell in cells) > len(cells)
+    return is_th or (bool(filled) and _is_in_head(row))
+
+
+def is_styled_as(row: Element, heading: Element) -> bool:
+    """Return whether a row looks like a heading row of `<td>`, and may be a further one."""
+    if heading.select_one("th") or not (text := text_of(row)) or has_digit(text):
+        return False
+    has_its_style = any(_style(row)) and _style(row) == _style(heading)
+    return has_its_style or (_is_bold(row) and _is_bold(heading))
 
 
 def column_heading(cell: Element) -> Element | None:
@@ -56,15 +76,21 @@ def is_wide(cell: Element) -> bool:
     return _span(cell, "colspan") > 1
 
 
+def _is_in_head(row: Element) -> bool:
+    return isinstance(row.parent, Element) and row.parent.tag == "thead"
+
+
+def _is_bold(row: Element) -> bool:
+    return all(cell.select_one("b, strong") for cell in _cells(row) if text_of(cell))
+
+
+def _style(row: Element) -> tuple[object, ...]:
+    classes = ((one.attr("class") or "").split() for one in (row, _cells(row)[-1]))
+    return *map(stable_classes, classes), row.attr("bgcolor")
+
+
 def _contrasts(first: Element, body: list[Element], columns: list[int]) -> bool:
     """Return whether a row of `<td>` differs from the rows below, in style or in content."""
-
-    def is_bold(row: Element) -> bool:
-        return all(cell.select_one("b, strong") for cell in _cells(row) if text_of(cell))
-
-    def style(row: Element) -> tuple[object, ...]:
-        classes = ((one.attr("class") or "").split() for one in (row, _cells(row)[-1]))
-        return *map(stable_classes, classes), row.attr("bgcolor")
 
     def is_unlike(head: Element, *below: Element) -> bool:
         only_below_linked = not head.select_one("a") and all(one.select_one("a") for one in below)
@@ -74,9 +100,9 @@ def _contrasts(first: Element, body: list[Element], columns: list[int]) -> bool:
     unlike = sum(is_unlike(*(cells[at] for cells in grid)) for at in columns)
     if unlike > 1 and len(body) > 2:
         return True
-    if unlike and any(style(first)) and style(first) not in map(style, body):
+    if unlike and any(_style(first)) and _style(first) not in map(_style, body):
         return True
-    return is_bold(first) and not any(map(is_bold, body))
+    return _is_bold(first) and not any(map(_is_bold, body))
 
 
 def _only_body_has_data(first: Element, body: list[Element]) -> bool:

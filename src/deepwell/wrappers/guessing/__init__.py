@@ -7,11 +7,16 @@ from contextlib import suppress
 from deepwell.errors import LearningError
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
-from deepwell.wrappers.filters import Filter, Test
+from deepwell.wrappers.guessing.cells import cell_field, has_editor
 from deepwell.wrappers.guessing.columns import Column, find_columns
 from deepwell.wrappers.guessing.names import name_columns
 from deepwell.wrappers.guessing.region_features import ranked_regions
 from deepwell.wrappers.guessing.regions import DataRegion, without_non_records
+from deepwell.wrappers.guessing.stable_filters import (
+    StableFilters,
+    StableRecordFilters,
+    apart_from_highlights,
+)
 from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.learning.examples import FieldExamples, ValueExample
@@ -19,7 +24,7 @@ from deepwell.wrappers.learning.fields import learn_field
 from deepwell.wrappers.learning.generation import FilterCache
 from deepwell.wrappers.learning.patterns import learn_records
 from deepwell.wrappers.learning.pseudo_labels import label_candidates
-from deepwell.wrappers.patterns import Records
+from deepwell.wrappers.patterns import Field, Records
 from deepwell.wrappers.wrapper import Wrapper
 
 _EXAMPLES = 3
@@ -56,25 +61,6 @@ def guess(
     return None
 
 
-class _LoneRecordCache(FilterCache):
-    """Omits filters on a lone record's values and row class, which may vary on other pages."""
-
-    def __init__(self, record: IndexedNode, columns: Sequence[Column]) -> None:
-        super().__init__()
-        self._record = record
-        values = (o.node for column in columns for o in column.occurrences if o.read == "text")
-        self._values = {n for node in values for n in (*node.subtree(), *node.ancestors_or_self())}
-
-    def captions(self, node: IndexedNode) -> list[Test]:
-        tests = super().captions(node)
-        return [test for test in tests if node not in self._values or test.value.endswith(":")]
-
-    def own(self, node: IndexedNode) -> frozenset[Filter]:
-        if node is self._record and node.tag == "tr":
-            return frozenset(one for one in super().own(node) if one.test.kind != "has_class")
-        return super().own(node)
-
-
 def _sample(nodes: Sequence[IndexedNode]) -> list[IndexedNode]:
     """Return the first, middle and last node, which are unlikely to agree by chance."""
     last = len(nodes) - 1
@@ -91,7 +77,11 @@ def _records(region: DataRegion, columns: Sequence[Column], cache: FilterCache) 
     candidates.likely = (candidates.likely | set(region.starts)) - rest
     candidates.refused |= rest
     candidates.siblings = max(map(len, region.spans)) - 1
-    return learn_records(candidates, cache)
+    try:
+        return learn_records(candidates, StableRecordFilters(region, columns))
+    except LearningError:
+        log.info("Only their place tells the list of %s from its neighbours", region)
+        return learn_records(candidates, cache)
 
 
 def _examples(
@@ -108,20 +98,44 @@ def _examples(
     return examples
 
 
+def _learned_field(
+    name: str, column: Column, region: DataRegion, segments: Segmentation, cache: FilterCache
+) -> Field:
+    field = learn_field(_examples(name, column, region, segments), segments, cache).field
+    sources = (apart_from_highlights(one, column, segments) for one in field.sources)
+    return field.model_copy(update={"sources": tuple(sources)})
+
+
+def _row_of_each(region: DataRegion, row: int) -> DataRegion:
+    """Return the region whose records start at a later row of these records."""
+    earlier = {node for span in region.spans for node in span[:row]}
+    spans = [span[row:] for span in region.spans]
+    return DataRegion(spans, region.headings, region.non_records | earlier)
+
+
 def _wrapper_for(region: DataRegion, index: PageIndex) -> Wrapper | None:
     region = without_non_records(region)
     columns = find_columns(region)
-    cache = FilterCache() if len(region.spans) > 1 else _LoneRecordCache(region.starts[0], columns)
+    cache = StableFilters(region, columns)
     try:
-        segments = Segmentation(_records(region, columns, cache), [index])
+        records = _records(region, columns, cache)
+        middle = (_row_of_each(region, row) for row in range(1, len(region.headings) - 1))
+        rows = [records.where] * (len(region.headings) > 1)
+        rows += [_records(one, (), cache).where for one in middle]
     except LearningError:
         return None
+    segments = Segmentation(records, [index])
+    if rows and not set(region.starts) <= {span[0] for span in segments.spans}:
+        return None  # A record whose first row is missed would become part of the one before.
     fields = []
     for name, column in zip(name_columns(columns), columns, strict=True):
+        cells = [one.node for one in column.occurrences]
+        if column.row is not None and (rows or any(map(has_editor, cells))):
+            fields.append(cell_field(name, column, cache.column_name(cells[0]), rows))
+            continue
         # If no rule tells a column from its neighbours, it was a false alignment.
         with suppress(LearningError):
-            examples = _examples(name, column, region, segments)
-            fields.append(learn_field(examples, segments, cache).field)
+            fields.append(_learned_field(name, column, region, segments, cache))
     if not fields:
         return None
     wrapper = Wrapper(records=segments.records, fields=tuple(fields))

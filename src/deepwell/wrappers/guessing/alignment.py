@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from deepwell.language import markup
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.wrappers.guessing.regions import DataRegion
-from deepwell.wrappers.index.page_index import HIGHLIGHT_TAGS, IndexedNode
+from deepwell.wrappers.index.highlights import is_emphasis
+from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.learning.occurrences import Occurrence, bare_runs
 
 _SKIPPED = UNSEEN_TAGS | {"select", "svg", "textarea"}
@@ -29,13 +29,6 @@ class RecordPath(NamedTuple):
 RecordPaths = dict[IndexedNode, RecordPath]
 
 
-def _is_highlight(node: IndexedNode) -> bool:
-    marked = markup.HIGHLIGHT.search(*node.classes)
-    plain = node.tag in HIGHLIGHT_TAGS and not node.classes and not node.text.endswith(":")
-    is_inline = node.tag not in BLOCK_TAGS and node.tag != "a"
-    return is_inline and (marked or plain) and node.node_count < 4
-
-
 def _texts(node: IndexedNode) -> Iterator[Occurrence]:
     """Yield the separate texts in an element. A sentence with links or highlights is one."""
     pending = [node]
@@ -43,19 +36,25 @@ def _texts(node: IndexedNode) -> Iterator[Occurrence]:
         node = pending.pop()
         if not node.text_length or node.tag in _SKIPPED:
             continue
-        inner = [child for child in node.children if child.text_length and not _is_highlight(child)]
+        inner = [child for child in node.children if child.text_length and not is_emphasis(child)]
         own = node.has_own_text and bool(_WORD.search(Occurrence(node, "own").text))
         if not inner or (own and not any(child.tag in BLOCK_TAGS for child in node.children)):
             yield Occurrence(node)
         elif own or len(inner) < sum(bool(child.text_length) for child in node.children):
             yield from bare_runs(node)
-            inner = [c for c in node.children if c.text_length and (not own or c in inner)]
+            inner = [
+                c
+                for c in node.children
+                if c.text_length and not c.is_highlight and (not own or c in inner)
+            ]
         pending += reversed(inner)
 
 
 def texts_in(span: list[IndexedNode], region: DataRegion) -> list[Occurrence]:
     """Return the separate texts in a record."""
-    occurrences = [one for node in span for one in _texts(node)]
+    occurrences = [
+        one for node in span if not node.is_highlight or len(span) == 1 for one in _texts(node)
+    ]
     if region.includes_bare_text and span[0].parent:
         occurrences += bare_runs(span[0].parent, span)
     return [one for one in occurrences if _WORD.search(one.text)]

@@ -28,6 +28,8 @@ class Column:
     role: str = ""
     """title, link, image or group, where the column plays that part."""
     repeated: bool = False
+    row: int | None = None
+    """For a column of a table, which of a record's rows has its cell."""
 
     @property
     def occurrences(self) -> list[Occurrence]:
@@ -117,15 +119,16 @@ def _title_score(column: Column) -> float:
     return _distinct_values(column) * (1 + headed + 0.7 * named + length)
 
 
-def _table_columns(region: DataRegion, heading: IndexedNode) -> list[Column]:
-    heads = cells_of(heading)
-    rows = {span[0]: cells_of(span[0]) for span in region.sample}
-    rows = {row: own for row, own in rows.items() if len(own) == len(heads)} or rows
+def _table_columns(region: DataRegion, row: int) -> list[Column]:
+    """Return the columns that one of the heading rows names."""
+    heads = cells_of(region.headings[row])
+    rows = {span[0]: cells_of(span[row]) for span in region.sample}
+    rows = {start: own for start, own in rows.items() if len(own) == len(heads)} or rows
     columns = []
     for at, head in enumerate(heads):
-        cells = {row: [Occurrence(own[at])] for row, own in rows.items() if at < len(own)}
+        cells = {start: [Occurrence(own[at])] for start, own in rows.items() if at < len(own)}
         if cells and (head.text_length or any(cell[0].node.text_length for cell in cells.values())):
-            columns.append(Column(cells, head.text))
+            columns.append(Column(cells, head.text, row=row))
     return columns
 
 
@@ -135,7 +138,8 @@ def find_columns(region: DataRegion) -> list[Column]:
     links = _attribute_columns(region, paths, "a", "href")
     link = max(links, key=_title_score, default=None)
     if region.heading:
-        columns = _table_columns(region, region.heading)
+        rows = range(len(region.headings))
+        columns = [column for row in rows for column in _table_columns(region, row)]
     else:
         columns = _text_columns(region, paths)
         _mark_title(columns, link)
@@ -161,7 +165,7 @@ def _mark_title(columns: list[Column], link: Column | None) -> None:
 
 def _as_heading(node: IndexedNode, region: DataRegion) -> IndexedNode | None:
     """Return the element with a group heading's text, if `node` is such a heading."""
-    if not 0 < node.text_length <= _LONGEST_GROUP_HEADING or node is region.heading:
+    if not 0 < node.text_length <= _LONGEST_GROUP_HEADING or node in region.headings:
         return None
     if node.tag == "tr":
         filled = [cell for cell in node.children if cell.text_length]
@@ -188,7 +192,7 @@ def _group_column(region: DataRegion) -> Column | None:
         current = next((node for node in before if same_class(node, model)), None)
     else:
         # This page has one group. Only between a table's heading row and its body is that plain.
-        top = region.heading.last + 1 if region.heading else first.order
+        top = region.headings[-1].last + 1 if region.headings else first.order
         current = _last_heading(nodes[top : first.order], region)
     if not current:
         return None

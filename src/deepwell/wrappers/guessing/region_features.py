@@ -6,19 +6,27 @@ from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from deepwell.language import markup
 from deepwell.language.messages import says_no_results
-from deepwell.language.value_types import value_key
+from deepwell.language.value_types import value_key, value_type
 from deepwell.pages.text import BLOCK_TAGS
 from deepwell.pages.tree import Element
 from deepwell.pages.visible import is_hidden_by_markup
 from deepwell.wrappers.guessing.regions import DataRegion, find_regions
-from deepwell.wrappers.index.page_index import HEADING_TAGS, ITEM_TAGS, IndexedNode, PageIndex
-from deepwell.wrappers.index.tree_similarity import dice, is_caption, structure_signature
+from deepwell.wrappers.index.page_index import (
+    HEADING_TAGS,
+    ITEM_TAGS,
+    LONGEST_CAPTION,
+    IndexedNode,
+    PageIndex,
+)
+from deepwell.wrappers.index.tree_similarity import dice, is_caption, label_of, structure_signature
 
 _MIN_SCORE = 9.0
 _MOSTLY = 0.6
 """The share of records with a word of the query, above which a list is taken to answer it."""
 _MOST_SCORED = 120
 _MOST_PARTS = 400
+_MOST_OPENING = 6
+_MOST_LINES = 12
 _FINALISTS = 8
 _CONTROL_TAGS = frozenset({"input", "select", "textarea"})
 _BOILERPLATE_TAGS = frozenset({"nav", "footer", "header", "aside", "dialog", "select"})
@@ -34,6 +42,12 @@ def _is_link(node: IndexedNode) -> bool:
 
 def _is_titled_link(node: IndexedNode) -> bool:
     return _is_link(node) and any(map(str.isalpha, node.text))
+
+
+def _text_holders(nodes: list[IndexedNode]) -> list[IndexedNode]:
+    """Return the elements with text of their own. A search highlight's text is its parent's."""
+    held = (one for one in nodes if one.has_own_text)
+    return list(dict.fromkeys((one.is_highlight and one.parent) or one for one in held))
 
 
 def _size(region: DataRegion) -> float:
@@ -60,6 +74,37 @@ def _surrounds_hit(node: IndexedNode, words: Sequence[str]) -> bool:
     return False
 
 
+def _was_longer(region: DataRegion, before: PageIndex) -> bool:
+    """Return whether the list had more records before the query, which has then narrowed it."""
+    first = region.starts[0]
+    path = [(one.tag, one.stable_classes) for one in first.ancestors_or_self()]
+
+    def count(index: PageIndex) -> int:
+        alike = (one for one in index.nodes if one.depth == first.depth and one.tag == first.tag)
+        return sum(
+            [(s.tag, s.stable_classes) for s in one.ancestors_or_self()] == path for one in alike
+        )
+
+    return count(before) > count(first.page_index)
+
+
+def _caption_of(line: IndexedNode) -> str:
+    """Return the term or the caption, outside any link, that starts an element."""
+    opening = [one for one in line.subtree()[:_MOST_OPENING] if one.start == line.start]
+    if any(_is_link(one) or one.tag in HEADING_TAGS for one in opening):
+        return ""
+    if term := next((one for one in opening if one.tag in ("dt", "th")), None):
+        return term.text if term.text_length <= LONGEST_CAPTION else ""
+    caption, colon, _ = line.page_index.text[line.start : line.end][:LONGEST_CAPTION].partition(":")
+    return caption if colon and caption.isalpha() else ""
+
+
+def _lines_differ(lines: Sequence[IndexedNode]) -> bool:
+    """Return whether elements differ in their captions or links, as a list's items do not."""
+    kinds = {(_caption_of(one), any(map(_is_link, one.subtree()))) for one in lines[:_MOST_PARTS]}
+    return len(kinds) > 2 or (len(kinds) == len(lines) == 2)
+
+
 class RegionFeatures:
     """The features of a data region. Each is a share of its records, or a median count."""
 
@@ -68,7 +113,7 @@ class RegionFeatures:
         sample = region.sample
         self.texts = [region.text_of(span) for span in sample]
         self.inner = [[s for node in span for s in node.subtree()[:_MOST_PARTS]] for span in sample]
-        self.parts = [[s for s in nodes if s.has_own_text] for nodes in self.inner]
+        self.parts = [_text_holders(nodes) for nodes in self.inner]
         self.links = [node for nodes in self.inner for node in nodes if _is_link(node)]
         self.index = region.starts[0].page_index
         self.linked = self._share_with(_is_link)
@@ -77,6 +122,8 @@ class RegionFeatures:
         self.context_weight, self.named = _ancestor_context(region.starts[len(region.starts) // 2])
         self.matching = fmean(any(word in text for word in words) for text in self.texts)
         self.share_seen_before_query = fmean(t in unlike.text for t in self.texts) if unlike else 0
+        if unlike and self.matching == 1 and _was_longer(region, unlike):
+            self.share_seen_before_query = 0
         self.was_asked, self.was_compared = bool(words), unlike is not None
 
     def _share_with(self, test: Callable[[IndexedNode], bool]) -> float:
@@ -133,6 +180,15 @@ class RegionFeatures:
             return controls >= 1.5 and self.linked < 0.5 and unrelated
         return controls >= 0.7 and self.linked < 0.5 and self.kinds < 4
 
+    def _is_frame(self) -> bool:
+        """Return whether a lone record is the panel around a table of results, or its toolbar."""
+        if len(self.inner) > 1:
+            return False
+        if not self.region.heading:
+            return any(one.table_heading for one in self.inner[0])
+        has_box = any(one.tag in _CONTROL_TAGS for one in self.inner[0])
+        return has_box and self.region.heading.tag != "tr" and self.share_seen_before_query == 1
+
     def _is_properties(self) -> bool:
         """Return whether each row has another caption, as in a table of properties."""
         firsts = [parts[0] for parts in self.parts if 0 < len(parts) <= 3]
@@ -140,6 +196,29 @@ class RegionFeatures:
         tags = ("th", "dt") if self.was_asked and not self.matching else ("th",)
         captions = [node.text for node in firsts if is_caption(node) or node.tag in tags]
         return 2 * len(captions) > len(self.parts) and len(set(captions)) > 1
+
+    def _is_lines_of_a_record(self) -> bool:
+        """Return whether these are the captioned lines of one record, or of each of several."""
+        region = self.region
+        if region.heading or len(region.spans) < 2:
+            return False
+        lines = region.starts[:_MOST_PARTS]
+        parents = len({line.parent for line in lines})
+        if lines[0].tag == "dd" and _lines_differ(lines):
+            return True
+        captions = [_caption_of(line) or (label_of(line) if parents > 1 else "") for line in lines]
+        distinct = set(captions) - {""}
+        if len(distinct) < 2 or 2 * sum(map(bool, captions)) <= len(captions):
+            return False
+        if parents > 1:
+            placed = [(line.parent, one) for line, one in zip(lines, captions, strict=True) if one]
+            return len(set(placed)) == len(placed) and len(distinct) <= len(lines) / parents + 1
+        # Terms may be a glossary's results, but those are alike, and each answers the query.
+        types = {value_type(parts[-1].text) for parts in self.parts if parts}
+        differ = len(types) > 1 or self.linked > 0 or self.matching > 0
+        return (
+            differ and len(lines) <= _MOST_LINES and self.linked <= 0.5 and self.matching < _MOSTLY
+        )
 
     def _diversity(self) -> float:
         shapes = [structure_signature(span[0]) for span in self.region.sample]
@@ -162,7 +241,12 @@ class RegionFeatures:
 
     def score(self) -> float:
         """Return a score, which is at least `_MIN_SCORE` if these could be the results."""
-        if self._is_form() or self._is_other_searches():
+        if (
+            self._is_form()
+            or self._is_other_searches()
+            or self._is_lines_of_a_record()
+            or self._is_frame()
+        ):
             return 0
         score = self._diversity()
         if self.region.heading:

@@ -2,15 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from deepwell.language import markup
 from deepwell.language.matching import fold
-from deepwell.language.value_types import TOTAL
+from deepwell.language.value_types import CODE_PUNCTUATION, TOTAL, is_code
 from deepwell.pages.tables import CELL_TAGS
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
+from deepwell.wrappers.guessing.table_rows import TableRows
 from deepwell.wrappers.index.page_index import HIGHLIGHT_TAGS, IndexedNode, PageIndex
 from deepwell.wrappers.index.tree_similarity import (
     Signature,
@@ -29,6 +30,7 @@ _CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
 _GRID_ROLES = ("grid", "treegrid", "table")
 _LONGEST_RUN = 12
 _MOST_CLUSTERS = 12
+_MOST_TOKENS = 400
 
 
 @dataclass
@@ -36,10 +38,15 @@ class DataRegion:
     """A candidate for the main list."""
 
     spans: list[list[IndexedNode]]
-    heading: IndexedNode | None = None
-    """The row that names a table's columns."""
+    headings: tuple[IndexedNode, ...] = ()
+    """The rows that name a table's columns, one for each row of a record."""
     non_records: frozenset[IndexedNode] = frozenset()
     """Headings, adverts and totals among the records."""
+
+    @property
+    def heading(self) -> IndexedNode | None:
+        """The first of `headings`."""
+        return self.headings[0] if self.headings else None
 
     @cached_property
     def starts(self) -> list[IndexedNode]:
@@ -125,7 +132,7 @@ def _regions_of(group: list[IndexedNode]) -> Iterator[DataRegion]:
         and is_header(header, group[0])
         and len(header.children) == len(group[0].children) > 1
     ):
-        yield DataRegion([[node] for node in group], header)
+        yield DataRegion([[node] for node in group], (header,))
         return
     ends = non_record_ends(group)
     group = [node for node in group if node not in ends]
@@ -134,23 +141,36 @@ def _regions_of(group: list[IndexedNode]) -> Iterator[DataRegion]:
     yield DataRegion([[node] for node in group])
     if len(group) > 1 and (spans := _runs(group)):
         yield DataRegion(spans)
+    elif len(group) == 1 and (described := _lone_term(group[0])):
+        yield DataRegion([described])
+
+
+def _lone_term(term: IndexedNode) -> list[IndexedNode] | None:
+    """Return the only `<dt>` of a list with its descriptions."""
+    if term.tag != "dt" or not term.parent or term.parent.tag_counts["dt"] > 1:
+        return None
+    rest = list(takewhile(lambda node: node.tag == "dd", term.next_siblings(_LONGEST_RUN)))
+    return [term, *rest] if 0 < len(rest) < _LONGEST_RUN else None
 
 
 def _table_rows(table: IndexedNode) -> DataRegion | None:
     if not (heading := table.table_heading):
         return None
-    rows = [row for part in table.children if part.tag == "tbody" for row in part.children]
+    parts = TableRows(table, heading)
+    if found := parts.multi_row_records():
+        headings, spans = found
+        return DataRegion(spans, tuple(headings))
     width = len(heading.children)
     rows = [
         row
-        for row in rows
-        if row.tag == "tr"
-        and row.order > heading.order
-        and row.text_length
+        for row in parts.body
+        if row.text_length
         and row.text != heading.text
         and (len(row.children) == width or 2 * len(row.children) > width + 2)
     ]
-    return DataRegion([[row] for row in rows], heading) if rows else None
+    return (
+        DataRegion([[row] for row in rows], (heading,), frozenset(parts.headings)) if rows else None
+    )
 
 
 def cells_of(row: IndexedNode) -> list[IndexedNode]:
@@ -173,7 +193,7 @@ def _grid_rows(grid: IndexedNode) -> DataRegion | None:
         return None
     width = len(cells_of(heading))
     spans = [[row] for row, cells in rows if row not in heads and len(cells) == width > 1]
-    return DataRegion(spans, heading) if spans else None
+    return DataRegion(spans, (heading,)) if spans else None
 
 
 def _joined(regions: list[DataRegion]) -> Iterator[DataRegion]:
@@ -202,19 +222,36 @@ def _joined(regions: list[DataRegion]) -> Iterator[DataRegion]:
         ]
         if len(related) > 1:
             spans = (span for one in related for span in one.spans)
-            yield DataRegion(sorted(spans, key=lambda span: span[0].order), model.heading)
+            yield replace(model, spans=sorted(spans, key=lambda span: span[0].order))
+
+
+def _is_source_code(node: IndexedNode) -> bool:
+    """Return whether an element is a `<pre>` of code or JSON, whose tokens repeat as records do."""
+    if node.tag != "pre":
+        return False
+    tokens = [one for one in node.subtree()[:_MOST_TOKENS] if one.tag == "span" and one.classes]
+    punctuation = sum(bool(CODE_PUNCTUATION.fullmatch(one.text)) for one in tokens)
+    is_marked = any(
+        one.tag == "code" and one.text_length == node.text_length for one in node.children
+    )
+    return is_marked or 10 * punctuation > len(tokens) or is_code(node.element.text)
 
 
 def find_regions(index: PageIndex) -> list[DataRegion]:
     """Return every data region of a page, even those with one item."""
     found: list[DataRegion] = []
     headed: set[IndexedNode | None] = set()
+    code = {node for one in index.nodes if _is_source_code(one) for node in one.subtree()}
     for parent in index.nodes:
+        if parent in code:
+            continue
         is_grid = parent.tag != "table" and _role(parent) in _GRID_ROLES
         table = _grid_rows(parent) if is_grid else _table_rows(parent)
         if table:
             found.append(table)
             headed.update(row.parent for row in table.starts)
+            if len(table.headings) > 1:
+                headed.update([parent, *(row.parent for row in table.headings)])
         if not parent.text_length or parent in headed or parent.tag in ("head", "select", "svg"):
             continue
         by_tag: dict[str, list[IndexedNode]] = defaultdict(list)
@@ -231,7 +268,10 @@ def find_regions(index: PageIndex) -> list[DataRegion]:
     for one in sorted(found, key=lambda region: region.starts[0].order):
         length = len(one.spans[0])
         key = (one.starts[0].parent, len(one.spans), length) if length > 1 else id(one)
-        runs.setdefault(key, one)
+        # A pager that looks like a later part adds an incomplete record to that part's runs.
+        whole = runs.get((one.starts[0].parent, len(one.spans) - 1, length))
+        if not (whole and len(one.spans[-1]) < length and one.starts[0] in whole.spans[0]):
+            runs.setdefault(key, one)
     found = list(runs.values())
     return found + list(_joined(found))
 
@@ -243,11 +283,21 @@ def without_non_records(region: DataRegion) -> DataRegion:
     last = region.spans[-1][-1]
     foot = last.siblings[-1]
     is_wide = foot is not last and len(foot.children) == 1 < len(last.children)
-    if foot.tag == "tr" and (is_wide or (len(region.spans) > 1 and _is_total(foot))):
+    is_total = len(region.spans) > 1 and foot not in region.spans[-1][1:] and _is_total(foot)
+    if (foot.tag == "tr" and (is_wide or is_total)) or _is_pager(foot, region):
         non_records.add(foot)
-    non_records.update(filter(None, [region.heading]))
+    non_records.update(region.headings, region.non_records)
     spans = [span for span in region.spans if span[0] not in non_records]
-    return DataRegion(spans, region.heading, frozenset(non_records))
+    return DataRegion(spans, region.headings, frozenset(non_records))
+
+
+def _is_pager(foot: IndexedNode, region: DataRegion) -> bool:
+    """Return whether the element after a list is a few links, far shorter than any record."""
+    if foot.order <= region.spans[-1][-1].order or foot.stable_classes or not foot.text_length:
+        return False
+    linked = sum(one.text_length for one in foot.subtree() if one.tag == "a")
+    least = min(len(region.text_of(span)) for span in region.sample)
+    return linked == foot.text_length < least / 2
 
 
 def _is_total(row: IndexedNode) -> bool:

@@ -92,6 +92,8 @@ def structure_signature(node: IndexedNode) -> Signature:
     parts.add((node.tag, bool(node.text_length)))
     end = min(node.last + 1, node.order + _LARGEST_SIGNATURE)
     for inner in node.page_index.nodes[node.order + 1 : end]:
+        if inner.is_highlight:
+            continue
         if inner.parent and (inner.tag not in HIGHLIGHT_TAGS or inner.parent is node):
             parts.add((inner.parent.tag, inner.tag, inner.depth - node.depth))
             parts.update((inner.tag, name) for name in inner.stable_classes)
