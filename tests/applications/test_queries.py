@@ -67,9 +67,11 @@ def test_django_after_a_login(applications, cli, web, tmp_path):
     refused = cli("query", django.url, "regional")
     assert refused.returncode == 1 and "deepwell login" in refused.stderr
     with web.live(django.url) as tab:
-        tab.act("id_username.value = id_password.value = 'admin'; id_username.form.submit()")
+        tab.evaluate_navigating(
+            "id_username.value = id_password.value = 'admin'; id_username.form.submit()"
+        )
         tab.settle()
-        tab.session().save(tmp_path / "state.json")
+        tab.storage_state().save(tmp_path / "state.json")
     assert cli("login", django.url, "--from", "state.json").returncode == 0
 
     records = printed(cli("query", django.url, "regional"))

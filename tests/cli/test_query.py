@@ -29,7 +29,7 @@ def test_the_demo_shows_conditions_command_and_records(cli):
     done = cli("demo")
     assert done.returncode == 0
     assert "exact name" in done.stdout and "The Last River" in done.stdout
-    assert "$ deepwell query" in done.stderr and "as the site states" in done.stderr
+    assert "$ deepwell query" in done.stderr and "the count matches the site's total" in done.stderr
 
 
 def test_save_then_reuse_in_each_format(serve, cli, tmp_path):

@@ -40,4 +40,7 @@ INTERRUPTED_JOBS = {
 
 
 def without_times(records):
-    return [{key: value for key, value in r.items() if key != "_fetched_at"} for r in records]
+    return [
+        {key: value for key, value in r.items() if key not in ("_fetched_at", "_page")}
+        for r in records
+    ]

@@ -59,4 +59,5 @@ def test_a_job_resumes_without_fetching_finished_pages(name, web, requested, tmp
     results = query(FOLDER / f"{site}.site.json", journal=journal, resume=True, web=web, **options)
     expected = EXPECTED[f"{name}.resume"]
     assert without_times(results.all()) == expected["records"]
-    assert expected["finished"] and set(requested).isdisjoint(expected["finished"])
+    # Only a query's first page is asked for again, to see that the list has not changed.
+    assert expected["finished"] and len(set(requested) & set(expected["finished"])) <= 1

@@ -27,6 +27,7 @@ LOGIN = '<form method="post">User <input name="u"> Password <input type="passwor
         ("179 results (3376 total)", 179),
         ("Showing the first 500 of 812", 812),
         ("Results (58)", 58),
+        ("47 matching documents", 47),
         ("共 58 条", 58),
         ("Show 50 results per page", None),
         ("Page 1 of 12", None),
@@ -62,8 +63,6 @@ SUGGESTED = "<h2>Popular</h2><ul>" + "".join(
     [
         page("<p>No firms match your search. Please enter other words.</p>"),
         page("<p>Keine Treffer</p>" + SUGGESTED),
-        page(table([])),
-        page(f"<h2>Searching for mill</h2>{table([])}"),
         page(table([]).replace("<tbody>", "<tbody><tr><td colspan=4>No records found")),
         Answer(page("0 results"), 404),
     ],
@@ -72,6 +71,19 @@ def test_no_results_is_complete(serve, web, results, given):
     found = asking(serve, web, results, wrapper=given)
     assert found.all() == []
     assert found.complete
+
+
+@pytest.mark.parametrize("given", [WRAPPER, None])
+@pytest.mark.parametrize("said", ["", "<h2>Searching for {}</h2>", "<p>Hakuna matokeo ya {}.</p>"])
+def test_an_empty_list_is_no_results_if_another_query_fills_it(serve, web, said, given):
+    class Silent(Registry):
+        def results(self, asked, number):
+            empty = page(said.format(asked.get("name")) + table([]))
+            return super().results(asked, number) if self.matching(asked) else empty
+
+    assert query(serve(Silent()).url, "name=zebra", wrapper=given, web=web).all() == []
+    with pytest.raises(IncompleteError, match="Unproven: No list of results"):
+        query(serve(Silent(0)).url, "name=zebra", wrapper=given, web=web).all()
 
 
 @pytest.mark.parametrize("given", [WRAPPER, None])
@@ -103,7 +115,7 @@ def test_a_wrapper_from_one_record_does_not_skip_rows_unseen(serve, web):
         items = (f'<p class="{("dim", "pale")[n % 2]}">{r["name"]}</p>' for n, r in enumerate(rows))
         return page(f"<div>{''.join(items)}</div><p>Help")
 
-    rows = Registry(9).rows
+    rows = Registry(18).rows[1::2]
     thin = learn([Example(Page(striped(rows[:1])), [{"name": rows[0]["name"]}])], single=False)
     with pytest.raises(IncompleteError, match="4 rows that look like records"):
         asking(serve, web, striped(rows), wrapper=thin).all()

@@ -104,12 +104,14 @@ def test_a_plain_element_may_be_the_button(serve, web):
 def test_a_site_file_may_say_that_a_box_takes_a_date(serve, web, more, typed, sent):
     form = f'<form action="/results">Hearing <input name="h" size="8"> {more} <button>Search</button></form>'
     server = serve(lambda asked: page(form if asked.path == "/" else "No results"))
-    results = query(server.url, f"hearing={typed}", learns=False, web=web)
+    results = query(server.url, f"hearing={typed}", learns=False, accept_unproven=True, web=web)
     results.all()
+    first = len(server.asked("/results"))
     data = results.site.to_data()
     data["form"]["conditions"][0]["domain"]["kind"] = "date"
-    query(Site.model_validate(data), learns=False, web=web).all()
-    assert [asked.get("h") for asked in server.asked("/results")] == [typed, sent]
+    query(Site.model_validate(data), learns=False, accept_unproven=True, web=web).all()
+    asked = [each.get("h") for each in server.asked("/results")]
+    assert (asked[0], asked[first]) == (typed, sent)
 
 
 def test_buttons_that_act_as_radios(serve, web):

@@ -56,7 +56,7 @@ def essence(asked):
 def test_the_request_is_chromiums(serve, web, name):
     server = serve(lambda asked: FORMS[name] if asked.path == "/" else "Done")
     with web.live(server.url) as tab:
-        tab.act("go.click()")
+        tab.evaluate_navigating("go.click()")
         tab.settle()
     session = web.open_session(server.url)
     form_page = session.get(f"{server.url}/")

@@ -159,12 +159,12 @@ def query_on_cluster(
     settings = results.web.settings if results.web else {}
     with cluster.connected(scheduler) as client, cluster.shared_web(client, settings) as web:
         queries = job.queries(job.site, web)
-        name = job_digest([job.site.but(rate=None).to_data(), queries])
+        name = job_digest([job.site.but(rate=None, accept_unproven=False).to_data(), queries])
         manifest = cluster.open_manifest(folder, name)
         site = Site.model_validate(manifest["site"]) if "site" in manifest else job.site
 
         def job_for(terms: Sequence[Term]) -> QueryJob:
-            profiled = site.but(profile=job.site.profile)
+            profiled = site.but(profile=job.site.profile, accept_unproven=job.site.accept_unproven)
             return QueryJob(profiled, (), [terms], learns=not site.wrapper)
 
         # Until a query has records there is no wrapper, and all parts must share one.
@@ -186,4 +186,5 @@ def _query_folder(folder: Path, site: Site, settings: dict[str, Any]) -> OutputF
     if site.wrapper and site.detail:
         names = merged_names(site.wrapper, site.detail)
         column_types |= {names[name]: kind for name, kind in _column_types(site.detail).items()}
-    return OutputFolder(folder, column_types | _SOURCE_COLUMNS | {"_query": "text"}, settings)
+    own: dict[str, ColumnType] = {"_page": "text", "_query": "text"}
+    return OutputFolder(folder, column_types | _SOURCE_COLUMNS | own, settings)

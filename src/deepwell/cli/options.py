@@ -37,6 +37,12 @@ Rate = Annotated[
     float | None,
     network_option(help="Requests a second for each host. Default: 1, and no limit on loopback."),
 ]
+AcceptUnproven = Annotated[
+    bool,
+    Option(
+        "--accept-unproven", help="On a site that you have checked, pass a run that is unproven."
+    ),
+]
 IgnoreRobots = Annotated[
     bool, network_option("--ignore-robots", help="Read what robots.txt forbids.")
 ]

@@ -50,6 +50,7 @@ def query(
     resume: Annotated[
         bool, large_job_option("--resume", help="Go on where the same command stopped.")
     ] = False,
+    accept_unproven: options.AcceptUnproven = False,
     scheduler: options.Scheduler = None,
     output: options.Output = None,
     format: options.OutputFormat = None,
@@ -83,6 +84,7 @@ def query(
             queries=queries,
             each=each,
             limit=limit,
+            accept_unproven=accept_unproven,
             journal=resume_path(output) if output and not scheduler else None,
             resume=resume,
             learns=bool(save or queries or each),

@@ -8,7 +8,6 @@ from pathlib import Path
 from deepwell.cli.console import counted, say
 from deepwell.cli.progress import progress_bar
 from deepwell.errors import DeepwellError, IncompleteError
-from deepwell.sites.completeness.counts import USUAL_CAPS
 from deepwell.sites.results import Results
 
 
@@ -43,11 +42,9 @@ def reporting(results: Results, output: Path | None, save: Path | None) -> Itera
             _save(results, save)
         raise
     results.forget_progress()
-    say(_summary(results) + (f" Written to {output}." if output else ""))
-    if results.count == results.total and results.count in USUAL_CAPS and not results.site.split:
-        say("Some sites state their cap as the total. --split KEY would show if there are more.")
     if save:
         _save(results, save)
+    say(_summary(results) + (f" Written to {output}." if output else ""))
 
 
 def _show_conditions(results: Results) -> None:
@@ -63,11 +60,16 @@ def _summary(results: Results) -> str:
     records = counted(results.count, "record")
     if results.limited:
         return f"{records}, the limit" + (f", of {results.total:,}." if results.total else ".")
-    if not results.count:
-        return "No results."
+    records = records if results.count else "No results"
     if results.queries > 1:
-        return f"{records} from {results.queries:,} queries."
-    return f"{records}, as the site states." if results.count == results.total else f"{records}."
+        records += f" from {results.queries:,} queries"
+    evidence = results.evidence
+    proofs = {"asked": evidence.asked, "whole": evidence.whole, "read": evidence.read}
+    if open_ := [name for name, proof in proofs.items() if proof.status != "shown"]:
+        return f"{records}, accepted though unproven. {proofs[open_[0]].reasons[0]}"
+    if results.queries > 1:
+        return f"{records}, each shown to be whole."
+    return f"{records}: {', and '.join(evidence.whole.reasons[:2])}."
 
 
 def _save(results: Results, path: Path) -> None:

@@ -80,16 +80,30 @@ def serve(
     token: Annotated[
         str | None, Option(envvar="DEEPWELL_TOKEN", help="The bearer token that callers must send.")
     ] = None,
+    accept_unproven: options.AcceptUnproven = False,
     rate: options.Rate = None,
     session: options.SessionFile = None,
 ) -> None:
     """Serve saved sites as an HTTP API."""
     announce = partial(print, flush=True)
     with deepwell.Web(rate=rate, session=session) as web:
-        deepwell.serve(sites, host=host, port=port, token=token, ready=announce, web=web)
+        deepwell.serve(
+            sites,
+            host=host,
+            port=port,
+            token=token,
+            ready=announce,
+            accept_unproven=accept_unproven,
+            web=web,
+        )
 
 
-def mcp(sites: SiteFiles, rate: options.Rate = None, session: options.SessionFile = None) -> None:
+def mcp(
+    sites: SiteFiles,
+    accept_unproven: options.AcceptUnproven = False,
+    rate: options.Rate = None,
+    session: options.SessionFile = None,
+) -> None:
     """Offer saved sites to an agent as MCP tools, on stdin and stdout."""
     with deepwell.Web(rate=rate, session=session) as web:
-        deepwell.serve_mcp(sites, web=web)
+        deepwell.serve_mcp(sites, accept_unproven=accept_unproven, web=web)

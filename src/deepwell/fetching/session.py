@@ -48,6 +48,10 @@ class Session:
         cookies = from_jar(self._cookies.jar, host_of(self.url))
         return StorageState(cookies=cookies, origins=self._login.origins)
 
+    @property
+    def has_login(self) -> bool:
+        return bool(self._login.cookies)
+
     def set_cookies(self, state: StorageState) -> None:
         """Replace the cookies, as when plain HTTP takes over from the browser."""
         self._cookies = httpx2.Cookies(to_jar(state.cookies))

@@ -37,6 +37,7 @@ TOTALS = (
     (re.compile(rf"{_N}(?= (?:out )?of [\d,]+ (?:[^\W\d]+ ){{1,2}}match(?:ed)?\b)"),),
     (
         re.compile(rf"{_N}\+? (?:(?!per\b)[^\W\d]+ )?{_RESULTS}"),
+        re.compile(rf"{_N}\+? matching [^\W\d]"),
         re.compile(rf"{_FOUND}:? (?:a total of )?{_HEDGE}{_N}"),
         re.compile(rf"{_N}\+? (?:[^\W\d][\w()]* ){{1,3}}(?:{_FOUND}|match\w*)"),
         re.compile(rf"{_RESULTS}(?: {_FOUND})?(?: ?: ?| \(){_N}(?! ?[-–])"),
@@ -60,6 +61,10 @@ NOT_A_TOTAL_BEFORE = re.compile(
 NOT_A_TOTAL_AFTER = re.compile(
     r" ?(?:per |/ ?page|a page|at a time|pro |par |por |selected|shown|on this page)"
 )
+WITHHELD = re.compile(
+    rf"(?:more|further|additional|remaining) (?:matching )?(?:{_RESULTS}|items|documents) (?:are )?"
+    r"(?:only )?(?:available|exist|were found|not shown|hidden|withheld)"
+)
 CAPPED = re.compile(
     r"(?:only|just) the (?:first|top)|(?:first|top) [\d,. ]+ (?:\w+ ){0,2}(?:are|is|will be|only"
     r"|shown|displayed)"
@@ -67,7 +72,7 @@ CAPPED = re.compile(
     r"|(?:limited|capped|truncated|restricted) (?:to|at) (?:the first )?\d"
     r"|results? (?:\w+ ){0,3}truncated|too many (?:results|records|matches|hits|rows)"
     r"|(?:matche[sd]|found|returned) too many"
-    r"|(?:more|further) (?:results|records|matches) (?:are )?(?:available|exist|were found)"
+    rf"|{WITHHELD.pattern}"
     r"|(?:narrow|refine|sign in|log in|subscribe)\b.{0,30} to (?:see|view) (?:more|all|the rest)"
     r"(?: \d+)?(?: results| records| matches|\W*$)"
     r"|(?:showing|displaying) (?:only )?(?:the )?\d+ (?:most|best|newest|latest)"
@@ -83,3 +88,7 @@ OTHER_THINGS = re.compile(
     r"|follower|filter|tag|notification|message)"
 )
 MORE = re.compile(r"\b(?:more|further)\b")
+NUMBER = re.compile(_N)
+CAP_ON_A_FORM = re.compile(
+    rf"{CAPPED.pattern}|(?:at most|up to|no more than|max\w*\.?|höchstens|au plus) {_N} {_RESULTS}"
+)

@@ -285,3 +285,21 @@ ONLY = Words("""
     only nur uniquement seulement solo somente apenas alleen endast kun tylko только bare vain pouze
     jen csak sadece doar hanya μόνο тільки лише のみ 仅 只显示
 """)
+
+# How a condition bears on the columns of the results.
+LOWER_BOUND = Words("""
+    from min minimum after since at_least greater more_than over above newer later von ab mindestens
+    depuis après desde vanaf
+""")
+UPPER_BOUND = Words("""
+    to max maximum before until at_most less under below older earlier bis höchstens avant hasta tot
+""")
+NO_COLUMN_NAME = Words("""
+    from to min max minimum maximum after before since until between greater less more than at least
+    most is the of by range filter search select date von bis
+""")
+LAYOUT = Words("display view output layout show as mode style description results result")
+VIEWS = Words(
+    "list grid map table tiles cards chart calendar simple basic advanced help karte liste"
+)
+GROUP_BY = Words("group_by group_on grouped grouping gruppier* agrupar группир*")

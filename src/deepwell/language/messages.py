@@ -10,7 +10,7 @@ NO_RESULTS = re.compile(
     rf"(?<![\w.,])(?:no|0|zero) (?:[^\W\d]+ ){{0,2}}{_NOUNS}\b"
     rf"|\bno (?:\S+ ){{1,4}}(?:found|match\w*|meet|met)\b"
     r"|\bnothing (?:was )?(?:found|match\w*|to (?:show|display))|\bfound (?:no|0|nothing)\b"
-    r"|\bnone found"
+    r"|\bnone found|\bwe (?:have|hold) nothing"
     r"|(?:did|do|does|could)(?: not|n[’']t) (?:match|return|find|produce|yield) any"
     r"|\bthere (?:are|were|is) no \w+|^0 [^\W\d]+$"
     r"|\bkeine (?:\w+ )?(?:treffer|ergebnisse|einträge|resultate|datensätze|\w+ gefunden)"
@@ -68,6 +68,35 @@ BUSY = re.compile(r"loading|please wait|searching(?! for)|searching .*(?:\.\.\.|
 ABOUT_SEARCHING = re.compile(
     r"search|result|match|found|such|treffer|ergebnis|recherche|busq|ricerca|risultat|zoek|поиск"
 )
+# The site has answered another query than the one that it was asked.
+SUBSTITUTED = re.compile(
+    r"no exact (?:match|result)|(?:showing|displaying|here are)(?: \w+){0,2} (?:similar|related"
+    r"|approximate|close|other) |search instead for|results? (?:\w+ ){0,4}instead\b"
+    r"|(?:broadened|widened|expanded|corrected) your (?:search|query)|stattdessen"
+    r"|ähnliche (?:treffer|ergebnisse)|résultats (?:similaires|approchants)|resultados similares"
+)
+ECHO = re.compile(
+    r"(?:results?|matches|hits|search(?:ed|ing)?|ergebnisse|treffer|résultats|resultados)"
+    r" (?:for|matching|für|pour|para):? [\"'«]+ ?([^\"'«»]{1,80}?) ?[\"'»]"
+)
+# Headings over rows that are no results. After weaker matches, no result follows.
+WEAKER_MATCHES = re.compile(
+    r"(?:fewer|some of (?:the|your)) (?:search )?(?:words|terms)|(?:partial|similar|close|near"
+    r"|approximate) (?:match|result)|ähnliche (?:treffer|ergebnisse)|résultats similaires"
+)
+SUGGESTIONS = re.compile(
+    rf"{WEAKER_MATCHES.pattern}|you (?:might|may) (?:also )?(?:like|be interested|want)"
+    r"|(?:people|others|customers|users) also|^(?:most )?(?:related|similar|recommended|suggested"
+    r"|popular|trending|sponsored)\b|^suggestions|recently viewed|could also interest"
+    r"|^(?:also|more) (?:in|from|near)\b|^(?:results )?nearby|neighbou?ring|outside (?:your|the) "
+    r"|(?:latest|newest|recent) additions|recently added"
+    r"|könnte (?:sie|dich) auch|vous (?:aimerez|pourriez) aussi|también te puede"
+)
+ADVERT = re.compile(
+    r"sponsored(?: \w+)?|promoted|advert(?:isement)?|ad|anzeige|gesponsert|sponsorisé|annonce"
+    r"|paid (?:placement|listing|result|link|content)|partner offer|patrocinado|реклама|広告|广告"
+)
+BAD_DATE = re.compile(r"format|(?:in|not (?:a )?)valid|ungültig|invalide|inválid|no válid")
 
 
 def says_no_results(line: str) -> bool:

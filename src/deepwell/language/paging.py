@@ -36,6 +36,11 @@ ALL = re.compile(
     r"|alle (?:\d+ )?(?:treffer |ergebnisse )?anzeigen|(?:tout afficher|(?:voir|afficher) tout)"
     r"|(?:ver|mostrar) todos?(?: los resultados)?|показать все"
 )
+REST_OF_A_GROUP = re.compile(
+    rf"{MORE.pattern}|^(?:(?:show|view|see|list|display) )?all\b|^alle\b|voir tou|ver tod"
+    r"|\d others?\b|\bthe rest\b|remaining|full list"
+)
+START_AT = re.compile(r"(?:start|begin)\w* (?:at|with|from)|from (?:record|row|result|entry)")
 CLEARLY_MORE = re.compile(
     r"load|result|items|rows|records|entries|laden|ergebnis|charger|résultat|cargar|carregar|carica"
     r"|risultat|загруз|加载|読み込"

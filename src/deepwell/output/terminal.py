@@ -27,7 +27,7 @@ def write_table(records: Iterable[Record], stream: TextIO) -> None:
     remaining = iter(records)
     while rows := list(islice(remaining, _ROWS_PER_TABLE)):
         names = dict.fromkeys(name for row in rows for name in row)
-        columns = [name for name in names if name not in ("_source", "_fetched_at")]
+        columns = [name for name in names if name not in ("_source", "_fetched_at", "_page")]
         fitting = max(1, console.width // _MIN_COLUMN_WIDTH)
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for column in columns[:fitting]:

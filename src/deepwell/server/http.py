@@ -71,7 +71,8 @@ def _json_lines(
             if not results.count:
                 raise endpoint.classify_error(terms, error) from error.__cause__
             # The status code has been sent already, so the last line reports the failure.
-            yield as_json({"_complete": False, "_problems": error.problems}) + "\n"
+            last = {"_complete": False, "_problems": error.problems}
+            yield as_json(last | {"_evidence": results.evidence.model_dump()}) + "\n"
 
 
 def _handler(endpoint: Endpoint) -> Callable[[Request], Response]:
@@ -144,11 +145,13 @@ def serve(
     port: int = 8000,
     token: str | None = None,
     ready: Callable[[str], object] = print,
+    accept_unproven: bool = False,
     web: Web | None = None,
 ) -> None:
     """Serve site files as an HTTP API until interrupted. `ready` is given the address."""
     if not token and not is_loopback(host):
         raise UsageError(f"Anyone who can reach {host} could use the sites. Add --token SECRET.")
     with using(web) as web:
-        app = create_app(load_endpoints(sites, web), token=token, any_host=not is_loopback(host))
+        endpoints = load_endpoints(sites, web, accept_unproven=accept_unproven)
+        app = create_app(endpoints, token=token, any_host=not is_loopback(host))
         run_server(app, host, port, ready)

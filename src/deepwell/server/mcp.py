@@ -70,7 +70,9 @@ def create_server(endpoints: Sequence[Endpoint]) -> Server[Any]:
     return Server("deepwell", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
-def serve_mcp(sites: Sequence[str | Path], *, web: Web | None = None) -> None:
+def serve_mcp(
+    sites: Sequence[str | Path], *, accept_unproven: bool = False, web: Web | None = None
+) -> None:
     """Serve site files as MCP tools on stdin and stdout, until the client leaves."""
 
     async def run(server: Server[Any]) -> None:
@@ -78,4 +80,4 @@ def serve_mcp(sites: Sequence[str | Path], *, web: Web | None = None) -> None:
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     with using(web) as web:
-        anyio.run(run, create_server(load_endpoints(sites, web)))
+        anyio.run(run, create_server(load_endpoints(sites, web, accept_unproven=accept_unproven)))

@@ -107,12 +107,14 @@ def record_schema(site: Site) -> Schema:
             names[f.name]: {"anyOf": [_field_schema(f), {"type": ["array", "null"]}]}
             for f in site.detail.fields
         }
-    stamps = {"_source": {"type": "string"}, "_fetched_at": {"type": "string"}}
+    stamps = {name: {"type": "string"} for name in ("_source", "_fetched_at", "_page")}
     return {"type": "object", "properties": fields | stamps}
 
 
 def reply_schema(site: Site) -> Schema:
     texts = {"type": "array", "items": {"type": "string"}}
+    status = {"type": "string", "enum": ["shown", "unproven", "contradicted"]}
+    proof = {"type": "object", "properties": {"status": status, "reasons": texts}}
     properties = {
         "records": {"type": "array", "items": record_schema(site)},
         "complete": {
@@ -123,5 +125,10 @@ def reply_schema(site: Site) -> Schema:
         "total": {"type": ["integer", "null"], "description": "As the site states it."},
         "conditions": texts | {"description": "Those in force, the form's own defaults too."},
         "problems": texts,
+        "evidence": {
+            "type": "object",
+            "description": "Whether the query was asked, the list is whole and its rows were read.",
+            "properties": dict.fromkeys(("asked", "whole", "read"), proof),
+        },
     }
     return {"type": "object", "properties": properties, "required": list(properties)}

@@ -14,6 +14,7 @@ from deepwell.errors import BusyError, IncompleteError, SiteError, UsageError, s
 from deepwell.fetching.client import Web
 from deepwell.records import Record, fields_of
 from deepwell.server.schemas import MAX_LIMIT, Parameter, parameters_of
+from deepwell.sites.completeness.verdict import Verdict
 from deepwell.sites.query import query
 from deepwell.sites.repair.check import check
 from deepwell.sites.results import Results
@@ -37,6 +38,7 @@ class QueryReply(BaseModel):
     total: int | None
     conditions: list[str]
     problems: list[str]
+    evidence: Verdict
 
 
 class Endpoint:
@@ -81,7 +83,13 @@ class Endpoint:
             self._slots.release()
 
     def results(self, terms: Sequence[Term], limit: int | None = None) -> Results:
-        return query(self.site, terms, limit=limit, learns=False, web=self._web)
+        results = query(self.site, terms, limit=limit, learns=False, web=self._web)
+        results.on_progress = self._keep_facts
+        return results
+
+    def _keep_facts(self, results: Results) -> None:
+        """Spare later callers the control queries that this one needed."""
+        self.site = self.site.but(facts=results.site.facts)
 
     def answer(self, terms: Sequence[Term], limit: int, cursor: str | None) -> QueryReply:
         """Return up to `limit` records, from the start or from a cursor."""
@@ -107,6 +115,7 @@ class Endpoint:
             next_cursor = None
             if len(records) > limit:
                 next_cursor = f"{start + limit}-{query_digest}-{digest(fields_of(records[-1]))}"
+                results.settle_conditions()
                 self._pause(next_cursor, results, records.pop())
         return QueryReply(
             records=records,
@@ -114,7 +123,8 @@ class Endpoint:
             next=next_cursor,
             total=results.total,
             conditions=[condition.text for condition in results.conditions],
-            problems=results.known_problems,
+            problems=results.problems,
+            evidence=results.evidence,
         )
 
     def classify_error(
@@ -153,7 +163,9 @@ class Endpoint:
                 oldest.close()
 
 
-def load_endpoints(paths: Sequence[str | Path], web: Web) -> list[Endpoint]:
+def load_endpoints(
+    paths: Sequence[str | Path], web: Web, *, accept_unproven: bool = False
+) -> list[Endpoint]:
     """Return an endpoint for each site file, named after it, and limit the browser's tabs."""
     web.max_browser_sessions = _MAX_TABS
     endpoints: dict[str, Endpoint] = {}
@@ -161,5 +173,8 @@ def load_endpoints(paths: Sequence[str | Path], web: Web) -> list[Endpoint]:
         name = re.sub(r"[^A-Za-z0-9_-]+", "_", path.stem)[:64]
         if name in endpoints:
             raise UsageError(f"Two site files would both be served as '{name}'. Rename one.")
-        endpoints[name] = Endpoint(name, Site.load(path), web)
+        site = Site.load(path)
+        endpoints[name] = Endpoint(
+            name, site.but(accept_unproven=accept_unproven or site.accept_unproven), web
+        )
     return list(endpoints.values())

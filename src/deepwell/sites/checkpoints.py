@@ -2,12 +2,17 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from deepwell.errors import FileError, UsageError
+from deepwell.language.ages import is_age
+from deepwell.pages.urls import without_tokens
+from deepwell.sites.completeness.evidence import Evidence
+from deepwell.sites.completeness.findings import END, Claim, Finding, contradicted, shown
 from deepwell.sites.result_page import Checkpoint, Row
 from deepwell.sites.site import Site
 
@@ -20,7 +25,7 @@ class QueryProgress:
 
     offsets: list[int] = field(default_factory=list)
     checkpoint: Checkpoint | None = None
-    problems: list[str] | None = None
+    findings: list[Finding] | None = None
     """Set once the query has run to its end."""
 
 
@@ -65,7 +70,7 @@ class CheckpointLog:
         elif "restart" in entry:
             self.queries.pop(entry["restart"], None)
         elif "done" in entry:
-            self.queries.setdefault(entry["done"], QueryProgress()).problems = entry["problems"]
+            self.queries.setdefault(entry["done"], QueryProgress()).findings = _findings(entry)
         else:
             progress = self.queries.setdefault(entry["query"], QueryProgress())
             progress.offsets.append(offset)
@@ -90,8 +95,8 @@ class CheckpointLog:
     def restart(self, number: int) -> None:
         self._append({"restart": number})
 
-    def done(self, number: int, problems: list[str]) -> None:
-        self._append({"done": number, "problems": problems})
+    def done(self, number: int, findings: list[Finding]) -> None:
+        self._append({"done": number, "findings": [each.model_dump() for each in findings]})
 
     @property
     def has_work(self) -> bool:
@@ -110,3 +115,42 @@ class CheckpointLog:
         except OSError as error:
             raise FileError(f"Cannot write {self._path}: {error.strerror}.") from error
         self._started = True
+
+
+def _findings(entry: dict[str, Any]) -> list[Finding]:
+    """Return the findings of a finished query. Version 0.1.0 kept only the contrary ones."""
+    if "findings" in entry:
+        return [Finding.model_validate(each) for each in entry["findings"]]
+    passed = [shown(claim, END, "an earlier run read it to its end") for claim in get_args(Claim)]
+    return [contradicted("whole", END, problem) for problem in entry["problems"]] or passed
+
+
+def checkpoint_of(evidence: Evidence, **position: object) -> Checkpoint:
+    """Return a checkpoint that keeps the evidence, at the position given by its other fields."""
+    kept = {
+        "tally": evidence.counts,
+        "findings": list(evidence.findings.values()),
+        "not_shown": sorted(evidence.not_shown),
+        "withheld": evidence.suppressed_fields,
+    }
+    return Checkpoint.model_validate(kept | position)
+
+
+def evidence_at(checkpoint: Checkpoint) -> Evidence:
+    """Return the evidence that a checkpoint kept."""
+    evidence = Evidence(checkpoint.tally, {}, checkpoint.withheld)
+    evidence.not_shown, evidence.distinct = set(checkpoint.not_shown), checkpoint.tally.records
+    evidence.add(checkpoint.findings)
+    evidence.add(contradicted("read", problem, problem) for problem in checkpoint.problems)
+    return evidence
+
+
+def starts_with(given: Iterable[Row], first: Sequence[Row]) -> bool:
+    """Return whether a query's stored rows start with the records of its first page today."""
+    stored = list(islice(given, len(first)))
+    return len(stored) == len(first) and all(
+        is_age(value) or without_tokens(value) == without_tokens(old.record.get(name))
+        for old, new in zip(stored, first, strict=True)
+        for name, value in new.record.items()
+        if old.record.get(name) is not None
+    )

@@ -49,6 +49,7 @@ def query(
     queries: str | Path | Iterable[Query] | None = None,
     each: str | None = None,
     limit: int | None = None,
+    accept_unproven: bool = False,
     journal: str | Path | None = None,
     resume: bool = False,
     learns: bool = True,
@@ -64,7 +65,7 @@ def query(
     if limit is not None and limit < 1:
         raise UsageError(f"The limit is a number of records, 1 or more; not {limit}.")
     if wrapper:
-        site = site.but(wrapper=wrapper_of(wrapper), profile=None)
+        site = site.but(wrapper=wrapper_of(wrapper), profile=None, unread_markup=None)
     given = {
         "detail": detail and wrapper_of(detail),
         "follow": follow,
@@ -72,6 +73,7 @@ def query(
         "key": _names(key),
         "split": _names(split),
         "submit": None if use_form else "none",
+        "accept_unproven": accept_unproven,
         "rate": web and web.rate,
         "ignore_robots": web and web.ignore_robots,
     }
@@ -93,7 +95,8 @@ def query(
     if not journal:
         return Results(job, web)
     # A slower rate is a likely change before resuming, and alters no record.
-    essence = site.but(rate=None, ignore_robots=False).to_data(), terms, rows, each, limit
+    settings = {"rate": None, "ignore_robots": False, "accept_unproven": False}
+    essence = site.but(**settings).to_data(), terms, rows, each, limit
     return Results(job, web, CheckpointLog(Path(journal), job_digest([essence]), resume=resume))
 
 

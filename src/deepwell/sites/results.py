@@ -1,5 +1,6 @@
 """The records of a job of one or many queries, and whether they are all there."""
 
+import logging
 import shlex
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
@@ -11,6 +12,8 @@ from deepwell.fetching.client import Web, using
 from deepwell.records import Record
 from deepwell.sites.batch import each_option
 from deepwell.sites.checkpoints import CheckpointLog, QueryProgress
+from deepwell.sites.completeness.findings import END, Finding, contradicted
+from deepwell.sites.completeness.verdict import Verdict, problems
 from deepwell.sites.details import merged_names
 from deepwell.sites.result_page import Checkpoint, Row
 from deepwell.sites.run import QueryRun
@@ -19,6 +22,8 @@ from deepwell.sites.split import SplitRun
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.binding import UnknownKeyError
 from deepwell.sites.terms.syntax import Term
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -64,12 +69,12 @@ class Results(Iterator[Record]):
         self.count = 0
         self.queries = 1
         self.queries_done = 0
-        self.problems: list[str] = []
         self.complete = False
         self.limited = False
         """Whether the caller's limit ended the run."""
         self.on_progress: Callable[[Results], None] = lambda _: None
         self._ended = False
+        self._findings: list[Finding] = []
         self._running: QueryRun | SplitRun | None = None
         self.job = job
         self.web = web
@@ -84,16 +89,25 @@ class Results(Iterator[Record]):
             return []
         merged = merged_names(wrapper, detail).values() if detail else ()
         own = ["_query"] if self.job.is_many else []
-        return [*wrapper.field_names, *merged, "_source", "_fetched_at", *own]
+        return [*wrapper.field_names, *merged, "_source", "_fetched_at", "_page", *own]
 
     @property
-    def known_problems(self) -> list[str]:
-        """Return the problems found so far, while the records are still coming."""
-        return list(
-            dict.fromkeys(
-                [*self.problems, *(self._running.evidence.problems if self._running else ())]
-            )
-        )
+    def evidence(self) -> Verdict:
+        """Return whether the query was asked, the list is whole and its rows were read, so far."""
+        return Verdict.of(self._findings_so_far())
+
+    @property
+    def problems(self) -> list[str]:
+        """Return what speaks against the records so far, and what is unproven."""
+        return problems(self._findings_so_far(), accept_unproven=self.site.accept_unproven)
+
+    def _findings_so_far(self) -> list[Finding]:
+        return [*self._findings, *(self._running.findings(ended=False) if self._running else ())]
+
+    def settle_conditions(self) -> None:
+        """Send any control query that the records so far call for, without reading on."""
+        if self._running:
+            self._running.settle_conditions(may_go_on=not self.limited)
 
     @property
     def holds_tab(self) -> bool:
@@ -142,9 +156,10 @@ class Results(Iterator[Record]):
                     yield record
                     if self.count == self.job.limit:
                         self.limited = True
+                        self.settle_conditions()
                         break
         except DeepwellError as error:
-            self.problems.append(str(error))
+            self._findings.append(contradicted("whole", END, str(error)))
             if not self.count:
                 raise
             raise IncompleteError(self.problems) from error
@@ -167,9 +182,9 @@ class Results(Iterator[Record]):
     def _query(self, number: int, terms: Sequence[Term], web: Web, prefix: str) -> Iterator[Record]:
         journal, job = self._log, self.job
         earlier = journal.queries.get(number) if journal else None
-        if journal and earlier and earlier.problems is not None:
-            yield from (row.record for row in journal.replay(earlier))
-            self.problems += earlier.problems
+        if journal and earlier and earlier.findings is not None:
+            yield from _stored(journal, earlier)
+            self._keep(earlier.findings)
             return
         # A profile is held against later runs, not against this run's other queries.
         site = self.site if earlier else self.site.but(profile=job.site.profile)
@@ -178,25 +193,32 @@ class Results(Iterator[Record]):
             if site.split
             else QueryRun(site, terms, web, check_replay=job.learns and not number)
         )
-        if journal and earlier:
-            yield from _resumed(run, journal, earlier, number)
         try:
+            if journal and earlier:
+                yield from _resumed(run, journal, earlier, number)
             yield from self._follow(run, number)
-            problems = run.problems()
-        except (UsageError, QueryRejectedError, IncompleteError) as error:
+            findings = run.findings()
+        except (UsageError, QueryRejectedError) as error:
             # One query's own fault does not stop the others.
             if not job.is_many or isinstance(error, UnknownKeyError):
                 raise
-            problems = [str(error)]
-        except GeneratorExit:
-            self.problems += run.evidence.problems
-            raise
+            findings = [contradicted("asked", END, str(error))]
         finally:
             self._adopt(run)
-        problems = [prefix + problem for problem in problems]
-        self.problems += problems
+            run.close()
+        self._running = None
+        findings = [
+            each.model_copy(update={"message": prefix * (each.status != "shown") + each.message})
+            for each in findings
+        ]
+        self._keep(findings)
         if journal:
-            journal.done(number, problems)
+            journal.done(number, findings)
+
+    def _keep(self, findings: list[Finding]) -> None:
+        """Add a query's findings. Of those in its favour, a batch keeps one for each claim."""
+        known = {each.claim for each in self._findings if each.status == "shown"}
+        self._findings += [f for f in findings if f.status != "shown" or f.claim not in known]
 
     def _adopt(self, run: QueryRun | SplitRun) -> None:
         self.conditions = run.conditions
@@ -228,7 +250,13 @@ def _resumed(
     assert earlier.checkpoint
     if isinstance(run, SplitRun):
         run.resume(earlier.checkpoint, journal.replay(earlier))
-    elif not run.resume(earlier.checkpoint):
+    elif not run.resume(earlier.checkpoint, journal.replay(earlier)):
+        log.info("Starting the query again, since its pages cannot be shown to be unchanged.")
         journal.restart(number)
         return
-    yield from (row.record for row in journal.replay(earlier))
+    yield from _stored(journal, earlier)
+
+
+def _stored(journal: CheckpointLog, progress: QueryProgress) -> Iterator[Record]:
+    # Version 0.1.0 did not keep a record's page.
+    return (row.record | {"_page": row.record.get("_page")} for row in journal.replay(progress))

@@ -1,6 +1,8 @@
 """A saved site: what queries have learned about it, so that the next need not learn it again."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -20,6 +22,32 @@ if TYPE_CHECKING:
     from deepwell.fetching.session import Session
 
 VERSION = 1
+
+
+class Facts(BaseModel):
+    """What control queries have established about a site, so that they need not be sent again."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    heeded: tuple[str, ...] = ()
+    """The keys of the conditions that were shown to filter the results."""
+    date_formats: dict[str, str] = {}
+    """For a box that shows no format, the one that it takes, such as `{d}/{m}/{Y}`."""
+    most_records: int = 0
+    """The site has given or counted this many records for a search, so fewer is no cap."""
+    unfiltered_records: int = 0
+    """The same for its list with no conditions, which a cap on searches may not apply to."""
+    cap: int | None = None
+    empty_page: str | None = None
+    """A digest of what a page with no results shows, if it does not say so in known words."""
+
+    @field_validator("date_formats")
+    @classmethod
+    def _are_templates(cls, formats: dict[str, str]) -> dict[str, str]:
+        for template in formats.values():
+            if not re.fullmatch(r"(?:\{[Yymbd]\}|[-/. ,])+", template):
+                raise ValueError(f"'{template}' is not a date format such as {{d}}/{{m}}/{{Y}}")
+        return formats
 
 
 class Site(BaseModel):
@@ -44,12 +72,17 @@ class Site(BaseModel):
     """The text or tooltip of the paging control, where the user had to pick it."""
     rate: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     ignore_robots: bool = False
+    accept_unproven: bool = False
+    """Whether a run passes if nothing speaks against it, though something is not shown."""
     key: tuple[str, ...] = ()
     split: tuple[str, ...] = ()
     follow: str | None = None
     """The field whose link leads to a record's detail page; by default its first link."""
     wrapper: Wrapper | None = None
     detail: Wrapper | None = None
+    unread_markup: tuple[str, ...] | None = None
+    """If the wrapper is a guess, the elements of a row whose text it is known to leave out."""
+    facts: Facts = Facts()
     profile: Profile | None = None
     form: Form | None = None
 
@@ -90,12 +123,18 @@ class Site(BaseModel):
         """Return a new HTTP session, under the site's own rate and robots setting."""
         return web.open_session(self.url, rate=self.rate, ignore_robots=self.ignore_robots)
 
-    def with_presets(self, terms: Sequence[Term]) -> list[Term]:
-        """Return the terms, followed by the presets for conditions that they leave alone."""
-        if not self.presets or not self.form:
+    def prepared(self, terms: Sequence[Term]) -> list[Term]:
+        """Return the terms with their date formats, and the presets that they leave alone."""
+        if not self.form or not (self.presets or self.facts.date_formats):
             return list(terms)
-        asked = {binding.key for binding in bind(self.form, terms)}
-        return [*terms, *(term for term in parse_query(self.presets) if term.key not in asked)]
+        keys = {(t.key, t.value): b.key for b in bind(self.form, terms) for t in b.terms}
+        formats = (self.facts.date_formats.get(keys[t.key, t.value]) for t in terms)
+        presets = (term for term in parse_query(self.presets) if term.key not in keys.values())
+        dated = (
+            replace(term, date_format=term.date_format or known)
+            for term, known in zip(terms, formats, strict=True)
+        )
+        return [*dated, *presets]
 
     @classmethod
     def load(cls, path: str | Path) -> Self:

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
-from deepwell.errors import IncompleteError, UsageError
+from deepwell.errors import UsageError
 from deepwell.fetching.browser.network_log import NetworkLog
 from deepwell.fetching.browser.tab import Tab
 from deepwell.fetching.client import Web
@@ -17,7 +17,7 @@ from deepwell.forms.model import Form
 from deepwell.pages.tree import Node
 from deepwell.pages.visible import VisiblePage
 from deepwell.parsing import Box
-from deepwell.sites.completeness.counts import Counts
+from deepwell.sites.completeness.counts import Counts, Repeats
 from deepwell.sites.completeness.evidence import Evidence
 from deepwell.sites.drivers.browser_form import search_forms
 from deepwell.sites.drivers.html import as_text, read
@@ -25,10 +25,11 @@ from deepwell.sites.drivers.html_driver import HtmlDriver
 from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.drivers.page_evidence import EvidenceReader
 from deepwell.sites.learn_site import Trace, learn_site
+from deepwell.sites.loop import read_pages
 from deepwell.sites.paging.clickables import clickables
 from deepwell.sites.paging.next_step import NextPage, next_step
 from deepwell.sites.repair.profile import profile_of
-from deepwell.sites.run import read_pages
+from deepwell.sites.result_page import End
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.syntax import Term
@@ -118,7 +119,8 @@ class Preview:
     @property
     def site(self) -> Site:
         """The site as learned so far. Its wrapper is the first guess, unless it had one."""
-        return self._driver.site.but(profile=None)
+        # Its user sees what the wrapper takes, so it counts as taught.
+        return self._driver.site.but(profile=None, unread_markup=None)
 
     @property
     def conditions(self) -> list[ActiveCondition]:
@@ -133,10 +135,10 @@ class Preview:
 
     def start(self) -> None:
         """Submit the query."""
-        try:
-            first = next(read_pages(self._driver, self._terms, Evidence()), None)
-            self.doubt = None if first else "The site has no results for this query."
-        except IncompleteError:
+        first, self.doubt = self._driver.submit(self._terms), None
+        if isinstance(first, End) and all(each.status == "shown" for each in first.findings):
+            self.doubt = "The site has no results for this query."
+        elif isinstance(first, End):
             self.doubt = "No records were found on this page. If it has some, click their values."
         self.views = self.views or [self._driver.navigator.view]
 
@@ -149,8 +151,8 @@ class Preview:
         """Return the total that the first page states, and the records on the pages so far."""
         first, *rest = [read(view, taught.wrapper, taught.key) for view in self.views]
         shown, counts = len(first.records), Counts()
-        reader = EvidenceReader(self._driver.submission.before)
-        counts.add_page(reader.read(first, None, 1, shown, 0).total, shown, 0)
+        reader = EvidenceReader(taught.but(wrapper=None), self._driver.submission)
+        counts.add_page(reader.read(first, 1)[0], shown, Repeats())
         counts.pages = len(self.views)
         for page in rest:
             has_grown = shown and page.fingerprints[:shown] == first.fingerprints

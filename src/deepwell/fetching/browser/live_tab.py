@@ -32,7 +32,7 @@ _QUIET_SECONDS = 0.2
 _ANIMATION_SECONDS = 6
 # Allows for the rate limit and retries. A request that takes longer is taken for a long poll.
 _LONG_POLL_SECONDS = 30
-_ACTIVITY = "window[Symbol.for('deepwell.activity')]?.() ?? {}"
+_ACTIVITY = "(longPolls) => window[Symbol.for('deepwell.activity')]?.(longPolls) ?? {}"
 
 
 class LiveTab(Tab):
@@ -107,8 +107,9 @@ class LiveTab(Tab):
             if len(self.network.log) != logged:
                 answered_at, logged = moment, len(self.network.log)
             busy, size, text = await asyncio.wait_for(self._activity(), CALL_SECONDS)
-            if busy or (size, text) != last:
-                changed_at, last = moment, (size, text)
+            if busy or (size, text) != last or self.network.in_flight > self._long_polls:
+                # On a busy machine the answer itself may have taken a while.
+                changed_at, last = time.monotonic(), (size, text)
             if size > largest:
                 grew_at, largest = moment, size
             if moment - changed_at >= _QUIET_SECONDS or moment - grew_at >= _ANIMATION_SECONDS:
@@ -120,7 +121,7 @@ class LiveTab(Tab):
             # A frame that never loaded has no script context to answer in.
             if frame.url:
                 try:
-                    states.append(await frame.evaluate(_ACTIVITY))
+                    states.append(await frame.evaluate(_ACTIVITY, self._long_polls))
                 except playwright.Error:  # It is between two documents.
                     states.append({"busy": True})
         size, text = (sum(state.get(key, 0) for state in states) for key in ("size", "text"))

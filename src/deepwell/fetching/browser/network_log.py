@@ -37,6 +37,10 @@ class NetworkLog:
     recording: bool = True
     prefetched: dict[str, Response] = field(default_factory=dict)
     """Responses already fetched, each used once in place of a request."""
+    withheld: set[str] = field(default_factory=set)
+    """Addresses that are not to be opened. Their requests are logged, and not sent."""
+    counted: bool = True
+    """Whether its tab counts towards `Web.max_browser_sessions`."""
     log: list[Exchange] = field(default_factory=list)
     errors: list[DeepwellError] = field(default_factory=list)
     statuses: dict[str, int] = field(default_factory=dict)
@@ -65,20 +69,23 @@ class NetworkLog:
         is_data, is_document = resource_type in _DATA_TYPES, resource_type == "Document"
         # Other sites' scripts, pictures and data are incidental to the query.
         is_essential = is_document or (is_data and same_site(url, self.session.url))
+        is_own_script = resource_type == "Script" and same_site(url, self.session.url)
         response = self.prefetched.pop(url, None)
         if not response and is_get and (self.offline or not is_data):
             response = self.cache.get(url)
-        if not response and not self.offline:
+        if not response and not self.offline and url not in self.withheld:
             try:
                 with self._slots:
                     response = self.session.exchange(
                         request, robots=is_essential, asset=not is_data, jar=False
                     )
             except DeepwellError as error:
-                if is_essential:
+                if is_essential or is_own_script:
                     self._record_failure(url, error)
                 return None
-            if is_essential and not is_document and response.status >= 400:
+            # Many pages name a script that is not there. One that fails to come is a fault.
+            has_failed = is_own_script and (response.status >= 500 or response.status == 429)
+            if has_failed or (is_essential and not is_document and response.status >= 400):
                 self._record_failure(url, FetchError(status_message(url, response.status)))
             if is_get and (self.recording or not is_data):
                 self.cache[url] = response

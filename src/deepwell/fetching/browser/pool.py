@@ -52,7 +52,7 @@ class Browser:
         with ExitStack() as cleanup:
             with self._lock:
                 self._interceptor = self._interceptor or run(RequestInterceptor.start(process))
-                limit = self._max_sessions()
+                limit = network.counted and self._max_sessions()
                 if limit and len(self._interceptor.sessions() - {network.session}) >= limit:
                     raise BusyError(f"All {limit} browsers are in use. Try again shortly.")
                 user_agent, disconnect = self._interceptor.connect(network)

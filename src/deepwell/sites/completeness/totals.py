@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from deepwell.language import counting
 from deepwell.pages.tree import Node
@@ -10,6 +10,8 @@ from deepwell.pages.visible import VisiblePage
 
 _APART = "aside li, [class*=facet i] li, [class*=sidebar i] li, body > footer, main ~ footer"
 _LONGEST_LINE = 300
+# The patterns of these ranks say in so many words that they count results.
+_SURE_RANKS = 3
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,12 @@ class ReportedTotal:
     """The numbers of the page's first and last record, as in "21-40 of 95"."""
     hint: int | None = None
     """A bare count such as "95 firms", which may be of something else."""
+    smaller: int | None = None
+    """A plain total that is below the number of records on the page."""
+    wording: str = field(default="", compare=False)
+    """The total's line without its numbers."""
+    limits: tuple[int, ...] = ()
+    """The numbers in what the form's page says about a cap."""
 
     @property
     def total(self) -> int | None:
@@ -61,9 +69,12 @@ def read_stated(
     cap_notice = next((line for line in own if counting.CAPPED.search(line)), None)
     numeric = [line for line in own if re.search(r"\d", line)]
     pages = next((_number(m) for line in numeric if (m := counting.PAGE_OF.search(line))), None)
+    smaller = None
     for rank, patterns in enumerate(counting.TOTALS[:1] if spans_only else counting.TOTALS):
         matches = [m for line in numeric for pattern in patterns for m in pattern.finditer(line)]
         found = [m for m in matches if _is_total(m, rank)]
+        if rank < _SURE_RANKS:
+            smaller = smaller or next(filter(None, map(_number, found)), None)
         # A smaller number counts something else, such as a basket, unless nothing is shown.
         if found := [m for m in found if _number(m) >= shown]:
             before, after = _context(found[0])
@@ -72,9 +83,18 @@ def read_stated(
             if open_ended:  # "1000+" is no total, but a list that stops there is capped.
                 return ReportedTotal((), False, pages, cap_notice or found[0].string)
             rough = bool(re.search(rf"(?:{counting.ROUGHLY}) ?$", before))
-            span = _numbers(found[0])[:2] if found[0].re is counting.SPAN_OF else (None, None)
-            return ReportedTotal(totals, rough, pages, cap_notice, *span)
-    return ReportedTotal((), False, pages, cap_notice, hint=_hint(numeric, shown))
+            first, last = (
+                _numbers(found[0])[:2] if found[0].re is counting.SPAN_OF else (None, None)
+            )
+            wording = re.sub(r"[\d\W]+|s\b", "", found[0].string)
+            return ReportedTotal(totals, rough, pages, cap_notice, first, last, wording=wording)
+    return ReportedTotal((), False, pages, cap_notice, hint=_hint(numeric, shown), smaller=smaller)
+
+
+def stated_limits(lines: Iterable[str]) -> tuple[int, ...]:
+    """Return the numbers in the lines that speak of a cap on results."""
+    notices = (line for line in map(_plainly, lines) if counting.CAP_ON_A_FORM.search(line))
+    return tuple(_number(match) for line in notices for match in counting.NUMBER.finditer(line))
 
 
 def _hint(lines: list[str], shown: int) -> int | None:

@@ -7,6 +7,7 @@ from deepwell.language import messages
 from deepwell.pages.page import Page
 
 _PAGE_END = re.compile(r"</(?:html|body)", re.I)
+_ITEM_END = re.compile(r"</(?:tr|li)>", re.I)
 _ITEM_OR_LIST_END = re.compile(r"<(?:tr|li)\b|</(?:table|ul|ol)\b", re.I)
 
 
@@ -17,9 +18,13 @@ def truncation_sign(page: Page, lines: Iterable[str], earlier: Page | None) -> s
     """
     if crash := min(filter(messages.CRASH.search, lines), default=None):
         return f'says "{crash[:200]}"'
-    if earlier and not earlier.scripted and _is_cut(page) and _PAGE_END.search(_markup(earlier)):
-        return "ends in the middle of its list"
-    return None
+    if page.scripted or not _is_cut(page):
+        return None
+    # With no other page to go by, one that closes its rows would also close its list.
+    own = _markup(page)
+    closes_tags = "<body" in own.lower() and _ITEM_END.search(own)
+    ends_pages = _PAGE_END.search(_markup(earlier)) if earlier else closes_tags
+    return "ends in the middle of its list" if ends_pages else None
 
 
 def _markup(page: Page) -> str:

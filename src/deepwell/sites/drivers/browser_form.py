@@ -2,17 +2,18 @@
 
 import logging
 from collections.abc import Sequence
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urldefrag, urlsplit
 
 from deepwell.errors import QueryRejectedError, SiteError, UsageError
 from deepwell.fetching.browser.live_tab import LiveTab
 from deepwell.fetching.messages import Response, raise_for_status
 from deepwell.forms import read_tab
 from deepwell.forms.model import Form
-from deepwell.language import queries
+from deepwell.language import messages, paging, queries
 from deepwell.language.matching import match_key
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element
+from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.drivers.filling import Filler, find_again
 from deepwell.sites.drivers.navigator import Navigator
@@ -22,6 +23,7 @@ from deepwell.sites.learn_site import Trace
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import conditions_in_force
 from deepwell.sites.terms.binding import UnknownKeyError, bind, choose_form, with_submit_button
+from deepwell.sites.terms.expectations import expectations
 from deepwell.sites.terms.syntax import Term
 
 log = logging.getLogger(__name__)
@@ -31,9 +33,17 @@ _LOOKS_FOR_A_LATE_FORM = 4
 
 
 def by_browser(
-    site: Site, terms: Sequence[Term], navigator: Navigator, *, check_replay: bool
+    site: Site,
+    terms: Sequence[Term],
+    navigator: Navigator,
+    *,
+    check_replay: bool,
+    may_press_enter: bool = True,
 ) -> Submission:
-    """Fill and submit the form in the navigator's tab."""
+    """Fill and submit the form in the navigator's tab.
+
+    With `check_replay`, also find out whether plain HTTP can send conditions that are not asked.
+    """
     tab = navigator.tab
     assert tab
     _enter(site, navigator)
@@ -41,6 +51,7 @@ def by_browser(
     if not form:
         tab.network.recording = False
         return Submission(Trace(submitted="none"), served=_served(tab))
+    navigator.snapshot()
     before, form_page = navigator.view, _served(tab)
     bindings = bind(form, terms)
     pressed = with_submit_button(form, bindings)
@@ -50,38 +61,80 @@ def by_browser(
     filler = Filler(tab, form)
     values = filler.fill(bindings)
     conditions = conditions_in_force(form, bindings)
+    trace = Trace(form, expectations(bindings, form, filler.form), conditions, "browser")
     filler.form = with_submit_button(filler.form, bindings)
-    navigated = _served(tab) is not None
+    navigated, requests = _served(tab) is not None, navigator.requests()
     # A change that loaded a page was the submission, if there is no button or it sent typed text.
     typed = [value for value in values.values() if value and isinstance(value, str)]
     sent_text = bool(typed) and set(typed) <= {v for _, v in parse_qsl(urlsplit(tab.url).query)}
-    if not navigated or not (sent_text or filler.form.submit is None):
-        complaint = filler.complaint()
-        tab.network.log.clear()
-        tab.alert = None
-        filler.submit()
-        if tab.alert and not tab.network.log:
-            raise QueryRejectedError(
-                f'The site refuses the query: "{tab.alert}". Change the query.'
-            )
-        if complaint and not tab.network.log:
-            raise UsageError(complaint)
+    if may_press_enter and (not navigated or not (sent_text or filler.form.submit is None)):
+        hits = _hits_in_view(navigator, before) if filler.form.submit is None else set()
+        if hits and (link := _link_to_all(navigator.view, before)):
+            log.info("Following the link to all results, since the overlay shows only some.")
+            navigator.click(link)
+        else:
+            _submit(filler, tab, hits)
+            # The hit is not fetched, but the page may have closed its list on the way there.
+            if hits & {urldefrag(tab.url).url, *(each.request.url for each in tab.network.log)}:
+                log.info("Enter opens the top hit, so the query is typed again and left as it is.")
+                navigator.goto(site.url)
+                return by_browser(site, terms, navigator, check_replay=False, may_press_enter=False)
     navigator.snapshot()
-    trace = Trace(form, conditions, "browser")
-    submission = Submission(trace, before, _served(tab))
+    served, served_form = _served(tab), form_page.page(site.url) if form_page else None
+    submission = Submission(trace, before, served, served_form, requests, served is not None)
     sent = next((each.request for each in tab.network.log if each.navigation), None)
-    if not submission.served and (fault := tab.take_error()):
-        raise fault
-    if check_replay and sent and form_page and not navigated and not site.clicks:
+    if not served and (error := tab.take_error()):
+        raise error
+    if sent and form_page and not navigated and not site.clicks:
         trace.replays = verify_replay(pressed, form_page, values, sent)
-        if trace.replays and not (
-            pressed is form and matches_with_all_controls_set(navigator, form, form_page)
-        ):
+        may_send_all = trace.replays and check_replay and pressed is form
+        if not (may_send_all and matches_with_all_controls_set(navigator, form, form_page)):
             trace.http_keys = tuple(binding.key for binding in bindings)
         keys = "all keys" if trace.http_keys is None else "these keys"
         outcome = f"the same request for {keys}" if trace.replays else "another request"
         log.info("Plain HTTP would send %s.", outcome)
     return submission
+
+
+def _submit(filler: Filler, tab: LiveTab, hits: set[str]) -> None:
+    complaint = filler.complaint()
+    tab.network.log.clear()
+    tab.alert, tab.network.withheld = None, hits
+    filler.submit(has_results=bool(hits))
+    tab.network.withheld = set()
+    if tab.alert and not tab.network.log:
+        raise QueryRejectedError(f'The site refuses the query: "{tab.alert}". Change the query.')
+    if complaint and not tab.network.log:
+        raise UsageError(complaint)
+
+
+def _link_to_all(view: VisiblePage, before: VisiblePage) -> Element | None:
+    """Return a link such as "See all 37 results" that typing has brought."""
+    known = {text_of(link) for link in before.page.document.select("a[href]")}
+    for link in filter(view.shows, view.page.document.select("a[href]")):
+        text = text_of(link)
+        if text not in known and paging.ALL.match(match_key(text)):
+            return link
+    return None
+
+
+def _hits_in_view(navigator: Navigator, before: VisiblePage) -> set[str]:
+    """Return the addresses of the results that typing alone has brought, as in a search overlay."""
+
+    def links(view: VisiblePage) -> set[str]:
+        found = set()
+        for link in filter(view.shows, view.page.document.select("a[href]")):
+            url = urldefrag(resolve_url(view.page.base_url, link.attr("href") or "") or "").url
+            # "See all results" is where Enter should lead.
+            if not messages.ABOUT_SEARCHING.search(urlsplit(url).path.casefold()):
+                found.add(url)
+        return found
+
+    navigator.snapshot()
+    here = urlsplit(navigator.view.page.url or "").path
+    return {
+        url for url in links(navigator.view) - links(before) if urlsplit(url).path not in ("", here)
+    }
 
 
 def filled_form(site: Site, terms: Sequence[Term], key: str, navigator: Navigator) -> Form | None:
@@ -177,6 +230,8 @@ def _search_form(
             navigator.click(opened)
         navigator.wait()
     raise_for_block(navigator.view)
+    if (site.form or terms) and (error := tab.take_error()):
+        raise error
     if site.form:
         raise FormChangedError(f"{site.url} no longer has the saved form.")
     if terms:

@@ -113,7 +113,9 @@
     }
   },
 
-  send(control, buttonWords) {
+  send(control, { buttonWords, hasResults }) {
+    // A form with no address of its own would only load the page again, without those results.
+    if (hasResults && !control.form?.getAttribute("action")) return;
     if (control.form) return HTMLFormElement.prototype.requestSubmit.call(control.form);
     // With no form, a plain element that says "Search" may be all the button there is.
     const says = new RegExp(`^(${buttonWords})$`, "i");

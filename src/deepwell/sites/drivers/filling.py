@@ -166,8 +166,8 @@ class Filler:
                 return False
         return True
 
-    def submit(self) -> None:
-        """Press the search button, or Enter."""
+    def submit(self, *, has_results: bool = False) -> None:
+        """Press the search button, or Enter. `has_results` says that typing has brought some."""
         form, tab = self.form, self._tab
         boxes = [c.id for c in form.controls if c.type in ("text", "search")]
         box = next(
@@ -183,8 +183,9 @@ class Filler:
         if self._do("enter", box) == "press":
             tab.press("Enter")
         tab.settle()
-        if len(tab.network.log) == asked and tab.snapshot().page.body == drawn:
-            self._do("send", box, queries.SEARCH_BUTTON)
+        was_sent = any(each.response for each in tab.network.log[asked:])
+        if not was_sent and tab.snapshot().page.body == drawn:
+            self._do("send", box, {"buttonWords": queries.SEARCH_BUTTON, "hasResults": has_results})
             tab.settle()
         return None
 

@@ -22,13 +22,18 @@ _PAUSE_SECONDS = 0.4
 class Navigator:
     """The current page of one session. It is in `tab` while a browser is in use."""
 
-    def __init__(self, session: Session, web: Web) -> None:
+    def __init__(self, session: Session, web: Web, *, counted: bool = True) -> None:
+        self._counted = counted
         self.session = session
         self.web = web
         self.view: VisiblePage
         self.tab: LiveTab | None = None
         self._snapshot: Snapshot
-        self._response: Response | None = None
+        self.response: Response | None = None
+        """The latest that came by plain HTTP."""
+        self._request: Request | None = None
+        self._cache: dict[str, Response] = {}
+        """Scripts and styles, so that a second tab does not fetch them again."""
         self._open_tab = ExitStack()
 
     def close(self) -> None:
@@ -39,27 +44,44 @@ class Navigator:
         """Return a navigator with the same cookies, to read other pages while this one stays."""
         if self.tab:
             self.session.set_cookies(self.tab.storage_state())
-        return Navigator(self.session, self.web)
+        return Navigator(self.session, self.web, counted=self._counted)
 
     def send(self, request: Request, referrer: str | None = None) -> None:
         self.set_response(self.session.send(request, referrer))
+        self._request = request
+
+    def goto(self, url: str) -> None:
+        """Open an address, in the browser if that is in use."""
+        if not self.tab:
+            return self.send(Request(url), self.view.page.url)
+        self.tab.network.log.clear()
+        self.tab.goto(url)
+        return self.snapshot()
+
+    def requests(self) -> list[Request]:
+        """Return the answered requests that the latest step made."""
+        if self.tab:
+            return [each.request for each in self.tab.network.log if each.response]
+        return [self._request] if self._request else []
 
     def set_response(self, response: Response) -> None:
         """Go on by plain HTTP from this response, with the browser's cookies if it was open."""
         if self.tab:
             self.session.set_cookies(self.tab.storage_state())
             self.close()
-        self.view, self._response = VisiblePage(response.page(self.session.url)), response
+        self.view, self.response = VisiblePage(response.page(self.session.url)), response
 
     def open_tab(self) -> "LiveTab":
         """Go on in the browser. A page already fetched is shown there, not asked for again."""
         from deepwell.fetching.browser.network_log import NetworkLog
 
         self.tab = tab = self._open_tab.enter_context(
-            self.web.browser.live(NetworkLog(self.session))
+            self.web.browser.live(
+                NetworkLog(self.session, cache=self._cache, counted=self._counted)
+            )
         )
-        tab.goto(self._response.url if self._response else self.session.url, self._response)
-        tab.network.recording = not self._response
+        tab.goto(self.response.url if self.response else self.session.url, self.response)
+        tab.network.recording = not self.response
         self.snapshot()
         return tab
 
@@ -78,6 +100,20 @@ class Navigator:
         self.tab.take_error()
         self.tab.network.log.clear()
         self.tab.click(self._snapshot, element)
+        self.snapshot()
+
+    def enter(self, box: Element, text: str, button: Element | None) -> None:
+        """Type over what a box holds, and press its button or else Enter."""
+        assert self.tab
+        self.tab.take_error()
+        self.tab.network.log.clear()
+        self.tab.call_on(self._snapshot, box, "(box) => (box.focus(), box.select())")
+        self.tab.type(text)
+        if button:
+            self.tab.click(self._snapshot, button)
+        else:
+            self.tab.press("Enter")
+            self.tab.settle()
         self.snapshot()
 
     def scroll(self, record: Node, *, to_end: bool) -> None:

@@ -3,17 +3,28 @@
 import logging
 import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from deepwell import wrappers
 from deepwell.errors import BrowserError, SiteError
 from deepwell.pages.tree import Element
-from deepwell.sites.completeness.counts import Counts
+from deepwell.sites.completeness.counts import Counts, Repeats
+from deepwell.sites.completeness.findings import (
+    EMPTY_PAGE,
+    MOVED,
+    Finding,
+    early_end,
+    shown,
+    unless_total_matches,
+    unproven,
+)
 from deepwell.sites.completeness.page_status import classify_page
 from deepwell.sites.completeness.totals import read_stated
 from deepwell.sites.drivers.first_page import LATE_RESULTS_SECONDS
 from deepwell.sites.drivers.html import PageRecords, read
 from deepwell.sites.drivers.navigator import Navigator
+from deepwell.sites.drivers.script_check import ScriptCheck
+from deepwell.sites.fingerprints import are_numbered
 from deepwell.sites.paging.deduplicator import Deduplicator
 from deepwell.sites.paging.next_request import next_request
 from deepwell.sites.paging.next_step import NextPage, next_elsewhere, next_step
@@ -23,6 +34,7 @@ log = logging.getLogger(__name__)
 
 _UNEXPECTED_RESULTS_SECONDS = 0.8
 _MOST_PAGES_WITHOUT_NEW_RECORDS = 3
+_REFRESH = "meta[http-equiv=refresh i]"
 _POSITIONED = re.compile(r"translate|(?<![\w-])top:")
 
 
@@ -36,6 +48,7 @@ class TurnedPage:
     """Whether it still shows the earlier records."""
     linked: bool = False
     """Whether its URL alone leads back to it."""
+    repeats: Repeats = field(default_factory=Repeats)
 
 
 def _is_usual_page_size(count: int) -> bool:
@@ -45,10 +58,12 @@ def _is_usual_page_size(count: int) -> bool:
 class Paginator:
     """Goes from a page of results to the following ones, and leaves out repeated records."""
 
-    def __init__(self, site: Site, navigator: Navigator, first: PageRecords) -> None:
+    def __init__(
+        self, site: Site, navigator: Navigator, first: PageRecords, *, is_untried: bool = False
+    ) -> None:
         self._site = site
         self._navigator = navigator
-        self._page = first
+        self._page = self._latest = first
         self._page_size = len(first.records)
         self._paging = site.paging
         self._counts = Counts()
@@ -56,7 +71,9 @@ class Paginator:
         self._seen.accept(first.fingerprints)
         self._idle_pages = 0
         self._scrolls_within_pages = 0
-        self._doubt: str | None = None
+        self._findings: list[Finding] = []
+        self._scripts = ScriptCheck(first, is_untried=is_untried)
+        self.scripts_change_values = False
 
     def next(self, counts: Counts) -> TurnedPage | None:
         """Return the next page, or None at the end. `counts` covers the pages so far."""
@@ -66,10 +83,10 @@ class Paginator:
             self._seen.accept(turned.page.fingerprints, appends=turned.appends)
         return turned
 
-    def take_doubt(self) -> str | None:
+    def take_findings(self) -> list[Finding]:
         """Return why the latest turn may have missed records, and forget it."""
-        doubt, self._doubt = self._doubt, None
-        return doubt
+        findings, self._findings = self._findings, []
+        return findings
 
     def next_control(self, counts: Counts) -> NextPage | None:
         """Return the control that leads on from the current page."""
@@ -79,6 +96,8 @@ class Paginator:
 
     def _turn(self) -> TurnedPage | None:
         counts = self._counts
+        if self._page.is_last:
+            return None
         step = self.next_control(counts)
         if step and step.tentative and counts.confirmed:
             return None
@@ -94,7 +113,9 @@ class Paginator:
         if step and not step.appends:
             return None
         if not step and (url := next_elsewhere(self._page.view, self._page.nodes)):
-            self._doubt = f"The next page is on another site, so it was not read: {url}"
+            self._findings.append(
+                early_end(f"The next page is on another site, so it was not read: {url}")
+            )
         if not self._navigator.tab and not self._open_tab_to_scroll():
             return None
         return self._scroll(expected=counts.expects_more)
@@ -114,6 +135,7 @@ class Paginator:
         navigator = self._navigator
         if request := None if navigator.tab else next_request(step, self._page.view):
             navigator.send(request, self._page.view.page.url)
+            self._draw_if_scripted()
             turned = self._take_in(step.appends, linked=request.method == "GET")
         else:
             if not navigator.tab:
@@ -123,12 +145,40 @@ class Paginator:
                 step = self.next_control(self._counts) or step
                 if step.element.closest("html") != self._page.view.page.document.root:
                     return None
-            navigator.click(step.element)
+            if step.typed:
+                navigator.enter(step.element, step.typed, step.button)
+            else:
+                navigator.click(step.element)
             turned = self._await(step.appends, expected=step.certain or self._counts.expects_more)
         if turned.new:
             self._paging, self._idle_pages = "browser" if navigator.tab else "http", 0
             return turned
         return turned if self._passes_over(step, turned.page) else None
+
+    def _draw_if_scripted(self) -> None:
+        """Show a served page in the browser if scripts may change it, and stay there if they do."""
+        navigator, served = self._navigator, self._read()
+        response = navigator.response
+        is_waiting = not served.records and served.view.page.document.select_one(_REFRESH)
+        is_needed = is_waiting or self._scripts.is_new(served)
+        if not response or not (self._scripts.is_untried(served) or is_needed):
+            return
+        try:
+            navigator.open_tab()
+        except BrowserError as error:
+            message = (
+                f"Scripts may change the values on page {self._counts.pages + 1}, but: {error}"
+            )
+            self._findings += [unproven("read", "scripts", message)] * bool(is_needed)
+            return
+        if is_waiting:
+            self._await(False, expected=True)
+        elif self._read().records == served.records:
+            self._scripts.accept(served)
+            navigator.set_response(response)
+        else:
+            log.info("Going on in the browser, since scripts change this page's values.")
+            self.scripts_change_values = True
 
     def _passes_over(self, step: NextPage, page: PageRecords) -> bool:
         """Return whether to go on past a page with nothing new, which otherwise ends the list."""
@@ -142,14 +192,20 @@ class Paginator:
             return self._passes_over_empty(page, expected=step.certain, was_full=was_full)
         if self._seen.is_last(page.fingerprints):
             if step.certain or (number == 2 and was_full and step.url and not step.tentative):
-                self._doubt = f"The link to page {number} shows page {number - 1} again."
+                self._findings.append(
+                    early_end(f"The link to page {number} shows page {number - 1} again.")
+                )
         elif self._seen.is_repeat(page.fingerprints):
-            self._doubt = f"The link to page {number} leads back to an earlier page."
+            self._findings.append(
+                early_end(f"The link to page {number} leads back to an earlier page.")
+            )
         elif self._may_idle():
             return True
         else:
             start = number - _MOST_PAGES_WITHOUT_NEW_RECORDS
-            self._doubt = f"From page {start} on, the pages only repeat records."
+            self._findings.append(
+                early_end(f"From page {start} on, the pages only repeat records.")
+            )
         return False
 
     def _passes_over_empty(self, page: PageRecords, *, expected: bool, was_full: bool) -> bool:
@@ -159,17 +215,22 @@ class Paginator:
         if status and status.kind != "empty" and not past_the_end:
             raise SiteError(f"Page {number} is missing. {status.message}")
         if not status and wrappers.guess(view.page, unlike=previous.page):
-            self._doubt = f"Page {number} has no records that the wrapper fits."
+            self._findings.append(early_end(f"Page {number} has no records that the wrapper fits."))
             return False
         # A site that filters after it has cut its pages may leave one empty.
         self._page = page
         may_go_on = not status and (was_full or self._idle_pages)
         if may_go_on and self.next_control(self._counts) and self._may_idle():
             return True
+        if status and was_full and not expected:
+            message = f'The link to page {number} leads to "{status.message}". Run it again.'
+            self._findings.append(unless_total_matches(unproven("whole", MOVED, message)))
         news = [line for line in view.all_lines - previous.all_lines if len(line.split()) > 3]
         if expected or (was_full and not status and (news or not view.all_lines)):
             said = f' It says: "{min(news)[:200]}"' if news else ""
-            self._doubt = f"Page {number} has no records.{said}"
+            self._findings.append(early_end(f"Page {number} has no records.{said}"))
+        else:
+            self._findings.append(shown("whole", EMPTY_PAGE, "the page after the last is empty"))
         return False
 
     def _may_idle(self) -> bool:
@@ -187,7 +248,7 @@ class Paginator:
             try:
                 self._navigator.open_tab()
             except BrowserError as error:
-                self._doubt = f"Scripts may load more results, but: {error}"
+                self._findings.append(early_end(f"Scripts may load more results, but: {error}"))
         return self._navigator.tab is not None
 
     def _scroll(self, *, expected: bool) -> TurnedPage | None:
@@ -202,11 +263,13 @@ class Paginator:
             if turned.new:
                 log.info("Scrolling brought %d more records.", len(turned.new))
                 if to_end and len(turned.new) == len(turned.page.records):
-                    self._doubt = "The list jumped as it scrolled, and may have skipped records."
+                    self._findings.append(
+                        early_end("The list jumped as it scrolled, and may have skipped records.")
+                    )
                 self._paging = "browser"
                 return turned
             if fault := self._navigator.take_error():
-                self._doubt = f"Scrolling asked for more, but: {fault}"
+                self._findings.append(early_end(f"Scrolling asked for more, but: {fault}"))
         return None
 
     def _await(self, appends: bool, *, expected: bool) -> TurnedPage:
@@ -217,14 +280,27 @@ class Paginator:
         return turned
 
     def _read(self) -> PageRecords:
-        return read(self._navigator.view, self._site.wrapper, self._site.key)
+        view = self._navigator.view
+        if self._latest.view is not view:
+            self._latest = read(view, self._site.wrapper, self._site.key)
+        return self._latest
 
     def _take_in(self, appends: bool, *, linked: bool = False) -> TurnedPage:
-        page = self._read()
-        new = self._seen.new(page.fingerprints, appends=appends)
-        if not appends and 0 < len(new) < len(page.records) and self._repeats_are_equals(page):
+        page, counts, seen = self._read(), self._counts, self._seen
+        prints = page.fingerprints
+        numbered = not appends and are_numbered(prints, counts.records + counts.repeats)
+        new = seen.new(prints, appends=appends, numbered=numbered)
+        if appends or seen.grows(prints):
+            return TurnedPage(page, new, appends, linked)
+        if new and seen.has_equal_elsewhere(prints):
+            message = (
+                f"Page {counts.pages + 1} has a row that an earlier page had, with no id to tell "
+                "whether it is a second record or the order shifts. Sort by a unique field."
+            )
+            self._findings.append(unproven("whole", "equal rows", message))
+        if 0 < len(new) < len(page.records) and self._repeats_are_equals(page):
             new = list(range(len(page.records)))
-        return TurnedPage(page, new, appends, linked)
+        return TurnedPage(page, new, appends, linked, seen.repeats(prints, new))
 
     def _repeats_are_equals(self, page: PageRecords) -> bool:
         """Return whether the total shows that seeming repeats are other, equal records."""

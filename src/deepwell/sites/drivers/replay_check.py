@@ -41,7 +41,9 @@ def matches_with_all_controls_set(navigator: Navigator, form: Form, form_page: R
 
 def _matches_offline(navigator: Navigator, known: Form, form_page: Response) -> bool:
     assert navigator.tab
-    network = NetworkLog(navigator.session, offline=True, cache=navigator.tab.network.cache)
+    network = NetworkLog(
+        navigator.session, offline=True, counted=False, cache=navigator.tab.network.cache
+    )
     with navigator.web.browser.live(network) as offline_tab:
         offline_tab.goto(form_page.url, form_page)
         form = find_again(offline_tab, known)

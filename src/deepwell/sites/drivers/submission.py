@@ -1,12 +1,17 @@
 """The outcome of submitting a form, and the errors of doing so."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from urllib.parse import unquote_plus
 
 from deepwell.errors import SiteError
-from deepwell.fetching.messages import Response
+from deepwell.fetching.messages import Request, Response
+from deepwell.language.matching import match_key
+from deepwell.pages.page import Page
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.completeness.page_status import classify_page
 from deepwell.sites.drivers.html import PageRecords, read
+from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.learn_site import Trace
 from deepwell.sites.site import Site
 
@@ -27,6 +32,20 @@ class Submission:
     """The form's page, as it was before the query."""
     served: Response | None = None
     """In the browser, the results as the server sent them, if they came as a page."""
+    form_page: Page | None = None
+    """The form's page as the server sent it."""
+    requests: list[Request] = field(default_factory=list)
+    """Those that were answered since the form was first touched."""
+    navigated: bool = True
+    """Whether the answer came as a new page."""
+
+    def unsent(self, navigator: Navigator) -> frozenset[str]:
+        """Return the keys of the conditions that no answered request has carried."""
+        if self.trace.submitted != "browser":
+            return frozenset()
+        requests = [*self.requests, *navigator.requests()]
+        expectations = self.trace.expectations
+        return frozenset(each.key for each in expectations if not carries(requests, each.sent))
 
     def served_page(self, drawn: PageRecords, site: Site) -> PageRecords | None:
         """Return the first page as the server sent it, if it has the records that were drawn."""
@@ -41,3 +60,10 @@ def raise_for_block(view: VisiblePage) -> None:
     status = classify_page(view, None)
     if status and status.kind in ("login", "blocked"):
         raise SiteError(status.message)
+
+
+def carries(requests: Sequence[Request], values: Sequence[str]) -> bool:
+    """Return whether each value is in the address or the body of some request."""
+    texts = (f"{each.url} {each.body.decode(errors='replace')}" for each in requests)
+    sent = f" {match_key(unquote_plus(' '.join(texts)))} "
+    return bool(requests) and all(f" {match_key(value)} " in sent for value in values)

@@ -15,6 +15,7 @@ from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import conditions_in_force
 from deepwell.sites.terms.binding import bind, condition_of, with_submit_button
 from deepwell.sites.terms.control_values import ControlValues, control_values
+from deepwell.sites.terms.expectations import expectations
 from deepwell.sites.terms.syntax import Term
 
 log = logging.getLogger(__name__)
@@ -71,11 +72,12 @@ def _by_http(site: Site, terms: Sequence[Term], navigator: Navigator) -> Submiss
         condition = condition_of(form, binding.key)
         assert condition
         values |= control_values(form, condition, binding)
-    navigator.send(
-        plain.request(values, with_submit_button(form, bindings).submit), before.page.url
-    )
+    request = plain.request(values, with_submit_button(form, bindings).submit)
+    log.info("Sending the saved form by plain HTTP, which was shown to agree with the browser.")
+    navigator.send(request, before.page.url)
     conditions = conditions_in_force(form, bindings) + plain.new_defaults()
-    return Submission(Trace(form, conditions, "http"), before)
+    trace = Trace(form, expectations(bindings, form), conditions, "http")
+    return Submission(trace, before, form_page=before.page, requests=[request])
 
 
 def current_form(site: Site, terms: Sequence[Term], key: str, navigator: Navigator) -> Form | None:

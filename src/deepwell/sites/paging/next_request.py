@@ -20,6 +20,8 @@ def next_request(step: NextPage, view: VisiblePage) -> Request | None:
         return None
     if step.url:
         return Request(step.url.partition("#")[0])
+    if step.typed:
+        return _box_request(step, view)
     if element.tag == "option":
         return _menu_request(element, view)
     postback = _POSTBACK.fullmatch((element.attr("href") or "").strip())
@@ -32,6 +34,17 @@ def next_request(step: NextPage, view: VisiblePage) -> Request | None:
         if submits and element in form.controls:
             return form_request(form, {}, element)
     return None
+
+
+def _box_request(step: NextPage, view: VisiblePage) -> Request | None:
+    """Return the request of a box for a page's number, unless a script handles it."""
+    box, button = step.element, step.button
+    handlers = (name for each in (box, button) if each for name in each.attrs)
+    is_submit = button is None or type_of(button) in ("submit", "image")
+    if not is_submit or not box.attr("name") or any(name.startswith("on") for name in handlers):
+        return None
+    form = next((form for form in forms_of(view.page) if box in form.controls), None)
+    return form_request(form, {box: step.typed or ""}, button) if form else None
 
 
 def _menu_request(option: Element, view: VisiblePage) -> Request | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import urldefrag, urlsplit
 
-from deepwell.language import paging
+from deepwell.language import counting, paging
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.pages.urls import same_site
@@ -17,7 +17,9 @@ from deepwell.sites.paging.continuations import (
     increments_page_parameter,
     shows_all,
 )
+from deepwell.sites.paging.page_box import button_of, offset_box, page_box
 from deepwell.sites.paging.page_numbers import menu_option, page_number_rows
+from deepwell.sites.paging.row_actions import acts_on_rows
 
 _LEAST_SCORE = 4
 # What a control's label adds to its score.
@@ -25,6 +27,7 @@ _SAYS_NEXT, _TOOLTIP_SAYS_NEXT, _ARROW_AFTER_LIST, _ARROW, _AMBIGUOUS = 5.0, 4.5
 # What its markup adds. A name such as `class="next"` counts for less beside a label.
 _REL_NEXT, _NAME_ALONE, _NAME_BESIDE_LABEL, _LOOKS_PAGED, _IN_OTHER_WIDGET = 3, 2.5, 1.5, 2, -5
 _MOST_LABEL_WORDS = 5
+_LONGEST_PAGER_TEXT = 120
 # How far up from the records a "show more" may stand and still be about them.
 _LEVELS_FROM_RECORDS = 4
 
@@ -43,6 +46,10 @@ class NextPage:
     """Whether page numbers show that there is a further page."""
     tentative: bool = False
     """Whether it may well bring nothing new."""
+    typed: str | None = None
+    """If it is a box, the number to put in."""
+    button: Element | None = None
+    """The button of such a box."""
 
     def __str__(self) -> str:
         return f"<{self.element.tag}> {text_of(self.element)!r} leads on, as {self.reason}"
@@ -62,22 +69,23 @@ def next_step(
     or tooltip is taken.
     """
     controls = [
-        c
-        for c in clickables(view, set(records))
-        if c.element.tag == "link" or view.shows(c.element)
+        control
+        for control in clickables(view, set(records))
+        if control.element.tag == "link" or view.shows(control.element)
     ]
     if label:
-        picked = (c for c in controls if label.casefold() in (c.label, c.hint) and _usable(c))
+        picked = (c for c in controls if label.casefold() in (c.label, c.hint) and is_usable(c))
         return next(
             (NextPage(control.element, control.url, "the site file says") for control in picked),
             None,
         )
+    controls = [control for control in controls if not acts_on_rows(control, records)]
     rows = sorted(page_number_rows(controls, position), key=lambda row: not row.is_sure)
-    rows = [row for row in rows if not row.following or _usable(row.following)]
+    rows = [row for row in rows if not row.following or is_usable(row.following)]
     if rows and rows[0].is_sure and (following := rows[0].following):
         # Beside numbers, an arrow may skip ten pages.
         return NextPage(following.element, following.url, "the next page number", certain=True)
-    ranked = [(found, c) for c in controls if (found := _next_score(c, records)) and _usable(c)]
+    ranked = [(found, c) for c in controls if (found := _next_score(c, records)) and is_usable(c)]
     on_last_page = bool(rows) and rows[0].is_sure
     needed = _LEAST_SCORE + 2 * on_last_page
     score, best = max(ranked, key=lambda pair: pair[0], default=(0, None))
@@ -89,10 +97,14 @@ def next_step(
         return NextPage(following.element, following.url, "the next of a row of numbers")
     if position and (option := menu_option(view, position)):
         return NextPage(option, None, "the next in a menu of pages", certain=True)
+    if position and (step := _next_arrow(controls, records) or _next_in_box(view, position, given)):
+        return step
     for control in reversed(controls):
-        if _offers_more(control, records) and _usable(control):
+        if _offers_more(control, records) and is_usable(control):
             return NextPage(control.element, control.url, "it offers more records", appends=True)
-    return _continuation([c for c in controls if _usable(c)], position, given) if position else None
+    return (
+        _continuation([c for c in controls if is_usable(c)], position, given) if position else None
+    )
 
 
 def next_elsewhere(view: VisiblePage, records: Sequence[Node]) -> str | None:
@@ -104,6 +116,52 @@ def next_elsewhere(view: VisiblePage, records: Sequence[Node]) -> str | None:
         if is_twin and _next_score(control, records) >= _LEAST_SCORE:
             return url
     return None
+
+
+def _next_arrow(controls: Sequence[Clickable], records: Sequence[Node]) -> NextPage | None:
+    """Return the forward one of two or four wordless buttons, near a text like "1-10 of 37"."""
+    groups: dict[Node | None, list[Clickable]] = {}
+    for control in controls:
+        if not control.label and not control.hint and control.context != "other":
+            parent = control.element.parent
+            is_wrapped = parent is not None and len(parent.select("a, button")) == 1
+            groups.setdefault(parent.parent if parent and is_wrapped else parent, []).append(
+                control
+            )
+    for holder, group in groups.items():
+        if not holder or len(group) not in (2, 4):
+            continue
+        forward = group[len(group) // 2]
+        near = (text_of(node).casefold() for node in (holder, holder.parent) if node)
+        counters = (text for text in near if len(text) <= _LONGEST_PAGER_TEXT)
+        is_counted = any(counting.SPAN_OF.search(t) or counting.PAGE_OF.search(t) for t in counters)
+        is_pager = is_counted or (forward.context == "pager" and _follows(forward.element, records))
+        if is_pager and is_usable(forward) and not paging.NAMED_BACK.search(forward.names):
+            return NextPage(forward.element, forward.url, "the forward arrow of a pager")
+    return None
+
+
+def _next_in_box(view: VisiblePage, position: int, given: int) -> NextPage | None:
+    box, last = page_box(view, position) or (None, None)
+    typed = position + 1 if box else given + 1
+    box = box or (offset_box(view) if given else None)
+    if not box or (last and position >= last):
+        return None
+    button = button_of(box)
+    if (
+        button
+        and not Clickable(button, text_of(button) or button.attr("value") or "", view).is_safe
+    ):
+        return None
+    return NextPage(
+        box,
+        None,
+        "the box that says where to go on",
+        certain=bool(last),
+        tentative=not last,
+        typed=str(typed),
+        button=button,
+    )
 
 
 def _continuation(controls: list[Clickable], position: int, given: int) -> NextPage | None:
@@ -120,7 +178,8 @@ def _continuation(controls: list[Clickable], position: int, given: int) -> NextP
     return None
 
 
-def _usable(control: Clickable) -> bool:
+def is_usable(control: Clickable) -> bool:
+    """Return whether a control can be pressed, is safe to press, and stays on the site."""
     page, url = control.view.page, control.url
     if control.is_disabled or not control.is_safe or (is_bare(control) and not page.scripted):
         return False

@@ -11,6 +11,7 @@ from deepwell.pages.tree import Element, Text
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.paging.clickables import Clickable, is_bare, names_of
 
+_SMALLEST_YEAR = 1800
 _MOST_PAGER_TEXTS = 1500
 _MOST_PAGER_PROSE = 300
 
@@ -71,7 +72,7 @@ def _read_row(
     spans = {control: span for control in row if (span := page_number(control.label))}
     if holder.select_one("th, caption") and 28 <= len(_plain_numbers(holder, [])) <= 31:
         return None  # A calendar.
-    marked = [spans[control] for control in row if _is_current(control)]
+    marked = [spans[control] for control in row if is_current(control)]
     if not marked or len(marked) > 2:
         pressed = [control for control in row if not is_bare(control)]
         firsts = {spans[control][0] for control in pressed}
@@ -87,6 +88,9 @@ def _read_row(
     if not marked and not (paged and position):
         return None
     current = marked[0][1] if marked else position or 1
+    are_single = all(first == last for first, last in spans.values())
+    if position and are_single and current - position >= _SMALLEST_YEAR - 1:
+        return None  # Years, which may each have pages of their own.
     live = [c for c in row if not c.is_disabled and (c.view.page.scripted or not is_bare(c))]
     following = next((control for control in live if spans[control][0] == current + 1), None)
     if not following and any(first > current for first, _ in spans.values()):
@@ -96,7 +100,8 @@ def _read_row(
     )
 
 
-def _is_current(control: Clickable) -> bool:
+def is_current(control: Clickable) -> bool:
+    """Return whether a control is marked as the current one, or leads to this very page."""
     element, url = control.element, control.view.page.url
     if (marker := element.closest("[aria-current]")) and marker.attr("aria-current") != "false":
         return True

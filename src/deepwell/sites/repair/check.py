@@ -7,15 +7,16 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from deepwell.errors import DeepwellError, FileError, IncompleteError, UsageError
+from deepwell.errors import DeepwellError, FileError, UsageError
 from deepwell.fetching.client import Web, using
 from deepwell.forms.model import Form
+from deepwell.sites.completeness.verdict import problems
 from deepwell.sites.drivers.submission import FormChangedError
 from deepwell.sites.query import SiteLike, site_of
 from deepwell.sites.repair.profile import Profile
 from deepwell.sites.result_page import Checkpoint
 from deepwell.sites.run import QueryRun
-from deepwell.sites.site import Site
+from deepwell.sites.site import Facts, Site
 from deepwell.sites.terms.active_conditions import ActiveCondition, default_of
 from deepwell.sites.terms.binding import condition_of
 from deepwell.sites.terms.syntax import parse_query
@@ -48,12 +49,13 @@ def probe(
     site: Site, terms: Sequence[str], web: Web, *, check_replay: bool = False
 ) -> tuple[QueryRun, list[str]]:
     """Run a query for two pages. Return the run, and all that looks wrong."""
-    run = QueryRun(site, parse_query(terms), web, check_replay=check_replay)
+    # What control queries once showed is tested anew, apart from how dates are written.
+    facts = Facts(date_formats=site.facts.date_formats)
+    run = QueryRun(site.but(facts=facts), parse_query(terms), web, check_replay=check_replay)
     with closing(run.events()) as events:
         pages = len(list(islice((e for e in events if isinstance(e, Checkpoint)), _PAGES)))
-    if not pages:
-        return run, ["The probe query had results and now has none."]
-    return run, run.problems() if pages < _PAGES else run.evidence.problems
+    changes = problems(run.findings(ended=pages < _PAGES), accept_unproven=bool(pages))
+    return run, changes or ["The probe query had results and now has none."] * (not pages)
 
 
 def check(site: SiteLike, *, web: Web | None = None) -> Report:
@@ -63,8 +65,6 @@ def check(site: SiteLike, *, web: Web | None = None) -> Report:
     with using(web) as web:
         try:
             run, changes = probe(saved, profile.query, web)
-        except IncompleteError as error:
-            return Report(url=saved.url, status="changed", changes=error.problems)
         except (FormChangedError, UsageError) as error:
             return Report(url=saved.url, status="changed", changes=[str(error)])
         except DeepwellError as error:

@@ -35,7 +35,7 @@ def _changes(
         for name, saved in profile.fields.items()
         if name in today
         and (
-            change := _moved(name, today[name], profile.fields)
+            change := _moved(name, today, profile.fields)
             or _altered(name, saved, today[name], is_probe, headings)
         )
     }
@@ -91,9 +91,12 @@ def _overlap(a: tuple[int, int], b: tuple[int, int]) -> bool:
     return a[0] <= b[1] and b[0] <= a[1]
 
 
-def _moved(name: str, now: FieldProfile, fields: Mapping[str, FieldProfile]) -> str | None:
+def _moved(
+    name: str, today: Mapping[str, FieldProfile], fields: Mapping[str, FieldProfile]
+) -> str | None:
     """Return a message if a field now looks unlike itself, and like another one."""
-    saved = fields[name]
+    saved, now = fields[name], today[name]
+    has_own_heading = bool(saved.heading) and letters(saved.heading) == letters(now.heading)
     for other, theirs in fields.items():
         if other == name or not now.filled or not saved.filled:
             continue
@@ -107,7 +110,10 @@ def _moved(name: str, now: FieldProfile, fields: Mapping[str, FieldProfile]) -> 
             and _by_chance(saved.filled, now.filled) < _UNLIKELY
             and not saved.words
         )
-        if by_markup or ((by_words or by_length) and not (saved.ages and theirs.ages)):
+        # Another query may have longer ids. Values that have moved are gone from where they were.
+        stays = other in today and _overlap(today[other].lengths, theirs.lengths)
+        by_look = by_words or (by_length and not (stays or has_own_heading))
+        if by_markup or (by_look and not (saved.ages and theirs.ages)):
             return f"The field '{name}' now holds what '{other}' held."
     return None
 

@@ -48,6 +48,7 @@ def repair(site: SiteLike, *, url: str | None = None, web: Web | None = None) ->
     old = site_of(site)
     profile = profile_in(old)
     unlearned = {"form": None, "profile": None, "paging": "unseen", "http_keys": None}
+    unlearned |= {"unread_markup": None}
     draft = old.but(url=url or old.url, submit="browser" if old.form else "none", **unlearned)
     with using(web) as web:
         try:
@@ -67,7 +68,7 @@ def _repaired(old: Site, profile: Profile, draft: Site, web: Web) -> Repair:
     if old.form:
         draft = _with_form(old.form, draft, navigator.branch(), outcome)
     with closing(navigator):
-        submit(draft, draft.with_presets(parse_query(profile.query)), navigator, check_replay=False)
+        submit(draft, draft.prepared(parse_query(profile.query)), navigator, check_replay=False)
         for _ in range(_LOOKS_FOR_LATE_RESULTS):
             if navigator.tab and not SampleMatcher(profile, navigator.view.page).present:
                 navigator.wait()

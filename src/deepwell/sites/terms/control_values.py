@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Literal
 
@@ -147,7 +148,7 @@ def _range(form: Form, condition: Condition, terms: Sequence[Term]) -> ControlVa
         if given.keys() & ends.keys():
             raise _one_value_only(terms)
         ends |= {
-            end: Term(term.key, text.strip(), None, term.verbatim) for end, text in given.items()
+            end: replace(term, value=text.strip(), operator=None) for end, text in given.items()
         }
     _check_order(condition, [ends[end].value for end in ("low", "high") if end in ends])
     values: ControlValues = {}
@@ -187,9 +188,11 @@ def _fill(
         raise UsageError(f"The form has no box for {f'the {end} end of ' if end else ''}'{key}'.")
     if not text:
         return {part.control_id: _cleared(part, end, key) for part in parts}
-    dated = holds_dates(form, condition) or (end and dates.looks_like_date(text))
+    dated = holds_dates(form, condition) or (
+        (end or term.date_format) and dates.looks_like_date(text)
+    )
     if dated and not term.verbatim and (len(parts) > 1 or not parts[0].options or parts[0].unit):
-        return _fill_date(form, condition, parts, text, end)
+        return _fill_date(form, condition, parts, term, end)
     pieces = [text] if len(parts) == 1 else re.split(r"[-\s/.]+", text)
     if len(pieces) != len(parts):
         raise UsageError(f"'{key}' has {len(parts)} boxes. Give as many parts, joined by dashes.")
@@ -223,9 +226,9 @@ def _cleared(part: ValuePart, end: End | None, key: str) -> ControlValue:
 
 
 def _fill_date(
-    form: Form, condition: Condition, parts: Sequence[ValuePart], text: str, end: End | None
+    form: Form, condition: Condition, parts: Sequence[ValuePart], term: Term, end: End | None
 ) -> ControlValues:
-    key = condition.key
+    key, text = condition.key, term.value
     first, last = dates.read_date(text, key)
     day = last if end == "high" else first
     boxes = [form.control(part.control_id) for part in condition.domain.parts]
@@ -233,7 +236,9 @@ def _fill_date(
     formats = ""
     for part in parts:
         known = dates.date_format(form.control(part.control_id), boxes)
-        template = _UNIT_FORMATS.get(part.unit or "") or known or "{Y}-{m}-{d}"
+        template = (
+            _UNIT_FORMATS.get(part.unit or "") or known or term.date_format or dates.ISO_FORMAT
+        )
         formats += template
         if not part.options:
             values[part.control_id] = dates.write_date(day, template, end_of_day=end == "high")

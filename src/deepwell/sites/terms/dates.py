@@ -9,6 +9,7 @@ from deepwell.errors import UsageError
 from deepwell.forms.model import Choice, Control
 from deepwell.language import months, queries
 
+ISO_FORMAT = "{Y}-{m}-{d}"
 _ISO = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 _NUMERIC = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
 _NATIVE = {"date": "{Y}-{m}-{d}", "month": "{Y}-{m}", "datetime-local": "{Y}-{m}-{d}T{time}"}
@@ -62,14 +63,13 @@ def date_format(control: Control, others: Sequence[Control] = ()) -> str | None:
     if control.type in _NATIVE:
         return _NATIVE[control.type]
     for each in (control, *others):
-        if template := _hinted_format(each.hint or "") or _shown_format(
-            f"{each.value} {each.hint}"
-        ):
+        if template := hinted_format(each.hint or "") or _shown_format(f"{each.value} {each.hint}"):
             return template
     return None
 
 
-def _hinted_format(hint: str) -> str | None:
+def hinted_format(hint: str) -> str | None:
+    """Return the template that a text such as `dd/mm/yyyy` stands for, or None."""
     for match in queries.DATE_FORMAT_HINT.finditer(hint):
         fields = [field.lower() for field in (match[1], match[3], match[4]) if field]
         codes = [

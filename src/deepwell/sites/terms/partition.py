@@ -77,7 +77,8 @@ def _options(condition: Condition, own: Sequence[Term]) -> list[Term]:
     return [Term(condition.key, word.strip()) for each in words for word in each]
 
 
-def _ends(own: Sequence[Term]) -> tuple[str, str]:
+def range_ends(own: Sequence[Term]) -> tuple[str, str]:
+    """Return the low and the high end that a range's terms set. An open end is empty."""
     low = high = ""
     for term in own:
         family = operator_family(term.operator or "")
@@ -90,7 +91,7 @@ def _ends(own: Sequence[Term]) -> tuple[str, str]:
 def _halves(
     form: Form, condition: Condition, own: Sequence[Term], samples: Sequence[Record]
 ) -> list[Term]:
-    low, high = _ends(own)
+    low, high = range_ends(own)
     parts = condition.domain.parts
     if len(parts) == 2 and parts[0].options and parts[1].options:
         spans = _halves_of_selects(parts[0].options, parts[1].options, low, high)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from deepwell.errors import UsageError
 
@@ -22,6 +22,8 @@ class Term:
     operator: str | None = None
     verbatim: bool = False
     """Whether the value goes to the site as typed, not read as a range, a list or a date."""
+    date_format: str | None = field(default=None, repr=False, compare=False)
+    """How to write a date into a box that shows no format."""
 
     def __str__(self) -> str:
         if self == Term(None, self.value) and "=" not in self.value:

@@ -1,4 +1,4 @@
-// Runs before a page's own scripts. Counts the timers that may yet bring results.
+// Runs before a page's own scripts. Counts the timers and requests that may yet bring results.
 (() => {
   const LONGEST_WAIT_MS = 5000;
   // A timer set by a timer set by a timer is a clock or a carousel, not a result on its way.
@@ -26,6 +26,22 @@
     return clear.call(window, id);
   };
 
+  // The page knows of a request before the interceptor does, and until it has taken in the reply.
+  let requests = 0;
+  const counted = (promise) => (requests++, promise.finally(() => requests--));
+  for (const [owner, name] of [[window, "fetch"], [Response.prototype, "json"], [Response.prototype, "text"]]) {
+    const own = owner[name];
+    owner[name] = function (...values) {
+      return counted(own.apply(owner === window ? window : this, values));
+    };
+  }
+  const { send } = XMLHttpRequest.prototype;
+  XMLHttpRequest.prototype.send = function (...values) {
+    const ended = new Promise((resolve) => this.addEventListener("loadend", resolve, { once: true }));
+    send.apply(this, values);
+    counted(ended);
+  };
+
   const roots = [document];
   const { attachShadow } = Element.prototype;
   Element.prototype.attachShadow = function (options) {
@@ -34,9 +50,15 @@
     return root;
   };
 
-  window[Symbol.for("deepwell.activity")] = () => ({
-    busy: pending.size > 0 || document.readyState !== "complete",
-    size: roots.reduce((sum, root) => sum + root.querySelectorAll("*").length, 0),
-    text: roots.reduce((sum, root) => sum + ((root.body ?? root).textContent ?? "").length, 0),
-  });
+  const LONGEST_IDLE_WAIT_MS = 100;
+  const idle = window.requestIdleCallback.bind(window);
+  window[Symbol.for("deepwell.activity")] = async (longPolls) => {
+    // A framework may have queued its drawing. The page is idle only once that has run.
+    await new Promise((resolve) => idle(resolve, { timeout: LONGEST_IDLE_WAIT_MS }));
+    return {
+      busy: pending.size > 0 || requests > longPolls || document.readyState !== "complete",
+      size: roots.reduce((sum, root) => sum + root.querySelectorAll("*").length, 0),
+      text: roots.reduce((sum, root) => sum + ((root.body ?? root).textContent ?? "").length, 0),
+    };
+  };
 })();

@@ -1,0 +1,1 @@
+"""Control queries, which settle what the pages of an answer leave open."""

@@ -1,0 +1,83 @@
+"""Makes the terms of control queries from those of the user's query."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from deepwell.forms.model import Form
+from deepwell.language.matching import match_key, words_of
+from deepwell.pages.urls import is_url
+from deepwell.records import Record
+from deepwell.sites.terms.active_conditions import default_of
+from deepwell.sites.terms.binding import bind
+from deepwell.sites.terms.expectations import Expectation, is_filter
+from deepwell.sites.terms.partition import option_terms
+from deepwell.sites.terms.syntax import Term
+
+# Many sites refuse a shorter word.
+_PREFIX_LETTERS = 3
+
+
+def unfiltered(terms: Sequence[Term], expectations: Sequence[Expectation]) -> list[Term]:
+    """Return the terms that set only the order or the page size, or that clear a default."""
+    for expected in expectations:
+        terms = expected.without(terms)
+    return list(terms)
+
+
+def wider_queries(
+    terms: Sequence[Term], expectations: Sequence[Expectation], words: Sequence[str]
+) -> Iterator[list[Term]]:
+    """Yield queries that should have more results, the surest first. `words` occur in results."""
+    rest = unfiltered(terms, expectations)
+    if expectations:
+        yield rest
+    if text := next((each for each in expectations if each.kind == "words" and each.values), None):
+        word = text.values[0]
+        prefix = word[:_PREFIX_LETTERS] if len(word) > _PREFIX_LETTERS else word[:1]
+        for value in dict.fromkeys([*words[:1], prefix, *words[1:]]):
+            if value != word or len(text.values) > 1:
+                yield [*rest, replace(text.terms[0], value=value)]
+    for expected in expectations if len(expectations) > 1 else ():
+        yield [*rest, *expected.terms]
+
+
+def sorted_queries(form: Form | None, terms: Sequence[Term]) -> Iterator[list[Term]]:
+    """Yield the same query in each other order that the form offers."""
+    asked = {binding.key: binding.terms for binding in bind(form, terms)} if form else {}
+    for condition in form.conditions if form else ():
+        if form and condition.role == "sort" and condition.domain.kind == "enum":
+            own = asked.get(condition.key, [])
+            current = {term.value for term in own} or {default_of(form, condition)}
+            rest = [term for term in terms if term not in own]
+            yield from ([*rest, t] for t in option_terms(condition) if t.value not in current)
+
+
+def narrower_queries(form: Form | None, terms: Sequence[Term], last: Record) -> list[list[Term]]:
+    """Return queries for a part of the same results, those that have the `last` record first."""
+    if not form:
+        return []
+    asked = {binding.key for binding in bind(form, terms)}
+    shown = {match_key(value) for value in last.values() if isinstance(value, str)}
+    options = [
+        option
+        for condition in form.conditions
+        if condition.domain.kind == "enum" and condition.domain.options and is_filter(condition)
+        if condition.key not in asked and not default_of(form, condition)
+        for option in option_terms(condition)
+    ]
+    options.sort(key=lambda option: match_key(option.value) not in shown)
+    return [[*terms, option] for option in options]
+
+
+def word_of_some(records: Sequence[Record]) -> str | None:
+    """Return the word that the most records have, among those that no more than half have."""
+    texts = (
+        " ".join(v for v in each.values() if isinstance(v, str) and not is_url(v))
+        for each in records
+    )
+    counts = Counter(word for text in texts for word in set(words_of(text)) if word.isalpha())
+    usable = (
+        word for word, count in counts.items() if 1 < count <= len(records) / 2 and len(word) > 1
+    )
+    return min(usable, key=lambda word: (-counts[word], word), default=None)

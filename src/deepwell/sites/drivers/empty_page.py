@@ -1,0 +1,57 @@
+"""Describes a page that has no records and does not say why."""
+
+import re
+from collections.abc import Sequence
+
+from deepwell.digests import digest
+from deepwell.language.matching import match_key
+from deepwell.pages.text import text_of
+from deepwell.pages.visible import VisiblePage
+
+# More new prose than this is no empty frame, but content that we failed to read.
+_MOST_NEW_TEXT_OF_AN_EMPTY_PAGE = 120
+
+
+def appearance(view: VisiblePage, before: VisiblePage | None, words: Sequence[str]) -> str:
+    """Return a digest of what a page shows, apart from numbers and the query's own words."""
+    asked = "".join(f"|{re.escape(word)}" for word in sorted(words, key=len, reverse=True))
+    texts = {re.sub(rf"\d+{asked}", "", match_key(text)) for text in _texts(view) - _texts(before)}
+    return digest([sorted(texts), len(_picture_links(view))])
+
+
+def _texts(view: VisiblePage | None) -> set[str]:
+    links = filter(view.shows, view.page.document.select("a, button")) if view else ()
+    return {*(view.all_lines if view else ()), *map(text_of, links)}
+
+
+def is_bare(view: VisiblePage, before: VisiblePage | None, words: Sequence[str]) -> bool:
+    """Return whether the page has changed, yet shows no more than the frame of an empty list."""
+    if not before or text_of(view.page.document) == text_of(before.page.document):
+        return False
+    return not _has_content(view, before, words)
+
+
+def _has_content(view: VisiblePage, before: VisiblePage, words: Sequence[str]) -> bool:
+    document = view.page.document
+    headings = set(document.select("th, h1, h2, caption, label, legend, nav, footer"))
+    new = [line for line in view.lines(headings) if line not in before.all_lines]
+    old_links = {text_of(link) for link in before.page.document.select("a")}
+    links = [text for link in document.select("a") if (text := text_of(link)) not in old_links]
+    # A list that is filtered where it stands shows nothing new, only less.
+    is_filtered = view.page.url == before.page.url and before.all_lines - view.all_lines
+    kept = view.lines(headings) if is_filtered else []
+    said = f" {match_key(' '.join([*new, *links, *kept]))} "
+    echoed = any(
+        match_key(word) in said if len(word) > 3 else f" {match_key(word)} " in said
+        for word in words
+    )
+    blank = not document.select_one("form, th, nav, h1, h2")
+    pictures = _picture_links(view) - _picture_links(before)
+    return (
+        echoed or blank or len(pictures) > 1 or sum(map(len, new)) > _MOST_NEW_TEXT_OF_AN_EMPTY_PAGE
+    )
+
+
+def _picture_links(view: VisiblePage) -> set[str | None]:
+    links = view.page.document.select("a[href]:has(img)")
+    return {link.attr("href") for link in links if not link.closest("th, nav, header, footer")}
