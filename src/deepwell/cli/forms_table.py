@@ -57,6 +57,8 @@ def _details(condition: Condition) -> str:
     if condition.operators:
         lines.append(f"operators: {_labels(condition.operators)}")
     notes = [_ROLES.get(condition.role), "several allowed" if domain.multiple else None]
+    notes.append("the site finds more as you type" if domain.partial else None)
+    notes.append(condition.depends_on and f"set {condition.depends_on} first")
     lines += [f"({note})" for note in notes if note]
     return "\n".join(filter(None, lines))
 

@@ -40,12 +40,19 @@ def like_forms(like: Like, web: Web) -> list[Form]:
 @contextmanager
 def opened(source: PageLike, like: Like, web: Web | None) -> Iterator[tuple[Tab, list[Analysis]]]:
     """Open a page in the browser, and yield its tab and its forms."""
+    from deepwell.fetching.browser.live_tab import LiveTab
     from deepwell.fetching.client import using
+    from deepwell.forms.explorer import Explorer
 
     with using(web) as client:
         known = like_forms(like, client)
         with client.open(source) as tab:
-            yield tab, analyse_tab(tab, known)
+            yield (
+                tab,
+                Explorer(tab, known).survey()
+                if isinstance(tab, LiveTab)
+                else analyse_tab(tab, known),
+            )
 
 
 def analyse_forms(source: PageLike, *, like: Like = (), web: Web | None = None) -> list[Analysis]:

@@ -28,6 +28,8 @@ class Analysis:
     tokenized: TokenizedForm
     values: dict[str, PartialCondition]
     """What each condition was built from, by key."""
+    parts: Sequence["Analysis"] = ()
+    """The other forms that were joined into this one."""
 
     @property
     def boxes(self) -> dict[str, Box]:
@@ -76,7 +78,7 @@ def _analyse(tokenized: TokenizedForm, like: Sequence[Form], grammar: Grammar) -
         conflicts=tuple(conflicts),
         missing=tuple(missing),
         controls=controls_of(tokenized, values, submit),
-        submit=submit.id if submit else None,
+        submit=submit.node if submit else None,
         budget_spent=parsed.budget_spent,
     )
     by_key = {it.key: value for it, value in zip(form.conditions, values, strict=True)}

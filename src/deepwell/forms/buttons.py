@@ -37,7 +37,7 @@ def is_unsafe(button: ButtonToken) -> bool:
 
 
 def search_button_score(button: ButtonToken | None) -> ButtonScore:
-    if not button or button.type == "reset" or is_unsafe(button):
+    if not button or button.type == "reset" or button.in_field or is_unsafe(button):
         return ButtonScore.NONE
     label, submits = button_label(button), button.type in ("submit", "image")
     if actions.NON_SUBMIT.search(label):

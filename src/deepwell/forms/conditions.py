@@ -3,18 +3,26 @@
 import re
 import unicodedata
 from collections import Counter
-from itertools import count
+from itertools import count, takewhile
 from typing import Any
 
 from deepwell.forms.features.dates import names_a_unit
 from deepwell.forms.features.roles import is_keyword_box, role_of
-from deepwell.forms.model import Condition, Control, Domain
+from deepwell.forms.model import Condition, Control, Domain, ValuePart
 from deepwell.forms.tokens import ButtonToken, ControlToken, TokenizedForm
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
 
 _MAX_WORDS_IN_KEY = 4
 _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
+_GENERATED = re.compile(r"\d|[:«]|^_")
+_KEYS_BY_KIND = {
+    "text": "search",
+    "enum": "option",
+    "flag": "flag",
+    "date": "date",
+    "range": "range",
+}
 _FREE_TEXT_TYPES = ("text", "search", "textarea", "combobox")
 
 
@@ -26,6 +34,7 @@ def conditions_of(
 ) -> tuple[Condition, ...]:
     main = [value for value in values if value.first not in side_buttons]
     keyword = (_keyword_box(main) or _keyword_box(values)) if is_search else None
+    keys = _keys(values)
     return tuple(
         Condition(
             key=key,
@@ -34,20 +43,38 @@ def conditions_of(
             scopes=tuple(option for it in value.scopes for option in it.options),
             domain=_domain(value),
             role="keyword" if value is keyword else role_of(value),
-            submit=button.id if (button := side_buttons.get(value.first)) else None,
+            submit=button.node if (button := side_buttons.get(value.first)) else None,
+            depends_on=_list_before(values[:at], keys) if _awaits_options(value) else None,
         )
-        for value, key in zip(values, _keys(values), strict=True)
+        for at, (value, key) in enumerate(zip(values, keys, strict=True))
     )
 
 
+def _awaits_options(value: PartialCondition) -> bool:
+    """Return whether the value is a list that is switched off, or has no more than a prompt."""
+    control = value.first
+    if value.kind != "enum" or not control.is_select or control.is_partial:
+        return False
+    is_empty = len(value.options) < 2 and not any(it.value.strip("0-1") for it in value.options)
+    return control.disabled or (is_empty and control.widget != "unknown")
+
+
+def _list_before(values: list[PartialCondition], keys: list[str]) -> str | None:
+    lists = [key for it, key in zip(values, keys, strict=False) if it.kind == "enum"]
+    return lists[-1] if lists else None
+
+
 def _domain(value: PartialCondition) -> Domain:
+    control, is_enum = value.first, value.kind == "enum"
     is_date = value.kind == "text" and len(value.controls) == 1 and forms.DATE.search(value.caption)
     return Domain(
         kind="date" if is_date else value.kind,
-        controls=tuple(dict.fromkeys(control.name for control in value.controls if control.name)),
+        controls=tuple(dict.fromkeys(it.name for it in value.controls if it.name)),
         options=value.options,
-        multiple=value.kind == "enum" and value.first.type in ("checkbox", "select-multiple"),
-        parts=value.parts,
+        multiple=is_enum
+        and (control.type in ("checkbox", "select-multiple") or control.is_multiple),
+        partial=is_enum and control.is_partial,
+        parts=value.parts or (() if value.options else (ValuePart(control_id=control.node),)),
     )
 
 
@@ -60,9 +87,13 @@ def _keyword_box(values: list[PartialCondition]) -> PartialCondition | None:
         if role_of(it) == "filter" and not _needs_a_column(it)
     ]
     boxes = [it for it in boxes if it.first.shown] or boxes
-    if general := [it for it in boxes if is_keyword_box(it) or it.first.type == "search"]:
+    plain = [it for it in boxes if not it.first.is_picker]
+    general = [
+        it for it in boxes if is_keyword_box(it) or (it in plain and it.first.type == "search")
+    ]
+    if general:
         return max(general, key=lambda it: is_keyword_box(it) + forms.SEARCH.search(*it.names))
-    return next((it for it in boxes if it.scopes or len(boxes) == 1), None)
+    return next((it for it in plain if it.scopes or len(plain) == 1), None)
 
 
 def _needs_a_column(value: PartialCondition) -> bool:
@@ -82,10 +113,22 @@ def _without_low_words(value: PartialCondition, words: list[str]) -> list[str]:
     return [word for word in words if value.kind != "range" or not forms.LOW.has(word)]
 
 
+def _is_empty_prompt(caption: str) -> bool:
+    """Return whether a caption only asks for a value, as "Please select" does."""
+    return forms.PROMPT.match(caption) and not (
+        forms.core_words(caption) or forms.SEARCH.search(caption)
+    )
+
+
 def _key_from_caption(value: PartialCondition) -> str:
     caption = value.caption or ("" if value.scopes else value.first.title)
+    if value.first.name and not value.caption_token and _is_empty_prompt(caption):
+        return ""
     words = _key_words(_BRACKETED.sub("", caption).partition(":")[0]) or _key_words(caption)
     words = _without_low_words(value, words)
+    if value.first.type == "range":
+        # A slider's caption often shows its values.
+        words = list(takewhile(lambda word: not word.isdigit(), words))
     is_date = value.first.is_date or any(part.unit for part in value.parts)
     if is_date and (not words or names_a_unit(" ".join(words))):
         return "date"
@@ -97,7 +140,12 @@ def _key_from_caption(value: PartialCondition) -> str:
 
 
 def _key_from_name(value: PartialCondition) -> str:
-    words = _without_low_words(value, value.first.name_text.split())
+    control = value.first
+    words = _without_low_words(value, control.name_text.split())
+    if not control.name and (_GENERATED.search(control.markup.partition(" ")[0]) or control.widget):
+        # An id or a class that a library made up means nothing to a user.
+        role = role_of(value)
+        return role if role != "filter" else _KEYS_BY_KIND[value.kind]
     return "_".join(words[-_MAX_WORDS_IN_KEY:]) or value.kind
 
 
@@ -126,11 +174,13 @@ def controls_of(
     for it in form.tokens:
         if isinstance(it, ControlToken):
             hint = " ".join(filter(None, (it.placeholder, hints.get(it)))) or None
-            own = {"type": it.type, "hint": hint, "suggests": it.suggests}
+            own = {"type": it.type, "hint": hint, "suggests": it.suggests, "widget": it.widget}
         elif isinstance(it, ButtonToken) and (it.type != "link" or it is submit):
             submits = it.type in ("submit", "image")
             own = {"type": "submit" if submits else "button", "label": it.text or None}
         else:
             continue
-        controls.append(Control(id=it.id, name=it.name, value=it.value, hidden=not it.shown, **own))
+        controls.append(
+            Control(id=it.node, name=it.name, value=it.value, hidden=not it.shown, **own)
+        )
     return tuple(controls)

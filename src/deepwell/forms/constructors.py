@@ -24,7 +24,7 @@ def control_value(control: ControlToken) -> PartialCondition:
     has_format = forms.DATE_FORMAT.search(control.placeholder)
     has_picker = "datepicker" in control.markup.lower()
     is_date = control.is_date or (control.type == "text" and (has_format or has_picker))
-    parts = (ValuePart(control_id=control.id),)
+    parts = (ValuePart(control_id=control.node),)
     return PartialCondition("date" if is_date else "text", (control,), parts=parts)
 
 
@@ -71,7 +71,7 @@ def with_inner_caption(value: PartialCondition) -> PartialCondition:
 def date(*values: PartialCondition) -> PartialCondition:
     """Return one date of these parts. A date with more parts is cheaper."""
     parts = tuple(
-        ValuePart(control_id=value.first.id, unit=unit, options=value.options)
+        ValuePart(control_id=value.first.node, unit=unit, options=value.options)
         for value, unit in zip(values, dates.units_of(values), strict=True)
     )
     controls = tuple(value.first for value in values)
@@ -85,7 +85,7 @@ def date(*values: PartialCondition) -> PartialCondition:
 
 
 def _range_end(value: PartialCondition, end: Literal["low", "high"]) -> list[ValuePart]:
-    parts = value.parts or (ValuePart(control_id=value.first.id, options=value.options),)
+    parts = value.parts or (ValuePart(control_id=value.first.node, options=value.options),)
     return [part.model_copy(update={"end": end}) for part in parts]
 
 

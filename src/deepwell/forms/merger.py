@@ -40,7 +40,12 @@ def merge(
         if not value.caption and (text := _spare_caption(value, spare, known)):
             spare.remove(text)
             values[i] = value.replace(caption=trim(text.text), caption_token=text)
-    return values, conflicts, missing
+    return list(map(_with_given_caption, values)), conflicts, missing
+
+
+def _with_given_caption(value: PartialCondition) -> PartialCondition:
+    caption = next(filter(None, (it.given_caption for it in value.controls)), "")
+    return value.replace(caption=caption, caption_token=None) if caption else value
 
 
 def _resolve_conflicts(

@@ -8,6 +8,7 @@ Kind = Literal["text", "enum", "flag", "date", "range"]
 DateUnit = Literal["day", "month", "year", "month-year", "time"]
 Role = Literal["filter", "keyword", "sort", "page_size"]
 Purpose = Literal["search", "login", "signup", "contact", "action"]
+Widget = Literal["list", "calendar", "segments", "slider", "link", "unknown"]
 
 # The tokenizer leaves a live page's controls in this array: a control's `id` is its index.
 CONTROL_REGISTRY = "window[Symbol.for('deepwell.controls')]"
@@ -36,6 +37,13 @@ class Control(FrozenModel):
     """Whether typing opens a list of suggestions to pick from."""
     hidden: bool = False
     """Whether it is hidden when the page loads, as in a collapsed panel."""
+    widget: Widget | None = None
+    """How it is worked, if not as a native control.
+
+    `segments` is a date typed part by part. An `unknown` one has not been pressed to find out.
+    """
+    part: int = 0
+    """Which part of the search interface it is in. Each part is sent by itself; 0 is the main."""
 
 
 class Choice(FrozenModel):
@@ -69,8 +77,10 @@ class Domain(FrozenModel):
     options: tuple[Choice, ...] = ()
     """An enum's options, or a flag's one checkbox."""
     multiple: bool = False
+    partial: bool = False
+    """Whether the site has more options than these, which come as one is typed."""
     parts: tuple[ValuePart, ...] = ()
-    """Where a text, date or range value goes."""
+    """Where a text, date or range value goes, or the control of a list that has no options."""
 
 
 class Condition(FrozenModel):
@@ -85,6 +95,18 @@ class Condition(FrozenModel):
     """`keyword` marks the box that a bare word goes to."""
     submit: int | None = None
     """The button that searches by this condition, when that is not the form's own."""
+    depends_on: str | None = None
+    """The key of the condition that must be set before this one has options."""
+    opener: str | None = None
+    """The text of the button that opens the panel that it is in."""
+
+    @property
+    def control_ids(self) -> list[int]:
+        """Return the ids of its controls, those that hold its value first."""
+        domain = self.domain
+        holders: list[Choice | ValuePart] = [*domain.parts, *domain.options]
+        holders += [*self.scopes, *self.operators]
+        return list(dict.fromkeys(each.control_id for each in holders))
 
 
 class Form(FrozenModel):
@@ -101,3 +123,18 @@ class Form(FrozenModel):
 
     def control(self, control_id: int) -> Control:
         return next(control for control in self.controls if control.id == control_id)
+
+    def part_of(self, condition: Condition) -> int:
+        return self.control(condition.control_ids[0]).part
+
+    def only_part(self, part: int) -> "Form":
+        """Return the form of one part of the search interface."""
+        if all(control.part == part for control in self.controls):
+            return self
+        conditions = tuple(c for c in self.conditions if self.part_of(c) == part)
+        controls = tuple(control for control in self.controls if control.part == part)
+        submit = next((c.submit for c in conditions), None) if part else self.submit
+        if part:
+            conditions = tuple(c.model_copy(update={"submit": None}) for c in conditions)
+        update = {"conditions": conditions, "controls": controls, "submit": submit}
+        return self.model_copy(update=update)

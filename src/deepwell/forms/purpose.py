@@ -94,6 +94,8 @@ def _is_search(
         return True, "its button says search"
     if any(map(_is_command_menu, values)):
         return False, "it has a menu of commands"
+    if _refines_list(form, values):
+        return True, "it has no address of its own, and narrows the page's list"
     seems_search = has_box or score == ButtonScore.FILTER or form.in_search_landmark
     if _action_has_side_effects(form) or (
         not seems_search and _describes_side_effects(form, values)
@@ -132,6 +134,25 @@ def _is_search(
     if unsafe or (_mentions_sending(*target) and not is_described):
         return False, "a button or its address sends or changes something"
     return _is_lookup(form, values, " ".join(target), is_described=is_described)
+
+
+def _refines_list(form: TokenizedForm, values: list[PartialCondition]) -> bool:
+    """Return whether the controls are a script's filters for the list beside them."""
+    if not (form.beside_list or form.in_table_header) or (form.method and not form.is_scripted):
+        return False
+    if any(it.first.type in ("textarea", "file") or _asks_email(it) for it in values):
+        return False
+    if all(actions.SETTINGS.search(value.first.name_text, value.caption) for value in values):
+        return False
+    if form.in_table_header or all(value.first.widget == "link" for value in values):
+        return True
+    buttons = [it for it in form.buttons if it.type not in ("link", "reset") and not it.in_field]
+    # Beside "Save", a control is part of a record. "Export" is about the list.
+    saves = any(
+        _mentions_sending(it) or actions.UNSAFE.search(it) for it in map(button_label, buttons)
+    )
+    has_choice = any(value.kind != "text" or value.first.is_picker for value in values)
+    return not saves and not form.in_page_chrome and (has_choice or len(values) > 1)
 
 
 def _is_lookup(

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 def explanation(analyses: Iterable["Analysis"]) -> str:
     """Return each form's parse trees as text, with which preference removed what."""
     return "\n\n".join(
-        f"Form {number} ({it.form.purpose})\n{it.parse.explain()}"
+        "\n".join(
+            [f"Form {number} ({it.form.purpose})", *(p.parse.explain() for p in (it, *it.parts))]
+        )
         for number, it in enumerate(analyses, 1)
     )
 
@@ -31,6 +33,7 @@ def _form_json(form: Form) -> dict[str, Any]:
 def _condition_json(condition: Condition) -> dict[str, Any]:
     domain = condition.domain
     options = {"options": _choices_json(domain.options), "multiple": domain.multiple}
+    options |= {"partial": True} if domain.partial else {}
     fields = {"kind": domain.kind, "controls": list(domain.controls)}
     return {
         "key": condition.key,
@@ -39,6 +42,7 @@ def _condition_json(condition: Condition) -> dict[str, Any]:
         "operators": _choices_json(condition.operators),
         "scopes": _choices_json(condition.scopes),
         "domain": {**fields, **options} if domain.kind == "enum" else fields,
+        **({"depends_on": condition.depends_on} if condition.depends_on else {}),
     }
 
 

@@ -10,11 +10,12 @@ from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from deepwell.forms.model import CONTROL_REGISTRY, Choice
+from deepwell.forms.model import Choice, Widget
 from deepwell.language.matching import name_words
 from deepwell.parsing import Box
 
-_SCRIPTS = ("dom", "leaves", "controls", "texts", "forms")
+SHARED_SCRIPTS = ("tokenizer/state", "tokenizer/dom", "tokenizer/fields")
+_SCRIPTS = ("leaves", "widgets", "rows", "facets", "controls", "texts", "forms")
 _EMPTY_BOX = Box(0, 0, 0, 0)
 _DEFAULT_FONT_SIZE = 13.3
 _DATE_TYPES = frozenset({"date", "datetime-local", "month", "week"})
@@ -79,9 +80,11 @@ class TextToken(FormToken):
 
 @dataclass(eq=False, kw_only=True, repr=False)
 class ElementToken(FormToken):
-    """A control or a button. `id` is its index in CONTROL_REGISTRY."""
+    """A control or a button. `id` counts the page's controls in reading order."""
 
     id: int
+    node: int
+    """Its index in CONTROL_REGISTRY, which stays the same while the page is open."""
     type: str
     name: str | None
     value: str
@@ -100,6 +103,8 @@ class ButtonToken(ElementToken):
 
     text: str
     method: str
+    in_field: bool
+    """Whether it is inside a widget, where it opens or clears that."""
 
 
 class Neighbours(NamedTuple):
@@ -126,6 +131,17 @@ class ControlToken(ElementToken):
     sibling_range: range
     """For its smallest ancestor that holds a control of another name."""
     font_size: float
+    disabled: bool
+    twin: int | None
+    """The id of an earlier control with which it shares a box or a slider's track."""
+    given_caption: str
+    """The name of the column or the menu item that brought it, if one did."""
+    widget: Widget | None = None
+    is_picker: bool = False
+    """Whether it is drawn or marked as a box that opens something."""
+    is_partial: bool = False
+    """Whether typing brings more options than it lists."""
+    is_multiple: bool = False
     index: int = 0
     """Its position among the form's controls."""
     group_index: int = 0
@@ -146,11 +162,11 @@ class ControlToken(ElementToken):
 
     @property
     def is_select(self) -> bool:
-        return self.type.startswith("select") or bool(self.options)
+        return self.type.startswith("select") or self.type == "combobox"
 
     @property
     def is_date(self) -> bool:
-        return self.type in _DATE_TYPES
+        return self.type in _DATE_TYPES or self.widget in ("calendar", "segments")
 
     @property
     def width_ems(self) -> float:
@@ -165,7 +181,7 @@ class ControlToken(ElementToken):
 
     def choice(self, label: str, value: str, selected: bool) -> Choice:
         return Choice(
-            label=label, control=self.name, value=value, control_id=self.id, selected=selected
+            label=label, control=self.name, value=value, control_id=self.node, selected=selected
         )
 
 
@@ -185,6 +201,11 @@ class TokenizedForm:
     in_search_landmark: bool
     in_page_chrome: bool
     """Whether it starts inside a header, a footer or a navigation bar."""
+    beside_list: bool
+    """Whether it is on a live page that shows a list or a table."""
+    in_table_header: bool
+    target: str
+    """The host and path that it is sent to. Empty for the page's own."""
     rtl: bool
 
     @cached_property
@@ -203,9 +224,13 @@ class TokenizedForm:
 @cache
 def tokenizer_script() -> str:
     """Return the tokenizer as one JavaScript function. It changes nothing on the page."""
-    folder = files(__package__) / "tokenizer"
-    body = "".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
-    return f"() => {{\nconst registry = {CONTROL_REGISTRY} = [];\n{body}}}"
+    body = script_text(*SHARED_SCRIPTS, *(f"tokenizer/{name}" for name in _SCRIPTS))
+    return f"() => {{\n{body}}}"
+
+
+def script_text(*names: str) -> str:
+    """Return this package's scripts of these names, joined."""
+    return "".join((files(__package__) / f"{name}.js").read_text("utf-8") for name in names)
 
 
 def load_forms(tokenizer_json: str) -> list[TokenizedForm]:

@@ -51,6 +51,12 @@ GENERIC_SUBMIT = Words("""
     go ok submit apply appli* get run check update continue next refresh los weiter anwenden valider
     ir aplica* vai toon применить 确定
 """)
+# The whole text of a popup's button that takes over what was chosen in it.
+CONFIRMS = Words("""
+    ok apply done select set filter filters search range dates übernehmen anwenden fertig valider
+    appliquer aplicar aceptar applica toepassen применить 确定
+""")
+ADDS = Words("add new ajouter añadir agregar adicionar aggiungi добавить 添加")
 NON_SUBMIT = Words("""
     reset* clear* help tips advanced close back previous more less options calendar toggle expand
     new_search modify hide zurücksetzen leeren hilfe erweitert* effacer réinitialiser annuler

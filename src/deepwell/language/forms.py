@@ -5,7 +5,7 @@ Each list mixes all languages. To add a language, add its words to the lists her
 
 import re
 
-from deepwell.language.matching import Words
+from deepwell.language.matching import Words, words_of
 
 SEARCH = Words("""
     search* find lookup look_up query quicksearch sitesearch such* finden recherch* cherch* trouver
@@ -294,6 +294,8 @@ LOWER_BOUND = Words("""
 UPPER_BOUND = Words("""
     to max maximum before until at_most less under below older earlier bis höchstens avant hasta tot
 """)
+START, END = Words("start begin beginning earliest lowest"), Words("end latest highest through")
+NAME = Words("name title titel nom titre nombre título nome titolo naam название наименование 名称")
 NO_COLUMN_NAME = Words("""
     from to min max minimum maximum after before since until between greater less more than at least
     most is the of by range filter search select date von bis
@@ -302,4 +304,39 @@ LAYOUT = Words("display view output layout show as mode style description result
 VIEWS = Words(
     "list grid map table tiles cards chart calendar simple basic advanced help karte liste"
 )
+# Buttons that may open more of a search interface, and those that open something else.
+MORE_FILTERS = Words("""
+    filter* filtr* фильтр* 筛选 絞り込 refine advanced more_options search_options more_criteria
+    erweitert* avancée avanzad* avançad* расширен*
+""")
+FILTER_NOUNS = Words("filter* filtr* фильтр* condition* criteri* rule bedingung* critère* 条件")
+MORE = Words("more all mehr alle plus más altri meer еще")
+NO_FILTER = Words("""
+    clear* reset* apply hide close columns density view theme language* settings account profile
+    menu navigation help about info information actions notifications zurücksetzen sprache langue
+    idioma
+""")
+ARROW = Words("""
+    prev* next* back backward forward left right earlier later zurück weiter vor* précédent*
+    suivant* anterior siguiente
+""")
+EMPTY_LIST = Words("no nothing empty start keine aucun* sin nessun* geen нет 暂无 无")
+PAGE_NUMBER = re.compile(
+    r"((go|jump) ?to( page)?|(current |select |enter )?page( (no|number|input|select))?"
+    r"|seite|página)( \d+)?( of \d+( pages?)?)?"
+)
 GROUP_BY = Words("group_by group_on grouped grouping gruppier* agrupar группир*")
+
+
+def core_words(caption: str) -> tuple[str, ...]:
+    """Return the words that name an attribute, in the singular: `Filter by states` gives state."""
+    lists = (FILLER, PROMPT, ANY, SEARCH, MORE_FILTERS, MORE)
+    words = (w for w in words_of(caption) if not any(each.has(w) for each in lists))
+    named = (word for word in words if not word.isdigit() and word not in ("show", "open"))
+    return tuple(re.sub(r"(?<=..)(ies|(?<=[sx])es|(?<![su])s|y)$", "", word) for word in named)
+
+
+def without_bounds(caption: str) -> str:
+    """Return a caption without the words for an end of a range: `Issued from` gives issued."""
+    lists = (NO_COLUMN_NAME, LOWER_BOUND, UPPER_BOUND, START, END)
+    return " ".join(w for w in words_of(caption) if not any(each.has(w) for each in lists))

@@ -55,7 +55,7 @@ def _value_schema(condition: Condition, caption: str, preset: str) -> Schema:
     schema: Schema = {"type": "boolean" if domain.kind == "flag" else "string"}
     options = labels([o for o in domain.options if o.value or not means_any(o)])
     # A list that depends on another has no options until that one is set.
-    if domain.kind == "enum" and options:
+    if domain.kind == "enum" and options and not domain.partial:
         schema["enum"] = list(dict.fromkeys(options)) + [""] * bool(preset)
     if domain.multiple:
         schema = {"type": "array", "items": schema}

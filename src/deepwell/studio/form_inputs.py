@@ -120,7 +120,7 @@ def form_state(seen: FormPreview, terms: Sequence[Term]) -> dict[str, Any]:
 
 def _possible_kinds(domain: Domain) -> list[Kind]:
     """Return the kinds that a condition's controls can take. A select or checkbox has one."""
-    if not domain.parts or any(part.unit for part in domain.parts):
+    if domain.kind == "enum" or not domain.parts or any(part.unit for part in domain.parts):
         return [domain.kind]
     basic: Kind = "range" if any(part.end for part in domain.parts) else "text"
     return list(dict.fromkeys([basic, "date", domain.kind]))

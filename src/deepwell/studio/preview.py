@@ -11,7 +11,6 @@ from deepwell.fetching.browser.tab import Tab
 from deepwell.fetching.client import Web
 from deepwell.fetching.messages import Request, raise_for_status
 from deepwell.fetching.session import Session
-from deepwell.forms import analyse_tab
 from deepwell.forms.analysis import Analysis
 from deepwell.forms.model import Form
 from deepwell.pages.tree import Node
@@ -19,7 +18,7 @@ from deepwell.pages.visible import VisiblePage
 from deepwell.parsing import Box
 from deepwell.sites.completeness.counts import Counts, Repeats
 from deepwell.sites.completeness.evidence import Evidence
-from deepwell.sites.drivers.browser_form import search_forms
+from deepwell.sites.drivers.form_finder import search_forms
 from deepwell.sites.drivers.html import as_text, read
 from deepwell.sites.drivers.html_driver import HtmlDriver
 from deepwell.sites.drivers.navigator import Navigator
@@ -66,8 +65,8 @@ def inspect_site(site: Site, web: Web) -> LandingPage:
         navigator.tab = tab
         tab.goto(site.url)
         navigator.snapshot()
-        forms = search_forms(site, navigator)
-        seen = [_pictured(one, tab) for one in analyse_tab(tab) if one.form in forms]
+        seen = [_pictured(each, tab) for each in search_forms(site, navigator)]
+    forms = [each.form for each in seen]
     return LandingPage(seen, _is_answer(site.url, navigator.view, forms))
 
 

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urldefrag
 
@@ -152,10 +153,28 @@ class LiveTab(Tab):
         self.call_on(snapshot, element, script("press.js"))
         self.settle()
 
-    def type(self, text: str) -> None:
-        """Type into the focused box. Only the last character is a keystroke: one live search."""
-        self._run(self._page.keyboard.insert_text(text[:-1]))
-        self._run(self._page.keyboard.type(text[-1:]))
+    def click_at(self, x: float, y: float) -> None:
+        self._run(self._page.mouse.click(x, y))
+
+    def move_to(self, x: float, y: float) -> None:
+        self._run(self._page.mouse.move(x, y))
+
+    @contextmanager
+    def dragging(self, x: float, y: float) -> Iterator[None]:
+        """Hold the mouse button down from this point on."""
+        self.move_to(x, y)
+        self._run(self._page.mouse.down())
+        try:
+            yield
+        finally:
+            self._run(self._page.mouse.up())
+
+    def type(self, text: str, *, key_by_key: bool = False) -> None:
+        """Type into the focused box. To cause one live search, only the last character is a key."""
+        pasted = "" if key_by_key else text[:-1]
+        if pasted:
+            self._run(self._page.keyboard.insert_text(pasted))
+        self._run(self._page.keyboard.type(text[len(pasted) :]))
 
     def press(self, key: str) -> None:
         self._run(self._page.keyboard.press(key))

@@ -39,6 +39,8 @@ class NetworkLog:
     """Responses already fetched, each used once in place of a request."""
     withheld: set[str] = field(default_factory=set)
     """Addresses that are not to be opened. Their requests are logged, and not sent."""
+    stays: bool = False
+    """Whether every page is withheld in that way."""
     counted: bool = True
     """Whether its tab counts towards `Web.max_browser_sessions`."""
     log: list[Exchange] = field(default_factory=list)
@@ -48,6 +50,8 @@ class NetworkLog:
     in_flight: int = 0
     """How many requests are in flight; `navigating` counts those for pages."""
     navigating: int = 0
+    started: int = 0
+    """How many requests for pages and data there have been."""
     _failed_while_recording: set[str] = field(default_factory=set)
     _slots: Semaphore = field(default_factory=lambda: Semaphore(_PARALLEL_REQUESTS))
 
@@ -73,7 +77,9 @@ class NetworkLog:
         response = self.prefetched.pop(url, None)
         if not response and is_get and (self.offline or not is_data):
             response = self.cache.get(url)
-        if not response and not self.offline and url not in self.withheld:
+        self.started += is_data
+        is_withheld = self.offline or url in self.withheld or (self.stays and is_document)
+        if not response and not is_withheld:
             try:
                 with self._slots:
                     response = self.session.exchange(

@@ -12,7 +12,7 @@ from deepwell.language.value_types import has_digit
 
 NO_CAPTION_COST = 5.0
 _NO_CAPTION = "", NO_CAPTION_COST
-_FLAG_LABEL_COST = 4.6
+_FLAG_LABEL_COST, _EMPTY_PROMPT_COST = 4.6, 4.9
 
 
 def inner_caption(value: PartialCondition) -> tuple[str, float]:
@@ -21,7 +21,7 @@ def inner_caption(value: PartialCondition) -> tuple[str, float]:
     if control.is_checkable:
         return (value.labels[0], _FLAG_LABEL_COST) if is_labelled_flag(value) else _NO_CAPTION
     candidates = [
-        prompt_option(control) if control.options else (control.placeholder, 3.2),
+        prompt_option(control) if _has_prompt_option(control) else _placeholder(control),
         (control.label, 3.6 if control.shown else 2),
         (control.value if _value_is_prompt(control) else "", 3.8),
         (_label_of_checkable_before(control), 4.4),
@@ -29,6 +29,17 @@ def inner_caption(value: PartialCondition) -> tuple[str, float]:
     ]
     usable = [(trim(text), cost) for text, cost in candidates if text and not is_aside(text)]
     return min(usable, key=lambda candidate: candidate[1], default=_NO_CAPTION)
+
+
+def _has_prompt_option(control: ControlToken) -> bool:
+    return bool(control.options) and control.widget != "list" and not control.placeholder
+
+
+def _placeholder(control: ControlToken) -> tuple[str, float]:
+    """Return the placeholder and its cost. One such as "Please select" names no attribute."""
+    text = control.placeholder
+    says_nothing = not forms.core_words(text) and not forms.SEARCH.search(text)
+    return text, _EMPTY_PROMPT_COST if says_nothing else 3.2
 
 
 def is_labelled_flag(value: PartialCondition) -> bool:

@@ -18,6 +18,8 @@ _DIGIT = re.compile(r"\d")
 
 def is_range(a: PartialCondition, b: PartialCondition) -> bool:
     """Return whether a and b are the low and high ends of one range."""
+    if a.first.twin is not None or b.first.twin is not None:
+        return b.first.twin == a.first.id
     if not _have_same_shape(a, b) or forms.PLACE.search(a.caption, b.caption):
         return False
     is_ordered = _is_ordered(a) and (_is_ordered(b) or b.kind != "enum")

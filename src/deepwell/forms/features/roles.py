@@ -10,7 +10,7 @@ from deepwell.language.matching import Words, name_words, words_of
 from deepwell.language.value_types import has_digit
 
 _COMPARISON_SIGN = re.compile(r"[<>=≤≥≠!]{1,2}|(\+/?-|±).*")
-_ROUND_NUMBER = re.compile(r"\d{0,3}[05]")
+_ROUND_NUMBER = re.compile(r"\d{0,3}[05]( ?/ ?\w+)?")
 _NUMBER_ONE = re.compile(r"(?<![\d.,])1(?![\d.,])")
 
 
@@ -98,7 +98,9 @@ def is_operator(value: PartialCondition) -> bool:
     is_pair = (
         len(labels) == 2 and not value.has_confident_caption and forms.MATCHING.search(*labels)
     )
-    return is_named or is_pair or (count > 1 and share(_is_operator_label, labels) >= 0.5)
+    has_signs = sum(bool(_COMPARISON_SIGN.fullmatch(label)) for label in labels) > 2
+    is_mostly = count > 1 and share(_is_operator_label, labels) >= 0.5
+    return is_named or is_pair or has_signs or is_mostly
 
 
 def _names_a_field(text: str) -> bool:

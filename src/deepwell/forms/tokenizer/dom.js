@@ -1,6 +1,7 @@
 // Helpers for one element: its attributes, its ancestors' context, and its box.
 
 const MAX_TEXT_LENGTH = 300;
+const ROW = "tr,[role=row]", HEADER_CELL = "thead th,thead td,[role=columnheader]";
 
 const cleanText = (text) => (text || "").replace(/[\s\u200b-\u200f\ue000-\uf8ff]+/g, " ").trim();
 const attribute = (element, name) => cleanText(element.getAttribute(name));
@@ -45,3 +46,47 @@ function shownBox(element, frame) {
   const rect = element.getBoundingClientRect();
   return isShown(element, rect) ? boxOf(rect, frame) : null;
 }
+
+const rectOf = (element) => element.getBoundingClientRect();
+const isRendered = (element) => isShown(element, rectOf(element));
+const isFloating = (element) => /absolute|fixed/.test(styleOf(element).position);
+
+// The element and its ancestors, through slots and shadow roots.
+function* upFrom(element, levels = Infinity) {
+  for (; element && levels >= 0; element = parentOf(element), levels--) yield element;
+}
+const closestWhere = (element, test, levels) => upFrom(element, levels).find(test);
+const isWithin = (node, outer) => upFrom(node).some((element) => element === outer);
+
+function childNodesOf(element) {
+  const assigned = element.localName === "slot" ? element.assignedNodes() : [];
+  return assigned.length ? assigned : (element.shadowRoot || element).childNodes;
+}
+
+// The element and what is drawn inside it, in reading order. `enters` can leave out a branch.
+function descendants(element, enters = () => true, found = []) {
+  if (element.nodeType !== Node.ELEMENT_NODE || !enters(element)) return found;
+  found.push(element);
+  for (const child of childNodesOf(element)) descendants(child, enters, found);
+  return found;
+}
+
+function isDrawn(element) {
+  const { display, opacity, overflow, clip, clipPath } = styleOf(element);
+  const isFolded = element.parentElement?.matches("details:not([open])") && element.localName !== "summary";
+  const isClipped = clip === "rect(0px, 0px, 0px, 0px)" || /^inset\((50|100)%/.test(clipPath);
+  if (display === "none" || opacity === "0" || isFolded || isClipped) return false;
+  if (display === "contents" || overflow === "visible") return true;
+  const { width, height } = rectOf(element);
+  return width > 1 && height > 1;
+}
+
+// The texts that a reader sees in an element, each with the element that holds it.
+function shownTexts(root, enters = () => true) {
+  const isPlain = (element) => isDrawn(element) && !element.matches("svg,select,style,script") && enters(element);
+  return descendants(root, isPlain).filter((element) => styleOf(element).visibility === "visible")
+    .map((element) => ({ element, text: ownWords(element) })).filter(({ text }) => text);
+}
+const ownWords = (element) => cleanText(Array.from(childNodesOf(element),
+  (node) => node.nodeType === Node.TEXT_NODE ? node.data : "").join(""));
+const shownText = (element) => shownTexts(element).map(({ text }) => text).join(" ");

@@ -1,16 +1,23 @@
 // Assigns the leaves to forms, and returns their tokens as JSON. The browser knows which form
-// owns a control; loose controls are grouped by nearness. `registry` receives the live controls, and
-// a control's id is its index there.
+// owns a control; loose controls are grouped by nearness. A token's `id` is its index in
+// `registry`, which is in reading order.
 
 const TEXTS_BEFORE = 20, TEXTS_AFTER = 6, TEXTS_BETWEEN_LOOSE_CONTROLS = 10;
 
-collect(document.documentElement, { x: scrollX, y: scrollY });
-const groups = new Map();
+if (!nodes.panel?.isConnected) nodes.panel = null;
+const root = nodes.panel ?? document.documentElement;
+if (isLive) findFacets(root);
+collect(root, { x: scrollX, y: scrollY });
+readWidgets();
+readRows();
+leaves = leaves.filter((leaf) => !leaf.dropped);
+
+const groups = new Map(), registry = [];
 let loose = null, textsSince = 0;
 leaves.forEach((leaf, position) => {
   leaf.position = position;
   if (!leaf.type) return void textsSince++;
-  const { node } = leaf, form = node.form || contextOf(node).form;
+  const { node } = leaf, form = leaf.owner || node.form || contextOf(node).form;
   const near = loose?.frame === leaf.frame && textsSince <= TEXTS_BETWEEN_LOOSE_CONTROLS;
   if (!form && !near && !leaf.settable) return;
   if (leaf.type !== "link") {
@@ -32,8 +39,9 @@ const labelsIn = memoized((root) =>
   Map.groupBy(root.querySelectorAll("label"), (label) => label.control));
 for (const leaf of leaves.filter((leaf) => leaf.settable)) {
   const { node } = leaf;
-  leaf.labels = [...labelsIn(node.getRootNode()).get(node) || [], ...referenced(node, "aria-labelledby")]
-    .filter((label) => label !== node);
+  const labelsOf = (element) => [...labelsIn(element.getRootNode()).get(element) || [], ...referenced(element, "aria-labelledby")];
+  leaf.labels = [...new Set([node, leaf.standIn].filter(Boolean).flatMap(labelsOf))]
+    .filter((label) => !isWithin(label, leaf.standIn?.role === "group" ? node : leaf.standIn ?? node));
   for (const label of leaf.labels) labelled.set(label, [...labelled.get(label) || [], leaf.id]);
 }
 
@@ -45,13 +53,22 @@ function leavesNear(controls, owner) {
       for (let distance = 1; distance <= limit; distance++) {
         const leaf = leaves[control.position + step * distance];
         if (!leaf || leaf.settable || leaf.frame !== control.frame) break;
-        const other = leaf.type ? leaf.owner : contextOf(parentOf(leaf.node)).form || owner;
+        const other = leaf.type ? leaf.owner : (!owner.isFacet && contextOf(parentOf(leaf.node)).form) || owner;
         if (other === owner) near.add(leaf);
       }
     }
   }
   return [...near].sort((a, b) => a.position - b.position);
 }
+
+// The path that a form is sent to, or "" for the page's own.
+function targetOf(form, page) {
+  const action = form && attribute(form, "action"), url = action && URL.parse(action, page.baseURI);
+  return url && url.protocol.startsWith("http") && url.pathname !== page.location.pathname ? url.host + url.pathname : "";
+}
+
+// A query may empty the list, and its filters stay filters.
+nodes.hasList ||= isLive && hasList();
 
 function tokenizedForm([owner, controls]) {
   const form = owner.localName ? owner : null, first = controls[0].node, context = contextOf(first);
@@ -82,6 +99,8 @@ function tokenizedForm([owner, controls]) {
       (input) => [input.name, input.value.slice(0, 40)]),
     page_title: cleanText(document.querySelector("title")?.textContent),
     in_search_landmark: Boolean(context.search), in_page_chrome: Boolean(context.chrome),
+    beside_list: Boolean(nodes.hasList || nodes.panel), in_table_header: Boolean(first.closest(HEADER_CELL)),
+    target: targetOf(form, first.ownerDocument),
     rtl: styleOf(form || parentOf(first)).direction === "rtl",
   };
 }

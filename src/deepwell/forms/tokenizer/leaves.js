@@ -4,16 +4,42 @@ const IGNORED_TAGS = new Set(["script", "style", "template", "head", "datalist",
   "noframes", "object", "video", "audio"]);
 const BUTTON_TYPES = new Set(["submit", "image", "reset", "button"]);
 const ARIA_TYPES = new Map([["combobox", "combobox"], ["searchbox", "search"], ["textbox", "text"],
-  ["checkbox", "checkbox"], ["switch", "checkbox"], ["radio", "radio"]]);
-const NATIVE = "input:not([type=hidden]),select,textarea";
+  ["checkbox", "checkbox"], ["switch", "checkbox"], ["radio", "radio"], ["slider", "range"],
+  ["spinbutton", "segment"]]);
 const UP_TO_TWO_NO_BREAK_SPACES = /\S+(?:(?![^\S\u00a0]*\u00a0[^\S\u00a0]*\u00a0)\s+\S+)*/g;
-const SELECT_WIDGET = /select|chosen|dropdown|combo|choices/i;
 
-const leaves = [], replacements = new Map(), leafCounts = new Map();
+let leaves = [];
+const leafCounts = new Map(), facetLinks = new Map();
 
-// The grey completion that a suggestion widget draws behind its real box.
-const isDecoration = (input) => !input.name && (input.readOnly || input.disabled)
-  && (input.tabIndex < 0 || input.ariaHidden === "true") && input.type === "text";
+// The grey completion behind a suggestion box, or the copy of a widget's value for its form.
+function isDecoration(input) {
+  const isSkipped = input.tabIndex < 0, isUnspoken = input.ariaHidden === "true";
+  if (input.matches(TRIGGER) || input.type === "range") return false;
+  if (isLive && isSkipped && isUnspoken) return true;
+  return !input.name && (input.readOnly || input.disabled) && (isSkipped || isUnspoken) && input.type === "text";
+}
+
+// A select that says so in no way: it takes the focus, and is drawn as a box with a hand over it.
+function looksLikeSelect(element) {
+  if (element.tabIndex < 0 || !element.hasAttribute("tabindex") || element.role || element.matches("a,li,label,button")) return false;
+  const { width, height } = rectOf(element);
+  return width > 60 && height > 20 && height < 60 && styleOf(element).cursor === "pointer"
+    && isOutlined(fieldOf(element)) && !element.closest("tbody,[role=row]");
+}
+
+// The same for a slider's thumb, which is placed along its track.
+const looksLikeThumb = (element) => element.hasAttribute("tabindex") && !element.role && isFloating(element)
+  && element.style.left.endsWith("%") && !element.querySelector(`${NATIVE},[role=slider]`) && rectOf(element).width < 60;
+
+function scriptedType(element) {
+  const { opens } = widgetOf(element), role = element.getAttribute("role");
+  if (opens === "list" || opens === "calendar") return opens === "list" ? "combobox" : "text";
+  if (ARIA_TYPES.has(role)) return ARIA_TYPES.get(role);
+  if (element.ariaHasPopup === "listbox") return "combobox";
+  if (!isLive) return null;
+  if (element.ariaPressed && /[\p{L}\d]/u.test(shownText(element))) return "checkbox";
+  return looksLikeThumb(element) ? "range" : looksLikeSelect(element) ? "combobox" : null;
+}
 
 // A style sheet opens the site's menu when this checkbox is ticked. It is no condition.
 const MENU_NAMES = "nav|navbar|navigation|menu|sidebar|drawer|burger|toc|toctree|theme";
@@ -26,22 +52,15 @@ function controlType(element, tag) {
   if (tag === "input") return isDecoration(element) || opensMenu(element) ? "hidden" : element.type;
   if (tag === "select") return element.multiple ? "select-multiple" : "select";
   if (tag === "textarea") return element.readOnly ? "hidden" : "textarea";
-  const type = ARIA_TYPES.get(element.getAttribute("role"));
-  if (type && !element.querySelector(NATIVE)) return type;
+  const isMarked = element.hasAttribute("role") || element.hasAttribute("tabindex") || element.hasAttribute("aria-haspopup");
+  const type = (isMarked || tag === "button" || nodes.widgets.has(element)) && scriptedType(element);
+  // A widget that wraps a native control is worked through that one, if it can be seen.
+  const isUsable = (inner) => inner.matches(NATIVE) && (!isLive || (inner.tabIndex >= 0 && isRendered(inner) && !isInClosedPopup({ node: inner })));
+  if (type && (widgetOf(element).opens || !descendants(element).some(isUsable))) return type;
   if (tag !== "button") return null;
   // The button that folds a group of filters is the group's heading.
   const isHeading = element.parentElement?.matches("h2,h3,h4,h5,h6,legend") && element.ariaExpanded;
   return isHeading ? null : element.type;
-}
-
-// A script's replacement for a hidden select lends the select its box, and is not read itself.
-function noteReplacement(select) {
-  if (isShown(select, select.getBoundingClientRect())) return;
-  const widget = select.nextElementSibling;
-  if (widget && !widget.matches("select,label") && !widget.querySelector("select")
-    && SELECT_WIDGET.test(markup(widget, "class", "role"))) {
-    replacements.set(select, widget).set(widget, null);
-  }
 }
 
 // Pages without style sheets set texts apart with no-break spaces, which are no part of either.
@@ -61,13 +80,15 @@ function collect(node, frame) {
   }
   if (node.nodeType !== Node.ELEMENT_NODE) return;
   const tag = node.localName;
-  if (IGNORED_TAGS.has(tag) || replacements.get(node) === null) return;
+  if (IGNORED_TAGS.has(tag)) return;
+  if (facetLinks.has(node)) return void leaves.push({ ...facetLinks.get(node), frame });
   if (tag === "label" && node.control && opensMenu(node.control)) return;
+  // An outline is broken for a floating label by an unseen copy of it.
+  if (tag === "legend" && node.parentElement?.ariaHidden === "true") return;
   if (tag === "noscript" && !node.firstElementChild) return;
   const type = controlType(node, tag);
   if (type) {
     if (type !== "hidden") leaves.push({ node, frame, type, settable: !BUTTON_TYPES.has(type) });
-    if (tag === "select") noteReplacement(node);
   } else if (tag === "br" || tag === "hr") {
     if (leaves.length) leaves[leaves.length - 1].breakAfter = true;
   } else if (tag === "img") {
@@ -78,7 +99,7 @@ function collect(node, frame) {
     if (root && node.checkVisibility()) collect(root, { x, y });
   } else if (tag === "slot" && node.assignedNodes().length) {
     for (const child of node.assignedNodes()) collect(child, frame);
-  } else if (node.getAttribute("role") !== "listbox" || node.querySelector(NATIVE)) {
+  } else if (node.getAttribute("role") !== "listbox" || (node.querySelector(NATIVE) && (!isLive || isRendered(node)))) {
     if (actsAsButton(node, tag)) leaves.push({ node, frame, type: "link" });
     const start = leaves.length;
     for (let child = (node.shadowRoot || node).firstChild; child; child = child.nextSibling) {

@@ -60,11 +60,19 @@ function cellBelow(cell) {
   return next?.length === cells.length ? next[cell.cellIndex] : null;
 }
 
+// A number in a box of its own that ends an option's label is the count of its results.
+function asRead(leaf, run, at) {
+  const { element, label } = measured(leaf), isLast = at > 0 && at === run.length - 1;
+  const isCount = isLast && label && /^\s*\d[\d.,]*\s*$/.test(leaf.text) && element !== measured(run[at - 1]).element
+    && ownWords(element) === cleanText(leaf.text) && element !== label && label.control?.matches("[type=checkbox],[type=radio]");
+  return isCount ? ` (${cleanText(leaf.text)})` : leaf.text;
+}
+
 function textToken(run, form) {
   const { element, context, label } = measured(run[0]), style = styleOf(element);
   const boxes = run.map((leaf) => measured(leaf).box), container = closestIn(element, controlRanges);
   const edge = (pick, side) => pick(...boxes.map((box) => box[side]));
-  const text = cleanText(run.map((leaf) => leaf.text + (leaf.spaceAfter ? " " : "")).join(""));
+  const text = cleanText(run.map((leaf, at) => asRead(leaf, run, at) + (leaf.spaceAfter ? " " : "")).join(""));
   // A link that ends in a colon is a caption that leads to its help.
   const link = Boolean(context.link) && !/[:：]$/.test(text), cell = cellOpenedBy(element);
   return {

@@ -1,35 +1,38 @@
 """Reads, fills and submits the search form in the browser."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from urllib.parse import parse_qsl, urldefrag, urlsplit
 
-from deepwell.errors import QueryRejectedError, SiteError, UsageError
+from deepwell.errors import QueryRejectedError, UsageError
 from deepwell.fetching.browser.live_tab import LiveTab
-from deepwell.fetching.messages import Response, raise_for_status
-from deepwell.forms import read_tab
+from deepwell.fetching.messages import Request, Response
+from deepwell.forms.explorer import Explorer
 from deepwell.forms.model import Form
-from deepwell.language import messages, paging, queries
+from deepwell.forms.widgets.openers import openers
+from deepwell.language import messages, paging
 from deepwell.language.matching import match_key
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element
 from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.drivers.filling import Filler, find_again
+from deepwell.sites.drivers.filling import Filler
+from deepwell.sites.drivers.form_finder import best_form, enter_site, search_form
 from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.drivers.replay_check import matches_with_all_controls_set, verify_replay
-from deepwell.sites.drivers.submission import FormChangedError, Submission, raise_for_block
+from deepwell.sites.drivers.submission import FormChangedError, Submission, carries
 from deepwell.sites.learn_site import Trace
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import conditions_in_force
-from deepwell.sites.terms.binding import UnknownKeyError, bind, choose_form, with_submit_button
+from deepwell.sites.terms.binding import Binding, bind, by_part, condition_of, with_submit_button
+from deepwell.sites.terms.control_values import control_values
+from deepwell.sites.terms.dates import date_format
 from deepwell.sites.terms.expectations import expectations
 from deepwell.sites.terms.syntax import Term
 
 log = logging.getLogger(__name__)
-
-_CLICKABLE = "button, input, label, a, summary, [role=button], [role=tab], [onclick]"
-_LOOKS_FOR_A_LATE_FORM = 4
 
 
 def by_browser(
@@ -42,53 +45,53 @@ def by_browser(
 ) -> Submission:
     """Fill and submit the form in the navigator's tab.
 
-    With `check_replay`, also find out whether plain HTTP can send conditions that are not asked.
+    With `check_replay`, also learn the conditions that are not asked, and whether plain HTTP can
+    send them.
     """
-    tab = navigator.tab
-    assert tab
-    _enter(site, navigator)
-    form = None if site.submit == "none" else _search_form(site, terms, navigator, tab)
+    explorer = enter_site(site, navigator)
+    tab = explorer.page.tab
+    if check_replay and not site.form and site.submit != "none":
+        site, explorer = _surveyed(site, terms, navigator, explorer)
+    form = None if site.submit == "none" else search_form(site, terms, navigator, explorer)
     if not form:
         tab.network.recording = False
         return Submission(Trace(submitted="none"), served=_served(tab))
+    form_page, filler = _served(tab), Filler(explorer, form)
+    filler.probe(bind(form, terms))
+    form, bindings = filler.form, bind(filler.form, terms)
+    _check_values(form, bindings)
     navigator.snapshot()
-    before, form_page = navigator.view, _served(tab)
-    bindings = bind(form, terms)
-    pressed = with_submit_button(form, bindings)
+    before, parts = navigator.view, by_part(form, bindings)
+    *sides, (number, main) = parts.items()
+    pressed = with_submit_button(form.only_part(number), main)
     tab.network.recording = False
     tab.network.log.clear()
     tab.take_error()
-    filler = Filler(tab, form)
-    values = filler.fill(bindings)
-    conditions = conditions_in_force(form, bindings)
-    trace = Trace(form, expectations(bindings, form, filler.form), conditions, "browser")
-    filler.form = with_submit_button(filler.form, bindings)
-    navigated, requests = _served(tab) is not None, navigator.requests()
-    # A change that loaded a page was the submission, if there is no button or it sent typed text.
-    typed = [value for value in values.values() if value and isinstance(value, str)]
-    sent_text = bool(typed) and set(typed) <= {v for _, v in parse_qsl(urlsplit(tab.url).query)}
-    if may_press_enter and (not navigated or not (sent_text or filler.form.submit is None)):
-        hits = _hits_in_view(navigator, before) if filler.form.submit is None else set()
-        if hits and (link := _link_to_all(navigator.view, before)):
-            log.info("Following the link to all results, since the overlay shows only some.")
-            navigator.click(link)
-        else:
-            _submit(filler, tab, hits)
-            # The hit is not fetched, but the page may have closed its list on the way there.
-            if hits & {urldefrag(tab.url).url, *(each.request.url for each in tab.network.log)}:
-                log.info("Enter opens the top hit, so the query is typed again and left as it is.")
-                navigator.goto(site.url)
-                return by_browser(site, terms, navigator, check_replay=False, may_press_enter=False)
+    states = [form, *(_send_part(explorer, filler, form, own) for _, own in sides)]
+    with _in_panel(explorer, filler, form, main):
+        values = filler.fill(main)
+        states.append(filler.form)
+        navigated, requests = _served(tab) is not None, navigator.requests()
+        is_unsent = _needs_submit(filler, main, has_navigated=navigated and not sides)
+        if may_press_enter and is_unsent and not _submit(filler, main, navigator, before):
+            log.info("Enter opens the top hit, so the query is typed again and left as it is.")
+            navigator.goto(site.url)
+            return by_browser(site, terms, navigator, check_replay=False, may_press_enter=False)
+    if len(form.only_part(number).conditions) < len(form.conditions):
+        _send_the_rest(explorer, filler, form, list(parts.values()), requests)
     navigator.snapshot()
+    trace = _trace(site, states, bindings, filler, explorer)
     served, served_form = _served(tab), form_page.page(site.url) if form_page else None
     submission = Submission(trace, before, served, served_form, requests, served is not None)
     sent = next((each.request for each in tab.network.log if each.navigation), None)
     if not served and (error := tab.take_error()):
         raise error
-    if sent and form_page and not navigated and not site.clicks:
+    if sent and form_page and not (navigated or sides or site.clicks):
         trace.replays = verify_replay(pressed, form_page, values, sent)
-        may_send_all = trace.replays and check_replay and pressed is form
-        if not (may_send_all and matches_with_all_controls_set(navigator, form, form_page)):
+        may_send_all = (
+            trace.replays and check_replay and not number and pressed.submit == form.submit
+        )
+        if not (may_send_all and matches_with_all_controls_set(navigator, pressed, form_page)):
             trace.http_keys = tuple(binding.key for binding in bindings)
         keys = "all keys" if trace.http_keys is None else "these keys"
         outcome = f"the same request for {keys}" if trace.replays else "another request"
@@ -96,16 +99,174 @@ def by_browser(
     return submission
 
 
-def _submit(filler: Filler, tab: LiveTab, hits: set[str]) -> None:
-    complaint = filler.complaint()
+def _surveyed(
+    site: Site, terms: Sequence[Term], navigator: Navigator, explorer: Explorer
+) -> tuple[Site, Explorer]:
+    """Return the site with its whole search interface, and an explorer of the page as it loads."""
+    explorer.survey()
+    site = site.but(form=best_form(site, terms, explorer))
+    if explorer.has_added_controls:
+        navigator.goto(site.url)
+        explorer = enter_site(site, navigator)
+    return site, explorer
+
+
+def _check_values(form: Form, bindings: Sequence[Binding]) -> None:
+    """Raise for a value that the form cannot take, unless an earlier choice may change its list."""
+    follows_choice = False
+    for binding in bindings:
+        condition = condition_of(form, binding.key)
+        assert condition
+        is_choice = condition.domain.kind in ("enum", "flag") or bool(binding.scope)
+        is_open = condition.opener or binding.needs_row or (is_choice and follows_choice)
+        is_unknown = any(form.control(node).widget == "list" for node in condition.control_ids[1:])
+        if not is_open and not (binding.scope and is_unknown):
+            control_values(form, condition, binding)
+        follows_choice |= is_choice
+
+
+@contextmanager
+def _in_panel(
+    explorer: Explorer, filler: Filler, form: Form, bindings: Sequence[Binding]
+) -> Iterator[None]:
+    """Keep the panel of one part's bindings open, if they have one."""
+    condition = condition_of(form, bindings[0].key) if bindings else None
+    if not (condition and condition.opener):
+        yield
+        return
+    if not explorer.open_panel(condition.opener):
+        raise FormChangedError(f"The page no longer has the button '{condition.opener}'.")
+    outside, filler.form = filler.form, form.only_part(form.part_of(condition))
+    filler.reread()
+    yield
+    explorer.close_panel()
+    explorer.page.settle()
+    filler.form = outside
+    filler.reread()
+
+
+def _send_part(explorer: Explorer, filler: Filler, form: Form, bindings: list[Binding]) -> Form:
+    """Set and send one part of the interface. Return the form as it was when it was filled."""
+    with _in_panel(explorer, filler, form, bindings):
+        document = explorer.page.document
+        filler.fill(bindings)
+        filled = filler.form
+        if _needs_submit(filler, bindings, has_navigated=explorer.page.document != document):
+            filler.submit(filler.part(*bindings))
+            filler.reread()
+    return filled
+
+
+def _needs_submit(filler: Filler, bindings: Sequence[Binding], *, has_navigated: bool) -> bool:
+    """Return False if a change has loaded a page, and sent the typed text or there is no button."""
+    typed = {value for value in filler.setter.values.values() if value and isinstance(value, str)}
+    sent = {value for _, value in parse_qsl(urlsplit(filler.tab.url).query)}
+    has_sent_text = bool(typed) and typed <= sent
+    is_linked = bool(bindings) and all(map(filler.is_linked, bindings))
+    has_no_button = filler.part(*bindings).submit is None
+    return not is_linked and not (has_navigated and (has_sent_text or has_no_button))
+
+
+def _submit(
+    filler: Filler, bindings: list[Binding], navigator: Navigator, before: VisiblePage
+) -> bool:
+    """Send the main part. Return False if that has led to the top hit of a search overlay."""
+    tab, part = filler.tab, filler.part(*bindings)
+    is_typed = part.submit is None and filler.setter.typed
+    hits = _hits_in_view(navigator, before) if is_typed else set()
+    if hits and (link := _link_to_all(navigator.view, before)):
+        log.info("Following the link to all results, since the overlay shows only some.")
+        navigator.click(link)
+        return True
+    complaint = filler.complaint(part)
     tab.network.log.clear()
     tab.alert, tab.network.withheld = None, hits
-    filler.submit(has_results=bool(hits))
+    filler.submit(part, has_results=bool(hits))
     tab.network.withheld = set()
     if tab.alert and not tab.network.log:
         raise QueryRejectedError(f'The site refuses the query: "{tab.alert}". Change the query.')
     if complaint and not tab.network.log:
         raise UsageError(complaint)
+    # The hit is not fetched, but the page may have closed its list on the way there.
+    return hits.isdisjoint(
+        {urldefrag(tab.url).url, *(each.request.url for each in tab.network.log)}
+    )
+
+
+def _send_the_rest(
+    explorer: Explorer,
+    filler: Filler,
+    form: Form,
+    parts: list[list[Binding]],
+    requests: list[Request],
+) -> None:
+    """Send what waits for another part's button, and set again what a later part has undone."""
+    tab = explorer.page.tab
+    if parts[-1] and not tab.network.log and not filler.setter.has_sent_request:
+        filler.reread()
+        has_button = filler.part(*parts[-1]).submit is not None
+        others = (filler.form.only_part(n) for n in sorted({c.part for c in filler.form.controls}))
+        shown = (part for part in others if not any(c.opener for c in part.conditions))
+        if not has_button and (other := next((p for p in shown if p.submit is not None), None)):
+            filler.submit(other)
+    for is_retry in (False, True) if len(parts) > 1 else ():
+        filler.reread()
+        latest = [each.request for each in tab.network.log if each.response][-1:] or requests[-1:]
+        lost = [own for own in parts if not all(_is_kept(filler, form, b, latest) for b in own)]
+        if lost and is_retry:
+            raise UsageError(
+                f"The site drops {lost[0][0].terms[0]} when the other conditions are set. Ask for "
+                "one, and filter the records afterwards."
+            )
+        for own in lost:
+            _send_part(explorer, filler, form, own)
+        if not lost:
+            return
+
+
+def _is_kept(filler: Filler, form: Form, binding: Binding, latest: list[Request]) -> bool:
+    """Return whether the page or its latest request still has a condition."""
+    condition = condition_of(form, binding.key)
+    sent = [value for each in expectations([binding], form) for value in each.sent]
+    if not sent or carries(latest, sent):
+        return True
+    # A closed panel cannot be read. On a page that has stayed, it keeps its values.
+    is_closed = bool(condition and condition.opener)
+    return not _served(filler.tab) if is_closed else filler.holds(binding)
+
+
+def _trace(
+    site: Site, states: list[Form], bindings: list[Binding], filler: Filler, explorer: Explorer
+) -> Trace:
+    form, hints = states[0], filler.setter.date_hints
+    expected = [
+        replace(each, lacks_date_format=False) if _is_picked(states, each.key) else each
+        for each in expectations(bindings, *states)
+    ]
+    kept = site.form if site.form and _knows_more(site.form, form, bindings, explorer) else form
+    controls = tuple(
+        c.model_copy(update={"hint": hints[c.name]})
+        if c.name in hints and not date_format(c)
+        else c
+        for c in kept.controls
+    )
+    kept = kept.model_copy(update={"controls": controls})
+    return Trace(kept, expected, conditions_in_force(form, bindings), "browser")
+
+
+def _is_picked(states: list[Form], key: str) -> bool:
+    """Return whether a condition's dates were set with no need to know their format."""
+    boxes = (f.control(c.control_ids[0]) for f in states if (c := condition_of(f, key)))
+    return any(box.widget in ("calendar", "segments") for box in boxes)
+
+
+def _knows_more(saved: Form, live: Form, bindings: list[Binding], explorer: Explorer) -> bool:
+    """Return whether a saved form has widgets or panels that this query had no need to open."""
+    if not all(condition_of(saved, binding.key) for binding in bindings):
+        return False
+    unseen = {c.key for c in saved.conditions} - {c.key for c in live.conditions}
+    has_widgets = any(control.widget in ("list", "calendar") for control in saved.controls)
+    return has_widgets or bool(unseen and openers(explorer.page))
 
 
 def _link_to_all(view: VisiblePage, before: VisiblePage) -> Element | None:
@@ -139,37 +300,16 @@ def _hits_in_view(navigator: Navigator, before: VisiblePage) -> set[str]:
 
 def filled_form(site: Site, terms: Sequence[Term], key: str, navigator: Navigator) -> Form | None:
     """Return the form that has `key`, as it is once `terms` are set."""
-    assert navigator.tab
-    _enter(site, navigator)
-    form = _search_form(site, [*terms, Term(key, "")], navigator, navigator.tab)
+    explorer, listed = enter_site(site, navigator), Term(key, "")
+    form = search_form(site, [*terms, listed], navigator, explorer)
     if not form:
         return None
-    filler = Filler(navigator.tab, form)
-    filler.fill(bind(form, terms))
+    filler = Filler(explorer, form)
+    for bindings in by_part(form, bind(form, terms)).values():
+        with _in_panel(explorer, filler, form, bindings):
+            filler.fill(bindings)
+    filler.probe(bind(filler.form, [listed]))
     return filler.form
-
-
-def search_forms(site: Site, navigator: Navigator) -> list[Form]:
-    """Return the search forms of the page in the navigator's tab."""
-    assert navigator.tab
-    _enter(site, navigator)
-    if not (forms := _searches(navigator.tab)):
-        raise_for_block(navigator.view)
-    return forms
-
-
-def _searches(tab: LiveTab) -> list[Form]:
-    return [form for form in read_tab(tab) if form.purpose == "search" and form.conditions]
-
-
-def _enter(site: Site, navigator: Navigator) -> None:
-    for text in site.clicks:
-        # Terms that were accepted before may not be shown again.
-        if element := _clickable(navigator.view, text):
-            navigator.click(element)
-    if navigator.view.page.status >= 400:
-        raise_for_block(navigator.view)
-        raise_for_status(navigator.view.page)
 
 
 def _served(tab: LiveTab) -> Response | None:
@@ -178,76 +318,3 @@ def _served(tab: LiveTab) -> Response | None:
         each.response for each in reversed(tab.network.log) if each.navigation and each.response
     )
     return next((response for response in pages if response.url == tab.url.partition("#")[0]), None)
-
-
-def _clickable(view: VisiblePage, text: str) -> Element | None:
-    shown = [element for element in view.page.document.select(_CLICKABLE) if view.shows(element)]
-    labels = [
-        match_key(text_of(e) or e.attr("aria-label") or e.attr("value") or e.attr("name") or "")
-        for e in shown
-    ]
-    exact = [e for e, label in zip(shown, labels, strict=True) if label == match_key(text)]
-    within = [
-        e for e, label in zip(shown, labels, strict=True) if f" {match_key(text)} " in f" {label} "
-    ]
-    return next(iter(exact or within[:1] * (len(within) == 1)), None)
-
-
-def _search_opener(view: VisiblePage) -> Element | None:
-    """Return the button, often a magnifier, that brings in the search box."""
-    for button in view.page.document.select("button, [role=button]"):
-        said = (text_of(button), button.attr("aria-label") or "", button.attr("title") or "")
-        is_free = not button.closest("form") and view.shows(button)
-        if is_free and any(queries.OPENS_SEARCH.fullmatch(match_key(text)) for text in said):
-            return button
-    return None
-
-
-def _search_form(
-    site: Site, terms: Sequence[Term], navigator: Navigator, tab: LiveTab
-) -> Form | None:
-    """Return the form to ask, or None if the page has none and there are no terms."""
-    opened = None
-    for _ in range(_LOOKS_FOR_A_LATE_FORM):
-        if site.form:
-            if (form := find_again(tab, site.form)) and form.purpose in (
-                "search",
-                site.form.purpose,
-            ):
-                return _still_fitting(form, site.form, terms)
-        elif forms := _searches(tab):
-            form = choose_form(forms, terms)
-            log.info(
-                "Chose search form %d of %d, the first that takes the most terms. Its keys: %s.",
-                forms.index(form) + 1,
-                len(forms),
-                ", ".join(condition.key for condition in form.conditions),
-            )
-            return form
-        if not navigator.view.has_scripts:
-            break
-        if (terms or site.form) and not opened and (opened := _search_opener(navigator.view)):
-            navigator.click(opened)
-        navigator.wait()
-    raise_for_block(navigator.view)
-    if (site.form or terms) and (error := tab.take_error()):
-        raise error
-    if site.form:
-        raise FormChangedError(f"{site.url} no longer has the saved form.")
-    if terms:
-        raise SiteError(
-            f"{tab.url} has no search form. Give the address of the search page; if it first "
-            'asks you to accept terms, add --click "TEXT OF THE BUTTON".'
-        )
-    return None
-
-
-def _still_fitting(form: Form, saved: Form, terms: Sequence[Term]) -> Form:
-    try:
-        bind(form, terms)
-    except UnknownKeyError:
-        gone = {b.key for b in bind(saved, terms)} - {c.key for c in form.conditions}
-        raise FormChangedError(
-            f"The form no longer has '{', '.join(gone) or terms[0].key}'."
-        ) from None
-    return form

@@ -21,6 +21,7 @@ from deepwell.sites.drivers.html_form import (
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.binding import control_names, name_overlap
 from deepwell.sites.terms.control_values import ControlValues
+from deepwell.sites.terms.dates import WrittenDate
 
 _BY_VALUE = ("radio", "checkbox", "submit")
 
@@ -114,6 +115,10 @@ class HttpForm:
         changes: dict[Element, str | bool | tuple[str, ...]] = {}
         for control_id, value in values.items():
             element = self._element(control_id)
+            control = self._form.control(control_id)
+            is_span = isinstance(value, WrittenDate) and len(value.days) > 1
+            if is_span or control.widget in ("list", "segments", "slider", "link"):
+                raise NeedsBrowserError(f"A script sets '{control.name or control.type}'.")
             longest = element.attr("maxlength") or ""
             if isinstance(value, str) and longest.isdecimal() and len(value) > int(longest):
                 raise too_long(value, int(longest))
@@ -150,7 +155,7 @@ def _match(controls: Sequence[Control], html: HtmlForm) -> dict[int, Element]:
             pools.setdefault(key, []).append(element)
     used: Counter[tuple[object, ...]] = Counter()
     matched = {}
-    for control in sorted(controls, key=lambda control: control.id):
+    for control in controls:
         key = identity(control.name, control.type, control.value)
         if used[key] < len(pools.get(key, ())):
             matched[control.id] = pools[key][used[key]]

@@ -3,6 +3,7 @@
 from deepwell.errors import DeepwellError
 from deepwell.fetching.browser.network_log import NetworkLog
 from deepwell.fetching.messages import Request, Response
+from deepwell.forms.explorer import Explorer
 from deepwell.forms.model import Choice, Form
 from deepwell.sites.drivers.filling import Filler, find_again
 from deepwell.sites.drivers.form_request import same_request
@@ -46,24 +47,30 @@ def _matches_offline(navigator: Navigator, known: Form, form_page: Response) -> 
     )
     with navigator.web.browser.live(network) as offline_tab:
         offline_tab.goto(form_page.url, form_page)
-        form = find_again(offline_tab, known)
-        if not form or form.controls != known.controls:
+        explorer = Explorer(offline_tab)
+        found = find_again(explorer, known)
+        form = found and found.only_part(0)
+        if not form or _identities(form) != _identities(known):
             return False
-        filler = Filler(offline_tab, form)
+        filler = Filler(explorer, form)
         offline_tab.evaluate_navigating(_NO_VALIDATION)
         network.log.clear()
         values = _sample(form)
         for control_id, value in list(values.items()):
-            if filler.put(control_id, value) == "disabled":
+            if filler.setter.put(form.control(control_id), value) == "disabled":
                 del values[control_id]
         offline_tab.settle()
-        after = find_again(offline_tab, form)
-        if network.log or not after or _options(after) != _options(form):
+        filler.reread()
+        after = filler.form.only_part(0)
+        if network.log or _options(after) != _options(form):
             return False
-        filler.form = after
-        filler.submit()
+        filler.submit(after)
         held = [each.request for each in network.log if each.navigation]
         return bool(held) and verify_replay(form, form_page, values, held[0])
+
+
+def _identities(form: Form) -> list[tuple[str | None, str]]:
+    return [(control.name, control.type) for control in form.controls]
 
 
 def _choice_lists(form: Form) -> list[tuple[Choice, ...]]:

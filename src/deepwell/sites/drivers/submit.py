@@ -13,7 +13,7 @@ from deepwell.sites.drivers.submission import FormChangedError, Submission, rais
 from deepwell.sites.learn_site import Trace
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import conditions_in_force
-from deepwell.sites.terms.binding import bind, condition_of, with_submit_button
+from deepwell.sites.terms.binding import bind, by_part, candidates, condition_of, with_submit_button
 from deepwell.sites.terms.control_values import ControlValues, control_values
 from deepwell.sites.terms.expectations import expectations
 from deepwell.sites.terms.syntax import Term
@@ -32,15 +32,11 @@ def submit(
         log.info("Reading the address by plain HTTP, since it is the result page itself.")
         return Submission(Trace(submitted="none"))
     obstacle = None
-    if site.form and site.submit == "http":
-        bindings = bind(site.form, terms)
-        usual_button = with_submit_button(site.form, bindings) is site.form
-        keys = {binding.key for binding in bindings}
-        if usual_button if site.http_keys is None else keys <= set(site.http_keys):
-            try:
-                return _by_http(site, terms, navigator)
-            except NeedsBrowserError as reason:
-                obstacle = reason
+    if site.form and site.submit == "http" and (part := _part_for_http(site, site.form, terms)):
+        try:
+            return _by_http(site.but(form=part), terms, navigator)
+        except NeedsBrowserError as reason:
+            obstacle = reason
     log.info("Opening the browser: %s", obstacle or "plain HTTP is not known to send this query.")
     try:
         navigator.open_tab()
@@ -49,6 +45,17 @@ def submit(
     from deepwell.sites.drivers.browser_form import by_browser
 
     return by_browser(site, terms, navigator, check_replay=check_replay)
+
+
+def _part_for_http(site: Site, form: Form, terms: Sequence[Term]) -> Form | None:
+    """Return the one part of the interface that takes the terms, if plain HTTP can send it."""
+    (number, bindings), *others = by_part(form, bind(form, terms)).items()
+    part = form.only_part(number)
+    if others or any(binding.needs_row for binding in bindings):
+        return None
+    if site.http_keys is None:
+        return part if not number and with_submit_button(part, bindings) is part else None
+    return part if {binding.key for binding in bindings} <= set(site.http_keys) else None
 
 
 def _by_http(site: Site, terms: Sequence[Term], navigator: Navigator) -> Submission:
@@ -85,7 +92,9 @@ def current_form(site: Site, terms: Sequence[Term], key: str, navigator: Navigat
     if site.form and site.submit == "http" and site.http_keys is None:
         navigator.send(Request(site.url))
         with suppress(NeedsBrowserError):
-            return HttpForm(site.form, navigator.view.page).current(site.form.conditions)
+            main = site.form.only_part(0)
+            if candidates(main, key):
+                return HttpForm(main, navigator.view.page).current(main.conditions)
     from deepwell.sites.drivers.browser_form import filled_form
 
     navigator.open_tab()

@@ -94,11 +94,11 @@ def _repaired(old: Site, profile: Profile, draft: Site, web: Web) -> Repair:
 
 
 def _with_form(old: Form, draft: Site, navigator: Navigator, outcome: Repair) -> Site:
-    from deepwell.sites.drivers.browser_form import search_forms
+    from deepwell.sites.drivers.form_finder import search_forms
 
     with closing(navigator):
         navigator.open_tab()
-        forms = search_forms(draft, navigator)
+        forms = [each.form for each in search_forms(draft, navigator)]
     if not forms:
         raise SiteError("The page has no search form.")
     form, lost = match_form(old, forms)

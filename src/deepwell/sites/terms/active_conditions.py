@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from deepwell.forms.model import Condition, Form
 from deepwell.language.matching import match_key
-from deepwell.sites.terms.binding import Binding, scope_key
+from deepwell.sites.terms.binding import Binding, condition_of, is_builder_row, scope_key
 from deepwell.sites.terms.choices import means_any
+from deepwell.sites.terms.syntax import Term
 
 
 @dataclass(frozen=True)
@@ -21,13 +22,15 @@ class ActiveCondition:
 
 def conditions_in_force(form: Form, bindings: Sequence[Binding]) -> list[ActiveCondition]:
     """Return the user's conditions, and then the form's own defaults."""
-    bound = {binding.key: binding for binding in bindings}
     asked, defaults = [], []
-    for condition in form.conditions:
-        if binding := bound.get(condition.key):
+    for binding in bindings:
+        if condition := condition_of(form, binding.key):
             asked += _asked(condition, binding)
-        elif value := default_of(form, condition):
-            defaults.append(ActiveCondition(f"{condition.key}={value}", default=True))
+    for condition in form.conditions:
+        if all(b.key != condition.key for b in bindings) and (value := default_of(form, condition)):
+            held = Binding(condition.key, terms=[Term(condition.key, value)])
+            text = _asked(condition, held)[0].text if is_builder_row(condition) else None
+            defaults.append(ActiveCondition(text or f"{condition.key}={value}", default=True))
     return asked + defaults
 
 

@@ -1,13 +1,18 @@
 """Gives each term of a query the condition that will carry it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from deepwell.errors import UsageError, suggest
 from deepwell.forms.model import Choice, Condition, Form
+from deepwell.language import forms
 from deepwell.language.matching import match_key
-from deepwell.sites.terms.choices import is_prompt, operator_family
+from deepwell.sites.terms.choices import is_prompt, operator_family, pick_operator
 from deepwell.sites.terms.syntax import Term
+
+# The key of a row that is yet to be added is that of a row like it, this mark and a number.
+_ADDED_ROW = " +"
 
 
 class UnknownKeyError(UsageError):
@@ -22,6 +27,11 @@ class Binding:
     """The condition's own key, whichever of its names the user typed."""
     scope: Choice | None = None
     terms: list[Term] = field(default_factory=list)
+
+    @property
+    def needs_row(self) -> bool:
+        """Return whether it is for a query builder's row that the form has yet to add."""
+        return _ADDED_ROW in self.key
 
 
 def scope_key(scope: Choice) -> str:
@@ -39,9 +49,7 @@ def candidates(form: Form, key: str | None) -> list[tuple[Condition, Choice | No
     """Return the conditions that a key names: by key, scope, caption, and last by HTML name."""
     conditions = form.conditions
     if key is None:
-        boxes = [c for c in conditions if c.domain.kind == "text" and c.role == "filter"]
-        keyword = [c for c in conditions if c.role == "keyword"]
-        return [(c, None) for c in keyword or (boxes if len(boxes) == 1 else [])]
+        return [(condition, None) for condition in _boxes_for_a_word(form)]
     word = match_key(key)
     scoped: list[tuple[Condition, Choice | None]] = [
         (condition, scope)
@@ -57,10 +65,54 @@ def candidates(form: Form, key: str | None) -> list[tuple[Condition, Choice | No
     named = [c for c in conditions if word and match_key(c.attribute or "") == word]
     named = named or [c for c in conditions if key in c.domain.controls]
     named = named or [c for c in conditions if word and word in map(match_key, c.domain.controls)]
+    named = named or ([] if scoped else _named_alike(form, key))
     if len(named) > 1 and not scoped:
         keys = ", ".join(condition.key for condition in named)
         raise UsageError(f"'{key}' names several conditions. Use one of their keys: {keys}.")
     return scoped or [(condition, None) for condition in named]
+
+
+def _boxes_for_a_word(form: Form) -> list[Condition]:
+    """Return the keyword box, or else the only text box, or else the only one for a name."""
+    boxes = [c for c in form.conditions if c.domain.kind == "text" and c.role == "filter"]
+    named = [c for c in boxes if forms.NAME.search(c.attribute or c.key) and not c.scopes]
+    whole = [c for c in named if forms.NAME.fullmatch(c.attribute or c.key)]
+    keyword = [c for c in form.conditions if c.role == "keyword"]
+    return keyword or next((each for each in (boxes, named, whole) if len(each) == 1), [])
+
+
+def _named_alike(form: Form, key: str) -> list[Condition]:
+    """Return the conditions with the key's words, apart from fillers and the ends of a range."""
+
+    def stem(text: str, condition: Condition) -> tuple[str, ...]:
+        return forms.core_words(
+            forms.without_bounds(text) if takes_range(form, condition) else text
+        )
+
+    def names(condition: Condition) -> list[str]:
+        hints = (form.control(each).hint for each in condition.control_ids[:1])
+        return list(filter(None, [condition.key, condition.attribute, *hints]))
+
+    found = [c for c in form.conditions if stem(key, c) in (stem(n, c) or None for n in names(c))]
+    ranges = [c for c in form.conditions if takes_range(form, c)]
+    # The boxes of a form's only range may be captioned just "From" and "To".
+    return found or (
+        ranges if len(ranges) == 1 and not stem(key, ranges[0]) and _end_of(key) else []
+    )
+
+
+def takes_range(form: Form, condition: Condition) -> bool:
+    """Return whether a condition has two ends, or a calendar, which may take two days."""
+    parts = condition.domain.parts
+    is_calendar = len(parts) == 1 and form.control(parts[0].control_id).widget == "calendar"
+    return any(part.end for part in parts) or (is_calendar and not _end_of(condition.key))
+
+
+def _end_of(key: str) -> str | None:
+    """Return the operator for the end of a range that a key such as `issued from` names."""
+    low = forms.LOWER_BOUND.search(key) or forms.START.search(key)
+    high = forms.UPPER_BOUND.search(key) or forms.END.search(key)
+    return "gte" if low > high else "lte" if high > low else None
 
 
 def bind(form: Form, terms: Sequence[Term]) -> list[Binding]:
@@ -70,22 +122,64 @@ def bind(form: Form, terms: Sequence[Term]) -> list[Binding]:
         found = candidates(form, term.key)
         if not found:
             raise _unknown(form, term)
-        # A scope that several rows offer takes the first free row.
-        condition, scope = next((c for c in found if c[0].key not in bindings), found[0])
+        unbound = [each for each in found if each[0].key not in bindings]
+        free = unbound if len(found) == 1 else free_rows(form, unbound, term)
+        condition, scope = next(iter(free or unbound or found))
         if not scope and any(s.selected and is_prompt(s) for s in condition.scopes) and term.value:
             scopes = [scope_key(s) for s in condition.scopes if not is_prompt(s)]
             raise UsageError(
                 f"Say where to look for '{term.value}', as in {scopes[0]}={term.value}. "
                 + suggest("", scopes, "keys")
             )
-        binding = bindings.setdefault(condition.key, Binding(condition.key, scope))
+        is_added = bool(scope and not free and is_builder_row(condition))
+        key = f"{condition.key}{_ADDED_ROW}{len(bindings)}" if is_added else condition.key
+        binding = bindings.setdefault(key, Binding(key, scope))
         if binding.scope != scope:
-            raise UsageError(
-                f"The form has no free box for '{term}': it cannot be asked together with "
-                f"'{binding.terms[0]}'. Ask for one, and filter the records afterwards."
-            )
+            raise no_free_box(term)
+        if takes_range(form, condition) and not (term.operator or ".." in term.value):
+            term = replace(term, operator=_end_of(term.key or ""))
         binding.terms.append(_with_operator(term, condition))
-    return [bindings[c.key] for c in form.conditions if c.key in bindings]
+    order = {condition.key: at for at, condition in enumerate(form.conditions)}
+    return sorted(bindings.values(), key=lambda binding: order.get(binding.key, len(order)))
+
+
+def no_free_box(term: Term) -> UsageError:
+    return UsageError(
+        f"The form has no free box for '{term}': it cannot be asked together with the other "
+        "conditions. Ask for one, and filter the records afterwards."
+    )
+
+
+def is_builder_row(condition: Condition) -> bool:
+    """Return whether it is a row of column, operator and value, of which a form may have many."""
+    compares = any(
+        operator_family(o.label) or operator_family(o.value) for o in condition.operators
+    )
+    return bool(condition.scopes) and compares
+
+
+def free_rows(
+    form: Form, rows: Sequence[tuple[Condition, Choice | None]], term: Term
+) -> list[tuple[Condition, Choice | None]]:
+    """Return the rows that a term may set: those that hold its own condition, or else none."""
+
+    def is_own(row: Condition, scope: Choice | None) -> bool:
+        held = next((o for o in row.operators if o.selected), None)
+        if not (scope and scope.selected and held and term.value):
+            return bool(scope and scope.selected)
+        with suppress(UsageError):
+            return pick_operator(term.operator or "eq", row.operators, row.key) == held
+        return False
+
+    filled = [each for each in rows if row_text(form, each[0])]
+    return [each for each in filled if is_own(*each)] or [
+        each for each in rows if each not in filled
+    ]
+
+
+def row_text(form: Form, condition: Condition) -> str:
+    """Return what a row's value box holds."""
+    return " ".join(form.control(part.control_id).value for part in condition.domain.parts).strip()
 
 
 def _with_operator(term: Term, condition: Condition) -> Term:
@@ -131,7 +225,17 @@ def with_submit_button(form: Form, bindings: Sequence[Binding]) -> Form:
     return form if own is None else form.model_copy(update={"submit": own})
 
 
+def by_part(form: Form, bindings: Sequence[Binding]) -> dict[int, list[Binding]]:
+    """Return the bindings of each part of the interface. The main part comes last."""
+    parts: dict[int, list[Binding]] = {}
+    for binding in bindings:
+        condition = condition_of(form, binding.key)
+        parts.setdefault(form.part_of(condition) if condition else 0, []).append(binding)
+    return dict(sorted(parts.items(), key=lambda item: not item[0])) or {0: []}
+
+
 def condition_of(form: Form, key: str) -> Condition | None:
+    key = key.partition(_ADDED_ROW)[0]
     return next((condition for condition in form.conditions if condition.key == key), None)
 
 
@@ -147,17 +251,19 @@ def name_overlap(saved: Form, names: set[str]) -> tuple[int, int]:
 
 def _counterparts(saved: Form, live: Form, same_page: bool) -> dict[str, Condition]:
     """Return for each key of the live form the saved condition with the same controls."""
-
-    def sign(condition: Condition) -> object:
-        if condition.domain.controls:
-            return condition.domain.controls
-        # A box with no name may lose its caption once it is typed in, but not its place.
-        places = tuple(part.control_id for part in condition.domain.parts)
-        return (same_page and places) or condition.attribute
-
-    signs = [sign(condition) for condition in saved.conditions]
-    old = {sign(c): c for c in saved.conditions if sign(c) and signs.count(sign(c)) == 1}
-    return {c.key: old[sign(c)] for c in live.conditions if sign(c) in old}
+    # A box with no name may lose its caption once it is set, but not its place.
+    signs: list[Callable[[Condition], object]] = [
+        lambda c: c.domain.controls,
+        lambda c: same_page and c.control_ids[:1],
+        lambda c: not c.domain.controls and c.attribute,
+    ]
+    found: dict[str, Condition] = {}
+    for sign in signs:
+        for condition in (c for c in live.conditions if sign(c) and c.key not in found):
+            old = [c for c in saved.conditions if sign(c) == sign(condition)]
+            if len(old) == 1 and old[0] not in found.values():
+                found[condition.key] = old[0]
+    return found
 
 
 def _has_own_names(condition: Condition, form: Form) -> bool:
@@ -167,9 +273,7 @@ def _has_own_names(condition: Condition, form: Form) -> bool:
 
 def with_keys_of(saved: Form, live: Form, *, same_page: bool = False) -> Form:
     """Return the live form under a site file's keys, which its user may have renamed."""
-    counterparts = _counterparts(
-        saved, live, same_page and len(saved.controls) == len(live.controls)
-    )
+    counterparts = _counterparts(saved, live, same_page)
     taken = {
         c.key for c in saved.conditions if c in counterparts.values() or _has_own_names(c, saved)
     }
@@ -184,7 +288,14 @@ def with_keys_of(saved: Form, live: Form, *, same_page: bool = False) -> Form:
             domain = condition.domain
             # Its user may also have said whether these same boxes take a date.
             same_boxes = [p.end for p in domain.parts] == [p.end for p in counterpart.domain.parts]
-            if domain.parts and same_boxes and "date" in (domain.kind, counterpart.domain.kind):
+            kinds = {domain.kind, counterpart.domain.kind}
+            is_known = live.control(condition.control_ids[0]).widget not in (None, "unknown")
+            if (
+                domain.parts
+                and same_boxes
+                and "date" in kinds
+                and not (is_known or "enum" in kinds)
+            ):
                 domain = domain.model_copy(update={"kind": counterpart.domain.kind})
             conditions.append(condition.model_copy(update={**names, "domain": domain}))
         elif condition.key in taken:

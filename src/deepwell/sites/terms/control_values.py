@@ -11,7 +11,7 @@ from deepwell.forms.model import Choice, Condition, Form, ValuePart
 from deepwell.language import queries
 from deepwell.language.matching import match_key
 from deepwell.sites.terms import dates
-from deepwell.sites.terms.binding import Binding
+from deepwell.sites.terms.binding import Binding, takes_range
 from deepwell.sites.terms.choices import (
     find_choice,
     means_any,
@@ -39,6 +39,8 @@ def control_values(form: Form, condition: Condition, binding: Binding) -> Contro
         terms = [
             term for term in terms if operator_family(term.operator or "") not in ("gte", "lte")
         ]
+    elif takes_range(form, condition) and (span := _span(condition, terms)):
+        values[domain.parts[0].control_id], terms = span, []
     elif domain.kind == "enum":
         values |= _enum(form, condition, terms)
     elif domain.kind == "flag":
@@ -51,6 +53,33 @@ def control_values(form: Form, condition: Condition, binding: Binding) -> Contro
             raise UsageError(f"The form takes one operator for '{binding.key}', not several.")
         values |= _choose(form, picked)
     return values
+
+
+def range_ends(own: Sequence[Term]) -> tuple[str, str]:
+    """Return the low and the high end that a range's terms set. An open end is empty."""
+    low = high = ""
+    for term in own:
+        family = operator_family(term.operator or "")
+        first, dots, last = term.value.partition("..")
+        low = low if family == "lte" else first
+        high = high if family == "gte" else last if dots else first
+    return low.strip(), high.strip()
+
+
+def _span(condition: Condition, terms: Sequence[Term]) -> dates.WrittenDate | None:
+    """Return the first and last day to pick in one box's calendar, unless they are one day."""
+    low, high = range_ends(terms)
+    if not (low or high) or condition.operators or any(term.verbatim for term in terms):
+        return None
+    if not (low and high):
+        raise UsageError(f"'{condition.key}' has one calendar, which needs both ends of a range.")
+    _check_order(condition, [low, high])
+    first, last = dates.read_date(low, condition.key)[0], dates.read_date(high, condition.key)[1]
+    return (
+        None
+        if first == last and ".." not in terms[0].value
+        else dates.WrittenDate(f"{first} {last}", first, last)
+    )
 
 
 def _only(terms: Sequence[Term]) -> Term:
@@ -83,20 +112,27 @@ def _choose(form: Form, chosen: Sequence[Choice]) -> ControlValues:
 def _enum(form: Form, condition: Condition, terms: Sequence[Term]) -> ControlValues:
     domain, key = condition.domain, condition.key
     words = [word for term in terms if term.value for word in _listed(term, domain.options)]
+    if words and condition.depends_on and not any(find_choice(w, domain.options) for w in words):
+        raise UsageError(
+            f"'{key}' has no option '{words[0]}' yet. Its options depend on "
+            f"'{condition.depends_on}', so set that too."
+        )
     chosen = list(dict.fromkeys(pick_option(word, domain.options, key) for word in words))
-    if len(chosen) > 1 and not domain.multiple:
+    # Only trying shows whether a scripted list or a facet takes several values, or none.
+    is_scripted = form.control(condition.control_ids[0]).widget in ("list", "link")
+    if len(chosen) > 1 and not (domain.multiple or is_scripted):
         raise _one_value_only(terms)
     if not chosen and not domain.multiple:
         chosen = [option for option in domain.options if means_any(option)][:1]
-        if not chosen and any(option.selected for option in domain.options):
+        if not (chosen or is_scripted) and any(option.selected for option in domain.options):
             raise UsageError(
                 f"'{key}' has no option that means all, so it cannot be cleared. "
                 f"Use --each {key} to ask for every option in turn."
             )
     cleared: ControlValues = {}
     for option in domain.options:
-        if option.selected and domain.multiple:
-            is_box = form.control(option.control_id).type == "checkbox"
+        if option.selected and (domain.multiple or is_scripted):
+            is_box = form.control(option.control_id).type in ("checkbox", "radio")
             cleared[option.control_id] = False if is_box else ()
     return cleared | _choose(form, chosen)
 
@@ -241,7 +277,8 @@ def _fill_date(
         )
         formats += template
         if not part.options:
-            values[part.control_id] = dates.write_date(day, template, end_of_day=end == "high")
+            written = dates.write_date(day, template, end_of_day=end == "high")
+            values[part.control_id] = dates.WrittenDate(written, day)
         elif option := dates.date_option(day, part.unit or "year", part.options):
             values[part.control_id] = (option,)
         else:

@@ -4,6 +4,7 @@ import calendar
 import re
 from collections.abc import Sequence
 from datetime import date
+from typing import Self
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Choice, Control
@@ -13,6 +14,20 @@ ISO_FORMAT = "{Y}-{m}-{d}"
 _ISO = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 _NUMERIC = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
 _NATIVE = {"date": "{Y}-{m}-{d}", "month": "{Y}-{m}", "datetime-local": "{Y}-{m}-{d}T{time}"}
+
+
+class WrittenDate(str):
+    """A date as its box wants it typed, with the `days` to pick if the box has a calendar.
+
+    Two days are the ends of a range in one box, which is never typed.
+    """
+
+    days: tuple[date, ...]
+
+    def __new__(cls, text: str, *days: date) -> Self:
+        written = super().__new__(cls, text)
+        written.days = days
+        return written
 
 
 def looks_like_date(text: str) -> bool:
@@ -94,6 +109,15 @@ def _shown_format(text: str) -> str | None:
         if int(numeric[1]) > 12 or numeric[2] == ".":
             return numeric[2].join(("{d}", "{m}", "{Y}"))
     return None
+
+
+def format_hint(text: str, day: date) -> str | None:
+    """Return the format that a box has written a day in, as a hint such as `dd/mm/yyyy`."""
+    numbers = {day.day: "dd", day.month: "mm", day.year % 100: "yy", day.year: "yyyy"}
+    fields = re.sub(r"\d+", lambda number: numbers.get(int(number[0]), "?"), text.strip())
+    hint = fields.replace(months.short_name(day.month), "mmm")
+    is_clear = len({day.day, day.month, day.year % 100}) == 3
+    return hint if is_clear and queries.DATE_FORMAT_HINT.fullmatch(hint) else None
 
 
 def write_date(day: date, template: str, *, end_of_day: bool = False) -> str:

@@ -14,14 +14,21 @@ from deepwell.language import forms
 from deepwell.language.matching import match_key, name_words
 from deepwell.sites.terms import dates
 from deepwell.sites.terms.active_conditions import default_of
-from deepwell.sites.terms.binding import Binding, condition_of
+from deepwell.sites.terms.binding import Binding, condition_of, takes_range
 from deepwell.sites.terms.choices import means_any, operator_family
-from deepwell.sites.terms.control_values import ControlValues, control_values, holds_dates
-from deepwell.sites.terms.partition import option_terms, range_ends
+from deepwell.sites.terms.control_values import (
+    ControlValues,
+    control_values,
+    holds_dates,
+    range_ends,
+)
+from deepwell.sites.terms.partition import option_terms
 from deepwell.sites.terms.syntax import Term
 
 # Their days are above 12, so that a site cannot take them for months.
 FAR_PAST, FAR_FUTURE = "1901-01-13", "2099-12-28"
+# A calendar is turned a month at a time, so it is not taken as far.
+_YEARS_AHEAD, _YEARS_BACK = 5, 40
 _NONSENSE = "qzxjvkwq"
 _HUGE = "9876543"
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
@@ -162,7 +169,7 @@ def _bounds(
     known: Expectation, form: Form, condition: Condition, caption: str
 ) -> Expectation | None:
     term, parts = known.terms[0], condition.domain.parts
-    if any(part.end for part in parts):
+    if takes_range(form, condition) and not (condition.operators and len(parts) == 1):
         low, high = range_ends(known.terms)
     elif end := _direction(term, condition, caption):
         low, high = (term.value, "") if end == "low" else ("", term.value)
@@ -175,6 +182,7 @@ def _bounds(
         holds_dates(form, condition) or any(map(dates.looks_like_date, ends))
     ):
         boxes = [form.control(part.control_id) for part in parts]
+        is_picked = boxes[0].widget in ("calendar", "segments")
         is_plain = not any(part.unit or part.options for part in parts)
         known = replace(
             known,
@@ -184,6 +192,8 @@ def _bounds(
             lacks_date_format=is_plain and not dates.date_format(boxes[0], boxes),
         )
         far = FAR_FUTURE if low else FAR_PAST
+        if is_picked:
+            far = f"{date.today().year + (_YEARS_AHEAD if low else -_YEARS_BACK)}-01-13"
     elif all(map(_NUMBER.fullmatch, ends)):
         known = replace(known, kind="numbers", low=float(low or "-inf"), high=float(high or "inf"))
         far = _HUGE if low else f"-{_HUGE}"

@@ -12,9 +12,9 @@ from deepwell.records import Record
 from deepwell.sites.site import Site
 from deepwell.sites.terms import dates
 from deepwell.sites.terms.active_conditions import default_of
-from deepwell.sites.terms.binding import bind, condition_of
-from deepwell.sites.terms.choices import find_choice, means_any, operator_family
-from deepwell.sites.terms.control_values import holds_dates
+from deepwell.sites.terms.binding import bind, condition_of, takes_range
+from deepwell.sites.terms.choices import find_choice, means_any
+from deepwell.sites.terms.control_values import holds_dates, range_ends
 from deepwell.sites.terms.syntax import Term
 
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -57,7 +57,7 @@ def divide(site: Site, terms: Sequence[Term], samples: Sequence[Record]) -> list
                 f"The form presets {condition.key}={preset}. To split on it, give it a value "
                 f"yourself, or clear it with {condition.key}="
             )
-        if any(part.end for part in condition.domain.parts):
+        if takes_range(site.form, condition):
             pieces = _halves(site.form, condition, own, samples)
         elif condition.domain.kind == "enum":
             pieces = _options(condition, own)
@@ -75,17 +75,6 @@ def _options(condition: Condition, own: Sequence[Term]) -> list[Term]:
         return option_terms(condition)
     words = [[term.value] if choice else term.value.split(",") for term, choice in asked]
     return [Term(condition.key, word.strip()) for each in words for word in each]
-
-
-def range_ends(own: Sequence[Term]) -> tuple[str, str]:
-    """Return the low and the high end that a range's terms set. An open end is empty."""
-    low = high = ""
-    for term in own:
-        family = operator_family(term.operator or "")
-        first, dots, last = term.value.partition("..")
-        low = low if family == "lte" else first
-        high = high if family == "gte" else last if dots else first
-    return low.strip(), high.strip()
 
 
 def _halves(

@@ -1,0 +1,114 @@
+// Makes one leaf of each scripted widget, in place of the inputs, texts and buttons that draw it.
+
+const MAX_SLIDER_HEIGHT = 80, SEGMENTS_OF_A_DATE = 3;
+const TEXT_TYPES = new Set(["text", "search", "combobox"]);
+
+// The leaves on both sides of one, as far as they are inside an element.
+function leavesWithin(element, { position }) {
+  const found = [];
+  for (const step of [-1, 1]) {
+    for (let at = position + step; leaves[at] && isWithin(leaves[at].node, element); at += step) found.push(leaves[at]);
+  }
+  return found;
+}
+
+// What a script draws for a select that it has hidden.
+function faceOf(select) {
+  const isHidden = styleOf(select).display === "none" || select.closest("[aria-hidden=true]") === select
+    || parentOf(select).ariaHidden === "true" || (select.checkVisibility() && !isRendered(select));
+  if (!isHidden) return null;
+  const holder = parentOf(select).childElementCount === 1 ? parentOf(select) : select;
+  const label = cleanText(select.selectedOptions[0]?.label), marks = `${TRIGGER},[tabindex],input:not([name],[type=hidden])`;
+  return [holder.nextElementSibling, holder.previousElementSibling].find((other) =>
+    other && !other.matches("select,label,input[name]") && styleOf(other).display !== "none"
+    && !other.querySelector("select,input[name]:not([type=hidden],[role=combobox])")
+    && (other.matches(marks) || other.querySelector(marks) || (label && cleanText(other.textContent).startsWith(label))));
+}
+
+function readSelect(leaf) {
+  const face = faceOf(leaf.node);
+  if (!face) return;
+  const inside = leavesWithin(parentOf(face), leaf).filter((other) => isWithin(other.node, face));
+  const trigger = inside.find((other) => other.settable);
+  // A select that holds only the chosen options tells nothing of the others.
+  if (isLive && trigger && leaf.node.options.length < 2) return void (leaf.dropped = true);
+  widgetOf(leaf.node).face = leaf.field = face;
+  leaf.standIn = trigger?.node;
+  for (const other of inside) other.dropped = true;
+}
+
+function readBox(leaf) {
+  const { node } = leaf, wrapper = closestWhere(node, (element) => element.matches(TRIGGER), 3);
+  if (!isLive && !wrapper) return;
+  const field = fieldOf(node), inside = leavesWithin(field, leaf).filter((other) => !other.dropped);
+  const others = inside.filter((other) => other.settable && isRendered(other.node) && isDrawn(other.node));
+  const twin = others.length === 1 && others[0].type === leaf.type && node.localName === "input" && others[0];
+  if (others.length && !twin) return;
+  const own = rectOf(node), isPicker = Boolean(wrapper || node.readOnly || widgetOf(node).opens || node.localName !== "input");
+  const covers = ({ element }) => {
+    const rect = rectOf(element);
+    return own.width < 30 || (rect.left < own.right - 8 && rect.right > own.left + 8);
+  };
+  leaf.display = twin ? [] : displayOf(node).filter((text) => isPicker || covers(text));
+  leaf.isPicker = isPicker || leaf.display.length > 0;
+  if (twin) leaf.twin = twin.position < leaf.position ? twin : null;
+  else leaf.field = field;
+  const labels = referenced(node, "aria-labelledby");
+  const isLabel = (element) => element !== field && (element.localName === "label" || labels.includes(element));
+  for (const other of inside.filter((other) => other !== twin)) {
+    const label = closestWhere(parentOf(other.node), isLabel, 2), holder = parentOf(other.node);
+    if (other.type && !other.settable) other.inField = leaf.isPicker;
+    else if (label && isWithin(label, field)) continue;
+    else if (leaf.isPicker || holder.closest("legend")) other.dropped = true;
+  }
+}
+
+// The thumbs of one track share its width. The numbers along it are no captions.
+function readSlider(leaf) {
+  const thumb = thumbOf(leaf.node), track = trackOf(thumb ?? parentOf(leaf.node));
+  if (!track) return;
+  const thumbs = [leaf, ...leavesWithin(track, leaf)].filter((other) => other.type === "range").sort((a, b) => a.position - b.position);
+  if (thumbs.length === 2 && thumbs[1] === leaf) leaf.twin = thumbs[0];
+  if (!thumb) return;
+  const { left, width, top, bottom } = rectOf(track), share = width / thumbs.length, at = thumbs.indexOf(leaf);
+  leaf.rect = { left: left + at * share, right: left + (at + 1) * share - 1, top: Math.min(top, rectOf(thumb).top), bottom: Math.max(bottom, rectOf(thumb).bottom) };
+  const whole = Array.from(upFrom(track, 3)).findLast((element) => rectOf(element).height <= MAX_SLIDER_HEIGHT) ?? track;
+  for (const other of leavesWithin(whole, leaf)) {
+    const isNumber = /^\P{L}*(\p{L}{1,3}\P{L}*)?$/u.test(other.text) && /\d/.test(other.text);
+    if (!other.type && (isNumber || isWithin(other.node, thumb))) other.dropped = true;
+  }
+}
+
+// Day, month and year that are typed one by one make one date box.
+function readSegments(leaf) {
+  const group = closestWhere(leaf.node, (element) => element.querySelectorAll("[role=spinbutton]").length >= SEGMENTS_OF_A_DATE, 4);
+  if (!group) return void (leaf.dropped = true);
+  const inside = leavesWithin(group, leaf).filter((other) => other.position > leaf.position);
+  const segments = [leaf, ...inside.filter((other) => other.type === "segment")].slice(0, SEGMENTS_OF_A_DATE);
+  for (const other of inside) if (!other.type || segments.includes(other)) other.dropped = true;
+  const [first, last] = [segments[0], segments.at(-1)].map(({ node }) => rectOf(node));
+  const named = closestWhere(group, (element) => element.role === "group", 3);
+  const before = named && leavesWithin(named, leaf).find((other) => other.type === "text" && other.position < leaf.position);
+  Object.assign(leaf, { type: "text", isPicker: true, twin: before, standIn: before ? null : named });
+  leaf.rect = { left: first.left, right: last.right, top: first.top, bottom: last.bottom };
+  Object.assign(widgetOf(leaf.node), { opens: "segments", segments: segments.map(({ node }) => node) });
+}
+
+// A closed popup's own search box, month menu and buttons belong to the widget that opens it.
+function isInClosedPopup({ node }) {
+  if (node.getAttribute("name") || widgetOf(node).face) return false;
+  const isClosed = (element) => isFloating(element) && element !== node
+    && (!isDrawn(element) || styleOf(element).visibility !== "visible" || !element.checkVisibility() || rectOf(element).right < 0);
+  const popup = closestWhere(node, isClosed);
+  return Boolean(popup) && !popup.querySelector("form,search,[role=search]") && !popup.matches("form,search,[role=search]");
+}
+
+function readWidgets() {
+  leaves.forEach((leaf, position) => { leaf.position = position; });
+  const each = (test, read) => leaves.forEach((leaf) => leaf.type && !leaf.dropped && test(leaf) && read(leaf));
+  each(({ node }) => node.localName === "select", readSelect);
+  if (isLive) each(isInClosedPopup, (leaf) => { leaf.dropped = true; });
+  each(({ type }) => type === "range", readSlider);
+  each(({ type }) => type === "segment", readSegments);
+  each(({ type, rect }) => TEXT_TYPES.has(type) && !rect, readBox);
+}

@@ -1,0 +1,192 @@
+"""Picks days in a date picker's calendar, and types them into a date of separate segments."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from deepwell.forms.widgets.page import NotSetError, WidgetPage
+from deepwell.language import actions, forms, months
+from deepwell.language.matching import split_identifiers, words_of
+
+_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|2[01])\d\d(?!\d)")
+_MIDDLE_OF_MONTH = re.compile(r"(?<!\d)(\d{4})[-/](\d\d?)[-/]15(?!\d)")
+_MOST_MOVES = 40
+# It cannot be taken for a month, so the way that it is written tells the format.
+_SAMPLE_DAY = 25
+
+
+@dataclass(frozen=True)
+class Arrow:
+    """What one press of a calendar's button does: it moves one of its months by so many."""
+
+    month: int
+    step: int
+
+
+class Calendar:
+    """The calendar of one date box. A month is counted from January of the year 0."""
+
+    def __init__(self, page: WidgetPage, node: int) -> None:
+        self._page = page
+        self._node = node
+        self._arrows: dict[int, Arrow] = {}
+        self._untried: list[int] = []
+
+    def shown(self) -> str:
+        return " ".join(self._page.call("shownIn", self._node) or ())
+
+    def pick(self, day: date) -> None:
+        """Click a day. The calendar is opened if need be, and is left as the click leaves it."""
+        page, node = self._page, self._node
+        wanted = 12 * day.year + day.month - 1
+        shown = self._months() or self._reopen()
+        if shown and abs(wanted - shown[0]) > 12:
+            page.call("setYear", node, str(day.year))
+            shown = self._months()
+        for _ in range(_MOST_MOVES):
+            if wanted in shown:
+                page.click(page.call("dayOf", node, shown.index(wanted), day.day))
+                return page.wait(node)
+            if not shown or not (shown := self._move(shown, wanted)):
+                break
+        raise NotSetError(f"its calendar does not go to {day}")
+
+    def pick_sample(self) -> date | None:
+        """Click some day of the month in view, and return it."""
+        if not (shown := self._months() or self._reopen()):
+            return None
+        year, month = divmod(shown[0], 12)
+        self.pick(day := date(year, month + 1, _SAMPLE_DAY))
+        return day
+
+    def stays_open(self) -> bool:
+        return not self._page.call("closes", self._node) and bool(self._months())
+
+    def close(self) -> None:
+        self._page.confirm(self._node)
+        self._page.close(self._node)
+
+    def _reopen(self) -> list[int]:
+        self._page.close(self._node)
+        self._page.open(self._node)
+        return self._months()
+
+    def _months(self) -> list[int]:
+        """Return the months in view, or none if no calendar is open or they cannot be told."""
+        if not (found := self._page.call("readCalendar", self._node)):
+            return []
+        ranks = {at: _arrow_rank(**arrow) for at, arrow in enumerate(found["arrows"])}
+        untried = [at for at, rank in ranks.items() if rank and at not in self._arrows]
+        best = max(ranks.values(), default=0)
+        self._untried = [at for at in untried if ranks[at] == best]
+        told = [_month_of(each["labels"], each["heading"]) for each in found["months"]]
+        first = next((month - at for at, month in enumerate(told) if month), None)
+        return [month or first + at for at, month in enumerate(told)] if first else []
+
+    def _move(self, shown: list[int], wanted: int) -> list[int]:
+        """Go towards a month, or find out what another arrow does. Return the months in view."""
+        presses = {
+            at: round((wanted - shown[arrow.month]) / arrow.step)
+            for at, arrow in self._arrows.items()
+            if arrow.step and arrow.month < len(shown)
+        }
+        useful = [at for at, times in presses.items() if times > 0]
+        best = max(useful, key=lambda at: abs(self._arrows[at].step), default=None)
+        if self._untried and (best is None or presses[best] > 12):
+            at, times = self._untried[0 if wanted < shown[0] else -1], 1
+        elif best is not None:
+            at, times = best, presses[best]
+        else:
+            return []
+        self._page.call("pressArrow", self._node, at, times)
+        if (moved := self._months()) == shown or len(moved) != len(shown):
+            self._page.settle()
+            moved = self._months()
+        steps = [
+            Arrow(n, b - a) for n, (a, b) in enumerate(zip(shown, moved, strict=False)) if a != b
+        ]
+        if at not in self._arrows or not steps:
+            self._arrows[at] = steps[0] if steps else Arrow(0, 0)
+            self._untried = [each for each in self._untried if each != at]
+        return moved or self._reopen()
+
+
+def _arrow_rank(text: str, names: str) -> int:
+    """Return 2 for a button that is named as an arrow, 1 for another icon, and 0 for the rest."""
+    named = f"{text} {split_identifiers(names)}"
+    if forms.ARROW.search(named):
+        return 2
+    return int(not words_of(text) and not actions.NON_SUBMIT.search(named))
+
+
+def _month_of(labels: Sequence[str], heading: Sequence[str]) -> int | None:
+    """Return a month from the attributes of its 15th day, or else from the texts over it."""
+    for label in labels:
+        if found := _MIDDLE_OF_MONTH.search(label):
+            return 12 * int(found[1]) + int(found[2]) - 1
+    for text in (*(label for label in labels if "15" in label), " ".join(heading)):
+        if year := _YEAR.search(text):
+            numbers = [] if text in labels else re.findall(r"\d+", _YEAR.sub(" ", text))
+            month = months.month_in(text) or (len(numbers) == 1 and int(numbers[0]))
+            if 1 <= month <= 12:
+                return 12 * int(year[0]) + month - 1
+    return None
+
+
+def shows_date(text: str, day: date) -> bool:
+    """Return whether a text has a date's day, month and year, in whatever format."""
+    if day.strftime("%Y%m%d") in text:
+        return True
+    numbers = Counter(int(number) for number in re.findall(r"\d+", text))
+    is_named = any(months.month_in(word) == day.month for word in words_of(text))
+    year = day.year if _YEAR.search(text) else day.year % 100
+    is_yearless = is_named and day.year == date.today().year and not _YEAR.search(text)
+    needed = Counter([day.day, *[day.month] * (not is_named), *[year] * (not is_yearless)])
+    return needed <= numbers
+
+
+def type_segments(page: WidgetPage, node: int, day: date | None) -> None:
+    """Type a date into its day, month and year segments, or empty them."""
+    for segment, unit, _ in page.call("segmentsOf", node) or ():
+        page.click(segment)
+        page.call("focus", segment)
+        if day:
+            page.tab.type(f"{getattr(day, unit):02}", key_by_key=True)
+        else:
+            for _ in "yyyy":
+                page.tab.press("Delete")
+    page.wait(node)
+    page.tab.evaluate_navigating("document.activeElement?.blur()")
+    held = {unit: text for _, unit, text in page.call("segmentsOf", node) or ()}
+    if day and not all(held.get(u, "").lstrip("0") == str(getattr(day, u)) for u in held or "-"):
+        raise NotSetError("it does not show the date")
+
+
+def pick_days(page: WidgetPage, boxes: dict[int, tuple[date, ...]]) -> None:
+    """Set one box, or the two of a range, to these days. One box may take both ends."""
+    calendars = {node: Calendar(page, node) for node in boxes}
+
+    def holds(node: int) -> bool:
+        return all(shows_date(calendars[node].shown(), day) for day in boxes[node])
+
+    if all(map(holds, boxes)):
+        return
+    first, days = next(iter(calendars.values())), [day for each in boxes.values() for day in each]
+    first.pick(days[0])
+    # A calendar that stays open may be waiting for the other end.
+    if first.stays_open():
+        first.pick(days[-1])
+    first.close()
+    for node, (day, *rest) in boxes.items():
+        if not holds(node):
+            page.settle()
+        if not holds(node) and not rest:
+            calendars[node].pick(day)
+            calendars[node].close()
+    if not all(map(holds, boxes)):
+        is_range = any(len(each) > 1 for each in boxes.values()) and shows_date(
+            first.shown(), days[0]
+        )
+        raise NotSetError("it takes one day" if is_range else "it does not show the date")

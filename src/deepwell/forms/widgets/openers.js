@@ -1,0 +1,60 @@
+// Buttons that may bring more of the search interface, and what pressing one has brought.
+
+const SETTABLE = `${NATIVE},[role=combobox],[role=slider],[role=checkbox],[role=radio],[role=switch],[role=spinbutton],[aria-haspopup=listbox]`;
+const DISCLOSURE = "[aria-haspopup]:not([aria-haspopup=false]),[aria-expanded=false],[data-toggle],[data-bs-toggle],[popovertarget],details:not([open])>summary";
+
+function describeOpener(element) {
+  const header = closestWhere(element, (each) => each.matches(HEADER_CELL));
+  const icons = descendants(element).slice(0, 4).map((each) => markup(each, "class", "id", "aria-label", "title", "data-icon", "data-testid"));
+  return {
+    node: idOf(element), label: labelOf(element).slice(0, 80), names: icons.join(" ").slice(0, 400),
+    column: header ? blocksOf(header)[0] ?? "" : "",
+    is_marked: element.matches(DISCLOSURE), in_chrome: Boolean(contextOf(element).chrome),
+    submits: element.type === "submit" && Boolean(element.form),
+    ends_options: upFrom(element, 2).some((each) => rectOf(each).width < innerWidth / 2 && each.querySelectorAll(`${CHECKABLE},li>a`).length > 2),
+  };
+}
+
+const settableIn = (elements) => elements.flatMap((element) => element.matches(SETTABLE) ? [element]
+  : Array.from(element.children).filter((child) => child.matches(CHECKABLE) && !isRendered(child)));
+
+Object.assign(actions, {
+  openers() {
+    const elements = drawnIn(nodes.panel ?? document.documentElement);
+    const fields = new Set(nodes.filter((node) => node.isConnected && (widgetOf(node).opens || node.matches(SETTABLE))).map((node) => widgetOf(node).field));
+    const isInResults = (each) => each.matches(ROW) && !each.querySelector(HEADER_CELL) && !each.matches("form tr");
+    const isFunnel = (element) => rectOf(element).width < 40 && /filter/i.test(markup(element, "class", "aria-label", "title")) && element.closest(HEADER_CELL);
+    const isButton = (element) => (element.matches(`button,[role=button],input[type=button],a:not([href]),a[href^="#"],a[href^=javascript],${DISCLOSURE}`) || isFunnel(element))
+      && !element.matches(`${SETTABLE.replace(NATIVE, "select,input:not([type=button])")},[aria-expanded=true],:disabled,[role=tab],${HEADER_CELL}`)
+      && !upFrom(element).some((each) => fields.has(each) || isInResults(each));
+    const buttons = new Set(elements.filter(isButton));
+    return Array.from(buttons).filter((button) => !upFrom(parentOf(button), 4).some((each) => buttons.has(each))).map(describeOpener);
+  },
+
+  // Counts what has come, in a popup or else in the page itself.
+  async brought(node) {
+    widgetOf(node).field = node;
+    const inPage = () => settableIn(Array.from(freshRoots(node).values()).flat()).filter((each) => !each.closest("[role=row],tbody:not(form *)"));
+    await within(node, FRAMES_TO_OPEN, () => popupOf(node, { anywhere: true }) || inPage().length);
+    await within(node, 2, () => false);
+    const popup = popupOf(node, { anywhere: true }), controls = popup ? settableIn(drawnIn(popup)) : inPage();
+    const options = popup ? optionsIn(node) : [];
+    return {
+      floats: Boolean(popup), has_calendar: Boolean(popup && monthsIn(popup).length), options: options.map(labelOf),
+      is_menu: options.some((option) => option.matches("[role=menuitem],a") || option.querySelector("a")),
+      checkables: controls.filter((each) => each.matches(CHECKABLE)).length,
+      others: controls.filter((each) => !each.matches(CHECKABLE)).map(idOf),
+    };
+  },
+
+  // While a panel is open, the tokenizer reads nothing else.
+  enterPanel: (node) => void (nodes.panel = popupOf(node, { anywhere: true })),
+
+  // Lists in the panel have been watched since it opened, so it must count as new again.
+  leavePanel(node) {
+    const { panel } = nodes, elements = new Set(panel?.isConnected ? descendants(panel) : []);
+    nodes.panel = null;
+    shownBefore = new Set(drawnIn(node.ownerDocument.documentElement).filter((element) => !elements.has(element)));
+    widgetOf(node).popup = panel;
+  },
+});

@@ -1,0 +1,102 @@
+"""Chooses the buttons that may bring more of a search interface, and says what one has brought."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from deepwell.forms.widgets.page import WidgetPage
+from deepwell.language import actions, forms
+from deepwell.language.matching import split_identifiers, words_of
+
+_MOST_OPENERS = 24
+_LONGEST_LABEL_WORDS = 8
+
+Brought = Literal["calendar", "list", "menu", "panel", "controls", "nothing"]
+
+
+@dataclass(frozen=True)
+class Opener:
+    """A button that is no control of a form."""
+
+    node: int
+    label: str
+    names: str
+    """The classes and other attributes of the button and its icon."""
+    column: str
+    """The heading of the table column that it is in."""
+    is_marked: bool
+    """Whether its markup says that it opens something."""
+    in_chrome: bool
+    submits: bool
+    ends_options: bool
+
+    @property
+    def name(self) -> str:
+        """Return what it is found again by. A count of the filters in use is no part of that."""
+        return " ".join(re.sub(r"[\d()]+", " ", f"{self.column} {self.label}").split()) or "filter"
+
+    @property
+    def says_filter(self) -> bool:
+        named = "" if self.label and not self.column else split_identifiers(self.names)
+        return forms.MORE_FILTERS.search(self.label) or forms.FILTER.search(named)
+
+    @property
+    def adds_filter(self) -> bool:
+        return actions.ADDS.match(self.label) and forms.FILTER_NOUNS.search(self.label)
+
+    @property
+    def caption(self) -> str:
+        """Return the attribute that it filters by, or nothing if it opens filters in general."""
+        is_general = self.says_filter and not forms.core_words(self.label)
+        return self.column or ("" if is_general or self.adds_filter else self.label)
+
+    @property
+    def is_promising(self) -> bool:
+        label = self.label
+        if len(words_of(label)) > _LONGEST_LABEL_WORDS or (self.submits and not self.is_marked):
+            return False
+        if self.adds_filter:
+            return True
+        if forms.NO_FILTER.search(label) or any(kind.search(label) for kind in _UNSAFE):
+            return False
+        if self.says_filter or (self.ends_options and forms.MORE.search(label)):
+            return True
+        is_date = forms.DATE.search(label, split_identifiers(self.names))
+        return (self.is_marked or is_date) and not (self.in_chrome or self.column)
+
+
+_UNSAFE = (actions.CHANGES, actions.LOGS_IN, actions.SIGNUP, actions.SENDS, actions.SIDE_EFFECT)
+
+
+def openers(page: WidgetPage) -> list[Opener]:
+    """Return the buttons that are safe to press and may bring controls, in page order."""
+    found = (Opener(**each) for each in page.call("openers", None) or ())
+    return [each for each in found if each.is_promising][:_MOST_OPENERS]
+
+
+def press(page: WidgetPage, opener: Opener, node: int | None = None) -> tuple[Brought, list[int]]:
+    """Press an opener, or a `node` of its menu. Return what came, and the boxes and lists in it."""
+    page.call("watch", opener.node)
+    started = page.tab.network.started
+    page.click(opener.node if node is None else node)
+    found = page.call("brought", opener.node)
+    if page.tab.network.started != started:
+        page.settle()
+        found = page.call("brought", opener.node)
+    if not found:
+        return "nothing", []
+    others, options = found["others"], found["options"]
+    has_controls = bool(others or found["checkables"])
+    if not found["floats"]:
+        return "controls" if has_controls else "nothing", others
+    if found["has_calendar"] and not opener.says_filter:
+        return "calendar", others
+    if options and not opener.caption and not found["checkables"] and len(others) < 2:
+        is_menu = opener.adds_filter or (opener.says_filter and not others)
+        if is_menu or not has_controls:
+            return "menu" if is_menu else "nothing", others
+    is_single = opener.caption and len(others) < 2 and (found["checkables"] or len(options) > 1)
+    is_list = is_single and found["checkables"] in (0, len(options), len(options) + 1)
+    if is_list and not (found["is_menu"] and any(map(actions.UNSAFE.search, options))):
+        return "list", others
+    return "panel" if has_controls else "nothing", others

@@ -1,0 +1,130 @@
+"""The mouse, the keyboard and this package's scripts on one live page."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from deepwell.errors import UsageError
+from deepwell.fetching.browser.live_tab import LiveTab
+from deepwell.fetching.browser.snapshot import script
+from deepwell.forms.model import CONTROL_REGISTRY
+from deepwell.forms.tokens import SHARED_SCRIPTS, script_text
+from deepwell.language import actions
+
+_SCRIPTS = ("pointer", "popups", "native", "lists", "calendars", "sliders", "openers")
+_ACTIONS = "window[Symbol.for('deepwell.actions')]"
+_NOT_INSTALLED = "deepwell: not installed"
+
+
+class NotSetError(UsageError):
+    """A widget did not take a value, or did not show it afterwards."""
+
+
+@cache
+def _installer() -> str:
+    body = script_text(*SHARED_SCRIPTS, *(f"widgets/{name}" for name in _SCRIPTS))
+    return (
+        f"(() => {{ const actions = {_ACTIONS} = {{}}, press = {script('press.js')};\n{body} }})()"
+    )
+
+
+class WidgetPage:
+    """A tab's page. A `node` is an element's index in CONTROL_REGISTRY."""
+
+    def __init__(self, tab: LiveTab) -> None:
+        self.tab = tab
+        self._requests_seen = 0
+
+    def call(self, action: str, node: int | None, *arguments: object) -> Any:
+        """Return what a script's action gives, or None if another page has been loaded."""
+        element = "document" if node is None else f"{CONTROL_REGISTRY}?.[{node}]"
+        # The arguments go in as JSON, so the user's text stays text.
+        run = (
+            f"((node) => node && {_ACTIONS}.{action}(node, ...{json.dumps(arguments)}))({element})"
+        )
+        result = self.tab.evaluate_navigating(f"{_ACTIONS} ? {run} : '{_NOT_INSTALLED}'")
+        if result == _NOT_INSTALLED:
+            return self.tab.evaluate_navigating(f"({_installer()}, {run})")
+        return result
+
+    @property
+    def document(self) -> str | None:
+        """Return a name that changes when another page is loaded, and with it every `node`."""
+        name: str | None = self.tab.evaluate_navigating(f"{CONTROL_REGISTRY}?.documentId")
+        return name
+
+    def is_gone(self, node: int) -> bool:
+        return self.call("isGone", node) is not False
+
+    def click(self, node: int, aim: str = "aim") -> None:
+        """Click with the mouse, or send the same events if something covers the element."""
+        if point := self.call(aim, node):
+            self.tab.click_at(*point)
+        else:
+            self.call("press", node)
+
+    def wait(self, node: int) -> None:
+        """Wait for the page to be drawn, and for the answers to any requests that it has made."""
+        self.call("drawn", node)
+        network = self.tab.network
+        if network.in_flight or network.started != self._requests_seen:
+            self.settle()
+
+    def settle(self) -> None:
+        self.tab.settle()
+        self._requests_seen = self.tab.network.started
+
+    def open(self, node: int, *, by_icon: bool = True) -> bool:
+        """Press a control's field, or else its icon. Return whether a popup has opened."""
+        self.call("watch", node)
+        self._requests_seen = self.tab.network.started
+        self.click(node, "aimAtField")
+        if self._opens(node):
+            return True
+        if not by_icon or (icon := self.call("iconOf", node)) is None:
+            return False
+        self.click(icon)
+        return self._opens(node)
+
+    def _opens(self, node: int) -> bool:
+        if self.call("opens", node):
+            self.wait(node)
+        else:
+            self.settle()
+        return self.is_open(node)
+
+    def is_open(self, node: int) -> bool:
+        return bool(self.call("isOpen", node))
+
+    def confirm(self, node: int) -> None:
+        """Press the popup's OK or Apply button, if it is open and has one."""
+        self.wait(node)
+        for button, label in self.call("buttonsIn", node) or ():
+            if actions.CONFIRMS.fullmatch(label):
+                self.click(button)
+                return self.wait(node)
+        return None
+
+    def close(self, node: int) -> None:
+        """Close a control's popup, by the means least likely to undo anything."""
+        if self.is_open(node) and (point := self.call("aimBeside", node)):
+            self.tab.click_at(*point)
+            self.call("closes", node)
+        if self.is_open(node):
+            self.tab.press("Escape")
+            self.call("closes", node)
+        if self.is_open(node):
+            self.click(node, "aimAtField")
+            self.call("closes", node)
+
+    @contextmanager
+    def staying(self) -> Iterator[None]:
+        """Keep the page in place, whatever link or form a click may lead to."""
+        network = self.tab.network
+        was_staying, network.stays = network.stays, True
+        try:
+            yield
+        finally:
+            network.stays = was_staying
