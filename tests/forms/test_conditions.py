@@ -105,7 +105,7 @@ def test_every_control_of_any_form_is_in_exactly_one_condition(web, fragments):
             uses = (*it.domain.options, *it.domain.parts, *it.operators, *it.scopes)
             placed += {use.control_id for use in uses}
     assert len(placed) == len(set(placed))
-    assert len(placed) == markup.count("<input") + markup.count("<select name")
+    assert len(placed) == markup.count("<input") + markup.count("<select")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ from itertools import count, takewhile
 from typing import Any
 
 from deepwell.forms.features.dates import names_a_unit
-from deepwell.forms.features.roles import is_keyword_box, role_of
+from deepwell.forms.features.roles import is_keyword_box, names_keywords, role_of
+from deepwell.forms.features.texts import is_status
 from deepwell.forms.model import Condition, Control, Domain, ValuePart
 from deepwell.forms.tokens import ButtonToken, ControlToken, TokenizedForm
 from deepwell.forms.values import PartialCondition
@@ -88,12 +89,17 @@ def _keyword_box(values: list[PartialCondition]) -> PartialCondition | None:
     ]
     boxes = [it for it in boxes if it.first.shown] or boxes
     plain = [it for it in boxes if not it.first.is_picker]
-    general = [
-        it for it in boxes if is_keyword_box(it) or (it in plain and it.first.type == "search")
-    ]
+    general = [it for it in boxes if _is_general(it)]
     if general:
         return max(general, key=lambda it: is_keyword_box(it) + forms.SEARCH.search(*it.names))
     return next((it for it in plain if it.scopes or len(plain) == 1), None)
+
+
+def _is_general(value: PartialCondition) -> bool:
+    if value.first.is_picker and not value.first.name:
+        # A list that can be searched says so too, in its placeholder or its class.
+        return names_keywords(value.caption) or (not value.caption and value.first.type == "search")
+    return is_keyword_box(value) or value.first.type == "search"
 
 
 def _needs_a_column(value: PartialCondition) -> bool:
@@ -122,6 +128,8 @@ def _is_empty_prompt(caption: str) -> bool:
 
 def _key_from_caption(value: PartialCondition) -> str:
     caption = value.caption or ("" if value.scopes else value.first.title)
+    if role_of(value) == "page_size" and is_status(caption):
+        return "page_size"
     if value.first.name and not value.caption_token and _is_empty_prompt(caption):
         return ""
     words = _key_words(_BRACKETED.sub("", caption).partition(":")[0]) or _key_words(caption)

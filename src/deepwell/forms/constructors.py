@@ -92,7 +92,10 @@ def _range_end(value: PartialCondition, end: Literal["low", "high"]) -> list[Val
 def range_in_row(low: PartialCondition, high: PartialCondition) -> PartialCondition:
     parts = (*_range_end(low, "low"), *_range_end(high, "high"))
     controls, cost = low.controls + high.controls, ranges.range_cost(low, high)
-    return low.replace(kind="range", controls=controls, options=(), parts=parts, cost=cost)
+    # A caption over both ends may have gone to the later one.
+    heads_both = high.caption_token and high.caption_token.order < low.first.order
+    named = low.with_caption_of(high) if heads_both and not low.caption_token else low
+    return named.replace(kind="range", controls=controls, options=(), parts=parts, cost=cost)
 
 
 def range_in_column(low: PartialCondition, high: PartialCondition) -> PartialCondition:

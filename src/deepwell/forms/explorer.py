@@ -57,7 +57,7 @@ class Explorer:
         for _ in range(_MOST_OPENERS):
             untried = [it for it in openers(self.page) if self._is_untried(it.node, note=False)]
             named = [it for it in untried if words.intersection(core_words(it.name))]
-            if not named and self._probe_all():
+            if not (named or any(it.says_filter for it in untried)) and self._probe_all():
                 yield
             if not untried:
                 return
@@ -100,7 +100,8 @@ class Explorer:
             for condition in form.conditions
             if not condition.opener
             for control in map(form.control, condition.control_ids)
-            if control.widget == "unknown" and not control.hidden and condition.role != "keyword"
+            if control.widget == "unknown" and not control.hidden
+            if condition.role != "keyword" or (control.suggests and not control.name)
         ]
         untried = [node for node in nodes if self._is_untried(node)][:_MOST_PROBES]
         for node in untried:
@@ -135,10 +136,15 @@ class Explorer:
 
     def _read_panel(self, opener: Opener, keys: Sequence[str] | None) -> None:
         self._enter(opener)
-        for _ in self.steps(keys):
-            pass
+        for _ in () if self._has(keys) else self.steps(keys):
+            if self._has(keys):
+                break
         self._panels[opener.name] = [_behind(opener, it) for it in self.analyses()]
         self.close_panel()
+
+    def _has(self, keys: Sequence[str] | None) -> bool:
+        found = {core_words(it.key) for form in self.forms() for it in form.conditions}
+        return bool(keys) and found.issuperset(map(core_words, keys or ()))
 
     def _add_filters(self, opener: Opener, keys: Sequence[str] | None) -> None:
         """Pick items of an open "Add filter" menu, and name the controls that each brings."""

@@ -152,7 +152,7 @@ def _refines_list(form: TokenizedForm, values: list[PartialCondition]) -> bool:
         _mentions_sending(it) or actions.UNSAFE.search(it) for it in map(button_label, buttons)
     )
     has_choice = any(value.kind != "text" or value.first.is_picker for value in values)
-    return not saves and not form.in_page_chrome and (has_choice or len(values) > 1)
+    return not saves and (len(values) > 1 or (has_choice and not form.in_page_chrome))
 
 
 def _is_lookup(

@@ -316,10 +316,6 @@ NO_FILTER = Words("""
     menu navigation help about info information actions notifications zurücksetzen sprache langue
     idioma
 """)
-ARROW = Words("""
-    prev* next* back backward forward left right earlier later zurück weiter vor* précédent*
-    suivant* anterior siguiente
-""")
 EMPTY_LIST = Words("no nothing empty start keine aucun* sin nessun* geen нет 暂无 无")
 PAGE_NUMBER = re.compile(
     r"((go|jump) ?to( page)?|(current |select |enter )?page( (no|number|input|select))?"

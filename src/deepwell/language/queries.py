@@ -30,4 +30,9 @@ OPENS_SEARCH = re.compile(
 )
 # The whole text of a plain element that acts as a search button.
 SEARCH_BUTTON = "search|find|go|suchen?|rechercher|buscar|cerca|zoeken|найти|検索|搜索"
+# Parts of the names of a calendar's buttons.
+CALENDAR_ARROW = (
+    "prev|next|back(?!g|d)|forward|left|right|earlier|later|zurück|weiter|précédent|suivant"
+)
+NO_CALENDAR_ARROW = "close|clear|reset|today|toggle|switch"
 IDENTIFIER_FIELD = re.compile(r"(?:\w+_)?(?:id|no|nr|number|ref|reference|code|isbn|doi|url|link)")

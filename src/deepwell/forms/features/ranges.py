@@ -38,6 +38,9 @@ def is_range(a: PartialCondition, b: PartialCondition) -> bool:
         return is_ordered or b_is_unnamed or start_alike or says_both
     if says_both:
         # Mileage [from] [to]
+        stems = {forms.without_bounds(it.caption) for it in (a, b)}
+        if len(stems) == 1 and all(stems):
+            return True
         return is_ordered or bool(a.caption_token and not b.caption_token and a.first.placeholder)
     if not is_ordered:
         return False

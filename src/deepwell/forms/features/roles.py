@@ -2,7 +2,7 @@
 
 import re
 
-from deepwell.forms.features.texts import SAMPLE_SIZE, share
+from deepwell.forms.features.texts import SAMPLE_SIZE, is_status, share
 from deepwell.forms.model import Role
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
@@ -23,6 +23,9 @@ def role_of(value: PartialCondition) -> Role:
     counts_results = forms.RESULT_COUNT.match(value.caption) or (
         not value.caption and forms.RESULT_COUNT_NAME.search(value.first.name_text)
     )
+    # In a pager, the nearest text is "Showing 1 to 10 of 85", or there is none.
+    is_in_pager = not value.first.name and (is_status(value.caption) or not value.caption_token)
+    counts_results = counts_results or (is_in_pager and value.first.widget == "list")
     lists_sizes = counts_results and share(_ROUND_NUMBER.fullmatch, value.labels) > 0.6
     return "page_size" if says_page_size or lists_sizes else "filter"
 
@@ -53,10 +56,10 @@ def _option_share(words: Words, value: PartialCondition) -> float:
 
 def is_keyword_box(value: PartialCondition) -> bool:
     """Return whether the value is a text box for any words, rather than for one attribute."""
-    return value.kind == "text" and any(map(_names_keywords, value.names))
+    return value.kind == "text" and any(map(names_keywords, value.names))
 
 
-def _names_keywords(text: str) -> bool:
+def names_keywords(text: str) -> bool:
     words = [word for word in words_of(text) if not forms.FILLER.has(word) and not word.isdigit()]
     generic = [word for word in words if forms.SEARCH.has(word) or forms.KEYWORD.has(word)]
     is_phrase = " " in text and len(text) > 6 and forms.KEYWORD.search(text.replace("(s)", ""))

@@ -70,14 +70,16 @@ function widgetAttributes(leaf, token) {
   if (facet) return { ...facet, widget: "link" };
   if (token.type === "range") {
     const [value, ...ends] = ["value", "min", "max"].map((name) => node.getAttribute(`aria-value${name === "value" ? "now" : name}`) ?? node[name]);
-    return { value: value == null || ends.includes(value) ? "" : value, widget: thumbOf(node) ? "slider" : null };
+    const thumb = thumbOf(node), track = thumb && trackOf(thumb);
+    const isAtEnd = track && ["left", "right"].some((side) => Math.abs(rectOf(thumb)[side] - rectOf(track)[side]) <= rectOf(thumb).width / 2 + 1);
+    return { value: value == null || ends.includes(value) || isAtEnd ? "" : value, widget: thumb ? "slider" : null };
   }
   if (!leaf.isPicker && !opens) return {};
   const isInput = node.localName === "input", chosen = opens === "list" ? chosenIn(leaf) : new Set();
   const isValue = ({ text, muted }) => opens === "list" ? chosen.has(text) : !muted && (!opens || /\d/.test(text));
   const texts = (test) => display.filter(test).map(({ text }) => text).join(" ");
   return {
-    type: opens === "list" || (isInput && node.readOnly && !opens && node.role === "combobox") ? "combobox" : opens && opens !== "nothing" ? "text" : token.type,
+    type: opens === "list" || (isInput && node.readOnly && !opens && node.matches("[role=combobox],[aria-haspopup=listbox]")) ? "combobox" : opens && opens !== "nothing" ? "text" : token.type,
     widget: opens === "nothing" || !isLive ? null : opens ?? "unknown",
     ...isLive && !opens && { suggests: true },
     value: (isInput && node.value) || texts(isValue),

@@ -25,9 +25,11 @@ function fieldOf(node) {
   const widget = widgetOf(node);
   if (widget.field?.isConnected) return widget.field;
   const start = widget.face ?? node;
-  const around = Array.from(upFrom(start, MAX_FIELD_LEVELS)).filter((element) =>
+  // An input that is clipped or transparent is not where its widget is drawn.
+  const path = Array.from(upFrom(start, MAX_FIELD_LEVELS)), unseen = path.slice(0, 3).findLastIndex((element) => !isDrawn(element));
+  const around = path.slice(unseen + 1).filter((element) =>
     rectOf(element).height <= MAX_FIELD_HEIGHT && element.localName !== "form" && !element.matches("td,th,tr,body"));
-  const isWhole = start.localName !== "input" && isRendered(start) && rectOf(start).height >= 28;
+  const isWhole = start.localName !== "input" && unseen < 0 && isRendered(start) && rectOf(start).height >= 28;
   const field = isWhole ? start : around.find(isOutlined) ?? around.find(isRendered) ?? start;
   if (isRendered(field)) widget.field = field;
   return field;

@@ -28,8 +28,13 @@ function looksLikeSelect(element) {
 }
 
 // The same for a slider's thumb, which is placed along its track.
-const looksLikeThumb = (element) => element.hasAttribute("tabindex") && !element.role && isFloating(element)
-  && element.style.left.endsWith("%") && !element.querySelector(`${NATIVE},[role=slider]`) && rectOf(element).width < 60;
+function looksLikeThumb(element) {
+  if (!element.style?.left.includes("%") || element.role || !isFloating(element) || element.querySelector(`${NATIVE},[role=slider]`)) return false;
+  const { width, height } = rectOf(element), track = trackOf(element);
+  const takesFocus = element.hasAttribute("tabindex") || (isOutlined(element) && !/\S/.test(element.textContent)
+    && closestWhere(element, (each) => each.tabIndex >= 0, 3) && !track?.querySelector("input,[role=slider]"));
+  return Boolean(takesFocus) && width < 60 && Math.min(width, height) > 9;
+}
 
 function scriptedType(element) {
   const { opens } = widgetOf(element), role = element.getAttribute("role");
@@ -52,7 +57,8 @@ function controlType(element, tag) {
   if (tag === "input") return isDecoration(element) || opensMenu(element) ? "hidden" : element.type;
   if (tag === "select") return element.multiple ? "select-multiple" : "select";
   if (tag === "textarea") return element.readOnly ? "hidden" : "textarea";
-  const isMarked = element.hasAttribute("role") || element.hasAttribute("tabindex") || element.hasAttribute("aria-haspopup");
+  const isMarked = element.hasAttribute("role") || element.hasAttribute("tabindex") || element.hasAttribute("aria-haspopup")
+    || (isLive && element.style?.left);
   const type = (isMarked || tag === "button" || nodes.widgets.has(element)) && scriptedType(element);
   // A widget that wraps a native control is worked through that one, if it can be seen.
   const isUsable = (inner) => inner.matches(NATIVE) && (!isLive || (inner.tabIndex >= 0 && isRendered(inner) && !isInClosedPopup({ node: inner })));

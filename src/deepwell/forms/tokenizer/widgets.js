@@ -1,6 +1,6 @@
 // Makes one leaf of each scripted widget, in place of the inputs, texts and buttons that draw it.
 
-const MAX_SLIDER_HEIGHT = 80, SEGMENTS_OF_A_DATE = 3;
+const MAX_SLIDER_HEIGHT = 80, MAX_ARROW_WIDTH = 60, SEGMENTS_OF_A_DATE = 3;
 const TEXT_TYPES = new Set(["text", "search", "combobox"]);
 
 // The leaves on both sides of one, as far as they are inside an element.
@@ -41,7 +41,9 @@ function readBox(leaf) {
   const { node } = leaf, wrapper = closestWhere(node, (element) => element.matches(TRIGGER), 3);
   if (!isLive && !wrapper) return;
   const field = fieldOf(node), inside = leavesWithin(field, leaf).filter((other) => !other.dropped);
-  const others = inside.filter((other) => other.settable && isRendered(other.node) && isDrawn(other.node));
+  // A field's arrow may be marked as a list of its own.
+  const isArrow = (other) => wrapper && other.type === "combobox" && !other.node.matches(NATIVE) && rectOf(other.node).width < MAX_ARROW_WIDTH;
+  const others = inside.filter((other) => other.settable && isRendered(other.node) && isDrawn(other.node) && !isArrow(other));
   const twin = others.length === 1 && others[0].type === leaf.type && node.localName === "input" && others[0];
   if (others.length && !twin) return;
   const own = rectOf(node), isPicker = Boolean(wrapper || node.readOnly || widgetOf(node).opens || node.localName !== "input");
@@ -100,7 +102,10 @@ function isInClosedPopup({ node }) {
   const isClosed = (element) => isFloating(element) && element !== node
     && (!isDrawn(element) || styleOf(element).visibility !== "visible" || !element.checkVisibility() || rectOf(element).right < 0);
   const popup = closestWhere(node, isClosed);
-  return Boolean(popup) && !popup.querySelector("form,search,[role=search]") && !popup.matches("form,search,[role=search]");
+  // A widget may hide its own input in the same way, with nothing else.
+  const isOwnInput = popup && !/\S/.test(popup.textContent) && popup.querySelectorAll(NATIVE).length === 1
+    && styleOf(popup).display !== "none" && rectOf(closestWhere(parentOf(popup), isRendered, 2) ?? root).height <= MAX_FIELD_HEIGHT;
+  return Boolean(popup) && !isOwnInput && !popup.querySelector("form,search,[role=search]") && !popup.matches("form,search,[role=search]");
 }
 
 function readWidgets() {

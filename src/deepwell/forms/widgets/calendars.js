@@ -33,16 +33,20 @@ function headingOf(days, months, popup) {
   return Array.from(lines).sort(([a], [b]) => b - a).flatMap(([, texts]) => texts.length < DAYS_OF_A_WEEK ? texts : []).map(({ text }) => text);
 }
 
-function arrowsIn(popup, months) {
-  const box = boundsOf(months.flat());
-  const isArrow = (element) => {
+// The small buttons around the days that are named as arrows, or else those with only an icon.
+function arrowsIn({ popup, months }, words) {
+  const box = boundsOf(months.flat()), named = new RegExp(words.arrow, "i"), other = new RegExp(words.other, "i");
+  const isButton = (element) => {
     const rect = rectOf(element), isOutside = rect.bottom <= box.top || rect.right <= box.left - 12 || rect.left >= box.right + 12;
     const isPressed = element.matches(PRESSABLE) || (styleOf(element).cursor === "pointer" && !element.matches("select,input"));
     return isPressed && isOutside && rect.top < box.bottom && rect.width > 2 && Math.max(rect.width, rect.height) <= MAX_ARROW_SIZE;
   };
-  const found = [];
-  descendants(popup, (element) => styleOf(element).display !== "none" && !(isArrow(element) && found.push(element)));
-  return found;
+  const buttons = [];
+  descendants(popup, (element) => styleOf(element).display !== "none" && !(isButton(element) && buttons.push(element)));
+  const namesOf = (button) => descendants(button).slice(0, 3).map((each) => markup(each, "aria-label", "title", "class")).join(" ");
+  const icons = buttons.filter((button) => !/[\p{L}\d]/u.test(blocksOf(button).join("")) || named.test(blocksOf(button).join(" ")));
+  const arrows = icons.filter((button) => named.test(`${blocksOf(button)} ${namesOf(button)}`));
+  return arrows.length ? arrows : icons.filter((button) => !other.test(namesOf(button)));
 }
 
 function calendarOf(node) {
@@ -53,14 +57,16 @@ function calendarOf(node) {
 const unitOf = (segment) => ({ 12: "month", 28: "day", 29: "day", 30: "day", 31: "day" })[segment.ariaValueMax] ?? "year";
 
 Object.assign(actions, {
-  async readCalendar(node) {
+  hasCalendar: async (node) => Boolean(await within(node, 3, () => calendarOf(node))),
+
+  async readCalendar(node, words) {
     const { popup, months } = await within(node, 3, () => calendarOf(node)) ?? {};
     if (!popup) return null;
     const labelsOf = (day) => Array.from(upFrom(day, 3)).flatMap((element) => Array.from(element.attributes))
       .filter(({ name }) => /^(aria-label|title|data-|datetime|id$)/.test(name)).map(({ value }) => value);
     return {
       months: months.map((days) => ({ labels: labelsOf(days[14]), heading: headingOf(days, months, popup) })),
-      arrows: arrowsIn(popup, months).map((arrow) => ({ text: blocksOf(arrow).join(" "), names: markup(arrow, "aria-label", "title", "class") })),
+      arrows: arrowsIn({ popup, months }, words).length,
     };
   },
 
@@ -70,12 +76,12 @@ Object.assign(actions, {
   },
 
   // A year may be a hundred months away, which is too far to go a frame at a time.
-  async pressArrow(node, index, times) {
+  async pressArrow(node, words, index, times) {
     let arrow = null;
     for (let pressed = 0; pressed < times; pressed++) {
       const calendar = arrow?.isConnected || calendarOf(node);
       if (!calendar) return;
-      if (calendar !== true) arrow = arrowsIn(calendar.popup, calendar.months)[index];
+      if (calendar !== true) arrow = arrowsIn(calendar, words)[index];
       if (!arrow || !isRendered(arrow)) return;
       press(descendants(arrow).findLast((each) => each.matches(PRESSABLE)) ?? arrow);
       await scheduler.yield();

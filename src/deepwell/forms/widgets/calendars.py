@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from datetime import date
 
 from deepwell.forms.widgets.page import NotSetError, WidgetPage
-from deepwell.language import actions, forms, months
-from deepwell.language.matching import split_identifiers, words_of
+from deepwell.language import months, queries
+from deepwell.language.matching import words_of
 
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|2[01])\d\d(?!\d)")
 _MIDDLE_OF_MONTH = re.compile(r"(?<!\d)(\d{4})[-/](\d\d?)[-/]15(?!\d)")
+_ARROW_WORDS = {"arrow": queries.CALENDAR_ARROW, "other": queries.NO_CALENDAR_ARROW}
 _MOST_MOVES = 40
 # It cannot be taken for a month, so the way that it is written tells the format.
 _SAMPLE_DAY = 25
@@ -75,12 +76,9 @@ class Calendar:
 
     def _months(self) -> list[int]:
         """Return the months in view, or none if no calendar is open or they cannot be told."""
-        if not (found := self._page.call("readCalendar", self._node)):
+        if not (found := self._page.call("readCalendar", self._node, _ARROW_WORDS)):
             return []
-        ranks = {at: _arrow_rank(**arrow) for at, arrow in enumerate(found["arrows"])}
-        untried = [at for at, rank in ranks.items() if rank and at not in self._arrows]
-        best = max(ranks.values(), default=0)
-        self._untried = [at for at in untried if ranks[at] == best]
+        self._untried = [at for at in range(found["arrows"]) if at not in self._arrows]
         told = [_month_of(each["labels"], each["heading"]) for each in found["months"]]
         first = next((month - at for at, month in enumerate(told) if month), None)
         return [month or first + at for at, month in enumerate(told)] if first else []
@@ -100,7 +98,7 @@ class Calendar:
             at, times = best, presses[best]
         else:
             return []
-        self._page.call("pressArrow", self._node, at, times)
+        self._page.call("pressArrow", self._node, _ARROW_WORDS, at, times)
         if (moved := self._months()) == shown or len(moved) != len(shown):
             self._page.settle()
             moved = self._months()
@@ -111,14 +109,6 @@ class Calendar:
             self._arrows[at] = steps[0] if steps else Arrow(0, 0)
             self._untried = [each for each in self._untried if each != at]
         return moved or self._reopen()
-
-
-def _arrow_rank(text: str, names: str) -> int:
-    """Return 2 for a button that is named as an arrow, 1 for another icon, and 0 for the rest."""
-    named = f"{text} {split_identifiers(names)}"
-    if forms.ARROW.search(named):
-        return 2
-    return int(not words_of(text) and not actions.NON_SUBMIT.search(named))
 
 
 def _month_of(labels: Sequence[str], heading: Sequence[str]) -> int | None:

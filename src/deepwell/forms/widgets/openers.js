@@ -5,11 +5,12 @@ const DISCLOSURE = "[aria-haspopup]:not([aria-haspopup=false]),[aria-expanded=fa
 
 function describeOpener(element) {
   const header = closestWhere(element, (each) => each.matches(HEADER_CELL));
+  const chrome = closestWhere(element, (each) => each.matches("header,footer,nav"));
   const icons = descendants(element).slice(0, 4).map((each) => markup(each, "class", "id", "aria-label", "title", "data-icon", "data-testid"));
   return {
     node: idOf(element), label: labelOf(element).slice(0, 80), names: icons.join(" ").slice(0, 400),
     column: header ? blocksOf(header)[0] ?? "" : "",
-    is_marked: element.matches(DISCLOSURE), in_chrome: Boolean(contextOf(element).chrome),
+    is_marked: element.matches(DISCLOSURE), in_chrome: Boolean(chrome) && chrome.querySelectorAll(SETTABLE).length < 2,
     submits: element.type === "submit" && Boolean(element.form),
     ends_options: upFrom(element, 2).some((each) => rectOf(each).width < innerWidth / 2 && each.querySelectorAll(`${CHECKABLE},li>a`).length > 2),
   };
@@ -27,7 +28,10 @@ Object.assign(actions, {
     const isButton = (element) => (element.matches(`button,[role=button],input[type=button],a:not([href]),a[href^="#"],a[href^=javascript],${DISCLOSURE}`) || isFunnel(element))
       && !element.matches(`${SETTABLE.replace(NATIVE, "select,input:not([type=button])")},[aria-expanded=true],:disabled,[role=tab],${HEADER_CELL}`)
       && !upFrom(element).some((each) => fields.has(each) || isInResults(each));
-    const buttons = new Set(elements.filter(isButton));
+    // An icon at the end of a box opens that box's own popup.
+    const endsField = (element) => !blocksOf(element).length && !isFunnel(element) && !/filter/i.test(labelOf(element))
+      && Array.from(element.parentElement?.children ?? []).some((other) => fields.has(other) && Math.abs(rectOf(other).right - rectOf(element).left) < 12);
+    const buttons = new Set(elements.filter((element) => isButton(element) && !endsField(element)));
     return Array.from(buttons).filter((button) => !upFrom(parentOf(button), 4).some((each) => buttons.has(each))).map(describeOpener);
   },
 

@@ -20,7 +20,7 @@ def probe(page: WidgetPage, node: int, words: Sequence[str] = ()) -> None:
     with page.staying():
         started = page.tab.network.started
         is_open = page.open(node, by_icon=not facts["isTyped"])
-        if is_open and page.call("readCalendar", node):
+        if is_open and page.call("hasCalendar", node):
             page.call("note", node, {"opens": "calendar"})
         elif is_open or (facts["isMarked"] and facts["isTyped"]):
             has_asked = page.tab.network.started != started

@@ -11,14 +11,18 @@ Object.assign(actions, {
 
   ownNumber: (node) => node.ariaValueNow ?? node.value ?? node.style.left,
 
-  // Its own value, or else every number around it. The one that moves with the thumb is its value.
+  // The thumb's own number or null, and then each number around it. One of them is its value.
   async numbersOf(node) {
     await nextFrame();
-    const own = node.ariaValueNow ?? node.value;
-    if (own != null) return [Number(own)];
-    const texts = (element) => [...blocksOf(element), ...descendants(element).filter((each) => each.localName === "input").map(({ value }) => value)].join(" ; ");
-    const around = upFrom(trackOf(thumbOf(node)), 3).find((element) => /\d/.test(texts(element)));
+    const thumb = thumbOf(node), own = node.ariaValueNow ?? node.value ?? null;
+    const texts = (element) => [...blocksOf(element), ...descendants(element).filter((each) => each.matches("input:not([type=range])")).map(({ value }) => value)].join(" ; ");
+    const outside = (element) => texts(element).replace(blocksOf(thumb).join(" ; "), "");
+    const around = upFrom(trackOf(thumb), 3).find((element) => /\d/.test(outside(element)));
     const numbers = around ? texts(around).replace(/(?<=\d)-/g, " ").match(NUMBER) : [];
-    return numbers.map((number) => Number(number.replace(/[^-\d.]/g, "")));
+    // Some thumbs give their place along the track as their value.
+    const isPlace = Math.abs(own - parseFloat(thumb.style.left)) < 0.01 && Number(own) !== Number(node.ariaValueMin) && (node.ariaValueMax ?? "100") !== "100";
+    return [own === null || isPlace ? null : Number(own), ...numbers.map((number) => Number(number.replace(/[^-\d.]/g, "")))];
   },
+
+  focusThumb: (node) => closestWhere(node, (each) => each.tabIndex >= 0, 3)?.focus({ preventScroll: true }),
 });

@@ -16,17 +16,16 @@ class Slider:
         self._index: int | None = None
         """Which of the numbers around the thumb is its value."""
 
-    def numbers(self) -> list[float]:
+    def numbers(self) -> list[float | None]:
         return self._page.call("numbersOf", self._node) or []
 
     def move_to(self, wanted: float, end: str | None) -> None:
         """Set the value. The low or high `end` of a range may stop at the end of the track."""
-        if self.numbers() != [wanted]:
-            self._drag(wanted)
-        if self._index is None and len(self.numbers()) != 1:
-            raise NotSetError("it shows no value")
+        if self.numbers()[:1] == [wanted]:
+            return
+        self._drag(wanted)
         page, value = self._page, self._value()
-        page.call("focus", self._node)
+        page.call("focusThumb", self._node)
         for _ in range(_MOST_KEYS):
             if value == wanted:
                 return
@@ -43,10 +42,10 @@ class Slider:
         raise NotSetError(f"it stops at {value:g}")
 
     def _value(self) -> float:
-        numbers = self.numbers()
-        if len(numbers) <= (self._index or 0):
+        value = next(iter(self.numbers()[self._index or 0 :]), None)
+        if value is None:
             raise NotSetError("it shows no value")
-        return numbers[self._index or 0]
+        return value
 
     def _settled_value(self) -> float:
         self._page.settle()
@@ -62,12 +61,13 @@ class Slider:
         with tab.dragging(x, grip["y"]):
             for _ in range(_MOST_DRAGS):
                 tab.move_to(x := min(max(x + stride, left - 1), right + 1), grip["y"])
-                pairs = enumerate(zip(start, self.numbers(), strict=False))
                 if self._index is None:
-                    self._index = next((at for at, (a, b) in pairs if a != b), None)
+                    pairs = enumerate(zip(start, self.numbers(), strict=False))
+                    moved = (at for at, pair in pairs if None not in pair and pair[0] != pair[1])
+                    self._index = next(moved, None)
                 if self._index is None:
                     continue
-                value, first = self._value(), start[self._index]
+                value, first = self._value(), start[self._index] or 0
                 if value in (wanted, first):
                     break
                 stride = (wanted - value) * (x - grip["x"]) / (value - first)

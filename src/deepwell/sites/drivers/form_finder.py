@@ -57,7 +57,8 @@ def search_form(
     for _ in range(_LOOKS_FOR_A_LATE_FORM):
         form = best_form(site, terms, explorer)
         if terms and not (form and _takes(form, terms)):
-            for _ in explorer.steps([term.key for term in terms if term.key]):
+            lacking = (term for term in terms if not (form and _takes(form, [term])))
+            for _ in explorer.steps([term.key for term in lacking if term.key]):
                 if (form := best_form(site, terms, explorer)) and _takes(form, terms):
                     break
         if form:

@@ -72,7 +72,8 @@ def _read_row(
     spans = {control: span for control in row if (span := page_number(control.label))}
     if holder.select_one("th, caption") and 28 <= len(_plain_numbers(holder, [])) <= 31:
         return None  # A calendar.
-    marked = [spans[control] for control in row if is_current(control)]
+    stated = [spans[control] for control in row if _has_aria_current(control.element)]
+    marked = stated or [spans[control] for control in row if is_current(control)]
     if not marked or len(marked) > 2:
         pressed = [control for control in row if not is_bare(control)]
         firsts = {spans[control][0] for control in pressed}
@@ -100,10 +101,14 @@ def _read_row(
     )
 
 
+def _has_aria_current(element: Element) -> bool:
+    return element.closest("[aria-current]:not([aria-current=false])") is not None
+
+
 def is_current(control: Clickable) -> bool:
     """Return whether a control is marked as the current one, or leads to this very page."""
     element, url = control.element, control.view.page.url
-    if (marker := element.closest("[aria-current]")) and marker.attr("aria-current") != "false":
+    if _has_aria_current(element):
         return True
     parent = element.parent
     names = names_of(element)

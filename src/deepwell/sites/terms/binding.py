@@ -256,6 +256,11 @@ def _counterparts(saved: Form, live: Form, same_page: bool) -> dict[str, Conditi
         lambda c: c.domain.controls,
         lambda c: same_page and c.control_ids[:1],
         lambda c: not c.domain.controls and c.attribute,
+        # A library may make up a new name for a group of radios each time the page loads.
+        lambda c: (
+            len(c.control_ids) == len(c.domain.options) > 1
+            and (c.attribute, [o.value for o in c.domain.options])
+        ),
     ]
     found: dict[str, Condition] = {}
     for sign in signs:

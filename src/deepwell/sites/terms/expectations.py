@@ -83,7 +83,7 @@ def expectations(bindings: Sequence[Binding], *states: Form) -> list[Expectation
     """
     found = []
     for binding in (each for each in bindings if any(term.value for term in each.terms)):
-        for form in states:
+        for form in sorted(states, key=lambda form: _is_unopened(form, binding.key)):
             condition = condition_of(form, binding.key)
             if condition and is_filter(condition):
                 with suppress(UsageError):
@@ -93,6 +93,11 @@ def expectations(bindings: Sequence[Binding], *states: Form) -> list[Expectation
             if condition is None or is_filter(condition):
                 found.append(Expectation(binding.key, tuple(binding.terms)))
     return found
+
+
+def _is_unopened(form: Form, key: str) -> bool:
+    condition = condition_of(form, key)
+    return not condition or form.control(condition.control_ids[0]).widget == "unknown"
 
 
 def is_filter(condition: Condition) -> bool:
