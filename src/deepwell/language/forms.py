@@ -26,6 +26,7 @@ FILLER = Words("""
     for the a an by in of or and your enter type here text string box field site this all our
     website value de la le un une votre su nach der oder ou
 """)
+GENERAL = Words("quick global simple basic general live instant fast free einfache")
 _ANY = """
     all any every* both either don_t_care no_preference no_limit no_filter no_restriction anytime
     alle alles beliebig* tous tout toutes todos todas todo cualquier* qualquer tutti tutte qualsiasi

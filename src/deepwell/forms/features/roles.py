@@ -61,6 +61,7 @@ def is_keyword_box(value: PartialCondition) -> bool:
 
 def names_keywords(text: str) -> bool:
     words = [word for word in words_of(text) if not forms.FILLER.has(word) and not word.isdigit()]
+    words = words[len(words) > 1 and forms.GENERAL.has(words[0]) :]
     generic = [word for word in words if forms.SEARCH.has(word) or forms.KEYWORD.has(word)]
     is_phrase = " " in text and len(text) > 6 and forms.KEYWORD.search(text.replace("(s)", ""))
     return is_phrase or 0 < len(generic) == len(words)

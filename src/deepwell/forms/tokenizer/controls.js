@@ -126,7 +126,7 @@ function controlToken(leaf) {
       || /autocomplete|typeahead|suggest/i.test(token.markup)),
     disabled: [node, leaf.field].some((element) => element?.matches(":disabled,[aria-disabled=true]")),
     twin: leaf.twin?.id ?? null,
-    given_caption: widgetOf(node).caption ?? "",
+    given_caption: widgetOf(node).caption || (isLive ? columnOf(node) : ""),
     widget: isUnopened(leaf) ? "unknown" : null,
     ...widgetAttributes(leaf, token),
   };

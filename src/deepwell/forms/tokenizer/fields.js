@@ -71,3 +71,16 @@ function thumbOf(node) {
   return node.localName === "input" ? closestWhere(parentOf(node), isSmall, 2) : node;
 }
 const trackOf = (thumb) => closestWhere(thumb, (element) => rectOf(element).width >= 70, 5);
+
+// The heading of the table column that a filter stands in, above the rows or under them.
+function columnOf(node) {
+  const row = closestWhere(node, (each) => each.matches(ROW)), table = row?.closest("table,[role=grid],[role=treegrid],[role=table]");
+  const heads = Array.from(table?.querySelectorAll(`${HEADER_CELL},tr:first-child>th`) ?? []), { left, right } = rectOf(node);
+  const isFilterRow = row && (row.closest("thead,tfoot") || row.querySelector("[role=columnheader]")
+    || (table?.role && heads.length && !shownText(row) && row.parentElement.contains(heads[0])));
+  if (!isFilterRow || heads.length < 2) return "";
+  const isOver = (head) => rectOf(head).left <= (left + right) / 2 && rectOf(head).right >= (left + right) / 2;
+  const isOwn = (element) => element === widgetOf(node).field || element.matches(`${TRIGGER},${NATIVE}`) && !element.matches(HEADER_CELL) && !element.querySelector(HEADER_CELL);
+  const titles = heads.filter(isOver).map((head) => shownTexts(head, (element) => !isOwn(element)).find(({ text, element }) => /\p{L}/u.test(text) && !isIcon(element)));
+  return titles.findLast(Boolean)?.text ?? "";
+}

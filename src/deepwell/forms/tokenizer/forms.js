@@ -99,7 +99,7 @@ function tokenizedForm([owner, controls]) {
       (input) => [input.name, input.value.slice(0, 40)]),
     page_title: cleanText(document.querySelector("title")?.textContent),
     in_search_landmark: Boolean(context.search), in_page_chrome: Boolean(context.chrome),
-    beside_list: Boolean(nodes.hasList || nodes.panel), in_table_header: Boolean(first.closest(HEADER_CELL)),
+    beside_list: Boolean(nodes.hasList || nodes.panel), in_table_header: isLive && Boolean(columnOf(first)),
     target: targetOf(form, first.ownerDocument),
     rtl: styleOf(form || parentOf(first)).direction === "rtl",
   };

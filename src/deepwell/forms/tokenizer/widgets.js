@@ -27,7 +27,8 @@ function faceOf(select) {
 
 function readSelect(leaf) {
   const face = faceOf(leaf.node);
-  if (!face) return;
+  // A widget may keep a select that no one can reach, for its form's sake.
+  if (!face) return void (leaf.dropped ||= isLive && leaf.node.ariaHidden === "true" && leaf.node.tabIndex < 0);
   const inside = leavesWithin(parentOf(face), leaf).filter((other) => isWithin(other.node, face));
   const trigger = inside.find((other) => other.settable);
   // A select that holds only the chosen options tells nothing of the others.
@@ -41,9 +42,7 @@ function readBox(leaf) {
   const { node } = leaf, wrapper = closestWhere(node, (element) => element.matches(TRIGGER), 3);
   if (!isLive && !wrapper) return;
   const field = fieldOf(node), inside = leavesWithin(field, leaf).filter((other) => !other.dropped);
-  // A field's arrow may be marked as a list of its own.
-  const isArrow = (other) => wrapper && other.type === "combobox" && !other.node.matches(NATIVE) && rectOf(other.node).width < MAX_ARROW_WIDTH;
-  const others = inside.filter((other) => other.settable && isRendered(other.node) && isDrawn(other.node) && !isArrow(other));
+  const others = inside.filter((other) => other.settable && isRendered(other.node) && isDrawn(other.node));
   const twin = others.length === 1 && others[0].type === leaf.type && node.localName === "input" && others[0];
   if (others.length && !twin) return;
   const own = rectOf(node), isPicker = Boolean(wrapper || node.readOnly || widgetOf(node).opens || node.localName !== "input");
@@ -63,6 +62,16 @@ function readBox(leaf) {
     else if (label && isWithin(label, field)) continue;
     else if (leaf.isPicker || holder.closest("legend")) other.dropped = true;
   }
+}
+
+// The arrow at the end of a field may be marked as a list of its own.
+function isArrowOfField({ node, type, position }) {
+  const own = rectOf(node);
+  if (type !== "combobox" || node.matches(NATIVE) || own.width > MAX_ARROW_WIDTH || widgetOf(node).caption || /[\p{L}\d]/u.test(shownTexts(node, (each) => !isIcon(each)).map(({ text }) => text).join(""))) return false;
+  return leaves.slice(Math.max(position - 8, 0), position).some((other) => {
+    const field = other.settable && !other.dropped && other.node.localName === "input" && rectOf(fieldOf(other.node));
+    return field && own.left > field.left && own.left < field.right + 8 && own.top < field.bottom && own.bottom > field.top;
+  });
 }
 
 // The thumbs of one track share its width. The numbers along it are no captions.
@@ -113,6 +122,7 @@ function readWidgets() {
   const each = (test, read) => leaves.forEach((leaf) => leaf.type && !leaf.dropped && test(leaf) && read(leaf));
   each(({ node }) => node.localName === "select", readSelect);
   if (isLive) each(isInClosedPopup, (leaf) => { leaf.dropped = true; });
+  if (isLive) each(isArrowOfField, (leaf) => Object.assign(leaf, { type: "button", settable: false, inField: true }));
   each(({ type }) => type === "range", readSlider);
   each(({ type }) => type === "segment", readSegments);
   each(({ type, rect }) => TEXT_TYPES.has(type) && !rect, readBox);

@@ -42,7 +42,7 @@ class Calendar:
         """Click a day. The calendar is opened if need be, and is left as the click leaves it."""
         page, node = self._page, self._node
         wanted = 12 * day.year + day.month - 1
-        shown = self._months() or self._reopen()
+        shown = self._months() or self._reopen() or self._reopen()
         if shown and abs(wanted - shown[0]) > 12:
             page.call("setYear", node, str(day.year))
             shown = self._months()
@@ -86,7 +86,7 @@ class Calendar:
     def _move(self, shown: list[int], wanted: int) -> list[int]:
         """Go towards a month, or find out what another arrow does. Return the months in view."""
         presses = {
-            at: round((wanted - shown[arrow.month]) / arrow.step)
+            at: _presses(wanted - shown[arrow.month], arrow.step, len(shown))
             for at, arrow in self._arrows.items()
             if arrow.step and arrow.month < len(shown)
         }
@@ -109,6 +109,12 @@ class Calendar:
             self._arrows[at] = steps[0] if steps else Arrow(0, 0)
             self._untried = [each for each in self._untried if each != at]
         return moved or self._reopen()
+
+
+def _presses(distance: int, step: int, in_view: int) -> int:
+    """Return how often to press an arrow. It may turn all the months in view at once."""
+    times = round(distance / step)
+    return 1 if not times and distance * step > 0 and abs(step) <= in_view else times
 
 
 def _month_of(labels: Sequence[str], heading: Sequence[str]) -> int | None:
@@ -164,6 +170,7 @@ def pick_days(page: WidgetPage, boxes: dict[int, tuple[date, ...]]) -> None:
     if all(map(holds, boxes)):
         return
     first, days = next(iter(calendars.values())), [day for each in boxes.values() for day in each]
+    page.call("watch", next(iter(boxes)))
     first.pick(days[0])
     # A calendar that stays open may be waiting for the other end.
     if first.stays_open():

@@ -4,12 +4,11 @@ const SETTABLE = `${NATIVE},[role=combobox],[role=slider],[role=checkbox],[role=
 const DISCLOSURE = "[aria-haspopup]:not([aria-haspopup=false]),[aria-expanded=false],[data-toggle],[data-bs-toggle],[popovertarget],details:not([open])>summary";
 
 function describeOpener(element) {
-  const header = closestWhere(element, (each) => each.matches(HEADER_CELL));
   const chrome = closestWhere(element, (each) => each.matches("header,footer,nav"));
   const icons = descendants(element).slice(0, 4).map((each) => markup(each, "class", "id", "aria-label", "title", "data-icon", "data-testid"));
   return {
     node: idOf(element), label: labelOf(element).slice(0, 80), names: icons.join(" ").slice(0, 400),
-    column: header ? blocksOf(header)[0] ?? "" : "",
+    column: columnOf(element),
     is_marked: element.matches(DISCLOSURE), in_chrome: Boolean(chrome) && chrome.querySelectorAll(SETTABLE).length < 2,
     submits: element.type === "submit" && Boolean(element.form),
     ends_options: upFrom(element, 2).some((each) => rectOf(each).width < innerWidth / 2 && each.querySelectorAll(`${CHECKABLE},li>a`).length > 2),

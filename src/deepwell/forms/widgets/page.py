@@ -116,6 +116,9 @@ class WidgetPage:
             self.tab.press("Escape")
             self.call("closes", node)
         if self.is_open(node):
+            self.call("pressOutside", node)
+            self.call("closes", node)
+        if self.is_open(node):
             self.click(node, "aimAtField")
             self.call("closes", node)
 

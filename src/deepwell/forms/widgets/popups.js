@@ -99,6 +99,10 @@ Object.assign(actions, {
     shownBefore = new Set(drawnIn(node.ownerDocument.documentElement));
     widgetOf(node).popup = null;
   },
+  pressOutside({ ownerDocument: page }) {
+    activeElement(page)?.blur();
+    press(nodes.panel ?? page.body);
+  },
   isOpen: (node) => Boolean(popupOf(node)),
   opens: async (node, options) => Boolean(await within(node, FRAMES_TO_OPEN, () => popupOf(node, options))),
   closes: async (node) => Boolean(await within(node, 2 * FRAMES_TO_OPEN, () => !popupOf(node))),
