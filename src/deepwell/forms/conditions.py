@@ -8,7 +8,6 @@ from typing import Any
 
 from deepwell.forms.features.dates import names_a_unit
 from deepwell.forms.features.roles import is_keyword_box, names_keywords, role_of
-from deepwell.forms.features.texts import is_status
 from deepwell.forms.model import Condition, Control, Domain, ValuePart
 from deepwell.forms.tokens import ButtonToken, ControlToken, TokenizedForm
 from deepwell.forms.values import PartialCondition
@@ -128,7 +127,8 @@ def _is_empty_prompt(caption: str) -> bool:
 
 def _key_from_caption(value: PartialCondition) -> str:
     caption = value.caption or ("" if value.scopes else value.first.title)
-    if role_of(value) == "page_size" and is_status(caption):
+    says_size = forms.PAGE_SIZE.search(caption) or forms.RESULT_COUNT.match(caption)
+    if role_of(value) == "page_size" and not (says_size or value.first.name):
         return "page_size"
     if value.first.name and not value.caption_token and _is_empty_prompt(caption):
         return ""
@@ -142,7 +142,9 @@ def _key_from_caption(value: PartialCondition) -> str:
         return "date"
     if value.kind not in ("flag", "range") and len(words) > 1:
         is_prompt = not value.caption_token and forms.ANY.match(caption)
-        if is_prompt or words[0] in forms.KEY_PREFIXES:
+        if words[-1] in forms.KEY_PREFIXES and not value.caption_token:
+            words = words[:-1]
+        elif is_prompt or words[0] in forms.KEY_PREFIXES:
             words = [word for word in words[1:] if not forms.FILLER.has(word)] or words
     return "_".join(words[:_MAX_WORDS_IN_KEY])
 

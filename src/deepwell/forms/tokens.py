@@ -134,6 +134,8 @@ class ControlToken(ElementToken):
     disabled: bool
     twin: int | None
     """The id of an earlier control with which it shares a box or a slider's track."""
+    shows_label: bool
+    """Whether it is a toggle with its text inside it."""
     given_caption: str
     """The name of the column or the menu item that brought it, if one did."""
     widget: Widget | None = None

@@ -53,8 +53,8 @@ GENERIC_SUBMIT = Words("""
 """)
 # The whole text of a popup's button that takes over what was chosen in it.
 CONFIRMS = Words("""
-    ok apply done select set filter filters search range dates übernehmen anwenden fertig valider
-    appliquer aplicar aceptar applica toepassen применить 确定
+    ok apply done confirm select set filter filters search range dates übernehmen anwenden fertig
+    valider appliquer aplicar aceptar applica toepassen применить 确定
 """)
 ADDS = Words("add new ajouter añadir agregar adicionar aggiungi добавить 添加")
 NON_SUBMIT = Words("""

@@ -266,6 +266,7 @@ PAGE_SIZE = Words("""
     pro_seite par_page por_página per_pagina na_stronie на_странице 每页 表示件数 per_sida per_side
     pr_side na_stronę na_stránku oldalanként sivulla sayfa_başına на_страницу 每頁 페이지당
 """)
+PAGE = Words("page seite página pagina страниц* 页")
 _RESULT_COUNT = "results hits rows records items entries show display limit num count"
 RESULT_COUNT, RESULT_COUNT_NAME = Words(_RESULT_COUNT), Words(f"{_RESULT_COUNT} size")
 

@@ -30,7 +30,7 @@ InRun = replace(_Follows, test=lambda a, b: _are_singles_in_run(a.value, b.value
 
 
 def is_label(text: TextToken, value: PartialCondition) -> bool:
-    return label_cost(text, value) < _MAX_LABEL_COST
+    return not value.first.shows_label and label_cost(text, value) < _MAX_LABEL_COST
 
 
 def label_cost(text: TextToken, value: PartialCondition) -> float:

@@ -24,7 +24,9 @@ def role_of(value: PartialCondition) -> Role:
         not value.caption and forms.RESULT_COUNT_NAME.search(value.first.name_text)
     )
     # In a pager, the nearest text is "Showing 1 to 10 of 85", or there is none.
-    is_in_pager = not value.first.name and (is_status(value.caption) or not value.caption_token)
+    says_page = forms.PAGE.search(value.first.placeholder, value.first.title)
+    is_unnamed = is_status(value.caption) or not value.caption_token or says_page
+    is_in_pager = is_unnamed and not value.first.name
     counts_results = counts_results or (is_in_pager and value.first.widget == "list")
     lists_sizes = counts_results and share(_ROUND_NUMBER.fullmatch, value.labels) > 0.6
     return "page_size" if says_page_size or lists_sizes else "filter"

@@ -116,7 +116,8 @@ function controlToken(leaf) {
     // A handler that quotes the box's first value clears it on focus, or restores it.
     clears_on_focus: !checkable && token.value.length > 2
       && (handlers.includes(token.value) || /defaultValue|value ?= ?(''|"")/.test(handlers)),
-    checked: Boolean(node.checked) || node.ariaChecked === "true" || node.ariaPressed === "true",
+    checked: Boolean(node.checked) || (node.ariaChecked ?? node.ariaPressed ?? node.ariaSelected) === "true",
+    shows_label: checkable && !native && Boolean(leaf.facet ?? shownText(node)),
     max_length: Math.max(0, parseInt(node.getAttribute("maxlength")) || 0),
     options: optionsOf(leaf, type),
     sibling_range: siblingRange(node), font_size: parseFloat(styleOf(node).fontSize) || 0,

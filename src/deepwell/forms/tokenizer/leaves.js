@@ -36,12 +36,19 @@ function looksLikeThumb(element) {
   return Boolean(takesFocus) && width < 60 && Math.min(width, height) > 9;
 }
 
+// An option that is always in view, in a list box or in a group of tags.
+const isChip = (element) => element.matches("[role=option],[role=row]") && element.ariaSelected !== null && isRendered(element)
+  && shownTexts(element).length === 1 && !element.querySelector(NATIVE) && !isPoppedUp(element);
+const isPoppedUp = (element) => upFrom(parentOf(element)).some((each) => each !== nodes.panel && !isWithin(nodes.panel, each) && styleOf(each).position === "absolute")
+  || Boolean(closestWhere(element, (each) => !isDrawn(each) || each.matches(TRIGGER), 6)) || element.querySelectorAll(CELL).length > 1;
+
 function scriptedType(element) {
   const { opens } = widgetOf(element), role = element.getAttribute("role");
   if (opens === "list" || opens === "calendar") return opens === "list" ? "combobox" : "text";
   if (ARIA_TYPES.has(role)) return ARIA_TYPES.get(role);
   if (element.ariaHasPopup === "listbox") return "combobox";
   if (!isLive) return null;
+  if (isChip(element)) return closestWhere(element, (each) => each.ariaMultiSelectable === "true", 4) ? "checkbox" : "radio";
   if (element.ariaPressed && /[\p{L}\d]/u.test(shownText(element))) return "checkbox";
   return looksLikeThumb(element) ? "range" : looksLikeSelect(element) ? "combobox" : null;
 }
@@ -105,7 +112,7 @@ function collect(node, frame) {
     if (root && node.checkVisibility()) collect(root, { x, y });
   } else if (tag === "slot" && node.assignedNodes().length) {
     for (const child of node.assignedNodes()) collect(child, frame);
-  } else if (node.getAttribute("role") !== "listbox" || (node.querySelector(NATIVE) && (!isLive || isRendered(node)))) {
+  } else if (node.getAttribute("role") !== "listbox" || (isLive ? isRendered(node) && (node.querySelector(NATIVE) || !isPoppedUp(node)) : node.querySelector(NATIVE))) {
     if (actsAsButton(node, tag)) leaves.push({ node, frame, type: "link" });
     const start = leaves.length;
     for (let child = (node.shadowRoot || node).firstChild; child; child = child.nextSibling) {

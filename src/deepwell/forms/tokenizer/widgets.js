@@ -1,6 +1,6 @@
 // Makes one leaf of each scripted widget, in place of the inputs, texts and buttons that draw it.
 
-const MAX_SLIDER_HEIGHT = 80, MAX_ARROW_WIDTH = 60, SEGMENTS_OF_A_DATE = 3;
+const MAX_SLIDER_HEIGHT = 80, MAX_ARROW_WIDTH = 60, MAX_LEAVES_IN_FIELD = 30, SEGMENTS_OF_A_DATE = 3;
 const TEXT_TYPES = new Set(["text", "search", "combobox"]);
 
 // The leaves on both sides of one, as far as they are inside an element.
@@ -38,6 +38,8 @@ function readSelect(leaf) {
   for (const other of inside) other.dropped = true;
 }
 
+const hidesCaret = (node) => /pointer|default/.test(styleOf(node).cursor) && !node.name && !node.disabled;
+
 function readBox(leaf) {
   const { node } = leaf, wrapper = closestWhere(node, (element) => element.matches(TRIGGER), 3);
   if (!isLive && !wrapper) return;
@@ -45,7 +47,7 @@ function readBox(leaf) {
   const others = inside.filter((other) => other.settable && isRendered(other.node) && isDrawn(other.node));
   const twin = others.length === 1 && others[0].type === leaf.type && node.localName === "input" && others[0];
   if (others.length && !twin) return;
-  const own = rectOf(node), isPicker = Boolean(wrapper || node.readOnly || widgetOf(node).opens || node.localName !== "input");
+  const own = rectOf(node), isPicker = Boolean(wrapper || node.readOnly || hidesCaret(node) || widgetOf(node).opens || node.localName !== "input");
   const covers = ({ element }) => {
     const rect = rectOf(element);
     return own.width < 30 || (rect.left < own.right - 8 && rect.right > own.left + 8);
@@ -73,6 +75,23 @@ function isArrowOfField({ node, type, position }) {
     return field && own.left > field.left && own.left < field.right + 8 && own.top < field.bottom && own.bottom > field.top;
   });
 }
+
+// A list's search box may be drawn over the list's own field, and is then a part of it.
+function readOverlay(leaf) {
+  const own = rectOf(leaf.node), isOver = (other) => {
+    const { left, right, top, bottom } = rectOf(other.node), x = (left + right) / 2, y = (top + bottom) / 2;
+    return other.node.localName === "input" && TEXT_TYPES.has(other.type) && own.left < x && x < own.right && own.top < y && y < own.bottom;
+  };
+  const overlay = leaves.slice(leaf.position + 1, leaf.position + MAX_LEAVES_IN_FIELD).find((other) => other.settable && !other.dropped && isOver(other));
+  const shared = overlay && closestWhere(overlay.node, (element) => isWithin(leaf.node, element), MAX_FIELD_LEVELS);
+  if (!shared || rectOf(shared).height > MAX_FIELD_HEIGHT) return;
+  widgetOf(leaf.node).field = shared;
+  overlay.dropped = true;
+}
+
+// A widget may hide an input in its place, only to have the browser validate or fill it.
+const isHiddenHelper = ({ node, type }) => TEXT_TYPES.has(type) && node.localName === "input" && !node.name
+  && styleOf(node).display === "none" && isRendered(parentOf(node));
 
 // The thumbs of one track share its width. The numbers along it are no captions.
 function readSlider(leaf) {
@@ -102,7 +121,7 @@ function readSegments(leaf) {
   const before = named && leavesWithin(named, leaf).find((other) => other.type === "text" && other.position < leaf.position);
   Object.assign(leaf, { type: "text", isPicker: true, twin: before, standIn: before ? null : named });
   leaf.rect = { left: first.left, right: last.right, top: first.top, bottom: last.bottom };
-  Object.assign(widgetOf(leaf.node), { opens: "segments", segments: segments.map(({ node }) => node) });
+  Object.assign(widgetOf(leaf.node), { opens: "segments", field: named ?? group, segments: segments.map(({ node }) => node) });
 }
 
 // A closed popup's own search box, month menu and buttons belong to the widget that opens it.
@@ -121,7 +140,8 @@ function readWidgets() {
   leaves.forEach((leaf, position) => { leaf.position = position; });
   const each = (test, read) => leaves.forEach((leaf) => leaf.type && !leaf.dropped && test(leaf) && read(leaf));
   each(({ node }) => node.localName === "select", readSelect);
-  if (isLive) each(isInClosedPopup, (leaf) => { leaf.dropped = true; });
+  if (isLive) each((leaf) => isInClosedPopup(leaf) || isHiddenHelper(leaf), (leaf) => { leaf.dropped = true; });
+  if (isLive) each(({ node, type }) => type === "combobox" && !node.matches(NATIVE), readOverlay);
   if (isLive) each(isArrowOfField, (leaf) => Object.assign(leaf, { type: "button", settable: false, inField: true }));
   each(({ type }) => type === "range", readSlider);
   each(({ type }) => type === "segment", readSegments);

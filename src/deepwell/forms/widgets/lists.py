@@ -48,12 +48,12 @@ class ScriptedList:
             page.call("note", self._node, {"isPartial": True})
         return [each for each in found if len(found) > 1 or not _is_notice(each["label"])]
 
-    def search(self, text: str) -> bool:
+    def search(self, text: str, *, key_by_key: bool = False) -> bool:
         """Type into the list's search box, or empty it. Return False if it has none."""
         page = self._page
         held = page.call("focusSearch", self._node)
         if text and held is not None:
-            page.tab.type(text)
+            page.tab.type(text, key_by_key=key_by_key)
             page.settle()
         elif held:
             # In an empty box, this key would remove a chosen value.

@@ -15,7 +15,7 @@ function write(box, text) {
 function read(control) {
   if (control.localName === "select") return Array.from(control.selectedOptions, (option) => option.value);
   if (["radio", "checkbox"].includes(control.type)) return control.checked;
-  const state = control.ariaChecked ?? control.ariaPressed;
+  const state = control.ariaChecked ?? control.ariaPressed ?? control.ariaSelected;
   if (state !== null) return state === "true";
   return control.localName === "input" || control.localName === "textarea" ? control.value : null;
 }

@@ -28,7 +28,7 @@ Object.assign(actions, {
       && !element.matches(`${SETTABLE.replace(NATIVE, "select,input:not([type=button])")},[aria-expanded=true],:disabled,[role=tab],${HEADER_CELL}`)
       && !upFrom(element).some((each) => fields.has(each) || isInResults(each));
     // An icon at the end of a box opens that box's own popup.
-    const endsField = (element) => !blocksOf(element).length && !isFunnel(element) && !/filter/i.test(labelOf(element))
+    const endsField = (element) => !/[\p{L}\d]/u.test(blocksOf(element).join("")) && !isFunnel(element) && !/filter/i.test(labelOf(element))
       && Array.from(element.parentElement?.children ?? []).some((other) => fields.has(other) && Math.abs(rectOf(other).right - rectOf(element).left) < 12);
     const buttons = new Set(elements.filter((element) => isButton(element) && !endsField(element)));
     return Array.from(buttons).filter((button) => !upFrom(parentOf(button), 4).some((each) => buttons.has(each))).map(describeOpener);

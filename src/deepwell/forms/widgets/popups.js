@@ -113,7 +113,8 @@ Object.assign(actions, {
   note: (node, facts) => void Object.assign(widgetOf(node), facts),
   describe: (node) => ({
     isNamed: Boolean(node.getAttribute("name")), isTyped: isTypeable(node),
-    isMarked: Boolean(closestWhere(node, (each) => each.matches(`${TRIGGER},[aria-autocomplete]`), 3) ?? displayOf(node).length),
+    isMarked: Boolean(closestWhere(node, (each) => each.matches(`${TRIGGER},[aria-autocomplete]`), 3)),
+    hasDisplay: displayOf(node).length > 0,
     isUsable: isRendered(fieldOf(node)) && ![node, fieldOf(node)].some((each) => each.matches(":disabled,[aria-disabled=true]")),
   }),
 });

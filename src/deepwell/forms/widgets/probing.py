@@ -1,12 +1,13 @@
 """Finds out what a control is by pressing it: a list, a calendar, or a plain box."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from deepwell.forms.widgets.lists import Option, ScriptedList, option_key
 from deepwell.forms.widgets.page import WidgetPage
 
 # No option starts so, and so leaving the box cannot pick one.
 _NO_OPTION = "zq"
+_PLAIN = {"opens": "nothing"}
 
 
 def probe(page: WidgetPage, node: int, words: Sequence[str] = ()) -> None:
@@ -22,35 +23,41 @@ def probe(page: WidgetPage, node: int, words: Sequence[str] = ()) -> None:
         is_open = page.open(node, by_icon=not facts["isTyped"])
         if is_open and page.call("hasCalendar", node):
             page.call("note", node, {"opens": "calendar"})
-        elif is_open or (facts["isMarked"] and facts["isTyped"]):
+        elif is_open or (facts["isTyped"] and (facts["isMarked"] or facts["hasDisplay"])):
             has_asked = page.tab.network.started != started
-            _probe_list(page, node, words, is_named=facts["isNamed"], has_asked=has_asked)
+            page.call("note", node, _as_list(page, node, words, has_asked=has_asked))
         else:
-            page.call("note", node, {"opens": "nothing"})
+            page.call("note", node, _PLAIN)
         page.close(node)
 
 
-def _probe_list(
-    page: WidgetPage, node: int, words: Sequence[str], *, is_named: bool, has_asked: bool
-) -> None:
-    listed, network = ScriptedList(page, node), page.tab.network
+def _as_list(
+    page: WidgetPage, node: int, words: Sequence[str], *, has_asked: bool
+) -> Mapping[str, object]:
+    """Return what to note of a control that may be a list: its options, or that it is none."""
+    listed, network, facts = ScriptedList(page, node), page.tab.network, page.call("describe", node)
     options = {each["label"]: each for each in listed.options()}
-    is_typed, held = page.call("describe", node)["isTyped"], page.call("read", node)
-    can_search, started = page.call("hasSearch", node), network.started
+    held, can_search, started = (
+        page.call("read", node),
+        page.call("hasSearch", node),
+        network.started,
+    )
     is_partial = can_search and (has_asked or not options)
-    missing = [word for word in words if not _offers(options, word)]
-    for word in missing if can_search else ():
+    missing = [word for word in words if can_search and not _offers(options, word)]
+    for word in missing:
         listed.search(word)
         options |= {each["label"]: each for each in listed.options()}
-    is_answered = bool(words) and not is_named and all(_offers(options, word) for word in words)
-    if is_typed and not held and not is_answered and _keeps_text(page, listed, node):
-        page.call("note", node, {"opens": "nothing"})
-        return
-    if missing and can_search:
+    is_answered = words and not facts["isNamed"] and all(_offers(options, word) for word in words)
+    if facts["isTyped"] and not held and not is_answered:
+        listed.search(_NO_OPTION, key_by_key=True)
+        has_list = options or facts["isMarked"] or page.is_open(node)
+        if _keeps_text(page, node) or not has_list:
+            listed.search("")
+            return _PLAIN
+    if missing:
         listed.search(held or "")
-    facts = {"opens": "list", "options": list(options.values())}
-    is_partial = is_partial or network.started != started
-    page.call("note", node, facts | ({"isPartial": True} if is_partial else {}))
+    found = {"opens": "list", "options": list(options.values())}
+    return found | ({"isPartial": True} if is_partial or network.started != started else {})
 
 
 def _offers(options: dict[str, Option], word: str) -> bool:
@@ -58,13 +65,9 @@ def _offers(options: dict[str, Option], word: str) -> bool:
     return option_key(word) in keys or not word
 
 
-def _keeps_text(page: WidgetPage, listed: ScriptedList, node: int) -> bool:
-    """Return whether the box takes any text, so that its list only suggests. It is left empty."""
-    listed.search(_NO_OPTION)
+def _keeps_text(page: WidgetPage, node: int) -> bool:
+    """Return whether the box takes any text, so that its list only suggests."""
     page.close(node)
     page.call("leave", node)
     page.settle()
-    keeps = bool(page.call("read", node) == _NO_OPTION)
-    if keeps:
-        listed.search("")
-    return keeps
+    return bool(page.call("read", node) == _NO_OPTION)

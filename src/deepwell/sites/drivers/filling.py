@@ -95,7 +95,8 @@ class Filler:
         nodes = []
         for control in map(self.form.control, condition.control_ids):
             may_open = control.type == "combobox" or is_dated or domain.kind == "date"
-            may_open = may_open or (control.suggests and condition.role != "keyword")
+            # A box that has not kept its text may be a list that nothing marks as one.
+            may_open |= self.setter.key_by_key or (control.suggests and condition.role != "keyword")
             lacks_word = control.id in holders and not all(find_choice(w, options) for w in words)
             if (control.widget == "unknown" and may_open) or (
                 control.widget == "list" and lacks_word
@@ -115,6 +116,7 @@ class Filler:
             for binding in undone:
                 self._set(binding)
             if not (undone := [binding for binding in bindings if not self.holds(binding)]):
+                self.setter.key_by_key = False
                 return self.setter.values
         raise SiteError(
             f"The form does not keep {undone[0].terms[0]}: its scripts change the value. "

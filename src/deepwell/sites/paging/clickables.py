@@ -22,7 +22,10 @@ _NAMED = (
     ":is(li, span, div):is([class*=next i], [class*=more i], [id*=next i], [id*=more i], "
     "[class*=page i]:not(:has(*)))"
 )
-_IN_PAGER = ":is([class*=pagin i], [class*=pager i], [id*=pagin i], [id*=pager i]) :is(li, span)"
+_IN_PAGER = (
+    ":is([class*=pagin i], [class*=pager i], [id*=pagin i], [id*=pager i]) "
+    ":is(li, span, div:not(:has(*)))"
+)
 _LONGEST_LABEL = 60
 _NEAR_ANCESTORS = 5
 
