@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: .venv/installed browser
 	$(BIN)/deepwell demo
 
-test: .venv/installed-for-tests browser
+test: .venv/installed-for-tests tests/widgets/node_modules/installed browser
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -22,6 +22,10 @@ $(BIN)/python:
 
 .venv/installed-for-tests: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[all,test]"
+	touch $@
+
+tests/widgets/node_modules/installed: tests/widgets/package.json
+	npm install --prefix tests/widgets --no-package-lock --ignore-scripts --no-audit --no-fund --silent
 	touch $@
 
 browser: .venv/installed

@@ -22,7 +22,7 @@ from deepwell.forms.report import forms_json
 from deepwell.output.spool import ColumnType
 from deepwell.pages.urls import is_url
 from deepwell.records import Record
-from deepwell.sites.details import merged_names
+from deepwell.sites.drivers.details import merged_names
 from deepwell.sites.query import WrapperLike
 from deepwell.sites.results import QueryJob, Results
 from deepwell.sites.site import Site

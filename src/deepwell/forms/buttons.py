@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from deepwell.forms.tokens import ButtonToken, ControlToken, TokenizedForm
-from deepwell.language import actions, forms
+from deepwell.language import actions, forms, paging
 from deepwell.language.matching import split_identifiers
 
 _MAX_DISTANCE = 300
@@ -37,7 +37,7 @@ def is_unsafe(button: ButtonToken) -> bool:
 
 
 def search_button_score(button: ButtonToken | None) -> ButtonScore:
-    if not button or button.type == "reset" or button.in_field or is_unsafe(button):
+    if not button or button.type == "reset" or button.opens_popup or is_unsafe(button):
         return ButtonScore.NONE
     label, submits = button_label(button), button.type in ("submit", "image")
     if actions.NON_SUBMIT.search(label):
@@ -64,6 +64,12 @@ def says_search(button: ButtonToken) -> bool:
     return search_button_score(button) >= ButtonScore.FILTER
 
 
+def _turns_page(form: TokenizedForm, button: ButtonToken, label: str) -> bool:
+    """Return whether a button such as "Next" is the pager's, and not the next step of a form."""
+    may_page = form.beside_list and (button.type != "submit" or not form.method)
+    return may_page and bool(paging.NEXT.search(label.casefold()) or forms.PAGE.search(label))
+
+
 def submit_button(form: TokenizedForm) -> tuple[ButtonToken | None, str]:
     """Return the likeliest search button, and a phrase that says which it is and why.
 
@@ -76,6 +82,8 @@ def submit_button(form: TokenizedForm) -> tuple[ButtonToken | None, str]:
             run, last = run + token.shown, token
         elif isinstance(token, ButtonToken) and (score := search_button_score(token)):
             label, searches = button_label(token), score >= ButtonScore.FILTER
+            if _turns_page(form, token, label):
+                continue
             # A form that wraps the page holds buttons that have nothing to do with its controls.
             is_near = last is not None and token.box.distance(last.box) < _MAX_DISTANCE
             is_labelled = searches or actions.GENERIC_SUBMIT.search(label)

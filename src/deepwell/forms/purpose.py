@@ -104,7 +104,8 @@ def _is_search(
     # Beside "Vote", "View results" does not make a poll a search.
     if score == ButtonScore.FILTER and (not unsafe or types - {"radio", "checkbox"}):
         return True, "its button says filter or show"
-    if unsafe and not submit and (unsafe[0].type != "button" or not has_box):
+    is_default = bool(unsafe and form.method) and unsafe[0].type != "button"
+    if unsafe and not submit and (is_default or not has_box):
         return False, "Enter would press a button that changes something"
 
     commands = [
@@ -146,7 +147,7 @@ def _refines_list(form: TokenizedForm, values: list[PartialCondition]) -> bool:
         return False
     if form.in_table_header or all(value.first.widget == "link" for value in values):
         return True
-    buttons = [it for it in form.buttons if it.type not in ("link", "reset") and not it.in_field]
+    buttons = [it for it in form.buttons if it.type not in ("link", "reset") and not it.opens_popup]
     # Beside "Save", a control is part of a record. "Export" is about the list.
     saves = any(
         _mentions_sending(it) or actions.UNSAFE.search(it) for it in map(button_label, buttons)

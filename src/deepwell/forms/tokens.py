@@ -103,8 +103,8 @@ class ButtonToken(ElementToken):
 
     text: str
     method: str
-    in_field: bool
-    """Whether it is inside a widget, where it opens or clears that."""
+    opens_popup: bool
+    """Whether it is marked so, or is inside a widget, where it opens or clears that."""
 
 
 class Neighbours(NamedTuple):

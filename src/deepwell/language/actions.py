@@ -56,6 +56,9 @@ CONFIRMS = Words("""
     ok apply done confirm select set filter filters search range dates übernehmen anwenden fertig
     valider appliquer aplicar aceptar applica toepassen применить 确定
 """)
+OPENS_RECORD = Words("""
+    view show detail* open more select info anzeigen ansehen voir détail* ver dettagli подробнее
+""")
 ADDS = Words("add new ajouter añadir agregar adicionar aggiungi добавить 添加")
 NON_SUBMIT = Words("""
     reset* clear* help tips advanced close back previous more less options calendar toggle expand

@@ -22,6 +22,7 @@ PREVIOUS = re.compile(
     r"\b(?:prev\w*|back|first|newer|zurück|vorherige\w*|erste|précédente?s?|première|anterior\w*"
     r"|primer[ao]|precedente|vorige|poprzedni\w*|пред\w*|назад|первая)\b|上一?[页頁]|前へ|前の|이전"
 )
+BACK_TO_LIST = re.compile(r"\b(?:back|return|close|zurück|schließen|retour|fermer|volver|cerrar)\b")
 LAST = re.compile(
     r"\b(?:last|end|letzte[nr]?|ende|derni[eè]re?|fin|[uú]ltim[ao]|laatste|sista|ostatni\w*"
     r"|последн\w+|конец)\b|末页|尾页|最後|最后|마지막"

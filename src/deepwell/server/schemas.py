@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from deepwell.forms.model import Choice, Condition
-from deepwell.sites.details import merged_names
+from deepwell.sites.drivers.details import merged_names
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import scope_key

@@ -14,7 +14,7 @@ from deepwell.sites.batch import each_option
 from deepwell.sites.checkpoints import CheckpointLog, QueryProgress
 from deepwell.sites.completeness.findings import END, Finding, contradicted
 from deepwell.sites.completeness.verdict import Verdict, problems
-from deepwell.sites.details import merged_names
+from deepwell.sites.drivers.details import merged_names
 from deepwell.sites.result_page import Checkpoint, Row
 from deepwell.sites.run import QueryRun
 from deepwell.sites.site import Site

@@ -11,7 +11,7 @@ from deepwell.errors import DeepwellError, UsageError
 from deepwell.fetching.client import Web
 from deepwell.pages.page import Page
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.details import link_of
+from deepwell.sites.drivers.details import link_of
 from deepwell.sites.drivers.html import as_text, read
 from deepwell.sites.site import Site
 from deepwell.studio.editor import OpenPage, WrapperEditor

@@ -92,6 +92,10 @@ class LiveTab(Tab):
         timeout = limits.RETRY_AFTER_SECONDS + limits.REQUEST_SECONDS
         self._run(self._settle(), timeout)
 
+    def is_busy(self) -> bool:
+        """Return whether a request or a short timer is pending."""
+        return self._run(self._activity())[0]
+
     async def _settle(self) -> None:
         changed_at = grew_at = answered_at = time.monotonic()
         last, largest, logged = None, 0, len(self.network.log)

@@ -101,7 +101,8 @@ function controlToken(leaf) {
     const label = node.localName !== "input" ? ownText(node)
       : type === "image" ? attribute(node, "alt") : cleanText(node.value);
     const source = attribute(node, "src").split("/").pop();
-    return { ...token, in_field: Boolean(leaf.inField), text: label || token.title, markup: `${token.markup} ${source}`,
+    return { ...token, opens_popup: Boolean(leaf.inField) || (isLive && node.matches(TRIGGER) && !(type === "submit" && node.form)),
+      text: label || token.title, markup: `${token.markup} ${source}`,
       method: attribute(node, "formmethod").toLowerCase() };
   }
   const checkable = type === "checkbox" || type === "radio";

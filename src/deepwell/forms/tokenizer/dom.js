@@ -58,9 +58,11 @@ function* upFrom(element, levels = Infinity) {
 const closestWhere = (element, test, levels) => upFrom(element, levels).find(test);
 const isWithin = (node, outer) => upFrom(node).some((element) => element === outer);
 
+// The children as they are drawn: those of a shadow root, with each slot's in its place.
 function childNodesOf(element) {
   const assigned = element.localName === "slot" ? element.assignedNodes() : [];
-  return assigned.length ? assigned : (element.shadowRoot || element).childNodes;
+  return Array.from(assigned.length ? assigned : (element.shadowRoot || element).childNodes)
+    .flatMap((child) => child.localName === "slot" && styleOf(child).display !== "none" ? childNodesOf(child) : child);
 }
 
 // The element and what is drawn inside it, in reading order. `enters` can leave out a branch.

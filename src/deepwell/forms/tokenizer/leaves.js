@@ -93,7 +93,7 @@ function collect(node, frame) {
   }
   if (node.nodeType !== Node.ELEMENT_NODE) return;
   const tag = node.localName;
-  if (IGNORED_TAGS.has(tag)) return;
+  if (IGNORED_TAGS.has(tag) || (nodes.popups.has(node) && node !== nodes.panel)) return;
   if (facetLinks.has(node)) return void leaves.push({ ...facetLinks.get(node), frame });
   if (tag === "label" && node.control && opensMenu(node.control)) return;
   // An outline is broken for a floating label by an unseen copy of it.

@@ -3,7 +3,7 @@
 // Nothing here changes the page.
 
 const nodes = window[Symbol.for("deepwell.controls")] ??= Object.assign([], {
-  documentId: String(Math.random()), ids: new Map(), widgets: new WeakMap(),
+  documentId: String(Math.random()), ids: new Map(), widgets: new WeakMap(), popups: new WeakSet(),
 });
 const isLive = Symbol.for("deepwell.activity") in window;
 

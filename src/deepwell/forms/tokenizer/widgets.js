@@ -41,7 +41,7 @@ function readSelect(leaf) {
 const hidesCaret = (node) => /pointer|default/.test(styleOf(node).cursor) && !node.name && !node.disabled;
 
 function readBox(leaf) {
-  const { node } = leaf, wrapper = closestWhere(node, (element) => element.matches(TRIGGER), 3);
+  const { node } = leaf, wrapper = closestWhere(node, (element) => element.matches(TRIGGER) && rectOf(element).height <= MAX_FIELD_HEIGHT, MAX_FIELD_LEVELS);
   if (!isLive && !wrapper) return;
   const field = fieldOf(node), inside = leavesWithin(field, leaf).filter((other) => !other.dropped);
   const others = inside.filter((other) => other.settable && isRendered(other.node) && isDrawn(other.node));

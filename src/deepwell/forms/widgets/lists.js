@@ -9,7 +9,6 @@ function repeatedRows(elements, widget) {
   const { left, right } = boundsOf(elements.filter(hasContent)), field = rectOf(widget.field ?? elements[0]);
   const isRow = (element) => rectOf(element).height <= MAX_OPTION_HEIGHT && rectOf(element).width >= Math.min(right - left, field.width) / 2
     && !descendants(element).some(isTypeable) && blocksOf(element).length;
-  const kindOf = (element) => `${element.localName} ${element.classList[0]}`;
   const innermost = (rows) => rows.filter((row, at) => !rows[at + 1] || !isWithin(rows[at + 1], row));
   const kinds = Map.groupBy(elements.filter(isRow), kindOf);
   // Once typing has left one row, only the longer list tells what an option looks like.

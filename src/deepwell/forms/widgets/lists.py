@@ -64,8 +64,9 @@ class ScriptedList:
     def shown(self) -> list[str]:
         return self._page.call("shownIn", self._node) or []
 
-    def choose(self, wanted: Sequence[Choice], chosen: Sequence[Choice]) -> None:
-        """Make these the chosen options, in place of those that are `chosen` now."""
+    def choose(self, wanted: Sequence[Choice], offered: Sequence[Choice]) -> None:
+        """Make these the chosen options, and none of the others that are `offered`."""
+        chosen = [each for each in offered if each.selected and each.value]
         before, held = self.shown(), {option_key(each.label) for each in chosen}
         new = [each for each in wanted if option_key(each.label) not in held]
         for each in new:
@@ -82,6 +83,11 @@ class ScriptedList:
         if new and not self._holds(wanted, before):
             takes_one = len(wanted) > 1 and self._shows(new[-1], self.shown())
             raise NotSetError("it takes one value" if takes_one else "it does not show the choice")
+        shown = self.shown()
+        for each in (each for each in offered if option_key(each.label) not in kept):
+            is_part = any(option_key(each.label) in option_key(other.label) for other in wanted)
+            if self._shows(each, shown) and not (is_part or self._shows(each, before)):
+                raise NotSetError(f"it has also taken '{each.label}'")
 
     def _click(self, choice: Choice) -> bool:
         page, node = self._page, self._node

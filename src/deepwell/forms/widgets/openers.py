@@ -89,7 +89,7 @@ def press(page: WidgetPage, opener: Opener, node: int | None = None) -> tuple[Br
     has_controls = bool(others or found["checkables"])
     if not found["floats"]:
         return "controls" if has_controls else "nothing", others
-    if found["has_calendar"] and not opener.says_filter:
+    if found["has_calendar"] and (opener.caption or not opener.says_filter):
         return "calendar", others
     if options and not opener.caption and not found["checkables"] and len(others) < 2:
         is_menu = opener.adds_filter or (opener.says_filter and not others)

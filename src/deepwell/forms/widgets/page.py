@@ -89,10 +89,9 @@ class WidgetPage:
         return self._opens(node)
 
     def _opens(self, node: int) -> bool:
-        if self.call("opens", node):
-            self.wait(node)
-        else:
+        if not self.call("opens", node) and self.tab.is_busy():
             self.settle()
+        self.wait(node)
         return self.is_open(node)
 
     def is_open(self, node: int) -> bool:

@@ -9,6 +9,8 @@ const drawnIn = (root) => descendants(root, (element) => element.matches("html,b
   || (isDrawn(element) && !element.parentElement?.matches("svg,select"))).filter(isRendered);
 const hasContent = (element) => Boolean(ownWords(element)) || element.matches(`${NATIVE},[role=slider]`);
 
+const kindOf = (element) => `${element.localName} ${element.classList[0]}`;
+
 function boundsOf(elements) {
   const rects = elements.map(rectOf), edge = (pick, side) => rects.reduce((at, rect) => pick(at, rect[side]), rects[0][side]);
   return { left: edge(Math.min, "left"), right: edge(Math.max, "right"), top: edge(Math.min, "top"), bottom: edge(Math.max, "bottom") };
@@ -104,13 +106,17 @@ Object.assign(actions, {
     press(nodes.panel ?? page.body);
   },
   isOpen: (node) => Boolean(popupOf(node)),
-  opens: async (node, options) => Boolean(await within(node, FRAMES_TO_OPEN, () => popupOf(node, options))),
+  opens: async (node, options) => Boolean(await within(node, FRAMES_TO_OPEN / 2, () => popupOf(node, options))),
   closes: async (node) => Boolean(await within(node, 2 * FRAMES_TO_OPEN, () => !popupOf(node))),
   buttonsIn(node) {
-    const popup = popupOf(node), isButton = (element) => element.matches(`${PRESSABLE},input[type=button],input[type=submit]`) && !element.matches(`${OPTION},:disabled`);
+    const popup = popupOf(node), isButton = (element) => element.matches(`${PRESSABLE},input[type=button],input[type=submit]`) && !element.matches(":disabled")
+      && !closestWhere(element, (each) => each.matches(OPTION) || widgetOf(node).optionKind === kindOf(each) && each.localName !== "button", 3);
     return popup ? drawnIn(popup).filter(isButton).map((button) => [idOf(button), labelOf(button)]) : [];
   },
-  note: (node, facts) => void Object.assign(widgetOf(node), facts),
+  note(node, facts) {
+    const { opens, popup } = Object.assign(widgetOf(node), facts);
+    if (popup && facts.opens && opens !== "nothing") nodes.popups.add(popup);
+  },
   describe: (node) => ({
     isNamed: Boolean(node.getAttribute("name")), isTyped: isTypeable(node),
     isMarked: Boolean(closestWhere(node, (each) => each.matches(`${TRIGGER},[aria-autocomplete]`), 3)),

@@ -93,17 +93,17 @@ class ControlSetter:
     def _choose(self, control: Control, wanted: tuple[Choice, ...], condition: Condition) -> object:
         page, node = self._page, control.id
         parts = (option for part in condition.domain.parts for option in part.options)
-        offered = (*condition.domain.options, *parts, *condition.scopes, *condition.operators)
-        chosen = [each for each in offered if each.control_id == node and each.selected]
+        choices = (*condition.domain.options, *parts, *condition.scopes, *condition.operators)
+        offered = [each for each in choices if each.control_id == node]
+        chosen = [each for each in offered if each.selected]
         if control.widget == "list":
             if chosen or not all(map(means_any, wanted)):
-                ScriptedList(page, node).choose(wanted, chosen)
+                ScriptedList(page, node).choose(wanted, offered)
             return None
         # The script that draws a select need not watch the hidden one.
         if set(wanted) != set(chosen) and page.call("hasFace", node):
             try:
-                real = [each for each in wanted if each.value or each.label]
-                ScriptedList(page, node).choose(real, [each for each in chosen if each.value])
+                ScriptedList(page, node).choose([each for each in wanted if each.label], offered)
             except NotSetError:
                 page.close(node)
         return self.put(control, wanted)

@@ -30,11 +30,14 @@ class FacetLinks:
     def holds(self, key: str, condition: Condition | None) -> bool:
         return not self._pending(key, condition)
 
+    def finish(self, key: str) -> None:
+        """Allow a facet's links to be followed again, should another condition undo them."""
+        self._followed.get(key, []).clear()
+
     def follow(self, key: str, condition: Condition) -> bool:
         """Click the next link that is not as wanted. Return True if there is none."""
         followed = self._followed.setdefault(key, [])
         if not (pending := self._pending(key, condition)):
-            followed.clear()
             return True
         link = _same(pending[0], condition)
         if pending[0].value in followed:

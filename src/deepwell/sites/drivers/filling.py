@@ -95,8 +95,12 @@ class Filler:
         nodes = []
         for control in map(self.form.control, condition.control_ids):
             may_open = control.type == "combobox" or is_dated or domain.kind == "date"
+            is_word = all(term.key is None for term in binding.terms)
+            may_open |= (
+                not is_word and (control.suggests or not control.name) and control.type != "search"
+            )
             # A box that has not kept its text may be a list that nothing marks as one.
-            may_open |= self.setter.key_by_key or (control.suggests and condition.role != "keyword")
+            may_open |= self.setter.key_by_key
             lacks_word = control.id in holders and not all(find_choice(w, options) for w in words)
             if (control.widget == "unknown" and may_open) or (
                 control.widget == "list" and lacks_word
@@ -141,6 +145,8 @@ class Filler:
 
     def _set(self, binding: Binding) -> None:
         for _ in range(_MOST_REDRAWS):
+            if self.is_linked(binding) and self.holds(binding):
+                return self._links.finish(binding.key)
             self._find(binding)
             self.probe([binding])
             if not (condition := self._condition(binding)):
@@ -163,7 +169,7 @@ class Filler:
             if is_done:
                 if condition := self._condition(binding):
                     self.setter.leave(binding.key, self.form, condition)
-                return
+                return None
         raise UsageError(f"With the other conditions set, the form no longer has '{binding.key}'.")
 
     def _put(self, binding: Binding, condition: Condition) -> bool:

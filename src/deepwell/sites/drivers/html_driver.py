@@ -14,7 +14,7 @@ from deepwell.sites.completeness.counts import Counts
 from deepwell.sites.completeness.evidence import PageEvidence
 from deepwell.sites.completeness.findings import Finding, contradicted
 from deepwell.sites.completeness.totals import ReportedTotal, own_lines, read_stated
-from deepwell.sites.details import Details
+from deepwell.sites.drivers.details import Details
 from deepwell.sites.drivers.first_page import FirstPage, FirstPageReader
 from deepwell.sites.drivers.html import PageRecords, as_text, read
 from deepwell.sites.drivers.navigator import Navigator
@@ -144,7 +144,7 @@ class HtmlDriver:
         self._reader = EvidenceReader(site, self.submission)
         self._current = TurnedPage(page, list(range(len(page.records))))
         if site.wrapper and site.detail:
-            self._details = Details(self.navigator, site.wrapper, site.detail, site.follow)
+            self._details = Details(self.navigator, site)
 
     def next(self, counts: Counts) -> ResultPage | End:
         paginator, sections = self._paginator, self._sections

@@ -78,6 +78,9 @@ class Paginator:
     def next(self, counts: Counts) -> TurnedPage | None:
         """Return the next page, or None at the end. `counts` covers the pages so far."""
         self._counts = counts
+        # Opening the rows' own pages leaves the browser with a newer copy of this one.
+        if self._site.detail and self._navigator.tab:
+            self._page = self._read()
         if turned := self._turn():
             self._page = turned.page
             self._seen.accept(turned.page.fingerprints, appends=turned.appends)

@@ -24,6 +24,11 @@ def next_request(step: NextPage, view: VisiblePage) -> Request | None:
         return _box_request(step, view)
     if element.tag == "option":
         return _menu_request(element, view)
+    return postback_request(element, view)
+
+
+def postback_request(element: Element, view: VisiblePage) -> Request | None:
+    """Return the request of a submit button or an ASP.NET postback link, or None for any other."""
     postback = _POSTBACK.fullmatch((element.attr("href") or "").strip())
     submits = element.tag in ("button", "input") and type_of(element) in ("submit", "image")
     if element.attr("onclick") or not (postback or submits):

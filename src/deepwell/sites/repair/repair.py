@@ -10,7 +10,7 @@ from deepwell.fetching.messages import raise_for_status
 from deepwell.fetching.session import Session
 from deepwell.forms.model import Form
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.details import link_of
+from deepwell.sites.drivers.details import link_of
 from deepwell.sites.drivers.html import as_text, read
 from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.drivers.submit import submit

@@ -20,10 +20,15 @@ from deepwell.records import Record
 from deepwell.sites.completeness.page_status import classify_page
 from deepwell.sites.drivers.html import PageRecords, as_text
 from deepwell.sites.drivers.navigator import Navigator
+from deepwell.sites.drivers.row_click import RowClick, opener_of
+from deepwell.sites.paging.next_request import postback_request
 from deepwell.sites.safety import is_unsafe_label, is_unsafe_url
+from deepwell.sites.site import Site
 from deepwell.wrappers import Wrapper
 
 _REMEMBERED = 3
+# After so many clicks that open nothing, the rows are taken to have no pages.
+_FRUITLESS_CLICKS = 3
 
 
 class _DetailMissingError(SiteError):
@@ -65,13 +70,13 @@ def _links(nodes: Sequence[Node]) -> list[Element]:
 class Details:
     """Reads records' detail pages, and counts those that are missing."""
 
-    def __init__(
-        self, navigator: Navigator, listed: Wrapper, detail: Wrapper, follow: str | None
-    ) -> None:
+    def __init__(self, navigator: Navigator, site: Site) -> None:
+        assert site.wrapper and site.detail
         self._navigator = navigator
-        self._detail = detail
-        self._follow = follow
-        self._names = merged_names(listed, detail)
+        self._site = site
+        self._detail = site.detail
+        self._follow = site.follow
+        self._names = merged_names(site.wrapper, site.detail)
         self._linked = self._unlinked = self._missed = 0
         self._first_miss = ""
         self._unconverted: str | None = None
@@ -80,17 +85,14 @@ class Details:
 
     def fields(self, extracted: PageRecords, index: int) -> Record:
         """Return a record's detail fields, all null if its page is missing."""
-        url = link_of(extracted, index, self._follow)
-        self._linked += bool(url)
-        self._unlinked += not url
         found: Record = {}
         remembered: Record = {}
         try:
-            if url:
-                page = self._fetch(url, extracted)
-                found = self._fields(page, self._detail)
+            if opened := self._open(extracted, index):
+                found = self._fields(*opened, self._detail)
                 if len(self.first) < _REMEMBERED:
-                    remembered = self._fields(page, as_text(self._detail))
+                    remembered = self._fields(*opened, as_text(self._detail))
+            self._unlinked += not opened
         except (_DetailMissingError, DisallowedError, NotHtmlError) as miss:
             self._missed += 1
             self._first_miss = self._first_miss or str(miss)
@@ -108,9 +110,54 @@ class Details:
             return "No record has a link to follow. Name the field that has one with --follow."
         return self._unconverted and f"A value kept its text: {self._unconverted}."
 
-    def _fetch(self, url: str, extracted: PageRecords) -> Page:
+    def _open(self, extracted: PageRecords, index: int) -> tuple[Page, Page | None] | None:
+        """Return a record's page, and the page before if that only changed in place."""
+        if url := link_of(extracted, index, self._follow):
+            return self._fetch(Request(url), extracted), None
+        opener = self._opener(extracted, index)
+        if opener and (request := postback_request(opener, extracted.view)):
+            return self._fetch(request, extracted), None
+        if not opener or (self._unlinked >= _FRUITLESS_CLICKS and not self._linked):
+            return None
+        if self._navigator.tab:
+            return self._click(self._navigator, extracted, index)
         with closing(self._navigator.branch()) as navigator:
-            navigator.send(Request(url), extracted.view.page.url)
+            navigator.response = self._navigator.response
+            navigator.open_tab()
+            return self._click(navigator, extracted, index)
+
+    def _opener(self, page: PageRecords, index: int) -> Element | None:
+        return opener_of(
+            page, page.field_nodes[index][self._follow] if self._follow else page.spans[index]
+        )
+
+    def _click(
+        self, navigator: Navigator, extracted: PageRecords, index: int
+    ) -> tuple[Page, Page | None] | None:
+        click, before = RowClick(navigator, self._site), navigator.view.page
+        digests = [each.digest for each in click.listed.fingerprints]
+        wanted = extracted.fingerprints[index].digest
+        if wanted not in digests:
+            raise _DetailMissingError("its row is no longer on the page.")
+        at = index if digests[index : index + 1] == [wanted] else digests.index(wanted)
+        if not (opener := self._opener(click.listed, at)):
+            return None
+        if request := click.press(opener):
+            if is_unsafe_url(request.url, before.url):
+                return None
+            return self._fetch(request, extracted), None
+        after = navigator.view.page
+        click.go_back()
+        if self._detail.read(after).records == self._detail.read(before).records:
+            return None
+        self._linked += 1
+        return after, before
+
+    def _fetch(self, request: Request, extracted: PageRecords) -> Page:
+        self._linked += 1
+        url = request.url
+        with closing(self._navigator.branch()) as navigator:
+            navigator.send(request, extracted.view.page.url)
             page = navigator.view.page
             fits = page.status < 400 and bool(self._detail.extract(page))
             # A login page has a heading too, so a field that fits proves nothing after a redirect.
@@ -128,11 +175,14 @@ class Details:
                     navigator.open_tab()
             return navigator.view.page
 
-    def _fields(self, page: Page, wrapper: Wrapper) -> Record:
+    def _fields(self, page: Page, before: Page | None, wrapper: Wrapper) -> Record:
         found = wrapper.read(page)
-        if not found.records:
+        # The rows that were opened earlier may still be open.
+        earlier = wrapper.read(before).records if before else []
+        records = [record for record in found.records if record not in earlier]
+        if not records:
             raise _DetailMissingError(f"the detail wrapper finds nothing at {page.url}.")
         self._unconverted = self._unconverted or next(iter(found.problems), None)
-        if len(found.records) == 1:
-            return found.records[0]
-        return {name: [record[name] for record in found.records] for name in self._names}
+        if len(records) == 1:
+            return records[0]
+        return {name: [record[name] for record in records] for name in self._names}
