@@ -36,8 +36,22 @@ _WINDOWS_PROGRAMS = (
     "Microsoft/Edge/Application/msedge.exe",
 )
 _WINDOWS_ROOTS = ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
-# Saved pages use a proxy under .invalid, and not even its DNS lookup may leave.
-_ARGUMENTS = ["--host-resolver-rules=MAP *.invalid ~NOTFOUND", "--disable-gpu", "--disable-quic"]
+_UNUSED_FEATURES = (
+    # Each window would draw these parts of its address bar, which takes longer than most pages.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    # Chromium heeds only the last such list, so the features that Playwright turns off follow.
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,"
+    "HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,PaintHolding,OptimizationHints,"
+    "ThirdPartyStoragePartitioning,AvoidCorsURLLoaderRestartOnRedirect,NetworkTimeServiceQuerying,"
+    "AimEnabled,PreconnectToSearch,msForceBrowserSignIn"
+)
+_ARGUMENTS = [
+    # Saved pages use a proxy under .invalid, and not even its DNS lookup may leave.
+    "--host-resolver-rules=MAP *.invalid ~NOTFOUND",
+    "--disable-gpu",
+    "--disable-quic",
+    f"--disable-features={_UNUSED_FEATURES}",
+]
 
 
 def installed_browser() -> str | None:
