@@ -82,7 +82,7 @@ def submit_button(form: TokenizedForm) -> tuple[ButtonToken | None, str]:
             run, last = run + token.shown, token
         elif isinstance(token, ButtonToken) and (score := search_button_score(token)):
             label, searches = button_label(token), score >= ButtonScore.FILTER
-            if _turns_page(form, token, label):
+            if _turns_page(form, token, label) or not (form.method or token.shown):
                 continue
             # A form that wraps the page holds buttons that have nothing to do with its controls.
             is_near = last is not None and token.box.distance(last.box) < _MAX_DISTANCE

@@ -129,7 +129,10 @@ class Explorer:
 
     def _enter(self, opener: Opener) -> None:
         self._panel = opener
-        self.page.call("enterPanel", opener.node)
+        # A date box that takes the focus opens its calendar at once.
+        if point := self.page.call("enterPanel", opener.node):
+            self.page.tab.click_at(*point)
+            self.page.settle()
         filters = [c for form in self.forms() for c in form.conditions if c.role != "page_size"]
         if opener.caption and len(filters) == 1:
             self.page.call("note", filters[0].control_ids[0], {"caption": opener.caption})

@@ -127,6 +127,21 @@ class Form(FrozenModel):
     def part_of(self, condition: Condition) -> int:
         return self.control(condition.control_ids[0]).part
 
+    def with_part(self, part: "Form") -> "Form":
+        """Return the form with a newer copy of one of its parts."""
+        number, conditions = part.controls[0].part, {c.key: c for c in part.conditions}
+        if all(control.part == number for control in self.controls):
+            return part
+        controls = {control.id: control for control in part.controls}
+        kept = (c for c in self.conditions if c.key in conditions or self.part_of(c) != number)
+        update = {
+            "conditions": tuple(
+                conditions.get(c.key, c).model_copy(update={"submit": c.submit}) for c in kept
+            ),
+            "controls": tuple(controls.get(control.id, control) for control in self.controls),
+        }
+        return self.model_copy(update=update)
+
     def only_part(self, part: int) -> "Form":
         """Return the form of one part of the search interface."""
         if all(control.part == part for control in self.controls):

@@ -59,6 +59,7 @@ CONFIRMS = Words("""
 OPENS_RECORD = Words("""
     view show detail* open more select info anzeigen ansehen voir détail* ver dettagli подробнее
 """)
+CLEARS = Words("clear reset cancel all filter filters zurücksetzen abbrechen effacer annuler")
 ADDS = Words("add new ajouter añadir agregar adicionar aggiungi добавить 添加")
 NON_SUBMIT = Words("""
     reset* clear* help tips advanced close back previous more less options calendar toggle expand

@@ -18,7 +18,7 @@ function chosenIn({ node, display = [] }) {
   const typed = node.localName === "input" ? cleanText(node.value).split(", ").filter((text) => offered.has(text)) : [];
   const shown = display.flatMap(({ text, element }) => {
     const pieces = (offered.has(key(text)) ? [key(text)] : text.split(/, |: /)).filter((piece) => offered.has(piece));
-    return pieces.length || !crossOf(element, fieldOf(node)) ? pieces : [text];
+    return pieces.length || text === attribute(node, "aria-label") || !crossOf(element, fieldOf(node)) ? pieces : [text];
   });
   return new Set([...typed, ...shown]);
 }
@@ -46,7 +46,7 @@ function optionsOf(leaf, type) {
 }
 
 function ownText(element) {
-  const parts = Array.from(element.childNodes, (node) => node.nodeType === Node.TEXT_NODE ? node.data
+  const parts = Array.from(childNodesOf(element), (node) => node.nodeType === Node.TEXT_NODE ? node.data
     : node.nodeType !== Node.ELEMENT_NODE || node.matches("select,textarea,script,style") ? ""
       : ` ${node.getAttribute("alt") ?? ownText(node)} `);
   return cleanText(parts.join("")).slice(0, MAX_TEXT_LENGTH);
@@ -82,7 +82,7 @@ function widgetAttributes(leaf, token) {
     type: opens === "list" || (isInput && node.readOnly && !opens && node.matches("[role=combobox],[aria-haspopup=listbox]")) ? "combobox" : opens && opens !== "nothing" ? "text" : token.type,
     widget: opens === "nothing" || !isLive ? null : opens ?? "unknown",
     ...isLive && !opens && { suggests: true },
-    value: (isInput && node.value) || texts(isValue),
+    value: isInput && (node.value || (!node.readOnly && opens !== "list")) ? node.value : texts(isValue),
     placeholder: attribute(node, "placeholder") || texts((text) => !opens || !isValue(text)),
     is_picker: opens !== "nothing", is_partial: Boolean(isPartial), is_multiple: Boolean(isMultiple),
   };

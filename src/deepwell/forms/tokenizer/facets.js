@@ -43,7 +43,8 @@ function readFacet(list, members) {
   const [name] = Array.from(byName.keys()).sort((a, b) => variety(b) - variety(a));
   const setsName = ({ address }) => address?.added.some(([other]) => other === name);
   const isCounted = most(({ isCounted }) => isCounted), isNarrow = rectOf(list).width < MAX_SIDE_BAR_SHARE * innerWidth;
-  const byParameter = most(setsName) && variety(name) >= Math.max(members.filter(setsName).length, 2) && (isCounted || (isNarrow && most(({ address }) => address?.isHere)));
+  const areAlike = new Set(members.filter(setsName).map(({ address }) => String(address.added.filter(([other]) => other !== name)))).size === 1;
+  const byParameter = most(setsName) && variety(name) >= Math.max(members.filter(setsName).length, 2) && (isCounted || (isNarrow && areAlike && most(({ address }) => address?.isHere)));
   const isScripted = most(({ link }) => link.localName === "button" || actsAsButton(link, "a"));
   if (!byParameter && !(isCounted && (isScripted || (isNarrow && most(({ address }) => address?.extends))))) return;
   const owner = { isFacet: true }, items = members.map(({ item }) => item);

@@ -70,6 +70,8 @@ function thumbOf(node) {
   const isSmall = (element) => isRendered(element) && isDrawn(element) && rectOf(element).width < 60;
   return node.localName === "input" ? closestWhere(parentOf(node), isSmall, 2) : node;
 }
+// What takes a slider's arrow keys: its thumb, an element around that, or the track itself.
+const focusOfSlider = (thumb) => closestWhere(thumb, (each) => each.tabIndex >= 0, 3) ?? trackOf(thumb)?.querySelector("[tabindex='0']");
 const trackOf = (thumb) => closestWhere(thumb, (element) => rectOf(element).width >= 70, 5);
 
 // The heading of the table column that a filter stands in, above the rows or under them.

@@ -15,7 +15,7 @@ const leafCounts = new Map(), facetLinks = new Map();
 function isDecoration(input) {
   const isSkipped = input.tabIndex < 0, isUnspoken = input.ariaHidden === "true";
   if (input.matches(TRIGGER) || input.type === "range") return false;
-  if (isLive && isSkipped && isUnspoken) return true;
+  if (isLive && isSkipped && (isUnspoken || (input.type === "text" && (styleOf(input).opacity === "0" || (input.readOnly && input.offsetHeight < 5))))) return true;
   return !input.name && (input.readOnly || input.disabled) && (isSkipped || isUnspoken) && input.type === "text";
 }
 
@@ -31,8 +31,8 @@ function looksLikeSelect(element) {
 function looksLikeThumb(element) {
   if (!element.style?.left.includes("%") || element.role || !isFloating(element) || element.querySelector(`${NATIVE},[role=slider]`)) return false;
   const { width, height } = rectOf(element), track = trackOf(element);
-  const takesFocus = element.hasAttribute("tabindex") || (isOutlined(element) && !/\S/.test(element.textContent)
-    && closestWhere(element, (each) => each.tabIndex >= 0, 3) && !track?.querySelector("input,[role=slider]"));
+  const takesFocus = element.hasAttribute("tabindex") || (descendants(element).some(isOutlined) && !/\S/.test(element.textContent)
+    && track && focusOfSlider(element) && !track.querySelector("input,[role=slider]"));
   return Boolean(takesFocus) && width < 60 && Math.min(width, height) > 9;
 }
 

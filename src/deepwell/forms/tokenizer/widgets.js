@@ -32,7 +32,7 @@ function readSelect(leaf) {
   const inside = leavesWithin(parentOf(face), leaf).filter((other) => isWithin(other.node, face));
   const trigger = inside.find((other) => other.settable);
   // A select that holds only the chosen options tells nothing of the others.
-  if (isLive && trigger && leaf.node.options.length < 2) return void (leaf.dropped = true);
+  if (isLive && trigger && leaf.node.options.length < 2) return void (leaf.dropped = widgetOf(trigger.node).standsForSelect = true);
   widgetOf(leaf.node).face = leaf.field = face;
   leaf.standIn = trigger?.node;
   for (const other of inside) other.dropped = true;
@@ -47,7 +47,8 @@ function readBox(leaf) {
   const others = inside.filter((other) => other.settable && isRendered(other.node) && isDrawn(other.node));
   const twin = others.length === 1 && others[0].type === leaf.type && node.localName === "input" && others[0];
   if (others.length && !twin) return;
-  const own = rectOf(node), isPicker = Boolean(wrapper || node.readOnly || hidesCaret(node) || widgetOf(node).opens || node.localName !== "input");
+  const own = rectOf(node), isPicker = Boolean(wrapper || node.readOnly || hidesCaret(node) || widgetOf(node).opens
+    || widgetOf(node).standsForSelect || node.localName !== "input");
   const covers = ({ element }) => {
     const rect = rectOf(element);
     return own.width < 30 || (rect.left < own.right - 8 && rect.right > own.left + 8);

@@ -3,7 +3,7 @@
 const MAX_OPTION_HEIGHT = 90, MOST_OPTIONS = 3000, MOST_SCROLLS = 150;
 const OPTION_COUNT = /^[([]?\s*\d[\d.,\s]*[)\]]?$/;
 
-const isTypeable = (element) => Boolean(element?.matches("input:is([type=text],[type=search],:not([type])):read-write"));
+const isTypeable = (element) => Boolean(element?.matches("input:read-write")) && ["text", "search"].includes(element.type);
 
 function repeatedRows(elements, widget) {
   const { left, right } = boundsOf(elements.filter(hasContent)), field = rectOf(widget.field ?? elements[0]);

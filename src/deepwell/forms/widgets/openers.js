@@ -15,8 +15,13 @@ function describeOpener(element) {
   };
 }
 
-const settableIn = (elements) => elements.flatMap((element) => element.matches(SETTABLE) ? [element]
-  : Array.from(element.children).filter((child) => child.matches(CHECKABLE) && !isRendered(child)));
+// A checkbox or a list may hide its input inside what it draws.
+function settableIn(elements) {
+  const drawn = new Set(elements), isHidden = (each) => !drawn.has(each) && styleOf(each).display !== "none";
+  const hiddenIn = (element) => Array.from(element.children).filter(isHidden).flatMap((child) => [child, ...child.children]);
+  return elements.flatMap((element) => element.matches(SETTABLE) ? [element]
+    : hiddenIn(element).filter((each) => each.matches(`${CHECKABLE},input[role=combobox],input[aria-haspopup]`) && !drawn.has(each)));
+}
 
 Object.assign(actions, {
   openers() {
@@ -45,13 +50,19 @@ Object.assign(actions, {
     return {
       floats: Boolean(popup), has_calendar: Boolean(popup && monthsIn(popup).length), options: options.map(labelOf),
       is_menu: options.some((option) => option.matches("[role=menuitem],a") || option.querySelector("a")),
+      has_lists: controls.some((each) => !each.matches(CHECKABLE) && !isTypeable(each)) && !options.some((each) => each.matches(OPTION)),
       checkables: controls.filter((each) => each.matches(CHECKABLE)).length,
       others: controls.filter((each) => !each.matches(CHECKABLE)).map(idOf),
     };
   },
 
-  // While a panel is open, the tokenizer reads nothing else.
-  enterPanel: (node) => void (nodes.panel = popupOf(node, { anywhere: true })),
+  // While a panel is open, the tokenizer reads nothing else. Returns where to click if a calendar
+  // covers it.
+  enterPanel(node) {
+    const active = activeElement(node.ownerDocument);
+    nodes.panel = popupOf(node, { anywhere: true });
+    return nodes.panel && isTypeable(active) && monthsIn(nodes.panel).length ? aimBeside(active) : null;
+  },
 
   // Lists in the panel have been watched since it opened, so it must count as new again.
   leavePanel(node) {

@@ -85,17 +85,29 @@ def press(page: WidgetPage, opener: Opener, node: int | None = None) -> tuple[Br
         found = page.call("brought", opener.node)
     if not found:
         return "nothing", []
-    others, options = found["others"], found["options"]
+    others = found["others"]
+    buttons = (actions.CONFIRMS, actions.CLEARS)
+    options = [it for it in found["options"] if not any(words.fullmatch(it) for words in buttons)]
     has_controls = bool(others or found["checkables"])
     if not found["floats"]:
         return "controls" if has_controls else "nothing", others
-    if found["has_calendar"] and (opener.caption or not opener.says_filter):
+    # A column's icon cannot show a date, so the box beside its calendar is what is set.
+    if (
+        found["has_calendar"]
+        and (opener.caption or not opener.says_filter)
+        and not (opener.column and others)
+    ):
         return "calendar", others
     if options and not opener.caption and not found["checkables"] and len(others) < 2:
         is_menu = opener.adds_filter or (opener.says_filter and not others)
         if is_menu or not has_controls:
             return "menu" if is_menu else "nothing", others
-    is_single = opener.caption and len(others) < 2 and (found["checkables"] or len(options) > 1)
+    is_single = (
+        opener.caption
+        and len(others) < 2
+        and not found["has_lists"]
+        and (found["checkables"] or len(options) > 1)
+    )
     is_list = is_single and found["checkables"] in (0, len(options), len(options) + 1)
     if is_list and not (found["is_menu"] and any(map(actions.UNSAFE.search, options))):
         return "list", others

@@ -119,7 +119,7 @@ Object.assign(actions, {
   },
   describe: (node) => ({
     isNamed: Boolean(node.getAttribute("name")), isTyped: isTypeable(node),
-    isMarked: Boolean(closestWhere(node, (each) => each.matches(`${TRIGGER},[aria-autocomplete]`), 3)),
+    isMarked: Boolean(widgetOf(node).standsForSelect ?? closestWhere(node, (each) => each.matches(`${TRIGGER},[aria-autocomplete]`), 3)),
     hasDisplay: displayOf(node).length > 0,
     isUsable: isRendered(fieldOf(node)) && ![node, fieldOf(node)].some((each) => each.matches(":disabled,[aria-disabled=true]")),
   }),

@@ -23,7 +23,9 @@ def probe(page: WidgetPage, node: int, words: Sequence[str] = ()) -> None:
         is_open = page.open(node, by_icon=not facts["isTyped"])
         if is_open and page.call("hasCalendar", node):
             page.call("note", node, {"opens": "calendar"})
-        elif is_open or (facts["isTyped"] and (facts["isMarked"] or facts["hasDisplay"])):
+        elif is_open or (
+            (facts["isMarked"] or facts["hasDisplay"]) and page.call("hasSearch", node)
+        ):
             has_asked = page.tab.network.started != started
             page.call("note", node, _as_list(page, node, words, has_asked=has_asked))
         else:

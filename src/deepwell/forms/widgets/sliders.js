@@ -1,6 +1,6 @@
 // Where a slider's thumb is, and the value that it shows.
 
-const NUMBER = /-?\d+(?:[,\u00a0\u202f]\d{3})*(?:\.\d+)?/g;
+const NUMBER = /-?\d+(?:[, ]\d{3}(?!\d))*(?:\.\d+)?/g;
 
 Object.assign(actions, {
   async gripOf(node) {
@@ -24,5 +24,5 @@ Object.assign(actions, {
     return [own === null || isPlace ? null : Number(own), ...numbers.map((number) => Number(number.replace(/[^-\d.]/g, "")))];
   },
 
-  focusThumb: (node) => closestWhere(node, (each) => each.tabIndex >= 0, 3)?.focus({ preventScroll: true }),
+  focusThumb: (node) => focusOfSlider(node)?.focus({ preventScroll: true }),
 });

@@ -34,7 +34,9 @@ def submit(
     obstacle = None
     if site.form and site.submit == "http" and (part := _part_for_http(site, site.form, terms)):
         try:
-            return _by_http(site.but(form=part), terms, navigator)
+            sent = _by_http(site.but(form=part), terms, navigator)
+            sent.trace.form = site.form.with_part(sent.trace.form or part)
+            return sent
         except NeedsBrowserError as reason:
             obstacle = reason
     log.info("Opening the browser: %s", obstacle or "plain HTTP is not known to send this query.")

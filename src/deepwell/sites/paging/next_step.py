@@ -231,7 +231,8 @@ def _offers_more(control: Clickable, records: Sequence[Node]) -> bool:
     worded = paging.MORE.search(said) and len(said.split()) <= _MOST_LABEL_WORDS
     if not (worded or paging.NAMED_MORE.search(control.names)) or paging.ELSEWHERE.search(said):
         return False
-    if control.context == "other" or control.element.closest("aside, header, body > footer"):
+    apart = "aside, header" if paging.CLEARLY_MORE.search(said) else "aside, header, body > footer"
+    if control.context == "other" or control.element.closest(apart):
         return False
     if control.url and control.view.page.url:
         same_path = urlsplit(control.url).path == urlsplit(control.view.page.url).path
