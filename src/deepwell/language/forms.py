@@ -267,6 +267,7 @@ PAGE_SIZE = Words("""
     pr_side na_stronę na_stránku oldalanként sivulla sayfa_başına на_страницу 每頁 페이지당
 """)
 PAGE = Words("page seite página pagina страниц* 页")
+PER_PAGE = re.compile(r"\d+ ?\w{0,8} ?/ ?(page|seite|página|页)", re.I)
 _RESULT_COUNT = "results hits rows records items entries show display limit num count"
 RESULT_COUNT, RESULT_COUNT_NAME = Words(_RESULT_COUNT), Words(f"{_RESULT_COUNT} size")
 

@@ -15,7 +15,8 @@ BLOCK_TAGS = frozenset(
     "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main "
     "menu nav ol option p pre section summary table tbody td tfoot th thead tr ul".split()
 )
-
+CSS_MARK = "deepwell-css"
+"""In a browser's snapshot, the attribute that says `hidden`, `unseen`, `block` or `box`."""
 
 _NOT_INLINE = ",".join(sorted(BLOCK_TAGS | UNSEEN_TAGS))
 _WITH_CHILDREN = XPath("$elements[*]")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from deepwell.pages.page import Page
-from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace
+from deepwell.pages.text import BLOCK_TAGS, CSS_MARK, UNSEEN_TAGS, collapse_whitespace
 from deepwell.pages.tree import Element, Node, Text
 
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
@@ -64,9 +64,9 @@ class VisiblePage:
                 if tag == "button" or (tag == "a" and node.attr("href") is not None):
                     pieces.append(" | ")
                 elif tag not in _NOT_PROSE:
-                    if tag in BLOCK_TAGS:
-                        pieces.append("\0")
-                        pending.append("\0")
+                    if edge := "\0" if tag in BLOCK_TAGS else " " * bool(node.attr(CSS_MARK)):
+                        pieces.append(edge)
+                        pending.append(edge)
                     pending.extend(reversed(node.children))
         lines = (collapse_whitespace(line).strip("| ") for line in "".join(pieces).split("\0"))
         return [line for line in lines if line]

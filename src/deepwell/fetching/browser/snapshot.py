@@ -9,6 +9,7 @@ from importlib.resources import files
 from playwright import async_api as playwright
 
 from deepwell.pages.page import Page
+from deepwell.pages.text import CSS_MARK
 from deepwell.pages.tree import Element
 from deepwell.pages.urls import same_site
 
@@ -43,15 +44,13 @@ class Snapshot:
     @cached_property
     def hidden(self) -> frozenset[Element]:
         """The elements that their own style hides."""
-        return frozenset(
-            element for element, node_id in self._node_ids.items() if node_id.endswith("h")
-        )
+        return frozenset(self.page.document.select(f"[{CSS_MARK}=hidden]"))
 
     def locate(self, element: Element) -> tuple[playwright.Frame, int]:
         """Return the element's frame, and its index in that frame's NODE_REGISTRY."""
         ancestors = (e for e in (element, *element.ancestors) if isinstance(e, Element))
         node_id = next(self._node_ids[e] for e in ancestors if e in self._node_ids)
-        frame, number = node_id.removesuffix("h").split(".")
+        frame, number = node_id.split(".")
         return self.frames[int(frame)], int(number)
 
 

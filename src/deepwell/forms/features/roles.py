@@ -29,7 +29,8 @@ def role_of(value: PartialCondition) -> Role:
     is_in_pager = is_unnamed and not value.first.name
     counts_results = counts_results or (is_in_pager and value.first.widget == "list")
     lists_sizes = counts_results and share(_ROUND_NUMBER.fullmatch, value.labels) > 0.6
-    return "page_size" if says_page_size or lists_sizes else "filter"
+    shows_size = forms.PER_PAGE.fullmatch(value.first.value)
+    return "page_size" if says_page_size or lists_sizes or shows_size else "filter"
 
 
 def is_sort(value: PartialCondition) -> bool:

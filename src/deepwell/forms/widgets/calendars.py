@@ -172,8 +172,9 @@ def pick_days(page: WidgetPage, boxes: dict[int, tuple[date, ...]]) -> None:
     first, days = next(iter(calendars.values())), [day for each in boxes.values() for day in each]
     page.call("watch", next(iter(boxes)))
     first.pick(days[0])
-    # A calendar that stays open may be waiting for the other end.
-    if first.stays_open():
+    # A calendar that stays open may be waiting for the other end, or only for its OK button.
+    is_apart = len(boxes) > 1 and page.confirm_button(next(iter(boxes))) is not None
+    if first.stays_open() and (not is_apart or page.call("sharesField", *boxes)):
         first.pick(days[-1])
     first.close()
     for node, (day, *rest) in boxes.items():

@@ -147,10 +147,13 @@ class ScriptedList:
         ]
         # "2 selected", or "Texas +1".
         counts = {str(len(wanted)), str(len(missing))} & set(text.split())
+        has_rest = len(missing) < len(wanted) and f"+{len(missing)}" in "".join(around).replace(
+            " ", ""
+        )
         is_shortened = (
             len(wanted) == 1 and text.strip() and text in f" {match_key(wanted[0].label)} "
         )
-        if not missing or (shown != before and (counts or is_shortened)):
+        if not missing or has_rest or (shown != before and (counts or is_shortened)):
             return True
         if len(missing) < len(wanted) or not page.open(node):
             return False

@@ -97,14 +97,18 @@ class WidgetPage:
     def is_open(self, node: int) -> bool:
         return bool(self.call("isOpen", node))
 
+    def confirm_button(self, node: int) -> int | None:
+        """Return the OK or Apply button of a control's open popup, if it has one."""
+        buttons = self.call("buttonsIn", node) or ()
+        return next(
+            (button for button, label in buttons if actions.CONFIRMS.fullmatch(label)), None
+        )
+
     def confirm(self, node: int) -> None:
-        """Press the popup's OK or Apply button, if it is open and has one."""
         self.wait(node)
-        for button, label in self.call("buttonsIn", node) or ():
-            if actions.CONFIRMS.fullmatch(label):
-                self.click(button)
-                return self.wait(node)
-        return None
+        if (button := self.confirm_button(node)) is not None:
+            self.click(button)
+            self.wait(node)
 
     def close(self, node: int) -> None:
         """Close a control's popup, by the means least likely to undo anything."""

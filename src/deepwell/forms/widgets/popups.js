@@ -105,6 +105,7 @@ Object.assign(actions, {
     activeElement(page)?.blur();
     press(nodes.panel ?? page.body);
   },
+  sharesField: (node, other) => isWithin(nodes[other], fieldOf(node)) || activeElement(node.ownerDocument) === nodes[other],
   isOpen: (node) => Boolean(popupOf(node)),
   opens: async (node, options) => Boolean(await within(node, FRAMES_TO_OPEN / 2, () => popupOf(node, options))),
   closes: async (node) => Boolean(await within(node, 2 * FRAMES_TO_OPEN, () => !popupOf(node))),

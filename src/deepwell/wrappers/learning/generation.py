@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import islice
 
 from deepwell.pages.tables import CELL_TAGS, is_wide
+from deepwell.pages.text import CSS_MARK
 from deepwell.pages.tree import Text
 from deepwell.wrappers.filters import ANY_LEVEL, PLAIN_NAME, TEXT_STEP, Filter, Path, Test
 from deepwell.wrappers.index.page_index import HEADING_TAGS, LONGEST_CAPTION, IndexedNode
@@ -51,7 +52,7 @@ def _text_tests(raw: str) -> Iterator[Test]:
 def _attribute_tests(node: IndexedNode) -> Iterator[Test]:
     yield from (_test("has_class", "", name) for name in node.classes if len(name) < 100)
     for name in node.element.attrs:
-        if not PLAIN_NAME.fullmatch(name) or not name.islower():
+        if not PLAIN_NAME.fullmatch(name) or not name.islower() or name == CSS_MARK:
             continue
         yield _test("attribute", name)
         value = node.element.attr(name) or ""

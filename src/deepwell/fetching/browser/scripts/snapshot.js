@@ -1,8 +1,10 @@
 // A frame's markup as it is drawn: open shadow roots in place, and each element marked with its
-// number, so that a node of the snapshot can be found again in the live page.
+// number, so that a node of the snapshot can be found again in the live page. `deepwell-css` says
+// what the style sheets do to an element.
 (frame) => {
   const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
   const EMPTIED = new Set(["script", "noscript", "template", "noembed", "noframes"]);
+  const INLINE = /^(a|b|em|i|label|small|span|strong|time|.*-.*)$/;
   const LINKS = new Set(["href", "src", "action"]);
   const elements = (window[Symbol.for("deepwell.nodes")] = []);
   const frames = [];
@@ -17,6 +19,13 @@
     return assigned.length ? assigned : element.childNodes;
   }
 
+  // How a style sheet departs from the markup: text for screen readers, or a box of its own.
+  function drawnAs(element, { display, position, overflow }) {
+    if (position === "absolute" && overflow !== "visible" && element.offsetWidth <= 1) return "unseen";
+    if (!INLINE.test(element.localName) || display === "inline" || display === "contents") return "";
+    return display.startsWith("inline") ? "box" : "block";
+  }
+
   function write(node) {
     if (node.nodeType === Node.TEXT_NODE) return out.push(escape(node.data));
     if (node.nodeType !== Node.ELEMENT_NODE) return;
@@ -28,10 +37,11 @@
     const tag = asDiv ? "div" : name;
     const style = getComputedStyle(node);
     const hidden = style.display === "none" || style.visibility === "hidden";
-    out.push(`<${tag} data-deepwell-node="${frame}.${number}${hidden ? "h" : ""}"`);
+    const drawn = hidden ? "hidden" : drawnAs(node, style);
+    out.push(`<${tag} data-deepwell-node="${frame}.${number}"${drawn ? ` deepwell-css="${drawn}"` : ""}`);
     // Through the prototype, since a form's controls shadow its properties by name.
     for (const { name, value } of holdsFrame ? [] : Reflect.get(Element.prototype, "attributes", node)) {
-      if (name === "data-deepwell-node" || /["'<>=]/.test(name)) continue;
+      if (name.includes("deepwell-") || /["'<>=]/.test(name)) continue;
       out.push(` ${name}="${escape(frame > 0 && LINKS.has(name) ? resolve(value) : value)}"`);
     }
     out.push(">");
