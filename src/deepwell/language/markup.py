@@ -43,6 +43,19 @@ SURE_HIGHLIGHT = NameWords("highlight highlighted hl hilite searchword searchmat
 # These may also name a record or a field.
 HIGHLIGHT = NameWords(" ".join([*SURE_HIGHLIGHT.words, "match hit term keyword"]))
 VISUALLY_HIDDEN = NameWords("sr hidden hide visuallyhidden tooltip")
+# These three are searched for in a whole `class` attribute.
+SCREEN_READER = re.compile(
+    r"(?<![a-z])(?<!not-)(sr[-_]?only|visually[-_]?hidden|screen[-_]?reader|off[-_]?screen"
+    r"|(show-)?for-sr|assistive[-_]?text|element-invisible|a11y[-_]?(only|hidden|text))",
+    re.I,
+)
+SMALL_SCREEN = re.compile(
+    r"(?<!\S)(d-(sm|md|lg)-none(?!.*d-(md|lg|xl)-(?!none))|(sm|md|lg):hidden(?!.*(md|lg|xl):)"
+    r"|hidden-(md|lg)(-up)?|visible-(xs|sm)(-[\w-]+)?(?!.*visible-(md|lg))|show-for-small-only"
+    r"|\S*((mobile|phone)[-_]only|only[-_]mobile|hid(e|den)[-_](on[-_])?desktop))(?!\S)"
+)
+# Fonts that draw a word such as "check_circle" as a picture.
+ICON_FONT = re.compile(r"(?<!\S)material-(icons|symbols)")
 BOILERPLATE = NameWords(
     "nav navbar navigation menu menus submenu megamenu dropdown footer header masthead sidebar "
     "aside facet facets filter filters refine refinements breadcrumb breadcrumbs pagination pager "

@@ -10,10 +10,12 @@ from typing import Any
 
 from deepwell import limits
 from deepwell.errors import LimitError, UsageError
-from deepwell.pages.tables import repeat_spanning_cells
+from deepwell.pages.shown_text import ShownText
+from deepwell.pages.tables import repeat_spanning_cells, split_wide_headings
 from deepwell.pages.tree import Document, count_deep_elements, parse
 
 _MAX_BYTES_PER_TAG = 200
+_DERIVED = ("document", "shown_text")
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Page:
 
     def __getstate__(self) -> dict[str, object]:
         """Pickle the markup without the tree, which the receiving process builds again."""
-        return {name: value for name, value in vars(self).items() if name != "document"}
+        return {name: value for name, value in vars(self).items() if name not in _DERIVED}
 
     @cached_property
     def document(self) -> Document:
@@ -55,7 +57,12 @@ class Page:
                 "Check that it is whole HTML."
             )
         repeat_spanning_cells(document)
+        split_wide_headings(document)
         return document
+
+    @cached_property
+    def shown_text(self) -> ShownText:
+        return ShownText(self.document)
 
     def truncated(self, tags: int) -> "Page":
         """Return the page cut to about this many tags, or the page itself if it has no more."""

@@ -115,8 +115,8 @@ def repeat_spanning_cells(document: Document) -> None:
     """Copy a cell that spans rows into each of them, or the cells beside it would shift.
 
     Before: `<tr><td rowspan=2>A<td>1 <tr><td>2`. After: `<tr><td>A<td>1 <tr><td>A<td>2`.
-    This is the one place where the tree differs from a browser's, so it is kept to plain grids
-    under a row of `<th>`. Tables that lay out a page are left alone.
+    The tree then differs from a browser's, so this is kept to plain grids under a row of
+    `<th>`. Tables that lay out a page are left alone.
     """
     for table in {cell.closest("table") for cell in document.select("tr > [rowspan]")}:
         for row, column, cell in _gaps(cast(list[Element], _ROWS(table)) if table else []):
@@ -127,6 +127,32 @@ def repeat_spanning_cells(document: Document) -> None:
                 after[0].insert_before(copy)
             else:
                 row.append(copy)
+
+
+def split_wide_headings(document: Document) -> None:
+    """Give each column its own heading cell, where a lone heading row has one over several.
+
+    Before: `<th colspan=2>No. <th>Name`. After: `<th> <th>No. <th>Name`. The heading goes over the
+    column with the most text, since the others mostly hold a checkbox or an icon.
+    """
+    for table in {cell.closest("table") for cell in document.select("th[colspan] ~ th")}:
+        if not table:
+            continue
+        top, *rows = cast(list[Element], _ROWS(table))[:_ROWS_COMPARED]
+        headings = _cells(top)
+        width = sum(_span(cell, "colspan") for cell in headings)
+        body = [cells for cells in map(_cells, rows) if len(cells) == width > len(headings)]
+        if not body or is_marked_heading(rows[0]) or any(h.tag != "th" for h in headings):
+            continue
+        first = 0
+        for heading in headings:
+            columns = range(first, first := first + _span(heading, "colspan"))
+            lengths = [sum(len(cells[at].text.strip()) for cells in body) for at in columns]
+            heading.attrs.pop("colspan", None)
+            for at in range(len(lengths)):
+                if at != (main := lengths.index(max(lengths))):
+                    insert = heading.insert_before if at < main else heading.insert_after
+                    insert(Element("th"))
 
 
 def _cells(row: Element) -> list[Element]:

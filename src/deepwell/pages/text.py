@@ -1,9 +1,8 @@
 """The rendered text of nodes."""
 
 from collections.abc import Sequence
-from typing import cast
 
-from deepwell.pages.tree import Element, Node, Text, XPath
+from deepwell.pages.tree import Element, Node, Text
 
 # A browser's snapshot holds raw markup in <noscript>, so no kind of page counts it as text.
 UNSEEN_TAGS = frozenset(
@@ -18,9 +17,6 @@ BLOCK_TAGS = frozenset(
 CSS_MARK = "deepwell-css"
 """In a browser's snapshot, the attribute that says `hidden`, `unseen`, `block` or `box`."""
 
-_NOT_INLINE = ",".join(sorted(BLOCK_TAGS | UNSEEN_TAGS))
-_WITH_CHILDREN = XPath("$elements[*]")
-
 
 def collapse_whitespace(text: str) -> str:
     """Return the text trimmed, with each run of white space or no-break spaces as one space."""
@@ -30,15 +26,6 @@ def collapse_whitespace(text: str) -> str:
 def text_of(node: Node) -> str:
     """Return a node's text, joined across inline tags and spaced at breaks and block edges."""
     return joined_text((node,))
-
-
-def texts_of(elements: Sequence[Element]) -> list[str]:
-    """Return `text_of` each visible element, faster: the parser joins all-inline content."""
-    if not elements:
-        return []
-    parents = cast(list[Element], _WITH_CHILDREN(elements[0], elements=elements))
-    with_blocks = {element for element in parents if element.select_one(_NOT_INLINE)}
-    return [text_of(one) if one in with_blocks else " ".join(one.text.split()) for one in elements]
 
 
 def joined_text(nodes: Sequence[Node]) -> str:

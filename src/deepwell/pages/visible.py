@@ -1,15 +1,14 @@
 """The visible part of a page, and its lines of text."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
+from deepwell.pages.hidden import is_hidden_by_markup
 from deepwell.pages.page import Page
 from deepwell.pages.text import BLOCK_TAGS, CSS_MARK, UNSEEN_TAGS, collapse_whitespace
 from deepwell.pages.tree import Element, Node, Text
 
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _NOT_PROSE = UNSEEN_TAGS | {"select", "textarea", "datalist", "noscript", "svg"}
 
 
@@ -70,13 +69,3 @@ class VisiblePage:
                     pending.extend(reversed(node.children))
         lines = (collapse_whitespace(line).strip("| ") for line in "".join(pieces).split("\0"))
         return [line for line in lines if line]
-
-
-def is_hidden_by_markup(element: Element) -> bool:
-    """Return whether the element's own attributes hide it. Its ancestors are not considered."""
-    if element.attr("hidden") is not None or _HIDING_STYLE.search(element.attr("style") or ""):
-        return True
-    # Utility classes, unless another shows the element on wide screens.
-    classes = element.attr("class") or ""
-    has_hiding_class = not {"hidden", "d-none"}.isdisjoint(classes.split())
-    return has_hiding_class and not re.search(r"\b(sm|md|lg|xl)\b", classes)

@@ -13,7 +13,7 @@ from deepwell.pages.text import joined_text
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.records import Record
 from deepwell.wrappers.patterns import Field, Records, Selector
-from deepwell.wrappers.values.text import nodes_read, read_all, substrings
+from deepwell.wrappers.values.text import nodes_read, read_all, read_text, substrings
 from deepwell.wrappers.values.types import convert
 from deepwell.wrappers.xpath import select
 
@@ -101,7 +101,7 @@ class _FieldReader:
         hits: list[Iterable[tuple[int, Match]]] = []
         for source in one.sources:
             elements = select(source, self.page.document, None if one.inherited else self.scope)
-            found = zip(elements, read_all(source, elements, self.page), repeat(source))
+            found = zip(elements, self._texts(source, elements), repeat(source))
             hits.append(zip(map(_owner, elements, repeat(self.owners)), found, strict=True))
         if not (one.inherited or (one.repeated and hits[1:])):
             return chain(*hits)
@@ -111,6 +111,16 @@ class _FieldReader:
         places = [self.order[hit[0]] for _, hit in ordered]
         before = (bisect_left(places, self.order[span[0]]) for span in self.spans)
         return [(at, ordered[count - 1][1]) for at, count in enumerate(before) if count]
+
+    def _texts(self, source: Selector, elements: list[Element]) -> list[str]:
+        texts = read_all(source, elements, self.page)
+        if source.cut and not source.attribute:
+            # The caption that a value is cut after may be hidden.
+            lacking = [at for at, text in enumerate(texts) if not substrings(source.cut, text)]
+            verbatim = source.model_copy(update={"verbatim": True}) if lacking else source
+            for at in lacking:
+                texts[at] = read_text(elements[at], verbatim, self.page)
+        return texts
 
     def _column(self, one: Field) -> list[Any]:
         repeated = one.repeated

@@ -59,6 +59,10 @@ class Selector(Pattern):
     attribute: Name | None = None
     until: tuple[Name, ...] = ()
     """The tags that end a `lead`, `after` or `before` reading, or `block`, or `newline`."""
+    verbatim: bool = False
+    """Whether it reads the markup's text with its hidden parts, and not what a reader sees."""
+    line_breaks: bool = False
+    """Whether a line break stands between the element's lines, and not a space."""
     cut: Substring | None = None
 
     @model_validator(mode="after")

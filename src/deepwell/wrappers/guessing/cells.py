@@ -29,7 +29,7 @@ def cell_field(name: str, column: Column, heading: str, rows: Sequence[CompoundF
     if rows:
         parts.append(_from_child(rows[row] if row < len(rows) else Not(none=tuple(rows))))
     if not any(map(has_editor, cells)):
-        whole = Selector(tag=common_step(cells), where=And(all=tuple(parts)))
+        whole = Selector(tag=common_step(cells), where=And(all=tuple(parts)), line_breaks=True)
         return Field(name=name, sources=(whole,))
     # A user may be allowed to edit only some rows.
     editable = StoredFilter(down="form")

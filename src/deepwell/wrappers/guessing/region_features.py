@@ -7,9 +7,9 @@ from urllib.parse import parse_qsl, unquote_plus, urlsplit
 from deepwell.language import markup
 from deepwell.language.messages import says_no_results
 from deepwell.language.value_types import value_key, value_type
+from deepwell.pages.hidden import is_hidden_by_markup
 from deepwell.pages.text import BLOCK_TAGS
 from deepwell.pages.tree import Element
-from deepwell.pages.visible import is_hidden_by_markup
 from deepwell.wrappers.guessing.regions import DataRegion, find_regions
 from deepwell.wrappers.index.page_index import (
     HEADING_TAGS,

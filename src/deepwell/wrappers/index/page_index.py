@@ -97,6 +97,11 @@ class IndexedNode:
         return text_of(self.element)
 
     @cached_property
+    def shown_text(self) -> str:
+        """Its value as a reader sees it."""
+        return self.page_index.page.shown_text.of(self.element)
+
+    @cached_property
     def tag_counts(self) -> Counter[str]:
         return Counter(child.tag for child in self.children)
 

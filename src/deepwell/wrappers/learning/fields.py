@@ -9,6 +9,7 @@ from typing import NamedTuple
 from deepwell.errors import LearningError
 from deepwell.language.matching import name_words
 from deepwell.language.value_types import value_key
+from deepwell.pages.shown_text import is_cell
 from deepwell.wrappers.filters import ANY_LEVEL, Path
 from deepwell.wrappers.index.page_index import IndexedNode, common_step
 from deepwell.wrappers.index.segmentation import Segmentation
@@ -109,7 +110,8 @@ class _SelectorLearner:
     ) -> None:
         self.located, self.examples, self.segments, self.cache = located, examples, segments, cache
         until = tuple(sorted({tag for _, one in located for tag in one.until}))
-        self.model = located[0][1]._replace(until=until)
+        verbatim = any(one.verbatim for _, one in located)
+        self.model = located[0][1]._replace(until=until, verbatim=verbatim)
         self.cases: dict[IndexedNode, Case] = {}
         for value, one in located:
             _, values = self.cases.setdefault(one.node, (self.model.text_at(one.node), []))
@@ -145,6 +147,8 @@ class _SelectorLearner:
             read=self.model.read,
             attribute=self.model.attribute,
             until=self.model.until,
+            verbatim=self.model.verbatim,
+            line_breaks=self._keeps_lines(),
             cut=cut,
         )
         violated = [nodes & ~bits for nodes, _ in problem.soft_positives]
@@ -152,6 +156,16 @@ class _SelectorLearner:
         overruled = {at for nodes in violated for at in members(nodes)}
         unsure = {problem.nodes[at]: u + (at in overruled) for at, u in self.uncertainties.items()}
         return source, cost + cut_cost + self._gap_cost(chosen), unsure
+
+    def _keeps_lines(self) -> bool:
+        """Return whether these are whole cells, and no example has joined the lines of its cell."""
+        if self.model.read != "text" or self.is_cut or self.model.verbatim:
+            return False
+        return all(
+            is_cell(one.node.element)
+            and ("\n" in value.text or "\n" not in one._replace(line_breaks=True).text)
+            for value, one in self.located
+        )
 
     def _gap_cost(self, chosen: Sequence[IndexedNode]) -> float:
         """Return a cost for the records left empty, and for text that would be left out."""
@@ -275,7 +289,8 @@ class _SelectorLearner:
 
     def _is_negative(self, node: IndexedNode, lacking: bool) -> bool:
         """Return whether selecting a node of an example record would be a mistake."""
-        if not (node.text_length if self.model.read == "text" else self.model.text_at(node)):
+        has_text = node.text_length and self.model.read == "text"
+        if not (has_text or self.model.text_at(node)):
             return False
         is_open = self.is_cut if lacking else self.examples.repeated and not self.examples.complete
         signature = self.segments.signature

@@ -10,6 +10,7 @@ from itertools import chain, takewhile
 from typing import NamedTuple
 
 from deepwell.language.value_types import value_key
+from deepwell.pages.shown_text import is_cell
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.pages.tree import Text
 from deepwell.wrappers.index.page_index import HIGHLIGHT_TAGS, IndexedNode, PageIndex
@@ -19,8 +20,10 @@ from deepwell.wrappers.values.text import URL_ATTRIBUTES, absolute_link, read_te
 _LINE_ENDS = (ANY_BLOCK, "br")
 _ZERO_FRACTION = re.compile(r"[.,]0{1,2}(?![\d.])")
 _PART_COST = 3.0
+_VERBATIM_COST = 0.5
 _MOST_OCCURRENCES = 5000
 _NEAREST = 8
+_MOST_PARTS = 12
 _LONGEST_PARENT = 3000
 _ASIDE_COSTS = {"head": 2, "nav": 2, "footer": 1, "noscript": 2, "select": 7}
 _ATTRIBUTE_COSTS = dict.fromkeys(("content", "datetime", "title", "alt", "value"), 4.5)
@@ -39,6 +42,8 @@ class Occurrence(NamedTuple):
     cost: float = 0.0
     offset: int = -1
     """Where the value starts in the index's text, if it is a part of that text."""
+    verbatim: bool = False
+    line_breaks: bool = False
 
     @property
     def text(self) -> str:
@@ -50,10 +55,9 @@ class Occurrence(NamedTuple):
 
     def text_at(self, node: IndexedNode) -> str:
         """Return the text of another element, read in the same way."""
-        if self.read == "text" and node.tag != "title":
-            return node.text
-        base_url = node.page_index.page.base_url
-        return read_text(node.element, self.read, self.attribute, self.until, base_url)
+        if self.read == "text" and node.tag != "title" and not self.line_breaks:
+            return node.text if self.verbatim else node.shown_text
+        return read_text(node.element, self, node.page_index.page)
 
 
 def _runs(parent: IndexedNode, start: int, end: int) -> Iterator[Occurrence]:
@@ -148,7 +152,9 @@ def occurrences_between(index: PageIndex, start: int, end: int) -> list[Occurren
     for occurrence in found:
         if occurrence.read == "text" and occurrence.node.text_length > _LONGEST_PARENT + len(key):
             continue
-        text = value_key(occurrence.text)
+        if key not in (text := value_key(occurrence.text)):
+            occurrence = occurrence._replace(verbatim=True).plus(_VERBATIM_COST)
+            text = value_key(occurrence.text)
         if key in text:
             part = 0 if key == text else _PART_COST + 1 - len(key) / len(text)
             # A cut through several lines breaks when one of them is missing.
@@ -193,7 +199,7 @@ class OccurrenceIndex:
 
     @cached_property
     def _elsewhere(self) -> dict[str, list[Occurrence]]:
-        """The values that are no range of the text: attributes, and text around children."""
+        """The values that are no range of the text: attributes, and text with parts left out."""
         found = defaultdict(list)
         for node in self.page_index.nodes:
             for name in node.element.attrs:
@@ -201,6 +207,11 @@ class OccurrenceIndex:
                 if may_be_value and (key := value_key(node.element.attr(name) or "")):
                     cost = _ATTRIBUTE_COSTS.get(name, 5)
                     found[key].append(Occurrence(node, "attribute", name, cost=cost))
+            may_differ = node.node_count < _MOST_PARTS and (
+                node.text_length or is_cell(node.element)
+            )
+            if may_differ and node.shown_text and node.shown_text != node.text:
+                found[value_key(node.shown_text)].append(Occurrence(node, cost=0.2))
             if node.children and node.has_own_text:
                 own = [child.data for child in node.element.children if isinstance(child, Text)]
                 if sum(not text.isspace() for text in own) > 1:

@@ -3,15 +3,21 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Protocol, cast
 from urllib.parse import urljoin
 
 from deepwell.language.markup import SURE_HIGHLIGHT
 from deepwell.pages.page import Page
-from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace, joined_text, texts_of
-from deepwell.pages.tree import Element, Node, Text
+from deepwell.pages.shown_text import may_be_cut
+from deepwell.pages.text import BLOCK_TAGS, CSS_MARK, UNSEEN_TAGS, collapse_whitespace, joined_text
+from deepwell.pages.tree import Element, Node, Text, XPath
 from deepwell.wrappers.patterns import ANY_BLOCK, NEW_LINE, Delimiter, ReadMode, Selector, Substring
 
 URL_ATTRIBUTES = frozenset({"href", "src", "poster", "data-src", "data-href", "data-original"})
+_WITH_CHILDREN = XPath("$elements[*]")
+_NOT_PLAIN = ",".join(
+    ["[class],[style],[hidden]", f"[{CSS_MARK}]", *sorted(BLOCK_TAGS | UNSEEN_TAGS)]
+)
 _SHAPE_PARTS = {"9": r"(?<!\d)\d++(?:[.,]\d++){0,8}+", "a": r"(?<![^\W\d_])[^\W\d_]++"}
 
 
@@ -42,30 +48,54 @@ def _ends_run(element: Element, until: Sequence[str]) -> bool:
     return tag in until and not SURE_HIGHLIGHT.match_last(*(element.attr("class") or "").split())
 
 
-def read_text(
-    element: Element, read: ReadMode, attribute: str | None, until: Sequence[str], base_url: str
-) -> str:
-    """Return an element's text or attribute, read as `read` says."""
-    if attribute:
-        value = collapse_whitespace(element.attr(attribute) or "")
-        return absolute_link(value, base_url) if attribute in URL_ATTRIBUTES else value
-    if read == "own":
-        return collapse_whitespace(" ".join(node.text for node in nodes_read(element, read, until)))
-    if NEW_LINE in until:
-        lines = "".join(node.text for node in nodes_read(element, read, until)).split("\n")
-        return collapse_whitespace(lines[-1 if read == "before" else 0])
+class Reading(Protocol):
+    """How to read an element: a stored selector, or an occurrence of an example."""
+
+    @property
+    def read(self) -> ReadMode: ...
+    @property
+    def attribute(self) -> str | None: ...
+    @property
+    def until(self) -> tuple[str, ...]: ...
+    @property
+    def verbatim(self) -> bool: ...
+    @property
+    def line_breaks(self) -> bool: ...
+
+
+def read_text(element: Element, how: Reading, page: Page) -> str:
+    """Return an element's text or attribute."""
+    if how.attribute:
+        value = collapse_whitespace(element.attr(how.attribute) or "")
+        return absolute_link(value, page.base_url) if how.attribute in URL_ATTRIBUTES else value
+    nodes = nodes_read(element, how.read, how.until)
+    if how.read == "own":
+        return collapse_whitespace(" ".join(node.text for node in nodes))
+    if NEW_LINE in how.until:
+        lines = "".join(node.text for node in nodes).split("\n")
+        return collapse_whitespace(lines[-1 if how.read == "before" else 0])
     if element.tag == "title":
         return collapse_whitespace(element.text)
-    return joined_text(nodes_read(element, read, until))
+    if how.verbatim:
+        return joined_text(nodes)
+    if how.read == "text":
+        return page.shown_text.of(element, line_breaks=how.line_breaks)
+    return page.shown_text.of_run(nodes)
 
 
 def read_all(source: Selector, elements: Sequence[Element], page: Page) -> list[str]:
     """Return the text that a source reads from each element, before any cut."""
-    if source.read == "text" and source.tag != "*" and source.tag not in UNSEEN_TAGS:
-        return texts_of(elements)
-    base_url = page.base_url if source.attribute else ""
+    if source.read != "text" or source.tag == "*" or source.tag in UNSEEN_TAGS or not elements:
+        return [read_text(one, source, page) for one in elements]
+    # Most elements hold nothing that could be hidden or start a line. The parser joins their text.
+    parents = cast(list[Element], _WITH_CHILDREN(elements[0], elements=elements))
+    intricate = {one for one in parents if one.select_one(_NOT_PLAIN)}
+    texts = ["" if one in intricate else " ".join(one.text.split()) for one in elements]
+    if all(texts) and not may_be_cut("".join(texts)):
+        return texts
     return [
-        read_text(one, source.read, source.attribute, source.until, base_url) for one in elements
+        text if text and not may_be_cut(text) else read_text(one, source, page)
+        for one, text in zip(elements, texts, strict=True)
     ]
 
 

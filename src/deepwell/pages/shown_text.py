@@ -1,0 +1,144 @@
+"""The text of a value as a reader sees it: without hidden parts, and whole where it is cut."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+
+from deepwell.language import markup
+from deepwell.pages.hidden import hiding_classes, is_for_screen_readers, is_unseen
+from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace, joined_text, text_of
+from deepwell.pages.tree import Document, Element, Node, Text
+
+_CELL_TAGS = frozenset({"td", "th", "dd"})
+_CELL_ROLES = ("cell", "gridcell", "rowheader")
+_ELLIPSIS = re.compile(r"\s*(?:…|\.\.\.)\s*")
+# What may follow the place where a text is cut: a "more" control.
+_CUT_END = re.compile(r"(…|\.\.\.)\W{0,3}(\w+ ?){0,2}\W{0,3}$")
+_TOOLTIPS = ("title", "data-original-title", "data-bs-original-title", "aria-label")
+_TITLED = ", ".join(f"[{name}]" for name in _TOOLTIPS)
+_NO_VALUE_TYPES = ("hidden", "submit", "button", "reset", "password", "radio", "file")
+_LINE_END = "\0"
+
+
+def is_cell(element: Element) -> bool:
+    """Return whether an element is a cell of a table, a grid or a description list."""
+    return element.tag in _CELL_TAGS or element.attr("role") in _CELL_ROLES
+
+
+def may_be_cut(text: str) -> bool:
+    return "…" in text or "..." in text
+
+
+class ShownText:
+    """Reads values from one document.
+
+    Only parts *within* what is read are left out, so that a row in a collapsed panel has values.
+    """
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    @cached_property
+    def _hiding_classes(self) -> frozenset[str]:
+        return hiding_classes(self._document)
+
+    def is_unseen(self, element: Element) -> bool:
+        return is_unseen(element, self._hiding_classes)
+
+    def of(self, element: Element, *, line_breaks: bool = False) -> str:
+        """Return an element's value. A cell with no text gives its icon's label or box's value."""
+        if element.tag in UNSEEN_TAGS:
+            return ""
+        text = self._joined(element.children, line_breaks)
+        if may_be_cut(text):
+            return self._uncut(element, text)
+        if text or not is_cell(element):
+            return text or text_of(element)
+        return self._label(element)
+
+    def of_run(self, nodes: Sequence[Node]) -> str:
+        """Return the text of consecutive nodes."""
+        return self._joined(nodes, False) or joined_text(nodes)
+
+    def _joined(self, nodes: Sequence[Node], line_breaks: bool) -> str:
+        pieces: list[str] = []
+        pending: list[Node | str] = list(reversed(nodes))
+        edge = _LINE_END if line_breaks else " "
+        while pending:
+            node = pending.pop()
+            if isinstance(node, Text):
+                pieces.append(node.data)
+            elif isinstance(node, str):
+                pieces.append(node)
+            elif isinstance(node, Element) and (tag := node.tag) not in UNSEEN_TAGS:
+                if node.attrs and self.is_unseen(node):
+                    continue
+                if tag in BLOCK_TAGS:
+                    pieces.append(edge)
+                    pending.append(edge)
+                pending += _chosen_options(node) if tag == "select" else node.children[::-1]
+        return "\n".join(filter(None, map(collapse_whitespace, "".join(pieces).split(_LINE_END))))
+
+    def _uncut(self, element: Element, text: str) -> str:
+        """Return the text with each cut part replaced by its tooltip, or with its hidden rest."""
+        around = (one for one in islice(element.ancestors, 2) if isinstance(one, Element))
+        whole = text
+        for one in (*element.select(_TITLED), element, *around):
+            for title in filter(None, map(one.attr, _TOOLTIPS)):
+                title = collapse_whitespace(title)
+                for part in self._joined(one.children, False), text:
+                    if _abbreviates(part, title):
+                        whole = whole.replace(part, title)
+        if whole == text and _CUT_END.search(text[-40:]):
+            raw = text_of(element)
+            return raw if len(raw) > len(text) else text
+        return whole
+
+    def _label(self, cell: Element) -> str:
+        labels: list[str] = []
+        pending = [one for one in cell.children[::-1] if isinstance(one, Element)]
+        while pending:
+            one = pending.pop()
+            if one.tag in UNSEEN_TAGS:
+                continue
+            if label := _own_label(one, is_unseen=self.is_unseen(one)):
+                labels.append(collapse_whitespace(label))
+            elif not self.is_unseen(one):
+                pending += [child for child in one.children[::-1] if isinstance(child, Element)]
+        return " ".join(dict.fromkeys(labels))
+
+
+def _chosen_options(menu: Element) -> list[Element]:
+    return (menu.select("option[selected]") or menu.select("option")[:1])[::-1]
+
+
+def _abbreviates(part: str, whole: str) -> bool:
+    """Return whether `part` is `whole` with an ellipsis in place of some of it."""
+    start, *rest = _ELLIPSIS.split(part)
+    fits = len(rest) == 1 and whole.startswith(start) and whole.endswith(rest[0])
+    return fits and 0 < len(start + rest[0]) < len(whole)
+
+
+def _own_label(element: Element, *, is_unseen: bool) -> str:
+    """Return what an element that shows no text stands for, if it says so itself."""
+    tooltip = next(filter(None, map(element.attr, ("alt", *_TOOLTIPS))), "")
+    if is_unseen:
+        if markup.ICON_FONT.search(element.attr("class") or ""):
+            return tooltip or text_of(element)
+        # A hidden block is a collapsed panel; a hidden word is a sort key.
+        is_text = is_for_screen_readers(element) or element.tag in BLOCK_TAGS
+        return text_of(element) if is_text else ""
+    if element.tag == "input":
+        kind = (element.attr("type") or "").lower()
+        if kind == "checkbox":
+            is_fixed = element.attr("disabled") is not None
+            return ("No" if element.attr("checked") is None else "Yes") * is_fixed
+        return "" if kind in _NO_VALUE_TYPES else tooltip if kind == "image" else _value(element)
+    if element.tag == "svg" and (title := element.select_one("title")):
+        return tooltip or title.text
+    return "" if element.select_one("img[alt]:not([alt=''])") else tooltip
+
+
+def _value(box: Element) -> str:
+    return box.attr("value") or ""
