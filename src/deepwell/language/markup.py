@@ -76,8 +76,21 @@ LAYOUT = NameWords(
 )
 # Too general to name a field.
 GENERIC = NameWords(
-    "search result results item items list row col column cell field card content container "
-    "wrapper wrap inner outer text txt value link box block entry body main btn js info"
+    "search result results hit hits item items list row col column cell field card content "
+    "container "
+    "wrapper wrap inner outer text txt value link box block entry body main btn js info "
+    "key input label badge muted span div tag pill chip meta data extra basic button anchor "
+    "href align start end disabled truncate ellipsis font weight size bold light dark primary "
+    "grey gray tooltipped "
+    "secondary default subtle typography root header footer line caption element slot tooltip"
+)
+# These name a field even where many classes start with them.
+FIELD = NameWords("price date title name author rating review reviews address status location")
+CAPTION = NameWords("label key term caption lbl")
+BADGE = NameWords("badge label tag pill chip lozenge")
+# The colour of a badge or row follows its value.
+VARIANT = NameWords(
+    "green red yellow orange blue grey gray purple teal amber success danger warning error"
 )
 _STRIPE = re.compile(
     r"(?:row|line)?(?:odd|even|alt|alternate|alternating|stripe|zebra)(?:row|line)?"
@@ -98,8 +111,9 @@ def _is_stripe(name: str) -> bool:
 
 @lru_cache(maxsize=8192)
 def is_transient(name: str) -> bool:
-    """Return whether a name is that of a stripe, a selection or a search highlight."""
-    return _is_stripe(name) or _SELECTION.match_last(name) or SURE_HIGHLIGHT.match_last(name)
+    """Return whether a name is that of a stripe, a selection, a colour or a highlight."""
+    kinds = _SELECTION, SURE_HIGHLIGHT, VARIANT
+    return _is_stripe(name) or any(kind.match_last(name) for kind in kinds)
 
 
 def is_generated(name: str) -> bool:
@@ -109,7 +123,8 @@ def is_generated(name: str) -> bool:
 
 @lru_cache(maxsize=8192)
 def _is_stable(name: str) -> bool:
-    return not (re.search(r"\d", name) or STATE.search(name) or _is_stripe(name))
+    is_state = STATE.search(name) or VARIANT.match_last(name) or _is_stripe(name)
+    return not (is_state or re.search(r"\d", name))
 
 
 def stable_classes(classes: Iterable[str]) -> frozenset[str]:

@@ -11,16 +11,6 @@ NUMERIC_DATE = re.compile(r"(?<![\d./-])(\d{1,2})[./-](\d{1,2})[./-]\d{2,4}(?!\d
 TOTAL = re.compile(r"(?:(?:grand|sub-?|page)?totals?|sum|summe|gesamt|totale|итого|合计|合計):?")
 SHAPE_PIECE = re.compile(r"(\d+(?:[.,]\d+)*)|[^\W\d_]+")
 # Names for a field that nothing else names, with the values that suggest them.
-FIELD_NAMES = {
-    "price": re.compile(r"\D{0,4}[$€£¥] ?[\d.,]+|[\d., ]+[$€£¥]"),
-    "date": re.compile(
-        r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{2,4}|(\d\d? \w{3,9}|\w{3,9}\.? \d\d?),? \d{4}"
-    ),
-    "url": re.compile(r"(https?://|www\.)\S+"),
-    "number": re.compile(r"[\d.,]+"),
-    "description": re.compile(r".{80,}"),
-}
-SYMBOL_NAMES = {"#": "number", "%": "percent"}
 CODE_PUNCTUATION = re.compile(r"[{}\[\]();:,=]+")
 _EMAIL = re.compile(r"[^\s@]+@[^\s@.]+\.\S+")
 

@@ -31,6 +31,12 @@ def is_for_screen_readers(element: Element) -> bool:
     return element.attr(CSS_MARK) == "unseen" or bool(markup.SCREEN_READER.search(classes))
 
 
+def is_collapsed(element: Element) -> bool:
+    """Return whether a hidden element is hidden in a way that a click may undo."""
+    is_copy = markup.SMALL_SCREEN.search(element.attr("class") or "")
+    return not is_copy and not is_for_screen_readers(element)
+
+
 def is_unseen(element: Element, hiding_classes: frozenset[str]) -> bool:
     """Return whether an element's text is no part of what a reader sees in its parent."""
     classes = element.attr("class") or ""

@@ -7,27 +7,24 @@ from contextlib import suppress
 from deepwell.errors import LearningError
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
-from deepwell.wrappers.guessing.cells import cell_field, has_editor
+from deepwell.wrappers.guessing.cells import cell_field, documents_field, has_editor
 from deepwell.wrappers.guessing.columns import Column, find_columns
+from deepwell.wrappers.guessing.fields import learned_field, spread
 from deepwell.wrappers.guessing.names import name_columns
 from deepwell.wrappers.guessing.region_features import ranked_regions
 from deepwell.wrappers.guessing.regions import DataRegion, without_non_records
 from deepwell.wrappers.guessing.stable_filters import (
     StableFilters,
     StableRecordFilters,
-    apart_from_highlights,
 )
 from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
 from deepwell.wrappers.index.segmentation import Segmentation
-from deepwell.wrappers.learning.examples import FieldExamples, ValueExample
-from deepwell.wrappers.learning.fields import learn_field
 from deepwell.wrappers.learning.generation import FilterCache
 from deepwell.wrappers.learning.patterns import learn_records
 from deepwell.wrappers.learning.pseudo_labels import label_candidates
-from deepwell.wrappers.patterns import Field, Records
+from deepwell.wrappers.patterns import Records
 from deepwell.wrappers.wrapper import Wrapper
 
-_EXAMPLES = 3
 _MOST_TRIED = 3
 # The start of a huge list shows its shape, at a fraction of the memory.
 _TAGS_STUDIED = 60_000
@@ -61,15 +58,9 @@ def guess(
     return None
 
 
-def _sample(nodes: Sequence[IndexedNode]) -> list[IndexedNode]:
-    """Return the first, middle and last node, which are unlikely to agree by chance."""
-    last = len(nodes) - 1
-    return list(dict.fromkeys(nodes[last * at // (_EXAMPLES - 1)] for at in range(_EXAMPLES)))
-
-
 def _records(region: DataRegion, columns: Sequence[Column], cache: FilterCache) -> Records:
     examples = {}
-    for start in _sample([span[0] for span in region.sample]):
+    for start in spread([span[0] for span in region.sample]):
         cells = (one.node for column in columns for one in column.cells.get(start, ()))
         examples[start] = list(filter(start.contains, cells))
     candidates = label_candidates(examples, [region.starts[0].page_index])
@@ -84,33 +75,18 @@ def _records(region: DataRegion, columns: Sequence[Column], cache: FilterCache) 
         return learn_records(candidates, cache)
 
 
-def _examples(
-    name: str, column: Column, region: DataRegion, segments: Segmentation
-) -> FieldExamples:
-    examples = FieldExamples(name, repeated=column.repeated, inherited=column.role == "group")
-    starts = list(filter(segments.unit_of, column.cells)) or list(column.cells)
-    fullest = max(starts, key=lambda start: len(column.cells[start]))
-    for start in dict.fromkeys([*_sample(starts), fullest]):
-        examples.values += [ValueExample(one.text, [one], start) for one in column.cells[start]]
-    lacking = [span[0] for span in region.sample if span[0] not in column.cells]
-    if lacking and not (column.role or region.heading):
-        examples.lacking = _sample(lacking)
-    return examples
-
-
-def _learned_field(
-    name: str, column: Column, region: DataRegion, segments: Segmentation, cache: FilterCache
-) -> Field:
-    field = learn_field(_examples(name, column, region, segments), segments, cache).field
-    sources = (apart_from_highlights(one, column, segments) for one in field.sources)
-    return field.model_copy(update={"sources": tuple(sources)})
-
-
 def _row_of_each(region: DataRegion, row: int) -> DataRegion:
     """Return the region whose records start at a later row of these records."""
     earlier = {node for span in region.spans for node in span[:row]}
     spans = [span[row:] for span in region.spans]
     return DataRegion(spans, region.headings, region.non_records | earlier)
+
+
+def _is_unlearnable(cells: Sequence[IndexedNode], region: DataRegion) -> bool:
+    """Return whether cells have editors, or their heading is not in their own table."""
+    is_apart = region.starts[0].tag == "tr" and not region.starts[0].heading_row
+    is_in_row = all(one.parent in region.starts for one in cells)
+    return (is_apart and is_in_row) or any(map(has_editor, cells))
 
 
 def _wrapper_for(region: DataRegion, index: PageIndex) -> Wrapper | None:
@@ -130,12 +106,17 @@ def _wrapper_for(region: DataRegion, index: PageIndex) -> Wrapper | None:
     fields = []
     for name, column in zip(name_columns(columns), columns, strict=True):
         cells = [one.node for one in column.occurrences]
-        if column.row is not None and (rows or any(map(has_editor, cells))):
+        if not name:
+            continue
+        if column.role == "documents" and (field := documents_field(name, column, region, cache)):
+            fields.append(field)
+            continue
+        if column.row is not None and (rows or _is_unlearnable(cells, region)):
             fields.append(cell_field(name, column, cache.column_name(cells[0]), rows))
             continue
         # If no rule tells a column from its neighbours, it was a false alignment.
         with suppress(LearningError):
-            fields.append(_learned_field(name, column, region, segments, cache))
+            fields.append(learned_field(name, column, region, segments, cache))
     if not fields:
         return None
     wrapper = Wrapper(records=segments.records, fields=tuple(fields))

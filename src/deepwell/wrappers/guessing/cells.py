@@ -7,7 +7,9 @@ from collections.abc import Sequence
 
 from deepwell.wrappers.filters import And, CompoundFilter, Not, Or, StoredFilter, parts_of
 from deepwell.wrappers.guessing.columns import Column
+from deepwell.wrappers.guessing.regions import DataRegion
 from deepwell.wrappers.index.page_index import IndexedNode, common_step
+from deepwell.wrappers.learning.generation import FilterCache
 from deepwell.wrappers.patterns import Field, Selector
 
 
@@ -36,6 +38,25 @@ def cell_field(name: str, column: Column, heading: str, rows: Sequence[CompoundF
     beside = (*map(_from_child, (*parts, editable)), Not(none=(StoredFilter(up="form"),)))
     plain = Selector(tag="td", where=And(all=(*parts, Not(none=(editable,)))))
     return Field(name=name, sources=(Selector(where=And(all=beside)), plain))
+
+
+def documents_field(
+    name: str, column: Column, region: DataRegion, cache: FilterCache
+) -> Field | None:
+    """Return a field for each link in a table's columns that have documents, or else None."""
+    if len(region.headings) != 1 or region.starts[0].tag != "tr":
+        return None
+    links = [(start, one.node) for start, found in column.cells.items() for one in found]
+    cells = {(cell := link.at_depth(start.depth + 1)).child_index: cell for start, link in links}
+    rules = [
+        StoredFilter(up="*//*", column=heading)
+        if (heading := cache.column_name(cell))
+        else StoredFilter(up=f"*//*[{at + 1}]/tr")
+        for at, cell in sorted(cells.items())
+    ]
+    rule = Or(any=tuple(rules)) if rules[1:] else rules[0]
+    links_in_cells = Selector(tag="a", where=rule, read="attribute", attribute="href")
+    return Field(name=name, repeated=True, sources=(links_in_cells,))
 
 
 def _from_child(rule: CompoundFilter) -> CompoundFilter:

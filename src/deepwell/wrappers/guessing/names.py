@@ -3,17 +3,27 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice, pairwise, takewhile
 
 from deepwell.language import markup
+from deepwell.language.columns import COUNTED_NOUN, KINDS, LEADING_WORDS, SYMBOL_NAMES
 from deepwell.language.matching import name_words
-from deepwell.language.value_types import FIELD_NAMES, SYMBOL_NAMES
+from deepwell.language.value_types import value_key
 from deepwell.pages.tables import column_heading
 from deepwell.pages.text import text_of
-from deepwell.wrappers.guessing.columns import Column
-from deepwell.wrappers.index.page_index import LONGEST_CAPTION, IndexedNode
+from deepwell.wrappers.guessing.columns import Column, is_term
+from deepwell.wrappers.index.page_index import IndexedNode
+from deepwell.wrappers.index.tree_similarity import same_class
 from deepwell.wrappers.learning.occurrences import Occurrence
 
-_TERM_TAGS = ("dt", "th", "label")
+_OTHER_NAMES = {
+    "link": "link_url",
+    "image": "image_url",
+    "group": "group_heading",
+    "documents": "document_links",
+}
+_NAMING_ATTRIBUTES = ("itemprop", "data-label", "data-field", "data-th")
+_LONGEST_PHRASE = 7
 _ATTRIBUTE_ROLES = {"href": "link", "src": "image"}
 
 
@@ -27,14 +37,32 @@ def _shared(names: Sequence[str]) -> str:
 
 
 def _class_name(node: IndexedNode) -> str:
+    """Return the words of a class that say what an element holds, and not how it looks."""
     for name in node.classes:
-        if not (
-            markup.is_generated(name) or markup.STYLE.search(name) or markup.STATE.search(name)
-        ):
-            words = name_words(name.rpartition("__")[2].partition("--")[0])
-            words = [word for word in words if word not in markup.GENERIC.words and word.isalpha()]
-            if len("".join(words)) > 1:
-                return "_".join(words[-2:])
+        is_look = markup.STYLE.search(name) or markup.STATE.search(name)
+        if markup.is_generated(name) or is_look or markup.is_transient(name):
+            continue
+        words = name_words(name.rpartition("__")[2].partition("--")[0])
+        if "__" not in name and words and words[0] in node.page_index.class_prefixes:
+            words = words[not any(map(markup.FIELD.search, words[:1])) :]
+        words = [one for one in words if one not in markup.GENERIC.words and one.isalpha()]
+        words = [one for one in words if len(one) > 2 or one == "id"]
+        # A class that repeats the value, as `status-open` does, names it by its other words.
+        if words := [one for one in words if one != node.text.lower()]:
+            return "_".join(words[-2:])
+    return ""
+
+
+def _filter_caption(column: Column) -> str:
+    """Return the caption of a menu on the page whose options are the column's values."""
+    values = set(map(value_key, column.texts.values()))
+    document = column.occurrences[0].node.page_index.page.document
+    for menu in document.select("select"):
+        if values <= {value_key(one.text) for one in menu.select("option")}:
+            labels = (
+                one for one in document.select("label[for]") if one.attr("for") == menu.attr("id")
+            )
+            return next(map(text_of, labels), "") or menu.attr("aria-label") or ""
     return ""
 
 
@@ -50,43 +78,83 @@ def _around(node: IndexedNode, start: IndexedNode) -> list[IndexedNode]:
 def _name_candidates(column: Column) -> Iterator[str]:
     cells = [(start, occurrences[0]) for start, occurrences in column.cells.items()][:12]
     yield _snake_case(column.heading)
-    if column.role in ("link", "image", "group"):
-        yield column.role
-        yield f"{column.role}_url" if column.role != "group" else "group_heading"
+    if column.role in _OTHER_NAMES:
+        yield from (column.role, _OTHER_NAMES[column.role])
+        return
     around = [_around(one.node, start) for start, one in cells]
-    for attribute in ("itemprop", "data-label"):
+    for attribute in _NAMING_ATTRIBUTES:
         found = [next(filter(None, (s.element.attr(attribute) for s in one)), "") for one in around]
         yield "_".join(name_words(_shared(found))).removeprefix("url")
     yield column.role
-    captions = [
-        cell.node.text if cell.read == "after" else next((s.caption for s in one if s.caption), "")
-        for (_, cell), one in zip(cells, around, strict=True)
-    ]
-    before = around[0][-1].sibling(-1)
-    caption = _shared(captions)
-    if caption.endswith(":") or (before and before.tag in _TERM_TAGS and len(cells) > 1):
-        yield _snake_case(caption)
-    if len(cells) > 1:
-        openings = [p.text.partition(":")[0] if ": " in p.text[:30] else "" for _, p in cells]
-        yield _snake_case(_shared(openings))
+    yield _snake_case(column.opening[2] if column.opening else "")
+    yield _snake_case(_shared([_caption(cell, start) for start, cell in cells]))
     if cells[0][1].read == "text":
         yield _shared([next(filter(None, map(_class_name, one)), "") for one in around])
-    for kind, pattern in FIELD_NAMES.items():
-        if 2 * sum(bool(pattern.fullmatch(one.text[:200])) for _, one in cells) > len(cells):
+    yield _snake_case(_filter_caption(column))
+    texts = [text[:200] for text in column.texts.values()][:12]
+    for pattern in (COUNTED_NOUN, LEADING_WORDS) if len(set(texts)) > 1 else ():
+        words = [match[1] if (match := pattern.fullmatch(text)) else "" for text in texts]
+        if (word := _shared(words)) and not KINDS["date"].fullmatch(texts[0]):
+            yield _snake_case(word)
+    for kind, pattern in KINDS.items():
+        if 2 * sum(bool(pattern.fullmatch(text)) for text in texts) > len(texts):
             yield kind
 
 
-def name_columns(columns: Sequence[Column]) -> list[str]:
-    """Return a distinct snake_case name for each column."""
+def _caption(cell: Occurrence, start: IndexedNode) -> str:
+    """Return the caption or term that stands right before a value."""
+    node = cell.node
+    if cell.read == "after":
+        return node.text if node.text.endswith(":") or is_term(node) else ""
+    for one in takewhile(
+        lambda one: one is not start and one.start == node.start, node.ancestors_or_self()
+    ):
+        before = one.sibling(-1)
+        is_pair = before and is_term(before) and before is not start and not same_class(before, one)
+        if one.caption.endswith(":") or is_pair:
+            return one.caption
+    return ""
+
+
+def _general_names(column: Column, follows_title: bool) -> list[str]:
+    """Return names for a column that neither the page nor the shape of its values names."""
+    first = column.occurrences[0]
+    if first.attribute:
+        return ["icon"]
+    around = islice(first.node.ancestors_or_self(), 2)
+    if column.repeated:
+        return ["tags", "details"]
+    if any(markup.BADGE.search(*one.classes, one.tag) for one in around):
+        return ["category", "type", "note"]
+    if len(first.text.split()) > _LONGEST_PHRASE:
+        return ["description", "summary", "details", "note"]
+    return ["subtitle"] * follows_title + ["details", "note", "remark"]
+
+
+def name_columns(columns: Sequence[Column]) -> list[str | None]:
+    """Return a distinct snake_case name for each column.
+
+    A part of another column that has no name of its own, such as a highlighted word, gets None.
+    """
     names: dict[int, str] = {}
-    # Headings choose first, then the title and the link.
-    order = sorted(enumerate(columns), key=lambda one: (not one[1].heading, not one[1].role))
+    options = [list(filter(None, _name_candidates(column))) for column in columns]
+    # Headings choose first, then the title and the link, and then columns that the page names.
+    order = sorted(
+        enumerate(columns),
+        key=lambda c: (not c[1].heading, not c[1].role, not options[c[0]], -len(c[1].cells)),
+    )
     for at, column in order:
-        options = [option for option in _name_candidates(column) if option] or ["text"]
-        usable = options[: 2 if column.role in ("link", "image", "group") else 1]
-        free = (name for name in usable if name not in names.values())
-        names[at] = next(free, numbered(options[0], names.values()))
-    return [names[at] for at in range(len(columns))]
+        own, before = options[at], columns[at - 1].role if at else ""
+        is_linked = any(one.tag in ("a", "time") for one in column.occurrences[0].node.subtree())
+        if column.nested and not (column.role or is_linked) and set(own) <= set(names.values()):
+            continue
+        general = _general_names(column, before == "title")
+        qualified = [f"{one}_{other}" for one, other in pairwise(own) if one != other]
+        choices = [*own[:1], *qualified, f"other_{own[0]}"] if column.heading and own else []
+        choices += [*own, *(f"other_{one}" for one in own[:1]), *general]
+        free = (name for name in choices if name not in names.values())
+        names[at] = next(free, numbered((own or general)[0], names.values()))
+    return [names.get(at) for at in range(len(columns))]
 
 
 def numbered(name: str, taken: Collection[str]) -> str:
@@ -106,7 +174,7 @@ def name_of(occurrence: Occurrence) -> str:
         is_title = any(one.tag in ("h1", "h2", "h3", "h4") for one in close)
         heading = next(filter(None, map(_heading, close)), "")
         column = Column({node.page_index.nodes[0]: [occurrence]}, heading, "title" * is_title)
-    return name_columns([column])[0]
+    return name_columns([column])[0] or ""
 
 
 def _heading(node: IndexedNode) -> str:
@@ -114,5 +182,4 @@ def _heading(node: IndexedNode) -> str:
     if (heading := column_heading(node.element)) is not None:
         return text_of(heading)
     before = node.sibling(-1)
-    is_term = before and before.tag in _TERM_TAGS and before.text_length <= LONGEST_CAPTION
-    return before.text if before and is_term else ""
+    return before.text if before and is_term(before) and not same_class(before, node) else ""

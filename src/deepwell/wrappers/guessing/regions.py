@@ -9,7 +9,7 @@ from itertools import pairwise, takewhile
 from deepwell.language import markup
 from deepwell.language.matching import fold
 from deepwell.language.value_types import CODE_PUNCTUATION, TOTAL, is_code
-from deepwell.pages.tables import CELL_TAGS
+from deepwell.pages.tables import CELL_TAGS, is_marked_heading
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.wrappers.guessing.table_rows import TableRows
 from deepwell.wrappers.index.page_index import HIGHLIGHT_TAGS, IndexedNode, PageIndex
@@ -153,7 +153,31 @@ def _lone_term(term: IndexedNode) -> list[IndexedNode] | None:
     return [term, *rest] if 0 < len(rest) < _LONGEST_RUN else None
 
 
+def _rows_in(table: IndexedNode) -> list[IndexedNode]:
+    return [row for part in table.children for row in part.children if row.tag == "tr"]
+
+
+def _under_separate_heading(table: IndexedNode) -> DataRegion | None:
+    """Return a table's rows, if a table just before it has nothing but their headings."""
+    rows = [row for row in _rows_in(table) if row.text_length]
+    earlier = table.page_index.nodes[max(0, table.order - _MOST_TOKENS) : table.order]
+    above = next((one for one in reversed(earlier) if one.tag == "table"), None)
+    if not (rows and above and above.end == table.start) or above.contains(table):
+        return None
+    heads = [row for row in _rows_in(above) if row.text_length]
+    if not heads or not all(is_marked_heading(row.element) for row in heads):
+        return None
+    # A heading row may end in an empty cell above the scroll bar.
+    width = len(heads[-1].children)
+    widths = (width, width - (not heads[-1].children[-1].text_length))
+    spans = [[row] for row in rows if len(row.children) in widths]
+    return DataRegion(spans, (heads[-1],)) if spans and width > 1 else None
+
+
 def _table_rows(table: IndexedNode) -> DataRegion | None:
+    is_headless = table.tag == "table" and not table.element.select_one("thead th")
+    if is_headless and (region := _under_separate_heading(table)):
+        return region
     if not (heading := table.table_heading):
         return None
     parts = TableRows(table, heading)
@@ -196,6 +220,23 @@ def _grid_rows(grid: IndexedNode) -> DataRegion | None:
     return DataRegion(spans, (heading,)) if spans else None
 
 
+def _is_copy(rows: list[IndexedNode], model: list[IndexedNode]) -> bool:
+    """Return whether rows repeat a whole table, as those that keep its columns in view do."""
+    if rows[0].tag != "tr" or len(rows) != len(model):
+        return False
+    return all(one.text == other.text for one, other in zip(rows, model, strict=True))
+
+
+def _copies(region: DataRegion) -> list[IndexedNode]:
+    """Return the rows of other tables that repeat the region's."""
+    first = region.starts[0]
+    bodies = [
+        one for one in first.page_index.nodes if one.tag == "tbody" and not one.contains(first)
+    ]
+    tables = ([row for row in body.children if row.text_length] for body in bodies)
+    return [row for rows in tables if rows and _is_copy(rows, region.starts) for row in rows]
+
+
 def _joined(regions: list[DataRegion]) -> Iterator[DataRegion]:
     """Yield the unions of regions that are one list, split over grid rows or groups."""
     by_path: dict[object, list[DataRegion]] = defaultdict(list)
@@ -214,6 +255,7 @@ def _joined(regions: list[DataRegion]) -> Iterator[DataRegion]:
             if one is model
             or (
                 one.starts[0].parent is not first.parent
+                and not _is_copy(one.starts, model.starts)
                 and (first.tag in BLOCK_TAGS or first.node_count > 2 or len(one.spans) > 1)
                 and same_class(one.starts[0], first)
                 and dice(structure_signature(one.starts[0]), shape) >= 0.7
@@ -286,7 +328,7 @@ def without_non_records(region: DataRegion) -> DataRegion:
     is_total = len(region.spans) > 1 and foot not in region.spans[-1][1:] and _is_total(foot)
     if (foot.tag == "tr" and (is_wide or is_total)) or _is_pager(foot, region):
         non_records.add(foot)
-    non_records.update(region.headings, region.non_records)
+    non_records.update(region.headings, region.non_records, _copies(region))
     spans = [span for span in region.spans if span[0] not in non_records]
     return DataRegion(spans, region.headings, frozenset(non_records))
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from math import log2
 
 from deepwell.language import markup
-from deepwell.language.matching import fold
+from deepwell.language.matching import fold, name_words
 from deepwell.pages import tables
 from deepwell.pages.page import Page
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, text_of
@@ -17,6 +17,7 @@ from deepwell.wrappers.lines import SHAPE_CLASS, lines_of
 
 HEADING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 LONGEST_CAPTION = 40
+_CLASSES_OF_A_PREFIX = 3
 ITEM_TAGS = ("li", "tr", "article")
 HIGHLIGHT_TAGS = frozenset({"b", "strong", "em", "mark", "i", "u", "wbr", "sup", "sub"})
 
@@ -214,6 +215,13 @@ class PageIndex:
     def element_at(self, offset: int) -> IndexedNode:
         """Return the innermost element around an offset in `text`."""
         return self._text_parents[bisect_right(self.edges, offset) - 1]
+
+    @cached_property
+    def class_prefixes(self) -> frozenset[str]:
+        """The words that start many classes, as a style library's or a component's name does."""
+        names = map(name_words, {name for node in self.nodes for name in node.classes})
+        counts = Counter(words[0] for words in names if len(words) > 1)
+        return frozenset(word for word, count in counts.items() if count >= _CLASSES_OF_A_PREFIX)
 
     @cached_property
     def by_path(self) -> dict[int, list[IndexedNode]]:

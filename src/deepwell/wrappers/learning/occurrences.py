@@ -102,14 +102,19 @@ def has_highlight(node: IndexedNode) -> bool:
 
 
 def bare_runs(
-    parent: IndexedNode, among: Sequence[IndexedNode] | None = None
+    parent: IndexedNode,
+    among: Sequence[IndexedNode] | None = None,
+    apart: Sequence[IndexedNode] = (),
 ) -> Iterator[Occurrence]:
-    """Return the runs of bare text in an element, or after some of its children."""
+    """Return the runs of bare text in an element, or after some of its children.
+
+    Emphasis is part of a run, unless it is one of the children `apart`.
+    """
     children = [
         one for one in (parent.children if among is None else among) if not one.is_highlight
     ]
     parts = [child for child in children if child.tag not in HIGHLIGHT_TAGS or child.classes]
-    parts += [child for child in children if child not in parts and child.text.endswith(":")]
+    parts += [c for c in children if c not in parts and (c in apart or c.text.endswith(":"))]
     until = {"br", ANY_BLOCK} | {c.step for c in parts if c.text_length and c.tag not in BLOCK_TAGS}
     stops = tuple(sorted(until - {"*"})) + (NEW_LINE,) * _keeps_lines(parent)
     found = [Occurrence(parent, "lead", until=stops)] * (among is None)

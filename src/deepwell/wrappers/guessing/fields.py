@@ -1,0 +1,69 @@
+"""Learns the field for a guessed column, and checks it against the whole column."""
+
+from collections.abc import Sequence
+
+from deepwell.errors import LearningError
+from deepwell.wrappers.extraction import read_page
+from deepwell.wrappers.guessing.columns import Column
+from deepwell.wrappers.guessing.regions import DataRegion
+from deepwell.wrappers.guessing.stable_filters import apart_from_highlights
+from deepwell.wrappers.index.page_index import IndexedNode
+from deepwell.wrappers.index.segmentation import Segmentation
+from deepwell.wrappers.learning.examples import FieldExamples, ValueExample
+from deepwell.wrappers.learning.fields import learn_field
+from deepwell.wrappers.learning.generation import FilterCache
+from deepwell.wrappers.patterns import Delimiter, Field, Substring
+
+_EXAMPLES = 3
+_MOST_CORRECTIONS = 2
+
+
+def spread(nodes: Sequence[IndexedNode]) -> list[IndexedNode]:
+    """Return the first, middle and last node, which are unlikely to agree by chance."""
+    last = len(nodes) - 1
+    picks = (last * at // (_EXAMPLES - 1) for at in range(_EXAMPLES) if nodes)
+    return list(dict.fromkeys(nodes[at] for at in picks))
+
+
+def learned_field(
+    name: str, column: Column, region: DataRegion, segments: Segmentation, cache: FilterCache
+) -> Field:
+    """Return the field for a column. Records in which it finds no value become examples too."""
+    starts = list(filter(segments.unit_of, column.cells)) or list(column.cells)
+    chosen = [*spread(starts), max(starts, key=lambda start: len(column.cells[start]))]
+    field = learn_field(_examples(name, column, region, chosen), segments, cache).field
+    for _ in range(_MOST_CORRECTIONS):
+        if not (missed := spread(_missed(field, column, segments))):
+            break
+        chosen += missed
+        try:
+            field = learn_field(_examples(name, column, region, chosen), segments, cache).field
+        except LearningError:
+            break
+    sources = [apart_from_highlights(one, column, segments) for one in field.sources]
+    if opening := column.opening:
+        closing = Delimiter(text=")", nth=-1) if opening[1] else None
+        cut = Substring(after=Delimiter(text=opening[0].removeprefix("(")), before=closing)
+        sources = [one.model_copy(update={"cut": cut}) for one in sources]
+    return field.model_copy(update={"sources": tuple(sources)})
+
+
+def _examples(
+    name: str, column: Column, region: DataRegion, starts: Sequence[IndexedNode]
+) -> FieldExamples:
+    examples = FieldExamples(name, repeated=column.repeated, inherited=column.role == "group")
+    for start in dict.fromkeys(starts):
+        examples.values += [ValueExample(one.text, [one], start) for one in column.cells[start]]
+    if not (column.role or region.heading):
+        examples.lacking = spread([one[0] for one in region.sample if one[0] not in column.cells])
+    return examples
+
+
+def _missed(field: Field, column: Column, segments: Segmentation) -> list[IndexedNode]:
+    """Return the starts of the records that have the column, and for which the field is empty."""
+    found = read_page(segments.records, [field], segments.indexes[0].page)
+    filled = {span[0] for span in found.nodes}
+    starts = {span[0] for span in segments.spans}
+    return [
+        s for s, text in column.texts.items() if text and s in starts and s.element not in filled
+    ]
