@@ -151,7 +151,7 @@ def test_parts_that_come_in_any_number_are_a_list():
         return listing(row, "<ul>", "</ul>")(books)
 
     found = guess(draw([1, 3, 2, 0, 1])).extract(draw([7, 0]))
-    assert [len(record["tag"]) for record in found] == [7, 0]
+    assert [len(record["tags"]) for record in found] == [7, 0]
 
 
 @pytest.mark.parametrize("count", [1, 2, 4])

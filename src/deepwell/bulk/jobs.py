@@ -40,18 +40,28 @@ class ExtractJob:
     scripts: bool = False
     guessed_ancestors: tuple[str, ...] | None = None
     """For a guessed wrapper, `list_ancestors` on the page that it was guessed from."""
+    unread_markup: tuple[str, ...] = ()
+    """For a guessed wrapper, the elements that it leaves unread in many rows of that page."""
 
     def run(self, source: Page | str, web: Web) -> PageOutcome:
         page = web.load(source, scripts=self.scripts)
         found = self.wrapper.read(page) if self.wrapper else Extraction()
+        unread = []
         if not self.wrapper or self.guessed_ancestors not in (None, list_ancestors(found)):
             found = _reuse_or_guess(found, page)
+        elif self.guessed_ancestors is not None:
+            unread = self._unread_text(found, page)
         if not found.records:
             return PageOutcome(problems=self._explain_no_records(page))
         return PageOutcome(
             [with_source(record, page.source, page.fetched_at) for record in found.records],
-            [f"{page.source}: {problem}." for problem in found.problems[:_MAX_VALUE_PROBLEMS]],
+            [f"{page.source}: {one}." for one in (*found.problems[:_MAX_VALUE_PROBLEMS], *unread)],
         )
+
+    def _unread_text(self, found: Extraction, page: Page) -> list[str]:
+        text = UnreadText(self.unread_markup).first_in(_page_records(found, page))
+        advice = "which the guessed wrapper has no field for. Teach one with `deepwell learn`"
+        return [f'a row shows "{text[:80]}", {advice}'] if text else []
 
     def _explain_no_records(self, page: Page) -> list[str]:
         status = classify_page(VisiblePage(page), None)
@@ -66,6 +76,18 @@ class ExtractJob:
         if status and status.kind != "refused":
             return [f"{page.source}: {status.message}"]
         return []
+
+
+def unread_markup(found: Extraction, page: Page) -> tuple[str, ...]:
+    """Return the elements whose text a guess leaves out in many rows of a page."""
+    return common_unread_markup(_page_records(found, page))
+
+
+def _page_records(found: Extraction, page: Page) -> PageRecords:
+    """Return a saved page's records in the form that the checks of a query take."""
+    rows = PageRecords(VisiblePage(page))
+    rows.records, rows.spans, rows.field_nodes = found.records, found.nodes, found.field_nodes
+    return rows
 
 
 def list_ancestors(found: Extraction) -> tuple[str, ...]:

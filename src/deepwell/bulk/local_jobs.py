@@ -5,7 +5,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, groupby, islice
 
-from deepwell.bulk.jobs import ExtractJob, FormsJob, PageJob, PageOutcome, list_ancestors, run_each
+from deepwell.bulk.jobs import (
+    ExtractJob,
+    FormsJob,
+    PageJob,
+    PageOutcome,
+    list_ancestors,
+    run_each,
+    unread_markup,
+)
 from deepwell.bulk.processes import core_count, run_in_processes
 from deepwell.bulk.sources import PageSource, WarcRange, list_sources
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
@@ -84,7 +92,10 @@ def prepare_extraction(
         with suppress(DeepwellError, RecursionError):  # The job reports it later.
             if isinstance(page, Page) and (guessed := guess(page)):
                 logger.info("Guessed the wrapper from %s, the first page with a list", page.source)
-                job = ExtractJob(guessed, scripts, list_ancestors(guessed.read(page)))
+                found = guessed.read(page)
+                job = ExtractJob(
+                    guessed, scripts, list_ancestors(found), unread_markup(found, page)
+                )
                 return job, chain(loaded, sources)
     return ExtractJob(None, scripts), chain(loaded, sources)
 

@@ -113,12 +113,18 @@ def _report(records: list[dict[str, object]], names: list[str], pages: int) -> N
 def show(
     wrapper: Annotated[Path, Argument(help="A wrapper file, or a site file.")],
     xpath: Annotated[bool, Option("--xpath", help="Add each rule's XPath 1.0.")] = False,
+    why: Annotated[
+        bool, Option("--why", help="Add what each filter costs. The cheapest rule that fits wins.")
+    ] = False,
     as_json: Annotated[
         bool, Option("--json", help="Print a JSON line a rule: name, english and xpath.")
     ] = False,
 ) -> None:
     """State a wrapper's rules in English and XPath."""
-    statements = deepwell.describe(deepwell.Wrapper.load(wrapper))
+    from deepwell.wrappers.learning.explanation import reasons
+
+    loaded = deepwell.Wrapper.load(wrapper)
+    statements, costs = deepwell.describe(loaded), reasons(loaded) if why else {}
     width = max(len(statement.name) for statement in statements)
     for statement in statements:
         if as_json:
@@ -127,6 +133,8 @@ def show(
         print(printable(f"{statement.name:{width}}  {statement.english}"))
         if xpath:
             print(printable(f"{'':{width}}  {statement.xpath}"))
+        for reason in costs.get(statement.name, ()):
+            print(printable(f"{'':{width}}  {reason}"))
 
 
 def studio(

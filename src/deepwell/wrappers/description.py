@@ -40,7 +40,7 @@ class Statement(NamedTuple):
     xpath: str
     """XPath 1.0 for the elements that the rule selects, before they are read and cut.
 
-    Empty for a wrapper that reads lines, which are no elements of the page.
+    Empty for a wrapper that reads lines or table columns, which are no elements of the page.
     """
 
 
@@ -159,7 +159,8 @@ def _source(source: Selector, field: Field) -> str:
     }[source.read]
     which = "the nearest earlier" if field.inherited else "each" if field.repeated else "the"
     cut = _cut(source.cut) if source.cut else ""
-    return f"{reading} {which} {_pattern(source)}{cut}"
+    hidden = ", with its hidden parts" if source.verbatim else ""
+    return f"{reading} {which} {_pattern(source)}{hidden}{cut}"
 
 
 def _fields(
@@ -184,7 +185,8 @@ def describe(wrapper: Wrapper) -> list[Statement]:
     """Return a statement for the records, then one for each field."""
     first = Statement(RECORDS, _records(wrapper.records), records_xpath(wrapper.records))
     found = [first, *_fields(wrapper.fields, wrapper.records, "", "")]
-    if not wrapper.lines:
+    if not (wrapper.lines or wrapper.sideways):
         return found
-    found[0] = first._replace(english=f"Each line of the page counts as a <p>. {first.english}")
+    view = "line of the page counts as a <p>" if wrapper.lines else "table column counts as a <tr>"
+    found[0] = first._replace(english=f"Each {view}. {first.english}")
     return [statement._replace(xpath="") for statement in found]

@@ -14,9 +14,10 @@ from deepwell.pages.urls import without_tokens
 from deepwell.records import Record
 from deepwell.wrappers.extraction import Extraction, extract_page, read_page, skipped_rows, spans_of
 from deepwell.wrappers.filters import StoredModel
-from deepwell.wrappers.lines import lines_of
+from deepwell.wrappers.lines import Lines, lines_of
 from deepwell.wrappers.patterns import Field, Records, distinct_fields
 from deepwell.wrappers.rejection import Rejection, title_of
+from deepwell.wrappers.sideways import Transposed
 
 
 class Wrapper(StoredModel):
@@ -25,6 +26,8 @@ class Wrapper(StoredModel):
     version: Literal[1] = 1
     lines: bool = False
     """Whether the rules apply to the page's lines, as `lines.py` gives them, and not its tree."""
+    sideways: bool = False
+    """Whether the rules apply to the page's tables with their rows and columns swapped."""
     records: Records | None = None
     """None when the whole page is one record."""
     fields: Annotated[tuple[Field, ...], AfterValidator(distinct_fields)]
@@ -70,23 +73,28 @@ class Wrapper(StoredModel):
 
     def read(self, page: object) -> Extraction:
         """Return the page's records, with their nodes and any problems."""
-        if not self.lines:
-            return read_page(self.records, self.fields, as_page(page))
-        lines = lines_of(as_page(page))
-        found = read_page(self.records, self.fields, lines.page)
-        found.nodes = [lines.own(span) for span in found.nodes]
-        found.field_nodes = [
-            {name: lines.real(nodes) for name, nodes in one.items()} for one in found.field_nodes
-        ]
+        view = self._view(page := as_page(page))
+        found = read_page(self.records, self.fields, view.page if view else page)
+        if view:
+            found.nodes = [view.own(span) for span in found.nodes]
+            found.field_nodes = [
+                {name: view.real(nodes) for name, nodes in one.items()} for one in found.field_nodes
+            ]
         return found
 
     def extract(self, page: object) -> list[Record]:
         """Return the page's records in page order. `page` is anything that `as_page` takes."""
-        shown = lines_of(as_page(page)).page if self.lines else as_page(page)
-        return extract_page(self.records, self.fields, shown)
+        view = self._view(page := as_page(page))
+        return extract_page(self.records, self.fields, view.page if view else page)
+
+    def _view(self, page: Page) -> Lines | Transposed | None:
+        """Return the form of the page that the rules apply to, or None for its own tree."""
+        return lines_of(page) if self.lines else Transposed(page) if self.sideways else None
 
     def skipped(self, page: Page) -> list[Node]:
         """Return possible lost records: rows with no value, and similar unselected rows."""
+        if self.sideways:
+            return []
         lines = lines_of(page) if self.lines else None
         rows = skipped_rows(self.records, self.fields, lines.page if lines else page)
         rejected = {one.text for one in self.rejected if not one.field}

@@ -99,7 +99,7 @@ class EvidenceReader:
             return 0
         is_taught = self._site.unread_markup is None
         has_seen_a_list = len(wrapper.examples) != 1
-        similar = 0 if wrapper.lines else len(unread_rows(page, self._words))
+        similar = 0 if wrapper.lines or wrapper.sideways else len(unread_rows(page, self._words))
         if similar and (not is_taught or similar > len(unread_rows(first, self._words))):
             return similar
         if self._has_total or (has_seen_a_list and len(page.records) >= len(first.records)):

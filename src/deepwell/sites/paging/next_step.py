@@ -1,6 +1,5 @@
 """Finds the control that leads to the next results, or that there is none."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import urldefrag, urlsplit
@@ -17,19 +16,18 @@ from deepwell.sites.paging.continuations import (
     increments_page_parameter,
     shows_all,
 )
+from deepwell.sites.paging.next_features import (
+    LEAST_SCORE,
+    MOST_LABEL_WORDS,
+    follows,
+    next_features,
+    next_score,
+)
 from deepwell.sites.paging.page_box import button_of, offset_box, page_box
 from deepwell.sites.paging.page_numbers import menu_option, page_number_rows
 from deepwell.sites.paging.row_actions import acts_on_rows
 
-_LEAST_SCORE = 4
-# What a control's label adds to its score.
-_SAYS_NEXT, _TOOLTIP_SAYS_NEXT, _ARROW_AFTER_LIST, _ARROW, _AMBIGUOUS = 5.0, 4.5, 4.0, 3.0, 2.5
-# What its markup adds. A name such as `class="next"` counts for less beside a label.
-_REL_NEXT, _NAME_ALONE, _NAME_BESIDE_LABEL, _LOOKS_PAGED, _IN_OTHER_WIDGET = 3, 2.5, 1.5, 2, -5
-_MOST_LABEL_WORDS = 5
 _LONGEST_PAGER_TEXT = 120
-# How far up from the records a "show more" may stand and still be about them.
-_LEVELS_FROM_RECORDS = 4
 
 
 @dataclass(frozen=True)
@@ -85,12 +83,14 @@ def next_step(
     if rows and rows[0].is_sure and (following := rows[0].following):
         # Beside numbers, an arrow may skip ten pages.
         return NextPage(following.element, following.url, "the next page number", certain=True)
-    ranked = [(found, c) for c in controls if (found := _next_score(c, records)) and is_usable(c)]
+    ranked = [
+        (next_score(c, records), c) for c in controls if next_features(c, records) and is_usable(c)
+    ]
     on_last_page = bool(rows) and rows[0].is_sure
-    needed = _LEAST_SCORE + 2 * on_last_page
+    needed = LEAST_SCORE + 2 * on_last_page
     score, best = max(ranked, key=lambda pair: pair[0], default=(0, None))
     if best and score >= needed:
-        return NextPage(best.element, best.url, f"it scores {score:g} for saying next")
+        return NextPage(best.element, best.url, f"it scores {score:.1f} for saying next")
     if on_last_page:
         return None
     if following := next((row.following for row in rows if row.following), None):
@@ -113,7 +113,7 @@ def next_elsewhere(view: VisiblePage, records: Sequence[Node]) -> str | None:
     for control in clickables(view, set(records)):
         url = control.url
         is_twin = url and not same_site(url, here) and urlsplit(url).path == urlsplit(here).path
-        if is_twin and _next_score(control, records) >= _LEAST_SCORE:
+        if is_twin and next_score(control, records) >= LEAST_SCORE:
             return url
     return None
 
@@ -135,7 +135,7 @@ def _next_arrow(controls: Sequence[Clickable], records: Sequence[Node]) -> NextP
         near = (text_of(node).casefold() for node in (holder, holder.parent) if node)
         counters = (text for text in near if len(text) <= _LONGEST_PAGER_TEXT)
         is_counted = any(counting.SPAN_OF.search(t) or counting.PAGE_OF.search(t) for t in counters)
-        is_pager = is_counted or (forward.context == "pager" and _follows(forward.element, records))
+        is_pager = is_counted or (forward.context == "pager" and follows(forward.element, records))
         if is_pager and is_usable(forward) and not paging.NAMED_BACK.search(forward.names):
             return NextPage(forward.element, forward.url, "the forward arrow of a pager")
     return None
@@ -192,43 +192,9 @@ def is_usable(control: Clickable) -> bool:
     return True
 
 
-def _next_score(control: Clickable, records: Sequence[Node]) -> float:
-    """Return how strongly a control says "next page"."""
-    label, hint = control.label, control.hint
-    text = re.sub(r"[\W_]+", " ", label).strip()
-    symbols = re.sub(r"[\w\s\[\]().]", "", label)
-    said = f"{text} {hint}"
-    rel = "next" in (control.element.attr("rel") or "").lower().split()
-    if paging.NEXT.search(text) and len(text.split()) <= _MOST_LABEL_WORDS:
-        # "Next" and "Next 20 results" are paging; "Next generation" is a title.
-        rest = re.sub(r"\d+|" + paging.NEXT.pattern, "", text).strip()
-        score = _SAYS_NEXT if not rest or paging.PAGE_NOUNS.search(rest) else _AMBIGUOUS
-    elif paging.OLDER.search(text):
-        score = _AMBIGUOUS
-    elif paging.LAST.search(said) or (paging.PREVIOUS.search(said) and not rel):
-        return 0
-    elif not text and paging.NEXT.search(hint):
-        score = _TOOLTIP_SAYS_NEXT
-    elif not text and len(symbols) == 1 and symbols in paging.ARROWS:
-        score = _ARROW_AFTER_LIST if _follows(control.element, records) else _ARROW
-    elif not text and symbols in paging.DOUBLE_ARROWS:
-        score = _AMBIGUOUS
-    else:
-        score = 0
-    # In right-to-left text the arrow beside "next" points left, so the word outranks it.
-    points_back = any(c in paging.BACK_ARROWS for c in symbols) and not paging.NEXT.search(text)
-    backward = points_back or paging.NAMED_BACK.search(control.names)
-    named = paging.NAMED_NEXT.search(control.names) and not backward
-    score += _REL_NEXT * rel + (0 if not named else _NAME_BESIDE_LABEL if score else _NAME_ALONE)
-    if not score or paging.ELSEWHERE.search(said):
-        return 0
-    score += _LOOKS_PAGED * control.looks_paged + _IN_OTHER_WIDGET * (control.context == "other")
-    return score + (control.context == "pager") - is_bare(control)
-
-
 def _offers_more(control: Clickable, records: Sequence[Node]) -> bool:
     said = control.label or control.hint
-    worded = paging.MORE.search(said) and len(said.split()) <= _MOST_LABEL_WORDS
+    worded = paging.MORE.search(said) and len(said.split()) <= MOST_LABEL_WORDS
     if not (worded or paging.NAMED_MORE.search(control.names)) or paging.ELSEWHERE.search(said):
         return False
     apart = "aside, header" if paging.CLEARLY_MORE.search(said) else "aside, header, body > footer"
@@ -236,16 +202,7 @@ def _offers_more(control: Clickable, records: Sequence[Node]) -> bool:
         return False
     if control.url and control.view.page.url:
         same_path = urlsplit(control.url).path == urlsplit(control.view.page.url).path
-        return control.looks_paged or (same_path and _follows(control.element, records))
-    return bool(paging.CLEARLY_MORE.search(f"{said} {control.names}")) or _follows(
+        return control.looks_paged or (same_path and follows(control.element, records))
+    return bool(paging.CLEARLY_MORE.search(f"{said} {control.names}")) or follows(
         control.element, records
     )
-
-
-def _follows(element: Element, records: Sequence[Node]) -> bool:
-    """Return whether the element stands close after the last record."""
-    if not records:
-        return False
-    lineage = {element, *element.ancestors}
-    near = [records[-1], *records[-1].ancestors][: _LEVELS_FROM_RECORDS + 1]
-    return any(not lineage.isdisjoint(node.next_siblings) for node in near)

@@ -12,7 +12,7 @@ from deepwell.wrappers.guessing.columns import Column, find_columns
 from deepwell.wrappers.guessing.fields import learned_field, spread
 from deepwell.wrappers.guessing.names import name_columns
 from deepwell.wrappers.guessing.region_features import ranked_regions
-from deepwell.wrappers.guessing.regions import DataRegion, without_non_records
+from deepwell.wrappers.guessing.regions import DataRegion, find_regions, without_non_records
 from deepwell.wrappers.guessing.stable_filters import (
     StableFilters,
     StableRecordFilters,
@@ -23,6 +23,7 @@ from deepwell.wrappers.learning.generation import FilterCache
 from deepwell.wrappers.learning.patterns import learn_records
 from deepwell.wrappers.learning.pseudo_labels import label_candidates
 from deepwell.wrappers.patterns import Records
+from deepwell.wrappers.sideways import Transposed, sideways_tables
 from deepwell.wrappers.wrapper import Wrapper
 
 _MOST_TRIED = 3
@@ -48,6 +49,9 @@ def guess(
     index = PageIndex(page.truncated(_TAGS_STUDIED))
     before = PageIndex(unlike.truncated(_TAGS_STUDIED)) if unlike else None
     ranked = ranked_regions(index, before, words, hidden)
+    if upright := _sideways_wrapper(index, ranked[0][0] if ranked else None):
+        log.info("Chose the columns of a sideways table")
+        return upright
     for at, (region, score) in enumerate(ranked[:_MOST_TRIED]):
         if wrapper := _wrapper_for(region, index):
             rival = next((f"{one}, score {s:.1f}" for one, s in ranked[at + 1 :]), "none")
@@ -56,6 +60,18 @@ def guess(
         log.info("Passed over the list of %s, score %.1f: no rule reads it", region, score)
     log.info("Found no list: %d scored enough to be tried", len(ranked))
     return None
+
+
+def _sideways_wrapper(index: PageIndex, best: DataRegion | None) -> Wrapper | None:
+    """Return a wrapper for a sideways table, unless the page's best list is somewhere else."""
+    tables = [index.node_of[table] for table in sideways_tables(index.page)]
+    if not any(best is None or table.contains(best.starts[0]) for table in tables):
+        return None
+    upright = PageIndex(Transposed(index.page).page)
+    regions = (region for region in find_regions(upright) if region.heading)
+    largest = max(regions, key=lambda one: sum(n.text_length for n in one.starts), default=None)
+    wrapper = _wrapper_for(largest, upright) if largest else None
+    return wrapper and wrapper.model_copy(update={"sideways": True})
 
 
 def _records(region: DataRegion, columns: Sequence[Column], cache: FilterCache) -> Records:

@@ -1,6 +1,8 @@
 """Ranks a page's data regions. Results are many and varied; menus, facets and footers are not."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+from math import exp, log
 from statistics import fmean, median
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
@@ -10,6 +12,7 @@ from deepwell.language.value_types import value_key, value_type
 from deepwell.pages.hidden import is_hidden_by_markup
 from deepwell.pages.text import BLOCK_TAGS
 from deepwell.pages.tree import Element
+from deepwell.scoring import Features, Model
 from deepwell.wrappers.guessing.regions import DataRegion, find_regions
 from deepwell.wrappers.index.page_index import (
     HEADING_TAGS,
@@ -20,7 +23,13 @@ from deepwell.wrappers.index.page_index import (
 )
 from deepwell.wrappers.index.tree_similarity import dice, is_caption, label_of, structure_signature
 
+REGIONS = Model("regions")
 _MIN_SCORE = 9.0
+_MOST_COUNTED = 60
+_LONGEST_COUNTED = 300
+_MOST_KINDS = 6
+_CROWDED = 1.8
+_NEARLY_0 = 1e-6
 _MOSTLY = 0.6
 """The share of records with a word of the query, above which a list is taken to answer it."""
 _MOST_SCORED = 120
@@ -50,10 +59,17 @@ def _text_holders(nodes: list[IndexedNode]) -> list[IndexedNode]:
     return list(dict.fromkeys((one.is_highlight and one.parent) or one for one in held))
 
 
+def _usual_length(region: DataRegion) -> float:
+    return median(min(len(region.text_of(span)), _LONGEST_COUNTED) for span in region.sample)
+
+
 def _size(region: DataRegion) -> float:
-    """Return a size that grows with the number of records faster than with their length."""
-    length = median(min(len(region.text_of(span)), 300) for span in region.sample)
-    return float(min(len(region.spans), 60) ** 0.85 * length**0.6)
+    """Return the part of a region's score that is quick to find."""
+    factors = {
+        "records": min(len(region.spans), _MOST_COUNTED),
+        "text_length": _usual_length(region),
+    }
+    return -REGIONS.cost({name: log(max(value, _NEARLY_0)) for name, value in factors.items()})
 
 
 def _is_item(node: IndexedNode, words: Sequence[str]) -> bool:
@@ -220,15 +236,36 @@ class RegionFeatures:
             differ and len(lines) <= _MOST_LINES and self.linked <= 0.5 and self.matching < _MOSTLY
         )
 
-    def _diversity(self) -> float:
-        shapes = [structure_signature(span[0]) for span in self.region.sample]
+    @cached_property
+    def is_thin(self) -> bool:
+        """Whether each record is little more than a link."""
+        return self.kinds < 2 or self._is_links_and_counts()
+
+    @cached_property
+    def features(self) -> Features:
+        """The terms of the score's logarithm. A share counts as the logarithm of a factor."""
+        region = self.region
+        shapes = [structure_signature(span[0]) for span in region.sample]
         evenness = fmean(dice(shape, shapes[len(shapes) // 2]) for shape in shapes)
         titled = self._share_with(lambda node: node.tag in HEADING_TAGS)
-        variety = float(min(self.kinds, 6) ** 0.6)
-        score = _size(self.region) * self.context_weight * evenness * variety
-        score *= len(set(self.texts)) / len(self.texts)
-        score *= 1 + 0.3 * titled + 0.15 * self.pictured + 0.8 * self.matching
-        return score * (1.7 if self.named else 1) * (1 - 0.5 * self.share_seen_before_query)
+        crowding = median(map(len, self.parts)) / max(self.kinds, 1)
+        factors = {
+            "records": min(len(region.spans), _MOST_COUNTED),
+            "text_length": _usual_length(region),
+            "outside_boilerplate": self.context_weight,
+            "evenness": evenness,
+            "kinds_of_text": min(self.kinds, _MOST_KINDS),
+            "distinct_records": len(set(self.texts)) / len(self.texts),
+            "titles": 1 + titled,
+            "pictures": 1 + self.pictured,
+            "query_words": 1 + self.matching,
+            "new_since_query": 1 - self.share_seen_before_query / 2,
+        }
+        flags = {"named_as_results": self.named, "has_headings": bool(region.heading)}
+        if not region.heading:
+            factors |= {"links": (1 + 2 * self.linked) / 3, "crowding": max(1, crowding / _CROWDED)}
+            flags |= {"thin": self.is_thin, "properties": self._is_properties()}
+        return {**{name: log(max(value, _NEARLY_0)) for name, value in factors.items()}, **flags}
 
     def _needs_no_links(self) -> bool:
         """Return whether rows with no links answer the query, or are most of the page."""
@@ -248,13 +285,9 @@ class RegionFeatures:
             or self._is_frame()
         ):
             return 0
-        score = self._diversity()
+        score, thin = exp(-REGIONS.cost(self.features)), self.is_thin
         if self.region.heading:
-            return max(1.5 * score, _MIN_SCORE * (self.context_weight == 1))
-        crowding = median(map(len, self.parts)) / max(self.kinds, 1)
-        score *= (0.35 + 0.65 * self.linked) / max(1, crowding / 1.8)
-        thin = self.kinds < 2 or self._is_links_and_counts()
-        score *= (0.5 if thin else 1) * (0.15 if self._is_properties() else 1)
+            return max(score, _MIN_SCORE * (self.context_weight == 1))
         is_new = self.context_weight == 1 and self.share_seen_before_query < 1
         is_evident = is_new and (self.named or self.matching > _MOSTLY)
         if is_new and not thin and self._needs_no_links():

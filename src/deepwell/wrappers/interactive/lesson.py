@@ -52,6 +52,7 @@ class Lesson:
     def __init__(
         self, pages: Page | Sequence[Page], start: Wrapper | None = None, *, overrule: bool = False
     ) -> None:
+        start = None if start and start.sideways else start  # A click cannot pick a column.
         self._overrule = overrule
         self._session = SessionPages([pages] if isinstance(pages, Page) else pages)
         self._done = [resumed(start, self._session) if start else State()]

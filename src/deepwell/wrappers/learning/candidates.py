@@ -1,13 +1,17 @@
 """Model selection: learns candidate wrappers, verifies them, and keeps the one that fits best."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
+from math import log2
 from typing import Any, NamedTuple
 
 from deepwell.errors import LearningError
 from deepwell.language.value_types import has_digit, value_key
+from deepwell.pages.page import Page
+from deepwell.scoring import Features, Model
 from deepwell.wrappers.filters import size_of
 from deepwell.wrappers.index.page_index import ITEM_TAGS, IndexedNode, PageIndex
 from deepwell.wrappers.index.value_similarity import ValueModel
@@ -18,6 +22,7 @@ from deepwell.wrappers.learning.occurrences import OccurrenceIndex
 from deepwell.wrappers.learning.patterns import learn_patterns
 from deepwell.wrappers.lines import PRE_TAGS
 from deepwell.wrappers.patterns import Selector
+from deepwell.wrappers.sideways import Transposed, sideways_tables
 from deepwell.wrappers.wrapper import Wrapper
 
 _MOST_ANCHORS = 3
@@ -27,6 +32,10 @@ _SLIGHT_FIT = 0.3
 _FEWEST_OUTLIERS = 3
 _PLAIN_COST = 12.0
 _CLEAR_MARGIN = 4.0
+_LEAST_GAIN = 1.0
+_POOR_FIT, _GOOD_FIT = 0.55, 0.8
+_LEAST_KEPT = 0.95
+CANDIDATES = Model("candidates")
 
 log = logging.getLogger(__name__)
 
@@ -89,37 +98,47 @@ def _is_overfitted(candidate: Candidate, examples: int) -> bool:
     return len(candidate.fits) <= examples and (is_forced or not candidate.is_plain)
 
 
-def _prefers_lines(lined: Candidate, tree: Candidate, examples: int) -> bool:
-    """Return whether the lines did clearly better than the tree, which has more structure."""
-    records = tree.wrapper.records
-    if records and records.tag == "br" and lined.mean_fit > tree.mean_fit + 0.05:
-        # Records that start at a break are lines anyway.
-        return lined.total_fit > 0.5 * tree.total_fit
-    least_fit = 0.95 * tree.total_fit * min(tree.mean_fit / 0.8, 1)
-    if lined.mean_fit < 0.55 or lined.total_fit < least_fit:
-        return False
-    if tree.cuts_lines:
-        return lined.total_fit > tree.total_fit or lined.cost < tree.cost
-    is_sure = len(tree.wrapper.fields) > 1 and lined.mean_fit > 0.95
-    tree_failed = _is_overfitted(tree, examples) or (tree.is_chain and is_sure)
-    if tree_failed and lined.total_fit > tree.total_fit + 0.5:
-        return True
-    if tree.mean_fit < min(0.7, lined.mean_fit - 0.1):
-        return True
-    if lined.total_fit > 1.3 * tree.total_fit + 0.5:
+def candidate_features(candidate: Candidate, examples: int) -> Features:
+    """Return the features by which wrappers that all give the examples back are compared."""
+    wrapper = candidate.wrapper
+    records, has_several_fields = wrapper.records, len(wrapper.fields) > 1
+    coverage = log2(max(candidate.total_fit, 0) + 1)
+    return {
+        "rule_cost": candidate.cost,
         # With one field, any line of the page may pass for a record.
-        return len(tree.wrapper.fields) > 1 and lined.mean_fit > 0.8 and records is not None
-    return lined.cost < tree.cost - _CLEAR_MARGIN
+        "fitting_records" if has_several_fields and records else "fitting_lone_values": coverage,
+        "mean_fit": candidate.mean_fit,
+        "poor_fit": candidate.mean_fit < _POOR_FIT,
+        "reads_lines": wrapper.lines,
+        "cuts_lines": candidate.cuts_lines,
+        "records_start_at_breaks": bool(records and records.tag == "br"),
+        "records_nest": candidate.is_chain,
+        "finds_only_examples": _is_overfitted(candidate, examples),
+    }
 
 
-def _is_better(one: Candidate, other: Candidate) -> bool:
-    gain = (one.total_fit - other.total_fit) / max(abs(other.total_fit), 1)
-    fits_as_well = gain >= 0 and one.mean_fit > other.mean_fit - 0.1
-    return fits_as_well and one.cost < other.cost - 1 + 10 * gain
+def is_better(one: Candidate, other: Candidate, examples: int) -> bool:
+    """Return whether a later candidate replaces an earlier one. It must not lose records."""
+    loses_records = one.total_fit < _LEAST_KEPT * other.total_fit * min(
+        other.mean_fit / _GOOD_FIT, 1
+    )
+    ours, theirs = (candidate_features(each, examples) for each in (one, other))
+    if loses_records and not theirs["records_start_at_breaks"]:
+        return False
+    if theirs.keys() != ours.keys():
+        # A page is one record or a list by its examples, and not by how many lines it has.
+        ours, theirs = (
+            {k: v for k, v in each.items() if "fitting" not in k} for each in (ours, theirs)
+        )
+    log.info("Candidates: %s; against %s", CANDIDATES.reasons(ours), CANDIDATES.reasons(theirs))
+    return CANDIDATES.cost(ours) + _LEAST_GAIN < CANDIDATES.cost(theirs)
 
 
 def best_wrapper(samples: Sequence[Sample], single: bool | None) -> Wrapper:
     """Return the best candidate from the pages' trees, or from their lines if that is better."""
+    if upright := _by_columns(samples, single):
+        log.info("Chose the wrapper (%s): the examples are columns of a table", upright)
+        return upright.wrapper
     try:
         best = _CandidateSearch(samples, single).best()
     except LearningError:
@@ -128,20 +147,39 @@ def best_wrapper(samples: Sequence[Sample], single: bool | None) -> Wrapper:
         log.info("Chose the wrapper (%s): no rule on the tree gives the examples", lined)
         return lined.wrapper
     other = _by_lines(samples, single) if _may_need_lines(best, len(samples)) else None
-    if other and _prefers_lines(other, best, len(samples)):
+    if other and is_better(other, best, len(samples)):
         best, other = other, best
     log.info("Chose the wrapper (%s) by its cost and fit; runner-up: %s", best, other or "none")
     return best.wrapper
 
 
-def _by_lines(samples: Sequence[Sample], single: bool | None) -> Candidate | None:
-    pages = {sample.lookup: sample.lookup.page_index.page for sample in samples}
-    lined = {key: OccurrenceIndex(PageIndex(page, by_lines=True)) for key, page in pages.items()}
+def _in_view(
+    samples: Sequence[Sample], single: bool | None, view: Callable[[Page], PageIndex], flag: str
+) -> Candidate | None:
+    """Return the best candidate on another view of the pages, with the wrapper's flag for it."""
+    lookups = {sample.lookup for sample in samples}
+    viewed = {one: OccurrenceIndex(view(one.page_index.page)) for one in lookups}
     try:
-        best = _CandidateSearch([Sample(lined[s.lookup], s.record) for s in samples], single).best()
+        best = _CandidateSearch(
+            [Sample(viewed[s.lookup], s.record) for s in samples], single
+        ).best()
     except LearningError:
         return None
-    return best._replace(wrapper=best.wrapper.model_copy(update={"lines": True}))
+    return best._replace(wrapper=best.wrapper.model_copy(update={flag: True}))
+
+
+def _by_lines(samples: Sequence[Sample], single: bool | None) -> Candidate | None:
+    return _in_view(samples, single, partial(PageIndex, by_lines=True), "lines")
+
+
+def _by_columns(samples: Sequence[Sample], single: bool | None) -> Candidate | None:
+    """Return a candidate if each example is a column of a sideways table."""
+    pages = {sample.lookup.page_index.page for sample in samples}
+    if single or len(samples[0].record) < 2 or not all(map(sideways_tables, pages)):
+        return None
+    found = _in_view(samples, False, lambda page: PageIndex(Transposed(page).page), "sideways")
+    records = found.wrapper.records if found else None
+    return found if records and records.tag == "tr" and not records.siblings else None
 
 
 def _outliers(candidate: Candidate, examples: RecordExamples) -> list[IndexedNode]:
@@ -189,7 +227,7 @@ class _CandidateSearch:
         if len(self.indexes) < len(self.samples):
             if self.indexes[0].lines or not best or best.cost > _SIMPLE_COST:
                 other = self._without_outliers(replace(examples, grouped=True))
-                if other and (not best or _is_better(other, best)):
+                if other and (not best or is_better(other, best, len(self.samples))):
                     return other
         elif self.single is None and not (best and self._is_list(best)):
             return self._try(replace(examples, single=True)) or best

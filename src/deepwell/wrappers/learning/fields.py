@@ -11,7 +11,7 @@ from deepwell.language.matching import name_words
 from deepwell.language.value_types import value_key
 from deepwell.pages.shown_text import is_cell
 from deepwell.wrappers.filters import ANY_LEVEL, Path
-from deepwell.wrappers.index.page_index import IndexedNode, common_step
+from deepwell.wrappers.index.page_index import LONGEST_CAPTION, IndexedNode, common_step
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.index.tree_similarity import same_class
 from deepwell.wrappers.learning.annotation import alignments
@@ -214,15 +214,19 @@ class _SelectorLearner:
                 supporting.add(owners[at])
                 if len(supporting) == ENOUGH_SUPPORT:
                     break
-            problem.surcharges[filter_] = context.surcharge(filter_, len(supporting))
+            problem.features[filter_] = context.features(filter_, len(supporting))
         return problem
 
     def _context(self) -> FieldContext:
         roots = [r for n in self.positives if (r := self.segments.unit_of(n)) and r is not n]
+        siblings = (one for node in self.positives for one in node.siblings[:_MOST_MODELS])
+        beside = (one for one in siblings if roots and 0 < one.text_length < LONGEST_CAPTION)
         return FieldContext(
             self.segments,
             name=name_words(self.examples.name),
             values=[value_key(value.text) for value, _ in self.located],
+            record_values={value_key(one.text) for one in beside if one.tag in ("a", self.tag)},
+            tag=self.tag,
             inherited=self.examples.inherited,
             reads_after=self.model.read == "after",
             record_filters={filter_ for root in roots for filter_ in self.cache.own(root)},

@@ -1,8 +1,8 @@
-"""What a filter costs: how likely it is to hold on the example pages only by chance.
+"""The features of a filter, which say how likely it is to hold on the example pages by chance.
 
 Captions and meaningful attributes are cheap; positions, styling and generated names are expensive.
-Small terms for path length and kind of test keep the slides' order of simplicity in ties.
-`cost_of` judges a filter alone, and the surcharges judge it as part of a record or field pattern.
+`filter_features` describes a filter alone. The others describe it as part of a record pattern or
+a field pattern, and their cost is called its surcharge. The weights are in `weights/filters.json`.
 """
 
 import re
@@ -12,6 +12,7 @@ from typing import NamedTuple
 from deepwell.language import markup
 from deepwell.language.matching import name_words
 from deepwell.language.value_types import has_digit, value_key
+from deepwell.scoring import FIXED, Features, Model
 from deepwell.wrappers.filters import ANY_LEVEL, TEXT_STEP, Filter, Path, Test
 from deepwell.wrappers.index.page_index import HEADING_TAGS
 from deepwell.wrappers.index.segmentation import Segmentation
@@ -27,75 +28,94 @@ _NUMBERED_CAPTION = re.compile(r"\D.{0,10}:")
 ENOUGH_SUPPORT = 3
 """A text that this many records have is taken to be part of the template."""
 _SEMANTIC_COST = 1.95
-_POSITION_SURCHARGE = 6.0
-_BARRED = 100.0
+_BARRED = {FIXED: 100.0}
+_DROPS_ANOTHER_RECORD = {FIXED: 6.0}
+_LONGEST_CAPTION = 20
+_MOST_CAPTION_WORDS = 4
+_FEW_RECORDS = 4
+
+FILTERS = Model("filters")
 
 
 @lru_cache(maxsize=65536)
 def cost_of(filter_: Filter) -> float:
     """Return a filter's cost without its context."""
-    path = filter_.path
-    climb = 0.65 if path.level == ANY_LEVEL else 0.15 * path.level
-    any_sibling = isinstance(path.shift, str)
-    return _test_cost(*filter_) + climb + 0.6 * any_sibling
+    return FILTERS.cost(filter_features(filter_))
 
 
 @lru_cache(maxsize=65536)
 def is_semantic(filter_: Filter) -> bool:
     """Return whether a filter says what a node is, so that unrelated nodes seldom pass it."""
-    return bool(filter_.test.kind) and _test_cost(*filter_) < _SEMANTIC_COST
+    return bool(filter_.test.kind) and FILTERS.cost(_test_features(*filter_)) < _SEMANTIC_COST
 
 
-def _test_cost(path: Path, test: Test) -> float:
+def filter_features(filter_: Filter) -> Features:
+    """Return the features of a filter's path and test."""
+    path = filter_.path
+    climb = {"any_ancestor": 1} if path.level == ANY_LEVEL else {"levels_up": path.level}
+    return {**_test_features(*filter_), **climb, "any_sibling": isinstance(path.shift, str)}
+
+
+def _test_features(path: Path, test: Test) -> Features:
     on_neighbour = bool(path.shift or path.down)
     if test.kind == "column":
-        return 0.6
+        return {"column_heading": 1}
     if test.kind == "has_class":
-        return 1.0 + _name_cost(test.value) + 1.2 * on_neighbour
+        return {"class": 1, "class_of_neighbour": on_neighbour, **_name_features(test.value)}
     if test.kind == "attribute":
-        return 2.3
+        return {"has_attribute": 1}
     if test.attribute in _MEANINGFUL_ATTRIBUTES:
-        is_microdata, is_prefix = test.attribute == "itemprop", test.kind != "value"
-        return (0.8 if is_microdata else 1.05) + _name_cost(test.value) + 0.3 * is_prefix
+        kind = "microdata" if test.attribute == "itemprop" else "naming_attribute"
+        return {kind: 1, "start_of_name": test.kind != "value", **_name_features(test.value)}
     if test.attribute:
         has_id = bool(re.search(r"\d{3}", test.value))
-        return 2.4 + 0.01 * len(test.value) + 1.5 * has_id
+        return {"other_attribute": 1, "value_length": len(test.value) / 100, "value_has_id": has_id}
     if test.kind:
-        return _text_cost(path, test) + 0.002 * len(test.value)
+        return {_text_kind(path, test): 1, "text_length": len(test.value) / 100}
     if on_neighbour:
-        on_grandchild = "/" in path.down
-        return 2.2 + 0.2 * on_grandchild
+        return {"tag_of_neighbour": 1, "grandchild": "/" in path.down}
     if "[" in path.step:
-        is_last, any_tag, is_first = "[-1]" in path.step, path.step[0] == "*", "[1]" in path.step
-        return 2.0 + 0.15 * is_last + 0.1 * any_tag + 0.1 * (not is_first)
-    return 1.7 if path.step in _GENERIC_TAGS else 1.3
+        return {
+            "position": 1,
+            "last_position": "[-1]" in path.step,
+            "position_among_any_tags": path.step[0] == "*",
+            "later_position": "[1]" not in path.step,
+        }
+    return {"generic_tag" if path.step in _GENERIC_TAGS else "tag": 1}
 
 
-def _name_cost(name: str) -> float:
+def _name_features(name: str) -> Features:
     if name.startswith(SHAPE_CLASS):
-        return 0.8 if "9" in name or "@" in name or "//" in name else 1.6
+        is_distinct = "9" in name or "@" in name or "//" in name
+        return {"distinct_line_shape" if is_distinct else "plain_line_shape": 1}
     if markup.is_generated(name):
-        return 3.0
-    is_state, is_style = markup.STATE.search(name), markup.STYLE.search(name)
-    cost = 0.8 * has_digit(name) + 2.0 * is_state + is_style + 0.004 * len(name)
-    return cost + 0.5 * markup.LAYOUT.fullmatch(name)
+        return {"generated_name": 1}
+    return {
+        "name_has_digit": has_digit(name),
+        "state_name": markup.STATE.search(name) or markup.is_transient(name),
+        "style_name": markup.STYLE.search(name),
+        "layout_name": markup.LAYOUT.fullmatch(name),
+        "name_length": len(name) / 100,
+    }
 
 
-def _text_cost(path: Path, test: Test) -> float:
+def _text_kind(path: Path, test: Test) -> str:
+    """Return the name of the feature for a test of text."""
     text, is_whole, tag = test.value, test.kind == "text", path.down.partition("[")[0]
     if has_digit(text) and not _NUMBERED_CAPTION.fullmatch(text):
-        return 5.0
-    if text.count(" ") > 3:
-        return 3.0
+        return "text_with_digits"
+    if text.count(" ") >= _MOST_CAPTION_WORDS:
+        return "long_text"
     if is_whole and not (path.shift or path.down):
-        return 3.5
+        return "own_whole_text"
     if text.rstrip().endswith(":"):
-        return 0.7 if path.shift in (0, -1) else 2.6
+        return "caption_before" if path.shift in (0, -1) else "caption_elsewhere"
     if not any(map(str.isalpha, text)):
-        return 2.4
+        return "punctuation"
     if is_whole and path.shift != 1 and tag in _CAPTION_TAGS:
-        return 0.9 if tag in ("th", "dt", "label") else 1.5
-    return 1.8 if is_whole and (path.shift == -1 or path.down == TEXT_STEP) else 2.6
+        return "term" if tag in ("th", "dt", "label") else "bold_or_heading_text"
+    is_before = is_whole and (path.shift == -1 or path.down == TEXT_STEP)
+    return "text_before" if is_before else "other_text"
 
 
 def _quotes_content(test: Test) -> bool:
@@ -103,10 +123,10 @@ def _quotes_content(test: Test) -> bool:
     return test.kind in ("text", "starts_with", "value")
 
 
-def record_surcharge(
+def record_features(
     filter_: Filter, main_column: str, *, in_lines: bool, has_outliers: bool, has_rejected: bool
-) -> float:
-    """Return what a filter costs extra in a record pattern.
+) -> Features:
+    """Return the features of a filter in a record pattern.
 
     A record that is skipped is lost silently, so tests of the row cost more than those of its list.
     """
@@ -115,26 +135,26 @@ def record_surcharge(
     quotes, is_caption = _quotes_content(test), test.value.endswith(":")
     is_numbered = test.kind in ("value", "has_class") and has_digit(test.value)
     if has_rejected and on_record and (by_position or path.shift or is_numbered):
-        return _POSITION_SURCHARGE  # It would drop another record on the next page.
+        return _DROPS_ANOTHER_RECORD
     quotes_own_text = quotes and not (test.attribute or is_caption or path.shift)
     if has_outliers and on_record and (by_position or quotes_own_text):
         return _BARRED  # Outliers may be dropped for their structure only.
     if in_lines and path.down in ("*[2]", "*[3]", "*[4]"):
         return _BARRED  # A line's number of columns depends on the other lines of its page.
-    is_child_text = bool(path.down) and test.kind == "text"
-    if quotes and on_record and is_caption and (len(test.value) < 20 or is_child_text):
-        return 1.0
-    if (path.shift, path.down, test.kind) == (-1, "dt", "text"):
-        return 1.0
+    is_short = len(test.value) < _LONGEST_CAPTION or (path.down and test.kind == "text")
+    follows_term = (path.shift, path.down, test.kind) == (-1, "dt", "text")
+    if follows_term or (quotes and on_record and is_caption and is_short):
+        return {"record_by_caption": 1}
     if quotes:
-        return 0.5 * on_record if test.attribute else 3.0
+        return {"record_by_own_attribute": on_record} if test.attribute else {"record_by_text": 1}
     if test.kind == "column":
-        return 0.9 * (test.value != main_column) if path.down else 3.0
+        is_minor = test.value != main_column
+        return {"record_by_minor_column": is_minor} if path.down else {"record_in_a_column": 1}
     if by_position or (test.kind == "has_class" and test.value == PLAIN_LINE):
-        return 1.5
+        return {"record_by_position": 1}
     if on_record and test.kind == "has_class" and not (path.shift or path.down):
-        return 0.0 if markup.RECORD.match_last(test.value) else 0.7
-    return 0.8 * bool(path.shift) + 0.8 * bool(path.down)
+        return {"record_by_unusual_class": not markup.RECORD.match_last(test.value)}
+    return {"record_by_sibling": bool(path.shift), "record_by_content": bool(path.down)}
 
 
 class FieldContext(NamedTuple):
@@ -144,42 +164,56 @@ class FieldContext(NamedTuple):
     name: list[str]
     """The words of the field's name."""
     values: list[str]
+    record_values: set[str]
+    """The texts of the elements beside the examples."""
+    tag: str
     inherited: bool
     reads_after: bool
     record_filters: set[Filter]
     """The level-0 filters that the example records themselves pass."""
 
-    def surcharge(self, filter_: Filter, support: int) -> float:
-        """Return a filter's extra cost. `support` is the number of records in which it holds."""
+    def features(self, filter_: Filter, support: int) -> Features:
+        """Return a filter's features here. `support` is the number of records in which it holds."""
         path, test = filter_
-        extra, is_class = 0.0, test.kind == "has_class"
+        found: Features = {}
+        is_class, records = test.kind == "has_class", len(self.segments.spans)
         if _quotes_content(test) and not self.inherited:
-            extra = self._quote_surcharge(path, test, support)
-            extra -= 2.0 * (self.reads_after and _captions_what_follows(path, test))
+            found = self._quote_features(path, test, support)
+            found["caption_of_bare_text"] = self.reads_after and _captions_what_follows(path, test)
         elif _quotes_content(test) or (test.kind == "column" and self.inherited):
-            extra = 0.0 if test.attribute else 3.0
-        elif is_class and path.level and support == 1 and len(self.segments.spans) > 4:
-            extra = 1.5 * (not self.inherited)
+            found["group_heading_by_text"] = not test.attribute
+        elif is_class and path.level and support == 1 and records > _FEW_RECORDS:
+            found["class_of_one_record"] = not self.inherited
         elif is_class and 0 <= path.level <= 1 and not (path.shift or path.down):
-            names_field = name_words(test.value)[-len(self.name) :] == self.name
-            extra = -0.6 * names_field
+            found["class_names_the_field"] = name_words(test.value)[-len(self.name) :] == self.name
+        if is_class and value_key(test.value.partition("-")[2]) in self.record_values:
+            found["class_repeats_a_value"] = 1
         may_test_record = path.level and test.kind and not self.segments.is_run
-        tests_record = may_test_record and (Path(0, *path[1:]), test) in self.record_filters
-        return extra + 1.5 * bool(tests_record)
+        if may_test_record and (Path(0, *path[1:]), test) in self.record_filters:
+            found["field_tests_its_record"] = 1
+        return found
 
-    def _quote_surcharge(self, path: Path, test: Test, support: int) -> float:
-        """Return the cost of a quote. A true caption recurs, and is no part of the value."""
-        extra, records, text = 0.0, len(self.segments.spans), value_key(test.value)
+    def _quote_features(self, path: Path, test: Test, support: int) -> Features:
+        """Return the features of a quote. A true caption recurs, and is no part of the value."""
+        found: Features = {}
+        records, text = len(self.segments.spans), value_key(test.value)
         if records == 1:
             is_own_text_on_page = self.segments.records is None and not path.level
-            extra = 0.5 if path.shift or path.down or is_own_text_on_page else 2.0
+            is_near = path.shift or path.down or is_own_text_on_page
+            found["quote_near_lone_value" if is_near else "quote_around_lone_value"] = 1
+        elif support == 1:
+            found["quote_of_one_record"] = 1
         elif support < min(ENOUGH_SUPPORT, records):
-            extra = 4.0 if support == 1 else 1.5 * (not test.value.endswith(":"))
+            found["quote_of_few_records"] = not test.value.endswith(":")
         if test.attribute:
-            return extra
+            return found
         if any(text in value for value in self.values):
-            return extra + 1.0
-        return extra + 3.0 * (records == 1 and any(value in text for value in self.values))
+            found["quote_is_in_value"] = 1
+        elif records == 1 and any(value in text for value in self.values):
+            found["quote_holds_value"] = 1
+        if test.kind == "text" and path.shift and path.down == self.tag == "a":
+            found["quote_of_a_link_beside"] = 1
+        return found
 
 
 def _captions_what_follows(path: Path, test: Test) -> bool:

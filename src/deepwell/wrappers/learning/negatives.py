@@ -7,6 +7,7 @@ rejected record's text, since its position would match another record on the nex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from deepwell.scoring import FIXED
 from deepwell.wrappers.filters import Filter, Path, Test
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.learning.filter_features import cost_of
@@ -54,7 +55,7 @@ def add_quotes(problem: Problem, records: Iterable[tuple[IndexedNode, int]]) -> 
                 break
         if filter_:
             problem.coverage[filter_] = sum(inside[node] for node in chosen)
-            problem.surcharges[filter_] = _QUOTE_COST - cost_of(filter_)
+            problem.features[filter_] = {FIXED: _QUOTE_COST - cost_of(filter_)}
 
 
 def keep_previous_selection(
@@ -65,7 +66,7 @@ def keep_previous_selection(
     kinds = [
         kind & before
         for filter_, bits in problem.coverage.items()
-        if cost_of(filter_) <= _PLAIN_COST and problem.surcharges[filter_] < _DOUBTFUL_SURCHARGE
+        if cost_of(filter_) <= _PLAIN_COST and problem.surcharge(filter_) < _DOUBTFUL_SURCHARGE
         for kind in (bits, problem.everything & ~bits)
         if not kind & problem.positives and not before & refused & ~kind
         # It takes two rejections to lose most of a selection.

@@ -11,7 +11,7 @@ from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.learning.combination import InseparableError, combine
 from deepwell.wrappers.learning.examples import RecordExamples
 from deepwell.wrappers.learning.fields import LearnedField, learn_field
-from deepwell.wrappers.learning.filter_features import record_surcharge
+from deepwell.wrappers.learning.filter_features import record_features
 from deepwell.wrappers.learning.generation import HIGHEST, UNBOUNDED, FilterCache, generate
 from deepwell.wrappers.learning.negatives import add_quotes, keep_previous_selection
 from deepwell.wrappers.learning.problem import Problem, members
@@ -113,8 +113,8 @@ def _record_problem(
     negatives = [nodes[at] for some in (beside, outliers) for at in islice(members(some), 8)]
     models = [(node, UNBOUNDED) for node in examples[:MOST_RECORD_MODELS]]
     models += [(node, HIGHEST) for node in (*negatives, *candidates.refused)]
-    surcharge = partial(
-        record_surcharge,
+    features = partial(
+        record_features,
         main_column=_main_column(examples[0], cache),
         in_lines=bool(examples[0].page_index.lines),
         has_outliers=bool(outliers),
@@ -123,7 +123,7 @@ def _record_problem(
     for filter_, selected in generate(models, nodes, cache).items():
         # A filter on what else the list holds would fail on a page with one result.
         if not filter_.path.level or filter_.path.shift or not filter_.path.down:
-            problem.coverage[filter_], problem.surcharges[filter_] = selected, surcharge(filter_)
+            problem.coverage[filter_], problem.features[filter_] = selected, features(filter_)
     add_quotes(problem, [(node, 0) for node in candidates.rejected])
     if candidates.previous_selection:
         keep_previous_selection(problem, candidates.previous_selection, candidates.rejected)

@@ -4,8 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from deepwell.scoring import Features
 from deepwell.wrappers.filters import Filter
 from deepwell.wrappers.index.page_index import IndexedNode
+from deepwell.wrappers.learning.filter_features import FILTERS, cost_of
+
+_LEAST_COST = 0.05
 
 
 def members(bits: int) -> Iterator[int]:
@@ -24,8 +28,8 @@ class Problem:
     nodes: Sequence[IndexedNode]
     coverage: dict[Filter, int] = field(default_factory=dict)
     """The nodes that each filter selects: the slides' E_f."""
-    surcharges: dict[Filter, float] = field(default_factory=dict)
-    """What the context adds to each filter's cost, or takes off it."""
+    features: dict[Filter, Features] = field(default_factory=dict)
+    """What the context says of each filter."""
     positives: int = 0
     negatives: int = 0
     soft_positives: list[tuple[int, float]] = field(default_factory=list)
@@ -39,6 +43,14 @@ class Problem:
     @cached_property
     def everything(self) -> int:
         return (1 << len(self.nodes)) - 1
+
+    def surcharge(self, filter_: Filter) -> float:
+        """Return what the context adds to a filter's cost, or takes off it."""
+        return FILTERS.cost(self.features[filter_])
+
+    def cost(self, filter_: Filter) -> float:
+        """Return a filter's whole cost. The search for a rule needs it to be above 0."""
+        return max(cost_of(filter_) + self.surcharge(filter_), _LEAST_COST)
 
     def bits_of(self, chosen: Iterable[IndexedNode]) -> int:
         """Return the bit set of those chosen nodes that are candidates."""

@@ -28,7 +28,6 @@ from deepwell.wrappers.index.tree_similarity import (
     same_context,
     structure_signature,
 )
-from deepwell.wrappers.learning.filter_features import cost_of
 from deepwell.wrappers.learning.occurrences import Occurrence
 from deepwell.wrappers.learning.problem import Problem, members
 from deepwell.wrappers.lines import LINE_DEPTH, LINE_NUMBER
@@ -65,7 +64,7 @@ def _similarities(
     for filter_, bits in problem.coverage.items():
         # What no other record has is a coincidence of the examples.
         if not problem.positives & ~bits and bits & unlabelled and bits != problem.everything:
-            cost = cost_of(filter_) + problem.surcharges[filter_]
+            cost = problem.cost(filter_)
             weights[bits] = max(weights.get(bits, 0), 1 / (0.5 + cost) ** 2)
     alike = problem.negatives
     for bits in weights:
@@ -73,7 +72,7 @@ def _similarities(
     for filter_, bits in problem.coverage.items() if alike else ():
         # Some counter-examples have all that the examples have, so what they add must count.
         if bits & alike and not bits & problem.positives:
-            weight = 1 / (1.5 + cost_of(filter_) + problem.surcharges[filter_]) ** 2
+            weight = 1 / (1.5 + problem.cost(filter_)) ** 2
             rest = problem.everything & ~bits
             weights[rest] = max(weights.get(rest, 0), weight)
     scores = [0.0] * len(features)

@@ -5,7 +5,7 @@ from operator import or_
 from typing import NamedTuple
 
 from deepwell.wrappers.filters import Filter
-from deepwell.wrappers.learning.filter_features import cost_of, is_semantic
+from deepwell.wrappers.learning.filter_features import is_semantic
 from deepwell.wrappers.learning.problem import Problem
 
 _MOST_KEPT = 80
@@ -26,8 +26,8 @@ def distinct_conjuncts(problem: Problem) -> list[Conjunct]:
     """Return the cheapest filter or negation for each coverage, in order of cost."""
     best: dict[tuple[int, bool], Conjunct] = {}
     for filter_, bits in problem.coverage.items():
-        surcharge, rest = problem.surcharges[filter_], problem.everything & ~bits
-        cost = cost_of(filter_) + surcharge
+        surcharge, rest = problem.surcharge(filter_), problem.everything & ~bits
+        cost = problem.cost(filter_)
         semantic = surcharge < _DOUBTFUL_SURCHARGE and is_semantic(filter_)
         negation = Conjunct(cost + problem.negation_cost, filter_, True, rest, False)
         for one in Conjunct(cost, filter_, False, bits, semantic), negation:

@@ -1,0 +1,1 @@
+"""Fits the weights files. `python -m training.fit --help` says how."""

@@ -1,0 +1,106 @@
+"""Fits the weights, and scores them by cross-validation: python -m training.fit CORPUS
+
+CORPUS has the folders `lists`, `details`, `wien` and `paging`. docs/training.md describes them.
+"""
+
+import argparse
+import json
+from functools import partial
+from multiprocessing import Pool
+from pathlib import Path
+from statistics import fmean
+
+from deepwell.scoring import FIXED
+from deepwell.sites.paging.next_features import NEXT_LINKS
+from deepwell.wrappers.guessing.region_features import REGIONS
+from deepwell.wrappers.learning.candidates import CANDIDATES
+from deepwell.wrappers.learning.filter_features import FILTERS, cost_of, is_semantic
+from training import choices, ranking
+from training.corpus import FOLDS, fold_of, paging_cases, sites
+
+_HERE = Path(__file__).parent
+_WEIGHTS = _HERE.parent / "src" / "deepwell" / "weights"
+MODELS = {model.name: model for model in (FILTERS, CANDIDATES, REGIONS, NEXT_LINKS)}
+PRIORS = {name: json.loads((_HERE / "priors" / f"{name}.json").read_text()) for name in MODELS}
+
+
+def use(weights):
+    """Make this process decide with other weights than the package's."""
+    for name, model in MODELS.items():
+        model.weights = {**weights[name], FIXED: 1.0}
+    cost_of.cache_clear()
+    is_semantic.cache_clear()
+
+
+def _collect(function, site):
+    use(PRIORS)
+    return site.name, function(site)
+
+
+def _taught(site):
+    return site.score(site.learned())
+
+
+def _guessed(site):
+    return site.score_guess()
+
+
+def _paged(case):
+    return case.is_right()
+
+
+def _score(function, by_fold, site):
+    use(by_fold[fold_of(site.name)])
+    return function(site)
+
+
+def _fitted(examples, held_out=None):
+    """Return each model's weights, fitted on the sites outside a fold."""
+    return {
+        name: ranking.fit(PRIORS[name], [c for site, c in found if c and fold_of(site) != held_out])
+        for name, found in examples.items()
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--write", action="store_true", help="replace the package's weights")
+    options = parser.parse_args()
+    lists, paging = sites(options.corpus, "lists"), paging_cases(options.corpus)
+    taught = sites(options.corpus, "lists", "details", "wien")
+    sources = {
+        "filters": (choices.filter_choices, taught),
+        "candidates": (choices.candidate_choices, taught),
+        "regions": (choices.region_choices, lists),
+        "next_links": (choices.next_link_choices, paging),
+    }
+    measures = {
+        "lists, taught": (_taught, lists),
+        "lists, guessed": (_guessed, lists),
+        "details": (_taught, sites(options.corpus, "details")),
+        "wien": (_taught, sites(options.corpus, "wien")),
+        "paging": (_paged, paging),
+    }
+    with Pool() as pool:
+        examples = {
+            name: pool.map(partial(_collect, function), some, 1)
+            for name, (function, some) in sources.items()
+        }
+        *by_fold, final = pool.map(partial(_fitted, examples), [*range(FOLDS), None])
+        for name, found in examples.items():
+            held_out = [(by_fold[fold_of(site)][name], c) for site, some in found for c in some]
+            before = ranking.accuracy(PRIORS[name], [choice for _, choice in held_out])
+            after = fmean([ranking.accuracy(w, [choice]) for w, choice in held_out] or [1])
+            print(
+                f"{name}: {len(held_out)} choices, {before:.3f} right at first, {after:.3f} held out"
+            )
+        for name, (function, some) in measures.items():
+            score = fmean(pool.map(partial(_score, function, by_fold), some, 1))
+            print(f"{name}: {score:.4f}, cross-validated by site")
+    for name, weights in final.items() if options.write else ():
+        (_WEIGHTS / f"{name}.json").write_text(json.dumps(weights, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()
