@@ -22,6 +22,8 @@ _HERE = Path(__file__).parent
 _WEIGHTS = _HERE.parent / "src" / "deepwell" / "weights"
 MODELS = {model.name: model for model in (FILTERS, CANDIDATES, REGIONS, NEXT_LINKS)}
 PRIORS = {name: json.loads((_HERE / "priors" / f"{name}.json").read_text()) for name in MODELS}
+# Regions and links must also pass a fixed threshold, which few labelled pages fall below.
+_REGULARISATION = {"filters": 8, "candidates": 8, "regions": 50, "next_links": 50}
 
 
 def use(weights):
@@ -57,7 +59,11 @@ def _score(function, by_fold, site):
 def _fitted(examples, held_out=None):
     """Return each model's weights, fitted on the sites outside a fold."""
     return {
-        name: ranking.fit(PRIORS[name], [c for site, c in found if c and fold_of(site) != held_out])
+        name: ranking.fit(
+            PRIORS[name],
+            [c for site, c in found if c and fold_of(site) != held_out],
+            _REGULARISATION[name],
+        )
         for name, found in examples.items()
     }
 
@@ -92,9 +98,7 @@ def main():
             held_out = [(by_fold[fold_of(site)][name], c) for site, some in found for c in some]
             before = ranking.accuracy(PRIORS[name], [choice for _, choice in held_out])
             after = fmean([ranking.accuracy(w, [choice]) for w, choice in held_out] or [1])
-            print(
-                f"{name}: {len(held_out)} choices, {before:.3f} right at first, {after:.3f} held out"
-            )
+            print(f"{name}: {len(held_out)} choices; right: {before:.3f}, fitted: {after:.3f}")
         for name, (function, some) in measures.items():
             score = fmean(pool.map(partial(_score, function, by_fold), some, 1))
             print(f"{name}: {score:.4f}, cross-validated by site")

@@ -7,8 +7,6 @@ from deepwell.scoring import FIXED
 
 _STEPS = 200
 _MARGIN = 0.2
-# How strongly each weight is held to its prior, against the sum of the sites' losses.
-_REGULARISATION = 4.0
 
 
 class Choice(NamedTuple):
@@ -36,16 +34,15 @@ def accuracy(weights, choices):
     return sum(wins) / len(wins) if wins else 1.0
 
 
-def fit(prior, sites):
+def fit(prior, sites, regularisation):
     """Return the weights that minimise the hinge loss plus the squared distance from `prior`.
 
     `sites` has a list of choices for each site. Each site counts the same, whatever its size.
+    `regularisation` says how strongly a weight is held to its prior.
     """
     weights = {**prior, FIXED: 1.0}
     for step in range(1, _STEPS + 1):
-        gradient = Counter(
-            {name: _REGULARISATION * (weights[name] - prior[name]) for name in prior}
-        )
+        gradient = Counter({name: regularisation * (weights[name] - prior[name]) for name in prior})
         for choices in sites:
             for choice in choices:
                 good, bad = _best(weights, choice.good), _best(weights, choice.bad)
@@ -53,5 +50,5 @@ def fit(prior, sites):
                     for name in good.keys() | bad.keys():
                         gradient[name] += (good.get(name, 0) - bad.get(name, 0)) / len(choices)
         for name in prior:
-            weights[name] -= gradient[name] / (_REGULARISATION * step)
+            weights[name] -= gradient[name] / (regularisation * step)
     return {name: round(weights[name], 2) for name in prior}

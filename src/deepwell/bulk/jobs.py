@@ -15,6 +15,8 @@ from deepwell.pages.tree import Element
 from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record, with_source
 from deepwell.sites.completeness.page_status import classify_page
+from deepwell.sites.drivers.html import PageRecords
+from deepwell.sites.drivers.unread import UnreadText, common_unread_markup
 from deepwell.wrappers import Extraction, Wrapper, guess
 
 _MAX_VALUE_PROBLEMS = 3

@@ -28,7 +28,8 @@ def heading_row(table: Element) -> Element | None:
     if first is None:
         return None
     rows, cells = cast(list[Element], _ROWS(table)), _cells(first)
-    rest = rows[rows.index(first) + 1 :][:_ROWS_COMPARED]
+    below = rows[rows.index(first) + 1 :][:_ROWS_COMPARED]
+    rest = [row for row in below if row.text != first.text]  # Long tables repeat their headings.
     spare = 3 * is_wide(cells[-1]) if cells else 0
     body = [row for row in rest if 0 <= len(_cells(row)) - len(cells) <= spare]
     if not body and any(map(_HAS_ALL_CELLS, rest)):

@@ -10,7 +10,7 @@ from statistics import mean, median
 from deepwell.language import markup
 from deepwell.language.columns import ACTION, DOCUMENT_LABEL, DOCUMENT_URL, KINDS, OPENING_CAPTION
 from deepwell.wrappers.guessing.alignment import RecordPath, RecordPaths, align, texts_in
-from deepwell.wrappers.guessing.regions import DataRegion, cells_of
+from deepwell.wrappers.guessing.regions import DataRegion, cells_of, is_bold_line
 from deepwell.wrappers.index.page_index import HEADING_TAGS, LONGEST_CAPTION, IndexedNode
 from deepwell.wrappers.index.tree_similarity import is_heading, same_class
 from deepwell.wrappers.learning.occurrences import Occurrence
@@ -365,9 +365,12 @@ def _as_heading(node: IndexedNode, region: DataRegion) -> IndexedNode | None:
     if node.tag == "tr":
         filled = [cell for cell in node.children if cell.text_length]
         wide = len(node.children) < len(region.starts[0].children)
-        lone = filled[0] if wide and len(filled) == 1 and len(node.children) <= 2 else None
+        is_lone = (wide and len(filled) == 1 and len(node.children) <= 2) or (
+            len(filled) == 1 and node in region.non_records and is_bold_line(node)
+        )
+        lone = filled[0] if is_lone else None
         return lone and next((s for s in lone.subtree() if s.tag in HEADING_TAGS), lone)
-    named = markup.GROUP_HEADING.match_last(*node.classes)
+    named = markup.GROUP_HEADING.match_last(*node.classes) or is_bold_line(node)
     beside = node.parent is region.starts[0].parent
     return node if node.tag in HEADING_TAGS | {"summary", "legend"} or (named and beside) else None
 
@@ -384,7 +387,8 @@ def _group_column(region: DataRegion) -> Column | None:
     later = {start: _last_heading(nodes[end : start.order], region) for end, start in gaps}
     if model := next(filter(None, later.values()), None):
         before = (s for s in nodes[first.order :: -1] if s.last < first.order and s.text_length)
-        current = next((node for node in before if same_class(node, model)), None)
+        headings = (_as_heading(node, region) for node in before)
+        current = next((one for one in headings if one and same_class(one, model)), None)
     else:
         # This page has one group. Only between a table's heading row and its body is that plain.
         top = region.headings[-1].last + 1 if region.headings else first.order

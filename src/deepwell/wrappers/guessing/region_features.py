@@ -326,7 +326,7 @@ class RegionFeatures:
         others = (span for span in inner.spans if span[0] not in roots)
         held = [span for span in others if not roots.isdisjoint(span[0].ancestors_or_self())]
         length = sum(node.text_length for span in held for node in span)
-        return length >= 0.75 * sum(node.text_length for node in roots)
+        return length >= 0.75 * sum(n.text_length for n in roots if n.tag not in HEADING_TAGS)
 
 
 def ranked_regions(

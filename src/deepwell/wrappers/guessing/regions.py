@@ -12,7 +12,7 @@ from deepwell.language.value_types import CODE_PUNCTUATION, TOTAL, is_code
 from deepwell.pages.tables import CELL_TAGS, is_marked_heading
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.wrappers.guessing.table_rows import TableRows
-from deepwell.wrappers.index.page_index import HIGHLIGHT_TAGS, IndexedNode, PageIndex
+from deepwell.wrappers.index.page_index import HEADING_TAGS, HIGHLIGHT_TAGS, IndexedNode, PageIndex
 from deepwell.wrappers.index.tree_similarity import (
     Signature,
     dice,
@@ -28,7 +28,9 @@ _NEVER_RECORDS = UNSEEN_TAGS.union(
 )
 _CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
 _GRID_ROLES = ("grid", "treegrid", "table")
+_BOLD_TAGS = HEADING_TAGS | {"b", "strong", "th"}
 _LONGEST_RUN = 12
+_SHORTEST_MENU = 4
 _MOST_CLUSTERS = 12
 _MOST_TOKENS = 400
 
@@ -108,7 +110,30 @@ def _runs(group: list[IndexedNode]) -> list[list[IndexedNode]] | None:
     if any(len(tags) > 2 and len(set(tags)) == 1 and tags[0][0] != "dd" for tags in parts):
         return None  # Headings, each with a list under it.
     last = group[-1].child_index
-    return [*spans, siblings[last : last + usual]]
+    spans.append(siblings[last : last + usual])
+    if shift := _parts_before(spans):
+        starts = [span[0].child_index - shift for span in spans]
+        return [siblings[a:b] for a, b in pairwise([*starts, starts[-1] + usual])]
+    return spans
+
+
+def _parts_before(spans: list[list[IndexedNode]]) -> int:
+    """Return how many of each run's last parts are the start of the next record.
+
+    They also stand before the first run, and the last run lacks them.
+    """
+
+    def shapes(nodes: list[IndexedNode]) -> list[object]:
+        return [(one.tag, one.stable_classes, structure_signature(one)) for one in nodes]
+
+    first, last = spans[0], spans[-1]
+    before = first[0].siblings[: first[0].child_index]
+    for count in range(min(len(first) - 1, len(before)), 0, -1):
+        tail = shapes(first[-count:])
+        is_lacking = shapes(last[len(first) - count :]) != tail
+        if before[-count].text_length and shapes(before[-count:]) == tail and is_lacking:
+            return count
+    return 0
 
 
 def _alternates(group: list[IndexedNode]) -> bool:
@@ -153,6 +178,25 @@ def _lone_term(term: IndexedNode) -> list[IndexedNode] | None:
     return [term, *rest] if 0 < len(rest) < _LONGEST_RUN else None
 
 
+def is_bold_line(node: IndexedNode) -> bool:
+    """Return whether all of an element's text is bold or a heading, and none of it a link."""
+    whole = [one.tag for one in node.subtree() if one.text_length == node.text_length > 0]
+    is_linked = any(one.tag == "a" and one.element.attr("href") for one in node.subtree())
+    return not is_linked and not _BOLD_TAGS.isdisjoint(whole)
+
+
+def _is_group_row(row: IndexedNode) -> bool:
+    """Return whether a row of full width has only a bold heading, in its first cell."""
+    cells, after = row.children, row.sibling(1)
+    is_first_alone = len(cells) > 1 and cells[0].text_length == row.text_length
+    is_over_more = after and sum(bool(cell.text_length) for cell in after.children) > 1
+    return (
+        bool(is_first_alone and is_over_more)
+        and is_bold_line(row)
+        and not is_bold_line(after.children[0] if after else row)
+    )
+
+
 def _rows_in(table: IndexedNode) -> list[IndexedNode]:
     return [row for part in table.children for row in part.children if row.tag == "tr"]
 
@@ -185,16 +229,18 @@ def _table_rows(table: IndexedNode) -> DataRegion | None:
         headings, spans = found
         return DataRegion(spans, tuple(headings))
     width = len(heading.children)
+    groups = set(filter(_is_group_row, parts.body))
+    groups = groups if len(groups) > 1 else set()  # One alone may be a record with empty cells.
     rows = [
         row
         for row in parts.body
         if row.text_length
         and row.text != heading.text
+        and row not in groups
         and (len(row.children) == width or 2 * len(row.children) > width + 2)
     ]
-    return (
-        DataRegion([[row] for row in rows], (heading,), frozenset(parts.headings)) if rows else None
-    )
+    others = frozenset([*parts.headings, *groups])
+    return DataRegion([[row] for row in rows], (heading,), others) if rows else None
 
 
 def cells_of(row: IndexedNode) -> list[IndexedNode]:
@@ -237,6 +283,15 @@ def _copies(region: DataRegion) -> list[IndexedNode]:
     return [row for rows in tables if rows and _is_copy(rows, region.starts) for row in rows]
 
 
+def _is_menu(region: DataRegion) -> bool:
+    """Return whether a list of several items has nothing but a link in each."""
+    items = [span[0] for span in region.sample]
+    is_bare = (
+        one.node_count == 2 and one.children[0].tag == "a" and not one.has_own_text for one in items
+    )
+    return len(items) >= _SHORTEST_MENU and not items[0].classes and all(is_bare)
+
+
 def _joined(regions: list[DataRegion]) -> Iterator[DataRegion]:
     """Yield the unions of regions that are one list, split over grid rows or groups."""
     by_path: dict[object, list[DataRegion]] = defaultdict(list)
@@ -245,7 +300,10 @@ def _joined(regions: list[DataRegion]) -> Iterator[DataRegion]:
         context = tuple(node.stable_classes for node in list(first.ancestors_or_self())[1:3])
         heading = region.heading.text if region.heading else None
         by_path[first.path_id, context, len(region.spans[0]), heading].append(region)
-    for group in by_path.values():
+    for alike in by_path.values():
+        # A menu may be built like the groups of a list that say more.
+        fuller = [one for one in alike if not _is_menu(one)]
+        group = fuller if sum(len(one.spans) > 1 for one in fuller) > 1 else alike
         model = max(group, key=lambda region: len(region.spans))
         first = model.starts[0]
         shape = structure_signature(first)

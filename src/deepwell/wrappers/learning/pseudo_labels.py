@@ -39,6 +39,8 @@ _SELECTION_COSTS = {"wrong": 10.0, "spare": 1.5}
 _FEATURE_WEIGHTS = (0.12, 0.12, 0.12, 0.06, 0.2)
 MOST_RECORD_MODELS = 6
 _MOST_SIBLINGS = 60
+_SHORTEST_MENU = 4
+_MENU_SHARE_FILLED = 0.6
 _MOST_COMPARED = 8
 LONGEST_PERIOD = 6
 _GROUP_TAGS = HEADING_TAGS | {"dt", "hr"}
@@ -206,13 +208,17 @@ def label_candidates(
     models = {unit: structure_signature(unit) for unit in islice(examples, MOST_RECORD_MODELS)}
     tags, lists = {unit.tag for unit in examples}, {unit.parent for unit in examples}
     first, label = next(iter(examples)), _shared_label(list(examples))
+    elsewhere: dict[IndexedNode | None, dict[IndexedNode, float]] = defaultdict(dict)
+    heading = first.heading_row
     for node in (node for index in indexes for node in index.nodes if node.tag in tags):
         classes = node.stable_classes
         beside = node.parent in lists or (found.is_chain and _continues_chain(node, found))
         related = [u for u in models if beside or _is_related(node, u)]
         if not related or (label and label_of(node) != label):
             continue
-        if is_header(node, first):
+        if is_header(node, first) or (
+            heading and node not in examples and node.text == heading.text
+        ):
             found.refused.add(node)
             continue
         signature = structure_signature(node)
@@ -232,14 +238,19 @@ def label_candidates(
             elif not filled:
                 found.empty.add(node)
         elif filled >= 0.5 and similarity >= 0.6:
+            elsewhere[node.parent][node] = 1 if classes else filled
             rich = len(signature) >= 4 or node.tag in ("li", "tr") or _is_in_next_group(node, first)
             if rich and any(_same_ancestry(node, unit) for unit in same):
                 found.likely.add(node)
             elif rich or (node.parent and node.parent.tag_counts[node.tag] > 3):
                 found.possible.add(node)
     found.likely -= set(non_record_ends([one for one in first.siblings if one in found.likely]))
-    if first.heading_row:
-        found.refused.add(first.heading_row)
+    for items in elsewhere.values():
+        # A list in which no item has much more than a link is a menu, and not a further group.
+        if len(items) >= _SHORTEST_MENU and max(items.values()) <= _MENU_SHARE_FILLED:
+            found.discard(items)
+    if heading:
+        found.refused.add(heading)
     return found
 
 

@@ -17,6 +17,7 @@ from deepwell.wrappers.index.tree_similarity import (
     label_of,
     same_class,
     same_context,
+    structure_signature,
 )
 from deepwell.wrappers.learning.annotation import alignments
 from deepwell.wrappers.learning.examples import FieldExamples, RecordExamples
@@ -263,6 +264,8 @@ def _is_group_heading(pairs: _Located, roots: Roots, candidates: RecordCandidate
     """Return whether a field that precedes its record's root is shared by several records."""
     if any(node.last >= roots[anchor].order for anchor, node in pairs):
         return False
+    if len({node for _, node in pairs}) < len({roots[anchor] for anchor, _ in pairs}):
+        return True
     for anchor, node in pairs:
         root = roots[anchor]
         part = node.at_depth(root.depth)
@@ -278,6 +281,16 @@ def _is_group_heading(pairs: _Located, roots: Roots, candidates: RecordCandidate
         if len(similar) < len(peers) * share:
             return True
     return False
+
+
+def _refuse_headings(heading: IndexedNode, root: IndexedNode, candidates: RecordCandidates) -> None:
+    """Refuse the sibling of a record that holds its group heading, and stop expecting its like."""
+    row = heading.at_depth(root.depth)
+    if row.parent is root.parent and row.tag == root.tag and row not in candidates.examples:
+        shape = structure_signature(row)
+        if shape != structure_signature(root):
+            candidates.discard([one for one in root.siblings if structure_signature(one) == shape])
+            candidates.refused.add(row)
 
 
 def candidates_in_lines(examples: RecordExamples, indexes: Sequence[PageIndex]) -> RecordCandidates:
@@ -307,6 +320,8 @@ def candidates_in_tree(
     for field in examples.fields:
         if pairs := [pair for pair in located[field.name] if pair[0] in roots]:
             field.inherited |= not field.nested and _is_group_heading(pairs, roots, candidates)
+        for anchor, node in pairs if field.inherited else ():
+            _refuse_headings(node, roots[anchor], candidates)
     members = _value_nodes(examples, located)
     starts, lengths = {}, {}
     for anchor, root in roots.items():
