@@ -78,7 +78,7 @@ def _records(region: DataRegion, columns: Sequence[Column], cache: FilterCache) 
     examples = {}
     for start in spread([span[0] for span in region.sample]):
         cells = (one.node for column in columns for one in column.cells.get(start, ()))
-        examples[start] = list(filter(start.contains, cells))
+        examples[start] = list(dict.fromkeys(filter(start.contains, cells)))
     candidates = label_candidates(examples, [region.starts[0].page_index])
     rest = {node for span in region.spans for node in span[1:]} | region.non_records
     candidates.likely = (candidates.likely | set(region.starts)) - rest
