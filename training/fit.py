@@ -68,6 +68,10 @@ def _fitted(examples, held_out=None):
     }
 
 
+def _report(title, scores):
+    print(f"{title}:", "; ".join(f"{name} {score:.4f}" for name, score in scores.items()))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
@@ -82,8 +86,8 @@ def main():
         "next_links": (choices.next_link_choices, paging),
     }
     measures = {
-        "lists, taught": (_taught, lists),
-        "lists, guessed": (_guessed, lists),
+        "taught": (_taught, lists),
+        "guessed": (_guessed, lists),
         "details": (_taught, sites(options.corpus, "details")),
         "wien": (_taught, sites(options.corpus, "wien")),
         "paging": (_paged, paging),
@@ -94,15 +98,27 @@ def main():
             for name, (function, some) in sources.items()
         }
         *by_fold, final = pool.map(partial(_fitted, examples), [*range(FOLDS), None])
+
+        def scores(weights_by_fold):
+            return {
+                name: fmean(pool.map(partial(_score, function, weights_by_fold), some, 1))
+                for name, (function, some) in measures.items()
+            }
+
+        kept, best = [PRIORS] * FOLDS, scores([PRIORS] * FOLDS)
+        _report("priors", best)
+        chosen = dict(PRIORS)
         for name, found in examples.items():
-            held_out = [(by_fold[fold_of(site)][name], c) for site, some in found for c in some]
-            before = ranking.accuracy(PRIORS[name], [choice for _, choice in held_out])
-            after = fmean([ranking.accuracy(w, [choice]) for w, choice in held_out] or [1])
-            print(f"{name}: {len(held_out)} choices; right: {before:.3f}, fitted: {after:.3f}")
-        for name, (function, some) in measures.items():
-            score = fmean(pool.map(partial(_score, function, by_fold), some, 1))
-            print(f"{name}: {score:.4f}, cross-validated by site")
-    for name, weights in final.items() if options.write else ():
+            trial = [old | {name: new[name]} for old, new in zip(kept, by_fold, strict=True)]
+            result = scores(trial)
+            # A fit to a few hundred choices can do worse than its prior on other sites.
+            is_better = result != best and all(result[key] >= best[key] for key in best)
+            count = sum(len(some) for _, some in found)
+            _report(f"{name}, {count} choices, {'kept' if is_better else 'not kept'}", result)
+            if is_better:
+                kept, best, chosen[name] = trial, result, final[name]
+        _report("cross-validated", best)
+    for name, weights in chosen.items() if options.write else ():
         (_WEIGHTS / f"{name}.json").write_text(json.dumps(weights, indent=2) + "\n")
 
 

@@ -24,16 +24,6 @@ def _best(weights, options):
     return min(options, key=lambda features: _cost(weights, features))
 
 
-def accuracy(weights, choices):
-    """Return the share of choices in which a good option is the cheapest."""
-    weights = {**weights, FIXED: 1.0}
-    wins = [
-        _cost(weights, _best(weights, good)) < _cost(weights, _best(weights, bad))
-        for good, bad in choices
-    ]
-    return sum(wins) / len(wins) if wins else 1.0
-
-
 def fit(prior, sites, regularisation):
     """Return the weights that minimise the hinge loss plus the squared distance from `prior`.
 

@@ -88,6 +88,7 @@ def test_learn_from_the_command_line_then_show(cli, folder):
         "title": "Ulysses",
         "year": 1922,
     }
+    assert "; a position would cost" in cli("show", "w.json", "--why").stdout
     shown = cli("show", "w.json", "--xpath").stdout.splitlines()
     assert shown[4] == 'year      The text of the <p> that has the class "year"; as an integer.'
     assert len(CARDS(BOOKS).document.xpath(shown[5].strip())) == len(BOOKS)

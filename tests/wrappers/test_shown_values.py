@@ -185,3 +185,12 @@ def test_a_table_whose_rows_start_with_a_th_is_upright():
     rows = "".join(f"<tr><th>{f['name']}<td>{f['town']}<td>${n}0" for n, f in enumerate(FIRMS))
     page = Page(f"<table><tr><th>Name<th>Town<th>Fee{rows}</table>")
     assert column(guess(page), page, "name") == NAMES
+
+
+def test_extract_says_what_its_guess_leaves_unread_on_a_later_page(cli, tmp_path):
+    (tmp_path / "1.html").write_text(cards("<p class=town>{town}</p>").body)
+    later = cards("<p class=town>{town}</p>", lambda n: "<p class=sanction>Fined</p>" * (n == 4))
+    (tmp_path / "2.html").write_text(later.body)
+    assert cli("extract", "1.html").returncode == 0
+    done = cli("extract", "1.html", "2.html")
+    assert done.returncode == 3 and '2.html: a row shows "Fined"' in done.stderr
