@@ -125,7 +125,8 @@ class Form(FrozenModel):
         return next(control for control in self.controls if control.id == control_id)
 
     def part_of(self, condition: Condition) -> int:
-        return self.control(condition.control_ids[0]).part
+        """Return the number of a condition's part. A list with no options yet is in the first."""
+        return next((self.control(one).part for one in condition.control_ids), 0)
 
     def with_part(self, part: "Form") -> "Form":
         """Return the form with a newer copy of one of its parts."""
