@@ -185,3 +185,17 @@ def test_the_pagers_next_button_is_not_taken_for_the_search_button(register):
     )
     site.gives(["mill"], name="mill")
     assert read_forms(site.url, web=site.web)[0].submit is None
+
+
+def test_a_builder_in_a_collapsed_fieldset_is_one_row(register, web):
+    row = (
+        "<select name=col><option>name<option>town<option>trade</select>"
+        "<select name=op><option>=<option>&lt;<option>&gt;<option>!=</select><input name=val>"
+    )
+    panel = (
+        f"<legend><a href=#row>Search</a></legend><div style='display: none'><div>{row}</div></div>"
+    )
+    fieldset = f"<fieldset style='display: inline-block'>{panel}</fieldset>"
+    site = register(f"<form>{fieldset}<input type=submit value=Select></form>", "")
+    (condition,) = read_forms(site.url, web=web)[0].conditions
+    assert (len(condition.scopes), len(condition.operators)) == (3, 4)

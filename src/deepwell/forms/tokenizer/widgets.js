@@ -42,7 +42,9 @@ const hidesCaret = (node) => /pointer|default/.test(styleOf(node).cursor) && !no
 
 function readBox(leaf) {
   const { node } = leaf, wrapper = closestWhere(node, (element) => element.matches(TRIGGER) && rectOf(element).height <= MAX_FIELD_HEIGHT, MAX_FIELD_LEVELS);
-  if (!isLive && !wrapper) return;
+  // What is drawn around a box in a collapsed panel is the panel's heading, and not its field.
+  const isCollapsed = !node.checkVisibility() && !parentOf(node).checkVisibility();
+  if (!wrapper && (!isLive || isCollapsed)) return;
   const field = fieldOf(node), inside = leavesWithin(field, leaf).filter((other) => !other.dropped);
   const others = inside.filter((other) => other.settable && isRendered(other.node) && isDrawn(other.node));
   const twin = others.length === 1 && others[0].type === leaf.type && node.localName === "input" && others[0];
