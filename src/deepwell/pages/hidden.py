@@ -40,11 +40,9 @@ def is_collapsed(element: Element) -> bool:
 def is_unseen(element: Element, hiding_classes: frozenset[str]) -> bool:
     """Return whether an element's text is no part of what a reader sees in its parent."""
     classes = element.attr("class") or ""
-    if element.attr(CSS_MARK) == "hidden" or is_hidden_by_markup(element):
+    if element.attr(CSS_MARK) in ("hidden", "unseen") or is_hidden_by_markup(element):
         return True
-    return bool(classes and _has_unseen_class(classes, hiding_classes)) or (
-        element.attr(CSS_MARK) == "unseen"
-    )
+    return bool(classes and _has_unseen_class(classes, hiding_classes))
 
 
 @lru_cache(maxsize=4096)

@@ -22,6 +22,7 @@ from deepwell.wrappers.index.tree_similarity import (
     same_class,
     structure_signature,
 )
+from deepwell.wrappers.learning.pseudo_labels import SHORTEST_MENU
 
 _NEVER_RECORDS = UNSEEN_TAGS.union(
     ("option", "optgroup", "html", "body", "th", "thead", "label", "button")
@@ -30,7 +31,6 @@ _CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
 _GRID_ROLES = ("grid", "treegrid", "table")
 _BOLD_TAGS = HEADING_TAGS | {"b", "strong", "th"}
 _LONGEST_RUN = 12
-_SHORTEST_MENU = 4
 _MOST_CLUSTERS = 12
 _MOST_TOKENS = 400
 
@@ -289,7 +289,7 @@ def _is_menu(region: DataRegion) -> bool:
     is_bare = (
         one.node_count == 2 and one.children[0].tag == "a" and not one.has_own_text for one in items
     )
-    return len(items) >= _SHORTEST_MENU and not items[0].classes and all(is_bare)
+    return len(items) >= SHORTEST_MENU and not items[0].classes and all(is_bare)
 
 
 def _joined(regions: list[DataRegion]) -> Iterator[DataRegion]:
