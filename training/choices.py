@@ -1,11 +1,12 @@
 """Collects the decisions that each model makes on a labelled site, with the right answers."""
 
 from collections import Counter
-from functools import reduce
+from functools import partial, reduce
 from operator import and_
 from unittest.mock import patch
 from urllib.parse import urldefrag
 
+from deepwell import LearningError, learn
 from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
 from deepwell.scoring import FIXED
@@ -18,12 +19,13 @@ from deepwell.wrappers.guessing.region_features import RegionFeatures, ranked_re
 from deepwell.wrappers.index.page_index import PageIndex
 from deepwell.wrappers.learning import candidates, combination, fields, patterns
 from deepwell.wrappers.learning.filter_features import filter_features
+from training.corpus import values_f1
 from training.ranking import Choice
 
-_MOST_RIVALS = 16
+_MOST_RIVALS = 10
 _MOST_REGIONS = 4
 # Options whose scores differ by less are equally good.
-_TOLERANCE = 0.005
+_TOLERANCE = 0.02
 _REGION_TOLERANCE = 0.1
 
 
@@ -35,7 +37,18 @@ def _choice(scored, tolerance=_TOLERANCE):
     return [Choice(good, bad)] if bad else []
 
 
+def _learned(examples):
+    try:
+        return learn(examples)
+    except LearningError:
+        return None
+
+
 def filter_choices(site):
+    return [one for lesson in site.lessons() for one in _filter_choices(*lesson)]
+
+
+def _filter_choices(examples, truth):
     """Return, for each filter of the learned rules, the filters that do the same on the examples.
 
     A good one is one with which the wrapper reads the site's other pages best.
@@ -48,7 +61,7 @@ def filter_choices(site):
         return solution
 
     with patch.object(fields, "combine", recording), patch.object(patterns, "combine", recording):
-        wrapper = site.learned()
+        wrapper = _learned(examples)
     found = []
     for pattern, with_rule in _patterns(wrapper) if wrapper else ():
         parts = pattern.where.all if isinstance(pattern.where, And) else (pattern.where,)
@@ -67,7 +80,7 @@ def filter_choices(site):
                 features = Counter(filter_features(rival))
                 features.update(problem.features[rival])
                 rule = And(all=(*others, rival.stored()))
-                scored.append((site.score(with_rule(rule)), dict(features)))
+                scored.append((values_f1(with_rule(rule), truth), dict(features)))
             found += _choice(scored)
     return found
 
@@ -86,8 +99,7 @@ def _patterns(wrapper):
         def with_field_rule(rule, field=field):
             sources = (field.sources[0].model_copy(update={"where": rule}),)
             changed = field.model_copy(update={"sources": sources})
-            all_fields = tuple(changed if one is field else one for one in wrapper.fields)
-            return wrapper.model_copy(update={"fields": all_fields})
+            return wrapper.model_copy(update={"fields": (changed,)})
 
         yield field.sources[0], with_field_rule
 
@@ -96,17 +108,18 @@ def candidate_choices(site):
     """Return each comparison of two candidate wrappers, judged on the site's other pages."""
     found, is_better = [], candidates.is_better
 
-    def recording(one, other, examples):
+    def recording(one, other, examples, truth):
         options = [
-            (site.score(each.wrapper), candidates.candidate_features(each, examples))
+            (values_f1(each.wrapper, truth), candidates.candidate_features(each, examples))
             for each in (one, other)
         ]
         if options[0][1].keys() == options[1][1].keys():
             found.extend(_choice(options))
         return is_better(one, other, examples)
 
-    with patch.object(candidates, "is_better", recording):
-        site.learned()
+    for examples, truth in site.lessons():
+        with patch.object(candidates, "is_better", partial(recording, truth=truth)):
+            _learned(examples)
     return found
 
 

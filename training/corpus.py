@@ -6,16 +6,18 @@ import unicodedata
 import zlib
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
+from random import Random
 from urllib.parse import urldefrag, urlsplit
 
-from deepwell import LearningError, Page, guess, learn
+from deepwell import Example, LearningError, Page, guess, learn
 from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.paging.next_step import next_step
 
 FOLDS = 5
+_MOST_PAGES_TAUGHT = 3
 # A guess may have so many columns that the labels lack, before they count against it.
 FREE_COLUMNS = 10
 
@@ -24,6 +26,7 @@ def fold_of(name):
     return zlib.crc32(name.encode()) % FOLDS
 
 
+@cache
 def key_of(value):
     return "".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", str(value)).casefold()))
 
@@ -53,6 +56,16 @@ def f1(found, wanted):
                 rows.add(i)
                 columns.add(j)
                 right -= size
+    return 2 * right / total if total else 1.0
+
+
+def values_f1(wrapper, truth):
+    """Return the F1 of a wrapper's fields over the values of each page, in whichever record."""
+    names, right, total = set(wrapper.field_names), 0, 0
+    for page, records in truth.items():
+        ours = Counter(cell for one in wrapper.extract(page) for cell in cells(one).elements())
+        theirs = Counter(c for one in records for c in cells(one).elements() if c[0] in names)
+        right, total = right + (ours & theirs).total(), total + ours.total() + theirs.total()
     return 2 * right / total if total else 1.0
 
 
@@ -104,6 +117,21 @@ class LabelledSite:
             return learn(self.folder / "examples.json")
         except LearningError:
             return None
+
+    def lessons(self):
+        """Yield other examples that a user might have given, with the pages that they leave out."""
+        choose = Random(self.name)
+        for page, records in list(self.truth.items())[:_MOST_PAGES_TAUGHT]:
+            names = dict.fromkeys(name for record in records for name in record)
+            for order in records, choose.sample(records, len(records)):
+                chosen = order[:2]
+                for name in names:
+                    if not any(one.get(name) for one in chosen):
+                        chosen += [one for one in order if one.get(name)][:1]
+                given = [name for name in names if any(one.get(name) for one in chosen)]
+                chosen = [{n: one.get(n) for n in given} for one in records if one in chosen]
+                rest = {other: true for other, true in self.truth.items() if other is not page}
+                yield [Example(page, chosen)], rest
 
     def score_guess(self, wrapper=None):
         """Return the score of one wrapper, by default the first page's guess, on all pages."""

@@ -14,7 +14,7 @@ from deepwell.scoring import FIXED
 from deepwell.sites.paging.next_features import NEXT_LINKS
 from deepwell.wrappers.guessing.region_features import REGIONS
 from deepwell.wrappers.learning.candidates import CANDIDATES
-from deepwell.wrappers.learning.filter_features import FILTERS, cost_of, is_semantic
+from deepwell.wrappers.learning.filter_features import FILTERS, cost_of
 from training import choices, ranking
 from training.corpus import FOLDS, fold_of, paging_cases, sites
 
@@ -23,7 +23,7 @@ _WEIGHTS = _HERE.parent / "src" / "deepwell" / "weights"
 MODELS = {model.name: model for model in (FILTERS, CANDIDATES, REGIONS, NEXT_LINKS)}
 PRIORS = {name: json.loads((_HERE / "priors" / f"{name}.json").read_text()) for name in MODELS}
 # Regions and links must also pass a fixed threshold, which few labelled pages fall below.
-_REGULARISATION = {"filters": 8, "candidates": 8, "regions": 50, "next_links": 50}
+_REGULARISATION = {"filters": 16, "candidates": 8, "regions": 32, "next_links": 16}
 
 
 def use(weights):
@@ -31,7 +31,6 @@ def use(weights):
     for name, model in MODELS.items():
         model.weights = {**weights[name], FIXED: 1.0}
     cost_of.cache_clear()
-    is_semantic.cache_clear()
 
 
 def _collect(function, site):
@@ -78,7 +77,7 @@ def main():
     parser.add_argument("--write", action="store_true", help="replace the package's weights")
     options = parser.parse_args()
     lists, paging = sites(options.corpus, "lists"), paging_cases(options.corpus)
-    taught = sites(options.corpus, "lists", "details", "wien")
+    taught = sites(options.corpus, "lists", "wien")
     sources = {
         "filters": (choices.filter_choices, taught),
         "candidates": (choices.candidate_choices, taught),
@@ -105,20 +104,9 @@ def main():
                 for name, (function, some) in measures.items()
             }
 
-        kept, best = [PRIORS] * FOLDS, scores([PRIORS] * FOLDS)
-        _report("priors", best)
-        chosen = dict(PRIORS)
-        for name, found in examples.items():
-            trial = [old | {name: new[name]} for old, new in zip(kept, by_fold, strict=True)]
-            result = scores(trial)
-            # A fit to a few hundred choices can do worse than its prior on other sites.
-            is_better = result != best and all(result[key] >= best[key] for key in best)
-            count = sum(len(some) for _, some in found)
-            _report(f"{name}, {count} choices, {'kept' if is_better else 'not kept'}", result)
-            if is_better:
-                kept, best, chosen[name] = trial, result, final[name]
-        _report("cross-validated", best)
-    for name, weights in chosen.items() if options.write else ():
+        _report("priors", scores([PRIORS] * FOLDS))
+        _report("cross-validated", scores(by_fold))
+    for name, weights in final.items() if options.write else ():
         (_WEIGHTS / f"{name}.json").write_text(json.dumps(weights, indent=2) + "\n")
 
 

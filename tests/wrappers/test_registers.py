@@ -174,6 +174,12 @@ GROUPED = {
         "<table>",
         "</table>",
     ),
+    "date over records of several paragraphs": grouped(
+        "<h3>{date}</h3>",
+        f"<p><strong>{LINK}</strong><br>{{docket}}</p><p>Heard on a {{day}}.</p><hr>",
+        "<div>",
+        "</div>",
+    ),
     "date as a paragraph": grouped(
         "<p><strong>{date}</strong></p>",
         f"<p><span>{{docket}}</span> {LINK}</p>",
@@ -207,3 +213,72 @@ def test_a_guess_has_every_value_in_its_row(layout):
         assert len(found) == len(records)
         for ours, theirs in zip(found, records, strict=True):
             assert all(value in str(ours) for value in theirs.values())
+
+
+def guessed(markup, count=7):
+    rows = cases(0, count)
+    page = Page(f"<h1>Court of Appeal</h1>{_MENU}<div id=main>{markup(rows)}</div>")
+    return guess(page).extract(page), rows
+
+
+def has_column(found, values):
+    return any([record[name] for record in found] == values for name in found[0])
+
+
+def test_examples_from_two_groups_make_the_date_a_heading():
+    rows = cases(2, 10, 3)
+    page = Page(GROUPED["date in a heading row"](rows))
+    records = [{name: one[name] for name in ("date", "docket", "name")} for one in rows]
+    assert learn([Example(page, records[:2])]).extract(page) == records
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "<li><b>{}:</b> {}</li>",
+        "<div class=field><div class=field__label>{}</div><div class=field__item>{}</div></div>",
+    ],
+)
+def test_captioned_lines_are_columns_though_some_records_lack_one(line):
+    def card(case):
+        judge = line.format("Judge", "Judge {day}") * (case["n"] % 3 > 0)
+        lines = line.format("Docket", "{docket}") + judge + line.format("Filed", "{date}")
+        return f"<article><h3>{LINK}</h3><ul>{lines}</ul></article>"
+
+    found, rows = guessed(each(card))
+    assert [(one["docket"], one["filed"]) for one in found] == [
+        (one["docket"], one["date"]) for one in rows
+    ]
+
+
+@pytest.mark.parametrize(
+    "cell", ["<b>{docket}</b><br>{name}", "<h4>{docket}</h4><p><a href=/{n}>{name}</a></p>"]
+)
+def test_the_unlike_parts_of_a_cell_are_columns(cell):
+    table = each(
+        lambda _: f"<tr><td>{{date}}<td>{cell}", "<table><tr><th>Filed<th>Case", "</table>"
+    )
+    found, rows = guessed(table)
+    assert all(has_column(found, [one[name] for one in rows]) for name in ("docket", "name"))
+
+
+def test_a_record_is_not_taken_for_its_most_regular_part():
+    def result(case):
+        text = "".join(f"<p>Paragraph {n} of the summary.</p>" for n in range(1 + 3 * case["n"]))
+        facts = "<span class=no>{docket}</span> <time>{date}</time> <a href=/day/{n}>{day}</a>"
+        return (
+            f"<div class=result><h3>{LINK}</h3><div class=meta>{facts}</div><div>{text}</div></div>"
+        )
+
+    found, rows = guessed(each(result))
+    assert [one["title"] for one in found] == [one["name"] for one in rows]
+    assert len(found[0]) < 8
+
+
+def test_a_row_with_fewer_cells_is_still_a_record():
+    head = "<table><tr><th>Date<th>Type<th>Agenda"
+    row = "<tr><td>{date}<td>{day}<td><a href=/{n}.pdf>Agenda</a>"
+    first = Page(each(lambda _: row, head)(cases(0, 5)))
+    later = Page(head + row.format(**cases(7, 1)[0]) + "<tr><td>May 1, 2024<td colspan=2>Cancelled")
+    examples = [{"date": one["date"], "type": one["day"]} for one in cases(0, 2)]
+    assert learn([Example(first, examples)]).extract(later)[1]["type"] == "Cancelled"

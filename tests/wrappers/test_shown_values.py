@@ -194,3 +194,8 @@ def test_extract_says_what_its_guess_leaves_unread_on_a_later_page(cli, tmp_path
     assert cli("extract", "1.html").returncode == 0
     done = cli("extract", "1.html", "2.html")
     assert done.returncode == 3 and '2.html: a row shows "Fined"' in done.stderr
+
+
+def test_a_cut_text_does_not_bring_back_a_sort_key_or_a_screen_reader_text():
+    page = table("<span hidden>zz{town}</span>Near {town}<span class=sr-only> (place)</span>…")
+    assert column(guess(page), page, "town")[0] == "Near Oslo…"

@@ -6,6 +6,7 @@ _DATE = (
     r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4}|(\d\d? \w{3,9}|\w{3,9}\.? \d\d?),? \d{4}"
     r"|\d+ \w+ ago"
 )
+DATE = re.compile(_DATE)
 _STATUSES = (
     "active|inactive|expired|revoked|suspended|pending|open|closed|approved|refused|rejected|"
     "granted|withdrawn|cancell?ed|dissolved|lapsed|valid|current|draft|published|archived|"
@@ -39,6 +40,7 @@ ACTION = re.compile(
     r"add to|compare|share|save|print|download)\b",
     re.I,
 )
+SEPARATOR = re.compile(r"[|•·]")
 READ_MORE = re.compile(r"\W*((read|learn|see|show|find out) )?more\W*", re.I)
 DOCUMENT_URL = re.compile(
     r"\.(pdf|docx?|xlsx?|pptx?|od[ts]|rtf|wpd|csv|zip|tiff?|mp3|wma|epub)(?![a-z\d])"

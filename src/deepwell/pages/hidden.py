@@ -33,7 +33,8 @@ def is_for_screen_readers(element: Element) -> bool:
 
 def is_collapsed(element: Element) -> bool:
     """Return whether a hidden element is hidden in a way that a click may undo."""
-    is_copy = markup.SMALL_SCREEN.search(element.attr("class") or "")
+    classes = element.attr("class") or ""
+    is_copy = markup.SMALL_SCREEN.search(classes) or markup.ICON_FONT.search(classes)
     return not is_copy and not is_for_screen_readers(element)
 
 

@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import islice
 
 from deepwell.language import markup
-from deepwell.pages.hidden import hiding_classes, is_for_screen_readers, is_unseen
+from deepwell.pages.hidden import hiding_classes, is_collapsed, is_for_screen_readers, is_unseen
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace, joined_text, text_of
-from deepwell.pages.tree import Document, Element, Node, Text
+from deepwell.pages.tree import Document, Element, Node
 
 _CELL_TAGS = frozenset({"td", "th", "dd"})
 _CELL_ROLES = ("cell", "gridcell", "rowheader")
@@ -18,7 +18,6 @@ _CUT_END = re.compile(r"(…|\.\.\.)\W{0,3}(\w+ ?){0,2}\W{0,3}$")
 _TOOLTIPS = ("title", "data-original-title", "data-bs-original-title", "aria-label")
 _TITLED = ", ".join(f"[{name}]" for name in _TOOLTIPS)
 _NO_VALUE_TYPES = ("hidden", "submit", "button", "reset", "password", "radio", "file")
-_LINE_END = "\0"
 
 
 def is_cell(element: Element) -> bool:
@@ -62,23 +61,26 @@ class ShownText:
         return self._joined(nodes, False) or joined_text(nodes)
 
     def _joined(self, nodes: Sequence[Node], line_breaks: bool) -> str:
-        pieces: list[str] = []
-        pending: list[Node | str] = list(reversed(nodes))
-        edge = _LINE_END if line_breaks else " "
-        while pending:
-            node = pending.pop()
-            if isinstance(node, Text):
-                pieces.append(node.data)
-            elif isinstance(node, str):
-                pieces.append(node)
-            elif isinstance(node, Element) and (tag := node.tag) not in UNSEEN_TAGS:
-                if node.attrs and self.is_unseen(node):
-                    continue
-                if tag in BLOCK_TAGS:
-                    pieces.append(edge)
-                    pending.append(edge)
-                pending += _chosen_options(node) if tag == "select" else node.children[::-1]
-        return "\n".join(filter(None, map(collapse_whitespace, "".join(pieces).split(_LINE_END))))
+        return joined_text(nodes, self._shown_children, line_breaks=line_breaks)
+
+    def _shown_children(self, element: Element) -> Sequence[Node] | None:
+        if element.attrs and self.is_unseen(element):
+            return None
+        return _chosen_options(element) if element.tag == "select" else element.children
+
+    def _with_rest(self, element: Element, text: str) -> str:
+        """Return a cut text with the collapsed words that a "more" control would show."""
+
+        def children_of(one: Element) -> Sequence[Node] | None:
+            shown = self._shown_children(one)
+            if shown is not None or not is_collapsed(one):
+                return shown
+            # A sort key stands before the value, or has no words.
+            hidden = text_of(one)
+            is_first = text_of(element).startswith(hidden) and not hidden.startswith(text[:8])
+            return one.children if any(map(str.isalpha, hidden)) and not is_first else None
+
+        return joined_text(element.children, children_of)
 
     def _uncut(self, element: Element, text: str) -> str:
         """Return the text with each cut part replaced by its tooltip, or with its hidden rest."""
@@ -91,8 +93,8 @@ class ShownText:
                     if _abbreviates(part, title):
                         whole = whole.replace(part, title)
         if whole == text and _CUT_END.search(text[-40:]):
-            raw = text_of(element)
-            return raw if len(raw) > len(text) else text
+            longer = self._with_rest(element, text)
+            return longer if len(longer) > len(text) else text
         return whole
 
     def _label(self, cell: Element) -> str:
@@ -110,7 +112,7 @@ class ShownText:
 
 
 def _chosen_options(menu: Element) -> list[Element]:
-    return (menu.select("option[selected]") or menu.select("option")[:1])[::-1]
+    return menu.select("option[selected]") or menu.select("option")[:1]
 
 
 def _abbreviates(part: str, whole: str) -> bool:

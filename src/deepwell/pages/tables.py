@@ -27,11 +27,11 @@ def heading_row(table: Element) -> Element | None:
     first = next(iter(cast(list[Element], _FIRST_FULL_ROW(table))), None)
     if first is None:
         return None
-    rows, cells = cast(list[Element], _ROWS(table)), _cells(first)
+    rows, cells = cast(list[Element], _ROWS(table)), cells_in(first)
     below = rows[rows.index(first) + 1 :][:_ROWS_COMPARED]
     rest = [row for row in below if row.text != first.text]  # Long tables repeat their headings.
     spare = 3 * is_wide(cells[-1]) if cells else 0
-    body = [row for row in rest if 0 <= len(_cells(row)) - len(cells) <= spare]
+    body = [row for row in rest if 0 <= len(cells_in(row)) - len(cells) <= spare]
     if not body and any(map(_HAS_ALL_CELLS, rest)):
         return None  # Cells from the row above reach down into it.
     texts = {at: text for at, cell in enumerate(cells) if (text := value_key(text_of(cell)))}
@@ -49,7 +49,7 @@ def heading_row(table: Element) -> Element | None:
 
 def is_marked_heading(row: Element) -> bool:
     """Return whether a row has text, and is in a `<thead>` or made of `<th>`."""
-    cells = _cells(row)
+    cells = cells_in(row)
     filled = {cell.tag for cell in cells if text_of(cell)}
     is_th = filled == {"th"} and 2 * sum(cell.tag == "th" for cell in cells) > len(cells)
     return is_th or (bool(filled) and _is_in_head(row))
@@ -69,7 +69,7 @@ def column_heading(cell: Element) -> Element | None:
     top = heading_row(table) if table and cell.tag in CELL_TAGS else None
     if row is None or top is None or top == row:
         return None
-    return dict(zip(_cells(row), _cells(top), strict=False)).get(cell)
+    return dict(zip(cells_in(row), cells_in(top), strict=False)).get(cell)
 
 
 def is_wide(cell: Element) -> bool:
@@ -82,11 +82,11 @@ def _is_in_head(row: Element) -> bool:
 
 
 def _is_bold(row: Element) -> bool:
-    return all(cell.select_one("b, strong") for cell in _cells(row) if text_of(cell))
+    return all(cell.select_one("b, strong") for cell in cells_in(row) if text_of(cell))
 
 
 def _style(row: Element) -> tuple[object, ...]:
-    classes = ((one.attr("class") or "").split() for one in (row, _cells(row)[-1]))
+    classes = ((one.attr("class") or "").split() for one in (row, cells_in(row)[-1]))
     return *map(stable_classes, classes), row.attr("bgcolor")
 
 
@@ -97,7 +97,7 @@ def _contrasts(first: Element, body: list[Element], columns: list[int]) -> bool:
         only_below_linked = not head.select_one("a") and all(one.select_one("a") for one in below)
         return only_below_linked or all(has_digit(text_of(one)) for one in below)
 
-    grid = [_cells(row) for row in (first, *body)]
+    grid = [cells_in(row) for row in (first, *body)]
     unlike = sum(is_unlike(*(cells[at] for cells in grid)) for at in columns)
     if unlike > 1 and len(body) > 2:
         return True
@@ -124,7 +124,7 @@ def repeat_spanning_cells(document: Document) -> None:
             copy = deepcopy(cell)
             for each in (cell, copy):
                 each.attrs.pop("rowspan", None)
-            if after := _cells(row)[column:]:
+            if after := cells_in(row)[column:]:
                 after[0].insert_before(copy)
             else:
                 row.append(copy)
@@ -140,9 +140,9 @@ def split_wide_headings(document: Document) -> None:
         if not table:
             continue
         top, *rows = cast(list[Element], _ROWS(table))[:_ROWS_COMPARED]
-        headings = _cells(top)
+        headings = cells_in(top)
         width = sum(_span(cell, "colspan") for cell in headings)
-        body = [cells for cells in map(_cells, rows) if len(cells) == width > len(headings)]
+        body = [cells for cells in map(cells_in, rows) if len(cells) == width > len(headings)]
         if not body or is_marked_heading(rows[0]) or any(h.tag != "th" for h in headings):
             continue
         first = 0
@@ -156,7 +156,7 @@ def split_wide_headings(document: Document) -> None:
                     insert(Element("th"))
 
 
-def _cells(row: Element) -> list[Element]:
+def cells_in(row: Element) -> list[Element]:
     return [cell for cell in row.children if isinstance(cell, Element) and cell.tag in CELL_TAGS]
 
 
@@ -167,13 +167,13 @@ def _span(cell: Element, name: str) -> int:
 
 def _gaps(rows: list[Element]) -> list[tuple[Element, int, Element]]:
     """Return each row and column that a cell above covers, if filling them evens the rows."""
-    headings = _cells(rows[0]) if rows else []
+    headings = cells_in(rows[0]) if rows else []
     if len(headings) < 2 or any(h.tag != "th" or _span(h, "rowspan") > 1 for h in headings):
         return []
     gaps = []
     covering: dict[int, tuple[Element, int]] = {}
     for number, row in enumerate(rows):
-        own = _cells(row)
+        own = cells_in(row)
         covering = {column: over for column, over in covering.items() if over[1] > number}
         free = [column for column in range(len(headings)) if column not in covering]
         if len(own) != len(free) or any(map(is_wide, own)):

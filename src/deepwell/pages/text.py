@@ -1,6 +1,7 @@
 """The rendered text of nodes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 
 from deepwell.pages.tree import Element, Node, Text
 
@@ -14,6 +15,7 @@ BLOCK_TAGS = frozenset(
     "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main "
     "menu nav ol option p pre section summary table tbody td tfoot th thead tr ul".split()
 )
+_LINE_END = "\0"
 CSS_MARK = "deepwell-css"
 """In a browser's snapshot, the attribute that says `hidden`, `unseen`, `block` or `box`."""
 
@@ -28,24 +30,34 @@ def text_of(node: Node) -> str:
     return joined_text((node,))
 
 
-def joined_text(nodes: Sequence[Node]) -> str:
-    """Return the text of consecutive nodes."""
+def joined_text(
+    nodes: Sequence[Node],
+    children_of: Callable[[Element], Sequence[Node] | None] = attrgetter("children"),
+    *,
+    line_breaks: bool = False,
+) -> str:
+    """Return the text of consecutive nodes. `children_of` gives None for an element left out."""
     pieces: list[str] = []
     pending: list[Node | None] = list(reversed(nodes))
+    edge = _LINE_END if line_breaks else " "
     while pending:
         current = pending.pop()
         if current is None:
-            pieces.append(" ")
+            pieces.append(edge)
         elif isinstance(current, Text):
             pieces.append(current.data)
         elif not isinstance(current, Element):
             pending += current.children[::-1]
         elif (tag := current.tag) not in UNSEEN_TAGS:
+            if (children := children_of(current)) is None:
+                continue
             if tag in BLOCK_TAGS:
-                pieces.append(" ")
+                pieces.append(edge)
                 pending.append(None)
-            pending += current.children[::-1]
-    return collapse_whitespace("".join(pieces))
+            pending += children[::-1]
+    if not line_breaks:
+        return collapse_whitespace("".join(pieces))
+    return "\n".join(filter(None, map(collapse_whitespace, "".join(pieces).split(_LINE_END))))
 
 
 def decode(data: bytes) -> str:

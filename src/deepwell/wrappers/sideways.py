@@ -13,13 +13,13 @@ from typing import cast
 
 from deepwell.language.value_types import has_digit, shape_of
 from deepwell.pages.page import Page
-from deepwell.pages.tables import CELL_TAGS, is_wide
+from deepwell.pages.tables import cells_in, is_wide
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node, XPath
 
 Grid = list[list[Element]]
 
-_ROWS = XPath("*/tr[*[2]]")
+_ROWS = XPath("*/tr[*[2]][td or th]")
 _MOST_COMPARED = 20
 _LONGEST_SHAPE = 8
 # How much more alike the values of a row must be than those of a column.
@@ -34,6 +34,8 @@ class Transposed:
         self._origins: dict[Node, Node] = {}
         body = self.page.document.select_one("body")
         assert body
+        for sheet in page.document.select("style:not(noscript style)"):
+            body.append(deepcopy(sheet))  # It may hide classes.
         for table, grid in _grids(page):
             names = {name: table.attr(name) or "" for name in ("id", "class") if table.attr(name)}
             body.append(upright := Element("table", names))
@@ -80,18 +82,13 @@ def _grids(page: Page) -> list[tuple[Element, Grid]]:
     found = []
     for table in page.document.iter_elements("table"):
         rows = cast(list[Element], _ROWS(table))
-        if len(rows) < 2 or not all(_is_caption(_cells(row)[0]) for row in rows[1:]):
+        if len(rows) < 2 or not all(_is_caption(cells_in(row)[0]) for row in rows[1:]):
             continue
-        grid = list(map(_cells, rows))
+        grid = list(map(cells_in, rows))
         is_even = len(set(map(len, grid))) == 1 and not any(is_wide(c) for r in grid for c in r)
         if is_even and len({text_of(row[0]) for row in grid}) == len(grid):
             found.append((table, grid))
     return found
-
-
-def _cells(row: Element) -> list[Element]:
-    cells = [one for one in row.children if isinstance(one, Element) and one.tag in CELL_TAGS]
-    return cells or [row]
 
 
 def _is_caption(cell: Element) -> bool:

@@ -8,11 +8,12 @@ from deepwell.errors import LearningError
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
 from deepwell.wrappers.guessing.cells import cell_field, documents_field, has_editor
-from deepwell.wrappers.guessing.columns import Column, find_columns
+from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.guessing.fields import learned_field, spread
 from deepwell.wrappers.guessing.names import name_columns
 from deepwell.wrappers.guessing.region_features import ranked_regions
 from deepwell.wrappers.guessing.regions import DataRegion, find_regions, without_non_records
+from deepwell.wrappers.guessing.schema import find_columns
 from deepwell.wrappers.guessing.stable_filters import (
     StableFilters,
     StableRecordFilters,

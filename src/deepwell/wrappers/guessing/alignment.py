@@ -2,19 +2,24 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from deepwell.language.columns import READ_MORE
+from deepwell.language.columns import OPENING_CAPTION, READ_MORE, SEPARATOR
 from deepwell.pages.hidden import is_collapsed
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.wrappers.guessing.regions import DataRegion
 from deepwell.wrappers.index.highlights import is_emphasis
-from deepwell.wrappers.index.page_index import HEADING_TAGS, LONGEST_CAPTION, IndexedNode
+from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
+from deepwell.wrappers.index.tree_similarity import is_caption, is_term, label_of
 from deepwell.wrappers.learning.occurrences import Occurrence, bare_runs
 
 _SKIPPED = UNSEEN_TAGS | {"select", "svg", "textarea"}
 _TITLE_TAGS = HEADING_TAGS | {"dt"}
+_PROSE_TAGS = HEADING_TAGS | {"p", "ul", "ol", "blockquote", "pre", "table"}
+_MOST_LINES = 20
+_MOST_PARTS_OF_A_LINE = 6
 _WORD = re.compile(r"\w")
 
 
@@ -45,7 +50,23 @@ def _is_title_link(child: IndexedNode, parent: IndexedNode) -> bool:
     is_link = any(
         one.tag == "a" and one.text_length == child.text_length for one in child.subtree()
     )
-    return is_link and parent.tag in _TITLE_TAGS
+    around = islice(parent.ancestors_or_self(), 2)
+    return is_link and any(
+        s.tag in _TITLE_TAGS and s.text_length == parent.text_length for s in around
+    )
+
+
+def _is_divided(node: IndexedNode) -> bool:
+    """Return whether an element's text is several values, on captioned lines or between bars."""
+    marks = (one.text for one in node.children if one.text_length == 1)
+    has_lines = "br" in node.tag_counts and node.node_count < _MOST_LINES
+    lines = Occurrence(node, line_breaks=True).text.split("\n") if has_lines else []
+    return any(map(SEPARATOR.fullmatch, marks)) or any(map(_opens_with_caption, lines[1:]))
+
+
+def _opens_with_caption(line: str) -> bool:
+    caption = OPENING_CAPTION.match(line)
+    return caption is not None and caption[2].count(" ") < 2
 
 
 def _reads_on(node: IndexedNode) -> bool:
@@ -54,7 +75,7 @@ def _reads_on(node: IndexedNode) -> bool:
     return node.tag == "a" and is_last and bool(READ_MORE.fullmatch(node.text))
 
 
-def _texts(root: IndexedNode) -> Iterator[Occurrence]:
+def _texts(root: IndexedNode, whole: Collection[IndexedNode]) -> Iterator[Occurrence]:
     """Yield the separate texts in an element. A sentence with links or highlights is one."""
     pending = [root] * bool(root.text_length and root.tag not in _SKIPPED)
     while pending:
@@ -64,19 +85,37 @@ def _texts(root: IndexedNode) -> Iterator[Occurrence]:
         inner = [child for child in shown if child in titles or not is_emphasis(child)]
         own = node.has_own_text and bool(_WORD.search(Occurrence(node, "own").text))
         is_sentence = len(titles) != 1 and not any(c.tag in BLOCK_TAGS for c in node.children)
-        if not inner or (own and is_sentence):
+        if node in whole or ((not inner or (own and is_sentence)) and not _is_divided(node)):
             yield Occurrence(node)
+            inner = [] if node in whole else inner
         elif own or len(inner) < len(shown):
             yield from bare_runs(node, apart=titles)
             inner = [c for c in shown if not c.is_highlight and (not own or c in inner)]
         pending += reversed(inner)
 
 
-def texts_in(span: list[IndexedNode], region: DataRegion) -> list[Occurrence]:
-    """Return the separate texts in a record."""
-    occurrences = [
-        one for node in span if not node.is_highlight or len(span) == 1 for one in _texts(node)
-    ]
+def free_texts(paths: RecordPaths) -> set[IndexedNode]:
+    """Return the elements that hold a written text, whose paragraphs vary between records."""
+    by_path = defaultdict(list)
+    for node, path in paths.items():
+        if path.parent and node.text_length:
+            by_path[path].append(node)
+
+    def is_free(nodes: list[IndexedNode]) -> bool:
+        parts = [child for node in nodes for child in node.children if child.text_length]
+        is_plain = all(one.tag in _PROSE_TAGS and not one.classes for one in parts)
+        counts = {len(node.children) for node in nodes}
+        return is_plain and len(counts) > 2 and not any(map(_opening_term, parts[:3]))
+
+    return {node for nodes in by_path.values() if is_free(nodes) for node in nodes}
+
+
+def texts_in(
+    span: list[IndexedNode], region: DataRegion, whole: Collection[IndexedNode] = ()
+) -> list[Occurrence]:
+    """Return the separate texts in a record. Each of the elements `whole` is one text."""
+    parts = (node for node in span if not node.is_highlight or len(span) == 1)
+    occurrences = [one for node in parts for one in _texts(node, whole)]
     if region.includes_bare_text and span[0].parent:
         occurrences += bare_runs(span[0].parent, span)
     return [one for one in occurrences if _WORD.search(one.text)]
@@ -84,14 +123,21 @@ def texts_in(span: list[IndexedNode], region: DataRegion) -> list[Occurrence]:
 
 def _term(node: IndexedNode) -> str:
     """Return the caption of a value, or of the term and value that an element wraps."""
-    if node.caption.endswith(":") or (node.tag == "dd" and _is_term(node.sibling(-1))):
+    before = node.sibling(-1)
+    if node.caption.endswith(":") or (node.tag == "dd" and before and is_term(before)):
         return node.caption
-    first = node.children[0] if len(node.children) > 1 else node
-    return first.text if _is_term(first) else ""
+    return _opening_term(node)
 
 
-def _is_term(node: IndexedNode | None) -> bool:
-    return node is not None and node.tag in ("dt", "th") and node.text_length <= LONGEST_CAPTION
+def _opening_term(node: IndexedNode) -> str:
+    """Return the caption with which an element starts, if a value follows within it."""
+    first = next((child for child in node.children if child.text_length), node)
+    if first.start == node.start and first.end < node.end and (is_term(first) or is_caption(first)):
+        return first.text
+    is_line = node.tag in BLOCK_TAGS and node.node_count < _MOST_PARTS_OF_A_LINE
+    is_line = is_line and "br" not in node.tag_counts
+    opening = is_line and node.has_own_text and OPENING_CAPTION.match(node.text)
+    return f"{opening[2]}:" if opening else ""
 
 
 def _labels(nodes: list[IndexedNode]) -> list[str | int]:
@@ -109,8 +155,12 @@ def _labels(nodes: list[IndexedNode]) -> list[str | int]:
         names = [name for name in node.classes if 0 < common[name] < len(nodes)]
         usual = [name for name in names if 2 * common[name] >= parents]
         term = _term(node)
-        is_caption = term.endswith(":") or (term and terms[term] > 1)
-        labels.append(term if is_caption else (usual or names or [""])[0])
+        # A field with a class of its own may have a caption in only some records.
+        is_known = usual and all(common[name] <= parents for name in usual) and node.tag != "dd"
+        is_named = node.caption.endswith(":") or (
+            not is_known and (terms[term] > 1 or label_of(node))
+        )
+        labels.append(term if term and is_named else (usual or names or [""])[0])
     is_regular = len(set(counts.values())) == 1 and not any(terms)
     if is_regular and all(node.stable_classes & nodes[0].stable_classes for node in nodes):
         return [node.nth for node in nodes]  # Their other classes follow their values.
@@ -125,13 +175,24 @@ def _is_repeated(nodes: list[IndexedNode]) -> bool:
     return brief and (nodes[0].tag in ("a", "li") or bool(nodes[0].stable_classes))
 
 
+def _run_terms(region: DataRegion) -> dict[IndexedNode, str]:
+    """Return the recurring captions of the later siblings in records, which some records lack."""
+    terms = {node: _opening_term(node) for span in region.sample for node in span[1:]}
+    counts = Counter(terms.values())
+    return {node: term for node, term in terms.items() if counts[term] > 1}
+
+
 def align(region: DataRegion) -> RecordPaths:
     """Return the path of every element in the region's sampled records."""
     paths: RecordPaths = {}
     level: list[IndexedNode] = []
+    terms = _run_terms(region)
     for span in region.sample:
-        for at, node in enumerate(span):
-            paths[node] = RecordPath(None, node.tag, "", sum(s.tag == node.tag for s in span[:at]))
+        counts: Counter[object] = Counter()
+        for node in span:
+            label: str | int = terms.get(node, "")
+            paths[node] = RecordPath(None, node.tag, label, counts[node.tag, label])
+            counts[node.tag, label] += 1
             level += node.children
     while level:
         groups = defaultdict(list)
@@ -143,7 +204,7 @@ def align(region: DataRegion) -> RecordPaths:
                 labelled[label].append(node)
             for label, alike in labelled.items():
                 repeats = _is_repeated(alike)
-                counts: Counter[IndexedNode | None] = Counter()
+                counts = Counter()
                 for node in alike:
                     position = 0 if repeats else counts[node.parent]
                     paths[node] = RecordPath(

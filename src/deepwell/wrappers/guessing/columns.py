@@ -1,27 +1,32 @@
-"""Groups the aligned parts of a data region's records into columns."""
+"""Groups the aligned texts of a data region's records into columns."""
 
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from statistics import mean, median
+from statistics import median
 
 from deepwell.language import markup
-from deepwell.language.columns import ACTION, DOCUMENT_LABEL, DOCUMENT_URL, KINDS, OPENING_CAPTION
-from deepwell.wrappers.guessing.alignment import RecordPath, RecordPaths, align, texts_in
-from deepwell.wrappers.guessing.regions import DataRegion, cells_of, is_bold_line
-from deepwell.wrappers.index.page_index import HEADING_TAGS, LONGEST_CAPTION, IndexedNode
-from deepwell.wrappers.index.tree_similarity import is_heading, same_class
+from deepwell.language.columns import (
+    ACTION,
+    OPENING_CAPTION,
+)
+from deepwell.pages.text import BLOCK_TAGS
+from deepwell.wrappers.guessing.alignment import (
+    RecordPath,
+    RecordPaths,
+    free_texts,
+    texts_in,
+)
+from deepwell.wrappers.guessing.regions import DataRegion
+from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
+from deepwell.wrappers.index.tree_similarity import TERM_TAGS, is_heading, is_term, same_class
 from deepwell.wrappers.learning.occurrences import Occurrence
 
 _MOST_COLUMNS = 24
 _MOST_WITH_RARE = 12
 _RARE_SHARE = 0.1
-_MOST_SEARCHED = 200
-_TERM_TAGS = ("dt", "th", "label")
-_OTHER_SCHEMES = ("javascript:", "data:", "mailto:")
-_LONGEST_GROUP_HEADING = 120
 
 
 @dataclass
@@ -36,6 +41,8 @@ class Column:
     repeated: bool = False
     row: int | None = None
     """For a column of a table, which of a record's rows has its cell."""
+    within: str = ""
+    """For a part of a table's cells, the heading of their column."""
     nested: bool = False
     """Whether its values are words within the prose of another column."""
 
@@ -62,10 +69,11 @@ class Column:
         return len(set(self.texts.values())) > 1 and self.texts.items() <= other.texts.items()
 
 
-def _text_columns(region: DataRegion, paths: RecordPaths) -> list[Column]:
+def text_columns(region: DataRegion, paths: RecordPaths) -> list[Column]:
     found: dict[tuple[RecordPath, str], Column] = defaultdict(Column)
+    whole = free_texts(paths)
     for span in region.sample:
-        for occurrence in texts_in(span, region):
+        for occurrence in texts_in(span, region, whole):
             found[paths[occurrence.node], occurrence.read].cells.setdefault(span[0], [occurrence])
     # An element that is one text in some records is one text in the others too.
     by_path: dict[RecordPath, dict[IndexedNode, list[Occurrence]]] = defaultdict(dict)
@@ -153,10 +161,10 @@ def _is_control(node: IndexedNode) -> bool:
     )
 
 
-def _is_action(column: Column) -> bool:
+def is_action(column: Column) -> bool:
     """Return whether each record has the same link or button, such as "View" or "Select"."""
     cells = [one for one in column.occurrences if one.text]
-    controls = [_control_of(one.node) if one.read == "text" else None for one in cells]
+    controls = [control_of(one.node) if one.read == "text" else None for one in cells]
     if len(cells) < 2 or len({one.text for one in cells}) > 1 or not all(controls):
         return False
     if ACTION.search(f"{column.heading} {cells[0].text}"):
@@ -164,23 +172,26 @@ def _is_action(column: Column) -> bool:
     # A link to the same place is a value, such as a category that all these records are in.
     targets = {one.element.attr("href") for one in controls if one}
     is_title = any(is_heading(one[0].node, start) for start, one in column.cells.items())
-    return not (column.heading or is_title) and len(cells) > 2 and len(targets) == len(cells)
+    is_on_picture = (
+        controls[0]
+        and controls[0].tag == "a"
+        and cells[0].node.tag in BLOCK_TAGS
+        and controls[0].element.select_one("img")
+    )
+    return (
+        not (column.heading or is_title or is_on_picture)
+        and len(cells) > 2
+        and len(targets) == len(cells)
+    )
 
 
-def _control_of(node: IndexedNode) -> IndexedNode | None:
+def control_of(node: IndexedNode) -> IndexedNode | None:
     """Return a link or button that an element is in, or the first of those that fill it."""
     near = [*islice(node.ancestors_or_self(), 3), *node.subtree()[1:]]
     controls = [one for one in near if one.tag in ("a", "button", "input")]
     filled = sum(one.text_length for one in controls) >= node.text_length - len(controls) + 1
     is_close = controls and controls[0].text_length <= 2 * node.text_length
     return controls[0] if is_close and (filled or not node.text_length) else None
-
-
-def is_term(node: IndexedNode) -> bool:
-    """Return whether an element is marked up as the caption of what follows it."""
-    is_marked = node.tag in _TERM_TAGS or markup.CAPTION.match_last(*node.classes)
-    is_badge = "badge" in node.classes or any(map(markup.VARIANT.match_last, node.classes))
-    return is_marked and not is_badge and 0 < node.text_length <= LONGEST_CAPTION
 
 
 def _is_caption(column: Column) -> bool:
@@ -201,7 +212,7 @@ def _opens_a_pair(node: IndexedNode) -> bool:
     after = node.sibling(1)
     if not node.parent or node.parent.end == node.end or (after and same_class(after, node)):
         return False
-    return node.tag in _TERM_TAGS or (node.parent.start == node.start and not node.sibling(2))
+    return node.tag in TERM_TAGS or (node.parent.start == node.start and not node.sibling(2))
 
 
 def _is_rare(column: Column, region: DataRegion) -> bool:
@@ -212,7 +223,7 @@ def _is_rare(column: Column, region: DataRegion) -> bool:
 def _usefulness(column: Column, region: DataRegion) -> float:
     """Return the share of records with the column, less if constant, and 0 if it is no value."""
     first, records = column.occurrences[0], len(region.sample)
-    if _is_caption(column) or _is_action(column):
+    if _is_caption(column) or is_action(column):
         return 0
     if _is_rare(column, region):
         # A rule for it has no more to go on than its class or caption.
@@ -225,178 +236,5 @@ def _usefulness(column: Column, region: DataRegion) -> float:
     return len(column.cells) / records * (0.5 if constant else 1)
 
 
-def _attribute_columns(
-    region: DataRegion, paths: RecordPaths, tag: str, attribute: str
-) -> list[Column]:
-    found: dict[object, Column] = defaultdict(Column)
-    for span in region.sample:
-        for node in (inner for outer in span for inner in outer.subtree() if inner.tag == tag):
-            target = (node.element.attr(attribute) or "").strip()
-            if target not in ("", "#") and not target.lower().startswith(_OTHER_SCHEMES):
-                cell = [Occurrence(node, "attribute", attribute)]
-                found[paths[node]].cells.setdefault(span[0], cell)
-    return [column for column in found.values() if 2 * len(column.cells) >= len(region.sample)]
-
-
-def _distinct_values(column: Column) -> int:
+def distinct_values(column: Column) -> int:
     return len(set(column.texts.values()))
-
-
-def _title_score(column: Column) -> float:
-    """Return how likely a column of texts or links is to be the records' title."""
-    nodes = [one.node for one in column.occurrences]
-    around = [*islice(nodes[0].ancestors_or_self(), 3), *nodes[0].children[:1]]
-    headed = any(s.tag in HEADING_TAGS for s in around)
-    named = any(markup.TITLE.search(*s.classes) for s in around)
-    length = mean(min(n.text_length, 40) * ("://" not in n.text) for n in nodes) / 40
-    return _distinct_values(column) * (1 + headed + 0.7 * named + length)
-
-
-def _table_columns(region: DataRegion, row: int) -> list[Column]:
-    """Return the columns that one of the heading rows names."""
-    heads = cells_of(region.headings[row])
-    rows = {span[0]: cells_of(span[row]) for span in region.sample}
-    rows = {start: own for start, own in rows.items() if len(own) == len(heads)} or rows
-    columns = []
-    for at, head in enumerate(heads):
-        cells = {
-            start: [Occurrence(own[at], line_breaks=True)]
-            for start, own in rows.items()
-            if at < len(own)
-        }
-        column = Column(cells, head.shown_text if head.text_length else "", row=row)
-        if not cells or _is_action(column):
-            continue
-        found = column.occurrences
-        has_icons = len({one.text for one in found}) > 1 and not _control_of(found[0].node)
-        if head.text_length or any(one.node.text_length for one in found):
-            columns.append(column)
-        elif has_icons and not found[0].node.element.select_one("input[type=checkbox]"):
-            column.heading = head.shown_text
-            columns.append(column)
-    return columns
-
-
-def _is_document(link: IndexedNode) -> bool:
-    target = (link.element.attr("href") or "").strip() if link.tag == "a" else ""
-    if target in ("", "#") or target.lower().startswith(_OTHER_SCHEMES):
-        return False
-    icons = (one.attr("alt") or "" for one in link.element.select("img"))
-    labels = [link.text] * (link.text_length < LONGEST_CAPTION // 2) + [*icons]
-    is_labelled = link.element.attr("download") is not None or any(
-        map(DOCUMENT_LABEL.search, labels)
-    )
-    return is_labelled or bool(DOCUMENT_URL.search(target))
-
-
-def _documents_column(region: DataRegion, link: Column | None) -> Column | None:
-    """Return the column of all links to documents, unless they are only a list's titles."""
-    column = Column(repeated=True)
-    for span in region.spans[:_MOST_SEARCHED]:
-        nodes = filter(_is_document, (inner for outer in span for inner in outer.subtree()))
-        if found := [Occurrence(node, "attribute", "href") for node in nodes]:
-            column.cells[span[0]] = found
-    titles = {one.text for one in link.occurrences} if link and not region.heading else set()
-    sampled = (one for span in region.sample for one in column.cells.get(span[0], ()))
-    return column if any(one.text not in titles for one in sampled) else None
-
-
-def _icon_columns(region: DataRegion, paths: RecordPaths) -> list[Column]:
-    """Return the columns of the labels of icons that differ between records."""
-
-    def is_icon(column: Column) -> bool:
-        cells = column.occurrences
-        pictures = {one.node.element.attr("src") for one in cells}
-        is_new = not any(text in start.text for start, text in column.texts.items())
-        is_control = any(one.node.element.closest("a, button") for one in cells)
-        return is_new and not is_control and 1 < len(pictures) <= len(cells) / 2
-
-    found = _attribute_columns(region, paths, "img", "alt")
-    return [one for one in found if is_icon(one) and _distinct_values(one) > 1]
-
-
-def find_columns(region: DataRegion) -> list[Column]:
-    """Return the region's text columns, then those for its group heading, link and image."""
-    paths = align(region)
-    links = _attribute_columns(region, paths, "a", "href")
-    link = max(links, key=_title_score, default=None)
-    if region.heading:
-        rows = range(len(region.headings))
-        columns = [column for row in rows for column in _table_columns(region, row)]
-    else:
-        columns = _text_columns(region, paths)
-        _mark_title(columns, link)
-        columns += _icon_columns(region, paths)
-    images = _attribute_columns(region, paths, "img", "src")
-    varied = (one for one in images if 2 * _distinct_values(one) > len(one.cells))
-    image = max(varied, key=_distinct_values, default=None)
-    others = {"group": _group_column(region), "link": link, "image": image}
-    for role, column in (others | {"documents": _documents_column(region, link)}).items():
-        if column:
-            column.role = role
-            columns.append(column)
-    return columns
-
-
-def _mark_title(columns: list[Column], link: Column | None) -> None:
-    def is_title(column: Column) -> bool:
-        start, (cell, *_) = next(iter(column.cells.items()))
-        anchor = link.cells[start][0].node if link and start in link.cells else None
-        is_named = markup.TITLE.match_last(*cell.node.classes)
-        is_linked = anchor and (anchor.contains(cell.node) or anchor.text == cell.text)
-        is_marked = cell.read == "text" and (is_heading(cell.node, start) or is_linked or is_named)
-        return is_marked and not (KINDS["url"].fullmatch(cell.text) or column.opening)
-
-    def is_leading(column: Column) -> bool:
-        """Return whether it is a record's first text, and a name rather than a code or date."""
-        start, (cell, *_) = next(iter(column.cells.items()))
-        is_name = not any(kind.fullmatch(cell.text) for kind in KINDS.values())
-        return is_name and cell.node.start == start.start and not column.opening
-
-    marked = list(filter(is_title, columns)) or list(filter(is_leading, columns[:1]))
-    if title := max(marked, key=_title_score, default=None):
-        title.role = "title"
-
-
-def _as_heading(node: IndexedNode, region: DataRegion) -> IndexedNode | None:
-    """Return the element with a group heading's text, if `node` is such a heading."""
-    if not 0 < node.text_length <= _LONGEST_GROUP_HEADING or node in region.headings:
-        return None
-    if node.tag == "tr":
-        filled = [cell for cell in node.children if cell.text_length]
-        wide = len(node.children) < len(region.starts[0].children)
-        is_lone = (wide and len(filled) == 1 and len(node.children) <= 2) or (
-            len(filled) == 1 and node in region.non_records and is_bold_line(node)
-        )
-        lone = filled[0] if is_lone else None
-        return lone and next((s for s in lone.subtree() if s.tag in HEADING_TAGS), lone)
-    named = markup.GROUP_HEADING.match_last(*node.classes) or is_bold_line(node)
-    beside = node.parent is region.starts[0].parent
-    return node if node.tag in HEADING_TAGS | {"summary", "legend"} or (named and beside) else None
-
-
-def _last_heading(nodes: list[IndexedNode], region: DataRegion) -> IndexedNode | None:
-    return next(filter(None, (_as_heading(node, region) for node in reversed(nodes))), None)
-
-
-def _group_column(region: DataRegion) -> Column | None:
-    """Return the column of group headings, or None unless every record has one."""
-    first, nodes = region.starts[0], region.starts[0].page_index.nodes
-    ends = [span[-1].last + 1 for span in region.spans]
-    gaps = zip(ends, region.starts[1:], strict=False)
-    later = {start: _last_heading(nodes[end : start.order], region) for end, start in gaps}
-    if model := next(filter(None, later.values()), None):
-        before = (s for s in nodes[first.order :: -1] if s.last < first.order and s.text_length)
-        headings = (_as_heading(node, region) for node in before)
-        current = next((one for one in headings if one and same_class(one, model)), None)
-    else:
-        # This page has one group. Only between a table's heading row and its body is that plain.
-        top = region.headings[-1].last + 1 if region.headings else first.order
-        current = _last_heading(nodes[top : first.order], region)
-    if not current:
-        return None
-    column = Column()
-    for start in region.starts:
-        current = later.get(start) or current
-        column.cells[start] = [Occurrence(current)]
-    return column

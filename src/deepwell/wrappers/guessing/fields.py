@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from deepwell.errors import LearningError
+from deepwell.language.value_types import value_key
 from deepwell.wrappers.extraction import read_page
 from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.guessing.regions import DataRegion
@@ -28,7 +29,7 @@ def spread(nodes: Sequence[IndexedNode]) -> list[IndexedNode]:
 def learned_field(
     name: str, column: Column, region: DataRegion, segments: Segmentation, cache: FilterCache
 ) -> Field:
-    """Return the field for a column. Records in which it finds no value become examples too."""
+    """Return the field for a column. Records in which it goes wrong become examples too."""
     starts = list(filter(segments.unit_of, column.cells)) or list(column.cells)
     chosen = [*spread(starts), max(starts, key=lambda start: len(column.cells[start]))]
     field = learn_field(_examples(name, column, region, chosen), segments, cache).field
@@ -54,16 +55,21 @@ def _examples(
     examples = FieldExamples(name, repeated=column.repeated, inherited=column.role == "group")
     for start in dict.fromkeys(starts):
         examples.values += [ValueExample(one.text, [one], start) for one in column.cells[start]]
-    if not (column.role or region.heading):
+    if not (column.role or column.row is not None):
         examples.lacking = spread([one[0] for one in region.sample if one[0] not in column.cells])
     return examples
 
 
 def _missed(field: Field, column: Column, segments: Segmentation) -> list[IndexedNode]:
-    """Return the starts of the records that have the column, and for which the field is empty."""
+    """Return the starts of the records in which the field does not give the column's value."""
     found = read_page(segments.records, [field], segments.indexes[0].page)
-    filled = {span[0] for span in found.nodes}
+    values = {
+        span[0]: one[field.name] for span, one in zip(found.nodes, found.records, strict=True)
+    }
     starts = {span[0] for span in segments.spans}
-    return [
-        s for s, text in column.texts.items() if text and s in starts and s.element not in filled
-    ]
+
+    def is_right(start: IndexedNode, text: str) -> bool:
+        value = values.get(start.element) or ""
+        return bool(value) and (field.repeated or value_key(text) in value_key(value))
+
+    return [s for s, text in column.texts.items() if text and s in starts and not is_right(s, text)]

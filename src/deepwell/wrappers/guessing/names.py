@@ -11,9 +11,9 @@ from deepwell.language.matching import name_words
 from deepwell.language.value_types import value_key
 from deepwell.pages.tables import column_heading
 from deepwell.pages.text import text_of
-from deepwell.wrappers.guessing.columns import Column, is_term
+from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.index.page_index import IndexedNode
-from deepwell.wrappers.index.tree_similarity import same_class
+from deepwell.wrappers.index.tree_similarity import is_term, same_class
 from deepwell.wrappers.learning.occurrences import Occurrence
 
 _OTHER_NAMES = {
@@ -99,6 +99,12 @@ def _name_candidates(column: Column) -> Iterator[str]:
     for kind, pattern in KINDS.items():
         if 2 * sum(bool(pattern.fullmatch(text)) for text in texts) > len(texts):
             yield kind
+    if within := _snake_case(column.within):
+        yield from (within, f"{within}_title" if _is_linked(column) else f"{within}_details")
+
+
+def _is_linked(column: Column) -> bool:
+    return any(one.tag in ("a", "time") for one in column.occurrences[0].node.subtree())
 
 
 def _caption(cell: Occurrence, start: IndexedNode) -> str:
@@ -145,8 +151,8 @@ def name_columns(columns: Sequence[Column]) -> list[str | None]:
     )
     for at, column in order:
         own, before = options[at], columns[at - 1].role if at else ""
-        is_linked = any(one.tag in ("a", "time") for one in column.occurrences[0].node.subtree())
-        if column.nested and not (column.role or is_linked) and set(own) <= set(names.values()):
+        is_named = column.role or _is_linked(column) or not set(own) <= set(names.values())
+        if column.nested and not is_named:
             continue
         general = _general_names(column, before == "title")
         qualified = [f"{one}_{other}" for one, other in pairwise(own) if one != other]

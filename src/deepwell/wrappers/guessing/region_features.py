@@ -7,6 +7,7 @@ from statistics import fmean, median
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from deepwell.language import markup
+from deepwell.language.columns import DATE
 from deepwell.language.messages import says_no_results
 from deepwell.language.value_types import value_key, value_type
 from deepwell.pages.hidden import is_hidden_by_markup
@@ -32,6 +33,8 @@ _CROWDED = 1.8
 _NEARLY_0 = 1e-6
 _MOSTLY = 0.6
 """The share of records with a word of the query, above which a list is taken to answer it."""
+_GROUPING = 0.2
+"""The factor for a region that only groups the records of another, or is a part of each."""
 _MOST_SCORED = 120
 _MOST_PARTS = 400
 _MOST_OPENING = 6
@@ -57,6 +60,10 @@ def _text_holders(nodes: list[IndexedNode]) -> list[IndexedNode]:
     """Return the elements with text of their own. A search highlight's text is its parent's."""
     held = (one for one in nodes if one.has_own_text)
     return list(dict.fromkeys((one.is_highlight and one.parent) or one for one in held))
+
+
+def _opening_text(span: list[IndexedNode]) -> str:
+    return " ".join(one.text[:_LONGEST_COUNTED] for one in span if one.node_count < _MOST_PARTS)
 
 
 def _usual_length(region: DataRegion) -> float:
@@ -134,6 +141,7 @@ class RegionFeatures:
         self.index = region.starts[0].page_index
         self.linked = self._share_with(_is_link)
         self.pictured = self._share_with(lambda node: node.tag == "img")
+        self.dated = fmean(bool(DATE.search(_opening_text(span))) for span in sample)
         self.kinds = median(map(self._kinds, sample, self.parts, self.texts))
         self.context_weight, self.named = _ancestor_context(region.starts[len(region.starts) // 2])
         self.matching = fmean(any(word in text for word in words) for text in self.texts)
@@ -258,6 +266,7 @@ class RegionFeatures:
             "distinct_records": len(set(self.texts)) / len(self.texts),
             "titles": 1 + titled,
             "pictures": 1 + self.pictured,
+            "dates": 1 + self.dated,
             "query_words": 1 + self.matching,
             "new_since_query": 1 - self.share_seen_before_query / 2,
         }
@@ -305,12 +314,12 @@ class RegionFeatures:
             ):
                 return max(0.5 * score, _MIN_SCORE + 0.01 * score)
             return 0.4 * score * (len(self.texts) == 2 and self.linked == 1 and is_new and not thin)
-        menu = thin and median(map(len, self.texts)) < 22 and self.pictured < 0.5
+        menu = thin and median(map(len, self.texts)) < 22 and self.pictured + self.dated < 0.5
         if is_evident and (
             self.matching > _MOSTLY or not menu or self.region.starts[0].tag == "li"
         ):
             return max(score, _MIN_SCORE + 0.1 * score) if self.linked > 0.5 else score
-        prose = self.linked < 0.5 and self.kinds < 2
+        prose = self.linked < 0.5 and self.kinds < 2 and self.dated < 1
         aside = (
             self.context_weight < 1 and self.matching < _MOSTLY and (thin or score < 6 * _MIN_SCORE)
         )
@@ -322,11 +331,23 @@ class RegionFeatures:
         outer, inner = self.region, other.region
         if len(inner.spans) <= len(outer.spans) or other.kinds < 2 or other._is_properties():
             return False
+        if not len(inner.spans) % len(outer.spans) and 2 * other.linked <= self.linked > 0:
+            return False  # Each has one part with its link, and as many others.
         roots = {node for span in outer.spans for node in span}
         others = (span for span in inner.spans if span[0] not in roots)
         held = [span for span in others if not roots.isdisjoint(span[0].ancestors_or_self())]
         length = sum(node.text_length for span in held for node in span)
         return length >= 0.75 * sum(n.text_length for n in roots if n.tag not in HEADING_TAGS)
+
+    def is_part_of(self, other: "RegionFeatures") -> bool:
+        """Return whether each record is the smaller part of one record of another region."""
+        inner, outer = self.region.spans, other.region.spans
+        if not len(inner) == len(outer) > 1 or sum(map(len, other.texts)) <= sum(
+            map(len, self.texts)
+        ):
+            return False
+        pairs = zip(inner, outer, strict=True)
+        return all(any(one.contains(part[0]) for one in whole) for part, whole in pairs)
 
 
 def ranked_regions(
@@ -351,11 +372,13 @@ def ranked_regions(
         if (score := features.score()) >= (_MIN_SCORE if region.heading else min_score):
             scores[features] = score
     best = sorted(scores, key=lambda features: -scores[features])[:_FINALISTS]
-    grouping = {one for one in best if any(map(one.groups, best))}
+    grouping = {one for one in best if any(one.groups(b) or one.is_part_of(b) for b in best)}
     # A short list that answers the query outweighs a long one that has nothing of it.
     unmatched_weight = 0.05 if any(one.answers for one in best) else 1
     for one in best:
-        scores[one] *= (0.3 if one in grouping else 1) * (1 if one.matching else unmatched_weight)
+        scores[one] *= (_GROUPING if one in grouping else 1) * (
+            1 if one.matching else unmatched_weight
+        )
     best.sort(key=lambda one: -scores[one])
     return [(features.region, scores[features]) for features in best]
 
@@ -370,7 +393,8 @@ def _ancestor_context(start: IndexedNode) -> tuple[float, bool]:
         names, role = [*node.classes, node.element.attr("id") or ""], node.element.attr("role")
         says_results = markup.RESULT_LIST.search(*names)
         by_tag = node.tag in _BOILERPLATE_TAGS
-        is_boilerplate = by_tag or role in _BOILERPLATE_ROLES or markup.BOILERPLATE.search(*names)
+        by_name = node.tag != "article" and markup.BOILERPLATE.search(*names)
+        is_boilerplate = by_tag or by_name or role in _BOILERPLATE_ROLES
         if is_hidden_by_markup(node.element):
             factor = min(factor, 0.3)
         # "with-sidebar" on a container of the whole page says nothing about what is in it.

@@ -16,13 +16,14 @@ from deepwell.wrappers.index.page_index import HEADING_TAGS, HIGHLIGHT_TAGS, Ind
 from deepwell.wrappers.index.tree_similarity import (
     Signature,
     dice,
+    is_bare_link,
     is_caption,
     is_header,
+    label_of,
     non_record_ends,
     same_class,
     structure_signature,
 )
-from deepwell.wrappers.learning.pseudo_labels import SHORTEST_MENU
 
 _NEVER_RECORDS = UNSEEN_TAGS.union(
     ("option", "optgroup", "html", "body", "th", "thead", "label", "button")
@@ -93,6 +94,15 @@ def _clusters(nodes: list[IndexedNode]) -> list[list[IndexedNode]]:
     return [group for _, group in groups]
 
 
+def _as_one_list(groups: list[list[IndexedNode]]) -> list[list[IndexedNode]]:
+    """Return a list's clusters as one, since items that are edited by hand differ in markup."""
+    links = [group for group in groups if len(group) == 1 and is_bare_link(group[0])]
+    items = sorted(
+        (n for group in groups if group not in links for n in group), key=lambda n: n.order
+    )
+    return [items, *links] if len({one.stable_classes for one in items}) == 1 else groups
+
+
 def _class_similarity(one: IndexedNode, other: IndexedNode) -> float:
     if one.stable_classes == other.stable_classes:
         return 1.0 if one.stable_classes or one.tag in ("li", "tr", "article", "dt") else 0.3
@@ -102,19 +112,35 @@ def _class_similarity(one: IndexedNode, other: IndexedNode) -> float:
 def _runs(group: list[IndexedNode]) -> list[list[IndexedNode]] | None:
     """Return the runs of siblings that start at these elements, if they are regular."""
     siblings = group[0].siblings
-    spans = [siblings[a.child_index : b.child_index] for a, b in pairwise(group)]
+    spans = [_until_heading(siblings[a.child_index : b.child_index]) for a, b in pairwise(group)]
     usual, count = Counter(len(span) for span in spans).most_common(1)[0]
-    if usual < 2 or max(map(len, spans)) > _LONGEST_RUN or count < 0.5 * len(spans):
+    # Records may have optional parts, if each has more than its start.
+    are_all_runs = len(spans) > 2 and all(any(n.text_length for n in span[1:]) for span in spans)
+    is_regular = 2 * count >= len(spans) or are_all_runs
+    if usual < 2 or max(map(len, spans)) > _LONGEST_RUN or not is_regular:
         return None
-    parts = [[(n.tag, n.stable_classes) for n in span[1:] if n.text_length] for span in spans]
-    if any(len(tags) > 2 and len(set(tags)) == 1 and tags[0][0] != "dd" for tags in parts):
-        return None  # Headings, each with a list under it.
+    if any(map(_heads_a_list, spans)):
+        return None
     last = group[-1].child_index
-    spans.append(siblings[last : last + usual])
+    spans.append(_until_heading(siblings[last : last + usual]))
     if shift := _parts_before(spans):
         starts = [span[0].child_index - shift for span in spans]
         return [siblings[a:b] for a, b in pairwise([*starts, starts[-1] + usual])]
     return spans
+
+
+def _until_heading(run: list[IndexedNode]) -> list[IndexedNode]:
+    """Return a run without a heading that outranks its start, which opens the next group."""
+    is_headed = any(one.tag in HEADING_TAGS for one in run[0].subtree())
+    ends = (at for at, one in enumerate(run) if at > 1 and one.tag in HEADING_TAGS)
+    return run if is_headed else run[: next(ends, len(run))]
+
+
+def _heads_a_list(run: list[IndexedNode]) -> bool:
+    """Return whether a run is a heading with several like items under it."""
+    parts = [one for one in run[1:] if one.text_length]
+    kinds = {(one.tag, one.stable_classes, label_of(one)) for one in parts}
+    return len(parts) > 2 and len(kinds) == 1 and parts[0].tag != "dd"
 
 
 def _parts_before(spans: list[list[IndexedNode]]) -> int:
@@ -286,10 +312,7 @@ def _copies(region: DataRegion) -> list[IndexedNode]:
 def _is_menu(region: DataRegion) -> bool:
     """Return whether a list of several items has nothing but a link in each."""
     items = [span[0] for span in region.sample]
-    is_bare = (
-        one.node_count == 2 and one.children[0].tag == "a" and not one.has_own_text for one in items
-    )
-    return len(items) >= SHORTEST_MENU and not items[0].classes and all(is_bare)
+    return len(items) > 1 and not items[0].classes and all(map(is_bare_link, items))
 
 
 def _joined(regions: list[DataRegion]) -> Iterator[DataRegion]:
@@ -303,10 +326,10 @@ def _joined(regions: list[DataRegion]) -> Iterator[DataRegion]:
     for alike in by_path.values():
         # A menu may be built like the groups of a list that say more.
         fuller = [one for one in alike if not _is_menu(one)]
-        group = fuller if sum(len(one.spans) > 1 for one in fuller) > 1 else alike
+        group = fuller if any(len(one.spans) > 1 for one in fuller) else alike
         model = max(group, key=lambda region: len(region.spans))
         first = model.starts[0]
-        shape = structure_signature(first)
+        shapes = [structure_signature(one) for one in model.starts[:_MOST_CLUSTERS]]
         related = [
             one
             for one in group
@@ -316,8 +339,8 @@ def _joined(regions: list[DataRegion]) -> Iterator[DataRegion]:
                 and not _is_copy(one.starts, model.starts)
                 and (first.tag in BLOCK_TAGS or first.node_count > 2 or len(one.spans) > 1)
                 and same_class(one.starts[0], first)
-                and dice(structure_signature(one.starts[0]), shape) >= 0.7
-                and first.depth - first.common_ancestor(one.starts[0]).depth <= 4
+                and max(dice(structure_signature(one.starts[0]), s) for s in shapes) >= 0.7
+                and (model.heading or first.depth - first.common_ancestor(one.starts[0]).depth <= 4)
             )
         ]
         if len(related) > 1:
@@ -361,7 +384,8 @@ def find_regions(index: PageIndex) -> list[DataRegion]:
         for tag, nodes in by_tag.items():
             if tag in CELL_TAGS:
                 nodes = [node for node in nodes if node.node_count > 3]
-            for group in _clusters(nodes) if len(nodes) > 1 else [nodes] * len(nodes):
+            groups = _clusters(nodes) if len(nodes) > 1 else [nodes] * len(nodes)
+            for group in _as_one_list(groups) if tag == "li" else groups:
                 found += _regions_of(group)
     # A run could start at any of its parts. Only the first part gives whole records.
     runs: dict[object, DataRegion] = {}

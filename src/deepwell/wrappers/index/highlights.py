@@ -1,13 +1,14 @@
 """Tells the elements that mark words within a value from those that hold a value."""
 
 from deepwell.pages.tree import Text
-from deepwell.wrappers.index.page_index import HIGHLIGHT_TAGS, IndexedNode
+from deepwell.wrappers.index.page_index import IndexedNode
 
 
 def is_emphasis(node: IndexedNode) -> bool:
     """Return whether an element is a search highlight, or plain markup that may be one."""
-    is_plain = node.tag in HIGHLIGHT_TAGS and not node.classes and node.node_count < 4
-    return node.is_highlight or (is_plain and not node.text.endswith(":"))
+    is_plain = node.is_plain_emphasis and node.node_count < 4
+    is_link = is_plain and "a" in node.tag_counts
+    return node.is_highlight or (is_plain and not is_link and not node.text.endswith(":"))
 
 
 def is_within_text(node: IndexedNode) -> bool:

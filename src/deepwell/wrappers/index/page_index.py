@@ -90,6 +90,11 @@ class IndexedNode:
         return is_marked and self.tag not in BLOCK_TAGS and self.tag != "a" and self.node_count < 4
 
     @property
+    def is_plain_emphasis(self) -> bool:
+        """Whether it is a tag such as `<b>`, with no class but for its looks."""
+        return self.tag in HIGHLIGHT_TAGS and all(map(markup.STYLE.fullmatch, self.classes))
+
+    @property
     def same_path_nodes(self) -> "list[IndexedNode]":
         return self.page_index.by_path[self.path_id]
 

@@ -14,6 +14,7 @@ from deepwell.wrappers.index.page_index import (
 
 _LARGEST_SIGNATURE = 400
 _MOST_COMPARED = 40
+TERM_TAGS = ("dt", "th", "label")
 
 Signature = frozenset[tuple[object, ...]]
 
@@ -36,8 +37,20 @@ def same_context(one: IndexedNode, other: IndexedNode) -> bool:
     return True
 
 
+def is_bare_link(item: IndexedNode) -> bool:
+    """Return whether an element holds a link and nothing else, as the items of a menu do."""
+    return item.node_count == 2 and item.children[0].tag == "a" and not item.has_own_text
+
+
 def is_caption(node: IndexedNode) -> bool:
     return 0 < node.text_length <= LONGEST_CAPTION and node.text.endswith(":")
+
+
+def is_term(node: IndexedNode) -> bool:
+    """Return whether an element is marked up as the caption of what follows it."""
+    is_marked = node.tag in TERM_TAGS or markup.CAPTION.match_last(*node.classes)
+    is_badge = "badge" in node.classes or any(map(markup.VARIANT.match_last, node.classes))
+    return is_marked and not is_badge and 0 < node.text_length <= LONGEST_CAPTION
 
 
 def label_of(node: IndexedNode) -> str:

@@ -14,6 +14,7 @@ from deepwell.pages.page import Page
 from deepwell.scoring import Features, Model
 from deepwell.wrappers.filters import size_of
 from deepwell.wrappers.index.page_index import ITEM_TAGS, IndexedNode, PageIndex
+from deepwell.wrappers.index.tree_similarity import structure_signature
 from deepwell.wrappers.index.value_similarity import ValueModel
 from deepwell.wrappers.learning.annotation import Sample, locate
 from deepwell.wrappers.learning.examples import RecordExamples
@@ -64,6 +65,11 @@ class Candidate(NamedTuple):
     @property
     def is_plain(self) -> bool:
         return self.cost < _PLAIN_COST
+
+    @property
+    def has_runs(self) -> bool:
+        """Whether a record is several siblings, of which the first may be a group's heading."""
+        return bool(self.wrapper.records and self.wrapper.records.siblings)
 
     @property
     def sources(self) -> list[Selector]:
@@ -182,10 +188,25 @@ def _by_columns(samples: Sequence[Sample], single: bool | None) -> Candidate | N
     return found if records and records.tag == "tr" and not records.siblings else None
 
 
+def _later_parts(candidate: Candidate) -> list[IndexedNode]:
+    """Return every second record, if each fits poorly and is built unlike the one before it."""
+    starts, fits = list(candidate.fits), candidate.fits
+    pairs = list(zip(starts[::2], starts[1::2], strict=False))
+    alternate = len(pairs) >= _FEWEST_OUTLIERS and all(
+        fits[part] < _POOR_FIT < fits[start]
+        and start.sibling(1) is part
+        and structure_signature(part) != structure_signature(start)
+        for start, part in pairs
+    )
+    return starts[1::2] if alternate else []
+
+
 def _outliers(candidate: Candidate, examples: RecordExamples) -> list[IndexedNode]:
     """Return the records whose values are unlike the examples', unless their markup matches."""
     if examples.anchors[0].page_index.lines:
         return [node for node, fit in candidate.fits.items() if fit <= _SLIGHT_FIT]
+    if parts := _later_parts(candidate):
+        return parts
     records = candidate.wrapper.records
     is_whole = records is not None and not records.siblings and len(examples.fields) > 1
     roots = [n for n in candidate.fits if is_whole and any(map(n.contains, examples.anchors))]
@@ -215,12 +236,19 @@ class _CandidateSearch:
             examples = replace(locate(self.samples, attempt), single=self.single)
             if candidate := self._refined(examples):
                 log.info("Candidate wrapper %d: %s", attempt + 1, candidate)
+                if found and self._splits_groups(candidate, found[0][1]):
+                    return candidate
                 found.append((candidate.cost + _CLEAR_MARGIN * bool(attempt), candidate))
-                if candidate.is_plain:
+                if candidate.is_plain and (attempt or not candidate.has_runs):
                     break
         if not found:
             raise self.failures[0]
         return min(found, key=lambda one: one[0])[1]
+
+    def _splits_groups(self, one: Candidate, other: Candidate) -> bool:
+        """Return whether one finds the records of groups that the other took for single records."""
+        has_headings = any(field.inherited for field in one.wrapper.fields)
+        return other.has_runs and has_headings and is_better(one, other, len(self.samples))
 
     def _refined(self, examples: RecordExamples) -> Candidate | None:
         best = self._without_outliers(examples)

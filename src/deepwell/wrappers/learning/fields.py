@@ -7,13 +7,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from deepwell.errors import LearningError
+from deepwell.language.columns import OPENING_CAPTION
 from deepwell.language.matching import name_words
 from deepwell.language.value_types import value_key
 from deepwell.pages.shown_text import is_cell
 from deepwell.wrappers.filters import ANY_LEVEL, Path
 from deepwell.wrappers.index.page_index import LONGEST_CAPTION, IndexedNode, common_step
 from deepwell.wrappers.index.segmentation import Segmentation
-from deepwell.wrappers.index.tree_similarity import same_class
+from deepwell.wrappers.index.tree_similarity import same_class, structure_signature
 from deepwell.wrappers.learning.annotation import alignments
 from deepwell.wrappers.learning.combination import InseparableError, combine
 from deepwell.wrappers.learning.examples import FieldExamples, ValueExample
@@ -99,7 +100,9 @@ def _within_record(
 
 def _is_similar_heading(node: IndexedNode, model: IndexedNode) -> bool:
     placed_alike = node.depth == model.depth and len(node.siblings) == len(model.siblings)
-    return same_class(node, model) and (bool(node.stable_classes) or placed_alike)
+    opening = OPENING_CAPTION.match(model.text)
+    is_alike = same_class(node, model) and (bool(node.stable_classes) or placed_alike)
+    return is_alike and (not opening or node.text.startswith(opening[0]))
 
 
 class _SelectorLearner:
@@ -310,7 +313,16 @@ class _SelectorLearner:
             negatives += anchor.page_index.nodes[: anchor.order]
         problem = self._problem(nodes, negatives)
         similar = (n for n in nodes if any(_is_similar_heading(n, one) for one in self.positives))
-        likely = problem.bits_of(node for node in similar if self.segments.owner(node) is None)
+        likely = problem.bits_of(node for node in similar if self._may_head_a_group(node))
         problem.soft_positives = [(likely & ~problem.negatives, 4.0)]
         problem.soft_negatives = [(problem.everything & ~likely & ~problem.positives, 1.0)]
         return problem
+
+    def _may_head_a_group(self, node: IndexedNode) -> bool:
+        """Return whether a node is outside the records, or only in the tail of a run."""
+        if (unit := self.segments.unit_of(node)) is None:
+            return True
+        start = self.segments.spans[self.segments.owner(node) or 0][0]
+        models = (one.at_depth(unit.depth) for one in self.positives)
+        shape = structure_signature(unit)
+        return unit is not start and any(structure_signature(one) == shape for one in models)

@@ -6,6 +6,7 @@ a field pattern, and their cost is called its surcharge. The weights are in `wei
 """
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -22,12 +23,19 @@ _MEANINGFUL_ATTRIBUTES = frozenset(
     "itemprop itemtype property id name role rel data-testid data-test data-label data-field "  # noqa: SIM905
     "data-title data-th data-line headers".split()
 )
+_PRESENTATION_ATTRIBUTES = frozenset({"style", "align", "valign", "height", "width", "bgcolor"})
 _CAPTION_TAGS = HEADING_TAGS | {"th", "dt", "label", "b", "strong"}
 _GENERIC_TAGS = frozenset({"div", "span", "*"})
 _NUMBERED_CAPTION = re.compile(r"\D.{0,10}:")
 ENOUGH_SUPPORT = 3
 """A text that this many records have is taken to be part of the template."""
-_SEMANTIC_COST = 1.95
+_SEMANTIC = frozenset(
+    "column_heading class microdata naming_attribute caption_before term bold_or_heading_text "  # noqa: SIM905
+    "text_before".split()
+)
+_ACCIDENTAL = frozenset(
+    {"class_of_neighbour", "generated_name", "state_name", "style_name", "plain_line_shape"}
+)
 _BARRED = {FIXED: 100.0}
 _DROPS_ANOTHER_RECORD = {FIXED: 6.0}
 _LONGEST_CAPTION = 20
@@ -46,7 +54,8 @@ def cost_of(filter_: Filter) -> float:
 @lru_cache(maxsize=65536)
 def is_semantic(filter_: Filter) -> bool:
     """Return whether a filter says what a node is, so that unrelated nodes seldom pass it."""
-    return bool(filter_.test.kind) and FILTERS.cost(_test_features(*filter_)) < _SEMANTIC_COST
+    found = {name for name, value in _test_features(*filter_).items() if value}
+    return bool(found & _SEMANTIC) and not found & _ACCIDENTAL
 
 
 def filter_features(filter_: Filter) -> Features:
@@ -63,7 +72,8 @@ def _test_features(path: Path, test: Test) -> Features:
     if test.kind == "has_class":
         return {"class": 1, "class_of_neighbour": on_neighbour, **_name_features(test.value)}
     if test.kind == "attribute":
-        return {"has_attribute": 1}
+        is_presentation = test.attribute in _PRESENTATION_ATTRIBUTES
+        return {"has_attribute": 1, "presentation_attribute": is_presentation}
     if test.attribute in _MEANINGFUL_ATTRIBUTES:
         kind = "microdata" if test.attribute == "itemprop" else "naming_attribute"
         return {kind: 1, "start_of_name": test.kind != "value", **_name_features(test.value)}
@@ -124,7 +134,13 @@ def _quotes_content(test: Test) -> bool:
 
 
 def record_features(
-    filter_: Filter, main_column: str, *, in_lines: bool, has_outliers: bool, has_rejected: bool
+    filter_: Filter,
+    main_column: str,
+    *,
+    headings: Collection[str],
+    in_lines: bool,
+    has_outliers: bool,
+    has_rejected: bool,
 ) -> Features:
     """Return the features of a filter in a record pattern.
 
@@ -145,6 +161,8 @@ def record_features(
     follows_term = (path.shift, path.down, test.kind) == (-1, "dt", "text")
     if follows_term or (quotes and on_record and is_caption and is_short):
         return {"record_by_caption": 1}
+    if test.kind == "text" and on_record and not path.shift and test.value in headings:
+        return {"record_by_heading_text": 1}
     if quotes:
         return {"record_by_own_attribute": on_record} if test.attribute else {"record_by_text": 1}
     if test.kind == "column":

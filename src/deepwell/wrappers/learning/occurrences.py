@@ -113,7 +113,7 @@ def bare_runs(
     children = [
         one for one in (parent.children if among is None else among) if not one.is_highlight
     ]
-    parts = [child for child in children if child.tag not in HIGHLIGHT_TAGS or child.classes]
+    parts = [child for child in children if not child.is_plain_emphasis]
     parts += [c for c in children if c not in parts and (c in apart or c.text.endswith(":"))]
     until = {"br", ANY_BLOCK} | {c.step for c in parts if c.text_length and c.tag not in BLOCK_TAGS}
     stops = tuple(sorted(until - {"*"})) + (NEW_LINE,) * _keeps_lines(parent)

@@ -116,6 +116,7 @@ def _record_problem(
     features = partial(
         record_features,
         main_column=_main_column(examples[0], cache),
+        headings=set(map(cache.column_name, examples[0].children)),
         in_lines=bool(examples[0].page_index.lines),
         has_outliers=bool(outliers),
         has_rejected=bool(candidates.rejected),
@@ -134,4 +135,6 @@ def _main_column(row: IndexedNode, cache: FilterCache) -> str:
     """Return the heading that another query is least likely to drop: that of the rows' link."""
     cells = row.children[1:]
     linked = [cell for cell in cells if any(node.tag == "a" for node in cell.subtree())]
+    # A link such as "Agenda" in the column "Agenda" is missing in some rows, with its cell.
+    linked = [one for one in linked if cache.column_name(one).lower() not in one.text.lower()]
     return cache.column_name((linked or cells or [row])[0])

@@ -20,6 +20,7 @@ from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.index.tree_similarity import (
     counterparts,
     dice,
+    is_bare_link,
     is_caption,
     is_header,
     label_of,
@@ -39,7 +40,7 @@ _SELECTION_COSTS = {"wrong": 10.0, "spare": 1.5}
 _FEATURE_WEIGHTS = (0.12, 0.12, 0.12, 0.06, 0.2)
 MOST_RECORD_MODELS = 6
 _MOST_SIBLINGS = 60
-SHORTEST_MENU = 4
+_SHORTEST_MENU = 4
 _MENU_SHARE_FILLED = 0.6
 _MOST_COMPARED = 8
 LONGEST_PERIOD = 6
@@ -247,7 +248,9 @@ def label_candidates(
     found.likely -= set(non_record_ends([one for one in first.siblings if one in found.likely]))
     for items in elsewhere.values():
         # A list in which no item has much more than a link is a menu, and not a further group.
-        if len(items) >= SHORTEST_MENU and max(items.values()) <= _MENU_SHARE_FILLED:
+        is_sparse = len(items) >= _SHORTEST_MENU and max(items.values()) <= _MENU_SHARE_FILLED
+        is_bare = len(items) > 1 and all(map(is_bare_link, items))
+        if is_sparse or (is_bare and not any(map(is_bare_link, examples))):
             found.discard(items)
     if heading:
         found.refused.add(heading)

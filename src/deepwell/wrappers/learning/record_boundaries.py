@@ -273,6 +273,8 @@ def _is_group_heading(pairs: _Located, roots: Roots, candidates: RecordCandidate
             return True
         peers = [s for s in root.siblings if s in candidates.likely or s in candidates.examples]
         similar = [other for other in root.siblings if has_same_structure(other, part, [node])]
+        if part.tag == "tr":
+            similar = [row for row in similar if len(row.children) == len(part.children)]
         if any(part.order < peer.order < root.order and peer not in similar for peer in peers):
             return True
         steps = {later.child_index - earlier.child_index for earlier, later in pairwise(similar)}

@@ -1,0 +1,59 @@
+"""Finds the headings that stand over groups of a region's records."""
+
+from deepwell.language import markup
+from deepwell.language.columns import (
+    DATE,
+)
+from deepwell.wrappers.guessing.columns import (
+    Column,
+)
+from deepwell.wrappers.guessing.regions import DataRegion, is_bold_line
+from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
+from deepwell.wrappers.index.tree_similarity import same_class
+from deepwell.wrappers.learning.occurrences import Occurrence
+
+_LONGEST_GROUP_HEADING = 120
+
+
+def _as_heading(node: IndexedNode, region: DataRegion) -> IndexedNode | None:
+    """Return the element with a group heading's text, if `node` is such a heading."""
+    if not 0 < node.text_length <= _LONGEST_GROUP_HEADING or node in region.headings:
+        return None
+    if node.tag == "tr":
+        filled = [cell for cell in node.children if cell.text_length]
+        wide = len(node.children) < len(region.starts[0].children)
+        is_lone = (wide and len(filled) == 1 and len(node.children) <= 2) or (
+            len(filled) == 1 and node in region.non_records and is_bold_line(node)
+        )
+        lone = filled[0] if is_lone else None
+        return lone and next((s for s in lone.subtree() if s.tag in HEADING_TAGS), lone)
+    named = markup.GROUP_HEADING.match_last(*node.classes) or is_bold_line(node)
+    beside = node.parent is region.starts[0].parent or DATE.search(node.text)
+    return node if node.tag in HEADING_TAGS | {"summary", "legend"} or (named and beside) else None
+
+
+def _last_heading(nodes: list[IndexedNode], region: DataRegion) -> IndexedNode | None:
+    return next(filter(None, (_as_heading(node, region) for node in reversed(nodes))), None)
+
+
+def group_column(region: DataRegion) -> Column | None:
+    """Return the column of group headings, or None unless every record has one."""
+    first, nodes = region.starts[0], region.starts[0].page_index.nodes
+    ends = [span[-1].last + 1 for span in region.spans]
+    gaps = zip(ends, region.starts[1:], strict=False)
+    later = {start: _last_heading(nodes[end : start.order], region) for end, start in gaps}
+    if model := next(filter(None, later.values()), None):
+        before = (s for s in nodes[first.order :: -1] if s.last < first.order and s.text_length)
+        headings = (_as_heading(node, region) for node in before)
+        current = next((one for one in headings if one and same_class(one, model)), None)
+    else:
+        # This page has one group. Only between a table's heading row and its body is that plain.
+        top = region.headings[-1].last + 1 if region.headings else first.order
+        current = _last_heading(nodes[top : first.order], region)
+    if not current:
+        return None
+    column = Column()
+    for start in region.starts:
+        current = later.get(start) or current
+        column.cells[start] = [Occurrence(current)]
+    return column
