@@ -79,25 +79,30 @@ def check_writable(path: Path) -> None:
         raise FileError(f"Cannot write {path}: permission denied. Choose another place.")
 
 
+def is_device(path: Path) -> bool:
+    """Return whether the path is a device or a pipe, which is written to and never replaced."""
+    return path.exists() and not path.is_file()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary path, which replaces the file if the block succeeds."""
-    # A device or a pipe, such as /dev/stdout, is written to and never replaced.
-    is_device = path.exists() and not path.is_file()
+    in_place = is_device(path)
     target = path.resolve()
-    temporary = path if is_device else target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    temporary = path if in_place else target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
         yield temporary
-        if not is_device:
+        if not in_place:
             if target.exists():
                 shutil.copymode(target, temporary)
             temporary.replace(target)
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise FileError(f"Cannot write {path}: {error.strerror or error}.") from error
+        advice = " If another program has it open, close it." * isinstance(error, PermissionError)
+        raise FileError(f"Cannot write {path}: {error.strerror or error}.{advice}") from error
     finally:
-        if not is_device:
+        if not in_place:
             temporary.unlink(missing_ok=True)
 
 

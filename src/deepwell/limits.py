@@ -10,5 +10,16 @@ REDIRECTS = 20
 REQUEST_SECONDS = 120
 """From sending a request to the last byte of its response."""
 RETRY_AFTER_SECONDS = 600
+CRAWL_DELAY_SECONDS = 120
 PAGES_PER_QUERY = 100_000
 PARTS_PER_SPLIT = 10_000
+WORKBOOK_ROWS = 1_048_576
+WORKBOOK_COLUMNS = 16_384
+WORKBOOK_CELL_LENGTH = 32_767
+WORKBOOK_DIGITS = 15
+"""Excel's own limits: a sheet's rows and columns, a cell's UTF-16 units and a number's digits."""
+WORKBOOK_CELLS = 50_000_000
+"""The cells of a sheet that is read, with the empty ones between them."""
+WORKBOOK_FREE_BYTES = 32 * 2**20
+WORKBOOK_EXPANSION = 100
+"""A workbook that is read may unpack to that many bytes, or to this many times its size."""

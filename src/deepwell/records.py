@@ -1,11 +1,27 @@
 """A record: the fields of one result, plus keys of our own that start with `_`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import Any
 
 from deepwell.errors import FileError, UsageError, suggest
 
 Record = dict[str, Any]
+SOURCE_KEYS = ("_source", "_fetched_at", "_page")
+"""The keys that say where and when a record was read."""
+
+
+class TypedRecords(Iterator[Record]):
+    """Records, read as they are asked for, that tell a writer which of their texts are dates."""
+
+    def __init__(self, records: Generator[Record, None, None], date_columns: list[str]) -> None:
+        self._records = records
+        self.date_columns = date_columns
+
+    def __next__(self) -> Record:
+        return next(self._records)
+
+    def close(self) -> None:
+        self._records.close()
 
 
 def with_source(fields: Record, source: str, fetched_at: str | None) -> Record:
@@ -21,7 +37,10 @@ def fields_of(record: Record) -> Record:
 
 
 def keyed(
-    records: Iterable[Record], key: Sequence[str], origin: str
+    records: Iterable[Record],
+    key: Sequence[str],
+    origin: str,
+    as_text: Callable[[object], str] = str,
 ) -> Iterator[tuple[tuple[str, ...], Record]]:
     """Yield each record with its key values. Raise if one is empty or two records share one."""
     seen: dict[int, int] = {}
@@ -31,7 +50,7 @@ def keyed(
                 raise UsageError(
                     f"--key: {origin} has no field '{name}'. {suggest(name, record, 'fields')}"
                 )
-        values = tuple("" if record[name] is None else str(record[name]) for name in key)
+        values = tuple("" if record[name] is None else as_text(record[name]) for name in key)
         content = hash(repr(fields_of(record)))
         if not any(values):
             raise FileError(f"A record of {origin} has no {', '.join(key)}. Choose another --key.")

@@ -47,7 +47,7 @@ def test_exit_codes(saved, cli, tmp_path):
     registry, server = saved
     none = cli("query", "site.json", "name=zeppelin", "-o", "none.csv")
     assert none.returncode == 0
-    assert (tmp_path / "none.csv").read_text().startswith("id,name,town,founded,_source")
+    assert (tmp_path / "none.csv").read_text("utf-8-sig").startswith("id,name,town,founded,_source")
     assert cli("query", "site.json", "nme=x").returncode == 2
     assert cli("query", "site.json", "-o", "site.json").returncode == 2
     registry.cap = 20

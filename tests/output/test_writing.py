@@ -28,7 +28,7 @@ def test_records_come_back_as_they_were(tmp_path, name):
     assert read_records(tmp_path / name) == RECORDS
 
 
-@pytest.mark.parametrize("suffix", ["jsonl", "json", "csv", "parquet", "sqlite"])
+@pytest.mark.parametrize("suffix", ["jsonl", "json", "csv", "xlsx", "parquet", "sqlite"])
 def test_a_short_run_leaves_the_old_file_alone(tmp_path, suffix):
     path = tmp_path / f"out.{suffix}"
     write(RECORDS, path)
@@ -55,7 +55,8 @@ def test_a_short_run_leaves_the_old_file_alone(tmp_path, suffix):
 )
 def test_a_csv_cell_is_never_a_formula(tmp_path, value, cell):
     write([{"=name": value}], tmp_path / "a.csv")
-    assert list(csv.reader((tmp_path / "a.csv").read_text().splitlines())) == [["'=name"], [cell]]
+    lines = (tmp_path / "a.csv").read_text("utf-8-sig").splitlines()
+    assert list(csv.reader(lines)) == [["'=name"], [cell]]
 
 
 def test_sqlite_keeps_text_as_text_and_other_tables(tmp_path):
@@ -85,7 +86,7 @@ def test_a_key_that_repeats_merges_nothing(tmp_path):
     assert len(read_records(tmp_path / "a.partial.db")) == 2
 
 
-@pytest.mark.parametrize("old", ["old.csv", "old.sqlite", "old.jsonl"])
+@pytest.mark.parametrize("old", ["old.csv", "old.xlsx", "old.sqlite", "old.jsonl"])
 def test_diff_across_formats(tmp_path, old):
     write([*RECORDS[:1], {**RECORDS[0], "id": "1"}, {**RECORDS[0], "id": "2"}], tmp_path / old)
     new = [{**RECORDS[0], "_source": "y"}, {**RECORDS[0], "id": "1", "note": "=x"}, RECORDS[1]]
@@ -107,5 +108,5 @@ def test_a_bad_output_path_is_reported_before_the_work(tmp_path):
     with pytest.raises(FileError, match="no folder"):
         write(records, tmp_path / "none" / "a.csv")
     with pytest.raises(UsageError, match="which format"):
-        write(records, tmp_path / "a.xlsx")
+        write(records, tmp_path / "a.docx")
     assert list(records) == RECORDS

@@ -1,7 +1,7 @@
 """`extract` and `survey_forms`: a job over many pages on this machine, as a stream."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, groupby, islice
 
@@ -22,7 +22,7 @@ from deepwell.forms import like_forms
 from deepwell.pages.page import Page
 from deepwell.pages.saved import STANDARD_INPUT
 from deepwell.pages.urls import is_url
-from deepwell.records import Record
+from deepwell.records import Record, TypedRecords
 from deepwell.sites.query import WrapperLike, wrapper_of
 from deepwell.wrappers import guess
 
@@ -46,15 +46,20 @@ def extract(
     scripts: bool = False,
     progress: Progress | None = None,
     web: Web | None = None,
-) -> Iterator[Record]:
-    """Yield the records of pages, folders, globs and WARC files, in order.
+) -> TypedRecords:
+    """Return the records of pages, folders, globs and WARC files, in order.
 
     `jobs` is a number of processes; None is one a core. A bad page does not stop the rest:
     `IncompleteError` names it after the last record.
     """
-    with using(web) as web:
-        job, sources = prepare_extraction(wrapper, pages, scripts, web)
-        yield from _records(_outcomes(job, sources, jobs, _EXTRACT_CHUNK, web), progress)
+    loaded = wrapper_of(wrapper) if wrapper else None
+
+    def records() -> Generator[Record, None, None]:
+        with using(web) as client:
+            job, sources = prepare_extraction(loaded, pages, scripts, client)
+            yield from _records(_outcomes(job, sources, jobs, _EXTRACT_CHUNK, client), progress)
+
+    return TypedRecords(records(), loaded.date_fields if loaded else [])
 
 
 def survey_forms(

@@ -22,7 +22,7 @@ def learn(
         str,
         Argument(
             metavar="EXAMPLES|PAGE",
-            help="An examples file (JSON or CSV), or a page if FIELD=VALUE follows or --guess.",
+            help="An examples file (JSON, CSV or xlsx), or a page with FIELD=VALUE or --guess.",
         ),
     ],
     values: Annotated[

@@ -23,7 +23,7 @@ OutputFormat = Annotated[
         "--format",
         case_sensitive=False,
         metavar="FORMAT",
-        help="jsonl, json, csv, parquet, sqlite or table. Default: by the file's name.",
+        help="jsonl, json, csv, xlsx, parquet, sqlite or table. Default: by the file's name.",
     ),
 ]
 Key = Annotated[

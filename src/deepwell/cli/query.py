@@ -42,7 +42,7 @@ def query(
         large_job_option(metavar="KEY", help="Get past a cap by dividing on this key. Repeatable."),
     ] = None,
     queries: Annotated[
-        Path | None, large_job_option(help="Run a query for each row of this CSV.")
+        Path | None, large_job_option(help="Run a query for each row of this CSV or xlsx file.")
     ] = None,
     each: Annotated[
         str | None, large_job_option(metavar="KEY", help="Run a query for each option of this key.")
@@ -62,6 +62,7 @@ def query(
 ) -> None:
     """Ask a site's search form, and get every matching record."""
     from deepwell.cli.query_report import reporting
+    from deepwell.output.locking import locked
     from deepwell.output.writing import partial_path, resume_path
 
     if resume and not output:
@@ -70,7 +71,11 @@ def query(
     check_no_overwrite(save, wrapper, detail, queries, session)
     if save:
         check_writable(save)
-    with deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
+    with (
+        # Held from before the resume file is read until it is removed.
+        locked(None if scheduler else output),
+        deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web,
+    ):
         results = deepwell.query(
             target,
             terms or None,
@@ -98,5 +103,5 @@ def query(
             return
         with results, reporting(results, output, save):
             deepwell.write(results, output, format=format, key=results.site.key, table=table)
-    if resume and output:
-        partial_path(output).unlink(missing_ok=True)
+        if resume and output:
+            partial_path(output).unlink(missing_ok=True)

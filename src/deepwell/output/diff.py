@@ -1,17 +1,20 @@
 """What was added, changed and removed between two runs."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from deepwell.errors import FileError
-from deepwell.output.formats import Format, format_of
+from deepwell.output.formats import DEFAULT_TABLE, Format, format_of
 from deepwell.output.sqlite import read_table
-from deepwell.output.text import spreadsheet_cell
-from deepwell.output.writing import DEFAULT_TABLE
+from deepwell.output.text import as_text
 from deepwell.records import Record, fields_of, keyed
 from deepwell.spreadsheets import read_rows
+from deepwell.spreadsheets.escaping import unescape_formula
+
+_WHOLE_FLOAT = re.compile(r"(-?(?:0|[1-9]\d*))\.0")
 
 
 def read_records(path: str | Path, *, table: str = DEFAULT_TABLE) -> list[Record]:
@@ -26,8 +29,8 @@ def read_records(path: str | Path, *, table: str = DEFAULT_TABLE) -> list[Record
             from deepwell.output.parquet import read_parquet
 
             return list(read_parquet(path))
-        if format == Format.CSV:
-            return list(read_rows(path))
+        if format in (Format.CSV, Format.XLSX):
+            return list(read_rows(path, sheet=table))
         text = path.read_text(encoding="utf-8-sig")
         lines = [text] if text.lstrip().startswith("[") else text.split("\n")
         parsed = [json.loads(line) for line in lines if line.strip()]
@@ -47,20 +50,20 @@ def diff(
     *,
     key: Sequence[str] = (),
     table: str = DEFAULT_TABLE,
+    allow_empty: bool = False,
 ) -> Iterator[Record]:
     """Yield the records that differ, each with `_change`, and with `_before` if it was changed.
 
     Without a `key`, a field named `id` is used if it tells the records apart. Failing that, a
-    changed record is one removed and one added.
+    changed record is one removed and one added. A file of no bytes is refused unless `allow_empty`.
     """
     before, after = (
-        [fields_of(r) for r in (read_records(s, table=table) if isinstance(s, str | Path) else s)]
-        for s in (old, new)
+        [fields_of(record) for record in _side(each, table, allow_empty)] for each in (old, new)
     )
     if not key and all(_has_unique_ids(side) for side in (before, after)):
         key = ["id"]
-    earlier = dict(keyed(before, key, "the old file") if key else _by_content(before))
-    later = dict(keyed(after, key, "the new file") if key else _by_content(after))
+    earlier = dict(keyed(before, key, "the old file", _comparable) if key else _by_content(before))
+    later = dict(keyed(after, key, "the new file", _comparable) if key else _by_content(after))
     for identity, record in later.items():
         previous = earlier.pop(identity, None)
         if previous is None:
@@ -75,11 +78,22 @@ def diff(
         yield {"_change": "removed", **record}
 
 
+def _side(source: str | Path | Iterable[Record], table: str, allow_empty: bool) -> Iterable[Record]:
+    if not isinstance(source, str | Path):
+        return source
+    records = read_records(source, table=table)
+    if not (records or allow_empty or Path(source).stat().st_size):
+        raise FileError(
+            f"{source} is empty, as after a run that failed. Run it again, or add --allow-empty "
+            "if it truly had no results."
+        )
+    return records
+
+
 def _comparable(value: object) -> str:
-    """Return a value as CSV holds it, so that files of different formats can be compared."""
-    return spreadsheet_cell(
-        int(value) if isinstance(value, float) and value.is_integer() else value
-    )
+    """Return a value as text that is the same in every format: `7.0` is `7` in a workbook."""
+    text = unescape_formula(as_text(value)).strip().replace("\r\n", "\n")
+    return whole[1] if (whole := _WHOLE_FLOAT.fullmatch(text)) else text
 
 
 def _has_unique_ids(records: list[Record]) -> bool:

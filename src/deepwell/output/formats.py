@@ -5,6 +5,8 @@ from pathlib import Path
 
 from deepwell.errors import UsageError, suggest
 
+DEFAULT_TABLE = "records"
+
 
 class Format(StrEnum):
     """An output format, by its name on the command line."""
@@ -13,6 +15,7 @@ class Format(StrEnum):
     JSONL = "jsonl"
     JSON = "json"
     CSV = "csv"
+    XLSX = "xlsx"
     PARQUET = "parquet"
     SQLITE = "sqlite"
 
@@ -22,6 +25,7 @@ _SUFFIXES = {
     ".ndjson": Format.JSONL,
     ".json": Format.JSON,
     ".csv": Format.CSV,
+    ".xlsx": Format.XLSX,
     ".parquet": Format.PARQUET,
     ".sqlite": Format.SQLITE,
     ".sqlite3": Format.SQLITE,

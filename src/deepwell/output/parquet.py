@@ -1,11 +1,12 @@
 """Parquet files."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
 from deepwell.errors import FileError, missing_extra
-from deepwell.output.spool import Spool
+from deepwell.output.spool import ColumnType, Spool
 from deepwell.output.text import as_text
 from deepwell.records import Record
 
@@ -16,7 +17,7 @@ except ImportError as error:
     raise missing_extra("Parquet", "parquet") from error
 
 _ROWS_PER_GROUP = 5000
-_ARROW_TYPES = {
+_ARROW_TYPES: dict[ColumnType, pa.DataType] = {
     "integer": pa.int64(),
     "number": pa.float64(),
     "texts": pa.list_(pa.string()),
@@ -38,8 +39,26 @@ def write_parquet(spool: Spool, path: Path) -> None:
 
 
 def read_parquet(path: Path) -> Iterator[Record]:
-    try:
-        for batch in pq.ParquetFile(path).iter_batches():
+    with _opened(path) as file:
+        for batch in file.iter_batches():
             yield from batch.to_pylist()
+
+
+def column_types(path: Path) -> dict[str, ColumnType]:
+    """Return the columns of a file that `write_parquet` wrote, in order, with their types."""
+    with _opened(path) as file:
+        return {
+            column.name: kind
+            for column in file.schema_arrow
+            for kind, arrow_type in _ARROW_TYPES.items()
+            if column.type == arrow_type
+        }
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[pq.ParquetFile]:
+    try:
+        with pq.ParquetFile(path) as file:
+            yield file
     except pa.ArrowException as error:
         raise FileError(f"{path} is not a whole Parquet file: {error}") from error

@@ -1,17 +1,22 @@
 """SQLite tables. Columns have no declared type, so `007` stays text."""
 
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import count
 from pathlib import Path
 
-from deepwell.errors import FileError, suggest
+from deepwell.errors import FileError, LimitError, UsageError, suggest
 from deepwell.output.spool import Spool
 from deepwell.output.text import as_text
 from deepwell.pages.page import now
 from deepwell.records import Record
 
 _GONE_AT = "_gone_at"
+# SQLite stores a table's statement as written, and appends any column that is added later.
+_END_OF_COLUMNS = " /* written by deepwell */"
+_NUMBERED_COLUMN = re.compile(r"(.*):\d+", re.S)
 
 
 def _quoted(*names: str) -> str:
@@ -38,42 +43,130 @@ def _columns(database: sqlite3.Connection, table: str) -> list[str]:
     return [name for (name,) in database.execute("select name from pragma_table_info(?)", [table])]
 
 
-def _insert(
-    database: sqlite3.Connection, table: str, columns: list[str], spool: Spool, clause: str = ""
-) -> None:
+def _folded(name: str) -> bytes:
+    """Return a name as SQLite compares it, which ignores the case of ASCII letters only."""
+    return name.encode().lower()
+
+
+def _field_names(columns: list[str]) -> list[str]:
+    """Return each column's field: `title:1` beside `Title` holds `title`."""
+    folded = set(map(_folded, columns))
+    return [
+        found[1]
+        if (found := _NUMBERED_COLUMN.fullmatch(column))
+        and _folded(found[1]) in folded
+        and found[1] not in columns
+        else column
+        for column in columns
+    ]
+
+
+def _column_names(fields: list[str], existing: list[str]) -> list[str]:
+    """Return each field's column. Of fields that differ only in case, the later are numbered."""
+    known = dict(zip(_field_names(existing), existing, strict=True))
+    columns = {field: known[field] for field in fields if field in known}
+    taken = set(map(_folded, columns.values()))
+    reserved = set(map(_folded, [*fields, *existing]))
+    for field in fields:
+        if field not in columns:
+            numbered = (f"{field}:{number}" for number in count(1))
+            free = (name for name in numbered if _folded(name) not in reserved | taken)
+            columns[field] = next(free) if _folded(field) in taken else field
+            taken.add(_folded(columns[field]))
+    return [columns[field] for field in fields]
+
+
+def _create_statement(table: str, columns: list[str], end: str = _END_OF_COLUMNS) -> str:
+    return f"CREATE TABLE {_quoted(table)} ({_quoted(*columns)}{end})"
+
+
+def _insert_statement(table: str, columns: list[str]) -> str:
     placeholders = ", ".join("?" * len(columns))
-    statement = f"insert into {_quoted(table)} ({_quoted(*columns)}) values ({placeholders})"
-    rows = ([_cell(record.get(column)) for column in columns] for record in spool)
-    database.executemany(f"{statement} {clause}", rows)
+    return f"insert into {_quoted(table)} ({_quoted(*columns)}) values ({placeholders})"
+
+
+def _rows(spool: Spool, fields: list[str]) -> Iterator[list[object]]:
+    return ([_cell(record.get(field)) for field in fields] for record in spool)
+
+
+def _key_of(database: sqlite3.Connection, table: str) -> list[str]:
+    """Return the columns by which the table is updated, or none."""
+    listing = database.execute('select name from pragma_index_list(?) where "unique"', [table])
+    for (index,) in listing.fetchall():
+        if " by " in index:
+            rows = database.execute("select name from pragma_index_info(?)", [index])
+            return [name for (name,) in rows]
+    return []
+
+
+def _check_replaceable(database: sqlite3.Connection, path: Path, table: str) -> None:
+    query = "select name, sql from sqlite_master where type = 'table' and name = ? collate nocase"
+    if not (found := database.execute(query, [table]).fetchone()):
+        return
+    (name, statement), columns = found, _columns(database, table)
+    if key := _key_of(database, table):
+        fields = dict(zip(columns, _field_names(columns), strict=True))
+        options = " ".join(f"--key {fields.get(column)}" for column in key)
+        raise UsageError(
+            f"The table '{name}' in {path} is kept by key, and this run would replace it. "
+            f"Add {options} to update it, or give another --table."
+        )
+    # Version 0.1.0 wrote no comment, but always put its own `_` columns last.
+    unmarked = _create_statement(name, sorted(columns, key=lambda c: c.startswith("_")), "")
+    if statement not in (_create_statement(name, columns), unmarked):
+        raise UsageError(
+            f"The table '{name}' in {path} has columns of your own, and this run would replace it. "
+            "Add --key FIELD to update it, or give another --table."
+        )
+
+
+def check_replaceable(path: Path, table: str) -> None:
+    """Raise `UsageError` if the table is kept by key, or has columns that deepwell did not make."""
+    if path.is_file():
+        with _transaction(path) as database:
+            _check_replaceable(database, path, table)
 
 
 def replace_table(spool: Spool, path: Path, table: str) -> None:
-    """Replace the table. The database's other tables stay."""
-    columns = spool.columns or ["_source"]
+    """Replace the table, unless `check_replaceable` objects. The database's other tables stay."""
+    fields = spool.columns or ["_source"]
+    columns = _column_names(fields, [])
     with _transaction(path) as database:
+        if len(columns) > (most := database.getlimit(sqlite3.SQLITE_LIMIT_COLUMN)):
+            raise LimitError(f"A SQLite table holds {most:,} fields. Choose another format.")
+        _check_replaceable(database, path, table)
         database.execute(f"drop table if exists {_quoted(table)}")
-        database.execute(f"create table {_quoted(table)} ({_quoted(*columns)})")
-        _insert(database, table, columns, spool)
+        database.execute(_create_statement(table, columns))
+        database.executemany(_insert_statement(table, columns), _rows(spool, fields))
 
 
 def update_table(
     spool: Spool, path: Path, table: str, key: Sequence[str], *, complete: bool
 ) -> None:
     """Insert or update by key. After a complete run, rows that it lacked get a `_gone_at`."""
-    columns = list(dict.fromkeys([*spool.columns, *key, _GONE_AT]))
-    name, keys = _quoted(table), _quoted(*key)
+    fields, name = list(dict.fromkeys([*spool.columns, *key, _GONE_AT])), _quoted(table)
     with _transaction(path) as database:
-        database.execute(f"create table if not exists {name} ({_quoted(*columns)})")
-        existing = {column.lower() for column in _columns(database, table)}
+        columns = _column_names(fields, _columns(database, table))
+        if not _columns(database, table):
+            database.execute(_create_statement(table, columns))
+        existing = set(map(_folded, _columns(database, table)))
         for column in columns:
-            if column.lower() not in existing:
+            if _folded(column) not in existing:
                 database.execute(f"alter table {name} add column {_quoted(column)}")
+        places = [fields.index(field) for field in key]
+        keys = [_quoted(columns[place]) for place in places]
         index = _quoted(f"{table} by {' '.join(key)}")
-        database.execute(f"create unique index if not exists {index} on {name} ({keys})")
+        database.execute(f"create unique index if not exists {index} on {name} ({', '.join(keys)})")
         if complete:
             database.execute(f"update {name} set {_GONE_AT} = ? where {_GONE_AT} is null", [now()])
-        updates = ", ".join(f"{_quoted(column)} = excluded.{_quoted(column)}" for column in columns)
-        _insert(database, table, columns, spool, f"on conflict ({keys}) do update set {updates}")
+        # An upsert would not do: to a unique index, no null equals another.
+        same_key = " and ".join(f"{column} is ?" for column in keys)
+        settings = ", ".join(f"{_quoted(column)} = ?" for column in columns)
+        update = f"update {name} set {settings} where {same_key}"
+        insert = _insert_statement(table, columns)
+        for row in _rows(spool, fields):
+            if not database.execute(update, [*row, *(row[place] for place in places)]).rowcount:
+                database.execute(insert, row)
 
 
 def read_table(path: Path, table: str) -> Iterator[Record]:
@@ -84,8 +177,8 @@ def read_table(path: Path, table: str) -> Iterator[Record]:
         if table not in tables and len(tables) != 1:
             raise FileError(f"{path} has no table '{table}'. {suggest(table, tables, 'tables')}")
         table = table if table in tables else tables[0]
-        columns = _columns(database, table)
+        fields = _field_names(_columns(database, table))
         for row in database.execute(f"select * from {_quoted(table)}"):
-            record = dict(zip(columns, row, strict=True))
+            record = dict(zip(fields, row, strict=True))
             if not record.pop(_GONE_AT, None):
                 yield record

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import TextIO
 
 from deepwell.output.text import as_text
-from deepwell.records import Record
+from deepwell.records import SOURCE_KEYS, Record
 
 _ROWS_PER_TABLE = 200
 _MIN_COLUMN_WIDTH = 9
@@ -27,7 +27,7 @@ def write_table(records: Iterable[Record], stream: TextIO) -> None:
     remaining = iter(records)
     while rows := list(islice(remaining, _ROWS_PER_TABLE)):
         names = dict.fromkeys(name for row in rows for name in row)
-        columns = [name for name in names if name not in ("_source", "_fetched_at", "_page")]
+        columns = [name for name in names if name not in SOURCE_KEYS]
         fitting = max(1, console.width // _MIN_COLUMN_WIDTH)
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for column in columns[:fitting]:

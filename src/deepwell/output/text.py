@@ -2,14 +2,12 @@
 
 import csv
 import json
-import re
 from collections.abc import Iterable
 from typing import TextIO
 
 from deepwell.records import Record
+from deepwell.spreadsheets.escaping import escape_formula
 
-_FORMULA_STARTS = tuple("=+-@＝＋－＠\t\r\n")
-_NUMBER = re.compile(r"[-+]?(?:[$€£]?[.,]?\d[\d., ]*(?:[eE][-+]?\d+)?[%€£$]?)?")
 # Valid inside JSON strings, but some readers split lines at them.
 _LINE_SEPARATORS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
 
@@ -24,13 +22,6 @@ def as_text(value: object) -> str:
     return value if isinstance(value, str) else "" if value is None else as_json(value)
 
 
-def spreadsheet_cell(value: object) -> str:
-    """Return a CSV cell, with an apostrophe before a formula: `=A1` is `'=A1`, `-5` stays."""
-    text = as_text(value)
-    is_formula = text.lstrip(" ").startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(text)
-    return f"'{text}" if is_formula else text
-
-
 def write_json(records: Iterable[Record], stream: TextIO) -> None:
     stream.write("[")
     for number, record in enumerate(records):
@@ -41,6 +32,6 @@ def write_json(records: Iterable[Record], stream: TextIO) -> None:
 def write_csv(records: Iterable[Record], stream: TextIO, columns: list[str]) -> None:
     writer = csv.writer(stream)
     if columns:
-        writer.writerow(map(spreadsheet_cell, columns))
+        writer.writerow(map(escape_formula, columns))
     for record in records:
-        writer.writerow(spreadsheet_cell(record.get(column)) for column in columns)
+        writer.writerow(escape_formula(as_text(record.get(column))) for column in columns)

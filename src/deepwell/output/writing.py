@@ -1,22 +1,28 @@
 """Writes records to stdout or a file. An incomplete run never replaces the named file."""
 
+import os
+import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
-from deepwell.errors import DeepwellError, IncompleteError, UsageError
-from deepwell.files import check_writable, replacing
+from deepwell.errors import DeepwellError, FileError, IncompleteError, LimitError, UsageError
+from deepwell.files import is_device, replacing
 from deepwell.output import sqlite
-from deepwell.output.formats import Format, format_of
+from deepwell.output.formats import DEFAULT_TABLE, Format, format_of
+from deepwell.output.locking import locked
 from deepwell.output.spool import Spool, spooled
 from deepwell.output.terminal import write_table
 from deepwell.output.text import as_json, write_csv, write_json
 from deepwell.records import Record, keyed
 
-DEFAULT_TABLE = "records"
+# Without it, Excel reads a CSV file in the system's legacy encoding.
+_BYTE_ORDER_MARK = "\ufeff"
+_MAX_PARTIAL_NAMES = 9
 
 
 class _RecordStream:
@@ -37,6 +43,11 @@ class _RecordStream:
         """The columns of a query's results, which are known even with no records."""
         return list(getattr(self.records, "columns", ()))
 
+    @property
+    def date_columns(self) -> list[str]:
+        """The columns whose fields are typed as dates, where the records come with a wrapper."""
+        return list(getattr(self.records, "date_columns", ()))
+
 
 def partial_path(path: Path) -> Path:
     return path.with_name(f"{path.stem}.partial{path.suffix}")
@@ -44,7 +55,7 @@ def partial_path(path: Path) -> Path:
 
 def resume_path(path: Path) -> Path | None:
     """Return the resume file beside the output, or None if that is a device or a pipe."""
-    return path.with_name(f"{path.name}.resume") if path.is_file() or not path.exists() else None
+    return None if is_device(path) else path.with_name(f"{path.name}.resume")
 
 
 def write(
@@ -57,7 +68,7 @@ def write(
 ) -> None:
     """Write records to a file, or to stdout.
 
-    If `records` raises, what it gave goes to NAME.partial.EXT, and the error is raised again with
+    If `records` raises or the file cannot take them, they go to NAME.partial.EXT, and the error has
     a note that says so. With a `key`, a SQLite table is updated in place.
     """
     source = _RecordStream(records)
@@ -65,19 +76,23 @@ def write(
         default = Format.TABLE if sys.stdout.isatty() else Format.JSONL
         _to_stdout(source, format_of(Path(), format or default))
     else:
-        _to_file(source, Path(path), format_of(Path(path), format), key, table)
+        path = Path(path)
+        with locked(path):
+            _to_file(source, path, format_of(path, format), key, table)
     if source.failure:
         raise source.failure
 
 
 def _to_stdout(source: _RecordStream, format: Format) -> None:
-    if format in (Format.PARQUET, Format.SQLITE):
+    if format in (Format.XLSX, Format.PARQUET, Format.SQLITE):
         raise UsageError(f"{format} needs a file: add -o FILE.")
     rest = iter(source)
     first = list(islice(rest, 1))
     if source.failure and not first:
         return
     records = chain(first, rest)
+    if format == Format.CSV and _starts_a_file(sys.stdout):
+        sys.stdout.write(_BYTE_ORDER_MARK)
     if format == Format.CSV and not source.columns:
         with spooled(records) as spool:
             _write_text(spool, sys.stdout, format, spool.columns)
@@ -86,30 +101,64 @@ def _to_stdout(source: _RecordStream, format: Format) -> None:
     sys.stdout.flush()
 
 
+def _starts_a_file(stream: TextIO) -> bool:
+    """Return whether a stream writes UTF-8 to an empty file. A pipe's reader expects no mark."""
+    with suppress(OSError):
+        stream.flush()
+        status = os.fstat(stream.fileno())
+        return stat.S_ISREG(status.st_mode) and not status.st_size and stream.encoding == "utf-8"
+    return False
+
+
 def _to_file(
     source: _RecordStream, path: Path, format: Format, key: Sequence[str], table: str
 ) -> None:
-    check_writable(path)
+    # What would stop the write is reported before the work.
     if format == Format.PARQUET:
-        import_module("deepwell.output.parquet")  # Reports a missing extra before the work.
+        import_module("deepwell.output.parquet")
+    if format == Format.SQLITE and not key:
+        sqlite.check_replaceable(path, table)
+    in_place = is_device(path)
     with spooled(source) as spool:
         spool.expect(dict.fromkeys(source.columns))
-        if not source.failure and format == Format.SQLITE:
+        if not source.failure:
             try:
-                limited = getattr(source.records, "limited", False)
-                _write_database(spool, path, table, key, complete=not limited)
+                if format == Format.SQLITE:
+                    limited = getattr(source.records, "limited", False)
+                    _write_database(spool, path, table, key, complete=not limited)
+                else:
+                    _write_file(spool, path, format, table, source.date_columns)
             except DeepwellError as failure:
+                if in_place:
+                    raise
                 source.failure = IncompleteError([str(failure)])
             else:
                 return
-        if source.failure and not spool.count:
+        if not spool.count:
             return
-        is_partial = source.failure and (path.is_file() or not path.exists())
-        target = partial_path(path) if is_partial else path
-        with replacing(target) as temporary:
-            _write_file(spool, temporary, format, table)
-        if source.failure:
-            source.failure.add_note(f"The {spool.count:,} records that were read are in {target}.")
+        if in_place:
+            _write_file(spool, path, format, table, source.date_columns)
+        else:
+            path = _write_partial(spool, path, format, table, source.date_columns)
+        source.failure.add_note(f"The {spool.count:,} records that were read are in {path}.")
+
+
+def _write_partial(
+    spool: Spool, path: Path, format: Format, table: str, date_columns: list[str]
+) -> Path:
+    """Write the records beside the output, and return where. An earlier partial may be in use."""
+    target, failures = partial_path(path), []
+    for number in range(1, _MAX_PARTIAL_NAMES + 1):
+        name = target.with_stem(f"{path.stem}.partial-{number}") if number > 1 else target
+        try:
+            _write_file(spool, name, format, table, date_columns)
+        except LimitError:
+            return _write_partial(spool, path.with_suffix(".csv"), Format.CSV, table, [])
+        except FileError as failure:
+            failures.append(failure)
+        else:
+            return name
+    raise failures[0]
 
 
 def _write_database(
@@ -122,19 +171,28 @@ def _write_database(
     return sqlite.update_table(spool, path, table, key, complete=complete)
 
 
-def _write_file(spool: Spool, path: Path, format: Format, table: str) -> None:
-    if format == Format.SQLITE:
-        sqlite.replace_table(spool, path, table)
-    elif format == Format.PARQUET:
-        from deepwell.output.parquet import write_parquet
+def _write_file(
+    spool: Spool, path: Path, format: Format, table: str, date_columns: list[str]
+) -> None:
+    with replacing(path) as temporary:
+        if format == Format.SQLITE:
+            sqlite.replace_table(spool, temporary, table)
+        elif format == Format.PARQUET:
+            from deepwell.output.parquet import write_parquet
 
-        write_parquet(spool, path)
-    else:
-        with path.open("w", encoding="utf-8", newline="") as stream:
-            if format == Format.JSONL:
-                spool.copy_lines(stream)
-            else:
-                _write_text(spool, stream, format, spool.columns)
+            write_parquet(spool, temporary)
+        elif format == Format.XLSX:
+            from deepwell.output.xlsx import write_xlsx
+
+            write_xlsx(spool, temporary, date_columns)
+        else:
+            with temporary.open("w", encoding="utf-8", newline="") as stream:
+                if format == Format.CSV and _starts_a_file(stream):
+                    stream.write(_BYTE_ORDER_MARK)
+                if format == Format.JSONL:
+                    spool.copy_lines(stream)
+                else:
+                    _write_text(spool, stream, format, spool.columns)
 
 
 def _write_text(

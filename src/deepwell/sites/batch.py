@@ -1,4 +1,4 @@
-"""Many queries from one command: the rows of a CSV file, or every option of a condition."""
+"""Many queries from one command: the rows of a spreadsheet, or every option of a condition."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from deepwell.errors import FileError, UsageError
 from deepwell.fetching.client import Web
+from deepwell.records import SOURCE_KEYS
 from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.drivers.submit import current_form
 from deepwell.sites.site import Site
@@ -15,10 +16,12 @@ from deepwell.sites.terms.syntax import Term, parse_term
 from deepwell.spreadsheets import read_sheet
 
 _KEYWORD_COLUMN = "words"
+# So that one run's records can be the next one's queries.
+_IGNORED_COLUMNS = (*SOURCE_KEYS, "_query")
 
 
 def read_queries(path: str | Path) -> list[list[Term]]:
-    """Return the terms of each row of a CSV file.
+    """Return the terms of each row of a CSV file or a workbook.
 
     A heading is a key, such as `price:gt`, or `words` for the keyword box.
     """
@@ -30,7 +33,7 @@ def read_queries(path: str | Path) -> list[list[Term]]:
         [
             parse_term(f"{key}={'=' * cell.startswith('=')}{cell}")
             for key, cell in zip(keys, cells, strict=True)
-            if cell
+            if cell and key not in _IGNORED_COLUMNS
         ]
         for _, cells in rows
     ]

@@ -61,7 +61,7 @@ class Results(Iterator[Record]):
     def __init__(
         self, job: QueryJob, web: Web | None = None, journal: CheckpointLog | None = None
     ) -> None:
-        self.site = (journal and journal.site) or job.site
+        self.site = ((journal and journal.site) or job.site).but(address=job.site.address)
         """What has been learned of the site so far, ready to save."""
         self.conditions: list[ActiveCondition] = []
         self.total: int | None = None
@@ -90,6 +90,15 @@ class Results(Iterator[Record]):
         merged = merged_names(wrapper, detail).values() if detail else ()
         own = ["_query"] if self.job.is_many else []
         return [*wrapper.field_names, *merged, "_source", "_fetched_at", "_page", *own]
+
+    @property
+    def date_columns(self) -> list[str]:
+        """Return the keys whose fields are typed as dates."""
+        wrapper, detail = self.site.wrapper, self.site.detail
+        if not wrapper:
+            return []
+        merged = [merged_names(wrapper, detail)[n] for n in detail.date_fields] if detail else []
+        return [*wrapper.date_fields, *merged]
 
     @property
     def evidence(self) -> Verdict:

@@ -1,4 +1,4 @@
-"""Example records, as people give them: in Python, JSON, CSV or on the command line."""
+"""Example records, as people give them: in Python, JSON, a spreadsheet or on the command line."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -60,11 +60,11 @@ def _clean_text(value: object, place: str) -> str | None:
 
 
 def read_examples(path: str | Path, page: Page | str | Path | None = None) -> list[Example]:
-    """Return the examples in a JSON or CSV file. `page` is for records that name none."""
+    """Return the examples in a JSON, CSV or Excel file. `page` is for records that name none."""
     path = Path(path)
     is_json = path.suffix.lower() == ".json" or read_bytes(path).lstrip()[:1] in (b"[", b"{")
     try:
-        entries = _json_entries(path) if is_json else _csv_entries(path)
+        entries = _json_entries(path) if is_json else _sheet_entries(path)
     except ValueError as error:
         raise FileError(f"{path}: {error}.") from error
     examples = []
@@ -92,8 +92,8 @@ def _json_entries(path: Path) -> list[tuple[str, list[dict[str, Any]]]]:
     return entries
 
 
-def _csv_entries(path: Path) -> list[tuple[str, list[dict[str, Any]]]]:
-    names, rows = read_sheet(path)
+def _sheet_entries(path: Path) -> list[tuple[str, list[dict[str, Any]]]]:
+    names, rows = read_sheet(path, iso_dates=False)
     if not rows:
         raise ValueError("it needs a row of field names, then a row for each example record")
     header = [name.lower() if name.lower() in _PAGE_COLUMNS else name for name in names]

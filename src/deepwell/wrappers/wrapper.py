@@ -10,7 +10,7 @@ from deepwell.errors import FileError
 from deepwell.files import check_size, describe_errors, read_json, write_json
 from deepwell.pages.page import Page, as_page
 from deepwell.pages.tree import Node
-from deepwell.pages.urls import without_tokens
+from deepwell.credentials import without_tokens
 from deepwell.records import Record
 from deepwell.wrappers.extraction import Extraction, extract_page, read_page, skipped_rows, spans_of
 from deepwell.wrappers.filters import StoredModel
@@ -70,6 +70,10 @@ class Wrapper(StoredModel):
     @property
     def field_names(self) -> list[str]:
         return [field.name for field in self.fields]
+
+    @property
+    def date_fields(self) -> list[str]:
+        return [field.name for field in self.fields if field.type == "date"]
 
     def read(self, page: object) -> Extraction:
         """Return the page's records, with their nodes and any problems."""

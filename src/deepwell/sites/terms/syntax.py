@@ -10,6 +10,8 @@ Query = str | Mapping[str, object] | Iterable["str | Term"]
 
 # An operator such as >= or != has an equals sign of its own.
 _TERM = re.compile(r"(?P<key>[^=]*?)(?::(?P<operator>[<>!]?=(?==)|[^=:]*))?=(?P<value>.*)", re.S)
+# Text copied from a page or a spreadsheet brings no-break and zero-width spaces with it.
+_PLAIN_SPACES = str.maketrans("\u00a0\u2007\u202f", "   ", "\u200b\u2060\ufeff")
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,14 @@ def parse_term(text: str) -> Term:
         raise UsageError(f"{text!r} is not valid text. Check your terminal's encoding.")
     match = _TERM.fullmatch(text)
     if not match:
-        return Term(None, text)
-    key, operator, value = match["key"].strip(" :"), match["operator"], match["value"]
+        return Term(None, text.translate(_PLAIN_SPACES))
+    key, operator, value = match["key"], match["operator"], match["value"]
+    key = key.translate(_PLAIN_SPACES).strip(" :")
     if operator is None and key.endswith(("<", ">", "!")):
         key, operator = key[:-1].strip(" :"), f"{key[-1]}="
     verbatim = value.startswith("=")
-    return Term(key or None, value[verbatim:], (operator or "").strip() or None, verbatim)
+    value = value[1:] if verbatim else value.translate(_PLAIN_SPACES)
+    return Term(key or None, value, (operator or "").strip() or None, verbatim)
 
 
 def parse_query(query: Query | None) -> tuple[Term, ...]:

@@ -9,7 +9,7 @@ from deepwell.errors import IncompleteError, UsageError
 from deepwell.files import check_no_overwrite, check_writable
 from deepwell.output.writing import partial_path, write
 from deepwell.pages.page import Page
-from deepwell.records import with_source
+from deepwell.records import TypedRecords, with_source
 from deepwell.sites.query import query
 from deepwell.studio.session import Download, StudioSession
 from deepwell.wrappers import Wrapper
@@ -48,7 +48,7 @@ def save(
 
 
 def download(
-    session: StudioSession, format: Literal["csv", "json", "jsonl", "sqlite"] = "csv"
+    session: StudioSession, format: Literal["csv", "xlsx", "json", "jsonl", "sqlite"] = "csv"
 ) -> None:
     """Export the records of every page. An incomplete export is named NAME.partial.EXT."""
     wrapper, session.download = _wrapper(session), None
@@ -59,7 +59,8 @@ def download(
             count, problems = _query_into(session, path)
         else:
             count, problems = _extract_into(session.result_pages, wrapper, path)
-        path = partial_path(path) if problems else path
+        # The one file's name says whether it is partial, and may be that of another format.
+        (path,) = Path(folder).iterdir()
         session.download = Download(path.name, count, problems, path.read_bytes())
 
 
@@ -69,7 +70,11 @@ def _extract_into(pages: list[Page], wrapper: Wrapper, path: Path) -> tuple[int,
         found = wrapper.read(page)
         records += [with_source(record, page.source, None) for record in found.records]
         problems += found.problems[:3] if found.records else [f"{page.source} gave no records."]
-    write(records, partial_path(path) if problems else path)
+    try:
+        typed = TypedRecords((record for record in records), wrapper.date_fields)
+        write(typed, partial_path(path) if problems else path)
+    except IncompleteError as error:
+        problems += error.problems
     return len(records), problems
 
 

@@ -4,7 +4,8 @@ import { announce, button, dialog, h, icon, labelled, menu, note, plural } from 
 import { act, attempt, remember, show, showError, ui, withToken } from "./store.js";
 
 const FORMATS = [
-  ["csv", "CSV, for spreadsheets"],
+  ["csv", "CSV"],
+  ["xlsx", "Excel workbook"],
   ["json", "JSON"],
   ["jsonl", "JSON Lines"],
   ["sqlite", "SQLite"],

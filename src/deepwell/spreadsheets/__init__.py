@@ -1,0 +1,56 @@
+"""Reads a table from a CSV file or an Excel workbook, and finds its header row."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+
+from deepwell.errors import FileError
+from deepwell.files import read_bytes
+from deepwell.spreadsheets.delimited import csv_rows
+
+_Line = tuple[int, list[str]]
+_ZIP_SIGNATURE = b"PK\x03\x04"
+_COMPOUND_FILE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+
+
+def read_sheet(
+    path: Path, *, sheet: str | None = None, iso_dates: bool = True
+) -> tuple[list[str], list[_Line]]:
+    """Return the header, and the non-empty rows below it with their line numbers.
+
+    `sheet` and `iso_dates` apply to a workbook, as in `workbook_rows`.
+    """
+    rows = _rows(path, sheet, iso_dates)
+    filled = [sum(map(bool, cells)) for _, cells in rows]
+    # Title rows above the header fill one cell. A list with a stray separator has no title.
+    may_have_title = sum(count > 1 for count in filled) > 1
+    start = next(index for index, count in enumerate(filled) if count > 1) if may_have_title else 0
+    header, body = rows[start][1] if rows else [], rows[start + 1 :]
+    for line, cells in body:
+        if any(cell and not name for name, cell in zip_longest(header, cells)):
+            raise FileError(
+                f"{path}: line {line} has a value in a column with no name. Name the column, "
+                "or put quotes around a value that holds the separator."
+            )
+    width = len(header)
+    return header, [(line, (cells + [""] * width)[:width]) for line, cells in body]
+
+
+def read_rows(path: Path, *, sheet: str | None = None) -> Iterator[dict[str, str]]:
+    """Yield each row by its headings. Raise if two columns share one."""
+    header, rows = read_sheet(path, sheet=sheet)
+    if repeated := next((name for name in header if name and header.count(name) > 1), None):
+        raise FileError(f"{path} has two columns named '{repeated}'. Rename one.")
+    for _, cells in rows:
+        yield {name: cell for name, cell in zip(header, cells, strict=True) if name}
+
+
+def _rows(path: Path, sheet: str | None, iso_dates: bool) -> list[_Line]:
+    data = read_bytes(path)
+    if data.startswith(_COMPOUND_FILE_SIGNATURE):
+        raise FileError(f"{path} is an .xls file, or has a password. Save it as plain .xlsx.")
+    if data.startswith(_ZIP_SIGNATURE) or path.suffix.lower() == ".xlsx":
+        from deepwell.spreadsheets.workbook import workbook_rows
+
+        return workbook_rows(data, path, sheet, iso_dates=iso_dates)
+    return csv_rows(data, path)
