@@ -44,6 +44,12 @@ def test_the_same_records_are_equal_in_every_format(tmp_path, key):
         assert not list(diff(old, new, key=key))
 
 
+@pytest.mark.parametrize("key", [[], ["id"], ["ID"]])
+def test_what_a_reader_cannot_tell_apart_is_no_change(tmp_path, key):
+    (tmp_path / "a.csv").write_text("ID;Name\n1;Cafe\u0301\u00a0Oak\n", encoding="utf-8")
+    assert not list(diff([{"id": "1", "name": "Café Oak"}], tmp_path / "a.csv", key=key))
+
+
 def test_two_columns_of_one_name_are_refused(tmp_path):
     (tmp_path / "a.csv").write_text("id,v,v\n1,a,b\n")
     with pytest.raises(FileError, match="two columns named 'v'"):

@@ -187,6 +187,16 @@ def test_queries_from_a_workbook(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [('words\noak\n"old elm\nash\n', "quote from line 3"), ("words\noak\0\n", "line 2 has a NUL")],
+)
+def test_a_damaged_file_of_queries_is_refused(tmp_path, text, message):
+    (tmp_path / "q.csv").write_text(text)
+    with pytest.raises(FileError, match=message):
+        read_queries(tmp_path / "q.csv")
+
+
 def test_which_sheet_is_read(tmp_path):
     book = Workbook()
     for name in ("first", "records", "last"):
@@ -230,8 +240,9 @@ def test_a_bad_workbook_gets_a_short_error(tmp_path, damage, message):
     [
         ("old\u00a0oak", Term(None, "old oak")),
         ("last\u00a0name=de\u202fla\u200b", Term("last name", "de la")),
+        ("Mu\u0308ller", Term(None, "Müller")),
         ("name==old\u00a0oak", Term("name", "old\u00a0oak", verbatim=True)),
     ],
 )
-def test_a_no_break_space_in_a_term_is_a_space(typed, term):
+def test_a_term_is_as_a_keyboard_would_type_it(typed, term):
     assert parse_term(typed) == term

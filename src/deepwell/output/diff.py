@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -60,6 +61,7 @@ def diff(
     before, after = (
         [fields_of(record) for record in _side(each, table, allow_empty)] for each in (old, new)
     )
+    before, after = _same_names(before, after, key)
     if not key and all(_has_unique_ids(side) for side in (before, after)):
         key = ["id"]
     earlier = dict(keyed(before, key, "the old file", _comparable) if key else _by_content(before))
@@ -90,9 +92,30 @@ def _side(source: str | Path | Iterable[Record], table: str, allow_empty: bool) 
     return records
 
 
+def _same_names(
+    before: list[Record], after: list[Record], key: Sequence[str]
+) -> tuple[list[Record], list[Record]]:
+    """Return both sides with one spelling for a field whose heading differs only in case."""
+    old, new = ({name for record in side for name in record} for side in (before, after))
+    spellings = Counter(name.casefold() for name in old | new)
+    later = {name.casefold(): name for name in new - old if spellings[name.casefold()] == 2}
+    renamed: dict[str, str] = {}
+    for name in old - new:
+        if other := later.get(name.casefold()):
+            renamed |= {name: other} if other in key else {other: name}
+    if not renamed:
+        return before, after
+    before, after = (
+        [{renamed.get(name, name): value for name, value in record.items()} for record in side]
+        for side in (before, after)
+    )
+    return before, after
+
+
 def _comparable(value: object) -> str:
     """Return a value as text that is the same in every format: `7.0` is `7` in a workbook."""
-    text = unescape_formula(as_text(value)).strip().replace("\r\n", "\n")
+    text = unicodedata.normalize("NFC", unescape_formula(as_text(value)))
+    text = text.strip().replace("\r\n", "\n").replace("\u00a0", " ")
     return whole[1] if (whole := _WHOLE_FLOAT.fullmatch(text)) else text
 
 

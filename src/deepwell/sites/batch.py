@@ -28,6 +28,9 @@ def read_queries(path: str | Path) -> list[list[Term]]:
     header, rows = read_sheet(Path(path))
     if not rows:
         raise FileError(f"{path} needs a row of keys, then a row for each query.")
+    for line, cells in rows:
+        if "\0" in "".join(cells):
+            raise FileError(f"{path}: line {line} has a NUL character. Type that row again.")
     keys = ["" if name.lower() == _KEYWORD_COLUMN else name for name in header]
     return [
         [

@@ -15,21 +15,29 @@ _DELIMITERS = ",;\t|"
 
 def csv_rows(data: bytes, path: Path) -> list[tuple[int, list[str]]]:
     """Return the rows that hold a value, with their line numbers."""
-    text = decode(data)
+    # The blank line at the end is a row of its own, unless an open quote takes it in.
+    text = decode(data) + "\r\n\r\n"
     declared = re.match(r"sep=(.)\r?\n", text)
     # The limit is the whole process's, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
 
-    def split(delimiter: str) -> list[tuple[int, list[str]]]:
-        lines = io.StringIO(text, newline="")
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        rows = [(reader.line_num, [unescape_formula(c).strip() for c in row]) for row in reader]
-        return [row for row in rows[bool(declared) :] if any(row[1])]
-
+    delimiters = declared[1] if declared else _DELIMITERS
     try:
-        return max(map(split, declared[1] if declared else _DELIMITERS), key=_consistency)
+        parsed = (_parse(text, delimiter) for delimiter in delimiters)
+        rows, is_closed = max(parsed, key=lambda each: _consistency(each[0][bool(declared) :]))
     except csv.Error as error:
         raise FileError(f"{path} is not a CSV file ({error}). Save it as CSV.") from error
+    if not is_closed:
+        line = rows[-2][0] + 1 if len(rows) > 1 else 1
+        raise FileError(f"{path}: a quote from line {line} on is never closed. Close or remove it.")
+    return rows[bool(declared) :]
+
+
+def _parse(text: str, delimiter: str) -> tuple[list[tuple[int, list[str]]], bool]:
+    """Return the rows that hold a value, and whether the last quote is closed."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    rows = [(reader.line_num, [unescape_formula(cell).strip() for cell in row]) for row in reader]
+    return [row for row in rows if any(row[1])], not rows[-1][1]
 
 
 def _consistency(rows: list[tuple[int, list[str]]]) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """The query syntax: `word`, `key=value`, `key:operator=value`, `key=low..high`, `key==as typed`."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -42,14 +43,19 @@ def parse_term(text: str) -> Term:
         raise UsageError(f"{text!r} is not valid text. Check your terminal's encoding.")
     match = _TERM.fullmatch(text)
     if not match:
-        return Term(None, text.translate(_PLAIN_SPACES))
+        return Term(None, _plain(text))
     key, operator, value = match["key"], match["operator"], match["value"]
-    key = key.translate(_PLAIN_SPACES).strip(" :")
+    key = _plain(key).strip(" :")
     if operator is None and key.endswith(("<", ">", "!")):
         key, operator = key[:-1].strip(" :"), f"{key[-1]}="
     verbatim = value.startswith("=")
-    value = value[1:] if verbatim else value.translate(_PLAIN_SPACES)
+    value = value[1:] if verbatim else _plain(value)
     return Term(key or None, value, (operator or "").strip() or None, verbatim)
+
+
+def _plain(text: str) -> str:
+    """Return the text as a keyboard would type it, with plain spaces and composed accents."""
+    return unicodedata.normalize("NFC", text.translate(_PLAIN_SPACES))
 
 
 def parse_query(query: Query | None) -> tuple[Term, ...]:
