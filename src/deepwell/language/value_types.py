@@ -4,10 +4,6 @@ import re
 
 from deepwell.language.matching import fold
 
-NUMBER = re.compile(r"(?:\d+(?:[.,'’]\d+| \d{3}(?!\d))*|(?<![\w.])\.\d+)")
-SCALED_NUMBER = re.compile(r"\d ?(k|m|b|bn|thousand|million|billion)\b", re.IGNORECASE)
-GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}(?:\D\d{2,3})*\D\d{3}|\d*")
-NUMERIC_DATE = re.compile(r"(?<![\d./-])(\d{1,2})[./-](\d{1,2})[./-]\d{2,4}(?!\d)")
 TOTAL = re.compile(r"(?:(?:grand|sub-?|page)?totals?|sum|summe|gesamt|totale|итого|合计|合計):?")
 SHAPE_PIECE = re.compile(r"(\d+(?:[.,]\d+)*)|[^\W\d_]+")
 # Names for a field that nothing else names, with the values that suggest them.
@@ -48,21 +44,3 @@ def value_type(text: str) -> str:
     if not digits + letters:
         return "signs"
     return "mail" if _EMAIL.fullmatch(text) else "figures" if 3 * digits >= letters else "words"
-
-
-def decimal_mark(text: str) -> str | None:
-    """Return the decimal mark if a number settles it: `1,234.5` does and `1,234` does not."""
-    number = NUMBER.search(text)
-    marks = re.findall("[.,]", number[0]) if number else []
-    if not number or not marks:
-        return None
-    if marks.count(marks[-1]) > 1:
-        return "," if marks[-1] == "." else "."
-    return None if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", number[0]) else str(marks[-1])
-
-
-def date_order(text: str) -> str | None:
-    """Return DMY or MDY if a date settles it: `31/01/2024` does and `01/02/2024` does not."""
-    if not (match := NUMERIC_DATE.search(text)):
-        return None
-    return "DMY" if int(match[1]) > 12 else "MDY" if int(match[2]) > 12 else None

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
 from deepwell.errors import UsageError, suggest
-from deepwell.language.value_types import date_order, decimal_mark
 from deepwell.pages.page import Page
 from deepwell.wrappers.patterns import Field, FieldType, leaf_fields
+from deepwell.wrappers.values.dates import date_order
+from deepwell.wrappers.values.numbers import decimal_mark
 from deepwell.wrappers.wrapper import Wrapper
 
 
@@ -44,7 +45,7 @@ def _typed(
             update["type"] = kind
             key, sign = ("date_order", date_order) if kind == "date" else ("decimal", decimal_mark)
             signs = {sign(str(item)) for item in items} - {None}
-            if len(signs) == 1 and kind in ("date", "number", "price"):
+            if len(signs) == 1 and kind in ("date", "integer", "number", "price"):
                 update[key] = signs.pop()
         typed.append(field.model_copy(update=update))
     return tuple(typed)

@@ -1,0 +1,95 @@
+"""Reads dates. Every number in the text must be a day, a month, a full year or part of a time."""
+
+import re
+from contextlib import suppress
+from datetime import date, datetime, time
+
+from deepwell.language.amounts import QUALIFIERS
+from deepwell.language.figures import plain_figures
+
+_ISO = re.compile(r"\d{8}(?:T.+)?|\d{4}-\d\d-\d\d(?:T.+| \d\d:\d\d:.+)?")
+_YEAR_LAST = re.compile(
+    r"(?<![\d:])(\d\d?)(?: ?[-./\\,] ?| )(\d\d?)(?: ?[-./\\,] ?| )(\d{4})(?!\d)\.?"
+)
+_YEAR_FIRST = re.compile(
+    r"(?<!\d)(\d{4})(?: ?[-./年년] ?| )(\d\d?)(?: ?[-./月월] ?| )(\d\d?)(?![\d:])[.日일]?"
+)
+# `-12:00` straight after the minutes is more likely the end of a range than an offset.
+_TIME = re.compile(
+    r"(?<!\d)\d\d?(?:[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\b\.?)?| ?[ap]\.?m\b\.?)"
+    r"(?: ?(?:(?:UTC|GMT) ?[-+]\d\d?(?::?\d\d)?|\+\d\d:?\d\d)| -(?:0\d|1[0-2])[03]0)?",
+    re.IGNORECASE,
+)
+_AMBIGUOUS_ZONE = re.compile(r"\b(?:IST|CST|AST)\b")
+_BUDDHIST_YEARS = range(2400, 2700)
+_MONTHS = 12
+_NOT_A_DATE = "is not a date with a day, a month and a year of four digits"
+
+
+def date_order(text: str) -> str | None:
+    """Return DMY or MDY if a date settles it: `31/01/2024` does and `01/02/2024` does not."""
+    if not (match := _YEAR_LAST.search(plain_figures(text))):
+        return None
+    return "DMY" if int(match[1]) > _MONTHS else "MDY" if int(match[2]) > _MONTHS else None
+
+
+def read_date(text: str, order: str | None) -> str:
+    """Return the date, and any time, in ISO 8601, or raise ValueError with the reason."""
+    text = plain_figures(text)
+    if _ISO.fullmatch(text):
+        with suppress(ValueError):
+            return _iso(datetime.fromisoformat(text))
+    if zone := _AMBIGUOUS_ZONE.search(text):
+        raise ValueError(f"is ambiguous: {zone[0]} names several time zones")
+    if numeric := _YEAR_FIRST.search(text) or _YEAR_LAST.search(text):
+        day = _numeric_date(numeric, order)
+        if numeric[0] == text:
+            return _iso(datetime.combine(day, time()))
+        text = f"{text[: numeric.start()]} {day} {text[numeric.end() :]}".strip()
+    untimed = _TIME.sub(" ", text, count=1)
+    numbers = sorted(re.findall(r"\d+", untimed), key=len)
+    if len(numbers) != (3 if numeric else 2) or len(numbers[-1]) != 4 or _is_qualified(untimed):
+        raise ValueError(_NOT_A_DATE)
+    moment = _parse(text, is_year_first=bool(numeric))
+    # The parser takes a number that it cannot place for another part of the date.
+    parts = moment and [moment.year, *[moment.month] * bool(numeric), moment.day]
+    if not moment or parts != [int(numbers[-1]), *map(int, numbers[:-1])]:
+        raise ValueError(_NOT_A_DATE)
+    return _iso(moment)
+
+
+def _is_qualified(text: str) -> bool:
+    # These are a German "on", and August in Romance languages.
+    return QUALIFIERS.search(re.sub(r"(?i)\b(?:am|ago)\b", "", text)) or "~" in text
+
+
+def _numeric_date(match: re.Match[str], order: str | None) -> date:
+    first, second, third = map(int, match.groups())
+    if match.re is _YEAR_FIRST:
+        parts = first, second, third
+    elif (order := order or date_order(match[0])) or first == second:
+        parts = (third, first, second) if order == "MDY" else (third, second, first)
+    else:
+        raise ValueError('is ambiguous: give the field a "date_order" of "DMY" or "MDY"')
+    try:
+        return date(*parts)
+    except ValueError:
+        raise ValueError(f"is not a date{f' in the order {order}' if order else ''}") from None
+
+
+def _parse(text: str, *, is_year_first: bool) -> datetime | None:
+    import dateparser
+
+    # With no "relative-time" parser, "2 days ago" cannot give another answer tomorrow.
+    settings: dict[str, object] = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
+    if is_year_first:
+        settings["DATE_ORDER"] = "YMD"
+    moment: datetime | None = dateparser.parse(text, settings=settings)
+    return moment
+
+
+def _iso(moment: datetime) -> str:
+    if moment.year in _BUDDHIST_YEARS:
+        raise ValueError("has a year that seems to be of the Buddhist era")
+    plain = moment.time() == time() and moment.tzinfo is None
+    return moment.date().isoformat() if plain else moment.isoformat()

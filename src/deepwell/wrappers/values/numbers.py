@@ -1,0 +1,185 @@
+"""Reads integers, numbers and prices. Every word and sign of the text must be accounted for."""
+
+import re
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from deepwell.language import amounts
+from deepwell.language.figures import plain_figures
+from deepwell.wrappers.patterns import Field
+
+_FIGURES = re.compile(
+    r"(?P<digits>\d+(?:[.,']\d+| \d{3}(?!\d))*|(?<![\w.])\.\d+)"
+    # A dash in the place of the cents, as in `5,-`, is no minus sign.
+    r"(?:[eE](?P<exponent>[-+]?\d\d?)(?!\d)|(?P<no_cents>[.,:/]--?))?"
+)
+# In threes, or in the twos and a three of India.
+_GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(\D)\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
+_AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_SIGN = re.compile(r"[-+]")
+_BRACKET = re.compile(r"[()]")
+_SCALE = re.compile(
+    "(?:{})(?:(?<![a-zа-я])|(?![^\\W\\d])\\.?)".format(
+        "|".join(sorted(amounts.SCALES | amounts.ENGLISH_SCALES, key=len, reverse=True))
+    ),
+    re.IGNORECASE,
+)
+_SUBUNIT = re.compile(rf"(?:{'|'.join(amounts.SUBUNITS)})(?![\w.])")
+_UNIT_WORD = re.compile(r"[^\W\d_]{2,}(?:\(s\)|\.)?")
+_COUNTER = re.compile("[\u3040-\u9fff\uac00-\ud7af]{1,2}")
+_NOT_PLAIN = "does not hold one plain number"
+
+
+@dataclass
+class _Affix:
+    """The text on one side of the figures, from which known parts are taken in turn."""
+
+    rest: str
+    currencies: list[str] = field(default_factory=list)
+    signs: str = ""
+    brackets: str = ""
+
+    def take(self, pattern: re.Pattern[str]) -> str:
+        """Remove and return the pattern's match at the start, or return an empty text."""
+        match = pattern.match(self.rest.lstrip())
+        if match:
+            self.rest = match.string[match.end() :]
+        return match[0] if match else ""
+
+    def take_marks(self) -> None:
+        """Take currencies, signs and brackets, in whatever order they come."""
+        while self.rest.strip():
+            code = amounts.CURRENCY_CODE.match(self.rest.lstrip())
+            is_code = code and code[0] in amounts.currency_codes()
+            if currency := self.take(amounts.CURRENCY_CODE if is_code else amounts.CURRENCY):
+                self.currencies.append(currency)
+            elif sign := self.take(_SIGN):
+                self.signs += sign
+            elif bracket := self.take(_BRACKET):
+                self.brackets += bracket
+            else:
+                return
+
+
+def decimal_mark(text: str) -> str | None:
+    """Return the decimal mark if a number settles it: `1,234.5` does and `1,234` does not."""
+    found = list(_FIGURES.finditer(plain_figures(text)))
+    return _evident_mark(found[0]) if len(found) == 1 else None
+
+
+def _evident_mark(figures: re.Match[str]) -> str | None:
+    digits, ending = figures["digits"], figures["no_cents"] or ""
+    marks: list[str] = re.findall("[.,]", digits + ending)
+    if not marks or (_AMBIGUOUS.fullmatch(digits) and len(marks) == 1):
+        return None
+    if marks.count(marks[-1]) > 1:
+        return ("," if marks[-1] == "." else ".") if _GROUPED.fullmatch(digits) else None
+    return marks[-1]
+
+
+def read_number(text: str, typed: Field) -> int | float:
+    """Return the value of an integer, number or price field, or raise ValueError with a reason."""
+    text, is_price = plain_figures(text), typed.type == "price"
+    if is_price and amounts.FREE.fullmatch(text):
+        return 0.0
+    found = list(_FIGURES.finditer(text))
+    if len(found) != 1 or (is_price and found[0]["exponent"]):
+        raise ValueError(_NOT_PLAIN)
+    figures = found[0]
+    before, after = _Affix(text[: figures.start()]), _Affix(text[figures.end() :])
+    if amounts.QUALIFIERS.search(before.take(amounts.LABEL)):
+        raise ValueError(_NOT_PLAIN)
+    before.take_marks()
+    factor = _take_factor(before, after, typed)
+    # `5 ft` and `5 pounds` are measures unless the field is a price.
+    if is_price or not _is_unit(after.rest):
+        after.take_marks()
+    while is_price and after.take(amounts.PRICE_NOTE):
+        pass
+    if before.rest.strip() or (after.rest and (is_price or not _is_unit(after.rest))):
+        raise ValueError(_NOT_PLAIN)
+
+    is_money = is_price or bool(before.currencies or after.currencies)
+    mark = typed.decimal or _evident_mark(figures)
+    if not mark and _AMBIGUOUS.fullmatch(figures["digits"]):
+        is_count = typed.type == "integer" and not is_money
+        if factor != 1 or not (is_count or _groups_thousands(figures["digits"], before, after)):
+            raise ValueError('is ambiguous: give the field a "decimal" of "." or ","')
+        mark = "," if "." in figures["digits"] else "."
+    value = _magnitude(figures, mark or ".") * factor
+    if _is_negative(figures, before, after, is_money=is_money):
+        value = -value
+    if typed.type != "integer":
+        return float(value)
+    if value.denominator != 1:
+        raise ValueError("is not a whole number")
+    return int(value)
+
+
+def _take_factor(before: _Affix, after: _Affix, typed: Field) -> Fraction:
+    """Take a word such as `million` or `cents` from after the figures, and return its factor."""
+    if typed.type == "price" and (subunit := after.take(_SUBUNIT)):
+        if before.currencies or amounts.CURRENCY.search(after.rest):
+            raise ValueError(_NOT_PLAIN)
+        return amounts.SUBUNITS[subunit]
+    if (
+        typed.type != "price"
+        and not before.currencies
+        and amounts.UNIT_SIGN.fullmatch(after.rest.strip())
+    ):
+        return Fraction(1)
+    word = after.take(_SCALE).lower().rstrip(".")
+    if not word:
+        return Fraction(1)
+    # `3 M€` is read alike everywhere, and `3 Billion €` is not.
+    beside = "".join(before.currencies) + after.rest[:1] * (word in ("k", "m"))
+    factors = amounts.SCALES | (
+        amounts.ENGLISH_SCALES if amounts.ENGLISH_CURRENCY.search(beside) else {}
+    )
+    # A count such as `12K` has been rounded.
+    if typed.type == "integer" or word not in factors:
+        raise ValueError(_NOT_PLAIN)
+    return factors[word]
+
+
+def _is_unit(text: str) -> bool:
+    """Return whether the text after a number only names what is counted or measured."""
+    word = text.strip()
+    if amounts.UNIT_SIGN.fullmatch(word):
+        return True
+    is_word = text.startswith(" ") and _UNIT_WORD.fullmatch(word)
+    return (
+        bool(is_word or _COUNTER.fullmatch(word))
+        and not any(sign.isnumeric() for sign in word)
+        and not (amounts.QUALIFIERS.search(word) or amounts.is_scale(word))
+    )
+
+
+def _groups_thousands(digits: str, before: _Affix, after: _Affix) -> bool:
+    """Return whether the currency shows that the one mark in `1,299` is no decimal mark."""
+    if any(map(amounts.WHOLE_CURRENCY.fullmatch, before.currencies + after.currencies)):
+        return True
+    return "," in digits and any(map(amounts.POINT_CURRENCY.fullmatch, before.currencies))
+
+
+def _magnitude(figures: re.Match[str], mark: str) -> Fraction:
+    whole, _, fraction = figures["digits"].partition(mark)
+    if not _GROUPED.fullmatch(whole) or (fraction and not fraction.isdecimal()):
+        raise ValueError("is not a number")
+    if fraction and figures["no_cents"]:
+        raise ValueError("is not a number")
+    exponent = int(figures["exponent"] or 0) - len(fraction)
+    return int(re.sub(r"\D", "", whole) + fraction) * Fraction(10) ** exponent
+
+
+def _is_negative(figures: re.Match[str], before: _Affix, after: _Affix, *, is_money: bool) -> bool:
+    marks = before.signs + before.brackets, after.signs + after.brackets
+    if marks in (("", ""), ("+", ""), ("-", "")):
+        return marks[0] == "-"
+    # `(12)` is as often a count or a footnote.
+    if marks == ("(", ")") and is_money:
+        return True
+    # `12-` and `12.50 -` may be the start of a range.
+    if marks == ("", "-") and _evident_mark(figures) and " -" not in figures.string:
+        return True
+    raise ValueError("has a sign or brackets whose meaning is unclear")
