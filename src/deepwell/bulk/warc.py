@@ -4,11 +4,11 @@ import gzip
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from deepwell import limits
+from deepwell.bulk.http_body import CUT_SHORT, GZIP_MAGIC, BodyError, decode_body
 from deepwell.bulk.sources import PageSource, WarcRange
 from deepwell.errors import FetchError, FileError, missing_extra
 from deepwell.fetching.messages import status_message
@@ -20,6 +20,8 @@ try:
 except ImportError as error:
     raise missing_extra("Reading WARC", "scale") from error
 
+_CAPTURES = ("response", "resource")
+_PART_HEADERS = ("WARC-Truncated", "WARC-Segment-Number")
 # warcio raises AttributeError, among others, when a header is truncated.
 _PARSE_ERRORS = (
     ArchiveLoadFailed,
@@ -47,11 +49,14 @@ class _CheckedStream:
         return data
 
 
-def _pages(stream: _CheckedStream, path: str) -> Iterator[PageSource]:
-    records = ArchiveIterator(stream)
+def _pages(stream: _CheckedStream, warc_range: WarcRange) -> Iterator[PageSource]:
+    records, count = ArchiveIterator(stream), 0
     for record in records:
-        if _is_page(record):
-            yield _page(record, path)
+        count += _is_page(record)
+        if warc_range.count is not None and count > warc_range.count:
+            return
+        if source := _source(record, warc_range.path):
+            yield source
         records.read_to_end()
         if getattr(record.raw_stream, "limit", 1):
             raise ValueError("it is cut short")
@@ -65,9 +70,9 @@ def read_range(warc_range: WarcRange) -> Iterator[PageSource]:
     try:
         with Path(path).open("rb") as file:
             file.seek(warc_range.offset)
-            zipped = file.peek(2).startswith(b"\x1f\x8b")
+            zipped = file.peek(2).startswith(GZIP_MAGIC)
             stream = _CheckedStream(gzip.GzipFile(fileobj=file) if zipped else file)
-            yield from islice(_pages(stream, path), warc_range.count)
+            yield from _pages(stream, warc_range)
     except _PARSE_ERRORS as error:
         cause = " ".join(str(error).split())[:200]
         yield FileError(f"{path} is not a whole WARC file, so pages may be missing: {cause}.")
@@ -96,23 +101,52 @@ def _status(record: Any) -> int:
     return int(code) if code.isdecimal() else 0
 
 
+def _is_failure(status: int) -> bool:
+    return status == 429 or status >= 500
+
+
 def _is_page(record: Any) -> bool:
-    """Return whether the record is HTML or a server error. Redirects and 404s are skipped."""
-    is_html = (
-        record.rec_type in ("response", "resource") and "html" in _content_type(record).lower()
-    )
-    return is_html and (_status(record) in (200, 429) or _status(record) >= 500)
+    """Return whether the record is an HTML page or error page, which a range counts."""
+    is_html = record.rec_type in _CAPTURES and "html" in _content_type(record).lower()
+    return is_html and (_status(record) == 200 or _is_failure(_status(record)))
 
 
-def _page(record: Any, path: str) -> PageSource:
-    headers = record.rec_headers
-    url = headers.get_header("WARC-Target-URI") or path
-    if _status(record) != 200:
-        return FetchError(f"In {path}, {status_message(url, _status(record))}")
-    body = record.content_stream().read(limits.PAGE_BYTES + 1)
+def _source(record: Any, path: str) -> PageSource | None:
+    """Return the record's page, or why it is missing. Other files, redirects and 4xx give None."""
+    if record.rec_type not in (*_CAPTURES, "revisit"):
+        return None
+    url = record.rec_headers.get_header("WARC-Target-URI") or path
+    status, content_type = _status(record), _content_type(record).lower()
+    if _is_failure(status):
+        return FetchError(f"In {path}, {status_message(url, status)}")
+    # With no HTTP headers, nothing says that it was not a page.
+    has_no_headers = content_type.startswith("application/http")
+    is_skipped = status == 204 or (status >= 300 and status != 304)
+    if is_skipped or not ("html" in content_type or has_no_headers):
+        return None
+    if record.rec_type == "revisit" or status == 304:
+        return FileError(
+            f"In {path}, {url} is a revisit, which has no body. "
+            "Extract it from the earlier capture, or crawl without deduplication."
+        )
+    try:
+        if has_no_headers or status < 200:
+            raise BodyError("has no HTTP response")
+        return _page(record, url)
+    except BodyError as reason:
+        return FileError(f"In {path}, {url} {reason}. Fetch it again.")
+
+
+def _page(record: Any, url: str) -> PageSource:
+    headers, http_headers = record.rec_headers, record.http_headers
+    body = record.raw_stream.read(limits.PAGE_BYTES + 1)
     if len(body) > limits.PAGE_BYTES:
         return too_large(url)
-    record.raw_stream.read(limits.PAGE_BYTES)
-    if headers.get_header("WARC-Truncated") or getattr(record.raw_stream, "limit", 0):
-        return FileError(f"In {path}, {url} is cut short. Fetch it again.")
+    is_part = _status(record) == 206 or any(map(headers.get_header, _PART_HEADERS))
+    if getattr(record.raw_stream, "limit", 0) or is_part:
+        raise BodyError(CUT_SHORT)
+    if http_headers:
+        body = decode_body(body, lambda name: http_headers.get_header(name, ""))
+    if len(body) > limits.PAGE_BYTES:
+        return too_large(url)
     return Page(body, url, url, charset_of(_content_type(record)), headers.get_header("WARC-Date"))
