@@ -5,13 +5,15 @@ import subprocess
 import time
 from itertools import pairwise
 
+import polars
 import pyarrow.parquet as pq
 import pytest
 
-from deepwell import extract, query
+from deepwell import Example, Page, extract, learn, query
 from tests.conftest import DEEPWELL
 from tests.support.crawl import cluster, write_warc
 from tests.support.registry import FORM, Registry, firms, own_fields, page, table, wrapper
+from tests.support.server import Answer
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +42,52 @@ def test_a_batch_keeps_one_rate_across_workers(dask, serve, web, cli, tmp_path):
     )
     gaps = [b.at - a.at for a, b in pairwise(server.log)]
     assert sum(gaps) >= (len(gaps) - 1) / 4
+    again = cli("query", "site.json", "--each", "town", "--scheduler", dask[0], "-o", "out")
+    assert again.returncode == 2 and "finished run" in again.stderr
+
+
+def test_a_job_over_urls_is_resumed_until_it_has_finished(dask, serve, cli, tmp_path):
+    server = serve(lambda _: Answer("Gone", 410))
+    wrapper().save(tmp_path / "w.json")
+    command = ["extract", server.url, "--wrapper", "w.json", "--scheduler", dask[0], "-o", "out"]
+    assert cli(*command).returncode == 3
+    server.answer = lambda _: page(table(firms(3)))
+    assert cli(*command).returncode == 0
+    written = {path: path.stat().st_mtime_ns for path in (tmp_path / "out").iterdir()}
+    again = cli(*command)
+    assert again.returncode == 2 and "give a new folder" in again.stderr
+    assert {path: path.stat().st_mtime_ns for path in (tmp_path / "out").iterdir()} == written
+
+
+def test_a_file_that_changed_but_kept_its_size(dask, cli, tmp_path):
+    wrapper().save(tmp_path / "w.json")
+    for town, status in (("Birch", 0), ("Beech", 2)):
+        (tmp_path / "a.html").write_text(page(table(firms(6))).replace("Birch", town))
+        done = cli("extract", "a.html", "--wrapper", "w.json", "--scheduler", dask[0], "-o", "out")
+        assert done.returncode == status
+    assert "files have changed" in done.stderr
+
+
+def test_parts_agree_when_a_value_keeps_its_text(dask, cli, tmp_path):
+    rows = firms(6)
+    typed = learn([Example(Page(page(table(rows))), rows[:2])], types={"id": "integer"})
+    typed.save(tmp_path / "w.json")
+    for name, shown in (("a", rows[:1]), ("b", [rows[1] | {"id": "none"}])):
+        write_warc(tmp_path / f"{name}.warc", [("https://a.example/", page(table(shown)).encode())])
+    done = cli("extract", "*.warc", "--wrapper", "w.json", "--scheduler", dask[0], "-o", "out")
+    assert done.returncode == 3
+    assert polars.read_parquet(tmp_path / "out/*.parquet")["id"].to_list() == ["1", "none"]
+
+
+def test_parts_agree_when_pages_get_their_own_guess(dask, cli, tmp_path):
+    cards = "".join(
+        f'<div class=card><a href="/{n}">Title {n}</a><p>Text {n}</div>' for n in range(6)
+    )
+    for name, content in (("a", table(firms(6))), ("b", cards)):
+        write_warc(tmp_path / f"{name}.warc", [("https://a.example/", page(content).encode())])
+    assert cli("extract", "*.warc", "--scheduler", dask[0], "-o", "out").returncode == 0
+    first, second = map(pq.read_schema, tmp_path.glob("out/part-*"))
+    assert first == second and "Text 5" in stored(tmp_path / "out")[-1].values()
 
 
 def test_forms_and_a_bad_page(dask, cli, tmp_path):

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from deepwell.bulk.local_jobs import MAX_PROBLEMS
+from deepwell.bulk.part_schemas import common_schema, rewrite_part
 from deepwell.errors import DeepwellError, FileError, IncompleteError, UsageError, missing_extra
 from deepwell.fetching.client import Web
 from deepwell.fetching.rate_limit import LocalRateLimiter
@@ -20,10 +22,12 @@ try:
 except ImportError as error:
     raise missing_extra("--scheduler", "scale") from error
 
+_TASK_ERRORS = (DeepwellError, distributed.KilledWorker, CancelledError)
 _CONNECT_SECONDS = 10
 _TASKS_PER_THREAD = 3
 # Parquet readers skip names that start with an underscore.
 _MANIFEST, _SUCCESS = "_job.json", "_SUCCESS"
+_START_ANEW = "For fresh records, give a new folder to -o, or remove this one."
 # Only the copy in the scheduler's process is used.
 _SHARED_LIMITER = LocalRateLimiter()
 
@@ -93,8 +97,14 @@ def connected(address: str) -> Any:
         ) from error
 
 
-def open_manifest(folder: Path, job: str) -> dict[str, Any]:
-    """Return the folder's manifest, creating both if needed. Refuse another job's folder."""
+def open_manifest(
+    folder: Path, job: str, *, is_live: bool, file_times: str | None = None
+) -> dict[str, Any]:
+    """Return the folder's manifest, creating both if needed.
+
+    Refuse another job's folder, and one whose parts may be out of date: the job `is_live`, which
+    is to say it reads a site, and has finished, or the digest `file_times` has changed.
+    """
     manifest = folder / _MANIFEST
     try:
         folder.mkdir(exist_ok=True)
@@ -102,10 +112,16 @@ def open_manifest(folder: Path, job: str) -> dict[str, Any]:
         has_other_job = isinstance(stored, dict) and stored.get("job") != job
         if has_other_job or (stored is None and any(folder.iterdir())):
             raise UsageError(f"{folder} holds other files or another job. Give a new folder to -o.")
+        if isinstance(stored, dict) and stored.get("file_times", file_times) != file_times:
+            raise UsageError(f"The files have changed since {folder} was written. {_START_ANEW}")
+        if is_live and (folder / _SUCCESS).exists():
+            raise UsageError(f"{folder} holds a finished run of this job. {_START_ANEW}")
         (folder / _SUCCESS).unlink(missing_ok=True)
     except OSError as error:
         raise FileError(f"Cannot use {folder} as a folder: {error.strerror}.") from error
-    return stored if isinstance(stored, dict) else write_manifest(folder, job)
+    return (
+        stored if isinstance(stored, dict) else write_manifest(folder, job, file_times=file_times)
+    )
 
 
 def write_manifest(folder: Path, job: str, **entries: object) -> dict[str, Any]:
@@ -121,7 +137,10 @@ def run_tasks(
     progress: Callable[[int], object] | None,
     problems: Iterable[str] = (),
 ) -> None:
-    """Run the tasks whose parts are missing, and write `_SUCCESS` if all are complete."""
+    """Run the tasks whose parts are missing, and give all parts one schema.
+
+    `_SUCCESS` is written if all are complete.
+    """
     found, done = list(problems), 0
     running = distributed.as_completed(loop=client.loop)
 
@@ -130,7 +149,7 @@ def run_tasks(
         future = next(running)
         try:
             found.extend(future.result()[: MAX_PROBLEMS - len(found) + 1])
-        except (DeepwellError, distributed.KilledWorker, CancelledError) as error:
+        except _TASK_ERRORS as error:
             found.append(f"A part failed: {error}")
         done += 1
         if progress:
@@ -145,6 +164,12 @@ def run_tasks(
         running.add(client.submit(_run_task, task, number, output, pure=False))
     while not running.is_empty():
         collect()
+    schema, others = common_schema(sorted(output.folder.glob("part-*.parquet")))
+    for future in client.map(partial(rewrite_part, schema=schema), others, pure=False):
+        try:
+            future.result()
+        except _TASK_ERRORS as failure:
+            found.append(f"A part could not be given the others' columns: {failure}")
     if found:
         error = IncompleteError(found)
         error.add_note(

@@ -1,5 +1,6 @@
 """Divides `extract`, `forms` and batches of queries into tasks for a cluster."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -79,11 +80,11 @@ def _column_types(wrapper: Wrapper | None) -> dict[str, ColumnType]:
     return types
 
 
-def _names_and_sizes(pages: Sequence[PageLike]) -> Iterator[object]:
-    """Yield what identifies the input. An added or changed file would shift the parts."""
+def _inputs(pages: Sequence[PageLike]) -> Iterator[tuple[str, os.stat_result | None]]:
+    """Yield each input's name, and its status if it is a file."""
     for item in list_sources(pages):
         name = item.path if isinstance(item, WarcRange) else str(item)
-        yield name, Path(name).stat().st_size if not is_url(name) and Path(name).is_file() else None
+        yield name, Path(name).stat() if not is_url(name) and Path(name).is_file() else None
 
 
 def _page_tasks(client: Any, job: PageJob, pages: list[PageLike]) -> Iterator[ClusterTask]:
@@ -105,8 +106,14 @@ def _run_pages(
     job: PageJob, pages: list[PageLike], scheduler: str, output: OutputFolder, progress: Progress
 ) -> None:
     with cluster.connected(scheduler) as client:
-        digest = job_digest(chain([to_json(job)], _names_and_sizes(pages)))
-        cluster.open_manifest(output.folder, digest)
+        # An added or changed file would shift the parts.
+        sizes = ((name, file and file.st_size) for name, file in _inputs(pages))
+        cluster.open_manifest(
+            output.folder,
+            job_digest(chain([to_json(job)], sizes)),
+            is_live=any(isinstance(page, str) and is_url(page) for page in pages),
+            file_times=job_digest(file and file.st_mtime_ns for _, file in _inputs(pages)),
+        )
         cluster.run_tasks(client, enumerate(_page_tasks(client, job, pages)), output, progress)
 
 
@@ -160,7 +167,7 @@ def query_on_cluster(
     with cluster.connected(scheduler) as client, cluster.shared_web(client, settings) as web:
         queries = job.queries(job.site, web)
         name = job_digest([job.site.but(rate=None, accept_unproven=False).to_data(), queries])
-        manifest = cluster.open_manifest(folder, name)
+        manifest = cluster.open_manifest(folder, name, is_live=True)
         site = Site.model_validate(manifest["site"]) if "site" in manifest else job.site
 
         def job_for(terms: Sequence[Term]) -> QueryJob:
