@@ -26,6 +26,8 @@ from deepwell.pages.page import Page
 _PACKAGE_LOGGER = logging.getLogger("deepwell")
 _CHUNKS_PER_WORKER = 3
 _CHUNK_BYTES = 2**21
+# ProcessPoolExecutor refuses more there.
+_MAX_WINDOWS_WORKERS = 61
 
 
 def core_count() -> int:
@@ -64,6 +66,8 @@ def _run_chunk(job: PageJob, chunk: list[PageSource]) -> list[PageOutcome]:
 
 
 def _pool(workers: int) -> ProcessPoolExecutor:
+    if sys.platform == "win32":
+        workers = min(workers, _MAX_WINDOWS_WORKERS)
     # A fork saves importing everything again, but would copy the locks of any other thread.
     forks = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if forks else "spawn")

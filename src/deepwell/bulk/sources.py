@@ -36,6 +36,12 @@ def is_archive(path: str) -> bool:
     return path.lower().endswith((".warc", ".warc.gz"))
 
 
+def expand_glob(name: str) -> list[str]:
+    """Return the paths that a pattern matches, in order, or the name itself if it is no pattern."""
+    is_pattern = glob.has_magic(name) and not os.path.lexists(name)
+    return sorted(glob.iglob(name, recursive=True)) if is_pattern else [name]  # noqa: PTH207
+
+
 def list_sources(arguments: PageLike | Iterable[PageLike]) -> Iterator[PageSource | WarcRange]:
     """Yield each page or file that the arguments name, in order. Archives are not opened."""
     for argument in [arguments] if isinstance(arguments, PageLike) else arguments:
@@ -43,9 +49,8 @@ def list_sources(arguments: PageLike | Iterable[PageLike]) -> Iterator[PageSourc
             yield argument if isinstance(argument, Page) else str(argument)
             continue
         name, found = str(argument), False
-        is_pattern = glob.has_magic(name) and not os.path.lexists(name)
-        for match in sorted(glob.iglob(name, recursive=True)) if is_pattern else [name]:  # noqa: PTH207
-            if "**" in name and is_pattern and os.path.isdir(match):  # noqa: PTH112
+        for match in expand_glob(name):
+            if "**" in name and match != name and os.path.isdir(match):  # noqa: PTH112
                 continue
             for path in _in_folder(match) if os.path.isdir(match) else [match]:  # noqa: PTH112
                 found = True

@@ -113,4 +113,5 @@ def run() -> None:
         # Records are UTF-8 whatever the locale, and CSV chooses its own line ends.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    app(prog_name="deepwell")
+    # On Windows, Typer would replace a term such as `smith*` with the names of files.
+    app(prog_name="deepwell", windows_expand_args=False)
