@@ -131,6 +131,12 @@ def test_a_token_is_required_when_set(api, cli):
     with running("serve", api.path, "--port", 0, "--token", "sesame") as address:
         assert httpx2.get(f"{address}firms").status_code == 401
         assert httpx2.get(f"{address}firms", headers={"Authorization": "Bearer sesame"}).is_success
+        document = httpx2.get(f"{address}openapi.json?token=sesame").json()
+    ((name, scheme),) = document["components"]["securitySchemes"].items()
+    operation = document["paths"]["/firms"]["get"]
+    assert scheme == {"type": "http", "scheme": "bearer"}
+    assert operation["security"] == [{name: []}] and "401" in operation["responses"]
+    assert "security" not in api.get("/openapi.json").text
 
 
 def test_fifty_callers_get_their_own_rows_or_a_429_within_the_rate(api):

@@ -5,8 +5,9 @@ from importlib.resources import files
 from itertools import chain
 from pathlib import Path
 
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
+from fastapi.security import HTTPBearer
 from starlette.background import BackgroundTask
 from starlette.types import ASGIApp
 
@@ -36,10 +37,11 @@ _DEFAULT_LIMIT = 1000
 _JSON_LINES = "application/x-ndjson"
 _ERROR_STATUSES = {
     "422": "A parameter is unknown, or the form cannot ask it.",
-    "429": "Too many callers at once.",
+    "429": "Too many callers at once, or the login is in use.",
     "502": "The site failed, or its page could not be read.",
     "504": "The site took too long.",
 }
+_TOKEN_STATUSES = {"401": "The token is missing or wrong."}
 _FORMAT_SCHEMA = {
     "type": "string",
     "enum": ["json", "jsonl"],
@@ -100,7 +102,7 @@ def _handler(endpoint: Endpoint) -> Callable[[Request], Response]:
     return search
 
 
-def _openapi_operation(endpoint: Endpoint) -> Schema:
+def _openapi_operation(endpoint: Endpoint, error_statuses: dict[str, str]) -> Schema:
     schemas = input_schemas(endpoint.parameters, _DEFAULT_LIMIT) | {"format": _FORMAT_SCHEMA}
     content = {
         "application/json": {"schema": reply_schema(endpoint.site)},
@@ -108,7 +110,7 @@ def _openapi_operation(endpoint: Endpoint) -> Schema:
     }
     failures = {
         status: {"description": text, "content": {"application/json": {"schema": _ERROR_SCHEMA}}}
-        for status, text in _ERROR_STATUSES.items()
+        for status, text in error_statuses.items()
     }
     return {
         "parameters": [
@@ -124,13 +126,17 @@ def create_app(
 ) -> ASGIApp:
     app = FastAPI(title="deepwell", version=__version__, docs_url=None, redoc_url=None)
     app.add_exception_handler(DeepwellError, _error_response)
+    # This only declares the scheme. `AccessControl` checks the token.
+    security = [Depends(HTTPBearer(auto_error=False))] if token else []
+    error_statuses = (_TOKEN_STATUSES if token else {}) | _ERROR_STATUSES
     for endpoint in endpoints:
         app.add_api_route(
             f"/{endpoint.name}",
             _handler(endpoint),
             operation_id=endpoint.name,
             summary=f"Search {endpoint.site.url}",
-            openapi_extra=_openapi_operation(endpoint),
+            dependencies=security,
+            openapi_extra=_openapi_operation(endpoint, error_statuses),
         )
     page = files("deepwell.server").joinpath("try.html").read_text(encoding="utf-8")
     for path in ("/", "/docs"):

@@ -8,6 +8,7 @@ import anyio
 
 from deepwell.errors import DeepwellError, UsageError, missing_extra, suggest
 from deepwell.fetching.client import Web, using
+from deepwell.server.names import portable_names
 from deepwell.server.schemas import input_schemas, reply_schema
 from deepwell.server.service import Endpoint, QueryReply, load_endpoints
 from deepwell.version import __version__
@@ -23,8 +24,18 @@ except ImportError as error:
 _DEFAULT_LIMIT = 200
 
 
+def _arguments(endpoint: Endpoint) -> dict[str, str]:
+    """Return the parameter that each argument stands for. Clients reject names beyond ASCII."""
+    names = portable_names(input_schemas(endpoint.parameters, _DEFAULT_LIMIT))
+    return {argument: name for name, argument in names.items()}
+
+
 def _tool(endpoint: Endpoint) -> types.Tool:
-    properties = input_schemas(endpoint.parameters, _DEFAULT_LIMIT)
+    schemas = input_schemas(endpoint.parameters, _DEFAULT_LIMIT)
+    properties = {
+        argument: schemas[name] | ({} if argument == name else {"title": name})
+        for argument, name in _arguments(endpoint).items()
+    }
     return types.Tool(
         name=endpoint.name,
         description=(
@@ -49,7 +60,8 @@ def _call(endpoints: dict[str, Endpoint], name: str, arguments: dict[str, Any]) 
         for key, value in given.items()
         for each in (value if isinstance(value, list) else [value])
     ]
-    return endpoints[name].answer(endpoints[name].terms(pairs), limit, str(cursor))
+    endpoint = endpoints[name]
+    return endpoint.answer(endpoint.terms(pairs, _arguments(endpoint)), limit, str(cursor))
 
 
 def create_server(endpoints: Sequence[Endpoint]) -> Server[Any]:

@@ -2,8 +2,9 @@
 
 import re
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -12,7 +13,10 @@ from pydantic import BaseModel
 from deepwell.digests import digest
 from deepwell.errors import BusyError, IncompleteError, SiteError, UsageError, suggest
 from deepwell.fetching.client import Web
+from deepwell.pages.urls import same_site
 from deepwell.records import Record, fields_of
+from deepwell.server.logins import LoginLock
+from deepwell.server.names import portable_names
 from deepwell.server.schemas import MAX_LIMIT, Parameter, parameters_of
 from deepwell.sites.completeness.verdict import Verdict
 from deepwell.sites.query import query
@@ -41,27 +45,45 @@ class QueryReply(BaseModel):
     evidence: Verdict
 
 
+@dataclass(frozen=True)
+class _PausedQuery:
+    """A query that is kept open for its cursor."""
+
+    results: Results
+    next_record: Record
+    turn: int | None
+    """Its last turn with the login, if there is one."""
+
+
 class Endpoint:
     """One saved site. Callers choose the values of its conditions, and nothing else."""
 
-    def __init__(self, name: str, site: Site, web: Web) -> None:
+    def __init__(self, name: str, site: Site, web: Web, login: LoginLock) -> None:
         self.name = name
         self.site = site
         self.parameters: dict[str, Parameter] = parameters_of(site)
         self._web = web
+        self.login = login
         self._slots = threading.Semaphore(_MAX_CALLERS)
-        self._paused: dict[str, tuple[Results, Record]] = {}
+        self._paused: dict[str, _PausedQuery] = {}
         self._lock = threading.Lock()
 
-    def terms(self, pairs: Sequence[tuple[str, str]]) -> list[Term]:
-        """Return the query terms for a caller's (parameter, value) pairs."""
+    def terms(
+        self, pairs: Sequence[tuple[str, str]], aliases: Mapping[str, str] | None = None
+    ) -> list[Term]:
+        """Return the query terms for a caller's (parameter, value) pairs.
+
+        `aliases` has the names that the caller was offered, each with its parameter's name.
+        """
+        aliases = aliases or {name: name for name in [*self.parameters, "limit", "cursor"]}
         operators: dict[str, str] = {}
         given = []
         for name, value in pairs:
             base, _, operator = name.partition(":")
+            base = aliases.get(base, base)
             parameter = self.parameters.get(base) or self.parameters.get(base.lower())
             if not parameter:
-                advice = suggest(name, [*self.parameters, "limit", "cursor"], "parameters")
+                advice = suggest(name, aliases, "parameters")
                 raise UsageError(f"Unknown parameter '{name}'. {advice}")
             if len(value) > _MAX_VALUE_LENGTH or not value.isprintable():
                 raise UsageError(f"'{name}' takes up to {_MAX_VALUE_LENGTH} printable characters.")
@@ -74,11 +96,19 @@ class Endpoint:
         return [Term(key, value, op or operators.get(key) or None) for key, op, value in given]
 
     @contextmanager
-    def caller_slot(self) -> Iterator[None]:
+    def caller_slot(self) -> Iterator[int | None]:
+        """Admit a caller. With a login, wait for it to be free, and yield the turn's number."""
         if not self._slots.acquire(blocking=False):
             raise BusyError(f"{self.name} is answering {_MAX_CALLERS} callers. Try again shortly.")
         try:
-            yield
+            session = self.site.open_session(self._web)
+            is_shared = (
+                session.has_login
+                or session.storage_state.origins
+                or session.address.credential_names
+            )
+            with self.login.turn() if is_shared else nullcontext() as turn:
+                yield turn
         finally:
             self._slots.release()
 
@@ -100,10 +130,10 @@ class Endpoint:
         if cursor and (not match or match[2] != query_digest):
             raise UsageError("The cursor is not from this query. Send the same conditions with it.")
         start = int(match[1]) if match else 0
-        with self.caller_slot():
-            with self._lock:
-                paused = self._paused.pop(cursor or "", None)
-            results, records = (paused[0], [paused[1]]) if paused else (self.results(terms), [])
+        with self.caller_slot() as turn:
+            paused = self._take_paused(cursor or "", turn)
+            results = paused.results if paused else self.results(terms)
+            records = [paused.next_record] if paused else []
             try:
                 if match and not paused:
                     records = self._skip(results, start, match[3])
@@ -116,7 +146,7 @@ class Endpoint:
             if len(records) > limit:
                 next_cursor = f"{start + limit}-{query_digest}-{digest(fields_of(records[-1]))}"
                 results.settle_conditions()
-                self._pause(next_cursor, results, records.pop())
+                self._pause(next_cursor, _PausedQuery(results, records.pop(), turn))
         return QueryReply(
             records=records,
             complete=results.complete,
@@ -151,16 +181,24 @@ class Endpoint:
             raise UsageError("The results have changed since that cursor. Start again without it.")
         return records
 
-    def _pause(self, cursor: str, results: Results, next_record: Record) -> None:
+    def _take_paused(self, cursor: str, turn: int | None) -> _PausedQuery | None:
+        """Return the cursor's open query, unless another has used its login since."""
+        with self._lock:
+            paused = self._paused.pop(cursor, None)
+        if paused and paused.turn != (turn and turn - 1):
+            paused.results.close()
+            return None
+        return paused
+
+    def _pause(self, cursor: str, paused: _PausedQuery) -> None:
         """Keep a query open, so that its cursor need not run it again. Tabs are too scarce."""
-        if results.holds_tab:
-            results.close()
+        if paused.results.holds_tab:
+            paused.results.close()
             return
         with self._lock:
-            self._paused[cursor] = results, next_record
+            self._paused[cursor] = paused
             if len(self._paused) > _MAX_PAUSED_QUERIES:
-                oldest, _ = self._paused.pop(next(iter(self._paused)))
-                oldest.close()
+                self._paused.pop(next(iter(self._paused))).results.close()
 
 
 def load_endpoints(
@@ -169,12 +207,13 @@ def load_endpoints(
     """Return an endpoint for each site file, named after it, and limit the browser's tabs."""
     web.max_browser_sessions = _MAX_TABS
     endpoints: dict[str, Endpoint] = {}
+    names = portable_names(Path(path).stem for path in paths)
     for path in map(Path, paths):
-        name = re.sub(r"[^A-Za-z0-9_-]+", "_", path.stem)[:64]
+        name = names[path.stem]
         if name in endpoints:
             raise UsageError(f"Two site files would both be served as '{name}'. Rename one.")
         site = Site.load(path)
-        endpoints[name] = Endpoint(
-            name, site.but(accept_unproven=accept_unproven or site.accept_unproven), web
-        )
+        site = site.but(accept_unproven=accept_unproven or site.accept_unproven)
+        logins = (each.login for each in endpoints.values() if same_site(each.site.url, site.url))
+        endpoints[name] = Endpoint(name, site, web, next(logins, LoginLock()))
     return list(endpoints.values())
