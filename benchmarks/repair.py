@@ -18,10 +18,10 @@ from deepwell.pages.saved import read_file
 from deepwell.pages.tree import Element, Text, parse
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.drivers.html import read
+from deepwell.sites.repair.digested import letters
 from deepwell.sites.repair.drift import drift
 from deepwell.sites.repair.profile import profile_of
 from deepwell.sites.repair.relearning import relearn
-from deepwell.sites.repair.samples import letters
 
 ROWS = ("table", "tbody", "tr", "td", "th")
 # The share of cells that must agree on the pages that the repair did not see.

@@ -4,11 +4,17 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import Any
 
+from deepwell.credentials import without_tokens
+
 _MAX_CHOICES_SHOWN = 30
 
 
 class DeepwellError(Exception):
     """The base of every error that deepwell raises on purpose."""
+
+    def __str__(self) -> str:
+        """Return the message. It may reach a log or a server's caller, so it has no tokens."""
+        return without_tokens(super().__str__())
 
 
 class UsageError(DeepwellError):

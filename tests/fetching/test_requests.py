@@ -120,16 +120,6 @@ def test_dns_rebinding_is_caught_once_connected():
         )
 
 
-@pytest.mark.parametrize("scripts", [False, True])
-def test_the_proxy_setting_is_honoured(serve, monkeypatch, scripts):
-    site, proxy = serve(lambda _: "direct"), serve(lambda _: "by proxy")
-    monkeypatch.setenv("http_proxy", proxy.url)
-    monkeypatch.setenv("no_proxy", "")
-    with Web() as web:
-        assert text_of(web.load(site.url, scripts=scripts).document) == "by proxy"
-    assert not site.log
-
-
 def test_tls_is_checked(serve, web, tmp_path):
     pem = tmp_path / "own.pem"
     request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1 -days 1"

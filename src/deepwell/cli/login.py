@@ -10,6 +10,8 @@ from typer import Argument, Option
 
 import deepwell
 from deepwell.cli.console import say
+from deepwell.credentials import StartAddress
+from deepwell.pages.urls import check_start_url
 
 
 def login(
@@ -30,7 +32,7 @@ def login(
         if os.read(sys.stdin.fileno(), 1024):
             pressed.set()
 
-    if not source:
+    if not source and not StartAddress.of(check_start_url(url)).credential_names:
         say("Sign in in the browser that opens. Then close its window, or press Enter here.")
         threading.Thread(target=await_enter, daemon=True).start()
     path = deepwell.login(url, source=source, path=output, finished=pressed.is_set)

@@ -2,10 +2,10 @@
 
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from deepwell import limits
 from deepwell.errors import FetchError, LimitError, UsageError
@@ -77,16 +77,29 @@ class Web(AbstractContextManager["Web"]):
             return self._browser
 
     def open_session(
-        self, url: str, *, rate: float | None = None, ignore_robots: bool = False
+        self,
+        url: str,
+        *,
+        rate: float | None = None,
+        ignore_robots: bool = False,
+        credentials: Sequence[str] = (),
     ) -> "Session":
-        """Return a new session. The arguments apply where this `Web` has no setting."""
-        from deepwell.fetching.cookies import StorageState, stored_session_path
+        """Return a new session. The arguments apply where this `Web` has no setting.
+
+        `credentials` names those that the address lacks, and that a login has stored for it.
+        """
+        from deepwell.fetching.cookies import StorageState, stored_state
         from deepwell.fetching.session import Session
         from deepwell.fetching.transport import Transport
 
-        stored = stored_session_path(check_start_url(url))
-        path = self._session or (stored if stored.is_file() else None)
-        state = StorageState.load(path) if path else StorageState()
+        check_start_url(url)
+        state = StorageState.load(self._session) if self._session else stored_state(url)
+        if credentials:
+            url = (
+                state.addresses.get(url)
+                or stored_state(url).addresses.get(url)
+                or _lacking(url, credentials)
+            )
         with self._transport_lock:
             self._transport = self._transport or Transport(*self._transport_arguments)
         ignore_robots = self.ignore_robots or ignore_robots
@@ -124,7 +137,7 @@ class Web(AbstractContextManager["Web"]):
 
         network = NetworkLog(self.open_session(url), pictures=pictures)
         with self.browser.live(network) as tab:
-            tab.goto(url)
+            tab.goto(network.session.address.url)
             if tab.status >= 400:
                 raise FetchError(status_message(tab.url, tab.status))
             yield tab
@@ -138,6 +151,13 @@ class Web(AbstractContextManager["Web"]):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _lacking(url: str, credentials: Sequence[str]) -> NoReturn:
+    raise UsageError(
+        f"The address {url} needs its {' and '.join(credentials)}, which a site file does not "
+        "hold. Give the whole address once: deepwell login 'ADDRESS'"
+    )
 
 
 def _check_controls(source: str, count: int) -> None:

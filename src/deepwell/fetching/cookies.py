@@ -4,17 +4,17 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator
-from http import cookiejar
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from platformdirs.unix import Unix
 from pydantic import BaseModel, Field
 
+from deepwell.credentials import StartAddress
 from deepwell.errors import FileError
 from deepwell.files import read_bytes
-from deepwell.pages.urls import host_and_port, host_of
+from deepwell.pages.urls import host_and_port, same_site
 
 
 class Cookie(BaseModel):
@@ -29,26 +29,30 @@ class Cookie(BaseModel):
     secure: bool = False
     httpOnly: bool = False
 
+    @property
+    def has_expired(self) -> bool:
+        return 0 < self.expires < time.time()
+
     def matches_domain(self, host: str) -> bool:
         domain = self.domain.lower()
         return host == domain.lstrip(".") or (domain.startswith(".") and host.endswith(domain))
 
 
 class StorageState(BaseModel):
-    """A login: cookies, and each origin's local storage."""
+    """A login: cookies, each origin's local storage, and the tokens in start addresses."""
 
     cookies: list[Cookie] = Field(default=[], repr=False)
     origins: list[dict[str, Any]] = Field(default=[], repr=False)
+    addresses: dict[str, str] = Field(default={}, repr=False)
+    """Each start address that has credentials, by the same address without them."""
 
     def for_site(self, url: str) -> "StorageState":
         """Return this site's unexpired state. An exported file often holds every site's."""
+        live = (cookie for cookie in self.cookies if not cookie.has_expired)
         return StorageState(
-            cookies=[
-                cookie
-                for cookie in self.cookies
-                if cookie.matches_domain(host_of(url)) and not 0 < cookie.expires < time.time()
-            ],
-            origins=[o for o in self.origins if host_of(str(o.get("origin"))) == host_of(url)],
+            cookies=[one for one in live if same_site(f"//{one.domain.lstrip('.')}", url)],
+            origins=[one for one in self.origins if same_site(str(one.get("origin")), url)],
+            addresses=self.addresses,
         )
 
     @classmethod
@@ -72,7 +76,11 @@ class StorageState(BaseModel):
             path.unlink(missing_ok=True)
             descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
             with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-                json.dump(self.model_dump(), file, indent=1)
+                json.dump(
+                    self.model_dump(exclude=None if self.addresses else {"addresses"}),
+                    file,
+                    indent=1,
+                )
         except OSError as error:
             raise FileError(f"Cannot write {path}: {error.strerror}. Choose another.") from error
 
@@ -84,49 +92,32 @@ def stored_session_path(url: str) -> Path:
     return Unix("deepwell").user_config_path / "sessions" / f"{name}.json"
 
 
+def stored_state(url: str) -> StorageState:
+    """Return the session that is stored for a site, or an empty one."""
+    path = stored_session_path(url)
+    return StorageState.load(path) if path.is_file() else StorageState()
+
+
+def store_address(address: str) -> Path:
+    """Add a start address's credentials to its site's stored session, and return that file."""
+    state, path = stored_state(address), stored_session_path(address)
+    state.addresses[StartAddress.of(address).public] = address
+    state.save(path)
+    return path
+
+
 def _netscape_cookies(text: str) -> Iterator[Cookie]:
     # http.cookiejar's reader insists on a header line that many exporters leave out.
     for raw in text.splitlines():
         line = raw.strip().removeprefix("#HttpOnly_")
         if line and not line.startswith("#"):
-            domain, subdomains, path, secure, expires, name, *value = line.split(maxsplit=6)
+            columns = line.split("\t" if "\t" in line else None, 6)
+            domain, subdomains, path, secure, expires, name, *value = columns
             yield Cookie(
                 name=name,
                 value="".join(value),
                 domain="." * (subdomains.upper() == "TRUE") + domain.lstrip("."),
                 path=path,
-                expires=float(expires) or -1,
+                expires=float(expires or 0) or -1,
                 secure=secure.upper() == "TRUE",
             )
-
-
-def to_jar(cookies: Iterable[Cookie]) -> cookiejar.CookieJar:
-    """Return a jar that, like a browser, does not send host-only cookies to subdomains."""
-    strict = cookiejar.DefaultCookiePolicy.DomainStrictNonDomain
-    jar = cookiejar.CookieJar(cookiejar.DefaultCookiePolicy(strict_ns_domain=strict))
-    for cookie in cookies:
-        has_subdomains = cookie.domain.startswith(".")
-        # The jar knows a host with no dot, such as localhost, as HOST.local (RFC 2965).
-        domain = cookie.domain if "." in cookie.domain[1:] else f"{cookie.domain}.local"
-        expires = int(cookie.expires) if cookie.expires > 0 else None
-        jar.set_cookie(
-            cookiejar.Cookie(
-                0, cookie.name, cookie.value, None, False, domain, has_subdomains, has_subdomains,
-                cookie.path, True, cookie.secure, expires, expires is None, None, None, {},
-            )
-        )  # fmt: skip
-    return jar
-
-
-def from_jar(jar: cookiejar.CookieJar, host: str) -> list[Cookie]:
-    return [
-        Cookie(
-            name=cookie.name,
-            value=cookie.value or "",
-            domain=host if cookie.domain.lstrip(".") == f"{host}.local" else cookie.domain,
-            path=cookie.path,
-            expires=cookie.expires or -1,
-            secure=cookie.secure,
-        )
-        for cookie in jar
-    ]

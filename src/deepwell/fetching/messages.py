@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 from http.client import responses
+from string import punctuation
+from urllib.parse import quote
 
 from deepwell.errors import FetchError, NotHtmlError
 from deepwell.pages.page import Page, charset_of, now
@@ -48,6 +50,11 @@ class Response(_Message):
     @property
     def is_redirect(self) -> bool:
         return self.status in (301, 302, 303, 307, 308) and self.header("location") is not None
+
+    @property
+    def location(self) -> str:
+        """The target of a redirect. Its bytes are percent-encoded as they are, as browsers do."""
+        return quote(self.header("location") or "", safe=punctuation, errors="surrogateescape")
 
     def page(self, source: str) -> Page:
         content_type = self.header("content-type") or ""

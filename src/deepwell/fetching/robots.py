@@ -7,6 +7,7 @@ from urllib.parse import urljoin, urlsplit
 
 from protego import Protego
 
+from deepwell import limits
 from deepwell.errors import DisallowedError, FetchError
 from deepwell.fetching.messages import Request, Response, status_message
 
@@ -14,6 +15,7 @@ logger = logging.getLogger(__name__)
 
 _PRODUCT_TOKEN = "deepwell"
 _CACHE_SECONDS = 24 * 3600  # Section 2.4
+_NOTICED_SECONDS = 1
 _MAX_BYTES = 500 * 1024  # Section 2.5
 
 
@@ -30,14 +32,25 @@ class RobotsCache:
         if rules is None or time.monotonic() > expires:
             rules = _parse(robots_url, fetch(Request(robots_url)))
             self._entries[robots_url] = rules, time.monotonic() + _CACHE_SECONDS
-            if delay := rules.crawl_delay(_PRODUCT_TOKEN):
-                logger.info("Waiting %g s between requests, as %s asks", delay, robots_url)
+            if (delay := _crawl_delay(robots_url, rules)) > _NOTICED_SECONDS:
+                logger.warning("Waiting %g s between requests, as %s asks.", delay, robots_url)
         if not rules.can_fetch(url, _PRODUCT_TOKEN):
             raise DisallowedError(
                 f"{robots_url} does not allow robots at {urlsplit(url).path}. "
                 "If you have the right to read it, add --ignore-robots."
             )
-        return rules.crawl_delay(_PRODUCT_TOKEN) or 0
+        return _crawl_delay(robots_url, rules)
+
+
+def _crawl_delay(url: str, rules: Protego) -> float:
+    delay = rules.crawl_delay(_PRODUCT_TOKEN) or 0
+    if not delay <= limits.CRAWL_DELAY_SECONDS:
+        raise DisallowedError(
+            f"{url} asks for {delay:g} s between requests, and the limit is "
+            f"{limits.CRAWL_DELAY_SECONDS} s. If you have the right to go faster, add "
+            "--ignore-robots and a --rate."
+        )
+    return delay
 
 
 def _parse(url: str, response: Response) -> Protego:

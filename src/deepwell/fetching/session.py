@@ -1,16 +1,20 @@
 """HTTP sessions: the cookies, redirects and request policy of one site."""
 
+from base64 import b64encode
 from dataclasses import replace
 from functools import partial
+from urllib.parse import unquote, urlsplit
 
 import httpx2
 
 from deepwell import limits
+from deepwell.credentials import StartAddress
 from deepwell.errors import FetchError
 from deepwell.fetching.address_guard import AddressGuard
-from deepwell.fetching.cookies import StorageState, from_jar, to_jar
+from deepwell.fetching.cookie_jar import CookieJar
+from deepwell.fetching.cookies import StorageState
 from deepwell.fetching.messages import Headers, Request, Response
-from deepwell.fetching.transport import Transport
+from deepwell.fetching.transport import BodyReader, Transport
 from deepwell.pages.page import Page
 from deepwell.pages.urls import host_and_port, host_of, resolve_url
 from deepwell.version import __version__
@@ -34,7 +38,9 @@ class Session:
         rate: float | None,
         ignore_robots: bool,
     ) -> None:
-        self.url = url
+        self.address = StartAddress.of(url)
+        self.url = self.address.public
+        """The start address without its credentials. `address.url` is the one to ask for."""
         self._transport = transport
         self._guard = AddressGuard(url, transport.resolver)
         self._rate = rate
@@ -45,8 +51,7 @@ class Session:
     @property
     def storage_state(self) -> StorageState:
         """The current cookies and local storage, for the browser."""
-        cookies = from_jar(self._cookies.jar, host_of(self.url))
-        return StorageState(cookies=cookies, origins=self._login.origins)
+        return StorageState(cookies=self._jar.cookies, origins=self._login.origins)
 
     @property
     def has_login(self) -> bool:
@@ -54,10 +59,11 @@ class Session:
 
     def set_cookies(self, state: StorageState) -> None:
         """Replace the cookies, as when plain HTTP takes over from the browser."""
-        self._cookies = httpx2.Cookies(to_jar(state.cookies))
+        self._jar = CookieJar(state.cookies)
 
     def get(self, url: str, referrer: str | None = None) -> Page:
-        return self.send(Request(url), referrer).page(url)
+        address = StartAddress.of(url)
+        return self.send(Request(address.url), referrer).page(address.public)
 
     def send(
         self, request: Request, referrer: str | None = None, *, robots: bool = True
@@ -68,19 +74,24 @@ class Session:
             response = self.exchange(replace(request, headers=headers), robots=robots)
             if not response.is_redirect:
                 return response
-            location = response.header("location") or ""
-            target = resolve_url(request.url, location) or location
+            target = resolve_url(request.url, response.location) or response.location
             keeps_body = response.status in (307, 308)
             request = replace(request, url=target) if keeps_body else Request(target)
         raise FetchError(f"{request.url} redirects in a loop. If it needs a login, sign in first.")
 
     def exchange(
-        self, request: Request, *, robots: bool = True, asset: bool = False, jar: bool = True
+        self,
+        request: Request,
+        *,
+        robots: bool = True,
+        asset: bool = False,
+        jar: bool = True,
+        read: BodyReader | None = None,
     ) -> Response:
         """Return the response to one request, without following a redirect.
 
         An `asset`, such as a script, is not retried and has no default rate limit. The browser
-        sends its own cookies, and so passes `jar=False`.
+        sends its own cookies, and so passes `jar=False`. `read` takes the body as it comes.
         """
         url = request.url
         self._guard.check(url)
@@ -93,13 +104,20 @@ class Session:
         headers = [
             pair for pair in request.headers if not (anonymous and pair[0].lower() == "cookie")
         ]
-        return self._transport.send(
-            replace(request, headers=(*headers, ("User-Agent", USER_AGENT))),
-            self._cookies if jar and not anonymous else None,
-            self._guard,
-            interval=interval,
-            retry=not asset,
+        uses_jar = jar and not anonymous
+        if uses_jar and (cookies := self._jar.header(url)):
+            headers.append(("Cookie", cookies))
+        if self.address.user and urlsplit(url)[:2] == urlsplit(self.url)[:2]:
+            token = b64encode(f"{unquote(self.address.user)}:".encode()).decode()
+            headers.append(("Authorization", f"Basic {token}"))
+        sent = replace(request, headers=(*headers, ("User-Agent", USER_AGENT)))
+        response = self._transport.send(
+            sent, self._guard, interval=interval, retry=not asset, read=read
         )
+        for name, value in response.headers if uses_jar else ():
+            if name == "set-cookie":
+                self._jar.store(url, value)
+        return response
 
     def _is_other_port(self, url: str) -> bool:
         return host_of(url) == host_of(self.url) and host_and_port(url) != host_and_port(self.url)

@@ -1,22 +1,27 @@
 """Sends HTTP requests: connection pooling, rate limiting, retries, and size and time limits."""
 
 import logging
-import os
-import ssl
-import threading
 import time
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import closing, suppress
 from email.utils import mktime_tz, parsedate_tz
-from functools import cache
+from functools import partial
 from typing import Any
-from urllib.request import getproxies
 
 import httpx2
 
 from deepwell import limits
 from deepwell.errors import FetchError, FetchTimeoutError
+from deepwell.fetching import tls
 from deepwell.fetching.address_guard import AddressGuard, Resolver
-from deepwell.fetching.messages import Request, Response
+from deepwell.fetching.connections import (
+    READ_SECONDS,
+    TIMEOUTS,
+    Connections,
+    LenientStream,
+    deadline,
+)
+from deepwell.fetching.messages import Headers, Request, Response
 from deepwell.fetching.rate_limit import RateLimiter
 from deepwell.fetching.robots import RobotsCache
 from deepwell.pages.page import too_large
@@ -24,13 +29,14 @@ from deepwell.pages.urls import host_and_port
 
 logger = logging.getLogger(__name__)
 
-_CONNECT_SECONDS = 15
-_READ_SECONDS = 60
 _BACKOFF_SECONDS = (0.5, 1, 2, 4)
 _NOT_PROCESSED = (429, 503)
 _TRANSIENT_ERRORS = (500, 502, 504)
 # These describe the encoded body, and a `Response` holds the decoded one.
 _FRAMING_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
+_ENCODINGS = "gzip, deflate, br, zstd"
+
+BodyReader = Callable[[httpx2.Response], bytes]
 
 
 class NetworkError(FetchError):
@@ -41,6 +47,14 @@ class NetworkError(FetchError):
         self.sent = sent
 
 
+class _UnknownIssuerError(FetchError):
+    """The server's certificate does not lead to a trusted authority, perhaps for a missing link."""
+
+
+class _HandshakeEndedError(Exception):
+    """Ends a connection that was only made to see the server's certificate, its one argument."""
+
+
 class Transport:
     """The connections, rate limiter and robots.txt cache that the sessions of a `Web` share."""
 
@@ -49,20 +63,18 @@ class Transport:
     ) -> None:
         self.resolver = resolver
         self.robots = RobotsCache()
-        self._backend = backend
+        self._connections = Connections(backend)
         self._rate_limiter = rate_limiter
         self._reached_hosts: set[str] = set()
-        self._client: httpx2.Client | None = None
-        self._lock = threading.Lock()
 
     def send(
         self,
         request: Request,
-        cookies: httpx2.Cookies | None,
         guard: AddressGuard,
         *,
         interval: float,
         retry: bool,
+        read: BodyReader | None = None,
     ) -> Response:
         """Return the response to a request sent at least `interval` after the host's last one."""
         host = host_and_port(request.url)
@@ -71,14 +83,23 @@ class Transport:
         retried_statuses = _NOT_PROCESSED + (_TRANSIENT_ERRORS if idempotent else ())
         backoffs = iter(_BACKOFF_SECONDS if retry else ())
         # Created before the rate limiter is asked, or the first requests would leave together.
-        with self._lock:
-            client = self._client = self._client or _new_client(self._backend)
+        pool_for = partial(
+            self._connections.pool, request.url, is_loopback=guard.is_loopback(request.url)
+        )
+        pool_for()
         while True:
             while wait := self._rate_limiter.take(host, interval):
                 time.sleep(wait)
             backoff = next(backoffs, None)
             try:
-                response = _send_once(client, request, cookies, guard)
+                response = _send_once(pool_for(), request, guard, read or read_body)
+            except _UnknownIssuerError:
+                if host in self._connections.issuers:
+                    raise
+                leaf = _certificate_of(request.url, pool_for(verify=False), guard)
+                issuers = tls.missing_issuers(leaf, partial(self._download, guard))
+                self._connections.issuers[host] = issuers
+                backoff, cause = 0, "its certificate's issuer was looked up"
             except NetworkError as error:
                 # A host that has never answered is more likely mistyped than briefly down.
                 may_retry = idempotent if error.sent else host in self._reached_hosts
@@ -93,95 +114,108 @@ class Transport:
             logger.info("Retrying a request to %s in %.1f s: %s", host, backoff, cause)
             self._rate_limiter.hold(host, backoff)
 
+    def _download(self, guard: AddressGuard, url: str) -> bytes:
+        with suppress(FetchError):
+            guard.check(url)
+            return self.send(Request(url), guard, interval=0, retry=False).body
+        return b""
+
     def close(self) -> None:
-        client, self._client = self._client, None
-        if client:
-            client.close()
+        self._connections.close()
 
 
-def uses_proxy() -> bool:
-    return bool(getproxies().keys() & {"http", "https", "all"})
+def _tracer(url: str, guard: AddressGuard) -> Callable[[str, dict[str, Any]], None]:
+    """Return the function that is told of each new connection, and checks and adapts it."""
+    peers: list[str] = []
+
+    def trace(event: str, info: dict[str, Any]) -> None:
+        if event.endswith("connect_tcp.started"):
+            peers.append(info["host"])
+        elif event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            LenientStream(stream := info["return_value"])
+            # Any other peer is the user's proxy.
+            if "connect_tcp" in event and peers[-1] == httpx2.URL(url).raw_host.decode():
+                guard.check_peer(url, stream.get_extra_info("server_addr")[0])
+
+    return trace
 
 
-@cache
-def _ssl_context(*_settings: str | None) -> ssl.SSLContext:
-    """Return a cached context, since loading certificates takes longer than a small query."""
-    return httpx2.create_ssl_context()
+def _certificate_of(url: str, unverified: httpx2.BaseTransport, guard: AddressGuard) -> bytes:
+    """Return a server's own certificate, from a connection on which nothing is then sent."""
+    check = _tracer(url, guard)
 
+    def trace(event: str, info: dict[str, Any]) -> None:
+        check(event, info)
+        if event.endswith("start_tls.complete"):
+            with closing(info["return_value"]) as stream:
+                raise _HandshakeEndedError(stream.get_extra_info("ssl_object").getpeercert(True))
 
-def _new_client(backend: httpx2.BaseTransport | None) -> httpx2.Client:
-    timeout = httpx2.Timeout(_READ_SECONDS, connect=_CONNECT_SECONDS)
     try:
-        context = _ssl_context(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
-        return httpx2.Client(transport=backend, timeout=timeout, verify=context)
-    except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
-        raise FetchError(f"The proxy or certificate setting cannot be used: {error}") from error
+        extensions = {"timeout": TIMEOUTS, "trace": trace}
+        unverified.handle_request(httpx2.Request("HEAD", url, extensions=extensions)).close()
+    except _HandshakeEndedError as ended:
+        return bytes(ended.args[0])
+    except httpx2.RequestError:
+        pass
+    return b""
 
 
 def _send_once(
-    client: httpx2.Client, request: Request, cookies: httpx2.Cookies | None, guard: AddressGuard
+    pool: httpx2.BaseTransport, request: Request, guard: AddressGuard, read: BodyReader
 ) -> Response:
-    host = host_and_port(request.url)
-
-    def trace(event: str, info: dict[str, Any]) -> None:
-        if event == "connection.connect_tcp.complete" and not uses_proxy():
-            guard.check_peer(request.url, info["return_value"].get_extra_info("server_addr")[0])
-
+    host, end = host_and_port(request.url), time.monotonic() + limits.REQUEST_SECONDS
+    deadline.set(end)
     try:
+        headers = (*request.headers, ("Accept-Encoding", _ENCODINGS))
         outgoing = httpx2.Request(
             request.method,
             request.url,
             content=request.body or None,
-            headers=[*request.headers, ("Accept-Encoding", "gzip, deflate")],
-            extensions={"timeout": client.timeout.as_dict(), "trace": trace},
+            headers=[(k.encode(), v.encode(errors="surrogateescape")) for k, v in headers],
+            extensions={"timeout": TIMEOUTS, "trace": _tracer(request.url, guard)},
         )
-        if cookies is not None:
-            cookies.set_cookie_header(outgoing)
-        with closing(client.send(outgoing, stream=True)) as response:
-            body = _read_body(response)
+        with closing(pool.handle_request(outgoing)) as response:
+            response.request = outgoing
+            body = read(response)
     except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
-        if _is_certificate_error(error):
-            raise FetchError(
-                f"The TLS certificate of {host} is not valid ({error}). If a private authority "
-                "signed it, point SSL_CERT_FILE to that authority's certificate."
-            ) from error
-        message = f"Cannot reach {host} ({error}). Check the address and your connection."
-        raise NetworkError(message, sent=False) from error
-    except httpx2.TimeoutException as error:
-        raise FetchTimeoutError(
-            f"{host} was silent for {_READ_SECONDS} s. Try again later."
+        if not (cause := tls.certificate_error(error)):
+            message = f"Cannot reach {host} ({error}). Check the address and your connection."
+            raise NetworkError(message, sent=False) from error
+        raise (_UnknownIssuerError if tls.lacks_issuer(cause) else FetchError)(
+            f"The TLS certificate of {host} is not valid ({cause}). If you trust "
+            "the authority that signed it, point SSL_CERT_FILE to that authority's certificate."
         ) from error
+    except httpx2.TimeoutException as error:
+        is_late = time.monotonic() >= end
+        wait = (
+            f"took over {limits.REQUEST_SECONDS}" if is_late else f"was silent for {READ_SECONDS}"
+        )
+        raise FetchTimeoutError(f"{host} {wait} s. Try again later.") from error
     except httpx2.RequestError as error:
         message = f"The connection to {host} broke ({error}). Try again later."
         raise NetworkError(message, sent=True) from error
     except (httpx2.InvalidURL, UnicodeError) as error:
         raise FetchError(f"Cannot ask for {request.url[:200]}: {error}.") from error
-    if cookies is not None:
-        cookies.extract_cookies(response)
-    headers = tuple(
-        pair for pair in response.headers.multi_items() if pair[0] not in _FRAMING_HEADERS
+    finally:
+        deadline.set(None)
+    return Response(request.url, response.status_code, headers_of(response), body)
+
+
+def headers_of(response: httpx2.Response) -> Headers:
+    """Return a response's headers. Bytes that are not UTF-8 can be sent back as they came."""
+    pairs = (
+        (k.decode().lower(), v.decode(errors="surrogateescape")) for k, v in response.headers.raw
     )
-    return Response(request.url, response.status_code, headers, body)
+    return tuple(pair for pair in pairs if pair[0] not in _FRAMING_HEADERS)
 
 
-def _read_body(response: httpx2.Response) -> bytes:
-    deadline = time.monotonic() + limits.REQUEST_SECONDS
+def read_body(response: httpx2.Response) -> bytes:
     body = bytearray()
     for chunk in response.iter_bytes():
         body += chunk
         if len(body) > limits.PAGE_BYTES:
             raise too_large(response.url)
-        if time.monotonic() > deadline:
-            raise FetchTimeoutError(
-                f"{response.url} took more than {limits.REQUEST_SECONDS} s. Try again later."
-            )
     return bytes(body)
-
-
-def _is_certificate_error(error: BaseException | None) -> bool:
-    while error and not isinstance(error, ssl.SSLCertVerificationError):
-        error = error.__cause__ or error.__context__
-    return error is not None
 
 
 def _retry_after(response: Response) -> float:

@@ -10,6 +10,7 @@ Role = Literal["filter", "keyword", "sort", "page_size"]
 Purpose = Literal["search", "login", "signup", "contact", "action"]
 Widget = Literal["list", "calendar", "segments", "slider", "link", "unknown"]
 
+_TYPED = ("text", "search", "email", "tel", "url", "number", "date", "password", "textarea")
 # The tokenizer leaves a live page's controls in this array: a control's `id` is its index.
 CONTROL_REGISTRY = "window[Symbol.for('deepwell.controls')]"
 
@@ -142,6 +143,16 @@ class Form(FrozenModel):
             "controls": tuple(controls.get(control.id, control) for control in self.controls),
         }
         return self.model_copy(update=update)
+
+    def without_typed_values(self) -> "Form":
+        """Return the form with empty boxes. A site may prefill them with the user's own data."""
+        if not any(one.value and one.type in _TYPED for one in self.controls):
+            return self
+        controls = tuple(
+            one.model_copy(update={"value": ""}) if one.type in _TYPED else one
+            for one in self.controls
+        )
+        return self.model_copy(update={"controls": controls})
 
     def only_part(self, part: int) -> "Form":
         """Return the form of one part of the search interface."""

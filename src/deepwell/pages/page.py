@@ -12,7 +12,8 @@ from deepwell import limits
 from deepwell.errors import LimitError, UsageError
 from deepwell.pages.shown_text import ShownText
 from deepwell.pages.tables import repeat_spanning_cells, split_wide_headings
-from deepwell.pages.tree import Document, count_deep_elements, parse
+from deepwell.pages.tree import Document, count_deep_elements, encoding_named, parse
+from deepwell.pages.urls import with_encoded_query
 
 _MAX_BYTES_PER_TAG = 200
 _DERIVED = ("document", "shown_text")
@@ -28,7 +29,7 @@ class Page:
     url: str | None = None
     """The address that answered, after redirects. None for a file."""
     charset: str | None = None
-    """The charset of the HTTP header, if it named one."""
+    """The charset of the HTTP header, if it named one. For a snapshot, the document's."""
     fetched_at: str | None = None
     scripted: bool = False
     """Whether this is a browser's snapshot, taken after the page's scripts ran."""
@@ -56,6 +57,8 @@ class Page:
                 f"{self.source} nests over {limits.NESTING:,} elements, the limit for a page. "
                 "Check that it is whole HTML."
             )
+        encoding = document.encoding if isinstance(self.body, bytes) else self.charset
+        _encode_queries(document, encoding or "UTF-8")
         repeat_spanning_cells(document)
         split_wide_headings(document)
         return document
@@ -75,6 +78,17 @@ class Page:
     def base_url(self) -> str:
         """The URL that relative links resolve against; empty if there is none."""
         return self.document.base_url(self.url or "")
+
+
+def _encode_queries(document: Document, label: str) -> None:
+    """Write each link's query as a browser sends it, so that no later step needs the encoding."""
+    encoding = "UTF-8" if label.upper() == "UTF-8" else encoding_named(label) or "UTF-8"
+    if encoding.startswith(("UTF-", "replacement")):
+        return
+    for name in ("href", "src", "action", "formaction"):
+        for element in document.select(f"[{name}*='?']"):
+            if not (link := element.attr(name) or "").isascii():
+                element.attrs[name] = with_encoded_query(link, encoding)
 
 
 def _count_tags(body: str | bytes) -> int:

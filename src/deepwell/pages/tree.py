@@ -9,7 +9,9 @@ __all__ = ["Comment", "Document", "Element", "Node", "Text", "XPath", "parse"]
 def parse(markup: str | bytes, *, charset: str | None = None, scripting: bool = False) -> Document:
     """Return the tree that Chromium builds from the same markup."""
     try:
-        document = turbohtml.parse(markup, encoding=charset, scripting=scripting, positions=False)
+        document = turbohtml.parse(
+            markup, encoding=charset, detect_encoding=True, scripting=scripting, positions=False
+        )
     except LookupError:
         # WHATWG encoding sniffing: a transport label that names no encoding is ignored.
         return parse(markup, scripting=scripting)

@@ -1,14 +1,11 @@
 """Resolving, comparing and validating URLs."""
 
 import re
-from urllib.parse import urljoin, urlsplit
+from functools import cache, lru_cache
+from typing import Any
+from urllib.parse import quote, urljoin, urlsplit
 
 from deepwell.errors import UsageError
-
-_TOKEN_PARAMETER = re.compile(
-    r"(?<=[?&;])(?:[\w.-]*(?:token|sess|csrf|xsrf|nonce|secret|signature|api_?key)[\w.-]*|sid|sig|auth)=[^&#?]*&?",
-    re.I,
-)
 
 
 def host_of(url: str) -> str:
@@ -32,19 +29,44 @@ def check_start_url(url: str) -> str:
     return url
 
 
-def without_tokens(value: object) -> object:
-    """Return JSON-like data with session ids and one-time tokens removed from its URLs."""
-    if isinstance(value, dict):
-        return {key: without_tokens(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [without_tokens(each) for each in value]
-    return _TOKEN_PARAMETER.sub("", value) if isinstance(value, str) and " " not in value else value
+@cache
+def _public_suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
+
+
+@lru_cache(maxsize=1024)
+def site_of_host(host: str) -> str:
+    """Return a host's registrable domain: `example.co.uk` for `api.example.co.uk`."""
+    is_address = ":" in host or host.rpartition(".")[2].isdecimal()
+    return (not is_address and _public_suffixes().privatesuffix(host)) or host
+
+
+def is_public_suffix(domain: str) -> bool:
+    return not _public_suffixes().privatesuffix(domain)
 
 
 def same_site(url: str, other: str) -> bool:
-    """Return whether two URLs share a host, or one's host is a subdomain of the other's."""
+    """Return whether two URLs have one registrable domain, which makes one site to a browser."""
     a, b = (host_of(each).removeprefix("www.") for each in (url, other))
-    return a == b or a.endswith(f".{b}") or b.endswith(f".{a}")
+    return a == b or site_of_host(a) == site_of_host(b)
+
+
+def with_encoded_query(link: str, encoding: str) -> str:
+    """Return a link with its query percent-encoded in a document's encoding (WHATWG URL, 1.3)."""
+    import webencodings
+
+    codec = webencodings.lookup(encoding).codec_info
+
+    def encoded(match: re.Match[str]) -> str:
+        return quote(codec.encode(match[0], "xmlcharrefreplace")[0], safe="")
+
+    address, mark, fragment = link.partition("#")
+    path, question, query = address.partition("?")
+    if urlsplit(path.partition("/")[0]).scheme not in ("", "http", "https"):
+        return link
+    return path + question + re.sub(r"[^\x00-\x7f]+", encoded, query) + mark + fragment
 
 
 def resolve_url(base: str, link: str) -> str | None:

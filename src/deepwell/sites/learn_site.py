@@ -5,6 +5,7 @@ from typing import Literal
 
 from deepwell.forms.model import Form
 from deepwell.records import Record
+from deepwell.sites.repair.digested import digested
 from deepwell.sites.repair.profile import Profile
 from deepwell.sites.site import Facts, Site
 from deepwell.sites.terms.active_conditions import ActiveCondition
@@ -47,7 +48,7 @@ def learn_site(site: Site, trace: Trace, facts: Facts | None = None) -> Site:
     if trace.submitted == "none":
         learned["submit"] = "none"
     elif trace.submitted == "browser":
-        learned["form"] = trace.form
+        learned["form"] = trace.form and trace.form.without_typed_values()
     if trace.served_as_drawn and trace.replays:
         learned |= {"submit": "http", "http_keys": trace.http_keys}
     elif trace.served_as_drawn is False and site.submit == "http":
@@ -58,5 +59,5 @@ def learn_site(site: Site, trace: Trace, facts: Facts | None = None) -> Site:
     if not profile and trace.profile:
         profile = trace.profile.model_copy(update={"more_pages": trace.more_pages})
     if profile and trace.details and not profile.details:
-        profile = profile.model_copy(update={"details": tuple(trace.details)})
+        profile = profile.model_copy(update={"details": digested(tuple(trace.details))})
     return site.but(**learned, profile=profile, facts=facts or site.facts)

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from deepwell.credentials import StartAddress
 from deepwell.errors import SiteError
-from deepwell.fetching.cookies import StorageState, stored_session_path
+from deepwell.fetching.cookies import StorageState, stored_session_path, stored_state
 from deepwell.pages.urls import check_start_url, host_of
 
 
@@ -18,16 +19,22 @@ def login(
     """Keep the site's session where queries will find it, or at `path`. Returns where.
 
     With no `source` file, a browser opens until its window is closed or `finished()` is true.
+    An address that holds a token needs no browser: the token is what is kept.
     """
-    check_start_url(url)
+    address = StartAddress.of(check_start_url(url))
     if source:
         state = StorageState.load(source)
+    elif address.credential_names:
+        state = StorageState() if path else stored_state(url)
     else:
         from deepwell.fetching.browser.login_window import sign_in
 
         state = sign_in(url, finished)
     state = state.for_site(url)
-    if not state.cookies and not state.origins:
+    state.addresses = {} if path else stored_state(url).addresses
+    if address.credential_names:
+        state.addresses[address.public] = url
+    elif not state.cookies and not state.origins:
         raise SiteError(
             f"There is no live cookie for {host_of(url)}. Sign in there, then try again."
         )

@@ -10,7 +10,7 @@ from deepwell.pages.urls import is_url
 from deepwell.sites.batch import read_queries
 from deepwell.sites.checkpoints import CheckpointLog
 from deepwell.sites.results import QueryJob, Results
-from deepwell.sites.site import Site
+from deepwell.sites.site import Site, address_fields
 from deepwell.sites.terms.syntax import Query, parse_query
 from deepwell.wrappers import Wrapper
 
@@ -23,7 +23,7 @@ def site_of(target: SiteLike) -> Site:
     if isinstance(target, Site):
         return target
     if isinstance(target, str) and is_url(target):
-        return Site.model_construct(url=target)
+        return Site.model_construct(**address_fields(target))
     if Path(target).suffix.lower() != ".json" and not Path(target).is_file():
         raise UsageError(
             f"'{target}' is neither a site file nor a URL. A URL starts with https://."
@@ -96,7 +96,8 @@ def query(
         return Results(job, web)
     # A slower rate is a likely change before resuming, and alters no record.
     settings = {"rate": None, "ignore_robots": False, "accept_unproven": False}
-    essence = site.but(**settings).to_data(), terms, rows, each, limit
+    whole_address = {"url": site.address, "credentials": ()} if site.address else {}
+    essence = site.but(**settings, **whole_address).to_data(), terms, rows, each, limit
     return Results(job, web, CheckpointLog(Path(journal), job_digest([essence]), resume=resume))
 
 

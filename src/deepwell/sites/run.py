@@ -6,8 +6,8 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 
+from deepwell.credentials import without_tokens
 from deepwell.fetching.client import Web
-from deepwell.pages.urls import without_tokens
 from deepwell.records import Record, with_source
 from deepwell.sites.checkpoints import checkpoint_of, evidence_at, starts_with
 from deepwell.sites.completeness.evidence import Evidence

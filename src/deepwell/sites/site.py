@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from deepwell.credentials import StartAddress
 from deepwell.errors import FileError, UsageError
 from deepwell.files import describe_errors, read_json, write_json
 from deepwell.forms.model import Form
-from deepwell.pages.urls import check_start_url
+from deepwell.pages.urls import check_start_url, resolve_url
 from deepwell.sites.repair.profile import Profile
 from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.syntax import Term, parse_query
@@ -57,6 +59,11 @@ class Site(BaseModel):
 
     version: Literal[1] = 1
     url: str
+    """Without its credentials."""
+    credentials: tuple[str, ...] = ()
+    """The names of the tokens that the address needs. A login has their values."""
+    address: str | None = Field(default=None, exclude=True, repr=False)
+    """The address with its credentials, while they are not stored. It is never in the file."""
     query: tuple[str, ...] = ()
     """The terms that it runs when given none."""
     presets: tuple[str, ...] = ()
@@ -85,6 +92,14 @@ class Site(BaseModel):
     facts: Facts = Facts()
     profile: Profile | None = None
     form: Form | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _splits_address(cls, data: Any) -> Any:
+        url = data.get("url") if isinstance(data, dict) else None
+        return (
+            data | address_fields(url) if isinstance(url, str) and _has_credentials(url) else data
+        )
 
     @field_validator("url")
     @classmethod
@@ -121,7 +136,12 @@ class Site(BaseModel):
 
     def open_session(self, web: "Web") -> "Session":
         """Return a new HTTP session, under the site's own rate and robots setting."""
-        return web.open_session(self.url, rate=self.rate, ignore_robots=self.ignore_robots)
+        return web.open_session(
+            self.address or self.url,
+            rate=self.rate,
+            ignore_robots=self.ignore_robots,
+            credentials=() if self.address else self.credentials,
+        )
 
     def prepared(self, terms: Sequence[Term]) -> list[Term]:
         """Return the terms with their date formats, and the presets that they leave alone."""
@@ -157,5 +177,27 @@ class Site(BaseModel):
             **{name: each.model_dump(mode="json") for name, each in wrappers.items() if each},
         }
 
+    def store_credentials(self) -> None:
+        """Keep the address's credentials with the site's login, where a saved site finds them."""
+        if self.address:
+            from deepwell.fetching.cookies import store_address
+
+            store_address(self.address)
+
     def save(self, path: str | Path) -> None:
+        self.store_credentials()
         write_json(Path(path), self.to_data())
+
+
+def _has_credentials(url: str) -> bool:
+    return (
+        bool(resolve_url("", url) and StartAddress.of(url).credential_names)
+        and urlsplit(url).password is None
+    )
+
+
+def address_fields(url: str) -> dict[str, Any]:
+    """Return a site's fields for an address that the user gave."""
+    address = StartAddress.of(check_start_url(url))
+    names = address.credential_names
+    return {"url": address.public, "credentials": names, "address": url if names else None}

@@ -63,7 +63,7 @@ def inspect_site(site: Site, web: Web) -> LandingPage:
     navigator = Navigator(session, web)
     with web.browser.live(NetworkLog(session, pictures=True)) as tab:
         navigator.tab = tab
-        tab.goto(site.url)
+        tab.goto(navigator.session.address.url)
         navigator.snapshot()
         seen = [_pictured(each, tab) for each in search_forms(site, navigator)]
     forms = [each.form for each in seen]
@@ -199,6 +199,7 @@ class Preview:
 
     def finished(self, taught: Site) -> Site:
         """Return the site as a query with this wrapper would have left it, ready to save."""
+        taught = taught.but(form=taught.form and taught.form.without_typed_values())
         assert taught.wrapper
         view, untyped = self.views[0], taught.but(wrapper=as_text(taught.wrapper))
         first = read(view, untyped.wrapper)

@@ -163,7 +163,7 @@ def fetch_asset(asset: Asset, proxy_url: ProxyUrl) -> tuple[bytes, str] | None:
             response = asset.session.exchange(Request(asset.url), robots=False, asset=True)
             for _ in range(_MAX_REDIRECTS):
                 if response.is_redirect:
-                    redirect = Request(urljoin(response.url, response.header("location")))
+                    redirect = Request(urljoin(response.url, response.location))
                     response = asset.session.exchange(redirect, robots=False, asset=True)
             if response.status != 200:
                 return None

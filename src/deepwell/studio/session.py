@@ -13,6 +13,7 @@ from deepwell.pages.page import Page
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.drivers.details import link_of
 from deepwell.sites.drivers.html import as_text, read
+from deepwell.sites.repair.digested import digested
 from deepwell.sites.site import Site
 from deepwell.studio.editor import OpenPage, WrapperEditor
 from deepwell.studio.form_inputs import with_renamed_keys
@@ -212,7 +213,7 @@ class StudioSession:
             return site
         pages = details.pages[:_SAMPLED_DETAIL_PAGES]
         found = (read(page.view, as_text(site.detail)).records for page in pages)
-        samples = tuple(records[0] for records in found if len(records) == 1)
+        samples = digested(tuple(records[0] for records in found if len(records) == 1))
         return site.but(profile=site.profile.model_copy(update={"details": samples}))
 
     def contents(self) -> object:

@@ -10,7 +10,7 @@ from typing import Any
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Node
 from deepwell.records import Record
-from deepwell.sites.repair.profile import kind_of
+from deepwell.sites.repair.digested import kind_of
 from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import parse_query
 from deepwell.studio.editor import WrapperEditor, locate_rule

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from deepwell.credentials import without_tokens
 from deepwell.pages.text import joined_text, text_of
 from deepwell.pages.tree import Node
-from deepwell.pages.urls import without_tokens
 from deepwell.wrappers.filters import StoredModel
 
 _LONGEST_TEXT = 100

@@ -6,6 +6,7 @@ page's requests between calls. Its async API on a private loop has neither fault
 
 import asyncio
 import os
+import re
 import shutil
 import sys
 import threading
@@ -22,6 +23,7 @@ T = TypeVar("T")
 
 CALL_SECONDS = 90
 _CLOSING_SECONDS = 10
+_SANDBOX_FAILED = re.compile(r"usable sandbox|sandboxing failed|SUID sandbox|new namespace", re.I)
 _COMMANDS = (
     "google-chrome",
     "google-chrome-stable",
@@ -80,7 +82,11 @@ class Chromium:
     """A running browser. `run` may be called from any thread."""
 
     def __init__(self, *, visible: bool = False) -> None:
-        self._loop = asyncio.new_event_loop()
+        # Jupyter's default loop on Windows cannot start a subprocess.
+        if sys.platform == "win32":
+            self._loop = asyncio.ProactorEventLoop()
+        else:
+            self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
         self._driver = self.run(playwright.async_playwright().start())
@@ -99,16 +105,22 @@ class Chromium:
             )
         # Chromium refuses to start as root with its sandbox on.
         as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        has_sandbox = not as_root and os.environ.get("DEEPWELL_NO_SANDBOX") != "1"
         try:
             return await self._driver.chromium.launch(
                 executable_path=program,
                 headless=not visible,
-                chromium_sandbox=not as_root,
+                chromium_sandbox=has_sandbox,
                 args=_ARGUMENTS,
                 handle_sigint=False,
             )
         except playwright.Error as error:
-            needs = "a screen" if visible else "its system libraries and sandbox"
+            if has_sandbox and _SANDBOX_FAILED.search(str(error)):
+                raise BrowserError(
+                    f"{program} cannot start its sandbox here, as in many containers. Allow user "
+                    "namespaces, or set DEEPWELL_NO_SANDBOX=1 if you trust the sites you read."
+                ) from error
+            needs = "a screen" if visible else "its system libraries"
             raise BrowserError(
                 f"{program} did not start: {_first_line(error).rstrip('.')}. Check that it has "
                 f"{needs}, or set DEEPWELL_BROWSER to another browser."

@@ -12,16 +12,20 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urldefrag
 
 from playwright import async_api as playwright
 
 from deepwell.fetching.browser.network_log import NetworkLog
-from deepwell.fetching.messages import Request, Response
+from deepwell.fetching.browser.streams import EventStream
+from deepwell.fetching.messages import Headers, Request, Response
 from deepwell.fetching.session import USER_AGENT, Session
 
+T = TypeVar("T")
+
 _OWN_HEADERS = ("user-agent", "accept-encoding", "content-length", "host", "proxy-connection")
+_EVENT_SOURCE = "#deepwell-events"  # As watch.js marks it.
 _TAB_ID = re.compile(r" tab/(\d+)$")
 
 
@@ -50,21 +54,28 @@ class RequestInterceptor:
         """Return a user agent that identifies a new tab, and a function that disconnects it."""
         number = next(self._tab_ids)
         self._tabs[number] = network
-        return f"{USER_AGENT} tab/{number}", lambda: self._tabs.pop(number)
+
+        def disconnect() -> None:
+            self._tabs.pop(number).is_closed = True
+
+        return f"{USER_AGENT} tab/{number}", disconnect
 
     async def _on_request(self, event: dict[str, Any]) -> None:
         paused, resource_type = event["request"], event["resourceType"]
         headers = {name.lower(): value for name, value in paused["headers"].items()}
         tab_id = _TAB_ID.search(headers.get("user-agent", ""))
         network = self._tabs.get(int(tab_id[1])) if tab_id else None
-        is_stream = headers.get("accept") == "text/event-stream"
-        if not network or not network.accepts(resource_type) or is_stream:
+        if not network or not network.accepts(resource_type):
             return await self._respond(event, None)
         entries = paused.get("postDataEntries", ())
         body = b"".join(base64.b64decode(entry.get("bytes", "")) for entry in entries)
         # Client hints would name the browser, which the user agent does not claim to be.
         kept = [p for p in headers.items() if p[0] not in _OWN_HEADERS and "sec-ch-" not in p[0]]
         request = Request(urldefrag(paused["url"]).url, paused["method"], body, tuple(kept))
+        if resource_type == "Document":
+            network.paused_streams.clear()
+        elif paused.get("urlFragment") == _EVENT_SOURCE:
+            return await self._respond(event, await _next_events(network, request))
         network.in_flight += 1
         network.navigating += resource_type == "Document"
         try:
@@ -81,16 +92,30 @@ class RequestInterceptor:
             details = {
                 "responseCode": response.status,
                 "responsePhrase": "-",  # DevTools refuses an unusual code that has none.
-                "responseHeaders": [{"name": k, "value": v} for k, v in response.headers],
+                "binaryResponseHeaders": base64.b64encode(_joined(response.headers)).decode(),
                 "body": base64.b64encode(response.body).decode(),
             }
         with suppress(playwright.Error):  # The tab may have moved on or closed.
             await self._devtools.send(command, {"requestId": event["requestId"], **details})
 
 
-async def _in_thread(work: Callable[[], Response | None]) -> Response | None:
+def _joined(headers: Headers) -> bytes:
+    return "\0".join(f"{name}: {value}" for name, value in headers).encode(errors="surrogateescape")
+
+
+async def _next_events(network: NetworkLog, request: Request) -> Response | None:
+    if network.offline:
+        return None
+    stream = network.paused_streams.pop(request.url, None) or EventStream(network, request)
+    part, has_more = await _in_thread(stream.next_part) or (None, False)
+    if has_more:
+        network.paused_streams[request.url] = stream
+    return part
+
+
+async def _in_thread(work: Callable[[], T]) -> T | None:
     """Run `work` in a daemon thread. An executor's would delay exit while a request hangs."""
-    result: Future[Response | None] = Future()
+    result: Future[T | None] = Future()
     result.set_running_or_notify_cancel()
 
     def run() -> None:

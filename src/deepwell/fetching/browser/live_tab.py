@@ -130,18 +130,18 @@ class LiveTab(Tab):
                 except playwright.Error:  # It is between two documents.
                     states.append({"busy": True})
         size, text = (sum(state.get(key, 0) for state in states) for key in ("size", "text"))
-        return any(state.get("busy") for state in states), size, text
+        return self.network.is_streaming or any(state.get("busy") for state in states), size, text
 
     def snapshot(self) -> Snapshot:
         try:
-            annotated, frames = self._run(annotated_markup(self._page.main_frame))
+            annotated, frames, charset = self._run(annotated_markup(self._page.main_frame))
         except BrowserError:  # The page moved on while it was being read.
             self.settle()
-            annotated, frames = self._run(annotated_markup(self._page.main_frame))
+            annotated, frames, charset = self._run(annotated_markup(self._page.main_frame))
         if len(annotated) > 2 * limits.PAGE_BYTES:
             raise LimitError(f"{self.url} has grown too large to read. Narrow the query.")
         html, status = strip_node_ids(annotated), self.status
-        page = Page(html, self.source, self.url, fetched_at=now(), scripted=True, status=status)
+        page = Page(html, self.source, self.url, charset, now(), scripted=True, status=status)
         return Snapshot(page, annotated, frames)
 
     def call_on(self, snapshot: Snapshot, element: Element, function: str) -> Any:

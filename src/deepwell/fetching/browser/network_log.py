@@ -1,7 +1,9 @@
 """Answers a tab's requests from its session or a cache, and records them."""
 
+import time
 from dataclasses import dataclass, field
 from threading import Semaphore
+from typing import Any
 
 from deepwell.errors import DeepwellError, FetchError
 from deepwell.fetching.messages import Request, Response, status_message
@@ -12,6 +14,7 @@ _DATA_TYPES = ("Document", "XHR", "Fetch")
 _CODE_TYPES = ("Script", "Stylesheet", "Other")  # A worker's script is "Other".
 _PICTURE_TYPES = ("Image", "Font")
 _PARALLEL_REQUESTS = 6
+_STREAM_PAUSE_SECONDS = 1.5
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,13 @@ class NetworkLog:
     navigating: int = 0
     started: int = 0
     """How many requests for pages and data there have been."""
+    opening_streams: int = 0
+    """How many event streams and WebSockets have not answered yet."""
+    paused_streams: dict[str, Any] = field(default_factory=dict)
+    """By URL, the event streams whose next events the browser is about to ask for."""
+    broken_streams: list[str] = field(default_factory=list)
+    is_closed: bool = False
+    _streams_quiet_at: float = 0
     _failed_while_recording: set[str] = field(default_factory=set)
     _slots: Semaphore = field(default_factory=lambda: Semaphore(_PARALLEL_REQUESTS))
 
@@ -59,6 +69,21 @@ class NetworkLog:
         return resource_type in _DATA_TYPES + _CODE_TYPES or (
             self.pictures and resource_type in _PICTURE_TYPES
         )
+
+    def note_stream_activity(self) -> None:
+        self._streams_quiet_at = time.monotonic() + _STREAM_PAUSE_SECONDS
+
+    @property
+    def is_streaming(self) -> bool:
+        """Whether a stream has lately opened or carried a message, so that more may follow."""
+        return self.opening_streams > 0 or time.monotonic() < self._streams_quiet_at
+
+    def record_broken_stream(self, url: str, message: str) -> None:
+        """Note a stream that did not open, unless it did not on the form's page either."""
+        address = url.partition("?")[0]
+        if self.recording or address not in self._failed_while_recording:
+            self.broken_streams.append(message)
+        self._record_failure(address, FetchError(message))
 
     def _record_failure(self, url: str, error: DeepwellError) -> None:
         # A URL that already failed on the form's page says nothing about the query.

@@ -1,8 +1,10 @@
 """The tabs of one Chromium process."""
 
+import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 from playwright import async_api as playwright
@@ -14,10 +16,10 @@ from deepwell.fetching.browser.live_tab import LiveTab
 from deepwell.fetching.browser.network_log import NetworkLog
 from deepwell.fetching.browser.offline_tab import NO_NETWORK, VIEWPORT, OfflineTab
 from deepwell.fetching.browser.snapshot import script
+from deepwell.fetching.browser.streams import SocketRelay
 from deepwell.fetching.browser.tab import Tab
-from deepwell.fetching.transport import uses_proxy
+from deepwell.fetching.cookies import StorageState
 from deepwell.pages.page import Page
-from deepwell.pages.urls import host_and_port
 
 
 class Browser:
@@ -62,21 +64,17 @@ class Browser:
             yield LiveTab(self._chromium, run(context.new_page()), network)
 
     async def _new_context(self, network: NetworkLog, user_agent: str) -> playwright.BrowserContext:
-        proxy = NO_NETWORK.copy()
-        if not uses_proxy() and not network.offline:
-            # WebSockets cannot be intercepted, so the site's own bypass the proxy.
-            host = host_and_port(network.session.url)
-            proxy["bypass"] = f"{proxy['bypass']},ws://{host},wss://{host}"
-        state: Any = network.session.storage_state.model_dump()
+        state: Any = _for_browser(network.session.storage_state)
         context = await self._chromium.process.new_context(
             viewport=VIEWPORT,
             user_agent=user_agent,
             locale="en-US",
-            proxy=proxy,
+            proxy=NO_NETWORK,
             service_workers="block",
             accept_downloads=False,
             storage_state=state,
         )
+        await context.route_web_socket(re.compile(""), partial(SocketRelay.start, network, context))
         await context.add_init_script(script("watch.js"))
         return context
 
@@ -86,3 +84,15 @@ class Browser:
 
     def close(self) -> None:
         self._chromium.close()
+
+
+def _for_browser(state: StorageState) -> dict[str, object]:
+    """Return a storage state for Playwright, which takes only text as a cookie's value."""
+
+    def text(raw: str) -> str:
+        return raw.encode(errors="surrogateescape").decode(errors="replace")
+
+    cookies = [
+        dict(one) | {"name": text(one.name), "value": text(one.value)} for one in state.cookies
+    ]
+    return {"cookies": cookies, "origins": state.origins}

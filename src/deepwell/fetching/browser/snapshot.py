@@ -58,14 +58,16 @@ def strip_node_ids(annotated: str) -> str:
     return _ID_PATTERN.sub("", annotated)
 
 
-async def annotated_markup(top: playwright.Frame) -> tuple[str, list[playwright.Frame]]:
-    """Return the page's markup with its frames inlined, and those frames by number."""
+async def annotated_markup(top: playwright.Frame) -> tuple[str, list[playwright.Frame], str]:
+    """Return the page's markup with its frames inlined, those frames by number, and its charset."""
     frames: list[playwright.Frame] = []
+    charsets: list[str] = []
 
     async def markup(frame: playwright.Frame) -> str:
         frames.append(frame)
         result = json.loads(await frame.evaluate(script("snapshot.js"), len(frames) - 1))
         html: str = result["html"]
+        charsets.append(result["charset"])
         for number, width in result["frames"]:
             owner = (await frame.evaluate_handle(f"{NODE_REGISTRY}[{number}]")).as_element()
             child = await owner.content_frame() if owner else None
@@ -76,4 +78,4 @@ async def annotated_markup(top: playwright.Frame) -> tuple[str, list[playwright.
                 html = html.replace(f"<!--frame {number}-->", await markup(child), 1)
         return html
 
-    return await markup(top), frames
+    return await markup(top), frames, charsets[0]

@@ -15,6 +15,7 @@ _ROUGH_MARGIN = 0.1
 _MOST_GROWTH = 0.1
 _SMALLEST_CAP = 5
 _SMALLEST_USUAL_CAP = 20
+_LEAST_CAP_WITHIN_A_PAGE = 50
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ class Counts(BaseModel):
 
     @property
     def is_usual_cap(self) -> bool:
-        """Return whether sites often stop at this count, so that it needs proof."""
+        """Return whether sites often stop at this count."""
         count = self.records
         if count in self.stated.limits:
             return True
@@ -108,6 +109,13 @@ class Counts(BaseModel):
         elif not self.matches_a_count:
             is_round |= count % 10 == 0 or near_round
         return count >= _SMALLEST_USUAL_CAP and is_round
+
+    @property
+    def needs_proof_of_no_cap(self) -> bool:
+        """Return whether the count is in doubt if no control query tells. Small caps fill pages."""
+        is_odd = self.records < _LEAST_CAP_WITHIN_A_PAGE and self._ends_short
+        is_told = self.records in self.stated.limits
+        return self.is_usual_cap and (is_told or not is_odd)
 
     @property
     def may_be_cap(self) -> bool:

@@ -1,8 +1,10 @@
 """One piece of evidence for or against a claim about an answer."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from deepwell.credentials import without_tokens
 
 Claim = Literal["asked", "whole", "read"]
 """The query was asked, the list is whole, and its rows were read."""
@@ -18,7 +20,7 @@ class Finding(BaseModel):
     status: Status
     topic: str
     """A later finding on the same topic replaces it."""
-    message: str
+    message: Annotated[str, AfterValidator(without_tokens)]
     yields_to_total: bool = False
     """Whether it is void once the count matches the site's exact total."""
 

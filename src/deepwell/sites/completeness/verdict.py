@@ -115,7 +115,7 @@ def _whole(evidence: Evidence) -> Iterator[Finding]:
             yield shown("whole", END, evidence.counts.ending())
         yield from _against(evidence.counts, "")
     largest = evidence.cap_candidate
-    if CAP not in settled and largest.is_usual_cap and not largest.missing_records():
+    if CAP not in settled and largest.needs_proof_of_no_cap and not largest.missing_records():
         count = f"Exactly {largest.records:,} results came"
         yield unproven("whole", CAP, f"{count}, which may be the site's cap. {PAST_A_CAP}")
     if MOVED not in settled and may_have_moved(evidence):

@@ -67,6 +67,7 @@ def by_browser(
     tab.network.recording = False
     tab.network.log.clear()
     tab.take_error()
+    tab.network.broken_streams.clear()
     states = [form, *(_send_part(explorer, filler, form, own) for _, own in sides)]
     with _in_panel(explorer, filler, form, main):
         values = filler.fill(main)
@@ -75,7 +76,7 @@ def by_browser(
         is_unsent = _needs_submit(filler, main, has_navigated=navigated and not sides)
         if may_press_enter and is_unsent and not _submit(filler, main, navigator, before):
             log.info("Enter opens the top hit, so the query is typed again and left as it is.")
-            navigator.goto(site.url)
+            navigator.goto(navigator.session.address.url)
             return by_browser(site, terms, navigator, check_replay=False, may_press_enter=False)
     if len(form.only_part(number).conditions) < len(form.conditions):
         _send_the_rest(explorer, filler, form, list(parts.values()), requests)
@@ -106,7 +107,7 @@ def _surveyed(
     explorer.survey()
     site = site.but(form=best_form(site, terms, explorer))
     if explorer.has_added_controls:
-        navigator.goto(site.url)
+        navigator.goto(navigator.session.address.url)
         explorer = enter_site(site, navigator)
     return site, explorer
 

@@ -12,7 +12,7 @@ from deepwell.fetching.messages import Request
 from deepwell.records import Record
 from deepwell.sites.completeness.counts import Counts
 from deepwell.sites.completeness.evidence import PageEvidence
-from deepwell.sites.completeness.findings import Finding, contradicted
+from deepwell.sites.completeness.findings import Finding, contradicted, unless_total_matches
 from deepwell.sites.completeness.totals import ReportedTotal, own_lines, read_stated
 from deepwell.sites.drivers.details import Details
 from deepwell.sites.drivers.first_page import FirstPage, FirstPageReader
@@ -31,6 +31,7 @@ from deepwell.sites.learn_site import Trace, learn_site
 from deepwell.sites.paging.next_request import next_request
 from deepwell.sites.paging.next_step import NextPage, next_step
 from deepwell.sites.paging.sections import Section, Sections
+from deepwell.sites.repair.digested import digested
 from deepwell.sites.repair.drift import detail_drift, drift, shifted
 from deepwell.sites.repair.profile import profile_of
 from deepwell.sites.result_page import Checkpoint, End, ListSample, Opening, ResultPage, Row
@@ -173,7 +174,8 @@ class HtmlDriver:
 
     def details(self, index: int) -> Record:
         current = self._current
-        return self._details.fields(current.page, current.new[index]) if self._details else {}
+        fields = self._details.fields(current.page, current.new[index]) if self._details else {}
+        return self.navigator.session.address.redacted(fields)
 
     def detail_findings(self) -> list[Finding]:
         details, profile = self._details, self._saved.profile
@@ -202,6 +204,9 @@ class HtmlDriver:
         trace.wrapper, trace.profile, trace.unread_markup = first.wrapper, None, unread
         if first.wrapper and unread is None and not self._saved.wrapper:
             trace.unread_markup = common_unread_markup(page)
+        if first.wrapper and not self._saved.wrapper:
+            examples = digested(first.wrapper.examples)  # Nobody chose these records.
+            trace.wrapper = first.wrapper.model_copy(update={"examples": examples})
         self.opening = Opening(
             is_unchanged=first.is_unchanged,
             unsent=self.submission.unsent(self.navigator),
@@ -253,7 +258,7 @@ class HtmlDriver:
     def _without_browser(self, drawn: PageRecords, drawn_step: NextPage | None) -> PageRecords:
         """Return the page to go on from, and leave the browser if scripts play no part in it."""
         site = self.site
-        plain = self.submission.served_page(drawn, site)
+        plain = None if self._broken_streams() else self.submission.served_page(drawn, site)
         self.trace.served_as_drawn = bool(plain)
         if not plain or not self.submission.served:
             log.info("Staying in the browser, since scripts draw the records.")
@@ -285,11 +290,15 @@ class HtmlDriver:
             turned.repeats,
             turned.appends,
             agreements(page, self.trace.expectations, new if turned.appends else None),
-            (*findings, *own),
+            (*findings, *own, *self._broken_streams()),
             section=section.label if section else "",
         )
         known = identities(page, new, counts.records) if self._saved.split else [[]] * len(new)
-        rows = [Row(page.records[at], identity) for at, identity in zip(new, known, strict=True)]
+        redacted = self.navigator.session.address.redacted
+        rows = [
+            Row(redacted(page.records[at]), identity)
+            for at, identity in zip(new, known, strict=True)
+        ]
         before = 0 if turned.appends else counts.records + counts.repeats
         keys = keys_of_records(page.fingerprints, page.records, before)
         return ResultPage(
@@ -304,6 +313,13 @@ class HtmlDriver:
             or all(a.is_complete for a in evidence.agreement.values())
             or self._carries_query(),
         )
+
+    def _broken_streams(self) -> list[Finding]:
+        tab = self.navigator.tab
+        messages = tab.network.broken_streams[-1:] if tab else []
+        text = "A stream that may bring rows did not open: {}"
+        found = (contradicted("whole", "stream", text.format(each)) for each in messages)
+        return list(map(unless_total_matches, found))
 
     def _carries_query(self) -> bool:
         """Return whether the latest requests had the query's values, or a token for them."""

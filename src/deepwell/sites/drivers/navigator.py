@@ -80,7 +80,7 @@ class Navigator:
                 NetworkLog(self.session, cache=self._cache, counted=self._counted)
             )
         )
-        tab.goto(self.response.url if self.response else self.session.url, self.response)
+        tab.goto(self.response.url if self.response else self.session.address.url, self.response)
         tab.network.recording = not self.response
         self.snapshot()
         return tab

@@ -14,8 +14,9 @@ from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record
 from deepwell.sites.completeness.totals import read_stated
 from deepwell.sites.drivers.html import PageRecords
-from deepwell.sites.fingerprints import fingerprints_of, is_link
+from deepwell.sites.fingerprints import fingerprints_of
 from deepwell.sites.paging.next_step import next_step
+from deepwell.sites.repair.digested import kind_of
 from deepwell.wrappers import Wrapper
 from deepwell.wrappers.values.types import convert
 
@@ -100,7 +101,9 @@ class RecordPage:
 
     def _in_fields(self, facts: dict[str, str], wrapper: Wrapper) -> Record | None:
         """Return the facts under the list's field names, if they fill most of them."""
-        links = [name for each in wrapper.examples for name, v in each.items() if is_link(v)]
+        links = [
+            name for each in wrapper.examples for name, v in each.items() if kind_of(v) == "link"
+        ]
         record: Record = {}
         for field in wrapper.fields:
             words = set(name_words(field.name))

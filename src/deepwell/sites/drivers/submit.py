@@ -28,7 +28,7 @@ def submit(
     if site.submit == "none" and terms:
         raise UsageError(f"This reads {site.url} with no form, so it cannot ask '{terms[0]}'.")
     if site.submit == "none" and site.paging == "http" and not site.clicks:
-        navigator.send(Request(site.url))
+        navigator.send(Request(navigator.session.address.url))
         log.info("Reading the address by plain HTTP, since it is the result page itself.")
         return Submission(Trace(submitted="none"))
     obstacle = None
@@ -64,7 +64,7 @@ def _by_http(site: Site, terms: Sequence[Term], navigator: Navigator) -> Submiss
     assert site.form
     # The form is fetched anew for its one-time fields, and because a site ignores a parameter
     # that it has renamed, and would answer with everything.
-    navigator.send(Request(site.url))
+    navigator.send(Request(navigator.session.address.url))
     before = navigator.view
     try:
         plain = HttpForm(site.form, raise_for_status(before.page))
@@ -92,7 +92,7 @@ def _by_http(site: Site, terms: Sequence[Term], navigator: Navigator) -> Submiss
 def current_form(site: Site, terms: Sequence[Term], key: str, navigator: Navigator) -> Form | None:
     """Return the form that has `key`, as it is today once `terms` are set. Nothing is sent."""
     if site.form and site.submit == "http" and site.http_keys is None:
-        navigator.send(Request(site.url))
+        navigator.send(Request(navigator.session.address.url))
         with suppress(NeedsBrowserError):
             main = site.form.only_part(0)
             if candidates(main, key):

@@ -6,8 +6,9 @@ from math import comb
 
 from deepwell.records import Record
 from deepwell.sites.drivers.html import PageRecords
-from deepwell.sites.repair.profile import FieldProfile, Profile, field_profiles, kind_of
-from deepwell.sites.repair.samples import SampleMatcher, is_misread, letters
+from deepwell.sites.repair.digested import digested, is_digested, kind_of, letters
+from deepwell.sites.repair.profile import FieldProfile, Profile, field_profiles
+from deepwell.sites.repair.samples import SampleMatcher, is_misread
 
 # A difference counts when chance alone would bring it less often than this.
 _UNLIKELY = 0.002
@@ -100,8 +101,8 @@ def _moved(
     for other, theirs in fields.items():
         if other == name or not now.filled or not saved.filled:
             continue
-        words = set(now.words)
-        by_words = words and words <= set(theirs.words) and words.isdisjoint(saved.words)
+        words, own, others = (set(digested(one.words)) for one in (now, saved, theirs))
+        by_words = words and words <= others and words.isdisjoint(own)
         by_markup = now.markup and saved.markup and now.markup == theirs.markup != saved.markup
         by_length = (
             not _overlap(now.lengths, saved.lengths)
@@ -120,7 +121,7 @@ def _moved(
 
 def _misread(profile: Profile, extracted: PageRecords) -> Iterator[str]:
     """Yield a message for each way in which the samples on the page are now misread."""
-    matcher = SampleMatcher(profile, extracted.view.page)
+    matcher = SampleMatcher(profile, extracted.view.page, extracted.records)
     matches, records = matcher.matches(extracted.records), extracted.records
     if missed := [matcher.name(sample) for sample, at in matches if at is None]:
         yield f"The page has records that are no longer read, such as {missed[0]!r}."
@@ -135,7 +136,8 @@ def _misread(profile: Profile, extracted: PageRecords) -> Iterator[str]:
         few = len(had) / 3 if "empty" in profile.fields[name].kinds else 0
         if wrong or len(emptied) >= min(max(2, few), max(len(had), 1)):
             sample, at = (wrong or emptied)[0]
-            yield f"The field '{name}' gives {records[at][name]!r} where it gave {sample[name]!r}."
+            was = "a value" if is_digested(sample[name]) else repr(sample[name])
+            yield f"The field '{name}' gives {records[at][name]!r} where it gave {was}."
         elif (
             matcher.is_mostly_there
             and profile.fields[name].filled > 1

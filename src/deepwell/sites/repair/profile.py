@@ -7,24 +7,18 @@ from itertools import islice
 
 from pydantic import BaseModel, ConfigDict, JsonValue, field_serializer
 
+from deepwell.credentials import without_tokens
 from deepwell.language.ages import is_age
 from deepwell.pages.tables import column_heading
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
-from deepwell.pages.urls import without_tokens
 from deepwell.records import Record
 from deepwell.sites.drivers.html import PageRecords
+from deepwell.sites.repair.digested import digested, kind_of
 
 _SAMPLES = 100
 _ELEMENTS_LOOKED_AT = 8
 _MOST_WORDS_OF_AN_ENUM = 12
-_DATES = r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d? \w{3,9}\.?,? \d{4}|\w{3,9}\.? \d\d?\w{0,2},? \d{4}"
-_KINDS = (
-    ("link", re.compile(r"(?:https?:/)?/\S*")),
-    ("date", re.compile(rf"(?:{_DATES})\b.{{0,16}}")),
-    ("price", re.compile(r"\D{0,4}[$€£¥₹] ?\d[\d., ]*|\d[\d., ]*[$€£¥₹]")),
-    ("number", re.compile(r"[-+(#]?\d[\d.,: ]*[%)]?")),
-)
 
 
 class FieldProfile(BaseModel):
@@ -37,7 +31,7 @@ class FieldProfile(BaseModel):
     lengths: tuple[int, int] = (0, 0)
     """Of its shortest and its longest text."""
     words: tuple[str, ...] = ()
-    """All its values, if it had few that came again and again."""
+    """Digests of all its values, if it had few that came again and again."""
     ages: bool = False
     """Whether it held values such as "2 hours ago", which move on by themselves."""
     heading: str | None = None
@@ -61,7 +55,7 @@ class Profile(BaseModel):
     more_pages: bool = False
     fields: dict[str, FieldProfile]
     samples: tuple[dict[str, JsonValue], ...]
-    """The probe's first records, as text. `check` and `repair` look for them."""
+    """The probe's first records, as digests. `check` and `repair` look for them."""
     details: tuple[dict[str, JsonValue], ...] = ()
     """The detail fields of the first few samples."""
 
@@ -70,19 +64,9 @@ class Profile(BaseModel):
         return without_tokens(records)
 
 
-def kind_of(value: object) -> str:
-    """Return `link`, `date`, `price`, `number`, `text`, `record` or `empty`."""
-    if isinstance(value, list):
-        return kind_of(value[0]) if value else "empty"
-    if not isinstance(value, str):
-        return "empty" if value is None else "record" if isinstance(value, dict) else "number"
-    kinds = (kind for kind, shape in _KINDS if shape.fullmatch(value))
-    return "date" if is_age(value) else next(kinds, "text")
-
-
 def profile_of(extracted: PageRecords, query: tuple[str, ...] = ()) -> Profile:
     records = extracted.records
-    samples = tuple(records[:_SAMPLES])
+    samples = digested(tuple(records[:_SAMPLES]))
     return Profile(
         query=query, page_size=len(records), fields=field_profiles(extracted), samples=samples
     )
@@ -106,7 +90,7 @@ def _field(
     return FieldProfile(
         kinds=Counter(map(kind_of, values)),
         lengths=(min(map(len, texts), default=0), max(map(len, texts), default=0)),
-        words=tuple(sorted(set(texts))) if few and kind_of(texts) != "link" else (),
+        words=digested(tuple(sorted(set(texts)))) if few and kind_of(texts) != "link" else (),
         ages=any(map(is_age, texts)) and set(map(kind_of, texts)) == {"date"},
         heading=_shared(map(_heading, elements)),
         markup=_shared(".".join([e.tag, *(e.attr("class") or "").split()]) for e in elements),

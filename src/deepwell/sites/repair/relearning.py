@@ -13,8 +13,9 @@ from deepwell.pages.urls import is_url
 from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record
 from deepwell.sites.drivers.html import PageRecords, as_text, read
+from deepwell.sites.repair.digested import digested, letters
 from deepwell.sites.repair.profile import FieldProfile, Profile, field_profiles
-from deepwell.sites.repair.samples import SampleMatcher, is_misread, letters
+from deepwell.sites.repair.samples import SampleMatcher, is_misread
 from deepwell.wrappers import Example, Lesson, Wrapper, guess, learn
 
 _CORRECTIONS = 6
@@ -96,7 +97,7 @@ def typed_like(old: Wrapper, new: Wrapper, names: Sequence[str]) -> Wrapper:
         for was in old.fields
         if was.name in names
     )
-    examples = tuple({k: v for k, v in example.items() if k in names} for example in new.examples)
+    examples = digested(tuple({k: v for k, v in one.items() if k in names} for one in new.examples))
     return new.model_copy(update={"fields": kept, "examples": examples})
 
 

@@ -16,11 +16,12 @@ from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.drivers.submit import submit
 from deepwell.sites.query import SiteLike, site_of
 from deepwell.sites.repair.check import probe, profile_in
+from deepwell.sites.repair.digested import is_digested, letters, recovered
 from deepwell.sites.repair.form_matching import match_form
 from deepwell.sites.repair.profile import Profile
 from deepwell.sites.repair.relearning import relearn, typed_like
-from deepwell.sites.repair.samples import SampleMatcher, letters
-from deepwell.sites.site import Site
+from deepwell.sites.repair.samples import SampleMatcher
+from deepwell.sites.site import Site, address_fields
 from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import bind, condition_of
 from deepwell.sites.terms.choices import find_choice, means_any
@@ -49,7 +50,11 @@ def repair(site: SiteLike, *, url: str | None = None, web: Web | None = None) ->
     profile = profile_in(old)
     unlearned = {"form": None, "profile": None, "paging": "unseen", "http_keys": None}
     unlearned |= {"unread_markup": None}
-    draft = old.but(url=url or old.url, submit="browser" if old.form else "none", **unlearned)
+    draft = old.but(
+        **(address_fields(url) if url else {}),
+        submit="browser" if old.form else "none",
+        **unlearned,
+    )
     with using(web) as web:
         try:
             return _repaired(old, profile, draft, web)
@@ -137,16 +142,19 @@ def _detail(
 ) -> Wrapper:
     assert draft.wrapper
     extracted = read(view, as_text(draft.wrapper))
-    remembered = list(zip(profile.samples, profile.details, strict=False))
+    matcher = SampleMatcher(profile, view.page, extracted.records)
+    remembered = list(zip(matcher.samples, profile.details, strict=False))
     examples, unchanged = [], True
-    for sample, at in SampleMatcher(profile, view.page).matches(extracted.records):
+    for sample, at in matcher.matches(extracted.records):
         values = next((dict(detail) for own, detail in remembered if own == sample), None)
         url = None if at is None else link_of(extracted, at, draft.follow)
         if url and values and any(values.values()):
+            page = raise_for_status(session.get(url, view.page.url))
+            [values] = recovered([values], page, today := as_text(old).extract(page)[:1])
             examples.append(
-                Example(page := raise_for_status(session.get(url, view.page.url)), [values])
+                Example(page, [{k: v for k, v in values.items() if not is_digested(v)}])
             )
-            unchanged &= letters(as_text(old).extract(page)[:1]) == letters([values])
+            unchanged &= letters(today) == letters([values])
     if not examples:
         raise LearningError("The remembered detail pages are not linked from the list.")
     if unchanged:

@@ -3,16 +3,17 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from deepwell.language.ages import is_age
 from deepwell.pages.page import Page
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
-from deepwell.pages.urls import is_url, without_tokens
+from deepwell.pages.urls import is_url
 from deepwell.records import Record
 from deepwell.sites.drivers.html import PageRecords
-from deepwell.sites.repair.profile import Profile, kind_of
+from deepwell.sites.repair.digested import folded, is_digested, kind_of, letters, recovered
+from deepwell.sites.repair.profile import Profile
 
 # Shorter values turn up on any page by chance.
 _DISTINCTIVE_LETTERS = 8
@@ -21,34 +22,20 @@ _MOST = 0.7
 SampleMatch = tuple[Record, int | None]
 
 
-def letters(value: object) -> str:
-    """Return a value's letters and digits, by which it is compared. A link loses its host."""
-    if isinstance(value, list | dict):
-        return "".join(map(letters, value.values() if isinstance(value, dict) else value))
-    return "" if value is None else _letters(str(value))
-
-
-@lru_cache(maxsize=2000)
-def _letters(text: str) -> str:
-    if is_url(text):
-        text = re.sub(r"^\w+://[^/]*", "", str(without_tokens(text)))
-    return re.sub(r"[\W_]+", "", text.casefold())
-
-
 class SampleMatcher:
     """Matches a profile's samples to one page."""
 
-    def __init__(self, profile: Profile, page: Page) -> None:
+    def __init__(self, profile: Profile, page: Page, read: Sequence[Record] = ()) -> None:
         self._page = page
         self._profile = profile
-        self.samples: list[Record] = [dict(sample) for sample in profile.samples]
+        self.samples = recovered(profile.samples, page, read)
         self._copies = Counter(
             letters(v) for sample in self.samples for v in {*map(letters, sample.values())}
         )
 
     @cached_property
     def _text(self) -> str:
-        return _letters.__wrapped__(f" {text_of(self._page.document)}")
+        return folded(text_of(self._page.document))
 
     @cached_property
     def _attributes(self) -> str:
@@ -72,7 +59,7 @@ class SampleMatcher:
         return sorted(unique, key=len, reverse=True)
 
     def name(self, sample: Record) -> str:
-        return next(iter(self._unique_values(sample)), str(sample))
+        return next((v for v in self._unique_values(sample) if not is_digested(v)), str(sample))
 
     @cached_property
     def present(self) -> list[Record]:

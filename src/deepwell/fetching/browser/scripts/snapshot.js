@@ -56,5 +56,5 @@
   if (frame === 0 && document.compatMode === "CSS1Compat") out.push("<!doctype html>");
   const root = frame === 0 ? document.documentElement : document.body;
   if (root) write(root);
-  return JSON.stringify({ html: out.join("").toWellFormed(), frames });
+  return JSON.stringify({ html: out.join("").toWellFormed(), frames, charset: document.characterSet });
 }

@@ -42,6 +42,25 @@
     counted(ended);
   };
 
+  // An event stream reaches the page in parts. The breaks between them are not the server's.
+  window.EventSource = class extends EventSource {
+    #paused = false;
+    constructor(url, options) {
+      super(`${String(url).split("#")[0]}#deepwell-events`, options);
+      this.addEventListener("deepwell-pause", () => (this.#paused = true));
+      this.addEventListener("error", (event) => {
+        if (this.#paused && super.readyState === this.CONNECTING) event.stopImmediatePropagation();
+      });
+      this.addEventListener("open", (event) => {
+        if (this.#paused) event.stopImmediatePropagation();
+        this.#paused = false;
+      });
+    }
+    get readyState() {
+      return this.#paused && super.readyState === this.CONNECTING ? this.OPEN : super.readyState;
+    }
+  };
+
   const roots = [document];
   const { attachShadow } = Element.prototype;
   Element.prototype.attachShadow = function (options) {

@@ -1,0 +1,149 @@
+"""Keeps sample values as digests, and finds their text again on a page that still shows it.
+
+`$9.50` is stored as `$«price 3 5f0c1d2e3a4b»`: its kind, then the length and the digest of its
+letters and digits. The signs around those stay as they are.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any, TypeVar, cast
+
+from deepwell.credentials import without_tokens
+from deepwell.digests import digest
+from deepwell.language.ages import is_age
+from deepwell.pages.page import Page
+from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace
+from deepwell.pages.tree import Element, Text
+from deepwell.pages.urls import is_url
+from deepwell.records import Record
+from deepwell.wrappers.values.text import URL_ATTRIBUTES, absolute_link
+
+T = TypeVar("T")
+
+_DIGESTED = re.compile(r"([\W_]*)«(\w+) (\d+) ([0-9a-f]{16})»([\W_]*)")
+_SIGNS_AROUND = re.compile(r"([\W_]{0,8}).*?([\W_]{0,8})", re.S)
+_WORD = re.compile(r"\d+|[\u2e80-\ud7ff]|[^\W\d_\u2e80-\ud7ff]+")
+_DATES = r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d? \w{3,9}\.?,? \d{4}|\w{3,9}\.? \d\d?\w{0,2},? \d{4}"
+_KINDS = (
+    ("link", re.compile(r"(?:https?:/)?/\S*")),
+    ("date", re.compile(rf"(?:{_DATES})\b.{{0,16}}")),
+    ("price", re.compile(r"\D{0,4}[$€£¥₹] ?\d[\d., ]*|\d[\d., ]*[$€£¥₹]")),
+    ("number", re.compile(r"[-+(#]?\d[\d.,: ]*[%)]?")),
+)
+
+
+def kind_of(value: object) -> str:
+    """Return `link`, `date`, `price`, `number`, `text`, `record` or `empty`."""
+    if isinstance(value, list):
+        return kind_of(value[0]) if value else "empty"
+    if not isinstance(value, str):
+        return "empty" if value is None else "record" if isinstance(value, dict) else "number"
+    if stored := _DIGESTED.fullmatch(value):
+        return stored[2]
+    kinds = (kind for kind, shape in _KINDS if shape.fullmatch(value))
+    return "date" if is_age(value) else next(kinds, "text")
+
+
+def letters(value: object) -> str:
+    """Return a value's letters and digits, by which it is compared. A link loses its host."""
+    if isinstance(value, list | dict):
+        return "".join(map(letters, value.values() if isinstance(value, dict) else value))
+    return "" if value is None else _letters(str(value))
+
+
+@lru_cache(maxsize=2000)
+def _letters(text: str) -> str:
+    return folded(re.sub(r"^\w+://[^/]*", "", without_tokens(text)) if is_url(text) else text)
+
+
+def folded(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def is_digested(value: object) -> bool:
+    return isinstance(value, str) and bool(_DIGESTED.fullmatch(value))
+
+
+def _mapped(value: Any, function: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _mapped(each, function) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(_mapped(each, function) for each in value)
+    return function(value) if isinstance(value, str) else value
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts(each)
+    elif isinstance(value, str):
+        yield value
+
+
+def _digested(text: str) -> str:
+    if not (key := letters(text)) or is_age(text) or is_digested(text):
+        return text
+    before, after = cast(re.Match[str], _SIGNS_AROUND.fullmatch(text)).groups()
+    if (kind := kind_of(text)) == "link":
+        before = after = ""
+    return f"{before}«{kind} {len(key)} {digest(key)}»{after}"
+
+
+def digested(value: T) -> T:
+    """Return JSON-like data with a digest in place of each text."""
+    return cast(T, _mapped(value, _digested))
+
+
+def recovered(samples: Sequence[Record], page: Page, read: Iterable[Record] = ()) -> list[Record]:
+    """Return the samples with the text of each value that the page has. The rest stay digests.
+
+    `read` are records from that page, among whose values the search is quickest.
+    """
+    wanted = {m[4]: int(m[3]) for m in map(_DIGESTED.fullmatch, _texts(list(samples))) if m}
+    whole = {digest(letters(text)): text for text in _texts(list(read))}
+    if wanted.keys() - whole.keys():
+        whole = {digest(letters(text)): text for text in _attribute_values(page)} | whole
+    lengths = {size for key, size in wanted.items() if key not in whole}
+    parts = _phrases(page, lengths, wanted.keys() - whole.keys()) if lengths else {}
+
+    def text_of(text: str) -> str:
+        if not (stored := _DIGESTED.fullmatch(text)):
+            return text
+        if stored[2] == "link":
+            return whole.get(stored[4]) or parts.get(stored[4]) or text
+        found = parts.get(stored[4]) or re.sub(r"^[\W_]+|[\W_]+$", "", whole.get(stored[4], ""))
+        return stored[1] + found + stored[5] if found else text
+
+    return cast(list[Record], _mapped(list(samples), text_of))
+
+
+def _attribute_values(page: Page) -> Iterable[str]:
+    for element in page.document.iter_elements():
+        for name in element.attrs:
+            if name not in ("class", "style") and (value := element.attr(name)):
+                value = collapse_whitespace(value)
+                yield absolute_link(value, page.base_url) if name in URL_ATTRIBUTES else value
+
+
+def _phrases(page: Page, lengths: set[int], wanted: set[str]) -> dict[str, str]:
+    """Return, by digest, each run of the page's words that is one of the wanted values."""
+    pieces = []
+    for node in page.document.descendants:
+        if isinstance(node, Element):
+            pieces.append(" " * (node.tag in BLOCK_TAGS))
+        elif isinstance(node, Text) and getattr(node.parent, "tag", "") not in UNSEEN_TAGS:
+            pieces += (node.data, "\0")  # A tag may stand between two values.
+    text = "".join(pieces)
+    words = list(_WORD.finditer(text))
+    keys = [folded(word[0]) for word in words]
+    offsets, joined = [0, *accumulate(map(len, keys))], "".join(keys)
+    ending_at = dict(zip(offsets[1:], words, strict=True))
+    found: dict[str, str] = {}
+    for word, start in zip(words, offsets, strict=False):
+        for end in ending_at.keys() & {start + length for length in lengths}:
+            if (key := digest(joined[start:end])) in wanted and key not in found:
+                phrase = text[word.start() : ending_at[end].end()].replace("\0", "")
+                found[key] = collapse_whitespace(phrase)
+    return found
