@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from deepwell.bulk.sources import PageSource, name_of
+from deepwell.credentials import StartAddress
 from deepwell.errors import DeepwellError, LimitError
 from deepwell.fetching.client import Web
 from deepwell.forms import analyse_forms
@@ -55,8 +56,11 @@ class ExtractJob:
             unread = self._unread_text(found, page)
         if not found.records:
             return PageOutcome(problems=self._explain_no_records(page))
+        records = found.records
+        if page.url and isinstance(source, str):
+            records = StartAddress.of(source).redacted(records)
         return PageOutcome(
-            [with_source(record, page.source, page.fetched_at) for record in found.records],
+            [with_source(record, page.source, page.fetched_at) for record in records],
             [f"{page.source}: {one}." for one in (*found.problems[:_MAX_VALUE_PROBLEMS], *unread)],
         )
 

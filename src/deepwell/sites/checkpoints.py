@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
 
+from deepwell.credentials import without_tokens
 from deepwell.errors import FileError, UsageError
 from deepwell.language.ages import is_age
-from deepwell.credentials import without_tokens
 from deepwell.sites.completeness.evidence import Evidence
 from deepwell.sites.completeness.findings import END, Claim, Finding, contradicted, shown
 from deepwell.sites.result_page import Checkpoint, Row

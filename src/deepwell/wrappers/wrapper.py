@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, JsonValue, ValidationError, field_serializer, model_validator
 
+from deepwell.credentials import without_tokens
 from deepwell.errors import FileError
 from deepwell.files import check_size, describe_errors, read_json, write_json
 from deepwell.pages.page import Page, as_page
 from deepwell.pages.tree import Node
-from deepwell.credentials import without_tokens
 from deepwell.records import Record
 from deepwell.wrappers.extraction import Extraction, extract_page, read_page, skipped_rows, spans_of
 from deepwell.wrappers.filters import StoredModel

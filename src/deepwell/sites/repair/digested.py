@@ -1,10 +1,11 @@
 """Keeps sample values as digests, and finds their text again on a page that still shows it.
 
-`$9.50` is stored as `$«price 3 5f0c1d2e3a4b»`: its kind, then the length and the digest of its
-letters and digits. The signs around those stay as they are.
+`$9.50` is stored as `$«price 3 5f0c1d2e3a4b5c6d 7e8f»`: its kind, the length and the digest of its
+letters and digits, and a short digest of its exact spelling. The signs around it stay as they are.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
@@ -13,6 +14,7 @@ from typing import Any, TypeVar, cast
 from deepwell.credentials import without_tokens
 from deepwell.digests import digest
 from deepwell.language.ages import is_age
+from deepwell.language.value_types import value_key
 from deepwell.pages.page import Page
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace
 from deepwell.pages.tree import Element, Text
@@ -22,7 +24,7 @@ from deepwell.wrappers.values.text import URL_ATTRIBUTES, absolute_link
 
 T = TypeVar("T")
 
-_DIGESTED = re.compile(r"([\W_]*)«(\w+) (\d+) ([0-9a-f]{16})»([\W_]*)")
+_DIGESTED = re.compile(r"([\W_]*)«(\w+) (\d+) ([0-9a-f]{16}) ([0-9a-f]{4})»([\W_]*)")
 _SIGNS_AROUND = re.compile(r"([\W_]{0,8}).*?([\W_]{0,8})", re.S)
 _WORD = re.compile(r"\d+|[\u2e80-\ud7ff]|[^\W\d_\u2e80-\ud7ff]+")
 _DATES = r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d? \w{3,9}\.?,? \d{4}|\w{3,9}\.? \d\d?\w{0,2},? \d{4}"
@@ -82,13 +84,17 @@ def _texts(value: object) -> Iterator[str]:
         yield value
 
 
+def _spelling(text: str) -> str:
+    return digest(value_key(without_tokens(text)))[:4]
+
+
 def _digested(text: str) -> str:
     if not (key := letters(text)) or is_age(text) or is_digested(text):
         return text
     before, after = cast(re.Match[str], _SIGNS_AROUND.fullmatch(text)).groups()
     if (kind := kind_of(text)) == "link":
         before = after = ""
-    return f"{before}«{kind} {len(key)} {digest(key)}»{after}"
+    return f"{before}«{kind} {len(key)} {digest(key)} {_spelling(text)}»{after}"
 
 
 def digested(value: T) -> T:
@@ -101,33 +107,36 @@ def recovered(samples: Sequence[Record], page: Page, read: Iterable[Record] = ()
 
     `read` are records from that page, among whose values the search is quickest.
     """
-    wanted = {m[4]: int(m[3]) for m in map(_DIGESTED.fullmatch, _texts(list(samples))) if m}
-    whole = {digest(letters(text)): text for text in _texts(list(read))}
-    if wanted.keys() - whole.keys():
-        whole = {digest(letters(text)): text for text in _attribute_values(page)} | whole
-    lengths = {size for key, size in wanted.items() if key not in whole}
-    parts = _phrases(page, lengths, wanted.keys() - whole.keys()) if lengths else {}
+    stored = {m[0]: m for m in map(_DIGESTED.fullmatch, _texts(list(samples))) if m}
+    known = {_digested(text): text for text in _texts(list(read))} if stored else {}
+    if missing := [match for text, match in stored.items() if text not in known]:
+        found = _phrases(page, {int(one[3]) for one in missing}, {one[4] for one in missing})
+        wholes = defaultdict(list)
+        for text in _whole_values(page):
+            wholes[digest(letters(text))].append(text)
+        for one in missing:
+            options = [one[1] + phrase + one[6] for phrase in found[one[4]]]
+            is_link = one[2] == "link"
+            others = [text for text in wholes[one[4]] if is_link == (kind_of(text) == "link")]
+            options = others if is_link else options + others
+            exact = (text for text in (*options, *wholes[one[4]]) if _spelling(text) == one[5])
+            known[one[0]] = next(exact, options[0] if options else one[0])
+    return cast(list[Record], _mapped(list(samples), lambda text: known.get(text, text)))
 
-    def text_of(text: str) -> str:
-        if not (stored := _DIGESTED.fullmatch(text)):
-            return text
-        if stored[2] == "link":
-            return whole.get(stored[4]) or parts.get(stored[4]) or text
-        found = parts.get(stored[4]) or re.sub(r"^[\W_]+|[\W_]+$", "", whole.get(stored[4], ""))
-        return stored[1] + found + stored[5] if found else text
 
-    return cast(list[Record], _mapped(list(samples), text_of))
-
-
-def _attribute_values(page: Page) -> Iterable[str]:
+def _whole_values(page: Page) -> Iterable[str]:
+    """Yield each attribute's value, and each text that is an address."""
     for element in page.document.iter_elements():
+        first = next(iter(element.children), None)
+        if isinstance(first, Text) and first.data.lstrip().startswith(("http", "/")):
+            yield collapse_whitespace(element.text)
         for name in element.attrs:
             if name not in ("class", "style") and (value := element.attr(name)):
                 value = collapse_whitespace(value)
                 yield absolute_link(value, page.base_url) if name in URL_ATTRIBUTES else value
 
 
-def _phrases(page: Page, lengths: set[int], wanted: set[str]) -> dict[str, str]:
+def _phrases(page: Page, lengths: set[int], wanted: set[str]) -> dict[str, list[str]]:
     """Return, by digest, each run of the page's words that is one of the wanted values."""
     pieces = []
     for node in page.document.descendants:
@@ -140,10 +149,10 @@ def _phrases(page: Page, lengths: set[int], wanted: set[str]) -> dict[str, str]:
     keys = [folded(word[0]) for word in words]
     offsets, joined = [0, *accumulate(map(len, keys))], "".join(keys)
     ending_at = dict(zip(offsets[1:], words, strict=True))
-    found: dict[str, str] = {}
+    found = defaultdict(list)
     for word, start in zip(words, offsets, strict=False):
         for end in ending_at.keys() & {start + length for length in lengths}:
-            if (key := digest(joined[start:end])) in wanted and key not in found:
+            if (key := digest(joined[start:end])) in wanted:
                 phrase = text[word.start() : ending_at[end].end()].replace("\0", "")
-                found[key] = collapse_whitespace(phrase)
+                found[key].append(collapse_whitespace(phrase))
     return found
