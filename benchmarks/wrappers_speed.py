@@ -16,6 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 from autoscraper import AutoScraper
+from generated_pages import book, cards, table
 from parsel import Selector
 
 from deepwell.pages.page import Page
@@ -23,33 +24,6 @@ from deepwell.wrappers import Example, guess, learn
 
 FIELDS = {"title": "h3/a", "author": "p/span[@class='by']", "price": "p/span[@class='price']"}
 CELLS = {"title": "td[1]/a", "author": "td[2]", "price": "td[3]"}
-
-
-def book(number):
-    return {
-        "title": f"Book no. {number}",
-        "author": f"Author {number * 7}",
-        "price": f"${number}.50",
-    }
-
-
-def framed(content):
-    menu = "".join(f"<li><a href='/{n}'>Section {n}</a></li>" for n in range(40))
-    return f"<title>Books</title><nav><ul>{menu}</ul></nav><main>{content}</main>"
-
-
-def cards(count):
-    card = (
-        "<li class='result'><h3><a href='/b'>{title}</a></h3>"
-        "<p><span class='by'>{author}</span> <span class='price'>{price}</span></p></li>"
-    )
-    return framed("<ol>" + "".join(card.format(**book(n)) for n in range(count)) + "</ol>")
-
-
-def table(count):
-    row = "<tr><td><a href='/b'>{title}</a></td><td>{author}</td><td>{price}</td></tr>"
-    rows = "".join(row.format(**book(n)) for n in range(count))
-    return framed(f"<table><tr><th>Title</th><th>Author</th><th>Price</th></tr>{rows}</table>")
 
 
 def best_times(jobs, rounds):

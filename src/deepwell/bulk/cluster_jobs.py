@@ -24,11 +24,11 @@ from deepwell.output.spool import ColumnType
 from deepwell.pages.urls import is_url
 from deepwell.records import Record
 from deepwell.sites.drivers.details import merged_names
-from deepwell.sites.query import WrapperLike
 from deepwell.sites.results import QueryJob, Results
 from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import Term
 from deepwell.wrappers import Wrapper
+from deepwell.wrappers.wrapper import WrapperLike
 
 _PAGES_PER_PART = 1000
 _FORM_PAGES_PER_PART = 100

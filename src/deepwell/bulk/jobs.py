@@ -1,24 +1,27 @@
-"""The work done on each page. Jobs are picklable, so they can run in other processes."""
+"""The work done on each page. Jobs are picklable, so they can run in other processes.
+
+What only forms, a guess or an empty page needs is imported on use, since it is slow to load.
+"""
 
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
+from deepwell import wrappers
 from deepwell.bulk.sources import PageSource, name_of
 from deepwell.credentials import StartAddress
 from deepwell.errors import DeepwellError, LimitError
 from deepwell.fetching.client import Web
-from deepwell.forms import analyse_forms
-from deepwell.forms.model import Form
-from deepwell.forms.report import explanation
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
 from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record, with_source
-from deepwell.sites.completeness.page_status import classify_page
-from deepwell.sites.drivers.html import PageRecords
-from deepwell.sites.drivers.unread import UnreadText, common_unread_markup
-from deepwell.wrappers import Extraction, Wrapper, guess
+from deepwell.wrappers import Extraction, Wrapper
+
+if TYPE_CHECKING:
+    from deepwell.forms.model import Form
+    from deepwell.sites.drivers.html import PageRecords
 
 _MAX_VALUE_PROBLEMS = 3
 
@@ -48,34 +51,42 @@ class ExtractJob:
 
     def run(self, source: Page | str, web: Web) -> PageOutcome:
         page = web.load(source, scripts=self.scripts)
-        found = self.wrapper.read(page) if self.wrapper else Extraction()
+        is_guess = self.guessed_ancestors is not None
+        found = self.wrapper.read(page, with_nodes=is_guess) if self.wrapper else Extraction()
         unread = []
-        if not self.wrapper or self.guessed_ancestors not in (None, list_ancestors(found)):
+        if not self.wrapper or (is_guess and self.guessed_ancestors != list_ancestors(found)):
             found = _reuse_or_guess(found, page)
-        elif self.guessed_ancestors is not None:
+        elif is_guess:
             unread = self._unread_text(found, page)
         if not found.records:
             return PageOutcome(problems=self._explain_no_records(page))
         records = found.records
         if page.url and isinstance(source, str):
             records = StartAddress.of(source).redacted(records)
+        origin = with_source({}, page.source, page.fetched_at)
+        for record in records:
+            record.update(origin)
         return PageOutcome(
-            [with_source(record, page.source, page.fetched_at) for record in records],
+            records,
             [f"{page.source}: {one}." for one in (*found.problems[:_MAX_VALUE_PROBLEMS], *unread)],
         )
 
     def _unread_text(self, found: Extraction, page: Page) -> list[str]:
+        from deepwell.sites.drivers.unread import UnreadText
+
         text = UnreadText(self.unread_markup).first_in(_page_records(found, page))
         advice = "which the guessed wrapper has no field for. Teach one with `deepwell learn`"
         return [f'a row shows "{text[:80]}", {advice}'] if text else []
 
     def _explain_no_records(self, page: Page) -> list[str]:
+        from deepwell.sites.completeness.page_status import classify_page
+
         status = classify_page(VisiblePage(page), None)
         if status and status.kind == "empty":
             return []
         if not self.wrapper or self.guessed_ancestors:
             return [f"{page.source} has no list of records. Teach a wrapper with `deepwell learn`."]
-        if not self.wrapper.records or guess(page):
+        if not self.wrapper.records or wrappers.guess(page):
             return [
                 f"The wrapper finds nothing in {page.source}. If it should, teach it that page."
             ]
@@ -86,11 +97,15 @@ class ExtractJob:
 
 def unread_markup(found: Extraction, page: Page) -> tuple[str, ...]:
     """Return the elements whose text a guess leaves out in many rows of a page."""
+    from deepwell.sites.drivers.unread import common_unread_markup
+
     return common_unread_markup(_page_records(found, page))
 
 
-def _page_records(found: Extraction, page: Page) -> PageRecords:
+def _page_records(found: Extraction, page: Page) -> "PageRecords":
     """Return a saved page's records in the form that the checks of a query take."""
+    from deepwell.sites.drivers.html import PageRecords
+
     rows = PageRecords(VisiblePage(page))
     rows.records, rows.spans, rows.field_nodes = found.records, found.nodes, found.field_nodes
     return rows
@@ -104,7 +119,7 @@ def list_ancestors(found: Extraction) -> tuple[str, ...]:
 
 def _reuse_or_guess(shared: Extraction, page: Page) -> Extraction:
     """Keep the shared wrapper's records if they overlap the main list, so columns agree."""
-    wrapper = guess(page)
+    wrapper = wrappers.guess(page)
     if not wrapper:
         return shared
     guessed = wrapper.read(page)
@@ -119,11 +134,14 @@ def _reuse_or_guess(shared: Extraction, page: Page) -> Extraction:
 class FormsJob:
     """Reads a page's forms."""
 
-    like: tuple[Form, ...] = ()
+    like: tuple["Form", ...] = ()
     explain: bool = False
 
     def run(self, source: Page | str, web: Web) -> PageOutcome:
         """Return one record: the page's `source`, `forms`, and `explanation` if asked for."""
+        from deepwell.forms import analyse_forms
+        from deepwell.forms.report import explanation
+
         name = name_of(source)
         analyses = analyse_forms(source, like=self.like, web=web)
         forms = [analysis.form for analysis in analyses]

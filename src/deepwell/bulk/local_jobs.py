@@ -1,10 +1,12 @@
 """`extract` and `survey_forms`: a job over many pages on this machine, as a stream."""
 
 import logging
+import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, groupby, islice
 
+from deepwell import wrappers
 from deepwell.bulk.jobs import (
     ExtractJob,
     FormsJob,
@@ -14,17 +16,14 @@ from deepwell.bulk.jobs import (
     run_each,
     unread_markup,
 )
-from deepwell.bulk.processes import core_count, run_in_processes
 from deepwell.bulk.sources import PageSource, WarcRange, list_sources
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
 from deepwell.fetching.client import PageLike, Web, using
-from deepwell.forms import like_forms
 from deepwell.pages.page import Page
 from deepwell.pages.saved import STANDARD_INPUT
 from deepwell.pages.urls import is_url
 from deepwell.records import Record, TypedRecords
-from deepwell.sites.query import WrapperLike, wrapper_of
-from deepwell.wrappers import guess
+from deepwell.wrappers.wrapper import WrapperLike, wrapper_of
 
 logger = logging.getLogger(__name__)
 
@@ -72,6 +71,8 @@ def survey_forms(
     web: Web | None = None,
 ) -> Iterator[Record]:
     """Yield each page's `source` and its list of `forms`. Pages are named as for `extract`."""
+    from deepwell.forms import like_forms
+
     with using(web) as web:
         job = FormsJob(tuple(like_forms(like, web)), explain)
         sources = expand_archives(list_sources(pages))
@@ -95,7 +96,7 @@ def prepare_extraction(
             page = error
         loaded.append(page)
         with suppress(DeepwellError, RecursionError):  # The job reports it later.
-            if isinstance(page, Page) and (guessed := guess(page)):
+            if isinstance(page, Page) and (guessed := wrappers.guess(page)):
                 logger.info("Guessed the wrapper from %s, the first page with a list", page.source)
                 found = guessed.read(page)
                 job = ExtractJob(
@@ -121,13 +122,19 @@ def _outcomes(
 ) -> Iterator[PageOutcome]:
     if jobs is not None and jobs < 1:
         raise UsageError(f"--jobs is a number of processes, 1 or more; not {jobs}.")
-    workers = jobs or core_count()
+    workers = jobs or _core_count()
     first = list(islice(sources, 2 * chunk + 1)) if workers > 1 else []
     for is_local, group in groupby(chain(first, sources), _needs_this_process):
         if is_local or len(first) <= 2 * chunk:
             yield from run_each(job, group, web)
         else:
+            from deepwell.bulk.processes import run_in_processes
+
             yield from run_in_processes(job, group, workers, chunk)
+
+
+def _core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _needs_this_process(source: PageSource) -> bool:

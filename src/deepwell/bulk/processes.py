@@ -30,10 +30,6 @@ _CHUNK_BYTES = 2**21
 _MAX_WINDOWS_WORKERS = 61
 
 
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @cache
 def _worker_web() -> Web:
     web = Web()

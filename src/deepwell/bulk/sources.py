@@ -61,19 +61,23 @@ def list_sources(arguments: PageLike | Iterable[PageLike]) -> Iterator[PageSourc
 
 def _in_folder(folder: str) -> Iterator[str | FileError]:
     try:
-        entries = sorted(Path(folder).iterdir())
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: os.path.normcase(entry.name))
     except OSError as error:
         yield FileError(f"Cannot read {folder}: {error.strerror}.")
         return
-    saved = {entry.stem for entry in entries if entry.suffix.lower() in _PAGE_SUFFIXES}
+    saved = {e.name.rpartition(".")[0] for e in entries if e.name.lower().endswith(_PAGE_SUFFIXES)}
+    # Making a Path for each of many files is slow.
+    prefix = str(Path(folder, "_")).removesuffix("_")
     for entry in entries:
         name = entry.name
         if name.startswith("."):
             continue
-        if entry.is_dir():
+        path = prefix + name
+        if os.path.isdir(path) if entry.is_symlink() else entry.is_dir():  # noqa: PTH112
             has_page = any(name.rpartition(mark)[0] in saved for mark in "_-")
             holds_assets = has_page and name.lower().endswith(ASSET_FOLDER_SUFFIXES)
             if not holds_assets and not entry.is_symlink():
-                yield from _in_folder(str(entry))
+                yield from _in_folder(path)
         elif name.lower().removesuffix(".gz").endswith(_PAGE_SUFFIXES) or is_archive(name):
-            yield str(entry)
+            yield path

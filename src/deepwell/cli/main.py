@@ -4,7 +4,7 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import Annotated, Any, NoReturn
@@ -14,6 +14,7 @@ from typer.core import TyperGroup
 
 from deepwell.cli import demo, diff, extract, forms, learn, login, query, saved_sites
 from deepwell.cli.console import MAX_PROBLEMS_SHOWN, configure_logging, say
+from deepwell.cli.memory import tune_memory
 from deepwell.cli.options import Verbose
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
 from deepwell.version import __version__
@@ -66,13 +67,7 @@ def _with_verbose(command: Callable[..., None]) -> Callable[..., None]:
     return wrapper
 
 
-app = typer.Typer(
-    cls=_ErrorHandlingGroup,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["--help", "-h"]},
-)
-for command in (
+_COMMANDS: tuple[Callable[..., None], ...] = (
     query.query,
     forms.forms,
     learn.learn,
@@ -86,8 +81,7 @@ for command in (
     saved_sites.serve,
     saved_sites.mcp,
     demo.demo,
-):
-    app.command()(_with_verbose(command))
+)
 
 
 def _print_version(wanted: bool) -> None:
@@ -96,7 +90,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def main(
     version: Annotated[
         bool,
@@ -108,10 +101,32 @@ def main(
     """Turn a searchable website into an API."""
 
 
+def _application(commands: Iterable[Callable[..., None]]) -> typer.Typer:
+    application = typer.Typer(
+        cls=_ErrorHandlingGroup,
+        callback=main,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+    )
+    for command in commands:
+        application.command()(_with_verbose(command))
+    return application
+
+
+app = _application(_COMMANDS)
+
+
 def run() -> None:
+    # Pydantic would read the metadata of every installed package to look for plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    tune_memory()
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         # Records are UTF-8 whatever the locale, and CSV chooses its own line ends.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Typer builds a validator for each option of each command that it is given.
+    named = [command for command in _COMMANDS if command.__name__ in sys.argv[1:2]]
+    application = _application(named) if named else app
     # On Windows, Typer would replace a term such as `smith*` with the names of files.
-    app(prog_name="deepwell", windows_expand_args=False)
+    application(prog_name="deepwell", windows_expand_args=False)

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from deepwell.errors import FileError
 from deepwell.files import check_writable, is_device
 
@@ -21,6 +19,8 @@ def locked(path: Path | None) -> Iterator[None]:
     if not path or is_device(path):
         yield
         return
+    from filelock import FileLock, Timeout
+
     target = path.resolve()
     lock_file = target.with_name(f".{target.name}.lock")
     lock = FileLock(lock_file, blocking=False, is_singleton=True)

@@ -9,12 +9,17 @@ from deepwell.records import Record
 from deepwell.spreadsheets.escaping import escape_formula
 
 # Valid inside JSON strings, but some readers split lines at them.
-_LINE_SEPARATORS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
+_LINE_SEPARATORS = "\x85\u2028\u2029"
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def as_json(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False)
-    return text if text.isascii() else text.translate(_LINE_SEPARATORS)
+    text = _encode(value)
+    if not text.isascii():
+        for separator in _LINE_SEPARATORS:
+            if separator in text:
+                text = text.replace(separator, f"\\u{ord(separator):04x}")
+    return text
 
 
 def as_text(value: object) -> str:

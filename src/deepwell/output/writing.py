@@ -12,7 +12,6 @@ from typing import TextIO
 
 from deepwell.errors import DeepwellError, FileError, IncompleteError, LimitError, UsageError
 from deepwell.files import is_device, replacing
-from deepwell.output import sqlite
 from deepwell.output.formats import DEFAULT_TABLE, Format, format_of
 from deepwell.output.locking import locked
 from deepwell.output.spool import Spool, spooled
@@ -113,6 +112,8 @@ def _starts_a_file(stream: TextIO) -> bool:
 def _to_file(
     source: _RecordStream, path: Path, format: Format, key: Sequence[str], table: str
 ) -> None:
+    from deepwell.output import sqlite
+
     # What would stop the write is reported before the work.
     if format == Format.PARQUET:
         import_module("deepwell.output.parquet")
@@ -164,6 +165,8 @@ def _write_partial(
 def _write_database(
     spool: Spool, path: Path, table: str, key: Sequence[str], *, complete: bool
 ) -> None:
+    from deepwell.output import sqlite
+
     if not key:
         return sqlite.replace_table(spool, path, table)
     for _ in keyed(spool, key, "this run"):
@@ -176,7 +179,9 @@ def _write_file(
 ) -> None:
     with replacing(path) as temporary:
         if format == Format.SQLITE:
-            sqlite.replace_table(spool, temporary, table)
+            from deepwell.output.sqlite import replace_table
+
+            replace_table(spool, temporary, table)
         elif format == Format.PARQUET:
             from deepwell.output.parquet import write_parquet
 

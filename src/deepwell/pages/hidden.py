@@ -17,10 +17,16 @@ _LONGEST_STYLE_SHEET = 30_000
 
 def is_hidden_by_markup(element: Element) -> bool:
     """Return whether the element's own attributes hide it. Its ancestors are not considered."""
-    if element.attr("hidden") is not None or _HIDING_STYLE.search(element.attr("style") or ""):
-        return True
-    # Utility classes, unless another shows the element on wide screens.
-    classes = element.attr("class") or ""
+    return _is_hidden_inline(element) or _has_hiding_utility(element.attr("class") or "")
+
+
+def _is_hidden_inline(element: Element) -> bool:
+    style = element.attr("style")
+    return element.attr("hidden") is not None or bool(style and _HIDING_STYLE.search(style))
+
+
+def _has_hiding_utility(classes: str) -> bool:
+    """Return whether a utility class hides, and no other shows the element on wide screens."""
     has_hiding_class = not {"hidden", "d-none"}.isdisjoint(classes.split())
     return has_hiding_class and not re.search(r"\b(sm|md|lg|xl)\b", classes)
 
@@ -41,20 +47,22 @@ def is_collapsed(element: Element) -> bool:
 def is_unseen(element: Element, hiding_classes: frozenset[str]) -> bool:
     """Return whether an element's text is no part of what a reader sees in its parent."""
     classes = element.attr("class") or ""
-    if element.attr(CSS_MARK) in ("hidden", "unseen") or is_hidden_by_markup(element):
+    if element.attr(CSS_MARK) in ("hidden", "unseen") or _is_hidden_inline(element):
         return True
     return bool(classes and _has_unseen_class(classes, hiding_classes))
 
 
 @lru_cache(maxsize=4096)
 def _has_unseen_class(classes: str, hiding_classes: frozenset[str]) -> bool:
+    if _has_hiding_utility(classes):
+        return True
     kinds = markup.SCREEN_READER, markup.SMALL_SCREEN, markup.ICON_FONT
     return any(k.search(classes) for k in kinds) or not hiding_classes.isdisjoint(classes.split())
 
 
 def hiding_classes(document: Document) -> frozenset[str]:
     """Return the classes that the page's own `<style>` elements hide on a wide screen."""
-    sheets = (one.text for one in document.iter_elements("style") if not one.closest("noscript"))
+    sheets = (one.text for one in document.select("style") if not one.closest("noscript"))
     short = "\n".join(sheet for sheet in sheets if len(sheet) <= _LONGEST_STYLE_SHEET)
     return _hidden_by(short[: 2 * _LONGEST_STYLE_SHEET])
 

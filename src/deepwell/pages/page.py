@@ -16,6 +16,8 @@ from deepwell.pages.tree import Document, count_deep_elements, encoding_named, p
 from deepwell.pages.urls import with_encoded_query
 
 _MAX_BYTES_PER_TAG = 200
+_LINK_ATTRIBUTES = ("href", "src", "action", "formaction")
+_WITH_QUERY = ",".join(f"[{name}*='?']" for name in _LINK_ATTRIBUTES)
 _DERIVED = ("document", "shown_text")
 
 
@@ -85,9 +87,9 @@ def _encode_queries(document: Document, label: str) -> None:
     encoding = "UTF-8" if label.upper() == "UTF-8" else encoding_named(label) or "UTF-8"
     if encoding.startswith(("UTF-", "replacement")):
         return
-    for name in ("href", "src", "action", "formaction"):
-        for element in document.select(f"[{name}*='?']"):
-            if not (link := element.attr(name) or "").isascii():
+    for element in document.select(_WITH_QUERY):
+        for name in _LINK_ATTRIBUTES:
+            if "?" in (link := element.attr(name) or "") and not link.isascii():
                 element.attrs[name] = with_encoded_query(link, encoding)
 
 

@@ -5,6 +5,8 @@ import gzip
 import sys
 import zlib
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -13,6 +15,8 @@ from deepwell.errors import FileError
 from deepwell.pages.page import Page, too_large
 
 STANDARD_INPUT = "-"
+# A read reserves all the memory that it may need, and a large block costs system calls.
+_READ_BYTES = 2**16
 _OTHER_SIGNATURES = {
     b"%PDF": "a PDF",
     b"PK\x03\x04": "a zip or office file",
@@ -27,8 +31,8 @@ _OTHER_SIGNATURES = {
 def read_file(path: str | Path) -> Page:
     source, file = str(path), Path(path)
     try:
-        with _open(source) as stream:
-            body = stream.read(limits.PAGE_BYTES + 1)
+        with _open(source, file) as stream:
+            body = _read_to_limit(stream)
     except (OSError, EOFError, zlib.error, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise FileError(
@@ -36,7 +40,7 @@ def read_file(path: str | Path) -> Page:
         ) from error
     if len(body) > limits.PAGE_BYTES:
         raise too_large(source)
-    if not body.strip():
+    if not body or body.isspace():
         raise FileError(f"{source} is empty. Save the page again.")
     for signature, kind in _OTHER_SIGNATURES.items():
         if body.startswith(signature):
@@ -46,10 +50,16 @@ def read_file(path: str | Path) -> Page:
     return Page(body, source, path=None if source == STANDARD_INPUT else file)
 
 
-def _open(source: str) -> AbstractContextManager[IO[bytes] | gzip.GzipFile]:
+def _open(source: str, file: Path) -> AbstractContextManager[IO[bytes] | gzip.GzipFile]:
     if source == STANDARD_INPUT:
         return nullcontext(sys.stdin.buffer)
-    return gzip.GzipFile(source) if source.lower().endswith(".gz") else Path(source).open("rb")
+    return gzip.GzipFile(source) if source.lower().endswith(".gz") else file.open("rb")
+
+
+def _read_to_limit(stream: IO[bytes] | gzip.GzipFile) -> bytes:
+    """Return the stream's bytes, or the first of them if they are too many for a page."""
+    blocks = iter(partial(stream.read, _READ_BYTES), b"")
+    return b"".join(islice(blocks, limits.PAGE_BYTES // _READ_BYTES + 1))
 
 
 def _from_mhtml(archive: bytes, source: str) -> Page:

@@ -7,7 +7,14 @@ from itertools import islice
 
 from deepwell.language import markup
 from deepwell.pages.hidden import hiding_classes, is_collapsed, is_for_screen_readers, is_unseen
-from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace, joined_text, text_of
+from deepwell.pages.text import (
+    BLOCK_TAGS,
+    CSS_MARK,
+    UNSEEN_TAGS,
+    collapse_whitespace,
+    joined_text,
+    text_of,
+)
 from deepwell.pages.tree import Document, Element, Node
 
 _CELL_TAGS = frozenset({"td", "th", "dd"})
@@ -17,6 +24,8 @@ _ELLIPSIS = re.compile(r"\s*(?:…|\.\.\.)\s*")
 _CUT_END = re.compile(r"(…|\.\.\.)\W{0,3}(\w+ ?){0,2}\W{0,3}$")
 _TOOLTIPS = ("title", "data-original-title", "data-bs-original-title", "aria-label")
 _TITLED = ", ".join(f"[{name}]" for name in _TOOLTIPS)
+_NOT_INLINE_TAGS = BLOCK_TAGS | UNSEEN_TAGS | {"select"}
+_MAYBE_NOT_INLINE = ",".join([f"[class],[style],[hidden],[{CSS_MARK}]", *sorted(_NOT_INLINE_TAGS)])
 _NO_VALUE_TYPES = ("hidden", "submit", "button", "reset", "password", "radio", "file")
 
 
@@ -44,6 +53,21 @@ class ShownText:
 
     def is_unseen(self, element: Element) -> bool:
         return is_unseen(element, self._hiding_classes)
+
+    def plain_texts(self, elements: Sequence[Element]) -> list[str]:
+        """Return each element's text, or "" if a part of it is hidden or starts a line.
+
+        Most have no such part, and the parser joins their text much faster than `of` does.
+        """
+        return [
+            ""
+            if (parts := one.select(_MAYBE_NOT_INLINE)) and not all(map(self._is_inline, parts))
+            else " ".join(one.text.split())
+            for one in elements
+        ]
+
+    def _is_inline(self, element: Element) -> bool:
+        return element.tag not in _NOT_INLINE_TAGS and not self.is_unseen(element)
 
     def of(self, element: Element, *, line_breaks: bool = False) -> str:
         """Return an element's value. A cell with no text gives its icon's label or box's value."""

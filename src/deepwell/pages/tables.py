@@ -119,7 +119,9 @@ def repeat_spanning_cells(document: Document) -> None:
     The tree then differs from a browser's, so this is kept to plain grids under a row of
     `<th>`. Tables that lay out a page are left alone.
     """
-    for table in {cell.closest("table") for cell in document.select("tr > [rowspan]")}:
+    # A selector with one tag is looked up in the parser's index. Any other walks the whole tree.
+    cells = [cell for tag in CELL_TAGS for cell in document.select(f"{tag}[rowspan]")]
+    for table in {cell.closest("table") for cell in cells}:
         for row, column, cell in _gaps(cast(list[Element], _ROWS(table)) if table else []):
             copy = deepcopy(cell)
             for each in (cell, copy):

@@ -37,6 +37,8 @@ def joined_text(
     line_breaks: bool = False,
 ) -> str:
     """Return the text of consecutive nodes. `children_of` gives None for an element left out."""
+    if len(nodes) == 1 and isinstance(nodes[0], Text):
+        return collapse_whitespace(nodes[0].data)
     pieces: list[str] = []
     pending: list[Node | None] = list(reversed(nodes))
     edge = _LINE_END if line_breaks else " "

@@ -5,6 +5,8 @@ from turbohtml import Comment, Document, Element, Node, Text, XPath
 
 __all__ = ["Comment", "Document", "Element", "Node", "Text", "XPath", "parse"]
 
+_DEEP_ELEMENTS = XPath(f"count({'/*' * 500}//*)")
+
 
 def parse(markup: str | bytes, *, charset: str | None = None, scripting: bool = False) -> Document:
     """Return the tree that Chromium builds from the same markup."""
@@ -16,14 +18,14 @@ def parse(markup: str | bytes, *, charset: str | None = None, scripting: bool = 
         # WHATWG encoding sniffing: a transport label that names no encoding is ignored.
         return parse(markup, scripting=scripting)
     # Template contents are not in Chromium's tree, but turbohtml's XPath would enter them.
-    for template in list(document.iter_elements("template")):
+    for template in document.select("template"):
         template.clear()
     return document
 
 
 def count_deep_elements(document: Document) -> int:
     """Return how many elements are over 500 levels deep, near where the parser stops nesting."""
-    count = document.xpath(f"count({'/*' * 500}//*)")
+    count = _DEEP_ELEMENTS(document)
     return int(count) if isinstance(count, float) else 0
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from deepwell.errors import FileError
 from deepwell.files import read_bytes
-from deepwell.spreadsheets.delimited import csv_rows
 
 _Line = tuple[int, list[str]]
 _ZIP_SIGNATURE = b"PK\x03\x04"
@@ -53,4 +52,6 @@ def _rows(path: Path, sheet: str | None, iso_dates: bool) -> list[_Line]:
         from deepwell.spreadsheets.workbook import workbook_rows
 
         return workbook_rows(data, path, sheet, iso_dates=iso_dates)
+    from deepwell.spreadsheets.delimited import csv_rows
+
     return csv_rows(data, path)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, compress, repeat
+from operator import attrgetter
 from typing import Any
 
 from deepwell.pages.page import Page
@@ -14,11 +15,11 @@ from deepwell.pages.tree import Element, Node, Text
 from deepwell.records import Record
 from deepwell.wrappers.patterns import Field, Records, Selector
 from deepwell.wrappers.values.text import nodes_read, read_all, read_text, substrings
-from deepwell.wrappers.values.types import convert
 from deepwell.wrappers.xpath import select
 
 Span = list[Element]
-Match = tuple[Element, str, Selector]
+Match = tuple[int, Element, str, Selector]
+"""The index of a span, an element in it, the element's text, and the source that read it."""
 
 
 @dataclass
@@ -65,6 +66,17 @@ def _owner(node: Node | None, owners: dict[Node, int]) -> int:
     return -1 if node is None else owners[node]
 
 
+def _owners(nodes: Sequence[Node], owners: dict[Node, int]) -> list[int]:
+    """Return the owner of each node. All must be inside one."""
+    # A column's nodes mostly stand at one depth, so they climb together.
+    while nodes and owners.keys().isdisjoint(nodes):
+        nodes = list(map(attrgetter("parent"), nodes))
+    try:
+        return list(map(owners.__getitem__, nodes))
+    except KeyError:
+        return [_owner(node, owners) for node in nodes]
+
+
 def _shown_nodes(element: Element, source: Selector) -> list[Node]:
     nodes = nodes_read(element, source.read, source.until)
     return [n for n in nodes if isinstance(n, Element) or (isinstance(n, Text) and n.data.strip())]
@@ -76,7 +88,7 @@ class _FieldReader:
     def __init__(self, page: Page, spans: list[Span], *, with_nodes: bool) -> None:
         self.page, self.spans, self.with_nodes = page, spans, with_nodes
         self.owners: dict[Node, int] = {node: at for at, span in enumerate(spans) for node in span}
-        self.scope = [node for span in spans for node in span]
+        self.scope = list(chain.from_iterable(spans))
         self.nodes: dict[str, list[list[Node]]] = defaultdict(lambda: [[] for _ in spans])
         self.problems: list[str] = []
 
@@ -91,26 +103,26 @@ class _FieldReader:
         filled = list(map(any, zip(*(own or columns), strict=True)))
         for at, one in enumerate(fields):
             if one.type != "text" and not one.records:
-                columns[at] = [self._typed(value, one) for value in columns[at]]
+                columns[at] = self._typed(columns[at], one)
         names = [one.name for one in fields]
         records = map(dict, map(zip, repeat(names), zip(*columns, strict=True)))
         return dict(compress(enumerate(records), filled))
 
-    def _assigned(self, one: Field) -> Iterable[tuple[int, Match]]:
-        """Return a field's matches, each with the index of its span."""
-        hits: list[Iterable[tuple[int, Match]]] = []
+    def _assigned(self, one: Field) -> Iterable[Match]:
+        """Return a field's matches."""
+        hits: list[Iterable[Match]] = []
         for source in one.sources:
             elements = select(source, self.page.document, None if one.inherited else self.scope)
-            found = zip(elements, self._texts(source, elements), repeat(source))
-            hits.append(zip(map(_owner, elements, repeat(self.owners)), found, strict=True))
+            owners = repeat(-1) if one.inherited else _owners(elements, self.owners)
+            hits.append(zip(owners, elements, self._texts(source, elements), repeat(source)))
         if not (one.inherited or (one.repeated and hits[1:])):
             return chain(*hits)
-        ordered = sorted(chain(*hits), key=lambda pair: self.order[pair[1][0]])
+        ordered = sorted(chain(*hits), key=lambda hit: self.order[hit[1]])
         if not one.inherited:
             return ordered
-        places = [self.order[hit[0]] for _, hit in ordered]
+        places = [self.order[hit[1]] for hit in ordered]
         before = (bisect_left(places, self.order[span[0]]) for span in self.spans)
-        return [(at, ordered[count - 1][1]) for at, count in enumerate(before) if count]
+        return [(at, *ordered[count - 1][1:]) for at, count in enumerate(before) if count]
 
     def _texts(self, source: Selector, elements: list[Element]) -> list[str]:
         texts = read_all(source, elements, self.page)
@@ -126,7 +138,7 @@ class _FieldReader:
         repeated = one.repeated
         column: list[Any] = [[] for _ in self.spans] if repeated else [None] * len(self.spans)
         nodes = self.nodes[one.name] if self.with_nodes else None
-        for at, (element, text, source) in self._assigned(one):
+        for at, element, text, source in self._assigned(one):
             if repeated and (values := substrings(source.cut, text)):
                 column[at] += values
             elif not repeated and text and column[at] is None:
@@ -150,24 +162,29 @@ class _FieldReader:
         self.problems += inner.problems
         return column
 
-    def _typed(self, value: str | list[str] | None, one: Field) -> Any:
-        if not isinstance(value, str):
-            return value and [self._typed(text, one) for text in value]
-        try:
-            return convert(value, one, self.page.base_url)
-        except ValueError as reason:
-            self.problems.append(f"{one.name} ({one.type}): '{value[:80]}' {reason}")
-            return value
+    def _typed(self, column: list[Any], one: Field) -> list[Any]:
+        from deepwell.wrappers.values.types import convert
+
+        def typed(value: str) -> Any:
+            try:
+                return convert(value, one, self.page.base_url)
+            except ValueError as reason:
+                self.problems.append(f"{one.name} ({one.type}): '{value[:80]}' {reason}")
+                return value
+
+        if one.repeated:
+            return [list(map(typed, values)) for values in column]
+        return [None if value is None else typed(value) for value in column]
 
 
-def extract_page(records: Records | None, fields: Sequence[Field], page: Page) -> list[Record]:
-    return list(_FieldReader(page, spans_of(records, page), with_nodes=False).read(fields).values())
-
-
-def read_page(records: Records | None, fields: Sequence[Field], page: Page) -> Extraction:
-    """Return the page's records, with their nodes and any conversion problems."""
-    reader = _FieldReader(page, spans_of(records, page), with_nodes=True)
+def read_page(
+    records: Records | None, fields: Sequence[Field], page: Page, *, with_nodes: bool = True
+) -> Extraction:
+    """Return the page's records, with any conversion problems and, if wanted, their nodes."""
+    reader = _FieldReader(page, spans_of(records, page), with_nodes=with_nodes)
     found = reader.read(fields)
+    if not with_nodes:
+        return Extraction(list(found.values()), problems=reader.problems)
     names = list(dict.fromkeys([*(one.name for one in fields), *reader.nodes]))
     return Extraction(
         list(found.values()),

@@ -30,7 +30,7 @@ _MOST_STEPS = 32
 class StoredModel(BaseModel):
     """A part of a wrapper file: immutable, strict about keys, and written without defaults."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     @model_serializer(mode="wrap")
     def _without_defaults(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from deepwell.files import check_size, describe_errors, read_json, write_json
 from deepwell.pages.page import Page, as_page
 from deepwell.pages.tree import Node
 from deepwell.records import Record
-from deepwell.wrappers.extraction import Extraction, extract_page, read_page, skipped_rows, spans_of
+from deepwell.wrappers.extraction import Extraction, read_page, skipped_rows, spans_of
 from deepwell.wrappers.filters import StoredModel
 from deepwell.wrappers.lines import Lines, lines_of
 from deepwell.wrappers.patterns import Field, Records, distinct_fields
@@ -75,10 +75,12 @@ class Wrapper(StoredModel):
     def date_fields(self) -> list[str]:
         return [field.name for field in self.fields if field.type == "date"]
 
-    def read(self, page: object) -> Extraction:
-        """Return the page's records, with their nodes and any problems."""
+    def read(self, page: object, *, with_nodes: bool = True) -> Extraction:
+        """Return the page's records, with any problems and, if wanted, their nodes."""
         view = self._view(page := as_page(page))
-        found = read_page(self.records, self.fields, view.page if view else page)
+        found = read_page(
+            self.records, self.fields, view.page if view else page, with_nodes=with_nodes
+        )
         if view:
             found.nodes = [view.own(span) for span in found.nodes]
             found.field_nodes = [
@@ -88,8 +90,7 @@ class Wrapper(StoredModel):
 
     def extract(self, page: object) -> list[Record]:
         """Return the page's records in page order. `page` is anything that `as_page` takes."""
-        view = self._view(page := as_page(page))
-        return extract_page(self.records, self.fields, view.page if view else page)
+        return self.read(page, with_nodes=False).records
 
     def _view(self, page: Page) -> Lines | Transposed | None:
         """Return the form of the page that the rules apply to, or None for its own tree."""
@@ -111,3 +112,11 @@ class Wrapper(StoredModel):
         places = [order[line] for line in taken if line in order] or [0]
         among = range(min(places), max(places))
         return [lines.own([row])[0] for row in rows if order.get(row, -1) in among]
+
+
+WrapperLike = Wrapper | str | Path
+
+
+def wrapper_of(wrapper: WrapperLike) -> Wrapper:
+    """Return the wrapper itself, or the one in a file."""
+    return wrapper if isinstance(wrapper, Wrapper) else Wrapper.load(wrapper)

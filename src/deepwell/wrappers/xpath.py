@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from deepwell.pages.tables import FULL_ROWS
 from deepwell.pages.tree import Element, Node, XPath
+from deepwell.wrappers.css import class_selector
 from deepwell.wrappers.filters import (
     ALWAYS,
     TEXT_STEP,
@@ -119,15 +120,16 @@ def _node_test(pattern: Pattern) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _template(pattern: Pattern) -> tuple[str, tuple[str, ...]]:
-    """Return a pattern's node test with a slot for each column test, and the headings."""
+def _template(pattern: Pattern) -> tuple[str, tuple[str, ...], str | None]:
+    """Return a pattern's node test with a slot for each column test, the headings, and any CSS."""
     headings: list[str] = []
 
     def slot(heading: str) -> str:
         headings.append(heading)
         return _SLOT.format(len(headings) - 1)
 
-    return f"{pattern.tag}[{condition(pattern.where, slot)}]", tuple(headings)
+    test = f"{pattern.tag}[{condition(pattern.where, slot)}]"
+    return test, tuple(headings), class_selector(pattern)
 
 
 def _column_numbers(heading: str, tables: list[Element]) -> dict[int, list[Element]]:
@@ -160,11 +162,16 @@ def _axis(pattern: Pattern) -> str:
 
 def select(pattern: Pattern, page: Node, scope: Sequence[Element] | None = None) -> list[Element]:
     """Return the elements that a pattern selects in page order, anywhere or within `scope`."""
-    test, headings = _template(pattern)
+    test, headings, css = _template(pattern)
+    if css and scope is None:
+        return page.select(css)
+    if css and scope and _axis(pattern) == "descendant":
+        # One record may stand inside another.
+        return list(dict.fromkeys([found for element in scope for found in element.select(css)]))
     variables: dict[str, Any] = {} if scope is None else {"scope": scope}
     start = "//" if scope is None else f"$scope/{_axis(pattern)}::"
     # Each heading is looked up once here. `_in_column` would search its table for every cell.
-    tables = list(page.iter_elements("table")) if headings else []
+    tables = page.select("table") if headings else []
     for at, heading in enumerate(headings):
         slot = _SLOT.format(at)
         cells = {

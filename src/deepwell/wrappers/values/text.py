@@ -3,21 +3,17 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Protocol, cast
+from typing import Protocol
 from urllib.parse import urljoin
 
 from deepwell.language.markup import SURE_HIGHLIGHT
 from deepwell.pages.page import Page
 from deepwell.pages.shown_text import may_be_cut
-from deepwell.pages.text import BLOCK_TAGS, CSS_MARK, UNSEEN_TAGS, collapse_whitespace, joined_text
-from deepwell.pages.tree import Element, Node, Text, XPath
+from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace, joined_text
+from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.patterns import ANY_BLOCK, NEW_LINE, Delimiter, ReadMode, Selector, Substring
 
 URL_ATTRIBUTES = frozenset({"href", "src", "poster", "data-src", "data-href", "data-original"})
-_WITH_CHILDREN = XPath("$elements[*]")
-_NOT_PLAIN = ",".join(
-    ["[class],[style],[hidden]", f"[{CSS_MARK}]", *sorted(BLOCK_TAGS | UNSEEN_TAGS)]
-)
 _SHAPE_PARTS = {"9": r"(?<!\d)\d++(?:[.,]\d++){0,8}+", "a": r"(?<![^\W\d_])[^\W\d_]++"}
 
 
@@ -87,10 +83,7 @@ def read_all(source: Selector, elements: Sequence[Element], page: Page) -> list[
     """Return the text that a source reads from each element, before any cut."""
     if source.read != "text" or source.tag == "*" or source.tag in UNSEEN_TAGS or not elements:
         return [read_text(one, source, page) for one in elements]
-    # Most elements hold nothing that could be hidden or start a line. The parser joins their text.
-    parents = cast(list[Element], _WITH_CHILDREN(elements[0], elements=elements))
-    intricate = {one for one in parents if one.select_one(_NOT_PLAIN)}
-    texts = ["" if one in intricate else " ".join(one.text.split()) for one in elements]
+    texts = page.shown_text.plain_texts(elements)
     if all(texts) and not may_be_cut("".join(texts)):
         return texts
     return [
