@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cache
 
 from deepwell.language.matching import Words, words_of
+from deepwell.language.regex import regex
 
 
 def _factors(words_by_exponent: dict[int, str]) -> dict[str, Fraction]:
@@ -37,32 +38,32 @@ _CURRENCY_NAMES = (
     "euros?|eur|usd|(?-i:gbp)|chf|pln|dollars?|pounds?|yen|yuan|rmb|rupees?|francs?|franken|s?fr|[dns]?kr"
     "|zł|kč|ft|lei|tl|rs|rp|rm|dm|ksh|руб|рублей|р|грн|лв|đ"
 )
-CURRENCY = re.compile(
+CURRENCY = regex(
     rf"(?:(?:{_COUNTRIES}) ?)?[{_CURRENCY_SIGNS}]|[円元원]|(?i:{_CURRENCY_NAMES})(?![^\W\d])\.?"
 )
-CURRENCY_CODE = re.compile(r"[A-Z]{3}(?![^\W\d])")
-ENGLISH_CURRENCY = re.compile(r"[$£€]")
-POINT_CURRENCY = re.compile(
+CURRENCY_CODE = regex(r"[A-Z]{3}(?![^\W\d])")
+ENGLISH_CURRENCY = regex(r"[$£€]")
+POINT_CURRENCY = regex(
     r"(?:US|U\.S\.|CA|CAN|CDN|C|AU|A|NZ|HK|SG|S|NT|MX|GB|CN|JP)? ?[$£¥₹฿₱₦₪]"
     r"|USD|GBP|CAD|AUD|NZD|HKD|SGD|CNY|INR|RM|Rs\.?"
 )
 """Where one of these comes before the figures, a comma groups thousands."""
-WHOLE_CURRENCY = re.compile(r"[円원₩₫đ]|JPY|KRW|VND|IDR|CLP|HUF|Rp\.?|Ft\.?")
+WHOLE_CURRENCY = regex(r"[円원₩₫đ]|JPY|KRW|VND|IDR|CLP|HUF|Rp\.?|Ft\.?")
 """Prices in these have no fraction."""
 
-FREE = re.compile(
+FREE = regex(
     r"(?:free(?: of charge)?|no charge|gratis|grátis|gratuite?|gratuito|kostenlos|бесплатно"
     r"|無料|免费|免費|무료)[.!]?",
     re.IGNORECASE,
 )
-LABEL = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)? ?:|#|№|n[or]\.|price|now|only", re.IGNORECASE)
-PRICE_NOTE = re.compile(
+LABEL = regex(r"[^\W\d_]+(?: [^\W\d_]+)? ?:|#|№|n[or]\.|price|now|only", re.IGNORECASE)
+PRICE_NOTE = regex(
     r"\*|(?:/ ?|(?:per|pro|par|por) )[^\W\d_]+\.?|(?:each|ea|only|net|netto|brutto|ttc|ht"
     r"|(?:incl?|inkl|excl?|ex|zzgl)\.? (?:vat|tax|gst|mwst|btw))\b\.?",
     re.IGNORECASE,
 )
 """What may follow a price and leave its amount as it is."""
-UNIT_SIGN = re.compile(
+UNIT_SIGN = regex(
     r"%|°[CF]?|(?:[kmµ]?g|[kcm]m[²³]?|m[²³]|[mc]l|[kKMGT]i?B|[kMG]?Hz|k?Wh?|V|h|min|ms|px|lbs?|oz"
     r"|ft|st|nd|rd|th)(?:/[a-z]+)?"
 )

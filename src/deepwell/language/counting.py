@@ -1,6 +1,6 @@
 """How result pages state totals, page counts and caps. The patterns match folded text."""
 
-import re
+from deepwell.language.regex import regex
 
 _N = r"(?<![\d.,/:$€£#])(\d{1,3}(?:[,.'’ ]\d{3})+|\d{1,9})(?![\d%]|[.,:/]\d)"
 _OF = r"(?:out of|of a total of|of|von|sur|de|di|su|van|av|af|z|ze|из|з|din|/)"
@@ -20,8 +20,8 @@ _FOUND = (
     r"|znaleziono|найден\w*|bulundu)"
 )
 PAGE = r"(?:page|seite|página|pagina|sida|side|strona|strana|стр\w*\.?)"
-PAGE_OF = re.compile(rf"{PAGE}:? ?\d* ?{_OF} ?{_N}")
-SPAN_OF = re.compile(
+PAGE_OF = regex(rf"{PAGE}:? ?\d* ?{_OF} ?{_N}")
+SPAN_OF = regex(
     rf"{_N} ?(?:[-–—]|\.\.\.?|to|through|thru|bis|à|al?|tot|до"
     rf"|по) ?{_N}(?: [^\W\d]+)?\)? ?{_OF} ?{_HEDGE}{_N}"
 )
@@ -29,43 +29,41 @@ SPAN_OF = re.compile(
 TOTALS = (
     (
         SPAN_OF,
-        re.compile(
+        regex(
             rf"(?:showing|displaying|viewing|first)[^\d"
             rf"|]{{0,12}}{_N}(?: [^\W\d]+)? {_OF} {_HEDGE}{_N}"
         ),
     ),
-    (re.compile(rf"{_N}(?= (?:out )?of [\d,]+ (?:[^\W\d]+ ){{1,2}}match(?:ed)?\b)"),),
+    (regex(rf"{_N}(?= (?:out )?of [\d,]+ (?:[^\W\d]+ ){{1,2}}match(?:ed)?\b)"),),
     (
-        re.compile(rf"{_N}\+? (?:(?!per\b)[^\W\d]+ )?{_RESULTS}"),
-        re.compile(rf"{_N}\+? matching [^\W\d]"),
-        re.compile(rf"{_FOUND}:? (?:a total of )?{_HEDGE}{_N}"),
-        re.compile(rf"{_N}\+? (?:[^\W\d][\w()]* ){{1,3}}(?:{_FOUND}|match\w*)"),
-        re.compile(rf"{_RESULTS}(?: {_FOUND})?(?: ?: ?| \(){_N}(?! ?[-–])"),
-        re.compile(
-            rf"(?:共|全|총) ?{_N} ?[条件个筆項건]|{_N} ?(?:件中|条结果|个结果|件の|件見つ|건)"
-        ),
+        regex(rf"{_N}\+? (?:(?!per\b)[^\W\d]+ )?{_RESULTS}"),
+        regex(rf"{_N}\+? matching [^\W\d]"),
+        regex(rf"{_FOUND}:? (?:a total of )?{_HEDGE}{_N}"),
+        regex(rf"{_N}\+? (?:[^\W\d][\w()]* ){{1,3}}(?:{_FOUND}|match\w*)"),
+        regex(rf"{_RESULTS}(?: {_FOUND})?(?: ?: ?| \(){_N}(?! ?[-–])"),
+        regex(rf"(?:共|全|총) ?{_N} ?[条件个筆項건]|{_N} ?(?:件中|条结果|个结果|件の|件見つ|건)"),
     ),
     (
-        re.compile(rf"(?:total|insgesamt|всего)(?: [^\W\d]+)?(?::| of)? {_N}(?! pages)"),
-        re.compile(rf"^{_N} (?:items|products|documents|titles|books|listings)$"),
+        regex(rf"(?:total|insgesamt|всего)(?: [^\W\d]+)?(?::| of)? {_N}(?! pages)"),
+        regex(rf"^{_N} (?:items|products|documents|titles|books|listings)$"),
     ),
 )
 # A count of what is shown or allowed, not of what was found.
-NOT_A_TOTAL_BEFORE = re.compile(
+NOT_A_TOTAL_BEFORE = regex(
     r"(?:show|display|view|first|top|only|last|next|previous|max\w*\.?|maximum of|up to"
     r"|limit\w*( to| of| at)?|capped at"
     r"|ersten|[\d] ?[-–]|\d to|searche[ds]|searching|scanned|among|across"
     r"|(?:database|register|registry|index|catalog\w*|collection|archive) (?:holds|contains|has)"
     r")(?: the| all| over)? ?$"
 )
-NOT_A_TOTAL_AFTER = re.compile(
+NOT_A_TOTAL_AFTER = regex(
     r" ?(?:per |/ ?page|a page|at a time|pro |par |por |selected|shown|on this page)"
 )
-WITHHELD = re.compile(
+WITHHELD = regex(
     rf"(?:more|further|additional|remaining) (?:matching )?(?:{_RESULTS}|items|documents) (?:are )?"
     r"(?:only )?(?:available|exist|were found|not shown|hidden|withheld)"
 )
-CAPPED = re.compile(
+CAPPED = regex(
     r"(?:only|just) the (?:first|top)|(?:first|top) [\d,. ]+ (?:\w+ ){0,2}(?:are|is|will be|only"
     r"|shown|displayed)"
     r"|(?:showing|displaying) (?:only )?(?:the )?(?:first|top) \d"
@@ -80,15 +78,15 @@ CAPPED = re.compile(
     r"|nur die ersten|zu viele (?:treffer|ergebnisse)|trop de résultats|seuls les \d+ premiers"
     r"|demasiados resultados|s[oó]lo (?:se muestran )?los primeros|только первые"
 )
-COUNT = re.compile(rf"(?!(?:19|20)\d\d ){_N} [^\W\d]+s")
-NAMED_COUNT = re.compile(rf"[^\W\d]+s \((?!(?:19|20)\d\d\)){_N}\)")
-REST = re.compile(rf"\W*and {_N} more(?: [^\W\d]+)?\W*")
-OTHER_THINGS = re.compile(
+COUNT = regex(rf"(?!(?:19|20)\d\d ){_N} [^\W\d]+s")
+NAMED_COUNT = regex(rf"[^\W\d]+s \((?!(?:19|20)\d\d\)){_N}\)")
+REST = regex(rf"\W*and {_N} more(?: [^\W\d]+)?\W*")
+OTHER_THINGS = regex(
     r"\b(?:sec|min|hour|day|week|month|year|star|mile|comment|review|view|page|point|vote|like"
     r"|follower|filter|tag|notification|message)"
 )
-MORE = re.compile(r"\b(?:more|further)\b")
-NUMBER = re.compile(_N)
-CAP_ON_A_FORM = re.compile(
+MORE = regex(r"\b(?:more|further)\b")
+NUMBER = regex(_N)
+CAP_ON_A_FORM = regex(
     rf"{CAPPED.pattern}|(?:at most|up to|no more than|max\w*\.?|höchstens|au plus) {_N} {_RESULTS}"
 )

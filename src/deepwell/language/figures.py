@@ -1,10 +1,11 @@
 """Gives the many spellings of digits, dashes and separators one form."""
 
-import re
 import unicodedata
 
-_FULL_WIDTH = re.compile("[\uff01-\uff5e\uffe0-\uffe6]")
-_DIGIT = re.compile(r"\d")
+from deepwell.language.regex import regex
+
+_FULL_WIDTH = regex("[\uff01-\uff5e\uffe0-\uffe6]")
+_DIGIT = regex(r"\d")
 _SEPARATORS = str.maketrans(
     "‐‑‒–—―−﹣➖’ʼ٫٬", "---------''.'", "\u00ad\u061c\u200b\u200e\u200f\u202a\u202b\u202c\ufeff"
 )

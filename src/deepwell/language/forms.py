@@ -6,6 +6,7 @@ Each list mixes all languages. To add a language, add its words to the lists her
 import re
 
 from deepwell.language.matching import Words, words_of
+from deepwell.language.regex import regex
 
 SEARCH = Words("""
     search* find lookup look_up query quicksearch sitesearch such* finden recherch* cherch* trouver
@@ -61,35 +62,35 @@ QUERY_ECHO = Words("""
 """)
 # English only: verbs that a key leaves out, and labels that the lists above would misjudge.
 KEY_PREFIXES = ("select", "choose", "enter", "please")
-NONE_OR_BOTH = re.compile("none|both", re.I)
-REPORTS = re.compile("report ", re.I)
+NONE_OR_BOTH = regex("none|both", re.I)
+REPORTS = regex("report ", re.I)
 # The names of hidden inputs that tell the server what to do.
 COMMAND_SUFFIXES = ("action", "cmd")
 COMMAND_NAMES = (*COMMAND_SUFFIXES, "command", "do", "op", "task", "mode", "act")
 # A remark in brackets, an example, an address or a note such as "optional".
-ASIDE = re.compile(
+ASIDE = regex(
     r"^[(\[].*[)\]][.:]?$|^\W*(e\.g\b|eg[:.]|ex[:.]|i\.e\b|z\. ?b\.|example|for example|например"
     r"|p\. ?ej\b|ej[:.]|es[:.]|bijv\.|np\.|t\.ex\b|f\.eks\b|ejemplo|exemplo|exemple"
     r"|beispiel|例[:：)）])|^https?://\S*$|^\S{1,3} [-–—~]$|^\W*(optional|required|help)\W*$",
     re.I,
 )
 # "1-20 of 356", "Cart: 0 items", "Hello! Sign in".
-STATUS = re.compile(
+STATUS = regex(
     r"\d\D+\d+\D+\d|\d (of|von|de|di|sur|из|/) \d|[:：] ?\d|\w! \w|\d{3}"
     r"|\b\d+ (result|match|item|hit|record)",
     re.I,
 )
 
 # Dates and ranges. A list named *_NAME is for the names of controls.
-DATE_FORMAT = re.compile(
+DATE_FORMAT = regex(
     r"\b([dmyjta])\1+[-/. ]([dmyjta])\2+\b|\b(дд|мм|гггг)[-/.]|^\d{1,4}[-/.]\d\d?[-/.]\d{2,4}$",
     re.I,
 )
 # Chinese, Japanese and Korean write the unit after its box.
 DATE_SUFFIXES = "年月日년월일"
-QUANTITY_NAME = re.compile(r"(?<!up)(?<!vali)(?<!candi)date|datum|price|year|amount")
-LOW_NAME = re.compile(r"min|from|start|begin|after|lower|low|von|inicio|desde|debut")
-HIGH_NAME = re.compile(r"max|to|end|before|until|thru|high|upper|bis|stop|fim|hasta|fin")
+QUANTITY_NAME = regex(r"(?<!up)(?<!vali)(?<!candi)date|datum|price|year|amount")
+LOW_NAME = regex(r"min|from|start|begin|after|lower|low|von|inicio|desde|debut")
+HIGH_NAME = regex(r"max|to|end|before|until|thru|high|upper|bis|stop|fim|hasta|fin")
 DAY = Words("day dd d dy tag jour día giorno dag dzień den день 日 päivä gün ngày 일")
 MONTH = Words("""
     month mm m mon mo monat mois mes mese maand månad måned miesiąc месяц 月 kuukausi měsíc hónap
@@ -145,15 +146,15 @@ IDENTIFIER = Words(
 )
 
 # Operators, scopes, sort orders and page sizes.
-OPERATOR_VALUE = re.compile(
+OPERATOR_VALUE = regex(
     r"and|or|not|all|any|eq|[gl]te?|like|before|after|between"
     r"|.*\b(exact|phrase|contain|begins|starts|equal|bool|(all|any) ?words).*"
 )
-OPERATOR_FLAG_NAME = re.compile(
+OPERATOR_FLAG_NAME = regex(
     r"exact|fuzz|phrase|soundex|phonetic|regex|pattern|wildcard|operator|whole ?word|full ?text"
     r"|case ?(in)?sens|\bstem|^match|(title|subject)s? ?only"
 )
-SORT_NAME = re.compile(r"\border(?!s| ?(type|status|state|no|num|id|date))")
+SORT_NAME = regex(r"\border(?!s| ?(type|status|state|no|num|id|date))")
 MATCHING = Words("""
     exact* phrase* contain* begins starts starting beginning ends_with start_with begin_with equal*
     all_words any_word* all_terms any_term* all_the_words any_of all_of these_words the_words
@@ -267,7 +268,7 @@ PAGE_SIZE = Words("""
     pr_side na_stronę na_stránku oldalanként sivulla sayfa_başına на_страницу 每頁 페이지당
 """)
 PAGE = Words("page seite página pagina страниц* 页")
-PER_PAGE = re.compile(r"\d+ ?\w{0,8} ?/ ?(page|seite|página|页)", re.I)
+PER_PAGE = regex(r"\d+ ?\w{0,8} ?/ ?(page|seite|página|页)", re.I)
 _RESULT_COUNT = "results hits rows records items entries show display limit num count"
 RESULT_COUNT, RESULT_COUNT_NAME = Words(_RESULT_COUNT), Words(f"{_RESULT_COUNT} size")
 
@@ -320,7 +321,7 @@ NO_FILTER = Words("""
     idioma
 """)
 EMPTY_LIST = Words("no nothing empty start keine aucun* sin nessun* geen нет 暂无 无")
-PAGE_NUMBER = re.compile(
+PAGE_NUMBER = regex(
     r"((go|jump) ?to( page)?|(current |select |enter )?page( (no|number|input|select))?"
     r"|seite|página)( \d+)?( of \d+( pages?)?)?"
 )

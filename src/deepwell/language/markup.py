@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from deepwell.language.matching import name_words
+from deepwell.language.regex import regex
 
 _words_of = lru_cache(maxsize=8192)(name_words)
-_GENERATED = re.compile(
-    r"^(css|sc|jsx|svelte|emotion)-|\d[a-zA-Z]+\d|\d{3}|[A-Z]\w?[A-Z]\w?[A-Z][a-z]"
-)
+_GENERATED = regex(r"^(css|sc|jsx|svelte|emotion)-|\d[a-zA-Z]+\d|\d{3}|[A-Z]\w?[A-Z]\w?[A-Z][a-z]")
 
 
 class NameWords:
@@ -44,18 +43,18 @@ SURE_HIGHLIGHT = NameWords("highlight highlighted hl hilite searchword searchmat
 HIGHLIGHT = NameWords(" ".join([*SURE_HIGHLIGHT.words, "match hit term keyword"]))
 VISUALLY_HIDDEN = NameWords("sr hidden hide visuallyhidden tooltip")
 # These three are searched for in a whole `class` attribute.
-SCREEN_READER = re.compile(
+SCREEN_READER = regex(
     r"(?<![a-z])(?<!not-)(sr[-_]?only|visually[-_]?hidden|screen[-_]?reader|off[-_]?screen"
     r"|(show-)?for-sr|assistive[-_]?text|element-invisible|a11y[-_]?(only|hidden|text))",
     re.I,
 )
-SMALL_SCREEN = re.compile(
+SMALL_SCREEN = regex(
     r"(?<!\S)(d-(sm|md|lg)-none(?!.*d-(md|lg|xl)-(?!none))|(sm|md|lg):hidden(?!.*(md|lg|xl):)"
     r"|hidden-(md|lg)(-up)?|visible-(xs|sm)(-[\w-]+)?(?!.*visible-(md|lg))|show-for-small-only"
     r"|\S*((mobile|phone)[-_]only|only[-_]mobile|hid(e|den)[-_](on[-_])?desktop))(?!\S)"
 )
 # Fonts that draw a word such as "check_circle" as a picture.
-ICON_FONT = re.compile(r"(?<!\S)material-(icons|symbols)")
+ICON_FONT = regex(r"(?<!\S)material-(icons|symbols)")
 BOILERPLATE = NameWords(
     "nav navbar navigation menu menus submenu megamenu dropdown footer header masthead sidebar "
     "aside facet facets filter filters refine refinements breadcrumb breadcrumbs pagination pager "
@@ -92,9 +91,7 @@ BADGE = NameWords("badge label tag pill chip lozenge")
 VARIANT = NameWords(
     "green red yellow orange blue grey gray purple teal amber success danger warning error"
 )
-_STRIPE = re.compile(
-    r"(?:row|line)?(?:odd|even|alt|alternate|alternating|stripe|zebra)(?:row|line)?"
-)
+_STRIPE = regex(r"(?:row|line)?(?:odd|even|alt|alternate|alternating|stripe|zebra)(?:row|line)?")
 _SELECTION = NameWords("active selected hover focus focused visited")
 _ADVERT = NameWords("ad advert advertisement sponsored promoted")
 _NEGATION = NameWords("no not non")

@@ -1,18 +1,20 @@
 """Compares texts and names by their words, whatever the case, accents and punctuation."""
 
-import re
 import unicodedata
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import takewhile
+from typing import NamedTuple
+
+from deepwell.language.regex import regex
 
 # What people's editors and keyboards change when they copy text.
 _LOOK_ALIKES = str.maketrans("‘’´“”„–—−‐", "'''\"\"\"----", "\u00ad\u200b\u200e\u200f\ufeff")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)")
-_WORD = re.compile(r"[^\W_]+")
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-_ACCENT = re.compile("[\u0300-\u036f]")
-_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u2e80-\uffff]")
+_CAMEL_HUMP = regex(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)")
+_WORD = regex(r"[^\W_]+")
+_PUNCTUATION = regex(r"[!-/:-@\[-`{-~]")
+_ACCENT = regex("[\u0300-\u036f]")
+_UNSPACED_SCRIPT = regex("[\u0e00-\u0e7f\u2e80-\uffff]")
 _CONTROL_PREFIXES = frozenset(
     {"txt", "tb", "tbx", "ddl", "cb", "cbx", "chk", "chkb", "cbo", "sel", "lst", "rb", "rbl"}
     | {"ctl", "input", "textbox", "checkbox"}
@@ -66,34 +68,46 @@ def similarity(a: str, b: str) -> float:
     return SequenceMatcher(None, first, second).ratio() if first and second else 0
 
 
+class _FoldedEntries(NamedTuple):
+    """The entries of a word list, by how they match."""
+
+    words: set[str]
+    stems: tuple[str, ...]
+    substrings: list[str]
+
+
 class Words:
     """A word list. `stem*` matches any ending, and `two_words` is a phrase."""
 
     def __init__(self, entries: str) -> None:
-        self._words: set[str] = set()
-        self._substrings: list[str] = []
-        stems = []
-        for entry in entries.split():
+        self._entries = entries
+        self._cached_search = lru_cache(maxsize=2048)(self._search)
+
+    @cached_property
+    def _folded(self) -> _FoldedEntries:
+        """The entries by kind. They are folded on first use, since a run needs few lists."""
+        words, stems, substrings = set(), [], []
+        for entry in self._entries.split():
             folded, is_stem = " ".join(words_of(entry)), entry.endswith("*")
             if _UNSPACED_SCRIPT.match(folded):
-                self._substrings.append(folded)
+                substrings.append(folded)
             elif " " in folded:
-                self._substrings.append(f" {folded}" if is_stem else f" {folded} ")
+                substrings.append(f" {folded}" if is_stem else f" {folded} ")
             elif is_stem:
                 stems.append(folded)
             else:
-                self._words.add(folded)
-        self._stems = tuple(stems)
-        self._cached_search = lru_cache(maxsize=2048)(self._search)
+                words.add(folded)
+        return _FoldedEntries(words, tuple(stems), substrings)
 
     def _search(self, text: str) -> bool:
         words = words_of(text)
         padded = f" {' '.join(words)} "
-        return any(map(self.has, words)) or any(entry in padded for entry in self._substrings)
+        return any(map(self.has, words)) or any(one in padded for one in self._folded.substrings)
 
     def has(self, word: str) -> bool:
         """Return whether one folded word is in the list."""
-        return word in self._words or word.startswith(self._stems) or word in self._substrings
+        words, stems, substrings = self._folded
+        return word in words or word.startswith(stems) or word in substrings
 
     def search(self, *texts: str) -> bool:
         """Return whether an entry occurs in any of the texts."""
@@ -102,7 +116,7 @@ class Words:
     def fullmatch(self, text: str) -> bool:
         """Return whether the text has words, and all are in the list."""
         words = words_of(text)
-        whole_phrase = f" {' '.join(words)} " in self._substrings
+        whole_phrase = f" {' '.join(words)} " in self._folded.substrings
         return whole_phrase or (bool(words) and all(map(self.has, words)))
 
     def match(self, text: str) -> bool:

@@ -2,11 +2,13 @@
 
 import re
 
+from deepwell.language.regex import regex
+
 _NOUNS = (
     r"(?:results?|records?|rows|match(?:es|ing)?|hits|items|entries|products|documents|data"
     r"|listings)"
 )
-NO_RESULTS = re.compile(
+NO_RESULTS = regex(
     rf"(?<![\w.,])(?:no|0|zero) (?:[^\W\d]+ ){{0,2}}{_NOUNS}\b"
     rf"|\bno (?:\S+ ){{1,4}}(?:found|match\w*|meet|met)\b"
     r"|\bnothing (?:was )?(?:found|match\w*|to (?:show|display))|\bfound (?:no|0|nothing)\b"
@@ -29,8 +31,8 @@ NO_RESULTS = re.compile(
     r"|没有找到|未找到|沒有找到|查無|结果为空|결과가 없|لا توجد نتائج|לא נמצאו|tidak ditemukan"
     r"|không tìm thấy"
 )
-_OF_A_BASKET = re.compile(r"\b(?:cart|basket|bag|wish ?list|compare)\b")
-BLOCKED = re.compile(
+_OF_A_BASKET = regex(r"\b(?:cart|basket|bag|wish ?list|compare)\b")
+BLOCKED = regex(
     r"captcha|access (?:is )?denied|are you (?:a )?(?:human|robot)|not a robot"
     r"|verify (?:that )?you(?: a|')re"
     r"|unusual traffic|automated (?:queries|requests|access|traffic)"
@@ -38,17 +40,17 @@ BLOCKED = re.compile(
     r"|too many (?:requests|searches|queries)|rate limit|request (?:was )?(?:rejected|blocked)"
     r"|just a moment|security check"
 )
-SIGNED_OUT = re.compile(
+SIGNED_OUT = regex(
     r"session (?:has )?(?:expired|timed out|ended)"
     r"|(?:please|must|need to) (?:be )?(?:log|sign)(?:ged|ed)?[ -]?in"
     r"|(?:login|sign-in|authentication) (?:is )?required|not (?:allowed|authori[sz]ed) to"
     r"|sitzung (?:ist )?abgelaufen"
 )
-FAILED = re.compile(
+FAILED = regex(
     r"\berror\b|exception|went wrong|unavailable|maintenance|try again later|timed out|\bfailed\b"
     r"|fehler|erreur|ошибка"
 )
-COMPLAINT = re.compile(
+COMPLAINT = regex(
     r"please (?:enter|provide|specify|select|choose|fill|type|use)"
     r"|must (?:be|contain|enter|have|provide|specify|select)"
     r"|(?:is|are) (?:required|invalid|not valid|not a valid)|\binvalid\b"
@@ -56,35 +58,35 @@ COMPLAINT = re.compile(
     r"|bitte geben|ungültig|mindestens|veuillez|au moins|obligatoire|obligatorio|al menos"
     r"|introduzca|введите"
 )
-TOO_BROAD = re.compile(r"too (?:many|broad|general)|zu viele|trop de|demasiad|слишком много")
-CRASH = re.compile(
+TOO_BROAD = regex(r"too (?:many|broad|general)|zu viele|trop de|demasiad|слишком много")
+CRASH = regex(
     r"fatal error ?:|traceback \(most recent call last\)|maximum execution time|allowed memory size"
     r"|\bora-\d{5}|sqlstate\[|(?:query|search) (?:has )?timed out|internal server error"
     r"|results (?:may be|are) (?:incomplete|partial)|partial results",
     re.I,
 )
 # "Searching for mills" may be the heading of an answer.
-BUSY = re.compile(r"loading|please wait|searching(?! for)|searching .*(?:\.\.\.|…)", re.I)
-ABOUT_SEARCHING = re.compile(
+BUSY = regex(r"loading|please wait|searching(?! for)|searching .*(?:\.\.\.|…)", re.I)
+ABOUT_SEARCHING = regex(
     r"search|result|match|found|such|treffer|ergebnis|recherche|busq|ricerca|risultat|zoek|поиск"
 )
 # The site has answered another query than the one that it was asked.
-SUBSTITUTED = re.compile(
+SUBSTITUTED = regex(
     r"no exact (?:match|result)|(?:showing|displaying|here are)(?: \w+){0,2} (?:similar|related"
     r"|approximate|close|other) |search instead for|results? (?:\w+ ){0,4}instead\b"
     r"|(?:broadened|widened|expanded|corrected) your (?:search|query)|stattdessen"
     r"|ähnliche (?:treffer|ergebnisse)|résultats (?:similaires|approchants)|resultados similares"
 )
-ECHO = re.compile(
+ECHO = regex(
     r"(?:results?|matches|hits|search(?:ed|ing)?|ergebnisse|treffer|résultats|resultados)"
     r" (?:for|matching|für|pour|para):? [\"'«]+ ?([^\"'«»]{1,80}?) ?[\"'»]"
 )
 # Headings over rows that are no results. After weaker matches, no result follows.
-WEAKER_MATCHES = re.compile(
+WEAKER_MATCHES = regex(
     r"(?:fewer|some of (?:the|your)) (?:search )?(?:words|terms)|(?:partial|similar|close|near"
     r"|approximate) (?:match|result)|ähnliche (?:treffer|ergebnisse)|résultats similaires"
 )
-SUGGESTIONS = re.compile(
+SUGGESTIONS = regex(
     rf"{WEAKER_MATCHES.pattern}|you (?:might|may) (?:also )?(?:like|be interested|want)"
     r"|(?:people|others|customers|users) also|^(?:most )?(?:related|similar|recommended|suggested"
     r"|popular|trending|sponsored)\b|^suggestions|recently viewed|could also interest"
@@ -92,11 +94,11 @@ SUGGESTIONS = re.compile(
     r"|(?:latest|newest|recent) additions|recently added"
     r"|könnte (?:sie|dich) auch|vous (?:aimerez|pourriez) aussi|también te puede"
 )
-ADVERT = re.compile(
+ADVERT = regex(
     r"sponsored(?: \w+)?|promoted|advert(?:isement)?|ad|anzeige|gesponsert|sponsorisé|annonce"
     r"|paid (?:placement|listing|result|link|content)|partner offer|patrocinado|реклама|広告|广告"
 )
-BAD_DATE = re.compile(r"format|(?:in|not (?:a )?)valid|ungültig|invalide|inválid|no válid")
+BAD_DATE = regex(r"format|(?:in|not (?:a )?)valid|ungültig|invalide|inválid|no válid")
 
 
 def says_no_results(line: str) -> bool:

@@ -2,9 +2,9 @@
 
 import re
 
-PROMPT_OPTION = re.compile(
-    r"\s*[-–—]|(please )?(select|choose|pick)\b|bitte\b|choisi|seleccion", re.I
-)
+from deepwell.language.regex import regex
+
+PROMPT_OPTION = regex(r"\s*[-–—]|(please )?(select|choose|pick)\b|bitte\b|choisi|seleccion", re.I)
 # The same operator as people write it. A site's own label or value is always tried first.
 OPERATORS = (
     ("gt", ">", "greater than", "more than", "over", "above", "after", "later than"),
@@ -21,10 +21,10 @@ YES = ("yes", "y", "true", "on", "1", "x", "checked")
 NO = ("no", "n", "false", "off", "0", "")
 # The letters of a format hint in English, German, French, Spanish, Italian, Russian and Polish.
 _DATE_PART = r"(dd?|tt|jj|gg|дд|mmm|mon|mm?|мм|yyyy|yy|jjjj|aaaa|гггг|rrrr|åååå)"
-DATE_FORMAT_HINT = re.compile(
+DATE_FORMAT_HINT = regex(
     rf"(?<![^\W\d]){_DATE_PART}([-/. ]?){_DATE_PART}(?:\2{_DATE_PART})?(?![^\W\d])", re.I
 )
-OPENS_SEARCH = re.compile(
+OPENS_SEARCH = regex(
     r"(?:(?:open|show|toggle) )?(?:search|suchen?|rechercher?|buscar|cerca|zoeken|поиск|検索|搜索)"
     r"(?: (?:box|bar|form|site|docs|offnen|ctrl ?k|⌘ ?k|command k))?"
 )
@@ -35,4 +35,4 @@ CALENDAR_ARROW = (
     "prev|next|back(?!g|d)|forward|left|right|earlier|later|zurück|weiter|précédent|suivant"
 )
 NO_CALENDAR_ARROW = "close|clear|reset|today|toggle|switch"
-IDENTIFIER_FIELD = re.compile(r"(?:\w+_)?(?:id|no|nr|number|ref|reference|code|isbn|doi|url|link)")
+IDENTIFIER_FIELD = regex(r"(?:\w+_)?(?:id|no|nr|number|ref|reference|code|isbn|doi|url|link)")

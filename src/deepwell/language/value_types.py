@@ -3,12 +3,13 @@
 import re
 
 from deepwell.language.matching import fold
+from deepwell.language.regex import regex
 
-TOTAL = re.compile(r"(?:(?:grand|sub-?|page)?totals?|sum|summe|gesamt|totale|итого|合计|合計):?")
-SHAPE_PIECE = re.compile(r"(\d+(?:[.,]\d+)*)|[^\W\d_]+")
+TOTAL = regex(r"(?:(?:grand|sub-?|page)?totals?|sum|summe|gesamt|totale|итого|合计|合計):?")
+SHAPE_PIECE = regex(r"(\d+(?:[.,]\d+)*)|[^\W\d_]+")
 # Names for a field that nothing else names, with the values that suggest them.
-CODE_PUNCTUATION = re.compile(r"[{}\[\]();:,=]+")
-_EMAIL = re.compile(r"[^\s@]+@[^\s@.]+\.\S+")
+CODE_PUNCTUATION = regex(r"[{}\[\]();:,=]+")
+_EMAIL = regex(r"[^\s@]+@[^\s@.]+\.\S+")
 
 
 def value_key(text: str) -> str:

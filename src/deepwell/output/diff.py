@@ -73,7 +73,7 @@ def diff(
         elif changed := {
             name: previous.get(name)
             for name in previous | record
-            if _comparable(previous.get(name)) != _comparable(record.get(name))
+            if _differ(previous.get(name), record.get(name))
         }:
             yield {"_change": "changed", **record, "_before": changed}
     for record in earlier.values():
@@ -117,6 +117,11 @@ def _comparable(value: object) -> str:
     text = unicodedata.normalize("NFC", unescape_formula(as_text(value)))
     text = text.strip().replace("\r\n", "\n").replace("\u00a0", " ")
     return whole[1] if (whole := _WHOLE_FLOAT.fullmatch(text)) else text
+
+
+def _differ(old: object, new: object) -> bool:
+    is_same_text = isinstance(old, str) and old == new
+    return not is_same_text and _comparable(old) != _comparable(new)
 
 
 def _has_unique_ids(records: list[Record]) -> bool:

@@ -12,6 +12,7 @@ from deepwell.output.text import as_json
 from deepwell.records import Record
 
 ColumnType = Literal["integer", "number", "texts", "text"]
+_BATCH_CHARACTERS = 2**16
 _INT64 = range(-(2**63), 2**63)
 
 
@@ -34,9 +35,10 @@ class Spool:
             file.write(as_json(record) + "\n")
             self.count += 1
             for name, value in record.items():
-                types = self._types.setdefault(name, set())
+                if (types := self._types.get(name)) is None:
+                    types = self._types[name] = set()
                 if value is not None:
-                    types.add(_type_of(value))
+                    types.add("text" if type(value) is str else _type_of(value))
 
     def expect(self, types: Mapping[str, ColumnType | None]) -> None:
         """Add columns to write even if no record has them, with their types where known."""
@@ -61,7 +63,9 @@ class Spool:
 
     def __iter__(self) -> Iterator[Record]:
         self._file.seek(0)
-        return map(json.loads, self._file)
+        # One call to the decoder for many lines is several times as fast as one for each.
+        while lines := self._file.readlines(_BATCH_CHARACTERS):
+            yield from json.loads(f"[{','.join(lines)}]")
 
 
 @contextmanager

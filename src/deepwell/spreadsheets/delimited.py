@@ -21,7 +21,9 @@ def csv_rows(data: bytes, path: Path) -> list[tuple[int, list[str]]]:
     # The limit is the whole process's, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
 
-    delimiters = declared[1] if declared else _DELIMITERS
+    # Delimiters that the text lacks all give the same rows, so only the first is tried.
+    absent = [one for one in _DELIMITERS if one not in text]
+    delimiters = [declared[1]] if declared else [d for d in _DELIMITERS if d not in absent[1:]]
     try:
         parsed = (_parse(text, delimiter) for delimiter in delimiters)
         rows, is_closed = max(parsed, key=lambda each: _consistency(each[0][bool(declared) :]))

@@ -1,0 +1,22 @@
+"""Regular expressions that compile on first use. A run needs few, and each is slow to compile."""
+
+import re
+from typing import Any, cast
+
+
+class _LazyRegex:
+    """Stands in for a compiled pattern, whose methods it takes as they are asked for."""
+
+    def __init__(self, pattern: str, flags: int) -> None:
+        self.pattern, self._flags = pattern, flags
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        value = vars(self)[name] = getattr(re.compile(self.pattern, self._flags), name)
+        return value
+
+
+def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """Return a pattern to call methods on. The functions of `re` do not accept it."""
+    return cast(re.Pattern[str], _LazyRegex(pattern, flags))
