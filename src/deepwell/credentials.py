@@ -18,13 +18,13 @@ _RANDOM = re.compile(r"(?=.*\d)(?=.*[a-z])[\w%+/=.~-]{8,}|[a-z\d]{20,}", re.I)
 _CURSOR = re.compile(r"page|next|continu|cursor", re.I)
 
 
-def _is_token(name: str, value: str) -> bool:
+def is_token(name: str, value: str) -> bool:
     return bool(_ALWAYS.search(name) or (_IF_RANDOM.search(name) and _RANDOM.fullmatch(value)))
 
 
 def _stripped(text: str, names: frozenset[str] | None = None) -> str:
     def kept(match: re.Match[str]) -> str:
-        return "" if (match[1] in names if names else _is_token(match[1], match[2])) else match[0]
+        return "" if (match[1] in names if names else is_token(match[1], match[2])) else match[0]
 
     shorter = _PARAMETER.sub(kept, text) if "=" in text else text
     if shorter != text:
@@ -56,7 +56,7 @@ class StartAddress(NamedTuple):
     def of(cls, address: str) -> "StartAddress":
         url = _USER.sub("", address, count=1) if urlsplit(address).username else address
         pairs = _PARAMETER.findall(url)
-        tokens = {n: v for n, v in pairs if v and _is_token(n, v) and not _CURSOR.search(n)}
+        tokens = {n: v for n, v in pairs if v and is_token(n, v) and not _CURSOR.search(n)}
         public = _stripped(url, frozenset(tokens)) if tokens else url
         return cls(url, public, urlsplit(address).username or "", tokens)
 

@@ -36,6 +36,10 @@ def query(
     follow: Annotated[
         str | None, records_option(metavar="FIELD", help="The field that links to that page.")
     ] = None,
+    raw: Annotated[
+        bool,
+        records_option("--raw", help="Give the site's own JSON objects, with their ids and types."),
+    ] = False,
     limit: Annotated[int | None, records_option(help="Stop after this many records.")] = None,
     split: Annotated[
         list[str] | None,
@@ -89,6 +93,7 @@ def query(
             queries=queries,
             each=each,
             limit=limit,
+            raw=raw,
             accept_unproven=accept_unproven,
             journal=resume_path(output) if output and not scheduler else None,
             resume=resume,

@@ -1,6 +1,7 @@
 """HTTP requests and responses as values."""
 
 from dataclasses import dataclass, field
+from html import escape
 from http.client import responses
 from string import punctuation
 from urllib.parse import quote
@@ -55,6 +56,13 @@ class Response(_Message):
     def location(self) -> str:
         """The target of a redirect. Its bytes are percent-encoded as they are, as browsers do."""
         return quote(self.header("location") or "", safe=punctuation, errors="surrogateescape")
+
+    def shown_page(self, source: str) -> Page:
+        """Return the page, or for JSON the `<pre>` that a browser shows it in."""
+        if "json" not in (self.header("content-type") or "").partition(";")[0]:
+            return self.page(source)
+        markup = f"<pre>{escape(self.body.decode(errors='replace'))}</pre>"
+        return Page(markup, source, self.url, fetched_at=now(), status=self.status)
 
     def page(self, source: str) -> Page:
         content_type = self.header("content-type") or ""

@@ -5,6 +5,7 @@ from typing import Literal
 
 from deepwell.forms.model import Form
 from deepwell.records import Record
+from deepwell.sites.api.model import Api
 from deepwell.sites.repair.digested import digested
 from deepwell.sites.repair.profile import Profile
 from deepwell.sites.site import Facts, Site
@@ -35,6 +36,8 @@ class Trace:
     """If the wrapper was guessed in this run, the elements whose text it leaves out."""
     profile: Profile | None = None
     """Of the first page, if the site had no profile."""
+    api: Api | None = None
+    """If it was learned or extended in this run."""
     more_pages: bool = False
     details: list[Record] = field(default_factory=list)
     """The detail fields of the first page's first records, as text."""
@@ -43,6 +46,8 @@ class Trace:
 def learn_site(site: Site, trace: Trace, facts: Facts | None = None) -> Site:
     """Return the site with its form, wrapper and profile, and the cheapest way shown to ask it."""
     learned: dict[str, object] = {"wrapper": trace.wrapper or site.wrapper}
+    if trace.api:
+        learned["api"] = trace.api
     if trace.unread_markup is not None:
         learned["unread_markup"] = trace.unread_markup
     if trace.submitted == "none":

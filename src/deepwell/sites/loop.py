@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from deepwell import limits
 from deepwell.errors import DeepwellError, LimitError
 from deepwell.sites.completeness.evidence import Evidence
-from deepwell.sites.result_page import Driver, End, ResultPage
+from deepwell.sites.result_page import End, PageTurner, ResultPage
 
 
 def read_pages(
-    driver: Driver, first: ResultPage | End | None, evidence: Evidence
+    driver: PageTurner, first: ResultPage | End | None, evidence: Evidence
 ) -> Iterator[ResultPage]:
     """Yield a query's pages, and add each to the evidence. With no `first`, go on from the last."""
     page = first or _next_page(driver, evidence)
@@ -20,7 +20,7 @@ def read_pages(
     evidence.add(page.findings)
 
 
-def _next_page(driver: Driver, evidence: Evidence) -> ResultPage | End:
+def _next_page(driver: PageTurner, evidence: Evidence) -> ResultPage | End:
     if evidence.counts.pages >= limits.PAGES_PER_QUERY:
         raise LimitError(f"Stopped at {limits.PAGES_PER_QUERY:,} pages. Narrow the query.")
     try:

@@ -49,6 +49,7 @@ def query(
     queries: str | Path | Iterable[Query] | None = None,
     each: str | None = None,
     limit: int | None = None,
+    raw: bool = False,
     accept_unproven: bool = False,
     journal: str | Path | None = None,
     resume: bool = False,
@@ -74,12 +75,15 @@ def query(
         "split": _names(split),
         "submit": None if use_form else "none",
         "accept_unproven": accept_unproven,
+        "raw": raw,
         "rate": web and web.rate,
         "ignore_robots": web and web.ignore_robots,
     }
     site = site.but(**{name: value for name, value in given.items() if value})
     if site.follow and not site.detail:
         raise UsageError("--follow needs a wrapper for the pages it leads to: add --detail W.json.")
+    if raw and site.detail:
+        raise UsageError("--raw gives the objects of the list alone. Leave out --detail.")
     terms = parse_query(conditions)
     rows = None
     if isinstance(queries, str | Path):
@@ -98,7 +102,8 @@ def query(
     settings = {"rate": None, "ignore_robots": False, "accept_unproven": False}
     whole_address = {"url": site.address, "credentials": ()} if site.address else {}
     essence = site.but(**settings, **whole_address).to_data(), terms, rows, each, limit
-    return Results(job, web, CheckpointLog(Path(journal), job_digest([essence]), resume=resume))
+    name = job_digest([essence, *["raw"] * raw])
+    return Results(job, web, CheckpointLog(Path(journal), name, resume=resume))
 
 
 def _names(names: Sequence[str]) -> tuple[str, ...]:

@@ -68,6 +68,8 @@ class Opening:
     """If it has no records and does not say why, a digest of what it shows."""
     is_bare: bool = False
     """Whether it then shows no more than the frame of a list."""
+    is_data: bool = False
+    """Whether the answer is JSON or a replayed reply, for which no wrapper is guessed."""
 
 
 @dataclass(frozen=True)
@@ -100,11 +102,19 @@ class Checkpoint(BaseModel):
     """Of a split query, records of the parts that were divided, which no smaller part has had."""
 
 
-class Driver(Protocol):
+class PageTurner(Protocol):
+    """Turns the pages of one query."""
+
+    opening: Opening
+
+    def next(self, counts: Counts) -> ResultPage | End:
+        """Return the page after the current one. `counts` covers its section so far."""
+
+
+class Driver(PageTurner, Protocol):
     """Submits one query to a site, and turns its pages."""
 
     trace: Trace
-    opening: Opening
 
     @property
     def holds_tab(self) -> bool:
@@ -116,6 +126,9 @@ class Driver(Protocol):
     def reread(self, sample: ListSample | None) -> ResultPage | End:
         """Return the first page as a sample's wrapper reads it, or with None as its own guess."""
 
+    def shortcut(self, first: ResultPage | End) -> ResultPage | End:
+        """Return the first page again, by a quicker route for the rest if there is one."""
+
     def unasked_list(self) -> ListSample | None:
         """Return the list that the form's page showed, if it had a full one."""
 
@@ -124,9 +137,6 @@ class Driver(Protocol):
 
     def resume(self, checkpoint: Checkpoint) -> bool:
         """Go on to a checkpoint's page. Return False if it no longer has the same records."""
-
-    def next(self, counts: Counts) -> ResultPage | End:
-        """Return the page after the current one. `counts` covers its section so far."""
 
     def details(self, index: int) -> Record:
         """Return the fields on the detail page of a row of the current page."""

@@ -61,7 +61,9 @@ class Results(Iterator[Record]):
     def __init__(
         self, job: QueryJob, web: Web | None = None, journal: CheckpointLog | None = None
     ) -> None:
-        self.site = ((journal and journal.site) or job.site).but(address=job.site.address)
+        self.site = ((journal and journal.site) or job.site).but(
+            address=job.site.address, raw=job.site.raw
+        )
         """What has been learned of the site so far, ready to save."""
         self.conditions: list[ActiveCondition] = []
         self.total: int | None = None
@@ -85,7 +87,7 @@ class Results(Iterator[Record]):
     def columns(self) -> list[str]:
         """Return the keys of every record, or none until a wrapper is known."""
         wrapper, detail = self.site.wrapper, self.site.detail
-        if not wrapper:
+        if not wrapper or self.site.raw:
             return []
         merged = merged_names(wrapper, detail).values() if detail else ()
         own = ["_query"] if self.job.is_many else []
@@ -95,7 +97,7 @@ class Results(Iterator[Record]):
     def date_columns(self) -> list[str]:
         """Return the keys whose fields are typed as dates."""
         wrapper, detail = self.site.wrapper, self.site.detail
-        if not wrapper:
+        if not wrapper or self.site.raw:
             return []
         merged = [merged_names(wrapper, detail)[n] for n in detail.date_fields] if detail else []
         return [*wrapper.date_fields, *merged]
@@ -200,7 +202,7 @@ class Results(Iterator[Record]):
         run = self._running = (
             SplitRun(site, terms, web)
             if site.split
-            else QueryRun(site, terms, web, check_replay=job.learns and not number)
+            else QueryRun(site, terms, web, check_replay=job.learns and not number, limit=job.limit)
         )
         try:
             if journal and earlier:

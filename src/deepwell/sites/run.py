@@ -25,7 +25,7 @@ from deepwell.sites.controls.later_pages import LaterPages
 from deepwell.sites.controls.rereading import first_page_again, read_again
 from deepwell.sites.controls.runner import ControlAnswer, Controls
 from deepwell.sites.controls.start import QueryStart
-from deepwell.sites.drivers.html_driver import HtmlDriver
+from deepwell.sites.drivers.site_driver import SiteDriver
 from deepwell.sites.fingerprints import RecordKeys, RecordSet
 from deepwell.sites.learn_site import learn_site
 from deepwell.sites.loop import read_pages
@@ -56,13 +56,14 @@ class QueryRun:
         *,
         check_replay: bool = False,
         is_part: bool = False,
+        limit: int | None = None,
     ) -> None:
         self.terms = tuple(terms)
         self.evidence = Evidence()
-        self.driver: Driver = HtmlDriver(site, web, check_replay=check_replay)
+        self.driver: Driver = SiteDriver(site, web, learns=check_replay, limit=limit)
         self.controls = Controls(lambda: self.site, site.facts, web)
         self._site, self._web = site, web
-        self._is_part = is_part
+        self._is_part, self._limit = is_part, limit
         self._has_submitted = False
         self._pages: Iterator[ResultPage] | None = None
         self._first: ResultPage | None = None
@@ -104,11 +105,11 @@ class QueryRun:
         return False
 
     def events(self) -> Events:
-        started = time.monotonic()
         with closing(self):
             if not (pages := self._pages):
                 first = self._start()
                 pages = read_pages(self.driver, first, self.evidence)
+            started = time.monotonic()
             # A list that the site gives for any query is not worth reading on.
             topics = map(condition_topic, self.evidence.conditions)
             self._is_abandoned = any(map(self.evidence.is_contradicted, topics))
@@ -121,6 +122,8 @@ class QueryRun:
     def _start(self) -> ResultPage | End:
         start = QueryStart(self.controls, self.terms, self._new_driver)
         first = start.first_page()
+        if all(each.status != "contradicted" for each in start.findings.values()) or self._site.raw:
+            first = self.driver.shortcut(first)
         self.evidence.conditions = {each.key: str(each) for each in self.driver.trace.expectations}
         self.evidence.add(start.findings.values())
         if isinstance(first, ResultPage):
@@ -135,7 +138,7 @@ class QueryRun:
         if self._has_submitted:
             self.driver.close()
             self._site = self.site.but(profile=self._site.profile)
-            self.driver = HtmlDriver(self._site, self._web)
+            self.driver = SiteDriver(self._site, self._web, limit=self._limit)
         self._has_submitted = True
         return self.driver
 

@@ -1,5 +1,6 @@
 """A saved site: what queries have learned about it, so that the next need not learn it again."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,10 +11,12 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from deepwell.credentials import StartAddress
+from deepwell.digests import digest
 from deepwell.errors import FileError, UsageError
 from deepwell.files import describe_errors, read_json, write_json
 from deepwell.forms.model import Form
 from deepwell.pages.urls import check_start_url, resolve_url
+from deepwell.sites.api.model import Api
 from deepwell.sites.repair.profile import Profile
 from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.syntax import Term, parse_query
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
     from deepwell.fetching.session import Session
 
 VERSION = 1
+_RULES = {"lines", "sideways", "records", "fields"}
 
 
 class Facts(BaseModel):
@@ -92,6 +96,9 @@ class Site(BaseModel):
     facts: Facts = Facts()
     profile: Profile | None = None
     form: Form | None = None
+    api: Api | None = None
+    raw: bool = Field(default=False, exclude=True)
+    """Whether a run gives the site's own objects. It is never in the file."""
 
     @model_validator(mode="before")
     @classmethod
@@ -134,6 +141,20 @@ class Site(BaseModel):
         same = all(getattr(self, name) is value for name, value in changes.items())
         return self if same else self.model_copy(update=changes)
 
+    def rules_digest(self) -> str:
+        """Return a digest of the rules that give the records' text."""
+        rules = self.wrapper and self.wrapper.model_dump(mode="json", include=_RULES)
+        return digest(re.sub(r'"(type|decimal|date_order)": "[^"]*", ', "", json.dumps(rules)))
+
+    def usable_api(self, *, must_be_probed: bool = False) -> bool:
+        """Return whether the site has an API that gives the records of its present wrapper."""
+        api = self.api
+        if not api or self.detail or (must_be_probed and api.conditions is None):
+            return False
+        if self.raw:
+            return api.frame is None
+        return api.wrapper == self.rules_digest() and bool(api.layout or api.frame is not None)
+
     def open_session(self, web: "Web") -> "Session":
         """Return a new HTTP session, under the site's own rate and robots setting."""
         return web.open_session(
@@ -171,9 +192,10 @@ class Site(BaseModel):
     def to_data(self) -> dict[str, object]:
         """Return the content of the site file."""
         wrappers = {"wrapper": self.wrapper, "detail": self.detail}
+        left_out = {"api"} if self.api and self.api.is_private else None
         return {
             "version": self.version,
-            **self.model_dump(mode="json", exclude_defaults=True),
+            **self.model_dump(mode="json", exclude_defaults=True, exclude=left_out),
             **{name: each.model_dump(mode="json") for name, each in wrappers.items() if each},
         }
 

@@ -1,6 +1,7 @@
 """Answers a tab's requests from its session or a cache, and records them."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from threading import Semaphore
 from typing import Any
@@ -14,6 +15,7 @@ _DATA_TYPES = ("Document", "XHR", "Fetch")
 _CODE_TYPES = ("Script", "Stylesheet", "Other")  # A worker's script is "Other".
 _PICTURE_TYPES = ("Image", "Font")
 _PARALLEL_REQUESTS = 6
+_LONGEST_HISTORY = 100
 _STREAM_PAUSE_SECONDS = 1.5
 
 
@@ -47,6 +49,10 @@ class NetworkLog:
     counted: bool = True
     """Whether its tab counts towards `Web.max_browser_sessions`."""
     log: list[Exchange] = field(default_factory=list)
+    history: list[Exchange] = field(default_factory=list)
+    """The tab's first requests, which stay when `log` is cleared."""
+    stand_in: Callable[[Request, bool], Response | None] | None = None
+    """May answer a request in place of the site. It is also told whether that is for a page."""
     errors: list[DeepwellError] = field(default_factory=list)
     statuses: dict[str, int] = field(default_factory=dict)
     """The HTTP status of each page opened, by URL."""
@@ -100,6 +106,8 @@ class NetworkLog:
         is_essential = is_document or (is_data and same_site(url, self.session.url))
         is_own_script = resource_type == "Script" and same_site(url, self.session.url)
         response = self.prefetched.pop(url, None)
+        if not response and is_data and self.stand_in:
+            response = self.stand_in(request, is_document)
         if not response and is_get and (self.offline or not is_data):
             response = self.cache.get(url)
         self.started += is_data
@@ -123,6 +131,7 @@ class NetworkLog:
         if response and is_document:
             self.statuses[url] = response.status
         if is_data:
-            self.log.append(Exchange(request, response, is_document))
+            self.log.append(exchange := Exchange(request, response, is_document))
+            self.history += [exchange] * (len(self.history) < _LONGEST_HISTORY)
         # "No content" leaves the page in place when a navigation is not sent.
         return response or Response(url, 204)

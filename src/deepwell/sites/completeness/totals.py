@@ -83,9 +83,7 @@ def read_stated(
             if open_ended:  # "1000+" is no total, but a list that stops there is capped.
                 return ReportedTotal((), False, pages, cap_notice or found[0].string)
             rough = bool(re.search(rf"(?:{counting.ROUGHLY}) ?$", before))
-            first, last = (
-                _numbers(found[0])[:2] if found[0].re is counting.SPAN_OF else (None, None)
-            )
+            first, last = _numbers(found[0])[:2] if _is_span(found[0]) else (None, None)
             wording = re.sub(r"[\d\W]+|s\b", "", found[0].string)
             return ReportedTotal(totals, rough, pages, cap_notice, first, last, wording=wording)
     return ReportedTotal((), False, pages, cap_notice, hint=_hint(numeric, shown), smaller=smaller)
@@ -114,8 +112,12 @@ def _plainly(line: str) -> str:
     return " ".join(re.sub(r"(?<=\d)\.\.+(?=\d)", "-", line).casefold().split())
 
 
+def _is_span(match: re.Match[str]) -> bool:
+    return match.re.pattern == counting.SPAN_OF.pattern
+
+
 def _is_total(match: re.Match[str], rank: int) -> bool:
-    if match.re is counting.SPAN_OF:
+    if _is_span(match):
         first, last, total = _numbers(match)
         paged = re.search(rf"{counting.PAGE}s? $", match.string[: match.start()])
         return first <= max(last, 1) and first <= max(total, 1) and not paged

@@ -11,7 +11,7 @@ from typing import Literal
 from deepwell.errors import DeepwellError, QueryRejectedError, UsageError
 from deepwell.fetching.client import Web
 from deepwell.sites.completeness.evidence import Evidence
-from deepwell.sites.drivers.html_driver import HtmlDriver
+from deepwell.sites.drivers.site_driver import SiteDriver
 from deepwell.sites.loop import read_pages
 from deepwell.sites.result_page import Driver, ResultPage
 from deepwell.sites.site import Facts, Site
@@ -76,7 +76,7 @@ class Controls:
         Unless it is `patient`, a page with no records is not waited on for long.
         """
         site = self.site.but(**{"profile": None, "detail": None, "split": (), **changes})
-        driver, evidence = HtmlDriver(site, self._web, is_control=True, patient=patient), Evidence()
+        driver, evidence = SiteDriver(site, self._web, is_control=True, patient=patient), Evidence()
         with closing(driver):
             answer = ControlAnswer("failed", driver, evidence)
             if self.sent < self.budget:

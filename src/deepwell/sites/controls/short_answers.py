@@ -27,6 +27,8 @@ def answers(page: ResultPage | End) -> bool:
 
 def needs_fuller_list(first: ResultPage | End, driver: Driver) -> bool:
     """Return whether a guess from this page alone is not to be trusted."""
+    if driver.opening.is_data:
+        return False
     if isinstance(first, End):
         return not any(finding.status == "shown" for finding in first.findings)
     if len(first.rows) < FULL_LIST:

@@ -64,7 +64,7 @@ def by_browser(
     before, parts = navigator.view, by_part(form, bindings)
     *sides, (number, main) = parts.items()
     pressed = with_submit_button(form.only_part(number), main)
-    tab.network.recording = False
+    tab.network.recording, first_exchange = False, len(tab.network.history)
     tab.network.log.clear()
     tab.take_error()
     tab.network.broken_streams.clear()
@@ -83,7 +83,9 @@ def by_browser(
     navigator.snapshot()
     trace = _trace(site, states, bindings, filler, explorer)
     served, served_form = _served(tab), form_page.page(site.url) if form_page else None
-    submission = Submission(trace, before, served, served_form, requests, served is not None)
+    submission = Submission(
+        trace, before, served, served_form, requests, served is not None, first_exchange
+    )
     sent = next((each.request for each in tab.network.log if each.navigation), None)
     if not served and (error := tab.take_error()):
         raise error

@@ -69,7 +69,18 @@ class ControlSetter:
                 page.wait(node)
         if days:
             self._put_days(form, days)
+            self._check_open_end(condition, days)
         return True
+
+    def _check_open_end(self, condition: Condition, days: dict[int, dates.WrittenDate]) -> None:
+        """Raise if a range picker has made one day of a range that has only one end."""
+        ends = [part.control_id for part in condition.domain.parts if part.end]
+        day = next(iter(days.values())).days[0]
+        for node in (node for node in ends if node not in days and len(days) == 1):
+            if shows_date(self._page.call("read", node) or "", day):
+                raise UsageError(
+                    f"'{condition.key}' has a calendar that needs both ends of a range."
+                )
 
     def _put(self, control: Control, value: ControlValue, condition: Condition) -> object:
         page, node = self._page, control.id

@@ -42,9 +42,8 @@ def form_request(form: HtmlForm, changes: Changes, submitter: Element | None) ->
         return Request(f"{address._replace(query='').geturl()}?{_urlencoded(pairs)}")
     content_type = attribute("enctype").lower()
     if content_type == "multipart/form-data":
-        files = [kind == "file" for _, _, kind in entries]
-        body, content_type = _multipart(pairs, files), f"{content_type}; boundary={_BOUNDARY}"
-    elif content_type == "text/plain":
+        return multipart_request(address.geturl(), pairs, [e[2] == "file" for e in entries])
+    if content_type == "text/plain":
         body = b"".join(b"%s=%s\r\n" % pair for pair in pairs)
     else:
         body, content_type = _urlencoded(pairs).encode(), "application/x-www-form-urlencoded"
@@ -76,11 +75,12 @@ def _urlencoded(pairs: Iterable[tuple[bytes, bytes]]) -> str:
     return query.replace("~", "%7E")
 
 
-def _multipart(pairs: list[tuple[bytes, bytes]], files: list[bool]) -> bytes:
+def multipart_request(url: str, pairs: list[tuple[bytes, bytes]], files: list[bool]) -> Request:
     body = b""
     for (name, value), is_file in zip(pairs, files, strict=True):
         safe = name.replace(b'"', b"%22").replace(b"\r", b"%0D").replace(b"\n", b"%0A")
         rest = b'; filename=""\r\nContent-Type: application/octet-stream' if is_file else b""
         head = b'Content-Disposition: form-data; name="%s"%s' % (safe, rest)
         body += b"--%s\r\n%s\r\n\r\n%s\r\n" % (_BOUNDARY.encode(), head, value)
-    return body + b"--%s--\r\n" % _BOUNDARY.encode()
+    headers = (("Content-Type", f"multipart/form-data; boundary={_BOUNDARY}"),)
+    return Request(url, "POST", body + b"--%s--\r\n" % _BOUNDARY.encode(), headers)

@@ -89,12 +89,31 @@ class HtmlDriver:
         self.navigator.close()
 
     def submit(self, terms: tuple[Term, ...]) -> ResultPage | End:
+        self.send(terms)
+        return self.first_page()
+
+    def send(self, terms: tuple[Term, ...]) -> None:
+        """Submit the form, and leave the navigator on the page that it leads to."""
         site, navigator = self._saved, self.navigator
         self._asked = tuple(map(str, terms))
         sent = submit(site, site.prepared(terms), navigator, check_replay=self._check_replay)
         self.submission, self.trace = sent, sent.trace
-        self._first_reader = FirstPageReader(navigator, sent, site)
-        return self._open(self._first_reader.wait(site.wrapper, patient=self._patient))
+
+    def first_page(self) -> ResultPage | End:
+        self._first_reader = FirstPageReader(self.navigator, self.submission, self._saved)
+        return self._open(self._first_reader.wait(self._saved.wrapper, patient=self._patient))
+
+    @property
+    def page(self) -> PageRecords:
+        """The current page."""
+        return self._current.page
+
+    def text_records(self) -> list[Record]:
+        """Return the current page's new records, without their types."""
+        wrapper, page = self.site.wrapper, self.page
+        if wrapper and (plain := as_text(wrapper)) is not wrapper:
+            page = read(page.view, plain)
+        return [page.records[at] for at in self._current.new]
 
     def reread(self, sample: ListSample | None) -> ResultPage | End:
         first = self._first_reader.read(sample.wrapper if sample else None)
@@ -278,7 +297,9 @@ class HtmlDriver:
         turned, section, served = self._current, self._section, self.submission.served
         page, new, source = turned.page, turned.new, turned.page.view.page
         is_first = not counts.pages and not section
-        markup = served.page(source.source) if served and is_first and source.scripted else None
+        markup = (
+            served.shown_page(source.source) if served and is_first and source.scripted else None
+        )
         total, own = self._reader.read(page, counts.pages + 1, markup)
         if self._first.is_record_page:
             total, own = ReportedTotal(), []

@@ -1,6 +1,7 @@
 """Holds a query's current page, and loads the next by plain HTTP or in a browser tab."""
 
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from importlib.resources import files
 from typing import TYPE_CHECKING
@@ -22,7 +23,14 @@ _PAUSE_SECONDS = 0.4
 class Navigator:
     """The current page of one session. It is in `tab` while a browser is in use."""
 
-    def __init__(self, session: Session, web: Web, *, counted: bool = True) -> None:
+    def __init__(
+        self,
+        session: Session,
+        web: Web,
+        *,
+        counted: bool = True,
+        cache: dict[str, Response] | None = None,
+    ) -> None:
         self._counted = counted
         self.session = session
         self.web = web
@@ -32,19 +40,23 @@ class Navigator:
         self.response: Response | None = None
         """The latest that came by plain HTTP."""
         self._request: Request | None = None
-        self._cache: dict[str, Response] = {}
+        self.cache = {} if cache is None else cache
         """Scripts and styles, so that a second tab does not fetch them again."""
         self._open_tab = ExitStack()
+        self.stand_in: Callable[[Request, bool], Response | None] | None = None
+        """What answers a tab's requests in place of the site."""
 
     def close(self) -> None:
         self.tab = None
         self._open_tab.close()
 
-    def branch(self) -> "Navigator":
+    def branch(self, *, counted: bool = True) -> "Navigator":
         """Return a navigator with the same cookies, to read other pages while this one stays."""
         if self.tab:
             self.session.set_cookies(self.tab.storage_state())
-        return Navigator(self.session, self.web, counted=self._counted)
+        return Navigator(
+            self.session, self.web, counted=self._counted and counted, cache=self.cache
+        )
 
     def send(self, request: Request, referrer: str | None = None) -> None:
         self.set_response(self.session.send(request, referrer))
@@ -69,7 +81,7 @@ class Navigator:
         if self.tab:
             self.session.set_cookies(self.tab.storage_state())
             self.close()
-        self.view, self.response = VisiblePage(response.page(self.session.url)), response
+        self.view, self.response = VisiblePage(response.shown_page(self.session.url)), response
 
     def open_tab(self) -> "LiveTab":
         """Go on in the browser. A page already fetched is shown there, not asked for again."""
@@ -77,7 +89,9 @@ class Navigator:
 
         self.tab = tab = self._open_tab.enter_context(
             self.web.browser.live(
-                NetworkLog(self.session, cache=self._cache, counted=self._counted)
+                NetworkLog(
+                    self.session, cache=self.cache, counted=self._counted, stand_in=self.stand_in
+                )
             )
         )
         tab.goto(self.response.url if self.response else self.session.address.url, self.response)

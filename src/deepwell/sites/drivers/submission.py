@@ -38,6 +38,8 @@ class Submission:
     """Those that were answered since the form was first touched."""
     navigated: bool = True
     """Whether the answer came as a new page."""
+    first_exchange: int = 0
+    """How many requests the tab had made before the form was touched."""
 
     def unsent(self, navigator: Navigator) -> frozenset[str]:
         """Return the keys of the conditions that no answered request has carried."""
@@ -51,7 +53,7 @@ class Submission:
         """Return the first page as the server sent it, if it has the records that were drawn."""
         if not self.served:
             return None
-        page = read(VisiblePage(self.served.page(site.url)), site.wrapper, site.key)
+        page = read(VisiblePage(self.served.shown_page(site.url)), site.wrapper, site.key)
         return page if page.records == drawn.records else None
 
 

@@ -51,7 +51,9 @@ def probe(
     """Run a query for two pages. Return the run, and all that looks wrong."""
     # What control queries once showed is tested anew, apart from how dates are written.
     facts = Facts(date_formats=site.facts.date_formats)
-    run = QueryRun(site.but(facts=facts), parse_query(terms), web, check_replay=check_replay)
+    # The pages are what is checked. A site's API goes back to them by itself.
+    site = site.but(facts=facts, api=None)
+    run = QueryRun(site, parse_query(terms), web, check_replay=check_replay, limit=1)
     with closing(run.events()) as events:
         pages = len(list(islice((e for e in events if isinstance(e, Checkpoint)), _PAGES)))
     changes = problems(run.findings(ended=pages < _PAGES), accept_unproven=bool(pages))

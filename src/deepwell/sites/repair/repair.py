@@ -49,7 +49,7 @@ def repair(site: SiteLike, *, url: str | None = None, web: Web | None = None) ->
     old = site_of(site)
     profile = profile_in(old)
     unlearned = {"form": None, "profile": None, "paging": "unseen", "http_keys": None}
-    unlearned |= {"unread_markup": None}
+    unlearned |= {"unread_markup": None, "api": None}
     draft = old.but(
         **(address_fields(url) if url else {}),
         submit="browser" if old.form else "none",

@@ -121,7 +121,7 @@ def _expectation(form: Form, condition: Condition, binding: Binding) -> list[Exp
         has_default=bool(default_of(form, condition)),
     )
     if condition.domain.kind == "enum":
-        chosen = [option for option in condition.domain.options if _is_set(option, values)]
+        chosen = [option for option in condition.domain.options if is_set(option, values)]
         return [] if all(map(means_any, chosen)) else [_options(known, condition, chosen, caption)]
     if condition.domain.kind == "flag":
         is_on = any(value is True for value in values.values())
@@ -130,7 +130,7 @@ def _expectation(form: Form, condition: Condition, binding: Binding) -> list[Exp
     return [_bounds(known, form, condition, caption) or _words(known)]
 
 
-def _is_set(option: Choice, values: ControlValues) -> bool:
+def is_set(option: Choice, values: ControlValues) -> bool:
     value = values.get(option.control_id)
     return option in value if isinstance(value, tuple) else bool(value)
 
@@ -138,7 +138,7 @@ def _is_set(option: Choice, values: ControlValues) -> bool:
 def _sent(condition: Condition, values: ControlValues) -> tuple[str, ...]:
     typed = [value for value in values.values() if isinstance(value, str)]
     options = (*condition.domain.options, *(o for p in condition.domain.parts for o in p.options))
-    return tuple(filter(None, [*typed, *(o.value for o in options if _is_set(o, values))]))
+    return tuple(filter(None, [*typed, *(o.value for o in options if is_set(o, values))]))
 
 
 def _direction(term: Term, condition: Condition, caption: str) -> str | None:

@@ -1,0 +1,105 @@
+"""A site's own API as its site file holds it: data only, with no cookie or token."""
+
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from deepwell.errors import SiteError
+from deepwell.forms.model import FrozenModel
+
+
+class NotShownError(SiteError):
+    """Replay has not been shown to handle this query or this reply, so the browser must."""
+
+
+class Edit(FrozenModel):
+    """A change to the request. A text may hold placeholders such as `${value}`."""
+
+    at: str
+    op: Literal["set", "remove", "add", "replace"] = "set"
+    """`add` appends to a list, and `replace` changes the part `old` of a text."""
+    value: JsonValue = None
+    old: str = ""
+
+
+Edits = tuple[Edit, ...]
+
+
+class Parameter(FrozenModel):
+    """How one condition changes the request."""
+
+    shapes: dict[str, Edits]
+    """By the kind of value that is asked, such as `text`, `low`, `one` or `option Active`."""
+    ids: dict[str, JsonValue] = Field(default={})
+    """What is sent for each option, by its label. Empty if that is the label itself."""
+
+
+class Token(FrozenModel):
+    """Where a value that the request needs is taken from, anew in each run."""
+
+    source: Literal["element", "cookie", "storage", "text", "reply"]
+    name: str = ""
+    """Of a meta element, box, cookie or stored item; the text before it; or a pointer."""
+    url: str | None = None
+    """Of a script or a reply. By default the search page."""
+    method: Literal["GET", "POST"] = "GET"
+
+
+class Paging(FrozenModel):
+    """How the request for a later page differs from that for the first."""
+
+    edits: Edits = ()
+    cursor: str | None = None
+    """The place in a reply that gives `${cursor}`, or else the next page's address."""
+    size: Edits = ()
+    """What asks for `${size}` records."""
+
+
+class FieldFormat(FrozenModel):
+    """How a page writes one field of an object."""
+
+    text: str | None = None
+    """A template such as `${/city}, ${/state}` or `$${/fee|1,000.00}`."""
+    labels: dict[str, str | None] = Field(default={})
+    """For the format `label`, the text of each code."""
+    blank: dict[str, str | None] = Field(default={})
+    """The template for an object in which these values are blank, such as `/fee=null`."""
+
+
+class Layout(FrozenModel):
+    """How a page turns an object into a record."""
+
+    fields: dict[str, FieldFormat]
+    shown: dict[str, tuple[str, ...]]
+    """For each value of an object that matters, the kinds of it that the page was seen to draw."""
+
+
+class Api(FrozenModel):
+    """The request behind a search, and how its reply holds the records."""
+
+    request: dict[str, JsonValue]
+    query: tuple[str, ...] = ()
+    """The terms that `request` asks as it stands."""
+    conditions: dict[str, Parameter] | None = None
+    """By key. None if they have not been tried."""
+    combined: tuple[str, ...] = ()
+    """The keys that, asked together, were shown to give the browser's request."""
+    joiner: str | None = None
+    """What stands between two conditions that go into one text."""
+    tokens: dict[str, Token] = Field(default={})
+    opens_page: bool = False
+    """Whether the search page is fetched first, for its cookies."""
+    records: str
+    """The place in a reply of the list of objects, or of a piece of HTML."""
+    frame: str | None = None
+    """For HTML, the markup that stands before it in the page."""
+    layout: Layout | None = None
+    totals: tuple[str, ...] = ()
+    page_size: int = Field(gt=0)
+    """How many records the page itself asks for."""
+    paging: Paging | None = None
+    """None if no second page has been seen. With no edits or cursor, one reply has all records."""
+    wrapper: str
+    """A digest of the wrapper whose records this was shown to give."""
+    is_private: bool = Field(default=False, exclude=True)
+    """Whether the request holds a token whose source is unknown, so that it is not saved."""
