@@ -18,5 +18,8 @@ class _LazyRegex:
 
 
 def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    """Return a pattern to call methods on. The functions of `re` do not accept it."""
+    """Return a pattern to call methods on.
+
+    The functions of `re` do not accept it, and it is never a match's `re`: compare `pattern`.
+    """
     return cast(re.Pattern[str], _LazyRegex(pattern, flags))

@@ -41,8 +41,10 @@ class Token(FrozenModel):
     name: str = ""
     """Of a meta element, box, cookie or stored item; the text before it; or a pointer."""
     url: str | None = None
-    """Of a script or a reply. By default the search page."""
+    """Of the script or the reply that has it or sets it. By default the search page."""
     method: Literal["GET", "POST"] = "GET"
+    body: str = ""
+    """The JSON that is posted to `url`."""
 
 
 class Paging(FrozenModel):

@@ -120,7 +120,11 @@ def _text(text: str) -> Asked:
 
 
 def _number_variable(name: str, text: str) -> dict[str, Any]:
-    return {f"{name}|number": json.loads(text)} if _NUMBER.fullmatch(text) else {}
+    if not _NUMBER.fullmatch(text):
+        return {}
+    cents = round(json.loads(text) * 100)
+    in_cents = {f"{name}|cents": cents, f"{name}|cents as text": str(cents)}
+    return {f"{name}|number": json.loads(text), **in_cents}
 
 
 def _date_variables(name: str, day: date) -> dict[str, Any]:

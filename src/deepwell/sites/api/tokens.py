@@ -82,14 +82,18 @@ class TokenFinder:
         pages = [e.response for e in self._exchanges if e.navigation and e.response]
         for page in pages[:1]:
             yield from (Token(source="element", name=n) for n, v in _elements(page) if v == value)
-        yield from (Token(source="cookie", name=one.name) for one in cookies)
-        for each in (e for e in self._exchanges if not e.navigation and not e.request.body):
-            found = leaves(json_in(each.response.body)) if each.response else {}
-            for pointer in (pointer for pointer, one in found.items() if one == value):
-                url, is_post = without_tokens(each.request.url), each.request.method == "POST"
-                yield Token(
-                    source="reply", name=pointer, url=url, method="POST" if is_post else "GET"
-                )
+        replies = [
+            (place, each.response)
+            for each in self._exchanges
+            if not each.navigation and each.response and (place := _place_of(each.request))
+        ]
+        for name in (one.name for one in cookies):
+            setters = (place for place, reply in replies if _sets_cookie(reply, name))
+            is_from_page = any(_sets_cookie(page, name) for page in pages)
+            yield Token(source="cookie", name=name, **({} if is_from_page else next(setters, {})))
+        for place, reply in replies:
+            for pointer in (at for at, one in leaves(json_in(reply.body)).items() if one == value):
+                yield Token(source="reply", name=pointer, **place)
         yield from (Token(source="storage", name=n) for n, v in _stored(self._state) if v == value)
         # Any other random text in a script is a constant, such as the hash of a stored query.
         for response in (*pages[:1], *(self._scripts if is_secret else ())):
@@ -99,6 +103,22 @@ class TokenFinder:
                 if _after(text, before) == value:
                     script = None if response in pages else without_tokens(response.url)
                     yield Token(source="text", name=before, url=script)
+
+
+def _place_of(request: Request) -> dict[str, Any] | None:
+    """Return a token's `url`, `method` and `body`, or None if the request may hold a secret."""
+    sent = json_in(request.body) if request.body else {}
+    values = ((name_of(at), as_text(value)) for at, value in leaves(sent).items())
+    if any(is_token(name, text) or _RANDOM.search(text) or "pass" in name for name, text in values):
+        return None
+    if request.method not in ("GET", "POST") or not isinstance(sent, dict):
+        return None
+    body = request.body.decode(errors="replace")
+    return {"url": without_tokens(request.url), "method": request.method, "body": body}
+
+
+def _sets_cookie(response: Response, name: str) -> bool:
+    return any(k.lower() == "set-cookie" and v.startswith(f"{name}=") for k, v in response.headers)
 
 
 def _elements(response: Response) -> Iterator[tuple[str, str]]:
@@ -121,19 +141,22 @@ def fresh_tokens(api: Api, session: Session) -> dict[str, str]:
     """Return today's value of each of an API's tokens."""
 
     @cache
-    def fetched(url: str | None, method: str = "GET") -> Response:
-        request = Request(url or session.address.url, method)
+    def fetched(url: str | None, method: str, body: str) -> Response:
+        headers = (("Content-Type", "application/json"),) * bool(body)
+        request = Request(url or session.address.url, method, body.encode(), headers)
         return session.send(
             request, url and session.url, robots=same_site(request.url, session.url)
         )
 
     def value_of(token: Token) -> Any:
         if token.source == "cookie":
+            if token.url:
+                fetched(token.url, token.method, token.body)
             cookies = session.storage_state.cookies
             return next((unquote(one.value) for one in cookies if one.name == token.name), None)
         if token.source == "storage":
             return dict(_stored(session.storage_state)).get(token.name)
-        response = fetched(token.url, token.method)
+        response = fetched(token.url, token.method, token.body)
         if token.source == "element":
             return next((v for name, v in _elements(response) if name == token.name), None)
         if token.source == "reply":
@@ -141,7 +164,7 @@ def fresh_tokens(api: Api, session: Session) -> dict[str, str]:
         return _after(response.body.decode(errors="replace"), token.name)
 
     if api.opens_page:
-        fetched(None, "GET")
+        fetched(None, "GET", "")
     values = {name: value_of(token) for name, token in api.tokens.items()}
     for name, value in values.items():
         if not (isinstance(value, str) and value.isprintable() and value):

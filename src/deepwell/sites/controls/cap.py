@@ -120,7 +120,7 @@ class CapCheck:
     ) -> tuple[int, bool]:
         """Return how many records a query gives, up to one more than ours, and if any is new."""
         count, has_others, is_narrowed = 0, False, True
-        with self._controls.ask(terms, purpose, patient=False) as answer:
+        with self._controls.ask(terms, purpose, patient=False, limit=self._count + 1) as answer:
             try:
                 for page in answer.pages():
                     in_section = answer.evidence.counts.records

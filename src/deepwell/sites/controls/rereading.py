@@ -53,7 +53,9 @@ def read_again(
             return
         before, purpose = evidence.distinct, "the records that slipped between pages"
         with (
-            controls.ask(query, purpose, detail=site.detail, split=site.split) as answer,
+            controls.ask(
+                query, purpose, limit=places + 1, detail=site.detail, split=site.split
+            ) as answer,
             suppress(DeepwellError),
         ):
             yield from give(answer)

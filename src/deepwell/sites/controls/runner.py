@@ -69,14 +69,22 @@ class Controls:
 
     @contextmanager
     def ask(
-        self, terms: Sequence[Term], purpose: str, *, patient: bool = True, **changes: object
+        self,
+        terms: Sequence[Term],
+        purpose: str,
+        *,
+        patient: bool = True,
+        limit: int | None = None,
+        **changes: object,
     ) -> Iterator[ControlAnswer]:
         """Yield the answer to a query on the site with these `changes`. Its failures are quiet.
 
-        Unless it is `patient`, a page with no records is not waited on for long.
+        Unless it is `patient`, a page with no records is not waited on for long. `limit` is the
+        most records that will be read, if pages after the first will be.
         """
         site = self.site.but(**{"profile": None, "detail": None, "split": (), **changes})
-        driver, evidence = SiteDriver(site, self._web, is_control=True, patient=patient), Evidence()
+        driver = SiteDriver(site, self._web, is_control=True, patient=patient, limit=limit)
+        evidence = Evidence()
         with closing(driver):
             answer = ControlAnswer("failed", driver, evidence)
             if self.sent < self.budget:

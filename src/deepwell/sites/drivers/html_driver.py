@@ -3,7 +3,7 @@
 import logging
 import re
 from dataclasses import replace
-from urllib.parse import unquote_plus
+from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from deepwell import wrappers
 from deepwell.errors import DeepwellError
@@ -28,6 +28,7 @@ from deepwell.sites.drivers.unread import common_unread_markup
 from deepwell.sites.fingerprints import keys_of_records
 from deepwell.sites.identities import identities
 from deepwell.sites.learn_site import Trace, learn_site
+from deepwell.sites.paging.larger_page import larger_page, with_parameter
 from deepwell.sites.paging.next_request import next_request
 from deepwell.sites.paging.next_step import NextPage, next_step
 from deepwell.sites.paging.sections import Section, Sections
@@ -190,6 +191,43 @@ class HtmlDriver:
             each.model_copy(update={"topic": f"{each.topic} {prefix}", **firm}) for each in earlier
         ]
         return self._result_page(Counts(), kept)
+
+    def with_larger_page(self, first: ResultPage) -> ResultPage:
+        """Return the first page in the largest size that the site offers, and read on from it.
+
+        It is taken only if it starts with the records of `first` and is as long as it should be.
+        """
+        site, small, stated = self.site, self.page, first.evidence.total
+        count, url = len(small.records), small.view.page.url or ""
+        requests = [*self.submission.requests, *self.navigator.requests()]
+        sent = next((one for one in reversed(requests) if one.url == url), Request(url))
+        offer = larger_page(small.view, small.nodes, count, site.form, sent)
+        if not offer or offer.name in dict(parse_qsl(urlsplit(site.url).query)):
+            return first
+        navigator = self.navigator.branch()
+        try:
+            navigator.send(offer.request, url)
+        except DeepwellError as error:
+            log.info("Keeping the site's usual page size, since: %s", error)
+            return first
+        page = read(navigator.view, site.wrapper, site.key)
+        total = self._reader.read(page, 1, None)[0]
+        has_next = Paginator(site, navigator, page).next_control(Counts())
+        size, exact = len(page.records), not stated.rough and stated.total
+        is_whole = size == exact if exact and exact < offer.size else size == offer.size
+        is_whole |= not (exact or has_next) and size < offer.size
+        is_same = page.records[:count] == small.records and total.total == stated.total
+        if not (is_whole and is_same and size > count and (has_next or size == (exact or size))):
+            if size > count:  # The site may keep the size in its session.
+                navigator.send(with_parameter(sent, offer.name, str(count)), url)
+            return first
+        log.info("Reading pages of %d records, the most that the site offers.", offer.size)
+        self.navigator, self.trace.more_pages = navigator, True
+        self.start_at(page, site)
+        self.opening = replace(self.opening, has_next=bool(has_next))
+        larger = self._result_page(Counts(), list(first.evidence.findings))
+        blanks = first.evidence.suppressed_fields
+        return replace(larger, evidence=replace(larger.evidence, suppressed_fields=blanks))
 
     def details(self, index: int) -> Record:
         current = self._current

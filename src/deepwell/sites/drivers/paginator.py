@@ -27,7 +27,7 @@ from deepwell.sites.drivers.script_check import ScriptCheck
 from deepwell.sites.fingerprints import are_numbered
 from deepwell.sites.paging.deduplicator import Deduplicator
 from deepwell.sites.paging.next_request import next_request
-from deepwell.sites.paging.next_step import NextPage, next_elsewhere, next_step
+from deepwell.sites.paging.next_step import NextPage, is_usual_page_size, next_elsewhere, next_step
 from deepwell.sites.site import Site
 
 log = logging.getLogger(__name__)
@@ -49,10 +49,6 @@ class TurnedPage:
     linked: bool = False
     """Whether its URL alone leads back to it."""
     repeats: Repeats = field(default_factory=Repeats)
-
-
-def _is_usual_page_size(count: int) -> bool:
-    return count > 0 and any(count % factor == 0 for factor in (5, 6, 8))
 
 
 class Paginator:
@@ -190,7 +186,7 @@ class Paginator:
             raise fault
         # Many sites offer a next page whether or not there is one. A short page shows the end.
         size = self._page_size
-        was_full = len(self._page.records) == size and (number > 2 or _is_usual_page_size(size))
+        was_full = len(self._page.records) == size and (number > 2 or is_usual_page_size(size))
         if not page.records:
             return self._passes_over_empty(page, expected=step.certain, was_full=was_full)
         if self._seen.is_last(page.fingerprints):
@@ -245,7 +241,7 @@ class Paginator:
         count, profile, counts = len(self._page.records), self._site.profile, self._counts
         untried = self._paging == "unseen" and (not profile or count > profile.page_size)
         wanted = counts.expects_more or self._paging == "browser"
-        wanted |= untried and _is_usual_page_size(count)
+        wanted |= untried and is_usual_page_size(count)
         possible = self._page.view.has_scripts and self._paging != "http" and not counts.confirmed
         if wanted and possible:
             try:

@@ -19,6 +19,7 @@ from deepwell.sites.completeness.findings import Finding
 from deepwell.sites.learn_site import Trace
 from deepwell.sites.result_page import Checkpoint, End, ListSample, Opening, ResultPage
 from deepwell.sites.site import Site
+from deepwell.sites.terms.page_size import size_term
 from deepwell.sites.terms.syntax import Term
 
 if TYPE_CHECKING:
@@ -82,7 +83,12 @@ class SiteDriver:
                 log.info("Not asking the site's own API: %s", reason)
                 obstacle = reason
         first = self._by_pages(obstacle)
-        return self.shortcut(first) if self._is_control and self._site.raw else first
+        if self._is_control and self._site.raw:
+            return self.shortcut(first)
+        if not (self._is_control and self._limit and isinstance(first, ResultPage)):
+            return first
+        # A control query that counts records has its answer in a total past its limit.
+        return first if (first.evidence.total.total or 0) >= self._limit else self._enlarged(first)
 
     def _by_pages(self, obstacle: NotShownError | None) -> ResultPage | End:
         from deepwell.sites.api.json_pages import JsonPages, json_answer
@@ -149,7 +155,22 @@ class SiteDriver:
             log.info("Staying in the browser: %s", reason := str(error))
         if self._site.raw:
             raise UsageError(f"This site's own objects cannot be given. {reason} Leave out --raw.")
-        return first
+        return self._enlarged(first)
+
+    def _enlarged(self, first: ResultPage) -> ResultPage:
+        """Return the first page in the site's largest size, if that saves requests."""
+        html = self._html
+        if not html or self._json or html.holds_tab:
+            return first
+        opening, form = html.opening, html.site.form
+        # The larger page costs one request, and so does a second page.
+        is_long = opening.has_next and self._wanted(first) > 2 * len(first.rows)
+        is_chosen = form and size_term(form, html.site.prepared(self._terms))
+        is_plain = not (opening.has_sections or opening.needs_session)
+        return html.with_larger_page(first) if is_long and is_plain and not is_chosen else first
+
+    def _wanted(self, first: ResultPage) -> float:
+        return min(self._limit or inf, first.evidence.total.total or inf)
 
     def _is_worth_learning(self, html: "HtmlDriver", first: ResultPage) -> bool:
         site, evidence = self._site, first.evidence
@@ -158,7 +179,7 @@ class SiteDriver:
         # The parts of a split are compared with each other, so all must take one route.
         is_plain = not (site.detail or (site.split and not site.api) or evidence.suppressed_fields)
         is_sound = all(each.status != "contradicted" for each in evidence.findings)
-        has_all = len(first.rows) >= min(self._limit or inf, evidence.total.total or inf)
+        has_all = len(first.rows) >= self._wanted(first)
         return is_plain and is_sound and (self._learns or site.raw or not has_all)
 
     def next(self, counts: Counts) -> ResultPage | End:

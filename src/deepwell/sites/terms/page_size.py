@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from deepwell.forms.model import Choice, Condition, Form
+from deepwell.forms.model import Choice, Form
 from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.syntax import Term
 
@@ -17,11 +17,11 @@ def size_in(label: str) -> int | None:
     return int(numbers[0]) if len(numbers) == 1 and 0 < int(numbers[0]) <= LARGEST_PAGE else None
 
 
-def largest_option(form: Form) -> tuple[int, Condition, Choice] | None:
-    """Return the largest page size that a form offers, with its condition and its option."""
+def largest_option(form: Form) -> tuple[int, Choice] | None:
+    """Return the largest page size that a form offers, with its option."""
     menus = (condition for condition in form.conditions if condition.role == "page_size")
-    options = ((size_in(o.label), menu, o) for menu in menus for o in menu.domain.options)
-    sized = [(size, menu, option) for size, menu, option in options if size]
+    options = ((size_in(o.label), o) for menu in menus for o in menu.domain.options)
+    sized = [(size, option) for size, option in options if size]
     return max(sized, key=lambda one: one[0], default=None)
 
 

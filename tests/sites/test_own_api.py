@@ -1,0 +1,120 @@
+"""Script-driven sites, asked by their own API once it has been shown to agree with the browser."""
+
+import json
+import os
+
+import pytest
+
+from deepwell import Site, query
+from deepwell.fetching.messages import Request
+from deepwell.sites.api.request_tree import request_of, tree_of
+from tests.support.scripted_site import BY_CURSOR, BY_PAGE_NUMBER, ScriptedSite, matching, shown
+from tests.support.server import Answer, Server
+
+
+def values(records):
+    return [(one["name"], one["town"], one["fee"], one["issued"]) for one in records]
+
+
+def expected(word="", town=None):
+    return list(map(shown, matching(word, town)))
+
+
+@pytest.fixture(scope="module")
+def learned(web):
+    """Each kind of site is saved once, since that takes the browser some seconds."""
+    sites = {}
+
+    def learn(send=BY_PAGE_NUMBER):
+        if send not in sites:
+            server = Server(ScriptedSite(send))
+            results = query(server.url, "name=bakery", web=web)
+            assert values(results.all()) == expected("bakery")
+            sites[send] = server, results.site
+        server, site = sites[send]
+        server.answer = ScriptedSite(send)
+        server.log.clear()
+        return server, site
+
+    yield learn
+    for server, _ in sites.values():
+        server.close()
+
+
+@pytest.mark.parametrize("send", [BY_PAGE_NUMBER, BY_CURSOR], ids=["page number", "cursor"])
+def test_a_saved_site_answers_new_queries_with_no_browser(learned, cli, tmp_path, send):
+    server, site = learned(send)
+    site.save(tmp_path / "site.json")
+    no_browser = os.environ | {"PLAYWRIGHT_BROWSERS_PATH": str(tmp_path / "none")}
+    for terms, truth in (
+        (["name=market"], expected("market")),
+        (["town=Corby"], expected(town=42)),
+        (["name=Garage", "town=Brill"], expected("garage", 27)),
+        (["name=nothing"], []),
+    ):
+        done = cli("query", "site.json", *terms, env=no_browser)
+        assert done.returncode == 0, done.stderr
+        assert values(map(json.loads, done.stdout.splitlines())) == truth
+    assert not any(token in (tmp_path / "site.json").read_text() for token in server.answer.tokens)
+
+
+def test_larger_pages_are_asked_for_even_if_the_site_gives_fewer(learned, web):
+    server, site = learned()
+    assert values(query(site, [], web=web).all()) == expected()
+    whole_list = [one for one in server.asked("/api") if not one.get("town")]
+    assert len(whole_list) == 5 and not server.asked("/")
+
+
+def test_raw_gives_the_sites_own_objects(learned, web):
+    records = query(learned()[1], "town=Ashby", raw=True, web=web).all()
+    own = [{k: v for k, v in one.items() if not k.startswith("_")} for one in records]
+    assert own == matching(town=11)
+
+
+def test_a_renamed_parameter_goes_back_to_the_browser(learned, web):
+    server, site = learned()
+    server.answer.word_key = "text"
+    assert values(query(site, "name=tailor", learns=False, web=web).all()) == expected("tailor")
+
+
+def test_a_refusal_halfway_loses_and_repeats_nothing(learned, web):
+    server, site = learned()
+    server.answer.refuses = lambda sent: sent["size"] != "10" and sent["page"] != "1"
+    assert values(query(site, "name=north", web=web).all()) == expected("north")
+    assert server.asked("/")
+
+
+def test_a_site_file_keeps_its_api(learned, tmp_path):
+    _, site = learned(BY_CURSOR)
+    site.save(tmp_path / "site.json")
+    assert site.api and Site.load(tmp_path / "site.json").api == site.api
+
+
+@pytest.mark.parametrize("in_pre", [False, True])
+def test_a_search_that_answers_in_json_gives_its_objects(serve, web, in_pre):
+    def answer(asked):
+        if asked.path == "/":
+            return "<form action=/find><label>Name <input name=q></label><button>Search</button>"
+        found, page = matching(asked.get("q")), int(asked.get("page", "1"))
+        link = f"{server.url}/find?q={asked.get('q')}&page={page + 1}"
+        reply = {"count": len(found), "next": link if page * 25 < len(found) else None}
+        text = json.dumps(reply | {"results": found[(page - 1) * 25 : page * 25]}, indent=2)
+        kind = {"Content-Type": "application/json"}
+        return f"<h1>List</h1><pre>{text}</pre>" if in_pre else Answer(text, headers=kind)
+
+    server = serve(answer)
+    records = query(server.url, "name=florist", web=web).all()
+    assert [one["id"] for one in records] == [one["id"] for one in matching("florist")]
+
+
+@pytest.mark.parametrize(
+    ("url", "body", "kind"),
+    [
+        ("http://a.test/find?q=oak%20ash&tag=a&tag=b", b"", ""),
+        ("http://a.test/find", b"q=oak+ash&page=2", "application/x-www-form-urlencoded"),
+        ("http://a.test/graphql", b'{"variables":{"q":"oak","first":10}}', "application/json"),
+    ],
+)
+def test_a_request_is_the_same_after_it_was_a_tree(url, body, kind):
+    request = Request(url, "POST" if body else "GET", body, (("content-type", kind),) * bool(kind))
+    assert request_of(tree_of(request)) == request
