@@ -1,6 +1,5 @@
 """A saved site: what queries have learned about it, so that the next need not learn it again."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,6 +27,7 @@ if TYPE_CHECKING:
 
 VERSION = 1
 _RULES = {"lines", "sideways", "records", "fields"}
+_TYPES = {"fields": {"__all__": {"type", "decimal", "date_order"}}}
 
 
 class Facts(BaseModel):
@@ -143,8 +143,8 @@ class Site(BaseModel):
 
     def rules_digest(self) -> str:
         """Return a digest of the rules that give the records' text."""
-        rules = self.wrapper and self.wrapper.model_dump(mode="json", include=_RULES)
-        return digest(re.sub(r'"(type|decimal|date_order)": "[^"]*", ', "", json.dumps(rules)))
+        rules = self.wrapper and self.wrapper.model_dump_json(include=_RULES, exclude=_TYPES)
+        return digest(rules or "")
 
     def usable_api(self, *, must_be_probed: bool = False) -> bool:
         """Return whether the site has an API that gives the records of its present wrapper."""

@@ -163,18 +163,9 @@ class _FieldReader:
         return column
 
     def _typed(self, column: list[Any], one: Field) -> list[Any]:
-        from deepwell.wrappers.values.types import convert
+        from deepwell.wrappers.values.typed_records import typed_value
 
-        def typed(value: str) -> Any:
-            try:
-                return convert(value, one, self.page.base_url)
-            except ValueError as reason:
-                self.problems.append(f"{one.name} ({one.type}): '{value[:80]}' {reason}")
-                return value
-
-        if one.repeated:
-            return [list(map(typed, values)) for values in column]
-        return [None if value is None else typed(value) for value in column]
+        return [typed_value(value, one, self.page.base_url, self.problems) for value in column]
 
 
 def read_page(
