@@ -196,6 +196,21 @@ def test_results_that_scripts_draw(serve, web, kind, taught):
     assert len(server.asked("/results")) <= 6
 
 
+@pytest.mark.parametrize("kind", ["load more", "infinite"])
+def test_a_long_growing_list_is_not_read_after_every_load(serve, web, kind, monkeypatch, caplog):
+    monkeypatch.setattr("deepwell.sites.drivers.paginator._GROWTH_PER_READING", 1)
+    registry = Registry(134)
+
+    def answer(asked):
+        rows = registry.rows[(int(asked.get("page", "0")) - 1) * 10 :][:10]
+        return json.dumps([*map(row, rows)]) if asked.path == "/rows" else page(DRAWN[kind])
+
+    with caplog.at_level("INFO"):
+        results = query(serve(answer).url, use_form=False, wrapper=WRAPPER, web=web)
+        assert own_fields(results) == registry.rows
+    assert 3 < caplog.text.count("After page") < 10
+
+
 def test_a_list_filtered_in_the_page_gives_only_the_rows_shown(serve, web):
     registry = Registry(12)
     script = """<script>document.forms[0].onsubmit = (event) => { event.preventDefault();

@@ -18,6 +18,12 @@ if TYPE_CHECKING:
     from deepwell.fetching.browser.snapshot import Snapshot
 
 _PAUSE_SECONDS = 0.4
+_SHOWN_SIZE = "(one) => one?.checkVisibility() && !one.disabled && 1 + one.childElementCount"
+
+
+def _scrolling(*, to_end: bool) -> str:
+    source = files("deepwell.sites.drivers").joinpath("scroll.js").read_text(encoding="utf-8")
+    return f"(record) => ({source})(record, {int(to_end)})"
 
 
 class Navigator:
@@ -137,10 +143,26 @@ class Navigator:
         holder = record.closest("*") if record.closest("html") == root else None
         if not (element := holder or root):
             return
-        source = files("deepwell.sites.drivers").joinpath("scroll.js").read_text(encoding="utf-8")
         self.tab.take_error()
-        self.tab.call_on(self._snapshot, element, f"(record) => ({source})(record, {int(to_end)})")
+        self.tab.call_on(self._snapshot, element, _scrolling(to_end=to_end))
         self.tab.settle()
+        self.snapshot()
+
+    def load_more(self, holder: Element, button: Element | None, times: int) -> None:
+        """Press a button, or else scroll to a list's end, while the list's `holder` grows."""
+        assert self.tab
+        self.tab.take_error()
+        self.tab.network.log.clear()
+        size = self.tab.call_on(self._snapshot, holder, _SHOWN_SIZE)
+        for _ in range(times):
+            if not button:
+                self.tab.call_on(self._snapshot, holder, _scrolling(to_end=True))
+                self.tab.settle()
+            elif self.tab.call_on(self._snapshot, button, _SHOWN_SIZE):
+                self.tab.click(self._snapshot, button)
+            before, size = size, self.tab.call_on(self._snapshot, holder, _SHOWN_SIZE)
+            if not size or size <= before or self.tab.network.errors:
+                break
         self.snapshot()
 
     def wait(self) -> None:

@@ -34,6 +34,8 @@ log = logging.getLogger(__name__)
 
 _UNEXPECTED_RESULTS_SECONDS = 0.8
 _MOST_PAGES_WITHOUT_NEW_RECORDS = 3
+# Reading a list takes time in step with its length, so a long one grows by this share in between.
+_GROWTH_PER_READING = 1 / 8
 _REFRESH = "meta[http-equiv=refresh i]"
 _POSITIONED = re.compile(r"translate|(?<![\w-])top:")
 
@@ -66,6 +68,7 @@ class Paginator:
         self._seen = Deduplicator()
         self._seen.accept(first.fingerprints)
         self._idle_pages = 0
+        self._grows = False
         self._scrolls_within_pages = 0
         self._findings: list[Finding] = []
         self._scripts = ScriptCheck(first, is_untried=is_untried)
@@ -78,7 +81,7 @@ class Paginator:
         if self._site.detail and self._navigator.tab:
             self._page = self._read()
         if turned := self._turn():
-            self._page = turned.page
+            self._page, self._grows = turned.page, self._seen.grows(turned.page.fingerprints)
             self._seen.accept(turned.page.fingerprints, appends=turned.appends)
         return turned
 
@@ -107,6 +110,8 @@ class Paginator:
             self._page = self._read()
             step = self.next_control(counts)
         log.info("After page %d: %s.", counts.pages, step or "no control leads to a next page")
+        if turned := self._load_ahead(step):
+            return turned
         if step and (turned := self._follow(step)):
             return turned
         if step and not step.appends:
@@ -129,6 +134,24 @@ class Paginator:
             return True
         stated = read_stated(page.view.lines(set(page.nodes)), len(page.records), spans_only=True)
         return self._counts.records < (stated.last or 0)
+
+    def _load_ahead(self, step: NextPage | None) -> TurnedPage | None:
+        """Return a long, growing list after several loads, or None if it is to take one."""
+        page, navigator = self._page, self._navigator
+        times = int(len(page.records) * _GROWTH_PER_READING / self._page_size)
+        is_counted_by_page = self._counts.stated.pages or self._site.detail
+        if times < 2 or not (self._grows and navigator.tab) or is_counted_by_page:
+            return None
+        holder = page.spans[-1][0].parent
+        if not isinstance(holder, Element) or (step and (step.typed or not step.appends)):
+            return None
+        navigator.load_more(holder, step.element if step else None, times)
+        if fault := navigator.take_error():
+            self._findings.append(early_end(f"The list asked for more, but: {fault}"))
+        turned = self._await(True, expected=False)
+        # The controls that were found belong to the page as it was before.
+        self._page, self._grows = turned.page, False
+        return turned if turned.new else self._turn()
 
     def _follow(self, step: NextPage) -> TurnedPage | None:
         navigator = self._navigator

@@ -69,9 +69,20 @@
     return root;
   };
 
+  // Scripts often wait for an effect to end. A long animation may be a message's time on screen.
+  const LONGEST_EFFECT_MS = 1000;
+  function finishEffects() {
+    for (const one of roots.flatMap((root) => root.getAnimations())) {
+      const { delay, endTime } = one.effect.getComputedTiming();
+      const isEffect = endTime <= LONGEST_EFFECT_MS || (one instanceof CSSTransition && !delay);
+      if (isEffect && one.playState === "running" && one.playbackRate) one.finish();
+    }
+  }
+
   const LONGEST_IDLE_WAIT_MS = 100;
   const idle = window.requestIdleCallback.bind(window);
   window[Symbol.for("deepwell.activity")] = async (longPolls) => {
+    finishEffects();
     // A framework may have queued its drawing. The page is idle only once that has run.
     await new Promise((resolve) => idle(resolve, { timeout: LONGEST_IDLE_WAIT_MS }));
     return {
