@@ -6,7 +6,10 @@ import os
 import pytest
 
 from deepwell import Site, query
-from deepwell.fetching.messages import Request
+from deepwell.fetching.messages import Request, Response
+from deepwell.sites.api.edits import applied, diff
+from deepwell.sites.api.paging import learn_paging
+from deepwell.sites.api.replies import Reply
 from deepwell.sites.api.request_tree import request_of, tree_of
 from tests.support.scripted_site import BY_CURSOR, BY_PAGE_NUMBER, ScriptedSite, matching, shown
 from tests.support.server import Answer, Server
@@ -111,6 +114,7 @@ def test_a_search_that_answers_in_json_gives_its_objects(serve, web, in_pre):
     ("url", "body", "kind"),
     [
         ("http://a.test/find?q=oak%20ash&tag=a&tag=b", b"", ""),
+        ("http://a.test/find?f%5B0%5D%5Bk%5D=a&f%5B1%5D%5Bk%5D=b&g%5B7%5D=c", b"", ""),
         ("http://a.test/find", b"q=oak+ash&page=2", "application/x-www-form-urlencoded"),
         ("http://a.test/graphql", b'{"variables":{"q":"oak","first":10}}', "application/json"),
     ],
@@ -118,3 +122,19 @@ def test_a_search_that_answers_in_json_gives_its_objects(serve, web, in_pre):
 def test_a_request_is_the_same_after_it_was_a_tree(url, body, kind):
     request = Request(url, "POST" if body else "GET", body, (("content-type", kind),) * bool(kind))
     assert request_of(tree_of(request)) == request
+
+
+def test_conditions_that_each_take_the_first_index_are_numbered_in_turn():
+    def tree(query):
+        return tree_of(Request(f"http://a.test/find?{query}"))
+
+    asked = ["f[0][field]=town&f[0][value]=Brill", "f[0][field]=name&f[0][value]=oak"]
+    edits = [edit for one in asked for edit in diff(tree(""), tree(one))]
+    assert applied(tree(""), edits) == tree(f"{asked[0]}&{asked[1].replace('0', '1')}")
+
+
+def test_a_blank_value_that_the_second_page_left_out_is_still_sent():
+    first, second = (Request(f"http://a.test/find?q=oak&{more}") for more in ("town=", "page=2"))
+    reply = Reply(Response(first.url, 200), "/body")
+    paging = learn_paging(tree_of(first), tree_of(second), second.url, reply, 10)
+    assert [edit.at for edit in paging.edits] == ["/query/page"]

@@ -10,8 +10,8 @@ _NOUNS = (
 )
 NO_RESULTS = regex(
     rf"(?<![\w.,])(?:no|0|zero) (?:[^\W\d]+ ){{0,2}}{_NOUNS}\b"
-    rf"|\bno (?:\S+ ){{1,4}}(?:found|match\w*|meet|met)\b"
-    r"|\bnothing (?:was )?(?:found|match\w*|to (?:show|display))|\bfound (?:no|0|nothing)\b"
+    r"|(?<![\w.,])(?:no|0|nothing) (?:\S+ ){1,4}(?:found|match\w*|meet|met)\b"
+    r"|\bnothing (?:found|match\w*|to (?:show|display))|\bfound (?:no|0|nothing)\b"
     r"|\bnone found|\bwe (?:have|hold) nothing"
     r"|(?:did|do|does|could)(?: not|n[’']t) (?:match|return|find|produce|yield) any"
     r"|\bthere (?:are|were|is) no \w+|^0 [^\W\d]+$"

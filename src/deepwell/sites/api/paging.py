@@ -25,7 +25,11 @@ def learn_paging(
     """
     values, edits = reply.outer_values(), []
     for edit in diff(first | {"headers": {}}, second | {"headers": {}}):
-        if not (explained := _explained(edit, value_at(first, edit.at), values, count)):
+        old = value_at(first, edit.at)
+        # A link to the next page may leave out the blank values, which other queries fill.
+        if edit.op == "remove" and old in ("", None, []):
+            continue
+        if not (explained := _explained(edit, old, values, count)):
             break
         edits.append(explained)
     else:

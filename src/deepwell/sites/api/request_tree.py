@@ -6,6 +6,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from email import message_from_bytes
 from typing import Any
@@ -24,6 +25,8 @@ _OWN_HEADERS = re.compile(
     r"|.*(request|correlation)-id"
 )
 _PAIRS = re.compile(r"[\w.%\[\]-]+=[^&\s]*(&[\w.%\[\]-]+=[^&\s]*)+")
+_INDEXED = re.compile(r"(.+?)\[(\d+)\](.*)")
+_INDEX = "[#]"
 _JSON, _FORM = "$json", "$form"
 _MOST_CHARACTERS = 100_000
 
@@ -58,7 +61,7 @@ def request_of(tree: Tree) -> Request:
     path = "".join(f"/{quote(as_text(part), safe='!*(),:@$=')}" for part in tree["path"])
     if {".", ".."} & set(map(as_text, tree["path"])):
         raise NotShownError("A value would change the request's path.")
-    query = urlencode(_flattened(tree.get("query", {})), quote_via=quote)
+    query = urlencode([*_flattened(tree.get("query", {}))], quote_via=quote)
     url = f"{tree['origin']}{path}{'?' * bool(query)}{query}"
     headers = tuple((name, as_text(value)) for name, value in tree.get("headers", {}).items())
     if "multipart" in tree:
@@ -69,7 +72,7 @@ def request_of(tree: Tree) -> Request:
     if "json" in tree:
         body = _dumped(tree["json"])
     elif "form" in tree:
-        body = urlencode(_flattened(tree["form"]))
+        body = urlencode([*_flattened(tree["form"])])
     return Request(url, tree["method"], body.encode(), headers)
 
 
@@ -105,12 +108,33 @@ def _grouped(pairs: list[tuple[str, str]]) -> Tree:
     found: dict[str, list[Any]] = {}
     for name, value in pairs:
         found.setdefault(name, []).append(_decoded(value))
-    return {name: values if values[1:] else values[0] for name, values in found.items()}
+    return _with_lists({name: own if own[1:] else own[0] for name, own in found.items()})
 
 
-def _flattened(members: Tree) -> list[tuple[str, str]]:
-    lists = ((name, v if isinstance(v, list) else [v]) for name, v in members.items())
-    return [(name, as_text(_encoded(value))) for name, values in lists for value in values]
+def _with_lists(members: Tree) -> Tree:
+    """Return the members with `a[0][b]` and `a[1][b]` as one list, `a[#]`, which can grow."""
+    indexed = {name: match for name in members if (match := _INDEXED.fullmatch(name))}
+    items: dict[str, dict[str, Tree]] = {}
+    for name, match in indexed.items():
+        items.setdefault(match[1], {}).setdefault(match[2], {})[match[3]] = members[name]
+    found = {}
+    for name, value in members.items():
+        own = items[indexed[name][1]] if name in indexed else {}
+        if own and list(own) == list(map(str, range(len(own)))):
+            found[indexed[name][1] + _INDEX] = list(own.values())
+        else:
+            found[name] = value
+    return found
+
+
+def _flattened(members: Tree) -> Iterator[tuple[str, str]]:
+    for name, value in members.items():
+        for at, each in enumerate(value if isinstance(value, list) else [value]):
+            if name.endswith(_INDEX):
+                start = f"{name.removesuffix(_INDEX)}[{at}]"
+                yield from _flattened({start + rest: one for rest, one in each.items()})
+            else:
+                yield name, as_text(_encoded(each))
 
 
 def _decoded(value: Any) -> Any:
@@ -133,7 +157,7 @@ def _encoded(value: Any) -> Any:
     if _JSON in value:
         return _dumped(value[_JSON])
     if _FORM in value:
-        return urlencode(_flattened(value[_FORM]), quote_via=quote)
+        return urlencode([*_flattened(value[_FORM])], quote_via=quote)
     return {key: _encoded(each) for key, each in value.items()}
 
 

@@ -78,23 +78,24 @@ class ApiRoute:
             page = self.pages.first(size)
         finally:
             self.close()
-        for each in page.evidence.agreement.values() if isinstance(page, ResultPage) else ():
-            # The page may have renamed a parameter, which its endpoint then passes over.
-            if each.contrary or (each.doubtful and not each.is_mostly):
-                raise NotShownError("The reply's records do not meet the query.")
         self._words = list(filter(None, [word_of_some(self.pages.texts)]))
-        return self._redacted(page)
+        return self._checked(page, is_first=True)
 
     def next(self, counts: Counts) -> ResultPage | End:
         try:
-            return self._redacted(self.pages.next(counts))
+            return self._checked(self.pages.next(counts))
         finally:
             self.close()
 
     def related_words(self) -> list[str]:
         return self._words
 
-    def _redacted(self, page: ResultPage | End) -> ResultPage | End:
+    def _checked(self, page: ResultPage | End, *, is_first: bool = False) -> ResultPage | End:
+        """Return a page without the session's tokens, unless its records go against the query."""
+        for each in page.evidence.agreement.values() if isinstance(page, ResultPage) else ():
+            # The page may have renamed a parameter, which its endpoint then passes over.
+            if each.contrary or (is_first and each.doubtful and not each.is_mostly):
+                raise NotShownError("The reply's records do not meet the query.")
         address = self._replay.session.address
         if isinstance(page, End) or not address.tokens:
             return page

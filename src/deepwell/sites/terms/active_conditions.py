@@ -26,7 +26,7 @@ def conditions_in_force(form: Form, bindings: Sequence[Binding]) -> list[ActiveC
     for binding in bindings:
         if condition := condition_of(form, binding.key):
             asked += _asked(condition, binding)
-    for condition in form.conditions:
+    for condition in (each for each in form.conditions if each.role != "page_size"):
         if all(b.key != condition.key for b in bindings) and (value := default_of(form, condition)):
             held = Binding(condition.key, terms=[Term(condition.key, value)])
             text = _asked(condition, held)[0].text if is_builder_row(condition) else None
