@@ -105,5 +105,5 @@ def peak_megabytes(count, folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         print(json.dumps(speed(Path(scratch, "site.json"))))
-        sizes = {count: peak_megabytes(count, Path(scratch)) for count in (10_000, 100_000)}
+        sizes = {count: peak_megabytes(count, Path(scratch)) for count in (10_001, 100_001)}
         print(json.dumps({"peak_megabytes": sizes}))

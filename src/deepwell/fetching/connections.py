@@ -14,6 +14,7 @@ import httpx2
 
 from deepwell.errors import FetchError
 from deepwell.fetching.tls import context_with, default_context
+from deepwell.language.regex import regex
 from deepwell.pages.urls import host_and_port
 
 READ_SECONDS = 60
@@ -22,8 +23,8 @@ deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
 """When the response that this thread reads must have ended, by `time.monotonic`."""
 
 _LONGEST_HEAD = 256 * 1024
-_END_OF_HEAD = re.compile(rb"\n\r?\n")
-_HEADER = re.compile(rb"([\w!#$%&'*+.^`|~-]+)[ \t]*:([^\x00]*)")
+_END_OF_HEAD = regex(rb"\n\r?\n")
+_HEADER = regex(rb"([\w!#$%&'*+.^`|~-]+)[ \t]*:([^\x00]*)")
 
 
 class Connections:

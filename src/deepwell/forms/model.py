@@ -18,7 +18,7 @@ CONTROL_REGISTRY = "window[Symbol.for('deepwell.controls')]"
 class FrozenModel(BaseModel):
     """An immutable model that rejects unknown keys."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
 class Control(FrozenModel):

@@ -1,13 +1,13 @@
 """What was added, changed and removed between two runs."""
 
 import json
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from deepwell.errors import FileError
+from deepwell.language.regex import regex
 from deepwell.output.formats import DEFAULT_TABLE, Format, format_of
 from deepwell.output.sqlite import read_table
 from deepwell.output.text import as_text
@@ -15,7 +15,7 @@ from deepwell.records import Record, fields_of, keyed
 from deepwell.spreadsheets import read_rows
 from deepwell.spreadsheets.escaping import unescape_formula
 
-_WHOLE_FLOAT = re.compile(r"(-?(?:0|[1-9]\d*))\.0")
+_WHOLE_FLOAT = regex(r"(-?(?:0|[1-9]\d*))\.0")
 
 
 def read_records(path: str | Path, *, table: str = DEFAULT_TABLE) -> list[Record]:

@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from deepwell.errors import FileError, LimitError, UsageError, suggest
+from deepwell.language.regex import regex
 from deepwell.output.spool import Spool
 from deepwell.output.text import as_text
 from deepwell.pages.page import now
@@ -16,7 +17,7 @@ from deepwell.records import Record
 _GONE_AT = "_gone_at"
 # SQLite stores a table's statement as written, and appends any column that is added later.
 _END_OF_COLUMNS = " /* written by deepwell */"
-_NUMBERED_COLUMN = re.compile(r"(.*):\d+", re.S)
+_NUMBERED_COLUMN = regex(r"(.*):\d+", re.S)
 
 
 def _quoted(*names: str) -> str:

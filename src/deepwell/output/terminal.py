@@ -1,16 +1,16 @@
 """Records as a table for a person to read."""
 
-import re
 from collections.abc import Iterable
 from itertools import islice
 from typing import TextIO
 
+from deepwell.language.regex import regex
 from deepwell.output.text import as_text
 from deepwell.records import SOURCE_KEYS, Record
 
 _ROWS_PER_TABLE = 200
 _MIN_COLUMN_WIDTH = 9
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL_CHARACTERS = regex(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:

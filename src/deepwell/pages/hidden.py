@@ -6,11 +6,12 @@ from functools import lru_cache
 from typing import Any
 
 from deepwell.language import markup
+from deepwell.language.regex import regex
 from deepwell.pages.text import CSS_MARK
 from deepwell.pages.tree import Document, Element
 
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
-_CLASS_SELECTOR = re.compile(r"\s*[a-z]*\.([\w-]+)\s*", re.A)
+_HIDING_STYLE = regex(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_CLASS_SELECTOR = regex(r"\s*[a-z]*\.([\w-]+)\s*", re.A)
 # Larger ones are whole frameworks, whose classes are known by name.
 _LONGEST_STYLE_SHEET = 30_000
 

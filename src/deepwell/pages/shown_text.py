@@ -1,11 +1,11 @@
 """The text of a value as a reader sees it: without hidden parts, and whole where it is cut."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 
 from deepwell.language import markup
+from deepwell.language.regex import regex
 from deepwell.pages.hidden import hiding_classes, is_collapsed, is_for_screen_readers, is_unseen
 from deepwell.pages.text import (
     BLOCK_TAGS,
@@ -19,9 +19,9 @@ from deepwell.pages.tree import Document, Element, Node
 
 _CELL_TAGS = frozenset({"td", "th", "dd"})
 _CELL_ROLES = ("cell", "gridcell", "rowheader")
-_ELLIPSIS = re.compile(r"\s*(?:…|\.\.\.)\s*")
+_ELLIPSIS = regex(r"\s*(?:…|\.\.\.)\s*")
 # What may follow the place where a text is cut: a "more" control.
-_CUT_END = re.compile(r"(…|\.\.\.)\W{0,3}(\w+ ?){0,2}\W{0,3}$")
+_CUT_END = regex(r"(…|\.\.\.)\W{0,3}(\w+ ?){0,2}\W{0,3}$")
 _TOOLTIPS = ("title", "data-original-title", "data-bs-original-title", "aria-label")
 _TITLED = ", ".join(f"[{name}]" for name in _TOOLTIPS)
 _NOT_INLINE_TAGS = BLOCK_TAGS | UNSEEN_TAGS | {"select"}

@@ -50,7 +50,9 @@ def is_public_suffix(domain: str) -> bool:
 def same_site(url: str, other: str) -> bool:
     """Return whether two URLs have one registrable domain, which makes one site to a browser."""
     a, b = (host_of(each).removeprefix("www.") for each in (url, other))
-    return a == b or site_of_host(a) == site_of_host(b)
+    # The list of suffixes is slow to load, and few pairs need it.
+    may_be_same = a.split(".")[-2:] == b.split(".")[-2:]
+    return a == b or (may_be_same and site_of_host(a) == site_of_host(b))
 
 
 def with_encoded_query(link: str, encoding: str) -> str:

@@ -9,13 +9,14 @@ from urllib.parse import unquote_plus
 from deepwell.digests import digest
 from deepwell.language import queries
 from deepwell.language.ages import is_age
+from deepwell.language.regex import regex
 from deepwell.pages.tree import Node
 from deepwell.pages.urls import is_url
 from deepwell.records import Record
 
 _MOST_KEYS = 20_000
-_RANK = re.compile(r"[#(]?(\d{1,7})[.)]?")
-_CODE = re.compile(r"(?=\S*\d)(?!\d+[-/.]\d+[-/.]\d+$)(?:\S*[^\W\d]\S*|\d+(?:[-/]\d+)+|\d{5,})")
+_RANK = regex(r"[#(]?(\d{1,7})[.)]?")
+_CODE = regex(r"(?=\S*\d)(?!\d+[-/.]\d+[-/.]\d+$)(?:\S*[^\W\d]\S*|\d+(?:[-/]\d+)+|\d{5,})")
 _FEWEST_CODES = 4
 
 

@@ -4,8 +4,9 @@ import re
 from urllib.parse import parse_qsl, urlsplit
 
 from deepwell.language import actions
+from deepwell.language.regex import regex
 
-_ACTION_SUFFIX = re.compile(r"(?:_selected|_all|_item)?(?:\.\w+)?$", re.I)
+_ACTION_SUFFIX = regex(r"(?:_selected|_all|_item)?(?:\.\w+)?$", re.I)
 
 
 def is_unsafe_label(label: str) -> bool:

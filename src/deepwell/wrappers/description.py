@@ -1,9 +1,9 @@
 """States a wrapper's rules in English, each with its XPath."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from deepwell.language.regex import regex
 from deepwell.wrappers.filters import (
     ALWAYS,
     TEXT_STEP,
@@ -28,7 +28,7 @@ from deepwell.wrappers.wrapper import Wrapper
 from deepwell.wrappers.xpath import records_xpath, source_xpath, span_xpath
 
 RECORDS = "_records"
-_SPOKEN_VOWEL = re.compile(r"[aeio]|h[1-6r]$|li$")
+_SPOKEN_VOWEL = regex(r"[aeio]|h[1-6r]$|li$")
 
 
 class Statement(NamedTuple):

@@ -5,7 +5,6 @@ is a path and a test: it selects a node if the path leads from it to one that pa
 The learner works on `Filter`. A wrapper holds `And`, `Or` and `Not` of `StoredFilter`.
 """
 
-import re
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import (
@@ -20,10 +19,12 @@ from pydantic import (
     model_validator,
 )
 
+from deepwell.language.regex import regex
+
 TEXT_STEP = "text()"
 ANY_LEVEL = -1
-PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
-_STEP = re.compile(rf"(\*|{PLAIN_NAME.pattern})(?:\[(-?[1-9][0-9]{{0,5}})\])?")
+PLAIN_NAME = regex(r"[A-Za-z_][A-Za-z0-9_.-]*")
+_STEP = regex(rf"(\*|{PLAIN_NAME.pattern})(?:\[(-?[1-9][0-9]{{0,5}})\])?")
 _MOST_STEPS = 32
 
 

@@ -16,6 +16,7 @@ from weakref import WeakValueDictionary
 
 from deepwell import limits
 from deepwell.errors import LimitError
+from deepwell.language.regex import regex
 from deepwell.language.value_types import shape_of
 from deepwell.pages.page import Page
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
@@ -31,8 +32,8 @@ _BLOCKS = BLOCK_TAGS.union(PRE_TAGS)
 _PARAGRAPH_TAGS = _BLOCKS - {"br", "dd", "td", "th", "div"}
 _ANY_BLOCK = ",".join(sorted(_BLOCKS))
 _SKIPPED_TAGS = UNSEEN_TAGS | {"select", "textarea"}
-_RULE = re.compile(r"\s*(?:[-=_*~#.+|]\s*+){4,}+")
-_WIDE_GAP = re.compile(r"(?<=\S)\s{2,}+(?=\S)")
+_RULE = regex(r"\s*(?:[-=_*~#.+|]\s*+){4,}+")
+_WIDE_GAP = regex(r"(?<=\S)\s{2,}+(?=\S)")
 _LONGEST_PARAGRAPH = 8
 _MOST_WORDS = 30
 _LONGEST_SHAPE = 12

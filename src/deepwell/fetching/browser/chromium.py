@@ -18,12 +18,13 @@ from typing import TypeVar
 from playwright import async_api as playwright
 
 from deepwell.errors import BrowserError
+from deepwell.language.regex import regex
 
 T = TypeVar("T")
 
 CALL_SECONDS = 90
 _CLOSING_SECONDS = 10
-_SANDBOX_FAILED = re.compile(r"usable sandbox|sandboxing failed|SUID sandbox|new namespace", re.I)
+_SANDBOX_FAILED = regex(r"usable sandbox|sandboxing failed|SUID sandbox|new namespace", re.I)
 _COMMANDS = (
     "google-chrome",
     "google-chrome-stable",

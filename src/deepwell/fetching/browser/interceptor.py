@@ -6,7 +6,6 @@ redirects thus get the same address checks, robots.txt, rate limit and retries a
 
 import asyncio
 import base64
-import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -21,12 +20,13 @@ from deepwell.fetching.browser.network_log import NetworkLog
 from deepwell.fetching.browser.streams import EventStream
 from deepwell.fetching.messages import Headers, Request, Response
 from deepwell.fetching.session import USER_AGENT, Session
+from deepwell.language.regex import regex
 
 T = TypeVar("T")
 
 _OWN_HEADERS = ("user-agent", "accept-encoding", "content-length", "host", "proxy-connection")
 _EVENT_SOURCE = "#deepwell-events"  # As watch.js marks it.
-_TAB_ID = re.compile(r" tab/(\d+)$")
+_TAB_ID = regex(r" tab/(\d+)$")
 
 
 class RequestInterceptor:

@@ -1,13 +1,13 @@
 """Snapshots of a live page, whose elements can be found again in the browser."""
 
 import json
-import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.resources import files
 
 from playwright import async_api as playwright
 
+from deepwell.language.regex import regex
 from deepwell.pages.page import Page
 from deepwell.pages.text import CSS_MARK
 from deepwell.pages.tree import Element
@@ -15,7 +15,7 @@ from deepwell.pages.urls import same_site
 
 NODE_REGISTRY = "window[Symbol.for('deepwell.nodes')]"
 _ID_ATTRIBUTE = "data-deepwell-node"
-_ID_PATTERN = re.compile(rf' {_ID_ATTRIBUTE}="[^"]*"')
+_ID_PATTERN = regex(rf' {_ID_ATTRIBUTE}="[^"]*"')
 # Narrower frames of other sites are adverts and buttons.
 _EMBEDDED_SITE_WIDTH = 340
 

@@ -23,12 +23,13 @@ from deepwell.fetching.browser.network_log import NetworkLog
 from deepwell.fetching.connections import deadline
 from deepwell.fetching.messages import Request, Response, status_message
 from deepwell.fetching.transport import BodyReader, headers_of, read_body
+from deepwell.language.regex import regex
 from deepwell.pages.page import too_large
 from deepwell.pages.urls import same_site
 
 _POLL_SECONDS = 0.02
 _READ_BYTES = 65536
-_LAST_EVENT_END = re.compile(rb".*(?:\r\n\r\n|\n\n|\r\r)", re.S)
+_LAST_EVENT_END = regex(rb".*(?:\r\n\r\n|\n\n|\r\r)", re.S)
 # watch.js hides from the page the reconnection that follows this event.
 _PAUSE = b"retry: 10\nevent: deepwell-pause\ndata:\n\n"
 _USUAL_RETRY = b"retry: 3000\n\n"

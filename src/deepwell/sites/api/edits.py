@@ -5,15 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
+from deepwell.language.regex import regex
 from deepwell.sites.api.model import Edit, Edits, NotShownError
 from deepwell.sites.api.pointers import as_text, step, value_at, with_value
 
 Variables = Mapping[str, Any]
 
-PLACEHOLDER = re.compile(r"\$\{([^{}]*(?:\{\w\}[^{}]*)*)\}")
+PLACEHOLDER = regex(r"\$\{([^{}]*(?:\{\w\}[^{}]*)*)\}")
 FIRST, SECOND, OTHERS = "first", "second", "others"
 """The variables of several options. What stands for the second is repeated for the others."""
-_TOKEN = re.compile(rf"{PLACEHOLDER.pattern}|\w+|\s+|.", re.S)
+_TOKEN = regex(rf"{PLACEHOLDER.pattern}|\w+|\s+|.", re.S)
 # A shorter text is one value, and a longer one may be a query in some language.
 _SHORTEST_EXPRESSION = 24
 

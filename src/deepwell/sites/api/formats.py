@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import quote
 
 from deepwell.digests import digest
+from deepwell.language.regex import regex
 from deepwell.pages.text import collapse_whitespace, text_of
 from deepwell.pages.tree import parse
 from deepwell.sites.api.pointers import as_text
@@ -68,11 +69,11 @@ _NOTATIONS = [
     for group, mark in ((",", "."), ("", "."), (".", ","), (" ", ","), ("", ","), ("'", "."))
     for places in ("###", "", "00", "0")
 ]
-_NOTATION = re.compile(r"(cents |percent |)1(\D?)000(\D?)(#*|0*)")
+_NOTATION = regex(r"(cents |percent |)1(\D?)000(\D?)(#*|0*)")
 _SCALES = {"": 0, "cents ": -2, "percent ": 2}
 _JOINS = (", ", " ", "; ", " | ", " / ", ",", " · ")
-_NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+(Z|[+-][\d:]+)?)?")
+_NUMBER = regex(r"-?\d{1,15}(\.\d+)?")
+_ISO_DATE = regex(r"\d{4}-\d\d-\d\d([T ][\d:.]+(Z|[+-][\d:]+)?)?")
 # From 1973 on. Smaller numbers are seldom dates.
 _LEAST_SECONDS, _LEAST_MILLISECONDS = 10**8, 10**11
 

@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from deepwell.errors import SiteError
 from deepwell.fetching.messages import Request, raise_for_status
 from deepwell.language import replies as names
+from deepwell.language.regex import regex
 from deepwell.pages.page import Page
 from deepwell.pages.text import text_of
 from deepwell.pages.urls import resolve_url, same_site
@@ -20,7 +21,7 @@ from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.drivers.submission import Submission
 from deepwell.sites.result_page import End, ResultPage
 
-_START = re.compile(r"^\s*[{\[]", re.M)
+_START = regex(r"^\s*[{\[]", re.M)
 _DEEPEST_LIST = 3
 # Less of a page's text is a sample of code, and not its answer.
 _LEAST_SHARE = 0.3

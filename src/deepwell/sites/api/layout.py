@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+from deepwell.language.regex import regex
 from deepwell.pages.text import collapse_whitespace
 from deepwell.records import Record
 from deepwell.sites.api.formats import LABEL, LIST, is_blank, kinds_of, written
 from deepwell.sites.api.model import FieldFormat, Layout
 from deepwell.sites.api.pointers import as_text, value_at
 
-_SLOT = re.compile(r"\$\{([^{}]*)\}")
+_SLOT = regex(r"\$\{([^{}]*)\}")
 
 
 class UnknownValueError(ValueError):

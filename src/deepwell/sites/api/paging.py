@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from deepwell.language import replies as names
+from deepwell.language.regex import regex
 from deepwell.pages.urls import resolve_url
 from deepwell.sites.api.edits import PLACEHOLDER, diff, difference, templated_edits
 from deepwell.sites.api.model import Edit, Edits, Paging
@@ -12,8 +13,8 @@ from deepwell.sites.api.replies import LAST, Reply
 from deepwell.sites.api.request_tree import Tree
 
 CURSOR, SIZE = "cursor", "size"
-_COUNTER = re.compile(r"(page|offset)\+(\d+)( as text)?")
-_INLINE_NUMBER = re.compile(r"(\w+)\s*[:=]\s*(\d+)\b")
+_COUNTER = regex(r"(page|offset)\+(\d+)( as text)?")
+_INLINE_NUMBER = regex(r"(\w+)\s*[:=]\s*(\d+)\b")
 
 
 def learn_paging(

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Condition, Form
+from deepwell.language.regex import regex
 from deepwell.sites.api.edits import FIRST, OTHERS, SECOND, Variables, filled_edits
 from deepwell.sites.api.model import Api, Edit, NotShownError, Parameter
 from deepwell.sites.terms import dates
@@ -22,7 +23,7 @@ from deepwell.sites.terms.syntax import Term, parse_query
 
 TEXT_SHAPES = ("text", "words", "word")
 """Any text, then letters and digits with spaces, then one word. Each covers the later ones."""
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
+_NUMBER = regex(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
 _DATE_FORMATS = [
     sign.join(order) for order in ("Ymd", "dmY", "mdY") for sign in ("-", "/", ".", "")
 ]

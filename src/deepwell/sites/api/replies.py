@@ -10,13 +10,14 @@ import webencodings
 
 from deepwell.fetching.messages import Response
 from deepwell.language import replies as names
+from deepwell.language.regex import regex
 from deepwell.pages.page import Page, charset_of
 from deepwell.sites.api.pointers import as_text, keys_of, leaves, value_at, with_value
 
 BODY, HEADERS, LAST, ATTRIBUTES = "/body", "/headers", "/last", "/attributes"
-_NEXT_LINK = re.compile(r"<([^>]*)>[^,]*rel=\"?next", re.I)
+_NEXT_LINK = regex(r"<([^>]*)>[^,]*rel=\"?next", re.I)
 # Some servers start JSON with this, so that no other site can run it as a script.
-_GUARD = re.compile(rb"\A\s*(\)\]\}',?|for\s*\(;;\);|while\s*\(1\);)")
+_GUARD = regex(rb"\A\s*(\)\]\}',?|for\s*\(;;\);|while\s*\(1\);)")
 
 
 def json_in(body: bytes | str) -> Any:

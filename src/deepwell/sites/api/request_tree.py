@@ -5,7 +5,6 @@
 """
 
 import json
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from email import message_from_bytes
@@ -13,6 +12,7 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from deepwell.fetching.messages import Request
+from deepwell.language.regex import regex
 from deepwell.sites.api.model import NotShownError
 from deepwell.sites.api.pointers import as_text, leaves, step, value_at, with_value
 from deepwell.sites.drivers.form_request import multipart_request
@@ -20,12 +20,12 @@ from deepwell.sites.drivers.form_request import multipart_request
 Tree = dict[str, Any]
 
 # The client writes these itself, or they differ from one request to the next.
-_OWN_HEADERS = re.compile(
+_OWN_HEADERS = regex(
     r"cookie|referer|sec-.*|if-.*|cache-control|pragma|priority|baggage|.*trace.*"
     r"|.*(request|correlation)-id"
 )
-_PAIRS = re.compile(r"[\w.%\[\]-]+=[^&\s]*(&[\w.%\[\]-]+=[^&\s]*)+")
-_INDEXED = re.compile(r"(.+?)\[(\d+)\](.*)")
+_PAIRS = regex(r"[\w.%\[\]-]+=[^&\s]*(&[\w.%\[\]-]+=[^&\s]*)+")
+_INDEXED = regex(r"(.+?)\[(\d+)\](.*)")
 _INDEX = "[#]"
 _JSON, _FORM = "$json", "$form"
 _MOST_CHARACTERS = 100_000

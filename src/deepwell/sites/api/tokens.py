@@ -11,6 +11,7 @@ from deepwell.credentials import is_token, without_tokens
 from deepwell.fetching.cookies import StorageState
 from deepwell.fetching.messages import Request, Response
 from deepwell.fetching.session import Session
+from deepwell.language.regex import regex
 from deepwell.pages.urls import same_site
 from deepwell.sites.api.edits import templated
 from deepwell.sites.api.model import Api, NotShownError, Token
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from deepwell.fetching.browser.network_log import Exchange
 
 _VALUE = r"[\w+/=.~:-]+"
-_RANDOM = re.compile(r"(?=[^\s]*\d)(?=[^\s]*[a-zA-Z])[\w+/=.~-]{16,}")
+_RANDOM = regex(r"(?=[^\s]*\d)(?=[^\s]*[a-zA-Z])[\w+/=.~-]{16,}")
 _SECRET_HEADERS = ("authorization", "x-auth", "x-authorization")
 _LONGEST_CONTEXT = 24
 # A number this close to the clock is a time stamp, sent to get past caches.

@@ -8,12 +8,13 @@ from datetime import date
 
 from deepwell.language import forms, months
 from deepwell.language.matching import match_key, name_words
+from deepwell.language.regex import regex
 from deepwell.records import Record
 from deepwell.sites.terms.expectations import Expectation
 
-_NUMBER = re.compile(r"[^\w\s-]?\s?(-?\d[\d,. ']*)\s?[^\w\s]?")
-_ISO_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
-_NUMERIC_DATE = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})")
+_NUMBER = regex(r"[^\w\s-]?\s?(-?\d[\d,. ']*)\s?[^\w\s]?")
+_ISO_DATE = regex(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+_NUMERIC_DATE = regex(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})")
 _YEAR, _DAY = re.compile(r"\b\d{4}\b"), re.compile(r"(?<![\d:])\d\d?(?![\d:])")
 _LONGEST_DATE = 40
 _FEWEST_TELLING_OPTIONS = 3

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 
 from deepwell.language import messages
+from deepwell.language.regex import regex
 from deepwell.pages.page import Page
 
-_PAGE_END = re.compile(r"</(?:html|body)", re.I)
-_ITEM_END = re.compile(r"</(?:tr|li)>", re.I)
-_ITEM_OR_LIST_END = re.compile(r"<(?:tr|li)\b|</(?:table|ul|ol)\b", re.I)
+_PAGE_END = regex(r"</(?:html|body)", re.I)
+_ITEM_END = regex(r"</(?:tr|li)>", re.I)
+_ITEM_OR_LIST_END = regex(r"<(?:tr|li)\b|</(?:table|ul|ol)\b", re.I)
 
 
 def truncation_sign(page: Page, lines: Iterable[str], earlier: Page | None) -> str | None:

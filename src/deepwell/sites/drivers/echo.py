@@ -1,15 +1,15 @@
 """Finds where a result page says that it answers another query than the one that was asked."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 
 from deepwell.language import messages
 from deepwell.language.matching import match_key
+from deepwell.language.regex import regex
 from deepwell.sites.completeness.agreement import days_in
 from deepwell.sites.terms.expectations import Expectation
 
-_DATE = re.compile(
+_DATE = regex(
     r"\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{4}"
     r"|\d\d?\.? [^\W\d]{3,}\.? \d{4}|[^\W\d]{3,}\.? \d\d?, \d{4}"
 )

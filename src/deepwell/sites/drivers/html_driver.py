@@ -1,7 +1,6 @@
 """The driver for sites that answer in HTML, by plain HTTP where it can and else in the browser."""
 
 import logging
-import re
 from dataclasses import replace
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
@@ -9,6 +8,7 @@ from deepwell import wrappers
 from deepwell.errors import DeepwellError
 from deepwell.fetching.client import Web
 from deepwell.fetching.messages import Request
+from deepwell.language.regex import regex
 from deepwell.records import Record
 from deepwell.sites.completeness.counts import Counts
 from deepwell.sites.completeness.evidence import PageEvidence
@@ -43,7 +43,7 @@ log = logging.getLogger(__name__)
 
 _FEWEST_UNASKED_RECORDS = 5
 # A search's id, a cursor or a view state, any of which may stand for the query.
-_TOKEN = re.compile(r"(?<![\w-])(?=[\w-]*\d)[\w-]{8,}|[\w+/-]{20,}")
+_TOKEN = regex(r"(?<![\w-])(?=[\w-]*\d)[\w-]{8,}|[\w+/-]{20,}")
 
 
 class HtmlDriver:

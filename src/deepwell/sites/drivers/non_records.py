@@ -1,19 +1,19 @@
 """Finds the rows of a list that are no results: pagers, adverts, subtotals and suggestions."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from statistics import median
 
 from deepwell.language import markup, messages, value_types
 from deepwell.language.matching import fold
+from deepwell.language.regex import regex
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.sites.paging.pager_rows import pager_rows
 
 Spans = Sequence[Sequence[Node]]
 
-_TOTAL_CAPTION = re.compile(rf"(?:{value_types.TOTAL.pattern})(?:$|for|of)")
+_TOTAL_CAPTION = regex(rf"(?:{value_types.TOTAL.pattern})(?:$|for|of)")
 _LONGEST_HEADING = 100
 _LEVELS_TO_A_HEADING = 3
 

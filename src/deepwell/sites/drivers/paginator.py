@@ -1,12 +1,12 @@
 """Turns the pages of an HTML result list, by its controls or by scrolling."""
 
 import logging
-import re
 import time
 from dataclasses import dataclass, field
 
 from deepwell import wrappers
 from deepwell.errors import BrowserError, SiteError
+from deepwell.language.regex import regex
 from deepwell.pages.tree import Element
 from deepwell.sites.completeness.counts import Counts, Repeats
 from deepwell.sites.completeness.findings import (
@@ -37,7 +37,7 @@ _MOST_PAGES_WITHOUT_NEW_RECORDS = 3
 # Reading a list takes time in step with its length, so a long one grows by this share in between.
 _GROWTH_PER_READING = 1 / 8
 _REFRESH = "meta[http-equiv=refresh i]"
-_POSITIONED = re.compile(r"translate|(?<![\w-])top:")
+_POSITIONED = regex(r"translate|(?<![\w-])top:")
 
 
 @dataclass(frozen=True)

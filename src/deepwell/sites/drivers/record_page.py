@@ -1,6 +1,5 @@
 """Reads a record's own page, with which some sites answer a single match."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -8,6 +7,7 @@ from urllib.parse import unquote_plus, urlsplit
 
 from deepwell.language import forms, messages
 from deepwell.language.matching import match_key, name_words
+from deepwell.language.regex import regex
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.pages.visible import VisiblePage
@@ -22,7 +22,7 @@ from deepwell.wrappers.values.types import convert
 
 _FEWEST_PROPERTIES = 2
 _LONGEST_CAPTION = 40
-_CAPTIONED_LINE = re.compile(rf"([^:|\d]{{2,{_LONGEST_CAPTION}}}): (.+)")
+_CAPTIONED_LINE = regex(rf"([^:|\d]{{2,{_LONGEST_CAPTION}}}): (.+)")
 _TITLE_FIELDS = ("title", "name", "subject")
 
 

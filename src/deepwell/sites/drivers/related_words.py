@@ -1,17 +1,17 @@
 """Picks words from a page of results that may match other records too."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from deepwell.language import forms, messages
 from deepwell.language.matching import match_key
+from deepwell.language.regex import regex
 from deepwell.pages.text import text_of
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.completeness.totals import read_stated
 from deepwell.sites.drivers.html import PageRecords
 
-_WORD = re.compile(r"(?<![\w/.@-])[^\W\d_]{3,}(?![\w/@:-])")
+_WORD = regex(r"(?<![\w/.@-])[^\W\d_]{3,}(?![\w/@:-])")
 _MOST_WORDS = 2
 _WORDS_NEAR_A_HIT = 25
 _RECORDS_SAMPLED = 30

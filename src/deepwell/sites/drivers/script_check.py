@@ -3,13 +3,14 @@
 import re
 from functools import cached_property
 
+from deepwell.language.regex import regex
 from deepwell.pages.tree import Element
 from deepwell.sites.drivers.html import PageRecords
 
 _PAGES_TRIED = 5
-_HOOKS = re.compile(r"<(script)\b| (data-[\w-]+)=")
-_CLASSES = re.compile(r' class="([^"]*)"')
-_EMPTY_CLASSES = re.compile(r'<(?:span|div|td|a|p)\b[^<>]* class="([^"]*)"[^<>]*></')
+_HOOKS = regex(r"<(script)\b| (data-[\w-]+)=")
+_CLASSES = regex(r' class="([^"]*)"')
+_EMPTY_CLASSES = regex(r'<(?:span|div|td|a|p)\b[^<>]* class="([^"]*)"[^<>]*></')
 
 
 class ScriptCheck:

@@ -7,13 +7,14 @@ from statistics import median
 
 from deepwell.language.markup import stable_classes
 from deepwell.language.matching import match_key
+from deepwell.language.regex import regex
 from deepwell.pages.text import UNSEEN_TAGS, collapse_whitespace, text_of
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.sites.drivers.html import PageRecords
 from deepwell.sites.drivers.non_records import non_records
 
 _RECORDS_SAMPLED = 8
-_CODE = re.compile(r"[^\W\d]+[-/]?\d{3,}")
+_CODE = regex(r"[^\W\d]+[-/]?\d{3,}")
 _NO_VALUES = ", ".join(sorted({*UNSEEN_TAGS, "button", "select", "label", "svg", "[role=button]"}))
 # Text that so many of a guess's first rows have is a caption, or a gap that its user can see.
 _COMMON_SHARE = 0.25

@@ -5,6 +5,7 @@ from itertools import islice
 from urllib.parse import parse_qsl, urlsplit
 
 from deepwell.language import paging
+from deepwell.language.regex import regex
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element
 from deepwell.pages.urls import resolve_url
@@ -12,7 +13,7 @@ from deepwell.sites.paging.clickables import Clickable
 
 _SMALLEST_PAGE = 5
 
-_NO_CURSOR = re.compile(r"/.*|http.*|\d{4}(?:-\d\d){0,2}")
+_NO_CURSOR = regex(r"/.*|http.*|\d{4}(?:-\d\d){0,2}")
 
 Pairs = set[tuple[str, str]]
 

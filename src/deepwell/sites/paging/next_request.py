@@ -1,8 +1,7 @@
 """Builds the HTTP request that a paging control would make."""
 
-import re
-
 from deepwell.fetching.messages import Request
+from deepwell.language.regex import regex
 from deepwell.pages.tree import Element
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.drivers.form_request import form_request
@@ -10,7 +9,7 @@ from deepwell.sites.drivers.html_form import HtmlForm, forms_of, option_value, t
 from deepwell.sites.paging.clickables import Clickable
 from deepwell.sites.paging.next_step import NextPage
 
-_POSTBACK = re.compile(r"javascript:\s*__doPostBack\('([^']*)',\s*'([^']*)'\);?")
+_POSTBACK = regex(r"javascript:\s*__doPostBack\('([^']*)',\s*'([^']*)'\);?")
 
 
 def next_request(step: NextPage, view: VisiblePage) -> Request | None:

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from deepwell.language import forms, paging
 from deepwell.language.matching import match_key
+from deepwell.language.regex import regex
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.pages.urls import resolve_url
@@ -16,9 +17,9 @@ from deepwell.sites.paging.clickables import Clickable, clickables
 from deepwell.sites.paging.next_step import is_usable
 from deepwell.sites.paging.page_numbers import is_current
 
-_COUNTED = re.compile(r"(.*?)\s*[(\[]?(\d[\d,.]*)[)\]]?|(\d[\d,.]*) (.+)")
-_LETTER = re.compile(r"[^\W\d_](?: ?[-–] ?[^\W\d_])?|0 ?[-–] ?9|#")
-_YEAR = re.compile(r"(?:1[89]|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?")
+_COUNTED = regex(r"(.*?)\s*[(\[]?(\d[\d,.]*)[)\]]?|(\d[\d,.]*) (.+)")
+_LETTER = regex(r"[^\W\d_](?: ?[-–] ?[^\W\d_])?|0 ?[-–] ?9|#")
+_YEAR = regex(r"(?:1[89]|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?")
 _TABS = "[role=tablist], [class*=tabs i], [id*=tabs i], [class*=tablist i], [class*=nav-pills]"
 _TAB = "[role=tab], [role=tab] *"
 _FEWEST_LETTERS = 2

@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 from deepwell.credentials import without_tokens
 from deepwell.digests import digest
 from deepwell.language.ages import is_age
+from deepwell.language.regex import regex
 from deepwell.language.value_types import value_key
 from deepwell.pages.page import Page
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace
@@ -24,9 +25,9 @@ from deepwell.wrappers.values.text import URL_ATTRIBUTES, absolute_link
 
 T = TypeVar("T")
 
-_DIGESTED = re.compile(r"([\W_]*)«(\w+) (\d+) ([0-9a-f]{16}) ([0-9a-f]{4})»([\W_]*)")
-_SIGNS_AROUND = re.compile(r"([\W_]{0,8}).*?([\W_]{0,8})", re.S)
-_WORD = re.compile(r"\d+|[\u2e80-\ud7ff]|[^\W\d_\u2e80-\ud7ff]+")
+_DIGESTED = regex(r"([\W_]*)«(\w+) (\d+) ([0-9a-f]{16}) ([0-9a-f]{4})»([\W_]*)")
+_SIGNS_AROUND = regex(r"([\W_]{0,8}).*?([\W_]{0,8})", re.S)
+_WORD = regex(r"\d+|[\u2e80-\ud7ff]|[^\W\d_\u2e80-\ud7ff]+")
 _DATES = r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d? \w{3,9}\.?,? \d{4}|\w{3,9}\.? \d\d?\w{0,2},? \d{4}"
 _KINDS = (
     ("link", re.compile(r"(?:https?:/)?/\S*")),

@@ -7,8 +7,9 @@ from deepwell.errors import UsageError, suggest
 from deepwell.forms.model import Choice
 from deepwell.language import forms, queries
 from deepwell.language.matching import match_key
+from deepwell.language.regex import regex
 
-_COUNT = re.compile(r"\s*[(\[][\d\s.,]+[)\]]$")
+_COUNT = regex(r"\s*[(\[][\d\s.,]+[)\]]$")
 
 
 def _tidy(text: str) -> str:

@@ -10,6 +10,7 @@ from deepwell.errors import UsageError
 from deepwell.forms.model import Choice, Condition, Form, ValuePart
 from deepwell.language import queries
 from deepwell.language.matching import match_key
+from deepwell.language.regex import regex
 from deepwell.sites.terms import dates
 from deepwell.sites.terms.binding import Binding, takes_range
 from deepwell.sites.terms.choices import (
@@ -26,7 +27,7 @@ ControlValue = str | bool | tuple[Choice, ...]
 ControlValues = dict[int, ControlValue]
 End = Literal["low", "high"]
 
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_NUMBER = regex(r"-?\d+(?:\.\d+)?")
 _UNIT_FORMATS = {"day": "{d}", "month": "{m}", "year": "{Y}", "month-year": "{m}/{Y}"}
 
 

@@ -9,10 +9,11 @@ from typing import Self
 from deepwell.errors import UsageError
 from deepwell.forms.model import Choice, Control
 from deepwell.language import months, queries
+from deepwell.language.regex import regex
 
 ISO_FORMAT = "{Y}-{m}-{d}"
-_ISO = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
-_NUMERIC = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
+_ISO = regex(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
+_NUMERIC = regex(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
 _NATIVE = {"date": "{Y}-{m}-{d}", "month": "{Y}-{m}", "datetime-local": "{Y}-{m}-{d}T{time}"}
 
 

@@ -12,6 +12,7 @@ from deepwell.errors import UsageError
 from deepwell.forms.model import Choice, Condition, Form
 from deepwell.language import forms
 from deepwell.language.matching import match_key, name_words
+from deepwell.language.regex import regex
 from deepwell.sites.terms import dates
 from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import Binding, condition_of, takes_range
@@ -31,7 +32,7 @@ FAR_PAST, FAR_FUTURE = "1901-01-13", "2099-12-28"
 _YEARS_AHEAD, _YEARS_BACK = 5, 40
 _NONSENSE = "qzxjvkwq"
 _HUGE = "9876543"
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_NUMBER = regex(r"-?\d+(?:\.\d+)?")
 _DIRECTIONS = {"gt": "low", "gte": "low", "lt": "high", "lte": "high"}
 
 

@@ -8,6 +8,7 @@ from statistics import median_low
 from deepwell.errors import UsageError
 from deepwell.forms.model import Choice, Condition, Form
 from deepwell.language.matching import match_key
+from deepwell.language.regex import regex
 from deepwell.records import Record
 from deepwell.sites.site import Site
 from deepwell.sites.terms import dates
@@ -17,7 +18,7 @@ from deepwell.sites.terms.choices import find_choice, means_any
 from deepwell.sites.terms.control_values import holds_dates, range_ends
 from deepwell.sites.terms.syntax import Term
 
-_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_ISO_DAY = regex(r"\d{4}-\d\d-\d\d")
 _YEAR_2000 = date(2000, 1, 1).toordinal()
 _DAY_BOUNDS = date(1000, 1, 1).toordinal(), date(2500, 1, 1).toordinal()
 _NUMBER_BOUNDS = -(10**15), 10**15

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from deepwell.errors import UsageError
+from deepwell.language.regex import regex
 
 Query = str | Mapping[str, object] | Iterable["str | Term"]
 
 # An operator such as >= or != has an equals sign of its own.
-_TERM = re.compile(r"(?P<key>[^=]*?)(?::(?P<operator>[<>!]?=(?==)|[^=:]*))?=(?P<value>.*)", re.S)
+_TERM = regex(r"(?P<key>[^=]*?)(?::(?P<operator>[<>!]?=(?==)|[^=:]*))?=(?P<value>.*)", re.S)
 # Text copied from a page or a spreadsheet brings no-break and zero-width spaces with it.
 _PLAIN_SPACES = str.maketrans("\u00a0\u2007\u202f", "   ", "\u200b\u2060\ufeff")
 

@@ -1,12 +1,12 @@
 """Matches each part of a record with its counterparts in the other records."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from deepwell.language.columns import OPENING_CAPTION, READ_MORE, SEPARATOR
+from deepwell.language.regex import regex
 from deepwell.pages.hidden import is_collapsed
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.wrappers.guessing.regions import DataRegion
@@ -20,7 +20,7 @@ _TITLE_TAGS = HEADING_TAGS | {"dt"}
 _PROSE_TAGS = HEADING_TAGS | {"p", "ul", "ol", "blockquote", "pre", "table"}
 _MOST_LINES = 20
 _MOST_PARTS_OF_A_LINE = 6
-_WORD = re.compile(r"\w")
+_WORD = regex(r"\w")
 
 
 class RecordPath(NamedTuple):

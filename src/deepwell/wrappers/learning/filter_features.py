@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from deepwell.language import markup
 from deepwell.language.matching import name_words
+from deepwell.language.regex import regex
 from deepwell.language.value_types import has_digit, value_key
 from deepwell.scoring import FIXED, Features, Model
 from deepwell.wrappers.filters import ANY_LEVEL, TEXT_STEP, Filter, Path, Test
@@ -26,7 +27,7 @@ _MEANINGFUL_ATTRIBUTES = frozenset(
 _PRESENTATION_ATTRIBUTES = frozenset({"style", "align", "valign", "height", "width", "bgcolor"})
 _CAPTION_TAGS = HEADING_TAGS | {"th", "dt", "label", "b", "strong"}
 _GENERIC_TAGS = frozenset({"div", "span", "*"})
-_NUMBERED_CAPTION = re.compile(r"\D.{0,10}:")
+_NUMBERED_CAPTION = regex(r"\D.{0,10}:")
 ENOUGH_SUPPORT = 3
 """A text that this many records have is taken to be part of the template."""
 _SEMANTIC = frozenset(

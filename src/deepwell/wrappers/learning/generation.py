@@ -3,12 +3,12 @@
 A node's filters are found once, at level 0, and shared by all the paths that climb to it.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
+from deepwell.language.regex import regex
 from deepwell.pages.tables import CELL_TAGS, is_wide
 from deepwell.pages.text import CSS_MARK
 from deepwell.pages.tree import Text
@@ -24,9 +24,9 @@ _HIGHEST_TURN = 4
 _LANDMARKS = HEADING_TAGS | {"hr", "form"}
 _LARGEST_CAPTION = 12
 _NORMAL = str.maketrans("\xa0", " ", SORT_ARROWS)
-_XPATH_SPACE = re.compile(r"[ \t\r\n]+")
-_LINK_PART = re.compile(r"[^/?=#]*[/?=#]+")
-_ID_STEM = re.compile(r"\D{3,}(?=\d)")
+_XPATH_SPACE = regex(r"[ \t\r\n]+")
+_LINK_PART = regex(r"[^/?=#]*[/?=#]+")
+_ID_STEM = regex(r"\D{3,}(?=\d)")
 # Most filters recur in every record. Sharing one object for each saves time and memory.
 _path = lru_cache(maxsize=4096)(Path)
 _test = lru_cache(maxsize=16384)(Test)

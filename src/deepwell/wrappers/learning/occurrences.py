@@ -1,6 +1,5 @@
 """Finds where a value occurs: as an element, bare text, part of a text or an attribute."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,6 +8,7 @@ from functools import cache, cached_property, partial
 from itertools import chain, takewhile
 from typing import NamedTuple
 
+from deepwell.language.regex import regex
 from deepwell.language.value_types import value_key
 from deepwell.pages.shown_text import is_cell
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
@@ -18,7 +18,7 @@ from deepwell.wrappers.patterns import ANY_BLOCK, NEW_LINE, ReadMode
 from deepwell.wrappers.values.text import URL_ATTRIBUTES, absolute_link, read_text
 
 _LINE_ENDS = (ANY_BLOCK, "br")
-_ZERO_FRACTION = re.compile(r"[.,]0{1,2}(?![\d.])")
+_ZERO_FRACTION = regex(r"[.,]0{1,2}(?![\d.])")
 _PART_COST = 3.0
 _VERBATIM_COST = 0.5
 _MOST_OCCURRENCES = 5000

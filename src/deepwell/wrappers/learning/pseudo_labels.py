@@ -5,7 +5,6 @@ the nodes that resemble the examples, and none that resemble a negative example 
 Field nodes are compared by their filters, records by their subtrees, and lines by their text.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from functools import cached_property, lru_cache
 from itertools import islice, pairwise
 from statistics import fmean
 
+from deepwell.language.regex import regex
 from deepwell.language.value_types import shape_of, value_type
 from deepwell.pages.tree import Text
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode, PageIndex
@@ -45,7 +45,7 @@ _MENU_SHARE_FILLED = 0.6
 _MOST_COMPARED = 8
 LONGEST_PERIOD = 6
 _GROUP_TAGS = HEADING_TAGS | {"dt", "hr"}
-_LINK_STEM = re.compile(r"[^\d?]{0,40}[/?]")
+_LINK_STEM = regex(r"[^\d?]{0,40}[/?]")
 _FARTHEST = 3
 _LONGEST_GAP = 6
 _LONGEST_LINE_CAPTION = 25

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from statistics import pstdev
 
+from deepwell.language.regex import regex
 from deepwell.language.value_types import SHAPE_PIECE, has_digit, shape_of, value_key, word_shape
 from deepwell.wrappers.patterns import Delimiter, Substring
 from deepwell.wrappers.values.text import shape_pattern, substrings
 
-_TOKEN = re.compile(r"[^\W\d]+|\d+|.")
+_TOKEN = regex(r"[^\W\d]+|\d+|.")
 _MOST_TOKENS = 6
 _MOST_OTHERS = 60
 _HIGHEST_NTH = 12

@@ -6,21 +6,20 @@ from datetime import date, datetime, time
 
 from deepwell.language.amounts import QUALIFIERS
 from deepwell.language.figures import plain_figures
+from deepwell.language.regex import regex
 
-_ISO = re.compile(r"\d{8}(?:T.+)?|\d{4}-\d\d-\d\d(?:T.+| \d\d:\d\d:.+)?")
-_YEAR_LAST = re.compile(
-    r"(?<![\d:])(\d\d?)(?: ?[-./\\,] ?| )(\d\d?)(?: ?[-./\\,] ?| )(\d{4})(?!\d)\.?"
-)
-_YEAR_FIRST = re.compile(
+_ISO = regex(r"\d{8}(?:T.+)?|\d{4}-\d\d-\d\d(?:T.+| \d\d:\d\d:.+)?")
+_YEAR_LAST = regex(r"(?<![\d:])(\d\d?)(?: ?[-./\\,] ?| )(\d\d?)(?: ?[-./\\,] ?| )(\d{4})(?!\d)\.?")
+_YEAR_FIRST = regex(
     r"(?<!\d)(\d{4})(?: ?[-./年년] ?| )(\d\d?)(?: ?[-./月월] ?| )(\d\d?)(?![\d:])[.日일]?"
 )
 # `-12:00` straight after the minutes is more likely the end of a range than an offset.
-_TIME = re.compile(
+_TIME = regex(
     r"(?<!\d)\d\d?(?:[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\b\.?)?| ?[ap]\.?m\b\.?)"
     r"(?: ?(?:(?:UTC|GMT) ?[-+]\d\d?(?::?\d\d)?|\+\d\d:?\d\d)| -(?:0\d|1[0-2])[03]0)?",
     re.IGNORECASE,
 )
-_AMBIGUOUS_ZONE = re.compile(r"\b(?:IST|CST|AST)\b")
+_AMBIGUOUS_ZONE = regex(r"\b(?:IST|CST|AST)\b")
 _BUDDHIST_YEARS = range(2400, 2700)
 _MONTHS = 12
 _NOT_A_DATE = "is not a date with a day, a month and a year of four digits"

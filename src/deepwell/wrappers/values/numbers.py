@@ -6,27 +6,28 @@ from fractions import Fraction
 
 from deepwell.language import amounts
 from deepwell.language.figures import plain_figures
+from deepwell.language.regex import regex
 from deepwell.wrappers.patterns import Field
 
-_FIGURES = re.compile(
+_FIGURES = regex(
     r"(?P<digits>\d+(?:[.,']\d+| \d{3}(?!\d))*|(?<![\w.])\.\d+)"
     # A dash in the place of the cents, as in `5,-`, is no minus sign.
     r"(?:[eE](?P<exponent>[-+]?\d\d?)(?!\d)|(?P<no_cents>[.,:/]--?))?"
 )
 # In threes, or in the twos and a three of India.
-_GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(\D)\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
-_AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_SIGN = re.compile(r"[-+]")
-_BRACKET = re.compile(r"[()]")
-_SCALE = re.compile(
+_GROUPED = regex(r"\d*|[1-9]\d{0,2}(\D)\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
+_AMBIGUOUS = regex(r"[1-9]\d{0,2}[.,]\d{3}")
+_SIGN = regex(r"[-+]")
+_BRACKET = regex(r"[()]")
+_SCALE = regex(
     "(?:{})(?:(?<![a-zа-я])|(?![^\\W\\d])\\.?)".format(
         "|".join(sorted(amounts.SCALES | amounts.ENGLISH_SCALES, key=len, reverse=True))
     ),
     re.IGNORECASE,
 )
-_SUBUNIT = re.compile(rf"(?:{'|'.join(amounts.SUBUNITS)})(?![\w.])")
-_UNIT_WORD = re.compile(r"[^\W\d_]{2,}(?:\(s\)|\.)?")
-_COUNTER = re.compile("[\u3040-\u9fff\uac00-\ud7af]{1,2}")
+_SUBUNIT = regex(rf"(?:{'|'.join(amounts.SUBUNITS)})(?![\w.])")
+_UNIT_WORD = regex(r"[^\W\d_]{2,}(?:\(s\)|\.)?")
+_COUNTER = regex("[\u3040-\u9fff\uac00-\ud7af]{1,2}")
 _NOT_PLAIN = "does not hold one plain number"
 
 
