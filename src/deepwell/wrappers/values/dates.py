@@ -64,7 +64,7 @@ def _is_qualified(text: str) -> bool:
 
 def _numeric_date(match: re.Match[str], order: str | None) -> date:
     first, second, third = map(int, match.groups())
-    if match.re is _YEAR_FIRST:
+    if match.re.pattern == _YEAR_FIRST.pattern:
         parts = first, second, third
     elif (order := order or date_order(match[0])) or first == second:
         parts = (third, first, second) if order == "MDY" else (third, second, first)
