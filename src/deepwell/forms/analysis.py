@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from deepwell.forms.buttons import side_buttons, submit_button
 from deepwell.forms.conditions import conditions_of, controls_of
 from deepwell.forms.grammar import FORM_GRAMMAR
-from deepwell.forms.merger import merge
+from deepwell.forms.merger import Merged, merge
 from deepwell.forms.model import Form
 from deepwell.forms.neighbours import find_neighbours
 from deepwell.forms.purpose import classify, split_login
@@ -15,8 +15,11 @@ from deepwell.forms.token_attributes import set_token_attributes
 from deepwell.forms.tokens import FormToken, TokenizedForm, load_forms
 from deepwell.forms.values import PartialCondition
 from deepwell.parsing import Box, Grammar, Parse, Token, parse
+from deepwell.scoring import Model
 
 log = logging.getLogger(__name__)
+
+_MAIN_FORM = Model("main_form")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Analysis:
 
     form: Form
     parse: Parse
+    merged: Merged
     tokenized: TokenizedForm
     values: dict[str, PartialCondition]
     """What each condition was built from, by key."""
@@ -64,7 +68,8 @@ def _analyse(tokenized: TokenizedForm, like: Sequence[Form], grammar: Grammar) -
     find_neighbours(tokenized)
     set_token_attributes(tokenized)
     parsed = parse(grammar, _terminals(tokenized))
-    values, conflicts, missing = merge(tokenized, parsed, like)
+    merged = merge(tokenized, parsed, like)
+    values = merged.values
     button, button_reason = submit_button(tokenized)
     purpose, reason = classify(tokenized, values, button)
     is_search, name = purpose == "search", " ".join(map(str, tokenized.controls[:3]))
@@ -75,36 +80,37 @@ def _analyse(tokenized: TokenizedForm, like: Sequence[Form], grammar: Grammar) -
     form = Form(
         purpose=purpose,
         conditions=conditions_of(values, side_buttons(tokenized, submit), is_search=is_search),
-        conflicts=tuple(conflicts),
-        missing=tuple(missing),
+        conflicts=tuple(merged.conflicts),
+        missing=tuple(merged.missing),
         controls=controls_of(tokenized, values, submit),
         submit=submit.node if submit else None,
         budget_spent=parsed.budget_spent,
     )
     by_key = {it.key: value for it, value in zip(form.conditions, values, strict=True)}
-    return Analysis(form, parsed, tokenized, by_key)
+    return Analysis(form, parsed, merged, tokenized, by_key)
 
 
 def _terminals(form: TokenizedForm) -> list[Token]:
     """Return the controls, and the texts that are neighbours of one or tied to one by markup."""
     texts = [text for it in form.controls for side in it.all_neighbours for text in side.texts]
     texts += [text for text in form.texts if text.shown and text.is_tied_by_markup]
+    texts += [text for it in form.controls for text in it.openers]
     symbols: dict[FormToken, str] = dict.fromkeys(texts, "text")
     for it in form.controls:
         symbols[it] = "checkable" if it.is_checkable else "select" if it.is_select else "textbox"
-    return [Token(symbols[token], token.box, token) for token in form.tokens if token in symbols]
+    return [Token(symbols[it], it.box, it) for it in sorted(symbols, key=lambda it: it.order)]
 
 
 def _prominence(analysis: Analysis) -> tuple[bool, bool, float, float]:
     """Return a sort key that is highest for the page's main search form."""
     form = analysis.form
     shown = [value.first for value in analysis.values.values() if value.first.shown]
-    score = (
-        sum(it.role in ("filter", "keyword") for it in form.conditions[: len(shown)])
-        + 1.5 * any(it.role == "keyword" for it in form.conditions)
-        + 0.5 * (form.submit is not None)
-        - 1.2 * analysis.tokenized.in_page_chrome
-        - 1.0 * (not analysis.tokenized.method)
-    )
+    features = {
+        "conditions": sum(it.role in ("filter", "keyword") for it in form.conditions[: len(shown)]),
+        "keyword_box": any(it.role == "keyword" for it in form.conditions),
+        "search_button": form.submit is not None,
+        "in_page_chrome": analysis.tokenized.in_page_chrome,
+        "no_form_element": not analysis.tokenized.method,
+    }
     width = max((control.box.width for control in shown), default=0)
-    return form.purpose == "search", bool(shown), score, width
+    return form.purpose == "search", bool(shown), -_MAIN_FORM.cost(features), width

@@ -2,14 +2,12 @@
 
 from typing import Literal
 
-from deepwell.forms.features import dates, headings, modifiers, options, ranges, texts
+from deepwell.forms.features import FORMS, dates, modifiers, texts
 from deepwell.forms.features.inner_captions import inner_caption
 from deepwell.forms.model import ValuePart
 from deepwell.forms.tokens import ControlToken, TextToken
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
-
-_BUILDER_ROW_COST = -9
 
 
 def control_value(control: ControlToken) -> PartialCondition:
@@ -31,8 +29,7 @@ def control_value(control: ControlToken) -> PartialCondition:
 def rbu(text: TextToken, value: PartialCondition) -> PartialCondition:
     """Return the paper's radio button unit: a radio or checkbox, labelled by the text."""
     option = value.options[0].model_copy(update={"label": texts.trim(text.text) or text.text})
-    cost = options.label_cost(text, value)
-    return value.replace(options=(option,), option_texts=(text,), cost=cost)
+    return value.replace(options=(option,), option_texts=(text,))
 
 
 def rb_list(members: list[PartialCondition]) -> PartialCondition:
@@ -53,23 +50,17 @@ def rb_list(members: list[PartialCondition]) -> PartialCondition:
     return value.replace(option_texts=labels, in_matrix=in_matrix)
 
 
-def checkbox_group(members: list[PartialCondition]) -> PartialCondition:
-    """Return one enum of checkboxes that have different names."""
-    needs_caption = members[0].first.type == "checkbox" and not options.is_evident_list(members)
-    return rb_list(members).replace(needs_caption=needs_caption)
-
-
 def with_caption(text: TextToken, value: PartialCondition, cost: float) -> PartialCondition:
     return value.replace(caption=texts.caption_in(text), caption_token=text, caption_cost=cost)
 
 
 def with_inner_caption(value: PartialCondition) -> PartialCondition:
-    caption, cost = inner_caption(value)
-    return value.replace(caption=caption, caption_cost=cost)
+    caption, features = inner_caption(value)
+    return value.replace(caption=caption, caption_cost=FORMS.cost(features))
 
 
 def date(*values: PartialCondition) -> PartialCondition:
-    """Return one date of these parts. A date with more parts is cheaper."""
+    """Return one date of these parts."""
     parts = tuple(
         ValuePart(control_id=value.first.node, unit=unit, options=value.options)
         for value, unit in zip(values, dates.units_of(values), strict=True)
@@ -81,7 +72,7 @@ def date(*values: PartialCondition) -> PartialCondition:
     )
     named = next((value for value in headed if not dates.names_a_unit(value.caption)), values[0])
     whole = values[0].with_caption_of(named)
-    return whole.replace(kind="date", controls=controls, options=(), parts=parts, cost=-len(values))
+    return whole.replace(kind="date", controls=controls, options=(), parts=parts)
 
 
 def _range_end(value: PartialCondition, end: Literal["low", "high"]) -> list[ValuePart]:
@@ -89,55 +80,48 @@ def _range_end(value: PartialCondition, end: Literal["low", "high"]) -> list[Val
     return [part.model_copy(update={"end": end}) for part in parts]
 
 
-def range_in_row(low: PartialCondition, high: PartialCondition) -> PartialCondition:
+def range_of(low: PartialCondition, high: PartialCondition) -> PartialCondition:
     parts = (*_range_end(low, "low"), *_range_end(high, "high"))
-    controls, cost = low.controls + high.controls, ranges.range_cost(low, high)
+    controls = low.controls + high.controls
     # A caption over both ends may have gone to the later one.
     heads_both = high.caption_token and high.caption_token.order < low.first.order
     named = low.with_caption_of(high) if heads_both and not low.caption_token else low
-    return named.replace(kind="range", controls=controls, options=(), parts=parts, cost=cost)
-
-
-def range_in_column(low: PartialCondition, high: PartialCondition) -> PartialCondition:
-    return range_in_row(low, high).replace(cost=ranges.IN_COLUMN_COST)
+    return named.replace(kind="range", controls=controls, options=(), parts=parts)
 
 
 def split_value(*values: PartialCondition) -> PartialCondition:
     """Return one value that is typed into several text boxes."""
     controls, parts = tuple(it.first for it in values), tuple(it.parts[0] for it in values)
-    return values[0].replace(controls=controls, parts=parts, cost=ranges.split_value_cost(values))
+    return values[0].replace(controls=controls, parts=parts)
 
 
 def with_heading(text: TextToken, value: PartialCondition) -> PartialCondition:
-    cost = headings.heading_cost(text, value)
-    return value.replace(caption=texts.caption_in(text), caption_token=text, cost=cost)
+    return value.replace(caption=texts.caption_in(text), caption_token=text)
 
 
 def with_hint(text: TextToken, value: PartialCondition) -> PartialCondition:
     kind = "date" if value.kind == "text" and forms.DATE_FORMAT.search(text.text) else value.kind
-    return value.replace(kind=kind, hint=text.text, cost=headings.hint_cost(text, value))
+    return value.replace(kind=kind, hint=text.text)
 
 
 def with_operator(subject: PartialCondition, operator: PartialCondition) -> PartialCondition:
-    cost = modifiers.attachment_cost(subject, operator)
     if modifiers.lends_caption(subject, operator):
         subject = subject.with_caption_of(operator)
-    return subject.replace(operators=(*subject.operators, operator), cost=cost)
+    return subject.replace(operators=(*subject.operators, operator))
 
 
 def with_scope(subject: PartialCondition, scope: PartialCondition) -> PartialCondition:
-    cost = modifiers.attachment_cost(subject, scope)
     if modifiers.lends_caption(subject, scope):
         subject = subject.with_caption_of(scope)
     elif not subject.caption_token and not subject.has_confident_caption:
         # "Search field 2", for screen readers, does not say what the box searches.
         subject = subject.replace(caption="")
-    return subject.replace(scopes=(*subject.scopes, scope), cost=cost)
+    return subject.replace(scopes=(*subject.scopes, scope))
 
 
 def with_enabling_radios(radios: PartialCondition, value: PartialCondition) -> PartialCondition:
     named = value.with_caption_of(radios) if radios.caption else value
-    return named.replace(caption=radios.caption or radios.labels[-1], operators=(radios,), cost=0)
+    return named.replace(caption=radios.caption or radios.labels[-1], operators=(radios,))
 
 
 def builder_row(
@@ -145,4 +129,4 @@ def builder_row(
 ) -> PartialCondition:
     if column.caption_token and not value.caption_token:
         value = value.with_caption_of(column)
-    return value.replace(scopes=(column,), operators=(operator,), cost=_BUILDER_ROW_COST)
+    return value.replace(scopes=(column,), operators=(operator,))

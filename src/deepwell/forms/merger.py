@@ -1,17 +1,20 @@
-"""The merger: takes the union of a form's trees, and resolves conflicts (sections 3.4 and 7)."""
+"""The merger: takes the cheapest consistent set of a form's trees (sections 3.4 and 7)."""
 
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from deepwell.forms.constructors import control_value
-from deepwell.forms.features.inner_captions import inner_caption
+from deepwell.forms.constructors import control_value, with_hint, with_inner_caption
+from deepwell.forms.features import FORMS
+from deepwell.forms.features.headings import hint_distance, is_hint
 from deepwell.forms.features.texts import is_minor, trim
 from deepwell.forms.model import Condition, Form
 from deepwell.forms.tokens import FormToken, TextToken, TokenizedForm
 from deepwell.forms.values import PartialCondition
 from deepwell.language.matching import similarity, words_of
-from deepwell.parsing import Box, Instance, Parse
+from deepwell.parsing import Box, Instance, Parse, Selection
 
+_CLOSE_CALL = 0.15
 _MIN_SIMILARITY = 0.8
 _MAX_DISTANCE = 300
 _TEXTS_EACH_SIDE = 6
@@ -19,19 +22,33 @@ _TEXTS_EACH_SIDE = 6
 Owners = dict[FormToken, PartialCondition]
 
 
-def merge(
-    form: TokenizedForm, parse: Parse, like: Sequence[Form] = ()
-) -> tuple[list[PartialCondition], list[str], list[str]]:
-    """Return the values, the conflicts and the missing tokens. Each control is in one value.
+@dataclass(frozen=True)
+class Merged:
+    """A form's conditions, and how they were chosen. Each control is in one value."""
 
-    `like` are other forms on the same subject.
-    """
+    values: list[PartialCondition]
+    trees: list[Instance]
+    rivals: list[tuple[Instance, Instance, float]]
+    """Each tree that has a rival, its nearest rival, and how much more that reading costs."""
+    conflicts: list[str]
+    missing: list[str]
+
+
+def merge(form: TokenizedForm, parse: Parse, like: Sequence[Form] = ()) -> Merged:
+    """Return the cheapest reading of a form. `like` are other forms on the same subject."""
     known = [c for other in like if not other.conflicts for c in other.conditions if c.attribute]
-    values, conflicts, owners = _resolve_conflicts(parse, known)
-
+    candidates = parse.candidates
+    selection = chooser = Selection(candidates, parse.required)
+    if known:
+        chooser = Selection(candidates, parse.required, lambda tree: _cost_given(known, tree))
+    trees = chooser.cheapest()
+    owners: Owners = {
+        parse.tokens[at].value: tree.value for tree in trees for at in tree.positions()
+    }
     unparsed = [control for control in form.controls if control not in owners]
-    values += [it.replace(caption=inner_caption(it)[0]) for it in map(control_value, unparsed)]
-    values.sort(key=lambda value: value.first.index)
+    values = [tree.value for tree in trees]
+    values += map(with_inner_caption, map(control_value, unparsed))
+    values = _with_hints(sorted(values, key=lambda value: value.first.index), owners)
     missing = [f"control {control}" for control in unparsed]
     missing += [f"text {text}" for text in _missing_texts(form, owners)]
 
@@ -40,45 +57,59 @@ def merge(
         if not value.caption and (text := _spare_caption(value, spare, known)):
             spare.remove(text)
             values[i] = value.replace(caption=trim(text.text), caption_token=text)
-    return list(map(_with_given_caption, values)), conflicts, missing
+    rivals = list(_rivals(trees, candidates, selection, parse.required))
+    conflicts = [
+        f"{_described(tree.value)} could be {_described(rival.value)}"
+        for tree, rival, margin in rivals
+        if margin < _CLOSE_CALL
+    ]
+    return Merged(list(map(_with_given_caption, values)), trees, rivals, conflicts, missing)
+
+
+def _cost_given(known: list[Condition], tree: Instance) -> float:
+    support = _support(tree.value.caption, tree.value, known)
+    return tree.cost + FORMS.cost({"known_caption": support})
+
+
+def _described(value: PartialCondition) -> str:
+    modifiers = "".join(f" with {it.first}" for it in (*value.scopes, *value.operators))
+    ends = dict.fromkeys(map(str, (value.first, value.last)))
+    return f"'{value.caption}' {' to '.join(ends)}{modifiers}"
+
+
+def _rivals(
+    trees: list[Instance], candidates: list[Instance], selection: Selection, required: int
+) -> Iterator[tuple[Instance, Instance, float]]:
+    """Yield for each tree the cheapest other reading of its first control, and its regret."""
+    starting = {tree.value.first: tree for tree in trees}
+    nearest: dict[Instance, Instance] = {}
+    for rival in sorted(candidates, key=selection.regret):
+        tree = starting.get(rival.value.first)
+        if tree and tree not in nearest:
+            same_controls = tree.cover & required == rival.cover & required
+            if not (same_controls and tree.value.caption == rival.value.caption):
+                nearest[tree] = rival
+    for tree in filter(nearest.__contains__, trees):
+        yield tree, nearest[tree], selection.regret(nearest[tree]) - selection.regret(tree)
+
+
+def _with_hints(values: list[PartialCondition], owners: Owners) -> list[PartialCondition]:
+    """Return the values, each with the nearest unit, format or advice that no tree took."""
+    pairs = [
+        (hint_distance(text, value), at, text)
+        for at, value in enumerate(values)
+        for text in (*value.first.before.texts, *value.last.after.texts)
+        if text not in owners and is_hint(text, value)
+    ]
+    for _, at, text in sorted(pairs, key=lambda pair: pair[:2]):
+        if text not in owners and not values[at].hint:
+            values[at] = owners[text] = with_hint(text, values[at])
+    return values
 
 
 def _with_given_caption(value: PartialCondition) -> PartialCondition:
     caption = next(filter(None, (it.given_caption for it in value.controls)), "")
     return value.replace(caption=caption, caption_token=None) if caption else value
-
-
-def _resolve_conflicts(
-    parse: Parse, known: list[Condition]
-) -> tuple[list[PartialCondition], list[str], Owners]:
-    """Give each shared token to the tree that known conditions support, else to the cheapest."""
-    trees = [tree for tree in parse.trees if tree.symbol == "CP"]
-    seen = contested = 0
-    for tree in trees:
-        contested |= seen & tree.cover
-        seen |= tree.cover
-
-    def rank(tree: Instance) -> tuple[float, float]:
-        support = _support(tree.value.caption, tree.value, known) if tree.cover & contested else 0
-        return -support, tree.value.caption_cost
-
-    values: list[PartialCondition] = []
-    conflicts: dict[str, None] = {}
-    owners: Owners = {}
-    for tree in sorted(trees, key=rank):
-        value: PartialCondition = tree.value
-        tokens = [parse.tokens[position].value for position in tree.positions()]
-        if shared := next((token for token in tokens if token in owners), None):
-            kept, lost = (f"'{it.caption}' {it.first}" for it in (owners[shared], value))
-            if kept != lost:
-                conflicts[f"{shared} is read as {kept}, but could be {lost}"] = None
-            if any(control in owners for control in value.all_controls):
-                continue
-            if value.caption_token in owners:
-                value = value.replace(caption=inner_caption(value)[0], caption_token=None)
-        values.append(value)
-        owners |= {token: value for token in tokens if token not in owners}
-    return values, list(conflicts), owners
 
 
 def _support(caption: str, value: PartialCondition, known: list[Condition]) -> float:

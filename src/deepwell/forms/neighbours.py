@@ -17,6 +17,7 @@ from deepwell.parsing import Box, Instance, Relation
 
 _BAND_HEIGHT, _MAX_PER_BAND = 64, 40
 _MAX_NEIGHBOUR_TEXTS = 4
+_MAX_CONTROLS_IN_CELL = 12
 _MAX_GAP_ABOVE, _MAX_GAP_BELOW, _MAX_GAP_IN_ROW, _MAX_INDENT = 200, 40, 200, 70
 _LINE_HEIGHT, _LETTER_WIDTH, _CONTROL_WIDTH = 20, 8, 160
 
@@ -39,9 +40,13 @@ def _next_indexes(instance: Instance) -> Iterator[Hashable]:
 # Between a text and a value. As in the paper, each relation implies adjacency.
 Left, Right, Before = map(text_neighbour, ("left", "right", "before"))
 Above, Below = map(text_neighbour, ("above", "below"))
-BeforeOrAfter = Relation(
-    Left.first, lambda it: [*it.value.first.before.texts, *it.value.last.after.texts]
-)
+Opens = Relation(Left.first, lambda it: it.value.first.openers)
+_Precedes = text_neighbour("before", "left", "above")
+Heads = Relation(Left.first, lambda it: [*_Precedes.second(it), *it.value.first.openers])
+# The same, by the markup.
+LabelFor = Relation(lambda text: text.value.label_for, lambda it: [it.value.first.id])
+CellBefore = Relation(lambda t: t.value.next_cell_range[:_MAX_CONTROLS_IN_CELL], LabelFor.second)
+CellAbove = Relation(lambda text: text.value.cell_below_range[:1], LabelFor.second)
 # Between two values. The second is next in reading order or in its row, or is under the first.
 Next = Relation(_next_indexes, lambda b: [b.value.first.index])
 Over = Relation(lambda a: [a.value.first], lambda b: [b.value.first.above.control])

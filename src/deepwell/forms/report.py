@@ -10,13 +10,24 @@ if TYPE_CHECKING:
 
 
 def explanation(analyses: Iterable["Analysis"]) -> str:
-    """Return each form's parse trees as text, with which preference removed what."""
+    """Return each form's chosen trees with their features, and what they were chosen over."""
     return "\n\n".join(
-        "\n".join(
-            [f"Form {number} ({it.form.purpose})", *(p.parse.explain() for p in (it, *it.parts))]
-        )
+        "\n".join([f"Form {number} ({it.form.purpose})", *map(_explained, (it, *it.parts))])
         for number, it in enumerate(analyses, 1)
     )
+
+
+def _explained(analysis: "Analysis") -> str:
+    from deepwell.forms.features import FORMS
+    from deepwell.parsing.instance import total_features
+
+    parse, lines = analysis.parse, []
+    for tree, rival, margin in analysis.merged.rivals:
+        ours, theirs = total_features([tree]), total_features([rival])
+        change = {name: theirs.get(name, 0) - ours.get(name, 0) for name in ours | theirs}
+        lines.append(f"chose {parse.quote(tree)}")
+        lines.append(f"    over {parse.quote(rival)} by {margin:.2f}: {FORMS.reasons(change)}")
+    return "\n".join([parse.explain(analysis.merged.trees), *lines])
 
 
 def forms_json(source: str, forms: Iterable[Form]) -> dict[str, Any]:

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from itertools import pairwise
 
-from deepwell.forms.tokens import ControlToken, TextToken, TokenizedForm
+from deepwell.forms.tokens import ButtonToken, ControlToken, FormToken, TextToken, TokenizedForm
 
 _MAX_GAP = 25
+_MAX_OPENERS = 3
 _MAX_REPEATED_OPTIONS = 40
 _BREADCRUMB_SEPARATORS = (">", "»", "›", "|", "/")
 
@@ -16,6 +17,11 @@ def set_token_attributes(form: TokenizedForm) -> None:
     _mark_form_titles(form)
     _mark_following_texts(form)
     _mark_repeated_rows(form)
+    _mark_openers(form)
+    boxes = 0
+    for control in sorted(form.controls, key=lambda it: it.index):
+        control.boxes_before = boxes
+        boxes += not (control.is_select or control.is_checkable)
 
 
 def _text_lines(form: TokenizedForm) -> list[list[TextToken]]:
@@ -85,3 +91,36 @@ def _textbox_beside(select: ControlToken) -> ControlToken | None:
         if other and other.type in ("text", "search") and abs(other.index - select.index) <= 2:
             return other
     return None
+
+
+def _mark_openers(form: TokenizedForm) -> None:
+    """Give the first controls of a collapsed panel the texts before it, and any its button's."""
+    shown: list[FormToken] = []
+    first: ControlToken | None = None
+    for token in form.tokens:
+        if not isinstance(token, ControlToken):
+            if token.shown:
+                shown, first = [token] if first else [*shown, token][-_MAX_OPENERS:], None
+        elif token.shown:
+            is_after_button = shown and shown[-1].order == token.order - 1 and not first
+            token.openers, shown = _button_texts(shown[-1:], token) if is_after_button else (), []
+        elif token.group_index <= (first := first or token).group_index + 1:
+            texts = [it for it in shown if isinstance(it, TextToken)]
+            token.openers = first.openers or [*texts, *_button_texts(shown, token)]
+
+
+def _button_texts(tokens: list[FormToken], control: ControlToken) -> list[TextToken]:
+    """Return a text for each plain button among some tokens."""
+    buttons = (it for it in tokens if isinstance(it, ButtonToken) and it.type == "button")
+    return [
+        TextToken(
+            page_box=it.page_box,
+            box=it.box,
+            order=it.order,
+            text=it.text,
+            container_range=range(control.id + 1),
+            is_button=True,
+        )
+        for it in buttons
+        if it.text
+    ]

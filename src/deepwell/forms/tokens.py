@@ -43,29 +43,30 @@ class TextToken(FormToken):
     """A run of text, or an image's alt text."""
 
     text: str
-    label_for: list[int]
+    label_for: Sequence[int] = ()
     """The ids of the controls that it labels, by `label` or ARIA."""
-    in_label: bool
+    in_label: bool = False
     container_range: range
     """For its container: the smallest ancestor that holds a control."""
-    container_size: int
+    container_size: int = 0
     """The number of texts and controls in its container."""
-    next_cell_range: range
+    next_cell_range: range = range(0)
     """For the next table cell, if the text starts a cell that has no control."""
-    cell_below_range: range
+    cell_below_range: range = range(0)
     """For the table cell under it, if it is in a row of headings."""
-    heading: str
+    heading: str = ""
     """The tag of the heading, legend or header cell that it is in."""
-    is_link: bool
-    is_image: bool
-    bold: bool
-    font_size: float
-    in_list: bool
+    is_link: bool = False
+    is_image: bool = False
+    bold: bool = False
+    font_size: float = _DEFAULT_FONT_SIZE
+    in_list: bool = False
     """Whether it is an item of a list that holds no control."""
-    outside_form: bool
+    outside_form: bool = False
     is_boilerplate: bool = False
     """Whether its line is a menu, breadcrumbs, or a statement: "You searched for: cats"."""
     is_form_title: bool = False
+    is_button: bool = False
     follows_control: "ControlToken | None" = None
     """The text box or select that it follows closely, in one line and one container."""
 
@@ -151,6 +152,10 @@ class ControlToken(ElementToken):
     previous_same_name: "ControlToken | None" = None
     in_repeated_row: bool = False
     """Whether it is a select beside a text box, and another row has the same pair."""
+    openers: Sequence[TextToken] = ()
+    """The shown texts that may open it, if it is at the top of a panel: a heading or a button."""
+    boxes_before: int = 0
+    """How many text boxes come before it."""
     # Its neighbours on the page, then in reading order.
     left = right = above = below = before = after = Neighbours()
 
@@ -158,11 +163,11 @@ class ControlToken(ElementToken):
     def all_neighbours(self) -> tuple[Neighbours, ...]:
         return self.left, self.right, self.above, self.below, self.before, self.after
 
-    @property
+    @cached_property
     def is_checkable(self) -> bool:
         return self.type in ("checkbox", "radio")
 
-    @property
+    @cached_property
     def is_select(self) -> bool:
         return self.type.startswith("select") or self.type == "combobox"
 

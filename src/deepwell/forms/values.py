@@ -1,6 +1,6 @@
 """The value that each nonterminal of the form grammar carries."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -8,10 +8,10 @@ from deepwell.forms.model import Choice, Kind, ValuePart
 from deepwell.forms.tokens import ControlToken, TextToken
 from deepwell.parsing import Box
 
-_CONFIDENT_OUTER_COST, _CONFIDENT_INNER_COST = 3.2, 4.3
+_CONFIDENT_OUTER_COST, _CONFIDENT_INNER_COST = -1.8, -0.7
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PartialCondition:
     """One interpretation of some controls. Productions add to it until it is a whole condition."""
 
@@ -24,21 +24,20 @@ class PartialCondition:
     caption_token: TextToken | None = None
     """None when the caption is inside the control, or there is none."""
     caption_cost: float = 0
-    cost: float = 0
-    """The cost of the last production applied. Preferences keep the lowest."""
-    needs_caption: bool = False
-    """Whether only a caption would make these checkboxes one list."""
     in_matrix: bool = False
     operators: tuple["PartialCondition", ...] = ()
     scopes: tuple["PartialCondition", ...] = ()
     hint: str = ""
 
     def replace(self, **changes: Any) -> "PartialCondition":
-        return replace(self, **changes)
+        # A form has thousands of these, and `dataclasses.replace` is several times slower.
+        own, other = vars(self), object.__new__(PartialCondition)
+        vars(other).update({name: own[name] for name in self.__match_args__}, **changes)
+        return other
 
     def with_caption_of(self, other: "PartialCondition") -> "PartialCondition":
         caption, token, cost = other.caption, other.caption_token, other.caption_cost
-        return replace(self, caption=caption, caption_token=token, caption_cost=cost)
+        return self.replace(caption=caption, caption_token=token, caption_cost=cost)
 
     def covers(self, control_ids: range) -> bool:
         """Return whether all the ids lie between its first control's and its last's."""

@@ -320,6 +320,21 @@ NO_FILTER = Words("""
     menu navigation help about info information actions notifications zurücksetzen sprache langue
     idioma
 """)
+# Beside a filter's heading stand commands such as "Clear selection" and "Show more".
+_CLEAR = """
+    clear reset deselect unselect uncheck zurücksetzen löschen effacer réinitialiser borrar limpiar
+    limpar azzera wissen rensa nulstil wyczyść очистить сбросить 清除 クリア
+"""
+CLEAR = Words(_CLEAR)
+PANEL_COMMANDS = Words(f"""
+    {_CLEAR} remove expand collapse toggle hide close more less fewer apply ok go help mehr weniger
+    hilfe moins aide más menos ayuda mais meer minder więcej ещё свернуть развернуть 更多 收起 展开
+    确定
+""")
+PANEL_PARTS = Words("""
+    all show see view filter* filtr* selection* section option* this alle anzeigen auswahl tout voir
+    ver todo*
+""")
 EMPTY_LIST = Words("no nothing empty start keine aucun* sin nessun* geen нет 暂无 无")
 PAGE_NUMBER = regex(
     r"((go|jump) ?to( page)?|(current |select |enter )?page( (no|number|input|select))?"

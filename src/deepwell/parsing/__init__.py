@@ -2,8 +2,10 @@
 
 from deepwell.parsing.grammar import Grammar as Grammar
 from deepwell.parsing.grammar import Group as Group
+from deepwell.parsing.grammar import NearTies as NearTies
 from deepwell.parsing.grammar import Preference as Preference
 from deepwell.parsing.grammar import Production as Production
+from deepwell.parsing.grammar import is_cheaper as is_cheaper
 from deepwell.parsing.grammar import subsumes as subsumes
 from deepwell.parsing.instance import Box as Box
 from deepwell.parsing.instance import Instance as Instance
@@ -16,4 +18,5 @@ from deepwell.parsing.relations import below as below
 from deepwell.parsing.relations import left as left
 from deepwell.parsing.relations import right as right
 from deepwell.parsing.relations import same as same
+from deepwell.parsing.selection import Selection as Selection
 from deepwell.parsing.trees import Parse as Parse

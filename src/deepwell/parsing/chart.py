@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
+from deepwell.parsing.grammar import Grammar
 from deepwell.parsing.instance import Instance
 from deepwell.parsing.relations import Keys
 
@@ -14,7 +15,8 @@ class BudgetSpentError(Exception):
 class Chart:
     """Every instance built so far, by symbol, with indexes for the relations."""
 
-    def __init__(self, budget: int) -> None:
+    def __init__(self, grammar: Grammar, budget: int) -> None:
+        self.grammar = grammar
         self.budget = budget
         self.instances: dict[str, list[Instance]] = defaultdict(list)
         self.parents: dict[Instance, list[Instance]] = defaultdict(list)

@@ -1,8 +1,10 @@
 """What the parser works on: boxes, tokens, and instances of symbols."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+_ROW_OVERLAP = 0.4
 
 
 class Box(NamedTuple):
@@ -37,7 +39,7 @@ class Box(NamedTuple):
         return max(self.x_gap(other), 0) + max(self.y_gap(other), 0)
 
     def same_row(self, other: "Box") -> bool:
-        return -self.y_gap(other) > 0.4 * min(self.height, other.height)
+        return -self.y_gap(other) > _ROW_OVERLAP * min(self.height, other.height)
 
     def same_column(self, other: "Box") -> bool:
         return self.x_gap(other) < 0
@@ -63,6 +65,10 @@ class Instance:
     children: tuple["Instance", ...] = field(default=(), repr=False)
     rule: str = ""
     """The name of the production that built it."""
+    features: Mapping[str, float] = field(default_factory=dict)
+    """Those of that production."""
+    cost: float = 0
+    """That production's cost plus its children's. Below zero, they are better joined than apart."""
 
     def positions(self) -> Iterator[int]:
         """Yield the positions of its tokens in the input."""
@@ -82,3 +88,12 @@ class Instance:
 
     def find(self, symbol: str) -> list["Instance"]:
         return [node for node in self.walk() if node.symbol == symbol]
+
+
+def total_features(instances: Iterable[Instance]) -> dict[str, float]:
+    """Return the sum of the features of some trees."""
+    total: dict[str, float] = {}
+    for node in (node for instance in instances for node in instance.walk()):
+        for name, value in node.features.items():
+            total[name] = total.get(name, 0) + value
+    return total

@@ -12,8 +12,8 @@ from deepwell.errors import GrammarError, suggest
 from deepwell.parsing.chart import BudgetSpentError, Chart
 from deepwell.parsing.grammar import Grammar, Group, Production
 from deepwell.parsing.instance import Box, Instance, Token
-from deepwell.parsing.pruning import Removal, enforce
-from deepwell.parsing.trees import Parse, maximal_trees
+from deepwell.parsing.pruning import Removal, enforce, keep_near_ties
+from deepwell.parsing.trees import Parse
 
 BASE_BUDGET = 100_000
 BUDGET_PER_TOKEN = 300
@@ -24,24 +24,26 @@ def parse(grammar: Grammar, tokens: Sequence[Token], *, budget: int | None = Non
 
     `budget` bounds the number of candidates tried; by default it grows with the input.
     """
-    chart = Chart(BASE_BUDGET + BUDGET_PER_TOKEN * len(tokens) if budget is None else budget)
+    chart = Chart(
+        grammar, BASE_BUDGET + BUDGET_PER_TOKEN * len(tokens) if budget is None else budget
+    )
     for position, (symbol, box, value) in enumerate(tokens):
         if symbol not in grammar.terminals:
             hint = suggest(symbol, grammar.terminals, "terminals")
             raise GrammarError(f"A token has the unknown symbol '{symbol}'. {hint}")
         chart.add(Instance(symbol, box, 1 << position, value))
+    required = sum(1 << at for at, token in enumerate(tokens) if token.symbol in grammar.required)
     removals: list[Removal] = []
     plan = grammar.schedule
     with suppress(BudgetSpentError):
-        for step in range(len(plan.order) + 1):
-            if step:
-                _instantiate(chart, grammar.productions[plan.order[step - 1]])
+        for step, symbol in enumerate(("", *plan.order)):
+            if symbol:
+                _instantiate(chart, grammar.productions[symbol])
             due = [p for p, at in zip(grammar.preferences, plan.due, strict=True) if at == step]
             removals += enforce(chart, due)
-    trees = maximal_trees(chart)
-    everything = (1 << len(tokens)) - 1
-    complete = [t for t in trees if t.symbol == grammar.start and t.cover == everything]
-    return Parse(tuple(tokens), trees, tuple(complete), tuple(removals), chart.budget < 0)
+            if symbol in grammar.near_ties:
+                keep_near_ties(chart, symbol, required)
+    return Parse(tuple(tokens), tuple(removals), required, chart)
 
 
 def _instantiate(chart: Chart, rules: Sequence[Production | Group]) -> None:
@@ -129,7 +131,18 @@ def _build(chart: Chart, rule: Production | Group, children: tuple[Instance, ...
     chart.spend(1)
     values = [child.value for child in children]
     arguments = [values] if isinstance(rule, Group) else values
-    if rule.where is None or rule.where(*arguments):
-        box = Box.around(child.box for child in children) if children[1:] else children[0].box
-        cover = sum(child.cover for child in children)
-        chart.add(Instance(rule.head, box, cover, rule.build(*arguments), children, rule.name))
+    if rule.where and not rule.where(*arguments):
+        return
+    features, cost = rule.features(*arguments) if rule.features else {}, 0.0
+    if features and (model := chart.grammar.model):
+        cost = model.cost(features)
+        # A group has no rival but its own members, and may gain from what is built on it.
+        if cost > chart.grammar.margin and isinstance(rule, Production):
+            return
+    box, cover = children[0].box, 0
+    if children[1:]:
+        box = Box.around(child.box for child in children)
+    for child in children:
+        cover, cost = cover | child.cover, cost + child.cost
+    value = rule.build(*arguments)
+    chart.add(Instance(rule.head, box, cover, value, children, rule.name, features, cost))

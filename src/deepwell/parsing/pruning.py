@@ -8,6 +8,7 @@ from typing import NamedTuple
 from deepwell.parsing.chart import Chart
 from deepwell.parsing.grammar import Preference
 from deepwell.parsing.instance import Instance
+from deepwell.parsing.selection import Selection
 
 
 class Removal(NamedTuple):
@@ -33,6 +34,13 @@ def enforce(chart: Chart, preferences: Sequence[Preference]) -> Iterator[Removal
                 containing = (one.winner for one in live if not loser.cover & ~one.winner.cover)
                 _roll_back(chart, loser, list(map(parts_of, containing)))
                 yield live[0]
+
+
+def keep_near_ties(chart: Chart, symbol: str, required: int) -> None:
+    """Remove the instances of a symbol that no reading within the margin of the cheapest has."""
+    instances = chart.live(symbol)
+    selection = Selection(instances, required)
+    chart.removed.update(one for one in instances if selection.regret(one) > chart.grammar.margin)
 
 
 def _conflicts(chart: Chart, preference: Preference) -> Iterator[Removal]:

@@ -1,12 +1,14 @@
 """The result of a parse: the partial trees that no other subsumes (section 5.3)."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from deepwell.parsing.chart import Chart
 from deepwell.parsing.instance import Instance, Token
 from deepwell.parsing.pruning import Removal
+from deepwell.scoring import Model
 
 _MAX_TOKENS_QUOTED = 6
 
@@ -16,25 +18,45 @@ class Parse:
     """The trees that the parser found, and what the preferences removed."""
 
     tokens: tuple[Token, ...]
-    trees: tuple[Instance, ...]
-    """The maximal trees, in input order. A token that no rule took is a tree of its own."""
-    complete: tuple[Instance, ...]
-    """Those of the start symbol that hold every token."""
     removals: tuple[Removal, ...]
-    budget_spent: bool
+    required: int
+    """The tokens that a reading must cover, as a bit set."""
+    _chart: Chart
 
-    def explain(self) -> str:
-        """Return the trees and the removals as text."""
-        lines = [line for tree in self.trees for line in _outline(tree)]
+    @property
+    def budget_spent(self) -> bool:
+        return self._chart.budget < 0
+
+    @cached_property
+    def trees(self) -> tuple[Instance, ...]:
+        """The maximal trees, in input order. A token that no rule took is a tree of its own."""
+        return maximal_trees(self._chart)
+
+    @property
+    def complete(self) -> tuple[Instance, ...]:
+        """Those of the start symbol that hold every token."""
+        start, everything = self._chart.grammar.start, (1 << len(self.tokens)) - 1
+        return tuple(one for one in self.trees if one.symbol == start and one.cover == everything)
+
+    @property
+    def candidates(self) -> list[Instance]:
+        """Every surviving instance of the start symbol, maximal or not."""
+        return self._chart.live(self._chart.grammar.start)
+
+    def explain(self, trees: Iterable[Instance] | None = None) -> str:
+        """Return some trees, by default the maximal ones, and the removals as text."""
+        model = self._chart.grammar.model
+        lines = [line for tree in trees or self.trees for line in _outline(tree, model)]
         for preference, winner, loser in self.removals:
             if loser not in winner.children:
-                lines.append(f"removed {self._quote(loser)}")
-                lines.append(f"    for {self._quote(winner)}: {preference.name}")
+                lines.append(f"removed {self.quote(loser)}")
+                lines.append(f"    for {self.quote(winner)}: {preference.name}")
         if self.budget_spent:
             lines.append("The work budget ran out, so these trees are unfinished.")
         return "\n".join(lines)
 
-    def _quote(self, instance: Instance) -> str:
+    def quote(self, instance: Instance) -> str:
+        """Return an instance's symbol and its first tokens as text."""
         words = [str(self.tokens[position].value) for position in instance.positions()]
         more = " …" if len(words) > _MAX_TOKENS_QUOTED else ""
         return f"{_title(instance)} {{{' '.join(words[:_MAX_TOKENS_QUOTED])}{more}}}"
@@ -44,14 +66,17 @@ def _title(node: Instance) -> str:
     return f"{node.symbol} ({node.rule})" if node.rule else node.symbol
 
 
-def _outline(tree: Instance) -> Iterator[str]:
+def _outline(tree: Instance, model: Model | None) -> Iterator[str]:
     pending = [(tree, 0)]
     while pending:
         node, depth = pending.pop()
         # Below the root, a nameless step with one child tells the reader nothing.
         while depth and len(node.children) == 1 and not node.rule:
             node = node.children[0]
-        yield "  " * depth + (_title(node) if node.children else f"{node.symbol} {node.value!s}")
+        line = _title(node) if node.children else f"{node.symbol} {node.value!s}"
+        if model and (reasons := model.reasons(node.features)):
+            line += f" {model.cost(node.features):+.2f}: {reasons}"
+        yield "  " * depth + line
         pending += [(child, depth + 1) for child in reversed(node.children)]
 
 

@@ -2,15 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
 
-from deepwell.forms.features.texts import has_letters, share
+from deepwell.forms.features.texts import HALF, MOST, NEARLY_ALL, has_letters, share
 from deepwell.forms.model import DateUnit
 from deepwell.forms.tokens import ControlToken
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
-from deepwell.language.matching import Words
+from deepwell.language.matching import Words, words_of
+from deepwell.language.value_types import has_digit
+from deepwell.scoring import Features
 
 _YEAR = re.compile(r"\b(1[5-9]|2[01])\d\d\b")
+_YEAR_OPTION = re.compile(r"(1[5-9]|2[01])\d\d ?[年년г]?\.?")
+_ORDINAL = re.compile(r"(\d\d?)(?:\.|st|nd|rd|th|[日月일월])?")
 _WORD_THEN_YEAR = re.compile(r"[^\W\d].*\d\d")
 _TIME = re.compile(r"\b\d\d?:\d\d")
 _MAX_PART_EMS = 6.8
@@ -29,17 +35,29 @@ def is_date(*values: PartialCondition) -> bool:
     """Return whether the values are the parts of one date."""
     if any(value.first.is_checkable for value in values):
         return False
-    named = [it for it in values[1:] if it.has_confident_caption and not names_a_unit(it.caption)]
-    captions = [value.caption_token for value in named if value.caption_token]
-    # A heading that is centred over a whole date seems to name its middle part.
-    if any(len(values) < 3 or text.order > values[0].first.order for text in captions):
-        return False
     units = units_of(values)
     if len(set(units)) < len(units) or set(units) not in _COMPLETE_DATES:
         return False
     # A word such as "to" between two dates belongs to their range.
     between = [text.text for value in values[1:] for text in value.first.before.texts]
     return not any(has_letters(text) and forms.HIGH.fullmatch(text) for text in between)
+
+
+def date(*values: PartialCondition) -> Features:
+    named = [it for it in values[1:] if it.has_confident_caption and not _mentions_unit(it.caption)]
+    captions = [value.caption_token for value in named if value.caption_token]
+    # A heading that is centred over a whole date seems to name its middle part.
+    is_named = any(len(values) < 3 or text.order > values[0].first.order for text in captions)
+    return {
+        "date_parts": len(values),
+        "date_part_has_caption": is_named,
+        "date_part_is_guessed": sum(_unit(value) is None for value in values),
+        "date_in_lines": not all(a.box.same_row(b.box) for a, b in pairwise(values)),
+    }
+
+
+def _mentions_unit(caption: str) -> bool:
+    return len(words_of(caption)) < 3 and any(it.search(caption) for it in _UNIT_WORDS.values())
 
 
 def names_a_unit(caption: str) -> bool:
@@ -56,9 +74,17 @@ def units_of(values: Sequence[PartialCondition]) -> list[DateUnit | None]:
             is_widest = all(value.box.width > it.box.width for it in values if it is not value)
             is_year = value.first.max_length == 4 or _YEAR.fullmatch(value.first.value) or is_widest
             units[i] = "year" if is_year or "day" in units else "day"
+    lacking = [unit for unit in _UNIT_WORDS if unit not in units]
+    # So does a list of the right length: months in an unknown language, or years of two digits.
+    if len(values) == 3 and len(lacking) == 1 and None in units:
+        unknown = values[units.index(None)]
+        is_numeric = share(has_digit, unknown.labels) > MOST
+        if len(unknown.options) in (12, 13) if lacking == ["month"] else is_numeric:
+            units[units.index(None)] = lacking[0]
     return units
 
 
+@lru_cache(maxsize=256)
 def _unit(value: PartialCondition) -> DateUnit | None:
     control = value.first
     if value.kind == "date":
@@ -77,12 +103,12 @@ def _unit(value: PartialCondition) -> DateUnit | None:
 
 def _unit_of_options(select: ControlToken) -> DateUnit | None:
     labels = [label for label, _, _ in select.options if label]
-    numbers = {int(label) for label in labels if label.isdecimal() and len(label) < 3} - {0}
-    if len(labels) > 5 and share(forms.MONTH_NAMES.search, labels) > 0.8:
-        return "month-year" if share(_WORD_THEN_YEAR.search, labels) > 0.8 else "month"
-    if share(_YEAR.fullmatch, labels) >= 0.5:
+    numbers = {int(match[1]) for label in labels if (match := _ORDINAL.fullmatch(label))} - {0}
+    if len(labels) > 5 and share(forms.MONTH_NAMES.search, labels) > NEARLY_ALL:
+        return "month-year" if share(_WORD_THEN_YEAR.search, labels) > NEARLY_ALL else "month"
+    if share(_YEAR_OPTION.fullmatch, labels) >= HALF:
         return "year"
-    if share(_TIME.search, labels) > 0.6:
+    if share(_TIME.search, labels) > MOST:
         return "time"
     if numbers == set(range(1, 13)):
         return "month"

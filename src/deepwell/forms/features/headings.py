@@ -1,25 +1,21 @@
 """Features of texts that are no caption: a heading over a range or a date, and a hint."""
 
 from deepwell.forms.features.dates import names_a_unit
-from deepwell.forms.features.texts import is_aside, is_minor, is_prose
+from deepwell.forms.features.texts import has_colon, is_aside, is_minor, is_prose
 from deepwell.forms.tokens import TextToken
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
 from deepwell.language.matching import words_of
+from deepwell.scoring import Features
 
-_MAX_HEADING_COST, _MAX_HINT_COST = 1.5, 40
+_MAX_HINT_DISTANCE, _LINE_BREAK_DISTANCE = 40, 15
 
 
-def is_heading(text: TextToken, value: PartialCondition) -> bool:
-    """Return whether the text names a range or a date that has no caption for the whole."""
-    precedes = text.order < value.first.order
-    if not (precedes and _lacks_caption(value)) or is_minor(text) or text.in_list:
-        return False
-    if forms.OR.fullmatch(text.text) or value.first.id not in text.container_range:
-        return False
-    heads_more = not value.covers(text.container_range)
-    is_form_title = heads_more and (text.outside_form or forms.SEARCH.search(text.text))
-    return not is_form_title and heading_cost(text, value) < _MAX_HEADING_COST
+def can_head(text: TextToken, value: PartialCondition) -> bool:
+    """Return whether the text precedes a range or a date that has no caption for the whole."""
+    is_name = not (is_minor(text) or text.in_list or forms.OR.fullmatch(text.text))
+    is_placed = text.order < value.first.order and value.first.id in text.container_range
+    return _lacks_caption(value) and is_placed and is_name
 
 
 def _lacks_caption(value: PartialCondition) -> bool:
@@ -27,16 +23,27 @@ def _lacks_caption(value: PartialCondition) -> bool:
         return False
     names_part = names_a_unit(value.caption) and any(part.unit for part in value.parts)
     is_invisible = not value.caption_token and value.caption in ("", value.first.label)
-    return is_invisible or names_part or forms.LOW.fullmatch(value.caption)
+    return (
+        is_invisible
+        or names_part
+        or any(it.fullmatch(value.caption) for it in (forms.LOW, forms.UNITS))
+    )
 
 
-def heading_cost(text: TextToken, value: PartialCondition) -> float:
-    start = value.caption_token or value.first
-    gap = text.box.distance(start.box) / 90
+def heading(text: TextToken, value: PartialCondition) -> Features:
+    start, opens = value.caption_token or value.first, text in value.first.openers
     heads_cell = value.first.id in (text.next_cell_range.start, text.cell_below_range.start)
-    if heads_cell and text.is_tied_by_markup:
-        gap = min(gap, 0.5)
-    return gap + 0.1 * (start.order - text.order)
+    gap = text.box.distance(start.box)
+    is_title = text.outside_form or forms.SEARCH.search(text.text)
+    return {
+        "heading": 1,
+        "heading_gap": (min(gap, 45) if opens or (heads_cell and text.is_tied_by_markup) else gap)
+        / 100,
+        "heading_tokens_apart": abs(start.order - text.order),
+        "heading_of_form": is_title and not value.covers(text.container_range),
+        "heading_is_marked": bool(text.heading) or text.bold or has_colon(text),
+        "opens_more": opens and forms.MORE_FILTERS.search(text.text),
+    }
 
 
 def is_hint(text: TextToken, value: PartialCondition) -> bool:
@@ -45,9 +52,9 @@ def is_hint(text: TextToken, value: PartialCondition) -> bool:
         return False
     is_format = forms.UNITS.fullmatch(text.text) or bool(forms.DATE_FORMAT.search(text.text))
     is_advice = value.covers(text.container_range) and is_prose(text.text)
-    is_near = hint_cost(text, value) < _MAX_HINT_COST
+    is_near = hint_distance(text, value) < _MAX_HINT_DISTANCE
     return is_near and (is_aside(text.text) or is_format or is_advice)
 
 
-def hint_cost(text: TextToken, value: PartialCondition) -> float:
-    return text.box.distance(value.box) + 15 * (not text.box.same_row(value.box))
+def hint_distance(text: TextToken, value: PartialCondition) -> float:
+    return text.box.distance(value.box) + _LINE_BREAK_DISTANCE * (not text.box.same_row(value.box))

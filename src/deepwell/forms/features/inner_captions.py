@@ -1,76 +1,68 @@
-"""The captions that a control carries itself: a placeholder, a prompt option, a hidden label.
+"""The captions that a control carries itself: a placeholder, a prompt option, a hidden label."""
 
-They compete with the texts around the control, so their costs are on the scale of `captions`.
-"""
+from collections.abc import Iterator
+from functools import lru_cache
 
+from deepwell.forms.features import FORMS
 from deepwell.forms.features.texts import has_colon, has_letters, is_aside, trim
 from deepwell.forms.tokens import ControlToken
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
 from deepwell.language.matching import name_words, words_of
 from deepwell.language.value_types import has_digit
-
-NO_CAPTION_COST = 5.0
-_NO_CAPTION = "", NO_CAPTION_COST
-_FLAG_LABEL_COST, _EMPTY_PROMPT_COST = 4.6, 4.9
+from deepwell.scoring import Features
 
 
-def inner_caption(value: PartialCondition) -> tuple[str, float]:
-    """Return the cheapest caption that the value's first control carries, and its cost."""
-    control = value.first
-    if control.is_checkable:
-        return (value.labels[0], _FLAG_LABEL_COST) if is_labelled_flag(value) else _NO_CAPTION
-    candidates = [
-        prompt_option(control) if _has_prompt_option(control) else _placeholder(control),
-        (control.label, 3.6 if control.shown else 2),
-        (control.value if _value_is_prompt(control) else "", 3.8),
-        (_label_of_checkable_before(control), 4.4),
-        (control.title if not control.shown else "", 5),
-    ]
-    usable = [(trim(text), cost) for text, cost in candidates if text and not is_aside(text)]
-    return min(usable, key=lambda candidate: candidate[1], default=_NO_CAPTION)
+@lru_cache(maxsize=256)
+def inner_caption(value: PartialCondition) -> tuple[str, Features]:
+    """Return the cheapest caption that the value's first control carries, and its features."""
+    if value.first.is_checkable:
+        return value.labels[0] if value.kind == "flag" and value.labels else "", {}
+    usable = (one for one in _candidates(value.first) if not is_aside(one[0]))
+    found = [(trim(text), {"caption": 1, **own}) for text, own in usable]
+    none: tuple[str, Features] = "", {}
+    return min([*found, none], key=lambda candidate: FORMS.cost(candidate[1]))
 
 
-def _has_prompt_option(control: ControlToken) -> bool:
-    return bool(control.options) and control.widget != "list" and not control.placeholder
+def _candidates(control: ControlToken) -> Iterator[tuple[str, Features]]:
+    if control.options and control.widget != "list" and not control.placeholder:
+        if sign := prompt_option(control):
+            yield control.options[0][0], {sign: 1}
+    elif text := control.placeholder:
+        says_nothing = not forms.core_words(text) and not forms.SEARCH.search(text)
+        is_long = len(words_of(text)) > 3
+        yield text, {"placeholder": 1, "says_nothing": says_nothing, "long_placeholder": is_long}
+    yield control.label, {"name_for_screen_readers": 1, "name_of_hidden": not control.shown}
+    yield control.value * _value_is_prompt(control), {"prompt_as_value": 1}
+    yield _label_of_checkable_before(control), {"label_of_toggle_before": 1}
+    yield control.title * (not control.shown), {"title_of_hidden": 1}
 
 
-def _placeholder(control: ControlToken) -> tuple[str, float]:
-    """Return the placeholder and its cost. One such as "Please select" names no attribute."""
-    text = control.placeholder
-    says_nothing = not forms.core_words(text) and not forms.SEARCH.search(text)
-    return text, _EMPTY_PROMPT_COST if says_nothing else 3.2
-
-
-def is_labelled_flag(value: PartialCondition) -> bool:
-    return value.kind == "flag" and bool(value.labels)
-
-
-def prompt_option(select: ControlToken) -> tuple[str, float]:
-    """Return the first option and its cost as a caption, if it names the select."""
+def prompt_option(select: ControlToken) -> str | None:
+    """Return the feature that shows a select's first option to name it, if there is one."""
     label, value, _ = select.options[0] if select.options else ("", "", False)
     text = trim(label)
     if not has_letters(text) or forms.ANY.fullmatch(text) or forms.PROMPT.fullmatch(text):
-        return _NO_CAPTION
+        return None
     if forms.ANY.match(text):
-        return text, 4.2
+        return "option_for_any"
     is_decorated = text != label or label.endswith(("...", "…"))
     is_prompt = is_decorated or forms.PROMPT.search(text) or forms.FILTER.search(text)
     says_sort = forms.SORT.match(text) and len(words_of(text)) < 3
     if is_prompt or says_sort or words_of(text) == tuple(name_words(select.name or "")):
-        return text, 3.2
+        return "option_prompts"
     # In a scope or a sort order, "Price" is one attribute among others.
     rest = [other for other, _, _ in select.options[1:6]]
     attributes = (forms.ATTRIBUTES, forms.FIELDS, forms.QUANTITY, forms.RANKING)
     if forms.ATTRIBUTES.fullmatch(text) and not any(a.match(it) for a in attributes for it in rest):
-        return text, 3.6
+        return "option_names_attribute"
     # "Min price" over a list of prices, or "Make (any)".
     heads_numbers = bool(rest) and all(map(has_digit, rest)) and not has_digit(text)
     names_quantity = forms.QUANTITY.search(text) or text.endswith(")")
     if (heads_numbers and names_quantity) or forms.ANY.match(text.partition("(")[2]):
-        return text, 4.0
+        return "option_heads_the_rest"
     is_blank = value in ("", "0", "-1") and not _is_ordinary_option(text, select)
-    return (text, 4.0) if is_blank else _NO_CAPTION
+    return "option_is_blank" if is_blank else None
 
 
 def _is_ordinary_option(first: str, select: ControlToken) -> bool:

@@ -4,88 +4,131 @@ import re
 from collections.abc import Hashable, Iterator
 
 from deepwell.forms.features import roles
-from deepwell.forms.features.texts import is_minor, share
+from deepwell.forms.features.texts import HALF, is_minor, share
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
 from deepwell.language.matching import words_of
 from deepwell.language.value_types import has_digit
 from deepwell.parsing import Instance, Relation
+from deepwell.scoring import Features
 
-_MAX_ATTACHMENT_COST = 4.0
 _MAX_CONTROLS_APART = 12
-_MAX_OPERATORS = 6
+_MAX_OPTIONS = 6
+_MAX_OPERATORS = 3
 _MAX_NUMBER_EMS = 5.6
+_NAME_TIES = ("shares_word", "shares_stem", "shares_number")
+_NUMBER = re.compile(r"\d+")
 
 
 def _indexes_around(subject: Instance) -> Iterator[Hashable]:
-    if subject.value.kind != "flag":
-        first, last = subject.value.first.group_index, subject.value.last.group_index
+    value: PartialCondition = subject.value
+    if value.kind != "flag":
+        first, last = value.first.group_index, value.last.group_index
         yield from range(first - _MAX_CONTROLS_APART, first)
         yield from range(last + 1, last + _MAX_CONTROLS_APART + 1)
 
 
-def _indexes_if_modifier(modifier: Instance) -> list[Hashable]:
-    value, control = modifier.value, modifier.value.first
+# Between a subject and a modifier, at most a few controls apart.
+Near = Relation(
+    _indexes_around,
+    lambda it: [it.value.first.group_index, it.value.last.group_index],
+    lambda a, b: _can_reach(a.value, b.value),
+)
+
+
+def may_modify(value: PartialCondition) -> bool:
+    """Return whether a value's words or its place in a row give it any look of a modifier."""
     if not roles.can_modify(value):
-        return []
-    is_short = len(value.labels) <= (_MAX_OPERATORS if control.is_select else 2)
-    shares_row = control.left.control or control.right.control
-    by_layout = control.in_repeated_row or (is_short and shares_row)
-    tests = roles.is_unit, roles.is_tolerance, roles.is_operator, roles.is_scope, roles.is_direction
-    is_likely = by_layout or any(test(value) for test in tests)
-    return [control.group_index, value.last.group_index] if is_likely else []
-
-
-# Between a subject and a likely modifier, at most a few controls apart.
-Near = Relation(_indexes_around, _indexes_if_modifier)
-
-
-def is_scope_of(subject: PartialCondition, modifier: PartialCondition) -> bool:
-    """Return whether the modifier picks the attribute that the subject searches."""
-    if subject.kind != "text" or roles.is_operator(modifier) or _are_separate(subject, modifier):
         return False
+    control = value.first
+    is_short = len(value.labels) <= (_MAX_OPTIONS if control.is_select else 2)
+    shares_row = control.left.control or control.right.control
+    tests = roles.is_unit, roles.is_tolerance, roles.is_operator, roles.is_scope, roles.is_direction
+    by_layout = control.in_repeated_row or (is_short and bool(shares_row))
+    return by_layout or any(test(value) for test in tests)
+
+
+def _can_reach(subject: PartialCondition, modifier: PartialCondition) -> bool:
+    """Return whether the modifier is the subject's next, and no other box stands between them.
+
+    Modifiers are taken from the nearest outwards, so that each set of them is built once.
+    """
+
+    def place(one: PartialCondition) -> tuple[int, int]:
+        start, end = subject.first.group_index, subject.last.group_index
+        return max(one.first.group_index - end, start - one.last.group_index), one.first.index
+
+    if any(place(one) > place(modifier) for one in (*subject.scopes, *subject.operators)):
+        return False
+    if not _boxes_between(subject, modifier):
+        return True
+    return _is_global(subject, modifier) or any(_ties(subject, modifier).values())
+
+
+def can_scope(subject: PartialCondition, modifier: PartialCondition) -> bool:
+    return subject.kind == "text" and not subject.scopes and modifier.kind == "enum"
+
+
+def scope(subject: PartialCondition, modifier: PartialCondition) -> Features:
+    """Return the signs that the modifier picks the attribute that the subject searches."""
     # A row with no caption gets its meaning from the longer of its selects.
     is_captioned = subject.has_confident_caption or modifier.has_confident_caption
     names_row = len(modifier.labels) > 3 and not is_captioned
-    fits = roles.is_scope(modifier) or (names_row and _share_repeated_row(subject, modifier))
-    return fits and _can_attach(subject, modifier)
+    by_layout = names_row and _share_repeated_row(subject, modifier)
+    return _attachment(subject, modifier) | {
+        "scope": 1,
+        "scope_by_layout": by_layout and not roles.is_scope(modifier),
+        "scope_unsupported": not (by_layout or roles.is_scope(modifier)),
+        "scope_says_how": roles.is_operator(modifier),
+        "scope_stands_alone": _are_separate(subject, modifier),
+    }
 
 
-def is_operator_of(subject: PartialCondition, modifier: PartialCondition) -> bool:
-    """Return whether the modifier says how the subject is matched, or which way it sorts."""
-    return _fits_as_operator(subject, modifier) and _can_attach(subject, modifier)
+def can_operate(subject: PartialCondition, modifier: PartialCondition) -> bool:
+    return len(subject.operators) < _MAX_OPERATORS and subject.kind != "flag"
 
 
-def _fits_as_operator(subject: PartialCondition, modifier: PartialCondition) -> bool:
-    if subject.kind == "flag" or not roles.can_modify(modifier):
-        return False
+def operator(subject: PartialCondition, modifier: PartialCondition) -> Features:
+    """Return the signs that the modifier says how the subject is matched, or which way it sorts."""
+    return _attachment(subject, modifier) | {_operator_sign(subject, modifier): 1}
+
+
+def _operator_sign(subject: PartialCondition, modifier: PartialCondition) -> str:
+    """Return the name of the strongest sign that the modifier is an operator of the subject."""
     labels, adjacent = modifier.labels, not _controls_between(subject, modifier)
+    is_pair = _is_pair_after_select(subject, modifier)
     if roles.is_sort(subject) or forms.GROUPING.search(subject.caption):
-        by_layout = bool(subject.caption_token) and _is_pair_after_select(subject, modifier)
-        return subject.kind == "enum" and (by_layout or roles.is_direction(modifier))
-    if roles.is_period(subject) and _is_pair_after_select(subject, modifier):
-        return True
-    if all(map(forms.LOGIC.fullmatch, labels)) and _are_separate(subject, modifier):
-        return False
-    if _is_operator_by_layout(subject, modifier):
-        return True
-    if subject.kind == "enum":
+        signs = {
+            "sort_direction": subject.kind == "enum" and roles.is_direction(modifier),
+            "pair_after_sort": is_pair and bool(subject.caption_token),
+        }
+    elif all(map(forms.LOGIC.fullmatch, labels)) and _are_separate(subject, modifier):
+        signs = {}
+    elif subject.kind == "enum":
         is_multiple = subject.first.type in ("select-multiple", "checkbox")
-        fits = is_multiple or share(roles.is_comparison, labels) >= 0.5
+        fits = is_multiple or share(roles.is_comparison, labels) >= HALF
         is_choice = modifier.kind == "enum" or (is_multiple and forms.ANY.search(*labels))
-        is_usable = adjacent and is_choice and not roles.is_operator(subject)
-        return is_usable and fits and roles.is_operator(modifier)
-    if adjacent and (roles.is_unit(modifier) or roles.is_tolerance(modifier)):
-        return True
-    compares = adjacent and any(
-        roles.is_comparison(it) or forms.LOGIC.fullmatch(it) for it in labels
-    )
-    return (compares or subject.kind == "text") and roles.is_operator(modifier)
+        is_usable = adjacent and is_choice and fits and not roles.is_operator(subject)
+        signs = {
+            "operator_of_list": is_usable and roles.is_operator(modifier),
+            "pair_after_period": is_pair and roles.is_period(subject),
+            "operator_by_layout": _is_operator_by_layout(subject, modifier),
+        }
+    else:
+        compares = any(roles.is_comparison(it) or forms.LOGIC.fullmatch(it) for it in labels)
+        fits = subject.kind == "text" or (adjacent and compares)
+        signs = {
+            "operator_by_words": fits and roles.is_operator(modifier),
+            "operator_is_unit": adjacent
+            and (roles.is_unit(modifier) or roles.is_tolerance(modifier)),
+            "operator_by_layout": _is_operator_by_layout(subject, modifier),
+        }
+    return next((name for name, holds in signs.items() if holds), "operator_unsupported")
 
 
 def _is_operator_by_layout(subject: PartialCondition, modifier: PartialCondition) -> bool:
     """Return whether the place or name of a short select in the subject's row makes it one."""
-    is_short = len(modifier.labels) <= _MAX_OPERATORS
+    is_short = len(modifier.labels) <= _MAX_OPTIONS
     if not (is_short and subject.box.same_row(modifier.box) and roles.is_word_select(modifier)):
         return False
     control, name = subject.first, modifier.first.name_text
@@ -125,10 +168,13 @@ def are_radios_below_box(subject: PartialCondition, radios: PartialCondition) ->
     if subject.kind != "text" or not subject.caption_token or radios.first.type != "radio":
         return False
     is_specific = not roles.is_keyword_box(subject) and not forms.SEARCH.search(subject.caption)
-    is_close = 1 < len(radios.controls) < _MAX_OPERATORS and subject.box.distance(radios.box) < 25
+    is_close = 1 < len(radios.controls) < _MAX_OPTIONS and subject.box.distance(radios.box) < 25
     is_free = roles.can_modify(radios) and not radios.caption and not roles.is_direction(radios)
-    fits = is_specific and is_close and is_free and not forms.ANY.fullmatch(radios.labels[0])
-    return fits and _can_attach(subject, radios)
+    return is_specific and is_close and is_free and not forms.ANY.fullmatch(radios.labels[0])
+
+
+def radios_below_box(subject: PartialCondition, radios: PartialCondition) -> Features:
+    return _attachment(subject, radios) | {"radios_below_box": 1}
 
 
 def enables_range(radios: PartialCondition, value: PartialCondition) -> bool:
@@ -159,45 +205,61 @@ def lends_caption(subject: PartialCondition, modifier: PartialCondition) -> bool
     return modifier.first.index < subject.first.index and not heads_column
 
 
-def _can_attach(subject: PartialCondition, modifier: PartialCondition) -> bool:
-    return attachment_cost(subject, modifier) < _MAX_ATTACHMENT_COST
-
-
-def attachment_cost(subject: PartialCondition, modifier: PartialCondition) -> float:
-    """Return the cost of giving the modifier to this subject. The cheapest subject gets it."""
-    control, name = modifier.first, subject.first.name_text
+def _attachment(subject: PartialCondition, modifier: PartialCondition) -> Features:
+    """Return the features of a modifier's place, which decide among its subjects."""
+    control, ties = modifier.first, _ties(subject, modifier)
     follows, in_row = control.index > subject.first.index, subject.box.same_row(control.box)
+    apart = 0 if ties["right_under_subject"] else _controls_between(subject, modifier)
+    is_global, is_captioned = _is_global(subject, modifier), bool(modifier.caption_token)
+    is_specific = subject.has_confident_caption and not roles.is_keyword_box(subject)
+    is_related = in_row or _says_search(subject) or any(ties[name] for name in _NAME_TIES)
+    is_detached = apart or (is_captioned and not follows)
+    scale = "of_form" if is_global else "of_box"
+    return ties | {
+        "modifier": 1,
+        "modifier_leads": not follows,
+        "modifier_leads_caption": not follows and bool(subject.caption_token),
+        "modifier_in_other_row": not in_row,
+        f"controls_apart_{scale}": apart,
+        f"gap_{scale}": max(subject.box.y_gap(modifier.box), 0) / 100,
+        "modifier_of_form": is_global,
+        "modifier_has_caption": is_captioned and not (follows or apart or subject.caption),
+        "modifier_in_container": subject.first.id in control.sibling_range,
+        "modifier_unrelated": bool(is_specific and is_detached and not is_related),
+        "modifier_past_box": _boxes_between(subject, modifier) > 0,
+        "modifier_is_flag": modifier.kind == "flag",
+    }
+
+
+def _ties(subject: PartialCondition, modifier: PartialCondition) -> Features:
+    """Return what ties a modifier to one subject, wherever it stands in reading order."""
+    control, name = modifier.first, subject.first.name_text
+    # Rows that repeat are numbered: `term2` goes with `op2`.
+    numbers = _NUMBER.findall(name) if not subject.box.same_row(control.box) else []
     # In a table, the next control in reading order may be in another column.
     between, above = control.above
-    is_under = follows and above is subject.last and all(map(is_minor, between))
-    apart = 0 if is_under else _controls_between(subject, modifier)
-    # A modifier that stands apart, or under its own caption, applies to the form's keyword box.
-    is_detached = apart > 0 and control.is_checkable and not _directly_follows_box(modifier)
-    is_global = roles.is_keyword_box(subject) and (bool(modifier.caption_token) or is_detached)
-    has_only_caption = bool(modifier.caption_token) and not (follows or apart or subject.caption)
-    shares_word = not set(words_of(subject.caption)).isdisjoint(words_of(modifier.caption))
-    shares_stem = len(name) > 2 and control.name_text.startswith(name.partition(" ")[0] + " ")
-    # Rows that repeat are numbered: `term2` goes with `op2`.
-    numbers = re.findall(r"\d+", name)
-    shares_number = (
-        not in_row and bool(numbers) and numbers == re.findall(r"\d+", control.name_text)
-    )
-    is_specific = subject.has_confident_caption and not roles.is_keyword_box(subject)
-    is_related = in_row or shares_word or shares_stem or shares_number or _says_search(subject)
-    if is_specific and not is_related and (apart or (modifier.caption_token and not follows)):
-        return _MAX_ATTACHMENT_COST
-    return (
-        (1 if follows else 1.5 if subject.caption_token else 0.8)
-        + 0.8 * (not in_row)
-        + apart * (0.2 if is_global else 0.5)
-        + max(subject.box.y_gap(modifier.box), 0) / (1000 if is_global else 200)
-        - 0.9 * is_global
-        - 1.0 * has_only_caption
-        - 1.5 * shares_word
-        - 1.5 * shares_stem
-        - 0.6 * (subject.first.id in control.sibling_range)
-        - 0.5 * shares_number
-        - 0.3 * is_under
+    is_under = control.index > subject.first.index and above is subject.last
+    return {
+        "shares_word": not set(words_of(subject.caption)).isdisjoint(words_of(modifier.caption)),
+        "shares_stem": len(name) > 2 and control.name_text.startswith(f"{name.split()[0]} "),
+        "shares_number": bool(numbers) and numbers == _NUMBER.findall(control.name_text),
+        "right_under_subject": is_under and all(map(is_minor, between)),
+    }
+
+
+def _is_global(subject: PartialCondition, modifier: PartialCondition) -> bool:
+    """Return whether the subject is the keyword box, and the modifier stands apart or captioned."""
+    is_apart = modifier.first.is_checkable and _controls_between(subject, modifier) > 0
+    is_detached = is_apart and not _directly_follows_box(modifier)
+    return roles.is_keyword_box(subject) and (bool(modifier.caption_token) or is_detached)
+
+
+def _boxes_between(subject: PartialCondition, modifier: PartialCondition) -> int:
+    own = modifier.first.boxes_before
+    return max(
+        own - subject.last.boxes_before - (subject.kind != "enum"),
+        subject.first.boxes_before - own,
+        0,
     )
 
 

@@ -9,8 +9,8 @@ from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
 from deepwell.language.matching import common_prefix, name_words, words_of
 from deepwell.parsing import Relation
+from deepwell.scoring import Features
 
-_MAX_LABEL_COST = 5
 _MANY_CHECKBOXES = 7
 _SHARED_ENDING = 4
 
@@ -29,37 +29,59 @@ RelatedName = replace(_Follows, test=lambda a, b: _have_related_names(a.value, b
 InRun = replace(_Follows, test=lambda a, b: _are_singles_in_run(a.value, b.value))
 
 
-def is_label(text: TextToken, value: PartialCondition) -> bool:
-    return not value.first.shows_label and label_cost(text, value) < _MAX_LABEL_COST
+def can_label(text: TextToken, value: PartialCondition) -> bool:
+    return not value.first.shows_label and bool(_label_place(text, value.first))
 
 
-def label_cost(text: TextToken, value: PartialCondition) -> float:
-    """Return the cost of the text as the label of one radio or checkbox."""
-    control, is_sign = value.first, not has_letters(text.text)
-    gap = text.box.distance(control.box)
+def label(text: TextToken, value: PartialCondition) -> Features:
+    """Return the features of the text as the label of one radio or checkbox."""
+    control = value.first
+    found = {"toggle_text": 1, **_label_place(text, control)}
     if control.id in text.label_for:
-        return gap / 200 + 2 * is_sign + text.is_image + 0.5 * has_colon(text)
+        return found
+    return found | {
+        "labels_another": bool(text.label_for),
+        "other_container": control.id not in text.container_range,
+        "toggle_punctuation": not words_of(text.text),
+        "toggle_linked_image": text.is_image and text.is_link,
+        "outside_form": text.outside_form,
+    }
+
+
+def _label_place(text: TextToken, control: ControlToken) -> Features:
+    is_sign, gap = not has_letters(text.text), text.box.distance(control.box)
     right_texts, beside = control.right
+    if control.id in text.label_for:
+        return {
+            "toggle_label_gap": min(gap, 300) / 100,
+            "toggle_sign": is_sign,
+            "toggle_image": text.is_image,
+            "toggle_label_colon": has_colon(text),
+        }
     if text in right_texts[:2]:
-        cost = 1 + min(gap / 80, 2) + 3 * has_colon(text) + (text is not right_texts[0])
-        cost += 1.5 * (is_sign and any(it.in_label for it in right_texts[1:2]))
-        if beside and not beside.is_checkable and text is right_texts[-1]:
-            cost += 1.5 * (text.box.distance(beside.box) < gap)
-    elif text in control.left.texts[:1]:
-        heads_matrix_row = beside and not right_texts and beside.name == control.name
+        is_last = beside and not beside.is_checkable and text is right_texts[-1]
+        return {
+            "toggle_right": 1,
+            "toggle_right_gap": min(gap, 160) / 100,
+            "toggle_colon": has_colon(text),
+            "toggle_second_text": text is not right_texts[0],
+            "toggle_sign": is_sign and any(it.in_label for it in right_texts[1:2]),
+            "toggle_nearer_box": bool(beside and is_last and text.box.distance(beside.box) < gap),
+        }
+    if text in control.left.texts[:1]:
         labels_lead = _row_ends_without_text(control) and bool(right_texts)
-        may_label_previous = right_texts and control.left.control and not labels_lead
-        cost = (0.8 if labels_lead else 2.2) + gap / 300 + 9 * bool(heads_matrix_row)
-        cost += 3 * is_aside(text.text) + bool(may_label_previous)
-    elif text in control.after.texts[:1] and not text.starts_line:
-        cost = 2.5 + 3 * has_colon(text)
-    elif text in control.before.texts[:1] and not control.starts_line:
-        cost = 3.5 + 3 * is_aside(text.text)
-    else:
-        return _MAX_LABEL_COST
-    labels_another, is_punctuation = bool(text.label_for), not words_of(text.text)
-    is_elsewhere = control.id not in text.container_range
-    return cost + 2 * (labels_another + is_elsewhere + is_punctuation) + 3 * text.outside_form
+        return {
+            "toggle_left": 1,
+            "toggle_left_gap": gap / 100,
+            "toggle_labels_lead": labels_lead,
+            "toggle_heads_row": bool(beside and not right_texts and beside.name == control.name),
+            "toggle_aside": is_aside(text.text),
+            "toggle_between": bool(right_texts and control.left.control and not labels_lead),
+        }
+    if text in control.after.texts[:1] and not text.starts_line:
+        return {"toggle_after": 1, "toggle_colon": has_colon(text)}
+    is_before = text in control.before.texts[:1] and not control.starts_line
+    return {"toggle_before": 1, "toggle_aside": is_aside(text.text)} if is_before else {}
 
 
 def _row_ends_without_text(control: ControlToken) -> bool:
@@ -127,23 +149,27 @@ def _are_singles_in_run(a: PartialCondition, b: PartialCondition) -> bool:
     return len(a.controls) == len(b.controls) == 1 and not is_separate and _continues(a, b)
 
 
-def are_values(members: list[PartialCondition]) -> bool:
-    """Return whether a run of checkboxes reads as values of one attribute, not as switches."""
-    are_short = all(len(label) <= 80 for member in members for label in member.labels)
-    return len(members) > 1 and 4 * sum(map(_is_switch, members)) < len(members) and are_short
-
-
-def is_evident_list(members: list[PartialCondition]) -> bool:
-    """Return whether a run of checkboxes is one list even if no caption says so."""
-    count = len(members)
-    if count >= _MANY_CHECKBOXES or (count > 2 and len(_name_prefix(*members)) > 2):
-        return True
+def run_of_toggles(members: list[PartialCondition]) -> Features:
+    """Return the signs that toggles of different names are values of one attribute."""
+    count, controls = len(members), [it.first for it in members]
     states = sum(forms.STATES.search(*it.labels, it.first.name_text) for it in members)
     # A text before its checkbox is the caption of a condition of its own.
     labels_lead = all(text.order < it.first.order for it in members for text in it.option_texts)
-    all_checked = all(it.first.checked for it in members) and not (labels_lead and count == 2)
-    are_places = all(forms.WITHIN.match(it.options[0].label) for it in members)
     # Two words with one ending, such as Freehold and Leasehold, are alternatives.
     endings = {"".join(words_of(it.options[0].label))[-_SHARED_ENDING:] for it in members}
-    share_ending = count == 2 and [len(ending) for ending in endings] == [_SHARED_ENDING]
-    return all_checked or states > 0.7 * count or are_places or share_ending
+    values, prefix = {it.value.lower() for it in controls}, _name_prefix(*members)
+    return {
+        "run": 1,
+        "run_of_radios": controls[0].type == "radio",
+        "run_of_switches": 4 * sum(map(_is_switch, members)) >= count,
+        "run_of_sentences": any(len(text) > 80 for it in members for text in it.labels),
+        "run_is_long": count >= _MANY_CHECKBOXES,
+        "run_of_two": count == 2,
+        "run_shares_prefix": count > 2 and len(prefix) > 2,
+        "run_of_unlike_names": not prefix and all(it.name for it in controls),
+        "run_of_distinct_values": len(values) == count,
+        "run_all_checked": all(it.checked for it in controls) and not (labels_lead and count == 2),
+        "run_of_states": states >= count - count // 4,
+        "run_of_places": all(forms.WITHIN.match(it.options[0].label) for it in members),
+        "run_shares_ending": count == 2 and [len(it) for it in endings] == [_SHARED_ENDING],
+    }

@@ -1,56 +1,75 @@
 """Features of the two ends of a range, and of one value that is split over several text boxes."""
 
 import re
-from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from deepwell.forms.features.dates import names_a_unit
-from deepwell.forms.features.texts import column_heading, has_letters, share
+from deepwell.forms.features.texts import HALF, column_heading, has_letters, share
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
 from deepwell.language.matching import Words, name_words, words_of
+from deepwell.scoring import Features
 
-IN_COLUMN_COST = 0.5
 _NARROW_EMS = 9.8
 _DASH = re.compile(r"^\W{0,2}[-–—~～]\W{0,2}$|^\.\.+$|^\S{1,3} [-–—~]$")
 _DIGIT = re.compile(r"\d")
 
 
-def is_range(a: PartialCondition, b: PartialCondition) -> bool:
-    """Return whether a and b are the low and high ends of one range."""
+def are_alike(a: PartialCondition, b: PartialCondition) -> bool:
+    """Return whether two values have the shape of one range's ends."""
     if a.first.twin is not None or b.first.twin is not None:
         return b.first.twin == a.first.id
-    if not _have_same_shape(a, b) or forms.PLACE.search(a.caption, b.caption):
+    if a.first.is_checkable or a.first.type in ("select-multiple", "email"):
         return False
+    narrow, wide = sorted((a.first.box.width, b.first.box.width))
+    same_controls = len(a.controls) == len(b.controls) and a.first.type == b.first.type
+    return same_controls and (a.kind == "enum" or wide < 2 * narrow)
+
+
+def are_stacked_ends(a: PartialCondition, b: PartialCondition) -> bool:
+    return b.first.index != a.last.index + 1 and are_alike(a, b) and _are_named_as_ends(a, b)
+
+
+def ends(a: PartialCondition, b: PartialCondition) -> Features:
+    """Return the signs that a and b are the low and high ends of one range."""
+    if b.first.twin is not None:
+        return {"range_shares_widget": 1}
     is_ordered = _is_ordered(a) and (_is_ordered(b) or b.kind != "enum")
-    if not is_ordered and (a.kind == "enum" or forms.PLACE.search(*a.names, *b.names)):
-        return False
-    following = [text.text for text in b.first.after.texts]
-    is_journey = a.kind == "text" and forms.TRAVEL.search(a.caption, *following)
-    if is_journey and not forms.QUANTITY.search(*a.names):
-        return False
-    b_is_unnamed = not (b.caption_token and b.has_confident_caption) or names_a_unit(b.caption)
-    says_high = _has_own_word(b, forms.HIGH, a)
+    is_journey = forms.TRAVEL.search(a.caption, *(text.text for text in b.first.after.texts))
+    is_unnamed = not (b.caption_token and b.has_confident_caption) or names_a_unit(b.caption)
+    says_high, are_named = _has_own_word(b, forms.HIGH, a), _are_named_as_ends(a, b)
     says_both = says_high and _has_own_word(a, forms.LOW, b)
-    if _are_named_as_ends(a, b):
-        # Captions that start alike help in any language: "Kaina nuo" and "Kaina iki".
-        start_alike = words_of(a.caption)[:1] == words_of(b.caption)[:1]
-        return is_ordered or b_is_unnamed or start_alike or says_both
-    if says_both:
-        # Mileage [from] [to]
-        stems = {forms.without_bounds(it.caption) for it in (a, b)}
-        if len(stems) == 1 and all(stems):
-            return True
-        return is_ordered or bool(a.caption_token and not b.caption_token and a.first.placeholder)
-    if not is_ordered:
-        return False
-    is_joined = any(
-        forms.HIGH.fullmatch(it.text) or forms.AND.fullmatch(it.text) for it in b.first.before.texts
-    )
-    if is_joined or (says_high and len(words_of(b.caption)) <= 2):
-        return True
-    is_identifier = forms.IDENTIFIER.search(a.caption) and a.kind == "text"
-    return not is_identifier and _is_range_by_layout(a, b, b_is_unnamed)
+    between = [text.text for text in b.first.before.texts]
+    is_joined = any(forms.HIGH.fullmatch(text) or forms.AND.fullmatch(text) for text in between)
+    is_worded = is_joined or says_high or are_named
+    stems = [forms.without_bounds(it.caption) for it in (a, b)]
+    # Captions that start alike help in any language: "Kaina nuo" and "Kaina iki".
+    start_alike = words_of(a.caption)[:1] == words_of(b.caption)[:1] or stems[0] == stems[1] != ""
+    is_prompted = a.caption_token and not b.caption_token and a.first.placeholder
+    return {
+        "range": 1,
+        "range_is_ordered": is_ordered,
+        "range_of_names": not is_ordered and a.kind == "enum",
+        "range_of_places": forms.PLACE.search(a.caption, b.caption)
+        or (not is_ordered and forms.PLACE.search(*a.names, *b.names)),
+        "range_of_journey": a.kind == "text" and is_journey and not forms.QUANTITY.search(*a.names),
+        "range_by_names": are_named,
+        "range_by_both_words": says_both,
+        "range_by_high_word": not says_both
+        and (is_joined or (says_high and len(words_of(b.caption)) <= 2)),
+        "range_by_layout": not is_worded and _is_range_by_layout(a, b, is_unnamed),
+        "range_has_one_name": is_unnamed if are_named else says_both and bool(is_prompted),
+        "range_captions_agree": start_alike and (are_named or (says_both and all(stems))),
+        "range_captions_differ": not is_worded
+        and all(stems)
+        and stems[0] != stems[1]
+        and bool(b.first.label),
+        "range_of_identifier": not is_worded
+        and a.kind == "text"
+        and forms.IDENTIFIER.search(a.caption),
+        "range_in_lines": not a.box.same_row(b.box),
+    }
 
 
 def _is_range_by_layout(a: PartialCondition, b: PartialCondition, b_is_unnamed: bool) -> bool:
@@ -69,21 +88,11 @@ def _is_range_by_layout(a: PartialCondition, b: PartialCondition, b_is_unnamed: 
     return has_one_caption and (same_options or a.kind == b.kind == "date")
 
 
-def is_range_in_column(a: PartialCondition, b: PartialCondition) -> bool:
-    return _have_same_shape(a, b) and _are_named_as_ends(a, b) and is_range(a, b)
-
-
-def range_cost(a: PartialCondition, b: PartialCondition) -> float:
-    if _are_named_as_ends(a, b):
-        return 0
-    return 0 if _has_own_word(a, forms.LOW, b) or _has_own_word(b, forms.HIGH, a) else 1
-
-
 def _is_ordered(value: PartialCondition) -> bool:
     """Return whether the value seems to be a number, a price or a date."""
     control = value.first
     if value.kind == "enum":
-        return len(value.labels) < 2 or share(_DIGIT.search, value.labels) >= 0.5
+        return len(value.labels) < 2 or share(_DIGIT.search, value.labels) >= HALF
     return (
         value.kind == "date"
         or control.type in ("number", "range", "time")
@@ -95,14 +104,7 @@ def _is_ordered(value: PartialCondition) -> bool:
     )
 
 
-def _have_same_shape(a: PartialCondition, b: PartialCondition) -> bool:
-    if a.first.is_checkable or a.first.type in ("select-multiple", "email"):
-        return False
-    narrow, wide = sorted((a.first.box.width, b.first.box.width))
-    same_controls = len(a.controls) == len(b.controls) and a.first.type == b.first.type
-    return same_controls and (a.kind == "enum" or wide < 2 * narrow)
-
-
+@lru_cache(maxsize=256)
 def _descriptions(value: PartialCondition) -> tuple[str, ...]:
     name = value.first.name_text if value.kind == "date" else ""
     prompt = value.first.options[0][0] if value.first.options else ""
@@ -143,7 +145,7 @@ def is_split_value(*values: PartialCondition) -> bool:
     )
 
 
-def split_value_cost(values: Sequence[PartialCondition]) -> float:
+def split_value(*values: PartialCondition) -> Features:
     # "Case no. [ ] - [ ]" looks like a range, but three boxes or an identifier are not one.
-    is_code = len(values) > 2 or forms.IDENTIFIER.search(values[0].caption)
-    return 0.9 - 0.1 * len(values) if is_code else 2
+    is_code = forms.IDENTIFIER.search(values[0].caption)
+    return {"pieces": 1, "pieces_past_two": len(values) - 2, "pieces_of_identifier": is_code}

@@ -1,8 +1,9 @@
 """What a value is, judged by its own caption, name and options: a sort, an operator, a scope."""
 
 import re
+from functools import lru_cache
 
-from deepwell.forms.features.texts import SAMPLE_SIZE, is_status, share
+from deepwell.forms.features.texts import HALF, MOST, SAMPLE_SIZE, SOME, is_status, share
 from deepwell.forms.model import Role
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
@@ -10,6 +11,9 @@ from deepwell.language.matching import Words, name_words, words_of
 from deepwell.language.value_types import has_digit
 
 _COMPARISON_SIGN = re.compile(r"[<>=≤≥≠!]{1,2}|(\+/?-|±).*")
+# A value is judged once, however many productions try it.
+_cached = lru_cache(maxsize=256)
+_FEW_FIELDS = 0.2
 _ROUND_NUMBER = re.compile(r"\d{0,3}[05]( ?/ ?\w+)?")
 _NUMBER_ONE = re.compile(r"(?<![\d.,])1(?![\d.,])")
 
@@ -28,24 +32,25 @@ def role_of(value: PartialCondition) -> Role:
     is_unnamed = is_status(value.caption) or not value.caption_token or says_page
     is_in_pager = is_unnamed and not value.first.name
     counts_results = counts_results or (is_in_pager and value.first.widget == "list")
-    lists_sizes = counts_results and share(_ROUND_NUMBER.fullmatch, value.labels) > 0.6
+    lists_sizes = counts_results and share(_ROUND_NUMBER.fullmatch, value.labels) > MOST
     shows_size = forms.PER_PAGE.fullmatch(value.first.value)
     return "page_size" if says_page_size or lists_sizes or shows_size else "filter"
 
 
+@_cached
 def is_sort(value: PartialCondition) -> bool:
     if value.kind != "enum":
         return False
     name, labels = value.first.name_text, value.labels
     is_named = forms.SORT.search(value.caption, name) or bool(forms.SORT_NAME.search(name))
-    has_directions = len(labels) > 3 and share(forms.DIRECTION.search, labels) >= 0.3
+    has_directions = len(labels) > 3 and share(forms.DIRECTION.search, labels) >= SOME
     is_uncaptioned_list = len(labels) > 1 and not value.caption_token
-    ranks = is_uncaptioned_list and _option_share(forms.RANKING, value) >= 0.5
-    return is_named or has_directions or ranks or share(forms.SORT.search, labels) > 0.5
+    ranks = is_uncaptioned_list and _option_share(forms.RANKING, value) >= HALF
+    return is_named or has_directions or ranks or share(forms.SORT.search, labels) > HALF
 
 
 def is_self_describing(value: PartialCondition) -> bool:
-    return is_sort(value) or share(forms.PAGE_SIZE.search, value.labels) > 0.6
+    return is_sort(value) or share(forms.PAGE_SIZE.search, value.labels) > MOST
 
 
 def _sent_values(value: PartialCondition) -> list[str]:
@@ -57,11 +62,13 @@ def _option_share(words: Words, value: PartialCondition) -> float:
     return max(share(words.search, value.labels), share(words.search, _sent_values(value)))
 
 
+@_cached
 def is_keyword_box(value: PartialCondition) -> bool:
     """Return whether the value is a text box for any words, rather than for one attribute."""
     return value.kind == "text" and any(map(names_keywords, value.names))
 
 
+@_cached
 def names_keywords(text: str) -> bool:
     words = [word for word in words_of(text) if not forms.FILLER.has(word) and not word.isdigit()]
     words = words[len(words) > 1 and forms.GENERAL.has(words[0]) :]
@@ -87,6 +94,7 @@ def _is_operator_label(label: str) -> bool:
     return forms.MATCHING.search(label) or forms.LOGIC.fullmatch(label) or is_comparison(label)
 
 
+@_cached
 def is_operator(value: PartialCondition) -> bool:
     """Return whether the options say how to match: exact, before, all words."""
     if not can_modify(value) or is_sort(value):
@@ -96,7 +104,7 @@ def is_operator(value: PartialCondition) -> bool:
         says_how = forms.MATCHING.search(labels[0]) or forms.SCOPE_FLAG.search(labels[0])
         return says_how or bool(forms.OPERATOR_FLAG_NAME.search(name))
     sent = set(_sent_values(value))
-    sends_operators = len(sent) > 1 and share(forms.OPERATOR_VALUE.fullmatch, list(sent)) > 0.6
+    sends_operators = len(sent) > 1 and share(forms.OPERATOR_VALUE.fullmatch, list(sent)) > MOST
     if sent == {"min", "max"} or (sends_operators and sent != {"all", "any"}):
         return True
     count = sum(map(_is_operator_label, set(labels[:SAMPLE_SIZE])))
@@ -106,7 +114,7 @@ def is_operator(value: PartialCondition) -> bool:
         len(labels) == 2 and not value.has_confident_caption and forms.MATCHING.search(*labels)
     )
     has_signs = sum(bool(_COMPARISON_SIGN.fullmatch(label)) for label in labels) > 2
-    is_mostly = count > 1 and share(_is_operator_label, labels) >= 0.5
+    is_mostly = count > 1 and share(_is_operator_label, labels) >= HALF
     return is_named or is_pair or has_signs or is_mostly
 
 
@@ -114,6 +122,7 @@ def _names_a_field(text: str) -> bool:
     return forms.FIELDS.fullmatch(text) or forms.FIELD_CODES.fullmatch(text)
 
 
+@_cached
 def is_scope(value: PartialCondition) -> bool:
     """Return whether the options say which attribute to search: Title, Author."""
     caption, labels = value.caption, value.labels
@@ -127,25 +136,30 @@ def is_scope(value: PartialCondition) -> bool:
         return True
     fields = max(share(forms.FIELDS.search, labels), share(_names_a_field, _sent_values(value)))
     if forms.SCOPE_CAPTION.search(caption, value.first.name_text):
-        return fields >= 0.2
-    return fields >= 0.4 and (fields * len(labels) > 1.5 or not value.caption_token)
+        return fields >= _FEW_FIELDS
+    return fields >= 2 * _FEW_FIELDS and (
+        round(fields * len(labels)) > 1 or not value.caption_token
+    )
 
 
+@_cached
 def is_direction(value: PartialCondition) -> bool:
     is_short = can_modify(value) and len(value.labels) < 4
-    return is_short and _option_share(forms.DIRECTION, value) > 0.6
+    return is_short and _option_share(forms.DIRECTION, value) > MOST
 
 
+@_cached
 def is_period(value: PartialCondition) -> bool:
     """Return whether the options are spans of time: 1 day, 1 week, 1 month."""
     labels = value.labels[:SAMPLE_SIZE]
     ones = sum(bool(_NUMBER_ONE.search(label)) for label in labels)
-    has_units = ones > 1 or share(forms.PERIODS.search, labels) >= 0.5
+    has_units = ones > 1 or share(forms.PERIODS.search, labels) >= HALF
     return has_units and not any(map(str.isdigit, labels))
 
 
+@_cached
 def is_unit(value: PartialCondition) -> bool:
-    return value.kind == "enum" and share(forms.UNITS.fullmatch, value.labels) > 0.6
+    return value.kind == "enum" and share(forms.UNITS.fullmatch, value.labels) > MOST
 
 
 def is_tolerance(value: PartialCondition) -> bool:
@@ -154,7 +168,8 @@ def is_tolerance(value: PartialCondition) -> bool:
     return value.first.is_select and len(signs) == 1 and signs[0].text in ("±", "+/-", "+-")
 
 
+@_cached
 def is_word_select(value: PartialCondition) -> bool:
     """Return whether the value is a select of words, which its place may show to be a modifier."""
     is_plain = value.first.type == "select" and can_modify(value) and not is_sort(value)
-    return is_plain and share(has_digit, value.labels) <= 0.3
+    return is_plain and share(has_digit, value.labels) <= SOME

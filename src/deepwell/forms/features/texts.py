@@ -11,7 +11,9 @@ from deepwell.language.matching import words_of
 MAX_ROW_LENGTH = 30
 # A long list of options is judged by its start.
 SAMPLE_SIZE = 40
-_STEP_NUMBER = re.compile(r"^\d\d?[.)] (?=\D)")
+# Shares of a list of options.
+SOME, HALF, MOST, NEARLY_ALL = 0.3, 0.5, 0.6, 0.8
+_STEP_NUMBER = re.compile(r"^\d\d?[.)] (?=\D)|^\d(?=[A-Z][a-z]{2})")
 _PARENTHESES = re.compile(r"\(.*?\)")
 
 
@@ -66,10 +68,20 @@ def is_prose(text: str) -> bool:
     return count > 9 or (count > 3 and (is_sentence or forms.ADVICE.search(text)))
 
 
+@lru_cache(maxsize=4096)
+def is_command(text: str) -> bool:
+    """Return whether the text only tells a reader what to press: "Clear all", "Show more"."""
+    words = words_of(text)
+    others = [it for it in words if not (forms.PANEL_COMMANDS.has(it) or forms.PANEL_PARTS.has(it))]
+    is_plain = len(others) <= forms.CLEAR.search(text)
+    return is_plain and forms.PANEL_COMMANDS.search(text) and not text.endswith(":")
+
+
 def is_minor(token: TextToken) -> bool:
-    """Return whether the text is a hint, a link or prose, rather than a caption."""
+    """Return whether the text is a hint, a link, a command or prose, rather than a caption."""
     is_link = token.is_link and not token.heading
-    return is_aside(token.text) or (not token.in_label and (is_link or is_prose(token.text)))
+    is_other = is_link or is_prose(token.text) or is_command(token.text)
+    return is_aside(token.text) or (is_other and not token.in_label)
 
 
 def row_heading(control: ControlToken) -> str:
