@@ -8,11 +8,12 @@ from deepwell.scoring import FIXED, Model
 from training import choices, ranking
 from training.corpus import LabelledSite
 from training.fit import MODELS, PRIORS
+from training.form_choices import form_choices
+from training.labelled_forms import labelled_forms
 
 
 def test_a_model_adds_and_explains_its_features():
-    model = Model("example")
-    model.weights = {"a": 2.0, "b": -3.0, "c": 1.0}
+    model = Model("example", {"a": 2.0, "b": -3.0, "c": 1.0})
     assert model.cost({"a": 1, "b": 2, "c": 0}) == -4
     assert model.explain({"a": 1, "b": 2, "c": 0}) == [("b", -6), ("a", 2)]
 
@@ -44,3 +45,17 @@ def test_a_filter_that_fails_on_a_sites_other_page_is_a_bad_option(tmp_path):
     found = choices.filter_choices(LabelledSite(tmp_path))
     assert any("class" in features for choice in found for features in choice.good)
     assert any("position" in features for choice in found for features in choice.bad)
+
+
+def test_forms_whose_captions_follow_their_boxes_teach_that(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    markup = "<form action=/find><p>Catalogue</p><input name=a> Author</form>"
+    (tmp_path / "1.html").write_text(markup)
+    conditions = [{"attribute": ["Author"], "kind": ["text"], "controls": ["a"]}]
+    (tmp_path / "truth.json").write_text(json.dumps([{"page": "1.html", "conditions": conditions}]))
+    (form,) = labelled_forms(tmp_path)
+    assert form.counts()["right"] == 0
+    fitted = ranking.fit(PRIORS["forms"], [form_choices(form)] * 20, regularisation=1)
+    monkeypatch.setattr(MODELS["forms"], "weights", fitted)
+    monkeypatch.setenv("DEEPWELL_BROWSER", str(tmp_path / "none"))
+    assert labelled_forms(tmp_path)[0].counts()["right"] == 1

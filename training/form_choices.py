@@ -5,7 +5,7 @@ from collections import defaultdict
 from deepwell.forms.features import FORMS
 from deepwell.forms.grammar import form_grammar
 from deepwell.parsing import Selection
-from deepwell.parsing.instance import total_features
+from deepwell.parsing.instance import feature_difference
 from training.ranking import Choice
 
 _MARGIN = 3
@@ -33,7 +33,7 @@ def form_choices(form):
             if sum(map(errors.get, reading)) > least_error:
                 lost = frozenset(right - reading)
                 first = min(one.value.first.index for one in lost)
-                rivals[first][frozenset(reading - right)] = _difference(reading - right, lost)
+                rivals[first][frozenset(reading - right)] = feature_difference(reading, right)
     return [
         Choice([{}], sorted(bad.values(), key=FORMS.cost)[:_MOST_RIVALS]) for bad in rivals.values()
     ]
@@ -42,11 +42,7 @@ def form_choices(form):
 def _error(form, value):
     """Return -1 for a right condition, 1 for a wrong one, and 0 for one that is not scored."""
     modifiers = [one.name for one in value.all_controls[len(value.controls) :]]
-    reading = form.reading(value.caption, value.kind, [one.name for one in value.controls], modifiers)
+    reading = form.reading(
+        value.caption, value.kind, [one.name for one in value.controls], modifiers
+    )
     return 0 if not reading else 1 if form.match(reading) is None else -1
-
-
-def _difference(added, removed):
-    ours, theirs = total_features(added), total_features(removed)
-    change = {name: ours.get(name, 0) - theirs.get(name, 0) for name in ours | theirs}
-    return {name: amount for name, amount in change.items() if round(amount, 6)}

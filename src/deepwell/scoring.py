@@ -11,10 +11,15 @@ FIXED = "fixed"
 
 
 class Model:
-    """The weights in one file of the `weights` folder. A lower cost is better."""
+    """The weights in one file of the `weights` folder. A lower cost is better.
 
-    def __init__(self, name: str) -> None:
+    Given `weights`, it reads no file.
+    """
+
+    def __init__(self, name: str, weights: Mapping[str, float] | None = None) -> None:
         self.name = name
+        if weights is not None:
+            self.weights = {**weights, FIXED: 1.0}
 
     @cached_property
     def weights(self) -> dict[str, float]:

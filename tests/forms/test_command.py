@@ -38,7 +38,7 @@ def test_json_with_a_picture_and_an_explanation(cli, tmp_path):
         "scopes": [],
         "domain": {"kind": "text", "controls": ["au"]},
     }
-    assert "the better-placed caption wins" in done.stderr
+    assert "a toggle takes its best-placed text" in done.stderr
     assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -62,4 +62,4 @@ def test_the_picture_is_cropped_to_the_form(web):
 def test_the_explanation_names_each_pattern(web):
     text = explain_forms(Page(BOOKS), web=web)
     assert text.startswith("Form 1 (search)")
-    assert "(operator)" in text and "(caption left)" in text
+    assert "CP (operator)" in text and "(caption left)" in text

@@ -28,6 +28,7 @@ class Merged:
 
     values: list[PartialCondition]
     trees: list[Instance]
+    selection: Selection
     rivals: list[tuple[Instance, Instance, float]]
     """Each tree that has a rival, its nearest rival, and how much more that reading costs."""
     conflicts: list[str]
@@ -63,7 +64,8 @@ def merge(form: TokenizedForm, parse: Parse, like: Sequence[Form] = ()) -> Merge
         for tree, rival, margin in rivals
         if margin < _CLOSE_CALL
     ]
-    return Merged(list(map(_with_given_caption, values)), trees, rivals, conflicts, missing)
+    values = list(map(_with_given_caption, values))
+    return Merged(values, trees, selection, rivals, conflicts, missing)
 
 
 def _cost_given(known: list[Condition], tree: Instance) -> float:

@@ -19,12 +19,11 @@ def explanation(analyses: Iterable["Analysis"]) -> str:
 
 def _explained(analysis: "Analysis") -> str:
     from deepwell.forms.features import FORMS
-    from deepwell.parsing.instance import total_features
+    from deepwell.parsing.instance import feature_difference
 
-    parse, lines = analysis.parse, []
+    parse, lines, reading = analysis.parse, [], analysis.merged.selection.cheapest
     for tree, rival, margin in analysis.merged.rivals:
-        ours, theirs = total_features([tree]), total_features([rival])
-        change = {name: theirs.get(name, 0) - ours.get(name, 0) for name in ours | theirs}
+        change = feature_difference(reading(having=rival), reading(having=tree))
         lines.append(f"chose {parse.quote(tree)}")
         lines.append(f"    over {parse.quote(rival)} by {margin:.2f}: {FORMS.reasons(change)}")
     return "\n".join([parse.explain(analysis.merged.trees), *lines])

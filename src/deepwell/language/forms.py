@@ -139,7 +139,8 @@ PLACE = Words("""
 
 TRAVEL = Words("""
     depart* return* leaving outbound passenger* adult* hinflug abfahrt départ salida fly* flight*
-    travel* going
+    travel* going rückflug reisende* erwachsene* retour aller voyageur* ida vuelta pasajero*
+    andata ritorno vertrek avgang avresa retur voksen vuxna вылет* отправлен* пассажир*
 """)
 IDENTIFIER = Words(
     "no nr number num id code phone zip ssn docket case citation nummer numéro номер"
@@ -179,7 +180,7 @@ COMPARING = Words("""
     antérieur* postérieur* supérieur* inférieur* anterior* posterior* depois mayor menor maior
     größer kleiner älter neuer voor na tussen zwischen entre før före efter etter ennen jälkeen
     przed před előtt után önce sonra ранее позднее 以前 以降 以后 以上 以下 이전 이후 mindestens
-    höchstens au_moins au_plus al_menos almeno minstens
+    höchstens au_moins au_plus al_menos almeno minstens новее старше nieuwer ouder nowsze starsze
 """)
 LOGIC = Words("""
     and or not all any is but und oder nicht et ou sauf y o niet и или не e non não en of og och
@@ -187,12 +188,15 @@ LOGIC = Words("""
     不含 与 或 非 かつ または 그리고 또는
 """)
 OR = Words("or oder ou oppure eller lub albo nebo vagy veya tai или 或 或者 または 또는")
+YES = Words("yes ja oui sí sim да tak ano igen evet")
+NO = Words("no nein non não нет nie ne nem nej nee hayır")
 POLARITY = Words("""
     only include* exclude* don not must should without with nur ohne mit sans avec sin con t do is
     isn equals equal to
 """)
 OPERATOR_NAME = Words("""
-    op oper* bool* match* logic* conj* compar* fuzz* andor mode modus verkn* trunc* precision
+    op oper operator* operateur operador* bool* match* logic* conj* compar* fuzz* andor mode modus
+    verkn* trunc* precision
 """)
 FIELDS = Words("""
     title* author* keyword* subject* isbn issn upc ean sku doi publisher abstract description* name
@@ -251,7 +255,7 @@ DIRECTION = Words("""
     décroissant* crescente decrescente oplopend aflopend rosnąco malejąco возраст* убыв* 升序 降序
     昇順 降順 ascendente descendente creciente decreciente stigende stigande faldende fallande
     synkende nouseva laskeva vzestupn* sestupn* növekvő csökkenő artan azalan crescător descrescător
-    αύξουσα φθίνουσα обратн* umgekehrt* invers* 오름차순 내림차순
+    cresc descresc αύξουσα φθίνουσα обратн* umgekehrt* invers* 오름차순 내림차순
 """)
 _PERIODS = """
     days weeks months years hours minutes tage wochen monate jours mois días meses jahre ans
@@ -260,7 +264,7 @@ _PERIODS = """
 PERIODS = Words(_PERIODS)
 UNITS = Words(f"""
     {_PERIODS} km mi mile* kilomet* m cm mm kg g lb lbs kb mb gb byte* sq ft feet acres hectares usd
-    eur gbp kilomètres meilen км
+    eur gbp kilomètres meilen км m2 qm ha sqm sqft kr zł kč руб chf hp ps cc
 """)
 PAGE_SIZE = Words("""
     per_page perpage page_size pagesize rpp a_page results_to* max_results number_of_results

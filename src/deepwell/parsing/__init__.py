@@ -20,3 +20,4 @@ from deepwell.parsing.relations import right as right
 from deepwell.parsing.relations import same as same
 from deepwell.parsing.selection import Selection as Selection
 from deepwell.parsing.trees import Parse as Parse
+from deepwell.scoring import Model as Model

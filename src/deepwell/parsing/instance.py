@@ -90,10 +90,12 @@ class Instance:
         return [node for node in self.walk() if node.symbol == symbol]
 
 
-def total_features(instances: Iterable[Instance]) -> dict[str, float]:
-    """Return the sum of the features of some trees."""
+def feature_difference(ours: Iterable[Instance], theirs: Iterable[Instance]) -> dict[str, float]:
+    """Return the summed features of some trees, less those of others."""
     total: dict[str, float] = {}
-    for node in (node for instance in instances for node in instance.walk()):
-        for name, value in node.features.items():
-            total[name] = total.get(name, 0) + value
-    return total
+    own, others = set(ours), set(theirs)
+    for sign, trees in (1, own - others), (-1, others - own):
+        for node in (node for tree in trees for node in tree.walk()):
+            for name, value in node.features.items():
+                total[name] = total.get(name, 0) + sign * value
+    return {name: round(value, 6) for name, value in sorted(total.items()) if round(value, 6)}

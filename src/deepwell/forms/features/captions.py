@@ -9,6 +9,7 @@ from deepwell.forms.tokens import ControlToken, TextToken
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
 from deepwell.language.matching import words_of
+from deepwell.language.value_types import has_digit
 from deepwell.scoring import Features
 
 _LOGO_HEIGHT = 40
@@ -64,6 +65,9 @@ def wording(text: TextToken, value: PartialCondition) -> Features:
         "prose": is_prose(text.text),
         "command": is_command(text.text) and not text.label_for,
         "unit": forms.UNITS.fullmatch(text.text) and not text.label_for,
+        "part_of_option": len(value.controls) > 1
+        and text.container_range == range(first, first + 1)
+        and has_digit(text.text),
         "repeats_option": control.is_checkable and text.text in value.labels,
         "names_attribute": any(it.search(text.text) for it in _NOUNS) and len(words) < 4,
         "link": is_link,

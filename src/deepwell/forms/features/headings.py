@@ -23,11 +23,10 @@ def _lacks_caption(value: PartialCondition) -> bool:
         return False
     names_part = names_a_unit(value.caption) and any(part.unit for part in value.parts)
     is_invisible = not value.caption_token and value.caption in ("", value.first.label)
-    return (
-        is_invisible
-        or names_part
-        or any(it.fullmatch(value.caption) for it in (forms.LOW, forms.UNITS))
-    )
+    lists = (forms.LOW, forms.UNITS, forms.ANY, forms.NO)
+    words = words_of(value.caption)
+    is_bound = bool(words) and all(any(it.has(word) for it in lists) for word in words)
+    return is_invisible or names_part or is_bound
 
 
 def heading(text: TextToken, value: PartialCondition) -> Features:

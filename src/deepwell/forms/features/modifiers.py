@@ -90,7 +90,16 @@ def can_operate(subject: PartialCondition, modifier: PartialCondition) -> bool:
 
 def operator(subject: PartialCondition, modifier: PartialCondition) -> Features:
     """Return the signs that the modifier says how the subject is matched, or which way it sorts."""
-    return _attachment(subject, modifier) | {_operator_sign(subject, modifier): 1}
+    sign, labels = _operator_sign(subject, modifier), modifier.labels
+    says_how = any(it.search(modifier.caption) for it in (forms.MATCHING, forms.OPERATOR_NAME))
+    says_how |= share(roles.is_comparison, labels) >= HALF
+    stands_alone = sign == "operator_by_words" and not says_how and _are_separate(subject, modifier)
+    is_answer = any(map(forms.YES.fullmatch, labels)) and any(map(forms.NO.fullmatch, labels))
+    return _attachment(subject, modifier) | {
+        sign: 1,
+        "operator_stands_alone": stands_alone,
+        "operator_is_yes_or_no": is_answer and not says_how,
+    }
 
 
 def _operator_sign(subject: PartialCondition, modifier: PartialCondition) -> str:
@@ -158,7 +167,7 @@ def _is_pair_after_select(subject: PartialCondition, modifier: PartialCondition)
     """Return whether the modifier is a choice of two words, uncaptioned, right after a select."""
     is_pair = len(modifier.options) == 2 and not has_digit("".join(modifier.labels))
     follows = modifier.first.index == subject.last.index + 1 and subject.first.is_select
-    max_gap = 40 if subject.box.same_row(modifier.box) else 10 * modifier.first.is_checkable
+    max_gap = 40 if subject.box.same_row(modifier.box) else 10
     is_close = subject.box.distance(modifier.box) < max_gap
     return is_pair and follows and is_close and not modifier.caption_token
 

@@ -8,11 +8,13 @@ from deepwell.forms.tokens import ControlToken, TextToken
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
 from deepwell.language.matching import common_prefix, name_words, words_of
+from deepwell.language.value_types import has_digit
 from deepwell.parsing import Relation
 from deepwell.scoring import Features
 
 _MANY_CHECKBOXES = 7
 _SHARED_ENDING = 4
+_MAX_OPTION_SIZE = 6
 
 _Beside = text_neighbour("left", "right", "before", "after")
 _Follows = Relation(lambda a: [a.value.last.index + 1], lambda b: [b.value.first.index])
@@ -80,8 +82,15 @@ def _label_place(text: TextToken, control: ControlToken) -> Features:
         }
     if text in control.after.texts[:1] and not text.starts_line:
         return {"toggle_after": 1, "toggle_colon": has_colon(text)}
+    if text in control.after.texts[:2] and _is_in_own_container(text, control):
+        return {"toggle_in_container": 1, "toggle_sign": is_sign, "toggle_colon": has_colon(text)}
     is_before = text in control.before.texts[:1] and not control.starts_line
     return {"toggle_before": 1, "toggle_aside": is_aside(text.text)} if is_before else {}
+
+
+def _is_in_own_container(text: TextToken, control: ControlToken) -> bool:
+    is_small = text.container_size <= _MAX_OPTION_SIZE and not text.heading
+    return is_small and text.container_range == range(control.id, control.id + 1)
 
 
 def _row_ends_without_text(control: ControlToken) -> bool:
@@ -96,7 +105,13 @@ def _row_ends_without_text(control: ControlToken) -> bool:
 
 def _texts_between(a: PartialCondition, b: PartialCondition) -> list[TextToken]:
     labels = (*a.option_texts[-1:], *b.option_texts[:1])
-    return [text for text in b.first.before.texts if text not in labels and not is_minor(text)]
+    others = (text for text in b.first.before.texts if text not in labels and not is_minor(text))
+    # A count or a price may stand beside each option's label.
+    counts = (text for text in b.first.before.texts if has_digit(text.text))
+    own = {
+        text for text in counts if any(_is_in_own_container(text, it) for it in (a.last, b.first))
+    }
+    return [text for text in others if text not in own]
 
 
 def _continues(a: PartialCondition, b: PartialCondition) -> bool:

@@ -13,6 +13,10 @@ from deepwell.scoring import Features
 
 _NARROW_EMS = 9.8
 _DASH = re.compile(r"^\W{0,2}[-–—~～]\W{0,2}$|^\.\.+$|^\S{1,3} [-–—~]$")
+_NO_ATTRIBUTE = (
+    *(forms.LOW, forms.HIGH, forms.AND, forms.UNITS, forms.QUANTITY, forms.NO_COLUMN_NAME),
+    *(forms.DAY, forms.MONTH, forms.FILLER, forms.PROMPT, forms.ANY),
+)
 _DIGIT = re.compile(r"\d")
 
 
@@ -36,7 +40,6 @@ def ends(a: PartialCondition, b: PartialCondition) -> Features:
     if b.first.twin is not None:
         return {"range_shares_widget": 1}
     is_ordered = _is_ordered(a) and (_is_ordered(b) or b.kind != "enum")
-    is_journey = forms.TRAVEL.search(a.caption, *(text.text for text in b.first.after.texts))
     is_unnamed = not (b.caption_token and b.has_confident_caption) or names_a_unit(b.caption)
     says_high, are_named = _has_own_word(b, forms.HIGH, a), _are_named_as_ends(a, b)
     says_both = says_high and _has_own_word(a, forms.LOW, b)
@@ -44,6 +47,7 @@ def ends(a: PartialCondition, b: PartialCondition) -> Features:
     is_joined = any(forms.HIGH.fullmatch(text) or forms.AND.fullmatch(text) for text in between)
     is_worded = is_joined or says_high or are_named
     stems = [forms.without_bounds(it.caption) for it in (a, b)]
+    own, others = (_attribute_words(it.caption) for it in (a, b))
     # Captions that start alike help in any language: "Kaina nuo" and "Kaina iki".
     start_alike = words_of(a.caption)[:1] == words_of(b.caption)[:1] or stems[0] == stems[1] != ""
     is_prompted = a.caption_token and not b.caption_token and a.first.placeholder
@@ -53,7 +57,7 @@ def ends(a: PartialCondition, b: PartialCondition) -> Features:
         "range_of_names": not is_ordered and a.kind == "enum",
         "range_of_places": forms.PLACE.search(a.caption, b.caption)
         or (not is_ordered and forms.PLACE.search(*a.names, *b.names)),
-        "range_of_journey": a.kind == "text" and is_journey and not forms.QUANTITY.search(*a.names),
+        "range_of_journey": a.kind == "text" and _is_journey(a, b),
         "range_by_names": are_named,
         "range_by_both_words": says_both,
         "range_by_high_word": not says_both
@@ -61,15 +65,28 @@ def ends(a: PartialCondition, b: PartialCondition) -> Features:
         "range_by_layout": not is_worded and _is_range_by_layout(a, b, is_unnamed),
         "range_has_one_name": is_unnamed if are_named else says_both and bool(is_prompted),
         "range_captions_agree": start_alike and (are_named or (says_both and all(stems))),
-        "range_captions_differ": not is_worded
-        and all(stems)
-        and stems[0] != stems[1]
-        and bool(b.first.label),
+        "range_captions_differ": not are_named and bool(own and others - own),
+        "range_names_differ": not are_named and _are_named_as_other_ends(a, b),
         "range_of_identifier": not is_worded
         and a.kind == "text"
         and forms.IDENTIFIER.search(a.caption),
         "range_in_lines": not a.box.same_row(b.box),
     }
+
+
+def _attribute_words(caption: str) -> set[str]:
+    """Return the words that tell one attribute from another, and not one end from the other."""
+    words = () if forms.DATE_FORMAT.search(caption) else words_of(caption)
+    return {it for it in words if len(it) > 3 and not any(each.has(it) for each in _NO_ATTRIBUTE)}
+
+
+def _is_journey(a: PartialCondition, b: PartialCondition) -> bool:
+    """Return whether From and To are places, as the controls around them suggest."""
+    near = [a.first.before.control, b.first.after.control]
+    near += [near[0] and near[0].before.control, near[1] and near[1].after.control]
+    texts = [text.text for it in (a.first, *near) if it for text in it.before.texts]
+    texts += [name for it in near if it for name in (it.name_text, it.placeholder)]
+    return forms.TRAVEL.search(a.caption, *texts) and not forms.QUANTITY.search(*a.names)
 
 
 def _is_range_by_layout(a: PartialCondition, b: PartialCondition, b_is_unnamed: bool) -> bool:
@@ -129,6 +146,14 @@ def _are_named_as_ends(a: PartialCondition, b: PartialCondition) -> bool:
         for name, pattern in ((low, forms.LOW_NAME), (high, forms.HIGH_NAME))
     )
     return not low_stems.isdisjoint(high_stems)
+
+
+def _are_named_as_other_ends(a: PartialCondition, b: PartialCondition) -> bool:
+    """Return whether the names are ends of two different things: `yearFrom`, `mileageTo`."""
+    low, high = (set(it.first.name_text.split()) for it in (a, b))
+    own = [{it for it in x - y if not it.isdigit()} for x, y in ((low, high), (high, low))]
+    has_bounds = any(map(forms.LOW.has, own[0])) and any(map(forms.HIGH.has, own[1]))
+    return has_bounds and all(len(words) > 1 for words in own)
 
 
 def is_split_value(*values: PartialCondition) -> bool:

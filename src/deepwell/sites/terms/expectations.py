@@ -33,6 +33,9 @@ _YEARS_AHEAD, _YEARS_BACK = 5, 40
 _NONSENSE = "qzxjvkwq"
 _HUGE = "9876543"
 _NUMBER = regex(r"-?\d+(?:\.\d+)?")
+_OR_EQUAL = regex(r"(?i)\bequals? to\b")
+# Each digit goes far from itself, since a number may be a bound.
+_OTHER_DIGITS = str.maketrans("0123456789", "7678912334")
 _DIRECTIONS = {"gt": "low", "gte": "low", "lt": "high", "lte": "high"}
 
 
@@ -147,7 +150,8 @@ def _direction(term: Term, condition: Condition, caption: str) -> str | None:
     preset = next((each.label for each in condition.operators if each.selected), "")
     if operator := term.operator or preset:
         return _DIRECTIONS.get(operator_family(operator) or "")
-    low, high = (words.search(caption) for words in (forms.LOWER_BOUND, forms.UPPER_BOUND))
+    plain = _OR_EQUAL.sub("", caption)
+    low, high = (words.search(plain) for words in (forms.LOWER_BOUND, forms.UPPER_BOUND))
     return "low" if low > high else "high" if high > low else None
 
 
@@ -219,7 +223,7 @@ def _words(known: Expectation) -> Expectation:
     letters = iter(_NONSENSE * len(text))
     nonsense = re.sub(r"[^\W\d]", lambda _: next(letters), term.value)
     if nonsense == term.value:
-        nonsense = re.sub(r"\d", lambda digit: "8" if digit[0] == "9" else "9", nonsense)
+        nonsense = nonsense.translate(_OTHER_DIGITS)
     known = replace(known, contrast=(replace(term, value=nonsense),) * (nonsense != term.value))
     if operator_family(term.operator or "") == "ne":
         return known
