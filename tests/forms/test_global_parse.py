@@ -134,7 +134,7 @@ def test_the_cheapest_reading_is_the_right_one(read, name):
 def test_the_explanation_has_the_features_that_decided(web):
     text = explain_forms(Page(f"<form action=/f>Author <input name=a> {PROXIMITY}</form>"), web=web)
     assert "AttrVal (caption left) -" in text and "own container" not in text
-    assert "chose CP {'Author' [a] [m]}\n    over CP {'Author' [a]} by " in text
+    assert "chose CP (operator) {'Author' [a] [m]}\n    over CP {'Author' [a]} by " in text
     assert "modifier +" in text
 
 

@@ -29,7 +29,7 @@ def forms(
         Path | None, Option(metavar="OUT.png", help="Draw the conditions on the page.")
     ] = None,
     explain: Annotated[
-        bool, Option("--explain", help="Show the parse trees, and what was removed and why.")
+        bool, Option("--explain", help="Show the parse trees, and the features that decided.")
     ] = False,
     output: options.Output = None,
     format: options.OutputFormat = None,

@@ -78,5 +78,5 @@ def picture_forms(source: PageLike, *, like: Like = (), web: Web | None = None) 
 
 
 def explain_forms(source: PageLike, *, like: Like = (), web: Web | None = None) -> str:
-    """Return each form's parse trees as text, with which preference removed what."""
+    """Return each form's parse trees as text, with the features that decided."""
     return explanation(analyse_forms(source, like=like, web=web))

@@ -82,6 +82,7 @@ class Words:
     def __init__(self, entries: str) -> None:
         self._entries = entries
         self._cached_search = lru_cache(maxsize=2048)(self._search)
+        self._cached_fullmatch = lru_cache(maxsize=2048)(self._fullmatch)
 
     @cached_property
     def _folded(self) -> _FoldedEntries:
@@ -115,6 +116,9 @@ class Words:
 
     def fullmatch(self, text: str) -> bool:
         """Return whether the text has words, and all are in the list."""
+        return self._cached_fullmatch(text)
+
+    def _fullmatch(self, text: str) -> bool:
         words = words_of(text)
         whole_phrase = f" {' '.join(words)} " in self._folded.substrings
         return whole_phrase or (bool(words) and all(map(self.has, words)))
