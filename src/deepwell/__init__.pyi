@@ -29,6 +29,8 @@ from .pages.page import as_page as as_page
 from .records import Record as Record
 from .server.http import serve as serve
 from .server.mcp import serve_mcp as serve_mcp
+from .sites.combined.combine import combine as combine
+from .sites.combined.model import Combination as Combination
 from .sites.completeness.verdict import Verdict as Verdict
 from .sites.login import login as login
 from .sites.query import query as query

@@ -1,6 +1,6 @@
 """A record: the fields of one result, plus keys of our own that start with `_`."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
 from typing import Any
 
 from deepwell.errors import FileError, UsageError, suggest
@@ -8,6 +8,8 @@ from deepwell.errors import FileError, UsageError, suggest
 Record = dict[str, Any]
 SOURCE_KEYS = ("_source", "_fetched_at", "_page")
 """The keys that say where and when a record was read."""
+SITE_KEY = "_site"
+"""In a combined query, the name of a record's site. It is a part of any key."""
 
 
 class TypedRecords(Iterator[Record]):
@@ -33,7 +35,13 @@ def with_source(fields: Record, source: str, fetched_at: str | None) -> Record:
 
 
 def fields_of(record: Record) -> Record:
-    return {name: value for name, value in record.items() if not name.startswith("_")}
+    """Return a record without the keys that change from run to run."""
+    return {k: v for k, v in record.items() if k == SITE_KEY or not k.startswith("_")}
+
+
+def full_key(key: Sequence[str], columns: Container[str]) -> Sequence[str]:
+    """Return the key with `_site` before it if the records have one, since ids differ by site."""
+    return (SITE_KEY, *key) if key and SITE_KEY in columns and SITE_KEY not in key else key
 
 
 def keyed(
@@ -52,7 +60,7 @@ def keyed(
                 )
         values = tuple("" if record[name] is None else as_text(record[name]) for name in key)
         content = hash(repr(fields_of(record)))
-        if not any(values):
+        if not any(value for name, value in zip(key, values, strict=True) if name != SITE_KEY):
             raise FileError(f"A record of {origin} has no {', '.join(key)}. Choose another --key.")
         if seen.setdefault(hash(values), content) != content:
             raise FileError(

@@ -23,6 +23,9 @@ from deepwell.forms.report import forms_json
 from deepwell.output.spool import ColumnType
 from deepwell.pages.urls import is_url
 from deepwell.records import Record
+from deepwell.sites.combined.plan import SitePlan
+from deepwell.sites.combined.results import CombinedResults
+from deepwell.sites.combined.site_run import SiteRun
 from deepwell.sites.drivers.details import merged_names
 from deepwell.sites.results import QueryJob, Results
 from deepwell.sites.site import Site
@@ -159,11 +162,16 @@ def forms_on_cluster(
 def query_on_cluster(
     results: Results, folder: str | Path, scheduler: str, *, progress: Progress = None
 ) -> Site:
-    """Run an unread batch from `query` on a cluster, a part a query. Return the learned site."""
+    """Run an unread batch from `query` on a cluster, a part a query or a site. Return the site."""
     job, folder = results.job, Path(folder).absolute()
     if job.limit:
         raise UsageError("--limit counts records in order, which a cluster does not keep. Drop it.")
     settings = results.web.settings if results.web else {}
+    if isinstance(results, CombinedResults):
+        _sites_on_cluster(
+            results, OutputFolder(folder, _shared_columns(results), settings), scheduler, progress
+        )
+        return job.site
     with cluster.connected(scheduler) as client, cluster.shared_web(client, settings) as web:
         queries = job.queries(job.site, web)
         name = job_digest([job.site.but(rate=None, accept_unproven=False).to_data(), queries])
@@ -186,6 +194,34 @@ def query_on_cluster(
         tasks = ((number, partial(_query_records, job_for(terms))) for number, terms in pending)
         cluster.run_tasks(client, tasks, _query_folder(folder, site, settings), progress, problems)
     return site
+
+
+def _site_records(plan: SitePlan, web: Web, problems: list[str]) -> Iterator[Record]:
+    run = SiteRun(plan)
+    yield from run.records(web)
+    problems += run.problems
+
+
+def _shared_columns(results: CombinedResults) -> dict[str, ColumnType]:
+    texts: dict[str, ColumnType] = dict.fromkeys(results.columns, "text")
+    return texts | {
+        run.plan.columns[name]: kind
+        for run in reversed(results.sites)
+        for name, kind in _column_types(run.plan.site.wrapper).items()
+    }
+
+
+def _sites_on_cluster(
+    results: CombinedResults, output: OutputFolder, scheduler: str, progress: Progress
+) -> None:
+    plans = [run.plan for run in results.sites]
+    name = job_digest(
+        [(one.name, one.site.url, one.terms, one.filters, one.columns) for one in plans]
+    )
+    with cluster.connected(scheduler) as client:
+        cluster.open_manifest(output.folder, name, is_live=True)
+        tasks = enumerate(partial(_site_records, plan) for plan in plans)
+        cluster.run_tasks(client, tasks, output, progress)
 
 
 def _query_folder(folder: Path, site: Site, settings: dict[str, Any]) -> OutputFolder:

@@ -12,7 +12,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from deepwell.cli import demo, diff, extract, forms, learn, login, query, saved_sites
+from deepwell.cli import combine, demo, diff, extract, forms, learn, login, query, saved_sites
 from deepwell.cli.console import MAX_PROBLEMS_SHOWN, configure_logging, say
 from deepwell.cli.memory import tune_memory
 from deepwell.cli.options import Verbose
@@ -76,6 +76,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     learn.studio,
     diff.diff,
     login.login,
+    combine.combine,
     saved_sites.check,
     saved_sites.repair,
     saved_sites.serve,

@@ -14,7 +14,9 @@ from deepwell.files import check_no_overwrite, check_writable
 
 
 def query(
-    target: Annotated[str, Argument(metavar="URL|SITE", help="A search page, or a site file.")],
+    target: Annotated[
+        str, Argument(metavar="URL|SITE", help="A search page, a site file or a combined file.")
+    ],
     terms: Annotated[
         list[str] | None,
         Argument(metavar="[TERM]...", help="word, key=value, key:operator=value or key=low..high"),
@@ -100,6 +102,10 @@ def query(
             learns=bool(save or queries or each),
             web=web,
         )
+        if combination := getattr(results, "combination", None):
+            check_no_overwrite(output, *combination.files())
+            if save:
+                raise UsageError("--save is for one site. Use it with that site's own file.")
         if scheduler:
             with cluster_run(output, format) as (folder, done):
                 site = deepwell.query_on_cluster(results, folder, scheduler, progress=done)

@@ -24,7 +24,7 @@ def reporting(results: Results, output: Path | None, save: Path | None) -> Itera
         records = counted(results.count, "record")
         done, queries = results.queries_done, results.queries
         if queries > 1:
-            update(f"{done} of {queries} queries, {records}", done, queries)
+            update(f"{done} of {queries} {_parts(results)}, {records}", done, queries)
         else:
             update(records, results.count, results.total)
         sys.stdout.flush()
@@ -34,6 +34,7 @@ def reporting(results: Results, output: Path | None, save: Path | None) -> Itera
             results.on_progress = report
             yield
     except (DeepwellError, KeyboardInterrupt) as error:
+        _show_sites(results)
         if results.can_resume:
             error.add_note("To go on from here, repeat the command with --resume.")
         elif isinstance(error, IncompleteError):
@@ -41,16 +42,27 @@ def reporting(results: Results, output: Path | None, save: Path | None) -> Itera
         if save and results.count and isinstance(error, IncompleteError) and not save.exists():
             _save(results, save)
         raise
+    _show_sites(results)
     results.forget_progress()
     if save:
         _save(results, save)
     say(_summary(results) + (f" Written to {output}." if output else ""))
 
 
+def _parts(results: Results) -> str:
+    return "sites" if hasattr(results, "sites") else "queries"
+
+
+def _show_sites(results: Results) -> None:
+    for run in getattr(results, "sites", ()):
+        say(run.summary(), style="yellow" if run.problems else "")
+
+
 def _show_conditions(results: Results) -> None:
     asked = [each.text for each in results.conditions if not each.default]
     defaults = [each.text for each in results.conditions if each.default]
     which = f" (the first of {results.queries:,} queries)" * (results.queries > 1)
+    which = f" {results.queries:,} sites" if _parts(results) == "sites" else which
     say(f"Asking{which}: {'  '.join(asked) or 'no conditions'}")
     if defaults:
         say(f"The form's own defaults (KEY= clears one): {'  '.join(defaults)}", style="yellow")
@@ -62,7 +74,7 @@ def _summary(results: Results) -> str:
         return f"{records}, the limit" + (f", of {results.total:,}." if results.total else ".")
     records = records if results.count else "No results"
     if results.queries > 1:
-        records += f" from {results.queries:,} queries"
+        records += f" from {results.queries:,} {_parts(results)}"
     evidence = results.evidence
     proofs = {"asked": evidence.asked, "whole": evidence.whole, "read": evidence.read}
     if open_ := [name for name, proof in proofs.items() if proof.status != "shown"]:

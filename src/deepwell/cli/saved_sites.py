@@ -18,7 +18,7 @@ SiteFile = Annotated[Path, Argument(metavar="SITE.json", help="A saved site.")]
 SiteFiles = Annotated[list[Path], Argument(metavar="SITE.json...", help="Saved sites.")]
 
 
-def _expanded(sites: list[Path]) -> list[str]:
+def expanded(sites: list[Path]) -> list[str]:
     """Return the files that the arguments name. A shell on Windows leaves patterns as they are."""
     from deepwell.bulk.sources import expand_glob
 
@@ -95,7 +95,7 @@ def serve(
     announce = partial(print, flush=True)
     with deepwell.Web(rate=rate, session=session) as web:
         deepwell.serve(
-            _expanded(sites),
+            expanded(sites),
             host=host,
             port=port,
             token=token,
@@ -113,4 +113,4 @@ def mcp(
 ) -> None:
     """Offer saved sites to an agent as MCP tools, on stdin and stdout."""
     with deepwell.Web(rate=rate, session=session) as web:
-        deepwell.serve_mcp(_expanded(sites), accept_unproven=accept_unproven, web=web)
+        deepwell.serve_mcp(expanded(sites), accept_unproven=accept_unproven, web=web)

@@ -11,7 +11,7 @@ from deepwell.language.regex import regex
 from deepwell.output.formats import DEFAULT_TABLE, Format, format_of
 from deepwell.output.sqlite import read_table
 from deepwell.output.text import as_text
-from deepwell.records import Record, fields_of, keyed
+from deepwell.records import SITE_KEY, Record, fields_of, full_key, keyed
 from deepwell.spreadsheets import read_rows
 from deepwell.spreadsheets.escaping import unescape_formula
 
@@ -64,6 +64,7 @@ def diff(
     before, after = _same_names(before, after, key)
     if not key and all(_has_unique_ids(side) for side in (before, after)):
         key = ["id"]
+    key = full_key(key, next(iter(after or before), {}))
     earlier = dict(keyed(before, key, "the old file", _comparable) if key else _by_content(before))
     later = dict(keyed(after, key, "the new file", _comparable) if key else _by_content(after))
     for identity, record in later.items():
@@ -125,7 +126,8 @@ def _differ(old: object, new: object) -> bool:
 
 
 def _has_unique_ids(records: list[Record]) -> bool:
-    return len({_comparable(record.get("id")) for record in records} - {""}) == len(records)
+    ids = {(record.get(SITE_KEY), _comparable(record.get("id"))) for record in records}
+    return len(ids) == len(records) and all(own for _, own in ids)
 
 
 def _by_content(records: list[Record]) -> Iterator[tuple[tuple[str, ...], Record]]:

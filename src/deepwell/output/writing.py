@@ -17,7 +17,7 @@ from deepwell.output.locking import locked
 from deepwell.output.spool import Spool, spooled
 from deepwell.output.terminal import write_table
 from deepwell.output.text import as_json, write_csv, write_json
-from deepwell.records import Record, keyed
+from deepwell.records import Record, full_key, keyed
 
 # Without it, Excel reads a CSV file in the system's legacy encoding.
 _BYTE_ORDER_MARK = "\ufeff"
@@ -169,6 +169,7 @@ def _write_database(
 
     if not key:
         return sqlite.replace_table(spool, path, table)
+    key = full_key(key, spool.columns)
     for _ in keyed(spool, key, "this run"):
         pass  # A key that repeats or is missing would merge different records.
     return sqlite.update_table(spool, path, table, key, complete=complete)

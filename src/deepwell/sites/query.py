@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from deepwell.digests import job_digest
 from deepwell.errors import UsageError
@@ -10,9 +11,12 @@ from deepwell.pages.urls import is_url
 from deepwell.sites.batch import read_queries
 from deepwell.sites.checkpoints import CheckpointLog
 from deepwell.sites.results import QueryJob, Results
-from deepwell.sites.site import Site, address_fields
+from deepwell.sites.site import CombinedFileError, Site, address_fields
 from deepwell.sites.terms.syntax import Query, parse_query
 from deepwell.wrappers import Wrapper
+
+if TYPE_CHECKING:
+    from deepwell.sites.combined.model import Combination
 
 SiteLike = Site | str | Path
 WrapperLike = Wrapper | str | Path
@@ -31,12 +35,24 @@ def site_of(target: SiteLike) -> Site:
     return Site.load(target)
 
 
+def site_or_combination(target: "SiteLike | Combination") -> "Site | Combination":
+    """Return the site for a URL or a site file, or the combination for a combined file."""
+    if not isinstance(target, Site | str | Path):
+        return target
+    try:
+        return site_of(target)
+    except CombinedFileError:
+        from deepwell.sites.combined.model import Combination
+
+        return Combination.load(str(target))
+
+
 def wrapper_of(wrapper: WrapperLike) -> Wrapper:
     return wrapper if isinstance(wrapper, Wrapper) else Wrapper.load(wrapper)
 
 
 def query(
-    target: SiteLike,
+    target: "SiteLike | Combination",
     conditions: Query | None = None,
     *,
     wrapper: WrapperLike | None = None,
@@ -58,13 +74,40 @@ def query(
 ) -> Results:
     """Ask a site's search form, and get every matching record.
 
-    `target` is the search page's URL or a saved site. `conditions` is a term such as
+    `target` is the search page's URL, a saved site or a combination. `conditions` is a term such as
     "title=beacon", a list of terms, or a mapping; given None, a saved site runs its own query.
     docs/python.md describes the options.
     """
-    site = site_of(target)
+    site = site_or_combination(target)
     if limit is not None and limit < 1:
         raise UsageError(f"The limit is a number of records, 1 or more; not {limit}.")
+    if not isinstance(site, Site):
+        from deepwell.sites.combined.results import CombinedResults
+
+        own: dict[str, object] = {
+            "wrapper": wrapper,
+            "detail": detail,
+            "follow": follow,
+            "click": clicks,
+            "raw": raw,
+        }
+        own |= {"no-form": not use_form, "split": split, "queries": queries, "each": each}
+        for option in (name for name, value in own.items() if value):
+            raise UsageError(f"--{option} is for one site. Use it with that site's own file.")
+        if accept_unproven:
+            site = site.with_members(
+                {k: v.but(accept_unproven=True) for k, v in site.members.items()}
+            )
+        path = Path(journal) if journal else None
+        return CombinedResults(
+            site,
+            parse_query(conditions),
+            web,
+            key=_names(key),
+            limit=limit,
+            journal=path,
+            resume=resume,
+        )
     if wrapper:
         site = site.but(wrapper=wrapper_of(wrapper), profile=None, unread_markup=None)
     given = {

@@ -105,14 +105,15 @@ class Results(Iterator[Record]):
     @property
     def evidence(self) -> Verdict:
         """Return whether the query was asked, the list is whole and its rows were read, so far."""
-        return Verdict.of(self._findings_so_far())
+        return Verdict.of(self.findings())
 
     @property
     def problems(self) -> list[str]:
         """Return what speaks against the records so far, and what is unproven."""
-        return problems(self._findings_so_far(), accept_unproven=self.site.accept_unproven)
+        return problems(self.findings(), accept_unproven=self.site.accept_unproven)
 
-    def _findings_so_far(self) -> list[Finding]:
+    def findings(self) -> list[Finding]:
+        """Return the evidence so far, a finding at a time."""
         return [*self._findings, *(self._running.findings(ended=False) if self._running else ())]
 
     def settle_conditions(self) -> None:

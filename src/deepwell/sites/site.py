@@ -30,6 +30,10 @@ _RULES = {"lines", "sideways", "records", "fields"}
 _TYPES = {"fields": {"__all__": {"type", "decimal", "date_order"}}}
 
 
+class CombinedFileError(FileError):
+    """The file is a combination of sites, and not one site."""
+
+
 class Facts(BaseModel):
     """What control queries have established about a site, so that they need not be sent again."""
 
@@ -180,6 +184,8 @@ class Site(BaseModel):
     @classmethod
     def load(cls, path: str | Path) -> Self:
         data = read_json(Path(path))
+        if isinstance(data, dict) and "sites" in data and "url" not in data:
+            raise CombinedFileError(f"{path} combines several sites. Give one site's own file.")
         if not isinstance(data, dict) or "url" not in data:
             raise FileError(f"{path} is not a site file. Make one with: deepwell query URL --save")
         if isinstance(data.get("version"), int) and data["version"] > VERSION:

@@ -97,13 +97,18 @@ def _verdicts(expected: Expectation, cells: list[str]) -> Verdicts:
     if expected.kind == "options":
         known = {cell: _meets_options(expected, cell) for cell in set(cells)}
         return [known[cell] for cell in cells]
-    readers = _DATE_READERS if expected.kind == "dates" else _NUMBER_READERS
-    readings = [[_read(reader, cell) for cell in cells] for reader in readers]
-    # One column has one notation. Of those that read the most cells, the kindest counts.
-    most = max(sum(value is not None for value in values) for values in readings)
-    best = (values for values in readings if sum(value is not None for value in values) == most)
+    # Of the notations that fit, the kindest counts.
+    best = readings_of(cells, are_dates=expected.kind == "dates")
     tests = ([_meets_bounds(expected, value) for value in values] for values in best)
     return min(tests, key=lambda verdicts: verdicts.count(False))
+
+
+def readings_of(cells: list[str], *, are_dates: bool) -> list[list[float | None]]:
+    """Return a column's numbers or days, in each notation that reads the most of its cells."""
+    readers = _DATE_READERS if are_dates else _NUMBER_READERS
+    readings = [[_read(reader, cell) for cell in cells] for reader in readers]
+    fewest = min(values.count(None) for values in readings)
+    return [values for values in readings if values.count(None) == fewest]
 
 
 def _meets_options(expected: Expectation, cell: str) -> bool | None:

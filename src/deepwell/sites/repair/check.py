@@ -1,18 +1,20 @@
 """`check`: runs a saved site's probe query, and says what has changed."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from deepwell.errors import DeepwellError, FileError, UsageError
 from deepwell.fetching.client import Web, using
 from deepwell.forms.model import Form
 from deepwell.sites.completeness.verdict import problems
 from deepwell.sites.drivers.submission import FormChangedError
-from deepwell.sites.query import SiteLike, site_of
+from deepwell.sites.query import SiteLike, site_or_combination
 from deepwell.sites.repair.profile import Profile
 from deepwell.sites.result_page import Checkpoint
 from deepwell.sites.run import QueryRun
@@ -23,6 +25,7 @@ from deepwell.sites.terms.syntax import parse_query
 
 # The second page shows that paging still works. More would only load the site.
 _PAGES = 2
+_SITES_AT_ONCE = 3
 
 
 class Report(BaseModel):
@@ -34,6 +37,8 @@ class Report(BaseModel):
     records: int = 0
     changes: list[str] = []
     error: str | None = None
+    sites: "dict[str, Report] | None" = Field(default=None, exclude_if=lambda sites: not sites)
+    """For a combination, each site's own report."""
 
 
 def profile_in(site: Site) -> Profile:
@@ -62,7 +67,9 @@ def probe(
 
 def check(site: SiteLike, *, web: Web | None = None) -> Report:
     """Run a saved site's probe query, and return what has changed."""
-    saved = site_of(site)
+    saved = site_or_combination(site)
+    if not isinstance(saved, Site):
+        return _check_all(saved.members, web)
     profile = profile_in(saved)
     with using(web) as web:
         try:
@@ -79,6 +86,21 @@ def check(site: SiteLike, *, web: Web | None = None) -> Report:
         changes.append("The probe query had several pages, and now no way to a second is found.")
     status: Literal["ok", "changed"] = "changed" if changes else "ok"
     return Report(url=saved.url, status=status, records=counts.records, changes=changes)
+
+
+def _check_all(sites: dict[str, Site], given: Web | None) -> Report:
+    with using(given) as web, ThreadPoolExecutor(_SITES_AT_ONCE) as pool:
+        reports = dict(zip(sites, pool.map(partial(check, web=web), sites.values()), strict=True))
+    changes = [f"{name}: {one}" for name, report in reports.items() for one in report.changes]
+    errors = [f"{name}: {report.error}" for name, report in reports.items() if report.error]
+    return Report(
+        url=next(iter(reports.values())).url,
+        status="changed" if changes else "failed" if errors else "ok",
+        records=sum(report.records for report in reports.values()),
+        changes=changes,
+        error="\n".join(errors) or None,
+        sites=reports,
+    )
 
 
 def form_changes(old: Form, new: Form, in_force: Sequence[ActiveCondition]) -> list[str]:

@@ -69,6 +69,12 @@ def is_digested(value: object) -> bool:
     return isinstance(value, str) and bool(_DIGESTED.fullmatch(value))
 
 
+def stored_letters(value: str) -> str:
+    """Return the digest of a stored value's letters, which its other spellings share."""
+    stored = _DIGESTED.fullmatch(value)
+    return stored[4] if stored else digest(letters(value))
+
+
 def _mapped(value: Any, function: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
         return {key: _mapped(each, function) for key, each in value.items()}

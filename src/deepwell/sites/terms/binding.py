@@ -97,7 +97,7 @@ def _named_alike(form: Form, key: str) -> list[Condition]:
     ranges = [c for c in form.conditions if takes_range(form, c)]
     # The boxes of a form's only range may be captioned just "From" and "To".
     return found or (
-        ranges if len(ranges) == 1 and not stem(key, ranges[0]) and _end_of(key) else []
+        ranges if len(ranges) == 1 and not stem(key, ranges[0]) and end_of(key) else []
     )
 
 
@@ -105,10 +105,10 @@ def takes_range(form: Form, condition: Condition) -> bool:
     """Return whether a condition has two ends, or a calendar, which may take two days."""
     parts = condition.domain.parts
     is_calendar = len(parts) == 1 and form.control(parts[0].control_id).widget == "calendar"
-    return any(part.end for part in parts) or (is_calendar and not _end_of(condition.key))
+    return any(part.end for part in parts) or (is_calendar and not end_of(condition.key))
 
 
-def _end_of(key: str) -> str | None:
+def end_of(key: str) -> str | None:
     """Return the operator for the end of a range that a key such as `issued from` names."""
     low = forms.LOWER_BOUND.search(key) or forms.START.search(key)
     high = forms.UPPER_BOUND.search(key) or forms.END.search(key)
@@ -137,7 +137,7 @@ def bind(form: Form, terms: Sequence[Term]) -> list[Binding]:
         if binding.scope != scope:
             raise no_free_box(term)
         if takes_range(form, condition) and not (term.operator or ".." in term.value):
-            term = replace(term, operator=_end_of(term.key or ""))
+            term = replace(term, operator=end_of(term.key or ""))
         binding.terms.append(_with_operator(term, condition))
     order = {condition.key: at for at, condition in enumerate(form.conditions)}
     return sorted(bindings.values(), key=lambda binding: order.get(binding.key, len(order)))

@@ -12,6 +12,14 @@ from deepwell.language.regex import regex
 _COUNT = regex(r"\s*[(\[][\d\s.,]+[)\]]$")
 
 
+class NoSuchOptionError(UsageError):
+    """A list has no option of that name."""
+
+
+def without_count(label: str) -> str:
+    return _COUNT.sub("", label)
+
+
 def _tidy(text: str) -> str:
     return " ".join(text.casefold().split())
 
@@ -44,7 +52,9 @@ def find_choice(word: str, choices: Sequence[Choice]) -> Choice | None:
 def pick_option(word: str, choices: Sequence[Choice], key: str) -> Choice:
     if found := find_choice(word, choices):
         return found
-    raise UsageError(f"'{key}' has no option '{word}'. {suggest(word, labels(choices), 'options')}")
+    raise NoSuchOptionError(
+        f"'{key}' has no option '{word}'. {suggest(word, labels(choices), 'options')}"
+    )
 
 
 def operator_family(word: str) -> str | None:

@@ -1,0 +1,1 @@
+"""Many saved sites asked as one: matching their conditions and columns, and querying them."""

@@ -1,0 +1,53 @@
+"""Carries records from one thread to another through a file, so that neither waits for room."""
+
+import json
+import threading
+from collections.abc import Iterable, Iterator
+from tempfile import TemporaryFile
+
+from deepwell.records import Record
+
+
+class RecordBuffer:
+    """One thread fills it while another reads it. It can be read again."""
+
+    def __init__(self) -> None:
+        self._file = TemporaryFile()  # noqa: SIM115
+        self._changed = threading.Condition()
+        self._written = 0
+        self._is_done = False
+        self._failure: Exception | None = None
+
+    def fill(self, records: Iterable[Record]) -> None:
+        """Store the records. What they raise is raised again to the reader, after the last."""
+        try:
+            for record in records:
+                with self._changed:
+                    self._file.seek(self._written)
+                    self._written += self._file.write(json.dumps(record).encode() + b"\n")
+                    self._changed.notify()
+        except Exception as failure:
+            self._failure = failure
+        finally:
+            with self._changed:
+                self._is_done = True
+                self._changed.notify()
+
+    def __iter__(self) -> Iterator[Record]:
+        position = 0
+        while True:
+            with self._changed:
+                while position == self._written and not self._is_done:
+                    self._changed.wait()
+                if position == self._written:
+                    break
+                self._file.seek(position)
+                line = self._file.readline()
+            position += len(line)
+            yield json.loads(line)
+        if self._failure:
+            raise self._failure
+
+    def close(self) -> None:
+        with self._changed:
+            self._file.close()

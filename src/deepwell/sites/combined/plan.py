@@ -1,0 +1,200 @@
+"""Turns a query in shared names into each site's own terms, and filters for what it cannot ask."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from deepwell.errors import UsageError, suggest
+from deepwell.language.matching import match_key
+from deepwell.language.registers import option_meaning
+from deepwell.sites.combined.attributes import conditions_in
+from deepwell.sites.combined.filters import ColumnFilter
+from deepwell.sites.combined.model import DOUBT, Combination, SharedCondition, sure
+from deepwell.sites.combined.options import names_places
+from deepwell.sites.site import Site
+from deepwell.sites.terms import dates
+from deepwell.sites.terms.binding import bind, candidates, condition_of, end_of
+from deepwell.sites.terms.choices import NoSuchOptionError, find_choice, operator_family
+from deepwell.sites.terms.control_values import control_values, range_ends
+from deepwell.sites.terms.syntax import Term
+
+
+@dataclass
+class SitePlan:
+    """How one site is asked."""
+
+    name: str
+    site: Site
+    columns: dict[str, str]
+    """The name in the table of each of its columns."""
+    terms: list[Term] = field(default_factory=list)
+    filters: list[ColumnFilter] = field(default_factory=list)
+    refusal: str | None = None
+    """Why it is not asked."""
+    may_lack_option: bool = False
+    """Whether an option that it did not have when saved is asked for, and means no records."""
+
+
+class _NotAskedError(Exception):
+    """A site can neither be asked a condition nor be filtered by it."""
+
+
+def plans(combination: Combination, terms: Sequence[Term]) -> list[SitePlan]:
+    """Return a plan for each site. Raise `UsageError` for a key or an option that none has."""
+    words = [term for term in terms if term.key is None]
+    asked = _shared_terms(combination, [term for term in terms if term.key is not None])
+    found = []
+    for name, site in combination.members.items():
+        plan = SitePlan(name, site, combination.renamed_columns(name))
+        try:
+            if words and site.form and candidates(site.form, None):
+                plan.terms += words
+            elif words:
+                key = _key_for_words(combination)
+                _add(plan, combination, key, [Term(key, " ".join(it.value for it in words))])
+            for key, own in asked.items():
+                _add(plan, combination, key, own)
+        except _NotAskedError as reason:
+            plan.refusal = str(reason)
+        found.append(plan)
+    if all(plan.refusal for plan in found):
+        raise UsageError(f"No site can be asked that. {found[0].name}: {found[0].refusal}")
+    return found
+
+
+def _shared_terms(combination: Combination, terms: list[Term]) -> dict[str, list[Term]]:
+    """Return the terms by shared key. A site's own key stands for the shared one too."""
+    form, own_keys = combination.form(), dict[str, str]()
+    for key, shared in reversed(combination.conditions.items()):
+        ends = (end for it in shared.sites.values() for end in (sure(it) or "").split(".."))
+        own_keys |= dict.fromkeys(map(match_key, filter(None, ends)), key)
+    found: dict[str, list[Term]] = {}
+    for term in terms:
+        if not candidates(form, term.key) and (key := own_keys.get(match_key(term.key or ""), "")):
+            is_range = combination.conditions[key].kind == "range"
+            end = end_of(term.key or "") if is_range else None
+            term = replace(term, key=key, operator=term.operator or end)
+        (binding,) = bind(form, [term])
+        found.setdefault(binding.key, []).append(replace(binding.terms[0], key=binding.key))
+    return found
+
+
+def _key_for_words(combination: Combination) -> str:
+    for name, site in combination.members.items():
+        for box, _ in candidates(site.form, None) if site.form else ():
+            for key, shared in combination.conditions.items():
+                if shared.sites.get(name) == box.key and sure(shared.column):
+                    return key
+    raise _NotAskedError("it has no box for a bare word. Write KEY=WORD.")
+
+
+def _add(plan: SitePlan, combination: Combination, key: str, terms: list[Term]) -> None:
+    """Have the site asked a shared condition, or else have its records filtered by it."""
+    shared, site = combination.conditions[key], plan.site
+    options = _options_asked(combination, key, terms)
+    own_key = sure(shared.sites.get(plan.name))
+    if not any(term.value for term in terms):
+        plan.terms += [Term(end, "") for end in (own_key or "").split("..") if end]
+        return
+    labels = [_label(plan.name, key, shared, option) for option in options]
+    reason = f"it has no condition for {key}"
+    if own_key:
+        try:
+            own = _own_terms(plan, own_key, terms, labels)
+            plan.may_lack_option |= _lacks_option(site, [*plan.terms, *own], is_known=bool(options))
+        except UsageError as error:
+            reason = str(error).partition(". ")[0].rstrip(".")
+        else:
+            plan.terms += own
+            return
+    elif match := shared.sites.get(plan.name):
+        reason = f"its match for {key} is in doubt ({match})"
+    column = sure(combination.columns.get(sure(shared.column) or "", {}).get(plan.name))
+    if not column or shared.kind == "flag":
+        raise _NotAskedError(f"{reason}, and no column is matched to it. Edit the combined file.")
+    known = [sure(it.get(plan.name, option)) or option for option, it in shared.options.items()]
+    lists = [
+        a
+        for n, s in combination.members.items()
+        for a in conditions_in(n, s)
+        if a.key == shared.sites.get(n)
+    ]
+    is_closed = bool(options) and not names_places(lists)
+    wanted = [it or option for it, option in zip(labels, options, strict=True)]
+    plan.filters.append(ColumnFilter(column, tuple(terms), tuple(wanted), tuple(known * is_closed)))
+
+
+def _options_asked(combination: Combination, key: str, terms: list[Term]) -> list[str]:
+    """Return the shared options that the terms name, or none if they are not options."""
+    shared = combination.conditions[key]
+    names = {match_key(name): name for name in shared.options}
+    for name, table in shared.options.items():
+        for label in filter(None, [name, *map(sure, table.values())]):
+            names.setdefault(match_key(label), name)
+            names.setdefault(option_meaning(label), name)
+    found = []
+    for term in (term for term in terms if term.value and shared.options):
+        is_one = match_key(term.value) in names
+        for word in [term.value] if is_one else term.value.split(","):
+            found.append(names.get(match_key(word)) or names.get(option_meaning(word)))
+            if not found[-1] and shared.kind == "enum" and _has_all_options(combination, shared):
+                hint = suggest(word, shared.options, "options")
+                raise UsageError(f"'{key}' has no option '{word}'. {hint}")
+    is_plain = all(found) and not any(term.operator for term in terms)
+    return list(filter(None, found)) if is_plain else []
+
+
+def _has_all_options(combination: Combination, shared: SharedCondition) -> bool:
+    forms = ((site.form, sure(shared.sites.get(n))) for n, site in combination.members.items())
+    own = [condition_of(form, key) if form and key else None for form, key in forms]
+    return all(one and one.domain.options and not one.domain.partial for one in own)
+
+
+def _label(site: str, key: str, shared: SharedCondition, option: str) -> str | None:
+    """Return a site's label for a shared option, or None if it is known to have none."""
+    label = shared.options[option].get(site, option)
+    if label is not None and label.startswith(DOUBT):
+        guess = f" ({label})" * (label != DOUBT)
+        raise _NotAskedError(
+            f"its match for {key}={option} is in doubt{guess}. Edit the combined file."
+        )
+    return label
+
+
+def _own_terms(plan: SitePlan, key: str, terms: list[Term], labels: list[str | None]) -> list[Term]:
+    if ".." in key:
+        if any(operator_family(it.operator or "eq") not in ("eq", "gte", "lte") for it in terms):
+            raise UsageError("it takes only the ends of a range")
+        ends = list(zip(key.split(".."), range_ends(terms), strict=True))
+        if any(value and not own for own, value in ends):
+            raise UsageError("it takes only one end of that range")
+        return [Term(own, _whole_day(value, at)) for at, (own, value) in enumerate(ends) if value]
+    if not labels:
+        return [replace(term, key=key) for term in terms]
+    condition = plan.site.form and condition_of(plan.site.form, key)
+    if not (condition and condition.domain.options and not condition.domain.partial):
+        if labels[1:] or not labels[0]:
+            raise UsageError("it takes one value")
+        return [Term(key, labels[0])]
+    offered = [it for it in labels if it and find_choice(it, condition.domain.options)]
+    return [Term(key, it) for it in offered or [labels[0] or terms[0].value]]
+
+
+def _whole_day(value: str, end: int) -> str:
+    """Return a month as its first or last day, since a box for one end takes a day."""
+    return str(dates.read_date(value, "")[end]) if dates.looks_like_date(value) else value
+
+
+def _lacks_option(site: Site, terms: list[Term], *, is_known: bool) -> bool:
+    """Return whether a known option is absent. Raise `UsageError` if the form cannot ask."""
+    assert site.form
+    lacks = False
+    for binding in bind(site.form, terms):
+        condition = condition_of(site.form, binding.key)
+        try:
+            if condition and not (condition.domain.partial or condition.depends_on):
+                control_values(site.form, condition, binding)
+        except NoSuchOptionError:
+            if not is_known and terms[-1] in binding.terms:
+                raise
+            lacks = True
+    return lacks

@@ -1,0 +1,137 @@
+"""Asks the sites of a combination at the same time, and gives their records site by site."""
+
+import threading
+import time
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, suppress
+from pathlib import Path
+
+from deepwell.errors import DeepwellError, SiteError
+from deepwell.fetching.client import Web
+from deepwell.pages.urls import host_of, site_of_host
+from deepwell.records import SITE_KEY, SOURCE_KEYS, Record
+from deepwell.sites.combined.buffer import RecordBuffer
+from deepwell.sites.combined.model import Combination
+from deepwell.sites.combined.plan import plans
+from deepwell.sites.combined.site_run import SiteRun
+from deepwell.sites.completeness.findings import Finding
+from deepwell.sites.results import QueryJob, Results
+from deepwell.sites.terms.active_conditions import ActiveCondition
+from deepwell.sites.terms.syntax import Term
+
+_MOST_SITES_AT_ONCE = 64
+_MOST_BROWSER_TABS = 3
+_SECONDS_TO_STOP = 2
+
+
+class CombinedResults(Results):
+    """The records of many sites. `sites` says how each one's run went."""
+
+    def __init__(
+        self,
+        combination: Combination,
+        terms: Sequence[Term],
+        web: Web | None = None,
+        *,
+        key: Sequence[str] = (),
+        limit: int | None = None,
+        journal: Path | None = None,
+        resume: bool = False,
+    ) -> None:
+        super().__init__(
+            QueryJob(combination.as_site().but(key=tuple(key)), tuple(terms), limit=limit), web
+        )
+        self.combination = combination
+        self.sites = [
+            SiteRun(plan, limit, journal and Path(f"{journal}.{number}"), resume=resume)
+            for number, plan in enumerate(plans(combination, terms), 1)
+        ]
+        self.queries = len(self.sites)
+        self.conditions = [ActiveCondition(str(term), default=False) for term in terms]
+
+    @property
+    def columns(self) -> list[str]:
+        return [SITE_KEY, *self.combination.table_columns(), *SOURCE_KEYS]
+
+    @property
+    def date_columns(self) -> list[str]:
+        typed = ((run.plan, run.plan.site.wrapper) for run in self.sites)
+        names = (plan.columns[it] for plan, own in typed if own for it in own.date_fields)
+        return list(dict.fromkeys(names))
+
+    @property
+    def problems(self) -> list[str]:
+        return [problem for run in self._given for problem in run.problems]
+
+    def findings(self) -> list[Finding]:
+        return [
+            one.model_copy(update={"message": f"{run.name}: {one.message}"})
+            for run in self._given
+            for one in run.findings
+        ]
+
+    @property
+    def _given(self) -> list[SiteRun]:
+        """The sites whose records have been given, in whole or in part."""
+        return self.sites[: self.queries_done + 1]
+
+    @property
+    def can_resume(self) -> bool:
+        is_open = any(not (run.has_ended or run.plan.refusal) for run in self.sites)
+        return is_open and any(run.log and run.log.has_work for run in self.sites)
+
+    def forget_progress(self) -> None:
+        for run in self.sites:
+            if run.log:
+                run.log.discard()
+
+    def _run(self, web: Web) -> Generator[Record, None, None]:
+        blank, buffers = dict.fromkeys(self.columns), [RecordBuffer() for _ in self.sites]
+        gates = _Gates(web)
+        threads = [
+            threading.Thread(target=buffer.fill, args=[gates.records(run)], daemon=True)
+            for run, buffer in zip(self.sites, buffers, strict=True)
+        ]
+        try:
+            for thread in threads:
+                thread.start()
+            for buffer in buffers:
+                self.on_progress(self)
+                yield from (blank | record for record in buffer)
+                self.queries_done += 1
+        finally:
+            for run in self.sites:
+                run.stop.set()
+            deadline = time.monotonic() + _SECONDS_TO_STOP
+            for thread, buffer in zip(threads, buffers, strict=True):
+                thread.join(max(deadline - time.monotonic(), 0))
+                buffer.close()
+        if not any(run.has_ended or run.count for run in self.sites):
+            raise SiteError("No site answered.\n" + "\n".join(self.problems))
+        self.total = self.count if not self.problems else None
+
+
+class _Gates:
+    """Holds a site back while too many are running, or while another uses its login."""
+
+    def __init__(self, web: Web) -> None:
+        self._web = web
+        self._running = threading.Semaphore(_MOST_SITES_AT_ONCE)
+        self._tabs = threading.Semaphore(web.max_browser_sessions or _MOST_BROWSER_TABS)
+        self._logins: dict[str, threading.Lock] = {}
+
+    def records(self, run: SiteRun) -> Iterator[Record]:
+        site = run.plan.site
+        gates: list[AbstractContextManager[object]] = [self._running]
+        with suppress(DeepwellError):  # The run reports it.
+            if site.open_session(self._web).has_login:
+                gates.append(
+                    self._logins.setdefault(site_of_host(host_of(site.url)), threading.Lock())
+                )
+        if "browser" in (site.submit, site.paging) and not site.usable_api():
+            gates.append(self._tabs)
+        with ExitStack() as held:
+            for gate in gates:
+                held.enter_context(gate)
+            if not run.stop.is_set():
+                yield from run.records(self._web)

@@ -1,0 +1,128 @@
+"""Runs one site's part of a combined query."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from deepwell.digests import job_digest
+from deepwell.errors import DeepwellError, IncompleteError
+from deepwell.fetching.client import Web
+from deepwell.records import SITE_KEY, Record
+from deepwell.sites.checkpoints import CheckpointLog
+from deepwell.sites.combined.buffer import RecordBuffer
+from deepwell.sites.combined.plan import SitePlan
+from deepwell.sites.completeness.findings import END, Finding, contradicted, shown, unproven
+from deepwell.sites.completeness.verdict import Verdict, problems
+from deepwell.sites.results import QueryJob, Results
+from deepwell.sites.terms.choices import NoSuchOptionError
+
+
+class SiteRun:
+    """One site's records under the shared names, and how its run went."""
+
+    def __init__(
+        self,
+        plan: SitePlan,
+        limit: int | None = None,
+        journal: Path | None = None,
+        *,
+        resume: bool = False,
+    ) -> None:
+        self.plan, self.name = plan, plan.name
+        self.count = 0
+        self.has_ended = False
+        self.stop = threading.Event()
+        self.results: Results | None = None
+        self.findings: list[Finding] = []
+        self._limit = None if plan.filters else limit
+        name = job_digest([plan.site.url, plan.site.rules_digest(), plan.terms, self._limit])
+        self.log = CheckpointLog(journal, name, resume=resume) if journal else None
+
+    @property
+    def problems(self) -> list[str]:
+        own = problems(self.findings, accept_unproven=self.plan.site.accept_unproven)
+        return [f"{self.name}: {one}" for one in own]
+
+    def summary(self) -> str:
+        """Return one line: the count, any filter, and why the list is whole or is not."""
+        if self.plan.refusal:
+            return f"{self.name}: not asked: {self.plan.refusal}"
+        notes = [f"filtered on its column '{it.column}' for {it}" for it in self.plan.filters]
+        defaults = [it.text for it in self.results.conditions if it.default] if self.results else []
+        notes += [f"with its defaults {' '.join(defaults)}"] * bool(defaults)
+        head = ", ".join([f"{self.name}: {self.count:,} record{'s' * (self.count != 1)}", *notes])
+        if faults := problems(self.findings):
+            return f"{head}: {faults[0]}"
+        reasons = Verdict.of(self.findings).whole.reasons if self.has_ended else []
+        return f"{head}: {reasons[0] if reasons else 'not read to its end'}."
+
+    def records(self, web: Web) -> Iterator[Record]:
+        """Yield the records. A failure is not raised, but noted in `findings`."""
+        plan = self.plan
+        if plan.refusal:
+            self.findings.append(contradicted("asked", END, f"Not asked: {plan.refusal}"))
+            return
+        for record in self._filtered(self._fetched(web)):
+            self.count += 1
+            yield {SITE_KEY: plan.name} | {plan.columns.get(k, k): v for k, v in record.items()}
+
+    def _fetched(self, web: Web) -> Iterator[Record]:
+        job = QueryJob(self.plan.site, tuple(self.plan.terms), limit=self._limit, learns=False)
+        with Results(job, web, self.log) as results:
+            self.results = results
+            try:
+                for record in results:
+                    if self.stop.is_set():
+                        return
+                    yield record
+            except NoSuchOptionError as error:
+                if self.plan.may_lack_option:
+                    reason = "the site has no such option"
+                    self.findings += [
+                        shown(claim, END, reason) for claim in ("asked", "whole", "read")
+                    ]
+                    self.has_ended = True
+                else:
+                    self.findings.append(contradicted("asked", END, str(error)))
+                return
+            except DeepwellError as error:
+                self.has_ended = isinstance(error, IncompleteError) and not error.__cause__
+            else:
+                self.has_ended = True
+            self.findings += results.findings()
+
+    def _filtered(self, records: Iterator[Record]) -> Iterator[Record]:
+        if not self.plan.filters:
+            yield from records
+            return
+        # How a column writes its numbers or dates shows only in the whole of it.
+        with closing(RecordBuffer()) as spool:
+            spool.fill(records)
+            tests = [
+                (it, it.verdicts({_text(row, it.column) for row in spool}))
+                for it in self.plan.filters
+            ]
+            unclear: dict[str, str] = {}
+            for record in spool:
+                cells = [(it, _text(record, it.column), found) for it, found in tests]
+                verdicts = [found[cell] for _, cell, found in cells]
+                if all(verdicts):
+                    yield record
+                elif False not in verdicts:
+                    test, cell, _ = cells[verdicts.index(None)]
+                    unclear.setdefault(str(test), cell[:80])
+        for test_text, cell in unclear.items():
+            message = f"Records were left out because it is unclear if '{cell}' meets {test_text}."
+            self.findings.append(unproven("asked", f"filter {test_text}", message))
+
+
+def _text(record: Record, column: str) -> str:
+    value = record.get(column)
+    return (
+        ", ".join(map(str, value))
+        if isinstance(value, list)
+        else ""
+        if value is None
+        else str(value)
+    )
