@@ -14,7 +14,7 @@ from deepwell.forms.values import PartialCondition
 from deepwell.language.matching import similarity, words_of
 from deepwell.parsing import Box, Instance, Parse, Selection
 
-_CLOSE_CALL = 0.15
+_CLOSE_CALL = 0.5
 _MIN_SIMILARITY = 0.8
 _MAX_DISTANCE = 300
 _TEXTS_EACH_SIDE = 6
