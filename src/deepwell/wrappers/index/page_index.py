@@ -12,9 +12,11 @@ from deepwell.pages import tables
 from deepwell.pages.page import Page
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, text_of
 from deepwell.pages.tree import Element, Node, Text
+from deepwell.scoring import Model
 from deepwell.wrappers.filters import PLAIN_NAME
 from deepwell.wrappers.lines import SHAPE_CLASS, lines_of
 
+DISTANCE = Model("distance")
 HEADING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 LONGEST_CAPTION = 40
 _CLASSES_OF_A_PREFIX = 3
@@ -148,7 +150,7 @@ class IndexedNode:
     def distance(self, other: "IndexedNode") -> float:
         """Return a cost for two elements being in one record."""
         enclosing_size, gap = self.common_ancestor(other).node_count, abs(self.order - other.order)
-        return 0.35 * log2(enclosing_size) + 0.25 * log2(1 + gap)
+        return DISTANCE.cost({"enclosing_size": log2(enclosing_size), "gap": log2(1 + gap)})
 
     def common_ancestor(self, other: "IndexedNode") -> "IndexedNode":
         return next(node for node in self.ancestors_or_self() if node.contains(other))

@@ -6,18 +6,22 @@ value is the anchor, which is placed where the others are close and the records 
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from math import sqrt
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from deepwell.errors import LearningError
 from deepwell.language.value_types import value_key
+from deepwell.scoring import Features, Model
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 from deepwell.wrappers.index.tree_similarity import same_class
 from deepwell.wrappers.learning.examples import FieldExamples, RecordExamples, ValueExample
 from deepwell.wrappers.learning.occurrences import Occurrence, OccurrenceIndex
 
+ALIGNMENTS = Model("alignments")
 _MOST_ANCHORS = 40
 _MOST_SEEDS = 16
+_ANCESTOR_WEIGHTS = [0.8**height for height in range(6)]
 
 
 class Sample(NamedTuple):
@@ -100,15 +104,18 @@ def _anchor_choices(sample: Sample, anchor: tuple[str, str]) -> list[Occurrence]
         raise _too_long_error(anchor[1])
     for occurrence in sorted(found, key=lambda one: one.cost)[: 2 * _MOST_ANCHORS]:
         node = occurrence.node
-        cost = occurrence.cost + (node.distance(sample.outer) if sample.outer else 0)
-        # Of equal occurrences, the innermost has the fewest other fields in it.
-        in_heading = any(one.tag in HEADING_TAGS for one in node.ancestors_or_self())
-        cost -= 0.001 * node.depth + 0.3 * in_heading
+        distance = node.distance(sample.outer) if sample.outer else 0
         for text in others:
             nearby = sample.lookup.occurrences(text, node, 2)
             gap = min((one.cost + node.distance(one.node) for one in nearby), default=9)
-            cost += gap / len(others) ** 0.5
-        choices.append(occurrence._replace(cost=cost))
+            distance += gap / sqrt(len(others))
+        in_heading = any(one.tag in HEADING_TAGS for one in node.ancestors_or_self())
+        # Of equal occurrences, the innermost has the fewest other fields in it.
+        choices.append(
+            occurrence.plus(
+                distance=distance, anchor_depth=node.depth, anchor_in_heading=in_heading
+            )
+        )
     return sorted(choices, key=lambda one: one.cost)
 
 
@@ -124,8 +131,7 @@ def _anchors(samples: Sequence[Sample], attempt: int) -> list[Occurrence]:
             costs = [
                 one.cost
                 + (disagreement(seed, one) if anchor[0] == anchors[0][0] else 0)
-                + 20 * (one.node in taken)
-                + _step_cost(last, one.node)
+                + ALIGNMENTS.cost(_step_features(last, one.node, taken))
                 for one in occurrences
             ]
             total += min(costs)
@@ -135,12 +141,14 @@ def _anchors(samples: Sequence[Sample], attempt: int) -> list[Occurrence]:
     return min(map(follow, choices[0][:_MOST_ANCHORS]), key=lambda found: found[0])[1]
 
 
-def _step_cost(last: IndexedNode, node: IndexedNode) -> float:
-    """Return a cost for the next example. They tend to be the first of one list, in page order."""
-    if last.page_index is not node.page_index:
-        return 0
-    goes_back = node.order < last.order
-    return 0.5 * goes_back + 0.1 * last.distance(node) + 1e-5 * node.order
+def _step_features(last: IndexedNode, node: IndexedNode, taken: set[IndexedNode]) -> Features:
+    """Return the next anchor's features. Examples tend to be the first of a list, in page order."""
+    features: Features = {"anchor_taken": node in taken}
+    if last.page_index is node.page_index:
+        features["anchor_goes_back"] = node.order < last.order
+        features["anchor_distance"] = last.distance(node)
+        features["anchor_order"] = node.order
+    return features
 
 
 def locate(samples: Sequence[Sample], attempt: int = 0) -> RecordExamples:
@@ -188,17 +196,21 @@ def _separate_equal_values(fields: Sequence[FieldExamples]) -> None:
         if len(offsets) < len(values):
             continue
         for value, offset in zip(values, sorted(offsets[: len(values)]), strict=True):
-            value.occurrences = [one.plus(2 * (one.offset != offset)) for one in value.occurrences]
+            value.occurrences = [
+                one.plus(place_of_equal_value=one.offset != offset) for one in value.occurrences
+            ]
 
 
 def _value(text: str, lookup: OccurrenceIndex, anchor: IndexedNode, follows: bool) -> ValueExample:
     """Return a value's occurrences near its anchor. `follows` is whether it was given after it."""
-    occurrences = []
-    for one in lookup.occurrences(text, anchor, 12):
-        inexact = one.whole and one.text != text
-        out_of_order = follows and one.read == "text" and one.node.last < anchor.order
-        shown_as_text = one.read == "attribute" and lookup.is_whole(text)
-        occurrences.append(one.plus(0.2 * inexact).plus(0.6 * out_of_order).plus(2 * shown_as_text))
+    occurrences = [
+        one.plus(
+            inexact=one.whole and one.text != text,
+            out_of_order=follows and one.read == "text" and one.node.last < anchor.order,
+            attribute_shown_as_text=one.read == "attribute" and lookup.is_whole(text),
+        )
+        for one in lookup.occurrences(text, anchor, 12)
+    ]
     if not occurrences:
         raise _too_long_error(text)
     return ValueExample(text, occurrences, anchor)
@@ -207,18 +219,26 @@ def _value(text: str, lookup: OccurrenceIndex, anchor: IndexedNode, follows: boo
 def disagreement(one: Occurrence, other: Occurrence) -> float:
     """Return a cost for two occurrences being of the same field."""
     if (one.read, one.attribute) != (other.read, other.attribute):
-        return 7.0
+        return ALIGNMENTS.weights["other_read_mode"]
     a, b = one.node, other.node
-    total = 1.5 * (a.tag != b.tag) + 0.7 * (a.depth != b.depth) + 0.3 * (a.nth != b.nth)
-    total += 0.3 * (a.caption != b.caption)
-    weight = 0.8
-    for x, y, _ in zip(a.ancestors_or_self(), b.ancestors_or_self(), range(6), strict=False):
+    features: Features = {
+        "other_tag": a.tag != b.tag,
+        "other_depth": a.depth != b.depth,
+        "other_position": a.nth != b.nth,
+        "other_caption": a.caption != b.caption,
+        "other_ancestors": 0,
+        "other_column": 0,
+    }
+    for x, y, weight in zip(
+        a.ancestors_or_self(), b.ancestors_or_self(), _ANCESTOR_WEIGHTS, strict=False
+    ):
         if x is y:
             break
-        total += weight * ((x.tag, x.stable_classes) != (y.tag, y.stable_classes))
-        total += 0.5 * (x.tag == "td" and x.nth != y.nth)
-        weight *= 0.8
-    return total
+        features["other_ancestors"] += weight * (
+            x.tag != y.tag or x.stable_classes != y.stable_classes
+        )
+        features["other_column"] += x.tag == "td" and x.nth != y.nth
+    return ALIGNMENTS.cost(features)
 
 
 def alignments(values: Sequence[ValueExample]) -> list[tuple[float, list[Occurrence]]]:
@@ -234,14 +254,15 @@ def alignments(values: Sequence[ValueExample]) -> list[tuple[float, list[Occurre
         owners: dict[tuple[IndexedNode, int], IndexedNode] = {}
         total = 0.0
         for value in values:
-            costs = [
-                one.cost
-                + disagreement(seed, one)
-                + 0.8 * (_precedes_anchor(one, value) != precedes)
-                + 6 * (one.whole and (one.node, value.anchor) in taken)
-                + 3 * (owners.get((one.node, one.offset), value.anchor) is not value.anchor)
-                for one in value.occurrences
-            ]
+            costs = []
+            for one in value.occurrences:
+                owner = owners.get((one.node, one.offset), value.anchor)
+                features = {
+                    "other_side_of_anchor": _precedes_anchor(one, value) != precedes,
+                    "node_taken": one.whole and (one.node, value.anchor) in taken,
+                    "place_of_another_record": owner is not value.anchor,
+                }
+                costs.append(one.cost + disagreement(seed, one) + ALIGNMENTS.cost(features))
             total += min(costs)
             chosen.append(value.occurrences[costs.index(min(costs))])
             taken.add((chosen[-1].node, value.anchor))

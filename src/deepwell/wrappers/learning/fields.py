@@ -84,12 +84,15 @@ def _within_record(
         found = []
     elif field.inherited:
         start = segments.spans[record][0]
-        found = [one.plus(start.distance(one.node)) for one in found if one.node.last < start.order]
+        found = [one for one in found if one.node.last < start.order]
+        found = [one.plus(distance=start.distance(one.node)) for one in found]
     else:
-        # A whole page is too large a record to keep a value near the others.
-        weight = 0.3 * (segments.records is None)
         found = [one for one in found if segments.owner(one.node) == record]
-        found = [one.plus(weight * value.anchor.distance(one.node)) for one in found]
+        if segments.records is None:
+            # A whole page is too large a record to keep a value near the others.
+            found = [
+                one.plus(distance_in_whole_page=value.anchor.distance(one.node)) for one in found
+            ]
     if not found:
         raise LearningError(
             f"The {field.name} '{value.text}' is on the page, but not in the record of "

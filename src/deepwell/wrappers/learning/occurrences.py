@@ -13,21 +13,23 @@ from deepwell.language.value_types import value_key
 from deepwell.pages.shown_text import is_cell
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.pages.tree import Text
+from deepwell.scoring import Model
 from deepwell.wrappers.index.page_index import HIGHLIGHT_TAGS, IndexedNode, PageIndex
 from deepwell.wrappers.patterns import ANY_BLOCK, NEW_LINE, ReadMode
 from deepwell.wrappers.values.text import URL_ATTRIBUTES, absolute_link, read_text
 
+OCCURRENCES = Model("occurrences")
 _LINE_ENDS = (ANY_BLOCK, "br")
 _ZERO_FRACTION = regex(r"[.,]0{1,2}(?![\d.])")
-_PART_COST = 3.0
-_VERBATIM_COST = 0.5
 _MOST_OCCURRENCES = 5000
 _NEAREST = 8
 _MOST_PARTS = 12
 _LONGEST_PARENT = 3000
-_ASIDE_COSTS = {"head": 2, "nav": 2, "footer": 1, "noscript": 2, "select": 7}
-_ATTRIBUTE_COSTS = dict.fromkeys(("content", "datetime", "title", "alt", "value"), 4.5)
-_ATTRIBUTE_COSTS |= {"href": 1.5, "src": 1.5}
+_ASIDE_FEATURES = {tag: f"in_{tag}" for tag in ("head", "nav", "footer", "noscript", "select")}
+_ATTRIBUTE_FEATURES = {
+    **dict.fromkeys(("content", "datetime", "title", "alt", "value"), "text_attribute"),
+    **dict.fromkeys(("href", "src"), "link_attribute"),
+}
 
 
 class Occurrence(NamedTuple):
@@ -49,9 +51,9 @@ class Occurrence(NamedTuple):
     def text(self) -> str:
         return self.text_at(self.node)
 
-    def plus(self, cost: float) -> "Occurrence":
-        """Return a copy that costs this much more."""
-        return self._replace(cost=self.cost + cost)
+    def plus(self, **features: float) -> "Occurrence":
+        """Return a copy with the cost of these features added."""
+        return self._replace(cost=self.cost + OCCURRENCES.cost(features))
 
     def text_at(self, node: IndexedNode) -> str:
         """Return the text of another element, read in the same way."""
@@ -78,12 +80,12 @@ def _runs(parent: IndexedNode, start: int, end: int) -> Iterator[Occurrence]:
 
     forwards = until(after, bool(after and after.start == end))
     if before:
-        yield Occurrence(before, "after", until=forwards, cost=0.6)
+        yield Occurrence(before, "after", until=forwards).plus(text_after=1)
     elif after:
-        yield Occurrence(parent, "lead", until=forwards, cost=0.5)
+        yield Occurrence(parent, "lead", until=forwards).plus(leading_text=1)
     if after:
         backwards = until(before, bool(before and before.end == start))
-        yield Occurrence(after, "before", until=backwards, cost=1.1)
+        yield Occurrence(after, "before", until=backwards).plus(text_before=1)
 
 
 def _keeps_lines(node: IndexedNode) -> bool:
@@ -131,41 +133,49 @@ def occurrences_between(index: PageIndex, start: int, end: int) -> list[Occurren
     # A container may hold more in other records, but a highlight may hold less.
     plain = [node for node in containers if node.tag not in HIGHLIGHT_TAGS or node.classes]
     found = [
-        Occurrence(node, cost=0.15 * plain.index(node) if node in plain else 0.1)
+        Occurrence(node).plus(outer_container=plain.index(node))
+        if node in plain
+        else Occurrence(node).plus(highlight=1)
         for node in containers
         if node.tag == "title" or node.tag not in UNSEEN_TAGS
     ]
+    own = Occurrence(parent, "own").plus(
+        own_text=1, own_text_is_all=parent.text_length <= end - start
+    )
     if parent.text_length > end - start:
         found += _runs(parent, start, end)
         if first is parent and parent.children and parent.text_length < _LONGEST_PARENT:
-            found.append(Occurrence(parent, "own", cost=0.7))
+            found.append(own)
     elif parent.children:
         # Bare text in this record may have a marked-up neighbour in the next one.
-        found += [run.plus(0.3) for run in _runs(parent, start, end)]
-        found += [Occurrence(parent, "own", cost=0.8)] * (first is parent)
+        found += [run.plus(run_is_all=1) for run in _runs(parent, start, end)]
+        found += [own] * (first is parent)
     else:
-        found.append(Occurrence(parent, "own", cost=0.8))
-        found.append(Occurrence(parent, "lead", until=_LINE_ENDS, cost=0.9))
+        found += [own, Occurrence(parent, "lead", until=_LINE_ENDS).plus(leading_text_of_leaf=1)]
     if (outer := containers[-1].parent) and containers[-1].tag not in BLOCK_TAGS:
-        found += [run.plus(1) for run in _runs(outer, start, end)]
-        found.append(Occurrence(outer, cost=1))
+        outside = [*_runs(outer, start, end), Occurrence(outer)]
+        found += [one.plus(read_from_outside=1) for one in outside]
     if _keeps_lines(parent):
-        lines = [one for one in found if one.until]
-        found += [one._replace(until=(*one.until, NEW_LINE), cost=one.cost - 0.1) for one in lines]
+        lines = [one._replace(until=(*one.until, NEW_LINE)) for one in found if one.until]
+        found += [one.plus(ends_at_new_line=1) for one in lines]
     key, occurrences = index.text[start:end], []
-    aside = max(_ASIDE_COSTS.get(node.tag, 0) for node in parent.ancestors_or_self())
+    tags = (node.tag for node in parent.ancestors_or_self())
+    aside = {_ASIDE_FEATURES[tag]: 1 for tag in tags if tag in _ASIDE_FEATURES}
     for occurrence in found:
         if occurrence.read == "text" and occurrence.node.text_length > _LONGEST_PARENT + len(key):
             continue
         if key not in (text := value_key(occurrence.text)):
-            occurrence = occurrence._replace(verbatim=True).plus(_VERBATIM_COST)
+            occurrence = occurrence._replace(verbatim=True).plus(verbatim=1)
             text = value_key(occurrence.text)
         if key in text:
-            part = 0 if key == text else _PART_COST + 1 - len(key) / len(text)
+            part = key != text
             # A cut through several lines breaks when one of them is missing.
             crosses = part and occurrence.read in ("text", "own") and _has_break(occurrence.node)
-            cost = occurrence.cost + aside + part + 1.5 * bool(crosses)
-            occurrences.append(occurrence._replace(whole=not part, cost=cost, offset=start))
+            cut_off = part and 1 - len(key) / len(text)
+            occurrence = occurrence.plus(
+                part_of_text=part, share_cut_off=cut_off, cut_across_lines=crosses, **aside
+            )
+            occurrences.append(occurrence._replace(whole=not part, offset=start))
     return occurrences
 
 
@@ -208,19 +218,20 @@ class OccurrenceIndex:
         found = defaultdict(list)
         for node in self.page_index.nodes:
             for name in node.element.attrs:
-                may_be_value = name in _ATTRIBUTE_COSTS or name.startswith(("data-", "aria-label"))
-                if may_be_value and (key := value_key(node.element.attr(name) or "")):
-                    cost = _ATTRIBUTE_COSTS.get(name, 5)
+                is_data = name.startswith(("data-", "aria-label"))
+                feature = "data_attribute" if is_data else _ATTRIBUTE_FEATURES.get(name)
+                if feature and (key := value_key(node.element.attr(name) or "")):
+                    cost = OCCURRENCES.weights[feature]
                     found[key].append(Occurrence(node, "attribute", name, cost=cost))
             may_differ = node.node_count < _MOST_PARTS and (
                 node.text_length or is_cell(node.element)
             )
             if may_differ and node.shown_text and node.shown_text != node.text:
-                found[value_key(node.shown_text)].append(Occurrence(node, cost=0.2))
+                found[value_key(node.shown_text)].append(Occurrence(node).plus(shown_text=1))
             if node.children and node.has_own_text:
                 own = [child.data for child in node.element.children if isinstance(child, Text)]
                 if sum(not text.isspace() for text in own) > 1:
-                    found[value_key("".join(own))].append(Occurrence(node, "own", cost=0.7))
+                    found[value_key("".join(own))].append(Occurrence(node, "own").plus(own_text=1))
         return found
 
     @cached_property

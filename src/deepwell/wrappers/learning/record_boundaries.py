@@ -225,11 +225,11 @@ def likeliest_occurrences(field: FieldExamples, roots: Roots) -> list[Occurrence
     taken = set(roots.values())
 
     def with_cost(anchor: IndexedNode, one: Occurrence) -> Occurrence:
-        one, root = one.plus(anchor.distance(one.node)), roots.get(anchor)
+        one, root = one.plus(distance=anchor.distance(one.node)), roots.get(anchor)
         if not root or root.contains(one.node):
             return one
         in_another = not taken.isdisjoint(one.node.ancestors_or_self())
-        return one.plus(11.5 if in_another or one.node.contains(root) else 2.5)
+        return one.plus(outside_record=1, in_another_record=in_another or one.node.contains(root))
 
     values = [
         replace(value, occurrences=[with_cost(value.anchor, one) for one in value.occurrences])
