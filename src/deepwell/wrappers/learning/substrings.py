@@ -1,14 +1,17 @@
 """Learns the delimiters or the shape that cut a value from a longer text."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import pstdev
 
 from deepwell.language.regex import regex
 from deepwell.language.value_types import SHAPE_PIECE, has_digit, shape_of, value_key, word_shape
+from deepwell.scoring import Features, Model
 from deepwell.wrappers.patterns import Delimiter, Substring
 from deepwell.wrappers.values.text import shape_pattern, substrings
 
+SUBSTRINGS = Model("substrings")
 _TOKEN = regex(r"[^\W\d]+|\d+|.")
 _MOST_TOKENS = 6
 _MOST_OTHERS = 60
@@ -39,33 +42,40 @@ def _delimiters(text: str, at: int, *, ending: bool) -> Iterator[Delimiter]:
                 yield Delimiter(text=mark, nth=nth)
 
 
-def _delimiter_cost(delimiter: Delimiter | None, texts: Sequence[str]) -> float:
+def _delimiter_features(delimiter: Delimiter | None, texts: Sequence[str]) -> Features:
     if delimiter is None:
-        return 0.0
-    mark = delimiter.text
+        return {}
+    mark, distinct = delimiter.text, len(set(texts))
     core = mark.strip()
+    features: Features
     if not core:
-        cost = 1.6
+        features = {"space": 1}
     elif has_digit(core):
-        cost = 4.0
+        features = {"digits": 1}
     elif not any(sign.isalpha() for sign in core):
-        cost = 0.6 + 0.02 * len(core)
+        features = {"punctuation": 1, "punctuation_length": len(core)}
     elif core.endswith(":"):
-        cost = 0.5 + 0.02 * core.count(" ")
+        features = {"caption": 1, "caption_spaces": core.count(" ")}
     else:
         # A word with no space beside it would match inside other words too.
         open_start = mark[0].isalpha() and not all(text.startswith(mark) for text in texts[:2])
         open_end = mark[-1].isalpha() and not all(text.endswith(mark) for text in texts[:2])
-        cost = 0.7 + 0.15 * len(SHAPE_PIECE.findall(core)) + 0.5 * (open_start + open_end)
-        cost += 0.9 * (len(set(texts)) < 2)  # In a single text, any word may be data.
-    cost += 0.7 * (abs(delimiter.nth) - 1) - 0.04 * (mark[0] == " ") - 0.04 * (mark[-1] == " ")
-    if len(set(texts)) > 3 and all(text.count(mark) == 1 for text in texts):
-        cost -= 0.35  # It occurs once in every text.
+        features = {
+            "words": 1,
+            "word_pieces": len(SHAPE_PIECE.findall(core)),
+            "open_ends": open_start + open_end,
+            "words_of_one_text": distinct < 2,  # In a single text, any word may be data.
+        }
     # Count from the side that varies less: the other is free text, and may hold the mark.
     sides = [text.split(mark) for text in texts if text.count(mark) == 1]
     spread = [pstdev(len(parts[side]) for parts in sides) if sides else 0 for side in (0, 1)]
-    from_end = spread[1] < 0.5 * spread[0] and not core.endswith(":")
-    return cost + 0.1 * ((delimiter.nth < 0) != from_end)
+    from_end = 2 * spread[1] < spread[0] and not core.endswith(":")
+    return features | {
+        "later_match": abs(delimiter.nth) - 1,
+        "padded_ends": (mark[0] == " ") + (mark[-1] == " "),
+        "once_in_every_text": distinct > 3 and len(sides) == len(texts),
+        "counted_from_free_text": (delimiter.nth < 0) != from_end,
+    }
 
 
 def gives_values(cut: Substring | None, case: Case) -> bool:
@@ -125,24 +135,30 @@ def learn_substring(cases: Sequence[Case], others: Sequence[str]) -> tuple[float
         size = len(value) if len(sizes) == 1 and value.isdigit() else 0
         return word_shape(before), (word_shape(value), size), word_shape(after)
 
-    def cost(cut: Substring) -> float:
-        rests = [rest for text in texts for rest in substrings(Substring(after=cut.after), text)]
-        total = _delimiter_cost(cut.after, texts) + _delimiter_cost(cut.before, rests)
+    def features(cut: Substring) -> Features:
+        """Return the features of a rule's shape, and the shares of other texts that it fails on."""
+        found: Features = defaultdict(float)
         if cut.shape:
-            total += 1.3 if "9" in cut.shape else 2.6
-            total += 0.7 * (abs(cut.nth) - 1) + 0.05 * (cut.nth < 0)
+            found["shape_with_digits" if "9" in cut.shape else "shape_without_digits"] = 1
+            found |= {"later_match": abs(cut.nth) - 1, "shape_counted_from_end": cut.nth < 0}
         shapes = (shapes_around(cut, text) for text, _ in filled)
         usual = [set(part) for part in zip(*shapes, strict=True)]
         for text in others:
             if not substrings(cut, text):
-                total += 6 / len(others)
+                found["no_value"] += 1 / len(others)
             elif cut.before and cut.before.text not in text:
-                total += (5 if any(map(str.isalpha, cut.before.text)) else 3) / len(others)
+                is_word = any(map(str.isalpha, cut.before.text))
+                found["end_word_missing" if is_word else "end_sign_missing"] += 1 / len(others)
             else:
                 pairs = zip(shapes_around(cut, text), usual, strict=True)
                 odd = sum(len(one) == 1 and shape not in one for shape, one in pairs)
-                total += 2 * odd / len(others)
-        return total
+                found["odd_shapes"] += odd / len(others)
+        return found
+
+    def cost(cut: Substring) -> float:
+        rests = [rest for text in texts for rest in substrings(Substring(after=cut.after), text)]
+        ends = _delimiter_features(cut.after, texts), _delimiter_features(cut.before, rests)
+        return sum(map(SUBSTRINGS.cost, (*ends, features(cut))))
 
     rules = dict.fromkeys(_candidates(cases))
     fitting = [cut for cut in rules if all(gives_values(cut, case) for case in cases)]
