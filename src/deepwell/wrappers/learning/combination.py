@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from deepwell.wrappers.filters import And, CompoundFilter, Not, Or
 from deepwell.wrappers.index.page_index import IndexedNode
-from deepwell.wrappers.learning.problem import Problem, members
+from deepwell.wrappers.learning.problem import RULES, Problem, members
 from deepwell.wrappers.learning.selection import Conjunct, distinct_conjuncts, select_filters
 
 _BEAM = 8
 _LONGEST_CONJUNCTION = 8
-_OR_COST = 1.5
 # A conjunction that costs more may be standing in for an OR of simple ones.
 _SPLIT_THRESHOLD = 7.0
 _SPLIT_FILTER_COSTS = (1.9, 3.0)
@@ -90,7 +89,7 @@ def _solution(conjuncts: list[Conjunct], problem: Problem, groups: tuple[int, ..
     found = [_beam_search(select_filters(conjuncts, problem, g), problem, share) for g in groups]
     bits = reduce(or_, (one.bits for one in found))
     cost = sum(one.cost + problem.generic_rule_penalty * (not one.is_semantic) for one in found)
-    or_cost = _OR_COST * (len(found) - 1)
+    or_cost = RULES.cost({"alternative": len(found) - 1})
     cost += or_cost + problem.false_negative_cost(bits) + problem.false_positive_cost(bits)
     rules = tuple(dict.fromkeys(one.stored() for one in found))
     return Solution(rules[0] if len(rules) == 1 else Or(any=rules), bits, cost)

@@ -22,7 +22,7 @@ from deepwell.wrappers.learning.filter_features import ENOUGH_SUPPORT, FieldCont
 from deepwell.wrappers.learning.generation import UNBOUNDED, FilterCache, generate
 from deepwell.wrappers.learning.negatives import add_quotes, keep_previous_selection
 from deepwell.wrappers.learning.occurrences import Occurrence, has_highlight
-from deepwell.wrappers.learning.problem import Problem, members
+from deepwell.wrappers.learning.problem import RULES, Problem, members, soft_constraints
 from deepwell.wrappers.learning.pseudo_labels import label_field_nodes
 from deepwell.wrappers.learning.substrings import Case, gives_values, learn_substring
 from deepwell.wrappers.patterns import Field, Selector, Substring
@@ -181,7 +181,8 @@ class _SelectorLearner:
         # An element's own text leaves out a highlighted search word, which no example had.
         is_own = self.model.read == "own" and not any(map(has_highlight, self.positives))
         drops_highlight = is_own and any(map(has_highlight, chosen))
-        return 6 * (1 - len(filled) / self.records_seen) + 2 * drops_highlight
+        empty = 1 - len(filled) / self.records_seen
+        return RULES.cost({"empty_records": empty, "drops_highlight": drops_highlight})
 
     def _substring(self, chosen: Sequence[IndexedNode]) -> tuple[float, Substring]:
         cases, others = list(self.cases.values()), []
@@ -212,7 +213,8 @@ class _SelectorLearner:
         problem.positives, problem.negatives = map(problem.bits_of, (self.positives, negatives))
         if self.segments.records is None or top:
             is_generic = self.segments.records is None or self.tag in _GENERIC_TAGS
-            problem.generic_rule_penalty = 1.6 if is_generic else 0.9
+            feature = "generic_field_rule" if is_generic else "field_rule_by_tag"
+            problem.generic_rule_penalty = RULES.weights[feature]
         context, owners = self._context(), list(map(self.segments.owner, nodes))
         for filter_, bits in problem.coverage.items():
             supporting = set()
@@ -317,8 +319,9 @@ class _SelectorLearner:
         problem = self._problem(nodes, negatives)
         similar = (n for n in nodes if any(_is_similar_heading(n, one) for one in self.positives))
         likely = problem.bits_of(node for node in similar if self._may_head_a_group(node))
-        problem.soft_positives = [(likely & ~problem.negatives, 4.0)]
-        problem.soft_negatives = [(problem.everything & ~likely & ~problem.positives, 1.0)]
+        others = problem.everything & ~likely & ~problem.positives
+        problem.soft_positives = soft_constraints(missed_heading=likely & ~problem.negatives)
+        problem.soft_negatives = soft_constraints(other_heading=others)
         return problem
 
     def _may_head_a_group(self, node: IndexedNode) -> bool:

@@ -14,7 +14,7 @@ from deepwell.wrappers.learning.fields import LearnedField, learn_field
 from deepwell.wrappers.learning.filter_features import record_features
 from deepwell.wrappers.learning.generation import HIGHEST, UNBOUNDED, FilterCache, generate
 from deepwell.wrappers.learning.negatives import add_quotes, keep_previous_selection
-from deepwell.wrappers.learning.problem import Problem, members
+from deepwell.wrappers.learning.problem import RULES, Problem, members, soft_constraints
 from deepwell.wrappers.learning.pseudo_labels import MOST_RECORD_MODELS, RecordCandidates
 from deepwell.wrappers.learning.record_boundaries import candidates_in_lines, candidates_in_tree
 from deepwell.wrappers.patterns import Field, Records
@@ -94,7 +94,8 @@ def learn_records(
 def _record_problem(
     nodes: list[IndexedNode], candidates: RecordCandidates, cache: FilterCache
 ) -> Problem:
-    problem = Problem(nodes, generic_rule_penalty=2.8, negation_cost=0.5)
+    problem = Problem(nodes, negation_cost=RULES.weights["record_negation"])
+    problem.generic_rule_penalty = RULES.weights["generic_record_rule"]
     examples, bits = list(candidates.examples), problem.bits_of
     nested = [] if candidates.is_chain else examples
     relatives = {node for unit in nested for node in (*unit.ancestors_or_self(), *unit.subtree())}
@@ -106,9 +107,13 @@ def _record_problem(
     lists = {unit.parent for unit in (*examples, *candidates.likely)}
     beside = bits(node for node in nodes if node.parent in lists) & unrelated
     empty = 0 if candidates.siblings else bits(candidates.empty) & beside
-    elsewhere, filled = unrelated & ~beside, beside & ~empty
-    problem.soft_positives = [(likely, 4.0)]
-    problem.soft_negatives = [(filled, 2.8), (empty, 0.6), (elsewhere, 2.5), (outliers, 2.0)]
+    problem.soft_positives = soft_constraints(missed_record=likely)
+    problem.soft_negatives = soft_constraints(
+        filled_sibling=beside & ~empty,
+        empty_sibling=empty,
+        node_elsewhere=unrelated & ~beside,
+        outlier=outliers,
+    )
 
     negatives = [nodes[at] for some in (beside, outliers) for at in islice(members(some), 8)]
     models = [(node, UNBOUNDED) for node in examples[:MOST_RECORD_MODELS]]

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from deepwell.scoring import Features
+from deepwell.scoring import Features, Model
 from deepwell.wrappers.filters import Filter
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.learning.filter_features import FILTERS, cost_of
 
+RULES = Model("rules")
 _LEAST_COST = 0.05
 
 
@@ -19,6 +20,11 @@ def members(bits: int) -> Iterator[int]:
     while at >= 0:
         yield at
         at = digits.find("1", at + 1)
+
+
+def soft_constraints(per: int = 1, **nodes: int) -> list[tuple[int, float]]:
+    """Return each bit set with the cost of one error in it: its name's weight, divided by `per`."""
+    return [(bits, RULES.weights[name] / per) for name, bits in nodes.items()]
 
 
 @dataclass
@@ -38,7 +44,7 @@ class Problem:
     """Nodes that probably do not, and the cost of selecting one."""
     generic_rule_penalty: float = 0.0
     """The cost of a conjunction with no semantic filter, which may overmatch on other pages."""
-    negation_cost: float = 1.2
+    negation_cost: float = field(default_factory=lambda: RULES.weights["field_negation"])
 
     @cached_property
     def everything(self) -> int:

@@ -30,12 +30,9 @@ from deepwell.wrappers.index.tree_similarity import (
     structure_signature,
 )
 from deepwell.wrappers.learning.occurrences import Occurrence
-from deepwell.wrappers.learning.problem import Problem, members
+from deepwell.wrappers.learning.problem import Problem, members, soft_constraints
 from deepwell.wrappers.lines import LINE_DEPTH, LINE_NUMBER
 
-# By a field node's pseudo-label, the cost of getting it wrong in every record.
-_MISS_COSTS = {"sure": 14.0, "fair": 0.4 * 14.0}
-_SELECTION_COSTS = {"wrong": 10.0, "spare": 1.5}
 # The same text, its shape, its digits, its length, and its position among nodes with its signature.
 _FEATURE_WEIGHTS = (0.12, 0.12, 0.12, 0.06, 0.2)
 MOST_RECORD_MODELS = 6
@@ -144,8 +141,9 @@ def label_field_nodes(
             if texts[at] or (label == "sure" and model.read == "text"):
                 classes[label] |= 1 << at
     count = max(len(unlabelled) + 2, classes["sure"].bit_count() if repeated else 0)
-    problem.soft_positives = [(classes[c], cost / count) for c, cost in _MISS_COSTS.items()]
-    problem.soft_negatives = [(classes[c], cost / count) for c, cost in _SELECTION_COSTS.items()]
+    sure, fair, wrong, spare = (classes[label] for label in ("sure", "fair", "wrong", "spare"))
+    problem.soft_positives = soft_constraints(count, missed_sure_value=sure, missed_fair_value=fair)
+    problem.soft_negatives = soft_constraints(count, wrong_value=wrong, spare_value=spare)
     return uncertainties
 
 
