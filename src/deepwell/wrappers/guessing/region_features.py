@@ -25,6 +25,7 @@ from deepwell.wrappers.index.page_index import (
 from deepwell.wrappers.index.tree_similarity import dice, is_caption, label_of, structure_signature
 
 REGIONS = Model("regions")
+PENALTIES = Model("region_penalties")
 _MIN_SCORE = 9.0
 _MOST_COUNTED = 60
 _LONGEST_COUNTED = 300
@@ -33,8 +34,6 @@ _CROWDED = 1.8
 _NEARLY_0 = 1e-6
 _MOSTLY = 0.6
 """The share of records with a word of the query, above which a list is taken to answer it."""
-_GROUPING = 0.2
-"""The factor for a region that only groups the records of another, or is a part of each."""
 _MOST_SCORED = 120
 _MOST_PARTS = 400
 _MOST_OPENING = 6
@@ -46,6 +45,16 @@ _BOILERPLATE_ROLES = frozenset(
     "navigation menu menubar contentinfo banner complementary tablist dialog".split()  # noqa: SIM905
 )
 _LONGEST_MESSAGE = 150
+
+
+def _discount(**features: float) -> float:
+    """Return the factor by which these penalties lower a score. It is 1 for none."""
+    return exp(-PENALTIES.cost(features))
+
+
+def _passing(score: float) -> float:
+    """Return a score raised to just above `_MIN_SCORE`, so that low scores keep their order."""
+    return max(score, _MIN_SCORE + 0.01 * score)
 
 
 def _is_link(node: IndexedNode) -> bool:
@@ -300,7 +309,7 @@ class RegionFeatures:
         is_new = self.context_weight == 1 and self.share_seen_before_query < 1
         is_evident = is_new and (self.named or self.matching > _MOSTLY)
         if is_new and not thin and self._needs_no_links():
-            score = max(score, _MIN_SCORE + 0.01 * score)
+            score = _passing(score)
             if len(self.texts) < 3 and not self.linked:
                 return score
         if len(self.texts) < 3:
@@ -312,8 +321,9 @@ class RegionFeatures:
                 and self._share_with(_is_titled_link) == 1
                 and self._are_items()
             ):
-                return max(0.5 * score, _MIN_SCORE + 0.01 * score)
-            return 0.4 * score * (len(self.texts) == 2 and self.linked == 1 and is_new and not thin)
+                return _passing(score * _discount(few_records=1))
+            is_pair = len(self.texts) == 2 and self.linked == 1 and is_new and not thin
+            return score * _discount(unmarked_pair=1) if is_pair else 0
         menu = thin and median(map(len, self.texts)) < 22 and self.pictured + self.dated < 0.5
         if is_evident and (
             self.matching > _MOSTLY or not menu or self.region.starts[0].tag == "li"
@@ -374,11 +384,10 @@ def ranked_regions(
     best = sorted(scores, key=lambda features: -scores[features])[:_FINALISTS]
     grouping = {one for one in best if any(one.groups(b) or one.is_part_of(b) for b in best)}
     # A short list that answers the query outweighs a long one that has nothing of it.
-    unmatched_weight = 0.05 if any(one.answers for one in best) else 1
+    is_answered = any(one.answers for one in best)
     for one in best:
-        scores[one] *= (_GROUPING if one in grouping else 1) * (
-            1 if one.matching else unmatched_weight
-        )
+        unmatched = is_answered and not one.matching
+        scores[one] *= _discount(groups_or_parts=one in grouping, lacks_query_words=unmatched)
     best.sort(key=lambda one: -scores[one])
     return [(features.region, scores[features]) for features in best]
 
@@ -396,11 +405,11 @@ def _ancestor_context(start: IndexedNode) -> tuple[float, bool]:
         by_name = node.tag != "article" and markup.BOILERPLATE.search(*names)
         is_boilerplate = by_tag or by_name or role in _BOILERPLATE_ROLES
         if is_hidden_by_markup(node.element):
-            factor = min(factor, 0.3)
+            factor = min(factor, _discount(hidden=1))
         # "with-sidebar" on a container of the whole page says nothing about what is in it.
         if is_boilerplate and not in_content and not (says_results and height <= 1):
             wraps_page = not by_tag and height > 2 and node.text_length > 0.6 * whole
-            factor = min(factor, 1 if wraps_page else 0.15)
+            factor = min(factor, _discount(in_boilerplate=not wraps_page))
         named |= says_results and height <= 3 and factor == 1
         in_content |= node.tag == "main" or role == "main"
     return factor, named

@@ -11,6 +11,7 @@ from deepwell.language.matching import fold
 from deepwell.language.value_types import CODE_PUNCTUATION, TOTAL, is_code
 from deepwell.pages.tables import CELL_TAGS, is_marked_heading
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
+from deepwell.scoring import Features, Model
 from deepwell.wrappers.guessing.table_rows import TableRows
 from deepwell.wrappers.index.page_index import HEADING_TAGS, HIGHLIGHT_TAGS, IndexedNode, PageIndex
 from deepwell.wrappers.index.tree_similarity import (
@@ -25,6 +26,7 @@ from deepwell.wrappers.index.tree_similarity import (
     structure_signature,
 )
 
+CLUSTERS = Model("clusters")
 _NEVER_RECORDS = UNSEEN_TAGS.union(
     ("option", "optgroup", "html", "body", "th", "thead", "label", "button")
 )
@@ -81,7 +83,7 @@ def _clusters(nodes: list[IndexedNode]) -> list[list[IndexedNode]]:
     for node in nodes:
         shape = structure_signature(node)
         fits = [
-            (dice(shape, model) + 0.25 * _class_similarity(node, group[0]), group)
+            (-CLUSTERS.cost(_pair_features(node, group[0], dice(shape, model))), group)
             for model, group in groups[-_MOST_CLUSTERS:]
             if (node.tag != "tr" or len(node.children) == len(group[0].children))
             and (not (is_caption(node) or is_caption(group[0])) or node.text == group[0].text)
@@ -103,10 +105,14 @@ def _as_one_list(groups: list[list[IndexedNode]]) -> list[list[IndexedNode]]:
     return [items, *links] if len({one.stable_classes for one in items}) == 1 else groups
 
 
-def _class_similarity(one: IndexedNode, other: IndexedNode) -> float:
+def _pair_features(one: IndexedNode, other: IndexedNode, similarity: float) -> Features:
+    """Return the features for two elements being in one cluster."""
     if one.stable_classes == other.stable_classes:
-        return 1.0 if one.stable_classes or one.tag in ("li", "tr", "article", "dt") else 0.3
-    return 0.5 if one.stable_classes & other.stable_classes else -0.3
+        is_marked = one.stable_classes or one.tag in ("li", "tr", "article", "dt")
+        classes = "same_classes" if is_marked else "no_classes"
+    else:
+        classes = "shared_class" if one.stable_classes & other.stable_classes else "other_classes"
+    return {"same_structure": similarity, classes: 1}
 
 
 def _runs(group: list[IndexedNode]) -> list[list[IndexedNode]] | None:

@@ -7,6 +7,7 @@ from deepwell.language import markup
 from deepwell.language.columns import (
     KINDS,
 )
+from deepwell.scoring import Model
 from deepwell.wrappers.guessing.alignment import (
     align,
 )
@@ -25,6 +26,8 @@ from deepwell.wrappers.guessing.regions import DataRegion
 from deepwell.wrappers.guessing.table_columns import split_column, table_columns
 from deepwell.wrappers.index.page_index import HEADING_TAGS
 from deepwell.wrappers.index.tree_similarity import is_heading
+
+TITLES = Model("titles")
 
 
 def find_columns(region: DataRegion) -> list[Column]:
@@ -75,7 +78,10 @@ def _title_score(column: Column) -> float:
     """Return how likely a column of texts or links is to be the records' title."""
     nodes = [one.node for one in column.occurrences]
     around = [*islice(nodes[0].ancestors_or_self(), 3), *nodes[0].children[:1]]
-    headed = any(s.tag in HEADING_TAGS for s in around)
-    named = any(markup.TITLE.search(*s.classes) for s in around)
-    length = mean(min(n.text_length, 40) * ("://" not in n.text) for n in nodes) / 40
-    return distinct_values(column) * (1 + headed + 0.7 * named + length)
+    features = {
+        "column": 1,
+        "in_heading": any(s.tag in HEADING_TAGS for s in around),
+        "named_as_title": any(markup.TITLE.search(*s.classes) for s in around),
+        "text_length": mean(min(n.text_length, 40) * ("://" not in n.text) for n in nodes) / 40,
+    }
+    return -TITLES.cost(features) * distinct_values(column)
