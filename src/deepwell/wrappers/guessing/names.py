@@ -15,6 +15,7 @@ from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.index.tree_similarity import is_term, same_class
 from deepwell.wrappers.learning.occurrences import Occurrence
+from deepwell.wrappers.shares import NEARLY_ALL
 
 _OTHER_NAMES = {
     "link": "link_url",
@@ -33,7 +34,7 @@ def _snake_case(text: str) -> str:
 
 def _shared(names: Sequence[str]) -> str:
     name, count = Counter(names).most_common(1)[0]
-    return name if count >= 0.8 * len(names) else ""
+    return name if count >= NEARLY_ALL * len(names) else ""
 
 
 def _class_name(node: IndexedNode) -> str:

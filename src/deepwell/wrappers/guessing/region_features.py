@@ -23,6 +23,7 @@ from deepwell.wrappers.index.page_index import (
     PageIndex,
 )
 from deepwell.wrappers.index.tree_similarity import dice, is_caption, label_of, structure_signature
+from deepwell.wrappers.shares import HALF, MAJORITY, MOST, NEARLY_ALL
 
 REGIONS = Model("regions")
 PENALTIES = Model("region_penalties")
@@ -32,8 +33,6 @@ _LONGEST_COUNTED = 300
 _MOST_KINDS = 6
 _CROWDED = 1.8
 _NEARLY_0 = 1e-6
-_MOSTLY = 0.6
-"""The share of records with a word of the query, above which a list is taken to answer it."""
 _MOST_SCORED = 120
 _MOST_PARTS = 400
 _MOST_OPENING = 6
@@ -154,6 +153,7 @@ class RegionFeatures:
         self.kinds = median(map(self._kinds, sample, self.parts, self.texts))
         self.context_weight, self.named = _ancestor_context(region.starts[len(region.starts) // 2])
         self.matching = fmean(any(word in text for word in words) for text in self.texts)
+        self.few_match, self.most_match = self.matching < MAJORITY, self.matching > MAJORITY
         self.share_seen_before_query = fmean(t in unlike.text for t in self.texts) if unlike else 0
         if unlike and self.matching == 1 and _was_longer(region, unlike):
             self.share_seen_before_query = 0
@@ -176,7 +176,8 @@ class RegionFeatures:
             return sum(map(str.isalpha, text[:400]))
 
         links = (self.index.text[link.start : link.end] for link in self.links)
-        return self.kinds < 3 and sum(map(letters, links)) > 0.85 * sum(map(letters, self.texts))
+        total = sum(map(letters, self.texts))
+        return self.kinds < 3 and sum(map(letters, links)) > NEARLY_ALL * total
 
     def _are_items(self) -> bool:
         """Return whether the records are marked up as items, and hold no pager or filters."""
@@ -209,9 +210,9 @@ class RegionFeatures:
     def _is_form(self) -> bool:
         controls = fmean(sum(s.tag in _CONTROL_TAGS for s in nodes) for nodes in self.inner)
         if self.region.heading:
-            unrelated = self.matching < _MOSTLY or self.share_seen_before_query > 0
-            return controls >= 1.5 and self.linked < 0.5 and unrelated
-        return controls >= 0.7 and self.linked < 0.5 and self.kinds < 4
+            unrelated = self.few_match or self.share_seen_before_query > 0
+            return controls >= 1.5 and self.linked < HALF and unrelated
+        return controls >= MOST and self.linked < HALF and self.kinds < 4
 
     def _is_frame(self) -> bool:
         """Return whether a lone record is the panel around a table of results, or its toolbar."""
@@ -249,9 +250,7 @@ class RegionFeatures:
         # Terms may be a glossary's results, but those are alike, and each answers the query.
         types = {value_type(parts[-1].text) for parts in self.parts if parts}
         differ = len(types) > 1 or self.linked > 0 or self.matching > 0
-        return (
-            differ and len(lines) <= _MOST_LINES and self.linked <= 0.5 and self.matching < _MOSTLY
-        )
+        return differ and len(lines) <= _MOST_LINES and self.linked <= HALF and self.few_match
 
     @cached_property
     def is_thin(self) -> bool:
@@ -289,7 +288,7 @@ class RegionFeatures:
         """Return whether rows with no links answer the query, or are most of the page."""
         if self.linked or self._is_properties():
             return False
-        answers = self.was_compared and not self.share_seen_before_query and self.matching > _MOSTLY
+        answers = self.was_compared and not self.share_seen_before_query and self.most_match
         length = sum(map(len, self.texts))
         fills = len(self.texts) > 2 and 2 * length > len(self.index.text)
         return fills or (answers and (len(self.texts) > 2 or self._are_items()))
@@ -307,7 +306,7 @@ class RegionFeatures:
         if self.region.heading:
             return max(score, _MIN_SCORE * (self.context_weight == 1))
         is_new = self.context_weight == 1 and self.share_seen_before_query < 1
-        is_evident = is_new and (self.named or self.matching > _MOSTLY)
+        is_evident = is_new and (self.named or self.most_match)
         if is_new and not thin and self._needs_no_links():
             score = _passing(score)
             if len(self.texts) < 3 and not self.linked:
@@ -324,17 +323,13 @@ class RegionFeatures:
                 return _passing(score * _discount(few_records=1))
             is_pair = len(self.texts) == 2 and self.linked == 1 and is_new and not thin
             return score * _discount(unmarked_pair=1) if is_pair else 0
-        menu = thin and median(map(len, self.texts)) < 22 and self.pictured + self.dated < 0.5
-        if is_evident and (
-            self.matching > _MOSTLY or not menu or self.region.starts[0].tag == "li"
-        ):
-            return max(score, _MIN_SCORE + 0.1 * score) if self.linked > 0.5 else score
-        prose = self.linked < 0.5 and self.kinds < 2 and self.dated < 1
-        aside = (
-            self.context_weight < 1 and self.matching < _MOSTLY and (thin or score < 6 * _MIN_SCORE)
-        )
-        old = self.share_seen_before_query > 0.7 and self.was_asked and self.matching < _MOSTLY
-        return min(score, 0.9 * _MIN_SCORE) if menu or prose or aside or old else score
+        menu = thin and median(map(len, self.texts)) < 22 and self.pictured + self.dated < HALF
+        if is_evident and (self.most_match or not menu or self.region.starts[0].tag == "li"):
+            return _passing(score) if self.linked > HALF else score
+        prose = self.linked < HALF and self.kinds < 2 and self.dated < 1
+        aside = self.context_weight < 1 and self.few_match and (thin or score < 6 * _MIN_SCORE)
+        old = self.share_seen_before_query > MOST and self.was_asked and self.few_match
+        return 0 if menu or prose or aside or old else score
 
     def groups(self, other: "RegionFeatures") -> bool:
         """Return whether these are only the groups, or grid rows, of another region's records."""
@@ -377,7 +372,7 @@ def ranked_regions(
         features = RegionFeatures(region, unlike, keys)
         ancestors = (span[0].ancestors_or_self() for span in region.sample)
         shown = (all(node.element not in hidden for node in nodes) for nodes in ancestors)
-        if features.matching < _MOSTLY and not any(shown):
+        if features.few_match and not any(shown):
             continue
         if (score := features.score()) >= (_MIN_SCORE if region.heading else min_score):
             scores[features] = score
@@ -408,7 +403,7 @@ def _ancestor_context(start: IndexedNode) -> tuple[float, bool]:
             factor = min(factor, _discount(hidden=1))
         # "with-sidebar" on a container of the whole page says nothing about what is in it.
         if is_boilerplate and not in_content and not (says_results and height <= 1):
-            wraps_page = not by_tag and height > 2 and node.text_length > 0.6 * whole
+            wraps_page = not by_tag and height > 2 and node.text_length > MAJORITY * whole
             factor = min(factor, _discount(in_boilerplate=not wraps_page))
         named |= says_results and height <= 3 and factor == 1
         in_content |= node.tag == "main" or role == "main"

@@ -15,6 +15,7 @@ from deepwell.scoring import Features, Model
 from deepwell.wrappers.guessing.table_rows import TableRows
 from deepwell.wrappers.index.page_index import HEADING_TAGS, HIGHLIGHT_TAGS, IndexedNode, PageIndex
 from deepwell.wrappers.index.tree_similarity import (
+    SIMILAR,
     Signature,
     dice,
     is_bare_link,
@@ -89,7 +90,7 @@ def _clusters(nodes: list[IndexedNode]) -> list[list[IndexedNode]]:
             and (not (is_caption(node) or is_caption(group[0])) or node.text == group[0].text)
         ]
         fit, group = max(fits, key=lambda found: found[0], default=(0.0, []))
-        if fit >= 0.6:
+        if fit >= SIMILAR:
             group.append(node)
         else:
             groups.append((shape, [node]))
@@ -345,7 +346,7 @@ def _joined(regions: list[DataRegion]) -> Iterator[DataRegion]:
                 and not _is_copy(one.starts, model.starts)
                 and (first.tag in BLOCK_TAGS or first.node_count > 2 or len(one.spans) > 1)
                 and same_class(one.starts[0], first)
-                and max(dice(structure_signature(one.starts[0]), s) for s in shapes) >= 0.7
+                and max(dice(structure_signature(one.starts[0]), s) for s in shapes) >= SIMILAR
                 and (model.heading or first.depth - first.common_ancestor(one.starts[0]).depth <= 4)
             )
         ]

@@ -14,6 +14,8 @@ from deepwell.wrappers.index.page_index import (
 
 _LARGEST_SIGNATURE = 400
 _MOST_COMPARED = 40
+SIMILAR = 0.6
+"""The Dice coefficient from which two subtrees count as built alike."""
 TERM_TAGS = ("dt", "th", "label")
 
 Signature = frozenset[tuple[object, ...]]

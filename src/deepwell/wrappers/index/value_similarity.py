@@ -8,6 +8,8 @@ from typing import Any
 from deepwell.language.value_types import value_type, word_shape
 
 _LONGEST = 400
+_DOUBTFUL_FIT = -0.5
+"""The fit of a value that is missing or oddly shaped, but not of another type."""
 
 
 class _FieldModel:
@@ -25,7 +27,7 @@ class _FieldModel:
             is_near = kind in ("words", "figures") and self.has_digits and "9" in shape
             return 0 if is_near or len(self.types) > 1 else -1
         if kind == "figures" and len(self.shapes) == 1 and shape not in self.shapes:
-            return -0.5
+            return _DOUBTFUL_FIT
         is_sized = self.shortest / 8 <= len(text) <= 4 * self.longest + 20
         return 1 if is_sized or shape in self.shapes - {"a"} else 0
 
@@ -47,7 +49,7 @@ class ValueModel:
     def fit(self, record: Mapping[str, Any], ignored: Collection[str] = ()) -> float:
         """Return how like the examples a record is, from -1 to 1."""
         fits = [
-            model.fit(text) if text else -0.5
+            model.fit(text) if text else _DOUBTFUL_FIT
             for name, model in self._fields.items()
             if name not in ignored and ((text := _first_text(record[name])) or name in self._usual)
         ]

@@ -17,6 +17,7 @@ from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 from deepwell.wrappers.index.tree_similarity import same_class
 from deepwell.wrappers.learning.examples import FieldExamples, RecordExamples, ValueExample
 from deepwell.wrappers.learning.occurrences import Occurrence, OccurrenceIndex
+from deepwell.wrappers.shares import MOST
 
 ALIGNMENTS = Model("alignments")
 _MOST_ANCHORS = 40
@@ -67,7 +68,7 @@ def _likely_heading(sample: Sample, texts: Mapping[str, str]) -> str | None:
                 unlinked.add(name)
             counts[name] = sum(same_class(node, peer) for peer in node.same_path_nodes)
     ranked = sorted(counts, key=lambda name: counts[name])
-    rare = ranked[1:] and counts[ranked[0]] < 0.7 * counts[ranked[1]]
+    rare = ranked[1:] and counts[ranked[0]] < MOST * counts[ranked[1]]
     return ranked[0] if rare and ranked[0] in unlinked else None
 
 
@@ -229,14 +230,12 @@ def disagreement(one: Occurrence, other: Occurrence) -> float:
         "other_ancestors": 0,
         "other_column": 0,
     }
-    for x, y, weight in zip(
-        a.ancestors_or_self(), b.ancestors_or_self(), _ANCESTOR_WEIGHTS, strict=False
-    ):
+    pairs = zip(a.ancestors_or_self(), b.ancestors_or_self(), _ANCESTOR_WEIGHTS, strict=False)
+    for x, y, weight in pairs:
         if x is y:
             break
-        features["other_ancestors"] += weight * (
-            x.tag != y.tag or x.stable_classes != y.stable_classes
-        )
+        if x.tag != y.tag or x.stable_classes != y.stable_classes:
+            features["other_ancestors"] += weight
         features["other_column"] += x.tag == "td" and x.nth != y.nth
     return ALIGNMENTS.cost(features)
 

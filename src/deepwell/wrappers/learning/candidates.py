@@ -267,7 +267,7 @@ class _CandidateSearch:
         if not others:
             return not self.indexes[0].lines
         # One example says little about what else a value may look like.
-        least = 0.5 if self.samples[1:] or self.indexes[0].lines else -0.1
+        least = _POOR_FIT if self.samples[1:] or self.indexes[0].lines else -0.1
         is_cut = len(self.samples) == 1 and all(source.cut for source in candidate.sources)
         return is_cut or candidate.total_fit - len(self.samples) >= least * others
 

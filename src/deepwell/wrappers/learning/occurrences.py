@@ -139,10 +139,9 @@ def occurrences_between(index: PageIndex, start: int, end: int) -> list[Occurren
         for node in containers
         if node.tag == "title" or node.tag not in UNSEEN_TAGS
     ]
-    own = Occurrence(parent, "own").plus(
-        own_text=1, own_text_is_all=parent.text_length <= end - start
-    )
-    if parent.text_length > end - start:
+    is_all = parent.text_length <= end - start
+    own = Occurrence(parent, "own").plus(own_text=1, own_text_is_all=is_all)
+    if not is_all:
         found += _runs(parent, start, end)
         if first is parent and parent.children and parent.text_length < _LONGEST_PARENT:
             found.append(own)

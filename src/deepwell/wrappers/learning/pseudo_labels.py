@@ -18,6 +18,7 @@ from deepwell.pages.tree import Text
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode, PageIndex
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.index.tree_similarity import (
+    SIMILAR,
     counterparts,
     dice,
     is_bare_link,
@@ -32,13 +33,15 @@ from deepwell.wrappers.index.tree_similarity import (
 from deepwell.wrappers.learning.occurrences import Occurrence
 from deepwell.wrappers.learning.problem import Problem, members, soft_constraints
 from deepwell.wrappers.lines import LINE_DEPTH, LINE_NUMBER
+from deepwell.wrappers.shares import HALF, MAJORITY, MOST
 
 # The same text, its shape, its digits, its length, and its position among nodes with its signature.
 _FEATURE_WEIGHTS = (0.12, 0.12, 0.12, 0.06, 0.2)
+_SURE, _FAIR = 0.5, 0.1
+"""How much of the way from the best negative to a perfect match each pseudo-label needs."""
 MOST_RECORD_MODELS = 6
 _MOST_SIBLINGS = 60
 _SHORTEST_MENU = 4
-_MENU_SHARE_FILLED = 0.6
 _MOST_COMPARED = 8
 LONGEST_PERIOD = 6
 _GROUP_TAGS = HEADING_TAGS | {"dt", "hr"}
@@ -56,6 +59,11 @@ def _text_features(text: str) -> tuple[object, ...]:
     return text[:60], shape_of(text[:30]), (digits > 0, digits * 4 > len(text)), len(text) > 50
 
 
+def _filter_weight(cost: float) -> float:
+    """Return how much a filter counts towards similarity: a cheap one far more."""
+    return 1 / (0.5 + cost) ** 2
+
+
 def _similarities(
     problem: Problem, features: Sequence[tuple[object, ...]], unlabelled: int
 ) -> list[float]:
@@ -64,15 +72,14 @@ def _similarities(
     for filter_, bits in problem.coverage.items():
         # What no other record has is a coincidence of the examples.
         if not problem.positives & ~bits and bits & unlabelled and bits != problem.everything:
-            cost = problem.cost(filter_)
-            weights[bits] = max(weights.get(bits, 0), 1 / (0.5 + cost) ** 2)
+            weights[bits] = max(weights.get(bits, 0), _filter_weight(problem.cost(filter_)))
     alike = problem.negatives
     for bits in weights:
         alike &= bits
     for filter_, bits in problem.coverage.items() if alike else ():
         # Some counter-examples have all that the examples have, so what they add must count.
         if bits & alike and not bits & problem.positives:
-            weight = 1 / (1.5 + problem.cost(filter_)) ** 2
+            weight = _filter_weight(problem.cost(filter_) + 1)
             rest = problem.everything & ~bits
             weights[rest] = max(weights.get(rest, 0), weight)
     scores = [0.0] * len(features)
@@ -134,10 +141,10 @@ def label_field_nodes(
                 floor = (1 - scores[at]) / 5 if strength > 1 else 0.25 * (at == best)
                 uncertainties[at] = max(1 - 2.5 * abs(strength - 0.4), floor)
             if at == best or repeated:
-                label = "sure" if strength >= 0.5 else "fair" if strength > 0.1 else "wrong"
+                label = "sure" if strength >= _SURE else "fair" if strength > _FAIR else "wrong"
             else:
                 # The first match counts, so a later one does harm only where the field is absent.
-                label = "spare" if at > best and confidences[best] > 0.1 else "wrong"
+                label = "spare" if at > best and confidences[best] > _FAIR else "wrong"
             if texts[at] or (label == "sure" and model.read == "text"):
                 classes[label] |= 1 << at
     count = max(len(unlabelled) + 2, classes["sure"].bit_count() if repeated else 0)
@@ -226,17 +233,17 @@ def label_candidates(
         same = [unit for unit in examples if same_class(node, unit)]
         if node.tag == "tr" and all(len(node.children) != len(u.children) for u in examples):
             equal_classes = classes and any(classes == unit.stable_classes for unit in examples)
-            if equal_classes or (len(node.children) > 1 and filled >= 0.5 and beside):
+            if equal_classes or (len(node.children) > 1 and filled >= HALF and beside):
                 found.possible.add(node)
         elif beside:
-            is_similar = similarity >= (0.3 if same else 0.55)
+            is_similar = similarity >= (SIMILAR / 2 if same else SIMILAR)
             if filled and is_similar:
                 found.likely.add(node)
             elif is_similar or (same and classes):
                 found.possible.add(node)
             elif not filled:
                 found.empty.add(node)
-        elif filled >= 0.5 and similarity >= 0.6:
+        elif filled >= HALF and similarity >= SIMILAR:
             elsewhere[node.parent][node] = 1 if classes else filled
             rich = len(signature) >= 4 or node.tag in ("li", "tr") or _is_in_next_group(node, first)
             if rich and any(_same_ancestry(node, unit) for unit in same):
@@ -246,7 +253,7 @@ def label_candidates(
     found.likely -= set(non_record_ends([one for one in first.siblings if one in found.likely]))
     for items in elsewhere.values():
         # A list in which no item has much more than a link is a menu, and not a further group.
-        is_sparse = len(items) >= _SHORTEST_MENU and max(items.values()) <= _MENU_SHARE_FILLED
+        is_sparse = len(items) >= _SHORTEST_MENU and max(items.values()) <= MAJORITY
         is_bare = len(items) > 1 and all(map(is_bare_link, items))
         if is_sparse or (is_bare and not any(map(is_bare_link, examples))):
             found.discard(items)
@@ -441,10 +448,10 @@ def label_lines(lengths: dict[IndexedNode, int], indexes: Sequence[PageIndex]) -
     starts = set(lengths)
     for _ in range(_ROUNDS):
         scores = _line_scores(windows, shared, starts, len(lengths))
-        negatives = [*candidates.refused, *(line for line in between if scores[line] < 0.75)]
-        best_negative = max((scores[line] for line in negatives), default=0.4)
-        starts = {*lengths, *(line for line in windows if scores[line] > max(best_negative, 0.55))}
-    sure = (1 + max(best_negative, 0.5)) / 2
+        negatives = [*candidates.refused, *(line for line in between if scores[line] < MOST)]
+        threshold = max([HALF, *(scores[line] for line in negatives)])
+        starts = {*lengths, *(line for line in windows if scores[line] > threshold)}
+    sure = (1 + threshold) / 2
     candidates.likely = {line for line in starts if scores[line] >= sure}
     candidates.possible = starts - candidates.likely
     return candidates

@@ -31,6 +31,7 @@ from deepwell.wrappers.learning.pseudo_labels import (
     label_lines,
 )
 from deepwell.wrappers.lines import LINE_DEPTH, LINE_NUMBER
+from deepwell.wrappers.shares import MAJORITY
 
 _LARGEST_ROW = 30
 _NEVER_UNCLOSED = BLOCK_TAGS - {"dl", "ul", "li", "blockquote", "center"}
@@ -279,7 +280,7 @@ def _is_group_heading(pairs: _Located, roots: Roots, candidates: RecordCandidate
             return True
         steps = {later.child_index - earlier.child_index for earlier, later in pairwise(similar)}
         is_run = len(similar) > 2 and len(steps) == 1 and max(steps) <= LONGEST_PERIOD
-        share = 1 if is_heading(node, part.parent or part) else 0 if is_run else 0.6
+        share = 1 if is_heading(node, part.parent or part) else 0 if is_run else MAJORITY
         if len(similar) < len(peers) * share:
             return True
     return False
