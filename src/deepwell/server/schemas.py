@@ -20,7 +20,7 @@ _HINTS = {"range": "LOW..HIGH; either end may be left out.", "date": "A date, as
 
 
 @dataclass(frozen=True)
-class Parameter:
+class ToolParameter:
     """A parameter of an endpoint. It sets the value, or the operator, of the query key `key`."""
 
     key: str
@@ -28,9 +28,9 @@ class Parameter:
     is_operator: bool = False
 
 
-def parameters_of(site: Site) -> dict[str, Parameter]:
+def parameters_of(site: Site) -> dict[str, ToolParameter]:
     """Return a site's parameters by name: one for each condition, scope and operator list."""
-    found: dict[str, Parameter] = {}
+    found: dict[str, ToolParameter] = {}
     if not site.form:
         return found
     for condition in site.form.conditions:
@@ -40,10 +40,10 @@ def parameters_of(site: Site) -> dict[str, Parameter]:
         preset = default_of(site.form, condition)
         for key, caption in (captions | {scope_key(s): s.label for s in scopes}).items():
             name = f"form_{key}" if key in RESERVED_NAMES else key
-            found.setdefault(name, Parameter(key, _value_schema(condition, caption, preset)))
+            found.setdefault(name, ToolParameter(key, _value_schema(condition, caption, preset)))
             if condition.operators:
                 schema = _operator_schema(condition.operators, name)
-                found.setdefault(f"{name}_op", Parameter(key, schema, is_operator=True))
+                found.setdefault(f"{name}_op", ToolParameter(key, schema, is_operator=True))
     return found
 
 
@@ -72,7 +72,7 @@ def _operator_schema(operators: Sequence[Choice], name: str) -> Schema:
     return {"type": "string", "enum": list(dict.fromkeys(words)), "description": description}
 
 
-def input_schemas(parameters: dict[str, Parameter], default_limit: int) -> dict[str, Schema]:
+def input_schemas(parameters: dict[str, ToolParameter], default_limit: int) -> dict[str, Schema]:
     """Return the schema of each parameter, then those of `limit` and `cursor`."""
     return {name: parameter.schema for name, parameter in parameters.items()} | {
         "limit": {

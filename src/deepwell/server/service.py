@@ -17,7 +17,7 @@ from deepwell.pages.urls import same_site
 from deepwell.records import Record, fields_of
 from deepwell.server.logins import LoginLock
 from deepwell.server.names import portable_names
-from deepwell.server.schemas import MAX_LIMIT, Parameter, parameters_of
+from deepwell.server.schemas import MAX_LIMIT, ToolParameter, parameters_of
 from deepwell.sites.completeness.verdict import Verdict
 from deepwell.sites.query import query
 from deepwell.sites.repair.check import check
@@ -61,7 +61,7 @@ class Endpoint:
     def __init__(self, name: str, site: Site, web: Web, login: LoginLock) -> None:
         self.name = name
         self.site = site
-        self.parameters: dict[str, Parameter] = parameters_of(site)
+        self.parameters: dict[str, ToolParameter] = parameters_of(site)
         self._web = web
         self.login = login
         self._slots = threading.Semaphore(_MAX_CALLERS)

@@ -34,7 +34,7 @@ class Parameter(FrozenModel):
     """What is sent for each option, by its label. Empty if that is the label itself."""
 
 
-class Token(FrozenModel):
+class TokenSource(FrozenModel):
     """Where a value that the request needs is taken from, anew in each run."""
 
     source: Literal["element", "cookie", "storage", "text", "reply"]
@@ -88,7 +88,7 @@ class Api(FrozenModel):
     """The keys that, asked together, were shown to give the browser's request."""
     joiner: str | None = None
     """What stands between two conditions that go into one text."""
-    tokens: dict[str, Token] = Field(default={})
+    tokens: dict[str, TokenSource] = Field(default={})
     opens_page: bool = False
     """Whether the search page is fetched first, for its cookies."""
     records: str

@@ -14,7 +14,7 @@ from deepwell.fetching.session import Session
 from deepwell.language.regex import regex
 from deepwell.pages.urls import same_site
 from deepwell.sites.api.edits import templated
-from deepwell.sites.api.model import Api, NotShownError, Token
+from deepwell.sites.api.model import Api, NotShownError, TokenSource
 from deepwell.sites.api.pointers import as_text, leaves, name_of, value_at, with_value
 from deepwell.sites.api.replies import json_in
 from deepwell.sites.api.request_tree import Tree
@@ -42,7 +42,7 @@ class TokenFinder:
     def __init__(
         self, exchanges: "Sequence[Exchange]", scripts: Sequence[Response], state: StorageState
     ) -> None:
-        self.tokens: dict[str, Token] = {}
+        self.tokens: dict[str, TokenSource] = {}
         self.has_unknown_source = False
         self._values: dict[str, str] = {}
         self._exchanges, self._scripts, self._state = exchanges, scripts, state
@@ -78,11 +78,13 @@ class TokenFinder:
                     tree = with_value(tree, pointer, f"${{{name}{suffix}}}")
         return tree
 
-    def _sources(self, value: str, is_secret: bool) -> Iterator[Token]:
+    def _sources(self, value: str, is_secret: bool) -> Iterator[TokenSource]:
         cookies = (one for one in self._state.cookies if value == unquote(one.value))
         pages = [e.response for e in self._exchanges if e.navigation and e.response]
         for page in pages[:1]:
-            yield from (Token(source="element", name=n) for n, v in _elements(page) if v == value)
+            yield from (
+                TokenSource(source="element", name=n) for n, v in _elements(page) if v == value
+            )
         replies = [
             (place, each.response)
             for each in self._exchanges
@@ -91,11 +93,15 @@ class TokenFinder:
         for name in (one.name for one in cookies):
             setters = (place for place, reply in replies if _sets_cookie(reply, name))
             is_from_page = any(_sets_cookie(page, name) for page in pages)
-            yield Token(source="cookie", name=name, **({} if is_from_page else next(setters, {})))
+            yield TokenSource(
+                source="cookie", name=name, **({} if is_from_page else next(setters, {}))
+            )
         for place, reply in replies:
             for pointer in (at for at, one in leaves(json_in(reply.body)).items() if one == value):
-                yield Token(source="reply", name=pointer, **place)
-        yield from (Token(source="storage", name=n) for n, v in _stored(self._state) if v == value)
+                yield TokenSource(source="reply", name=pointer, **place)
+        yield from (
+            TokenSource(source="storage", name=n) for n, v in _stored(self._state) if v == value
+        )
         # Any other random text in a script is a constant, such as the hash of a stored query.
         for response in (*pages[:1], *(self._scripts if is_secret else ())):
             text = response.body.decode(errors="replace")
@@ -103,7 +109,7 @@ class TokenFinder:
                 before = _RANDOM.split(text[max(at - _LONGEST_CONTEXT, 0) : at])[-1]
                 if _after(text, before) == value:
                     script = None if response in pages else without_tokens(response.url)
-                    yield Token(source="text", name=before, url=script)
+                    yield TokenSource(source="text", name=before, url=script)
 
 
 def _place_of(request: Request) -> dict[str, Any] | None:
@@ -149,7 +155,7 @@ def fresh_tokens(api: Api, session: Session) -> dict[str, str]:
             request, url and session.url, robots=same_site(request.url, session.url)
         )
 
-    def value_of(token: Token) -> Any:
+    def value_of(token: TokenSource) -> Any:
         if token.source == "cookie":
             if token.url:
                 fetched(token.url, token.method, token.body)
