@@ -10,14 +10,20 @@ _UNITS = (
     r"|секунд|минут|час|д[ен]|недел|месяц|год|лет"
 )
 _SPAN = rf"(?:\w+ ){{0,3}}(?:\d+ ?[smhdwy]|(?:\d+ ?)?(?:{_UNITS})\w*\.?)(?:,? \d+ ?\w+)?"
-_AGE = regex(
+_PATTERN = (
     rf"(?:{_SPAN} (?:ago|fa|geleden|sedan|temu|назад)|(?:vor|il y a|hace|há) {_SPAN}"
     r"|\d+ ?\w{1,3}(?:前| 전)|just now|gerade eben|à l['’]instant"
     r"|(?:today|yesterday|heute|gestern|aujourd['’]hui|hier|hoy|ayer|сегодня|вчера)"
-    r"(?:,? (?:\w+ )?\d\d?:\d\d.{0,6})?)",
-    re.IGNORECASE,
+    r"(?:,? (?:\w+ )?\d\d?:\d\d.{0,6})?)"
 )
+_AGE = regex(_PATTERN, re.IGNORECASE)
+_AGE_IN_TEXT = regex(rf"(?<!\w){_PATTERN}(?!\w)", re.IGNORECASE)
 _LONGEST = 50
+
+
+def has_age(text: str) -> bool:
+    """Return whether a text is an age or has one in it, as "posted 2 hours ago by Ann" does."""
+    return bool(_AGE_IN_TEXT.search(text))
 
 
 def is_age(value: object) -> bool:

@@ -17,6 +17,10 @@ OPERATORS = (
     ("starts", "starts with", "begins with", "startswith", "prefix"),
     ("ends", "ends with", "endswith", "suffix"),
 )
+VALUELESS_OPERATOR = regex(
+    r"(?:null|blank|empty|exists|is (?:not )?(?:set|true|false|missing)|leer|vide|vac[ií]o)\W*$",
+    re.I,
+)
 YES = ("yes", "y", "true", "on", "1", "x", "checked")
 NO = ("no", "n", "false", "off", "0", "")
 # The letters of a format hint in English, German, French, Spanish, Italian, Russian and Polish.

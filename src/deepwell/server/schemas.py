@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from deepwell.forms.model import Choice, Condition
+from deepwell.language import queries
 from deepwell.sites.drivers.details import merged_names
 from deepwell.sites.site import Site
-from deepwell.sites.terms.active_conditions import default_of
+from deepwell.sites.terms.active_conditions import can_be_cleared, default_of
 from deepwell.sites.terms.binding import scope_key
-from deepwell.sites.terms.choices import is_prompt, labels, means_any
+from deepwell.sites.terms.choices import is_prompt, lasting_label, means_any
+from deepwell.sites.terms.syntax import parse_query
 from deepwell.wrappers.patterns import Field
 
 Schema = dict[str, Any]
@@ -20,7 +22,7 @@ _HINTS = {"range": "LOW..HIGH; either end may be left out.", "date": "A date, as
 
 
 @dataclass(frozen=True)
-class Parameter:
+class EndpointParameter:
     """A parameter of an endpoint. It sets the value, or the operator, of the query key `key`."""
 
     key: str
@@ -28,38 +30,60 @@ class Parameter:
     is_operator: bool = False
 
 
-def parameters_of(site: Site) -> dict[str, Parameter]:
+def parameters_of(site: Site) -> dict[str, EndpointParameter]:
     """Return a site's parameters by name: one for each condition, scope and operator list."""
-    found: dict[str, Parameter] = {}
+    found: dict[str, EndpointParameter] = {}
     if not site.form:
         return found
     for condition in site.form.conditions:
         scopes = [scope for scope in condition.scopes if not is_prompt(scope) and scope_key(scope)]
         needs_scope = any(scope.selected and is_prompt(scope) for scope in condition.scopes)
         captions = {} if needs_scope else {condition.key: condition.attribute or condition.key}
-        preset = default_of(site.form, condition)
+        saved = (term.value for term in parse_query(site.presets) if term.key == condition.key)
+        preset = ",".join(saved) or default_of(site.form, condition)
+        clearable = can_be_cleared(site.form, condition)
+        held = next((scope_key(scope) for scope in scopes if scope.selected), condition.key)
         for key, caption in (captions | {scope_key(s): s.label for s in scopes}).items():
             name = f"form_{key}" if key in RESERVED_NAMES else key
-            found.setdefault(name, Parameter(key, _value_schema(condition, caption, preset)))
+            schema = _value_schema(condition, caption, preset * (key == held), clearable=clearable)
+            found.setdefault(name, EndpointParameter(key, schema))
             if condition.operators:
                 schema = _operator_schema(condition.operators, name)
-                found.setdefault(f"{name}_op", Parameter(key, schema, is_operator=True))
+                found.setdefault(f"{name}_op", EndpointParameter(key, schema, is_operator=True))
     return found
 
 
-def _value_schema(condition: Condition, caption: str, preset: str) -> Schema:
+def _value_schema(condition: Condition, caption: str, preset: str, *, clearable: bool) -> Schema:
     domain = condition.domain
     notes = [f"{caption.rstrip('.:')}.", _HINTS.get(domain.kind)]
     if preset:
-        notes.append(f"The site's default is '{preset}'; an empty value clears it.")
+        notes.append(f"The site's default is '{preset}'{'; an empty value clears it' * clearable}.")
     schema: Schema = {"type": "boolean" if domain.kind == "flag" else "string"}
-    options = labels([o for o in domain.options if o.value or not means_any(o)])
+    offered = (o for o in domain.options if o.value or not means_any(o))
+    options = [label for o in offered if (label := lasting_label(o, domain.options) or o.value)]
     # A list that depends on another has no options until that one is set.
     if domain.kind == "enum" and options and not domain.partial:
-        schema["enum"] = list(dict.fromkeys(options)) + [""] * bool(preset)
+        schema["enum"] = list(dict.fromkeys(options)) + [""] * bool(preset and clearable)
     if domain.multiple:
         schema = {"type": "array", "items": schema}
+    if preset:
+        schema["default"] = _default(condition, preset)
     return schema | {"description": " ".join(filter(None, notes))}
+
+
+def _default(condition: Condition, preset: str) -> object:
+    """Return a preselected value as its schema's type, with each option under its label."""
+    domain = condition.domain
+    if domain.kind == "flag":
+        return preset.lower() not in queries.NO
+    known = {
+        text: lasting_label(one, domain.options) or one.value
+        for one in domain.options
+        for text in (one.value, one.label)
+    }
+    words = [preset] if preset in known or not domain.multiple else preset.split(",")
+    values = [known.get(word, word) for word in words]
+    return values if domain.multiple else values[0]
 
 
 def _operator_schema(operators: Sequence[Choice], name: str) -> Schema:
@@ -72,7 +96,9 @@ def _operator_schema(operators: Sequence[Choice], name: str) -> Schema:
     return {"type": "string", "enum": list(dict.fromkeys(words)), "description": description}
 
 
-def input_schemas(parameters: dict[str, Parameter], default_limit: int) -> dict[str, Schema]:
+def input_schemas(
+    parameters: dict[str, EndpointParameter], default_limit: int
+) -> dict[str, Schema]:
     """Return the schema of each parameter, then those of `limit` and `cursor`."""
     return {name: parameter.schema for name, parameter in parameters.items()} | {
         "limit": {

@@ -1,6 +1,5 @@
 """Answers callers' queries on saved sites, a bounded number at a time."""
 
-import re
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
@@ -13,24 +12,26 @@ from pydantic import BaseModel
 from deepwell.digests import digest
 from deepwell.errors import BusyError, IncompleteError, SiteError, UsageError, suggest
 from deepwell.fetching.client import Web
+from deepwell.language import queries
 from deepwell.pages.urls import same_site
-from deepwell.records import Record, fields_of
+from deepwell.records import Record
+from deepwell.server.cursors import Cursor, record_digest
 from deepwell.server.logins import LoginLock
 from deepwell.server.names import portable_names
-from deepwell.server.schemas import MAX_LIMIT, Parameter, parameters_of
+from deepwell.server.schemas import MAX_LIMIT, EndpointParameter, parameters_of
 from deepwell.sites.completeness.verdict import Verdict
 from deepwell.sites.query import query
 from deepwell.sites.repair.check import check
 from deepwell.sites.results import Results
 from deepwell.sites.site import Site
-from deepwell.sites.terms.binding import bind
+from deepwell.sites.terms.binding import bind, candidates
+from deepwell.sites.terms.choices import pick_operator
 from deepwell.sites.terms.syntax import Term, parse_query
 
 _MAX_CALLERS = 8
 _MAX_TABS = 2
 _MAX_PAUSED_QUERIES = 32
 _MAX_VALUE_LENGTH = 2000
-_CURSOR = re.compile(r"(\d{1,9})-([0-9a-f]{16})-([0-9a-f]{16})")
 
 
 class QueryReply(BaseModel):
@@ -61,7 +62,7 @@ class Endpoint:
     def __init__(self, name: str, site: Site, web: Web, login: LoginLock) -> None:
         self.name = name
         self.site = site
-        self.parameters: dict[str, Parameter] = parameters_of(site)
+        self.parameters: dict[str, EndpointParameter] = parameters_of(site)
         self._web = web
         self.login = login
         self._slots = threading.Semaphore(_MAX_CALLERS)
@@ -91,9 +92,17 @@ class Endpoint:
                 operators[parameter.key] = value
             else:
                 given.append((parameter.key, operator, value))
-        if unused := operators.keys() - {key for key, _, _ in given}:
-            raise UsageError(f"An operator needs a value: give '{unused.pop()}' too.")
+        for key in [key for key in operators if all(key != other for other, _, _ in given)]:
+            if not self._takes_no_value(key, operators[key]):
+                raise UsageError(f"An operator needs a value: give '{key}' too.")
+            given.append((key, "", ""))
         return [Term(key, value, op or operators.get(key) or None) for key, op, value in given]
+
+    def _takes_no_value(self, key: str, operator: str) -> bool:
+        assert self.site.form
+        operators = candidates(self.site.form, key)[0][0].operators
+        choice = pick_operator(operator, operators, key)
+        return any(queries.VALUELESS_OPERATOR.search(one) for one in (choice.label, choice.value))
 
     @contextmanager
     def caller_slot(self) -> Iterator[int | None]:
@@ -126,17 +135,15 @@ class Endpoint:
         if not 1 <= limit <= MAX_LIMIT:
             raise UsageError(f"The limit is a whole number from 1 to {MAX_LIMIT}.")
         query_digest = digest((self.name, sorted(map(str, terms))))
-        match = _CURSOR.fullmatch(cursor or "")
-        if cursor and (not match or match[2] != query_digest):
-            raise UsageError("The cursor is not from this query. Send the same conditions with it.")
-        start = int(match[1]) if match else 0
+        given = Cursor.parse(cursor, query_digest) if cursor else None
+        start = given.start if given else 0
         with self.caller_slot() as turn:
             paused = self._take_paused(cursor or "", turn)
             results = paused.results if paused else self.results(terms)
             records = [paused.next_record] if paused else []
             try:
-                if match and not paused:
-                    records = self._skip(results, start, match[3])
+                if given and not paused:
+                    records = self._skip(results, given)
                 # One extra record shows whether there is a next reply.
                 records.extend(islice(results, limit + 1 - len(records)))
             except IncompleteError as error:
@@ -144,7 +151,7 @@ class Endpoint:
                     raise self.classify_error(terms, error) from error.__cause__
             next_cursor = None
             if len(records) > limit:
-                next_cursor = f"{start + limit}-{query_digest}-{digest(fields_of(records[-1]))}"
+                next_cursor = str(Cursor(start + limit, query_digest, record_digest(records[-1])))
                 results.settle_conditions()
                 self._pause(next_cursor, _PausedQuery(results, records.pop(), turn))
         return QueryReply(
@@ -174,9 +181,9 @@ class Endpoint:
             )
         return SiteError(str(error))
 
-    def _skip(self, results: Results, start: int, expected: str) -> list[Record]:
-        records = list(islice(results, start, start + 1))
-        if not records or digest(fields_of(records[0])) != expected:
+    def _skip(self, results: Results, cursor: Cursor) -> list[Record]:
+        records = list(islice(results, cursor.start, cursor.start + 1))
+        if not records or record_digest(records[0]) != cursor.record:
             results.close()
             raise UsageError("The results have changed since that cursor. Start again without it.")
         return records

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from deepwell.errors import UsageError
 from deepwell.forms.model import Condition, Form
 from deepwell.language.matching import match_key
 from deepwell.sites.terms.binding import Binding, condition_of, is_builder_row, scope_key
 from deepwell.sites.terms.choices import means_any
+from deepwell.sites.terms.control_values import control_values
 from deepwell.sites.terms.syntax import Term
 
 
@@ -46,6 +48,15 @@ def _asked(condition: Condition, binding: Binding) -> list[ActiveCondition]:
             ActiveCondition(f"{key}{f':{operator}' if operator else ''}={term.value}", False)
         )
     return terms
+
+
+def can_be_cleared(form: Form, condition: Condition) -> bool:
+    """Return whether an empty value is accepted. A select may have no option that means all."""
+    try:
+        control_values(form, condition, Binding(condition.key, terms=[Term(condition.key, "")]))
+    except UsageError:
+        return False
+    return True
 
 
 def default_of(form: Form, condition: Condition) -> str:

@@ -75,6 +75,13 @@ def labels(choices: Sequence[Choice]) -> list[str]:
     return [choice.label or choice.value for choice in choices if choice.label or choice.value]
 
 
+def lasting_label(choice: Choice, choices: Sequence[Choice]) -> str:
+    """Return a label without the count of results in it, unless that tells it from another."""
+    plain = _COUNT.sub("", choice.label)
+    is_distinct = plain and sum(_COUNT.sub("", other.label) == plain for other in choices) == 1
+    return plain if is_distinct else choice.label
+
+
 def means_any(choice: Choice) -> bool:
     """Return whether an option asks for everything, as `-- any --` does."""
     # "All Saints" is a value. "All regions" is not, and its value gives it away.
