@@ -72,8 +72,7 @@ def test_picking_with_the_keyboard_alone(studio, books):
     user = studio(books)
     user.button("Clear all").focus()
     user.keys("Enter")
-    user.tab.get_by_role("application").focus()
-    user.keys("ArrowDown", "ArrowDown")
+    user.keys("ArrowDown")
     assert user.tab.locator("[aria-live]").text_content().startswith("Dune. Enter: + Add")
     user.keys("Enter")
     assert next(iter(user.rows()[0].values())) == "Dune"

@@ -59,6 +59,15 @@ class User:
         self.control(label).select_option(option)
         self.wait()
 
+    def pick_options(self, label, *options):
+        """Chooses in a condition's checkboxes or menus, whichever it has."""
+        for at, option in enumerate(options):
+            if self.control(f"{label}: {option}").count():
+                self.control(f"{label}: {option}").check()
+                continue
+            self.press(*[f"Add a value to {label}"] * bool(at))
+            self.choose(f"{label}, value {at + 1}" if at else label, option)
+
     def click(self, selector, nth=0, **options):
         self.page.locator(selector).nth(nth).click(**options)
         self.wait()

@@ -21,10 +21,11 @@ from starlette.types import ASGIApp
 from deepwell.errors import DeepwellError
 from deepwell.fetching.client import Web
 from deepwell.local_server import AccessControl, run_server
-from deepwell.studio.actions.export import WouldOverwriteError
-from deepwell.studio.dispatcher import Dispatcher
+from deepwell.studio.dispatcher import Dispatcher, failure_of
+from deepwell.studio.form_inputs import ConditionInput
 from deepwell.studio.sanitize import fetch_asset
 from deepwell.studio.session import AssetStore, StudioSession
+from deepwell.studio.state import conditions_state
 from deepwell.studio.target import read_target
 
 _STATIC = {file.name: file for file in files("deepwell.studio").joinpath("static").iterdir()}
@@ -121,7 +122,7 @@ def _studio_app(dispatcher: Dispatcher) -> FastAPI:
 
     @app.exception_handler(DeepwellError)
     def on_error(_: Request, error: DeepwellError) -> Response:
-        return _json({"error": str(error), "exists": isinstance(error, WouldOverwriteError)}, 400)
+        return _json(failure_of(error), 400)
 
     @app.exception_handler(IndexError)
     def on_unknown_page(_: Request, error: IndexError) -> Response:
@@ -155,6 +156,10 @@ def _studio_app(dispatcher: Dispatcher) -> FastAPI:
     @app.get("/api/form/{form}")
     def form_picture(form: int) -> Response:
         return _response(session.choices.forms[form].picture, "image/png")
+
+    @app.post("/api/conditions/{form}")
+    def conditions(form: int, answers: list[ConditionInput]) -> Response:
+        return _json(conditions_state(session, form, answers))
 
     @app.get("/api/state")
     def state() -> Response:

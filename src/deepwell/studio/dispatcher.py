@@ -8,9 +8,11 @@ from typing import Any
 
 from pydantic import ConfigDict, ValidationError, validate_call
 
-from deepwell.errors import BusyError, DeepwellError, SiteError, UsageError
+from deepwell.errors import BusyError, DeepwellError, UsageError
 from deepwell.files import describe_errors
 from deepwell.studio.actions import export, label, navigate, query
+from deepwell.studio.background import StopButton
+from deepwell.studio.confirmation import UnconfirmedError
 from deepwell.studio.session import StudioSession
 from deepwell.studio.state import question_state, state_of
 
@@ -32,13 +34,12 @@ class Dispatcher:
         self._lock = threading.Lock()
         self._state = state_of(session)
         self._busy: str | None = None
-        self._error: str | None = None
-        self._stopping = False
+        self._failure: dict[str, Any] = {"error": None}
 
     def state(self) -> dict[str, Any]:
         """Return the state after the last action, with a slow action's progress or error."""
         busy = self._busy
-        return self._state | {"busy": busy, "error": None if busy else self._error}
+        return self._state | {"busy": busy} | ({"error": None} if busy else self._failure)
 
     def question(self) -> dict[str, Any] | None:
         with self._lock:
@@ -46,16 +47,22 @@ class Dispatcher:
             return question_state(self.session.editor) if is_editing else None
 
     def stop(self) -> None:
-        self._stopping = True
+        self.session.stop_button.press()
 
     def dispatch(self, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        """Run an action, or start it if it is slow, and return the state."""
+        """Run an action, or start it if it is slow, and return the state.
+
+        The argument `confirmed` says that the user has agreed to all that the action does.
+        """
+        session, arguments = self.session, dict(arguments)
         with self._lock:
             if self._busy:
                 raise BusyError("The studio is still busy. Try again when it has finished.")
-            self._error, self._stopping = None, False
             if name not in _ACTIONS:
                 raise UsageError(f"The studio has no action '{name}'.")
+            self._failure, session.outcome = {"error": None}, None
+            session.stop_button = StopButton()
+            session.is_confirmed = arguments.pop("confirmed", False) is True
             if name in _SLOW:
                 self._busy = "Working"
                 threading.Thread(target=self._run_slow, args=(name, arguments), daemon=True).start()
@@ -67,7 +74,7 @@ class Dispatcher:
         try:
             self._run(name, arguments)
         except DeepwellError as error:
-            self._state, self._error = state_of(self.session), str(error)
+            self._state, self._failure = state_of(self.session), failure_of(error)
         finally:
             self._busy = None
 
@@ -85,6 +92,10 @@ class Dispatcher:
             raise DeepwellError(f"That did not work ({error!r}). Try another way.") from error
 
     def _report(self, progress: str) -> None:
-        if self._stopping:
-            raise SiteError("You stopped it before the end.")
         self._busy = progress
+
+
+def failure_of(error: DeepwellError) -> dict[str, Any]:
+    """Return an error as JSON, with the question to ask if confirming would lift it."""
+    question = error.question if isinstance(error, UnconfirmedError) else None
+    return {"error": str(error), "confirm": question}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,7 @@ from pydantic import ValidationError
 
 from deepwell.errors import UsageError
 from deepwell.files import describe_errors
+from deepwell.pages.page import Page
 from deepwell.pages.tree import Element, Node
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.drivers.html import PageRecords, read
@@ -17,6 +19,11 @@ from deepwell.studio.sanitize import SanitizedPage
 from deepwell.wrappers import Lesson, Wrapper
 from deepwell.wrappers.description import RECORDS
 from deepwell.wrappers.patterns import leaf_fields
+
+
+def new_lesson(pages: Sequence[Page], start: Wrapper | None) -> Lesson:
+    """Return a lesson in which a click overrules earlier ones, and changes the least it can."""
+    return Lesson(pages, start, overrule=True, cautious=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +60,12 @@ class WrapperEditor:
         self.pages.append(page)
         self.index = len(self.pages) - 1
 
+    def remove_page(self, page: OpenPage) -> None:
+        self.lesson.remove_page(page.view.page)
+        shown, at = self.current, self.pages.index(page)
+        self.pages.remove(page)
+        self.index = max(at - 1, 0) if shown is page else self.pages.index(shown)
+
     def read_pages(self) -> list[PageRecords]:
         return [read(page.view, self.lesson.wrapper) for page in self.pages]
 
@@ -74,7 +87,10 @@ class WrapperEditor:
             raise UsageError(f"The rule is not valid JSON: {error}.") from error
 
     def edit_xpath(self, name: str, xpath: str) -> None:
-        """Learn a rule that selects what an XPath selects on the current page."""
+        """Learn a rule that selects what an XPath selects on the current page.
+
+        It reads the attribute that the XPath ends in, or else text.
+        """
         # A rule selects elements; what is read from them is a setting of its own.
         suffix = re.search(r"/(?:text\(\)|@([\w-]+))\s*$", xpath)
         path = xpath[: suffix.start()] if suffix else xpath
@@ -85,7 +101,17 @@ class WrapperEditor:
         elements = [n for n in found if isinstance(n, Element)] if isinstance(found, list) else []
         if not elements:
             raise UsageError("That XPath selects no element of this page. Try one such as //li/a.")
-        self.lesson.select(name, elements, suffix[1] if suffix else None)
+        self.lesson.select(name, elements, (suffix and suffix[1]) or "")
+
+
+def row_keys(found: PageRecords) -> list[str]:
+    """Return a key for each row, made from its text and the number of equal rows before it."""
+    seen: Counter[str] = Counter()
+    keys = []
+    for text in (fingerprint.text for fingerprint in found.fingerprints):
+        seen[text] += 1
+        keys.append(f"{text}-{seen[text]}")
+    return keys
 
 
 def locate_rule(wrapper: dict[str, Any], name: str) -> tuple[dict[str, Any], str]:

@@ -1,20 +1,22 @@
 """Converts between a form's conditions, the inputs of the Ask step, and query terms."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pydantic import BaseModel
 
 from deepwell.errors import UsageError
-from deepwell.forms.model import Choice, Condition, Domain, Form, Kind, Role
+from deepwell.forms.model import Choice, Condition, Form
 from deepwell.language.matching import match_key
 from deepwell.sites.site import Site
-from deepwell.sites.terms.active_conditions import default_of
-from deepwell.sites.terms.binding import bind, keys_of, scope_key, with_keys_of
-from deepwell.sites.terms.choices import is_prompt, means_any
+from deepwell.sites.terms.active_conditions import can_be_cleared, default_of
+from deepwell.sites.terms.binding import bind, scope_key, takes_range
+from deepwell.sites.terms.choices import is_prompt, lasting_label, means_any, operator_family
+from deepwell.sites.terms.control_values import holds_dates, range_ends
+from deepwell.sites.terms.dates import read_date
 from deepwell.sites.terms.syntax import Term, parse_query
+from deepwell.studio.form_edits import possible_kinds
 from deepwell.studio.preview import FormPreview
 
 
@@ -24,12 +26,15 @@ class ConditionInput(BaseModel):
     values: list[str] = []
     operator: str = ""
     scope: str = ""
+    as_typed: bool = False
+    """Whether a date box is to get its text as it stands."""
 
 
 def _choice_name(choice: Choice, choices: Sequence[Choice]) -> str:
     """Return the choice's label if that is unique and usable in a term, else its value."""
     same_label = [other for other in choices if match_key(other.label) == match_key(choice.label)]
-    return choice.label if match_key(choice.label) and len(same_label) == 1 else choice.value
+    is_usable = match_key(choice.label) and len(same_label) == 1
+    return lasting_label(choice, choices) if is_usable else choice.value
 
 
 def _operator_name(choice: Choice, choices: Sequence[Choice]) -> str:
@@ -49,26 +54,52 @@ def _default_input(form: Form, condition: Condition) -> ConditionInput:
     )
 
 
-def terms_of(form: Form, inputs: Sequence[ConditionInput]) -> list[Term]:
-    """Return terms for the conditions whose inputs differ from the site's defaults."""
-    terms = []
-    for condition, entry in zip(form.conditions, inputs, strict=False):
-        default = _default_input(form, condition)
-        if entry == default:
+def terms_of(site: Site, inputs: Sequence[ConditionInput]) -> list[Term]:
+    """Return terms for the conditions whose inputs differ from what the site asks by itself."""
+    assert site.form
+    terms, defaults = [], _inputs_for(site.form, parse_query(site.presets))
+    for condition, entry, default in zip(site.form.conditions, inputs, defaults, strict=False):
+        values = [value for value in entry.values if value.strip()]
+        if condition.domain.kind == "flag" and values == ["no"] and not default.values:
+            values = []
+        own = _default_input(site.form, condition).operator
+        operator = entry.operator if entry.operator != own else ""
+        if entry == default or not (values or default.values or operator):
             continue
-        operator = entry.operator if entry.operator != default.operator else ""
-        if not (entry.values or default.values or operator):
-            continue
-        for value in entry.values or [""]:
-            as_typed = condition.domain.kind == "text" and bool(re.search(r"^=|\.\.", value))
+        for value in values or [""]:
+            is_dated = bool(value) and holds_dates(site.form, condition)
+            has_syntax = condition.domain.kind == "text" and bool(re.search(r"^=|\.\.", value))
+            as_typed = entry.as_typed if is_dated else has_syntax
+            if is_dated and not as_typed:
+                _check_dates(condition, value)
             terms.append(Term(entry.scope or condition.key, value, operator or None, as_typed))
     return terms
+
+
+def _has_box(condition: Condition) -> bool:
+    return any(not part.options for part in condition.domain.parts)
+
+
+def _check_dates(condition: Condition, value: str) -> None:
+    """Raise for a date that cannot be read, with advice that the inputs can follow."""
+    for text in filter(None, map(str.strip, value.split(".."))) if _has_box(condition) else ():
+        try:
+            read_date(text, condition.key)
+        except UsageError:
+            raise UsageError(
+                f"“{text}” is not a clear date for {condition.attribute or condition.key}. "
+                "Write it as 2024-12-31, or tick “Send as typed”."
+            ) from None
 
 
 def _input_value(word: str, choices: Sequence[Choice], name: Callable[..., str]) -> str:
     """Return the `name` of the choice that a term gives by its label or value, else the word."""
     matches = (c for c in choices if word.casefold() in (c.label.casefold(), c.value.casefold()))
     return next((name(choice, choices) for choice in matches), word)
+
+
+def _is_one_end(terms: Sequence[Term]) -> bool:
+    return operator_family(terms[0].operator or "") in ("gte", "lte")
 
 
 def _inputs_for(form: Form, terms: Sequence[Term]) -> list[ConditionInput]:
@@ -83,16 +114,41 @@ def _inputs_for(form: Form, terms: Sequence[Term]) -> list[ConditionInput]:
             options = condition.domain.options if condition.domain.kind == "enum" else ()
             words = (term.value for term in binding.terms if term.value)
             entry.values = [_input_value(word, options, _choice_name) for word in words]
+            if takes_range(form, condition) and (
+                len(entry.values) > 1 or _is_one_end(binding.terms)
+            ):
+                entry.values = ["..".join(range_ends(binding.terms))]
+            entry.as_typed = holds_dates(form, condition) and binding.terms[0].verbatim
             entry.scope = scope_key(binding.scope) if binding.scope else entry.scope
-            if word := binding.terms[0].operator:
+            if (word := binding.terms[0].operator) and condition.operators:
                 entry.operator = _input_value(word, condition.operators, _operator_name)
         inputs.append(entry)
     return inputs
 
 
-def form_state(seen: FormPreview, terms: Sequence[Term]) -> dict[str, Any]:
-    """Return a form's conditions as JSON, with their inputs filled in from the terms."""
+def _widget_state(form: Form, condition: Condition) -> dict[str, bool]:
+    """Return what a condition's controls can be asked, beyond its kind."""
+    domain = condition.domain
+    widgets = {form.control(one).widget for one in condition.control_ids[:1]}
+    has_ends = any(part.end for part in domain.parts)
+    return {
+        "dated": domain.kind != "enum" and holds_dates(form, condition),
+        "has_box": _has_box(condition),
+        "has_ends": has_ends,
+        "may_span": takes_range(form, condition) and not has_ends and not condition.operators,
+        "may_repeat": bool(widgets & {"list", "link"}),
+        "has_more": domain.partial or bool(condition.depends_on) or not domain.options,
+        "clearable": can_be_cleared(form, condition),
+    }
+
+
+def form_state(seen: FormPreview, site: Site) -> dict[str, Any]:
+    """Return a form's conditions as JSON, with the site's query and presets in their inputs."""
     form, conditions = seen.form, []
+    try:
+        terms = site.prepared(parse_query(site.query))
+    except UsageError:
+        terms = []
     inputs = _inputs_for(form, terms)
     for index, condition in enumerate(form.conditions):
         domain, choices = condition.domain, condition.operators
@@ -105,8 +161,9 @@ def form_state(seen: FormPreview, terms: Sequence[Term]) -> dict[str, Any]:
                 "caption": condition.attribute or "",
                 "role": condition.role,
                 "kind": domain.kind,
-                "kinds": _possible_kinds(domain),
+                "kinds": possible_kinds(domain),
                 "multiple": domain.multiple,
+                **_widget_state(form, condition),
                 "hint": next(filter(None, hints), ""),
                 "options": [[_choice_name(o, domain.options), o.label or o.value] for o in options],
                 "operators": operators,
@@ -116,58 +173,3 @@ def form_state(seen: FormPreview, terms: Sequence[Term]) -> dict[str, Any]:
             }
         )
     return {"conditions": conditions, "pictured": bool(seen.picture)}
-
-
-def _possible_kinds(domain: Domain) -> list[Kind]:
-    """Return the kinds that a condition's controls can take. A select or checkbox has one."""
-    if domain.kind == "enum" or not domain.parts or any(part.unit for part in domain.parts):
-        return [domain.kind]
-    basic: Kind = "range" if any(part.end for part in domain.parts) else "text"
-    return list(dict.fromkeys([basic, "date", domain.kind]))
-
-
-def corrected(
-    seen: FormPreview, index: int, key: str, caption: str, role: Role, kind: Kind
-) -> FormPreview:
-    """Return the form with one condition's key, caption, role and kind replaced."""
-    conditions = list(seen.form.conditions)
-    if kind not in _possible_kinds(conditions[index].domain):
-        raise UsageError(f"This condition's controls cannot take a {kind}. Choose another kind.")
-    key = "_".join(re.findall(r"\w+", key.lower()))
-    if not key or (key != conditions[index].key and key in keys_of(seen.form)):
-        raise UsageError(f"The name '{key}' is taken or empty. Choose another.")
-    if role == "keyword":
-        conditions = [
-            c.model_copy(update={"role": "filter"}) if c.role == role else c for c in conditions
-        ]
-    domain = conditions[index].domain.model_copy(update={"kind": kind})
-    changes = {"key": key, "attribute": caption.strip() or None, "role": role, "domain": domain}
-    conditions[index] = conditions[index].model_copy(update=changes)
-    return replace(seen, form=seen.form.model_copy(update={"conditions": tuple(conditions)}))
-
-
-def with_saved_form(saved: Form, forms: Sequence[FormPreview]) -> list[FormPreview]:
-    """Return the forms with a site file's form first, in place of its match on the live page."""
-    wanted = [condition.domain.controls for condition in saved.conditions]
-    for seen in forms:
-        if [condition.domain.controls for condition in seen.form.conditions] == wanted:
-            matched = replace(seen, form=with_keys_of(saved, seen.form))
-            return [matched, *(other for other in forms if other is not seen)]
-    return [FormPreview(saved), *forms]
-
-
-def with_renamed_keys(site: Site, before: Form, after: Form) -> Site:
-    """Return the site with its form replaced, and the renamed keys applied to its query."""
-    pairs = zip(before.conditions, after.conditions, strict=True)
-    keys: Mapping[str | None, str] = {old.key: new.key for old, new in pairs}
-
-    def terms(texts: Sequence[str]) -> tuple[str, ...]:
-        return tuple(str(replace(t, key=keys.get(t.key, t.key))) for t in parse_query(texts))
-
-    return site.but(
-        form=after,
-        query=terms(site.query),
-        presets=terms(site.presets),
-        split=tuple(keys.get(key, key) for key in site.split),
-        http_keys=site.http_keys and tuple(keys.get(key, key) for key in site.http_keys),
-    )

@@ -1,8 +1,11 @@
 """Opens a site for the studio: its forms, and then a query's pages one at a time."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future, wait
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from deepwell.errors import UsageError
@@ -32,6 +35,7 @@ from deepwell.sites.result_page import End
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.syntax import Term
+from deepwell.studio.background import StopButton, started
 from deepwell.wrappers import guess
 
 _MARGIN, _NEAR_EDGE = 120, 260
@@ -114,6 +118,7 @@ class Preview:
             site.but(profile=None), web, check_replay=True, keep_browser=scripts
         )
         self._needs_restart = False
+        self._turning: Future[tuple[VisiblePage | None, str | None]] | None = None
 
     @property
     def site(self) -> Site:
@@ -158,13 +163,31 @@ class Preview:
             counts.records = len(page.records) + (0 if has_grown else counts.records)
         return counts
 
-    def turn(self, taught: Site) -> None:
-        """Add the next page to `views`, by the wrapper and the paging control taught so far."""
+    def turn(self, taught: Site, stop_button: StopButton) -> None:
+        """Add the next page to `views`, by the wrapper and the paging control taught so far.
+
+        A request that was stopped goes on, and the next turn takes its page.
+        """
+        earlier = self._turning
+        has_failed = earlier and earlier.done() and earlier.exception()
+        if not earlier or has_failed or self._needs_restart:
+            restart, self._needs_restart = self._needs_restart, False
+            self._turning = started(partial(self._next_page, taught, earlier, restart=restart))
+        assert self._turning
+        view, self.doubt = stop_button.wait_for(self._turning)
+        self._turning, self.ended = None, view is None
+        self.views += [view] if view else []
+
+    def _next_page(
+        self, taught: Site, earlier: Future[Any] | None, *, restart: bool
+    ) -> tuple[VisiblePage | None, str | None]:
+        """Return the next page if there is one, and any doubt that this is the end."""
         driver, navigator = self._driver, self._driver.navigator
-        if self._needs_restart:
+        wait([earlier] if earlier else [])
+        if restart:
             navigator.close()
             self.start()
-        self._needs_restart, here = False, navigator.view
+        here = navigator.view
         driver.start_at(read(here, taught.wrapper, taught.key), taught)
         evidence = Evidence(self.count(taught))
         try:
@@ -172,19 +195,15 @@ class Preview:
         except BaseException:
             navigator.view = navigator.view if navigator.tab else here
             raise
-        self.doubt = next(
-            (f.message for f in evidence.findings.values() if f.yields_to_total), None
-        )
+        doubt = next((f.message for f in evidence.findings.values() if f.yields_to_total), None)
         # A page that the wrapper does not fit is the one most worth teaching.
-        unfit = self.doubt and not read(navigator.view, taught.wrapper).records
-        if page or (unfit and navigator.view is not here):
-            self.views.append(navigator.view)
-        else:
-            self.ended = True
+        unfit = doubt and not read(navigator.view, taught.wrapper).records
+        return navigator.view if page or (unfit and navigator.view is not here) else None, doubt
 
     def rewind(self) -> None:
         """Forget all pages but the first, since another control is to turn them."""
-        self._needs_restart = self._needs_restart or self.ended or len(self.views) > 1
+        has_moved = self.ended or len(self.views) > 1 or self._turning is not None
+        self._needs_restart = self._needs_restart or has_moved
         del self.views[1:]
         self.ended, self.doubt = False, None
 

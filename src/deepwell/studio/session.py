@@ -2,21 +2,27 @@
 
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from deepwell.errors import DeepwellError, UsageError
 from deepwell.fetching.client import Web
+from deepwell.forms.model import Form
 from deepwell.pages.page import Page
 from deepwell.pages.visible import VisiblePage
+from deepwell.sites.completeness.verdict import Verdict
 from deepwell.sites.drivers.details import link_of
 from deepwell.sites.drivers.html import as_text, read
 from deepwell.sites.repair.digested import digested
 from deepwell.sites.site import Site
-from deepwell.studio.editor import OpenPage, WrapperEditor
-from deepwell.studio.form_inputs import with_renamed_keys
+from deepwell.studio.background import StopButton, StoppedError
+from deepwell.studio.confirmation import UnconfirmedError, samples_of, summary_of
+from deepwell.studio.editor import OpenPage, WrapperEditor, new_lesson
+from deepwell.studio.form_edits import FORM_SETTINGS, with_renamed_keys, without_form
+from deepwell.studio.own_files import FileContents, OwnFiles
 from deepwell.studio.preview import FormPreview, Preview
 from deepwell.studio.sanitize import Asset, SanitizedPage
 from deepwell.studio.target import StudioTarget
@@ -61,6 +67,7 @@ class Download(NamedTuple):
     records: int
     problems: list[str]
     body: bytes
+    evidence: Verdict | None = None
 
 
 class AssetStore:
@@ -94,7 +101,18 @@ class StudioSession:
         """The file last written or opened, and the `contents()` at that time."""
         self.download: Download | None = None
         self.report: Callable[[str], None] = lambda _: None
-        """Shows a slow action's progress. It raises if the user has pressed Stop."""
+        """Shows a slow action's progress."""
+        self.stop_button = StopButton()
+        self.is_confirmed = False
+        """Whether the user has agreed to what the present action does beyond what it names."""
+        self.outcome: str | None = None
+        """What the last action did to the table, in words."""
+        self.sites_by_form: dict[int | None, tuple[Site, Form]] = {}
+        """For each form that was asked before, its site and the keys that the site was under."""
+        self.files = OwnFiles()
+        if output:
+            self.files.note(output)
+        self.note_opened_files()
         self.undo_stack: list[UndoStep] = []
         self.redo_stack: list[UndoStep] = []
 
@@ -119,6 +137,20 @@ class StudioSession:
     def result_pages(self) -> list[Page]:
         return [page.view.page for page in self.results.pages] if self.results else []
 
+    def note_opened_files(self) -> None:
+        target = self.target
+        if target.wrapper_file:
+            self.files.note(target.wrapper_file, FileContents())
+        if target.site_file and target.site:
+            self.files.note(target.site_file, FileContents(True, 0 if target.site.form else None))
+
+    def confirm(self, question: UnconfirmedError) -> None:
+        if not self.is_confirmed:
+            raise question
+
+    def detail_page(self, url: str, *, scripts: bool) -> VisiblePage:
+        return self.stop_button.run(partial(self.preview.follow, url, scripts=scripts))
+
     def register(self, view: VisiblePage) -> OpenPage:
         """Return a page, sanitized and numbered so that the browser can ask for it."""
         store, http_session = self.store, self.run.preview.session if self.run else None
@@ -136,12 +168,17 @@ class StudioSession:
         views: list[VisiblePage] = []
         for url in self.detail_links(follow)[:_SAMPLED_DETAIL_PAGES]:
             self.report(f"Opening the detail page of record {len(views) + 1}")
-            with suppress(*[DeepwellError] if wrapper or views else []):
-                view = self.preview.follow(url, scripts=False)
+            try:
+                view = self.detail_page(url, scripts=False)
                 if wrapper and view.has_scripts and not wrapper.extract(view.page):
-                    view = self.preview.follow(url, scripts=True)
+                    view = self.detail_page(url, scripts=True)
                 views.append(view)
-        lesson = Lesson([view.page for view in views], wrapper, overrule=True)
+            except DeepwellError as error:
+                if not (wrapper or views):
+                    raise
+                if isinstance(error, StoppedError):
+                    break
+        lesson = new_lesson([view.page for view in views], wrapper)
         if not wrapper:
             lesson.set_single(True)
         return WrapperEditor(lesson, [self.register(view) for view in views])
@@ -151,17 +188,24 @@ class StudioSession:
 
     @contextmanager
     def undoable(self, description: str, lesson: Lesson | None = None) -> Iterator[None]:
-        """Record the block as one undo step. It must change `lesson` exactly once."""
+        """Record the block as one undo step, or as none if it fails. It must change `lesson`.
+
+        If it changes cells that it is not about, it fails until the user has confirmed that.
+        """
         before = self.choices
-        yield
+        try:
+            with lesson.atomic() if lesson else nullcontext():
+                yield
+                if lesson and not self.is_confirmed and (changes := lesson.side_effects()):
+                    message = f"This also {summary_of(changes)}."
+                    samples = samples_of(changes)
+                    raise UnconfirmedError("Change other cells too?", message, "Apply", samples)
+        except BaseException:
+            self.choices = before
+            raise
         self.undo_stack.append(UndoStep(description, before, self.choices, lesson))
         self.redo_stack.clear()
         self._invalidate(before)
-
-    def roll_back(self, lesson: Lesson) -> None:
-        """Undo a lesson's change inside an `undoable` block that is about to fail."""
-        lesson.undo()
-        self.redo_stack.clear()
 
     def undo(self) -> None:
         if self.undo_stack:
@@ -206,6 +250,27 @@ class StudioSession:
             ignore_robots=self.web.ignore_robots or site.ignore_robots,
         )
 
+    def known_forms(self) -> dict[int | None, tuple[Site, Form]]:
+        """Return `sites_by_form`, with the form that was last asked or was in the site file."""
+        known, opened = dict(self.sites_by_form), self.target.site
+        if not self.run and opened and opened.form:
+            known[0] = opened, opened.form
+        elif self.run and (index := self.run.form_index) is not None:
+            known[index] = self.site(), self.choices.forms[index].form
+        return known
+
+    def site_for(self, index: int | None) -> Site:
+        """Return the site that asks one of the page's forms, or with None the page as it is."""
+        site = self.site() if self.run else self.target.site
+        if not site:
+            raise UsageError("A saved page cannot be asked. Open the studio on a URL.")
+        if index is None:
+            return without_form(site) if site.form else site.but(submit="none")
+        form = self.choices.forms[index].form
+        own = with_renamed_keys(*self.known_forms().get(index, (without_form(site), form)), form)
+        own = own.but(submit="browser", paging="unseen") if own.submit == "none" else own
+        return site.but(**{name: getattr(own, name) for name in FORM_SETTINGS})
+
     def profiled_site(self) -> Site:
         """Return `site()` with its profile, ready to save or to run."""
         site, details = self.preview.finished(self.site()), self.choices.details
@@ -220,10 +285,15 @@ class StudioSession:
         """Return the part of the user's work that a save keeps, to detect unsaved changes."""
         site = self.site() if self.run else None
         wrappers = (self.wrapper, site.detail if site else None)
-        rules = [wrapper and (wrapper.records, wrapper.fields) for wrapper in wrappers]
+        rules = [one and (one.lines, one.records, one.fields) for one in wrappers]
         if not site:
             return rules
         return rules, site.query, site.form, site.next_label, site.follow, site.submit == "none"
+
+    def is_saved(self) -> bool:
+        """Return whether the file that Save would write holds the present work."""
+        path = self.save_path()
+        return self.saved == (path, self.contents()) and self.files.is_unchanged(path)
 
     def save_path(self) -> Path:
         """Return the file last saved, else the one named with -o, the one opened, or a new one."""

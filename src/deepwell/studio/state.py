@@ -3,25 +3,27 @@
 import shlex
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Node
-from deepwell.records import Record
 from deepwell.sites.repair.digested import kind_of
 from deepwell.sites.site import Site
-from deepwell.sites.terms.syntax import parse_query
-from deepwell.studio.editor import WrapperEditor, locate_rule
-from deepwell.studio.form_inputs import form_state
+from deepwell.sites.terms.active_conditions import conditions_in_force
+from deepwell.sites.terms.binding import bind
+from deepwell.studio.confirmation import samples_of, summary_of, truncated
+from deepwell.studio.editor import WrapperEditor, locate_rule, row_keys
+from deepwell.studio.form_inputs import ConditionInput, form_state, terms_of
 from deepwell.studio.session import StudioSession
 from deepwell.wrappers import Wrapper, describe
+from deepwell.wrappers.interactive.changes import values_of
 from deepwell.wrappers.patterns import Field, leaf_fields
 
 _MAJORITY_SHARE = 0.85
 _MIN_SAMPLE = 5
-_MAX_QUOTE_LENGTH = 48
 _OUTLIER_LENGTH_RATIO, _OUTLIER_LENGTH_SLACK = 6, 20
 
 
@@ -37,18 +39,18 @@ def state_of(session: StudioSession) -> dict[str, Any]:
         "has_results": session.results is not None,
         "undo": session.undo_stack[-1].description if session.undo_stack else None,
         "redo": session.redo_stack[-1].description if session.redo_stack else None,
+        "outcome": session.outcome,
         "on_details": session.on_details,
         "has_details": bool(details and details.pages),
     }
     if session.step == "open":
         return state | {"source": target.source, "rules": _rules_state(target.wrapper)}
     if session.results:
-        path = session.save_path()
-        state |= {"file": str(path), "saved": session.saved == (path, session.contents())}
+        state |= {"file": str(session.save_path()), "saved": session.is_saved()}
         state["wrapper_file"] = target.wrapper_file and str(target.wrapper_file)
     site = session.site() if session.run else None
     if session.step == "ask":
-        return state | {"ask": _query_state(session, site or target.site)}
+        return state | {"ask": _query_state(session)}
     if session.step == "take":
         return state | {"take": _export_state(session, site) | _code_snippets(session, site)}
     paging = _paging_state(session, site) if site and not session.on_details else None
@@ -56,11 +58,19 @@ def state_of(session: StudioSession) -> dict[str, Any]:
     return state | {"editor": editor, "paging": paging}
 
 
-def _query_state(session: StudioSession, site: Site | None) -> dict[str, Any]:
-    asked = session.run.form_index if session.run else 0
-    terms, forms = parse_query(site.query if site else ()), session.choices.forms
-    states = [form_state(seen, terms if n == asked else ()) for n, seen in enumerate(forms)]
-    return {"forms": states, "asked": asked or 0}
+def _query_state(session: StudioSession) -> dict[str, Any]:
+    forms = [form_state(seen, session.site_for(n)) for n, seen in enumerate(session.choices.forms)]
+    return {"forms": forms, "asked": (session.run and session.run.form_index) or 0}
+
+
+def conditions_state(
+    session: StudioSession, form: int, answers: Sequence[ConditionInput]
+) -> list[dict[str, Any]]:
+    """Return the conditions that a query with these inputs would run under."""
+    site = session.site_for(form)
+    assert site.form
+    bindings = bind(site.form, site.prepared(terms_of(site, answers)))
+    return [asdict(each) for each in conditions_in_force(site.form, bindings)]
 
 
 def _paging_state(session: StudioSession, site: Site) -> dict[str, Any]:
@@ -79,13 +89,17 @@ def _paging_state(session: StudioSession, site: Site) -> dict[str, Any]:
 
 
 def _export_state(session: StudioSession, site: Site | None) -> dict[str, Any]:
+    download, opened = session.download, session.target.site
+    evidence = download and download.evidence and download.evidence.model_dump()
     return {
         "fields": session.wrapper.field_names if session.wrapper else [],
         "detail_fields": site.detail.field_names if site and site.detail else [],
         "query": list(site.query) if site else [],
+        "defaults": [one.text for one in session.preview.conditions if one.default] if site else [],
+        "lost_api": bool(site and opened and opened.usable_api() and not site.usable_api()),
         "path": str(session.saved[0].resolve()) if session.saved else None,
         "total": session.preview.count(site).stated.total if site else None,
-        "download": session.download and session.download._asdict() | {"body": None},
+        "download": download and download._asdict() | {"body": None, "evidence": evidence},
     }
 
 
@@ -116,19 +130,6 @@ def _as_argument(path: str | Path) -> str:
     return f"./{path}" if str(path).startswith("-") else str(path)
 
 
-def _values_of(record: Record, group: str, name: str) -> list[Any]:
-    """Return a field's values in a record, through any nested records."""
-    owners = [record]
-    for level in filter(None, group.split(".")):
-        owners = [inner for owner in owners for inner in owner[level]]
-    found = [owner[name] for owner in owners]
-    return [value for each in found for value in (each if isinstance(each, list) else [each])]
-
-
-def _truncated(text: str) -> str:
-    return text if len(text) <= _MAX_QUOTE_LENGTH else f"{text[: _MAX_QUOTE_LENGTH - 1]}…"
-
-
 def _outlier_test(field: Field, column: Sequence[Any]) -> Callable[[Any], str | None]:
     """Return a function that says why a value is an outlier in this column, or None."""
     values = [value for value in column if value is not None]
@@ -154,13 +155,13 @@ def _tables(wrapper: Wrapper, editor: WrapperEditor) -> list[list[dict[str, Any]
     pages = list(zip(editor.pages, editor.read_pages(), strict=True))
     tables: list[list[dict[str, Any]]] = [
         [
-            {"page": page.number, "at": index, "nodes": page.numbers(span), "cells": []}
-            for index, span in enumerate(found.spans)
+            {"page": page.number, "key": key, "nodes": page.numbers(span), "cells": []}
+            for key, span in zip(row_keys(found), found.spans, strict=True)
         ]
         for page, found in pages
     ]
     for name, group, field in leaf_fields(wrapper.fields):
-        columns = [[_values_of(r, group, field.name) for r in found.records] for _, found in pages]
+        columns = [[values_of(r, group, field.name) for r in found.records] for _, found in pages]
         why_odd = _outlier_test(field, [v for column in columns for cell in column for v in cell])
         for rows, column, (page, found) in zip(tables, columns, pages, strict=True):
             problems = [each for each in found.problems if each.startswith(f"{field.name} (")]
@@ -174,12 +175,19 @@ def _tables(wrapper: Wrapper, editor: WrapperEditor) -> list[list[dict[str, Any]
     return tables
 
 
+def _reading(xpath: str, attribute: str | None, *, is_union: bool) -> str:
+    """Return the XPath of an attribute of some elements, or else that of the elements."""
+    return f"{f'({xpath})' if is_union else xpath}/@{attribute}" if attribute else xpath
+
+
 def _rules_state(wrapper: Wrapper | None) -> list[dict[str, Any]]:
     """Return each rule in English, as XPath and as JSON."""
     data = wrapper.model_dump(mode="json") if wrapper else {}
     rules = []
     for name, english, xpath in describe(wrapper) if wrapper else ():
         owner, key = locate_rule(data, name)
+        if xpath and len(attributes := {s.get("attribute") for s in owner.get("sources", ())}) == 1:
+            xpath = _reading(xpath, attributes.pop(), is_union=len(owner["sources"]) > 1)
         rules.append({"name": name, "english": english, "xpath": xpath, key: owner.get(key)})
     return rules
 
@@ -194,7 +202,7 @@ def _editor_state(editor: WrapperEditor, *, every_page: bool) -> dict[str, Any]:
             "field": example.field,
             "wanted": example.verdict == "is",
             "given": example.given,
-            "text": _truncated(example.text or text_of(example.node)),
+            "text": truncated(example.text or text_of(example.node)),
             **location,
         }
         for example in editor.lesson.examples
@@ -223,6 +231,7 @@ def _editor_state(editor: WrapperEditor, *, every_page: bool) -> dict[str, Any]:
         "pages": [
             {
                 "number": each.number,
+                "address": each.view.page.url or each.view.page.source,
                 "records": len(rows),
                 "gaps": sum(not cell["values"] for row in rows for cell in row["cells"]),
                 "odd": sum(bool(cell["odd"]) for row in rows for cell in row["cells"]),
@@ -236,11 +245,13 @@ def _editor_state(editor: WrapperEditor, *, every_page: bool) -> dict[str, Any]:
 
 
 def question_state(editor: WrapperEditor) -> dict[str, Any] | None:
-    """Return the node that the learner is least sure of."""
+    """Return the offer to apply the last correction more widely, or else the least sure node."""
+    if changes := editor.lesson.generalisation():
+        return {"offer": summary_of(changes), "samples": samples_of(changes)}
     uncertain = editor.lesson.doubtful()
     if not uncertain or not (location := _location(editor, uncertain.node)):
         return None
-    return {"field": uncertain.field, "text": _truncated(text_of(uncertain.node)), **location}
+    return {"field": uncertain.field, "text": truncated(text_of(uncertain.node)), **location}
 
 
 def _location(editor: WrapperEditor, node: Node) -> dict[str, int] | None:

@@ -8,7 +8,7 @@ from deepwell.pages.tree import Node
 from deepwell.wrappers.filters import StoredModel
 
 _LONGEST_TEXT = 100
-_SHORTEST_TITLE = 15
+SHORTEST_TITLE = 15
 
 
 class Rejection(StoredModel):
@@ -33,7 +33,7 @@ def title_link(nodes: Sequence[Node]) -> Node | None:
     """Return a record's longest link. Its text changes less than the rest, such as an age."""
     links = [link for node in nodes for link in node.select("a")]
     link = max(links, key=lambda one: len(text_of(one)), default=None)
-    return link if link is not None and len(text_of(link)) >= _SHORTEST_TITLE else None
+    return link if link is not None and len(text_of(link)) >= SHORTEST_TITLE else None
 
 
 def title_of(nodes: Sequence[Node]) -> str:

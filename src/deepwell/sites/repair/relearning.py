@@ -195,6 +195,8 @@ class _Relearner:
             for _ in range(_CORRECTIONS):
                 if lesson and attempt.false_positives:
                     lesson.reject_record(attempt.false_positives[0])
+                    with suppress(LearningError):
+                        lesson.generalise()
                     attempt = self.evaluated(lesson.wrapper or attempt.wrapper)
         return attempt
 

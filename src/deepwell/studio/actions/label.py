@@ -2,6 +2,8 @@
 
 from deepwell.errors import UsageError
 from deepwell.sites.drivers.html import read
+from deepwell.studio.confirmation import summary_of
+from deepwell.studio.editor import row_keys
 from deepwell.studio.session import StudioSession
 from deepwell.wrappers.patterns import leaf_fields
 
@@ -16,6 +18,12 @@ def add(
 ) -> None:
     with session.undoable(f"an example of {field}", lesson := session.editor.lesson):
         lesson.add(field, session.store.pages[page].node(node), part=part, attribute=attribute)
+    _report_changes(session)
+
+
+def _report_changes(session: StudioSession) -> None:
+    if changes := session.editor.lesson.changes():
+        session.outcome = f"That {summary_of(changes)}."
 
 
 def add_field(
@@ -45,16 +53,26 @@ def _checked_name(name: str) -> str:
 def reject(session: StudioSession, field: str, page: int, node: int) -> None:
     with session.undoable(f"a rejection for {field}", session.editor.lesson):
         session.editor.lesson.reject(field, session.store.pages[page].node(node))
-        _check_removed_fields(session)
+    _report_changes(session)
 
 
-def reject_record(session: StudioSession, page: int, row: int) -> None:
+def reject_record(session: StudioSession, page: int, row: str) -> None:
+    """Drop a row, named by its key: its number would be the next row's once it has gone."""
     lesson = session.editor.lesson
-    spans = read(session.store.pages[page].view, lesson.wrapper).spans
-    if not 0 <= row < len(spans):
-        raise UsageError("That row is not on the page. Reload the studio's tab.")
+    found = read(session.store.pages[page].view, lesson.wrapper)
+    spans = dict(zip(row_keys(found), found.spans, strict=True))
+    if row not in spans:
+        raise UsageError("That row is no longer in the table.")
     with session.undoable("a rejected record", lesson):
         lesson.reject_record(spans[row][0])
+    _report_changes(session)
+
+
+def generalise(session: StudioSession) -> None:
+    """Apply the last correction to the values or rows like it too."""
+    with session.undoable("a broader rule", session.editor.lesson):
+        session.editor.lesson.generalise()
+    _report_changes(session)
 
 
 def retract(session: StudioSession, field: str, page: int, node: int) -> None:
@@ -88,7 +106,6 @@ def _check_removed_fields(session: StudioSession) -> None:
     """Drop the key if a field of it is gone. Refuse to lose the field with the detail links."""
     names, choices = session.wrapper.field_names if session.wrapper else [], session.choices
     if choices.details and choices.follow and choices.follow not in names:
-        session.roll_back(session.editor.lesson)
         raise UsageError(
             f"The detail pages are reached through '{choices.follow}'. "
             "To do without it, first press Stop following on the detail page."
@@ -118,3 +135,4 @@ def edit_rule(session: StudioSession, name: str, rule: str | None = None, xpath:
             session.editor.edit_xpath(name, xpath)
         else:
             session.editor.edit_rule(name, rule)
+    _report_changes(session)

@@ -1,6 +1,6 @@
 """The actions that move between steps and pages, and that choose the links to follow."""
 
-from deepwell.errors import DeepwellError, UsageError
+from deepwell.errors import UsageError
 from deepwell.pages.saved import read_file
 from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
@@ -37,10 +37,10 @@ def turn_page(session: StudioSession) -> None:
         links = session.detail_links(session.choices.follow)[len(editor.pages) :]
         if not links:
             raise UsageError("Those are all the records so far. Fetch another page of results.")
-        view = preview.follow(links[0], scripts=editor.pages[0].view.page.scripted)
+        view = session.detail_page(links[0], scripts=editor.pages[0].view.page.scripted)
         editor.add_page(session.register(view))
     else:
-        preview.turn(session.site())
+        preview.turn(session.site(), session.stop_button)
         if len(preview.views) > len(editor.pages):
             editor.add_page(session.register(preview.views[-1]))
 
@@ -48,7 +48,20 @@ def turn_page(session: StudioSession) -> None:
 def add_saved_page(session: StudioSession, path: str) -> None:
     if session.run:
         raise UsageError("Further pages of a live site come from its own paging.")
-    session.editor.add_page(session.register(VisiblePage(read_file(path.strip()))))
+    page = read_file(path.strip())
+    for number, known in enumerate(session.result_pages, 1):
+        if known.body == page.body:
+            raise UsageError(f"That page is open already, as page {number}. Name another.")
+    session.editor.add_page(session.register(VisiblePage(page)))
+    session.download = None
+
+
+def remove_page(session: StudioSession, page: int) -> None:
+    """Close a saved page. What it has taught the rules stays."""
+    shown = session.store.pages[page]
+    if session.run or shown not in session.editor.pages:
+        raise UsageError("Only a saved page that is open can be removed.")
+    session.editor.remove_page(shown)
     session.download = None
 
 
@@ -81,14 +94,9 @@ def follow_link(session: StudioSession, page: int, node: int) -> None:
     with session.undoable("following a link", lesson if new_field else None):
         if new_field:
             lesson.add(new_field, link, attribute="href")
-        try:
-            if not session.detail_links(follow):
-                raise UsageError("That link may change data on the site. Click another.")
-            session.choose(follow=follow, details=session.open_details(follow, None))
-        except DeepwellError:
-            if new_field:
-                session.roll_back(lesson)
-            raise
+        if not session.detail_links(follow):
+            raise UsageError("That link may change data on the site. Click another.")
+        session.choose(follow=follow, details=session.open_details(follow, None))
     session.on_details = True
 
 

@@ -2,18 +2,20 @@
 
 import logging
 from contextlib import suppress
+from functools import partial
 
 from deepwell.errors import BrowserError, UsageError
 from deepwell.forms.model import Kind, Role
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import Term, parse_query
-from deepwell.studio.editor import WrapperEditor
-from deepwell.studio.form_inputs import ConditionInput, corrected, terms_of, with_saved_form
+from deepwell.studio.editor import WrapperEditor, new_lesson
+from deepwell.studio.form_edits import corrected, with_saved_form
+from deepwell.studio.form_inputs import ConditionInput, terms_of
 from deepwell.studio.preview import LandingPage, Preview, inspect_site
 from deepwell.studio.session import ActiveQuery, StudioSession
 from deepwell.studio.target import read_target
-from deepwell.wrappers import Lesson, Wrapper, guess
+from deepwell.wrappers import Wrapper, guess
 
 
 def open_page(session: StudioSession, source: str | None = None) -> None:
@@ -22,6 +24,7 @@ def open_page(session: StudioSession, source: str | None = None) -> None:
         raise UsageError("A page is already open. Start another studio for another site.")
     if source and source != session.target.source:
         session.target = read_target(source.strip(), session.target.wrapper_file, session.output)
+        session.note_opened_files()
     target, site = session.target, session.target.site
     if target.page:
         session.report(f"Reading {target.source}")
@@ -38,7 +41,7 @@ def _open_site(session: StudioSession, site: Site, *, is_saved: bool) -> None:
     landing = LandingPage([], False)
     # A site saved as plain HTTP needs the browser only for the picture of its form.
     with suppress(*[BrowserError] if site.submit == "http" else []):
-        landing = inspect_site(site, session.web)
+        landing = session.stop_button.run(partial(inspect_site, site, session.web))
     forms = with_saved_form(site.form, landing.forms) if site.form else landing.forms
     session.choose(forms=tuple(forms), next_label=site.next_label, follow=site.follow, key=site.key)
     if not forms or site.submit == "none" or (landing.is_answer and not is_saved):
@@ -70,7 +73,7 @@ def ask(
     session: StudioSession, form: int | None = None, answers: list[ConditionInput] | None = None
 ) -> None:
     """Run a query. With no form, the site's URL is itself the first page of results."""
-    terms = [] if form is None else terms_of(session.choices.forms[form].form, answers or [])
+    terms = [] if form is None else terms_of(session.site_for(form), answers or [])
     _run_query(session, form, terms)
 
 
@@ -79,7 +82,7 @@ def run_scripts(session: StudioSession) -> None:
     if session.on_details:
         session.report("Running the page's scripts")
         editor = session.editor
-        view = session.preview.follow(editor.current.view.page.url or "", scripts=True)
+        view = session.detail_page(editor.current.view.page.url or "", scripts=True)
         editor.lesson.add_page(view.page)
         editor.pages[editor.index] = session.register(view)
     elif run := session.run:
@@ -90,26 +93,16 @@ def _run_query(
     session: StudioSession, form_index: int | None, terms: list[Term], *, scripts: bool = False
 ) -> None:
     previous, choices = session.run, session.choices
-    site = session.site() if previous else session.target.site
-    if not site:
-        raise UsageError("A saved page cannot be asked. Open the studio on a URL.")
+    site = session.site_for(form_index)
     session.report("Reading the page" if form_index is None else "Asking the site")
-    form = None if form_index is None else choices.forms[form_index].form
-    if form is None:
-        site = site.but(form=None, submit="none", http_keys=None, presets=(), split=())
-    elif site.submit == "none" or form_index != (previous.form_index if previous else 0):
-        site = site.but(submit="browser", http_keys=None, paging="unseen")
     # An unedited guess is made again, since it may have come from the wrong page.
     is_edited = choices.details or any(step.lesson for step in session.undo_stack)
     keeps_wrapper = session.target.wrapper or is_edited
     wrapper = session.wrapper if keeps_wrapper else None
-    site = site.but(form=form, wrapper=wrapper, query=tuple(map(str, terms)))
+    site = site.but(wrapper=wrapper, query=tuple(map(str, terms)))
     preview = Preview(site, terms, session.web, scripts=scripts)
-    try:
-        preview.start()
-    except BaseException:
-        preview.close()
-        raise
+    session.stop_button.run(preview.start, on_failure=preview.close)
+    session.sites_by_form = session.known_forms()
     if previous:
         previous.preview.close()
     session.run = ActiveQuery(preview, form_index, choices.forms)
@@ -121,7 +114,7 @@ def _run_query(
 
 
 def _show_results(session: StudioSession, view: VisiblePage, start: Wrapper | None) -> None:
-    lesson = session.results.lesson if session.results else Lesson(view.page, start, overrule=True)
+    lesson = session.results.lesson if session.results else new_lesson([view.page], start)
     session.results = WrapperEditor(lesson)
     session.results.add_page(session.register(view))
     session.step, session.on_details, session.download = "pick", False, None

@@ -1,7 +1,8 @@
 // Step 1: the site's form with its conditions outlined, and an input for each.
 
-import { button, checkbox, dialog, h, icon, iconButton, labelled, menu } from "./dom.js";
-import { act, attempt, remember, show, ui, withToken } from "./store.js";
+import { button, checkbox, dialog, h, icon, iconButton, labelled, menu, render } from "./dom.js";
+import { valueInputs } from "./inputs.js";
+import { act, attempt, remember, request, show, ui, withToken } from "./store.js";
 
 const ROLES = [
   ["filter", "Narrows the results"],
@@ -12,35 +13,22 @@ const ROLES = [
 
 const KINDS = { text: "Text, sent as typed", date: "A date", range: "A range of numbers or words" };
 
+const conditionsLine = h("div.sent", { role: "group", "aria-label": "Conditions that will be sent" });
+let latestRequest = 0;
+
+/** Shows the conditions that the inputs stand for, as the server reads them. */
+async function showConditions(form, answers) {
+  const number = ++latestRequest;
+  const tag = ({ text, default: isDefault }) => h("span", null, h("code", null, text), isDefault && h("span.muted", null, " (preselected)"));
+  const content = await request(`/api/conditions/${form}`, answers).then(
+    (conditions) => [h("span.muted", null, "Will ask"), conditions.length ? conditions.map(tag) : h("span", null, "for everything")],
+    (error) => h("span.warn", null, error.message),
+  );
+  if (number === latestRequest) render(conditionsLine, content);
+}
+
 const titleOf = (condition) =>
   condition.caption.replace(/[\s:*.…]+$/, "") || condition.key.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
-
-function valueInputs(condition, answer, change) {
-  const label = { "aria-label": titleOf(condition) };
-  const [value = ""] = answer.values;
-  const set = (text) => change({ values: text ? [text] : [] });
-  if (condition.kind === "flag") return checkbox("Yes", /^(yes|true|on|1)$/i.test(value), (on) => set(on ? "yes" : "no"), titleOf(condition));
-  if (condition.kind === "enum" && condition.multiple) {
-    const toggle = (name, on) => change({ values: [...answer.values.filter((item) => item !== name), ...(on ? [name] : [])] });
-    const boxes = condition.options.map(([name, text]) =>
-      checkbox(text, answer.values.includes(name), (on) => toggle(name, on), `${titleOf(condition)}: ${text}`),
-    );
-    return h("div.options", { role: "group", ...label }, boxes);
-  }
-  if (condition.kind === "enum") return menu([["", "Any"], ...condition.options], value, set, label);
-  if (condition.kind === "range") {
-    const ends = value.includes("..") ? value.split("..") : [value, value];
-    return ["from", "to"].map((end, index) => {
-      const oninput = (event) => {
-        ends[index] = event.target.value.trim();
-        set(ends.some(Boolean) ? ends.join("..") : "");
-      };
-      return h("input", { "aria-label": `${titleOf(condition)} ${end}`, placeholder: end, value: ends[index], oninput });
-    });
-  }
-  const placeholder = condition.kind === "date" ? "YYYY-MM-DD" : condition.hint;
-  return h("input", { ...label, value, placeholder, oninput: (event) => set(event.target.value) });
-}
 
 function openCorrectionDialog(form, index, condition) {
   const key = h("input", { value: condition.key, required: true });
@@ -68,6 +56,7 @@ function conditionRow(form, condition, index, answers) {
   const change = (changes) => {
     Object.assign(answer, changes);
     remember({ answers: { ...ui.answers, [form]: answers } });
+    showConditions(form, answers);
   };
   const choice = (key, options, label, blank) =>
     options.length > 0 &&
@@ -84,14 +73,15 @@ function conditionRow(form, condition, index, answers) {
       null,
       choice("scope", condition.scopes, "where to look", "Look in…"),
       choice("operator", condition.operators, ...(condition.role === "sort" ? ["direction", "Usual order"] : ["how to match", "Usual match"])),
-      valueInputs(condition, answer, change),
+      valueInputs(condition, title, answer, change),
     ),
     iconButton("pencil", `Rename or correct ${title}`, () => openCorrectionDialog(form, index, condition)),
+    condition.dated && condition.has_box && h("div.as-typed", null, checkbox("Send as typed", answer.as_typed, (on) => change({ as_typed: on }), `${title}: send as typed`)),
   );
 }
 
 function picture(form, { conditions, pictured }) {
-  if (!pictured) return h("div.centre", null, h("p.muted", null, "There is no picture of this form today. Its saved conditions are on the right."));
+  if (!pictured) return h("div.centre", null, h("p.muted", null, "There is no picture of this form today. Its saved conditions can still be asked."));
   const image = h("img", { src: withToken(`/api/form/${form}`), alt: "The site's search form" });
   const figure = h("div.picture", null, image);
   const focusOn = (index) => document.querySelector(`.condition[data-condition="${index}"] .inputs :is(input, select)`).focus();
@@ -119,6 +109,7 @@ export function askStep({ ask, source }) {
   const forms = ask.forms.map((item, index) => [`${index}`, `${index + 1}: ${item.conditions.map(titleOf).slice(0, 3).join(", ")}`]);
   const rows = conditions.map((condition, index) => conditionRow(form, condition, index, answers));
   rows[0].querySelector(".inputs :is(input, select)").dataset.first = "";
+  showConditions(form, answers);
   const skipForm = button("Use this page as it is", () => act("ask"), { class: "link" });
   return h(
     "div.split",
@@ -130,10 +121,11 @@ export function askStep({ ask, source }) {
       h(
         "div.block.stack",
         null,
-        h("div", null, h("h2", null, "What do you want to ask?"), h("p.muted", null, "Fill in any of the conditions, or none to ask for everything.")),
+        h("div", null, h("h2", null, "What do you want to ask?"), h("p.muted", null, "Fill in any of the conditions, or none. What the site preselects is filled in.")),
         forms.length > 1 && labelled("Form on the page", menu(forms, `${form}`, (value) => show({ form: Number(value) }))),
       ),
       h("div.grow", { "data-scroll": "conditions" }, rows),
+      conditionsLine,
       h("div.panel-footer", null, h("span.muted", null, "Results already showing? ", skipForm), h("button.primary", null, "Run query", icon("forward"))),
     ),
   );

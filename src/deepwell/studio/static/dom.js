@@ -27,6 +27,19 @@ const CONTROLS = "button, input, select, textarea, summary, a, [tabindex]";
 const focusKey = (element) =>
   element.dataset.key ?? element.getAttribute("aria-label") ?? element.labels?.[0]?.firstChild.textContent ?? element.textContent;
 
+let lastFocused = null;
+document.addEventListener("focusin", ({ target }) => {
+  if (!target.closest("dialog, #notices")) lastFocused = focusKey(target);
+});
+
+/** If the focus is nowhere, gives it to the control that last had it or, failing that, to where the step starts. */
+export function restoreFocus({ afresh } = {}) {
+  if (document.querySelector("dialog[open]") || !(afresh || document.activeElement === document.body)) return;
+  const usable = (selector) => [...document.querySelectorAll(selector)].filter((e) => !e.disabled && e.checkVisibility());
+  const same = !afresh && usable(CONTROLS).find((e) => focusKey(e) === lastFocused);
+  (same || usable("[data-first]")[0])?.focus({ preventScroll: true });
+}
+
 /** Replaces a region's content, and keeps the focus and the scrolling where they were. */
 export function render(region, ...children) {
   const focused = region.contains(document.activeElement) && focusKey(document.activeElement);
@@ -59,7 +72,12 @@ export function icon(name) {
   return svg;
 }
 
-export const button = (label, onclick, attributes) => h("button", { type: "button", onclick, ...attributes }, label);
+/** Returns a button. Unless it `repeats`, a double click is one press: its first may put another button under the mouse. */
+export function button(label, press, { repeats, ...attributes } = {}) {
+  const onclick = (event) => (repeats || event.detail < 2) && press?.(event);
+  const onkeydown = (event) => !repeats && event.repeat && event.key === "Enter" && event.preventDefault();
+  return h("button", { type: "button", onclick, onkeydown, ...attributes }, label);
+}
 
 export const iconButton = (name, label, onclick, attributes) =>
   button(icon(name), onclick, { class: "quiet square", "aria-label": label, title: label, ...attributes });
@@ -85,9 +103,11 @@ export const note = (kind, ...content) =>
 
 export const plural = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
+export const sampleList = (samples) => samples.length > 0 && h("ul.samples", null, samples.map((sample) => h("li", null, sample)));
+
 export const announce = (text) => ($("announcer").textContent = text);
 
-/** Opens a modal form. It stays open, with the message, if `confirm` throws. */
+/** Opens a modal form, and resolves when it closes. It stays open, with the message, if `confirm` throws. */
 export function dialog(title, content, submitLabel, confirm) {
   const alert = h("div", { role: "alert" });
   const submit = async (event) => {
@@ -101,7 +121,14 @@ export function dialog(title, content, submitLabel, confirm) {
   };
   const buttons = h("div.row.end", null, button("Cancel", () => modal.close()), h("button.primary", null, submitLabel));
   const form = h("form.stack", { onsubmit: submit }, h("h2", null, title), content, alert, buttons);
-  const modal = h("dialog", { "aria-label": title, onclose: () => modal.remove() }, form);
+  const modal = h("dialog", { "aria-label": title }, form);
   document.body.append(modal);
   modal.showModal();
+  return new Promise((resolve) =>
+    modal.addEventListener("close", () => {
+      modal.remove();
+      restoreFocus();
+      resolve();
+    }),
+  );
 }

@@ -19,7 +19,8 @@ const KEYS = [
   ["Enter", "pick"],
   ["W", "wider"],
   ["N", "narrower"],
-  ["P", "part of the text"],
+  ["P", "part"],
+  ["F", "find"],
 ];
 
 const tab = (label, isOn, choose) => button(label, choose, { "aria-pressed": isOn });
@@ -76,6 +77,8 @@ function panelFooter(label, step, state, other) {
   return h("div.panel-footer", null, other, button([label, icon("forward")], go, { class: "primary", disabled: !state.editor.fields.length && !state.on_details }));
 }
 
+const outcomeLine = ({ outcome }) => outcome && h("p.outcome", null, outcome);
+
 function pickPanel(state) {
   const { editor, paging, on_details: onDetails } = state;
   const count = onDetails ? `From ${plural(editor.pages.length, "detail page")}` : `${plural(editor.rows.length, "record")} on this page`;
@@ -92,6 +95,7 @@ function pickPanel(state) {
       fieldSettings(editor),
     ),
     table(editor, { checking: false }),
+    outcomeLine(state),
     questionBox,
     panelFooter("Check", "check", state, h("div.row", null, h("b", { role: "status" }, count), singleToggle)),
   ];
@@ -106,6 +110,7 @@ function checkPanel(state) {
     h("div.bar", null, h("div.tabs", { role: "group", "aria-label": "View" }, tabs), h("span.fill"), filter),
     !ui.rules && fieldsWithProblems(editor),
     ui.rules ? h("div.grow", { "data-scroll": "rules" }, ruleList(editor.rules, { editable: true })) : table(editor, { checking: true }),
+    outcomeLine(state),
     questionBox,
     panelFooter("Take away", "take", state, h("span.muted", null, "To correct a cell, click it, then its value.")),
   ];

@@ -1,10 +1,10 @@
 // The entry point: renders the top bar, the notices and the current step, and handles shortcuts.
 
 import { askStep } from "./ask.js";
-import { $, button, h, icon, iconButton, render } from "./dom.js";
+import { $, announce, button, h, icon, iconButton, render, restoreFocus } from "./dom.js";
 import { renderEditor, renderHint } from "./editor.js";
 import { openStep } from "./open.js";
-import { act, request, show, showError, start, store, ui } from "./store.js";
+import { act, show, showError, start, stop, store, ui } from "./store.js";
 import { takeStep } from "./take.js";
 
 const STEPS = { ask: "Ask", pick: "Pick", check: "Check", take: "Take away" };
@@ -12,15 +12,18 @@ const STEP_VIEWS = { open: openStep, ask: askStep, take: takeStep };
 
 function topBar(state) {
   const steps = Object.entries(STEPS).map(([step, label], index) =>
-    button([h("span.number", { "aria-hidden": true }, index + 1), label], () => act("go", { step }), {
+    button([h("span.number", { "aria-hidden": true }, index + 1), h("span.name", null, label)], () => act("go", { step }), {
+      "aria-label": label,
       "aria-current": state.step === step && "step",
       disabled: step === "ask" ? !state.has_form : !state.has_results,
       title: step === "ask" && state.has_results && !state.has_form ? "This page has no search form to run" : null,
     }),
   );
   const historyButton = (action, label) =>
-    button([icon(action), label], () => act(action), {
+    button([icon(action), h("span.wide-only", null, label)], () => act(action), {
       class: "quiet",
+      repeats: true,
+      "aria-label": label,
       disabled: !state[action],
       title: state[action] && `${label} ${state[action]}`,
     });
@@ -40,27 +43,34 @@ function renderNotices({ state, error, waiting }) {
   if (!busy) render($("busy"));
   else if ($("progress")) $("progress").textContent = `${busy}…`;
   else {
-    const stop = state.step === "take" && button("Stop", () => request("/api/stop", {}));
-    render($("busy"), h("div.toast", null, h("span.spinner"), h("span", { id: "progress" }, `${busy}…`), stop));
+    const stopButton = button("Stop", stop);
+    render($("busy"), h("div.toast", null, h("span.spinner"), h("span", { id: "progress" }, `${busy}…`), stopButton));
+    stopButton.focus();
   }
   const dismiss = iconButton("cross", "Dismiss", () => showError(null));
   render($("error"), error && state?.step !== "open" && h("div.toast.bad", null, icon("warning"), h("span", null, error), dismiss));
 }
 
 let renderedStep = null;
+let renderedWait = null;
 
 store.render = ({ noticesOnly, hintOnly } = {}) => {
   const { state } = store;
   if (hintOnly) return renderHint(state);
   renderNotices(store);
-  if (!state || (noticesOnly && renderedStep && state.step !== "open")) return;
+  if (!state || (noticesOnly && renderedStep && state.step !== "open")) return void (store.waiting || restoreFocus());
+  // Drawn again, the waiting screen would lose a click on its Stop button.
+  const waitingFor = state.step === "open" && state.busy;
+  if (waitingFor && waitingFor === renderedWait) return;
+  renderedWait = waitingFor;
   const view = STEP_VIEWS[state.step];
   render($("top"), topBar(state));
   $("editor").hidden = Boolean(view);
   $("step").hidden = !view;
   render($("step"), view?.(state));
   if (!view) renderEditor(state);
-  if (renderedStep !== state.step) $("step").querySelector("[data-first]")?.focus({ preventScroll: true });
+  restoreFocus({ afresh: renderedStep !== state.step });
+  if (state.outcome) announce(state.outcome);
   renderedStep = state.step;
 };
 

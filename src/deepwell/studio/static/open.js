@@ -1,18 +1,19 @@
 // Before there is a page: loading, a failure to load, or a wrapper that needs one.
 
-import { h, labelled, note } from "./dom.js";
+import { button, h, labelled, note } from "./dom.js";
 import { ruleList } from "./rules.js";
-import { act, remember, store, ui } from "./store.js";
+import { act, remember, stop, store, ui } from "./store.js";
 
 export function openStep(state) {
   if (state.busy) {
-    const waiting = [h("span.spinner.large"), h("h2", null, "Getting the page ready"), h("p.muted", null, `${state.busy}…`)];
+    const waiting = [h("span.spinner.large"), h("h2", null, "Getting the page ready"), h("p.muted", null, `${state.busy}…`), button("Stop", stop)];
     return h("div.centre", { role: "status" }, waiting);
   }
   const source = h("input", {
     value: ui.source ?? (state.needs_page ? "" : state.source),
     placeholder: "https://example.org/search",
     required: true,
+    "data-first": true,
     oninput: (event) => remember({ source: event.target.value }),
   });
   const open = (event) => {

@@ -12,7 +12,7 @@ function pageButton(editor, page, index, noun) {
   return button(
     [h("b", null, `${noun} ${index + 1}`), h("span", { class: isOk ? "good" : "warn" }, icon(isOk ? "tick" : "warning"), summary)],
     () => act("go", { page: page.number }),
-    { class: "page", "aria-pressed": page.number === editor.page, "data-key": `page ${index}` },
+    { class: "page", title: page.address, "aria-pressed": page.number === editor.page, "data-key": `page ${index}` },
   );
 }
 
@@ -57,10 +57,11 @@ export function pagesSummary({ editor, paging, live, on_details: onDetails }) {
       null,
       h("div.fill", null, h("h2", null, "Does it hold on other pages?"), progress && h("p.muted", null, progress)),
       live
-        ? button([`Next ${noun.toLowerCase()}`, icon("forward")], nextPage, { disabled: !next && Boolean(paging?.ended) })
+        ? button([`Next ${noun.toLowerCase()}`, icon("forward")], nextPage, { repeats: true, disabled: !next && Boolean(paging?.ended) })
         : button([icon("plus"), "Add saved page"], () => addSavedPage(editor)),
     ),
     h("div.chips", { role: "group", "aria-label": "Pages", "data-scroll": "pages" }, editor.pages.map((page, index) => pageButton(editor, page, index, noun))),
+    !live && editor.pages.length > 1 && h("div", null, button(`Remove page ${editor.at + 1}`, () => act("remove_page", { page: editor.page }), { class: "link" })),
     paging && endNote(paging),
     editor.skipped.length > 0 && note("warn", `${plural(editor.skipped.length, "row")} on this page may be missed, marked “Not taken”. If one is a record, click a value in it.`),
   );

@@ -26,11 +26,21 @@ function isPhrase(page, id) {
   return !isCaptioned && (PHRASE_TAG.test(page.tag(id)) || (parts.length > 2 && page.isText(parts[0])));
 }
 
-/** Returns the node to pick: the innermost one, or the phrase that it is part of. */
+/** Whether emphasis marks a search term, which recurs amid other words, and not a value that a sentence sets off. */
+function isSearchTerm(page, id) {
+  const isTitle = [...page.ancestorsOrSelf(page.parent(id))].some((outer) => PHRASE_TAG.test(page.tag(outer)));
+  if (isTitle || page.tag(id) === "mark" || SEARCH_TERM.test(page.rows[id][2].class ?? "")) return true;
+  const wording = (each) => page.children[page.parent(each)].filter(page.isText).map(page.text).join(" ");
+  const isSame = (other) => page.tag(other) === page.tag(id) && page.text(other).toLowerCase() === page.text(id).toLowerCase();
+  return page.rows.some((_, other) => isSame(other) && wording(other) !== wording(id));
+}
+
+/** Returns the node to pick: the innermost one, or the phrase that it is a mere part of. */
 function intendedNode(page, id) {
   const node = innermost(page, id);
   const outer = page.parent(node);
-  return outer > 0 && page.tag(node) !== "a" && isPhrase(page, outer) ? outer : node;
+  const isPart = outer > 0 && page.tag(node) !== "a" && isPhrase(page, outer);
+  return isPart && (page.isText(node) || isSearchTerm(page, node)) ? outer : node;
 }
 
 function caretAt({ doc }, { clientX, clientY }) {
@@ -61,7 +71,7 @@ export class Pointer {
   /** The node under the mouse or the keyboard's cursor, then each wider one that was asked for. */
   #stack = [];
 
-  /** `on` has point(node, byKey), pick(node, { part, force }), promptForPart(node), focus() and start(). */
+  /** `on` has point(node, byKey), pick(node, { part, force }), promptForPart(node), promptForText(), focus() and start(). */
   constructor(page, on) {
     Object.assign(this, { page, on });
     const { doc } = page;
@@ -122,7 +132,8 @@ export class Pointer {
     if (key.startsWith("Arrow")) {
       const next = node === null ? this.on.start() : this.#neighbour(key);
       if (next !== undefined) this.#moveTo(intendedNode(page, next), true);
-    } else if (node === null) return false;
+    } else if (key === "f") this.on.promptForText();
+    else if (node === null) return false;
     else if (key === "Enter" || key === " ") this.on.pick(node, { force: shiftKey || this.isWidened });
     else if (key === "p") this.on.promptForPart(node);
     else if (key === "w" || key === "n") {
@@ -132,6 +143,16 @@ export class Pointer {
       this.on.point(this.node, true);
     } else return false;
     return true;
+  }
+
+  /** Moves to the next text that has some words in it, and returns whether there is one. */
+  find(words) {
+    const { page, node } = this;
+    const has = (id) => page.text(id).toLowerCase().includes(collapseWhitespace(words).toLowerCase());
+    const shown = page.leaves().map((leaf) => intendedNode(page, leaf)).filter((id) => has(id) && page.box([id]));
+    const next = shown.find((id) => id > (node ?? -1)) ?? shown[0];
+    if (next !== undefined) this.#moveTo(next, true);
+    return next !== undefined;
   }
 
   /** Left and right go by page order; up and down go to the nearest text that way. */

@@ -1,6 +1,6 @@
-// Offers the node that the learner is least sure of as a question.
+// Offers to apply the last correction more widely, or asks about the node that the learner is least sure of.
 
-import { button, h, render } from "./dom.js";
+import { button, h, render, sampleList } from "./dom.js";
 import { act, remember, request, store, ui } from "./store.js";
 import { renderViewport, showOnPage } from "./viewport.js";
 
@@ -15,9 +15,25 @@ let requestedFor = null;
 
 const keyOf = ({ field, page, node }) => `${field} ${page} ${node}`;
 
+/** Returns the offer to apply the last correction to the values or rows like it. */
+function offerOf({ offer, samples }) {
+  const decline = () => {
+    store.question = null;
+    store.render();
+  };
+  return h(
+    "div.question.offer",
+    null,
+    h("div.fill", null, h("p", null, h("b", null, "Correct others like it? "), `That ${offer}.`), sampleList(samples)),
+    button("Correct them too", () => act("generalise")),
+    button("No, only this", decline, { class: "quiet" }),
+  );
+}
+
 function renderQuestion() {
   const { question, state } = store;
   if (!question) return render(questionBox);
+  if (question.offer) return render(questionBox, offerOf(question));
   const { field, page, node, text } = question;
   const attribute = state.editor.fields.find((item) => item.name === field)?.attribute;
   const selectField = () => remember({ field });

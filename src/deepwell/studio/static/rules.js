@@ -9,7 +9,7 @@ const code = (value, rows) => h("textarea.code", { value, rows, spellcheck: "fal
 
 function editXPath(rule) {
   const xpath = code(rule.xpath, 5);
-  const advice = "Write an XPath that selects the values on this page. A rule that takes just those is learned, and its XPath may read differently.";
+  const advice = "Write an XPath that selects the values on this page. End it in an attribute, such as /@href, to take that and not the text. The rule that is learned may read differently, and keeps your trims and rejections.";
   dialog(`Edit the XPath of ${rule.name}`, [h("p.muted", null, advice), labelled("XPath", xpath)], "Apply", () =>
     attempt("edit_rule", { name: rule.name, xpath: xpath.value }),
   );

@@ -1,5 +1,7 @@
 // The server's state, the tab's own UI state, and requests to the server.
 
+import { dialog, h, sampleList } from "./dom.js";
+
 const token = new URLSearchParams(location.search).get("token");
 const POLL_MS = 120;
 const SERVER_GONE = "The studio is no longer running. Start it again in the terminal, and open its new address.";
@@ -37,7 +39,7 @@ async function pollUntilDone(state, then) {
     state = await request("/api/state");
   }
   Object.assign(store, { state, question: null });
-  if (state.error) throw new Error(state.error);
+  if (state.error) throw Object.assign(new Error(state.error), { confirm: state.confirm });
   then?.(state);
 }
 
@@ -67,10 +69,25 @@ export function showError(error) {
   store.render({ noticesOnly: true });
 }
 
-/** Runs an action, and throws if it is refused. `then` runs before the new state is rendered. */
-export const attempt = (action, args = {}, then) => enqueue(async () => pollUntilDone(await request(`/api/do/${action}`, args), then));
+const send = (action, args, then) => enqueue(async () => pollUntilDone(await request(`/api/do/${action}`, args), then));
+
+/**
+ * Runs an action, and throws if it is refused. `then` runs before the new state is rendered.
+ * If the action would do more than it names, the user is asked first.
+ */
+export async function attempt(action, args = {}, then) {
+  try {
+    await send(action, args, then);
+  } catch (error) {
+    if (!error.confirm) throw error;
+    const { title, button, samples } = error.confirm;
+    await dialog(title, [h("p", null, error.message), sampleList(samples)], button, () => send(action, { ...args, confirmed: true }, then));
+  }
+}
 
 /** Like `attempt`, but shows the error to the user. */
 export const act = (action, args, then) => attempt(action, args, then).catch(showError);
+
+export const stop = () => request("/api/stop", {}).catch(showError);
 
 export const start = () => enqueue(async () => pollUntilDone(await request("/api/state"))).catch(showError);

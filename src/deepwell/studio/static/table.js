@@ -42,7 +42,7 @@ function cellOf(editor, row, number, index, selected) {
 }
 
 function rowOf(editor, row, number, selected) {
-  const reject = () => act("reject_record", { page: row.page, row: row.at });
+  const reject = () => act("reject_record", { page: row.page, row: row.key });
   const rejectButton = !editor.single && iconButton("cross", `Row ${number} is not a record`, reject, { tabindex: -1 });
   return h(
     "tr",

@@ -11,6 +11,11 @@ const FORMATS = [
   ["sqlite", "SQLite"],
 ];
 
+const CLAIMS = { asked: "The query was asked", whole: "The list is whole", read: "Every row was read" };
+const STATUSES = { shown: ["good", "shown"], unproven: ["warn", "not proven"], contradicted: ["bad", "contradicted"] };
+const LOST_API =
+  "The file asked the site's own API, which was checked against the rules and names it had. It will use the browser until you run deepwell query on it with --save.";
+
 const card = (title, advice, ...content) =>
   h("section.card.stack", { "aria-label": title }, h("div", null, h("h2", null, title), h("p.muted", null, advice)), content);
 
@@ -22,21 +27,13 @@ function summary({ take, source }) {
     null,
     entry("From", source),
     take.query.length > 0 && entry("Query", tags(take.query)),
+    take.defaults.length > 0 && entry("Preselected", tags(take.defaults)),
     entry("Fields", tags(take.fields)),
     take.detail_fields.length > 0 && entry("Detail fields", tags(take.detail_fields)),
   );
 }
 
-async function save(path, wrapperOnly) {
-  const saved = () => remember({ file: null, wrapperSaved: wrapperOnly ? path : null });
-  const write = (replace) => attempt("save", { path, replace, wrapper_only: wrapperOnly }, saved);
-  try {
-    await write(false);
-  } catch (error) {
-    if (!error.exists) throw error;
-    dialog("Replace the file?", h("p", null, `${error.message} What it holds now would be lost.`), "Replace", () => write(true));
-  }
-}
+const save = (path, wrapperOnly) => attempt("save", { path, wrapper_only: wrapperOnly }, () => remember({ file: null }));
 
 function saveWrapper({ file, wrapper_file: own }) {
   const path = h("input", { value: own ?? file.replace(/(\.json)?$/i, ".wrapper.json"), required: true });
@@ -55,15 +52,31 @@ function saveCard(state) {
     `Save the ${kind}`,
     "One small file holds all that you taught, ready to run or reopen.",
     h("form.row.bottom", { onsubmit }, labelled("File name", path), h("button.primary", { "data-first": true }, `Save ${kind} file`)),
-    h("div.stack", { role: "status" }, state.saved && note("good", `Saved to ${state.take.path}`), ui.wrapperSaved && note("good", `The wrapper is saved to ${ui.wrapperSaved}`)),
+    h("div.stack", { role: "status" }, state.saved && note("good", `Saved to ${state.take.path}`), state.outcome && note("good", state.outcome)),
+    state.take.lost_api && note("plain", LOST_API),
     state.live && h("div", null, button("Save the wrapper alone", () => saveWrapper(state), { class: "link" })),
   );
 }
 
-function downloadResult({ name, records, problems }) {
+function evidenceList(evidence) {
+  const item = ([claim, title]) => {
+    const { status, reasons } = evidence[claim];
+    const [kind, word] = STATUSES[status];
+    const mark = h("span", { class: kind }, icon(kind === "good" ? "tick" : "warning"));
+    return h("li", null, mark, h("div", null, h("b", null, `${title}: ${word}`), reasons.map((reason) => h("p.muted", null, reason))));
+  };
+  return h("ul.evidence", { "aria-label": "Evidence" }, Object.entries(CLAIMS).map(item));
+}
+
+function downloadResult({ name, records, problems, evidence }) {
   const link = h("a", { href: withToken("/api/records"), download: name }, name);
-  if (!problems.length) return note("good", `Complete: ${plural(records, "record")} in `, link);
-  return note("warn", h("b", null, "Incomplete. "), `The ${plural(records, "record")} that could be read are in `, link, problems.map((problem) => h("p", null, problem)));
+  const reasons = Object.values(evidence ?? {}).flatMap((proof) => proof.reasons);
+  const others = problems.filter((problem) => !reasons.some((reason) => problem.endsWith(reason)));
+  const isUnproven = evidence && !others.length && Object.values(evidence).every(({ status }) => status !== "contradicted");
+  const verdict = problems.length
+    ? note("warn", h("b", null, isUnproven ? "Not shown to be complete. " : "Incomplete. "), `The ${plural(records, "record")} that could be read are in `, link, others.map((problem) => h("p", null, problem)))
+    : note("good", `Complete: ${plural(records, "record")} in `, link);
+  return [verdict, evidence && evidenceList(evidence)];
 }
 
 function downloadCard({ take, live }) {
@@ -79,7 +92,7 @@ function downloadCard({ take, live }) {
       labelled("Format", menu(FORMATS, format, (value) => show({ format: value }))),
       button([icon("down"), "Download records"], () => act("download", { format }, startDownload), { class: "primary" }),
     ),
-    h("div", { role: "status" }, take.download && downloadResult(take.download)),
+    h("div.stack", { role: "status" }, take.download && downloadResult(take.download)),
   );
 }
 

@@ -5,7 +5,7 @@ import { Highlights } from "./highlights.js";
 import { actionAt, highlightsOf } from "./picking.js";
 import { Pointer } from "./pointer.js";
 import { Snapshot } from "./snapshot.js";
-import { idle, showError, store, ui } from "./store.js";
+import { idle, remember, showError, store, ui } from "./store.js";
 
 // Narrower than this, many sites switch to their mobile layout.
 const DESKTOP_WIDTH = 1000;
@@ -50,7 +50,24 @@ function promptForPart(node) {
   dialog("Teach part of a text", content, "Add example", () => pick(node, { part: part.value, force: true }));
 }
 
-const firstValue = () => store.state.editor?.rows.find((row) => row.page === requestedPage)?.cells.flatMap((cell) => cell.nodes)[0];
+function promptForText() {
+  const text = h("input", { value: ui.sought ?? "", required: true });
+  const find = () => {
+    remember({ sought: text.value });
+    if (!current.pointer.find(text.value)) throw new Error("That text is not shown on this page. Try a part of it.");
+  };
+  dialog("Go to a text on the page", labelled("Text to find", text), "Find next", find);
+  text.select();
+}
+
+/** Returns the first record's first text. It is remembered, since the records start there even once the fields are cleared. */
+function firstValue() {
+  const cells = store.state.editor?.rows.find((row) => row.page === requestedPage)?.cells ?? [];
+  const nodes = cells.flatMap((cell) => cell.nodes);
+  const first = nodes.find((node) => current?.page.text(node) && current.page.box([node])) ?? nodes[0];
+  if (first !== undefined) remember({ starts: { ...ui.starts, [requestedPage]: first } });
+  return ui.starts?.[requestedPage];
+}
 
 async function load(number) {
   requestedPage = number;
@@ -59,7 +76,7 @@ async function load(number) {
   const page = await Snapshot.load(number, $("viewport"));
   if (requestedPage !== number) return page.frame.remove();
   const start = () => firstValue() ?? page.leaves().find((leaf) => page.box([leaf]));
-  const pointer = new Pointer(page, { point, pick, promptForPart, start, focus: () => $("viewport").focus({ focusVisible: false }) });
+  const pointer = new Pointer(page, { point, pick, promptForPart, promptForText, start, focus: () => $("viewport").focus({ focusVisible: false }) });
   current = { page, pointer, highlights: new Highlights(page) };
   if (store.state.editor) renderViewport(store.state);
   // Each style sheet that arrives moves the records.
@@ -78,6 +95,7 @@ export function renderViewport(state) {
   if (!current) return;
   if (current.actualSize !== ui.actualSize || !current.isFitted) fit();
   current.page.setStyled(!ui.plain);
+  firstValue();
   current.highlights.set(highlightsOf(state, store.question));
   // With the mouse off the page, the hover highlight may belong to a table cell.
   if (current.pointer.node !== null) point(current.pointer.node);
@@ -94,6 +112,6 @@ export function showOnPage(page, nodes, label, whole) {
 new ResizeObserver(fit).observe($("viewport"));
 
 document.addEventListener("keydown", (event) => {
-  const isForPage = event.target === $("viewport") || (/^[wnp]$/.test(event.key) && !event.target.closest("input, select, textarea, dialog"));
+  const isForPage = event.target === $("viewport") || (/^[wnpf]$/.test(event.key) && !event.target.closest("input, select, textarea, dialog"));
   if (isForPage && !(event.ctrlKey || event.metaKey || event.altKey) && current?.pointer.press(event)) event.preventDefault();
 });

@@ -16,6 +16,9 @@ from deepwell.wrappers.learning.fields import learn_field
 from deepwell.wrappers.values.text import nodes_read
 from deepwell.wrappers.wrapper import Wrapper
 
+_LOST_RECORD_UNCERTAINTY = 2.0
+"""Above that of any value, since a lost record is worse than a wrong value."""
+
 Memo = dict[object, Mapping[IndexedNode, float]]
 """The uncertainties of an existing wrapper's fields, which take a round of learning to find."""
 
@@ -35,11 +38,13 @@ def most_uncertain(
     """Return the question about the unlabelled node that the learner is least sure of."""
     given = (label for label in state.labels if not label.inferred)
     labelled = {(label.path, one.node) for label in given for one in label.occurrences}
+    dropped = [one.node for one in state.rejections() if one.path not in state.fields]
     options = [
         (uncertainty, path, indexed)
         for path in state.fields
         for indexed, uncertainty in _uncertainties(state, path, session, memo).items()
         if uncertainty > 0 and (path, indexed) not in labelled
+        if not any(record.contains(indexed) for record in dropped)
     ]
     texts = {".".join(p) for p, field in state.fields.items() if not field.sources[0].attribute}
     readers: dict[Node, set[str]] = {}
@@ -73,10 +78,11 @@ def _uncertainties(
             memo[key] = learn_field(examples, segments, session.cache).uncertainties
         except LearningError:
             memo[key] = {}  # A hand-written rule may be beyond the learner.
+    dropped = (one.node for one in state.rejections() if one.path == path[:-1])
     uncertainties = dict(state.uncertainties[path] if path in state.uncertainties else memo[key])
-    refused = state.levels[path[:-1]].rejected
+    refused = [*state.levels[path[:-1]].rejected, *dropped]
     for other in unselected_siblings(segments, model):
         if other is not other.heading_row and not any(map(other.contains, refused)):
             similar = counterparts(model, segments.unit_of(model) or model, other, strict=False)
-            uncertainties[similar[0]] = 2.0  # A lost record is worse than a wrong value.
+            uncertainties[similar[0]] = _LOST_RECORD_UNCERTAINTY
     return uncertainties

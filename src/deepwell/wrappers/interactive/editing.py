@@ -1,13 +1,13 @@
 """Changes to a lesson's fields. Each takes a state and returns the next."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from deepwell.errors import LearningError, UsageError, suggest
+from deepwell.errors import UsageError, suggest
 from deepwell.pages.page import Page
 from deepwell.wrappers.interactive.labels import FieldPath, Label
 from deepwell.wrappers.interactive.state import State, flattened
-from deepwell.wrappers.patterns import Field, check_field_name
+from deepwell.wrappers.patterns import Field, Records, Selector, check_field_name
 from deepwell.wrappers.values.typed_fields import check_type, with_types
 from deepwell.wrappers.wrapper import Wrapper
 
@@ -44,8 +44,16 @@ def with_field(state: State, path: FieldPath) -> State:
     return replace(state, fields={**state.fields, path: blank})
 
 
+def _has(state: State, path: FieldPath) -> bool:
+    return path in state.fields or path in state.levels
+
+
 def renamed(state: State, old: FieldPath, name: str) -> State:
     new = (*old[:-1], _free_name(state, (*old[:-1], name)) if name != old[-1] else name)
+
+    listed = state.as_list
+    if listed and new != old and _has(listed, new):
+        listed = without(listed, new)
 
     def moved(path: FieldPath) -> FieldPath:
         return new + path[len(old) :] if path[: len(old)] == old else path
@@ -59,7 +67,8 @@ def renamed(state: State, old: FieldPath, name: str) -> State:
             for path, field in state.fields.items()
         },
         uncertainties={moved(path): found for path, found in state.uncertainties.items()},
-        unseen=tuple((moved(path), rejection) for path, rejection in state.unseen),
+        unseen=tuple(one._replace(path=moved(one.path)) for one in state.unseen),
+        as_list=renamed(listed, old, name) if listed and _has(listed, old) else listed,
     )
 
 
@@ -74,7 +83,8 @@ def without(state: State, old: FieldPath) -> State:
         labels=tuple(label for label in state.labels if label.path[: len(old)] != old),
         levels={path: level for path, level in state.levels.items() if state.names_in(path)},
         uncertainties={path: one for path, one in state.uncertainties.items() if path in fields},
-        unseen=tuple(pair for pair in state.unseen if pair[0][: len(old)] != old),
+        unseen=tuple(one for one in state.unseen if one.path[: len(old)] != old),
+        as_list=state.as_list and without(state.as_list, old),
     )
 
 
@@ -83,12 +93,24 @@ def _updated(state: State, path: FieldPath, **changes: object) -> State:
     return replace(state, fields={**state.fields, path: field})
 
 
+def with_sources(state: State, path: FieldPath, sources: Iterable[Selector]) -> State:
+    return _updated(state, path, sources=tuple(sources))
+
+
+def with_records(state: State, level: FieldPath, records: Records) -> State:
+    changed = state.levels[level]._replace(records=records)
+    return replace(state, levels={**state.levels, level: changed})
+
+
 def typed(state: State, path: FieldPath, kind: str, pages: Sequence[Page]) -> State:
     check_type(kind)
     fields = _updated(state, path, type="text").tree()
     plain = Wrapper(lines=state.lines, records=state.levels[()].records, fields=fields)
     found = with_types(plain, {".".join(path): kind}, pages)
-    return replace(state, fields=flattened(found.fields)[0])
+    listed = state.as_list
+    if listed and path in listed.fields:
+        listed = typed(listed, path, kind, pages)
+    return replace(state, fields=flattened(found.fields)[0], as_list=listed)
 
 
 def with_repeated(state: State, path: FieldPath, repeated: bool) -> State:
@@ -110,15 +132,11 @@ def with_single(state: State, single: bool | None) -> State:
         return label._replace(anchors=(anchor, *label.anchors[1:]))
 
     labels = tuple(map(anchored, labels)) if single or state.single else labels
-    return replace(state, labels=labels, single=single, levels={})
+    is_list = single and () in state.levels and state.levels[()].records
+    listed = state if is_list else state.as_list if single else None
+    labels = tuple(one for one in labels if one.path or not single)
+    return replace(state, labels=labels, single=single, levels={}, as_list=listed)
 
 
-def overruled(state: State, new: Label) -> State:
-    """Return the state without the labels that a new one contradicts."""
-    against = [label for label in state.against(new) if not label.inferred]
-    kept = tuple(label for label in state.labels if label not in against)
-    lost = {label.path for label in against if label.verdict == "is"}
-    if bare := lost - {label.path for label in kept if label.verdict == "is"} - {new.path}:
-        name = ".".join(min(bare))
-        raise LearningError(f"That record has the only example of '{name}'. Add another first.")
-    return replace(state, labels=kept, levels={} if lost else state.levels)
+def without_labels(state: State, labels: Sequence[Label]) -> State:
+    return replace(state, labels=tuple(one for one in state.labels if one not in labels))

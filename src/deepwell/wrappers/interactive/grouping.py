@@ -8,6 +8,8 @@ from deepwell.wrappers.index.tree_similarity import dice, same_class, structure_
 from deepwell.wrappers.interactive.labels import FieldPath, first_value_nodes
 from deepwell.wrappers.interactive.state import State
 
+_LEAST_LIKENESS = 0.75
+
 
 def anchors_for(
     state: State, path: FieldPath, node: IndexedNode, segmentations: list[Segmentation]
@@ -52,7 +54,7 @@ def _is_like_known(segments: Segmentation, record: int, anchors: Sequence[Indexe
     roots = [unit for anchor in anchors if (unit := segments.unit_of(anchor))]
     return not roots or any(
         u.stable_classes & start.stable_classes
-        or dice(structure_signature(u), structure_signature(start)) >= 0.75
+        or dice(structure_signature(u), structure_signature(start)) >= _LEAST_LIKENESS
         or u.tag not in ("tr", "p", "div")
         for u in roots
     )

@@ -32,6 +32,8 @@ class Label(NamedTuple):
     """For each level of records, an element that all the labels of that record share."""
     inferred: bool = False
     """Whether it was inferred from an existing wrapper. A user's label overrides such a one."""
+    exact: bool = False
+    """Whether a rejection is of this node alone, so that the learner is not told of it."""
 
     @property
     def node(self) -> IndexedNode:
@@ -124,7 +126,8 @@ def _rejected_occurrences(node: Node, index: PageIndex, field: Field) -> tuple[O
     return tuple(found)
 
 
-def _values(field: Field, segments: Segmentation) -> dict[int, list[tuple[str, Occurrence]]]:
+def field_values(field: Field, segments: Segmentation) -> dict[int, list[tuple[str, Occurrence]]]:
+    """Return, for each record with a field, its values and where they are read."""
     found: dict[int, list[tuple[str, Occurrence]]] = {}
     for source in field.sources:
         nodes = (i.node_of[e] for i in segments.indexes for e in select(source, i.page.document))
@@ -143,12 +146,14 @@ def _values(field: Field, segments: Segmentation) -> dict[int, list[tuple[str, O
 
 def first_value_nodes(field: Field, segments: Segmentation) -> dict[int, IndexedNode]:
     """Return, for each record with a field, the first element that it is read from."""
-    return {record: found[0][1].node for record, found in _values(field, segments).items()}
+    return {record: found[0][1].node for record, found in field_values(field, segments).items()}
 
 
 def selected_nodes(field: Field, segments: Segmentation) -> frozenset[IndexedNode]:
     """Return every element that a field's values are read from."""
-    return frozenset(one.node for found in _values(field, segments).values() for _, one in found)
+    return frozenset(
+        one.node for found in field_values(field, segments).values() for _, one in found
+    )
 
 
 def labels_from_wrapper(
@@ -170,7 +175,7 @@ def labels_from_wrapper(
             inner = segments.inner(field.records)
             yield from labels_from_wrapper(field.fields or (), inner, (), (path, segmentations))
             continue
-        values = _values(field, segments)
+        values = field_values(field, segments)
         taught = {value_key(str(one.get(field.name))) for one in remembered}
         own = [at for at, found in values.items() if value_key(found[0][0]) in taught]
         own = own[: len(taught)] or list(values)[:2]

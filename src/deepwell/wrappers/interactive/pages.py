@@ -22,6 +22,11 @@ class SessionPages:
         self.cache = FilterCache()
         self._indexes: dict[bool, list[PageIndex]] = {False: [], True: []}
 
+    def remove(self, page: Page) -> None:
+        self.pages = [one for one in self.pages if one is not page]
+        for by_lines, indexes in self._indexes.items():
+            self._indexes[by_lines] = [one for one in indexes if one.real_page is not page]
+
     def indexes(self, state: State) -> list[PageIndex]:
         """Return the indexes of the pages' trees or of their lines, as the state asks."""
         indexes = self._indexes[state.lines]

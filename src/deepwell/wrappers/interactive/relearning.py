@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.index.segmentation import Segmentation
+from deepwell.wrappers.interactive.exclusions import excluding, exclusions_of
 from deepwell.wrappers.interactive.labels import FieldPath, selected_nodes
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.state import Level, State
@@ -11,13 +12,12 @@ from deepwell.wrappers.learning.examples import FieldExamples, RecordExamples, V
 from deepwell.wrappers.learning.fields import learn_field
 from deepwell.wrappers.learning.patterns import segment
 
-_LEARNED_KEYS = ("sources", "repeated", "inherited")
-
 
 class Relearning:
     """One round of learning. Patterns that need no change are kept."""
 
-    def __init__(self, state: State, session: SessionPages) -> None:
+    def __init__(self, state: State, session: SessionPages, *, keep_records: bool = False) -> None:
+        self.keep_records = keep_records
         self.state, self.indexes, self.cache = state, session.indexes(state), session.cache
         self.levels, self.fields = dict(state.levels), dict(state.fields)
         self.uncertainties = dict(state.uncertainties)
@@ -42,7 +42,7 @@ class Relearning:
                 found.values += [ValueExample(label.text, [*label.occurrences], label.anchors[-1])]
             elif label.verdict == "lacks":
                 found.lacking.append(label.node)
-            else:
+            elif not label.exact:
                 found.rejected += label.occurrences
         crowded = len({value.anchor for value in found.values}) < len(found.values)
         found.repeated = known.repeated or crowded
@@ -86,24 +86,39 @@ class Relearning:
         rejected = frozenset(examples.rejected)
         # A new field tells more of what a record is, unless the records came from a wrapper.
         grew = any(not one.sources for path, one in self.fields.items() if path[:-1] == level)
-        grew = grew and not any(label.inferred for label in self.state.labels)
-        if old and segments and segments.records and rejected > old.rejected:
-            examples.previous_selection = frozenset(span[0] for span in segments.spans)
+        grew = grew and self.state.is_taught(()) and not self.keep_records
+        starts = frozenset(span[0] for span in segments.spans) if segments else frozenset()
+        if old and old.records and (rejected > old.rejected or not self.state.is_taught(())):
+            examples.previous_selection = starts
         is_current = old and segments and old.rejected == rejected
         if grew or not (segments and is_current and _covers(segments, examples)):
             segments = segment(examples, self.indexes, self.cache, outer)
-            moved = moved or not old or segments.records != old.records
+            if old and segments.records and (earlier := exclusions_of(old.records)):
+                segments = Segmentation(excluding(segments.records, earlier), self.indexes, outer)
+            # A field's rule is as good in fewer records as it was in all of them.
+            is_narrower = {span[0] for span in segments.spans} < starts
+            moved = moved or not old or (segments.records != old.records and not is_narrower)
             self.levels[level] = Level(segments.records, rejected)
         for one in examples.fields:
             path = (*level, one.name)
             if one.nested:
                 self._level(path, segments, changed, moved=moved)
-            elif path == changed or (moved and path in self.uncertainties):
-                if not moved and self.state.labels[-1][:2] == (path, "is not"):
-                    one.previous_selection = selected_nodes(self.fields[path], segments)
-                learned, _, self.uncertainties[path] = learn_field(one, segments, self.cache)
-                update = {key: getattr(learned, key) for key in _LEARNED_KEYS}
-                self.fields[path] = self.fields[path].model_copy(update=update)
+            elif path == changed or (moved and self.state.is_taught(path) and one.values):
+                self._field(path, one, segments, moved=moved)
+
+    def _field(
+        self, path: FieldPath, examples: FieldExamples, segments: Segmentation, *, moved: bool
+    ) -> None:
+        old = self.fields[path]
+        is_rejection = self.state.labels[-1][:2] == (path, "is not") if self.state.labels else False
+        # A few inferred examples do not stand for all that the rule takes.
+        if not moved and (is_rejection or not self.state.is_taught(path)):
+            examples.previous_selection = selected_nodes(old, segments)
+        learned, _, self.uncertainties[path] = learn_field(examples, segments, self.cache)
+        earlier = exclusions_of(*old.sources)
+        sources = tuple(excluding(source, earlier) for source in learned.sources)
+        update = {"sources": sources, "repeated": learned.repeated, "inherited": learned.inherited}
+        self.fields[path] = old.model_copy(update=update)
 
 
 def _covers(segments: Segmentation, examples: RecordExamples) -> bool:

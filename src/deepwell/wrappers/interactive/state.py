@@ -10,6 +10,7 @@ from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.interactive.labels import FieldPath, Label
 from deepwell.wrappers.patterns import Field, Records
 from deepwell.wrappers.rejection import Rejection
+from deepwell.wrappers.wrapper import Wrapper
 
 
 class Level(NamedTuple):
@@ -17,6 +18,14 @@ class Level(NamedTuple):
 
     records: Records | None
     rejected: frozenset[IndexedNode] = frozenset()
+
+
+class SavedRejection(NamedTuple):
+    """A rejection whose node is still to be found, and a wrapper that is known to obey it."""
+
+    path: FieldPath
+    rejection: Rejection
+    obeyed_by: Wrapper
 
 
 @dataclass(frozen=True)
@@ -31,15 +40,31 @@ class State:
     single: bool | None = None
     lines: bool = False
     """Whether the labels and patterns are of the pages' lines."""
-    unseen: tuple[tuple[FieldPath, Rejection], ...] = ()
+    unseen: tuple[SavedRejection, ...] = ()
     """The rejections of a saved wrapper that none of the pages has shown yet."""
+    as_list: "State | None" = None
+    """The state before each page was made one record, to go back to."""
+
+    @property
+    def patterns(self) -> tuple[object, ...]:
+        return dict(self.fields), {path: level.records for path, level in self.levels.items()}
+
+    def is_taught(self, path: FieldPath) -> bool:
+        """Return whether a field, or all of a level, was learned from the user's labels alone."""
+        return not any(one.inferred and one.path[: len(path)] == path for one in self.labels)
+
+    def rejections(self) -> list[Label]:
+        """Return the user's negative labels."""
+        return [one for one in self.labels if one.verdict == "is not" and not one.inferred]
 
     def positives(self, path: FieldPath) -> list[Label]:
         """Return the labels that give a value of a field."""
         return [label for label in self.labels if label.path == path and label.verdict == "is"]
 
     def rejected_records(self, level: FieldPath) -> list[IndexedNode]:
-        return [one.node for one in self.labels if one.path == level and one.verdict == "is not"]
+        """Return the rejected records that the learner is told of."""
+        own = (one for one in self.labels if one.path == level and not one.exact)
+        return [one.node for one in own if one.verdict == "is not"]
 
     def names_in(self, level: FieldPath) -> list[str]:
         """Return the names of a level's fields and nested levels, in order."""

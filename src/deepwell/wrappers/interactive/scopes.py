@@ -1,0 +1,42 @@
+"""Scopes: the cells that an action is about. Any other that it changes is a side effect."""
+
+from collections.abc import Callable
+
+from deepwell.pages.page import Page
+from deepwell.wrappers.interactive.changes import CellChange
+from deepwell.wrappers.interactive.labels import Label
+
+Scope = Callable[[CellChange], bool]
+
+
+def everything(_: CellChange) -> bool:
+    return True
+
+
+def of_field(name: str) -> Scope:
+    """Return the scope of a column."""
+    return lambda change: change.field == name
+
+
+def of_label(label: Label) -> Scope:
+    """Return the scope of a value's cell, or of a record's row."""
+    name = ".".join(label.path)
+
+    def scope(change: CellChange) -> bool:
+        is_below = not name or f"{change.field}.".startswith(f"{name}.")
+        return is_below and change.is_around(label.node)
+
+    return scope
+
+
+def of_example(label: Label) -> Scope:
+    """Return the scope of an example: its cell, the gaps of its column, and missed records."""
+    name, own = ".".join(label.path), of_label(label)
+    return lambda change: (
+        own(change) or change.row == "added" or (change.field == name and not change.is_loss)
+    )
+
+
+def of_selection(name: str, page: Page) -> Scope:
+    """Return the scope of a rule made on one page: its column, but for values lost elsewhere."""
+    return lambda change: change.field == name and (change.page is page or bool(change.after))
