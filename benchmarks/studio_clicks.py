@@ -138,18 +138,31 @@ class User:
         )
         return self.add(text, place, drag=bool(is_near))
 
+    def takes_offer(self):
+        """Apply the last correction more widely, and return True, if the studio offers that."""
+        question = self.tab.request.get(self.address._replace(path="/api/question").geturl()).json()
+        if is_offered := "offer" in (question or {}):
+            self.tab.get_by_role("button", name="Correct them too").click()
+            self.wait()
+        return is_offered
+
     def teach(self, name, wanted):
         """Return the clicks that a field took, or None if it was never right."""
         self.press("Add field")
         self.tab.get_by_label("Name", exact=True).fill(name)
         if attribute := wanted[0][1].attribute:
             self.tab.get_by_label("Take", exact=True).select_option(attribute)
-        for clicks in range(MOST_CLICKS + 1):
+        clicks = 0
+        while clicks <= MOST_CLICKS:
             got = self.columns().get(name, [])
             if is_right(got, wanted):
                 return clicks
-            if not self.correct(got, wanted):
+            if not (self.takes_offer() or self.correct(got, wanted)):
                 break
+            clicks += 1
+            if self.tab.get_by_role("dialog").count():
+                self.press("Apply")
+                clicks += 1
         self.press(f"Delete field {name}")
         return None
 

@@ -99,11 +99,17 @@ def random_action(player, chance):
         return "reject", where, lambda key, _: key == (*here, field)
     if kind == "drop":
         return "reject_record", {"page": page, "row": row["key"]}, lambda key, _: key[:2] == here
+    # The second example of a field that has only just been started is about its whole column.
+    is_new = (
+        editor["examples"][-1]["given"]
+        and [one for one in editor["examples"] if one["field"] == field] == editor["examples"][-1:]
+    )
     if kind in ("add", "new") and inside:
         where = {"page": page, "node": player.number(page, chance.choice(inside))}
         if kind == "new":
             return "add_field", {"name": "", "group": "", **where}, lambda _, lost: not lost
-        return "add", {"field": field, **where}, lambda key, lost: key == (*here, field) or not lost
+        named = column if is_new else lambda key, _: key == (*here, field)
+        return "add", {"field": field, **where}, lambda key, lost: named(key, lost) or not lost
     if kind == "forget" and given:
         one = chance.choice(given)
         where = {name: one[name] for name in ("field", "page", "node")}

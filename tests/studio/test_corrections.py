@@ -68,13 +68,13 @@ def test_picking_changes_what_it_names(studio, shops):
     user.press("price")
     user.click(".banner")
     assert user.column("price").count("SALE") == 1
-    user.tab.get_by_text("That empties 1 cell of price.").first.wait_for()
+    user.tab.get_by_text("That would empty 1 cell of price.").first.wait_for()
     user.press("Correct them too")
     prices = [None if row["price"] == "SALE" else row["price"] for row in rows[1:]]
     assert user.column("price") == prices
 
     user.point_at("li:nth-child(2) b", "$1.50", drag=True)
-    assert "This also changes 4 cells of price" in user.text("dialog")
+    assert "This would also change 4 cells of price" in user.text("dialog")
     user.press("Cancel")
     assert user.column("price") == prices
     user.point_at("li:nth-child(2) b", "$1.50", drag=True)

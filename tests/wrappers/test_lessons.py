@@ -318,6 +318,45 @@ def test_a_rejection_waits_for_the_page_that_shows_it(tmp_path):
     assert texts(again, "printed") == [b["year"] for b in BOOKS if b["year"] != "1957"]
 
 
+def test_a_guessed_rule_is_amended_and_generalised_only_on_request():
+    shown = items(*(f"<p class='price {'old' * (n % 3 == 1)}'>{n}</p>" for n in range(6)))
+    price = {"name": "price", "sources": [{"tag": "p"}]}
+    fields = [{"name": "name", "sources": [{"tag": "h2"}]}, price]
+    start = Wrapper.model_validate({"records": {"tag": "article"}, "fields": fields})
+    lesson, old = Lesson(shown, start), shown.document.select("article .old")
+    lesson.reject("price", old[0])
+    assert [(one.before, one.after) for one in lesson.changes()] == [(("1",), ())]
+    assert [one.before for one in lesson.generalisation()] == [("4",)]
+    lesson.retract("price", old[0])
+    assert lesson.wrapper.fields == start.fields
+    lesson.reject("price", old[0])
+    lesson.generalise()
+    assert texts(lesson, "price") == ["0", "2", "3", "5"]
+
+
+def test_a_rejected_reply_gives_nothing_to_the_comment_around_it():
+    def comment(text, *replies):
+        return f"<div class=comment><p>{text}</p>{''.join(replies)}</div>"
+
+    shown = page(comment("", comment("spam"), comment("yes")) + comment("no"))
+    fields = [{"name": "text", "sources": [{"tag": "p"}]}]
+    records = {"where": {"has_class": "comment"}}
+    lesson = Lesson(shown, Wrapper.model_validate({"records": records, "fields": fields}))
+    lesson.reject_record(holding(shown, "spam"))
+    assert lesson.wrapper.extract(shown) == [{"text": "yes"}, {"text": "no"}]
+
+
+def test_a_removed_page_leaves_its_corrections_in_the_rules():
+    first, second = CARDS(BOOKS[:4]), CARDS(BOOKS[4:])
+    lesson = Lesson([first, second], taught(first, *BOOKS[:2]))
+    lesson.reject("year", holding(second, "1957"))
+    lesson.remove_page(second)
+    lesson.add("year", holding(first, "1922"))
+    assert lesson.pages == [first] and [one.text for one in lesson.wrapper.rejected] == ["1957"]
+    gaps = [record["year"] is None for record in lesson.wrapper.extract(second)]
+    assert gaps == [book["year"] == "1957" for book in BOOKS[4:]]
+
+
 def test_preformatted_lines_are_taught_by_parts():
     shown = LINED_LAYOUTS["columns of plain text"](BOOKS)
     lesson = Lesson(shown)

@@ -7,6 +7,13 @@ from deepwell.wrappers.interactive.changes import CellChange
 
 _MOST_SAMPLES = 3
 _LONGEST_QUOTE = 48
+_PAST_TENSES = {
+    "empty": "emptied",
+    "change": "changed",
+    "fill": "filled",
+    "remove": "removed",
+    "add": "added",
+}
 
 
 class UnconfirmedError(UsageError):
@@ -25,30 +32,33 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def summary_of(changes: Sequence[CellChange]) -> str:
-    """Return what some changes do, such as "empties 3 cells of price and removes 1 row"."""
-    cells: dict[str, list[str]] = {"empties": [], "changes": [], "fills": []}
+def summary_of(changes: Sequence[CellChange], *, is_done: bool = False) -> str:
+    """Return what some changes would do, such as "empty 3 cells of price and remove 1 row"."""
+    verbs = {verb: past if is_done else verb for verb, past in _PAST_TENSES.items()}
+    cells: dict[str, list[str]] = {"empty": [], "change": [], "fill": []}
     for one in (one for one in changes if one.row == "kept"):
-        verb = "fills" if not one.before else "changes" if one.after else "empties"
-        cells[verb].append(one.field)
+        cells["fill" if not one.before else "change" if one.after else "empty"].append(one.field)
     parts = [
-        f"{verb} {plural(len(fields), 'cell')}" + f" of {fields[0]}" * (len(set(fields)) == 1)
-        for verb, fields in cells.items()
-        if fields
+        f"{verbs[verb]} {plural(len(names), 'cell')}" + f" of {names[0]}" * (len(set(names)) == 1)
+        for verb, names in cells.items()
+        if names
     ]
-    for verb, row in (("removes", "removed"), ("adds", "added")):
+    for verb, row in (("remove", "removed"), ("add", "added")):
         if count := len({one.span for one in changes if one.row == row}):
-            parts.append(f"{verb} {plural(count, 'row')}")
+            parts.append(f"{verbs[verb]} {plural(count, 'row')}")
     pages = len({id(one.page) for one in changes})
     listed = " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
     return listed + f" on {pages} pages" * (pages > 1)
 
 
 def samples_of(changes: Sequence[CellChange]) -> list[str]:
-    """Return a line for each of the first few changes, the losses before the rest."""
+    """Return a line for each of the first few rows that change, those with a loss first."""
 
     def shown(values: Sequence[str]) -> str:
         return f"“{truncated(', '.join(values))}”" if values else "empty"
 
-    first = sorted(changes, key=lambda one: not one.is_loss)[:_MOST_SAMPLES]
+    rows: dict[object, CellChange] = {}
+    for one in sorted(changes, key=lambda one: not one.is_loss):
+        rows.setdefault(one.span, one)
+    first = list(rows.values())[:_MOST_SAMPLES]
     return [f"{one.field}: {shown(one.before)} → {shown(one.after)}" for one in first]

@@ -197,7 +197,7 @@ class StudioSession:
             with lesson.atomic() if lesson else nullcontext():
                 yield
                 if lesson and not self.is_confirmed and (changes := lesson.side_effects()):
-                    message = f"This also {summary_of(changes)}."
+                    message = f"This would also {summary_of(changes)}."
                     samples = samples_of(changes)
                     raise UnconfirmedError("Change other cells too?", message, "Apply", samples)
         except BaseException:

@@ -19,8 +19,14 @@ from deepwell.studio.editor import WrapperEditor, locate_rule, row_keys
 from deepwell.studio.form_inputs import ConditionInput, form_state, terms_of
 from deepwell.studio.session import StudioSession
 from deepwell.wrappers import Wrapper, describe
+from deepwell.wrappers.filters import ALWAYS
 from deepwell.wrappers.interactive.changes import values_of
-from deepwell.wrappers.patterns import Field, leaf_fields
+from deepwell.wrappers.interactive.exclusions import (
+    exclusions_of,
+    with_exclusions,
+    without_exclusions,
+)
+from deepwell.wrappers.patterns import Field, Pattern, leaf_fields
 
 _MAJORITY_SHARE = 0.85
 _MIN_SAMPLE = 5
@@ -180,15 +186,27 @@ def _reading(xpath: str, attribute: str | None, *, is_union: bool) -> str:
     return f"{f'({xpath})' if is_union else xpath}/@{attribute}" if attribute else xpath
 
 
+def _without_exclusions(wrapper: Wrapper) -> Wrapper:
+    records = wrapper.records and with_exclusions(wrapper.records, ())
+    fields = tuple(map(without_exclusions, wrapper.fields))
+    return wrapper.model_copy(update={"records": records, "fields": fields})
+
+
+def _exclusion_count(owner: dict[str, Any], key: str) -> int:
+    patterns = owner["sources"] if key == "sources" else filter(None, [owner.get(key)])
+    return len(exclusions_of(*(Pattern(where=one.get("where", ALWAYS)) for one in patterns)))
+
+
 def _rules_state(wrapper: Wrapper | None) -> list[dict[str, Any]]:
-    """Return each rule in English, as XPath and as JSON."""
+    """Return each rule in English, as XPath and as JSON. Only the JSON has its exclusions."""
     data = wrapper.model_dump(mode="json") if wrapper else {}
     rules = []
-    for name, english, xpath in describe(wrapper) if wrapper else ():
+    for name, english, xpath in describe(_without_exclusions(wrapper)) if wrapper else ():
         owner, key = locate_rule(data, name)
         if xpath and len(attributes := {s.get("attribute") for s in owner.get("sources", ())}) == 1:
             xpath = _reading(xpath, attributes.pop(), is_union=len(owner["sources"]) > 1)
-        rules.append({"name": name, "english": english, "xpath": xpath, key: owner.get(key)})
+        rule = {"name": name, "english": english, "xpath": xpath, key: owner.get(key)}
+        rules.append(rule | {"exclusions": _exclusion_count(owner, key)})
     return rules
 
 

@@ -23,7 +23,8 @@ def add(
 
 def _report_changes(session: StudioSession) -> None:
     if changes := session.editor.lesson.changes():
-        session.outcome = f"That {summary_of(changes)}."
+        summary = summary_of(changes, is_done=True)
+        session.outcome = f"{summary[0].upper()}{summary[1:]}."
 
 
 def add_field(

@@ -28,6 +28,8 @@ const focusKey = (element) =>
   element.dataset.key ?? element.getAttribute("aria-label") ?? element.labels?.[0]?.firstChild.textContent ?? element.textContent;
 
 let lastFocused = null;
+let usesKeyboard = false;
+for (const name of ["keydown", "pointerdown"]) document.addEventListener(name, () => (usesKeyboard = name === "keydown"), true);
 document.addEventListener("focusin", ({ target }) => {
   if (!target.closest("dialog, #notices")) lastFocused = focusKey(target);
 });
@@ -37,7 +39,8 @@ export function restoreFocus({ afresh } = {}) {
   if (document.querySelector("dialog[open]") || !(afresh || document.activeElement === document.body)) return;
   const usable = (selector) => [...document.querySelectorAll(selector)].filter((e) => !e.disabled && e.checkVisibility());
   const same = !afresh && usable(CONTROLS).find((e) => focusKey(e) === lastFocused);
-  (same || usable("[data-first]")[0])?.focus({ preventScroll: true });
+  const next = same || usable("[data-first]")[0];
+  next?.focus({ preventScroll: true, focusVisible: usesKeyboard || next.matches("input") });
 }
 
 /** Replaces a region's content, and keeps the focus and the scrolling where they were. */

@@ -48,6 +48,7 @@ export function pagesSummary({ editor, paging, live, on_details: onDetails }) {
   const noun = onDetails ? "Record" : "Page";
   const next = editor.pages[editor.at + 1];
   const nextPage = () => (next ? act("go", { page: next.number }) : act("turn_page"));
+  const remove = !live && editor.pages.length > 1 && button(`Remove page ${editor.at + 1}`, () => act("remove_page", { page: editor.page }), { class: "link" });
   const progress = paging && `${plural(paging.seen, "record")} seen${paging.total === null ? "" : ` of ${paging.total.toLocaleString("en")}`}`;
   return h(
     "div.block.stack",
@@ -60,8 +61,7 @@ export function pagesSummary({ editor, paging, live, on_details: onDetails }) {
         ? button([`Next ${noun.toLowerCase()}`, icon("forward")], nextPage, { repeats: true, disabled: !next && Boolean(paging?.ended) })
         : button([icon("plus"), "Add saved page"], () => addSavedPage(editor)),
     ),
-    h("div.chips", { role: "group", "aria-label": "Pages", "data-scroll": "pages" }, editor.pages.map((page, index) => pageButton(editor, page, index, noun))),
-    !live && editor.pages.length > 1 && h("div", null, button(`Remove page ${editor.at + 1}`, () => act("remove_page", { page: editor.page }), { class: "link" })),
+    h("div.chips", { role: "group", "aria-label": "Pages", "data-scroll": "pages" }, editor.pages.map((page, index) => pageButton(editor, page, index, noun)), remove),
     paging && endNote(paging),
     editor.skipped.length > 0 && note("warn", `${plural(editor.skipped.length, "row")} on this page may be missed, marked “Not taken”. If one is a record, click a value in it.`),
   );

@@ -24,7 +24,7 @@ function offerOf({ offer, samples }) {
   return h(
     "div.question.offer",
     null,
-    h("div.fill", null, h("p", null, h("b", null, "Correct others like it? "), `That ${offer}.`), sampleList(samples)),
+    h("div.fill", null, h("p", null, h("b", null, "Correct others like it? "), `That would ${offer}.`), sampleList(samples)),
     button("Correct them too", () => act("generalise")),
     button("No, only this", decline, { class: "quiet" }),
   );

@@ -9,6 +9,8 @@ import { idle, remember, showError, store, ui } from "./store.js";
 
 // Narrower than this, many sites switch to their mobile layout.
 const DESKTOP_WIDTH = 1000;
+// Smaller than this, a page's text cannot be read.
+const LEAST_SCALE = 0.6;
 // A mouse that only crosses the table does not scroll the page.
 const SCROLL_DELAY_MS = 120;
 
@@ -19,7 +21,7 @@ let scrollTimer = null;
 function fit() {
   const { clientWidth, clientHeight } = $("viewport");
   if (!current || !clientWidth) return;
-  const scale = ui.actualSize ? 1 : Math.min(1, clientWidth / DESKTOP_WIDTH);
+  const scale = ui.actualSize ? 1 : Math.min(1, Math.max(clientWidth / DESKTOP_WIDTH, LEAST_SCALE));
   Object.assign(current.page.frame.style, { width: `${clientWidth / scale}px`, height: `${clientHeight / scale}px`, transform: `scale(${scale})` });
   Object.assign(current, { isFitted: true, actualSize: ui.actualSize });
   current.highlights.rescale(scale);

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 from deepwell.pages.page import Page
 from deepwell.records import Record
 from deepwell.wrappers.extraction import read_page
-from deepwell.wrappers.index.page_index import IndexedNode
+from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.state import State
-from deepwell.wrappers.patterns import leaf_fields
+from deepwell.wrappers.patterns import Field, Records, leaf_fields
 
 _Span = tuple[IndexedNode, ...]
-_Cells = dict[str, tuple[str, ...]]
+_Table = dict[_Span, dict[str, tuple[str, ...]]]
+
+_KEPT_TABLES = 4
+_TABLES: WeakKeyDictionary[SessionPages, dict[object, _Table]] = WeakKeyDictionary()
 
 
 class CellChange(NamedTuple):
@@ -47,17 +51,28 @@ def values_of(record: Record, group: str, name: str) -> list[Any]:
     return [value for each in found for value in (each if isinstance(each, list) else [each])]
 
 
-def _table(state: State, session: SessionPages) -> dict[_Span, _Cells]:
-    rows: dict[_Span, _Cells] = {}
-    fields = state.tree()
-    for index in session.indexes(state) if fields else ():
-        found = read_page(state.levels[()].records, fields, index.page)
-        for record, nodes in zip(found.records, found.nodes, strict=True):
-            rows[tuple(index.node_of[node] for node in nodes)] = {
-                name: tuple(str(v) for v in values_of(record, group, one.name) if v is not None)
-                for name, group, one in leaf_fields(fields)
-            }
-    return rows
+def _rows(index: PageIndex, records: Records | None, fields: Sequence[Field]) -> _Table:
+    found = read_page(records, fields, index.page)
+    return {
+        tuple(index.node_of[node] for node in nodes): {
+            name: tuple(str(v) for v in values_of(record, group, one.name) if v is not None)
+            for name, group, one in leaf_fields(fields)
+        }
+        for record, nodes in zip(found.records, found.nodes, strict=True)
+    }
+
+
+def _table(state: State, session: SessionPages) -> _Table:
+    """Return the rows of all the pages. The last few are kept, as one click compares them often."""
+    if not (fields := state.tree()):
+        return {}
+    records, indexes = state.levels[()].records, session.indexes(state)
+    known, key = _TABLES.setdefault(session, {}), (records, fields, *indexes)
+    if key not in known:
+        if len(known) == _KEPT_TABLES:
+            del known[next(iter(known))]
+        known[key] = {k: v for index in indexes for k, v in _rows(index, records, fields).items()}
+    return known[key]
 
 
 def _paired(

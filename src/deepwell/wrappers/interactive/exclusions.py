@@ -14,7 +14,7 @@ from deepwell.language.ages import is_age
 from deepwell.pages.text import UNSEEN_TAGS
 from deepwell.pages.tree import XPath
 from deepwell.wrappers.filters import And, CompoundFilter, Not, StoredFilter
-from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
+from deepwell.wrappers.index.page_index import HEADING_TAGS, LONGEST_CAPTION, IndexedNode
 from deepwell.wrappers.learning.generation import normal_text
 from deepwell.wrappers.patterns import Field, Pattern
 from deepwell.wrappers.rejection import SHORTEST_TITLE
@@ -49,8 +49,13 @@ def with_exclusions(pattern: AnyPattern, exclusions: Iterable[And]) -> AnyPatter
 
 
 def without_exclusions(field: Field) -> Field:
-    sources = tuple(with_exclusions(source, ()) for source in field.sources)
-    return field.model_copy(update={"sources": sources})
+    """Return a field, or nested records, with the rules that were learned and nothing else."""
+    update = {
+        "sources": tuple(with_exclusions(source, ()) for source in field.sources),
+        "records": field.records and with_exclusions(field.records, ()),
+        "fields": field.fields and tuple(map(without_exclusions, field.fields)),
+    }
+    return field.model_copy(update=update)
 
 
 def excluding(pattern: AnyPattern, exclusions: Iterable[And]) -> AnyPattern:
@@ -85,17 +90,19 @@ def class_exclusion(record: IndexedNode, others: Collection[IndexedNode]) -> And
 def exclusion_of(
     node: IndexedNode, record: Sequence[IndexedNode], others: Collection[IndexedNode]
 ) -> And:
-    """Return the exclusion of a node that spares the others, or else the narrowest there is.
+    """Return the plainest exclusion of a node that spares as many of the others as any can.
 
     It quotes the node's record, since a position would match another record on the next page.
     The node's own text, and then its position, are added only to tell it from its twins.
     """
-    found = And(all=())
+    best, fewest = And(all=()), len(others) + 1
     for filters in _descriptions(node, record):
         found = And(all=tuple(one for one in dict.fromkeys(filters) if holds(one, node)))
-        if found.all and not any(holds(found, other) for other in others):
+        if found.all and (count := sum(holds(found, other) for other in others)) < fewest:
+            best, fewest = found, count
+        if not fewest:
             break
-    return found
+    return best
 
 
 def _descriptions(node: IndexedNode, record: Sequence[IndexedNode]) -> Iterator[list[StoredFilter]]:
@@ -166,8 +173,9 @@ def _identifying(record: Sequence[IndexedNode]) -> list[IndexedNode]:
 
     ranks = {node: rank(node) for node in texts}
     best = sorted(texts, key=ranks.__getitem__, reverse=True)[:1]
-    # Beside a title, a count or a price would only make the exclusion lapse when it changes.
-    needs_figures = not any(ranks[one].is_title for one in best)
-    rest = (one for one in texts if ranks[one].is_lasting and not one.overlaps(best[0]))
-    rest = (one for one in rest if needs_figures or not any(map(str.isdigit, one.text)))
+    rest = [one for one in texts if ranks[one].is_lasting and not one.overlaps(best[0])]
+    if any(ranks[one].is_title for one in best):
+        # A count, a price or a snippet would only make the exclusion lapse when it changes.
+        rest = [one for one in rest if len(one.text) <= LONGEST_CAPTION]
+        rest = [one for one in rest if not any(map(str.isdigit, one.text))]
     return best + sorted(rest, key=ranks.__getitem__, reverse=True)[:1]

@@ -166,11 +166,13 @@ class Lesson:
         anchors = anchors_for(state, path, occurrences[0].node, levels)
         new = Label(path, "is", node, text, occurrences, anchors)
         state = lifted(self._overruled(state, new), new, self._session)
-        if self._cautious or not state.is_taught(path if state.fields[path].sources else ()):
+        is_tentative = self._state.is_tentative(path)
+        is_taught = state.is_taught(path if state.fields[path].sources else ())
+        if not is_tentative and (self._cautious or not is_taught):
             found = with_example(self._state, state, new, self._session)
         else:
             found = Correction(relearned(state.with_label(new), path, self._session))
-        self._commit(found.state, scopes.of_example(new), found.broader)
+        self._commit(found.state, scopes.of_example(new, whole_column=is_tentative), found.broader)
 
     def reject(self, field: str, node: Node) -> None:
         """Label a node as not being a value of a field."""

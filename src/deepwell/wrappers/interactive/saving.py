@@ -14,7 +14,12 @@ from deepwell.wrappers.extraction import read_page
 from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.interactive.corrections import settled
-from deepwell.wrappers.interactive.editing import path_of, with_sources, without_labels
+from deepwell.wrappers.interactive.editing import (
+    path_of,
+    with_records,
+    with_sources,
+    without_labels,
+)
 from deepwell.wrappers.interactive.exclusions import excluding, exclusions_of, without_exclusions
 from deepwell.wrappers.interactive.inference import anchored, with_inferred_labels
 from deepwell.wrappers.interactive.labels import (
@@ -107,6 +112,10 @@ def revised(old: State, wrapper: Wrapper, session: SessionPages) -> State:
         earlier = exclusions_of(*old.fields[path].sources) if path in old.fields else []
         if earlier and not exclusions_of(*field.sources):
             state = with_sources(state, path, (excluding(one, earlier) for one in field.sources))
+    for path, (records, _) in state.levels.items():
+        if records and path in old.levels and not exclusions_of(records):
+            earlier = exclusions_of(old.levels[path].records)
+            state = with_records(state, path, excluding(records, earlier))
     # A field that was taught by clicks alone goes on being learned from them alone.
     inferred = [one for one in state.labels if one.path in same and old.is_taught(one.path)]
     state = without_labels(state, inferred)

@@ -29,12 +29,15 @@ def of_label(label: Label) -> Scope:
     return scope
 
 
-def of_example(label: Label) -> Scope:
-    """Return the scope of an example: its cell, the gaps of its column, and missed records."""
+def of_example(label: Label, *, whole_column: bool) -> Scope:
+    """Return the scope of an example: its cell, missed records, and its column or just the gaps."""
     name, own = ".".join(label.path), of_label(label)
-    return lambda change: (
-        own(change) or change.row == "added" or (change.field == name and not change.is_loss)
-    )
+
+    def scope(change: CellChange) -> bool:
+        in_column = change.field == name and (whole_column or not change.is_loss)
+        return in_column or change.row == "added" or own(change)
+
+    return scope
 
 
 def of_selection(name: str, page: Page) -> Scope:

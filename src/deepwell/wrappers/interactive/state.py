@@ -53,6 +53,11 @@ class State:
         """Return whether a field, or all of a level, was learned from the user's labels alone."""
         return not any(one.inferred and one.path[: len(path)] == path for one in self.labels)
 
+    def is_tentative(self, path: FieldPath) -> bool:
+        """Return whether a field rests on one click, and no other label has followed it."""
+        own = [one for one in self.labels if one.path == path]
+        return bool(own) and own == [self.labels[-1]] and not own[0].inferred
+
     def rejections(self) -> list[Label]:
         """Return the user's negative labels."""
         return [one for one in self.labels if one.verdict == "is not" and not one.inferred]
