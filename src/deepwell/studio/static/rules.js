@@ -1,6 +1,6 @@
 // Each rule in English and as XPath, and the dialogs that edit one.
 
-import { button, dialog, h, labelled } from "./dom.js";
+import { button, dialog, h, labelled, plural } from "./dom.js";
 import { attempt } from "./store.js";
 
 const RECORDS = "_records";
@@ -9,7 +9,7 @@ const code = (value, rows) => h("textarea.code", { value, rows, spellcheck: "fal
 
 function editXPath(rule) {
   const xpath = code(rule.xpath, 5);
-  const advice = "Write an XPath that selects the values on this page. A rule that takes just those is learned, and its XPath may read differently.";
+  const advice = "Write an XPath that selects the values on this page. End it in an attribute, such as /@href, to take that and not the text. The rule that is learned may read differently, and keeps your trims and rejections.";
   dialog(`Edit the XPath of ${rule.name}`, [h("p.muted", null, advice), labelled("XPath", xpath)], "Apply", () =>
     attempt("edit_rule", { name: rule.name, xpath: xpath.value }),
   );
@@ -53,6 +53,7 @@ export function ruleList(rules, { editable } = {}) {
       h("div.row", null, h("h3.fill", null, titleOf(rule)), editable && [edit("Edit rule", rule, editRule), rule.sources && rule.xpath && edit("Edit XPath", rule, editXPath)]),
       h("p", null, rule.english),
       rule.xpath && h("code", null, rule.xpath),
+      rule.exclusions > 0 && h("p.muted.small", null, `It also has ${plural(rule.exclusions, "exception")}, for what you rejected.`),
     );
   return h("ul.rules", { "aria-label": "Rules" }, rules.map(item));
 }
