@@ -16,9 +16,12 @@ from deepwell import (
     combine,
     diff,
     query,
+    read_records,
 )
+from deepwell.server.service import load_endpoints
 from deepwell.sites.combined.filters import ColumnFilter
 from deepwell.sites.terms.syntax import parse_query
+from tests.support.crawl import cluster
 from tests.support.server import Answer, Server
 
 WORDS = ("Harbour", "Meadow", "Summit")
@@ -278,6 +281,26 @@ def test_check_names_the_site_that_changed(sites, tmp_path, web):
     report = check(tmp_path / "all.json", web=web)
     assert [one.status for one in report.sites.values()] == ["ok", "changed", "ok"]
     assert report.status == "changed" and report.changes[0].startswith("south: ")
+
+
+def test_it_is_served_as_one_endpoint(sites, tmp_path, web):
+    (endpoint,) = load_endpoints([tmp_path / "all.json"], web)
+    assert endpoint.parameters["status"].schema["items"]["enum"][:2] == ["Active", "Expired"]
+    terms = endpoint.terms([("city", "Ashby")])
+    first = endpoint.answer(terms, 20, None)
+    rest = endpoint.answer(terms, 1000, first.next)
+    assert names(first.records + rest.records) == union(sites, lambda row: row[2] == "Ashby")
+    assert rest.complete and not first.complete
+    assert endpoint.record_schema["properties"].keys() == rest.records[0].keys()
+
+
+def test_a_cluster_writes_a_part_for_each_site(sites, cli, tmp_path):
+    with cluster(tmp_path, workers=1) as (address, _):
+        done = cli("query", "all.json", "status=Expired", "--scheduler", address, "-o", "parts")
+    assert done.returncode == 0, done.stderr
+    parts = sorted((tmp_path / "parts").glob("part-*.parquet"))
+    records = [record for part in parts for record in read_records(part)]
+    assert names(records) == union(sites, lambda row: row[3] in ("Expired", "Lapsed"))
 
 
 @pytest.mark.parametrize(

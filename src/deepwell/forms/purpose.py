@@ -15,13 +15,14 @@ from deepwell.forms.buttons import (
     search_button_score,
 )
 from deepwell.forms.features.roles import is_keyword_box, role_of
-from deepwell.forms.features.texts import MOST, SAMPLE_SIZE, share
+from deepwell.forms.features.texts import SAMPLE_SIZE, share
 from deepwell.forms.model import Purpose
 from deepwell.forms.tokens import ButtonToken, ControlToken, FormToken, TokenizedForm
 from deepwell.forms.values import PartialCondition
 from deepwell.language import actions, forms
 from deepwell.language.actions import mentions_search
 from deepwell.language.matching import split_identifiers
+from deepwell.shares import MAJORITY
 
 _FACET_COUNT = re.compile(r"\(\d[\d,. ]*\)$")
 _FEW_FIELDS = 3
@@ -266,4 +267,4 @@ def _is_facet(value: PartialCondition) -> bool:
     """Return whether the options start with "All …", or carry counts of results."""
     first = value.labels[0] if value.first.is_select and value.labels else ""
     has_any = forms.ANY.match(first) and not forms.NONE_OR_BOTH.match(first)
-    return has_any or share(_FACET_COUNT.search, value.labels) > MOST
+    return has_any or share(_FACET_COUNT.search, value.labels) > MAJORITY

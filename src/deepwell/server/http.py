@@ -26,7 +26,6 @@ from deepwell.server.schemas import (
     RESERVED_NAMES,
     Schema,
     input_schemas,
-    record_schema,
     reply_schema,
 )
 from deepwell.server.service import Endpoint, load_endpoints
@@ -105,8 +104,8 @@ def _handler(endpoint: Endpoint) -> Callable[[Request], Response]:
 def _openapi_operation(endpoint: Endpoint, error_statuses: dict[str, str]) -> Schema:
     schemas = input_schemas(endpoint.parameters, _DEFAULT_LIMIT) | {"format": _FORMAT_SCHEMA}
     content = {
-        "application/json": {"schema": reply_schema(endpoint.site)},
-        _JSON_LINES: {"schema": record_schema(endpoint.site)},
+        "application/json": {"schema": reply_schema(endpoint.record_schema)},
+        _JSON_LINES: {"schema": endpoint.record_schema},
     }
     failures = {
         status: {"description": text, "content": {"application/json": {"schema": _ERROR_SCHEMA}}}
@@ -134,7 +133,7 @@ def create_app(
             f"/{endpoint.name}",
             _handler(endpoint),
             operation_id=endpoint.name,
-            summary=f"Search {endpoint.site.url}",
+            summary=f"Search {endpoint.subject}",
             dependencies=security,
             openapi_extra=_openapi_operation(endpoint, error_statuses),
         )

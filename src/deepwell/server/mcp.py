@@ -39,11 +39,11 @@ def _tool(endpoint: Endpoint) -> types.Tool:
     return types.Tool(
         name=endpoint.name,
         description=(
-            f"Search {endpoint.site.url} and get the matching records. While `next` is set, "
+            f"Search {endpoint.subject} and get the matching records. While `next` is set, "
             "call again with it as `cursor`. The records are whole only once `complete` is true."
         ),
         input_schema={"type": "object", "properties": properties, "additionalProperties": False},
-        output_schema=reply_schema(endpoint.site),
+        output_schema=reply_schema(endpoint.record_schema),
         annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=True),
     )
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from deepwell.forms.model import Choice, Condition
 from deepwell.language import queries
+from deepwell.records import SITE_KEY, SOURCE_KEYS
+from deepwell.sites.combined.model import Combination
 from deepwell.sites.drivers.details import merged_names
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import can_be_cleared, default_of
@@ -125,7 +127,11 @@ def _field_schema(field: Field) -> Schema:
     return {"type": [*number, "string", "null"]}
 
 
-def record_schema(site: Site) -> Schema:
+def record_schema(site: Site | Combination) -> Schema:
+    if isinstance(site, Combination):
+        # One site's column may be text, and another's a number or a list.
+        own = {name: {"type": "string"} for name in (SITE_KEY, *SOURCE_KEYS)}
+        return {"type": "object", "properties": {name: {} for name in site.table_columns()} | own}
     fields = {f.name: _field_schema(f) for f in site.wrapper.fields} if site.wrapper else {}
     if site.wrapper and site.detail:
         names = merged_names(site.wrapper, site.detail)
@@ -137,12 +143,12 @@ def record_schema(site: Site) -> Schema:
     return {"type": "object", "properties": fields | stamps}
 
 
-def reply_schema(site: Site) -> Schema:
+def reply_schema(record: Schema) -> Schema:
     texts = {"type": "array", "items": {"type": "string"}}
     status = {"type": "string", "enum": ["shown", "unproven", "contradicted"]}
     proof = {"type": "object", "properties": {"status": status, "reasons": texts}}
     properties = {
-        "records": {"type": "array", "items": record_schema(site)},
+        "records": {"type": "array", "items": record},
         "complete": {
             "type": "boolean",
             "description": "True when this reply ends the results, and none is missing or suspect.",

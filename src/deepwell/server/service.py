@@ -18,9 +18,10 @@ from deepwell.records import Record
 from deepwell.server.cursors import Cursor, record_digest
 from deepwell.server.logins import LoginLock
 from deepwell.server.names import portable_names
-from deepwell.server.schemas import MAX_LIMIT, EndpointParameter, parameters_of
+from deepwell.server.schemas import MAX_LIMIT, EndpointParameter, parameters_of, record_schema
+from deepwell.sites.combined.model import Combination
 from deepwell.sites.completeness.verdict import Verdict
-from deepwell.sites.query import query
+from deepwell.sites.query import query, site_or_combination
 from deepwell.sites.repair.check import check
 from deepwell.sites.results import Results
 from deepwell.sites.site import Site
@@ -57,17 +58,25 @@ class _PausedQuery:
 
 
 class Endpoint:
-    """One saved site. Callers choose the values of its conditions, and nothing else."""
+    """A saved site or a combination. Callers choose its conditions' values, and nothing else."""
 
-    def __init__(self, name: str, site: Site, web: Web, login: LoginLock) -> None:
+    def __init__(self, name: str, target: Site | Combination, web: Web, login: LoginLock) -> None:
         self.name = name
-        self.site = site
+        self.combination = None if isinstance(target, Site) else target
+        self.site = site = target if isinstance(target, Site) else target.as_site()
+        self.members = [site] if isinstance(target, Site) else list(target.members.values())
+        self.record_schema = record_schema(target)
         self.parameters: dict[str, EndpointParameter] = parameters_of(site)
         self._web = web
         self.login = login
         self._slots = threading.Semaphore(_MAX_CALLERS)
         self._paused: dict[str, _PausedQuery] = {}
         self._lock = threading.Lock()
+
+    @property
+    def subject(self) -> str:
+        """Return what is searched, for a description."""
+        return ", ".join(self.combination.sites) if self.combination else self.site.url
 
     def terms(
         self, pairs: Sequence[tuple[str, str]], aliases: Mapping[str, str] | None = None
@@ -110,11 +119,10 @@ class Endpoint:
         if not self._slots.acquire(blocking=False):
             raise BusyError(f"{self.name} is answering {_MAX_CALLERS} callers. Try again shortly.")
         try:
-            session = self.site.open_session(self._web)
-            is_shared = (
-                session.has_login
-                or session.storage_state.origins
-                or session.address.credential_names
+            sessions = (site.open_session(self._web) for site in self.members)
+            is_shared = any(
+                one.has_login or one.storage_state.origins or one.address.credential_names
+                for one in sessions
             )
             with self.login.turn() if is_shared else nullcontext() as turn:
                 yield turn
@@ -122,7 +130,9 @@ class Endpoint:
             self._slots.release()
 
     def results(self, terms: Sequence[Term], limit: int | None = None) -> Results:
-        results = query(self.site, terms, limit=limit, learns=False, web=self._web)
+        results = query(
+            self.combination or self.site, terms, limit=limit, learns=False, web=self._web
+        )
         results.on_progress = self._keep_facts
         return results
 
@@ -219,8 +229,15 @@ def load_endpoints(
         name = names[path.stem]
         if name in endpoints:
             raise UsageError(f"Two site files would both be served as '{name}'. Rename one.")
-        site = Site.load(path)
-        site = site.but(accept_unproven=accept_unproven or site.accept_unproven)
-        logins = (each.login for each in endpoints.values() if same_site(each.site.url, site.url))
-        endpoints[name] = Endpoint(name, site, web, next(logins, LoginLock()))
+        target = site_or_combination(path)
+        if accept_unproven:
+            target = target.accepting_unproven()
+        endpoint = endpoints[name] = Endpoint(name, target, web, LoginLock())
+        shared = [
+            other.login
+            for other in endpoints.values()
+            if any(same_site(a.url, b.url) for a in other.members for b in endpoint.members)
+        ]
+        for other in endpoints.values():
+            other.login = shared[0] if other.login in shared else other.login
     return list(endpoints.values())

@@ -94,10 +94,7 @@ def query(
         own |= {"no-form": not use_form, "split": split, "queries": queries, "each": each}
         for option in (name for name, value in own.items() if value):
             raise UsageError(f"--{option} is for one site. Use it with that site's own file.")
-        if accept_unproven:
-            site = site.with_members(
-                {k: v.but(accept_unproven=True) for k, v in site.members.items()}
-            )
+        site = site.accepting_unproven() if accept_unproven else site
         path = Path(journal) if journal else None
         return CombinedResults(
             site,

@@ -145,6 +145,9 @@ class Site(BaseModel):
         same = all(getattr(self, name) is value for name, value in changes.items())
         return self if same else self.model_copy(update=changes)
 
+    def accepting_unproven(self) -> Self:
+        return self.but(accept_unproven=True)
+
     def rules_digest(self) -> str:
         """Return a digest of the rules that give the records' text."""
         rules = self.wrapper and self.wrapper.model_dump_json(include=_RULES, exclude=_TYPES)

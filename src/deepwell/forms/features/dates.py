@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from deepwell.forms.features.texts import HALF, MOST, NEARLY_ALL, has_letters, share
+from deepwell.forms.features.texts import has_letters, share
 from deepwell.forms.model import DateUnit
 from deepwell.forms.tokens import ControlToken
 from deepwell.forms.values import PartialCondition
@@ -13,6 +13,7 @@ from deepwell.language import forms
 from deepwell.language.matching import Words, words_of
 from deepwell.language.value_types import has_digit
 from deepwell.scoring import Features
+from deepwell.shares import HALF, MAJORITY, NEARLY_ALL
 
 _YEAR = re.compile(r"\b(1[5-9]|2[01])\d\d\b")
 _YEAR_OPTION = re.compile(r"(1[5-9]|2[01])\d\d ?[年년г]?\.?")
@@ -78,7 +79,7 @@ def units_of(values: Sequence[PartialCondition]) -> list[DateUnit | None]:
     # So does a list of the right length: months in an unknown language, or years of two digits.
     if len(values) == 3 and len(lacking) == 1 and None in units:
         unknown = values[units.index(None)]
-        is_numeric = share(has_digit, unknown.labels) > MOST
+        is_numeric = share(has_digit, unknown.labels) > MAJORITY
         if len(unknown.options) in (12, 13) if lacking == ["month"] else is_numeric:
             units[units.index(None)] = lacking[0]
     return units
@@ -108,7 +109,7 @@ def _unit_of_options(select: ControlToken) -> DateUnit | None:
         return "month-year" if share(_WORD_THEN_YEAR.search, labels) > NEARLY_ALL else "month"
     if share(_YEAR_OPTION.fullmatch, labels) >= HALF:
         return "year"
-    if share(_TIME.search, labels) > MOST:
+    if share(_TIME.search, labels) > MAJORITY:
         return "time"
     if numbers == set(range(1, 13)):
         return "month"

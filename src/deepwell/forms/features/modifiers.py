@@ -4,13 +4,14 @@ import re
 from collections.abc import Hashable, Iterator
 
 from deepwell.forms.features import roles
-from deepwell.forms.features.texts import HALF, is_minor, share
+from deepwell.forms.features.texts import is_minor, share
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
 from deepwell.language.matching import words_of
 from deepwell.language.value_types import has_digit
 from deepwell.parsing import Instance, Relation
 from deepwell.scoring import Features
+from deepwell.shares import HALF
 
 _MAX_CONTROLS_APART = 12
 _MAX_OPTIONS = 6

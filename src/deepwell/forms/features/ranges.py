@@ -5,11 +5,12 @@ from functools import lru_cache
 from itertools import pairwise
 
 from deepwell.forms.features.dates import names_a_unit
-from deepwell.forms.features.texts import HALF, column_heading, has_letters, share
+from deepwell.forms.features.texts import column_heading, has_letters, share
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
 from deepwell.language.matching import Words, name_words, words_of
 from deepwell.scoring import Features
+from deepwell.shares import HALF
 
 _NARROW_EMS = 9.8
 _DASH = re.compile(r"^\W{0,2}[-–—~～]\W{0,2}$|^\.\.+$|^\S{1,3} [-–—~]$")

@@ -3,12 +3,13 @@
 import re
 from functools import lru_cache
 
-from deepwell.forms.features.texts import HALF, MOST, SAMPLE_SIZE, SOME, is_status, share
+from deepwell.forms.features.texts import SAMPLE_SIZE, is_status, share
 from deepwell.forms.model import Role
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
 from deepwell.language.matching import Words, name_words, words_of
 from deepwell.language.value_types import has_digit
+from deepwell.shares import HALF, MAJORITY, SOME
 
 _COMPARISON_SIGN = re.compile(r"[<>=≤≥≠!]{1,2}|(\+/?-|±).*")
 # A value is judged once, however many productions try it.
@@ -32,7 +33,7 @@ def role_of(value: PartialCondition) -> Role:
     is_unnamed = is_status(value.caption) or not value.caption_token or says_page
     is_in_pager = is_unnamed and not value.first.name
     counts_results = counts_results or (is_in_pager and value.first.widget == "list")
-    lists_sizes = counts_results and share(_ROUND_NUMBER.fullmatch, value.labels) > MOST
+    lists_sizes = counts_results and share(_ROUND_NUMBER.fullmatch, value.labels) > MAJORITY
     shows_size = forms.PER_PAGE.fullmatch(value.first.value)
     return "page_size" if says_page_size or lists_sizes or shows_size else "filter"
 
@@ -50,7 +51,7 @@ def is_sort(value: PartialCondition) -> bool:
 
 
 def is_self_describing(value: PartialCondition) -> bool:
-    return is_sort(value) or share(forms.PAGE_SIZE.search, value.labels) > MOST
+    return is_sort(value) or share(forms.PAGE_SIZE.search, value.labels) > MAJORITY
 
 
 def _sent_values(value: PartialCondition) -> list[str]:
@@ -104,7 +105,7 @@ def is_operator(value: PartialCondition) -> bool:
         says_how = forms.MATCHING.search(labels[0]) or forms.SCOPE_FLAG.search(labels[0])
         return says_how or bool(forms.OPERATOR_FLAG_NAME.search(name))
     sent = set(_sent_values(value))
-    sends_operators = len(sent) > 1 and share(forms.OPERATOR_VALUE.fullmatch, list(sent)) > MOST
+    sends_operators = len(sent) > 1 and share(forms.OPERATOR_VALUE.fullmatch, list(sent)) > MAJORITY
     if sent == {"min", "max"} or (sends_operators and sent != {"all", "any"}):
         return True
     count = sum(map(_is_operator_label, set(labels[:SAMPLE_SIZE])))
@@ -145,7 +146,7 @@ def is_scope(value: PartialCondition) -> bool:
 @_cached
 def is_direction(value: PartialCondition) -> bool:
     is_short = can_modify(value) and len(value.labels) < 4
-    return is_short and _option_share(forms.DIRECTION, value) > MOST
+    return is_short and _option_share(forms.DIRECTION, value) > MAJORITY
 
 
 @_cached
@@ -159,7 +160,7 @@ def is_period(value: PartialCondition) -> bool:
 
 @_cached
 def is_unit(value: PartialCondition) -> bool:
-    return value.kind == "enum" and share(forms.UNITS.fullmatch, value.labels) > MOST
+    return value.kind == "enum" and share(forms.UNITS.fullmatch, value.labels) > MAJORITY
 
 
 def is_tolerance(value: PartialCondition) -> bool:

@@ -11,8 +11,6 @@ from deepwell.language.matching import words_of
 MAX_ROW_LENGTH = 30
 # A long list of options is judged by its start.
 SAMPLE_SIZE = 40
-# Shares of a list of options.
-SOME, HALF, MOST, NEARLY_ALL = 0.3, 0.5, 0.6, 0.8
 _STEP_NUMBER = re.compile(r"^\d\d?[.)] (?=\D)|^\d(?=[A-Z][a-z]{2})")
 _PARENTHESES = re.compile(r"\(.*?\)")
 

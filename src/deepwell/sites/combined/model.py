@@ -66,6 +66,9 @@ class Combination(FrozenModel):
         copy._members = members
         return copy
 
+    def accepting_unproven(self) -> Self:
+        return self.with_members({k: site.accepting_unproven() for k, site in self.members.items()})
+
     @classmethod
     def load(cls, path: str | Path) -> Self:
         data, folder = read_json(Path(path)), Path(path).absolute().parent

@@ -11,13 +11,13 @@ from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.pages.urls import is_url
 from deepwell.records import Record
+from deepwell.shares import MOST
 from deepwell.sites.drivers.html import PageRecords
 from deepwell.sites.repair.digested import folded, is_digested, kind_of, letters, recovered
 from deepwell.sites.repair.profile import Profile
 
 # Shorter values turn up on any page by chance.
 _DISTINCTIVE_LETTERS = 8
-_MOST = 0.7
 
 SampleMatch = tuple[Record, int | None]
 
@@ -118,7 +118,7 @@ class SampleMatcher:
 
     @property
     def is_mostly_there(self) -> bool:
-        return len(self.present) >= _MOST * len(self.samples)
+        return len(self.present) >= MOST * len(self.samples)
 
     def false_positives(self, extracted: PageRecords, matches: Sequence[SampleMatch]) -> list[int]:
         """Return the records of a grown list that are built unlike all the remembered ones."""
@@ -131,7 +131,7 @@ class SampleMatcher:
         usual = {markups[at] for at in known}
         remembered = [{k for k, v in s.items() if v} for s in self.samples]
         lineages = [set(extracted.spans[at][0].ancestors) for at in known]
-        home = set.intersection(*lineages) if len(known) >= _MOST * profile.page_size > 1 else set()
+        home = set.intersection(*lineages) if len(known) >= MOST * profile.page_size > 1 else set()
         return [
             at
             for at, record in enumerate(extracted.records)

@@ -11,11 +11,11 @@ from deepwell.language.matching import name_words
 from deepwell.language.value_types import value_key
 from deepwell.pages.tables import column_heading
 from deepwell.pages.text import text_of
+from deepwell.shares import NEARLY_ALL
 from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.index.tree_similarity import is_term, same_class
 from deepwell.wrappers.learning.occurrences import Occurrence
-from deepwell.wrappers.shares import NEARLY_ALL
 
 _OTHER_NAMES = {
     "link": "link_url",

@@ -14,6 +14,7 @@ from deepwell.pages.hidden import is_hidden_by_markup
 from deepwell.pages.text import BLOCK_TAGS
 from deepwell.pages.tree import Element
 from deepwell.scoring import Features, Model
+from deepwell.shares import HALF, MAJORITY, MOST, NEARLY_ALL
 from deepwell.wrappers.guessing.regions import DataRegion, find_regions
 from deepwell.wrappers.index.page_index import (
     HEADING_TAGS,
@@ -23,7 +24,6 @@ from deepwell.wrappers.index.page_index import (
     PageIndex,
 )
 from deepwell.wrappers.index.tree_similarity import dice, is_caption, label_of, structure_signature
-from deepwell.wrappers.shares import HALF, MAJORITY, MOST, NEARLY_ALL
 
 REGIONS = Model("regions")
 PENALTIES = Model("region_penalties")

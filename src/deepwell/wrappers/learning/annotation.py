@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 from deepwell.errors import LearningError
 from deepwell.language.value_types import value_key
 from deepwell.scoring import Features, Model
+from deepwell.shares import MOST
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 from deepwell.wrappers.index.tree_similarity import same_class
 from deepwell.wrappers.learning.examples import FieldExamples, RecordExamples, ValueExample
 from deepwell.wrappers.learning.occurrences import Occurrence, OccurrenceIndex
-from deepwell.wrappers.shares import MOST
 
 ALIGNMENTS = Model("alignments")
 _MOST_ANCHORS = 40

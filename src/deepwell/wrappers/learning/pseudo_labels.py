@@ -15,6 +15,7 @@ from statistics import fmean
 from deepwell.language.regex import regex
 from deepwell.language.value_types import shape_of, value_type
 from deepwell.pages.tree import Text
+from deepwell.shares import HALF, MAJORITY, MOST
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode, PageIndex
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.index.tree_similarity import (
@@ -33,7 +34,6 @@ from deepwell.wrappers.index.tree_similarity import (
 from deepwell.wrappers.learning.occurrences import Occurrence
 from deepwell.wrappers.learning.problem import Problem, members, soft_constraints
 from deepwell.wrappers.lines import LINE_DEPTH, LINE_NUMBER
-from deepwell.wrappers.shares import HALF, MAJORITY, MOST
 
 # The same text, its shape, its digits, its length, and its position among nodes with its signature.
 _FEATURE_WEIGHTS = (0.12, 0.12, 0.12, 0.06, 0.2)

@@ -10,6 +10,7 @@ from deepwell.errors import LearningError
 from deepwell.language import markup
 from deepwell.pages.tables import CELL_TAGS
 from deepwell.pages.text import BLOCK_TAGS
+from deepwell.shares import MAJORITY
 from deepwell.wrappers.index.page_index import ITEM_TAGS, LONGEST_CAPTION, IndexedNode, PageIndex
 from deepwell.wrappers.index.tree_similarity import (
     has_same_structure,
@@ -31,7 +32,6 @@ from deepwell.wrappers.learning.pseudo_labels import (
     label_lines,
 )
 from deepwell.wrappers.lines import LINE_DEPTH, LINE_NUMBER
-from deepwell.wrappers.shares import MAJORITY
 
 _LARGEST_ROW = 30
 _NEVER_UNCLOSED = BLOCK_TAGS - {"dl", "ul", "li", "blockquote", "center"}

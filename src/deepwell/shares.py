@@ -1,5 +1,6 @@
 """Thresholds on a share of a whole, such as the records of a list that have a link."""
 
+SOME = 0.3
 HALF = 0.5
 MAJORITY = 0.6
 MOST = 0.7
