@@ -11,7 +11,7 @@ test: .venv/installed-for-tests tests/widgets/node_modules/installed browser
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 3 --dist worksteal
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
