@@ -2,10 +2,10 @@
 
     python benchmarks/rejections.py CORPUS/lists
 
-On each site, the first page is guessed and the second is open too. One value of each field is
-rejected, chosen with a fixed seed, and so is one record. All three pages are then compared, so a
-rule that takes values from a page that the lesson never saw counts as a miss. A record that a site
-shows twice is one record, and a refused rejection is a miss.
+On each site, the first page is guessed and the second is open too. One value of each of up to six
+fields is rejected, chosen with a fixed seed, and so is one record. A refused rejection is a miss.
+The figures are for the open pages; for all three, of which the lesson never saw the last; and for
+all three where the same change to an exact copy of the record does not count.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from deepwell.errors import DeepwellError
 from deepwell.pages.saved import read_file
 
 MOST_FIELDS = 6
+MEASURES = ("open_pages", "all_pages", "all_pages_but_copies")
 
 
 def cells(wrapper, pages):
@@ -39,7 +40,7 @@ def changed(before, after):
 
 
 def play(site):
-    """Yield the kind of each rejection, its field, its seconds, and what went wrong if anything."""
+    """Yield each rejection's kind, field and seconds, and whether it met each of the measures."""
     pages = [read_file(path) for path in sorted(site.glob("*.html"))]
     lesson, chance = Lesson.from_guess(pages[0]), random.Random(site.name)
     if not lesson.wrapper:
@@ -58,16 +59,16 @@ def play(site):
                 lesson.reject(name, first.field_nodes[row][name][0])
             else:
                 lesson.reject_record(root)
-        except DeepwellError as error:
-            yield kind, name, 0, str(error)
+        except DeepwellError:
+            yield kind, name, 0, [False] * len(MEASURES)
             continue
         seconds = time.process_time() - started
         found = changed(before, cells(lesson.wrapper, pages))
         named = {key for key in before if key[0] is root and name in (key[1], None)}
-        twins = {key for key in found if key[0].text == root.text and name in (key[1], None)}
-        others = len(found - named - twins)
-        problem = f"{others} other cells changed" if others else None
-        yield kind, name, seconds, problem if named <= found else "it is still there"
+        unseen = {key for key in found if pages[2].document in key[0].ancestors}
+        copies = {key for key in found if key[0].text == root.text and name in (key[1], None)}
+        met = [named <= found <= named | spared for spared in (unseen, set(), copies)]
+        yield kind, name, seconds, met
         lesson.undo()
 
 
@@ -80,12 +81,16 @@ def main():
     sites = sorted(options.sites.iterdir())
     results, times = {"values": [], "records": []}, []
     for site in sites if options.half is None else sites[options.half :: 2]:
-        for kind, name, seconds, problem in play(site):
-            results[kind].append(not problem)
+        for kind, name, seconds, met in play(site):
+            results[kind].append(met)
             times.append(seconds)
-            if problem and options.verbose:
-                print(f"{site.name} {name or 'record'}: {problem}")
-    report = {kind: f"{sum(found)} of {len(found)}" for kind, found in results.items()}
+            if options.verbose and not all(met):
+                print(site.name, name or "record", dict(zip(MEASURES, met, strict=True)))
+    report = {
+        kind: {"rejections": len(found)}
+        | dict(zip(MEASURES, map(sum, zip(*found, strict=True)), strict=True))
+        for kind, found in results.items()
+    }
     print(json.dumps(report | {"p95_seconds": round(quantiles(times, n=20)[-1], 3)}))
 
 

@@ -149,6 +149,8 @@ def play(player, chance, folder):
             continue
         history.append(after := player.cells())
         outcomes[action] += 1
+        player.dispatcher.question()  # Working out an offer or a question changes nothing.
+        assert player.cells() == after
         for key in before.keys() | after.keys():
             old, new = (set(table.get(key, ([],))[0]) for table in (before, after))
             assert old == new or names(key, old - new), (action, arguments, key, old, new)

@@ -11,7 +11,7 @@ from deepwell.language.value_types import value_key
 from deepwell.wrappers.interactive.changes import changes_between
 from deepwell.wrappers.interactive.editing import with_sources
 from deepwell.wrappers.interactive.exclusions import excluding, exclusions_of
-from deepwell.wrappers.interactive.inference import with_inferred_labels
+from deepwell.wrappers.interactive.inference import with_inferred_labels, without_labels_like
 from deepwell.wrappers.interactive.labels import FieldPath, Label, field_values
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.relearning import Relearning
@@ -44,7 +44,8 @@ def with_rejection(state: State, new: Label, session: SessionPages) -> Correctio
     state = settled(state.with_label(new._replace(exact=True)), session)
 
     def broader() -> State:
-        return relearned(for_the_learner(state, new.path, session), new.path, session)
+        examples = without_labels_like(new, for_the_learner(state, new.path, session), session)
+        return relearned(examples, new.path, session)
 
     return Correction(state, broader)
 
