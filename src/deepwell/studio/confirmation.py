@@ -54,11 +54,12 @@ def summary_of(changes: Sequence[CellChange], *, is_done: bool = False) -> str:
 def samples_of(changes: Sequence[CellChange]) -> list[str]:
     """Return a line for each of the first few rows that change, those with a loss first."""
 
-    def shown(values: Sequence[str]) -> str:
-        return f"“{truncated(', '.join(values))}”" if values else "empty"
+    def shown(values: Sequence[str], change: CellChange) -> str:
+        nothing = "empty" if change.row == "kept" else "no row"
+        return f"“{truncated(', '.join(values))}”" if values else nothing
 
     rows: dict[object, CellChange] = {}
     for one in sorted(changes, key=lambda one: not one.is_loss):
         rows.setdefault(one.span, one)
     first = list(rows.values())[:_MOST_SAMPLES]
-    return [f"{one.field}: {shown(one.before)} → {shown(one.after)}" for one in first]
+    return [f"{one.field}: {shown(one.before, one)} → {shown(one.after, one)}" for one in first]
