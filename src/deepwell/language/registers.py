@@ -11,41 +11,56 @@ keyword keywords search query term terms words text find suche suchbegriff stich
 name title called nom titre nombre nome naam titel bezeichnung denomination designation style
 company business firm trader trading organisation organization enterprise entity corporation
     establishment undertaking venture concern firma unternehmen entreprise societe empresa bedrijf
+    facility employer supplier contractor vendor
 holder licensee licencee registrant permittee operator owner proprietor inhaber titulaire titular
+    practitioner professional member
 applicant claimant petitioner appellant antragsteller demandeur solicitante
 person officer director agent contact representative manager inspector
-author creator writer autor auteur verfasser
+author creator writer autor auteur verfasser artist maker designer kunstler urheber
 number no nr num id identifier ref reference code nummer numero aktenzeichen
-licence license permit registration registry register certificate authorisation authorization reg
-    lic lizenz licencia
-city town locality municipality village settlement place location borough commune community stadt
-    ort gemeinde ville localite ciudad localidad municipio cidade citta comune plaats
+licence license permit registry register certificate authorisation authorization reg lic lizenz
+    licencia
+city town locality municipality village settlement borough commune community stadt ort gemeinde
+    ville localite ciudad localidad municipio cidade citta comune plaats based suburb parish sitz
+    wohnort
 region province territory bundesland provincia
 county district ward area kreis
 country nation land pays pais
-address street premises adresse anschrift direccion
+address street premises adresse anschrift direccion property site where
 postcode zip postal plz
-status standing situation condition stage zustand statut estado stand
+status standing situation condition stage zustand statut estado stand availability progress etat
 category type kind class classification sector trade activity industry kategorie art typ categorie
-    tipo categoria branche
+    tipo categoria branche form structure genre sort gattung rechtsform forme nature
 issued issue granted registered filed incorporated incorporation founded established opened created
     formed start started commenced entered listed licensed approved received submitted lodged
-    published effective erteilt gegrundet
+    published effective erteilt gegrundet formation founding grant made posted commencement
 expiry expires expire expiration expired renewal lapses ends end ablauf
 decided decision determined
 updated modified changed revised
 date day datum fecha data
 year jahr annee ano
-fee price cost charge amount preis prix precio gebuhr
-description summary details proposal abstract beschreibung
+fee price cost charge amount preis prix precio gebuhr value budget sum valeur montant wert betrag
+description summary details abstract beschreibung proposal proposed works development subject objet
 phone telephone tel telefon
 link url website web
+result outcome rating grade verdict finding ergebnis resultat
+deadline due closing closes submission frist
+inspected inspection visited visit checked
+agency authority buyer department purchaser issuer behorde
 """
+# Which of its senses one of these has depends on what it is compared with.
+SENSES = {
+    "state": {"status", "region"},
+    "location": {"city", "address"},
+    "place": {"city", "address"},
+    "registration": {"licence", "issued"},
+}
+_SHORTEST_ENDING = 4
 # These say what sort of value it is, and not what it belongs to.
 GENERIC = frozenset({"name", "number", "date", "year"})
 PLACES = frozenset({"city", "region", "county", "country", "postcode"})
 _OPTIONS = """
-active, current, live, valid, in force, in good standing, good standing, trading, operating, aktiv
+active, current, live, valid, in force, in good standing, trading, operating, registered, aktiv
 expired, lapsed, out of date, abgelaufen
 inactive, not active, dormant
 dissolved, struck off, wound up, ceased, defunct, ceased trading, geloscht
@@ -54,6 +69,9 @@ revoked, cancelled, canceled, rescinded, terminated, widerrufen
 pending, awaiting decision, under review, under consideration, in review, undecided
 approved, granted, permitted, allowed, accepted
 refused, rejected, denied, declined
+pass, passed, satisfactory, compliant
+fail, failed, unsatisfactory, non compliant
+in liquidation, being wound up, liquidating, winding up
 yes, true, ja, oui
 no, false, nein, non
 """
@@ -82,7 +100,15 @@ def concepts(text: str) -> frozenset[str]:
     """
     known, words = _concept_of(), (w for w in name_words(text) if not w.isdigit())
     kept = [w for w in words if w in known or not _is_filler(w)]
-    return frozenset(known.get(w) or known.get(w.removesuffix("s")) or w for w in kept)
+    return frozenset(map(_concept, kept))
+
+
+def _concept(word: str) -> str:
+    known = _concept_of()
+    # A compound such as "Aktennummer" ends in the word that it is a kind of.
+    endings = (word[at:] for at in range(_SHORTEST_ENDING, len(word) - _SHORTEST_ENDING + 1))
+    spellings = (word, word.removesuffix("s"), *endings)
+    return word if word in SENSES else next(filter(None, map(known.get, spellings)), word)
 
 
 def _is_filler(word: str) -> bool:
@@ -105,7 +131,7 @@ def _option_of() -> dict[str, str]:
 def option_meaning(label: str) -> str:
     """Return one key for the spellings of an option: `Current` gives active, and `Texas` tx."""
     key = match_key(label)
-    return _option_of().get(key, key)
+    return _option_of().get(key) or (key.removesuffix("s") if len(key) > _SHORTEST_ENDING else key)
 
 
 def is_known_option(label: str) -> bool:

@@ -37,6 +37,7 @@ class Attribute:
     """Each option's value, by its label."""
     digests: frozenset[str] = frozenset()
     """Of its options, or of its sample values."""
+    is_condition: bool = False
     is_sole: bool = False
     """Whether the site has no other with the same look."""
 
@@ -56,6 +57,7 @@ def conditions_in(name: str, site: Site) -> list[Attribute]:
     """Return what a site can be asked. Two boxes for the ends of a range are one attribute."""
     found: dict[str, Attribute] = {}
     for one in _conditions(name, site):
+        one.is_condition = True
         end = end_of(one.key) if one.kind in ("text", "date") else None
         stem = forms.without_bounds(one.key).replace(" ", "_")
         if end and stem:

@@ -1,14 +1,12 @@
 """Features of two attributes as the same thing. Their weights are in `weights/matches.json`."""
 
-from deepwell.language.registers import GENERIC, is_known
+from deepwell.language.registers import GENERIC, SENSES, is_known
 from deepwell.scoring import Features, Model
 from deepwell.sites.combined.attributes import Attribute
 
 MATCHES = Model("matches")
 _FEWEST_SHARED_VALUES = 2
 _WORDY, _NUMERIC = {"text", "choice", "code"}, {"number", "price", "code", "choice"}
-# `State of licence` is a status, and `State` alone may be a region.
-_OTHER_SENSES = {"state": {"status", "region"}}
 
 
 def pair_features(a: Attribute, b: Attribute) -> Features:
@@ -32,6 +30,11 @@ def pair_features(a: Attribute, b: Attribute) -> Features:
         "choice_against_text": {a.look, b.look} in ({"choice", "code"}, {"choice", "number"}),
         "sole_of_its_look": is_sole,
         "sole_code_or_link": is_sole and a.look in ("code", "link", "price"),
+        "sole_box": is_sole
+        and a.look == "text"
+        and a.is_condition
+        and b.is_condition
+        and not is_keywords,
         "keywords_against_field": is_keywords,
     }
 
@@ -42,6 +45,7 @@ def _word_features(ours: frozenset[str], theirs: frozenset[str]) -> Features:
     # "Date issued" is "Issued", but "Owner name" is not "Company name".
     known = [{it for it in words - {"licence"} if is_known(it)} for words in (own, others)]
     differ = all(words - GENERIC for words in known) or all(words & GENERIC for words in known)
+    differ &= shared.isdisjoint({"category", "status", "result"})
     is_part = bool(shared) and not (own and others)
     adds_subject = bool((own | others) - GENERIC - {"licence"})
     return {
@@ -58,7 +62,7 @@ def _word_features(ours: frozenset[str], theirs: frozenset[str]) -> Features:
 
 def _sensed(words: frozenset[str], others: frozenset[str]) -> frozenset[str]:
     """Return the words, with an ambiguous one in the sense that the other side has."""
-    return frozenset(min(_OTHER_SENSES.get(it, set()) & others, default=it) for it in words)
+    return frozenset(min(SENSES.get(it, set()) & others, default=it) for it in words)
 
 
 def _may_be_one_look(a: Attribute, b: Attribute) -> bool:

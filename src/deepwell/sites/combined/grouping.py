@@ -36,9 +36,7 @@ def grouped(attributes: Sequence[Attribute], cost: Cost) -> list[AttributeGroup]
     pairs = [(a, b) for a, b in combinations(attributes, 2) if a.site != b.site]
     for a, b in pairs:
         costs[a][b] = costs[b][a] = cost(a, b)
-    pairs = sorted(
-        (p for p in pairs if costs[p[0]][p[1]] <= DOUBTFUL_COST), key=lambda p: costs[p[0]][p[1]]
-    )
+    pairs = sorted((p for p in pairs if costs[p[0]][p[1]] < 0), key=lambda p: costs[p[0]][p[1]])
     group_of = {one: AttributeGroup([one]) for one in attributes}
     of_site: dict[str, list[Attribute]] = defaultdict(list)
     for one in attributes:
@@ -66,7 +64,10 @@ def grouped(attributes: Sequence[Attribute], cost: Cost) -> list[AttributeGroup]
     for group in group_of.values():
         group.members.sort(key=order.__getitem__)
     proposed: set[AttributeGroup] = set()
+    # A pair with hardly any evidence is proposed only if nothing else is left for either.
     for pair in pairs:
+        if costs[pair[0]][pair[1]] > DOUBTFUL_COST and (has_rival(*pair) or has_rival(*pair[::-1])):
+            continue
         ours, theirs = sorted((group_of[one] for one in pair), key=lambda it: order[it.members[0]])
         is_free = not theirs.doubtful and theirs.sites.isdisjoint(it.site for it in ours.doubtful)
         if (
