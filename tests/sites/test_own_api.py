@@ -12,7 +12,7 @@ from deepwell.sites.api.paging import learn_paging
 from deepwell.sites.api.replies import Reply
 from deepwell.sites.api.request_tree import request_of, tree_of
 from tests.support.scripted_site import BY_CURSOR, BY_PAGE_NUMBER, ScriptedSite, matching, shown
-from tests.support.server import Answer, Server
+from tests.support.server import Answer, Server, redirect
 
 
 def values(records):
@@ -138,3 +138,15 @@ def test_a_blank_value_that_the_second_page_left_out_is_still_sent():
     reply = Reply(Response(first.url, 200), "/body")
     paging = learn_paging(tree_of(first), tree_of(second), second.url, reply, 10)
     assert [edit.at for edit in paging.edits] == ["/query/page"]
+
+
+def test_a_site_that_shows_only_a_records_own_page_has_no_api_to_learn(serve, web):
+    def answer(asked):
+        if asked.path == "/":
+            return "<form action=/find><label>Name <input name=q></label><button>Search</button>"
+        if asked.path == "/find":
+            return redirect("/firm/7") if asked.get("q") == "oak" else "<p>No results found.</p>"
+        return "<h1>Oak Works</h1><dl><dt>Name<dd>Oak Works<dt>Town<dd>Ashby<dt>Fee<dd>$9</dl>"
+
+    (record,) = query(serve(answer).url, "name=oak", web=web).all()
+    assert record["town"] == "Ashby"

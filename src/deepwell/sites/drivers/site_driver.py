@@ -176,6 +176,8 @@ class SiteDriver:
         site, evidence = self._site, first.evidence
         if not html.holds_tab or html.trace.served_as_drawn or html.opening.has_sections:
             return False
+        if not html.site.wrapper:  # The one result came as its own page.
+            return False
         # The parts of a split are compared with each other, so all must take one route.
         is_plain = not (site.detail or (site.split and not site.api) or evidence.suppressed_fields)
         is_sound = all(each.status != "contradicted" for each in evidence.findings)
