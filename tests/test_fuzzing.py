@@ -16,7 +16,7 @@ import deepwell
 from deepwell import DeepwellError, Page, Site, Wrapper
 from deepwell.fetching.cookies import StorageState
 from deepwell.pages.visible import VisiblePage
-from deepwell.server.schemas import parameters_of, reply_schema
+from deepwell.server.schemas import parameters_of, record_schema, reply_schema
 from deepwell.sites.batch import read_queries
 from deepwell.sites.checkpoints import CheckpointLog
 from deepwell.sites.completeness.totals import read_stated
@@ -138,7 +138,7 @@ def test_site_files(site, tmp_path, monkeypatch):
     def check(data):
         (tmp_path / "s.json").write_text(json.dumps(data | fixed))
         loaded = Site.load(tmp_path / "s.json")
-        assert reply_schema(loaded) and isinstance(parameters_of(loaded), dict)
+        assert reply_schema(record_schema(loaded)) and isinstance(parameters_of(loaded), dict)
         assert deepwell.check(loaded).status
         records = deepwell.query(loaded, ["town=birch", "founded=..2000"]).all()
         assert all(record["_source"] == site["url"] for record in records)

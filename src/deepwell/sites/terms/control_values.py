@@ -120,7 +120,9 @@ def _enum(form: Form, condition: Condition, terms: Sequence[Term]) -> ControlVal
         )
     chosen = list(dict.fromkeys(pick_option(word, domain.options, key) for word in words))
     # Only trying shows whether a scripted list or a facet takes several values, or none.
-    is_scripted = form.control(condition.control_ids[0]).widget in ("list", "link")
+    is_scripted = any(
+        form.control(one).widget in ("list", "link") for one in condition.control_ids[:1]
+    )
     if len(chosen) > 1 and not (domain.multiple or is_scripted):
         raise _one_value_only(terms)
     if not chosen and not domain.multiple:
