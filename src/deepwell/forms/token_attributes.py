@@ -18,6 +18,10 @@ def set_token_attributes(form: TokenizedForm) -> None:
     _mark_following_texts(form)
     _mark_repeated_rows(form)
     _mark_openers(form)
+    _count_boxes_before(form)
+
+
+def _count_boxes_before(form: TokenizedForm) -> None:
     boxes = 0
     for control in sorted(form.controls, key=lambda it: it.index):
         control.boxes_before = boxes
@@ -94,7 +98,11 @@ def _textbox_beside(select: ControlToken) -> ControlToken | None:
 
 
 def _mark_openers(form: TokenizedForm) -> None:
-    """Give the first controls of a collapsed panel the texts before it, and any its button's."""
+    """Set each control's `openers`.
+
+    The first controls of a collapsed panel get the shown texts and buttons just before the panel.
+    A shown control gets only a button that stands right before it.
+    """
     shown: list[FormToken] = []
     first: ControlToken | None = None
     for token in form.tokens:

@@ -48,12 +48,10 @@ def _word_features(ours: frozenset[str], theirs: frozenset[str]) -> Features:
     differ &= shared.isdisjoint({"category", "status", "result"})
     is_part = bool(shared) and not (own and others)
     adds_subject = bool((own | others) - GENERIC - {"licence"})
+    is_narrower = bool(own or others) and (adds_subject or shared == {"licence"})
     return {
-        "same_words": (is_part and not adds_subject and shared != {"licence"})
-        or (is_part and not (own or others)),
-        "part_of_words": is_part
-        and bool(own or others)
-        and (adds_subject or shared == {"licence"}),
+        "same_words": is_part and not is_narrower,
+        "part_of_words": is_part and is_narrower,
         "date_of_something": is_part and adds_subject and shared <= {"date", "year"},
         "some_words": bool(shared - GENERIC) and not is_part,
         "other_concepts": differ,

@@ -88,7 +88,7 @@ def _key_for_words(combination: Combination) -> str:
 
 
 def _add(plan: SitePlan, combination: Combination, key: str, terms: list[Term]) -> None:
-    """Have the site asked a shared condition, or else have its records filtered by it."""
+    """Add a shared condition to a plan: as the site's own terms if it can, or else as a filter."""
     shared, site = combination.conditions[key], plan.site
     options = _options_asked(combination, key, terms)
     own_key = sure(shared.sites.get(plan.name))
@@ -112,15 +112,15 @@ def _add(plan: SitePlan, combination: Combination, key: str, terms: list[Term]) 
     if not column or shared.kind == "flag":
         raise _NotAskedError(f"{reason}, and no column is matched to it. Edit the combined file.")
     known = [sure(it.get(plan.name, option)) or option for option, it in shared.options.items()]
-    lists = [
-        a
-        for n, s in combination.members.items()
-        for a in conditions_in(n, s)
-        if a.key == shared.sites.get(n)
-    ]
-    is_closed = bool(options) and not names_places(lists)
+    is_closed = bool(options) and not _lists_places(combination, shared)
     wanted = [it or option for it, option in zip(labels, options, strict=True)]
     plan.filters.append(ColumnFilter(column, tuple(terms), tuple(wanted), tuple(known * is_closed)))
+
+
+def _lists_places(combination: Combination, shared: SharedCondition) -> bool:
+    sites = (one for one in combination.members.items() if one[0] in shared.sites)
+    own = (one for name, site in sites for one in conditions_in(name, site))
+    return names_places([one for one in own if one.key == shared.sites[one.site]])
 
 
 def _options_asked(combination: Combination, key: str, terms: list[Term]) -> list[str]:

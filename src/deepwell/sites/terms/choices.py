@@ -17,6 +17,7 @@ class NoSuchOptionError(UsageError):
 
 
 def without_count(label: str) -> str:
+    """Return a label without its count of results: `Maps (12)` gives `Maps`."""
     return _COUNT.sub("", label)
 
 
@@ -34,10 +35,10 @@ def find_choice(word: str, choices: Sequence[Choice]) -> Choice | None:
     spellings: tuple[tuple[str, Callable[[Choice], str]], ...] = (
         (word, lambda choice: choice.label),
         (_tidy(word), lambda choice: _tidy(choice.label)),
-        (_tidy(word), lambda choice: _tidy(_COUNT.sub("", choice.label))),
+        (_tidy(word), lambda choice: _tidy(without_count(choice.label))),
         (word, lambda choice: choice.value),
         (_tidy(word), lambda choice: _tidy(choice.value)),
-        (_loose(word), lambda choice: _loose(_COUNT.sub("", choice.label))),
+        (_loose(word), lambda choice: _loose(without_count(choice.label))),
     )
     for wanted, spelling in spellings:
         found = [choice for choice in choices if wanted and spelling(choice) == wanted]
@@ -87,8 +88,8 @@ def labels(choices: Sequence[Choice]) -> list[str]:
 
 def lasting_label(choice: Choice, choices: Sequence[Choice]) -> str:
     """Return a label without the count of results in it, unless that tells it from another."""
-    plain = _COUNT.sub("", choice.label)
-    is_distinct = plain and sum(_COUNT.sub("", other.label) == plain for other in choices) == 1
+    plain = without_count(choice.label)
+    is_distinct = plain and sum(without_count(other.label) == plain for other in choices) == 1
     return plain if is_distinct else choice.label
 
 
