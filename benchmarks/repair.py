@@ -17,11 +17,11 @@ from deepwell import DeepwellError, Page, learn
 from deepwell.pages.saved import read_file
 from deepwell.pages.tree import Element, Text, parse
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.drivers.html import read
 from deepwell.sites.repair.digested import letters
 from deepwell.sites.repair.drift import drift
 from deepwell.sites.repair.profile import profile_of
 from deepwell.sites.repair.relearning import relearn
+from deepwell.sites.routes.reading.records import read
 
 ROWS = ("table", "tbody", "tr", "td", "th")
 # The share of cells that must agree on the pages that the repair did not see.

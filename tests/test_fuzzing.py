@@ -17,10 +17,10 @@ from deepwell import DeepwellError, Page, Site, Wrapper
 from deepwell.fetching.cookies import StorageState
 from deepwell.pages.visible import VisiblePage
 from deepwell.server.schemas import parameters_of, record_schema, reply_schema
-from deepwell.sites.batch import read_queries
-from deepwell.sites.checkpoints import CheckpointLog
-from deepwell.sites.completeness.totals import read_stated
-from deepwell.sites.paging.next_step import next_step
+from deepwell.sites.engine.batch import read_queries
+from deepwell.sites.engine.journal import CheckpointLog
+from deepwell.sites.routes.paging.next_step import next_step
+from deepwell.sites.routes.reading.totals import read_stated
 from deepwell.sites.terms.active_conditions import conditions_in_force
 from deepwell.sites.terms.binding import bind, condition_of
 from deepwell.sites.terms.control_values import control_values

@@ -10,9 +10,9 @@ from deepwell import LearningError, learn
 from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
 from deepwell.scoring import FIXED
-from deepwell.sites.paging.clickables import clickables
-from deepwell.sites.paging.next_features import LEAST_SCORE, next_features
-from deepwell.sites.paging.next_step import is_usable
+from deepwell.sites.routes.paging.clickables import clickables
+from deepwell.sites.routes.paging.next_features import LEAST_SCORE, next_features
+from deepwell.sites.routes.paging.next_step import is_usable
 from deepwell.wrappers.filters import And, StoredFilter
 from deepwell.wrappers.guessing import _wrapper_for
 from deepwell.wrappers.guessing.region_features import RegionFeatures, ranked_regions

@@ -14,7 +14,7 @@ from urllib.parse import urldefrag, urlsplit
 from deepwell import Example, LearningError, Page, guess, learn
 from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.paging.next_step import next_step
+from deepwell.sites.routes.paging.next_step import next_step
 
 FOLDS = 5
 _MOST_PAGES_TAUGHT = 3

@@ -13,7 +13,7 @@ from statistics import fmean
 
 from deepwell.forms.features import FORMS
 from deepwell.scoring import FIXED
-from deepwell.sites.paging.next_features import NEXT_LINKS
+from deepwell.sites.routes.paging.next_features import NEXT_LINKS
 from deepwell.wrappers.guessing.region_features import REGIONS
 from deepwell.wrappers.learning.candidates import CANDIDATES
 from deepwell.wrappers.learning.filter_features import FILTERS, cost_of

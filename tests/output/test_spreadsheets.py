@@ -23,7 +23,7 @@ from deepwell import (
     read_records,
     write,
 )
-from deepwell.sites.batch import read_queries
+from deepwell.sites.engine.batch import read_queries
 from deepwell.sites.terms.syntax import Term, parse_term
 from deepwell.wrappers.examples import read_examples
 from tests.conftest import DEEPWELL

@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 
 from deepwell import Example, FetchError, IncompleteError, Page, SiteError, UsageError, learn, query
-from deepwell.sites.completeness.totals import read_stated
+from deepwell.sites.routes.reading.totals import read_stated
 from tests.support.registry import FORM, Registry, link, own_fields, page, table, wrapper
 from tests.support.server import CUT, Answer, redirect
 

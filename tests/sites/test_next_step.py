@@ -2,7 +2,7 @@ import pytest
 
 from deepwell import Page
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.paging.next_step import next_step
+from deepwell.sites.routes.paging.next_step import next_step
 
 
 @pytest.mark.parametrize(

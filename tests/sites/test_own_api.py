@@ -7,10 +7,10 @@ import pytest
 
 from deepwell import Site, query
 from deepwell.fetching.messages import Request, Response
-from deepwell.sites.api.edits import applied, diff
-from deepwell.sites.api.paging import learn_paging
-from deepwell.sites.api.replies import Reply
-from deepwell.sites.api.request_tree import request_of, tree_of
+from deepwell.sites.routes.api.edits import applied, diff
+from deepwell.sites.routes.api.paging import learn_paging
+from deepwell.sites.routes.api.replies import Reply
+from deepwell.sites.routes.api.request_tree import request_of, tree_of
 from tests.support.scripted_site import BY_CURSOR, BY_PAGE_NUMBER, ScriptedSite, matching, shown
 from tests.support.server import Answer, Server, redirect
 

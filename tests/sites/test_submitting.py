@@ -5,8 +5,8 @@ import re
 import pytest
 
 from deepwell import Site, SiteError, UsageError, Web, query
-from deepwell.sites.drivers.form_request import form_request
-from deepwell.sites.drivers.html_form import forms_of
+from deepwell.sites.routes.submitting.form_request import form_request
+from deepwell.sites.routes.submitting.html_form import forms_of
 from tests.support.registry import FIELDS, Registry, own_fields, page, table, wrapper
 from tests.support.server import Answer, redirect
 

@@ -21,7 +21,7 @@ from deepwell.wrappers import Extraction, Wrapper
 
 if TYPE_CHECKING:
     from deepwell.forms.model import Form
-    from deepwell.sites.drivers.html import PageRecords
+    from deepwell.sites.routes.reading.records import PageRecords
 
 _MAX_VALUE_PROBLEMS = 3
 
@@ -72,14 +72,14 @@ class ExtractJob:
         )
 
     def _unread_text(self, found: Extraction, page: Page) -> list[str]:
-        from deepwell.sites.drivers.unread import UnreadText
+        from deepwell.sites.routes.reading.unread import UnreadText
 
         text = UnreadText(self.unread_markup).first_in(_page_records(found, page))
         advice = "which the guessed wrapper has no field for. Teach one with `deepwell learn`"
         return [f'a row shows "{text[:80]}", {advice}'] if text else []
 
     def _explain_no_records(self, page: Page) -> list[str]:
-        from deepwell.sites.completeness.page_status import classify_page
+        from deepwell.sites.routes.reading.page_status import classify_page
 
         status = classify_page(VisiblePage(page), None)
         if status and status.kind == "empty":
@@ -97,14 +97,14 @@ class ExtractJob:
 
 def unread_markup(found: Extraction, page: Page) -> tuple[str, ...]:
     """Return the elements whose text a guess leaves out in many rows of a page."""
-    from deepwell.sites.drivers.unread import common_unread_markup
+    from deepwell.sites.routes.reading.unread import common_unread_markup
 
     return common_unread_markup(_page_records(found, page))
 
 
 def _page_records(found: Extraction, page: Page) -> "PageRecords":
     """Return a saved page's records in the form that the checks of a query take."""
-    from deepwell.sites.drivers.html import PageRecords
+    from deepwell.sites.routes.reading.records import PageRecords
 
     rows = PageRecords(VisiblePage(page))
     rows.records, rows.spans, rows.field_nodes = found.records, found.nodes, found.field_nodes

@@ -8,7 +8,7 @@ from pathlib import Path
 from deepwell.cli.console import counted, say
 from deepwell.cli.progress import progress_bar
 from deepwell.errors import DeepwellError, IncompleteError
-from deepwell.sites.results import Results
+from deepwell.sites.engine.results import Results
 
 
 @contextmanager

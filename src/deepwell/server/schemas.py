@@ -8,7 +8,7 @@ from deepwell.forms.model import Choice, Condition
 from deepwell.language import queries
 from deepwell.records import SITE_KEY, SOURCE_KEYS
 from deepwell.sites.combined.model import Combination
-from deepwell.sites.drivers.details import merged_names
+from deepwell.sites.routes.details import merged_names
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import can_be_cleared, default_of
 from deepwell.sites.terms.binding import scope_key

@@ -20,10 +20,10 @@ from deepwell.server.logins import LoginLock
 from deepwell.server.names import portable_names
 from deepwell.server.schemas import MAX_LIMIT, EndpointParameter, parameters_of, record_schema
 from deepwell.sites.combined.model import Combination
-from deepwell.sites.completeness.verdict import Verdict
+from deepwell.sites.engine.results import Results
+from deepwell.sites.evidence.verdict import Verdict
 from deepwell.sites.query import query, site_or_combination
 from deepwell.sites.repair.check import check
-from deepwell.sites.results import Results
 from deepwell.sites.site import Site
 from deepwell.sites.terms.binding import bind, candidates
 from deepwell.sites.terms.choices import pick_operator

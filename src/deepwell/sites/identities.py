@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from deepwell.digests import digest
 from deepwell.language.ages import is_age
 from deepwell.pages.text import text_of
-from deepwell.sites.drivers.html import PageRecords
-from deepwell.sites.fingerprints import is_link, own_part, parameters
+from deepwell.sites.identity.record_id import is_link, own_part, parameters
+from deepwell.sites.routes.reading.records import PageRecords
 
 
 def identities(extracted: PageRecords, indexes: Sequence[int], before: int) -> list[list[str]]:

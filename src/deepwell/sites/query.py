@@ -8,9 +8,9 @@ from deepwell.digests import job_digest
 from deepwell.errors import UsageError
 from deepwell.fetching.client import Web
 from deepwell.pages.urls import is_url
-from deepwell.sites.batch import read_queries
-from deepwell.sites.checkpoints import CheckpointLog
-from deepwell.sites.results import QueryJob, Results
+from deepwell.sites.engine.batch import read_queries
+from deepwell.sites.engine.journal import CheckpointLog
+from deepwell.sites.engine.results import QueryJob, Results
 from deepwell.sites.site import CombinedFileError, Site, address_fields
 from deepwell.sites.terms.syntax import Query, parse_query
 from deepwell.wrappers import Wrapper

@@ -6,11 +6,11 @@ from typing import Protocol
 from pydantic import BaseModel
 
 from deepwell.records import Record
-from deepwell.sites.completeness.counts import Counts
 from deepwell.sites.completeness.evidence import PageEvidence
 from deepwell.sites.completeness.findings import Finding
-from deepwell.sites.fingerprints import Fingerprint, RecordKeys
-from deepwell.sites.learn_site import Trace
+from deepwell.sites.evidence.tally import Counts
+from deepwell.sites.identity.record_id import Fingerprint, RecordKeys
+from deepwell.sites.learning.learn_site import Trace
 from deepwell.sites.terms.syntax import Term
 from deepwell.wrappers import Wrapper
 

@@ -15,8 +15,8 @@ from deepwell.errors import FileError, UsageError
 from deepwell.files import describe_errors, read_json, write_json
 from deepwell.forms.model import Form
 from deepwell.pages.urls import check_start_url, resolve_url
-from deepwell.sites.api.model import Api
 from deepwell.sites.repair.profile import Profile
+from deepwell.sites.routes.api.model import Api
 from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.syntax import Term, parse_query
 from deepwell.wrappers import Wrapper

@@ -14,7 +14,7 @@ from deepwell.files import describe_errors
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element, Node
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.drivers.html import PageRecords, read
+from deepwell.sites.routes.reading.records import PageRecords, read
 from deepwell.studio.sanitize import SanitizedPage
 from deepwell.wrappers import Lesson, Wrapper
 from deepwell.wrappers.description import RECORDS

@@ -19,19 +19,19 @@ from deepwell.forms.model import Form
 from deepwell.pages.tree import Node
 from deepwell.pages.visible import VisiblePage
 from deepwell.parsing import Box
-from deepwell.sites.completeness.counts import Counts, Repeats
 from deepwell.sites.completeness.evidence import Evidence
-from deepwell.sites.drivers.form_finder import search_forms
-from deepwell.sites.drivers.html import as_text, read
 from deepwell.sites.drivers.html_driver import HtmlDriver
 from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.drivers.page_evidence import EvidenceReader
-from deepwell.sites.learn_site import Trace, learn_site
-from deepwell.sites.loop import read_pages
-from deepwell.sites.paging.clickables import clickables
-from deepwell.sites.paging.next_step import NextPage, next_step
+from deepwell.sites.engine.loop import read_pages
+from deepwell.sites.evidence.tally import Counts, Repeats
+from deepwell.sites.learning.learn_site import Trace, learn_site
 from deepwell.sites.repair.profile import profile_of
 from deepwell.sites.result_page import End
+from deepwell.sites.routes.paging.clickables import clickables
+from deepwell.sites.routes.paging.next_step import NextPage, next_step
+from deepwell.sites.routes.reading.records import as_text, read
+from deepwell.sites.routes.submitting.form_finder import search_forms
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.syntax import Term

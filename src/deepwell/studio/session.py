@@ -13,10 +13,10 @@ from deepwell.fetching.client import Web
 from deepwell.forms.model import Form
 from deepwell.pages.page import Page
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.completeness.verdict import Verdict
-from deepwell.sites.drivers.details import link_of
-from deepwell.sites.drivers.html import as_text, read
+from deepwell.sites.evidence.verdict import Verdict
 from deepwell.sites.repair.digested import digested
+from deepwell.sites.routes.details import link_of
+from deepwell.sites.routes.reading.records import as_text, read
 from deepwell.sites.site import Site
 from deepwell.studio.background import StopButton, StoppedError
 from deepwell.studio.confirmation import UnconfirmedError, samples_of, summary_of

@@ -5,21 +5,21 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from deepwell.records import Record
-from deepwell.sites.api.layout import record_of, unshown_kinds
-from deepwell.sites.api.model import Layout, NotShownError
-from deepwell.sites.api.object_pages import ObjectPages, flat_records, raw_record
-from deepwell.sites.api.replay import RefusedError, Replay
-from deepwell.sites.api.replies import Reply
-from deepwell.sites.completeness.counts import Counts
 from deepwell.sites.completeness.findings import EMPTY_PAGE, END, Finding, contradicted, shown
-from deepwell.sites.completeness.totals import ReportedTotal
+from deepwell.sites.evidence.tally import Counts
 from deepwell.sites.result_page import End, ResultPage
+from deepwell.sites.routes.api.layout import record_of, unshown_kinds
+from deepwell.sites.routes.api.model import Layout, NotShownError
+from deepwell.sites.routes.api.object_pages import ObjectPages, flat_records, raw_record
+from deepwell.sites.routes.api.replay import RefusedError, Replay
+from deepwell.sites.routes.api.replies import Reply
+from deepwell.sites.routes.reading.totals import ReportedTotal
 from deepwell.sites.site import Site
 from deepwell.sites.terms.expectations import Expectation
 from deepwell.wrappers.values.typed_records import typed_records
 
 if TYPE_CHECKING:
-    from deepwell.sites.api.fragments import Fragments
+    from deepwell.sites.routes.api.fragments import Fragments
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ class ApiPages:
         self._problems = 0
         self._fragments: Fragments | None = None
         if self._api.frame is not None:
-            from deepwell.sites.api import fragments
+            from deepwell.sites.routes.api import fragments
 
             self._fragments = fragments.Fragments(site, self._api.frame)
 

@@ -11,15 +11,15 @@ from deepwell.language.regex import regex
 from deepwell.pages.page import Page
 from deepwell.pages.text import text_of
 from deepwell.pages.urls import resolve_url, same_site
-from deepwell.sites.api.object_pages import ObjectPages, flat_records, raw_record
-from deepwell.sites.api.pointers import keys_of, leaves, name_of, nodes, value_at
-from deepwell.sites.api.replies import Reply, json_in, names_total
-from deepwell.sites.completeness.counts import Counts
 from deepwell.sites.completeness.findings import END, early_end, shown
-from deepwell.sites.completeness.totals import ReportedTotal
 from deepwell.sites.drivers.navigator import Navigator
-from deepwell.sites.drivers.submission import Submission
+from deepwell.sites.evidence.tally import Counts
 from deepwell.sites.result_page import End, ResultPage
+from deepwell.sites.routes.api.object_pages import ObjectPages, flat_records, raw_record
+from deepwell.sites.routes.api.pointers import keys_of, leaves, name_of, nodes, value_at
+from deepwell.sites.routes.api.replies import Reply, json_in, names_total
+from deepwell.sites.routes.reading.totals import ReportedTotal
+from deepwell.sites.routes.submitting.submission import Submission
 
 _START = regex(r"^\s*[{\[]", re.M)
 _DEEPEST_LIST = 3

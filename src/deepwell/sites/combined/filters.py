@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from deepwell.errors import UsageError
 from deepwell.language.matching import match_key
 from deepwell.language.registers import option_meaning
-from deepwell.sites.completeness.agreement import readings_of
+from deepwell.sites.evidence.agreement import readings_of
 from deepwell.sites.terms import dates
 from deepwell.sites.terms.choices import operator_family
 from deepwell.sites.terms.syntax import Term

@@ -15,7 +15,7 @@ from deepwell.sites.combined.model import Combination
 from deepwell.sites.combined.plan import plans
 from deepwell.sites.combined.site_run import SiteRun
 from deepwell.sites.completeness.findings import Finding
-from deepwell.sites.results import QueryJob, Results
+from deepwell.sites.engine.results import QueryJob, Results
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.syntax import Term
 

@@ -9,12 +9,12 @@ from deepwell.digests import job_digest
 from deepwell.errors import DeepwellError, IncompleteError
 from deepwell.fetching.client import Web
 from deepwell.records import SITE_KEY, Record
-from deepwell.sites.checkpoints import CheckpointLog
 from deepwell.sites.combined.buffer import RecordBuffer
 from deepwell.sites.combined.plan import SitePlan
 from deepwell.sites.completeness.findings import END, Finding, contradicted, shown, unproven
-from deepwell.sites.completeness.verdict import Verdict, problems
-from deepwell.sites.results import QueryJob, Results
+from deepwell.sites.engine.journal import CheckpointLog
+from deepwell.sites.engine.results import QueryJob, Results
+from deepwell.sites.evidence.verdict import Verdict, problems
 from deepwell.sites.terms.choices import NoSuchOptionError
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from deepwell.sites.completeness.agreement import Agreement
-from deepwell.sites.completeness.counts import Counts, Repeats
 from deepwell.sites.completeness.findings import Finding, condition_topic, contradicted
-from deepwell.sites.completeness.totals import ReportedTotal
+from deepwell.sites.evidence.agreement import Agreement
+from deepwell.sites.evidence.tally import Counts, Repeats
+from deepwell.sites.routes.reading.totals import ReportedTotal
 
 
 @dataclass(frozen=True)

@@ -10,32 +10,32 @@ from deepwell.fetching.client import Web
 from deepwell.fetching.messages import Request
 from deepwell.language.regex import regex
 from deepwell.records import Record
-from deepwell.sites.completeness.counts import Counts
 from deepwell.sites.completeness.evidence import PageEvidence
 from deepwell.sites.completeness.findings import Finding, contradicted, unless_total_matches
-from deepwell.sites.completeness.totals import ReportedTotal, own_lines, read_stated
-from deepwell.sites.drivers.details import Details
-from deepwell.sites.drivers.first_page import FirstPage, FirstPageReader
-from deepwell.sites.drivers.html import PageRecords, as_text, read
 from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.drivers.page_evidence import EvidenceReader, agreements
 from deepwell.sites.drivers.paginator import Paginator, TurnedPage
-from deepwell.sites.drivers.related_words import related_words
 from deepwell.sites.drivers.section_reader import SectionReader
-from deepwell.sites.drivers.submission import Submission, carries
 from deepwell.sites.drivers.submit import submit
-from deepwell.sites.drivers.unread import common_unread_markup
-from deepwell.sites.fingerprints import keys_of_records
+from deepwell.sites.evidence.tally import Counts
 from deepwell.sites.identities import identities
-from deepwell.sites.learn_site import Trace, learn_site
-from deepwell.sites.paging.larger_page import larger_page, with_parameter
-from deepwell.sites.paging.next_request import next_request
-from deepwell.sites.paging.next_step import NextPage, next_step
-from deepwell.sites.paging.sections import Section, Sections
+from deepwell.sites.identity.record_id import keys_of_records
+from deepwell.sites.learning.learn_site import Trace, learn_site
 from deepwell.sites.repair.digested import digested
 from deepwell.sites.repair.drift import detail_drift, drift, shifted
 from deepwell.sites.repair.profile import profile_of
 from deepwell.sites.result_page import Checkpoint, End, ListSample, Opening, ResultPage, Row
+from deepwell.sites.routes.details import Details
+from deepwell.sites.routes.paging.larger_page import larger_page, with_parameter
+from deepwell.sites.routes.paging.next_request import next_request
+from deepwell.sites.routes.paging.next_step import NextPage, next_step
+from deepwell.sites.routes.paging.sections import Section, Sections
+from deepwell.sites.routes.reading.first_page import FirstPage, FirstPageReader
+from deepwell.sites.routes.reading.records import PageRecords, as_text, read
+from deepwell.sites.routes.reading.related_words import related_words
+from deepwell.sites.routes.reading.totals import ReportedTotal, own_lines, read_stated
+from deepwell.sites.routes.reading.unread import common_unread_markup
+from deepwell.sites.routes.submitting.submission import Submission, carries
 from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import Term
 

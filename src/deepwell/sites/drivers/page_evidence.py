@@ -4,18 +4,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from deepwell.pages.page import Page
-from deepwell.sites.completeness.agreement import Agreement, agreement
 from deepwell.sites.completeness.findings import (
     Finding,
     contradicted,
     early_end,
     unless_total_matches,
 )
-from deepwell.sites.completeness.totals import ReportedTotal, own_lines, read_stated, stated_limits
-from deepwell.sites.completeness.truncation import truncation_sign
-from deepwell.sites.drivers.html import PageRecords
-from deepwell.sites.drivers.submission import Submission
-from deepwell.sites.drivers.unread import UnreadText, unread_rows
+from deepwell.sites.evidence.agreement import Agreement, agreement
+from deepwell.sites.routes.reading.records import PageRecords
+from deepwell.sites.routes.reading.totals import (
+    ReportedTotal,
+    own_lines,
+    read_stated,
+    stated_limits,
+)
+from deepwell.sites.routes.reading.truncation import truncation_sign
+from deepwell.sites.routes.reading.unread import UnreadText, unread_rows
+from deepwell.sites.routes.submitting.submission import Submission
 from deepwell.sites.site import Site
 from deepwell.sites.terms.expectations import Expectation
 

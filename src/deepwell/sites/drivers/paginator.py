@@ -8,7 +8,6 @@ from deepwell import wrappers
 from deepwell.errors import BrowserError, SiteError
 from deepwell.language.regex import regex
 from deepwell.pages.tree import Element
-from deepwell.sites.completeness.counts import Counts, Repeats
 from deepwell.sites.completeness.findings import (
     EMPTY_PAGE,
     MOVED,
@@ -18,16 +17,22 @@ from deepwell.sites.completeness.findings import (
     unless_total_matches,
     unproven,
 )
-from deepwell.sites.completeness.page_status import classify_page
-from deepwell.sites.completeness.totals import read_stated
-from deepwell.sites.drivers.first_page import LATE_RESULTS_SECONDS
-from deepwell.sites.drivers.html import PageRecords, read
 from deepwell.sites.drivers.navigator import Navigator
-from deepwell.sites.drivers.script_check import ScriptCheck
-from deepwell.sites.fingerprints import are_numbered
-from deepwell.sites.paging.deduplicator import Deduplicator
-from deepwell.sites.paging.next_request import next_request
-from deepwell.sites.paging.next_step import NextPage, is_usual_page_size, next_elsewhere, next_step
+from deepwell.sites.evidence.tally import Counts, Repeats
+from deepwell.sites.identity.record_id import are_numbered
+from deepwell.sites.identity.repeats import Deduplicator
+from deepwell.sites.routes.paging.next_request import next_request
+from deepwell.sites.routes.paging.next_step import (
+    NextPage,
+    is_usual_page_size,
+    next_elsewhere,
+    next_step,
+)
+from deepwell.sites.routes.reading.first_page import LATE_RESULTS_SECONDS
+from deepwell.sites.routes.reading.page_status import classify_page
+from deepwell.sites.routes.reading.records import PageRecords, read
+from deepwell.sites.routes.reading.script_check import ScriptCheck
+from deepwell.sites.routes.reading.totals import read_stated
 from deepwell.sites.site import Site
 
 log = logging.getLogger(__name__)

@@ -13,16 +13,16 @@ from deepwell.sites.completeness.findings import (
     unless_total_matches,
     unproven,
 )
-from deepwell.sites.completeness.page_status import classify_page
-from deepwell.sites.completeness.totals import own_lines, read_stated
-from deepwell.sites.drivers.html import PageRecords, read
 from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.drivers.page_evidence import agreements
-from deepwell.sites.drivers.submission import carries
-from deepwell.sites.learn_site import Trace
-from deepwell.sites.paging.next_request import next_request
-from deepwell.sites.paging.next_step import NextPage
-from deepwell.sites.paging.sections import Section, find_control, find_sections
+from deepwell.sites.learning.learn_site import Trace
+from deepwell.sites.routes.paging.next_request import next_request
+from deepwell.sites.routes.paging.next_step import NextPage
+from deepwell.sites.routes.paging.sections import Section, find_control, find_sections
+from deepwell.sites.routes.reading.page_status import classify_page
+from deepwell.sites.routes.reading.records import PageRecords, read
+from deepwell.sites.routes.reading.totals import own_lines, read_stated
+from deepwell.sites.routes.submitting.submission import carries
 from deepwell.sites.site import Site
 from deepwell.sites.terms.binding import control_names
 

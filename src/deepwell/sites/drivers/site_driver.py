@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from deepwell.errors import BrowserError, DeepwellError, SiteError, UsageError
 from deepwell.fetching.client import Web
 from deepwell.records import Record
-from deepwell.sites.api.model import NotShownError
-from deepwell.sites.api.object_pages import by_values
-from deepwell.sites.api.route import ApiRoute
-from deepwell.sites.completeness.counts import Counts, Repeats
 from deepwell.sites.completeness.evidence import Evidence
 from deepwell.sites.completeness.findings import Finding
-from deepwell.sites.learn_site import Trace
+from deepwell.sites.evidence.tally import Counts, Repeats
+from deepwell.sites.learning.learn_site import Trace
 from deepwell.sites.result_page import Checkpoint, End, ListSample, Opening, ResultPage
+from deepwell.sites.routes.api.model import NotShownError
+from deepwell.sites.routes.api.object_pages import by_values
+from deepwell.sites.routes.api.route import ApiRoute
 from deepwell.sites.site import Site
 from deepwell.sites.terms.page_size import size_term
 from deepwell.sites.terms.syntax import Term
@@ -140,7 +140,7 @@ class SiteDriver:
             return first
         try:
             if self._is_worth_learning(html, first):
-                from deepwell.sites.api.learning import ApiLearning
+                from deepwell.sites.learning.learn_api import ApiLearning
 
                 keeps = not self._site.usable_api(must_be_probed=self._learns) or self._is_stale
                 learning = ApiLearning(html, self._terms, first, self._web)

@@ -7,10 +7,14 @@ from contextlib import suppress
 from deepwell.errors import BrowserError, UsageError
 from deepwell.fetching.messages import Request, raise_for_status
 from deepwell.forms.model import Form
-from deepwell.sites.drivers.http_form import HttpForm, NeedsBrowserError
 from deepwell.sites.drivers.navigator import Navigator
-from deepwell.sites.drivers.submission import FormChangedError, Submission, raise_for_block
-from deepwell.sites.learn_site import Trace
+from deepwell.sites.learning.learn_site import Trace
+from deepwell.sites.routes.submitting.http_form import HttpForm, NeedsBrowserError
+from deepwell.sites.routes.submitting.submission import (
+    FormChangedError,
+    Submission,
+    raise_for_block,
+)
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import conditions_in_force
 from deepwell.sites.terms.binding import bind, by_part, candidates, condition_of, with_submit_button
@@ -44,7 +48,7 @@ def submit(
         navigator.open_tab()
     except BrowserError as error:
         raise (FormChangedError(str(obstacle)) if obstacle else error) from None
-    from deepwell.sites.drivers.browser_form import by_browser
+    from deepwell.sites.routes.submitting.browser_form import by_browser
 
     return by_browser(site, terms, navigator, check_replay=check_replay)
 
@@ -97,7 +101,7 @@ def current_form(site: Site, terms: Sequence[Term], key: str, navigator: Navigat
             main = site.form.only_part(0)
             if candidates(main, key):
                 return HttpForm(main, navigator.view.page).current(main.conditions)
-    from deepwell.sites.drivers.browser_form import filled_form
+    from deepwell.sites.routes.submitting.browser_form import filled_form
 
     navigator.open_tab()
     return filled_form(site, terms, key, navigator)

@@ -12,12 +12,12 @@ from pydantic import BaseModel, Field
 from deepwell.errors import DeepwellError, FileError, UsageError
 from deepwell.fetching.client import Web, using
 from deepwell.forms.model import Form
-from deepwell.sites.completeness.verdict import problems
-from deepwell.sites.drivers.submission import FormChangedError
+from deepwell.sites.engine.run import QueryRun
+from deepwell.sites.evidence.verdict import problems
 from deepwell.sites.query import SiteLike, site_or_combination
 from deepwell.sites.repair.profile import Profile
 from deepwell.sites.result_page import Checkpoint
-from deepwell.sites.run import QueryRun
+from deepwell.sites.routes.submitting.submission import FormChangedError
 from deepwell.sites.site import Facts, Site
 from deepwell.sites.terms.active_conditions import ActiveCondition, default_of
 from deepwell.sites.terms.binding import condition_of

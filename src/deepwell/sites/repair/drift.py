@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import comb
 
 from deepwell.records import Record
-from deepwell.sites.drivers.html import PageRecords
 from deepwell.sites.repair.digested import digested, is_digested, kind_of, letters
 from deepwell.sites.repair.profile import FieldProfile, Profile, field_profiles
 from deepwell.sites.repair.samples import SampleMatcher, is_misread
+from deepwell.sites.routes.reading.records import PageRecords
 
 # A difference counts when chance alone would bring it less often than this.
 _UNLIKELY = 0.002

@@ -13,8 +13,8 @@ from deepwell.pages.tables import column_heading
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.records import Record
-from deepwell.sites.drivers.html import PageRecords
 from deepwell.sites.repair.digested import digested, kind_of
+from deepwell.sites.routes.reading.records import PageRecords
 
 _SAMPLES = 100
 _ELEMENTS_LOOKED_AT = 8

@@ -12,10 +12,10 @@ from deepwell.pages.tree import Node
 from deepwell.pages.urls import is_url
 from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record
-from deepwell.sites.drivers.html import PageRecords, as_text, read
 from deepwell.sites.repair.digested import digested, letters
 from deepwell.sites.repair.profile import FieldProfile, Profile, field_profiles
 from deepwell.sites.repair.samples import SampleMatcher, is_misread
+from deepwell.sites.routes.reading.records import PageRecords, as_text, read
 from deepwell.wrappers import Example, Lesson, Wrapper, guess, learn
 
 _CORRECTIONS = 6

@@ -10,8 +10,6 @@ from deepwell.fetching.messages import raise_for_status
 from deepwell.fetching.session import Session
 from deepwell.forms.model import Form
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.drivers.details import link_of
-from deepwell.sites.drivers.html import as_text, read
 from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.drivers.submit import submit
 from deepwell.sites.query import SiteLike, site_of
@@ -21,6 +19,8 @@ from deepwell.sites.repair.form_matching import match_form
 from deepwell.sites.repair.profile import Profile
 from deepwell.sites.repair.relearning import relearn, typed_like
 from deepwell.sites.repair.samples import SampleMatcher
+from deepwell.sites.routes.details import link_of
+from deepwell.sites.routes.reading.records import as_text, read
 from deepwell.sites.site import Site, address_fields
 from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import bind, condition_of
@@ -99,7 +99,7 @@ def _repaired(old: Site, profile: Profile, draft: Site, web: Web) -> Repair:
 
 
 def _with_form(old: Form, draft: Site, navigator: Navigator, outcome: Repair) -> Site:
-    from deepwell.sites.drivers.form_finder import search_forms
+    from deepwell.sites.routes.submitting.form_finder import search_forms
 
     with closing(navigator):
         navigator.open_tab()

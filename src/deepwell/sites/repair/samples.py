@@ -12,9 +12,9 @@ from deepwell.pages.tree import Element, Node
 from deepwell.pages.urls import is_url
 from deepwell.records import Record
 from deepwell.shares import MOST
-from deepwell.sites.drivers.html import PageRecords
 from deepwell.sites.repair.digested import folded, is_digested, kind_of, letters, recovered
 from deepwell.sites.repair.profile import Profile
+from deepwell.sites.routes.reading.records import PageRecords
 
 # Shorter values turn up on any page by chance.
 _DISTINCTIVE_LETTERS = 8

@@ -12,9 +12,9 @@ from deepwell.files import check_no_overwrite, check_writable
 from deepwell.output.writing import partial_path, write
 from deepwell.pages.page import Page
 from deepwell.records import Record, TypedRecords, with_source
-from deepwell.sites.completeness.verdict import ACCEPT, Verdict
+from deepwell.sites.engine.results import Results
+from deepwell.sites.evidence.verdict import ACCEPT, Verdict
 from deepwell.sites.query import query
-from deepwell.sites.results import Results
 from deepwell.studio.background import StoppedError, started
 from deepwell.studio.confirmation import UnconfirmedError
 from deepwell.studio.own_files import FileContents

@@ -1,7 +1,7 @@
 """The actions that label nodes, and that edit fields and rules."""
 
 from deepwell.errors import UsageError
-from deepwell.sites.drivers.html import read
+from deepwell.sites.routes.reading.records import read
 from deepwell.studio.confirmation import summary_of
 from deepwell.studio.editor import row_keys
 from deepwell.studio.session import StudioSession

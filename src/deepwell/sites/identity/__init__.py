@@ -1,0 +1,1 @@
+"""Tells whether two rows are the same record."""

@@ -1,0 +1,1 @@
+"""Sends the requests that a page's scripts would send for a search, with no browser."""

@@ -1,0 +1,108 @@
+"""Sends a site's own requests for one query, page after page."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from deepwell.errors import FetchError
+from deepwell.fetching.messages import Request, status_message
+from deepwell.fetching.session import Session
+from deepwell.forms.model import Form
+from deepwell.pages.urls import resolve_url, same_site
+from deepwell.sites.routes.api.edits import applied, filled, filled_edits
+from deepwell.sites.routes.api.model import Api, NotShownError, Paging
+from deepwell.sites.routes.api.paging import page_variables
+from deepwell.sites.routes.api.parameters import query_edits
+from deepwell.sites.routes.api.pointers import value_at
+from deepwell.sites.routes.api.replies import Reply
+from deepwell.sites.routes.api.request_tree import request_of
+from deepwell.sites.routes.api.tokens import clock, fresh_tokens
+from deepwell.sites.terms.syntax import Term
+
+log = logging.getLogger(__name__)
+
+_ASKS_TO_WAIT = (429, 503)
+_TOKEN_REFUSED = (401, 403, 419)
+
+
+class RefusedError(NotShownError):
+    """The site answered a replayed request with an error, or with a reply of another shape."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Replay:
+    """The requests of one query. `tokens` are today's, if they are already known."""
+
+    def __init__(
+        self,
+        api: Api,
+        form: Form | None,
+        terms: Sequence[Term],
+        session: Session,
+        tokens: dict[str, str] | None = None,
+    ) -> None:
+        self.api, self.size = api, api.page_size
+        self._form, self.terms, self.session, self._tokens = form, terms, session, tokens
+        # A query that replay cannot ask is known before any request is sent.
+        query_edits(api, form, terms, clock() | dict.fromkeys(api.tokens, ""))
+
+    def first(self, size: int | None) -> Reply:
+        """Return the first page, of `size` records if the site takes that."""
+        if size and self.api.paging and self.api.paging.size and size != self.api.page_size:
+            self.size = size
+            try:
+                return self._send(0, 0, None)
+            except RefusedError as refusal:
+                log.info("Asking for pages of the site's own size, since: %s", refusal)
+                self.size = self.api.page_size
+        return self._send(0, 0, None)
+
+    def next(self, latest: Reply, pages: int, records: int) -> Reply | None:
+        """Return the page after `latest`, or None if its cursor says that there is none."""
+        paging = self.api.paging
+        cursor = value_at(latest.tree, paging.cursor) if paging and paging.cursor else None
+        if not paging or not (paging.edits or paging.cursor):
+            return None
+        return (
+            None if paging.cursor and cursor in (None, "") else self._send(pages, records, cursor)
+        )
+
+    def _send(self, pages: int, records: int, cursor: Any) -> Reply:
+        is_fresh = self._tokens is None
+        if self._tokens is None:
+            self._tokens = fresh_tokens(self.api, self.session)
+        request = self._request(pages, records, cursor, clock() | self._tokens)
+        response = self.session.exchange(request, robots=same_site(request.url, self.session.url))
+        if response.status in _ASKS_TO_WAIT:
+            raise FetchError(status_message(request.url, response.status))
+        if response.status in _TOKEN_REFUSED and self.api.tokens and not is_fresh:
+            self._tokens = None
+            return self._send(pages, records, cursor)
+        reply, wanted = Reply(response, self.api.records), list if self.api.frame is None else str
+        if response.status >= 300:
+            raise RefusedError(f"{request.url} answered HTTP {response.status}.", response.status)
+        if not isinstance(reply.items, wanted):
+            raise RefusedError(f"The reply of {request.url} has another shape.", response.status)
+        return reply
+
+    def _request(self, pages: int, records: int, cursor: Any, variables: dict[str, Any]) -> Request:
+        api, paging = self.api, self.api.paging or Paging()
+        variables |= page_variables(paging, pages, records, self.size, cursor)
+        tree = filled(api.request, variables)
+        own = paging.size * (self.size != api.page_size) + paging.edits * bool(pages)
+        tree = applied(tree, query_edits(api, self._form, self.terms, variables), api.joiner)
+        for edit in filled_edits(own, variables):
+            tree = applied(tree, [edit])
+        request = request_of(tree)
+        if pages and not paging.edits:
+            url = resolve_url(request.url, str(cursor)) or ""
+            # The request's tokens are for its own origin.
+            if urlsplit(url)[:2] != urlsplit(request.url)[:2]:
+                raise NotShownError("The reply's next page is at another origin.")
+            request = replace(request, url=url)
+        return replace(request, headers=(*request.headers, ("Referer", self.session.url)))

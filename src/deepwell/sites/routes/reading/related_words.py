@@ -1,0 +1,62 @@
+"""Picks words from a page of results that may match other records too."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from deepwell.language import forms, messages
+from deepwell.language.matching import match_key
+from deepwell.language.regex import regex
+from deepwell.pages.text import text_of
+from deepwell.pages.visible import VisiblePage
+from deepwell.sites.routes.reading.records import PageRecords
+from deepwell.sites.routes.reading.totals import read_stated
+
+_WORD = regex(r"(?<![\w/.@-])[^\W\d_]{3,}(?![\w/@:-])")
+_MOST_WORDS = 2
+_WORDS_NEAR_A_HIT = 25
+_RECORDS_SAMPLED = 30
+
+
+def related_words(page: PageRecords, before: VisiblePage | None, asked: Sequence[str]) -> list[str]:
+    """Return a few words that stand near the `asked` ones, common nouns before names."""
+    rows = zip(page.spans[:_RECORDS_SAMPLED], page.texts, strict=False)
+    hits = [span for span, text in rows if any(word in text for word in asked)]
+    nodes = [node for span in hits for node in span] or [page.view.page.document]
+    text = " ".join(map(text_of, nodes))
+    for line in () if hits else page.view.all_lines:
+        if read_stated([line], 0).totals:
+            text = text.replace(line, " ")
+    words = _WORD.findall(text)
+    known = set(match_key(text_of(before.page.document)).split()) if before else set()
+    places = [at for at, word in enumerate(words) if match_key(word) in asked] or [0]
+
+    def distance(at: int) -> int:
+        return min(abs(at - place) for place in places)
+
+    near = [at for at in range(len(words)) if distance(at) <= _WORDS_NEAR_A_HIT]
+    # In several records, a word that many have is the likeliest to be in others too.
+    counts = Counter(words) if len(hits) > 1 else Counter[str]()
+    near.sort(
+        key=lambda at: (
+            not words[at].islower(),
+            len(words[at]) < 4,
+            -counts[words[at]],
+            distance(at),
+        )
+    )
+    keys = dict.fromkeys(match_key(words[at]) for at in near)
+    usable = (key for key in keys if key not in asked and not _is_about_the_page(key))
+    return sorted(usable, key=lambda key: not hits and key in known)[:_MOST_WORDS]
+
+
+def _is_about_the_page(word: str) -> bool:
+    lists = (
+        forms.FILLER,
+        forms.LOGIC,
+        forms.COMPARING,
+        forms.RESULTS,
+        forms.RESULT_COUNT,
+        forms.UNITS,
+        forms.FIELDS,
+    )
+    return bool(messages.ABOUT_SEARCHING.search(word)) or any(each.has(word) for each in lists)

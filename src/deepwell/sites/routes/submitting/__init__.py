@@ -1,0 +1,1 @@
+"""Fills and sends a search form, in its markup or in the browser."""

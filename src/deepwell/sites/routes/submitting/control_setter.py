@@ -1,0 +1,236 @@
+"""Puts values into single controls of every kind, and reads them back."""
+
+import re
+from datetime import date
+
+from deepwell.errors import UsageError, suggest
+from deepwell.forms.model import Choice, Condition, Control, Form
+from deepwell.forms.widgets.calendars import Calendar, pick_days, shows_date, type_segments
+from deepwell.forms.widgets.lists import ScriptedList, option_key
+from deepwell.forms.widgets.page import NotSetError, WidgetPage
+from deepwell.forms.widgets.sliders import Slider
+from deepwell.language.matching import match_key
+from deepwell.sites.routes.submitting.http_form import too_long
+from deepwell.sites.terms import dates
+from deepwell.sites.terms.choices import means_any
+from deepwell.sites.terms.control_values import ControlValue, ControlValues
+
+_SCRIPTED = ("list", "calendar", "segments", "slider")
+
+
+class ControlSetter:
+    """Sets the controls of one tab. A scripted widget is read back as it is set."""
+
+    def __init__(self, page: WidgetPage) -> None:
+        self.values: ControlValues = {}
+        """What the controls were set to, a picked date as its box then had it."""
+        self.typed: list[int] = []
+        """The plain boxes that were typed in."""
+        self.date_hints: dict[str, str] = {}
+        """The formats that calendars were seen to write, by the name of their box."""
+        self.key_by_key = False
+        """Whether to send each character as a key, which an input mask may need."""
+        self._page = page
+        self._requests_before = page.tab.network.started
+        self._picked: set[int] = set()
+        self._left: dict[str, object] = {}
+
+    @property
+    def has_sent_request(self) -> bool:
+        """Return whether the page made a request when the latest condition was set."""
+        return self._page.tab.network.started != self._requests_before
+
+    def put_all(self, form: Form, condition: Condition, values: ControlValues) -> bool:
+        """Set a condition's controls. Return False if the page drew them anew before the last."""
+        page, document = self._page, self._page.document
+        self._requests_before = page.tab.network.started
+        days = {
+            node: value
+            for node, value in values.items()
+            if isinstance(value, dates.WrittenDate) and form.control(node).widget == "calendar"
+        }
+        holders = {part.control_id for part in condition.domain.parts}
+        # An operator may change the kind of box, and may empty it.
+        for node in sorted(
+            values.keys() - days.keys(), key=lambda n: (n in holders, list(values).index(n))
+        ):
+            control = form.control(node)
+            if page.document != document or page.is_gone(node):
+                return False
+            if self._put(control, values[node], condition) == "disabled":
+                needed = (
+                    f"'{condition.depends_on}'"
+                    if condition.depends_on
+                    else "the condition that it depends on"
+                )
+                raise UsageError(f"The form has '{condition.key}' switched off. Set {needed} too.")
+            self.values[node] = values[node]
+            if len(values) > 1:
+                page.wait(node)
+        if days:
+            self._put_days(form, days)
+            self._check_open_end(condition, days)
+        return True
+
+    def _check_open_end(self, condition: Condition, days: dict[int, dates.WrittenDate]) -> None:
+        """Raise if a range picker has made one day of a range that has only one end."""
+        ends = [part.control_id for part in condition.domain.parts if part.end]
+        day = next(iter(days.values())).days[0]
+        for node in (node for node in ends if node not in days and len(days) == 1):
+            if shows_date(self._page.call("read", node) or "", day):
+                raise UsageError(
+                    f"'{condition.key}' has a calendar that needs both ends of a range."
+                )
+
+    def _put(self, control: Control, value: ControlValue, condition: Condition) -> object:
+        page, node = self._page, control.id
+        if isinstance(value, tuple):
+            return self._choose(control, value, condition)
+        if isinstance(value, bool) or control.widget not in _SCRIPTED:
+            return self.put(control, value, condition)
+        if control.widget == "slider" and (value or control.value):
+            end = next((p.end for p in condition.domain.parts if p.control_id == node), None)
+            Slider(page, node).move_to(float(value or ("-inf" if end == "low" else "inf")), end)
+        elif control.widget == "segments" and (value or control.value):
+            type_segments(
+                page, node, value.days[0] if isinstance(value, dates.WrittenDate) else None
+            )
+        elif control.widget == "calendar" and (value or control.value):
+            cross = None if value else page.call("crossOf", node, "")
+            self.put(control, value) if cross is None else page.click(cross)
+            page.close(node)
+        return None
+
+    def _choose(self, control: Control, wanted: tuple[Choice, ...], condition: Condition) -> object:
+        page, node = self._page, control.id
+        parts = (option for part in condition.domain.parts for option in part.options)
+        choices = (*condition.domain.options, *parts, *condition.scopes, *condition.operators)
+        offered = [each for each in choices if each.control_id == node]
+        chosen = [each for each in offered if each.selected]
+        if control.widget == "list":
+            if chosen or not all(map(means_any, wanted)):
+                ScriptedList(page, node).choose(wanted, offered)
+            return None
+        # The script that draws a select need not watch the hidden one.
+        if set(wanted) != set(chosen) and page.call("hasFace", node):
+            try:
+                ScriptedList(page, node).choose([each for each in wanted if each.label], offered)
+            except NotSetError:
+                page.close(node)
+        return self.put(control, wanted)
+
+    def put(
+        self, control: Control, value: ControlValue, condition: Condition | None = None
+    ) -> object:
+        """Set a native control. Without a condition, no suggestions are looked for."""
+        page, node = self._page, control.id
+        if isinstance(value, bool):
+            return page.call("check", node, value)
+        if isinstance(value, tuple):
+            return page.call("select", node, [choice.value for choice in value])
+        outcome = page.call("prepare", node, value)
+        if isinstance(outcome, int):
+            raise too_long(value, outcome)
+        if value and control.widget not in _SCRIPTED:
+            self.typed.append(node)
+        if outcome == "type":
+            if condition:
+                page.call("watch", node)
+            page.tab.type(value, key_by_key=self.key_by_key)
+            if condition:
+                self._take_suggestion(control, value, condition)
+            page.call("leave", node)
+        return outcome
+
+    def _take_suggestion(self, control: Control, text: str, condition: Condition) -> None:
+        self._page.settle()
+        if not (offer := self._page.call("suggestions", control.id)):
+            return
+        nodes, labels = [node for node, _ in offer["options"]], [it for _, it in offer["options"]]
+        # A keyword box's suggestions are other searches, unless a hidden field needs one.
+        is_keyword, word = condition.role == "keyword", match_key(text)
+        required = offer["namesake"] or (offer["neighbour"] and not is_keyword)
+        if not labels or not (required or (control.suggests and not is_keyword)):
+            return
+        exact = [n for n, label in enumerate(labels) if match_key(label) == word]
+        partial = [n for n, label in enumerate(labels) if f" {word} " in f" {match_key(label)} "]
+        begun = [n for n, label in enumerate(labels) if match_key(label).startswith(word)]
+        matches = exact[:1] or ((partial or begun) if required else [])
+        if len(matches) == 1:
+            self._page.click(nodes[matches[0]])
+            self._picked.add(control.id)
+        elif matches or (required and control.suggests):
+            raise UsageError(
+                f"'{condition.key}' takes one of its suggestions, and '{text}' is not just one. "
+                + suggest(text, labels, "suggestions")
+            )
+
+    def _put_days(self, form: Form, values: dict[int, dates.WrittenDate]) -> None:
+        page, boxes = self._page, [form.control(node) for node in values]
+        try:
+            pick_days(page, {node: value.days for node, value in values.items()})
+        except NotSetError:
+            can_type = all((page.call("describe", node) or {}).get("isTyped") for node in values)
+            if not can_type or any(len(value.days) > 1 for value in values.values()):
+                raise
+            for box in boxes:
+                self._type_day(box, boxes, values[box.id].days[0])
+        for box in boxes:
+            self.values[box.id] = text = page.call("read", box.id) or ""
+            if box.name and (hint := dates.format_hint(text, values[box.id].days[0])):
+                self.date_hints[box.name] = hint
+
+    def _type_day(self, box: Control, boxes: list[Control], day: date) -> None:
+        """Type a day that the calendar does not reach, in the format that the calendar writes."""
+        calendar = Calendar(self._page, box.id)
+        template = dates.date_format(box, boxes)
+        if not template and (sample := calendar.pick_sample()):
+            calendar.close()
+            template = dates.hinted_format(dates.format_hint(calendar.shown(), sample) or "")
+        if template:
+            self.put(box, dates.write_date(day, template))
+            calendar.close()
+            self._page.settle()
+        if not shows_date(calendar.shown(), day):
+            raise NotSetError(f"it does not take {day}")
+
+    def holds(self, form: Form, values: ControlValues) -> bool:
+        """Return whether the controls have these values. No slider or calendar is read here."""
+        return all(self._holds(form.control(node), value) for node, value in values.items())
+
+    def _holds(self, control: Control, value: ControlValue) -> bool:
+        if control.widget in _SCRIPTED and isinstance(value, tuple):
+            shown = set(map(option_key, ScriptedList(self._page, control.id).shown()))
+            return all(option_key(choice.label) in shown for choice in value)
+        if control.widget in _SCRIPTED:
+            days = value.days if isinstance(value, dates.WrittenDate) else ()
+            return not value or (bool(days) and all(shows_date(control.value, d) for d in days))
+        held = self._page.call("read", control.id)
+        if isinstance(value, tuple):
+            return not isinstance(held, list) or set(held) == {choice.value for choice in value}
+        if isinstance(value, str) and isinstance(held, str):
+            # An input mask may add punctuation, and a suggestion replaces the text.
+            return control.id in self._picked or _letters(value) in _letters(held)
+        return held in (value, None)
+
+    def leave(self, key: str, form: Form, condition: Condition) -> None:
+        """Remember how a condition's widgets look, now that they were shown to be set."""
+        self._left[key] = self._look(form, condition)
+
+    def is_as_left(self, key: str, form: Form, condition: Condition) -> bool:
+        look = self._left.get(key)
+        return look is not None and look == self._look(form, condition)
+
+    def _look(self, form: Form, condition: Condition) -> object:
+        """Return what a condition's controls show, or None if it has no scripted widget."""
+        controls = [form.control(node) for node in condition.control_ids]
+        if not any(control.widget in _SCRIPTED for control in controls):
+            return None
+        actions = {"slider": "ownNumber", "segments": "segmentsOf", None: "read"}
+        looks = (self._page.call(actions.get(c.widget, "shownIn"), c.id) for c in controls)
+        # A count beside a chosen option changes with the other conditions.
+        return re.sub(r" \(\d[\d.,]*\)", "", repr(list(looks)))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", match_key(text))

@@ -1,0 +1,142 @@
+"""Finds the search form that takes a query, on the page in the navigator's tab."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+
+from deepwell.errors import SiteError, UsageError
+from deepwell.fetching.messages import raise_for_status
+from deepwell.forms.analysis import Analysis
+from deepwell.forms.explorer import Explorer
+from deepwell.forms.model import Form
+from deepwell.language import queries
+from deepwell.language.matching import match_key
+from deepwell.pages.text import text_of
+from deepwell.pages.tree import Element
+from deepwell.pages.visible import VisiblePage
+from deepwell.sites.drivers.navigator import Navigator
+from deepwell.sites.routes.submitting.filling import find_again
+from deepwell.sites.routes.submitting.submission import FormChangedError, raise_for_block
+from deepwell.sites.site import Site
+from deepwell.sites.terms.binding import UnknownKeyError, bind, choose_form, condition_of
+from deepwell.sites.terms.control_values import control_values
+from deepwell.sites.terms.syntax import Term
+
+log = logging.getLogger(__name__)
+
+_CLICKABLE = "button, input, label, a, summary, [role=button], [role=tab], [onclick]"
+_LOOKS_FOR_A_LATE_FORM = 4
+
+
+def enter_site(site: Site, navigator: Navigator) -> Explorer:
+    """Make the site's first clicks, and return an explorer of the page that they lead to."""
+    assert navigator.tab
+    for text in site.clicks:
+        # Terms that were accepted before may not be shown again.
+        if element := _clickable(navigator.view, text):
+            navigator.click(element)
+    if navigator.view.page.status >= 400:
+        raise_for_block(navigator.view)
+        raise_for_status(navigator.view.page)
+    return Explorer(navigator.tab)
+
+
+def search_forms(site: Site, navigator: Navigator) -> list[Analysis]:
+    """Return the page's search forms, with all their widgets and panels."""
+    found = enter_site(site, navigator).survey()
+    if not (searches := [it for it in found if it.form.purpose == "search" and it.form.conditions]):
+        raise_for_block(navigator.view)
+    return searches
+
+
+def search_form(
+    site: Site, terms: Sequence[Term], navigator: Navigator, explorer: Explorer
+) -> Form | None:
+    """Return the form to ask, or None if the page has none and there are no terms."""
+    opened = None
+    for _ in range(_LOOKS_FOR_A_LATE_FORM):
+        form = best_form(site, terms, explorer)
+        if terms and not (form and _takes(form, terms)):
+            lacking = (term for term in terms if not (form and _takes(form, [term])))
+            for _ in explorer.steps([term.key for term in lacking if term.key]):
+                if (form := best_form(site, terms, explorer)) and _takes(form, terms):
+                    break
+        if form:
+            keys = ", ".join(condition.key for condition in form.conditions)
+            log.info("Chose the first search form that takes the most terms. Its keys: %s.", keys)
+            return _still_fitting(form, site.form, terms) if site.form else form
+        if not navigator.view.has_scripts:
+            break
+        navigator.snapshot()
+        if (terms or site.form) and not opened and (opened := _search_opener(navigator.view)):
+            navigator.click(opened)
+        navigator.wait()
+    raise_for_block(navigator.view)
+    if (site.form or terms) and (error := navigator.take_error()):
+        raise error
+    if site.form:
+        raise FormChangedError(f"{site.url} no longer has the saved form.")
+    if terms:
+        raise SiteError(
+            f"{explorer.page.tab.url} has no search form. Give the address of the search page; if "
+            'it first asks you to accept terms, add --click "TEXT OF THE BUTTON".'
+        )
+    return None
+
+
+def best_form(site: Site, terms: Sequence[Term], explorer: Explorer) -> Form | None:
+    """Return the site's saved form as the page has it now, or else the best one for the terms."""
+    if site.form:
+        form = find_again(explorer, site.form)
+        return form if form and form.purpose in ("search", site.form.purpose) else None
+    forms = [form for form in explorer.forms() if form.purpose == "search" and form.conditions]
+    return choose_form(forms, terms) if forms else None
+
+
+def _takes(form: Form, terms: Sequence[Term]) -> bool:
+    """Return whether the form has each key in view, and each value of its checkboxes and links."""
+    with suppress(UsageError):
+        for binding in bind(form, terms):
+            condition = condition_of(form, binding.key)
+            assert condition
+            control = form.control(condition.control_ids[0])
+            if control.hidden and control.widget:
+                return False
+            if control.type in ("checkbox", "radio"):
+                control_values(form, condition, binding)
+        return True
+    return False
+
+
+def _still_fitting(form: Form, saved: Form, terms: Sequence[Term]) -> Form:
+    try:
+        bind(form, terms)
+    except UnknownKeyError:
+        gone = {b.key for b in bind(saved, terms)} - {c.key for c in form.conditions}
+        raise FormChangedError(
+            f"The form no longer has '{', '.join(gone) or terms[0].key}'."
+        ) from None
+    return form
+
+
+def _clickable(view: VisiblePage, text: str) -> Element | None:
+    shown = [element for element in view.page.document.select(_CLICKABLE) if view.shows(element)]
+    labels = [
+        match_key(text_of(e) or e.attr("aria-label") or e.attr("value") or e.attr("name") or "")
+        for e in shown
+    ]
+    exact = [e for e, label in zip(shown, labels, strict=True) if label == match_key(text)]
+    within = [
+        e for e, label in zip(shown, labels, strict=True) if f" {match_key(text)} " in f" {label} "
+    ]
+    return next(iter(exact or within[:1] * (len(within) == 1)), None)
+
+
+def _search_opener(view: VisiblePage) -> Element | None:
+    """Return the button, often a magnifier, that brings in the search box."""
+    for button in view.page.document.select("button, [role=button]"):
+        said = (text_of(button), button.attr("aria-label") or "", button.attr("title") or "")
+        is_free = not button.closest("form") and view.shows(button)
+        if is_free and any(queries.OPENS_SEARCH.fullmatch(match_key(text)) for text in said):
+            return button
+    return None
