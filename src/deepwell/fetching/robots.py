@@ -1,6 +1,7 @@
 """The Robots Exclusion Protocol (RFC 9309)."""
 
 import logging
+import re
 import time
 from collections.abc import Callable
 from urllib.parse import urljoin, urlsplit
@@ -14,6 +15,7 @@ from deepwell.fetching.messages import Request, Response, status_message
 logger = logging.getLogger(__name__)
 
 _PRODUCT_TOKEN = "deepwell"
+_AGENT_LINE = re.compile(r"\s*user[- ]?agent(?:\s*:|\s)\s*(?P<token>[\w*-]*)", re.I)
 _CACHE_SECONDS = 24 * 3600  # Section 2.4
 _NOTICED_SECONDS = 1
 _MAX_BYTES = 500 * 1024  # Section 2.5
@@ -61,4 +63,20 @@ def _parse(url: str, response: Response) -> Protego:
             "if you have the right to read the site, add --ignore-robots."
         )
     body = response.body[:_MAX_BYTES] if response.status < 300 else b""
-    return Protego.parse(body.decode("utf-8-sig", errors="replace"))
+    lines = body.decode("utf-8-sig", errors="replace").splitlines()
+    return Protego.parse("\n".join(map(_with_exact_agent, lines)))
+
+
+def _with_exact_agent(line: str) -> str:
+    """Return the line with any user agent replaced by `deepwell`, `*` or `other`.
+
+    A group applies by its whole product token (section 2.2.1), but Protego also applies a group
+    whose name is only the start of ours.
+    """
+    match = _AGENT_LINE.match(line)
+    if not match:
+        return line
+    token = match["token"].lower()
+    if token != "*":
+        token = _PRODUCT_TOKEN if token.strip("*") == _PRODUCT_TOKEN else "other"
+    return f"User-agent: {token}"
