@@ -1,27 +1,14 @@
 """A WARC record gives its page or is reported."""
 
-import gzip
-import zlib
-
-import brotli
 import pytest
 
 from deepwell import DeepwellError, LimitError, limits
-from deepwell.bulk.http_body import zstd
 from deepwell.bulk.sources import WarcRange
 from deepwell.bulk.warc import read_range, split_archive
+from tests.support.compression import ENCODERS
 from tests.support.registry import firms, page, table
 
 BODY = page(table(firms(40))).encode()
-ENCODERS = [
-    ("gzip", gzip.compress),
-    ("x-gzip", lambda body: gzip.compress(body[:99]) + gzip.compress(body[99:])),
-    ("deflate", zlib.compress),
-    ("deflate", lambda body: zlib.compress(body, wbits=-15)),
-    ("br", lambda body: brotli.compress(body, quality=4)),
-    ("zstd", zstd.compress),
-    ("gzip, BR", lambda body: brotli.compress(gzip.compress(body))),
-]
 CHUNKED = "Transfer-Encoding: Chunked"
 
 
@@ -79,6 +66,10 @@ def test_content_encodings(read, monkeypatch, coding, encode):
         (record(response(b"\x01\x02\x03", "Content-Encoding: compress")), "decode as compress"),
         (record(response(b"{}", status="503 Busy", kind="application/json")), "HTTP 503"),
         (record(response(b"", status="429 Slow", kind="text/plain")), "HTTP 429"),
+        (record(response(b"Sign in", status="401 Unauthorized")), "HTTP 401"),
+        (record(response(b"Blocked", status="403 Forbidden")), "HTTP 403"),
+        (record(response(b"", status="408 Timeout", kind="text/plain")), "HTTP 408"),
+        (record(response(b"", status="451 Unavailable")), "HTTP 451"),
         (record(response(b"", status="304 Not Modified")), "revisit"),
         (record(response(b""), kind="revisit"), "revisit"),
         (record(b"", kind="revisit"), "revisit"),
@@ -97,6 +88,8 @@ def test_what_never_was_a_page_is_skipped(read):
         record(response(b"", kind="image/png"), kind="revisit"),
         record(response(b"", status="301 Moved"), kind="revisit"),
         record(response(b"", status="204 No Content")),
+        record(response(b"No robots.txt here", status="404 Not Found")),
+        record(response(b"", status="410 Gone")),
         record(b"GET / HTTP/1.1\r\n\r\n", kind="request"),
     )
 

@@ -17,7 +17,6 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from deepwell import BrowserError, FetchError, Web, limits
 from deepwell.errors import DisallowedError, FetchTimeoutError
 from deepwell.pages.text import text_of
-from tests.support.server import Answer
 
 
 def text_at(web, url, **options):
@@ -126,13 +125,6 @@ def test_dripping_headers_count_towards_the_time_limit(monkeypatch):
     monkeypatch.setattr(limits, "REQUEST_SECONDS", 0.3)
     with raw_server(handle) as address, pytest.raises(FetchTimeoutError, match="took over"):
         Web().load(f"http://{address}/")
-
-
-@pytest.mark.parametrize("encoding", ["br", "zstd"])
-def test_newer_content_encodings(serve, web, encoding):
-    compress = pytest.importorskip({"br": "brotli", "zstd": "backports.zstd"}[encoding]).compress
-    site = serve(lambda _: Answer(compress(b"packed"), headers={"Content-Encoding": encoding}))
-    assert text_at(web, site.url) == "packed"
 
 
 def test_a_long_crawl_delay_is_announced_and_a_longer_one_refused(serve, caplog):

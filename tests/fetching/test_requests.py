@@ -32,6 +32,28 @@ def test_robots_txt_is_obeyed_unless_overridden(serve, scripts):
     assert all(asked.headers["user-agent"].endswith("deepwell/0.1.0)") for asked in server.log)
 
 
+@pytest.mark.parametrize(
+    ("agent", "is_ours"),
+    [
+        ("Deep", False),
+        ("d", False),
+        ("deep*", False),
+        ("deepwell-images", False),
+        ("DeepWell", True),
+        ("deepwell/1.0 # with a version", True),
+        ("Deep\nUser-agent: deepwell", True),
+    ],
+)
+def test_a_robots_group_applies_by_its_whole_name(serve, agent, is_ours):
+    robots = f"User-agent: {agent}\nDisallow: /named\n\nUser-agent: *\nDisallow: /others\n"
+    server = serve(lambda _: "ok", robots=robots)
+    forbidden, allowed = ("named", "others") if is_ours else ("others", "named")
+    with Web() as web:
+        assert text_of(web.load(f"{server.url}/{allowed}").document) == "ok"
+        with pytest.raises(DisallowedError):
+            web.load(f"{server.url}/{forbidden}")
+
+
 class RecordingLimiter(LocalRateLimiter):
     def __init__(self):
         super().__init__()
@@ -149,6 +171,14 @@ def test_a_page_that_inflates_past_the_limit(serve, web, monkeypatch):
 def test_a_very_long_retry_after_is_not_waited_for(serve, web):
     with pytest.raises(FetchError, match="pause of 120 minutes"):
         web.load(serve(lambda _: Answer("", 429, {"Retry-After": "7200"})).url)
+
+
+@pytest.mark.parametrize(
+    "value", ["Fri, 31 Dec 99999 23:59:59 GMT", f"1 Jan {'9' * 30} 00:00 GMT", "soon", "-5"]
+)
+def test_a_retry_after_that_cannot_be_read_is_ignored(serve, web, value):
+    replies = iter([Answer("", 503, {"Retry-After": value}), "ok"])
+    assert text_of(web.load(serve(lambda _: next(replies)).url).document) == "ok"
 
 
 COOKIES_TXT = (

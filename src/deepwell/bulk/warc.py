@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from deepwell import limits
-from deepwell.bulk.http_body import CUT_SHORT, GZIP_MAGIC, BodyError, decode_body
+from deepwell.bulk.http_body import decode_body
 from deepwell.bulk.sources import PageSource, WarcRange
 from deepwell.errors import FetchError, FileError, missing_extra
+from deepwell.fetching.compression import CUT_SHORT, GZIP_MAGIC, BodyError
 from deepwell.fetching.messages import status_message
 from deepwell.pages.page import Page, charset_of, too_large
 
@@ -21,6 +22,8 @@ except ImportError as error:
     raise missing_extra("Reading WARC", "scale") from error
 
 _CAPTURES = ("response", "resource")
+# The site has no such page, so none is missing from the archive.
+_NO_SUCH_PAGE = (404, 410)
 _PART_HEADERS = ("WARC-Truncated", "WARC-Segment-Number")
 # warcio raises AttributeError, among others, when a header is truncated.
 _PARSE_ERRORS = (
@@ -102,7 +105,7 @@ def _status(record: Any) -> int:
 
 
 def _is_failure(status: int) -> bool:
-    return status == 429 or status >= 500
+    return status >= 400 and status not in _NO_SUCH_PAGE
 
 
 def _is_page(record: Any) -> bool:
@@ -112,7 +115,7 @@ def _is_page(record: Any) -> bool:
 
 
 def _source(record: Any, path: str) -> PageSource | None:
-    """Return the record's page, or why it is missing. Other files, redirects and 4xx give None."""
+    """Return the record's page, or why it is missing, or None if it never was a page."""
     if record.rec_type not in (*_CAPTURES, "revisit"):
         return None
     url = record.rec_headers.get_header("WARC-Target-URI") or path

@@ -6,11 +6,10 @@
 import re
 import time
 from collections.abc import Iterable
-from contextlib import suppress
-from email.utils import mktime_tz, parsedate_tz
 from urllib.parse import urlsplit
 
 from deepwell.fetching.cookies import Cookie
+from deepwell.fetching.messages import http_date
 from deepwell.pages.urls import host_of, is_public_suffix, site_of_host
 
 _LONGEST_LIFE_SECONDS = 400 * 24 * 3600
@@ -79,7 +78,6 @@ def _expiry(attributes: dict[str, str]) -> float:
     now = time.time()
     if re.fullmatch(r"-?\d{1,18}", age := attributes.get("max-age", ""), re.A):
         return now + min(int(age), _LONGEST_LIFE_SECONDS) if int(age) > 0 else _PAST
-    with suppress(OverflowError, ValueError):
-        if date := parsedate_tz(attributes.get("expires", "")):
-            return min(max(mktime_tz(date), _PAST), now + _LONGEST_LIFE_SECONDS)
+    if (date := http_date(attributes.get("expires", ""))) is not None:
+        return min(max(date, _PAST), now + _LONGEST_LIFE_SECONDS)
     return -1

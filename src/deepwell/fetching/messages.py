@@ -1,6 +1,8 @@
 """HTTP requests and responses as values."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
+from email.utils import mktime_tz, parsedate_tz
 from html import escape
 from http.client import responses
 from string import punctuation
@@ -71,6 +73,14 @@ class Response(_Message):
         return Page(
             self.body, source, self.url, charset_of(content_type), now(), status=self.status
         )
+
+
+def http_date(text: str) -> float | None:
+    """Return a header's date in seconds since 1970, or None if it cannot be read."""
+    with suppress(OverflowError, ValueError):
+        if date := parsedate_tz(text):
+            return float(mktime_tz(date))
+    return None
 
 
 def status_message(url: str | None, status: int) -> str:

@@ -4,7 +4,6 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from email.utils import mktime_tz, parsedate_tz
 from functools import partial
 from typing import Any
 
@@ -14,6 +13,7 @@ from deepwell import limits
 from deepwell.errors import FetchError, FetchTimeoutError
 from deepwell.fetching import tls
 from deepwell.fetching.address_guard import AddressGuard, Resolver
+from deepwell.fetching.compression import DECODERS, BodyError, codings_in, decompress
 from deepwell.fetching.connections import (
     READ_SECONDS,
     TIMEOUTS,
@@ -21,7 +21,7 @@ from deepwell.fetching.connections import (
     LenientStream,
     deadline,
 )
-from deepwell.fetching.messages import Headers, Request, Response
+from deepwell.fetching.messages import Headers, Request, Response, http_date
 from deepwell.fetching.rate_limit import RateLimiter
 from deepwell.fetching.robots import RobotsCache
 from deepwell.pages.page import too_large
@@ -194,6 +194,8 @@ def _send_once(
     except httpx2.RequestError as error:
         message = f"The connection to {host} broke ({error}). Try again later."
         raise NetworkError(message, sent=True) from error
+    except BodyError as error:
+        raise NetworkError(f"{request.url} {error}. Try again later.", sent=True) from error
     except (httpx2.InvalidURL, UnicodeError) as error:
         raise FetchError(f"Cannot ask for {request.url[:200]}: {error}.") from error
     finally:
@@ -210,18 +212,40 @@ def headers_of(response: httpx2.Response) -> Headers:
 
 
 def read_body(response: httpx2.Response) -> bytes:
-    body = bytearray()
-    for chunk in response.iter_bytes():
-        body += chunk
-        if len(body) > limits.PAGE_BYTES:
+    """Return the decompressed body. Raise `BodyError` if it is damaged or cut short."""
+    assert isinstance(response.stream, httpx2.SyncByteStream)
+    received = bytearray()
+    for chunk in response.stream:
+        received += chunk
+        if len(received) > limits.PAGE_BYTES:
             raise too_large(response.url)
-    return bytes(body)
+    if not received and _may_be_empty(response):
+        return b""
+    # Servers also put other words in this header, such as a charset, and browsers ignore them.
+    named = codings_in(response.headers.get("content-encoding", ""))
+    body = decompress(bytes(received), [coding for coding in named if coding in DECODERS])
+    if len(body) > limits.PAGE_BYTES:
+        raise too_large(response.url)
+    return body
+
+
+def _may_be_empty(response: httpx2.Response) -> bool:
+    """Return whether an empty body is whole, even under a Content-Encoding header."""
+    return (
+        response.status_code != 200
+        or response.request.method == "HEAD"
+        or response.headers.get("content-length") == "0"
+    )
 
 
 def _retry_after(response: Response) -> float:
+    """Return the seconds that the site asks to wait, or 0 if it names none that can be read."""
     value = (response.header("retry-after") or "").strip()
-    date = parsedate_tz(value)
-    seconds = float(value) if value.isdecimal() else mktime_tz(date) - time.time() if date else 0
+    seconds = 0.0
+    if value.isdecimal():
+        seconds = float(value)
+    elif (moment := http_date(value)) is not None:
+        seconds = moment - time.time()
     if seconds > limits.RETRY_AFTER_SECONDS:
         raise FetchError(
             f"{host_and_port(response.url)} answered HTTP {response.status} and asks for a "
