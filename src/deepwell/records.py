@@ -1,6 +1,7 @@
 """A record: the fields of one result, plus keys of our own that start with `_`."""
 
 from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from deepwell.errors import FileError, UsageError, suggest
@@ -12,12 +13,25 @@ SITE_KEY = "_site"
 """In a combined query, the name of a record's site. It is a part of any key."""
 
 
+@dataclass(frozen=True)
+class AskedQuery:
+    """One of the queries behind a run's records."""
+
+    digest: str
+    """The same in every run of this query."""
+    label: str | None = None
+    """The `_query` or `_site` of its records, if they have one."""
+    values: tuple[str, ...] = ()
+    """The values of its terms."""
+
+
 class TypedRecords(Iterator[Record]):
     """Records, read as they are asked for, that tell a writer which of their texts are dates."""
 
     def __init__(self, records: Generator[Record, None, None], date_columns: list[str]) -> None:
         self._records = records
         self.date_columns = date_columns
+        self.asked: list[AskedQuery] = []
 
     def __next__(self) -> Record:
         return next(self._records)

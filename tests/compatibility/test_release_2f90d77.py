@@ -2,11 +2,13 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from deepwell import Combination, Site, check, query, read_records, write
-from tests.compatibility import depot
+from tests.compatibility import depot, shop
 from tests.compatibility.cases import without_times
 from tests.compatibility.cases_2f90d77 import FOLDER, INTERRUPTED_JOBS, QUERIES
 
@@ -64,3 +66,16 @@ def test_a_keyed_table_is_read_and_updated(web, folder):
     assert without_times(read_records(table)) == saved_query
     write(query(folder / "http.site.json", web=web), table, key=["code"])
     assert without_times(read_records(table)) == saved_query
+
+
+def test_a_keyed_table_loses_only_the_rows_that_their_query_has_lost(web, folder, monkeypatch):
+    def gone_after(terms):
+        write(query(folder / "http.site.json", terms, web=web), table, key=["code"])
+        with closing(sqlite3.connect(table)) as database:
+            rows = database.execute("select code from records where _gone_at is not null")
+            return {code for (code,) in rows}
+
+    table = folder / "keyed.sqlite"
+    assert gone_after("name=tin") == {"099"}
+    monkeypatch.setattr(shop, "ITEMS", [item for item in shop.ITEMS if item["code"] != "004"])
+    assert gone_after("name=oak") == {"004", "099"}

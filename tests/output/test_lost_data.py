@@ -151,7 +151,7 @@ def test_a_null_in_a_key_adds_no_row(tmp_path):
     for value in "xyz":
         records = [{"a": "1", "b": None, "v": value}, {"a": None, "b": "1", "v": value}]
         write(records * 2, tmp_path / "out.db", key=["a", "b"])
-    assert sql(tmp_path / "out.db", "select * from records") == [
+    assert sql(tmp_path / "out.db", "select a, b, v, _gone_at from records") == [
         ("1", None, "z", None),
         (None, "1", "z", None),
     ]

@@ -1,5 +1,6 @@
 """`deepwell extract`."""
 
+import glob
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,9 @@ from typer import Option
 import deepwell
 from deepwell.cli import options
 from deepwell.cli.progress import cluster_run, page_progress
+from deepwell.digests import digest
 from deepwell.files import check_no_overwrite
+from deepwell.records import AskedQuery
 
 
 def extract(
@@ -38,4 +41,15 @@ def extract(
             records = deepwell.extract(
                 pages, wrapper, jobs=jobs, scripts=browser, progress=progress, web=web
             )
+            if len(pages) == 1 and _names_many_pages(pages[0]):
+                # As one query, so that the rows of a page that it no longer holds are gone.
+                records.asked = [AskedQuery(digest(pages[0]))]
             deepwell.write(records, output, format=format, key=key or (), table=table)
+
+
+def _names_many_pages(name: str) -> bool:
+    """Return whether a PAGE is a folder, a pattern or a WARC file."""
+    from deepwell.bulk.sources import is_archive
+    from deepwell.pages.urls import is_url
+
+    return not is_url(name) and (Path(name).is_dir() or glob.has_magic(name) or is_archive(name))

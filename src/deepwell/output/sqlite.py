@@ -2,19 +2,22 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 
 from deepwell.errors import FileError, LimitError, UsageError, suggest
 from deepwell.language.regex import regex
+from deepwell.output.provenance import ORIGIN_KEYS, Provenance
 from deepwell.output.spool import Spool
 from deepwell.output.text import as_text
 from deepwell.pages.page import now
 from deepwell.records import Record
 
 _GONE_AT = "_gone_at"
+# The digests of the queries that find a row, with spaces between them. Null if none is known.
+_FOUND_BY = "_found_by"
 # SQLite stores a table's statement as written, and appends any column that is added later.
 _END_OF_COLUMNS = " /* written by deepwell */"
 _NUMBERED_COLUMN = regex(r"(.*):\d+", re.S)
@@ -142,32 +145,93 @@ def replace_table(spool: Spool, path: Path, table: str) -> None:
 
 
 def update_table(
-    spool: Spool, path: Path, table: str, key: Sequence[str], *, complete: bool
+    spool: Spool,
+    path: Path,
+    table: str,
+    key: Sequence[str],
+    provenance: Provenance,
+    *,
+    complete: bool,
 ) -> None:
-    """Insert or update by key. After a complete run, rows that it lacked get a `_gone_at`."""
-    fields, name = list(dict.fromkeys([*spool.columns, *key, _GONE_AT])), _quoted(table)
+    """Insert or update by key. After a complete run, rows that no query finds get a `_gone_at`."""
+    fields = list(dict.fromkeys([*spool.columns, *key, _GONE_AT, _FOUND_BY]))
     with _transaction(path) as database:
-        columns = _column_names(fields, _columns(database, table))
-        if not _columns(database, table):
-            database.execute(_create_statement(table, columns))
-        existing = set(map(_folded, _columns(database, table)))
-        for column in columns:
-            if _folded(column) not in existing:
-                database.execute(f"alter table {name} add column {_quoted(column)}")
-        places = [fields.index(field) for field in key]
-        keys = [_quoted(columns[place]) for place in places]
-        index = _quoted(f"{table} by {' '.join(key)}")
-        database.execute(f"create unique index if not exists {index} on {name} ({', '.join(keys)})")
+        columns = dict(zip(fields, _column_names(fields, _columns(database, table)), strict=True))
+        _prepare_keyed_table(database, table, columns, key)
+        _attribute_rows(database, table, provenance)
         if complete:
-            database.execute(f"update {name} set {_GONE_AT} = ? where {_GONE_AT} is null", [now()])
-        # An upsert would not do: to a unique index, no null equals another.
-        same_key = " and ".join(f"{column} is ?" for column in keys)
-        settings = ", ".join(f"{_quoted(column)} = ?" for column in columns)
-        update = f"update {name} set {settings} where {same_key}"
-        insert = _insert_statement(table, columns)
-        for row in _rows(spool, fields):
-            if not database.execute(update, [*row, *(row[place] for place in places)]).rowcount:
-                database.execute(insert, row)
+            _withdraw_queries(database, table, provenance.queries)
+        records = (record | {_FOUND_BY: provenance.found_by(record)} for record in spool)
+        _store_by_key(database, table, columns, key, records)
+
+
+def _prepare_keyed_table(
+    database: sqlite3.Connection, table: str, columns: dict[str, str], key: Sequence[str]
+) -> None:
+    """Create what is missing of the table, its columns and its index. `columns` is by field."""
+    if not _columns(database, table):
+        database.execute(_create_statement(table, list(columns.values())))
+    existing = set(map(_folded, _columns(database, table)))
+    for column in columns.values():
+        if _folded(column) not in existing:
+            database.execute(f"alter table {_quoted(table)} add column {_quoted(column)}")
+    index = _quoted(f"{table} by {' '.join(key)}")
+    keys = _quoted(*(columns[field] for field in key))
+    database.execute(f"create unique index if not exists {index} on {_quoted(table)} ({keys})")
+
+
+def _attribute_rows(database: sqlite3.Connection, table: str, provenance: Provenance) -> None:
+    """Name the query of each live row that has none, if the row shows it to be one of this run."""
+    existing = _columns(database, table)
+    origin = [column for column in ORIGIN_KEYS if column in existing]
+
+    def found_earlier_by(*cells: object) -> str | None:
+        return provenance.found_earlier_by(dict(zip(origin, cells, strict=True)))
+
+    database.create_function("found_earlier_by", len(origin), found_earlier_by)
+    database.execute(
+        f"update {_quoted(table)} set {_FOUND_BY} = found_earlier_by({_quoted(*origin)}) "
+        f"where {_FOUND_BY} is null and {_GONE_AT} is null"
+    )
+
+
+def _withdraw_queries(database: sqlite3.Connection, table: str, queries: set[str]) -> None:
+    """Take these queries off every row, and mark the rows that are left with none as gone."""
+
+    def other_queries(found_by: str) -> str:
+        return " ".join(query for query in found_by.split() if query not in queries)
+
+    database.create_function("other_queries", 1, other_queries)
+    update = f"update {_quoted(table)} set"
+    database.execute(f"{update} {_FOUND_BY} = other_queries({_FOUND_BY}) where {_FOUND_BY} != ''")
+    database.execute(f"{update} {_GONE_AT} = ?, {_FOUND_BY} = null where {_FOUND_BY} = ''", [now()])
+
+
+def _store_by_key(
+    database: sqlite3.Connection,
+    table: str,
+    columns: dict[str, str],
+    key: Sequence[str],
+    records: Iterable[Record],
+) -> None:
+    """Insert or update each record's row, which is then live and keeps its other queries."""
+    database.create_function("all_queries", 2, _all_queries)
+    settings = {field: f"{_quoted(column)} = ?" for field, column in columns.items()}
+    settings[_FOUND_BY] = f"{_FOUND_BY} = all_queries({_FOUND_BY}, ?)"
+    # An upsert would not do: to a unique index, no null equals another.
+    same_key = " and ".join(f"{_quoted(columns[field])} is ?" for field in key)
+    update = f"update {_quoted(table)} set {', '.join(settings.values())} where {same_key}"
+    insert = _insert_statement(table, list(columns.values()))
+    for record in records:
+        row = [_cell(record.get(field)) for field in columns]
+        key_cells = [_cell(record.get(field)) for field in key]
+        if not database.execute(update, [*row, *key_cells]).rowcount:
+            database.execute(insert, row)
+
+
+def _all_queries(stored: str | None, new: str | None) -> str | None:
+    queries = {*(stored or "").split(), *(new or "").split()}
+    return " ".join(sorted(queries)) or None
 
 
 def read_table(path: Path, table: str) -> Iterator[Record]:
@@ -181,5 +245,6 @@ def read_table(path: Path, table: str) -> Iterator[Record]:
         fields = _field_names(_columns(database, table))
         for row in database.execute(f"select * from {_quoted(table)}"):
             record = dict(zip(fields, row, strict=True))
+            record.pop(_FOUND_BY, None)
             if not record.pop(_GONE_AT, None):
                 yield record

@@ -8,16 +8,17 @@ from contextlib import suppress
 from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from deepwell.errors import DeepwellError, FileError, IncompleteError, LimitError, UsageError
 from deepwell.files import is_device, replacing
 from deepwell.output.formats import DEFAULT_TABLE, Format, format_of
 from deepwell.output.locking import locked
+from deepwell.output.provenance import Provenance
 from deepwell.output.spool import Spool, spooled
 from deepwell.output.terminal import write_table
 from deepwell.output.text import as_json, write_csv, write_json
-from deepwell.records import Record, full_key, keyed
+from deepwell.records import AskedQuery, Record, full_key, keyed
 
 # Without it, Excel reads a CSV file in the system's legacy encoding.
 _BYTE_ORDER_MARK = "\ufeff"
@@ -46,6 +47,18 @@ class _RecordStream:
     def date_columns(self) -> list[str]:
         """The columns whose fields are typed as dates, where the records come with a wrapper."""
         return list(getattr(self.records, "date_columns", ()))
+
+    @property
+    def asked(self) -> list[AskedQuery]:
+        """The queries behind the records, where they come with them."""
+        return list(getattr(self.records, "asked", ()))
+
+    def is_whole(self, count: int) -> bool:
+        """Return False for a query's results that were limited, closed or partly read before."""
+        results: Any = self.records
+        if not hasattr(results, "limited"):
+            return True
+        return bool(results.complete and not results.limited and results.count == count)
 
 
 def partial_path(path: Path) -> Path:
@@ -125,8 +138,7 @@ def _to_file(
         if not source.failure:
             try:
                 if format == Format.SQLITE:
-                    limited = getattr(source.records, "limited", False)
-                    _write_database(spool, path, table, key, complete=not limited)
+                    _write_database(source, spool, path, table, key)
                 else:
                     _write_file(spool, path, format, table, source.date_columns)
             except DeepwellError as failure:
@@ -163,7 +175,7 @@ def _write_partial(
 
 
 def _write_database(
-    spool: Spool, path: Path, table: str, key: Sequence[str], *, complete: bool
+    source: _RecordStream, spool: Spool, path: Path, table: str, key: Sequence[str]
 ) -> None:
     from deepwell.output import sqlite
 
@@ -172,7 +184,8 @@ def _write_database(
     key = full_key(key, spool.columns)
     for _ in keyed(spool, key, "this run"):
         pass  # A key that repeats or is missing would merge different records.
-    return sqlite.update_table(spool, path, table, key, complete=complete)
+    provenance, complete = Provenance(spool, source.asked), source.is_whole(spool.count)
+    return sqlite.update_table(spool, path, table, key, provenance, complete=complete)
 
 
 def _write_file(

@@ -15,6 +15,7 @@ from deepwell.sites.combined.model import Combination
 from deepwell.sites.combined.plan import plans
 from deepwell.sites.combined.site_run import SiteRun
 from deepwell.sites.completeness.findings import Finding
+from deepwell.sites.engine.asked_query import asked_query
 from deepwell.sites.engine.results import QueryJob, Results
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.syntax import Term
@@ -47,6 +48,7 @@ class CombinedResults(Results):
             for number, plan in enumerate(plans(combination, terms), 1)
         ]
         self.queries = len(self.sites)
+        self.asked = [asked_query(run.plan.site, terms, run.name) for run in self.sites]
         self.conditions = [ActiveCondition(str(term), default=False) for term in terms]
 
     @property

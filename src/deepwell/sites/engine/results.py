@@ -9,8 +9,9 @@ from typing import Self
 
 from deepwell.errors import DeepwellError, IncompleteError, QueryRejectedError, UsageError
 from deepwell.fetching.client import Web, using
-from deepwell.records import Record
+from deepwell.records import AskedQuery, Record
 from deepwell.sites.completeness.findings import END, Finding, contradicted
+from deepwell.sites.engine.asked_query import asked_query
 from deepwell.sites.engine.batch import each_option
 from deepwell.sites.engine.journal import CheckpointLog, QueryProgress
 from deepwell.sites.engine.run import QueryRun
@@ -71,6 +72,8 @@ class Results(Iterator[Record]):
         self.count = 0
         self.queries = 1
         self.queries_done = 0
+        self.asked: list[AskedQuery] = []
+        """The queries begun so far. A keyed table keeps which of them found each row."""
         self.complete = False
         self.limited = False
         """Whether the caller's limit ended the run."""
@@ -186,6 +189,7 @@ class Results(Iterator[Record]):
         self.queries = len(queries)
         for number, terms in enumerate(queries):
             name = shlex.join(map(str, terms))
+            self.asked.append(asked_query(job.site, terms, name if job.is_many else None, job.each))
             for record in self._query(number, terms, web, f"{name}: " * job.is_many):
                 yield record | {"_query": name} if job.is_many else record
             self.queries_done += 1
