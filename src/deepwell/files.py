@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -113,8 +113,16 @@ def write_json(path: Path, data: object) -> None:
         )
 
 
-def check_no_overwrite(output: Path | None, *inputs: str | Path | None) -> None:
-    """Raise `UsageError` if the output is a file that the same command also uses."""
+def check_no_overwrite(outputs: Path | Sequence[Path] | None, *inputs: str | Path | None) -> None:
+    """Raise `UsageError` if an output is a file that the same command also uses."""
+    written = {os.path.realpath(path) for path in as_paths(outputs)}
     for other in filter(None, inputs):
-        if output and os.path.realpath(output) == os.path.realpath(other):
+        if written and os.path.realpath(other) in written:
             raise UsageError(f"That would overwrite {other}. Give another name for the output.")
+
+
+def as_paths(names: str | Path | Sequence[str | Path] | None) -> list[Path]:
+    """Return a list of paths for one name, several or none."""
+    if isinstance(names, str | os.PathLike):
+        return [Path(names)]
+    return [Path(name) for name in names or ()]

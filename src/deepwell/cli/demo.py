@@ -32,7 +32,7 @@ def demo(
         say(f"\n$ deepwell query {url} {' '.join(_TERMS)}", style="bold")
         with (
             deepwell.query(url, _TERMS, learns=False, web=web) as results,
-            reporting(results, None, None),
+            reporting(results, [], None),
         ):
             deepwell.write(results, format="table")
         say("\nTo try your own queries, keep the catalogue running with: deepwell demo --serve")

@@ -4,13 +4,14 @@ import io
 import os
 import signal
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import Annotated, Any, NoReturn
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from deepwell.cli import combine, demo, diff, extract, forms, learn, login, query, saved_sites
 from deepwell.cli.console import MAX_PROBLEMS_SHOWN, configure_logging, say
@@ -45,6 +46,25 @@ class _ErrorHandlingGroup(TyperGroup):
         except OSError as error:
             _exit(FAILED, f"Error: {error}.", error)
         return result
+
+
+class _RepeatCheckingCommand(TyperCommand):
+    """Refuses an option that is repeated and takes one value. Typer would keep only the last."""
+
+    def parse_args(self, context: Any, arguments: list[str]) -> list[str]:
+        _, _, given = self.make_parser(context).parse_args(list(arguments))
+        for option, count in Counter(given).items():
+            if count > 1 and _keeps_only_the_last(option) and not context.resilient_parsing:
+                names = " or ".join([*option.opts, *option.secondary_opts])
+                raise UsageError(f"{names} is given {count} times, but takes one value. Keep one.")
+        return super().parse_args(context, arguments)
+
+
+def _keeps_only_the_last(option: object) -> bool:
+    if not isinstance(option, TyperOption) or option.multiple:
+        return False
+    # A repeated flag says the same again, unless it has an opposite.
+    return not option.is_flag or bool(option.secondary_opts)
 
 
 def _exit(status: int, message: str, error: BaseException) -> NoReturn:
@@ -111,7 +131,7 @@ def _application(commands: Iterable[Callable[..., None]]) -> typer.Typer:
         context_settings={"help_option_names": ["--help", "-h"]},
     )
     for command in commands:
-        application.command()(_with_verbose(command))
+        application.command(cls=_RepeatCheckingCommand)(_with_verbose(command))
     return application
 
 

@@ -15,7 +15,8 @@ records_option = partial(Option, rich_help_panel="Records")
 large_job_option = partial(Option, rich_help_panel="Large jobs")
 
 Output = Annotated[
-    Path | None, output_option("--output", "-o", help="Write to this file, not stdout.")
+    list[Path] | None,
+    output_option("--output", "-o", help="Write to this file, not stdout. Repeatable."),
 ]
 OutputFormat = Annotated[
     Format | None,

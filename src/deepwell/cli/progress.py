@@ -10,9 +10,11 @@ from deepwell.errors import UsageError
 
 
 @contextmanager
-def progress_bar(output: Path | None) -> Iterator[Callable[[str, float, float | None], None]]:
+def progress_bar(
+    outputs: Sequence[Path] | None,
+) -> Iterator[Callable[[str, float, float | None], None]]:
     """Yield a function that takes a text, the work done and the total, if known."""
-    if not sys.stderr.isatty() or (not output and sys.stdout.isatty()):
+    if not sys.stderr.isatty() or (not outputs and sys.stdout.isatty()):
         yield lambda *_: None
         return
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
@@ -26,7 +28,7 @@ def progress_bar(output: Path | None) -> Iterator[Callable[[str, float, float | 
 
 
 @contextmanager
-def page_progress(output: Path | None) -> Iterator[Callable[[int, Sequence[str]], None]]:
+def page_progress(outputs: Sequence[Path] | None) -> Iterator[Callable[[int, Sequence[str]], None]]:
     """Yield a page counter, which also prints the problems that the final message omits."""
     problem_count = 0
 
@@ -39,17 +41,17 @@ def page_progress(output: Path | None) -> Iterator[Callable[[int, Sequence[str]]
         suffix = f", {counted(problem_count, 'problem')}" if problem_count else ""
         update(counted(done, "page") + suffix, done, None)
 
-    with progress_bar(output) as update:
+    with progress_bar(outputs) as update:
         yield report
 
 
 @contextmanager
 def cluster_run(
-    output: Path | None, format: str | None
+    outputs: Sequence[Path] | None, format: str | None
 ) -> Iterator[tuple[Path, Callable[[int], None]]]:
     """Yield the output folder and a counter of finished parts."""
-    if not output or format not in (None, "parquet"):
-        raise UsageError("--scheduler writes a folder of Parquet files. Give -o FOLDER.")
-    with progress_bar(output) as update:
-        yield output, lambda done: update(counted(done, "part"), done, None)
-    say(f"All parts are in {output}.")
+    if not outputs or len(outputs) > 1 or format not in (None, "parquet"):
+        raise UsageError("--scheduler writes a folder of Parquet files. Give one -o FOLDER.")
+    with progress_bar(outputs) as update:
+        yield outputs[0], lambda done: update(counted(done, "part"), done, None)
+    say(f"All parts are in {outputs[0]}.")

@@ -71,6 +71,7 @@ def query(
     from deepwell.output.locking import locked
     from deepwell.output.writing import partial_path, resume_path
 
+    output = output or []
     if resume and not output:
         raise UsageError("--resume goes on with a file: add the -o FILE of the run that stopped.")
     check_no_overwrite(output, target, save, wrapper, detail, queries, session)
@@ -79,7 +80,7 @@ def query(
         check_writable(save)
     with (
         # Held from before the resume file is read until it is removed.
-        locked(None if scheduler else output),
+        locked(*([] if scheduler else output)),
         deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web,
     ):
         results = deepwell.query(
@@ -97,7 +98,7 @@ def query(
             limit=limit,
             raw=raw,
             accept_unproven=accept_unproven,
-            journal=resume_path(output) if output and not scheduler else None,
+            journal=None if scheduler else resume_path(output),
             resume=resume,
             learns=bool(save or queries or each),
             web=web,
@@ -114,5 +115,6 @@ def query(
             return
         with results, reporting(results, output, save):
             deepwell.write(results, output, format=format, key=results.site.key, table=table)
-        if resume and output:
-            partial_path(output).unlink(missing_ok=True)
+        if resume:
+            for path in output:
+                partial_path(path).unlink(missing_ok=True)

@@ -1,7 +1,7 @@
 """Reports a query's conditions, progress and outcome."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from deepwell.sites.engine.results import Results
 
 
 @contextmanager
-def reporting(results: Results, output: Path | None, save: Path | None) -> Iterator[None]:
+def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> Iterator[None]:
     """Show progress while the results are read. Then summarise them, and save the site."""
     has_shown_conditions = False
 
@@ -30,7 +30,7 @@ def reporting(results: Results, output: Path | None, save: Path | None) -> Itera
         sys.stdout.flush()
 
     try:
-        with progress_bar(output) as update:
+        with progress_bar(outputs) as update:
             results.on_progress = report
             yield
     except (DeepwellError, KeyboardInterrupt) as error:
@@ -46,7 +46,8 @@ def reporting(results: Results, output: Path | None, save: Path | None) -> Itera
     results.forget_progress()
     if save:
         _save(results, save)
-    say(_summary(results) + (f" Written to {output}." if output else ""))
+    written = f" Written to {' and '.join(map(str, outputs))}." if outputs else ""
+    say(_summary(results) + written)
 
 
 def _parts(results: Results) -> str:

@@ -1,7 +1,7 @@
 """Keeps two runs from writing one output, and so from sharing its resume and partial files."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from deepwell.errors import FileError
@@ -9,16 +9,19 @@ from deepwell.files import check_writable, is_device
 
 
 @contextmanager
-def locked(path: Path | None) -> Iterator[None]:
-    """Hold an output for this thread, which may lock it again. Raise if another run holds it.
-
-    The lock is the operating system's, so it ends with a process that crashes.
-    """
-    if path:
-        check_writable(path)
-    if not path or is_device(path):
+def locked(*paths: Path) -> Iterator[None]:
+    """Hold outputs for this thread, which may lock them again. Raise if another run holds one."""
+    with ExitStack() as held:
+        for path in paths:
+            check_writable(path)
+            if not is_device(path):
+                held.enter_context(_lock(path))
         yield
-        return
+
+
+@contextmanager
+def _lock(path: Path) -> Iterator[None]:
+    """Hold the operating system's lock, which ends with a process that crashes."""
     from filelock import FileLock, Timeout
 
     target = path.resolve()

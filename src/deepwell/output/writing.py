@@ -1,17 +1,19 @@
-"""Writes records to stdout or a file. An incomplete run never replaces the named file."""
+"""Writes records to stdout or to files. An incomplete run never replaces a named file."""
 
+import glob
 import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib import import_module
-from itertools import chain, islice
+from itertools import chain, islice, permutations
 from pathlib import Path
 from typing import Any, TextIO
 
 from deepwell.errors import DeepwellError, FileError, IncompleteError, LimitError, UsageError
-from deepwell.files import is_device, replacing
+from deepwell.files import as_paths, check_no_overwrite, is_device, replacing
 from deepwell.output.formats import DEFAULT_TABLE, Format, format_of
 from deepwell.output.locking import locked
 from deepwell.output.provenance import Provenance
@@ -23,6 +25,17 @@ from deepwell.records import AskedQuery, Record, full_key, keyed
 # Without it, Excel reads a CSV file in the system's legacy encoding.
 _BYTE_ORDER_MARK = "\ufeff"
 _MAX_PARTIAL_NAMES = 9
+
+
+@dataclass(frozen=True)
+class _OutputFile:
+    """A file to write, and how."""
+
+    path: Path
+    format: Format
+    key: Sequence[str]
+    table: str
+    is_device: bool
 
 
 class _RecordStream:
@@ -65,34 +78,52 @@ def partial_path(path: Path) -> Path:
     return path.with_name(f"{path.stem}.partial{path.suffix}")
 
 
-def resume_path(path: Path) -> Path | None:
-    """Return the resume file beside the output, or None if that is a device or a pipe."""
-    return None if is_device(path) else path.with_name(f"{path.name}.resume")
+def resume_path(paths: Sequence[Path]) -> Path | None:
+    """Return the one resume file of a run's outputs, or None if they are all devices or pipes.
+
+    It is beside the first output, unless another already has one.
+    """
+    candidates = [path.with_name(f"{path.name}.resume") for path in paths if not is_device(path)]
+    for candidate in candidates:
+        # A combined query numbers its resume files.
+        if any(candidate.parent.glob(f"{glob.escape(candidate.name)}*")):
+            return candidate
+    return candidates[0] if candidates else None
 
 
 def write(
     records: Iterable[Record],
-    path: str | Path | None = None,
+    path: str | Path | Sequence[str | Path] | None = None,
     *,
     format: str | None = None,
     key: Sequence[str] = (),
     table: str = DEFAULT_TABLE,
 ) -> None:
-    """Write records to a file, or to stdout.
+    """Write records to a file, to each of several files, or to stdout.
 
-    If `records` raises or the file cannot take them, they go to NAME.partial.EXT, and the error has
+    If `records` raises or a file cannot take them, they go to NAME.partial.EXT, and the error has
     a note that says so. With a `key`, a SQLite table is updated in place.
     """
     source = _RecordStream(records)
-    if path is None:
+    if paths := as_paths(path):
+        outputs = [
+            _OutputFile(path, format_of(path, format), key, table, is_device(path))
+            for path in paths
+        ]
+        _check_apart(paths)
+        with locked(*paths):
+            _to_files(source, outputs)
+    else:
         default = Format.TABLE if sys.stdout.isatty() else Format.JSONL
         _to_stdout(source, format_of(Path(), format or default))
-    else:
-        path = Path(path)
-        with locked(path):
-            _to_file(source, path, format_of(path, format), key, table)
     if source.failure:
         raise source.failure
+
+
+def _check_apart(paths: list[Path]) -> None:
+    """Raise `UsageError` if an output is another output, or its partial file."""
+    for path, other in permutations(paths, 2):
+        check_no_overwrite([path, partial_path(path)], other)
 
 
 def _to_stdout(source: _RecordStream, format: Format) -> None:
@@ -122,38 +153,65 @@ def _starts_a_file(stream: TextIO) -> bool:
     return False
 
 
-def _to_file(
-    source: _RecordStream, path: Path, format: Format, key: Sequence[str], table: str
-) -> None:
-    from deepwell.output import sqlite
-
-    # What would stop the write is reported before the work.
-    if format == Format.PARQUET:
-        import_module("deepwell.output.parquet")
-    if format == Format.SQLITE and not key:
-        sqlite.check_replaceable(path, table)
-    in_place = is_device(path)
+def _to_files(source: _RecordStream, outputs: list[_OutputFile]) -> None:
+    """Write every output that can be written. Any failure is left in `source`."""
+    for output in outputs:
+        _check_output(output)
     with spooled(source) as spool:
         spool.expect(dict.fromkeys(source.columns))
-        if not source.failure:
-            try:
-                if format == Format.SQLITE:
-                    _write_database(source, spool, path, table, key)
-                else:
-                    _write_file(spool, path, format, table, source.date_columns)
-            except DeepwellError as failure:
-                if in_place:
-                    raise
-                source.failure = IncompleteError([str(failure)])
-            else:
-                return
-        if not spool.count:
+        unwritten = outputs if source.failure else _write_outputs(source, spool, outputs)
+        if not source.failure or not spool.count:
             return
-        if in_place:
-            _write_file(spool, path, format, table, source.date_columns)
-        else:
-            path = _write_partial(spool, path, format, table, source.date_columns)
-        source.failure.add_note(f"The {spool.count:,} records that were read are in {path}.")
+        for output in outputs:
+            try:
+                place = _keep_records(source, spool, output) if output in unwritten else output.path
+            except DeepwellError as failure:
+                # The other outputs may still take the records.
+                if len(outputs) == 1:
+                    raise
+                source.failure.add_note(str(failure))
+            else:
+                note = f"The {spool.count:,} records that were read are in {place}."
+                source.failure.add_note(note)
+
+
+def _check_output(output: _OutputFile) -> None:
+    """Raise before the work for what would stop the write."""
+    from deepwell.output import sqlite
+
+    if output.format == Format.PARQUET:
+        import_module("deepwell.output.parquet")
+    if output.format == Format.SQLITE and not output.key:
+        sqlite.check_replaceable(output.path, output.table)
+
+
+def _write_outputs(
+    source: _RecordStream, spool: Spool, outputs: list[_OutputFile]
+) -> list[_OutputFile]:
+    """Write a whole run to each output, and return those that could not take it."""
+    unwritten, problems = [], []
+    for output in outputs:
+        try:
+            if output.format == Format.SQLITE:
+                _write_database(source, spool, output)
+            else:
+                _write_file(spool, output.path, output.format, output.table, source.date_columns)
+        except DeepwellError as failure:
+            if len(outputs) == 1 and output.is_device:
+                raise
+            unwritten.append(output)
+            problems.append(str(failure))
+    if problems:
+        source.failure = IncompleteError(problems)
+    return unwritten
+
+
+def _keep_records(source: _RecordStream, spool: Spool, output: _OutputFile) -> Path:
+    """Write the records without replacing the output, and return where they are."""
+    if output.is_device:
+        _write_file(spool, output.path, output.format, output.table, source.date_columns)
+        return output.path
+    return _write_partial(spool, output.path, output.format, output.table, source.date_columns)
 
 
 def _write_partial(
@@ -174,18 +232,16 @@ def _write_partial(
     raise failures[0]
 
 
-def _write_database(
-    source: _RecordStream, spool: Spool, path: Path, table: str, key: Sequence[str]
-) -> None:
+def _write_database(source: _RecordStream, spool: Spool, output: _OutputFile) -> None:
     from deepwell.output import sqlite
 
-    if not key:
-        return sqlite.replace_table(spool, path, table)
-    key = full_key(key, spool.columns)
+    if not output.key:
+        return sqlite.replace_table(spool, output.path, output.table)
+    key = full_key(output.key, spool.columns)
     for _ in keyed(spool, key, "this run"):
         pass  # A key that repeats or is missing would merge different records.
     provenance, complete = Provenance(spool, source.asked), source.is_whole(spool.count)
-    return sqlite.update_table(spool, path, table, key, provenance, complete=complete)
+    return sqlite.update_table(spool, output.path, output.table, key, provenance, complete=complete)
 
 
 def _write_file(
