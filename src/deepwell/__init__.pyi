@@ -31,12 +31,12 @@ from .server.http import serve as serve
 from .server.mcp import serve_mcp as serve_mcp
 from .sites.combined.combine import combine as combine
 from .sites.combined.model import Combination as Combination
-from .sites.completeness.verdict import Verdict as Verdict
+from .sites.engine.results import Results as Results
+from .sites.evidence.verdict import Verdict as Verdict
 from .sites.login import login as login
 from .sites.query import query as query
 from .sites.repair.check import check as check
 from .sites.repair.repair import repair as repair
-from .sites.results import Results as Results
 from .sites.site import Site as Site
 from .studio.app import open_studio as open_studio
 from .version import __version__ as __version__

@@ -232,6 +232,9 @@ def test_an_unknown_key_is_refused_before_any_request(ask, saved):
         ('"south": "town"', '"south": "twon"', "south has no key 'twon'. Did you mean 'town'"),
         ('"west": "id"', '"wset": "id"', "no site 'wset'"),
         ('"west": "id"', '"west": "locality"', "under two shared columns"),
+        ('"south": "Current"', '"south": "Curent"', "no option 'Curent'.*Did you mean 'Current'"),
+        ('"Ashby": {}', '"Ashbie": {}', "No site has the option 'Ashbie'"),
+        ('"south": "town"', '"south": "town..town..town"', "neither a key nor low_key"),
         ("south.json", "gone.json", "gone.json"),
     ],
 )

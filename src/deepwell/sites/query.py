@@ -12,6 +12,7 @@ from deepwell.sites.engine.batch import read_queries
 from deepwell.sites.engine.journal import CheckpointLog
 from deepwell.sites.engine.results import QueryJob, Results
 from deepwell.sites.site import CombinedFileError, Site, address_fields
+from deepwell.sites.terms.rows import parse_rows
 from deepwell.sites.terms.syntax import Query, parse_query
 from deepwell.wrappers import Wrapper
 
@@ -91,7 +92,12 @@ def query(
             "click": clicks,
             "raw": raw,
         }
-        own |= {"no-form": not use_form, "split": split, "queries": queries, "each": each}
+        own |= {
+            "no-form": not use_form,
+            "split": split,
+            "queries": queries is not None,
+            "each": each,
+        }
         for option in (name for name, value in own.items() if value):
             raise UsageError(f"--{option} is for one site. Use it with that site's own file.")
         site = site.accepting_unproven() if accept_unproven else site
@@ -129,7 +135,7 @@ def query(
     if isinstance(queries, str | Path):
         rows = read_queries(queries)
     elif queries is not None:
-        rows = [list(parse_query(row)) for row in queries]
+        rows = parse_rows(queries)
     if conditions is None and rows is None and not each:
         terms = parse_query(site.query)
     asked = tuple(map(str, terms))

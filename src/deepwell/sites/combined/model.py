@@ -1,6 +1,7 @@
 """The combined file: which condition, option and column of each site stands for a shared one."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, Self
 
@@ -20,7 +21,8 @@ from deepwell.forms.model import (
 )
 from deepwell.sites.combined.attributes import columns_of
 from deepwell.sites.site import Site
-from deepwell.sites.terms.binding import keys_of
+from deepwell.sites.terms.binding import condition_of, keys_of
+from deepwell.sites.terms.choices import has_choice, labels
 
 VERSION = 1
 DOUBT = "?"
@@ -44,6 +46,11 @@ class SharedCondition(FrozenModel):
     """The shared column that is filtered for a site which lacks the condition."""
     options: dict[str, BySite] = Field(default={})
     """For each option, the label of each site that spells it differently. None if it has none."""
+
+    def own_keys(self, site: str) -> list[str]:
+        """Return a site's key, or the keys of its two ends, of which one may be empty."""
+        match = sure(self.sites.get(site))
+        return match.split("..") if match else []
 
 
 class Combination(FrozenModel):
@@ -82,7 +89,7 @@ class Combination(FrozenModel):
             ) from error
         loaded._folder = folder
         loaded._members = {name: Site.load(folder / one) for name, one in loaded.sites.items()}
-        if fault := loaded._fault():
+        if fault := next(loaded._faults(), None):
             raise FileError(f"{path}: {fault} Correct it, or run `deepwell combine` again.")
         return loaded
 
@@ -98,26 +105,68 @@ class Combination(FrozenModel):
     def files(self) -> list[Path]:
         return [self._folder / one for one in self.sites.values()]
 
-    def _fault(self) -> str | None:
-        """Return what an edit has got wrong, if anything."""
-        tables = [one.sites for one in self.conditions.values()] + list(self.columns.values())
-        tables += [table for one in self.conditions.values() for table in one.options.values()]
-        for name in (name for table in tables for name in table if name not in self.sites):
-            return f"There is no site '{name}'. {suggest(name, self.sites, 'sites')}"
-        for name, site in self.members.items():
-            keys, columns = keys_of(site.form) if site.form else [], columns_of(site)
-            own = (sure(one.sites.get(name)) or "" for one in self.conditions.values())
-            for key in (key for one in own for key in one.split("..") if key and key not in keys):
-                return f"{name} has no key '{key}'. {suggest(key, keys, 'keys')}"
-            used = list(filter(None, (sure(table.get(name)) for table in self.columns.values())))
-            for column in (one for one in used if one not in columns):
-                return f"{name} has no column '{column}'. {suggest(column, columns, 'columns')}"
-            for column in (one for one in used if used.count(one) > 1):
-                return f"The column '{column}' of {name} stands under two shared columns."
-        for column in filter(None, (sure(one.column) for one in self.conditions.values())):
-            if column not in self.columns:
-                return f"There is no column '{column}'. {suggest(column, self.columns, 'columns')}"
-        return next((f"'{it}' cannot name a column." for it in self.columns if it[:1] in "_"), None)
+    def _faults(self) -> Iterator[str]:
+        """Yield a message for each thing that an edit has got wrong."""
+        tables = list(self.columns.values())
+        for shared in self.conditions.values():
+            tables += [shared.sites, *shared.options.values()]
+        for table in tables:
+            for name in table:
+                if name not in self.sites:
+                    yield f"There is no site '{name}'. {suggest(name, self.sites, 'sites')}"
+        for name in self.members:
+            yield from self._key_faults(name)
+            yield from self._column_faults(name)
+        for key, shared in self.conditions.items():
+            yield from self._label_faults(key, shared)
+            column = sure(shared.column)
+            if column and column not in self.columns:
+                yield f"There is no column '{column}'. {suggest(column, self.columns, 'columns')}"
+        for column in self.columns:
+            if not column or column.startswith("_"):
+                yield f"'{column}' cannot name a column."
+
+    def _key_faults(self, name: str) -> Iterator[str]:
+        form = self.members[name].form
+        known = keys_of(form) if form else []
+        for shared in self.conditions.values():
+            keys = shared.own_keys(name)
+            if len(keys) > 2 or len(set(keys)) < len(keys):
+                yield f"'{shared.sites[name]}' of {name} is neither a key nor low_key..high_key."
+            for key in keys:
+                if key and key not in known:
+                    yield f"{name} has no key '{key}'. {suggest(key, known, 'keys')}"
+
+    def _column_faults(self, name: str) -> Iterator[str]:
+        known = columns_of(self.members[name])
+        used = [column for table in self.columns.values() if (column := sure(table.get(name)))]
+        for column in used:
+            if column not in known:
+                yield f"{name} has no column '{column}'. {suggest(column, known, 'columns')}"
+            elif used.count(column) > 1:
+                yield f"The column '{column}' of {name} stands under two shared columns."
+
+    def _label_faults(self, key: str, shared: SharedCondition) -> Iterator[str]:
+        lists = {name: self.whole_list(name, shared) for name in shared.sites}
+        for option, table in shared.options.items():
+            for name, label in table.items():
+                offered = lists.get(name)
+                if not offered or label is None or label.startswith(DOUBT):
+                    continue
+                if not has_choice(label, offered):
+                    hint = suggest(label, labels(offered), "options")
+                    yield f"{name} has no option '{label}' for {key}. {hint}"
+            is_unmatched = not any(table.values()) and table.keys() != lists.keys()
+            if is_unmatched and all(own and not has_choice(option, own) for own in lists.values()):
+                yield f"No site has the option '{option}' for {key}."
+
+    def whole_list(self, name: str, shared: SharedCondition) -> tuple[Choice, ...]:
+        """Return a site's options for a shared condition, or none unless it has saved them all."""
+        form, key = self.members[name].form, sure(shared.sites.get(name))
+        condition = condition_of(form, key) if form and key else None
+        if not condition or condition.domain.partial or condition.depends_on:
+            return ()
+        return condition.domain.options
 
     def renamed_columns(self, site: str) -> dict[str, str]:
         """Return the name in the table of each column of a site. An unmatched one keeps its own."""
@@ -141,12 +190,12 @@ class Combination(FrozenModel):
         for key, one in self.conditions.items():
             ends: tuple[Literal["low", "high"] | None, ...]
             ends = ("low", "high") if one.kind == "range" else (None,)
-            labels = ["yes"] if one.kind == "flag" else one.options
+            names = ["yes"] if one.kind == "flag" else one.options
             domain = Domain(
                 kind=one.kind,
                 controls=(),
                 options=tuple(
-                    Choice(label=it, value=it, control=None, control_id=0) for it in labels
+                    Choice(label=it, value=it, control=None, control_id=0) for it in names
                 ),
                 multiple=one.kind == "enum",
                 partial=one.kind == "enum" and not one.options,

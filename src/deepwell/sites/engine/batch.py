@@ -6,18 +6,14 @@ from pathlib import Path
 
 from deepwell.errors import FileError, UsageError
 from deepwell.fetching.client import Web
-from deepwell.records import SOURCE_KEYS
 from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.drivers.submit import current_form
 from deepwell.sites.site import Site
 from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.partition import named_condition, option_terms
-from deepwell.sites.terms.syntax import Term, parse_term
+from deepwell.sites.terms.rows import table_row_terms
+from deepwell.sites.terms.syntax import Term
 from deepwell.spreadsheets import read_sheet
-
-_KEYWORD_COLUMN = "words"
-# So that one run's records can be the next one's queries.
-_IGNORED_COLUMNS = (*SOURCE_KEYS, "_query")
 
 
 def read_queries(path: str | Path) -> list[list[Term]]:
@@ -31,15 +27,7 @@ def read_queries(path: str | Path) -> list[list[Term]]:
     for line, cells in rows:
         if "\0" in "".join(cells):
             raise FileError(f"{path}: line {line} has a NUL character. Type that row again.")
-    keys = ["" if name.lower() == _KEYWORD_COLUMN else name for name in header]
-    return [
-        [
-            parse_term(f"{key}={'=' * cell.startswith('=')}{cell}")
-            for key, cell in zip(keys, cells, strict=True)
-            if cell and key not in _IGNORED_COLUMNS
-        ]
-        for _, cells in rows
-    ]
+    return [table_row_terms(zip(header, cells, strict=True)) for _, cells in rows]
 
 
 def each_option(site: Site, key: str, terms: Sequence[Term], web: Web) -> list[Term]:

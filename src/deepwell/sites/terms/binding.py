@@ -199,7 +199,10 @@ def _unknown(form: Form, term: Term) -> UnknownKeyError:
             f"The form has no keyword box for '{term.value}'. Write KEY={term.value}. "
             + suggest("", keys, "keys")
         )
-    return UnknownKeyError(f"The form has no key '{term.key}'. {suggest(term.key, keys, 'keys')}")
+    message = f"The form has no key '{term.key}'. {suggest(term.key, keys, 'keys')}"
+    if term.operator in ("gt", "lt"):
+        message += " To search for words that contain < or >, put = before them."
+    return UnknownKeyError(message)
 
 
 def choose_form(forms: Sequence[Form], terms: Sequence[Term]) -> Form:

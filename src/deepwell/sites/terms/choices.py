@@ -50,6 +50,14 @@ def find_choice(word: str, choices: Sequence[Choice]) -> Choice | None:
     return None
 
 
+def has_choice(word: str, choices: Sequence[Choice]) -> bool:
+    """Return whether the word names one of the choices, or several."""
+    try:
+        return find_choice(word, choices) is not None
+    except UsageError:
+        return True
+
+
 def pick_option(word: str, choices: Sequence[Choice], key: str) -> Choice:
     if found := find_choice(word, choices):
         return found
