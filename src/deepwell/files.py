@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from deepwell.errors import FileError, UsageError
+from deepwell import limits
+from deepwell.errors import FileError, LimitError, UsageError
 
 if TYPE_CHECKING:  # Every command imports this module, and pydantic is slow to import.
     from pydantic import ValidationError
@@ -18,11 +19,20 @@ _MAX_VALUES = 50_000
 _MAX_ERRORS_SHOWN = 5
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, *, is_limited: bool = True) -> bytes:
+    """Return a file's content. Raise `LimitError` past `JSON_FILE_BYTES`, if `is_limited`."""
     try:
-        return path.read_bytes()
+        with path.open("rb") as file:
+            # A pipe or a device does not state its size.
+            data = file.read(limits.JSON_FILE_BYTES + 1 if is_limited else -1)
     except OSError as error:
         raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    if is_limited and len(data) > limits.JSON_FILE_BYTES:
+        raise LimitError(
+            f"{path} is larger than {limits.JSON_FILE_BYTES >> 20} MiB, the limit for a site, "
+            "combined, wrapper, examples or session file. Check that it is the right file."
+        )
+    return data
 
 
 def read_json(path: Path) -> object:

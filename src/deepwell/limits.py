@@ -2,6 +2,8 @@
 
 PAGE_BYTES = 64 * 2**20
 """A page's size, after decompression."""
+JSON_FILE_BYTES = 32 * 2**20
+"""A site, combined, wrapper, examples or session file. Each is read whole."""
 ELEMENTS = 1_000_000
 NESTING = 5000
 """Elements more than 500 levels down. Browsers flatten a tree at 512."""
@@ -11,6 +13,8 @@ REQUEST_SECONDS = 120
 """From sending a request to the last byte of its response."""
 RETRY_AFTER_SECONDS = 600
 CRAWL_DELAY_SECONDS = 120
+SLOWEST_RATE = 0.00001
+"""Requests a second. That is about one a day."""
 PAGES_PER_QUERY = 100_000
 PARTS_PER_SPLIT = 10_000
 WORKBOOK_ROWS = 1_048_576

@@ -30,7 +30,7 @@ from tests.conftest import DEEPWELL
 from tests.support.registry import Registry, firms, page, table
 
 
-def workbook(path, *rows):
+def workbook(path, *rows, merged=()):
     """Save the rows. A cell is a value, or a value and its format."""
     book = Workbook()
     for row, cells in enumerate(rows, 1):
@@ -38,6 +38,8 @@ def workbook(path, *rows):
             value, code = cell if isinstance(cell, tuple) else (cell, None)
             stored = book.active.cell(row, column, value)
             stored.number_format = code or stored.number_format
+    for cells in merged:
+        book.active.merge_cells(cells)
     book.save(path)
     return path
 
@@ -246,3 +248,19 @@ def test_a_bad_workbook_gets_a_short_error(tmp_path, damage, message):
 )
 def test_a_term_is_as_a_keyboard_would_type_it(typed, term):
     assert parse_term(typed) == term
+
+
+def test_a_merged_cell_belongs_to_each_row_that_it_spans(tmp_path):
+    rows = [["Firms to find"], ["name", "town"], ["yew", "Brill"], ["oak"], [], ["ash"]]
+    path = workbook(tmp_path / "q.xlsx", *rows, merged=["A1:B1", "B2:C2", "B3:C5"])
+    assert read_records(path) == [
+        {"name": "yew", "town": "Brill"},
+        {"name": "oak", "town": "Brill"},
+        {"name": "ash", "town": ""},
+    ]
+
+
+def test_a_cell_merged_across_two_columns_is_refused(tmp_path):
+    rows = [["name", "from", "to"], ["yew", "2001", "2003"], ["oak", "2020"]]
+    with pytest.raises(FileError, match="B3:C3 are merged across the columns 'from' and 'to'"):
+        read_queries(workbook(tmp_path / "q.xlsx", *rows, merged=["B3:C3"]))

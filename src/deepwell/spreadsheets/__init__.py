@@ -6,6 +6,7 @@ from pathlib import Path
 
 from deepwell.errors import FileError
 from deepwell.files import read_bytes
+from deepwell.spreadsheets.merged_cells import MergedRange, fill_merged_cells
 
 _Line = tuple[int, list[str]]
 _ZIP_SIGNATURE = b"PK\x03\x04"
@@ -19,7 +20,7 @@ def read_sheet(
 
     `sheet` and `iso_dates` apply to a workbook, as in `workbook_rows`.
     """
-    rows = _rows(path, sheet, iso_dates)
+    rows, merged = _rows(path, sheet, iso_dates)
     filled = [sum(map(bool, cells)) for _, cells in rows]
     # Title rows above the header fill one cell. A list with a stray separator has no title.
     may_have_title = sum(count > 1 for count in filled) > 1
@@ -32,7 +33,9 @@ def read_sheet(
                 "or put quotes around a value that holds the separator."
             )
     width = len(header)
-    return header, [(line, (cells + [""] * width)[:width]) for line, cells in body]
+    body = [(line, (cells + [""] * width)[:width]) for line, cells in body]
+    fill_merged_cells(header, body, merged, path)
+    return header, body
 
 
 def read_rows(path: Path, *, sheet: str | None = None) -> Iterator[dict[str, str]]:
@@ -44,8 +47,8 @@ def read_rows(path: Path, *, sheet: str | None = None) -> Iterator[dict[str, str
         yield {name: cell for name, cell in zip(header, cells, strict=True) if name}
 
 
-def _rows(path: Path, sheet: str | None, iso_dates: bool) -> list[_Line]:
-    data = read_bytes(path)
+def _rows(path: Path, sheet: str | None, iso_dates: bool) -> tuple[list[_Line], list[MergedRange]]:
+    data = read_bytes(path, is_limited=False)
     if data.startswith(_COMPOUND_FILE_SIGNATURE):
         raise FileError(f"{path} is an .xls file, or has a password. Save it as plain .xlsx.")
     if data.startswith(_ZIP_SIGNATURE) or path.suffix.lower() == ".xlsx":
@@ -54,4 +57,4 @@ def _rows(path: Path, sheet: str | None, iso_dates: bool) -> list[_Line]:
         return workbook_rows(data, path, sheet, iso_dates=iso_dates)
     from deepwell.spreadsheets.delimited import csv_rows
 
-    return csv_rows(data, path)
+    return csv_rows(data, path), []

@@ -12,19 +12,23 @@ from zipfile import ZipFile
 
 from openpyxl import load_workbook
 from openpyxl.cell.read_only import EMPTY_CELL
+from openpyxl.utils import range_boundaries
+from openpyxl.xml.constants import SHEET_MAIN_NS
+from openpyxl.xml.functions import iterparse
 
 from deepwell import limits
 from deepwell.errors import DeepwellError, FileError, LimitError
 from deepwell.spreadsheets.cell_formats import format_date, format_number, format_time, iso_date
 from deepwell.spreadsheets.escaping import unescape_controls
+from deepwell.spreadsheets.merged_cells import MergedRange
 
 logger = logging.getLogger(__name__)
 
 
 def workbook_rows(
     data: bytes, path: Path, sheet: str | None, *, iso_dates: bool
-) -> list[tuple[int, list[str]]]:
-    """Return the rows that hold a value, with their numbers.
+) -> tuple[list[tuple[int, list[str]]], list[MergedRange]]:
+    """Return the rows that hold a value, with their numbers, and their merged cells.
 
     They are those of `sheet` if there is one, else of the active sheet, or of the first that is not
     empty. Cells are as Excel shows them, except that `iso_dates` gives dates in ISO 8601.
@@ -44,8 +48,8 @@ def workbook_rows(
                     _check_formulas(each, data, path)
                 if rows:
                     logger.info("Read the sheet '%s' of %s", each.title, path)
-                    return rows
-            return []
+                    return rows, _merged_ranges(each)
+            return [], []
     except DeepwellError:
         raise
     except (
@@ -86,6 +90,19 @@ def _sheet_rows(
         if any(texts):
             rows.append((number, texts))
     return rows, has_blanks
+
+
+def _merged_ranges(sheet: Any) -> list[MergedRange]:
+    # openpyxl lists them only for a sheet that it has loaded whole, with no limit on its cells.
+    ranges = []
+    with sheet._get_source() as source:
+        for _, element in iterparse(source):
+            if element.tag == f"{{{SHEET_MAIN_NS}}}mergeCell":
+                name = element.get("ref")
+                # An end that is missing, as in `A:A`, raises as any other damage does.
+                ranges.append(MergedRange(name, *map(int, range_boundaries(name))))
+            element.clear()
+    return ranges
 
 
 def _is_blank(cell: Any) -> bool:
