@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from deepwell import FileError, IncompleteError, UsageError, diff, read_records, write
+from deepwell.bulk.part_schemas import common_schema, rewrite_part
 
 RECORDS = [
     {"id": "007", "n": -5, "tags": ["a", "b"], "note": None, "_source": "x"},
@@ -57,6 +58,44 @@ def test_a_csv_cell_is_never_a_formula(tmp_path, value, cell):
     write([{"=name": value}], tmp_path / "a.csv")
     lines = (tmp_path / "a.csv").read_text("utf-8-sig").splitlines()
     assert list(csv.reader(lines)) == [["'=name"], [cell]]
+
+
+@pytest.mark.parametrize(
+    ("value", "cell"),
+    [
+        ("oak;=1+1;", "oak;'=1+1;"),
+        ('oak; "@SUM(A1)"', 'oak;\' "@SUM(A1)"'),
+        ("oak\t+cmd|x", "oak\t'+cmd|x"),
+        ("=1\n=2", "'=1\n'=2"),
+        ("oak; ash;-5", "oak; ash;-5"),
+    ],
+)
+def test_no_part_of_a_csv_cell_is_a_formula_where_lines_are_split_otherwise(tmp_path, value, cell):
+    records = [{"id": "1", "name": value}]
+    write(records, tmp_path / "a.csv")
+    with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert list(csv.reader(file))[1] == ["1", cell]
+    assert read_records(tmp_path / "a.csv") == records
+
+
+@pytest.mark.parametrize(
+    ("values", "stored"),
+    [
+        ([2**53 + 1, 0.5], ["9007199254740993", "0.5"]),
+        ([-(2**53) - 1, 7], [-(2**53) - 1, 7]),
+        ([2**53, 0.5], [2.0**53, 0.5]),
+    ],
+)
+def test_parquet_keeps_every_digit_in_one_file_or_in_parts(tmp_path, values, stored):
+    write([{"n": value} for value in values], tmp_path / "a.parquet")
+    assert [record["n"] for record in read_records(tmp_path / "a.parquet")] == stored
+    parts = [tmp_path / "0.parquet", tmp_path / "1.parquet"]
+    for part, value in zip(parts, values, strict=True):
+        write([{"n": value}], part)
+    schema, others = common_schema(parts)
+    for part in others:
+        rewrite_part(part, schema)
+    assert [read_records(part)[0]["n"] for part in parts] == stored
 
 
 def test_sqlite_keeps_text_as_text_and_other_tables(tmp_path):

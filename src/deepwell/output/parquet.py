@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from deepwell.errors import FileError, missing_extra
-from deepwell.output.spool import ColumnType, Spool
+from deepwell.output.spool import ColumnType, Spool, type_of
 from deepwell.output.text import as_text
 from deepwell.records import Record
 
@@ -19,6 +19,7 @@ except ImportError as error:
 _ROWS_PER_GROUP = 5000
 _ARROW_TYPES: dict[ColumnType, pa.DataType] = {
     "integer": pa.int64(),
+    "long integer": pa.int64(),
     "number": pa.float64(),
     "texts": pa.list_(pa.string()),
     "text": pa.string(),
@@ -47,12 +48,18 @@ def read_parquet(path: Path) -> Iterator[Record]:
 def column_types(path: Path) -> dict[str, ColumnType]:
     """Return the columns of a file that `write_parquet` wrote, in order, with their types."""
     with _opened(path) as file:
-        return {
-            column.name: kind
-            for column in file.schema_arrow
-            for kind, arrow_type in _ARROW_TYPES.items()
-            if column.type == arrow_type
-        }
+        return {column.name: _column_type(file, column) for column in file.schema_arrow}
+
+
+def _column_type(file: pq.ParquetFile, column: pa.Field) -> ColumnType:
+    if column.type != pa.int64():
+        kinds = (kind for kind, arrow_type in _ARROW_TYPES.items() if arrow_type == column.type)
+        return next(kinds, "text")
+    import pyarrow.compute as pc  # It is slow to import, and only a cluster job needs it.
+
+    values = file.read([column.name]).column(column.name)
+    extremes = pc.min_max(values).as_py().values()
+    return "long integer" if "long integer" in map(type_of, extremes) else "integer"
 
 
 @contextmanager

@@ -11,14 +11,16 @@ from deepwell.errors import FileError
 from deepwell.output.text import as_json
 from deepwell.records import Record
 
-ColumnType = Literal["integer", "number", "texts", "text"]
+ColumnType = Literal["integer", "long integer", "number", "texts", "text"]
 _BATCH_CHARACTERS = 2**16
 _INT64 = range(-(2**63), 2**63)
+# A double holds each of these exactly. An integer outside them is a long one.
+_EXACT_IN_A_DOUBLE = range(-(2**53), 2**53 + 1)
 
 
-def _type_of(value: object) -> ColumnType:
+def type_of(value: object) -> ColumnType:
     if type(value) is int and value in _INT64:
-        return "integer"
+        return "integer" if value in _EXACT_IN_A_DOUBLE else "long integer"
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "texts"
     return "number" if isinstance(value, float) else "text"
@@ -38,7 +40,7 @@ class Spool:
                 if (types := self._types.get(name)) is None:
                     types = self._types[name] = set()
                 if value is not None:
-                    types.add("text" if type(value) is str else _type_of(value))
+                    types.add("text" if type(value) is str else type_of(value))
 
     def expect(self, types: Mapping[str, ColumnType | None]) -> None:
         """Add columns to write even if no record has them, with their types where known."""
@@ -54,6 +56,8 @@ class Spool:
         types = self._types[column]
         if types == {"integer", "number"}:
             return "number"
+        if types == {"integer", "long integer"}:
+            return "long integer"
         return next(iter(types)) if len(types) == 1 else "text"
 
     def copy_lines(self, stream: TextIO) -> None:
