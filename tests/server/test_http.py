@@ -46,6 +46,15 @@ def test_a_query(api):
     assert api.get("/firms?name=zeppelin").json()["complete"]
 
 
+@pytest.mark.parametrize(
+    ("name", "sent"),
+    [("山田\u3000太郎", "山田\u3000太郎"), ("می\u200cرود", "می\u200cرود"), ("a\u00a0b", "a b")],
+)
+def test_a_value_is_sent_as_the_command_sends_it(api, name, sent):
+    assert api.get("/firms", params={"name": name, "town": ""}).json()["complete"]
+    assert api.site.asked("/results")[0].get("name") == sent
+
+
 def test_a_cursor_continues_without_rerunning_the_query(api):
     replies = [api.get("/firms?limit=20").json()]
     while cursor := replies[-1]["next"]:
@@ -73,6 +82,7 @@ def test_json_lines_end_by_saying_what_is_missing(api):
         ("town=Elm", "Alder, Birch"),
         ("url=http://x/", "Unknown"),
         ("limit=0", "limit"),
+        ("name=a%00b", "printable"),
     ],
 )
 def test_a_bad_parameter_names_the_valid_ones(api, asked, said):

@@ -1,6 +1,7 @@
 """Answers callers' queries on saved sites, a bounded number at a time."""
 
 import threading
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -95,12 +96,11 @@ class Endpoint:
             if not parameter:
                 advice = suggest(name, aliases, "parameters")
                 raise UsageError(f"Unknown parameter '{name}'. {advice}")
-            if len(value) > _MAX_VALUE_LENGTH or not value.isprintable():
-                raise UsageError(f"'{name}' takes up to {_MAX_VALUE_LENGTH} printable characters.")
+            text = _term_value(name, value)
             if parameter.is_operator:
-                operators[parameter.key] = value
+                operators[parameter.key] = text
             else:
-                given.append((parameter.key, operator, value))
+                given.append((parameter.key, operator, text))
         for key in [key for key in operators if all(key != other for other, _, _ in given)]:
             if not self._takes_no_value(key, operators[key]):
                 raise UsageError(f"An operator needs a value: give '{key}' too.")
@@ -241,3 +241,12 @@ def load_endpoints(
         for other in endpoints.values():
             other.login = shared[0] if other.login in shared else other.login
     return list(endpoints.values())
+
+
+def _term_value(name: str, value: str) -> str:
+    """Return a caller's value as `query` would send it. Any script's spaces and joiners pass."""
+    has_controls = any(unicodedata.category(character) == "Cc" for character in value)
+    if len(value) > _MAX_VALUE_LENGTH or has_controls:
+        raise UsageError(f"'{name}' takes up to {_MAX_VALUE_LENGTH} printable characters.")
+    (term,) = parse_query({"": value})
+    return term.value
