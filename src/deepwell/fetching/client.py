@@ -46,8 +46,11 @@ class Web(AbstractContextManager["Web"]):
         resolver: Resolver = system_resolver,
         rate_limiter: RateLimiter | None = None,
     ) -> None:
-        if rate is not None and not 0 < rate < math.inf:
-            raise UsageError(f"The rate is requests a second, above zero, such as 0.5; not {rate}.")
+        if rate is not None and not limits.SLOWEST_RATE <= rate < math.inf:
+            raise UsageError(
+                f"The rate is requests a second, {limits.SLOWEST_RATE:.5f} or more, such as 0.5; "
+                f"not {rate}."
+            )
         self.rate = rate
         self.ignore_robots = ignore_robots
         self.max_browser_sessions: int | None = None

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from deepwell import limits
 from deepwell.credentials import StartAddress
 from deepwell.digests import digest
 from deepwell.errors import FileError, UsageError
@@ -85,7 +86,7 @@ class Site(BaseModel):
     paging: Literal["unseen", "http", "browser"] = "unseen"
     next_label: str | None = None
     """The text or tooltip of the paging control, where the user had to pick it."""
-    rate: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    rate: float | None = Field(default=None, ge=limits.SLOWEST_RATE, allow_inf_nan=False)
     ignore_robots: bool = False
     accept_unproven: bool = False
     """Whether a run passes if nothing speaks against it, though something is not shown."""

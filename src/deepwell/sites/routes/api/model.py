@@ -15,7 +15,7 @@ class NotShownError(SiteError):
 class Edit(FrozenModel):
     """A change to the request. A text may hold placeholders such as `${value}`."""
 
-    at: str
+    at: str = Field(pattern="^/")
     op: Literal["set", "remove", "add", "replace"] = "set"
     """`add` appends to a list, and `replace` changes the part `old` of a text."""
     value: JsonValue = None

@@ -29,6 +29,8 @@ _INDEXED = regex(r"(.+?)\[(\d+)\](.*)")
 _INDEX = "[#]"
 _JSON, _FORM = "$json", "$form"
 _MOST_CHARACTERS = 100_000
+_REQUIRED_PARTS = {"method": str, "origin": str, "path": list}
+_OPTIONAL_PARTS = {"query": dict, "headers": dict, "form": dict, "multipart": dict, "text": str}
 
 
 def tree_of(request: Request) -> Tree:
@@ -58,6 +60,9 @@ def tree_of(request: Request) -> Tree:
 
 
 def request_of(tree: Tree) -> Request:
+    for part, kind in (_REQUIRED_PARTS | _OPTIONAL_PARTS).items():
+        if (part in tree or part in _REQUIRED_PARTS) and not isinstance(tree.get(part), kind):
+            raise NotShownError(f"The site file's 'api' gives the request no valid '{part}'.")
     path = "".join(f"/{quote(as_text(part), safe='!*(),:@$=')}" for part in tree["path"])
     if {".", ".."} & set(map(as_text, tree["path"])):
         raise NotShownError("A value would change the request's path.")
