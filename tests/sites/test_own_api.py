@@ -48,7 +48,7 @@ def learned(web):
 def test_a_saved_site_answers_new_queries_with_no_browser(learned, cli, tmp_path, send):
     server, site = learned(send)
     site.save(tmp_path / "site.json")
-    no_browser = os.environ | {"PLAYWRIGHT_BROWSERS_PATH": str(tmp_path / "none")}
+    no_browser = os.environ | {"DEEPWELL_BROWSER": "no-such-browser"}
     for terms, truth in (
         (["name=market"], expected("market")),
         (["town=Corby"], expected(town=42)),
