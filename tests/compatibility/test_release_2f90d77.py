@@ -79,3 +79,11 @@ def test_a_keyed_table_loses_only_the_rows_that_their_query_has_lost(web, folder
     assert gone_after("name=tin") == {"099"}
     monkeypatch.setattr(shop, "ITEMS", [item for item in shop.ITEMS if item["code"] != "004"])
     assert gone_after("name=oak") == {"004", "099"}
+
+
+def test_a_query_keeps_the_digest_that_keyed_tables_know_it_by(web, tmp_path):
+    results = query(FOLDER / "http.site.json", ["name=oak", "aisle=Garden"], web=web)
+    write(results, tmp_path / "new.sqlite", key=["code"])
+    with closing(sqlite3.connect(tmp_path / "new.sqlite")) as database:
+        stored = database.execute("select distinct _found_by from records").fetchall()
+    assert stored == [("20eddcea7b985395",)]

@@ -105,6 +105,15 @@ def test_another_combined_query_marks_nothing(saved, ask, registry, gone_after, 
     assert gone_after(ask("name=mill", combine(files))) == ["002", "002"]
 
 
+def test_a_query_is_the_same_from_its_address_and_from_its_saved_site(serve, web, gone_after):
+    rows = firms(7)
+    server = serve(lambda _: f"<p>{len(rows)} results</p>{table(rows)}")
+    first = query(server.url, wrapper=wrapper(), web=web)
+    gone_after(first)
+    rows.pop()
+    assert gone_after(query(first.site, web=web)) == ["007"]
+
+
 def test_an_address_that_all_queries_share_does_not_tell_a_rows_query(serve, web, gone_after):
     server = serve(lambda asked: page("<p>3 results</p>" + table(firms(3))))
     site = Site(url=f"{server.url}/list?do=search", submit="none", wrapper=wrapper())
@@ -124,4 +133,4 @@ def test_extract_answers_for_the_pages_that_it_names(cli, tmp_path):
         (tmp_path / name).write_text(page(table(firms(6)[start : start + 2])))
     assert gone_after("pages") == gone_after("c.html") == []
     (tmp_path / "pages/b.html").unlink()
-    assert gone_after("pages") == ["003", "004"]
+    assert gone_after("pages/") == ["003", "004"]

@@ -43,7 +43,7 @@ def extract(
             )
             if len(pages) == 1 and _names_many_pages(pages[0]):
                 # As one query, so that the rows of a page that it no longer holds are gone.
-                records.asked = [AskedQuery(digest(pages[0]))]
+                records.asked = [AskedQuery(digest(str(Path(pages[0]))))]
             deepwell.write(records, output, format=format, key=key or (), table=table)
 
 

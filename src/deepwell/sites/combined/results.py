@@ -9,7 +9,7 @@ from pathlib import Path
 from deepwell.errors import DeepwellError, SiteError
 from deepwell.fetching.client import Web
 from deepwell.pages.urls import host_of, site_of_host
-from deepwell.records import SITE_KEY, SOURCE_KEYS, Record
+from deepwell.records import SITE_KEY, SOURCE_KEYS, AskedQuery, Record
 from deepwell.sites.combined.buffer import RecordBuffer
 from deepwell.sites.combined.model import Combination
 from deepwell.sites.combined.plan import plans
@@ -48,7 +48,6 @@ class CombinedResults(Results):
             for number, plan in enumerate(plans(combination, terms), 1)
         ]
         self.queries = len(self.sites)
-        self.asked = [asked_query(run.plan.site, terms, run.name) for run in self.sites]
         self.conditions = [ActiveCondition(str(term), default=False) for term in terms]
 
     @property
@@ -60,6 +59,10 @@ class CombinedResults(Results):
         typed = ((run.plan, run.plan.site.wrapper) for run in self.sites)
         names = (plan.columns[it] for plan, own in typed if own for it in own.date_fields)
         return list(dict.fromkeys(names))
+
+    @property
+    def asked(self) -> list[AskedQuery]:
+        return [asked_query(run.plan.site, self.job.terms, run.name) for run in self.sites]
 
     @property
     def problems(self) -> list[str]:

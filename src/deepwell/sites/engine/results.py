@@ -72,8 +72,7 @@ class Results(Iterator[Record]):
         self.count = 0
         self.queries = 1
         self.queries_done = 0
-        self.asked: list[AskedQuery] = []
-        """The queries begun so far. A keyed table keeps which of them found each row."""
+        self._begun: list[tuple[Sequence[Term], str | None]] = []
         self.complete = False
         self.limited = False
         """Whether the caller's limit ended the run."""
@@ -104,6 +103,11 @@ class Results(Iterator[Record]):
             return []
         merged = [merged_names(wrapper, detail)[n] for n in detail.date_fields] if detail else []
         return [*wrapper.date_fields, *merged]
+
+    @property
+    def asked(self) -> list[AskedQuery]:
+        """Return the queries begun so far. A keyed table keeps which of them found each row."""
+        return [asked_query(self.site, terms, label, self.job.each) for terms, label in self._begun]
 
     @property
     def evidence(self) -> Verdict:
@@ -189,7 +193,7 @@ class Results(Iterator[Record]):
         self.queries = len(queries)
         for number, terms in enumerate(queries):
             name = shlex.join(map(str, terms))
-            self.asked.append(asked_query(job.site, terms, name if job.is_many else None, job.each))
+            self._begun.append((terms, name if job.is_many else None))
             for record in self._query(number, terms, web, f"{name}: " * job.is_many):
                 yield record | {"_query": name} if job.is_many else record
             self.queries_done += 1
