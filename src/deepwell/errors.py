@@ -78,7 +78,7 @@ class IncompleteError(DeepwellError):
 
     def __init__(self, problems: Sequence[str], records: Sequence[dict[str, Any]] = ()) -> None:
         super().__init__(" ".join(problems))
-        self.problems = list(problems)
+        self.problems = without_tokens(list(problems))
         self.records = list(records)
         """What was read, when the call that failed would have returned it."""
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Generator, Iterable, Iterator, 
 from dataclasses import dataclass
 from typing import Any
 
+from deepwell.credentials import redact
 from deepwell.errors import FileError, UsageError, suggest
 
 Record = dict[str, Any]
@@ -41,8 +42,11 @@ class TypedRecords(Iterator[Record]):
 
 
 def with_source(fields: Record, source: str, fetched_at: str | None) -> Record:
-    """Return the fields with `_source`, and with `_fetched_at` for a fetched page."""
-    record = {**fields, "_source": source}
+    """Return the record to give out, with `_source`, and `_fetched_at` for a fetched page.
+
+    Every record is made here, so this is where the user's secrets are removed from it.
+    """
+    record = redact({**fields, "_source": source})
     if fetched_at:
         record["_fetched_at"] = fetched_at
     return record

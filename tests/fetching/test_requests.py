@@ -211,8 +211,9 @@ def test_a_cookie_for_localhost(serve, tmp_path):
     assert site.asked("/")[0].headers["cookie"] == "sid=theirs"
 
 
-def test_a_wrong_session_file_is_not_quoted(tmp_path):
-    (tmp_path / "bad.txt").write_text("sid=secret")
+@pytest.mark.parametrize("text", ["sid=secret", '{"origins": [{"localStorage": ["secret"]}]}'])
+def test_a_wrong_session_file_is_not_quoted(tmp_path, text):
+    (tmp_path / "bad.txt").write_text(text)
     with pytest.raises(FileError, match="seven columns") as caught:
         login("http://127.0.0.1/", source=tmp_path / "bad.txt")
     assert "secret" not in str(caught.value)

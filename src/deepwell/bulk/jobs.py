@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from deepwell import wrappers
 from deepwell.bulk.sources import PageSource, name_of
-from deepwell.credentials import StartAddress
+from deepwell.credentials import redact, without_tokens
 from deepwell.errors import DeepwellError, LimitError
 from deepwell.fetching.client import Web
 from deepwell.pages.page import Page
@@ -37,6 +37,9 @@ class PageOutcome:
     log: Sequence[logging.LogRecord] = ()
     """What a worker process logged for the page."""
 
+    def __post_init__(self) -> None:
+        self.problems = redact(self.problems)
+
 
 @dataclass(frozen=True)
 class ExtractJob:
@@ -60,14 +63,8 @@ class ExtractJob:
             unread = self._unread_text(found, page)
         if not found.records:
             return PageOutcome(problems=self._explain_no_records(page))
-        records = found.records
-        if page.url and isinstance(source, str):
-            records = StartAddress.of(source).redacted(records)
-        origin = with_source({}, page.source, page.fetched_at)
-        for record in records:
-            record.update(origin)
         return PageOutcome(
-            records,
+            [with_source(fields, page.source, page.fetched_at) for fields in found.records],
             [f"{page.source}: {one}." for one in (*found.problems[:_MAX_VALUE_PROBLEMS], *unread)],
         )
 
@@ -142,10 +139,10 @@ class FormsJob:
         from deepwell.forms import analyse_forms
         from deepwell.forms.report import explanation
 
-        name = name_of(source)
         analyses = analyse_forms(source, like=self.like, web=web)
+        name = redact(name_of(source))
         forms = [analysis.form for analysis in analyses]
-        explained = self.explain and explanation(analyses)
+        explained = self.explain and redact(explanation(analyses))
         record = {"source": name, "forms": forms, "explanation": explained}
         spent = f"{name}: the parser's work budget ran out, so some captions may be missing."
         return PageOutcome([record], [spent] * any(form.budget_spent for form in forms))
@@ -164,7 +161,9 @@ def run_each(job: PageJob, sources: Iterable[PageSource], web: Web) -> Iterable[
         try:
             yield job.run(source, web)
         except DeepwellError as error:
-            yield failed(error if name in str(error) else type(error)(f"{name}: {error}"))
+            yield failed(
+                error if without_tokens(name) in str(error) else type(error)(f"{name}: {error}")
+            )
         except (MemoryError, RecursionError):
             yield failed(LimitError(f"{name} is too large or too deeply nested to read."))
 

@@ -19,6 +19,7 @@ from queue import SimpleQueue
 
 from deepwell.bulk.jobs import PageJob, PageOutcome, failed, run_each
 from deepwell.bulk.sources import PageSource, name_of
+from deepwell.credentials import known_secrets, remember_secrets
 from deepwell.errors import LimitError
 from deepwell.fetching.client import Web
 from deepwell.pages.page import Page
@@ -37,7 +38,8 @@ def _worker_web() -> Web:
     return web
 
 
-def _start_worker(log_level: int) -> None:
+def _start_worker(log_level: int, secrets: list[str]) -> None:
+    remember_secrets(secrets)
     _PACKAGE_LOGGER.setLevel(log_level)
     # Ctrl-C reaches the whole process group, and only the parent should answer it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -68,7 +70,7 @@ def _pool(workers: int) -> ProcessPoolExecutor:
     forks = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if forks else "spawn")
     log_level = _PACKAGE_LOGGER.getEffectiveLevel()
-    return ProcessPoolExecutor(workers, context, _start_worker, (log_level,))
+    return ProcessPoolExecutor(workers, context, _start_worker, (log_level, known_secrets()))
 
 
 def _chunk(sources: Iterator[PageSource], size: int) -> list[PageSource]:

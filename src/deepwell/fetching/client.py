@@ -99,8 +99,8 @@ class Web(AbstractContextManager["Web"]):
         state = StorageState.load(self._session) if self._session else stored_state(url)
         if credentials:
             url = (
-                state.addresses.get(url)
-                or stored_state(url).addresses.get(url)
+                state.whole_address(url)
+                or stored_state(url).whole_address(url)
                 or _lacking(url, credentials)
             )
         with self._transport_lock:

@@ -8,15 +8,16 @@ from urllib.parse import unquote, urlsplit
 import httpx2
 
 from deepwell import limits
-from deepwell.credentials import StartAddress
+from deepwell.credentials import StartAddress, remember_secrets
 from deepwell.errors import FetchError
 from deepwell.fetching.address_guard import AddressGuard
 from deepwell.fetching.cookie_jar import CookieJar
 from deepwell.fetching.cookies import StorageState
+from deepwell.fetching.login_watch import LoginWatch
 from deepwell.fetching.messages import Headers, Request, Response
 from deepwell.fetching.transport import BodyReader, Transport
 from deepwell.pages.page import Page
-from deepwell.pages.urls import host_and_port, host_of, resolve_url
+from deepwell.pages.urls import host_and_port, host_of, resolve_url, same_site
 from deepwell.version import __version__
 
 USER_AGENT = f"Mozilla/5.0 (compatible; deepwell/{__version__})"
@@ -47,6 +48,10 @@ class Session:
         self._ignore_robots = ignore_robots
         self._login = state.for_site(url)
         self.set_cookies(self._login)
+        self._secrets = [*self._login.secrets(), *self.address.secrets]
+        remember_secrets(self._secrets)
+        self._login_watch = LoginWatch(state, self.url)
+        self._login_watch.check()
 
     @property
     def storage_state(self) -> StorageState:
@@ -94,6 +99,7 @@ class Session:
         sends its own cookies, and so passes `jar=False`. `read` takes the body as it comes.
         """
         url = request.url
+        remember_secrets(self._secrets)  # Only secrets that are in use are sure to be kept.
         self._guard.check(url)
         interval = self._interval(url, asset)
         if robots and not self._ignore_robots:
@@ -117,6 +123,8 @@ class Session:
         for name, value in response.headers if uses_jar else ():
             if name == "set-cookie":
                 self._jar.store(url, value)
+        if not asset and not anonymous and same_site(url, self.url):
+            self._login_watch.observe(sent, response)
         return response
 
     def _is_other_port(self, url: str) -> bool:

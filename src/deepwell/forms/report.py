@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from deepwell.credentials import redact
 from deepwell.forms.model import Choice, Condition, Form
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def _explained(analysis: "Analysis") -> str:
 
 def forms_json(source: str, forms: Iterable[Form]) -> dict[str, Any]:
     """Return a page's line of `deepwell forms --json`."""
-    return {"source": source, "forms": [_form_json(form) for form in forms]}
+    return redact({"source": source, "forms": [_form_json(form) for form in forms]})
 
 
 def _form_json(form: Form) -> dict[str, Any]:

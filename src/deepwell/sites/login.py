@@ -6,6 +6,7 @@ from pathlib import Path
 from deepwell.credentials import StartAddress
 from deepwell.errors import SiteError
 from deepwell.fetching.cookies import StorageState, stored_session_path, stored_state
+from deepwell.fetching.login_watch import LoginWatch
 from deepwell.pages.urls import check_start_url, host_of
 
 
@@ -24,6 +25,7 @@ def login(
     address = StartAddress.of(check_start_url(url))
     if source:
         state = StorageState.load(source)
+        LoginWatch(state, address.public).check()
     elif address.credential_names:
         state = StorageState() if path else stored_state(url)
     else:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from deepwell import limits
-from deepwell.credentials import StartAddress
+from deepwell.credentials import StartAddress, holds_secret, redact
 from deepwell.digests import digest
 from deepwell.errors import FileError, UsageError
 from deepwell.files import describe_errors, read_json, write_json
@@ -109,9 +109,11 @@ class Site(BaseModel):
     @classmethod
     def _splits_address(cls, data: Any) -> Any:
         url = data.get("url") if isinstance(data, dict) else None
-        return (
-            data | address_fields(url) if isinstance(url, str) and _has_credentials(url) else data
-        )
+        if not isinstance(url, str) or not _has_credentials(url):
+            return data
+        if data.get("credentials"):  # The login already has the whole address.
+            return data | {"url": StartAddress.of(url).public}
+        return data | address_fields(url)
 
     @field_validator("url")
     @classmethod
@@ -202,12 +204,15 @@ class Site(BaseModel):
     def to_data(self) -> dict[str, object]:
         """Return the content of the site file."""
         wrappers = {"wrapper": self.wrapper, "detail": self.detail}
-        left_out = {"api"} if self.api and self.api.is_private else None
-        return {
+        data = {
             "version": self.version,
-            **self.model_dump(mode="json", exclude_defaults=True, exclude=left_out),
+            **self.model_dump(mode="json", exclude_defaults=True),
             **{name: each.model_dump(mode="json") for name, each in wrappers.items() if each},
         }
+        # A request would not work with its secret taken out, so the browser is used instead.
+        if self.api and (self.api.is_private or holds_secret(data["api"])):
+            del data["api"]
+        return redact(data) | {"url": self.url}
 
     def store_credentials(self) -> None:
         """Keep the address's credentials with the site's login, where a saved site finds them."""

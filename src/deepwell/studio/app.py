@@ -18,6 +18,7 @@ from fastapi import Body, FastAPI, HTTPException, Request, Response
 from starlette.routing import Mount, Router
 from starlette.types import ASGIApp
 
+from deepwell.credentials import redact
 from deepwell.errors import DeepwellError
 from deepwell.fetching.client import Web
 from deepwell.local_server import AccessControl, run_server
@@ -95,7 +96,7 @@ def _response(
 
 
 def _json(data: object, status: int = 200) -> Response:
-    return _response(json.dumps(data), "application/json", status=status)
+    return _response(json.dumps(redact(data)), "application/json", status=status)
 
 
 def _assets_app(store: AssetStore) -> FastAPI:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, JsonValue, ValidationError, field_serializer, model_validator
 
-from deepwell.credentials import without_tokens
+from deepwell.credentials import redact, without_tokens
 from deepwell.errors import FileError
 from deepwell.files import check_size, describe_errors, read_json, write_json
 from deepwell.pages.page import Page, as_page
@@ -62,10 +62,10 @@ class Wrapper(StoredModel):
             raise FileError(f"{path} is not a valid wrapper:\n{describe_errors(error)}") from error
 
     def save(self, path: str | Path) -> None:
-        write_json(Path(path), self.model_dump(mode="json"))
+        write_json(Path(path), redact(self.model_dump(mode="json")))
 
     def to_json(self) -> str:
-        return json.dumps(self.model_dump(mode="json"), indent=2, ensure_ascii=False)
+        return json.dumps(redact(self.model_dump(mode="json")), indent=2, ensure_ascii=False)
 
     @property
     def field_names(self) -> list[str]:

@@ -231,8 +231,7 @@ class HtmlDriver:
 
     def details(self, index: int) -> Record:
         current = self._current
-        fields = self._details.fields(current.page, current.new[index]) if self._details else {}
-        return self.navigator.session.address.redacted(fields)
+        return self._details.fields(current.page, current.new[index]) if self._details else {}
 
     def detail_findings(self) -> list[Finding]:
         details, profile = self._details, self._saved.profile
@@ -353,11 +352,7 @@ class HtmlDriver:
             section=section.label if section else "",
         )
         known = identities(page, new, counts.records) if self._saved.split else [[]] * len(new)
-        redacted = self.navigator.session.address.redacted
-        rows = [
-            Row(redacted(page.records[at]), identity)
-            for at, identity in zip(new, known, strict=True)
-        ]
+        rows = [Row(page.records[at], identity) for at, identity in zip(new, known, strict=True)]
         before = 0 if turned.appends else counts.records + counts.repeats
         keys = keys_of_records(page.fingerprints, page.records, before)
         return ResultPage(

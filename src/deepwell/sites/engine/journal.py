@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
 
-from deepwell.credentials import without_tokens
+from deepwell.credentials import mask, without_tokens
 from deepwell.errors import FileError, UsageError
 from deepwell.language.ages import is_age
 from deepwell.sites.completeness.evidence import Evidence
@@ -111,7 +111,7 @@ class CheckpointLog:
         try:
             # Addresses of pages behind a login are for their owner alone.
             with os.fdopen(os.open(self._path, flags, 0o600), "wb") as file:
-                file.writelines(json.dumps(each).encode() + b"\n" for each in entries)
+                file.writelines(json.dumps(mask(each)).encode() + b"\n" for each in entries)
         except OSError as error:
             raise FileError(f"Cannot write {self._path}: {error.strerror}.") from error
         self._started = True

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 
-from deepwell.credentials import without_tokens
+from deepwell.credentials import unmask, without_tokens
 from deepwell.fetching.client import Web
 from deepwell.records import Record, with_source
 from deepwell.sites.completeness.evidence import Evidence
@@ -93,6 +93,7 @@ class QueryRun:
         if not checkpoint.url:
             return False
         first = self._start()
+        checkpoint = checkpoint.model_copy(update={"url": unmask(checkpoint.url)})
         total = isinstance(first, ResultPage) and first.evidence.total.total
         is_same = isinstance(first, ResultPage) and starts_with(given, first.rows)
         if is_same and total == checkpoint.tally.stated.total and self.driver.resume(checkpoint):

@@ -11,7 +11,7 @@ from deepwell.sites.api.api_pages import ApiPages
 from deepwell.sites.engine.checks.terms import word_of_some
 from deepwell.sites.evidence.tally import Counts
 from deepwell.sites.learning.learn_site import Trace
-from deepwell.sites.result_page import End, ResultPage, Row
+from deepwell.sites.result_page import End, ResultPage
 from deepwell.sites.routes.api.model import Layout, NotShownError
 from deepwell.sites.routes.api.parameters import TEXT_SHAPES
 from deepwell.sites.routes.api.replay import Replay
@@ -91,15 +91,12 @@ class ApiRoute:
         return self._words
 
     def _checked(self, page: ResultPage | End, *, is_first: bool = False) -> ResultPage | End:
-        """Return a page without the session's tokens, unless its records go against the query."""
+        """Return the page, unless its records go against the query."""
         for each in page.evidence.agreement.values() if isinstance(page, ResultPage) else ():
             # The page may have renamed a parameter, which its endpoint then passes over.
             if each.contrary or (is_first and each.doubtful and not each.is_mostly):
                 raise NotShownError("The reply's records do not meet the query.")
-        address = self._replay.session.address
-        if isinstance(page, End) or not address.tokens:
-            return page
-        return replace(page, rows=[Row(address.redacted(r.record), r.identity) for r in page.rows])
+        return page
 
     def _draw(self, reply: Reply, items: Sequence[Any]) -> Layout:
         from deepwell.sites.drivers.navigator import Navigator

@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
-from deepwell.credentials import is_token, without_tokens
+from deepwell.credentials import holds_secret, is_token, without_tokens
 from deepwell.fetching.cookies import StorageState
 from deepwell.fetching.messages import Request, Response
 from deepwell.fetching.session import Session
@@ -55,7 +55,7 @@ class TokenFinder:
         """Look up the source of each value in a request that may be a token."""
         for pointer, value in leaves(tree).items():
             name, text = name_of(pointer), as_text(value)
-            is_secret = is_token(name, text) or name in _SECRET_HEADERS
+            is_secret = is_token(name, text) or name in _SECRET_HEADERS or holds_secret(text)
             if not isinstance(value, str) or pointer in ("/origin", "/headers/origin"):
                 continue
             secret = value.rpartition(" ")[2] if is_secret else value
@@ -96,12 +96,13 @@ class TokenFinder:
             yield TokenSource(
                 source="cookie", name=name, **({} if is_from_page else next(setters, {}))
             )
+        # Storage comes before replies, which may only repeat the key that they were sent.
+        for name, stored in self._state.stored_texts().items():
+            if stored == value:
+                yield TokenSource(source="storage", name=name)
         for place, reply in replies:
             for pointer in (at for at, one in leaves(json_in(reply.body)).items() if one == value):
                 yield TokenSource(source="reply", name=pointer, **place)
-        yield from (
-            TokenSource(source="storage", name=n) for n, v in _stored(self._state) if v == value
-        )
         # Any other random text in a script is a constant, such as the hash of a stored query.
         for response in (*pages[:1], *(self._scripts if is_secret else ())):
             text = response.body.decode(errors="replace")
@@ -134,11 +135,6 @@ def _elements(response: Response) -> Iterator[tuple[str, str]]:
             yield name, one.attr("content") or one.attr("value") or ""
 
 
-def _stored(state: StorageState) -> Iterator[tuple[str, str]]:
-    items = (item for origin in state.origins for item in origin.get("localStorage", ()))
-    return ((item.get("name", ""), item.get("value", "")) for item in items)
-
-
 def _after(text: str, before: str) -> str | None:
     match = re.search(re.escape(before) + f"({_VALUE})", text) if before else None
     return match and match[1]
@@ -162,7 +158,7 @@ def fresh_tokens(api: Api, session: Session) -> dict[str, str]:
             cookies = session.storage_state.cookies
             return next((unquote(one.value) for one in cookies if one.name == token.name), None)
         if token.source == "storage":
-            return dict(_stored(session.storage_state)).get(token.name)
+            return session.storage_state.stored_texts().get(token.name)
         response = fetched(token.url, token.method, token.body)
         if token.source == "element":
             return next((v for name, v in _elements(response) if name == token.name), None)
