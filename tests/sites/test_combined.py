@@ -19,7 +19,7 @@ from deepwell import (
     read_records,
 )
 from deepwell.server.service import load_endpoints
-from deepwell.sites.combined.filters import ColumnFilter
+from deepwell.sites.combined.filters import filter_by_terms
 from deepwell.sites.terms.syntax import parse_query
 from tests.support.crawl import cluster
 from tests.support.server import Answer, Server
@@ -314,9 +314,11 @@ def test_a_cluster_writes_a_part_for_each_site(sites, cli, tmp_path):
         ("on=2020-03-01..2020-03-31", ["04/03/2020", "01/01/2020"], [None, False]),
         ("on=2019..2020", ["5 May 2020", "1 Jan 2021"], [True, False]),
         ("on:gt=2020-03", ["2020-03-31", "2020-04-01"], [False, True]),
+        ("fee=100", ["100", "1100", "$100.00", "100.5"], [True, False, True, False]),
+        ("fee>100", ["100", "100.5"], [False, True]),
         ("name=café oak", ["Oak Cafe", "Oak"], [True, False]),
         ("name:ne=Oak", ["oak", "Oak Cafe"], [False, True]),
     ],
 )
 def test_a_filter_reads_a_column_in_its_own_notation(term, cells, verdicts):
-    assert list(ColumnFilter("x", parse_query(term)).verdicts(cells).values()) == verdicts
+    assert list(filter_by_terms("x", parse_query(term)).verdicts(cells).values()) == verdicts

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deepwell import Site, UsageError, query
-from deepwell.sites.terms.dates import read_date
+from deepwell.sites.terms.dates import period_asked
 from deepwell.sites.terms.syntax import Term, parse_query, parse_term
 from tests.support.registry import page
 from tests.support.server import Answer
@@ -231,7 +231,7 @@ def test_a_term_survives_being_saved(text):
 @given(st.text("0123456789-/. ", max_size=11))
 def test_any_digits_give_a_date_or_a_message(text):
     try:
-        first, last = read_date(text, "on")
+        first, last = period_asked(text, "on")
     except UsageError as error:
         assert str(error).startswith("on=")
     else:

@@ -4,7 +4,6 @@ Only search forms are ever submitted, so a form that may change something needs 
 count as one.
 """
 
-import re
 from dataclasses import replace
 
 from deepwell.forms.buttons import (
@@ -23,8 +22,8 @@ from deepwell.language import actions, forms
 from deepwell.language.actions import mentions_search
 from deepwell.language.matching import split_identifiers
 from deepwell.shares import MAJORITY
+from deepwell.values.labels import has_count
 
-_FACET_COUNT = re.compile(r"\(\d[\d,. ]*\)$")
 _FEW_FIELDS = 3
 _MARKED = {True: "is marked as a search", False: "is not clearly marked as a search"}
 
@@ -267,4 +266,4 @@ def _is_facet(value: PartialCondition) -> bool:
     """Return whether the options start with "All …", or carry counts of results."""
     first = value.labels[0] if value.first.is_select and value.labels else ""
     has_any = forms.ANY.match(first) and not forms.NONE_OR_BOTH.match(first)
-    return has_any or share(_FACET_COUNT.search, value.labels) > MAJORITY
+    return has_any or share(has_count, value.labels) > MAJORITY

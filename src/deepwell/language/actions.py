@@ -1,7 +1,7 @@
 """Words that tell what a button or a form does."""
 
 from deepwell.language.forms import SEARCH
-from deepwell.language.matching import Words
+from deepwell.language.matching import WordList
 
 # The one list of verbs that change something. No control or link that says one is ever pressed.
 _UNSAFE = """
@@ -17,64 +17,64 @@ _UNSAFE = """
     unsubscribe buy_now buynow add_to_cart add_to_basket add_to_bag addtocart addtobasket placeorder
     retire
 """
-UNSAFE = Words(_UNSAFE)
+UNSAFE = WordList(_UNSAFE)
 # A search button says none of these either. A link may: "archive", "Deleted items".
-CHANGES = Words(f"""
+CHANGES = WordList(f"""
     {_UNSAFE} replace add create insert edit cart basket bag wishlist voting poll rate post archive
     cancel accept agree install import transfer follow like share export download print warenkorb
     panier carrito carrinho carrello winkelwagen koszyk* корзин* голос* 购物车 カート kosárba
     reserve renew bid delete* remove* save* pay* vote* enrol* lösch* entfern* bestell* supprim*
     ajout* achet* déconnex* elimin* verwijder* удал* сохран* добав* заказ*
 """)
-SENDS = Words("""
+SENDS = WordList("""
     send comment* reply contact* feedback message* enquir* inquir* tell_a_friend senden absenden
     abschicken kommentar* kontakt* nachricht envoyer commentaire* enviar comentari* mensaje invia
     verstuur* verzend* wyślij отправ* коммент* сообщени* 发送 留言 评论 送信 skicka lähetä odeslat
     küld* gönder* trimite kirim gửi αποστολή 전송 보내기
 """)
-SIGNUP = Words("""
+SIGNUP = WordList("""
     subscri* unsubscribe newsletter* sign_up signup register registration join create_account
     mailing_list alert alerts notify abonn* registrier* inscri* suscri* assin* cadastr* iscri*
     aanmelden inschrijv* подпис* регистр* зарегистр* 订阅 注册 登録 prenumer* tilmeld* zapisz_się
     regisztr* εγγραφή 가입 구독
 """)
-LOGS_IN = Words("""
+LOGS_IN = WordList("""
     login log_in logon log_on signin sign_in password* passwd forgot* anmeld* einloggen connexion
     connecter iniciar_sesión entrar accedi inloggen zaloguj войти вход 登录 ログイン logga_in
     logg_inn log_ind kirjaudu přihlásit belépés giriş 로그인
 """)
-FILTERS = Words("""
+FILTERS = WordList("""
     filter* filtr* refine narrow browse results sort* locate locator finder verify verification
     lookup* directory consult* фильтр* подобрать 筛选 絞り込
 """)
-GENERIC_SUBMIT = Words("""
+GENERIC_SUBMIT = WordList("""
     go ok submit apply appli* get run check update continue next refresh los weiter anwenden valider
     ir aplica* vai toon применить 确定
 """)
 # The whole text of a popup's button that takes over what was chosen in it.
-CONFIRMS = Words("""
+CONFIRMS = WordList("""
     ok apply done confirm select set filter filters search range dates übernehmen anwenden fertig
     valider appliquer aplicar aceptar applica toepassen применить 确定
 """)
-OPENS_RECORD = Words("""
+OPENS_RECORD = WordList("""
     view show detail* open more select info anzeigen ansehen voir détail* ver dettagli подробнее
 """)
-CLEARS = Words("clear reset cancel all filter filters zurücksetzen abbrechen effacer annuler")
-ADDS = Words("add new ajouter añadir agregar adicionar aggiungi добавить 添加")
-NON_SUBMIT = Words("""
+CLEARS = WordList("clear reset cancel all filter filters zurücksetzen abbrechen effacer annuler")
+ADDS = WordList("add new ajouter añadir agregar adicionar aggiungi добавить 添加")
+NON_SUBMIT = WordList("""
     reset* clear* help tips advanced close back previous more less options calendar toggle expand
     new_search modify hide zurücksetzen leeren hilfe erweitert* effacer réinitialiser annuler
     avancée limpiar limpar avanzad* annulla wissen wyczyść сброс* очист* расширен* 重置 清除 クリア
 """)
-SETTINGS = Words("""
+SETTINGS = WordList("""
     lang language* locale currency theme skin style qty quantity coupon promo* voucher styleid
 """)
-EMAIL = Words("email* e_mail mail courriel correo")
-SHOWS = Words("""
+EMAIL = WordList("email* e_mail mail courriel correo")
+SHOWS = WordList("""
     show view display list anzeigen zeige* afficher voir mostra* ver toon pokaż vis visa показ*
 """)
-COMMAND = Words("action* bulk operation command selected aktion* acción ação azione действи*")
-TRANSACTS = Words("""
+COMMAND = WordList("action* bulk operation command selected aktion* acción ação azione действи*")
+TRANSACTS = WordList("""
     renew* apply_for application_form request* complain* claim* update* change edit* settings
     preferences profile my_account survey* questionnaire petition* rsvp appointment* activat*
     redeem* transfer* withdraw* cancel* terminat* enrol* pay payment* checkout check_in report_a
@@ -82,22 +82,22 @@ TRANSACTS = Words("""
     renov* заявк* заявлени* 申请 申込 申請 신청 reserv* booking*
 """)
 # What a public register or a catalogue is asked by.
-REGISTER_KEYS = Words("""
+REGISTER_KEYS = WordList("""
     licen* lic permit* certificate* case docket citation parcel folio isbn issn call_number author*
     judge* party_name plaintiff defendant attorney* inmate offender patent* trademark* entity
     business_name company_number charity profession* specialty aktenzeichen registernummer verfasser
     siren siret auteur expediente processo autor* sygnatura дела автор*
 """)
-PERSONAL = Words("""
+PERSONAL = WordList("""
     your my phone* tel telephone mobile ssn social_security card iban account amount signature ihr
     ihre votre vos telefon* téléphone ваш*
 """)
-ONE_TIME_CODE = Words("""
+ONE_TIME_CODE = WordList("""
     otp totp 2fa mfa one_time verification_code authenticat* confirmation_code sms_code
 """)
-SUBMITS = Words("submit continue next done finish weiter valider continuar")
+SUBMITS = WordList("submit continue next done finish weiter valider continuar")
 # Verbs and things that start something even by GET, and that seldom title a search.
-SIDE_EFFECT = Words("""
+SIDE_EFFECT = WordList("""
     subscribe unsubscribe unsub opt_out optout opt_in sign_up signup rsvp vote poll redeem activate
     deactivate unlock check_in checkin check_me_in checkout add_to addtocart cart basket buy_now
     abonnieren abbestellen abmelden abstimmen einlösen einchecken aktivieren warenkorb abonner
@@ -106,8 +106,10 @@ SIDE_EFFECT = Words("""
     inchecken inwisselen wypisz zagłosuj подписаться отписаться голосовать проголосовать
     активировать корзину 退订 取消订阅 兑换 值机 购物车 配信停止 カートに
 """)
-COMMAND_PARAMETER = Words("action do op cmd task act mode command")
-TOKENS = Words("coupon voucher gift_card gift_code redemption_code activation_code gutscheincode")
+COMMAND_PARAMETER = WordList("action do op cmd task act mode command")
+TOKENS = WordList(
+    "coupon voucher gift_card gift_code redemption_code activation_code gutscheincode"
+)
 
 
 def mentions_search(*texts: str) -> bool:

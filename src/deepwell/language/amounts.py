@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from functools import cache
 
-from deepwell.language.matching import Words, words_of
+from deepwell.language.matching import WordList, words_of
 from deepwell.language.regex import regex
 
 
@@ -68,7 +68,7 @@ UNIT_SIGN = regex(
     r"|ft|st|nd|rd|th)(?:/[a-z]+)?"
 )
 """Units that may touch the figures."""
-QUALIFIERS = Words(
+QUALIFIERS = WordList(
     "about approx* around circa ca est estimated etwa environ около "
     "from to till until by since before after over under above below less more least max* min* "
     "plus minus negative neg off discount rabatt loss deficit ago up down "
@@ -78,7 +78,7 @@ QUALIFIERS = Words(
 )
 """Words with which a number is a bound, an estimate, or of a sign that depends on the reader."""
 
-_OTHER_SCALES = Words(
+_OTHER_SCALES = WordList(
     "dozen* dutzend* douzaine* hundred* hundert* thousand* thous grand mil mill mille mila "
     "million* billion* trillion* bln bil bill trn lakh* lac lacs crore* 十 百 千 万 萬 億 亿 兆"
 )

@@ -76,7 +76,7 @@ class _FoldedEntries(NamedTuple):
     substrings: list[str]
 
 
-class Words:
+class WordList:
     """A word list. `stem*` matches any ending, and `two_words` is a phrase."""
 
     def __init__(self, entries: str) -> None:

@@ -21,6 +21,8 @@ VALUELESS_OPERATOR = regex(
     r"(?:null|blank|empty|exists|is (?:not )?(?:set|true|false|missing)|leer|vide|vac[ií]o)\W*$",
     re.I,
 )
+# The match key of an option that stands for all but one other, such as "not resolved".
+NEGATION = regex(r"(?:(?:not|non|all but|all except|nicht|pas|no) |un|non)(.+)")
 YES = ("yes", "y", "true", "on", "1", "x", "checked")
 NO = ("no", "n", "false", "off", "0", "")
 # The letters of a format hint in English, German, French, Spanish, Italian, Russian and Polish.

@@ -2,19 +2,25 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Choice, Condition, Form
-from deepwell.language.matching import match_key
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import can_be_cleared, default_of
 from deepwell.sites.terms.binding import bind, scope_key, takes_range
-from deepwell.sites.terms.choices import is_prompt, lasting_label, means_any, operator_family
-from deepwell.sites.terms.control_values import holds_dates, range_ends
-from deepwell.sites.terms.dates import read_date
+from deepwell.sites.terms.choices import (
+    is_prompt,
+    lasting_label,
+    means_any,
+    operator_family,
+    option_word,
+)
+from deepwell.sites.terms.dates import holds_dates, period_asked
+from deepwell.sites.terms.ends import INCLUSIVE_OPERATORS, ends_in, ends_of, has_dots
 from deepwell.sites.terms.syntax import Term, parse_query
 from deepwell.studio.form_edits import possible_kinds
 from deepwell.studio.preview import FormPreview
@@ -32,8 +38,7 @@ class ConditionInput(BaseModel):
 
 def _choice_name(choice: Choice, choices: Sequence[Choice]) -> str:
     """Return the choice's label if that is unique and usable in a term, else its value."""
-    same_label = [other for other in choices if match_key(other.label) == match_key(choice.label)]
-    is_usable = match_key(choice.label) and len(same_label) == 1
+    is_usable = option_word(choice, choices) == choice.label
     return lasting_label(choice, choices) if is_usable else choice.value
 
 
@@ -68,7 +73,9 @@ def terms_of(site: Site, inputs: Sequence[ConditionInput]) -> list[Term]:
             continue
         for value in values or [""]:
             is_dated = bool(value) and holds_dates(site.form, condition)
-            has_syntax = condition.domain.kind == "text" and bool(re.search(r"^=|\.\.", value))
+            has_syntax = condition.domain.kind == "text" and (
+                value.startswith("=") or has_dots(value)
+            )
             as_typed = entry.as_typed if is_dated else has_syntax
             if is_dated and not as_typed:
                 _check_dates(condition, value)
@@ -82,9 +89,9 @@ def _has_box(condition: Condition) -> bool:
 
 def _check_dates(condition: Condition, value: str) -> None:
     """Raise for a date that cannot be read, with advice that the inputs can follow."""
-    for text in filter(None, map(str.strip, value.split(".."))) if _has_box(condition) else ():
+    for text in ends_in(value).texts if _has_box(condition) else ():
         try:
-            read_date(text, condition.key)
+            period_asked(text, condition.key)
         except UsageError:
             raise UsageError(
                 f"“{text}” is not a clear date for {condition.attribute or condition.key}. "
@@ -99,7 +106,7 @@ def _input_value(word: str, choices: Sequence[Choice], name: Callable[..., str])
 
 
 def _is_one_end(terms: Sequence[Term]) -> bool:
-    return operator_family(terms[0].operator or "") in ("gte", "lte")
+    return operator_family(terms[0].operator or "") in INCLUSIVE_OPERATORS
 
 
 def _inputs_for(form: Form, terms: Sequence[Term]) -> list[ConditionInput]:
@@ -117,7 +124,8 @@ def _inputs_for(form: Form, terms: Sequence[Term]) -> list[ConditionInput]:
             if takes_range(form, condition) and (
                 len(entry.values) > 1 or _is_one_end(binding.terms)
             ):
-                entry.values = ["..".join(range_ends(binding.terms))]
+                with suppress(UsageError):  # Running the query has said why.
+                    entry.values = [str(ends_of(binding.terms))]
             entry.as_typed = holds_dates(form, condition) and binding.terms[0].verbatim
             entry.scope = scope_key(binding.scope) if binding.scope else entry.scope
             if (word := binding.terms[0].operator) and condition.operators:

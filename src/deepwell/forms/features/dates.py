@@ -10,7 +10,7 @@ from deepwell.forms.model import DateUnit
 from deepwell.forms.tokens import ControlToken
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
-from deepwell.language.matching import Words, words_of
+from deepwell.language.matching import WordList, words_of
 from deepwell.language.value_types import has_digit
 from deepwell.scoring import Features
 from deepwell.shares import HALF, MAJORITY, NEARLY_ALL
@@ -21,7 +21,7 @@ _ORDINAL = re.compile(r"(\d\d?)(?:\.|st|nd|rd|th|[日月일월])?")
 _WORD_THEN_YEAR = re.compile(r"[^\W\d].*\d\d")
 _TIME = re.compile(r"\b\d\d?:\d\d")
 _MAX_PART_EMS = 6.8
-_UNIT_WORDS: dict[DateUnit, Words] = {"day": forms.DAY, "month": forms.MONTH, "year": forms.YEAR}
+_UNIT_WORDS: dict[DateUnit, WordList] = {"day": forms.DAY, "month": forms.MONTH, "year": forms.YEAR}
 _COMPLETE_DATES = [
     {"day", "month", "year"},
     {"day", "month"},

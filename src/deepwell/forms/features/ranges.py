@@ -8,7 +8,7 @@ from deepwell.forms.features.dates import names_a_unit
 from deepwell.forms.features.texts import column_heading, has_letters, share
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
-from deepwell.language.matching import Words, name_words, words_of
+from deepwell.language.matching import WordList, name_words, words_of
 from deepwell.scoring import Features
 from deepwell.shares import HALF
 
@@ -130,7 +130,7 @@ def _descriptions(value: PartialCondition) -> tuple[str, ...]:
     return *value.names[:3], name, prompt, column if len(words_of(column)) == 1 else ""
 
 
-def _has_own_word(value: PartialCondition, words: Words, other: PartialCondition) -> bool:
+def _has_own_word(value: PartialCondition, words: WordList, other: PartialCondition) -> bool:
     """Return whether one of the words describes the value, and not the other end."""
     for ours, theirs in zip(_descriptions(value), _descriptions(other), strict=True):
         own = [word for word in words_of(ours) if word not in words_of(theirs)]

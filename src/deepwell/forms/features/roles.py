@@ -7,7 +7,7 @@ from deepwell.forms.features.texts import SAMPLE_SIZE, is_status, share
 from deepwell.forms.model import Role
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
-from deepwell.language.matching import Words, name_words, words_of
+from deepwell.language.matching import WordList, name_words, words_of
 from deepwell.language.value_types import has_digit
 from deepwell.shares import HALF, MAJORITY, SOME
 
@@ -59,7 +59,7 @@ def _sent_values(value: PartialCondition) -> list[str]:
     return [" ".join(name_words(it.value)) for it in value.options[:SAMPLE_SIZE] if it.label]
 
 
-def _option_share(words: Words, value: PartialCondition) -> float:
+def _option_share(words: WordList, value: PartialCondition) -> float:
     return max(share(words.search, value.labels), share(words.search, _sent_values(value)))
 
 

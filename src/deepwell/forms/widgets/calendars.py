@@ -1,14 +1,14 @@
 """Picks days in a date picker's calendar, and types them into a date of separate segments."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from deepwell.forms.widgets.page import NotSetError, WidgetPage
-from deepwell.language import months, queries
-from deepwell.language.matching import words_of
+from deepwell.language import queries
+from deepwell.values import months
+from deepwell.values.shown_dates import shows_day
 
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|2[01])\d\d(?!\d)")
 _MIDDLE_OF_MONTH = re.compile(r"(?<!\d)(\d{4})[-/](\d\d?)[-/]15(?!\d)")
@@ -131,18 +131,6 @@ def _month_of(labels: Sequence[str], heading: Sequence[str]) -> int | None:
     return None
 
 
-def shows_date(text: str, day: date) -> bool:
-    """Return whether a text has a date's day, month and year, in whatever format."""
-    if day.strftime("%Y%m%d") in text:
-        return True
-    numbers = Counter(int(number) for number in re.findall(r"\d+", text))
-    is_named = any(months.month_in(word) == day.month for word in words_of(text))
-    year = day.year if _YEAR.search(text) else day.year % 100
-    is_yearless = is_named and day.year == date.today().year and not _YEAR.search(text)
-    needed = Counter([day.day, *[day.month] * (not is_named), *[year] * (not is_yearless)])
-    return needed <= numbers
-
-
 def type_segments(page: WidgetPage, node: int, day: date | None) -> None:
     """Type a date into its day, month and year segments, or empty them."""
     for segment, unit, _ in page.call("segmentsOf", node) or ():
@@ -165,7 +153,7 @@ def pick_days(page: WidgetPage, boxes: dict[int, tuple[date, ...]]) -> None:
     calendars = {node: Calendar(page, node) for node in boxes}
 
     def holds(node: int) -> bool:
-        return all(shows_date(calendars[node].shown(), day) for day in boxes[node])
+        return all(shows_day(calendars[node].shown(), day) for day in boxes[node])
 
     if all(map(holds, boxes)):
         return
@@ -184,7 +172,7 @@ def pick_days(page: WidgetPage, boxes: dict[int, tuple[date, ...]]) -> None:
             calendars[node].pick(day)
             calendars[node].close()
     if not all(map(holds, boxes)):
-        is_range = any(len(each) > 1 for each in boxes.values()) and shows_date(
+        is_range = any(len(each) > 1 for each in boxes.values()) and shows_day(
             first.shown(), days[0]
         )
         raise NotSetError("it takes one day" if is_range else "it does not show the date")

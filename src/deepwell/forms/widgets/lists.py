@@ -8,8 +8,8 @@ from deepwell.forms.model import Choice
 from deepwell.forms.widgets.page import NotSetError, WidgetPage
 from deepwell.language import forms, messages
 from deepwell.language.matching import match_key
+from deepwell.values.labels import without_count
 
-_COUNT = re.compile(r"\s*\(\d[\d.,]*\)$")
 _SEPARATOR = re.compile(r"[,:;] ")
 # A list that loads more as it is scrolled is followed so far, and then counts as partial.
 _MOST_LOADS = 4
@@ -25,7 +25,7 @@ class Option(TypedDict):
 
 
 def option_key(label: str) -> str:
-    return match_key(_COUNT.sub("", label)) or label
+    return match_key(without_count(label)) or label
 
 
 class ScriptedList:
@@ -94,7 +94,7 @@ class ScriptedList:
         if not page.is_open(node):
             page.open(node)
         option = page.call("findOption", node, choice.label)
-        label = _COUNT.sub("", choice.label)
+        label = without_count(choice.label)
         for text in dict.fromkeys([label, choice.value, label.partition(" ")[0]]):
             if option is None and self.search(text):
                 option = page.call("findOption", node, choice.label)
@@ -115,7 +115,7 @@ class ScriptedList:
             page.wait(node)
         page.call("watch", node)
         is_tag = self._shows(choice, before)
-        if is_tag and (cross := page.call("crossOf", node, _COUNT.sub("", choice.label))):
+        if is_tag and (cross := page.call("crossOf", node, without_count(choice.label))):
             page.click(cross)
         else:
             self._click(choice)

@@ -15,7 +15,7 @@ from deepwell.sites.routes.api.replay import RefusedError, Replay
 from deepwell.sites.routes.api.replies import Reply
 from deepwell.sites.routes.reading.totals import ReportedTotal
 from deepwell.sites.site import Site
-from deepwell.sites.terms.expectations import Expectation
+from deepwell.sites.terms.constraint import Constraint
 from deepwell.wrappers.values.typed_records import typed_records
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class ApiPages:
     """The pages of one query. It raises `NotShownError` where the browser must take over."""
 
     def __init__(
-        self, site: Site, replay: Replay, expectations: Sequence[Expectation], draw: Draw
+        self, site: Site, replay: Replay, constraints: Sequence[Constraint], draw: Draw
     ) -> None:
         self.layout = replay.api.layout
         self.texts: list[Record] = []
@@ -39,7 +39,7 @@ class ApiPages:
         self.known_total = ReportedTotal()
         """What the browser has shown of this query's size."""
         self._site, self._replay, self._api, self._draw = site, replay, replay.api, draw
-        self._pages = ObjectPages(expectations)
+        self._pages = ObjectPages(constraints)
         self._turned = self._received = self._latest_count = 0
         self._problems = 0
         self._fragments: Fragments | None = None

@@ -66,7 +66,7 @@ class JsonPages:
 
     def __init__(self, navigator: Navigator, submission: Submission, place: str) -> None:
         self._navigator, self._place = navigator, place
-        self._pages = ObjectPages(submission.trace.expectations)
+        self._pages = ObjectPages(submission.trace.constraints)
         served = submission.served
         if served and json_shown(served.shown_page(navigator.session.url)) == json_shown(
             navigator.view.page

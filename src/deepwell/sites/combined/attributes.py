@@ -11,9 +11,10 @@ from deepwell.sites.repair.profile import FieldProfile
 from deepwell.sites.routes.details import merged_names
 from deepwell.sites.site import Site
 from deepwell.sites.terms.binding import end_of, scope_key, takes_range
-from deepwell.sites.terms.choices import is_prompt, means_any, without_count
-from deepwell.sites.terms.control_values import holds_dates
-from deepwell.sites.terms.expectations import is_filter
+from deepwell.sites.terms.choices import is_prompt, means_any
+from deepwell.sites.terms.constraint import is_filter
+from deepwell.sites.terms.dates import holds_dates
+from deepwell.values.labels import without_count
 
 _CODE_LENGTHS = range(4, 21)
 _FEWEST_SAMPLES = 4

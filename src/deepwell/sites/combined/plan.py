@@ -7,15 +7,17 @@ from deepwell.errors import UsageError, suggest
 from deepwell.language.matching import match_key
 from deepwell.language.registers import option_meaning
 from deepwell.sites.combined.attributes import conditions_in
-from deepwell.sites.combined.filters import ColumnFilter
+from deepwell.sites.combined.filters import ColumnFilter, filter_by_options, filter_by_terms
 from deepwell.sites.combined.model import DOUBT, Combination, SharedCondition, sure
 from deepwell.sites.combined.options import names_places
 from deepwell.sites.site import Site
-from deepwell.sites.terms import dates
 from deepwell.sites.terms.binding import bind, candidates, condition_of, end_of
 from deepwell.sites.terms.choices import NoSuchOptionError, find_choice, operator_family
-from deepwell.sites.terms.control_values import control_values, range_ends
+from deepwell.sites.terms.control_values import control_values
+from deepwell.sites.terms.dates import period_asked
+from deepwell.sites.terms.ends import End, ends_of
 from deepwell.sites.terms.syntax import Term
+from deepwell.values.periods import looks_like_date
 
 
 @dataclass
@@ -65,7 +67,7 @@ def _shared_terms(combination: Combination, terms: list[Term]) -> dict[str, list
     """Return the terms by shared key. A site's own key stands for the shared one too."""
     form, own_keys = combination.form(), dict[str, str]()
     for key, shared in reversed(combination.conditions.items()):
-        ends = (end for it in shared.sites.values() for end in (sure(it) or "").split(".."))
+        ends = (end for site in shared.sites for end in shared.own_keys(site))
         own_keys |= dict.fromkeys(map(match_key, filter(None, ends)), key)
     found: dict[str, list[Term]] = {}
     for term in terms:
@@ -91,15 +93,15 @@ def _add(plan: SitePlan, combination: Combination, key: str, terms: list[Term]) 
     """Add a shared condition to a plan: as the site's own terms if it can, or else as a filter."""
     shared, site = combination.conditions[key], plan.site
     options = _options_asked(combination, key, terms)
-    own_key = sure(shared.sites.get(plan.name))
+    own_keys = shared.own_keys(plan.name)
     if not any(term.value for term in terms):
-        plan.terms += [Term(end, "") for end in (own_key or "").split("..") if end]
+        plan.terms += [Term(end, "") for end in own_keys if end]
         return
     labels = [_label(plan.name, key, shared, option) for option in options]
     reason = f"it has no condition for {key}"
-    if own_key:
+    if own_keys:
         try:
-            own = _own_terms(plan, own_key, terms, labels)
+            own = _own_terms(plan, own_keys, terms, labels)
             plan.may_lack_option |= _lacks_option(site, [*plan.terms, *own], is_known=bool(options))
         except UsageError as error:
             reason = str(error).partition(". ")[0].rstrip(".")
@@ -111,10 +113,13 @@ def _add(plan: SitePlan, combination: Combination, key: str, terms: list[Term]) 
     column = sure(combination.columns.get(sure(shared.column) or "", {}).get(plan.name))
     if not column or shared.kind == "flag":
         raise _NotAskedError(f"{reason}, and no column is matched to it. Edit the combined file.")
+    if not options:
+        plan.filters.append(filter_by_terms(column, terms))
+        return
+    wanted = [label or option for label, option in zip(labels, options, strict=True)]
     known = [sure(it.get(plan.name, option)) or option for option, it in shared.options.items()]
-    is_closed = bool(options) and not _lists_places(combination, shared)
-    wanted = [it or option for it, option in zip(labels, options, strict=True)]
-    plan.filters.append(ColumnFilter(column, tuple(terms), tuple(wanted), tuple(known * is_closed)))
+    are_places = _lists_places(combination, shared)
+    plan.filters.append(filter_by_options(column, terms, wanted, None if are_places else known))
 
 
 def _lists_places(combination: Combination, shared: SharedCondition) -> bool:
@@ -153,21 +158,19 @@ def _label(site: str, key: str, shared: SharedCondition, option: str) -> str | N
     """Return a site's label for a shared option, or None if it is known to have none."""
     label = shared.options[option].get(site, option)
     if label is not None and label.startswith(DOUBT):
-        guess = f" ({label})" * (label != DOUBT)
+        guess = "" if label == DOUBT else f" ({label})"
         raise _NotAskedError(
             f"its match for {key}={option} is in doubt{guess}. Edit the combined file."
         )
     return label
 
 
-def _own_terms(plan: SitePlan, key: str, terms: list[Term], labels: list[str | None]) -> list[Term]:
-    if ".." in key:
-        if any(operator_family(it.operator or "eq") not in ("eq", "gte", "lte") for it in terms):
-            raise UsageError("it takes only the ends of a range")
-        ends = list(zip(key.split(".."), range_ends(terms), strict=True))
-        if any(value and not own for own, value in ends):
-            raise UsageError("it takes only one end of that range")
-        return [Term(own, _whole_day(value, at)) for at, (own, value) in enumerate(ends) if value]
+def _own_terms(
+    plan: SitePlan, keys: list[str], terms: list[Term], labels: list[str | None]
+) -> list[Term]:
+    if len(keys) == 2:
+        return _terms_for_two_boxes({"low": keys[0], "high": keys[1]}, terms)
+    (key,) = keys
     if not labels:
         return [replace(term, key=key) for term in terms]
     condition = plan.site.form and condition_of(plan.site.form, key)
@@ -179,9 +182,22 @@ def _own_terms(plan: SitePlan, key: str, terms: list[Term], labels: list[str | N
     return [Term(key, it) for it in offered or [labels[0] or terms[0].value]]
 
 
-def _whole_day(value: str, end: int) -> str:
-    """Return a month as its first or last day, since a box for one end takes a day."""
-    return str(dates.read_date(value, "")[end]) if dates.looks_like_date(value) else value
+def _terms_for_two_boxes(keys: dict[End, str], terms: list[Term]) -> list[Term]:
+    if any(operator_family(term.operator or "eq") not in ("eq", "gte", "lte") for term in terms):
+        raise UsageError("it takes only the ends of a range")
+    ends, own = ends_of(terms), []
+    for end, key in keys.items():
+        text = ends.at(end)
+        if not text:
+            continue
+        if not key:
+            raise UsageError("it takes only one end of that range")
+        # A box for one end takes a day, so a month becomes its first or its last.
+        if looks_like_date(text):
+            first, last = period_asked(text, key)
+            text = str(first if end == "low" else last)
+        own.append(Term(key, text))
+    return own
 
 
 def _lacks_option(site: Site, terms: list[Term], *, is_known: bool) -> bool:

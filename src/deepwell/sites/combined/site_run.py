@@ -14,6 +14,7 @@ from deepwell.sites.combined.plan import SitePlan
 from deepwell.sites.completeness.findings import END, Finding, contradicted, shown, unproven
 from deepwell.sites.engine.journal import CheckpointLog
 from deepwell.sites.engine.results import QueryJob, Results
+from deepwell.sites.evidence.agreement import cell_of
 from deepwell.sites.evidence.verdict import Verdict, problems
 from deepwell.sites.terms.choices import NoSuchOptionError
 
@@ -100,12 +101,12 @@ class SiteRun:
         with closing(RecordBuffer()) as spool:
             spool.fill(records)
             tests = [
-                (it, it.verdicts({_text(row, it.column) for row in spool}))
+                (it, it.verdicts({cell_of(row, it.column) for row in spool}))
                 for it in self.plan.filters
             ]
             unclear: dict[str, str] = {}
             for record in spool:
-                cells = [(it, _text(record, it.column), found) for it, found in tests]
+                cells = [(it, cell_of(record, it.column), found) for it, found in tests]
                 verdicts = [found[cell] for _, cell, found in cells]
                 if all(verdicts):
                     yield record
@@ -115,14 +116,3 @@ class SiteRun:
         for test_text, cell in unclear.items():
             message = f"Records were left out because it is unclear if '{cell}' meets {test_text}."
             self.findings.append(unproven("asked", f"filter {test_text}", message))
-
-
-def _text(record: Record, column: str) -> str:
-    value = record.get(column)
-    return (
-        ", ".join(map(str, value))
-        if isinstance(value, list)
-        else ""
-        if value is None
-        else str(value)
-    )

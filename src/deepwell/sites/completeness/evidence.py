@@ -63,7 +63,13 @@ class Evidence:
                 self.not_shown.add(key)
             topic = condition_topic(key)
             if agreement.contrary and not self.is_contradicted(topic):
-                self.add([contradicted("asked", topic, agreement.contrary)])
+                column, value = agreement.contrary
+                message = (
+                    f"The query asks for {key}, but a record's '{column}' is '{value[:80]}'. The "
+                    "site did not take that condition as meant: leave it out, and filter the "
+                    "records afterwards."
+                )
+                self.add([contradicted("asked", topic, message)])
 
     def add(self, findings: Iterable[Finding]) -> None:
         self.findings |= {finding.topic: finding for finding in findings}

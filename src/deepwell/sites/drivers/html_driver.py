@@ -309,7 +309,7 @@ class HtmlDriver:
         return (self.submission.navigated and bool(links)) or (has_login and may_go_on)
 
     def _sent_values(self) -> list[str]:
-        return [value for each in self.trace.expectations for value in each.sent]
+        return [value for each in self.trace.constraints for value in each.sent]
 
     def _without_browser(self, drawn: PageRecords, drawn_step: NextPage | None) -> PageRecords:
         """Return the page to go on from, and leave the browser if scripts play no part in it."""
@@ -347,7 +347,7 @@ class HtmlDriver:
             len(new),
             turned.repeats,
             turned.appends,
-            agreements(page, self.trace.expectations, new if turned.appends else None),
+            agreements(page, self.trace.constraints, new if turned.appends else None),
             (*findings, *own, *self._broken_streams()),
             section=section.label if section else "",
         )

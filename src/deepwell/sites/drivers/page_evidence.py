@@ -22,20 +22,20 @@ from deepwell.sites.routes.reading.truncation import truncation_sign
 from deepwell.sites.routes.reading.unread import UnreadText, unread_rows
 from deepwell.sites.routes.submitting.submission import Submission
 from deepwell.sites.site import Site
-from deepwell.sites.terms.expectations import Expectation
+from deepwell.sites.terms.constraint import Constraint, Words
 
 _MOST_VALUE_PROBLEMS = 3
 
 
 def agreements(
-    page: PageRecords, expectations: Sequence[Expectation], only: Sequence[int] | None = None
+    page: PageRecords, constraints: Sequence[Constraint], only: Sequence[int] | None = None
 ) -> dict[str, Agreement]:
     """Return how a page's records, or `only` some of them, agree with each condition, by key."""
     indexes = range(len(page.records)) if only is None else only
-    has_words = any(each.kind == "words" for each in expectations)
+    has_words = any(isinstance(each.value, Words) for each in constraints)
     records = [page.records[at] for at in indexes]
     texts = [page.texts[at] for at in indexes] if has_words else ()
-    return {each.key: agreement(each, records, texts) for each in expectations}
+    return {each.key: agreement(each, records, texts) for each in constraints}
 
 
 class EvidenceReader:
@@ -47,7 +47,7 @@ class EvidenceReader:
         self._boilerplate = before.all_lines if before else frozenset()
         self._limits = stated_limits(self._boilerplate)
         self._previous = submission.form_page
-        self._words = [word for each in submission.trace.expectations for word in each.values]
+        self._words = [word for each in submission.trace.constraints for word in each.mentions]
         is_guess = site.unread_markup is not None
         self._unread_text = UnreadText(site.unread_markup or ()) if is_guess else None
         self._first: PageRecords | None = None

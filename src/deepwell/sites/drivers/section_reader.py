@@ -40,7 +40,7 @@ class SectionReader:
         self._navigator = navigator
         self._first = first
         self._trace = trace
-        asked = {match_key(term.value) for each in trace.expectations for term in each.terms}
+        asked = {match_key(term.value) for each in trace.constraints for term in each.terms}
         kept = _query_parameters(first.view.page.url, trace)
         stated = read_stated(own_lines(first.view, first.nodes), len(first.records))
         self.sections = find_sections(first.view, first.nodes, kept, asked, stated.total)
@@ -71,11 +71,11 @@ class SectionReader:
 
     def _keeps_query(self, page: PageRecords) -> bool:
         """Return whether a section's request has the query, or its rows answer no worse."""
-        expectations = self._trace.expectations
-        values = [value for each in expectations for value in each.sent]
-        if not expectations or carries(self._navigator.requests(), values):
+        constraints = self._trace.constraints
+        values = [value for each in constraints for value in each.sent]
+        if not constraints or carries(self._navigator.requests(), values):
             return True
-        ours, theirs = (agreements(each, expectations) for each in (self._first, page))
+        ours, theirs = (agreements(each, constraints) for each in (self._first, page))
         visible = [key for key, each in ours.items() if each.is_mostly]
         return all(theirs[key].is_mostly for key in visible)
 
@@ -115,7 +115,7 @@ def _query_parameters(url: str | None, trace: Trace) -> set[tuple[str, str]]:
     pairs = parse_qsl(urlsplit(url or "").query)
     if not trace.form:
         return {pair for pair in pairs if not paging.PAGE_PARAMETER.fullmatch(pair[0])}
-    names, values = control_names(trace.form), {v for e in trace.expectations for v in e.sent}
+    names, values = control_names(trace.form), {v for e in trace.constraints for v in e.sent}
     buttons = {control.name for control in trace.form.controls if control.label}
     return {pair for pair in pairs if pair[0] in names - buttons or pair[1] in values}
 

@@ -18,8 +18,8 @@ from deepwell.sites.routes.submitting.submission import (
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import conditions_in_force
 from deepwell.sites.terms.binding import bind, by_part, candidates, condition_of, with_submit_button
+from deepwell.sites.terms.constraint import constraints
 from deepwell.sites.terms.control_values import ControlValues, control_values
-from deepwell.sites.terms.expectations import expectations
 from deepwell.sites.terms.syntax import Term
 
 log = logging.getLogger(__name__)
@@ -89,7 +89,7 @@ def _by_http(site: Site, terms: Sequence[Term], navigator: Navigator) -> Submiss
     log.info("Sending the saved form by plain HTTP, which was shown to agree with the browser.")
     navigator.send(request, before.page.url)
     conditions = conditions_in_force(form, bindings) + plain.new_defaults()
-    trace = Trace(form, expectations(bindings, form), conditions, "http")
+    trace = Trace(form, constraints(bindings, form), conditions, "http")
     return Submission(trace, before, form_page=before.page, requests=[request])
 
 

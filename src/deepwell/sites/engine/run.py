@@ -125,7 +125,7 @@ class QueryRun:
         first = start.first_page()
         if all(each.status != "contradicted" for each in start.findings.values()) or self._site.raw:
             first = self.driver.shortcut(first)
-        self.evidence.conditions = {each.key: str(each) for each in self.driver.trace.expectations}
+        self.evidence.conditions = {each.key: str(each) for each in self.driver.trace.constraints}
         self.evidence.add(start.findings.values())
         if isinstance(first, ResultPage):
             self._first, self._later = (
@@ -204,9 +204,9 @@ class QueryRun:
         if self._is_part:
             evidence.add([shown("whole", CAP, "each part is below the site's cap")])
         elif counts.may_be_cap:
-            expectations, words = self.driver.trace.expectations, self.driver.related_words()
+            constraints, words = self.driver.trace.constraints, self.driver.related_words()
             check = CapCheck(controls, counts, self._given, spans_sections=not counts.pages)
-            found = check.settle(self.terms, expectations, words, self._latest)
+            found = check.settle(self.terms, constraints, words, self._latest)
             evidence.add(filter(None, [found]))
         controls.remember_count(evidence.counts.records, filtered=bool(evidence.conditions))
 

@@ -123,7 +123,7 @@ class SplitRun:
             # A range may be refused as too wide in any words, so it is halved while it can be.
             is_range = any(".." in term.value.strip(".") for term in terms)
             is_broad = isinstance(refusal, QueryTooBroadError)
-            if not is_broad and not (is_range and divide(run.site, terms, ())):
+            if not is_broad and not (is_range and divide(run.site.form, run.site.split, terms, ())):
                 raise
             capped, stop, findings = True, "has too many results for the site", []
         self._part, self.site = None, run.site if learns else self.site.but(facts=run.site.facts)
@@ -135,7 +135,7 @@ class SplitRun:
         if (
             (capped or is_shifting)
             and not is_ignored
-            and (parts := divide(run.site, terms, samples))
+            and (parts := divide(run.site.form, run.site.split, terms, samples))
         ):
             self._pending += reversed(parts)
             self._uncovered.update(seen[:_MOST_UNCOVERED])
@@ -166,11 +166,17 @@ class SplitRun:
                 if isinstance(event, Checkpoint):
                     # A part that states more than the cap need not be read to its end.
                     cap, total = self.evidence.counts.records, event.tally.stated.total or 0
-                    if not is_whole and 0 < cap < total and divide(run.site, run.terms, samples):
+                    if (
+                        not is_whole
+                        and 0 < cap < total
+                        and divide(run.site.form, run.site.split, run.terms, samples)
+                    ):
                         return
                     continue
                 if not self._given:
-                    divide(run.site, run.terms, ())  # A wrong key is told before any record.
+                    divide(
+                        run.site.form, run.site.split, run.terms, ()
+                    )  # A wrong key is told before any record.
                 samples += [event.record] * (len(samples) < _SAMPLES)
                 # Equal records within one part are all kept; only another part's are overlap.
                 copies.update(event.identity)

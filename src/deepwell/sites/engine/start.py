@@ -14,9 +14,9 @@ from deepwell.sites.engine.checks.short_answers import (
     with_fuller_wrapper,
 )
 from deepwell.sites.result_page import Driver, End, ResultPage
-from deepwell.sites.terms import dates
-from deepwell.sites.terms.expectations import Expectation
+from deepwell.sites.terms.constraint import Constraint
 from deepwell.sites.terms.syntax import Term
+from deepwell.values import date_formats
 
 # A query with many conditions may need two control queries for each.
 _CONTROLS_PER_CONDITION = 2
@@ -52,7 +52,7 @@ class QueryStart:
                 controls, driver, self._terms, has_seen_list=has_seen_list
             )
             return End((*first.findings, found)) if found else first
-        for expected in driver.trace.expectations:
+        for expected in driver.trace.constraints:
             self._settle(expected, first)
         if controls.sent > sent and driver.opening.needs_session:
             return self._submit()
@@ -63,7 +63,7 @@ class QueryStart:
         try:
             return driver.submit(self._terms)
         except QueryRejectedError as refusal:
-            names_format = dates.hinted_format(str(refusal))
+            names_format = date_formats.hinted_format(str(refusal))
             if not (names_format or messages.BAD_DATE.search(str(refusal).casefold())):
                 raise
             found = [self._search(each).after_refusal(str(refusal)) for each in self._undated()]
@@ -71,11 +71,11 @@ class QueryStart:
                 raise
             return self._submit()
         finally:
-            most = _CONTROLS_PER_CONDITION * len(driver.trace.expectations) + 1
+            most = _CONTROLS_PER_CONDITION * len(driver.trace.constraints) + 1
             self._controls.budget = max(self._controls.budget, most)
             self._controls.remember_count(driver.opening.unasked_total, filtered=False)
 
-    def _settle(self, expected: Expectation, first: ResultPage) -> Finding | None:
+    def _settle(self, expected: Constraint, first: ResultPage) -> Finding | None:
         agreement = first.evidence.agreement[expected.key]
         if not (expected.key in self.findings or agreement.is_complete or agreement.contrary):
             opening = self._driver.opening
@@ -83,12 +83,12 @@ class QueryStart:
             self.findings[expected.key] = check.settle()
         return self.findings.get(expected.key)
 
-    def _undated(self) -> list[Expectation]:
+    def _undated(self) -> list[Constraint]:
         known = self._controls.facts.date_formats
-        expectations = self._driver.trace.expectations
-        return [each for each in expectations if each.lacks_date_format and each.key not in known]
+        constraints = self._driver.trace.constraints
+        return [each for each in constraints if each.lacks_date_format and each.key not in known]
 
-    def _search(self, expected: Expectation) -> DateFormatSearch:
+    def _search(self, expected: Constraint) -> DateFormatSearch:
         return DateFormatSearch(self._controls, self._terms, expected)
 
     def _has_found_date_format(self, first: ResultPage | End) -> bool:
@@ -107,5 +107,5 @@ class QueryStart:
             if agreement.contrary or (finding and finding.status != "shown"):
                 found |= search.after_ignored()
             elif finding:
-                search.remember(dates.ISO_FORMAT)
+                search.remember(date_formats.ISO_FORMAT)
         return found

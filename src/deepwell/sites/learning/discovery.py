@@ -99,7 +99,7 @@ class Discovery:
         return self.tokens.abstracted(first_of_batch(request) if is_batch else request)
 
     def _source(self) -> _Source:
-        is_asked = bool(self.driver.trace.expectations)
+        is_asked = bool(self.driver.trace.constraints)
         start = self.driver.submission.first_exchange * is_asked
         reason = "No reply to the search holds the records that the page shows."
         for exchange in reversed(self.history[start:]):
@@ -170,7 +170,7 @@ class Discovery:
             at for at in named if len(keys_of(at)) <= depth and counts[at] >= len(self.drawn)
         )
         # A number that the query has not changed counts the whole site.
-        earlier = self.earlier if self.driver.trace.expectations else None
+        earlier = self.earlier if self.driver.trace.constraints else None
         return tuple(at for at in shallow if not earlier or earlier.count_at(at) != counts[at])
 
     def _paging(self, source: _Source, request: Tree, totals: Sequence[str]) -> Paging | None:

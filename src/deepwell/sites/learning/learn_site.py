@@ -10,7 +10,7 @@ from deepwell.sites.repair.profile import Profile
 from deepwell.sites.routes.api.model import Api
 from deepwell.sites.site import Facts, Site
 from deepwell.sites.terms.active_conditions import ActiveCondition
-from deepwell.sites.terms.expectations import Expectation
+from deepwell.sites.terms.constraint import Constraint
 from deepwell.wrappers import Wrapper
 
 
@@ -20,7 +20,7 @@ class Trace:
 
     form: Form | None = None
     """As the site has it today."""
-    expectations: list[Expectation] = field(default_factory=list)
+    constraints: list[Constraint] = field(default_factory=list)
     conditions: list[ActiveCondition] = field(default_factory=list)
     submitted: Literal["browser", "http", "none"] | None = None
     replays: bool = False

@@ -17,12 +17,13 @@ from deepwell.sites.routes.api.edits import (
     variables_in,
 )
 from deepwell.sites.routes.api.model import Edit, Edits
-from deepwell.sites.routes.api.parameters import asked_of, label_of
+from deepwell.sites.routes.api.parameters import asked_of
 from deepwell.sites.routes.api.pointers import as_text, leaves, nodes
 from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.choices import means_any
 from deepwell.sites.terms.partition import option_terms
 from deepwell.sites.terms.syntax import Term
+from deepwell.values.labels import without_count
 
 _MOST_TRIED_SINGLY = 24
 
@@ -45,7 +46,7 @@ class OptionProbing:
         offered = [option for option in condition.domain.options if not means_any(option)]
         terms = option_terms(condition) if offered else []
         self._options: dict[str, tuple[Choice, Term]] = {
-            label_of(option.label or option.value): (option, term)
+            without_count(option.label or option.value): (option, term)
             for option, term in zip(offered, terms, strict=True)
         }
         self._is_distinct = len(self._options) == len(offered)

@@ -21,13 +21,15 @@ from deepwell.sites.routes.api.edits import (
     variables_in,
 )
 from deepwell.sites.routes.api.model import Api, Edit, Edits, NotShownError, Parameter
-from deepwell.sites.routes.api.parameters import asked_of, query_edits, takes_dates
+from deepwell.sites.routes.api.parameters import asked_of, query_edits
 from deepwell.sites.routes.api.pointers import as_text, leaves, name_of, value_at, with_value
 from deepwell.sites.routes.api.request_tree import Tree
 from deepwell.sites.routes.api.stand_in_tab import StandInTab
 from deepwell.sites.routes.api.tokens import clock
 from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import bind, takes_range
+from deepwell.sites.terms.dates import holds_dates
+from deepwell.sites.terms.ends import ends_in
 from deepwell.sites.terms.syntax import Term
 
 log = logging.getLogger(__name__)
@@ -146,9 +148,8 @@ class Probing:
             except UsageError:
                 continue
             # Both ends write over whichever the page still holds.
-            edits = probe(
-                Term(condition.key, value), reload=not (shapes and ".." in value.strip("."))
-            )
+            overwrites = is_range and len(ends_in(value).texts) == 2
+            edits = probe(Term(condition.key, value), reload=not (shapes and overwrites))
             template = templated_edits(edits, asked.variables)
             if variables_in(template) >= {name.partition("|")[0] for name in asked.variables}:
                 is_text = "value" in asked.variables and not value.isdecimal()
@@ -160,7 +161,7 @@ class Probing:
 
     def _samples(self, condition: Condition) -> Iterator[tuple[str, str]]:
         """Yield values to learn a condition from, each with another to check it by."""
-        if takes_dates(self._form, condition):
+        if holds_dates(self._form, condition):
             values = [f"{date.today().year - 1}-{day}" for day in _DAYS]
         else:
             values = list(map(str, self._numbers(condition)))
@@ -169,7 +170,7 @@ class Probing:
                 yield span.format(*values[:2]), span.format(*values[2:])
             return
         kind = self._form.control(condition.control_ids[0]).type
-        if kind not in ("number", "range") and not takes_dates(self._form, condition):
+        if kind not in ("number", "range") and not holds_dates(self._form, condition):
             yield from _TEXTS
         yield values[0], values[2]
 

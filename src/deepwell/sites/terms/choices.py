@@ -1,24 +1,21 @@
 """Finds the option or operator that a typed word means."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
 
 from deepwell.errors import UsageError, suggest
 from deepwell.forms.model import Choice
 from deepwell.language import forms, queries
 from deepwell.language.matching import match_key
-from deepwell.language.regex import regex
+from deepwell.values.labels import without_count
 
-_COUNT = regex(r"\s*[(\[][\d\s.,]+[)\]]$")
+_MOST_INDEXES = 64
 
 
 class NoSuchOptionError(UsageError):
     """A list has no option of that name."""
-
-
-def without_count(label: str) -> str:
-    """Return a label without its count of results: `Maps (12)` gives `Maps`."""
-    return _COUNT.sub("", label)
 
 
 def _tidy(text: str) -> str:
@@ -30,32 +27,108 @@ def _loose(text: str) -> str:
     return _tidy(text) if re.search(r"[<>=+#%]|-\d|\d[.,]\d", text) else match_key(text)
 
 
+def label_key(choice: Choice) -> str:
+    """Return the match key of a label without its count."""
+    return match_key(without_count(choice.label))
+
+
+Spellings = dict[str, list[Choice]]
+
+
+class ChoiceIndex:
+    """Looks up the choices of one list. Each table is built when it is first needed."""
+
+    def __init__(self, choices: Sequence[Choice]) -> None:
+        self._choices = choices
+
+    # Comparing the choices themselves would take as long as searching them.
+    def __hash__(self) -> int:
+        return id(self._choices)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ChoiceIndex) and other._choices is self._choices
+
+    def _by(self, spell: Callable[[Choice], str]) -> Spellings:
+        table: Spellings = {}
+        for choice in self._choices:
+            if spelling := spell(choice):
+                table.setdefault(spelling, []).append(choice)
+        return table
+
+    @cached_property
+    def by_label(self) -> Spellings:
+        return self._by(lambda choice: choice.label)
+
+    @cached_property
+    def by_tidy_label(self) -> Spellings:
+        return self._by(lambda choice: _tidy(choice.label))
+
+    @cached_property
+    def by_uncounted_label(self) -> Spellings:
+        return self._by(lambda choice: _tidy(without_count(choice.label)))
+
+    @cached_property
+    def by_value(self) -> Spellings:
+        return self._by(lambda choice: choice.value)
+
+    @cached_property
+    def by_tidy_value(self) -> Spellings:
+        return self._by(lambda choice: _tidy(choice.value))
+
+    @cached_property
+    def by_loose_label(self) -> Spellings:
+        return self._by(lambda choice: _loose(without_count(choice.label)))
+
+    @cached_property
+    def key_counts(self) -> Counter[str]:
+        """How many labels have each match key, with their counts of results left in."""
+        return Counter(match_key(choice.label) for choice in self._choices)
+
+    @cached_property
+    def label_keys(self) -> frozenset[str]:
+        """The `label_key` of each choice but "any"."""
+        return frozenset(label_key(c) for c in self._choices if not means_any(c)) - {""}
+
+    def matches(self, word: str) -> list[Choice]:
+        """Return the choices with this label or value, by the most exact spelling that has any."""
+        return (
+            self.by_label.get(word)
+            or self.by_tidy_label.get(_tidy(word))
+            or self.by_uncounted_label.get(_tidy(word))
+            or self.by_value.get(word)
+            or self.by_tidy_value.get(_tidy(word))
+            or self.by_loose_label.get(_loose(word), [])
+        )
+
+
+def index_of(choices: Sequence[Choice]) -> ChoiceIndex:
+    """Return the index of a form's list. It is kept, so that a batch builds it once."""
+    return _first_equal(ChoiceIndex(tuple(choices)))
+
+
+@lru_cache(maxsize=_MOST_INDEXES)
+def _first_equal(index: ChoiceIndex) -> ChoiceIndex:
+    return index
+
+
 def find_choice(word: str, choices: Sequence[Choice]) -> Choice | None:
     """Return the choice with this label or value, exact matches first. A part never matches."""
-    spellings: tuple[tuple[str, Callable[[Choice], str]], ...] = (
-        (word, lambda choice: choice.label),
-        (_tidy(word), lambda choice: _tidy(choice.label)),
-        (_tidy(word), lambda choice: _tidy(without_count(choice.label))),
-        (word, lambda choice: choice.value),
-        (_tidy(word), lambda choice: _tidy(choice.value)),
-        (_loose(word), lambda choice: _loose(without_count(choice.label))),
-    )
-    for wanted, spelling in spellings:
-        found = [choice for choice in choices if wanted and spelling(choice) == wanted]
-        if len({(choice.control, choice.value) for choice in found}) > 1:
-            values = ", ".join(f"{choice.value} ({choice.label})" for choice in found)
-            raise UsageError(f"'{word}' names several options. Give one's value: {values}.")
-        if found:
-            return found[0]
-    return None
+    found = index_of(choices).matches(word)
+    if len({(choice.control, choice.value) for choice in found}) > 1:
+        values = ", ".join(f"{choice.value} ({choice.label})" for choice in found)
+        raise UsageError(f"'{word}' names several options. Give one's value: {values}.")
+    return found[0] if found else None
 
 
 def has_choice(word: str, choices: Sequence[Choice]) -> bool:
     """Return whether the word names one of the choices, or several."""
-    try:
-        return find_choice(word, choices) is not None
-    except UsageError:
-        return True
+    return bool(index_of(choices).matches(word))
+
+
+def option_word(choice: Choice, choices: Sequence[Choice]) -> str:
+    """Return the choice's label if that tells it from the others, and else its value."""
+    key = match_key(choice.label)
+    return choice.label if key and index_of(choices).key_counts[key] == 1 else choice.value
 
 
 def pick_option(word: str, choices: Sequence[Choice], key: str) -> Choice:
@@ -97,8 +170,8 @@ def labels(choices: Sequence[Choice]) -> list[str]:
 def lasting_label(choice: Choice, choices: Sequence[Choice]) -> str:
     """Return a label without the count of results in it, unless that tells it from another."""
     plain = without_count(choice.label)
-    is_distinct = plain and sum(without_count(other.label) == plain for other in choices) == 1
-    return plain if is_distinct else choice.label
+    alike = index_of(choices).by_uncounted_label.get(_tidy(plain), ())
+    return plain if len(alike) == 1 else choice.label
 
 
 def means_any(choice: Choice) -> bool:

@@ -5,9 +5,9 @@ from typing import Any, get_args
 
 from deepwell.errors import UsageError, suggest
 from deepwell.pages.page import Page
+from deepwell.values.dates import date_order
+from deepwell.values.numbers import decimal_mark
 from deepwell.wrappers.patterns import Field, FieldType, leaf_fields
-from deepwell.wrappers.values.dates import date_order
-from deepwell.wrappers.values.numbers import decimal_mark
 from deepwell.wrappers.wrapper import Wrapper
 
 

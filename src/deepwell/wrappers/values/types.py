@@ -2,9 +2,9 @@
 
 from urllib.parse import urlsplit
 
+from deepwell.values.dates import read_date
+from deepwell.values.numbers import read_number
 from deepwell.wrappers.patterns import Field
-from deepwell.wrappers.values.dates import read_date
-from deepwell.wrappers.values.numbers import read_number
 from deepwell.wrappers.values.text import absolute_link
 
 _LONGEST = 200
@@ -21,4 +21,4 @@ def convert(text: str, field: Field, base_url: str) -> str | int | float:
         raise ValueError(f"is too long to be a {field.type}")
     if field.type == "date":
         return read_date(text, field.date_order)
-    return read_number(text, field)
+    return read_number(text, field.type, field.decimal)

@@ -13,7 +13,7 @@ from deepwell.sites.completeness.findings import (
 from deepwell.sites.engine.checks.runner import Controls
 from deepwell.sites.identity.record_id import RecordSet
 from deepwell.sites.result_page import Opening, ResultPage
-from deepwell.sites.terms.expectations import Expectation
+from deepwell.sites.terms.constraint import Constraint, DateRange, Words
 from deepwell.sites.terms.syntax import Term
 
 Comparison = Literal["same", "other records", "no records", "refused", "failed"]
@@ -58,7 +58,7 @@ class ConditionCheck:
         self,
         controls: Controls,
         terms: Sequence[Term],
-        expected: Expectation,
+        expected: Constraint,
         first: ResultPage,
         opening: Opening,
     ) -> None:
@@ -73,21 +73,25 @@ class ConditionCheck:
     def settle(self) -> Finding:
         """Return the finding, from what the site file remembers or from control queries."""
         expected, facts, opening = self._expected, self._controls.facts, self._opening
-        if opening.is_unchanged and not self._agreement.is_mostly and expected.kind == "words":
+        if (
+            opening.is_unchanged
+            and not self._agreement.is_mostly
+            and isinstance(expected.value, Words)
+        ):
             message = f"The page shows the same list as before {expected} was asked."
             return contradicted("asked", self._topic, f"{message} {_LEAVE_OUT}")
         is_everything = self._first.evidence.total.total == facts.unfiltered_records
         is_suspect = opening.is_unchanged or is_everything or expected.key in opening.unsent
         if expected.key in facts.heeded and not is_suspect:
             return shown("asked", self._topic, f"the site is known to heed {expected.key}")
-        return self._words() if expected.kind == "words" else self._choice()
+        return self._words() if isinstance(expected.value, Words) else self._choice()
 
     def _with_contrast(self) -> Comparison:
         expected = self._expected
         if not expected.contrast:
             return "failed"
         terms, purpose = [*self._others, *expected.contrast], f"if {expected.key} is heeded"
-        exclusive = expected.kind != "unknown"
+        exclusive = expected.is_testable
         return compare(self._controls, terms, purpose, self._first, exclusive=exclusive)
 
     def _without(self) -> Comparison:
@@ -150,7 +154,7 @@ class ConditionCheck:
     def _is_heeded_alone(self) -> bool:
         """Return whether it changes the site's whole list, though it may not change this one."""
         expected, purpose = self._expected, f"if {self._expected.key} is heeded by itself"
-        if not self._others or not expected.contrast or expected.kind == "dates":
+        if not self._others or not expected.contrast or isinstance(expected.value, DateRange):
             return False
         with self._controls.ask(expected.terms, purpose) as answer:
             alone = answer.first

@@ -16,7 +16,7 @@ from deepwell.sites.engine.checks.terms import (
 )
 from deepwell.sites.evidence.tally import PAST_A_CAP, Counts
 from deepwell.sites.identity.record_id import RecordSet
-from deepwell.sites.terms.expectations import Expectation
+from deepwell.sites.terms.constraint import Constraint, Words
 from deepwell.sites.terms.syntax import Term
 
 _MOST_WIDER_QUERIES = 3
@@ -39,7 +39,7 @@ class CapCheck:
     def settle(
         self,
         terms: Sequence[Term],
-        expectations: Sequence[Expectation],
+        constraints: Sequence[Constraint],
         words: Sequence[str],
         latest: Sequence[Record],
     ) -> Finding | None:
@@ -47,9 +47,9 @@ class CapCheck:
         controls, count = self._controls, self._count
         if controls.facts.cap == count:
             return self._capped("that is its known cap")
-        is_everything = not expectations
+        is_everything = not constraints
         theirs = 0
-        for query in islice(wider_queries(terms, expectations, words), _MOST_WIDER_QUERIES):
+        for query in islice(wider_queries(terms, constraints, words), _MOST_WIDER_QUERIES):
             # A usual cap keeps one control query for a narrower one.
             if self._gives_more(theirs) or controls.budget - controls.sent <= self._is_usual:
                 break
@@ -65,7 +65,7 @@ class CapCheck:
         if controls.facts.most_records > count or (found and not self._is_usual):
             return found
         orders = list(islice(sorted_queries(controls.site.form, terms), 1))
-        parts = [*orders, *self._parts(terms, expectations, words, latest, is_everything)]
+        parts = [*orders, *self._parts(terms, constraints, words, latest, is_everything)]
         for query in () if self._records.is_full else parts[:_MOST_NARROWER_QUERIES]:
             theirs, has_others = self._read(query, "if a part has others", stop_at_other=True)
             if self._gives_more(theirs) and not found:  # The box takes any of its words.
@@ -88,7 +88,7 @@ class CapCheck:
     def _parts(
         self,
         terms: Sequence[Term],
-        expectations: Sequence[Expectation],
+        constraints: Sequence[Constraint],
         words: Sequence[str],
         latest: Sequence[Record],
         is_everything: bool,
@@ -97,7 +97,7 @@ class CapCheck:
         queries = (
             narrower_queries(self._controls.site.form, terms, latest[-1])[:1] if latest else []
         )
-        text = next((each for each in expectations if each.kind == "words"), None)
+        text = next((each for each in constraints if isinstance(each.value, Words)), None)
         if is_everything and text:
             # If this list is the whole site, the results for any other word are a part of it.
             queries += ([*text.without(terms), replace(text.terms[0], value=w)] for w in words[:1])
@@ -131,7 +131,7 @@ class CapCheck:
                     has_others |= not known
                     agreements = page.evidence.agreement.values()
                     is_narrowed &= page.carries_query or all(a.is_complete for a in agreements)
-                    filtered = bool(answer.driver.trace.expectations)
+                    filtered = bool(answer.driver.trace.constraints)
                     self._controls.remember_count(in_section, filtered=filtered)
                     if has_others if stop_at_other else self._gives_more(count):
                         break

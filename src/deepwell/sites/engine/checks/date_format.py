@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import date
 
 from deepwell.sites.completeness.findings import Finding, condition_topic, unproven
 from deepwell.sites.engine.checks.runner import Controls
-from deepwell.sites.terms import dates
-from deepwell.sites.terms.expectations import FAR_FUTURE, FAR_PAST, Expectation
+from deepwell.sites.terms.constraint import Constraint, DateRange
+from deepwell.sites.terms.contrasts import FAR_FUTURE, FAR_PAST
 from deepwell.sites.terms.syntax import Term
+from deepwell.values.date_formats import ISO_FORMAT, hinted_format
 
 _FORMATS = ("{d}/{m}/{Y}", "{m}/{d}/{Y}", "{d}.{m}.{Y}", "{d}-{m}-{Y}")
 # A short span that no site refuses as too wide, and whose days cannot be months.
@@ -18,7 +18,7 @@ _FORTNIGHT = ("2020-01-14", "2020-01-28")
 class DateFormatSearch:
     """Tries formats on one condition. Each method remembers the one that works."""
 
-    def __init__(self, controls: Controls, terms: Sequence[Term], expected: Expectation) -> None:
+    def __init__(self, controls: Controls, terms: Sequence[Term], expected: Constraint) -> None:
         self._controls = controls
         self._expected = expected
         self._others = expected.without(terms)
@@ -31,7 +31,7 @@ class DateFormatSearch:
 
     def after_refusal(self, message: str) -> bool:
         """Return whether a format was found that the site takes. Its message may name one."""
-        formats = dict.fromkeys(filter(None, [dates.hinted_format(message), *_FORMATS]))
+        formats = dict.fromkeys(filter(None, [hinted_format(message), *_FORMATS]))
         return self._find(self._expected.between(*_FORTNIGHT), ("none", "records"), list(formats))
 
     def after_no_results(self) -> bool | Finding:
@@ -41,18 +41,19 @@ class DateFormatSearch:
             with self._controls.ask(self._others, "if the dates matter") as answer:
                 if answer.outcome == "none":
                     return False
-        if expected.low == expected.high:
+        days = expected.value
+        if isinstance(days, DateRange) and days.low and days.low == days.high:
             # One day cannot be widened. If it has no records in any format, it has none.
             outcomes = {each: self._outcome(expected.terms, each) for each in _FORMATS[:3]}
             working = [each for each, outcome in outcomes.items() if outcome == "records"]
             if not working and "failed" not in outcomes.values():
                 return False
-            if working and date.fromordinal(int(expected.low)).day > 12:
+            if working and days.low.day > 12:
                 self.remember(working[0])
                 return True
         else:
             wide = expected.between(FAR_PAST, FAR_FUTURE)
-            if self._outcome(wide, dates.ISO_FORMAT) in ("records", "refused"):
+            if self._outcome(wide, ISO_FORMAT) in ("records", "refused"):
                 return False
             if self._find(wide, ("records",), _FORMATS):
                 return True

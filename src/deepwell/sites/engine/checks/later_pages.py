@@ -11,7 +11,7 @@ from deepwell.sites.engine.checks.runner import Controls
 from deepwell.sites.engine.checks.terms import unfiltered
 from deepwell.sites.evidence.verdict import may_have_moved
 from deepwell.sites.result_page import Driver, ResultPage
-from deepwell.sites.terms.expectations import Expectation
+from deepwell.sites.terms.constraint import Constraint, Words
 from deepwell.sites.terms.syntax import Term
 
 
@@ -24,7 +24,7 @@ class LaterPages:
         self._controls = controls
         self._terms = terms
         self._opening = driver.opening
-        self._expectations = driver.trace.expectations
+        self._constraints = driver.trace.constraints
         self._first = first
         self._suspects: dict[str, tuple[int, ResultPage]] = {}
         """For each condition, the first page that may have dropped it, after its number."""
@@ -43,11 +43,11 @@ class LaterPages:
         # With no total, the first page again is all that shows that the list held still. A site
         # that answers every query with one stored page would pass that test.
         is_fragile = ended and may_have_moved(evidence) and counts.replaced_pages
-        words = [each.key for each in self._expectations if each.kind == "words"]
+        words = [each.key for each in self._constraints if isinstance(each.value, Words)]
         untested = words[:1] if is_fragile and set(words).isdisjoint(heeded) else []
         is_steady = counts.stated.total is not None and counts.stated.total == counts.latest_total
         is_decided = is_steady or evidence.matches_total or counts.total_jump()
-        for expected in self._expectations:
+        for expected in self._constraints:
             key, topic = expected.key, condition_topic(expected.key)
             if key in (*evidence.not_shown, *untested) and topic not in evidence.findings:
                 check = ConditionCheck(
@@ -59,11 +59,11 @@ class LaterPages:
             if key in self._suspects and not (is_decided or evidence.is_contradicted(topic)):
                 evidence.add(filter(None, [self._compare(expected, *self._suspects.pop(key))]))
 
-    def _compare(self, expected: Expectation, number: int, page: ResultPage) -> Finding | None:
+    def _compare(self, expected: Constraint, number: int, page: ResultPage) -> Finding | None:
         """Return a finding if the page is that of the query without the condition, or may be."""
         topic, terms = condition_topic(expected.key), self._terms
-        queries = [expected.without(terms), unfiltered(terms, self._expectations)]
-        for query in queries[: min(len(self._expectations), 2)]:
+        queries = [expected.without(terms), unfiltered(terms, self._constraints)]
+        for query in queries[: min(len(self._constraints), 2)]:
             with self._controls.ask(query, f"if page {number} heeds {expected.key}") as answer:
                 try:
                     theirs = next(islice(answer.pages(), number - 1, None), None)

@@ -105,5 +105,5 @@ class Controls:
             return ControlAnswer("failed", driver, evidence)
         if first and not first.evidence.total.rough:
             count = first.evidence.total.total or len(first.rows)
-            self.remember_count(count, filtered=bool(driver.trace.expectations))
+            self.remember_count(count, filtered=bool(driver.trace.constraints))
         return ControlAnswer("records" if first else "none", driver, evidence, first)

@@ -8,6 +8,7 @@ from deepwell.sites.engine.checks.runner import Controls
 from deepwell.sites.engine.checks.terms import wider_queries
 from deepwell.sites.identity.record_id import RecordSet
 from deepwell.sites.result_page import Driver, End, ListSample, ResultPage
+from deepwell.sites.terms.constraint import DateRange, NumberRange, Words
 from deepwell.sites.terms.syntax import Term, parse_query
 
 log = logging.getLogger(__name__)
@@ -66,7 +67,7 @@ def _samples(
     if unasked := driver.unasked_list():
         yield unasked, False
     least = 0 if isinstance(own, End) else min(len(own.rows), FULL_LIST - 1)
-    queries = wider_queries(terms, driver.trace.expectations, driver.related_words())
+    queries = wider_queries(terms, driver.trace.constraints, driver.related_words())
     for query in queries:
         # One control query is kept for a nonsense word.
         if controls.sent >= controls.budget - 1:
@@ -100,15 +101,17 @@ def confirm_empty(
     That takes a query that does give a list, and a page that has only the list's frame or that
     looks like the answer to a nonsense word.
     """
-    opening, expectations = driver.opening, driver.trace.expectations
+    opening, constraints = driver.opening, driver.trace.constraints
     if opening.appearance == controls.facts.empty_page:
         return shown("whole", END, "the page is the site's known page for no results")
     if not has_seen_list and not _gives_a_list(controls, driver, terms):
         return None
     reason = "the list is empty, where a wider query fills it"
     if not opening.is_bare:
-        text = next((each for each in expectations if each.kind == "words"), None)
-        tested = text or next((e for e in expectations if e.kind in ("numbers", "dates")), None)
+        text = next((each for each in constraints if isinstance(each.value, Words)), None)
+        tested = text or next(
+            (e for e in constraints if isinstance(e.value, NumberRange | DateRange)), None
+        )
         if not tested or not tested.contrast:
             return None
         nonsense = [*tested.without(terms), *tested.contrast]
@@ -125,7 +128,7 @@ def _gives_a_list(controls: Controls, driver: Driver, terms: Sequence[Term]) -> 
     if not site.wrapper:
         return False
     probe = [parse_query(site.profile.query)] if site.profile else []
-    for query in [*probe, *wider_queries(terms, driver.trace.expectations, ())]:
+    for query in [*probe, *wider_queries(terms, driver.trace.constraints, ())]:
         with controls.ask(query, "that the wrapper finds a list", patient=False) as answer:
             if answer.first:
                 return True

@@ -10,7 +10,7 @@ from deepwell.pages.urls import is_url
 from deepwell.records import Record
 from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import bind
-from deepwell.sites.terms.expectations import Expectation, is_filter
+from deepwell.sites.terms.constraint import Constraint, is_filter
 from deepwell.sites.terms.partition import option_terms
 from deepwell.sites.terms.syntax import Term
 
@@ -18,28 +18,29 @@ from deepwell.sites.terms.syntax import Term
 _PREFIX_LETTERS = 3
 
 
-def unfiltered(terms: Sequence[Term], expectations: Sequence[Expectation]) -> list[Term]:
+def unfiltered(terms: Sequence[Term], constraints: Sequence[Constraint]) -> list[Term]:
     """Return the terms that set only the order or the page size, or that clear a default."""
-    for expected in expectations:
-        terms = expected.without(terms)
+    for constraint in constraints:
+        terms = constraint.without(terms)
     return list(terms)
 
 
 def wider_queries(
-    terms: Sequence[Term], expectations: Sequence[Expectation], words: Sequence[str]
+    terms: Sequence[Term], constraints: Sequence[Constraint], words: Sequence[str]
 ) -> Iterator[list[Term]]:
     """Yield queries that should have more results, the surest first. `words` occur in results."""
-    rest = unfiltered(terms, expectations)
-    if expectations:
+    rest = unfiltered(terms, constraints)
+    if constraints:
         yield rest
-    if text := next((each for each in expectations if each.kind == "words" and each.values), None):
-        word = text.values[0]
+    if text := next((each for each in constraints if each.words), None):
+        word = text.words[0]
         prefix = word[:_PREFIX_LETTERS] if len(word) > _PREFIX_LETTERS else word[:1]
         for value in dict.fromkeys([*words[:1], prefix, *words[1:]]):
-            if value != word or len(text.values) > 1:
+            if value != word or len(text.words) > 1:
                 yield [*rest, replace(text.terms[0], value=value)]
-    for expected in expectations if len(expectations) > 1 else ():
-        yield [*rest, *expected.terms]
+    if len(constraints) > 1:
+        for constraint in constraints:
+            yield [*rest, *constraint.terms]
 
 
 def sorted_queries(form: Form | None, terms: Sequence[Term]) -> Iterator[list[Term]]:

@@ -19,7 +19,7 @@ from deepwell.sites.identity.repeats import Deduplicator
 from deepwell.sites.result_page import ResultPage, Row
 from deepwell.sites.routes.api.pointers import as_text, leaves, name_of
 from deepwell.sites.routes.reading.totals import ReportedTotal
-from deepwell.sites.terms.expectations import Expectation
+from deepwell.sites.terms.constraint import Constraint, Words
 
 
 def raw_record(item: Any) -> Record:
@@ -67,8 +67,8 @@ def by_values(page: ResultPage) -> ResultPage:
 class ObjectPages:
     """The pages of one query. It leaves out objects that an earlier page had."""
 
-    def __init__(self, expectations: Sequence[Expectation]) -> None:
-        self._expectations = expectations
+    def __init__(self, constraints: Sequence[Constraint]) -> None:
+        self._constraints = constraints
         self._seen = Deduplicator()
 
     def page(
@@ -85,9 +85,9 @@ class ObjectPages:
         new = self._seen.new(prints)
         repeats = self._seen.repeats(prints, new)
         self._seen.accept(prints)
-        has_words = any(each.kind == "words" for each in self._expectations)
+        has_words = any(isinstance(each.value, Words) for each in self._constraints)
         lines = [_line(record) for record in texts] if has_words else []
-        agreements = {each.key: agreement(each, texts, lines) for each in self._expectations}
+        agreements = {each.key: agreement(each, texts, lines) for each in self._constraints}
         evidence = PageEvidence(total, len(new), repeats, False, agreements, tuple(findings))
         return by_values(
             ResultPage([Row(records[at], []) for at in new], [], [], evidence, url, now())

@@ -10,20 +10,31 @@ from typing import Any, NamedTuple
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Condition, Form
-from deepwell.language.regex import regex
-from deepwell.sites.routes.api.edits import FIRST, OTHERS, SECOND, Variables, filled_edits
+from deepwell.sites.routes.api.edits import (
+    FIRST,
+    OTHERS,
+    SECOND,
+    Variables,
+    filled_edits,
+    variables_in,
+)
 from deepwell.sites.routes.api.model import Api, Edit, NotShownError, Parameter
-from deepwell.sites.terms import dates
 from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import Binding, bind, condition_of, takes_range
 from deepwell.sites.terms.choices import means_any, operator_family
-from deepwell.sites.terms.control_values import control_values, holds_dates, range_ends
-from deepwell.sites.terms.expectations import is_set
+from deepwell.sites.terms.control_values import ControlValues, control_values
+from deepwell.sites.terms.dates import WrittenDate, holds_dates, period_asked
+from deepwell.sites.terms.ends import INCLUSIVE_OPERATORS, Ends
+from deepwell.sites.terms.menus import steps_of
 from deepwell.sites.terms.syntax import Term, parse_query
+from deepwell.sites.terms.typed_values import Cleared, DateRange, Flag, Options, Range
+from deepwell.sites.terms.value_parsing import parse_value
+from deepwell.values.labels import without_count
+from deepwell.values.numbers import plain_number, write_number
 
 TEXT_SHAPES = ("text", "words", "word")
 """Any text, then letters and digits with spaces, then one word. Each covers the later ones."""
-_NUMBER = regex(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
+_INEXACT_IN_SCRIPTS = 10**15
 _DATE_FORMATS = [
     sign.join(order) for order in ("Ymd", "dmY", "mdY") for sign in ("-", "/", ".", "")
 ]
@@ -45,71 +56,86 @@ def asked_of(form: Form, binding: Binding) -> Asked:
     if not condition or binding.needs_row:
         raise NotShownError(f"'{binding.key}' needs a further row of the form.")
     if not any(term.value for term in binding.terms):
-        return Asked(("cleared",) * bool(default_of(form, condition)))
+        return _cleared(form, condition)
     asked = _asked(form, condition, binding)
-    is_range = takes_range(form, condition)
     operators = {term.operator for term in binding.terms if term.operator}
-    words = [
-        word for word in operators if not (is_range and operator_family(word) in ("gte", "lte"))
-    ]
-    suffix = "".join(f":{word}" for word in sorted(words))
+    if takes_range(form, condition):
+        operators = {word for word in operators if operator_family(word) not in INCLUSIVE_OPERATORS}
+    suffix = "".join(f":{word}" for word in sorted(operators))
     if binding.scope and not binding.scope.selected:
         suffix += f" in {binding.scope.label}"
     return asked._replace(shapes=tuple(shape + suffix for shape in asked.shapes))
 
 
+def _cleared(form: Form, condition: Condition) -> Asked:
+    return Asked(("cleared",) if default_of(form, condition) else ())
+
+
 def _asked(form: Form, condition: Condition, binding: Binding) -> Asked:
-    values, terms = control_values(form, condition, binding), binding.terms
-    if condition.domain.kind == "flag":
-        is_on = any(value is True for value in values.values())
-        return Asked(("yes" if is_on else "no",) * (is_on != condition.domain.options[0].selected))
-    if condition.domain.kind == "enum":
-        chosen = [option for option in condition.domain.options if is_set(option, values)]
-        if all(map(means_any, chosen)):
-            return Asked(("cleared",) * bool(default_of(form, condition)))
-        labels = tuple(label_of(option.label or option.value) for option in chosen)
-        return Asked(("several",) if labels[1:] else (f"option {labels[0]}", "one"), {}, labels)
-    typed = [value for value in values.values() if isinstance(value, str) and value]
-    is_date = takes_dates(form, condition) or any(isinstance(v, dates.WrittenDate) for v in typed)
-    if is_date and any(term.verbatim for term in terms):
+    value = parse_value(form, condition, binding)
+    controls = control_values(form, condition, binding, value)
+    if isinstance(value, Flag):
+        if value.is_on == condition.domain.options[0].selected:
+            return Asked(())
+        return Asked(("yes" if value.is_on else "no",))
+    if isinstance(value, Options) and not all(map(means_any, value.chosen)):
+        return _options(condition, value)
+    if isinstance(value, Options | Cleared):
+        return _cleared(form, condition)
+    typed = [text for text in controls.values() if isinstance(text, str) and text]
+    is_date = holds_dates(form, condition) or any(isinstance(text, WrittenDate) for text in typed)
+    if is_date and not isinstance(value, DateRange):
         raise NotShownError(f"'{binding.key}' is given as typed.")
-    if takes_range(form, condition):
-        ends = {k: v for k, v in zip(("low", "high"), range_ends(terms), strict=True) if v}
-    elif is_date:
-        ends = {"date": terms[0].value}
+    if is_date and isinstance(value, DateRange):
+        return _dates(value, typed, binding.key, is_range=takes_range(form, condition))
+    if isinstance(value, Range) and takes_range(form, condition):
+        return _bounds(condition, value.ends, controls)
+    return _text(" ".join(typed))
+
+
+def _options(condition: Condition, value: Options) -> Asked:
+    chosen = list(value.chosen)
+    if len(chosen) > 1:
+        chosen.sort(key=condition.domain.options.index)
+    labels = tuple(without_count(option.label or option.value) for option in chosen)
+    shapes = ("several",) if len(labels) > 1 else (f"option {labels[0]}", "one")
+    return Asked(shapes, {}, labels)
+
+
+def _dates(value: DateRange, typed: Sequence[str], key: str, *, is_range: bool) -> Asked:
+    if is_range:
+        days = {name: day for name, day in (("low", value.low), ("high", value.high)) if day}
     else:
-        return _text(" ".join(typed))
+        days = {"date": period_asked(value.ends.texts[0], key).first}
+    # What was typed is the likeliest to be sent, so it comes first.
     variables: dict[str, Any] = {}
-    boxes = dict(zip(ends, typed, strict=True)) if len(typed) == len(ends) else {}
-    for end, text in ends.items():
-        if is_date:
-            day = next(iter(getattr(boxes.get(end), "days", ())), None)
-            variables |= _date_variables(
-                end, day or dates.read_date(text, binding.key)[end == "high"]
-            )
-        else:
-            variables |= _number_variable(end, text)
-        if end in boxes or not is_date:
-            variables[end] = str(boxes.get(end, text))
-    # What was typed is the likeliest to be sent.
-    variables = dict(sorted(variables.items(), key=lambda pair: "|" in pair[0]))
-    kind = "dates" if is_date and "date" not in ends else ""
-    return Asked((" ".join(filter(None, [*ends, kind])),), variables)
+    if len(typed) == len(days):
+        variables |= dict(zip(days, map(str, typed), strict=True))
+    for name, day in days.items():
+        variables |= _date_variables(name, day)
+    shape = " ".join([*days, "dates"]) if is_range else "date"
+    return Asked((shape,), variables)
 
 
-def takes_dates(form: Form, condition: Condition) -> bool:
-    is_picked = form.control(condition.control_ids[0]).widget in ("calendar", "segments")
-    return is_picked or holds_dates(form, condition)
-
-
-def label_of(text: str) -> str:
-    """Return an option's label without the count that a facet shows beside it."""
-    return re.sub(r"\s*\(\d[\d,.]*\)$", "", text)
+def _bounds(condition: Condition, ends: Ends, controls: ControlValues) -> Asked:
+    texts: dict[str, str] = {end: text for end in ("low", "high") if (text := ends.at(end))}
+    # A menu sends the option that was chosen, however the user spelled its number.
+    for part in condition.domain.parts:
+        chosen = controls.get(part.control_id)
+        if part.end in texts and isinstance(chosen, tuple):
+            step = steps_of(part).get(chosen[0])
+            if step is None:
+                raise NotShownError(f"Replay has not been shown to send '{chosen[0].label}'.")
+            texts[part.end] = write_number(step)
+    variables: dict[str, Any] = dict(texts)
+    for end, text in texts.items():
+        variables |= _number_variable(end, text)
+    return Asked((" ".join(texts),), variables)
 
 
 def _text(text: str) -> Asked:
     is_word, are_words = (re.fullmatch(p, text) for p in ("[a-z0-9]+", r"[^\W_]+( [^\W_]+)*"))
-    shapes = TEXT_SHAPES[: 1 + bool(are_words) + bool(is_word)]
+    shapes: tuple[str, ...] = TEXT_SHAPES if is_word else TEXT_SHAPES[: 2 if are_words else 1]
     escaped = {
         "value|json": json.dumps(text, ensure_ascii=False)[1:-1],
         "value|doubled quotes": text.replace("'", "''"),
@@ -117,15 +143,19 @@ def _text(text: str) -> Asked:
     cases = {"value|lower": text.lower(), "value|upper": text.upper()}
     number = _number_variable("value", text)
     variables = {"value": text, **escaped, **cases, **number}
-    return Asked(("number",) * bool(number) + shapes, variables)
+    return Asked(("number", *shapes) if number else shapes, variables)
 
 
 def _number_variable(name: str, text: str) -> dict[str, Any]:
-    if not _NUMBER.fullmatch(text):
+    """Return a number in each way that a script may send it without changing its value."""
+    number = plain_number(text)
+    if number is None or text.lstrip("-") != str(abs(number)) or abs(number) >= _INEXACT_IN_SCRIPTS:
         return {}
-    cents = round(json.loads(text) * 100)
-    in_cents = {f"{name}|cents": cents, f"{name}|cents as text": str(cents)}
-    return {f"{name}|number": json.loads(text), **in_cents}
+    variables = {f"{name}|number": json.loads(text)}
+    cents = number * 100
+    if cents == int(cents):
+        variables |= {f"{name}|cents": int(cents), f"{name}|cents as text": str(int(cents))}
+    return variables
 
 
 def _date_variables(name: str, day: date) -> dict[str, Any]:
@@ -152,6 +182,8 @@ def edits_of(parameter: Parameter | None, asked: Asked, key: str, others: Variab
     if not parameter or not shape:
         raise NotShownError(f"Replay has not been shown to send this kind of value for '{key}'.")
     edits, variables = parameter.shapes[shape], {**others, **asked.variables}
+    if unsent := {name.partition("|")[0] for name in asked.variables} - variables_in(edits):
+        raise NotShownError(f"The saved request has no place for the {min(unsent)} of '{key}'.")
     if asked.labels and not shape.startswith("option "):
         if unknown := [
             label for label in asked.labels if parameter.ids and label not in parameter.ids

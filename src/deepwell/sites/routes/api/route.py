@@ -19,7 +19,7 @@ from deepwell.sites.routes.api.replies import Reply
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import conditions_in_force
 from deepwell.sites.terms.binding import bind
-from deepwell.sites.terms.expectations import expectations
+from deepwell.sites.terms.constraint import constraints
 from deepwell.sites.terms.page_size import largest_offered, size_in, size_term
 from deepwell.sites.terms.syntax import Term
 
@@ -38,7 +38,7 @@ class ApiRoute:
 
     def __init__(self, site: Site, replay: Replay, trace: Trace, web: Web) -> None:
         self.trace = trace
-        self.pages = ApiPages(site, replay, trace.expectations, self._draw)
+        self.pages = ApiPages(site, replay, trace.constraints, self._draw)
         self.learner: LayoutLearner | None = None
         self.tab: StandInTab | None = None
         self._site, self._replay, self._web = site, replay, web
@@ -54,11 +54,11 @@ class ApiRoute:
         if form:
             bindings = bind(form, terms)
             # The request shows how dates are sent, unless they are passed on as typed.
-            trace.expectations = [
+            trace.constraints = [
                 replace(each, lacks_date_format=False)
                 if each.key not in _typed_as_text(site)
                 else each
-                for each in expectations(bindings, form)
+                for each in constraints(bindings, form)
             ]
             trace.conditions = conditions_in_force(form, bindings)
         return cls(site, replay, trace, web)

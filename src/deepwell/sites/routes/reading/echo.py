@@ -1,18 +1,12 @@
 """Finds where a result page says that it answers another query than the one that was asked."""
 
-import math
 from collections.abc import Iterator, Sequence
+from datetime import date
 
 from deepwell.language import messages
 from deepwell.language.matching import match_key
-from deepwell.language.regex import regex
-from deepwell.sites.evidence.agreement import days_in
-from deepwell.sites.terms.expectations import Expectation
-
-_DATE = regex(
-    r"\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{4}"
-    r"|\d\d?\.? [^\W\d]{3,}\.? \d{4}|[^\W\d]{3,}\.? \d\d?, \d{4}"
-)
+from deepwell.sites.terms.constraint import Constraint, DateRange
+from deepwell.values.shown_dates import dates_in
 
 
 def other_words(notices: Sequence[str], words: Sequence[str]) -> Iterator[str]:
@@ -26,15 +20,19 @@ def other_words(notices: Sequence[str], words: Sequence[str]) -> Iterator[str]:
             yield notice
 
 
-def narrower_dates(notices: Sequence[str], expectations: Sequence[Expectation]) -> Iterator[str]:
+def narrower_dates(notices: Sequence[str], constraints: Sequence[Constraint]) -> Iterator[str]:
     """Yield the notices that give one end of an asked range of dates, and move the other inward."""
-    ranges = [each for each in expectations if each.kind == "dates"]
-    for notice in notices if ranges else ():
-        days = [days_in(text) for text in _DATE.findall(notice)]
-        for asked in ranges if len(days) == 2 and all(days) else ():
-            if math.isinf(asked.low) or math.isinf(asked.high):
-                continue
-            starts_later = asked.high in days[1] and min(days[0]) > asked.low
-            ends_earlier = asked.low in days[0] and max(days[1]) < asked.high
-            if starts_later or ends_earlier:
-                yield notice
+    for constraint in constraints:
+        asked = constraint.value
+        if isinstance(asked, DateRange) and asked.low and asked.high:
+            yield from (notice for notice in notices if _narrows(notice, asked.low, asked.high))
+
+
+def _narrows(notice: str, low: date, high: date) -> bool:
+    found = [set(readings.values()) for readings in dates_in(notice)]
+    if len(found) != 2 or not all(found):
+        return False
+    starts, ends = found
+    starts_later = high in ends and min(starts) > low
+    ends_earlier = low in starts and max(ends) < high
+    return starts_later or ends_earlier

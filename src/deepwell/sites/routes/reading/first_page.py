@@ -23,6 +23,7 @@ from deepwell.sites.routes.reading.records import PageRecords, read
 from deepwell.sites.routes.reading.totals import own_lines, read_stated
 from deepwell.sites.routes.submitting.submission import Submission
 from deepwell.sites.site import Site
+from deepwell.sites.terms.constraint import DateRange
 from deepwell.wrappers import Wrapper
 
 LATE_RESULTS_SECONDS = 8
@@ -58,9 +59,9 @@ class FirstPageReader:
         self._site = site
         self._before = submission.before
         self._known = self._before.all_lines if self._before else frozenset()
-        self._expectations = submission.trace.expectations
+        self._constraints = submission.trace.constraints
         self._was_live = navigator.tab is not None
-        self.words = [w for each in self._expectations if each.kind == "words" for w in each.values]
+        self.words = [w for each in self._constraints for w in each.words]
         """What was searched for, as match keys."""
 
     def wait(self, wrapper: Wrapper | None, *, patient: bool = True) -> FirstPage:
@@ -119,7 +120,7 @@ class FirstPageReader:
             return 0
         is_sent = not self._submission.unsent(self._navigator)
         if page.records:
-            if not self._navigator.tab or not self._expectations:
+            if not self._navigator.tab or not self._constraints:
                 return 0
             is_busy = self._became_busy(view) and not self._answers(page)
             is_stale = first.is_unchanged and not (is_sent and self._answers(page))
@@ -149,7 +150,7 @@ class FirstPageReader:
 
     def _compare_with_before(self, first: FirstPage) -> None:
         page = first.page
-        if not self._before or not self._expectations or not first.wrapper:
+        if not self._before or not self._constraints or not first.wrapper:
             return
         old = read(self._before, first.wrapper, self._site.key)
         if not old.records:
@@ -167,7 +168,7 @@ class FirstPageReader:
 
     def _guess(self, view: VisiblePage) -> Wrapper | None:
         before = self._before.page if self._before else None
-        typed = [t.value for each in self._expectations for t in each.terms if not t.operator]
+        typed = [t.value for each in self._constraints for t in each.terms if not t.operator]
         return wrappers.guess(
             view.page, unlike=before, words=typed, hidden=view.hidden_by_css or ()
         )
@@ -177,11 +178,11 @@ class FirstPageReader:
 
     def _answers(self, page: PageRecords) -> bool:
         """Return whether most of a page's records visibly meet some condition."""
-        found = agreements(page, self._expectations).values() if page.records else ()
+        found = agreements(page, self._constraints).values() if page.records else ()
         return any(each.is_mostly for each in found) and not any(each.contrary for each in found)
 
     def _mentions_words(self, page: PageRecords) -> bool:
-        values = [value for each in self._expectations for value in each.values]
+        values = [value for each in self._constraints for value in each.mentions]
         return any(value in text for text in page.texts for value in values)
 
     def _shows_words(self, view: VisiblePage) -> bool:
@@ -210,7 +211,7 @@ class FirstPageReader:
         notices = self._notices(page)
         none = next(filter(messages.says_no_results, notices), None)
         offers = (messages.SUGGESTIONS.search(n) or messages.SUBSTITUTED.search(n) for n in notices)
-        if none and self._expectations and not self._mentions_words(page) and any(offers):
+        if none and self._constraints and not self._mentions_words(page) and any(offers):
             return PageStatus("empty", none)
         # A guess finds some list on most pages, so the page's own word comes first.
         is_counted = read_stated(view.lines(set(page.nodes)), len(page.records)).total
@@ -228,13 +229,13 @@ class FirstPageReader:
 
     def _substitution(self, page: PageRecords) -> list[Finding]:
         """Return a finding if the page says that its rows answer another query, or none."""
-        is_shown = all(each.is_complete for each in agreements(page, self._expectations).values())
-        has_dates = any(each.kind == "dates" for each in self._expectations)
+        is_shown = all(each.is_complete for each in agreements(page, self._constraints).values())
+        has_dates = any(isinstance(each.value, DateRange) for each in self._constraints)
         if is_shown and not has_dates:
             return []
         notices = self._notices(page)
         others = () if is_shown else other_words(notices, self.words)
-        if notice := next(chain(others, narrower_dates(notices, self._expectations)), None):
+        if notice := next(chain(others, narrower_dates(notices, self._constraints)), None):
             message = f'The site answered another query: "{notice}". Change the query to match.'
             return [contradicted("asked", "echo", message)]
         none = None if is_shown else next(filter(messages.says_no_results, notices), None)

@@ -27,9 +27,9 @@ from deepwell.sites.routes.submitting.submission import FormChangedError, Submis
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import conditions_in_force
 from deepwell.sites.terms.binding import Binding, bind, by_part, condition_of, with_submit_button
+from deepwell.sites.terms.constraint import constraints
 from deepwell.sites.terms.control_values import control_values
 from deepwell.sites.terms.dates import date_format
-from deepwell.sites.terms.expectations import expectations
 from deepwell.sites.terms.syntax import Term
 
 log = logging.getLogger(__name__)
@@ -230,7 +230,7 @@ def _send_the_rest(
 def _is_kept(filler: Filler, form: Form, binding: Binding, latest: list[Request]) -> bool:
     """Return whether the page or its latest request still has a condition."""
     condition = condition_of(form, binding.key)
-    sent = [value for each in expectations([binding], form) for value in each.sent]
+    sent = [value for each in constraints([binding], form) for value in each.sent]
     if not sent or carries(latest, sent):
         return True
     # A closed panel cannot be read. On a page that has stayed, it keeps its values.
@@ -244,7 +244,7 @@ def _trace(
     form, hints = states[0], filler.setter.date_hints
     expected = [
         replace(each, lacks_date_format=False) if _is_picked(states, each.key) else each
-        for each in expectations(bindings, *states)
+        for each in constraints(bindings, *states)
     ]
     kept = site.form if site.form and _knows_more(site.form, form, bindings, explorer) else form
     controls = tuple(

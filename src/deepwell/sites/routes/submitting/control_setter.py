@@ -5,7 +5,7 @@ from datetime import date
 
 from deepwell.errors import UsageError, suggest
 from deepwell.forms.model import Choice, Condition, Control, Form
-from deepwell.forms.widgets.calendars import Calendar, pick_days, shows_date, type_segments
+from deepwell.forms.widgets.calendars import Calendar, pick_days, type_segments
 from deepwell.forms.widgets.lists import ScriptedList, option_key
 from deepwell.forms.widgets.page import NotSetError, WidgetPage
 from deepwell.forms.widgets.sliders import Slider
@@ -14,6 +14,8 @@ from deepwell.sites.routes.submitting.http_form import too_long
 from deepwell.sites.terms import dates
 from deepwell.sites.terms.choices import means_any
 from deepwell.sites.terms.control_values import ControlValue, ControlValues
+from deepwell.values.date_formats import format_hint, hinted_format, write_date
+from deepwell.values.shown_dates import shows_day
 
 _SCRIPTED = ("list", "calendar", "segments", "slider")
 
@@ -77,7 +79,7 @@ class ControlSetter:
         ends = [part.control_id for part in condition.domain.parts if part.end]
         day = next(iter(days.values())).days[0]
         for node in (node for node in ends if node not in days and len(days) == 1):
-            if shows_date(self._page.call("read", node) or "", day):
+            if shows_day(self._page.call("read", node) or "", day):
                 raise UsageError(
                     f"'{condition.key}' has a calendar that needs both ends of a range."
                 )
@@ -177,7 +179,7 @@ class ControlSetter:
                 self._type_day(box, boxes, values[box.id].days[0])
         for box in boxes:
             self.values[box.id] = text = page.call("read", box.id) or ""
-            if box.name and (hint := dates.format_hint(text, values[box.id].days[0])):
+            if box.name and (hint := format_hint(text, values[box.id].days[0])):
                 self.date_hints[box.name] = hint
 
     def _type_day(self, box: Control, boxes: list[Control], day: date) -> None:
@@ -186,12 +188,12 @@ class ControlSetter:
         template = dates.date_format(box, boxes)
         if not template and (sample := calendar.pick_sample()):
             calendar.close()
-            template = dates.hinted_format(dates.format_hint(calendar.shown(), sample) or "")
+            template = hinted_format(format_hint(calendar.shown(), sample) or "")
         if template:
-            self.put(box, dates.write_date(day, template))
+            self.put(box, write_date(day, template))
             calendar.close()
             self._page.settle()
-        if not shows_date(calendar.shown(), day):
+        if not shows_day(calendar.shown(), day):
             raise NotSetError(f"it does not take {day}")
 
     def holds(self, form: Form, values: ControlValues) -> bool:
@@ -204,7 +206,7 @@ class ControlSetter:
             return all(option_key(choice.label) in shown for choice in value)
         if control.widget in _SCRIPTED:
             days = value.days if isinstance(value, dates.WrittenDate) else ()
-            return not value or (bool(days) and all(shows_date(control.value, d) for d in days))
+            return not value or (bool(days) and all(shows_day(control.value, d) for d in days))
         held = self._page.call("read", control.id)
         if isinstance(value, tuple):
             return not isinstance(held, list) or set(held) == {choice.value for choice in value}

@@ -7,6 +7,7 @@ from deepwell.forms.widgets.page import NotSetError, WidgetPage
 from deepwell.sites.routes.submitting.submission import carries
 from deepwell.sites.terms.choices import means_any
 from deepwell.sites.terms.control_values import ControlValues
+from deepwell.values.labels import without_count
 
 
 class FacetLinks:
@@ -78,6 +79,5 @@ class FacetLinks:
 
 def _same(choice: Choice, condition: Condition | None) -> Choice | None:
     options = condition.domain.options if condition else ()
-    bare = choice.label.rpartition(" (")[0] or choice.label
-    alike = (o for o in options if (o.label.rpartition(" (")[0] or o.label) == bare)
-    return next(alike, None)
+    label = without_count(choice.label)
+    return next((option for option in options if without_count(option.label) == label), None)

@@ -14,7 +14,6 @@ from deepwell.language import queries
 from deepwell.language.matching import match_key
 from deepwell.sites.routes.submitting.control_setter import ControlSetter
 from deepwell.sites.routes.submitting.facet_links import FacetLinks
-from deepwell.sites.terms import dates
 from deepwell.sites.terms.binding import (
     Binding,
     by_part,
@@ -30,6 +29,7 @@ from deepwell.sites.terms.binding import (
 )
 from deepwell.sites.terms.choices import find_choice
 from deepwell.sites.terms.control_values import ControlValues, control_values
+from deepwell.values.periods import looks_like_date
 
 log = logging.getLogger(__name__)
 
@@ -87,7 +87,7 @@ class Filler:
             return False
         pieces = (piece for term in binding.terms for piece in re.split(r",|\.\.", term.value))
         words = [piece.strip() for piece in pieces if piece.strip()]
-        domain, is_dated = condition.domain, any(map(dates.looks_like_date, words))
+        domain, is_dated = condition.domain, any(map(looks_like_date, words))
         holders = {part.control_id for part in domain.parts} | {
             o.control_id for o in domain.options
         }

@@ -46,8 +46,8 @@ class Submission:
         if self.trace.submitted != "browser":
             return frozenset()
         requests = [*self.requests, *navigator.requests()]
-        expectations = self.trace.expectations
-        return frozenset(each.key for each in expectations if not carries(requests, each.sent))
+        constraints = self.trace.constraints
+        return frozenset(each.key for each in constraints if not carries(requests, each.sent))
 
     def served_page(self, drawn: PageRecords, site: Site) -> PageRecords | None:
         """Return the first page as the server sent it, if it has the records that were drawn."""

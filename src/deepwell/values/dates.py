@@ -5,16 +5,16 @@ from contextlib import suppress
 from datetime import date, datetime, time
 
 from deepwell.language.amounts import QUALIFIERS
-from deepwell.language.figures import plain_figures
 from deepwell.language.regex import regex
+from deepwell.values.figures import plain_figures
 
 _ISO = regex(r"\d{8}(?:T.+)?|\d{4}-\d\d-\d\d(?:T.+| \d\d:\d\d:.+)?")
-_YEAR_LAST = regex(r"(?<![\d:])(\d\d?)(?: ?[-./\\,] ?| )(\d\d?)(?: ?[-./\\,] ?| )(\d{4})(?!\d)\.?")
-_YEAR_FIRST = regex(
+YEAR_LAST = regex(r"(?<![\d:])(\d\d?)(?: ?[-./\\,] ?| )(\d\d?)(?: ?[-./\\,] ?| )(\d{4})(?!\d)\.?")
+YEAR_FIRST = regex(
     r"(?<!\d)(\d{4})(?: ?[-./年년] ?| )(\d\d?)(?: ?[-./月월] ?| )(\d\d?)(?![\d:])[.日일]?"
 )
 # `-12:00` straight after the minutes is more likely the end of a range than an offset.
-_TIME = regex(
+TIME = regex(
     r"(?<!\d)\d\d?(?:[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\b\.?)?| ?[ap]\.?m\b\.?)"
     r"(?: ?(?:(?:UTC|GMT) ?[-+]\d\d?(?::?\d\d)?|\+\d\d:?\d\d)| -(?:0\d|1[0-2])[03]0)?",
     re.IGNORECASE,
@@ -27,7 +27,7 @@ _NOT_A_DATE = "is not a date with a day, a month and a year of four digits"
 
 def date_order(text: str) -> str | None:
     """Return DMY or MDY if a date settles it: `31/01/2024` does and `01/02/2024` does not."""
-    if not (match := _YEAR_LAST.search(plain_figures(text))):
+    if not (match := YEAR_LAST.search(plain_figures(text))):
         return None
     return "DMY" if int(match[1]) > _MONTHS else "MDY" if int(match[2]) > _MONTHS else None
 
@@ -40,12 +40,12 @@ def read_date(text: str, order: str | None) -> str:
             return _iso(datetime.fromisoformat(text))
     if zone := _AMBIGUOUS_ZONE.search(text):
         raise ValueError(f"is ambiguous: {zone[0]} names several time zones")
-    if numeric := _YEAR_FIRST.search(text) or _YEAR_LAST.search(text):
-        day = _numeric_date(numeric, order)
+    if numeric := YEAR_FIRST.search(text) or YEAR_LAST.search(text):
+        day = numeric_date(numeric, order)
         if numeric[0] == text:
             return _iso(datetime.combine(day, time()))
         text = f"{text[: numeric.start()]} {day} {text[numeric.end() :]}".strip()
-    untimed = _TIME.sub(" ", text, count=1)
+    untimed = TIME.sub(" ", text, count=1)
     numbers = sorted(re.findall(r"\d+", untimed), key=len)
     if len(numbers) != (3 if numeric else 2) or len(numbers[-1]) != 4 or _is_qualified(untimed):
         raise ValueError(_NOT_A_DATE)
@@ -62,9 +62,10 @@ def _is_qualified(text: str) -> bool:
     return QUALIFIERS.search(re.sub(r"(?i)\b(?:am|ago)\b", "", text)) or "~" in text
 
 
-def _numeric_date(match: re.Match[str], order: str | None) -> date:
+def numeric_date(match: re.Match[str], order: str | None) -> date:
+    """Return the day of a match of `YEAR_FIRST` or `YEAR_LAST`, or raise ValueError."""
     first, second, third = map(int, match.groups())
-    if match.re.pattern == _YEAR_FIRST.pattern:
+    if match.re.pattern == YEAR_FIRST.pattern:
         parts = first, second, third
     elif (order := order or date_order(match[0])) or first == second:
         parts = (third, first, second) if order == "MDY" else (third, second, first)

@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
 
 from deepwell.language import amounts
-from deepwell.language.figures import plain_figures
 from deepwell.language.regex import regex
-from deepwell.wrappers.patterns import Field
+from deepwell.values.figures import plain_figures
 
 _FIGURES = regex(
     r"(?P<digits>\d+(?:[.,']\d+| \d{3}(?!\d))*|(?<![\w.])\.\d+)"
@@ -28,6 +28,7 @@ _SCALE = regex(
 _SUBUNIT = regex(rf"(?:{'|'.join(amounts.SUBUNITS)})(?![\w.])")
 _UNIT_WORD = regex(r"[^\W\d_]{2,}(?:\(s\)|\.)?")
 _COUNTER = regex("[\u3040-\u9fff\uac00-\ud7af]{1,2}")
+_PLAIN = regex(r"-?\d+(?:\.\d+)?")
 _NOT_PLAIN = "does not hold one plain number"
 
 
@@ -78,11 +79,79 @@ def _evident_mark(figures: re.Match[str]) -> str | None:
     return marks[-1]
 
 
-def read_number(text: str, typed: Field) -> int | float:
-    """Return the value of an integer, number or price field, or raise ValueError with a reason."""
-    text, is_price = plain_figures(text), typed.type == "price"
+def read_number(text: str, kind: str, decimal: str | None) -> int | float:
+    """Return the text as an `integer`, `number` or `price`, or raise ValueError with a reason."""
+    value = _exact_value(text, kind, decimal)
+    if kind != "integer":
+        return float(value)
+    if value.denominator != 1:
+        raise ValueError("is not a whole number")
+    return int(value)
+
+
+def plain_number(text: str) -> Decimal | None:
+    """Return a number that is written as `1200` or `-3.5`, and else None."""
+    return Decimal(text) if _PLAIN.fullmatch(text) else None
+
+
+def typed_number(text: str) -> Decimal | None:
+    """Return a number that a person has typed, such as `3.5` or `$500K`, or None if unclear."""
+    number = plain_number(text)
+    return _clear_value(text, "price", None) if number is None else number
+
+
+def cell_number(text: str, decimal: str) -> Decimal | None:
+    """Return the number in a cell. One with a unit or a scale may be rounded, and gives None."""
+    return _clear_value(text.rstrip("%*"), "bare", decimal)
+
+
+def number_in_label(label: str) -> Decimal | None:
+    """Return the one number in a label such as `2+ baths` or `Up to $1.5M`, or None."""
+    text = plain_figures(label)
+    found = list(_FIGURES.finditer(text))
+    if len(found) != 1:
+        return None
+    figures = found[0]
+    before, after = text[: figures.start()], text[figures.end() :]
+    # The steps of a menu are round, so the mark in `1,500` or `1.500` groups thousands.
+    mark = _evident_mark(figures) or ("," if "." in figures["digits"] else ".")
+    try:
+        value = _magnitude(figures, mark) * _label_factor(before, after)
+    except ValueError:
+        return None
+    return _decimal(-value if before == "-" else value)
+
+
+def write_number(number: Decimal) -> str:
+    """Return a number in plain figures, without needless zeros."""
+    return f"{number.normalize():f}"
+
+
+def _decimal(value: Fraction) -> Decimal:
+    return Decimal(value.numerator) / value.denominator
+
+
+def _clear_value(text: str, kind: str, decimal: str | None) -> Decimal | None:
+    try:
+        return _decimal(_exact_value(text, kind, decimal))
+    except ValueError:
+        return None
+
+
+def _label_factor(before: str, after: str) -> Fraction:
+    word = _Affix(after).take(_SCALE).rstrip(".")
+    # `500 m` is a distance, and `$500m` is not.
+    if word in ("m", "mm") and not amounts.CURRENCY.search(before + after):
+        return Fraction(1)
+    return (amounts.SCALES | amounts.ENGLISH_SCALES).get(word.lower(), Fraction(1))
+
+
+def _exact_value(text: str, kind: str, decimal: str | None) -> Fraction:
+    """Return the text's value. The kind `bare` takes a currency, but no unit or scale."""
+    text, is_price = plain_figures(text), kind == "price"
+    takes_unit = kind in ("integer", "number")
     if is_price and amounts.FREE.fullmatch(text):
-        return 0.0
+        return Fraction(0)
     found = list(_FIGURES.finditer(text))
     if len(found) != 1 or (is_price and found[0]["exponent"]):
         raise ValueError(_NOT_PLAIN)
@@ -91,40 +160,34 @@ def read_number(text: str, typed: Field) -> int | float:
     if amounts.QUALIFIERS.search(before.take(amounts.LABEL)):
         raise ValueError(_NOT_PLAIN)
     before.take_marks()
-    factor = _take_factor(before, after, typed)
+    factor = Fraction(1) if kind == "bare" else _take_factor(before, after, kind)
     # `5 ft` and `5 pounds` are measures unless the field is a price.
-    if is_price or not _is_unit(after.rest):
+    if not (takes_unit and _is_unit(after.rest)):
         after.take_marks()
     while is_price and after.take(amounts.PRICE_NOTE):
         pass
-    if before.rest.strip() or (after.rest and (is_price or not _is_unit(after.rest))):
+    if before.rest.strip() or (after.rest and not (takes_unit and _is_unit(after.rest))):
         raise ValueError(_NOT_PLAIN)
 
     is_money = is_price or bool(before.currencies or after.currencies)
-    mark = typed.decimal or _evident_mark(figures)
+    mark = decimal or _evident_mark(figures)
     if not mark and _AMBIGUOUS.fullmatch(figures["digits"]):
-        is_count = typed.type == "integer" and not is_money
+        is_count = kind == "integer" and not is_money
         if factor != 1 or not (is_count or _groups_thousands(figures["digits"], before, after)):
             raise ValueError('is ambiguous: give the field a "decimal" of "." or ","')
         mark = "," if "." in figures["digits"] else "."
     value = _magnitude(figures, mark or ".") * factor
-    if _is_negative(figures, before, after, is_money=is_money):
-        value = -value
-    if typed.type != "integer":
-        return float(value)
-    if value.denominator != 1:
-        raise ValueError("is not a whole number")
-    return int(value)
+    return -value if _is_negative(figures, before, after, is_money=is_money) else value
 
 
-def _take_factor(before: _Affix, after: _Affix, typed: Field) -> Fraction:
+def _take_factor(before: _Affix, after: _Affix, kind: str) -> Fraction:
     """Take a word such as `million` or `cents` from after the figures, and return its factor."""
-    if typed.type == "price" and (subunit := after.take(_SUBUNIT)):
+    if kind == "price" and (subunit := after.take(_SUBUNIT)):
         if before.currencies or amounts.CURRENCY.search(after.rest):
             raise ValueError(_NOT_PLAIN)
         return amounts.SUBUNITS[subunit]
     if (
-        typed.type != "price"
+        kind != "price"
         and not before.currencies
         and amounts.UNIT_SIGN.fullmatch(after.rest.strip())
     ):
@@ -138,7 +201,7 @@ def _take_factor(before: _Affix, after: _Affix, typed: Field) -> Fraction:
         amounts.ENGLISH_SCALES if amounts.ENGLISH_CURRENCY.search(beside) else {}
     )
     # A count such as `12K` has been rounded.
-    if typed.type == "integer" or word not in factors:
+    if kind == "integer" or word not in factors:
         raise ValueError(_NOT_PLAIN)
     return factors[word]
 
