@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from dataclasses import dataclass
 
 import pytest
@@ -255,6 +256,21 @@ def test_one_failure_stops_no_other_site_and_resume_asks_only_that_one(sites, sa
     records = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
     assert names(records) == union(sites, lambda row: True)
     assert not saved[0]["south"].log and not list(tmp_path.glob("out.*.resume*"))
+
+
+def test_an_interrupted_run_gives_what_the_other_sites_have_read(sites, ask):
+    def interrupt_once_all_have_ended(results):
+        deadline = time.monotonic() + 30
+        while not all(run.has_ended for run in results.sites) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        if results.queries_done:
+            raise KeyboardInterrupt
+
+    results, records = ask("harbour"), []
+    results.on_progress = interrupt_once_all_have_ended
+    with pytest.raises(KeyboardInterrupt):
+        records.extend(results)
+    assert names(records) == union(sites, lambda row: "Harbour" in row[1])
 
 
 def test_it_is_an_error_if_every_site_fails(sites, ask):

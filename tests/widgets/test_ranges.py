@@ -2,7 +2,7 @@
 
 import pytest
 
-from deepwell import UsageError, query
+from deepwell import DeepwellError, UsageError, query
 from tests.support.registry import Registry, page
 from tests.widgets.register import HERE
 
@@ -18,6 +18,19 @@ SPAN = {"since": "1996-03-04", "until": "1999-11-30"}
 )
 def test_two_read_only_boxes(register, terms):
     register(BOXES, 'calendar(a, ["since"]); calendar(b, ["until"])').gives(terms, **SPAN)
+
+
+def test_years_on_date_pickers(register):
+    boxes = BOXES.replace("readonly", 'name="day" autocomplete="off"')
+    site = register(boxes, 'calendar(a, ["since"]); calendar(b, ["until"])')
+    site.gives(["founded=1996..1999"], since="1996-01-01", until="1999-12-31")
+
+
+def test_a_date_that_a_picker_rewrites_is_an_error(register, web):
+    rewrite = 'calendar(a, ["since"], () => setTimeout(() => a.value = "06/06/1995", 150))'
+    site = register(BOX.replace("Founded", "Founded after"), rewrite)
+    with pytest.raises(DeepwellError, match=r"does not (keep|show)"):
+        query(site.url, "founded_after=1995-06-30", web=web, learns=False).all()
 
 
 def test_a_range_in_one_box(register):

@@ -1,5 +1,6 @@
 """What a form can be asked: its conditions, and the controls behind them."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -89,6 +90,8 @@ class Condition(FrozenModel):
 
     key: str
     attribute: str | None
+    page_caption: str | None = None
+    """If the user has changed `attribute`, what the page has: an empty text for no caption."""
     operators: tuple[Choice, ...] = ()
     scopes: tuple[Choice, ...] = ()
     domain: Domain
@@ -100,6 +103,16 @@ class Condition(FrozenModel):
     """The key of the condition that must be set before this one has options."""
     opener: str | None = None
     """The text of the button that opens the panel that it is in."""
+
+    @property
+    def own_caption(self) -> str:
+        """Return the caption that the page shows, by which a nameless control is found again."""
+        return (self.attribute or "") if self.page_caption is None else self.page_caption
+
+    def with_caption(self, caption: str) -> "Condition":
+        """Return the condition under the user's caption. It remembers the page's."""
+        page_caption = None if caption == self.own_caption else self.own_caption
+        return self.model_copy(update={"attribute": caption or None, "page_caption": page_caption})
 
     @property
     def control_ids(self) -> list[int]:
@@ -128,6 +141,15 @@ class Form(FrozenModel):
     def part_of(self, condition: Condition) -> int:
         """Return the number of a condition's part. A list with no options yet is in the first."""
         return next((self.control(one).part for one in condition.control_ids), 0)
+
+    def with_keys(self, keys: Mapping[str, str]) -> "Form":
+        """Return the form with new keys in place of some, in `depends_on` too."""
+        conditions = []
+        for condition in self.conditions:
+            key, needed = condition.key, condition.depends_on
+            update = {"key": keys.get(key, key), "depends_on": needed and keys.get(needed, needed)}
+            conditions.append(condition.model_copy(update=update))
+        return self.model_copy(update={"conditions": tuple(conditions)})
 
     def with_part(self, part: "Form") -> "Form":
         """Return the form with a newer copy of one of its parts."""

@@ -7,7 +7,8 @@ from dataclasses import replace
 from deepwell.errors import UsageError
 from deepwell.forms.model import Domain, Form, Kind, Role
 from deepwell.sites.site import Site
-from deepwell.sites.terms.binding import keys_of, with_keys_of
+from deepwell.sites.terms.binding import keys_of
+from deepwell.sites.terms.saved_forms import with_keys_of
 from deepwell.sites.terms.syntax import parse_query
 from deepwell.studio.preview import FormPreview
 
@@ -53,9 +54,10 @@ def corrected(
             c.model_copy(update={"role": "filter"}) if c.role == role else c for c in conditions
         ]
     domain = conditions[index].domain.model_copy(update={"kind": kind})
-    changes = {"key": key, "attribute": caption.strip() or None, "role": role, "domain": domain}
-    conditions[index] = conditions[index].model_copy(update=changes)
-    return replace(seen, form=seen.form.model_copy(update={"conditions": tuple(conditions)}))
+    edited = conditions[index].with_caption(caption.strip())
+    conditions[index] = edited.model_copy(update={"role": role, "domain": domain})
+    form = seen.form.model_copy(update={"conditions": tuple(conditions)})
+    return replace(seen, form=form.with_keys({edited.key: key}))
 
 
 def with_saved_form(saved: Form, forms: Sequence[FormPreview]) -> list[FormPreview]:

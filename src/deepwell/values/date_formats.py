@@ -24,11 +24,6 @@ def write_date(day: date, template: str, *, end_of_day: bool = False) -> str:
     )
 
 
-def order_of_format(template: str) -> str | None:
-    """Return DMY or MDY for a template that starts with the day or the month, and else None."""
-    return {"{d}": "DMY", "{m}": "MDY"}.get(template[:3])
-
-
 def hinted_format(hint: str) -> str | None:
     """Return the template that a text such as `dd/mm/yyyy` stands for, or None."""
     for match in queries.DATE_FORMAT_HINT.finditer(hint):

@@ -10,7 +10,7 @@ from deepwell.values import months
 from deepwell.values.dates import TIME, YEAR_FIRST, YEAR_LAST, numeric_date
 from deepwell.values.figures import plain_figures
 
-DATE_ORDERS = ("DMY", "MDY")
+_ORDERS = ("DMY", "MDY")
 
 _DAY = r"(?<!\d)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|er)?"
 _MONTH = r"(?<![^\W\d])(?P<month>[^\W\d]{3,})"
@@ -34,16 +34,15 @@ def day_in(text: str, order: str) -> date | None:
     return found[0].get(order) if found else None
 
 
-def shows_day(text: str, day: date, order: str | None = None) -> bool:
-    """Return whether the text has this day as one date. Without an `order`, either one will do."""
-    orders = (order,) if order else DATE_ORDERS
+def shows_day(text: str, day: date) -> bool:
+    """Return whether the text has this day as one date, in whatever format."""
     found, rest = _take_dates(text)
-    if any(readings.get(name) == day for readings in found for name in orders):
+    if any(day in readings.values() for readings in found):
         return True
     if day.isoformat().replace("-", "") in rest:
         return True
     if short_dates := _SHORT_NUMERIC.findall(rest):
-        return any(_is_short_form(numbers, day, order) for numbers in short_dates)
+        return any(_is_short_form(numbers, day) for numbers in short_dates)
     return _shows_in_part(rest, text, day)
 
 
@@ -59,11 +58,8 @@ def _take_dates(text: str) -> tuple[list[dict[str, date]], str]:
 
 
 def _first_date(text: str) -> tuple[re.Match[str], dict[str, date]] | None:
-    found = [
-        (match, _numeric_readings(match))
-        for pattern in (YEAR_FIRST, YEAR_LAST)
-        if (match := pattern.search(text))
-    ]
+    numeric = [*YEAR_FIRST.finditer(text), *filter(_has_one_separator, YEAR_LAST.finditer(text))]
+    found = [(match, _numeric_readings(match)) for match in numeric]
     for pattern in _NAMED_DATES:
         for match in pattern.finditer(text):
             if month := months.month_in(match["month"]):
@@ -71,9 +67,14 @@ def _first_date(text: str) -> tuple[re.Match[str], dict[str, date]] | None:
     return min(found, key=lambda pair: pair[0].start(), default=None)
 
 
+def _has_one_separator(match: re.Match[str]) -> bool:
+    """Return False for what is only the end of a range, as `2 - 30, 1975` is after `Jun`."""
+    return len({gap.strip() for gap in re.findall(r"\D+(?=\d)", match[0])}) == 1
+
+
 def _numeric_readings(match: re.Match[str]) -> dict[str, date]:
     readings = {}
-    for order in DATE_ORDERS:
+    for order in _ORDERS:
         with suppress(ValueError):
             readings[order] = numeric_date(match, order)
     return readings
@@ -81,14 +82,14 @@ def _numeric_readings(match: re.Match[str]) -> dict[str, date]:
 
 def _named_readings(match: re.Match[str], month: int) -> dict[str, date]:
     try:
-        return dict.fromkeys(DATE_ORDERS, date(int(match["year"]), month, int(match["day"])))
+        return dict.fromkeys(_ORDERS, date(int(match["year"]), month, int(match["day"])))
     except ValueError:
         return {}
 
 
-def _is_short_form(numbers: tuple[str, ...], day: date, order: str | None) -> bool:
+def _is_short_form(numbers: tuple[str, ...], day: date) -> bool:
     parts = {"D": day.day, "M": day.month, "Y": day.year % 100}
-    orders = (order,) if order else (*DATE_ORDERS, "YMD")
+    orders = (*_ORDERS, "YMD")
     return any(list(map(int, numbers)) == [parts[letter] for letter in name] for name in orders)
 
 

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from tempfile import TemporaryFile
 
 from deepwell.records import Record
@@ -35,18 +36,24 @@ class RecordBuffer:
 
     def __iter__(self) -> Iterator[Record]:
         position = 0
-        while True:
-            with self._changed:
-                while position == self._written and not self._is_done:
-                    self._changed.wait()
-                if position == self._written:
-                    break
-                self._file.seek(position)
-                line = self._file.readline()
+        while line := self._line_at(position):
             position += len(line)
             yield json.loads(line)
         if self._failure:
             raise self._failure
+
+    def stored(self, start: int = 0) -> Iterator[Record]:
+        """Return the records that have come so far after the first `start`, without waiting."""
+        with self._changed:
+            self._is_done, self._failure = True, None
+        return islice(self, start, None)
+
+    def _line_at(self, position: int) -> bytes:
+        """Return the line at this offset once it is written, or nothing if there is no more."""
+        with self._changed:
+            self._changed.wait_for(lambda: position < self._written or self._is_done)
+            self._file.seek(position)
+            return self._file.readline()
 
     def close(self) -> None:
         with self._changed:

@@ -100,10 +100,7 @@ class CombinedResults(Results):
         try:
             for thread in threads:
                 thread.start()
-            for buffer in buffers:
-                self.on_progress(self)
-                yield from (blank | record for record in buffer)
-                self.queries_done += 1
+            yield from (blank | record for record in self._site_by_site(buffers))
         finally:
             for run in self.sites:
                 run.stop.set()
@@ -114,6 +111,25 @@ class CombinedResults(Results):
         if not any(run.has_ended or run.count for run in self.sites):
             raise SiteError("No site answered.\n" + "\n".join(self.problems))
         self.total = self.count if not self.problems else None
+
+    def _site_by_site(self, buffers: Sequence[RecordBuffer]) -> Iterator[Record]:
+        """Yield each site's records. If interrupted, first give all that the sites have read."""
+        given = [0 for _ in buffers]
+        try:
+            for number, buffer in enumerate(buffers):
+                self.on_progress(self)
+                for record in buffer:
+                    given[number] += 1
+                    yield record
+                self.queries_done += 1
+        except KeyboardInterrupt:
+            for run in self.sites:
+                run.stop.set()
+            # Reaching a limit would end the run as if it had not been interrupted.
+            if self.job.limit is None:
+                for buffer, count in zip(buffers, given, strict=True):
+                    yield from buffer.stored(count)
+            raise
 
 
 class _Gates:

@@ -33,7 +33,7 @@ def _similar(a: str, b: str) -> float:
 def similarity(old: Condition, new: Condition) -> float:
     """Return a score from captions, HTML names and options. Any one of them is enough."""
     takes_options = {condition.domain.kind in ("enum", "flag") for condition in (old, new)}
-    captions = product((old.key, old.attribute or ""), (new.key, new.attribute or ""))
+    captions = product((old.key, old.own_caption), (new.key, new.attribute or ""))
     caption = max(_similar(a, b) for a, b in captions)
     names = _share(set(old.domain.controls), set(new.domain.controls))
     both_keyword = old.role == new.role == "keyword"

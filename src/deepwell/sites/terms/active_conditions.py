@@ -9,7 +9,11 @@ from deepwell.language.matching import match_key
 from deepwell.sites.terms.binding import Binding, condition_of, is_builder_row, scope_key
 from deepwell.sites.terms.choices import means_any
 from deepwell.sites.terms.control_values import control_values
+from deepwell.sites.terms.ends import End, ends_of
+from deepwell.sites.terms.menus import is_menu
 from deepwell.sites.terms.syntax import Term
+
+_SIGN_OF_END: dict[End, str] = {"low": ">=", "high": "<="}
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ def conditions_in_force(form: Form, bindings: Sequence[Binding]) -> list[ActiveC
     for binding in bindings:
         if condition := condition_of(form, binding.key):
             asked += _asked(condition, binding)
+            defaults += _end_left_alone(form, condition, binding)
     for condition in (each for each in form.conditions if each.role != "page_size"):
         if all(b.key != condition.key for b in bindings) and (value := default_of(form, condition)):
             held = Binding(condition.key, terms=[Term(condition.key, value)])
@@ -50,6 +55,18 @@ def _asked(condition: Condition, binding: Binding) -> list[ActiveCondition]:
     return terms
 
 
+def _end_left_alone(form: Form, condition: Condition, binding: Binding) -> list[ActiveCondition]:
+    """Return the form's default for the end of a range that `price>=10` does not set."""
+    if not any(part.end for part in condition.domain.parts):
+        return []
+    given, presets = ends_of(binding.terms), _preset_parts(form, condition)
+    return [
+        ActiveCondition(f"{condition.key}{sign}{presets[end]}", default=True)
+        for end, sign in _SIGN_OF_END.items()
+        if given.at(end) is None and presets.get(end) and not is_menu(condition, end)
+    ]
+
+
 def can_be_cleared(form: Form, condition: Condition) -> bool:
     """Return whether an empty value is accepted. A select may have no option that means all."""
     try:
@@ -68,9 +85,15 @@ def default_of(form: Form, condition: Condition) -> str:
         return ",".join(
             o.label or o.value for o in domain.options if o.selected and not means_any(o)
         )
-    ends: dict[str | None, list[str]] = {}
-    for part in domain.parts:
+    presets = _preset_parts(form, condition).values()
+    return "..".join(presets) if any(presets) else ""
+
+
+def _preset_parts(form: Form, condition: Condition) -> dict[End | None, str]:
+    """Return what the boxes and menus of each end hold. A single value has the end None."""
+    pieces: dict[End | None, list[str]] = {}
+    for part in condition.domain.parts:
         chosen = [o.label for o in part.options if o.selected and not means_any(o)]
         shown = chosen if part.options else [form.control(part.control_id).value]
-        ends.setdefault(part.end, []).extend(filter(None, shown))
-    return "..".join(" ".join(pieces) for pieces in ends.values()) if any(ends.values()) else ""
+        pieces.setdefault(part.end, []).extend(filter(None, shown))
+    return {end: " ".join(texts) for end, texts in pieces.items()}

@@ -1,6 +1,6 @@
 """Gives each term of a query the condition that will carry it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -9,6 +9,7 @@ from deepwell.forms.model import Choice, Condition, Form
 from deepwell.language import forms
 from deepwell.language.matching import match_key
 from deepwell.sites.terms.choices import is_prompt, operator_family, pick_operator
+from deepwell.sites.terms.ends import has_dots
 from deepwell.sites.terms.syntax import Term
 
 # The key of a row that is yet to be added is that of a row like it, this mark and a number.
@@ -105,7 +106,8 @@ def takes_range(form: Form, condition: Condition) -> bool:
     """Return whether a condition has two ends, or a calendar, which may take two days."""
     parts = condition.domain.parts
     is_calendar = len(parts) == 1 and form.control(parts[0].control_id).widget == "calendar"
-    return any(part.end for part in parts) or (is_calendar and not end_of(condition.key))
+    is_one_end = end_of(condition.own_caption or condition.key)
+    return any(part.end for part in parts) or (is_calendar and not is_one_end)
 
 
 def end_of(key: str) -> str | None:
@@ -136,7 +138,7 @@ def bind(form: Form, terms: Sequence[Term]) -> list[Binding]:
         binding = bindings.setdefault(key, Binding(key, scope))
         if binding.scope != scope:
             raise no_free_box(term)
-        if takes_range(form, condition) and not (term.operator or ".." in term.value):
+        if takes_range(form, condition) and not (term.operator or has_dots(term.value)):
             term = replace(term, operator=end_of(term.key or ""))
         binding.terms.append(_with_operator(term, condition))
     order = {condition.key: at for at, condition in enumerate(form.conditions)}
@@ -237,6 +239,13 @@ def by_part(form: Form, bindings: Sequence[Binding]) -> dict[int, list[Binding]]
     return dict(sorted(parts.items(), key=lambda item: not item[0])) or {0: []}
 
 
+def page_words(form: Form | None, keys: Sequence[str]) -> list[str]:
+    """Return the keys with the page's captions for them, which differ if the user renamed one."""
+    conditions = (condition_of(form, key) for key in keys) if form else ()
+    captions = [condition.own_caption for condition in conditions if condition]
+    return [*keys, *filter(None, captions)]
+
+
 def condition_of(form: Form, key: str) -> Condition | None:
     key = key.partition(_ADDED_ROW)[0]
     return next((condition for condition in form.conditions if condition.key == key), None)
@@ -244,70 +253,3 @@ def condition_of(form: Form, key: str) -> Condition | None:
 
 def control_names(form: Form) -> set[str]:
     return {control.name for control in form.controls if control.name}
-
-
-def name_overlap(saved: Form, names: set[str]) -> tuple[int, int]:
-    """Return a key that sorts a page's forms by how like a saved form their control names are."""
-    known = control_names(saved)
-    return len(names & known), -len(names - known)
-
-
-def _counterparts(saved: Form, live: Form, same_page: bool) -> dict[str, Condition]:
-    """Return for each key of the live form the saved condition with the same controls."""
-    # A box with no name may lose its caption once it is set, but not its place.
-    signs: list[Callable[[Condition], object]] = [
-        lambda c: c.domain.controls,
-        lambda c: same_page and c.control_ids[:1],
-        lambda c: not c.domain.controls and c.attribute,
-        # A library may make up a new name for a group of radios each time the page loads.
-        lambda c: (
-            len(c.control_ids) == len(c.domain.options) > 1
-            and (c.attribute, [o.value for o in c.domain.options])
-        ),
-    ]
-    found: dict[str, Condition] = {}
-    for sign in signs:
-        for condition in (c for c in live.conditions if sign(c) and c.key not in found):
-            old = [c for c in saved.conditions if sign(c) == sign(condition)]
-            if len(old) == 1 and old[0] not in found.values():
-                found[condition.key] = old[0]
-    return found
-
-
-def _has_own_names(condition: Condition, form: Form) -> bool:
-    names = condition.domain.controls
-    return bool(names) and sum(c.domain.controls == names for c in form.conditions) == 1
-
-
-def with_keys_of(saved: Form, live: Form, *, same_page: bool = False) -> Form:
-    """Return the live form under a site file's keys, which its user may have renamed."""
-    counterparts = _counterparts(saved, live, same_page)
-    taken = {
-        c.key for c in saved.conditions if c in counterparts.values() or _has_own_names(c, saved)
-    }
-    conditions = []
-    for condition in live.conditions:
-        if counterpart := counterparts.get(condition.key):
-            names = {
-                "key": counterpart.key,
-                "attribute": counterpart.attribute,
-                "role": counterpart.role,
-            }
-            domain = condition.domain
-            # Its user may also have said whether these same boxes take a date.
-            same_boxes = [p.end for p in domain.parts] == [p.end for p in counterpart.domain.parts]
-            kinds = {domain.kind, counterpart.domain.kind}
-            is_known = live.control(condition.control_ids[0]).widget not in (None, "unknown")
-            if (
-                domain.parts
-                and same_boxes
-                and "date" in kinds
-                and not (is_known or "enum" in kinds)
-            ):
-                domain = domain.model_copy(update={"kind": counterpart.domain.kind})
-            conditions.append(condition.model_copy(update={**names, "domain": domain}))
-        elif condition.key in taken:
-            conditions.append(condition.model_copy(update={"key": f"{condition.key}_new"}))
-        else:
-            conditions.append(condition)
-    return live.model_copy(update={"conditions": tuple(conditions)})

@@ -22,7 +22,7 @@ from deepwell.sites.terms.typed_values import (
     Words,
 )
 from deepwell.sites.terms.value_parsing import is_scripted_list, parse_value, takes_both_ends
-from deepwell.values.date_formats import ISO_FORMAT, order_of_format, write_date
+from deepwell.values.date_formats import ISO_FORMAT, write_date
 from deepwell.values.numbers import plain_number
 from deepwell.values.periods import Period, period_of
 
@@ -161,14 +161,13 @@ class _PartWriter:
         values: ControlValues = {}
         for end in ("low", "high"):
             text = ends.at(end)
-            own = [part for part in self.condition.domain.parts if part.end == end]
-            is_menu = len(own) == 1 and own[0].options and not own[0].unit
-            if text and is_dated and not is_menu:
+            has_box = any(part.end == end for part in self.condition.domain.parts)
+            if text and is_dated:
                 values |= self._date(text, end)
             elif text:
                 values |= self._text(self._parts(end), text)
             # A menu with no blank option would send its first as the end that was not given.
-            elif own and (text is not None or is_menu):
+            elif has_box and (text is not None or menus.is_menu(self.condition, end)):
                 values |= self._open(end)
         return values
 
@@ -202,7 +201,7 @@ class _PartWriter:
 
     def _date(self, text: str, end: End | None) -> ControlValues:
         key, parts = self.condition.key, self._parts(end)
-        if len(parts) == 1 and parts[0].options and not parts[0].unit:
+        if menus.is_menu(self.condition, end):
             return self._text(parts, text)
         period = period_asked(text, key)
         day = period.last if end == "high" else period.first
@@ -211,7 +210,7 @@ class _PartWriter:
             if not part.options:
                 template = self._template(part)
                 written = write_date(day, template, end_of_day=end == "high")
-                values[part.control_id] = WrittenDate(written, day, order=order_of_format(template))
+                values[part.control_id] = WrittenDate(written, day)
             elif option := menus.option_for_day(part, day):
                 values[part.control_id] = (option,)
             else:

@@ -19,12 +19,10 @@ class WrittenDate(str):
     """
 
     days: tuple[date, ...]
-    order: str | None
-    """DMY or MDY, if the text starts with the day or the month."""
 
-    def __new__(cls, text: str, *days: date, order: str | None = None) -> Self:
+    def __new__(cls, text: str, *days: date) -> Self:
         written = super().__new__(cls, text)
-        written.days, written.order = days, order
+        written.days = days
         return written
 
 

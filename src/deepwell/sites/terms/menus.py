@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from deepwell.errors import UsageError, suggest
-from deepwell.forms.model import Choice, ValuePart
+from deepwell.forms.model import Choice, Condition, ValuePart
 from deepwell.language.matching import match_key
 from deepwell.sites.terms.choices import (
     NoSuchOptionError,
@@ -18,6 +18,12 @@ from deepwell.sites.terms.ends import End
 from deepwell.values import months
 from deepwell.values.labels import without_count
 from deepwell.values.numbers import number_in_label
+
+
+def is_menu(condition: Condition, end: End | None) -> bool:
+    """Return whether one menu holds the whole value of this end, and not a piece of a date."""
+    parts = [part for part in condition.domain.parts if part.end == end]
+    return len(parts) == 1 and bool(parts[0].options) and not parts[0].unit
 
 
 def steps_of(part: ValuePart) -> dict[Choice, Decimal]:

@@ -28,6 +28,7 @@ from deepwell.sites.terms.ends import (
     has_dots,
     one_value_only,
 )
+from deepwell.sites.terms.menus import is_menu
 from deepwell.sites.terms.syntax import Term
 from deepwell.sites.terms.typed_values import (
     Cleared,
@@ -85,7 +86,10 @@ def operator_in_force(condition: Condition, term: Term) -> str | None:
 
 
 def caption_of(condition: Condition, binding: Binding) -> str:
-    return binding.scope.label if binding.scope else condition.attribute or condition.key
+    """Return what the page calls the thing that a binding searches."""
+    if binding.scope:
+        return binding.scope.label
+    return condition.own_caption or condition.attribute or condition.key
 
 
 def operator_in_caption(caption: str) -> str | None:
@@ -151,8 +155,8 @@ def _flag(condition: Condition, term: Term) -> Flag:
 
 def _takes_dates(form: Form, condition: Condition) -> bool:
     """Return whether values must be dates. A menu of whole values has its own, such as "Today"."""
-    is_menu = any(part.options and not part.unit for part in condition.domain.parts)
-    return holds_dates(form, condition) and not is_menu
+    has_menu = any(is_menu(condition, part.end) for part in condition.domain.parts)
+    return holds_dates(form, condition) and not has_menu
 
 
 def _both_ends(form: Form, condition: Condition, terms: Sequence[Term]) -> Range | Cleared:

@@ -15,6 +15,8 @@ from deepwell.sites.terms import dates
 from deepwell.sites.terms.choices import means_any
 from deepwell.sites.terms.control_values import ControlValue, ControlValues
 from deepwell.values.date_formats import format_hint, hinted_format, write_date
+from deepwell.values.labels import without_count
+from deepwell.values.numbers import cell_number, number_in_label, plain_number
 from deepwell.values.shown_dates import shows_day
 
 _SCRIPTED = ("list", "calendar", "segments", "slider")
@@ -197,23 +199,41 @@ class ControlSetter:
             raise NotSetError(f"it does not take {day}")
 
     def holds(self, form: Form, values: ControlValues) -> bool:
-        """Return whether the controls have these values. No slider or calendar is read here."""
+        """Return whether the controls have these values. No slider is read here."""
         return all(self._holds(form.control(node), value) for node, value in values.items())
 
+    def holds_texts(self, form: Form, values: ControlValues) -> bool:
+        """Return whether the boxes and calendars have theirs. A script may rewrite one late."""
+        texts: ControlValues = {
+            node: value
+            for node, value in values.items()
+            if isinstance(value, str) and form.control(node).widget in (None, "unknown", "calendar")
+        }
+        return self.holds(form, texts)
+
     def _holds(self, control: Control, value: ControlValue) -> bool:
-        if control.widget in _SCRIPTED and isinstance(value, tuple):
-            shown = set(map(option_key, ScriptedList(self._page, control.id).shown()))
-            return all(option_key(choice.label) in shown for choice in value)
         if control.widget in _SCRIPTED:
-            days = value.days if isinstance(value, dates.WrittenDate) else ()
-            return not value or (bool(days) and all(shows_day(control.value, d) for d in days))
+            return self._widget_holds(control, value)
         held = self._page.call("read", control.id)
         if isinstance(value, tuple):
             return not isinstance(held, list) or set(held) == {choice.value for choice in value}
         if isinstance(value, str) and isinstance(held, str):
-            # An input mask may add punctuation, and a suggestion replaces the text.
-            return control.id in self._picked or _letters(value) in _letters(held)
+            # A suggestion replaces the text.
+            return control.id in self._picked or is_same_value(value, held)
         return held in (value, None)
+
+    def _widget_holds(self, control: Control, value: ControlValue) -> bool:
+        if isinstance(value, tuple):
+            chosen = set(map(option_key, ScriptedList(self._page, control.id).shown()))
+            return all(option_key(choice.label) in chosen for choice in value)
+        if not value:
+            return True
+        shown = control.value
+        if control.widget == "calendar":
+            shown = Calendar(self._page, control.id).shown() or shown
+        if isinstance(value, dates.WrittenDate):
+            return all(shows_day(shown, day) for day in value.days)
+        return control.widget == "calendar" and is_same_value(str(value), shown)
 
     def leave(self, key: str, form: Form, condition: Condition) -> None:
         """Remember how a condition's widgets look, now that they were shown to be set."""
@@ -229,9 +249,33 @@ class ControlSetter:
         if not any(control.widget in _SCRIPTED for control in controls):
             return None
         actions = {"slider": "ownNumber", "segments": "segmentsOf", None: "read"}
-        looks = (self._page.call(actions.get(c.widget, "shownIn"), c.id) for c in controls)
-        # A count beside a chosen option changes with the other conditions.
-        return re.sub(r" \(\d[\d.,]*\)", "", repr(list(looks)))
+        looks = [self._page.call(actions.get(c.widget, "shownIn"), c.id) for c in controls]
+        return _without_counts(looks)
+
+
+def _without_counts(look: object) -> object:
+    """Return a look without the counts beside options, which change with other conditions."""
+    if isinstance(look, list):
+        return [_without_counts(item) for item in look]
+    return without_count(look) if isinstance(look, str) else look
+
+
+def is_same_value(typed: str, held: str) -> bool:
+    """Return whether a box holds what was typed, though an input mask may have changed its look."""
+    if typed == held or not typed:
+        return True
+    if (number := plain_number(typed)) is not None:
+        readings = {cell_number(held, "."), cell_number(held, ",")}
+        if readings != {None}:
+            return number in readings
+        # A mask may add a unit.
+        if number_in_label(held) == number:
+            return True
+    if isinstance(typed, dates.WrittenDate):
+        # A time of day may follow.
+        return _letters(held).startswith(_letters(typed))
+    # A mask may put a fixed prefix before the text.
+    return _letters(held).endswith(_letters(typed))
 
 
 def _letters(text: str) -> str:

@@ -1,13 +1,11 @@
 """Sets a form's conditions in the live browser, and reads each back."""
 
 import logging
-import re
 from collections.abc import Sequence
-from contextlib import suppress
 
 from deepwell.errors import SiteError, UsageError
 from deepwell.forms.explorer import Explorer
-from deepwell.forms.model import Choice, Condition, Form
+from deepwell.forms.model import Choice, Condition, Control, Form
 from deepwell.forms.widgets.page import NotSetError
 from deepwell.forms.widgets.probing import probe
 from deepwell.language import queries
@@ -18,18 +16,18 @@ from deepwell.sites.terms.binding import (
     Binding,
     by_part,
     condition_of,
-    control_names,
     free_rows,
     is_builder_row,
-    name_overlap,
     no_free_box,
+    page_words,
     row_text,
-    with_keys_of,
     with_submit_button,
 )
-from deepwell.sites.terms.choices import find_choice
+from deepwell.sites.terms.choices import has_choice
 from deepwell.sites.terms.control_values import ControlValues, control_values
-from deepwell.values.periods import looks_like_date
+from deepwell.sites.terms.ends import ends_in
+from deepwell.sites.terms.saved_forms import find_saved
+from deepwell.values.periods import looks_like_date, looks_like_year
 
 log = logging.getLogger(__name__)
 
@@ -39,18 +37,7 @@ _MOST_REDRAWS = 30
 
 def find_again(explorer: Explorer, known: Form, *, same_page: bool = False) -> Form | None:
     """Return the form as the page has it now, under the keys that it had."""
-    keys = {condition.key for condition in known.conditions}
-    ids = {control.id for control in known.controls if same_page}
-
-    def similarity(form: Form) -> tuple[int, int, bool]:
-        shared, others = name_overlap(known, control_names(form))
-        shared += sum(c.key in keys and not c.domain.controls for c in form.conditions)
-        return shared + sum(c.id in ids for c in form.controls), others, form.purpose == "search"
-
-    found = max(explorer.forms(), key=similarity, default=None)
-    return (
-        with_keys_of(known, found, same_page=same_page) if found and similarity(found)[0] else None
-    )
+    return find_saved(known, explorer.forms(), same_page=same_page)
 
 
 class Filler:
@@ -85,26 +72,24 @@ class Filler:
         condition = condition_of(self.form, binding.key)
         if not condition or condition.opener:
             return False
-        pieces = (piece for term in binding.terms for piece in re.split(r",|\.\.", term.value))
-        words = [piece.strip() for piece in pieces if piece.strip()]
+        items = (item for term in binding.terms for item in term.value.split(","))
+        words = list(dict.fromkeys(text for item in items for text in ends_in(item).texts))
         domain, is_dated = condition.domain, any(map(looks_like_date, words))
-        holders = {part.control_id for part in domain.parts} | {
-            o.control_id for o in domain.options
-        }
-        options = [*domain.options, *(option for part in domain.parts for option in part.options)]
+        holders = {part.control_id for part in domain.parts}
+        holders |= {option.control_id for option in domain.options}
+        options = (*domain.options, *(option for part in domain.parts for option in part.options))
+        is_keyed = any(term.key is not None for term in binding.terms)
+        # A year stands for its days, if the box turns out to have a calendar.
+        has_years = is_keyed and any(map(looks_like_year, words))
+        may_pick_days = is_dated or has_years or domain.kind == "date"
+        lacks_word = not all(has_choice(word, options) for word in words)
         nodes = []
         for control in map(self.form.control, condition.control_ids):
-            may_open = control.type == "combobox" or is_dated or domain.kind == "date"
-            is_word = all(term.key is None for term in binding.terms)
-            may_open |= (
-                not is_word and (control.suggests or not control.name) and control.type != "search"
-            )
-            # A box that has not kept its text may be a list that nothing marks as one.
-            may_open |= self.setter.key_by_key
-            lacks_word = control.id in holders and not all(find_choice(w, options) for w in words)
-            if (control.widget == "unknown" and may_open) or (
-                control.widget == "list" and lacks_word
-            ):
+            if control.widget == "unknown":
+                # A box that has not kept its text may be a list that nothing marks as one.
+                if may_pick_days or self.setter.key_by_key or _may_be_list(control, is_keyed):
+                    nodes.append(control.id)
+            elif control.widget == "list" and control.id in holders and lacks_word:
                 nodes.append(control.id)
         nodes = [node for node in nodes if (self._document, node) not in self._probed]
         for node in nodes:
@@ -137,11 +122,14 @@ class Filler:
             return self._links.holds(binding.key, condition_of(self.form, binding.key))
         if not (condition := self._condition(binding)):
             return False
-        if self.setter.is_as_left(binding.key, self.form, condition):
-            return True
-        with suppress(UsageError):
-            return self.setter.holds(self.form, self._values(binding, condition))
-        return False
+        is_as_left = self.setter.is_as_left(binding.key, self.form, condition)
+        try:
+            values = self._values(binding, condition)
+        except UsageError:  # A scripted list may stop offering the option that it holds.
+            return is_as_left
+        if is_as_left:
+            return self.setter.holds_texts(self.form, values)
+        return self.setter.holds(self.form, values)
 
     def _set(self, binding: Binding) -> None:
         for _ in range(_MOST_REDRAWS):
@@ -222,7 +210,9 @@ class Filler:
             if not self._explorer.add_row():
                 self.submit(self.part(binding))
             self.reread()
-        for _ in () if self._condition(binding) else self._explorer.steps([binding.key]):
+            if self._condition(binding):
+                return
+        for _ in self._explorer.steps(page_words(self._known, [binding.key])):
             self.reread()
             if self._condition(binding):
                 return
@@ -268,6 +258,13 @@ class Filler:
         name, message = found
         keys = [c.key for c in self.form.conditions if name in c.domain.controls]
         return f"The form refuses '{next(iter(keys), name)}': {message}"
+
+
+def _may_be_list(control: Control, is_keyed: bool) -> bool:
+    """Return whether an unopened box may be a list. A bare word is simply typed."""
+    if control.type == "combobox":
+        return True
+    return is_keyed and (control.suggests or not control.name) and control.type != "search"
 
 
 def _own_scope(condition: Condition, binding: Binding) -> Choice | None:

@@ -18,7 +18,13 @@ from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.routes.submitting.filling import find_again
 from deepwell.sites.routes.submitting.submission import FormChangedError, raise_for_block
 from deepwell.sites.site import Site
-from deepwell.sites.terms.binding import UnknownKeyError, bind, choose_form, condition_of
+from deepwell.sites.terms.binding import (
+    UnknownKeyError,
+    bind,
+    choose_form,
+    condition_of,
+    page_words,
+)
 from deepwell.sites.terms.control_values import control_values
 from deepwell.sites.terms.syntax import Term
 
@@ -58,7 +64,8 @@ def search_form(
         form = best_form(site, terms, explorer)
         if terms and not (form and _takes(form, terms)):
             lacking = (term for term in terms if not (form and _takes(form, [term])))
-            for _ in explorer.steps([term.key for term in lacking if term.key]):
+            sought = [term.key for term in lacking if term.key]
+            for _ in explorer.steps(page_words(site.form, sought)):
                 if (form := best_form(site, terms, explorer)) and _takes(form, terms):
                     break
         if form:

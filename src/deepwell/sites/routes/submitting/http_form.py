@@ -10,6 +10,7 @@ from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
 from deepwell.sites.routes.submitting.form_request import form_request
 from deepwell.sites.routes.submitting.html_form import (
+    Changes,
     HtmlForm,
     forms_of,
     is_disabled,
@@ -19,9 +20,10 @@ from deepwell.sites.routes.submitting.html_form import (
     type_of,
 )
 from deepwell.sites.terms.active_conditions import ActiveCondition
-from deepwell.sites.terms.binding import control_names, name_overlap
+from deepwell.sites.terms.binding import control_names
 from deepwell.sites.terms.control_values import ControlValues
 from deepwell.sites.terms.dates import WrittenDate
+from deepwell.sites.terms.saved_forms import name_overlap
 
 _BY_VALUE = ("radio", "checkbox", "submit")
 
@@ -123,7 +125,18 @@ class HttpForm:
             if isinstance(value, str) and longest.isdecimal() and len(value) > int(longest):
                 raise too_long(value, int(longest))
             changes[element] = tuple(c.value for c in value) if isinstance(value, tuple) else value
-        return form_request(self._html, changes, None if button is None else self._element(button))
+        submitter = None if button is None else self._element(button)
+        self._check_sent(changes, submitter)
+        return form_request(self._html, changes, submitter)
+
+    def _check_sent(self, changes: Changes, submitter: Element | None) -> None:
+        """Raise unless the request will carry each value, as it would not for a lost option."""
+        sent = {(name, value) for name, value, _ in self._html.entries(changes, submitter)}
+        for element, change in changes.items():
+            name = element.attr("name")
+            for value in _values_meant(element, change):
+                if name and (name, value) not in sent:
+                    raise NeedsBrowserError(f"The form's markup would not send {name}={value}.")
 
     def _element(self, control_id: int) -> Element:
         element = self._elements.get(control_id)
@@ -132,6 +145,13 @@ class HttpForm:
             name = control.name or control.label or control.type
             raise NeedsBrowserError(f"The form at {self._html.page.url} no longer has '{name}'.")
         return element
+
+
+def _values_meant(element: Element, change: str | bool | tuple[str, ...]) -> tuple[str, ...]:
+    if isinstance(change, bool):
+        value = element.attr("value")
+        return ("on" if value is None else value,) if change else ()
+    return (change,) if isinstance(change, str) else change
 
 
 def too_long(text: str, longest: int) -> UsageError:

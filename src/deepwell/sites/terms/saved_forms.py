@@ -1,0 +1,120 @@
+"""Matches a saved form to the live one, whose conditions then take the names that the user gave."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from deepwell.forms.model import Condition, Domain, Form
+from deepwell.sites.terms.binding import control_names
+
+
+def name_overlap(saved: Form, names: set[str]) -> tuple[int, int]:
+    """Return a key that sorts a page's forms by how like a saved form their control names are."""
+    known = control_names(saved)
+    return len(names & known), -len(names - known)
+
+
+def find_saved(saved: Form, forms: Sequence[Form], *, same_page: bool = False) -> Form | None:
+    """Return the one of a page's forms that is most like the saved form, under the saved keys.
+
+    `same_page` says that the page has not been loaded again, so that its controls have their ids.
+    """
+    keys = {condition.key for condition in saved.conditions}
+    ids = {control.id for control in saved.controls} if same_page else set()
+
+    def likeness(form: Form) -> tuple[int, int, bool]:
+        shared, others = name_overlap(saved, control_names(form))
+        shared += len(ids.intersection(control.id for control in form.controls))
+        shared += sum(c.key in keys for c in form.conditions if not c.domain.controls)
+        return shared, others, form.purpose == "search"
+
+    renamed = (with_keys_of(saved, form, same_page=same_page) for form in forms)
+    found = max(renamed, key=likeness, default=None)
+    return found if found and likeness(found)[0] else None
+
+
+def with_keys_of(saved: Form, live: Form, *, same_page: bool = False) -> Form:
+    """Return the live form under a site file's keys, which its user may have renamed."""
+    counterparts = _counterparts(saved, live, same_page)
+    taken = {condition.key for condition in counterparts.values()}
+    taken |= {condition.key for condition in saved.conditions if _has_own_names(condition, saved)}
+    keys = {}
+    for condition in live.conditions:
+        if counterpart := counterparts.get(condition.key):
+            keys[condition.key] = counterpart.key
+        elif condition.key in taken:
+            keys[condition.key] = f"{condition.key}_new"
+    conditions = tuple(
+        _with_edits(condition, counterparts[condition.key], live)
+        if condition.key in counterparts
+        else condition
+        for condition in live.conditions
+    )
+    return live.model_copy(update={"conditions": conditions}).with_keys(keys)
+
+
+def _counterparts(saved: Form, live: Form, same_page: bool) -> dict[str, Condition]:
+    """Return for each key of the live form the saved condition with the same controls."""
+    signs: list[Callable[[Condition], object]] = [lambda condition: condition.domain.controls]
+    if same_page:
+        # A box with no name may lose its caption once it is set, but not its id.
+        signs.append(lambda condition: condition.control_ids[:1])
+    found: dict[str, Condition] = {}
+    for sign in [*signs, _radio_group]:
+        saved_signs = [(sign(condition), condition) for condition in saved.conditions]
+        for condition in live.conditions:
+            if condition.key in found or not (own := sign(condition)):
+                continue
+            alike = [other for other_sign, other in saved_signs if other_sign == own]
+            if len(alike) == 1 and alike[0] not in found.values():
+                found[condition.key] = alike[0]
+    saved_groups = _nameless_by_caption(saved, {condition.key for condition in found.values()})
+    for caption, group in _nameless_by_caption(live, found).items():
+        # Conditions with the same caption are told apart by their order.
+        saved_group = saved_groups.get(caption, [])
+        if len(saved_group) in (1, len(group)):
+            found.update(zip((condition.key for condition in group), saved_group, strict=False))
+    return found
+
+
+def _radio_group(condition: Condition) -> object:
+    """Return a group's caption and values. A library may make up its name on each page load."""
+    options = condition.domain.options
+    if len(condition.control_ids) == len(options) > 1:
+        return condition.own_caption, [option.value for option in options]
+    return None
+
+
+def _nameless_by_caption(form: Form, matched: Collection[str]) -> dict[object, list[Condition]]:
+    """Group the unmatched conditions with no HTML name. One with no caption goes by its look."""
+    groups: dict[object, list[Condition]] = {}
+    for condition in form.conditions:
+        if condition.key not in matched and not condition.domain.controls:
+            first = [form.control(node) for node in condition.control_ids[:1]]
+            look = tuple((control.type, control.hint) for control in first)
+            groups.setdefault(condition.own_caption or look, []).append(condition)
+    return groups
+
+
+def _has_own_names(condition: Condition, form: Form) -> bool:
+    names = condition.domain.controls
+    return bool(names) and sum(other.domain.controls == names for other in form.conditions) == 1
+
+
+def _with_edits(condition: Condition, saved: Condition, live: Form) -> Condition:
+    """Return a live condition with the caption, role and kind that its saved counterpart has."""
+    edits = {
+        "attribute": saved.attribute,
+        "page_caption": saved.page_caption,
+        "role": saved.role,
+        "domain": _with_saved_kind(condition.domain, saved.domain, live),
+    }
+    return condition.model_copy(update=edits)
+
+
+def _with_saved_kind(domain: Domain, saved: Domain, live: Form) -> Domain:
+    """Return the domain with the user's word on whether its plain boxes take a date."""
+    same_boxes = [part.end for part in domain.parts] == [part.end for part in saved.parts]
+    kinds = {domain.kind, saved.kind}
+    if not (domain.parts and same_boxes) or "date" not in kinds or "enum" in kinds:
+        return domain
+    is_widget = live.control(domain.parts[0].control_id).widget not in (None, "unknown")
+    return domain if is_widget else domain.model_copy(update={"kind": saved.kind})
