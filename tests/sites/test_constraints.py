@@ -151,6 +151,11 @@ def test_a_decimal_is_no_month():
     assert constraint_of(form, "fee=1000.5..").value.low == Decimal("1000.5")
 
 
+def test_a_space_is_sent_as_a_space():
+    domain = Domain(kind="text", controls=("c0",), parts=(ValuePart(control_id=0),))
+    assert shown(form_of("after", domain, Control(id=0, type="text")), "after= ") == [" "]
+
+
 def test_a_strict_bound_is_refused_by_a_range_that_includes_its_ends():
     with pytest.raises(UsageError, match="includes its ends"):
         shown(two_ends("year"), "year>2000")

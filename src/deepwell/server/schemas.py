@@ -47,7 +47,8 @@ def parameters_of(site: Site) -> dict[str, EndpointParameter]:
         held = next((scope_key(scope) for scope in scopes if scope.selected), condition.key)
         for key, caption in (captions | {scope_key(s): s.label for s in scopes}).items():
             name = f"form_{key}" if key in RESERVED_NAMES else key
-            schema = _value_schema(condition, caption, preset * (key == held), clearable=clearable)
+            own_preset = preset if key == held else ""
+            schema = _value_schema(condition, caption, own_preset, clearable=clearable)
             found.setdefault(name, EndpointParameter(key, schema))
             if condition.operators:
                 schema = _operator_schema(condition.operators, name)
@@ -59,13 +60,16 @@ def _value_schema(condition: Condition, caption: str, preset: str, *, clearable:
     domain = condition.domain
     notes = [f"{caption.rstrip('.:')}.", _HINTS.get(domain.kind)]
     if preset:
-        notes.append(f"The site's default is '{preset}'{'; an empty value clears it' * clearable}.")
+        clearing = "; an empty value clears it" if clearable else ""
+        notes.append(f"The site's default is '{preset}'{clearing}.")
     schema: Schema = {"type": "boolean" if domain.kind == "flag" else "string"}
     offered = (o for o in domain.options if o.value or not means_any(o))
     options = [label for o in offered if (label := lasting_label(o, domain.options) or o.value)]
     # A list that depends on another has no options until that one is set.
     if domain.kind == "enum" and options and not domain.partial:
-        schema["enum"] = list(dict.fromkeys(options)) + [""] * bool(preset and clearable)
+        schema["enum"] = list(dict.fromkeys(options))
+        if preset and clearable:
+            schema["enum"].append("")
     if domain.multiple:
         schema = {"type": "array", "items": schema}
     if preset:

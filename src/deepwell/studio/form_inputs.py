@@ -14,10 +14,9 @@ from deepwell.sites.terms.active_conditions import can_be_cleared, default_of
 from deepwell.sites.terms.binding import bind, scope_key, takes_range
 from deepwell.sites.terms.choices import (
     is_prompt,
-    lasting_label,
+    lasting_word,
     means_any,
     operator_family,
-    option_word,
 )
 from deepwell.sites.terms.dates import holds_dates, period_asked
 from deepwell.sites.terms.ends import INCLUSIVE_OPERATORS, ends_in, ends_of, has_dots
@@ -36,20 +35,14 @@ class ConditionInput(BaseModel):
     """Whether a date box is to get its text as it stands."""
 
 
-def _choice_name(choice: Choice, choices: Sequence[Choice]) -> str:
-    """Return the choice's label if that is unique and usable in a term, else its value."""
-    is_usable = option_word(choice, choices) == choice.label
-    return lasting_label(choice, choices) if is_usable else choice.value
-
-
 def _operator_name(choice: Choice, choices: Sequence[Choice]) -> str:
-    return choice.value if re.search("[=:]", choice.label) else _choice_name(choice, choices)
+    return choice.value if re.search("[=:]", choice.label) else lasting_word(choice, choices)
 
 
 def _default_input(form: Form, condition: Condition) -> ConditionInput:
     options, operators = condition.domain.options, condition.operators
     if condition.domain.kind == "enum":
-        values = [_choice_name(o, options) for o in options if o.selected and not means_any(o)]
+        values = [lasting_word(o, options) for o in options if o.selected and not means_any(o)]
     else:
         values = [value] if (value := default_of(form, condition)) else []
     return ConditionInput(
@@ -120,7 +113,7 @@ def _inputs_for(form: Form, terms: Sequence[Term]) -> list[ConditionInput]:
         if binding := bound.get(condition.key):
             options = condition.domain.options if condition.domain.kind == "enum" else ()
             words = (term.value for term in binding.terms if term.value)
-            entry.values = [_input_value(word, options, _choice_name) for word in words]
+            entry.values = [_input_value(word, options, lasting_word) for word in words]
             if takes_range(form, condition) and (
                 len(entry.values) > 1 or _is_one_end(binding.terms)
             ):
@@ -173,7 +166,7 @@ def form_state(seen: FormPreview, site: Site) -> dict[str, Any]:
                 "multiple": domain.multiple,
                 **_widget_state(form, condition),
                 "hint": next(filter(None, hints), ""),
-                "options": [[_choice_name(o, domain.options), o.label or o.value] for o in options],
+                "options": [[lasting_word(o, domain.options), o.label or o.value] for o in options],
                 "operators": operators,
                 "scopes": [[scope_key(s), s.label] for s in condition.scopes if not is_prompt(s)],
                 "answer": inputs[index].model_dump(),

@@ -13,11 +13,10 @@ function controlBox({ node, frame, type, field, rect, facet }, labels) {
 
 // The texts in a widget's field that are values: those that its list has, and tags.
 function chosenIn({ node, display = [] }) {
-  const key = (text) => text.replace(/\s*\(\d[\d.,]*\)$/, "");
-  const offered = new Set(widgetOf(node).options?.flatMap(({ label, value }) => [key(label), value]));
+  const offered = new Set(widgetOf(node).options?.flatMap(({ label, value }) => [withoutCount(label), value]));
   const typed = node.localName === "input" ? cleanText(node.value).split(", ").filter((text) => offered.has(text)) : [];
   const shown = display.flatMap(({ text, element }) => {
-    const pieces = (offered.has(key(text)) ? [key(text)] : text.split(/, |: /)).filter((piece) => offered.has(piece));
+    const pieces = (offered.has(withoutCount(text)) ? [withoutCount(text)] : text.split(/, |: /)).filter((piece) => offered.has(piece));
     return pieces.length || text === attribute(node, "aria-label") || !crossOf(element, fieldOf(node)) ? pieces : [text];
   });
   return new Set([...typed, ...shown]);

@@ -3,6 +3,9 @@
 const MAX_TEXT_LENGTH = 300;
 const ROW = "tr,[role=row]", HEADER_CELL = "thead th,thead td,[role=columnheader]";
 
+// The count of results after a label, as in "Open (1,204)". values/labels.py reads it alike.
+const withoutCount = (label) => label.replace(/(?<=\S)\s*[([]\s*\d[\d\s.,'’]*[)\]]$/, "");
+const isCount = (text) => /^[([]?\s*\d[\d\s.,'’]*[)\]]?$/.test(text);
 const cleanText = (text) => (text || "").replace(/[\s\u200b-\u200f\ue000-\uf8ff]+/g, " ").trim();
 const attribute = (element, name) => cleanText(element.getAttribute(name));
 const markup = (element, ...names) => cleanText(names.map((n) => element.getAttribute(n)).join(" "));

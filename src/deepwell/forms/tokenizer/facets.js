@@ -2,7 +2,6 @@
 // it takes the page's address.
 
 const MAX_FACET_LABEL = 60, MAX_FACET_OPTIONS = 300, MAX_SIDE_BAR_SHARE = 0.36;
-const COUNTED = /\S\s*[([]\s*\d[\d.,\s]*[)\]]$/, COUNT = /^[([]?\s*\d[\d.,\s]*[)\]]?$/;
 const NO_FACET = /^(p|pg|page|paged|page_?(no|num|number)|offset|start|skip|from|lang|language|locale|hl|format|view|tab|action|id)$/i;
 
 // The one parameter that a link sets, or null.
@@ -33,7 +32,8 @@ function readFacet(list, members) {
   if (members.length < 2 || members.length > MAX_FACET_OPTIONS) return;
   for (const member of members) {
     member.texts = shownTexts(member.item).map(({ text }) => text);
-    member.isCounted = COUNTED.test(member.texts.join(" ")) || (member.texts.length > 1 && COUNT.test(member.texts.at(-1)));
+    const text = member.texts.join(" ");
+    member.isCounted = withoutCount(text) !== text || (member.texts.length > 1 && isCount(member.texts.at(-1)));
     member.address = actsAsButton(member.link, "a") ? null : parameterOf(member.link);
   }
   const most = (test) => members.filter(test).length >= Math.max(members.length - 2, members.length / 2, 2);
@@ -50,12 +50,12 @@ function readFacet(list, members) {
   const owner = { isFacet: true }, items = members.map(({ item }) => item);
   for (const member of members.filter((each) => each.texts.length && (each.isCounted || (byParameter && each.address?.isHere)))) {
     const { link, item, texts, address } = member;
-    const count = texts.length > 1 && COUNT.test(texts.at(-1)) ? ` (${texts.pop().replace(/[()[\]]/g, "").trim()})` : "";
+    const count = texts.length > 1 && isCount(texts.at(-1)) ? ` (${texts.pop().replace(/[()[\]]/g, "").trim()})` : "";
     const label = texts.join(" ") + count, isAny = byParameter && !setsName(member) && !member.isCounted && member === members[0];
     const value = byParameter && address?.added.find(([other]) => other === name)?.[1];
     facetLinks.set(item, { node: link, type: "radio", settable: true, owner, facet: {
       name: byParameter ? name : null, label, checked: isChosen(link, item, items),
-      value: isAny ? "" : value || label.replace(/\s*[([][\d.,\s]*[)\]]$/, ""),
+      value: isAny ? "" : value || withoutCount(label),
     } });
   }
 }

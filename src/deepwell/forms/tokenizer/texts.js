@@ -63,9 +63,9 @@ function cellBelow(cell) {
 // A number in a box of its own that ends an option's label is the count of its results.
 function asRead(leaf, run, at) {
   const { element, label } = measured(leaf), isLast = at > 0 && at === run.length - 1;
-  const isCount = isLast && label && /^\s*\d[\d.,]*\s*$/.test(leaf.text) && element !== measured(run[at - 1]).element
+  const isBadge = isLast && label && /^\s*\d[\d.,]*\s*$/.test(leaf.text) && element !== measured(run[at - 1]).element
     && ownWords(element) === cleanText(leaf.text) && element !== label && label.control?.matches("[type=checkbox],[type=radio]");
-  return isCount ? ` (${cleanText(leaf.text)})` : leaf.text;
+  return isBadge ? ` (${cleanText(leaf.text)})` : leaf.text;
 }
 
 function textToken(run, form) {

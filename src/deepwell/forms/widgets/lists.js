@@ -1,7 +1,6 @@
 // The options in a popup: what is marked as one, or else the rows that repeat in it.
 
 const MAX_OPTION_HEIGHT = 90, MOST_OPTIONS = 3000, MOST_SCROLLS = 150;
-const OPTION_COUNT = /^[([]?\s*\d[\d.,\s]*[)\]]?$/;
 
 const isTypeable = (element) => Boolean(element?.matches("input:read-write")) && ["text", "search"].includes(element.type);
 
@@ -42,11 +41,11 @@ function isMarkedChosen(option) {
 }
 
 function describeOption(option) {
-  const blocks = blocksOf(option), hasCount = blocks.length > 1 && OPTION_COUNT.test(blocks.at(-1));
+  const blocks = blocksOf(option), hasCount = blocks.length > 1 && isCount(blocks.at(-1));
   const count = hasCount ? ` (${blocks.pop().replace(/[()[\]]/g, "").trim()})` : "";
   const code = blocks.length === 1 && (option.getAttribute("data-value") || option.getAttribute("value"));
   // A number may be the option's place in the list, which changes as the list is searched.
-  const value = code && !/^\d+$/.test(code) ? code : blocks[0].replace(/\s*\(\d[\d.,]*\)$/, "");
+  const value = code && !/^\d+$/.test(code) ? code : withoutCount(blocks[0]);
   return { label: blocks.join(" ") + count, value, checked: isTicked(option), isMarked: isMarkedChosen(option) };
 }
 
@@ -105,9 +104,8 @@ Object.assign(actions, {
 
   // Returns what to click for the option. Counts may change, so they are no part of its label.
   async findOption(node, label) {
-    const bare = (text) => text.replace(/\s*\(\d[\d.,]*\)$/, "");
     for await (const options of scrollThrough(node)) {
-      const option = options.find((each) => bare(describeOption(each).label) === bare(label));
+      const option = options.find((each) => withoutCount(describeOption(each).label) === withoutCount(label));
       if (!option) continue;
       const box = descendants(option).find((each) => each.matches(CHECKABLE)), isRowOnly = box && !option.matches(OPTION);
       const target = isRowOnly ? [box, ...box.labels ?? [], parentOf(box)].find(isRendered) : null;

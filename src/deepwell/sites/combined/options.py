@@ -59,7 +59,7 @@ def _spellings(
         if nearest and similarity(nearest, name) >= _LEAST_SIMILARITY:
             found[site] = DOUBT + nearest
         elif others and (not are_places or _is_code(name) != all(map(_is_code, others))):
-            found[site] = DOUBT + (nearest or "") * (len(others) == 1)
+            found[site] = DOUBT + others[0] if len(others) == 1 else DOUBT
     return found
 
 

@@ -174,6 +174,12 @@ def lasting_label(choice: Choice, choices: Sequence[Choice]) -> str:
     return plain if len(alike) == 1 else choice.label
 
 
+def lasting_word(choice: Choice, choices: Sequence[Choice]) -> str:
+    """Return a word that still names the choice once its count of results has changed."""
+    is_named_by_label = option_word(choice, choices) == choice.label
+    return lasting_label(choice, choices) if is_named_by_label else choice.value
+
+
 def means_any(choice: Choice) -> bool:
     """Return whether an option asks for everything, as `-- any --` does."""
     # "All Saints" is a value. "All regions" is not, and its value gives it away.

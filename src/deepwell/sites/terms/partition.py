@@ -7,7 +7,7 @@ from deepwell.forms.model import Condition, Form
 from deepwell.records import Record
 from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import Binding, bind, condition_of, takes_range
-from deepwell.sites.terms.choices import means_any, option_word
+from deepwell.sites.terms.choices import lasting_word, means_any, option_word
 from deepwell.sites.terms.halving import halves
 from deepwell.sites.terms.syntax import Term
 from deepwell.sites.terms.typed_values import Options
@@ -70,4 +70,4 @@ def _pieces(
         return [Term(key, str(ends)) for ends in halves(form, condition, value, samples)]
     if not isinstance(value, Options) or all(map(means_any, value.chosen)):
         return option_terms(condition)
-    return [Term(key, option_word(option, condition.domain.options)) for option in value.chosen]
+    return [Term(key, lasting_word(option, condition.domain.options)) for option in value.chosen]

@@ -178,7 +178,7 @@ def _both_ends(form: Form, condition: Condition, terms: Sequence[Term]) -> Range
 def _one_box(form: Form, condition: Condition, binding: Binding) -> Value:
     term = _only(binding.terms)
     operator = operator_in_force(condition, term)
-    if term.verbatim:
+    if term.verbatim or not term.value.strip():
         return parse_text(term.value, operator)
     _refuse_range(condition, term)
     comparison = operator or operator_in_caption(caption_of(condition, binding))
