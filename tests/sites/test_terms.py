@@ -46,7 +46,7 @@ def test_a_python_value_is_written_as_a_person_would(value, text):
 
 @pytest.mark.parametrize("blank", [None, float("nan"), pd.NaT, pd.NA, np.datetime64("NaT", "ns")])
 def test_a_blank_cell_sets_nothing(blank):
-    rows = [{"name": "oak", "year": blank}, {"name": blank}, blank]
+    rows = [{"name": "oak", "year": blank}, {"name": blank}, [blank], blank]
     assert parse_rows(rows) == [[Term("name", "oak")]]
 
 

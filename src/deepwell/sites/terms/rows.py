@@ -45,9 +45,16 @@ def parse_rows(queries: Iterable[Query]) -> list[list[Term]]:
             filled = {key: cell for key, cell in cells.items() if not _is_blank(cell)}
             if filled:
                 rows.append(list(parse_query(filled)))
-        elif not _is_blank(query):
+        elif not _is_blank_row(query):
             rows.append(list(parse_query(query)))
     return rows
+
+
+def _is_blank_row(row: object) -> bool:
+    """Return True if a row has only blank cells. An empty list is the query for everything."""
+    if isinstance(row, list | tuple) and row:
+        return all(map(_is_blank, row))
+    return _is_blank(row)
 
 
 def _is_blank(cell: object) -> bool:
