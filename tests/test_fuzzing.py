@@ -18,7 +18,7 @@ from deepwell.fetching.cookies import StorageState
 from deepwell.pages.visible import VisiblePage
 from deepwell.server.schemas import parameters_of, record_schema, reply_schema
 from deepwell.sites.engine.batch import read_queries
-from deepwell.sites.engine.journal import CheckpointLog
+from deepwell.sites.engine.journal import Journal
 from deepwell.sites.routes.paging.next_step import next_step
 from deepwell.sites.routes.reading.totals import read_stated
 from deepwell.sites.terms.active_conditions import conditions_in_force
@@ -151,7 +151,7 @@ def test_site_files(site, tmp_path, monkeypatch):
 
 
 def read_journal(path):
-    return CheckpointLog(path, "j", resume=True)
+    return Journal(path, "j", resume=True)
 
 
 JOURNAL_HEADER = '{"version":1,"job":"j"}\n'

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any
 
 from deepwell.credentials import without_tokens
@@ -69,18 +70,18 @@ class QueryRejectedError(SiteError):
     """The site rejected this query, though it may accept others."""
 
 
-class QueryTooBroadError(QueryRejectedError):
-    """The site rejected this query for having too many results."""
-
-
 class IncompleteError(DeepwellError):
     """A query gave records, but not all of them, or ones that look wrong."""
 
-    def __init__(self, problems: Sequence[str], records: Sequence[dict[str, Any]] = ()) -> None:
+    def __init__(self, problems: Sequence[str], records: Iterable[dict[str, Any]] = ()) -> None:
         super().__init__(" ".join(problems))
         self.problems = without_tokens(list(problems))
-        self.records = list(records)
-        """What was read, when the call that failed would have returned it."""
+        self._records = records
+
+    @cached_property
+    def records(self) -> list[dict[str, Any]]:
+        """Return the records that were read."""
+        return list(self._records)
 
 
 def missing_extra(feature: str, extra: str) -> DeepwellError:

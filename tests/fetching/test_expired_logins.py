@@ -27,6 +27,7 @@ def cookies(tmp_path):
         {"member": PAST},
         {"sid": PAST * 1000},
         {"sessionid": PAST, "lang": FUTURE, "csrftoken": FUTURE},
+        {"member": PAST, "lang": FUTURE, "_ga": FUTURE},
     ],
 )
 def test_an_expired_login_is_refused_before_any_request(serve, cookies, expiries):
@@ -74,3 +75,16 @@ def test_a_login_that_expires_during_a_run_unless_it_is_renewed(serve, cookies):
         assert renewed.get(site.url).body == b"list"
         with pytest.raises(FetchError, match="has expired"):
             left.get(site.url)
+
+
+@pytest.mark.parametrize(
+    "expiries",
+    [
+        {"lang": PAST},
+        {"__cf_bm": PAST, "_gid": PAST, "cookie_consent": PAST},
+        {"_hjSession_41": PAST, "member": FUTURE},
+    ],
+)
+def test_an_expired_cookie_that_every_visitor_gets_stops_nothing(serve, cookies, expiries):
+    with Web(session=cookies(**expiries)) as web:
+        assert web.load(serve(lambda _: "list").url).body == b"list"

@@ -1,11 +1,11 @@
 """A row of a keyed table is gone only when no query that found it still does."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import chdir, closing
 
 import pytest
 
-from deepwell import Site, combine, query, write
+from deepwell import Site, combine, extract, query, write
 from tests.support.registry import Registry, firms, page, table, wrapper
 from tests.support.server import Server
 
@@ -134,3 +134,11 @@ def test_extract_answers_for_the_pages_that_it_names(cli, tmp_path):
     assert gone_after("pages") == gone_after("c.html") == []
     (tmp_path / "pages/b.html").unlink()
     assert gone_after("pages/") == ["003", "004"]
+
+
+def test_the_same_relative_name_in_another_folder_is_another_query(gone_after, tmp_path):
+    for folder, rows in (("january", firms(4)[:2]), ("february", firms(4)[2:])):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "list.html").write_text(page(table(rows)))
+        with chdir(tmp_path / folder):
+            assert gone_after(extract(["list.html"], wrapper())) == []

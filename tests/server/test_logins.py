@@ -9,7 +9,10 @@ from contextlib import closing
 import httpx2
 import pytest
 
-from deepwell import query
+from deepwell import combine, query
+from deepwell.fetching.cookies import StorageState, stored_session_path
+from deepwell.server.logins import LoginLock
+from deepwell.server.service import Endpoint
 from tests.support.registry import Registry, own_fields, wrapper
 from tests.support.server import Server, redirect
 from tests.support.serving import running
@@ -103,3 +106,18 @@ def test_a_caller_who_leaves_a_stream_frees_the_login(client, site, monkeypatch)
     with client.stream("GET", "/a?name=Mill&format=jsonl") as reply:
         next(reply.iter_lines())
     assert client.get("/a?name=Forge", timeout=20).json()["complete"]
+
+
+def test_one_expired_login_leaves_a_combinations_other_sites(site, serve, web, tmp_path):
+    results = query(site.url, "name=mill", wrapper=wrapper(), web=web)
+    results.all()
+    lapsed = serve(REGISTRY).url
+    results.site.save(tmp_path / "open.json")
+    results.site.but(url=lapsed).save(tmp_path / "lapsed.json")
+    cookie = {"name": "sid", "value": "in", "domain": "127.0.0.1", "expires": 1_700_000_000}
+    StorageState(cookies=[cookie]).save(stored_session_path(lapsed))
+    combination = combine([tmp_path / "open.json", tmp_path / "lapsed.json"])
+    endpoint = Endpoint("both", combination, web, LoginLock())
+    reply = endpoint.answer(endpoint.terms([("name", "Mill")]), 100, None)
+    assert len(reply.records) == len(named("Mill"))
+    assert not reply.complete and "has expired" in reply.problems[0]

@@ -331,6 +331,12 @@ def test_a_cluster_writes_a_part_for_each_site(sites, cli, tmp_path):
         ("on=2019..2020", ["5 May 2020", "1 Jan 2021"], [True, False]),
         ("on:gt=2020-03", ["2020-03-31", "2020-04-01"], [False, True]),
         ("fee=100", ["100", "1100", "$100.00", "100.5"], [True, False, True, False]),
+        ("fee=100", ["100 a year", "1100 a year", "$1,100 a year"], [True, False, False]),
+        (
+            "on=2020",
+            ["5 May 2020", "01.02.2020", "May 2020", "May 2021"],
+            [True, True, True, False],
+        ),
         ("fee>100", ["100", "100.5"], [False, True]),
         ("name=café oak", ["Oak Cafe", "Oak"], [True, False]),
         ("name:ne=Oak", ["oak", "Oak Cafe"], [False, True]),

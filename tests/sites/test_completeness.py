@@ -319,12 +319,12 @@ def test_a_lasting_fault_keeps_the_first_page(serve, web):
 )
 def test_a_dead_end_after_a_full_page_is_not_the_end(serve, web, answer):
     with pytest.raises(IncompleteError, match=r"[Pp]age 2"):
-        listed(serve(faulty(Registry(states_total=False), answer)), web).all()
+        listed(serve(faulty(Registry(states_total=False), *[answer] * 9)), web).all()
 
 
-def test_an_empty_page_is_passed_over(serve, web):
+def test_an_empty_page_in_the_middle_is_read_again(serve, web):
     gap = page(table([]) + '<a href="/results?page=3">Next</a>')
-    assert len(listed(serve(faulty(Registry(states_total=False), gap)), web).all()) == 37
+    assert len(listed(serve(faulty(Registry(states_total=False), gap)), web).all()) == 47
 
 
 def test_a_session_that_expires_midway(serve, web):

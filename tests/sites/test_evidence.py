@@ -5,7 +5,7 @@ import json
 import pytest
 
 from deepwell import FetchError, IncompleteError, Site, query
-from deepwell.sites.site import Facts
+from deepwell.sites.site import SiteFacts
 from tests.support.faulty_site import FaultySite
 from tests.support.registry import FORM, Registry, link, own_fields, page, row, table, wrapper
 from tests.support.server import Answer, Server
@@ -20,7 +20,7 @@ def register(web):
     server = Server(FaultySite())
     results = query(server.url, "name=mill", web=web)
     results.all()
-    unlearned = results.site.but(wrapper=None, unread_markup=None, profile=None, facts=Facts())
+    unlearned = results.site.but(wrapper=None, unread_markup=None, profile=None, facts=SiteFacts())
 
     def serve_with(*faults, **settings):
         server.answer = FaultySite(faults, **settings)

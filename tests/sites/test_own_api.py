@@ -5,13 +5,21 @@ import os
 
 import pytest
 
-from deepwell import Site, query
+from deepwell import IncompleteError, Site, SiteError, Web, query
 from deepwell.fetching.messages import Request, Response
-from deepwell.sites.routes.api.edits import applied, diff
-from deepwell.sites.routes.api.paging import learn_paging
+from deepwell.sites.routes.api.model import TokenSource
+from deepwell.sites.routes.api.paging import learn_paging, size_edits
 from deepwell.sites.routes.api.replies import Reply
-from deepwell.sites.routes.api.request_tree import request_of, tree_of
-from tests.support.scripted_site import BY_CURSOR, BY_PAGE_NUMBER, ScriptedSite, matching, shown
+from deepwell.sites.routes.api.request_tree import tree_of
+from tests.support.scripted_site import (
+    BY_CURSOR,
+    BY_FRAGMENT,
+    BY_PAGE_NUMBER,
+    ScriptedSite,
+    as_json,
+    matching,
+    shown,
+)
 from tests.support.server import Answer, Server, redirect
 
 
@@ -93,53 +101,6 @@ def test_a_site_file_keeps_its_api(learned, tmp_path):
     assert site.api and Site.load(tmp_path / "site.json").api == site.api
 
 
-@pytest.mark.parametrize("in_pre", [False, True])
-def test_a_search_that_answers_in_json_gives_its_objects(serve, web, in_pre):
-    def answer(asked):
-        if asked.path == "/":
-            return "<form action=/find><label>Name <input name=q></label><button>Search</button>"
-        found, page = matching(asked.get("q")), int(asked.get("page", "1"))
-        link = f"{server.url}/find?q={asked.get('q')}&page={page + 1}"
-        reply = {"count": len(found), "next": link if page * 25 < len(found) else None}
-        text = json.dumps(reply | {"results": found[(page - 1) * 25 : page * 25]}, indent=2)
-        kind = {"Content-Type": "application/json"}
-        return f"<h1>List</h1><pre>{text}</pre>" if in_pre else Answer(text, headers=kind)
-
-    server = serve(answer)
-    records = query(server.url, "name=florist", web=web).all()
-    assert [one["id"] for one in records] == [one["id"] for one in matching("florist")]
-
-
-@pytest.mark.parametrize(
-    ("url", "body", "kind"),
-    [
-        ("http://a.test/find?q=oak%20ash&tag=a&tag=b", b"", ""),
-        ("http://a.test/find?f%5B0%5D%5Bk%5D=a&f%5B1%5D%5Bk%5D=b&g%5B7%5D=c", b"", ""),
-        ("http://a.test/find", b"q=oak+ash&page=2", "application/x-www-form-urlencoded"),
-        ("http://a.test/graphql", b'{"variables":{"q":"oak","first":10}}', "application/json"),
-    ],
-)
-def test_a_request_is_the_same_after_it_was_a_tree(url, body, kind):
-    request = Request(url, "POST" if body else "GET", body, (("content-type", kind),) * bool(kind))
-    assert request_of(tree_of(request)) == request
-
-
-def test_conditions_that_each_take_the_first_index_are_numbered_in_turn():
-    def tree(query):
-        return tree_of(Request(f"http://a.test/find?{query}"))
-
-    asked = ["f[0][field]=town&f[0][value]=Brill", "f[0][field]=name&f[0][value]=oak"]
-    edits = [edit for one in asked for edit in diff(tree(""), tree(one))]
-    assert applied(tree(""), edits) == tree(f"{asked[0]}&{asked[1].replace('0', '1')}")
-
-
-def test_a_blank_value_that_the_second_page_left_out_is_still_sent():
-    first, second = (Request(f"http://a.test/find?q=oak&{more}") for more in ("town=", "page=2"))
-    reply = Reply(Response(first.url, 200), "/body")
-    paging = learn_paging(tree_of(first), tree_of(second), second.url, reply, 10)
-    assert [edit.at for edit in paging.edits] == ["/query/page"]
-
-
 def test_a_site_that_shows_only_a_records_own_page_has_no_api_to_learn(serve, web):
     def answer(asked):
         if asked.path == "/":
@@ -150,3 +111,244 @@ def test_a_site_that_shows_only_a_records_own_page_has_no_api_to_learn(serve, we
 
     (record,) = query(serve(answer).url, "name=oak", web=web).all()
     assert record["town"] == "Ashby"
+
+
+@pytest.fixture
+def no_browser(monkeypatch):
+    """Gives a `Web` that cannot fall back. Call it once the site has been learned."""
+    with Web() as web:
+
+        def hide():
+            monkeypatch.setenv("DEEPWELL_BROWSER", "no-such-browser")
+            return web
+
+        yield hide
+
+
+def with_api(site, **changes):
+    return site.but(api=site.api.model_copy(update=changes))
+
+
+# How each kind of site asks for the records from `start` on, ten at a time, and reads that back.
+PAGINGS = {
+    "page from 1": (lambda start: f"p={start // 10 + 1}", lambda get: int(get("p")) * 10 - 10),
+    "page from 0": (lambda start: f"p={start // 10}", lambda get: int(get("p")) * 10),
+    "no number on page 1": (
+        lambda start: f"p={start // 10 + 1}" if start else "",
+        lambda get: int(get("p", "1")) * 10 - 10,
+    ),
+    "offset": (lambda start: f"skip={start}&limit=10", lambda get: int(get("skip"))),
+    "offset from 1": (lambda start: f"start={start + 1}", lambda get: int(get("start")) - 1),
+    "cursor": (
+        lambda start: f"mark=k{start * 7}z" if start else "",
+        lambda get: int(get("mark", "k0z")[1:-1]) // 7,
+    ),
+    "last id": (
+        lambda start: f"since_id={matching('garage')[start - 1]['id']}" if start else "",
+        lambda get: sum(one["id"] <= int(get("since_id", "0")) for one in matching("garage")),
+    ),
+}
+
+
+@pytest.mark.parametrize("states_total", [True, False], ids=["total", "no total"])
+@pytest.mark.parametrize("kind", PAGINGS)
+def test_paging_that_two_requests_show_reads_a_whole_list(learned, no_browser, kind, states_total):
+    server, site = learned()
+    parameters, start_of = PAGINGS[kind]
+
+    def reply_from(start, word="garage", size=10):
+        found = matching(word)[:57]
+        mark = f"k{(start + size) * 7}z" if start + size < len(found) else None
+        return {"total": len(found), "next_mark": mark, "items": found[start : start + size]}
+
+    def answer(asked):
+        size = min(int(asked.get("limit", "10")), 25)
+        return as_json(reply_from(start_of(asked.get), asked.get("q"), size))
+
+    urls = [f"{server.url}/api?{parameters(start)}" for start in (0, 10)]
+    first, second = (tree_of(Request(url)) for url in urls)
+    reply = Reply(Response(urls[0], 200, (), json.dumps(reply_from(0)).encode()), "/body/items")
+    paging = learn_paging(first, second, urls[1], reply, 10)
+    paging = paging.model_copy(update={"size": size_edits(first, 10)})
+    totals = site.api.totals if states_total else ()
+    server.answer = answer
+    site = with_api(site, request=first, paging=paging, totals=totals, envelope=None)
+    assert values(query(site, "name=garage", web=no_browser())) == expected("garage")[:57]
+
+
+def test_a_total_in_a_header_shows_a_cap(learned, no_browser):
+    server, site = learned()
+
+    def answer(asked):
+        items = matching("garage")[:37] if asked.get("page") == "1" else []
+        return as_json({"items": items}, **{"Content-Range": "0-36/60"})
+
+    server.answer = answer
+    site = with_api(site, totals=("/headers/content-range total",))
+    results = query(site, "name=garage", web=no_browser())
+    with pytest.raises(IncompleteError) as caught:
+        results.all()
+    assert (results.total, values(caught.value.records)) == (60, expected("garage")[:37])
+
+
+TOKEN_SOURCES = {
+    "element": TokenSource(source="element", name="csrf"),
+    "cookie": TokenSource(source="cookie", name="guard"),
+    "text": TokenSource(source="text", name='window.key = "'),
+    "reply": TokenSource(source="reply", name="/session/key"),
+}
+
+
+class Guarded(ScriptedSite):
+    """Gives out a new token with its page or from `/session`. Each is good for two requests."""
+
+    def __init__(self):
+        super().__init__()
+        self.uses = {}
+
+    def __call__(self, asked):
+        if asked.path == "/api":
+            token = asked.headers.get("x-guard")
+            self.uses[token] = self.uses.get(token, 2) + 1
+            return super().__call__(asked) if self.uses[token] <= 2 else Answer("Expired", 403)
+        token = f"t0ken{len(self.uses)}abcdefghijklmn"
+        self.uses[token] = 0
+        if asked.path == "/session":
+            return as_json({"session": {"key": token}})
+        markup = f'<meta name=csrf content={token}><script>window.key = "{token}"</script>'
+        return Answer(markup, headers={"Set-Cookie": f"guard={token}"})
+
+
+def guarded(server, site, source):
+    url = f"{server.url}/session" if source == "reply" else None
+    token = TOKEN_SOURCES[source].model_copy(update={"url": url})
+    request = site.api.request | {"headers": {"x-guard": "${token guard}"}}
+    return with_api(site, request=request, tokens={"token guard": token}, opens_page=True)
+
+
+@pytest.mark.parametrize("source", TOKEN_SOURCES)
+def test_a_token_is_fetched_anew_when_it_expires_in_mid_run(learned, no_browser, source):
+    server, site = learned()
+    server.answer = Guarded()
+    assert values(query(guarded(server, site, source), [], web=no_browser())) == expected()
+    assert 3 in server.answer.uses.values()
+
+
+@pytest.mark.parametrize("source", TOKEN_SOURCES)
+def test_no_request_is_sent_without_its_token(learned, no_browser, source):
+    server, site = learned()
+    server.answer = lambda asked: "<p>Welcome</p>"
+    with pytest.raises(SiteError, match="no longer gives the token guard"):
+        query(guarded(server, site, source), [], web=no_browser()).all()
+    assert not server.asked("/api")
+
+
+def renamed(reply, old, new):
+    items = [{new if k == old else k: v for k, v in one.items()} for one in reply["items"]]
+    return reply | {"items": items}
+
+
+NOTHING = {"total": 0, "after": None, "items": []}
+BAD_REPLIES = {
+    "an error": lambda reply: NOTHING | {"error": "Timed out"},
+    "no success": lambda reply: NOTHING | {"success": False},
+    "a status": lambda reply: NOTHING | {"status": 503},
+    "errors beside some records": lambda reply: reply | {"errors": [{"message": "Shard down"}]},
+    "a message in unknown words": lambda reply: NOTHING | {"hinweis": "Bitte warten"},
+    "a count and no records": lambda reply: reply | {"items": []},
+    "null for the list": lambda reply: reply | {"items": None},
+    "the list in another place": lambda reply: {"data": reply},
+    "a text": lambda reply: "Down for maintenance",
+    "numbers for objects": lambda reply: reply | {"items": [1, 2, 3]},
+    "nulls for objects": lambda reply: reply | {"items": [None] * len(reply["items"])},
+    "a renamed member": lambda reply: renamed(reply, "fee", "price"),
+    "an object for a value": lambda reply: (
+        reply | {"items": [one | {"fee": {"amount": one["fee"]}} for one in reply["items"]]}
+    ),
+}
+
+
+@pytest.mark.parametrize("bad_from", [0, 50], ids=["first page", "second page"])
+@pytest.mark.parametrize("fault", BAD_REPLIES)
+def test_a_failed_or_reshaped_reply_gives_no_record_and_no_pass(
+    learned, no_browser, fault, bad_from
+):
+    server, site = learned()
+    honest = ScriptedSite()
+
+    def answer(asked):
+        # A nonsense word gets the true reply, so the site is not just one that finds nothing.
+        return faulty(asked) if asked.get("q") == "north" else honest(asked)
+
+    faulty, server.answer = server.answer, answer
+    faulty.edit = lambda reply, start: BAD_REPLIES[fault](reply) if start >= bad_from else reply
+    records = []
+    with pytest.raises((IncompleteError, SiteError)):
+        records.extend(query(site, "name=north", web=no_browser()))
+    assert values(records) == expected("north")[:bad_from]
+
+
+@pytest.mark.parametrize(
+    "empty",
+    [NOTHING, {"items": []}, NOTHING | {"error": None}, NOTHING | {"hinweis": "Keine Treffer"}],
+    ids=["count of 0", "no count", "null error", "the same message as for a nonsense word"],
+)
+def test_an_empty_reply_that_is_how_the_site_says_none(learned, no_browser, empty):
+    server, site = learned()
+    server.answer.edit = lambda reply, start: reply if reply["items"] else empty
+    results = query(site, "name=cobbler", web=no_browser())
+    assert results.all() == []
+    assert results.evidence.whole.status == "shown"
+
+
+def test_a_member_that_is_renamed_in_mid_run_is_read_from_the_page(learned, web):
+    server, site = learned()
+    server.answer.edit = lambda reply, start: (
+        renamed(reply, "town", "place") if start >= 50 else reply
+    )
+    assert values(query(site, "name=garage", learns=False, web=web)) == expected("garage")
+
+
+def test_new_kinds_of_value_are_written_as_the_page_writes_them(learned, web):
+    server, site = learned()
+    changes = {9001: {"town": 99}, 9205: {"fee": None}}
+
+    def edit(reply, start):
+        return reply | {"items": [one | changes.get(one["id"], {}) for one in reply["items"]]}
+
+    server.answer.edit = edit
+    truth = [list(row) for row in expected("garage")]
+    truth[0][1], truth[51][2] = "Out of county", "Waived"
+    found = values(query(site, "name=garage", learns=False, web=web))
+    assert list(map(list, found)) == truth
+    # The browser only drew those values, and turned no page.
+    assert [one.get("size") for one in server.asked("/api") if one.get("q")] == ["100", "50"]
+
+
+def test_a_limit_asks_for_no_more_than_it_needs(learned, no_browser):
+    server, site = learned()
+    records = query(site, "name=north", limit=12, web=no_browser())
+    assert values(records) == expected("north")[:12]
+    assert [one.get("size") for one in server.asked("/api")] == ["12"]
+
+
+@pytest.mark.parametrize("word", ["north", "garage north 9", "cobbler"])
+def test_pieces_of_html_are_read_with_no_browser(learned, no_browser, word):
+    _, site = learned(BY_FRAGMENT)
+    assert values(query(site, {"name": word}, web=no_browser())) == expected(word)
+
+
+@pytest.mark.parametrize("bad_from", [0, 50], ids=["first page", "second page"])
+@pytest.mark.parametrize(
+    "html",
+    ["", "<tr><td colspan=4>Please sign in again.</td></tr>", "<li>Garage North 9</li>" * 20],
+)
+def test_a_piece_of_html_without_the_counted_rows_does_not_pass(
+    learned, no_browser, html, bad_from
+):
+    server, site = learned(BY_FRAGMENT)
+    server.answer.edit = lambda reply, start: reply | {"html": html} if start >= bad_from else reply
+    records = []
+    with pytest.raises((IncompleteError, SiteError)):
+        records.extend(query(site, "name=north", web=no_browser()))
+    assert values(records) == expected("north")[:bad_from]

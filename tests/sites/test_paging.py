@@ -198,7 +198,7 @@ def test_results_that_scripts_draw(serve, web, kind, taught):
 
 @pytest.mark.parametrize("kind", ["load more", "infinite"])
 def test_a_long_growing_list_is_not_read_after_every_load(serve, web, kind, monkeypatch, caplog):
-    monkeypatch.setattr("deepwell.sites.drivers.paginator._GROWTH_PER_READING", 1)
+    monkeypatch.setattr("deepwell.sites.routes.browser_route._GROWTH_PER_READING", 1)
     registry = Registry(134)
 
     def answer(asked):

@@ -2,12 +2,31 @@
 
 import json
 import logging
+import re
 from base64 import b64encode
 
 import pytest
 
-from deepwell import DeepwellError, Site, UsageError, Web, check, extract, login, query
-from deepwell.credentials import StartAddress, redact, remember_secrets, without_tokens
+from deepwell import (
+    DeepwellError,
+    Site,
+    UsageError,
+    Web,
+    check,
+    extract,
+    login,
+    query,
+    read_records,
+    write,
+)
+from deepwell.credentials import (
+    StartAddress,
+    mask,
+    redact,
+    remember_secrets,
+    unmask,
+    without_tokens,
+)
 from deepwell.fetching.cookies import StorageState, stored_session_path
 from tests.support.server import Answer
 
@@ -93,8 +112,10 @@ def test_an_error_does_not_quote_a_token(serve, web):
         "campaign=B2B_SaaS_Q3FY2024_WebinarSignup",
         "filter=eyJ0b3duIjoiQXNoYnkiLCJ5ZWFyIjoyMDI0fQ",
         f"dataset={UUID}",
+        f"dataset_key={UUID}",
         f"document={HEX}",
         "folderId=Hq3Zr8Kd1Xw6Nb4Tm9Vc2L",
+        "keyword=Hq3Zr8Kd1Xw6Nb4Tm9Vc2L",
         "nextPageToken=Hq3Zr8Kd1Xw6Nb4Tm9Vc2L",
     ],
 )
@@ -103,10 +124,36 @@ def test_an_ordinary_parameter_is_no_token(query_):
     assert StartAddress.of(url).public == without_tokens(url) == url
 
 
-@pytest.mark.parametrize(
-    "pair",
-    [f"k={KEY}", f"$$app_token={KEY}", f"appid={HEX}", f"partner-key={UUID}", "password=tulip"],
-)
+@pytest.mark.parametrize("pair", [f"k={KEY}", f"appid={HEX}", f"partner-key={UUID}"])
+def test_what_may_be_a_key_has_a_placeholder_in_the_start_address(pair):
+    name = pair.partition("=")[0]
+    public = StartAddress.of(f"http://site.test/?a=1&{pair}&b=2").public
+    assert re.fullmatch(rf"http://site.test/\?a=1&{name}=REDACTED-\w{{16}}&b=2", public)
+    assert not StartAddress.of(public).tokens
+
+
+def test_two_lists_whose_ids_look_like_keys_stay_apart(serve, web, tmp_path):
+    def answer(asked):
+        rows = "".join(f"<tr><td>{asked.get('list')[0]}-{name}<td>Kent" for name in NAMES)
+        return f"<p>7 results</p><table><tr><th>Name<th>County{rows}</table>"
+
+    site, table = serve(answer), tmp_path / "lists.db"
+    for letter in "AB":
+        results = query(f"{site.url}/?list={letter}{KEY[::-1]}9q", use_form=False, web=web)
+        write(results, table, key=["name"])
+        results.site.save(tmp_path / f"{letter}.json")
+    assert len(list(read_records(table))) == 14
+    assert query(tmp_path / "A.json", web=web).all()[0]["name"] == "A-Ann Oakley"
+
+
+def test_a_short_password_is_masked_only_where_it_is_one():
+    remember_secrets(["tulip"])
+    masked = mask("/f?flower=tulip&password=tulip&v=1")
+    assert re.fullmatch(r"/f\?flower=tulip&password=REDACTED-\w+&v=1", masked)
+    assert unmask(masked) == "/f?flower=tulip&password=tulip&v=1"
+
+
+@pytest.mark.parametrize("pair", [f"$$app_token={KEY}", "password=tulip"])
 def test_a_secret_is_taken_out_of_the_start_address(pair):
     assert (
         StartAddress.of(f"http://site.test/?a=1&{pair}&b=2").public == "http://site.test/?a=1&b=2"
@@ -235,4 +282,5 @@ def test_an_older_site_file_with_one_of_two_keys_stored_still_opens():
     StorageState(addresses={public: whole}).save(stored_session_path(public))
     site = Site.model_validate({"url": public, "credentials": ["api_key"]})
     with Web() as web:
-        assert (site.url, site.open_session(web).address.url) == ("http://site.test/", whole)
+        assert site.open_session(web).address.url == whole
+    assert KEY not in site.url

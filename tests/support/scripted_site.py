@@ -32,9 +32,9 @@ async function load() {
   reply = await (await (SEND)).json();
   $("count").textContent = reply.total + " results";
   $("next").disabled = !reply.after;
-  document.querySelector("tbody").innerHTML = reply.items.map((one) =>
-    `<tr><td><a href="/licence/${one.id}">${one.name}</a><td>${towns[one.town]}` +
-    `<td>$${one.fee.toLocaleString("en-US", {minimumFractionDigits: 2})}` +
+  document.querySelector("tbody").innerHTML = reply.html ?? reply.items.map((one) =>
+    `<tr><td><a href="/licence/${one.id}">${one.name}</a><td>${towns[one.town ?? one.place] ?? "Out of county"}` +
+    (one.fee === null ? "<td>Waived" : `<td>$${one.fee.toLocaleString("en-US", {minimumFractionDigits: 2})}`) +
     `<td>${one.issued.split("-").reverse().join(".")}`).join("");
 }
 document.forms[0].onsubmit = (event) => {
@@ -49,6 +49,7 @@ $("next").onclick = () => (page++, load());
 load();
 </script>"""
 BY_PAGE_NUMBER = "fetch('/api?' + new URLSearchParams({...asked, page, size: 10}))"
+BY_FRAGMENT = "fetch('/api?' + new URLSearchParams({...asked, page, size: 10, view: 'rows'}))"
 BY_CURSOR = """fetch('/api', {method: 'POST',
   headers: {'Content-Type': 'application/json', 'X-CSRF-Token': token},
   body: JSON.stringify({...asked, size: 10, after: page > 1 ? reply.after : null})})"""
@@ -63,6 +64,16 @@ def shown(licence):
     )
 
 
+def table_row(licence):
+    name, *others = shown(licence)
+    cells = (f'<a href="/licence/{licence["id"]}">{name}</a>', *others)
+    return f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
+
+
+def as_json(value, status=200, **headers):
+    return Answer(json.dumps(value), status, {"Content-Type": "application/json", **headers})
+
+
 def matching(word="", town=None):
     found = (one for one in LICENCES if word.lower() in one["name"].lower())
     return [one for one in found if town in (None, one["town"])]
@@ -74,6 +85,8 @@ class ScriptedSite:
     def __init__(self, send=BY_PAGE_NUMBER):
         self.send, self.word_key, self.tokens = send, "q", []
         self.refuses = lambda asked: False
+        self.edit = lambda reply, start: reply
+        """Changes the reply whose first record has this index."""
 
     def __call__(self, asked):
         if asked.path == "/":
@@ -93,4 +106,6 @@ class ScriptedSite:
         start = int((sent["after"] or "c0")[1:]) if is_post else (int(sent["page"]) - 1) * size
         after = f"c{start + size}" if start + size < len(found) else None
         reply = {"total": len(found), "after": after, "items": found[start : start + size]}
-        return Answer(json.dumps(reply), headers={"Content-Type": "application/json"})
+        if "view" in sent:
+            reply["html"] = "".join(map(table_row, reply.pop("items")))
+        return as_json(self.edit(reply, start))

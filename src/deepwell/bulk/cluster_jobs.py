@@ -164,7 +164,7 @@ def query_on_cluster(
 ) -> Site:
     """Run an unread batch from `query` on a cluster, a part a query or a site. Return the site."""
     job, folder = results.job, Path(folder).absolute()
-    if job.limit:
+    if job.options.limit:
         raise UsageError("--limit counts records in order, which a cluster does not keep. Drop it.")
     settings = results.web.settings if results.web else {}
     if isinstance(results, CombinedResults):
@@ -180,7 +180,9 @@ def query_on_cluster(
 
         def job_for(terms: Sequence[Term]) -> QueryJob:
             profiled = site.but(profile=job.site.profile, accept_unproven=job.site.accept_unproven)
-            return QueryJob(profiled, (), [terms], learns=not site.wrapper)
+            return QueryJob(
+                profiled, (), [terms], options=replace(job.options, learns=not site.wrapper)
+            )
 
         # Until a query has records there is no wrapper, and all parts must share one.
         pending, problems = list(enumerate(queries)), list[str]()

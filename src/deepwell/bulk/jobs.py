@@ -161,9 +161,8 @@ def run_each(job: PageJob, sources: Iterable[PageSource], web: Web) -> Iterable[
         try:
             yield job.run(source, web)
         except DeepwellError as error:
-            yield failed(
-                error if without_tokens(name) in str(error) else type(error)(f"{name}: {error}")
-            )
+            names_page = without_tokens(name) in str(error)
+            yield failed(error if names_page else type(error)(f"{name}: {error}"))
         except (MemoryError, RecursionError):
             yield failed(LimitError(f"{name} is too large or too deeply nested to read."))
 

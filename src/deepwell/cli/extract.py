@@ -9,9 +9,7 @@ from typer import Option
 import deepwell
 from deepwell.cli import options
 from deepwell.cli.progress import cluster_run, page_progress
-from deepwell.digests import digest
 from deepwell.files import check_no_overwrite
-from deepwell.records import AskedQuery
 
 
 def extract(
@@ -42,8 +40,10 @@ def extract(
                 pages, wrapper, jobs=jobs, scripts=browser, progress=progress, web=web
             )
             if len(pages) == 1 and _names_many_pages(pages[0]):
+                from deepwell.output.provenance import extraction_from
+
                 # As one query, so that the rows of a page that it no longer holds are gone.
-                records.asked = [AskedQuery(digest(str(Path(pages[0]))))]
+                records.asked = [extraction_from(pages[0])]
             deepwell.write(records, output, format=format, key=key or (), table=table)
 
 

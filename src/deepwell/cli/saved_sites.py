@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 import deepwell
 from deepwell.cli import options
 from deepwell.cli.console import counted, say
+from deepwell.credentials import redact
 from deepwell.errors import IncompleteError
 from deepwell.files import check_writable
 from deepwell.output.terminal import printable
@@ -37,7 +38,7 @@ def check(
     with deepwell.Web(rate=rate, session=session) as web:
         report = deepwell.check(site, web=web)
     if as_json or not sys.stdout.isatty():
-        print(report.model_dump_json())
+        print(redact(report.model_dump_json()))
     elif report.status == "ok":
         print(f"No change: {counted(report.records, 'record')} look as they did.")
     if report.error:

@@ -1,4 +1,4 @@
-"""Finds and removes the parameters of the URLs in a text, and leaves all else as it was written."""
+"""Finds and changes the parameters of the URLs in a text, and leaves all else as it was written."""
 
 import re
 from collections.abc import Callable
@@ -29,6 +29,19 @@ def without_parameters(text: str, is_unwanted: ParameterTest) -> str:
         return shorter if shorter == word[0] else _SPARE_SEPARATORS.sub("", shorter)
 
     return _WORD.sub(shortened, text) if "=" in text else text
+
+
+def with_values_replaced(text: str, is_chosen: ParameterTest, replace: Callable[[str], str]) -> str:
+    """Return the text with a new value in each chosen parameter. `replace` gets the decoded one."""
+
+    def changed(parameter: re.Match[str]) -> str:
+        name, value = parameter.groups()
+        if not is_chosen(unquote(name), unquote(value)):
+            return parameter[0]
+        separator = "&" if parameter[0].endswith("&") else ""
+        return f"{name}={replace(unquote(value))}{separator}"
+
+    return _PARAMETER.sub(changed, text)
 
 
 def without_user(text: str, count: int = 0) -> str:

@@ -28,7 +28,10 @@ _CURSOR_NAME = re.compile(
     r"(page|paging|pagination|next|prev|previous|continuation|continue|cursor|skip|scroll"
     r"|resumption|start|after|before|marker|offset)( ?(token|key|mark))?$"
 )
-_DATA_NAME = re.compile(r"(ids?|slug)$|^(q|query|search|term)$")
+_DATA_NAME = re.compile(r"(ids?|slug)$|^(q|query|search|term|keywords?)$")
+_DATA_KEY_NAME = re.compile(
+    r"(dataset|collection|document|item|record|row|partition|category|list) ?(key|code)$"
+)
 
 
 def is_token(name: str, value: str) -> bool:
@@ -49,10 +52,10 @@ def is_address_secret(name: str, value: str) -> bool:
     A random value is one under any name, unless the name says that it is an id or a cursor.
     """
     words = _words_of(name)
-    if _CURSOR_NAME.search(words):
-        return False
     if is_token(name, value):
         return True
+    if _CURSOR_NAME.search(words) or _DATA_KEY_NAME.search(words):
+        return False
     if _KEY_NAME.search(words):
         return len(value) >= LONG_CODE_LENGTH and is_opaque(value)
     return not _DATA_NAME.search(words) and is_random(value)

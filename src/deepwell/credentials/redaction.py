@@ -13,7 +13,7 @@ from functools import cache, cached_property
 from typing import Any, TypeVar, cast
 from urllib.parse import quote
 
-from deepwell.credentials.parameters import without_parameters, without_user
+from deepwell.credentials.parameters import with_values_replaced, without_parameters, without_user
 from deepwell.credentials.randomness import is_opaque
 from deepwell.credentials.recognition import is_token
 
@@ -41,7 +41,7 @@ class _Secret:
 
     @cached_property
     def placeholder(self) -> str:
-        return f"{REDACTED}-{hashlib.sha256(_encoded(self.value)).hexdigest()[:16]}"
+        return placeholder_for(self.value)
 
     def occurs_in(self, text: str) -> bool:
         return self._longest_run in text and bool(self.pattern.search(text))
@@ -53,11 +53,20 @@ class _Secret:
     def masked_in(self, text: str) -> str:
         if self.is_distinctive:
             return self.pattern.sub(self.placeholder, text)
-        return re.sub(rf"(?<==){self.pattern.pattern}(?=$|[&#])", self.placeholder, text)
+        return with_values_replaced(text, self._is_parameter, lambda _: self.placeholder)
 
     def _is_parameter(self, name: str, value: str) -> bool:
         is_same = bool(self.pattern.fullmatch(value))
         return is_same and (self.is_distinctive or is_token(name, value))
+
+
+def placeholder_for(value: str) -> str:
+    """Return a text that stands for a secret, and differs from that of any other."""
+    return f"{REDACTED}-{hashlib.sha256(_encoded(value)).hexdigest()[:16]}"
+
+
+def is_placeholder(value: str) -> bool:
+    return value.startswith(f"{REDACTED}-")
 
 
 def _encoded(text: str) -> bytes:

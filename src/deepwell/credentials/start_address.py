@@ -3,9 +3,15 @@
 from typing import NamedTuple, Self
 from urllib.parse import unquote, urlsplit
 
-from deepwell.credentials.parameters import parameters_in, without_parameters, without_user
+from deepwell.credentials.parameters import (
+    parameters_in,
+    with_values_replaced,
+    without_parameters,
+    without_user,
+)
 from deepwell.credentials.randomness import is_opaque
-from deepwell.credentials.recognition import is_address_secret
+from deepwell.credentials.recognition import is_address_secret, is_token
+from deepwell.credentials.redaction import is_placeholder, placeholder_for
 
 
 class StartAddress(NamedTuple):
@@ -14,6 +20,10 @@ class StartAddress(NamedTuple):
     url: str
     """What is asked for: the address with its tokens, but no user name."""
     public: str
+    """The address without its tokens, and with a placeholder for each value that may be a key.
+
+    Such a value may instead be the id of a list, and two lists must not share an address.
+    """
     user: str
     tokens: dict[str, str]
 
@@ -21,8 +31,10 @@ class StartAddress(NamedTuple):
     def of(cls, address: str) -> Self:
         user = urlsplit(address).username or ""
         url = without_user(address, count=1) if user else address
-        tokens = dict(pair for pair in parameters_in(url) if is_address_secret(*pair))
-        return cls(url, without_parameters(url, is_address_secret), user, tokens)
+        tokens = dict(pair for pair in parameters_in(url) if _is_secret(*pair))
+        tokenless = without_parameters(url, is_token)
+        public = with_values_replaced(tokenless, _is_secret, placeholder_for)
+        return cls(url, public, user, tokens)
 
     @property
     def credential_names(self) -> tuple[str, ...]:
@@ -33,3 +45,7 @@ class StartAddress(NamedTuple):
         """The values of the tokens, and the user name if that is a key and no person's name."""
         values, user = list(self.tokens.values()), unquote(self.user)
         return [*values, user] if is_opaque(user) else values
+
+
+def _is_secret(name: str, value: str) -> bool:
+    return is_address_secret(name, value) and not is_placeholder(value)

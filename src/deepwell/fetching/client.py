@@ -136,11 +136,9 @@ class Web(AbstractContextManager["Web"]):
     @contextmanager
     def live(self, url: str, *, pictures: bool = False) -> Iterator["LiveTab"]:
         """Yield a tab in which the URL has loaded and its scripts run."""
-        from deepwell.fetching.browser.network_log import NetworkLog
-
-        network = NetworkLog(self.open_session(url), pictures=pictures)
-        with self.browser.live(network) as tab:
-            tab.goto(network.session.address.url)
+        session = self.open_session(url)
+        with self.browser.live(session, pictures=pictures) as tab:
+            tab.goto(session.address.url)
             if tab.status >= 400:
                 raise FetchError(status_message(tab.url, tab.status))
             yield tab

@@ -199,7 +199,7 @@ def _netscape_cookies(text: str) -> Iterator[Cookie]:
             yield Cookie(
                 name=name,
                 value="".join(value),
-                domain="." * (subdomains.upper() == "TRUE") + domain.lstrip("."),
+                domain=("." if subdomains.upper() == "TRUE" else "") + domain.lstrip("."),
                 path=path,
                 expires=float(expires or 0),
                 secure=secure.upper() == "TRUE",

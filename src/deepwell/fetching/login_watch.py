@@ -10,8 +10,17 @@ from deepwell.fetching.cookies import Cookie, StorageState
 from deepwell.fetching.messages import Request, Response
 
 _LOGIN_NAME = re.compile(r"sess|sid\b|auth(?!or)|login|logged|token|jwt|remember", re.I)
-# A site gives these to every visitor, and for longer than a login.
-_FORGERY_GUARD_NAME = re.compile(r"csrf|xsrf|forgery|verification", re.I)
+# A site gives these to every visitor, so their dates say nothing about a login.
+_EVERY_VISITORS_NAME = re.compile(
+    r"""
+    csrf | xsrf | forgery | verification  # Guards against forged requests
+    | ^(__cf|_cfuvid|cf_|ak_bmsc|bm_|_abck|incap_ses|visid_incap|datadome)  # Bot filters
+    | ^(awsalb|awselb|arraffinity|bigipserver)  # Load balancers
+    | ^(_ga|_gid|_gcl|__utm|_fbp|_hj|_pk_|_clck|_clsk|_uet|ai_session|ai_user)  # Analytics
+    | consent | optanon | (\b|_)(lang|language|locale|theme|timezone|tz|currency)$  # Settings
+    """,
+    re.I | re.X,
+)
 
 
 class LoginWatch:
@@ -58,7 +67,7 @@ def _names_in(pairs: Sequence[str]) -> set[str]:
 
 def _login_cookies(state: StorageState) -> Sequence[Cookie]:
     """Return the cookies most likely to carry the login, and not a setting or a visitor count."""
-    cookies = [cookie for cookie in state.cookies if not _FORGERY_GUARD_NAME.search(cookie.name)]
+    cookies = [cookie for cookie in state.cookies if not _EVERY_VISITORS_NAME.search(cookie.name)]
     named = [cookie for cookie in cookies if _LOGIN_NAME.search(cookie.name)]
     hidden = [cookie for cookie in cookies if cookie.httpOnly]
     if both := [cookie for cookie in named if cookie.httpOnly]:

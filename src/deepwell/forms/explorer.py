@@ -82,7 +82,7 @@ class Explorer:
     def add_row(self) -> bool:
         """Press a button such as "Add filter". Return whether it has brought controls."""
         adder = next((it for it in openers(self.page) if it.adds_filter), None)
-        with self.page.staying():
+        with self.page.tab.staying():
             return bool(adder and press(self.page, adder)[0] == "controls")
 
     def _is_untried(self, node: int, *, note: bool = True) -> bool:
@@ -111,7 +111,7 @@ class Explorer:
     def _try(self, opener: Opener, keys: Sequence[str] | None) -> bool:
         """Press an opener, and take in what it brings. Return whether that may be of use."""
         page, node = self.page, opener.node
-        with page.staying():
+        with page.tab.staying():
             brought, _ = press(page, opener)
             log.info("Pressing %r brings: %s.", opener.name, brought)
             if brought in ("calendar", "list"):

@@ -1,11 +1,13 @@
 """Tells which query found a record, so that a keyed table knows when a row is gone."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from deepwell.digests import digest
 from deepwell.pages.page import Page
 from deepwell.pages.saved import STANDARD_INPUT
+from deepwell.pages.urls import is_url
 from deepwell.records import SITE_KEY, AskedQuery, Record
 
 ORIGIN_KEYS = ("_source", SITE_KEY, "_query", "_page")
@@ -46,7 +48,15 @@ class Provenance:
         source = record.get("_source")
         if "_page" in record or "_query" in record or source in _NAMELESS_SOURCES:
             return None
-        return AskedQuery(digest(source))
+        return extraction_from(source)
+
+
+def extraction_from(source: str | None) -> AskedQuery:
+    """Return the query that reads a page, a folder, a pattern or a WARC file."""
+    if isinstance(source, str) and not is_url(source):
+        # In another working folder, the same relative name means other pages.
+        source = str(Path(source).absolute())
+    return AskedQuery(digest(source))
 
 
 def _origin(record: Record) -> tuple[str, ...]:

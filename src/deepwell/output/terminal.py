@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import TextIO
 
+from deepwell.credentials import redact
 from deepwell.language.regex import regex
 from deepwell.output.text import as_text
 from deepwell.records import SOURCE_KEYS, Record
@@ -14,8 +15,8 @@ _CONTROL_CHARACTERS = regex(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
-    """Return the text with control characters replaced, so that it cannot drive a terminal."""
-    return _CONTROL_CHARACTERS.sub("\ufffd", text)
+    """Return the text without secrets, and without control characters that drive a terminal."""
+    return _CONTROL_CHARACTERS.sub("\ufffd", redact(text))
 
 
 def write_table(records: Iterable[Record], stream: TextIO) -> None:

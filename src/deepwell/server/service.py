@@ -11,7 +11,14 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from deepwell.digests import digest
-from deepwell.errors import BusyError, IncompleteError, SiteError, UsageError, suggest
+from deepwell.errors import (
+    BusyError,
+    DeepwellError,
+    IncompleteError,
+    SiteError,
+    UsageError,
+    suggest,
+)
 from deepwell.fetching.client import Web
 from deepwell.language import queries
 from deepwell.pages.urls import same_site
@@ -119,15 +126,21 @@ class Endpoint:
         if not self._slots.acquire(blocking=False):
             raise BusyError(f"{self.name} is answering {_MAX_CALLERS} callers. Try again shortly.")
         try:
-            sessions = (site.open_session(self._web) for site in self.members)
-            is_shared = any(
-                one.has_login or one.storage_state.origins or one.address.credential_names
-                for one in sessions
-            )
+            is_shared = any(map(self._has_login, self.members))
             with self.login.turn() if is_shared else nullcontext() as turn:
                 yield turn
         finally:
             self._slots.release()
+
+    def _has_login(self, site: Site) -> bool:
+        try:
+            session = site.open_session(self._web)
+        except DeepwellError:
+            # The query reports an expired login, and a combination's other sites still answer.
+            return False
+        return bool(
+            session.has_login or session.storage_state.origins or session.address.credential_names
+        )
 
     def results(self, terms: Sequence[Term], limit: int | None = None) -> Results:
         results = query(

@@ -9,8 +9,9 @@ from deepwell.errors import UsageError
 from deepwell.fetching.client import Web
 from deepwell.pages.urls import is_url
 from deepwell.sites.engine.batch import read_queries
-from deepwell.sites.engine.journal import CheckpointLog
+from deepwell.sites.engine.journal import Journal
 from deepwell.sites.engine.results import QueryJob, Results
+from deepwell.sites.options import RunOptions
 from deepwell.sites.site import CombinedFileError, Site, address_fields
 from deepwell.sites.terms.rows import parse_rows
 from deepwell.sites.terms.syntax import Query, parse_query
@@ -121,7 +122,6 @@ def query(
         "split": _names(split),
         "submit": None if use_form else "none",
         "accept_unproven": accept_unproven,
-        "raw": raw,
         "rate": web and web.rate,
         "ignore_robots": web and web.ignore_robots,
     }
@@ -141,15 +141,22 @@ def query(
     asked = tuple(map(str, terms))
     if rows is None and not each and asked != site.query:
         site = site.but(query=asked)
-    job = QueryJob(site, terms, rows, each, limit, learns)
-    if not journal:
-        return Results(job, web)
+    job = QueryJob(site, terms, rows, each, RunOptions(limit, raw, learns))
+    return Results(job, web, _journal(Path(journal), job, resume=resume) if journal else None)
+
+
+def _journal(path: Path, job: QueryJob, *, resume: bool) -> Journal:
+    site, options = job.site, job.options
     # A slower rate is a likely change before resuming, and alters no record.
     settings = {"rate": None, "ignore_robots": False, "accept_unproven": False}
     whole_address = {"url": site.address, "credentials": ()} if site.address else {}
-    essence = site.but(**settings, **whole_address).to_data(), terms, rows, each, limit
-    name = job_digest([essence, *["raw"] * raw])
-    return Results(job, web, CheckpointLog(Path(journal), name, resume=resume))
+    plan = site.but(**settings, **whole_address).to_data()
+
+    def name(rows: object) -> str:
+        essence = (plan, job.terms, rows, job.each, options.limit)
+        return job_digest([essence, "raw"] if options.raw else [essence])
+
+    return Journal(path, name(job.rows), resume=resume, batch=name(job.rows is not None))
 
 
 def _names(names: Sequence[str]) -> tuple[str, ...]:

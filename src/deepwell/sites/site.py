@@ -35,7 +35,7 @@ class CombinedFileError(FileError):
     """The file is a combination of sites, and not one site."""
 
 
-class Facts(BaseModel):
+class SiteFacts(BaseModel):
     """What control queries have established about a site, so that they need not be sent again."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -98,12 +98,10 @@ class Site(BaseModel):
     detail: Wrapper | None = None
     unread_markup: tuple[str, ...] | None = None
     """If the wrapper is a guess, the elements of a row whose text it is known to leave out."""
-    facts: Facts = Facts()
+    facts: SiteFacts = SiteFacts()
     profile: Profile | None = None
     form: Form | None = None
     api: Api | None = None
-    raw: bool = Field(default=False, exclude=True)
-    """Whether a run gives the site's own objects. It is never in the file."""
 
     @model_validator(mode="before")
     @classmethod
@@ -148,6 +146,11 @@ class Site(BaseModel):
         same = all(getattr(self, name) is value for name, value in changes.items())
         return self if same else self.model_copy(update=changes)
 
+    @property
+    def is_wrapper_guessed(self) -> bool:
+        """Return whether nobody has taught the wrapper, so that it may leave out a row's text."""
+        return self.unread_markup is not None
+
     def accepting_unproven(self) -> Self:
         return self.but(accept_unproven=True)
 
@@ -156,12 +159,12 @@ class Site(BaseModel):
         rules = self.wrapper and self.wrapper.model_dump_json(include=_RULES, exclude=_TYPES)
         return digest(rules or "")
 
-    def usable_api(self, *, must_be_probed: bool = False) -> bool:
+    def usable_api(self, *, raw: bool = False, must_be_probed: bool = False) -> bool:
         """Return whether the site has an API that gives the records of its present wrapper."""
         api = self.api
         if not api or self.detail or (must_be_probed and api.conditions is None):
             return False
-        if self.raw:
+        if raw:
             return api.frame is None
         return api.wrapper == self.rules_digest() and bool(api.layout or api.frame is not None)
 

@@ -108,7 +108,7 @@ def row_keys(found: PageRecords) -> list[str]:
     """Return a key for each row, made from its text and the number of equal rows before it."""
     seen: Counter[str] = Counter()
     keys = []
-    for text in (fingerprint.text for fingerprint in found.fingerprints):
+    for text in (fingerprint.text for fingerprint in found.ids):
         seen[text] += 1
         keys.append(f"{text}-{seen[text]}")
     return keys

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from deepwell.errors import UsageError
-from deepwell.fetching.browser.network_log import NetworkLog
 from deepwell.fetching.browser.tab import Tab
 from deepwell.fetching.client import Web
 from deepwell.fetching.messages import Request, raise_for_status
@@ -19,19 +18,26 @@ from deepwell.forms.model import Form
 from deepwell.pages.tree import Node
 from deepwell.pages.visible import VisiblePage
 from deepwell.parsing import Box
-from deepwell.sites.completeness.evidence import Evidence
-from deepwell.sites.drivers.html_driver import HtmlDriver
-from deepwell.sites.drivers.navigator import Navigator
-from deepwell.sites.drivers.page_evidence import EvidenceReader
-from deepwell.sites.engine.loop import read_pages
-from deepwell.sites.evidence.tally import Counts, Repeats
-from deepwell.sites.learning.learn_site import Trace, learn_site
-from deepwell.sites.repair.profile import profile_of
-from deepwell.sites.result_page import End
+from deepwell.sites.engine.loop import ListLoop
+from deepwell.sites.engine.routing import Routes
+from deepwell.sites.evidence.facts import Observation, Recounted, Sign
+from deepwell.sites.evidence.judge import judge
+from deepwell.sites.evidence.summary import Evidence
+from deepwell.sites.evidence.tally import Repeats, Tally
+from deepwell.sites.identity.repeats import PageHistory, is_longer_list
+from deepwell.sites.identity.seen import Seen
+from deepwell.sites.learning.learn_site import SiteLearner
+from deepwell.sites.options import RunOptions
+from deepwell.sites.routes.document import Document
+from deepwell.sites.routes.model import ResultPage
 from deepwell.sites.routes.paging.clickables import clickables
 from deepwell.sites.routes.paging.next_step import NextPage, next_step
-from deepwell.sites.routes.reading.records import as_text, read
+from deepwell.sites.routes.reading.list_reader import HtmlCapture, ListReader, Place, capture_of
+from deepwell.sites.routes.reading.opening import OpeningReader
+from deepwell.sites.routes.reading.page_facts import PageObserver
+from deepwell.sites.routes.reading.records import read
 from deepwell.sites.routes.submitting.form_finder import search_forms
+from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.syntax import Term
@@ -63,15 +69,11 @@ class LandingPage:
 
 def inspect_site(site: Site, web: Web) -> LandingPage:
     """Return the site's search forms, each with a screenshot."""
-    session = site.open_session(web)
-    navigator = Navigator(session, web)
-    with web.browser.live(NetworkLog(session, pictures=True)) as tab:
-        navigator.tab = tab
-        tab.goto(navigator.session.address.url)
-        navigator.snapshot()
-        seen = [_pictured(each, tab) for each in search_forms(site, navigator)]
-    forms = [each.form for each in seen]
-    return LandingPage(seen, _is_answer(site.url, navigator.view, forms))
+    with closing(Window(site.open_session(web), web, pictures=True)) as window:
+        window.open()
+        seen = [_pictured(analysis, window.tab) for analysis in search_forms(site, window)]
+    forms = [preview.form for preview in seen]
+    return LandingPage(seen, _is_answer(site.url, window.view, forms))
 
 
 def _is_answer(url: str, view: VisiblePage, forms: Sequence[Form]) -> bool:
@@ -113,10 +115,13 @@ class Preview:
         self.ended = False
         self.doubt: str | None = None
         """Why the first page has no records, or why the end may not be the end."""
-        self._terms = tuple(terms)
-        self._driver = HtmlDriver(
-            site.but(profile=None), web, check_replay=True, keep_browser=scripts
-        )
+        self._terms, self._web = tuple(terms), web
+        self._options = RunOptions(learns=True, keeps_browser=scripts)
+        # The user teaches what the pages show, so the site's API is of no use here.
+        self._routes = Routes(site.but(profile=None, api=None), web, self._options)
+        self._learner = SiteLearner(self._routes.site, web, tries_all_keys=True)
+        self._first: ResultPage
+        self._latest: ResultPage
         self._needs_restart = False
         self._turning: Future[tuple[VisiblePage | None, str | None]] | None = None
 
@@ -124,44 +129,52 @@ class Preview:
     def site(self) -> Site:
         """The site as learned so far. Its wrapper is the first guess, unless it had one."""
         # Its user sees what the wrapper takes, so it counts as taught.
-        return self._driver.site.but(profile=None, unread_markup=None)
+        return self._learner.site.but(profile=None, unread_markup=None)
 
     @property
-    def conditions(self) -> list[ActiveCondition]:
-        return self._driver.trace.conditions
+    def conditions(self) -> Sequence[ActiveCondition]:
+        return self._first.submission.conditions
 
     @property
     def session(self) -> Session:
-        return self._driver.navigator.session
+        return self._routes.session
 
     def close(self) -> None:
-        self._driver.close()
+        self._routes.close()
 
     def start(self) -> None:
         """Submit the query."""
-        first, self.doubt = self._driver.submit(self._terms), None
-        if isinstance(first, End) and all(each.status == "shown" for each in first.findings):
+        self._first = self._latest = first = self._routes.start(self._terms)
+        if not isinstance(first.capture, HtmlCapture):
+            raise UsageError(
+                "This search answers in JSON, which needs no teaching. Use `deepwell query`."
+            )
+        self._learner.see_submission(first.submission)
+        self._learner.see_first(first)
+        self.doubt = None
+        if first.shows(Sign.NO_RESULTS):
             self.doubt = "The site has no results for this query."
-        elif isinstance(first, End):
+        elif not first.rows:
             self.doubt = "No records were found on this page. If it has some, click their values."
-        self.views = self.views or [self._driver.navigator.view]
+        self.views = self.views or [first.capture.document.view]
 
     def next_control(self, view: VisiblePage, taught: Site) -> NextPage | None:
         """Return the control that would be pressed to leave a page."""
         position = self.views.index(view) + 1
         return next_step(view, read(view, taught.wrapper).nodes, position, taught.next_label)
 
-    def count(self, taught: Site) -> Counts:
+    def count(self, taught: Site) -> Tally:
         """Return the total that the first page states, and the records on the pages so far."""
         first, *rest = [read(view, taught.wrapper, taught.key) for view in self.views]
-        shown, counts = len(first.records), Counts()
-        reader = EvidenceReader(taught.but(wrapper=None), self._driver.submission)
-        counts.add_page(reader.read(first, 1)[0], shown, Repeats())
-        counts.pages = len(self.views)
+        observer = PageObserver(taught.but(wrapper=None), self._first.submission, first)
+        tally = Tally()
+        tally.add_page(observer.observe(first, 1)[0], len(first.records), Repeats())
         for page in rest:
-            has_grown = shown and page.fingerprints[:shown] == first.fingerprints
-            counts.records = len(page.records) + (0 if has_grown else counts.records)
-        return counts
+            if first.ids and is_longer_list(page.ids, first.ids):
+                tally.add_page(tally.stated, len(page.ids) - tally.records, Repeats(), appends=True)
+            else:
+                tally.add_page(tally.stated, len(page.ids), Repeats())
+        return tally
 
     def turn(self, taught: Site, stop_button: StopButton) -> None:
         """Add the next page to `views`, by the wrapper and the paging control taught so far.
@@ -182,23 +195,33 @@ class Preview:
         self, taught: Site, earlier: Future[Any] | None, *, restart: bool
     ) -> tuple[VisiblePage | None, str | None]:
         """Return the next page if there is one, and any doubt that this is the end."""
-        driver, navigator = self._driver, self._driver.navigator
         wait([earlier] if earlier else [])
         if restart:
-            navigator.close()
+            self.close()
             self.start()
-        here = navigator.view
-        driver.start_at(read(here, taught.wrapper, taught.key), taught)
-        evidence = Evidence(self.count(taught))
-        try:
-            page = next(read_pages(driver, None, evidence), None)
-        except BaseException:
-            navigator.view = navigator.view if navigator.tab else here
-            raise
-        doubt = next((f.message for f in evidence.findings.values() if f.yields_to_total), None)
+        evidence = Evidence.of([Recounted(self.count(taught))])
+        here, history = self._as_taught(self._latest, taught, evidence.tally), PageHistory()
+        history.add(here.ids)
+        loop = ListLoop(self._routes, self._terms, Seen(), evidence)
+        if page := next(loop.pages_after(here, history), None):
+            self._latest = loop.latest
+            self._learner.see_page(page)
+            return capture_of(loop.latest).document.view, None
+        evidence.add(Observation(Sign.ENDED))
+        doubts = (finding.message for finding in judge(evidence) if finding.status != "shown")
+        doubt = next(doubts, None)
         # A page that the wrapper does not fit is the one most worth teaching.
-        unfit = doubt and not read(navigator.view, taught.wrapper).records
-        return navigator.view if page or (unfit and navigator.view is not here) else None, doubt
+        if doubt and loop.dead_end and not loop.dead_end.rows:
+            self._latest = loop.dead_end
+            return capture_of(loop.dead_end).document.view, doubt
+        return None, doubt
+
+    def _as_taught(self, page: ResultPage, taught: Site, tally: Tally) -> ResultPage:
+        """Return a page as it is read with the wrapper and the paging control taught so far."""
+        document = capture_of(page).document
+        records = read(document.view, taught.wrapper, taught.key)
+        reader = ListReader(taught, page.submission, records)
+        return reader.page(document, records, Place(tally.pages, records=tally.records))
 
     def rewind(self) -> None:
         """Forget all pages but the first, since another control is to turn them."""
@@ -209,30 +232,28 @@ class Preview:
 
     def follow(self, url: str, *, scripts: bool) -> VisiblePage:
         """Return a record's detail page."""
-        with closing(self._driver.navigator.branch()) as navigator:
-            navigator.send(Request(url), self.views[0].page.url)
-            raise_for_status(navigator.view.page)
-            if scripts:
-                navigator.open_tab()
-            return navigator.view
+        document = Document.fetch(self.session, Request(url), self.views[0].page.url)
+        raise_for_status(document.view.page)
+        if not scripts:
+            return document.view
+        with closing(self._routes.window.another()) as window:
+            window.open(document.served)
+            return window.view
 
     def finished(self, taught: Site) -> Site:
         """Return the site as a query with this wrapper would have left it, ready to save."""
         taught = taught.but(form=taught.form and taught.form.without_typed_values())
         assert taught.wrapper
-        view, untyped = self.views[0], taught.but(wrapper=as_text(taught.wrapper))
-        first = read(view, untyped.wrapper)
-        if not first.records:
+        if not read(self.views[0], taught.wrapper).records:
             return taught
-        more = len(self.views) > 1 or (not self.ended and bool(self.next_control(view, taught)))
-        trace = Trace(profile=profile_of(first, taught.query), more_pages=more)
-        if view.page.scripted:
-            seen = self._driver.trace
-            trace.served_as_drawn = bool(self._driver.submission.served_page(first, untyped))
-            trace.replays, trace.http_keys = seen.replays, seen.http_keys
-            if trace.served_as_drawn and trace.replays:
-                taught = taught.but(paging="unseen")
-        return learn_site(taught.but(profile=None), trace)
+        taught = taught.but(profile=None)
+        options = replace(self._options, keeps_browser=False)
+        first = OpeningReader(taught, options, self.session.has_login).as_list(self._first)
+        learner = self._learner.for_site(taught)
+        learner.see_first(first)
+        if len(self.views) > 1 or (not self.ended and first.has_next):
+            learner.note_more_pages()
+        return learner.site
 
 
 def label_of_control(view: VisiblePage, node: Node) -> str:

@@ -16,7 +16,7 @@ from deepwell.pages.visible import VisiblePage
 from deepwell.sites.evidence.verdict import Verdict
 from deepwell.sites.repair.digested import digested
 from deepwell.sites.routes.details import link_of
-from deepwell.sites.routes.reading.records import as_text, read
+from deepwell.sites.routes.reading.records import read, without_types
 from deepwell.sites.site import Site
 from deepwell.studio.background import StopButton, StoppedError
 from deepwell.studio.confirmation import UnconfirmedError, samples_of, summary_of
@@ -277,7 +277,7 @@ class StudioSession:
         if not (site.profile and site.detail and details):
             return site
         pages = details.pages[:_SAMPLED_DETAIL_PAGES]
-        found = (read(page.view, as_text(site.detail)).records for page in pages)
+        found = (read(page.view, without_types(site.detail)).records for page in pages)
         samples = digested(tuple(records[0] for records in found if len(records) == 1))
         return site.but(profile=site.profile.model_copy(update={"details": samples}))
 

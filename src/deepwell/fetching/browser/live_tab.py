@@ -10,7 +10,7 @@ from urllib.parse import urldefrag
 from playwright import async_api as playwright
 
 from deepwell import limits
-from deepwell.errors import BrowserError, DeepwellError, FetchError, LimitError
+from deepwell.errors import BrowserError, FetchError, LimitError
 from deepwell.fetching.browser.chromium import CALL_SECONDS, Chromium
 from deepwell.fetching.browser.network_log import NetworkLog
 from deepwell.fetching.browser.snapshot import (
@@ -21,6 +21,7 @@ from deepwell.fetching.browser.snapshot import (
     strip_node_ids,
 )
 from deepwell.fetching.browser.tab import Tab
+from deepwell.fetching.browser.traffic import Traffic
 from deepwell.fetching.cookies import StorageState
 from deepwell.fetching.messages import Response
 from deepwell.pages.page import Page, now
@@ -41,7 +42,7 @@ class LiveTab(Tab):
 
     def __init__(self, chromium: Chromium, page: playwright.Page, network: NetworkLog) -> None:
         super().__init__(chromium, page, network.session.url)
-        self.network = network
+        self._network = network
         self._long_polls = 0
         self.alert: str | None = None
         """The text of the last dialog that a script opened."""
@@ -68,24 +69,56 @@ class LiveTab(Tab):
 
     @property
     def status(self) -> int:
-        return self.network.statuses.get(urldefrag(self.url).url, 200)
+        return self._network.statuses.get(urldefrag(self.url).url, 200)
 
-    def goto(self, url: str, response: Response | None = None) -> None:
+    @property
+    def requests_started(self) -> int:
+        """Return how many requests for pages and data the tab has made."""
+        return self._network.started
+
+    @property
+    def is_loading(self) -> bool:
+        return self._network.in_flight > 0
+
+    def watch(self, most_exchanges: int | None = None) -> Traffic:
+        """Return a record of the tab's requests from now on."""
+        return self._network.watch(most_exchanges)
+
+    def begin_query(self) -> None:
+        """Note that the form's page has loaded. Replies from now on are not cached."""
+        self._network.recording = False
+
+    @contextmanager
+    def staying(self) -> Iterator[None]:
+        """Keep the page in place, whatever link or form a click may lead to."""
+        was_staying, self._network.stays = self._network.stays, True
+        try:
+            yield
+        finally:
+            self._network.stays = was_staying
+
+    @contextmanager
+    def withholding(self, urls: set[str]) -> Iterator[None]:
+        """Send no request for these addresses. Their exchanges have no response."""
+        self._network.withheld = urls
+        try:
+            yield
+        finally:
+            self._network.withheld = set()
+
+    def goto(self, url: str, response: Response | None = None) -> Traffic:
         """Open a URL and wait for it to settle. A given response is used in place of a request."""
+        traffic = self.watch()
         if response:
-            self.network.prefetched[urldefrag(url).url] = response
+            self._network.prefetched[urldefrag(url).url] = response
         try:
             self._run(self._page.goto(url, wait_until="commit", timeout=0), None)
         except BrowserError as error:
-            raise self.take_error() or FetchError(
+            raise traffic.error or FetchError(
                 f"{url} did not open as a web page. {error}"
             ) from None
         self.settle()
-
-    def take_error(self) -> DeepwellError | None:
-        """Return the first request error since the last call, if any."""
-        errors, self.network.errors = self.network.errors, []
-        return errors[0] if errors else None
+        return traffic
 
     def settle(self) -> None:
         """Wait until no request or short timer is pending and the page has stopped changing."""
@@ -98,21 +131,21 @@ class LiveTab(Tab):
 
     async def _settle(self) -> None:
         changed_at = grew_at = answered_at = time.monotonic()
-        last, largest, logged = None, 0, len(self.network.log)
+        last, largest, logged = None, 0, self._network.finished
         while True:
             await asyncio.sleep(_POLL_SECONDS)
-            moment, in_flight = time.monotonic(), self.network.in_flight
+            moment, in_flight = time.monotonic(), self._network.in_flight
             self._long_polls = min(self._long_polls, in_flight)
             if in_flight > self._long_polls:
                 # A navigation is always awaited; the client itself bounds it.
-                if self.network.navigating or moment - answered_at < _LONG_POLL_SECONDS:
+                if self._network.navigating or moment - answered_at < _LONG_POLL_SECONDS:
                     changed_at = grew_at = moment
                     continue
                 self._long_polls = in_flight
-            if len(self.network.log) != logged:
-                answered_at, logged = moment, len(self.network.log)
+            if self._network.finished != logged:
+                answered_at, logged = moment, self._network.finished
             busy, size, text = await asyncio.wait_for(self._activity(), CALL_SECONDS)
-            if busy or (size, text) != last or self.network.in_flight > self._long_polls:
+            if busy or (size, text) != last or self._network.in_flight > self._long_polls:
                 # On a busy machine the answer itself may have taken a while.
                 changed_at, last = time.monotonic(), (size, text)
             if size > largest:
@@ -130,7 +163,7 @@ class LiveTab(Tab):
                 except playwright.Error:  # It is between two documents.
                     states.append({"busy": True})
         size, text = (sum(state.get(key, 0) for state in states) for key in ("size", "text"))
-        return self.network.is_streaming or any(state.get("busy") for state in states), size, text
+        return self._network.is_streaming or any(state.get("busy") for state in states), size, text
 
     def snapshot(self) -> Snapshot:
         try:
@@ -153,9 +186,11 @@ class LiveTab(Tab):
         """Evaluate JavaScript that may start a navigation."""
         return self._run(_evaluate_or_navigate(self._page.main_frame, expression))
 
-    def click(self, snapshot: Snapshot, element: Element) -> None:
+    def click(self, snapshot: Snapshot, element: Element) -> Traffic:
+        traffic = self.watch()
         self.call_on(snapshot, element, script("press.js"))
         self.settle()
+        return traffic
 
     def click_at(self, x: float, y: float) -> None:
         self._run(self._page.mouse.click(x, y))

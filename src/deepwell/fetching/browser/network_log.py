@@ -3,10 +3,12 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from threading import Semaphore
+from threading import Lock, Semaphore
 from typing import Any
+from weakref import WeakSet
 
 from deepwell.errors import DeepwellError, FetchError
+from deepwell.fetching.browser.traffic import Exchange, Traffic
 from deepwell.fetching.messages import Request, Response, status_message
 from deepwell.fetching.session import Session
 from deepwell.pages.urls import same_site
@@ -15,18 +17,11 @@ _DATA_TYPES = ("Document", "XHR", "Fetch")
 _CODE_TYPES = ("Script", "Stylesheet", "Other")  # A worker's script is "Other".
 _PICTURE_TYPES = ("Image", "Font")
 _PARALLEL_REQUESTS = 6
-_LONGEST_HISTORY = 100
 _STREAM_PAUSE_SECONDS = 1.5
 
 
-@dataclass(frozen=True)
-class Exchange:
-    """A request for a page or data, and its response."""
-
-    request: Request
-    response: Response | None
-    """None if the request was not sent."""
-    navigation: bool
+StandIn = Callable[[Request, bool], Response | None]
+"""May answer a request in place of the site. It is also told whether that is for a page."""
 
 
 @dataclass
@@ -48,28 +43,36 @@ class NetworkLog:
     """Whether every page is withheld in that way."""
     counted: bool = True
     """Whether its tab counts towards `Web.max_browser_sessions`."""
-    log: list[Exchange] = field(default_factory=list)
-    history: list[Exchange] = field(default_factory=list)
-    """The tab's first requests, which stay when `log` is cleared."""
-    stand_in: Callable[[Request, bool], Response | None] | None = None
-    """May answer a request in place of the site. It is also told whether that is for a page."""
-    errors: list[DeepwellError] = field(default_factory=list)
+    stand_in: StandIn | None = None
     statuses: dict[str, int] = field(default_factory=dict)
     """The HTTP status of each page opened, by URL."""
     in_flight: int = 0
     """How many requests are in flight; `navigating` counts those for pages."""
     navigating: int = 0
     started: int = 0
-    """How many requests for pages and data there have been."""
+    """How many requests for pages and data there have been; `finished` counts those logged."""
+    finished: int = 0
     opening_streams: int = 0
     """How many event streams and WebSockets have not answered yet."""
     paused_streams: dict[str, Any] = field(default_factory=dict)
     """By URL, the event streams whose next events the browser is about to ask for."""
-    broken_streams: list[str] = field(default_factory=list)
     is_closed: bool = False
     _streams_quiet_at: float = 0
     _failed_while_recording: set[str] = field(default_factory=set)
     _slots: Semaphore = field(default_factory=lambda: Semaphore(_PARALLEL_REQUESTS))
+    _watchers: WeakSet[Traffic] = field(default_factory=WeakSet)
+    _watchers_lock: Lock = field(default_factory=Lock)
+
+    def watch(self, most_exchanges: int | None = None) -> Traffic:
+        """Return a record of the requests from now on."""
+        traffic = Traffic(most_exchanges)
+        with self._watchers_lock:
+            self._watchers.add(traffic)
+        return traffic
+
+    def _watching(self) -> list[Traffic]:
+        with self._watchers_lock:
+            return list(self._watchers)
 
     def accepts(self, resource_type: str) -> bool:
         return resource_type in _DATA_TYPES + _CODE_TYPES or (
@@ -88,7 +91,8 @@ class NetworkLog:
         """Note a stream that did not open, unless it did not on the form's page either."""
         address = url.partition("?")[0]
         if self.recording or address not in self._failed_while_recording:
-            self.broken_streams.append(message)
+            for traffic in self._watching():
+                traffic.broken_streams.append(message)
         self._record_failure(address, FetchError(message))
 
     def _record_failure(self, url: str, error: DeepwellError) -> None:
@@ -96,7 +100,8 @@ class NetworkLog:
         if self.recording:
             self._failed_while_recording.add(url)
         if self.recording or url not in self._failed_while_recording:
-            self.errors.append(error)
+            for traffic in self._watching():
+                traffic.errors.append(error)
 
     def respond(self, request: Request, resource_type: str) -> Response | None:
         """Return the response to give the browser, or None if the request failed."""
@@ -131,7 +136,8 @@ class NetworkLog:
         if response and is_document:
             self.statuses[url] = response.status
         if is_data:
-            self.log.append(exchange := Exchange(request, response, is_document))
-            self.history += [exchange] * (len(self.history) < _LONGEST_HISTORY)
+            self.finished += 1
+            for traffic in self._watching():
+                traffic.add(Exchange(request, response, is_document))
         # "No content" leaves the page in place when a navigation is not sent.
         return response or Response(url, 204)

@@ -19,6 +19,7 @@ from deepwell.fetching.browser.snapshot import script
 from deepwell.fetching.browser.streams import SocketRelay
 from deepwell.fetching.browser.tab import Tab
 from deepwell.fetching.cookies import StorageState
+from deepwell.fetching.session import Session
 from deepwell.pages.page import Page
 
 
@@ -48,8 +49,9 @@ class Browser:
         self._idle.append(offline)
 
     @contextmanager
-    def live(self, network: NetworkLog) -> Iterator[LiveTab]:
-        """Yield a blank tab with the session's cookies, whose requests go through `network`."""
+    def live(self, session: Session, **settings: Any) -> Iterator[LiveTab]:
+        """Yield a blank tab with the session's cookies. `settings` are fields of `NetworkLog`."""
+        network = NetworkLog(session, **settings)
         run, process = self._chromium.run, self._chromium.process
         with ExitStack() as cleanup:
             with self._lock:

@@ -37,12 +37,12 @@ class ScriptedList:
 
     def options(self) -> list[Option]:
         """Return the options of the open list, from all along it."""
-        page, network = self._page, self._page.tab.network
+        page = self._page
         for _ in range(_MOST_LOADS):
-            started = network.started
+            started = page.tab.requests_started
             found: list[Option] = page.call("readOptions", self._node) or []
             page.wait(self._node)
-            if network.started == started:
+            if page.tab.requests_started == started:
                 break
         else:
             page.call("note", self._node, {"isPartial": True})

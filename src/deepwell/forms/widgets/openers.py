@@ -77,10 +77,10 @@ def openers(page: WidgetPage) -> list[Opener]:
 def press(page: WidgetPage, opener: Opener, node: int | None = None) -> tuple[Brought, list[int]]:
     """Press an opener, or a `node` of its menu. Return what came, and the boxes and lists in it."""
     page.call("watch", opener.node)
-    started = page.tab.network.started
+    started = page.tab.requests_started
     page.click(opener.node if node is None else node)
     found = page.call("brought", opener.node)
-    if page.tab.network.started != started:
+    if page.tab.requests_started != started:
         page.settle()
         found = page.call("brought", opener.node)
     if not found:

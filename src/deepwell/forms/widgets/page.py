@@ -1,8 +1,6 @@
 """The mouse, the keyboard and this package's scripts on one live page."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -68,18 +66,17 @@ class WidgetPage:
     def wait(self, node: int) -> None:
         """Wait for the page to be drawn, and for the answers to any requests that it has made."""
         self.call("drawn", node)
-        network = self.tab.network
-        if network.in_flight or network.started != self._requests_seen:
+        if self.tab.is_loading or self.tab.requests_started != self._requests_seen:
             self.settle()
 
     def settle(self) -> None:
         self.tab.settle()
-        self._requests_seen = self.tab.network.started
+        self._requests_seen = self.tab.requests_started
 
     def open(self, node: int, *, by_icon: bool = True) -> bool:
         """Press a control's field, or else its icon. Return whether a popup has opened."""
         self.call("watch", node)
-        self._requests_seen = self.tab.network.started
+        self._requests_seen = self.tab.requests_started
         self.click(node, "aimAtField")
         if self._opens(node):
             return True
@@ -124,13 +121,3 @@ class WidgetPage:
         if self.is_open(node):
             self.click(node, "aimAtField")
             self.call("closes", node)
-
-    @contextmanager
-    def staying(self) -> Iterator[None]:
-        """Keep the page in place, whatever link or form a click may lead to."""
-        network = self.tab.network
-        was_staying, network.stays = network.stays, True
-        try:
-            yield
-        finally:
-            network.stays = was_staying

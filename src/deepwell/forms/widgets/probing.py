@@ -18,15 +18,15 @@ def probe(page: WidgetPage, node: int, words: Sequence[str] = ()) -> None:
     facts = page.call("describe", node)
     if not facts or not facts["isUsable"]:
         return
-    with page.staying():
-        started = page.tab.network.started
+    with page.tab.staying():
+        started = page.tab.requests_started
         is_open = page.open(node, by_icon=not facts["isTyped"])
         if is_open and page.call("hasCalendar", node):
             page.call("note", node, {"opens": "calendar"})
         elif is_open or (
             (facts["isMarked"] or facts["hasDisplay"]) and page.call("hasSearch", node)
         ):
-            has_asked = page.tab.network.started != started
+            has_asked = page.tab.requests_started != started
             page.call("note", node, _as_list(page, node, words, has_asked=has_asked))
         else:
             page.call("note", node, _PLAIN)
@@ -37,13 +37,10 @@ def _as_list(
     page: WidgetPage, node: int, words: Sequence[str], *, has_asked: bool
 ) -> Mapping[str, object]:
     """Return what to note of a control that may be a list: its options, or that it is none."""
-    listed, network, facts = ScriptedList(page, node), page.tab.network, page.call("describe", node)
+    listed, facts = ScriptedList(page, node), page.call("describe", node)
     options = {each["label"]: each for each in listed.options()}
-    held, can_search, started = (
-        page.call("read", node),
-        page.call("hasSearch", node),
-        network.started,
-    )
+    held, can_search = page.call("read", node), page.call("hasSearch", node)
+    started = page.tab.requests_started
     is_partial = can_search and (has_asked or not options)
     missing = [word for word in words if can_search and not _offers(options, word)]
     for word in missing:
@@ -59,7 +56,9 @@ def _as_list(
     if missing:
         listed.search(held or "")
     found = {"opens": "list", "options": list(options.values())}
-    return found | ({"isPartial": True} if is_partial or network.started != started else {})
+    if is_partial or page.tab.requests_started != started:
+        return {**found, "isPartial": True}
+    return found
 
 
 def _offers(options: dict[str, Option], word: str) -> bool:

@@ -4,19 +4,21 @@ import threading
 import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from deepwell.errors import DeepwellError, SiteError
 from deepwell.fetching.client import Web
 from deepwell.pages.urls import host_of, site_of_host
 from deepwell.records import SITE_KEY, SOURCE_KEYS, AskedQuery, Record
-from deepwell.sites.combined.buffer import RecordBuffer
 from deepwell.sites.combined.model import Combination
 from deepwell.sites.combined.plan import plans
 from deepwell.sites.combined.site_run import SiteRun
-from deepwell.sites.completeness.findings import Finding
 from deepwell.sites.engine.asked_query import asked_query
+from deepwell.sites.engine.buffer import RecordBuffer
 from deepwell.sites.engine.results import QueryJob, Results
+from deepwell.sites.evidence.verdict import Finding
+from deepwell.sites.options import RunOptions
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.syntax import Term
 
@@ -40,7 +42,10 @@ class CombinedResults(Results):
         resume: bool = False,
     ) -> None:
         super().__init__(
-            QueryJob(combination.as_site().but(key=tuple(key)), tuple(terms), limit=limit), web
+            QueryJob(
+                combination.as_site().but(key=tuple(key)), tuple(terms), options=RunOptions(limit)
+            ),
+            web,
         )
         self.combination = combination
         self.sites = [
@@ -70,7 +75,7 @@ class CombinedResults(Results):
 
     def findings(self) -> list[Finding]:
         return [
-            one.model_copy(update={"message": f"{run.name}: {one.message}"})
+            replace(one, message=f"{run.name}: {one.message}")
             for run in self._given
             for one in run.findings
         ]
@@ -126,7 +131,7 @@ class CombinedResults(Results):
             for run in self.sites:
                 run.stop.set()
             # Reaching a limit would end the run as if it had not been interrupted.
-            if self.job.limit is None:
+            if self.job.options.limit is None:
                 for buffer, count in zip(buffers, given, strict=True):
                     yield from buffer.stored(count)
             raise

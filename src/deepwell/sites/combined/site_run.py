@@ -9,13 +9,16 @@ from deepwell.digests import job_digest
 from deepwell.errors import DeepwellError, IncompleteError
 from deepwell.fetching.client import Web
 from deepwell.records import SITE_KEY, Record
-from deepwell.sites.combined.buffer import RecordBuffer
 from deepwell.sites.combined.plan import SitePlan
-from deepwell.sites.completeness.findings import END, Finding, contradicted, shown, unproven
-from deepwell.sites.engine.journal import CheckpointLog
+from deepwell.sites.engine.buffer import RecordBuffer
+from deepwell.sites.engine.journal import Journal
 from deepwell.sites.engine.results import QueryJob, Results
 from deepwell.sites.evidence.agreement import cell_of
-from deepwell.sites.evidence.verdict import Verdict, problems
+from deepwell.sites.evidence.facts import Judged, Observation, Sign
+from deepwell.sites.evidence.judge import judge
+from deepwell.sites.evidence.summary import Evidence
+from deepwell.sites.evidence.verdict import Finding, Verdict, problems
+from deepwell.sites.options import RunOptions
 from deepwell.sites.terms.choices import NoSuchOptionError
 
 
@@ -35,10 +38,14 @@ class SiteRun:
         self.has_ended = False
         self.stop = threading.Event()
         self.results: Results | None = None
-        self.findings: list[Finding] = []
+        self._evidence = Evidence()
         self._limit = None if plan.filters else limit
         name = job_digest([plan.site.url, plan.site.rules_digest(), plan.terms, self._limit])
-        self.log = CheckpointLog(journal, name, resume=resume) if journal else None
+        self.log = Journal(journal, name, resume=resume) if journal else None
+
+    @property
+    def findings(self) -> list[Finding]:
+        return judge(self._evidence)
 
     @property
     def problems(self) -> list[str]:
@@ -62,14 +69,14 @@ class SiteRun:
         """Yield the records. A failure is not raised, but noted in `findings`."""
         plan = self.plan
         if plan.refusal:
-            self.findings.append(contradicted("asked", END, f"Not asked: {plan.refusal}"))
+            self._evidence.add(Observation(Sign.NOT_ASKED, plan.refusal))
             return
         for record in self._filtered(self._fetched(web)):
             self.count += 1
             yield {SITE_KEY: plan.name} | {plan.columns.get(k, k): v for k, v in record.items()}
 
     def _fetched(self, web: Web) -> Iterator[Record]:
-        job = QueryJob(self.plan.site, tuple(self.plan.terms), limit=self._limit, learns=False)
+        job = QueryJob(self.plan.site, tuple(self.plan.terms), options=RunOptions(self._limit))
         with Results(job, web, self.log) as results:
             self.results = results
             try:
@@ -79,19 +86,16 @@ class SiteRun:
                     yield record
             except NoSuchOptionError as error:
                 if self.plan.may_lack_option:
-                    reason = "the site has no such option"
-                    self.findings += [
-                        shown(claim, END, reason) for claim in ("asked", "whole", "read")
-                    ]
+                    self._evidence.add(Observation(Sign.NO_SUCH_OPTION))
                     self.has_ended = True
                 else:
-                    self.findings.append(contradicted("asked", END, str(error)))
+                    self._evidence.add(Observation(Sign.REFUSED, str(error)))
                 return
             except DeepwellError as error:
                 self.has_ended = isinstance(error, IncompleteError) and not error.__cause__
             else:
                 self.has_ended = True
-            self.findings += results.findings()
+            self._evidence.add(*map(Judged, results.findings()))
 
     def _filtered(self, records: Iterator[Record]) -> Iterator[Record]:
         if not self.plan.filters:
@@ -114,5 +118,4 @@ class SiteRun:
                     test, cell, _ = cells[verdicts.index(None)]
                     unclear.setdefault(str(test), cell[:80])
         for test_text, cell in unclear.items():
-            message = f"Records were left out because it is unclear if '{cell}' meets {test_text}."
-            self.findings.append(unproven("asked", f"filter {test_text}", message))
+            self._evidence.add(Observation(Sign.UNCLEAR_CELL, cell, test_text))

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from deepwell.errors import FileError, UsageError
 from deepwell.fetching.client import Web
-from deepwell.sites.drivers.navigator import Navigator
-from deepwell.sites.drivers.submit import current_form
+from deepwell.forms.model import Form
+from deepwell.sites.options import RunOptions
+from deepwell.sites.routes.http_route import HttpFormRoute
+from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
 from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.partition import named_condition, option_terms
@@ -32,11 +34,22 @@ def read_queries(path: str | Path) -> list[list[Term]]:
 
 def each_option(site: Site, key: str, terms: Sequence[Term], web: Web) -> list[Term]:
     """Return a term for every option that the condition has today, once `terms` are set."""
-    with closing(Navigator(site.open_session(web), web)) as navigator:
-        form = current_form(site, terms, key, navigator)
+    form = _current_form(site, key, terms, web)
     condition = named_condition(form, key, "--each")
     if form and any(binding.key == condition.key for binding in bind(form, terms)):
         raise UsageError(f"--each {key} sets '{key}' itself. Take it out of the conditions.")
     if options := option_terms(condition):
         return options
     raise UsageError(f"'{key}' has no options yet. Set the condition that it depends on.")
+
+
+def _current_form(site: Site, key: str, terms: Sequence[Term], web: Web) -> Form | None:
+    """Return the form that has `key`, as it is today once `terms` are set. Nothing is sent."""
+    session = site.open_session(web)
+    if form := HttpFormRoute(site, session, RunOptions()).current_form(key):
+        return form
+    from deepwell.sites.routes.submitting.browser_form import filled_form
+
+    with closing(Window(session, web)) as window:
+        window.open()
+        return filled_form(site, terms, key, window)

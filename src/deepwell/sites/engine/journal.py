@@ -2,21 +2,41 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from deepwell.credentials import mask, without_tokens
+from pydantic import TypeAdapter
+
+from deepwell.credentials import mask
 from deepwell.errors import FileError, UsageError
-from deepwell.language.ages import is_age
-from deepwell.sites.completeness.evidence import Evidence
-from deepwell.sites.completeness.findings import END, Claim, Finding, contradicted, shown
-from deepwell.sites.result_page import Checkpoint, Row
+from deepwell.sites.engine import journal_version_1
+from deepwell.sites.evidence.summary import Evidence
+from deepwell.sites.evidence.verdict import Finding
+from deepwell.sites.identity.record_id import RecordId
+from deepwell.sites.routes.model import Row
 from deepwell.sites.site import Site
 
-VERSION = 1
+VERSION = 2
+
+QueryName = str | int
+"""A digest of a query's terms. Version 1 has its number in the job."""
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """Where a query stands after a page. The field names are keys of the resume file."""
+
+    evidence: Evidence
+    url: str | None = None
+    marks: list[str] = field(default_factory=list)
+    """Digests of the records at `url`. If the page no longer has them, the query starts again."""
+    parts: list[list[str]] | None = None
+    """Of a split query, the parts that are left."""
+    uncovered: list[tuple[str, ...]] = field(default_factory=list)
+    """Of a split query, records of the parts that were divided, which no smaller part has had."""
 
 
 @dataclass
@@ -29,16 +49,26 @@ class QueryProgress:
     """Set once the query has run to its end."""
 
 
-class CheckpointLog:
-    """Reads and appends to a resume file. A last line that a crash cut short is dropped."""
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
-    def __init__(self, path: Path, job: str, *, resume: bool) -> None:
+
+class Journal:
+    """Reads and appends to a resume file. A last line that a crash cut short is dropped.
+
+    `job` is a digest of the job. `batch` is the same without its list of queries, so that a sheet
+    can be corrected before the job is resumed.
+    """
+
+    def __init__(self, path: Path, job: str, *, resume: bool, batch: str | None = None) -> None:
         self._path = path
-        self._job = job
-        self._started = resume and path.is_file() and self._has_header()
+        self._header = {"version": VERSION, "job": job, "batch": batch or job}
+        self.has_work = resume and path.is_file() and self._has_header()
         self.site: Site | None = None
-        self.queries: dict[int, QueryProgress] = {}
-        if self._started:
+        self._queries: dict[QueryName, QueryProgress] = {}
+        self._begun: set[QueryName] = set()
+        if self.has_work:
             try:
                 self._load()
             except (ValueError, KeyError, TypeError) as error:
@@ -50,107 +80,88 @@ class CheckpointLog:
 
     def _load(self) -> None:
         with self._path.open("r+b") as file:
-            header = json.loads(file.readline())
-            if header["version"] != VERSION:
-                raise FileError(f"{self._path} was written by a newer deepwell. Upgrade to resume.")
-            if header["job"] != self._job:
-                raise UsageError(
-                    f"{self._path} is from another query. Repeat that command to resume it, "
-                    "or leave out --resume to start this one."
-                )
+            self._check_header(json.loads(file.readline()))
             offset = file.tell()
             while (line := file.readline()).endswith(b"\n"):
-                self._take(json.loads(line), offset)
+                self._take(journal_version_1.migrated(json.loads(line)), offset)
                 offset += len(line)
             file.truncate(offset)
+
+    def _check_header(self, header: dict[str, Any]) -> None:
+        if header["version"] > VERSION:
+            raise FileError(f"{self._path} was written by a newer deepwell. Upgrade to resume.")
+        if header["job"] != self._header["job"] and header.get("batch") != self._header["batch"]:
+            raise UsageError(
+                f"{self._path} is from another query. Repeat that command to resume it, "
+                "or leave out --resume to start this one."
+            )
 
     def _take(self, entry: dict[str, Any], offset: int) -> None:
         if "site" in entry:
             self.site = Site.model_validate(entry["site"])
         elif "restart" in entry:
-            self.queries.pop(entry["restart"], None)
+            self._queries.pop(entry["restart"], None)
         elif "done" in entry:
-            self.queries.setdefault(entry["done"], QueryProgress()).findings = _findings(entry)
+            progress = self._queries.setdefault(entry["done"], QueryProgress())
+            progress.findings = _adapter(list[Finding]).validate_python(entry["findings"])
         else:
-            progress = self.queries.setdefault(entry["query"], QueryProgress())
+            progress = self._queries.setdefault(entry["query"], QueryProgress())
             progress.offsets.append(offset)
-            progress.checkpoint = Checkpoint.model_validate(entry["bookmark"])
+            progress.checkpoint = _adapter(Checkpoint).validate_python(entry["checkpoint"])
 
-    def replay(self, progress: QueryProgress) -> Iterator[Row]:
-        """Yield the rows that a query had given."""
+    def name_of(self, number: int, digest: str) -> QueryName:
+        """Return the name under which the file has a query, or will have it."""
+        return number if number in self._queries else digest
+
+    def progress(self, name: QueryName) -> QueryProgress | None:
+        """Return what an earlier run left of a query, unless this run has taken it further."""
+        return None if name in self._begun else self._queries.get(name)
+
+    def pages(self, progress: QueryProgress, fields: Sequence[str]) -> Iterator[list[Row]]:
+        """Yield the rows of each page that a query had given. `fields` are those of its list."""
         with self._path.open("rb") as file:
             for offset in progress.offsets:
                 file.seek(offset)
-                yield from (Row(*pair) for pair in json.loads(file.readline())["found"])
+                entry = json.loads(file.readline())
+                if "found" in entry:
+                    yield journal_version_1.rows(entry, fields)
+                else:
+                    yield [Row(record, _record_id(own)) for record, own in entry["rows"]]
 
-    def page(self, number: int, site: Site, found: list[Row], checkpoint: Checkpoint) -> None:
+    def begin(self, name: QueryName, *, is_resumed: bool) -> None:
+        """Note that a query is being run. Unless it `is_resumed`, its stored pages are void."""
+        if not is_resumed and (name in self._queries or name in self._begun):
+            self._append({"restart": name})
+        self._begun.add(name)
+
+    def add_page(
+        self, name: QueryName, site: Site, rows: list[Row], checkpoint: Checkpoint
+    ) -> None:
         if site != self.site:
             self.site = site
             self._append({"site": site.to_data()})
-        pairs = [(each.record, each.identity) for each in found]
-        self._append(
-            {"query": number, "found": pairs, "bookmark": checkpoint.model_dump(mode="json")}
-        )
+        pairs = [(row.record, vars(row.id)) for row in rows]
+        self._append({"query": name, "rows": pairs, "checkpoint": asdict(checkpoint)})
 
-    def restart(self, number: int) -> None:
-        self._append({"restart": number})
-
-    def done(self, number: int, findings: list[Finding]) -> None:
-        self._append({"done": number, "findings": [each.model_dump() for each in findings]})
-
-    @property
-    def has_work(self) -> bool:
-        return self._started
+    def done(self, name: QueryName, findings: list[Finding]) -> None:
+        self._append({"done": name, "findings": [asdict(finding) for finding in findings]})
 
     def discard(self) -> None:
         self._path.unlink(missing_ok=True)
 
     def _append(self, entry: dict[str, object]) -> None:
-        entries = [entry] if self._started else [{"version": VERSION, "job": self._job}, entry]
-        flags = os.O_WRONLY | os.O_CREAT | (os.O_APPEND if self._started else os.O_TRUNC)
+        entries = [entry] if self.has_work else [self._header, entry]
+        flags = os.O_WRONLY | os.O_CREAT | (os.O_APPEND if self.has_work else os.O_TRUNC)
         try:
             # Addresses of pages behind a login are for their owner alone.
             with os.fdopen(os.open(self._path, flags, 0o600), "wb") as file:
-                file.writelines(json.dumps(mask(each)).encode() + b"\n" for each in entries)
+                file.writelines(json.dumps(mask(line)).encode() + b"\n" for line in entries)
         except OSError as error:
             raise FileError(f"Cannot write {self._path}: {error.strerror}.") from error
-        self._started = True
+        self.has_work = True
 
 
-def _findings(entry: dict[str, Any]) -> list[Finding]:
-    """Return the findings of a finished query. Version 0.1.0 kept only the contrary ones."""
-    if "findings" in entry:
-        return [Finding.model_validate(each) for each in entry["findings"]]
-    passed = [shown(claim, END, "an earlier run read it to its end") for claim in get_args(Claim)]
-    return [contradicted("whole", END, problem) for problem in entry["problems"]] or passed
-
-
-def checkpoint_of(evidence: Evidence, **position: object) -> Checkpoint:
-    """Return a checkpoint that keeps the evidence, at the position given by its other fields."""
-    kept = {
-        "tally": evidence.counts,
-        "findings": list(evidence.findings.values()),
-        "not_shown": sorted(evidence.not_shown),
-        "withheld": evidence.suppressed_fields,
-    }
-    return Checkpoint.model_validate(kept | position)
-
-
-def evidence_at(checkpoint: Checkpoint) -> Evidence:
-    """Return the evidence that a checkpoint kept."""
-    evidence = Evidence(checkpoint.tally, {}, checkpoint.withheld)
-    evidence.not_shown, evidence.distinct = set(checkpoint.not_shown), checkpoint.tally.records
-    evidence.add(checkpoint.findings)
-    evidence.add(contradicted("read", problem, problem) for problem in checkpoint.problems)
-    return evidence
-
-
-def starts_with(given: Iterable[Row], first: Sequence[Row]) -> bool:
-    """Return whether a query's stored rows start with the records of its first page today."""
-    stored = list(islice(given, len(first)))
-    return len(stored) == len(first) and all(
-        is_age(value) or without_tokens(value) == without_tokens(old.record.get(name))
-        for old, new in zip(stored, first, strict=True)
-        for name, value in new.record.items()
-        if old.record.get(name) is not None
-    )
+def _record_id(stored: dict[str, Any]) -> RecordId:
+    lists = {name: tuple(value) for name, value in stored.items() if isinstance(value, list)}
+    fields: dict[str, Any] = stored | lists
+    return RecordId(**fields)

@@ -1,32 +1,213 @@
-"""The loop that every query goes through: from its first page, turn pages until the list ends."""
+"""The loop that every query goes through: from its first page, take steps until the list ends."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from deepwell import limits
 from deepwell.errors import DeepwellError, LimitError
-from deepwell.sites.completeness.evidence import Evidence
-from deepwell.sites.result_page import End, PageTurner, ResultPage
+from deepwell.sites.engine.dead_ends import dead_end, may_pass_over
+from deepwell.sites.engine.routing import Routes
+from deepwell.sites.evidence.facts import Observation, PageRead, Recounted, SectionOpened, Sign
+from deepwell.sites.evidence.summary import Evidence
+from deepwell.sites.evidence.tally import Repeats, Tally
+from deepwell.sites.identity.record_id import RecordId
+from deepwell.sites.identity.repeats import PageHistory, is_longer_list
+from deepwell.sites.identity.seen import Seen
+from deepwell.sites.routes.model import (
+    NextStep,
+    Position,
+    ResultPage,
+    RouteUnavailableError,
+    SectionStep,
+    Step,
+)
+from deepwell.sites.routes.submitting.submission import carries
+from deepwell.sites.terms.syntax import Term
+
+log = logging.getLogger(__name__)
+
+_LONGEST_QUOTE = 80
 
 
-def read_pages(
-    driver: PageTurner, first: ResultPage | End | None, evidence: Evidence
-) -> Iterator[ResultPage]:
-    """Yield a query's pages, and add each to the evidence. With no `first`, go on from the last."""
-    page = first or _next_page(driver, evidence)
-    while isinstance(page, ResultPage):
-        evidence.add_page(page.evidence)
-        yield page
-        page = _next_page(driver, evidence)
-    evidence.add(page.findings)
+class ListLoop:
+    """Reads one list. It adds each page's facts to `evidence`, and gives what `seen` lacks."""
+
+    def __init__(
+        self, routes: Routes, terms: Sequence[Term], seen: Seen, evidence: Evidence
+    ) -> None:
+        self._routes = routes
+        self._terms = terms
+        self._seen = seen
+        self._evidence = evidence
+        self._history = PageHistory()
+        self.latest: ResultPage
+        """The page that the next step leads from, with all its rows."""
+        self.dead_end: ResultPage | None = None
+        """The latest page that had nothing new, and so was not taken."""
+        self._idle_pages = 0
+        self._page_count = 0
+
+    def pages(self, first: ResultPage) -> Iterator[ResultPage]:
+        """Yield the first page and those after it, each with only the rows that are new."""
+        if first.sections or first.route == "api":
+            # Another section, or the browser in the API's place, may give any record again.
+            self._seen.most = None
+        yield self._take(first)
+        try:
+            yield from self._rest_of_section()
+        except RouteUnavailableError as obstacle:
+            yield from self._without_api(obstacle)
+        yield from self._other_sections(first)
+
+    def pages_after(self, page: ResultPage, history: PageHistory) -> Iterator[ResultPage]:
+        """Yield the pages after one that an earlier run has already taken."""
+        self.latest, self._history = page, history
+        yield from self._rest_of_section()
+
+    def _without_api(self, obstacle: RouteUnavailableError) -> Iterator[ResultPage]:
+        """Read the list anew from the site's pages, since its API has failed in the middle."""
+        if self._routes.options.raw or self.latest.route != "api":
+            raise obstacle
+        log.info("Going back to the site's pages: %s", obstacle)
+        first = self._routes.start_by_pages(self._terms, obstacle)
+        self._evidence.add(Observation(Sign.ROUTE_CHANGED), Recounted(Tally()))
+        self._history = PageHistory()
+        self._seen.start_list()
+        yield from self.pages(first)
+
+    def _rest_of_section(self) -> Iterator[ResultPage]:
+        while page := self._next_page():
+            yield page
+
+    def _next_page(self) -> ResultPage | None:
+        """Take the next page by the first step that leads to one. Return None at the end."""
+        if self._page_count >= limits.PAGES_PER_QUERY:
+            raise LimitError(f"Stopped at {limits.PAGES_PER_QUERY:,} pages. Narrow the query.")
+        position, endings = self._position(), []
+        for step in (step for step in self.latest.steps if isinstance(step, NextStep)):
+            if not (page := self._follow(step, position)):
+                continue
+            if self._history.new(page.ids, appends=step.appends):
+                self._idle_pages = 0
+                return self._take(page, appends=step.appends)
+            if may_pass_over(page, step, position, self._history, self._idle_pages):
+                self._idle_pages += 1
+                if not page.rows:
+                    self._evidence.add(Observation(Sign.GAP, number=position.tally.pages + 1))
+                return self._take(page, appends=step.appends)
+            self.dead_end = page
+            endings += dead_end(page, step, position, self._history)
+        self._evidence.add(*endings)
+        return None
+
+    def _position(self) -> Position:
+        profile = self._routes.site.profile
+        page_size = profile.page_size if profile and profile.more_pages else None
+        return Position(self.latest, self._evidence.tally, page_size)
+
+    def _follow(self, step: Step, position: Position) -> ResultPage | None:
+        """Return the page that a step leads to, or None if the list can do without it."""
+        try:
+            return self._routes.follow(step, position)
+        except RouteUnavailableError:
+            if step.is_optional:
+                return None
+            raise
+        except DeepwellError as error:
+            if _is_past_the_end(step, position):  # A broken link there takes nothing away.
+                log.info("The way on from the last record fails: %s", error)
+                return None
+            raise
+
+    def _take(self, page: ResultPage, *, appends: bool = False) -> ResultPage:
+        """Count a page, and return it with only the rows that are to be given."""
+        evidence, ids = self._evidence, page.ids
+        appends = appends or (bool(self._history.last) and is_longer_list(ids, self._history.last))
+        new, repeats = self._new_rows(page, appends=appends)
+        self._history.add(ids, appends=appends)
+        self.latest = page
+        self._page_count += 1
+        number, rows = evidence.tally.pages + 1, [page.rows[at] for at in new]
+        counted = replace(page, rows=rows, number=number, section=evidence.section, appends=appends)
+        unmet = tuple(key for key, found in counted.agreement.items() if not found.is_complete)
+        given = [row for row in rows if self._seen.add(row.id)]
+        evidence.add(
+            PageRead(page.total, len(rows), len(given), repeats, appends, unmet),
+            *page.facts,
+            *_disagreements(counted),
+        )
+        return counted if len(given) == len(rows) else replace(counted, rows=given)
+
+    def _new_rows(self, page: ResultPage, *, appends: bool) -> tuple[list[int], Repeats]:
+        """Return the indexes of the rows that no earlier page of the section had, and the rest."""
+        history, ids = self._history, page.ids
+        new = history.new(ids, appends=appends)
+        if appends:
+            return new, Repeats()
+        if new and history.has_equal_elsewhere(ids):
+            number = self._evidence.tally.pages + 1
+            self._evidence.add(Observation(Sign.EQUAL_ROWS, number=number))
+        if 0 < len(new) < len(ids) and self._repeats_are_other_records(page):
+            new = list(range(len(ids)))
+        return new, history.repeats(ids, new)
+
+    def _repeats_are_other_records(self, page: ResultPage) -> bool:
+        """Return whether the stated total shows that these look-alike rows are separate records."""
+        tally, stated = self._evidence.tally, page.total
+        if any(row.id.identifies for row in page.rows):
+            return False
+        is_steady = stated.total is not None and stated.total == tally.stated.total
+        return is_steady and stated.first in (None, tally.records + 1)
+
+    def _other_sections(self, first: ResultPage) -> Iterator[ResultPage]:
+        openings = [first.ids]
+        for step in first.sections:
+            page = self._follow(step, self._position())
+            self.latest = page or self.latest
+            if page and page.rows and page.ids not in openings and _keeps_query(page, first):
+                openings.append(page.ids)
+                self._history, self._idle_pages = PageHistory(), 0
+                self._seen.start_list()
+                self._evidence.add(SectionOpened(step.label))
+                yield self._take(page)
+                yield from self._rest_of_section()
+            elif sign := _unread_section(step, page, openings):
+                self._evidence.add(Observation(sign, key=step.label))
 
 
-def _next_page(driver: PageTurner, evidence: Evidence) -> ResultPage | End:
-    if evidence.counts.pages >= limits.PAGES_PER_QUERY:
-        raise LimitError(f"Stopped at {limits.PAGES_PER_QUERY:,} pages. Narrow the query.")
-    try:
-        return driver.next(evidence.counts)
-    except DeepwellError:
-        # A broken link after the last record takes nothing away.
-        if evidence.counts.confirmed and not driver.opening.has_sections:
-            return End()
-        raise
+def _is_past_the_end(step: Step, position: Position) -> bool:
+    """Return whether a step leads on from a list that has all the records which the site counts."""
+    if not isinstance(step, NextStep) or not position.tally.confirmed:
+        return False
+    # The count on a first page may be that of the page alone.
+    return position.tally.pages > 1 or not position.expects_rows(step)
+
+
+def _disagreements(page: ResultPage) -> Iterator[Observation]:
+    for key, found in page.agreement.items():
+        if found.contrary:
+            column, value = found.contrary
+            yield Observation(Sign.ROW_DISAGREES, f"'{column}' is '{value[:_LONGEST_QUOTE]}'", key)
+
+
+def _keeps_query(page: ResultPage, first: ResultPage) -> bool:
+    """Return whether a section's request has the query, or its rows answer it no worse."""
+    submission = first.submission
+    if not submission.constraints or carries(page.requests, submission.sent_values):
+        return True
+    visible = [key for key, found in first.agreement.items() if found.is_mostly]
+    return all(page.agreement[key].is_mostly for key in visible)
+
+
+def _unread_section(
+    step: SectionStep, page: ResultPage | None, openings: list[list[RecordId]]
+) -> Sign | None:
+    """Return why a section that was passed over may have had records, or None if it had none."""
+    if not page:
+        return Sign.SECTION_UNOPENED
+    if not page.rows:
+        return Sign.SECTION_IS_OTHER_LIST if step.count or step.must_have_records else None
+    if page.ids in openings:
+        return Sign.SECTION_UNOPENED if step.count else None
+    return Sign.SECTION_IS_OTHER_LIST

@@ -4,21 +4,26 @@ import logging
 import shlex
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Self
 
+from deepwell.digests import digest
 from deepwell.errors import DeepwellError, IncompleteError, QueryRejectedError, UsageError
 from deepwell.fetching.client import Web, using
 from deepwell.records import AskedQuery, Record
-from deepwell.sites.completeness.findings import END, Finding, contradicted
 from deepwell.sites.engine.asked_query import asked_query
 from deepwell.sites.engine.batch import each_option
-from deepwell.sites.engine.journal import CheckpointLog, QueryProgress
+from deepwell.sites.engine.buffer import RecordBuffer
+from deepwell.sites.engine.journal import Checkpoint, Journal, QueryName, QueryProgress
 from deepwell.sites.engine.run import QueryRun
 from deepwell.sites.engine.split import SplitRun
-from deepwell.sites.evidence.verdict import Verdict, problems
-from deepwell.sites.result_page import Checkpoint, Row
+from deepwell.sites.evidence.facts import Judged, Observation, Sign
+from deepwell.sites.evidence.judge import judge
+from deepwell.sites.evidence.summary import Evidence
+from deepwell.sites.evidence.verdict import Finding, Verdict, problems
+from deepwell.sites.options import RunOptions
 from deepwell.sites.routes.details import merged_names
+from deepwell.sites.routes.model import Row
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.binding import UnknownKeyError
@@ -36,9 +41,7 @@ class QueryJob:
     """What every query asks."""
     rows: Sequence[Sequence[Term]] | None = None
     each: str | None = None
-    limit: int | None = None
-    learns: bool = True
-    """Whether to find out if the site can do without the browser next time."""
+    options: RunOptions = field(default_factory=RunOptions)
 
     @property
     def is_many(self) -> bool:
@@ -60,11 +63,9 @@ class Results(Iterator[Record]):
     """
 
     def __init__(
-        self, job: QueryJob, web: Web | None = None, journal: CheckpointLog | None = None
+        self, job: QueryJob, web: Web | None = None, journal: Journal | None = None
     ) -> None:
-        self.site = ((journal and journal.site) or job.site).but(
-            address=job.site.address, raw=job.site.raw
-        )
+        self.site = ((journal and journal.site) or job.site).but(address=job.site.address)
         """What has been learned of the site so far, ready to save."""
         self.conditions: list[ActiveCondition] = []
         self.total: int | None = None
@@ -72,24 +73,27 @@ class Results(Iterator[Record]):
         self.count = 0
         self.queries = 1
         self.queries_done = 0
-        self._begun: list[tuple[Sequence[Term], str | None]] = []
         self.complete = False
         self.limited = False
         """Whether the caller's limit ended the run."""
         self.on_progress: Callable[[Results], None] = lambda _: None
-        self._ended = False
-        self._findings: list[Finding] = []
-        self._running: QueryRun | SplitRun | None = None
         self.job = job
         self.web = web
-        self._log = journal
+        self._journal = journal
+        self._begun: list[tuple[Sequence[Term], str | None]] = []
+        self._evidence = Evidence()
+        """The findings on the queries that have ended, and any failure of the job."""
+        self._running: QueryRun | SplitRun | None = None
+        self._has_ended = False
+        """Whether every query has run to its end."""
+        self._is_used_up = False
         self._records = self._guarded(web)
 
     @property
     def columns(self) -> list[str]:
         """Return the keys of every record, or none until a wrapper is known."""
         wrapper, detail = self.site.wrapper, self.site.detail
-        if not wrapper or self.site.raw:
+        if not wrapper or self.job.options.raw:
             return []
         merged = merged_names(wrapper, detail).values() if detail else ()
         own = ["_query"] if self.job.is_many else []
@@ -99,7 +103,7 @@ class Results(Iterator[Record]):
     def date_columns(self) -> list[str]:
         """Return the keys whose fields are typed as dates."""
         wrapper, detail = self.site.wrapper, self.site.detail
-        if not wrapper or self.site.raw:
+        if not wrapper or self.job.options.raw:
             return []
         merged = [merged_names(wrapper, detail)[n] for n in detail.date_fields] if detail else []
         return [*wrapper.date_fields, *merged]
@@ -120,8 +124,8 @@ class Results(Iterator[Record]):
         return problems(self.findings(), accept_unproven=self.site.accept_unproven)
 
     def findings(self) -> list[Finding]:
-        """Return the evidence so far, a finding at a time."""
-        return [*self._findings, *(self._running.findings(ended=False) if self._running else ())]
+        """Return the judge's findings so far."""
+        return [*judge(self._evidence), *(self._running.findings() if self._running else ())]
 
     def settle_conditions(self) -> None:
         """Send any control query that the records so far call for, without reading on."""
@@ -131,32 +135,33 @@ class Results(Iterator[Record]):
     @property
     def holds_tab(self) -> bool:
         """Return whether a browser tab stays open between two records."""
-        return bool(
-            self._running
-            and (isinstance(self._running, SplitRun) or self._running.driver.holds_tab)
-        )
+        return bool(self._running and self._running.holds_tab)
 
     @property
     def can_resume(self) -> bool:
-        return bool(self._log and self._log.has_work and not self._ended)
+        """Return whether the resume file would spare requests: to go on, or to mend a batch."""
+        has_more = not self._has_ended or (self.job.is_many and not self.complete)
+        return bool(self._journal and self._journal.has_work and has_more)
 
     def forget_progress(self) -> None:
         """Remove the resume file, once the records are safely stored."""
-        if self._log:
-            self._log.discard()
+        if self._journal:
+            self._journal.discard()
+
+    def __iter__(self) -> Iterator[Record]:
+        if self._is_used_up and self.count:
+            raise UsageError(
+                "These results have been read, and are not fetched twice. Keep them in a list "
+                "with `records = results.all()`, or call `query` again."
+            )
+        return self._records
 
     def __next__(self) -> Record:
         return next(self._records)
 
     def all(self) -> list[Record]:
         """Return every record. If they are short or suspect, the error's `records` has them."""
-        records: list[Record] = []
-        try:
-            records.extend(self)
-        except IncompleteError as error:
-            error.records = records
-            raise
-        return records
+        return list(self)
 
     def close(self) -> None:
         self._records.close()
@@ -167,116 +172,139 @@ class Results(Iterator[Record]):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _guarded(self, given: Web | None) -> Generator[Record, None, None]:
+    def _guarded(self, web: Web | None) -> Generator[Record, None, None]:
+        """Yield the records, and raise after the last if they are not shown to be complete."""
+        given = RecordBuffer()
         try:
-            with using(given) as web, closing(self._run(web)) as records:
+            with closing(self._up_to_limit(web)) as records:
                 for record in records:
-                    self.count += 1
+                    given.append(record)
                     yield record
-                    if self.count == self.job.limit:
-                        self.limited = True
-                        self.settle_conditions()
-                        break
         except DeepwellError as error:
-            self._findings.append(contradicted("whole", END, str(error)))
+            self._evidence.add(Observation(Sign.FAILED, str(error)))
             if not self.count:
                 raise
-            raise IncompleteError(self.problems) from error
-        self._ended = True
+            raise IncompleteError(self.problems, given.stored()) from error
+        finally:
+            self._is_used_up = True
+        self._has_ended = True
         if self.problems:
-            raise IncompleteError(self.problems)
+            raise IncompleteError(self.problems, given.stored())
         self.complete = True
+
+    def _up_to_limit(self, given: Web | None) -> Generator[Record, None, None]:
+        with using(given) as web, closing(self._run(web)) as records:
+            for record in records:
+                self.count += 1
+                yield record
+                if self.count == self.job.options.limit:
+                    self.limited = True
+                    self.settle_conditions()
+                    return
 
     def _run(self, web: Web) -> Generator[Record, None, None]:
         job = self.job
         queries = job.queries(self.site, web)
         self.queries = len(queries)
         for number, terms in enumerate(queries):
-            name = shlex.join(map(str, terms))
-            self._begun.append((terms, name if job.is_many else None))
-            for record in self._query(number, terms, web, f"{name}: " * job.is_many):
-                yield record | {"_query": name} if job.is_many else record
+            label = shlex.join(map(str, terms)) if job.is_many else None
+            self._begun.append((terms, label))
+            with closing(self._query(number, terms, label, web)) as records:
+                for record in records:
+                    yield record if label is None else record | {"_query": label}
             self.queries_done += 1
             self.on_progress(self)
 
-    def _query(self, number: int, terms: Sequence[Term], web: Web, prefix: str) -> Iterator[Record]:
-        journal, job = self._log, self.job
-        earlier = journal.queries.get(number) if journal else None
-        if journal and earlier and earlier.findings is not None:
-            yield from _stored(journal, earlier)
-            self._keep(earlier.findings)
-            return
-        # A profile is held against later runs, not against this run's other queries.
-        site = self.site if earlier else self.site.but(profile=job.site.profile)
-        run = self._running = (
-            SplitRun(site, terms, web)
-            if site.split
-            else QueryRun(site, terms, web, check_replay=job.learns and not number, limit=job.limit)
+    def _query(
+        self, number: int, terms: Sequence[Term], label: str | None, web: Web
+    ) -> Generator[Record, None, None]:
+        journal, name = self._journal, digest(label)
+        key = journal.name_of(number, name) if journal else name
+        earlier = journal.progress(key) if journal else None
+        if earlier and earlier.findings is not None:
+            if not problems(earlier.findings, accept_unproven=self.site.accept_unproven):
+                yield from self._stored(earlier)
+                self._evidence.add(*map(Judged, earlier.findings))
+                return
+            earlier = None  # A query that failed is asked anew.
+        run = self._running = self._new_run(
+            terms, web, is_first=not number, is_resumed=bool(earlier)
         )
         try:
-            if journal and earlier:
-                yield from _resumed(run, journal, earlier, number)
-            yield from self._follow(run, number)
-            findings = run.findings()
+            yield from self._resumed(run, key, earlier)
+            yield from self._follow(run, key)
         except (UsageError, QueryRejectedError) as error:
             # One query's own fault does not stop the others.
-            if not job.is_many or isinstance(error, UnknownKeyError):
+            if label is None or isinstance(error, UnknownKeyError):
                 raise
-            findings = [contradicted("asked", END, str(error))]
+            run.evidence.add(Observation(Sign.REFUSED, str(error)))
         finally:
             self._adopt(run)
             run.close()
+        findings = [_labelled(finding, label) for finding in run.findings()]
         self._running = None
-        findings = [
-            each.model_copy(update={"message": prefix * (each.status != "shown") + each.message})
-            for each in findings
-        ]
-        self._keep(findings)
+        self._evidence.add(*map(Judged, findings))
         if journal:
-            journal.done(number, findings)
+            journal.done(key, findings)
 
-    def _keep(self, findings: list[Finding]) -> None:
-        """Add a query's findings. Of those in its favour, a batch keeps one for each claim."""
-        known = {each.claim for each in self._findings if each.status == "shown"}
-        self._findings += [f for f in findings if f.status != "shown" or f.claim not in known]
+    def _new_run(
+        self, terms: Sequence[Term], web: Web, *, is_first: bool, is_resumed: bool
+    ) -> QueryRun | SplitRun:
+        # A profile is held against later runs, not against this run's other queries.
+        site = self.site if is_resumed else self.site.but(profile=self.job.site.profile)
+        options = replace(self.job.options, learns=self.job.options.learns and is_first)
+        return (SplitRun if site.split else QueryRun)(site, terms, web, options)
+
+    def _stored_pages(self, progress: QueryProgress) -> Iterator[list[Row]]:
+        assert self._journal
+        wrapper = None if self.job.options.raw else self.site.wrapper
+        return self._journal.pages(progress, wrapper.field_names if wrapper else ())
+
+    def _stored(self, progress: QueryProgress) -> Iterator[Record]:
+        return (row.record for rows in self._stored_pages(progress) for row in rows)
+
+    def _resumed(
+        self, run: QueryRun | SplitRun, key: QueryName, earlier: QueryProgress | None
+    ) -> Iterator[Record]:
+        """Yield the records that an earlier run gave, if this one can go on after them."""
+        if not self._journal:
+            return
+        if (
+            earlier
+            and earlier.checkpoint
+            and run.resume(earlier.checkpoint, self._stored_pages(earlier))
+        ):
+            self._journal.begin(key, is_resumed=True)
+            yield from self._stored(earlier)
+            return
+        if earlier:
+            log.info("Starting the query again, since its pages cannot be shown to be unchanged.")
+        self._journal.begin(key, is_resumed=False)
 
     def _adopt(self, run: QueryRun | SplitRun) -> None:
-        self.conditions = run.conditions
-        learned = run.site
-        self.site = learned.but(profile=learned.profile or self.site.profile)
+        self.conditions = run.conditions or self.conditions
+        self.site = run.site.but(profile=run.site.profile or self.site.profile)
 
-    def _follow(self, run: QueryRun | SplitRun, number: int) -> Iterator[Record]:
-        page: list[Row] = []
+    def _follow(self, run: QueryRun | SplitRun, key: QueryName) -> Iterator[Record]:
+        """Yield a run's records, and store each page in the journal."""
+        rows: list[Row] = []
         with closing(run.events()) as events:
             for event in events:
-                if not page or isinstance(event, Checkpoint):
+                if not rows or isinstance(event, Checkpoint):
                     self._adopt(run)
-                if not page:
-                    self.total = None if self.job.is_many else run.evidence.counts.stated.total
+                    self.total = None if self.job.is_many else run.evidence.tally.stated.total
                     self.on_progress(self)
                 if isinstance(event, Row):
-                    page.append(event)
+                    rows.append(event)
                     yield event.record
                     continue
-                if self._log:
-                    self._log.page(number, self.site, page, event)
-                page = []
-                self.on_progress(self)
+                if self._journal:
+                    self._journal.add_page(key, self.site, rows, event)
+                rows = []
 
 
-def _resumed(
-    run: QueryRun | SplitRun, journal: CheckpointLog, earlier: QueryProgress, number: int
-) -> Iterator[Record]:
-    assert earlier.checkpoint
-    if isinstance(run, SplitRun):
-        run.resume(earlier.checkpoint, journal.replay(earlier))
-    elif not run.resume(earlier.checkpoint, journal.replay(earlier)):
-        log.info("Starting the query again, since its pages cannot be shown to be unchanged.")
-        journal.restart(number)
-        return
-    yield from _stored(journal, earlier)
-
-
-def _stored(journal: CheckpointLog, progress: QueryProgress) -> Iterator[Record]:
-    # Version 0.1.0 did not keep a record's page.
-    return (row.record | {"_page": row.record.get("_page")} for row in journal.replay(progress))
+def _labelled(finding: Finding, label: str | None) -> Finding:
+    """Return a finding against one query of a batch with that query's terms before it."""
+    if label is None or finding.status == "shown":
+        return finding
+    return replace(finding, message=f"{label}: {finding.message}")

@@ -1,35 +1,33 @@
-"""Runs one query: gives its records, gathers the evidence, and settles what is left open."""
+"""Runs one query: gives its records, gathers the facts, and tests what they leave open."""
 
 import time
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import islice
+from dataclasses import replace
 
-from deepwell.credentials import unmask, without_tokens
+from deepwell.credentials import without_tokens
 from deepwell.fetching.client import Web
-from deepwell.records import Record, with_source
-from deepwell.sites.completeness.evidence import Evidence
-from deepwell.sites.completeness.findings import (
-    CAP,
-    MOVED,
-    SHORT,
-    Finding,
-    condition_topic,
-    shown,
-)
-from deepwell.sites.drivers.site_driver import SiteDriver
+from deepwell.records import Record, fields_of, with_source
+from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.checks.cap import CapCheck
-from deepwell.sites.engine.checks.later_pages import LaterPages
-from deepwell.sites.engine.checks.rereading import first_page_again, read_again
-from deepwell.sites.engine.checks.runner import ControlAnswer, Controls
-from deepwell.sites.engine.journal import checkpoint_of, evidence_at, starts_with
-from deepwell.sites.engine.loop import read_pages
+from deepwell.sites.engine.checks.control_queries import ControlQueries
+from deepwell.sites.engine.checks.later_pages import LaterPagesCheck, suspicions
+from deepwell.sites.engine.checks.list_end import by_covering_queries, by_longer_page
+from deepwell.sites.engine.checks.movement import compare_first_page, read_again
+from deepwell.sites.engine.journal import Checkpoint
+from deepwell.sites.engine.resuming import resume_answer
 from deepwell.sites.engine.start import QueryStart
-from deepwell.sites.evidence.verdict import judge, may_have_moved
-from deepwell.sites.identity.record_id import RecordKeys, RecordSet
-from deepwell.sites.learning.learn_site import learn_site
-from deepwell.sites.result_page import Checkpoint, Driver, End, ResultPage, Row
+from deepwell.sites.evidence.facts import Fact, Observation, RecordsAdded, Sign
+from deepwell.sites.evidence.judge import judge
+from deepwell.sites.evidence.summary import Evidence
+from deepwell.sites.evidence.verdict import Finding, Topic, has_doubt
+from deepwell.sites.learning.learn_site import SiteLearner
+from deepwell.sites.options import RunOptions
+from deepwell.sites.repair.drift import detail_drift
+from deepwell.sites.routes.details import DETAIL_SAMPLES, DetailReader
+from deepwell.sites.routes.model import ResultPage, Row
+from deepwell.sites.routes.reading.list_reader import capture_of
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.syntax import Term
@@ -40,12 +38,19 @@ Events = Generator[Row | Checkpoint, None, None]
 _LONG_RUN_SECONDS = 30
 # Enough to pick a word or an option that narrows the query.
 _RECORDS_KEPT = 50
+_IGNORED_CONDITION = (
+    Sign.SAME_AS_BEFORE,
+    Sign.SAME_FOR_NONSENSE,
+    Sign.SAME_WITHOUT_AND_COLUMN_DISAGREES,
+    Sign.SAME_FOR_ANY_VALUE,
+)
 
 
 class QueryRun:
     """One query, from its terms to its last record.
 
-    `is_part` leaves the question of a cap to the split that it is a part of.
+    `known` are facts that hold for it from the start. With `is_part`, the question of a cap is
+    left to the split that it is a part of.
     """
 
     def __init__(
@@ -53,164 +58,175 @@ class QueryRun:
         site: Site,
         terms: Sequence[Term],
         web: Web,
+        options: RunOptions,
+        known: Sequence[Fact] = (),
         *,
-        check_replay: bool = False,
         is_part: bool = False,
-        limit: int | None = None,
     ) -> None:
         self.terms = tuple(terms)
-        self.evidence = Evidence()
-        self.driver: Driver = SiteDriver(site, web, learns=check_replay, limit=limit)
-        self.controls = Controls(lambda: self.site, site.facts, web)
-        self._site, self._web = site, web
-        self._is_part, self._limit = is_part, limit
-        self._has_submitted = False
-        self._pages: Iterator[ResultPage] | None = None
-        self._first: ResultPage | None = None
-        self._later: LaterPages | None = None
-        self._is_abandoned = False
+        self.answer: Answer | None = None
+        self._saved, self._known, self._is_part = site, known, is_part
+        self._learner = SiteLearner(site, web, tries_all_keys=options.learns)
+        self._controls = ControlQueries(self._learner, web, raw=options.raw)
+        self._start = QueryStart(self._learner, self._controls, self.terms, web, options)
+        self._evidence_before_start = Evidence()
         self._latest: deque[Record] = deque(maxlen=_RECORDS_KEPT)
-        self._given = RecordSet()
+        self._detail_samples: list[Record] | None = []
+        """The first records' detail fields. None once they have been used."""
 
     @property
     def site(self) -> Site:
         """Return the site with all that the query has learned of it so far."""
-        return learn_site(self._site, self.driver.trace, self.controls.facts)
+        return self._learner.site
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.answer.evidence if self.answer else self._evidence_before_start
 
     @property
     def conditions(self) -> list[ActiveCondition]:
-        return self.driver.trace.conditions
+        return list(self.answer.first.submission.conditions) if self.answer else []
 
-    def findings(self, *, ended: bool = True) -> list[Finding]:
-        """Return the findings that stand. Unless the list has `ended`, its end is not judged."""
-        return judge(self.evidence, ended=ended and not self._is_abandoned)
+    @property
+    def holds_tab(self) -> bool:
+        return bool(self.answer and self.answer.routes.window.is_open)
+
+    def findings(self) -> list[Finding]:
+        return judge(self.evidence)
 
     def close(self) -> None:
-        self.driver.close()
+        if self.answer:
+            self.answer.close()
 
-    def resume(self, checkpoint: Checkpoint, given: Iterable[Row]) -> bool:
-        """Go on after a checkpoint. Return False if the pages read so far have changed."""
+    def _started(self) -> Answer:
+        if not self.answer:
+            self.answer = self._start.run()
+            self.answer.evidence.add(*self._known)
+        return self.answer
+
+    def resume(self, checkpoint: Checkpoint, pages: Iterable[list[Row]]) -> bool:
+        """Go on after a checkpoint. Return False if the `pages` read so far have changed."""
         if not checkpoint.url:
             return False
-        first = self._start()
-        checkpoint = checkpoint.model_copy(update={"url": unmask(checkpoint.url)})
-        total = isinstance(first, ResultPage) and first.evidence.total.total
-        is_same = isinstance(first, ResultPage) and starts_with(given, first.rows)
-        if is_same and total == checkpoint.tally.stated.total and self.driver.resume(checkpoint):
-            started, self.evidence = self.evidence, evidence_at(checkpoint)
-            self.evidence.conditions = started.conditions
-            self.evidence.add(started.findings.values())
-            self._pages, self._given.is_full = read_pages(self.driver, None, self.evidence), True
-            return True
-        self._pages = read_pages(self.driver, first, self.evidence)
-        return False
+        if not resume_answer(self._started(), checkpoint, self._noting_latest(pages)):
+            self._latest.clear()
+            return False
+        self._detail_samples = None
+        return True
+
+    def _noting_latest(self, pages: Iterable[list[Row]]) -> Iterator[list[Row]]:
+        for rows in pages:
+            self._latest.extend(fields_of(row.record) for row in rows)
+            yield rows
 
     def events(self) -> Events:
         with closing(self):
-            if not (pages := self._pages):
-                first = self._start()
-                pages = read_pages(self.driver, first, self.evidence)
-            started = time.monotonic()
-            # A list that the site gives for any query is not worth reading on.
-            topics = map(condition_topic, self.evidence.conditions)
-            self._is_abandoned = any(map(self.evidence.is_contradicted, topics))
-            yield from self._give(self.driver, islice(pages, 1) if self._is_abandoned else pages)
-        if self._first and self._later and not self._is_abandoned:
-            self._later.settle(self.evidence, ended=True)
-            yield from self._settle_movement(self._first, time.monotonic() - started)
-            self._settle_cap()
+            answer, started = self._started(), time.monotonic()
+            for event in self._give(answer):
+                yield event
+                # A list that the site gives for any query is not worth reading on.
+                if isinstance(event, Checkpoint) and answer.evidence.has(*_IGNORED_CONDITION):
+                    return
+        if answer.first.rows:
+            LaterPagesCheck(self._controls, answer).run()
+            yield from self._settle_movement(answer, time.monotonic() - started)
+            self._settle_end(answer)
+            self._settle_cap(answer)
 
-    def _start(self) -> ResultPage | End:
-        start = QueryStart(self.controls, self.terms, self._new_driver)
-        first = start.first_page()
-        if all(each.status != "contradicted" for each in start.findings.values()) or self._site.raw:
-            first = self.driver.shortcut(first)
-        self.evidence.conditions = {each.key: str(each) for each in self.driver.trace.constraints}
-        self.evidence.add(start.findings.values())
-        if isinstance(first, ResultPage):
-            self._first, self._later = (
-                first,
-                LaterPages(self.controls, self.terms, self.driver, first),
-            )
-            self._given = RecordSet(bounded=not self.driver.opening.has_sections)
-        return first
+    def _give(self, reading: Answer) -> Events:
+        """Yield the rows of each page of a reading, and then a checkpoint."""
+        evidence, is_again = self.evidence, reading is not self.answer
+        details = self._detail_reader(reading)
+        for page in reading.pages_until_failure() if is_again else reading.pages():
+            if is_again:
+                evidence.add(RecordsAdded(len(page.rows)))
+            else:
+                self._learner.see_page(page)
+                evidence.add(*suspicions(page, reading.first))
+            source = {"_page": without_tokens(page.url)}
+            for row in page.rows:
+                self._latest.append(row.record)
+                yield replace(row, record=self._record(row, page, details) | source)
+            self._use_detail_samples()
+            can_return = page.is_linked and not (is_again or reading.first.sections)
+            marks = [own.digest for own in capture_of(page).listed.ids] if can_return else []
+            yield Checkpoint(evidence, page.url if can_return else None, marks)
 
-    def _new_driver(self) -> Driver:
-        if self._has_submitted:
-            self.driver.close()
-            self._site = self.site.but(profile=self._site.profile)
-            self.driver = SiteDriver(self._site, self._web, limit=self._limit)
-        self._has_submitted = True
-        return self.driver
+    def _detail_reader(self, reading: Answer) -> DetailReader | None:
+        site = self.site
+        return DetailReader(site, reading.routes.window) if site.wrapper and site.detail else None
 
-    def _give(self, driver: Driver, pages: Iterable[ResultPage], *, again: bool = False) -> Events:
-        """Yield each page's rows and a checkpoint, less those of earlier sections and readings."""
-        evidence, section = self.evidence, None
-        pending: list[RecordKeys] = []
-        for page in pages:
-            if page.evidence.section != section:
-                self._given.update(pending)
-                pending, section = [], page.evidence.section
-            is_unique = not (again or driver.opening.has_sections)
-            blanks = dict.fromkeys(evidence.suppressed_fields)
-            cited = {"_page": without_tokens(page.url)}
-            if self._later and not again:
-                self._later.watch(page, evidence.counts.pages)
-            for index, (row, keys) in enumerate(zip(page.rows, page.keys, strict=True)):
-                if is_unique or not self._given.has_equal(keys):
-                    evidence.distinct += 1
-                    self._latest.append(row.record)
-                    fields = row.record | driver.details(index) | blanks
-                    record = with_source(fields, self._site.url, page.fetched_at) | cited
-                    yield Row(record, row.identity)
-            # Equal records within one section are all kept, so its keys count only after it.
-            (self._given.update if is_unique else pending.extend)(page.keys)
-            evidence.add(driver.detail_findings())
-            digests = [fingerprint.digest for fingerprint in page.fingerprints]
-            url = page.url if page.is_linked and is_unique else None
-            yield checkpoint_of(evidence, url=url, marks=digests)
-        self._given.update(pending)
+    def _record(self, row: Row, page: ResultPage, details: DetailReader | None) -> Record:
+        """Return a row's record as it is given out, with its details and the time of reading."""
+        fields = row.record
+        if details:
+            capture = capture_of(page)
+            detail = details.read(capture.document, capture.listed, row.index)
+            self.evidence.add(*detail.facts)
+            fields = fields | detail.fields
+            if self._detail_samples is not None and len(self._detail_samples) < DETAIL_SAMPLES:
+                self._detail_samples.append(detail.texts)
+        fields = fields | dict.fromkeys(self.evidence.shifted_fields)
+        return with_source(fields, self._saved.url, page.fetched_at)
+
+    def _use_detail_samples(self) -> None:
+        """Compare the first page's detail fields with the profile's, or have it keep them."""
+        samples, self._detail_samples = self._detail_samples, None
+        if not samples:
+            return
+        profile = self.site.profile
+        if not profile or tuple(map(str, self.terms)) != profile.query:
+            return
+        changes = detail_drift(profile, samples)
+        self.evidence.add(*(Observation(Sign.DRIFT, key=change) for change in changes))
+        self._learner.see_details(samples)
 
     def settle_conditions(self, *, may_go_on: bool = False) -> None:
         """Send control queries for the conditions that the pages so far have left open.
 
         If the run `may_go_on`, none is sent while the site's session holds its search.
         """
-        if self._later and not (may_go_on and self.driver.opening.needs_session):
-            self._later.settle(self.evidence, ended=False)
+        answer = self.answer
+        if answer and answer.first.rows and not (may_go_on and answer.first.opening.needs_session):
+            LaterPagesCheck(self._controls, answer).run()
 
-    def _settle_movement(self, first: ResultPage, seconds: float) -> Events:
+    def _settle_movement(self, answer: Answer, seconds: float) -> Events:
         """Check that the list held still, and yield the records that slipped if it did not."""
-        evidence, counts = self.evidence, self.evidence.counts
-        # A count that is short because the list lapsed is mended in the same way.
-        if self._is_contradicted(MOVED, *[SHORT] * (MOVED in evidence.findings)):
+        evidence, tally = answer.evidence, answer.evidence.tally
+        if has_doubt(self.findings(), "doubtful end") and (
+            fact := by_longer_page(self._controls, answer)
+        ):
+            evidence.add(fact)
+        # If a page came back empty in mid-run, the count is short. Read the list again then too.
+        has_lapsed = has_doubt(self.findings(), "doubtful end")
+        if self._is_contradicted(but_for=("moved", "short") if has_lapsed else ("moved",)):
             return
         # In a long run, one record may go and another come while the total stays the same.
-        is_steady = counts.pages > 1 and counts.confirmed and counts.records == counts.latest_total
-        is_open = may_have_moved(evidence) or (is_steady and seconds >= _LONG_RUN_SECONDS)
-        if is_open and MOVED not in evidence.findings:
-            evidence.add(filter(None, [first_page_again(self.controls, self.terms, first)]))
-        has_moved = any(each.topic == MOVED and each.status != "shown" for each in self.findings())
-        if has_moved and not (self._given.is_full or evidence.earlier_sections):
-            yield from read_again(self.controls, self.terms, evidence, self._give_again)
+        is_steady = tally.pages > 1 and tally.confirmed and tally.has_steady_total
+        is_open = evidence.may_have_moved or (is_steady and seconds >= _LONG_RUN_SECONDS)
+        if is_open and (sign := compare_first_page(self._controls, self.terms, answer.first)):
+            evidence.add(Observation(sign))
+        can_read_again = not answer.seen.is_full and len(evidence.tallies) == 1
+        if can_read_again and has_doubt(self.findings(), "moved", "doubtful end"):
+            yield from read_again(self._controls, answer, self._give)
 
-    def _give_again(self, answer: ControlAnswer) -> Events:
-        return self._give(answer.driver, answer.pages(), again=True)
+    def _settle_end(self, answer: Answer) -> None:
+        is_open = has_doubt(self.findings(), "doubtful end") and not self._is_contradicted()
+        if is_open and (fact := by_covering_queries(self._controls, answer)):
+            answer.evidence.add(fact)
 
-    def _settle_cap(self) -> None:
-        evidence, controls, counts = self.evidence, self.controls, self.evidence.cap_candidate
+    def _settle_cap(self, answer: Answer) -> None:
+        evidence = answer.evidence
         if self._is_contradicted():
             return
-        if self._is_part:
-            evidence.add([shown("whole", CAP, "each part is below the site's cap")])
-        elif counts.may_be_cap:
-            constraints, words = self.driver.trace.constraints, self.driver.related_words()
-            check = CapCheck(controls, counts, self._given, spans_sections=not counts.pages)
-            found = check.settle(self.terms, constraints, words, self._latest)
-            evidence.add(filter(None, [found]))
-        controls.remember_count(evidence.counts.records, filtered=bool(evidence.conditions))
+        is_open = not self._is_part and evidence.cap_candidate.may_be_cap
+        if is_open and (fact := CapCheck(self._controls, answer, self._latest).run()):
+            evidence.add(fact)
+        self._controls.remember_count(evidence.tally.records, filtered=bool(evidence.conditions))
 
-    def _is_contradicted(self, *but_for: str) -> bool:
+    def _is_contradicted(self, but_for: Sequence[Topic] = ()) -> bool:
         """Return whether anything but these topics shows the list to be wrong or short."""
-        standing = (each for each in self.findings() if each.claim != "read")
-        return any(each.status == "contradicted" and each.topic not in but_for for each in standing)
+        return any(
+            found.status == "contradicted" and found.claim != "read" and found.topic not in but_for
+            for found in self.findings()
+        )

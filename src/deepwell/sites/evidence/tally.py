@@ -1,21 +1,49 @@
 """Counts the records that were read, and compares them with the site's own total."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from pydantic import BaseModel
-
 from deepwell.language import counting
-from deepwell.sites.routes.reading.totals import ReportedTotal
 
-PAST_A_CAP = "If the site caps its results, add --split KEY with a date, number or option key."
 _ROUGH_MARGIN = 0.1
-# A total may grow by this share, and two more records, while the pages are read.
-_MOST_GROWTH = 0.1
+# A list may change by this share, and two more records, while the pages are read.
+MOST_CHANGE = 0.1
 _SMALLEST_CAP = 5
 _SMALLEST_USUAL_CAP = 20
 _LEAST_CAP_WITHIN_A_PAGE = 50
+
+
+@dataclass(frozen=True)
+class ReportedTotal:
+    """The total, page count and cap notice that a page states."""
+
+    totals: tuple[int, ...] = ()
+    """The numbers that could be the total, the likeliest first."""
+    rough: bool = False
+    """Whether the site says "about"."""
+    pages: int | None = None
+    cap_notice: str | None = None
+    first: int | None = None
+    last: int | None = None
+    """The numbers of the page's first and last record, as in "21-40 of 95"."""
+    hint: int | None = None
+    """A bare count such as "95 firms", which may be of something else."""
+    smaller: int | None = None
+    """A plain total that is below the number of records on the page."""
+    wording: str = field(default="", compare=False)
+    """The total's line without its numbers."""
+    limits: tuple[int, ...] = ()
+    """The numbers in what the form's page says about a cap."""
+
+    @property
+    def total(self) -> int | None:
+        return self.totals[0] if self.totals else None
+
+    @property
+    def exact(self) -> int | None:
+        """Return the total, unless it is an estimate."""
+        return None if self.rough else self.total
 
 
 @dataclass(frozen=True)
@@ -28,12 +56,16 @@ class Repeats:
     `extra` ones did too, and make the page longer by their number."""
 
 
-class Counts(BaseModel):
-    """The records and pages read so far, and what the site says of their number."""
+@dataclass
+class Tally:
+    """The records and pages read so far, and what the site says of their number.
+
+    The field names are keys of the resume file.
+    """
 
     records: int = 0
     pages: int = 0
-    stated: ReportedTotal = ReportedTotal()
+    stated: ReportedTotal = field(default_factory=ReportedTotal)
     """As on the first page, unless that gave an estimate."""
     latest_total: int | None = None
     repeats: int = 0
@@ -53,28 +85,41 @@ class Counts(BaseModel):
         self, stated: ReportedTotal, records: int, repeats: Repeats, *, appends: bool = False
     ) -> None:
         """Count the next page's new and repeated records, and take in the total that it states."""
-        # An estimate gets better from page to page, and may end as a count.
-        is_better = self.stated.rough and stated.totals
-        first = stated if is_better or not self.pages else self.stated
-        if self.pages == 1 and self.confirmed:
-            # More came, so the number was that of the first page alone.
-            first = ReportedTotal(pages=first.pages, cap_notice=first.cap_notice)
-        earlier = self.stated.cap_notice
-        # That there are more is no news on a page that has a next one.
-        is_passing = earlier and counting.MORE.search(earlier) and not re.search(r"\d", earlier)
-        notice = (None if is_passing else earlier) or stated.cap_notice
-        self.stated = replace(first, cap_notice=notice, first=None, last=None)
-        self.latest_total = stated.total
-        self.replaced_pages += bool(self.pages and not appends)
+        self._take_total(stated, records + repeats.count)
+        if self.pages and not appends:
+            self.replaced_pages += 1
         self.pages += 1
         self.records += records
         self.page_size = self.page_size or records
-        self.last_page_size = records + repeats.count
-        self.longer_pages += bool(repeats.count and repeats.place == "extra")
-        if repeats.count and repeats.place in ("edge", "scattered"):
+        if records or repeats.count:  # An empty page does not show that the list has ended.
+            self.last_page_size = records + repeats.count
+        if repeats.count:
+            self._take_repeats(repeats)
+
+    def _take_total(self, stated: ReportedTotal, shown: int) -> None:
+        # An estimate gets better from page to page, and may end as a count.
+        is_better = self.stated.rough and stated.totals
+        kept = stated if is_better or not self.pages else self.stated
+        is_restated = stated.total == self.stated.total and stated.total != shown
+        if self.pages == 1 and self.confirmed and not is_restated:
+            # More came, so the number was that of the first page alone.
+            kept = ReportedTotal(pages=kept.pages)
+        notice = self.stated.cap_notice
+        # That there are more is no news on a page that has a next one.
+        if notice and counting.MORE.search(notice) and not re.search(r"\d", notice):
+            notice = None
+        self.stated = replace(kept, cap_notice=notice or stated.cap_notice, first=None, last=None)
+        self.latest_total = stated.total
+
+    def _take_repeats(self, repeats: Repeats) -> None:
+        if repeats.place == "extra":
+            self.longer_pages += 1
+        elif repeats.place == "edge":
             self.repeats += repeats.count
-            self.overlapping_pages += repeats.place == "edge"
-            self.shuffled_pages += repeats.place == "scattered"
+            self.overlapping_pages += 1
+        elif repeats.place == "scattered":
+            self.repeats += repeats.count
+            self.shuffled_pages += 1
 
     @property
     def confirmed(self) -> bool:
@@ -84,7 +129,7 @@ class Counts(BaseModel):
     @property
     def matches_a_count(self) -> bool:
         """Return whether the count is the first or latest total, or one such as "95 firms"."""
-        latest = None if self.stated.rough or not self.stated.totals else self.latest_total
+        latest = None if self.stated.exact is None else self.latest_total
         return self.confirmed or self.records in (latest, self.stated.hint)
 
     @property
@@ -93,8 +138,20 @@ class Counts(BaseModel):
         stated = self.stated
         if stated.total is None:
             return bool(stated.pages and self.pages < stated.pages)
-        least = stated.total * (1 - _ROUGH_MARGIN * stated.rough)
+        least = stated.total * (1 - _ROUGH_MARGIN) if stated.rough else stated.total
         return not self.confirmed and self.records < least
+
+    @property
+    def ends_full(self) -> bool:
+        """Return whether the latest page, or the latest load of a growing list, was full."""
+        if self.replaced_pages:
+            return self.last_page_size >= self.page_size
+        return self.page_size > 0 and self.records % self.page_size == 0
+
+    @property
+    def _ends_short(self) -> bool:
+        """Return whether the last page is shorter than the first. Scrolling may just stall."""
+        return self.replaced_pages > 0 and not self.ends_full
 
     @property
     def is_usual_cap(self) -> bool:
@@ -102,17 +159,20 @@ class Counts(BaseModel):
         count = self.records
         if count in self.stated.limits:
             return True
-        near_round = count >= 99 and (count % 100 in (1, 99) or count & (count + 1) == 0)
-        is_round = count % 25 == 0 or (count >= 64 and count & (count - 1) == 0)
-        if not self.matches_a_count and self._ends_short:
-            is_round = near_round or count % 25 == 0
-        elif not self.matches_a_count:
-            is_round |= count % 10 == 0 or near_round
-        return count >= _SMALLEST_USUAL_CAP and is_round
+        if count < _SMALLEST_USUAL_CAP:
+            return False
+        is_power_of_two = count >= 64 and _is_power_of_two(count)
+        if self.matches_a_count:
+            return count % 25 == 0 or is_power_of_two
+        is_near_round = count >= 99 and (count % 100 in (1, 99) or _is_power_of_two(count + 1))
+        if self._ends_short:
+            return count % 25 == 0 or is_near_round
+        return count % 25 == 0 or count % 10 == 0 or is_near_round or is_power_of_two
 
     @property
     def needs_proof_of_no_cap(self) -> bool:
-        """Return whether the count is in doubt if no control query tells. Small caps fill pages."""
+        """Return whether the count stays unproven unless something shows that it is no cap."""
+        # A small cap is a whole number of pages.
         is_odd = self.records < _LEAST_CAP_WITHIN_A_PAGE and self._ends_short
         is_told = self.records in self.stated.limits
         return self.is_usual_cap and (is_told or not is_odd)
@@ -127,87 +187,72 @@ class Counts(BaseModel):
         return self.is_usual_cap or (count >= _SMALLEST_CAP and is_open)
 
     @property
-    def _ends_short(self) -> bool:
-        """Return whether the last page is shorter than the first. Scrolling may just stall."""
-        return self.last_page_size < self.page_size and self.replaced_pages > 0
+    def is_short(self) -> bool:
+        """Return whether a list that ends here has fewer records than the site says."""
+        return self.expects_more or self.is_at_notice or self.is_below_hint
 
-    def ending(self) -> str:
-        """Return in a few words what shows that the list has ended."""
-        if self.matches_a_count:
-            return "the count matches the site's total"
-        if self.pages == self.stated.pages:
-            return f"page {self.pages} of {self.pages} was read"
-        return "the last page has no way on" if self.pages > 1 else "the only page has no way on"
+    @property
+    def is_below_hint(self) -> bool:
+        """Return whether it stops at a round number, short of a count such as "95 firms"."""
+        return self.records < (self.stated.hint or 0) and self.records % 5 == 0
 
-    def missing_records(self) -> str | None:
-        """Return why a list that ends here is short of what the site says, or None."""
-        stated, count = self.stated, self.records
-        if self.expects_more and stated.total is not None:
-            return f"The site states {stated.total:,} results but gave {count:,}. {PAST_A_CAP}"
-        if self.expects_more:
-            return f"The site states {stated.pages} pages but gave {self.pages}. {PAST_A_CAP}"
-        if self._is_at_notice():
-            return f'The site stopped at {count:,} results: "{stated.cap_notice}". {PAST_A_CAP}'
-        # A list that stops at a round number, short of a count such as "95 firms", was cut.
-        if stated.hint and count < stated.hint and count % 5 == 0:
-            return f"The page seems to count {stated.hint:,} but gave {count:,}. {PAST_A_CAP}"
-        return None
-
-    def _is_at_notice(self) -> bool:
+    @property
+    def is_at_notice(self) -> bool:
         """Return whether the list stops at a stated cap. Help text may name one on every page."""
         notice = self.stated.cap_notice
-        digits = re.sub(r"(?<=\d)[,. ](?=\d{3})", "", notice or "")
-        numbers = [int(word) for word in re.findall(r"\d{1,9}", digits)]
-        if notice and counting.WITHHELD.search(notice):
-            return True
-        if not notice or (self.confirmed and (self.records % 5 or " of " in notice)):
+        if not notice:
             return False
-        return (
-            not numbers
-            or self.records in numbers
-            or (not self.confirmed and self.records % 50 == 0)
-        )
+        if counting.WITHHELD.search(notice):
+            return True
+        if self.confirmed and (self.records % 5 or " of " in notice):
+            return False
+        digits = re.sub(r"(?<=\d)[,. ](?=\d{3})", "", notice)
+        numbers = [int(word) for word in re.findall(r"\d{1,9}", digits)]
+        if not numbers or self.records in numbers:
+            return True
+        return not self.confirmed and self.records % 50 == 0
 
-    def movement(self) -> str | None:
-        """Return why records may have slipped between pages, or None."""
-        total, latest = self.stated.total, self.latest_total
-        is_exact = total is not None and not self.stated.rough
-        if total and is_exact and latest is not None and latest < min(self.stated.totals):
-            return (
-                f"The site's total fell from {total:,} to {latest:,} during the run, so a record "
-                "may have slipped between two pages. Run it again."
-            )
+    @property
+    def has_steady_total(self) -> bool:
+        """Return whether the latest page states the same total as the first."""
+        return self.stated.total is not None and self.stated.total == self.latest_total
+
+    @property
+    def total_fell(self) -> bool:
+        latest = self.latest_total
+        return bool(self.stated.exact) and latest is not None and latest < min(self.stated.totals)
+
+    @property
+    def total_jumped(self) -> bool:
+        """Return whether a later page states a far larger total, as another list would."""
+        total, latest = self.stated.exact, self.latest_total
+        if not total or not latest or latest in self.stated.totals:
+            return False
+        return latest > total * (1 + MOST_CHANGE) + 2
+
+    @property
+    def order_shifts(self) -> bool:
+        """Return whether repeats between pages may have taken other records' places."""
+        # Once the list has grown, a new record may make up the first total for one that slipped.
+        has_grown = self.shuffled_pages and (self.latest_total or 0) > self.records
+        if self.matches_a_count and not has_grown:
+            return False
         # Some sites start every page with the record that ended the one before.
-        by_design = self.overlapping_pages + self.longer_pages == self.pages - 1 > 1
-        by_design &= not self.shuffled_pages
-        if self.matches_a_count or not (self.shuffled_pages or self.overlapping_pages) or by_design:
-            return None
-        stated = f"states {total:,} results and " if is_exact else ""
-        return (
-            f"The site {stated}gave {self.records:,} records with {self.repeats:,} repeats: its "
-            "order shifts between pages. Sort by a unique field or add --split KEY."
-        )
+        by_design = self.pages > 2 and self.overlapping_pages + self.longer_pages == self.pages - 1
+        return bool(self.shuffled_pages or (self.overlapping_pages and not by_design))
 
-    def total_jump(self) -> str | None:
-        """Return a message if a later page states a far larger total, as another list would."""
-        total, latest = self.stated.total, self.latest_total
-        if not total or not latest or self.stated.rough or latest in self.stated.totals:
-            return None
-        if latest <= total * (1 + _MOST_GROWTH) + 2:
-            return None
-        return (
-            f"The site's total jumped from {total:,} to {latest:,}, so its later pages do not "
-            "answer the query. Narrow the query to one page, or add --split KEY."
-        )
+    @property
+    def has_moved(self) -> bool:
+        return self.total_fell or self.order_shifts
 
-    def surplus(self) -> str | None:
-        """Return a message if more records were read than the site counts, or None."""
+    @property
+    def has_surplus(self) -> bool:
+        """Return whether more records were read than the site counts."""
         total = self.stated.total or self.stated.smaller
         if not total or self.stated.rough or self.records <= total:
-            return None
-        if self.matches_a_count or self.total_jump():
-            return None
-        return (
-            f"The site states {total:,} results but {self.records:,} records were read. "
-            "Open it in `deepwell studio`, and teach the wrapper to take results only."
-        )
+            return False
+        return not (self.matches_a_count or self.total_jumped)
+
+
+def _is_power_of_two(number: int) -> bool:
+    return number.bit_count() == 1

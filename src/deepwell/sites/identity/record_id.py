@@ -1,9 +1,9 @@
-"""Fingerprints of records, without the parts that depend on where and when they were seen."""
+"""The identity of a record: digests of it without what depends on where and when it was seen."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeGuard
+from typing import Literal, TypeGuard
 from urllib.parse import unquote_plus
 
 from deepwell.digests import digest
@@ -14,67 +14,182 @@ from deepwell.pages.tree import Node
 from deepwell.pages.urls import is_url
 from deepwell.records import Record
 
-_MOST_KEYS = 20_000
+Source = Literal["list", "object", "own page", "values"]
+"""What a record was read from: a row of a list, a JSON object, its own page, or its values."""
+
 _RANK = regex(r"[#(]?(\d{1,7})[.)]?")
 _CODE = regex(r"(?=\S*\d)(?!\d+[-/.]\d+[-/.]\d+$)(?:\S*[^\W\d]\S*|\d+(?:[-/]\d+)+|\d{5,})")
 _FEWEST_CODES = 4
 
 
 @dataclass(frozen=True)
-class Fingerprint:
-    """What tells one record of a list from another."""
+class RecordId:
+    """Digests that tell one record from another. Ids are equal if their rows look exactly alike.
+
+    The resume file stores the fields by name.
+    """
 
     digest: str
-    identifies: bool
-    """Whether it covers an id or a link, so that an equal one means the same record."""
-    link: str | None
-    text: str
-    rank: int | None = field(default=None, compare=False)
-    """The number that its row starts with, which may only count the rows."""
-    unranked: int = field(default=0, compare=False)
-    """A hash of its link and of its text after that number."""
+    """Of its values, its link and its text."""
+    source: Source = field(compare=False)
+    keys: tuple[str, ...] = field(compare=False)
+    """A record from the same kind of source that shares one of these is the same record. A number
+    that counts the rows may be a rank or an id, so such a row has one with it and one without."""
+    portable_keys: tuple[str, ...] = field(compare=False)
+    """The same for a record from another kind of source: its values, and its own address."""
+    identifies: bool = field(default=False, compare=False)
+    """Whether it covers an id or a link, so that an equal row on a later page is a repeat."""
+    text: str = field(default="", compare=False)
+    """Of its row's text."""
+    link: str = field(default="", compare=False)
+    """Of its row's first link; `link_path` is of that link without its query string."""
+    link_path: str = field(default="", compare=False)
+    heading: str = field(default="", compare=False)
+    """Of the values that its row does not show itself, such as its group's heading."""
+    aspects: tuple[str, ...] = field(default=(), compare=False)
+    """Its link alone and its text alone, where no other row of the page has the same. A snippet
+    changes with the query, and a link may change with the session."""
 
 
-class RecordKeys(NamedTuple):
-    """Hashes by which a record is known in another reading of the site."""
-
-    texts: tuple[int, ...]
-    """Of its text, and also without its number if the rows are numbered."""
-    parts: tuple[int, ...]
-    """Of its link alone and its text alone, where no other record of the page has the same. A
-    snippet changes with the query, and a link may change with the session."""
+def id_of_values(record: Record) -> RecordId:
+    """Return the id of a record of which only the values are known."""
+    values = _values_key(record, _ages_in(record))
+    return RecordId(values, "values", (values,), (values,), text=values)
 
 
-class RecordSet:
-    """The keys of records. Past a limit it takes no more, so that memory stays bounded."""
-
-    def __init__(self, keys: Iterable[RecordKeys] = (), *, bounded: bool = True) -> None:
-        self._texts: set[int] = set()
-        self._parts: set[int] = set()
-        self._bounded = bounded
-        self.is_full = False
-        """Whether there are records that it does not have."""
-        self.update(keys)
-
-    def update(self, keys: Iterable[RecordKeys]) -> None:
-        self.is_full |= self._bounded and len(self._texts) >= _MOST_KEYS
-        for each in () if self.is_full else keys:
-            self._texts.update(each.texts)
-            self._parts.update(each.parts)
-
-    def has_equal(self, keys: RecordKeys) -> bool:
-        """Return whether it has a record with the same text."""
-        return not self._texts.isdisjoint(keys.texts)
-
-    def has_like(self, keys: RecordKeys) -> bool:
-        """Return whether it has a record that is equal, or has the same link or the same text."""
-        return self.has_equal(keys) or not self._parts.isdisjoint(keys.parts)
+def id_of_own_page(record: Record, url: str) -> RecordId:
+    """Return the id of a record that was read from its own page."""
+    values = _values_key(record, _ages_in(record))
+    address = digest(own_part(url, ()))
+    return RecordId(values, "own page", (values,), (values, address), True, values)
 
 
-def parameters(url: str | None) -> list[str]:
+def id_of_object(item: object, record: Record, identifier: object) -> RecordId:
+    """Return the id of a record that was written from a JSON object, whose own id may be None."""
+    values = _values_key(record, _ages_in(record))
+    # An object may have a score or a rank, which another query changes.
+    key = digest([values, identifier])
+    return RecordId(digest(item), "object", (key,), (values,), identifier is not None, values)
+
+
+def ids_of_rows(
+    records: Sequence[Record],
+    spans: Sequence[Sequence[Node]],
+    key: Sequence[str],
+    url: str | None,
+    before: int = 0,
+) -> list[RecordId]:
+    """Return the id of each row of a page, which follows `before` other rows of its list."""
+    carried = set(_parameters(url))
+    rows = [_Row(record, span, carried) for record, span in zip(records, spans, strict=True)]
+    id_fields = [name for name in records[0] if _holds_ids(name, records)] if records else []
+    places = list(enumerate(rows, before + 1))
+    is_numbered = all(row.rank == place for place, row in places)
+    counters = set.intersection(*(row.counters(place) for place, row in places)) if rows else set()
+    links_differ = len({row.link for row in rows} - {None}) == len(rows)
+    texts_differ = len({row.text for row in rows}) == len(rows)
+    ids = []
+    for row, record in zip(rows, records, strict=True):
+        identifies = bool(row.link or key or any(record[name] for name in id_fields))
+        text, link = digest(row.text), digest(row.link) if row.link else ""
+        keys = [row.key(identifies)]
+        if counters:
+            keys.append(row.key(identifies, counters=counters))
+        if is_numbered:
+            keys.append(row.key(identifies, without_rank=True, counters=counters))
+        aspects = [link] if links_differ else []
+        if texts_differ:
+            aspects.append(text)
+        record_id = RecordId(
+            digest=digest([row.values, row.link, row.text]),
+            source="list",
+            keys=tuple(keys),
+            portable_keys=(_values_key(record, row.ages), *map(digest, row.addresses[:1])),
+            identifies=identifies,
+            text=text,
+            link=link,
+            link_path=digest(row.link.partition("?")[0]) if row.link else "",
+            heading=digest(row.heading) if row.heading else "",
+            aspects=tuple(aspects),
+        )
+        ids.append(record_id)
+    return ids
+
+
+class _Row:
+    """The text and links of one row. `carried` are the parameters of the list's address."""
+
+    def __init__(self, record: Record, span: Sequence[Node], carried: Collection[str]) -> None:
+        self.values = [own_part(v, carried) if is_link(v) else v for v in record.values()]
+        self.addresses = [value for value in self.values if is_link(value)]
+        # A wrapper may take few fields, so the rest of the row is what tells equal records apart.
+        self.text = _unspaced("".join(node.text for node in span))
+        anchors = (node.select_one("a[href]:not([href^='#'])") for node in span)
+        anchor = next(filter(None, anchors), None)
+        self.link = own_part(anchor.attr("href") or "", carried) if anchor else None
+        rank = _RANK.fullmatch(next(iter(span[0].stripped_strings), "")) if span else None
+        self.rank = int(rank[1]) if rank else None
+        self._rank_text = rank[0] if rank else ""
+        self._lasting_text, self.heading = self.text, ""
+        self.ages = _ages_in(record)
+        for value in self.values:
+            if not isinstance(value, str) or value in self.addresses:
+                continue
+            if value in self.ages:
+                self._lasting_text = self._lasting_text.replace(_unspaced(value), "")
+            elif _unspaced(value) not in self.text:
+                self.heading += f"{value}\n"
+
+    def counters(self, place: int) -> set[str]:
+        """Return the parameters of its links that hold its position, counted from 0 or 1."""
+        pairs = (pair.partition("=") for pair in _parameters(self.link))
+        return {name for name, _, value in pairs if value in (str(place), str(place - 1))}
+
+    def key(
+        self, identifies: bool, *, without_rank: bool = False, counters: Collection[str] = ()
+    ) -> str:
+        text = self._lasting_text
+        if without_rank:
+            text = text.removeprefix(self._rank_text)
+        links = [self.link or "", *self.addresses]
+        if counters:
+            links = [_without_parameters(link, counters) for link in links]
+        return digest([text, links, "" if identifies else self.heading])
+
+
+def _ages_in(record: Record) -> list[object]:
+    return [value for value in record.values() if is_age(value)]
+
+
+def _values_key(record: Record, ages: Collection[object]) -> str:
+    return digest([value for value in record.values() if value not in ages])
+
+
+def _unspaced(text: str) -> str:
+    return "".join(text.split())
+
+
+def _holds_ids(name: str, records: Sequence[Record]) -> bool:
+    """Return whether a field is named like an id, or holds codes that all differ."""
+    if queries.IDENTIFIER_FIELD.fullmatch(name):
+        return True
+    values = [record[name] for record in records]
+    are_codes = all(isinstance(value, str) and _CODE.fullmatch(value) for value in values)
+    return are_codes and len(set(values)) == len(values) >= _FEWEST_CODES
+
+
+def is_link(value: object) -> TypeGuard[str]:
+    return isinstance(value, str) and is_url(value)
+
+
+def _parameters(url: str | None) -> list[str]:
     """Return each `name=value` of an address."""
     query = (url or "").partition("#")[0].partition("?")[2]
     return [pair for pair in re.split("[&;]", unquote_plus(query)) if pair.partition("=")[2]]
+
+
+def _without_parameters(link: str, names: Collection[str]) -> str:
+    return own_part(link, [pair for pair in _parameters(link) if pair.partition("=")[0] in names])
 
 
 def own_part(link: str, carried: Collection[str]) -> str:
@@ -90,68 +205,3 @@ def own_part(link: str, carried: Collection[str]) -> str:
 def _leads_back(pair: str, carried: Collection[str]) -> bool:
     """Return whether a value is the list's address, as in `back=/list?q=mill&page=2`."""
     return any(part in carried for part in re.split("[?&]", pair.partition("=")[2]))
-
-
-def fingerprints_of(
-    records: Sequence[Record], spans: Sequence[Sequence[Node]], key: Sequence[str], url: str | None
-) -> list[Fingerprint]:
-    """Return the fingerprint of each of a page's records."""
-    carried = set(parameters(url))
-    names = [name for name in records[0] if _holds_ids(name, records)] if records else []
-    found = []
-    for record, nodes in zip(records, spans, strict=True):
-        # A wrapper may take few fields, so the rest of the row is what tells equal records apart.
-        links = (node.select_one("a[href]:not([href^='#'])") for node in nodes)
-        link = next(filter(None, links), None)
-        href = own_part(link.attr("href") or "", carried) if link else None
-        text = "".join("".join(node.text for node in nodes).split())
-        first = _RANK.fullmatch(next(iter(nodes[0].stripped_strings), "")) if nodes else None
-        values = [own_part(v, carried) if is_link(v) else v for v in record.values()]
-        found.append(
-            Fingerprint(
-                digest([values, href, text]),
-                bool(href or key or any(record[name] for name in names)),
-                href,
-                digest(text),
-                int(first[1]) if first else None,
-                hash((href, text[len(first[0]) :] if first else text)),
-            )
-        )
-    return found
-
-
-def _holds_ids(name: str, records: Sequence[Record]) -> bool:
-    """Return whether a field is named like an id, or holds codes that all differ."""
-    if queries.IDENTIFIER_FIELD.fullmatch(name):
-        return True
-    values = [record[name] for record in records]
-    are_codes = all(isinstance(value, str) and _CODE.fullmatch(value) for value in values)
-    return are_codes and len(set(values)) == len(values) >= _FEWEST_CODES
-
-
-def are_numbered(fingerprints: Sequence[Fingerprint], before: int) -> bool:
-    """Return whether the rows start with their positions in a list, after `before` others."""
-    return all(each.rank == at for at, each in enumerate(fingerprints, before + 1))
-
-
-def keys_of_records(
-    fingerprints: Sequence[Fingerprint], records: Sequence[Record], before: int
-) -> list[RecordKeys]:
-    """Return the keys of a page's records, which follow `before` others."""
-    links = [each.link for each in fingerprints]
-    are_own = None not in links and len(set(links)) == len(links)
-    texts_differ = len({each.text for each in fingerprints}) == len(fingerprints)
-    numbered = are_numbered(fingerprints, before)
-    keys = []
-    for each, record in zip(fingerprints, records, strict=True):
-        own = (each.link, each.text) if each.identifies else each.digest
-        texts = [hash(own), *[each.unranked] * (numbered and each.identifies)]
-        if not are_own and any(map(is_age, record.values())):
-            texts.append(hash(repr([value for value in record.values() if not is_age(value)])))
-        parts = (hash(each.link),) * are_own + (hash(each.text),) * texts_differ
-        keys.append(RecordKeys(tuple(texts), parts))
-    return keys
-
-
-def is_link(value: object) -> TypeGuard[str]:
-    return isinstance(value, str) and is_url(value)

@@ -1,17 +1,13 @@
 """Finds the request and the reply behind the list that a browser has drawn."""
 
-import logging
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from deepwell.errors import DeepwellError
-from deepwell.fetching.browser.network_log import Exchange
+from deepwell.fetching.browser.traffic import Exchange
+from deepwell.fetching.cookies import StorageState
 from deepwell.language.matching import match_key
 from deepwell.records import Record
-from deepwell.sites.completeness.evidence import Evidence
-from deepwell.sites.drivers.html_driver import HtmlDriver
-from deepwell.sites.result_page import End, ResultPage
 from deepwell.sites.routes.api.fragments import framed, frames_of
 from deepwell.sites.routes.api.layout_learning import LayoutLearner, Pair, learn_layout
 from deepwell.sites.routes.api.model import Api, NotShownError, Paging
@@ -19,13 +15,15 @@ from deepwell.sites.routes.api.paging import learn_paging, size_edits
 from deepwell.sites.routes.api.pointers import as_text, keys_of, leaves, nodes
 from deepwell.sites.routes.api.replies import BODY, Reply, names_total
 from deepwell.sites.routes.api.request_tree import Tree, first_of_batch, likeness, tree_of
+from deepwell.sites.routes.api.shapes import envelope_of, members_of
 from deepwell.sites.routes.api.stand_in_tab import tree_or_none
 from deepwell.sites.routes.api.tokens import TokenFinder
-from deepwell.sites.routes.reading.records import as_text as untyped
-from deepwell.sites.routes.reading.records import read
-from deepwell.sites.terms.syntax import Term
-
-log = logging.getLogger(__name__)
+from deepwell.sites.routes.model import ResultPage
+from deepwell.sites.routes.reading.list_reader import capture_of
+from deepwell.sites.routes.reading.opening import untyped_records
+from deepwell.sites.routes.reading.records import read, without_types
+from deepwell.sites.site import Site
+from deepwell.sites.terms.syntax import parse_query
 
 _FEWEST_PAIRS = 3
 _MOST_PAIRS = 60
@@ -42,54 +40,72 @@ class _Source:
     reply: Reply
     count: int
     frame: str | None = None
+    overlap: int = 0
+    """How many of its first objects' values the drawn records show."""
 
 
-@dataclass
 class Discovery:
-    """Learns an API from one query in the browser. It may turn the page to do so."""
+    """Learns an API from the pages of one query in the browser. It raises `NotShownError`."""
 
-    driver: HtmlDriver
-    terms: Sequence[Term]
-    first: ResultPage
-    held: list[ResultPage | End | DeepwellError] = field(default_factory=list)
-    """What the browser gave after the first page."""
-    drawn: list[Record] = field(default_factory=list)
-    """All the records that it drew, as text."""
-    learner: LayoutLearner | None = None
+    def __init__(
+        self, site: Site, first: ResultPage, state: StorageState, *, raw: bool = False
+    ) -> None:
+        self._site, self._first, self._raw = site, first, raw
+        self._submission = first.submission
+        self.document = capture_of(first).document
+        """That of the latest page."""
+        self.drawn = self._texts(first)
+        """All the records that the browser drew, as text."""
+        self.has_ended = False
+        self.learner: LayoutLearner | None = None
+        self._source = self._find_source()
+        self._request = tree_of(self._source.exchange.request)
+        cached = self.document.cache.values()
+        scripts = [reply for reply in cached if "script" in (reply.header("content-type") or "")]
+        self.tokens = TokenFinder(self.document.history, scripts, state)
+        terms = site.prepared(parse_query(self._submission.terms))
+        self.tokens.find(self._request, [term.value for term in terms])
+        self._query = tuple(map(str, terms))
+        self._totals = self._find_totals()
+        self._pages = 1
 
-    def run(self) -> Api:
-        """Return the API as far as this query shows it, or raise `NotShownError`."""
-        tab, site = self.driver.navigator.tab, self.driver.site
-        assert tab and site.wrapper
-        self.history = tab.network.history
-        self.drawn = self.driver.text_records()
-        source = self._source()
-        request = tree_of(source.exchange.request)
-        scripts = [
-            one
-            for one in tab.network.cache.values()
-            if "script" in (one.header("content-type") or "")
-        ]
-        state = self.driver.navigator.session.storage_state.model_copy(
-            update={"cookies": tab.storage_state().cookies}
-        )
-        self.tokens = TokenFinder(self.history, scripts, state)
-        self.tokens.find(request, [term.value for term in self.terms])
-        totals = self._totals()
-        paging = self._paging(source, request, totals)
-        earlier_count = len(self.earlier.items) if self.earlier and source.frame is None else 0
+    def _texts(self, page: ResultPage) -> list[Record]:
+        records = untyped_records(capture_of(page).listed, self._site).records
+        return [records[row.index] for row in page.rows]
+
+    @property
+    def needs_next_page(self) -> bool:
+        """Return whether the pages so far leave open how the site turns them."""
+        if self.has_ended or self._pages > _MOST_STEPS or self._later_request():
+            return False
+        # A reply with all the records needs no paging, but its count may be that of one page.
+        is_shown = self._totals or len(self.drawn) == self._source.count or self._pages > 1
+        return not (self._has_all() and is_shown)
+
+    def add_page(self, page: ResultPage) -> None:
+        self.document = capture_of(page).document
+        self.drawn += self._texts(page)
+        self._pages += 1
+
+    def api(self) -> Api:
+        """Return the API as far as this query shows it."""
+        source, paging = self._source, self._paging()
+        earlier = self.earlier.items if self.earlier and source.frame is None else []
+        items = [*source.reply.items, *earlier] if source.frame is None else []
         return Api(
-            request=self.template(request),
-            query=tuple(map(str, self.terms)),
+            request=self.template(self._request),
+            query=self._query,
             tokens=self.tokens.tokens,
             opens_page=bool(source.exchange.request.header("cookie")),
             records=source.reply.records,
             frame=source.frame,
             layout=self.learner.layout if self.learner else None,
-            totals=totals,
-            page_size=source.count if paging else max(source.count, earlier_count),
+            totals=self._totals,
+            envelope=envelope_of(source.reply),
+            members=members_of(items),
+            page_size=source.count if paging else max(source.count, len(earlier)),
             paging=paging,
-            wrapper=site.rules_digest(),
+            wrapper=self._site.rules_digest(),
             is_private=self.tokens.has_unknown_source,
         )
 
@@ -98,46 +114,53 @@ class Discovery:
         is_batch = "0" in keys_of(self.reply.records)[1:3]
         return self.tokens.abstracted(first_of_batch(request) if is_batch else request)
 
-    def _source(self) -> _Source:
-        is_asked = bool(self.driver.trace.constraints)
-        start = self.driver.submission.first_exchange * is_asked
+    def _find_source(self) -> _Source:
+        start = self._submission.first_exchange if self._submission.constraints else 0
         reason = "No reply to the search holds the records that the page shows."
-        for exchange in reversed(self.history[start:]):
-            is_data = (
-                exchange.response and exchange.response.status == 200 and not exchange.navigation
-            )
-            for source in self._sources_in(exchange) if is_data else ():
+        for exchange in reversed(self.document.history[start:]):
+            for source in self._sources_in(exchange):
                 self.reply = source.reply
                 self.earlier = self._earlier_reply(source, tree_of(exchange.request))
                 if source.frame is not None or self._learn_layout(source):
                     return source
-                if self.driver.site.raw and _overlap(source.reply.items, self.drawn, unique=True):
+                if self._raw and _overlap(source.reply.items, self.drawn, unique=True):
                     return source
                 reason = "Some field cannot be written from the reply's objects."
         raise NotShownError(reason)
 
-    def _sources_in(self, exchange: Exchange) -> Iterator[_Source]:
-        assert exchange.response
-        site, found = self.driver.site, []
-        for pointer, value in nodes(Reply(exchange.response, BODY).body, BODY):
-            reply = Reply(exchange.response, pointer)
+    def _sources_in(self, exchange: Exchange) -> list[_Source]:
+        """Return the places in a reply that may hold the drawn records, the likeliest first."""
+        response = exchange.response
+        if not response or response.status != 200 or exchange.navigation:
+            return []
+        sources = []
+        for pointer, value in nodes(Reply(response, BODY).body, BODY):
+            reply = Reply(response, pointer)
             if isinstance(value, list) and value and isinstance(value[0], dict | list):
                 if overlap := _overlap(value, self.drawn):
-                    found.append((overlap, _Source(exchange, reply, len(value))))
-            elif isinstance(value, str) and "</" in value and "/0/" not in pointer and not site.raw:
-                for frame in frames_of(self.driver.page) if not pointer[-1].isdigit() else ():
-                    records = framed(site, frame, value).records
-                    if records and records == self.drawn[: len(records)]:
-                        found.append(
-                            (len(records) * 100, _Source(exchange, reply, len(records), frame))
-                        )
-                        break
-        longest = sorted(found, key=lambda one: (-min(one[1].count, len(self.drawn)), -one[0]))
-        return (source for _, source in longest)
+                    sources.append(_Source(exchange, reply, len(value), overlap=overlap))
+            elif isinstance(value, str) and (fragment := self._fragment(exchange, reply)):
+                sources.append(fragment)
+
+        def rank(source: _Source) -> tuple[int, bool, int]:
+            return min(source.count, len(self.drawn)), source.frame is not None, source.overlap
+
+        return sorted(sources, key=rank, reverse=True)
+
+    def _fragment(self, exchange: Exchange, reply: Reply) -> _Source | None:
+        """Return a piece of HTML as a source, if it has the first of the drawn records."""
+        is_in_list = "/0/" in reply.records or reply.records[-1].isdigit()
+        if self._raw or is_in_list or "</" not in reply.items:
+            return None
+        for frame in frames_of(capture_of(self._first).listed):
+            records = framed(self._site, frame, reply.items).records
+            if records and records == self.drawn[: len(records)]:
+                return _Source(exchange, reply, len(records), frame)
+        return None
 
     def _earlier_reply(self, source: _Source, request: Tree) -> Reply | None:
         """Return the reply that the same endpoint gave as the page loaded, if it had records."""
-        for exchange in self.history[: self.driver.submission.first_exchange]:
+        for exchange in self.document.history[: self._submission.first_exchange]:
             tree = exchange is not source.exchange and tree_or_none(exchange.request)
             if tree and exchange.response and likeness(tree, request):
                 reply = Reply(exchange.response, source.reply.records)
@@ -147,69 +170,61 @@ class Discovery:
 
     def _learn_layout(self, source: _Source) -> bool:
         pairs: list[Pair] = list(zip(source.reply.items, self.drawn, strict=False))[:_MOST_PAIRS]
-        before, wrapper = self.driver.submission.before, self.driver.site.wrapper
-        unasked = read(before, untyped(wrapper)).records if before and wrapper else []
+        before, wrapper = self._submission.before, self._site.wrapper
+        unasked = read(before, without_types(wrapper)).records if before and wrapper else []
         if self.earlier and unasked and _overlap(self.earlier.items, unasked):
             pairs += list(zip(self.earlier.items, unasked, strict=False))[:_MOST_PAIRS]
         layout = learn_layout(pairs) if len(pairs) >= _FEWEST_PAIRS else None
         self.learner = LayoutLearner(layout, pairs) if layout else None
         return layout is not None
 
-    def _totals(self) -> tuple[str, ...]:
+    def _find_totals(self) -> tuple[str, ...]:
         """Return the places in a reply that count this query's records."""
-        reply, stated = self.reply, self.first.evidence.total
+        reply, stated = self.reply, self._first.total
         counts = {at: n for at in reply.outer_values() if (n := reply.count_at(at)) is not None}
         counts = {at: n for at, n in counts.items() if not at.startswith(("/last", "/attributes"))}
         named = list(filter(names_total, counts))
         if stated.totals and not stated.rough:
             equal = [at for at in counts if counts[at] in stated.totals]
-            is_telling = stated.totals[0] > len(self.drawn)
-            return tuple([at for at in equal if at in named] or equal * is_telling)
+            if named_equal := [at for at in equal if at in named]:
+                return tuple(named_equal)
+            # The number of rows on the page may be in a reply for other reasons.
+            return tuple(equal) if stated.totals[0] > len(self.drawn) else ()
         depth = len(keys_of(reply.records)) + 1
         shallow = (
             at for at in named if len(keys_of(at)) <= depth and counts[at] >= len(self.drawn)
         )
         # A number that the query has not changed counts the whole site.
-        earlier = self.earlier if self.driver.trace.constraints else None
+        earlier = self.earlier if self._submission.constraints else None
         return tuple(at for at in shallow if not earlier or earlier.count_at(at) != counts[at])
 
-    def _paging(self, source: _Source, request: Tree, totals: Sequence[str]) -> Paging | None:
-        counts = {self.reply.count_at(at) for at in totals} or set(self.first.evidence.total.totals)
-        has_all = counts == {source.count}
-        if has_all and (totals or len(self.drawn) == source.count):
+    def _has_all(self) -> bool:
+        """Return whether the first reply has as many records as the site counts."""
+        counts = {self.reply.count_at(at) for at in self._totals} or set(self._first.total.totals)
+        return counts == {self._source.count}
+
+    def _paging(self) -> Paging | None:
+        """Return how the site turns pages, or None if this query has only one."""
+        source, has_all = self._source, self._has_all()
+        if has_all and (self._totals or len(self._first.rows) == source.count):
             return None
-        evidence = Evidence()
-        evidence.add_page(self.first.evidence)
-        for _ in range(_MOST_STEPS):
-            if later := self._later_request(source, request):
-                return self._learn_paging(request, later, source)
-            if len(self.drawn) > len(self.first.rows) and has_all:
-                return Paging()  # The page has turned with no request.
-            try:
-                page = self.driver.next(evidence.counts)
-            except DeepwellError as error:
-                self.held.append(error)
-                break
-            self.held.append(page)
-            if isinstance(page, End):
-                if len(self.drawn) == source.count and not page.findings:
-                    return None
-                break
-            evidence.add_page(page.evidence)
-            self.drawn += self.driver.text_records()
+        if later := self._later_request():
+            return self._learn_paging(self._request, later, source)
+        if has_all and len(self.drawn) > len(self._first.rows):
+            return Paging()  # The page has turned with no request.
+        if self.has_ended and len(self.drawn) == source.count:
+            return None
         raise NotShownError("No request for a second page was seen.")
 
-    def _later_request(self, source: _Source, request: Tree) -> Exchange | None:
-        start = next(at for at, each in enumerate(self.history) if each is source.exchange)
-        for exchange in self.history[start + 1 :]:
+    def _later_request(self) -> Exchange | None:
+        source, history = self._source, self.document.history
+        start = next(at for at, exchange in enumerate(history) if exchange is source.exchange)
+        for exchange in history[start + 1 :]:
             tree = exchange.response and tree_or_none(exchange.request)
-            if tree and exchange.response and likeness(tree, request):
+            if tree and exchange.response and likeness(tree, self._request):
                 items = Reply(exchange.response, source.reply.records).items
-                if (
-                    items
-                    and type(items) is type(source.reply.items)
-                    and items != source.reply.items
-                ):
+                is_alike = items and type(items) is type(source.reply.items)
+                if is_alike and items != source.reply.items:
                     return exchange
         return None
 
@@ -232,10 +247,12 @@ def _overlap(items: Sequence[Any], records: Sequence[Record], *, unique: bool = 
     With `unique`, a value counts only if the other records lack it.
     """
     pairs = list(zip(items, records, strict=False))[:_FEWEST_PAIRS]
-    texts = [f" {match_key(' '.join(map(as_text, leaves(one).values())))} " for _, one in pairs]
+    texts = [
+        f" {match_key(' '.join(map(as_text, leaves(record).values())))} " for _, record in pairs
+    ]
     counts = []
     for (item, _), text in zip(pairs, texts, strict=True):
         keys = (f" {match_key(as_text(value))} " for value in leaves(item).values() if value)
         shown = [key for key in keys if len(key) > _SHORTEST_VALUE and key in text]
-        counts.append(sum(not unique or sum(key in one for one in texts) == 1 for key in shown))
-    return sum(counts) * all(counts)
+        counts.append(sum(not unique or sum(key in other for other in texts) == 1 for key in shown))
+    return sum(counts) if all(counts) else 0

@@ -1,14 +1,17 @@
 """Checks whether plain HTTP would send what the browser sends, without asking the site again."""
 
+from dataclasses import replace
+
 from deepwell.errors import DeepwellError
-from deepwell.fetching.browser.network_log import NetworkLog
-from deepwell.fetching.messages import Request, Response
+from deepwell.fetching.client import Web
+from deepwell.fetching.messages import Request
+from deepwell.fetching.session import Session
 from deepwell.forms.explorer import Explorer
 from deepwell.forms.model import Choice, Form
-from deepwell.sites.drivers.navigator import Navigator
 from deepwell.sites.routes.submitting.filling import Filler, find_again
 from deepwell.sites.routes.submitting.form_request import same_request
 from deepwell.sites.routes.submitting.http_form import HttpForm
+from deepwell.sites.routes.submitting.submission import SentForm
 from deepwell.sites.terms.control_values import ControlValues
 
 _SAMPLES = {
@@ -22,31 +25,31 @@ _TYPED = ("text", "search", "tel", "number", "textarea", *_SAMPLES)
 _NO_VALIDATION = "document.querySelectorAll('form').forEach((form) => { form.noValidate = true; })"
 
 
-def verify_replay(form: Form, form_page: Response, values: ControlValues, sent: Request) -> bool:
-    """Return whether the form as served, with these values, gives the request that was sent."""
+def sends_the_same(sent: SentForm) -> bool:
+    """Return whether the form as served, with the same values, gives the request that was sent."""
+    return _gives_request(sent, sent.values, sent.request)
+
+
+def _gives_request(sent: SentForm, values: ControlValues, request: Request) -> bool:
     try:
-        return same_request(
-            HttpForm(form, form_page.page(form_page.url)).request(values, form.submit), sent
-        )
+        markup = HttpForm(sent.form, sent.page.page(sent.page.url))
+        return same_request(markup.request(values, sent.form.submit), request)
     except DeepwellError:
         return False
 
 
-def matches_with_all_controls_set(navigator: Navigator, form: Form, form_page: Response) -> bool:
+def sends_the_same_for_all_keys(sent: SentForm, session: Session, web: Web) -> bool:
     """Return whether that also holds with every control set, in a tab that sends nothing."""
     try:
-        return _matches_offline(navigator, form, form_page)
+        return _matches_offline(sent, session, web)
     except DeepwellError:
         return False
 
 
-def _matches_offline(navigator: Navigator, known: Form, form_page: Response) -> bool:
-    assert navigator.tab
-    network = NetworkLog(
-        navigator.session, offline=True, counted=False, cache=navigator.tab.network.cache
-    )
-    with navigator.web.browser.live(network) as offline_tab:
-        offline_tab.goto(form_page.url, form_page)
+def _matches_offline(sent: SentForm, session: Session, web: Web) -> bool:
+    known = sent.form
+    with web.browser.live(session, offline=True, counted=False, cache=sent.cache) as offline_tab:
+        offline_tab.goto(sent.page.url, sent.page)
         explorer = Explorer(offline_tab)
         found = find_again(explorer, known)
         form = found and found.only_part(0)
@@ -54,7 +57,7 @@ def _matches_offline(navigator: Navigator, known: Form, form_page: Response) -> 
             return False
         filler = Filler(explorer, form)
         offline_tab.evaluate_navigating(_NO_VALIDATION)
-        network.log.clear()
+        traffic = offline_tab.watch()
         values = _sample(form)
         for control_id, value in list(values.items()):
             if filler.setter.put(form.control(control_id), value) == "disabled":
@@ -62,11 +65,11 @@ def _matches_offline(navigator: Navigator, known: Form, form_page: Response) -> 
         offline_tab.settle()
         filler.reread()
         after = filler.form.only_part(0)
-        if network.log or _options(after) != _options(form):
+        if traffic.exchanges or _options(after) != _options(form):
             return False
         filler.submit(after)
-        held = [each.request for each in network.log if each.navigation]
-        return bool(held) and verify_replay(form, form_page, values, held[0])
+        request = traffic.navigation
+        return bool(request and _gives_request(replace(sent, form=form), values, request))
 
 
 def _identities(form: Form) -> list[tuple[str | None, str]]:

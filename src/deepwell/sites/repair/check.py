@@ -12,13 +12,14 @@ from pydantic import BaseModel, Field
 from deepwell.errors import DeepwellError, FileError, UsageError
 from deepwell.fetching.client import Web, using
 from deepwell.forms.model import Form
+from deepwell.sites.engine.journal import Checkpoint
 from deepwell.sites.engine.run import QueryRun
 from deepwell.sites.evidence.verdict import problems
+from deepwell.sites.options import RunOptions
 from deepwell.sites.query import SiteLike, site_or_combination
 from deepwell.sites.repair.profile import Profile
-from deepwell.sites.result_page import Checkpoint
 from deepwell.sites.routes.submitting.submission import FormChangedError
-from deepwell.sites.site import Facts, Site
+from deepwell.sites.site import Site, SiteFacts
 from deepwell.sites.terms.active_conditions import ActiveCondition, default_of
 from deepwell.sites.terms.binding import condition_of
 from deepwell.sites.terms.syntax import parse_query
@@ -51,18 +52,21 @@ def profile_in(site: Site) -> Profile:
 
 
 def probe(
-    site: Site, terms: Sequence[str], web: Web, *, check_replay: bool = False
+    site: Site, terms: Sequence[str], web: Web, *, learns: bool = False
 ) -> tuple[QueryRun, list[str]]:
     """Run a query for two pages. Return the run, and all that looks wrong."""
     # What control queries once showed is tested anew, apart from how dates are written.
-    facts = Facts(date_formats=site.facts.date_formats)
+    facts = SiteFacts(date_formats=site.facts.date_formats)
     # The pages are what is checked. A site's API goes back to them by itself.
     site = site.but(facts=facts, api=None)
-    run = QueryRun(site, parse_query(terms), web, check_replay=check_replay, limit=1)
+    run = QueryRun(site, parse_query(terms), web, RunOptions(limit=1, learns=learns))
     with closing(run.events()) as events:
-        pages = len(list(islice((e for e in events if isinstance(e, Checkpoint)), _PAGES)))
-    changes = problems(run.findings(ended=pages < _PAGES), accept_unproven=bool(pages))
-    return run, changes or ["The probe query had results and now has none."] * (not pages)
+        list(islice((event for event in events if isinstance(event, Checkpoint)), _PAGES))
+    has_records = run.evidence.has_records
+    changes = problems(run.findings(), accept_unproven=has_records)
+    if not changes and not has_records:
+        changes = ["The probe query had results and now has none."]
+    return run, changes
 
 
 def check(site: SiteLike, *, web: Web | None = None) -> Report:
@@ -78,14 +82,14 @@ def check(site: SiteLike, *, web: Web | None = None) -> Report:
             return Report(url=saved.url, status="changed", changes=[str(error)])
         except DeepwellError as error:
             return Report(url=saved.url, status="failed", error=str(error))
-    if saved.form and run.driver.trace.form:
-        changes = [*form_changes(saved.form, run.driver.trace.form, run.conditions), *changes]
-    counts = run.evidence.counts
-    ends_early = counts.pages == 1 and counts.records >= profile.page_size and not counts.confirmed
+    if saved.form and run.answer and (form := run.answer.first.submission.form):
+        changes = [*form_changes(saved.form, form, run.conditions), *changes]
+    tally = run.evidence.tally
+    ends_early = tally.pages == 1 and tally.records >= profile.page_size and not tally.confirmed
     if ends_early and profile.more_pages and not changes:
         changes.append("The probe query had several pages, and now no way to a second is found.")
     status: Literal["ok", "changed"] = "changed" if changes else "ok"
-    return Report(url=saved.url, status=status, records=counts.records, changes=changes)
+    return Report(url=saved.url, status=status, records=tally.records, changes=changes)
 
 
 def _check_all(sites: dict[str, Site], given: Web | None) -> Report:

@@ -15,7 +15,7 @@ from deepwell.records import Record
 from deepwell.sites.repair.digested import digested, letters
 from deepwell.sites.repair.profile import FieldProfile, Profile, field_profiles
 from deepwell.sites.repair.samples import SampleMatcher, is_misread
-from deepwell.sites.routes.reading.records import PageRecords, as_text, read
+from deepwell.sites.routes.reading.records import PageRecords, read, without_types
 from deepwell.wrappers import Example, Lesson, Wrapper, guess, learn
 
 _CORRECTIONS = 6
@@ -72,7 +72,7 @@ def relearn(old: Wrapper, profile: Profile, page: Page) -> Relearned:
     if len(matcher.present) < min(2, len(profile.samples)):
         raise LearningError("The remembered records are not on the page.")
     relearner = _Relearner(old, profile, matcher, page)
-    best = relearner.evaluated(as_text(old))
+    best = relearner.evaluated(without_types(old))
     # A field that no sample has cannot be taught, but its rule stands if all the others do.
     unseen = [name for name in old.field_names if not any(s.get(name) for s in profile.samples)]
     for attempt in relearner.attempts() if any(best.faults) else ():
@@ -111,7 +111,7 @@ class _Relearner:
         self._shown = [name for name in old.field_names if self._is_still_shown(name)]
         self._today: dict[int, Record] = {}
         saved = {name: each for name, each in profile.fields.items() if name in old.field_names}
-        for wrapper in (guess(page), as_text(old)):
+        for wrapper in (guess(page), without_types(old)):
             self._update_values(read(VisiblePage(page), wrapper), saved)
 
     def _is_still_shown(self, name: str) -> bool:

@@ -10,8 +10,6 @@ from deepwell.fetching.messages import raise_for_status
 from deepwell.fetching.session import Session
 from deepwell.forms.model import Form
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.drivers.navigator import Navigator
-from deepwell.sites.drivers.submit import submit
 from deepwell.sites.query import SiteLike, site_of
 from deepwell.sites.repair.check import probe, profile_in
 from deepwell.sites.repair.digested import is_digested, letters, recovered
@@ -20,7 +18,8 @@ from deepwell.sites.repair.profile import Profile
 from deepwell.sites.repair.relearning import relearn, typed_like
 from deepwell.sites.repair.samples import SampleMatcher
 from deepwell.sites.routes.details import link_of
-from deepwell.sites.routes.reading.records import as_text, read
+from deepwell.sites.routes.reading.records import read, without_types
+from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site, address_fields
 from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import bind, condition_of
@@ -28,7 +27,7 @@ from deepwell.sites.terms.choices import find_choice, means_any
 from deepwell.sites.terms.syntax import Term, parse_query
 from deepwell.wrappers import Example, Wrapper, describe, learn
 
-_LOOKS_FOR_LATE_RESULTS = 8
+_LATE_RESULTS_SECONDS = 5
 
 
 @dataclass
@@ -69,25 +68,22 @@ def repair(site: SiteLike, *, url: str | None = None, web: Web | None = None) ->
 def _repaired(old: Site, profile: Profile, draft: Site, web: Web) -> Repair:
     assert old.wrapper
     outcome = Repair(draft)
-    navigator = Navigator(draft.open_session(web), web)
     if old.form:
-        draft = _with_form(old.form, draft, navigator.branch(), outcome)
-    with closing(navigator):
-        submit(draft, draft.prepared(parse_query(profile.query)), navigator, check_replay=False)
-        for _ in range(_LOOKS_FOR_LATE_RESULTS):
-            if navigator.tab and not SampleMatcher(profile, navigator.view.page).present:
-                navigator.wait()
-        view, session = navigator.view, navigator.branch().session
+        draft = _with_form(old.form, draft, web, outcome)
+    session = draft.open_session(web)
+    with closing(Window(session, web)) as window:
+        view = _probe_page(profile, draft, window)
     relearned = relearn(old.wrapper, profile, raise_for_status(view.page))
     outcome.checked = relearned.checked
     outcome.lost_fields = relearned.lost
     if needed := {*old.key, old.follow} & set(relearned.lost):
         raise LearningError(f"The field '{needed.pop()}', which the site file relies on, is gone.")
     draft = draft.but(wrapper=relearned.wrapper)
-    if old.detail:
+    # With no remembered details there is nothing to learn from, and the probe tests the wrapper.
+    if old.detail and profile.details:
         draft = draft.but(detail=_detail(old.detail, profile, draft, view, session))
     # The proof: the file as it will be written answers the probe, from its form to its paging.
-    run, problems = probe(draft, profile.query, web, check_replay=True)
+    run, problems = probe(draft, profile.query, web, learns=True)
     if problems:
         raise SiteError(" ".join(problems))
     outcome.site = run.site
@@ -98,12 +94,23 @@ def _repaired(old: Site, profile: Profile, draft: Site, web: Web) -> Repair:
     return outcome
 
 
-def _with_form(old: Form, draft: Site, navigator: Navigator, outcome: Repair) -> Site:
+def _probe_page(profile: Profile, draft: Site, window: Window) -> VisiblePage:
+    """Return the answer to the probe query, once it shows the remembered records."""
+    from deepwell.sites.routes.submitting.browser_form import submit_in_browser
+
+    window.open()
+    submit_in_browser(draft, parse_query(profile.query), window)
+    window.until(lambda: SampleMatcher(profile, window.view.page).present, _LATE_RESULTS_SECONDS)
+    window.share_cookies()
+    return window.view
+
+
+def _with_form(old: Form, draft: Site, web: Web, outcome: Repair) -> Site:
     from deepwell.sites.routes.submitting.form_finder import search_forms
 
-    with closing(navigator):
-        navigator.open_tab()
-        forms = [each.form for each in search_forms(draft, navigator)]
+    with closing(Window(draft.open_session(web), web)) as window:
+        window.open()
+        forms = [analysis.form for analysis in search_forms(draft, window)]
     if not forms:
         raise SiteError("The page has no search form.")
     form, lost = match_form(old, forms)
@@ -141,7 +148,7 @@ def _detail(
     old: Wrapper, profile: Profile, draft: Site, view: VisiblePage, session: Session
 ) -> Wrapper:
     assert draft.wrapper
-    extracted = read(view, as_text(draft.wrapper))
+    extracted = read(view, without_types(draft.wrapper))
     matcher = SampleMatcher(profile, view.page, extracted.records)
     remembered = list(zip(matcher.samples, profile.details, strict=False))
     examples, unchanged = [], True
@@ -150,7 +157,7 @@ def _detail(
         url = None if at is None else link_of(extracted, at, draft.follow)
         if url and values and any(values.values()):
             page = raise_for_status(session.get(url, view.page.url))
-            [values] = recovered([values], page, today := as_text(old).extract(page)[:1])
+            [values] = recovered([values], page, today := without_types(old).extract(page)[:1])
             examples.append(
                 Example(page, [{k: v for k, v in values.items() if not is_digested(v)}])
             )

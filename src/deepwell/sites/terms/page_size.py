@@ -33,3 +33,8 @@ def size_term(form: Form, terms: Sequence[Term]) -> Term | None:
     """Return the term by which the user has set the page size, if there is one."""
     keys = {condition.key for condition in form.conditions if condition.role == "page_size"}
     return next((binding.terms[0] for binding in bind(form, terms) if binding.key in keys), None)
+
+
+def is_usual_page_size(count: int) -> bool:
+    """Return True for a round number such as 10, 12, 16 or 25, which may be one full page."""
+    return count > 0 and any(count % factor == 0 for factor in (5, 6, 8))

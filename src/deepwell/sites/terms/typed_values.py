@@ -11,7 +11,7 @@ from deepwell.forms.model import Choice
 from deepwell.language.matching import match_key
 from deepwell.sites.terms.choices import label_key
 from deepwell.sites.terms.ends import Ends
-from deepwell.values.numbers import cell_number, plain_number
+from deepwell.values.numbers import cell_number, number_in_label, plain_number
 from deepwell.values.periods import looks_like_year
 from deepwell.values.shown_dates import day_in
 
@@ -53,6 +53,9 @@ class Words:
             if set(readings.values()) != {None}:
                 shown = readings[notation.decimal_mark]
                 return None if shown is None else shown == number
+            # The words around a cell's one number must not let 100 pass for "1100 kg".
+            if self.operator is None and (labelled := number_in_label(cell)) is not None:
+                return labelled == number
         if self.operator == "eq":
             return cell_key == wanted
         return all(word in cell_key for word in wanted.split())

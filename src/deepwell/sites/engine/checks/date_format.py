@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from datetime import date
+from typing import Literal
 
-from deepwell.sites.completeness.findings import Finding, condition_topic, unproven
-from deepwell.sites.engine.checks.runner import Controls
+from deepwell.sites.engine.checks.control_queries import ControlQueries
 from deepwell.sites.terms.constraint import Constraint, DateRange
 from deepwell.sites.terms.contrasts import FAR_FUTURE, FAR_PAST
 from deepwell.sites.terms.syntax import Term
@@ -14,65 +15,70 @@ _FORMATS = ("{d}/{m}/{Y}", "{m}/{d}/{Y}", "{d}.{m}.{Y}", "{d}-{m}-{Y}")
 # A short span that no site refuses as too wide, and whose days cannot be months.
 _FORTNIGHT = ("2020-01-14", "2020-01-28")
 
+DateSearchOutcome = Literal["format is right", "other format found", "unknown"]
+
 
 class DateFormatSearch:
     """Tries formats on one condition. Each method remembers the one that works."""
 
-    def __init__(self, controls: Controls, terms: Sequence[Term], expected: Constraint) -> None:
+    def __init__(
+        self, controls: ControlQueries, terms: Sequence[Term], constraint: Constraint
+    ) -> None:
         self._controls = controls
-        self._expected = expected
-        self._others = expected.without(terms)
+        self.constraint = constraint
+        self._others = constraint.without(terms)
 
     def after_ignored(self) -> bool:
         """Return whether a format was found in which an impossible date gives no records."""
-        if found := self._find(self._expected.contrast, ("none",), _FORMATS):
-            self._controls.remember_heeded(self._expected.key)
+        if found := self._find(self.constraint.contrast, ("none",), _FORMATS):
+            self._controls.remember_heeded(self.constraint.key)
         return found
 
     def after_refusal(self, message: str) -> bool:
         """Return whether a format was found that the site takes. Its message may name one."""
         formats = dict.fromkeys(filter(None, [hinted_format(message), *_FORMATS]))
-        return self._find(self._expected.between(*_FORTNIGHT), ("none", "records"), list(formats))
+        return self._find(self.constraint.between(*_FORTNIGHT), ("none", "records"), list(formats))
 
-    def after_no_results(self) -> bool | Finding:
-        """Return whether another format is needed and was found, or a finding if none works."""
-        expected = self._expected
+    def after_no_results(self) -> DateSearchOutcome:
+        """Return whether the answer's lack of records was due to the date's format."""
+        constraint = self.constraint
         if self._others:
-            with self._controls.ask(self._others, "if the dates matter") as answer:
-                if answer.outcome == "none":
-                    return False
-        days = expected.value
+            with self._controls.ask(self._others, "if the dates matter") as result:
+                if result.outcome == "none":
+                    return "format is right"
+        days = constraint.value
         if isinstance(days, DateRange) and days.low and days.low == days.high:
-            # One day cannot be widened. If it has no records in any format, it has none.
-            outcomes = {each: self._outcome(expected.terms, each) for each in _FORMATS[:3]}
-            working = [each for each, outcome in outcomes.items() if outcome == "records"]
-            if not working and "failed" not in outcomes.values():
-                return False
-            if working and days.low.day > 12:
-                self.remember(working[0])
-                return True
-        else:
-            wide = expected.between(FAR_PAST, FAR_FUTURE)
-            if self._outcome(wide, ISO_FORMAT) in ("records", "refused"):
-                return False
-            if self._find(wide, ("records",), _FORMATS):
-                return True
-        return unproven(
-            "asked",
-            condition_topic(expected.key),
-            f"The box for {expected.key} shows no date format, and the site may not have read "
-            f"{expected}. Write {expected.terms[0].key}==DATE to send a date as it is typed.",
-        )
+            return self._for_one_day(days.low)
+        wide = constraint.between(FAR_PAST, FAR_FUTURE)
+        if self._outcome(wide, ISO_FORMAT) in ("records", "refused"):
+            return "format is right"
+        return "other format found" if self._find(wide, ("records",), _FORMATS) else "unknown"
+
+    def _for_one_day(self, day: date) -> DateSearchOutcome:
+        """One day cannot be widened. If it has no records in any format, it has none."""
+        terms = self.constraint.terms
+        outcomes = {template: self._outcome(terms, template) for template in _FORMATS[:3]}
+        working = [template for template, outcome in outcomes.items() if outcome == "records"]
+        if not working and "failed" not in outcomes.values():
+            return "format is right"
+        if working and day.day > 12:
+            self.remember(working[0])
+            return "other format found"
+        return "unknown"
 
     def remember(self, template: str) -> None:
-        formats = self._controls.facts.date_formats | {self._expected.key: template}
+        formats = self._controls.facts.date_formats | {self.constraint.key: template}
         self._controls.remember(date_formats=formats)
 
     def _find(self, probe: Sequence[Term], wanted: Collection[str], formats: Sequence[str]) -> bool:
         # The search is made once for a site, and leaves the other control queries their share.
         self._controls.budget += len(formats) - 1
         # One site writes its dates in one way.
-        known = [each for each in self._controls.facts.date_formats.values() if each in formats]
+        known = [
+            template
+            for template in self._controls.facts.date_formats.values()
+            if template in formats
+        ]
         for template in dict.fromkeys([*known, *formats]):
             if self._outcome(probe, template) in wanted:
                 self.remember(template)
@@ -81,5 +87,5 @@ class DateFormatSearch:
 
     def _outcome(self, probe: Sequence[Term], template: str) -> str:
         terms = [*self._others, *(replace(term, date_format=template) for term in probe)]
-        with self._controls.ask(terms, f"if {self._expected.key} takes {template}") as answer:
-            return answer.outcome
+        with self._controls.ask(terms, f"if {self.constraint.key} takes {template}") as result:
+            return result.outcome

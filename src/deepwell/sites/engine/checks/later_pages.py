@@ -1,95 +1,118 @@
 """Watches whether the later pages of an answer still meet its conditions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from itertools import islice
+from urllib.parse import unquote_plus
 
 from deepwell.errors import DeepwellError
-from deepwell.sites.completeness.evidence import Evidence
-from deepwell.sites.completeness.findings import Finding, condition_topic, contradicted, unproven
-from deepwell.sites.engine.checks.asked import ConditionCheck
-from deepwell.sites.engine.checks.runner import Controls
+from deepwell.language.regex import regex
+from deepwell.sites.engine.answer import Answer
+from deepwell.sites.engine.checks.asked import HEEDED_SIGNS, ConditionCheck
+from deepwell.sites.engine.checks.control_queries import ControlQueries
 from deepwell.sites.engine.checks.terms import unfiltered
-from deepwell.sites.evidence.verdict import may_have_moved
-from deepwell.sites.result_page import Driver, ResultPage
-from deepwell.sites.terms.constraint import Constraint, Words
-from deepwell.sites.terms.syntax import Term
+from deepwell.sites.evidence.facts import Observation, Sign, SuspectPage
+from deepwell.sites.evidence.rules import CONDITION_SIGNS
+from deepwell.sites.routes.model import ResultPage
+from deepwell.sites.routes.submitting.submission import carries
+from deepwell.sites.terms.constraint import Constraint
+
+# A search's id, a cursor or a view state, any of which may stand for the query.
+_TOKEN = regex(r"(?<![\w-])(?=[\w-]*\d)[\w-]{8,}|[\w+/-]{20,}")
+_LONGEST_BODY = 2000
+_LATER_PAGE_SIGNS = (Sign.LATER_PAGE_HEEDS, Sign.LATER_PAGE_DROPS, Sign.LATER_PAGE_UNTESTABLE)
 
 
-class LaterPages:
-    """Notes the pages that leave a condition open, and settles it with control queries."""
+def carries_query(page: ResultPage) -> bool:
+    """Return whether a page shows the query, or its requests had its values or a token for them."""
+    is_first = page.number == 1 and not page.section
+    if is_first or not page.requests or all(found.is_complete for found in page.agreement.values()):
+        return True
+    for request in page.requests:
+        text = f"{request.url.split('/', 3)[-1]} {request.body[:_LONGEST_BODY]!r}"
+        if _TOKEN.search(unquote_plus(text)):
+            return True
+    return carries(page.requests, page.submission.sent_values)
 
-    def __init__(
-        self, controls: Controls, terms: Sequence[Term], driver: Driver, first: ResultPage
-    ) -> None:
+
+def suspicions(page: ResultPage, first: ResultPage) -> Iterator[SuspectPage]:
+    """Yield a fact for each condition that a later page may have dropped."""
+    if page.number == 1 or page.section:
+        return
+    for key, now in page.agreement.items():
+        if now.is_complete or key not in first.agreement:
+            continue
+        has_fallen = first.agreement[key].is_mostly and not now.is_mostly
+        is_carried = carries_query(page)
+        if has_fallen or not is_carried:
+            yield SuspectPage(key, page.number, _texts(page), page.appends, is_carried)
+
+
+class LaterPagesCheck:
+    """Tests the conditions that an answer's pages so far have left open."""
+
+    def __init__(self, controls: ControlQueries, answer: Answer) -> None:
         self._controls = controls
-        self._terms = terms
-        self._opening = driver.opening
-        self._constraints = driver.trace.constraints
-        self._first = first
-        self._suspects: dict[str, tuple[int, ResultPage]] = {}
-        """For each condition, the first page that may have dropped it, after its number."""
+        self._terms, self._first, self._evidence = answer.terms, answer.first, answer.evidence
+        self._constraints = answer.first.submission.constraints
 
-    def watch(self, page: ResultPage, number: int) -> None:
-        """Note a page that meets a condition far less than the first, or does not carry it."""
-        for key, now in page.evidence.agreement.items():
-            has_fallen = self._first.evidence.agreement[key].is_mostly and not now.is_mostly
-            is_suspect = not now.is_complete and (has_fallen or not page.carries_query)
-            if is_suspect and number > 1 and not page.evidence.section:
-                self._suspects.setdefault(key, (number, page))
+    def run(self) -> None:
+        """Add to the evidence what control queries show."""
+        evidence, tally = self._evidence, self._evidence.tally
+        may_be_cached = self._word_to_test_for_a_cache()
+        is_decided = tally.has_steady_total or evidence.matches_total or tally.total_jumped
+        for constraint in self._constraints:
+            key = constraint.key
+            is_open = not evidence.has(*CONDITION_SIGNS, key=key)
+            if is_open and (key in evidence.unmet or key == may_be_cached):
+                fact = ConditionCheck(self._controls, self._terms, constraint, self._first).run()
+                # That every row meets it is the plainer reason.
+                if key in evidence.unmet or fact.sign not in HEEDED_SIGNS:
+                    evidence.add(fact)
+            is_tested = evidence.has(Sign.ROW_DISAGREES, *_LATER_PAGE_SIGNS, key=key)
+            if key in evidence.suspects and not (is_decided or is_tested):
+                evidence.add(self._compare(constraint, evidence.suspects[key]))
 
-    def settle(self, evidence: Evidence, *, ended: bool) -> None:
-        """Add a finding for each condition that the pages so far have left open."""
-        counts, heeded = evidence.counts, self._controls.facts.heeded
-        # With no total, the first page again is all that shows that the list held still. A site
-        # that answers every query with one stored page would pass that test.
-        is_fragile = ended and may_have_moved(evidence) and counts.replaced_pages
-        words = [each.key for each in self._constraints if isinstance(each.value, Words)]
-        untested = words[:1] if is_fragile and set(words).isdisjoint(heeded) else []
-        is_steady = counts.stated.total is not None and counts.stated.total == counts.latest_total
-        is_decided = is_steady or evidence.matches_total or counts.total_jump()
-        for expected in self._constraints:
-            key, topic = expected.key, condition_topic(expected.key)
-            if key in (*evidence.not_shown, *untested) and topic not in evidence.findings:
-                check = ConditionCheck(
-                    self._controls, self._terms, expected, self._first, self._opening
-                )
-                finding = check.settle()
-                if key in evidence.not_shown or finding.status != "shown":
-                    evidence.add([finding])
-            if key in self._suspects and not (is_decided or evidence.is_contradicted(topic)):
-                evidence.add(filter(None, [self._compare(expected, *self._suspects.pop(key))]))
+    def _word_to_test_for_a_cache(self) -> str | None:
+        """Return the key of a text search, if the site may answer every query with one stored page.
 
-    def _compare(self, expected: Constraint, number: int, page: ResultPage) -> Finding | None:
-        """Return a finding if the page is that of the query without the condition, or may be."""
-        topic, terms = condition_topic(expected.key), self._terms
-        queries = [expected.without(terms), unfiltered(terms, self._constraints)]
-        for query in queries[: min(len(self._constraints), 2)]:
-            with self._controls.ask(query, f"if page {number} heeds {expected.key}") as answer:
+        With no total, the first page again is all that shows that the list held still, and such a
+        site would pass that test.
+        """
+        evidence = self._evidence
+        if not (
+            evidence.has(Sign.ENDED) and evidence.may_have_moved and evidence.tally.replaced_pages
+        ):
+            return None
+        keys = [constraint.key for constraint in self._constraints if constraint.words]
+        return keys[0] if keys and set(keys).isdisjoint(self._controls.facts.heeded) else None
+
+    def _compare(self, constraint: Constraint, suspect: SuspectPage) -> Observation:
+        """Return whether a page is that of the query without the condition."""
+        key, number = constraint.key, suspect.number
+        queries = [constraint.without(self._terms)]
+        if len(self._constraints) > 1:
+            queries.append(unfiltered(self._terms, self._constraints))
+        for query in queries:
+            with self._controls.ask(query, f"if page {number} heeds {key}") as result:
                 try:
-                    theirs = next(islice(answer.pages(), number - 1, None), None)
+                    theirs = next(islice(result.pages(), number - 1, None), None)
                 except DeepwellError:
                     theirs = None
             # If the first pages are alike too, the condition only leaves out little.
-            starts_apart = answer.first and _texts(answer.first) != _texts(self._first)
-            if theirs and starts_apart and _is_same_page(page, theirs):
-                return contradicted(
-                    "asked",
-                    topic,
-                    f"From page {number} on, the site drops {expected}: its pages are those of a "
-                    "query without it. Narrow the query to one page, or add --split KEY.",
-                )
-            if answer.outcome == "failed" and not page.carries_query:
-                message = f"Nothing shows that page {number} still answers {expected}."
-                return unproven("asked", topic, f"{message} Look at that page in a browser.")
-        return None
+            starts_apart = result.first and set(_texts(result.first)) != set(_texts(self._first))
+            if theirs and starts_apart and _is_same_page(suspect, theirs):
+                return Observation(Sign.LATER_PAGE_DROPS, key=key, number=number)
+            if result.outcome == "failed" and not suspect.carries_query:
+                return Observation(Sign.LATER_PAGE_UNTESTABLE, key=key, number=number)
+        return Observation(Sign.LATER_PAGE_HEEDS, key=key)
 
 
-def _texts(page: ResultPage) -> set[str]:
-    """Return the texts of a page's records, or of those that a growing list has just gained."""
-    start = -len(page.rows) if page.evidence.appends else 0
-    return {fingerprint.text for fingerprint in page.fingerprints[start:]}
+def _texts(page: ResultPage) -> tuple[str, ...]:
+    return tuple(row.id.text for row in page.rows)
 
 
-def _is_same_page(ours: ResultPage, theirs: ResultPage) -> bool:
-    own, others = _texts(ours), _texts(theirs)
-    return own == others or (ours.evidence.appends and 2 * len(own & others) > len(others))
+def _is_same_page(suspect: SuspectPage, theirs: ResultPage) -> bool:
+    """Return whether it has the other page's records, less any that our earlier pages had."""
+    own, others = set(suspect.texts), set(_texts(theirs))
+    is_mostly_shared = 2 * len(own & others) > len(others)
+    return is_mostly_shared if suspect.appends else bool(own) and own <= others

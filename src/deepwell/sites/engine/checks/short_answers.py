@@ -2,134 +2,233 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from deepwell.sites.completeness.findings import END, Finding, shown
-from deepwell.sites.engine.checks.runner import Controls
-from deepwell.sites.engine.checks.terms import wider_queries
-from deepwell.sites.identity.record_id import RecordSet
-from deepwell.sites.result_page import Driver, End, ListSample, ResultPage
-from deepwell.sites.terms.constraint import DateRange, NumberRange, Words
+from deepwell import wrappers
+from deepwell.errors import DeepwellError
+from deepwell.fetching.messages import Request
+from deepwell.sites.engine.answer import Answer
+from deepwell.sites.engine.checks.control_queries import ControlQueries
+from deepwell.sites.engine.checks.terms import related_words_of, wider_queries
+from deepwell.sites.evidence.facts import Observation, Sign
+from deepwell.sites.evidence.judge import judge
+from deepwell.sites.evidence.summary import Evidence
+from deepwell.sites.evidence.verdict import is_contradicted
+from deepwell.sites.identity.seen import Seen
+from deepwell.sites.routes.details import link_of
+from deepwell.sites.routes.document import Document
+from deepwell.sites.routes.model import ResultPage
+from deepwell.sites.routes.paging.next_step import next_step
+from deepwell.sites.routes.reading.list_reader import capture_of
+from deepwell.sites.routes.reading.opening import OpeningReader
+from deepwell.sites.routes.reading.record_page import RecordPage
+from deepwell.sites.routes.reading.records import PageRecords, read, without_types
+from deepwell.sites.routes.reading.totals import own_lines, read_stated
+from deepwell.sites.routes.reading.unread import common_unread_markup
+from deepwell.sites.routes.submitting.submission import Submission
+from deepwell.sites.terms.constraint import DateRange, NumberRange
 from deepwell.sites.terms.syntax import Term, parse_query
+from deepwell.wrappers import Wrapper
 
 log = logging.getLogger(__name__)
 
-FULL_LIST = 5
+_FULL_LIST = 5
 """So many records show what varies from one to the next."""
 _FEWEST_OF_A_SAMPLE = 3
 
 
-def answers(page: ResultPage | End) -> bool:
-    """Return whether every record visibly meets some condition, and none goes against one."""
-    if isinstance(page, End):
-        return False
-    agreements = page.evidence.agreement.values()
-    return any(a.is_complete for a in agreements) and not any(a.contrary for a in agreements)
+@dataclass(frozen=True)
+class ListSample:
+    """A full list of the site, and the wrapper that reads it."""
+
+    page: PageRecords
+    wrapper: Wrapper
+    unread_markup: tuple[str, ...] | None
+    is_results: bool
+    """Whether it is known to be a list of results, and not some other list of the form's page."""
+    is_control: bool
+    """Whether a control query gave it."""
 
 
-def needs_fuller_list(first: ResultPage | End, driver: Driver) -> bool:
-    """Return whether a guess from this page alone is not to be trusted."""
-    if driver.opening.is_data:
-        return False
-    if isinstance(first, End):
-        return not any(finding.status == "shown" for finding in first.findings)
-    if len(first.rows) < FULL_LIST:
-        return not driver.opening.has_next
-    # The lines of one record, or a menu, may pass for a list.
-    total, mentions = first.evidence.total, first.evidence.agreement.values()
-    is_counted = total.total or total.hint == len(first.rows) or driver.opening.has_next
-    return not is_counted and bool(mentions) and not any(each.is_mostly for each in mentions)
+class ShortAnswerCheck:
+    """Gives an answer's first page a better reading, or shows that it means "no results"."""
 
+    def __init__(self, controls: ControlQueries, answer: Answer) -> None:
+        routes = answer.routes
+        self._controls = controls
+        self._answer = answer
+        self._constraints = answer.first.submission.constraints
+        self._reader = OpeningReader(routes.site, routes.options, routes.session.has_login)
+        self._has_seen_list = False
+        """Whether some query has given a list, of which this page has nothing."""
 
-def with_fuller_wrapper(
-    controls: Controls, driver: Driver, terms: Sequence[Term], own: ResultPage | End
-) -> tuple[ResultPage | End, bool]:
-    """Return the first page as a fuller list's wrapper reads it, or else as it was.
-
-    Also return whether a query gave a list of which this page has nothing.
-    """
-    has_seen_list = False
-    for sample, is_control in _samples(controls, driver, terms, own):
-        page = driver.reread(sample)
-        if _is_better(page, own, sample):
-            log.info("Took the wrapper from a fuller list, of %d records.", len(sample.keys))
-            return page, isinstance(page, End)
-        has_seen_list |= is_control and isinstance(page, End) and len(sample.wrapper.fields) > 1
-        own = driver.reread(None)
-        if is_control and sample.is_results:
-            break
-    return own, has_seen_list
-
-
-def _samples(
-    controls: Controls, driver: Driver, terms: Sequence[Term], own: ResultPage | End
-) -> Iterator[tuple[ListSample, bool]]:
-    """Yield fuller lists, each with whether a control query gave it."""
-    if unasked := driver.unasked_list():
-        yield unasked, False
-    least = 0 if isinstance(own, End) else min(len(own.rows), FULL_LIST - 1)
-    queries = wider_queries(terms, driver.trace.constraints, driver.related_words())
-    for query in queries:
-        # One control query is kept for a nonsense word.
-        if controls.sent >= controls.budget - 1:
+    def improve_reading(self) -> None:
+        """Read the first page with a fuller list's wrapper, where its own guess is not enough."""
+        answer, own = self._answer, self._answer.first
+        if own.route == "api":
             return
-        with controls.ask(query, "a fuller list", patient=False, wrapper=None) as answer:
-            first, trace, opening = answer.first, answer.driver.trace, answer.driver.opening
-        if first and trace.wrapper and len(first.rows) > max(least, _FEWEST_OF_A_SAMPLE - 1):
-            # A blank query may only give the search page again, with its help text as a list.
-            is_results = bool(first.evidence.total.total or opening.has_next or answers(first))
-            is_results &= not opening.is_unchanged
-            yield ListSample(trace.wrapper, trace.unread_markup, first.keys, is_results), True
+        if not answer.routes.site.wrapper and _needs_fuller_list(own):
+            answer.first = self._by_fuller_list(own)
+        elif own.shows(Sign.OWN_PAGE_UNREAD) and (sample := self._list_by_saved_wrapper()):
+            answer.first = self._read_like(own, sample)
 
+    def _by_fuller_list(self, own: ResultPage) -> ResultPage:
+        for sample in self._samples(own):
+            page = self._read_like(own, sample)
+            if _is_better(page, own, sample):
+                log.info(
+                    "Took the wrapper from a fuller list, of %d records.", len(sample.page.ids)
+                )
+                self._has_seen_list = not page.rows
+                return page
+            if sample.is_control and not page.rows and len(sample.wrapper.fields) > 1:
+                self._has_seen_list = True
+            if sample.is_control and sample.is_results:
+                break
+        return own
 
-def _is_better(page: ResultPage | End, own: ResultPage | End, sample: ListSample) -> bool:
-    if answers(own):
-        assert isinstance(own, ResultPage)
-        return isinstance(page, ResultPage) and answers(page) and len(page.rows) >= len(own.rows)
-    if isinstance(page, End):
-        return sample.is_results and all(each.status != "contradicted" for each in page.findings)
-    # The sample's own list on our page too is a part of every page, or the answer to any query.
-    known = RecordSet(sample.keys)
-    is_sample = len(page.keys) == len(sample.keys) and all(map(known.has_like, page.keys))
-    return answers(page) or (sample.is_results and not is_sample)
+    def _read_like(self, own: ResultPage, sample: ListSample) -> ResultPage:
+        """Return the first page in the fields of a sample's wrapper."""
+        page = self._reader.read_again(own, sample.wrapper, sample.unread_markup)
+        if page.shows(Sign.OWN_PAGE_UNREAD) and (captions := self._captions(sample)):
+            return self._reader.read_again(own, sample.wrapper, sample.unread_markup, captions)
+        return page
 
+    def _captions(self, sample: ListSample) -> dict[str, str]:
+        """Open a listed record's own page, and return where it shows each of the list's fields."""
+        listed = read(sample.page.view, without_types(sample.wrapper))
+        if not listed.records or not (url := link_of(listed, 0, None)):
+            return {}
+        try:
+            document = Document.fetch(
+                self._answer.routes.session, Request(url), listed.view.page.url
+            )
+        except DeepwellError:
+            return {}
+        submission = Submission("none", before=self._answer.first.submission.before)
+        return dict(RecordPage(document.view, submission).captions_of(listed.records[0]))
 
-def confirm_empty(
-    controls: Controls, driver: Driver, terms: Sequence[Term], *, has_seen_list: bool
-) -> Finding | None:
-    """Return a finding if a page with no records and no message is shown to mean "no results".
+    def _samples(self, own: ResultPage) -> Iterator[ListSample]:
+        if unasked := _unasked_list(own):
+            yield unasked
+        least = max(min(len(own.rows), _FULL_LIST - 1), _FEWEST_OF_A_SAMPLE - 1)
+        for query in wider_queries(self._answer.terms, self._constraints, related_words_of(own)):
+            # One control query is kept for a nonsense word.
+            if self._controls.left <= 1:
+                return
+            with self._controls.ask(query, "a fuller list", patient=False, wrapper=None) as result:
+                first = result.first
+            if first and len(first.rows) > least and (sample := _sample_of(first)):
+                yield sample
 
-    That takes a query that does give a list, and a page that has only the list's frame or that
-    looks like the answer to a nonsense word.
-    """
-    opening, constraints = driver.opening, driver.trace.constraints
-    if opening.appearance == controls.facts.empty_page:
-        return shown("whole", END, "the page is the site's known page for no results")
-    if not has_seen_list and not _gives_a_list(controls, driver, terms):
+    def _list_by_saved_wrapper(self) -> ListSample | None:
+        first = self._any_list()
+        return _sample_of(first) if first else None
+
+    def _any_list(self) -> ResultPage | None:
+        """Return the first page of some query that has records, or None."""
+        site = self._controls.site
+        if not site.wrapper:
+            return None
+        probe: list[Sequence[Term]] = [parse_query(site.profile.query)] if site.profile else []
+        for query in [*probe, *wider_queries(self._answer.terms, self._constraints, ())]:
+            with self._controls.ask(
+                query, "that the wrapper finds a list", patient=False
+            ) as result:
+                if result.first and not result.first.shows(Sign.OWN_PAGE):
+                    return result.first
         return None
-    reason = "the list is empty, where a wider query fills it"
-    if not opening.is_bare:
-        text = next((each for each in constraints if isinstance(each.value, Words)), None)
-        tested = text or next(
-            (e for e in constraints if isinstance(e.value, NumberRange | DateRange)), None
-        )
+
+    def confirm_empty(self) -> Observation | None:
+        """Return a fact if a page with no records and no message is shown to mean "no results".
+
+        That takes a query that does give a list, and a page that has only the list's frame or that
+        looks like the answer to a nonsense word.
+        """
+        opening = self._answer.first.opening
+        if opening.appearance is None:
+            return None
+        if opening.appearance == self._controls.facts.empty_page:
+            return Observation(Sign.NO_RESULTS, "the page is the site's known page for no results")
+        if not self._has_seen_list and not self._any_list():
+            return None
+        if opening.is_bare:
+            reason = "the list is empty, where a wider query fills it"
+        elif self._appearance_for_nonsense() == opening.appearance:
+            reason = "the page is the one that a nonsense word gives"
+        else:
+            return None
+        self._controls.remember(empty_page=opening.appearance)
+        return Observation(Sign.NO_RESULTS, reason)
+
+    def _appearance_for_nonsense(self) -> str | None:
+        """Return what the site shows for a value that no record has, or None if it has records."""
+        texts = [constraint for constraint in self._constraints if constraint.words]
+        ranges = [c for c in self._constraints if isinstance(c.value, NumberRange | DateRange)]
+        tested = next(iter([*texts, *ranges]), None)
         if not tested or not tested.contrast:
             return None
-        nonsense = [*tested.without(terms), *tested.contrast]
-        with controls.ask(nonsense, "what no results look like", patient=False) as answer:
-            if answer.outcome != "none" or answer.driver.opening.appearance != opening.appearance:
-                return None
-        reason = "the page is the one that a nonsense word gives"
-    controls.remember(empty_page=opening.appearance)
-    return shown("whole", END, reason)
+        nonsense = [*tested.without(self._answer.terms), *tested.contrast]
+        with self._controls.ask(nonsense, "what no results look like", patient=False) as result:
+            return result.answer.first.opening.appearance if result.answer else None
 
 
-def _gives_a_list(controls: Controls, driver: Driver, terms: Sequence[Term]) -> bool:
-    site = controls.site
-    if not site.wrapper:
-        return False
-    probe = [parse_query(site.profile.query)] if site.profile else []
-    for query in [*probe, *wider_queries(terms, driver.trace.constraints, ())]:
-        with controls.ask(query, "that the wrapper finds a list", patient=False) as answer:
-            if answer.first:
-                return True
-    return False
+def _fully_meets_query(page: ResultPage) -> bool:
+    """Return whether every record visibly meets some condition, and none goes against one."""
+    found = page.agreement.values() if page.rows else ()
+    return any(own.is_complete for own in found) and not any(own.contrary for own in found)
+
+
+def _needs_fuller_list(first: ResultPage) -> bool:
+    """Return whether a guess from this page alone is not to be trusted."""
+    if not first.rows:
+        return not first.shows(Sign.NO_RESULTS)
+    if len(first.rows) < _FULL_LIST:
+        return not first.has_next
+    # The lines of one record, or a menu, may pass for a list.
+    total, agreements = first.total, first.agreement.values()
+    is_counted = total.total or total.hint == len(first.rows) or first.has_next
+    return not is_counted and bool(agreements) and not any(own.is_mostly for own in agreements)
+
+
+def _sample_of(first: ResultPage) -> ListSample | None:
+    if first.route == "api" or first.shows(Sign.OWN_PAGE):
+        return None
+    capture = capture_of(first)
+    site = capture.reader.site
+    # A blank query may only give the search page again, with its help text as a list.
+    is_results = bool(first.total.total or first.has_next or _fully_meets_query(first))
+    is_results = is_results and not first.opening.is_unchanged
+    assert site.wrapper
+    return ListSample(capture.listed, site.wrapper, site.unread_markup, is_results, is_control=True)
+
+
+def _unasked_list(first: ResultPage) -> ListSample | None:
+    """Return the list that the form's page showed, if it had a full one."""
+    before, view = first.submission.before, capture_of(first).document.view
+    if not before:
+        return None
+    wrapper = wrappers.guess(before.page, hidden=before.hidden_by_css or ())
+    page = read(before, wrapper)
+    if not wrapper or len(page.records) < _FULL_LIST:
+        return None
+    paths = {(own.page.url or "").partition("?")[0].partition("#")[0] for own in (before, view)}
+    # A list that stays beside the results is some other list.
+    is_replaced = len(paths) == 1 and read(view, wrapper).ids != page.ids
+    stated = read_stated(own_lines(before, page.nodes), len(page.records))
+    is_long = bool(stated.total or next_step(before, page.nodes))
+    return ListSample(
+        page, wrapper, common_unread_markup(page), is_replaced and is_long, is_control=False
+    )
+
+
+def _is_better(page: ResultPage, own: ResultPage, sample: ListSample) -> bool:
+    """Return whether the sample's wrapper reads the first page better than its own guess did."""
+    if _fully_meets_query(own):
+        return _fully_meets_query(page) and len(page.rows) >= len(own.rows)
+    if not page.rows:
+        return sample.is_results and not is_contradicted(judge(Evidence.of(page.facts)))
+    # The sample's own list on our page too is a part of every page, or the answer to any query.
+    known = Seen.of(sample.page.ids)
+    is_sample = len(page.rows) == len(sample.page.ids) and all(map(known.has_like, page.ids))
+    return _fully_meets_query(page) or (sample.is_results and not is_sample)

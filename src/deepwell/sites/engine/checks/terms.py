@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from deepwell.forms.model import Form
+from deepwell.forms.model import Condition, Form
 from deepwell.language.matching import match_key, words_of
 from deepwell.pages.urls import is_url
 from deepwell.records import Record
+from deepwell.sites.routes.model import ResultPage
+from deepwell.sites.routes.reading.list_reader import HtmlCapture
+from deepwell.sites.routes.reading.related_words import related_words
 from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.constraint import Constraint, is_filter
@@ -32,7 +35,7 @@ def wider_queries(
     rest = unfiltered(terms, constraints)
     if constraints:
         yield rest
-    if text := next((each for each in constraints if each.words), None):
+    if text := next((constraint for constraint in constraints if constraint.words), None):
         word = text.words[0]
         prefix = word[:_PREFIX_LETTERS] if len(word) > _PREFIX_LETTERS else word[:1]
         for value in dict.fromkeys([*words[:1], prefix, *words[1:]]):
@@ -56,26 +59,47 @@ def sorted_queries(form: Form | None, terms: Sequence[Term]) -> Iterator[list[Te
 
 def narrower_queries(form: Form | None, terms: Sequence[Term], last: Record) -> list[list[Term]]:
     """Return queries for a part of the same results, those that have the `last` record first."""
+    shown = {match_key(value) for value in last.values() if isinstance(value, str)}
+    lists = _unset_lists(form, terms)
+    options = [option for condition in lists for option in option_terms(condition)]
+    options.sort(key=lambda option: match_key(option.value) not in shown)
+    return [[*terms, option] for option in options]
+
+
+def covering_queries(form: Form | None, terms: Sequence[Term]) -> list[list[Term]]:
+    """Return the query once for each option of the form's shortest list that it does not set."""
+    lists = [option_terms(condition) for condition in _unset_lists(form, terms)]
+    shortest = min((options for options in lists if len(options) > 1), key=len, default=[])
+    return [[*terms, option] for option in shortest]
+
+
+def _unset_lists(form: Form | None, terms: Sequence[Term]) -> list[Condition]:
+    """Return the conditions that have options, and that neither the query nor the form sets."""
     if not form:
         return []
     asked = {binding.key for binding in bind(form, terms)}
-    shown = {match_key(value) for value in last.values() if isinstance(value, str)}
-    options = [
-        option
+    return [
+        condition
         for condition in form.conditions
         if condition.domain.kind == "enum" and condition.domain.options and is_filter(condition)
         if condition.key not in asked and not default_of(form, condition)
-        for option in option_terms(condition)
     ]
-    options.sort(key=lambda option: match_key(option.value) not in shown)
-    return [[*terms, option] for option in options]
+
+
+def related_words_of(first: ResultPage) -> list[str]:
+    """Return words of a first page's results, those likeliest to match other records first."""
+    capture, submission = first.capture, first.submission
+    if isinstance(capture, HtmlCapture):
+        return related_words(capture.listed, submission.before, submission.words)
+    word = word_of_some([row.cells or row.record for row in first.rows])
+    return [word] if word else []
 
 
 def word_of_some(records: Sequence[Record]) -> str | None:
     """Return the word that the most records have, among those that no more than half have."""
     texts = (
-        " ".join(v for v in each.values() if isinstance(v, str) and not is_url(v))
-        for each in records
+        " ".join(v for v in record.values() if isinstance(v, str) and not is_url(v))
+        for record in records
     )
     counts = Counter(word for text in texts for word in set(words_of(text)) if word.isalpha())
     usable = (

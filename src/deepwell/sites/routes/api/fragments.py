@@ -1,6 +1,7 @@
 """Reads the pieces of HTML that a page's scripts fetch and put into it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from html import escape
 
 from deepwell.language.messages import says_no_results
@@ -8,12 +9,11 @@ from deepwell.pages.page import Page
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element
 from deepwell.pages.visible import VisiblePage
-from deepwell.records import Record
-from deepwell.sites.completeness.findings import Finding
-from deepwell.sites.drivers.page_evidence import EvidenceReader
+from deepwell.sites.evidence.facts import Observation
+from deepwell.sites.evidence.tally import ReportedTotal
 from deepwell.sites.routes.api.model import NotShownError
-from deepwell.sites.routes.reading.records import PageRecords, as_text, read
-from deepwell.sites.routes.reading.totals import ReportedTotal
+from deepwell.sites.routes.reading.page_facts import PageObserver
+from deepwell.sites.routes.reading.records import PageRecords, read, without_types
 from deepwell.sites.routes.submitting.submission import Submission
 from deepwell.sites.site import Site
 
@@ -39,31 +39,39 @@ def frames_of(drawn: PageRecords) -> Iterator[str]:
 def framed(site: Site, frame: str, html: str) -> PageRecords:
     """Return the records of a fragment, as text."""
     page = Page(frame + html, site.url, site.url, scripted=True)
-    return read(VisiblePage(page), site.wrapper and as_text(site.wrapper), site.key)
+    return read(VisiblePage(page), site.wrapper and without_types(site.wrapper), site.key)
 
 
-class Fragments:
+@dataclass(frozen=True)
+class Fragment:
+    """What one piece of HTML holds."""
+
+    page: PageRecords
+    total: ReportedTotal = field(default_factory=ReportedTotal)
+    facts: Sequence[Observation] = ()
+    says_empty: bool = False
+    """Whether it is blank, or says that nothing was found."""
+
+    @property
+    def items(self) -> list[object]:
+        """Return an object for each record, which stands for its row."""
+        return [{"id" if own.identifies else "text": own.digest} for own in self.page.ids]
+
+
+class FragmentReader:
     """Reads the fragments of one query in order."""
 
     def __init__(self, site: Site, frame: str) -> None:
-        self.says_empty = False
-        """Whether the latest fragment is blank, or says that nothing was found."""
         self._site, self._frame = site, frame
-        self._reader = EvidenceReader(site, Submission())
+        self._observer: PageObserver | None = None
 
-    def read(
-        self, html: str, number: int
-    ) -> tuple[list[object], list[Record], ReportedTotal, list[Finding]]:
-        """Return what identifies each record, the records, the stated total and the findings."""
+    def read(self, html: str, number: int) -> Fragment:
         page = framed(self._site, self._frame, html)
         text = "" if len(page.records) > 1 else text_of(Page(html).document)
-        self.says_empty = not (text or page.records) or says_no_results(text)
-        if self.says_empty or (not page.records and len(text) <= _LONGEST_MESSAGE):
-            return [], [], ReportedTotal(), []
+        says_empty = not (text or page.records) or says_no_results(text)
+        if says_empty or (not page.records and len(text) <= _LONGEST_MESSAGE):
+            return Fragment(PageRecords(page.view), says_empty=says_empty)
         if not page.records:
             raise NotShownError("The wrapper finds no records in the site's reply.")
-        total, findings = self._reader.read(page, number)
-        items: list[object] = [
-            {"id" if each.identifies else "text": each.digest} for each in page.fingerprints
-        ]
-        return items, page.records, total, findings
+        self._observer = self._observer or PageObserver(self._site, Submission("api"), page)
+        return Fragment(page, *self._observer.observe(page, number))

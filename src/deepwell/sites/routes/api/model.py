@@ -4,12 +4,16 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from deepwell.errors import SiteError
+from deepwell.errors import BrowserError, DeepwellError, SiteError
 from deepwell.forms.model import FrozenModel
+from deepwell.sites.routes.model import RouteUnavailableError
 
 
-class NotShownError(SiteError):
+class NotShownError(RouteUnavailableError):
     """Replay has not been shown to handle this query or this reply, so the browser must."""
+
+    def without_browser(self, error: BrowserError) -> DeepwellError:
+        return SiteError(f"{self} That takes the browser, but: {error}")
 
 
 class Edit(FrozenModel):
@@ -97,6 +101,10 @@ class Api(FrozenModel):
     """For HTML, the markup that stands before it in the page."""
     layout: Layout | None = None
     totals: tuple[str, ...] = ()
+    envelope: dict[str, bool | None] | None = None
+    """The members of a reply outside its records, each with its value if it is a flag."""
+    members: tuple[str, ...] | None = None
+    """The members that its objects were seen to have."""
     page_size: int = Field(gt=0)
     """How many records the page itself asks for."""
     paging: Paging | None = None

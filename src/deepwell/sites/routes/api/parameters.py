@@ -134,8 +134,7 @@ def _bounds(condition: Condition, ends: Ends, controls: ControlValues) -> Asked:
 
 
 def _text(text: str) -> Asked:
-    is_word, are_words = (re.fullmatch(p, text) for p in ("[a-z0-9]+", r"[^\W_]+( [^\W_]+)*"))
-    shapes: tuple[str, ...] = TEXT_SHAPES if is_word else TEXT_SHAPES[: 2 if are_words else 1]
+    shapes = _shapes_covering(text)
     escaped = {
         "value|json": json.dumps(text, ensure_ascii=False)[1:-1],
         "value|doubled quotes": text.replace("'", "''"),
@@ -144,6 +143,14 @@ def _text(text: str) -> Asked:
     number = _number_variable("value", text)
     variables = {"value": text, **escaped, **cases, **number}
     return Asked(("number", *shapes) if number else shapes, variables)
+
+
+def _shapes_covering(text: str) -> tuple[str, ...]:
+    if re.fullmatch("[a-z0-9]+", text):
+        return TEXT_SHAPES
+    if re.fullmatch(r"[^\W_]+( [^\W_]+)*", text):
+        return ("text", "words")
+    return ("text",)
 
 
 def _number_variable(name: str, text: str) -> dict[str, Any]:
@@ -185,14 +192,14 @@ def edits_of(parameter: Parameter | None, asked: Asked, key: str, others: Variab
     if unsent := {name.partition("|")[0] for name in asked.variables} - variables_in(edits):
         raise NotShownError(f"The saved request has no place for the {min(unsent)} of '{key}'.")
     if asked.labels and not shape.startswith("option "):
-        if unknown := [
-            label for label in asked.labels if parameter.ids and label not in parameter.ids
-        ]:
-            raise NotShownError(f"Replay has not been shown to send {key}={unknown[0]}.")
+        for label in asked.labels:
+            if parameter.ids and label not in parameter.ids:
+                raise NotShownError(f"Replay has not been shown to send {key}={label}.")
         ids = [parameter.ids.get(label, label) for label in asked.labels]
         variables |= dict(zip((FIRST, SECOND), ids, strict=False))
         if ids[2:]:
-            for_two, variables[OTHERS] = filled_edits(edits, variables), ids[2:]
+            for_two = filled_edits(edits, variables)
+            variables[OTHERS] = ids[2:]
             if filled_edits(edits, variables) == for_two:
                 raise NotShownError(f"Replay has not been shown to send three values of '{key}'.")
     return filled_edits(edits, variables)

@@ -19,12 +19,17 @@ from deepwell.sites.routes.api.pointers import value_at
 from deepwell.sites.routes.api.replies import Reply
 from deepwell.sites.routes.api.request_tree import request_of
 from deepwell.sites.routes.api.tokens import clock, fresh_tokens
+from deepwell.sites.routes.reading.envelope import failure_in
 from deepwell.sites.terms.syntax import Term
 
 log = logging.getLogger(__name__)
 
 _ASKS_TO_WAIT = (429, 503)
 _TOKEN_REFUSED = (401, 403, 419)
+
+
+class UnlearnedQueryError(NotShownError):
+    """The API may well work, but it has not been learned for this query."""
 
 
 class RefusedError(NotShownError):
@@ -49,7 +54,10 @@ class Replay:
         self.api, self.size = api, api.page_size
         self._form, self.terms, self.session, self._tokens = form, terms, session, tokens
         # A query that replay cannot ask is known before any request is sent.
-        query_edits(api, form, terms, clock() | dict.fromkeys(api.tokens, ""))
+        try:
+            query_edits(api, form, terms, clock() | dict.fromkeys(api.tokens, ""))
+        except NotShownError as reason:
+            raise UnlearnedQueryError(str(reason)) from reason
 
     def first(self, size: int | None) -> Reply:
         """Return the first page, of `size` records if the site takes that."""
@@ -62,15 +70,20 @@ class Replay:
                 self.size = self.api.page_size
         return self._send(0, 0, None)
 
-    def next(self, latest: Reply, pages: int, records: int) -> Reply | None:
-        """Return the page after `latest`, or None if its cursor says that there is none."""
+    def can_turn(self, latest: Reply) -> bool:
+        """Return whether there is a request for the page after `latest`."""
         paging = self.api.paging
-        cursor = value_at(latest.tree, paging.cursor) if paging and paging.cursor else None
-        if not paging or not (paging.edits or paging.cursor):
-            return None
-        return (
-            None if paging.cursor and cursor in (None, "") else self._send(pages, records, cursor)
-        )
+        if paging and paging.cursor:
+            return self._cursor(latest) not in (None, "")
+        return bool(paging and paging.edits)
+
+    def next(self, latest: Reply, pages: int, records: int) -> Reply:
+        """Return the page after `latest`, which ends so many pages and records."""
+        return self._send(pages, records, self._cursor(latest))
+
+    def _cursor(self, reply: Reply) -> Any:
+        paging = self.api.paging
+        return value_at(reply.tree, paging.cursor) if paging and paging.cursor else None
 
     def _send(self, pages: int, records: int, cursor: Any) -> Reply:
         is_fresh = self._tokens is None
@@ -88,13 +101,17 @@ class Replay:
             raise RefusedError(f"{request.url} answered HTTP {response.status}.", response.status)
         if not isinstance(reply.items, wanted):
             raise RefusedError(f"The reply of {request.url} has another shape.", response.status)
+        if failure := failure_in(reply.body):
+            raise RefusedError(f"The site's reply reports a fault: {failure}", response.status)
         return reply
 
     def _request(self, pages: int, records: int, cursor: Any, variables: dict[str, Any]) -> Request:
         api, paging = self.api, self.api.paging or Paging()
         variables |= page_variables(paging, pages, records, self.size, cursor)
         tree = filled(api.request, variables)
-        own = paging.size * (self.size != api.page_size) + paging.edits * bool(pages)
+        own = paging.size if self.size != api.page_size else ()
+        if pages:
+            own += paging.edits
         tree = applied(tree, query_edits(api, self._form, self.terms, variables), api.joiner)
         for edit in filled_edits(own, variables):
             tree = applied(tree, [edit])

@@ -1,126 +1,113 @@
-"""One query's way through a site's own API."""
+"""The route that asks a site's own API, or that reads on from a search which answers in JSON."""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Self
+from dataclasses import dataclass, replace
 
-from deepwell.errors import BrowserError
+from deepwell.errors import SiteError
 from deepwell.fetching.client import Web
-from deepwell.sites.api.api_pages import ApiPages
-from deepwell.sites.engine.checks.terms import word_of_some
-from deepwell.sites.evidence.tally import Counts
-from deepwell.sites.learning.learn_site import Trace
-from deepwell.sites.result_page import End, ResultPage
-from deepwell.sites.routes.api.model import Layout, NotShownError
-from deepwell.sites.routes.api.parameters import TEXT_SHAPES
-from deepwell.sites.routes.api.replay import Replay
-from deepwell.sites.routes.api.replies import Reply
+from deepwell.fetching.messages import Request, raise_for_status
+from deepwell.fetching.session import Session
+from deepwell.pages.urls import same_site
+from deepwell.sites.evidence.facts import Observation, Sign
+from deepwell.sites.options import RunOptions
+from deepwell.sites.routes.api.json_answer import JsonCapture
+from deepwell.sites.routes.api.objects import flat_records, object_rows, raw_record
+from deepwell.sites.routes.api.replayed_list import Rehearsal, ReplayedList, ReplyCapture
+from deepwell.sites.routes.document import Document
+from deepwell.sites.routes.model import (
+    JsonStep,
+    NextStep,
+    Position,
+    Promise,
+    ResultPage,
+    RouteUnavailableError,
+    Step,
+)
+from deepwell.sites.routes.reading.envelope import failure_in, promises_more
+from deepwell.sites.routes.submitting.submission import Submission
 from deepwell.sites.site import Site
-from deepwell.sites.terms.active_conditions import conditions_in_force
-from deepwell.sites.terms.binding import bind
-from deepwell.sites.terms.constraint import constraints
-from deepwell.sites.terms.page_size import largest_offered, size_in, size_term
 from deepwell.sites.terms.syntax import Term
-
-if TYPE_CHECKING:
-    from deepwell.sites.routes.api.layout_learning import LayoutLearner
-    from deepwell.sites.routes.api.stand_in_tab import StandInTab
 
 log = logging.getLogger(__name__)
 
-USUAL_LARGEST_PAGE = 100
-"""What is asked for where the page has no menu of sizes."""
+
+@dataclass(frozen=True, kw_only=True)
+class JsonLink(NextStep):
+    """Leads to the next page of a JSON answer."""
+
+    url: str
 
 
 class ApiRoute:
-    """Replays one query. The browser opens only to draw values that it has not been seen to."""
+    """A `Route` that needs no page. With a `rehearsal`, it takes a query over from the browser."""
 
-    def __init__(self, site: Site, replay: Replay, trace: Trace, web: Web) -> None:
-        self.trace = trace
-        self.pages = ApiPages(site, replay, trace.constraints, self._draw)
-        self.learner: LayoutLearner | None = None
-        self.tab: StandInTab | None = None
-        self._site, self._replay, self._web = site, replay, web
-        self._words: list[str] = []
-
-    @classmethod
-    def of_saved(cls, site: Site, terms: Sequence[Term], web: Web) -> Self:
-        """Return the route for a site's saved API, or raise `NotShownError` for this query."""
-        assert site.api
-        terms, form = site.prepared(terms), site.form
-        replay = Replay(site.api, form, terms, site.open_session(web))
-        trace = Trace(form)
-        if form:
-            bindings = bind(form, terms)
-            # The request shows how dates are sent, unless they are passed on as typed.
-            trace.constraints = [
-                replace(each, lacks_date_format=False)
-                if each.key not in _typed_as_text(site)
-                else each
-                for each in constraints(bindings, form)
-            ]
-            trace.conditions = conditions_in_force(form, bindings)
-        return cls(site, replay, trace, web)
+    def __init__(
+        self,
+        site: Site,
+        session: Session,
+        web: Web,
+        options: RunOptions,
+        rehearsal: Rehearsal | None = None,
+    ) -> None:
+        self._site, self._session, self._web = site, session, web
+        self._options, self._rehearsal = options, rehearsal
 
     def close(self) -> None:
-        if self.tab:
-            self.tab.close()
+        """Do nothing, since a tab that draws new values is closed at once."""
 
-    def first(self, limit: int | None) -> ResultPage | End:
-        """Return the first page. Raise `NotShownError` if its records go against the query."""
-        form, replay = self._site.form, self._replay
-        size = (form and largest_offered(form)) or USUAL_LARGEST_PAGE
-        size = max(min(size, limit or size), replay.api.page_size)
-        if own := form and size_term(form, replay.terms):
-            size = size_in(own.value) or size
-        try:
-            page = self.pages.first(size)
-        finally:
-            self.close()
-        self._words = list(filter(None, [word_of_some(self.pages.texts)]))
-        return self._checked(page, is_first=True)
-
-    def next(self, counts: Counts) -> ResultPage | End:
-        try:
-            return self._checked(self.pages.next(counts))
-        finally:
-            self.close()
-
-    def related_words(self) -> list[str]:
-        return self._words
-
-    def _checked(self, page: ResultPage | End, *, is_first: bool = False) -> ResultPage | End:
-        """Return the page, unless its records go against the query."""
-        for each in page.evidence.agreement.values() if isinstance(page, ResultPage) else ():
-            # The page may have renamed a parameter, which its endpoint then passes over.
-            if each.contrary or (is_first and each.doubtful and not each.is_mostly):
-                raise NotShownError("The reply's records do not meet the query.")
+    def start(self, terms: Sequence[Term]) -> ResultPage:
+        site, options = self._site, self._options
+        if not (self._rehearsal or site.usable_api(raw=options.raw, must_be_probed=options.learns)):
+            raise RouteUnavailableError("no API of the site is known to answer this query.")
+        replayed = ReplayedList(site, terms, self._session, self._web, options, self._rehearsal)
+        page = replayed.first_page()
+        log.info("Asking the site's own API, which was shown to agree with the browser.")
         return page
 
-    def _draw(self, reply: Reply, items: Sequence[Any]) -> Layout:
-        from deepwell.sites.drivers.navigator import Navigator
-        from deepwell.sites.routes.api.drawing import draw_novel
-        from deepwell.sites.routes.api.layout_learning import LayoutLearner
-        from deepwell.sites.routes.api.stand_in_tab import StandInTab
-
-        api, layout = self._replay.api, self.pages.layout
-        assert layout
-        self.learner = self.learner or LayoutLearner(layout)
-        if not self.tab:
-            navigator = Navigator(self._replay.session, self._web, counted=False)
-            self.tab = StandInTab(self._site, api, navigator, reply, ())
-        try:
-            draw_novel(self.learner, self.tab, items, self._replay.terms, api.page_size)
-        except BrowserError:
-            raise NotShownError(
-                "The reply has values that the page has not been seen to draw."
-            ) from None
-        if kept := self.trace.api or (self._site.api is api and api):
-            self.trace.api = kept.model_copy(update={"layout": self.learner.layout})
-        return self.learner.layout
+    def follow(self, step: Step, position: Position) -> ResultPage:
+        page, capture = position.page, position.page.capture
+        if isinstance(step, NextStep) and isinstance(capture, ReplyCapture):
+            return capture.replayed.next_page(step, position)
+        if isinstance(step, JsonStep) and isinstance(capture, Document):
+            log.info("Reading the answer as JSON.")
+            return _json_page(page.submission, JsonCapture(capture, step.place))
+        if isinstance(step, JsonLink) and isinstance(capture, JsonCapture):
+            document = Document.fetch(self._session, Request(step.url), page.url)
+            raise_for_status(document.view.page)
+            received = capture.received + len(capture.items)
+            return _json_page(page.submission, JsonCapture(document, capture.place, received))
+        raise RouteUnavailableError("the site's API cannot take this step.")
 
 
-def _typed_as_text(site: Site) -> set[str]:
-    conditions = site.api.conditions if site.api else None
-    return {key for key, one in (conditions or {}).items() if set(TEXT_SHAPES) & set(one.shapes)}
+def _json_page(submission: Submission, capture: JsonCapture) -> ResultPage:
+    items, document = capture.items, capture.document
+    if not isinstance(items, list):
+        raise SiteError(f"{document.url} is not a page of the same list. Try again later.")
+    if failure := failure_in(capture.body):
+        raise SiteError(f"The site's reply reports a fault: {failure} Try again later.")
+    records = list(map(raw_record, items))
+    page = ResultPage(
+        "api",
+        submission,
+        capture,
+        rows=object_rows(items, flat_records(items), records, has_words=bool(submission.words)),
+        total=capture.total,
+        url=document.url,
+        fetched_at=document.view.page.fetched_at,
+    )
+    if not items and not capture.received:
+        if capture.total.total or promises_more(capture.body):
+            raise SiteError(
+                "The site's reply says that there are records, but has none. Try again later."
+            )
+        return replace(
+            page, facts=[Observation(Sign.NO_RESULTS, "the site's reply has no records")]
+        )
+    url = capture.next_url() if items or promises_more(capture.body) else None
+    if url and same_site(url, document.url or ""):
+        promise: Promise = "certain" if promises_more(capture.body) else "offered"
+        return replace(page, steps=[JsonLink(url=url, promise=promise)])
+    if url or (items and capture.has_more):
+        return replace(page, facts=[Observation(Sign.NO_WAY_TO_MORE)])
+    return page

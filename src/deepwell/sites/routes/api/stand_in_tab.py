@@ -9,18 +9,19 @@ from contextlib import suppress
 from typing import Any
 
 from deepwell.errors import BrowserError, DeepwellError
-from deepwell.fetching.browser.network_log import Exchange
+from deepwell.fetching.client import Web
 from deepwell.fetching.messages import Request, Response
+from deepwell.fetching.session import Session
 from deepwell.records import Record
-from deepwell.sites.drivers.navigator import Navigator
-from deepwell.sites.drivers.paginator import Paginator
-from deepwell.sites.evidence.tally import Counts
 from deepwell.sites.routes.api.model import Api, Edit, NotShownError
 from deepwell.sites.routes.api.pointers import value_at
 from deepwell.sites.routes.api.replies import Reply
 from deepwell.sites.routes.api.request_tree import Tree, likeness, tree_of
-from deepwell.sites.routes.reading.records import PageRecords, as_text, read
-from deepwell.sites.routes.submitting.browser_form import by_browser
+from deepwell.sites.routes.document import Document
+from deepwell.sites.routes.paging.next_step import next_step
+from deepwell.sites.routes.reading.records import PageRecords, read, without_types
+from deepwell.sites.routes.submitting.browser_form import submit_in_browser
+from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import Term
 
@@ -34,29 +35,28 @@ def tree_or_none(request: Request) -> Tree | None:
 
 
 class StandInTab:
-    """`history` has the replies that a live tab got, which need not be fetched again."""
+    """`seen` is the page in a live tab, whose replies and scripts need not be fetched again."""
 
     def __init__(
-        self, site: Site, api: Api, navigator: Navigator, reply: Reply, history: Sequence[Exchange]
+        self, site: Site, api: Api, session: Session, web: Web, reply: Reply, seen: Document | None
     ) -> None:
         self.reply = reply
-        self._history = history
-        self._site, self._api, self._navigator = site, api, navigator
-        self._known = {_key(each.request): each.response for each in history if each.response}
+        self._site, self._api, self._seen = site, api, seen
+        history = seen.history if seen else ()
+        self._known = {_key(old.request): old.response for old in history if old.response}
         self._answer = reply.response
         self._searches: list[Tree] = []
         self._is_loaded = False
-        navigator.stand_in = self._respond
+        cache = seen.cache if seen else {}
+        self._window = Window(session, web, counted=False, cache=cache, stand_in=self._respond)
 
     def another(self) -> "StandInTab":
         """Return a second tab like this one, which opens when it is first used."""
-        navigator = Navigator(
-            self._navigator.session, self._navigator.web, counted=False, cache=self._navigator.cache
-        )
-        return StandInTab(self._site, self._api, navigator, self.reply, self._history)
+        window = self._window
+        return StandInTab(self._site, self._api, window.session, window.web, self.reply, self._seen)
 
     def close(self) -> None:
-        self._navigator.close()
+        self._window.close()
 
     def _respond(self, request: Request, is_document: bool) -> Response | None:
         known = self._known.get(_key(request))
@@ -70,27 +70,24 @@ class StandInTab:
         return known or (Response(request.url, 204) if is_withheld else None)
 
     def _load(self) -> None:
-        navigator, self._is_loaded = self._navigator, False
+        self._is_loaded = False
         self._searches.clear()
-        if navigator.tab:
-            navigator.goto(navigator.session.address.url)
-        else:
-            navigator.open_tab()
+        self._window.open()
         self._is_loaded = True
 
     def _submit(self, terms: Sequence[Term]) -> None:
-        by_browser(self._site, self._site.prepared(terms), self._navigator, check_replay=False)
+        submit_in_browser(self._site, terms, self._window)
 
     def request_for(self, terms: Sequence[Term], *, reload: bool = True) -> Tree | None:
         """Return the request that the page sends for a query, or None if it sends none."""
         try:
-            if reload or not self._navigator.tab:
+            if reload or not self._window.is_open:
                 self._load()
             on_load = [] if terms else self._searches[:1]
             self._searches.clear()
             self._submit(terms)
         except DeepwellError as error:
-            if isinstance(error, BrowserError) and not self._navigator.tab:
+            if isinstance(error, BrowserError) and not self._window.is_open:
                 raise
             log.info("The page cannot be asked %s: %s", " ".join(map(str, terms)), error)
             return None
@@ -103,13 +100,14 @@ class StandInTab:
 
     def next_request(self) -> Tree | None:
         """Return the request for the page after the one in view, or None if none is sent."""
-        navigator, page = self._navigator, self._read()
+        page = self._read()
         self._searches.clear()
         with suppress(DeepwellError):
-            if step := Paginator(self._site, navigator, page).next_control(Counts()):
-                navigator.click(step.element)
+            label, count = self._site.next_label, len(page.records)
+            if control := next_step(page.view, page.nodes, 1, label, count):
+                self._window.click(control.element)
             elif page.spans:
-                navigator.scroll(page.spans[-1][0], to_end=True)
+                self._window.scroll(page.spans[-1][0], to_end=True)
         return next(iter(self._searches), None)
 
     def draw(self, items: Sequence[Any], terms: Sequence[Term]) -> list[Record]:
@@ -121,7 +119,7 @@ class StandInTab:
                 self._submit(terms)
             return self._read().records
         except DeepwellError as error:
-            if isinstance(error, BrowserError) and not self._navigator.tab:
+            if isinstance(error, BrowserError) and not self._window.is_open:
                 raise
             return []
         finally:
@@ -129,7 +127,7 @@ class StandInTab:
 
     def _read(self) -> PageRecords:
         wrapper = self._site.wrapper
-        return read(self._navigator.view, wrapper and as_text(wrapper))
+        return read(self._window.view, wrapper and without_types(wrapper))
 
 
 def _key(request: Request) -> tuple[str, str, bytes]:

@@ -20,7 +20,7 @@ from deepwell.sites.routes.api.replies import json_in
 from deepwell.sites.routes.api.request_tree import Tree
 
 if TYPE_CHECKING:
-    from deepwell.fetching.browser.network_log import Exchange
+    from deepwell.fetching.browser.traffic import Exchange
 
 _VALUE = r"[\w+/=.~:-]+"
 _RANDOM = regex(r"(?=[^\s]*\d)(?=[^\s]*[a-zA-Z])[\w+/=.~-]{16,}")
@@ -28,10 +28,12 @@ _SECRET_HEADERS = ("authorization", "x-auth", "x-authorization")
 _LONGEST_CONTEXT = 24
 # A number this close to the clock is a time stamp, sent to get past caches.
 _CLOCK_SECONDS = 3600
+_LONGEST_TIME_STAMP = 19
 _CLOCK_UNITS = {"now|ms": 1000, "now|s": 1}
 
 
 def clock() -> dict[str, Any]:
+    """Return the present time as a variable in each form that a script may send it."""
     now = {name: int(time.time() * unit) for name, unit in _CLOCK_UNITS.items()}
     return now | {f"{name} as text": str(value) for name, value in now.items()}
 
@@ -44,73 +46,102 @@ class TokenFinder:
     ) -> None:
         self.tokens: dict[str, TokenSource] = {}
         self.has_unknown_source = False
-        self._values: dict[str, str] = {}
+        self.values: dict[str, str] = {}
+        """The value that each of `tokens` had in the requests."""
         self._exchanges, self._scripts, self._state = exchanges, scripts, state
-
-    @property
-    def values(self) -> dict[str, str]:
-        return self._values
 
     def find(self, tree: Tree, own_words: Sequence[str]) -> None:
         """Look up the source of each value in a request that may be a token."""
         for pointer, value in leaves(tree).items():
-            name, text = name_of(pointer), as_text(value)
-            is_secret = is_token(name, text) or name in _SECRET_HEADERS or holds_secret(text)
             if not isinstance(value, str) or pointer in ("/origin", "/headers/origin"):
                 continue
-            secret = value.rpartition(" ")[2] if is_secret else value
-            if secret and secret not in own_words and (is_secret or _RANDOM.fullmatch(secret)):
-                if token := next(self._sources(secret, is_secret), None):
-                    name = re.sub(r"\W+", "_", name)
-                    self.tokens[f"token {name}"], self._values[f"token {name}"] = token, secret
-                else:
-                    self.has_unknown_source |= is_secret
+            name = name_of(pointer)
+            is_secret = is_token(name, value) or name in _SECRET_HEADERS or holds_secret(value)
+            # A secret may follow a word such as "Bearer".
+            text = value.rpartition(" ")[2] if is_secret else value
+            if not text or text in own_words or not (is_secret or _RANDOM.fullmatch(text)):
+                continue
+            if source := next(self._sources(text, is_secret), None):
+                variable = "token " + re.sub(r"\W+", "_", name)
+                self.tokens[variable] = source
+                self.values[variable] = text
+            elif is_secret:
+                self.has_unknown_source = True
 
     def abstracted(self, tree: Tree) -> Tree:
-        tree = templated(tree, self._values) if self._values else tree
+        """Return the request with placeholders for the tokens found so far, and for the time."""
+        if self.values:
+            tree = templated(tree, self.values)
         for pointer, value in leaves(tree).items():
-            for name, unit in _CLOCK_UNITS.items() if as_text(value).isdecimal() else ():
-                if (
-                    len(as_text(value)) < 20
-                    and abs(int(value) // unit - time.time()) < _CLOCK_SECONDS
-                ):
-                    suffix = " as text" * isinstance(value, str)
-                    tree = with_value(tree, pointer, f"${{{name}{suffix}}}")
+            if variable := _clock_variable(value):
+                tree = with_value(tree, pointer, f"${{{variable}}}")
         return tree
 
     def _sources(self, value: str, is_secret: bool) -> Iterator[TokenSource]:
-        cookies = (one for one in self._state.cookies if value == unquote(one.value))
-        pages = [e.response for e in self._exchanges if e.navigation and e.response]
-        for page in pages[:1]:
-            yield from (
-                TokenSource(source="element", name=n) for n, v in _elements(page) if v == value
-            )
-        replies = [
-            (place, each.response)
-            for each in self._exchanges
-            if not each.navigation and each.response and (place := _place_of(each.request))
-        ]
-        for name in (one.name for one in cookies):
-            setters = (place for place, reply in replies if _sets_cookie(reply, name))
-            is_from_page = any(_sets_cookie(page, name) for page in pages)
-            yield TokenSource(
-                source="cookie", name=name, **({} if is_from_page else next(setters, {}))
-            )
+        """Yield the places that have the value, the most dependable first."""
+        for page in self._pages()[:1]:
+            for name, content in _elements(page):
+                if content == value:
+                    yield TokenSource(source="element", name=name)
+        for cookie in self._state.cookies:
+            if unquote(cookie.value) == value:
+                yield self._cookie_source(cookie.name)
         # Storage comes before replies, which may only repeat the key that they were sent.
         for name, stored in self._state.stored_texts().items():
             if stored == value:
                 yield TokenSource(source="storage", name=name)
-        for place, reply in replies:
-            for pointer in (at for at, one in leaves(json_in(reply.body)).items() if one == value):
-                yield TokenSource(source="reply", name=pointer, **place)
+        for place, reply in self._replies():
+            for pointer, leaf in leaves(json_in(reply.body)).items():
+                if leaf == value:
+                    yield TokenSource(source="reply", name=pointer, **place)
+        for page in self._pages()[:1]:
+            if before := _text_before(value, page):
+                yield TokenSource(source="text", name=before, url=None)
         # Any other random text in a script is a constant, such as the hash of a stored query.
-        for response in (*pages[:1], *(self._scripts if is_secret else ())):
-            text = response.body.decode(errors="replace")
-            if (at := text.find(value)) > 0:
-                before = _RANDOM.split(text[max(at - _LONGEST_CONTEXT, 0) : at])[-1]
-                if _after(text, before) == value:
-                    script = None if response in pages else without_tokens(response.url)
-                    yield TokenSource(source="text", name=before, url=script)
+        for script in self._scripts if is_secret else ():
+            if before := _text_before(value, script):
+                yield TokenSource(source="text", name=before, url=without_tokens(script.url))
+
+    def _cookie_source(self, name: str) -> TokenSource:
+        """Return a cookie's source, with the request that sets it if no page does."""
+        if not any(_sets_cookie(page, name) for page in self._pages()):
+            for place, reply in self._replies():
+                if _sets_cookie(reply, name):
+                    return TokenSource(source="cookie", name=name, **place)
+        return TokenSource(source="cookie", name=name)
+
+    def _pages(self) -> list[Response]:
+        navigations = (exchange for exchange in self._exchanges if exchange.navigation)
+        return [exchange.response for exchange in navigations if exchange.response]
+
+    def _replies(self) -> Iterator[tuple[dict[str, Any], Response]]:
+        """Yield the replies to scripts' requests that can be stored, each after its request."""
+        for exchange in self._exchanges:
+            if exchange.navigation or not exchange.response:
+                continue
+            if place := _place_of(exchange.request):
+                yield place, exchange.response
+
+
+def _clock_variable(value: object) -> str | None:
+    """Return the variable of `clock` that a time stamp stands for, or None for another value."""
+    text = as_text(value)
+    if not text.isdecimal() or len(text) > _LONGEST_TIME_STAMP:
+        return None
+    for name, unit in _CLOCK_UNITS.items():
+        if abs(int(text) // unit - time.time()) < _CLOCK_SECONDS:
+            return f"{name} as text" if isinstance(value, str) else name
+    return None
+
+
+def _text_before(value: str, response: Response) -> str | None:
+    """Return the text that leads up to the value in a body, if `_after` finds the value by it."""
+    text = response.body.decode(errors="replace")
+    start = text.find(value)
+    if start <= 0:
+        return None
+    before: str = _RANDOM.split(text[max(start - _LONGEST_CONTEXT, 0) : start])[-1]
+    return before if _after(text, before) == value else None
 
 
 def _place_of(request: Request) -> dict[str, Any] | None:
@@ -130,9 +161,10 @@ def _sets_cookie(response: Response, name: str) -> bool:
 
 
 def _elements(response: Response) -> Iterator[tuple[str, str]]:
-    for one in response.page(response.url).document.select("meta[content], input[value]"):
-        if name := one.attr("name") or one.attr("id"):
-            yield name, one.attr("content") or one.attr("value") or ""
+    """Yield the name and the value of each of a page's meta elements and inputs."""
+    for element in response.page(response.url).document.select("meta[content], input[value]"):
+        if name := element.attr("name") or element.attr("id"):
+            yield name, element.attr("content") or element.attr("value") or ""
 
 
 def _after(text: str, before: str) -> str | None:
@@ -145,7 +177,7 @@ def fresh_tokens(api: Api, session: Session) -> dict[str, str]:
 
     @cache
     def fetched(url: str | None, method: str, body: str) -> Response:
-        headers = (("Content-Type", "application/json"),) * bool(body)
+        headers = (("Content-Type", "application/json"),) if body else ()
         request = Request(url or session.address.url, method, body.encode(), headers)
         return session.send(
             request, url and session.url, robots=same_site(request.url, session.url)

@@ -12,9 +12,8 @@ from deepwell.pages.tree import Node
 from deepwell.pages.urls import resolve_url, same_site
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.routes.paging.clickables import clickables
-from deepwell.sites.routes.paging.next_step import is_usual_page_size
 from deepwell.sites.routes.submitting.html_form import option_label, option_value
-from deepwell.sites.terms.page_size import largest_option, size_in
+from deepwell.sites.terms.page_size import is_usual_page_size, largest_option, size_in
 
 
 @dataclass(frozen=True)

@@ -206,7 +206,3 @@ def _offers_more(control: Clickable, records: Sequence[Node]) -> bool:
     return bool(paging.CLEARLY_MORE.search(f"{said} {control.names}")) or follows(
         control.element, records
     )
-
-
-def is_usual_page_size(count: int) -> bool:
-    return count > 0 and any(count % factor == 0 for factor in (5, 6, 8))

@@ -13,6 +13,7 @@ from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
 from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
+from deepwell.sites.routes.model import SectionStep
 from deepwell.sites.routes.paging.clickables import Clickable, clickables
 from deepwell.sites.routes.paging.next_step import is_usable
 from deepwell.sites.routes.paging.page_numbers import is_current
@@ -28,25 +29,10 @@ _LEVELS_FROM_THE_LIST = 6
 
 
 @dataclass(frozen=True)
-class Section:
-    """A part of the results that has a control of its own."""
-
-    label: str
-    """The control's text, which finds it again on another page."""
-    url: str | None
-    count: int | None = None
-    must_have_records: bool = False
-
-    @property
-    def name(self) -> str:
-        return _split_count(self.label)[0]
-
-
-@dataclass(frozen=True)
 class Sections:
     """The sections of a list that its first page does not show."""
 
-    others: Sequence[Section] = ()
+    others: Sequence[SectionStep] = ()
     is_overview: bool = False
     """Whether the page shows only the start of each."""
     total: int | None = None
@@ -67,7 +53,7 @@ def find_sections(
     """
     controls = [c for c in clickables(view, set(records)) if view.shows(c.element) and c.label]
     if groups := [c for c in _more_links(controls, records) if _keeps(c, kept)]:
-        sections = (Section(c.label, c.url, must_have_records=True) for c in groups)
+        sections = (SectionStep(label=c.label, url=c.url, must_have_records=True) for c in groups)
         return Sections(list(sections), is_overview=True)
     for holder, row in _rows(controls, records):
         current = _current(holder, row)
@@ -84,7 +70,9 @@ def find_sections(
             is_partial = _may_be_partial(holder, row, total, their_total) and not has_all
             is_partial &= set(map(match_key, names)).isdisjoint(asked)
         others = (c for c in row if c.label != current and is_usable(c) and _keeps(c, kept))
-        found = [Section(c.label, c.url, _split_count(c.label)[1]) for c in others]
+        found = [
+            SectionStep(label=c.label, url=c.url, count=_split_count(c.label)[1]) for c in others
+        ]
         found = [each for each in found if each.count != 0 and not _means_all(each.label)]
         if is_partial and found and not (total and their_total and total >= their_total):
             return Sections(list(dict.fromkeys(found)), total=their_total)
@@ -112,9 +100,10 @@ def _stays_on_the_page(control: Clickable) -> bool:
     return urlsplit(str(url)).path == urlsplit(page.url or "").path
 
 
-def find_control(view: VisiblePage, section: Section) -> Clickable | None:
+def find_control(view: VisiblePage, section: SectionStep) -> Clickable | None:
     """Return the control of a section on a later page."""
-    named = (c for c in clickables(view, ()) if _split_count(c.label)[0] == section.name)
+    name = _split_count(section.label)[0]
+    named = (c for c in clickables(view, ()) if _split_count(c.label)[0] == name)
     return next((c for c in named if view.shows(c.element) and c.is_safe), None)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
-from deepwell.errors import QueryRejectedError, QueryTooBroadError, SiteError
+from deepwell.errors import SiteError
 from deepwell.fetching.messages import status_message
 from deepwell.language import messages
 from deepwell.language.messages import says_no_results
@@ -24,11 +24,6 @@ class PageStatus:
 
     kind: Literal["empty", "login", "blocked", "refused", "too broad", "failed"]
     message: str
-
-    @property
-    def error(self) -> SiteError:
-        kinds = {"refused": QueryRejectedError, "too broad": QueryTooBroadError}
-        return kinds.get(self.kind, SiteError)(self.message)
 
 
 def classify_page(
@@ -91,3 +86,10 @@ def classify_page(
 
 def _shows_any(view: VisiblePage, selector: str) -> bool:
     return any(view.shows(element) for element in view.page.document.select(selector))
+
+
+def raise_for_block(view: VisiblePage) -> None:
+    """Fail if the page has no search form because it is a login or block page."""
+    status = classify_page(view, None)
+    if status and status.kind in ("login", "blocked"):
+        raise SiteError(status.message)

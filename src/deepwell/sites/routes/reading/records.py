@@ -1,6 +1,6 @@
 """Extracts the records of one HTML result page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,7 +9,7 @@ from deepwell.pages.tree import Node
 from deepwell.pages.urls import is_url
 from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record
-from deepwell.sites.identity.record_id import Fingerprint, fingerprints_of
+from deepwell.sites.identity.record_id import RecordId, ids_of_rows
 from deepwell.sites.routes.reading.non_records import ends_in_weaker_matches, non_records
 from deepwell.wrappers import Wrapper
 from deepwell.wrappers.patterns import Field
@@ -17,16 +17,18 @@ from deepwell.wrappers.patterns import Field
 
 @dataclass
 class PageRecords:
-    """A page's records, with the nodes and the fingerprint of each."""
+    """A page's records, with the nodes and the id of each."""
 
     view: VisiblePage
     records: list[Record] = field(default_factory=list)
     spans: list[list[Node]] = field(default_factory=list)
     field_nodes: list[dict[str, list[Node]]] = field(default_factory=list)
-    fingerprints: list[Fingerprint] = field(default_factory=list)
+    ids: list[RecordId] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     passed_over: list[Sequence[Node]] = field(default_factory=list)
     """The rows that the wrapper took, but that are hidden or are no results."""
+    non_results: set[str] = field(default_factory=set)
+    """The texts of those that are no results."""
     is_last: bool = False
     """Whether the page shows that no result follows."""
 
@@ -49,8 +51,18 @@ def _shown_values(record: Record) -> Iterator[str]:
     return (value for value in record.values() if isinstance(value, str) and not is_url(value))
 
 
-def read(view: VisiblePage, wrapper: Wrapper | None, key: Sequence[str] = ()) -> PageRecords:
-    """Return the page's shown records. An error page has none, whatever the wrapper finds."""
+def read(
+    view: VisiblePage,
+    wrapper: Wrapper | None,
+    key: Sequence[str] = (),
+    before: int = 0,
+    non_results: Collection[str] = (),
+) -> PageRecords:
+    """Return the page's shown records, which follow `before` others of their list.
+
+    `non_results` are the texts of rows that another page has shown to be no results. An error page
+    has no records, whatever the wrapper finds.
+    """
     page = PageRecords(view)
     if not wrapper or view.page.status >= 400:
         return page
@@ -58,6 +70,10 @@ def read(view: VisiblePage, wrapper: Wrapper | None, key: Sequence[str] = ()) ->
     page.problems = found.problems
     others = non_records(found.nodes, view.page.url)
     page.is_last = bool(others) and ends_in_weaker_matches(found.nodes)
+    page.non_results = {_text(found.nodes[at]) for at in others}
+    if non_results and all(_text(span) in non_results for span in found.nodes):
+        # With no result above them, nothing on this page shows that they are only suggestions.
+        others = set(range(len(found.nodes)))
     rows = zip(found.records, found.nodes, found.field_nodes, strict=True)
     for at, (record, span, nodes) in enumerate(rows):
         # A filter hides a list's rows one by one. A folded group hides them whole.
@@ -67,11 +83,15 @@ def read(view: VisiblePage, wrapper: Wrapper | None, key: Sequence[str] = ()) ->
             page.records.append(record)
             page.spans.append(span)
             page.field_nodes.append(nodes)
-    page.fingerprints = fingerprints_of(page.records, page.spans, key, view.page.url)
+    page.ids = ids_of_rows(page.records, page.spans, key, view.page.url, before)
     return page
 
 
-def as_text(wrapper: Wrapper) -> Wrapper:
+def _text(span: Sequence[Node]) -> str:
+    return "".join(node.text for node in span)
+
+
+def without_types(wrapper: Wrapper) -> Wrapper:
     """Return the wrapper without its types, so that it gives what the page says."""
     fields = _untyped(wrapper.fields)
     return wrapper if fields == wrapper.fields else wrapper.model_copy(update={"fields": fields})

@@ -7,7 +7,7 @@ from deepwell.language.regex import regex
 from deepwell.pages.tree import Element
 from deepwell.sites.routes.reading.records import PageRecords
 
-_PAGES_TRIED = 5
+_LAST_PAGE_TRIED = 6
 _HOOKS = regex(r"<(script)\b| (data-[\w-]+)=")
 _CLASSES = regex(r' class="([^"]*)"')
 _EMPTY_CLASSES = regex(r'<(?:span|div|td|a|p)\b[^<>]* class="([^"]*)"[^<>]*></')
@@ -18,16 +18,15 @@ class ScriptCheck:
 
     def __init__(self, first: PageRecords, *, is_untried: bool) -> None:
         self._first = first
-        self._untried_pages = _PAGES_TRIED * is_untried
+        self._is_untried = is_untried
 
     @cached_property
     def _harmless(self) -> set[str]:
         return _hooks(self._first)
 
-    def is_untried(self, page: PageRecords) -> bool:
+    def is_untried(self, page: PageRecords, number: int) -> bool:
         """Return whether a page with scripts is among the first that the site is tried on."""
-        self._untried_pages -= 1
-        return page.view.has_scripts and self._untried_pages >= 0
+        return self._is_untried and number <= _LAST_PAGE_TRIED and page.view.has_scripts
 
     def is_new(self, page: PageRecords) -> bool:
         """Return whether the page has scripts, and rows with markup that one may act on."""

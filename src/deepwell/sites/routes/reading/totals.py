@@ -2,43 +2,16 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 
 from deepwell.language import counting
 from deepwell.pages.tree import Node
 from deepwell.pages.visible import VisiblePage
+from deepwell.sites.evidence.tally import ReportedTotal
 
 _APART = "aside li, [class*=facet i] li, [class*=sidebar i] li, body > footer, main ~ footer"
 _LONGEST_LINE = 300
 # The patterns of these ranks say in so many words that they count results.
 _SURE_RANKS = 3
-
-
-@dataclass(frozen=True)
-class ReportedTotal:
-    """The total, page count and cap notice that a page states."""
-
-    totals: tuple[int, ...] = ()
-    """The numbers that could be the total, the likeliest first."""
-    rough: bool = False
-    """Whether the site says "about"."""
-    pages: int | None = None
-    cap_notice: str | None = None
-    first: int | None = None
-    last: int | None = None
-    """The numbers of the page's first and last record, as in "21-40 of 95"."""
-    hint: int | None = None
-    """A bare count such as "95 firms", which may be of something else."""
-    smaller: int | None = None
-    """A plain total that is below the number of records on the page."""
-    wording: str = field(default="", compare=False)
-    """The total's line without its numbers."""
-    limits: tuple[int, ...] = ()
-    """The numbers in what the form's page says about a cap."""
-
-    @property
-    def total(self) -> int | None:
-        return self.totals[0] if self.totals else None
 
 
 def own_lines(view: VisiblePage, records: Collection[Node]) -> list[str]:

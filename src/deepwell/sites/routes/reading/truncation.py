@@ -12,7 +12,7 @@ _ITEM_END = regex(r"</(?:tr|li)>", re.I)
 _ITEM_OR_LIST_END = regex(r"<(?:tr|li)\b|</(?:table|ul|ol)\b", re.I)
 
 
-def truncation_sign(page: Page, lines: Iterable[str], earlier: Page | None) -> str | None:
+def how_cut_short(page: Page, lines: Iterable[str], earlier: Page | None) -> str | None:
     """Return how the page shows that it was cut short, or None.
 
     `lines` are those outside its records. `earlier` shows how the site ends its pages.

@@ -7,8 +7,7 @@ from dataclasses import replace
 from urllib.parse import parse_qsl, urldefrag, urlsplit
 
 from deepwell.errors import QueryRejectedError, UsageError
-from deepwell.fetching.browser.live_tab import LiveTab
-from deepwell.fetching.messages import Request, Response
+from deepwell.fetching.messages import Request
 from deepwell.forms.explorer import Explorer
 from deepwell.forms.model import Form
 from deepwell.forms.widgets.openers import openers
@@ -18,100 +17,252 @@ from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element
 from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.drivers.navigator import Navigator
-from deepwell.sites.learning.dry_run import matches_with_all_controls_set, verify_replay
-from deepwell.sites.learning.learn_site import Trace
 from deepwell.sites.routes.submitting.filling import Filler
 from deepwell.sites.routes.submitting.form_finder import best_form, enter_site, search_form
-from deepwell.sites.routes.submitting.submission import FormChangedError, Submission, carries
+from deepwell.sites.routes.submitting.submission import (
+    FormChangedError,
+    SentForm,
+    Submission,
+    carries,
+)
+from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import conditions_in_force
 from deepwell.sites.terms.binding import Binding, bind, by_part, condition_of, with_submit_button
-from deepwell.sites.terms.constraint import constraints
-from deepwell.sites.terms.control_values import control_values
+from deepwell.sites.terms.constraint import Constraint, constraints
+from deepwell.sites.terms.control_values import ControlValues, control_values
 from deepwell.sites.terms.dates import date_format
 from deepwell.sites.terms.syntax import Term
 
 log = logging.getLogger(__name__)
 
 
-def by_browser(
-    site: Site,
-    terms: Sequence[Term],
-    navigator: Navigator,
-    *,
-    check_replay: bool,
-    may_press_enter: bool = True,
+def submit_in_browser(
+    site: Site, terms: Sequence[Term], window: Window, *, surveys: bool = False
 ) -> Submission:
-    """Fill and submit the form in the navigator's tab.
+    """Fill and send the form in an open window, which is left on the answer.
 
-    With `check_replay`, also learn the conditions that are not asked, and whether plain HTTP can
-    send them.
+    With `surveys`, the conditions that are not asked are read too, for later queries.
     """
-    explorer = enter_site(site, navigator)
-    tab = explorer.page.tab
-    if check_replay and not site.form and site.submit != "none":
-        site, explorer = _surveyed(site, terms, navigator, explorer)
-    form = None if site.submit == "none" else search_form(site, terms, navigator, explorer)
+    asked, terms = tuple(map(str, terms)), site.prepared(terms)
+    if surveys and not site.form and site.submit != "none":
+        site, explorer = _surveyed(site, terms, window)
+    else:
+        explorer = enter_site(site, window)
+    submission = _send(site, terms, window, explorer, presses_enter=True)
+    if not submission:
+        log.info("Enter opens the top hit, so the query is typed again and left as it is.")
+        window.open()
+        submission = _send(site, terms, window, enter_site(site, window), presses_enter=False)
+    assert submission
+    return replace(submission, terms=asked)
+
+
+def _send(
+    site: Site, terms: Sequence[Term], window: Window, explorer: Explorer, *, presses_enter: bool
+) -> Submission | None:
+    """Return the submission, or None if Enter has led to the top hit of a search overlay."""
+    form = None if site.submit == "none" else search_form(site, terms, window, explorer)
     if not form:
-        tab.network.recording = False
-        return Submission(Trace(submitted="none"), served=_served(tab))
-    form_page, filler = _served(tab), Filler(explorer, form)
+        window.tab.begin_query()  # The answer is what the page has already loaded.
+        return Submission("none")
+    filler = Filler(explorer, form)
     filler.probe(bind(form, terms))
-    form, bindings = filler.form, bind(filler.form, terms)
-    _check_values(form, bindings)
-    navigator.snapshot()
-    before, parts = navigator.view, by_part(form, bindings)
-    *sides, (number, main) = parts.items()
-    pressed = with_submit_button(form.only_part(number), main)
-    tab.network.recording, first_exchange = False, len(tab.network.history)
-    tab.network.log.clear()
-    tab.take_error()
-    tab.network.broken_streams.clear()
-    states = [form, *(_send_part(explorer, filler, form, own) for _, own in sides)]
-    with _in_panel(explorer, filler, form, main):
-        values = filler.fill(main)
-        states.append(filler.form)
-        navigated, requests = _served(tab) is not None, navigator.requests()
-        is_unsent = _needs_submit(filler, main, has_navigated=navigated and not sides)
-        if may_press_enter and is_unsent and not _submit(filler, main, navigator, before):
-            log.info("Enter opens the top hit, so the query is typed again and left as it is.")
-            navigator.goto(navigator.session.address.url)
-            return by_browser(site, terms, navigator, check_replay=False, may_press_enter=False)
-    if len(form.only_part(number).conditions) < len(form.conditions):
-        _send_the_rest(explorer, filler, form, list(parts.values()), requests)
-    navigator.snapshot()
-    trace = _trace(site, states, bindings, filler, explorer)
-    served, served_form = _served(tab), form_page.page(site.url) if form_page else None
-    submission = Submission(
-        trace, before, served, served_form, requests, served is not None, first_exchange
-    )
-    sent = next((each.request for each in tab.network.log if each.navigation), None)
-    if not served and (error := tab.take_error()):
-        raise error
-    if sent and form_page and not (navigated or sides or site.clicks):
-        trace.replays = verify_replay(pressed, form_page, values, sent)
-        may_send_all = (
-            trace.replays and check_replay and not number and pressed.submit == form.submit
-        )
-        if not (may_send_all and matches_with_all_controls_set(navigator, pressed, form_page)):
-            trace.http_keys = tuple(binding.key for binding in bindings)
-        keys = "all keys" if trace.http_keys is None else "these keys"
-        outcome = f"the same request for {keys}" if trace.replays else "another request"
-        log.info("Plain HTTP would send %s.", outcome)
-    return submission
+    sending = _FormSending(site, window, explorer, filler, bind(filler.form, terms))
+    return sending.submission() if sending.send(presses_enter=presses_enter) else None
 
 
-def _surveyed(
-    site: Site, terms: Sequence[Term], navigator: Navigator, explorer: Explorer
-) -> tuple[Site, Explorer]:
+def _surveyed(site: Site, terms: Sequence[Term], window: Window) -> tuple[Site, Explorer]:
     """Return the site with its whole search interface, and an explorer of the page as it loads."""
+    explorer = enter_site(site, window)
     explorer.survey()
     site = site.but(form=best_form(site, terms, explorer))
     if explorer.has_added_controls:
-        navigator.goto(navigator.session.address.url)
-        explorer = enter_site(site, navigator)
+        window.open()
+        explorer = enter_site(site, window)
     return site, explorer
+
+
+class _FormSending:
+    """One attempt to set a query's conditions and to send them, part by part."""
+
+    def __init__(
+        self,
+        site: Site,
+        window: Window,
+        explorer: Explorer,
+        filler: Filler,
+        bindings: list[Binding],
+    ) -> None:
+        _check_values(filler.form, bindings)
+        self._site, self._window, self._explorer, self._tab = site, window, explorer, window.tab
+        self._filler, self._form, self._bindings = filler, filler.form, bindings
+        self._parts = by_part(filler.form, bindings)
+        self._form_page = window.history.page_at(window.tab.url)
+        self._before = window.look()
+        self._first_exchange = len(window.history.exchanges)
+        self._states = [filler.form]
+        """The form as it first stood, and as each part was filled."""
+        self._values: ControlValues = {}
+        self._requests: list[Request] = []
+        """Those that the page made while it was filled."""
+        self._is_sent_at_once = False
+        """Whether no page was loaded, and no other part sent, before the main part was."""
+
+    def send(self, *, presses_enter: bool) -> bool:
+        """Set and send each part. Return False if Enter has led to the top hit of an overlay."""
+        window, filler, form = self._window, self._filler, self._form
+        window.begin_query()
+        *sides, (number, main) = self._parts.items()
+        self._states += [self._send_part(form, bindings) for _, bindings in sides]
+        with _in_panel(self._explorer, filler, form, main):
+            self._values = filler.fill(main)
+            self._states.append(filler.form)
+            navigated, self._requests = self._has_navigated(), window.traffic.requests
+            self._is_sent_at_once = not (navigated or sides or self._site.clicks)
+            is_unsent = _needs_submit(filler, main, has_navigated=navigated and not sides)
+            if presses_enter and is_unsent and not self._submit(main, self._before):
+                return False
+        if len(form.only_part(number).conditions) < len(form.conditions):
+            self._press_other_button(main)
+            self._restore_lost_parts(form, list(self._parts.values()), self._requests)
+        window.look()
+        if window.traffic.error and not self._has_navigated():
+            raise window.traffic.error
+        return True
+
+    def submission(self) -> Submission:
+        """Return what was sent."""
+        form, bindings, form_page = self._form, self._bindings, self._form_page
+        return Submission(
+            "browser",
+            form=self._form_to_keep(form, bindings),
+            constraints=_constraints(self._states, bindings),
+            conditions=conditions_in_force(form, bindings),
+            before=self._before,
+            form_page=form_page.page(self._site.url) if form_page else None,
+            requests=self._requests,
+            navigated=self._has_navigated(),
+            first_exchange=self._first_exchange,
+            sent_form=self._sent_form(),
+        )
+
+    def _sent_form(self) -> SentForm | None:
+        """Return the form with its request, if one press sent it as a request for a page."""
+        window, form = self._window, self._form
+        request = window.traffic.navigation
+        if not (request and self._form_page and self._is_sent_at_once):
+            return None
+        ((number, main),) = self._parts.items()
+        pressed = with_submit_button(form.only_part(number), main)
+        keys = tuple(binding.key for binding in main)
+        is_main = not number and pressed.submit == form.submit
+        return SentForm(
+            pressed, self._form_page, self._values, request, keys, is_main, window.cache
+        )
+
+    def _has_navigated(self) -> bool:
+        """Return whether the latest action has loaded the page that the tab shows."""
+        return self._window.traffic.page_at(self._tab.url) is not None
+
+    def _send_part(self, form: Form, bindings: list[Binding]) -> Form:
+        """Set and send one part of the interface. Return the form as it was when it was filled."""
+        page, filler = self._explorer.page, self._filler
+        with _in_panel(self._explorer, filler, form, bindings):
+            document = page.document
+            filler.fill(bindings)
+            filled = filler.form
+            if _needs_submit(filler, bindings, has_navigated=page.document != document):
+                filler.submit(filler.part(*bindings))
+                filler.reread()
+        return filled
+
+    def _submit(self, bindings: list[Binding], before: VisiblePage) -> bool:
+        """Send the main part. Return False if that has led to the top hit of a search overlay."""
+        window, tab, filler = self._window, self._tab, self._filler
+        part = filler.part(*bindings)
+        is_typed = part.submit is None and filler.setter.typed
+        hits = _hits_in_view(window.look(), before) if is_typed else set()
+        if hits and (link := _link_to_all(window.view, before)):
+            log.info("Following the link to all results, since the overlay shows only some.")
+            window.click(link)
+            return True
+        complaint, traffic = filler.complaint(part), window.begin_sending()
+        tab.alert = None
+        with tab.withholding(hits):
+            filler.submit(part, has_results=bool(hits))
+        if tab.alert and not traffic.exchanges:
+            raise QueryRejectedError(
+                f'The site refuses the query: "{tab.alert}". Change the query.'
+            )
+        if complaint and not traffic.exchanges:
+            raise UsageError(complaint)
+        # The hit is not fetched, but the page may have closed its list on the way there.
+        visited = {exchange.request.url for exchange in traffic.exchanges}
+        return hits.isdisjoint({urldefrag(tab.url).url, *visited})
+
+    def _press_other_button(self, main: list[Binding]) -> None:
+        """Send the main part by another part's button, if it has none and nothing was sent."""
+        filler = self._filler
+        if not main or self._window.traffic.exchanges or filler.setter.has_sent_request:
+            return
+        filler.reread()
+        if filler.part(*main).submit is not None:
+            return
+        for number in sorted({control.part for control in filler.form.controls}):
+            part = filler.form.only_part(number)
+            is_in_panel = any(condition.opener for condition in part.conditions)
+            if part.submit is not None and not is_in_panel:
+                filler.submit(part)
+                return
+
+    def _restore_lost_parts(
+        self, form: Form, parts: list[list[Binding]], requests: list[Request]
+    ) -> None:
+        """Set again what a later part has undone. Raise if the site undoes it once more."""
+        if len(parts) < 2 or not (lost := self._lost_parts(form, parts, requests)):
+            return
+        for bindings in lost:
+            self._send_part(form, bindings)
+        if lost := self._lost_parts(form, parts, requests):
+            raise UsageError(
+                f"The site drops {lost[0][0].terms[0]} when the other conditions are set. Ask for "
+                "one, and filter the records afterwards."
+            )
+
+    def _lost_parts(
+        self, form: Form, parts: list[list[Binding]], requests: list[Request]
+    ) -> list[list[Binding]]:
+        self._filler.reread()
+        latest = (self._window.traffic.requests or requests)[-1:]
+        return [
+            bindings
+            for bindings in parts
+            if not all(self._is_kept(form, binding, latest) for binding in bindings)
+        ]
+
+    def _is_kept(self, form: Form, binding: Binding, latest: list[Request]) -> bool:
+        """Return whether the page or its latest request still has a condition."""
+        condition = condition_of(form, binding.key)
+        sent = [value for own in constraints([binding], form) for value in own.sent]
+        if not sent or carries(latest, sent):
+            return True
+        # A closed panel cannot be read. On a page that has stayed, it keeps its values.
+        if condition and condition.opener:
+            return not self._has_navigated()
+        return self._filler.holds(binding)
+
+    def _form_to_keep(self, form: Form, bindings: list[Binding]) -> Form:
+        """Return the fuller of the saved and the live form, with the formats of its calendars."""
+        saved, hints = self._site.form, self._filler.setter.date_hints
+        if saved and _knows_more(saved, form, bindings, self._explorer):
+            form = saved
+        controls = []
+        for control in form.controls:
+            if control.name in hints and not date_format(control):
+                control = control.model_copy(update={"hint": hints[control.name]})
+            controls.append(control)
+        return form.model_copy(update={"controls": tuple(controls)})
 
 
 def _check_values(form: Form, bindings: Sequence[Binding]) -> None:
@@ -148,18 +299,6 @@ def _in_panel(
     filler.reread()
 
 
-def _send_part(explorer: Explorer, filler: Filler, form: Form, bindings: list[Binding]) -> Form:
-    """Set and send one part of the interface. Return the form as it was when it was filled."""
-    with _in_panel(explorer, filler, form, bindings):
-        document = explorer.page.document
-        filler.fill(bindings)
-        filled = filler.form
-        if _needs_submit(filler, bindings, has_navigated=explorer.page.document != document):
-            filler.submit(filler.part(*bindings))
-            filler.reread()
-    return filled
-
-
 def _needs_submit(filler: Filler, bindings: Sequence[Binding], *, has_navigated: bool) -> bool:
     """Return False if a change has loaded a page, and sent the typed text or there is no button."""
     typed = {value for value in filler.setter.values.values() if value and isinstance(value, str)}
@@ -170,91 +309,11 @@ def _needs_submit(filler: Filler, bindings: Sequence[Binding], *, has_navigated:
     return not is_linked and not (has_navigated and (has_sent_text or has_no_button))
 
 
-def _submit(
-    filler: Filler, bindings: list[Binding], navigator: Navigator, before: VisiblePage
-) -> bool:
-    """Send the main part. Return False if that has led to the top hit of a search overlay."""
-    tab, part = filler.tab, filler.part(*bindings)
-    is_typed = part.submit is None and filler.setter.typed
-    hits = _hits_in_view(navigator, before) if is_typed else set()
-    if hits and (link := _link_to_all(navigator.view, before)):
-        log.info("Following the link to all results, since the overlay shows only some.")
-        navigator.click(link)
-        return True
-    complaint = filler.complaint(part)
-    tab.network.log.clear()
-    tab.alert, tab.network.withheld = None, hits
-    filler.submit(part, has_results=bool(hits))
-    tab.network.withheld = set()
-    if tab.alert and not tab.network.log:
-        raise QueryRejectedError(f'The site refuses the query: "{tab.alert}". Change the query.')
-    if complaint and not tab.network.log:
-        raise UsageError(complaint)
-    # The hit is not fetched, but the page may have closed its list on the way there.
-    return hits.isdisjoint(
-        {urldefrag(tab.url).url, *(each.request.url for each in tab.network.log)}
-    )
-
-
-def _send_the_rest(
-    explorer: Explorer,
-    filler: Filler,
-    form: Form,
-    parts: list[list[Binding]],
-    requests: list[Request],
-) -> None:
-    """Send what waits for another part's button, and set again what a later part has undone."""
-    tab = explorer.page.tab
-    if parts[-1] and not tab.network.log and not filler.setter.has_sent_request:
-        filler.reread()
-        has_button = filler.part(*parts[-1]).submit is not None
-        others = (filler.form.only_part(n) for n in sorted({c.part for c in filler.form.controls}))
-        shown = (part for part in others if not any(c.opener for c in part.conditions))
-        if not has_button and (other := next((p for p in shown if p.submit is not None), None)):
-            filler.submit(other)
-    for is_retry in (False, True) if len(parts) > 1 else ():
-        filler.reread()
-        latest = [each.request for each in tab.network.log if each.response][-1:] or requests[-1:]
-        lost = [own for own in parts if not all(_is_kept(filler, form, b, latest) for b in own)]
-        if lost and is_retry:
-            raise UsageError(
-                f"The site drops {lost[0][0].terms[0]} when the other conditions are set. Ask for "
-                "one, and filter the records afterwards."
-            )
-        for own in lost:
-            _send_part(explorer, filler, form, own)
-        if not lost:
-            return
-
-
-def _is_kept(filler: Filler, form: Form, binding: Binding, latest: list[Request]) -> bool:
-    """Return whether the page or its latest request still has a condition."""
-    condition = condition_of(form, binding.key)
-    sent = [value for each in constraints([binding], form) for value in each.sent]
-    if not sent or carries(latest, sent):
-        return True
-    # A closed panel cannot be read. On a page that has stayed, it keeps its values.
-    is_closed = bool(condition and condition.opener)
-    return not _served(filler.tab) if is_closed else filler.holds(binding)
-
-
-def _trace(
-    site: Site, states: list[Form], bindings: list[Binding], filler: Filler, explorer: Explorer
-) -> Trace:
-    form, hints = states[0], filler.setter.date_hints
-    expected = [
-        replace(each, lacks_date_format=False) if _is_picked(states, each.key) else each
-        for each in constraints(bindings, *states)
+def _constraints(states: list[Form], bindings: list[Binding]) -> list[Constraint]:
+    return [
+        replace(own, lacks_date_format=False) if _is_picked(states, own.key) else own
+        for own in constraints(bindings, *states)
     ]
-    kept = site.form if site.form and _knows_more(site.form, form, bindings, explorer) else form
-    controls = tuple(
-        c.model_copy(update={"hint": hints[c.name]})
-        if c.name in hints and not date_format(c)
-        else c
-        for c in kept.controls
-    )
-    kept = kept.model_copy(update={"controls": controls})
-    return Trace(kept, expected, conditions_in_force(form, bindings), "browser")
 
 
 def _is_picked(states: list[Form], key: str) -> bool:
@@ -282,7 +341,7 @@ def _link_to_all(view: VisiblePage, before: VisiblePage) -> Element | None:
     return None
 
 
-def _hits_in_view(navigator: Navigator, before: VisiblePage) -> set[str]:
+def _hits_in_view(view: VisiblePage, before: VisiblePage) -> set[str]:
     """Return the addresses of the results that typing alone has brought, as in a search overlay."""
 
     def links(view: VisiblePage) -> set[str]:
@@ -294,17 +353,14 @@ def _hits_in_view(navigator: Navigator, before: VisiblePage) -> set[str]:
                 found.add(url)
         return found
 
-    navigator.snapshot()
-    here = urlsplit(navigator.view.page.url or "").path
-    return {
-        url for url in links(navigator.view) - links(before) if urlsplit(url).path not in ("", here)
-    }
+    here = urlsplit(view.page.url or "").path
+    return {url for url in links(view) - links(before) if urlsplit(url).path not in ("", here)}
 
 
-def filled_form(site: Site, terms: Sequence[Term], key: str, navigator: Navigator) -> Form | None:
+def filled_form(site: Site, terms: Sequence[Term], key: str, window: Window) -> Form | None:
     """Return the form that has `key`, as it is once `terms` are set."""
-    explorer, listed = enter_site(site, navigator), Term(key, "")
-    form = search_form(site, [*terms, listed], navigator, explorer)
+    explorer, listed = enter_site(site, window), Term(key, "")
+    form = search_form(site, [*terms, listed], window, explorer)
     if not form:
         return None
     filler = Filler(explorer, form)
@@ -313,11 +369,3 @@ def filled_form(site: Site, terms: Sequence[Term], key: str, navigator: Navigato
             filler.fill(bindings)
     filler.probe(bind(filler.form, [listed]))
     return filler.form
-
-
-def _served(tab: LiveTab) -> Response | None:
-    """Return the response behind the tab's page, if it was loaded since the log was cleared."""
-    pages = (
-        each.response for each in reversed(tab.network.log) if each.navigation and each.response
-    )
-    return next((response for response in pages if response.url == tab.url.partition("#")[0]), None)

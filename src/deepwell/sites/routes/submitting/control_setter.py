@@ -35,44 +35,39 @@ class ControlSetter:
         self.key_by_key = False
         """Whether to send each character as a key, which an input mask may need."""
         self._page = page
-        self._requests_before = page.tab.network.started
+        self._requests_before = page.tab.requests_started
         self._picked: set[int] = set()
         self._left: dict[str, object] = {}
 
     @property
     def has_sent_request(self) -> bool:
         """Return whether the page made a request when the latest condition was set."""
-        return self._page.tab.network.started != self._requests_before
+        return self._page.tab.requests_started != self._requests_before
 
     def put_all(self, form: Form, condition: Condition, values: ControlValues) -> bool:
         """Set a condition's controls. Return False if the page drew them anew before the last."""
         page, document = self._page, self._page.document
-        self._requests_before = page.tab.network.started
+        self._requests_before = page.tab.requests_started
         days = {
             node: value
             for node, value in values.items()
             if isinstance(value, dates.WrittenDate) and form.control(node).widget == "calendar"
         }
         holders = {part.control_id for part in condition.domain.parts}
-        # An operator may change the kind of box, and may empty it.
-        for node in sorted(
-            values.keys() - days.keys(), key=lambda n: (n in holders, list(values).index(n))
-        ):
+        others = [node for node in values if node not in days]
+        # Operators come first, since one may change the kind of box, and may empty it.
+        for node in sorted(others, key=lambda node: node in holders):
             control = form.control(node)
             if page.document != document or page.is_gone(node):
                 return False
             if self._put(control, values[node], condition) == "disabled":
-                needed = (
-                    f"'{condition.depends_on}'"
-                    if condition.depends_on
-                    else "the condition that it depends on"
-                )
-                raise UsageError(f"The form has '{condition.key}' switched off. Set {needed} too.")
+                raise _switched_off(condition)
             self.values[node] = values[node]
             if len(values) > 1:
                 page.wait(node)
         if days:
             self._put_days(form, days)
+        if len(days) == 1:
             self._check_open_end(condition, days)
         return True
 
@@ -80,8 +75,8 @@ class ControlSetter:
         """Raise if a range picker has made one day of a range that has only one end."""
         ends = [part.control_id for part in condition.domain.parts if part.end]
         day = next(iter(days.values())).days[0]
-        for node in (node for node in ends if node not in days and len(days) == 1):
-            if shows_day(self._page.call("read", node) or "", day):
+        for node in ends:
+            if node not in days and shows_day(self._page.call("read", node) or "", day):
                 raise UsageError(
                     f"'{condition.key}' has a calendar that needs both ends of a range."
                 )
@@ -101,7 +96,10 @@ class ControlSetter:
             )
         elif control.widget == "calendar" and (value or control.value):
             cross = None if value else page.call("crossOf", node, "")
-            self.put(control, value) if cross is None else page.click(cross)
+            if cross is None:
+                self.put(control, value)
+            else:
+                page.click(cross)
             page.close(node)
         return None
 
@@ -150,16 +148,14 @@ class ControlSetter:
         self._page.settle()
         if not (offer := self._page.call("suggestions", control.id)):
             return
-        nodes, labels = [node for node, _ in offer["options"]], [it for _, it in offer["options"]]
+        nodes = [node for node, _ in offer["options"]]
+        labels = [label for _, label in offer["options"]]
         # A keyword box's suggestions are other searches, unless a hidden field needs one.
-        is_keyword, word = condition.role == "keyword", match_key(text)
+        is_keyword = condition.role == "keyword"
         required = offer["namesake"] or (offer["neighbour"] and not is_keyword)
         if not labels or not (required or (control.suggests and not is_keyword)):
             return
-        exact = [n for n, label in enumerate(labels) if match_key(label) == word]
-        partial = [n for n, label in enumerate(labels) if f" {word} " in f" {match_key(label)} "]
-        begun = [n for n, label in enumerate(labels) if match_key(label).startswith(word)]
-        matches = exact[:1] or ((partial or begun) if required else [])
+        matches = _suggestions_for(text, labels, takes_part=required)
         if len(matches) == 1:
             self._page.click(nodes[matches[0]])
             self._picked.add(control.id)
@@ -251,6 +247,24 @@ class ControlSetter:
         actions = {"slider": "ownNumber", "segments": "segmentsOf", None: "read"}
         looks = [self._page.call(actions.get(c.widget, "shownIn"), c.id) for c in controls]
         return _without_counts(looks)
+
+
+def _switched_off(condition: Condition) -> UsageError:
+    needed = "the condition that it depends on"
+    if condition.depends_on:
+        needed = f"'{condition.depends_on}'"
+    return UsageError(f"The form has '{condition.key}' switched off. Set {needed} too.")
+
+
+def _suggestions_for(text: str, labels: list[str], *, takes_part: bool) -> list[int]:
+    """Return the place of the suggestion that is the text, or else of those that contain it."""
+    wanted, keys = match_key(text), [match_key(label) for label in labels]
+    if wanted in keys:
+        return [keys.index(wanted)]
+    if not takes_part:
+        return []
+    with_words = [place for place, key in enumerate(keys) if f" {wanted} " in f" {key} "]
+    return with_words or [place for place, key in enumerate(keys) if key.startswith(wanted)]
 
 
 def _without_counts(look: object) -> object:

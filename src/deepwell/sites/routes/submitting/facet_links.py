@@ -2,6 +2,7 @@
 
 from urllib.parse import parse_qsl, urlsplit
 
+from deepwell.fetching.browser.traffic import Traffic
 from deepwell.forms.model import Choice, Condition
 from deepwell.forms.widgets.page import NotSetError, WidgetPage
 from deepwell.sites.routes.submitting.submission import carries
@@ -18,7 +19,8 @@ class FacetLinks:
         self._wanted: dict[str, list[Choice]] = {}
         self._unwanted: dict[str, list[Choice]] = {}
         self._followed: dict[str, list[str]] = {}
-        self._log_start = 0
+        self._traffic = Traffic()
+        """Since the latest link was followed."""
 
     def has(self, key: str) -> bool:
         return key in self._wanted
@@ -49,7 +51,7 @@ class FacetLinks:
         if not link:
             raise NotSetError(f"with the other conditions set, it has no '{pending[0].label}'")
         followed.append(link.value)
-        self._log_start = len(self._page.tab.network.log)
+        self._traffic = self._page.tab.watch()
         self._page.call("press", link.control_id)
         return False
 
@@ -73,8 +75,7 @@ class FacetLinks:
         ]
         if held or (link and link.selected):
             return not held or choice.value in held
-        latest = [each.request for each in tab.network.log[self._log_start :] if each.response]
-        return bool(self._followed) and carries(latest[-1:], [choice.value])
+        return carries(self._traffic.requests[-1:], [choice.value])
 
 
 def _same(choice: Choice, condition: Condition | None) -> Choice | None:

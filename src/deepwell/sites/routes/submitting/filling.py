@@ -65,7 +65,8 @@ class Filler:
 
     def probe(self, bindings: Sequence[Binding]) -> None:
         """Open the widgets of these conditions, so that the form has their kinds and options."""
-        if sum(map(self._probe, bindings)):
+        opened = [self._probe(binding) for binding in bindings]
+        if any(opened):
             self.reread()
 
     def _probe(self, binding: Binding) -> bool:
@@ -238,12 +239,11 @@ class Filler:
             return None
         log.info("Pressing Enter, since the form has no search button.")
         box = next(iter([*typed[-1:], *boxes, part.controls[0].id]))
-        asked, drawn = len(tab.network.log), tab.snapshot().page.body
+        traffic, drawn = tab.watch(), tab.snapshot().page.body
         if (typed or boxes) and page.call("enter", box) == "press":
             tab.press("Enter")
         page.settle()
-        was_sent = any(each.response for each in tab.network.log[asked:])
-        if not was_sent and tab.snapshot().page.body == drawn:
+        if not traffic.requests and tab.snapshot().page.body == drawn:
             page.call(
                 "send", box, {"buttonWords": queries.SEARCH_BUTTON, "hasResults": has_results}
             )

@@ -1,4 +1,4 @@
-"""Finds the search form that takes a query, on the page in the navigator's tab."""
+"""Finds the search form that takes a query, on the page in a window."""
 
 import logging
 from collections.abc import Sequence
@@ -14,9 +14,10 @@ from deepwell.language.matching import match_key
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.drivers.navigator import Navigator
+from deepwell.sites.routes.reading.page_status import raise_for_block
 from deepwell.sites.routes.submitting.filling import find_again
-from deepwell.sites.routes.submitting.submission import FormChangedError, raise_for_block
+from deepwell.sites.routes.submitting.submission import FormChangedError
+from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
 from deepwell.sites.terms.binding import (
     UnknownKeyError,
@@ -34,29 +35,28 @@ _CLICKABLE = "button, input, label, a, summary, [role=button], [role=tab], [oncl
 _LOOKS_FOR_A_LATE_FORM = 4
 
 
-def enter_site(site: Site, navigator: Navigator) -> Explorer:
+def enter_site(site: Site, window: Window) -> Explorer:
     """Make the site's first clicks, and return an explorer of the page that they lead to."""
-    assert navigator.tab
     for text in site.clicks:
         # Terms that were accepted before may not be shown again.
-        if element := _clickable(navigator.view, text):
-            navigator.click(element)
-    if navigator.view.page.status >= 400:
-        raise_for_block(navigator.view)
-        raise_for_status(navigator.view.page)
-    return Explorer(navigator.tab)
+        if element := _clickable(window.view, text):
+            window.click(element)
+    if window.view.page.status >= 400:
+        raise_for_block(window.view)
+        raise_for_status(window.view.page)
+    return Explorer(window.tab)
 
 
-def search_forms(site: Site, navigator: Navigator) -> list[Analysis]:
+def search_forms(site: Site, window: Window) -> list[Analysis]:
     """Return the page's search forms, with all their widgets and panels."""
-    found = enter_site(site, navigator).survey()
+    found = enter_site(site, window).survey()
     if not (searches := [it for it in found if it.form.purpose == "search" and it.form.conditions]):
-        raise_for_block(navigator.view)
+        raise_for_block(window.view)
     return searches
 
 
 def search_form(
-    site: Site, terms: Sequence[Term], navigator: Navigator, explorer: Explorer
+    site: Site, terms: Sequence[Term], window: Window, explorer: Explorer
 ) -> Form | None:
     """Return the form to ask, or None if the page has none and there are no terms."""
     opened = None
@@ -72,15 +72,15 @@ def search_form(
             keys = ", ".join(condition.key for condition in form.conditions)
             log.info("Chose the first search form that takes the most terms. Its keys: %s.", keys)
             return _still_fitting(form, site.form, terms) if site.form else form
-        if not navigator.view.has_scripts:
+        if not window.view.has_scripts:
             break
-        navigator.snapshot()
-        if (terms or site.form) and not opened and (opened := _search_opener(navigator.view)):
-            navigator.click(opened)
-        navigator.wait()
-    raise_for_block(navigator.view)
-    if (site.form or terms) and (error := navigator.take_error()):
-        raise error
+        window.look()
+        if (terms or site.form) and not opened and (opened := _search_opener(window.view)):
+            window.click(opened)
+        window.pause()
+    raise_for_block(window.view)
+    if (site.form or terms) and window.traffic.error:
+        raise window.traffic.error
     if site.form:
         raise FormChangedError(f"{site.url} no longer has the saved form.")
     if terms:

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from deepwell.errors import SiteError, UsageError
+from deepwell.errors import BrowserError, DeepwellError, UsageError
 from deepwell.fetching.messages import Request
 from deepwell.forms.model import Choice, Condition, Control, Form
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
+from deepwell.sites.routes.model import RouteUnavailableError
 from deepwell.sites.routes.submitting.form_request import form_request
 from deepwell.sites.routes.submitting.html_form import (
     Changes,
@@ -19,6 +20,7 @@ from deepwell.sites.routes.submitting.html_form import (
     selected_options,
     type_of,
 )
+from deepwell.sites.routes.submitting.submission import FormChangedError
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.binding import control_names
 from deepwell.sites.terms.control_values import ControlValues
@@ -28,8 +30,11 @@ from deepwell.sites.terms.saved_forms import name_overlap
 _BY_VALUE = ("radio", "checkbox", "submit")
 
 
-class NeedsBrowserError(SiteError):
+class NeedsBrowserError(RouteUnavailableError):
     """The page's markup alone does not hold the form as it was seen."""
+
+    def without_browser(self, error: BrowserError) -> DeepwellError:
+        return FormChangedError(str(self))
 
 
 class HttpForm:

@@ -1,19 +1,19 @@
 """The outcome of submitting a form, and the errors of doing so."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
 from urllib.parse import unquote_plus
 
-from deepwell.errors import SiteError
+from deepwell.errors import QueryRejectedError, SiteError
 from deepwell.fetching.messages import Request, Response
+from deepwell.forms.model import Form
 from deepwell.language.matching import match_key
 from deepwell.pages.page import Page
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.drivers.navigator import Navigator
-from deepwell.sites.learning.learn_site import Trace
-from deepwell.sites.routes.reading.page_status import classify_page
-from deepwell.sites.routes.reading.records import PageRecords, read
-from deepwell.sites.site import Site
+from deepwell.sites.terms.active_conditions import ActiveCondition
+from deepwell.sites.terms.constraint import Constraint
+from deepwell.sites.terms.control_values import ControlValues
 
 
 class FormChangedError(SiteError):
@@ -23,49 +23,75 @@ class FormChangedError(SiteError):
         super().__init__(f"{what} The site has changed: run `deepwell repair` on the site file.")
 
 
-@dataclass
-class Submission:
-    """What submitting a form left behind."""
+@dataclass(frozen=True)
+class SentForm:
+    """A form that the browser sent as one request for a page, which plain HTTP may also make."""
 
-    trace: Trace = field(default_factory=Trace)
+    form: Form
+    """The part that was sent, with the button that was pressed."""
+    page: Response
+    values: ControlValues
+    request: Request
+    keys: tuple[str, ...]
+    """Of the conditions that were set."""
+    is_main: bool
+    """Whether it is the interface's main part, sent by its main button."""
+    cache: Mapping[str, Response]
+    """What its page loaded, by address."""
+
+
+@dataclass(frozen=True)
+class Submission:
+    """A query as it was sent."""
+
+    by: Literal["browser", "http", "api", "none"]
+    """`none` stands for an address that is the result page itself."""
+    terms: tuple[str, ...] = ()
+    """As the user gave them."""
+    form: Form | None = None
+    """As the site has it today."""
+    constraints: Sequence[Constraint] = ()
+    conditions: Sequence[ActiveCondition] = ()
     before: VisiblePage | None = None
     """The form's page, as it was before the query."""
-    served: Response | None = None
-    """In the browser, the results as the server sent them, if they came as a page."""
     form_page: Page | None = None
-    """The form's page as the server sent it."""
-    requests: list[Request] = field(default_factory=list)
+    """The same, as the server sent it."""
+    requests: Sequence[Request] = ()
     """Those that were answered since the form was first touched."""
     navigated: bool = True
     """Whether the answer came as a new page."""
     first_exchange: int = 0
     """How many requests the tab had made before the form was touched."""
+    sent_form: SentForm | None = None
 
-    def unsent(self, navigator: Navigator) -> frozenset[str]:
+    @property
+    def words(self) -> list[str]:
+        """Return what was searched for, as match keys."""
+        return [word for constraint in self.constraints for word in constraint.words]
+
+    @property
+    def sent_values(self) -> list[str]:
+        return [value for constraint in self.constraints for value in constraint.sent]
+
+    def unsent(self, later_requests: Sequence[Request]) -> frozenset[str]:
         """Return the keys of the conditions that no answered request has carried."""
-        if self.trace.submitted != "browser":
+        if self.by != "browser":
             return frozenset()
-        requests = [*self.requests, *navigator.requests()]
-        constraints = self.trace.constraints
-        return frozenset(each.key for each in constraints if not carries(requests, each.sent))
-
-    def served_page(self, drawn: PageRecords, site: Site) -> PageRecords | None:
-        """Return the first page as the server sent it, if it has the records that were drawn."""
-        if not self.served:
-            return None
-        page = read(VisiblePage(self.served.shown_page(site.url)), site.wrapper, site.key)
-        return page if page.records == drawn.records else None
+        requests = [*self.requests, *later_requests]
+        return frozenset(c.key for c in self.constraints if not carries(requests, c.sent))
 
 
-def raise_for_block(view: VisiblePage) -> None:
-    """Fail if the page has no search form because it is a login or block page."""
-    status = classify_page(view, None)
-    if status and status.kind in ("login", "blocked"):
-        raise SiteError(status.message)
+class RefusedSubmissionError(QueryRejectedError):
+    """The site answered a submission with a complaint about the query."""
+
+    def __init__(self, message: str, submission: Submission, *, is_too_broad: bool) -> None:
+        super().__init__(message)
+        self.submission = submission
+        self.is_too_broad = is_too_broad
 
 
 def carries(requests: Sequence[Request], values: Sequence[str]) -> bool:
     """Return whether each value is in the address or the body of some request."""
-    texts = (f"{each.url} {each.body.decode(errors='replace')}" for each in requests)
+    texts = (f"{request.url} {request.body.decode(errors='replace')}" for request in requests)
     sent = f" {match_key(unquote_plus(' '.join(texts)))} "
     return bool(requests) and all(f" {match_key(value)} " in sent for value in values)

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import weakref
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from tempfile import TemporaryFile
@@ -14,19 +15,23 @@ class RecordBuffer:
 
     def __init__(self) -> None:
         self._file = TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
         self._changed = threading.Condition()
         self._written = 0
         self._is_done = False
         self._failure: Exception | None = None
 
+    def append(self, record: Record) -> None:
+        with self._changed:
+            self._file.seek(self._written)
+            self._written += self._file.write(json.dumps(record).encode() + b"\n")
+            self._changed.notify()
+
     def fill(self, records: Iterable[Record]) -> None:
         """Store the records. What they raise is raised again to the reader, after the last."""
         try:
             for record in records:
-                with self._changed:
-                    self._file.seek(self._written)
-                    self._written += self._file.write(json.dumps(record).encode() + b"\n")
-                    self._changed.notify()
+                self.append(record)
         except Exception as failure:
             self._failure = failure
         finally:

@@ -1,1 +1,0 @@
-"""Decides whether an answer is right and whole."""

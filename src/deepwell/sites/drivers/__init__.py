@@ -1,1 +1,0 @@
-"""Submits forms and turns pages, by plain HTTP or in the browser."""

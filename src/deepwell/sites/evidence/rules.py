@@ -1,0 +1,259 @@
+"""What each sign means for the verdict. The judge applies this table.
+
+A message may use the observation's `{detail}`, `{key}` and `{number}`, the `{count}` of such
+observations, and the `{condition}` as the user gave it.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from deepwell.sites.evidence.facts import Sign
+from deepwell.sites.evidence.verdict import Claim, Status, Topic
+
+PAST_A_CAP = "If the site caps its results, add --split KEY with a date, number or option key."
+_LEAVE_OUT = "Leave it out, and filter the records afterwards."
+_COMPARE = "Compare the two in a browser."
+_TEACH = "Open it in `deepwell studio` to teach the page."
+_BY_ITSELF = "To read them, query their address with --no-form."
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The finding that an observation gives."""
+
+    status: Status
+    message: str
+    topic: Topic = "other"
+    unless: tuple[Sign, ...] = ()
+    """The signs that retract it."""
+    yields_to_total: Literal["of its section", "of the list"] | None = None
+    """The exact total, if any, that makes it void if the count matches."""
+
+
+def _early_end(message: str) -> Rule:
+    """Return the rule for a sign that the list has more records than were read."""
+    return Rule("contradicted", message, "end", yields_to_total="of its section")
+
+
+def _doubtful_end(message: str) -> Rule:
+    """Return the rule for an end that may be the true one, or a failure of the site."""
+    retractions = (Sign.READ_AGAIN, Sign.END_CONFIRMED)
+    return Rule("unproven", message, "doubtful end", retractions, yields_to_total="of its section")
+
+
+_ASKED = {
+    Sign.REFUSED: Rule("contradicted", "{detail}"),
+    Sign.NOT_ASKED: Rule("contradicted", "Not asked: {detail}"),
+    Sign.NO_SUCH_OPTION: Rule("shown", "the site has no such option"),
+    Sign.OTHER_QUERY: Rule(
+        "contradicted", 'The site answered another query: "{detail}". Change the query to match.'
+    ),
+    Sign.MAY_BE_SUGGESTIONS: Rule(
+        "unproven", 'The page says "{detail}", so its rows may be suggestions. Look at it.'
+    ),
+    Sign.FORM_DID_NOTHING: Rule(
+        "contradicted",
+        "The page did not change when the form was sent. Try the query in a browser.",
+    ),
+    Sign.UNCLEAR_CELL: Rule(
+        "unproven", "Records were left out because it is unclear if '{detail}' meets {key}."
+    ),
+}
+
+_CONDITIONS = {
+    Sign.ROW_DISAGREES: Rule(
+        "contradicted",
+        "The query asks {condition}, but a record's {detail}. The site did not take that "
+        "condition as meant: leave it out, and filter the records afterwards.",
+    ),
+    Sign.SAME_AS_BEFORE: Rule(
+        "contradicted",
+        "The page shows the same list as before {condition} was asked. " + _LEAVE_OUT,
+    ),
+    Sign.KNOWN_TO_HEED: Rule("shown", "the site is known to heed {key}"),
+    Sign.HEEDED: Rule("shown", "the site heeds {key}, since {detail} changes the list"),
+    Sign.SAME_FOR_NONSENSE: Rule(
+        "contradicted",
+        "The site gives the same list for a nonsense word as for {condition}. " + _LEAVE_OUT,
+    ),
+    Sign.MAY_BE_CACHED: Rule(
+        "unproven",
+        "The site gives the same list for a nonsense word as for {condition}, so it may be a "
+        "stored copy. Check it in a browser.",
+    ),
+    Sign.SAME_WITHOUT: Rule(
+        "unproven", "The list is the same without {condition}, and no row shows it. " + _COMPARE
+    ),
+    Sign.SAME_WITHOUT_AND_COLUMN_DISAGREES: Rule(
+        "contradicted",
+        "The site gives the same list with and without {condition}, and that column disagrees. "
+        + _LEAVE_OUT,
+    ),
+    Sign.SAME_FOR_ANY_VALUE: Rule(
+        "contradicted",
+        "The site gives the same list for any {key}, and the rows disagree. " + _LEAVE_OUT,
+    ),
+    Sign.ROWS_FOR_NONSENSE: Rule(
+        "unproven", "No row shows {condition}, and a nonsense word gives rows too. " + _COMPARE
+    ),
+    Sign.UNTESTABLE: Rule(
+        "unproven",
+        "The rows do not show {condition}, and no control query could test it. " + _COMPARE,
+    ),
+    Sign.UNKNOWN_DATE_FORMAT: Rule(
+        "unproven",
+        "The box for {key} shows no date format, and the site may not have read {condition}. "
+        "Write {detail}==DATE to send a date as it is typed.",
+    ),
+    Sign.LATER_PAGE_DROPS: Rule(
+        "contradicted",
+        "From page {number} on, the site drops {condition}: its pages are those of a query "
+        "without it. Narrow the query to one page, or add --split KEY.",
+    ),
+    Sign.LATER_PAGE_UNTESTABLE: Rule(
+        "unproven",
+        "Nothing shows that page {number} still answers {condition}. Look at that page in a "
+        "browser.",
+    ),
+}
+
+_WHOLE = {
+    Sign.FAILED: Rule("contradicted", "{detail}", "end"),
+    Sign.NO_RESULTS: Rule("shown", "{detail}", "end"),
+    Sign.NO_SUCH_OPTION: Rule("shown", "the site has no such option", "end"),
+    Sign.OWN_PAGE: Rule("shown", "the site went straight to the record's own page", "end"),
+    Sign.UNEXPLAINED_EMPTY: Rule(
+        "unproven",
+        "No list of results was found at {detail}, nor a message that there are none. " + _TEACH,
+        "end",
+        unless=(Sign.NO_RESULTS,),
+    ),
+    Sign.EMPTY_AFTER_LAST: Rule("shown", "the page after the last is empty"),
+    Sign.EMPTY_AFTER_FULL: _doubtful_end(
+        "Page {number} has no records, though the page before may be full and led to it.{detail} "
+        "Look at it in a browser."
+    ),
+    Sign.NEXT_DOES_NOTHING: _doubtful_end(
+        "The way to page {number} brings nothing new, though the page before may be full. "
+        "Try it in a browser."
+    ),
+    Sign.GAP: _doubtful_end(
+        "Page {number} has no records, though later pages may. Run it again, or add --split KEY."
+    ),
+    Sign.END_CONFIRMED: Rule("shown", "{detail}"),
+    Sign.RECORDS_PAST_THE_END: Rule(
+        "contradicted",
+        "The list stops at {number:,} results, and a narrower query finds records that it lacks. "
+        "Run it again, or add --split KEY.",
+        "short",
+    ),
+    Sign.PAGE_MISSING: _early_end("Page {number} has no records.{detail}"),
+    Sign.PAGE_UNFIT: _early_end("Page {number} has no records that the wrapper fits."),
+    Sign.SAME_PAGE: _early_end("The link to page {number} shows the page before it again."),
+    Sign.EARLIER_PAGE: _early_end("The link to page {number} leads back to an earlier page."),
+    Sign.ONLY_REPEATS: _early_end("From page {number} on, the pages only repeat records."),
+    Sign.NEXT_ELSEWHERE: _early_end(
+        "The next page is on another site, so it was not read: {detail}"
+    ),
+    Sign.NO_WAY_TO_MORE: _early_end(
+        "The reply says that there are more records, but gives no way to them."
+    ),
+    Sign.LOADING_FAILED: _early_end("The list may have more results, but: {detail}"),
+    Sign.SCROLL_JUMPED: _early_end("The list jumped as it scrolled, and may have skipped records."),
+    Sign.CUT_SHORT: _early_end("Page {number} {detail}, so records may be missing. Run it again."),
+    Sign.SECTION_UNOPENED: Rule(
+        "contradicted",
+        "The results under '{key}' could not be opened. " + _BY_ITSELF,
+        yields_to_total="of the list",
+    ),
+    Sign.SECTION_IS_OTHER_LIST: Rule(
+        "unproven",
+        "The results under '{key}' were not read, since they seem to be another list. "
+        + _BY_ITSELF,
+        yields_to_total="of the list",
+    ),
+    Sign.EQUAL_ROWS: Rule(
+        "unproven",
+        "Page {number} has a row that an earlier page had, with no id to tell whether it is a "
+        "second record or the order shifts. Sort by a unique field.",
+    ),
+    Sign.FIRST_PAGE_SAME: Rule("shown", "the first page is unchanged", "moved"),
+    Sign.FIRST_PAGE_CHANGED: Rule(
+        "contradicted",
+        "The list changed while it was read, so a record may have slipped between pages. "
+        "Run it again.",
+        "moved",
+        unless=(Sign.READ_AGAIN,),
+    ),
+    Sign.READ_AGAIN: Rule("shown", "a second reading left no gap", "moved"),
+    Sign.NO_CAP: Rule("shown", "{detail}", "cap"),
+    Sign.CAPPED: Rule(
+        "contradicted",
+        "The list stops at {number:,} results, and {detail}. "
+        + PAST_A_CAP
+        + " If it has a next page, pick that control in `deepwell studio`.",
+        "cap",
+        unless=(Sign.STILL_CAPPED,),
+    ),
+    Sign.CAP_UNTESTABLE: Rule(
+        "unproven",
+        "Exactly {number:,} results came, and a narrower query cannot be read whole to show if "
+        "that is a cap. " + PAST_A_CAP,
+        "cap",
+    ),
+    Sign.STILL_CAPPED: Rule(
+        "contradicted",
+        "{key} still {detail} and cannot be split further. Add another --split.",
+        "cap",
+    ),
+}
+
+_READ = {
+    Sign.NO_SUCH_OPTION: Rule("shown", "the site has no such option"),
+    Sign.OWN_PAGE_UNREAD: Rule(
+        "contradicted",
+        "The site answered with one record's own page, not a list: {detail}. Read it with "
+        "`deepwell extract` and a wrapper for such pages.",
+    ),
+    Sign.WRAPPER_UNFIT: Rule(
+        "contradicted",
+        "The page has {number} results but the wrapper finds none: it no longer fits. Run "
+        "`deepwell repair` on a site file, or teach it in the studio.",
+    ),
+    Sign.LIST_NOT_FOUND: Rule(
+        "contradicted", "No list of results was found at {detail}, though it states some. " + _TEACH
+    ),
+    Sign.UNREAD_ROWS: Rule(
+        "contradicted",
+        "Page {number} has {detail} but that the wrapper does not take. Teach it that page in "
+        "`deepwell studio`.",
+        unless=(Sign.DIVIDED,),
+        yields_to_total="of its section",
+    ),
+    Sign.UNREAD_TEXT: Rule(
+        "contradicted",
+        'A row of page {number} shows "{detail}", which the guessed wrapper has no field for. '
+        "Teach it that page in `deepwell studio`.",
+    ),
+    Sign.UNCONVERTED_VALUE: Rule("contradicted", "A value kept its text: {detail}."),
+    Sign.DRIFT: Rule("contradicted", "{key}"),
+    Sign.SCRIPTS_UNCHECKED: Rule(
+        "unproven", "Scripts may change the values on page {number}, but: {detail}"
+    ),
+    Sign.DETAIL_UNLINKED: Rule(
+        "contradicted",
+        "No record has a link to follow. Name the field that has one with --follow.",
+        unless=(Sign.DETAIL_OPENED, Sign.DETAIL_MISSING),
+    ),
+    Sign.DETAIL_MISSING: Rule(
+        "contradicted", "{count:,} records lack their detail fields. The first: {detail}"
+    ),
+}
+
+RULES: dict[Claim, dict[Sign, Rule]] = {
+    "asked": _ASKED | _CONDITIONS,
+    "whole": _WHOLE,
+    "read": _READ,
+}
+CONDITION_SIGNS = tuple(_CONDITIONS)
+"""The signs that settle one condition, for or against."""

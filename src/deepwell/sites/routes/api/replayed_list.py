@@ -1,0 +1,270 @@
+"""Reads one query's pages from the replies to its replayed requests."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from deepwell.digests import digest
+from deepwell.errors import BrowserError
+from deepwell.fetching.client import Web
+from deepwell.fetching.session import Session
+from deepwell.pages.page import now
+from deepwell.records import Record
+from deepwell.sites.evidence.facts import Observation, Sign
+from deepwell.sites.evidence.tally import ReportedTotal
+from deepwell.sites.options import RunOptions
+from deepwell.sites.routes.api.layout import record_of, unshown_kinds
+from deepwell.sites.routes.api.model import Layout, NotShownError
+from deepwell.sites.routes.api.objects import flat_records, object_rows, raw_record
+from deepwell.sites.routes.api.parameters import TEXT_SHAPES
+from deepwell.sites.routes.api.replay import RefusedError, Replay
+from deepwell.sites.routes.api.replies import Reply
+from deepwell.sites.routes.api.shapes import envelope_changes, renamed_member
+from deepwell.sites.routes.document import Document
+from deepwell.sites.routes.model import NextStep, Opening, Position, Promise, ResultPage
+from deepwell.sites.routes.reading.envelope import offers_next, promises_more
+from deepwell.sites.routes.submitting.submission import Submission
+from deepwell.sites.site import Site
+from deepwell.sites.terms.active_conditions import conditions_in_force
+from deepwell.sites.terms.binding import bind
+from deepwell.sites.terms.constraint import constraints
+from deepwell.sites.terms.page_size import largest_offered, size_in, size_term
+from deepwell.sites.terms.syntax import Term
+from deepwell.wrappers.values.typed_records import typed_records
+
+if TYPE_CHECKING:
+    from deepwell.sites.routes.api.fragments import FragmentReader
+    from deepwell.sites.routes.api.layout_learning import LayoutLearner
+
+_USUAL_LARGEST_PAGE = 100
+"""What is asked for where the page has no menu of sizes."""
+_PAST_THE_END = (400, 404)
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """What the browser has just shown of the same query."""
+
+    submission: Submission
+    document: Document
+    reply: Reply
+    """One that the page can be given in place of the site's."""
+    tokens: dict[str, str]
+    total: ReportedTotal
+    learner: "LayoutLearner | None"
+
+
+@dataclass(frozen=True)
+class ReplyCapture:
+    """What a replayed page was read from."""
+
+    replayed: "ReplayedList"
+    reply: Reply
+    pages: int
+    received: int
+    """How many pages and objects there have been, with its own."""
+    drawn_layout: Layout | None
+    """The layout, if the page has just extended it by drawing this reply's new kinds of value."""
+    says_empty: bool = False
+    """Whether it is an empty list, or a piece of HTML that is blank or says that it has none."""
+
+
+class ReplayedList:
+    """One query's replies. It raises `NotShownError` where the browser must take over."""
+
+    def __init__(
+        self,
+        site: Site,
+        terms: Sequence[Term],
+        session: Session,
+        web: Web,
+        options: RunOptions,
+        rehearsal: Rehearsal | None,
+    ) -> None:
+        assert site.api
+        self._site, self._api, self._web = site, site.api, web
+        self._options, self._rehearsal = options, rehearsal
+        tokens = rehearsal.tokens if rehearsal else None
+        self._replay = Replay(site.api, site.form, site.prepared(terms), session, tokens)
+        self._submission = rehearsal.submission if rehearsal else _submission(site, terms)
+        self._layout = site.api.layout
+        self._learner = rehearsal.learner if rehearsal else None
+        self._fragments: FragmentReader | None = None
+        if site.api.frame is not None:
+            from deepwell.sites.routes.api import fragments
+
+            self._fragments = fragments.FragmentReader(site, site.api.frame)
+
+    def first_page(self) -> ResultPage:
+        replay, api = self._replay, self._api
+        page = self._page(replay.first(self._page_size()), pages=1, before=0)
+        if not page.rows:
+            return self._empty_answer(page)
+        # The page may have renamed a parameter, which its endpoint then passes over.
+        if any(found.doubtful and not found.is_mostly for found in page.agreement.values()):
+            raise NotShownError("The reply's records do not meet the query.")
+        count, reply = len(page.rows), _capture(page).reply
+        # A site may give fewer than it is asked for, and still count its pages by the larger size.
+        replay.size = min(replay.size, max(count, api.page_size))
+        is_short = count < min(api.page_size, replay.size) and not promises_more(reply.body)
+        if not api.paging and not (_has_all(page) or (is_short and not page.total.totals)):
+            raise NotShownError("Replay has not been shown to turn this site's pages.")
+        has_cursor = api.paging and api.paging.cursor
+        if is_short and not has_cursor and count >= (page.total.total or 0):
+            return replace(page, steps=())
+        return page
+
+    def _page_size(self) -> int:
+        form, limit = self._site.form, self._options.limit
+        chosen = form and size_term(form, self._replay.terms)
+        if chosen and (size := size_in(chosen.value)):
+            return size
+        largest = (form and largest_offered(form)) or _USUAL_LARGEST_PAGE
+        return max(min(largest, limit or largest), self._api.page_size)
+
+    def _empty_answer(self, page: ResultPage) -> ResultPage:
+        """Return a first page with no records, with what shows that there are none."""
+        capture, totals = _capture(page), page.total.totals
+        says_none = 0 in totals or (capture.says_empty and not any(totals))
+        if not says_none or promises_more(capture.reply.body):
+            raise NotShownError("The reply has no records, and does not show that there are none.")
+        if changes := envelope_changes(self._api, capture.reply):
+            # Only the reply to a nonsense word can show that this is how the site says "none".
+            fact = Observation(Sign.UNEXPLAINED_EMPTY, capture.reply.response.url)
+            return replace(page, facts=[fact], opening=Opening(appearance=digest(changes)))
+        return replace(
+            page, facts=[Observation(Sign.NO_RESULTS, "the site's reply has no records")]
+        )
+
+    def next_page(self, step: NextStep, position: Position) -> ResultPage:
+        latest = _capture(position.page)
+        was_full = len(position.page.rows) >= self._replay.size
+        expects_more = step.promise == "certain" or position.tally.expects_more
+        try:
+            reply = self._replay.next(latest.reply, latest.pages, latest.received)
+        except RefusedError as refusal:
+            if refusal.status in _PAST_THE_END and not (was_full or expects_more):
+                return replace(position.page, rows=(), steps=(), facts=())
+            raise
+        page = self._page(reply, latest.pages + 1, latest.received)
+        # Some sites give the last page again for any page after it.
+        is_repeat = bool(page.rows) and set(page.ids) <= set(position.page.ids)
+        is_odd = is_repeat or (not page.rows and envelope_changes(self._api, reply))
+        if (expects_more and (is_repeat or not page.rows)) or (was_full and is_odd):
+            raise NotShownError(f"Page {latest.pages + 1} has no new records.")
+        return page
+
+    def _page(self, reply: Reply, pages: int, before: int) -> ResultPage:
+        items, facts = reply.items, list[Observation]()
+        total, says_empty, known_layout = self._total(reply), not items, self._layout
+        if self._fragments:
+            fragment = self._fragments.read(items, pages)
+            items, texts, says_empty = fragment.items, fragment.page.records, fragment.says_empty
+            total = total if total.totals else fragment.total
+            facts += fragment.facts
+        else:
+            texts = flat_records(items) if self._options.raw else self._written(reply)
+        records = self._records(items, texts, facts)
+        drawn_layout = None if self._layout is known_layout else self._layout
+        page = ResultPage(
+            "api",
+            self._submission,
+            ReplyCapture(self, reply, pages, before + len(items), drawn_layout, says_empty),
+            rows=object_rows(items, texts, records, has_words=bool(self._submission.words)),
+            facts=facts,
+            total=total,
+            url=self._site.url,
+            fetched_at=now(),
+        )
+        if any(found.contrary for found in page.agreement.values()):
+            raise NotShownError("The reply's records do not meet the query.")
+        if not items or _has_all(page) or not self._replay.can_turn(reply):
+            return page
+        return replace(page, steps=[NextStep(promise=self._promise(reply, len(items)))])
+
+    def _promise(self, reply: Reply, count: int) -> Promise:
+        """Return what a reply of so many records says of a next page."""
+        if promises_more(reply.body):
+            return "certain"
+        may_be_full = count % self._api.page_size == 0
+        return "offered" if may_be_full and offers_next(reply.outer_values()) else "none"
+
+    def _total(self, reply: Reply) -> ReportedTotal:
+        counts = {count for count in map(reply.count_at, self._api.totals) if count is not None}
+        if not counts and self._rehearsal:
+            return self._rehearsal.total
+        return ReportedTotal(tuple(sorted(counts)))
+
+    def _records(
+        self, items: Sequence[Any], texts: list[Record], facts: list[Observation]
+    ) -> list[Record]:
+        """Return the records to give, and add a fact if a value does not fit its type."""
+        if self._options.raw:
+            return list(map(raw_record, items))
+        assert self._site.wrapper
+        records, problems = typed_records(texts, self._site.wrapper.fields, self._site.url)
+        facts += [Observation(Sign.UNCONVERTED_VALUE, problem) for problem in problems[:1]]
+        return records
+
+    def _written(self, reply: Reply) -> list[Record]:
+        """Return a reply's objects as the page would write them."""
+        assert self._layout and self._site.wrapper
+        if name := renamed_member(self._api, reply.items):
+            raise NotShownError(f"The reply's objects no longer have '{name}'.")
+        if any(unshown_kinds(self._layout, item) for item in reply.items):
+            self._layout = self._drawn_layout(self._layout, reply)
+        try:
+            records = [record_of(self._layout, item) for item in reply.items]
+        except ValueError as error:
+            raise NotShownError(f"The reply has another kind of value at {error}.") from None
+        if not all(any(record.values()) for record in records):
+            raise NotShownError("The reply's objects no longer have the fields' values.")
+        for name in (field.name for field in self._site.wrapper.fields if field.repeated):
+            for record in records:
+                if not isinstance(value := record[name], list):
+                    record[name] = [value] if value else []
+        return records
+
+    def _drawn_layout(self, layout: Layout, reply: Reply) -> Layout:
+        """Have the page draw a reply's new kinds of value. Return the layout that knows them."""
+        from deepwell.sites.routes.api.drawing import draw_novel
+        from deepwell.sites.routes.api.layout_learning import LayoutLearner
+        from deepwell.sites.routes.api.stand_in_tab import StandInTab
+
+        replay, rehearsal = self._replay, self._rehearsal
+        self._learner = learner = self._learner or LayoutLearner(layout)
+        stored, seen = (rehearsal.reply, rehearsal.document) if rehearsal else (reply, None)
+        tab = StandInTab(self._site, self._api, replay.session, self._web, stored, seen)
+        try:
+            with closing(tab):
+                draw_novel(learner, tab, reply.items, replay.terms, self._api.page_size)
+        except BrowserError:
+            message = "The reply has values that the page has not been seen to draw."
+            raise NotShownError(message) from None
+        return learner.layout
+
+
+def _capture(page: ResultPage) -> ReplyCapture:
+    assert isinstance(page.capture, ReplyCapture)
+    return page.capture
+
+
+def _has_all(page: ResultPage) -> bool:
+    total = page.total
+    return total.exact is not None and _capture(page).received == max(total.totals)
+
+
+def _submission(site: Site, terms: Sequence[Term]) -> Submission:
+    asked, form = tuple(map(str, terms)), site.form
+    if not form:
+        return Submission("api", asked)
+    bindings = bind(form, site.prepared(terms))
+    parameters = (site.api and site.api.conditions) or {}
+    found = []
+    for constraint in constraints(bindings, form):
+        # The request shows how dates are sent, unless they are passed on as typed.
+        parameter = parameters.get(constraint.key)
+        is_typed = parameter and set(TEXT_SHAPES) & set(parameter.shapes)
+        found.append(constraint if is_typed else replace(constraint, lacks_date_format=False))
+    return Submission("api", asked, form, found, conditions_in_force(form, bindings))

@@ -1,0 +1,245 @@
+"""What every route gives and takes: pages of results as values, and the steps between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar, Literal, Protocol
+
+from deepwell.errors import BrowserError, DeepwellError, SiteError
+from deepwell.fetching.messages import Request
+from deepwell.records import Record
+from deepwell.sites.evidence.agreement import Agreement, agreement
+from deepwell.sites.evidence.facts import Fact, Observation, Sign
+from deepwell.sites.evidence.tally import ReportedTotal, Tally
+from deepwell.sites.identity.record_id import RecordId
+from deepwell.sites.routes.submitting.submission import Submission
+from deepwell.sites.terms.page_size import is_usual_page_size
+from deepwell.sites.terms.syntax import Term
+
+RouteName = Literal["api", "http", "browser"]
+Promise = Literal["certain", "offered", "none"]
+"""Whether the site says that a step leads to more records, only offers the step, or neither."""
+
+
+class RouteUnavailableError(SiteError):
+    """A route cannot take this query or this step, though another may."""
+
+    def without_browser(self, error: BrowserError) -> DeepwellError:
+        """Return the error to report if the browser, which would take over, cannot start."""
+        return error
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """A way from one page to another."""
+
+    is_optional: ClassVar[bool] = False
+    """Whether the list can do without it if no route can take it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class NextStep(Step):
+    """Leads to the next records of the same list."""
+
+    promise: Promise = "offered"
+    appends: bool = False
+    """Whether it adds to the list, as "load more" does, and does not replace it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScrollStep(NextStep):
+    """Scrolls down a list that may load or draw more rows."""
+
+    is_optional: ClassVar[bool] = True
+    promise: Promise = "none"
+    appends: bool = True
+    stays_on_page: bool = False
+    """Whether it only brings the rest of this page into view, in a grid that has a pager too."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SectionStep(Step):
+    """Opens a tab, letter, year or group of the results."""
+
+    is_optional: ClassVar[bool] = True
+    label: str
+    url: str | None
+    count: int | None = None
+    must_have_records: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResizeStep(Step):
+    """Asks for the first page again, in the largest size that the site offers."""
+
+    is_optional: ClassVar[bool] = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReturnStep(Step):
+    """Goes straight to the page at which an earlier run stopped."""
+
+    is_optional: ClassVar[bool] = True
+    url: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawStep(Step):
+    """Shows in the browser a page that came by plain HTTP, since its scripts may change it."""
+
+    is_optional: ClassVar[bool] = True
+    after: "tuple[NextStep, Position] | None" = None
+    """The step that led to the page, and where that was taken. None for a first page."""
+    if_undrawn: Observation | None = None
+    """What is to be noted if there is no browser."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class JsonStep(Step):
+    """Reads a page that shows JSON as the reply of an API."""
+
+    place: str
+    """Where the JSON has its list of objects."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A record on a page."""
+
+    record: Record
+    id: RecordId
+    index: int = 0
+    """Its place on the page."""
+    cells: Record | None = None
+    """The values that conditions are tested on, if those are not the record's own."""
+    text: str = ""
+    """All that it shows, as a match key. It is empty unless the query has words to look for."""
+
+
+@dataclass(frozen=True)
+class Opening:
+    """What else the first page of an answer shows, with or without records."""
+
+    needs_session: bool = False
+    """Whether the site may keep the query in its session, where another would replace it."""
+    is_unchanged: bool = False
+    """Whether the results are the list that the form's page already showed."""
+    unsent: frozenset[str] = frozenset()
+    """The keys of the conditions that no request was seen to carry."""
+    unasked_total: int = 0
+    """The total that the form's page states for the same list."""
+    appearance: str | None = None
+    """If it has no records and does not say why, a digest of what it shows."""
+    is_bare: bool = False
+    """Whether it then shows no more than the frame of a list."""
+
+
+@dataclass(frozen=True)
+class EmptyPage:
+    """What a later page with no records shows."""
+
+    message: str = ""
+    """Its new text, if it has any."""
+    says_none: bool = False
+    is_blank: bool = False
+    has_other_list: bool = False
+    """Whether it has a list that the wrapper does not fit."""
+
+
+@dataclass(frozen=True)
+class ResultPage:
+    """One page of results, or one view of a list that grows. An empty page is a page too."""
+
+    route: RouteName
+    submission: Submission
+    capture: object
+    """The page or reply that it was read from: for routes and learners, never for the judge."""
+    rows: Sequence[Row] = ()
+    steps: Sequence[Step] = ()
+    """The ways on, the likeliest first."""
+    facts: Sequence[Fact] = ()
+    total: ReportedTotal = field(default_factory=ReportedTotal)
+    handover: DrawStep | JsonStep | None = None
+    """A step by which another route gives this same page better."""
+    opening: Opening = field(default_factory=Opening)
+    empty: EmptyPage = field(default_factory=EmptyPage)
+    url: str | None = None
+    fetched_at: str | None = None
+    requests: Sequence[Request] = ()
+    """Those that brought it, if the site and not deepwell chose them."""
+    is_linked: bool = False
+    """Whether its address alone leads back to it."""
+    number: int = 1
+    """Its place in its section. The loop sets this, and `section` and `appends`."""
+    section: str = ""
+    appends: bool = False
+
+    @property
+    def ids(self) -> list[RecordId]:
+        return [row.id for row in self.rows]
+
+    @property
+    def has_next(self) -> bool:
+        """Return whether it has a control that leads to more records."""
+        leading_on = (step for step in self.steps if isinstance(step, NextStep | SectionStep))
+        return any(not isinstance(step, ScrollStep) for step in leading_on)
+
+    def shows(self, sign: Sign) -> bool:
+        return any(isinstance(fact, Observation) and fact.sign is sign for fact in self.facts)
+
+    @property
+    def sections(self) -> list[SectionStep]:
+        return [step for step in self.steps if isinstance(step, SectionStep)]
+
+    @cached_property
+    def agreement(self) -> dict[str, Agreement]:
+        """Return how its rows agree with each condition, by key."""
+        records = [row.cells or row.record for row in self.rows]
+        texts = [row.text for row in self.rows]
+        constraints = self.submission.constraints
+        return {constraint.key: agreement(constraint, records, texts) for constraint in constraints}
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where the reading of a list stands."""
+
+    page: ResultPage
+    """The latest page, with all its rows."""
+    tally: Tally
+    """Of its section so far."""
+    page_size: int | None = None
+    """How many records the site's full pages are known to have."""
+
+    @property
+    def is_after_full_page(self) -> bool:
+        """Return whether the latest page was full, so that it does not show the list's end."""
+        tally = self.tally
+        if tally.pages > 1:
+            return tally.ends_full
+        if self.page_size:
+            return tally.records >= self.page_size
+        return is_usual_page_size(tally.records)
+
+    @property
+    def may_be_after_full_page(self) -> bool:
+        """Return True also for a first page of any length, if the site's page size is not known."""
+        is_unknown = self.tally.pages == 1 and self.tally.records > 1 and not self.page_size
+        return is_unknown or self.is_after_full_page
+
+    def expects_rows(self, step: NextStep) -> bool:
+        """Return whether a step should lead to records. Some sites offer one on any page."""
+        return step.promise == "certain" or (step.promise == "offered" and self.is_after_full_page)
+
+
+class Route(Protocol):
+    """One way to get the pages of a query. Both methods may raise `RouteUnavailableError`."""
+
+    def start(self, terms: Sequence[Term]) -> ResultPage:
+        """Submit a query, and return its first page."""
+
+    def follow(self, step: Step, position: Position) -> ResultPage:
+        """Return the page that a step leads to."""
+
+    def close(self) -> None:
+        """Close any browser tab. The route may still be used afterwards."""

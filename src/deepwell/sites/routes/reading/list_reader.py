@@ -1,0 +1,236 @@
+"""Turns the documents of one list into result pages, whichever route has brought them."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from deepwell import wrappers
+from deepwell.errors import SiteError
+from deepwell.language.regex import regex
+from deepwell.pages.tree import Element
+from deepwell.sites.evidence.facts import Observation, Sign
+from deepwell.sites.evidence.tally import ReportedTotal, Tally
+from deepwell.sites.identity.repeats import gained, is_longer_list
+from deepwell.sites.routes.document import Document
+from deepwell.sites.routes.model import (
+    EmptyPage,
+    NextStep,
+    Position,
+    Promise,
+    ResultPage,
+    Row,
+    ScrollStep,
+    SectionStep,
+)
+from deepwell.sites.routes.paging.next_step import NextPage, next_elsewhere, next_step
+from deepwell.sites.routes.reading.envelope import (
+    json_replies,
+    promises_more,
+    raise_for_failed_reply,
+)
+from deepwell.sites.routes.reading.first_page import row_saying_none
+from deepwell.sites.routes.reading.page_facts import PageObserver
+from deepwell.sites.routes.reading.page_status import classify_page
+from deepwell.sites.routes.reading.records import PageRecords, read
+from deepwell.sites.routes.reading.script_check import ScriptCheck
+from deepwell.sites.routes.reading.totals import read_stated
+from deepwell.sites.routes.submitting.submission import Submission
+from deepwell.sites.site import Site
+
+log = logging.getLogger(__name__)
+
+_POSITIONED = regex(r"translate|(?<![\w-])top:")
+_FEWEST_WORDS_OF_A_MESSAGE = 4
+_LONGEST_QUOTE = 200
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a page stands in its list, as its pager would count."""
+
+    number: int = 1
+    before: int = 0
+    """How many rows the earlier pages had, if this one does not show them."""
+    records: int = 0
+    """How many records there are up to its end."""
+
+
+@dataclass(frozen=True)
+class HtmlCapture:
+    """What a result page was read from."""
+
+    document: Document
+    listed: PageRecords
+    reader: "ListReader"
+    place: Place
+    control: NextPage | None = None
+    """The control that leads on."""
+    served_as_drawn: bool | None = None
+    """Whether it had the same records before its scripts ran. None if that was not tried."""
+    drawn: Document | None = None
+    """The page as the browser drew it, where that was compared."""
+
+
+class ListReader:
+    """Reads the pages of one submission with the site's wrapper.
+
+    With `tries_scripts`, the first few pages that come by plain HTTP are drawn in the browser too.
+    """
+
+    def __init__(
+        self, site: Site, submission: Submission, first: PageRecords, *, tries_scripts: bool = False
+    ) -> None:
+        self.site = site
+        self.submission = submission
+        self.scripts = ScriptCheck(first, is_untried=tries_scripts)
+        self._observer = PageObserver(site, submission, first)
+        self._first = self._latest = first
+
+    def records(self, document: Document, before: int = 0) -> PageRecords:
+        """Return a document's records. The browser asks for those of one view several times."""
+        if self._latest.view is not document.view:
+            site, non_results = self.site, self._first.non_results
+            self._latest = read(document.view, site.wrapper, site.key, before, non_results)
+        return self._latest
+
+    def control(self, page: PageRecords, place: Place) -> NextPage | None:
+        """Return the control that leads on from a page, or None."""
+        if page.is_last:
+            return None
+        return next_step(page.view, page.nodes, place.number, self.site.next_label, place.records)
+
+    def page(self, document: Document, page: PageRecords, place: Place) -> ResultPage:
+        """Return the result page for a document and its records."""
+        control = self.control(page, place)
+        log.info("After page %d: %s.", place.number, control or "no control leads to a next page")
+        served = document.as_served() if place.number == 1 else None
+        total, facts = self._observer.observe(
+            page, place.number, served.view.page if served else None
+        )
+        if not control and (url := next_elsewhere(page.view, page.nodes)):
+            facts.append(Observation(Sign.NEXT_ELSEWHERE, url))
+        for cause in document.broken_streams[-1:]:
+            facts.append(Observation(Sign.LOADING_FAILED, f"a stream did not open. {cause}"))
+        return ResultPage(
+            document.route,
+            self.submission,
+            HtmlCapture(document, page, self, place, control),
+            rows=self.rows(page),
+            steps=_steps(document, page, place, control, total),
+            facts=facts,
+            total=total,
+            url=document.url,
+            fetched_at=document.view.page.fetched_at,
+            requests=document.requests,
+        )
+
+    def rows(self, page: PageRecords) -> list[Row]:
+        texts = page.texts if self.submission.words else [""] * len(page.records)
+        return [
+            Row(record, page.ids[index], index, text=texts[index])
+            for index, record in enumerate(page.records)
+        ]
+
+    def next_page(self, document: Document, step: NextStep, position: Position) -> ResultPage:
+        """Return the page that a step has led to. Raise if it is a login or an error."""
+        previous, tally = capture_of(position.page), position.tally
+        page = self.records(document, rows_before(step, tally))
+        if row_saying_none(page):
+            page = PageRecords(page.view)
+        is_same_number = isinstance(step, ScrollStep) and step.stays_on_page
+        place = Place(
+            previous.place.number if is_same_number else previous.place.number + 1,
+            rows_before(step, tally),
+            tally.records + len(gained(page.ids, previous.listed.ids)),
+        )
+        result = self.page(document, page, place)
+        if not page.records:
+            return replace(result, total=ReportedTotal(), empty=_empty(document, step, position))
+        if step.appends or is_longer_list(page.ids, previous.listed.ids):
+            return result
+        return replace(result, is_linked=_is_linked(document))
+
+    def section_page(self, document: Document, step: SectionStep, position: Position) -> ResultPage:
+        """Return the first page of a section. Raise if it is a login or an error."""
+        page = self.records(document)
+        previous = capture_of(position.page).document.view
+        status = None if page.records else classify_page(page.view, previous)
+        if status and status.kind not in ("empty", "refused"):
+            raise SiteError(f"The results under '{step.label}' are missing. {status.message}")
+        result = self.page(document, page, Place(records=len(page.records)))
+        if step.count and not result.total.totals:
+            return replace(result, total=replace(result.total, totals=(step.count,)))
+        return result
+
+
+def capture_of(page: ResultPage) -> HtmlCapture:
+    assert isinstance(page.capture, HtmlCapture)
+    return page.capture
+
+
+def rows_before(step: NextStep, tally: Tally) -> int:
+    """Return how many rows stand before the page that a step leads to."""
+    return 0 if step.appends else tally.records + tally.repeats
+
+
+def _is_linked(document: Document) -> bool:
+    return not document.is_live and all(request.method == "GET" for request in document.requests)
+
+
+def _steps(
+    document: Document,
+    page: PageRecords,
+    place: Place,
+    control: NextPage | None,
+    total: ReportedTotal,
+) -> Sequence[NextStep]:
+    is_counted = total.exact is not None and place.records in total.totals
+    if page.is_last or (control and control.tentative and is_counted):
+        return []
+    may_scroll = bool(page.records) and page.view.has_scripts
+    if not control:
+        return [ScrollStep()] if may_scroll else []
+    promise = _promise(document, control)
+    step = NextStep(promise=promise, appends=control.appends)
+    if control.appends:
+        return [step, ScrollStep()] if may_scroll else [step]
+    if document.is_live and _has_undrawn_rows(page, place):
+        return [ScrollStep(stays_on_page=True), step]
+    return [step]
+
+
+def _promise(document: Document, control: NextPage) -> Promise:
+    if control.certain or any(map(promises_more, json_replies(document.replies[-1:]))):
+        return "certain"
+    return "none" if control.tentative else "offered"
+
+
+def _has_undrawn_rows(page: PageRecords, place: Place) -> bool:
+    """Return whether the page is a grid that draws only the rows in view."""
+    if not page.spans:
+        return False
+    row = page.spans[-1][0]
+    if isinstance(row, Element) and _POSITIONED.search(row.attr("style") or ""):
+        return True
+    stated = read_stated(page.view.lines(set(page.nodes)), len(page.records), spans_only=True)
+    return place.records < (stated.last or 0)
+
+
+def _empty(document: Document, step: NextStep, position: Position) -> EmptyPage:
+    """Return what a later page with no records shows. Raise if it is a login or an error."""
+    view, previous = document.view, capture_of(position.page).document.view
+    missing = f"Page {position.tally.pages + 1} is missing."
+    status = classify_page(view, previous)
+    past_the_end = view.page.status == 404 and not position.expects_rows(step)
+    if status and status.kind != "empty" and not past_the_end:
+        raise SiteError(f"{missing} {status.message}")
+    raise_for_failed_reply(document.replies, position.tally.pages + 1)
+    if status:
+        return EmptyPage(status.message, says_none=True)
+    news = view.all_lines - previous.all_lines
+    sentences = [line for line in news if len(line.split()) >= _FEWEST_WORDS_OF_A_MESSAGE]
+    return EmptyPage(
+        min(sentences, default="")[:_LONGEST_QUOTE],
+        is_blank=not view.all_lines,
+        has_other_list=bool(wrappers.guess(view.page, unlike=previous.page)),
+    )
