@@ -1,0 +1,125 @@
+"""Searches whose answer is itself JSON."""
+
+import json
+
+import pytest
+
+from deepwell import IncompleteError, SiteError, query
+from tests.support.scripted_site import as_json, matching
+from tests.support.server import Answer, Server
+
+FORM = "<form action=/find><label>Name <input name=q></label><button>Search</button>"
+FLORISTS = [one["id"] for one in matching("florist")]
+
+
+@pytest.mark.parametrize("in_pre", [False, True])
+def test_a_search_that_answers_in_json_gives_its_objects(serve, web, in_pre):
+    def answer(asked):
+        if asked.path == "/":
+            return FORM
+        found, page = matching(asked.get("q")), int(asked.get("page", "1"))
+        link = f"{server.url}/find?q={asked.get('q')}&page={page + 1}"
+        reply = {"count": len(found), "next": link if page * 25 < len(found) else None}
+        text = json.dumps(reply | {"results": found[(page - 1) * 25 : page * 25]}, indent=2)
+        kind = {"Content-Type": "application/json"}
+        return f"<h1>List</h1><pre>{text}</pre>" if in_pre else Answer(text, headers=kind)
+
+    server = serve(answer)
+    records = query(server.url, "name=florist", web=web).all()
+    assert [one["id"] for one in records] == [one["id"] for one in matching("florist")]
+
+
+def by_link(word, page, count):
+    return {
+        "count": count,
+        "next": f"/find?q={word}&page={page + 1}" if page * 25 < count else None,
+    }
+
+
+ENVELOPES = {
+    "a relative link": by_link,
+    "a link and no count": lambda *at: {"links": {"next": by_link(*at)["next"]}},
+    "a page number and a total": lambda word, page, count: {"page": page, "total": count},
+    "a page number and a flag": lambda word, page, count: {
+        "page": page,
+        "has_more": page * 25 < count,
+    },
+    "this page's count and the total": lambda word, page, count: {
+        "page": page,
+        "count": min(25, max(count - (page - 1) * 25, 0)),
+        "meta": {"total": count},
+    },
+}
+
+
+def answering(envelope, edit=lambda reply, page: reply):
+    def answer(asked):
+        if asked.path == "/":
+            return FORM
+        found, page = matching(asked.get("q"))[:57], int(asked.get("page", "1"))
+        reply = envelope(asked.get("q"), page, len(found))
+        return as_json(edit(reply | {"results": found[(page - 1) * 25 : page * 25]}, page))
+
+    return answer
+
+
+@pytest.fixture(scope="module")
+def ask(web):
+    """Asks a site that was saved once, while it answers in some other way."""
+    server = Server(answering(by_link))
+    results = query(server.url, "name=tailor", web=web)
+    results.all()
+
+    def ask_with(answer, word="florist"):
+        server.answer = answer
+        return (record["id"] for record in query(results.site, {"name": word}, web=web))
+
+    yield ask_with
+    server.close()
+
+
+@pytest.mark.parametrize("kind", ENVELOPES)
+def test_each_way_to_the_next_page_is_followed(ask, kind):
+    assert list(ask(answering(ENVELOPES[kind]))) == FLORISTS[:57]
+
+
+def test_an_empty_list_is_no_results(ask):
+    assert list(ask(answering(by_link), "cobbler")) == []
+
+
+FAULTS = {
+    "an error": lambda reply: {"error": "Timed out", "results": []},
+    "an empty list": lambda reply: reply | {"results": []},
+    "no list": lambda reply: {"detail": "Throttled"},
+}
+
+
+@pytest.mark.parametrize("kind", ["a relative link", "a page number and a flag"])
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_bad_second_page_is_not_the_end(ask, fault, kind):
+    answer = answering(
+        ENVELOPES[kind], lambda reply, page: FAULTS[fault](reply) if page == 2 else reply
+    )
+    found = []
+    with pytest.raises(IncompleteError):
+        found.extend(ask(answer))
+    # The pages after an empty one are still read, if the reply leads on to them.
+    assert found in (FLORISTS[:25], FLORISTS[:25] + FLORISTS[50:57])
+
+
+@pytest.mark.parametrize("fault", ["an error", "an empty list"])
+def test_a_bad_first_page_is_not_no_results(ask, fault):
+    with pytest.raises((IncompleteError, SiteError)):
+        list(ask(answering(by_link, lambda reply, page: FAULTS[fault](reply))))
+
+
+@pytest.mark.parametrize(
+    "envelope",
+    [{"has_more": True}, {"next_cursor": "abc"}, {"count": 57}, {"next": "/find?q=florist"}],
+    ids=["a flag", "a cursor", "a count", "a link to itself"],
+)
+def test_more_records_with_no_way_to_them(ask, envelope):
+    found = []
+    with pytest.raises(IncompleteError):
+        found.extend(ask(answering(lambda *at: envelope)))
+    assert found == FLORISTS[:25]
