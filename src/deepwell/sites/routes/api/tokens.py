@@ -79,21 +79,33 @@ class TokenFinder:
 
     def _sources(self, value: str, is_secret: bool) -> Iterator[TokenSource]:
         """Yield the places that have the value, the most dependable first."""
+        yield from self._element_sources(value)
+        # Storage comes before replies, which may only repeat the key that they were sent.
+        yield from self._stored_sources(value)
+        yield from self._reply_sources(value)
+        yield from self._text_sources(value, is_secret)
+
+    def _element_sources(self, value: str) -> Iterator[TokenSource]:
         for page in self._pages()[:1]:
             for name, content in _elements(page):
                 if content == value:
                     yield TokenSource(source="element", name=name)
+
+    def _stored_sources(self, value: str) -> Iterator[TokenSource]:
         for cookie in self._state.cookies:
             if unquote(cookie.value) == value:
                 yield self._cookie_source(cookie.name)
-        # Storage comes before replies, which may only repeat the key that they were sent.
         for name, stored in self._state.stored_texts().items():
             if stored == value:
                 yield TokenSource(source="storage", name=name)
+
+    def _reply_sources(self, value: str) -> Iterator[TokenSource]:
         for place, reply in self._replies():
             for pointer, leaf in leaves(json_in(reply.body)).items():
                 if leaf == value:
                     yield TokenSource(source="reply", name=pointer, **place)
+
+    def _text_sources(self, value: str, is_secret: bool) -> Iterator[TokenSource]:
         for page in self._pages()[:1]:
             if before := _text_before(value, page):
                 yield TokenSource(source="text", name=before, url=None)
