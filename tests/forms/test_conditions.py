@@ -102,8 +102,7 @@ def test_every_control_of_any_form_is_in_exactly_one_condition(web, fragments):
     for form in read_forms(Page(f"<form>{markup}"), web=web):
         assert len({it.key for it in form.conditions}) == len(form.conditions)
         for it in form.conditions:
-            uses = (*it.domain.options, *it.domain.parts, *it.operators, *it.scopes)
-            placed += {use.control_id for use in uses}
+            placed += it.control_ids
     assert len(placed) == len(set(placed))
     assert len(placed) == markup.count("<input") + markup.count("<select")
 

@@ -41,6 +41,7 @@ def conditions_of(
             attribute=value.caption or None,
             operators=tuple(option for it in value.operators for option in it.options),
             scopes=tuple(option for it in value.scopes for option in it.options),
+            switch=value.switch.options[0] if value.switch else None,
             domain=_domain(value),
             role="keyword" if value is keyword else role_of(value),
             submit=button.node if (button := side_buttons.get(value.first)) else None,
@@ -55,6 +56,8 @@ def _awaits_options(value: PartialCondition) -> bool:
     control = value.first
     if value.kind != "enum" or not control.is_select or control.is_partial:
         return False
+    if any(it.first in control.row for it in value.operators):
+        return False  # Its own operator switches it on.
     is_empty = len(value.options) < 2 and not any(it.value.strip("0-1") for it in value.options)
     return control.disabled or (is_empty and control.widget != "unknown")
 

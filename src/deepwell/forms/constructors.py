@@ -124,6 +124,29 @@ def with_enabling_radios(radios: PartialCondition, value: PartialCondition) -> P
     return named.replace(caption=radios.caption or radios.labels[-1], operators=(radios,))
 
 
+def switched_row(switch: PartialCondition, operator: PartialCondition) -> PartialCondition:
+    text = next(iter(switch.option_texts), None)
+    return operator.replace(caption=switch.labels[0], caption_token=text, switch=switch)
+
+
+def captioned_row(text: TextToken, operator: PartialCondition) -> PartialCondition:
+    return with_caption(text, operator, FORMS.cost({"row_with_caption": 1}))
+
+
+def row_with_value(head: PartialCondition, value: PartialCondition) -> PartialCondition:
+    """Return a row's condition. `head` is its operator, which has its caption and its switch."""
+    return value.with_caption_of(head).replace(operators=(head,), switch=head.switch)
+
+
+def with_cell(row: PartialCondition, cell: PartialCondition) -> PartialCondition:
+    """Return the row with a checkbox as one more operator, or with a hidden alternative."""
+    if cell.kind != "flag":
+        return row.replace(alternatives=(*row.alternatives, cell))
+    label = cell.options[0].label or texts.column_heading(cell.first)
+    flag = cell.replace(options=(cell.options[0].model_copy(update={"label": label}),))
+    return row.replace(operators=(*row.operators, flag))
+
+
 def builder_row(
     column: PartialCondition, operator: PartialCondition, value: PartialCondition
 ) -> PartialCondition:

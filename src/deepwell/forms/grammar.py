@@ -9,11 +9,21 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from deepwell.forms import constructors as build
-from deepwell.forms.features import FORMS, captions, dates, headings, modifiers, options, ranges
+from deepwell.forms.features import (
+    FORMS,
+    captions,
+    dates,
+    headings,
+    modifiers,
+    options,
+    ranges,
+    rows,
+)
 from deepwell.forms.features import placements as placed
 from deepwell.forms.features.inner_captions import inner_caption
 from deepwell.forms.features.modifiers import Near
 from deepwell.forms.features.options import InRun, MayLabel, RelatedName, SameName
+from deepwell.forms.features.rows import InRow
 from deepwell.forms.neighbours import (
     Above,
     Before,
@@ -133,10 +143,20 @@ RULES: list[Rule] = [
     *either("TextVal ← End | Range | Pieces"),
     NearTies("TextVal"),
 
+    #   [x] Weight   integer   [at least v]   [      ]   [ ] null
+    rule("row with caption", "RowHead ← text Val", Left,
+         rows.names_row, constructor=build.captioned_row),
+    rule("row with switch", "RowHead ← Val Val", InRow,
+         rows.switches_row, constructor=build.switched_row),
+    *(rule("row with value", f"Row ← RowHead {value}", InRow,
+           rows.holds_value, constructor=build.row_with_value)
+      for value in ("Val", "Date", "Range")),
+    rule("further cell", "Row ← Row Val", InRow, rows.continues_row, constructor=build.with_cell),
+
     #   [Title v] [      ]          Author [      ]              Sort by [Date v] [Descending v]
     #   [column v] [> v] [    ]     ( ) exact  ( ) starts with
     rule("", "Op ← TextVal", where=modifiers.may_modify),
-    *either("CP ← TextVal"),
+    *either("CP ← TextVal | Row"),
     rule("scope", "CP ← CP Op", Near, modifiers.can_scope, modifiers.scope, build.with_scope),
     rule("operator", "CP ← CP Op", Near,
          modifiers.can_operate, modifiers.operator, build.with_operator),

@@ -49,7 +49,7 @@ def merge(form: TokenizedForm, parse: Parse, like: Sequence[Form] = ()) -> Merge
     unparsed = [control for control in form.controls if control not in owners]
     values = [tree.value for tree in trees]
     values += map(with_inner_caption, map(control_value, unparsed))
-    values = _with_hints(sorted(values, key=lambda value: value.first.index), owners)
+    values = _with_hints(sorted(values, key=_position), owners)
     missing = [f"control {control}" for control in unparsed]
     missing += [f"text {text}" for text in _missing_texts(form, owners)]
 
@@ -66,6 +66,11 @@ def merge(form: TokenizedForm, parse: Parse, like: Sequence[Form] = ()) -> Merge
     ]
     values = list(map(_with_given_caption, values))
     return Merged(values, trees, selection, rivals, conflicts, missing)
+
+
+def _position(value: PartialCondition) -> int:
+    # A row's value may be hidden, and then comes after all that is shown.
+    return min(control.index for control in value.first.row or value.controls)
 
 
 def _cost_given(known: list[Condition], tree: Instance) -> float:

@@ -94,6 +94,8 @@ class Condition(FrozenModel):
     """If the user has changed `attribute`, what the page has: an empty text for no caption."""
     operators: tuple[Choice, ...] = ()
     scopes: tuple[Choice, ...] = ()
+    switch: Choice | None = None
+    """The checkbox that must be ticked for the condition to count."""
     domain: Domain
     role: Role = "filter"
     """`keyword` marks the box that a bare word goes to."""
@@ -119,7 +121,7 @@ class Condition(FrozenModel):
         """Return the ids of its controls, those that hold its value first."""
         domain = self.domain
         holders: list[Choice | ValuePart] = [*domain.parts, *domain.options]
-        holders += [*self.scopes, *self.operators]
+        holders += [*self.scopes, *self.operators, *filter(None, [self.switch])]
         return list(dict.fromkeys(each.control_id for each in holders))
 
 

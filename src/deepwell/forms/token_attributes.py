@@ -7,6 +7,7 @@ from deepwell.forms.tokens import ButtonToken, ControlToken, FormToken, TextToke
 
 _MAX_GAP = 25
 _MAX_OPENERS = 3
+_MAX_IN_ROW = 10
 _MAX_REPEATED_OPTIONS = 40
 _BREADCRUMB_SEPARATORS = (">", "»", "›", "|", "/")
 
@@ -17,6 +18,7 @@ def set_token_attributes(form: TokenizedForm) -> None:
     _mark_form_titles(form)
     _mark_following_texts(form)
     _mark_repeated_rows(form)
+    _mark_rows(form)
     _mark_openers(form)
     _count_boxes_before(form)
 
@@ -95,6 +97,31 @@ def _textbox_beside(select: ControlToken) -> ControlToken | None:
         if other and other.type in ("text", "search") and abs(other.index - select.index) <= 2:
             return other
     return None
+
+
+def _mark_rows(form: TokenizedForm) -> None:
+    by_id = {control.id: control for control in form.controls}
+    for select in form.controls:
+        if select.type in ("select", "combobox") and not select.row:
+            row = _row_of(select, by_id)
+            for control in row:
+                control.row = row
+
+
+def _row_of(select: ControlToken, by_id: dict[int, ControlToken]) -> tuple[ControlToken, ...]:
+    """Return the controls of the largest element of one line that the select leads."""
+    texts, leader = select.left
+    ranges = [select.sibling_range, *(text.container_range for text in texts)]
+    if leader and leader.type == "checkbox":
+        ranges.append(leader.sibling_range)
+    for ids in sorted((it for it in ranges if len(it) <= _MAX_IN_ROW), key=len, reverse=True):
+        row = tuple(by_id[it] for it in ids if it in by_id)
+        if select not in row[:-1]:
+            continue
+        leads = [it.type for it in row[: row.index(select)]] in ([], ["checkbox"])
+        if leads and all(it.box.same_row(select.box) for it in row if it.shown == select.shown):
+            return row
+    return ()
 
 
 def _mark_openers(form: TokenizedForm) -> None:

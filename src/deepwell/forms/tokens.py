@@ -152,6 +152,11 @@ class ControlToken(ElementToken):
     previous_same_name: "ControlToken | None" = None
     in_repeated_row: bool = False
     """Whether it is a select beside a text box, and another row has the same pair."""
+    row: tuple["ControlToken", ...] = ()
+    """The controls of its row, if that is an element of one line: a select, and what follows it.
+
+    A checkbox may come before the select. Hidden controls of the element are among them.
+    """
     openers: Sequence[TextToken] = ()
     """The shown texts that may open it, if it is at the top of a panel: a heading or a button."""
     boxes_before: int = 0

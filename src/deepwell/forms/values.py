@@ -27,6 +27,9 @@ class PartialCondition:
     in_matrix: bool = False
     operators: tuple["PartialCondition", ...] = ()
     scopes: tuple["PartialCondition", ...] = ()
+    switch: "PartialCondition | None" = None
+    alternatives: tuple["PartialCondition", ...] = ()
+    """Hidden controls that the page may show in place of its own."""
     hint: str = ""
 
     def replace(self, **changes: Any) -> "PartialCondition":
@@ -66,8 +69,9 @@ class PartialCondition:
 
     @cached_property
     def all_controls(self) -> tuple[ControlToken, ...]:
-        """Its own controls, and those of its scopes and operators."""
-        return tuple(c for it in (self, *self.scopes, *self.operators) for c in it.controls)
+        """Its own controls, and then those of its other parts."""
+        parts = self, *self.scopes, *self.operators, self.switch, *self.alternatives
+        return tuple(control for part in parts if part for control in part.controls)
 
     @cached_property
     def labels(self) -> list[str]:

@@ -199,7 +199,8 @@ def is_builder_row(
     column: PartialCondition, operator: PartialCondition, value: PartialCondition
 ) -> bool:
     in_row = column.box.same_row(value.box) or not (operator.caption_token or value.caption_token)
-    is_column = column.first.is_select and not (roles.is_operator(column) or roles.is_sort(column))
+    is_list = column.first.is_select and bool(column.options)
+    is_column = is_list and not (roles.is_operator(column) or roles.is_sort(column))
     # AND and OR join rows; they do not compare a column with a value.
     compares = operator.first.is_select and share(forms.LOGIC.fullmatch, operator.labels) < 1
     is_typed = value.kind in ("text", "date")

@@ -121,6 +121,8 @@ def _continues(a: PartialCondition, b: PartialCondition) -> bool:
 
 
 def _starts_new_list(a: PartialCondition, b: PartialCondition) -> bool:
+    if b.first.type == "checkbox" and (a.first.row or b.first.row):
+        return a.first.row != b.first.row
     # Facets often share one name, and only their headings separate them.
     if b.first.type == "radio" or not b.option_texts or b.first.index != a.first.index + 1:
         return False

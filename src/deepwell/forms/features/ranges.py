@@ -101,7 +101,7 @@ def _is_range_by_layout(a: PartialCondition, b: PartialCondition, b_is_unnamed: 
     if is_linked and in_row and (b_is_unnamed or len(b.caption) < 4):
         return same_options or same_size
     if same_size and b_is_unnamed and not between and in_row and a.kind == "text":
-        return forms.QUANTITY.search(a.caption)
+        return forms.QUANTITY.search(a.caption) or a.first.row[-2:] == (a.first, b.first)
     has_one_caption = b_is_unnamed and (in_row or not b.caption_token or not a.caption_token)
     return has_one_caption and (same_options or a.kind == b.kind == "date")
 

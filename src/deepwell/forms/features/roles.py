@@ -114,9 +114,20 @@ def is_operator(value: PartialCondition) -> bool:
     is_pair = (
         len(labels) == 2 and not value.has_confident_caption and forms.MATCHING.search(*labels)
     )
-    has_signs = sum(bool(_COMPARISON_SIGN.fullmatch(label)) for label in labels) > 2
     is_mostly = count > 1 and share(_is_operator_label, labels) >= HALF
-    return is_named or is_pair or has_signs or is_mostly
+    return is_named or is_pair or _has_signs(value) or is_mostly
+
+
+def _has_signs(value: PartialCondition) -> bool:
+    """Return whether several options show or send a sign such as `<=`."""
+    texts = {text for it in value.options[:SAMPLE_SIZE] for text in (it.label, it.value)}
+    return sum(bool(_COMPARISON_SIGN.fullmatch(text)) for text in texts) > 1
+
+
+def is_comparing(operator: PartialCondition) -> bool:
+    """Return whether an operator compares whole values, and so suits a list: is, is not, >."""
+    compares = share(lambda it: is_comparison(it) or forms.POLARITY.match(it), operator.labels)
+    return _has_signs(operator) or compares >= HALF
 
 
 def _names_a_field(text: str) -> bool:

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from deepwell.errors import UsageError
 from deepwell.forms.model import Condition, Form
 from deepwell.language.matching import match_key
-from deepwell.sites.terms.binding import Binding, condition_of, is_builder_row, scope_key
+from deepwell.sites.terms.binding import (
+    Binding,
+    condition_of,
+    hides_value,
+    is_builder_row,
+    scope_key,
+)
 from deepwell.sites.terms.choices import means_any
 from deepwell.sites.terms.control_values import control_values
 from deepwell.sites.terms.ends import End, ends_of
@@ -48,7 +54,7 @@ def _asked(condition: Condition, binding: Binding) -> list[ActiveCondition]:
     preset_name = preset and (preset.label if match_key(preset.label) else preset.value)
     terms = []
     for term in binding.terms:
-        operator = term.operator or preset_name
+        operator = term.operator or (term.value and preset_name)
         terms.append(
             ActiveCondition(f"{key}{f':{operator}' if operator else ''}={term.value}", False)
         )
@@ -79,6 +85,10 @@ def can_be_cleared(form: Form, condition: Condition) -> bool:
 def default_of(form: Form, condition: Condition) -> str:
     """Return the value that a condition has before anything is set, as a user would type it."""
     domain = condition.domain
+    if condition.switch and not condition.switch.selected:
+        return ""
+    if hides_value(form, condition):
+        return next((o.label for o in condition.operators if o.selected), "")
     if domain.kind == "flag":
         return "yes" if domain.options[0].selected else ""
     if domain.kind == "enum":

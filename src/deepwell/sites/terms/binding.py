@@ -66,11 +66,22 @@ def candidates(form: Form, key: str | None) -> list[tuple[Condition, Choice | No
     named = [c for c in conditions if word and match_key(c.attribute or "") == word]
     named = named or [c for c in conditions if key in c.domain.controls]
     named = named or [c for c in conditions if word and word in map(match_key, c.domain.controls)]
+    named = named or [c for c in conditions if word and word == _operator_name(c)]
     named = named or ([] if scoped else _named_alike(form, key))
     if len(named) > 1 and not scoped:
         keys = ", ".join(condition.key for condition in named)
         raise UsageError(f"'{key}' names several conditions. Use one of their keys: {keys}.")
     return scoped or [(condition, None) for condition in named]
+
+
+def _operator_name(condition: Condition) -> str:
+    return "".join(match_key(each.control or "") for each in condition.operators[:1])
+
+
+def hides_value(form: Form, condition: Condition) -> bool:
+    """Return whether the operator that is chosen takes no value, as "open" or "today"."""
+    ids = [*condition.control_ids[:1], *(each.control_id for each in condition.operators[:1])]
+    return [form.control(each).hidden for each in ids] == [True, False]
 
 
 def _boxes_for_a_word(form: Form) -> list[Condition]:
@@ -140,7 +151,7 @@ def bind(form: Form, terms: Sequence[Term]) -> list[Binding]:
             raise no_free_box(term)
         if takes_range(form, condition) and not (term.operator or has_dots(term.value)):
             term = replace(term, operator=end_of(term.key or ""))
-        binding.terms.append(_with_operator(term, condition))
+        binding.terms.append(_with_operator(form, term, condition))
     order = {condition.key: at for at, condition in enumerate(form.conditions)}
     return sorted(bindings.values(), key=lambda binding: order.get(binding.key, len(order)))
 
@@ -184,10 +195,16 @@ def row_text(form: Form, condition: Condition) -> str:
     return " ".join(form.control(part.control_id).value for part in condition.domain.parts).strip()
 
 
-def _with_operator(term: Term, condition: Condition) -> Term:
-    """Return the term with a usual operator, if the form's starts as "- choose -"."""
+def _with_operator(form: Form, term: Term, condition: Condition) -> Term:
+    """Return the term with the operator that its value names, or one that takes a value."""
+    if term.operator or not term.value:
+        return term
+    is_hidden = hides_value(form, condition)
+    names_control = term.key and match_key(term.key) == _operator_name(condition)
+    if (is_hidden or names_control) and any(o.label == term.value for o in condition.operators):
+        return replace(term, operator=term.value, value="")
     unset = any(o.selected and not o.value and is_prompt(o) for o in condition.operators)
-    if term.operator or not term.value or not unset:
+    if not (unset or is_hidden):
         return term
     offered = {operator_family(o.label) or operator_family(o.value): o for o in condition.operators}
     usual = offered.get("contains") or offered.get("eq")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from deepwell.errors import UsageError
 from deepwell.forms.model import Choice, Condition, Form, ValuePart
 from deepwell.sites.terms import menus
-from deepwell.sites.terms.binding import Binding
+from deepwell.sites.terms.binding import Binding, hides_value
 from deepwell.sites.terms.choices import means_any, operator_family, pick_operator
 from deepwell.sites.terms.dates import WrittenDate, date_format, holds_dates, period_asked
 from deepwell.sites.terms.ends import INCLUSIVE_OPERATORS, End, Ends, has_dots
@@ -42,6 +42,15 @@ def control_values(
     """
     value = value or parse_value(form, condition, binding)
     values = _choose(form, [binding.scope]) if binding.scope else {}
+    if condition.switch:
+        is_asked = any(term.value or term.operator for term in binding.terms)
+        values[condition.switch.control_id] = is_asked
+    # An operator may switch on the control for the value, so it is set first.
+    values |= _operators(form, condition, binding)
+    if isinstance(value, Cleared) and condition.switch:
+        return values
+    if isinstance(value, Cleared) and hides_value(form, condition) and binding.terms[0].operator:
+        return values
     if isinstance(value, Flag):
         values[condition.domain.options[0].control_id] = value.is_on
     elif isinstance(value, Options):
@@ -50,7 +59,7 @@ def control_values(
         values |= _options(form, condition, _option_for_all(form, condition))
     else:
         values |= _PartWriter(form, condition, binding).write(value)
-    return values | _operators(form, condition, binding)
+    return values
 
 
 def is_set(option: Choice, values: ControlValues) -> bool:
