@@ -2,7 +2,8 @@
 
 from deepwell.language.regex import regex
 
-_N = r"(?<![\d.,/:$€£#])(\d{1,3}(?:[,.'’ ]\d{3})+|\d{1,9})(?![\d%]|[.,:/]\d)"
+WHOLE_NUMBER = r"(?<![\d.,/:$€£#])(\d{1,3}(?:[,.'’ ]\d{3})+|\d{1,9})(?![\d%]|[.,:/]\d)"
+_N = WHOLE_NUMBER
 _OF = r"(?:out of|of a total of|of|von|sur|de|di|su|van|av|af|z|ze|из|з|din|/)"
 ROUGHLY = (
     r"about|around|approx\w*\.?|roughly|~|etwa|ungefähr|ca\.|environ|aproximadamente|circa"
@@ -44,8 +45,8 @@ TOTALS = (
         regex(rf"(?:共|全|총) ?{_N} ?[条件个筆項건]|{_N} ?(?:件中|条结果|个结果|件の|件見つ|건)"),
     ),
     (
-        regex(rf"(?:total|insgesamt|всего)(?: [^\W\d]+)?(?::| of)? {_N}(?! pages)"),
-        regex(rf"^{_N} (?:items|products|documents|titles|books|listings)$"),
+        regex(rf"(?:total|count|insgesamt|всего)(?: [^\W\d]+)?(?::| of)? {_N}(?! pages)"),
+        regex(rf"^{_N} (?:items|products|documents|titles|books|listings)(?! ?\w)"),
     ),
 )
 # A count of what is shown or allowed, not of what was found.
@@ -78,15 +79,12 @@ CAPPED = regex(
     r"|nur die ersten|zu viele (?:treffer|ergebnisse)|trop de résultats|seuls les \d+ premiers"
     r"|demasiados resultados|s[oó]lo (?:se muestran )?los primeros|только первые"
 )
-COUNT = regex(rf"(?!(?:19|20)\d\d ){_N} [^\W\d]+s")
-NAMED_COUNT = regex(rf"[^\W\d]+s \((?!(?:19|20)\d\d\)){_N}\)")
 REST = regex(rf"\W*and {_N} more(?: [^\W\d]+)?\W*")
 OTHER_THINGS = regex(
     r"\b(?:sec|min|hour|day|week|month|year|star|mile|comment|review|view|page|point|vote|like"
-    r"|follower|filter|tag|notification|message)"
+    r"|follower|filter|tag|notification|ms\b|millis)"
 )
 MORE = regex(r"\b(?:more|further)\b")
-NUMBER = regex(_N)
 CAP_ON_A_FORM = regex(
     rf"{CAPPED.pattern}|(?:at most|up to|no more than|max\w*\.?|höchstens|au plus) {_N} {_RESULTS}"
 )

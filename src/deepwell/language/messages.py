@@ -18,7 +18,7 @@ NO_RESULTS = regex(
     r"|\bkeine (?:\w+ )?(?:treffer|ergebnisse|einträge|resultate|datensätze|\w+ gefunden)"
     r"|nichts gefunden|\b0 treffer"
     r"|\baucune? (?:\w+ )?(?:résultat|réponse|notice|document|\w+ (?:trouvé|ne correspond))"
-    r"|pas de résultat"
+    r"|pas de (?:résultat|réponse)"
     r"|\bsin resultados|no se (?:han? )?encontr|no hay (?:resultados|registros)|ningún resultado"
     r"|nenhum (?:resultado|registro)|sem resultados|não foram encontrad"
     r"|nessun (?:risultato|\w+ trovat)"

@@ -51,6 +51,10 @@ class SiteFacts(BaseModel):
     cap: int | None = None
     empty_page: str | None = None
     """A digest of what a page with no results shows, if it does not say so in known words."""
+    total_wording: str | None = None
+    """A digest of the words around a count that was shown to be the total."""
+    fixed_counts: dict[str, int] = {}
+    """By such a digest, the counts that stay the same for any query, and so are no totals."""
 
     @field_validator("date_formats")
     @classmethod

@@ -1,5 +1,8 @@
 """Describes a step that brought no new record. The judge decides whether it ends the list."""
 
+from dataclasses import dataclass, field
+
+from deepwell.errors import DeepwellError
 from deepwell.sites.evidence.facts import Fact, Observation, Sign
 from deepwell.sites.identity.repeats import PageHistory, is_same_page
 from deepwell.sites.routes.model import NextStep, Position, ResultPage, ScrollStep
@@ -17,6 +20,22 @@ DEAD_END_SIGNS = (
     Sign.ONLY_REPEATS,
     Sign.LOADING_FAILED,
 )
+
+
+@dataclass
+class Misses:
+    """What the steps from one page have brought so far in place of new records."""
+
+    endings: list[Fact] = field(default_factory=list)
+    idle: tuple[ResultPage, NextStep] | None = None
+    """A page with nothing new that may be read past, and the step that led to it."""
+    error: DeepwellError | None = None
+
+    def leave_open(self, step: NextStep, position: Position) -> bool:
+        """Return whether a further step is still worth taking."""
+        if step.is_trial:
+            return position.may_go_on
+        return not (self.idle or self.error)
 
 
 def may_pass_over(

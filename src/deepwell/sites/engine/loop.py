@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from deepwell import limits
 from deepwell.errors import DeepwellError, LimitError
-from deepwell.sites.engine.dead_ends import dead_end, may_pass_over
+from deepwell.sites.engine.dead_ends import Misses, dead_end, may_pass_over
 from deepwell.sites.engine.routing import Routes
+from deepwell.sites.engine.trials import keeps_query, why_not_next
 from deepwell.sites.evidence.facts import Observation, PageRead, Recounted, SectionOpened, Sign
 from deepwell.sites.evidence.summary import Evidence
 from deepwell.sites.evidence.tally import Repeats, Tally
@@ -22,7 +23,6 @@ from deepwell.sites.routes.model import (
     SectionStep,
     Step,
 )
-from deepwell.sites.routes.submitting.submission import carries
 from deepwell.sites.terms.syntax import Term
 
 log = logging.getLogger(__name__)
@@ -84,22 +84,49 @@ class ListLoop:
         """Take the next page by the first step that leads to one. Return None at the end."""
         if self._page_count >= limits.PAGES_PER_QUERY:
             raise LimitError(f"Stopped at {limits.PAGES_PER_QUERY:,} pages. Narrow the query.")
-        position, endings = self._position(), []
-        for step in (step for step in self.latest.steps if isinstance(step, NextStep)):
-            if not (page := self._follow(step, position)):
+        position, misses = self._position(), Misses()
+        for step in self.latest.steps:
+            if not isinstance(step, NextStep) or not misses.leave_open(step, position):
                 continue
-            if self._history.new(page.ids, appends=step.appends):
+            if page := self._try(step, position, misses):
                 self._idle_pages = 0
                 return self._take(page, appends=step.appends)
-            if may_pass_over(page, step, position, self._history, self._idle_pages):
-                self._idle_pages += 1
-                if not page.rows:
-                    self._evidence.add(Observation(Sign.GAP, number=position.tally.pages + 1))
-                return self._take(page, appends=step.appends)
-            self.dead_end = page
-            endings += dead_end(page, step, position, self._history)
-        self._evidence.add(*endings)
+        if misses.idle:
+            return self._pass_over(*misses.idle)
+        if misses.error and not misses.endings:
+            raise misses.error
+        self._evidence.add(*misses.endings)
         return None
+
+    def _try(self, step: NextStep, position: Position, misses: Misses) -> ResultPage | None:
+        """Return the list's next page if a step leads to it. Otherwise note the miss."""
+        try:
+            page = self._follow(step, position)
+        except DeepwellError as error:
+            misses.error = misses.error or error
+            return None
+        if not page:
+            return None
+        new = self._history.new(page.ids, appends=step.appends)
+        if step.is_trial:
+            if objection := why_not_next(page, len(new), step, position):
+                log.info("Tried a control, but it does not turn the page: %s.", objection)
+            return None if objection else page
+        if new:
+            return page
+        if may_pass_over(page, step, position, self._history, self._idle_pages):
+            misses.idle = page, step
+        else:
+            self.dead_end = page
+            misses.endings += dead_end(page, step, position, self._history)
+        return None
+
+    def _pass_over(self, page: ResultPage, step: NextStep) -> ResultPage:
+        """Take a page that has nothing new, since the pages after it may."""
+        self._idle_pages += 1
+        if not page.rows:
+            self._evidence.add(Observation(Sign.GAP, number=self._evidence.tally.pages + 1))
+        return self._take(page, appends=step.appends)
 
     def _position(self) -> Position:
         profile = self._routes.site.profile
@@ -111,7 +138,7 @@ class ListLoop:
         try:
             return self._routes.follow(step, position)
         except RouteUnavailableError:
-            if step.is_optional:
+            if step.is_optional or (isinstance(step, NextStep) and step.is_trial):
                 return None
             raise
         except DeepwellError as error:
@@ -165,7 +192,7 @@ class ListLoop:
         for step in first.sections:
             page = self._follow(step, self._position())
             self.latest = page or self.latest
-            if page and page.rows and page.ids not in openings and _keeps_query(page, first):
+            if page and page.rows and page.ids not in openings and keeps_query(page, first):
                 openings.append(page.ids)
                 self._history, self._idle_pages = PageHistory(), 0
                 self._seen.start_list()
@@ -189,15 +216,6 @@ def _disagreements(page: ResultPage) -> Iterator[Observation]:
         if found.contrary:
             column, value = found.contrary
             yield Observation(Sign.ROW_DISAGREES, f"'{column}' is '{value[:_LONGEST_QUOTE]}'", key)
-
-
-def _keeps_query(page: ResultPage, first: ResultPage) -> bool:
-    """Return whether a section's request has the query, or its rows answer it no worse."""
-    submission = first.submission
-    if not submission.constraints or carries(page.requests, submission.sent_values):
-        return True
-    visible = [key for key, found in first.agreement.items() if found.is_mostly]
-    return all(page.agreement[key].is_mostly for key in visible)
 
 
 def _unread_section(

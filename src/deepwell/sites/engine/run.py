@@ -15,6 +15,7 @@ from deepwell.sites.engine.checks.control_queries import ControlQueries
 from deepwell.sites.engine.checks.later_pages import LaterPagesCheck, suspicions
 from deepwell.sites.engine.checks.list_end import by_covering_queries, by_longer_page
 from deepwell.sites.engine.checks.movement import compare_first_page, read_again
+from deepwell.sites.engine.checks.total import TotalCheck
 from deepwell.sites.engine.journal import Checkpoint
 from deepwell.sites.engine.resuming import resume_answer
 from deepwell.sites.engine.start import QueryStart
@@ -128,6 +129,7 @@ class QueryRun:
                 if isinstance(event, Checkpoint) and answer.evidence.has(*_IGNORED_CONDITION):
                     return
         if answer.first.rows:
+            self._settle_total(answer)
             LaterPagesCheck(self._controls, answer).run()
             yield from self._settle_movement(answer, time.monotonic() - started)
             self._settle_end(answer)
@@ -189,6 +191,14 @@ class QueryRun:
         answer = self.answer
         if answer and answer.first.rows and not (may_go_on and answer.first.opening.needs_session):
             LaterPagesCheck(self._controls, answer).run()
+
+    def _settle_total(self, answer: Answer) -> None:
+        """Test a count on the page, if the verdict turns on whether it is the total."""
+        if self._is_part or self._is_contradicted(but_for=("short", "end")):
+            return
+        has_doubts = any(finding.status != "shown" for finding in self.findings())
+        if fact := TotalCheck(self._controls, answer).run(has_doubts=has_doubts):
+            answer.evidence.add(fact)
 
     def _settle_movement(self, answer: Answer, seconds: float) -> Events:
         """Check that the list held still, and yield the records that slipped if it did not."""

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from deepwell.fetching.client import Web
 from deepwell.language import messages
+from deepwell.pages.visible import VisiblePage
 from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.checks.asked import HEEDED_SIGNS, ConditionCheck
 from deepwell.sites.engine.checks.control_queries import ControlQueries
 from deepwell.sites.engine.checks.date_format import DateFormatSearch
+from deepwell.sites.engine.checks.no_results import NoResultsCheck
 from deepwell.sites.engine.checks.short_answers import ShortAnswerCheck
 from deepwell.sites.engine.shortcut import shortcut
 from deepwell.sites.evidence.facts import Observation, Sign
@@ -69,14 +71,21 @@ class QueryStart:
             short_answer.improve_reading()
             self._learner.see_first(answer.first)
         if not answer.first.rows:
-            if confirmation := short_answer.confirm_empty():
-                answer.evidence.add(confirmation)
+            self._settle_empty(answer, short_answer.other_list)
             return answer
         for constraint in answer.first.submission.constraints:
             self._test(constraint, answer.first)
         if self._controls.sent > sent and answer.first.opening.needs_session:
             return self._ask()
         return answer
+
+    def _settle_empty(self, answer: Answer, other_list: VisiblePage | None) -> None:
+        """Note that a page with no records means "no results", or raise if it is a refusal."""
+        first = answer.first
+        if confirmation := NoResultsCheck(self._controls, answer, other_list).run():
+            answer.evidence.add(confirmation)
+        elif first.opening.alert:
+            raise RefusedSubmissionError(first.opening.alert, first.submission, is_too_broad=False)
 
     def _close(self) -> None:
         if self._answer:

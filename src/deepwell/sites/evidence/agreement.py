@@ -1,6 +1,6 @@
 """Tests a page's records against the conditions of the query."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
@@ -49,10 +49,18 @@ def agreement(constraint: Constraint, records: Sequence[Record], texts: Sequence
     if isinstance(constraint.value, Options | NumberRange | DateRange):
         return _by_columns(_with_slack(constraint), records, own)
     # A site matches words in ways of its own, so a row that lacks them contradicts nothing.
-    cells = list(map(match_key, column_texts(records, own))) if own else texts
-    words = constraint.words
-    agreeing = sum(all(word in cell for word in words) for cell in cells)
-    return Agreement(len(records), agreeing, doubtful=bool(own) and agreeing < len(records))
+    in_rows = _count_showing(constraint.words, texts)
+    if not own:
+        return Agreement(len(records), in_rows)
+    in_column = _count_showing(constraint.words, map(match_key, column_texts(records, own)))
+    # If every row has the words, and never in this column, the column only shares the box's name.
+    if not in_column and in_rows == len(records):
+        return Agreement(len(records), in_rows)
+    return Agreement(len(records), in_column, doubtful=in_column < len(records))
+
+
+def _count_showing(words: Sequence[str], texts: Iterable[str]) -> int:
+    return sum(all(word in text for word in words) for text in texts)
 
 
 def column_texts(records: Sequence[Record], column: str) -> list[str]:

@@ -153,7 +153,7 @@ class SuspectPage:
 
 @dataclass(frozen=True)
 class Recounted:
-    """The list was read anew, so this tally counts in place of the one so far."""
+    """The list was read anew or its total was tested, so this tally replaces the one so far."""
 
     tally: Tally
 

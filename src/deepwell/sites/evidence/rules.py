@@ -124,7 +124,8 @@ _WHOLE = {
     Sign.OWN_PAGE: Rule("shown", "the site went straight to the record's own page", "end"),
     Sign.UNEXPLAINED_EMPTY: Rule(
         "unproven",
-        "No list of results was found at {detail}, nor a message that there are none. " + _TEACH,
+        "No list of results was found at {detail}. Nothing shows that there are none. If the site "
+        "refuses the query, change it. If it shows results, teach the page in `deepwell studio`.",
         "end",
         unless=(Sign.NO_RESULTS,),
     ),

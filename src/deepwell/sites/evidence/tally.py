@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, Self
 
 from deepwell.language import counting
 
@@ -32,7 +32,7 @@ class ReportedTotal:
     smaller: int | None = None
     """A plain total that is below the number of records on the page."""
     wording: str = field(default="", compare=False)
-    """The total's line without its numbers."""
+    """The words around `number`."""
     limits: tuple[int, ...] = ()
     """The numbers in what the form's page says about a cap."""
 
@@ -44,6 +44,19 @@ class ReportedTotal:
     def exact(self) -> int | None:
         """Return the total, unless it is an estimate."""
         return None if self.rough else self.total
+
+    @property
+    def number(self) -> int | None:
+        """Return the count that is likeliest to be the total, however unsure that is."""
+        return self.total or self.hint or self.smaller
+
+    def without_number(self) -> Self:
+        """Return what is left if `number` counts something else."""
+        return replace(self, totals=(), rough=False, hint=None, smaller=None, wording="")
+
+    def with_hint_as_total(self) -> Self:
+        """Return the same with its bare count, if it has one, as an exact total."""
+        return replace(self, totals=(self.hint,), hint=None) if self.hint else self
 
 
 @dataclass(frozen=True)
@@ -104,6 +117,8 @@ class Tally:
         if self.pages == 1 and self.confirmed and not is_restated:
             # More came, so the number was that of the first page alone.
             kept = ReportedTotal(pages=kept.pages)
+        if self.pages and stated.hint and stated.hint != kept.hint:
+            kept = replace(kept, hint=None)  # A total stays from page to page.
         notice = self.stated.cap_notice
         # That there are more is no news on a page that has a next one.
         if notice and counting.MORE.search(notice) and not re.search(r"\d", notice):
@@ -172,10 +187,16 @@ class Tally:
     @property
     def needs_proof_of_no_cap(self) -> bool:
         """Return whether the count stays unproven unless something shows that it is no cap."""
+        if self.records in self.stated.limits:
+            return True
         # A small cap is a whole number of pages.
-        is_odd = self.records < _LEAST_CAP_WITHIN_A_PAGE and self._ends_short
-        is_told = self.records in self.stated.limits
-        return self.is_usual_cap and (is_told or not is_odd)
+        if self._ends_short and self.records < _LEAST_CAP_WITHIN_A_PAGE:
+            return False
+        # Only a limit on pages ends at a count such as 225, and its last page is full.
+        is_shown_to_end = self._ends_short or self.matches_a_count
+        if is_shown_to_end and self.records % 25 == 0 and not _is_chosen_number(self.records):
+            return False
+        return self.is_usual_cap
 
     @property
     def may_be_cap(self) -> bool:
@@ -252,6 +273,12 @@ class Tally:
         if not total or self.stated.rough or self.records <= total:
             return False
         return not (self.matches_a_count or self.total_jumped)
+
+
+def _is_chosen_number(number: int) -> bool:
+    """Return True for a number that a person would pick as a limit, such as 75, 300 or 2,500."""
+    digits = str(number).rstrip("0")
+    return len(digits) == 1 or digits in ("15", "25", "75") or number % 100 == 0
 
 
 def _is_power_of_two(number: int) -> bool:

@@ -23,7 +23,12 @@ from deepwell.sites.routes.model import (
 from deepwell.sites.routes.paging.sections import find_control
 from deepwell.sites.routes.reading.envelope import raise_for_failed_reply
 from deepwell.sites.routes.reading.first_page import LATE_RESULTS_SECONDS, FirstPageReader
-from deepwell.sites.routes.reading.list_reader import HtmlCapture, capture_of, rows_before
+from deepwell.sites.routes.reading.list_reader import (
+    HtmlCapture,
+    capture_of,
+    control_of,
+    rows_before,
+)
 from deepwell.sites.routes.reading.opening import OpeningReader
 from deepwell.sites.routes.reading.records import PageRecords
 from deepwell.sites.routes.submitting.submission import Submission
@@ -120,9 +125,12 @@ class BrowserRoute:
 
     def _next(self, step: NextStep, position: Position, capture: HtmlCapture) -> ResultPage:
         window, page = self._window, self._show(capture)
+        if step.is_trial and not is_same_page(page.ids, capture.listed.ids):
+            return self._next_from_elsewhere(step, position, capture)
         # Only an element of the latest view can be pressed.
         is_current = page is capture.listed
-        control = capture.control if is_current else capture.reader.control(page, capture.place)
+        controls = capture.controls if is_current else capture.reader.controls(page, capture.place)
+        control = control_of(step, controls)
         if not control:
             return self._arrival(step, position)
         is_button = step.appends and not control.typed
@@ -136,6 +144,17 @@ class BrowserRoute:
         seconds = LATE_RESULTS_SECONDS if is_expected else _UNEXPECTED_RESULTS_SECONDS
         if not self._await_rows(step, position, seconds=seconds, shown=page):
             self._raise_for_failure(position)
+        return self._arrival(step, position)
+
+    def _next_from_elsewhere(
+        self, step: NextStep, position: Position, capture: HtmlCapture
+    ) -> ResultPage:
+        """Open a link of a page that the window has left, since an earlier control led astray."""
+        control = control_of(step, capture.controls)
+        if not control or not control.url:
+            raise RouteUnavailableError("the page with the control is gone.")
+        self._window.goto(control.url)
+        self._await_rows(step, position, seconds=_UNEXPECTED_RESULTS_SECONDS)
         return self._arrival(step, position)
 
     def _raise_for_failure(self, position: Position) -> None:
@@ -154,7 +173,8 @@ class BrowserRoute:
         # What scripts have drawn in the meantime needs no scrolling.
         if not page.records or _has_gained(page, capture.listed):
             return self._arrival(step, position)
-        if not capture.control and (longer := self._load_ahead(step, position, page, None)):
+        only_scrolls = all(control.tentative for control in capture.controls)
+        if only_scrolls and (longer := self._load_ahead(step, position, page, None)):
             return longer
         # A grid that draws only the rows in view must not be scrolled past any.
         if nearer := self._scroll_once(step, position, to_end=False):

@@ -29,7 +29,13 @@ from deepwell.sites.routes.paging.larger_page import larger_page, with_parameter
 from deepwell.sites.routes.paging.next_request import next_request, postback_request
 from deepwell.sites.routes.paging.sections import find_control
 from deepwell.sites.routes.reading.first_page import FirstPageReader
-from deepwell.sites.routes.reading.list_reader import HtmlCapture, ListReader, Place, capture_of
+from deepwell.sites.routes.reading.list_reader import (
+    HtmlCapture,
+    ListReader,
+    Place,
+    capture_of,
+    control_of,
+)
 from deepwell.sites.routes.reading.opening import OpeningReader
 from deepwell.sites.routes.reading.page_status import raise_for_block
 from deepwell.sites.routes.submitting.http_form import HttpForm, NeedsBrowserError
@@ -141,8 +147,9 @@ class HttpFormRoute:
         return Document.fetch(self._session, request, capture.document.url)
 
     def _next(self, step: NextStep, position: Position, capture: HtmlCapture) -> ResultPage:
-        assert capture.control
-        document = self._fetch(next_request(capture.control, capture.document.view), capture)
+        control = control_of(step, capture.controls)
+        assert control
+        document = self._fetch(next_request(control, capture.document.view), capture)
         page = capture.reader.next_page(document, step, position)
         return replace(page, handover=_draw_step(capture_of(page), step, position))
 

@@ -44,6 +44,10 @@ class NextStep(Step):
     promise: Promise = "offered"
     appends: bool = False
     """Whether it adds to the list, as "load more" does, and does not replace it."""
+    control: str = ""
+    """On a site's own page, the `kind` of the control to press."""
+    is_trial: bool = False
+    """Whether the page that it brings must show that it is the list's next."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +136,10 @@ class Opening:
     """If it has no records and does not say why, a digest of what it shows."""
     is_bare: bool = False
     """Whether it then shows no more than the frame of a list."""
+    message: str = ""
+    """What it then says."""
+    alert: str = ""
+    """What it then sets as an error, in unknown words. That is a refusal, or "no results"."""
 
 
 @dataclass(frozen=True)
@@ -169,6 +177,8 @@ class ResultPage:
     """Those that brought it, if the site and not deepwell chose them."""
     is_linked: bool = False
     """Whether its address alone leads back to it."""
+    objection: str | None = None
+    """After a trial step, what its own controls show against its being the next page."""
     number: int = 1
     """Its place in its section. The loop sets this, and `section` and `appends`."""
     section: str = ""
@@ -226,6 +236,16 @@ class Position:
         """Return True also for a first page of any length, if the site's page size is not known."""
         is_unknown = self.tally.pages == 1 and self.tally.records > 1 and not self.page_size
         return is_unknown or self.is_after_full_page
+
+    @property
+    def may_go_on(self) -> bool:
+        """Return whether nothing has shown that the list ends here."""
+        tally = self.tally
+        if tally.confirmed or tally.pages == tally.stated.pages:
+            return False
+        steps = (step for step in self.page.steps if isinstance(step, NextStep))
+        is_promised = any(step.promise == "certain" for step in steps)
+        return is_promised or tally.expects_more or self.may_be_after_full_page
 
     def expects_rows(self, step: NextStep) -> bool:
         """Return whether a step should lead to records. Some sites offer one on any page."""

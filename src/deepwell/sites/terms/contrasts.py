@@ -25,7 +25,7 @@ from deepwell.sites.terms.typed_values import (
 FAR_PAST, FAR_FUTURE = "1901-01-13", "2099-12-28"
 # A calendar is turned a month at a time, so it is not taken as far.
 _YEARS_AHEAD, _YEARS_BACK = 5, 40
-_NONSENSE = "qzxjvkwq"
+NONSENSE = "qzxjvkwq"
 _HUGE = "9876543"
 # Each digit goes far from itself, since a number may be a bound.
 _OTHER_DIGITS = str.maketrans("0123456789", "7678912334")
@@ -77,7 +77,7 @@ def _other_option(condition: Condition, value: Options) -> str | None:
 
 def _nonsense(text: str) -> str | None:
     """Return another value of the same length and make, which the box and the site will take."""
-    letters = cycle(_NONSENSE)
+    letters = cycle(NONSENSE)
     nonsense = re.sub(r"[^\W\d]", lambda _: next(letters), text)
     if nonsense == text:
         nonsense = text.translate(_OTHER_DIGITS)

@@ -1,4 +1,4 @@
-"""Settles an answer with few records or none, with the help of a fuller list of the same site."""
+"""Reads an answer that has few records or none, with the help of a fuller list of the same site."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from deepwell import wrappers
 from deepwell.errors import DeepwellError
 from deepwell.fetching.messages import Request
+from deepwell.pages.visible import VisiblePage
 from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.checks.control_queries import ControlQueries
 from deepwell.sites.engine.checks.terms import related_words_of, wider_queries
-from deepwell.sites.evidence.facts import Observation, Sign
+from deepwell.sites.evidence.facts import Sign
 from deepwell.sites.evidence.judge import judge
 from deepwell.sites.evidence.summary import Evidence
 from deepwell.sites.evidence.verdict import is_contradicted
@@ -26,7 +27,6 @@ from deepwell.sites.routes.reading.records import PageRecords, read, without_typ
 from deepwell.sites.routes.reading.totals import own_lines, read_stated
 from deepwell.sites.routes.reading.unread import common_unread_markup
 from deepwell.sites.routes.submitting.submission import Submission
-from deepwell.sites.terms.constraint import DateRange, NumberRange
 from deepwell.sites.terms.syntax import Term, parse_query
 from deepwell.wrappers import Wrapper
 
@@ -35,6 +35,7 @@ log = logging.getLogger(__name__)
 _FULL_LIST = 5
 """So many records show what varies from one to the next."""
 _FEWEST_OF_A_SAMPLE = 3
+_SHORTEST_TELLING_WORD = 3
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class ListSample:
 
 
 class ShortAnswerCheck:
-    """Gives an answer's first page a better reading, or shows that it means "no results"."""
+    """Gives an answer's first page a better reading, where it has too few records to guess from."""
 
     def __init__(self, controls: ControlQueries, answer: Answer) -> None:
         routes = answer.routes
@@ -59,8 +60,8 @@ class ShortAnswerCheck:
         self._answer = answer
         self._constraints = answer.first.submission.constraints
         self._reader = OpeningReader(routes.site, routes.options, routes.session.has_login)
-        self._has_seen_list = False
-        """Whether some query has given a list, of which this page has nothing."""
+        self.other_list: VisiblePage | None = None
+        """Another query's list, if one was seen and this page has nothing of it."""
 
     def improve_reading(self) -> None:
         """Read the first page with a fuller list's wrapper, where its own guess is not enough."""
@@ -79,10 +80,10 @@ class ShortAnswerCheck:
                 log.info(
                     "Took the wrapper from a fuller list, of %d records.", len(sample.page.ids)
                 )
-                self._has_seen_list = not page.rows
+                self.other_list = None if page.rows else sample.page.view
                 return page
             if sample.is_control and not page.rows and len(sample.wrapper.fields) > 1:
-                self._has_seen_list = True
+                self.other_list = sample.page.view
             if sample.is_control and sample.is_results:
                 break
         return own
@@ -122,55 +123,21 @@ class ShortAnswerCheck:
                 yield sample
 
     def _list_by_saved_wrapper(self) -> ListSample | None:
-        first = self._any_list()
+        first = any_list(self._controls, self._answer)
         return _sample_of(first) if first else None
 
-    def _any_list(self) -> ResultPage | None:
-        """Return the first page of some query that has records, or None."""
-        site = self._controls.site
-        if not site.wrapper:
-            return None
-        probe: list[Sequence[Term]] = [parse_query(site.profile.query)] if site.profile else []
-        for query in [*probe, *wider_queries(self._answer.terms, self._constraints, ())]:
-            with self._controls.ask(
-                query, "that the wrapper finds a list", patient=False
-            ) as result:
-                if result.first and not result.first.shows(Sign.OWN_PAGE):
-                    return result.first
+
+def any_list(controls: ControlQueries, answer: Answer) -> ResultPage | None:
+    """Return the first page of some query in which the site's wrapper finds records, or None."""
+    site, constraints = controls.site, answer.first.submission.constraints
+    if not site.wrapper:
         return None
-
-    def confirm_empty(self) -> Observation | None:
-        """Return a fact if a page with no records and no message is shown to mean "no results".
-
-        That takes a query that does give a list, and a page that has only the list's frame or that
-        looks like the answer to a nonsense word.
-        """
-        opening = self._answer.first.opening
-        if opening.appearance is None:
-            return None
-        if opening.appearance == self._controls.facts.empty_page:
-            return Observation(Sign.NO_RESULTS, "the page is the site's known page for no results")
-        if not self._has_seen_list and not self._any_list():
-            return None
-        if opening.is_bare:
-            reason = "the list is empty, where a wider query fills it"
-        elif self._appearance_for_nonsense() == opening.appearance:
-            reason = "the page is the one that a nonsense word gives"
-        else:
-            return None
-        self._controls.remember(empty_page=opening.appearance)
-        return Observation(Sign.NO_RESULTS, reason)
-
-    def _appearance_for_nonsense(self) -> str | None:
-        """Return what the site shows for a value that no record has, or None if it has records."""
-        texts = [constraint for constraint in self._constraints if constraint.words]
-        ranges = [c for c in self._constraints if isinstance(c.value, NumberRange | DateRange)]
-        tested = next(iter([*texts, *ranges]), None)
-        if not tested or not tested.contrast:
-            return None
-        nonsense = [*tested.without(self._answer.terms), *tested.contrast]
-        with self._controls.ask(nonsense, "what no results look like", patient=False) as result:
-            return result.answer.first.opening.appearance if result.answer else None
+    probe: list[Sequence[Term]] = [parse_query(site.profile.query)] if site.profile else []
+    for query in [*probe, *wider_queries(answer.terms, constraints, ())]:
+        with controls.ask(query, "that the wrapper finds a list", patient=False) as result:
+            if result.first and not result.first.shows(Sign.OWN_PAGE):
+                return result.first
+    return None
 
 
 def _fully_meets_query(page: ResultPage) -> bool:
@@ -188,7 +155,15 @@ def _needs_fuller_list(first: ResultPage) -> bool:
     # The lines of one record, or a menu, may pass for a list.
     total, agreements = first.total, first.agreement.values()
     is_counted = total.total or total.hint == len(first.rows) or first.has_next
-    return not is_counted and bool(agreements) and not any(own.is_mostly for own in agreements)
+    is_related = any(own.is_mostly for own in agreements) or _mostly_shows_a_word(first)
+    return not is_counted and bool(agreements) and not is_related
+
+
+def _mostly_shows_a_word(page: ResultPage) -> bool:
+    """Return whether most rows show one of the words. The others may be the site's own syntax."""
+    words = [word for word in page.submission.words if len(word) >= _SHORTEST_TELLING_WORD]
+    showing = sum(any(word in row.text for word in words) for row in page.rows)
+    return 2 * showing > len(page.rows)
 
 
 def _sample_of(first: ResultPage) -> ListSample | None:
@@ -226,6 +201,8 @@ def _is_better(page: ResultPage, own: ResultPage, sample: ListSample) -> bool:
     """Return whether the sample's wrapper reads the first page better than its own guess did."""
     if _fully_meets_query(own):
         return _fully_meets_query(page) and len(page.rows) >= len(own.rows)
+    if len(own.rows) > 1 and _mostly_shows_a_word(own) and not _mostly_shows_a_word(page):
+        return False
     if not page.rows:
         return sample.is_results and not is_contradicted(judge(Evidence.of(page.facts)))
     # The sample's own list on our page too is a part of every page, or the answer to any query.

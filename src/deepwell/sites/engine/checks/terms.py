@@ -13,7 +13,8 @@ from deepwell.sites.routes.reading.list_reader import HtmlCapture
 from deepwell.sites.routes.reading.related_words import related_words
 from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import bind
-from deepwell.sites.terms.constraint import Constraint, is_filter
+from deepwell.sites.terms.constraint import Constraint, DateRange, NumberRange, is_filter
+from deepwell.sites.terms.contrasts import NONSENSE
 from deepwell.sites.terms.partition import option_terms
 from deepwell.sites.terms.syntax import Term
 
@@ -44,6 +45,26 @@ def wider_queries(
     if len(constraints) > 1:
         for constraint in constraints:
             yield [*rest, *constraint.terms]
+
+
+def nonsense_query(form: Form | None, terms: Sequence[Term], first: ResultPage) -> list[Term]:
+    """Return a query that the site should take and find nothing for, or [] if there is none."""
+    constraints = first.submission.constraints
+    texts = [constraint for constraint in constraints if constraint.words]
+    ranges = [c for c in constraints if isinstance(c.value, NumberRange | DateRange)]
+    for constraint in [*texts, *ranges]:
+        if constraint.contrast:
+            return [*constraint.without(terms), *map(_with_long_words, constraint.contrast)]
+    boxes = (c for c in (form.conditions if form else ()) if c.domain.kind == "text")
+    box = next(filter(is_filter, boxes), None)
+    return [*terms, Term(key=box.key, value=NONSENSE)] if box and constraints else []
+
+
+def _with_long_words(term: Term) -> Term:
+    """Return the term without short words, which a site may refuse just as it did the user's."""
+    words = term.value.split()
+    is_short = all(word.isalpha() for word in words) and min(map(len, words)) < len(NONSENSE) // 2
+    return replace(term, value=NONSENSE) if is_short else term
 
 
 def sorted_queries(form: Form | None, terms: Sequence[Term]) -> Iterator[list[Term]]:

@@ -1,73 +1,168 @@
 """Recognises paging controls by the request that they make, where their words say little."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
 from urllib.parse import parse_qsl, urlsplit
 
 from deepwell.language import paging
 from deepwell.language.regex import regex
 from deepwell.pages.text import text_of
-from deepwell.pages.tree import Element
+from deepwell.pages.tree import Element, Node
 from deepwell.pages.urls import resolve_url
 from deepwell.sites.routes.paging.clickables import Clickable
+from deepwell.sites.routes.paging.next_features import follows
+from deepwell.sites.terms.page_size import is_usual_page_size
 
 _SMALLEST_PAGE = 5
-
 _NO_CURSOR = regex(r"/.*|http.*|\d{4}(?:-\d\d){0,2}")
+_OPAQUE = regex(r"(?=.*[\d=])\S{6,}|\S{20,}")
 
-Pairs = set[tuple[str, str]]
+
+@dataclass(frozen=True)
+class Change:
+    """A parameter, or a number in the path, that a control gives another value."""
+
+    name: str
+    old: str | None
+    new: str
 
 
-def _request(control: Clickable) -> tuple[str, Pairs] | None:
+@dataclass(frozen=True)
+class RequestChanges:
+    """How a control's request differs from the address of its page."""
+
+    changes: Sequence[Change]
+    drops_a_parameter: bool
+
+
+def request_changes(control: Clickable) -> RequestChanges | None:
+    """Return what a control changes, or None if it leaves the list or a script works it."""
+    here, request = urlsplit(control.view.page.url or ""), _request(control)
+    if not request or not here.path:
+        return None
+    path, theirs = request
+    ours = parse_qsl(here.query)
+    changes = [
+        Change(name, dict(ours).get(name), new) for name, new in theirs if (name, new) not in ours
+    ]
+    if path != here.path:
+        in_path = _change_in_path(here.path, path)
+        if not in_path:
+            return None
+        changes.append(in_path)
+    return RequestChanges(changes, drops_a_parameter=not dict(ours).keys() <= dict(theirs).keys())
+
+
+def _request(control: Clickable) -> tuple[str, list[tuple[str, str]]] | None:
     """Return the path and parameters of a link, or of a button with only hidden fields."""
     if control.url:
         parts = urlsplit(control.url)
-        return parts.path, set(parse_qsl(parts.query))
+        return parts.path, parse_qsl(parts.query)
     form = control.element.closest("form") if control.element.matches("button, input") else None
     if not form or len(form.select("button, select, textarea, input:not([type=hidden i])")) > 1:
         return None
     action = resolve_url(control.view.page.base_url, form.attr("action") or "") or ""
-    fields = ((each.attr("name"), each.attr("value")) for each in form.select("input"))
-    return urlsplit(action).path, {(name, value) for name, value in fields if name and value}
+    fields = ((field.attr("name"), field.attr("value")) for field in form.select("input"))
+    return urlsplit(action).path, [(name, value) for name, value in fields if name and value]
 
 
-def _change(control: Clickable) -> tuple[Pairs, Pairs] | None:
-    """Return the parameters that it adds and drops, if it leads to the same list."""
-    here, request = urlsplit(control.view.page.url or ""), _request(control)
-    if not request or not here.path or request[0] != here.path:
+def _change_in_path(here: str, there: str) -> Change | None:
+    """Return the last number of a path, as in `/list/page/3/`, if the rest is the same list's."""
+    numbered = r"(.*?)(\d+)(?:/|\.\w+)?"
+    theirs, ours = re.fullmatch(numbered, there), re.fullmatch(numbered, here)
+    if not theirs:
         return None
-    ours = set(parse_qsl(here.query))
-    return request[1] - ours, ours - request[1]
+    name = re.split(r"[\W_]+", theirs[1].rstrip("/-_,"))[-1]
+    if ours and ours[1] == theirs[1]:
+        return Change(name, ours[2], theirs[2])
+    stem = re.sub(r"/$|\.\w+$", "", here)
+    extends = re.fullmatch(rf"{re.escape(stem)}[/_,-](?:[^\W\d]+[/_:-]?)?", theirs[1])
+    return Change(name, None, theirs[2]) if extends else None
 
 
-def increments_page_parameter(control: Clickable, position: int) -> bool:
-    """Return whether it asks for the next page by its number."""
-    added, _ = _change(control) or (set(), set())
-    paged = [value for name, value in added if paging.PAGE_PARAMETER.fullmatch(name)]
+def asks_for_next_page(control: Clickable, position: int) -> bool:
+    """Return whether it sets a parameter that is named "page", or the like, to the next number."""
+    request = request_changes(control)
+    if not request:
+        return False
+    pages = [change for change in request.changes if paging.PAGE_PARAMETER.fullmatch(change.name)]
     # After a POST the address has no parameters, so all of a form's fields seem new.
-    return paged == [str(position + 1)] and (len(added) == 1 or not control.url)
+    is_all = len(request.changes) == 1 or not control.url
+    return is_all and [change.new for change in pages] == [str(position + 1)]
 
 
-def advances_offset(control: Clickable, given: int) -> bool:
-    """Return whether it asks for the same list from a later offset, cursor or page."""
-    added, dropped = _change(control) or (set(), set())
+def may_continue(control: Clickable, records: Sequence[Node], position: int, given: int) -> bool:
+    """Return whether its request may be that of the next page, whatever its words and names.
+
+    That is so if a number in it counts on by one page or by the `given` rows, or if it only adds a
+    token.
+    """
+    request = request_changes(control)
+    if not request or not _may_be_in_a_pager(control) or _drops_the_query(control, request):
+        return False
+    is_only_change = len(request.changes) == 1
+    if any(_is_named_continuation(change, control, given) for change in request.changes):
+        return is_only_change or bool(control.url)
+    # Only a name can show that a button is safe to press.
+    if not control.url or not _stands_like_a_pager(control, records, given):
+        return False
+    if any(_counts_on(change, control, position, given) for change in request.changes):
+        return True
+    token = request.changes[0].new if is_only_change else ""
+    return bool(_OPAQUE.fullmatch(token)) and not _NO_CURSOR.fullmatch(token)
+
+
+def _may_be_in_a_pager(control: Clickable) -> bool:
     said = f"{control.label} {control.hint}"
-    if len(added) != 1 or control.label.strip("[]() ").isdecimal() or _points_back(said):
+    points_back = paging.PREVIOUS.search(said) or any(sign in said for sign in paging.BACK_ARROWS)
+    return not (points_back or control.context == "other" or control.element.closest("th, thead"))
+
+
+def _drops_the_query(control: Clickable, request: RequestChanges) -> bool:
+    """Return whether a link keeps none of its page's parameters."""
+    if not request.drops_a_parameter:
         return False
-    ((name, value),) = added
-    if control.context == "other" or any(other != name for other, _ in dropped):
-        return False
-    if paging.PAGE_PARAMETER.fullmatch(name):
+    ours = set(parse_qsl(urlsplit(control.view.page.url or "").query))
+    return ours.isdisjoint(parse_qsl(urlsplit(control.url or "").query))
+
+
+def _is_named_continuation(change: Change, control: Clickable, given: int) -> bool:
+    """Return whether it moves on a parameter that is named as a page, an offset or a cursor."""
+    if paging.PAGE_PARAMETER.fullmatch(change.name):
+        old = change.old or "1"
+        is_next = old.isdecimal() and change.new == str(int(old[:9]) + 1)
         # Some sites count their pages from 0.
-        return value.isdecimal() and str(int(value[:9]) - 1) == dict(dropped).get(name, "0")
-    if value in (str(given), str(given + 1)) and given >= _SMALLEST_PAGE:
-        # A facet's id may be the same number, but then it has a label.
-        return bool(paging.OFFSET_PARAMETER.search(name)) or not any(map(str.isalpha, said))
-    return bool(paging.CURSOR_PARAMETER.fullmatch(name)) and not _NO_CURSOR.fullmatch(value)
+        is_second = change.old is None and change.new == "1" and not _shows(control, "1")
+        return is_next or is_second
+    if paging.OFFSET_PARAMETER.search(change.name) and _is_offset(change, control, given):
+        return True
+    is_cursor = paging.CURSOR_PARAMETER.fullmatch(change.name)
+    return bool(is_cursor) and not _NO_CURSOR.fullmatch(change.new)
 
 
-def _points_back(said: str) -> bool:
-    return bool(paging.PREVIOUS.search(said)) or any(sign in said for sign in paging.BACK_ARROWS)
+def _stands_like_a_pager(control: Clickable, records: Sequence[Node], given: int) -> bool:
+    """Return whether a link is wordless, is marked as a pager's, or follows a full page."""
+    has_words = any(map(str.isalpha, f"{control.label} {control.hint}"))
+    if control.context == "pager" or not has_words:
+        return True
+    return follows(control.element, records) and is_usual_page_size(given)
+
+
+def _counts_on(change: Change, control: Clickable, position: int, given: int) -> bool:
+    is_next_page = change.new == str(position + 1) and change.old in (None, str(position))
+    return is_next_page or _is_offset(change, control, given)
+
+
+def _is_offset(change: Change, control: Clickable, given: int) -> bool:
+    # A link that shows the number which it sets is a choice of page size.
+    is_size = _shows(control, change.new)
+    return given >= _SMALLEST_PAGE and change.new in (str(given), str(given + 1)) and not is_size
+
+
+def _shows(control: Clickable, number: str) -> bool:
+    return control.label.strip("[]() ") == number
 
 
 def follows_counter(control: Clickable, position: int) -> bool:
@@ -86,6 +181,9 @@ def shows_all(control: Clickable) -> bool:
     """Return whether it offers the whole list. "Show all" must keep the query to count."""
     if not paging.ALL.fullmatch(re.sub(r"[\W_]+", " ", control.label).strip()):
         return False
-    change = _change(control)
+    request = request_changes(control)
+    if not request or not request.changes or request.drops_a_parameter:
+        return False
+    only_adds = all(change.old is None for change in request.changes)
     is_asked = bool(urlsplit(control.view.page.url or "").query)
-    return bool(change and change[0] and not change[1] and is_asked and control.context != "other")
+    return only_adds and is_asked and control.context != "other"

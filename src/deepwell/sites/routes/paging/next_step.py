@@ -1,8 +1,9 @@
-"""Finds the control that leads to the next results, or that there is none."""
+"""Ranks the controls that may lead to the next results. The page that each brings decides."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from urllib.parse import urldefrag, urlsplit
+from urllib.parse import parse_qsl, urldefrag, urlsplit
 
 from deepwell.language import counting, paging
 from deepwell.pages.text import text_of
@@ -11,9 +12,9 @@ from deepwell.pages.urls import same_site
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.routes.paging.clickables import Clickable, clickables, is_bare
 from deepwell.sites.routes.paging.continuations import (
-    advances_offset,
+    asks_for_next_page,
     follows_counter,
-    increments_page_parameter,
+    may_continue,
     shows_all,
 )
 from deepwell.sites.routes.paging.next_features import (
@@ -28,11 +29,14 @@ from deepwell.sites.routes.paging.page_numbers import menu_option, page_number_r
 from deepwell.sites.routes.paging.row_actions import acts_on_rows
 
 _LONGEST_PAGER_TEXT = 120
+_MOST_CANDIDATES = 3
+# Page numbers that show the last page outweigh a "next" by this much.
+_LAST_PAGE_MARGIN = 2
 
 
 @dataclass(frozen=True)
 class NextPage:
-    """The control that leads to the next results."""
+    """A control that may lead to the next results."""
 
     element: Element
     url: str | None
@@ -43,14 +47,24 @@ class NextPage:
     certain: bool = False
     """Whether page numbers show that there is a further page."""
     tentative: bool = False
-    """Whether it may well bring nothing new."""
+    """Whether nothing says that it turns the page, so that it may well bring nothing new."""
     typed: str | None = None
     """If it is a box, the number to put in."""
     button: Element | None = None
     """The button of such a box."""
 
+    @property
+    def kind(self) -> str:
+        """Return what this control has in common with the same one on the list's other pages."""
+        if self.url:
+            address = urlsplit(self.url)
+            form = f"{address.path} {sorted(name for name, _ in parse_qsl(address.query))}"
+        else:
+            form = f"{self.element.tag} {text_of(self.element)} {self.element.attr('class')}"
+        return re.sub(r"\d+", "", f"{self.reason}: {form}")
+
     def __str__(self) -> str:
-        return f"<{self.element.tag}> {text_of(self.element)!r} leads on, as {self.reason}"
+        return f"<{self.element.tag}> {text_of(self.element)!r} may lead on, as {self.reason}"
 
 
 def next_step(
@@ -60,51 +74,125 @@ def next_step(
     label: str | None = None,
     given: int = 0,
 ) -> NextPage | None:
-    """Return the control that leads on from a page, or None.
+    """Return the likeliest of `next_controls`, or None."""
+    return next(_candidates(view, records, position, label, given), None)
 
-    `records` are the nodes of the page's results, and `position` its number, where known. `given`
-    counts the records up to the end of this page. With a `label`, only the control of that text
-    or tooltip is taken.
+
+def next_controls(
+    view: VisiblePage, records: Sequence[Node], position: int, label: str | None, given: int
+) -> list[NextPage]:
+    """Return the safe controls that may lead on from a page, the likeliest first.
+
+    `records` are the nodes of the page's results, and `position` its number. `given` counts the
+    records up to the end of this page. With a `label`, only the control of that text or tooltip is
+    taken.
     """
-    controls = [
-        control
-        for control in clickables(view, set(records))
-        if control.element.tag == "link" or view.shows(control.element)
-    ]
+    return list(_candidates(view, records, position, label, given))
+
+
+def distinct(controls: Sequence[NextPage]) -> list[NextPage]:
+    """Return the first few controls, without those that do the same as an earlier one."""
+    kept: list[NextPage] = []
+    for control in controls:
+        if not any(_do_the_same(control, earlier) for earlier in kept):
+            kept.append(control)
+    return kept[:_MOST_CANDIDATES]
+
+
+def _do_the_same(one: NextPage, other: NextPage) -> bool:
+    if one.url and other.url:
+        first, second = urlsplit(one.url), urlsplit(other.url)
+        is_same_query = sorted(parse_qsl(first.query)) == sorted(parse_qsl(second.query))
+        return first.path == second.path and is_same_query
+    return one.element == other.element or one.kind == other.kind
+
+
+def objection_to(
+    pressed: NextPage, view: VisiblePage, records: Sequence[Node], position: int
+) -> str | None:
+    """Return what shows that the page which a control has brought is not number `position`."""
+    controls = _shown_controls(view, records)
+    rows = page_number_rows(controls, None)
+    if any(row.is_sure and row.counts_pages and row.current > position for row in rows):
+        return "it skips a page"
+    label = text_of(pressed.element).casefold()
+    # A pager's link moves on with the page, where that of a tab or a filter stays.
+    same = (c for c in controls if pressed.url and c.url == pressed.url and c.label == label)
+    if any(not control.looks_paged for control in same):
+        return "it has the same link again"
+    return None
+
+
+def _shown_controls(view: VisiblePage, records: Sequence[Node]) -> list[Clickable]:
+    controls = clickables(view, set(records))
+    return [c for c in controls if c.element.tag == "link" or view.shows(c.element)]
+
+
+def _candidates(
+    view: VisiblePage, records: Sequence[Node], position: int | None, label: str | None, given: int
+) -> Iterator[NextPage]:
+    controls = _shown_controls(view, records)
     if label:
-        picked = (c for c in controls if label.casefold() in (c.label, c.hint) and is_usable(c))
-        return next(
-            (NextPage(control.element, control.url, "the site file says") for control in picked),
-            None,
-        )
+        picked = [c for c in controls if label.casefold() in (c.label, c.hint) and is_usable(c)]
+        yield from (NextPage(c.element, c.url, "the site file says") for c in picked[:1])
+        return
     controls = [control for control in controls if not acts_on_rows(control, records)]
     rows = sorted(page_number_rows(controls, position), key=lambda row: not row.is_sure)
     rows = [row for row in rows if not row.following or is_usable(row.following)]
-    if rows and rows[0].is_sure and (following := rows[0].following):
-        # Beside numbers, an arrow may skip ten pages.
-        return NextPage(following.element, following.url, "the next page number", certain=True)
-    ranked = [
-        (next_score(c, records), c) for c in controls if next_features(c, records) and is_usable(c)
-    ]
-    on_last_page = bool(rows) and rows[0].is_sure
-    needed = LEAST_SCORE + 2 * on_last_page
-    score, best = max(ranked, key=lambda pair: pair[0], default=(0, None))
-    if best and score >= needed:
-        return NextPage(best.element, best.url, f"it scores {score:.1f} for saying next")
-    if on_last_page:
-        return None
-    if following := next((row.following for row in rows if row.following), None):
-        return NextPage(following.element, following.url, "the next of a row of numbers")
-    if position and (option := menu_option(view, position)):
-        return NextPage(option, None, "the next in a menu of pages", certain=True)
-    if position and (step := _next_arrow(controls, records) or _next_in_box(view, position, given)):
-        return step
+    following = next((row.following for row in rows if row.following), None)
+    has_pager = bool(rows) and rows[0].is_sure
+    if has_pager and not rows[0].following:
+        yield from _saying_next(controls, records, LEAST_SCORE + _LAST_PAGE_MARGIN)
+        return
+    # Beside numbers, an arrow may skip ten pages.
+    if following and has_pager:
+        yield NextPage(following.element, following.url, "the next page number", certain=True)
+    yield from _saying_next(controls, records, LEAST_SCORE, is_first_choice=not has_pager)
+    if following and not has_pager:
+        yield NextPage(following.element, following.url, "the next of a row of numbers")
+    if position:
+        yield from _by_position(view, controls, records, position, given)
     for control in reversed(controls):
         if _offers_more(control, records) and is_usable(control):
-            return NextPage(control.element, control.url, "it offers more records", appends=True)
-    return (
-        _continuation([c for c in controls if is_usable(c)], position, given) if position else None
-    )
+            yield NextPage(control.element, control.url, "it offers more records", appends=True)
+            break
+    if position:
+        yield from _by_request(controls, records, position, given)
+
+
+def _saying_next(
+    controls: Sequence[Clickable],
+    records: Sequence[Node],
+    least_score: float,
+    *,
+    is_first_choice: bool = True,
+) -> Iterator[NextPage]:
+    """Yield the controls whose words or signs say "next", the clearest first."""
+    scores = {c: next_score(c, records) for c in controls if next_features(c, records)}
+    ranked = sorted(scores, key=lambda control: -scores[control])
+    for control in ranked:
+        if scores[control] < least_score or not is_usable(control):
+            continue
+        # Beside any other way on, "»" leads to the last page.
+        if is_first_choice or "double_arrow" not in next_features(control, records):
+            yield NextPage(control.element, control.url, "it says next")
+        is_first_choice = False
+
+
+def _by_position(
+    view: VisiblePage,
+    controls: Sequence[Clickable],
+    records: Sequence[Node],
+    position: int,
+    given: int,
+) -> Iterator[NextPage]:
+    """Yield the pagers that have no word for "next": a menu, bare arrows and a box."""
+    if option := menu_option(view, position):
+        yield NextPage(option, None, "the next in a menu of pages", certain=True)
+    if arrow := _next_arrow(controls, records):
+        yield arrow
+    if box := _next_in_box(view, position, given):
+        yield box
 
 
 def next_elsewhere(view: VisiblePage, records: Sequence[Node]) -> str | None:
@@ -164,18 +252,21 @@ def _next_in_box(view: VisiblePage, position: int, given: int) -> NextPage | Non
     )
 
 
-def _continuation(controls: list[Clickable], position: int, given: int) -> NextPage | None:
+def _by_request(
+    controls: Sequence[Clickable], records: Sequence[Node], position: int, given: int
+) -> Iterator[NextPage]:
+    """Yield the controls whose requests look like that of a next page."""
     for control in controls:
-        if increments_page_parameter(control, position) or follows_counter(control, position):
-            return NextPage(control.element, control.url, "it asks for the next page number")
-    for control in controls:
-        if advances_offset(control, given):
-            return NextPage(control.element, control.url, "it moves the offset on", tentative=True)
+        is_next = asks_for_next_page(control, position) or follows_counter(control, position)
+        if is_next and is_usable(control):
+            yield NextPage(control.element, control.url, "it asks for the next page number")
+    continuing = [c for c in controls if may_continue(c, records, position, given) and is_usable(c)]
+    for control in sorted(continuing, key=lambda control: not control.looks_paged):
+        yield NextPage(control.element, control.url, "its address counts on", tentative=True)
     for control in controls if position == 1 else ():
-        if shows_all(control):
+        if shows_all(control) and is_usable(control):
             reason = "it shows all records"
-            return NextPage(control.element, control.url, reason, appends=True, tentative=True)
-    return None
+            yield NextPage(control.element, control.url, reason, appends=True, tentative=True)
 
 
 def is_usable(control: Clickable) -> bool:

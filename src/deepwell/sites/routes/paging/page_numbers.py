@@ -25,6 +25,8 @@ class PageNumberRow:
     """None on the last page."""
     is_sure: bool
     """Whether it is plainly a pager, and plainly shows its current page."""
+    counts_pages: bool
+    """Whether its numbers are those of pages, and not ranges of rows such as "21-40"."""
 
 
 def page_number(label: str) -> tuple[int, int] | None:
@@ -96,8 +98,9 @@ def _read_row(
     following = next((control for control in live if spans[control][0] == current + 1), None)
     if not following and any(first > current for first, _ in spans.values()):
         return None
+    following = following or _ellipsis_after(row[-1], holder, controls)
     return PageNumberRow(
-        current, following or _ellipsis_after(row[-1], holder, controls), paged and bool(marked)
+        current, following, is_sure=paged and bool(marked), counts_pages=are_single
     )
 
 

@@ -9,14 +9,32 @@ from deepwell.pages.text import text_of
 from deepwell.pages.visible import VisiblePage
 
 # More new prose than this is no empty frame, but content that we failed to read.
-_MOST_NEW_TEXT_OF_AN_EMPTY_PAGE = 120
+MOST_NEW_TEXT_OF_AN_EMPTY_PAGE = 120
+_LONGEST_QUOTE = 200
+_CAPTIONS = "th, caption, label, legend, nav, footer"
 
 
 def appearance(view: VisiblePage, before: VisiblePage | None, words: Sequence[str]) -> str:
     """Return a digest of what a page shows, apart from numbers and the query's own words."""
+    return digest([sorted(new_texts(view, before, words)), len(_picture_links(view))])
+
+
+def new_texts(view: VisiblePage, before: VisiblePage | None, words: Sequence[str]) -> set[str]:
+    """Return the texts that a query has brought, without numbers and the query's own words."""
     asked = "".join(f"|{re.escape(word)}" for word in sorted(words, key=len, reverse=True))
-    texts = {re.sub(rf"\d+{asked}", "", match_key(text)) for text in _texts(view) - _texts(before)}
-    return digest([sorted(texts), len(_picture_links(view))])
+    return {re.sub(rf"\d+{asked}", "", match_key(text)) for text in _texts(view) - _texts(before)}
+
+
+def message_of(view: VisiblePage, before: VisiblePage | None) -> str:
+    """Return the prose that a query has brought, to quote it. Of much, its start and its end."""
+    known = before.all_lines if before else frozenset()
+    captions = set(view.page.document.select(_CAPTIONS))
+    lines = [line for line in view.lines(captions) if line not in known]
+    message = " ".join(dict.fromkeys(line for line in lines if any(map(str.isalpha, line))))
+    if len(message) <= _LONGEST_QUOTE:
+        return message
+    half = _LONGEST_QUOTE // 2
+    return f"{message[:half]} … {message[-half:]}"
 
 
 def _texts(view: VisiblePage | None) -> set[str]:
@@ -33,7 +51,7 @@ def is_bare(view: VisiblePage, before: VisiblePage | None, words: Sequence[str])
 
 def _has_content(view: VisiblePage, before: VisiblePage, words: Sequence[str]) -> bool:
     document = view.page.document
-    headings = set(document.select("th, h1, h2, caption, label, legend, nav, footer"))
+    headings = set(document.select(f"h1, h2, {_CAPTIONS}"))
     new = [line for line in view.lines(headings) if line not in before.all_lines]
     old_links = {text_of(link) for link in before.page.document.select("a")}
     links = [text for link in document.select("a") if (text := text_of(link)) not in old_links]
@@ -48,7 +66,7 @@ def _has_content(view: VisiblePage, before: VisiblePage, words: Sequence[str]) -
     blank = not document.select_one("form, th, nav, h1, h2")
     pictures = _picture_links(view) - _picture_links(before)
     return (
-        echoed or blank or len(pictures) > 1 or sum(map(len, new)) > _MOST_NEW_TEXT_OF_AN_EMPTY_PAGE
+        echoed or blank or len(pictures) > 1 or sum(map(len, new)) > MOST_NEW_TEXT_OF_AN_EMPTY_PAGE
     )
 
 

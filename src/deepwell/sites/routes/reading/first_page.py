@@ -17,7 +17,7 @@ from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.model import Opening
 from deepwell.sites.routes.paging.next_step import next_step
 from deepwell.sites.routes.reading.echo import narrower_dates, other_words
-from deepwell.sites.routes.reading.empty_page import appearance, is_bare
+from deepwell.sites.routes.reading.empty_page import appearance, is_bare, message_of
 from deepwell.sites.routes.reading.envelope import failure_in, json_replies
 from deepwell.sites.routes.reading.page_status import PageStatus, classify_page
 from deepwell.sites.routes.reading.record_page import (
@@ -30,7 +30,7 @@ from deepwell.sites.routes.reading.records import PageRecords, read
 from deepwell.sites.routes.reading.totals import own_lines, read_stated
 from deepwell.sites.routes.submitting.submission import RefusedSubmissionError, Submission, carries
 from deepwell.sites.site import Site
-from deepwell.sites.terms.constraint import DateRange
+from deepwell.sites.terms.constraint import DateRange, Flag, Options
 from deepwell.wrappers import Wrapper
 
 LATE_RESULTS_SECONDS = 8
@@ -82,7 +82,10 @@ class FirstPageReader:
         if not wrapper and opening.is_unchanged and self._is_old_list(page):
             page = PageRecords(view)
         status = self._status(page, is_guess=not wrapper)
-        if status and status.kind in ("refused", "too broad"):
+        if status and status.kind == "alert" and self._asks_plain_words():
+            unexplained = self._unexplained(wrapper, is_unchanged=opening.is_unchanged)
+            return replace(unexplained, opening=replace(unexplained.opening, alert=status.message))
+        if status and status.kind in ("refused", "alert", "too broad"):
             is_too_broad = status.kind == "too broad"
             raise RefusedSubmissionError(
                 status.message, self._submission, is_too_broad=is_too_broad
@@ -185,6 +188,11 @@ class FirstPageReader:
             view.page, unlike=before, words=typed, hidden=view.hidden_by_css or ()
         )
 
+    def _asks_plain_words(self) -> bool:
+        """Return whether the query has only words, which no site refuses for their format."""
+        typed = [c.words for c in self._constraints if not isinstance(c.value, Options | Flag)]
+        return bool(typed) and all("".join(words).isalpha() for words in typed)
+
     def _became_busy(self) -> bool:
         return bool(self._before and _is_busy(self._view) and not _is_busy(self._before))
 
@@ -283,7 +291,7 @@ class FirstPageReader:
         """Return a page that has no records and no message that there are none."""
         view, url, opening = self._view, self._view.page.url or "", Opening(unsent=self._unsent)
         stated = read_stated(view.lines(), 0, self._known)
-        if stated.total == 0 or (stated.total is None and stated.hint == 0):
+        if stated.total == 0:
             return self._no_results(wrapper, "the site counts none", opening)
         guessed = read(view, self._guess() if wrapper else None)
         listed = len(guessed.records) if self._mentions_words(guessed) else 0
@@ -295,7 +303,10 @@ class FirstPageReader:
             fact = Observation(Sign.FORM_DID_NOTHING)
         else:
             self._raise_for_failed_reply()
-            fact = Observation(Sign.UNEXPLAINED_EMPTY, url)
+            message = message_of(view, self._before)
+            said = f'{url}, which says "{message}"' if message else url
+            fact = Observation(Sign.UNEXPLAINED_EMPTY, said)
+            opening = replace(opening, message=message)
             opening = opening if self._became_busy() else self._with_appearance(opening, guessed)
         return FirstPage(PageRecords(view), wrapper, [fact], opening)
 

@@ -1,7 +1,7 @@
 """Turns the documents of one list into result pages, whichever route has brought them."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from deepwell import wrappers
@@ -22,7 +22,13 @@ from deepwell.sites.routes.model import (
     ScrollStep,
     SectionStep,
 )
-from deepwell.sites.routes.paging.next_step import NextPage, next_elsewhere, next_step
+from deepwell.sites.routes.paging.next_step import (
+    NextPage,
+    distinct,
+    next_controls,
+    next_elsewhere,
+    objection_to,
+)
 from deepwell.sites.routes.reading.envelope import (
     json_replies,
     promises_more,
@@ -53,6 +59,8 @@ class Place:
     """How many rows the earlier pages had, if this one does not show them."""
     records: int = 0
     """How many records there are up to its end."""
+    pager: str = ""
+    """The `kind` of the control that led on from the list's first page."""
 
 
 @dataclass(frozen=True)
@@ -63,12 +71,16 @@ class HtmlCapture:
     listed: PageRecords
     reader: "ListReader"
     place: Place
-    control: NextPage | None = None
-    """The control that leads on."""
+    controls: Sequence[NextPage] = ()
+    """Those that may lead on, the likeliest first."""
     served_as_drawn: bool | None = None
     """Whether it had the same records before its scripts ran. None if that was not tried."""
     drawn: Document | None = None
     """The page as the browser drew it, where that was compared."""
+
+    @property
+    def control(self) -> NextPage | None:
+        return self.controls[0] if self.controls else None
 
 
 class ListReader:
@@ -93,15 +105,22 @@ class ListReader:
             self._latest = read(document.view, site.wrapper, site.key, before, non_results)
         return self._latest
 
-    def control(self, page: PageRecords, place: Place) -> NextPage | None:
-        """Return the control that leads on from a page, or None."""
+    def controls(self, page: PageRecords, place: Place) -> list[NextPage]:
+        """Return the controls that may lead on. The one that has done so before comes first."""
         if page.is_last:
-            return None
-        return next_step(page.view, page.nodes, place.number, self.site.next_label, place.records)
+            return []
+        label = self.site.next_label
+        found = next_controls(page.view, page.nodes, place.number, label, place.records)
+        is_certain = any(control.certain for control in found)
+        found.sort(key=lambda control: control.kind != place.pager)
+        if is_certain:
+            found[0] = replace(found[0], certain=True)
+        return distinct(found)
 
     def page(self, document: Document, page: PageRecords, place: Place) -> ResultPage:
         """Return the result page for a document and its records."""
-        control = self.control(page, place)
+        controls = self.controls(page, place)
+        control = controls[0] if controls else None
         log.info("After page %d: %s.", place.number, control or "no control leads to a next page")
         served = document.as_served() if place.number == 1 else None
         total, facts = self._observer.observe(
@@ -114,9 +133,9 @@ class ListReader:
         return ResultPage(
             document.route,
             self.submission,
-            HtmlCapture(document, page, self, place, control),
+            HtmlCapture(document, page, self, place, controls),
             rows=self.rows(page),
-            steps=_steps(document, page, place, control, total),
+            steps=_steps(document, page, place, controls, total),
             facts=facts,
             total=total,
             url=document.url,
@@ -142,8 +161,12 @@ class ListReader:
             previous.place.number if is_same_number else previous.place.number + 1,
             rows_before(step, tally),
             tally.records + len(gained(page.ids, previous.listed.ids)),
+            previous.place.pager or step.control,
         )
         result = self.page(document, page, place)
+        if step.is_trial and (pressed := control_of(step, previous.controls)):
+            objection = objection_to(pressed, page.view, page.nodes, place.number)
+            result = replace(result, objection=objection)
         if not page.records:
             return replace(result, total=ReportedTotal(), empty=_empty(document, step, position))
         if step.appends or is_longer_list(page.ids, previous.listed.ids):
@@ -155,7 +178,7 @@ class ListReader:
         page = self.records(document)
         previous = capture_of(position.page).document.view
         status = None if page.records else classify_page(page.view, previous)
-        if status and status.kind not in ("empty", "refused"):
+        if status and status.kind not in ("empty", "refused", "alert"):
             raise SiteError(f"The results under '{step.label}' are missing. {status.message}")
         result = self.page(document, page, Place(records=len(page.records)))
         if step.count and not result.total.totals:
@@ -166,6 +189,13 @@ class ListReader:
 def capture_of(page: ResultPage) -> HtmlCapture:
     assert isinstance(page.capture, HtmlCapture)
     return page.capture
+
+
+def control_of(step: NextStep, controls: Sequence[NextPage]) -> NextPage | None:
+    """Return the control that a step presses. A page that was drawn anew may have changed it."""
+    same = [control for control in controls if control.kind == step.control]
+    found = same if same or step.is_trial else controls
+    return found[0] if found else None
 
 
 def rows_before(step: NextStep, tally: Tally) -> int:
@@ -181,22 +211,36 @@ def _steps(
     document: Document,
     page: PageRecords,
     place: Place,
-    control: NextPage | None,
+    controls: Sequence[NextPage],
     total: ReportedTotal,
 ) -> Sequence[NextStep]:
+    """Return the ways on from a page, in the order in which to try them."""
     is_counted = total.exact is not None and place.records in total.totals
-    if page.is_last or (control and control.tentative and is_counted):
+    if page.is_last or (controls and controls[0].tentative and is_counted):
         return []
-    may_scroll = bool(page.records) and page.view.has_scripts
-    if not control:
-        return [ScrollStep()] if may_scroll else []
-    promise = _promise(document, control)
-    step = NextStep(promise=promise, appends=control.appends)
-    if control.appends:
-        return [step, ScrollStep()] if may_scroll else [step]
+    steps = list(_control_steps(document, place, controls))
+    scrolling = [ScrollStep()] if page.records and page.view.has_scripts else []
+    if not steps or steps[0].is_trial:
+        # A trial may lead the browser away from the page, and plain HTTP is quicker than a browser.
+        return [*scrolling, *steps] if document.is_live else [*steps, *scrolling]
+    if steps[0].appends:
+        return [steps[0], *scrolling, *steps[1:]]
     if document.is_live and _has_undrawn_rows(page, place):
-        return [ScrollStep(stays_on_page=True), step]
-    return [step]
+        return [ScrollStep(stays_on_page=True), *steps]
+    return steps
+
+
+def _control_steps(
+    document: Document, place: Place, controls: Sequence[NextPage]
+) -> Iterator[NextStep]:
+    for rank, control in enumerate(controls):
+        is_unsure = control.tentative and control.kind != place.pager
+        yield NextStep(
+            promise="none" if rank else _promise(document, control),
+            appends=control.appends,
+            control=control.kind,
+            is_trial=rank > 0 or is_unsure,
+        )
 
 
 def _promise(document: Document, control: NextPage) -> Promise:

@@ -177,10 +177,10 @@ def served_like(
 
 def _turns_by_http(served: PageRecords, drawn: HtmlCapture) -> bool:
     """Return whether the served page has the drawn page's pager, and no script works that."""
-    control = drawn.reader.control(served, drawn.place)
-    if not control or not drawn.control or control.url != drawn.control.url:
+    controls = drawn.reader.controls(served, drawn.place)
+    if not controls or not drawn.control or controls[0].url != drawn.control.url:
         return False
-    return next_request(control, served.view) is not None
+    return next_request(controls[0], served.view) is not None
 
 
 def _page_with_no_list(

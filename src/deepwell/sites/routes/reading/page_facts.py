@@ -1,5 +1,6 @@
 """Observes on a page of results its total, and whether its rows were all read."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -7,13 +8,19 @@ from deepwell.pages.page import Page
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.evidence.tally import ReportedTotal
 from deepwell.sites.routes.reading.records import PageRecords
-from deepwell.sites.routes.reading.totals import own_lines, read_stated, stated_limits
+from deepwell.sites.routes.reading.totals import (
+    count_wording,
+    own_lines,
+    read_stated,
+    stated_limits,
+)
 from deepwell.sites.routes.reading.truncation import how_cut_short
 from deepwell.sites.routes.reading.unread import UnreadText, unread_rows
 from deepwell.sites.routes.submitting.submission import Submission
 from deepwell.sites.site import Site
 
 _LONGEST_QUOTE = 80
+_DIGITS_OF_A_YEAR = 4
 
 
 class PageObserver:
@@ -29,6 +36,8 @@ class PageObserver:
         self._words = [
             word for constraint in submission.constraints for word in constraint.mentions
         ]
+        self._asked = submission.words
+        self._asked_numbers = re.findall(r"\d+", " ".join(map(str, submission.constraints)))
         self._is_guess = site.is_wrapper_guessed
         self._unread_text = UnreadText(site.unread_markup or ())
 
@@ -51,11 +60,22 @@ class PageObserver:
         return self._form_page if first is page.view.page or first.scripted else first
 
     def _total(self, lines: list[str], shown: int) -> ReportedTotal:
-        stated = read_stated(lines, shown, self._boilerplate)
+        stated = read_stated(list(filter(self._may_count, lines)), shown, self._boilerplate)
         # A list that is shown before any query has its true total on the form's page too.
         if not stated.totals and (unasked := read_stated(lines, shown, spans_only=True)).totals:
             stated = unasked
+        facts, wording = self._site.facts, count_wording(stated, self._asked)
+        if stated.number and facts.fixed_counts.get(wording) == stated.number:
+            stated = stated.without_number()
+        elif wording == facts.total_wording:
+            stated = stated.with_hint_as_total()
         return replace(stated, limits=self._limits)
+
+    def _may_count(self, line: str) -> bool:
+        """Return False for a line whose only number is one that the query has, as a year may be."""
+        numbers = re.findall(r"\d+", line)
+        is_long = len(numbers) == 1 and len(numbers[0]) >= _DIGITS_OF_A_YEAR
+        return not (is_long and numbers[0] in self._asked_numbers)
 
     def _unread(self, page: PageRecords, number: int, *, has_total: bool) -> Iterator[Observation]:
         if count := self._skipped_rows(page, has_total=has_total):

@@ -22,7 +22,8 @@ _LONGEST_MESSAGE = 300
 class PageStatus:
     """The reason why a page has no records."""
 
-    kind: Literal["empty", "login", "blocked", "refused", "too broad", "failed"]
+    kind: Literal["empty", "login", "blocked", "refused", "alert", "too broad", "failed"]
+    """An `alert` is set as an error, in words that are not known."""
     message: str
 
 
@@ -67,12 +68,10 @@ def classify_page(
     alert = next((text for text in alerts if text in lines and text != empty), None)
     failure, complaint = saying(messages.FAILED), saying(messages.COMPLAINT)
     # "No results. Please enter other words" is advice, unless it is set as an error.
-    if (page.status < 500 and complaint and (not empty or alert == complaint)) or (
-        alert and not empty and not failure
-    ):
-        return PageStatus(
-            "refused", f'The site refuses the query: "{complaint or alert}". Change the query.'
-        )
+    if page.status < 500 and complaint and (not empty or alert == complaint):
+        return PageStatus("refused", _refusal(complaint))
+    if alert and not empty and not failure:
+        return PageStatus("alert" if page.status < 400 else "refused", _refusal(alert))
     if empty and (page.status < 400 or page.status == 404) and not (alert and alert == failure):
         return PageStatus("empty", empty)
     if page.status >= 400:
@@ -82,6 +81,10 @@ def classify_page(
         if failure
         else None
     )
+
+
+def _refusal(text: str) -> str:
+    return f'The site refuses the query: "{text}". Change the query.'
 
 
 def _shows_any(view: VisiblePage, selector: str) -> bool:

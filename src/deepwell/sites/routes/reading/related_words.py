@@ -13,6 +13,7 @@ from deepwell.sites.routes.reading.totals import read_stated
 
 _WORD = regex(r"(?<![\w/.@-])[^\W\d_]{3,}(?![\w/@:-])")
 _MOST_WORDS = 2
+_SHORTEST_WORD_OF_A_SITE = 5
 _WORDS_NEAR_A_HIT = 25
 _RECORDS_SAMPLED = 30
 
@@ -44,9 +45,24 @@ def related_words(page: PageRecords, before: VisiblePage | None, asked: Sequence
             distance(at),
         )
     )
-    keys = dict.fromkeys(match_key(words[at]) for at in near)
-    usable = (key for key in keys if key not in asked and not _is_about_the_page(key))
-    return sorted(usable, key=lambda key: not hits and key in known)[:_MOST_WORDS]
+    usable = _usable([words[at] for at in near], asked)
+    return sorted(usable, key=lambda word: not hits and match_key(word) in known)[:_MOST_WORDS]
+
+
+def words_of_site(view: VisiblePage) -> list[str]:
+    """Return words of a page's own content, the commonest first. A search may well find them."""
+    frame = set(view.page.document.select("nav, header, footer, form label, button"))
+    words = _WORD.findall(" ".join(view.lines(frame)).lower())
+    counts = Counter(word for word in words if len(word) >= _SHORTEST_WORD_OF_A_SITE)
+    return _usable([word for word, _ in counts.most_common()], ())
+
+
+def _usable(words: Sequence[str], asked: Sequence[str]) -> list[str]:
+    """Return the words in lower case, without those that were asked or are about searching."""
+    by_key = {match_key(word): word.lower() for word in words}
+    return [
+        word for key, word in by_key.items() if key not in asked and not _is_about_the_page(key)
+    ]
 
 
 def _is_about_the_page(word: str) -> bool:

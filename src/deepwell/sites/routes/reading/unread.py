@@ -53,7 +53,8 @@ class _RowModel:
         self._text = " ".join(map(text_of, page.nodes))
         self._codes = set.intersection(*({*map(_shape, _codes(row))} for row in sample))
         self._words = [word for word in words if all(word in text for text in page.texts)]
-        self._first = sample[0]
+        self._first, self._last = sample[0], page.spans[-1][-1]
+        self._markup = {_markup(e) for row in sample for e in row.select("*")}
 
     def fits(self, row: Element) -> bool:
         pieces = len(list(row.stripped_strings))
@@ -64,8 +65,23 @@ class _RowModel:
             any(_folder(link) in self._folders for link in _links(row) - self._links)
             or any(_shape(code) in self._codes and code not in self._text for code in _codes(row))
             or (has_cells and row not in self._first.previous_siblings)
-            or (pieces >= self._pieces and any(w in match_key(row.text) for w in self._words))
+            or (pieces >= self._pieces and self._answers(row))
         )
+
+    def _answers(self, row: Element) -> bool:
+        """Return whether it has a word of the query, and is no heading or footer that echoes it."""
+        if not any(word in match_key(row.text) for word in self._words):
+            return False
+        if row not in self._first.previous_siblings and row not in self._last.next_siblings:
+            return True
+        markup = {_markup(element) for element in row.select("*")}
+        return 2 * len(markup & self._markup) > len(markup)
+
+
+def _markup(element: Element) -> str:
+    """Return an element's tag and those of its classes that a script has not generated."""
+    classes = stable_classes((element.attr("class") or "").split())
+    return ".".join([element.tag, *sorted(classes)])
 
 
 def _links(node: Node) -> set[str]:
@@ -132,5 +148,4 @@ def _unread_texts(page: PageRecords, at: int) -> Iterator[tuple[str, str]]:
             if not is_value or match_key(text) in values or parent.closest(_NO_VALUES):
                 continue
             if taken.isdisjoint((node, *node.ancestors)) and page.view.shows(node):
-                classes = stable_classes((parent.attr("class") or "").split())
-                yield ".".join([parent.tag, *sorted(classes)]), text
+                yield _markup(parent), text

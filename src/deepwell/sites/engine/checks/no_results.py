@@ -1,0 +1,119 @@
+"""Finds out whether a page with no records, and no message in known words, means "no results"."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from deepwell.pages.visible import VisiblePage
+from deepwell.sites.engine.answer import Answer
+from deepwell.sites.engine.checks.control_queries import ControlQueries
+from deepwell.sites.engine.checks.short_answers import any_list
+from deepwell.sites.engine.checks.terms import nonsense_query, unfiltered
+from deepwell.sites.evidence.facts import Observation, Sign
+from deepwell.sites.routes.model import ResultPage
+from deepwell.sites.routes.reading.empty_page import MOST_NEW_TEXT_OF_AN_EMPTY_PAGE, new_texts
+from deepwell.sites.routes.reading.list_reader import HtmlCapture, capture_of
+from deepwell.sites.routes.reading.related_words import words_of_site
+from deepwell.sites.terms.syntax import Term
+
+_MOST_WORDS_OF_THE_SITE = 3
+# A site that looks for parts of words finds these in most records.
+_COMMON_LETTERS = ("a", "e")
+
+
+class NoResultsCheck:
+    """Compares a page with the one for a nonsense word, once some query is shown to find records.
+
+    A refusal differs from that page. `other_list` is a page with records, if one was seen.
+    """
+
+    def __init__(
+        self, controls: ControlQueries, answer: Answer, other_list: VisiblePage | None
+    ) -> None:
+        self._controls, self._answer = controls, answer
+        self._first = answer.first
+        self._other_list = other_list
+
+    def run(self) -> Observation | None:
+        """Return the fact that there are no results, or None if that is not shown."""
+        appearance = self._first.opening.appearance
+        if appearance is None:
+            return None
+        if appearance == self._controls.facts.empty_page:
+            return Observation(Sign.NO_RESULTS, "the page is the site's known page for no results")
+        if not self._other_list and (listed := any_list(self._controls, self._answer)):
+            self._other_list = _view_of(listed)
+        reason = self._reason()
+        if not reason:
+            return None
+        self._controls.remember(empty_page=appearance)
+        return Observation(Sign.NO_RESULTS, reason)
+
+    def _reason(self) -> str | None:
+        opening = self._first.opening
+        query = nonsense_query(self._controls.site.form, self._answer.terms, self._first)
+        if not query or (opening.is_bare and not opening.message):
+            is_shown = opening.is_bare and self._finds_records()
+            return "the list is empty, where a wider query fills it" if is_shown else None
+        self._controls.budget = max(self._controls.budget, self._controls.sent + 1)
+        with self._controls.ask(query, "what no results look like", patient=False) as result:
+            nonsense = result.answer.first if result.answer and result.outcome == "none" else None
+        if not nonsense or nonsense.opening.appearance is None:
+            return None
+        if nonsense.opening.appearance == opening.appearance:
+            return (
+                "the page is the one that a nonsense word gives" if self._finds_records() else None
+            )
+        if self._has_message_of(nonsense):
+            return "the page says what it says for a nonsense word"
+        return None
+
+    def _has_message_of(self, nonsense: ResultPage) -> bool:
+        """Return whether the page has the site's words for none, and at most a hint besides."""
+        if not self._other_list:
+            return False
+        ours, theirs = _texts_of(self._first), _texts_of(nonsense)
+        # A list's heading has the same words, and those of its own query.
+        listed = [set(text.split()) for text in new_texts(self._other_list, None, ())]
+        message = {
+            text for text in theirs if not any(set(text.split()) <= words for words in listed)
+        }
+        is_little_more = sum(map(len, ours - theirs)) <= MOST_NEW_TEXT_OF_AN_EMPTY_PAGE
+        return bool(message) and message <= ours and is_little_more
+
+    def _finds_records(self) -> bool:
+        """Return whether some query finds something, so that the search is known to work."""
+        if self._other_list:
+            return True
+        queries = self._queries_for_known_words()
+        self._controls.budget += len(queries)
+        return any(map(self._has_hits, queries))
+
+    def _queries_for_known_words(self) -> list[list[Term]]:
+        submission = self._first.submission
+        text = next((constraint for constraint in submission.constraints if constraint.words), None)
+        if not text or not submission.before:
+            return []
+        rest = unfiltered(self._answer.terms, submission.constraints)
+        words = [*words_of_site(submission.before)[:_MOST_WORDS_OF_THE_SITE], *_COMMON_LETTERS]
+        return [[*rest, replace(text.terms[0], value=word)] for word in words]
+
+    def _has_hits(self, query: Sequence[Term]) -> bool:
+        """Return whether a query brings records, or links: a single hit is no list to a guess."""
+        with self._controls.ask(query, "that the search finds something", patient=False) as result:
+            if result.first:
+                return True
+            view = _view_of(result.answer.first) if result.answer else None
+        return bool(view and _link_count(view) > _link_count(capture_of(self._first).document.view))
+
+
+def _view_of(page: ResultPage) -> VisiblePage | None:
+    return page.capture.document.view if isinstance(page.capture, HtmlCapture) else None
+
+
+def _texts_of(page: ResultPage) -> set[str]:
+    submission = page.submission
+    return new_texts(capture_of(page).document.view, submission.before, submission.words)
+
+
+def _link_count(view: VisiblePage) -> int:
+    return sum(map(view.shows, view.page.document.select("a[href]")))
