@@ -4,7 +4,7 @@ import pytest
 
 from deepwell import Page
 from deepwell.sites.evidence.tally import Repeats
-from deepwell.sites.identity.record_id import id_of_object, id_of_own_page, ids_of_rows
+from deepwell.sites.identity.record_id import id_of_object, id_of_own_page, ids_of_rows, own_part
 from deepwell.sites.identity.repeats import PageHistory, gained, is_same_page
 from deepwell.sites.identity.seen import Seen
 
@@ -236,3 +236,9 @@ def test_a_page_is_the_same_with_new_tokens_in_its_links_unless_only_links_diffe
     assert is_same_page(visit("k", "abc"), visit("m", "abc"))
     assert not is_same_page(visit("k", "abc"), visit("k", "abd"))
     assert not is_same_page(visit("k", "aaa"), visit("m", "aaa"))
+
+
+def test_a_link_is_the_same_whatever_words_it_highlights():
+    carried = ["q=Mill works", "page=2"]
+    assert own_part("/firm?id=2&mark[]=mill&mark[]=works", carried) == "/firm?id=2"
+    assert own_part("/firm?id=millpond", carried) == "/firm?id=millpond"

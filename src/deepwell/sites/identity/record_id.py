@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal, TypeGuard
 from urllib.parse import unquote_plus
 
@@ -198,10 +199,23 @@ def own_part(link: str, carried: Collection[str]) -> str:
         return link
     path, _, query = link.partition("?")
     pairs = (unquote_plus(pair) for pair in re.split("[&;]", query))
-    own = (pair for pair in pairs if pair not in carried and not _leads_back(pair, carried))
+    own = (pair for pair in pairs if not _is_copied(pair, carried))
     return "?".join(filter(None, [path, "&".join(filter(None, own))]))
 
 
-def _leads_back(pair: str, carried: Collection[str]) -> bool:
-    """Return whether a value is the list's address, as in `back=/list?q=mill&page=2`."""
-    return any(part in carried for part in re.split("[?&]", pair.partition("=")[2]))
+def _is_copied(pair: str, carried: Collection[str]) -> bool:
+    """Return whether a parameter is one of the list's, or has its address or the words it asks.
+
+    Examples are `back=/list?q=mill&page=2` and `highlight=mill`.
+    """
+    value = pair.partition("=")[2]
+    if pair in carried or any(part in carried for part in re.split("[?&]", value)):
+        return True
+    words = _words(value)
+    is_words = bool(words) and all(word.isalpha() for word in words)
+    return is_words and any(words <= _words(other.partition("=")[2]) for other in carried)
+
+
+@lru_cache(maxsize=256)
+def _words(value: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", value.casefold()))

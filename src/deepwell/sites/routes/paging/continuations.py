@@ -17,6 +17,7 @@ from deepwell.sites.terms.page_size import is_usual_page_size
 
 _SMALLEST_PAGE = 5
 _NO_CURSOR = regex(r"/.*|http.*|\d{4}(?:-\d\d){0,2}")
+_NUMBER_OR_PARAMETER = regex(r"[\d?]")
 _OPAQUE = regex(r"(?=.*[\d=])\S{6,}|\S{20,}")
 
 
@@ -33,26 +34,32 @@ class Change:
 class RequestChanges:
     """How a control's request differs from the address of its page."""
 
+    control: Clickable
     changes: Sequence[Change]
     drops_a_parameter: bool
 
 
 def request_changes(control: Clickable) -> RequestChanges | None:
     """Return what a control changes, or None if it leaves the list or a script works it."""
+    href = control.element.attr("href")
+    if href and not _NUMBER_OR_PARAMETER.search(href):
+        return None
     here, request = urlsplit(control.view.page.url or ""), _request(control)
     if not request or not here.path:
         return None
     path, theirs = request
+    in_path = _change_in_path(here.path, path) if path != here.path else None
+    if path != here.path and not in_path:
+        return None
     ours = parse_qsl(here.query)
     changes = [
         Change(name, dict(ours).get(name), new) for name, new in theirs if (name, new) not in ours
     ]
-    if path != here.path:
-        in_path = _change_in_path(here.path, path)
-        if not in_path:
-            return None
+    if in_path:
         changes.append(in_path)
-    return RequestChanges(changes, drops_a_parameter=not dict(ours).keys() <= dict(theirs).keys())
+    return RequestChanges(
+        control, changes, drops_a_parameter=not dict(ours).keys() <= dict(theirs).keys()
+    )
 
 
 def _request(control: Clickable) -> tuple[str, list[tuple[str, str]]] | None:
@@ -82,61 +89,64 @@ def _change_in_path(here: str, there: str) -> Change | None:
     return Change(name, None, theirs[2]) if extends else None
 
 
-def asks_for_next_page(control: Clickable, position: int) -> bool:
+def asks_for_next_page(request: RequestChanges, position: int) -> bool:
     """Return whether it sets a parameter that is named "page", or the like, to the next number."""
-    request = request_changes(control)
-    if not request:
-        return False
     pages = [change for change in request.changes if paging.PAGE_PARAMETER.fullmatch(change.name)]
     # After a POST the address has no parameters, so all of a form's fields seem new.
-    is_all = len(request.changes) == 1 or not control.url
+    is_all = len(request.changes) == 1 or not request.control.url
     return is_all and [change.new for change in pages] == [str(position + 1)]
 
 
-def may_continue(control: Clickable, records: Sequence[Node], position: int, given: int) -> bool:
+def may_continue(
+    request: RequestChanges, records: Sequence[Node], position: int, given: int
+) -> bool:
     """Return whether its request may be that of the next page, whatever its words and names.
 
     That is so if a number in it counts on by one page or by the `given` rows, or if it only adds a
     token.
     """
-    request = request_changes(control)
-    if not request or not _may_be_in_a_pager(control) or _drops_the_query(control, request):
+    control = request.control
+    if not _may_lead_on(control) or _drops_the_query(request):
         return False
     is_only_change = len(request.changes) == 1
-    if any(_is_named_continuation(change, control, given) for change in request.changes):
+    if any(_is_named_continuation(change, given) for change in request.changes):
         return is_only_change or bool(control.url)
     # Only a name can show that a button is safe to press.
     if not control.url or not _stands_like_a_pager(control, records, given):
         return False
-    if any(_counts_on(change, control, position, given) for change in request.changes):
+    if any(_counts_on(change, position, given) for change in request.changes):
         return True
     token = request.changes[0].new if is_only_change else ""
     return bool(_OPAQUE.fullmatch(token)) and not _NO_CURSOR.fullmatch(token)
 
 
-def _may_be_in_a_pager(control: Clickable) -> bool:
+def _may_lead_on(control: Clickable) -> bool:
     said = f"{control.label} {control.hint}"
     points_back = paging.PREVIOUS.search(said) or any(sign in said for sign in paging.BACK_ARROWS)
-    return not (points_back or control.context == "other" or control.element.closest("th, thead"))
+    # A row of page numbers is read as a whole. Any other number is a day, a size or the like.
+    is_number = control.label.strip("[]() ").isdecimal()
+    is_apart = control.context == "other" or control.element.closest("th, thead")
+    return not (points_back or is_number or is_apart)
 
 
-def _drops_the_query(control: Clickable, request: RequestChanges) -> bool:
+def _drops_the_query(request: RequestChanges) -> bool:
     """Return whether a link keeps none of its page's parameters."""
     if not request.drops_a_parameter:
         return False
+    control = request.control
     ours = set(parse_qsl(urlsplit(control.view.page.url or "").query))
     return ours.isdisjoint(parse_qsl(urlsplit(control.url or "").query))
 
 
-def _is_named_continuation(change: Change, control: Clickable, given: int) -> bool:
+def _is_named_continuation(change: Change, given: int) -> bool:
     """Return whether it moves on a parameter that is named as a page, an offset or a cursor."""
     if paging.PAGE_PARAMETER.fullmatch(change.name):
         old = change.old or "1"
         is_next = old.isdecimal() and change.new == str(int(old[:9]) + 1)
         # Some sites count their pages from 0.
-        is_second = change.old is None and change.new == "1" and not _shows(control, "1")
+        is_second = change.old is None and change.new == "1"
         return is_next or is_second
-    if paging.OFFSET_PARAMETER.search(change.name) and _is_offset(change, control, given):
+    if paging.OFFSET_PARAMETER.search(change.name) and _is_offset(change, given):
         return True
     is_cursor = paging.CURSOR_PARAMETER.fullmatch(change.name)
     return bool(is_cursor) and not _NO_CURSOR.fullmatch(change.new)
@@ -150,19 +160,13 @@ def _stands_like_a_pager(control: Clickable, records: Sequence[Node], given: int
     return follows(control.element, records) and is_usual_page_size(given)
 
 
-def _counts_on(change: Change, control: Clickable, position: int, given: int) -> bool:
+def _counts_on(change: Change, position: int, given: int) -> bool:
     is_next_page = change.new == str(position + 1) and change.old in (None, str(position))
-    return is_next_page or _is_offset(change, control, given)
+    return is_next_page or _is_offset(change, given)
 
 
-def _is_offset(change: Change, control: Clickable, given: int) -> bool:
-    # A link that shows the number which it sets is a choice of page size.
-    is_size = _shows(control, change.new)
-    return given >= _SMALLEST_PAGE and change.new in (str(given), str(given + 1)) and not is_size
-
-
-def _shows(control: Clickable, number: str) -> bool:
-    return control.label.strip("[]() ") == number
+def _is_offset(change: Change, given: int) -> bool:
+    return given >= _SMALLEST_PAGE and change.new in (str(given), str(given + 1))
 
 
 def follows_counter(control: Clickable, position: int) -> bool:
@@ -177,12 +181,12 @@ def follows_counter(control: Clickable, position: int) -> bool:
     return bool(has_twin and counter and position == int(counter[1]) < int(counter[2]))
 
 
-def shows_all(control: Clickable) -> bool:
+def shows_all(request: RequestChanges) -> bool:
     """Return whether it offers the whole list. "Show all" must keep the query to count."""
+    control = request.control
     if not paging.ALL.fullmatch(re.sub(r"[\W_]+", " ", control.label).strip()):
         return False
-    request = request_changes(control)
-    if not request or not request.changes or request.drops_a_parameter:
+    if not request.changes or request.drops_a_parameter:
         return False
     only_adds = all(change.old is None for change in request.changes)
     is_asked = bool(urlsplit(control.view.page.url or "").query)

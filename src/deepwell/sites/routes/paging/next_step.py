@@ -15,6 +15,7 @@ from deepwell.sites.routes.paging.continuations import (
     asks_for_next_page,
     follows_counter,
     may_continue,
+    request_changes,
     shows_all,
 )
 from deepwell.sites.routes.paging.next_features import (
@@ -256,17 +257,19 @@ def _by_request(
     controls: Sequence[Clickable], records: Sequence[Node], position: int, given: int
 ) -> Iterator[NextPage]:
     """Yield the controls whose requests look like that of a next page."""
-    for control in controls:
-        is_next = asks_for_next_page(control, position) or follows_counter(control, position)
-        if is_next and is_usable(control):
-            yield NextPage(control.element, control.url, "it asks for the next page number")
-    continuing = [c for c in controls if may_continue(c, records, position, given) and is_usable(c)]
-    for control in sorted(continuing, key=lambda control: not control.looks_paged):
+    requests = [request for request in map(request_changes, controls) if request]
+    numbered = [request.control for request in requests if asks_for_next_page(request, position)]
+    counted = [control for control in controls if follows_counter(control, position)]
+    for control in filter(is_usable, [*numbered, *counted]):
+        yield NextPage(control.element, control.url, "it asks for the next page number")
+    continuing = [r.control for r in requests if may_continue(r, records, position, given)]
+    continuing.sort(key=lambda control: not control.looks_paged)
+    for control in filter(is_usable, continuing):
         yield NextPage(control.element, control.url, "its address counts on", tentative=True)
-    for control in controls if position == 1 else ():
-        if shows_all(control) and is_usable(control):
-            reason = "it shows all records"
-            yield NextPage(control.element, control.url, reason, appends=True, tentative=True)
+    showing_all = [request.control for request in requests if position == 1 and shows_all(request)]
+    for control in filter(is_usable, showing_all):
+        reason = "it shows all records"
+        yield NextPage(control.element, control.url, reason, appends=True, tentative=True)
 
 
 def is_usable(control: Clickable) -> bool:
