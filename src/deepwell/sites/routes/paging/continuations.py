@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from urllib.parse import parse_qsl, urlsplit
 
-from deepwell.language import paging
+from deepwell.language import actions, paging
 from deepwell.language.regex import regex
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
@@ -57,9 +57,8 @@ def request_changes(control: Clickable) -> RequestChanges | None:
     ]
     if in_path:
         changes.append(in_path)
-    return RequestChanges(
-        control, changes, drops_a_parameter=not dict(ours).keys() <= dict(theirs).keys()
-    )
+    dropped = dict(ours).keys() - dict(theirs).keys()
+    return RequestChanges(control, changes, drops_a_parameter=bool(dropped))
 
 
 def _request(control: Clickable) -> tuple[str, list[tuple[str, str]]] | None:
@@ -102,8 +101,8 @@ def may_continue(
 ) -> bool:
     """Return whether its request may be that of the next page, whatever its words and names.
 
-    That is so if a number in it counts on by one page or by the `given` rows, or if it only adds a
-    token.
+    That is so if a number in it counts on by one page or by the `given` rows, or if it only sets a
+    cursor.
     """
     control = request.control
     if not _may_lead_on(control) or _drops_the_query(request):
@@ -112,12 +111,27 @@ def may_continue(
     if any(_is_named_continuation(change, given) for change in request.changes):
         return is_only_change or bool(control.url)
     # Only a name can show that a button is safe to press.
-    if not control.url or not _stands_like_a_pager(control, records, given):
+    if not control.url or _may_act(request) or not _stands_like_a_pager(control, records, given):
         return False
-    if any(_counts_on(change, position, given) for change in request.changes):
+    if is_only_change and _is_cursor(request.changes[0].new, control, records):
         return True
-    token = request.changes[0].new if is_only_change else ""
-    return bool(_OPAQUE.fullmatch(token)) and not _NO_CURSOR.fullmatch(token)
+    return any(_counts_on(change, position, given) for change in request.changes)
+
+
+def _may_act(request: RequestChanges) -> bool:
+    """Return whether a link's words, or the parameters that it sets, say that it does something."""
+    said = [request.control.label, request.control.hint]
+    said += [f"{change.name} {change.new}" for change in request.changes]
+    lists = (actions.CHANGES, actions.SENDS, actions.SIGNUP, actions.SIDE_EFFECT)
+    return any(words.search(*said) for words in lists)
+
+
+def _is_cursor(value: str, control: Clickable, records: Sequence[Node]) -> bool:
+    """Return whether a value is a token in a pager's link, or one that the last record shows."""
+    if not _OPAQUE.fullmatch(value) or _NO_CURSOR.fullmatch(value):
+        return False
+    is_arrow = bool(control.label) and control.label in paging.ARROWS
+    return control.context == "pager" or is_arrow or any(value in row.text for row in records[-1:])
 
 
 def _may_lead_on(control: Clickable) -> bool:
@@ -161,8 +175,11 @@ def _stands_like_a_pager(control: Clickable, records: Sequence[Node], given: int
 
 
 def _counts_on(change: Change, position: int, given: int) -> bool:
-    is_next_page = change.new == str(position + 1) and change.old in (None, str(position))
-    return is_next_page or _is_offset(change, given)
+    if change.new != str(position + 1):
+        return _is_offset(change, given)
+    # From `/town/1`, `/town/2` is more likely another list, unless this one fills a page.
+    is_counter = change.old == str(position) and (position > 1 or is_usual_page_size(given))
+    return change.old is None or is_counter
 
 
 def _is_offset(change: Change, given: int) -> bool:

@@ -304,7 +304,7 @@ class FirstPageReader:
         else:
             self._raise_for_failed_reply()
             message = message_of(view, self._before)
-            said = f'{url}, which says "{message}"' if message else url
+            said = f'{url}, which says "{message.rstrip(".")}"' if message else url
             fact = Observation(Sign.UNEXPLAINED_EMPTY, said)
             opening = replace(opening, message=message)
             opening = opening if self._became_busy() else self._with_appearance(opening, guessed)
