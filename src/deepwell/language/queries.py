@@ -5,18 +5,6 @@ import re
 from deepwell.language.regex import regex
 
 PROMPT_OPTION = regex(r"\s*[-–—]|(please )?(select|choose|pick)\b|bitte\b|choisi|seleccion", re.I)
-# The same operator as people write it. A site's own label or value is always tried first.
-OPERATORS = (
-    ("gt", ">", "greater than", "more than", "over", "above", "after", "later than"),
-    ("gte", "ge", ">=", "≥", "at least", "min", "from", "since", "on or after"),
-    ("lt", "<", "less than", "under", "below", "before", "earlier than"),
-    ("lte", "le", "<=", "≤", "at most", "max", "to", "until", "on or before"),
-    ("eq", "=", "is", "equals", "equal to", "exact", "exactly", "on"),
-    ("ne", "!=", "≠", "<>", "not", "is not", "not equal to"),
-    ("contains", "includes", "like"),
-    ("starts", "starts with", "begins with", "startswith", "prefix"),
-    ("ends", "ends with", "endswith", "suffix"),
-)
 VALUELESS_OPERATOR = regex(
     r"(?:null|blank|empty|exists|is (?:not )?(?:set|true|false|missing)|leer|vide|vac[ií]o)\W*$",
     re.I,

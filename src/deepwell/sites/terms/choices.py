@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 
 from deepwell.errors import UsageError, suggest
 from deepwell.forms.model import Choice
-from deepwell.language import forms, queries
-from deepwell.language.matching import match_key
+from deepwell.language import forms, operators, queries
+from deepwell.language.matching import match_key, name_words
 from deepwell.values.labels import without_count
 
 _MOST_INDEXES = 64
@@ -139,9 +139,28 @@ def pick_option(word: str, choices: Sequence[Choice], key: str) -> Choice:
     )
 
 
-def operator_family(word: str) -> str | None:
-    """Return an operator's usual name: `gt` for `>`, `after` and the like."""
-    return next((family[0] for family in queries.OPERATORS if _tidy(word) in family), None)
+@lru_cache(maxsize=1024)
+def operator_family(text: str) -> str | None:
+    """Return an operator's usual name, such as `gt` for "after", or None for any other text.
+
+    Every word must be known, so "less than days ago" is not `lt`.
+    """
+    if family := operators.FAMILY_OF_IDIOM.get(_tidy(text)):
+        return family
+    if not operators.PLAIN.fullmatch(text):
+        return None
+    parts = {part for sign in text for part in operators.PARTS_OF_SIGN.get(sign, ())}
+    for word in name_words(text):
+        own = {part for part, words in operators.WORDS_OF_PART.items() if words.has(word)}
+        if not own and not operators.LINKING.has(word):
+            return None
+        parts |= own
+    return next((name for name, ways in operators.FAMILIES.items() if parts in ways), None)
+
+
+def family_of(operator: Choice) -> str | None:
+    """Return the usual name of a form's operator, by its label or else by the value it sends."""
+    return operator_family(operator.label) or operator_family(operator.value)
 
 
 def pick_operator(word: str, choices: Sequence[Choice], key: str) -> Choice:
@@ -150,13 +169,16 @@ def pick_operator(word: str, choices: Sequence[Choice], key: str) -> Choice:
     if found := find_choice(word, choices):
         return found
     family = operator_family(word)
-    alike = [choice for choice in choices if family and operator_family(choice.label) == family]
+    alike = [choice for choice in choices if family and family_of(choice) == family]
+    # Of LIKE and LIKE %…%, only the second looks inside a text.
+    with_wildcards = [choice for choice in alike if "%" in choice.label]
+    by_label = [choice for choice in alike if operator_family(choice.label)]
     begun = [
         choice
         for choice in choices
         if f"{match_key(choice.label)} ".startswith(f"{match_key(word)} ")
     ]
-    for candidates in (alike, begun):
+    for candidates in (alike, with_wildcards, by_label, begun):
         if len(candidates) == 1 and _tidy(word):
             return candidates[0]
     named = [c.value if not match_key(c.label) else c.label for c in choices]

@@ -11,6 +11,7 @@ from deepwell.language.matching import match_key
 from deepwell.language.regex import regex
 from deepwell.sites.terms.binding import Binding, takes_range
 from deepwell.sites.terms.choices import (
+    family_of,
     find_choice,
     index_of,
     label_key,
@@ -82,7 +83,7 @@ def operator_in_force(condition: Condition, term: Term) -> str | None:
         choice = pick_operator(term.operator, condition.operators, condition.key)
     if not choice:
         return None
-    return operator_family(choice.label) or operator_family(choice.value) or choice.label
+    return family_of(choice) or choice.label
 
 
 def caption_of(condition: Condition, binding: Binding) -> str:
