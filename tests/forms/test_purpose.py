@@ -13,6 +13,10 @@ def post(body, button, action="/x"):
     return f"<form method=post action={action}>{body} <button>{button}</button></form>"
 
 
+def named(name, body, action):
+    return f"<form name={name} method=post action={action}>{body} <button>OK</button></form>"
+
+
 PURPOSES = [
     ("search", "<form action=/x><input name=x></form>"),
     ("search", f"<form action=/x>Kind {select('k', 'A', 'B')} <button>Apply</button></form>"),
@@ -52,6 +56,22 @@ PURPOSES = [
     ("action", post(checkables("radio", "r", "Cats", "Dogs"), "Vote</button><button>View results")),
     ("action", post(select("action", "---", "Delete selected rows"), "Go", "/search")),
     ("action", post("<input type=file name=f>", "Go", "/search")),
+    ("action", post(f"{NAME} <input type=file name=f>", "Submit", "/search")),
+    ("action", post(f"{NAME} <input type=file name=f><button type=button>Find</button>", "OK")),
+    ("action", post(f"{NAME} <input type=file name=f><button>Find</button>", "Upload")),
+    ("search", post(f"{NAME} Or by picture <input type=file name=f>", "Search")),
+    ("search", named("insertForm", NAME, "/db/search.do")),
+    ("action", named("insertForm", NAME, "/db/row.do")),
+    ("action", named("editForm", NAME, "/search/settings")),
+    ("action", named("saveForm", NAME, "/search")),
+    ("action", named("editForm", "A <input name=a value=x> B <input name=b value=y>", "/search")),
+    ("contact", named("addForm", f"{NAME} <textarea name=t></textarea>", "/search")),
+    ("action", f"<form hidden action=/x>{select('c', 'Narrow', 'Wide')}<button>OK</button></form>"),
+    ("action", "<form hidden id=settings action=/x>Rows <input name=r><button>OK</button></form>"),
+    (
+        "search",
+        f"<form hidden action=/x>{select('c', 'All towns', 'Ash')}<button>OK</button></form>",
+    ),
     ("action", "<form action=/x>Quantity <input name=n> <button>Add to cart</button></form>"),
 ]
 
@@ -59,6 +79,32 @@ PURPOSES = [
 @pytest.mark.parametrize(("purpose", "markup"), PURPOSES)
 def test_purpose(read, purpose, markup):
     assert read(markup).purpose == purpose
+
+
+PICKER = '<input role=combobox placeholder="Search members">'
+
+
+@pytest.mark.parametrize(
+    ("purpose", "markup"),
+    [
+        ("search", f"{PICKER}<button>Login</button>"),
+        ("search", '<input placeholder="Firmen suchen"><button>Anmelden</button>'),
+        ("search", '<input placeholder="Search users"><button>New</button><button>Import</button>'),
+        ("login", '<input placeholder="User name"><button>Login</button>'),
+        ("action", f"{PICKER}<button>Add</button>"),
+        ("action", '<input placeholder="Search name"><button>Save</button>'),
+        ("action", '<input placeholder="Name your search"><button>Add to favourites</button>'),
+    ],
+)
+def test_a_button_that_only_stands_near_a_search_box(web, purpose, markup):
+    assert read_forms(Page(markup), web=web)[0].purpose == purpose
+
+
+def test_bulk_actions_and_files_are_no_conditions(read):
+    rows = "<tr><td><input type=checkbox name=id><td>Ash<td>Open" * 2
+    body = f"""{NAME} <input type=file name=f> {select("action2", "Mehr", "In den Papierkorb")}
+        Action {select("action", "All", "Delete")}<table><tr><th><th>Town<th>State{rows}</table>"""
+    assert summary(read(post(body, "Search"))) == ["Name: text n", "Action: enum action"]
 
 
 def get(body, button="Go", action="/x"):

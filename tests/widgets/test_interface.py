@@ -46,6 +46,18 @@ def test_facet_links_are_set_again_once_the_form_has_dropped_them(serve, web):
     assert sorted(keys(results.site.form)) == ["name", "town"]
 
 
+def test_a_facet_that_only_the_results_have(serve, web, tmp_path):
+    registry = Faceted(form='<form action="/results"><input type="search" name="name"></form>')
+    url = serve(registry).url
+    first = query(url, ["mill", "town=Birch"], web=web)
+    assert [firm["id"] for firm in first.all()] == [f"{n:03}" for n in range(4, 47, 6)]
+    first.site.save(tmp_path / "site.json")
+    again = query(Site.load(tmp_path / "site.json"), ["forge", "town=Alder"], web=web)
+    assert [firm["id"] for firm in again.all()] == [f"{n:03}" for n in range(3, 47, 6)]
+    with pytest.raises(UsageError, match="no key 'colour'"):
+        query(url, ["mill", "colour=red"], web=web).all()
+
+
 def test_checkbox_facets_with_counts(register):
     boxes = "".join(
         f'<li><label><input type="checkbox" value="{t}" onchange="tick()"><span>{t}</span><span>40</span></label>'
@@ -167,6 +179,24 @@ def test_a_menu_of_filters_adds_the_one_that_is_asked(register, web):
     )
     assert keys(read_forms(site.url, web=web)[0]) == ["search", "town", "trade"]
     site.gives(["trade=Cooper"], trade="Cooper")
+
+
+NATIVE_MENU = """<form action="/results"><div id="rows"></div><p>Ja <select onchange="
+  rows.append(document.getElementById(value).content); value = ''">
+  <option value=""><option value="town">Town<option value="founded">Founded</select>
+  <p><input type="search" name="name"><button>Search</button></form>
+<template id="town"><p>Town <input name="town"></template>
+<template id="founded"><p>Founded <select name="op" onchange="end.hidden = value !== 'in'">
+  <option value="eq">on<option value="lt">before<option value="gt">after<option value="in">between</select>
+  <input type="date" name="since"> <span id="end" hidden><input type="date" name="until"></span></template>"""
+
+
+def test_a_native_menu_adds_filters_and_between_brings_a_second_box(serve, web):
+    url = serve(registry := Registry(form=NATIVE_MENU)).url
+    assert keys(read_forms(url, web=web)[0]) == ["town", "founded", "name"]
+    results = query(url, ["town=Birch", "founded=1991-01-01..1995-12-31"], web=web, learns=False)
+    wanted = [f for f in registry.rows if f["town"] == "Birch" and "1991" < f["founded"] < "1996"]
+    assert own_fields(results.all()) == wanted
 
 
 def test_looking_for_a_key_presses_nothing_that_changes_anything(register, web):

@@ -10,6 +10,7 @@ from deepwell.forms.grammar import FORM_GRAMMAR
 from deepwell.forms.merger import Merged, merge
 from deepwell.forms.model import Form
 from deepwell.forms.neighbours import find_neighbours
+from deepwell.forms.non_conditions import is_condition
 from deepwell.forms.purpose import classify, split_login
 from deepwell.forms.token_attributes import set_token_attributes
 from deepwell.forms.tokens import FormToken, TokenizedForm, load_forms
@@ -76,6 +77,7 @@ def _analyse(tokenized: TokenizedForm, like: Sequence[Form], grammar: Grammar) -
     log.info("The form with controls %s has the purpose '%s': %s.", name, purpose, reason)
     submit = button if is_search else None
     if is_search:
+        values = [value for value in values if is_condition(tokenized, value)]
         log.info("The form with controls %s is submitted by %s.", name, button_reason)
     form = Form(
         purpose=purpose,

@@ -8,14 +8,13 @@ from deepwell.forms.buttons import says_search
 from deepwell.forms.features.roles import is_keyword_box
 from deepwell.forms.model import Condition, Form
 from deepwell.language import forms
-from deepwell.language.matching import match_key
 
 
 def join(analyses: Sequence[Analysis], panels: Sequence[Analysis] = ()) -> list[Analysis]:
     """Return a live page's forms, with those of one search as the parts of one form."""
     # A panel whose controls are in the page all along is sent without being opened.
     unseen = [it for it in panels if not any(_repeats(it.form, other.form) for other in analyses)]
-    found = [_without_page_box(it) for it in (*analyses, *unseen)]
+    found = [*analyses, *unseen]
     searches = [it for it in found if it.form.purpose == "search" and it.form.conditions]
     groups: list[list[Analysis]] = []
     # Links and menus for the list are never the main part, if the page has anything else.
@@ -55,10 +54,18 @@ def _stands_alone(analysis: Analysis) -> bool:
     return is_one_box and is_sent and not any(map(says_search, tokenized.buttons))
 
 
+def _is_hidden_box(analysis: Analysis) -> bool:
+    is_one_box = [it.role for it in analysis.form.conditions] == ["keyword"]
+    return is_one_box and not any(control.shown for control in analysis.tokenized.controls)
+
+
 def _refines(part: Analysis, group: list[Analysis]) -> bool:
     """Return whether a form is another part of a group's search, rather than another search."""
     own, main, conditions = part.tokenized, group[0].tokenized, part.form.conditions
     if own.target != main.target or _stands_alone(part) or _stands_alone(group[0]):
+        return False
+    # A box in a closed menu, such as one that switches projects, searches that menu.
+    if _is_hidden_box(part) and not own.method:
         return False
     is_second_box = _search_box(part) and any(map(_search_box, group))
     if is_second_box and len(conditions) == 1 and not conditions[0].opener:
@@ -78,22 +85,6 @@ def _is_same(a: Condition, b: Condition) -> bool:
 def _repeats(form: Form, earlier: Form) -> bool:
     names = [{it.domain.controls for it in each.conditions} for each in (form, earlier)]
     return () not in names[0] and names[0] == names[1]
-
-
-def _without_page_box(analysis: Analysis) -> Analysis:
-    """Return the form without a box or menu that only goes to another page of the list."""
-
-    def turns_pages(condition: Condition) -> bool:
-        value = analysis.values[condition.key]
-        names = map(match_key, (*value.names[:3], value.first.label))
-        is_numeric = all(it.value.isdecimal() or it.label.isdecimal() for it in value.options)
-        return is_numeric and any(map(forms.PAGE_NUMBER.fullmatch, names))
-
-    form = analysis.form
-    if not analysis.tokenized.beside_list or not any(map(turns_pages, form.conditions)):
-        return analysis
-    kept = tuple(it for it in form.conditions if not turns_pages(it))
-    return replace(analysis, form=form.model_copy(update={"conditions": kept}))
 
 
 def _without_purpose(analysis: Analysis) -> Analysis:

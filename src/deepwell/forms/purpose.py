@@ -14,17 +14,19 @@ from deepwell.forms.buttons import (
     search_button_score,
 )
 from deepwell.forms.features.roles import is_keyword_box, role_of
-from deepwell.forms.features.texts import SAMPLE_SIZE, share
 from deepwell.forms.model import Purpose
+from deepwell.forms.non_conditions import is_bulk_menu, is_command_menu, is_facet
 from deepwell.forms.tokens import ButtonToken, ControlToken, FormToken, TokenizedForm
 from deepwell.forms.values import PartialCondition
 from deepwell.language import actions, forms
 from deepwell.language.actions import mentions_search
-from deepwell.language.matching import split_identifiers
-from deepwell.shares import MAJORITY
-from deepwell.values.labels import has_count
+from deepwell.language.matching import split_identifiers, words_of
+from deepwell.scoring import Features, Model
 
+_PURPOSE = Model("purpose")
 _FEW_FIELDS = 3
+# A button within so many pixels of a box may act on what is typed there.
+_BESIDE = 60
 _MARKED = {True: "is marked as a search", False: "is not clearly marked as a search"}
 
 
@@ -83,18 +85,21 @@ def _is_search(
     form: TokenizedForm, values: list[PartialCondition], submit: ButtonToken | None, address: str
 ) -> tuple[bool, str]:
     """Return whether the form is a search, and why. The strongest evidence is tried first."""
-    if not values:
-        return False, "it has nothing to set"
+    uploads = any(value.first.type == "file" for value in values)
+    if all(value.first.type == "file" for value in values):
+        return False, "it uploads a file" if uploads else "it has nothing to set"
     score, types = search_button_score(submit), {value.first.type for value in values}
     has_box = any(is_keyword_box(value) or value.first.type == "search" for value in values)
-    unsafe = [it for it in form.buttons if it.type not in ("link", "reset") and is_unsafe(it)]
-    if "file" in types and not has_box:
-        return False, "it uploads a file"
+    unsafe = _unsafe_buttons(form, values)
+    evidence = _evidence(form, values, submit, address)
+    is_doubted = _PURPOSE.cost(evidence) >= 0
+    if uploads and is_doubted and not has_box:
+        return False, f"it may upload a file ({_PURPOSE.reasons(evidence)})"
     if score == ButtonScore.SEARCH:
         return True, "its button says search"
-    if any(map(_is_command_menu, values)):
+    if any(_may_run_command(form, value, submit) for value in values):
         return False, "it has a menu of commands"
-    if _refines_list(form, values):
+    if _refines_list(form, values) and not _is_hidden_settings(form, values):
         return True, "it has no address of its own, and narrows the page's list"
     seems_search = has_box or score == ButtonScore.FILTER or form.in_search_landmark
     if _action_has_side_effects(form) or (
@@ -107,16 +112,10 @@ def _is_search(
     is_default = bool(unsafe and form.method) and unsafe[0].type != "button"
     if unsafe and not submit and (is_default or not has_box):
         return False, "Enter would press a button that changes something"
-
-    commands = [
-        it for name, it in form.hidden_inputs if name.lower().endswith(forms.COMMAND_SUFFIXES)
-    ]
-    target = address, split_identifiers(*commands)
-    is_named = form.in_search_landmark or mentions_search(*target)
-    is_get = _is_plain_get(form, submit)
-    if actions.CHANGES.search(*target):
-        signs = is_named + has_box + is_get
-        return signs > 1, f"its address suggests a change, against {signs} of 3 signs of a search"
+    target = _target(form, address)
+    is_named, is_get = bool(evidence["search_name"]), bool(evidence["plain_get"])
+    if evidence["name_of_a_change"] and is_doubted:
+        return False, f"its name or address suggests a change ({_PURPOSE.reasons(evidence)})"
     texts = [text.text for text in form.texts if not text.is_link and len(text.text) < 80]
     is_described = mentions_search(*texts)
     if "textarea" in types:
@@ -130,11 +129,105 @@ def _is_search(
         return True, "it has a keyword box" if has_box else "its markup says search"
     if all(actions.SETTINGS.search(value.first.name_text, value.caption) for value in values):
         return False, "it only sets a language, a quantity or the like"
+    if _is_hidden_settings(form, values):
+        return False, "it is hidden, and holds only choices that say nothing of a search"
     if is_get:
         return True, "it is a plain GET form"
     if unsafe or (_mentions_sending(*target) and not is_described):
         return False, "a button or its address sends or changes something"
     return _is_lookup(form, values, " ".join(target), is_described=is_described)
+
+
+def _evidence(
+    form: TokenizedForm, values: list[PartialCondition], submit: ButtonToken | None, address: str
+) -> Features:
+    """Return the signs of a search, and those of a change that they may outweigh."""
+    target = _target(form, address)
+    names_change = actions.CHANGES.search(*target)
+    uploads = any(value.first.type == "file" for value in values)
+    # Beside a file input, a plain button that says "Find" opens the file dialog.
+    submits = submit is not None and submit.type in ("submit", "image")
+    filled = [value for value in values if value.kind == "text" and value.first.value]
+    return {
+        "search_button": submits and search_button_score(submit) == ButtonScore.SEARCH,
+        "search_box": any(is_keyword_box(it) or it.first.type == "search" for it in values),
+        "search_name": form.in_search_landmark or mentions_search(*target),
+        "search_address": _is_sent_to_search(form),
+        "plain_get": _is_plain_get(form, submit),
+        "name_of_a_change": names_change and search_button_score(submit) < ButtonScore.SEARCH,
+        "file_input": uploads,
+        "file_and_unsafe_button": uploads and bool(_unsafe_buttons(form, values)),
+        "filled_boxes": len(filled) > 1,
+    }
+
+
+def _target(form: TokenizedForm, address: str) -> tuple[str, str]:
+    """Return the words of the form's markup and address, and those of its hidden commands."""
+    return address, split_identifiers(*_hidden_commands(form))
+
+
+def _hidden_commands(form: TokenizedForm) -> list[str]:
+    return [it for name, it in form.hidden_inputs if name.lower().endswith(forms.COMMAND_SUFFIXES)]
+
+
+def _is_sent_to_search(form: TokenizedForm) -> bool:
+    """Return whether the address ends in a search, and only the form's own name says otherwise."""
+    if actions.CHANGES.search(split_identifiers(_action_path(form), *_hidden_commands(form))):
+        return False
+    name = split_identifiers(form.markup)
+    if actions.UNSAFE.search(name) or actions.SIDE_EFFECT.search(name) or _mentions_sending(name):
+        return False
+    return forms.SEARCH.search(_action_segments(form)[-1])
+
+
+def _unsafe_buttons(form: TokenizedForm, values: list[PartialCondition]) -> list[ButtonToken]:
+    """Return the buttons that change something, apart from those that only stand near a search."""
+    unsafe = [it for it in form.buttons if it.type not in ("link", "reset") and is_unsafe(it)]
+    boxes = [value for value in values if value.kind == "text"]
+    if form.method or not any(map(_says_search, values)) or not all(map(_says_search, boxes)):
+        return unsafe
+    # With no form element, nothing but its place ties a button to the controls.
+    return [button for button in unsafe if any(_may_act_on(button, value) for value in values)]
+
+
+def _says_search(box: PartialCondition) -> bool:
+    """Return True for "Search packages" and "Pakete suchen", and False for "Name your search"."""
+    texts = box.caption, box.first.placeholder, box.first.label
+    return any(
+        forms.SEARCH.match(text) or (len(words_of(text)) <= 2 and forms.SEARCH.search(text))
+        for text in texts
+    )
+
+
+def _may_act_on(button: ButtonToken, value: PartialCondition) -> bool:
+    """Return whether a button may take what is in a control: [Find a member v] [Add]"""
+    label, control = button_label(button), value.first
+    if actions.LOGS_IN.search(label):
+        return False
+    is_beside = button.box.distance(control.box) < _BESIDE
+    if actions.UNSAFE.search(label):
+        return is_beside or value.kind != "text"
+    return is_beside and (control.suggests or control.is_picker)
+
+
+def _may_run_command(
+    form: TokenizedForm, value: PartialCondition, submit: ButtonToken | None
+) -> bool:
+    """Return whether the value is a menu of commands that sending the form may run."""
+    if not is_bulk_menu(form, value):
+        return is_command_menu(value)
+    chosen = [option.label for option in value.options if option.selected]
+    has_own_way = says_search(submit) if submit else not form.method
+    return not has_own_way or actions.CHANGES.search(*chosen)
+
+
+def _is_hidden_settings(form: TokenizedForm, values: list[PartialCondition]) -> bool:
+    if any(control.shown for control in form.controls):
+        return False
+    if actions.PREFERENCES.search(split_identifiers(form.markup), _heading(form, values)):
+        return True
+    has_only_choices = all(value.kind in ("enum", "flag") for value in values)
+    return has_only_choices and not any(_is_search_field(it) or is_facet(it) for it in values)
 
 
 def _refines_list(form: TokenizedForm, values: list[PartialCondition]) -> bool:
@@ -164,7 +257,7 @@ def _is_lookup(
     is_transaction = actions.TRANSACTS.search(address, form.page_title, *headings)
     if is_transaction and not mentions_search(*headings):
         return False, "its title or address names a transaction"
-    if any(_is_search_field(value) or _is_facet(value) for value in values):
+    if any(_is_search_field(value) or is_facet(value) for value in values):
         return True, "it has a scope, a sort order, a facet or a search field"
     fields = [value for value in values if not value.first.is_checkable]
     if not fields or any(actions.PERSONAL.match(value.caption) for value in fields):
@@ -251,19 +344,5 @@ def _is_required(value: PartialCondition) -> bool:
     return value.first.required or any("*" in text.text for text in value.first.before.texts[:2])
 
 
-def _is_command_menu(value: PartialCondition) -> bool:
-    """Return whether the options include "Delete" or its like, which any button would run."""
-    commands = [label for label in value.labels[:SAMPLE_SIZE] if actions.CHANGES.match(label)]
-    is_menu = value.kind == "enum" and bool(commands)
-    return is_menu and actions.COMMAND.search(*value.names, *commands)
-
-
 def _is_search_field(value: PartialCondition) -> bool:
     return bool(value.scopes) or role_of(value) != "filter" or mentions_search(*value.names)
-
-
-def _is_facet(value: PartialCondition) -> bool:
-    """Return whether the options start with "All …", or carry counts of results."""
-    first = value.labels[0] if value.first.is_select and value.labels else ""
-    has_any = forms.ANY.match(first) and not forms.NONE_OR_BOTH.match(first)
-    return has_any or share(has_count, value.labels) > MAJORITY

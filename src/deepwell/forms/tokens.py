@@ -14,7 +14,7 @@ from deepwell.forms.model import Choice, Widget
 from deepwell.language.matching import name_words
 from deepwell.parsing import Box
 
-SHARED_SCRIPTS = ("tokenizer/state", "tokenizer/dom", "tokenizer/fields")
+SHARED_SCRIPTS = ("tokenizer/state", "tokenizer/dom", "tokenizer/fields", "tokenizer/results")
 _SCRIPTS = ("leaves", "widgets", "rows", "facets", "controls", "texts", "forms")
 _EMPTY_BOX = Box(0, 0, 0, 0)
 _DEFAULT_FONT_SIZE = 13.3
@@ -210,11 +210,14 @@ class TokenizedForm:
     markup: str
     hidden_inputs: list[tuple[str, str]]
     page_title: str
+    page_path: str
     in_search_landmark: bool
     in_page_chrome: bool
     """Whether it starts inside a header, a footer or a navigation bar."""
     beside_list: bool
     """Whether it is on a live page that shows a list or a table."""
+    selects_rows: bool
+    """Whether it also has checkboxes that select the rows of a list."""
     in_table_header: bool
     target: str
     """The host and path that it is sent to. Empty for the page's own."""

@@ -60,7 +60,7 @@ OPENS_RECORD = WordList("""
     view show detail* open more select info anzeigen ansehen voir détail* ver dettagli подробнее
 """)
 CLEARS = WordList("clear reset cancel all filter filters zurücksetzen abbrechen effacer annuler")
-ADDS = WordList("add new ajouter añadir agregar adicionar aggiungi добавить 添加")
+ADDS = WordList("add new hinzufügen ajouter añadir agregar adicionar aggiungi добавить 添加")
 NON_SUBMIT = WordList("""
     reset* clear* help tips advanced close back previous more less options calendar toggle expand
     new_search modify hide zurücksetzen leeren hilfe erweitert* effacer réinitialiser annuler
@@ -69,11 +69,13 @@ NON_SUBMIT = WordList("""
 SETTINGS = WordList("""
     lang language* locale currency theme skin style qty quantity coupon promo* voucher styleid
 """)
+PREFERENCES = WordList("settings preferences prefs einstellungen paramètres ajustes настройки")
 EMAIL = WordList("email* e_mail mail courriel correo")
 SHOWS = WordList("""
     show view display list anzeigen zeige* afficher voir mostra* ver toon pokaż vis visa показ*
 """)
 COMMAND = WordList("action* bulk operation command selected aktion* acción ação azione действи*")
+BULK = WordList("action actions bulk* batch selected selection aktion* acción ação azione действи*")
 TRANSACTS = WordList("""
     renew* apply_for application_form request* complain* claim* update* change edit* settings
     preferences profile my_account survey* questionnaire petition* rsvp appointment* activat*

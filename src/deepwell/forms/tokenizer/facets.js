@@ -1,7 +1,7 @@
 // Reads a group of links that each narrow the list as a group of radios. Only on a live page, since
 // it takes the page's address.
 
-const MAX_FACET_LABEL = 60, MAX_FACET_OPTIONS = 300, MAX_SIDE_BAR_SHARE = 0.36;
+const MAX_FACET_LABEL = 60, MAX_FACET_OPTIONS = 300;
 const NO_FACET = /^(p|pg|page|paged|page_?(no|num|number)|offset|start|skip|from|lang|language|locale|hl|format|view|tab|action|id)$/i;
 
 // The one parameter that a link sets, or null.

@@ -98,6 +98,7 @@ function tokenizedForm([owner, controls]) {
     hidden_inputs: Array.from(form?.querySelectorAll("input[type=hidden]") || [],
       (input) => [input.name, input.value.slice(0, 40)]),
     page_title: cleanText(document.querySelector("title")?.textContent),
+    page_path: first.ownerDocument.location.pathname, selects_rows: formsThatSelectRows.has(form),
     in_search_landmark: Boolean(context.search), in_page_chrome: Boolean(context.chrome),
     beside_list: Boolean(nodes.hasList || nodes.panel), in_table_header: isLive && Boolean(columnOf(first)),
     target: targetOf(form, first.ownerDocument),

@@ -71,9 +71,11 @@ function controlType(element, tag) {
   const isUsable = (inner) => inner.matches(NATIVE) && (!isLive || (inner.tabIndex >= 0 && isRendered(inner) && !isInClosedPopup({ node: inner })));
   if (type && (widgetOf(element).opens || !descendants(element).some(isUsable))) return type;
   if (tag !== "button") return null;
-  // The button that folds a group of filters is the group's heading.
+  // The button that folds a group of filters is its heading, and the one after a switch its label.
   const isHeading = element.parentElement?.matches("h2,h3,h4,h5,h6,legend") && element.ariaExpanded;
-  return isHeading ? null : element.type;
+  const labelsSwitch = element.type === "button" && element.parentElement?.childElementCount === 2
+    && element.previousElementSibling?.role === "switch" && !/\S/.test(element.previousElementSibling.textContent);
+  return isHeading || labelsSwitch ? null : element.type;
 }
 
 // Pages without style sheets set texts apart with no-break spaces, which are no part of either.

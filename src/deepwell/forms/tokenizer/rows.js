@@ -1,7 +1,7 @@
 // Tells a page's list of results from its controls.
 
 const CELL = "td,th,[role=cell],[role=gridcell],[role=rowheader]";
-const MIN_ROWS = 3, MIN_TEXT_CELLS = 2;
+const MIN_TEXT_CELLS = 2, MAX_COLUMN_OFFSET = 30;
 const COLUMN_TYPE = /^(n?(var)?char|(tiny|small|medium|big)?(int|text)|integer|real|float|double|decimal|numeric|date(time)?|time(stamp)?|bool(ean)?|blob|enum|character varying)\b[\w(), ]*$/i;
 
 const cellsOf = (row) => Array.from(row.querySelectorAll(CELL)).filter((cell) => cell.closest(ROW) === row);
@@ -29,11 +29,32 @@ function dropColumnTypes(leaf) {
   for (const cell of details) leafCounts.set(cell, 0);
 }
 
+// The checkbox that ticks every row says so, or stands over theirs with no name and no label.
+function selectsAllRows({ node, type }, first) {
+  if (type !== "checkbox" || node.hasAttribute("value")) return false;
+  const labels = Array.from(node.labels ?? [], shownText).join(" ");
+  if (/(select|check|toggle|mark)[-_ ]?all/i.test(`${markup(node, "id", "name", "class", "aria-label")} ${labels}`)) return true;
+  const own = rectOf(node), below = rectOf(first);
+  return !node.name && !labels.trim() && Math.abs(own.left - below.left) < MAX_COLUMN_OFFSET && own.top < below.top;
+}
+
+// The forms that have checkboxes for rows. Null stands for the controls that have no form.
+const formsThatSelectRows = new Set();
+
 function readRows() {
-  for (const leaf of leaves.filter((leaf) => leaf.settable && !leaf.dropped)) {
-    if (selectsRow(leaf)) leaf.dropped = true;
-    else if (leaf.node.localName === "select") dropColumnTypes(leaf);
+  const isRowControl = rowControlTest(), selectors = [];
+  for (const leaf of leaves.filter((leaf) => leaf.type && !leaf.dropped && !leaf.facet)) {
+    // Enter may press a row's submit button, so that one still tells what its form does.
+    const submits = ["submit", "image"].includes(leaf.type) && leaf.node.form;
+    leaf.dropped = selectsRow(leaf) || (isLive && !submits && isRowControl(leaf.node));
+    if (leaf.dropped && leaf.type === "checkbox") selectors.push(leaf);
+    if (!leaf.dropped && leaf.node.localName === "select") dropColumnTypes(leaf);
   }
+  for (const { node } of selectors) formsThatSelectRows.add(node.form ?? null);
+  if (!selectors.length) return;
+  const [first] = selectors, before = leaves.slice(0, first.position).filter((leaf) => leaf.type === "checkbox" && !leaf.dropped);
+  const all = first.node.closest(ROW) ? null : before.findLast((leaf) => selectsAllRows(leaf, first.node));
+  if (all) all.dropped = true;
 }
 
 // Whether the page shows several like items of a few texts each, or a table, outside its menus.

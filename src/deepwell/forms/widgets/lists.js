@@ -128,7 +128,9 @@ Object.assign(actions, {
   shownAround(node) {
     const field = fieldOf(node), isOwn = (element) => rectOf(element).height < 3 * MAX_FIELD_HEIGHT
       && descendants(element).every((each) => !each.matches(`${NATIVE},${TRIGGER},${ROW}`) || isWithin(each, field) || isWithin(field, each) || !isRendered(each));
-    return shownTexts(Array.from(upFrom(field, 5)).findLast(isOwn) ?? field).map(({ text }) => text);
+    const own = Array.from(upFrom(field, 5)).findLast(isOwn) ?? field;
+    const beside = [own.previousElementSibling, own.nextElementSibling].filter((other) => other && rectOf(other).height < MAX_FIELD_HEIGHT && isOwn(other));
+    return [own, ...beside].flatMap((element) => shownTexts(element)).map(({ text }) => text);
   },
 
   // The cross of the tag with this text, or else the one that empties the field.
@@ -150,6 +152,7 @@ Object.assign(actions, {
     const stem = (box.name || box.id).match(/[a-z]{3,}/i)?.[0];
     return {
       options: found.map((option) => [idOf(shownTexts(option)[0]?.element ?? option), blocksOf(option).join(" ")]),
+      floats: found.length > 0 && Boolean(closestWhere(found[0], (each) => isFloating(each) && !shownBefore.has(each) && each !== found[0])),
       namesake: waiting.some((field) => stem && field.name.startsWith(stem)),
       neighbour: waiting.some((field) => beside.includes(field) && Math.abs(beside.indexOf(field) - beside.indexOf(box)) <= 2),
     };

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from deepwell.forms.widgets.page import WidgetPage
 from deepwell.language import actions, forms
@@ -24,9 +24,14 @@ class Opener:
     """The classes and other attributes of the button and its icon."""
     column: str
     """The heading of the table column that it is in."""
+    text_before: str
+    """The text that may be its caption, if it is drawn as a drop-down."""
+    is_drop_down: bool
     is_marked: bool
     """Whether its markup says that it opens something."""
     in_chrome: bool
+    is_alone: bool
+    """Whether its parent holds no other button."""
     submits: bool
     ends_options: bool
 
@@ -34,6 +39,11 @@ class Opener:
     def name(self) -> str:
         """Return what it is found again by. A count of the filters in use is no part of that."""
         return " ".join(re.sub(r"[\d()]+", " ", f"{self.column} {self.label}").split()) or "filter"
+
+    @property
+    def description(self) -> str:
+        """Return the words by which a user's key may name it."""
+        return f"{self.text_before} {self.name}"
 
     @property
     def says_filter(self) -> bool:
@@ -61,8 +71,11 @@ class Opener:
             return False
         if self.says_filter or (self.ends_options and forms.MORE.search(label)):
             return True
+        # The bare arrows on both sides of a date would move it.
         is_date = forms.DATE.search(label, split_identifiers(self.names))
-        return (self.is_marked or is_date) and not (self.in_chrome or self.column)
+        is_date = is_date and (bool(label) or self.is_alone)
+        may_open = self.is_marked or self.is_drop_down or is_date
+        return may_open and not (self.in_chrome or self.column)
 
 
 _UNSAFE = (actions.CHANGES, actions.LOGS_IN, actions.SIGNUP, actions.SENDS, actions.SIDE_EFFECT)
@@ -74,16 +87,25 @@ def openers(page: WidgetPage) -> list[Opener]:
     return [each for each in found if each.is_promising][:_MOST_OPENERS]
 
 
-def press(page: WidgetPage, opener: Opener, node: int | None = None) -> tuple[Brought, list[int]]:
-    """Press an opener, or a `node` of its menu. Return what came, and the boxes and lists in it."""
+def _click(page: WidgetPage, opener: Opener, node: int) -> Any:
+    """Click an element, and return the counts of what has come for the opener."""
     page.call("watch", opener.node)
     started = page.tab.requests_started
-    page.click(opener.node if node is None else node)
+    page.click(node)
     found = page.call("brought", opener.node)
     if page.tab.requests_started != started:
         page.settle()
         found = page.call("brought", opener.node)
-    if not found:
+    return found
+
+
+def press(page: WidgetPage, opener: Opener, node: int | None = None) -> tuple[Brought, list[int]]:
+    """Press an opener, or a `node` of its menu. Return what came, and the boxes and lists in it."""
+    found = _click(page, opener, opener.node if node is None else node)
+    is_unopened = found and not (found["floats"] or found["others"] or found["checkables"])
+    if opener.is_drop_down and is_unopened and (arrow := page.call("iconOf", opener.node)):
+        found = _click(page, opener, arrow)
+    if not found or found["is_navigation"]:
         return "nothing", []
     others = found["others"]
     buttons = (actions.CONFIRMS, actions.CLEARS)
@@ -102,12 +124,10 @@ def press(page: WidgetPage, opener: Opener, node: int | None = None) -> tuple[Br
         is_menu = opener.adds_filter or (opener.says_filter and not others)
         if is_menu or not has_controls:
             return "menu" if is_menu else "nothing", others
-    is_single = (
-        opener.caption
-        and len(others) < 2
-        and not found["has_lists"]
-        and (found["checkables"] or len(options) > 1)
-    )
+    has_options = found["checkables"] or len(options) > 1
+    # An empty list still has its search box.
+    has_options = has_options or (opener.is_drop_down and found["has_search"])
+    is_single = opener.caption and len(others) < 2 and not found["has_lists"] and has_options
     is_list = is_single and found["checkables"] in (0, len(options), len(options) + 1)
     if is_list and not (found["is_menu"] and any(map(actions.UNSAFE.search, options))):
         return "list", others

@@ -3,6 +3,7 @@
 const MAX_POPUP_GAP = 60, FRAMES_TO_OPEN = 12;
 const OPTION = "[role=option],[role^=menuitem],[role=treeitem]";
 const CHECKABLE = "input[type=checkbox],input[type=radio],[role=checkbox],[role=radio]";
+const TYPED = "input:not([type]),input[type=text],input[type=search]";
 let shownBefore = new Set();
 
 const drawnIn = (root) => descendants(root, (element) => element.matches("html,body")
@@ -121,6 +122,7 @@ Object.assign(actions, {
   describe: (node) => ({
     isNamed: Boolean(node.getAttribute("name")), isTyped: isTypeable(node),
     isMarked: Boolean(widgetOf(node).standsForSelect ?? closestWhere(node, (each) => each.matches(`${TRIGGER},[aria-autocomplete]`), 3)),
+    isSiteSearch: closestWhere(node, (each) => each.matches("header,nav,[role=banner]"))?.querySelectorAll(TYPED).length === 1,
     hasDisplay: displayOf(node).length > 0,
     isUsable: isRendered(fieldOf(node)) && ![node, fieldOf(node)].some((each) => each.matches(":disabled,[aria-disabled=true]")),
   }),

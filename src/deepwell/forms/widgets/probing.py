@@ -10,10 +10,13 @@ _NO_OPTION = "zq"
 _PLAIN = {"opens": "nothing"}
 
 
-def probe(page: WidgetPage, node: int, words: Sequence[str] = ()) -> None:
+def probe(
+    page: WidgetPage, node: int, words: Sequence[str] = (), *, are_several: bool = False
+) -> None:
     """Press a control and close it again, and leave what it opens for the tokenizer to report.
 
     A list that can be searched is searched for those of the `words` that it does not show.
+    `are_several` says that they are separate values, which only a list would take.
     """
     facts = page.call("describe", node)
     if not facts or not facts["isUsable"]:
@@ -21,24 +24,28 @@ def probe(page: WidgetPage, node: int, words: Sequence[str] = ()) -> None:
     with page.tab.staying():
         started = page.tab.requests_started
         is_open = page.open(node, by_icon=not facts["isTyped"])
+        may_suggest = facts["isMarked"] or facts["hasDisplay"] or are_several
         if is_open and page.call("hasCalendar", node):
             page.call("note", node, {"opens": "calendar"})
-        elif is_open or (
-            (facts["isMarked"] or facts["hasDisplay"]) and page.call("hasSearch", node)
-        ):
+        elif is_open or (may_suggest and page.call("hasSearch", node)):
             has_asked = page.tab.requests_started != started
-            page.call("note", node, _as_list(page, node, words, has_asked=has_asked))
+            takes_text = facts["isNamed"] and not are_several
+            found = _as_list(page, node, words, has_asked=has_asked, takes_text=takes_text)
+            page.call("note", node, found)
         else:
             page.call("note", node, _PLAIN)
         page.close(node)
 
 
 def _as_list(
-    page: WidgetPage, node: int, words: Sequence[str], *, has_asked: bool
+    page: WidgetPage, node: int, words: Sequence[str], *, has_asked: bool, takes_text: bool
 ) -> Mapping[str, object]:
     """Return what to note of a control that may be a list: its options, or that it is none."""
     listed, facts = ScriptedList(page, node), page.call("describe", node)
     options = {each["label"]: each for each in listed.options()}
+    # What the box in a site's header lists as one types are hits, and no values to choose from.
+    if facts["isSiteSearch"] and facts["isTyped"] and not options:
+        return _PLAIN
     held, can_search = page.call("read", node), page.call("hasSearch", node)
     started = page.tab.requests_started
     is_partial = can_search and (has_asked or not options)
@@ -46,7 +53,7 @@ def _as_list(
     for word in missing:
         listed.search(word)
         options |= {each["label"]: each for each in listed.options()}
-    is_answered = words and not facts["isNamed"] and all(_offers(options, word) for word in words)
+    is_answered = words and not takes_text and all(_offers(options, word) for word in words)
     if facts["isTyped"] and not held and not is_answered:
         listed.search(_NO_OPTION, key_by_key=True)
         has_list = options or facts["isMarked"] or page.is_open(node)

@@ -8,9 +8,17 @@ from deepwell.errors import UsageError, suggest
 from deepwell.forms.model import Choice, Condition, Form
 from deepwell.language import forms
 from deepwell.language.matching import match_key
-from deepwell.sites.terms.choices import is_prompt, operator_family, pick_operator
-from deepwell.sites.terms.ends import has_dots
+from deepwell.sites.terms.choices import (
+    family_of,
+    has_choice,
+    is_prompt,
+    operator_family,
+    pick_operator,
+)
+from deepwell.sites.terms.ends import ends_in, has_dots
 from deepwell.sites.terms.syntax import Term
+from deepwell.values.numbers import plain_number
+from deepwell.values.periods import looks_like_date
 
 # The key of a row that is yet to be added is that of a row like it, this mark and a number.
 _ADDED_ROW = " +"
@@ -165,10 +173,7 @@ def no_free_box(term: Term) -> UsageError:
 
 def is_builder_row(condition: Condition) -> bool:
     """Return whether it is a row of column, operator and value, of which a form may have many."""
-    compares = any(
-        operator_family(o.label) or operator_family(o.value) for o in condition.operators
-    )
-    return bool(condition.scopes) and compares
+    return bool(condition.scopes) and any(map(family_of, condition.operators))
 
 
 def free_rows(
@@ -199,6 +204,9 @@ def _with_operator(form: Form, term: Term, condition: Condition) -> Term:
     """Return the term with the operator that its value names, or one that takes a value."""
     if term.operator or not term.value:
         return term
+    between = next((each for each in condition.operators if family_of(each) == "between"), None)
+    if between and _has_both_ends(term):
+        return replace(term, operator=between.label)
     is_hidden = hides_value(form, condition)
     names_control = term.key and match_key(term.key) == _operator_name(condition)
     if (is_hidden or names_control) and any(o.label == term.value for o in condition.operators):
@@ -206,9 +214,23 @@ def _with_operator(form: Form, term: Term, condition: Condition) -> Term:
     unset = any(o.selected and not o.value and is_prompt(o) for o in condition.operators)
     if not (unset or is_hidden):
         return term
-    offered = {operator_family(o.label) or operator_family(o.value): o for o in condition.operators}
+    offered = {family_of(each): each for each in condition.operators}
     usual = offered.get("contains") or offered.get("eq")
     return replace(term, operator=usual.label) if usual else term
+
+
+def _has_both_ends(term: Term) -> bool:
+    texts = ends_in(term.value).texts if has_dots(term.value) and not term.verbatim else []
+    return len(texts) == 2 and all(plain_number(t) is not None or looks_like_date(t) for t in texts)
+
+
+def awaited_operator(condition: Condition, binding: Binding) -> Choice | None:
+    """Return the operator "between", if it is asked for and has yet to bring the second box."""
+    is_asked = any(operator_family(term.operator or "") == "between" for term in binding.terms)
+    if not is_asked or any(part.end for part in condition.domain.parts):
+        return None
+    unchosen = (each for each in condition.operators if not each.selected)
+    return next((each for each in unchosen if family_of(each) == "between"), None)
 
 
 def _unknown(form: Form, term: Term) -> UnknownKeyError:
@@ -225,15 +247,40 @@ def _unknown(form: Form, term: Term) -> UnknownKeyError:
 
 
 def choose_form(forms: Sequence[Form], terms: Sequence[Term]) -> Form:
-    """Return the first form that takes the most of the keys. `bind` names any that it lacks."""
+    """Return the form that takes the most of the keys. `bind` names any that it lacks.
 
-    def fit(form: Form) -> int:
+    Of equals, one with a keyword box for a bare word wins, then one with the options asked for,
+    and then the first.
+    """
+    has_bare_word = any(term.key is None for term in terms)
+
+    def fit(form: Form) -> tuple[int, bool, int]:
         try:
-            return sum(bool(candidates(form, term.key)) for term in terms)
+            found = [(term, candidates(form, term.key)) for term in terms]
         except UsageError:
-            return len(terms)
+            return len(terms), False, 0
+        has_keyword_box = any(condition.role == "keyword" for condition in form.conditions)
+        lacking = [term for term, named in found if named and _lacks_option(named[0][0], term)]
+        taken = [term for term, named in found if named]
+        return len(taken), has_bare_word and has_keyword_box, -len(lacking)
 
     return max(forms, key=fit)
+
+
+def _lacks_option(condition: Condition, term: Term) -> bool:
+    domain = condition.domain
+    is_whole_list = domain.kind == "enum" and bool(domain.options) and not domain.partial
+    words = (term.value, term.value.partition(",")[0])
+    return (
+        is_whole_list and bool(term.value) and not any(has_choice(w, domain.options) for w in words)
+    )
+
+
+def box_for_a_word(forms: Sequence[Form]) -> Condition | None:
+    """Return the condition that a query of one bare word sets, of all those of a page."""
+    searches = [form for form in forms if form.purpose == "search"]
+    boxes = _boxes_for_a_word(choose_form(searches, [Term(None, "")])) if searches else []
+    return boxes[0] if boxes else None
 
 
 def with_submit_button(form: Form, bindings: Sequence[Binding]) -> Form:

@@ -198,7 +198,7 @@ def _is_testable(condition: Condition, binding: Binding, value: Value) -> bool:
         return isinstance(value, Words)
     if any(part.end for part in condition.domain.parts):
         given = {operator_in_force(condition, term) for term in binding.terms if term.operator}
-        return given <= set(INCLUSIVE_OPERATORS)
+        return given <= {"between", *INCLUSIVE_OPERATORS}
     return operators <= {None, "eq", *END_OF_OPERATOR}
 
 

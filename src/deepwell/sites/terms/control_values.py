@@ -41,7 +41,7 @@ def control_values(
     `value` is the binding's, if it has been parsed already.
     """
     value = value or parse_value(form, condition, binding)
-    values = _choose(form, [binding.scope]) if binding.scope else {}
+    values = choose(form, [binding.scope]) if binding.scope else {}
     if condition.switch:
         is_asked = any(term.value or term.operator for term in binding.terms)
         values[condition.switch.control_id] = is_asked
@@ -74,10 +74,11 @@ def _operators(form: Form, condition: Condition, binding: Binding) -> ControlVal
     picked = [pick_operator(word, condition.operators, binding.key) for word in words]
     if len({choice.control for choice in picked}) < len(set(picked)):
         raise UsageError(f"The form takes one operator for '{binding.key}', not several.")
-    return _choose(form, list(dict.fromkeys(picked)))
+    return choose(form, list(dict.fromkeys(picked)))
 
 
-def _choose(form: Form, chosen: Sequence[Choice]) -> ControlValues:
+def choose(form: Form, chosen: Sequence[Choice]) -> ControlValues:
+    """Return the values that tick or select these choices."""
     values: ControlValues = {}
     for choice in chosen:
         if form.control(choice.control_id).type in ("radio", "checkbox"):
@@ -96,7 +97,7 @@ def _options(form: Form, condition: Condition, chosen: Sequence[Choice]) -> Cont
             if option.selected:
                 is_box = form.control(option.control_id).type in ("checkbox", "radio")
                 cleared[option.control_id] = False if is_box else ()
-    return cleared | _choose(form, chosen)
+    return cleared | choose(form, chosen)
 
 
 def _option_for_all(form: Form, condition: Condition) -> list[Choice]:

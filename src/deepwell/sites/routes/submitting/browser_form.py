@@ -18,7 +18,14 @@ from deepwell.pages.tree import Element
 from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.routes.submitting.filling import Filler
-from deepwell.sites.routes.submitting.form_finder import best_form, enter_site, search_form
+from deepwell.sites.routes.submitting.form_finder import (
+    best_form,
+    check_saved_keys,
+    enter_site,
+    form_of_results,
+    search_form,
+    terms_to_send_first,
+)
 from deepwell.sites.routes.submitting.submission import (
     FormChangedError,
     SentForm,
@@ -28,7 +35,14 @@ from deepwell.sites.routes.submitting.submission import (
 from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import conditions_in_force
-from deepwell.sites.terms.binding import Binding, bind, by_part, condition_of, with_submit_button
+from deepwell.sites.terms.binding import (
+    Binding,
+    awaited_operator,
+    bind,
+    by_part,
+    condition_of,
+    with_submit_button,
+)
 from deepwell.sites.terms.constraint import Constraint, constraints
 from deepwell.sites.terms.control_values import ControlValues, control_values
 from deepwell.sites.terms.dates import date_format
@@ -66,10 +80,19 @@ def _send(
     if not form:
         window.tab.begin_query()  # The answer is what the page has already loaded.
         return Submission("none")
-    filler = Filler(explorer, form)
-    filler.probe(bind(form, terms))
-    sending = _FormSending(site, window, explorer, filler, bind(filler.form, terms))
-    return sending.submission() if sending.send(presses_enter=presses_enter) else None
+    if first_terms := terms_to_send_first(form, terms):
+        log.info("The form lacks a key, so its results are searched for a facet of that name.")
+        if not _FormSending(site, window, explorer, form, first_terms).send(presses_enter):
+            return None
+        explorer = Explorer(window.tab)
+        form = form_of_results(site, terms, explorer) or form
+    check_saved_keys(form, site.form, terms)
+    sending = _FormSending(site, window, explorer, form, terms)
+    if not sending.send(presses_enter):
+        return None
+    submission = sending.submission()
+    # Plain HTTP would look for the results' form on the site's first page.
+    return replace(submission, sent_form=None) if first_terms else submission
 
 
 def _surveyed(site: Site, terms: Sequence[Term], window: Window) -> tuple[Site, Explorer]:
@@ -87,13 +110,11 @@ class _FormSending:
     """One attempt to set a query's conditions and to send them, part by part."""
 
     def __init__(
-        self,
-        site: Site,
-        window: Window,
-        explorer: Explorer,
-        filler: Filler,
-        bindings: list[Binding],
+        self, site: Site, window: Window, explorer: Explorer, form: Form, terms: Sequence[Term]
     ) -> None:
+        filler = Filler(explorer, form)
+        filler.probe(bind(form, terms))
+        bindings = bind(filler.form, terms)
         _check_values(filler.form, bindings)
         self._site, self._window, self._explorer, self._tab = site, window, explorer, window.tab
         self._filler, self._form, self._bindings = filler, filler.form, bindings
@@ -109,7 +130,7 @@ class _FormSending:
         self._is_sent_at_once = False
         """Whether no page was loaded, and no other part sent, before the main part was."""
 
-    def send(self, *, presses_enter: bool) -> bool:
+    def send(self, presses_enter: bool) -> bool:
         """Set and send each part. Return False if Enter has led to the top hit of an overlay."""
         window, filler, form = self._window, self._filler, self._form
         window.begin_query()
@@ -273,6 +294,7 @@ def _check_values(form: Form, bindings: Sequence[Binding]) -> None:
         assert condition
         is_choice = condition.domain.kind in ("enum", "flag") or bool(binding.scope)
         is_open = condition.opener or binding.needs_row or (is_choice and follows_choice)
+        is_open = is_open or bool(awaited_operator(condition, binding))
         is_unknown = any(form.control(node).widget == "list" for node in condition.control_ids[1:])
         if not is_open and not (binding.scope and is_unknown):
             control_values(form, condition, binding)
@@ -363,6 +385,7 @@ def filled_form(site: Site, terms: Sequence[Term], key: str, window: Window) -> 
     form = search_form(site, [*terms, listed], window, explorer)
     if not form:
         return None
+    check_saved_keys(form, site.form, [*terms, listed])
     filler = Filler(explorer, form)
     for bindings in by_part(form, bind(form, terms)).values():
         with _in_panel(explorer, filler, form, bindings):

@@ -34,6 +34,8 @@ class ControlSetter:
         """The formats that calendars were seen to write, by the name of their box."""
         self.key_by_key = False
         """Whether to send each character as a key, which an input mask may need."""
+        self.takes_bare_word = False
+        """Whether the box that is being set is searched by any words."""
         self._page = page
         self._requests_before = page.tab.requests_started
         self._picked: set[int] = set()
@@ -142,7 +144,16 @@ class ControlSetter:
             if condition:
                 self._take_suggestion(control, value, condition)
             page.call("leave", node)
+            if self.takes_bare_word and node not in self._picked:
+                self._type_again_if_dropped(node, value)
         return outcome
+
+    def _type_again_if_dropped(self, node: int, text: str) -> None:
+        """Stay in a box that is emptied when it is left, since its hits go with the text."""
+        page = self._page
+        page.wait(node)
+        if page.call("read", node) == "" and page.call("prepare", node, text) == "type":
+            page.tab.type(text, key_by_key=self.key_by_key)
 
     def _take_suggestion(self, control: Control, text: str, condition: Condition) -> None:
         self._page.settle()
@@ -153,7 +164,9 @@ class ControlSetter:
         # A keyword box's suggestions are other searches, unless a hidden field needs one.
         is_keyword = condition.role == "keyword"
         required = offer["namesake"] or (offer["neighbour"] and not is_keyword)
-        if not labels or not (required or (control.suggests and not is_keyword)):
+        # What comes in the page itself may be the results.
+        is_offer = control.suggests or offer["floats"]
+        if not labels or not (required or (is_offer and not is_keyword)):
             return
         matches = _suggestions_for(text, labels, takes_part=required)
         if len(matches) == 1:

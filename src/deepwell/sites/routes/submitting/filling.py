@@ -14,6 +14,7 @@ from deepwell.sites.routes.submitting.control_setter import ControlSetter
 from deepwell.sites.routes.submitting.facet_links import FacetLinks
 from deepwell.sites.terms.binding import (
     Binding,
+    awaited_operator,
     by_part,
     condition_of,
     free_rows,
@@ -24,7 +25,7 @@ from deepwell.sites.terms.binding import (
     with_submit_button,
 )
 from deepwell.sites.terms.choices import has_choice
-from deepwell.sites.terms.control_values import ControlValues, control_values
+from deepwell.sites.terms.control_values import ControlValues, choose, control_values
 from deepwell.sites.terms.ends import ends_in
 from deepwell.sites.terms.saved_forms import find_saved
 from deepwell.values.periods import looks_like_date, looks_like_year
@@ -73,7 +74,7 @@ class Filler:
         condition = condition_of(self.form, binding.key)
         if not condition or condition.opener:
             return False
-        items = (item for term in binding.terms for item in term.value.split(","))
+        items = [item for term in binding.terms for item in term.value.split(",")]
         words = list(dict.fromkeys(text for item in items for text in ends_in(item).texts))
         domain, is_dated = condition.domain, any(map(looks_like_date, words))
         holders = {part.control_id for part in domain.parts}
@@ -84,18 +85,21 @@ class Filler:
         has_years = is_keyed and any(map(looks_like_year, words))
         may_pick_days = is_dated or has_years or domain.kind == "date"
         lacks_word = not all(has_choice(word, options) for word in words)
+        are_several = is_keyed and domain.kind == "text" and len(items) > 1
         nodes = []
         for control in map(self.form.control, condition.control_ids):
             if control.widget == "unknown":
                 # A box that has not kept its text may be a list that nothing marks as one.
-                if may_pick_days or self.setter.key_by_key or _may_be_list(control, is_keyed):
+                is_suspect = self.setter.key_by_key or are_several
+                if may_pick_days or is_suspect or _may_be_list(control, is_keyed):
                     nodes.append(control.id)
             elif control.widget == "list" and control.id in holders and lacks_word:
                 nodes.append(control.id)
         nodes = [node for node in nodes if (self._document, node) not in self._probed]
         for node in nodes:
             self._probed.add((self._document, node))
-            probe(self._page, node, words if node in holders and not is_dated else ())
+            sought = words if node in holders and not is_dated else ()
+            probe(self._page, node, sought, are_several=are_several)
         return bool(nodes)
 
     def fill(self, bindings: Sequence[Binding]) -> ControlValues:
@@ -173,11 +177,16 @@ class Filler:
         if scope and not scope.selected and is_builder_row(condition):
             self.setter.put_all(form, condition, {scope.control_id: (scope,)})
             return False
+        if operator := awaited_operator(condition, binding):
+            self.setter.put_all(form, condition, choose(form, [operator]))
+            return False
         values = self._values(binding, condition)
         if is_builder_row(condition):
             self._row_texts[binding.key] = " ".join(
                 v for v in values.values() if isinstance(v, str)
             )
+        is_bare = any(term.key is None for term in binding.terms)
+        self.setter.takes_bare_word = is_bare or condition.role == "keyword"
         return self.setter.put_all(form, condition, values)
 
     def _values(self, binding: Binding, condition: Condition) -> ControlValues:

@@ -10,10 +10,11 @@ from deepwell.forms.analysis import Analysis
 from deepwell.forms.explorer import Explorer
 from deepwell.forms.model import Form
 from deepwell.language import queries
-from deepwell.language.matching import match_key
+from deepwell.language.matching import match_key, similarity
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element
 from deepwell.pages.visible import VisiblePage
+from deepwell.shares import NEARLY_ALL
 from deepwell.sites.routes.reading.page_status import raise_for_block
 from deepwell.sites.routes.submitting.filling import find_again
 from deepwell.sites.routes.submitting.submission import FormChangedError
@@ -22,8 +23,10 @@ from deepwell.sites.site import Site
 from deepwell.sites.terms.binding import (
     UnknownKeyError,
     bind,
+    candidates,
     choose_form,
     condition_of,
+    keys_of,
     page_words,
 )
 from deepwell.sites.terms.control_values import control_values
@@ -61,17 +64,11 @@ def search_form(
     """Return the form to ask, or None if the page has none and there are no terms."""
     opened = None
     for _ in range(_LOOKS_FOR_A_LATE_FORM):
-        form = best_form(site, terms, explorer)
-        if terms and not (form and _takes(form, terms)):
-            lacking = (term for term in terms if not (form and _takes(form, [term])))
-            sought = [term.key for term in lacking if term.key]
-            for _ in explorer.steps(page_words(site.form, sought)):
-                if (form := best_form(site, terms, explorer)) and _takes(form, terms):
-                    break
+        form = _explored_form(site, terms, explorer)
         if form:
             keys = ", ".join(condition.key for condition in form.conditions)
             log.info("Chose the first search form that takes the most terms. Its keys: %s.", keys)
-            return _still_fitting(form, site.form, terms) if site.form else form
+            return form
         if not window.view.has_scripts:
             break
         window.look()
@@ -89,6 +86,19 @@ def search_form(
             'it first asks you to accept terms, add --click "TEXT OF THE BUTTON".'
         )
     return None
+
+
+def _explored_form(site: Site, terms: Sequence[Term], explorer: Explorer) -> Form | None:
+    """Return the best form, once as much has been opened as the terms need."""
+    form = best_form(site, terms, explorer)
+    if not terms or (form and _takes(form, terms)):
+        return form
+    lacking = (term for term in terms if not (form and _takes(form, [term])))
+    sought = [term.key for term in lacking if term.key]
+    for _ in explorer.steps(page_words(site.form, sought)):
+        if (form := best_form(site, terms, explorer)) and _takes(form, terms):
+            break
+    return form
 
 
 def best_form(site: Site, terms: Sequence[Term], explorer: Explorer) -> Form | None:
@@ -115,7 +125,27 @@ def _takes(form: Form, terms: Sequence[Term]) -> bool:
     return False
 
 
-def _still_fitting(form: Form, saved: Form, terms: Sequence[Term]) -> Form:
+def terms_to_send_first(form: Form, terms: Sequence[Term]) -> list[Term]:
+    """Return the terms that the form takes, if its results may bring facets for the others."""
+    taken = [term for term in terms if candidates(form, term.key)]
+    lacking = [term.key or "" for term in terms if term not in taken]
+    is_misspelled = any(
+        similarity(key, known) > NEARLY_ALL for key in lacking for known in keys_of(form)
+    )
+    may_come = bool(lacking) and all(lacking) and not is_misspelled
+    return taken if may_come and any(term.value for term in taken) else []
+
+
+def form_of_results(site: Site, terms: Sequence[Term], explorer: Explorer) -> Form | None:
+    """Return the form of a result page, if it has every key."""
+    form = _explored_form(site, terms, explorer)
+    return form if form and all(candidates(form, term.key) for term in terms) else None
+
+
+def check_saved_keys(form: Form, saved: Form | None, terms: Sequence[Term]) -> None:
+    """Raise `FormChangedError` if the terms need a key that only the saved form has."""
+    if not saved:
+        return
     try:
         bind(form, terms)
     except UnknownKeyError:
@@ -123,7 +153,6 @@ def _still_fitting(form: Form, saved: Form, terms: Sequence[Term]) -> Form:
         raise FormChangedError(
             f"The form no longer has '{', '.join(gone) or terms[0].key}'."
         ) from None
-    return form
 
 
 def _clickable(view: VisiblePage, text: str) -> Element | None:
