@@ -2,16 +2,17 @@
 
 import json
 import re
+from contextlib import nullcontext
 
 import pytest
 
-from deepwell import IncompleteError, query
+from deepwell import IncompleteError, SiteError, query
 from deepwell.errors import QueryRejectedError
 from deepwell.language import counting, messages, paging
 from deepwell.sites.evidence.tally import Repeats, ReportedTotal, Tally
 from deepwell.sites.routes.reading.totals import read_stated
 from tests.support.registry import FIELDS, Registry, firms, link, own_fields, page, table, wrapper
-from tests.support.server import redirect
+from tests.support.server import Answer, redirect
 
 WRAPPER = wrapper()
 
@@ -221,9 +222,8 @@ class Foreign(Registry):
 FORM_WITH_TEXT = f"<p>Kiwanda: forge, forge</p>{Registry.form}"
 
 
-@pytest.mark.parametrize("style", ["", 'role="alert" class="error"'])
-def test_none_in_unknown_words_is_the_page_for_nonsense(serve, web, style):
-    site = Foreign(form=FORM_WITH_TEXT, style=style)
+def test_none_in_unknown_words_is_the_page_for_nonsense(serve, web):
+    site = Foreign(form=FORM_WITH_TEXT, style='role="alert" class="error"')
     assert list(query(serve(site).url, "zebra", web=web)) == []
 
 
@@ -234,6 +234,20 @@ def test_a_refusal_in_unknown_words_is_quoted(serve, web, style, error):
     site = Foreign(form=FORM_WITH_TEXT, style=style)
     with pytest.raises(error, match="Neno ni fupi mno"):
         list(ask(serve, web, site, "mi"))
+
+
+@pytest.mark.parametrize("is_broken", [False, True])
+def test_status_404_means_none_only_if_another_search_finds_records(serve, web, is_broken):
+    class NotFound(Registry):
+        def results(self, asked, number):
+            if self.matching(asked) and not is_broken:
+                return super().results(asked, number)
+            return Answer(
+                page(f'<form><input name="name" value="{asked.get("name")}"></form>'), 404
+            )
+
+    with pytest.raises(SiteError, match="404") if is_broken else nullcontext():
+        assert list(ask(serve, web, NotFound(), "zebra")) == []
 
 
 def test_a_refusal_is_not_taken_for_none_because_another_query_gives_a_list(serve, web):

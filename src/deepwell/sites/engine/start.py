@@ -80,12 +80,11 @@ class QueryStart:
         return answer
 
     def _settle_empty(self, answer: Answer, other_list: VisiblePage | None) -> None:
-        """Note that a page with no records means "no results", or raise if it is a refusal."""
-        first = answer.first
+        """Note that a page with no records means "no results", or raise if it is an error."""
         if confirmation := NoResultsCheck(self._controls, answer, other_list).run():
             answer.evidence.add(confirmation)
-        elif first.opening.alert:
-            raise RefusedSubmissionError(first.opening.alert, first.submission, is_too_broad=False)
+        elif error := answer.first.opening.error:
+            raise error
 
     def _close(self) -> None:
         if self._answer:

@@ -138,8 +138,8 @@ class Opening:
     """Whether it then shows no more than the frame of a list."""
     message: str = ""
     """What it then says."""
-    alert: str = ""
-    """What it then sets as an error, in unknown words. That is a refusal, or "no results"."""
+    error: DeepwellError | None = None
+    """What is to be raised unless a page that looks like an error is shown to mean "no results"."""
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,8 @@ class NoResultsCheck:
     ) -> None:
         self._controls, self._answer = controls, answer
         self._first = answer.first
-        self._other_list = other_list
+        # The form's page may show a list even while every search fails.
+        self._other_list = None if self._first.opening.error else other_list
 
     def run(self) -> Observation | None:
         """Return the fact that there are no results, or None if that is not shown."""
@@ -51,8 +52,9 @@ class NoResultsCheck:
     def _reason(self) -> str | None:
         opening = self._first.opening
         query = nonsense_query(self._controls.site.form, self._answer.terms, self._first)
-        if not query or (opening.is_bare and not opening.message):
-            is_shown = opening.is_bare and self._finds_records()
+        is_frame = opening.is_bare and not opening.error
+        if not query or (is_frame and not opening.message):
+            is_shown = is_frame and self._finds_records()
             return "the list is empty, where a wider query fills it" if is_shown else None
         self._controls.budget = max(self._controls.budget, self._controls.sent + 1)
         with self._controls.ask(query, "what no results look like", patient=False) as result:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from deepwell import wrappers
-from deepwell.errors import SiteError
+from deepwell.errors import DeepwellError, SiteError
 from deepwell.language import messages
 from deepwell.language.matching import fold, match_key
 from deepwell.pages.text import text_of
@@ -82,16 +82,12 @@ class FirstPageReader:
         if not wrapper and opening.is_unchanged and self._is_old_list(page):
             page = PageRecords(view)
         status = self._status(page, is_guess=not wrapper)
-        if status and status.kind == "alert" and self._asks_plain_words():
-            unexplained = self._unexplained(wrapper, is_unchanged=opening.is_unchanged)
-            return replace(unexplained, opening=replace(unexplained.opening, alert=status.message))
-        if status and status.kind in ("refused", "alert", "too broad"):
-            is_too_broad = status.kind == "too broad"
-            raise RefusedSubmissionError(
-                status.message, self._submission, is_too_broad=is_too_broad
-            )
         if status and status.kind != "empty":
-            raise SiteError(status.message)
+            error = self._error_of(status)
+            if not self._may_mean_none(status):
+                raise error
+            unexplained = self._unexplained(wrapper, is_unchanged=opening.is_unchanged)
+            return replace(unexplained, opening=replace(unexplained.opening, error=error))
         # With the old list still in view, the message may be that of a list of suggestions.
         if status and not (opening.is_unchanged and self._unsent):
             opening = replace(opening, is_unchanged=False)
@@ -188,10 +184,25 @@ class FirstPageReader:
             view.page, unlike=before, words=typed, hidden=view.hidden_by_css or ()
         )
 
-    def _asks_plain_words(self) -> bool:
-        """Return whether the query has only words, which no site refuses for their format."""
-        typed = [c.words for c in self._constraints if not isinstance(c.value, Options | Flag)]
-        return bool(typed) and all("".join(words).isalpha() for words in typed)
+    def _error_of(self, status: PageStatus) -> DeepwellError:
+        if status.kind not in ("refused", "alert", "too broad"):
+            return SiteError(status.message)
+        is_too_broad = status.kind == "too broad"
+        return RefusedSubmissionError(status.message, self._submission, is_too_broad=is_too_broad)
+
+    def _may_mean_none(self, status: PageStatus) -> bool:
+        """Return whether a page that looks like an error may be how the site finds nothing."""
+        if status.kind == "alert":
+            # No site refuses plain words for their format.
+            typed = [c.words for c in self._constraints if not isinstance(c.value, Options | Flag)]
+            return bool(typed) and all("".join(words).isalpha() for words in typed)
+        return status.kind == "failed" and self._view.page.status == 404 and self._has_search_box()
+
+    def _has_search_box(self) -> bool:
+        """Return whether a box on the page holds the query, so that the search itself answered."""
+        boxes = self._view.page.document.select("form input[value]:not([type=hidden i])")
+        values = [match_key(box.attr("value") or "") for box in boxes]
+        return any(word in value for word in self._words for value in values)
 
     def _became_busy(self) -> bool:
         return bool(self._before and _is_busy(self._view) and not _is_busy(self._before))

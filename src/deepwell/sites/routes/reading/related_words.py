@@ -7,11 +7,13 @@ from deepwell.language import forms, messages
 from deepwell.language.matching import match_key
 from deepwell.language.regex import regex
 from deepwell.pages.text import text_of
+from deepwell.pages.tree import Node
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.routes.reading.records import PageRecords
 from deepwell.sites.routes.reading.totals import read_stated
 
 _WORD = regex(r"(?<![\w/.@-])[^\W\d_]{3,}(?![\w/@:-])")
+_FRAME = "nav, header, footer, label, button"
 _MOST_WORDS = 2
 _SHORTEST_WORD_OF_A_SITE = 5
 _WORDS_NEAR_A_HIT = 25
@@ -22,6 +24,7 @@ def related_words(page: PageRecords, before: VisiblePage | None, asked: Sequence
     """Return a few words that stand near the `asked` ones, common nouns before names."""
     rows = zip(page.spans[:_RECORDS_SAMPLED], page.texts, strict=False)
     hits = [span for span, text in rows if any(word in text for word in asked)]
+    hits = hits or [[link] for link in _links_with(page.view, asked)]
     nodes = [node for span in hits for node in span] or [page.view.page.document]
     text = " ".join(map(text_of, nodes))
     for line in () if hits else page.view.all_lines:
@@ -49,10 +52,19 @@ def related_words(page: PageRecords, before: VisiblePage | None, asked: Sequence
     return sorted(usable, key=lambda word: not hits and match_key(word) in known)[:_MOST_WORDS]
 
 
+def _links_with(view: VisiblePage, asked: Sequence[str]) -> list[Node]:
+    """Return the links that show an asked word among others, as the title of a lone hit does."""
+    links = filter(view.shows, view.page.document.select("a[href]"))
+    words = {link: set(match_key(text_of(link)).split()) for link in links}
+    return [link for link, own in words.items() if own & set(asked) and own - set(asked)]
+
+
 def words_of_site(view: VisiblePage) -> list[str]:
     """Return words of a page's own content, the commonest first. A search may well find them."""
-    frame = set(view.page.document.select("nav, header, footer, form label, button"))
-    words = _WORD.findall(" ".join(view.lines(frame)).lower())
+    document = view.page.document
+    links = [link for link in document.select("a") if view.shows(link) and not link.closest(_FRAME)]
+    texts = [*view.lines(set(document.select(_FRAME))), *map(text_of, links)]
+    words = _WORD.findall(" ".join(texts).lower())
     counts = Counter(word for word in words if len(word) >= _SHORTEST_WORD_OF_A_SITE)
     return _usable([word for word, _ in counts.most_common()], ())
 
