@@ -102,7 +102,7 @@ def test_every_control_of_any_form_is_in_exactly_one_condition(web, fragments):
     for form in read_forms(Page(f"<form>{markup}"), web=web):
         assert len({it.key for it in form.conditions}) == len(form.conditions)
         for it in form.conditions:
-            placed += it.control_ids
+            placed += {*it.control_ids, *it.alternatives}
     assert len(placed) == len(set(placed))
     assert len(placed) == markup.count("<input") + markup.count("<select")
 

@@ -43,6 +43,7 @@ def conditions_of(
             scopes=tuple(option for it in value.scopes for option in it.options),
             switch=value.switch.options[0] if value.switch else None,
             domain=_domain(value),
+            alternatives=tuple(c.node for it in value.alternatives for c in it.all_controls),
             role="keyword" if value is keyword else role_of(value),
             submit=button.node if (button := side_buttons.get(value.first)) else None,
             depends_on=_list_before(values[:at], keys) if _awaits_options(value) else None,

@@ -89,6 +89,11 @@ def range_of(low: PartialCondition, high: PartialCondition) -> PartialCondition:
     return named.replace(kind="range", controls=controls, options=(), parts=parts)
 
 
+def reversed_range(high: PartialCondition, low: PartialCondition) -> PartialCondition:
+    parts = (*_range_end(low, "low"), *_range_end(high, "high"))
+    return range_of(high, low).replace(parts=parts)
+
+
 def split_value(*values: PartialCondition) -> PartialCondition:
     """Return one value that is typed into several text boxes."""
     controls, parts = tuple(it.first for it in values), tuple(it.parts[0] for it in values)
@@ -122,6 +127,11 @@ def with_scope(subject: PartialCondition, scope: PartialCondition) -> PartialCon
 def with_enabling_radios(radios: PartialCondition, value: PartialCondition) -> PartialCondition:
     named = value.with_caption_of(radios) if radios.caption else value
     return named.replace(caption=radios.caption or radios.labels[-1], operators=(radios,))
+
+
+def with_choice_of_date(choice: PartialCondition, value: PartialCondition) -> PartialCondition:
+    named = value.with_caption_of(choice) if choice.caption_token else value
+    return named.replace(scopes=(choice,))
 
 
 def switched_row(switch: PartialCondition, operator: PartialCondition) -> PartialCondition:

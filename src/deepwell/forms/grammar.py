@@ -125,7 +125,7 @@ RULES: list[Rule] = [
 
     #   Born: [12 v] [May v] [1970 v]
     *(rule("date in parts", "Date ←" + " AttrVal" * count, Next,
-           dates.is_date, dates.date, build.date) for count in (2, 3, 4)),
+           dates.is_date, dates.date, build.date) for count in (2, 3, 4, 5)),
     *either("End ← AttrVal | Date"),
     NearTies("End"),
 
@@ -133,6 +133,8 @@ RULES: list[Rule] = [
     rule("range", "Range ← End End", Next, ranges.are_alike, ranges.ends, build.range_of),
     rule("range in a column", "Range ← End End", Over,
          ranges.are_stacked_ends, ranges.ends, build.range_of),
+    rule("range, high end first", "Range ← End End", Next, ranges.are_reversed_ends,
+         lambda high, low: ranges.ends(low, high), build.reversed_range),
     *(rule("value in pieces", "Pieces ←" + " End" * count, Next,
            ranges.is_split_value, ranges.split_value, build.split_value) for count in (2, 3, 4)),
 
@@ -162,6 +164,8 @@ RULES: list[Rule] = [
          modifiers.can_operate, modifiers.operator, build.with_operator),
     rule("radios under a box", "CP ← TextVal TextVal", Next,
          modifiers.are_radios_below_box, modifiers.radios_below_box, build.with_operator),
+    rule("choice of date", "CP ← TextVal TextVal", Next,
+         modifiers.chooses_date, constructor=build.with_choice_of_date),
     rule("radios enable range", "CP ← TextVal TextVal", Next,
          modifiers.enables_range, constructor=build.with_enabling_radios),
     rule("builder row", "CP ← TextVal TextVal TextVal", Next,

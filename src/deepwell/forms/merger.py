@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from deepwell.forms.constructors import control_value, with_hint, with_inner_caption
+from deepwell.forms.copies import without_copies
 from deepwell.forms.features import FORMS
 from deepwell.forms.features.headings import hint_distance, is_hint
 from deepwell.forms.features.texts import is_minor, trim
@@ -64,7 +65,7 @@ def merge(form: TokenizedForm, parse: Parse, like: Sequence[Form] = ()) -> Merge
         for tree, rival, margin in rivals
         if margin < _CLOSE_CALL
     ]
-    values = list(map(_with_given_caption, values))
+    values = without_copies(list(map(_with_given_caption, values)))
     return Merged(values, trees, selection, rivals, conflicts, missing)
 
 

@@ -97,6 +97,8 @@ class Condition(FrozenModel):
     switch: Choice | None = None
     """The checkbox that must be ticked for the condition to count."""
     domain: Domain
+    alternatives: tuple[int, ...] = ()
+    """The ids of its copies, and of hidden controls that the page may show in place of its own."""
     role: Role = "filter"
     """`keyword` marks the box that a bare word goes to."""
     submit: int | None = None

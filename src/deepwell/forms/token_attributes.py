@@ -75,26 +75,32 @@ def _mark_following_texts(form: TokenizedForm) -> None:
 
 
 def _mark_repeated_rows(form: TokenizedForm) -> None:
-    """Mark the selects that an advanced search repeats in several rows, each with a text box."""
+    """Mark the choices that an advanced search repeats in several rows, each with a text box."""
     by_labels: dict[frozenset[str], dict[ControlToken, ControlToken]] = defaultdict(dict)
     for control in form.controls:
-        if control.type == "select" and 1 < len(control.options) <= _MAX_REPEATED_OPTIONS:
-            labels = frozenset(label for label, _, _ in control.options if label)
-            if textbox := _textbox_beside(control):
-                by_labels[labels][control] = textbox
+        if (labels := _choices_of(control)) and (textbox := _textbox_beside(control)):
+            by_labels[labels][control] = textbox
     for rows in by_labels.values():
         if len({textbox.box.top for textbox in rows.values()}) > 1:
-            for select in rows:
-                select.in_repeated_row = True
+            for control in rows:
+                control.in_repeated_row = True
 
 
-def _textbox_beside(select: ControlToken) -> ControlToken | None:
-    """Return the text box in the select's row, next to it or past one more select."""
+def _choices_of(control: ControlToken) -> frozenset[str]:
+    """Return the labels of a short select, or the text after a checkbox that follows a control."""
+    if control.type == "checkbox" and control.left.control:
+        return frozenset(text.text for text in control.right.texts[:1])
+    is_short = control.type == "select" and 1 < len(control.options) <= _MAX_REPEATED_OPTIONS
+    return frozenset(label for label, _, _ in control.options if label and is_short)
+
+
+def _textbox_beside(control: ControlToken) -> ControlToken | None:
+    """Return the text box in the control's row, next to it or past one more select."""
     for side in ("right", "left"):
-        other: ControlToken | None = getattr(select, side).control
+        other: ControlToken | None = getattr(control, side).control
         if other and other.is_select:
             other = getattr(other, side).control
-        if other and other.type in ("text", "search") and abs(other.index - select.index) <= 2:
+        if other and other.type in ("text", "search") and abs(other.index - control.index) <= 2:
             return other
     return None
 

@@ -151,7 +151,7 @@ class ControlToken(ElementToken):
     """The same, counting a run of radios or checkboxes with one name as one."""
     previous_same_name: "ControlToken | None" = None
     in_repeated_row: bool = False
-    """Whether it is a select beside a text box, and another row has the same pair."""
+    """Whether it is a select or a checkbox beside a text box, and another row has the same pair."""
     row: tuple["ControlToken", ...] = ()
     """The controls of its row, if that is an element of one line: a select, and what follows it.
 

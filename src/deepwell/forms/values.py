@@ -29,7 +29,7 @@ class PartialCondition:
     scopes: tuple["PartialCondition", ...] = ()
     switch: "PartialCondition | None" = None
     alternatives: tuple["PartialCondition", ...] = ()
-    """Hidden controls that the page may show in place of its own."""
+    """Its copies, and hidden controls that the page may show in place of its own."""
     hint: str = ""
 
     def replace(self, **changes: Any) -> "PartialCondition":

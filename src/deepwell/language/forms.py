@@ -89,8 +89,8 @@ DATE_FORMAT = regex(
 # Chinese, Japanese and Korean write the unit after its box.
 DATE_SUFFIXES = "年月日년월일"
 QUANTITY_NAME = regex(r"(?<!up)(?<!vali)(?<!candi)date|datum|price|year|amount")
-LOW_NAME = regex(r"min|from|start|begin|after|lower|low|von|inicio|desde|debut")
-HIGH_NAME = regex(r"max|to|end|before|until|thru|high|upper|bis|stop|fim|hasta|fin")
+LOW_NAME = regex(r"min|from|start|begin|after|lower|low|von|inicio|desde|debut|\bgte?\b")
+HIGH_NAME = regex(r"max|to|end|before|until|thru|high|upper|bis|stop|fim|hasta|fin|\blte?\b")
 DAY = WordList("day dd d dy tag jour día giorno dag dzień den день 日 päivä gün ngày 일")
 MONTH = WordList("""
     month mm m mon mo monat mois mes mese maand månad måned miesiąc месяц 月 kuukausi měsíc hónap
@@ -156,6 +156,9 @@ OPERATOR_FLAG_NAME = regex(
     r"|case ?(in)?sens|\bstem|^match|(title|subject)s? ?only"
 )
 SORT_NAME = regex(r"\border(?!s| ?(type|status|state|no|num|id|date))")
+DIRECTION_NAME = regex(r"\b(dir|direction|order)$")
+SCOPE_NAME = regex(r"(search ?)?(field|column|by)( ?\d+)?")
+KIND_NAME = regex(r"(type?|field|tipo)$")
 MATCHING = WordList("""
     exact* phrase* contain* begins starts starting beginning ends_with start_with begin_with equal*
     all_words any_word* all_terms any_term* all_the_words any_of all_of these_words the_words

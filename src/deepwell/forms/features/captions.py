@@ -68,7 +68,7 @@ def wording(text: TextToken, value: PartialCondition) -> Features:
         "part_of_option": len(value.controls) > 1
         and text.container_range == range(first, first + 1)
         and has_digit(text.text),
-        "repeats_option": control.is_checkable and text.text in value.labels,
+        "repeats_option": repeats_option(text, value),
         "names_attribute": any(it.search(text.text) for it in _NOUNS) and len(words) < 4,
         "link": is_link,
         "link_elsewhere": is_link and not _may_be_linked_caption(text, value),
@@ -96,6 +96,12 @@ def wording(text: TextToken, value: PartialCondition) -> Features:
         "of_keyword_box": is_keyword_box(value),
     }
     return {name: 1 for name, holds in found.items() if holds}
+
+
+def repeats_option(text: TextToken, value: PartialCondition) -> bool:
+    """Return whether the text is an option again, as where a script draws a select."""
+    names_select = value.first.is_select and (text.in_label or prompt_option(value.first))
+    return text.text in value.labels and not names_select
 
 
 def is_lengthy(text: TextToken) -> bool:

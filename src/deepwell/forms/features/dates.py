@@ -21,6 +21,9 @@ _ORDINAL = re.compile(r"(\d\d?)(?:\.|st|nd|rd|th|[日月일월])?")
 _WORD_THEN_YEAR = re.compile(r"[^\W\d].*\d\d")
 _TIME = re.compile(r"\b\d\d?:\d\d")
 _MAX_PART_EMS = 6.8
+_MONTHS = 12
+_HOURS = set(range(1, 24))
+_MINUTES = [set(range(step, 60, step)) for step in (1, 5, 10, 15)]
 _UNIT_WORDS: dict[DateUnit, WordList] = {"day": forms.DAY, "month": forms.MONTH, "year": forms.YEAR}
 _COMPLETE_DATES = [
     {"day", "month", "year"},
@@ -37,7 +40,11 @@ def is_date(*values: PartialCondition) -> bool:
     if any(value.first.is_checkable for value in values):
         return False
     units = units_of(values)
-    if len(set(units)) < len(units) or set(units) not in _COMPLETE_DATES:
+    # A time may be in two parts, the hour and the minute.
+    if (
+        len(set(units)) + (units[-2:] == ["time", "time"]) < len(units)
+        or set(units) not in _COMPLETE_DATES
+    ):
         return False
     # A word such as "to" between two dates belongs to their range.
     between = [text.text for value in values[1:] for text in value.first.before.texts]
@@ -71,10 +78,15 @@ def units_of(values: Sequence[PartialCondition]) -> list[DateUnit | None]:
     # A small text box beside a month holds the unit that the date still lacks.
     for i, value in enumerate(values):
         is_small = value.kind == "text" and value.first.width_ems < _MAX_PART_EMS
-        if units[i] is None and is_small and "month" in units and len(values) == 3:
+        if units[i] is None and is_small and "month" in units:
+            is_year = value.first.max_length == 4 or _YEAR.fullmatch(value.first.value)
             is_widest = all(value.box.width > it.box.width for it in values if it is not value)
-            is_year = value.first.max_length == 4 or _YEAR.fullmatch(value.first.value) or is_widest
-            units[i] = "year" if is_year or "day" in units else "day"
+            if len(values) == 3:
+                units[i] = "year" if is_year or is_widest or "day" in units else "day"
+            elif is_year:
+                units[i] = "year"
+        elif units[i] is None and len(values) == 2 and _counts_twelve(value.first):
+            units[i] = "month"
     lacking = [unit for unit in _UNIT_WORDS if unit not in units]
     # So does a list of the right length: months in an unknown language, or years of two digits.
     if len(values) == 3 and len(lacking) == 1 and None in units:
@@ -83,6 +95,15 @@ def units_of(values: Sequence[PartialCondition]) -> list[DateUnit | None]:
         if len(unknown.options) in (12, 13) if lacking == ["month"] else is_numeric:
             units[units.index(None)] = lacking[0]
     return units
+
+
+def _counts_twelve(select: ControlToken) -> bool:
+    """Return whether its last options are single words that send 1 to 12: months, perhaps."""
+    last = select.options[-_MONTHS:]
+    are_words = all(label.isalpha() for label, _, _ in last)
+    sent = [value.lstrip("0") for _, value, _ in last]
+    counts = sent == [str(month + 1) for month in range(_MONTHS)]
+    return counts and are_words and len(select.options) <= _MONTHS + 1
 
 
 @lru_cache(maxsize=256)
@@ -109,7 +130,7 @@ def _unit_of_options(select: ControlToken) -> DateUnit | None:
         return "month-year" if share(_WORD_THEN_YEAR.search, labels) > NEARLY_ALL else "month"
     if share(_YEAR_OPTION.fullmatch, labels) >= HALF:
         return "year"
-    if share(_TIME.search, labels) > MAJORITY:
+    if share(_TIME.search, labels) > MAJORITY or numbers - {24} == _HOURS or numbers in _MINUTES:
         return "time"
     if numbers == set(range(1, 13)):
         return "month"

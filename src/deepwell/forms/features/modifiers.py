@@ -3,8 +3,9 @@
 import re
 from collections.abc import Hashable, Iterator
 
-from deepwell.forms.features import roles
+from deepwell.forms.features import ranges, roles
 from deepwell.forms.features.texts import is_minor, share
+from deepwell.forms.tokens import ControlToken
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
 from deepwell.language.matching import words_of
@@ -17,6 +18,7 @@ _MAX_CONTROLS_APART = 12
 _MAX_OPTIONS = 6
 _MAX_OPERATORS = 3
 _MAX_NUMBER_EMS = 5.6
+_MAX_GAP_IN_ROW = 40
 _NAME_TIES = ("shares_word", "shares_stem", "shares_number")
 _NUMBER = re.compile(r"\d+")
 
@@ -46,7 +48,7 @@ def may_modify(value: PartialCondition) -> bool:
     shares_row = control.left.control or control.right.control
     tests = roles.is_unit, roles.is_tolerance, roles.is_operator, roles.is_scope, roles.is_direction
     by_layout = control.in_repeated_row or (is_short and bool(shares_row))
-    return by_layout or any(test(value) for test in tests)
+    return by_layout or _names_direction(value) or any(test(value) for test in tests)
 
 
 def _can_reach(subject: PartialCondition, modifier: PartialCondition) -> bool:
@@ -108,8 +110,9 @@ def _operator_sign(subject: PartialCondition, modifier: PartialCondition) -> str
     labels, adjacent = modifier.labels, not _controls_between(subject, modifier)
     is_pair = _is_pair_after_select(subject, modifier)
     if roles.is_sort(subject) or forms.GROUPING.search(subject.caption):
+        is_direction = roles.is_direction(modifier) or (adjacent and _names_direction(modifier))
         signs = {
-            "sort_direction": subject.kind == "enum" and roles.is_direction(modifier),
+            "sort_direction": subject.kind == "enum" and is_direction,
             "pair_after_sort": is_pair and bool(subject.caption_token),
         }
     elif all(map(forms.LOGIC.fullmatch, labels)) and _are_separate(subject, modifier):
@@ -121,6 +124,8 @@ def _operator_sign(subject: PartialCondition, modifier: PartialCondition) -> str
         is_usable = adjacent and is_choice and fits and not roles.is_operator(subject)
         signs = {
             "operator_of_list": is_usable and roles.is_operator(modifier),
+            "operator_is_unit": adjacent and _is_unit_of_list(subject, modifier),
+            "sort_direction": _is_sort_by_direction(subject, modifier),
             "pair_after_period": is_pair and roles.is_period(subject),
             "operator_by_layout": _is_operator_by_layout(subject, modifier),
         }
@@ -132,6 +137,8 @@ def _operator_sign(subject: PartialCondition, modifier: PartialCondition) -> str
             "operator_is_unit": adjacent
             and (roles.is_unit(modifier) or roles.is_tolerance(modifier)),
             "operator_by_layout": _is_operator_by_layout(subject, modifier),
+            "unit_by_layout": adjacent and _is_unit_by_layout(subject, modifier),
+            "flag_in_each_row": modifier.kind == "flag" and _follows_in_each_row(subject, modifier),
         }
     return next((name for name, holds in signs.items() if holds), "operator_unsupported")
 
@@ -153,10 +160,55 @@ def _is_operator_by_layout(subject: PartialCondition, modifier: PartialCondition
     extends_name = name.startswith(control.name_text + " ") and not roles.is_keyword_box(subject)
     is_named = extends_name or forms.OPERATOR_NAME.search(name)
     # [at least v] [  3]
-    is_number = control.type in ("number", "date") or control.width_ems < _MAX_NUMBER_EMS
+    is_number = control.type == "date" or _holds_number(control)
     is_described = control.left.texts or control.placeholder or forms.PLACE.search(*subject.names)
     is_bound = leads and is_number and not control.is_select and not is_described
     return _share_repeated_row(subject, modifier) or ((is_named or is_bound) and adjacent)
+
+
+def _holds_number(control: ControlToken) -> bool:
+    return control.type == "number" or control.width_ems < _MAX_NUMBER_EMS
+
+
+def _names_direction(value: PartialCondition) -> bool:
+    return len(value.labels) == 2 and bool(forms.DIRECTION_NAME.search(value.first.name_text))
+
+
+def _is_sort_by_direction(subject: PartialCondition, modifier: PartialCondition) -> bool:
+    """Return whether a bare direction follows a list, which is then a sort in any language."""
+    follows = modifier.first.index == subject.last.index + 1 and len(modifier.labels) == 2
+    is_own_sort = forms.SORT.search(modifier.caption) or _can_be_unset(subject)
+    return follows and roles.is_direction(modifier) and not is_own_sort
+
+
+def _can_be_unset(value: PartialCondition) -> bool:
+    return any(not it.value or forms.ANY.search(it.label) for it in value.options)
+
+
+def _is_unit_of_list(subject: PartialCondition, modifier: PartialCondition) -> bool:
+    return roles.is_unit(modifier) and share(str.isdigit, subject.labels) >= HALF
+
+
+def _is_unit_by_layout(subject: PartialCondition, modifier: PartialCondition) -> bool:
+    """Return whether a few words with no caption follow a number: [    ] [per year v]
+
+    A filter of its own would have an option that leaves it unset.
+    """
+    if not _is_close_after(subject, modifier) or modifier.caption or modifier.kind != "enum":
+        return False
+    is_number = subject.kind == "range" or _holds_number(subject.first)
+    is_other = subject.first.is_date or forms.PLACE.search(*subject.names) or not subject.caption
+    is_short = 1 < len(modifier.options) <= _MAX_OPTIONS and roles.is_word_select(modifier)
+    return is_number and is_short and not (is_other or _can_be_unset(modifier))
+
+
+def _is_close_after(subject: PartialCondition, modifier: PartialCondition) -> bool:
+    gap = modifier.box.left - subject.last.box.right
+    return 0 <= gap < _MAX_GAP_IN_ROW and subject.last.box.same_row(modifier.box)
+
+
+def _follows_in_each_row(subject: PartialCondition, modifier: PartialCondition) -> bool:
+    return modifier.first.in_repeated_row and modifier.first.left.control in subject.all_controls
 
 
 def _share_repeated_row(subject: PartialCondition, modifier: PartialCondition) -> bool:
@@ -168,7 +220,7 @@ def _is_pair_after_select(subject: PartialCondition, modifier: PartialCondition)
     """Return whether the modifier is a choice of two words, uncaptioned, right after a select."""
     is_pair = len(modifier.options) == 2 and not has_digit("".join(modifier.labels))
     follows = modifier.first.index == subject.last.index + 1 and subject.first.is_select
-    max_gap = 40 if subject.box.same_row(modifier.box) else 10
+    max_gap = _MAX_GAP_IN_ROW if subject.box.same_row(modifier.box) else 10
     is_close = subject.box.distance(modifier.box) < max_gap
     return is_pair and follows and is_close and not modifier.caption_token
 
@@ -193,6 +245,13 @@ def enables_range(radios: PartialCondition, value: PartialCondition) -> bool:
         return False
     leads_in = forms.LOW.search(radios.labels[-1]) or forms.QUANTITY.search(radios.labels[-1])
     return value.kind in ("range", "date") and leads_in and radios.box.distance(value.box) < 30
+
+
+def chooses_date(choice: PartialCondition, value: PartialCondition) -> bool:
+    """Return whether the choice names the date that follows: [Date filed v] from [   ] to [   ]"""
+    if value.kind not in ("range", "date") or not roles.names_dates(choice):
+        return False
+    return not ranges.attribute_words(value.caption)
 
 
 def is_builder_row(

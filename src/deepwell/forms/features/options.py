@@ -11,10 +11,12 @@ from deepwell.language.matching import common_prefix, name_words, words_of
 from deepwell.language.value_types import has_digit
 from deepwell.parsing import Relation
 from deepwell.scoring import Features
+from deepwell.shares import HALF
 
 _MANY_CHECKBOXES = 7
 _SHARED_ENDING = 4
 _MAX_OPTION_SIZE = 6
+_MAX_GAP_IN_LIST = 100
 
 _Beside = text_neighbour("left", "right", "before", "after")
 _Follows = Relation(lambda a: [a.value.last.index + 1], lambda b: [b.value.first.index])
@@ -104,29 +106,43 @@ def _row_ends_without_text(control: ControlToken) -> bool:
 
 
 def _texts_between(a: PartialCondition, b: PartialCondition) -> list[TextToken]:
+    """Return the texts between two options that belong to neither, and so may head a list."""
     labels = (*a.option_texts[-1:], *b.option_texts[:1])
-    others = (text for text in b.first.before.texts if text not in labels and not is_minor(text))
-    # A count or a price may stand beside each option's label.
-    counts = (text for text in b.first.before.texts if has_digit(text.text))
-    own = {
-        text for text in counts if any(_is_in_own_container(text, it) for it in (a.last, b.first))
-    }
-    return [text for text in others if text not in own]
+
+    def is_own(text: TextToken) -> bool:
+        # A remark may follow an option, and a count or a price may stand on either side.
+        leads = has_digit(text.text) and _is_in_own_container(text, b.first)
+        repeats = any(text.text == it.text and text.box.same_row(it.box) for it in labels)
+        return text in labels or repeats or leads or _is_in_own_container(text, a.last)
+
+    return [text for text in b.first.before.texts if not (is_minor(text) or is_own(text))]
 
 
 def _continues(a: PartialCondition, b: PartialCondition) -> bool:
     """Return whether b follows a with nothing between them that could head a new list."""
-    is_near = a.last.box.y_gap(b.first.box) < 60 or a.last.box.top > b.first.box.top
+    is_near = a.last.box.y_gap(b.first.box) < _MAX_GAP_IN_LIST or a.last.box.top > b.first.box.top
     return a.first.type == b.first.type and is_near and not _texts_between(a, b)
 
 
 def _starts_new_list(a: PartialCondition, b: PartialCondition) -> bool:
+    if b.first.type == "checkbox" and _is_lone_copy(a, b):
+        return True
     if b.first.type == "checkbox" and (a.first.row or b.first.row):
         return a.first.row != b.first.row
     # Facets often share one name, and only their headings separate them.
     if b.first.type == "radio" or not b.option_texts or b.first.index != a.first.index + 1:
         return False
     return any(text.heading or text.bold for text in _texts_between(a, b))
+
+
+def _is_lone_copy(a: PartialCondition, b: PartialCondition) -> bool:
+    """Return whether b and all the checkboxes of its name before it send the same."""
+    if b.first.value in ("", "on") and not (a.labels and a.labels == b.labels):
+        return False
+    earlier: ControlToken | None = a.first
+    while earlier and earlier.value == b.first.value:
+        earlier = earlier.previous_same_name
+    return not earlier
 
 
 def _is_switch(value: PartialCondition) -> bool:
@@ -145,12 +161,16 @@ def _name_prefix(*values: PartialCondition) -> str:
 
 
 def _have_related_names(a: PartialCondition, b: PartialCondition) -> bool:
-    """Return whether neighbours' names differ only in an index, or a is the "all" of b's list."""
+    """Return whether neighbours' names differ only in an index, or one is the list's "all"."""
     if not _continues(a, b):
         return False
     if a.first.type == "radio":
         return a.first.name == b.first.name
     if _name_stem(a) == _name_stem(b):
+        return True
+    following = b.last.after.control
+    ends_list = not (following and following.type == "checkbox")
+    if ends_list and a.first.previous_same_name and forms.ANY.fullmatch(b.options[0].label):
         return True
     label = a.options[0].label
     is_select_all = forms.ANY.search(label) and len(words_of(label)) <= 3
@@ -170,6 +190,7 @@ def run_of_toggles(members: list[PartialCondition]) -> Features:
     """Return the signs that toggles of different names are values of one attribute."""
     count, controls = len(members), [it.first for it in members]
     states = sum(forms.STATES.search(*it.labels, it.first.name_text) for it in members)
+    switches = sum(map(_is_switch, members)) / count
     # A text before its checkbox is the caption of a condition of its own.
     labels_lead = all(text.order < it.first.order for it in members for text in it.option_texts)
     # Two words with one ending, such as Freehold and Leasehold, are alternatives.
@@ -178,7 +199,8 @@ def run_of_toggles(members: list[PartialCondition]) -> Features:
     return {
         "run": 1,
         "run_of_radios": controls[0].type == "radio",
-        "run_of_switches": 4 * sum(map(_is_switch, members)) >= count,
+        "run_of_switches": switches >= HALF,
+        "run_has_switches": HALF / 2 <= switches < HALF,
         "run_of_sentences": any(len(text) > 80 for it in members for text in it.labels),
         "run_is_long": count >= _MANY_CHECKBOXES,
         "run_of_two": count == 2,

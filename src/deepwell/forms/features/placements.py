@@ -1,6 +1,11 @@
 """Features of a caption's place beside its value. Gaps are in units of 100 pixels."""
 
-from deepwell.forms.features.captions import is_lengthy, line_above, share_small_container
+from deepwell.forms.features.captions import (
+    is_lengthy,
+    line_above,
+    repeats_option,
+    share_small_container,
+)
 from deepwell.forms.features.texts import has_colon, is_minor, is_prose
 from deepwell.forms.tokens import ControlToken, Neighbours, TextToken
 from deepwell.forms.values import PartialCondition
@@ -172,7 +177,7 @@ def _skipped(text: TextToken, value: PartialCondition, side: Neighbours) -> Feat
         between = [t for t in between if t.box.same_column(value.box) or t.order > text.order]
     found: Features = {}
     for other in between:
-        is_hint = is_minor(other) or (other.is_image and other.text in value.labels)
+        is_hint = is_minor(other) or repeats_option(other, value)
         kind = "hint" if is_hint else "small_text" if other.font_size < text.font_size else "text"
         found[f"skips_{kind}"] = found.get(f"skips_{kind}", 0) + 1
     return found

@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from deepwell.forms.features.dates import names_a_unit
+from deepwell.forms.features.roles import role_of
 from deepwell.forms.features.texts import column_heading, has_letters, share
 from deepwell.forms.values import PartialCondition
 from deepwell.language import forms
@@ -27,13 +28,26 @@ def are_alike(a: PartialCondition, b: PartialCondition) -> bool:
         return b.first.twin == a.first.id
     if a.first.is_checkable or a.first.type in ("select-multiple", "email"):
         return False
+    if _may_be_copies(a, b):
+        return False
     narrow, wide = sorted((a.first.box.width, b.first.box.width))
     same_controls = len(a.controls) == len(b.controls) and a.first.type == b.first.type
     return same_controls and (a.kind == "enum" or wide < 2 * narrow)
 
 
+def _may_be_copies(a: PartialCondition, b: PartialCondition) -> bool:
+    """Return whether two values in different lines have one name, or both set the page size."""
+    name = a.first.name
+    is_same = bool(name and name == b.first.name and not name.endswith("[]"))
+    return not a.box.same_row(b.box) and (is_same or role_of(a) == role_of(b) == "page_size")
+
+
 def are_stacked_ends(a: PartialCondition, b: PartialCondition) -> bool:
     return b.first.index != a.last.index + 1 and are_alike(a, b) and _are_named_as_ends(a, b)
+
+
+def are_reversed_ends(a: PartialCondition, b: PartialCondition) -> bool:
+    return are_alike(a, b) and _are_named_as_ends(b, a)
 
 
 def ends(a: PartialCondition, b: PartialCondition) -> Features:
@@ -48,7 +62,7 @@ def ends(a: PartialCondition, b: PartialCondition) -> Features:
     is_joined = any(forms.HIGH.fullmatch(text) or forms.AND.fullmatch(text) for text in between)
     is_worded = is_joined or says_high or are_named
     stems = [forms.without_bounds(it.caption) for it in (a, b)]
-    own, others = (_attribute_words(it.caption) for it in (a, b))
+    own, others = (attribute_words(it.caption) for it in (a, b))
     # Captions that start alike help in any language: "Kaina nuo" and "Kaina iki".
     start_alike = words_of(a.caption)[:1] == words_of(b.caption)[:1] or stems[0] == stems[1] != ""
     is_prompted = a.caption_token and not b.caption_token and a.first.placeholder
@@ -75,7 +89,7 @@ def ends(a: PartialCondition, b: PartialCondition) -> Features:
     }
 
 
-def _attribute_words(caption: str) -> set[str]:
+def attribute_words(caption: str) -> set[str]:
     """Return the words that tell one attribute from another, and not one end from the other."""
     words = () if forms.DATE_FORMAT.search(caption) else words_of(caption)
     return {it for it in words if len(it) > 3 and not any(each.has(it) for each in _NO_ATTRIBUTE)}
@@ -101,7 +115,9 @@ def _is_range_by_layout(a: PartialCondition, b: PartialCondition, b_is_unnamed: 
     if is_linked and in_row and (b_is_unnamed or len(b.caption) < 4):
         return same_options or same_size
     if same_size and b_is_unnamed and not between and in_row and a.kind == "text":
-        return forms.QUANTITY.search(a.caption) or a.first.row[-2:] == (a.first, b.first)
+        has_unit = any(forms.UNITS.fullmatch(text.text) for text in b.first.right.texts[:1])
+        is_quantity = forms.QUANTITY.search(a.caption) or a.first.type == "number" or has_unit
+        return is_quantity or a.first.row[-2:] == (a.first, b.first)
     has_one_caption = b_is_unnamed and (in_row or not b.caption_token or not a.caption_token)
     return has_one_caption and (same_options or a.kind == b.kind == "date")
 

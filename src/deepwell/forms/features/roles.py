@@ -15,13 +15,14 @@ _COMPARISON_SIGN = re.compile(r"[<>=≤≥≠!]{1,2}|(\+/?-|±).*")
 # A value is judged once, however many productions try it.
 _cached = lru_cache(maxsize=256)
 _FEW_FIELDS = 0.2
+_ARROWS = frozenset("↑↓▲▼⬆⬇")
 _ROUND_NUMBER = re.compile(r"\d{0,3}[05]( ?/ ?\w+)?")
 _NUMBER_ONE = re.compile(r"(?<![\d.,])1(?![\d.,])")
 
 
 def role_of(value: PartialCondition) -> Role:
     """Return "sort", "page_size" or "filter". Only the whole form can show the keyword box."""
-    if is_sort(value):
+    if is_sort(value) or any(map(is_direction, value.operators)):
         return "sort"
     names = (*value.names, value.hint, *value.labels[:1])
     says_page_size = value.kind in ("enum", "text") and forms.PAGE_SIZE.search(*names)
@@ -146,6 +147,13 @@ def is_scope(value: PartialCondition) -> bool:
         return True
     if all(map(forms.WITHIN.match, labels)) and forms.SCOPE_FLAG.search(*labels):
         return True
+    says_by = forms.SCOPE_CAPTION.search(caption) and forms.BY.search(*words_of(caption)[-1:])
+    following = value.last.after.control
+    leads_box = following and not (following.is_select or following.is_checkable)
+    if (says_by and leads_box) or (
+        not caption and forms.SCOPE_NAME.fullmatch(value.first.name_text)
+    ):
+        return True
     fields = max(share(forms.FIELDS.search, labels), share(_names_a_field, _sent_values(value)))
     if forms.SCOPE_CAPTION.search(caption, value.first.name_text):
         return fields >= _FEW_FIELDS
@@ -155,9 +163,24 @@ def is_scope(value: PartialCondition) -> bool:
 
 
 @_cached
+def names_dates(value: PartialCondition) -> bool:
+    """Return whether the options say which of several dates is meant: Date filed, Date decided."""
+    if not can_modify(value) or len(value.labels) < 2 or is_sort(value) or is_operator(value):
+        return False
+    is_named = any(
+        forms.DATE.search(name) and any(map(forms.KIND_NAME.search, words_of(name)))
+        for name in (value.caption, value.first.name_text)
+    )
+    is_preset = is_period(value) or forms.ANY.match(value.labels[0])
+    is_preset = is_preset or any(map(has_digit, value.labels))
+    return not is_preset and (is_named or _option_share(forms.DATE, value) > MAJORITY)
+
+
+@_cached
 def is_direction(value: PartialCondition) -> bool:
     is_short = can_modify(value) and len(value.labels) < 4
-    return is_short and _option_share(forms.DIRECTION, value) > MAJORITY
+    are_arrows = all(label in _ARROWS for label in value.labels)
+    return is_short and (are_arrows or _option_share(forms.DIRECTION, value) > MAJORITY)
 
 
 @_cached

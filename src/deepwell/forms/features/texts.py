@@ -23,7 +23,7 @@ def share(test: Callable[[str], object], texts: list[str]) -> float:
 
 def trim(text: str) -> str:
     """Return a caption without the punctuation around it."""
-    return text.strip(" :：*|»«›>-–—=·•_")
+    return text.strip(" :：*|»«›>-–—=·•_").removesuffix(" (")
 
 
 def caption_in(token: TextToken) -> str:
