@@ -93,6 +93,19 @@ CASES = {
         f"Type: {checkables('checkbox', 'a', 'Books', 'Films')} <input type=checkbox name=b> All",
         ["Type: enum a b"],
     ),
+    "options behind Show more": (
+        "<b>Make</b><br><input type=checkbox name=m1> Acme <input type=checkbox name=m2> Bolt"
+        "<div hidden><input type=checkbox name=m3> Cog</div>",
+        ["Make: enum m1 m2 m3"],
+    ),
+    "a heading over a form of one list": (
+        f"<div><h3>Class</h3><form>{checkables('radio', 'a', 'Gold', 'Silver')}</form></div>",
+        ["Class: enum a"],
+    ),
+    "a multiple choice has no prompt": (
+        "<select name=a multiple><option value=0>Room<option>Studio<option>Bungalow</select>",
+        ["None: enum a"],
+    ),
     "a select's value drawn before it": (
         f"<div>Colour</div><div><span>Red</span>{select('a', 'Red', 'Blue')}</div>",
         ["Colour: enum a"],

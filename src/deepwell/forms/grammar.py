@@ -22,7 +22,7 @@ from deepwell.forms.features import (
 from deepwell.forms.features import placements as placed
 from deepwell.forms.features.inner_captions import inner_caption
 from deepwell.forms.features.modifiers import Near
-from deepwell.forms.features.options import InRun, MayLabel, RelatedName, SameName
+from deepwell.forms.features.options import FoldedAway, InRun, MayLabel, RelatedName, SameName
 from deepwell.forms.features.rows import InRow
 from deepwell.forms.neighbours import (
     Above,
@@ -101,7 +101,7 @@ RULES: list[Rule] = [
     rule("labelled", "RBU ← text Toggle", MayLabel, options.can_label, options.label, build.rbu),
     Preference("a toggle takes its best-placed text", "RBU", "RBU", is_cheaper),
     Preference("a toggle's text is not a caption", "RBU", "text"),
-    Group("RBList", "RBU", SameName, RelatedName, build=build.rb_list),
+    Group("RBList", "RBU", SameName, RelatedName, FoldedAway, build=build.rb_list),
     Group("Run", "RBList", InRun, where=lambda members: members[1:],
           features=options.run_of_toggles, build=build.rb_list, name="run of checkboxes"),
 

@@ -81,6 +81,7 @@ def wording(text: TextToken, value: PartialCondition) -> Features:
         "list_item": text.in_list and not text.in_label,
         "outside_form": text.outside_form,
         "colon_outside_form": text.outside_form and has_colon(text),
+        "heads_form_of_one_list": text.outside_form and _heads_one_list(text, value),
         "title": is_title,
         "title_of_many": is_title
         and text.is_form_title
@@ -119,6 +120,10 @@ def _heads_small_group(text: TextToken, value: PartialCondition) -> bool:
     ids = text.container_range
     is_heading = text.heading == "legend" or (text.heading[:1] == "h" and not text.is_form_title)
     return is_heading and ids.start == value.first.id and ids.stop - 1 - value.last.id in (1, 2)
+
+
+def _heads_one_list(text: TextToken, value: PartialCondition) -> bool:
+    return bool(text.heading) and value.kind == "enum" and value.covers(text.container_range)
 
 
 def _heads_only(text: TextToken, value: PartialCondition) -> bool:

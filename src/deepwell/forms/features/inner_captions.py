@@ -61,7 +61,9 @@ def prompt_option(select: ControlToken) -> str | None:
     names_quantity = forms.QUANTITY.search(text) or text.endswith(")")
     if (heads_numbers and names_quantity) or forms.ANY.match(text.partition("(")[2]):
         return "option_heads_the_rest"
-    is_blank = value in ("", "0", "-1") and not _is_ordinary_option(text, select)
+    # A list that takes several is unset when nothing is chosen, so its "0" is a real option.
+    blanks = ("",) if select.type == "select-multiple" else ("", "0", "-1")
+    is_blank = value in blanks and not _is_ordinary_option(text, select)
     return "option_is_blank" if is_blank else None
 
 

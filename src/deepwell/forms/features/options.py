@@ -30,6 +30,11 @@ SameName = Relation(
     lambda a, b: not _starts_new_list(a.value, b.value),
 )
 RelatedName = replace(_Follows, test=lambda a, b: _have_related_names(a.value, b.value))
+FoldedAway = Relation(
+    lambda a: [a.value.last.id + 1],
+    lambda b: [b.value.first.id],
+    lambda a, b: _is_folded_part(a.value, b.value),
+)
 InRun = replace(_Follows, test=lambda a, b: _are_singles_in_run(a.value, b.value))
 
 
@@ -175,6 +180,14 @@ def _have_related_names(a: PartialCondition, b: PartialCondition) -> bool:
     label = a.options[0].label
     is_select_all = forms.ANY.search(label) and len(words_of(label)) <= 3
     return (is_select_all or "[" in _name_prefix(a, b)) and not (_is_switch(a) or _is_switch(b))
+
+
+def _is_folded_part(a: PartialCondition, b: PartialCondition) -> bool:
+    """Return whether b is the first option behind a's "Show more", numbered as a is."""
+    are_checkboxes = a.first.type == b.first.type == "checkbox"
+    is_folded = are_checkboxes and a.first.shown and not b.first.shown
+    is_numbered = a.first.name != b.first.name and _name_stem(a) == _name_stem(b)
+    return is_folded and is_numbered and not _texts_between(a, b)
 
 
 def _are_singles_in_run(a: PartialCondition, b: PartialCondition) -> bool:
