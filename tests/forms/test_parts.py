@@ -27,6 +27,10 @@ CASES = {
         f"Laikas {numbered('a', *LITHUANIAN_MONTHS.split())}{select('b', 2001, 2002)}",
         ["Laikas: date a b"],
     ),
+    "twelve words with a caption of their own are no months": (
+        f"Rūšis {numbered('a', *LITHUANIAN_MONTHS.split())} Year {select('b', 2001, 2002)}",
+        ["Rūšis: enum a", "Year: enum b"],
+    ),
     "a month and a box for its year": (
         f"Printed {select('a', *calendar.month_abbr[1:])}<input name=b size=4 maxlength=4>",
         ["Printed: date a b"],

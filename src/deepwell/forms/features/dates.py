@@ -41,10 +41,9 @@ def is_date(*values: PartialCondition) -> bool:
         return False
     units = units_of(values)
     # A time may be in two parts, the hour and the minute.
-    if (
-        len(set(units)) + (units[-2:] == ["time", "time"]) < len(units)
-        or set(units) not in _COMPLETE_DATES
-    ):
+    if units[-2:] == ["time", "time"]:
+        units.pop()
+    if len(set(units)) < len(units) or set(units) not in _COMPLETE_DATES:
         return False
     # A word such as "to" between two dates belongs to their range.
     between = [text.text for value in values[1:] for text in value.first.before.texts]
@@ -85,7 +84,7 @@ def units_of(values: Sequence[PartialCondition]) -> list[DateUnit | None]:
                 units[i] = "year" if is_year or is_widest or "day" in units else "day"
             elif is_year:
                 units[i] = "year"
-        elif units[i] is None and len(values) == 2 and _counts_twelve(value.first):
+        elif units[i] is None and _may_be_month(value, values):
             units[i] = "month"
     lacking = [unit for unit in _UNIT_WORDS if unit not in units]
     # So does a list of the right length: months in an unknown language, or years of two digits.
@@ -97,8 +96,14 @@ def units_of(values: Sequence[PartialCondition]) -> list[DateUnit | None]:
     return units
 
 
+def _may_be_month(value: PartialCondition, values: Sequence[PartialCondition]) -> bool:
+    """Return whether one of a pair under one caption lists months in an unknown language."""
+    is_pair = len(values) == 2 and not all(it.caption for it in values)
+    return is_pair and _counts_twelve(value.first) and not forms.ATTRIBUTES.search(*value.names)
+
+
 def _counts_twelve(select: ControlToken) -> bool:
-    """Return whether its last options are single words that send 1 to 12: months, perhaps."""
+    """Return whether its last options are single words that send 1 to 12."""
     last = select.options[-_MONTHS:]
     are_words = all(label.isalpha() for label, _, _ in last)
     sent = [value.lstrip("0") for _, value, _ in last]

@@ -14,6 +14,7 @@ from deepwell.scoring import Features
 from deepwell.shares import HALF
 
 _MANY_CHECKBOXES = 7
+_SOME_SWITCHES = 0.25
 _SHARED_ENDING = 4
 _MAX_OPTION_SIZE = 6
 _MAX_GAP_IN_LIST = 100
@@ -213,7 +214,7 @@ def run_of_toggles(members: list[PartialCondition]) -> Features:
         "run": 1,
         "run_of_radios": controls[0].type == "radio",
         "run_of_switches": switches >= HALF,
-        "run_has_switches": HALF / 2 <= switches < HALF,
+        "run_has_switches": _SOME_SWITCHES <= switches < HALF,
         "run_of_sentences": any(len(text) > 80 for it in members for text in it.labels),
         "run_is_long": count >= _MANY_CHECKBOXES,
         "run_of_two": count == 2,

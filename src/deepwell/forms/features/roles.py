@@ -147,12 +147,7 @@ def is_scope(value: PartialCondition) -> bool:
         return True
     if all(map(forms.WITHIN.match, labels)) and forms.SCOPE_FLAG.search(*labels):
         return True
-    says_by = forms.SCOPE_CAPTION.search(caption) and forms.BY.search(*words_of(caption)[-1:])
-    following = value.last.after.control
-    leads_box = following and not (following.is_select or following.is_checkable)
-    if (says_by and leads_box) or (
-        not caption and forms.SCOPE_NAME.fullmatch(value.first.name_text)
-    ):
+    if _is_named_as_scope(value):
         return True
     fields = max(share(forms.FIELDS.search, labels), share(_names_a_field, _sent_values(value)))
     if forms.SCOPE_CAPTION.search(caption, value.first.name_text):
@@ -160,6 +155,16 @@ def is_scope(value: PartialCondition) -> bool:
     return fields >= 2 * _FEW_FIELDS and (
         round(fields * len(labels)) > 1 or not value.caption_token
     )
+
+
+def _is_named_as_scope(value: PartialCondition) -> bool:
+    """Return whether it is "Search by" before a box, or has no caption and is named `field`."""
+    caption, following = value.caption, value.last.after.control
+    if not caption:
+        return bool(forms.SCOPE_NAME.fullmatch(value.first.name_text))
+    leads_box = following is not None and not (following.is_select or following.is_checkable)
+    says_by = forms.SCOPE_CAPTION.search(caption) and forms.BY.search(*words_of(caption)[-1:])
+    return says_by and leads_box
 
 
 @_cached
