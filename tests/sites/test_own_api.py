@@ -184,7 +184,7 @@ def test_a_total_in_a_header_shows_a_cap(learned, no_browser):
         return as_json({"items": items}, **{"Content-Range": "0-36/60"})
 
     server.answer = answer
-    site = with_api(site, totals=("/headers/content-range total",))
+    site = with_api(site, totals=("/headers/content-range total",), envelope=None)
     results = query(site, "name=garage", web=no_browser())
     with pytest.raises(IncompleteError) as caught:
         results.all()

@@ -107,7 +107,7 @@ class NetworkLog:
         """Return the response to give the browser, or None if the request failed."""
         url, is_get = request.url, request.method == "GET"
         is_data, is_document = resource_type in _DATA_TYPES, resource_type == "Document"
-        # Other sites' scripts, pictures and data are incidental to the query.
+        # Most of what other sites give is incidental. The reader of the page judges the rest.
         is_essential = is_document or (is_data and same_site(url, self.session.url))
         is_own_script = resource_type == "Script" and same_site(url, self.session.url)
         response = self.prefetched.pop(url, None)
@@ -121,11 +121,13 @@ class NetworkLog:
             try:
                 with self._slots:
                     response = self.session.exchange(
-                        request, robots=is_essential, asset=not is_data, jar=False
+                        request, robots=is_data, asset=not is_data, jar=False
                     )
             except DeepwellError as error:
                 if is_essential or is_own_script:
                     self._record_failure(url, error)
+                elif is_data:
+                    self._log(Exchange(request, None, is_document, error))
                 return None
             # Many pages name a script that is not there. One that fails to come is a fault.
             has_failed = is_own_script and (response.status >= 500 or response.status == 429)
@@ -136,8 +138,11 @@ class NetworkLog:
         if response and is_document:
             self.statuses[url] = response.status
         if is_data:
-            self.finished += 1
-            for traffic in self._watching():
-                traffic.add(Exchange(request, response, is_document))
+            self._log(Exchange(request, response, is_document))
         # "No content" leaves the page in place when a navigation is not sent.
         return response or Response(url, 204)
+
+    def _log(self, exchange: Exchange) -> None:
+        self.finished += 1
+        for traffic in self._watching():
+            traffic.add(exchange)

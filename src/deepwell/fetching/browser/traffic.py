@@ -14,6 +14,8 @@ class Exchange:
     response: Response | None
     """None if the request was not sent."""
     navigation: bool
+    error: DeepwellError | None = None
+    """Why it has no response, if it failed or was forbidden."""
 
 
 @dataclass(eq=False)

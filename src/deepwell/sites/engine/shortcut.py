@@ -8,12 +8,14 @@ from deepwell.fetching.client import Web
 from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.dead_ends import DEAD_END_SIGNS
 from deepwell.sites.engine.routing import Routes
+from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.evidence.judge import judge
 from deepwell.sites.evidence.summary import Evidence
 from deepwell.sites.evidence.verdict import is_contradicted
 from deepwell.sites.learning.learn_site import SiteLearner
 from deepwell.sites.routes.api.model import NotShownError
 from deepwell.sites.routes.api.replay import UnlearnedQueryError
+from deepwell.sites.routes.api.shapes import ChangedReplyError
 from deepwell.sites.routes.reading.list_reader import capture_of
 from deepwell.sites.site import Site
 
@@ -25,8 +27,10 @@ def shortcut(answer: Answer, learner: SiteLearner, web: Web) -> Answer:
     first, options = answer.first, answer.routes.options
     if first.route == "api" or not first.rows:
         return answer
+    doubts = _notices_from_reply(answer)
+    answer.evidence.add(*doubts)
     reason = "Its records do not come in JSON."
-    if _is_worth_learning(answer, learner.site):
+    if not doubts and _is_worth_learning(answer, learner.site):
         try:
             replayed = _by_api(answer, learner, web)
         except DeepwellError as error:
@@ -39,6 +43,16 @@ def shortcut(answer: Answer, learner: SiteLearner, web: Web) -> Answer:
         raise UsageError(f"This site's own objects cannot be given. {reason} Leave out --raw.")
     answer.enlarge()
     return answer
+
+
+def _notices_from_reply(answer: Answer) -> list[Observation]:
+    """Return a fact if a reply has gained a sentence, and the page shows that to its reader."""
+    obstacles = [one for one in answer.routes.obstacles if isinstance(one, ChangedReplyError)]
+    for member in (member for obstacle in obstacles for member in obstacle.changes):
+        lines = capture_of(answer.first).document.view.all_lines
+        if any(sentence in line for sentence in member.sentences for line in lines):
+            return [Observation(Sign.ODD_REPLY, str(member))]
+    return []
 
 
 def _is_worth_learning(answer: Answer, site: Site) -> bool:

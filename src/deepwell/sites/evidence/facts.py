@@ -64,6 +64,7 @@ class Sign(StrEnum):
     # Other ways to miss records.
     NEXT_ELSEWHERE = auto()
     NO_WAY_TO_MORE = auto()
+    ODD_REPLY = auto()
     LOADING_FAILED = auto()
     SCROLL_JUMPED = auto()
     CUT_SHORT = auto()

@@ -159,6 +159,11 @@ _WHOLE = {
     Sign.NO_WAY_TO_MORE: _early_end(
         "The reply says that there are more records, but gives no way to them."
     ),
+    Sign.ODD_REPLY: Rule(
+        "unproven",
+        "The site's reply has {detail}, so these records may not be the whole answer. Run it "
+        "again, or look at it in a browser.",
+    ),
     Sign.LOADING_FAILED: _early_end("The list may have more results, but: {detail}"),
     Sign.SCROLL_JUMPED: _early_end("The list jumped as it scrolled, and may have skipped records."),
     Sign.CUT_SHORT: _early_end("Page {number} {detail}, so records may be missing. Run it again."),

@@ -112,7 +112,9 @@ class Tally:
     def _take_total(self, stated: ReportedTotal, shown: int) -> None:
         # An estimate gets better from page to page, and may end as a count.
         is_better = self.stated.rough and stated.totals
-        kept = stated if is_better or not self.pages else self.stated
+        # A total that turns out to be a floor is only an estimate from then on.
+        is_floor = stated.rough and stated.totals == self.stated.totals
+        kept = stated if is_better or is_floor or not self.pages else self.stated
         is_restated = stated.total == self.stated.total and stated.total != shown
         if self.pages == 1 and self.confirmed and not is_restated:
             # More came, so the number was that of the first page alone.

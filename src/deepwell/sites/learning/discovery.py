@@ -101,13 +101,20 @@ class Discovery:
             frame=source.frame,
             layout=self.learner.layout if self.learner else None,
             totals=self._totals,
-            envelope=envelope_of(source.reply),
+            envelope=envelope_of(self._replies()),
             members=members_of(items),
             page_size=source.count if paging else max(source.count, len(earlier)),
             paging=paging,
             wrapper=self._site.rules_digest(),
             is_private=self.tokens.has_unknown_source,
         )
+
+    def _replies(self) -> list[Reply]:
+        """Return the replies that the page has drawn records from."""
+        replies = [self.reply, self.earlier] if self.earlier else [self.reply]
+        if (later := self._later_request()) and later.response:
+            replies.append(Reply(later.response, self.reply.records, later.request))
+        return replies
 
     def template(self, request: Tree) -> Tree:
         """Return a request with placeholders, and without the searches that only count facets."""
@@ -135,7 +142,7 @@ class Discovery:
             return []
         sources = []
         for pointer, value in nodes(Reply(response, BODY).body, BODY):
-            reply = Reply(response, pointer)
+            reply = Reply(response, pointer, exchange.request)
             if isinstance(value, list) and value and isinstance(value[0], dict | list):
                 if overlap := _overlap(value, self.drawn):
                     sources.append(_Source(exchange, reply, len(value), overlap=overlap))
@@ -163,7 +170,7 @@ class Discovery:
         for exchange in self.document.history[: self._submission.first_exchange]:
             tree = exchange is not source.exchange and tree_or_none(exchange.request)
             if tree and exchange.response and likeness(tree, request):
-                reply = Reply(exchange.response, source.reply.records)
+                reply = Reply(exchange.response, source.reply.records, exchange.request)
                 if reply.items and type(reply.items) is type(source.reply.items):
                     return reply
         return None

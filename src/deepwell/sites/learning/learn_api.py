@@ -33,7 +33,7 @@ def verify(found: Discovery, drawn: ResultPage, replayed: ResultPage, *, raw: bo
     """Raise `NotShownError` unless a replayed first page agrees with the browser's."""
     if raw:
         ours = [row.record for row in replayed.rows]
-        theirs = list(map(raw_record, found.reply.items))
+        theirs = list(map(raw_record, found.reply.exact_items))
     else:
         ours, theirs = [row.cells or {} for row in replayed.rows], found.drawn
     size = min(len(theirs), len(ours))

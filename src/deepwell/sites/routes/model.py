@@ -102,9 +102,6 @@ class DrawStep(Step):
 class JsonStep(Step):
     """Reads a page that shows JSON as the reply of an API."""
 
-    place: str
-    """Where the JSON has its list of objects."""
-
 
 @dataclass(frozen=True, slots=True)
 class Row:

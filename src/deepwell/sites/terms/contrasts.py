@@ -47,7 +47,7 @@ def contrast_of(
     elif isinstance(value, Options):
         text = _other_option(condition, value)
     elif isinstance(value, Words | OtherThan):
-        text = _nonsense(terms[0].value)
+        text = nonsense_like(terms[0].value)
     return (replace(terms[0], value=text),) if text else ()
 
 
@@ -75,7 +75,7 @@ def _other_option(condition: Condition, value: Options) -> str | None:
     return None
 
 
-def _nonsense(text: str) -> str | None:
+def nonsense_like(text: str) -> str | None:
     """Return another value of the same length and make, which the box and the site will take."""
     letters = cycle(NONSENSE)
     nonsense = re.sub(r"[^\W\d]", lambda _: next(letters), text)

@@ -167,13 +167,13 @@ def _mentions(template: Any, name: str) -> bool:
 
 def templated(value: Any, variables: Variables) -> Any:
     """Return a value with a placeholder for each variable that it holds. Earlier ones go first."""
+    for name, each in variables.items():
+        if each == value and isinstance(each, bool) == isinstance(value, bool):
+            return f"${{{name}}}"
     if isinstance(value, dict):
         return {key: templated(each, variables) for key, each in value.items()}
     if isinstance(value, list):
         return [templated(each, variables) for each in value]
-    for name, each in variables.items():
-        if each == value and isinstance(each, bool) == isinstance(value, bool):
-            return f"${{{name}}}"
     names = {as_text(each): name for name, each in [*variables.items()][::-1] if each != ""}
     if not isinstance(value, str) or not names:
         return value

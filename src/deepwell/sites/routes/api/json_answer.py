@@ -28,41 +28,51 @@ _LEAST_SHARE = 0.3
 def json_shown(page: Page) -> Any:
     """Return the JSON of a page's one `<pre>` that has some, or None."""
     texts = (pre.text for pre in page.document.select("pre"))
-    found = [json_in(text[start.start() :]) for text in texts if (start := _START.search(text))]
+    sources = (text[start.start() :] for text in texts if (start := _START.search(text)))
+    found = [json_in(source, keeps_digits=True) for source in sources]
     found = [one for one in found if one is not None]
     return found[0] if len(found) == 1 else None
 
 
-def _list_in(document: Any) -> str | None:
-    """Return the place of a document's list of objects."""
+def lists_in(document: Any) -> dict[str, list[Any]]:
+    """Return the lists of objects in a document that may be its records, by their places."""
     lists = {
         at: value
         for at, value in nodes(document)
         if isinstance(value, list) and len(keys_of(at)) <= _DEEPEST_LIST
         if not any(map(str.isdecimal, keys_of(at)))
     }
-    has_content = any(lists.values())
-    ranked = []
-    for at, items in lists.items():
-        is_named = bool(names.LIST.fullmatch(name_of(at)))
-        # An empty list, such as one of warnings, is not the records if another list may be.
-        if all(isinstance(item, dict) for item in items) and (items or is_named or not has_content):
-            ranked.append((is_named, len(items), -len(keys_of(at)), at))
-    return max(ranked)[-1] if ranked else None
+    objects = {
+        at: items
+        for at, items in lists.items()
+        if all(isinstance(item, dict) for item in items)
+        if items or names.LIST.fullmatch(name_of(at)) or not _has_rows_of_values(lists)
+    }
+    likely = {at: v for at, v in objects.items() if not names.NO_RECORDS.fullmatch(name_of(at))}
+    return likely or objects
 
 
-def json_answer(page: Page, submission: Submission) -> str | None:
-    """Return the place of the records, if a page is a JSON answer to a submission."""
+def _has_rows_of_values(lists: dict[str, list[Any]]) -> bool:
+    """Return whether some list has items that are no objects, and that may be the answer."""
+    return any(not isinstance(item, dict) for items in lists.values() for item in items)
+
+
+def is_json_answer(page: Page, submission: Submission) -> bool:
+    """Return whether a page is a JSON answer to a submission."""
     document = json_shown(page) if page.status < 400 else None
-    if document is None or (place := _list_in(document)) is None:
-        return None
+    if document is None or not (lists := lists_in(document)):
+        return False
     is_main = len(str(document)) >= _LEAST_SHARE * len(text_of(page.document))
     is_new = (
         submission.before
         and submission.navigated
         and json_shown(submission.before.page) != document
     )
-    return place if is_main or (is_new and not value_at(document, place)) else None
+    return is_main or bool(is_new and not all(lists.values()))
+
+
+def is_link(value: Any) -> bool:
+    return isinstance(value, str) and bool(re.match(r"https?://|[/?]", value))
 
 
 @dataclass(frozen=True)
@@ -84,18 +94,34 @@ class JsonCapture:
         return value_at(self.body, self.place)
 
     @property
+    def count(self) -> int:
+        """Return how many objects there have been, with its own."""
+        return self.received + len(self.items)
+
+    @property
+    def has_all(self) -> bool:
+        return self.count == self.total.total
+
+    @property
     def is_as_served(self) -> bool:
         """Return whether the server sent this JSON itself, so that no browser is needed."""
         served = self.document.as_served()
         return bool(served and json_shown(served.view.page) == self.body)
 
     @cached_property
-    def _outer(self) -> Mapping[str, Any]:
+    def outer(self) -> Mapping[str, Any]:
         return leaves(self.body, self.place)
+
+    def texts_beside(self, pointer: str) -> list[str]:
+        """Return the texts that label a link in a list of links, such as its relation."""
+        holder = pointer.rpartition("/")[0]
+        members = value_at(self.body, holder) if holder[-1:].isdecimal() else None
+        values = members.values() if isinstance(members, dict) else ()
+        return [value for value in values if isinstance(value, str) and not is_link(value)]
 
     @cached_property
     def total(self) -> ReportedTotal:
-        named = (value for at, value in self._outer.items() if _is_total(at) and type(value) is int)
+        named = (value for at, value in self.outer.items() if _is_total(at) and type(value) is int)
         counts = sorted({count for count in named if count >= len(self.items)})
         # A count that is this page's own says nothing of the list, where a larger one does.
         if len(counts) > 1 and counts[0] == len(self.items):
@@ -105,21 +131,28 @@ class JsonCapture:
     @property
     def has_more(self) -> bool:
         """Return whether it has a flag, a link or a cursor for further records."""
-        return offers_next(self._outer)
+        return offers_next(self.outer)
+
+    @cached_property
+    def link(self) -> str | None:
+        """Return its link to the next page, if it has one."""
+        here, served = self.document.url or "", self.document.served
+        headers = Reply(served, "").tree["headers"] if served else {}
+        for at, value in (*self.outer.items(), ("/next", headers.get("link next"))):
+            is_named = any(map(names.NEXT.fullmatch, [*keys_of(at)[-2:], *self.texts_beside(at)]))
+            if is_named and isinstance(value, str) and re.search("[/?]", value[:8]):
+                return resolve_url(here, value)
+        return None
 
     def next_url(self) -> str | None:
         """Return its link to the next page, or else its own address with a counter raised."""
-        here, served = self.document.url or "", self.document.served
-        headers = Reply(served, "").tree["headers"] if served else {}
-        for at, value in (*self._outer.items(), ("/next", headers.get("link next"))):
-            is_named = any(map(names.NEXT.fullmatch, keys_of(at)[-2:]))
-            if is_named and isinstance(value, str) and re.search("[/?]", value[:8]):
-                return resolve_url(here, value)
-        is_short = self.received + len(self.items) < (self.total.total or 0)
-        return self._with_raised_counter(here) if is_short or self.has_more else None
+        is_short = self.count < (self.total.total or 0)
+        if self.link or not (is_short or self.has_more):
+            return self.link
+        return self._with_raised_counter(self.document.url or "")
 
     def _with_raised_counter(self, url: str) -> str | None:
-        for at, value in self._outer.items():
+        for at, value in self.outer.items():
             name = name_of(at)
             if type(value) is int and (names.PAGE.fullmatch(name) or names.OFFSET.fullmatch(name)):
                 step = 1 if names.PAGE.fullmatch(name) else len(self.items)

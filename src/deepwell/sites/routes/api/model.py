@@ -1,8 +1,8 @@
 """A site's own API as its site file holds it: data only, with no cookie or token."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, field_validator
 
 from deepwell.errors import BrowserError, DeepwellError, SiteError
 from deepwell.forms.model import FrozenModel
@@ -27,6 +27,8 @@ class Edit(FrozenModel):
 
 
 Edits = tuple[Edit, ...]
+Envelope = dict[str, tuple[str, ...]]
+"""The kinds of value of each member around a reply's records. With none, any is expected."""
 
 
 class Parameter(FrozenModel):
@@ -57,8 +59,14 @@ class Paging(FrozenModel):
     edits: Edits = ()
     cursor: str | None = None
     """The place in a reply that gives `${cursor}`, or else the next page's address."""
+    parts: tuple[str, ...] = ()
+    """The places that give `${cursor 2}` and so on, if the cursor has several parts."""
     size: Edits = ()
     """What asks for `${size}` records."""
+
+    @property
+    def cursors(self) -> tuple[str, ...]:
+        return (self.cursor, *self.parts) if self.cursor else ()
 
 
 class FieldFormat(FrozenModel):
@@ -101,8 +109,7 @@ class Api(FrozenModel):
     """For HTML, the markup that stands before it in the page."""
     layout: Layout | None = None
     totals: tuple[str, ...] = ()
-    envelope: dict[str, bool | None] | None = None
-    """The members of a reply outside its records, each with its value if it is a flag."""
+    envelope: Envelope | None = None
     members: tuple[str, ...] | None = None
     """The members that its objects were seen to have."""
     page_size: int = Field(gt=0)
@@ -113,3 +120,12 @@ class Api(FrozenModel):
     """A digest of the wrapper whose records this was shown to give."""
     is_private: bool = Field(default=False, exclude=True)
     """Whether the request holds a token whose source is unknown, so that it is not saved."""
+
+    @field_validator("envelope", mode="before")
+    @classmethod
+    def _lists_kinds(cls, envelope: Any) -> Any:
+        """Return the envelope of an older file, which has a flag's value or null, with kinds."""
+        if not isinstance(envelope, dict):
+            return envelope
+        older = {None: (), True: ("true",), False: ("false",)}
+        return {at: older[v] if isinstance(v, bool | None) else v for at, v in envelope.items()}

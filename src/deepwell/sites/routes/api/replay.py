@@ -10,7 +10,7 @@ from deepwell.errors import FetchError
 from deepwell.fetching.messages import Request, status_message
 from deepwell.fetching.session import Session
 from deepwell.forms.model import Form
-from deepwell.pages.urls import resolve_url, same_site
+from deepwell.pages.urls import resolve_url
 from deepwell.sites.routes.api.edits import applied, filled, filled_edits
 from deepwell.sites.routes.api.model import Api, NotShownError, Paging
 from deepwell.sites.routes.api.paging import page_variables
@@ -64,39 +64,41 @@ class Replay:
         if size and self.api.paging and self.api.paging.size and size != self.api.page_size:
             self.size = size
             try:
-                return self._send(0, 0, None)
+                return self._send(0, 0, ())
             except RefusedError as refusal:
                 log.info("Asking for pages of the site's own size, since: %s", refusal)
                 self.size = self.api.page_size
-        return self._send(0, 0, None)
+        return self._send(0, 0, ())
 
     def can_turn(self, latest: Reply) -> bool:
         """Return whether there is a request for the page after `latest`."""
         paging = self.api.paging
         if paging and paging.cursor:
-            return self._cursor(latest) not in (None, "")
+            return any(part not in (None, "", [], {}) for part in self.cursor(latest))
         return bool(paging and paging.edits)
 
     def next(self, latest: Reply, pages: int, records: int) -> Reply:
         """Return the page after `latest`, which ends so many pages and records."""
-        return self._send(pages, records, self._cursor(latest))
+        return self._send(pages, records, self.cursor(latest))
 
-    def _cursor(self, reply: Reply) -> Any:
+    def cursor(self, reply: Reply) -> list[Any]:
+        """Return the parts of a reply's cursor. There are none if the pages are counted."""
         paging = self.api.paging
-        return value_at(reply.tree, paging.cursor) if paging and paging.cursor else None
+        return [value_at(reply.tree, at) for at in paging.cursors] if paging else []
 
-    def _send(self, pages: int, records: int, cursor: Any) -> Reply:
+    def _send(self, pages: int, records: int, cursor: Sequence[Any]) -> Reply:
         is_fresh = self._tokens is None
         if self._tokens is None:
             self._tokens = fresh_tokens(self.api, self.session)
         request = self._request(pages, records, cursor, clock() | self._tokens)
-        response = self.session.exchange(request, robots=same_site(request.url, self.session.url))
+        response = self.session.exchange(request)
         if response.status in _ASKS_TO_WAIT:
             raise FetchError(status_message(request.url, response.status))
         if response.status in _TOKEN_REFUSED and self.api.tokens and not is_fresh:
             self._tokens = None
             return self._send(pages, records, cursor)
-        reply, wanted = Reply(response, self.api.records), list if self.api.frame is None else str
+        reply = Reply(response, self.api.records, request)
+        wanted = list if self.api.frame is None else str
         if response.status >= 300:
             raise RefusedError(f"{request.url} answered HTTP {response.status}.", response.status)
         if not isinstance(reply.items, wanted):
@@ -105,7 +107,9 @@ class Replay:
             raise RefusedError(f"The site's reply reports a fault: {failure}", response.status)
         return reply
 
-    def _request(self, pages: int, records: int, cursor: Any, variables: dict[str, Any]) -> Request:
+    def _request(
+        self, pages: int, records: int, cursor: Sequence[Any], variables: dict[str, Any]
+    ) -> Request:
         api, paging = self.api, self.api.paging or Paging()
         variables |= page_variables(paging, pages, records, self.size, cursor)
         tree = filled(api.request, variables)
@@ -116,8 +120,8 @@ class Replay:
         for edit in filled_edits(own, variables):
             tree = applied(tree, [edit])
         request = request_of(tree)
-        if pages and not paging.edits:
-            url = resolve_url(request.url, str(cursor)) or ""
+        if pages and cursor and not paging.edits:
+            url = resolve_url(request.url, str(cursor[0])) or ""
             # The request's tokens are for its own origin.
             if urlsplit(url)[:2] != urlsplit(request.url)[:2]:
                 raise NotShownError("The reply's next page is at another origin.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from deepwell.digests import digest
-from deepwell.errors import BrowserError
+from deepwell.errors import BrowserError, SiteError
 from deepwell.fetching.client import Web
 from deepwell.fetching.session import Session
 from deepwell.pages.page import now
@@ -20,9 +20,15 @@ from deepwell.sites.routes.api.objects import flat_records, object_rows, raw_rec
 from deepwell.sites.routes.api.parameters import TEXT_SHAPES
 from deepwell.sites.routes.api.replay import RefusedError, Replay
 from deepwell.sites.routes.api.replies import Reply
-from deepwell.sites.routes.api.shapes import envelope_changes, renamed_member
+from deepwell.sites.routes.api.shapes import (
+    ChangedReplyError,
+    envelope_changes,
+    qualifies_total,
+    raised_flags,
+    renamed_member,
+)
 from deepwell.sites.routes.document import Document
-from deepwell.sites.routes.model import NextStep, Opening, Position, Promise, ResultPage
+from deepwell.sites.routes.model import NextStep, Opening, Position, ResultPage
 from deepwell.sites.routes.reading.envelope import offers_next, promises_more
 from deepwell.sites.routes.submitting.submission import Submission
 from deepwell.sites.site import Site
@@ -40,6 +46,9 @@ if TYPE_CHECKING:
 _USUAL_LARGEST_PAGE = 100
 """What is asked for where the page has no menu of sizes."""
 _PAST_THE_END = (400, 404)
+_ROUND_TOTAL = 50
+MOST_GAPS = 200
+"""How many replies in a row may have no records and still lead on."""
 
 
 @dataclass(frozen=True)
@@ -98,22 +107,41 @@ class ReplayedList:
 
     def first_page(self) -> ResultPage:
         replay, api = self._replay, self._api
-        page = self._page(replay.first(self._page_size()), pages=1, before=0)
+        page = self._page(self._past_gaps(replay.first(self._page_size())), pages=1, before=0)
         if not page.rows:
             return self._empty_answer(page)
         # The page may have renamed a parameter, which its endpoint then passes over.
         if any(found.doubtful and not found.is_mostly for found in page.agreement.values()):
             raise NotShownError("The reply's records do not meet the query.")
         count, reply = len(page.rows), _capture(page).reply
-        # A site may give fewer than it is asked for, and still count its pages by the larger size.
-        replay.size = min(replay.size, max(count, api.page_size))
-        is_short = count < min(api.page_size, replay.size) and not promises_more(reply.body)
+        has_cursor = bool(api.paging and api.paging.cursor)
+        if not has_cursor:
+            # A site may give fewer than it is asked for, and count its pages by the larger size.
+            replay.size = min(replay.size, max(count, api.page_size))
+        is_short = count < min(api.page_size, replay.size) and not offers_next(reply.outer_values())
         if not api.paging and not (_has_all(page) or (is_short and not page.total.totals)):
             raise NotShownError("Replay has not been shown to turn this site's pages.")
-        has_cursor = api.paging and api.paging.cursor
         if is_short and not has_cursor and count >= (page.total.total or 0):
             return replace(page, steps=())
         return page
+
+    def _past_gaps(self, reply: Reply, pages: int = 1, received: int = 0) -> Reply:
+        """Return a reply, or the first after it that has records or that ends the list.
+
+        A site that looks at only so many records for a request may find none, and give a cursor.
+        """
+        replay, cursors = self._replay, list[Any]()
+        while reply.items == [] and replay.cursor(reply) not in ([], *cursors):
+            total = self._total(reply).exact
+            if not replay.can_turn(reply) or (total is not None and received >= total):
+                break
+            if changes := envelope_changes(self._api, reply):
+                raise ChangedReplyError(changes)
+            if len(cursors) == MOST_GAPS:
+                raise NotShownError(f"{MOST_GAPS} replies in a row have no records.")
+            cursors.append(replay.cursor(reply))
+            reply = replay.next(reply, pages, received)
+        return reply
 
     def _page_size(self) -> int:
         form, limit = self._site.form, self._options.limit
@@ -126,20 +154,28 @@ class ReplayedList:
     def _empty_answer(self, page: ResultPage) -> ResultPage:
         """Return a first page with no records, with what shows that there are none."""
         capture, totals = _capture(page), page.total.totals
+        reply = capture.reply
         says_none = 0 in totals or (capture.says_empty and not any(totals))
-        if not says_none or promises_more(capture.reply.body):
+        has_way_on = not self._api.paging and not totals and offers_next(reply.outer_values())
+        if not says_none or has_way_on or promises_more(reply.body):
             raise NotShownError("The reply has no records, and does not show that there are none.")
-        if changes := envelope_changes(self._api, capture.reply):
+        changes = envelope_changes(self._api, reply)
+        if trouble := [one for one in (*changes, *raised_flags(reply)) if one.is_trouble]:
+            raise SiteError(f"The site's reply reports a fault: {trouble[0]}. Try again later.")
+        if changes:
             # Only the reply to a nonsense word can show that this is how the site says "none".
-            fact = Observation(Sign.UNEXPLAINED_EMPTY, capture.reply.response.url)
-            return replace(page, facts=[fact], opening=Opening(appearance=digest(changes)))
+            fact = Observation(Sign.UNEXPLAINED_EMPTY, reply.response.url)
+            said = " ".join(map(str, changes)).casefold()
+            for word in self._submission.words:
+                said = said.replace(word, "")
+            return replace(page, facts=[fact], opening=Opening(appearance=digest(said)))
         return replace(
             page, facts=[Observation(Sign.NO_RESULTS, "the site's reply has no records")]
         )
 
     def next_page(self, step: NextStep, position: Position) -> ResultPage:
         latest = _capture(position.page)
-        was_full = len(position.page.rows) >= self._replay.size
+        was_full = len(position.page.rows) >= self._replay.size and not _has_all(position.page)
         expects_more = step.promise == "certain" or position.tally.expects_more
         try:
             reply = self._replay.next(latest.reply, latest.pages, latest.received)
@@ -147,6 +183,7 @@ class ReplayedList:
             if refusal.status in _PAST_THE_END and not (was_full or expects_more):
                 return replace(position.page, rows=(), steps=(), facts=())
             raise
+        reply = self._past_gaps(reply, latest.pages + 1, latest.received)
         page = self._page(reply, latest.pages + 1, latest.received)
         # Some sites give the last page again for any page after it.
         is_repeat = bool(page.rows) and set(page.ids) <= set(position.page.ids)
@@ -156,7 +193,7 @@ class ReplayedList:
         return page
 
     def _page(self, reply: Reply, pages: int, before: int) -> ResultPage:
-        items, facts = reply.items, list[Observation]()
+        items, facts = reply.exact_items if self._options.raw else reply.items, list[Observation]()
         total, says_empty, known_layout = self._total(reply), not items, self._layout
         if self._fragments:
             fragment = self._fragments.read(items, pages)
@@ -165,12 +202,15 @@ class ReplayedList:
             facts += fragment.facts
         else:
             texts = flat_records(items) if self._options.raw else self._written(reply)
+        received = before + len(items)
+        if _may_be_floor(total) and received > max(total.totals):
+            total = replace(total, rough=True)
         records = self._records(items, texts, facts)
         drawn_layout = None if self._layout is known_layout else self._layout
         page = ResultPage(
             "api",
             self._submission,
-            ReplyCapture(self, reply, pages, before + len(items), drawn_layout, says_empty),
+            ReplyCapture(self, reply, pages, received, drawn_layout, says_empty),
             rows=object_rows(items, texts, records, has_words=bool(self._submission.words)),
             facts=facts,
             total=total,
@@ -179,22 +219,44 @@ class ReplayedList:
         )
         if any(found.contrary for found in page.agreement.values()):
             raise NotShownError("The reply's records do not meet the query.")
-        if not items or _has_all(page) or not self._replay.can_turn(reply):
+        if not items:
             return page
-        return replace(page, steps=[NextStep(promise=self._promise(reply, len(items)))])
+        return replace(page, steps=self._steps(page), facts=[*facts, *self._doubts(page)])
 
-    def _promise(self, reply: Reply, count: int) -> Promise:
-        """Return what a reply of so many records says of a next page."""
+    def _steps(self, page: ResultPage) -> list[NextStep]:
+        reply, count = _capture(page).reply, len(page.rows)
+        if not self._replay.can_turn(reply):
+            return []
+        if _has_all(page):
+            return [NextStep(promise="none")] if _may_be_floor(page.total) else []
         if promises_more(reply.body):
-            return "certain"
-        may_be_full = count % self._api.page_size == 0
-        return "offered" if may_be_full and offers_next(reply.outer_values()) else "none"
+            return [NextStep(promise="certain")]
+        is_offered = count % self._api.page_size == 0 and offers_next(reply.outer_values())
+        return [NextStep(promise="offered" if is_offered else "none")]
+
+    def _doubts(self, page: ResultPage) -> list[Observation]:
+        """Return a fact if a reply may be partial. Raise if it has changed in some other way."""
+        api, capture = self._api, _capture(page)
+        changes = [c for c in envelope_changes(api, capture.reply) if not qualifies_total(c, api)]
+        if capture.pages > 1:
+            # In words that are not known, a flag may say that this is the last page.
+            is_last = _has_all(page) or not self._replay.can_turn(capture.reply)
+            ending = [False, True] if _has_all(page) else [False] if is_last else []
+            changes = [c for c in changes if c.is_trouble or not _is_flag(c.value, ending)]
+        alarming = [c for c in changes if c.value is True or c.is_trouble]
+        if alarming := alarming or raised_flags(capture.reply):
+            return [Observation(Sign.ODD_REPLY, str(alarming[0]))]
+        if changes:
+            raise ChangedReplyError(changes)
+        return []
 
     def _total(self, reply: Reply) -> ReportedTotal:
-        counts = {count for count in map(reply.count_at, self._api.totals) if count is not None}
+        api = self._api
+        counts = {count for count in map(reply.count_at, api.totals) if count is not None}
         if not counts and self._rehearsal:
             return self._rehearsal.total
-        return ReportedTotal(tuple(sorted(counts)))
+        is_qualified = any(qualifies_total(one, api) for one in envelope_changes(api, reply))
+        return ReportedTotal(tuple(sorted(counts)), rough=is_qualified and any(counts))
 
     def _records(
         self, items: Sequence[Any], texts: list[Record], facts: list[Observation]
@@ -253,6 +315,15 @@ def _capture(page: ResultPage) -> ReplyCapture:
 def _has_all(page: ResultPage) -> bool:
     total = page.total
     return total.exact is not None and _capture(page).received == max(total.totals)
+
+
+def _may_be_floor(total: ReportedTotal) -> bool:
+    """Return whether a total is round, as it is where a site stops counting."""
+    return any(total.totals) and max(total.totals) % _ROUND_TOTAL == 0
+
+
+def _is_flag(value: Any, states: Sequence[bool]) -> bool:
+    return isinstance(value, bool) and value in states
 
 
 def _submission(site: Site, terms: Sequence[Term]) -> Submission:

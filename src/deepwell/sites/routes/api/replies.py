@@ -3,12 +3,14 @@
 import json
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
+from urllib.parse import unquote_plus
 
 import webencodings
 
-from deepwell.fetching.messages import Response
+from deepwell.fetching.messages import Request, Response
 from deepwell.language import replies as names
 from deepwell.language.regex import regex
 from deepwell.pages.page import Page, charset_of
@@ -20,13 +22,24 @@ _NEXT_LINK = regex(r"<([^>]*)>[^,]*rel=\"?next", re.I)
 _GUARD = regex(rb"\A\s*(\)\]\}',?|for\s*\(;;\);|while\s*\(1\);)")
 
 
-def json_in(body: bytes | str) -> Any:
-    """Return the object or the list that a body holds, or None."""
+def json_in(body: bytes | str, *, keeps_digits: bool = False) -> Any:
+    """Return the object or the list that a body holds, or None.
+
+    With `keeps_digits`, a decimal that a float cannot hold stays the text that it was sent as.
+    """
+    source = _GUARD.sub(b"", body, 1) if isinstance(body, bytes) else body
     try:
-        found = json.loads(_GUARD.sub(b"", body, 1) if isinstance(body, bytes) else body)
-    except (ValueError, RecursionError):
+        found = json.loads(source, parse_float=_exact_number if keeps_digits else float)
+    except (ValueError, ArithmeticError, RecursionError):
         return None
     return found if isinstance(found, dict | list) else None
+
+
+def _exact_number(text: str) -> float | str:
+    number = float(text)
+    # Some servers write a float with 17 digits, where fewer would give the same one.
+    is_exact = Decimal(text) in (Decimal(repr(number)), Decimal(f"{number:.17g}"))
+    return number if is_exact else text
 
 
 @dataclass(frozen=True)
@@ -40,6 +53,7 @@ class Reply:
     response: Response
     records: str
     """Where its records are."""
+    request: Request | None = None
 
     @cached_property
     def body(self) -> Any:
@@ -53,6 +67,17 @@ class Reply:
     def items(self) -> Any:
         """Its list of objects or its HTML, or whatever else stands in their place."""
         return value_at({"body": self.body}, self.records)
+
+    @property
+    def exact_items(self) -> Any:
+        """Its list of objects, with all the digits of their numbers."""
+        return value_at({"body": json_in(self.response.body, keeps_digits=True)}, self.records)
+
+    def was_sent(self, text: str) -> bool:
+        """Return whether its request has a text as a whole word."""
+        request = self.request or Request(self.response.url)
+        sent = unquote_plus(f"{request.url} {request.body.decode(errors='replace')}")
+        return bool(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", sent, re.I))
 
     @cached_property
     def tree(self) -> dict[str, Any]:

@@ -11,9 +11,11 @@ from deepwell.fetching.session import Session
 from deepwell.pages.urls import same_site
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.options import RunOptions
-from deepwell.sites.routes.api.json_answer import JsonCapture
+from deepwell.sites.routes.api.json_answer import JsonCapture, json_shown
+from deepwell.sites.routes.api.json_doubts import unexplained
 from deepwell.sites.routes.api.objects import flat_records, object_rows, raw_record
-from deepwell.sites.routes.api.replayed_list import Rehearsal, ReplayedList, ReplyCapture
+from deepwell.sites.routes.api.record_list import Contrast, record_lists
+from deepwell.sites.routes.api.replayed_list import MOST_GAPS, Rehearsal, ReplayedList, ReplyCapture
 from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.model import (
     JsonStep,
@@ -37,6 +39,9 @@ class JsonLink(NextStep):
     """Leads to the next page of a JSON answer."""
 
     url: str
+    contrast: Contrast
+    is_given: bool
+    """Whether the reply has this address, and not only a number to count on from."""
 
 
 class ApiRoute:
@@ -71,16 +76,40 @@ class ApiRoute:
             return capture.replayed.next_page(step, position)
         if isinstance(step, JsonStep) and isinstance(capture, Document):
             log.info("Reading the answer as JSON.")
-            return _json_page(page.submission, JsonCapture(capture, step.place))
+            return self._first_json_page(page.submission, capture)
         if isinstance(step, JsonLink) and isinstance(capture, JsonCapture):
-            document = Document.fetch(self._session, Request(step.url), page.url)
-            raise_for_status(document.view.page)
-            received = capture.received + len(capture.items)
-            return _json_page(page.submission, JsonCapture(document, capture.place, received))
+            return self._past_gaps(self._linked(page, step))
         raise RouteUnavailableError("the site's API cannot take this step.")
 
+    def _first_json_page(self, submission: Submission, document: Document) -> ResultPage:
+        contrast = Contrast(self._session, document, submission.sent_values)
+        place, *others = record_lists(json_shown(document.view.page), contrast)
+        page = self._past_gaps(_json_page(submission, JsonCapture(document, place), contrast))
+        if not others:
+            return page
+        lists = f"lists at both {place} and {others[0]}"
+        return replace(page, facts=[*page.facts, Observation(Sign.ODD_REPLY, lists)])
 
-def _json_page(submission: Submission, capture: JsonCapture) -> ResultPage:
+    def _linked(self, page: ResultPage, link: JsonLink) -> ResultPage:
+        assert isinstance(page.capture, JsonCapture)
+        document = Document.fetch(self._session, Request(link.url), page.url)
+        raise_for_status(document.view.page)
+        capture = JsonCapture(document, page.capture.place, page.capture.count)
+        return _json_page(page.submission, capture, link.contrast)
+
+    def _past_gaps(self, page: ResultPage) -> ResultPage:
+        """Return a page, or the first after it that has records or no link to a further one."""
+        for _ in range(MOST_GAPS):
+            link = next(iter(page.steps), None)
+            if page.rows or page.facts or not isinstance(link, JsonLink) or not link.is_given:
+                return page
+            if link.url == page.url:
+                return replace(page, steps=())
+            page = self._linked(page, link)
+        raise SiteError(f"{MOST_GAPS} of the site's replies in a row have no records.")
+
+
+def _json_page(submission: Submission, capture: JsonCapture, contrast: Contrast) -> ResultPage:
     items, document = capture.items, capture.document
     if not isinstance(items, list):
         raise SiteError(f"{document.url} is not a page of the same list. Try again later.")
@@ -96,18 +125,21 @@ def _json_page(submission: Submission, capture: JsonCapture) -> ResultPage:
         url=document.url,
         fetched_at=document.view.page.fetched_at,
     )
-    if not items and not capture.received:
-        if capture.total.total or promises_more(capture.body):
-            raise SiteError(
-                "The site's reply says that there are records, but has none. Try again later."
-            )
-        return replace(
-            page, facts=[Observation(Sign.NO_RESULTS, "the site's reply has no records")]
+    url = capture.next_url() if items or capture.has_more else capture.link
+    is_inside = url and same_site(url, document.url or "")
+    facts = []
+    if member := unexplained(capture, contrast, is_last=not is_inside):
+        facts.append(Observation(Sign.ODD_REPLY, str(member)))
+    if not capture.count and (capture.total.total or (capture.has_more and not is_inside)):
+        raise SiteError(
+            "The site's reply says that there are records, but has none. Try again later."
         )
-    url = capture.next_url() if items or promises_more(capture.body) else None
-    if url and same_site(url, document.url or ""):
+    if url and is_inside and (items or capture.total.total != 0):
         promise: Promise = "certain" if promises_more(capture.body) else "offered"
-        return replace(page, steps=[JsonLink(url=url, promise=promise)])
-    if url or (items and capture.has_more):
-        return replace(page, facts=[Observation(Sign.NO_WAY_TO_MORE)])
-    return page
+        link = JsonLink(url=url, contrast=contrast, is_given=url == capture.link, promise=promise)
+        return replace(page, facts=facts, steps=[link])
+    if not capture.count:
+        facts.append(Observation(Sign.NO_RESULTS, "the site's reply has no records"))
+    elif url or (items and capture.has_more):
+        facts.append(Observation(Sign.NO_WAY_TO_MORE))
+    return replace(page, facts=facts)

@@ -12,7 +12,6 @@ from deepwell.fetching.cookies import StorageState
 from deepwell.fetching.messages import Request, Response
 from deepwell.fetching.session import Session
 from deepwell.language.regex import regex
-from deepwell.pages.urls import same_site
 from deepwell.sites.routes.api.edits import templated
 from deepwell.sites.routes.api.model import Api, NotShownError, TokenSource
 from deepwell.sites.routes.api.pointers import as_text, leaves, name_of, value_at, with_value
@@ -191,9 +190,7 @@ def fresh_tokens(api: Api, session: Session) -> dict[str, str]:
     def fetched(url: str | None, method: str, body: str) -> Response:
         headers = (("Content-Type", "application/json"),) if body else ()
         request = Request(url or session.address.url, method, body.encode(), headers)
-        return session.send(
-            request, url and session.url, robots=same_site(request.url, session.url)
-        )
+        return session.send(request, url and session.url)
 
     def value_of(token: TokenSource) -> Any:
         if token.source == "cookie":

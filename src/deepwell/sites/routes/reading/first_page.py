@@ -18,7 +18,7 @@ from deepwell.sites.routes.model import Opening
 from deepwell.sites.routes.paging.next_step import next_step
 from deepwell.sites.routes.reading.echo import narrower_dates, other_words
 from deepwell.sites.routes.reading.empty_page import appearance, is_bare, message_of
-from deepwell.sites.routes.reading.envelope import failure_in, json_replies
+from deepwell.sites.routes.reading.envelope import raise_for_failed_search
 from deepwell.sites.routes.reading.page_status import PageStatus, classify_page
 from deepwell.sites.routes.reading.record_page import (
     Captions,
@@ -28,7 +28,7 @@ from deepwell.sites.routes.reading.record_page import (
 )
 from deepwell.sites.routes.reading.records import PageRecords, read
 from deepwell.sites.routes.reading.totals import own_lines, read_stated
-from deepwell.sites.routes.submitting.submission import RefusedSubmissionError, Submission, carries
+from deepwell.sites.routes.submitting.submission import RefusedSubmissionError, Submission
 from deepwell.sites.site import Site
 from deepwell.sites.terms.constraint import DateRange, Flag, Options
 from deepwell.wrappers import Wrapper
@@ -287,16 +287,7 @@ class FirstPageReader:
 
     def _raise_for_failed_reply(self) -> None:
         """Raise if the search's own request failed. A script may show that as "no results"."""
-        values = self._submission.sent_values
-        replies = [
-            exchange.response
-            for exchange in self._document.exchanges
-            if exchange.response and not exchange.navigation
-            if carries([exchange.request], values)
-        ]
-        failures = list(map(failure_in, json_replies(replies)))
-        if failures and all(failures):
-            raise SiteError(f"The site's reply reports a fault: {failures[-1]} Try again later.")
+        raise_for_failed_search(self._document, self._submission.sent_values)
 
     def _unexplained(self, wrapper: Wrapper | None, *, is_unchanged: bool) -> FirstPage:
         """Return a page that has no records and no message that there are none."""

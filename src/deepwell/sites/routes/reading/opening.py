@@ -11,7 +11,7 @@ from deepwell.sites.evidence.facts import Fact, Observation, SectionsFound, Sign
 from deepwell.sites.options import RunOptions
 from deepwell.sites.repair.digested import digested
 from deepwell.sites.repair.drift import drift, shifted
-from deepwell.sites.routes.api.json_answer import json_answer
+from deepwell.sites.routes.api.json_answer import is_json_answer
 from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.model import JsonStep, ResizeStep, ResultPage
 from deepwell.sites.routes.paging.next_request import next_request
@@ -39,10 +39,9 @@ class OpeningReader:
 
     def json_page(self, submission: Submission, document: Document) -> ResultPage | None:
         """Return a page for the API route to read, if the answer is JSON. Else return None."""
-        place = None if self.site.wrapper else json_answer(document.view.page, submission)
-        if place is None:
+        if self.site.wrapper or not is_json_answer(document.view.page, submission):
             return None
-        return ResultPage(document.route, submission, document, handover=JsonStep(place=place))
+        return ResultPage(document.route, submission, document, handover=JsonStep())
 
     def read_again(
         self,
