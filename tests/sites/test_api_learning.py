@@ -1,10 +1,14 @@
 """What is learned from a site's requests and replies. No site is needed to test it."""
 
 import json
+import time
+from datetime import date, timedelta
 
 import pytest
 
 from deepwell.fetching.messages import Request, Response
+from deepwell.sites.learning.probing import is_same_request
+from deepwell.sites.routes.api.dating import has_recent_date
 from deepwell.sites.routes.api.edits import applied, diff
 from deepwell.sites.routes.api.layout import record_of, unshown_kinds
 from deepwell.sites.routes.api.layout_learning import learn_layout
@@ -134,7 +138,7 @@ def test_a_field_is_written_for_a_value_that_was_not_seen(values, texts, new, ex
     assert record_of(layout, item) == {"name": "Firm z", "cell": expected}
 
 
-@pytest.mark.parametrize("new", [None, 0, -4, 1200, 2.5, True, "n/a", [7], {"amount": 7}])
+@pytest.mark.parametrize("new", [None, 0, -4, 10**11, 2.5, True, "n/a", [7], {"amount": 7}])
 def test_a_kind_of_value_that_the_page_has_not_drawn_is_noticed(new):
     layout = layout_for([31, 47, 58], ["31", "47", "58"])
     assert unshown_kinds(layout, {"name": "Firm z", "value": new})
@@ -142,3 +146,44 @@ def test_a_kind_of_value_that_the_page_has_not_drawn_is_noticed(new):
 
 def test_a_column_that_the_objects_do_not_hold_gives_no_layout():
     assert layout_for([31, 31, 31], ["Ashby", "Brill", "Corby"]) is None
+
+
+def test_a_text_is_written_without_the_marks_around_the_words_that_were_found():
+    values = [f"[[Oak]] {trade}" for trade in ("Works", "Mill", "Yard")]
+    layout = layout_for(values, ["Oak Works", "Oak Mill", "Oak Yard"])
+    assert record_of(layout, {"name": "Firm z", "value": "Old [[Elm]]"})["cell"] == "Old Elm"
+
+
+@pytest.mark.parametrize("second", ["town=York&row=19", "after=York,19"])
+def test_no_part_of_a_cursor_is_a_constant(second):
+    items = [{"id": n, "town": "York" if n > 13 else "Wells"} for n in range(10, 20)]
+    assert set(paging_of("", second, {"items": items}).cursors) == {"/last/town", "/last/id"}
+
+
+def test_a_cursor_is_not_taken_from_a_member_that_equals_it_by_chance():
+    items = [{"rank": 38 - n, "id": n} for n in range(10, 20)]
+    assert paging_of("", "after=19", {"items": items}) is None
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("2024-02-03", "2024-03-02"), (["10", "20"], ["20", "10"]), ("a or b", "b or a")],
+)
+def test_requests_are_compared_exactly(one, other):
+    assert not is_same_request({"query": {"q": one}}, {"query": {"q": other}})
+
+
+def test_only_the_clauses_of_several_conditions_may_come_in_another_order():
+    def request(text):
+        return {"query": {"q": text}}
+
+    ours = request("day>2024-02-03 and town=Brill")
+    assert is_same_request(ours, request("town=Brill and day>2024-02-03"), ["/query/q"])
+    assert not is_same_request(ours, request("day>2024-03-02 and town=Brill"), ["/query/q"])
+
+
+def test_which_dates_of_a_request_may_be_worked_out_from_today():
+    day = date.today() - timedelta(days=30)
+    moving = [str(day), f"{day:%d.%m.%Y}", f"filed<{day:%Y%m%d}", int(time.time()) - 86400]
+    assert all(has_recent_date({"until": value}) for value in [*moving, date.today().year])
+    assert not has_recent_date({"since": "1900-01-01", "api-version": str(day), "size": 100})

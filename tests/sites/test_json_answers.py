@@ -5,6 +5,7 @@ import json
 import pytest
 
 from deepwell import IncompleteError, SiteError, query
+from deepwell.sites.routes.api.replies import json_in
 from tests.support.scripted_site import as_json, matching
 from tests.support.server import Answer, Server
 
@@ -123,3 +124,59 @@ def test_more_records_with_no_way_to_them(ask, envelope):
     with pytest.raises(IncompleteError):
         found.extend(ask(answering(lambda *at: envelope)))
     assert found == FLORISTS[:25]
+
+
+def bare(serve, web, reply, word="florist"):
+    """Return the results for a search's own address. `reply` is given what the word finds."""
+    server = serve(lambda asked: as_json(reply(matching(asked.get("q"))[:7], asked.get("q"))))
+    return query(f"{server.url}/find?q={word}", use_form=False, learns=False, web=web)
+
+
+COLUMNS = [{"name": f"column {n}", "kind": "text"} for n in range(12)]
+OTHER_LISTS = {
+    "a longer list of columns": lambda found, word: {"data": COLUMNS, "firmen": found},
+    "the query repeated": lambda found, word: {"items": [{"q": word}], "firmen": found},
+    "an empty list of notes": lambda found, word: {"results": [], "firmen": found},
+}
+
+
+@pytest.mark.parametrize("word", ["florist", "cobbler"])
+@pytest.mark.parametrize("kind", OTHER_LISTS)
+def test_the_records_are_the_list_that_changes_with_the_query(serve, web, kind, word):
+    records = bare(serve, web, OTHER_LISTS[kind], word).all()
+    assert [one["id"] for one in records] == [one["id"] for one in matching(word)[:7]]
+
+
+UNEXPLAINED = {
+    "a flag": lambda found: {"abgeschnitten": bool(found)},
+    "a count": lambda found: {"treffer": 9 * len(found)},
+    "a link": lambda found: {"weiter": "/find?q=florist&ab=7"},
+    "an error within": lambda found: {"kopf": {"errors": ["Shard down"]}},
+}
+
+
+@pytest.mark.parametrize("kind", UNEXPLAINED)
+def test_what_a_json_answer_leaves_unexplained_is_not_passed_over(serve, web, kind):
+    with pytest.raises(IncompleteError, match="may not be the whole answer"):
+        bare(serve, web, lambda found, _: {"firmen": found} | UNEXPLAINED[kind](found)).all()
+
+
+def test_a_flag_and_a_number_that_any_query_gets_need_no_explaining(serve, web):
+    results = bare(serve, web, lambda found, _: {"firmen": found, "amtlich": True, "stand": 900})
+    assert len(results.all()) == 7
+
+
+def test_links_are_followed_by_their_relation_and_past_empty_pages(serve, web):
+    def answer(asked):
+        at = int(asked.get("at", "0"))
+        links = [{"relation": "next", "url": f"/find?q=florist&at={at + 1}"}] if at < 7 else []
+        rows = {1: matching("florist")[:4], 7: matching("florist")[4:7]}.get(at, [])
+        return as_json({"links": links, "firmen": rows})
+
+    results = query(f"{serve(answer).url}/find?q=florist", use_form=False, web=web)
+    assert [one["id"] for one in results] == FLORISTS[:7]
+
+
+def test_a_decimal_keeps_its_digits():
+    body = "[0.1, 0.10000000000000001, 12345678901234561.89, 1e999]"
+    assert json_in(body, keeps_digits=True) == [0.1, 0.1, "12345678901234561.89", "1e999"]

@@ -2,12 +2,14 @@
 
 import json
 import os
+from datetime import date, timedelta
 
 import pytest
 
 from deepwell import IncompleteError, Site, SiteError, Web, query
+from deepwell.errors import FetchError
 from deepwell.fetching.messages import Request, Response
-from deepwell.sites.routes.api.model import TokenSource
+from deepwell.sites.routes.api.model import FieldFormat, Layout, TokenSource
 from deepwell.sites.routes.api.paging import learn_paging, size_edits
 from deepwell.sites.routes.api.replies import Reply
 from deepwell.sites.routes.api.request_tree import tree_of
@@ -41,6 +43,8 @@ def learned(web):
             server = Server(ScriptedSite(send))
             results = query(server.url, "name=bakery", web=web)
             assert values(results.all()) == expected("bakery")
+            # No trial value has reached the site.
+            assert {one.get("q") for one in server.log if one.method == "GET"} <= {"", "bakery"}
             sites[send] = server, results.site
         server, site = sites[send]
         server.answer = ScriptedSite(send)
@@ -352,3 +356,95 @@ def test_a_piece_of_html_without_the_counted_rows_does_not_pass(
     with pytest.raises((IncompleteError, SiteError)):
         records.extend(query(site, "name=north", web=no_browser()))
     assert values(records) == expected("north")[:bad_from]
+
+
+def test_a_round_total_may_be_a_floor(learned, no_browser):
+    server, site = learned(BY_CURSOR)
+    server.answer.edit = lambda reply, start: reply | {"total": min(reply["total"], 100)}
+    assert values(query(site, [], web=no_browser())) == expected()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"day": date.today() - timedelta(days=1)}, {"zone": "Elsewhere+13"}],
+    ids=["another day", "another time zone"],
+)
+def test_an_api_whose_dates_may_have_moved_is_not_replayed(learned, no_browser, changes):
+    server, site = learned()
+    with pytest.raises(SiteError, match="takes the browser"):
+        query(with_api(site, **changes), "name=north", web=no_browser()).all()
+    assert not server.asked("/api")
+
+
+def test_an_older_files_layout_is_tried_before_it_is_trusted(learned, web, no_browser):
+    _, site = learned()
+    # It was learned from fees that were all alike.
+    fields = site.api.layout.fields | {"fee": FieldFormat(text="$950.50")}
+    shown = {slot: kinds for slot, kinds in site.api.layout.shown.items() if "fee" not in slot}
+    older = with_api(site, layout=Layout(fields=fields, shown=shown))
+    terms = "name=tailor north 1"
+    assert values(query(older, terms, learns=False, web=web)) == expected("tailor north 1")
+    with pytest.raises(SiteError, match="yet to be tried"):
+        query(older, terms, web=no_browser()).all()
+
+
+ROUTED_PAGE = """<h1>Licences</h1><form><label>Name <input id=word></label>
+<label>Fee from <select id=low><option value="">Any<option>900<option>1000<option>2000<option>3000</select></label>
+<label>to <select id=high><option value="">Any<option>1500<option>2500<option>3500<option>6000</select></label>
+<button>Search</button></form><p id=count></p>
+<table><thead><tr><th>Name<th>Number<th>Fee</thead><tbody></tbody></table><script>
+let kept = {};
+async function load() {
+  const asked = "?" + new URLSearchParams(kept);
+  count.textContent = (await (await fetch("/api/count" + asked)).json()).count + " results";
+  document.querySelector("tbody").innerHTML = (await (await fetch("/api" + asked)).json()).rows
+    .map((one) => `<tr><td>${one.name}<td>${one.id}<td>${one.fee}`).join("");
+}
+document.forms[0].onsubmit = (event) => {
+  event.preventDefault();
+  if (/^\\d+$/.test(word.value)) kept.id = word.value;
+  else if (word.value) kept.where = `name like '%${word.value.toUpperCase().replaceAll("'", "''")}%'`;
+  for (const end of [low, high]) if (end.value) kept[end.id] = end.value;
+  load();
+};
+load();
+</script>"""
+
+
+def answer_by_clause(asked):
+    if not asked.path.startswith("/api"):
+        return ROUTED_PAGE
+    rows = [
+        one
+        for one in matching(asked.get("where")[12:-2])
+        if asked.get("id") in ("", str(one["id"]))
+        if float(asked.get("low", "0")) <= one["fee"] <= float(asked.get("high", "9999"))
+    ]
+    return as_json({"count": len(rows)} if asked.path == "/api/count" else {"rows": rows[:33]})
+
+
+def test_a_page_with_a_hash_route_its_own_syntax_and_a_second_endpoint(serve, web, no_browser):
+    server = serve(answer_by_clause)
+    results = query(f"{server.url}/#/licences", "name=bakery north", web=web)
+    assert len(results.all()) == 20
+    assert {one.get("where") + one.get("id") + one.get("low") for one in server.log} <= {
+        "",
+        "name like '%BAKERY NORTH%'",
+    }
+    assert results.site.keys_needing_browser() == []
+    browserless = no_browser()
+    for terms, ids in (
+        (["name=9107"], [9107]),
+        (["name=Tailor North 1", "fee=1000..3500"], [9015, 9111, 9123, 9135, 9147]),
+    ):
+        assert [int(one["number"]) for one in query(results.site, terms, web=browserless)] == ids
+
+
+def test_a_failure_on_another_host_is_not_no_results(serve, web):
+    api = serve(lambda asked: as_json({}, 403, **{"Access-Control-Allow-Origin": "*"}))
+    script = f"""event.preventDefault();
+      fetch('{api.url.replace("127.0.0.1", "localhost")}/api?q=' + q.value)
+        .finally(() => (note.textContent = 'No results found.'))"""
+    page = f'<form onsubmit="{script}"><label>Name <input name=q></label><button>Search</button></form><p id=note>'
+    with pytest.raises(FetchError, match="403"):
+        query(serve(lambda asked: page).url, "name=oak", learns=False, web=web).all()

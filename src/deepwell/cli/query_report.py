@@ -87,4 +87,6 @@ def _summary(results: Results) -> str:
 
 def _save(results: Results, path: Path) -> None:
     results.site.save(path)
-    say(f"Saved the site to {path}.")
+    keys = results.site.keys_needing_browser()
+    note = f" Queries by these keys will need a browser: {', '.join(keys)}." if keys else ""
+    say(f"Saved the site to {path}.{note}")

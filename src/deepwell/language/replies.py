@@ -24,7 +24,9 @@ TROUBLE = re.compile(r"error|fail|exception|timed_?out|partial|incomplete|warnin
 """Within the name of a member that is blank or false while all is well."""
 SAYS_MORE = re.compile(r"has_?(more|next)(_?(page|results|items))?|more", re.I)
 HAS_MORE = re.compile(r"has_?(more|next)\w*|more|next\w*", re.I)
-POSITION = re.compile(r"more|next|prev|first|last|page|paging|cursor|cache|^(done|empty)$", re.I)
+POSITION = re.compile(
+    r"more|next|prev|first|last|page|paging|cursor|cache|^(is_?)?(done|end|empty)$", re.I
+)
 """Within the name of a member that differs from one page of a sound list to another."""
 LINK_BACK = re.compile(r"self|current|first|prev|last|alternate|canonical", re.I)
 FINE = re.compile(r"success|\bok\b", re.I)

@@ -172,6 +172,23 @@ class Site(BaseModel):
             return api.frame is None
         return api.wrapper == self.rules_digest() and bool(api.layout or api.frame is not None)
 
+    def keys_needing_browser(self) -> list[str]:
+        """Return the keys of the form that no query can be asked by without a browser."""
+        conditions = self.form.conditions if self.form else ()
+        keys = [condition.key for condition in conditions if condition.role != "page_size"]
+        if self.submit == "http":
+            return [key for key in keys if self.http_keys is not None and key not in self.http_keys]
+        replayed = (
+            self.api.conditions if self.api and self.usable_api() and self._keeps_api() else ()
+        )
+        return [key for key in keys if key not in (replayed or ())]
+
+    def _keeps_api(self) -> bool:
+        """Return whether the file is to have the API, which would not work without its secret."""
+        if not self.api or self.api.is_private:
+            return False
+        return not holds_secret(self.api.model_dump(mode="json", exclude_defaults=True))
+
     def open_session(self, web: "Web") -> "Session":
         """Return a new HTTP session, under the site's own rate and robots setting."""
         return web.open_session(
@@ -216,8 +233,7 @@ class Site(BaseModel):
             **self.model_dump(mode="json", exclude_defaults=True),
             **{name: each.model_dump(mode="json") for name, each in wrappers.items() if each},
         }
-        # A request would not work with its secret taken out, so the browser is used instead.
-        if self.api and (self.api.is_private or holds_secret(data["api"])):
+        if self.api and not self._keeps_api():
             del data["api"]
         return redact(data) | {"url": self.url}
 

@@ -104,7 +104,7 @@ def _joined(headers: Headers) -> bytes:
 
 
 async def _next_events(network: NetworkLog, request: Request) -> Response | None:
-    if network.offline:
+    if not network.opens_streams:
         return None
     stream = network.paused_streams.pop(request.url, None) or EventStream(network, request)
     part, has_more = await _in_thread(stream.next_part) or (None, False)

@@ -120,6 +120,12 @@ class LiveTab(Tab):
         self.settle()
         return traffic
 
+    def load(self, url: str, response: Response | None = None) -> Traffic:
+        """Open a URL as a new page, even if the tab is at that address but for its fragment."""
+        if "#" in url and urldefrag(url).url == urldefrag(self.url).url:
+            self._run(self._page.goto("about:blank"))
+        return self.goto(url, response)
+
     def settle(self) -> None:
         """Wait until no request or short timer is pending and the page has stopped changing."""
         timeout = limits.RETRY_AFTER_SECONDS + limits.REQUEST_SECONDS

@@ -8,20 +8,19 @@ from typing import Any
 from weakref import WeakSet
 
 from deepwell.errors import DeepwellError, FetchError
-from deepwell.fetching.browser.traffic import Exchange, Traffic
+from deepwell.fetching.browser.traffic import DATA_TYPES, Exchange, Traffic
 from deepwell.fetching.messages import Request, Response, status_message
 from deepwell.fetching.session import Session
 from deepwell.pages.urls import same_site
 
-_DATA_TYPES = ("Document", "XHR", "Fetch")
 _CODE_TYPES = ("Script", "Stylesheet", "Other")  # A worker's script is "Other".
 _PICTURE_TYPES = ("Image", "Font")
 _PARALLEL_REQUESTS = 6
 _STREAM_PAUSE_SECONDS = 1.5
 
 
-StandIn = Callable[[Request, bool], Response | None]
-"""May answer a request in place of the site. It is also told whether that is for a page."""
+StandIn = Callable[[Request, str], Response | None]
+"""May answer a request in place of the site. It is also told the type of the resource."""
 
 
 @dataclass
@@ -75,12 +74,17 @@ class NetworkLog:
             return list(self._watchers)
 
     def accepts(self, resource_type: str) -> bool:
-        return resource_type in _DATA_TYPES + _CODE_TYPES or (
+        return resource_type in DATA_TYPES + _CODE_TYPES or (
             self.pictures and resource_type in _PICTURE_TYPES
         )
 
     def note_stream_activity(self) -> None:
         self._streams_quiet_at = time.monotonic() + _STREAM_PAUSE_SECONDS
+
+    @property
+    def opens_streams(self) -> bool:
+        """Whether streams reach the site. Nothing can stand in for one, or see what it carries."""
+        return not self.offline and not self.stand_in
 
     @property
     def is_streaming(self) -> bool:
@@ -106,13 +110,13 @@ class NetworkLog:
     def respond(self, request: Request, resource_type: str) -> Response | None:
         """Return the response to give the browser, or None if the request failed."""
         url, is_get = request.url, request.method == "GET"
-        is_data, is_document = resource_type in _DATA_TYPES, resource_type == "Document"
+        is_data, is_document = resource_type in DATA_TYPES, resource_type == "Document"
         # Most of what other sites give is incidental. The reader of the page judges the rest.
         is_essential = is_document or (is_data and same_site(url, self.session.url))
         is_own_script = resource_type == "Script" and same_site(url, self.session.url)
         response = self.prefetched.pop(url, None)
-        if not response and is_data and self.stand_in:
-            response = self.stand_in(request, is_document)
+        if not response and self.stand_in:
+            response = self.stand_in(request, resource_type)
         if not response and is_get and (self.offline or not is_data):
             response = self.cache.get(url)
         self.started += is_data

@@ -140,7 +140,7 @@ class SocketRelay:
         threading.Thread(target=relay._run, args=(request,), daemon=True).start()
 
     def _run(self, request: Request) -> None:
-        if not self._network.offline:
+        if self._network.opens_streams:
             _exchange(self._network, request, self._read)
         self._in_browser(lambda: asyncio.ensure_future(self._close()))
 

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from deepwell.errors import DeepwellError
 from deepwell.fetching.messages import Request, Response
 
+DATA_TYPES = ("Document", "XHR", "Fetch")
+"""The browser's types of resource that are pages or data."""
+
 
 @dataclass(frozen=True)
 class Exchange:

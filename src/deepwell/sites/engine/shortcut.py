@@ -13,6 +13,7 @@ from deepwell.sites.evidence.judge import judge
 from deepwell.sites.evidence.summary import Evidence
 from deepwell.sites.evidence.verdict import is_contradicted
 from deepwell.sites.learning.learn_site import SiteLearner
+from deepwell.sites.routes.api.dating import dated
 from deepwell.sites.routes.api.model import NotShownError
 from deepwell.sites.routes.api.replay import UnlearnedQueryError
 from deepwell.sites.routes.api.shapes import ChangedReplyError
@@ -68,7 +69,7 @@ def _is_worth_learning(answer: Answer, site: Site) -> bool:
 def _by_api(answer: Answer, learner: SiteLearner, web: Web) -> Answer:
     """Return the same answer from the site's API, which the browser's pages show."""
     from deepwell.sites.learning.discovery import Discovery
-    from deepwell.sites.learning.learn_api import probed, rehearsal_of, verify
+    from deepwell.sites.learning.learn_api import probed, rehearsal_of, verify, with_tried_layout
     from deepwell.sites.routes.api.stand_in_tab import StandInTab
 
     site, drawn, options = learner.site, answer.first, answer.routes.options
@@ -85,16 +86,16 @@ def _by_api(answer: Answer, learner: SiteLearner, web: Web) -> Answer:
             found.has_ended = True
     api, rehearsal = found.api(), rehearsal_of(found, drawn)
     answer.routes.window.share_cookies()
-    routes = Routes(site.but(api=api), web, options, session, rehearsal)
-    first = routes.api.start(answer.terms)
-    verify(found, drawn, first, raw=options.raw)
-    replaces_saved = _replaces_saved_api(answer, site)
-    if options.learns and replaces_saved:
-        tab = StandInTab(site, api, session, web, rehearsal.reply, rehearsal.document)
-        with closing(tab):
-            api = probed(api, found, site, site.prepared(answer.terms), tab)
-    if found.learner:
-        api = api.model_copy(update={"layout": found.learner.layout})
+    terms, replaces_saved = site.prepared(answer.terms), _replaces_saved_api(answer, site)
+    with closing(StandInTab(site, api, session, web, rehearsal.reply, rehearsal.document)) as tab:
+        api = with_tried_layout(api, found, terms, tab, options)
+        routes = Routes(site.but(api=api), web, options, session, rehearsal)
+        first = routes.api.start(answer.terms)
+        verify(found, drawn, first, raw=options.raw)
+        api = found.with_reply(api, first)
+        if options.learns and replaces_saved:
+            api = probed(api, found, site, terms, tab)
+    api = dated(api)
     learner.see_api(
         api, replaces_saved=replaces_saved, has_more_pages=len(found.drawn) > len(drawn.rows)
     )

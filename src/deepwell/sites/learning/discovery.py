@@ -8,14 +8,16 @@ from deepwell.fetching.browser.traffic import Exchange
 from deepwell.fetching.cookies import StorageState
 from deepwell.language.matching import match_key
 from deepwell.records import Record
+from deepwell.sites.routes.api.dating import local_zone
 from deepwell.sites.routes.api.fragments import framed, frames_of
 from deepwell.sites.routes.api.layout_learning import LayoutLearner, Pair, learn_layout
 from deepwell.sites.routes.api.model import Api, NotShownError, Paging
 from deepwell.sites.routes.api.paging import learn_paging, size_edits
 from deepwell.sites.routes.api.pointers import as_text, keys_of, leaves, nodes
+from deepwell.sites.routes.api.replayed_list import ReplyCapture
 from deepwell.sites.routes.api.replies import BODY, Reply, names_total
 from deepwell.sites.routes.api.request_tree import Tree, first_of_batch, likeness, tree_of
-from deepwell.sites.routes.api.shapes import envelope_of, members_of
+from deepwell.sites.routes.api.shapes import envelope_of
 from deepwell.sites.routes.api.stand_in_tab import tree_or_none
 from deepwell.sites.routes.api.tokens import TokenFinder
 from deepwell.sites.routes.model import ResultPage
@@ -91,7 +93,6 @@ class Discovery:
         """Return the API as far as this query shows it."""
         source, paging = self._source, self._paging()
         earlier = self.earlier.items if self.earlier and source.frame is None else []
-        items = [*source.reply.items, *earlier] if source.frame is None else []
         return Api(
             request=self.template(self._request),
             query=self._query,
@@ -102,12 +103,18 @@ class Discovery:
             layout=self.learner.layout if self.learner else None,
             totals=self._totals,
             envelope=envelope_of(self._replies()),
-            members=members_of(items),
+            zone=local_zone(),
             page_size=source.count if paging else max(source.count, len(earlier)),
             paging=paging,
             wrapper=self._site.rules_digest(),
             is_private=self.tokens.has_unknown_source,
         )
+
+    def with_reply(self, api: Api, replayed: ResultPage) -> Api:
+        """Return the API with the envelope of a replayed page, which may show how a list ends."""
+        assert isinstance(replayed.capture, ReplyCapture)
+        envelope = envelope_of([*self._replies(), replayed.capture.reply])
+        return api.model_copy(update={"envelope": envelope})
 
     def _replies(self) -> list[Reply]:
         """Return the replies that the page has drawn records from."""
@@ -243,7 +250,7 @@ class Discovery:
         if self.learner and later.response:
             items = Reply(later.response, source.reply.records).items
             pairs = zip([*source.reply.items, *items], self.drawn, strict=False)
-            if not all(self.learner.add(*pair) for pair in pairs):
+            if not all(self.learner.add([pair]) for pair in pairs):
                 raise NotShownError("The second page's records are not those of its reply.")
         return paging.model_copy(update={"size": size_edits(first, source.count)})
 

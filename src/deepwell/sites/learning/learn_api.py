@@ -1,11 +1,13 @@
 """Shows that a discovered API gives the page's records, and learns how it takes other queries."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from deepwell.sites.evidence.tally import ReportedTotal
 from deepwell.sites.learning.discovery import Discovery
 from deepwell.sites.learning.probing import Probing
-from deepwell.sites.routes.api.drawing import draw_made_up
+from deepwell.sites.options import RunOptions
+from deepwell.sites.routes.api.drawing import Drawing
 from deepwell.sites.routes.api.model import Api, NotShownError
 from deepwell.sites.routes.api.objects import raw_record
 from deepwell.sites.routes.api.paging import learn_paging, size_edits
@@ -15,7 +17,14 @@ from deepwell.sites.routes.api.request_tree import request_of
 from deepwell.sites.routes.api.stand_in_tab import StandInTab
 from deepwell.sites.routes.model import ResultPage
 from deepwell.sites.site import Site
+from deepwell.sites.terms.choices import means_any
 from deepwell.sites.terms.syntax import Term
+from deepwell.values.labels import without_count
+
+# How often the page may draw made-up objects.
+_DRAWINGS_FOR_ONE_QUERY = 12
+_DRAWINGS_FOR_A_SAVED_SITE = 40
+_DRAWINGS_OF_OTHER_KINDS = 16
 
 
 def rehearsal_of(found: Discovery, drawn: ResultPage) -> Rehearsal:
@@ -43,6 +52,22 @@ def verify(found: Discovery, drawn: ResultPage, replayed: ResultPage, *, raw: bo
         raise NotShownError("The reply counts other records than the page does.")
 
 
+def with_tried_layout(
+    api: Api, found: Discovery, terms: Sequence[Term], tab: StandInTab, options: RunOptions
+) -> Api:
+    """Return the API once trials have shown what each cell depends on, or raise `NotShownError`."""
+    if not (learner := found.learner) or (options.raw and not options.learns):
+        return api
+    most = _DRAWINGS_FOR_A_SAVED_SITE if options.learns else _DRAWINGS_FOR_ONE_QUERY
+    try:
+        Drawing(learner, tab, terms, most).vary(learner.real_items)
+    except NotShownError:
+        if not options.raw:
+            raise
+        found.learner = None
+    return api.model_copy(update={"layout": found.learner and found.learner.layout})
+
+
 def probed(api: Api, found: Discovery, site: Site, terms: Sequence[Term], tab: StandInTab) -> Api:
     """Return the API with the conditions, the paging and the values that a stand-in tab shows."""
     if not api.paging and found.earlier:
@@ -53,10 +78,21 @@ def probed(api: Api, found: Discovery, site: Site, terms: Sequence[Term], tab: S
     else:
         api = api.model_copy(update={"conditions": {}})
     if found.learner:
-        items = [*(found.earlier.items if found.earlier else ()), *found.reply.items]
-        codes = [list(parameter.ids.values()) for parameter in (api.conditions or {}).values()]
-        draw_made_up(found.learner, tab, items, terms, api.page_size, codes)
+        Drawing(found.learner, tab, terms, _DRAWINGS_OF_OTHER_KINDS).try_other_kinds(
+            _codes(api, site)
+        )
+        api = api.model_copy(update={"layout": found.learner.layout})
     return api
+
+
+def _codes(api: Api, site: Site) -> list[list[Any]]:
+    """Return each condition's options by their ids, their values and their labels."""
+    codes: list[list[Any]] = [list(one.ids.values()) for one in (api.conditions or {}).values()]
+    for condition in site.form.conditions if site.form else ():
+        options = [option for option in condition.domain.options if not means_any(option)]
+        codes.append([option.value for option in options])
+        codes.append([without_count(option.label) for option in options])
+    return codes
 
 
 def _with_paging(api: Api, found: Discovery, tab: StandInTab) -> Api:

@@ -1,9 +1,9 @@
 """Learns what a request carries for each option of one condition."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Any
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Choice, Condition, Form
@@ -12,7 +12,6 @@ from deepwell.sites.routes.api.edits import (
     SECOND,
     difference,
     filled_edits,
-    templated,
     templated_edits,
     variables_in,
 )
@@ -28,10 +27,8 @@ from deepwell.values.labels import without_count
 _MOST_TRIED_SINGLY = 24
 
 
-class Probe(Protocol):
-    """Returns how a term changes the page's request."""
-
-    def __call__(self, term: Term, *, reload: bool = True) -> list[Edit]: ...
+Probe = Callable[[Term], list[Edit]]
+"""Returns how a term changes the request of a page that was just loaded."""
 
 
 class OptionProbing:
@@ -62,7 +59,8 @@ class OptionProbing:
         samples = list(dict.fromkeys([labels[len(labels) // 2], labels[0], oddest, labels[-1]]))
         if not self._try(samples[0]):
             return {}, {}
-        template, ids = self._first_template(*samples[:2]) if samples[1:] else ((), {})
+        has_two = samples[1:] and self._try(samples[1])
+        template, ids = self._template(*samples[:2]) if has_two else ((), {})
         for label in samples[2:]:
             self._add(label, template, ids)
         if template and (rule := next(self._rules(ids), None)) and len(ids) == len(samples):
@@ -78,23 +76,15 @@ class OptionProbing:
         shapes = {f"option {label}": edits for label, edits in literal.items()}
         self.check = self._options[samples[-1] if samples[-1] in self._seen else samples[0]][1]
         if template:
-            shapes |= {"one": template, "several": self._several(samples[:2], ids)}
+            shapes["one"] = template
+        if template and (several := self._several(samples[:2], ids)):
+            shapes["several"] = several
         return shapes, {} if ids == {label: label for label in self._options} else ids
 
-    def _try(self, label: str, *, reload: bool = True) -> list[Edit]:
-        if edits := self._probe(self._options[label][1], reload=reload):
+    def _try(self, label: str) -> list[Edit]:
+        if edits := self._probe(self._options[label][1]):
             self._seen[label] = edits
         return edits
-
-    def _first_template(self, one: str, other: str) -> tuple[Edits, dict[str, Any]]:
-        for reload in (False, True):
-            self._seen.pop(other, None)
-            template, ids = (
-                self._template(one, other) if self._try(other, reload=reload) else ((), {})
-            )
-            if template and (reload or not _holds_another(ids[other], [ids[one]])):
-                return template, ids
-        return (), {}
 
     def _template(self, one: str, other: str) -> tuple[Edits, dict[str, Any]]:
         """Return the edits that give both options' requests from an id, and their ids."""
@@ -121,14 +111,9 @@ class OptionProbing:
 
     def _add(self, label: str, template: Edits, ids: dict[str, Any]) -> None:
         """Try one more option, and note its id if the template gives its request."""
-        for reload in (False, True) if template else (True,):
-            found = _id_in(template, self._try(label, reload=reload))
-            is_single = reload or not _holds_another(found, ids.values())
-            if found is not None and is_single and found not in ids.values():
-                ids[label] = found
-                return
-            if not reload:
-                self._seen.pop(label, None)
+        found = _id_in(template, self._try(label))
+        if found is not None and found not in ids.values():
+            ids[label] = found
 
     def _rules(self, ids: dict[str, Any]) -> Iterator[dict[str, Any]]:
         """Yield the ids of all options, by each rule that gives the ones that were seen."""
@@ -161,19 +146,8 @@ class OptionProbing:
         except UsageError:
             return ()
         variables = dict(zip((FIRST, SECOND), map(ids.get, asked.labels), strict=False))
-        edits = self._probe(term, reload=False) if SECOND in variables else []
-        template = templated_edits(edits, variables)
-        others = {
-            f"other {at}": v for at, v in enumerate(ids.values()) if v not in variables.values()
-        }
-        if variables_in(templated_edits(template, others)) > {FIRST, SECOND}:
-            template = templated_edits(self._probe(term), variables)
+        template = templated_edits(self._probe(term), variables) if SECOND in variables else ()
         return template if variables_in(template) >= {FIRST, SECOND} else ()
-
-
-def _holds_another(id_: Any, others: Iterable[Any]) -> bool:
-    """Return whether an id may be two, since the page has kept the option before."""
-    return isinstance(id_, str) and any(templated(id_, {FIRST: one}) != id_ for one in others)
 
 
 def _values(edits: Sequence[Edit]) -> dict[str, Any]:

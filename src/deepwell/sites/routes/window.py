@@ -78,7 +78,7 @@ class Window:
             tab = self.web.browser.live(self.session, cache=self.cache, **self._settings)
             self._tab = self._open_tab.enter_context(tab)
             self.history = self._tab.watch(_LONGEST_HISTORY)
-        traffic = self._tab.goto(response.url if response else self.session.address.url, response)
+        traffic = self._tab.load(response.url if response else self.session.address.url, response)
         if response:
             self._tab.begin_query()
         return self._after(traffic)

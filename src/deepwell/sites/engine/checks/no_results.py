@@ -33,6 +33,7 @@ class NoResultsCheck:
         self._first = answer.first
         # The form's page may show a list even while every search fails.
         self._other_list = None if self._first.opening.error else other_list
+        self._has_found_records = bool(self._other_list)
 
     def run(self) -> Observation | None:
         """Return the fact that there are no results, or None if that is not shown."""
@@ -42,7 +43,7 @@ class NoResultsCheck:
         if appearance == self._controls.facts.empty_page:
             return Observation(Sign.NO_RESULTS, "the page is the site's known page for no results")
         if not self._other_list and (listed := any_list(self._controls, self._answer)):
-            self._other_list = _view_of(listed)
+            self._other_list, self._has_found_records = _view_of(listed), True
         reason = self._reason()
         if not reason:
             return None
@@ -71,7 +72,7 @@ class NoResultsCheck:
 
     def _has_message_of(self, nonsense: ResultPage) -> bool:
         """Return whether the page has the site's words for none, and at most a hint besides."""
-        if not self._other_list:
+        if not (self._other_list and _view_of(self._first) and _view_of(nonsense)):
             return False
         ours, theirs = _texts_of(self._first), _texts_of(nonsense)
         # A list's heading has the same words, and those of its own query.
@@ -84,7 +85,7 @@ class NoResultsCheck:
 
     def _finds_records(self) -> bool:
         """Return whether some query finds something, so that the search is known to work."""
-        if self._other_list:
+        if self._has_found_records:
             return True
         queries = self._queries_for_known_words()
         self._controls.budget += len(queries)

@@ -1,7 +1,5 @@
 """The ways in which a page may write one value of an object, such as `1,000.00` or `date Mon`."""
 
-import calendar
-import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -10,14 +8,15 @@ from decimal import ROUND_HALF_UP, Decimal, InvalidOperation
 from typing import Any
 from urllib.parse import quote
 
-from deepwell.digests import digest
 from deepwell.language.regex import regex
 from deepwell.pages.text import collapse_whitespace, text_of
 from deepwell.pages.tree import parse
 from deepwell.sites.routes.api.pointers import as_text
 
-LABEL, LIST, SAME = "label", "list", "same"
-"""A code's text from a table; a list as it is; and a value that has not been seen to vary."""
+LABEL, LIST = "label", "list"
+"""A code's text from a table, and a list as it is."""
+WITHOUT = "without "
+"""Starts the format for a text with marks, such as `without [[ ]]` for `[[oak]] works`."""
 
 _MONTHS = [
     "January",
@@ -75,7 +74,9 @@ _JOINS = (", ", " ", "; ", " | ", " / ", ",", " · ")
 _NUMBER = regex(r"-?\d{1,15}(\.\d+)?")
 _ISO_DATE = regex(r"\d{4}-\d\d-\d\d([T ][\d:.]+(Z|[+-][\d:]+)?)?")
 # From 1973 on. Smaller numbers are seldom dates.
-_LEAST_SECONDS, _LEAST_MILLISECONDS = 10**8, 10**11
+_LEAST_SECONDS, _MOST_SECONDS = 10**8, 10**10
+_UNITS = {"s": 1, "ms": 1000}
+_PADDED = {f"{width} digits": width for width in range(2, 13)}
 
 
 def is_blank(value: Any) -> bool:
@@ -89,10 +90,14 @@ def formats_for(value: Any) -> Iterator[str]:
         yield from (LIST, *(f"join {sign!r}" for sign in _JOINS))
         return
     yield from _TEXTS if isinstance(value, str) else [""]
-    if _decimal(value) is not None:
+    if as_decimal(value) is not None:
         yield from dict.fromkeys(_NOTATIONS)
-    if _moment(value):
-        yield from (f"{zone} {part}" for zone in ("date", "local") for part in _DATE_PARTS)
+        yield from _PADDED
+    units = [""] if is_iso_date(value) else []
+    if type(value) in (int, float) and abs(value) >= _LEAST_SECONDS:
+        units = [f"-{unit}" for unit in _UNITS]
+    for clock in (zone + unit for unit in units for zone in ("date", "local")):
+        yield from (f"{clock} {part}" for part in _DATE_PARTS)
 
 
 def written(value: Any, format_: str) -> str | None:
@@ -103,15 +108,19 @@ def written(value: Any, format_: str) -> str | None:
         return None
     if format_ in _TEXTS:
         return collapse_whitespace(_TEXTS[format_](as_text(value)))
-    zone, _, part = format_.partition(" ")
-    if part in _DATE_PARTS:
-        moment = _moment(value, is_local=zone == "local")
+    if format_.startswith(WITHOUT):
+        marks = "|".join(map(re.escape, format_.split()[1:]))
+        return written(re.sub(marks, "", as_text(value)), "html")
+    if format_ in _PADDED:
+        return as_text(value).rjust(_PADDED[format_], "0")
+    if (part := format_.partition(" ")[2]) in _DATE_PARTS:
+        moment = _moment(value, format_)
         return str(_DATE_PARTS[part](moment)) if moment else None
-    number, notation = _decimal(value), _NOTATION.fullmatch(format_)
+    number, notation = as_decimal(value), _NOTATION.fullmatch(format_)
     return None if number is None or not notation else _in_notation(number, *notation.groups())
 
 
-def _decimal(value: Any) -> Decimal | None:
+def as_decimal(value: Any) -> Decimal | None:
     return Decimal(text) if _NUMBER.fullmatch(text := as_text(value)) else None
 
 
@@ -125,77 +134,43 @@ def _in_notation(number: Decimal, scale: str, group: str, mark: str, places: str
     return None
 
 
-def _moment(value: Any, *, is_local: bool = False) -> datetime | None:
+def decimal_places(format_: str) -> int | None:
+    """Return how many decimal places of a value a notation shows, or None for another format."""
+    notation = _NOTATION.fullmatch(format_)
+    return len(notation[4]) + _SCALES[notation[1]] if notation else None
+
+
+def is_iso_date(value: Any) -> bool:
+    return isinstance(value, str) and bool(_ISO_DATE.fullmatch(value))
+
+
+def is_date_format(format_: str) -> bool:
+    return format_.partition(" ")[2] in _DATE_PARTS
+
+
+def epoch_unit(value: Any, format_: str) -> int | None:
+    """Return how many of a time stamp's units make a second, or None if a value is no time stamp.
+
+    If the format does not say, that is guessed from the value's size.
+    """
+    if type(value) not in (int, float):
+        return None
+    if is_date_format(format_):
+        return _UNITS.get(format_.partition(" ")[0].partition("-")[2])
+    return next((n for n in _UNITS.values() if _LEAST_SECONDS <= value / n < _MOST_SECONDS), None)
+
+
+def _moment(value: Any, format_: str) -> datetime | None:
+    is_local = format_.startswith("local")
     with suppress(OverflowError, OSError, ValueError):
-        if isinstance(value, str) and _ISO_DATE.fullmatch(value):
+        if is_iso_date(value):
             moment = datetime.fromisoformat(value)
             # JavaScript reads a date with no time as UTC, and a time with no zone as local.
             is_utc = is_local and moment.tzinfo is None and ":" not in value
             moment = moment.replace(tzinfo=UTC) if is_utc else moment
-        elif type(value) in (int, float) and abs(value) >= _LEAST_SECONDS:
-            seconds = value / 1000 if abs(value) >= _LEAST_MILLISECONDS else value
-            moment = datetime.fromtimestamp(seconds, UTC)
+        elif unit := epoch_unit(value, format_):
+            moment = datetime.fromtimestamp(value / unit, UTC)
         else:
             return None
         return moment.astimezone() if is_local else moment
     return None
-
-
-def kinds_of(value: Any, format_: str) -> set[str]:
-    """Return what about a value could make a page write it otherwise than it wrote others."""
-    if format_ == SAME:
-        return {f"value {digest(value)}"}
-    if format_ == LABEL or isinstance(value, bool):
-        return {json.dumps(value)}
-    if is_blank(value):
-        return {json.dumps(value)}
-    if format_.partition(" ")[2] in _DATE_PARTS and (moment := _moment(value)):
-        named = [f"month {moment.month}"] * ("Mon" in format_)
-        digits = f"day of {len(str(moment.day))}", f"month of {len(str(moment.month))}"
-        return {*named, *digits, *[f"hour {moment.hour // 12}"] * (":" in format_)}
-    number = _decimal(value)
-    if number is not None and (format_ not in _TEXTS or not isinstance(value, str)):
-        return _number_kinds(number, format_)
-    if isinstance(value, list):
-        return {"several" if value[1:] else "one"}
-    has_markup = isinstance(value, str) and written(value, "html") != written(value, "")
-    return {"markup" if has_markup else "text"}
-
-
-def _number_kinds(number: Decimal, format_: str) -> set[str]:
-    fraction = as_text(float(number)).partition(".")[2]
-    notation = _NOTATION.fullmatch(format_)
-    # Scripts differ in how they round a half.
-    is_tie = notation and len(fraction) == len(notation[4]) + 1 > 1 and fraction[-1] == "5"
-    kinds = {
-        "number": True,
-        "negative": number < 0,
-        "large": abs(number) >= 1000,
-        "fraction": bool(fraction),
-        f"half {digest(number)}": bool(is_tie),
-    }
-    return {kind for kind, applies in kinds.items() if applies}
-
-
-def samples_like(value: Any, format_: str) -> list[Any]:
-    """Return made-up values of each kind that may stand in a value's place."""
-    if isinstance(value, bool):
-        return [not value]
-    if format_ == SAME:
-        return [value + 1 if isinstance(value, int | float) else f"{value or ''}x"]
-    if format_ == LABEL:
-        return [None]
-    if format_.partition(" ")[2] in _DATE_PARTS:
-        days = [
-            datetime(2021, month, 2 * month, 2 * month - 1, tzinfo=UTC) for month in range(1, 13)
-        ]
-        if isinstance(value, str):
-            return [None, *(f"{day:%Y-%m-%d}{value[10:]}" for day in days)]
-        unit = 1000 if abs(value) >= _LEAST_MILLISECONDS else 1
-        return [None, *(calendar.timegm(day.timetuple()) * unit for day in days)]
-    if isinstance(value, list):
-        return [[], value[:1], value[:1] * 2]
-    if isinstance(value, str) and format_ in _TEXTS:
-        return [None, "", f"{value} &amp; <b>co</b>"]
-    numbers = [7, 1_234_567, -7, 12.3]
-    return [None, 0, *(map(str, numbers) if isinstance(value, str) else numbers)]

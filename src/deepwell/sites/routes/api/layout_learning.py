@@ -1,29 +1,31 @@
 """Learns how a page writes its objects, from objects beside the records that it drew for them."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from difflib import SequenceMatcher
 from functools import cache
+from itertools import product
 from typing import Any
 
 from deepwell.language.matching import name_words
-from deepwell.pages.urls import is_url
 from deepwell.records import Record
 from deepwell.sites.routes.api.formats import (
     LABEL,
     LIST,
-    SAME,
+    WITHOUT,
+    decimal_places,
     formats_for,
     is_blank,
-    samples_like,
     written,
 )
+from deepwell.sites.routes.api.kinds import ABSENT, SAME, TYPE, members_of
 from deepwell.sites.routes.api.layout import (
     UnknownValueError,
     blanks_of,
     field_value,
     kinds_in,
+    new_members,
     slot,
     slots_of,
     unshown_kinds,
@@ -36,8 +38,8 @@ from deepwell.sites.routes.api.pointers import (
     name_of,
     nodes,
     value_at,
-    with_value,
 )
+from deepwell.sites.routes.api.samples import is_dated
 
 Pair = tuple[Any, Record]
 """An object, and the record that was drawn for it."""
@@ -47,23 +49,30 @@ _Slot = tuple[str, str]
 
 _MOST_POINTERS = 400
 _LONGEST_TEMPLATE = 300
-_MOST_LABELS = 40
+_MOST_LABELS = 60
+_PAIRS_WITH_MARKS = 3
+_MOST_CODES_OF_A_CONSTANT = 3
 
 
-def learn_layout(pairs: Sequence[Pair]) -> Layout | None:
-    """Return a layout that gives each record from its object, or None if some field has none."""
+def learn_layout(pairs: Sequence[Pair], codes: Collection[str] | None = None) -> Layout | None:
+    """Return a layout that gives each record from its object, or None if some field has none.
+
+    If `codes` are given, only those members may have a table of labels.
+    """
     items, fields = [item for item, _ in pairs], {}
-    slots = _slots(items)
+    slots = [*_slots(items), *_marked_slots(pairs)]
     for name in pairs[0][1]:
         cases = [(item, _plain(record[name])) for item, record in pairs]
-        if not (field := _field(name, cases, slots)):
+        if not (field := _field(name, cases, slots) or _labelled(name, cases, slots, codes)):
             return None
         fields[name] = field
-    used = [one for field in fields.values() for one in slots_of(field.text)]
-    if not used:
+    if not (used := _used_slots(fields)):
         return None
-    watched = [slot(*one) for one in (*used, *_unvaried(items, fields))]
-    return _with_kinds(Layout(fields=fields, shown=dict.fromkeys(watched, ())), items)
+    return _with_kinds(Layout(fields=fields, shown=dict.fromkeys(used, ())), items)
+
+
+def _used_slots(fields: dict[str, FieldFormat]) -> list[str]:
+    return [slot(*one) for field in fields.values() for one in slots_of(field.text)]
 
 
 def _plain(value: Any) -> Any:
@@ -89,6 +98,27 @@ def _slots(items: Sequence[Any]) -> list[_Slot]:
     return [one[-2:] for one in sorted(ranked)]
 
 
+def _marked_slots(pairs: Sequence[Pair]) -> list[_Slot]:
+    """Return the members that are a field's text with marks around the words that were found."""
+    slots = []
+    for item, record in pairs[:_PAIRS_WITH_MARKS]:
+        texts = [text for text in record.values() if isinstance(text, str)]
+        for (pointer, value), text in product(members_of(item), texts):
+            if isinstance(value, str) and (marks := _marks(value, text)):
+                slots.append((pointer, WITHOUT + " ".join(marks)))
+    return list(dict.fromkeys(slots))
+
+
+def _marks(value: str, text: str) -> list[str]:
+    """Return the opening and the closing mark that a value has beside a text, if that is all."""
+    if not len(text) < len(value) < _LONGEST_TEMPLATE:
+        return []
+    changes = SequenceMatcher(None, value, text, autojunk=False).get_opcodes()
+    marks = list(dict.fromkeys(value[i:j] for tag, i, j, _, _ in changes if tag != "equal"))
+    is_pair = len(marks) == 2 and all(re.fullmatch(r"[^\s|{}]{2,}", mark) for mark in marks)
+    return marks if is_pair else []
+
+
 def _field(name: str, cases: list[_Case], slots: list[_Slot]) -> FieldFormat | None:
     if any(isinstance(value, list) for _, value in cases):
         lists = (FieldFormat(text=f"${{{slot(*one)}}}") for one in slots if one[1] == LIST)
@@ -108,7 +138,7 @@ def _field(name: str, cases: list[_Case], slots: list[_Slot]) -> FieldFormat | N
                 field = field and _extended(field, case)
             if field and all(_gives(field, case) for case in cases):
                 return field
-    return _labelled(name, cases, slots)
+    return None
 
 
 def _gives(field: FieldFormat, case: _Case) -> bool:
@@ -130,7 +160,10 @@ def _template(cases: Sequence[_Case], slots: Sequence[_Slot]) -> str | None:
                 break
             found.append(piece)
         else:
-            pieces.setdefault(tuple(found), (pointer, format_))
+            # Any small number is rounded to the same digit by some notation.
+            is_chance = len(set(found)) == 1 < len(found) and decimal_places(format_) is not None
+            if not is_chance or len({as_text(value_at(item, pointer)) for item, _ in cases}) == 1:
+                pieces.setdefault(tuple(found), (pointer, format_))
     longest_first = sorted(pieces, key=lambda found: -sum(map(len, found)))
 
     def is_word(found: tuple[str, ...], starts: tuple[int, ...]) -> bool:
@@ -155,10 +188,17 @@ def _template(cases: Sequence[_Case], slots: Sequence[_Slot]) -> str | None:
     return rest((0,) * len(texts), 0)
 
 
-def _labelled(name: str, cases: list[_Case], slots: list[_Slot]) -> FieldFormat | None:
+def _labelled(
+    name: str, cases: list[_Case], slots: list[_Slot], codes: Collection[str] | None
+) -> FieldFormat | None:
     """Return the field as a table of the codes of one value. Each code must come several times."""
     tables: list[tuple[bool, int, int, FieldFormat]] = []
+    if any(isinstance(value, list) for _, value in cases):
+        return None
     for pointer in (pointer for pointer, format_ in slots if not format_):
+        # What a page makes of a date may change from one day to the next.
+        if is_dated(value_at(cases[0][0], pointer)) or (codes is not None and pointer not in codes):
+            continue
         labels = {as_text(value_at(item, pointer)): value for item, value in cases}
         field = FieldFormat(text=f"${{{slot(pointer, LABEL)}}}", labels=labels)
         if 2 * len(labels) <= len(cases) and all(_gives(field, case) for case in cases):
@@ -184,58 +224,113 @@ def _extended(field: FieldFormat, case: _Case) -> FieldFormat | None:
     return field.model_copy(update={"blank": field.blank | {blanks: template}})
 
 
-def _unvaried(items: Sequence[Any], fields: dict[str, FieldFormat]) -> Iterator[_Slot]:
-    """Yield the values that were the same in every object, and that may yet change a record.
-
-    A flag may hide a row. A word that every record had may be the label of one code.
-    """
-    templates = [field.text or "" for field in fields.values()]
-    used = {pointer for template in templates for pointer, _ in slots_of(template)}
-    words = (re.sub(r"\$\{.*?\}", "", text) for text in templates if not is_url(text))
-    has_words = "" in templates or any(re.search(r"\w", text) for text in words)
-    for pointer, value in list(leaves(items[0]).items())[:_MOST_POINTERS]:
-        is_constant = all(value_at(item, pointer) == value for item in items)
-        if is_constant and (has_words or pointer in used or isinstance(value, bool)):
-            yield pointer, SAME
-
-
 def _with_kinds(layout: Layout, items: Sequence[Any]) -> Layout:
-    shown = defaultdict(set, {each: set(kinds) for each, kinds in layout.shown.items()})
+    """Return the layout with the members and the kinds of value that some drawn objects have."""
+    shown = {each: set(kinds) for each, kinds in layout.shown.items()}
     for item in items:
-        for each, kind in kinds_in(layout, item):
+        for pointer in new_members(layout, item):
+            # The objects that were drawn before did not have it.
+            shown.setdefault(slot(pointer, TYPE), {ABSENT} if any(layout.shown.values()) else set())
+    watching = layout.model_copy(update={"shown": shown})
+    for item in items:
+        for each, kind in kinds_in(watching, item):
             shown[each].add(kind)
-    kept = {
-        each: tuple(sorted(kinds))
-        for each, kinds in shown.items()
-        if not (each.endswith(f"|{SAME}") and len(kinds) > 1)
-    }
-    return layout.model_copy(update={"shown": kept})
+    ordered = {each: tuple(sorted(shown[each])) for each in sorted(shown)}
+    return layout.model_copy(update={"shown": ordered})
+
+
+def _codes_behind_constants(layout: Layout, items: Sequence[Any]) -> Iterator[str]:
+    """Yield the members that have few values, if some field had the same text in every record.
+
+    That text may be the label of those values, and no made-up value would hit on another code.
+    """
+    if any(field.text and not slots_of(field.text) for field in layout.fields.values()):
+        for pointer, value in members_of(items[0]):
+            count = len({repr(value_at(item, pointer)) for item in items})
+            is_code = type(value) in (str, int) and not is_dated(value)
+            if is_code and count <= min(_MOST_CODES_OF_A_CONSTANT, len(items) // 2):
+                yield pointer
 
 
 class LayoutLearner:
-    """Keeps a layout in step with what its page is seen to draw."""
+    """Keeps a layout in step with what its page is seen to draw.
+
+    `pairs` are those that the layout was learned from. Without them it can only be extended.
+    """
 
     def __init__(self, layout: Layout, pairs: Sequence[Pair] = ()) -> None:
         self.layout = layout
+        self.real_items = [item for item, _ in pairs]
+        """The site's own objects that were drawn."""
         self._pairs = list(pairs)
+        self._may_relearn = bool(pairs)
+        for pointer in _codes_behind_constants(layout, self.real_items) if pairs else ():
+            self.watch_values(pointer)
 
-    def add(self, item: Any, record: Record) -> bool:
-        """Take in one more object and its record. Return False if no layout gives them all."""
-        old = self.layout.fields
-        agreeing = sum(_gives(field, (item, record[name])) for name, field in old.items())
-        if 2 * agreeing < len(old) > 1:
-            return False  # The page has drawn another object here.
-        fields = {name: _extended(field, (item, record[name])) for name, field in old.items()}
-        if all(fields.values()):
-            layout: Layout | None = _with_kinds(
-                self.layout.model_copy(update={"fields": fields}), [item]
-            )
-        else:
-            layout = learn_layout([*self._pairs, (item, record)]) if self._pairs else None
+    @classmethod
+    def anew(cls, layout: Layout) -> "LayoutLearner":
+        """Return a learner for a layout's fields, which takes nothing as drawn."""
+        watched = (each for each in layout.shown if each.endswith(f"|{SAME}"))
+        shown: dict[str, tuple[str, ...]] = dict.fromkeys(
+            [*_used_slots(layout.fields), *watched], ()
+        )
+        return cls(Layout(fields=layout.fields, shown=shown))
+
+    @property
+    def items(self) -> list[Any]:
+        """Return the different objects that were drawn, the made-up ones too."""
+        return list({repr(item): item for item, _ in self._pairs}.values())
+
+    def gives(self, item: Any, record: Record) -> bool:
+        fields = self.layout.fields
+        return all(_gives(field, (item, record[name])) for name, field in fields.items())
+
+    def add(self, pairs: Sequence[Pair], codes: Collection[str] | None = None) -> bool:
+        """Take in more objects and their records, or return False if no layout gives them all.
+
+        For made-up objects, `codes` are the members that may get a new table of labels.
+        """
+        layout = self._extended(pairs) or self._relearned(pairs, codes)
         if layout:
             self.layout = layout
-            self._pairs.append((item, record))
+            self._pairs += pairs
+            if codes is None:
+                self.real_items += [item for item, _ in pairs]
         return layout is not None
+
+    def _extended(self, pairs: Sequence[Pair]) -> Layout | None:
+        fields = dict(self.layout.fields)
+        for item, record in pairs:
+            wrong = [name for name in fields if not _gives(fields[name], (item, record[name]))]
+            if len(wrong) > max(len(fields) / 2, 1):
+                return None  # The page has drawn another object here.
+            for name in wrong:
+                if not (field := _extended(fields[name], (item, record[name]))):
+                    return None
+                fields[name] = field
+        items = [item for item, _ in pairs]
+        return _with_kinds(self.layout.model_copy(update={"fields": fields}), items)
+
+    def _relearned(self, pairs: Sequence[Pair], codes: Collection[str] | None) -> Layout | None:
+        if not self._may_relearn:
+            return None
+        old, known = self.layout, [*self._pairs, *pairs]
+        if codes is not None:
+            slots = (each.partition("|") for each in old.shown)
+            codes = [*codes, *(pointer for pointer, _, format_ in slots if format_ == LABEL)]
+        if not (layout := learn_layout(known, codes)):
+            return None
+        watched = {each: () for each in old.shown if each.endswith(f"|{SAME}")}
+        layout = old.model_copy(update={"fields": layout.fields, "shown": layout.shown | watched})
+        return _with_kinds(layout, [item for item, _ in known])
+
+    def watch_values(self, pointer: str) -> None:
+        """Trust a member from now on only with the values that it has been drawn with."""
+        shown = self.layout.shown | {slot(pointer, SAME): ()}
+        self.layout = _with_kinds(self.layout.model_copy(update={"shown": shown}), self.items)
+
+    def mark_tried(self) -> None:
+        self.layout = self.layout.model_copy(update={"is_tried": True})
 
     def novel(self, items: Sequence[Any]) -> list[Any]:
         """Return enough of the objects to have each kind of value that has not been drawn."""
@@ -246,28 +341,3 @@ class LayoutLearner:
                 seen |= kinds
                 found.append(item)
         return found
-
-    def made_up(self, items: Sequence[Any], codes: Sequence[Sequence[Any]]) -> list[Any]:
-        """Return objects with the kinds of value that these lack, those with a blank last.
-
-        `codes` has the ids of each condition's options, which a table of labels may be for.
-        """
-        changes = []
-        for each in (one for one in self.layout.shown if f"/{EACH}" not in one):
-            pointer, _, format_ = each.partition("|")
-            values = [value_at(item, pointer) for item in items]
-            samples = samples_like(next(filter(None, values), values[0]), format_)
-            for ids in codes if format_ == LABEL else ():
-                if set(map(as_text, values)) <= set(map(as_text, ids)):
-                    typed = (
-                        int(v) if type(values[0]) is int and as_text(v).isdecimal() else v
-                        for v in ids
-                    )
-                    samples += list(typed)[:_MOST_LABELS]
-            changes += [(pointer, sample) for sample in samples]
-        changes.sort(key=lambda change: change[1] is None)
-        objects: list[Any] = []
-        for pointer, sample in changes:
-            changed = with_value(items[len(objects) % len(items)], pointer, sample)
-            objects = self.novel([*objects, changed])
-        return objects

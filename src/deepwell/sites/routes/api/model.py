@@ -1,5 +1,6 @@
 """A site's own API as its site file holds it: data only, with no cookie or token."""
 
+from datetime import date
 from typing import Any, Literal
 
 from pydantic import Field, JsonValue, field_validator
@@ -85,7 +86,9 @@ class Layout(FrozenModel):
 
     fields: dict[str, FieldFormat]
     shown: dict[str, tuple[str, ...]]
-    """For each value of an object that matters, the kinds of it that the page was seen to draw."""
+    """For each member of an object, the kinds of value that the page was seen to draw."""
+    is_tried: bool = False
+    """Whether the page was given objects with changed members, and drew what the fields give."""
 
 
 class Api(FrozenModel):
@@ -111,7 +114,11 @@ class Api(FrozenModel):
     totals: tuple[str, ...] = ()
     envelope: Envelope | None = None
     members: tuple[str, ...] | None = None
-    """The members that its objects were seen to have."""
+    """Only older files have this. The layout now lists the members of the objects."""
+    zone: str | None = None
+    """The time zone that it was learned in, on which a page's dates may depend."""
+    day: date | None = None
+    """The day that it was learned on, if its request has a date that may move with the days."""
     page_size: int = Field(gt=0)
     """How many records the page itself asks for."""
     paging: Paging | None = None
@@ -120,6 +127,15 @@ class Api(FrozenModel):
     """A digest of the wrapper whose records this was shown to give."""
     is_private: bool = Field(default=False, exclude=True)
     """Whether the request holds a token whose source is unknown, so that it is not saved."""
+
+    @property
+    def edits(self) -> list[Edit]:
+        """Return all the edits that some query or page makes to the request."""
+        shapes = (
+            edits for one in (self.conditions or {}).values() for edits in one.shapes.values()
+        )
+        paging = self.paging or Paging()
+        return [edit for edits in (*shapes, paging.edits, paging.size) for edit in edits]
 
     @field_validator("envelope", mode="before")
     @classmethod

@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from types import MappingProxyType
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Condition, Form
@@ -21,7 +22,7 @@ from deepwell.sites.routes.api.edits import (
 from deepwell.sites.routes.api.model import Api, Edit, NotShownError, Parameter
 from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import Binding, bind, condition_of, takes_range
-from deepwell.sites.terms.choices import means_any, operator_family
+from deepwell.sites.terms.choices import means_any, operator_family, pick_operator
 from deepwell.sites.terms.control_values import ControlValues, control_values
 from deepwell.sites.terms.dates import WrittenDate, holds_dates, period_asked
 from deepwell.sites.terms.ends import INCLUSIVE_OPERATORS, Ends
@@ -32,8 +33,15 @@ from deepwell.sites.terms.value_parsing import parse_value
 from deepwell.values.labels import without_count
 from deepwell.values.numbers import plain_number, write_number
 
-TEXT_SHAPES = ("text", "words", "word")
-"""Any text, then letters and digits with spaces, then one word. Each covers the later ones."""
+TEXT_SHAPES = ("word", "words", "text")
+"""One word, then words with spaces, then any text. A later one covers one that is missing."""
+_ESCAPES: dict[str, Callable[[str], str]] = {
+    "": str,
+    "json": lambda text: json.dumps(text, ensure_ascii=False)[1:-1],
+    "doubled quotes": lambda text: text.replace("'", "''"),
+    "escaped quotes": lambda text: re.sub(r"['\\]", r"\\\g<0>", text),
+    "url": lambda text: quote(text, safe="!*'()"),
+}
 _INEXACT_IN_SCRIPTS = 10**15
 _DATE_FORMATS = [
     sign.join(order) for order in ("Ymd", "dmY", "mdY") for sign in ("-", "/", ".", "")
@@ -48,6 +56,8 @@ class Asked(NamedTuple):
     variables: Variables = MappingProxyType({})
     labels: tuple[str, ...] = ()
     """Of the chosen options."""
+    suffix: str = ""
+    """The end of each shape, which names an operator or a scope."""
 
 
 def asked_of(form: Form, binding: Binding) -> Asked:
@@ -61,10 +71,13 @@ def asked_of(form: Form, binding: Binding) -> Asked:
     operators = {term.operator for term in binding.terms if term.operator}
     if takes_range(form, condition):
         operators = {word for word in operators if operator_family(word) not in INCLUSIVE_OPERATORS}
+    if condition.operators:
+        picked = (pick_operator(word, condition.operators, binding.key) for word in operators)
+        operators = {choice.label or choice.value for choice in picked if not choice.selected}
     suffix = "".join(f":{word}" for word in sorted(operators))
     if binding.scope and not binding.scope.selected:
         suffix += f" in {binding.scope.label}"
-    return asked._replace(shapes=tuple(shape + suffix for shape in asked.shapes))
+    return asked._replace(shapes=tuple(shape + suffix for shape in asked.shapes), suffix=suffix)
 
 
 def _cleared(form: Form, condition: Condition) -> Asked:
@@ -134,23 +147,24 @@ def _bounds(condition: Condition, ends: Ends, controls: ControlValues) -> Asked:
 
 
 def _text(text: str) -> Asked:
-    shapes = _shapes_covering(text)
-    escaped = {
-        "value|json": json.dumps(text, ensure_ascii=False)[1:-1],
-        "value|doubled quotes": text.replace("'", "''"),
+    cases = {"": text, "lower": text.lower(), "upper": text.upper()}
+    variables = {
+        "|".join(filter(None, ("value", case, escape))): escaped(written)
+        for case, written in cases.items()
+        for escape, escaped in _ESCAPES.items()
     }
-    cases = {"value|lower": text.lower(), "value|upper": text.upper()}
     number = _number_variable("value", text)
-    variables = {"value": text, **escaped, **cases, **number}
-    return Asked(("number", *shapes) if number else shapes, variables)
+    return Asked(("number",) if number else _shapes_covering(text), variables | number)
 
 
 def _shapes_covering(text: str) -> tuple[str, ...]:
-    if re.fullmatch("[a-z0-9]+", text):
+    if text.isdecimal():
+        return ("digits",)
+    if re.fullmatch(r"[^\W_]+", text):
         return TEXT_SHAPES
     if re.fullmatch(r"[^\W_]+( [^\W_]+)*", text):
-        return ("text", "words")
-    return ("text",)
+        return TEXT_SHAPES[1:]
+    return TEXT_SHAPES[2:]
 
 
 def _number_variable(name: str, text: str) -> dict[str, Any]:
@@ -186,7 +200,7 @@ def _date_variables(name: str, day: date) -> dict[str, Any]:
 def edits_of(parameter: Parameter | None, asked: Asked, key: str, others: Variables) -> list[Edit]:
     """Return the edits that ask one condition. `others` are the variables of the whole request."""
     shape = next((one for one in asked.shapes if parameter and one in parameter.shapes), None)
-    if not parameter or not shape:
+    if not parameter or not shape or not parameter.shapes[shape]:
         raise NotShownError(f"Replay has not been shown to send this kind of value for '{key}'.")
     edits, variables = parameter.shapes[shape], {**others, **asked.variables}
     if unsent := {name.partition("|")[0] for name in asked.variables} - variables_in(edits):
@@ -220,11 +234,27 @@ def query_edits(
     changed = {key: asked for key, asked in wanted.items() if asked != held.get(key)}
     if len(changed) > 1 and not changed.keys() <= set(api.combined):
         raise NotShownError("Replay has not been shown to send these conditions at once.")
-    return [
+    edits = [
         edit
         for key, asked in changed.items()
         for edit in edits_of(api.conditions.get(key), asked, key, others)
     ]
+    return _without_overridden(edits, api.conditions)
+
+
+def _without_overridden(edits: list[Edit], conditions: dict[str, Parameter]) -> list[Edit]:
+    """Return the edits without the defaults that another of them replaces.
+
+    A page may send each box's default operator, whichever box is filled. So a value is a default
+    if several conditions set it.
+    """
+
+    def is_default(edit: Edit) -> bool:
+        setting = (any(edit in own for own in one.shapes.values()) for one in conditions.values())
+        return edit.op == "set" and not isinstance(edit.value, dict | list) and sum(setting) > 1
+
+    chosen = {edit.at for edit in edits if not is_default(edit)}
+    return [edit for edit in edits if edit.at not in chosen or not is_default(edit)]
 
 
 def _asked_by_key(form: Form, terms: Sequence[Term]) -> dict[str, Asked]:

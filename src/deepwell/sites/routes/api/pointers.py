@@ -38,6 +38,14 @@ def value_at(tree: Any, pointer: str) -> Any:
     return tree
 
 
+def has_member(tree: Any, pointer: str) -> bool:
+    """Return whether there is a value at a pointer, even if that is null."""
+    holder, key = value_at(tree, pointer.rpartition("/")[0]), keys_of(pointer)[-1]
+    if isinstance(holder, list):
+        return not key.isdecimal() or int(key) < len(holder)
+    return isinstance(holder, dict) and key in holder
+
+
 def with_value(tree: Any, pointer: str, value: Any, *, remove: bool = False) -> Any:
     """Return a copy with a value set or removed. Missing objects on the way are made."""
     if not pointer:

@@ -11,6 +11,7 @@ from deepwell.fetching.messages import Request, status_message
 from deepwell.fetching.session import Session
 from deepwell.forms.model import Form
 from deepwell.pages.urls import resolve_url
+from deepwell.sites.routes.api.dating import raise_if_outdated
 from deepwell.sites.routes.api.edits import applied, filled, filled_edits
 from deepwell.sites.routes.api.model import Api, NotShownError, Paging
 from deepwell.sites.routes.api.paging import page_variables
@@ -58,6 +59,8 @@ class Replay:
             query_edits(api, form, terms, clock() | dict.fromkeys(api.tokens, ""))
         except NotShownError as reason:
             raise UnlearnedQueryError(str(reason)) from reason
+        if tokens is None:  # Otherwise the browser has only just sent the same request.
+            raise_if_outdated(api)
 
     def first(self, size: int | None) -> Reply:
         """Return the first page, of `size` records if the site takes that."""
@@ -98,10 +101,9 @@ class Replay:
             self._tokens = None
             return self._send(pages, records, cursor)
         reply = Reply(response, self.api.records, request)
-        wanted = list if self.api.frame is None else str
         if response.status >= 300:
             raise RefusedError(f"{request.url} answered HTTP {response.status}.", response.status)
-        if not isinstance(reply.items, wanted):
+        if not reply.has_records(is_html=self.api.frame is not None):
             raise RefusedError(f"The reply of {request.url} has another shape.", response.status)
         if failure := failure_in(reply.body):
             raise RefusedError(f"The site's reply reports a fault: {failure}", response.status)

@@ -14,7 +14,7 @@ from deepwell.records import Record
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.evidence.tally import ReportedTotal
 from deepwell.sites.options import RunOptions
-from deepwell.sites.routes.api.layout import record_of, unshown_kinds
+from deepwell.sites.routes.api.layout import copies_values, record_of, unshown_kinds
 from deepwell.sites.routes.api.model import Layout, NotShownError
 from deepwell.sites.routes.api.objects import flat_records, object_rows, raw_record
 from deepwell.sites.routes.api.parameters import TEXT_SHAPES
@@ -22,10 +22,10 @@ from deepwell.sites.routes.api.replay import RefusedError, Replay
 from deepwell.sites.routes.api.replies import Reply
 from deepwell.sites.routes.api.shapes import (
     ChangedReplyError,
+    Member,
     envelope_changes,
     qualifies_total,
     raised_flags,
-    renamed_member,
 )
 from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.model import NextStep, Opening, Position, ResultPage
@@ -47,6 +47,7 @@ _USUAL_LARGEST_PAGE = 100
 """What is asked for where the page has no menu of sizes."""
 _PAST_THE_END = (400, 404)
 _ROUND_TOTAL = 50
+_MOST_DRAWINGS = 16
 MOST_GAPS = 200
 """How many replies in a row may have no records and still lead on."""
 
@@ -187,9 +188,10 @@ class ReplayedList:
         page = self._page(reply, latest.pages + 1, latest.received)
         # Some sites give the last page again for any page after it.
         is_repeat = bool(page.rows) and set(page.ids) <= set(position.page.ids)
-        is_odd = is_repeat or (not page.rows and envelope_changes(self._api, reply))
-        if (expects_more and (is_repeat or not page.rows)) or (was_full and is_odd):
+        if (expects_more and (is_repeat or not page.rows)) or (was_full and is_repeat):
             raise NotShownError(f"Page {latest.pages + 1} has no new records.")
+        if not page.rows and not _has_all(page) and (changes := self._changes(page)):
+            raise ChangedReplyError(changes)
         return page
 
     def _page(self, reply: Reply, pages: int, before: int) -> ResultPage:
@@ -234,17 +236,30 @@ class ReplayedList:
         is_offered = count % self._api.page_size == 0 and offers_next(reply.outer_values())
         return [NextStep(promise="offered" if is_offered else "none")]
 
-    def _doubts(self, page: ResultPage) -> list[Observation]:
-        """Return a fact if a reply may be partial. Raise if it has changed in some other way."""
+    def _changes(self, page: ResultPage) -> list[Member]:
+        """Return how a reply differs from the learned ones, beyond what the list's end explains."""
         api, capture = self._api, _capture(page)
         changes = [c for c in envelope_changes(api, capture.reply) if not qualifies_total(c, api)]
-        if capture.pages > 1:
-            # In words that are not known, a flag may say that this is the last page.
-            is_last = _has_all(page) or not self._replay.can_turn(capture.reply)
-            ending = [False, True] if _has_all(page) else [False] if is_last else []
-            changes = [c for c in changes if c.is_trouble or not _is_flag(c.value, ending)]
-        alarming = [c for c in changes if c.value is True or c.is_trouble]
-        if alarming := alarming or raised_flags(capture.reply):
+        is_last = _has_all(page) or not page.rows or not self._replay.can_turn(capture.reply)
+        # A first reply's own total may be that of a partial answer.
+        is_counted = self._rehearsal and capture.received == self._rehearsal.total.exact
+        if not is_last or (capture.pages == 1 and not is_counted):
+            return changes
+
+        def ends_list(member: Member) -> bool:
+            """Return whether a flag may say "no more", or "the last page", in unknown words."""
+            is_flag = member.value is True or member.value is None
+            return member.value is False or (is_flag and bool(is_counted or _has_all(page)))
+
+        return [member for member in changes if member.is_trouble or not ends_list(member)]
+
+    def _doubts(self, page: ResultPage) -> list[Observation]:
+        """Return a fact if a reply may be partial. Raise if it has changed in some other way."""
+        changes = self._changes(page)
+        alarming = [member for member in changes if member.value is True or member.is_trouble]
+        if self._rehearsal and _capture(page).pages == 1:
+            alarming = []  # The browser has this list open, and its replies had no such flag.
+        if alarming := alarming or raised_flags(_capture(page).reply):
             return [Observation(Sign.ODD_REPLY, str(alarming[0]))]
         if changes:
             raise ChangedReplyError(changes)
@@ -272,9 +287,8 @@ class ReplayedList:
     def _written(self, reply: Reply) -> list[Record]:
         """Return a reply's objects as the page would write them."""
         assert self._layout and self._site.wrapper
-        if name := renamed_member(self._api, reply.items):
-            raise NotShownError(f"The reply's objects no longer have '{name}'.")
-        if any(unshown_kinds(self._layout, item) for item in reply.items):
+        is_tried = self._layout.is_tried
+        if any(not is_tried or unshown_kinds(self._layout, item) for item in reply.items):
             self._layout = self._drawn_layout(self._layout, reply)
         try:
             records = [record_of(self._layout, item) for item in reply.items]
@@ -290,21 +304,27 @@ class ReplayedList:
 
     def _drawn_layout(self, layout: Layout, reply: Reply) -> Layout:
         """Have the page draw a reply's new kinds of value. Return the layout that knows them."""
-        from deepwell.sites.routes.api.drawing import draw_novel
+        from deepwell.sites.routes.api.drawing import Drawing
         from deepwell.sites.routes.api.layout_learning import LayoutLearner
         from deepwell.sites.routes.api.stand_in_tab import StandInTab
 
         replay, rehearsal = self._replay, self._rehearsal
-        self._learner = learner = self._learner or LayoutLearner(layout)
+        if not self._learner:
+            self._learner = LayoutLearner(layout) if layout.is_tried else LayoutLearner.anew(layout)
         stored, seen = (rehearsal.reply, rehearsal.document) if rehearsal else (reply, None)
         tab = StandInTab(self._site, self._api, replay.session, self._web, stored, seen)
         try:
             with closing(tab):
-                draw_novel(learner, tab, reply.items, replay.terms, self._api.page_size)
+                Drawing(self._learner, tab, replay.terms, _MOST_DRAWINGS).cover(reply.items)
         except BrowserError:
-            message = "The reply has values that the page has not been seen to draw."
+            if not layout.is_tried and copies_values(layout, reply.items):
+                return layout
+            message = "The site file's layout has yet to be tried in the page."
+            if layout.is_tried:
+                slot, _ = min(pair for item in reply.items for pair in unshown_kinds(layout, item))
+                message = f"The page has not been seen to draw such a {slot.partition('|')[0]}."
             raise NotShownError(message) from None
-        return learner.layout
+        return self._learner.layout
 
 
 def _capture(page: ResultPage) -> ReplyCapture:
@@ -320,10 +340,6 @@ def _has_all(page: ResultPage) -> bool:
 def _may_be_floor(total: ReportedTotal) -> bool:
     """Return whether a total is round, as it is where a site stops counting."""
     return any(total.totals) and max(total.totals) % _ROUND_TOTAL == 0
-
-
-def _is_flag(value: Any, states: Sequence[bool]) -> bool:
-    return isinstance(value, bool) and value in states
 
 
 def _submission(site: Site, terms: Sequence[Term]) -> Submission:

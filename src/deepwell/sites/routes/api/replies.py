@@ -73,6 +73,10 @@ class Reply:
         """Its list of objects, with all the digits of their numbers."""
         return value_at({"body": json_in(self.response.body, keeps_digits=True)}, self.records)
 
+    def has_records(self, *, is_html: bool) -> bool:
+        """Return whether a list, or else a text, stands in the place of its records."""
+        return isinstance(self.items, str if is_html else list)
+
     def was_sent(self, text: str) -> bool:
         """Return whether its request has a text as a whole word."""
         request = self.request or Request(self.response.url)

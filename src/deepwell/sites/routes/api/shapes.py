@@ -1,14 +1,13 @@
 """Compares a reply's envelope, the members around its records, with those that were learned."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from deepwell.digests import digest
 from deepwell.language import replies as names
 from deepwell.language.regex import regex
-from deepwell.sites.routes.api.layout import slots_of
 from deepwell.sites.routes.api.model import Api, Envelope, NotShownError
 from deepwell.sites.routes.api.pointers import as_text, keys_of, leaves, name_of, step, value_at
 from deepwell.sites.routes.api.replies import Reply
@@ -166,21 +165,3 @@ def qualifies_total(member: Member, api: Api) -> bool:
 def raised_flags(reply: Reply) -> list[Member]:
     """Return the flags that report trouble, whatever the learned replies had."""
     return [one for one in _members(reply) if isinstance(one.value, bool) and one.is_trouble]
-
-
-def members_of(items: Iterable[Any]) -> tuple[str, ...]:
-    """Return the names of the members that some of these objects have."""
-    return tuple(sorted({name for item in items if isinstance(item, dict) for name in item}))
-
-
-def renamed_member(api: Api, items: Sequence[Any]) -> str | None:
-    """Return a member that some field is written from and that these objects all lack.
-
-    Some sites leave out a null, so it counts only if a member that was never seen has come.
-    """
-    present = set(members_of(items))
-    if not api.layout or not present or (api.members is not None and present <= set(api.members)):
-        return None
-    slots = (slot for field in api.layout.fields.values() for slot in slots_of(field.text))
-    used = (name for pointer, _ in slots for name in keys_of(pointer)[:1])
-    return next((name for name in used if name not in present), None)

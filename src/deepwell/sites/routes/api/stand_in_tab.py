@@ -7,20 +7,23 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 from deepwell.errors import BrowserError, DeepwellError
+from deepwell.fetching.browser.traffic import DATA_TYPES, Exchange
 from deepwell.fetching.client import Web
 from deepwell.fetching.messages import Request, Response
 from deepwell.fetching.session import Session
 from deepwell.records import Record
 from deepwell.sites.routes.api.model import Api, Edit, NotShownError
-from deepwell.sites.routes.api.pointers import value_at
+from deepwell.sites.routes.api.pointers import as_text, value_at
 from deepwell.sites.routes.api.replies import Reply
 from deepwell.sites.routes.api.request_tree import Tree, likeness, tree_of
 from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.paging.next_step import next_step
 from deepwell.sites.routes.reading.records import PageRecords, read, without_types
 from deepwell.sites.routes.submitting.browser_form import submit_in_browser
+from deepwell.sites.routes.submitting.submission import carries
 from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import Term
@@ -35,18 +38,24 @@ def tree_or_none(request: Request) -> Tree | None:
 
 
 class StandInTab:
-    """`seen` is the page in a live tab, whose replies and scripts need not be fetched again."""
+    """`seen` is the page in a live tab, whose replies and scripts need not be fetched again.
+
+    Once the page has a trial value, typed or in a made-up reply, it sends the site nothing more.
+    """
 
     def __init__(
         self, site: Site, api: Api, session: Session, web: Web, reply: Reply, seen: Document | None
     ) -> None:
         self.reply = reply
         self._site, self._api, self._seen = site, api, seen
-        history = seen.history if seen else ()
-        self._known = {_key(old.request): old.response for old in history if old.response}
+        self._known = [old for old in (seen.history if seen else ()) if old.response]
+        self._has_fixed_path = bool(api.conditions) and not any(
+            edit.at.startswith("/path") for edit in api.edits
+        )
         self._answer = reply.response
         self._searches: list[Tree] = []
-        self._is_loaded = False
+        self._withheld: list[Request] = []
+        self._is_made_up = self._is_in_trial = self._draws_on_load = False
         cache = seen.cache if seen else {}
         self._window = Window(session, web, counted=False, cache=cache, stand_in=self._respond)
 
@@ -58,33 +67,58 @@ class StandInTab:
     def close(self) -> None:
         self._window.close()
 
-    def _respond(self, request: Request, is_document: bool) -> Response | None:
-        known = self._known.get(_key(request))
-        tree = None if is_document else tree_or_none(request)
-        is_other = known and not isinstance(Reply(known, self._api.records).items, list | str)
-        if tree and likeness(tree, self._api.request) and not is_other:
+    def has_withheld(self, value: Any) -> bool:
+        """Return whether the page, since it was loaded, has tried to send the site this value."""
+        return bool(value) and carries(self._withheld, [as_text(value)])
+
+    def _respond(self, request: Request, resource_type: str) -> Response | None:
+        if resource_type not in DATA_TYPES:
+            # A page may load more of its code late. Only a query string would carry a value.
+            is_new = request.url not in self._window.cache and urlsplit(request.url).query
+            return Response(request.url, 204) if self._is_in_trial and is_new else None
+        same = [old for old in self._known if _endpoint(old.request) == _endpoint(request)]
+        equal = [old for old in same if _key(old.request) == _key(request)]
+        tree = None if resource_type == "Document" else tree_or_none(request)
+        if tree and self._is_search(tree, equal or same):
             self._searches.append(tree)
+            self._is_in_trial |= self._is_made_up
             return self._answer
-        # Once the page has loaded, a POST may report the search, which nobody has made.
-        is_withheld = self._is_loaded and request.method != "GET"
-        return known or (Response(request.url, 204) if is_withheld else None)
+        if equal or not self._is_in_trial:
+            return equal[0].response if equal else None
+        self._withheld.append(request)
+        # A page may wait for a count before it searches. Any earlier answer lets it go on.
+        return same[-1].response if same else Response(request.url, 204)
+
+    def _is_search(self, tree: Tree, earlier: Sequence[Exchange]) -> bool:
+        """Return whether a request asks for the records, given those like it that were answered."""
+        replies = (Reply(old.response, self._api.records) for old in earlier if old.response)
+        has_records = [reply.has_records(is_html=self._api.frame is not None) for reply in replies]
+        if has_records and not any(has_records):
+            return False
+        if self._has_fixed_path and tree["path"] != self._api.request["path"]:
+            return False
+        return likeness(tree, self._api.request) > 0
 
     def _load(self) -> None:
-        self._is_loaded = False
+        """Open the page in a new tab, which has nothing stored from the trial before."""
+        if self._window.is_open and not self._is_in_trial:
+            self._known += [old for old in self._window.history.exchanges if old.response]
+        self._window.close()
+        self._is_in_trial = False
         self._searches.clear()
+        self._withheld.clear()
         self._window.open()
-        self._is_loaded = True
 
     def _submit(self, terms: Sequence[Term]) -> None:
         submit_in_browser(self._site, terms, self._window)
 
-    def request_for(self, terms: Sequence[Term], *, reload: bool = True) -> Tree | None:
+    def request_for(self, terms: Sequence[Term]) -> Tree | None:
         """Return the request that the page sends for a query, or None if it sends none."""
         try:
-            if reload or not self._window.is_open:
-                self._load()
+            self._load()
             on_load = [] if terms else self._searches[:1]
             self._searches.clear()
+            self._is_in_trial = True
             self._submit(terms)
         except DeepwellError as error:
             if isinstance(error, BrowserError) and not self._window.is_open:
@@ -94,7 +128,7 @@ class StandInTab:
         log.debug("Tried %s.", " ".join(map(str, terms)))
         # A list that fills the window by itself asks for further pages too.
         paging = self._api.paging
-        edits = [edit for edit in (paging.edits if paging else ()) if edit.op == "set"]
+        edits = [e for e in ((*paging.edits, *paging.size) if paging else ()) if e.op == "set"]
         firsts = [tree for tree in self._searches if _is_first_page(tree, self._api, edits)]
         return next(iter([*firsts[::-1], *self._searches[::-1], *on_load]), None)
 
@@ -110,12 +144,15 @@ class StandInTab:
                 self._window.scroll(page.spans[-1][0], to_end=True)
         return next(iter(self._searches), None)
 
-    def draw(self, items: Sequence[Any], terms: Sequence[Term]) -> list[Record]:
+    def draw(
+        self, items: Sequence[Any], terms: Sequence[Term], *, is_made_up: bool
+    ) -> list[Record]:
         """Return the records that the page draws for a reply with these objects."""
-        self._answer = self.reply.with_items(list(items))
+        self._answer, self._is_made_up = self.reply.with_items(list(items)), is_made_up
         try:
             self._load()
-            if not (self._searches and self._read().records):
+            self._draws_on_load |= bool(self._searches and self._read().records)
+            if not self._draws_on_load:
                 self._submit(terms)
             return self._read().records
         except DeepwellError as error:
@@ -123,11 +160,15 @@ class StandInTab:
                 raise
             return []
         finally:
-            self._answer = self.reply.response
+            self._answer, self._is_made_up = self.reply.response, False
 
     def _read(self) -> PageRecords:
         wrapper = self._site.wrapper
         return read(self._window.view, wrapper and without_types(wrapper))
+
+
+def _endpoint(request: Request) -> tuple[str, str]:
+    return request.method, request.url.partition("?")[0]
 
 
 def _key(request: Request) -> tuple[str, str, bytes]:
