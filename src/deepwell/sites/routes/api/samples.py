@@ -112,8 +112,7 @@ def other_kinds(value: Any) -> list[tuple[Any, Any]]:
     if not isinstance(value, str):
         return [
             (7, 1234),
-            (12.3, 1234.56),
-            *_LONG_FRACTIONS,
+            *_DECIMALS,
             (-7, -1234),
             _HUGE,
             (0, 0),
