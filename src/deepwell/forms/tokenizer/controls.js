@@ -61,7 +61,8 @@ function siblingRange(node) {
 
 // Whether a click may open a list or a calendar, and none has been tried.
 const isUnopened = ({ node, type, isPicker }) => isLive && !widgetOf(node).opens && TEXT_TYPES.has(type)
-  && Boolean(isPicker || !node.name || node.autocomplete === "off" || /date|picker|calendar/i.test(markup(node, "name", "id", "class")));
+  && Boolean(isPicker || !node.name || node.autocomplete === "off" || /date|picker|calendar/i.test(markup(node, "name", "id", "class"))
+    || /(?<![a-z])(date|calendar)/i.test(markup(parentOf(node), "id", "class")));
 
 // What a script-driven control adds to its token, or has in place of a native one's attributes.
 function widgetAttributes(leaf, token) {

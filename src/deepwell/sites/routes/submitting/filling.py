@@ -93,6 +93,9 @@ class Filler:
                 is_suspect = self.setter.key_by_key or are_several
                 if may_pick_days or is_suspect or _may_be_list(control, is_keyed):
                     nodes.append(control.id)
+            elif control.widget is None and control.type == "text" and is_keyed and is_dated:
+                # A calendar that nothing marks may rewrite a typed date as the form is sent.
+                nodes.append(control.id)
             elif control.widget == "list" and control.id in holders and lacks_word:
                 nodes.append(control.id)
         nodes = [node for node in nodes if (self._document, node) not in self._probed]
