@@ -33,6 +33,11 @@ def test_a_date_that_a_picker_rewrites_is_an_error(register, web):
         query(site.url, "founded_after=1995-06-30", web=web, learns=False).all()
 
 
+def test_a_box_that_is_given_a_date_is_tried_for_a_calendar(register):
+    box = '<p><label>Founded after <input id="a" name="x"></label> <input type="search"></p>'
+    register(box, 'calendar(a, ["since"])').gives(["founded_after=2001-03-04"], since="2001-03-04")
+
+
 def test_a_range_in_one_box(register):
     site = register(BOX, 'calendar(a, ["since", "until"])')
     site.gives(["founded=1996-03-04..1999-11-30"], **SPAN)

@@ -25,7 +25,7 @@ def test_the_rows_of_a_list_and_what_moves_through_it_are_left_alone(serve, web)
         f'<div><input type=checkbox name=town value={town}><a href="?t={town}">{town}</a> (4)</div>'
         for town in ("Alder", "Birch", "Cedar")
     )
-    controls = f"""{BOX}<h3>Town</h3><div>{towns}</div>
+    controls = f"""<div hidden>{BOX}</div>{BOX}<h3>Town</h3><div>{towns}</div>
       <p><select><option value=/news>News<option value=/shop>Shop</select>
       <p><select name=batch><option>Valitse<option>Poista</select>
       <p>Sivu <input value=1 size=2> / 12<div><input type=checkbox></div>"""

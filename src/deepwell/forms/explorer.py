@@ -152,10 +152,7 @@ class Explorer:
             brought, _ = press(page, opener)
             log.info("Pressing %r brings: %s.", opener.name, brought)
             if brought in ("calendar", "list"):
-                options = ScriptedList(page, node).options() if brought == "list" else None
-                page.call(
-                    "note", node, {"opens": brought, "options": options, "caption": opener.column}
-                )
+                self._note_widget(opener, brought)
             elif brought == "menu":
                 self._add_filters(opener, keys)
             elif brought == "panel" and not self._panel:
@@ -163,6 +160,15 @@ class Explorer:
             page.close(node)
         self.has_added_controls |= brought in ("menu", "controls")
         return brought != "nothing" or opener.ends_options
+
+    def _note_widget(self, opener: Opener, opens: str) -> None:
+        """Leave it for the tokenizer that an opener is a list or a date box."""
+        facts: dict[str, object] = {"opens": opens, "caption": opener.column}
+        if opens == "list":
+            facts["options"] = ScriptedList(self.page, opener.node).options()
+            if not facts["options"]:
+                facts["isPartial"] = True
+        self.page.call("note", opener.node, facts)
 
     def _enter(self, opener: Opener) -> None:
         self._panel = opener

@@ -139,11 +139,17 @@ function isInClosedPopup({ node }) {
   return Boolean(popup) && !isOwnInput && !popup.querySelector("form,search,[role=search]") && !popup.matches("form,search,[role=search]");
 }
 
+// A page may keep a second search box for small screens. With no name, its placeholder tells.
+function isHiddenCopy({ node, type }) {
+  if (type !== "search" || node.name || !node.placeholder || node.checkVisibility()) return false;
+  return leaves.some((other) => other.type === type && other.node.placeholder === node.placeholder && isRendered(other.node));
+}
+
 function readWidgets() {
   leaves.forEach((leaf, position) => { leaf.position = position; });
   const each = (test, read) => leaves.forEach((leaf) => leaf.type && !leaf.dropped && test(leaf) && read(leaf));
   each(({ node }) => node.localName === "select", readSelect);
-  if (isLive) each((leaf) => isInClosedPopup(leaf) || isHiddenHelper(leaf), (leaf) => { leaf.dropped = true; });
+  if (isLive) each((leaf) => isInClosedPopup(leaf) || isHiddenHelper(leaf) || isHiddenCopy(leaf), (leaf) => { leaf.dropped = true; });
   if (isLive) each(({ node, type }) => type === "combobox" && !node.matches(NATIVE), readOverlay);
   if (isLive) each(isArrowOfField, (leaf) => Object.assign(leaf, { type: "button", settable: false, inField: true }));
   each(({ type }) => type === "range", readSlider);
