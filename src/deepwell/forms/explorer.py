@@ -7,21 +7,20 @@ from dataclasses import replace
 from deepwell.fetching.browser.live_tab import LiveTab
 from deepwell.forms.analysis import Analysis, analyse
 from deepwell.forms.interface import join
-from deepwell.forms.model import Choice, Condition, Form
+from deepwell.forms.model import Condition, Form
 from deepwell.forms.tokens import tokenizer_script
-from deepwell.forms.widgets.filter_menus import add_filter, may_add_filters
+from deepwell.forms.widgets.filter_menus import FilterMenus
 from deepwell.forms.widgets.lists import ScriptedList
 from deepwell.forms.widgets.openers import Opener, openers, press
 from deepwell.forms.widgets.page import WidgetPage
 from deepwell.forms.widgets.probing import probe
 from deepwell.language.forms import core_words
-from deepwell.language.matching import match_key
 
 log = logging.getLogger(__name__)
 
 _MOST_PROBES = 60
 _MOST_OPENERS = 30
-_MOST_MENU_ITEMS = 60
+_MOST_MENU_ITEMS = 30
 
 
 class Explorer:
@@ -34,15 +33,15 @@ class Explorer:
         self._panels: dict[str, list[Analysis]] = {}
         self._panel: Opener | None = None
         """The opener of the panel that is open now."""
-        self._tried: set[tuple[str | None, int, str]] = set()
-        self._filter_menus: dict[tuple[str | None, int], Condition] = {}
-        """The selects that were seen to add filters, by their document and node."""
+        self._tried: set[tuple[str | None, int]] = set()
+        self._menus = FilterMenus(self.page)
 
     def analyses(self) -> list[Analysis]:
         """Return the page's forms with the panels seen so far, or those of the open panel."""
         panels = [] if self._panel else [it for each in self._panels.values() for it in each]
         found = join(analyse(self.page.tab.evaluate(tokenizer_script()), self._like), panels)
-        return [_without(analysis, self._known_menus()) for analysis in found]
+        menus = self._menus.known()
+        return [_without(analysis, menus) for analysis in found] if menus else found
 
     def forms(self) -> list[Form]:
         return [analysis.form for analysis in self.analyses()]
@@ -93,8 +92,8 @@ class Explorer:
         with self.page.tab.staying():
             return bool(adder and press(self.page, adder)[0] == "controls")
 
-    def _is_untried(self, node: int, option: str = "", *, note: bool = True) -> bool:
-        place = self.page.document, node, option
+    def _is_untried(self, node: int, *, note: bool = True) -> bool:
+        place = self.page.document, node
         is_new = place not in self._tried
         if note:
             self._tried.add(place)
@@ -117,32 +116,9 @@ class Explorer:
             probe(self.page, node)
         return bool(untried)
 
-    def _known_menus(self) -> list[Condition]:
-        document = self.page.document if self._filter_menus else None
-        return [menu for (own, _), menu in self._filter_menus.items() if own == document]
-
     def _add_native_filters(self, keys: Sequence[str] | None) -> bool:
-        """Choose the keys, or with None everything, in each select that adds filters."""
-        searches = [form for form in self.forms() if form.purpose == "search"]
-        menus = [it for form in searches for it in form.conditions if may_add_filters(form, it)]
-        added = [self._add_from(menu, keys) for menu in (*self._known_menus(), *menus)]
-        self.has_added_controls |= any(added)
-        return any(added)
-
-    def _add_from(self, menu: Condition, keys: Sequence[str] | None) -> bool:
-        """Return whether choosing in a select has brought controls."""
-        page, node = self.page, menu.control_ids[0]
-        options = [it for it in menu.domain.options[1:] if _is_asked(it, keys)]
-        has_added = False
-        with page.tab.staying():
-            for option in options[:_MOST_MENU_ITEMS]:
-                if not self._is_untried(node, option.value):
-                    continue
-                if add_filter(page, option):
-                    self._filter_menus[page.document, node] = menu
-                    has_added = True
-                elif (page.document, node) not in self._filter_menus:
-                    break
+        has_added = self._menus.add([it for it in self.forms() if it.purpose == "search"], keys)
+        self.has_added_controls |= has_added
         return has_added
 
     def _try(self, opener: Opener, keys: Sequence[str] | None) -> bool:
@@ -208,20 +184,12 @@ class Explorer:
                 page.close(opener.node)
 
 
-def _is_asked(option: Choice, keys: Sequence[str] | None) -> bool:
-    if keys is None:
-        return True
-    names = {match_key(option.label), match_key(option.value)}
-    return any(
-        match_key(key) in names or core_words(key) == core_words(option.label) for key in keys
-    )
-
-
 def _without(analysis: Analysis, menus: Sequence[Condition]) -> Analysis:
     """Return a form without the conditions of these menus."""
     nodes, form = [menu.control_ids for menu in menus], analysis.form
     kept = tuple(it for it in form.conditions if it.control_ids not in nodes)
-    return replace(analysis, form=form.model_copy(update={"conditions": kept}))
+    values = {it.key: analysis.values[it.key] for it in kept if it.key in analysis.values}
+    return replace(analysis, form=form.model_copy(update={"conditions": kept}), values=values)
 
 
 def _behind(opener: Opener, analysis: Analysis) -> Analysis:

@@ -129,8 +129,8 @@ def _is_search(
         return True, "it has a keyword box" if has_box else "its markup says search"
     if all(actions.SETTINGS.search(value.first.name_text, value.caption) for value in values):
         return False, "it only sets a language, a quantity or the like"
-    if _is_hidden_settings(form, values):
-        return False, "it is hidden, and holds only choices that say nothing of a search"
+    if _is_hidden_settings(form, values) or (_has_only_hidden_choices(values) and not is_described):
+        return False, "it is hidden, and holds settings or choices that say nothing of a search"
     if is_get:
         return True, "it is a plain GET form"
     if unsafe or (_mentions_sending(*target) and not is_described):
@@ -222,12 +222,17 @@ def _may_run_command(
 
 
 def _is_hidden_settings(form: TokenizedForm, values: list[PartialCondition]) -> bool:
-    if any(control.shown for control in form.controls):
-        return False
-    if actions.PREFERENCES.search(split_identifiers(form.markup), _heading(form, values)):
-        return True
-    has_only_choices = all(value.kind in ("enum", "flag") for value in values)
-    return has_only_choices and not any(_is_search_field(it) or is_facet(it) for it in values)
+    is_named = actions.PREFERENCES.search(split_identifiers(form.markup), _heading(form, values))
+    return is_named and not any(control.shown for control in form.controls)
+
+
+def _has_only_hidden_choices(values: list[PartialCondition]) -> bool:
+    """Return whether all are hidden lists and checkboxes, with no sort order, scope or facet."""
+    return all(
+        value.kind in ("enum", "flag")
+        and not (value.first.shown or _is_search_field(value) or is_facet(value))
+        for value in values
+    )
 
 
 def _refines_list(form: TokenizedForm, values: list[PartialCondition]) -> bool:

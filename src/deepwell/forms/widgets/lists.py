@@ -11,6 +11,7 @@ from deepwell.language.matching import match_key
 from deepwell.values.labels import without_count
 
 _SEPARATOR = re.compile(r"[,:;] ")
+_TICKS_ALL = re.compile(r"\W*(de|un)?select all\W*", re.I)
 # A list that loads more as it is scrolled is followed so far, and then counts as partial.
 _MOST_LOADS = 4
 
@@ -46,6 +47,7 @@ class ScriptedList:
                 break
         else:
             page.call("note", self._node, {"isPartial": True})
+        found = [each for each in found if not _TICKS_ALL.fullmatch(each["label"])]
         return [each for each in found if len(found) > 1 or not _is_notice(each["label"])]
 
     def search(self, text: str, *, key_by_key: bool = False) -> bool:

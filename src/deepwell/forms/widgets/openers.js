@@ -59,7 +59,8 @@ function describeOpener(element) {
   return {
     node: idOf(element), label: labelOf(element).slice(0, 80), names: icons.join(" ").slice(0, 400),
     column: columnOf(element), text_before: isDropDown ? captionBefore(element) : "",
-    is_drop_down: isDropDown, is_marked: element.matches(DISCLOSURE), in_chrome: Boolean(chrome) && chrome.querySelectorAll(SETTABLE).length < 2,
+    is_drop_down: isDropDown, is_marked: element.matches(DISCLOSURE),
+    in_chrome: (Boolean(chrome) && chrome.querySelectorAll(SETTABLE).length < 2) || leadsElsewhere(element),
     is_alone: element.parentElement?.querySelectorAll("button,[role=button]").length < 2,
     submits: element.type === "submit" && Boolean(element.form),
     ends_options: upFrom(element, 2).some((each) => rectOf(each).width < innerWidth / 2 && each.querySelectorAll(`${CHECKABLE},li>a`).length > 2),
@@ -88,7 +89,7 @@ Object.assign(actions, {
     const endsField = (element) => !/[\p{L}\d]/u.test(blocksOf(element).join("")) && !isFunnel(element) && !/filter/i.test(labelOf(element))
       && Array.from(element.parentElement?.children ?? []).some((other) => fields.has(other) && Math.abs(rectOf(other).right - rectOf(element).left) < 12);
     const isRowControl = rowControlTest();
-    const buttons = new Set(elements.filter((element) => isButton(element) && !leadsElsewhere(element) && !endsField(element) && !isRowControl(element)));
+    const buttons = new Set(elements.filter((element) => isButton(element) && !endsField(element) && !isRowControl(element)));
     return Array.from(buttons).filter((button) => !upFrom(parentOf(button), 4).some((each) => buttons.has(each))).map(describeOpener);
   },
 

@@ -30,6 +30,7 @@ class Opener:
     is_marked: bool
     """Whether its markup says that it opens something."""
     in_chrome: bool
+    """Whether it is in the site's header, footer or navigation, or is a link to elsewhere."""
     is_alone: bool
     """Whether its parent holds no other button."""
     submits: bool
@@ -129,6 +130,7 @@ def press(page: WidgetPage, opener: Opener, node: int | None = None) -> tuple[Br
     has_options = has_options or (opener.is_drop_down and found["has_search"])
     is_single = opener.caption and len(others) < 2 and not found["has_lists"] and has_options
     is_list = is_single and found["checkables"] in (0, len(options), len(options) + 1)
-    if is_list and not (found["is_menu"] and any(map(actions.UNSAFE.search, options))):
+    may_command = found["is_menu"] or (opener.is_drop_down and not opener.text_before)
+    if is_list and not (may_command and any(map(actions.UNSAFE.search, options))):
         return "list", others
     return "panel" if has_controls else "nothing", others
