@@ -93,6 +93,8 @@ class Discovery:
         """Return the API as far as this query shows it."""
         source, paging = self._source, self._paging()
         earlier = self.earlier.items if self.earlier and source.frame is None else []
+        # A list that has ended with its first reply was shorter than a full page.
+        least_size = max(source.count + 1 if self.has_ended else source.count, len(earlier))
         return Api(
             request=self.template(self._request),
             query=self._query,
@@ -104,7 +106,7 @@ class Discovery:
             totals=self._totals,
             envelope=envelope_of(self._replies()),
             zone=local_zone(),
-            page_size=source.count if paging else max(source.count, len(earlier)),
+            page_size=source.count if paging else least_size,
             paging=paging,
             wrapper=self._site.rules_digest(),
             is_private=self.tokens.has_unknown_source,

@@ -16,7 +16,7 @@ from deepwell.fetching.messages import Request, Response
 from deepwell.fetching.session import Session
 from deepwell.records import Record
 from deepwell.sites.routes.api.model import Api, Edit, NotShownError
-from deepwell.sites.routes.api.pointers import as_text, value_at
+from deepwell.sites.routes.api.pointers import as_text, leaves, value_at, with_value
 from deepwell.sites.routes.api.replies import Reply
 from deepwell.sites.routes.api.request_tree import Tree, likeness, tree_of
 from deepwell.sites.routes.document import Document
@@ -26,7 +26,7 @@ from deepwell.sites.routes.submitting.browser_form import submit_in_browser
 from deepwell.sites.routes.submitting.submission import carries
 from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
-from deepwell.sites.terms.syntax import Term
+from deepwell.sites.terms.syntax import Term, parse_query
 
 log = logging.getLogger(__name__)
 
@@ -49,9 +49,7 @@ class StandInTab:
         self.reply = reply
         self._site, self._api, self._seen = site, api, seen
         self._known = [old for old in (seen.history if seen else ()) if old.response]
-        self._has_fixed_path = bool(api.conditions) and not any(
-            edit.at.startswith("/path") for edit in api.edits
-        )
+        self._free_segments = _free_segments(api)
         self._answer = reply.response
         self._searches: list[Tree] = []
         self._withheld: list[Request] = []
@@ -95,9 +93,13 @@ class StandInTab:
         has_records = [reply.has_records(is_html=self._api.frame is not None) for reply in replies]
         if has_records and not any(has_records):
             return False
-        if self._has_fixed_path and tree["path"] != self._api.request["path"]:
-            return False
-        return likeness(tree, self._api.request) > 0
+        model = self._api.request
+        for at in self._free_segments:
+            if value_at(tree, at) is not None:
+                tree = with_value(tree, at, value_at(model, at))
+        # Once the conditions are known, so is each way in which the path may change.
+        is_settled = self._api.conditions and not any(e.at == "/path" for e in self._api.edits)
+        return likeness(tree, model) > 0 and (tree["path"] == model["path"] or not is_settled)
 
     def _load(self) -> None:
         """Open the page in a new tab, which has nothing stored from the trial before."""
@@ -165,6 +167,14 @@ class StandInTab:
     def _read(self) -> PageRecords:
         wrapper = self._site.wrapper
         return read(self._window.view, wrapper and without_types(wrapper))
+
+
+def _free_segments(api: Api) -> list[str]:
+    """Return the places in the request's path that hold a value of the query or a page's number."""
+    values = [term.value.casefold() for term in parse_query(api.query) if term.value]
+    segments = leaves({"path": api.request["path"]}).items()
+    asked = [at for at, text in segments if any(v in as_text(text).casefold() for v in values)]
+    return [*asked, *(edit.at for edit in api.edits if edit.at.startswith("/path/"))]
 
 
 def _endpoint(request: Request) -> tuple[str, str]:
