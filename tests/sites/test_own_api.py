@@ -437,7 +437,8 @@ def test_a_page_with_a_hash_route_its_own_syntax_and_a_second_endpoint(serve, we
         (["name=9107"], [9107]),
         (["name=Tailor North 1", "fee=1000..3500"], [9015, 9111, 9123, 9135, 9147]),
     ):
-        assert [int(one["number"]) for one in query(results.site, terms, web=browserless)] == ids
+        later = query(results.site, terms, web=browserless)
+        assert ([int(one["number"]) for one in later], later.total) == (ids, len(ids))
 
 
 def test_a_failure_on_another_host_is_not_no_results(serve, web):

@@ -9,11 +9,12 @@ from deepwell.fetching.cookies import StorageState
 from deepwell.language.matching import match_key
 from deepwell.records import Record
 from deepwell.sites.routes.api.dating import local_zone
+from deepwell.sites.routes.api.edits import diff
 from deepwell.sites.routes.api.fragments import framed, frames_of
 from deepwell.sites.routes.api.layout_learning import LayoutLearner, Pair, learn_layout
-from deepwell.sites.routes.api.model import Api, NotShownError, Paging
+from deepwell.sites.routes.api.model import Api, CountRequest, Edit, NotShownError, Paging
 from deepwell.sites.routes.api.paging import learn_paging, size_edits
-from deepwell.sites.routes.api.pointers import as_text, keys_of, leaves, nodes
+from deepwell.sites.routes.api.pointers import as_text, keys_of, leaves, nodes, value_at
 from deepwell.sites.routes.api.replayed_list import ReplyCapture
 from deepwell.sites.routes.api.replies import BODY, Reply, names_total
 from deepwell.sites.routes.api.request_tree import Tree, first_of_batch, likeness, tree_of
@@ -104,6 +105,7 @@ class Discovery:
             frame=source.frame,
             layout=self.learner.layout if self.learner else None,
             totals=self._totals,
+            count=None if self._totals else self._find_count_request(),
             envelope=envelope_of(self._replies()),
             zone=local_zone(),
             page_size=source.count if paging else least_size,
@@ -213,6 +215,28 @@ class Discovery:
         # A number that the query has not changed counts the whole site.
         earlier = self.earlier if self._submission.constraints else None
         return tuple(at for at in shallow if not earlier or earlier.count_at(at) != counts[at])
+
+    def _find_count_request(self) -> CountRequest | None:
+        """Return the other request of the search whose reply has the page's total, if there is one.
+
+        It must have the query at the same places, so that any query can be sent in the same way.
+        """
+        total, ours = self._first.total.exact, self.template(self._request)
+        values = [value for value in self._submission.sent_values if value]
+        for exchange in reversed(self.document.history[self._submission.first_exchange :]):
+            tree = tree_or_none(exchange.request)
+            if not (total and tree and exchange.response) or tree["path"] == ours["path"]:
+                continue
+            reply, theirs = Reply(exchange.response, ""), self.template(tree)
+            places = [at for at in leaves({"body": reply.body}) if reply.count_at(at) == total]
+            apart: Tree = {"path": [], "headers": {}}
+            edits = (Edit(at="/path", value=theirs["path"]), *diff(ours | apart, theirs | apart))
+            changed = match_key(str([(edit.value, value_at(ours, edit.at)) for edit in edits]))
+            has_query = any(f" {match_key(value)} " in f" {changed} " for value in values)
+            is_alike = theirs["origin"] == ours["origin"] and not has_query
+            if is_alike and len(places) == 1:
+                return CountRequest(edits=edits, total=places[0])
+        return None
 
     def _has_all(self) -> bool:
         """Return whether the first reply has as many records as the site counts."""

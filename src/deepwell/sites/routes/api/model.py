@@ -70,6 +70,15 @@ class Paging(FrozenModel):
         return (self.cursor, *self.parts) if self.cursor else ()
 
 
+class CountRequest(FrozenModel):
+    """How the page asks a second endpoint for the total."""
+
+    edits: Edits
+    """What turns the request for a query's first page into this one."""
+    total: str
+    """The place of the count in its reply."""
+
+
 class FieldFormat(FrozenModel):
     """How a page writes one field of an object."""
 
@@ -112,6 +121,7 @@ class Api(FrozenModel):
     """For HTML, the markup that stands before it in the page."""
     layout: Layout | None = None
     totals: tuple[str, ...] = ()
+    count: CountRequest | None = None
     envelope: Envelope | None = None
     members: tuple[str, ...] | None = None
     """Only older files have this. The layout now lists the members of the objects."""

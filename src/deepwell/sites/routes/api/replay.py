@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,7 +14,7 @@ from deepwell.forms.model import Form
 from deepwell.pages.urls import resolve_url
 from deepwell.sites.routes.api.dating import raise_if_outdated
 from deepwell.sites.routes.api.edits import applied, filled, filled_edits
-from deepwell.sites.routes.api.model import Api, NotShownError, Paging
+from deepwell.sites.routes.api.model import Api, Edits, NotShownError, Paging
 from deepwell.sites.routes.api.paging import page_variables
 from deepwell.sites.routes.api.parameters import query_edits
 from deepwell.sites.routes.api.pointers import value_at
@@ -73,6 +74,18 @@ class Replay:
                 self.size = self.api.page_size
         return self._send(0, 0, ())
 
+    @cached_property
+    def count(self) -> int | None:
+        """The total by the page's second endpoint, or None if it has none. Ask for a page first."""
+        if not (count := self.api.count):
+            return None
+        request = self._request(count.edits, clock() | (self._tokens or {}))
+        response = self.session.exchange(request)
+        total = Reply(response, "").count_at(count.total) if response.status == 200 else None
+        if total is None:
+            raise NotShownError(f"{request.url} no longer counts the records.")
+        return total
+
     def can_turn(self, latest: Reply) -> bool:
         """Return whether there is a request for the page after `latest`."""
         paging = self.api.paging
@@ -93,7 +106,7 @@ class Replay:
         is_fresh = self._tokens is None
         if self._tokens is None:
             self._tokens = fresh_tokens(self.api, self.session)
-        request = self._request(pages, records, cursor, clock() | self._tokens)
+        request = self._page_request(pages, records, cursor, clock() | self._tokens)
         response = self.session.exchange(request)
         if response.status in _ASKS_TO_WAIT:
             raise FetchError(status_message(request.url, response.status))
@@ -109,23 +122,29 @@ class Replay:
             raise RefusedError(f"The site's reply reports a fault: {failure}", response.status)
         return reply
 
-    def _request(
+    def _page_request(
         self, pages: int, records: int, cursor: Sequence[Any], variables: dict[str, Any]
     ) -> Request:
-        api, paging = self.api, self.api.paging or Paging()
+        paging = self.api.paging or Paging()
         variables |= page_variables(paging, pages, records, self.size, cursor)
-        tree = filled(api.request, variables)
-        own = paging.size if self.size != api.page_size else ()
+        own = paging.size if self.size != self.api.page_size else ()
         if pages:
             own += paging.edits
-        tree = applied(tree, query_edits(api, self._form, self.terms, variables), api.joiner)
-        for edit in filled_edits(own, variables):
-            tree = applied(tree, [edit])
-        request = request_of(tree)
+        request = self._request(own, variables)
         if pages and cursor and not paging.edits:
             url = resolve_url(request.url, str(cursor[0])) or ""
             # The request's tokens are for its own origin.
             if urlsplit(url)[:2] != urlsplit(request.url)[:2]:
                 raise NotShownError("The reply's next page is at another origin.")
             request = replace(request, url=url)
+        return request
+
+    def _request(self, edits: Edits, variables: dict[str, Any]) -> Request:
+        """Return the query's request, with some further edits."""
+        api = self.api
+        tree = filled(api.request, variables)
+        tree = applied(tree, query_edits(api, self._form, self.terms, variables), api.joiner)
+        for edit in filled_edits(edits, variables):
+            tree = applied(tree, [edit])
+        request = request_of(tree)
         return replace(request, headers=(*request.headers, ("Referer", self.session.url)))

@@ -270,6 +270,8 @@ class ReplayedList:
         counts = {count for count in map(reply.count_at, api.totals) if count is not None}
         if not counts and self._rehearsal:
             return self._rehearsal.total
+        if not counts and self._replay.count is not None:
+            counts = {self._replay.count}
         is_qualified = any(qualifies_total(one, api) for one in envelope_changes(api, reply))
         return ReportedTotal(tuple(sorted(counts)), rough=is_qualified and any(counts))
 
