@@ -73,7 +73,9 @@ def probed(api: Api, found: Discovery, site: Site, terms: Sequence[Term], tab: S
     if not api.paging and found.earlier:
         api = _with_paging(api, found, tab)
     if site.form:
-        replies = [json_in(old.response.body) for old in found.document.history if old.response]
+        # The order in which replies arrived differs from run to run.
+        history = sorted(found.document.history, key=lambda old: old.request.url)
+        replies = [json_in(old.response.body) for old in history if old.response]
         api = Probing(api, site.form, tab, found.template, replies).run(terms)
     else:
         api = api.model_copy(update={"conditions": {}})

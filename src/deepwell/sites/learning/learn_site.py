@@ -7,6 +7,7 @@ from deepwell.fetching.client import Web
 from deepwell.records import Record
 from deepwell.sites.repair.digested import digested
 from deepwell.sites.repair.profile import profile_of
+from deepwell.sites.routes.api.dating import local_zone
 from deepwell.sites.routes.api.json_answer import JsonCapture
 from deepwell.sites.routes.api.model import Api
 from deepwell.sites.routes.api.replayed_list import ReplyCapture
@@ -112,7 +113,7 @@ class SiteLearner:
         api, capture = self.site.api, page.capture
         drawn = capture.drawn_layout if isinstance(capture, ReplyCapture) else None
         if api and drawn and not self._has_other_api:
-            self._update(api=api.model_copy(update={"layout": drawn}))
+            self._update(api=api.model_copy(update={"layout": drawn, "zone": local_zone()}))
 
     def _needs_browser(self) -> None:
         self._update(paging="browser")

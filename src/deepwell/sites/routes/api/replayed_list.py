@@ -175,13 +175,13 @@ class ReplayedList:
         )
 
     def next_page(self, step: NextStep, position: Position) -> ResultPage:
-        latest = _capture(position.page)
-        was_full = len(position.page.rows) >= self._replay.size and not _has_all(position.page)
+        latest, has_all = _capture(position.page), _has_all(position.page)
+        was_full = len(position.page.rows) >= self._replay.size and not has_all
         expects_more = step.promise == "certain" or position.tally.expects_more
         try:
             reply = self._replay.next(latest.reply, latest.pages, latest.received)
         except RefusedError as refusal:
-            if refusal.status in _PAST_THE_END and not (was_full or expects_more):
+            if has_all or (refusal.status in _PAST_THE_END and not (was_full or expects_more)):
                 return replace(position.page, rows=(), steps=(), facts=())
             raise
         reply = self._past_gaps(reply, latest.pages + 1, latest.received)
@@ -248,8 +248,9 @@ class ReplayedList:
 
         def ends_list(member: Member) -> bool:
             """Return whether a flag may say "no more", or "the last page", in unknown words."""
-            is_flag = member.value is True or member.value is None
-            return member.value is False or (is_flag and bool(is_counted or _has_all(page)))
+            if member.value is True or member.value is None:
+                return bool(is_counted or _has_all(page))
+            return member.value is False
 
         return [member for member in changes if member.is_trouble or not ends_list(member)]
 
@@ -321,12 +322,15 @@ class ReplayedList:
         except BrowserError:
             if not layout.is_tried and copies_values(layout, reply.items):
                 return layout
-            message = "The site file's layout has yet to be tried in the page."
-            if layout.is_tried:
-                slot, _ = min(pair for item in reply.items for pair in unshown_kinds(layout, item))
-                message = f"The page has not been seen to draw such a {slot.partition('|')[0]}."
-            raise NotShownError(message) from None
+            raise NotShownError(_why_undrawn(layout, reply.items)) from None
         return self._learner.layout
+
+
+def _why_undrawn(layout: Layout, items: Sequence[Any]) -> str:
+    if not layout.is_tried:
+        return "The site file's layout has yet to be tried in the page."
+    slot, _ = min(pair for item in items for pair in unshown_kinds(layout, item))
+    return f"The page has not been seen to draw what an object has at {slot.partition('|')[0]}."
 
 
 def _capture(page: ResultPage) -> ReplyCapture:

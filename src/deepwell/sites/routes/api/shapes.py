@@ -158,8 +158,9 @@ def _fits(member: Member, envelope: Envelope, reply: Reply) -> bool:
 def qualifies_total(member: Member, api: Api) -> bool:
     """Return whether a member is named after the total, as one is that says "at least"."""
     keys = (key for at in api.totals for key in keys_of(at) if names.TOTAL.fullmatch(key))
+    own = [key for key in keys if key not in keys_of(api.records)]
     is_total = any(f"{at}/".startswith(f"{member.at}/") for at in api.totals)
-    return not is_total and any(key.casefold() in member.at.casefold() for key in keys)
+    return not is_total and any(key.casefold() in member.at.casefold() for key in own)
 
 
 def raised_flags(reply: Reply) -> list[Member]:
