@@ -113,3 +113,14 @@ def test_no_color(setting, coloured):
     shown = os.read(ours, 4096)
     os.close(ours), os.close(theirs)
     assert b"Cannot read" in shown and (b"\x1b[31m" in shown) == coloured
+
+
+def test_a_script_that_leaves_its_results_half_read_still_exits(serve):
+    url = serve(Registry()).url
+    script = (
+        f"import deepwell; rows = iter(deepwell.query({url!r}, 'mill')); print(next(rows)['id'])"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, timeout=60
+    )
+    assert (done.stdout, done.stderr) == ("002\n", "")

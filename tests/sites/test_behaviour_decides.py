@@ -261,6 +261,30 @@ def test_a_refusal_is_not_taken_for_none_because_another_query_gives_a_list(serv
         list(ask(serve, web, Strict(), "works"))
 
 
+def test_a_page_that_echoes_the_query_is_not_its_own_hit(serve, web):
+    class LaidOut(Registry):
+        def results(self, asked, number):
+            found = self.matching(asked)
+            menu = '<td><a href="/about">About us</a> <p>Open daily</p> <b>Version 2</b></td>'
+            said = f'<td><p>Swali: <a href="/q">{asked.get("name")}</a></p>{table(found) * bool(found)}'
+            return f"<table><tr>{menu}{said}</table>"
+
+    assert list(query(serve(LaidOut(9)).url, "zebra", web=web)) == []
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_box_of_offsets_counts_as_the_site_does(serve, web, first):
+    class Offsets(Registry):
+        def results(self, asked, number):
+            start = int(asked.get("at", first))
+            box = f"""<form action="/results"><input type="hidden" name="name" value="{asked.get("name")}">
+                <p>Start at <input name="at" value="{start}"> <button>Go</button></p></form>"""
+            return page(table(self.matching(asked)[start - first :][:10]) + box)
+
+    site = Offsets()
+    assert own_fields(ask(serve, web, site, "mill")) == site.rows[1::2]
+
+
 def test_a_heading_that_echoes_the_query_is_no_unread_row(serve, web):
     def results(asked, number):
         cards = "".join(

@@ -408,3 +408,15 @@ def test_two_rows_that_no_rule_tells_apart_are_not_read_as_records():
     rows = "<tr><td>{title}<td>{year}<tr><td>{year}<td>{author}"
     draw = listing(rows, "<table><tr><th>Title<th>Written<tr><th>Printed<th>Author", "</table>")
     assert guess(draw(BOOKS)) is None
+
+
+def test_a_wide_heading_of_plain_cells_names_the_columns_and_no_link_deletes():
+    head = '<td class="top" colspan="2">Tools<td class="top">Name<td class="top">Year'
+    rows = "".join(
+        f'<tr><td><a href="?see={n}">See</a><td><a href="?drop={n}">Delete</a><td>Mill {n}<td>19{n}0'
+        for n in range(5)
+    )
+    listed = Page(f"<table><tr>{head}{rows}</table>", url="https://firms.example/")
+    first = guess(listed).extract(listed)[0]
+    assert (first["name"], first["year"]) == ("Mill 0", "1900")
+    assert first["link"] == "https://firms.example/?see=0"

@@ -138,24 +138,37 @@ def split_wide_headings(document: Document) -> None:
     Before: `<th colspan=2>No. <th>Name`. After: `<th> <th>No. <th>Name`. The heading goes over the
     column with the most text, since the others mostly hold a checkbox or an icon.
     """
-    for table in {cell.closest("table") for cell in document.select("th[colspan] ~ th")}:
+    wide = [cell for tag in CELL_TAGS for cell in document.select(f"{tag}[colspan] ~ {tag}")]
+    for table in {cell.closest("table") for cell in wide}:
         if not table:
             continue
         top, *rows = cast(list[Element], _ROWS(table))[:_ROWS_COMPARED]
         headings = cells_in(top)
         width = sum(_span(cell, "colspan") for cell in headings)
         body = [cells for cells in map(cells_in, rows) if len(cells) == width > len(headings)]
-        if not body or is_marked_heading(rows[0]) or any(h.tag != "th" for h in headings):
+        if not body or is_marked_heading(rows[0]) or not _looks_like_headings(headings, body):
             continue
         first = 0
         for heading in headings:
             columns = range(first, first := first + _span(heading, "colspan"))
             lengths = [sum(len(cells[at].text.strip()) for cells in body) for at in columns]
-            heading.attrs.pop("colspan", None)
+            # Stored wrappers may know a heading row of `<td>` by its having this attribute.
+            if heading.attrs.pop("colspan", None) and heading.tag == "td":
+                heading.attrs["colspan"] = "1"
             for at in range(len(lengths)):
                 if at != (main := lengths.index(max(lengths))):
                     insert = heading.insert_before if at < main else heading.insert_after
                     insert(Element("th"))
+
+
+def _looks_like_headings(cells: list[Element], body: list[list[Element]]) -> bool:
+    """Return whether cells are all `<th>`, or are words in a class that no cell below has."""
+    if all(cell.tag == "th" for cell in cells):
+        return True
+    classes = {cell.attr("class") for cell in cells}
+    below = {cell.attr("class") for row in body for cell in row}
+    are_words = not any(has_digit(text_of(cell)) for cell in cells)
+    return None not in classes and classes.isdisjoint(below) and are_words
 
 
 def cells_in(row: Element) -> list[Element]:

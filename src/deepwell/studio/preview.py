@@ -251,7 +251,7 @@ class Preview:
         first = OpeningReader(taught, options, self.session.has_login).as_list(self._first)
         learner = self._learner.for_site(taught)
         learner.see_first(first)
-        if len(self.views) > 1 or (not self.ended and first.has_next):
+        if len(self.views) > 1 or (not self.ended and (first.has_next or first.control_steps)):
             learner.note_more_pages()
         return learner.site
 

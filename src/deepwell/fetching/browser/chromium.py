@@ -143,12 +143,16 @@ class Chromium:
 
     def discard(self, resource: playwright.BrowserContext | playwright.Browser) -> None:
         """Close a context or the browser. Errors are ignored: Ctrl-C may have ended the driver."""
+        # Results that were left half read are closed at exit, when the thread no longer runs.
+        if sys.is_finalizing():
+            return
         with suppress(Exception):
             self.run(resource.close(), _CLOSING_SECONDS)
 
     def close(self) -> None:
         self.discard(self.process)
-        self._stop()
+        if not sys.is_finalizing():
+            self._stop()
 
     async def _stop_driver(self) -> None:
         await self._driver.stop()

@@ -22,6 +22,7 @@ class Sign(StrEnum):
     ROW_DISAGREES = auto()
     OTHER_QUERY = auto()
     MAY_BE_SUGGESTIONS = auto()
+    ROW_FOR_ANY_WORD = auto()
     FORM_DID_NOTHING = auto()
     SAME_AS_BEFORE = auto()
     KNOWN_TO_HEED = auto()

@@ -51,6 +51,10 @@ _ASKED = {
     Sign.MAY_BE_SUGGESTIONS: Rule(
         "unproven", 'The page says "{detail}", so its rows may be suggestions. Look at it.'
     ),
+    Sign.ROW_FOR_ANY_WORD: Rule(
+        "unproven",
+        "A nonsense word gives one row too, so this row may be a part of the page. " + _TEACH,
+    ),
     Sign.FORM_DID_NOTHING: Rule(
         "contradicted",
         "The page did not change when the form was sent. Try the query in a browser.",

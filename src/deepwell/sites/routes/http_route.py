@@ -236,5 +236,5 @@ def _is_enlarged(small: ResultPage, large: ResultPage, size: int) -> bool:
     if count <= len(small.rows):
         return False
     if total:
-        return count == min(total, size) and (large.has_next or count == total)
-    return count == size or (count < size and not large.has_next)
+        return count == min(total, size) and (bool(large.control_steps) or count == total)
+    return count == size or (count < size and not large.control_steps)

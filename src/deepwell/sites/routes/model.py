@@ -187,9 +187,14 @@ class ResultPage:
 
     @property
     def has_next(self) -> bool:
-        """Return whether it has a control that leads to more records."""
-        leading_on = (step for step in self.steps if isinstance(step, NextStep | SectionStep))
-        return any(not isinstance(step, ScrollStep) for step in leading_on)
+        """Return whether it has a control that says that it leads to more records."""
+        return bool(self.sections) or any(not step.is_trial for step in self.control_steps)
+
+    @property
+    def control_steps(self) -> list[NextStep]:
+        """Return the steps that press a control which may turn the page."""
+        steps = (step for step in self.steps if isinstance(step, NextStep))
+        return [step for step in steps if not isinstance(step, ScrollStep)]
 
     def shows(self, sign: Sign) -> bool:
         return any(isinstance(fact, Observation) and fact.sign is sign for fact in self.facts)
@@ -240,8 +245,7 @@ class Position:
         tally = self.tally
         if tally.confirmed or tally.pages == tally.stated.pages:
             return False
-        steps = (step for step in self.page.steps if isinstance(step, NextStep))
-        is_promised = any(step.promise == "certain" for step in steps)
+        is_promised = any(step.promise == "certain" for step in self.page.control_steps)
         return is_promised or tally.expects_more or self.may_be_after_full_page
 
     def expects_rows(self, step: NextStep) -> bool:

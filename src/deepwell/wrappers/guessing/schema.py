@@ -3,7 +3,7 @@
 from itertools import islice
 from statistics import mean
 
-from deepwell.language import markup
+from deepwell.language import actions, markup
 from deepwell.language.columns import (
     KINDS,
 )
@@ -33,7 +33,7 @@ TITLES = Model("titles")
 def find_columns(region: DataRegion) -> list[Column]:
     """Return the region's text columns, then those for its group heading, link and image."""
     paths = align(region)
-    links = attribute_columns(region, paths, "a", "href")
+    links = [one for one in attribute_columns(region, paths, "a", "href") if not _acts(one)]
     link = max(links, key=_title_score, default=None)
     if region.heading:
         rows = range(len(region.headings))
@@ -52,6 +52,12 @@ def find_columns(region: DataRegion) -> list[Column]:
             column.role = role
             columns.append(column)
     return columns
+
+
+def _acts(links: Column) -> bool:
+    """Return whether each link says the same unsafe verb, such as "Delete"."""
+    labels = {one.node.text or one.node.element.attr("title") or "" for one in links.occurrences}
+    return len(labels) == 1 and actions.UNSAFE.fullmatch(labels.pop())
 
 
 def _mark_title(columns: list[Column], link: Column | None) -> None:

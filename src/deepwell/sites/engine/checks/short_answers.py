@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from deepwell import wrappers
 from deepwell.errors import DeepwellError
@@ -10,8 +10,8 @@ from deepwell.fetching.messages import Request
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.checks.control_queries import ControlQueries
-from deepwell.sites.engine.checks.terms import related_words_of, wider_queries
-from deepwell.sites.evidence.facts import Sign
+from deepwell.sites.engine.checks.terms import nonsense_query, related_words_of, wider_queries
+from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.evidence.judge import judge
 from deepwell.sites.evidence.summary import Evidence
 from deepwell.sites.evidence.verdict import is_contradicted
@@ -74,6 +74,7 @@ class ShortAnswerCheck:
             answer.first = self._read_like(own, sample)
 
     def _by_fuller_list(self, own: ResultPage) -> ResultPage:
+        without_rows = None
         for sample in self._samples(own):
             page = self._read_like(own, sample)
             if _is_better(page, own, sample):
@@ -83,10 +84,21 @@ class ShortAnswerCheck:
                 self.other_list = None if page.rows else sample.page.view
                 return page
             if sample.is_control and not page.rows and len(sample.wrapper.fields) > 1:
-                self.other_list = sample.page.view
+                self.other_list, without_rows = sample.page.view, page
             if sample.is_control and sample.is_results:
                 break
-        return own
+        if not self._is_echo(own):
+            return own
+        return without_rows or replace(own, facts=[*own.facts, Observation(Sign.ROW_FOR_ANY_WORD)])
+
+    def _is_echo(self, own: ResultPage) -> bool:
+        """Return whether a lone, uncounted row comes for a nonsense word too, and so is no hit."""
+        is_lone = len(own.rows) == 1 and not own.shows(Sign.OWN_PAGE) and not own.total.total
+        query = nonsense_query(self._controls.site.form, self._answer.terms, own) if is_lone else []
+        if not query:
+            return False
+        with self._controls.ask(query, "if the row is a hit", patient=False) as result:
+            return bool(result.first and len(result.first.rows) == 1)
 
     def _read_like(self, own: ResultPage, sample: ListSample) -> ResultPage:
         """Return the first page in the fields of a sample's wrapper."""

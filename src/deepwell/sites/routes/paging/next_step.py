@@ -25,7 +25,7 @@ from deepwell.sites.routes.paging.next_features import (
     next_features,
     next_score,
 )
-from deepwell.sites.routes.paging.page_box import button_of, offset_box, page_box
+from deepwell.sites.routes.paging.page_box import button_of, next_offset, offset_box, page_box
 from deepwell.sites.routes.paging.page_numbers import menu_option, page_number_rows
 from deepwell.sites.routes.paging.row_actions import acts_on_rows
 
@@ -192,7 +192,7 @@ def _by_position(
         yield NextPage(option, None, "the next in a menu of pages", certain=True)
     if arrow := _next_arrow(controls, records):
         yield arrow
-    if box := _next_in_box(view, position, given):
+    if box := _next_in_box(view, position, len(records), given):
         yield box
 
 
@@ -230,10 +230,11 @@ def _next_arrow(controls: Sequence[Clickable], records: Sequence[Node]) -> NextP
     return None
 
 
-def _next_in_box(view: VisiblePage, position: int, given: int) -> NextPage | None:
+def _next_in_box(view: VisiblePage, position: int, shown: int, given: int) -> NextPage | None:
     box, last = page_box(view, position) or (None, None)
-    typed = position + 1 if box else given + 1
-    box = box or (offset_box(view) if given else None)
+    typed = position + 1
+    if not box and given and (box := offset_box(view)):
+        typed = next_offset(box, shown, given)
     if not box or (last and position >= last):
         return None
     button = button_of(box)

@@ -42,6 +42,13 @@ def offset_box(view: VisiblePage) -> Element | None:
     return None
 
 
+def next_offset(box: Element, shown: int, given: int) -> int:
+    """Return the number of the record after the `given` ones, as a box of offsets counts them."""
+    # The box holds the start of the `shown` records, or of the next ones.
+    counts_from_zero = int((box.attr("value") or "")[:9]) in (0, given - shown, given)
+    return given if counts_from_zero and shown > 1 else given + 1
+
+
 def button_of(box: Element) -> Element | None:
     """Return the one button that stands with a box."""
     for outer in islice(box.ancestors, _LEVELS_TO_A_BUTTON):
