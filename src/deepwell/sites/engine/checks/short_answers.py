@@ -213,7 +213,7 @@ def _is_better(page: ResultPage, own: ResultPage, sample: ListSample) -> bool:
     """Return whether the sample's wrapper reads the first page better than its own guess did."""
     if _fully_meets_query(own):
         return _fully_meets_query(page) and len(page.rows) >= len(own.rows)
-    if len(own.rows) > 1 and _mostly_shows_a_word(own) and not _mostly_shows_a_word(page):
+    if _mostly_shows_a_word(own) and not _mostly_shows_a_word(page):
         return False
     if not page.rows:
         return sample.is_results and not is_contradicted(judge(Evidence.of(page.facts)))

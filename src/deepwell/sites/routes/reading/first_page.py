@@ -296,7 +296,9 @@ class FirstPageReader:
         if stated.total == 0:
             return self._no_results(wrapper, "the site counts none", opening)
         guessed = read(view, self._guess() if wrapper else None)
-        listed = len(guessed.records) if self._mentions_words(guessed) else 0
+        # A lone row that has the words may be the page's own echo of them.
+        is_list = len(guessed.records) > 1 and self._mentions_words(guessed)
+        listed = len(guessed.records) if is_list else 0
         if wrapper and (stated.total or listed):
             fact = Observation(Sign.WRAPPER_UNFIT, number=stated.total or listed)
         elif stated.total:
