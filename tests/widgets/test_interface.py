@@ -193,10 +193,9 @@ NATIVE_MENU = """<form action="/results"><div id="rows"></div><p>Ja <select onch
 
 def test_a_native_menu_adds_filters_and_between_brings_a_second_box(serve, web):
     url = serve(registry := Registry(form=NATIVE_MENU)).url
-    assert keys(read_forms(url, web=web)[0]) == ["town", "founded", "name"]
-    results = query(url, ["town=Birch", "founded=1991-01-01..1995-12-31"], web=web, learns=False)
-    wanted = [f for f in registry.rows if f["town"] == "Birch" and "1991" < f["founded"] < "1996"]
-    assert own_fields(results.all()) == wanted
+    results = query(url, "founded=1991-01-01..1995-12-31", web=web)
+    assert own_fields(results.all()) == [f for f in registry.rows if "1991" < f["founded"] < "1996"]
+    assert keys(results.site.form) == ["town", "founded", "name"]
 
 
 def test_looking_for_a_key_presses_nothing_that_changes_anything(register, web):

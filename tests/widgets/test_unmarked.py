@@ -92,7 +92,7 @@ def test_a_box_that_makes_chips(register, markup, script, towns):
 
 
 HITS = """<header><input id="entry" role="combobox" placeholder="Search firms"><button>Log in</button></header>
-<ul id="hits"></ul><script>
+<div id="hits"></div><script>
 entry.oninput = async () => { hits.innerHTML = await (await fetch(`/hits?name=${entry.value}`)).text(); };
 entry.onblur = () => { entry.value = hits.innerHTML = ""; };
 </script>"""
@@ -103,6 +103,7 @@ def test_a_search_box_that_drops_its_text_and_its_hits_when_it_is_left(serve, we
         if asked.path != "/hits":
             return page(HITS)
         found = Registry(12).matching(asked)
-        return "".join(f"<li><b>{f['name']}</b> <i>{f['founded']}</i></li>" for f in found) or " "
+        hits = "".join(f"<li><b>{f['name']}</b> <i>{f['founded']}</i></li>" for f in found)
+        return f"<p>{len(found)} results</p><ul>{hits}</ul>"
 
-    assert len(query(serve(answer).url, "mill", web=web).all()) == 6
+    assert len(query(serve(answer).url, "mill", web=web, learns=False).all()) == 6

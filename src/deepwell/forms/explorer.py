@@ -9,7 +9,7 @@ from deepwell.forms.analysis import Analysis, analyse
 from deepwell.forms.interface import join
 from deepwell.forms.model import Condition, Form
 from deepwell.forms.tokens import tokenizer_script
-from deepwell.forms.widgets.filter_menus import FilterMenus
+from deepwell.forms.widgets.filter_menus import FilterMenus, candidate_menus
 from deepwell.forms.widgets.lists import ScriptedList
 from deepwell.forms.widgets.openers import Opener, openers, press
 from deepwell.forms.widgets.page import WidgetPage
@@ -92,6 +92,10 @@ class Explorer:
         with self.page.tab.staying():
             return bool(adder and press(self.page, adder)[0] == "controls")
 
+    def may_have_more(self) -> bool:
+        """Return whether the page has a button or a menu that may bring further controls."""
+        return bool(openers(self.page) or self._menus.known() or candidate_menus(self.forms()))
+
     def _is_untried(self, node: int, *, note: bool = True) -> bool:
         place = self.page.document, node
         is_new = place not in self._tried
@@ -117,7 +121,7 @@ class Explorer:
         return bool(untried)
 
     def _add_native_filters(self, keys: Sequence[str] | None) -> bool:
-        has_added = self._menus.add([it for it in self.forms() if it.purpose == "search"], keys)
+        has_added = self._menus.add(self.forms(), keys)
         self.has_added_controls |= has_added
         return has_added
 

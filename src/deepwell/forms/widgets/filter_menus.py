@@ -23,9 +23,9 @@ class FilterMenus:
         document = self._page.document if self._found else None
         return [menu for (own, _), menu in self._found.items() if own == document]
 
-    def add(self, searches: Sequence[Form], keys: Sequence[str] | None) -> bool:
+    def add(self, page_forms: Sequence[Form], keys: Sequence[str] | None) -> bool:
         """Choose the keys, or with None everything. Return whether controls have come."""
-        menus = [it for form in searches for it in form.conditions if _may_add_filters(form, it)]
+        menus = candidate_menus(page_forms)
         with self._page.tab.staying():
             added = [self._add_from(menu, keys) for menu in (*self.known(), *menus)]
         return any(added)
@@ -59,6 +59,12 @@ class FilterMenus:
         page.call("select", node, prompt)
         page.wait(node)
         return False
+
+
+def candidate_menus(page_forms: Sequence[Form]) -> list[Condition]:
+    """Return the conditions of the search forms that may be such menus."""
+    searches = (form for form in page_forms if form.purpose == "search")
+    return [it for form in searches for it in form.conditions if _may_add_filters(form, it)]
 
 
 def _may_add_filters(form: Form, condition: Condition) -> bool:

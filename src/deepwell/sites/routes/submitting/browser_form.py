@@ -10,7 +10,6 @@ from deepwell.errors import QueryRejectedError, UsageError
 from deepwell.fetching.messages import Request
 from deepwell.forms.explorer import Explorer
 from deepwell.forms.model import Form
-from deepwell.forms.widgets.openers import openers
 from deepwell.language import messages, paging
 from deepwell.language.matching import match_key
 from deepwell.pages.text import text_of
@@ -122,6 +121,10 @@ class _FormSending:
         self._form_page = window.history.page_at(window.tab.url)
         self._before = window.look()
         self._first_exchange = len(window.history.exchanges)
+        saved = site.form
+        is_saved_fuller = saved and _knows_more(saved, filler.form, bindings, explorer)
+        self._fuller_form = saved if saved and is_saved_fuller else filler.form
+        """The saved form or the live one, whichever has more of the interface."""
         self._states = [filler.form]
         """The form as it first stood, and as each part was filled."""
         self._values: ControlValues = {}
@@ -157,7 +160,7 @@ class _FormSending:
         form, bindings, form_page = self._form, self._bindings, self._form_page
         return Submission(
             "browser",
-            form=self._form_to_keep(form, bindings),
+            form=self._form_to_keep(),
             constraints=_constraints(self._states, bindings),
             conditions=conditions_in_force(form, bindings),
             before=self._before,
@@ -273,11 +276,9 @@ class _FormSending:
             return not self._has_navigated()
         return self._filler.holds(binding)
 
-    def _form_to_keep(self, form: Form, bindings: list[Binding]) -> Form:
-        """Return the fuller of the saved and the live form, with the formats of its calendars."""
-        saved, hints = self._site.form, self._filler.setter.date_hints
-        if saved and _knows_more(saved, form, bindings, self._explorer):
-            form = saved
+    def _form_to_keep(self) -> Form:
+        """Return the fuller form, with the formats of its calendars."""
+        form, hints = self._fuller_form, self._filler.setter.date_hints
         controls = []
         for control in form.controls:
             if control.name in hints and not date_format(control):
@@ -350,7 +351,7 @@ def _knows_more(saved: Form, live: Form, bindings: list[Binding], explorer: Expl
         return False
     unseen = {c.key for c in saved.conditions} - {c.key for c in live.conditions}
     has_widgets = any(control.widget in ("list", "calendar") for control in saved.controls)
-    return has_widgets or bool(unseen and openers(explorer.page))
+    return has_widgets or bool(unseen and explorer.may_have_more())
 
 
 def _link_to_all(view: VisiblePage, before: VisiblePage) -> Element | None:
