@@ -5,6 +5,7 @@ count as one.
 """
 
 from dataclasses import replace
+from urllib.parse import parse_qsl
 
 from deepwell.forms.buttons import (
     ButtonScore,
@@ -172,12 +173,16 @@ def _hidden_commands(form: TokenizedForm) -> list[str]:
 
 def _is_sent_to_search(form: TokenizedForm) -> bool:
     """Return whether the address ends in a search, and only the form's own name says otherwise."""
-    if actions.CHANGES.search(split_identifiers(_action_path(form), *_hidden_commands(form))):
+    # Where one script serves the whole site, a parameter holds the path: ?route=/firms/search.
+    routes = [value for _, value in parse_qsl(form.action.partition("?")[2]) if "/" in value]
+    commands = split_identifiers(_action_path(form), *routes, *_hidden_commands(form))
+    if actions.CHANGES.search(commands):
         return False
     name = split_identifiers(form.markup)
     if actions.UNSAFE.search(name) or actions.SIDE_EFFECT.search(name) or _mentions_sending(name):
         return False
-    return forms.SEARCH.search(_action_segments(form)[-1])
+    ends = [route.rstrip("/").rpartition("/")[2] for route in routes]
+    return forms.SEARCH.search(_action_segments(form)[-1], *map(split_identifiers, ends))
 
 
 def _unsafe_buttons(form: TokenizedForm, values: list[PartialCondition]) -> list[ButtonToken]:
