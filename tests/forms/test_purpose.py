@@ -61,12 +61,23 @@ PURPOSES = [
     ("action", post(f"{NAME} <input type=file name=f><button>Find</button>", "Upload")),
     ("search", post(f"{NAME} Or by picture <input type=file name=f>", "Search")),
     ("search", named("insertForm", NAME, "/db/search.do")),
+    ("search", named("insertForm id=searchTab", NAME, "/index.php?route=/firms/search")),
+    (
+        "action",
+        named("insertForm id=searchTab", NAME, "/index.php?route=/firms/add&back=/firms/search"),
+    ),
     ("action", named("insertForm", NAME, "/db/row.do")),
     ("action", named("editForm", NAME, "/search/settings")),
     ("action", named("saveForm", NAME, "/search")),
     ("action", named("editForm", "A <input name=a value=x> B <input name=b value=y>", "/search")),
     ("contact", named("addForm", f"{NAME} <textarea name=t></textarea>", "/search")),
     ("action", f"<form hidden action=/x>{select('c', 'Narrow', 'Wide')}<button>OK</button></form>"),
+    (
+        "action",
+        "<form hidden method=post action=/x><p><label><input type=checkbox name=a> Logo</label>"
+        "<p>Tree <input type=checkbox name=tree><p>Dark <input type=checkbox name=dark>"
+        f"<p>Sort by {select('sort', 'Name', 'Date')}<p>Tips <input type=checkbox name=t></form>",
+    ),
     ("action", "<form hidden id=settings action=/x>Rows <input name=r><button>OK</button></form>"),
     (
         "search",

@@ -420,3 +420,10 @@ def test_a_wide_heading_of_plain_cells_names_the_columns_and_no_link_deletes():
     first = guess(listed).extract(listed)[0]
     assert (first["name"], first["year"]) == ("Mill 0", "1900")
     assert first["link"] == "https://firms.example/?see=0"
+
+
+def test_a_heading_row_may_end_in_a_cell_with_no_column():
+    head = '<thead><tr><th colspan="2"><th>Name<th>Year<td colspan="2"></thead>'
+    rows = "".join(f"<tr><td><td><td>Mill {n}<td>19{n}0" for n in range(5))
+    listed = Page(f"<table>{head}{rows}</table>")
+    assert guess(listed).extract(listed)[0] == {"name": "Mill 0", "year": "1900"}

@@ -148,7 +148,7 @@ def _evidence(
     uploads = any(value.first.type == "file" for value in values)
     # Beside a file input, a plain button that says "Find" opens the file dialog.
     submits = submit is not None and submit.type in ("submit", "image")
-    filled = [value for value in values if value.kind == "text" and value.first.value]
+    filled = [value for value in values if value.kind == "text" and value.first.was_filled]
     return {
         "search_button": submits and search_button_score(submit) == ButtonScore.SEARCH,
         "search_box": any(is_keyword_box(it) or it.first.type == "search" for it in values),
@@ -227,8 +227,13 @@ def _may_run_command(
 
 
 def _is_hidden_settings(form: TokenizedForm, values: list[PartialCondition]) -> bool:
-    is_named = actions.PREFERENCES.search(split_identifiers(form.markup), _heading(form, values))
-    return is_named and not any(control.shown for control in form.controls)
+    """Return whether the form is out of sight, and is named as settings or made of switches."""
+    if any(control.shown for control in form.controls):
+        return False
+    if actions.PREFERENCES.search(split_identifiers(form.markup), _heading(form, values)):
+        return True
+    switches = [value for value in values if value.kind == "flag"]
+    return len(switches) >= _FEW_FIELDS and not any(map(is_facet, values))
 
 
 def _has_only_hidden_choices(values: list[PartialCondition]) -> bool:

@@ -121,6 +121,8 @@ class ControlToken(ElementToken):
 
     label: str
     """The name that its markup gives it, shown or not."""
+    was_filled: bool
+    """Whether it had a value when it was first seen, before any query was typed."""
     placeholder: str
     required: bool
     clears_on_focus: bool

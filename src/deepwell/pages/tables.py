@@ -144,10 +144,13 @@ def split_wide_headings(document: Document) -> None:
             continue
         top, *rows = cast(list[Element], _ROWS(table))[:_ROWS_COMPARED]
         headings = cells_in(top)
+        spare = headings.pop() if _ends_in_a_filler(headings) else None
         width = sum(_span(cell, "colspan") for cell in headings)
         body = [cells for cells in map(cells_in, rows) if len(cells) == width > len(headings)]
         if not body or is_marked_heading(rows[0]) or not _looks_like_headings(headings, body):
             continue
+        if spare:
+            spare.extract()
         first = 0
         for heading in headings:
             columns = range(first, first := first + _span(heading, "colspan"))
@@ -159,6 +162,13 @@ def split_wide_headings(document: Document) -> None:
                 if at != (main := lengths.index(max(lengths))):
                     insert = heading.insert_before if at < main else heading.insert_after
                     insert(Element("th"))
+
+
+def _ends_in_a_filler(cells: list[Element]) -> bool:
+    """Return whether a row of `<th>` ends in an empty `<td>`, which heads no column."""
+    if len(cells) < 2:
+        return False
+    return cells[0].tag == "th" and cells[-1].tag == "td" and not text_of(cells[-1])
 
 
 def _looks_like_headings(cells: list[Element], body: list[list[Element]]) -> bool:

@@ -110,6 +110,7 @@ function controlToken(leaf) {
   return {
     ...token,
     value: type === "password" ? "" : token.value,
+    was_filled: widgetOf(node).wasFilled ??= Boolean(token.value),
     label: labels.map(ownText).find(Boolean) || attribute(node, "aria-label")
       || (checkable && !native ? ownText(node) : ""),
     placeholder: attribute(node, "placeholder") || attribute(node, "data-placeholder"),
