@@ -31,8 +31,7 @@ class NoResultsCheck:
     ) -> None:
         self._controls, self._answer = controls, answer
         self._first = answer.first
-        # The form's page may show a list even while every search fails.
-        self._other_list = None if self._first.opening.error else other_list
+        self._other_list = other_list
         self._has_found_records = bool(self._other_list)
 
     def run(self) -> Observation | None:

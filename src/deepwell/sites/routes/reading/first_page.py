@@ -148,7 +148,7 @@ class FirstPageReader:
         """Return whether an unchanged list is some other list of the form's page."""
         if not self._words or self._mentions_words(page):
             return False
-        return not next_step(self._view, page.nodes)
+        return not _has_pager(page)
 
     def _own_page(
         self, listed: PageRecords, wrapper: Wrapper | None, captions: Captions | None
@@ -244,8 +244,8 @@ class FirstPageReader:
         if message := self._none_above_suggestions(page):
             return PageStatus("empty", message)
         # A guess finds some list on most pages, so the page's own word comes first.
-        is_counted = read_stated(view.lines(set(page.nodes)), len(page.records)).total
-        if not is_guess or is_counted or next_step(view, page.nodes):
+        stated = read_stated(view.lines(set(page.nodes)), len(page.records))
+        if not is_guess or stated.total or _has_pager(page):
             return None
         status = classify_page(view, self._before, skipping=set(page.nodes))
         return status if status and status.kind not in ("failed", "too broad") else None
@@ -331,6 +331,11 @@ def row_saying_none(page: PageRecords) -> str | None:
     text = " ".join(text_of(node) for node in page.nodes)
     is_short = len(text) < _LONGEST_ROW_THAT_SAYS_NONE
     return text if is_short and messages.NO_RESULTS.match(text.casefold()) else None
+
+
+def _has_pager(page: PageRecords) -> bool:
+    control = next_step(page.view, page.nodes, position=1)
+    return bool(control and not control.tentative)
 
 
 def _is_busy(view: VisiblePage) -> bool:

@@ -13,7 +13,10 @@ from deepwell.pages.text import text_of
 from deepwell.pages.tree import Node
 from deepwell.pages.visible import VisiblePage
 
-_ALERTS = "[role=alert], [class*=error i], [class*=invalid i], [class*=danger i], [id*=error i]"
+_ALERTS = (
+    "[role=alert]:not([class*=success i], [class*=info i]), [class*=error i], [class*=invalid i], "
+    "[class*=danger i], [id*=error i]"
+)
 _CHALLENGES = "[class*=captcha i], [id*=captcha i], [class*=turnstile], [id^=challenge-]"
 _LONGEST_MESSAGE = 300
 
