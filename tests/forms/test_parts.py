@@ -64,6 +64,10 @@ CASES = {
         f"Age <input name=a size=4> {select('b', 'Any', 'Cats', 'Dogs')}",
         ["Age: text a", "None: enum b"],
     ),
+    "a list with a name of its own is no unit": (
+        f"Age <input name=age size=4> {select('town', 'Alder', 'Birch')}",
+        ["Age: text age", "None: enum town"],
+    ),
     "the unit of a list": (
         f"Distance {select('a', 5, 10)} {checkables('radio', 'b', 'miles', 'km')}",
         ["Distance: enum a by b"],

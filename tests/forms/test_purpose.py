@@ -67,6 +67,7 @@ PURPOSES = [
         named("insertForm id=searchTab", NAME, "/index.php?route=/firms/add&back=/firms/search"),
     ),
     ("action", named("insertForm", NAME, "/db/row.do")),
+    ("action", named("createForm", NAME, "/my/searches")),
     ("action", named("editForm", NAME, "/search/settings")),
     ("action", named("saveForm", NAME, "/search")),
     ("action", named("editForm", "A <input name=a value=x> B <input name=b value=y>", "/search")),

@@ -139,6 +139,18 @@ def test_a_link_to_another_list_is_not_the_next_page(serve, web):
     assert own_fields(ask(serve, web, site, "mill")) == site.rows[1::2]
 
 
+def test_a_filter_that_unlinks_itself_leaves_the_list_unproven(serve, web):
+    class Filtered(Registry):
+        def results(self, asked, number):
+            if asked.get("hali"):
+                return page(table(firms(40)[21::2][:4]))
+            other = f'<a href="/results?name={asked.get("name")}&hali=2">Zilizofungwa</a>'
+            return page(table(self.matching(asked)) + other)
+
+    with pytest.raises(IncompleteError, match="may lead to another list"):
+        list(ask(serve, web, Filtered(20), "mill"))
+
+
 class Counting(Registry):
     states_total = False
 
@@ -169,6 +181,15 @@ def test_a_count_that_stays_for_any_query_is_no_total(serve, web):
     server.log.clear()
     assert len(list(query(results.site, "forge", web=web))) == 24
     assert {asked.get("name") for asked in server.asked("/results")} == {"forge"}
+
+
+def test_a_total_that_a_reordered_list_shares_still_counts(serve, web):
+    class Reordered(Registry):
+        def matching(self, asked):
+            return self.rows if asked.get("name") else self.rows[::-1]
+
+    with pytest.raises(IncompleteError, match="states 47 results but gave 37"):
+        list(ask(serve, web, Reordered(cap=37), "works"))
 
 
 def test_a_year_that_the_rows_show_is_no_total(serve, web):
@@ -248,6 +269,16 @@ def test_status_404_means_none_only_if_another_search_finds_records(serve, web, 
 
     with pytest.raises(SiteError, match="404") if is_broken else nullcontext():
         assert list(ask(serve, web, NotFound(), "zebra")) == []
+
+
+def test_an_error_for_every_word_is_not_none_because_a_blank_query_lists_all(serve, web):
+    class Down(Registry):
+        def results(self, asked, number):
+            down = page('<p class="alert-danger">Faharasa inajengwa upya.</p>')
+            return down if asked.get("name") else super().results(asked, number)
+
+    with pytest.raises(QueryRejectedError, match="Faharasa"):
+        list(ask(serve, web, Down(), "mill"))
 
 
 def test_a_refusal_is_not_taken_for_none_because_another_query_gives_a_list(serve, web):

@@ -62,6 +62,8 @@ HIDDEN = '<form method="post"><input type="hidden" name="page" value="2"><button
         ('<p class="pager"><a href="?q=mill&baada=a91f03c2">Endelea</a>', True),
         ('<a href="?q=mill&vote=2"><img src="up.gif"></a>', False),
         ('<a href="?q=mill&hifadhi=a91f03c2"><img src="disk.gif"></a>', False),
+        ('<p class="pager"><a href="?q=mill&page=2&do=archive">Kumbukumbu</a>', False),
+        ('<a href="/list/taka/2?q=mill">Futa</a>', False),
         ('<a href="/other/2/?q=mill"><img src="r.gif"></a>', False),
         ('<table><tr><th><a href="?q=mill&o=2">▲</a></table>', False),
         (HIDDEN.format("Endelea").replace("page", "hatua"), False),

@@ -107,3 +107,14 @@ def test_a_search_box_that_drops_its_text_and_its_hits_when_it_is_left(serve, we
         return f"<p>{len(found)} results</p><ul>{hits}</ul>"
 
     assert len(query(serve(answer).url, "mill", web=web, learns=False).all()) == 6
+
+
+def test_trying_what_only_looks_like_a_list_posts_nothing(serve, web):
+    post = "fetch('/changed', {method: 'POST'})"
+    controls = f"""<form action="/results"><input name="q"> <button>Search</button>
+        <select onchange="{post}"><option value="">Weka yote<option>Imefungwa</select></form>
+        <button class="btn-select" onclick="{post}">Anzisha upya
+        <span style="display: inline-block; width: 12px">↻</span></button>"""
+    server = serve(lambda _: page(controls))
+    assert keys(read_forms(server.url, web=web)[0])[0] == "q"
+    assert not server.asked("/changed")

@@ -32,8 +32,7 @@ def is_unsafe(button: ButtonToken) -> bool:
     # "Search the archive" only searches; "Find and replace" and "Report abuse" do more.
     if forms.SEARCH.match(label) and not forms.AND.search(label) and "&" not in label:
         return False
-    kinds = (actions.CHANGES, actions.LOGS_IN, actions.SIGNUP, actions.SENDS, actions.SIDE_EFFECT)
-    return bool(forms.REPORTS.match(label)) or any(kind.search(label) for kind in kinds)
+    return bool(forms.REPORTS.match(label)) or actions.may_act(label)
 
 
 def search_button_score(button: ButtonToken | None) -> ButtonScore:

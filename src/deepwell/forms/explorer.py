@@ -128,7 +128,7 @@ class Explorer:
     def _try(self, opener: Opener, keys: Sequence[str] | None) -> bool:
         """Press an opener, and take in what it brings. Return whether that may be of use."""
         page, node = self.page, opener.node
-        with page.tab.staying():
+        with page.tab.staying(only_reads=opener.is_guess):
             brought, _ = press(page, opener)
             log.info("Pressing %r brings: %s.", opener.name, brought)
             if brought in ("calendar", "list"):

@@ -93,8 +93,8 @@ def _is_search(
     has_box = any(is_keyword_box(value) or value.first.type == "search" for value in values)
     unsafe = _unsafe_buttons(form, values)
     evidence = _evidence(form, values, submit, address)
-    is_doubted = _PURPOSE.cost(evidence) >= 0
-    if uploads and is_doubted and not has_box:
+    change_outweighs_search = _PURPOSE.cost(evidence) >= 0
+    if uploads and change_outweighs_search and not has_box:
         return False, f"it may upload a file ({_PURPOSE.reasons(evidence)})"
     if score == ButtonScore.SEARCH:
         return True, "its button says search"
@@ -115,7 +115,7 @@ def _is_search(
         return False, "Enter would press a button that changes something"
     target = _target(form, address)
     is_named, is_get = bool(evidence["search_name"]), bool(evidence["plain_get"])
-    if evidence["name_of_a_change"] and is_doubted:
+    if evidence["name_of_a_change"] and change_outweighs_search:
         return False, f"its name or address suggests a change ({_PURPOSE.reasons(evidence)})"
     texts = [text.text for text in form.texts if not text.is_link and len(text.text) < 80]
     is_described = mentions_search(*texts)
@@ -182,7 +182,9 @@ def _is_sent_to_search(form: TokenizedForm) -> bool:
     if actions.UNSAFE.search(name) or actions.SIDE_EFFECT.search(name) or _mentions_sending(name):
         return False
     ends = [route.rstrip("/").rpartition("/")[2] for route in routes]
-    return forms.SEARCH.search(_action_segments(form)[-1], *map(split_identifiers, ends))
+    # "/my/searches" is a collection, which a POST adds to.
+    last = [_action_segments(form)[-1], *map(split_identifiers, ends)]
+    return any(forms.SEARCH.search(name) and not name.endswith("s") for name in last)
 
 
 def _unsafe_buttons(form: TokenizedForm, values: list[PartialCondition]) -> list[ButtonToken]:

@@ -114,5 +114,10 @@ TOKENS = WordList(
 )
 
 
+def may_act(*texts: str) -> bool:
+    """Return whether a control with these texts may change or send something."""
+    return any(words.search(*texts) for words in (CHANGES, LOGS_IN, SIGNUP, SENDS, SIDE_EFFECT))
+
+
 def mentions_search(*texts: str) -> bool:
     return SEARCH.search(*texts) or FILTERS.search(*texts)

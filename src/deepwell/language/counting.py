@@ -3,7 +3,7 @@
 from deepwell.language.regex import regex
 
 WHOLE_NUMBER = r"(?<![\d.,/:$€£#])(\d{1,3}(?:[,.'’ ]\d{3})+|\d{1,9})(?![\d%]|[.,:/]\d)"
-_N = WHOLE_NUMBER
+_N = WHOLE_NUMBER  # For short, in the patterns below.
 _OF = r"(?:out of|of a total of|of|von|sur|de|di|su|van|av|af|z|ze|из|з|din|/)"
 ROUGHLY = (
     r"about|around|approx\w*\.?|roughly|~|etwa|ungefähr|ca\.|environ|aproximadamente|circa"

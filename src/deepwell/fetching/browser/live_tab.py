@@ -89,13 +89,18 @@ class LiveTab(Tab):
         self._network.recording = False
 
     @contextmanager
-    def staying(self) -> Iterator[None]:
-        """Keep the page in place, whatever link or form a click may lead to."""
-        was_staying, self._network.stays = self._network.stays, True
+    def staying(self, *, only_reads: bool = False) -> Iterator[None]:
+        """Keep the page in place, whatever link or form a click may lead to.
+
+        With `only_reads`, its scripts may also send no request but a GET.
+        """
+        network = self._network
+        before = network.stays, network.only_reads
+        network.stays, network.only_reads = True, network.only_reads or only_reads
         try:
             yield
         finally:
-            self._network.stays = was_staying
+            network.stays, network.only_reads = before
 
     @contextmanager
     def withholding(self, urls: set[str]) -> Iterator[None]:

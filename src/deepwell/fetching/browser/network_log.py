@@ -40,6 +40,8 @@ class NetworkLog:
     """Addresses that are not to be opened. Their requests are logged, and not sent."""
     stays: bool = False
     """Whether every page is withheld in that way."""
+    only_reads: bool = False
+    """Whether every request but a GET is."""
     counted: bool = True
     """Whether its tab counts towards `Web.max_browser_sessions`."""
     stand_in: StandIn | None = None
@@ -120,7 +122,8 @@ class NetworkLog:
         if not response and is_get and (self.offline or not is_data):
             response = self.cache.get(url)
         self.started += is_data
-        is_withheld = self.offline or url in self.withheld or (self.stays and is_document)
+        is_barred = (self.stays and is_document) or (self.only_reads and not is_get)
+        is_withheld = self.offline or url in self.withheld or is_barred
         if not response and not is_withheld:
             try:
                 with self._slots:

@@ -19,6 +19,7 @@ _MAX_OPTIONS = 6
 _MAX_OPERATORS = 3
 _MAX_NUMBER_EMS = 5.6
 _MAX_GAP_IN_ROW = 40
+_STEM_LETTERS = 3
 _NAME_TIES = ("shares_word", "shares_stem", "shares_number")
 _NUMBER = re.compile(r"\d+")
 
@@ -199,7 +200,15 @@ def _is_unit_by_layout(subject: PartialCondition, modifier: PartialCondition) ->
     is_number = subject.kind == "range" or _holds_number(subject.first)
     is_other = subject.first.is_date or forms.PLACE.search(*subject.names) or not subject.caption
     is_short = 1 < len(modifier.options) <= _MAX_OPTIONS and roles.is_word_select(modifier)
-    return is_number and is_short and not (is_other or _can_be_unset(modifier))
+    is_own_filter = _can_be_unset(modifier) or _has_own_name(modifier, subject)
+    return is_number and is_short and not (is_other or is_own_filter)
+
+
+def _has_own_name(modifier: PartialCondition, subject: PartialCondition) -> bool:
+    """Return whether a control's HTML name is a word that has nothing to do with the subject's."""
+    name = modifier.first.name_text
+    is_related = name[:_STEM_LETTERS] == subject.first.name_text[:_STEM_LETTERS]
+    return len(name) > _STEM_LETTERS and not (is_related or forms.KIND_NAME.search(name))
 
 
 def _is_close_after(subject: PartialCondition, modifier: PartialCondition) -> bool:

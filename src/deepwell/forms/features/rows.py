@@ -43,4 +43,5 @@ def continues_row(row: PartialCondition, cell: PartialCondition) -> bool:
 
 
 def _is_extra(control: ControlToken, row: PartialCondition) -> bool:
-    return control.type == "checkbox" or control.shown < row.operators[0].first.shown
+    is_hidden_box = row.operators[0].first.shown and not control.shown
+    return control.type == "checkbox" or is_hidden_box

@@ -25,10 +25,12 @@ class FilterMenus:
 
     def add(self, page_forms: Sequence[Form], keys: Sequence[str] | None) -> bool:
         """Choose the keys, or with None everything. Return whether controls have come."""
-        menus = candidate_menus(page_forms)
-        with self._page.tab.staying():
-            added = [self._add_from(menu, keys) for menu in (*self.known(), *menus)]
-        return any(added)
+        has_added = False
+        for menu in (*self.known(), *candidate_menus(page_forms)):
+            # A select that does not say what it is may act as soon as an option is chosen.
+            with self._page.tab.staying(only_reads=not _says_add_filter(menu)):
+                has_added |= self._add_from(menu, keys)
+        return has_added
 
     def _add_from(self, menu: Condition, keys: Sequence[str] | None) -> bool:
         place = self._page.document, menu.control_ids[0]

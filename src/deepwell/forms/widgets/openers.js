@@ -60,7 +60,7 @@ function describeOpener(element) {
     node: idOf(element), label: labelOf(element).slice(0, 80), names: icons.join(" ").slice(0, 400),
     column: columnOf(element), text_before: isDropDown ? captionBefore(element) : "",
     is_drop_down: isDropDown, is_marked: element.matches(DISCLOSURE),
-    in_chrome: (Boolean(chrome) && chrome.querySelectorAll(SETTABLE).length < 2) || leadsElsewhere(element),
+    is_navigation: (Boolean(chrome) && chrome.querySelectorAll(SETTABLE).length < 2) || leadsElsewhere(element),
     is_alone: element.parentElement?.querySelectorAll("button,[role=button]").length < 2,
     submits: element.type === "submit" && Boolean(element.form),
     ends_options: upFrom(element, 2).some((each) => rectOf(each).width < innerWidth / 2 && each.querySelectorAll(`${CHECKABLE},li>a`).length > 2),

@@ -29,7 +29,7 @@ class Opener:
     is_drop_down: bool
     is_marked: bool
     """Whether its markup says that it opens something."""
-    in_chrome: bool
+    is_navigation: bool
     """Whether it is in the site's header, footer or navigation, or is a link to elsewhere."""
     is_alone: bool
     """Whether its parent holds no other button."""
@@ -62,13 +62,18 @@ class Opener:
         return self.column or ("" if is_general or self.adds_filter else self.label)
 
     @property
+    def is_guess(self) -> bool:
+        """Return whether only its look suggests a list, so that it may be a button that acts."""
+        return self.is_drop_down and not (self.is_marked or self.says_filter or self.adds_filter)
+
+    @property
     def is_promising(self) -> bool:
         label = self.label
         if len(words_of(label)) > _LONGEST_LABEL_WORDS or (self.submits and not self.is_marked):
             return False
         if self.adds_filter:
             return True
-        if forms.NO_FILTER.search(label) or any(kind.search(label) for kind in _UNSAFE):
+        if forms.NO_FILTER.search(label) or actions.may_act(label):
             return False
         if self.says_filter or (self.ends_options and forms.MORE.search(label)):
             return True
@@ -76,10 +81,7 @@ class Opener:
         is_date = forms.DATE.search(label, split_identifiers(self.names))
         is_date = is_date and (bool(label) or self.is_alone)
         may_open = self.is_marked or self.is_drop_down or is_date
-        return may_open and not (self.in_chrome or self.column)
-
-
-_UNSAFE = (actions.CHANGES, actions.LOGS_IN, actions.SIGNUP, actions.SENDS, actions.SIDE_EFFECT)
+        return may_open and not (self.is_navigation or self.column)
 
 
 def openers(page: WidgetPage) -> list[Opener]:

@@ -31,7 +31,7 @@ class Misses:
     """A page with nothing new that may be read past, and the step that led to it."""
     error: DeepwellError | None = None
 
-    def leave_open(self, step: NextStep, position: Position) -> bool:
+    def is_worth_trying(self, step: NextStep, position: Position) -> bool:
         """Return whether a further step is still worth taking."""
         if step.is_trial:
             return position.may_go_on

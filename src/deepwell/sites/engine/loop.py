@@ -86,10 +86,14 @@ class ListLoop:
             raise LimitError(f"Stopped at {limits.PAGES_PER_QUERY:,} pages. Narrow the query.")
         position, misses = self._position(), Misses()
         for step in self.latest.steps:
-            if not isinstance(step, NextStep) or not misses.leave_open(step, position):
+            if not isinstance(step, NextStep) or not misses.is_worth_trying(step, position):
                 continue
             if page := self._try(step, position, misses):
                 self._idle_pages = 0
+                if step.is_unmarked:
+                    # A link that has moved on with the page is no filter's.
+                    sign = Sign.UNMARKED_PAGER if step.is_trial else Sign.PAGER_CONFIRMED
+                    self._evidence.add(Observation(sign))
                 return self._take(page, appends=step.appends)
         if misses.idle:
             return self._pass_over(*misses.idle)

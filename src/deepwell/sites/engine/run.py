@@ -13,7 +13,7 @@ from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.checks.cap import CapCheck
 from deepwell.sites.engine.checks.control_queries import ControlQueries
 from deepwell.sites.engine.checks.later_pages import LaterPagesCheck, suspicions
-from deepwell.sites.engine.checks.list_end import by_covering_queries, by_longer_page
+from deepwell.sites.engine.checks.list_end import by_covering_queries, by_longer_page, by_same_pager
 from deepwell.sites.engine.checks.movement import compare_first_page, read_again
 from deepwell.sites.engine.checks.total import TotalCheck
 from deepwell.sites.engine.journal import Checkpoint
@@ -130,6 +130,7 @@ class QueryRun:
                     return
         if answer.first.rows:
             self._settle_total(answer)
+            self._settle_pager(answer)
             LaterPagesCheck(self._controls, answer).run()
             yield from self._settle_movement(answer, time.monotonic() - started)
             self._settle_end(answer)
@@ -199,6 +200,16 @@ class QueryRun:
         has_doubts = any(finding.status != "shown" for finding in self.findings())
         if fact := TotalCheck(self._controls, answer).run(has_doubts=has_doubts):
             answer.evidence.add(fact)
+
+    def _settle_pager(self, answer: Answer) -> None:
+        """Test an unmarked link that has led to a second page, and no further."""
+        evidence = answer.evidence
+        is_settled = evidence.has(Sign.PAGER_CONFIRMED) or evidence.tally.confirmed
+        if is_settled or not evidence.has(Sign.UNMARKED_PAGER) or self._is_contradicted():
+            return
+        self._controls.budget += 1
+        if fact := by_same_pager(self._controls, answer):
+            evidence.add(fact)
 
     def _settle_movement(self, answer: Answer, seconds: float) -> Events:
         """Check that the list held still, and yield the records that slipped if it did not."""

@@ -64,6 +64,8 @@ class Sign(StrEnum):
 
     # Other ways to miss records.
     NEXT_ELSEWHERE = auto()
+    UNMARKED_PAGER = auto()
+    PAGER_CONFIRMED = auto()
     NO_WAY_TO_MORE = auto()
     ODD_REPLY = auto()
     LOADING_FAILED = auto()

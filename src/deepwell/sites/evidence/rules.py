@@ -160,6 +160,13 @@ _WHOLE = {
     Sign.NEXT_ELSEWHERE: _early_end(
         "The next page is on another site, so it was not read: {detail}"
     ),
+    Sign.UNMARKED_PAGER: Rule(
+        "unproven",
+        "A link with unknown words was taken for the next page, but it may lead to another list. "
+        "If it turns the page, pick it in `deepwell studio`.",
+        unless=(Sign.PAGER_CONFIRMED,),
+        yields_to_total="of its section",
+    ),
     Sign.NO_WAY_TO_MORE: _early_end(
         "The reply says that there are more records, but gives no way to them."
     ),

@@ -44,10 +44,12 @@ class NextStep(Step):
     promise: Promise = "offered"
     appends: bool = False
     """Whether it adds to the list, as "load more" does, and does not replace it."""
-    control: str = ""
+    control_kind: str = ""
     """On a site's own page, the `kind` of the control to press."""
     is_trial: bool = False
     """Whether the page that it brings must show that it is the list's next."""
+    is_unmarked: bool = False
+    """Whether its link looks just like one to another list, which would pass that trial too."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -175,7 +177,7 @@ class ResultPage:
     is_linked: bool = False
     """Whether its address alone leads back to it."""
     objection: str | None = None
-    """After a trial step, what its own controls show against its being the next page."""
+    """After a trial step, why its pager shows that it is not the next page, or None."""
     number: int = 1
     """Its place in its section. The loop sets this, and `section` and `appends`."""
     section: str = ""

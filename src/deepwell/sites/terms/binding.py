@@ -74,7 +74,7 @@ def candidates(form: Form, key: str | None) -> list[tuple[Condition, Choice | No
     named = [c for c in conditions if word and match_key(c.attribute or "") == word]
     named = named or [c for c in conditions if key in c.domain.controls]
     named = named or [c for c in conditions if word and word in map(match_key, c.domain.controls)]
-    named = named or [c for c in conditions if word and word == _operator_name(c)]
+    named = named or [c for c in conditions if word and word == _operator_control_name(c)]
     named = named or ([] if scoped else _named_alike(form, key))
     if len(named) > 1 and not scoped:
         keys = ", ".join(condition.key for condition in named)
@@ -82,14 +82,19 @@ def candidates(form: Form, key: str | None) -> list[tuple[Condition, Choice | No
     return scoped or [(condition, None) for condition in named]
 
 
-def _operator_name(condition: Condition) -> str:
-    return "".join(match_key(each.control or "") for each in condition.operators[:1])
+def _operator_control_name(condition: Condition) -> str:
+    if not condition.operators:
+        return ""
+    return match_key(condition.operators[0].control or "")
 
 
 def hides_value(form: Form, condition: Condition) -> bool:
     """Return whether the operator that is chosen takes no value, as "open" or "today"."""
-    ids = [*condition.control_ids[:1], *(each.control_id for each in condition.operators[:1])]
-    return [form.control(each).hidden for each in ids] == [True, False]
+    if not condition.operators:
+        return False
+    value = form.control(condition.control_ids[0])
+    operator = form.control(condition.operators[0].control_id)
+    return value.hidden and not operator.hidden
 
 
 def _boxes_for_a_word(form: Form) -> list[Condition]:
@@ -208,7 +213,7 @@ def _with_operator(form: Form, term: Term, condition: Condition) -> Term:
     if between and _has_both_ends(term):
         return replace(term, operator=between.label)
     is_hidden = hides_value(form, condition)
-    names_control = term.key and match_key(term.key) == _operator_name(condition)
+    names_control = term.key and match_key(term.key) == _operator_control_name(condition)
     if (is_hidden or names_control) and any(o.label == term.value for o in condition.operators):
         return replace(term, operator=term.value, value="")
     unset = any(o.selected and not o.value and is_prompt(o) for o in condition.operators)

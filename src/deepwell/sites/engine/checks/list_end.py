@@ -32,6 +32,23 @@ def by_longer_page(controls: ControlQueries, answer: Answer) -> Observation | No
     return None
 
 
+def by_same_pager(controls: ControlQueries, answer: Answer) -> Observation | None:
+    """Return a fact if a wider list is cut at the same length, with only such a link to go on by.
+
+    If the link were a filter's, the wider list would be longer or have a pager of its own.
+    """
+    first = answer.first
+    queries = wider_queries(answer.terms, first.submission.constraints, related_words_of(first))
+    for query in islice(queries, _MOST_WIDER_QUERIES):
+        with controls.ask(query, "if the link turns pages", patient=False) as result:
+            wider = result.first
+        if not wider or wider.ids == first.ids or len(wider.rows) < len(first.rows):
+            continue
+        is_cut_alike = len(wider.rows) == len(first.rows) and not wider.has_next
+        return Observation(Sign.PAGER_CONFIRMED) if is_cut_alike and wider.control_steps else None
+    return None
+
+
 def by_covering_queries(controls: ControlQueries, answer: Answer) -> Observation | None:
     """Ask for the list once for each option of some condition, and return what that shows.
 

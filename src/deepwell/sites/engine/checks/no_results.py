@@ -18,6 +18,7 @@ from deepwell.sites.terms.syntax import Term
 _MOST_WORDS_OF_THE_SITE = 3
 # A site that looks for parts of words finds these in most records.
 _COMMON_LETTERS = ("a", "e")
+_MOST_CONTROL_QUERIES = 1 + _MOST_WORDS_OF_THE_SITE + len(_COMMON_LETTERS)
 
 
 class NoResultsCheck:
@@ -36,36 +37,35 @@ class NoResultsCheck:
 
     def run(self) -> Observation | None:
         """Return the fact that there are no results, or None if that is not shown."""
-        appearance = self._first.opening.appearance
-        if appearance is None:
+        opening = self._first.opening
+        if opening.appearance is None:
             return None
-        if appearance == self._controls.facts.empty_page:
+        if opening.appearance == self._controls.facts.empty_page:
             return Observation(Sign.NO_RESULTS, "the page is the site's known page for no results")
         if not self._other_list and (listed := any_list(self._controls, self._answer)):
             self._other_list, self._has_found_records = _view_of(listed), True
-        reason = self._reason()
+        self._controls.budget = self._controls.sent + _MOST_CONTROL_QUERIES
+        query = nonsense_query(self._controls.site.form, self._answer.terms, self._first)
+        says_nothing = opening.is_bare and not opening.message and not opening.error
+        reason = self._by_nonsense(query) if query and not says_nothing else self._by_empty_list()
         if not reason:
             return None
-        self._controls.remember(empty_page=appearance)
+        self._controls.remember(empty_page=opening.appearance)
         return Observation(Sign.NO_RESULTS, reason)
 
-    def _reason(self) -> str | None:
+    def _by_empty_list(self) -> str | None:
         opening = self._first.opening
-        query = nonsense_query(self._controls.site.form, self._answer.terms, self._first)
-        is_frame = opening.is_bare and not opening.error
-        if not query or (is_frame and not opening.message):
-            is_shown = is_frame and self._finds_records()
-            return "the list is empty, where a wider query fills it" if is_shown else None
-        self._controls.budget = max(self._controls.budget, self._controls.sent + 1)
+        if opening.is_bare and not opening.error and self._finds_records():
+            return "the list is empty, where a wider query fills it"
+        return None
+
+    def _by_nonsense(self, query: Sequence[Term]) -> str | None:
         with self._controls.ask(query, "what no results look like", patient=False) as result:
             nonsense = result.answer.first if result.answer and result.outcome == "none" else None
         if not nonsense or nonsense.opening.appearance is None:
             return None
-        if nonsense.opening.appearance == opening.appearance:
-            return (
-                "the page is the one that a nonsense word gives" if self._finds_records() else None
-            )
-        if self._has_message_of(nonsense):
+        is_same = nonsense.opening.appearance == self._first.opening.appearance
+        if (is_same or self._has_message_of(nonsense)) and self._finds_records():
             return "the page says what it says for a nonsense word"
         return None
 
@@ -84,19 +84,19 @@ class NoResultsCheck:
 
     def _finds_records(self) -> bool:
         """Return whether some query finds something, so that the search is known to work."""
-        if self._has_found_records:
+        # A site may list everything, and yet show an error for any word.
+        if self._has_found_records and not self._first.opening.error:
             return True
-        queries = self._queries_for_known_words()
-        self._controls.budget += len(queries)
-        return any(map(self._has_hits, queries))
+        return any(map(self._has_hits, self._queries_for_known_words()))
 
     def _queries_for_known_words(self) -> list[list[Term]]:
         submission = self._first.submission
         text = next((constraint for constraint in submission.constraints if constraint.words), None)
-        if not text or not submission.before:
+        view = self._other_list or submission.before
+        if not text or not view:
             return []
         rest = unfiltered(self._answer.terms, submission.constraints)
-        words = [*words_of_site(submission.before)[:_MOST_WORDS_OF_THE_SITE], *_COMMON_LETTERS]
+        words = [*words_of_site(view)[:_MOST_WORDS_OF_THE_SITE], *_COMMON_LETTERS]
         return [[*rest, replace(text.terms[0], value=word)] for word in words]
 
     def _has_hits(self, query: Sequence[Term]) -> bool:

@@ -122,8 +122,7 @@ class ShortAnswerCheck:
         return dict(RecordPage(document.view, submission).captions_of(listed.records[0]))
 
     def _samples(self, own: ResultPage) -> Iterator[ListSample]:
-        # The form's page may show a list even while every search fails.
-        if not own.opening.error and (unasked := _unasked_list(own)):
+        if unasked := _unasked_list(own):
             yield unasked
         least = max(min(len(own.rows), _FULL_LIST - 1), _FEWEST_OF_A_SAMPLE - 1)
         for query in wider_queries(self._answer.terms, self._constraints, related_words_of(own)):

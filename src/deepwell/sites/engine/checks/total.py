@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import Literal
 
+from deepwell.language.matching import match_key
 from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.checks.control_queries import ControlQueries
 from deepwell.sites.engine.checks.terms import related_words_of, wider_queries
+from deepwell.sites.evidence.agreement import agreement
 from deepwell.sites.evidence.facts import Recounted
 from deepwell.sites.evidence.tally import ReportedTotal
 from deepwell.sites.routes.model import ResultPage
@@ -15,6 +18,8 @@ from deepwell.sites.routes.reading.totals import count_wording, read_stated
 from deepwell.sites.terms.syntax import Term
 
 _MOST_WIDER_QUERIES = 2
+
+Outcome = Literal["total", "other count", "unknown"]
 
 
 class TotalCheck:
@@ -35,19 +40,19 @@ class TotalCheck:
 
         With `has_doubts`, a bare count that matches is tested too, since a total would settle them.
         """
-        if not self._is_open(has_doubts):
+        if not self._needs_test(has_doubts):
             return None
         first, terms = self._answer.first, self._answer.terms
         constraints = first.submission.constraints
         wider = wider_queries(terms, constraints, related_words_of(first))
         contrasts = [[*c.without(terms), *c.contrast] for c in constraints if c.contrast]
         for query in [*islice(wider, _MOST_WIDER_QUERIES), *contrasts[:1]]:
-            is_total = self._test(query)
-            if is_total is not None:
-                return self._as_total() if is_total else self._as_other_count()
+            outcome = self._test(query)
+            if outcome != "unknown":
+                return self._as_total() if outcome == "total" else self._as_other_count()
         return None
 
-    def _is_open(self, has_doubts: bool) -> bool:
+    def _needs_test(self, has_doubts: bool) -> bool:
         tally, stated = self._tally, self._stated
         if self._answer.first.sections or not isinstance(self._answer.first.capture, HtmlCapture):
             return False
@@ -57,29 +62,35 @@ class TotalCheck:
             return tally.records < stated.number or (tally.records == stated.number and has_doubts)
         return tally.expects_more or tally.has_surplus
 
-    def _test(self, query: Sequence[Term]) -> bool | None:
-        """Return whether a query shows the count to be the total, or None if it does not tell."""
+    def _test(self, query: Sequence[Term]) -> Outcome:
+        """Return what the count on another query's page shows ours to be."""
         with self._controls.ask(query, "if the count is a total", patient=False) as result:
             page = result.answer.first if result.answer else None
         if not page or result.outcome == "failed":
-            return None
+            return "unknown"
         theirs = _stated_on(page)
         if not theirs.number or count_wording(theirs, page.submission.words) != self._wording:
-            return None
+            return "unknown"
         if theirs.number == self._stated.number:
-            return False if self._should_count_otherwise(page) else None
+            return "other count" if self._must_have_another_total(page) else "unknown"
         if not page.rows:
-            return None
+            return "unknown"
         # A count of the page's own rows changes with the query too.
-        return not (page.has_next and theirs.number == len(page.rows))
+        counts_its_rows = page.has_next and theirs.number == len(page.rows)
+        return "other count" if counts_its_rows else "total"
 
-    def _should_count_otherwise(self, page: ResultPage) -> bool:
-        """Return whether a true total of another query's page could not equal ours."""
+    def _must_have_another_total(self, page: ResultPage) -> bool:
+        """Return whether a page has no records, or has some that our query would not find."""
         if not page.rows:
             return True
         # A site that stops counting at 1,000 says that of any long list.
-        may_be_limit = (self._stated.number or 0) % 100 == 0
-        return not may_be_limit and not all(map(self._answer.seen.has_like, page.ids))
+        if (self._stated.number or 0) % 100 == 0:
+            return False
+        records = [row.record for row in page.rows]
+        texts = [match_key(" ".join(map(str, record.values()))) for record in records]
+        constraints = self._answer.first.submission.constraints
+        met = [c for c in constraints if c.key not in self._answer.evidence.unmet]
+        return not all(agreement(constraint, records, texts).is_complete for constraint in met)
 
     def _as_total(self) -> Recounted:
         self._controls.remember(total_wording=self._wording)

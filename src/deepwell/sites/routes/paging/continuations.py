@@ -16,6 +16,7 @@ from deepwell.sites.routes.paging.next_features import follows
 from deepwell.sites.terms.page_size import is_usual_page_size
 
 _SMALLEST_PAGE = 5
+_MOST_WORDS_FOR_NEXT = 2
 _NO_CURSOR = regex(r"/.*|http.*|\d{4}(?:-\d\d){0,2}")
 _NUMBER_OR_PARAMETER = regex(r"[\d?]")
 _OPAQUE = regex(r"(?=.*[\d=])\S{6,}|\S{20,}")
@@ -28,6 +29,7 @@ class Change:
     name: str
     old: str | None
     new: str
+    is_in_path: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,10 +84,10 @@ def _change_in_path(here: str, there: str) -> Change | None:
         return None
     name = re.split(r"[\W_]+", theirs[1].rstrip("/-_,"))[-1]
     if ours and ours[1] == theirs[1]:
-        return Change(name, ours[2], theirs[2])
+        return Change(name, ours[2], theirs[2], is_in_path=True)
     stem = re.sub(r"/$|\.\w+$", "", here)
     extends = re.fullmatch(rf"{re.escape(stem)}[/_,-](?:[^\W\d]+[/_:-]?)?", theirs[1])
-    return Change(name, None, theirs[2]) if extends else None
+    return Change(name, None, theirs[2], is_in_path=True) if extends else None
 
 
 def asks_for_next_page(request: RequestChanges, position: int) -> bool:
@@ -104,26 +106,24 @@ def may_continue(
     That is so if a number in it counts on by one page or by the `given` rows, or if it only sets a
     cursor.
     """
-    control = request.control
-    if not _may_lead_on(control) or _drops_the_query(request):
+    control, changes = request.control, request.changes
+    if not _may_lead_on(control) or _drops_the_query(request) or _may_act(request):
         return False
-    is_only_change = len(request.changes) == 1
-    if any(_is_named_continuation(change, given) for change in request.changes):
-        return is_only_change or bool(control.url)
-    # Only a name can show that a button is safe to press.
-    if not control.url or _may_act(request) or not _stands_like_a_pager(control, records, given):
-        return False
-    if is_only_change and _is_cursor(request.changes[0].new, control, records):
+    is_named = any(_is_named_continuation(change, given) for change in changes)
+    if is_named and len(changes) == 1:
         return True
-    return any(_counts_on(change, position, given) for change in request.changes)
+    # Only a name can show that a button is safe to press.
+    if not control.url or not _stands_like_a_pager(request, records, given):
+        return False
+    if is_named or (len(changes) == 1 and _is_cursor(changes[0].new, control, records)):
+        return True
+    return any(_counts_on(change, position, given) for change in changes)
 
 
 def _may_act(request: RequestChanges) -> bool:
     """Return whether a link's words, or the parameters that it sets, say that it does something."""
-    said = [request.control.label, request.control.hint]
-    said += [f"{change.name} {change.new}" for change in request.changes]
-    lists = (actions.CHANGES, actions.SENDS, actions.SIGNUP, actions.SIDE_EFFECT)
-    return any(words.search(*said) for words in lists)
+    parameters = (f"{change.name} {change.new}" for change in request.changes)
+    return actions.may_act(request.control.label, request.control.hint, *parameters)
 
 
 def _is_cursor(value: str, control: Clickable, records: Sequence[Node]) -> bool:
@@ -166,12 +166,16 @@ def _is_named_continuation(change: Change, given: int) -> bool:
     return bool(is_cursor) and not _NO_CURSOR.fullmatch(change.new)
 
 
-def _stands_like_a_pager(control: Clickable, records: Sequence[Node], given: int) -> bool:
-    """Return whether a link is wordless, is marked as a pager's, or follows a full page."""
-    has_words = any(map(str.isalpha, f"{control.label} {control.hint}"))
-    if control.context == "pager" or not has_words:
+def _stands_like_a_pager(request: RequestChanges, records: Sequence[Node], given: int) -> bool:
+    """Return whether a link is wordless, is in a pager, or is brief and after a full page."""
+    control = request.control
+    words = re.findall(r"[^\W\d]+", control.label or control.hint)
+    if control.context == "pager" or not words:
         return True
-    return follows(control.element, records) and is_usual_page_size(given)
+    # A command has a longer label, or a path or further parameters of its own.
+    is_plain = len(request.changes) == 1 and not request.changes[0].is_in_path
+    is_short = len(words) <= _MOST_WORDS_FOR_NEXT
+    return is_plain and is_short and follows(control.element, records) and is_usual_page_size(given)
 
 
 def _counts_on(change: Change, position: int, given: int) -> bool:

@@ -49,6 +49,8 @@ class NextPage:
     """Whether page numbers show that there is a further page."""
     tentative: bool = False
     """Whether nothing says that it turns the page, so that it may well bring nothing new."""
+    is_unmarked: bool = False
+    """Whether not even a name or its place in a pager tells it from a filter's link."""
     typed: str | None = None
     """If it is a box, the number to put in."""
     button: Element | None = None
@@ -266,7 +268,10 @@ def _by_request(
     continuing = [r.control for r in requests if may_continue(r, records, position, given)]
     continuing.sort(key=lambda control: not control.looks_paged)
     for control in filter(is_usable, continuing):
-        yield NextPage(control.element, control.url, "its address counts on", tentative=True)
+        reason, is_unmarked = "its address counts on", not control.looks_paged
+        yield NextPage(
+            control.element, control.url, reason, tentative=True, is_unmarked=is_unmarked
+        )
     showing_all = [request.control for request in requests if position == 1 and shows_all(request)]
     for control in filter(is_usable, showing_all):
         reason = "it shows all records"

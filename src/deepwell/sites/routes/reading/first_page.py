@@ -281,13 +281,9 @@ class FirstPageReader:
         return []
 
     def _no_results(self, wrapper: Wrapper | None, reason: str, opening: Opening) -> FirstPage:
-        self._raise_for_failed_reply()
+        raise_for_failed_search(self._document, self._submission.sent_values)
         facts = [Observation(Sign.NO_RESULTS, reason)]
         return FirstPage(PageRecords(self._view), wrapper, facts, opening)
-
-    def _raise_for_failed_reply(self) -> None:
-        """Raise if the search's own request failed. A script may show that as "no results"."""
-        raise_for_failed_search(self._document, self._submission.sent_values)
 
     def _unexplained(self, wrapper: Wrapper | None, *, is_unchanged: bool) -> FirstPage:
         """Return a page that has no records and no message that there are none."""
@@ -306,7 +302,7 @@ class FirstPageReader:
         elif is_unchanged and self._unsent:
             fact = Observation(Sign.FORM_DID_NOTHING)
         else:
-            self._raise_for_failed_reply()
+            raise_for_failed_search(self._document, self._submission.sent_values)
             message = message_of(view, self._before)
             said = f'{url}, which says "{message.rstrip(".")}"' if message else url
             fact = Observation(Sign.UNEXPLAINED_EMPTY, said)

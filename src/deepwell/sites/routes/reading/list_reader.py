@@ -59,7 +59,7 @@ class Place:
     """How many rows the earlier pages had, if this one does not show them."""
     records: int = 0
     """How many records there are up to its end."""
-    pager: str = ""
+    pager_kind: str = ""
     """The `kind` of the control that led on from the list's first page."""
 
 
@@ -112,7 +112,7 @@ class ListReader:
         label = self.site.next_label
         found = next_controls(page.view, page.nodes, place.number, label, place.records)
         is_certain = any(control.certain for control in found)
-        found.sort(key=lambda control: control.kind != place.pager)
+        found.sort(key=lambda control: control.kind != place.pager_kind)
         if is_certain:
             found[0] = replace(found[0], certain=True)
         return distinct(found)
@@ -161,7 +161,7 @@ class ListReader:
             previous.place.number if is_same_number else previous.place.number + 1,
             rows_before(step, tally),
             tally.records + len(gained(page.ids, previous.listed.ids)),
-            previous.place.pager or step.control,
+            previous.place.pager_kind or step.control_kind,
         )
         result = self.page(document, page, place)
         if step.is_trial and (pressed := control_of(step, previous.controls)):
@@ -193,7 +193,7 @@ def capture_of(page: ResultPage) -> HtmlCapture:
 
 def control_of(step: NextStep, controls: Sequence[NextPage]) -> NextPage | None:
     """Return the control that a step presses. A page that was drawn anew may have changed it."""
-    same = [control for control in controls if control.kind == step.control]
+    same = [control for control in controls if control.kind == step.control_kind]
     found = same if same or step.is_trial else controls
     return found[0] if found else None
 
@@ -234,11 +234,12 @@ def _control_steps(
     document: Document, place: Place, controls: Sequence[NextPage]
 ) -> Iterator[NextStep]:
     for rank, control in enumerate(controls):
-        is_unsure = control.tentative and control.kind != place.pager
+        is_unsure = control.tentative and control.kind != place.pager_kind
         yield NextStep(
             promise="none" if rank else _promise(document, control),
             appends=control.appends,
-            control=control.kind,
+            control_kind=control.kind,
+            is_unmarked=control.is_unmarked,
             is_trial=rank > 0 or is_unsure,
         )
 

@@ -121,10 +121,10 @@ class _FormSending:
         self._form_page = window.history.page_at(window.tab.url)
         self._before = window.look()
         self._first_exchange = len(window.history.exchanges)
-        saved = site.form
-        is_saved_fuller = saved and _knows_more(saved, filler.form, bindings, explorer)
-        self._fuller_form = saved if saved and is_saved_fuller else filler.form
+        self._fuller_form = filler.form
         """The saved form or the live one, whichever has more of the interface."""
+        if site.form and _knows_more(site.form, filler.form, bindings, explorer):
+            self._fuller_form = site.form
         self._states = [filler.form]
         """The form as it first stood, and as each part was filled."""
         self._values: ControlValues = {}
