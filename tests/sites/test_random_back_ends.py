@@ -121,7 +121,7 @@ def test_a_cell_is_written_as_the_page_draws_it_or_not_at_all(cell):
         assert written == OBJECTS
 
 
-@pytest.mark.parametrize("seed", [6, 8])
+@pytest.mark.parametrize("seed", [6, 9])
 def test_a_first_query_is_right_or_does_not_pass(serve, web, seed):
     # Only a total shows a failure that the page itself passes over.
     back_end = BackEnd.draw(seed, fails_at=30, states_total=True, failing="tailor")

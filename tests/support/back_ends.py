@@ -54,6 +54,10 @@ CELLS = {
         "one.grade == 'x' ? 'Barred' : 'Listed'",
         lambda one: "Barred" if one["grade"] == "x" else "Listed",
     ),
+    "one code or nothing": (
+        "one.grade == 'x' ? 'Barred' : ''",
+        lambda one: "Barred" if one["grade"] == "x" else None,
+    ),
     "stand-in": ("one.sign ?? one.inspector", lambda one: one["sign"] or one["inspector"]),
     "hidden by a flag": (
         "one.private ? 'Withheld' : one.sign ?? 'None'",

@@ -240,11 +240,11 @@ def _with_kinds(layout: Layout, items: Sequence[Any]) -> Layout:
 
 
 def _codes_behind_constants(layout: Layout, items: Sequence[Any]) -> Iterator[str]:
-    """Yield the members that have few values, if some field had the same text in every record.
+    """Yield the members that have few values, if some field was the same in every record.
 
-    That text may be the label of those values, and no made-up value would hit on another code.
+    It may be the label of those values, and no made-up value would hit on another code.
     """
-    if any(field.text and not slots_of(field.text) for field in layout.fields.values()):
+    if any(not slots_of(field.text) for field in layout.fields.values()):
         for pointer, value in members_of(items[0]):
             count = len({repr(value_at(item, pointer)) for item in items})
             is_code = type(value) in (str, int) and not is_dated(value)

@@ -111,7 +111,7 @@ def other_kinds(value: Any) -> list[tuple[Any, Any]]:
         return [(one, one), (several, several), ([], []), (None, None)]
     if not isinstance(value, str):
         return [
-            (7, 1234),
+            (min(_NUMBERS), max(_NUMBERS)),
             *_DECIMALS,
             (-7, -1234),
             _HUGE,
