@@ -242,3 +242,16 @@ def test_a_link_is_the_same_whatever_words_it_highlights():
     carried = ["q=Mill works", "page=2"]
     assert own_part("/firm?id=2&mark[]=mill&mark[]=works", carried) == "/firm?id=2"
     assert own_part("/firm?id=millpond", carried) == "/firm?id=millpond"
+
+
+def test_a_row_that_gets_its_values_as_it_scrolls_into_view_is_not_new():
+    def view(numbers, filled):
+        records = [
+            {"time": "4 s" if n in filled else "…", "link": f"https://firms.example/{n}"}
+            for n in numbers
+        ]
+        cells = "".join(f"<p>{record['time']} {record['link']}</p>" for record in records)
+        spans = [[row] for row in Page(cells).document.select("p")]
+        return ids_of_rows(records, spans, (), "https://firms.example/")
+
+    assert gained(view(range(3, 9), range(3, 7)), view(range(6), range(3))) == [3, 4, 5]

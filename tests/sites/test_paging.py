@@ -152,7 +152,7 @@ DRAWN = {
             tall.style.height = rows.length * 40 + 40 + 'px';
             span.textContent = `${{start + 1}} to ${{start + rows.length}} of ${{all.length}}`;
             next.disabled = start + 15 >= all.length;
-            pane.scrollTop = 0; pane.onscroll();
+            pane.onscroll();
           }})(); }});</script>""",
     "replaced in place": f"""{table([])}<ul class="pagination"><li class="next">›</li></ul><script>
         let number = 0; const next = document.querySelector('.next');

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from deepwell.errors import DeepwellError
 from deepwell.sites.evidence.facts import Fact, Observation, Sign
-from deepwell.sites.identity.repeats import PageHistory, is_same_page
+from deepwell.sites.identity.repeats import PageHistory, gained
 from deepwell.sites.routes.model import NextStep, Position, ResultPage, ScrollStep
 
 MOST_IDLE_PAGES = 3
@@ -92,7 +92,7 @@ def _repeated_page_sign(
     page: ResultPage, step: NextStep, position: Position, history: PageHistory
 ) -> Sign | None:
     """Return None for a last page that comes again where no more was expected."""
-    if not is_same_page(page.ids, history.last):
+    if gained(page.ids, history.last):
         return Sign.EARLIER_PAGE
     if step.promise == "certain":
         return Sign.SAME_PAGE

@@ -50,6 +50,8 @@ class RecordId:
     aspects: tuple[str, ...] = field(default=(), compare=False)
     """Its link alone and its text alone, where no other row of the page has the same. A snippet
     changes with the query, and a link may change with the session."""
+    address: str = field(default="", compare=False)
+    """Of its first value that is a link, if each row of the page has another."""
 
 
 def id_of_values(record: Record) -> RecordId:
@@ -89,6 +91,8 @@ def ids_of_rows(
     counters = set.intersection(*(row.counters(place) for place, row in places)) if rows else set()
     links_differ = len({row.link for row in rows} - {None}) == len(rows)
     texts_differ = len({row.text for row in rows}) == len(rows)
+    addresses = [str(row.addresses[0]) for row in rows if row.addresses]
+    addresses_differ = len(set(addresses)) == len(rows) >= _FEWEST_CODES
     ids = []
     for row, record in zip(rows, records, strict=True):
         identifies = bool(row.link or key or any(record[name] for name in id_fields))
@@ -112,6 +116,7 @@ def ids_of_rows(
             link_path=digest(row.link.partition("?")[0]) if row.link else "",
             heading=digest(row.heading) if row.heading else "",
             aspects=tuple(aspects),
+            address=digest(row.addresses[0]) if addresses_differ else "",
         )
         ids.append(record_id)
     return ids

@@ -29,10 +29,12 @@ def gained(ids: Ids, earlier: Ids) -> list[int]:
     if is_longer_list(ids, earlier):
         return list(range(len(earlier), len(ids)))
     shown, indexes = Counter(earlier), []
+    addresses = {record_id.address for record_id in earlier} - {""}
     for index, record_id in enumerate(ids):
         if shown[record_id] > 0:
             shown[record_id] -= 1
-        elif not _is_edited(ids, earlier, index):
+        # A row may get further values once it is in view.
+        elif record_id.address not in addresses and not _is_edited(ids, earlier, index):
             indexes.append(index)
     return indexes
 
@@ -88,8 +90,11 @@ class PageHistory:
             self._remembered.remove(self._recent.popleft())
 
     def has_page(self, ids: Ids) -> bool:
-        """Return whether this same page came before."""
-        return hash(_page_key(ids)) in self._pages
+        """Return whether this page came before, or only has the last page's rows drawn anew."""
+        if hash(_page_key(ids)) in self._pages:
+            return True
+        addresses = {record_id.address for record_id in self.last} - {""}
+        return bool(ids) and all(record_id.address in addresses for record_id in ids)
 
     def new(self, ids: Ids, *, appends: bool) -> list[int]:
         """Return the indexes of a page's new records. With `appends`, it shows old ones too."""

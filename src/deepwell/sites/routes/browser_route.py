@@ -125,7 +125,7 @@ class BrowserRoute:
 
     def _next(self, step: NextStep, position: Position, capture: HtmlCapture) -> ResultPage:
         window, page = self._window, self._show(capture)
-        if step.is_trial and not is_same_page(page.ids, capture.listed.ids):
+        if step.is_trial and (not page.ids or _has_gained(page, capture.listed)):
             return self._next_from_elsewhere(step, position, capture)
         # Only an element of the latest view can be pressed.
         is_current = page is capture.listed
@@ -144,6 +144,9 @@ class BrowserRoute:
         seconds = LATE_RESULTS_SECONDS if is_expected else _UNEXPECTED_RESULTS_SECONDS
         if not self._await_rows(step, position, seconds=seconds, shown=page):
             self._raise_for_failure(position)
+        elif capture.place.is_drawn_in_parts and not step.appends:
+            # The new page may stay scrolled to the pager, with its first rows undrawn.
+            window.scroll_to_top()
         return self._arrival(step, position)
 
     def _next_from_elsewhere(
@@ -248,7 +251,7 @@ class BrowserRoute:
 
         def has_new_rows() -> bool:
             page = capture.reader.records(self._window.document(), before)
-            if step.appends:
+            if step.appends or capture.place.is_drawn_in_parts:
                 return _has_gained(page, capture.listed)
             return bool(page.ids) and not is_same_page(page.ids, (shown or capture.listed).ids)
 

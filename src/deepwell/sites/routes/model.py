@@ -245,8 +245,11 @@ class Position:
     def may_go_on(self) -> bool:
         """Return whether nothing has shown that the list ends here."""
         tally = self.tally
-        if tally.confirmed or tally.pages == tally.stated.pages:
+        if tally.confirmed:
             return False
+        if tally.stated.pages:
+            # What scrolling has brought is a part of the page, as the site counts them.
+            return tally.replaced_pages + 1 < tally.stated.pages
         is_promised = any(step.promise == "certain" for step in self.page.control_steps)
         return is_promised or tally.expects_more or self.may_be_after_full_page
 

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 _PAUSE_SECONDS = 0.4
 _LONGEST_HISTORY = 100
 _SHOWN_SIZE = "(one) => one?.checkVisibility() && !one.disabled && 1 + one.childElementCount"
+_SCROLL_TO_TOP = """document.querySelectorAll("*").forEach((each) => {
+  if (each.scrollTop) each.scrollTo({ top: 0, behavior: "instant" });
+})"""
 
 
 def _scrolling(*, to_end: bool) -> str:
@@ -125,6 +128,11 @@ class Window:
             tab.call_on(self._snapshot, element, _scrolling(to_end=to_end))
             tab.settle()
         return self._after(traffic)
+
+    def scroll_to_top(self) -> None:
+        """Scroll the page and each of its lists to the top, as a part of the latest action."""
+        self.tab.evaluate(_SCROLL_TO_TOP)
+        self.pause()
 
     def load_more(self, holder: Element, button: Element | None, times: int) -> Traffic:
         """Press a button, or else scroll to a list's end, while the list's `holder` grows."""

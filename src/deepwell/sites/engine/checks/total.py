@@ -14,7 +14,7 @@ from deepwell.sites.evidence.facts import Recounted
 from deepwell.sites.evidence.tally import ReportedTotal
 from deepwell.sites.routes.model import ResultPage
 from deepwell.sites.routes.reading.list_reader import HtmlCapture
-from deepwell.sites.routes.reading.totals import count_wording, read_stated
+from deepwell.sites.routes.reading.totals import count_wording, own_lines, read_stated
 from deepwell.sites.terms.syntax import Term
 
 _MOST_WIDER_QUERIES = 2
@@ -54,7 +54,8 @@ class TotalCheck:
 
     def _needs_test(self, has_doubts: bool) -> bool:
         tally, stated = self._tally, self._stated
-        if self._answer.first.sections or not isinstance(self._answer.first.capture, HtmlCapture):
+        is_in_sections = len(self._answer.evidence.tallies) > 1
+        if is_in_sections or not isinstance(self._answer.first.capture, HtmlCapture):
             return False
         if not stated.number or self._wording == self._controls.facts.total_wording:
             return False
@@ -106,8 +107,8 @@ class TotalCheck:
 
 
 def _stated_on(page: ResultPage) -> ReportedTotal:
-    """Return the count on a first page, which may have no records."""
-    if page.rows or not isinstance(page.capture, HtmlCapture):
+    """Return the count on a first page, even if it has no records or the form's page had it."""
+    if page.total.number or not isinstance(page.capture, HtmlCapture):
         return page.total
-    before = page.submission.before
-    return read_stated(page.capture.document.view.lines(), 1, before.all_lines if before else ())
+    listed = page.capture.listed
+    return read_stated(own_lines(listed.view, listed.nodes), max(len(page.rows), 1))

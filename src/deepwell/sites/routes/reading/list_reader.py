@@ -11,6 +11,7 @@ from deepwell.pages.tree import Element
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.evidence.tally import ReportedTotal, Tally
 from deepwell.sites.identity.repeats import gained, is_longer_list
+from deepwell.sites.routes.api.pointers import nodes
 from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.model import (
     EmptyPage,
@@ -61,6 +62,8 @@ class Place:
     """How many records there are up to its end."""
     pager_kind: str = ""
     """The `kind` of the control that led on from the list's first page."""
+    is_drawn_in_parts: bool = False
+    """Whether scrolling has brought further rows of some page of the list."""
 
 
 @dataclass(frozen=True)
@@ -162,6 +165,7 @@ class ListReader:
             rows_before(step, tally),
             tally.records + len(gained(page.ids, previous.listed.ids)),
             previous.place.pager_kind or step.control_kind,
+            previous.place.is_drawn_in_parts or is_same_number,
         )
         result = self.page(document, page, place)
         if step.is_trial and (pressed := control_of(step, previous.controls)):
@@ -225,7 +229,7 @@ def _steps(
         return [*scrolling, *steps] if document.is_live else [*steps, *scrolling]
     if steps[0].appends:
         return [steps[0], *scrolling, *steps[1:]]
-    if document.is_live and _has_undrawn_rows(page, place):
+    if document.is_live and _has_undrawn_rows(document, page, place, total):
         return [ScrollStep(stays_on_page=True), *steps]
     return steps
 
@@ -250,15 +254,31 @@ def _promise(document: Document, control: NextPage) -> Promise:
     return "none" if control.tentative else "offered"
 
 
-def _has_undrawn_rows(page: PageRecords, place: Place) -> bool:
-    """Return whether the page is a grid that draws only the rows in view."""
+def _has_undrawn_rows(
+    document: Document, page: PageRecords, place: Place, total: ReportedTotal
+) -> bool:
+    """Return whether the page may be a grid that draws only the rows in view."""
     if not page.spans:
         return False
+    shown = len(page.records)
+    if place.is_drawn_in_parts:
+        return True
+    # If scrolling brings nothing on the first page, it is not worth the wait on the others.
+    has_too_few = bool(total.pages and total.pages * shown < (total.number or 0))
+    if place.number == 1 and (has_too_few or _most_objects(document) > shown):
+        return True
     row = page.spans[-1][0]
     if isinstance(row, Element) and _POSITIONED.search(row.attr("style") or ""):
         return True
     stated = read_stated(page.view.lines(set(page.nodes)), len(page.records), spans_only=True)
     return place.records < (stated.last or 0)
+
+
+def _most_objects(document: Document) -> int:
+    """Return the length of the longest list of objects that the page's scripts have fetched."""
+    values = (value for reply in json_replies(document.replies) for _, value in nodes(reply))
+    lists = (value for value in values if isinstance(value, list) and value)
+    return max((len(value) for value in lists if isinstance(value[0], dict)), default=0)
 
 
 def _empty(document: Document, step: NextStep, position: Position) -> EmptyPage:

@@ -1,5 +1,6 @@
 """Picks words from a page of results that may match other records too."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -49,7 +50,16 @@ def related_words(page: PageRecords, before: VisiblePage | None, asked: Sequence
         )
     )
     usable = _usable([words[at] for at in near], asked)
-    return sorted(usable, key=lambda word: not hits and match_key(word) in known)[:_MOST_WORDS]
+    usable.sort(key=lambda word: not hits and match_key(word) in known)
+    return list(dict.fromkeys([*_other_parts_of_names(text, asked)[:1], *usable]))[:_MOST_WORDS]
+
+
+def _other_parts_of_names(text: str, asked: Sequence[str]) -> list[str]:
+    """Return "river" for the name "river-mill", if the site has found it by "mill"."""
+    names = [name.lower().split("-") for name in re.findall(r"\w+(?:-\w+)+", text)]
+    found = [parts for parts in names if any(match_key(part) in asked for part in parts)]
+    parts = [part for parts in found for part in parts if match_key(part) not in asked]
+    return sorted(set(filter(_WORD.fullmatch, parts)), key=lambda part: (-len(part), part))
 
 
 def _links_with(view: VisiblePage, asked: Sequence[str]) -> list[Node]:
