@@ -45,6 +45,15 @@ ENVELOPES = {
         "page": page,
         "has_more": page * 25 < count,
     },
+    "a page number and a page count": lambda word, page, count: {
+        "page": page,
+        "pages": -(-count // 25),
+    },
+    "a total as a text": lambda word, page, count: {"page": page, "total": str(count)},
+    "a flag for the last page": lambda word, page, count: {
+        "page": page,
+        "last": page * 25 >= count,
+    },
     "this page's count and the total": lambda word, page, count: {
         "page": page,
         "count": min(25, max(count - (page - 1) * 25, 0)),
@@ -137,6 +146,13 @@ OTHER_LISTS = {
     "a longer list of columns": lambda found, word: {"data": COLUMNS, "firmen": found},
     "the query repeated": lambda found, word: {"items": [{"q": word}], "firmen": found},
     "an empty list of notes": lambda found, word: {"results": [], "firmen": found},
+    "suggestions": lambda found, word: {
+        "firmen": found,
+        "meinten": [{"text": "cobblers"}, {"text": "cobblery"}] * (word == "cobbler"),
+    },
+    "only the columns": lambda found, word: (
+        {"spalten": COLUMNS} | ({"firmen": found} if found else {})
+    ),
 }
 
 
@@ -151,6 +167,9 @@ UNEXPLAINED = {
     "a flag": lambda found: {"abgeschnitten": bool(found)},
     "a count": lambda found: {"treffer": 9 * len(found)},
     "a link": lambda found: {"weiter": "/find?q=florist&ab=7"},
+    "a token": lambda found: {"ab": "x7Kq" if found else None},
+    "a token beside the page's count": lambda found: {"count": 7, "ab": "x7Kq"} if found else {},
+    "a flag deep within": lambda found: {"kopf": {"suche": {"gekuerzt": bool(found)}}},
     "an error within": lambda found: {"kopf": {"errors": ["Shard down"]}},
 }
 
@@ -162,8 +181,30 @@ def test_what_a_json_answer_leaves_unexplained_is_not_passed_over(serve, web, ki
 
 
 def test_a_flag_and_a_number_that_any_query_gets_need_no_explaining(serve, web):
-    results = bare(serve, web, lambda found, _: {"firmen": found, "amtlich": True, "stand": 900})
+    constants = {"amtlich": True, "stand": 900, "quelle": "register", "county": 12}
+    results = bare(serve, web, lambda found, _: {"firmen": found} | constants)
     assert len(results.all()) == 7
+
+
+def test_a_total_in_a_header_is_read(serve, web):
+    headers = {"Content-Type": "application/json", "Content-Range": "0-6/57"}
+    server = serve(lambda asked: Answer(json.dumps(matching("florist")[:7]), headers=headers))
+    with pytest.raises(IncompleteError, match="states 57"):
+        query(f"{server.url}/find?q=florist", use_form=False, learns=False, web=web).all()
+
+
+def test_an_endless_next_link_is_left_once_the_total_is_met(serve, web):
+    asked_for = []
+
+    def answer(asked):
+        at = int(asked.get("at", "0"))
+        asked_for.append(at)
+        link = f"/find?q=florist&at={at + 7}"
+        return as_json({"total": 7, "next": link, "firmen": matching("florist")[at:7]})
+
+    results = query(f"{serve(answer).url}/find?q=florist", use_form=False, learns=False, web=web)
+    assert len(results.all()) == 7
+    assert max(asked_for) <= 7
 
 
 def test_links_are_followed_by_their_relation_and_past_empty_pages(serve, web):

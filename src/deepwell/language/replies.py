@@ -4,9 +4,13 @@ import re
 
 LIST = re.compile(r"results?|items|data|hits|records|rows|value|docs|list|entries|content", re.I)
 TOTAL = re.compile(
-    r"(?!.*(page|size|limit|shard|facet))(.*(total|count|found|matche[sd]|filtered).*|nb_?hits)",
+    r"(?!.*(page|size|limit|shard|facet))"
+    r"(.*(total|(?<!ac)(?<!dis)count(?!r?(y|ies))|found|matche[sd]|filtered).*|nb_?hits)",
     re.I,
 )
+COUNT = re.compile(r"count", re.I)
+"""The name of a total that some sites give to the number of records on one page."""
+PAGE_COUNT = re.compile(r"((total|num|nb|number_?of)_?)?pages|page_?count|last_?page", re.I)
 SIZE = re.compile(
     r"(.*[\[._])?\W?((page|max)_?(size|limit|length|results)|.*per_?page|size|limit|length|rows|top|first"
     r"|take|count|num|rpp|iDisplayLength)\]?",
@@ -24,6 +28,8 @@ TROUBLE = re.compile(r"error|fail|exception|timed_?out|partial|incomplete|warnin
 """Within the name of a member that is blank or false while all is well."""
 SAYS_MORE = re.compile(r"has_?(more|next)(_?(page|results|items))?|more", re.I)
 HAS_MORE = re.compile(r"has_?(more|next)\w*|more|next\w*", re.I)
+MORE_FLAG = re.compile(r"(is_?)?more\w*", re.I)
+END_FLAG = re.compile(r"(is_?)?(last(_?page)?|done|end)", re.I)
 POSITION = re.compile(
     r"more|next|prev|first|last|page|paging|cursor|cache|^(is_?)?(done|end|empty)$", re.I
 )

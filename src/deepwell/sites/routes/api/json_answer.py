@@ -20,6 +20,7 @@ from deepwell.sites.routes.reading.envelope import offers_next
 from deepwell.sites.routes.submitting.submission import Submission
 
 _START = regex(r"^\s*[{\[]", re.M)
+_COUNT = regex(r"[0-9]{1,15}")
 _DEEPEST_LIST = 3
 # Less of a page's text is a sample of code, and not its answer.
 _LEAST_SHARE = 0.3
@@ -84,6 +85,8 @@ class JsonCapture:
     """Where it has its list of objects."""
     received: int = 0
     """How many objects the earlier pages had."""
+    omits_list: bool = False
+    """Whether it has nothing at `place`, which is how its site says that there are no records."""
 
     @cached_property
     def body(self) -> Any:
@@ -91,7 +94,7 @@ class JsonCapture:
 
     @property
     def items(self) -> Any:
-        return value_at(self.body, self.place)
+        return [] if self.omits_list else value_at(self.body, self.place)
 
     @property
     def count(self) -> int:
@@ -100,6 +103,7 @@ class JsonCapture:
 
     @property
     def has_all(self) -> bool:
+        """Return whether as many objects have come as it counts."""
         return self.count == self.total.total
 
     @property
@@ -110,7 +114,34 @@ class JsonCapture:
 
     @cached_property
     def outer(self) -> Mapping[str, Any]:
+        """Its values outside the list, by pointer."""
         return leaves(self.body, self.place)
+
+    @cached_property
+    def _headers(self) -> Mapping[str, str]:
+        served = self.document.served
+        return Reply(served, "").tree["headers"] if served else {}
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """The numbers that are named like a total, by their pointers or their headers' names."""
+        named = {at: value for at, value in self.outer.items() if _is_total(at, value)}
+        named |= {name: text for name, text in self._headers.items() if _is_total_header(name)}
+        return {at: int(value) for at, value in named.items() if _COUNT.fullmatch(str(value))}
+
+    def _number_named(self, name: re.Pattern[str]) -> int | None:
+        found = (value for at, value in self.outer.items() if name.fullmatch(keys_of(at)[-1]))
+        return next((value for value in found if type(value) is int), None)
+
+    @property
+    def _has_later_page(self) -> bool:
+        """Return whether it has no total, and counts more pages than its own number."""
+        pages, own = self._number_named(names.PAGE_COUNT), self._number_named(names.PAGE)
+        if self.total.totals or not pages or not self.items:
+            return False
+        if own is None:
+            return pages > 1 and not self.received
+        return own < pages and pages > 1
 
     def texts_beside(self, pointer: str) -> list[str]:
         """Return the texts that label a link in a list of links, such as its relation."""
@@ -121,8 +152,7 @@ class JsonCapture:
 
     @cached_property
     def total(self) -> ReportedTotal:
-        named = (value for at, value in self.outer.items() if _is_total(at) and type(value) is int)
-        counts = sorted({count for count in named if count >= len(self.items)})
+        counts = sorted({count for count in self.counts.values() if count >= len(self.items)})
         # A count that is this page's own says nothing of the list, where a larger one does.
         if len(counts) > 1 and counts[0] == len(self.items):
             del counts[0]
@@ -130,18 +160,16 @@ class JsonCapture:
 
     @property
     def has_more(self) -> bool:
-        """Return whether it has a flag, a link or a cursor for further records."""
-        return offers_next(self.outer)
+        """Return whether it has a flag, a link, a cursor or a page count for further records."""
+        return offers_next(self.outer) or self._has_later_page
 
     @cached_property
     def link(self) -> str | None:
         """Return its link to the next page, if it has one."""
-        here, served = self.document.url or "", self.document.served
-        headers = Reply(served, "").tree["headers"] if served else {}
-        for at, value in (*self.outer.items(), ("/next", headers.get("link next"))):
+        for at, value in (*self.outer.items(), ("/next", self._headers.get("link next"))):
             is_named = any(map(names.NEXT.fullmatch, [*keys_of(at)[-2:], *self.texts_beside(at)]))
             if is_named and isinstance(value, str) and re.search("[/?]", value[:8]):
-                return resolve_url(here, value)
+                return resolve_url(self.document.url or "", value)
         return None
 
     def next_url(self) -> str | None:
@@ -162,6 +190,12 @@ class JsonCapture:
         return None
 
 
-def _is_total(pointer: str) -> bool:
+def _is_total_header(name: str) -> bool:
+    return "total" in name and bool(names.TOTAL.fullmatch(name)) and not names.MEASURE.search(name)
+
+
+def _is_total(pointer: str, value: Any) -> bool:
     keys = keys_of(pointer)
+    if isinstance(value, str) and names.MEASURE.search(name_of(pointer)):
+        return False
     return len(keys) <= _DEEPEST_LIST and not any(map(str.isdecimal, keys)) and names_total(pointer)

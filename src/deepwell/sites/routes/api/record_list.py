@@ -75,10 +75,38 @@ class Contrast:
 def record_lists(body: Any, contrast: Contrast) -> list[str]:
     """Return the places that may have the records, the likeliest first. One is a sure choice."""
     lists = lists_in(body)
+    places = _likeliest_lists(body, contrast)
+    if places[1:] or not (items := lists[places[0]]):
+        return places
+    # An answer with no records may still have a list, of suggestions or of its columns.
+    empty = [at for at in lists if not lists[at]]
+    if empty and not _is_named_list(places[0]) and not value_at(contrast.for_all, places[0]):
+        filled = [at for at in empty if value_at(contrast.for_all, at)]
+        return filled or [*places, *filter(_is_named_list, empty)]
+    if not _has_word(items, contrast.word) and value_at(contrast.for_nonsense, places[0]) == items:
+        for_all = lists_in(contrast.for_all)
+        return [at for at in for_all if for_all[at] and at not in lists] or places
+    return places
+
+
+def _is_named_list(place: str) -> bool:
+    return bool(names.LIST.fullmatch(name_of(place)))
+
+
+def _has_word(items: Sequence[Any], word: str) -> bool:
+    """Return whether most of these objects have a word."""
+    key = match_key(word)
+    texts = (" ".join(map(as_text, leaves(item).values())) for item in items)
+    return bool(key) and 2 * sum(key in match_key(text) for text in texts) > len(items)
+
+
+def _likeliest_lists(body: Any, contrast: Contrast) -> list[str]:
+    """Return the answer's lists that pass the most telling tests, the largest first."""
+    lists = lists_in(body)
     counts = {value for value in leaves(body).values() if type(value) is int}
-    word = match_key(contrast.word)
 
     def changes(at: str) -> bool:
+        """Return whether a list is another one for a nonsense word, or else for no word."""
         if (none := contrast.for_nonsense) is None:
             return False
         other = value_at(none, at)
@@ -91,8 +119,7 @@ def record_lists(body: Any, contrast: Contrast) -> list[str]:
         return is_like_nonsense and bool(value_at(contrast.for_all, at))
 
     def has_word(at: str) -> bool:
-        texts = (" ".join(map(as_text, leaves(item).values())) for item in lists[at])
-        return bool(word) and 2 * sum(word in match_key(text) for text in texts) > len(lists[at])
+        return _has_word(lists[at], contrast.word)
 
     places = list(lists)
     # An empty list, such as one of notes, is not the records beside a list that answers the query.
@@ -103,7 +130,7 @@ def record_lists(body: Any, contrast: Contrast) -> list[str]:
         changes,
         has_word,
         lambda at: len(lists[at]) > 1 and len(lists[at]) in counts,
-        lambda at: bool(names.LIST.fullmatch(name_of(at))),
+        _is_named_list,
     ]
     for test in tests:
         if len(places) > 1:

@@ -14,6 +14,7 @@ from deepwell.sites.options import RunOptions
 from deepwell.sites.routes.api.json_answer import JsonCapture, json_shown
 from deepwell.sites.routes.api.json_doubts import unexplained
 from deepwell.sites.routes.api.objects import flat_records, object_rows, raw_record
+from deepwell.sites.routes.api.pointers import value_at
 from deepwell.sites.routes.api.record_list import Contrast, record_lists
 from deepwell.sites.routes.api.replayed_list import MOST_GAPS, Rehearsal, ReplayedList, ReplyCapture
 from deepwell.sites.routes.document import Document
@@ -83,8 +84,10 @@ class ApiRoute:
 
     def _first_json_page(self, submission: Submission, document: Document) -> ResultPage:
         contrast = Contrast(self._session, document, submission.sent_values)
-        place, *others = record_lists(json_shown(document.view.page), contrast)
-        page = self._past_gaps(_json_page(submission, JsonCapture(document, place), contrast))
+        body = json_shown(document.view.page)
+        place, *others = record_lists(body, contrast)
+        capture = JsonCapture(document, place, omits_list=value_at(body, place) is None)
+        page = self._past_gaps(_json_page(submission, capture, contrast))
         if not others:
             return page
         lists = f"lists at both {place} and {others[0]}"
@@ -134,12 +137,14 @@ def _json_page(submission: Submission, capture: JsonCapture, contrast: Contrast)
         raise SiteError(
             "The site's reply says that there are records, but has none. Try again later."
         )
-    if url and is_inside and (items or capture.total.total != 0):
+    # Some sites link to a next page for ever.
+    has_ended = not items and capture.has_all
+    if url and is_inside and not has_ended:
         promise: Promise = "certain" if promises_more(capture.body) else "offered"
         link = JsonLink(url=url, contrast=contrast, is_given=url == capture.link, promise=promise)
         return replace(page, facts=facts, steps=[link])
     if not capture.count:
         facts.append(Observation(Sign.NO_RESULTS, "the site's reply has no records"))
-    elif url or (items and capture.has_more):
+    elif (url and not has_ended) or (items and capture.has_more):
         facts.append(Observation(Sign.NO_WAY_TO_MORE))
     return replace(page, facts=facts)

@@ -16,6 +16,7 @@ _ABSENT, _BLANK, _TEXT, _NUMBER = "absent", "blank", "text", "number"
 _CODE = regex(r"[^\W\d][^\d/]{0,19}")
 """A text such as `OK`, which is expected to stay as it is."""
 _LONGEST_QUOTE = 120
+_DEEPEST_FLAG = 3
 _FEWEST_WORDS_OF_A_SENTENCE = 3
 
 
@@ -25,8 +26,13 @@ class Member:
 
     at: str
     value: Any
-    is_nested: bool = False
-    """Whether it is within another member. Its name may then come from the data, as a facet's."""
+    depth: int = 0
+    """How many other members it is within."""
+
+    @property
+    def is_nested(self) -> bool:
+        """Return whether its name may come from the data, as a facet's does."""
+        return self.depth > 0
 
     @property
     def name(self) -> str:
@@ -65,7 +71,10 @@ class ChangedReplyError(NotShownError):
 
 
 def members_around(tree: Any, records: str) -> Iterator[Member]:
-    """Yield the members of each object on the way to the records, and their own members."""
+    """Yield the members of each object on the way to the records, and their own members.
+
+    Of what lies deeper, only the flags are given.
+    """
     place = ""
     for key in keys_of(records):
         holder = value_at(tree, place)
@@ -74,8 +83,17 @@ def members_around(tree: Any, records: str) -> Iterator[Member]:
                 continue
             yield Member(at := step(place, name), value)
             for inner, own in value.items() if isinstance(value, dict) else ():
-                yield Member(step(at, inner), own, is_nested=True)
+                yield Member(step(at, inner), own, depth=1)
+                yield from _flags_within(own, step(at, inner), depth=2)
         place = step(place, key)
+
+
+def _flags_within(holder: Any, place: str, depth: int) -> Iterator[Member]:
+    is_read = isinstance(holder, dict) and depth <= _DEEPEST_FLAG
+    for name, value in holder.items() if is_read else ():
+        if isinstance(value, bool):
+            yield Member(step(place, name), value, depth)
+        yield from _flags_within(value, step(place, name), depth + 1)
 
 
 def _members(reply: Reply) -> list[Member]:
@@ -83,6 +101,7 @@ def _members(reply: Reply) -> list[Member]:
 
 
 def _kind(member: Member, reply: Reply) -> str:
+    """Return a member's type, or its very value if that is a flag or a code."""
     value = member.value
     if isinstance(value, bool):
         return as_text(value)
@@ -132,12 +151,13 @@ def envelope_changes(api: Api, reply: Reply) -> list[Member]:
     return [
         member
         for member in (*changed, *missing)
-        if not member.is_position
+        if (member.is_trouble or not member.is_position)
         and not any(f"{cursor}/".startswith(f"{member.at}/") for cursor in cursors)
     ]
 
 
 def _fits(member: Member, envelope: Envelope, reply: Reply) -> bool:
+    """Return whether a member is of a kind that was learned, or differs only as sound ones do."""
     kind, known = _kind(member, reply), envelope.get(member.at)
     if known == () or kind in (known or ()):
         return True
@@ -147,6 +167,8 @@ def _fits(member: Member, envelope: Envelope, reply: Reply) -> bool:
         return True
     if member.is_trouble:
         return False
+    if member.depth > 1 and known is None:
+        return True
     # A reply may repeat what it was asked.
     if isinstance(member.value, bool):
         return reply.was_sent(member.name)

@@ -49,9 +49,15 @@ def promises_more(reply: Any, depth: int = 1) -> bool:
 
 def offers_next(outer_values: Mapping[str, Any]) -> bool:
     """Return whether a reply has a flag, a link or a cursor for a next page, given its leaves."""
-    return any(
-        value and names.HAS_MORE.fullmatch(name_of(at)) for at, value in outer_values.items()
-    )
+    return any(_offers_next(name_of(at), value) for at, value in outer_values.items())
+
+
+def _offers_next(name: str, value: Any) -> bool:
+    if value is False:
+        return bool(names.END_FLAG.fullmatch(name))
+    if value is True and names.MORE_FLAG.fullmatch(name):
+        return True
+    return bool(value and names.HAS_MORE.fullmatch(name))
 
 
 def raise_for_failed_search(document: Document, values: Sequence[str]) -> None:
