@@ -14,13 +14,14 @@ from deepwell.fetching.messages import Request, Response
 from deepwell.sites.routes.api.drawing import Drawing
 from deepwell.sites.routes.api.layout import record_of, unshown_kinds
 from deepwell.sites.routes.api.layout_learning import LayoutLearner, learn_layout
-from deepwell.sites.routes.api.model import NotShownError
+from deepwell.sites.routes.api.model import Api, NotShownError
 from deepwell.sites.routes.api.paging import learn_paging, size_edits
 from deepwell.sites.routes.api.replies import Reply
 from deepwell.sites.routes.api.request_tree import tree_of
-from deepwell.sites.routes.api.shapes import envelope_of
+from deepwell.sites.routes.api.shapes import envelope_changes, envelope_of
 from deepwell.sites.site import SiteFacts
-from tests.support.back_ends import CELLS, OBJECTS, BackEnd
+from tests.support.back_ends import CELLS, NAMES, OBJECTS, BackEnd
+from tests.support.scripted_site import as_json
 from tests.support.server import Asked, Server
 
 
@@ -84,11 +85,39 @@ def test_replay_alone_is_right_or_does_not_pass(saved, monkeypatch):
             assert is_refused or rows == right_rows(back_end, word), f"{seed}: {back_end}"
 
 
+def test_a_short_page_with_a_true_flag_is_not_the_last(saved, web):
+    server, site = saved
+    back_end = BackEnd(NAMES[1], "page", False, False, 10, None, 0, "padded")
+    hidden = back_end.matching("north")[0]
+
+    def answer(asked):
+        reply = json.loads(back_end(asked).body)
+        return as_json(reply | {"liste": [one for one in reply["liste"] if one != hidden]})
+
+    server.answer = answer
+    results = query(with_api_of(site, server, back_end), {"name": "north"}, web=web)
+    assert rows_or_none(results) == right_rows(back_end, "north")[1:]
+
+
+@pytest.mark.parametrize("change", [{"kopf": {"suche": {"teil": True}}}, {"last_error": "Down"}])
+def test_a_deep_flag_or_an_error_named_like_a_position_is_a_change(change):
+    def reply_with(members):
+        body = {"liste": [], "kopf": {"suche": {"teil": False}}, "last_error": None} | members
+        return Reply(
+            Response("http://a.example/", 200, (), json.dumps(body).encode()), "/body/liste"
+        )
+
+    learned = envelope_of([reply_with({})])
+    api = Api(request={}, records="/body/liste", page_size=10, wrapper="", envelope=learned)
+    assert not envelope_changes(api, reply_with({}))
+    assert envelope_changes(api, reply_with(change))
+
+
 class PythonPage:
     """Draws a cell by its function in Python, which is far quicker than by its script."""
 
-    def __init__(self, cell):
-        self.cell = cell
+    def __init__(self, code, cell):
+        self.code, self.cell = code, cell
 
     def record(self, item):
         return {"name": item["name"] or None, "cell": self.cell(item) or None}
@@ -105,7 +134,7 @@ class PythonPage:
 
 @pytest.mark.parametrize("cell", CELLS)
 def test_a_cell_is_written_as_the_page_draws_it_or_not_at_all(cell):
-    page = PythonPage(CELLS[cell][1])
+    page = PythonPage(*CELLS[cell])
     pairs = [(one, page.record(one)) for one in random.Random(cell).sample(OBJECTS[:120], 20)]
     learner = LayoutLearner(learn_layout(pairs), pairs)
     drawing = Drawing(learner, page, [], most=60)

@@ -64,6 +64,10 @@ CELLS = {
         lambda one: "Withheld" if one["private"] else one["sign"] or "None",
     ),
     "cut short": ("(one.sign ?? 'None').slice(0, 24)", lambda one: (one["sign"] or "None")[:24]),
+    "a mark for one code": (
+        "one.inspector + (one.grade == 'x' ? ' (barred)' : '')",
+        lambda one: one["inspector"] + (" (barred)" if one["grade"] == "x" else ""),
+    ),
 }
 
 

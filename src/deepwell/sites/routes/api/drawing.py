@@ -8,12 +8,13 @@ from itertools import cycle, islice, zip_longest
 from typing import Any
 
 from deepwell.records import Record
+from deepwell.sites.routes.api.comparisons import compared_values
 from deepwell.sites.routes.api.formats import LABEL, is_blank
 from deepwell.sites.routes.api.kinds import SAME, TYPE, members_of
 from deepwell.sites.routes.api.layout import blanks_of, formats_of, unshown_kinds
 from deepwell.sites.routes.api.layout_learning import LayoutLearner
 from deepwell.sites.routes.api.model import NotShownError
-from deepwell.sites.routes.api.pointers import as_text, value_at, with_value
+from deepwell.sites.routes.api.pointers import as_text, name_of, value_at, with_value
 from deepwell.sites.routes.api.samples import is_dated, other_kinds, turns_for, varied
 from deepwell.sites.routes.api.stand_in_tab import StandInTab
 from deepwell.sites.terms.syntax import Term
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 _MOST_OBJECTS = 50
 _MOST_CODES = 60
+_MOST_COMPARED_VALUES = 8
 _TURNS_APART = 5
 _MOST_KINDS = 200
 _MISSING = object()
@@ -75,6 +77,7 @@ class Drawing:
         self._draw_novel(items)
 
     def _draw_novel(self, items: Sequence[Any]) -> None:
+        """Have the page draw those of the site's objects that have a new kind of value."""
         while novel := self._learner.novel(items)[:_MOST_OBJECTS]:
             log.info("Having the page draw %d objects with new kinds of value.", len(novel))
             pairs = list(zip(novel, self._draw(novel, is_made_up=False), strict=False))
@@ -104,6 +107,7 @@ class Drawing:
         self._learner.mark_tried()
 
     def _variations(self, items: Sequence[Any]) -> Iterator[_Trial]:
+        """Yield copies of these objects in which the members that may take any value differ."""
         layout, values = self._learner.layout, _values_by_member(items)
         formats = formats_of(layout)
         fixed = [at for at, format_ in formats.items() if format_ in (LABEL, SAME)]
@@ -131,6 +135,19 @@ class Drawing:
         for turn, base in enumerate(with_blanks, turns):
             filled = [at for at in free if not is_blank(value_at(base, at))]
             yield _Trial(base, changes(base, turn, filled))
+        yield from self._compared(items, {at: values[at][0] for at in free})
+
+    def _compared(self, items: Sequence[Any], examples: Mapping[str, Any]) -> Iterator[_Trial]:
+        """Yield copies of objects with the values that the page's code compares members with."""
+        by_name = compared_values(self._tab.code)
+        by_member = {
+            at: [value for value in by_name.get(name_of(at), ()) if type(value) is type(example)]
+            for at, example in examples.items()
+            if not is_dated(example)
+        }
+        for turn, base in enumerate(islice(cycle(items), _MOST_COMPARED_VALUES)):
+            if changes := {at: own[turn] for at, own in by_member.items() if turn < len(own)}:
+                yield _Trial(base, changes)
 
     def _next_failure(self, waiting: list[_Trial]) -> _Trial | None:
         """Take away the trials that the layout follows, and return the first that it does not."""
@@ -195,6 +212,7 @@ class Drawing:
         return bool(unshown_kinds(self._learner.layout, item))
 
     def _learn_kind(self, trials: Sequence[_Trial], records: Sequence[Record]) -> bool:
+        """Add two drawn samples of a kind to the layout, and return whether that worked."""
         changes = trials[0].changes
         # The page may have asked the site for a code's text, and got no answer.
         if len(records) < len(trials) or any(map(self._tab.has_withheld, changes.values())):

@@ -24,6 +24,7 @@ from deepwell.sites.routes.api.shapes import (
     ChangedReplyError,
     Member,
     envelope_changes,
+    has_true_flag,
     qualifies_total,
     raised_flags,
 )
@@ -122,7 +123,9 @@ class ReplayedList:
         is_short = count < min(api.page_size, replay.size) and not offers_next(reply.outer_values())
         if not api.paging and not (_has_all(page) or (is_short and not page.total.totals)):
             raise NotShownError("Replay has not been shown to turn this site's pages.")
-        if is_short and not has_cursor and count >= (page.total.total or 0):
+        # A site may take out what its reader may not see, after it has cut the page.
+        may_go_on = not page.total.totals and has_true_flag(reply)
+        if is_short and not (has_cursor or may_go_on) and count >= (page.total.total or 0):
             return replace(page, steps=())
         return page
 
@@ -195,6 +198,7 @@ class ReplayedList:
         return page
 
     def _page(self, reply: Reply, pages: int, before: int) -> ResultPage:
+        """Return a reply as page number `pages`, which follows `before` objects."""
         items, facts = reply.exact_items if self._options.raw else reply.items, list[Observation]()
         total, says_empty, known_layout = self._total(reply), not items, self._layout
         if self._fragments:
@@ -226,6 +230,7 @@ class ReplayedList:
         return replace(page, steps=self._steps(page), facts=[*facts, *self._doubts(page)])
 
     def _steps(self, page: ResultPage) -> list[NextStep]:
+        """Return the step to the next page, if there may be one, with how sure that is."""
         reply, count = _capture(page).reply, len(page.rows)
         if not self._replay.can_turn(reply):
             return []
@@ -339,6 +344,7 @@ def _capture(page: ResultPage) -> ReplyCapture:
 
 
 def _has_all(page: ResultPage) -> bool:
+    """Return whether as many objects have come as the site's exact total says."""
     total = page.total
     return total.exact is not None and _capture(page).received == max(total.totals)
 

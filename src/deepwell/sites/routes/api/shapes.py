@@ -185,6 +185,11 @@ def qualifies_total(member: Member, api: Api) -> bool:
     return not is_total and any(key.casefold() in member.at.casefold() for key in own)
 
 
+def has_true_flag(reply: Reply) -> bool:
+    """Return whether a reply has a flag that may say "there is more" in unknown words."""
+    return any(m.value is True and not names.SUCCESS.fullmatch(m.name) for m in _members(reply))
+
+
 def raised_flags(reply: Reply) -> list[Member]:
     """Return the flags that report trouble, whatever the learned replies had."""
     return [one for one in _members(reply) if isinstance(one.value, bool) and one.is_trouble]

@@ -7,13 +7,14 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from deepwell.errors import BrowserError, DeepwellError
 from deepwell.fetching.browser.traffic import DATA_TYPES, Exchange
 from deepwell.fetching.client import Web
 from deepwell.fetching.messages import Request, Response
 from deepwell.fetching.session import Session
+from deepwell.language.matching import match_key
 from deepwell.records import Record
 from deepwell.sites.routes.api.model import Api, Edit, NotShownError
 from deepwell.sites.routes.api.pointers import as_text, leaves, value_at, with_value
@@ -53,6 +54,7 @@ class StandInTab:
         self._answer = reply.response
         self._searches: list[Tree] = []
         self._withheld: list[Request] = []
+        self._trial_values: list[str] = []
         self._is_made_up = self._is_in_trial = self._draws_on_load = False
         cache = seen.cache if seen else {}
         self._window = Window(session, web, counted=False, cache=cache, stand_in=self._respond)
@@ -65,15 +67,22 @@ class StandInTab:
     def close(self) -> None:
         self._window.close()
 
+    @property
+    def code(self) -> str:
+        """Return the page's markup and its scripts, as far as they have been fetched."""
+        exchanges = [*self._known, *self._window.history.exchanges]
+        pages = {old.request.url: old.response for old in exchanges if old.navigation}
+        sources = sorted((pages | self._window.cache).items())
+        return "\n".join(one.body.decode(errors="replace") for _, one in sources if one)
+
     def has_withheld(self, value: Any) -> bool:
         """Return whether the page, since it was loaded, has tried to send the site this value."""
         return bool(value) and carries(self._withheld, [as_text(value)])
 
     def _respond(self, request: Request, resource_type: str) -> Response | None:
+        """Return what the page gets in place of the site's answer, or None to ask the site."""
         if resource_type not in DATA_TYPES:
-            # A page may load more of its code late. Only a query string would carry a value.
-            is_new = request.url not in self._window.cache and urlsplit(request.url).query
-            return Response(request.url, 204) if self._is_in_trial and is_new else None
+            return Response(request.url, 204) if self._may_carry_trial_value(request) else None
         same = [old for old in self._known if _endpoint(old.request) == _endpoint(request)]
         equal = [old for old in same if _key(old.request) == _key(request)]
         tree = None if resource_type == "Document" else tree_or_none(request)
@@ -86,6 +95,15 @@ class StandInTab:
         self._withheld.append(request)
         # A page may wait for a count before it searches. Any earlier answer lets it go on.
         return same[-1].response if same else Response(request.url, 204)
+
+    def _may_carry_trial_value(self, request: Request) -> bool:
+        """Return whether a script's or a style's address may. Other code may be loaded late."""
+        if not self._is_in_trial or request.url in self._window.cache:
+            return False
+        address = urlsplit(request.url)
+        path = f" {match_key(unquote(address.path))} "
+        keys = filter(None, map(match_key, self._trial_values))
+        return bool(address.query) or any(f" {key} " in path for key in keys)
 
     def _is_search(self, tree: Tree, earlier: Sequence[Exchange]) -> bool:
         """Return whether a request asks for the records, given those like it that were answered."""
@@ -120,7 +138,7 @@ class StandInTab:
             self._load()
             on_load = [] if terms else self._searches[:1]
             self._searches.clear()
-            self._is_in_trial = True
+            self._is_in_trial, self._trial_values = True, [term.value for term in terms]
             self._submit(terms)
         except DeepwellError as error:
             if isinstance(error, BrowserError) and not self._window.is_open:
@@ -151,6 +169,7 @@ class StandInTab:
     ) -> list[Record]:
         """Return the records that the page draws for a reply with these objects."""
         self._answer, self._is_made_up = self.reply.with_items(list(items)), is_made_up
+        self._trial_values = list(map(as_text, leaves(list(items)).values()))
         try:
             self._load()
             self._draws_on_load |= bool(self._searches and self._read().records)
