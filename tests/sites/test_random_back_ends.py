@@ -44,6 +44,8 @@ def saved(web):
     server = Server(back_end)
     results = query(server.url, "name=bakery", web=web)
     assert rows_or_none(results) == right_rows(back_end, "bakery")
+    # No trial value has reached the site, though the page puts each in a script's address.
+    assert {one.path for one in server.log if "/hint/" in one.path} <= {"/hint/", "/hint/bakery"}
     yield server, results.site.but(facts=SiteFacts())
     server.close()
 

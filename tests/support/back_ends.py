@@ -114,6 +114,7 @@ document.forms[0].onsubmit = (event) => {
   event.preventDefault();
   q = event.target.q.value, at = {page: 0}, reply = {};
   load();
+  document.head.appendChild(document.createElement("script")).src = `/hint/${escape(q)}`;
 };
 more.onclick = load;
 </script>"""
@@ -173,6 +174,8 @@ class BackEnd:
     def __call__(self, asked):
         if asked.path == "/login":
             return "<form><label>Password <input type=password></label></form>"
+        if asked.path.startswith("/hint/"):
+            return Answer("", headers={"Content-Type": "text/javascript"})
         if asked.path != "/api":
             page = PAGE.replace("NAMES", json.dumps(self.names)).replace(
                 "CELL", CELLS[self.cell][0]

@@ -101,9 +101,10 @@ class StandInTab:
         if not self._is_in_trial or request.url in self._window.cache:
             return False
         address = urlsplit(request.url)
-        path = f" {match_key(unquote(address.path))} "
-        keys = filter(None, map(match_key, self._trial_values))
-        return bool(address.query) or any(f" {key} " in path for key in keys)
+        in_path = set(match_key(unquote(address.path)).split())
+        # A page may drop or garble some of a value's characters.
+        values = (set(match_key(value).split()) for value in self._trial_values)
+        return bool(address.query) or any(2 * len(own & in_path) > len(own) for own in values)
 
     def _is_search(self, tree: Tree, earlier: Sequence[Exchange]) -> bool:
         """Return whether a request asks for the records, given those like it that were answered."""
