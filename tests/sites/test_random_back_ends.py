@@ -16,6 +16,7 @@ from deepwell.sites.routes.api.layout import record_of, unshown_kinds
 from deepwell.sites.routes.api.layout_learning import LayoutLearner, learn_layout
 from deepwell.sites.routes.api.model import Api, NotShownError
 from deepwell.sites.routes.api.paging import learn_paging, size_edits
+from deepwell.sites.routes.api.pointers import with_value
 from deepwell.sites.routes.api.replies import Reply
 from deepwell.sites.routes.api.request_tree import tree_of
 from deepwell.sites.routes.api.shapes import envelope_changes, envelope_of
@@ -113,6 +114,15 @@ def test_a_deep_flag_or_an_error_named_like_a_position_is_a_change(change):
     api = Api(request={}, records="/body/liste", page_size=10, wrapper="", envelope=learned)
     assert not envelope_changes(api, reply_with({}))
     assert envelope_changes(api, reply_with(change))
+
+
+def test_an_older_file_with_no_envelope_takes_no_error_for_an_empty_list(saved, web):
+    server, site = saved
+    older = site.but(api=site.api.model_copy(update={"envelope": None, "totals": ()}))
+    body = with_value({"kopf": {"errors": ["Down"]}}, older.api.records.removeprefix("/body"), [])
+    server.answer = lambda asked: as_json(body)
+    with pytest.raises(DeepwellError, match="reports a fault"):
+        query(older, {"name": "north"}, web=web).all()
 
 
 class PythonPage:

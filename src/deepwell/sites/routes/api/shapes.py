@@ -139,7 +139,8 @@ def envelope_changes(api: Api, reply: Reply) -> list[Member]:
     """Return the members that are new, missing or of another kind than they were learned with."""
     envelope, members = api.envelope, _members(reply)
     if envelope is None:
-        return []
+        # An older file has learned none. Even so, an error is never "no results".
+        return [] if reply.items else [member for member in members if member.is_trouble]
     present = {member.at for member in members}
     missing = [
         Member(at, None)
