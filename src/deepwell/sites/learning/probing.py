@@ -49,7 +49,9 @@ class Probing:
         self._replies = replies
         self._conditions = [each for each in form.conditions if each.role != "page_size"]
         self._anchor: list[Term] = []
+        """A term that goes with every probe, if the page searches only when it has a word."""
         self._base: Tree = {}
+        """The request that each probe's request is compared with."""
         self._checks: dict[str, Term] = {}
         """For each condition that was learned, a value that it was not learned from."""
 
@@ -59,12 +61,11 @@ class Probing:
         `terms` are those of the query that it was found with.
         """
         tried = self._api.model_copy(update={"conditions": {}})
-        # Some pages search only when they have a word.
-        words = [term for term in terms if self._is_text(term)][:1]
-        for self._anchor in ([], words)[: 1 + len(words)]:
-            if base := self._tab.request_for(self._anchor):
-                break
-        else:
+        base = self._tab.request_for([])
+        if not base and (word := next(filter(self._is_text, terms), None)):
+            self._anchor = [word]
+            base = self._tab.request_for(self._anchor)
+        if not base:
             return tried
         self._base = self._comparable(base, self._api.request)
         # Most of a probe is spent waiting for the page, so several run at once.
@@ -117,6 +118,7 @@ class Probing:
             return self._parameter(condition, probe)
 
     def _parameter(self, condition: Condition, probe: Probe) -> tuple[Parameter, Term | None]:
+        """Probe a condition as its kind demands. Edits with a date near today are left out."""
         key, shapes, ids = condition.key, dict[str, Edits](), dict[str, Any]()
         if default_of(self._form, condition) and condition.domain.kind != "flag":
             with suppress(UsageError):
@@ -167,9 +169,12 @@ class Probing:
         """Return the API without what a second set of values does not bear out."""
         conditions = api.conditions or {}
         keys = list(conditions)
-        if not keys or (together := self._agreeing(api, keys)):
-            return together if keys and together else api
-        keys = [key for key in keys if keys[1:] and self._agreeing(api, [key])]
+        if not keys:
+            return api
+        if together := self._agreeing(api, keys):
+            return together
+        # A single key has just been tried by itself.
+        keys = [key for key in keys if self._agreeing(api, [key])] if len(keys) > 1 else []
         kept = {key: conditions[key] for key in keys}
         best = api = api.model_copy(update={"conditions": kept})
         chosen = keys[:1]
@@ -185,6 +190,7 @@ def is_same_request(one: Tree, other: Tree, shared: Collection[str] = ()) -> boo
 
 
 def _canonical(value: Any, at: str, shared: Collection[str]) -> Any:
+    """Return a part of a request in a form that is equal for two that mean the same."""
     is_json = at.startswith("/json") or "/$json" in at
     is_shared = any(f"{at}/".startswith(f"{place}/") for place in shared)
     if isinstance(value, dict):

@@ -25,9 +25,9 @@ def unexplained(capture: JsonCapture, contrast: Contrast, *, is_last: bool) -> M
         return message
     flags = [m for m in members if m.value is True and not names.SUCCESS.fullmatch(m.name)]
     for member in (*flags, *_larger_counts(capture, members)):
+        is_paging_flag = member.is_position and member.value is True
         # What a nonsense word gets too says nothing of this list.
-        is_known = member.is_position and member.value is True
-        if not is_known and value_at(contrast.for_nonsense, member.at) != member.value:
+        if not is_paging_flag and value_at(contrast.for_nonsense, member.at) != member.value:
             return member
     if token := _token(capture, contrast):
         return token
@@ -53,8 +53,8 @@ def _token(capture: JsonCapture, contrast: Contrast) -> Member | None:
             continue
         if value_at(contrast.for_nonsense, at):
             continue
-        is_shown = contrast.for_nonsense is not None and not names.MEASURE.search(name_of(at))
-        if is_shown or names.CURSOR.fullmatch(name_of(at)):
+        is_compared = contrast.for_nonsense is not None and not names.MEASURE.search(name_of(at))
+        if is_compared or names.CURSOR.fullmatch(name_of(at)):
             return Member(at, value)
     return None
 

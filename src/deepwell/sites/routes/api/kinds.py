@@ -21,6 +21,7 @@ from deepwell.sites.routes.api.pointers import as_text, step
 SAME, TYPE = "same", "type"
 """In place of a format: a member of which each value is a kind, and one that no field shows."""
 ABSENT, SIGNS = "absent", "signs"
+"""Two kinds: a member that an object lacks, and a text that is not `PLAIN_TEXT`."""
 PLAIN_TEXT = regex(r"[A-Za-z0-9_./:-]+")
 SHORT_TEXT = 31
 """Texts up to this length are one kind. After that, each doubling is another."""

@@ -16,6 +16,7 @@ from deepwell.sites.routes.api.request_tree import Tree
 CURSOR, SIZE = "cursor", "size"
 _COUNTER = regex(r"(page|offset)\+(\d+)( as text)?")
 _INLINE_NUMBER = regex(r"(\w+)\s*[:=]\s*(\d+)\b")
+_LONE_NUMBER = regex(r"^\D{0,20}\b(\d{1,9})\b\D{0,3}$")
 _SHORTEST_TOKEN = 4
 
 
@@ -58,20 +59,27 @@ def _explained(edit: Edit, old: Any, cursor: "_Cursor", count: int) -> Edit | No
         old, new = difference(as_text(new), edit.old)[1], difference(edit.old, as_text(new))[1]
     elif isinstance(old, str) and isinstance(new, str) and not new.isdecimal() and " " in old:
         old, new = difference(new, old)[1], difference(old, new)[1]
-    number = next(iter(re.findall(r"^\D{0,20}\b(\d{1,9})\b\D{0,3}$", as_text(new))), None)
-    start = next(iter(re.findall(r"\d{1,9}", as_text(old))), None)
-    counter = None
-    if number and not isinstance(new, dict | list):
-        for name, step in ("page", 1), ("offset", count):
-            if int(number) - step in ((int(start),) if start else (0, 1)):
-                counter = f"{name}+{int(number) - step}"
-                break
-    is_plain = counter and (counter.startswith("page") or names.OFFSET.fullmatch(name_of(edit.at)))
-    if not is_plain and (template := cursor.template(edit)):
+    if not (counter := _counter(old, new, count)):
+        return cursor.template(edit)
+    name, number = counter
+    # The last object's id may equal the offset by chance, and then only the name tells them apart.
+    may_be_cursor = name.startswith("offset") and not names.OFFSET.fullmatch(name_of(edit.at))
+    if may_be_cursor and (template := cursor.template(edit)):
         return template
-    if not counter or not number:
+    return templated_edits([edit], _both_types(name, number))[0]
+
+
+def _counter(old: Any, new: Any, count: int) -> tuple[str, int] | None:
+    """Return a variable such as `page+1` and its value, if a number rose by 1 or by `count`."""
+    number = _LONE_NUMBER.search(as_text(new))
+    if not number or isinstance(new, dict | list):
         return None
-    return templated_edits([edit], _both_types(counter, int(number)))[0]
+    first = re.search(r"\d{1,9}", as_text(old))
+    starts = (int(first[0]),) if first else (0, 1)
+    for name, step in ("page", 1), ("offset", count):
+        if (start := int(number[1]) - step) in starts:
+            return f"{name}+{start}", int(number[1])
+    return None
 
 
 class _Cursor:

@@ -48,6 +48,7 @@ _USUAL_LARGEST_PAGE = 100
 """What is asked for where the page has no menu of sizes."""
 _PAST_THE_END = (400, 404)
 _ROUND_TOTAL = 50
+"""A total that is a multiple of this may be where the site stopped counting."""
 _MOST_DRAWINGS = 16
 MOST_GAPS = 200
 """How many replies in a row may have no records and still lead on."""
