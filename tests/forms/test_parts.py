@@ -81,6 +81,10 @@ CASES = {
         f"Search by {select('a', 'Licensee', 'Premises')} <input name=b>",
         ["Search by: text b in a"],
     ),
+    "a scope before a search box": (
+        f"{select('a', 'message', 'author', 'signer', 'span')}<input type=search name=b>",
+        ["None: text b in a"],
+    ),
     "a scope by its name": (
         f"<input name=a placeholder=Otsi>{select('field', 'Pealkiri', 'Looja')}",
         ["Otsi: text a in field"],

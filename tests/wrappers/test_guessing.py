@@ -427,3 +427,11 @@ def test_a_heading_row_may_end_in_a_cell_with_no_column():
     rows = "".join(f"<tr><td><td><td>Mill {n}<td>19{n}0" for n in range(5))
     listed = Page(f"<table>{head}{rows}</table>")
     assert guess(listed).extract(listed)[0] == {"name": "Mill 0", "year": "1900"}
+
+
+def test_a_heading_that_counts_the_rows_in_view_holds_on_the_next_page():
+    def listed(first):
+        rows = "".join(f"<tr><td>Mill {n}<td>19{n:02}" for n in range(first, first + 5))
+        return Page(f"<table><tr><th>Name {first}-{first + 4} of 94<th>Year{rows}</table>")
+
+    assert guess(listed(1)).extract(listed(6))[0] == {"name": "Mill 6", "year": "1906"}

@@ -1,8 +1,9 @@
-"""The count of results that a site shows after an option's label, as in `Open (1,204)`."""
+"""The count of results that a site shows after a label, as in `Open (1,204)`."""
 
 from deepwell.language.regex import regex
 
 _COUNT = regex(r"(?<=\S)\s*[(\[]\s*\d[\d\s.,'’]*[)\]]$")
+_RANGE_OF_ROWS = regex(r"(?s)(?<=\S)\s*\d+ ?[-–] ?\d+ \S+ \d.*")
 
 
 def without_count(label: str) -> str:
@@ -12,3 +13,8 @@ def without_count(label: str) -> str:
 
 def has_count(label: str) -> bool:
     return without_count(label) != label
+
+
+def before_range(heading: str) -> str:
+    """Return a heading without the rows in view: `Title 1-20 of 94` gives `Title`."""
+    return _RANGE_OF_ROWS.sub("", heading)

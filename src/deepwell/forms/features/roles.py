@@ -150,11 +150,18 @@ def is_scope(value: PartialCondition) -> bool:
     if _is_named_as_scope(value):
         return True
     fields = max(share(forms.FIELDS.search, labels), share(_names_a_field, _sent_values(value)))
-    if forms.SCOPE_CAPTION.search(caption, value.first.name_text):
+    if forms.SCOPE_CAPTION.search(caption, value.first.name_text) or _leads_search_box(value):
         return fields >= _FEW_FIELDS
     return fields >= 2 * _FEW_FIELDS and (
         round(fields * len(labels)) > 1 or not value.caption_token
     )
+
+
+def _leads_search_box(value: PartialCondition) -> bool:
+    """Return whether it has no caption, cannot be left open, and stands before a search box."""
+    box = value.last.right.control
+    is_open = any(not option.value or forms.ANY.search(option.label) for option in value.options)
+    return box is not None and box.type == "search" and not (value.caption or is_open)
 
 
 def _is_named_as_scope(value: PartialCondition) -> bool:

@@ -12,6 +12,7 @@ from deepwell.language.value_types import value_key
 from deepwell.pages.tables import column_heading
 from deepwell.pages.text import text_of
 from deepwell.shares import NEARLY_ALL
+from deepwell.values.labels import before_range
 from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.index.tree_similarity import is_term, same_class
@@ -78,7 +79,7 @@ def _around(node: IndexedNode, start: IndexedNode) -> list[IndexedNode]:
 
 def _name_candidates(column: Column) -> Iterator[str]:
     cells = [(start, occurrences[0]) for start, occurrences in column.cells.items()][:12]
-    yield _snake_case(column.heading)
+    yield _snake_case(before_range(column.heading))
     if column.role in _OTHER_NAMES:
         yield from (column.role, _OTHER_NAMES[column.role])
         return

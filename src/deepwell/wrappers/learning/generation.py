@@ -12,6 +12,7 @@ from deepwell.language.regex import regex
 from deepwell.pages.tables import CELL_TAGS, is_wide
 from deepwell.pages.text import CSS_MARK
 from deepwell.pages.tree import Text
+from deepwell.values.labels import before_range, has_count
 from deepwell.wrappers.filters import ANY_LEVEL, PLAIN_NAME, TEXT_STEP, Filter, Path, Test
 from deepwell.wrappers.index.page_index import HEADING_TAGS, LONGEST_CAPTION, IndexedNode
 from deepwell.wrappers.xpath import SORT_ARROWS
@@ -19,6 +20,7 @@ from deepwell.wrappers.xpath import SORT_ARROWS
 HIGHEST = 8
 """How many levels a path climbs, step by step."""
 UNBOUNDED = 99
+_LONGEST_HEADING = 100
 _HIGHEST_TURN = 4
 """How many levels it climbs before it turns to a sibling or a child."""
 _LANDMARKS = HEADING_TAGS | {"hr", "form"}
@@ -132,7 +134,7 @@ class FilterCache:
         if table not in self._headings:
             cells = table.table_heading.children if table.table_heading else []
             texts = [normal_text(node.element.text) for node in cells]
-            self._headings[table] = [t * (len(t) <= 100 and texts.count(t) == 1) for t in texts]
+            self._headings[table] = [t if _names_one_column(t, texts) else "" for t in texts]
         headings = self._headings[table]
         return headings[cell.child_index] if cell.child_index < len(headings) else ""
 
@@ -233,3 +235,9 @@ def generate(
         for level, found in coverage.items()
         for (path, test), bits in found.items()
     }
+
+
+def _names_one_column(heading: str, headings: Sequence[str]) -> bool:
+    """Return whether a heading is short and unique, and has no count that other pages change."""
+    is_steady = before_range(heading) == heading and not has_count(heading)
+    return is_steady and len(heading) <= _LONGEST_HEADING and headings.count(heading) == 1
