@@ -67,8 +67,11 @@ def raise_for_failed_search(document: Document, values: Sequence[str]) -> None:
         for exchange in document.exchanges
         if not exchange.navigation and not _reports_visit(exchange.request, document.url or "")
     ]
+    own = [exchange for exchange in scripted if carries([exchange.request], values)]
+    pages = [exchange.request for exchange in document.exchanges if exchange.navigation]
     # An option may be sent as an id, which nothing here knows.
-    own = [exchange for exchange in scripted if carries([exchange.request], values)] or scripted
+    if not own and not carries(pages, values):
+        own = scripted
     errors = [_error_of(exchange, scripted) for exchange in own]
     replies = [e.response for e, error in zip(own, errors, strict=True) if e.response and not error]
     if not any(map(_has_content, replies)) and (error := next(filter(None, errors[::-1]), None)):
