@@ -4,7 +4,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import sync_playwright
 
-from deepwell.fetching.browser.chromium import installed_browser
+from deepwell.fetching.browser.chromium import ARGUMENTS, installed_browser
 from tests.conftest import DEEPWELL
 from tests.studio.user import User
 
@@ -13,7 +13,7 @@ from tests.studio.user import User
 def browser():
     """The user's own browser. Playwright's blocking API must not outlive these tests."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=installed_browser())
+        yield playwright.chromium.launch(executable_path=installed_browser(), args=ARGUMENTS)
 
 
 @pytest.fixture

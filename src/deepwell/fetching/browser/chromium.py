@@ -42,13 +42,15 @@ _WINDOWS_ROOTS = ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
 _UNUSED_FEATURES = (
     # Each window would draw these parts of its address bar, which takes longer than most pages.
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    # A process is kept ready for a next site, which a tab with its own session never opens.
+    "SpareRendererForSitePerProcess,"
     # Chromium heeds only the last such list, so the features that Playwright turns off follow.
     "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,"
     "HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,PaintHolding,OptimizationHints,"
     "ThirdPartyStoragePartitioning,AvoidCorsURLLoaderRestartOnRedirect,NetworkTimeServiceQuerying,"
     "AimEnabled,PreconnectToSearch,msForceBrowserSignIn"
 )
-_ARGUMENTS = [
+ARGUMENTS = [
     # Saved pages use a proxy under .invalid, and not even its DNS lookup may leave.
     "--host-resolver-rules=MAP *.invalid ~NOTFOUND",
     "--disable-gpu",
@@ -112,7 +114,7 @@ class Chromium:
                 executable_path=program,
                 headless=not visible,
                 chromium_sandbox=has_sandbox,
-                args=_ARGUMENTS,
+                args=ARGUMENTS,
                 handle_sigint=False,
             )
         except playwright.Error as error:
