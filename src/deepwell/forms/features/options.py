@@ -130,14 +130,17 @@ def _continues(a: PartialCondition, b: PartialCondition) -> bool:
     return a.first.type == b.first.type and is_near and not _texts_between(a, b)
 
 
+def _is_in_a_filter_row(value: PartialCondition) -> bool:
+    """Return whether a checkbox shares its row with both an operator and a value, or leads it."""
+    row = value.first.row
+    return row[:1] == (value.first,) or sum(not control.is_checkable for control in row) > 1
+
+
 def _starts_new_list(a: PartialCondition, b: PartialCondition) -> bool:
     if b.first.type == "checkbox" and _is_lone_copy(a, b):
         return True
-    if b.first.type == "checkbox" and (a.first.row or b.first.row):
-        # A column of checkboxes with one name is one list, unless each switches its row on.
-        are_switches = any(it.row[:1] == (it,) for it in (a.first, b.first))
-        if are_switches or a.first.name != b.first.name:
-            return a.first.row != b.first.row
+    if b.first.type == "checkbox" and (_is_in_a_filter_row(a) or _is_in_a_filter_row(b)):
+        return a.first.row != b.first.row
     # Facets often share one name, and only their headings separate them.
     if b.first.type == "radio" or not b.option_texts or b.first.index != a.first.index + 1:
         return False
