@@ -83,11 +83,11 @@ class Overlapping(Registry):
     ids=["stems", "round", "all", "full", "session", "offer", "overlap", "none"],
 )
 def test_honest_sites_need_no_word_list(serve, web, no_words, site, word, wanted):
-    assert own_fields(query(serve(site).url, word, web=web)) == site.rows[wanted]
+    assert own_fields(query(serve(site).url, word, web=web, learns=False)) == site.rows[wanted]
 
 
 def ask(serve, web, site, *terms):
-    return query(serve(site).url, *terms, wrapper=WRAPPER, web=web)
+    return query(serve(site).url, *terms, wrapper=WRAPPER, web=web, learns=False)
 
 
 def dead_next(asked, number, last):

@@ -191,7 +191,7 @@ def test_results_that_scripts_draw(serve, web, kind, taught):
     if taught:
         results = query(f"{server.url}/results", use_form=False, wrapper=WRAPPER, web=web)
     else:
-        results = query(server.url, "name=works", web=web)
+        results = query(server.url, "name=works", web=web, learns=False)
     assert own_fields(results) == registry.rows
     assert len(server.asked("/results")) <= 6
 

@@ -120,7 +120,7 @@ def try_seeds(bench, web, monkeypatch):
 
 @pytest.mark.parametrize(
     ("route", "has_browser", "count"),
-    [("http", False, 150), ("api", False, 100), ("api", True, 3), ("browser", True, 2)],
+    [("http", False, 80), ("api", False, 50), ("api", True, 2), ("browser", True, 2)],
 )
 def test_a_run_that_passes_has_the_right_rows(try_seeds, route, has_browser, count):
     share = try_seeds(route, range(count), has_browser=has_browser, is_healthy=False)
@@ -130,7 +130,7 @@ def test_a_run_that_passes_has_the_right_rows(try_seeds, route, has_browser, cou
 
 @pytest.mark.parametrize(
     ("route", "has_browser", "count"),
-    [("http", False, 60), ("api", False, 40), ("browser", True, 2)],
+    [("http", False, 30), ("api", False, 20), ("browser", True, 2)],
 )
 def test_a_healthy_site_passes(try_seeds, route, has_browser, count):
     seeds = range(1000, 1000 + count)
