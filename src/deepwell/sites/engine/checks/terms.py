@@ -37,6 +37,9 @@ def wider_queries(
     if constraints:
         yield rest
     if text := next((constraint for constraint in constraints if constraint.words), None):
+        first, *others = " ".join(term.value for term in text.terms).split()
+        if others and first.isalnum():
+            yield [*rest, replace(text.terms[0], value=first)]
         word = text.words[0]
         prefix = word[:_PREFIX_LETTERS] if len(word) > _PREFIX_LETTERS else word[:1]
         for value in dict.fromkeys([*words[:1], prefix, *words[1:]]):
