@@ -92,13 +92,14 @@ class ShortAnswerCheck:
         return without_rows or replace(own, facts=[*own.facts, Observation(Sign.ROW_FOR_ANY_WORD)])
 
     def _is_echo(self, own: ResultPage) -> bool:
-        """Return whether a lone, uncounted row comes for a nonsense word too, and so is no hit."""
+        """Return whether a lone, uncounted row shows a nonsense word too, and so is no hit."""
         is_lone = len(own.rows) == 1 and not own.shows(Sign.OWN_PAGE) and not own.total.total
         query = nonsense_query(self._controls.site.form, self._answer.terms, own) if is_lone else []
         if not query:
             return False
         with self._controls.ask(query, "if the row is a hit", patient=False) as result:
-            return bool(result.first and len(result.first.rows) == 1)
+            first = result.first
+        return bool(first and len(first.rows) == 1 and _mostly_shows_a_word(first))
 
     def _read_like(self, own: ResultPage, sample: ListSample) -> ResultPage:
         """Return the first page in the fields of a sample's wrapper."""
