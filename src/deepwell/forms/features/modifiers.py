@@ -178,12 +178,8 @@ def _names_direction(value: PartialCondition) -> bool:
 def _is_sort_by_direction(subject: PartialCondition, modifier: PartialCondition) -> bool:
     """Return whether a bare direction follows a list, which is then a sort in any language."""
     follows = modifier.first.index == subject.last.index + 1 and len(modifier.labels) == 2
-    is_own_sort = forms.SORT.search(modifier.caption) or _can_be_unset(subject)
+    is_own_sort = forms.SORT.search(modifier.caption) or roles.can_be_unset(subject)
     return follows and roles.is_direction(modifier) and not is_own_sort
-
-
-def _can_be_unset(value: PartialCondition) -> bool:
-    return any(not it.value or forms.ANY.search(it.label) for it in value.options)
 
 
 def _is_unit_of_list(subject: PartialCondition, modifier: PartialCondition) -> bool:
@@ -200,7 +196,7 @@ def _is_unit_by_layout(subject: PartialCondition, modifier: PartialCondition) ->
     is_number = subject.kind == "range" or _holds_number(subject.first)
     is_other = subject.first.is_date or forms.PLACE.search(*subject.names) or not subject.caption
     is_short = 1 < len(modifier.options) <= _MAX_OPTIONS and roles.is_word_select(modifier)
-    is_own_filter = _can_be_unset(modifier) or _has_own_name(modifier, subject)
+    is_own_filter = roles.can_be_unset(modifier) or _has_own_name(modifier, subject)
     return is_number and is_short and not (is_other or is_own_filter)
 
 

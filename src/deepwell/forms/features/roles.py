@@ -157,11 +157,15 @@ def is_scope(value: PartialCondition) -> bool:
     )
 
 
+def can_be_unset(value: PartialCondition) -> bool:
+    """Return whether a list has a blank option, or one that means "any"."""
+    return any(not option.value or forms.ANY.search(option.label) for option in value.options)
+
+
 def _leads_search_box(value: PartialCondition) -> bool:
-    """Return whether it has no caption, cannot be left open, and stands before a search box."""
+    """Return whether it has no caption, cannot be left unset, and stands before a search box."""
     box = value.last.right.control
-    is_open = any(not option.value or forms.ANY.search(option.label) for option in value.options)
-    return box is not None and box.type == "search" and not (value.caption or is_open)
+    return box is not None and box.type == "search" and not (value.caption or can_be_unset(value))
 
 
 def _is_named_as_scope(value: PartialCondition) -> bool:

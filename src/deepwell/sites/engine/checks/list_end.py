@@ -1,6 +1,6 @@
 """Finds out whether a list has really ended, where the way on from a full page brought nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from deepwell.sites.engine.answer import Answer
@@ -10,6 +10,7 @@ from deepwell.sites.engine.checks.terms import covering_queries, related_words_o
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.evidence.judge import judge
 from deepwell.sites.evidence.verdict import is_contradicted
+from deepwell.sites.routes.model import ResultPage
 from deepwell.sites.terms.syntax import Term
 
 _MOST_WIDER_QUERIES = 2
@@ -21,13 +22,10 @@ def by_longer_page(controls: ControlQueries, answer: Answer) -> Observation | No
     first = answer.first
     if answer.evidence.tally.pages > 1 or first.sections:
         return None
-    queries = wider_queries(answer.terms, first.submission.constraints, related_words_of(first))
-    for query in islice(queries, _MOST_WIDER_QUERIES):
-        with controls.ask(query, "how long a full page is", patient=False) as result:
-            wider = result.first
-        if wider and len(wider.rows) > len(first.rows):
+    for wider in _wider_pages(controls, answer, "how long a full page is"):
+        if len(wider.rows) > len(first.rows):
             return Observation(Sign.END_CONFIRMED, "a wider query fills a longer page")
-        if wider and len(wider.rows) == len(first.rows):
+        if len(wider.rows) == len(first.rows):
             return None
     return None
 
@@ -38,15 +36,23 @@ def by_same_pager(controls: ControlQueries, answer: Answer) -> Observation | Non
     If the link were a filter's, the wider list would be longer or have a pager of its own.
     """
     first = answer.first
-    queries = wider_queries(answer.terms, first.submission.constraints, related_words_of(first))
-    for query in islice(queries, _MOST_WIDER_QUERIES):
-        with controls.ask(query, "if the link turns pages", patient=False) as result:
-            wider = result.first
-        if not wider or wider.ids == first.ids or len(wider.rows) < len(first.rows):
+    for wider in _wider_pages(controls, answer, "if the link turns pages"):
+        if wider.ids == first.ids or len(wider.rows) < len(first.rows):
             continue
         is_cut_alike = len(wider.rows) == len(first.rows) and not wider.has_next
         return Observation(Sign.PAGER_CONFIRMED) if is_cut_alike and wider.control_steps else None
     return None
+
+
+def _wider_pages(controls: ControlQueries, answer: Answer, purpose: str) -> Iterator[ResultPage]:
+    """Ask a few wider queries in turn, and yield the first page of each that has records."""
+    first = answer.first
+    queries = wider_queries(answer.terms, first.submission.constraints, related_words_of(first))
+    for query in islice(queries, _MOST_WIDER_QUERIES):
+        with controls.ask(query, purpose, patient=False) as result:
+            wider = result.first
+        if wider:
+            yield wider
 
 
 def by_covering_queries(controls: ControlQueries, answer: Answer) -> Observation | None:

@@ -243,9 +243,11 @@ class FirstPageReader:
             return None
         if message := self._none_above_suggestions(page):
             return PageStatus("empty", message)
+        if not is_guess:
+            return None
         # A guess finds some list on most pages, so the page's own word comes first.
         stated = read_stated(view.lines(set(page.nodes)), len(page.records))
-        if not is_guess or stated.total or _has_pager(page):
+        if stated.total or _has_pager(page):
             return None
         status = classify_page(view, self._before, skipping=set(page.nodes))
         return status if status and status.kind not in ("failed", "too broad") else None
