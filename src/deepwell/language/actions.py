@@ -57,7 +57,31 @@ CONFIRMS = WordList("""
     valider appliquer aplicar aceptar applica toepassen применить 确定
 """)
 OPENS_RECORD = WordList("""
-    view show detail* open more select info anzeigen ansehen voir détail* ver dettagli подробнее
+    view show detail* open more select info display full record read_more anzeigen ansehen mehr
+    vollanzeige einzelheiten voir détail* afficher consulter fiche ver detalle* detalhe* ficha
+    visualiza* consultar dettagli* vedi visualizza scheda bekijk* toon meer szczegół* zobacz pokaż
+    więcej podrobnost* zobrazit více részletek megtekint* visa vis detalj* näytä lisätiedot detay*
+    görüntüle подробн* просмотр* детальн* переглян* προβολή λεπτομέρειες 详情 查看 詳細 表示 상세
+    보기 تفاصيل عرض
+""")
+# Verbs that switch something on or off, and that name no kind of record in an address.
+_SWITCHES = """
+    start stop restart spawn launch reboot shutdown kill toggle enable disable activate deactivate
+    lock unlock reset revoke impersonate subscribe unfollow unwatch untrack execute trigger retry
+    rerun
+"""
+SWITCHES = WordList(_SWITCHES)
+# What a link on a record's page offers to do with it. A tab or a document says none of these.
+COMMANDS = WordList(f"""
+    {_SWITCHES} add new create edit modify update change copy clone duplicate move mark flag star
+    track follow watch monitor like share bookmark favorite favourite notify remind reserve renew
+    claim join accept agree cancel close reopen assign send submit make write reply rate bid run
+    starten stoppen bearbeiten ändern kopieren merken vormerken verfolgen beobachten reservieren
+    verlängern teilen senden démarrer arrêter lancer modifier copier suivre réserver partager
+    envoyer iniciar detener editar modificar copiar seguir reservar compartir enviar acompanhar
+    avvia modifica segui prenota condividi volg volgen bewerk bewerken wijzig reserveer uruchom
+    edytuj śledź obserwuj zarezerwuj sledovat upravit följ følg seuraa запустить изменить
+    редактировать следить отслеживать подписаться 启动 编辑 关注 編集 フォロー
 """)
 CLEARS = WordList("clear reset cancel all filter filters zurücksetzen abbrechen effacer annuler")
 ADDS = WordList("add new hinzufügen ajouter añadir agregar adicionar aggiungi добавить 添加")

@@ -4,9 +4,20 @@ import re
 from urllib.parse import parse_qsl, urlsplit
 
 from deepwell.language import actions
+from deepwell.language.matching import split_identifiers
 from deepwell.language.regex import regex
+from deepwell.pages.text import text_of
+from deepwell.pages.tree import Element
 
 _ACTION_SUFFIX = regex(r"(?:_selected|_all|_item)?(?:\.\w+)?$", re.I)
+# Frameworks make such a link send a POST or a DELETE, or ask before they follow it.
+_SCRIPTED_ACTION = (
+    "[data-method], [data-turbo-method], [data-confirm], [data-turbo-confirm], [hx-post], "
+    "[hx-put], [hx-delete], [onclick*='confirm(']"
+)
+_TOOLTIPS = ("title", "aria-label", "alt", "data-original-title")
+# A longer text is a title, which may have any verb.
+_MOST_WORDS_OF_A_COMMAND = 4
 
 
 def is_unsafe_label(label: str) -> bool:
@@ -24,8 +35,44 @@ def is_unsafe_url(url: str, page_url: str | None) -> bool:
     return any(actions.UNSAFE.fullmatch(_ACTION_SUFFIX.sub("", word)) for word in words)
 
 
-def _words(url: str) -> set[str]:
+def is_action_link(link: Element, url: str, page_url: str | None) -> bool:
+    """Return whether a link's markup or address shows that it acts, whatever its text is.
+
+    This is the test for a link whose text is a value, such as a record's title.
+    """
+    if link.matches(_SCRIPTED_ACTION) or is_unsafe_url(url, page_url):
+        return True
+    words = _verb_places(url) - _verb_places(page_url or "")
+    return any(actions.SWITCHES.fullmatch(_ACTION_SUFFIX.sub("", word)) for word in words)
+
+
+def may_be_command(link: Element, url: str, page_url: str | None) -> bool:
+    """Return whether a link's text, tooltip or address has any verb that may change something.
+
+    This is the stricter test for a link whose text is the site's own, such as a tab or "View".
+    """
+    own_words = _words(url) - _words(page_url or "")
+    short = [text for text in link_labels(link) if len(text.split()) <= _MOST_WORDS_OF_A_COMMAND]
+    texts = [*short, *map(split_identifiers, own_words)]
+    verbs = (actions.UNSAFE, actions.COMMANDS, actions.SIDE_EFFECT, actions.LOGS_IN)
+    return is_action_link(link, url, page_url) or any(words.search(*texts) for words in verbs)
+
+
+def link_labels(link: Element) -> list[str]:
+    """Return a link's text, and the tooltips of the link and of what it holds."""
+    tooltips = (part.attr(name) for part in (link, *link.iter_elements()) for name in _TOOLTIPS)
+    return list(filter(None, [text_of(link), *tooltips]))
+
+
+def _verb_places(url: str) -> set[str]:
+    """Return an address's path segments, and the values of parameters such as `action`."""
     address = urlsplit(url)
-    pairs = parse_qsl(address.query, keep_blank_values=True)
-    named = (value if actions.COMMAND_PARAMETER.fullmatch(name) else name for name, value in pairs)
-    return {*address.path.split("/"), *named}
+    pairs = parse_qsl(address.query)
+    commands = (value for name, value in pairs if actions.COMMAND_PARAMETER.fullmatch(name))
+    return {*address.path.split("/"), *commands}
+
+
+def _words(url: str) -> set[str]:
+    """Return the same, and the names of its other parameters."""
+    names = (name for name, _ in parse_qsl(urlsplit(url).query, keep_blank_values=True))
+    return _verb_places(url) | {n for n in names if not actions.COMMAND_PARAMETER.fullmatch(n)}
