@@ -44,9 +44,9 @@ ACTION = regex(
 )
 SEPARATOR = regex(r"[|•·]")
 READ_MORE = regex(r"\W*((read|learn|see|show|find out) )?more\W*", re.I)
-DOCUMENT_URL = regex(
-    r"\.(pdf|docx?|xlsx?|pptx?|od[ts]|rtf|wpd|csv|zip|tiff?|mp3|wma|epub)(?![a-z\d])"
-    r"|(download|attachment|get_?(file|doc))(?![a-rt-z])",
-    re.I,
-)
+_EXTENSION = r"\.(pdf|docx?|xlsx?|pptx?|od[ts]|rtf|wpd|csv|zip|tiff?|mp3|wma|epub)(?![a-z\d])"
+DOCUMENT_EXTENSION = regex(_EXTENSION, re.I)
+DOCUMENT_URL = regex(rf"{_EXTENSION}|(download|attachment|get_?(file|doc))(?![a-rt-z])", re.I)
+OPENS_ADDRESS = regex(r"open|pop|win|show|view|goto|navigate|redirect|download", re.I)
+"""Matches the name of a script's function that takes an address to show."""
 DOCUMENT_LABEL = regex(r"\b(pdf|docx?|download)\b", re.I)

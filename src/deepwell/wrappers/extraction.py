@@ -126,8 +126,8 @@ class _FieldReader:
 
     def _texts(self, source: Selector, elements: list[Element]) -> list[str]:
         texts = read_all(source, elements, self.page)
-        if source.cut and not source.attribute:
-            # The caption that a value is cut after may be hidden.
+        if source.cut:
+            # The text that a value is cut after may be hidden, or part of a link's script.
             lacking = [at for at, text in enumerate(texts) if not substrings(source.cut, text)]
             verbatim = source.model_copy(update={"verbatim": True}) if lacking else source
             for at in lacking:

@@ -6,6 +6,7 @@ from deepwell.language.columns import (
     DOCUMENT_LABEL,
     DOCUMENT_URL,
 )
+from deepwell.pages.links import link_target
 from deepwell.wrappers.guessing.alignment import (
     RecordPaths,
 )
@@ -18,7 +19,7 @@ from deepwell.wrappers.index.page_index import LONGEST_CAPTION, IndexedNode
 from deepwell.wrappers.learning.occurrences import Occurrence
 
 _MOST_SEARCHED = 200
-_OTHER_SCHEMES = ("javascript:", "data:", "mailto:")
+_OTHER_SCHEMES = ("data:", "mailto:")
 
 
 def attribute_columns(
@@ -27,16 +28,15 @@ def attribute_columns(
     found: dict[object, Column] = defaultdict(Column)
     for span in region.sample:
         for node in (inner for outer in span for inner in outer.subtree() if inner.tag == tag):
-            target = (node.element.attr(attribute) or "").strip()
-            if target not in ("", "#") and not target.lower().startswith(_OTHER_SCHEMES):
-                cell = [Occurrence(node, "attribute", attribute)]
-                found[paths[node]].cells.setdefault(span[0], cell)
+            cell = Occurrence(node, "attribute", attribute)
+            if cell.text and not cell.text.lower().startswith(_OTHER_SCHEMES):
+                found[paths[node]].cells.setdefault(span[0], [cell])
     return [column for column in found.values() if 2 * len(column.cells) >= len(region.sample)]
 
 
 def _is_document(link: IndexedNode) -> bool:
-    target = (link.element.attr("href") or "").strip() if link.tag == "a" else ""
-    if target in ("", "#") or target.lower().startswith(_OTHER_SCHEMES):
+    target = link_target(link.element) if link.tag == "a" else ""
+    if not target or target.lower().startswith(_OTHER_SCHEMES):
         return False
     icons = (one.attr("alt") or "" for one in link.element.select("img"))
     labels = [link.text] * (link.text_length < LONGEST_CAPTION // 2) + [*icons]

@@ -7,6 +7,7 @@ from typing import Protocol
 from urllib.parse import urljoin
 
 from deepwell.language.markup import SURE_HIGHLIGHT
+from deepwell.pages.links import link_target
 from deepwell.pages.page import Page
 from deepwell.pages.shown_text import may_be_cut
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace, joined_text
@@ -60,9 +61,12 @@ class Reading(Protocol):
 
 
 def read_text(element: Element, how: Reading, page: Page) -> str:
-    """Return an element's text or attribute."""
+    """Return an element's text or attribute. Its `href` is wherever a click on it leads."""
     if how.attribute:
-        value = collapse_whitespace(element.attr(how.attribute) or "")
+        value = element.attr(how.attribute) or ""
+        if how.attribute == "href" and not how.verbatim:
+            value = link_target(element)
+        value = collapse_whitespace(value)
         return absolute_link(value, page.base_url) if how.attribute in URL_ATTRIBUTES else value
     nodes = nodes_read(element, how.read, how.until)
     if how.read == "own":
