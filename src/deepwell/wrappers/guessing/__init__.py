@@ -9,7 +9,7 @@ from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
 from deepwell.wrappers.guessing.cells import cell_field, documents_field, has_editor
 from deepwell.wrappers.guessing.columns import Column
-from deepwell.wrappers.guessing.fields import learned_field, spread
+from deepwell.wrappers.guessing.fields import column_fields, spread
 from deepwell.wrappers.guessing.names import name_columns
 from deepwell.wrappers.guessing.region_features import ranked_regions
 from deepwell.wrappers.guessing.regions import DataRegion, find_regions, without_non_records
@@ -99,13 +99,6 @@ def _row_of_each(region: DataRegion, row: int) -> DataRegion:
     return DataRegion(spans, region.headings, region.non_records | earlier)
 
 
-def _is_unlearnable(cells: Sequence[IndexedNode], region: DataRegion) -> bool:
-    """Return whether cells have editors, or their heading is not in their own table."""
-    is_apart = region.starts[0].tag == "tr" and not region.starts[0].heading_row
-    is_in_row = all(one.parent in region.starts for one in cells)
-    return (is_apart and is_in_row) or any(map(has_editor, cells))
-
-
 def _wrapper_for(region: DataRegion, index: PageIndex) -> Wrapper | None:
     region = without_non_records(region)
     columns = find_columns(region)
@@ -120,20 +113,7 @@ def _wrapper_for(region: DataRegion, index: PageIndex) -> Wrapper | None:
     segments = Segmentation(records, [index])
     if rows and not set(region.starts) <= {span[0] for span in segments.spans}:
         return None  # A record whose first row is missed would become part of the one before.
-    fields = []
-    for name, column in zip(name_columns(columns), columns, strict=True):
-        cells = [one.node for one in column.occurrences]
-        if not name:
-            continue
-        if column.role == "documents" and (field := documents_field(name, column, region, cache)):
-            fields.append(field)
-            continue
-        if column.row is not None and (rows or _is_unlearnable(cells, region)):
-            fields.append(cell_field(name, column, cache.column_name(cells[0]), rows))
-            continue
-        # If no rule tells a column from its neighbours, it was a false alignment.
-        with suppress(LearningError):
-            fields.append(learned_field(name, column, region, segments, cache))
+    fields = column_fields(columns, region, rows, segments, cache)
     if not fields:
         return None
     wrapper = Wrapper(records=segments.records, fields=tuple(fields))

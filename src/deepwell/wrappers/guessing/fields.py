@@ -1,11 +1,15 @@
 """Learns the field for a guessed column, and checks it against the whole column."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from deepwell.errors import LearningError
 from deepwell.language.value_types import value_key
 from deepwell.wrappers.extraction import read_page
+from deepwell.wrappers.filters import CompoundFilter
+from deepwell.wrappers.guessing.cells import cell_field, documents_field, has_editor
 from deepwell.wrappers.guessing.columns import Column
+from deepwell.wrappers.guessing.names import name_columns
 from deepwell.wrappers.guessing.regions import DataRegion
 from deepwell.wrappers.guessing.stable_filters import apart_from_highlights
 from deepwell.wrappers.index.page_index import IndexedNode
@@ -26,7 +30,39 @@ def spread(nodes: Sequence[IndexedNode]) -> list[IndexedNode]:
     return list(dict.fromkeys(nodes[at] for at in picks))
 
 
-def learned_field(
+def column_fields(
+    columns: Sequence[Column],
+    region: DataRegion,
+    rows: Sequence[CompoundFilter],
+    segments: Segmentation,
+    cache: FilterCache,
+) -> list[Field]:
+    """Return a named field for each column. `rows` has a rule for each record row but the last."""
+    fields = []
+    for name, column in zip(name_columns(columns), columns, strict=True):
+        cells = [one.node for one in column.occurrences]
+        if not name:
+            continue
+        if column.role == "documents" and (field := documents_field(name, column, region, cache)):
+            fields.append(field)
+            continue
+        if column.row is not None and (rows or _is_unlearnable(cells, region)):
+            fields.append(cell_field(name, column, cache.column_name(cells[0]), rows))
+            continue
+        # If no rule tells a column from its neighbours, it was a false alignment.
+        with suppress(LearningError):
+            fields.append(_learned_field(name, column, region, segments, cache))
+    return fields
+
+
+def _is_unlearnable(cells: Sequence[IndexedNode], region: DataRegion) -> bool:
+    """Return whether cells have editors, or their heading is not in their own table."""
+    is_apart = region.starts[0].tag == "tr" and not region.starts[0].heading_row
+    is_in_row = all(one.parent in region.starts for one in cells)
+    return (is_apart and is_in_row) or any(map(has_editor, cells))
+
+
+def _learned_field(
     name: str, column: Column, region: DataRegion, segments: Segmentation, cache: FilterCache
 ) -> Field:
     """Return the field for a column. Records in which it goes wrong become examples too."""
