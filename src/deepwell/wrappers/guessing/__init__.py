@@ -2,15 +2,12 @@
 
 import logging
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 
 from deepwell.errors import LearningError
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
-from deepwell.wrappers.guessing.cells import cell_field, documents_field, has_editor
 from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.guessing.fields import column_fields, spread
-from deepwell.wrappers.guessing.names import name_columns
 from deepwell.wrappers.guessing.region_features import ranked_regions
 from deepwell.wrappers.guessing.regions import DataRegion, find_regions, without_non_records
 from deepwell.wrappers.guessing.schema import find_columns
@@ -18,7 +15,7 @@ from deepwell.wrappers.guessing.stable_filters import (
     StableFilters,
     StableRecordFilters,
 )
-from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
+from deepwell.wrappers.index.page_index import PageIndex
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.learning.generation import FilterCache
 from deepwell.wrappers.learning.patterns import learn_records
