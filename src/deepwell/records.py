@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from deepwell.credentials import redact
@@ -12,6 +13,8 @@ SOURCE_KEYS = ("_source", "_fetched_at", "_page")
 """The keys that say where and when a record was read."""
 SITE_KEY = "_site"
 """In a combined query, the name of a record's site. It is a part of any key."""
+UNITS_KEY = "_units"
+"""The currency or unit of each column whose texts were turned into numbers."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class TypedRecords(Iterator[Record]):
         self._records = records
         self.date_columns = date_columns
         self.asked: list[AskedQuery] = []
+        self.may_add_columns = False
+        """Whether a later record may have a column that the first has not."""
 
     def __next__(self) -> Record:
         return next(self._records)
@@ -55,6 +60,18 @@ def with_source(fields: Record, source: str, fetched_at: str | None) -> Record:
 def fields_of(record: Record) -> Record:
     """Return a record without the keys that change from run to run."""
     return {k: v for k, v in record.items() if k == SITE_KEY or not k.startswith("_")}
+
+
+def in_column_order(names: Iterable[str]) -> list[str]:
+    """Return the names with the fields before our own keys, except those that lead, as `_site`."""
+    names = list(names)
+    leading = [
+        name
+        for name in takewhile(lambda name: name.startswith("_"), names)
+        if name not in SOURCE_KEYS
+    ]
+    rest = (name for name in names if name not in leading)
+    return [*leading, *sorted(rest, key=lambda name: name.startswith("_"))]
 
 
 def full_key(key: Sequence[str], columns: Container[str]) -> Sequence[str]:

@@ -43,13 +43,16 @@ def extract(
     *,
     jobs: int | None = 1,
     scripts: bool = False,
+    typed: bool = False,
+    key: Sequence[str] = (),
     progress: Progress | None = None,
     web: Web | None = None,
 ) -> TypedRecords:
     """Return the records of pages, folders, globs and WARC files, in order.
 
     `jobs` is a number of processes; None is one a core. A bad page does not stop the rest:
-    `IncompleteError` names it after the last record.
+    `IncompleteError` names it after the last record. With `typed`, columns are given the types
+    that their values show, except for those in `key`.
     """
     loaded = wrapper_of(wrapper) if wrapper else None
 
@@ -58,7 +61,14 @@ def extract(
             job, sources = prepare_extraction(loaded, pages, scripts, client)
             yield from _records(_outcomes(job, sources, jobs, _EXTRACT_CHUNK, client), progress)
 
-    return TypedRecords(records(), loaded.date_fields if loaded else [])
+    date_columns = loaded.date_fields if loaded else []
+    if not typed:
+        return TypedRecords(records(), date_columns)
+    from deepwell.inference.columns import TypeHints
+    from deepwell.inference.stream import with_inferred_types
+
+    hints = TypeHints([*key, *(loaded.typed_fields if loaded else ())])
+    return TypedRecords(with_inferred_types(records(), lambda _: hints, date_columns), date_columns)
 
 
 def survey_forms(

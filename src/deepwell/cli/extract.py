@@ -9,6 +9,7 @@ from typer import Option
 import deepwell
 from deepwell.cli import options
 from deepwell.cli.progress import cluster_run, page_progress
+from deepwell.errors import UsageError
 from deepwell.files import check_no_overwrite
 
 
@@ -17,6 +18,7 @@ def extract(
     wrapper: Annotated[Path | None, Option(help="Extract with this wrapper, not a guess.")] = None,
     output: options.Output = None,
     format: options.OutputFormat = None,
+    typed: options.Typed = False,
     key: options.Key = None,
     table: options.Table = "records",
     jobs: options.Jobs = None,
@@ -28,6 +30,8 @@ def extract(
 ) -> None:
     """Extract the records of pages."""
     check_no_overwrite(output, wrapper, session, *pages)
+    if typed and scheduler:
+        raise UsageError("--typed needs whole columns, which no worker of a cluster has. Drop it.")
     with deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
         if scheduler:
             with cluster_run(output, format) as (folder, done):
@@ -37,7 +41,14 @@ def extract(
             return
         with page_progress(output) as progress:
             records = deepwell.extract(
-                pages, wrapper, jobs=jobs, scripts=browser, progress=progress, web=web
+                pages,
+                wrapper,
+                jobs=jobs,
+                scripts=browser,
+                typed=typed,
+                key=key or (),
+                progress=progress,
+                web=web,
             )
             if len(pages) == 1 and _names_many_pages(pages[0]):
                 from deepwell.output.provenance import extraction_from

@@ -33,6 +33,10 @@ Key = Annotated[
         "--key", metavar="FIELD", help="The field that identifies a record; repeat it for several."
     ),
 ]
+Typed = Annotated[
+    bool,
+    output_option("--typed", help="Give dates and numbers as such, where a whole column is clear."),
+]
 Table = Annotated[str, output_option(metavar="NAME", help="The SQLite table.")]
 Rate = Annotated[
     float | None,

@@ -88,6 +88,7 @@ def serve(
     token: Annotated[
         str | None, Option(envvar="DEEPWELL_TOKEN", help="The bearer token that callers must send.")
     ] = None,
+    typed: options.Typed = False,
     accept_unproven: options.AcceptUnproven = False,
     rate: options.Rate = None,
     session: options.SessionFile = None,
@@ -101,6 +102,7 @@ def serve(
             port=port,
             token=token,
             ready=announce,
+            typed=typed,
             accept_unproven=accept_unproven,
             web=web,
         )
@@ -108,10 +110,11 @@ def serve(
 
 def mcp(
     sites: SiteFiles,
+    typed: options.Typed = False,
     accept_unproven: options.AcceptUnproven = False,
     rate: options.Rate = None,
     session: options.SessionFile = None,
 ) -> None:
     """Offer saved sites to an agent as MCP tools, on stdin and stdout."""
     with deepwell.Web(rate=rate, session=session) as web:
-        deepwell.serve_mcp(expanded(sites), accept_unproven=accept_unproven, web=web)
+        deepwell.serve_mcp(expanded(sites), typed=typed, accept_unproven=accept_unproven, web=web)

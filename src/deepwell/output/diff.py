@@ -116,8 +116,23 @@ def _same_names(
 def _comparable(value: object) -> str:
     """Return a value as text that is the same in every format: `7.0` is `7` in a workbook."""
     text = unicodedata.normalize("NFC", unescape_formula(as_text(value)))
+    if text.startswith("[{") or text == "[]":
+        return _comparable_table(text)
     text = text.strip().replace("\r\n", "\n").replace("\u00a0", " ")
     return whole[1] if (whole := _WHOLE_FLOAT.fullmatch(text)) else text
+
+
+def _comparable_table(text: str) -> str:
+    """Return an inner table without its nulls, which come and go with other records' columns."""
+    try:
+        rows = json.loads(text, object_hook=_without_nulls)
+    except (ValueError, RecursionError):
+        return text
+    return json.dumps(rows, ensure_ascii=False, sort_keys=True) if rows else ""
+
+
+def _without_nulls(members: Record) -> Record:
+    return {name: value for name, value in members.items() if value not in (None, [])}
 
 
 def _differ(old: object, new: object) -> bool:

@@ -1,9 +1,11 @@
 """Parquet files."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from deepwell.errors import FileError, missing_extra
 from deepwell.output.spool import ColumnType, Spool, type_of
@@ -21,28 +23,45 @@ _ARROW_TYPES: dict[ColumnType, pa.DataType] = {
     "integer": pa.int64(),
     "long integer": pa.int64(),
     "number": pa.float64(),
+    "date": pa.date32(),
+    "time": pa.timestamp("us"),
+    "UTC time": pa.timestamp("us", "UTC"),
     "texts": pa.list_(pa.string()),
     "text": pa.string(),
+}
+_CONVERTERS: dict[ColumnType, Callable[[Any], object]] = {
+    "date": date.fromisoformat,
+    "time": datetime.fromisoformat,
+    "UTC time": datetime.fromisoformat,
+    "text": as_text,
 }
 
 
 def write_parquet(spool: Spool, path: Path) -> None:
-    types = {column: spool.column_type(column) for column in spool.columns}
+    types = {column: kind or "text" for column, kind in spool.column_types().items()}
     schema = pa.schema([(column, _ARROW_TYPES[kind]) for column, kind in types.items()])
     records = iter(spool)
     with pq.ParquetWriter(path, schema) as writer:
         while rows := list(islice(records, _ROWS_PER_GROUP)):
             columns = {column: [row.get(column) for row in rows] for column in types}
             for column, values in columns.items():
-                if types[column] == "text":
-                    columns[column] = [None if v is None else as_text(v) for v in values]
+                if convert := _CONVERTERS.get(types[column]):
+                    columns[column] = [None if v is None else convert(v) for v in values]
             writer.write_table(pa.table(columns, schema=schema))
 
 
 def read_parquet(path: Path) -> Iterator[Record]:
+    """Yield the records, with dates as the ISO texts that they are in every other format."""
     with _opened(path) as file:
         for batch in file.iter_batches():
-            yield from batch.to_pylist()
+            for row in batch.to_pylist():
+                yield {name: _plain(value) for name, value in row.items()}
+
+
+def _plain(value: object) -> object:
+    if not isinstance(value, date):
+        return value
+    return value.isoformat().removesuffix("T00:00:00")
 
 
 def column_types(path: Path) -> dict[str, ColumnType]:

@@ -1,16 +1,16 @@
-"""SQLite tables. Columns have no declared type, so `007` stays text."""
+"""SQLite tables. A column of text has no declared type, so `007` stays text."""
 
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from itertools import count
+from itertools import count, starmap
 from pathlib import Path
 
 from deepwell.errors import FileError, LimitError, UsageError, suggest
 from deepwell.language.regex import regex
 from deepwell.output.provenance import ORIGIN_KEYS, Provenance
-from deepwell.output.spool import Spool
+from deepwell.output.spool import ColumnType, Spool
 from deepwell.output.text import as_text
 from deepwell.pages.page import now
 from deepwell.records import Record
@@ -21,6 +21,17 @@ _FOUND_BY = "_found_by"
 # SQLite stores a table's statement as written, and appends any column that is added later.
 _END_OF_COLUMNS = " /* written by deepwell */"
 _NUMBERED_COLUMN = regex(r"(.*):\d+", re.S)
+_DECLARED_TYPES: dict[ColumnType | None, str] = {
+    "integer": "INTEGER",
+    "long integer": "INTEGER",
+    "number": "REAL",
+    "date": "DATE",
+    "time": "DATETIME",
+    "UTC time": "DATETIME",
+}
+# In a column with any of those types, SQLite stores a text of this shape as a number.
+_NUMERIC_TEXT = regex(r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*", re.ASCII)
+_CLEAR_NUMBER = regex(r"-?(?:0|[1-9]\d{0,12})(?:\.\d\d?)?")
 
 
 def _quoted(*names: str) -> str:
@@ -80,8 +91,23 @@ def _column_names(fields: list[str], existing: list[str]) -> list[str]:
     return [columns[field] for field in fields]
 
 
-def _create_statement(table: str, columns: list[str], end: str = _END_OF_COLUMNS) -> str:
-    return f"CREATE TABLE {_quoted(table)} ({_quoted(*columns)}{end})"
+def _declared_types(database: sqlite3.Connection, table: str) -> dict[str, str]:
+    return dict(database.execute("select name, type from pragma_table_info(?)", [table]))
+
+
+def _types_to_declare(spool: Spool, columns: Mapping[str, str]) -> dict[str, str]:
+    """Return each column's type, or an empty text if it is to have none. `columns` is by field."""
+    types = spool.column_types()
+    return {column: _DECLARED_TYPES.get(types.get(field), "") for field, column in columns.items()}
+
+
+def _definition(column: str, declared_type: str) -> str:
+    return f"{_quoted(column)} {declared_type}".rstrip()
+
+
+def _create_statement(table: str, types: Mapping[str, str], end: str = _END_OF_COLUMNS) -> str:
+    definitions = ", ".join(starmap(_definition, types.items()))
+    return f"CREATE TABLE {_quoted(table)} ({definitions}{end})"
 
 
 def _insert_statement(table: str, columns: list[str]) -> str:
@@ -116,8 +142,9 @@ def _check_replaceable(database: sqlite3.Connection, path: Path, table: str) -> 
             f"Add {options} to update it, or give another --table."
         )
     # Version 0.1.0 wrote no comment, but always put its own `_` columns last.
-    unmarked = _create_statement(name, sorted(columns, key=lambda c: c.startswith("_")), "")
-    if statement not in (_create_statement(name, columns), unmarked):
+    in_old_order = sorted(columns, key=lambda column: column.startswith("_"))
+    unmarked = _create_statement(name, dict.fromkeys(in_old_order, ""), "")
+    if statement not in (_create_statement(name, _declared_types(database, table)), unmarked):
         raise UsageError(
             f"The table '{name}' in {path} has columns of your own, and this run would replace it. "
             "Add --key FIELD to update it, or give another --table."
@@ -135,12 +162,13 @@ def replace_table(spool: Spool, path: Path, table: str) -> None:
     """Replace the table, unless `check_replaceable` objects. The database's other tables stay."""
     fields = spool.columns or ["_source"]
     columns = _column_names(fields, [])
+    types = _types_to_declare(spool, dict(zip(fields, columns, strict=True)))
     with _transaction(path) as database:
         if len(columns) > (most := database.getlimit(sqlite3.SQLITE_LIMIT_COLUMN)):
             raise LimitError(f"A SQLite table holds {most:,} fields. Choose another format.")
         _check_replaceable(database, path, table)
         database.execute(f"drop table if exists {_quoted(table)}")
-        database.execute(_create_statement(table, columns))
+        database.execute(_create_statement(table, types))
         database.executemany(_insert_statement(table, columns), _rows(spool, fields))
 
 
@@ -157,7 +185,9 @@ def update_table(
     fields = list(dict.fromkeys([*spool.columns, *key, _GONE_AT, _FOUND_BY]))
     with _transaction(path) as database:
         columns = dict(zip(fields, _column_names(fields, _columns(database, table)), strict=True))
-        _prepare_keyed_table(database, table, columns, key)
+        _check_texts_stay(database, table, spool, columns)
+        types = _types_to_declare(spool, columns)
+        _prepare_keyed_table(database, table, types, {field: columns[field] for field in key})
         _attribute_rows(database, table, provenance)
         if complete:
             _withdraw_queries(database, table, provenance.queries)
@@ -165,18 +195,44 @@ def update_table(
         _store_by_key(database, table, columns, key, records)
 
 
-def _prepare_keyed_table(
-    database: sqlite3.Connection, table: str, columns: dict[str, str], key: Sequence[str]
+def _check_texts_stay(
+    database: sqlite3.Connection, table: str, spool: Spool, columns: Mapping[str, str]
 ) -> None:
-    """Create what is missing of the table, its columns and its index. `columns` is by field."""
+    """Raise `FileError` if a column that an earlier run typed would turn `007` into 7."""
+    query = "select 1 from sqlite_master where name = ? collate nocase and instr(sql, ?)"
+    if not database.execute(query, [table, _END_OF_COLUMNS]).fetchone():
+        return
+    declared = _declared_types(database, table)
+    fields = [
+        field
+        for field in spool.columns
+        if declared.get(columns[field]) in _DECLARED_TYPES.values()
+        and spool.column_type(field) == "text"
+    ]
+    for record in spool if fields else ():
+        for field in fields:
+            text = record.get(field)
+            is_numeric = isinstance(text, str) and _NUMERIC_TEXT.fullmatch(text)
+            if is_numeric and not _CLEAR_NUMBER.fullmatch(str(text)):
+                raise FileError(
+                    f"The column '{columns[field]}' of the table '{table}' is typed, so SQLite "
+                    f"would store the text '{text}' as a number. Give another --table."
+                )
+
+
+def _prepare_keyed_table(
+    database: sqlite3.Connection, table: str, types: Mapping[str, str], key: Mapping[str, str]
+) -> None:
+    """Create what is missing of the table, its columns and its index. `key` is by field."""
     if not _columns(database, table):
-        database.execute(_create_statement(table, list(columns.values())))
+        database.execute(_create_statement(table, types))
     existing = set(map(_folded, _columns(database, table)))
-    for column in columns.values():
+    for column, declared_type in types.items():
         if _folded(column) not in existing:
-            database.execute(f"alter table {_quoted(table)} add column {_quoted(column)}")
+            definition = _definition(column, declared_type)
+            database.execute(f"alter table {_quoted(table)} add column {definition}")
     index = _quoted(f"{table} by {' '.join(key)}")
-    keys = _quoted(*(columns[field] for field in key))
+    keys = _quoted(*key.values())
     database.execute(f"create unique index if not exists {index} on {_quoted(table)} ({keys})")
 
 

@@ -57,8 +57,13 @@ class _RecordStream:
         return list(getattr(self.records, "columns", ()))
 
     @property
+    def may_add_columns(self) -> bool:
+        """Whether `columns` may not be all of them until the last record."""
+        return bool(getattr(self.records, "may_add_columns", False))
+
+    @property
     def date_columns(self) -> list[str]:
-        """The columns whose fields are typed as dates, where the records come with a wrapper."""
+        """The columns that are typed as dates, where the records say so."""
         return list(getattr(self.records, "date_columns", ()))
 
     @property
@@ -136,8 +141,9 @@ def _to_stdout(source: _RecordStream, format: Format) -> None:
     records = chain(first, rest)
     if format == Format.CSV and _starts_a_file(sys.stdout):
         sys.stdout.write(_BYTE_ORDER_MARK)
-    if format == Format.CSV and not source.columns:
+    if format == Format.CSV and (source.may_add_columns or not source.columns):
         with spooled(records) as spool:
+            spool.expect(dict.fromkeys(source.columns))
             _write_text(spool, sys.stdout, format, spool.columns)
     else:
         _write_text(records, sys.stdout, format, source.columns)
@@ -159,6 +165,9 @@ def _to_files(source: _RecordStream, outputs: list[_OutputFile]) -> None:
         _check_output(output)
     with spooled(source) as spool:
         spool.expect(dict.fromkeys(source.columns))
+        spool.date_columns = source.date_columns
+        if source.may_add_columns:
+            spool.fill_late_columns()
         unwritten = outputs if source.failure else _write_outputs(source, spool, outputs)
         if not source.failure or not spool.count:
             return
@@ -195,7 +204,7 @@ def _write_outputs(
             if output.format == Format.SQLITE:
                 _write_database(source, spool, output)
             else:
-                _write_file(spool, output.path, output.format, output.table, source.date_columns)
+                _write_file(spool, output.path, output.format, output.table)
         except DeepwellError as failure:
             if len(outputs) == 1 and output.is_device:
                 raise
@@ -209,22 +218,20 @@ def _write_outputs(
 def _keep_records(source: _RecordStream, spool: Spool, output: _OutputFile) -> Path:
     """Write the records without replacing the output, and return where they are."""
     if output.is_device:
-        _write_file(spool, output.path, output.format, output.table, source.date_columns)
+        _write_file(spool, output.path, output.format, output.table)
         return output.path
-    return _write_partial(spool, output.path, output.format, output.table, source.date_columns)
+    return _write_partial(spool, output.path, output.format, output.table)
 
 
-def _write_partial(
-    spool: Spool, path: Path, format: Format, table: str, date_columns: list[str]
-) -> Path:
+def _write_partial(spool: Spool, path: Path, format: Format, table: str) -> Path:
     """Write the records beside the output, and return where. An earlier partial may be in use."""
     target, failures = partial_path(path), []
     for number in range(1, _MAX_PARTIAL_NAMES + 1):
         name = target.with_stem(f"{path.stem}.partial-{number}") if number > 1 else target
         try:
-            _write_file(spool, name, format, table, date_columns)
+            _write_file(spool, name, format, table)
         except LimitError:
-            return _write_partial(spool, path.with_suffix(".csv"), Format.CSV, table, [])
+            return _write_partial(spool, path.with_suffix(".csv"), Format.CSV, table)
         except FileError as failure:
             failures.append(failure)
         else:
@@ -244,9 +251,7 @@ def _write_database(source: _RecordStream, spool: Spool, output: _OutputFile) ->
     return sqlite.update_table(spool, output.path, output.table, key, provenance, complete=complete)
 
 
-def _write_file(
-    spool: Spool, path: Path, format: Format, table: str, date_columns: list[str]
-) -> None:
+def _write_file(spool: Spool, path: Path, format: Format, table: str) -> None:
     with replacing(path) as temporary:
         if format == Format.SQLITE:
             from deepwell.output.sqlite import replace_table
@@ -259,7 +264,7 @@ def _write_file(
         elif format == Format.XLSX:
             from deepwell.output.xlsx import write_xlsx
 
-            write_xlsx(spool, temporary, date_columns)
+            write_xlsx(spool, temporary)
         else:
             with temporary.open("w", encoding="utf-8", newline="") as stream:
                 if format == Format.CSV and _starts_a_file(stream):

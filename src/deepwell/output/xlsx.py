@@ -1,7 +1,6 @@
-"""Excel workbooks. A cell is a number or a date only if its field is typed."""
+"""Excel workbooks. A cell is a number or a date only if its column is typed."""
 
 import math
-from collections.abc import Collection
 from datetime import date, datetime
 from itertools import chain
 from pathlib import Path
@@ -32,9 +31,10 @@ _FORMATS = {
 }
 
 
-def write_xlsx(spool: Spool, path: Path, date_columns: Collection[str]) -> None:
+def write_xlsx(spool: Spool, path: Path) -> None:
     """Write one sheet. Raise `LimitError` if it cannot hold the records whole."""
     columns, lengths = spool.columns, _checked_lengths(spool)
+    date_columns = set(spool.date_columns)
     with path.open("wb") as file:
         book = Workbook(write_only=True)
         sheet = book.create_sheet(DEFAULT_TABLE)

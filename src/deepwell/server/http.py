@@ -150,6 +150,7 @@ def serve(
     port: int = 8000,
     token: str | None = None,
     ready: Callable[[str], object] = print,
+    typed: bool = False,
     accept_unproven: bool = False,
     web: Web | None = None,
 ) -> None:
@@ -157,6 +158,6 @@ def serve(
     if not token and not is_loopback(host):
         raise UsageError(f"Anyone who can reach {host} could use the sites. Add --token SECRET.")
     with using(web) as web:
-        endpoints = load_endpoints(sites, web, accept_unproven=accept_unproven)
+        endpoints = load_endpoints(sites, web, typed=typed, accept_unproven=accept_unproven)
         app = create_app(endpoints, token=token, any_host=not is_loopback(host))
         run_server(app, host, port, ready)

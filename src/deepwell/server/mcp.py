@@ -83,7 +83,11 @@ def create_server(endpoints: Sequence[Endpoint]) -> Server[Any]:
 
 
 def serve_mcp(
-    sites: Sequence[str | Path], *, accept_unproven: bool = False, web: Web | None = None
+    sites: Sequence[str | Path],
+    *,
+    typed: bool = False,
+    accept_unproven: bool = False,
+    web: Web | None = None,
 ) -> None:
     """Serve site files as MCP tools on stdin and stdout, until the client leaves."""
 
@@ -92,4 +96,5 @@ def serve_mcp(
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     with using(web) as web:
-        anyio.run(run, create_server(load_endpoints(sites, web, accept_unproven=accept_unproven)))
+        endpoints = load_endpoints(sites, web, typed=typed, accept_unproven=accept_unproven)
+        anyio.run(run, create_server(endpoints))

@@ -120,27 +120,31 @@ def input_schemas(
     }
 
 
-def _field_schema(field: Field) -> Schema:
+def _field_schema(field: Field, typed: bool) -> Schema:
     if field.fields:
-        nested = {each.name: _field_schema(each) for each in field.fields}
+        nested = {each.name: _field_schema(each, typed) for each in field.fields}
         return {"type": "array", "items": {"type": "object", "properties": nested}}
     # A value that does not convert keeps its text.
     number = {"integer": ["integer"], "number": ["number"], "price": ["number"]}.get(field.type, [])
+    if typed and field.type == "text":
+        single = {"type": ["number", "string", "null"]}
+        return {"type": "array", "items": single} if field.repeated else single
     if field.repeated:
         return {"type": "array", "items": {"type": [*number, "string"]}}
     return {"type": [*number, "string", "null"]}
 
 
-def record_schema(site: Site | Combination) -> Schema:
+def record_schema(site: Site | Combination, *, typed: bool = False) -> Schema:
+    """Return the schema of a record. With `typed`, any column of text may turn out as numbers."""
     if isinstance(site, Combination):
         # One site's column may be text, and another's a number or a list.
         own = {name: {"type": "string"} for name in (SITE_KEY, *SOURCE_KEYS)}
         return {"type": "object", "properties": {name: {} for name in site.table_columns()} | own}
-    fields = {f.name: _field_schema(f) for f in site.wrapper.fields} if site.wrapper else {}
+    fields = {f.name: _field_schema(f, typed) for f in site.wrapper.fields} if site.wrapper else {}
     if site.wrapper and site.detail:
         names = merged_names(site.wrapper, site.detail)
         fields |= {
-            names[f.name]: {"anyOf": [_field_schema(f), {"type": ["array", "null"]}]}
+            names[f.name]: {"anyOf": [_field_schema(f, typed), {"type": ["array", "null"]}]}
             for f in site.detail.fields
         }
     stamps = {name: {"type": "string"} for name in ("_source", "_fetched_at", "_page")}

@@ -68,14 +68,23 @@ class _PausedQuery:
 class Endpoint:
     """A saved site or a combination. Callers choose its conditions' values, and nothing else."""
 
-    def __init__(self, name: str, target: Site | Combination, web: Web, login: LoginLock) -> None:
+    def __init__(
+        self,
+        name: str,
+        target: Site | Combination,
+        web: Web,
+        login: LoginLock,
+        *,
+        typed: bool = False,
+    ) -> None:
         self.name = name
         self.combination = None if isinstance(target, Site) else target
         self.site = site = target if isinstance(target, Site) else target.as_site()
         self.members = [site] if isinstance(target, Site) else list(target.members.values())
-        self.record_schema = record_schema(target)
+        self.record_schema = record_schema(target, typed=typed)
         self.parameters: dict[str, EndpointParameter] = parameters_of(site)
         self._web = web
+        self._typed = typed
         self.login = login
         self._slots = threading.Semaphore(_MAX_CALLERS)
         self._paused: dict[str, _PausedQuery] = {}
@@ -144,7 +153,12 @@ class Endpoint:
 
     def results(self, terms: Sequence[Term], limit: int | None = None) -> Results:
         results = query(
-            self.combination or self.site, terms, limit=limit, learns=False, web=self._web
+            self.combination or self.site,
+            terms,
+            limit=limit,
+            typed=self._typed,
+            learns=False,
+            web=self._web,
         )
         results.on_progress = self._keep_facts
         return results
@@ -175,7 +189,8 @@ class Endpoint:
             next_cursor = None
             if len(records) > limit:
                 next_cursor = str(Cursor(start + limit, query_digest, record_digest(records[-1])))
-                results.settle_conditions()
+                if not self._typed:  # A typed query has already run to its end.
+                    results.settle_conditions()
                 self._pause(next_cursor, _PausedQuery(results, records.pop(), turn))
         return QueryReply(
             records=records,
@@ -232,7 +247,7 @@ class Endpoint:
 
 
 def load_endpoints(
-    paths: Sequence[str | Path], web: Web, *, accept_unproven: bool = False
+    paths: Sequence[str | Path], web: Web, *, typed: bool = False, accept_unproven: bool = False
 ) -> list[Endpoint]:
     """Return an endpoint for each site file, named after it, and limit the browser's tabs."""
     web.max_browser_sessions = _MAX_TABS
@@ -245,7 +260,7 @@ def load_endpoints(
         target = site_or_combination(path)
         if accept_unproven:
             target = target.accepting_unproven()
-        endpoint = endpoints[name] = Endpoint(name, target, web, LoginLock())
+        endpoint = endpoints[name] = Endpoint(name, target, web, LoginLock(), typed=typed)
         shared = [
             other.login
             for other in endpoints.values()

@@ -19,3 +19,5 @@ class RunOptions:
     """Whether to wait long for a page that has no records yet."""
     keeps_browser: bool = False
     """Whether pages stay as the browser draws them, even if they seem not to need it."""
+    typed: bool = False
+    """Whether to give columns the date and number types that their values show."""

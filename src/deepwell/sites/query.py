@@ -68,6 +68,7 @@ def query(
     each: str | None = None,
     limit: int | None = None,
     raw: bool = False,
+    typed: bool = False,
     accept_unproven: bool = False,
     journal: str | Path | None = None,
     resume: bool = False,
@@ -109,6 +110,7 @@ def query(
             web,
             key=_names(key),
             limit=limit,
+            typed=typed,
             journal=path,
             resume=resume,
         )
@@ -141,7 +143,7 @@ def query(
     asked = tuple(map(str, terms))
     if rows is None and not each and asked != site.query:
         site = site.but(query=asked)
-    job = QueryJob(site, terms, rows, each, RunOptions(limit, raw, learns))
+    job = QueryJob(site, terms, rows, each, RunOptions(limit, raw, learns, typed=typed))
     return Results(job, web, _journal(Path(journal), job, resume=resume) if journal else None)
 
 

@@ -45,6 +45,12 @@ def _field_code(field: str, fields: list[str]) -> str:
     return "{m}" if field[0] in "mм" else "{d}"
 
 
+def order_of_format(template: str) -> str | None:
+    """Return `DMY`, `MDY` or `YMD`, or None if the template is one that cannot be misread."""
+    codes = "".join(re.findall(r"\{([Yymd])\}", template))
+    return codes.upper() if codes in ("dmY", "dmy", "mdY", "mdy", "ymd") else None
+
+
 def format_of_sample(text: str) -> str | None:
     """Return the template of a date in the text, if its day can be told from its month."""
     if sample := _YEAR_FIRST_SAMPLE.search(text):

@@ -2,7 +2,8 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import date, datetime, time, tzinfo
+from functools import lru_cache
 
 from deepwell.language.amounts import QUALIFIERS
 from deepwell.language.regex import regex
@@ -19,9 +20,20 @@ TIME = regex(
     r"(?: ?(?:(?:UTC|GMT) ?[-+]\d\d?(?::?\d\d)?|\+\d\d:?\d\d)| -(?:0\d|1[0-2])[03]0)?",
     re.IGNORECASE,
 )
+_CLOCK = regex(
+    r"(?:(?<=\d)T|(?<![\d:]))(?P<hour>\d\d?)(?=[:h]\d| ?(?i:[ap]\.?m\b))"
+    r"(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.(?P<fraction>\d{1,6})0*)?)?)?"
+    r"(?: ?(?P<half>(?i:[ap]))\.?(?i:m)\b\.?)?"
+    # As in `TIME`, a minus straight after the minutes is more likely a range than an offset.
+    r"(?P<zone> ?(?:UTC|GMT) ?[-+]\d\d?(?::?\d\d)?| ?\+\d\d:?\d\d| -(?:0\d|1[0-2])[03]0"
+    r"|(?<=:\d\d:\d\d)-\d\d:?[03]0$|(?<=\.\d{3})-\d\d:?[03]0$| ?(?:Z|UTC|[A-Z]{2,3}[TZ])\b)?"
+)
 _AMBIGUOUS_ZONE = regex(r"\b(?:IST|CST|AST)\b")
 _BUDDHIST_YEARS = range(2400, 2700)
 _MONTHS = 12
+_HALF_DAY = 12
+_MOST_YEARS_AHEAD = 10
+_FIRST_SHORT_YEAR = 1970
 _NOT_A_DATE = "is not a date with a day, a month and a year of four digits"
 
 
@@ -37,13 +49,13 @@ def read_date(text: str, order: str | None) -> str:
     text = plain_figures(text)
     if _ISO.fullmatch(text):
         with suppress(ValueError):
-            return _iso(datetime.fromisoformat(text))
+            return iso_text(datetime.fromisoformat(text))
     if zone := _AMBIGUOUS_ZONE.search(text):
         raise ValueError(f"is ambiguous: {zone[0]} names several time zones")
     if numeric := YEAR_FIRST.search(text) or YEAR_LAST.search(text):
         day = numeric_date(numeric, order)
         if numeric[0] == text:
-            return _iso(datetime.combine(day, time()))
+            return iso_text(datetime.combine(day, time()))
         text = f"{text[: numeric.start()]} {day} {text[numeric.end() :]}".strip()
     untimed = TIME.sub(" ", text, count=1)
     numbers = sorted(re.findall(r"\d+", untimed), key=len)
@@ -54,7 +66,46 @@ def read_date(text: str, order: str | None) -> str:
     parts = moment and [moment.year, *[moment.month] * bool(numeric), moment.day]
     if not moment or parts != [int(numbers[-1]), *map(int, numbers[:-1])]:
         raise ValueError(_NOT_A_DATE)
-    return _iso(moment)
+    return iso_text(moment)
+
+
+def split_time(text: str) -> tuple[str, time | None]:
+    """Return the text without its time of day, and that time. Raise ValueError if it is unclear."""
+    if not (match := _CLOCK.search(text)):
+        return text, None
+    hour = int(match["hour"])
+    if match["half"] and hour <= _HALF_DAY:
+        hour = hour % _HALF_DAY + (_HALF_DAY if match["half"] in "pP" else 0)
+    clock = time(
+        hour,
+        int(match["minute"] or 0),
+        int(match["second"] or 0),
+        int((match["fraction"] or "").ljust(6, "0")),
+        _zone(match["zone"].strip()) if match["zone"] else None,
+    )
+    return f"{text[: match.start()]} {text[match.end() :]}", clock
+
+
+@lru_cache
+def _zone(name: str) -> tzinfo:
+    import dateparser
+
+    moment = dateparser.parse(f"2000-01-01 12:00:00 {name}", languages=["en"])
+    if not moment or not moment.tzinfo or _AMBIGUOUS_ZONE.search(name):
+        raise ValueError(f"is ambiguous: {name} names no one time zone")
+    zone: tzinfo = moment.tzinfo
+    return zone
+
+
+def full_year(digits: str) -> int:
+    """Return the year of four digits or of two. Raise ValueError if its century is unclear."""
+    if len(digits) > 2:
+        return int(digits)
+    if (year := 2000 + int(digits)) <= date.today().year + _MOST_YEARS_AHEAD:
+        return year
+    if (year := 1900 + int(digits)) >= _FIRST_SHORT_YEAR:
+        return year
+    raise ValueError("has a year whose century is unclear")
 
 
 def _is_qualified(text: str) -> bool:
@@ -88,7 +139,8 @@ def _parse(text: str, *, is_year_first: bool) -> datetime | None:
     return moment
 
 
-def _iso(moment: datetime) -> str:
+def iso_text(moment: datetime) -> str:
+    """Return a moment in ISO 8601. Midnight with no zone is written as the day alone."""
     if moment.year in _BUDDHIST_YEARS:
         raise ValueError("has a year that seems to be of the Buddhist era")
     plain = moment.time() == time() and moment.tzinfo is None

@@ -1,8 +1,8 @@
-"""Month names, from the Unicode CLDR through Babel."""
+"""The names of months and weekdays, from the Unicode CLDR through Babel."""
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from deepwell.language.matching import words_of
 
@@ -10,9 +10,14 @@ _LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "pl", "ru")
 # Each takes time to load, so these are tried only on a menu that the others cannot read.
 _FURTHER_LANGUAGES = (
     "nb fi is cs sk sl hr bg uk el hu ro tr lt lv et ca id ms ar he fa hi th cy ga eu gl sq sr"
+    " de_AT"
 )
+ALL_LANGUAGES = (*_LANGUAGES, *_FURTHER_LANGUAGES.split())
 _FEWEST_LETTERS = 3
 _MONTHS = range(1, 13)
+# Common abbreviations that the CLDR lacks.
+_OTHER_MONTHS = {"sept": 9, "mrz": 3}
+_OTHER_WEEKDAYS = {"tues": 1, "weds": 2, "thur": 3, "thurs": 3}
 
 
 def short_name(month: int) -> str:
@@ -42,13 +47,40 @@ def month_and_year(text: str) -> tuple[int, int] | None:
 def months_of_menu(labels: Sequence[str]) -> dict[str, int]:
     """Return the month of each label that names one, in the language that reads the most."""
     best = {label: month for label in labels if (month := _month_in_figures(label))}
-    for language in (*_LANGUAGES, *_FURTHER_LANGUAGES.split()):
+    for language in ALL_LANGUAGES:
         if len(best) >= min(len(labels), len(_MONTHS)):
             break
         named = {label: month for label in labels if (month := _month_begun(label, language))}
         if len(named) > len(best):
             best = named
     return best
+
+
+@lru_cache
+def languages_by_month(word: str) -> dict[int, tuple[str, ...]]:
+    """Return each month that a word may name, with the languages in which it does."""
+    # `Mar` is March, though it is also the start of the Finnish for November.
+    named = {_numbers(language).get("".join(words_of(word))) for language in ALL_LANGUAGES} - {None}
+    found: dict[int, tuple[str, ...]] = {}
+    for language in ALL_LANGUAGES:
+        if (month := _month_begun(word, language)) and (month in named or not named):
+            found[month] = (*found.get(month, ()), language)
+    return found
+
+
+@cache
+def weekday_words(weekday: int) -> frozenset[str]:
+    """Return the words of a weekday's names in all the languages, folded. Monday is 0."""
+    from babel.dates import get_day_names
+
+    names = (
+        get_day_names(width, context, language)[weekday]
+        for language in ALL_LANGUAGES
+        for width in ("wide", "abbreviated", "short")
+        for context in ("format", "stand-alone")
+    )
+    words = {word for name in names for word in words_of(name)}
+    return frozenset(words | {word for word, day in _OTHER_WEEKDAYS.items() if day == weekday})
 
 
 def _month_in_figures(text: str) -> int | None:
@@ -75,4 +107,4 @@ def _numbers(language: str) -> dict[str, int]:
         for context in ("format", "stand-alone")
     )
     names = {words_of(name)[-1]: number for table in tables for number, name in table.items()}
-    return {"sept": 9} | names
+    return _OTHER_MONTHS | names

@@ -89,6 +89,26 @@ def read_number(text: str, kind: str, decimal: str | None) -> int | float:
     return int(value)
 
 
+def number_readings(text: str, kind: str) -> tuple[frozenset[str], ...]:
+    """Return the decimal marks that can read a number, grouped by the value that they give it."""
+    marks: dict[Decimal, frozenset[str]] = {}
+    evident = _clear_value(text, kind, None)
+    for mark in ".,":
+        value = _clear_value(text, kind, mark)
+        if value is not None and evident in (None, value):
+            marks[value] = marks.get(value, frozenset()) | {mark}
+    return tuple(marks.values())
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """Return the first figures, if they have no exponent, and the rest without its signs."""
+    figures = _FIGURES.search(text)
+    if not figures or figures["exponent"]:
+        return "", text
+    rest = f"{text[: figures.start()]} {text[figures.end() :]}"
+    return figures["digits"], " ".join(re.sub(r"[-+()]", " ", rest).split())
+
+
 def plain_number(text: str) -> Decimal | None:
     """Return a number that is written as `1200` or `-3.5`, and else None."""
     return Decimal(text) if _PLAIN.fullmatch(text) else None

@@ -12,15 +12,21 @@ from deepwell.values.figures import plain_figures
 
 _ORDERS = ("DMY", "MDY")
 
-_DAY = r"(?<!\d)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|er)?"
+_DAY = r"(?<!\d)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|er|º)?"
 _MONTH = r"(?<![^\W\d])(?P<month>[^\W\d]{3,})"
 _YEAR = r"(?<!\d)(?P<year>\d{4})(?!\d)"
 _GAP = r"[-\s.,/]*(?:(?:de|of) )?"
-_NAMED_DATES = [
+NAMED_DATES = [
     regex(_GAP.join(parts))
     for parts in ((_DAY, _MONTH, _YEAR), (_MONTH, _DAY, _YEAR), (_YEAR, _MONTH, _DAY))
 ]
-_SHORT_NUMERIC = regex(r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+_SHORT_YEAR = r"'?(?P<year>\d\d)(?!\d)"
+SHORT_NAMED_DATES = [
+    regex(_GAP.join((_DAY, _MONTH, _SHORT_YEAR))),
+    # `May 5-24` is a range of days.
+    regex(rf"{_MONTH}(?:\.? (?=\w+(?:,| '))|[-/]){_DAY}{_GAP}{_SHORT_YEAR}"),
+]
+SHORT_NUMERIC = regex(r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 
 
 def dates_in(text: str) -> list[dict[str, date]]:
@@ -41,7 +47,7 @@ def shows_day(text: str, day: date) -> bool:
         return True
     if day.isoformat().replace("-", "") in rest:
         return True
-    if short_dates := _SHORT_NUMERIC.findall(rest):
+    if short_dates := SHORT_NUMERIC.findall(rest):
         return any(_is_short_form(numbers, day) for numbers in short_dates)
     return _shows_in_part(rest, text, day)
 
@@ -60,7 +66,7 @@ def _take_dates(text: str) -> tuple[list[dict[str, date]], str]:
 def _first_date(text: str) -> tuple[re.Match[str], dict[str, date]] | None:
     numeric = [*YEAR_FIRST.finditer(text), *filter(_has_one_separator, YEAR_LAST.finditer(text))]
     found = [(match, _numeric_readings(match)) for match in numeric]
-    for pattern in _NAMED_DATES:
+    for pattern in NAMED_DATES:
         for match in pattern.finditer(text):
             if month := months.month_in(match["month"]):
                 found.append((match, _named_readings(match, month)))

@@ -15,7 +15,7 @@ from deepwell.records import Record
 from deepwell.wrappers.extraction import Extraction, read_page, skipped_rows, spans_of
 from deepwell.wrappers.filters import StoredModel
 from deepwell.wrappers.lines import Lines, lines_of
-from deepwell.wrappers.patterns import Field, Records, distinct_fields
+from deepwell.wrappers.patterns import Field, Records, distinct_fields, leaf_fields
 from deepwell.wrappers.rejection import Rejection, title_of
 from deepwell.wrappers.sideways import Transposed
 
@@ -70,6 +70,11 @@ class Wrapper(StoredModel):
     @property
     def field_names(self) -> list[str]:
         return [field.name for field in self.fields]
+
+    @property
+    def typed_fields(self) -> list[str]:
+        """Return the full name of each field that has been given a type."""
+        return [name for name, _, field in leaf_fields(self.fields) if field.type != "text"]
 
     @property
     def date_fields(self) -> list[str]:

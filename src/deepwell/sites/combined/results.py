@@ -9,6 +9,7 @@ from pathlib import Path
 
 from deepwell.errors import DeepwellError, SiteError
 from deepwell.fetching.client import Web
+from deepwell.inference.columns import TypeHints
 from deepwell.pages.urls import host_of, site_of_host
 from deepwell.records import SITE_KEY, SOURCE_KEYS, AskedQuery, Record
 from deepwell.sites.combined.model import Combination
@@ -17,6 +18,7 @@ from deepwell.sites.combined.site_run import SiteRun
 from deepwell.sites.engine.asked_query import asked_query
 from deepwell.sites.engine.buffer import RecordBuffer
 from deepwell.sites.engine.results import QueryJob, Results
+from deepwell.sites.engine.type_hints import type_hints
 from deepwell.sites.evidence.verdict import Finding
 from deepwell.sites.options import RunOptions
 from deepwell.sites.terms.active_conditions import ActiveCondition
@@ -38,12 +40,15 @@ class CombinedResults(Results):
         *,
         key: Sequence[str] = (),
         limit: int | None = None,
+        typed: bool = False,
         journal: Path | None = None,
         resume: bool = False,
     ) -> None:
         super().__init__(
             QueryJob(
-                combination.as_site().but(key=tuple(key)), tuple(terms), options=RunOptions(limit)
+                combination.as_site().but(key=tuple(key)),
+                tuple(terms),
+                options=RunOptions(limit, typed=typed),
             ),
             web,
         )
@@ -59,11 +64,15 @@ class CombinedResults(Results):
     def columns(self) -> list[str]:
         return [SITE_KEY, *self.combination.table_columns(), *SOURCE_KEYS]
 
-    @property
-    def date_columns(self) -> list[str]:
+    def _date_fields(self) -> list[str]:
         typed = ((run.plan, run.plan.site.wrapper) for run in self.sites)
         names = (plan.columns[it] for plan, own in typed if own for it in own.date_fields)
         return list(dict.fromkeys(names))
+
+    def _type_hints(self, name: str | None) -> TypeHints:
+        plan = next(run.plan for run in self.sites if run.name == name)
+        own = type_hints(plan.site).renamed(plan.columns)
+        return replace(own, kept=[*own.kept, *self.site.key])
 
     @property
     def asked(self) -> list[AskedQuery]:

@@ -10,6 +10,8 @@ from typing import Self
 from deepwell.digests import digest
 from deepwell.errors import DeepwellError, IncompleteError, QueryRejectedError, UsageError
 from deepwell.fetching.client import Web, using
+from deepwell.inference.columns import TypeHints
+from deepwell.inference.stream import with_inferred_types
 from deepwell.records import AskedQuery, Record
 from deepwell.sites.engine.asked_query import asked_query
 from deepwell.sites.engine.batch import each_option
@@ -17,6 +19,7 @@ from deepwell.sites.engine.buffer import RecordBuffer
 from deepwell.sites.engine.journal import Checkpoint, Journal, QueryName, QueryProgress
 from deepwell.sites.engine.run import QueryRun
 from deepwell.sites.engine.split import SplitRun
+from deepwell.sites.engine.type_hints import type_hints
 from deepwell.sites.evidence.facts import Judged, Observation, Sign
 from deepwell.sites.evidence.judge import judge
 from deepwell.sites.evidence.summary import Evidence
@@ -87,6 +90,7 @@ class Results(Iterator[Record]):
         self._has_ended = False
         """Whether every query has run to its end."""
         self._is_used_up = False
+        self._inferred_dates: list[str] = []
         self._records = self._guarded(web)
 
     @property
@@ -100,8 +104,16 @@ class Results(Iterator[Record]):
         return [*wrapper.field_names, *merged, "_source", "_fetched_at", "_page", *own]
 
     @property
+    def may_add_columns(self) -> bool:
+        """Return whether a record may have keys that `columns` did not list at the first."""
+        return self.job.options.typed
+
+    @property
     def date_columns(self) -> list[str]:
-        """Return the keys whose fields are typed as dates."""
+        """Return the keys whose values are dates, by their fields' types or by `typed`."""
+        return [*self._date_fields(), *self._inferred_dates]
+
+    def _date_fields(self) -> list[str]:
         wrapper, detail = self.site.wrapper, self.site.detail
         if not wrapper or self.job.options.raw:
             return []
@@ -176,7 +188,7 @@ class Results(Iterator[Record]):
         """Yield the records, and raise after the last if they are not shown to be complete."""
         given = RecordBuffer()
         try:
-            with closing(self._up_to_limit(web)) as records:
+            with closing(self._with_types(self._up_to_limit(web))) as records:
                 for record in records:
                     given.append(record)
                     yield record
@@ -191,6 +203,15 @@ class Results(Iterator[Record]):
         if self.problems:
             raise IncompleteError(self.problems, given.stored())
         self.complete = True
+
+    def _with_types(self, records: Generator[Record, None, None]) -> Generator[Record, None, None]:
+        if not self.job.options.typed:
+            return records
+        return with_inferred_types(records, self._type_hints, self._inferred_dates)
+
+    def _type_hints(self, name: str | None) -> TypeHints:
+        """Return the hints for the records whose `_site` is `name`."""
+        return type_hints(self.site)
 
     def _up_to_limit(self, given: Web | None) -> Generator[Record, None, None]:
         with using(given) as web, closing(self._run(web)) as records:
