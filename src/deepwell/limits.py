@@ -17,6 +17,8 @@ SLOWEST_RATE = 0.00001
 """Requests a second. That is about one a day."""
 PAGES_PER_QUERY = 100_000
 PARTS_PER_SPLIT = 10_000
+GUESSED_FIELDS = 300
+"""The fields that are guessed for record pages. Any more would be values taken for captions."""
 WORKBOOK_ROWS = 1_048_576
 WORKBOOK_COLUMNS = 16_384
 WORKBOOK_CELL_LENGTH = 32_767

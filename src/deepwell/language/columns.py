@@ -50,3 +50,10 @@ DOCUMENT_URL = regex(rf"{_EXTENSION}|(download|attachment|get_?(file|doc))(?![a-
 OPENS_ADDRESS = regex(r"open|pop|win|show|view|goto|navigate|redirect|download", re.I)
 """Matches the name of a script's function that takes an address to show."""
 DOCUMENT_LABEL = regex(r"\b(pdf|docx?|download)\b", re.I)
+_MOST_WORDS_IN_A_NAME = 8
+
+
+def column_name(heading: str) -> str:
+    """Return a heading or caption as a field's name: "Case No." gives `case_no`."""
+    words = re.findall(r"[^\W_]+", heading.lower())[:_MOST_WORDS_IN_A_NAME]
+    return "_".join(words) or SYMBOL_NAMES.get(heading.strip(), "")

@@ -127,3 +127,15 @@ def _is_stable(name: str) -> bool:
 def stable_classes(classes: Iterable[str]) -> frozenset[str]:
     """Return the classes that say what an element is, without those for its number or state."""
     return frozenset(filter(_is_stable, classes))
+
+
+def class_name(*names: str) -> str:
+    """Return a field's name from the first class or id that says what an element holds."""
+    for name in names:
+        if is_generated(name) or STYLE.search(name) or STATE.search(name) or is_transient(name):
+            continue
+        words = [word for word in _words_of(name.rpartition("__")[2]) if word.isalpha()]
+        vague = GENERIC.words | LAYOUT.words
+        if words := [word for word in words if word not in vague and len(word) > 2]:
+            return "_".join(words[-2:])
+    return ""

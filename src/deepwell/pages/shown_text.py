@@ -80,9 +80,9 @@ class ShownText:
             return text or text_of(element)
         return self._label(element)
 
-    def of_run(self, nodes: Sequence[Node]) -> str:
+    def of_run(self, nodes: Sequence[Node], *, line_breaks: bool = False) -> str:
         """Return the text of consecutive nodes."""
-        return self._joined(nodes, False) or joined_text(nodes)
+        return self._joined(nodes, line_breaks) or joined_text(nodes)
 
     def _joined(self, nodes: Sequence[Node], line_breaks: bool) -> str:
         return joined_text(nodes, self._shown_children, line_breaks=line_breaks)

@@ -7,4 +7,5 @@ from .interactive.active_learning import Question as Question
 from .interactive.lesson import Click as Click
 from .interactive.lesson import Lesson as Lesson
 from .learning.learn import learn as learn
+from .record_pages.record_guess import RecordGuess as RecordGuess
 from .wrapper import Wrapper as Wrapper

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, cast
 
+from deepwell.language.regex import regex
 from deepwell.pages.tables import FULL_ROWS
 from deepwell.pages.tree import Element, Node, XPath
 from deepwell.wrappers.css import class_selector
@@ -23,6 +24,8 @@ from deepwell.wrappers.patterns import Field, Pattern, Records, Selector
 # A column's heading gains an arrow when the table is sorted by it.
 SORT_ARROWS = "▲▼△▽▴▾↑↓"
 _TEXT = f"normalize-space(translate(., '\xa0{SORT_ARROWS}', ' '))"
+_AS_TESTED = str.maketrans("\xa0", " ", SORT_ARROWS)
+_XML_SPACE = regex(r"[ \t\r\n]+")
 # After a cell that spans columns, a cell's number no longer gives its column.
 _IN_STEP = "not(preceding-sibling::*[@colspan > 1])"
 _HAS_SPANS = XPath("boolean(*/tr/*[@colspan > 1]/following-sibling::*)")
@@ -39,6 +42,11 @@ def literal(text: str) -> str:
     if '"' not in text:
         return f'"{text}"'
     return "concat('" + text.replace("'", "', \"'\", '") + "')"
+
+
+def quoted_text(node: Node) -> str:
+    """Return a node's text as a filter's `text` test sees it."""
+    return _XML_SPACE.sub(" ", node.text.translate(_AS_TESTED)).strip(" ")
 
 
 def _step(axis: str, step: PathStep) -> str:

@@ -80,7 +80,7 @@ def read_text(element: Element, how: Reading, page: Page) -> str:
         return joined_text(nodes)
     if how.read == "text":
         return page.shown_text.of(element, line_breaks=how.line_breaks)
-    return page.shown_text.of_run(nodes)
+    return page.shown_text.of_run(nodes, line_breaks=how.line_breaks)
 
 
 def read_all(source: Selector, elements: Sequence[Element], page: Page) -> list[str]:

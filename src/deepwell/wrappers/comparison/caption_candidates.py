@@ -1,0 +1,208 @@
+"""Finds the short texts that stand where a caption could, and how the markup marks each."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+
+from deepwell.language import markup
+from deepwell.language.regex import regex
+from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace
+from deepwell.pages.tree import Element, Node, Text
+from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
+
+COLONS = (":", "：")
+TITLE_TAGS = HEADING_TAGS | {"legend", "caption", "summary"}
+BOX_TAGS = ("input", "select", "textarea")
+_LONGEST_CAPTION = 70
+_TERM_TAGS = frozenset({"th", "dt", "label"})
+_BOLD_TAGS = frozenset({"b", "strong"})
+_CAPTION_IN_TEXT = regex(r"[\W_]*([^\W_][^:：]{0,40}?)\s*([:：])(?!//)(?<!\d:(?=\d))")
+_LETTER = regex(r"[^\W\d_]|[#%№]")
+
+Slot = tuple[str, frozenset[str], int]
+"""A place in a template: the tags from the root, the classes, and an even or odd position."""
+IsLeftOut = Callable[[IndexedNode], bool]
+
+
+class Mark(IntEnum):
+    """How clearly the markup says that a text is a caption."""
+
+    NONE = 0
+    HINT = 1
+    """It is bold, a heading, or the start of a text up to a colon."""
+    CLEAR = 2
+    """It is a `<th>`, a `<dt>` or a label, or it ends in a colon."""
+
+
+@dataclass(eq=False)
+class CaptionCandidate:
+    """A short text with something after it."""
+
+    node: Node
+    """The largest element that holds nothing else, or the text node that it starts."""
+    holder: IndexedNode
+    """That element, or the text node's parent."""
+    text: str
+    """The caption, without its colon."""
+    mark: Mark
+    slot: Slot
+    follower: str
+    """The text that comes next."""
+    is_title: bool = False
+    opening: str = ""
+    """In a text node that goes on to the value, its start as far as the colon."""
+    inner_paths: tuple[str, ...] = ()
+    """The paths of the elements inside it that hold all its text."""
+
+
+def find_candidates(root: IndexedNode, is_left_out: IsLeftOut) -> list[CaptionCandidate]:
+    """Return the candidates inside an element, in page order."""
+    return list(_candidates_in(root, tag_path(root), is_left_out))
+
+
+def tag_path(node: IndexedNode) -> str:
+    return "/".join(reversed([ancestor.tag for ancestor in node.ancestors_or_self()]))
+
+
+def _candidates_in(
+    parent: IndexedNode, path: str, is_left_out: IsLeftOut
+) -> Iterator[CaptionCandidate]:
+    children = iter(parent.children)
+    for child in parent.element.children:
+        if isinstance(child, Text):
+            if not child.data.isspace() and (found := _in_text(child, parent, path)):
+                yield found
+        elif isinstance(child, Element):
+            node = next(children)
+            if not node.text_length or is_left_out(node):
+                continue
+            own_path = f"{path}/{node.tag}"
+            if found := _in_element(node, own_path):
+                yield found
+            else:
+                yield from _candidates_in(node, own_path, is_left_out)
+
+
+def _in_element(node: IndexedNode, path: str) -> CaptionCandidate | None:
+    if node.text_length > _LONGEST_CAPTION or (follower := _follower(node.element)) is None:
+        return None
+    chain = _sole_descendants(node)
+    innermost = chain[-1]
+    if any(map(_has_place_for_value, chain)) or not _is_one_line(innermost):
+        return None
+    text = node.page_index.page.shown_text.of(node.element)
+    caption = text.rstrip(" *:：")
+    if not _LETTER.search(caption) or any(colon in caption for colon in COLONS):
+        return None
+    has_colon = text.rstrip(" *").endswith(COLONS) or follower.startswith(COLONS)
+    mark = Mark.CLEAR if has_colon else max(map(_mark_of, chain))
+    is_link = any(one.tag == "a" and one.element.attr("href") for one in chain)
+    is_title = any(one.tag in TITLE_TAGS for one in chain)
+    if mark != Mark.CLEAR and not is_title and (is_link or _has_several_texts(innermost)):
+        return None
+    paths = [path]
+    for inner in chain[1:]:
+        paths.append(f"{paths[-1]}/{inner.tag}")
+    is_plain = mark == Mark.NONE
+    slot = paths[-1], node.stable_classes, node.child_index % 2 if is_plain else 0
+    return CaptionCandidate(
+        node.element, node, caption, mark, slot, follower, is_title, inner_paths=tuple(paths[1:])
+    )
+
+
+def _in_text(node: Text, parent: IndexedNode, path: str) -> CaptionCandidate | None:
+    text = collapse_whitespace(node.data)
+    slot: Slot = f"{path}/text()", frozenset(), 0
+    match = _CAPTION_IN_TEXT.match(text)
+    if match and _LETTER.search(match[1]):
+        if rest := text[match.end() :].strip():
+            if not starts_line(node):
+                return None
+            return CaptionCandidate(node, parent, match[1], Mark.HINT, slot, rest, opening=match[0])
+        mark, text = Mark.CLEAR, match[1]
+    elif len(text) <= _LONGEST_CAPTION and _LETTER.match(text) and starts_line(node):
+        mark = Mark.CLEAR if parent.tag == "label" else Mark.NONE
+    else:
+        return None
+    follower = _follower(node)
+    return None if follower is None else CaptionCandidate(node, parent, text, mark, slot, follower)
+
+
+def starts_line(node: Node) -> bool:
+    before = node.previous_sibling
+    while before is not None and not _is_line_end(before):
+        if shows_text(before):
+            return False
+        before = before.previous_sibling
+    return True
+
+
+def _is_line_end(node: Node) -> bool:
+    return isinstance(node, Element) and node.tag in BLOCK_TAGS
+
+
+def shows_text(node: Node) -> bool:
+    if isinstance(node, Element):
+        return node.tag not in UNSEEN_TAGS and bool(node.text.strip())
+    return isinstance(node, Text) and bool(node.data.strip())
+
+
+def box_in(node: Node) -> Element | None:
+    """Return the form control that a node is or holds."""
+    if not isinstance(node, Element):
+        return None
+    if node.tag in BOX_TAGS:
+        return None if node.attr("type") == "hidden" else node
+    return node.select_one("input:not([type=hidden]), select, textarea")
+
+
+def _follower(node: Node) -> str | None:
+    """Return the start of the next sibling's text, "" for an empty cell, or None for nothing."""
+    found, sibling = None, node.next_sibling
+    while sibling is not None:
+        if shows_text(sibling):
+            found = (found or "") + sibling.text.strip()[:200]
+            if found not in COLONS:
+                break
+        elif box := box_in(sibling):
+            return box.attr("value") or ""
+        elif isinstance(sibling, Element) and sibling.tag in ("td", "dd"):
+            found = found or ""
+        sibling = sibling.next_sibling
+    return found
+
+
+def _sole_descendants(node: IndexedNode) -> list[IndexedNode]:
+    """Return an element and those inside it that hold all its text."""
+    chain = [node]
+    while inner := [one for one in chain[-1].children if one.text_length == node.text_length]:
+        chain.append(inner[0])
+    return chain
+
+
+def _has_place_for_value(node: IndexedNode) -> bool:
+    """Return whether a box or an empty cell follows an element's text."""
+    return any(
+        child.start == node.end and (child.tag in ("td", "dd") or box_in(child.element))
+        for child in node.children
+    )
+
+
+def _is_one_line(node: IndexedNode) -> bool:
+    if node.tag in _TERM_TAGS:
+        return not box_in(node.element)
+    return not any(
+        one.tag in BLOCK_TAGS and node.start < one.end and one.start < node.end
+        for one in node.subtree()[1:]
+    )
+
+
+def _has_several_texts(node: IndexedNode) -> bool:
+    return node.tag not in TITLE_TAGS and any(child.text_length for child in node.children)
+
+
+def _mark_of(node: IndexedNode) -> Mark:
+    if node.tag in _TERM_TAGS or node.element.attr("role") in ("term", "rowheader"):
+        return Mark.CLEAR
+    is_bold = node.tag in _BOLD_TAGS or node.tag in TITLE_TAGS
+    return Mark.HINT if is_bold or markup.CAPTION.search(*node.classes) else Mark.NONE

@@ -1,0 +1,94 @@
+"""Tells which short texts are captions, by comparing several units that are built alike.
+
+A unit is any subtree: a record's page, or a row of a list. A text that recurs before values
+that vary is a caption, and so is any other text in a slot that such captions fill.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from deepwell.language.value_types import has_digit
+from deepwell.shares import HALF, SOME
+from deepwell.wrappers.comparison.caption_candidates import CaptionCandidate, Mark, Slot
+
+_MOST_WORDS = {Mark.NONE: 4, Mark.HINT: 5, Mark.CLEAR: 12}
+"""The words of a caption that no other unit confirms."""
+_FEWEST_PLAIN_ROWS = 2
+_FEWEST_TEXTS_OF_A_VALUE_SLOT = 4
+
+Sighting = tuple[int, CaptionCandidate]
+"""The number of a unit, and a candidate in it."""
+
+
+class CaptionEvidence:
+    """What some units show about their captions. It holds no nodes, so it is small."""
+
+    def __init__(self, units: Sequence[Sequence[CaptionCandidate]]) -> None:
+        """`units` has the candidates of each unit."""
+        self._unit_count = len(units)
+        self._recurring: set[tuple[Slot, str]] = set()
+        self._caption_slots: set[Slot] = set()
+        self._value_slots: set[Slot] = set()
+        slots: dict[Slot, list[Sighting]] = defaultdict(list)
+        for number, candidates in enumerate(units):
+            for candidate in candidates:
+                slots[candidate.slot].append((number, candidate))
+        for slot, sightings in slots.items():
+            if self._unit_count > 1:
+                self._compare(slot, sightings)
+            elif _look_like_captions([candidate for _, candidate in sightings]):
+                self._caption_slots.add(slot)
+
+    def _compare(self, slot: Slot, sightings: list[Sighting]) -> None:
+        units: dict[str, set[int]] = defaultdict(set)
+        followers: dict[str, set[str]] = defaultdict(set)
+        for number, candidate in sightings:
+            units[candidate.text].add(number)
+            followers[candidate.text].add(candidate.follower)
+        recurring = {text for text, numbers in units.items() if len(numbers) > 1}
+        share = sum(one.text in recurring for _, one in sightings) / len(sightings)
+        if share < SOME and len(units) >= _FEWEST_TEXTS_OF_A_VALUE_SLOT:
+            in_units = len(set().union(*units.values()))
+            if in_units > 1:
+                self._value_slots.add(slot)
+                return
+        if sightings[0][1].mark == Mark.NONE and not self._is_plain_caption_slot(sightings):
+            return
+        self._recurring.update((slot, text) for text in recurring)
+        if share >= HALF and any(len(followers[text]) > 1 for text in recurring):
+            self._caption_slots.add(slot)
+        elif sightings[0][1].mark == Mark.NONE:
+            self._recurring.difference_update((slot, text) for text in recurring)
+
+    def _is_plain_caption_slot(self, sightings: list[Sighting]) -> bool:
+        """Return whether unmarked texts are too steady, and too distinct, to be values."""
+        per_unit = Counter((number, one.text) for number, one in sightings)
+        if len(per_unit) < HALF * len(sightings):
+            return False
+        counts = Counter(text for _, text in per_unit)
+        units = len({number for number, _ in per_unit})
+        return max(counts.values()) == units >= HALF * self._unit_count
+
+    def is_caption(self, candidate: CaptionCandidate) -> bool:
+        slot, mark = candidate.slot, candidate.mark
+        if (slot, candidate.text) in self._recurring:
+            return True
+        if slot in self._value_slots or len(candidate.text.split()) > _MOST_WORDS[mark]:
+            return False
+        if mark == Mark.CLEAR:
+            return True
+        if has_digit(candidate.text):
+            return False
+        return slot in self._caption_slots or (mark == Mark.HINT and self._unit_count == 1)
+
+
+def _look_like_captions(candidates: list[CaptionCandidate]) -> bool:
+    """Return whether the texts in one slot of a lone unit are the first of two columns."""
+    texts = [one.text for one in candidates]
+    are_words = not any(map(has_digit, texts)) and len(set(texts)) == len(texts)
+    is_first = all(one.node == one.holder.element and one.slot[2] == 0 for one in candidates)
+    are_in_rows = all(len(one.holder.siblings) % 2 == 0 for one in candidates)
+    is_prose = any(one.holder.tag in ("p", "li") for one in candidates)
+    return (
+        len(texts) >= _FEWEST_PLAIN_ROWS and are_words and is_first and are_in_rows and not is_prose
+    )

@@ -1,0 +1,82 @@
+"""The pages that are compared, with what the site's other pages show."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from deepwell.language.value_types import value_key
+from deepwell.records import Record
+from deepwell.wrappers.comparison.caption_candidates import tag_path
+from deepwell.wrappers.filters import StoredFilter
+from deepwell.wrappers.index.page_index import IndexedNode
+from deepwell.wrappers.record_pages.layout import CaptionedPage, PageContent
+
+OtherTexts = Mapping[str, Collection[str]]
+"""For a path of tags, the texts of the elements that other pages have there."""
+
+
+def texts_by_path(contents: Sequence[PageContent]) -> OtherTexts:
+    texts: dict[str, set[str]] = {}
+    for content in contents:
+        page_text = content.index.text
+        for nodes in content.index.by_path.values():
+            own = texts.setdefault(tag_path(nodes[0]), set())
+            own.update(page_text[node.start : node.end] for node in nodes)
+    return texts
+
+
+class Samples:
+    """Pages of different records."""
+
+    def __init__(
+        self,
+        pages: Sequence[CaptionedPage],
+        known: Sequence[Record],
+        elsewhere: OtherTexts | None,
+    ) -> None:
+        self.pages = pages
+        self.known = {page.content.index: one for page, one in zip(pages, known, strict=False)}
+        self.elsewhere = elsewhere
+        """The texts of the site's other pages, or None if no such page was seen."""
+        self._page_of = {page.content.index: page for page in pages}
+
+    def is_elsewhere(self, node: IndexedNode, value: str = "") -> bool:
+        """Return whether another page has the same element, or the same around it and a value."""
+        text, wanted = node.page_index.text, value_key(value)
+        around = next(
+            (one for one in node.ancestors_or_self() if wanted in text[node.start : one.end]), node
+        )
+        return text[around.start : around.end] in (self.elsewhere or {}).get(tag_path(around), ())
+
+    def known_columns(self, node: IndexedNode) -> list[str]:
+        """Return the names under which an element's text is already known of its record."""
+        text, known = value_key(node.shown_text), self.known.get(node.page_index, {})
+        return [
+            name
+            for name, value in known.items()
+            if isinstance(value, str) and value_key(value) == text and not name.startswith("_")
+        ]
+
+    def names_its_record(self, row: IndexedNode) -> bool:
+        """Return whether a row has the page's heading, or most of the values that are known."""
+        cells = [cell for cell in row.children if cell.text_length]
+        headings = {node.text for node in row.page_index.nodes if node.tag == "h1"}
+        known = sum(bool(self.known_columns(cell)) for cell in cells)
+        return known > 1 or any(cell.text in headings for cell in cells)
+
+    def section_name(self, node: IndexedNode) -> str:
+        title = self._page_of[node.page_index].section_of(node)
+        return title.text if title else ""
+
+    def section_rule(self, node: IndexedNode) -> StoredFilter | None:
+        title = self._page_of[node.page_index].section_of(node)
+        return title.rule if title else None
+
+
+class Unit(NamedTuple):
+    """The sibling elements of one record: a page's body, or an item of a group inside it."""
+
+    nodes: Sequence[IndexedNode]
+
+    def contains(self, node: IndexedNode) -> bool:
+        first, last = self.nodes[0], self.nodes[-1]
+        return node.page_index is first.page_index and first.order <= node.order <= last.last
