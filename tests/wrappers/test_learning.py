@@ -268,3 +268,10 @@ def test_the_chosen_candidate_is_logged(caplog):
     with caplog.at_level("INFO", logger="deepwell"):
         taught(next(iter(LAYOUTS.values()))(BOOKS), *BOOKS[:2])
     assert f"Chose the wrapper (tree, {len(BOOKS)} records, cost " in caplog.text
+
+
+def test_an_address_that_stands_only_in_a_script_can_be_taught():
+    row = """<li><a href="javascript:void(0)" onclick="window.open('/f/{0}.pdf')">File {0}</a>"""
+    shown = Page("<ul>" + "".join(map(row.format, range(4))), url="http://court.example/")
+    files = [{"name": f"File {n}", "file": f"http://court.example/f/{n}.pdf"} for n in range(4)]
+    assert learn([Example(shown, files[:2])]).extract(shown) == files

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from deepwell.language.regex import regex
 from deepwell.wrappers.filters import (
     ALWAYS,
+    NEAREST,
     TEXT_STEP,
     And,
     CompoundFilter,
@@ -76,6 +77,8 @@ def _upward(steps: list[PathStep]) -> list[str]:
 
 
 def _sideways(rule: StoredFilter, noun: str) -> str:
+    if rule.shift == NEAREST:
+        return f"has, as the nearest of its kind before it, {noun}"
     if isinstance(rule.shift, str):
         sides = {"*": "beside", "before": "somewhere after", "after": "somewhere before"}
         return f"stands {sides[rule.shift]} {noun}"

@@ -5,7 +5,7 @@ is a path and a test: it selects a node if the path leads from it to one that pa
 The learner works on `Filter`. A wrapper holds `And`, `Or` and `Not` of `StoredFilter`.
 """
 
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Final, Literal, NamedTuple, Self
 
 from pydantic import (
     AfterValidator,
@@ -23,6 +23,7 @@ from deepwell.language.regex import regex
 
 TEXT_STEP = "text()"
 ANY_LEVEL = -1
+NEAREST: Final = "nearest"
 PLAIN_NAME = regex(r"[A-Za-z_][A-Za-z0-9_.-]*")
 _STEP = regex(rf"(\*|{PLAIN_NAME.pattern})(?:\[(-?[1-9][0-9]{{0,5}})\])?")
 _MOST_STEPS = 32
@@ -82,7 +83,7 @@ def _checked_name(name: str) -> str:
 Name = Annotated[str, AfterValidator(_checked_name)]
 TagName = Annotated[str, AfterValidator(lambda tag: tag if tag == "*" else _checked_name(tag))]
 QuotedText = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")]
-Shift = int | Literal["before", "after", "*"]
+Shift = int | Literal["before", "after", "*", "nearest"]
 
 
 class StoredFilter(StoredModel):
@@ -91,7 +92,10 @@ class StoredFilter(StoredModel):
     up: Annotated[str, AfterValidator(_checked_path)] = ""
     """The node itself, then its ancestors: `a/td[2]/tr`."""
     shift: Shift = 0
-    """The move among sibling elements: -1, 2, any `before`, any `after`, or `*` for either."""
+    """The move among sibling elements: -1, 2, any `before`, any `after`, or `*` for either.
+
+    `nearest` goes back to the first sibling with the tag that `down` starts with.
+    """
     down: Annotated[str, AfterValidator(_checked_path)] = ""
     """The sibling reached (or a child, with no shift), then its descendants."""
     text: QuotedText | None = None

@@ -10,6 +10,7 @@ from deepwell.pages.tree import Element, Node, XPath
 from deepwell.wrappers.css import class_selector
 from deepwell.wrappers.filters import (
     ALWAYS,
+    NEAREST,
     TEXT_STEP,
     And,
     CompoundFilter,
@@ -69,6 +70,9 @@ def _path(rule: StoredFilter) -> list[str]:
         if rule.down == TEXT_STEP:
             return [*path, f"{side}::node()[1]", "self::text()"]
         path += [f"{side}::*[{abs(rule.shift)}]"] if rule.shift else []
+    elif rule.shift == NEAREST:
+        tag = next((step.tag for step in steps_of(rule.down)), "*")
+        path.append(f"preceding-sibling::{tag}[1]")
     else:
         moves = {"before": "preceding-sibling::*", "after": "following-sibling::*", "*": "../*"}
         path.append(moves[rule.shift])

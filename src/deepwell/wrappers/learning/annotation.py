@@ -174,7 +174,7 @@ def locate(samples: Sequence[Sample], attempt: int = 0) -> RecordExamples:
                 if isinstance(item, Mapping):
                     inner.append(Sample(sample.lookup, item, anchor))
                 else:
-                    field.values.append(_value(item, sample.lookup, anchor, follows))
+                    field.values.append(_value(name, item, sample.lookup, anchor, follows))
         if inner:
             field.nested = locate(inner)
         elif not field.values:
@@ -202,10 +202,21 @@ def _separate_equal_values(fields: Sequence[FieldExamples]) -> None:
             ]
 
 
-def _value(text: str, lookup: OccurrenceIndex, anchor: IndexedNode, follows: bool) -> ValueExample:
+def _follows_name(occurrence: Occurrence, name: str) -> bool:
+    """Return whether the words right before an occurrence are those of its field's name."""
+    start = max(occurrence.offset, 0)
+    before = occurrence.node.page_index.text[max(start - 2 * len(name) - 2, 0) : start]
+    letters = "".join(filter(str.isalnum, value_key(name)))
+    return len(letters) > 1 and "".join(filter(str.isalnum, before)).endswith(letters)
+
+
+def _value(
+    name: str, text: str, lookup: OccurrenceIndex, anchor: IndexedNode, follows: bool
+) -> ValueExample:
     """Return a value's occurrences near its anchor. `follows` is whether it was given after it."""
     occurrences = [
         one.plus(
+            follows_its_name=_follows_name(one, name),
             inexact=one.whole and one.text != text,
             out_of_order=follows and one.read == "text" and one.node.last < anchor.order,
             attribute_shown_as_text=one.read == "attribute" and lookup.is_whole(text),

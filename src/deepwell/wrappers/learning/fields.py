@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from functools import reduce
+from itertools import chain, islice
+from operator import or_
 from typing import NamedTuple
 
 from deepwell.errors import LearningError
@@ -11,14 +13,16 @@ from deepwell.language.columns import OPENING_CAPTION
 from deepwell.language.matching import name_words
 from deepwell.language.value_types import value_key
 from deepwell.pages.shown_text import is_cell
+from deepwell.scoring import FIXED
 from deepwell.wrappers.filters import ANY_LEVEL, Path
 from deepwell.wrappers.index.page_index import LONGEST_CAPTION, IndexedNode, common_step
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.index.tree_similarity import same_class, structure_signature
 from deepwell.wrappers.learning.annotation import alignments
+from deepwell.wrappers.learning.captions import CaptionFinder, on_any_line
 from deepwell.wrappers.learning.combination import InseparableError, combine
 from deepwell.wrappers.learning.examples import FieldExamples, ValueExample
-from deepwell.wrappers.learning.filter_features import ENOUGH_SUPPORT, FieldContext
+from deepwell.wrappers.learning.filter_features import ENOUGH_SUPPORT, FieldContext, cost_of
 from deepwell.wrappers.learning.generation import UNBOUNDED, FilterCache, generate
 from deepwell.wrappers.learning.negatives import add_quotes, keep_previous_selection
 from deepwell.wrappers.learning.occurrences import Occurrence, has_highlight
@@ -54,19 +58,23 @@ def learn_field(
     found: list[LearnedField] = []
     failure = None
     ranked = alignments(values)
+    cheapest_rule = RULES.weights["own_caption"]
     for tried, (cost, occurrences) in enumerate(ranked):
         least = min((one.cost for one in found), default=float("inf"))
-        if found and (tried >= _MOST_TRIES or cost + 1 >= least or cost > ranked[0][0] + 4):
+        if found and (
+            tried >= _MOST_TRIES or cost + cheapest_rule >= least or cost > ranked[0][0] + 4
+        ):
             break
         by_mode: dict[object, _Located] = defaultdict(list)
         for value, occurrence in zip(values, occurrences, strict=True):
             by_mode[occurrence.read, occurrence.attribute].append((value, occurrence))
         learners = (_SelectorLearner(one, examples, segments, cache) for one in by_mode.values())
         try:
-            sources, costs, uncertainties = zip(*(one.learn() for one in learners), strict=True)
+            learned, costs, uncertainties = zip(*(one.learn() for one in learners), strict=True)
         except LearningError as error:
             failure = failure or error
             continue
+        sources = tuple(dict.fromkeys(chain(*learned)))
         name, repeated, inherited = examples.name, examples.repeated, examples.inherited
         field = Field(name=name, repeated=repeated, inherited=inherited, sources=sources)
         found.append(LearnedField(field, cost + sum(costs), uncertainties[0]))
@@ -133,8 +141,8 @@ class _SelectorLearner:
         self.records_seen = 0
         self.uncertainties: dict[int, float] = {}
 
-    def learn(self) -> tuple[Selector, float, dict[IndexedNode, float]]:
-        """Return the selector, its cost, and the uncertainty of each unlabelled node."""
+    def learn(self) -> tuple[list[Selector], float, dict[IndexedNode, float]]:
+        """Return the selectors, their cost, and the uncertainty of each unlabelled node."""
         problem = self._heading_problem() if self.examples.inherited else self._record_problem()
         try:
             rule, bits, cost = combine(problem)
@@ -161,7 +169,8 @@ class _SelectorLearner:
         violated += [nodes & bits for nodes, _ in problem.soft_negatives[:1]]
         overruled = {at for nodes in violated for at in members(nodes)}
         unsure = {problem.nodes[at]: u + (at in overruled) for at, u in self.uncertainties.items()}
-        return source, cost + cut_cost + self._gap_cost(chosen), unsure
+        sources = on_any_line(source, self.positives[0]) if problem.captions else [source]
+        return sources, cost + cut_cost + self._gap_cost(chosen), unsure
 
     def _keeps_lines(self) -> bool:
         """Return whether these are whole cells, and no example has joined the lines of its cell."""
@@ -276,6 +285,7 @@ class _SelectorLearner:
             nodes += inside
             self.records_seen += 1
         problem = self._problem(nodes, negatives)
+        self._add_captions(problem)
         if unlabelled := [bits & ~problem.negatives for bits in unlabelled]:
             self.uncertainties = label_field_nodes(
                 problem, unlabelled, segments, self.model, repeated=examples.repeated
@@ -288,6 +298,23 @@ class _SelectorLearner:
         if examples.previous_selection:
             keep_previous_selection(problem, examples.previous_selection, self.rejected)
         return problem
+
+    def _add_captions(self, problem: Problem) -> None:
+        """Make the examples' captions cheap, and a rule that does not rest on one dear."""
+        firsts: dict[IndexedNode, tuple[Occurrence, str]] = {}
+        for value, one in sorted(self.located, key=lambda pair: pair[1].node.order):
+            firsts.setdefault(value.anchor, (one, value.text))
+        finder = CaptionFinder(self.segments, self.cache, repeated=self.examples.repeated)
+        filters = finder.filters(dict(firsts.values()))
+        coverage = {one: problem.bits_of(finder.selected(one, self.tag)) for one in filters}
+        if problem.positives & ~reduce(or_, coverage.values(), 0):
+            return
+        problem.coverage |= coverage
+        problem.captions = filters
+        problem.generic_rule_penalty = RULES.weights["rule_ignores_caption"]
+        for filter_ in filters:
+            cost = RULES.cost({"own_caption": 1, "levels_to_caption": filter_.path.level})
+            problem.features[filter_] = {FIXED: cost - cost_of(filter_)}
 
     def _equivalent_nodes(self) -> set[IndexedNode]:
         """Return the other nodes that would give an example its right value."""

@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from deepwell.language.regex import regex
 from deepwell.language.value_types import value_key
+from deepwell.pages.links import link_target
 from deepwell.pages.shown_text import is_cell
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.pages.tree import Text
 from deepwell.scoring import Model
 from deepwell.wrappers.index.page_index import HIGHLIGHT_TAGS, IndexedNode, PageIndex
 from deepwell.wrappers.patterns import ANY_BLOCK, NEW_LINE, ReadMode
-from deepwell.wrappers.values.text import URL_ATTRIBUTES, absolute_link, read_text
+from deepwell.wrappers.values.text import URL_ATTRIBUTES, read_text
 
 OCCURRENCES = Model("occurrences")
 _LINE_ENDS = (ANY_BLOCK, "br")
@@ -222,6 +223,9 @@ class OccurrenceIndex:
                 if feature and (key := value_key(node.element.attr(name) or "")):
                     cost = OCCURRENCES.weights[feature]
                     found[key].append(Occurrence(node, "attribute", name, cost=cost))
+            if (target := link_target(node.element)) and target != node.element.attr("href"):
+                link = Occurrence(node, "attribute", "href").plus(link_attribute=1)
+                found[value_key(target)].append(link)
             may_differ = node.node_count < _MOST_PARTS and (
                 node.text_length or is_cell(node.element)
             )
@@ -238,8 +242,7 @@ class OccurrenceIndex:
         found = defaultdict(list)
         for one in chain.from_iterable(self._elsewhere.values()):
             if one.attribute in URL_ATTRIBUTES:
-                link = (one.node.element.attr(one.attribute) or "").strip()
-                found[value_key(absolute_link(link, self.page_index.page.base_url))].append(one)
+                found[value_key(one.text)].append(one)
         return found
 
     def _others(self, key: str) -> list[Occurrence]:

@@ -44,6 +44,8 @@ class Problem:
     """Nodes that probably do not, and the cost of selecting one."""
     generic_rule_penalty: float = 0.0
     """The cost of a conjunction with no semantic filter, which may overmatch on other pages."""
+    captions: Sequence[Filter] = ()
+    """The filters on the examples' captions. If there are any, no other filter is semantic."""
     negation_cost: float = field(default_factory=lambda: RULES.weights["field_negation"])
 
     @cached_property

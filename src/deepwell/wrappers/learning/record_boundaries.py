@@ -303,6 +303,8 @@ def candidates_in_lines(examples: RecordExamples, indexes: Sequence[PageIndex]) 
     for anchor, nodes in members.items():
         lines = sorted((n.at_depth(LINE_DEPTH) for n in (anchor, *nodes)), key=lambda n: n.order)
         start = lines[0]
+        if start.depth < LINE_DEPTH:
+            raise LearningError("An example's value runs over several lines. Give one of them.")
         if examples.grouped:  # The record is the whole paragraph.
             start = start.sibling(1 - int(start.element.attr(LINE_NUMBER) or 1)) or start
         lengths[start] = lines[-1].child_index - start.child_index

@@ -28,7 +28,10 @@ def distinct_conjuncts(problem: Problem) -> list[Conjunct]:
     for filter_, bits in problem.coverage.items():
         surcharge, rest = problem.surcharge(filter_), problem.everything & ~bits
         cost = problem.cost(filter_)
-        semantic = surcharge < _DOUBTFUL_SURCHARGE and is_semantic(filter_)
+        if problem.captions:
+            semantic = filter_ in problem.captions
+        else:
+            semantic = surcharge < _DOUBTFUL_SURCHARGE and is_semantic(filter_)
         negation = Conjunct(cost + problem.negation_cost, filter_, True, rest, False)
         for one in Conjunct(cost, filter_, False, bits, semantic), negation:
             if one.bits & problem.positives:
