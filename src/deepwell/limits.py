@@ -16,6 +16,8 @@ CRAWL_DELAY_SECONDS = 120
 SLOWEST_RATE = 0.00001
 """Requests a second. That is about one a day."""
 PAGES_PER_QUERY = 100_000
+TABS_PER_RECORD = 30
+PAGES_PER_INNER_TABLE = 1000
 PARTS_PER_SPLIT = 10_000
 GUESSED_FIELDS = 300
 """The fields that are guessed for record pages. Any more would be values taken for captions."""

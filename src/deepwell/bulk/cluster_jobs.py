@@ -27,10 +27,11 @@ from deepwell.sites.combined.plan import SitePlan
 from deepwell.sites.combined.results import CombinedResults
 from deepwell.sites.combined.site_run import SiteRun
 from deepwell.sites.engine.results import QueryJob, Results
-from deepwell.sites.routes.details import merged_names
+from deepwell.sites.details.columns import detail_fields
 from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import Term
 from deepwell.wrappers import Wrapper
+from deepwell.wrappers.patterns import Field
 from deepwell.wrappers.wrapper import WrapperLike
 
 _PAGES_PER_PART = 1000
@@ -74,13 +75,14 @@ def _collecting_problems(results: Results, problems: list[str]) -> Iterator[Reco
 
 
 def _column_types(wrapper: Wrapper | None) -> dict[str, ColumnType]:
-    types: dict[str, ColumnType] = {}
-    for field in wrapper.fields if wrapper else ():
-        if not field.repeated:
-            types[field.name] = _COLUMN_TYPES.get(field.type, "text")
-        else:  # Lists of numbers or of records are stored as JSON text.
-            types[field.name] = "text" if field.type in _COLUMN_TYPES or field.fields else "texts"
-    return types
+    return {field.name: _column_type(field) for field in (wrapper.fields if wrapper else ())}
+
+
+def _column_type(field: Field) -> ColumnType:
+    if not field.repeated:
+        return _COLUMN_TYPES.get(field.type, "text")
+    # Lists of numbers or of records are stored as JSON text.
+    return "text" if field.type in _COLUMN_TYPES or field.fields else "texts"
 
 
 def _inputs(pages: Sequence[PageLike]) -> Iterator[tuple[str, os.stat_result | None]]:
@@ -230,8 +232,6 @@ def _sites_on_cluster(
 
 def _query_folder(folder: Path, site: Site, settings: dict[str, Any]) -> OutputFolder:
     column_types = _column_types(site.wrapper)
-    if site.wrapper and site.detail:
-        names = merged_names(site.wrapper, site.detail)
-        column_types |= {names[name]: kind for name, kind in _column_types(site.detail).items()}
+    column_types |= {name: _column_type(field) for name, field in detail_fields(site).items()}
     own: dict[str, ColumnType] = {"_page": "text", "_query": "text"}
     return OutputFolder(folder, column_types | _SOURCE_COLUMNS | own, settings)

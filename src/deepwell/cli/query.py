@@ -33,7 +33,11 @@ def query(
         Path | None, records_option(help="Extract with this wrapper, not a guess.")
     ] = None,
     detail: Annotated[
-        Path | None, records_option(help="Merge in this wrapper's fields from each record's page.")
+        list[str] | None,
+        records_option(
+            metavar="auto|WRAPPER",
+            help="Read each record's own page: with a guess, or with a wrapper for each tab.",
+        ),
     ] = None,
     follow: Annotated[
         str | None, records_option(metavar="FIELD", help="The field that links to that page.")
@@ -75,8 +79,8 @@ def query(
     output = output or []
     if resume and not output:
         raise UsageError("--resume goes on with a file: add the -o FILE of the run that stopped.")
-    check_no_overwrite(output, target, save, wrapper, detail, queries, session)
-    check_no_overwrite(save, wrapper, detail, queries, session)
+    check_no_overwrite(output, target, save, wrapper, *(detail or ()), queries, session)
+    check_no_overwrite(save, wrapper, *(detail or ()), queries, session)
     if save:
         check_writable(save)
     with (

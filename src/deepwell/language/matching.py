@@ -32,10 +32,13 @@ def _unaccented(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", fold(text))))
 
 
-@lru_cache(maxsize=8192)
-def words_of(text: str) -> tuple[str, ...]:
+def words_in(text: str) -> tuple[str, ...]:
     """Return the text's words, folded and without accents."""
     return tuple(_WORD.findall(_unaccented(text)))
+
+
+words_of = lru_cache(maxsize=8192)(words_in)
+"""The same with a cache, for short texts."""
 
 
 def match_key(text: str) -> str:

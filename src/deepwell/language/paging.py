@@ -24,7 +24,14 @@ PREVIOUS = regex(
     r"\b(?:prev\w*|back|first|newer|zurück|vorherige\w*|erste|précédente?s?|première|anterior\w*"
     r"|primer[ao]|precedente|vorige|poprzedni\w*|пред\w*|назад|первая)\b|上一?[页頁]|前へ|前の|이전"
 )
-BACK_TO_LIST = regex(r"\b(?:back|return|close|zurück|schließen|retour|fermer|volver|cerrar)\b")
+# These two match a whole match key, since "Return the book" and "Close the case" are commands.
+BACK_TO_LIST = regex(
+    r"\W*(?:(?:go )?back|zuruck|retour|volver|voltar|indietro|terug|powrot|wroc|zpet|назад)\W*"
+    r"|\W*(?:(?:go )?back|return|zuruck|retour\w*|volver|voltar|torna|terug|powrot|wroc|zpet|назад"
+    r"|вернуться) .*(?:result|list|search|overview|treffer|ergebnis|such|ubersicht|recherche"
+    r"|busqueda|pesquisa|risultat|elenco|lijst|overzicht|wynik|vysled|seznam|спис|результат).*"
+)
+CLOSE = regex(r"\W*(?:close|schliessen|fermer|cerrar)(?: (?:dialog|modal|panel|details?))?\W*")
 LAST = regex(
     r"\b(?:last|end|letzte[nr]?|ende|derni[eè]re?|fin|[uú]ltim[ao]|laatste|sista|ostatni\w*"
     r"|последн\w+|конец)\b|末页|尾页|最後|最后|마지막"

@@ -8,7 +8,7 @@ from deepwell.forms.model import Choice, Condition
 from deepwell.language import queries
 from deepwell.records import SITE_KEY, SOURCE_KEYS
 from deepwell.sites.combined.model import Combination
-from deepwell.sites.routes.details import merged_names
+from deepwell.sites.details.columns import detail_fields
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import can_be_cleared, default_of
 from deepwell.sites.terms.binding import scope_key
@@ -141,12 +141,8 @@ def record_schema(site: Site | Combination, *, typed: bool = False) -> Schema:
         own = {name: {"type": "string"} for name in (SITE_KEY, *SOURCE_KEYS)}
         return {"type": "object", "properties": {name: {} for name in site.table_columns()} | own}
     fields = {f.name: _field_schema(f, typed) for f in site.wrapper.fields} if site.wrapper else {}
-    if site.wrapper and site.detail:
-        names = merged_names(site.wrapper, site.detail)
-        fields |= {
-            names[f.name]: {"anyOf": [_field_schema(f, typed), {"type": ["array", "null"]}]}
-            for f in site.detail.fields
-        }
+    for name, field in detail_fields(site).items():
+        fields[name] = {"anyOf": [_field_schema(field, typed), {"type": ["array", "null"]}]}
     stamps = {name: {"type": "string"} for name in ("_source", "_fetched_at", "_page")}
     return {"type": "object", "properties": fields | stamps}
 

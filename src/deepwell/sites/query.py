@@ -8,6 +8,7 @@ from deepwell.digests import job_digest
 from deepwell.errors import UsageError
 from deepwell.fetching.client import Web
 from deepwell.pages.urls import is_url
+from deepwell.sites.details.plan import DetailPlan, RecordTab
 from deepwell.sites.engine.batch import read_queries
 from deepwell.sites.engine.journal import Journal
 from deepwell.sites.engine.results import QueryJob, Results
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 SiteLike = Site | str | Path
 WrapperLike = Wrapper | str | Path
+AUTO = "auto"
+"""In place of a detail wrapper, this asks for a guess."""
 
 
 def site_of(target: SiteLike) -> Site:
@@ -58,7 +61,7 @@ def query(
     conditions: Query | None = None,
     *,
     wrapper: WrapperLike | None = None,
-    detail: WrapperLike | None = None,
+    detail: WrapperLike | Sequence[WrapperLike] | None = None,
     follow: str | None = None,
     clicks: Sequence[str] = (),
     use_form: bool = True,
@@ -116,8 +119,9 @@ def query(
         )
     if wrapper:
         site = site.but(wrapper=wrapper_of(wrapper), profile=None, unread_markup=None)
+    if detail:
+        site = _with_details(site, detail)
     given = {
-        "detail": detail and wrapper_of(detail),
         "follow": follow,
         "clicks": _names(clicks),
         "key": _names(key),
@@ -128,9 +132,9 @@ def query(
         "ignore_robots": web and web.ignore_robots,
     }
     site = site.but(**{name: value for name, value in given.items() if value})
-    if site.follow and not site.detail:
-        raise UsageError("--follow needs a wrapper for the pages it leads to: add --detail W.json.")
-    if raw and site.detail:
+    if site.follow and not site.has_details:
+        raise UsageError("--follow names the link for --detail. Add --detail auto, or a wrapper.")
+    if raw and site.has_details:
         raise UsageError("--raw gives the objects of the list alone. Leave out --detail.")
     terms = parse_query(conditions)
     rows = None
@@ -145,6 +149,24 @@ def query(
         site = site.but(query=asked)
     job = QueryJob(site, terms, rows, each, RunOptions(limit, raw, learns, typed=typed))
     return Results(job, web, _journal(Path(journal), job, resume=resume) if journal else None)
+
+
+def _with_details(site: Site, detail: WrapperLike | Sequence[WrapperLike]) -> Site:
+    """Return the site that reads each record's pages with these wrappers, or with a guess."""
+    given = [detail] if isinstance(detail, Wrapper | str | Path) else list(detail)
+    if given == [AUTO] and site.detail_plan.is_guessed:
+        return site
+    if given == [AUTO]:
+        first, plan = None, DetailPlan(is_guessed=True)
+    elif AUTO in given:
+        raise UsageError("--detail auto reads every tab by itself. Give it alone, or only wrappers.")
+    else:
+        first, *others = map(wrapper_of, given)
+        plan = DetailPlan(tabs=tuple(RecordTab(wrapper=other) for other in others))
+    profile = site.profile
+    if profile and profile.details and first != site.detail:
+        profile = profile.model_copy(update={"details": ()})
+    return site.but(detail=first, detail_plan=plan, profile=profile)
 
 
 def _journal(path: Path, job: QueryJob, *, resume: bool) -> Journal:

@@ -16,6 +16,7 @@ from deepwell.errors import FileError, UsageError
 from deepwell.files import describe_errors, read_json, write_json
 from deepwell.forms.model import Form
 from deepwell.pages.urls import check_start_url, resolve_url
+from deepwell.sites.details.plan import DetailPlan
 from deepwell.sites.repair.profile import Profile
 from deepwell.sites.routes.api.model import Api
 from deepwell.sites.terms.binding import bind
@@ -97,9 +98,10 @@ class Site(BaseModel):
     key: tuple[str, ...] = ()
     split: tuple[str, ...] = ()
     follow: str | None = None
-    """The field whose link leads to a record's detail page; by default its first link."""
+    """The field whose link leads to a record's detail page; by default the link is tried out."""
     wrapper: Wrapper | None = None
     detail: Wrapper | None = None
+    detail_plan: DetailPlan = DetailPlan()
     unread_markup: tuple[str, ...] | None = None
     """If the wrapper is a guess, the elements of a row whose text it is known to leave out."""
     facts: SiteFacts = SiteFacts()
@@ -155,6 +157,15 @@ class Site(BaseModel):
         """Return whether nobody has taught the wrapper, so that it may leave out a row's text."""
         return self.unread_markup is not None
 
+    @property
+    def has_details(self) -> bool:
+        """Return whether each record's own page is read."""
+        return self.detail is not None or self.detail_plan.is_guessed
+
+    def detail_settings(self) -> dict[str, object]:
+        """Return the fields that say how records' own pages are read, as `but` takes them."""
+        return {"detail": self.detail, "detail_plan": self.detail_plan}
+
     def accepting_unproven(self) -> Self:
         return self.but(accept_unproven=True)
 
@@ -166,7 +177,7 @@ class Site(BaseModel):
     def usable_api(self, *, raw: bool = False, must_be_probed: bool = False) -> bool:
         """Return whether the site has an API that gives the records of its present wrapper."""
         api = self.api
-        if not api or self.detail or (must_be_probed and api.conditions is None):
+        if not api or self.has_details or (must_be_probed and api.conditions is None):
             return False
         if raw:
             return api.frame is None
@@ -233,6 +244,8 @@ class Site(BaseModel):
             **self.model_dump(mode="json", exclude_defaults=True),
             **{name: each.model_dump(mode="json") for name, each in wrappers.items() if each},
         }
+        if "detail_plan" in data:
+            data["detail_plan"] = self.detail_plan.model_dump(mode="json")
         if self.api and not self._keeps_api():
             del data["api"]
         return redact(data) | {"url": self.url}

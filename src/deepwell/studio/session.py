@@ -15,7 +15,7 @@ from deepwell.pages.page import Page
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.evidence.verdict import Verdict
 from deepwell.sites.repair.digested import digested
-from deepwell.sites.routes.details import link_of
+from deepwell.sites.details.links import link_of
 from deepwell.sites.routes.reading.records import read, without_types
 from deepwell.sites.site import Site
 from deepwell.studio.background import StopButton, StoppedError

@@ -8,7 +8,7 @@ from deepwell.language import forms
 from deepwell.language.registers import concepts, option_meaning
 from deepwell.sites.repair.digested import digested, stored_letters
 from deepwell.sites.repair.profile import FieldProfile
-from deepwell.sites.routes.details import merged_names
+from deepwell.sites.details.columns import detail_fields
 from deepwell.sites.site import Site
 from deepwell.sites.terms.binding import end_of, scope_key, takes_range
 from deepwell.sites.terms.choices import is_prompt, means_any
@@ -50,8 +50,7 @@ class Attribute:
 def columns_of(site: Site) -> list[str]:
     if not site.wrapper:
         return []
-    merged = merged_names(site.wrapper, site.detail).values() if site.detail else ()
-    return [*site.wrapper.field_names, *merged]
+    return [*site.wrapper.field_names, *detail_fields(site)]
 
 
 def conditions_in(name: str, site: Site) -> list[Attribute]:

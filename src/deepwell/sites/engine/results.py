@@ -25,7 +25,7 @@ from deepwell.sites.evidence.judge import judge
 from deepwell.sites.evidence.summary import Evidence
 from deepwell.sites.evidence.verdict import Finding, Verdict, problems
 from deepwell.sites.options import RunOptions
-from deepwell.sites.routes.details import merged_names
+from deepwell.sites.details.columns import detail_fields
 from deepwell.sites.routes.model import Row
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition
@@ -96,17 +96,17 @@ class Results(Iterator[Record]):
     @property
     def columns(self) -> list[str]:
         """Return the keys of every record, or none until a wrapper is known."""
-        wrapper, detail = self.site.wrapper, self.site.detail
+        wrapper = self.site.wrapper
         if not wrapper or self.job.options.raw:
             return []
-        merged = merged_names(wrapper, detail).values() if detail else ()
+        details = detail_fields(self.site)
         own = ["_query"] if self.job.is_many else []
-        return [*wrapper.field_names, *merged, "_source", "_fetched_at", "_page", *own]
+        return [*wrapper.field_names, *details, "_source", "_fetched_at", "_page", *own]
 
     @property
     def may_add_columns(self) -> bool:
         """Return whether a record may have keys that `columns` did not list at the first."""
-        return self.job.options.typed
+        return self.job.options.typed or self.site.detail_plan.is_guessed
 
     @property
     def date_columns(self) -> list[str]:
@@ -114,11 +114,11 @@ class Results(Iterator[Record]):
         return [*self._date_fields(), *self._inferred_dates]
 
     def _date_fields(self) -> list[str]:
-        wrapper, detail = self.site.wrapper, self.site.detail
+        wrapper = self.site.wrapper
         if not wrapper or self.job.options.raw:
             return []
-        merged = [merged_names(wrapper, detail)[n] for n in detail.date_fields] if detail else []
-        return [*wrapper.date_fields, *merged]
+        details = detail_fields(self.site).items()
+        return [*wrapper.date_fields, *(name for name, field in details if field.type == "date")]
 
     @property
     def asked(self) -> list[AskedQuery]:

@@ -26,7 +26,8 @@ from deepwell.sites.evidence.verdict import Finding, Topic, has_doubt
 from deepwell.sites.learning.learn_site import SiteLearner
 from deepwell.sites.options import RunOptions
 from deepwell.sites.repair.drift import detail_drift
-from deepwell.sites.routes.details import DETAIL_SAMPLES, DetailReader
+from deepwell.sites.details.reader import DETAIL_SAMPLES, Detail, DetailReader
+from deepwell.sites.details.taught import unfound_tabs
 from deepwell.sites.routes.model import ResultPage, Row
 from deepwell.sites.routes.reading.list_reader import capture_of
 from deepwell.sites.site import Site
@@ -67,6 +68,7 @@ class QueryRun:
         self.terms = tuple(terms)
         self.answer: Answer | None = None
         self._saved, self._known, self._is_part = site, known, is_part
+        self._limit = options.limit
         self._learner = SiteLearner(site, web, tries_all_keys=options.learns)
         self._controls = ControlQueries(self._learner, web, raw=options.raw)
         self._start = QueryStart(self._learner, self._controls, self.terms, web, options)
@@ -129,6 +131,7 @@ class QueryRun:
                 if isinstance(event, Checkpoint) and answer.evidence.has(*_IGNORED_CONDITION):
                     return
         if answer.first.rows:
+            answer.evidence.add(*unfound_tabs(self.site.detail_plan.tabs))
             self._settle_total(answer)
             self._settle_pager(answer)
             LaterPagesCheck(self._controls, answer).run()
@@ -139,7 +142,7 @@ class QueryRun:
     def _give(self, reading: Answer) -> Events:
         """Yield the rows of each page of a reading, and then a checkpoint."""
         evidence, is_again = self.evidence, reading is not self.answer
-        details = self._detail_reader(reading)
+        reader = self._detail_reader(reading)
         for page in reading.pages_until_failure() if is_again else reading.pages():
             if is_again:
                 evidence.add(RecordsAdded(len(page.rows)))
@@ -147,24 +150,24 @@ class QueryRun:
                 self._learner.see_page(page)
                 evidence.add(*suspicions(page, reading.first))
             source = {"_page": without_tokens(page.url)}
-            for row in page.rows:
+            details = reader.read(page) if reader else [None] * len(page.rows)
+            for row, detail in zip(page.rows, details, strict=True):
                 self._latest.append(row.record)
-                yield replace(row, record=self._record(row, page, details) | source)
+                yield replace(row, record=self._record(row, page, detail) | source)
             self._use_detail_samples()
             can_return = page.is_linked and not (is_again or reading.first.sections)
             marks = [own.digest for own in capture_of(page).listed.ids] if can_return else []
             yield Checkpoint(evidence, page.url if can_return else None, marks)
 
     def _detail_reader(self, reading: Answer) -> DetailReader | None:
-        site = self.site
-        return DetailReader(site, reading.routes.window) if site.wrapper and site.detail else None
+        if not (self.site.wrapper and self.site.has_details):
+            return None
+        return DetailReader(self._learner, reading.routes.window, self._limit)
 
-    def _record(self, row: Row, page: ResultPage, details: DetailReader | None) -> Record:
+    def _record(self, row: Row, page: ResultPage, detail: Detail | None) -> Record:
         """Return a row's record as it is given out, with its details and the time of reading."""
         fields = row.record
-        if details:
-            capture = capture_of(page)
-            detail = details.read(capture.document, capture.listed, row.index)
+        if detail:
             self.evidence.add(*detail.facts)
             fields = fields | detail.fields
             if self._detail_samples is not None and len(self._detail_samples) < DETAIL_SAMPLES:
@@ -180,7 +183,8 @@ class QueryRun:
         profile = self.site.profile
         if not profile or tuple(map(str, self.terms)) != profile.query:
             return
-        changes = detail_drift(profile, samples)
+        # A guess has many fields that come and go, and tests its own fit.
+        changes = () if self.site.detail_plan.is_guessed else detail_drift(profile, samples)
         self.evidence.add(*(Observation(Sign.DRIFT, key=change) for change in changes))
         self._learner.see_details(samples)
 

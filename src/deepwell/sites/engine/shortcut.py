@@ -59,7 +59,7 @@ def _notices_from_reply(answer: Answer) -> list[Observation]:
 def _is_worth_learning(answer: Answer, site: Site) -> bool:
     first, options = answer.first, answer.routes.options
     is_drawn_list = first.route == "browser" and capture_of(first).served_as_drawn is False
-    if not is_drawn_list or first.sections or site.detail:
+    if not is_drawn_list or first.sections or site.has_details:
         return False
     if is_contradicted(judge(Evidence.of(first.facts))):
         return False

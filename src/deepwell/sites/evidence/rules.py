@@ -259,11 +259,16 @@ _READ = {
     ),
     Sign.DETAIL_UNLINKED: Rule(
         "contradicted",
-        "No record has a link to follow. Name the field that has one with --follow.",
+        "No record has a link that is safe to follow. Name the field that has one with --follow.",
         unless=(Sign.DETAIL_OPENED, Sign.DETAIL_MISSING),
     ),
     Sign.DETAIL_MISSING: Rule(
         "contradicted", "{count:,} records lack their detail fields. The first: {detail}"
+    ),
+    Sign.TAB_UNFOUND: Rule(
+        "unproven",
+        "No tab of any record fits the wrapper with the field '{key}'. Check it on a saved tab "
+        "with `deepwell extract`.",
     ),
 }
 

@@ -16,6 +16,7 @@ from deepwell.sites.routes.reading.list_reader import HtmlCapture
 from deepwell.sites.routes.reading.opening import untyped_records
 from deepwell.sites.routes.submitting.submission import SentForm, Submission
 from deepwell.sites.site import Site, SiteFacts
+from deepwell.wrappers import Wrapper
 
 log = logging.getLogger(__name__)
 
@@ -91,6 +92,12 @@ class SiteLearner:
         profile = self.site.profile
         if profile and not profile.details:
             self._update(profile=profile.model_copy(update={"details": digested(tuple(samples))}))
+
+    def see_detail_wrapper(self, wrapper: Wrapper | None) -> None:
+        self._update(detail=wrapper)
+
+    def see_detail_plan(self, **changes: object) -> None:
+        self._update(detail_plan=self.site.detail_plan.model_copy(update=changes))
 
     def see_facts(self, facts: SiteFacts) -> None:
         self._update(facts=facts)

@@ -17,7 +17,7 @@ from deepwell.sites.repair.form_matching import match_form
 from deepwell.sites.repair.profile import Profile
 from deepwell.sites.repair.relearning import relearn, typed_like
 from deepwell.sites.repair.samples import SampleMatcher
-from deepwell.sites.routes.details import link_of
+from deepwell.sites.details.links import link_of
 from deepwell.sites.routes.reading.records import read, without_types
 from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site, address_fields

@@ -226,7 +226,7 @@ class BrowserRoute:
         """Return a long, growing list after several loads, or None if it is to take one."""
         tally = position.tally
         times = int(len(page.records) * _GROWTH_PER_READING / max(tally.page_size, 1))
-        if times < 2 or not self._grows or tally.stated.pages or self._site.detail:
+        if times < 2 or not self._grows or tally.stated.pages or self._site.has_details:
             return None
         holder = page.spans[-1][0].parent
         if not isinstance(holder, Element):

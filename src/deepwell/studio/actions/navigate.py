@@ -4,7 +4,7 @@ from deepwell.errors import UsageError
 from deepwell.pages.saved import read_file
 from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.routes.details import link_of
+from deepwell.sites.details.links import link_of
 from deepwell.sites.routes.reading.records import read
 from deepwell.studio.preview import label_of_control
 from deepwell.studio.session import StudioSession, StudioStep

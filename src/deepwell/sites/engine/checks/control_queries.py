@@ -9,6 +9,7 @@ from typing import Literal
 
 from deepwell.errors import DeepwellError, QueryRejectedError, UsageError
 from deepwell.fetching.client import Web
+from deepwell.sites.details.plan import DetailPlan
 from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.shortcut import shortcut
 from deepwell.sites.evidence.judge import judge
@@ -101,7 +102,7 @@ class ControlQueries:
         if self.left <= 0:
             yield ControlResult("failed")
             return
-        site = self.site.but(**{"profile": None, "detail": None, **changes})
+        site = self.site.but(**{"profile": None, "detail": None, "detail_plan": DetailPlan(), **changes})
         options = RunOptions(limit, self._raw, is_control=True, is_patient=patient)
         result = self._send(site, terms, options)
         asked = shlex.join(map(str, terms)) or "no conditions"

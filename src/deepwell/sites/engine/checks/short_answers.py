@@ -16,7 +16,7 @@ from deepwell.sites.evidence.judge import judge
 from deepwell.sites.evidence.summary import Evidence
 from deepwell.sites.evidence.verdict import is_contradicted
 from deepwell.sites.identity.seen import Seen
-from deepwell.sites.routes.details import link_of
+from deepwell.sites.details.links import link_of
 from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.model import ResultPage
 from deepwell.sites.routes.paging.next_step import next_step

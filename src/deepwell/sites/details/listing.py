@@ -1,0 +1,62 @@
+"""A page of the list, and a row on it, as the opening of records needs them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from deepwell.pages.tree import Node
+from deepwell.pages.urls import resolve_url
+from deepwell.pages.visible import VisiblePage
+from deepwell.records import Record
+from deepwell.sites.details.links import RowLinks
+from deepwell.sites.details.recognition import share_shown
+from deepwell.sites.routes.model import ResultPage
+from deepwell.sites.routes.reading.list_reader import capture_of
+
+
+class Listing:
+    """One page of results. It may be a lone hit's own page."""
+
+    def __init__(self, page: ResultPage, *, is_strict: bool) -> None:
+        capture = capture_of(page)
+        self.document, self.listed = capture.document, capture.listed
+        self.links = RowLinks(self.listed, page.submission.sent_values, is_strict=is_strict)
+        self.is_own_page = any(own.source == "own page" for own in self.listed.ids)
+        self._before = page.submission.before
+
+    @property
+    def frame(self) -> VisiblePage | None:
+        """Return a page of the site that is no record's own."""
+        return self._before if self.is_own_page else self.listed.view
+
+    @cached_property
+    def menu(self) -> set[str]:
+        """Return the addresses that such a page links to outside its rows."""
+        if not self.frame:
+            return set()
+        base = self.frame.page.base_url
+        addresses = linked_addresses(self.frame.page.document, base)
+        for node in () if self.is_own_page else self.listed.nodes:
+            addresses -= linked_addresses(node, base)
+        return addresses
+
+
+@dataclass(frozen=True)
+class ListedRow:
+    """A row, with the page that lists it."""
+
+    listing: Listing
+    index: int
+
+    @property
+    def record(self) -> Record:
+        return self.listing.listed.records[self.index]
+
+    def share_shown(self, view: VisiblePage) -> float:
+        """Return the share of its values that a page shows, or 0 if that is about another row."""
+        return share_shown(view.page, self.listing.listed.records, self.index)
+
+
+def linked_addresses(node: Node, base: str) -> set[str]:
+    """Return where the links within a node lead."""
+    hrefs = (link.attr("href") or "" for link in node.select("a[href]"))
+    return set(filter(None, (resolve_url(base, href) for href in hrefs)))
