@@ -29,6 +29,12 @@ def own_sessions(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
 
 
+@pytest.fixture(autouse=True)
+def quick_retries(monkeypatch):
+    """A record's page that fails is asked for again at once."""
+    monkeypatch.setattr("deepwell.sites.details.patience.RETRY_SECONDS", 0)
+
+
 @pytest.fixture
 def serve():
     """Starts loopback servers, and stops them after the test."""

@@ -26,8 +26,8 @@ from deepwell.records import Record
 from deepwell.sites.combined.plan import SitePlan
 from deepwell.sites.combined.results import CombinedResults
 from deepwell.sites.combined.site_run import SiteRun
-from deepwell.sites.engine.results import QueryJob, Results
 from deepwell.sites.details.columns import detail_fields
+from deepwell.sites.engine.results import QueryJob, Results
 from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import Term
 from deepwell.wrappers import Wrapper

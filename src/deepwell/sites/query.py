@@ -159,7 +159,9 @@ def _with_details(site: Site, detail: WrapperLike | Sequence[WrapperLike]) -> Si
     if given == [AUTO]:
         first, plan = None, DetailPlan(is_guessed=True)
     elif AUTO in given:
-        raise UsageError("--detail auto reads every tab by itself. Give it alone, or only wrappers.")
+        raise UsageError(
+            "--detail auto reads every tab by itself. Give it alone, or only wrappers."
+        )
     else:
         first, *others = map(wrapper_of, given)
         plan = DetailPlan(tabs=tuple(RecordTab(wrapper=other) for other in others))

@@ -162,10 +162,6 @@ class Site(BaseModel):
         """Return whether each record's own page is read."""
         return self.detail is not None or self.detail_plan.is_guessed
 
-    def detail_settings(self) -> dict[str, object]:
-        """Return the fields that say how records' own pages are read, as `but` takes them."""
-        return {"detail": self.detail, "detail_plan": self.detail_plan}
-
     def accepting_unproven(self) -> Self:
         return self.but(accept_unproven=True)
 

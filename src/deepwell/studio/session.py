@@ -13,20 +13,23 @@ from deepwell.fetching.client import Web
 from deepwell.forms.model import Form
 from deepwell.pages.page import Page
 from deepwell.pages.visible import VisiblePage
+from deepwell.records import Record
+from deepwell.sites.details.links import link_of
+from deepwell.sites.details.plan import DetailPlan
 from deepwell.sites.evidence.verdict import Verdict
 from deepwell.sites.repair.digested import digested
-from deepwell.sites.details.links import link_of
 from deepwell.sites.routes.reading.records import read, without_types
 from deepwell.sites.site import Site
-from deepwell.studio.background import StopButton, StoppedError
+from deepwell.studio.background import StopButton
 from deepwell.studio.confirmation import UnconfirmedError, samples_of, summary_of
+from deepwell.studio.detail_editor import DetailEditor, without_dropped
 from deepwell.studio.editor import OpenPage, WrapperEditor, new_lesson
 from deepwell.studio.form_edits import FORM_SETTINGS, with_renamed_keys, without_form
 from deepwell.studio.own_files import FileContents, OwnFiles
 from deepwell.studio.preview import FormPreview, Preview
 from deepwell.studio.sanitize import Asset, SanitizedPage
 from deepwell.studio.target import StudioTarget
-from deepwell.wrappers import Lesson, Wrapper
+from deepwell.wrappers import Lesson, RecordGuess, Wrapper
 
 StudioStep = Literal["open", "ask", "pick", "check", "take"]
 _SAMPLED_DETAIL_PAGES = 3
@@ -40,7 +43,7 @@ class UserChoices:
     next_label: str | None = None
     follow: str | None = None
     key: tuple[str, ...] = ()
-    details: WrapperEditor | None = None
+    details: DetailEditor | None = None
 
 
 class UndoStep(NamedTuple):
@@ -158,30 +161,54 @@ class StudioSession:
         store.pages.append(OpenPage(len(store.pages), view, sanitized))
         return store.pages[-1]
 
-    def detail_links(self, follow: str | None) -> list[str]:
-        pages = self.results.read_pages() if self.results else []
-        links = (link_of(page, row, follow) for page in pages for row in range(len(page.records)))
-        return list(filter(None, links))
+    def detail_links(self, follow: str | None) -> list[tuple[str, Record]]:
+        """Return the address of each record's page, with the record."""
+        found = []
+        for page in self.results.read_pages() if self.results else []:
+            for row, record in enumerate(page.records):
+                if url := link_of(page, row, follow):
+                    found.append((url, record))
+        return found
 
-    def open_details(self, follow: str | None, wrapper: Wrapper | None) -> WrapperEditor:
-        """Return an editor on the first few detail pages. A wrapper is kept even if none opens."""
+    def open_details(self, follow: str | None, saved: Site | None = None) -> DetailEditor:
+        """Return an editor on the first few detail pages, with a saved site's wrapper or a guess.
+
+        A saved wrapper is kept even if no page opens.
+        """
+        plan = saved.detail_plan if saved else DetailPlan(is_guessed=True)
+        wrapper = without_dropped(saved.detail, plan) if saved else None
+        fields = self.wrapper.field_names if self.wrapper else ()
+        links = self.detail_links(follow or (plan.link if plan.link in fields else None))
+        views = self._detail_pages([url for url, _ in links[:_SAMPLED_DETAIL_PAGES]], wrapper)
+        pages = [view.page for view in views]
+        if not wrapper and pages:
+            known = [record for _, record in links[: len(pages)]]
+            wrapper = RecordGuess(pages, others=self.result_pages[:1], known=known).wrapper
+        lesson = new_lesson(pages, wrapper)
+        if not wrapper:
+            lesson.set_single(True)
+        return DetailEditor(
+            lesson,
+            [self.register(view) for view in views],
+            first_plan=plan,
+            first_fields=wrapper.fields if wrapper else (),
+        )
+
+    def _detail_pages(self, urls: list[str], wrapper: Wrapper | None) -> list[VisiblePage]:
+        """Return the pages up to the first that fails. With no wrapper, one page must open."""
         views: list[VisiblePage] = []
-        for url in self.detail_links(follow)[:_SAMPLED_DETAIL_PAGES]:
+        for url in urls:
             self.report(f"Opening the detail page of record {len(views) + 1}")
             try:
                 view = self.detail_page(url, scripts=False)
                 if wrapper and view.has_scripts and not wrapper.extract(view.page):
                     view = self.detail_page(url, scripts=True)
-                views.append(view)
-            except DeepwellError as error:
+            except DeepwellError:
                 if not (wrapper or views):
                     raise
-                if isinstance(error, StoppedError):
-                    break
-        lesson = new_lesson([view.page for view in views], wrapper)
-        if not wrapper:
-            lesson.set_single(True)
-        return WrapperEditor(lesson, [self.register(view) for view in views])
+                break
+            views.append(view)
+        return views
 
     def choose(self, **changes: object) -> None:
         self.choices = replace(self.choices, **changes)  # type: ignore[arg-type]
@@ -243,6 +270,7 @@ class StudioSession:
         return site.but(
             wrapper=self.wrapper,
             detail=detail,
+            detail_plan=choices.details.plan if choices.details and detail else DetailPlan(),
             follow=choices.follow if detail else None,
             key=choices.key,
             next_label=choices.next_label,

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from deepwell.forms.model import Condition, Kind
 from deepwell.language import forms
 from deepwell.language.registers import concepts, option_meaning
+from deepwell.sites.details.columns import detail_fields
 from deepwell.sites.repair.digested import digested, stored_letters
 from deepwell.sites.repair.profile import FieldProfile
-from deepwell.sites.details.columns import detail_fields
 from deepwell.sites.site import Site
 from deepwell.sites.terms.binding import end_of, scope_key, takes_range
 from deepwell.sites.terms.choices import is_prompt, means_any

@@ -141,7 +141,9 @@ class _Table:
         """Return the first row of the table that a control stands with, or else below."""
         starts = {nodes[0] for nodes in self._latest.nodes.values() if nodes}
         for holder in control.element.ancestors:
-            inside = [node for node in holder.descendants if node in starts or node == control.element]
+            inside = [
+                node for node in holder.descendants if node in starts or node == control.element
+            ]
             if len(inside) > 1:
                 place = inside.index(control.element)
                 return inside[place - 1] if place else inside[1]

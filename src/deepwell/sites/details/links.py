@@ -108,7 +108,9 @@ class RowLinks:
     def refused(self, index: int) -> str | None:
         """Return the address of a link that looks like the record's own, but may act."""
         anchors = self._anchors(self._listed.spans[index])
-        return next((one.url for one in anchors if self._shows_value(one) and self._acts(one)), None)
+        return next(
+            (one.url for one in anchors if self._shows_value(one) and self._acts(one)), None
+        )
 
     def _anchors(self, nodes: Sequence[Node]) -> list[_Anchor]:
         """Return the links around and within some nodes."""

@@ -46,6 +46,8 @@ class RowOpener:
         self._has_opened = False
         self._open_record: Document | None = None
         """The latest page, if the site may hold it open in its session."""
+        self._holds_records_open = False
+        """Whether the site has shown one record again when it was asked for the next."""
 
     def open(self, row: ListedRow) -> OpenedPage | None:
         """Return a row's page, or None if the row leads to none."""
@@ -68,6 +70,13 @@ class RowOpener:
             self._press_back(self._open_record)
             self._open_record = None
 
+    def _lead_back_from(self, wrong_page: Document) -> None:
+        """Lead the site back from a page that it gave in place of the wanted one."""
+        earlier = self._open_record
+        if earlier and earlier.view.all_lines == wrong_page.view.all_lines:
+            self._holds_records_open = True
+        self._press_back(wrong_page)
+
     def _press_back(self, document: Document) -> None:
         control = back_control(document.view)
         if control and (control.url or postback_request(control.element, document.view)):
@@ -89,8 +98,7 @@ class RowOpener:
         best: tuple[float, RowLink, OpenedPage] | None = None
         for link in links[:_MOST_LINKS_TRIED]:
             with suppress(*MISSES):
-                wanted = self._wanted(Request(link.url), row)
-                opened = self._patient.load(wanted, before_retry=lambda _: None)
+                opened = self._patient.load(self._wanted(Request(link.url), row))
                 share = row.share_shown(opened.document.view)
                 if self._fits_taught_wrapper(opened):
                     share += 1
@@ -111,15 +119,20 @@ class RowOpener:
 
     def _wanted(self, request: Request, row: ListedRow) -> PageWanted:
         load = partial(self._loader.fetch, request, row.listing.listed.view.page.url)
-        return PageWanted(FIRST_PAGE, load, lambda view: row.share_shown(view) > 0, row.listing.frame)
+        return PageWanted(
+            FIRST_PAGE, load, lambda view: row.share_shown(view) > 0, row.listing.frame
+        )
 
     def _load(self, request: Request, row: ListedRow) -> OpenedPage:
         # A record that has no address of its own is a state of the visitor's session.
         path, list_path = urlsplit(request.url).path, urlsplit(row.listing.document.url or "").path
         is_state = request.method != "GET" or path == list_path
-        before_retry = self._press_back if is_state else lambda _: None
-        opened = self._patient.load(self._wanted(request, row), before_retry)
-        self._open_record = opened.document if is_state else None
+        if not is_state:
+            return self._patient.load(self._wanted(request, row))
+        if self._holds_records_open:
+            self.lead_back()
+        opened = self._patient.load(self._wanted(request, row), self._lead_back_from)
+        self._open_record = opened.document
         return opened
 
     def _without_link(self, row: ListedRow) -> OpenedPage | None:
@@ -140,7 +153,9 @@ class RowOpener:
 
     def _opener(self, listed: PageRecords, index: int) -> Element | None:
         follow = self._learner.site.follow
-        return opener_of(listed, listed.field_nodes[index][follow] if follow else listed.spans[index])
+        return opener_of(
+            listed, listed.field_nodes[index][follow] if follow else listed.spans[index]
+        )
 
     def _click(self, window: Window, row: ListedRow) -> OpenedPage | None:
         click, before = RowClick(window, self._learner.site), window.view

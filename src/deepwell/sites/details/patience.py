@@ -69,20 +69,21 @@ class PatientLoader:
         self._unrecognised: Counter[str] = Counter()
         self._drawn: Counter[str] = Counter()
 
-    def load(self, wanted: PageWanted, before_retry: Callable[[Document], None]) -> OpenedPage:
+    def load(self, wanted: PageWanted, before_retry: Callable[[Document], None] | None = None) -> OpenedPage:
         """Return the page. It may still be another one, which `check` tells later."""
-        opened = self.load_once(wanted)
+        opened = self._load_once(wanted)
         if self._is_as_expected(wanted.label, opened):
             return opened
         log.info("Asking again for %s, which is not like a record's page.", opened.page.url)
-        before_retry(opened.document)
+        if before_retry:
+            before_retry(opened.document)
         time.sleep(RETRY_SECONDS)
-        opened = self.load_once(wanted)
+        opened = self._load_once(wanted)
         if not opened.is_recognised:
             self._unrecognised[wanted.label] += 1
         return opened
 
-    def load_once(self, wanted: PageWanted) -> OpenedPage:
+    def _load_once(self, wanted: PageWanted) -> OpenedPage:
         """Return the page, drawn in the browser if it needs that. Raise for an error page."""
         document = wanted.load()
         if document.view.page.status >= 400:
@@ -122,7 +123,7 @@ class PatientLoader:
         raise DetailMissingError(status_message(view.page.url, view.page.status))
 
     def _drawn_if_needed(self, wanted: PageWanted, served: OpenedPage) -> OpenedPage:
-        """Return the page as the browser draws it if scripts add to it, or else as it was served."""
+        """Return the page as the browser draws it if scripts add to it, or else as served."""
         plan, label = self._learner.site.detail_plan, wanted.label
         if plan.drawn.get(label):
             return self._draw(wanted, served)

@@ -128,13 +128,17 @@ class DetailReader:
             self._loader.close()
         for label, opened in record.pages.items():
             documents += [opened.document, *record.further.get(label, ())]
-            self._usual.setdefault(label, set()).intersection_update(self._filled(label, opened.page))
+            self._usual.setdefault(label, set()).intersection_update(
+                self._filled(label, opened.page)
+            )
         if record.pages and not self._has_values(labels_read):
             url = record.pages[FIRST_PAGE].page.url
             record.misses.append(f"the detail wrapper finds nothing at {url}.")
         if not labels_read:
             fields = dict.fromkeys(detail_fields(self._learner.site))
-        return Detail(fields, [*facts, _outcome(record)], self._texts(record), documents, self._frame)
+        return Detail(
+            fields, [*facts, _outcome(record)], self._texts(record), documents, self._frame
+        )
 
     def _has_values(self, labels_read: set[str]) -> bool:
         return bool(labels_read) if self._is_guessed else FIRST_PAGE in labels_read
@@ -157,7 +161,9 @@ class DetailReader:
         for label in {label for sample in samples for label in sample.pages}:
             pages = [sample.pages[label].page for sample in samples if label in sample.pages]
             counts = Counter(at for page in pages for at in self._filled(label, page))
-            self._usual[label] = {at for at, count in counts.items() if count >= max(len(pages) - 1, 1)}
+            self._usual[label] = {
+                at for at, count in counts.items() if count >= max(len(pages) - 1, 1)
+            }
 
     def _looks_whole(self, label: str, page: Page) -> bool:
         """Return whether a page has at least half of the values that its kind usually has."""
@@ -182,4 +188,6 @@ def _shared_addresses(samples: Sequence[OpenedRecord]) -> frozenset[str]:
 
 def _addresses(record: OpenedRecord) -> frozenset[str]:
     pages = (opened.page for opened in record.pages.values())
-    return frozenset(url for page in pages for url in linked_addresses(page.document, page.base_url))
+    return frozenset(
+        url for page in pages for url in linked_addresses(page.document, page.base_url)
+    )

@@ -28,9 +28,7 @@ def share_shown(page: Page, rows: Sequence[Record], index: int) -> float:
     if not shown:
         return 0
     # Against each other row, only the values in which the two differ tell anything.
-    leads = [
-        _share(own - phrases, text) - _share(phrases - own, text) for phrases in others
-    ]
+    leads = [_share(own - phrases, text) - _share(phrases - own, text) for phrases in others]
     return len(shown) / len(own) if not leads or median(leads) > 0 else 0
 
 

@@ -94,7 +94,7 @@ class RecordOpener:
 
         try:
             wanted = PageWanted(tab.label, load, recognises, record.row.listing.frame)
-            opened = self._patient.load(wanted, before_retry=lambda _: None)
+            opened = self._patient.load(wanted)
         except MISSES as miss:
             record.misses.append(f"its tab '{tab.label}': {miss}")
             return None

@@ -49,7 +49,9 @@ def _is_in_every_row(label: str, page: PageRecords) -> bool:
     return all(match_key(label) in text for text in page.texts)
 
 
-def back_control(view: VisiblePage, words: re.Pattern[str] = paging.BACK_TO_LIST) -> Clickable | None:
+def back_control(
+    view: VisiblePage, words: re.Pattern[str] = paging.BACK_TO_LIST
+) -> Clickable | None:
     """Return the control that leads from a record's page back to the list, by its `words`."""
     for control in clickables(view, ()):
         says_back = any(words.fullmatch(match_key(text)) for text in (control.label, control.hint))

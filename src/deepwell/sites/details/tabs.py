@@ -15,7 +15,9 @@ from deepwell.sites.routes.paging.clickables import Clickable, clickables, names
 from deepwell.sites.routes.paging.next_request import postback_request
 from deepwell.sites.routes.safety import may_be_command
 
-_NAMED_TABS = regex(r"(?<![a-z])(?:(?:sub|nav)?tabs?(?:list|strip|bar|menu|nav)?|pills|subnav)(?![a-z])")
+_NAMED_TABS = regex(
+    r"(?<![a-z])(?:(?:sub|nav)?tabs?(?:list|strip|bar|menu|nav)?|pills|subnav)(?![a-z])"
+)
 _NAMED_PANEL = regex(r"pane|content|body")
 _NAMED_CURRENT = regex(r"(?<![a-z])(?<!not-)(?:active|current|selected)(?![a-z])")
 _TAB_MARKS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab]"
@@ -87,9 +89,9 @@ def _strips(view: VisiblePage) -> dict[Element, list[Clickable]]:
     strips: dict[Element, list[Clickable]] = {}
     for element, control in controls.items():
         is_short = len(control.label.split()) <= _MOST_LABEL_WORDS
-        if is_short and element.tag != "link" and (strip := _item_of(element).parent):
-            if isinstance(strip, Element):
-                strips.setdefault(strip, []).append(control)
+        strip = _item_of(element).parent
+        if is_short and element.tag != "link" and isinstance(strip, Element):
+            strips.setdefault(strip, []).append(control)
     return strips
 
 

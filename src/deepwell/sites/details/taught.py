@@ -45,13 +45,18 @@ class TaughtDetails:
         site = self._learner.site
         assert site.detail
         values = []
-        for label, wrapper in [(FIRST_PAGE, site.detail), *((t.label, t.wrapper) for t in self._tabs)]:
+        for label, wrapper in [
+            (FIRST_PAGE, site.detail),
+            *((t.label, t.wrapper) for t in self._tabs),
+        ]:
             found = read(wrapper, label) if label in record.pages else {}
             values += [found.get(field.name, empty_value(field)) for field in wrapper.fields]
         return dict(zip(detail_fields(site), values, strict=True))
 
 
-def _best_label(tab: RecordTab, samples: Sequence[OpenedRecord], taken: set[str | None]) -> str | None:
+def _best_label(
+    tab: RecordTab, samples: Sequence[OpenedRecord], taken: set[str | None]
+) -> str | None:
     counts: Counter[str] = Counter()
     for sample in samples:
         for label, opened in sample.pages.items():

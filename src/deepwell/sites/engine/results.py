@@ -13,6 +13,7 @@ from deepwell.fetching.client import Web, using
 from deepwell.inference.columns import TypeHints
 from deepwell.inference.stream import with_inferred_types
 from deepwell.records import AskedQuery, Record
+from deepwell.sites.details.columns import detail_fields
 from deepwell.sites.engine.asked_query import asked_query
 from deepwell.sites.engine.batch import each_option
 from deepwell.sites.engine.buffer import RecordBuffer
@@ -25,7 +26,6 @@ from deepwell.sites.evidence.judge import judge
 from deepwell.sites.evidence.summary import Evidence
 from deepwell.sites.evidence.verdict import Finding, Verdict, problems
 from deepwell.sites.options import RunOptions
-from deepwell.sites.details.columns import detail_fields
 from deepwell.sites.routes.model import Row
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition

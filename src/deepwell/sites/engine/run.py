@@ -9,6 +9,8 @@ from dataclasses import replace
 from deepwell.credentials import without_tokens
 from deepwell.fetching.client import Web
 from deepwell.records import Record, fields_of, with_source
+from deepwell.sites.details.reader import DETAIL_SAMPLES, Detail, DetailReader
+from deepwell.sites.details.taught import unfound_tabs
 from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.checks.cap import CapCheck
 from deepwell.sites.engine.checks.control_queries import ControlQueries
@@ -26,8 +28,6 @@ from deepwell.sites.evidence.verdict import Finding, Topic, has_doubt
 from deepwell.sites.learning.learn_site import SiteLearner
 from deepwell.sites.options import RunOptions
 from deepwell.sites.repair.drift import detail_drift
-from deepwell.sites.details.reader import DETAIL_SAMPLES, Detail, DetailReader
-from deepwell.sites.details.taught import unfound_tabs
 from deepwell.sites.routes.model import ResultPage, Row
 from deepwell.sites.routes.reading.list_reader import capture_of
 from deepwell.sites.site import Site

@@ -137,7 +137,9 @@ class SplitRun:
         if part.is_undivided or not self.site.wrapper or not self.site.profile:
             self.site = learned
         else:
-            self.site = self.site.but(facts=learned.facts, **learned.detail_settings())
+            self.site = self.site.but(
+                facts=learned.facts, detail=learned.detail, detail_plan=learned.detail_plan
+            )
 
     def _new_rows(self, part: _Part) -> Events:
         self._seen.start_list()

@@ -10,6 +10,7 @@ from deepwell.fetching.messages import raise_for_status
 from deepwell.fetching.session import Session
 from deepwell.forms.model import Form
 from deepwell.pages.visible import VisiblePage
+from deepwell.sites.details.links import link_of
 from deepwell.sites.query import SiteLike, site_of
 from deepwell.sites.repair.check import probe, profile_in
 from deepwell.sites.repair.digested import is_digested, letters, recovered
@@ -17,7 +18,6 @@ from deepwell.sites.repair.form_matching import match_form
 from deepwell.sites.repair.profile import Profile
 from deepwell.sites.repair.relearning import relearn, typed_like
 from deepwell.sites.repair.samples import SampleMatcher
-from deepwell.sites.details.links import link_of
 from deepwell.sites.routes.reading.records import read, without_types
 from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site, address_fields

@@ -37,7 +37,7 @@ def turn_page(session: StudioSession) -> None:
         links = session.detail_links(session.choices.follow)[len(editor.pages) :]
         if not links:
             raise UsageError("Those are all the records so far. Fetch another page of results.")
-        view = session.detail_page(links[0], scripts=editor.pages[0].view.page.scripted)
+        view = session.detail_page(links[0][0], scripts=editor.pages[0].view.page.scripted)
         editor.add_page(session.register(view))
     else:
         preview.turn(session.site(), session.stop_button)
@@ -96,7 +96,7 @@ def follow_link(session: StudioSession, page: int, node: int) -> None:
             lesson.add(new_field, link, attribute="href")
         if not session.detail_links(follow):
             raise UsageError("That link may change data on the site. Click another.")
-        session.choose(follow=follow, details=session.open_details(follow, None))
+        session.choose(follow=follow, details=session.open_details(follow))
     session.on_details = True
 
 

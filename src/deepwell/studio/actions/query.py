@@ -110,7 +110,7 @@ def _run_query(
         session.results, session.redo_stack = None, []
     _show_results(session, preview.views[0], preview.site.wrapper)
     if not previous and site.detail:
-        session.choose(details=session.open_details(site.follow, site.detail))
+        session.choose(details=session.open_details(site.follow, site))
 
 
 def _show_results(session: StudioSession, view: VisiblePage, start: Wrapper | None) -> None:

@@ -102,7 +102,9 @@ class ControlQueries:
         if self.left <= 0:
             yield ControlResult("failed")
             return
-        site = self.site.but(**{"profile": None, "detail": None, "detail_plan": DetailPlan(), **changes})
+        site = self.site.but(
+            **{"profile": None, "detail": None, "detail_plan": DetailPlan(), **changes}
+        )
         options = RunOptions(limit, self._raw, is_control=True, is_patient=patient)
         result = self._send(site, terms, options)
         asked = shlex.join(map(str, terms)) or "no conditions"

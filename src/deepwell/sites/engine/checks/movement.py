@@ -52,7 +52,9 @@ def read_again(
         if query is None:
             return
         before, purpose = evidence.given, "the records that slipped between pages"
-        with controls.ask(query, purpose, limit=places + 1, **site.detail_settings()) as result:
+        with controls.ask(
+            query, purpose, limit=places + 1, detail=site.detail, detail_plan=site.detail_plan
+        ) as result:
             if result.answer and result.first:
                 reading = result.answer
                 reading.seen = answer.seen

@@ -8,6 +8,7 @@ from deepwell import wrappers
 from deepwell.errors import DeepwellError
 from deepwell.fetching.messages import Request
 from deepwell.pages.visible import VisiblePage
+from deepwell.sites.details.links import link_of
 from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.checks.control_queries import ControlQueries
 from deepwell.sites.engine.checks.terms import nonsense_query, related_words_of, wider_queries
@@ -16,7 +17,6 @@ from deepwell.sites.evidence.judge import judge
 from deepwell.sites.evidence.summary import Evidence
 from deepwell.sites.evidence.verdict import is_contradicted
 from deepwell.sites.identity.seen import Seen
-from deepwell.sites.details.links import link_of
 from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.model import ResultPage
 from deepwell.sites.routes.paging.next_step import next_step
