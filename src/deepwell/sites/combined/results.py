@@ -64,6 +64,11 @@ class CombinedResults(Results):
     def columns(self) -> list[str]:
         return [SITE_KEY, *self.combination.table_columns(), *SOURCE_KEYS]
 
+    @property
+    def may_add_columns(self) -> bool:
+        has_guess = any(run.plan.site.detail_plan.is_guessed for run in self.sites)
+        return super().may_add_columns or has_guess
+
     def _date_fields(self) -> list[str]:
         typed = ((run.plan, run.plan.site.wrapper) for run in self.sites)
         names = (plan.columns[it] for plan, own in typed if own for it in own.date_fields)

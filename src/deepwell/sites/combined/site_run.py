@@ -10,6 +10,7 @@ from deepwell.errors import DeepwellError, IncompleteError
 from deepwell.fetching.client import Web
 from deepwell.records import SITE_KEY, Record
 from deepwell.sites.combined.plan import SitePlan
+from deepwell.sites.details.columns import free_name
 from deepwell.sites.engine.buffer import RecordBuffer
 from deepwell.sites.engine.journal import Journal
 from deepwell.sites.engine.results import QueryJob, Results
@@ -73,7 +74,12 @@ class SiteRun:
             return
         for record in self._filtered(self._fetched(web)):
             self.count += 1
-            yield {SITE_KEY: plan.name} | {plan.columns.get(k, k): v for k, v in record.items()}
+            yield {SITE_KEY: plan.name} | {self._column(k): v for k, v in record.items()}
+
+    def _column(self, name: str) -> str:
+        """Return a field's shared name. A newly guessed field takes no other's column."""
+        columns = self.plan.columns
+        return columns[name] if name in columns else free_name(name, columns.values())
 
     def _fetched(self, web: Web) -> Iterator[Record]:
         job = QueryJob(self.plan.site, tuple(self.plan.terms), options=RunOptions(self._limit))

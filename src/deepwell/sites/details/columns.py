@@ -46,6 +46,11 @@ def _choices(name: str, prefix: str) -> Iterator[str]:
         yield f"{prefix}_{name}_{number}"
 
 
+def sample_key(number: int, name: str) -> str:
+    """Return the key under which a profile keeps a field of one of `detail_wrappers`."""
+    return f"{name} (tab {number})" if number else name
+
+
 def empty_value(field: Field) -> list[object] | None:
     """Return what a record has for a field that its pages do not show."""
     return [] if field.repeated or field.fields else None

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from deepwell.language.matching import name_words
+from deepwell import limits
+from deepwell.language.columns import column_name
 from deepwell.records import Record
+from deepwell.shares import SOME
 from deepwell.sites.details.columns import detail_fields, empty_value, free_name
 from deepwell.sites.details.plan import FIRST_PAGE, RecordTab
 from deepwell.sites.details.record_pages import OpenedRecord
@@ -37,7 +39,12 @@ class GuessedDetails:
         pages = [one.pages[FIRST_PAGE].page for one in samples if FIRST_PAGE in one.pages]
         grown = self._wrappers().get(FIRST_PAGE)
         if saved and grown and _is_outdated(saved, [r for p in pages for r in grown.extract(p)]):
-            return [Observation(Sign.DRIFT, key="The records' pages have another layout now.")]
+            return [
+                Observation(
+                    Sign.DRIFT,
+                    key="Most captions on the records' pages have changed. Run `deepwell repair`.",
+                )
+            ]
         return []
 
     def fields(self, record: OpenedRecord, read: PageReader) -> Record:
@@ -47,6 +54,10 @@ class GuessedDetails:
             if label not in self._guesses:
                 self._guess(label, [record])
             self._keep(label, self._guesses[label].cover(opened.page))
+            if self._guesses[label].is_full:
+                record.misses.append(
+                    f"its pages have over {limits.GUESSED_FIELDS} fields, the limit."
+                )
             if wrapper := self._wrappers().get(label):
                 found[label] = read(wrapper, label)
         return self._merged(record.row.record, found)
@@ -112,7 +123,7 @@ class GuessedDetails:
         site, wrappers = self._learner.site, self._wrappers()
         assert site.wrapper
         taken = {name for one in (site.wrapper, *wrappers.values()) for name in one.field_names}
-        new = free_name(name, taken, "_".join(name_words(label)) or "detail")
+        new = free_name(name, taken, column_name(label) or "detail")
         fields = tuple(
             field.model_copy(update={"name": new}) if field.name == name else field
             for field in wrappers[label].fields
@@ -140,7 +151,7 @@ def _agree(value: object, other: object) -> bool:
 
 
 def _is_outdated(saved: Wrapper, records: Sequence[Record]) -> bool:
-    """Return whether more of the records' values are in new fields than in the saved ones."""
+    """Return whether few of the records' values are in the saved fields."""
     filled = [name for record in records for name, value in record.items() if value]
     old = [name for name in filled if name in saved.field_names]
-    return 2 * len(old) < len(filled)
+    return len(old) < SOME * len(filled)

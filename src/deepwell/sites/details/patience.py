@@ -69,7 +69,9 @@ class PatientLoader:
         self._unrecognised: Counter[str] = Counter()
         self._drawn: Counter[str] = Counter()
 
-    def load(self, wanted: PageWanted, before_retry: Callable[[Document], None] | None = None) -> OpenedPage:
+    def load(
+        self, wanted: PageWanted, before_retry: Callable[[Document], None] | None = None
+    ) -> OpenedPage:
         """Return the page. It may still be another one, which `check` tells later."""
         opened = self._load_once(wanted)
         if self._is_as_expected(wanted.label, opened):

@@ -29,3 +29,8 @@ class DetailPlan(StoredModel):
     """The labels of the tabs that only show the first page again."""
     drawn: dict[str, bool] = {}  # noqa: RUF012
     """By label, whether scripts add text to a page, so that it needs the browser."""
+
+    @property
+    def fits_itself(self) -> bool:
+        """Return whether it is a guess with its own names, which it finds again in new markup."""
+        return self.is_guessed and not self.dropped

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from deepwell.pages.page import Page
 from deepwell.records import Record
-from deepwell.sites.details.columns import detail_fields
+from deepwell.sites.details.columns import detail_fields, sample_key
 from deepwell.sites.details.guessed import GuessedDetails
 from deepwell.sites.details.inner_pages import InnerPager, read_values
 from deepwell.sites.details.listing import ListedRow, Listing, linked_addresses
@@ -37,7 +37,7 @@ class Detail:
     """All null if they are missing."""
     facts: Sequence[Observation]
     texts: Record
-    """The first page's values under their own names and without their types."""
+    """The values as a profile keeps them: under their own names and without their types."""
     pages: Sequence[Document] = ()
     frame: frozenset[str] = frozenset()
     """The addresses that the pages of every sampled record link to."""
@@ -144,10 +144,16 @@ class DetailReader:
         return bool(labels_read) if self._is_guessed else FIRST_PAGE in labels_read
 
     def _texts(self, record: OpenedRecord) -> Record:
-        wrapper, opened = self._learner.site.detail, record.pages.get(FIRST_PAGE)
-        if not wrapper or not opened:
-            return {}
-        return read_values(without_types(wrapper), opened.page, opened.before).fields
+        site = self._learner.site
+        texts: Record = {}
+        tabs = () if self._is_guessed else site.detail_plan.tabs
+        parts = [(FIRST_PAGE, site.detail), *((tab.label, tab.wrapper) for tab in tabs)]
+        for number, (label, wrapper) in enumerate(parts):
+            if wrapper and label in record.pages:
+                opened = record.pages[label]
+                values = read_values(without_types(wrapper), opened.page, opened.before).fields
+                texts |= {sample_key(number, name): value for name, value in values.items()}
+        return texts
 
     def _filled(self, label: str, page: Page) -> set[int]:
         """Return the places of the fields that have a value on a page."""

@@ -183,8 +183,7 @@ class QueryRun:
         profile = self.site.profile
         if not profile or tuple(map(str, self.terms)) != profile.query:
             return
-        # A guess has many fields that come and go, and tests its own fit.
-        changes = () if self.site.detail_plan.is_guessed else detail_drift(profile, samples)
+        changes = () if self.site.detail_plan.fits_itself else detail_drift(profile, samples)
         self.evidence.add(*(Observation(Sign.DRIFT, key=change) for change in changes))
         self._learner.see_details(samples)
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from deepwell.inference.columns import TypeHints
-from deepwell.sites.routes.details import merged_names
+from deepwell.sites.details.columns import detail_fields
 from deepwell.sites.site import Site
 from deepwell.sites.terms.dates import date_format
 from deepwell.values.date_formats import order_of_format
+from deepwell.wrappers.patterns import leaf_fields
 
 
 def type_hints(site: Site) -> TypeHints:
@@ -14,9 +15,8 @@ def type_hints(site: Site) -> TypeHints:
     kept = list(site.key)
     if site.wrapper:
         kept += site.wrapper.typed_fields
-    if site.wrapper and site.detail:
-        names = merged_names(site.wrapper, site.detail)
-        kept += TypeHints(site.detail.typed_fields).renamed(names).kept
+    details = [f.model_copy(update={"name": name}) for name, f in detail_fields(site).items()]
+    kept += [name for name, _, field in leaf_fields(details) if field.type != "text"]
     orders = set(map(order_of_format, _date_formats(site))) - {None}
     return TypeHints(kept, orders.pop() if len(orders) == 1 else None)
 

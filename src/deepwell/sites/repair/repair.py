@@ -7,25 +7,25 @@ from dataclasses import dataclass, field
 from deepwell.errors import DeepwellError, FetchError, LearningError, SiteError
 from deepwell.fetching.client import Web, using
 from deepwell.fetching.messages import raise_for_status
-from deepwell.fetching.session import Session
 from deepwell.forms.model import Form
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.details.links import link_of
+from deepwell.sites.details.columns import detail_fields, detail_wrappers
+from deepwell.sites.details.plan import DetailPlan
+from deepwell.sites.evidence.facts import Sign
 from deepwell.sites.query import SiteLike, site_of
 from deepwell.sites.repair.check import probe, profile_in
-from deepwell.sites.repair.digested import is_digested, letters, recovered
+from deepwell.sites.repair.details import with_repaired_details
 from deepwell.sites.repair.form_matching import match_form
 from deepwell.sites.repair.profile import Profile
-from deepwell.sites.repair.relearning import relearn, typed_like
+from deepwell.sites.repair.relearning import relearn
 from deepwell.sites.repair.samples import SampleMatcher
-from deepwell.sites.routes.reading.records import read, without_types
 from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site, address_fields
 from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import bind, condition_of
 from deepwell.sites.terms.choices import find_choice, means_any
 from deepwell.sites.terms.syntax import Term, parse_query
-from deepwell.wrappers import Example, Wrapper, describe, learn
+from deepwell.wrappers import Wrapper, describe
 
 _LATE_RESULTS_SECONDS = 5
 
@@ -78,20 +78,30 @@ def _repaired(old: Site, profile: Profile, draft: Site, web: Web) -> Repair:
     outcome.lost_fields = relearned.lost
     if needed := {*old.key, old.follow} & set(relearned.lost):
         raise LearningError(f"The field '{needed.pop()}', which the site file relies on, is gone.")
-    draft = draft.but(wrapper=relearned.wrapper)
-    # With no remembered details there is nothing to learn from, and the probe tests the wrapper.
-    if old.detail and profile.details:
-        draft = draft.but(detail=_detail(old.detail, profile, draft, view, session))
-    # The proof: the file as it will be written answers the probe, from its form to its paging.
-    run, problems = probe(draft, profile.query, web, learns=True)
-    if problems:
-        raise SiteError(" ".join(problems))
-    outcome.site = run.site
-    for was, now in ((old.wrapper, draft.wrapper), (old.detail, draft.detail)):
-        outcome.differences += _rule_changes(was, now) if was and now else []
+    draft = with_repaired_details(draft.but(wrapper=relearned.wrapper), profile, view, session)
+    outcome.site = _proven(draft, profile, web)
+    outcome.lost_fields += sorted(set(detail_fields(old)) - set(detail_fields(outcome.site)))
+    for was, now in zip(_wrappers(old), _wrappers(outcome.site), strict=False):
+        outcome.differences += _rule_changes(was, now)
     if draft.url != old.url:
         outcome.differences.insert(0, f"address: {old.url} -> {draft.url}")
     return outcome
+
+
+def _proven(draft: Site, profile: Profile, web: Web) -> Site:
+    """Return the site to write, once it has answered the probe, from its form to its paging."""
+    run, problems = probe(draft, profile.query, web, learns=True)
+    if draft.detail_plan.is_guessed and run.evidence.has(Sign.DRIFT):
+        anew = draft.but(detail=None, detail_plan=DetailPlan(is_guessed=True))
+        run, problems = probe(anew, profile.query, web, learns=True)
+    if problems:
+        raise SiteError(" ".join(problems))
+    return run.site
+
+
+def _wrappers(site: Site) -> list[Wrapper]:
+    assert site.wrapper
+    return [site.wrapper, *detail_wrappers(site)]
 
 
 def _probe_page(profile: Profile, draft: Site, window: Window) -> VisiblePage:
@@ -142,34 +152,6 @@ def _old_defaults(old: Form, new: Form, presets: Sequence[Term]) -> list[Term]:
         if before != default_of(new, now) and offered and all(p.key != was.key for p in presets):
             terms.append(Term(was.key, before))
     return terms
-
-
-def _detail(
-    old: Wrapper, profile: Profile, draft: Site, view: VisiblePage, session: Session
-) -> Wrapper:
-    assert draft.wrapper
-    extracted = read(view, without_types(draft.wrapper))
-    matcher = SampleMatcher(profile, view.page, extracted.records)
-    remembered = list(zip(matcher.samples, profile.details, strict=False))
-    examples, unchanged = [], True
-    for sample, at in matcher.matches(extracted.records):
-        values = next((dict(detail) for own, detail in remembered if own == sample), None)
-        url = None if at is None else link_of(extracted, at, draft.follow)
-        if url and values and any(values.values()):
-            page = raise_for_status(session.get(url, view.page.url))
-            [values] = recovered([values], page, today := without_types(old).extract(page)[:1])
-            examples.append(
-                Example(page, [{k: v for k, v in values.items() if not is_digested(v)}])
-            )
-            unchanged &= letters(today) == letters([values])
-    if not examples:
-        raise LearningError("The remembered detail pages are not linked from the list.")
-    if unchanged:
-        return old
-    new = learn(examples, single=True)
-    if missing := set(old.field_names) - set(new.field_names):
-        raise LearningError(f"The detail field '{missing.pop()}' was not found.")
-    return typed_like(old, new, old.field_names)
 
 
 def _rule_changes(old: Wrapper, new: Wrapper) -> list[str]:
