@@ -1,7 +1,7 @@
 """Tells a record's own page from an error page, the list or another record's page."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from statistics import median
 
 from deepwell.language.matching import words_in, words_of
 from deepwell.pages.page import Page
@@ -9,7 +9,9 @@ from deepwell.pages.text import text_of
 from deepwell.pages.urls import is_url
 from deepwell.records import Record
 
-_OTHER_ROWS = 5
+_ROWS_EACH_SIDE = 5
+# A record's page may name the one before and the one after it.
+_NEIGHBOURS_NAMED = 2
 # A list cuts long texts, so only their start is looked for.
 _WORDS_COMPARED = 6
 _ELLIPSES = ("…", "...")
@@ -18,18 +20,24 @@ _ELLIPSES = ("…", "...")
 def share_shown(page: Page, rows: Sequence[Record], index: int) -> float:
     """Return the share of a row's values that a page shows, or 0 if it is not about that row.
 
-    It is not if it shows as much of most other rows, as the list does.
+    That is decided by the values that no nearby row has too.
     """
-    text = _text(page)
-    own = _phrases(rows[index])
-    nearby = rows[max(index - _OTHER_ROWS, 0) : index + _OTHER_ROWS + 1]
-    others = [phrases for phrases in map(_phrases, nearby) if phrases != own]
-    shown = {phrase for phrase in own if phrase in text}
-    if not shown:
+    text, start = _text(page), max(index - _ROWS_EACH_SIDE, 0)
+    nearby = [_phrases(row) for row in rows[start : index + _ROWS_EACH_SIDE + 1]]
+    counts = Counter(phrase for phrases in nearby for phrase in phrases)
+    distinct = [{phrase for phrase in phrases if counts[phrase] == 1} for phrases in nearby]
+    own = distinct.pop(index - start)
+    others = [_share(phrases, text) for phrases in distinct if phrases]
+    if own and not _stands_out(_share(own, text), others):
         return 0
-    # Against each other row, only the values in which the two differ tell anything.
-    leads = [_share(own - phrases, text) - _share(phrases - own, text) for phrases in others]
-    return len(shown) / len(own) if not leads or median(leads) > 0 else 0
+    return _share(nearby[index - start], text)
+
+
+def _stands_out(own: float, others: Sequence[float]) -> bool:
+    """Return False for the shares of a page that is about another row, or lists them all."""
+    is_list = len(others) > _NEIGHBOURS_NAMED and min(others) >= own
+    is_another = max(others, default=0) > 2 * own
+    return own > 0 and not is_list and not is_another
 
 
 def _share(phrases: set[str], text: str) -> float:
