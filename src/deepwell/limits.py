@@ -2,6 +2,10 @@
 
 PAGE_BYTES = 64 * 2**20
 """A page's size, after decompression."""
+DOCUMENT_BYTES = 2**30
+"""A downloaded document's size, before and after decompression."""
+DOCUMENT_SECONDS = 3600
+"""From the headers of a document to its last byte."""
 JSON_FILE_BYTES = 32 * 2**20
 """A site, combined, wrapper, examples or session file. Each is read whole."""
 ELEMENTS = 1_000_000

@@ -11,6 +11,8 @@ from deepwell.errors import FileError, UsageError, suggest
 Record = dict[str, Any]
 SOURCE_KEYS = ("_source", "_fetched_at", "_page")
 """The keys that say where and when a record was read."""
+FILES_KEY = "_files"
+"""The list of a record's downloaded documents."""
 SITE_KEY = "_site"
 """In a combined query, the name of a record's site. It is a part of any key."""
 UNITS_KEY = "_units"

@@ -170,6 +170,8 @@ def query_on_cluster(
         raise UsageError("--limit counts records in order, which a cluster does not keep. Drop it.")
     if job.options.typed:
         raise UsageError("--typed needs whole columns, which no worker of a cluster has. Drop it.")
+    if job.options.downloads:
+        raise UsageError("--download fills one folder, which a cluster does not share. Drop it.")
     settings = results.web.settings if results.web else {}
     if isinstance(results, CombinedResults):
         _sites_on_cluster(

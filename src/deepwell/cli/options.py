@@ -37,6 +37,10 @@ Typed = Annotated[
     bool,
     output_option("--typed", help="Give dates and numbers as such, where a whole column is clear."),
 ]
+Download = Annotated[
+    Path | None,
+    records_option(metavar="DIR", help="Keep each record's documents in this folder."),
+]
 Table = Annotated[str, output_option(metavar="NAME", help="The SQLite table.")]
 Rate = Annotated[
     float | None,

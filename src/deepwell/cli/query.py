@@ -42,6 +42,7 @@ def query(
     follow: Annotated[
         str | None, records_option(metavar="FIELD", help="The field that links to that page.")
     ] = None,
+    download: options.Download = None,
     raw: Annotated[
         bool,
         records_option("--raw", help="Give the site's own JSON objects, with their ids and types."),
@@ -94,6 +95,7 @@ def query(
             wrapper=wrapper,
             detail=detail,
             follow=follow,
+            download=download,
             clicks=click or (),
             use_form=not no_form,
             key=key or (),

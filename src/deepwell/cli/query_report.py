@@ -21,7 +21,7 @@ def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> I
         if results.conditions and not has_shown_conditions:
             has_shown_conditions = True
             _show_conditions(results)
-        records = counted(results.count, "record")
+        records = _progress(results)
         done, queries = results.queries_done, results.queries
         if queries > 1:
             update(f"{done} of {queries} {_parts(results)}, {records}", done, queries)
@@ -47,7 +47,17 @@ def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> I
     if save:
         _save(results, save)
     written = f" Written to {' and '.join(map(str, outputs))}." if outputs else ""
+    if downloads := results.job.options.downloads:
+        written += f" The records list {counted(results.files, 'file')} in {downloads.folder.path}."
     say(_summary(results) + written)
+
+
+def _progress(results: Results) -> str:
+    """Return a line such as `40 records, 124 pages, 61 files`."""
+    counts = [counted(results.count, "record"), counted(results.pages, "page")]
+    if results.job.options.downloads:
+        counts.append(counted(results.files, "file"))
+    return ", ".join(counts)
 
 
 def _parts(results: Results) -> str:

@@ -89,6 +89,7 @@ def serve(
         str | None, Option(envvar="DEEPWELL_TOKEN", help="The bearer token that callers must send.")
     ] = None,
     typed: options.Typed = False,
+    download: options.Download = None,
     accept_unproven: options.AcceptUnproven = False,
     rate: options.Rate = None,
     session: options.SessionFile = None,
@@ -103,6 +104,7 @@ def serve(
             token=token,
             ready=announce,
             typed=typed,
+            download=download,
             accept_unproven=accept_unproven,
             web=web,
         )
@@ -111,10 +113,17 @@ def serve(
 def mcp(
     sites: SiteFiles,
     typed: options.Typed = False,
+    download: options.Download = None,
     accept_unproven: options.AcceptUnproven = False,
     rate: options.Rate = None,
     session: options.SessionFile = None,
 ) -> None:
     """Offer saved sites to an agent as MCP tools, on stdin and stdout."""
     with deepwell.Web(rate=rate, session=session) as web:
-        deepwell.serve_mcp(expanded(sites), typed=typed, accept_unproven=accept_unproven, web=web)
+        deepwell.serve_mcp(
+            expanded(sites),
+            typed=typed,
+            download=download,
+            accept_unproven=accept_unproven,
+            web=web,
+        )

@@ -6,7 +6,8 @@ httpx2's own decoders take a deflate or Brotli stream that is cut short for a wh
 import io
 import sys
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import IO
 
 import brotli  # type: ignore[import-untyped]
 
@@ -20,8 +21,9 @@ else:
 GZIP_MAGIC = b"\x1f\x8b"
 CUT_SHORT = "is cut short"
 _MAX_CODINGS = 5
-# Deflate expands about a thousandfold at most, so a block cannot pass the page limit by much.
+# Deflate expands about a thousandfold at most, so a block decodes to a few MiB.
 _BLOCK_BYTES = 4096
+_DECODED_BLOCK_BYTES = 2**20
 
 
 class BodyError(Exception):
@@ -39,62 +41,80 @@ def decompress(body: bytes, codings: Sequence[str]) -> bytes:
     `codings` are in the order in which they were applied. Raise `BodyError` if one is unknown, or
     if its stream is damaged or ends early.
     """
-    if len(codings) > _MAX_CODINGS:
-        raise BodyError(f"is compressed more than {_MAX_CODINGS} times")
-    for coding in reversed(codings):
-        if len(body) > limits.PAGE_BYTES:
-            break
-        try:
-            body = DECODERS[coding](body)
-        except EOFError as error:
-            raise BodyError(CUT_SHORT) from error
-        except (KeyError, zlib.error, brotli.error, zstd.ZstdError) as error:
-            raise BodyError(f"does not decode as {coding}") from error
+    for coding in in_decoding_order(codings):
+        content = bytearray()
+        for block in decoded_blocks(io.BytesIO(body), coding):
+            content += block
+            if len(content) > limits.PAGE_BYTES:
+                return bytes(content)
+        body = bytes(content)
     return body
 
 
-def _inflate(stream: io.BytesIO, window_bits: int) -> bytearray:
-    """Return the content of one deflate stream, and leave `stream` just after its end."""
-    content = bytearray()
+def in_decoding_order(codings: Sequence[str]) -> Sequence[str]:
+    """Return the codings from the last applied to the first. Raise `BodyError` for too many."""
+    if len(codings) > _MAX_CODINGS:
+        raise BodyError(f"is compressed more than {_MAX_CODINGS} times")
+    return codings[::-1]
+
+
+def decoded_blocks(stream: IO[bytes], coding: str) -> Iterator[bytes]:
+    """Yield the content in blocks of a few MiB at most. Raise `BodyError` if it is not whole."""
+    try:
+        yield from DECODERS[coding](stream)
+    except EOFError as error:
+        raise BodyError(CUT_SHORT) from error
+    except (KeyError, zlib.error, brotli.error, zstd.ZstdError) as error:
+        raise BodyError(f"does not decode as {coding}") from error
+
+
+def _inflate(stream: IO[bytes], window_bits: int) -> Iterator[bytes]:
+    """Yield the content of one deflate stream, and leave `stream` just after its end."""
     decoder = zlib.decompressobj(window_bits)
-    while not decoder.eof and len(content) <= limits.PAGE_BYTES:
+    while not decoder.eof:
         block = stream.read(_BLOCK_BYTES)
         if not block:
             raise EOFError
-        content += decoder.decompress(block)
+        yield decoder.decompress(block)
     stream.seek(-len(decoder.unused_data), io.SEEK_CUR)
-    return content
 
 
-def _gzip(body: bytes) -> bytes:
-    """Return the members joined (RFC 1952, 2.2). Other bytes after the last one are ignored."""
-    stream = io.BytesIO(body)
-    content = bytearray()
-    while len(content) <= limits.PAGE_BYTES:
-        content += _inflate(stream, zlib.MAX_WBITS | 16)
-        following = body[stream.tell() : stream.tell() + len(GZIP_MAGIC)]
+def _peek(stream: IO[bytes], size: int) -> bytes:
+    following = stream.read(size)
+    stream.seek(-len(following), io.SEEK_CUR)
+    return following
+
+
+def _gzip(stream: IO[bytes]) -> Iterator[bytes]:
+    """Yield each member's content (RFC 1952, 2.2). Other bytes after the last one are ignored."""
+    while True:
+        yield from _inflate(stream, zlib.MAX_WBITS | 16)
+        following = _peek(stream, len(GZIP_MAGIC))
         if not following or not GZIP_MAGIC.startswith(following):
-            break
-    return bytes(content)
+            return
 
 
-def _deflate(body: bytes) -> bytes:
+def _deflate(stream: IO[bytes]) -> Iterator[bytes]:
     # Browsers also take the stream without the header of RFC 1950.
-    has_header = len(body) > 1 and body[0] & 15 == 8 and int.from_bytes(body[:2]) % 31 == 0
-    return bytes(_inflate(io.BytesIO(body), zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS))
+    start = _peek(stream, 2)
+    has_header = len(start) == 2 and start[0] & 15 == 8 and int.from_bytes(start) % 31 == 0
+    return _inflate(stream, zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
 
 
-def _brotli(body: bytes) -> bytes:
+def _brotli(stream: IO[bytes]) -> Iterator[bytes]:
     decoder = brotli.Decompressor()
-    content: bytes = decoder.process(body, output_buffer_limit=limits.PAGE_BYTES + 1)
-    if len(content) <= limits.PAGE_BYTES and not decoder.is_finished():
-        raise EOFError
-    return content
+    while not decoder.is_finished():
+        block = stream.read(_BLOCK_BYTES) if decoder.can_accept_more_data() else b""
+        content = decoder.process(block, output_buffer_limit=_DECODED_BLOCK_BYTES)
+        if not (block or content or decoder.is_finished()):
+            raise EOFError
+        yield content
 
 
-def _zstd(body: bytes) -> bytes:
-    with zstd.ZstdFile(io.BytesIO(body)) as file:
-        return file.read(limits.PAGE_BYTES + 1)
+def _zstd(stream: IO[bytes]) -> Iterator[bytes]:
+    with zstd.ZstdFile(stream) as file:
+        while content := file.read(_DECODED_BLOCK_BYTES):
+            yield content
 
 
 DECODERS = {"gzip": _gzip, "x-gzip": _gzip, "deflate": _deflate, "br": _brotli, "zstd": _zstd}

@@ -71,12 +71,17 @@ class Session:
         return self.send(Request(address.url), referrer).page(address.public)
 
     def send(
-        self, request: Request, referrer: str | None = None, *, robots: bool = True
+        self,
+        request: Request,
+        referrer: str | None = None,
+        *,
+        robots: bool = True,
+        read: BodyReader | None = None,
     ) -> Response:
         """Return the response after any redirects, with the headers of a browser's navigation."""
         for _ in range(limits.REDIRECTS):
             headers = request.headers + _NAVIGATION_HEADERS + _referrer_headers(request, referrer)
-            response = self.exchange(replace(request, headers=headers), robots=robots)
+            response = self.exchange(replace(request, headers=headers), robots=robots, read=read)
             if not response.is_redirect:
                 return response
             target = resolve_url(request.url, response.location) or response.location

@@ -163,8 +163,8 @@ def _certificate_of(url: str, unverified: httpx2.BaseTransport, guard: AddressGu
 def _send_once(
     pool: httpx2.BaseTransport, request: Request, guard: AddressGuard, read: BodyReader
 ) -> Response:
-    host, end = host_and_port(request.url), time.monotonic() + limits.REQUEST_SECONDS
-    deadline.set(end)
+    host, start = host_and_port(request.url), time.monotonic()
+    deadline.set(start + limits.REQUEST_SECONDS)
     try:
         headers = (*request.headers, ("Accept-Encoding", _ENCODINGS))
         outgoing = httpx2.Request(
@@ -186,10 +186,9 @@ def _send_once(
             "the authority that signed it, point SSL_CERT_FILE to that authority's certificate."
         ) from error
     except httpx2.TimeoutException as error:
+        end = deadline.get() or start  # The reader of a download moves it.
         is_late = time.monotonic() >= end
-        wait = (
-            f"took over {limits.REQUEST_SECONDS}" if is_late else f"was silent for {READ_SECONDS}"
-        )
+        wait = f"took over {end - start:.4g}" if is_late else f"was silent for {READ_SECONDS}"
         raise FetchTimeoutError(f"{host} {wait} s. Try again later.") from error
     except httpx2.RequestError as error:
         message = f"The connection to {host} broke ({error}). Try again later."
@@ -221,12 +220,17 @@ def read_body(response: httpx2.Response) -> bytes:
             raise too_large(response.url)
     if not received and _may_be_empty(response):
         return b""
-    # Servers also put other words in this header, such as a charset, and browsers ignore them.
-    named = codings_in(response.headers.get("content-encoding", ""))
-    body = decompress(bytes(received), [coding for coding in named if coding in DECODERS])
+    body = decompress(bytes(received), codings_of(response))
     if len(body) > limits.PAGE_BYTES:
         raise too_large(response.url)
     return body
+
+
+def codings_of(response: httpx2.Response) -> list[str]:
+    """Return the compressions of a response's body, in the order in which they were applied."""
+    # Servers also put other words in this header, such as a charset, and browsers ignore them.
+    named = codings_in(response.headers.get("content-encoding", ""))
+    return [coding for coding in named if coding in DECODERS]
 
 
 def _may_be_empty(response: httpx2.Response) -> bool:

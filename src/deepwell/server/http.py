@@ -151,6 +151,7 @@ def serve(
     token: str | None = None,
     ready: Callable[[str], object] = print,
     typed: bool = False,
+    download: str | Path | None = None,
     accept_unproven: bool = False,
     web: Web | None = None,
 ) -> None:
@@ -158,6 +159,8 @@ def serve(
     if not token and not is_loopback(host):
         raise UsageError(f"Anyone who can reach {host} could use the sites. Add --token SECRET.")
     with using(web) as web:
-        endpoints = load_endpoints(sites, web, typed=typed, accept_unproven=accept_unproven)
+        endpoints = load_endpoints(
+            sites, web, typed=typed, download=download, accept_unproven=accept_unproven
+        )
         app = create_app(endpoints, token=token, any_host=not is_loopback(host))
         run_server(app, host, port, ready)

@@ -44,7 +44,9 @@ def _tool(endpoint: Endpoint) -> types.Tool:
         ),
         input_schema={"type": "object", "properties": properties, "additionalProperties": False},
         output_schema=reply_schema(endpoint.record_schema),
-        annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=True),
+        annotations=types.ToolAnnotations(
+            read_only_hint=not endpoint.download, open_world_hint=True
+        ),
     )
 
 
@@ -86,6 +88,7 @@ def serve_mcp(
     sites: Sequence[str | Path],
     *,
     typed: bool = False,
+    download: str | Path | None = None,
     accept_unproven: bool = False,
     web: Web | None = None,
 ) -> None:
@@ -96,5 +99,7 @@ def serve_mcp(
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     with using(web) as web:
-        endpoints = load_endpoints(sites, web, typed=typed, accept_unproven=accept_unproven)
+        endpoints = load_endpoints(
+            sites, web, typed=typed, download=download, accept_unproven=accept_unproven
+        )
         anyio.run(run, create_server(endpoints))

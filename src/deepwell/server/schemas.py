@@ -20,6 +20,14 @@ Schema = dict[str, Any]
 
 MAX_LIMIT = 10_000
 RESERVED_NAMES = ("limit", "cursor", "format", "token")
+FILES_SCHEMA: Schema = {
+    "type": "array",
+    "description": "The record's documents. `path` is from the server's --download folder.",
+    "items": {
+        "type": "object",
+        "properties": {name: {"type": "string"} for name in ("url", "path", "sha256")},
+    },
+}
 _HINTS = {"range": "LOW..HIGH; either end may be left out.", "date": "A date, as 2024-12-31."}
 
 

@@ -22,12 +22,19 @@ from deepwell.errors import (
 from deepwell.fetching.client import Web
 from deepwell.language import queries
 from deepwell.pages.urls import same_site
-from deepwell.records import Record
+from deepwell.records import FILES_KEY, Record
 from deepwell.server.cursors import Cursor, record_digest
 from deepwell.server.logins import LoginLock
 from deepwell.server.names import portable_names
-from deepwell.server.schemas import MAX_LIMIT, EndpointParameter, parameters_of, record_schema
+from deepwell.server.schemas import (
+    FILES_SCHEMA,
+    MAX_LIMIT,
+    EndpointParameter,
+    parameters_of,
+    record_schema,
+)
 from deepwell.sites.combined.model import Combination
+from deepwell.sites.downloads.folder import DocumentFolder
 from deepwell.sites.engine.results import Results
 from deepwell.sites.evidence.verdict import Verdict
 from deepwell.sites.query import query, site_or_combination
@@ -76,12 +83,16 @@ class Endpoint:
         login: LoginLock,
         *,
         typed: bool = False,
+        download: Path | None = None,
     ) -> None:
         self.name = name
         self.combination = None if isinstance(target, Site) else target
         self.site = site = target if isinstance(target, Site) else target.as_site()
         self.members = [site] if isinstance(target, Site) else list(target.members.values())
         self.record_schema = record_schema(target, typed=typed)
+        self.download = download
+        if download:
+            self.record_schema["properties"][FILES_KEY] = FILES_SCHEMA
         self.parameters: dict[str, EndpointParameter] = parameters_of(site)
         self._web = web
         self._typed = typed
@@ -157,6 +168,7 @@ class Endpoint:
             terms,
             limit=limit,
             typed=self._typed,
+            download=self.download,
             learns=False,
             web=self._web,
         )
@@ -247,9 +259,15 @@ class Endpoint:
 
 
 def load_endpoints(
-    paths: Sequence[str | Path], web: Web, *, typed: bool = False, accept_unproven: bool = False
+    paths: Sequence[str | Path],
+    web: Web,
+    *,
+    typed: bool = False,
+    download: str | Path | None = None,
+    accept_unproven: bool = False,
 ) -> list[Endpoint]:
     """Return an endpoint for each site file, named after it, and limit the browser's tabs."""
+    folder = None if download is None else DocumentFolder(download).path
     web.max_browser_sessions = _MAX_TABS
     endpoints: dict[str, Endpoint] = {}
     names = portable_names(Path(path).stem for path in paths)
@@ -260,7 +278,9 @@ def load_endpoints(
         target = site_or_combination(path)
         if accept_unproven:
             target = target.accepting_unproven()
-        endpoint = endpoints[name] = Endpoint(name, target, web, LoginLock(), typed=typed)
+        endpoint = endpoints[name] = Endpoint(
+            name, target, web, LoginLock(), typed=typed, download=folder
+        )
         shared = [
             other.login
             for other in endpoints.values()

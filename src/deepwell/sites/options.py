@@ -1,6 +1,15 @@
 """The options of one run. They are no part of the saved site."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from deepwell.sites.downloads.kinds import Downloads
+
+
+@dataclass
+class PageCount:
+    """How many pages of lists and of records a job has read, in all its queries and parts."""
+
+    pages: int = 0
 
 
 @dataclass(frozen=True)
@@ -21,3 +30,12 @@ class RunOptions:
     """Whether pages stay as the browser draws them, even if they seem not to need it."""
     typed: bool = False
     """Whether to give columns the date and number types that their values show."""
+    downloads: Downloads | None = None
+    """Where the records' documents are kept, if they are wanted."""
+    page_count: PageCount = field(default_factory=PageCount, compare=False)
+
+    @property
+    def names_of_extras(self) -> list[str]:
+        """Return the options in force that change the records which a resume file stores."""
+        extras = {"raw": self.raw, "download": self.downloads is not None}
+        return [name for name, is_set in extras.items() if is_set]

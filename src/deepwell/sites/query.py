@@ -9,6 +9,7 @@ from deepwell.errors import UsageError
 from deepwell.fetching.client import Web
 from deepwell.pages.urls import is_url
 from deepwell.sites.details.plan import DetailPlan, RecordTab
+from deepwell.sites.downloads.kinds import Downloads
 from deepwell.sites.engine.batch import read_queries
 from deepwell.sites.engine.journal import Journal
 from deepwell.sites.engine.results import QueryJob, Results
@@ -63,6 +64,7 @@ def query(
     wrapper: WrapperLike | None = None,
     detail: WrapperLike | Sequence[WrapperLike] | None = None,
     follow: str | None = None,
+    download: str | Path | None = None,
     clicks: Sequence[str] = (),
     use_form: bool = True,
     key: Sequence[str] = (),
@@ -114,6 +116,7 @@ def query(
             key=_names(key),
             limit=limit,
             typed=typed,
+            download=download,
             journal=path,
             resume=resume,
         )
@@ -147,7 +150,9 @@ def query(
     asked = tuple(map(str, terms))
     if rows is None and not each and asked != site.query:
         site = site.but(query=asked)
-    job = QueryJob(site, terms, rows, each, RunOptions(limit, raw, learns, typed=typed))
+    downloads = None if download is None else Downloads(download)
+    options = RunOptions(limit, raw, learns, typed=typed, downloads=downloads)
+    job = QueryJob(site, terms, rows, each, options)
     return Results(job, web, _journal(Path(journal), job, resume=resume) if journal else None)
 
 
@@ -180,7 +185,7 @@ def _journal(path: Path, job: QueryJob, *, resume: bool) -> Journal:
 
     def name(rows: object) -> str:
         essence = (plan, job.terms, rows, job.each, options.limit)
-        return job_digest([essence, "raw"] if options.raw else [essence])
+        return job_digest([essence, *options.names_of_extras])
 
     return Journal(path, name(job.rows), resume=resume, batch=name(job.rows is not None))
 

@@ -15,6 +15,7 @@ from deepwell.records import SITE_KEY, SOURCE_KEYS, AskedQuery, Record
 from deepwell.sites.combined.model import Combination
 from deepwell.sites.combined.plan import plans
 from deepwell.sites.combined.site_run import SiteRun
+from deepwell.sites.downloads.kinds import Downloads
 from deepwell.sites.engine.asked_query import asked_query
 from deepwell.sites.engine.buffer import RecordBuffer
 from deepwell.sites.engine.results import QueryJob, Results
@@ -41,20 +42,22 @@ class CombinedResults(Results):
         key: Sequence[str] = (),
         limit: int | None = None,
         typed: bool = False,
+        download: str | Path | None = None,
         journal: Path | None = None,
         resume: bool = False,
     ) -> None:
+        downloads = None if download is None else Downloads(download)
         super().__init__(
             QueryJob(
                 combination.as_site().but(key=tuple(key)),
                 tuple(terms),
-                options=RunOptions(limit, typed=typed),
+                options=RunOptions(limit, typed=typed, downloads=downloads),
             ),
             web,
         )
         self.combination = combination
         self.sites = [
-            SiteRun(plan, limit, journal and Path(f"{journal}.{number}"), resume=resume)
+            SiteRun(plan, self.job.options, journal and Path(f"{journal}.{number}"), resume=resume)
             for number, plan in enumerate(plans(combination, terms), 1)
         ]
         self.queries = len(self.sites)
@@ -62,7 +65,7 @@ class CombinedResults(Results):
 
     @property
     def columns(self) -> list[str]:
-        return [SITE_KEY, *self.combination.table_columns(), *SOURCE_KEYS]
+        return [SITE_KEY, *self.combination.table_columns(), *self._files_column, *SOURCE_KEYS]
 
     @property
     def may_add_columns(self) -> bool:

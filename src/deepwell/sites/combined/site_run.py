@@ -11,6 +11,7 @@ from deepwell.fetching.client import Web
 from deepwell.records import SITE_KEY, Record
 from deepwell.sites.combined.plan import SitePlan
 from deepwell.sites.details.columns import free_name
+from deepwell.sites.downloads.kinds import Downloads
 from deepwell.sites.engine.buffer import RecordBuffer
 from deepwell.sites.engine.journal import Journal
 from deepwell.sites.engine.results import QueryJob, Results
@@ -29,7 +30,7 @@ class SiteRun:
     def __init__(
         self,
         plan: SitePlan,
-        limit: int | None = None,
+        options: RunOptions | None = None,
         journal: Path | None = None,
         *,
         resume: bool = False,
@@ -40,8 +41,14 @@ class SiteRun:
         self.stop = threading.Event()
         self.results: Results | None = None
         self._evidence = Evidence()
-        self._limit = None if plan.filters else limit
-        name = job_digest([plan.site.url, plan.site.rules_digest(), plan.terms, self._limit])
+        shared = options or RunOptions()
+        self._options = own = RunOptions(
+            None if plan.filters else shared.limit,
+            downloads=shared.downloads and Downloads(shared.downloads.folder.path),
+            page_count=shared.page_count,
+        )
+        essence = [plan.site.url, plan.site.rules_digest(), plan.terms, own.limit]
+        name = job_digest([*essence, *own.names_of_extras])
         self.log = Journal(journal, name, resume=resume) if journal else None
 
     @property
@@ -82,7 +89,7 @@ class SiteRun:
         return columns[name] if name in columns else free_name(name, columns.values())
 
     def _fetched(self, web: Web) -> Iterator[Record]:
-        job = QueryJob(self.plan.site, tuple(self.plan.terms), options=RunOptions(self._limit))
+        job = QueryJob(self.plan.site, tuple(self.plan.terms), options=self._options)
         with Results(job, web, self.log) as results:
             self.results = results
             try:

@@ -12,8 +12,9 @@ from deepwell.errors import DeepwellError, IncompleteError, QueryRejectedError, 
 from deepwell.fetching.client import Web, using
 from deepwell.inference.columns import TypeHints
 from deepwell.inference.stream import with_inferred_types
-from deepwell.records import AskedQuery, Record
+from deepwell.records import FILES_KEY, AskedQuery, Record
 from deepwell.sites.details.columns import detail_fields
+from deepwell.sites.downloads.folder import KeptFile
 from deepwell.sites.engine.asked_query import asked_query
 from deepwell.sites.engine.batch import each_option
 from deepwell.sites.engine.buffer import RecordBuffer
@@ -74,6 +75,8 @@ class Results(Iterator[Record]):
         self.total: int | None = None
         """As the site states it, for a single query."""
         self.count = 0
+        self.files = 0
+        """How many documents the records so far list."""
         self.queries = 1
         self.queries_done = 0
         self.complete = False
@@ -101,7 +104,24 @@ class Results(Iterator[Record]):
             return []
         details = detail_fields(self.site)
         own = ["_query"] if self.job.is_many else []
-        return [*wrapper.field_names, *details, "_source", "_fetched_at", "_page", *own]
+        return [
+            *wrapper.field_names,
+            *details,
+            *self._files_column,
+            "_source",
+            "_fetched_at",
+            "_page",
+            *own,
+        ]
+
+    @property
+    def _files_column(self) -> list[str]:
+        return [FILES_KEY] if self.job.options.downloads else []
+
+    @property
+    def pages(self) -> int:
+        """Return how many pages of lists and of records have been read."""
+        return self.job.options.page_count.pages
 
     @property
     def may_add_columns(self) -> bool:
@@ -217,6 +237,10 @@ class Results(Iterator[Record]):
         with using(given) as web, closing(self._run(web)) as records:
             for record in records:
                 self.count += 1
+                if self.job.options.downloads:
+                    self.files += len(record[FILES_KEY])
+                if self.job.options.downloads or self.site.has_details:
+                    self.on_progress(self)
                 yield record
                 if self.count == self.job.options.limit:
                     self.limited = True
@@ -242,6 +266,8 @@ class Results(Iterator[Record]):
         journal, name = self._journal, digest(label)
         key = journal.name_of(number, name) if journal else name
         earlier = journal.progress(key) if journal else None
+        if earlier and self._lacks_documents(earlier):
+            earlier = None
         if earlier and earlier.findings is not None:
             if not problems(earlier.findings, accept_unproven=self.site.accept_unproven):
                 yield from self._stored(earlier)
@@ -283,6 +309,16 @@ class Results(Iterator[Record]):
 
     def _stored(self, progress: QueryProgress) -> Iterator[Record]:
         return (row.record for rows in self._stored_pages(progress) for row in rows)
+
+    def _lacks_documents(self, progress: QueryProgress) -> bool:
+        """Return whether a document of the stored records was missed, or has left the folder."""
+        downloads, checkpoint = self.job.options.downloads, progress.checkpoint
+        if not downloads:
+            return False
+        if checkpoint and checkpoint.evidence.has(Sign.DOCUMENT_MISSING):
+            return True
+        listed = (file for record in self._stored(progress) for file in record[FILES_KEY])
+        return not all(downloads.folder.holds(KeptFile(f["path"], f["sha256"])) for f in listed)
 
     def _resumed(
         self, run: QueryRun | SplitRun, key: QueryName, earlier: QueryProgress | None

@@ -8,9 +8,10 @@ from dataclasses import replace
 
 from deepwell.credentials import without_tokens
 from deepwell.fetching.client import Web
-from deepwell.records import Record, fields_of, with_source
+from deepwell.records import FILES_KEY, Record, fields_of, with_source
 from deepwell.sites.details.reader import DETAIL_SAMPLES, Detail, DetailReader
 from deepwell.sites.details.taught import unfound_tabs
+from deepwell.sites.downloads.reader import DocumentReader
 from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.checks.cap import CapCheck
 from deepwell.sites.engine.checks.control_queries import ControlQueries
@@ -68,7 +69,7 @@ class QueryRun:
         self.terms = tuple(terms)
         self.answer: Answer | None = None
         self._saved, self._known, self._is_part = site, known, is_part
-        self._limit = options.limit
+        self._options = options
         self._learner = SiteLearner(site, web, tries_all_keys=options.learns)
         self._controls = ControlQueries(self._learner, web, raw=options.raw)
         self._start = QueryStart(self._learner, self._controls, self.terms, web, options)
@@ -142,18 +143,20 @@ class QueryRun:
     def _give(self, reading: Answer) -> Events:
         """Yield the rows of each page of a reading, and then a checkpoint."""
         evidence, is_again = self.evidence, reading is not self.answer
-        reader = self._detail_reader(reading)
+        reader, downloads = self._detail_reader(reading), self._options.downloads
+        documents = DocumentReader(downloads, reading.routes.window) if downloads else None
         for page in reading.pages_until_failure() if is_again else reading.pages():
             if is_again:
                 evidence.add(RecordsAdded(len(page.rows)))
             else:
                 self._learner.see_page(page)
                 evidence.add(*suspicions(page, reading.first))
+            self._options.page_count.pages += 1
             source = {"_page": without_tokens(page.url)}
             details = reader.read(page) if reader else [None] * len(page.rows)
             for row, detail in zip(page.rows, details, strict=True):
                 self._latest.append(row.record)
-                yield replace(row, record=self._record(row, page, detail) | source)
+                yield replace(row, record=self._record(row, page, detail, documents) | source)
             self._use_detail_samples()
             can_return = page.is_linked and not (is_again or reading.first.sections)
             marks = [own.digest for own in capture_of(page).listed.ids] if can_return else []
@@ -162,17 +165,24 @@ class QueryRun:
     def _detail_reader(self, reading: Answer) -> DetailReader | None:
         if not (self.site.wrapper and self.site.has_details):
             return None
-        return DetailReader(self._learner, reading.routes.window, self._limit)
+        return DetailReader(self._learner, reading.routes.window, self._options.limit)
 
-    def _record(self, row: Row, page: ResultPage, detail: Detail | None) -> Record:
+    def _record(
+        self, row: Row, page: ResultPage, detail: Detail | None, documents: DocumentReader | None
+    ) -> Record:
         """Return a row's record as it is given out, with its details and the time of reading."""
         fields = row.record
         if detail:
             self.evidence.add(*detail.facts)
+            self._options.page_count.pages += len(detail.pages)
             fields = fields | detail.fields
             if self._detail_samples is not None and len(self._detail_samples) < DETAIL_SAMPLES:
                 self._detail_samples.append(detail.texts)
         fields = fields | dict.fromkeys(self.evidence.shifted_fields)
+        if documents:
+            kept = documents.read(row, page, detail)
+            self.evidence.add(*kept.facts)
+            fields[FILES_KEY] = kept.files
         return with_source(fields, self._saved.url, page.fetched_at)
 
     def _use_detail_samples(self) -> None:

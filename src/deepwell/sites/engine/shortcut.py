@@ -5,6 +5,7 @@ from contextlib import closing
 
 from deepwell.errors import DeepwellError, UsageError
 from deepwell.fetching.client import Web
+from deepwell.sites.downloads.finding import ListLinks
 from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.dead_ends import DEAD_END_SIGNS
 from deepwell.sites.engine.routing import Routes
@@ -62,6 +63,12 @@ def _is_worth_learning(answer: Answer, site: Site) -> bool:
     if not is_drawn_list or first.sections or site.has_details:
         return False
     if is_contradicted(judge(Evidence.of(first.facts))):
+        return False
+    if (
+        options.downloads
+        and not options.raw
+        and not ListLinks(capture_of(first).listed).are_in_records
+    ):
         return False
     return options.learns or options.raw or len(first.rows) < answer.wanted
 

@@ -96,6 +96,7 @@ class Sign(StrEnum):
     DETAIL_OPENED = auto()
     DETAIL_UNLINKED = auto()
     DETAIL_MISSING = auto()
+    DOCUMENT_MISSING = auto()
     TAB_UNFOUND = auto()
 
 

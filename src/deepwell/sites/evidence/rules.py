@@ -270,6 +270,9 @@ _READ = {
         "No tab of any record fits the wrapper with the field '{key}'. Check it on a saved tab "
         "with `deepwell extract`.",
     ),
+    Sign.DOCUMENT_MISSING: Rule(
+        "contradicted", "{count:,} of the documents could not be kept. The first: {detail}"
+    ),
 }
 
 RULES: dict[Claim, dict[Sign, Rule]] = {

@@ -66,6 +66,9 @@ class ApiRoute:
         site, options = self._site, self._options
         if not (self._rehearsal or site.usable_api(raw=options.raw, must_be_probed=options.learns)):
             raise RouteUnavailableError("no API of the site is known to answer this query.")
+        is_taught = site.unread_markup is None
+        if options.downloads and is_taught and not (options.raw or self._rehearsal):
+            raise RouteUnavailableError("a taught wrapper may leave out the links to documents.")
         replayed = ReplayedList(site, terms, self._session, self._web, options, self._rehearsal)
         page = replayed.first_page()
         log.info("Asking the site's own API, which was shown to agree with the browser.")

@@ -1,0 +1,21 @@
+"""Words that speak of documents. They rank a link, and the site's reply decides."""
+
+from deepwell.language.matching import WordList
+
+_DOWNLOAD = """
+    download* pdf herunterladen télécharg* descarg* baixar scarica* pobierz stáhnout stiahnuť
+    letölt* ladda_ner last_ned hent lataa descarcă indir preuzmi* prenesi unduh* tải скачать
+    завантажити изтегли λήψη 下载 下載 ダウンロード 다운로드 تحميل تنزيل הורדה ดาวน์โหลด
+"""
+DOWNLOAD = WordList(_DOWNLOAD)
+DOCUMENT = WordList(f"""
+    {_DOWNLOAD} document* doc docs docid dl file files filename fileid attach* getfile* getdoc*
+    viewdoc* showdoc* viewfile* showfile* blob* bitstream* enclosure* annex* appendix fulltext
+    full_text dokument* datei* anlage anlagen anhang anhänge unterlage* fichier* pièce* archivo*
+    fichero* adjunto* anexo* arquivo* ficheiro* allegat* bestand* bijlage* plik* załącznik* soubor*
+    příloh* fájl* melléklet* bilag* vedlegg liite* liittee* tiedosto* asiakirj* fișier* belge*
+    dosya* lampiran документ* файл* вложени* έγγραφ* αρχείο συνημμέν* 附件 文件 文档 添付 ファイル
+    書類 첨부 파일 مرفق* ملف קובץ מסמך
+""")
+# Names of a field whose address is a picture that the row shows, and no link.
+PICTURE = WordList("thumb* image* img src picture* photo* logo icon avatar cover")

@@ -1,0 +1,1 @@
+"""Finds the documents of each record, and keeps them in a folder."""

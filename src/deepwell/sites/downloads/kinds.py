@@ -1,0 +1,56 @@
+"""What the site's replies have shown of each kind of link: documents, or ordinary pages."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from deepwell.sites.downloads.folder import DocumentFolder
+
+# One page could be an error in unknown words.
+_PAGES_TO_PROVE = 2
+_FAILURES_TO_GIVE_UP = 3
+_MOST_DOUBTS = 100
+_RECORDS_TO_PROVE_A_PLACE = 3
+
+
+@dataclass
+class LinkKind:
+    """The links that have one place on their pages and one shape of address."""
+
+    has_documents: bool = False
+    shows_records: bool = False
+    """Whether one gave an ordinary page about its record."""
+    notices: list[str] = field(default_factory=list)
+    """The texts of the other pages that they gave."""
+    failures: int = 0
+    doubts: list[str] = field(default_factory=list)
+    """The problems that are to be told if one of them turns out to give a document."""
+    is_guess_right: bool | None = None
+    """Whether a link whose address is no sure identity gave the file that the index guessed."""
+
+    @property
+    def gives_pages(self) -> bool:
+        """Return whether they are not worth another request."""
+        is_proven = self.shows_records or len(self.notices) >= _PAGES_TO_PROVE
+        return not self.has_documents and (is_proven or self.failures >= _FAILURES_TO_GIVE_UP)
+
+    def add_doubt(self, problem: str) -> None:
+        if len(self.doubts) < _MOST_DOUBTS:
+            self.doubts.append(problem)
+
+
+class Downloads:
+    """One job's folder, and what it has learned of its site's links."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = DocumentFolder(folder)
+        self.kinds: dict[object, LinkKind] = {}
+        self._fruitless: dict[str, set[str]] = defaultdict(set)
+
+    def add_fruitless(self, place: str, record: str) -> None:
+        """Note that a record had a new kind of link at a place, which gave no document."""
+        self._fruitless[place].add(record)
+
+    def is_fruitless(self, place: str) -> bool:
+        """Return whether record after record has a new kind of page there, as names make them."""
+        return len(self._fruitless.get(place, ())) >= _RECORDS_TO_PROVE_A_PLACE
