@@ -149,7 +149,8 @@ def test_a_rows_own_link_may_be_a_document(serve, ask, kept):
 COMMANDS = (
     '<a href="/track?id={n}">Seuraa</a> <a href="/fylgjast?id={n}">Fylgjast með máli</a> '
     '<a href="/x/8{n}" data-method="post">Hae</a> <a href="/delete/{n}/a.pdf">a.pdf</a> '
-    '<a href="/vakta?id=8{n}">Vakta</a> <a href="/y/8{n}">Delete</a> <a href="/file/z?id={n}">Track this file</a>'
+    '<a href="/file/r/8{n}" aria-label="Delete the old plan {n}.pdf"></a> '
+    '<a href="/r/{n}.pdf">Remove {n}.pdf</a> <a href="/vakta?id=8{n}">Vakta</a> <a href="/y/8{n}">Delete</a> <a href="/file/z?id={n}">Track this file</a>'
 )
 
 
@@ -233,9 +234,12 @@ def test_another_host_gets_no_cookie(serve, ask, kept):
 
 
 @pytest.mark.parametrize(
-    "link", ['<a href="/doc?id={n}">View</a>', '<a href="/x/9{n}?id={n}">Kartta {n}</a>']
+    ("link", "failing"),
+    [
+        ('<a href="/doc?id={n}">View</a>', NUMBERS[3]),
+        ('<a href="/x/9{n}?id={n}">Kartta {n}</a>', NUMBERS[0]),
+    ],
 )
-@pytest.mark.parametrize("failing", [NUMBERS[0], NUMBERS[3]])
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
@@ -243,6 +247,11 @@ def test_another_host_gets_no_cookie(serve, ask, kept):
         (UNKNOWN_ERROR, "a page in place of a document"),
         (Answer(UNKNOWN_ERROR, headers={"Content-Type": "application/pdf"}), "a page in place"),
         (Answer('{"ok": false}', headers={"Content-Type": "application/json"}), "a page in place"),
+        (
+            Answer(UNKNOWN_ERROR, headers={"Content-Disposition": "attachment; filename=a.docx"}),
+            "a page in place",
+        ),
+        (Answer("Ei löydy", headers={"Content-Type": "text/plain"}), "a page in place"),
         (None, "404"),
         (CUT, "broke"),
         (pdf("x" * 20_000), "limit for a document"),

@@ -10,6 +10,7 @@ from deepwell.fetching.download import download
 from deepwell.fetching.messages import Request
 from deepwell.fetching.session import Session
 from deepwell.sites.downloads.addresses import is_positional
+from deepwell.sites.downloads.commands import has_verb
 from deepwell.sites.downloads.folder import KeptFile
 from deepwell.sites.downloads.keys import LinkKeys
 from deepwell.sites.downloads.kinds import Downloads, LinkKind
@@ -95,7 +96,7 @@ class RecordFetcher:
 
     def _is_withheld(self, link: DocumentLink, kind: LinkKind) -> bool:
         """Return whether a link may be a command. Among documents, a verb is part of a title."""
-        if kind.has_documents or not link.anchor.has_verb:
+        if kind.has_documents or not has_verb(link.anchor):
             return False
         kind.add_doubt(
             f'{link.request.url} was not opened, since "{link.anchor.label}" may be a command. '

@@ -14,6 +14,8 @@ DOCUMENT_EXTENSIONS = PICTURE_EXTENSIONS | {
 }  # fmt: skip
 """A link with one of these is a document before the site is asked."""
 TEXT_EXTENSIONS = ("txt", "csv", "tsv")
+HTML_STAND_INS = ("doc", "xls", "txt")
+"""Extensions under which sites also serve HTML on purpose."""
 HTML_EXTENSIONS = ("html", "htm")
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 

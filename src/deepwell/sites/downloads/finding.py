@@ -16,6 +16,7 @@ from deepwell.pages.urls import is_url, resolve_url, same_site
 from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record
 from deepwell.sites.downloads.addresses import ids_in, is_positional, last_segment, lasting_address
+from deepwell.sites.downloads.commands import is_command
 from deepwell.sites.downloads.file_types import (
     PICTURE_EXTENSIONS,
     is_document_name,
@@ -195,7 +196,7 @@ def _has_own_id(anchor: Anchor, record_addresses: Sequence[str]) -> bool:
 
 def _ranked(anchor: Anchor, *, is_possible: bool, is_hinted: bool) -> DocumentLink | None:
     """Return the link of an anchor, or None if it is not to be tried."""
-    if not anchor.request or anchor.acts:
+    if not anchor.request or is_command(anchor):
         return None
     rank: Rank
     if anchor.is_declared:

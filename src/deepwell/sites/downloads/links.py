@@ -14,9 +14,10 @@ from deepwell.pages.tree import Element
 from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.downloads.addresses import last_segment, lasting_address, shape_of
-from deepwell.sites.downloads.file_types import HTML_TYPES, is_document_name, split_extension
+from deepwell.sites.downloads.file_types import HTML_TYPES, is_document_name
+from deepwell.sites.downloads.headings import column_of, heading_of
 from deepwell.sites.routes.paging.next_request import postback_request
-from deepwell.sites.routes.safety import is_action_link, link_labels, may_be_command
+from deepwell.sites.routes.safety import link_labels
 
 Rank = Literal["certain", "likely", "possible"]
 """Whether a link's markup says that it is a document, its words do, or neither does."""
@@ -24,12 +25,10 @@ Rank = Literal["certain", "likely", "possible"]
 EMBEDDED = "embed[src], object[data], iframe[src], frame[src]"
 _CONTROLS = "a, area, button, input[type=submit i], input[type=image i], [onclick], [data-href]"
 ANCHORS = f"{_CONTROLS}, {EMBEDDED}"
-_HEADINGS = "h2, h3, h4, h5, h6, dt, b, strong, legend, summary"
 _ITEMS = "tr, li, dd"
 _ANCESTORS_IN_A_PLACE = 3
 # A longer text is a title, whose words say nothing of the link.
 _MOST_WORDS_OF_A_CAPTION = 4
-_VERBS = (actions.UNSAFE, actions.COMMANDS, actions.SIDE_EFFECT, actions.LOGS_IN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,13 +115,13 @@ class Anchor:
         """Return its nearest tags, with the number of its table column."""
         around = [self.element, *self.element.ancestors][: _ANCESTORS_IN_A_PLACE + 1]
         tags = "<".join(node.tag for node in around if isinstance(node, Element))
-        return f"{tags} {self._column}"
+        return f"{tags} {column_of(self.element)}"
 
     @cached_property
     def shape(self) -> str:
         if self.url:
             return shape_of(self.url)
-        return " ".join(word for word in name_words(self._identifier) if not word.isdecimal())
+        return " ".join(word for word in name_words(self.identifier) if not word.isdecimal())
 
     @cached_property
     def is_declared(self) -> bool:
@@ -132,7 +131,7 @@ class Anchor:
         media_type = (self.element.attr("type") or "").lower()
         has_type = "/" in media_type and not media_type.startswith(HTML_TYPES)
         has_attribute = self.element.attr("download") is not None
-        return self._has_extension or has_attribute or (has_type and "+xml" not in media_type)
+        return self.has_extension or has_attribute or (has_type and "+xml" not in media_type)
 
     @cached_property
     def speaks_of_document(self) -> bool:
@@ -156,56 +155,27 @@ class Anchor:
         """Return whether a part of its text, its icon or its heading speaks of documents."""
         icons = (part.attr(name) for part in self.element.select("*") for name in ("class", "src"))
         icon_words = split_identifiers(*(name.rpartition("/")[2] for name in icons if name))
-        return documents.DOCUMENT.search(*self.captions, icon_words, self._heading())
-
-    @cached_property
-    def acts(self) -> bool:
-        """Return whether its markup, its address or its whole text shows that it is a command."""
-        assert self.request
-        url = self.request.url
-        if (
-            any(map(actions.UNSAFE.fullmatch, self.labels))
-            and self.element.attr("download") is None
-        ):
-            return True
-        if self._has_extension:
-            # A file may have any name, such as `vote.pdf`.
-            address = urlsplit(url)
-            folder = address._replace(path=address.path.rpartition("/")[0]).geturl()
-            return is_action_link(self.element, folder, self.page_url)
-        own_parts = set(_parts(url)) - set(_parts(self.page_url))
-        has_verb = any(verbs.fullmatch(part) for verbs in _VERBS for part in own_parts)
-        names_verb = any(verbs.search(split_identifiers(self._identifier)) for verbs in _VERBS)
-        is_command = has_verb or (not self.url and names_verb)
-        return is_command or is_action_link(self.element, url, self.page_url)
-
-    @cached_property
-    def has_verb(self) -> bool:
-        """Return whether its words may be a command, though they may be a title too."""
-        assert self.request
-        if self.is_declared or is_document_name(self.label):
-            return False
-        says_verb = any(verbs.search(*self.captions) for verbs in _VERBS)
-        return says_verb or may_be_command(self.element, self.request.url, self.page_url)
+        return documents.DOCUMENT.search(*self.captions, icon_words, heading_of(self.element))
 
     @property
-    def _has_extension(self) -> bool:
+    def has_extension(self) -> bool:
         return is_document_name(last_segment(self.url or ""))
 
     @property
     def captions(self) -> list[str]:
+        """Return those of its texts that are short enough to be the site's own."""
         return [text for text in self.labels if len(text.split()) <= _MOST_WORDS_OF_A_CAPTION]
 
     @property
     def _is_labelled_document(self) -> bool:
         return (
-            any(map(is_document_name, self.labels))
+            is_document_name(self.label)
             or documents.DOWNLOAD.search(*self.captions)
             or any(map(documents.DOCUMENT.fullmatch, self.captions))
         )
 
     @property
-    def _identifier(self) -> str:
+    def identifier(self) -> str:
         """Return the name under which a button or a postback link is sent."""
         arguments = (self.element.attr("href") or "").partition("(")[2]
         return arguments or self.element.attr("name") or ""
@@ -213,35 +183,12 @@ class Anchor:
     def _posts_for_document(self) -> bool:
         if self._is_labelled_document:
             return True
-        if not documents.DOCUMENT.search(split_identifiers(self._identifier), self._heading()):
+        if not documents.DOCUMENT.search(
+            split_identifiers(self.identifier), heading_of(self.element)
+        ):
             return False
         # A command follows the title of its row, and does not begin it.
         return self.says_open or self.begins_item
-
-    @cached_property
-    def _column(self) -> int | None:
-        cell = self.element.closest("td")
-        cells = _cells(cell.parent) if cell and isinstance(cell.parent, Element) else []
-        return cells.index(cell) if cell in cells else None
-
-    def _heading(self) -> str:
-        """Return the heading of its list, its table row or its column."""
-        if self._column is None:
-            holder = self.element.closest("ul, ol, dd")
-            before = (
-                (node for node in holder.previous_siblings if node.text.strip()) if holder else ()
-            )
-            heading = next(iter(before), None)
-            return (
-                heading.text if isinstance(heading, Element) and heading.matches(_HEADINGS) else ""
-            )
-        row, table = self.element.closest("tr"), self.element.closest("table")
-        if not (row and table):
-            return ""
-        if own := row.select_one("th"):
-            return text_of(own)
-        headings = _cells(table.select("tr")[0])[self._column : self._column + 1]
-        return "".join(text_of(cell) for cell in headings if cell.tag == "th")
 
 
 @dataclass(frozen=True)
@@ -256,19 +203,6 @@ class DocumentLink:
     def kind(self) -> tuple[str, str, bool]:
         """Return what it shares with the links that lead to the same sort of thing."""
         return self.anchor.place, self.anchor.shape, self.rank == "certain"
-
-
-def _cells(row: Element) -> list[Element]:
-    return [cell for cell in row.children if isinstance(cell, Element) and cell.tag in ("td", "th")]
-
-
-def _parts(url: str) -> list[str]:
-    """Return an address's path segments, and the values of parameters such as `action`."""
-    address = urlsplit(url)
-    pairs = parse_qsl(address.query, keep_blank_values=True)
-    segments = (split_extension(segment)[0] for segment in address.path.split("/"))
-    commands = (value for name, value in pairs if actions.COMMAND_PARAMETER.fullmatch(name))
-    return [*segments, *commands]
 
 
 def _last_words(url: str) -> list[str]:

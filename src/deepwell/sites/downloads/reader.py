@@ -10,6 +10,7 @@ from deepwell.fetching.messages import Request
 from deepwell.records import Record
 from deepwell.sites.details.reader import Detail
 from deepwell.sites.downloads.addresses import lasting_address
+from deepwell.sites.downloads.commands import has_verb
 from deepwell.sites.downloads.fetcher import RecordFetcher
 from deepwell.sites.downloads.finding import (
     ListLinks,
@@ -99,7 +100,7 @@ class DocumentReader:
 
 def _urgency(link: DocumentLink) -> tuple[int, bool]:
     """Return a sort key. A link with a verb waits for others to show what its kind is."""
-    return _RANKS.index(link.rank), link.anchor.has_verb
+    return _RANKS.index(link.rank), has_verb(link.anchor)
 
 
 def _distinct(links: Sequence[DocumentLink]) -> list[DocumentLink]:

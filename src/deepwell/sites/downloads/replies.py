@@ -1,5 +1,6 @@
 """Tells a document from a page, an error or a viewer that the site sent in its place."""
 
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,16 +10,17 @@ from urllib.parse import parse_qsl, urlsplit
 
 from deepwell import limits
 from deepwell.fetching.messages import Response, status_message
-from deepwell.language import messages
 from deepwell.language.regex import regex
 from deepwell.pages.page import Page, charset_of
 from deepwell.pages.text import text_of
 from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.downloads.addresses import last_segment, lasting_address
+from deepwell.sites.downloads.commands import has_verb, is_command
 from deepwell.sites.downloads.file_types import (
     DOCUMENT_EXTENSIONS,
     HTML_EXTENSIONS,
+    HTML_STAND_INS,
     HTML_TYPES,
     TEXT_EXTENSIONS,
     has_signature,
@@ -34,7 +36,7 @@ from deepwell.sites.routes.reading.page_status import classify_page
 _START_BYTES = 1024
 # The start of an HTML page, after WHATWG MIME Sniffing, 7.1.
 _MARKUP = regex(
-    rb"(?is)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+"
+    rb"(?is)(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+"
     rb"<(?:!doctype html|html|head|body|script|meta|title|div|h1|p|br|form)[\s/>]"
 )
 _DATA_TYPE = regex(r"(?:application|text)/(?:(?:atom\+|rss\+)?xml|(?:\w+\+)?json|javascript|css)")
@@ -71,7 +73,7 @@ class DocumentReply:
 
     def __init__(self, link: DocumentLink, url: str, response: Response, body: IO[bytes]) -> None:
         self._link, self._url, self._response, self._body = link, url, response, body
-        self._start = body.read(_START_BYTES)
+        self._start = body.read(_START_BYTES).removeprefix(BOM_UTF8).lstrip()
         self._media_type = (response.header("content-type") or "").partition(";")[0].strip().lower()
         self.stem, self._named_extension = suggested_name(response, url, link.anchor.title)
 
@@ -89,7 +91,8 @@ class DocumentReply:
         is_text = is_markup or not self._start or self._is_text_type
         if not is_text:
             return True
-        if needs_signature(self.extension):
+        is_binary = self.extension in DOCUMENT_EXTENSIONS and self.extension not in HTML_STAND_INS
+        if needs_signature(self.extension) or (is_markup and is_binary):
             return False
         disposition = (self._response.header("content-disposition") or "").lower()
         if stated_name(self._response) or disposition.startswith("attachment"):
@@ -111,11 +114,8 @@ class DocumentReply:
         if self._media_type != "text/plain":
             is_offered = self._link.anchor.element.attr("download") is not None
             return is_offered or (self._link.rank != "possible" and extension in ("json", "xml"))
-        if extension:
-            may_be_text = extension in TEXT_EXTENSIONS or extension not in DOCUMENT_EXTENSIONS
-            return may_be_text or not is_short
-        text = self._start.decode(errors="replace").casefold()
-        return not (is_short and messages.FAILED.search(text))
+        may_be_text = extension in TEXT_EXTENSIONS or extension not in DOCUMENT_EXTENSIONS
+        return (bool(extension) and may_be_text) or not is_short
 
     @cached_property
     def _view(self) -> VisiblePage:
@@ -144,7 +144,11 @@ class DocumentReply:
             if "/" in value and is_document_name(value):
                 yield from filter(None, [resolve_url(self._url, value)])
         anchors = anchors_in([view.page.document], view)
-        safe = [anchor for anchor in anchors if anchor.url and not (anchor.acts or anchor.has_verb)]
+        safe = [
+            anchor
+            for anchor in anchors
+            if anchor.url and not (is_command(anchor) or has_verb(anchor))
+        ]
         files = [anchor for anchor in safe if anchor.is_declared or anchor.speaks_of_document]
         names = {*filter(is_document_name, [last_segment(self._url)]), self._link.anchor.label}
         found = [anchor for anchor in files if last_segment(anchor.address) in names - {""}]
