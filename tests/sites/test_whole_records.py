@@ -77,9 +77,13 @@ class Panels(Casebook):
 
 class PostbackTabs(Casebook):
     def tabs(self, case, current):
-        buttons = "".join(f'<button name="tab" value="{tab}">{tab.title()}</button>' for tab in TABS)
+        buttons = "".join(
+            f'<button name="tab" value="{tab}">{tab.title()}</button>' for tab in TABS
+        )
         number = f'<input type="hidden" name="id" value="{case["number"]}">'
-        return f'<form method="post" action="/case">{number}<div class="tabs">{buttons}</div></form>'
+        return (
+            f'<form method="post" action="/case">{number}<div class="tabs">{buttons}</div></form>'
+        )
 
 
 @pytest.mark.parametrize("kind", [PlainLinks, CountedTabs, Panels, PostbackTabs])
@@ -93,7 +97,9 @@ class ScriptedTabs(Casebook):
     """A script fetches each panel when its tab is pressed, and the first at once."""
 
     def record(self, case, tab, asked):
-        buttons = "".join(f'<button role="tab" id="{name}">{name.title()}</button>' for name in TABS)
+        buttons = "".join(
+            f'<button role="tab" id="{name}">{name.title()}</button>' for name in TABS
+        )
         return f"""<h1>{case["number"]}</h1><div role="tablist">{buttons}</div><div id="panel"></div>
           <script>const show = async (tab) => {{
               panel.innerHTML = await (await fetch(`/panel?id={case["number"]}&tab=${{tab}}`)).text() }};
@@ -213,7 +219,10 @@ def test_a_link_that_may_act_is_never_tried(serve, web, link):
 def test_a_title_may_have_a_verb(serve, web):
     book = Casebook()
     book.rows[2]["title"] = "Stop notice"
-    book.cells = lambda case: (case["number"], f'<a href="{book.address(case)}">{case["title"]}</a>')
+    book.cells = lambda case: (
+        case["number"],
+        f'<a href="{book.address(case)}">{case["title"]}</a>',
+    )
     assert_whole(ask(serve(book), web), book)
 
 

@@ -40,7 +40,9 @@ def facts(**values):
 
 def page(content):
     menu = '<header><a href="/">Cases</a> <a href="/help">Help</a></header>'
-    return f"<!doctype html><title>Court</title>{menu}<main>{content}</main><footer>Tel: 555</footer>"
+    return (
+        f"<!doctype html><title>Court</title>{menu}<main>{content}</main><footer>Tel: 555</footer>"
+    )
 
 
 def site(server, **fields):
@@ -77,7 +79,9 @@ class Casebook:
 
     def record(self, case, tab, asked):
         track = f'<p><a href="/track?id={case["number"]}">Track this case</a></p>'
-        return f"<h1>{case['number']}</h1>{track}{self.tabs(case, tab)}{self.panel(case, tab, asked)}"
+        return (
+            f"<h1>{case['number']}</h1>{track}{self.tabs(case, tab)}{self.panel(case, tab, asked)}"
+        )
 
     def tabs(self, case, current):
         links = (f'<li><a href="{self.address(case, tab=tab)}">{tab.title()}</a>' for tab in TABS)

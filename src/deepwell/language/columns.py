@@ -2,6 +2,7 @@
 
 import re
 
+from deepwell.language.matching import WordList
 from deepwell.language.regex import regex
 
 _DATE = (
@@ -11,13 +12,14 @@ _DATE = (
 DATE = regex(_DATE)
 _STATUSES = (
     "active|inactive|expired|revoked|suspended|pending|open|closed|approved|refused|rejected|"
-    "granted|withdrawn|cancell?ed|dissolved|lapsed|valid|current|draft|published|archived|"
+    "granted|withdrawn|cancell?ed|dissolved|lapsed|valid|current|draft|(un)?published|archived|"
     "resolved|in progress|in stock|out of stock|sold out|available"
 )
 # The first that most values match names a column for which the page has no word.
 KINDS = {
     "price": regex(r"\D{0,4}[$€£¥] ?[\d.,]+|[\d., ]+[$€£¥]"),
     "date": regex(rf"(\w+,? )?({_DATE})([ ,T|-].{{0,24}})?"),
+    "time": regex(r"\d\d?(:\d\d)? ?[ap]\.? ?m\b.{0,14}", re.I),
     "url": regex(r"(https?://|www\.)\S+|[\w.-]+\.[a-z]{2,4}/\S*"),
     "email": regex(r"[^\s@]+@[^\s@.]+\.\S+"),
     "year": regex(r"\(?(1[89]|20)\d\d\)?"),
@@ -35,7 +37,7 @@ KINDS = {
 SYMBOL_NAMES = {"#": "number", "%": "percent"}
 OPENING_CAPTION = regex(r"(\(?)([^\W\d][^:\d()]{0,28}?) ?:(?!//|\d)(?=\s*\S)")
 """Matches "Author:" in "Author: Ann", and "(score:" in "(score: 25)"."""
-COUNTED_NOUN = regex(r"\(?[\d.,]+\+? ([^\W\d]{3,20})\)?")
+COUNTED_NOUN = regex(r"\(?[\d.,]+\+? ([^\W\d]{3,20}(?: [a-z]{3,20})?)\)?")
 LEADING_WORDS = regex(r"([^\W\d]{2,}(?: [^\W\d]+){0,2}?)(?: (?:on|at|in|by))? \W?\d.{0,24}")
 ACTION = regex(
     r"\b(actions?|operations?|options|view|select|details?|edit|delete|remove|open|show|more|"
@@ -50,6 +52,16 @@ DOCUMENT_URL = regex(rf"{_EXTENSION}|(download|attachment|get_?(file|doc))(?![a-
 OPENS_ADDRESS = regex(r"open|pop|win|show|view|goto|navigate|redirect|download", re.I)
 """Matches the name of a script's function that takes an address to show."""
 DOCUMENT_LABEL = regex(r"\b(pdf|docx?|download)\b", re.I)
+_DOCUMENT_WORDS = "pdf doc docx download agenda minutes packet transcript attachment attachments"
+DOCUMENT_WORDS = WordList(_DOCUMENT_WORDS)
+CONTROL_WORDS = WordList(f"""
+    {_DOCUMENT_WORDS} action actions operation operations options view select detail details edit
+    modify copy delete remove show read learn see more compare share save print record permalink
+    html video audio bearbeiten anzeigen modifier afficher editar ver
+""")
+"""The words of links that only say what they do, and of the headings over them."""
+FILE_SIZE = regex(r"[\d.,]+ ?[kmg]i?b\b", re.I)
+ROW_NUMBER_HEADING = regex(r"#?|row|s[rl]?\.? ?no\.?|lfd\.? ?nr\.?|l\.?p\.?", re.I)
 _MOST_WORDS_IN_A_NAME = 8
 
 

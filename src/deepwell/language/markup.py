@@ -81,11 +81,13 @@ GENERIC = NameWords(
     "key input label badge muted span div tag pill chip meta data extra basic button anchor "
     "href align start end disabled truncate ellipsis font weight size bold light dark primary "
     "grey gray tooltipped "
-    "secondary default subtle typography root header footer line caption element slot tooltip"
+    "secondary default subtle typography root header footer line caption element slot tooltip "
+    "icon none router markdown static print color colour"
 )
 # These name a field even where many classes start with them.
 FIELD = NameWords("price date title name author rating review reviews address status location")
 CAPTION = NameWords("label key term caption lbl")
+TAG = NameWords("tag tags")
 BADGE = NameWords("badge label tag pill chip lozenge")
 # The colour of a badge or row follows its value.
 VARIANT = NameWords(

@@ -47,10 +47,16 @@ def is_collapsed(element: Element) -> bool:
 
 def is_unseen(element: Element, hiding_classes: frozenset[str]) -> bool:
     """Return whether an element's text is no part of what a reader sees in its parent."""
+    is_marked = element.attr(CSS_MARK) in ("hidden", "unseen")
+    return is_marked or is_unseen_without_browser(element, hiding_classes)
+
+
+def is_unseen_without_browser(element: Element, hiding_classes: frozenset[str]) -> bool:
+    """Return whether the page shows that an element is unseen, even with no linked style sheet."""
     classes = element.attr("class") or ""
-    if element.attr(CSS_MARK) in ("hidden", "unseen") or _is_hidden_inline(element):
-        return True
-    return bool(classes and _has_unseen_class(classes, hiding_classes))
+    return _is_hidden_inline(element) or bool(
+        classes and _has_unseen_class(classes, hiding_classes)
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -3,10 +3,19 @@
 import re
 from urllib.parse import unquote
 
-from deepwell.language.columns import DOCUMENT_EXTENSION, OPENS_ADDRESS
+from deepwell.language.columns import (
+    DOCUMENT_EXTENSION,
+    DOCUMENT_LABEL,
+    DOCUMENT_URL,
+    DOCUMENT_WORDS,
+    OPENS_ADDRESS,
+)
 from deepwell.language.regex import regex
 from deepwell.pages.tree import Element
 
+LINK_ATTRIBUTES = ("href", "onclick", "data-href")
+_LINKS = ", ".join(f"[{name}]" for name in LINK_ATTRIBUTES)
+_LONGEST_LABEL = 24
 _SCRIPT_SCHEME = "javascript:"
 _LONGEST_SCRIPT = 2000
 _STRING = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
@@ -41,6 +50,26 @@ def link_target(element: Element) -> str:
     if address := (element.attr("data-href") or "").strip():
         return address
     return "" if is_script or href == "#" else href
+
+
+def first_link_in(element: Element) -> str:
+    """Return the address of the first link that an element is or holds, or "" if it has none."""
+    return next(filter(None, map(link_target, (element, *element.select(_LINKS)))), "")
+
+
+def document_target(element: Element) -> str:
+    """Return a link's address if that, its text or its icon says that it is a document, or ""."""
+    target = link_target(element)
+    if not target or target.lower().startswith(("#", "data:", "mailto:")):
+        return ""
+    if DOCUMENT_URL.search(target) or element.attr("download") is not None:
+        return target
+    labels = [element.text.strip(), *(icon.attr("alt") or "" for icon in element.select("img"))]
+    short = [label for label in labels if len(label) < _LONGEST_LABEL]
+    is_labelled = any(map(DOCUMENT_LABEL.search, short)) or any(
+        map(DOCUMENT_WORDS.fullmatch, short)
+    )
+    return target if is_labelled else ""
 
 
 def _opened_address(script: str) -> str:

@@ -1,12 +1,19 @@
 """The text of a value as a reader sees it: without hidden parts, and whole where it is cut."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import islice
 
 from deepwell.language import markup
 from deepwell.language.regex import regex
-from deepwell.pages.hidden import hiding_classes, is_collapsed, is_for_screen_readers, is_unseen
+from deepwell.pages.hidden import (
+    hiding_classes,
+    is_collapsed,
+    is_for_screen_readers,
+    is_unseen,
+    is_unseen_without_browser,
+)
 from deepwell.pages.text import (
     BLOCK_TAGS,
     CSS_MARK,
@@ -22,6 +29,8 @@ _CELL_ROLES = ("cell", "gridcell", "rowheader")
 _ELLIPSIS = regex(r"\s*(?:…|\.\.\.)\s*")
 # What may follow the place where a text is cut: a "more" control.
 _CUT_END = regex(r"(…|\.\.\.)\W{0,3}(\w+ ?){0,2}\W{0,3}$")
+# The brackets and bars around links that were left out.
+_LEFT_BY_LINKS = regex(r" ?[(\[][ |,/·•–-]{0,12}[)\]]|[\s|,·•–-]{1,24}$")
 _TOOLTIPS = ("title", "data-original-title", "data-bs-original-title", "aria-label")
 _TITLED = ", ".join(f"[{name}]" for name in _TOOLTIPS)
 _NOT_INLINE_TAGS = BLOCK_TAGS | UNSEEN_TAGS | {"select"}
@@ -46,13 +55,29 @@ class ShownText:
 
     def __init__(self, document: Document) -> None:
         self._document = document
+        self._omitted: frozenset[Element] = frozenset()
+
+    def without(self, elements: Iterable[Element]) -> "ShownText":
+        """Return a reader of the same document that leaves these elements out too."""
+        reader = copy(self)
+        reader._hiding_classes, reader._omitted = self._hiding_classes, frozenset(elements)
+        return reader
 
     @cached_property
     def _hiding_classes(self) -> frozenset[str]:
         return hiding_classes(self._document)
 
     def is_unseen(self, element: Element) -> bool:
-        return is_unseen(element, self._hiding_classes)
+        return element in self._omitted or is_unseen(element, self._hiding_classes)
+
+    def is_hidden_by_linked_style(self, element: Element) -> bool:
+        """Return whether only a browser's snapshot shows that an element is unseen."""
+        classes = self._hiding_classes
+        return is_unseen(element, classes) and not is_unseen_without_browser(element, classes)
+
+    def in_sight(self, element: Element) -> str:
+        """Return just the text that is drawn in an element, with no label in its place."""
+        return self._joined(element.children, False)
 
     def plain_texts(self, elements: Sequence[Element]) -> list[str]:
         """Return each element's text, or "" if a part of it is hidden or starts a line.
@@ -85,10 +110,16 @@ class ShownText:
         return self._joined(nodes, line_breaks) or joined_text(nodes)
 
     def _joined(self, nodes: Sequence[Node], line_breaks: bool) -> str:
-        return joined_text(nodes, self._shown_children, line_breaks=line_breaks)
+        text = joined_text(nodes, self._shown_children, line_breaks=line_breaks)
+        return _LEFT_BY_LINKS.sub("", text) if self._omits_link_in(nodes) else text
+
+    def _omits_link_in(self, nodes: Sequence[Node]) -> bool:
+        elements = (node for node in nodes if isinstance(node, Element)) if self._omitted else ()
+        links = (link for one in elements for link in (one, *one.select("a")) if link.tag == "a")
+        return not self._omitted.isdisjoint(links)
 
     def _shown_children(self, element: Element) -> Sequence[Node] | None:
-        if element.attrs and self.is_unseen(element):
+        if element in self._omitted or (element.attrs and self.is_unseen(element)):
             return None
         return _chosen_options(element) if element.tag == "select" else element.children
 
@@ -97,7 +128,7 @@ class ShownText:
 
         def children_of(one: Element) -> Sequence[Node] | None:
             shown = self._shown_children(one)
-            if shown is not None or not is_collapsed(one):
+            if shown is not None or not is_collapsed(one) or self._is_omitted_control(one):
                 return shown
             # A sort key stands before the value, or has no words.
             hidden = text_of(one)
@@ -105,6 +136,12 @@ class ShownText:
             return one.children if any(map(str.isalpha, hidden)) and not is_first else None
 
         return joined_text(element.children, children_of)
+
+    def _is_omitted_control(self, element: Element) -> bool:
+        controls = "a, button, form"
+        if element not in self._omitted:
+            return False
+        return element.matches(controls) or element.select_one(controls) is not None
 
     def _uncut(self, element: Element, text: str) -> str:
         """Return the text with each cut part replaced by its tooltip, or with its hidden rest."""
@@ -126,7 +163,7 @@ class ShownText:
         pending = [one for one in cell.children[::-1] if isinstance(one, Element)]
         while pending:
             one = pending.pop()
-            if one.tag in UNSEEN_TAGS:
+            if one.tag in UNSEEN_TAGS or self._is_omitted_control(one):
                 continue
             if label := _own_label(one, is_unseen=self.is_unseen(one)):
                 labels.append(collapse_whitespace(label))

@@ -141,7 +141,10 @@ def _cut(cut: Substring) -> str:
     sides = {"after": cut.after, "before": cut.before}
     parts = [f'{side} the {_ordinal(at.nth)} "{at.text}"' for side, at in sides.items() if at]
     steps = [f"the part {' and '.join(parts)}"] if parts else []
-    if cut.shape:
+    if cut.template:
+        template = cut.template.replace("\n", "⏎")
+        steps.append(f'the {_ordinal(cut.nth)} part of "{template}"')
+    elif cut.shape:
         piece = "number" if cut.shape == "9" else f'piece shaped "{cut.shape}"'
         steps.append(f"the {_ordinal(cut.nth)} {piece}")
     if cut.split:
@@ -159,11 +162,14 @@ def _source(source: Selector, field: Field) -> str:
         "after": f"the text{limit} after",
         "before": f"the text{limit} before",
         "attribute": f"the {source.attribute} of",
+        "link": "the address of the first link in, or else the text of,",
+        "document": "the address, if it is a document's, of",
     }[source.read]
     which = "the nearest earlier" if field.inherited else "each" if field.repeated else "the"
     cut = _cut(source.cut) if source.cut else ""
     hidden = ", with its hidden parts" if source.verbatim else ""
-    return f"{reading} {which} {_pattern(source)}{hidden}{cut}"
+    without = "".join(f", without any {_pattern(pattern)}" for pattern in source.without)
+    return f"{reading} {which} {_pattern(source)}{hidden}{without}{cut}"
 
 
 def _fields(

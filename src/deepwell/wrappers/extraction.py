@@ -126,7 +126,7 @@ class _FieldReader:
 
     def _texts(self, source: Selector, elements: list[Element]) -> list[str]:
         texts = read_all(source, elements, self.page)
-        if source.cut:
+        if source.cut and not source.cut.template:
             # The text that a value is cut after may be hidden, or part of a link's script.
             lacking = [at for at, text in enumerate(texts) if not substrings(source.cut, text)]
             verbatim = source.model_copy(update={"verbatim": True}) if lacking else source
@@ -147,6 +147,9 @@ class _FieldReader:
                 continue
             if nodes and column[at]:
                 nodes[at] += _shown_nodes(element, source)
+        if repeated and one.sources[0].read == "document":
+            # An icon and a title often lead to the same document.
+            return [list(dict.fromkeys(addresses)) for addresses in column]
         return column
 
     def _nested(self, one: Field) -> list[Any]:

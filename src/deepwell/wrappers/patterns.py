@@ -8,9 +8,10 @@ import pydantic
 from pydantic import AfterValidator, model_validator
 
 from deepwell.wrappers.filters import ALWAYS, CompoundFilter, Name, QuotedText, StoredModel, TagName
+from deepwell.wrappers.values.templates import slots_of
 
 FieldType = Literal["text", "integer", "number", "price", "date", "url"]
-ReadMode = Literal["text", "own", "lead", "after", "before", "attribute"]
+ReadMode = Literal["text", "own", "lead", "after", "before", "attribute", "link", "document"]
 Nth = Annotated[int, pydantic.Field(ge=-100, le=100)]
 ANY_BLOCK = "block"
 NEW_LINE = "newline"
@@ -38,15 +39,22 @@ class Delimiter(StoredModel):
     """Which occurrence; -1 is the last."""
 
 
+def _checked_template(template: str) -> str:
+    slots_of(template)
+    return template
+
+
 class Substring(StoredModel):
     """The part of a text that is the value. The steps apply in this order."""
 
     after: Delimiter | None = None
     before: Delimiter | None = None
+    template: Annotated[QuotedText, AfterValidator(_checked_template)] | None = None
+    """Slots between constant captions and separators, such as `{code} • {text}`."""
     shape: Annotated[str, pydantic.Field(min_length=1, max_length=40)] | None = None
     """`9` stands for a number, `a` for a run of letters, and any other sign for itself."""
     nth: Nth = 1
-    """Which piece of that shape."""
+    """Which slot of that template, or which piece of that shape."""
     split: Annotated[str, pydantic.Field(min_length=1, max_length=40)] | None = None
 
 
@@ -63,6 +71,8 @@ class Selector(Pattern):
     """Whether it reads the markup's text with its hidden parts, and not what a reader sees."""
     line_breaks: bool = False
     """Whether a line break stands between the element's lines, and not a space."""
+    without: tuple[Pattern, ...] = ()
+    """The elements within the text that it leaves out."""
     cut: Substring | None = None
 
     @model_validator(mode="after")

@@ -5,13 +5,15 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from deepwell.language.columns import OPENING_CAPTION, READ_MORE, SEPARATOR
+from deepwell.language import markup
+from deepwell.language.columns import OPENING_CAPTION, SEPARATOR
 from deepwell.language.regex import regex
 from deepwell.pages.hidden import is_collapsed
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
+from deepwell.wrappers.guessing.controls import controls_of, is_label
 from deepwell.wrappers.guessing.regions import DataRegion
 from deepwell.wrappers.index.highlights import is_emphasis
-from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
+from deepwell.wrappers.index.page_index import HEADING_TAGS, LONGEST_CAPTION, IndexedNode
 from deepwell.wrappers.index.tree_similarity import is_caption, is_term, label_of
 from deepwell.wrappers.learning.occurrences import Occurrence, bare_runs
 
@@ -41,7 +43,8 @@ def is_shown(node: IndexedNode) -> bool:
     """Return whether a reader sees an element's text, if need be by opening a collapsed panel."""
     if not node.text_length or node.tag in _SKIPPED:
         return False
-    is_panel = node.tag in BLOCK_TAGS and is_collapsed(node.element)
+    is_panel = node.tag in BLOCK_TAGS and node.text_length > LONGEST_CAPTION
+    is_panel = is_panel and is_collapsed(node.element)
     return is_panel or not node.page_index.page.shown_text.is_unseen(node.element)
 
 
@@ -69,10 +72,10 @@ def _opens_with_caption(line: str) -> bool:
     return caption is not None and caption[2].count(" ") < 2
 
 
-def _reads_on(node: IndexedNode) -> bool:
-    """Return whether an element is a link such as "Read more" at the end of a text."""
-    is_last = node.parent is not None and node.end == node.parent.end
-    return node.tag == "a" and is_last and bool(READ_MORE.fullmatch(node.text))
+def _has_own_words(node: IndexedNode) -> bool:
+    """Return whether an element has words outside its children, other than a link's label."""
+    own = Occurrence(node, "own").text if node.has_own_text else ""
+    return bool(_WORD.search(own)) and not (node.tag == "a" and is_label(own))
 
 
 def _texts(root: IndexedNode, whole: Collection[IndexedNode]) -> Iterator[Occurrence]:
@@ -81,9 +84,9 @@ def _texts(root: IndexedNode, whole: Collection[IndexedNode]) -> Iterator[Occurr
     while pending:
         node = pending.pop()
         shown = list(filter(is_shown, node.children))
-        titles = [child for child in shown if _is_title_link(child, node) or _reads_on(child)]
+        titles = [child for child in shown if _is_title_link(child, node)]
         inner = [child for child in shown if child in titles or not is_emphasis(child)]
-        own = node.has_own_text and bool(_WORD.search(Occurrence(node, "own").text))
+        own = _has_own_words(node)
         is_sentence = len(titles) != 1 and not any(c.tag in BLOCK_TAGS for c in node.children)
         if node in whole or ((not inner or (own and is_sentence)) and not _is_divided(node)):
             yield Occurrence(node)
@@ -154,6 +157,7 @@ def _labels(nodes: list[IndexedNode]) -> list[str | int]:
     for node in nodes:
         names = [name for name in node.classes if 0 < common[name] < len(nodes)]
         usual = [name for name in names if 2 * common[name] >= parents]
+        usual.sort(key=lambda name: common[name] != parents)
         term = _term(node)
         # A field with a class of its own may have a caption in only some records.
         is_known = usual and all(common[name] <= parents for name in usual) and node.tag != "dd"
@@ -162,15 +166,24 @@ def _labels(nodes: list[IndexedNode]) -> list[str | int]:
         )
         labels.append(term if term and is_named else (usual or names or [""])[0])
     is_regular = len(set(counts.values())) == 1 and not any(terms)
-    if is_regular and all(node.stable_classes & nodes[0].stable_classes for node in nodes):
+    if (
+        is_regular
+        and not _are_tags(nodes)
+        and all(node.stable_classes & nodes[0].stable_classes for node in nodes)
+    ):
         return [node.nth for node in nodes]  # Their other classes follow their values.
     return labels
+
+
+def _are_tags(nodes: list[IndexedNode]) -> bool:
+    """Return whether elements are links that are marked as tags, which come in any number."""
+    return all(markup.TAG.match_last(*one.classes) and controls_of(one) for one in nodes)
 
 
 def _is_repeated(nodes: list[IndexedNode]) -> bool:
     counts = Counter(node.parent for node in nodes if node.text_length).values()
     if len(set(counts)) < 2 or max(counts) < 3:
-        return False
+        return max(counts, default=0) > 1 and _are_tags(nodes)
     brief = all(node.text_length < 80 and node.node_count < 8 for node in nodes)
     return brief and (nodes[0].tag in ("a", "li") or bool(nodes[0].stable_classes))
 

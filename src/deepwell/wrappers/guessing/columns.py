@@ -1,35 +1,35 @@
-"""Groups the aligned texts of a data region's records into columns."""
+"""A column: a candidate field, with its values in a region's sampled records."""
 
 import re
-from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
-from statistics import median
+from typing import NamedTuple
 
-from deepwell.language import markup
 from deepwell.language.columns import (
-    ACTION,
     OPENING_CAPTION,
 )
-from deepwell.pages.text import BLOCK_TAGS
-from deepwell.wrappers.guessing.alignment import (
-    RecordPath,
-    RecordPaths,
-    free_texts,
-    texts_in,
-)
-from deepwell.wrappers.guessing.regions import DataRegion
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
-from deepwell.wrappers.index.tree_similarity import TERM_TAGS, is_heading, is_term, same_class
 from deepwell.wrappers.learning.occurrences import Occurrence
-
-_MOST_COLUMNS = 24
-_MOST_WITH_RARE = 12
-_RARE_SHARE = 0.1
+from deepwell.wrappers.values.templates import TextSlot, divide, slots_of
+from deepwell.wrappers.values.text import read_text
 
 
-@dataclass
+class TextPart(NamedTuple):
+    """A slot of the template that divides a column's texts."""
+
+    whole: "Column"
+    template: str
+    number: int
+    has_element: bool = False
+    """Whether its column's cells are elements that hold just this part, and not the whole."""
+
+    @property
+    def slot(self) -> TextSlot:
+        return slots_of(self.template)[self.number]
+
+
+@dataclass(eq=False)
 class Column:
     """A candidate field: its occurrences in the sampled records."""
 
@@ -45,6 +45,10 @@ class Column:
     """For a part of a table's cells, the heading of their column."""
     nested: bool = False
     """Whether its values are words within the prose of another column."""
+    omitted: Sequence[IndexedNode] = ()
+    """The controls in its cells that are no part of its values."""
+    part: TextPart | None = None
+    """Set if its values are a part of another column's texts."""
 
     @property
     def occurrences(self) -> list[Occurrence]:
@@ -61,179 +65,29 @@ class Column:
     @cached_property
     def texts(self) -> dict[IndexedNode, str]:
         """The first value of each record, without its caption."""
+        if part := self.part:
+            lines = part.whole.lines.items()
+            return {start: divide(part.template, text)[part.number] for start, text in lines}
         skipped = self.opening.end() if self.opening else 0
-        return {start: found[0].text[skipped:].strip() for start, found in self.cells.items()}
+        return {start: " ".join(text[skipped:].split()) for start, text in self.lines.items()}
+
+    @cached_property
+    def lines(self) -> dict[IndexedNode, str]:
+        """The first value of each record, with its caption and its line breaks."""
+        page = self.occurrences[0].node.page_index.page
+        shown = page.shown_text.without(node.element for node in self.omitted)
+        return {
+            start: read_text(cell.node.element, cell._replace(line_breaks=True), page, shown)
+            for start, (cell, *_) in self.cells.items()
+        }
 
     def duplicates(self, other: "Column") -> bool:
         """Return whether another column says all that this one does."""
         return len(set(self.texts.values())) > 1 and self.texts.items() <= other.texts.items()
 
 
-def text_columns(region: DataRegion, paths: RecordPaths) -> list[Column]:
-    found: dict[tuple[RecordPath, str], Column] = defaultdict(Column)
-    whole = free_texts(paths)
-    for span in region.sample:
-        for occurrence in texts_in(span, region, whole):
-            found[paths[occurrence.node], occurrence.read].cells.setdefault(span[0], [occurrence])
-    # An element that is one text in some records is one text in the others too.
-    by_path: dict[RecordPath, dict[IndexedNode, list[Occurrence]]] = defaultdict(dict)
-    for span in region.sample:
-        for node in (inner for outer in span for inner in outer.subtree() if inner.text_length):
-            by_path[paths[node]].setdefault(span[0], []).append(Occurrence(node))
-    for (path, read), column in found.items():
-        if read == "text" and len(column.cells) >= _RARE_SHARE * len(by_path[path]):
-            column.cells, column.repeated = by_path[path], path.repeats
-            _lift_to_headings(column)
-    merged = _merged(list(found.values()))
-    usefulness = {id(one): _usefulness(one, region) for one in merged}
-    columns = [one for one in merged if usefulness[id(one)]]
-    columns.sort(key=lambda one: -usefulness[id(one)])
-    columns = sorted(columns[: 2 * _MOST_COLUMNS], key=lambda c: c.occurrences[0].read != "text")
-    distinct = [one for at, one in enumerate(columns) if not any(map(one.duplicates, columns[:at]))]
-    distinct.sort(key=lambda one: -usefulness[id(one)])
-    kept = [
-        one
-        for at, one in enumerate(distinct[:_MOST_COLUMNS])
-        if at < _MOST_WITH_RARE or not _is_rare(one, region)
-    ]
-    for one in kept:
-        one.nested = any(_is_within(one, other) for other in kept if other is not one)
-    return sorted(kept, key=_offset)
-
-
-def _merged(columns: list[Column]) -> list[Column]:
-    """Return the columns, joining those that are one field in records of different nesting."""
-    kinds: dict[object, list[Column]] = defaultdict(list)
-    for column in sorted(columns, key=lambda one: -len(one.cells)):
-        node, read = column.occurrences[0][:2]
-        caption = column.occurrences[0].text.partition(":")[0] if column.opening else ""
-        caption = node.caption if node.caption.endswith(":") or node.tag == "dd" else caption
-        is_marked = read == "text" and (node.stable_classes or caption)
-        alike = kinds[(node.tag, node.stable_classes, caption) if is_marked else id(column)]
-        if other := next((one for one in alike if one.cells.keys().isdisjoint(column.cells)), None):
-            cells = sorted((other.cells | column.cells).items(), key=lambda one: one[0].order)
-            alike[alike.index(other)] = Column(dict(cells), repeated=other.repeated)
-        else:
-            alike.append(column)
-    return [column for alike in kinds.values() for column in alike]
-
-
 def _is_title_text(one: Occurrence) -> bool:
     return one.read == "text" and (one.node.tag == "a" or one.node.tag in HEADING_TAGS)
-
-
-def _lift_to_headings(column: Column) -> None:
-    """Take each linked title from the heading around it, which a title with no link has too."""
-
-    def heading(node: IndexedNode) -> IndexedNode | None:
-        around = islice(node.ancestors_or_self(), 1, 3)
-        whole = (one for one in around if one.text_length == node.text_length)
-        return next((one for one in whole if one.tag in HEADING_TAGS), None)
-
-    lifted = {start: heading(cell[0].node) for start, cell in column.cells.items()}
-    if not column.repeated and all(one and start.contains(one) for start, one in lifted.items()):
-        column.cells = {start: [Occurrence(one)] for start, one in lifted.items() if one}
-
-
-def _is_within(inner: Column, outer: Column) -> bool:
-    """Return whether each value of a column is a few words within the prose of another."""
-
-    def holds(one: Occurrence, part: Occurrence) -> bool:
-        is_prose = 2 * sum(child.text_length for child in one.node.children) < one.node.text_length
-        return is_prose and one.read == "text" and one.node.contains(part.node)
-
-    pairs = ((outer.cells.get(start, ()), cell[0]) for start, cell in inner.cells.items())
-    return all(any(holds(one, part) for one in around) for around, part in pairs)
-
-
-def _offset(column: Column) -> float:
-    """Return a column's usual distance from the start of its record."""
-    return median(
-        (one.node.last + 0.5 if one.read == "after" else one.node.order) - start.order
-        for start, (one, *_) in column.cells.items()
-    )
-
-
-def _is_control(node: IndexedNode) -> bool:
-    return any(
-        outer.tag in ("button", "label") or markup.VISUALLY_HIDDEN.search(*outer.classes)
-        for outer in islice(node.ancestors_or_self(), 3)
-    )
-
-
-def is_action(column: Column) -> bool:
-    """Return whether each record has the same link or button, such as "View" or "Select"."""
-    cells = [one for one in column.occurrences if one.text]
-    controls = [control_of(one.node) if one.read == "text" else None for one in cells]
-    if len(cells) < 2 or len({one.text for one in cells}) > 1 or not all(controls):
-        return False
-    if ACTION.search(f"{column.heading} {cells[0].text}"):
-        return True
-    # A link to the same place is a value, such as a category that all these records are in.
-    targets = {one.element.attr("href") for one in controls if one}
-    is_title = any(is_heading(one[0].node, start) for start, one in column.cells.items())
-    is_on_picture = (
-        controls[0]
-        and controls[0].tag == "a"
-        and cells[0].node.tag in BLOCK_TAGS
-        and controls[0].element.select_one("img")
-    )
-    return (
-        not (column.heading or is_title or is_on_picture)
-        and len(cells) > 2
-        and len(targets) == len(cells)
-    )
-
-
-def control_of(node: IndexedNode) -> IndexedNode | None:
-    """Return a link or button that an element is in, or the first of those that fill it."""
-    near = [*islice(node.ancestors_or_self(), 3), *node.subtree()[1:]]
-    controls = [one for one in near if one.tag in ("a", "button", "input")]
-    filled = sum(one.text_length for one in controls) >= node.text_length - len(controls) + 1
-    is_close = controls and controls[0].text_length <= 2 * node.text_length
-    return controls[0] if is_close and (filled or not node.text_length) else None
-
-
-def _is_caption(column: Column) -> bool:
-    texts, nodes = set(column.texts.values()), [one.node for one in column.occurrences]
-    if all(text.endswith(":") for text in texts):
-        return True
-    if len(texts) > 1 or column.occurrences[0].read != "text" or nodes[0] in column.cells:
-        return False
-    holders = [
-        [one for one in node.ancestors_or_self() if one.text_length == node.text_length]
-        for node in nodes
-    ]
-    return all(any(map(is_term, same)) and _opens_a_pair(same[-1]) for same in holders)
-
-
-def _opens_a_pair(node: IndexedNode) -> bool:
-    """Return whether a text is followed by a value, and not by more of its own kind."""
-    after = node.sibling(1)
-    if not node.parent or node.parent.end == node.end or (after and same_class(after, node)):
-        return False
-    return node.tag in TERM_TAGS or (node.parent.start == node.start and not node.sibling(2))
-
-
-def _is_rare(column: Column, region: DataRegion) -> bool:
-    records = len(region.sample)
-    return (len(column.cells) < 2 and records > 3) or len(column.cells) < _RARE_SHARE * records
-
-
-def _usefulness(column: Column, region: DataRegion) -> float:
-    """Return the share of records with the column, less if constant, and 0 if it is no value."""
-    first, records = column.occurrences[0], len(region.sample)
-    if _is_caption(column) or is_action(column):
-        return 0
-    if _is_rare(column, region):
-        # A rule for it has no more to go on than its class or caption.
-        is_marked = first.node.stable_classes or first.node.caption.endswith(":") or column.opening
-        is_plain = first.read == "text" and not (_is_control(first.node) or first.node.is_highlight)
-        return len(column.cells) / records * bool(is_marked and is_plain)
-    constant = len(set(column.texts.values())) == 1 and records > 2
-    if constant and _is_control(first.node):
-        return 0
-    return len(column.cells) / records * (0.5 if constant else 1)
 
 
 def distinct_values(column: Column) -> int:

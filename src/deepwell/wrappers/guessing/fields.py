@@ -1,15 +1,15 @@
 """Learns the field for a guessed column, and checks it against the whole column."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from deepwell.errors import LearningError
 from deepwell.language.value_types import value_key
 from deepwell.wrappers.extraction import read_page
 from deepwell.wrappers.filters import CompoundFilter
-from deepwell.wrappers.guessing.cells import cell_field, documents_field, has_editor
+from deepwell.wrappers.guessing.cells import cell_field, documents_field, labelled_link_field
 from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.guessing.names import name_columns
+from deepwell.wrappers.guessing.omissions import omission_rules
 from deepwell.wrappers.guessing.regions import DataRegion
 from deepwell.wrappers.guessing.stable_filters import apart_from_highlights
 from deepwell.wrappers.index.page_index import IndexedNode
@@ -38,28 +38,58 @@ def column_fields(
     cache: FilterCache,
 ) -> list[Field]:
     """Return a named field for each column. `rows` has a rule for each record row but the last."""
+
     fields = []
+    learned: dict[Column, Field | None] = {}
     for name, column in zip(name_columns(columns), columns, strict=True):
-        cells = [one.node for one in column.occurrences]
-        if not name:
-            continue
-        if column.role == "documents" and (field := documents_field(name, column, region, cache)):
-            fields.append(field)
-            continue
-        if column.row is not None and (rows or _is_unlearnable(cells, region)):
-            fields.append(cell_field(name, column, cache.column_name(cells[0]), rows))
-            continue
-        # If no rule tells a column from its neighbours, it was a false alignment.
-        with suppress(LearningError):
-            fields.append(_learned_field(name, column, region, segments, cache))
+        whole = column.part.whole if column.part else column
+        if name and whole not in learned:
+            learned[whole] = _field_for(name, whole, region, rows, segments, cache)
+        if name and (field := learned[whole]):
+            change = {"without": omission_rules(whole), **_cut_of(column)}
+            sources = tuple(source.model_copy(update=change) for source in field.sources)
+            fields.append(field.model_copy(update={"name": name, "sources": sources}))
     return fields
 
 
-def _is_unlearnable(cells: Sequence[IndexedNode], region: DataRegion) -> bool:
-    """Return whether cells have editors, or their heading is not in their own table."""
+def _field_for(
+    name: str,
+    column: Column,
+    region: DataRegion,
+    rows: Sequence[CompoundFilter],
+    segments: Segmentation,
+    cache: FilterCache,
+) -> Field | None:
+    """Return the field that reads a column's cells, or None if no rule selects them."""
+    first = column.occurrences[0]
+    if column.role == "documents":
+        return documents_field(name, column, region, cache)
+    if column.heading and first.attribute:
+        return labelled_link_field(name, column)
+    if column.row is not None and (rows or _is_unlearnable(column, region)):
+        return cell_field(name, column, cache.column_name(first.node), rows)
+    try:
+        return _learned_field(name, column, region, segments, cache)
+    except LearningError:
+        return None  # If no rule tells it from its neighbours, it was a false alignment.
+
+
+def _cut_of(column: Column) -> dict[str, object]:
+    """Return the settings of a source that take the column's values from the texts it reads."""
+    if part := column.part:
+        return {"cut": Substring(template=part.template, nth=part.number + 1), "line_breaks": True}
+    if opening := column.opening:
+        closing = Delimiter(text=")", nth=-1) if opening[1] else None
+        return {
+            "cut": Substring(after=Delimiter(text=opening[0].removeprefix("(")), before=closing)
+        }
+    return {}
+
+
+def _is_unlearnable(column: Column, region: DataRegion) -> bool:
+    """Return whether cells' heading is not in their own table."""
     is_apart = region.starts[0].tag == "tr" and not region.starts[0].heading_row
-    is_in_row = all(one.parent in region.starts for one in cells)
-    return (is_apart and is_in_row) or any(map(has_editor, cells))
+    return is_apart and all(cell.node.parent in region.starts for cell in column.occurrences)
 
 
 def _learned_field(
@@ -78,10 +108,6 @@ def _learned_field(
         except LearningError:
             break
     sources = [apart_from_highlights(one, column, segments) for one in field.sources]
-    if opening := column.opening:
-        closing = Delimiter(text=")", nth=-1) if opening[1] else None
-        cut = Substring(after=Delimiter(text=opening[0].removeprefix("(")), before=closing)
-        sources = [one.model_copy(update={"cut": cut}) for one in sources]
     return field.model_copy(update={"sources": tuple(sources)})
 
 
@@ -108,4 +134,5 @@ def _missed(field: Field, column: Column, segments: Segmentation) -> list[Indexe
         value = values.get(start.element) or ""
         return bool(value) and (field.repeated or value_key(text) in value_key(value))
 
-    return [s for s, text in column.texts.items() if text and s in starts and not is_right(s, text)]
+    texts = {start: cells[0].text for start, cells in column.cells.items() if start in starts}
+    return [start for start, text in texts.items() if text and not is_right(start, text)]

@@ -1,22 +1,22 @@
 """Names fields from headings, microdata, captions, classes or their values."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice, pairwise, takewhile
 
 from deepwell.language import markup
-from deepwell.language.columns import COUNTED_NOUN, KINDS, LEADING_WORDS, SYMBOL_NAMES
+from deepwell.language.columns import COUNTED_NOUN, KINDS, LEADING_WORDS, column_name
 from deepwell.language.matching import name_words
 from deepwell.language.value_types import value_key
 from deepwell.pages.tables import column_heading
 from deepwell.pages.text import text_of
 from deepwell.shares import NEARLY_ALL
 from deepwell.values.labels import before_range
-from deepwell.wrappers.guessing.columns import Column
+from deepwell.wrappers.guessing.columns import Column, TextPart
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.index.tree_similarity import is_term, same_class
 from deepwell.wrappers.learning.occurrences import Occurrence
+from deepwell.wrappers.values.templates import TEXT
 
 _OTHER_NAMES = {
     "link": "link_url",
@@ -25,12 +25,10 @@ _OTHER_NAMES = {
     "documents": "document_links",
 }
 _NAMING_ATTRIBUTES = ("itemprop", "data-label", "data-field", "data-th")
+_SLOT_NAMES = {"date": "date", "time": "time", "code": "reference"}
+_PLAIN_KINDS = ("price", "date", "url", "email")
 _LONGEST_PHRASE = 7
 _ATTRIBUTE_ROLES = {"href": "link", "src": "image"}
-
-
-def _snake_case(text: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", text.lower())[:8]) or SYMBOL_NAMES.get(text.strip(), "")
 
 
 def _shared(names: Sequence[str]) -> str:
@@ -38,8 +36,8 @@ def _shared(names: Sequence[str]) -> str:
     return name if count >= NEARLY_ALL * len(names) else ""
 
 
-def _class_name(node: IndexedNode) -> str:
-    """Return the words of a class that say what an element holds, and not how it looks."""
+def _class_names(node: IndexedNode) -> Iterator[str]:
+    """Yield the words of each class that say what an element holds, and not how it looks."""
     for name in node.classes:
         is_look = markup.STYLE.search(name) or markup.STATE.search(name)
         if markup.is_generated(name) or is_look or markup.is_transient(name):
@@ -51,7 +49,23 @@ def _class_name(node: IndexedNode) -> str:
         words = [one for one in words if len(one) > 2 or one == "id"]
         # A class that repeats the value, as `status-open` does, names it by its other words.
         if words := [one for one in words if one != node.text.lower()]:
-            return "_".join(words[-2:])
+            yield "_".join(words[-2:])
+
+
+def _name_from_classes(cells: Sequence[Sequence[IndexedNode]]) -> str:
+    """Return a name that nearly all cells have. A cell is an element and those around it."""
+    names = [dict.fromkeys(name for node in cell for name in _class_names(node)) for cell in cells]
+    counts = Counter(name for found in names for name in found)
+    name, count = next(iter(counts.most_common(1)), ("", 0))
+    return name if count >= NEARLY_ALL * len(cells) else ""
+
+
+def _kind_of(column: Column) -> str:
+    """Return the first of the kinds of value that most of a column's texts have, or ""."""
+    texts = [text[:200] for text in column.texts.values()][:12]
+    for kind, pattern in KINDS.items():
+        if 2 * sum(bool(pattern.fullmatch(text)) for text in texts) > len(texts):
+            return kind
     return ""
 
 
@@ -79,7 +93,10 @@ def _around(node: IndexedNode, start: IndexedNode) -> list[IndexedNode]:
 
 def _name_candidates(column: Column) -> Iterator[str]:
     cells = [(start, occurrences[0]) for start, occurrences in column.cells.items()][:12]
-    yield _snake_case(before_range(column.heading))
+    yield column_name(before_range(column.heading))
+    if (part := column.part) and not part.has_element:
+        yield from _names_of_part(column, part)
+        return
     if column.role in _OTHER_NAMES:
         yield from (column.role, _OTHER_NAMES[column.role])
         return
@@ -88,20 +105,37 @@ def _name_candidates(column: Column) -> Iterator[str]:
         found = [next(filter(None, (s.element.attr(attribute) for s in one)), "") for one in around]
         yield "_".join(name_words(_shared(found))).removeprefix("url")
     yield column.role
-    yield _snake_case(column.opening[2] if column.opening else "")
-    yield _snake_case(_shared([_caption(cell, start) for start, cell in cells]))
+    yield column_name(column.opening[2] if column.opening else "")
+    yield column_name(_shared([_caption(cell, start) for start, cell in cells]))
     if cells[0][1].read == "text":
-        yield _shared([next(filter(None, map(_class_name, one)), "") for one in around])
-    yield _snake_case(_filter_caption(column))
+        by_class = _name_from_classes(around)
+        kind = _kind_of(column)
+        # A class such as `infos-url` adds only noise to what the values show.
+        yield from (kind if kind in _PLAIN_KINDS and kind in by_class else "", by_class)
+    yield from _names_from_values(column)
+
+
+def _names_of_part(column: Column, part: TextPart) -> Iterator[str]:
+    """Yield names for a part of a text: its caption, or else what it holds."""
+    caption, is_in_title = column_name(part.slot.caption), part.whole.role == "title"
+    # "No." says too little, and the words before the date in a title may differ on the next page.
+    if len(caption) > 2 and (part.slot.caption.endswith(":") or not is_in_title):
+        yield caption
+    yield _SLOT_NAMES.get(part.slot.kind, column.role)
+    yield from _names_from_values(column)
+    if is_in_title and part.slot.kind == TEXT:
+        yield "name"
+
+
+def _names_from_values(column: Column) -> Iterator[str]:
+    yield column_name(_filter_caption(column))
     texts = [text[:200] for text in column.texts.values()][:12]
-    for pattern in (COUNTED_NOUN, LEADING_WORDS) if len(set(texts)) > 1 else ():
+    for pattern in (COUNTED_NOUN, LEADING_WORDS) if len(set(texts)) > 1 else (COUNTED_NOUN,):
         words = [match[1] if (match := pattern.fullmatch(text)) else "" for text in texts]
         if (word := _shared(words)) and not KINDS["date"].fullmatch(texts[0]):
-            yield _snake_case(word)
-    for kind, pattern in KINDS.items():
-        if 2 * sum(bool(pattern.fullmatch(text)) for text in texts) > len(texts):
-            yield kind
-    if within := _snake_case(column.within):
+            yield column_name(word)
+    yield _kind_of(column)
+    if within := column_name(column.within):
         yield from (within, f"{within}_title" if _is_linked(column) else f"{within}_details")
 
 
@@ -146,10 +180,17 @@ def name_columns(columns: Sequence[Column]) -> list[str | None]:
     """
     names: dict[int, str] = {}
     options = [list(filter(None, _name_candidates(column))) for column in columns]
+    wholes = {column.part.whole for column in columns if column.part}
     # Headings choose first, then the title and the link, and then columns that the page names.
     order = sorted(
         enumerate(columns),
-        key=lambda c: (not c[1].heading, not c[1].role, not options[c[0]], -len(c[1].cells)),
+        key=lambda c: (
+            not c[1].heading,
+            not c[1].role,
+            c[1] in wholes,
+            not options[c[0]],
+            -len(c[1].cells),
+        ),
     )
     for at, column in order:
         own, before = options[at], columns[at - 1].role if at else ""
@@ -159,7 +200,8 @@ def name_columns(columns: Sequence[Column]) -> list[str | None]:
         general = _general_names(column, before == "title")
         qualified = [f"{one}_{other}" for one, other in pairwise(own) if one != other]
         choices = [*own[:1], *qualified, f"other_{own[0]}"] if column.heading and own else []
-        choices += [*own, *(f"other_{one}" for one in own[:1]), *general]
+        is_second = own and not column.within and column not in wholes
+        choices += [*own, *([f"other_{own[0]}"] if is_second else []), *general]
         free = (name for name in choices if name not in names.values())
         names[at] = next(free, numbered((own or general)[0], names.values()))
     return [names.get(at) for at in range(len(columns))]

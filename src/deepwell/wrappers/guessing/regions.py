@@ -292,7 +292,7 @@ def _grid_rows(grid: IndexedNode) -> DataRegion | None:
     rows = [(s, cells_of(s)) for s in grid.subtree() if _role(s) == "row" and s.text_length]
     heads = [row for row, cells in rows if "columnheader" in map(_role, cells)]
     heading = max(heads, key=lambda row: len(cells_of(row)), default=None)
-    if not heading or heading.tag == "tr":
+    if not heading or all(row.tag == "tr" for row, _ in rows):
         return None
     width = len(cells_of(heading))
     spans = [[row] for row, cells in rows if row not in heads and len(cells) == width > 1]

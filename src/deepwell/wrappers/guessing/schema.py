@@ -1,12 +1,16 @@
 """Chooses all the columns of a data region, and says which is the title."""
 
+import re
+from collections.abc import Sequence
 from itertools import islice
 from statistics import mean
 
 from deepwell.language import actions, markup
 from deepwell.language.columns import (
     KINDS,
+    ROW_NUMBER_HEADING,
 )
+from deepwell.pages.links import link_target
 from deepwell.scoring import Model
 from deepwell.wrappers.guessing.alignment import (
     align,
@@ -15,43 +19,77 @@ from deepwell.wrappers.guessing.attribute_columns import (
     attribute_columns,
     documents_column,
     icon_columns,
+    labelled_documents,
 )
 from deepwell.wrappers.guessing.columns import (
     Column,
     distinct_values,
-    text_columns,
 )
 from deepwell.wrappers.guessing.group_headings import group_column
+from deepwell.wrappers.guessing.parts import with_parts
 from deepwell.wrappers.guessing.regions import DataRegion
-from deepwell.wrappers.guessing.table_columns import split_column, table_columns
+from deepwell.wrappers.guessing.table_columns import table_columns
+from deepwell.wrappers.guessing.text_columns import text_columns
 from deepwell.wrappers.index.page_index import HEADING_TAGS
 from deepwell.wrappers.index.tree_similarity import is_heading
 
 TITLES = Model("titles")
+_FEWEST_ROWS = 3
 
 
 def find_columns(region: DataRegion) -> list[Column]:
-    """Return the region's text columns, then those for its group heading, link and image."""
+    """Return the region's text columns, then those for its group heading, links and image."""
     paths = align(region)
-    links = [one for one in attribute_columns(region, paths, "a", "href") if not _acts(one)]
-    link = max(links, key=_title_score, default=None)
+    documents = documents_column(region)
     if region.heading:
         rows = range(len(region.headings))
-        cells = [column for row in rows for column in table_columns(region, row)]
-        columns = [part for column in cells for part in split_column(column, link)]
+        columns = [column for row in rows for column in table_columns(region, row)]
     else:
         columns = text_columns(region, paths)
+    addresses = [column for column in columns if column.occurrences[0].read == "link"]
+    kinds = [] if addresses else labelled_documents(documents)
+    link = _main_link(attribute_columns(region, paths, "href"), [*addresses, *kinds])
+    if not region.heading:
         _mark_title(columns, link)
+    columns = [column for column in columns if not _numbers_rows(column, region)]
+    columns = with_parts(columns, len(region.sample)) + kinds
+    if not region.heading:
         columns += icon_columns(region, paths)
-    images = attribute_columns(region, paths, "img", "src")
+    images = attribute_columns(region, paths, "src")
     varied = (one for one in images if 2 * distinct_values(one) > len(one.cells))
     image = max(varied, key=distinct_values, default=None)
-    others = {"group": group_column(region), "link": link, "image": image}
-    for role, column in (others | {"documents": documents_column(region, link)}).items():
+    for role, column in {"group": group_column(region), "link": link, "image": image}.items():
         if column:
             column.role = role
             columns.append(column)
+    titles = set(link.texts.values()) if link and not region.heading else set()
+    sampled = (cell for span in region.sample for cell in documents.cells.get(span[0], ()))
+    if any(cell.text not in titles for cell in sampled):
+        columns.append(documents)
     return columns
+
+
+def _main_link(links: Sequence[Column], addresses: Sequence[Column]) -> Column | None:
+    """Return the links that most likely lead to the records, apart from those in `addresses`."""
+    taken = {text for column in addresses for text in column.texts.values()}
+
+    def leads_to_records(column: Column) -> bool:
+        is_shared = len(column.cells) > 1 and distinct_values(column) == 1
+        return not (is_shared or _acts(column) or taken.issuperset(column.texts.values()))
+
+    return max(filter(leads_to_records, links), key=_title_score, default=None)
+
+
+def _numbers_rows(column: Column, region: DataRegion) -> bool:
+    """Return whether a column only counts the rows from 1. A number in a link is a record's id."""
+    texts = [column.texts.get(span[0], "").strip("#.)") for span in region.sample]
+    places = {start: str(place) for place, start in enumerate(region.starts, 1)}
+    if len(texts) < _FEWEST_ROWS or texts != [places[span[0]] for span in region.sample]:
+        return False
+    last = region.sample[-1]
+    targets = " ".join(link_target(inner.element) for node in last for inner in node.subtree())
+    is_id = re.search(rf"[=/]{texts[-1]}(?![\w.])", targets)
+    return bool(ROW_NUMBER_HEADING.fullmatch(column.heading)) and not is_id
 
 
 def _acts(links: Column) -> bool:

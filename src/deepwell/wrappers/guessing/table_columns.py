@@ -1,24 +1,21 @@
 """Finds the columns of a table that has headings, and the parts of their cells."""
 
-from deepwell.language.columns import (
-    DOCUMENT_LABEL,
-)
+from dataclasses import replace
+
+from deepwell.language.matching import words_of
+from deepwell.pages.links import document_target, first_link_in
 from deepwell.pages.text import BLOCK_TAGS
-from deepwell.wrappers.guessing.alignment import (
-    align,
-    is_shown,
-)
-from deepwell.wrappers.guessing.cells import has_editor
-from deepwell.wrappers.guessing.columns import (
-    Column,
-    control_of,
-    distinct_values,
-    is_action,
-    text_columns,
+from deepwell.wrappers.guessing.alignment import align
+from deepwell.wrappers.guessing.columns import Column, distinct_values
+from deepwell.wrappers.guessing.controls import (
+    controls_beside_values,
+    controls_of,
+    is_label,
+    is_labels,
 )
 from deepwell.wrappers.guessing.regions import DataRegion, cells_of
+from deepwell.wrappers.guessing.text_columns import text_columns
 from deepwell.wrappers.index.page_index import IndexedNode
-from deepwell.wrappers.index.tree_similarity import same_class
 from deepwell.wrappers.learning.occurrences import Occurrence
 
 
@@ -34,79 +31,76 @@ def table_columns(region: DataRegion, row: int) -> list[Column]:
             for start, own in rows.items()
             if at < len(own)
         }
-        column = Column(cells, head.shown_text if head.text_length else "", row=row)
-        if not cells or is_action(column):
+        if not cells:
             continue
-        found = column.occurrences
-        has_icons = len({one.text for one in found}) > 1 and not control_of(found[0].node)
-        if head.text_length or any(one.node.text_length for one in found):
-            columns.append(column)
-        elif has_icons and not found[0].node.element.select_one("input[type=checkbox]"):
-            column.heading = head.shown_text
-            columns.append(column)
+        omitted = controls_beside_values([cell.node for (cell,) in cells.values()])
+        column = Column(cells, head.shown_text, row=row, omitted=omitted)
+        if _has_addresses(column):
+            links = {start: [Occurrence(cell[0].node, "link")] for start, cell in cells.items()}
+            columns.append(Column(links, column.heading, row=row))
+        elif not is_labels(column) and _has_values(column, head):
+            columns += _split(column)
     return columns
 
 
-def split_column(column: Column, link: Column | None) -> list[Column]:
+def _has_addresses(column: Column) -> bool:
+    """Return whether a column's links say no more than its heading, so that only the address does.
+
+    Such are "Agenda" under Agenda, and "View" or an icon that leads to a document.
+    """
+    linked = [cell.node for cell in column.occurrences if first_link_in(cell.node.element)]
+    if not column.heading or not linked or any(len(controls_of(cell)) != 1 for cell in linked):
+        return False
+    texts = {cell.shown_text for cell in linked}
+    if len(texts) > 1 and not all(map(is_label, texts)):
+        return False
+    is_document = any(document_target(one.element) for cell in linked for one in cell.subtree())
+    if {words_of(text) for text in texts} == {words_of(column.heading)}:
+        return is_document or not is_label(column.heading)
+    return is_document and all(is_label(_in_sight(cell)) or not _in_sight(cell) for cell in linked)
+
+
+def _in_sight(node: IndexedNode) -> str:
+    return node.page_index.page.shown_text.in_sight(node.element)
+
+
+def _has_values(column: Column, head: IndexedNode) -> bool:
+    """Return whether a column has a heading, text or icons that vary, and not just tick boxes."""
+    cells = [cell.node for cell in column.occurrences]
+    if _in_sight(head) or any(map(_in_sight, cells)):
+        return True
+    if cells[0].element.select_one("input[type=checkbox]") or controls_of(cells[0]):
+        return False
+    return bool(head.text_length) or distinct_values(column) > 1
+
+
+def _split(column: Column) -> list[Column]:
     """Return a table's column, or its parts if each cell is laid out as a record of its own."""
     starts = {cell[0].node: start for start, cell in column.cells.items()}
-    if any(map(has_editor, starts)):
+    if column.omitted or not all(map(_is_laid_out, starts)):
         return [column]
-    if not all(map(_is_laid_out, starts)):
-        return [column, *(_marked_lines(column) or _link_text(column, link))]
     region = DataRegion([[cell] for cell in starts])
     parts = [one for one in text_columns(region, align(region)) if not one.nested]
-    parts = [one for one in parts if distinct_values(one) > 1 or one.opening]
     if sum(len(one.cells) == len(region.sample) for one in parts) < 2:
         return [column]
-    cells = ({starts[cell]: found for cell, found in one.cells.items()} for one in parts)
-    return [
-        Column(found, repeated=one.repeated, within=column.heading)
-        for one, found in zip(parts, cells, strict=True)
-    ]
+    for part in parts:
+        part.cells = {starts[cell]: found for cell, found in part.cells.items()}
+        part.within = column.heading
+    main = next(
+        (part for part in parts if len(part.cells) == len(starts) and not part.opening), None
+    )
+    if main:
+        main.heading = column.heading
+    return [replace(part) for part in parts]
 
 
 def _is_laid_out(cell: IndexedNode) -> bool:
     """Return whether a cell is made of unlike blocks, and not of lines or items of one kind."""
-    parts = [one for one in cell.children if is_shown(one)]
+    shown_text = cell.page_index.page.shown_text
+    parts = [
+        one for one in cell.children if one.text_length and not shown_text.is_unseen(one.element)
+    ]
     if len(parts) == 1 and not cell.has_own_text:
         return _is_laid_out(parts[0])
-    kinds = {(one.tag, one.stable_classes) for one in parts if one.tag in BLOCK_TAGS - {"form"}}
+    kinds = {(one.tag, one.stable_classes) for one in parts if one.tag in BLOCK_TAGS}
     return len(kinds) > 1 and not cell.has_own_text
-
-
-def _marked_lines(column: Column) -> list[Column]:
-    """Return columns for the first line and the rest, if markup sets them apart in each cell.
-
-    The whole cell stays a column too, since other pages may have cells with no such markup.
-    """
-    firsts = {}
-    for start, (cell, *_) in column.cells.items():
-        first, *others = [one for one in cell.node.children if is_shown(one)] or [cell.node]
-        line, _, rest = cell.text.partition("\n")
-        is_unlike = not any(same_class(first, one) for one in others)
-        if rest and first.shown_text == line and is_unlike:
-            firsts[start] = first
-    if len(firsts) < max(len(column.cells), 2):
-        return []
-    parts = (
-        Column({s: [Occurrence(one, read)] for s, one in firsts.items()}, within=column.heading)
-        for read in ("text", "after")
-    )
-    return [one for one in parts if distinct_values(one) > 1 and not is_action(one)]
-
-
-def _link_text(column: Column, link: Column | None) -> list[Column]:
-    """Return the column of the records' link text, if these cells have a remark beside it."""
-    links = {start: found[0].node for start, found in link.cells.items()} if link else {}
-    inside = {
-        start: [Occurrence(links[start])]
-        for start, (cell, *_) in column.cells.items()
-        if start in links and cell.node.contains(links[start])
-        if cell.text.startswith(text := links[start].shown_text) and text not in ("", cell.text)
-        if text in cell.text.split("\n") or not cell.node.has_own_text
-    }
-    part = Column(inside, within=column.heading)
-    is_usual = 2 * len(inside) > len(column.cells) and distinct_values(part) > 1
-    has_one_link = all(len(cell.node.element.select("a")) < 3 for cell in column.occurrences)
-    return [part] * (is_usual and has_one_link and not DOCUMENT_LABEL.search(column.heading))

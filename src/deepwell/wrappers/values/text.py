@@ -7,12 +7,14 @@ from typing import Protocol
 from urllib.parse import urljoin
 
 from deepwell.language.markup import SURE_HIGHLIGHT
-from deepwell.pages.links import link_target
+from deepwell.pages.links import document_target, first_link_in, link_target
 from deepwell.pages.page import Page
-from deepwell.pages.shown_text import may_be_cut
+from deepwell.pages.shown_text import ShownText, may_be_cut
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace, joined_text
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.patterns import ANY_BLOCK, NEW_LINE, Delimiter, ReadMode, Selector, Substring
+from deepwell.wrappers.values.templates import divide
+from deepwell.wrappers.xpath import select
 
 URL_ATTRIBUTES = frozenset({"href", "src", "poster", "data-src", "data-href", "data-original"})
 _SHAPE_PARTS = {"9": r"(?<!\d)\d++(?:[.,]\d++){0,8}+", "a": r"(?<![^\W\d_])[^\W\d_]++"}
@@ -20,7 +22,7 @@ _SHAPE_PARTS = {"9": r"(?<!\d)\d++(?:[.,]\d++){0,8}+", "a": r"(?<![^\W\d_])[^\W\
 
 def nodes_read(element: Element, read: ReadMode, until: Sequence[str]) -> Sequence[Node]:
     """Return the nodes whose text a reading takes."""
-    if read in ("text", "attribute"):
+    if read in ("text", "attribute", "link", "document"):
         return (element,)
     if read == "own":
         return [child for child in element.children if isinstance(child, Text)]
@@ -60,8 +62,16 @@ class Reading(Protocol):
     def line_breaks(self) -> bool: ...
 
 
-def read_text(element: Element, how: Reading, page: Page) -> str:
-    """Return an element's text or attribute. Its `href` is wherever a click on it leads."""
+def read_text(element: Element, how: Reading, page: Page, shown: ShownText | None = None) -> str:
+    """Return an element's text or attribute. Its `href` is wherever a click on it leads.
+
+    `shown` reads the text in place of the page's own reader.
+    """
+    shown = shown or page.shown_text
+    if how.read == "document":
+        return absolute_link(document_target(element), page.base_url)
+    if how.read == "link":
+        return absolute_link(first_link_in(element), page.base_url) or shown.of(element)
     if how.attribute:
         value = element.attr(how.attribute) or ""
         if how.attribute == "href" and not how.verbatim:
@@ -79,12 +89,16 @@ def read_text(element: Element, how: Reading, page: Page) -> str:
     if how.verbatim:
         return joined_text(nodes)
     if how.read == "text":
-        return page.shown_text.of(element, line_breaks=how.line_breaks)
-    return page.shown_text.of_run(nodes, line_breaks=how.line_breaks)
+        return shown.of(element, line_breaks=how.line_breaks)
+    return shown.of_run(nodes, line_breaks=how.line_breaks)
 
 
 def read_all(source: Selector, elements: Sequence[Element], page: Page) -> list[str]:
     """Return the text that a source reads from each element, before any cut."""
+    if source.without:
+        omitted = (one for pattern in source.without for one in select(pattern, page.document))
+        shown = page.shown_text.without(omitted)
+        return [read_text(one, source, page, shown) for one in elements]
     if source.read != "text" or source.tag == "*" or source.tag in UNSEEN_TAGS or not elements:
         return [read_text(one, source, page) for one in elements]
     texts = page.shown_text.plain_texts(elements)
@@ -119,6 +133,12 @@ def _around(text: str, delimiter: Delimiter) -> tuple[str, str] | None:
     return (mark.join(parts[:-1]), parts[-1]) if nth > 0 else (parts[0], mark.join(parts[1:]))
 
 
+def _pieces(cut: Substring, text: str) -> Sequence[str]:
+    if cut.template:
+        return divide(cut.template, text.strip())
+    return shape_pattern(cut.shape or "").findall(text)
+
+
 def substrings(cut: Substring | None, text: str) -> list[str]:
     """Return a text's values. An absent `after` gives none, and an absent `before` the rest."""
     if cut is None:
@@ -128,8 +148,8 @@ def substrings(cut: Substring | None, text: str) -> list[str]:
         text = sides[1] if sides else ""
     if cut.before and (sides := _around(text, cut.before)):
         text = sides[0]
-    if cut.shape:
-        pieces = shape_pattern(cut.shape).findall(text)
+    if cut.template or cut.shape:
+        pieces = _pieces(cut, text)
         text = pieces[cut.nth - (cut.nth > 0)] if 0 < abs(cut.nth) <= len(pieces) else ""
     values = text.split(cut.split) if cut.split else [text]
     return [value.strip() for value in values if value.strip()]

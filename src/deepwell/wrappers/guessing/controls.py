@@ -1,0 +1,107 @@
+"""Tells links and buttons that only say what they do from those whose text is a value."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import islice
+
+from deepwell.language import actions
+from deepwell.language.columns import CONTROL_WORDS, FILE_SIZE
+from deepwell.language.value_types import has_digit
+from deepwell.pages.links import link_target
+from deepwell.pages.text import BLOCK_TAGS
+from deepwell.shares import HALF
+from deepwell.wrappers.guessing.columns import Column
+from deepwell.wrappers.index.page_index import IndexedNode
+from deepwell.wrappers.index.tree_similarity import is_heading
+
+_FEWEST_TO_COMPARE = 3
+
+
+def is_label(text: str) -> bool:
+    """Return whether a link's text has only words such as "Edit", "Read more" or "PDF (2 MB)"."""
+    words = FILE_SIZE.sub("", text)
+    return CONTROL_WORDS.fullmatch(words) or actions.UNSAFE.fullmatch(words)
+
+
+def is_control(node: IndexedNode) -> bool:
+    return node.tag in ("a", "button") or node.element.attr("role") == "button"
+
+
+def controls_of(node: IndexedNode) -> list[IndexedNode]:
+    """Return the link or button that an element is in, or those that hold all its words."""
+    around = [one for one in islice(node.ancestors_or_self(), 3) if is_control(one)]
+    inside = [one for one in node.subtree() if is_control(one)]
+    return around[:1] or ([] if _has_words_outside(node, inside) else inside)
+
+
+def _has_words_outside(node: IndexedNode, parts: Sequence[IndexedNode]) -> bool:
+    rest = node.page_index.page.shown_text.without(part.element for part in parts)
+    return any(map(str.isalnum, rest.in_sight(node.element)))
+
+
+def _label_of(control: IndexedNode) -> str:
+    return control.page_index.page.shown_text.in_sight(control.element)
+
+
+def is_labels(column: Column) -> bool:
+    """Return whether a column has only links or buttons with an icon or a label such as "View"."""
+    cells = [column.cells[start][0] for start, text in column.texts.items() if text]
+    controls = [controls_of(cell.node) if cell.read == "text" else [] for cell in cells]
+    if not cells or not all(controls):
+        return False
+    labels = {_label_of(control) for found in controls for control in found} - {""}
+    if len(set(column.texts.values()) - {""}) > 1:
+        return bool(labels) and all(map(is_label, labels)) and not column.heading
+    if column.heading:
+        return is_label(column.heading) or all(map(is_label, labels))
+    if column.row is not None or all(map(is_label, labels)):
+        return True
+    return _is_repeated_control(column, [found[0] for found in controls])
+
+
+def _is_repeated_control(column: Column, controls: Sequence[IndexedNode]) -> bool:
+    """Return whether a constant text is on a button, or on a link to another place in each row.
+
+    A link to the same place is a value, such as a category that all these records are in.
+    """
+    if any(is_heading(cell[0].node, start) for start, cell in column.cells.items()):
+        return False
+    if has_digit(controls[0].text):
+        return False
+    if len(controls) < _FEWEST_TO_COMPARE:
+        return controls[0].element.attr("type") == "submit"
+    targets = {link_target(control.element) for control in controls}
+    is_on_picture = (
+        controls[0].element.select_one("img") and column.occurrences[0].node.tag in BLOCK_TAGS
+    )
+    return targets == {""} or (len(targets) == len(controls) and not is_on_picture)
+
+
+def controls_beside_values(cells: Sequence[IndexedNode]) -> list[IndexedNode]:
+    """Return the elements that offer something beside each value, and are no part of it.
+
+    They are forms that edit it, links with a label that most cells have, and bars of such links.
+    """
+    forms = [
+        one for cell in cells for one in cell.children if one.tag == "form" and cell.children[1:]
+    ]
+    labels = Counter(
+        text for cell in cells for text in {one.text for one in cell.subtree() if is_control(one)}
+    )
+    usual = {text for text, count in labels.items() if count >= HALF * len(cells)}
+    links: list[IndexedNode] = []
+    for cell in cells if any(map(is_label, usual)) else ():
+        beside = [node for node in cell.subtree()[1:] if _offers_actions(node, usual)]
+        if beside and not _has_words_outside(cell, beside):
+            return forms  # The links are all that this cell says.
+        links += beside
+    return forms + links
+
+
+def _offers_actions(node: IndexedNode, usual: Collection[str]) -> bool:
+    """Return whether an element is a link with a usual label, or a block of several usual links."""
+    if is_control(node):
+        return node.text in usual and is_label(node.text)
+    controls = controls_of(node) if node.tag in BLOCK_TAGS else []
+    labels = [control.text for control in controls if control.text_length]
+    return len(labels) > 1 and all(one in usual for one in labels) and any(map(is_label, labels))

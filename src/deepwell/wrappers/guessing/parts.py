@@ -1,0 +1,117 @@
+"""Makes a column of each part of a column whose texts share a template."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from deepwell.language import forms
+from deepwell.language.columns import KINDS
+from deepwell.language.text_parts import STRAY_SIGN
+from deepwell.shares import HALF, NEARLY_ALL, SOME
+from deepwell.wrappers.comparison.text_template import TextTemplate, find_template
+from deepwell.wrappers.guessing.columns import Column, TextPart
+from deepwell.wrappers.index.tree_similarity import same_class
+from deepwell.wrappers.values.templates import TEXT, slots_of
+
+_MOST_WITH_DOUBTFUL_PARTS = 8
+"""Where the markup gives more columns, the texts in them are likely single values."""
+_FIRST_LINE_AND_REST = TextTemplate("{text}\n{text}", is_certain=True)
+
+
+def with_parts(columns: Sequence[Column], records: int) -> list[Column]:
+    """Return the columns, with each one that has a template replaced or followed by its parts."""
+    found = list(columns)
+    for column in columns:
+        if column not in found or not _may_be_divided(column, records):
+            continue
+        at = found.index(column)
+        if template := _template_of(column):
+            others = [other for other in found if other is not column and not other.part]
+            parts, replaced = _divided(column, template, others)
+            if column not in parts or len(found) + len(parts) - 1 <= _MOST_WITH_DOUBTFUL_PARTS:
+                found[at : at + 1] = parts
+                found = [other for other in found if other not in replaced]
+        elif not (column.heading or column.opening) and all(
+            map(STRAY_SIGN.search, column.texts.values())
+        ):
+            found[at] = replace(column, part=TextPart(column, "{text}", 0, has_element=True))
+    return found
+
+
+def _may_be_divided(column: Column, records: int) -> bool:
+    texts = [text for text in column.texts.values() if text]
+    if column.repeated or column.nested or column.occurrences[0].read == "link":
+        return False
+    return len(texts) >= SOME * records and not KINDS["phone"].fullmatch(texts[0])
+
+
+def _template_of(column: Column) -> TextTemplate | None:
+    texts = [text for text in column.lines.values() if text]
+    template = find_template(texts, is_title=column.role == "title")
+    if not template and column.heading and _has_first_line_apart(column):
+        return _FIRST_LINE_AND_REST
+    return template
+
+
+def _has_first_line_apart(column: Column) -> bool:
+    """Return whether most cells have further lines after one that is a link or in bold."""
+    count = 0
+    for start, (cell, *_) in column.cells.items():
+        line, _, rest = column.lines[start].partition("\n")
+        first, *others = [one for one in cell.node.children if one.text_length] or [cell.node]
+        is_unlike = not any(same_class(first, other) for other in others)
+        if rest and first.shown_text == line and is_unlike:
+            count += 1
+    return count > HALF * len(column.cells)
+
+
+def _divided(
+    whole: Column, template: TextTemplate, others: Sequence[Column]
+) -> tuple[list[Column], list[Column]]:
+    """Return the columns that stand for a whole, and those of the others that they replace."""
+    parts = [
+        Column(whole.cells, within=whole.heading, part=TextPart(whole, template.text, number))
+        for number in range(len(slots_of(template.text)))
+    ]
+    twins = {part: twin for part in parts if (twin := _twin(part, others))}
+    main = _main_part(whole, parts)
+    is_named = bool(whole.heading or whole.role)
+    slots = slots_of(template.text)
+    # Lines of plain words may be an address or a poem. Only under a heading do they divide a cell.
+    is_plain = not whole.heading and all(s.kind == TEXT and not s.caption for s in slots)
+    if not template.is_certain or is_plain or (is_named and not main):
+        return [whole, *(part for part in parts if part not in twins)], []
+    # An element that holds just a part names it, but only the template keeps all the text.
+    columns = {part: _named_by(twins[part], part) if part in twins else part for part in parts}
+    if main and is_named:
+        columns[main].heading, columns[main].role = whole.heading, whole.role
+    return list(columns.values()), list(twins.values())
+
+
+def _named_by(element: Column, part: Column) -> Column:
+    assert part.part
+    return replace(element, part=part.part._replace(has_element=True), nested=False)
+
+
+def _main_part(whole: Column, parts: Sequence[Column]) -> Column | None:
+    """Return the part that takes the heading or the role of the whole, if one can."""
+    slots = {part: part.part.slot for part in parts if part.part and not part.part.slot.caption}
+    if not whole.heading:
+        return next((part for part, slot in slots.items() if slot.kind == TEXT), None)
+    dates = (part for part, slot in slots.items() if slot.kind == "date")
+    first = next(iter(slots), None)
+    return next(dates, first) if forms.DATE.match(whole.heading) else first
+
+
+def _twin(part: Column, others: Sequence[Column]) -> Column | None:
+    """Return the column of an element inside the whole that has the same values as a part."""
+    texts = {start: text for start, text in part.texts.items() if text}
+    for other in others:
+        same = sum(
+            other.texts[start].strip("()[],;·| ") == text.strip("()[]")
+            and part.cells[start][0].node.contains(cells[0].node)
+            for start, text in texts.items()
+            if (cells := other.cells.get(start))
+        )
+        if same and same >= NEARLY_ALL * len(texts) and not other.repeated:
+            return other
+    return None

@@ -1,0 +1,149 @@
+"""Groups the aligned texts of a data region's records into columns."""
+
+from collections import defaultdict
+from itertools import islice
+from statistics import median
+
+from deepwell.language.value_types import has_digit
+from deepwell.wrappers.guessing.alignment import (
+    RecordPath,
+    RecordPaths,
+    free_texts,
+    texts_in,
+)
+from deepwell.wrappers.guessing.columns import Column
+from deepwell.wrappers.guessing.controls import controls_beside_values, controls_of, is_labels
+from deepwell.wrappers.guessing.regions import DataRegion
+from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
+from deepwell.wrappers.index.tree_similarity import TERM_TAGS, is_term, same_class
+from deepwell.wrappers.learning.occurrences import Occurrence
+
+_MOST_COLUMNS = 24
+_MOST_WITH_RARE = 12
+_RARE_SHARE = 0.1
+
+
+def text_columns(region: DataRegion, paths: RecordPaths) -> list[Column]:
+    found: dict[tuple[RecordPath, str], Column] = defaultdict(Column)
+    whole = free_texts(paths)
+    for span in region.sample:
+        for occurrence in texts_in(span, region, whole):
+            found[paths[occurrence.node], occurrence.read].cells.setdefault(span[0], [occurrence])
+    # An element that is one text in some records is one text in the others too.
+    by_path: dict[RecordPath, dict[IndexedNode, list[Occurrence]]] = defaultdict(dict)
+    for span in region.sample:
+        for node in (inner for outer in span for inner in outer.subtree() if inner.text_length):
+            by_path[paths[node]].setdefault(span[0], []).append(Occurrence(node))
+    for (path, read), column in found.items():
+        if read == "text" and len(column.cells) >= _RARE_SHARE * len(by_path[path]):
+            column.cells, column.repeated = by_path[path], path.repeats
+            _lift_to_headings(column)
+    merged = _merged(list(found.values()))
+    for column in merged:
+        if column.occurrences[0].read == "text" and not column.repeated:
+            column.omitted = controls_beside_values([cell.node for cell in column.occurrences])
+    usefulness = {id(one): _usefulness(one, region) for one in merged}
+    columns = [one for one in merged if usefulness[id(one)]]
+    columns.sort(key=lambda one: -usefulness[id(one)])
+    columns = sorted(columns[: 2 * _MOST_COLUMNS], key=lambda c: c.occurrences[0].read != "text")
+    distinct = [one for at, one in enumerate(columns) if not any(map(one.duplicates, columns[:at]))]
+    distinct.sort(key=lambda one: -usefulness[id(one)])
+    kept = [
+        one
+        for at, one in enumerate(distinct[:_MOST_COLUMNS])
+        if at < _MOST_WITH_RARE or not _is_rare(one, region)
+    ]
+    for one in kept:
+        one.nested = any(_is_within(one, other) for other in kept if other is not one)
+    return sorted(kept, key=_offset)
+
+
+def _merged(columns: list[Column]) -> list[Column]:
+    """Return the columns, joining those that are one field in records of different nesting."""
+    kinds: dict[object, list[Column]] = defaultdict(list)
+    for column in sorted(columns, key=lambda one: -len(one.cells)):
+        node, read = column.occurrences[0][:2]
+        caption = column.occurrences[0].text.partition(":")[0] if column.opening else ""
+        caption = node.caption if node.caption.endswith(":") or node.tag == "dd" else caption
+        is_marked = read == "text" and (node.stable_classes or caption)
+        alike = kinds[(node.tag, node.stable_classes, caption) if is_marked else id(column)]
+        if other := next((one for one in alike if one.cells.keys().isdisjoint(column.cells)), None):
+            cells = sorted((other.cells | column.cells).items(), key=lambda one: one[0].order)
+            alike[alike.index(other)] = Column(dict(cells), repeated=other.repeated)
+        else:
+            alike.append(column)
+    return [column for alike in kinds.values() for column in alike]
+
+
+def _lift_to_headings(column: Column) -> None:
+    """Take each linked title from the heading around it, which a title with no link has too."""
+
+    def heading(node: IndexedNode) -> IndexedNode | None:
+        around = islice(node.ancestors_or_self(), 1, 3)
+        whole = (one for one in around if one.text_length == node.text_length)
+        return next((one for one in whole if one.tag in HEADING_TAGS), None)
+
+    lifted = {start: heading(cell[0].node) for start, cell in column.cells.items()}
+    if not column.repeated and all(one and start.contains(one) for start, one in lifted.items()):
+        column.cells = {start: [Occurrence(one)] for start, one in lifted.items() if one}
+
+
+def _is_within(inner: Column, outer: Column) -> bool:
+    """Return whether each value of a column is a few words within the prose of another."""
+
+    def holds(one: Occurrence, part: Occurrence) -> bool:
+        is_prose = 2 * sum(child.text_length for child in one.node.children) < one.node.text_length
+        return is_prose and one.read == "text" and one.node.contains(part.node)
+
+    pairs = ((outer.cells.get(start, ()), cell[0]) for start, cell in inner.cells.items())
+    return all(any(holds(one, part) for one in around) for around, part in pairs)
+
+
+def _offset(column: Column) -> float:
+    """Return a column's usual distance from the start of its record."""
+    return median(
+        (one.node.last + 0.5 if one.read == "after" else one.node.order) - start.order
+        for start, (one, *_) in column.cells.items()
+    )
+
+
+def _is_caption(column: Column) -> bool:
+    texts, nodes = set(column.texts.values()), [one.node for one in column.occurrences]
+    if all(text.endswith(":") for text in texts):
+        return True
+    if len(texts) > 1 or column.occurrences[0].read != "text" or nodes[0] in column.cells:
+        return False
+    holders = [
+        [one for one in node.ancestors_or_self() if one.text_length == node.text_length]
+        for node in nodes
+    ]
+    return all(any(map(is_term, same)) and _opens_a_pair(same[-1]) for same in holders)
+
+
+def _opens_a_pair(node: IndexedNode) -> bool:
+    """Return whether a text is followed by a value, and not by more of its own kind."""
+    after = node.sibling(1)
+    if not node.parent or node.parent.end == node.end or (after and same_class(after, node)):
+        return False
+    return node.tag in TERM_TAGS or (node.parent.start == node.start and not node.sibling(2))
+
+
+def _is_rare(column: Column, region: DataRegion) -> bool:
+    records = len(region.sample)
+    return (len(column.cells) < 2 and records > 3) or len(column.cells) < _RARE_SHARE * records
+
+
+def _usefulness(column: Column, region: DataRegion) -> float:
+    """Return the share of records with the column, less if constant, and 0 if it is no value."""
+    first, records = column.occurrences[0], len(region.sample)
+    if _is_caption(column) or is_labels(column):
+        return 0
+    if _is_rare(column, region):
+        # A rule for it has no more to go on than its class or caption.
+        is_marked = first.node.stable_classes or first.node.caption.endswith(":") or column.opening
+        is_plain = first.read == "text" and not (controls_of(first.node) or first.node.is_highlight)
+        return len(column.cells) / records * bool(is_marked and is_plain)
+    constant = len(set(column.texts.values())) == 1 and records > 2
+    if constant and first.node.element.closest("label, button") and not has_digit(first.text):
+        return 0
+    return len(column.cells) / records * (0.5 if constant else 1)

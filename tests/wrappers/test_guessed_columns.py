@@ -1,0 +1,110 @@
+"""A guess has one column for each value, none for controls, and every link to a document."""
+
+import pytest
+
+from deepwell import Page, Wrapper, guess
+from tests.wrappers.test_shown_values import FIRMS, TOWNS, cards, column, table
+
+
+def grid(headings, row, count=6):
+    cells = "".join(f"<th>{heading}" for heading in headings)
+    rows = (f"<tr>{row.format(n=n, **firm)}" for n, firm in enumerate(FIRMS[:count], 1))
+    return Page(f"<table><tr>{cells}{''.join(rows)}</table>")
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "<span class=key{}>00{{n}}</span>",
+        "<i{}>00{{n}}</i>",
+        "<div class=data{}><p>{{n}}</p></div>",
+    ],
+)
+def test_what_the_browser_hid_is_left_out_of_a_page_that_comes_without_it(hidden):
+    snapshot = table("<b>{town}</b>" + hidden.format(" deepwell-css=hidden"))
+    wrapper = Wrapper.model_validate_json(guess(snapshot).to_json())
+    assert wrapper.field_names == ["name", "town", "link"]
+    assert column(wrapper, table("<b>{town}</b>" + hidden.format("")), "town") == TOWNS
+
+
+@pytest.mark.parametrize(
+    "controls",
+    [
+        " [<a href=/{n}.pdf>PDF</a>]",
+        " - <a href=/f/{n}>Read more</a>",
+        "<div><a href=/e/{n}>Edit</a> | <button>Pin</button> | <a href=/b/{n}>Bin</a></div>",
+    ],
+)
+def test_the_controls_beside_a_value_are_no_part_of_it(controls):
+    page = table("{town}" + controls)
+    assert column(guess(page), page, "town") == TOWNS
+
+
+@pytest.mark.parametrize("count", [1, 6])
+def test_columns_of_controls_are_dropped_and_the_records_link_stays(count):
+    row = (
+        "<td><label class=sr-only>Pick {name}</label><input type=checkbox><td><a href=#>Kopiuj</a>"
+        "<td><a href=/f/{n}>View</a><td>{name}<td>{town}<td><button>Delete</button>"
+    )
+    page = grid(["", "", "", "Name", "Town", "Actions"], row, count)
+    assert guess(page).extract(page)[0] == FIRMS[0] | {"link": "/f/1"}
+
+
+def test_a_linked_value_that_all_rows_share_stays():
+    page = table("<a href=/history/{n}>Open</a>", "Status")
+    assert column(guess(page), page, "status") == ["Open"] * 6
+
+
+@pytest.mark.parametrize(
+    ("heading", "address", "is_kept"),
+    [("#", "/f/{town}", False), ("", "/f/{town}", False), ("#", "/f/{n}", True), ("Id", "/", True)],
+)
+def test_row_numbers_are_dropped_and_ids_are_not(heading, address, is_kept):
+    page = grid(
+        [heading, "Name", "Town"], f"<td>{{n}}<td><a href={address}>{{name}}</a><td>{{town}}"
+    )
+    assert ("1" in guess(page).extract(page)[0].values()) == is_kept
+
+
+def test_a_link_that_repeats_its_heading_gives_its_address():
+    row = "<td>{name}<td><a href=/a?id={n}>Agenda</a><td><a href=/{n}.pdf><img src=p.gif></a>"
+    headings = ["Name", "Agenda", "Report"]
+    wrapper = guess(grid(headings, row))
+    first = wrapper.extract(grid(headings, row))[0]
+    assert (first["agenda"], first["report"]) == ("/a?id=1", "/1.pdf")
+    later = grid(headings, "<td>{name}<td>Not yet<td>")
+    assert column(wrapper, later, "agenda")[0] == "Not yet"
+
+
+def test_each_kind_of_document_has_a_column_and_a_new_kind_is_kept():
+    links = "<p><a href=/{n}.pdf>Opinion</a> <a href=/d{n}.pdf>Dissent</a></p>"
+    wrapper = guess(cards(links))
+    button = "<button onclick=\"window.open('/x{n}.doc')\">Annex</button>"
+    found = wrapper.extract(cards("<p><a href=/d{n}.pdf>Dissent</a></p>" + button))[2]
+    assert (found["opinion"], found["dissent"]) == (None, "/d2.pdf")
+    assert found["documents"] == ["/d2.pdf", "/x2.doc"]
+
+
+def test_a_row_that_opens_by_script_has_a_link():
+    rows = (f"<tr onclick=\"location='/f/{n}'\"><td>{name}<td>{n}0" for n, name in enumerate(TOWNS))
+    page = Page(f"<table><tr><th>Town<th>Fee{''.join(rows)}</table>")
+    assert column(guess(page), page, "link")[:2] == ["/f/0", "/f/1"]
+
+
+def test_a_grid_takes_its_names_from_a_heading_row_in_a_table():
+    head = "<table><tr role=row><th role=columnheader>Name<th role=columnheader>Town</table>"
+    row = "<div role=row><div role=gridcell>{name}</div><div role=gridcell>{town}</div></div>"
+    page = Page(f"<div role=grid>{head}{''.join(row.format(**firm) for firm in FIRMS)}</div>")
+    assert guess(page).extract(page) == FIRMS
+
+
+def test_a_date_in_a_labelled_link_and_two_tags_are_one_column_each():
+    tag = "<span class=tag><a href=/t/{0}>{0}</a></span>"
+    date = "<a href=/p/{n}><span class=postdate>2024-01-1{n} ·</span> permalink</a>"
+    page = cards(f"<p>{tag.format('{town}')} {tag.format('firm')}</p><div>{date}</div>")
+    assert guess(page).extract(page)[1] == {
+        "title": "Bay Dairy",
+        "tags": ["Rome", "firm"],
+        "date": "2024-01-11",
+        "link": "/f/1",
+    }
