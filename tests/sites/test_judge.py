@@ -198,7 +198,7 @@ def test_each_rule_gives_a_finding_with_a_finished_message(claim, sign):
 
 def test_a_message_quotes_the_first_case_and_counts_them_all():
     missing = [Observation(Sign.DETAIL_MISSING, f"/firm/{n} gave {{404}}") for n in range(1200)]
-    expected = "1,200 records lack their detail fields. The first: /firm/0 gave {404}"
+    expected = "Detail fields are missing for 1,200 of the records. The first: /firm/0 gave {404}"
     assert complaint(*SENT, page(7), *missing, ENDED) == expected
 
 

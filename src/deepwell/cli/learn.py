@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -12,9 +12,12 @@ import deepwell
 from deepwell.cli import options
 from deepwell.cli.console import counted, say
 from deepwell.errors import LearningError, UsageError
-from deepwell.files import check_no_overwrite
+from deepwell.files import check_no_overwrite, read_json
 from deepwell.output.terminal import printable
 from deepwell.pages.urls import is_url
+
+if TYPE_CHECKING:
+    from deepwell.wrappers import Wrapper
 
 
 def learn(
@@ -121,15 +124,36 @@ def show(
     ] = False,
 ) -> None:
     """State a wrapper's rules in English and XPath."""
+    for page, loaded in _wrappers_in(wrapper):
+        if as_json:
+            for statement in deepwell.describe(loaded):
+                print(json.dumps(statement._asdict() | ({"page": page} if page else {})))
+            continue
+        if page:
+            print(printable(f"\nOn {page}:"))
+        _print_rules(loaded, xpath=xpath, why=why)
+
+
+def _wrappers_in(path: Path) -> list[tuple[str, "Wrapper"]]:
+    """Return a file's wrappers. Each of a site's record pages comes with the words for it."""
+    wrappers = [("", deepwell.Wrapper.load(path))]
+    data = read_json(path)
+    if not (isinstance(data, dict) and "url" in data):
+        return wrappers
+    site = deepwell.Site.load(path)
+    if site.detail:
+        wrappers.append(("each record's own page", site.detail))
+    for tab in site.detail_plan.tabs:
+        wrappers.append((f"its tab '{tab.label}'" if tab.label else "its tab", tab.wrapper))
+    return wrappers
+
+
+def _print_rules(wrapper: "Wrapper", *, xpath: bool, why: bool) -> None:
     from deepwell.wrappers.learning.explanation import reasons
 
-    loaded = deepwell.Wrapper.load(wrapper)
-    statements, costs = deepwell.describe(loaded), reasons(loaded) if why else {}
+    statements, costs = deepwell.describe(wrapper), reasons(wrapper) if why else {}
     width = max(len(statement.name) for statement in statements)
     for statement in statements:
-        if as_json:
-            print(json.dumps(statement._asdict()))
-            continue
         print(printable(f"{statement.name:{width}}  {statement.english}"))
         if xpath:
             print(printable(f"{'':{width}}  {statement.xpath}"))

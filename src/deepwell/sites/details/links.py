@@ -101,7 +101,8 @@ class RowLinks:
             )
         value = record[name]
         if isinstance(value, str) and (url := resolve_url("", value)):
-            return None if is_unsafe_url(url, self._base) else url
+            same = [one for one in self._anchors(self._listed.spans[index]) if one.url == url]
+            return None if is_unsafe_url(url, self._base) or any(map(self._acts, same)) else url
         anchors = self._anchors(self._listed.field_nodes[index][name])
         return next((anchor.url for anchor in anchors if not self._acts(anchor)), None)
 

@@ -263,7 +263,8 @@ _READ = {
         unless=(Sign.DETAIL_OPENED, Sign.DETAIL_MISSING),
     ),
     Sign.DETAIL_MISSING: Rule(
-        "contradicted", "{count:,} records lack their detail fields. The first: {detail}"
+        "contradicted",
+        "Detail fields are missing for {count:,} of the records. The first: {detail}",
     ),
     Sign.TAB_UNFOUND: Rule(
         "unproven",
