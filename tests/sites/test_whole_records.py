@@ -5,7 +5,18 @@ from collections import Counter
 
 import pytest
 
-from deepwell import Example, IncompleteError, Page, Site, UsageError, learn, query
+from deepwell import (
+    Example,
+    IncompleteError,
+    Page,
+    Site,
+    UsageError,
+    check,
+    combine,
+    learn,
+    query,
+    repair,
+)
 from tests.support.casebook import TABS, Casebook, cases, facts, grid, page, site
 from tests.support.server import Asked
 
@@ -339,3 +350,56 @@ def test_a_resumed_run_keeps_its_columns(serve, cli, tmp_path):
     assert [record.pop("costs") for record in records] == [None] * 6 + ["Reserved"] + [None] * 7
     assert without_link(records) == cases(14)
     assert len(server.asked("/case")) == 4 * len(TABS)
+
+
+def saved_after_a_run(server, web, detail):
+    results = ask(server, web, detail)
+    results.all()
+    return results.site
+
+
+def test_a_guess_follows_its_captions_into_new_markup(serve, web):
+    server = serve(book := Casebook())
+    saved = saved_after_a_run(server, web, "auto")
+    server.answer = lambda asked: as_table(book(asked))
+    assert_whole(query(saved, web=web), book)
+
+
+def as_table(markup):
+    for old, new in {"dl>": "table>", "<dt>": "<tr><th>", "dt>": "th>", "dd>": "td>"}.items():
+        markup = markup and markup.replace(old, new)
+    return markup
+
+
+def test_a_guess_whose_captions_have_changed_is_repaired(serve, web):
+    server = serve(book := Casebook())
+    saved = saved_after_a_run(server, web, "auto")
+    server.answer = lambda asked: (book(asked) or "").replace("<dt>", "<dt>Case ") or None
+    with pytest.raises(IncompleteError, match="deepwell repair"):
+        query(saved, web=web).all()
+    repaired = repair(saved, web=web)
+    assert "claim" in repaired.lost_fields
+    claims = [record["case_claim"] for record in query(repaired.site, web=web)]
+    assert claims == [case["claim"] for case in book.rows]
+
+
+def test_a_taught_tab_is_repaired(serve, web):
+    server = serve(book := Casebook())
+    saved = saved_after_a_run(
+        server, web, [taught("summary", "claim"), taught("hearings", "clerk")]
+    )
+    server.answer = lambda asked: (as_table(book(asked)) or "").replace("Hearings", "Dates") or None
+    assert check(saved, web=web).status == "changed"
+    records = query(repair(saved, web=web).site, web=web)
+    assert [record["clerk"] for record in records] == [case["clerk"] for case in book.rows]
+
+
+def test_a_combination_takes_a_late_column(serve, web, tmp_path):
+    books = {"north": Casebook(), "south": Casebook()}
+    sites = [tmp_path / f"{name}.json" for name in books]
+    for path, book in zip(sites, books.values(), strict=True):
+        saved_after_a_run(serve(book), web, "auto").save(path)
+    books["south"].rows[7]["more"] = {"costs": "Reserved"}
+    records = query(combine(sites), web=web).all()
+    assert [record["clerk"] for record in records] == [case["clerk"] for case in cases(8)] * 2
+    assert [record.get("costs") for record in records] == [None] * 15 + ["Reserved"]

@@ -25,9 +25,10 @@ def test_roundup(applications, studio, cli, tmp_path):
 
     user.press("Detail page")
     user.click("table.list a:has-text('beacon')")
-    user.click("th:text-is('Priority') + td")
+    assert user.column("priority") == ["critical"] * 3
+    user.tab.screenshot(path="/tmp/w/lead-out/studio.png")
+    user.press("status", "Delete field status")
     details = user.rows()
-    assert details == [{"priority": "critical"}] * 3
     user.press("Results")
     shown = user.rows_of_every_page()
     assert "That is all: 106 records" in user.text()
@@ -37,6 +38,7 @@ def test_roundup(applications, studio, cli, tmp_path):
     assert only(records, shown[0]) == shown
     priorities = {row["id"]: row["priority"] for row in roundup.rows if "beacon" in row["title"]}
     assert {record["id"]: record["priority"] for record in records} == priorities
+    assert not any("created_on" in record for record in records)
     saved = json.loads((tmp_path / "site.json").read_text())
     assert (saved["query"], saved["submit"], saved["paging"]) == (
         ["subject=beacon"],
@@ -71,6 +73,7 @@ def test_datasette(applications, studio, cli):
 
     user.press("Detail page")
     user.click("td.col-id a")
+    user.press("Clear all")
     user.click("td.col-origin")
     user.press("Results")
     shown = user.rows_of_every_page()
@@ -79,4 +82,5 @@ def test_datasette(applications, studio, cli):
     records = printed(cli("query", "cars.json"))
     assert only(records, shown[0]) == shown
     wanted = [row for row in datasette.rows if (row["horsepower"] or 0) > 150]
+    assert "cylinders" not in records[0]
     assert only(records, ["name", "origin"]) == only(wanted, ["name", "origin"])
