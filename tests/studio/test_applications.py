@@ -26,8 +26,7 @@ def test_roundup(applications, studio, cli, tmp_path):
     user.press("Detail page")
     user.click("table.list a:has-text('beacon')")
     assert user.column("priority") == ["critical"] * 3
-    user.tab.screenshot(path="/tmp/w/lead-out/studio.png")
-    user.press("status", "Delete field status")
+    user.press("created_on", "Delete field created_on")
     details = user.rows()
     user.press("Results")
     shown = user.rows_of_every_page()
