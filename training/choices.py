@@ -15,7 +15,8 @@ from deepwell.sites.routes.paging.next_features import LEAST_SCORE, next_feature
 from deepwell.sites.routes.paging.next_step import is_usable
 from deepwell.wrappers.filters import And, StoredFilter
 from deepwell.wrappers.guessing import _wrapper_for
-from deepwell.wrappers.guessing.region_features import RegionFeatures, ranked_regions
+from deepwell.wrappers.guessing.ranking import ranked_regions
+from deepwell.wrappers.guessing.site_context import SiteContext
 from deepwell.wrappers.index.page_index import PageIndex
 from deepwell.wrappers.learning import candidates, combination, fields, patterns
 from deepwell.wrappers.learning.filter_features import filter_features
@@ -127,12 +128,10 @@ def region_choices(site):
     """Return the choice among the best few regions of each of a site's pages."""
     found = []
     for page in site.truth:
-        index, scored = PageIndex(page), []
-        for region, _ in ranked_regions(index, None, (), ())[:_MOST_REGIONS]:
-            if wrapper := _wrapper_for(region, index):
-                scored.append(
-                    (site.score_guess(wrapper), RegionFeatures(region, None, ()).features)
-                )
+        scored = []
+        for candidate, _ in ranked_regions(PageIndex(page), SiteContext())[:_MOST_REGIONS]:
+            if wrapper := _wrapper_for(candidate.region):
+                scored.append((site.score_guess(wrapper), candidate.features))
         found += _choice(scored, _REGION_TOLERANCE)
     return found
 

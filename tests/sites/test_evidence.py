@@ -395,3 +395,55 @@ def test_an_overlays_link_to_all_results_is_followed(serve, web):
           + `<li><a href="/results?name=${box.value}">See all 14 results</a>`);</script>"""
     registry = Registry(14, form=overlay)
     assert own_fields(query(serve(registry).url, "works", web=web)) == registry.rows
+
+
+def pin(site, firm, *, on_every_page=False):
+    """Put a firm at the head of each of a site's lists, under a badge."""
+    plain, results = site._list, site._results
+    pinned = site._row(firm, 0).replace("<h3>", "<strong>Firm of the month</strong><h3>")
+
+    def pinned_list(rows, before):
+        listed = plain(rows, before)
+        return listed.replace(">", f">{pinned}", 1) if on_every_page or not before else listed
+
+    def never_empty(*asked):
+        return results(*asked).replace("<p>No results found.</p>", pinned_list([], 0))
+
+    site._list, site._results = pinned_list, never_empty
+
+
+@pytest.mark.parametrize("on_every_page", [False, True])
+@pytest.mark.parametrize("states_total", [False, True])
+@pytest.mark.parametrize("place", [None, 3, 12])
+def test_a_pinned_row_is_given_once_and_only_if_it_answers(
+    register, web, place, states_total, on_every_page
+):
+    site, saved = register(cards=True, states_total=states_total)
+    wanted = site.matching(town="Birch")
+    stranger = next(firm for firm in site.rows if firm not in wanted)
+    pin(site, stranger if place is None else wanted[place], on_every_page=on_every_page)
+    records = query(saved, "town=Birch", web=web, learns=False).all()
+    assert ids(records) == ids(wanted)
+
+
+def test_a_pinned_row_is_no_answer_to_a_query_that_has_none(register, web):
+    site, saved = register(cards=True, states_total=False)
+    site.rows = [firm for firm in site.rows if firm["town"] != "Birch"]
+    pin(site, site.rows[0])
+    assert query(saved, "town=Birch", web=web, learns=False).all() == []
+
+
+def test_a_first_row_that_only_hides_the_word_is_kept(register, web):
+    site, saved = register(cards=True, states_total=False)
+    wanted, plain = site.matching("mill"), site._row
+    site._row = lambda row, rank: plain(row | {"name": "Renamed"} if rank == 1 else row, rank)
+    assert ids(query(saved, "name=mill", web=web, learns=False).all()) == ids(wanted)
+
+
+def test_links_that_nothing_shows_to_be_results_may_be_a_menu(serve, web):
+    topics = ("planning", "housing", "parking", "licensing", "recycling")
+    links = "".join(f"<li><a href=/{topic}>All that we publish on {topic}</a>" for topic in topics)
+    server = serve(lambda asked: page(f"<ul>{links}</ul><p>{'Welcome to the town. ' * 20}"))
+    results = query(Site(url=server.url, submit="none", paging="http"), web=web, learns=False)
+    with pytest.raises(IncompleteError, match="may be a menu"):
+        results.all()

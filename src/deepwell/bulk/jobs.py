@@ -24,6 +24,10 @@ if TYPE_CHECKING:
     from deepwell.sites.routes.reading.records import PageRecords
 
 _MAX_VALUE_PROBLEMS = 3
+_MAY_BE_MENU = (
+    "the guessed list may be a menu, since nothing shows that its rows are records. "
+    "Give a second page of the site too, or teach a wrapper with `deepwell learn`"
+)
 
 
 @dataclass
@@ -51,22 +55,45 @@ class ExtractJob:
     """For a guessed wrapper, `list_ancestors` on the page that it was guessed from."""
     unread_markup: tuple[str, ...] = ()
     """For a guessed wrapper, the elements that it leaves unread in many rows of that page."""
+    compared: tuple[Page, ...] = ()
+    """Some of the pages, with which a page is compared when it needs a guess of its own."""
+    is_supported: bool = True
+    """False for a guessed wrapper whose list may be a menu."""
 
     def run(self, source: Page | str, web: Web) -> PageOutcome:
         page = web.load(source, scripts=self.scripts)
         is_guess = self.guessed_ancestors is not None
         found = self.wrapper.read(page, with_nodes=is_guess) if self.wrapper else Extraction()
-        unread = []
+        doubts = []
+        is_supported = self.is_supported
         if not self.wrapper or (is_guess and self.guessed_ancestors != list_ancestors(found)):
-            found = _reuse_or_guess(found, page)
+            found, is_supported = self._reuse_or_guess(found, page)
         elif is_guess:
-            unread = self._unread_text(found, page)
+            doubts = self._unread_text(found, page)
+        if not is_supported:
+            doubts.append(_MAY_BE_MENU)
         if not found.records:
             return PageOutcome(problems=self._explain_no_records(page))
         return PageOutcome(
             [with_source(fields, page.source, page.fetched_at) for fields in found.records],
-            [f"{page.source}: {one}." for one in (*found.problems[:_MAX_VALUE_PROBLEMS], *unread)],
+            [f"{page.source}: {one}." for one in (*found.problems[:_MAX_VALUE_PROBLEMS], *doubts)],
         )
+
+    def _reuse_or_guess(self, shared: Extraction, page: Page) -> tuple[Extraction, bool]:
+        """Return the page's records, and whether anything shows that they are its list.
+
+        The shared wrapper's records are kept if they overlap the main list, so columns agree.
+        """
+        guess = wrappers.best_guess(page, others=self.compared)
+        if not guess:
+            return shared, self.is_supported
+        guessed = guess.wrapper.read(page)
+        nodes = {node for span in shared.nodes for node in span}
+        relatives = (
+            (node, *node.ancestors, *node.descendants) for span in guessed.nodes for node in span
+        )
+        overlaps = any(not nodes.isdisjoint(group) for group in relatives)
+        return shared if overlaps else guessed, guess.is_supported
 
     def _unread_text(self, found: Extraction, page: Page) -> list[str]:
         from deepwell.sites.routes.reading.unread import UnreadText
@@ -92,11 +119,19 @@ class ExtractJob:
         return []
 
 
-def unread_markup(found: Extraction, page: Page) -> tuple[str, ...]:
-    """Return the elements whose text a guess leaves out in many rows of a page."""
+def guessed_job(page: Page, others: Sequence[Page], scripts: bool) -> ExtractJob | None:
+    """Return the job with a wrapper for a page's list, or None if it has none."""
     from deepwell.sites.routes.reading.unread import common_unread_markup
 
-    return common_unread_markup(_page_records(found, page))
+    guess = wrappers.best_guess(page, others=others)
+    if not guess:
+        return None
+    found = guess.wrapper.read(page)
+    unread = common_unread_markup(_page_records(found, page))
+    compared = (page, *others[:1])
+    return ExtractJob(
+        guess.wrapper, scripts, list_ancestors(found), unread, compared, guess.is_supported
+    )
 
 
 def _page_records(found: Extraction, page: Page) -> "PageRecords":
@@ -112,19 +147,6 @@ def list_ancestors(found: Extraction) -> tuple[str, ...]:
     """Return the tag and id of each ancestor of the first record."""
     ancestors = found.nodes[0][0].ancestors if found.nodes else ()
     return tuple(f"{e.tag}#{e.attr('id')}" for e in ancestors if isinstance(e, Element))
-
-
-def _reuse_or_guess(shared: Extraction, page: Page) -> Extraction:
-    """Keep the shared wrapper's records if they overlap the main list, so columns agree."""
-    wrapper = wrappers.guess(page)
-    if not wrapper:
-        return shared
-    guessed = wrapper.read(page)
-    nodes = {node for span in shared.nodes for node in span}
-    relatives = (
-        (node, *node.ancestors, *node.descendants) for span in guessed.nodes for node in span
-    )
-    return shared if any(not nodes.isdisjoint(group) for group in relatives) else guessed
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,13 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, groupby, islice
 
-from deepwell import wrappers
 from deepwell.bulk.jobs import (
     ExtractJob,
     FormsJob,
     PageJob,
     PageOutcome,
-    list_ancestors,
+    guessed_job,
     run_each,
-    unread_markup,
 )
 from deepwell.bulk.sources import PageSource, WarcRange, list_sources
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
@@ -33,6 +31,7 @@ Progress = Callable[[int, Sequence[str]], object]
 
 MAX_PROBLEMS = 100
 _MAX_PAGES_TO_GUESS_FROM = 20
+_PAGES_COMPARED = 2
 # Pages in a chunk. A job of up to two chunks is done sooner than a process starts.
 _EXTRACT_CHUNK, _FORMS_CHUNK = 50, 5
 
@@ -97,23 +96,27 @@ def prepare_extraction(
     if wrapper:
         return ExtractJob(wrapper_of(wrapper), scripts), sources
     loaded: list[PageSource] = []
-    for source in islice(sources, _MAX_PAGES_TO_GUESS_FROM):
-        page = source
-        try:
-            if isinstance(source, str):
-                page = web.load(source, scripts=scripts)
-        except DeepwellError as error:
-            page = error
-        loaded.append(page)
+    upcoming = (_loaded(source, scripts, web) for source in sources)
+    for at in range(_MAX_PAGES_TO_GUESS_FROM):
+        loaded += islice(upcoming, at + _PAGES_COMPARED + 1 - len(loaded))
+        page = loaded[at] if at < len(loaded) else None
+        if not isinstance(page, Page):
+            continue
+        others = [other for other in loaded if isinstance(other, Page) and other is not page]
         with suppress(DeepwellError, RecursionError):  # The job reports it later.
-            if isinstance(page, Page) and (guessed := wrappers.guess(page)):
+            if job := guessed_job(page, others[-_PAGES_COMPARED:], scripts):
                 logger.info("Guessed the wrapper from %s, the first page with a list", page.source)
-                found = guessed.read(page)
-                job = ExtractJob(
-                    guessed, scripts, list_ancestors(found), unread_markup(found, page)
-                )
                 return job, chain(loaded, sources)
-    return ExtractJob(None, scripts), chain(loaded, sources)
+    pages_read = tuple(page for page in loaded if isinstance(page, Page))
+    return ExtractJob(None, scripts, compared=pages_read[:_PAGES_COMPARED]), chain(loaded, sources)
+
+
+def _loaded(source: PageSource, scripts: bool, web: Web) -> PageSource:
+    """Return the page that a name stands for, or the error of loading it."""
+    try:
+        return web.load(source, scripts=scripts) if isinstance(source, str) else source
+    except DeepwellError as error:
+        return error
 
 
 def expand_archives(items: Iterable[PageSource | WarcRange]) -> Iterator[PageSource]:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from deepwell.fetching.session import Session
 
 VERSION = 1
-_RULES = {"lines", "sideways", "records", "fields"}
+_RULES = {"lines", "nested_lines", "sideways", "records", "fields"}
 _TYPES = {"fields": {"__all__": {"type", "decimal", "date_order"}}}
 
 
@@ -52,6 +52,8 @@ class SiteFacts(BaseModel):
     cap: int | None = None
     empty_page: str | None = None
     """A digest of what a page with no results shows, if it does not say so in known words."""
+    pinned: tuple[str, ...] = ()
+    """Digests of the rows that head its list for any query."""
     total_wording: str | None = None
     """A digest of the words around a count that was shown to be the total."""
     fixed_counts: dict[str, int] = {}

@@ -2,6 +2,7 @@ from .description import Statement as Statement
 from .description import describe as describe
 from .examples import Example as Example
 from .extraction import Extraction as Extraction
+from .guessing import best_guess as best_guess
 from .guessing import guess as guess
 from .interactive.active_learning import Question as Question
 from .interactive.lesson import Click as Click

@@ -194,8 +194,10 @@ def describe(wrapper: Wrapper) -> list[Statement]:
     """Return a statement for the records, then one for each field."""
     first = Statement(RECORDS, _records(wrapper.records), records_xpath(wrapper.records))
     found = [first, *_fields(wrapper.fields, wrapper.records, "", "")]
-    if not (wrapper.lines or wrapper.sideways):
+    if not (wrapper.lines or wrapper.nested_lines or wrapper.sideways):
         return found
-    view = "line of the page counts as a <p>" if wrapper.lines else "table column counts as a <tr>"
+    view = (
+        "table column counts as a <tr>" if wrapper.sideways else "line of the page counts as a <p>"
+    )
     found[0] = first._replace(english=f"Each {view}. {first.english}")
     return [statement._replace(xpath="") for statement in found]

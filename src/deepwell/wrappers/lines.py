@@ -5,19 +5,24 @@
 
 Each line is a `<p>` in one flat list, so unclosed tags nest nothing. It keeps the inline elements
 that start on it. In `<pre>`, aligned columns become `<span>`s.
+
+`NestedLines` leaves the lines in their blocks, so that a rule can say where on the page they stand.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
+from itertools import groupby, takewhile
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from deepwell import limits
 from deepwell.errors import LimitError
+from deepwell.language.columns import DATE
 from deepwell.language.regex import regex
-from deepwell.language.value_types import shape_of
+from deepwell.language.value_types import has_digit, shape_of
 from deepwell.pages.page import Page
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.pages.tree import Document, Element, Node, Text
@@ -26,13 +31,16 @@ SHAPE_CLASS = "shape:"
 PLAIN_LINE = "plain-line"
 LINE_NUMBER = "data-line"
 LINE_DEPTH = 2
+PARAGRAPH = "data-paragraph"
 _NAMED_BLOCKS = frozenset("li dt dd h1 h2 h3 h4 h5 h6 blockquote address th".split())  # noqa: SIM905
 PRE_TAGS = ("pre", "xmp", "listing", "plaintext")
 _BLOCKS = BLOCK_TAGS.union(PRE_TAGS)
 _PARAGRAPH_TAGS = _BLOCKS - {"br", "dd", "td", "th", "div"}
 _ANY_BLOCK = ",".join(sorted(_BLOCKS))
+_BLOCKS_BUT_BREAKS = ",".join(sorted(_BLOCKS - {"br"}))
 _SKIPPED_TAGS = UNSEEN_TAGS | {"select", "textarea"}
 _RULE = regex(r"\s*(?:[-=_*~#.+|]\s*+){4,}+")
+_NAME = regex(r"[\w:.-]+")
 _WIDE_GAP = regex(r"(?<=\S)\s{2,}+(?=\S)")
 _LONGEST_PARAGRAPH = 8
 _MOST_WORDS = 30
@@ -61,16 +69,17 @@ class _Line:
 
 
 class _LineBreaker:
-    """Breaks a document into paragraphs of lines."""
+    """Breaks nodes into paragraphs of lines. `block` is the kind of block that they stand in."""
 
-    def __init__(self) -> None:
+    def __init__(self, block: str = "", *, keeps_inline: bool = False) -> None:
+        self._keeps_inline = keeps_inline
         self.paragraphs: list[list[_Line]] = [[]]
         self._line = _Line()
         self._inline: list[Element] = []
-        self._blocks = [""]
+        self._blocks = [block]
 
-    def run(self, document: Document) -> list[list[_Line]]:
-        pending: list[tuple[Node, bool]] = [(node, False) for node in document.children[::-1]]
+    def run(self, nodes: Sequence[Node]) -> list[list[_Line]]:
+        pending: list[tuple[Node, bool]] = [(node, False) for node in nodes[::-1]]
         while pending:
             node, is_closing = pending.pop()
             if isinstance(node, Text):
@@ -126,7 +135,8 @@ class _LineBreaker:
             self.paragraphs[-1].append(line)
         if self.paragraphs[-1] and (parts or (hard and is_blank)):
             self.paragraphs.append([])
-        self._inline.clear()
+        if not self._keeps_inline:
+            self._inline.clear()
 
 
 def _column_starts(lines: Sequence[_Line]) -> list[int]:
@@ -164,6 +174,13 @@ def _shapes(text: str) -> Iterator[str]:
             yield SHAPE_CLASS + shape
 
 
+def _empty_copy(element: Element) -> Element:
+    """Return a copy without children. Broken markup has names that only the parser may make."""
+    names = filter(_NAME.fullmatch, element.attrs)
+    tag = element.tag if _NAME.fullmatch(element.tag) else "span"
+    return Element(tag, {name: element.attr(name) or "" for name in names})
+
+
 class Lines:
     """`page` holds the lines, and `origins` leads from its nodes back to those of the real page."""
 
@@ -172,23 +189,33 @@ class Lines:
         self.origins: dict[Node, Node] = {}
         body = self.page.document.select_one("body")
         assert body
-        paragraphs = _LineBreaker().run(page.document)
-        if sum(map(len, paragraphs)) > limits.ELEMENTS:
-            raise LimitError(
-                f"{page.source} has over {limits.ELEMENTS:,} lines, the limit for a page. "
-                "Split it into smaller pages."
-            )
-        for lines in paragraphs:
-            starts = _column_starts(lines)
-            for number, line in enumerate(lines, 1):
-                body.append(self._element(line, number, starts or _column_starts([line])))
+        self._count = 0
+        self._build(page, body)
         self._uses = Counter(self.origins.values())
 
-    def _element(self, line: _Line, number: int, starts: Sequence[int]) -> Element:
+    def _build(self, page: Page, body: Element) -> None:
+        for lines in _LineBreaker().run(page.document.children):
+            self._append(body, lines)
+
+    def _append(self, parent: Element, lines: list[_Line]) -> None:
+        self._count += len(lines)
+        if self._count > limits.ELEMENTS:
+            raise LimitError(
+                f"{self.page.source} has over {limits.ELEMENTS:,} lines, the limit for a page. "
+                "Split it into smaller pages."
+            )
+        starts = _column_starts(lines)
+        for number, line in enumerate(lines, 1):
+            parent.append(self._element(line, number, starts or _column_starts([line])))
+
+    def _marks(self, line: _Line, number: int) -> dict[str, str]:
         marks = {"class": " ".join(dict.fromkeys([line.block or PLAIN_LINE, *_shapes(line.text)]))}
         if number <= _LONGEST_PARAGRAPH:
             marks[LINE_NUMBER] = str(number)
-        element = Element("p", marks)
+        return marks
+
+    def _element(self, line: _Line, number: int, starts: Sequence[int]) -> Element:
+        element = Element("p", self._marks(line, number))
         if line.block != "pre":
             return self._filled(element, line.pieces)
         for cell in _cells(line, starts):
@@ -201,8 +228,7 @@ class Lines:
             holder = parent
             for element in (*inside, origin) if isinstance(origin, Element) else inside:
                 if element not in copies and (text or isinstance(origin, Element)):
-                    attributes = {name: element.attr(name) or "" for name in element.attrs}
-                    holder.append(copy := Element(element.tag, attributes))
+                    holder.append(copy := _empty_copy(element))
                     copies[element], self.origins[copy] = copy, element
                 holder = copies.get(element, holder)
             if text:
@@ -231,9 +257,49 @@ class Lines:
                 yield from self._tops(child)
 
 
-_IN_USE: WeakValueDictionary[Document, Lines] = WeakValueDictionary()
+class NestedLines(Lines):
+    """The page's own blocks, with each paragraph of their text as a `<div>` of lines."""
+
+    def _build(self, page: Page, body: Element) -> None:
+        for sheet in page.document.select("style:not(noscript style)"):
+            body.append(deepcopy(sheet))  # It may hide classes.
+        blocks = _with_ancestors(page.document.select(_BLOCKS_BUT_BREAKS))
+        pending = [(real, body, "") for real in page.document.select("body")]
+        while pending:
+            real, copy, kind = pending.pop()
+            for is_block, nodes in groupby(real.children, blocks.__contains__):
+                if not is_block:
+                    for lines in _LineBreaker(kind, keeps_inline=True).run(list(nodes)):
+                        copy.append(paragraph := Element("div", {PARAGRAPH: ""}))
+                        self._append(paragraph, lines)
+                    continue
+                for node in nodes:
+                    if isinstance(node, Element) and node.tag not in _SKIPPED_TAGS:
+                        copy.append(block := _empty_copy(node))
+                        self.origins[block] = node
+                        pending.append((node, block, "pre" if node.tag in PRE_TAGS else kind))
+
+    def _marks(self, line: _Line, number: int) -> dict[str, str]:
+        text = " ".join(line.text.split())
+        marks = {
+            "data-date": DATE.search(text),
+            "data-figures": has_digit(text),
+            "data-leading-figures": has_digit(text.partition(" ")[0]),
+        }
+        return {name: "" for name, is_so in marks.items() if is_so}
 
 
-def lines_of(page: Page) -> Lines:
+def _with_ancestors(elements: Sequence[Element]) -> set[Node]:
+    found: set[Node] = set(elements)
+    for element in elements:
+        found.update(takewhile(lambda node: node not in found, element.ancestors))
+    return found
+
+
+_IN_USE: WeakValueDictionary[tuple[Document, bool], Lines] = WeakValueDictionary()
+
+
+def lines_of(page: Page, *, nested: bool = False) -> Lines:
     """Return the page's lines: the same nodes for as long as anything refers to them."""
-    return _IN_USE.get(page.document) or _IN_USE.setdefault(page.document, Lines(page))
+    key, kind = (page.document, nested), NestedLines if nested else Lines
+    return _IN_USE.get(key) or _IN_USE.setdefault(key, kind(page))

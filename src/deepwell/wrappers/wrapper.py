@@ -26,6 +26,8 @@ class Wrapper(StoredModel):
     version: Literal[1] = 1
     lines: bool = False
     """Whether the rules apply to the page's lines, as `lines.py` gives them, and not its tree."""
+    nested_lines: bool = False
+    """Whether they apply to its lines within their blocks."""
     sideways: bool = False
     """Whether the rules apply to the page's tables with their rows and columns swapped."""
     records: Records | None = None
@@ -99,13 +101,17 @@ class Wrapper(StoredModel):
 
     def _view(self, page: Page) -> Lines | Transposed | None:
         """Return the form of the page that the rules apply to, or None for its own tree."""
-        return lines_of(page) if self.lines else Transposed(page) if self.sideways else None
+        if self.lines or self.nested_lines:
+            return lines_of(page, nested=self.nested_lines)
+        return Transposed(page) if self.sideways else None
 
     def skipped(self, page: Page) -> list[Node]:
         """Return possible lost records: rows with no value, and similar unselected rows."""
         if self.sideways:
             return []
-        lines = lines_of(page) if self.lines else None
+        lines = (
+            lines_of(page, nested=self.nested_lines) if self.lines or self.nested_lines else None
+        )
         rows = skipped_rows(self.records, self.fields, lines.page if lines else page)
         rejected = {one.text for one in self.rejected if not one.field}
         rows = [row for row in rows if not (rejected and title_of([row]) in rejected)]

@@ -21,6 +21,7 @@ from deepwell.sites.routes.model import (
     RouteUnavailableError,
     Step,
 )
+from deepwell.sites.routes.reading.pinned import without_pinned
 from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import Term
@@ -44,6 +45,7 @@ class Routes:
     ) -> None:
         self.site = site
         self.options = options
+        self.pins = site.facts.pinned
         self.session = session = session or site.open_session(web)
         self.window = Window(session, web, counted=not options.is_control)
         self.api: Route = ApiRoute(site, session, web, options, rehearsal)
@@ -99,7 +101,7 @@ class Routes:
             page = self.api.follow(step, Position(page, tally))
         if page.route != "browser":
             self.close()
-        return page
+        return without_pinned(page, self.pins)
 
     def _drawn(self, step: DrawStep, position: Position) -> ResultPage:
         served = position.page

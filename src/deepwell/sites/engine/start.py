@@ -10,6 +10,7 @@ from deepwell.sites.engine.checks.asked import HEEDED_SIGNS, ConditionCheck
 from deepwell.sites.engine.checks.control_queries import ControlQueries
 from deepwell.sites.engine.checks.date_format import DateFormatSearch
 from deepwell.sites.engine.checks.no_results import NoResultsCheck
+from deepwell.sites.engine.checks.pinned_rows import leave_out_pinned
 from deepwell.sites.engine.checks.short_answers import ShortAnswerCheck
 from deepwell.sites.engine.shortcut import shortcut
 from deepwell.sites.evidence.facts import Observation, Sign
@@ -70,6 +71,7 @@ class QueryStart:
             short_answer = ShortAnswerCheck(self._controls, answer)
             short_answer.improve_reading()
             self._learner.see_first(answer.first)
+        leave_out_pinned(self._controls, answer)
         if not answer.first.rows:
             self._settle_empty(answer, short_answer.other_list)
             return answer

@@ -89,6 +89,7 @@ class Sign(StrEnum):
     # Whether the rows were read.
     UNREAD_ROWS = auto()
     UNREAD_TEXT = auto()
+    MAY_BE_MENU = auto()
     UNCONVERTED_VALUE = auto()
     DRIFT = auto()
     FIELD_SHIFTED = auto()

@@ -252,6 +252,11 @@ _READ = {
         'A row of page {number} shows "{detail}", which the guessed wrapper has no field for. '
         "Teach it that page in `deepwell studio`.",
     ),
+    Sign.MAY_BE_MENU: Rule(
+        "unproven",
+        "The list that was guessed at {detail} may be a menu, since nothing shows that its rows "
+        "are results. " + _TEACH,
+    ),
     Sign.UNCONVERTED_VALUE: Rule("contradicted", "A value kept its text: {detail}."),
     Sign.DRIFT: Rule("contradicted", "{key}"),
     Sign.SCRIPTS_UNCHECKED: Rule(

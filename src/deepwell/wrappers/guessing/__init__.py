@@ -1,21 +1,30 @@
 """`guess`: picks a page's main list, and gives a few of its records to the learner as examples."""
 
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
-from deepwell.errors import LearningError
+from deepwell.errors import LearningError, LimitError
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
 from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.guessing.fields import column_fields, spread
-from deepwell.wrappers.guessing.region_features import ranked_regions
-from deepwell.wrappers.guessing.regions import DataRegion, find_regions, without_non_records
+from deepwell.wrappers.guessing.outlines import outline_of
+from deepwell.wrappers.guessing.ranking import ranked_regions
+from deepwell.wrappers.guessing.regions import (
+    DataRegion,
+    find_regions,
+    is_prose_beside,
+    without_non_records,
+)
 from deepwell.wrappers.guessing.schema import find_columns
+from deepwell.wrappers.guessing.site_context import SiteContext, is_other_page_of_site
 from deepwell.wrappers.guessing.stable_filters import (
     StableFilters,
     StableRecordFilters,
 )
-from deepwell.wrappers.index.page_index import PageIndex
+from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.learning.generation import FilterCache
 from deepwell.wrappers.learning.patterns import learn_records
@@ -25,10 +34,19 @@ from deepwell.wrappers.sideways import Transposed, sideways_tables
 from deepwell.wrappers.wrapper import Wrapper
 
 _MOST_TRIED = 3
+_MOST_CORRECTIONS = 3
 # The start of a huge list shows its shape, at a fraction of the memory.
 _TAGS_STUDIED = 60_000
 
 log = logging.getLogger(__name__)
+
+
+class Guess(NamedTuple):
+    """A wrapper for a page's main list."""
+
+    wrapper: Wrapper
+    is_supported: bool = True
+    """False if the list may as well be a menu, or another part of every page."""
 
 
 def guess(
@@ -40,47 +58,110 @@ def guess(
 ) -> Wrapper | None:
     """Return a wrapper for the page's main list, or None if it has none.
 
-    `unlike` is the search page before the query, and `words` are what was searched for. Both
-    are only evidence: what is on both pages is boilerplate, and results tend to hold the words.
-    `hidden` are the elements that a browser does not show.
+    `unlike` is the search page before the query, and `words` are what was searched for. The list
+    is what differs from that page, and tends to hold the words. `hidden` are the elements that a
+    browser does not show.
     """
-    index = PageIndex(page.truncated(_TAGS_STUDIED))
-    before = PageIndex(unlike.truncated(_TAGS_STUDIED)) if unlike else None
-    ranked = ranked_regions(index, before, words, hidden)
-    if upright := _sideways_wrapper(index, ranked[0][0] if ranked else None):
+    found = best_guess(page, unlike=unlike, words=words, hidden=hidden)
+    return found.wrapper if found else None
+
+
+def best_guess(
+    page: Page,
+    *,
+    unlike: Page | None = None,
+    words: Sequence[str] = (),
+    hidden: Collection[Element] = (),
+    others: Sequence[Page] = (),
+) -> Guess | None:
+    """Return what `guess` does, and how sure it is. What all the `others` have too is no list."""
+    index = _index(page)
+    of_site = [other for other in _readable(others) if is_other_page_of_site(other, index)]
+    site = SiteContext(words, _index(unlike) if unlike else None, of_site)
+    ranked = ranked_regions(index, site, hidden)
+    if upright := _sideways_wrapper(index, ranked[0][0].region if ranked else None):
         log.info("Chose the columns of a sideways table")
-        return upright
-    for at, (region, score) in enumerate(ranked[:_MOST_TRIED]):
-        if wrapper := _wrapper_for(region, index):
-            rival = next((f"{one}, score {s:.1f}" for one, s in ranked[at + 1 :]), "none")
+        return Guess(upright)
+    for at, (candidate, score) in enumerate(ranked[:_MOST_TRIED]):
+        region = candidate.region
+        if wrapper := _wrapper_for(region):
+            rival = next((f"{one.region}, score {s:.1f}" for one, s in ranked[at + 1 :]), "none")
             log.info("Chose the list of %s, score %.1f; runner-up: %s", region, score, rival)
-            return wrapper
+            return Guess(wrapper, candidate.is_supported)
         log.info("Passed over the list of %s, score %.1f: no rule reads it", region, score)
     log.info("Found no list: %d scored enough to be tried", len(ranked))
     return None
 
 
+def _index(page: Page) -> PageIndex:
+    return PageIndex(page.truncated(_TAGS_STUDIED))
+
+
+def _readable(pages: Sequence[Page]) -> Iterator[PageIndex]:
+    """Yield the indexes of the pages that are within the limits."""
+    for page in pages:
+        with suppress(LimitError):
+            yield _index(page)
+
+
 def _sideways_wrapper(index: PageIndex, best: DataRegion | None) -> Wrapper | None:
     """Return a wrapper for a sideways table, unless the page's best list is somewhere else."""
     tables = [index.node_of[table] for table in sideways_tables(index.page)]
-    if not any(best is None or table.contains(best.starts[0]) for table in tables):
+    if not any(best is None or table.start <= best.starts[0].start < table.end for table in tables):
         return None
     upright = PageIndex(Transposed(index.page).page)
     regions = (region for region in find_regions(upright) if region.heading)
     largest = max(regions, key=lambda one: sum(n.text_length for n in one.starts), default=None)
-    wrapper = _wrapper_for(largest, upright) if largest else None
+    wrapper = _wrapper_for(largest) if largest else None
     return wrapper and wrapper.model_copy(update={"sideways": True})
 
 
 def _records(region: DataRegion, columns: Sequence[Column], cache: FilterCache) -> Records:
+    """Return the rule for a region's records. Nodes on which it goes wrong become examples."""
+    index, starts = region.starts[0].page_index, set(region.starts)
+    chosen = spread([span[0] for span in region.sample])
+    refused = {node for span in region.spans for node in span[1:]} | region.non_records
+    records = _learned_records(region, chosen, refused, columns, cache)
+    for _ in range(_MOST_CORRECTIONS):
+        selected = [span[0] for span in Segmentation(records, [index]).spans]
+        missed = sorted(starts.difference(selected), key=lambda node: node.order)
+        unlike = [node for node in selected if node not in starts and _is_unlike(node, region)]
+        # Only rules that quote this page's rows would find more starts of longer records.
+        if len(region.spans[0]) > 1 or not (missed or unlike):
+            break
+        chosen, refused = chosen + spread(missed), refused.union(spread(unlike))
+        try:
+            records = _learned_records(region, chosen, refused, columns, cache)
+        except LearningError:
+            break
+    return records
+
+
+def _is_unlike(node: IndexedNode, region: DataRegion) -> bool:
+    """Return whether an element that a rule selects besides a region's records is no record."""
+    if region.is_of_lines or is_prose_beside(node, region.starts[0]):
+        return True
+    if region.heading and node.heading_row:
+        return node.heading_row.text not in {t.headings[0].text for t in region.parts or (region,)}
+    is_elsewhere = node.parent not in {start.parent for start in region.starts}
+    lacks_link = all(outline.link for outline in region.outlines) and not outline_of([node]).link
+    return is_elsewhere and lacks_link
+
+
+def _learned_records(
+    region: DataRegion,
+    chosen: Sequence[IndexedNode],
+    refused: set[IndexedNode],
+    columns: Sequence[Column],
+    cache: FilterCache,
+) -> Records:
     examples = {}
-    for start in spread([span[0] for span in region.sample]):
+    for start in chosen:
         cells = (one.node for column in columns for one in column.cells.get(start, ()))
         examples[start] = list(dict.fromkeys(filter(start.contains, cells)))
     candidates = label_candidates(examples, [region.starts[0].page_index])
-    rest = {node for span in region.spans for node in span[1:]} | region.non_records
-    candidates.likely = (candidates.likely | set(region.starts)) - rest
-    candidates.refused |= rest
+    candidates.likely = (candidates.likely | set(region.starts)) - refused
+    candidates.refused |= refused
     candidates.siblings = max(map(len, region.spans)) - 1
     try:
         return learn_records(candidates, StableRecordFilters(region, columns))
@@ -96,7 +177,8 @@ def _row_of_each(region: DataRegion, row: int) -> DataRegion:
     return DataRegion(spans, region.headings, region.non_records | earlier)
 
 
-def _wrapper_for(region: DataRegion, index: PageIndex) -> Wrapper | None:
+def _wrapper_for(region: DataRegion) -> Wrapper | None:
+    index = region.starts[0].page_index
     region = without_non_records(region)
     columns = find_columns(region)
     cache = StableFilters(region, columns)
@@ -114,4 +196,5 @@ def _wrapper_for(region: DataRegion, index: PageIndex) -> Wrapper | None:
     if not fields:
         return None
     wrapper = Wrapper(records=segments.records, fields=tuple(fields))
-    return wrapper.model_copy(update={"examples": tuple(wrapper.extract(index.page)[:2])})
+    examples = tuple(wrapper.extract(index.page)[:2])
+    return wrapper.model_copy(update={"examples": examples, "nested_lines": region.is_of_lines})

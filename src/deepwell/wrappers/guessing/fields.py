@@ -117,7 +117,7 @@ def _examples(
     examples = FieldExamples(name, repeated=column.repeated, inherited=column.role == "group")
     for start in dict.fromkeys(starts):
         examples.values += [ValueExample(one.text, [one], start) for one in column.cells[start]]
-    if not (column.role or column.row is not None):
+    if not column.role and (column.row is None or region.parts):
         examples.lacking = spread([one[0] for one in region.sample if one[0] not in column.cells])
     return examples
 

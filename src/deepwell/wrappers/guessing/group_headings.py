@@ -1,18 +1,17 @@
 """Finds the headings that stand over groups of a region's records."""
 
 from deepwell.language import markup
-from deepwell.language.columns import (
-    DATE,
-)
-from deepwell.wrappers.guessing.columns import (
-    Column,
-)
+from deepwell.language.columns import DATE
+from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.guessing.regions import DataRegion, is_bold_line
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 from deepwell.wrappers.index.tree_similarity import same_class
 from deepwell.wrappers.learning.occurrences import Occurrence
 
 _LONGEST_GROUP_HEADING = 120
+
+Headings = dict[IndexedNode, IndexedNode]
+"""The heading of each group, by the start of its first record."""
 
 
 def _as_heading(node: IndexedNode, region: DataRegion) -> IndexedNode | None:
@@ -38,6 +37,45 @@ def _last_heading(nodes: list[IndexedNode], region: DataRegion) -> IndexedNode |
 
 def group_column(region: DataRegion) -> Column | None:
     """Return the column of group headings, or None unless every record has one."""
+    headings = _opening_texts(region) or _marked_headings(region)
+    if not headings:
+        return None
+    column, current = Column(), headings[region.starts[0]]
+    for start in region.starts:
+        current = headings.get(start, current)
+        column.cells[start] = [Occurrence(current)]
+    return column
+
+
+def _opening_texts(region: DataRegion) -> Headings:
+    """Return the text before each group's first record, if all those texts stand alike.
+
+    Such are the day in a calendar's cell, and the date in a row whose next cell has the records.
+    """
+    index, found = region.starts[0].page_index, {}
+    previous: list[IndexedNode] = []
+    for span in region.spans:
+        start = span[0]
+        if not previous or previous[0].parent is not start.parent:
+            if start.start <= (region.end_of(previous) if previous else 0):
+                return {}
+            found[start] = index.element_at(start.start - 1)
+        previous = span
+    texts = list(found.values())
+    is_varied = len({text.text for text in texts}) > 1 or region.is_calendar
+    are_alike = len({text.path_id for text in texts}) == 1
+    are_apart = all(text.last < start.order for start, text in found.items())
+    are_short = all(text.text_length <= _LONGEST_GROUP_HEADING for text in texts)
+    in_cells = region.is_calendar or all(_share_a_row(text, start) for start, text in found.items())
+    return found if is_varied and are_alike and are_apart and are_short and in_cells else {}
+
+
+def _share_a_row(text: IndexedNode, start: IndexedNode) -> bool:
+    return text.common_ancestor(start).tag == "tr"
+
+
+def _marked_headings(region: DataRegion) -> Headings:
+    """Return the headings that are marked as such."""
     first, nodes = region.starts[0], region.starts[0].page_index.nodes
     ends = [span[-1].last + 1 for span in region.spans]
     gaps = zip(ends, region.starts[1:], strict=False)
@@ -51,9 +89,5 @@ def group_column(region: DataRegion) -> Column | None:
         top = region.headings[-1].last + 1 if region.headings else first.order
         current = _last_heading(nodes[top : first.order], region)
     if not current:
-        return None
-    column = Column()
-    for start in region.starts:
-        current = later.get(start) or current
-        column.cells[start] = [Occurrence(current)]
-    return column
+        return {}
+    return {first: current} | {start: heading for start, heading in later.items() if heading}

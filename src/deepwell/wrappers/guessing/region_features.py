@@ -1,59 +1,57 @@
-"""Ranks a page's data regions. Results are many and varied; menus, facets and footers are not."""
+"""Scores a data region. Results are many and varied; menus, facets and footers are not."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from math import exp, log
 from statistics import fmean, median
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from deepwell.language import markup
-from deepwell.language.columns import DATE
-from deepwell.language.messages import says_no_results
-from deepwell.language.value_types import value_key, value_type
+from deepwell.language.columns import KINDS
+from deepwell.language.value_types import has_digit, value_key, value_type
 from deepwell.pages.hidden import is_hidden_by_markup
-from deepwell.pages.text import BLOCK_TAGS
-from deepwell.pages.tree import Element
 from deepwell.scoring import Features, Model
-from deepwell.shares import HALF, MAJORITY, MOST, NEARLY_ALL
-from deepwell.wrappers.guessing.regions import DataRegion, find_regions
+from deepwell.shares import HALF, MAJORITY, MOST, NEARLY_ALL, SOME
+from deepwell.wrappers.guessing.outlines import outline_of, usual_outline
+from deepwell.wrappers.guessing.regions import DataRegion, is_bold_line
+from deepwell.wrappers.guessing.site_context import SiteContext
 from deepwell.wrappers.index.page_index import (
     HEADING_TAGS,
     ITEM_TAGS,
     LONGEST_CAPTION,
     IndexedNode,
-    PageIndex,
 )
 from deepwell.wrappers.index.tree_similarity import dice, is_caption, label_of, structure_signature
 
 REGIONS = Model("regions")
 PENALTIES = Model("region_penalties")
-_MIN_SCORE = 9.0
+MIN_SCORE = 9.0
 _MOST_COUNTED = 60
 _LONGEST_COUNTED = 300
 _MOST_KINDS = 6
 _CROWDED = 1.8
 _NEARLY_0 = 1e-6
-_MOST_SCORED = 120
 _MOST_PARTS = 400
 _MOST_OPENING = 6
 _MOST_LINES = 12
-_FINALISTS = 8
+_LONG_LIST = 8
+_GROUPED_SHARE = 0.75
+_LONGEST_MENU_ITEM = 35
 _CONTROL_TAGS = frozenset({"input", "select", "textarea"})
 _BOILERPLATE_TAGS = frozenset({"nav", "footer", "header", "aside", "dialog", "select"})
 _BOILERPLATE_ROLES = frozenset(
     "navigation menu menubar contentinfo banner complementary tablist dialog".split()  # noqa: SIM905
 )
-_LONGEST_MESSAGE = 150
 
 
-def _discount(**features: float) -> float:
+def discount(**features: float) -> float:
     """Return the factor by which these penalties lower a score. It is 1 for none."""
     return exp(-PENALTIES.cost(features))
 
 
 def _passing(score: float) -> float:
-    """Return a score raised to just above `_MIN_SCORE`, so that low scores keep their order."""
-    return max(score, _MIN_SCORE + 0.01 * score)
+    """Return a score raised to just above `MIN_SCORE`, so that low scores keep their order."""
+    return max(score, MIN_SCORE + 0.01 * score)
 
 
 def _is_link(node: IndexedNode) -> bool:
@@ -64,21 +62,27 @@ def _is_titled_link(node: IndexedNode) -> bool:
     return _is_link(node) and any(map(str.isalpha, node.text))
 
 
+def _is_linked_item(node: IndexedNode) -> bool:
+    return node.tag == "li" and outline_of([node]).starts_with_link
+
+
 def _text_holders(nodes: list[IndexedNode]) -> list[IndexedNode]:
     """Return the elements with text of their own. A search highlight's text is its parent's."""
     held = (one for one in nodes if one.has_own_text)
     return list(dict.fromkeys((one.is_highlight and one.parent) or one for one in held))
 
 
-def _opening_text(span: list[IndexedNode]) -> str:
-    return " ".join(one.text[:_LONGEST_COUNTED] for one in span if one.node_count < _MOST_PARTS)
+def _length_of_opening_date(span: list[IndexedNode]) -> int:
+    """Return the length of the date that a group starts with, in an element of its own."""
+    first = span[0].page_index.element_at(span[0].start)
+    return first.text_length if KINDS["date"].fullmatch(first.text) else 0
 
 
 def _usual_length(region: DataRegion) -> float:
     return median(min(len(region.text_of(span)), _LONGEST_COUNTED) for span in region.sample)
 
 
-def _size(region: DataRegion) -> float:
+def size_of(region: DataRegion) -> float:
     """Return the part of a region's score that is quick to find."""
     factors = {
         "records": min(len(region.spans), _MOST_COUNTED),
@@ -87,7 +91,11 @@ def _size(region: DataRegion) -> float:
     return -REGIONS.cost({name: log(max(value, _NEARLY_0)) for name, value in factors.items()})
 
 
-def _is_item(node: IndexedNode, words: Sequence[str]) -> bool:
+def is_item(region: DataRegion, words: Sequence[str]) -> bool:
+    """Return whether a region's first record is one by its markup, or by what it shows."""
+    node = region.starts[0]
+    if node.tag == "p" and region.outlines[0].is_filing:
+        return True
     named = markup.ITEM.match_last(*node.stable_classes)
     return named or node.tag in (*ITEM_TAGS, "dt", "details") or _surrounds_hit(node, words)
 
@@ -103,20 +111,6 @@ def _surrounds_hit(node: IndexedNode, words: Sequence[str]) -> bool:
         if any(word in value_key(link.text) and word not in passed_on for word in words):
             return any(one.contains(link) and one.text_length == link.text_length for one in parts)
     return False
-
-
-def _was_longer(region: DataRegion, before: PageIndex) -> bool:
-    """Return whether the list had more records before the query, which has then narrowed it."""
-    first = region.starts[0]
-    path = [(one.tag, one.stable_classes) for one in first.ancestors_or_self()]
-
-    def count(index: PageIndex) -> int:
-        alike = (one for one in index.nodes if one.depth == first.depth and one.tag == first.tag)
-        return sum(
-            [(s.tag, s.stable_classes) for s in one.ancestors_or_self()] == path for one in alike
-        )
-
-    return count(before) > count(first.page_index)
 
 
 def _caption_of(line: IndexedNode) -> str:
@@ -139,8 +133,9 @@ def _lines_differ(lines: Sequence[IndexedNode]) -> bool:
 class RegionFeatures:
     """The features of a data region. Each is a share of its records, or a median count."""
 
-    def __init__(self, region: DataRegion, unlike: PageIndex | None, words: Sequence[str]) -> None:
-        self.region, self.words = region, words
+    def __init__(self, region: DataRegion, site: SiteContext) -> None:
+        self.region, self.site = region, site
+        self.words = words = site.words
         sample = region.sample
         self.texts = [region.text_of(span) for span in sample]
         self.inner = [[s for node in span for s in node.subtree()[:_MOST_PARTS]] for span in sample]
@@ -149,15 +144,16 @@ class RegionFeatures:
         self.index = region.starts[0].page_index
         self.linked = self._share_with(_is_link)
         self.pictured = self._share_with(lambda node: node.tag == "img")
-        self.dated = fmean(bool(DATE.search(_opening_text(span))) for span in sample)
+        self.dated = fmean(outline.date for outline in region.outlines)
+        self.filed = fmean(outline.is_filing for outline in region.outlines)
         self.kinds = median(map(self._kinds, sample, self.parts, self.texts))
-        self.context_weight, self.named = _ancestor_context(region.starts[len(region.starts) // 2])
+        self.context_weight, self.named = ancestor_context(region.starts[len(region.starts) // 2])
         self.matching = fmean(any(word in text for word in words) for text in self.texts)
         self.few_match, self.most_match = self.matching < MAJORITY, self.matching > MAJORITY
-        self.share_seen_before_query = fmean(t in unlike.text for t in self.texts) if unlike else 0
-        if unlike and self.matching == 1 and _was_longer(region, unlike):
-            self.share_seen_before_query = 0
-        self.was_asked, self.was_compared = bool(words), unlike is not None
+        self.share_seen = site.share_seen(region)
+        if self.matching == 1 and site.was_longer(region):
+            self.share_seen = 0
+        self.was_asked, self.was_compared = bool(words), bool(site.pages)
 
     def _share_with(self, test: Callable[[IndexedNode], bool]) -> float:
         return fmean(any(map(test, nodes)) for nodes in self.inner)
@@ -183,7 +179,7 @@ class RegionFeatures:
         """Return whether the records are marked up as items, and hold no pager or filters."""
         numbered = sum(link.text.isdigit() for link in self.links) > 2 * len(self.inner)
         crowded = median(map(len, self.parts)) > 3 * self.kinds
-        return _is_item(self.region.starts[0], self.words) and not numbered and not crowded
+        return is_item(self.region, self.words) and not numbered and not crowded
 
     def _own_queries(self) -> list[dict[str, str]]:
         """Return the parameters of each link that leads back to the page's own path."""
@@ -210,7 +206,7 @@ class RegionFeatures:
     def _is_form(self) -> bool:
         controls = fmean(sum(s.tag in _CONTROL_TAGS for s in nodes) for nodes in self.inner)
         if self.region.heading:
-            unrelated = self.few_match or self.share_seen_before_query > 0
+            unrelated = self.few_match or self.share_seen > 0
             return controls >= 1.5 and self.linked < HALF and unrelated
         return controls >= MOST and self.linked < HALF and self.kinds < 4
 
@@ -221,7 +217,7 @@ class RegionFeatures:
         if not self.region.heading:
             return any(one.table_heading for one in self.inner[0])
         has_box = any(one.tag in _CONTROL_TAGS for one in self.inner[0])
-        return has_box and self.region.heading.tag != "tr" and self.share_seen_before_query == 1
+        return has_box and self.region.heading.tag != "tr" and self.share_seen == 1
 
     def _is_properties(self) -> bool:
         """Return whether each row has another caption, as in a table of properties."""
@@ -255,7 +251,85 @@ class RegionFeatures:
     @cached_property
     def is_thin(self) -> bool:
         """Whether each record is little more than a link."""
-        return self.kinds < 2 or self._is_links_and_counts()
+        return self.kinds < 2 or (self._is_links_and_counts() and self.filed <= MOST)
+
+    @cached_property
+    def share_of_page(self) -> float:
+        """The share of the page's text that the records hold."""
+        return sum(end - start for start, end in self.region.extents) / len(self.index.text)
+
+    @cached_property
+    def is_menu(self) -> bool:
+        """Whether the records are links with no date or document: short, or a tree of links."""
+        outlines = self.region.outlines
+        has_data = fmean(outline.date or outline.document for outline in outlines) >= HALF
+        if self.region.is_plain_list or has_data or self.linked <= MOST:
+            return False
+        above = sum(map(_is_linked_item, self.region.starts[0].ancestors_or_self()))
+        is_tree = above > 1 or (above == 1 and any(map(_is_linked_item, self.inner[0][1:])))
+        if is_tree and not usual_outline(outlines).figures:
+            return True
+        return self.is_thin and _usual_length(self.region) <= _LONGEST_MENU_ITEM
+
+    @property
+    def has_data(self) -> bool:
+        """Whether the records are in the page's content, and have dates, documents or columns."""
+        outlines = self.region.outlines
+        if self.region.heading:
+            shares = (outline.figures for outline in outlines)
+        else:
+            shares = (outline.date or outline.document for outline in outlines)
+        return self.context_weight == 1 and (self.region.is_calendar or fmean(shares) > MAJORITY)
+
+    @cached_property
+    def is_unchanged(self) -> bool:
+        """Whether the compared pages have this very list. A menu may differ in an item or two."""
+        is_seen = self.share_seen > MOST if self.is_menu else self.share_seen == 1
+        return is_seen and not self.site.was_longer(self.region)
+
+    @property
+    def has_unchanged_table(self) -> bool:
+        """Whether it joins a table that the compared pages have too to one that they lack."""
+        parts = self.region.parts if self.region.heading else ()
+        are_seen = {self.site.share_seen(part) == 1 for part in parts}
+        return self.share_seen > 0 and len(are_seen) > 1 and self.site.before is not None
+
+    @property
+    def is_frame_of_site(self) -> bool:
+        """Whether an unchanged list is a part of every page, and not one that nothing narrowed."""
+        return bool(self.site.others) and (self.is_menu or self.share_of_page < SOME)
+
+    @cached_property
+    def is_news(self) -> bool:
+        """Whether it differs from the compared pages, and is no pager, facet or filter in force."""
+        if self.is_unchanged or self.context_weight < 1:
+            return False
+        if self.region.is_plain_list:
+            return True
+        if len(self.texts) < 3 and self._own_queries():
+            return False
+        return not self.is_menu or (self.most_match and not self._own_queries())
+
+    @property
+    def is_supported(self) -> bool:
+        """Whether anything but its repeating shows that this is the page's list."""
+        if self.region.is_plain_list or self.most_match or self.named:
+            return True
+        if self.was_compared and not self.share_seen and not self.is_menu:
+            return True
+        if self.is_menu:
+            return self._is_list_of_links()
+        has_figures = fmean(outline.figures for outline in self.region.outlines) > MOST
+        is_full = len(self.texts) >= _LONG_LIST or (self.kinds > 2 and self._are_items())
+        return self.share_of_page > SOME or (self.context_weight == 1 and (has_figures or is_full))
+
+    def _is_list_of_links(self) -> bool:
+        """Return whether bare links are the page's own, numbered, or most of what it shows."""
+        if self.context_weight < 1 or self.is_unchanged or not self.is_thin:
+            return False
+        are_numbered = sum(has_digit(link.text) for link in self.links) > MOST * len(self.links)
+        fills = self.share_of_page > HALF and not self._own_queries()
+        return bool(self.site.others) or (len(self.texts) >= _LONG_LIST and (fills or are_numbered))
 
     @cached_property
     def features(self) -> Features:
@@ -275,8 +349,9 @@ class RegionFeatures:
             "titles": 1 + titled,
             "pictures": 1 + self.pictured,
             "dates": 1 + self.dated,
+            "filings": 1 + self.filed,
             "query_words": 1 + self.matching,
-            "new_since_query": 1 - self.share_seen_before_query / 2,
+            "new_since_query": 1 - self.share_seen / 2,
         }
         flags = {"named_as_results": self.named, "has_headings": bool(region.heading)}
         if not region.heading:
@@ -288,13 +363,12 @@ class RegionFeatures:
         """Return whether rows with no links answer the query, or are most of the page."""
         if self.linked or self._is_properties():
             return False
-        answers = self.was_compared and not self.share_seen_before_query and self.most_match
-        length = sum(map(len, self.texts))
-        fills = len(self.texts) > 2 and 2 * length > len(self.index.text)
+        answers = self.was_compared and not self.share_seen and self.most_match
+        fills = len(self.texts) > 2 and self.share_of_page > HALF
         return fills or (answers and (len(self.texts) > 2 or self._are_items()))
 
     def score(self) -> float:
-        """Return a score, which is at least `_MIN_SCORE` if these could be the results."""
+        """Return a score, which is at least `MIN_SCORE` if these could be the results."""
         if (
             self._is_form()
             or self._is_other_searches()
@@ -303,32 +377,32 @@ class RegionFeatures:
         ):
             return 0
         score, thin = exp(-REGIONS.cost(self.features)), self.is_thin
-        if self.region.heading:
-            return max(score, _MIN_SCORE * (self.context_weight == 1))
-        is_new = self.context_weight == 1 and self.share_seen_before_query < 1
-        is_evident = is_new and (self.named or self.most_match)
+        if self.region.is_plain_list:
+            return max(score, MIN_SCORE * (self.context_weight == 1))
+        is_new = self.context_weight == 1 and self.share_seen < 1
+        are_filings = self.filed == 1 and not self.was_asked and (len(self.texts) > 1 or not thin)
+        is_evident = is_new and (self.named or self.most_match or are_filings)
         if is_new and not thin and self._needs_no_links():
             score = _passing(score)
             if len(self.texts) < 3 and not self.linked:
                 return score
         if len(self.texts) < 3:
-            appeared = (
-                is_new and self.was_compared and not self.share_seen_before_query and not thin
-            )
+            appeared = is_new and self.was_compared and not self.share_seen and not thin
             if (
                 (is_evident or appeared)
                 and self._share_with(_is_titled_link) == 1
                 and self._are_items()
             ):
-                return _passing(score * _discount(few_records=1))
+                return _passing(score * discount(few_records=1))
             is_pair = len(self.texts) == 2 and self.linked == 1 and is_new and not thin
-            return score * _discount(unmarked_pair=1) if is_pair else 0
-        menu = thin and median(map(len, self.texts)) < 22 and self.pictured + self.dated < HALF
+            return score * discount(unmarked_pair=1) if is_pair else 0
+        menu = self.is_menu and thin and median(map(len, self.texts)) < 22 and self.pictured < HALF
         if is_evident and (self.most_match or not menu or self.region.starts[0].tag == "li"):
             return _passing(score) if self.linked > HALF else score
         prose = self.linked < HALF and self.kinds < 2 and self.dated < 1
-        aside = self.context_weight < 1 and self.few_match and (thin or score < 6 * _MIN_SCORE)
-        old = self.share_seen_before_query > MOST and self.was_asked and self.few_match
+        aside = self.context_weight < 1 and self.few_match and (thin or score < 6 * MIN_SCORE)
+        old = self.share_seen > MOST and self.was_asked and self.few_match
+        menu = menu and (self.was_asked or not self._is_list_of_links())
         return 0 if menu or prose or aside or old else score
 
     def groups(self, other: "RegionFeatures") -> bool:
@@ -336,58 +410,39 @@ class RegionFeatures:
         outer, inner = self.region, other.region
         if len(inner.spans) <= len(outer.spans) or other.kinds < 2 or other._is_properties():
             return False
-        if not len(inner.spans) % len(outer.spans) and 2 * other.linked <= self.linked > 0:
-            return False  # Each has one part with its link, and as many others.
-        roots = {node for span in outer.spans for node in span}
-        others = (span for span in inner.spans if span[0] not in roots)
-        held = [span for span in others if not roots.isdisjoint(span[0].ancestors_or_self())]
-        length = sum(node.text_length for span in held for node in span)
-        return length >= 0.75 * sum(n.text_length for n in roots if n.tag not in HEADING_TAGS)
+        if other.is_part_of(self) or set(outer.extents) <= set(inner.extents):
+            return False
+        held = outer.lengths_held(inner)
+        # A menu may be built like the groups, and hold none of the records.
+        holders = [outer.spans[at] for at in held] if other.filed > MOST else outer.spans
+        parts = (node for span in holders for node in span if node.tag not in HEADING_TAGS)
+        whole = sum(node.text_length for node in parts if not is_bold_line(node))
+        if other.filed > MOST and other._has_own_titles():
+            whole -= sum(map(_length_of_opening_date, holders))
+        return 2 * len(holders) > len(outer.spans) and held.total() >= _GROUPED_SHARE * whole
+
+    def _has_own_titles(self) -> bool:
+        """Return whether the links mostly differ, as "Agenda" and "Minutes" of meetings do not."""
+        return 2 * len({link.text for link in self.links}) > len(self.texts) + 2
 
     def is_part_of(self, other: "RegionFeatures") -> bool:
-        """Return whether each record is the smaller part of one record of another region."""
-        inner, outer = self.region.spans, other.region.spans
-        if not len(inner) == len(outer) > 1 or sum(map(len, other.texts)) <= sum(
-            map(len, self.texts)
-        ):
+        """Return whether these are only parts of another region's records.
+
+        Each of those has one of them, or one with its link and others without.
+        """
+        inner, outer = self.region.extents, other.region.extents
+        if len(inner) > len(outer) > 1:
+            links = self.linked * len(inner) / len(outer)
+            is_held = len(other.region.lengths_held(self.region)) == len(outer)
+            return is_held and other.linked > MOST > self.linked and round(links) <= 1
+        is_smaller = sum(map(len, self.texts)) < sum(map(len, other.texts))
+        if not (is_smaller and len(inner) == len(outer) > 1):
             return False
         pairs = zip(inner, outer, strict=True)
-        return all(any(one.contains(part[0]) for one in whole) for part, whole in pairs)
+        return all(start <= part[0] < end for part, (start, end) in pairs)
 
 
-def ranked_regions(
-    index: PageIndex, unlike: PageIndex | None, words: Sequence[str], hidden: Collection[Element]
-) -> list[tuple[DataRegion, float]]:
-    """Return the regions that could be results with their scores, best first."""
-    keys = [key for word in words for part in word.split() if len(key := value_key(part)) > 1]
-    regions = find_regions(index)
-    several = sorted((one for one in regions if len(one.spans) > 1), key=_size, reverse=True)
-    lone = [one for one in regions if len(one.spans) == 1]
-    lone = [one for one in lone if one.heading or _is_item(one.starts[0], keys)]
-    lone.sort(key=lambda one: (not one.heading, -one.starts[0].text_length))
-    # A page that says it found nothing needs a far higher score to have a list.
-    min_score = _MIN_SCORE * (5 if _says_nothing_found(index) else 1)
-    scores = {}
-    for region in several[:_MOST_SCORED] + lone[:_MOST_SCORED]:
-        features = RegionFeatures(region, unlike, keys)
-        ancestors = (span[0].ancestors_or_self() for span in region.sample)
-        shown = (all(node.element not in hidden for node in nodes) for nodes in ancestors)
-        if features.few_match and not any(shown):
-            continue
-        if (score := features.score()) >= (_MIN_SCORE if region.heading else min_score):
-            scores[features] = score
-    best = sorted(scores, key=lambda features: -scores[features])[:_FINALISTS]
-    grouping = {one for one in best if any(one.groups(b) or one.is_part_of(b) for b in best)}
-    # A short list that answers the query outweighs a long one that has nothing of it.
-    is_answered = any(one.answers for one in best)
-    for one in best:
-        unmatched = is_answered and not one.matching
-        scores[one] *= _discount(groups_or_parts=one in grouping, lacks_query_words=unmatched)
-    best.sort(key=lambda one: -scores[one])
-    return [(features.region, scores[features]) for features in best]
-
-
-def _ancestor_context(start: IndexedNode) -> tuple[float, bool]:
+def ancestor_context(start: IndexedNode) -> tuple[float, bool]:
     """Return a weight, low in boilerplate or hidden markup, and whether a name says "results"."""
     factor, named, in_content = 1.0, False, False
     whole = len(start.page_index.text)
@@ -400,17 +455,11 @@ def _ancestor_context(start: IndexedNode) -> tuple[float, bool]:
         by_name = node.tag != "article" and markup.BOILERPLATE.search(*names)
         is_boilerplate = by_tag or by_name or role in _BOILERPLATE_ROLES
         if is_hidden_by_markup(node.element):
-            factor = min(factor, _discount(hidden=1))
+            factor = min(factor, discount(hidden=1))
         # "with-sidebar" on a container of the whole page says nothing about what is in it.
         if is_boilerplate and not in_content and not (says_results and height <= 1):
             wraps_page = not by_tag and height > 2 and node.text_length > MAJORITY * whole
-            factor = min(factor, _discount(in_boilerplate=not wraps_page))
+            factor = min(factor, discount(in_boilerplate=not wraps_page))
         named |= says_results and height <= 3 and factor == 1
         in_content |= node.tag == "main" or role == "main"
     return factor, named
-
-
-def _says_nothing_found(index: PageIndex) -> bool:
-    blocks = (node for node in index.nodes if node.tag in BLOCK_TAGS and node.node_count <= 4)
-    messages = (node for node in blocks if 0 < node.text_length <= _LONGEST_MESSAGE)
-    return any(says_no_results(node.text) and _ancestor_context(node)[0] == 1 for node in messages)

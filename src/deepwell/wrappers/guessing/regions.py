@@ -1,5 +1,6 @@
 """Finds data regions: sets of sibling elements, or runs of them, that have the same structure."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,10 +9,11 @@ from itertools import pairwise, takewhile
 
 from deepwell.language import markup
 from deepwell.language.matching import fold
-from deepwell.language.value_types import CODE_PUNCTUATION, TOTAL, is_code
+from deepwell.language.value_types import CODE_PUNCTUATION, TOTAL, is_code, value_key
 from deepwell.pages.tables import CELL_TAGS, is_marked_heading
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.scoring import Features, Model
+from deepwell.wrappers.guessing.outlines import Outline, outline_of
 from deepwell.wrappers.guessing.table_rows import TableRows
 from deepwell.wrappers.index.page_index import HEADING_TAGS, HIGHLIGHT_TAGS, IndexedNode, PageIndex
 from deepwell.wrappers.index.tree_similarity import (
@@ -23,7 +25,6 @@ from deepwell.wrappers.index.tree_similarity import (
     is_header,
     label_of,
     non_record_ends,
-    same_class,
     structure_signature,
 )
 
@@ -37,6 +38,10 @@ _BOLD_TAGS = HEADING_TAGS | {"b", "strong", "th"}
 _LONGEST_RUN = 12
 _MOST_CLUSTERS = 12
 _MOST_TOKENS = 400
+_SAMPLE_SIZE = 40
+
+Cells = dict[IndexedNode, IndexedNode]
+"""A column's cells, by the start of their records."""
 
 
 @dataclass
@@ -48,6 +53,11 @@ class DataRegion:
     """The rows that name a table's columns, one for each row of a record."""
     non_records: frozenset[IndexedNode] = frozenset()
     """Headings, adverts and totals among the records."""
+    parts: "tuple[DataRegion, ...]" = ()
+    """The regions that it is the union of."""
+    is_calendar: bool = False
+    is_of_lines: bool = False
+    """Whether its nodes are those of the page's nested lines."""
 
     @property
     def heading(self) -> IndexedNode | None:
@@ -63,23 +73,61 @@ class DataRegion:
         """Whether the bare text that follows a record's elements is part of it."""
         return len(self.spans[0]) > 1 or self.starts[0].tag not in BLOCK_TAGS
 
+    def end_of(self, span: list[IndexedNode]) -> int:
+        """Return where a record ends in the page's text."""
+        if not self.includes_bare_text:
+            return span[-1].end
+        after = span[-1].sibling(1)
+        return after.start if after else (span[-1].parent or span[-1]).end
+
     def text_of(self, span: list[IndexedNode]) -> str:
         """Return a record's text, folded."""
-        after = span[-1].sibling(1)
-        end = after.start if after else (span[-1].parent or span[-1]).end
-        end = end if self.includes_bare_text else span[-1].end
-        return span[0].page_index.text[span[0].start : end]
+        return span[0].page_index.text[span[0].start : self.end_of(span)]
+
+    @property
+    def is_plain_list(self) -> bool:
+        """Whether column headings or a calendar leave no doubt of what a record is."""
+        return bool(self.headings) or self.is_calendar
+
+    @cached_property
+    def extents(self) -> list[tuple[int, int]]:
+        """Where each record starts and ends in the page's text, which its lines have too."""
+        return [(span[0].start, self.end_of(span)) for span in self.spans]
+
+    def lengths_held(self, inner: "DataRegion") -> Counter[int]:
+        """Return how much text of another region's records each of these holds, by its index."""
+        starts, held = [start for start, _ in self.extents], Counter[int]()
+        for start, end in inner.extents:
+            at = bisect_right(starts, start) - 1
+            if at >= 0 and end <= self.extents[at][1]:
+                held[at] += end - start
+        return held
+
+    def overlaps(self, other: "DataRegion") -> bool:
+        ours, theirs = self.extents, other.extents
+        return ours[0][0] < theirs[-1][1] and theirs[0][0] < ours[-1][1]
 
     def __str__(self) -> str:
         return f"{len(self.spans)} <{'.'.join([self.starts[0].tag, *self.starts[0].classes[:2]])}>"
 
     @cached_property
     def sample(self) -> list[list[IndexedNode]]:
-        return self.spans[:: len(self.spans) // 40 + 1]
+        """Records from all over the list, and the first of each table that it is made of."""
+        chosen = {span[0] for span in self.spans[:: len(self.spans) // _SAMPLE_SIZE + 1]}
+        tables = {part.heading.text: part for part in reversed(self.parts) if part.heading}
+        chosen.update(table.starts[0] for table in tables.values())
+        return [span for span in self.spans if span[0] in chosen]
+
+    @cached_property
+    def outlines(self) -> list[Outline]:
+        """The outline of each record of the sample."""
+        return list(map(outline_of, self.sample))
 
 
 def _clusters(nodes: list[IndexedNode]) -> list[list[IndexedNode]]:
     """Group elements of one tag by their classes and structure."""
+    if len(nodes) == 1:
+        return [nodes]
     groups: list[tuple[Signature, list[IndexedNode]]] = []
     for node in nodes:
         shape = structure_signature(node)
@@ -95,6 +143,39 @@ def _clusters(nodes: list[IndexedNode]) -> list[list[IndexedNode]]:
         else:
             groups.append((shape, [node]))
     return [group for _, group in groups]
+
+
+def is_prose_beside(node: IndexedNode, entry: IndexedNode) -> bool:
+    """Return whether a `<p>` is a heading or a note, beside one that links to a document."""
+    if node.tag != "p" or entry.tag != "p" or not outline_of([entry]).document:
+        return False
+    outline = outline_of([node])
+    return is_bold_line(node) or not (outline.link or outline.figures)
+
+
+def _groups_of(nodes: list[IndexedNode]) -> list[list[IndexedNode]]:
+    """Return the sets of like elements among siblings of one tag."""
+    tag = nodes[0].tag
+    if tag in CELL_TAGS:
+        return _clusters([node for node in nodes if node.node_count > 3])
+    if tag == "li":
+        return _as_one_list(_clusters(nodes))
+    linked = (node for node in nodes if tag == "p" and outline_of([node]).document)
+    entry = next(linked, None)
+    return _entries_apart(nodes, entry) if entry else _clusters(nodes)
+
+
+def _entries_apart(paragraphs: list[IndexedNode], entry: IndexedNode) -> list[list[IndexedNode]]:
+    """Group a register's paragraphs by what they show, which their markup does not tell."""
+    groups = _clusters(list(filter(is_bold_line, paragraphs)))
+    entries = []
+    for group in _clusters([node for node in paragraphs if not is_prose_beside(node, entry)]):
+        has_documents = any(outline_of([node]).document for node in group)
+        if has_documents and group[0].stable_classes == entry.stable_classes:
+            entries += group
+        else:
+            groups.append(group)
+    return [*groups, sorted(entries, key=lambda node: node.order)] if entries else groups
 
 
 def _as_one_list(groups: list[list[IndexedNode]]) -> list[list[IndexedNode]]:
@@ -146,7 +227,7 @@ def _until_heading(run: list[IndexedNode]) -> list[IndexedNode]:
 def _heads_a_list(run: list[IndexedNode]) -> bool:
     """Return whether a run is a heading with several like items under it."""
     parts = [one for one in run[1:] if one.text_length]
-    kinds = {(one.tag, one.stable_classes, label_of(one)) for one in parts}
+    kinds = {(one.tag, one.stable_classes, label_of(one), outline_of([one]).link) for one in parts}
     return len(parts) > 2 and len(kinds) == 1 and parts[0].tag != "dd"
 
 
@@ -273,7 +354,21 @@ def _table_rows(table: IndexedNode) -> DataRegion | None:
         and (len(row.children) == width or 2 * len(row.children) > width + 2)
     ]
     others = frozenset([*parts.headings, *groups])
-    return DataRegion([[row] for row in rows], (heading,), others) if rows else None
+    spans = _side_by_side(heading, rows) or [[row] for row in rows]
+    return DataRegion(spans, (heading,), others) if spans else None
+
+
+def _side_by_side(heading: IndexedNode, rows: list[IndexedNode]) -> list[list[IndexedNode]]:
+    """Return the cells of each record, if the headings repeat so that a row holds several."""
+    names = [cell.text for cell in heading.children]
+    if not names[0] or names[0] not in names[1:]:
+        return []
+    step = names.index(names[0], 1)
+    width = max(at for at in range(step) if names[at]) + 1  # An empty column may divide them.
+    if names[step:] != names[:-step] or width < 2:
+        return []
+    spans = (row.children[at : at + width] for row in rows for at in range(0, len(names), step))
+    return [span for span in spans if any(cell.text_length for cell in span)]
 
 
 def cells_of(row: IndexedNode) -> list[IndexedNode]:
@@ -281,6 +376,54 @@ def cells_of(row: IndexedNode) -> list[IndexedNode]:
     if row.tag == "tr" or _role(row) != "row":
         return row.children
     return [node for node in row.subtree() if _role(node) in _CELL_ROLES] or row.children
+
+
+def matching_columns(heading: IndexedNode, model: IndexedNode) -> dict[int, int]:
+    """Return the number of each column of a heading row that another has too, and its number there.
+
+    In the same place, a heading may have a word more or less, as "Date" and "Date filed".
+    """
+    ours, theirs = ([value_key(cell.text) for cell in cells_of(row)] for row in (heading, model))
+    found = {}
+    for at, name in enumerate(ours):
+        opposite = theirs[at] if at < len(theirs) else None
+        if name == opposite:
+            found[at] = at
+        elif name and name in theirs:
+            found[at] = theirs.index(name)
+        elif name and opposite and opposite not in ours and (name in opposite or opposite in name):
+            found[at] = at
+    return found
+
+
+def headed_cells(region: DataRegion, row: int) -> list[tuple[IndexedNode, Cells]]:
+    """Return each heading of one of the heading rows, with its cell in each sampled record."""
+    model = region.headings[row]
+    columns: dict[object, tuple[IndexedNode, Cells]] = {
+        at: (head, {}) for at, head in enumerate(cells_of(model))
+    }
+    sampled = dict.fromkeys(span[0] for span in region.sample)
+    for table in region.parts or (region,):
+        heading = table.headings[row]
+        heads, places = cells_of(heading), matching_columns(heading, model)
+        spans = [span for span in table.spans if span[0] in sampled]
+        for start, cells in _full_rows(spans, row, len(heads)).items():
+            for at, (head, cell) in enumerate(zip(heads, cells, strict=False)):
+                key = places.get(at, value_key(head.text))
+                columns.setdefault(key, (head, {}))[1][start] = cell
+    return [
+        (head, {start: cells[start] for start in sampled if start in cells})
+        for head, cells in columns.values()
+        if cells
+    ]
+
+
+def _full_rows(
+    spans: list[list[IndexedNode]], row: int, width: int
+) -> dict[IndexedNode, list[IndexedNode]]:
+    """Return the cells of the records that have one for each column, or of all if none has."""
+    rows = {span[0]: span if span[0].tag in CELL_TAGS else cells_of(span[row]) for span in spans}
+    return {start: cells for start, cells in rows.items() if len(cells) == width} or rows
 
 
 def _role(node: IndexedNode) -> str | None:
@@ -299,7 +442,7 @@ def _grid_rows(grid: IndexedNode) -> DataRegion | None:
     return DataRegion(spans, (heading,)) if spans else None
 
 
-def _is_copy(rows: list[IndexedNode], model: list[IndexedNode]) -> bool:
+def is_copy(rows: list[IndexedNode], model: list[IndexedNode]) -> bool:
     """Return whether rows repeat a whole table, as those that keep its columns in view do."""
     if rows[0].tag != "tr" or len(rows) != len(model):
         return False
@@ -313,46 +456,7 @@ def _copies(region: DataRegion) -> list[IndexedNode]:
         one for one in first.page_index.nodes if one.tag == "tbody" and not one.contains(first)
     ]
     tables = ([row for row in body.children if row.text_length] for body in bodies)
-    return [row for rows in tables if rows and _is_copy(rows, region.starts) for row in rows]
-
-
-def _is_menu(region: DataRegion) -> bool:
-    """Return whether a list of several items has nothing but a link in each."""
-    items = [span[0] for span in region.sample]
-    return len(items) > 1 and not items[0].classes and all(map(is_bare_link, items))
-
-
-def _joined(regions: list[DataRegion]) -> Iterator[DataRegion]:
-    """Yield the unions of regions that are one list, split over grid rows or groups."""
-    by_path: dict[object, list[DataRegion]] = defaultdict(list)
-    for region in regions:
-        first = region.starts[0]
-        context = tuple(node.stable_classes for node in list(first.ancestors_or_self())[1:3])
-        heading = region.heading.text if region.heading else None
-        by_path[first.path_id, context, len(region.spans[0]), heading].append(region)
-    for alike in by_path.values():
-        # A menu may be built like the groups of a list that say more.
-        fuller = [one for one in alike if not _is_menu(one)]
-        group = fuller if any(len(one.spans) > 1 for one in fuller) else alike
-        model = max(group, key=lambda region: len(region.spans))
-        first = model.starts[0]
-        shapes = [structure_signature(one) for one in model.starts[:_MOST_CLUSTERS]]
-        related = [
-            one
-            for one in group
-            if one is model
-            or (
-                one.starts[0].parent is not first.parent
-                and not _is_copy(one.starts, model.starts)
-                and (first.tag in BLOCK_TAGS or first.node_count > 2 or len(one.spans) > 1)
-                and same_class(one.starts[0], first)
-                and max(dice(structure_signature(one.starts[0]), s) for s in shapes) >= SIMILAR
-                and (model.heading or first.depth - first.common_ancestor(one.starts[0]).depth <= 4)
-            )
-        ]
-        if len(related) > 1:
-            spans = (span for one in related for span in one.spans)
-            yield replace(model, spans=sorted(spans, key=lambda span: span[0].order))
+    return [row for rows in tables if rows and is_copy(rows, region.starts) for row in rows]
 
 
 def _is_source_code(node: IndexedNode) -> bool:
@@ -388,11 +492,8 @@ def find_regions(index: PageIndex) -> list[DataRegion]:
         for child in parent.children:
             if child.text_length and child.tag not in _NEVER_RECORDS:
                 by_tag[child.tag].append(child)
-        for tag, nodes in by_tag.items():
-            if tag in CELL_TAGS:
-                nodes = [node for node in nodes if node.node_count > 3]
-            groups = _clusters(nodes) if len(nodes) > 1 else [nodes] * len(nodes)
-            for group in _as_one_list(groups) if tag == "li" else groups:
+        for nodes in by_tag.values():
+            for group in _groups_of(nodes):
                 found += _regions_of(group)
     # A run could start at any of its parts. Only the first part gives whole records.
     runs: dict[object, DataRegion] = {}
@@ -403,8 +504,7 @@ def find_regions(index: PageIndex) -> list[DataRegion]:
         whole = runs.get((one.starts[0].parent, len(one.spans) - 1, length))
         if not (whole and len(one.spans[-1]) < length and one.starts[0] in whole.spans[0]):
             runs.setdefault(key, one)
-    found = list(runs.values())
-    return found + list(_joined(found))
+    return list(runs.values())
 
 
 def without_non_records(region: DataRegion) -> DataRegion:
@@ -419,7 +519,7 @@ def without_non_records(region: DataRegion) -> DataRegion:
         non_records.add(foot)
     non_records.update(region.headings, region.non_records, _copies(region))
     spans = [span for span in region.spans if span[0] not in non_records]
-    return DataRegion(spans, region.headings, frozenset(non_records))
+    return replace(region, spans=spans, non_records=frozenset(non_records))
 
 
 def _is_pager(foot: IndexedNode, region: DataRegion) -> bool:

@@ -13,7 +13,7 @@ from deepwell.wrappers.guessing.controls import (
     is_label,
     is_labels,
 )
-from deepwell.wrappers.guessing.regions import DataRegion, cells_of
+from deepwell.wrappers.guessing.regions import DataRegion, headed_cells
 from deepwell.wrappers.guessing.text_columns import text_columns
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.learning.occurrences import Occurrence
@@ -21,18 +21,9 @@ from deepwell.wrappers.learning.occurrences import Occurrence
 
 def table_columns(region: DataRegion, row: int) -> list[Column]:
     """Return the columns that one of the heading rows names."""
-    heads = cells_of(region.headings[row])
-    rows = {span[0]: cells_of(span[row]) for span in region.sample}
-    rows = {start: own for start, own in rows.items() if len(own) == len(heads)} or rows
     columns = []
-    for at, head in enumerate(heads):
-        cells = {
-            start: [Occurrence(own[at], line_breaks=True)]
-            for start, own in rows.items()
-            if at < len(own)
-        }
-        if not cells:
-            continue
+    for head, own in headed_cells(region, row):
+        cells = {start: [Occurrence(cell, line_breaks=True)] for start, cell in own.items()}
         omitted = controls_beside_values([cell.node for (cell,) in cells.values()])
         column = Column(cells, head.shown_text, row=row, omitted=omitted)
         if _has_addresses(column):

@@ -80,7 +80,8 @@ class Lesson:
         overrule: bool = False,
         cautious: bool = False,
     ) -> None:
-        start = None if start and start.sideways else start  # A click cannot pick a column.
+        if start and (start.sideways or start.nested_lines):
+            start = None  # A click picks neither a column nor such a line.
         self._overrule, self._cautious = overrule, cautious
         self._session = SessionPages([pages] if isinstance(pages, Page) else pages)
         self._done = [_Step(resumed(start, self._session) if start else State())]

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from deepwell import wrappers
 from deepwell.errors import DeepwellError, SiteError
@@ -32,6 +34,9 @@ from deepwell.sites.routes.submitting.submission import RefusedSubmissionError, 
 from deepwell.sites.site import Site
 from deepwell.sites.terms.constraint import DateRange, Flag, Options
 from deepwell.wrappers import Wrapper
+
+if TYPE_CHECKING:
+    from deepwell.wrappers.guessing import Guess
 
 LATE_RESULTS_SECONDS = 8
 _ANSWERED_PAGE_SECONDS = 1.5
@@ -95,7 +100,8 @@ class FirstPageReader:
         if own_page := self._own_page(page, wrapper, captions):
             return own_page
         if page.records:
-            return FirstPage(page, used, self._substitution(page), opening)
+            facts = self._substitution(page) + ([] if wrapper else self._lack_of_support(page))
+            return FirstPage(page, used, facts, opening)
         return self._unexplained(wrapper, is_unchanged=opening.is_unchanged)
 
     def patience(self, first: FirstPage, *, is_guess: bool, is_patient: bool) -> float:
@@ -176,13 +182,26 @@ class FirstPageReader:
             return FirstPage(PageRecords(self._view), wrapper, [unread], opening)
         return None
 
-    def _guess(self) -> Wrapper | None:
+    @cached_property
+    def _best_guess(self) -> "Guess | None":
         view, before = self._view, self._before.page if self._before else None
         terms = (term for constraint in self._constraints for term in constraint.terms)
         typed = [term.value for term in terms if not term.operator]
-        return wrappers.guess(
+        return wrappers.best_guess(
             view.page, unlike=before, words=typed, hidden=view.hidden_by_css or ()
         )
+
+    def _guess(self) -> Wrapper | None:
+        return self._best_guess.wrapper if self._best_guess else None
+
+    def _lack_of_support(self, page: PageRecords) -> list[Observation]:
+        """Return a doubt, unless the guess, the query, a count or a pager supports the list."""
+        if (self._best_guess and self._best_guess.is_supported) or self._mostly_meets_query(page):
+            return []
+        stated = read_stated(own_lines(page.view, page.nodes), len(page.records))
+        if len(page.records) in (stated.total, stated.hint) or _has_pager(page):
+            return []
+        return [Observation(Sign.MAY_BE_MENU, self._view.page.url or "")]
 
     def _error_of(self, status: PageStatus) -> DeepwellError:
         if status.kind not in ("refused", "alert", "too broad"):

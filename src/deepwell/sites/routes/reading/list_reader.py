@@ -38,6 +38,7 @@ from deepwell.sites.routes.reading.envelope import (
 from deepwell.sites.routes.reading.first_page import row_saying_none
 from deepwell.sites.routes.reading.page_facts import PageObserver
 from deepwell.sites.routes.reading.page_status import classify_page
+from deepwell.sites.routes.reading.pinned import copies_of_pinned
 from deepwell.sites.routes.reading.records import PageRecords, read
 from deepwell.sites.routes.reading.script_check import ScriptCheck
 from deepwell.sites.routes.reading.totals import read_stated
@@ -148,9 +149,11 @@ class ListReader:
 
     def rows(self, page: PageRecords) -> list[Row]:
         texts = page.texts if self.submission.words else [""] * len(page.records)
+        copies = copies_of_pinned(page, self._first)
         return [
             Row(record, page.ids[index], index, text=texts[index])
             for index, record in enumerate(page.records)
+            if index not in copies
         ]
 
     def next_page(self, document: Document, step: NextStep, position: Position) -> ResultPage:

@@ -89,7 +89,8 @@ class PageObserver:
         wrapper, first = self._site.wrapper, self._first
         if not wrapper or not page.records:
             return 0
-        similar = 0 if wrapper.lines or wrapper.sideways else len(unread_rows(page, self._words))
+        is_of_tree = not (wrapper.lines or wrapper.nested_lines or wrapper.sideways)
+        similar = len(unread_rows(page, self._words)) if is_of_tree else 0
         if similar and (self._is_guess or similar > len(unread_rows(first, self._words))):
             return similar
         has_seen_a_list = len(wrapper.examples) != 1

@@ -8,12 +8,14 @@ from statistics import median
 from deepwell.language.markup import stable_classes
 from deepwell.language.matching import match_key
 from deepwell.language.regex import regex
+from deepwell.language.value_types import has_digit
 from deepwell.pages.text import UNSEEN_TAGS, collapse_whitespace, text_of
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.sites.routes.reading.non_records import non_records
 from deepwell.sites.routes.reading.records import PageRecords
 
 _RECORDS_SAMPLED = 8
+_LONGEST_BADGE = 30
 _CODE = regex(r"[^\W\d]+[-/]?\d{3,}")
 _NO_VALUES = ", ".join(sorted({*UNSEEN_TAGS, "button", "select", "label", "svg", "[role=button]"}))
 # Text that so many of a guess's first rows have is a caption, or a gap that its user can see.
@@ -54,7 +56,7 @@ class _RowModel:
         self._codes = set.intersection(*({*map(_shape, _codes(row))} for row in sample))
         self._words = [word for word in words if all(word in text for text in page.texts)]
         self._first, self._last = sample[0], page.spans[-1][-1]
-        self._markup = {_markup(e) for row in sample for e in row.select("*")}
+        self._markup = {markup_of(e) for row in sample for e in row.select("*")}
 
     def fits(self, row: Element) -> bool:
         pieces = len(list(row.stripped_strings))
@@ -74,11 +76,11 @@ class _RowModel:
             return False
         if row not in self._first.previous_siblings and row not in self._last.next_siblings:
             return True
-        markup = {_markup(element) for element in row.select("*")}
+        markup = {markup_of(element) for element in row.select("*")}
         return 2 * len(markup & self._markup) > len(markup)
 
 
-def _markup(element: Element) -> str:
+def markup_of(element: Element) -> str:
     """Return an element's tag and those of its classes that a script has not generated."""
     classes = stable_classes((element.attr("class") or "").split())
     return ".".join([element.tag, *sorted(classes)])
@@ -127,11 +129,17 @@ class UnreadText:
             pieces = (piece for node in span for piece in node.stripped_strings)
             if doubtful := [p for p in pieces if p not in values and p not in self._harmless]:
                 for markup, text in _unread_texts(page, at):
-                    if markup not in self._known:
+                    if markup not in self._known and not (at == 0 and _is_badge(text, span)):
                         return text
                 if len(self._harmless) < _MOST_TEXTS_REMEMBERED:
                     self._harmless.update(doubtful)
         return None
+
+
+def _is_badge(text: str, span: Sequence[Node]) -> bool:
+    """Return whether a text is a few words before a row's own, as a pinned row has."""
+    opening = collapse_whitespace(next(iter(span[0].stripped_strings), ""))
+    return text == opening and len(text) <= _LONGEST_BADGE and not has_digit(text)
 
 
 def _unread_texts(page: PageRecords, at: int) -> Iterator[tuple[str, str]]:
@@ -148,4 +156,4 @@ def _unread_texts(page: PageRecords, at: int) -> Iterator[tuple[str, str]]:
             if not is_value or match_key(text) in values or parent.closest(_NO_VALUES):
                 continue
             if taken.isdisjoint((node, *node.ancestors)) and page.view.shows(node):
-                yield _markup(parent), text
+                yield markup_of(parent), text

@@ -1,0 +1,67 @@
+"""Finds the events in a calendar, whose cells are days and whose rows are no records."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from deepwell.shares import NEARLY_ALL
+from deepwell.wrappers.guessing.regions import DataRegion
+from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
+
+_FEWEST_DAYS = 20
+_FEWEST_FREE_DAYS = 4
+_LAST_DAY = 31
+_STEPS_TO_THE_NEXT_DAY = (1, 3)  # A grid may leave out the weekends.
+
+Days = dict[IndexedNode, IndexedNode]
+"""The cell of each day, and the element in it that shows the day's number."""
+
+
+def month_grids(index: PageIndex) -> Iterator[Days]:
+    """Yield each set of cells that start with the days of a month, of which some have no more."""
+    taken: set[IndexedNode | None] = set()
+    for cells in index.by_path.values():
+        if len(cells) < _FEWEST_DAYS or any(cell.parent in taken for cell in cells):
+            taken.update(cell for cell in cells if cell.parent in taken)
+            continue
+        days = {cell: number for cell in cells if (number := _day_in(cell))}
+        numbers = [int(number.text) for number in days.values()]
+        steps = sum(b - a in _STEPS_TO_THE_NEXT_DAY for a, b in pairwise(numbers))
+        free = sum(cell.text_length == number.text_length for cell, number in days.items())
+        if steps >= _FEWEST_DAYS - 1 and _FEWEST_FREE_DAYS <= free < len(days):
+            taken.update(days)
+            yield days
+
+
+def _day_in(cell: IndexedNode) -> IndexedNode | None:
+    """Return the outermost element that holds just the number with which a cell starts."""
+    if not cell.text_length or not cell.page_index.text[cell.start].isdecimal():
+        return None
+    number = cell.page_index.element_at(cell.start)
+    if number.text_length > 2 or not number.text.isdecimal() or int(number.text) > _LAST_DAY:
+        return None
+    return next(
+        node
+        for node in cell.subtree()
+        if node.text_length == number.text_length and node.start == cell.start
+    )
+
+
+def events_in(days: Days) -> DataRegion | None:
+    """Return the smallest alike elements that hold nearly all that the days show."""
+    kinds: dict[object, list[IndexedNode]] = defaultdict(list)
+    cell_of = {}
+    for cell, number in days.items():
+        for node in cell.subtree():
+            if node.text_length and node.start >= number.end:
+                kinds[node.path_id, node.classes[0] if node.stable_classes else ""].append(node)
+                cell_of[node] = cell
+    whole = sum(cell.end - number.end for cell, number in days.items())
+
+    def are_events(nodes: list[IndexedNode]) -> bool:
+        # If no day has just one, they may be the parts of an event.
+        has_lone = 1 in Counter(cell_of[node] for node in nodes).values()
+        return has_lone and sum(node.text_length for node in nodes) >= NEARLY_ALL * whole
+
+    events = max(filter(are_events, kinds.values()), key=len, default=None)
+    return DataRegion([[event] for event in events], is_calendar=True) if events else None

@@ -1,0 +1,51 @@
+"""What a row shows, whatever its markup. Rows that are edited by hand agree in little else."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from deepwell.language.columns import DATE, DOCUMENT_URL
+from deepwell.language.value_types import has_digit
+from deepwell.pages.links import link_target
+from deepwell.wrappers.index.page_index import IndexedNode
+
+_MOST_PARTS = 400
+_LONGEST_READ = 300
+
+
+class Outline(NamedTuple):
+    """The kinds of thing that a row has."""
+
+    link: bool
+    document: bool
+    date: bool
+    figures: bool
+    starts_with_link: bool
+    starts_with_figures: bool
+
+    def differences(self, other: "Outline") -> int:
+        return sum(ours != theirs for ours, theirs in zip(self, other, strict=True))
+
+    @property
+    def is_filing(self) -> bool:
+        """Whether it is a document with a date or a number, as the entries of a register are."""
+        return self.document and self.figures
+
+
+def outline_of(span: Sequence[IndexedNode]) -> Outline:
+    """Return the outline of a row, given as the siblings that it spans."""
+    parts = (part for node in span for part in node.subtree()[:_MOST_PARTS])
+    links = [part for part in parts if part.tag == "a" and link_target(part.element)]
+    text = " ".join(node.text[:_LONGEST_READ] for node in span if node.node_count < _MOST_PARTS)
+    return Outline(
+        link=bool(links),
+        document=any(DOCUMENT_URL.search(link_target(link.element)) for link in links),
+        date=bool(DATE.search(text)),
+        figures=has_digit(text),
+        starts_with_link=any(link.text_length and link.start == span[0].start for link in links),
+        starts_with_figures=has_digit(text.partition(" ")[0]),
+    )
+
+
+def usual_outline(outlines: Iterable[Outline]) -> Outline:
+    return Counter(outlines).most_common(1)[0][0]

@@ -1,0 +1,195 @@
+"""Which rows of a page a guess takes for its list."""
+
+import calendar
+
+import pytest
+
+from deepwell import IncompleteError, Page, Wrapper, extract, guess
+
+TOPICS = ["Rules", "Forms", "Fees", "Judges", "Juries", "Careers", "Library", "Contacts"]
+MENU = "<ul>{}</ul>".format(
+    "".join(
+        f"<li><a href=/{part}>{part}</a><ul>"
+        + "".join(f"<li><a href=/{part}/{t}>{t} for {part}</a><p>All on {t}</p>" for t in TOPICS)
+        + "</ul>"
+        for part in ("visitors", "lawyers", "students")
+    )
+)
+PARTIES = ["Alder", "Birch", "Cedar", "Dune", "Elm", "Fern", "Gorse"]
+LINK = "<a href=/op/{number}.pdf>{name}</a>"
+
+
+def cases(start, count):
+    return [
+        {
+            "number": f"24-{101 + 7 * n}",
+            "name": f"{PARTIES[n % 7]} v. {PARTIES[(3 * n + 1) % 5]}",
+            "date": f"March {n // 3 + 1}, 2024",
+        }
+        for n in range(start, start + count)
+    ]
+
+
+def framed(content, source="page.html"):
+    note = "<p>Opinions are posted on the day that they are filed.</p>"
+    address = "<p>1 Court Street<br>Northby<br>555-0100</p>"
+    return Page(f"<div>{MENU}</div><div id=text>{note}{content}</div><div>{address}</div>", source)
+
+
+def each(row, rows, between=""):
+    return between.join(row.format(**case) for case in rows)
+
+
+def by_date(rows, draw):
+    groups = [rows[at : at + 3] for at in range(0, len(rows), 3)]
+    return "".join(draw(group[0]["date"], group) for group in groups)
+
+
+def side_by_side(rows):
+    cells = [f"<td>{{number}}<td>{LINK}<td>{{date}}".format(**case) for case in rows]
+    body = "".join(f"<tr>{''.join(cells[at : at + 2])}" for at in range(0, len(cells), 2))
+    return f"<table><tr>{'<th>No.<th>Case<th>Filed' * 2}{body}</table>"
+
+
+def hand_edited(date, group):
+    rows = ("<p>{}</p>", "<p><span><font>{}</font></span></p>")
+    entries = (rows[at % 2].format(f"{LINK} {{number}}".format(**c)) for at, c in enumerate(group))
+    return f"<p><b>{date}</b></p>{''.join(entries)}"
+
+
+LAYOUTS = {
+    "lines": lambda rows: f"<font>{each(f'{{number}} {LINK} {{date}}<br>', rows)}</font>",
+    "lines under a date": lambda rows: by_date(
+        rows, lambda date, group: f"<p><b>{date}</b>{each(f'<br>{{number}} {LINK}', group)}</p>"
+    ),
+    "paragraphs of lines": lambda rows: each(f"{{number}}<br>{LINK}<br>{{date}}", rows, "<br><br>"),
+    "a pre": lambda rows: "<pre>{}</pre>".format(
+        each(f"{{number}}. <b>{LINK}</b>\n  - filed {{date}}\n\n", rows)
+    ),
+    "lines in a cell after their date": lambda rows: "<table>{}</table>".format(
+        by_date(
+            rows, lambda d, group: f"<tr><td>{d}<td>{each(f'{LINK} {{number}}', group, '<br>')}"
+        )
+    ),
+    "two records in a row": side_by_side,
+    "paragraphs in unlike markup": lambda rows: by_date(rows, hand_edited),
+    "paragraphs between rules": lambda rows: each(
+        f"<p><b>{{date}}</b></p><p>{LINK}</p><p>{{number}}</p>", rows, "<hr>"
+    ),
+}
+
+
+def assert_has(found, wanted):
+    assert len(found) == len(wanted)
+    for record, case in zip(found, wanted, strict=True):
+        assert all(value in str(record) for value in case.values())
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_records_that_are_not_one_element_each(layout):
+    draw = LAYOUTS[layout]
+    saved = Wrapper.model_validate_json(guess(framed(draw(cases(0, 9)))).to_json())
+    for rows in cases(0, 9), cases(9, 7):
+        assert_has(saved.extract(framed(draw(rows))), rows)
+
+
+def test_the_lines_of_records_are_not_records():
+    page = framed(each(f"<p>{LINK}<br>Filed {{date}}<br>Decided {{date}}</p>", cases(0, 5)))
+    assert len(guess(page).extract(page)) == 5
+
+
+def test_names_that_only_broken_markup_has():
+    page = framed('<ahref="x" b"c=1>See</a><br>' + LAYOUTS["lines"](cases(0, 4)))
+    assert_has(guess(page).extract(page), cases(0, 4))
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_few_filings_outweigh_a_long_menu(count):
+    page = framed(f"<ul>{each(f'<li>{LINK} <i>{{number}}</i> {{date}}', cases(0, count))}</ul>")
+    assert_has(guess(page).extract(page), cases(0, count))
+
+
+@pytest.mark.parametrize(
+    ("day", "event"),
+    [
+        ("<div>{}</div>", "<div class=event><a href=/{number}>{name}</a> <i>9:30</i></div>"),
+        ("<b>{}</b>", "<p><a href=/{number}>{name}</a></p>"),
+        ("{}", "<br>9:30 <a href=/{number}>{name}</a>"),
+    ],
+)
+def test_each_event_of_a_month_is_a_record_with_its_day(day, event):
+    events = [
+        case | {"day": str(number)}
+        for case, number in zip(cases(0, 5), (2, 9, 9, 16, 30), strict=True)
+    ]
+
+    def cell(number):
+        own = each(event, (one for one in events if one["day"] == str(number)))
+        return f"<td class={'today' if number == 16 else 'plain'}>{day.format(number or '')}{own}"
+
+    weeks = "".join(f"<tr>{''.join(map(cell, week))}" for week in calendar.monthcalendar(2024, 4))
+    page = framed(f"<table><tr><th>{'<th>'.join(calendar.day_abbr)}{weeks}</table>")
+    found = guess(page).extract(page)
+    assert [record["group"] for record in found] == [one["day"] for one in events]
+    assert_has(found, [{"name": one["name"]} for one in events])
+
+
+def table(headings, row, rows):
+    return f"<table><tr><th>{'<th>'.join(headings)}{each(f'<tr>{row}', rows)}</table>"
+
+
+OPEN = table(["Number", "Case", "Filed"], "<td>{number}<td>{name}<td>{date}", cases(0, 6))
+CLOSED = table(["Number", "Filed", "Result"], "<td>{number}<td>{date}<td>Upheld", cases(6, 1))
+
+
+def test_the_values_of_a_second_table_stand_under_their_own_headings():
+    page = framed(OPEN + CLOSED)
+    found = guess(page).extract(page)
+    assert len(found) == 7
+    assert [list(record.values()) for record in (found[0], found[-1])] == [
+        ["24-101", "Alder v. Birch", "March 1, 2024", None],
+        ["24-143", None, "March 3, 2024", "Upheld"],
+    ]
+
+
+def test_a_table_that_stood_there_before_the_query_is_no_part_of_the_answer():
+    page = framed(OPEN + CLOSED)
+    assert len(guess(page, unlike=framed(CLOSED)).extract(page)) == 6
+
+
+def news(rows):
+    card = "<div class=news><h3><a href=/news/{number}>{name}</a></h3><p>Posted {date}</p></div>"
+    return f"<div>{each(card, rows)}</div>"
+
+
+def firms(*names):
+    rows = (f"<li><a href=/firm/{name}>{name} Mill</a> <span>Northby</span>" for name in names)
+    return f"<ol>{''.join(rows)}</ol>"
+
+
+def test_the_list_is_what_differs_from_the_page_before():
+    before, after = framed(news(cases(0, 20))), framed(news(cases(0, 20)) + firms(*PARTIES[:3]))
+    assert len(guess(after, unlike=before).extract(after)) == 3
+
+
+def test_a_list_that_no_query_has_changed_is_still_the_list():
+    listed = news(cases(0, 20))
+    after = framed(f"<ul><li><a href=?all>Remove</a> <b>Year: 2024</b></ul>{listed}")
+    assert len(guess(after, unlike=framed(listed)).extract(after)) == 20
+
+
+def test_what_all_pages_have_is_no_list():
+    pages = [framed(news(cases(0, 6)) + firms(*PARTIES[at : at + 3])) for at in (0, 3)]
+    assert [record["title"] for record in extract(pages)] == [f"{p} Mill" for p in PARTIES[:6]]
+    with pytest.raises(IncompleteError, match="has no list"):
+        list(extract([framed(f"<p>About {name}.</p>") for name in PARTIES[:2]]))
+
+
+def test_two_copies_of_a_page_both_have_its_list():
+    pages = [framed(f"<p>Updated at {hour}:00</p>{news(cases(0, 3))}") for hour in (8, 9)]
+    assert len(list(extract(pages))) == 6
+
+
+def test_a_guess_that_may_be_a_menu_says_so():
+    with pytest.raises(IncompleteError, match=r"may be a menu.*deepwell learn"):
+        list(extract([framed("")]))
