@@ -42,6 +42,7 @@ from .studio.app import open_studio as open_studio
 from .version import __version__ as __version__
 from .wrappers import Example as Example
 from .wrappers import Lesson as Lesson
+from .wrappers import RecordGuess as RecordGuess
 from .wrappers import Wrapper as Wrapper
 from .wrappers import describe as describe
 from .wrappers import guess as guess

@@ -6,7 +6,7 @@ What only forms, a guess or an empty page needs is imported on use, since it is 
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from deepwell import wrappers
 from deepwell.bulk.sources import PageSource, name_of
@@ -40,6 +40,8 @@ class PageOutcome:
     """Why the page could not be read at all."""
     log: Sequence[logging.LogRecord] = ()
     """What a worker process logged for the page."""
+    uncovered: Page | None = None
+    """The page, if it cannot be read until the guessed wrapper has further fields."""
 
     def __post_init__(self) -> None:
         self.problems = redact(self.problems)
@@ -74,10 +76,7 @@ class ExtractJob:
             doubts.append(_MAY_BE_MENU)
         if not found.records:
             return PageOutcome(problems=self._explain_no_records(page))
-        return PageOutcome(
-            [with_source(fields, page.source, page.fetched_at) for fields in found.records],
-            [f"{page.source}: {one}." for one in (*found.problems[:_MAX_VALUE_PROBLEMS], *doubts)],
-        )
+        return outcome_of(found, page, doubts)
 
     def _reuse_or_guess(self, shared: Extraction, page: Page) -> tuple[Extraction, bool]:
         """Return the page's records, and whether anything shows that they are its list.
@@ -109,7 +108,10 @@ class ExtractJob:
         if status and status.kind == "empty":
             return []
         if not self.wrapper or self.guessed_ancestors:
-            return [f"{page.source} has no list of records. Teach a wrapper with `deepwell learn`."]
+            return [
+                f"{page.source} has no list of records. If it shows one record, use --single. "
+                "Otherwise teach a wrapper with `deepwell learn`."
+            ]
         if not self.wrapper.records or wrappers.guess(page):
             return [
                 f"The wrapper finds nothing in {page.source}. If it should, teach it that page."
@@ -117,6 +119,13 @@ class ExtractJob:
         if status and status.kind != "refused":
             return [f"{page.source}: {status.message}"]
         return []
+
+
+def outcome_of(found: Extraction, page: Page, doubts: Sequence[str] = ()) -> PageOutcome:
+    return PageOutcome(
+        [with_source(fields, page.source, page.fetched_at) for fields in found.records],
+        [f"{page.source}: {one}." for one in (*found.problems[:_MAX_VALUE_PROBLEMS], *doubts)],
+    )
 
 
 def guessed_job(page: Page, others: Sequence[Page], scripts: bool) -> ExtractJob | None:
@@ -170,7 +179,10 @@ class FormsJob:
         return PageOutcome([record], [spent] * any(form.budget_spent for form in forms))
 
 
-PageJob = ExtractJob | FormsJob
+class PageJob(Protocol):
+    """The work on one page."""
+
+    def run(self, source: Page | str, web: Web) -> PageOutcome: ...
 
 
 def run_each(job: PageJob, sources: Iterable[PageSource], web: Web) -> Iterable[PageOutcome]:

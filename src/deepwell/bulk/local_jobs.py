@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, groupby, islice
 
+from deepwell import wrappers
 from deepwell.bulk.jobs import (
     ExtractJob,
     FormsJob,
@@ -14,14 +15,14 @@ from deepwell.bulk.jobs import (
     guessed_job,
     run_each,
 )
-from deepwell.bulk.sources import PageSource, WarcRange, list_sources
+from deepwell.bulk.sources import PageSource, WarcRange, list_sources, readable_pages
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
 from deepwell.fetching.client import PageLike, Web, using
 from deepwell.pages.page import Page
 from deepwell.pages.saved import STANDARD_INPUT
 from deepwell.pages.urls import is_url
 from deepwell.records import Record, TypedRecords
-from deepwell.wrappers.wrapper import WrapperLike, wrapper_of
+from deepwell.wrappers.wrapper import Wrapper, WrapperLike, wrapper_of
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +33,10 @@ Progress = Callable[[int, Sequence[str]], object]
 MAX_PROBLEMS = 100
 _MAX_PAGES_TO_GUESS_FROM = 20
 _PAGES_COMPARED = 2
+_USE_SINGLE = (
+    "Each page seems to show one record, and only a list inside it was read. Use --single for the "
+    "whole records, or keep that list's wrapper with `deepwell learn --guess`."
+)
 # Pages in a chunk. A job of up to two chunks is done sooner than a process starts.
 _EXTRACT_CHUNK, _FORMS_CHUNK = 50, 5
 
@@ -40,6 +45,7 @@ def extract(
     pages: Pages,
     wrapper: WrapperLike | None = None,
     *,
+    single: bool = False,
     jobs: int | None = 1,
     scripts: bool = False,
     typed: bool = False,
@@ -51,23 +57,59 @@ def extract(
 
     `jobs` is a number of processes; None is one a core. A bad page does not stop the rest:
     `IncompleteError` names it after the last record. With `typed`, columns are given the types
-    that their values show, except for those in `key`.
+    that their values show, except for those in `key`. With `single`, each page is one record,
+    whose fields are guessed by comparing the pages and added to those of any `wrapper`.
     """
-    loaded = wrapper_of(wrapper) if wrapper else None
+    given = wrapper_of(wrapper) if wrapper else None
 
     def records() -> Generator[Record, None, None]:
         with using(web) as client:
-            job, sources = prepare_extraction(loaded, pages, scripts, client)
-            yield from _records(_outcomes(job, sources, jobs, _EXTRACT_CHUNK, client), progress)
+            read = _single_outcomes if single else _list_outcomes
+            yield from _records(read(given, pages, scripts, jobs, client), progress)
 
-    date_columns = loaded.date_fields if loaded else []
-    if not typed:
-        return TypedRecords(records(), date_columns)
-    from deepwell.inference.columns import TypeHints
-    from deepwell.inference.stream import with_inferred_types
+    found = records()
+    date_columns = given.date_fields if given else []
+    if typed:
+        from deepwell.inference.columns import TypeHints
+        from deepwell.inference.stream import with_inferred_types
 
-    hints = TypeHints([*key, *(loaded.typed_fields if loaded else ())])
-    return TypedRecords(with_inferred_types(records(), lambda _: hints, date_columns), date_columns)
+        hints = TypeHints([*key, *(given.typed_fields if given else ())])
+        found = with_inferred_types(found, lambda _: hints, date_columns)
+    stream = TypedRecords(found, date_columns)
+    stream.may_add_columns = single
+    return stream
+
+
+def _list_outcomes(
+    wrapper: Wrapper | None, pages: Pages, scripts: bool, jobs: int | None, web: Web
+) -> Iterator[PageOutcome]:
+    job, sources = prepare_extraction(wrapper, pages, scripts, web)
+    problems = [_USE_SINGLE] if job.wrapper and _are_record_pages(job.compared) else []
+    for outcome in _outcomes(job, sources, jobs, _EXTRACT_CHUNK, web):
+        outcome.problems[:0] = problems
+        yield outcome
+        problems = []
+
+
+def _are_record_pages(sources: Sequence[PageSource]) -> bool:
+    if len(pages := readable_pages(sources)) < 2:
+        return False
+    from deepwell.wrappers.record_pages.lone_pages import are_record_pages
+
+    return are_record_pages(pages)
+
+
+def _single_outcomes(
+    wrapper: Wrapper | None, pages: Pages, scripts: bool, jobs: int | None, web: Web
+) -> Iterator[PageOutcome]:
+    from deepwell.bulk.record_pages import RecordPages
+
+    sources = expand_archives(list_sources(pages))
+    first = [
+        _loaded(source, scripts, web) for source in islice(sources, wrappers.RecordGuess.SAMPLES)
+    ]
+    run = RecordPages(first, wrapper, scripts)
+    return run.completed(_outcomes(run.job, chain(first, sources), jobs, _EXTRACT_CHUNK, web))
 
 
 def survey_forms(

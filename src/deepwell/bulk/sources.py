@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,6 +31,16 @@ PageSource = Page | str | DeepwellError
 
 def name_of(source: PageSource) -> str:
     return source.source if isinstance(source, Page) else str(source)
+
+
+def readable_pages(sources: Iterable[PageSource]) -> list[Page]:
+    """Return the loaded pages that can be parsed. A job reports the others later."""
+    pages = []
+    for source in sources:
+        with suppress(DeepwellError):
+            if isinstance(source, Page) and source.document:
+                pages.append(source)
+    return pages
 
 
 def is_archive(path: str) -> bool:

@@ -16,6 +16,10 @@ from deepwell.files import check_no_overwrite
 def extract(
     pages: options.Pages,
     wrapper: Annotated[Path | None, Option(help="Extract with this wrapper, not a guess.")] = None,
+    single: Annotated[
+        bool,
+        Option("--single", help="Each page is one record. Guess its fields by comparing them."),
+    ] = False,
     output: options.Output = None,
     format: options.OutputFormat = None,
     typed: options.Typed = False,
@@ -32,6 +36,11 @@ def extract(
     check_no_overwrite(output, wrapper, session, *pages)
     if typed and scheduler:
         raise UsageError("--typed needs whole columns, which no worker of a cluster has. Drop it.")
+    if single and scheduler:
+        raise UsageError(
+            "--single adds columns as it goes, which a cluster cannot. Keep a wrapper with "
+            "`deepwell learn PAGE... --guess --single -o W.json`, and give it to --wrapper."
+        )
     with deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
         if scheduler:
             with cluster_run(output, format) as (folder, done):
@@ -43,6 +52,7 @@ def extract(
             records = deepwell.extract(
                 pages,
                 wrapper,
+                single=single,
                 jobs=jobs,
                 scripts=browser,
                 typed=typed,

@@ -32,7 +32,8 @@ def learn(
         list[str] | None,
         Argument(
             metavar="[FIELD=VALUE]...",
-            help="Example values. A field that comes again starts the next record.",
+            help="Example values. A field that comes again starts the next record. "
+            "With --guess --single, further pages.",
         ),
     ] = None,
     output: Annotated[
@@ -52,7 +53,11 @@ def learn(
         Option("--single/--list", help="Say that a page is one record, or a list of them."),
     ] = None,
     guess: Annotated[
-        bool, Option("--guess", help="Use no examples: take the page's main list.")
+        bool,
+        Option(
+            "--guess",
+            help="Use no examples: take the page's main list, or with --single compare pages.",
+        ),
     ] = False,
     browser: options.Scripts = False,
     rate: options.Rate = None,
@@ -65,9 +70,11 @@ def learn(
 
     field_types = dict(map(_field_and_type, types or []))
 
-    if guess and values:
+    if guess and single:
+        examples = [deepwell.Example(one, []) for one in (source, *(values or []))]
+    elif guess and values:
         raise UsageError("--guess takes no example values. Give one or the other.")
-    if values or guess:
+    elif values or guess:
         examples = [deepwell.Example(source, parse_pairs(values or []))]
     elif is_url(source) or source.lower().endswith((".html", ".htm")):
         raise UsageError(f"Give example values after {source}, such as title=Dune, or --guess.")
@@ -81,6 +88,8 @@ def learn(
     if not guess:
         loaded = [replace(example, page=pages[example.page]) for example in examples]
         wrapper = deepwell.learn(loaded, types=field_types, single=single)
+    elif single:
+        wrapper = with_types(_record_wrapper([*pages.values()]), field_types, [*pages.values()])
     elif guessed := deepwell.guess(pages[source]):
         wrapper = with_types(guessed, field_types, [pages[source]])
     else:
@@ -93,6 +102,17 @@ def learn(
     _report([record for one in found for record in one.records], wrapper.field_names, len(pages))
     for problem in [problem for one in found for problem in one.problems][:5]:
         say(problem, style="yellow")
+
+
+def _record_wrapper(pages: list["deepwell.Page"]) -> "deepwell.Wrapper":
+    guess = deepwell.RecordGuess(pages[: deepwell.RecordGuess.SAMPLES])
+    for page in pages:
+        guess.cover(page)
+    if not guess.wrapper:
+        raise LearningError(
+            "The pages show no values of a record. Give examples, such as title=Dune."
+        )
+    return guess.wrapper
 
 
 def _field_and_type(setting: str) -> tuple[str, str]:

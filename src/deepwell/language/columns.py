@@ -62,6 +62,17 @@ CONTROL_WORDS = WordList(f"""
 """The words of links that only say what they do, and of the headings over them."""
 FILE_SIZE = regex(r"[\d.,]+ ?[kmg]i?b\b", re.I)
 ROW_NUMBER_HEADING = regex(r"#?|row|s[rl]?\.? ?no\.?|lfd\.? ?nr\.?|l\.?p\.?", re.I)
+DOCUMENTS = WordList("document* file files attachment* dokument* unterlagen pièces archivos")
+BYLINE = regex(r"(?<!\w)(by|von|par|por|door|przez)$", re.I)
+"""The end of a caption such as "Added by", which needs no colon."""
+VALUE_HEADING = WordList("value wert valeur valor valore waarde wartość значение 值 値")
+RELATED = WordList("""
+    related similar see_also you_may_also also_viewed recommended recently_viewed ähnliche*
+    siehe_auch similaires voir_aussi relacionad* similares correlat* simili gerelateerde
+    vergelijkbare podobne похожие 相关 関連
+""")
+COUNTER = regex(r"\d+ ?(/|[^\W\d]{1,4}) ?\d+|\(\d+\)$|^(\D+ ){2}\d+( \D+){3}")
+"""Matches "Result 12 of 113", "Documents (2)" and "There are 2 cases for this record"."""
 _MOST_WORDS_IN_A_NAME = 8
 
 

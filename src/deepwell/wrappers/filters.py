@@ -94,7 +94,8 @@ class StoredFilter(StoredModel):
     shift: Shift = 0
     """The move among sibling elements: -1, 2, any `before`, any `after`, or `*` for either.
 
-    `nearest` goes back to the first sibling with the tag that `down` starts with.
+    `nearest` goes back to the first sibling with the tag that `down` starts with. If `down` goes
+    on, that sibling must have text there.
     """
     down: Annotated[str, AfterValidator(_checked_path)] = ""
     """The sibling reached (or a child, with no shift), then its descendants."""

@@ -45,9 +45,14 @@ def literal(text: str) -> str:
     return "concat('" + text.replace("'", "', \"'\", '") + "')"
 
 
+def normal_text(text: str) -> str:
+    """Return the text as the compiled XPath compares it."""
+    return _XML_SPACE.sub(" ", text.translate(_AS_TESTED)).strip(" ")
+
+
 def quoted_text(node: Node) -> str:
-    """Return a node's text as a filter's `text` test sees it."""
-    return _XML_SPACE.sub(" ", node.text.translate(_AS_TESTED)).strip(" ")
+    """Return a node's text as a filter's `text` test must quote it."""
+    return normal_text(node.text)
 
 
 def _step(axis: str, step: PathStep) -> str:
@@ -71,8 +76,9 @@ def _path(rule: StoredFilter) -> list[str]:
             return [*path, f"{side}::node()[1]", "self::text()"]
         path += [f"{side}::*[{abs(rule.shift)}]"] if rule.shift else []
     elif rule.shift == NEAREST:
-        tag = next((step.tag for step in steps_of(rule.down)), "*")
-        path.append(f"preceding-sibling::{tag}[1]")
+        first, *rest = steps_of(rule.down or "*")
+        inner = "/".join(_step("child", step) for step in rest)
+        path.append(f"preceding-sibling::{first.tag}{inner and f'[{inner}[{_TEXT}]]'}[1]")
     else:
         moves = {"before": "preceding-sibling::*", "after": "following-sibling::*", "*": "../*"}
         path.append(moves[rule.shift])

@@ -69,6 +69,7 @@ class GuessedDetails:
             others=[frame.page] if frame else [],
             known=[self._known(sample, label) for sample in samples],
             wrapper=self._wrappers().get(label),
+            tab=label,
         )
         self._keep(label, self._guesses[label].wrapper)
 

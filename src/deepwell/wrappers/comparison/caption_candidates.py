@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from deepwell.language import markup
+from deepwell.language.columns import BYLINE
 from deepwell.language.regex import regex
+from deepwell.language.value_types import has_digit, value_key
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
@@ -14,9 +16,12 @@ COLONS = (":", "：")
 TITLE_TAGS = HEADING_TAGS | {"legend", "caption", "summary"}
 BOX_TAGS = ("input", "select", "textarea")
 _LONGEST_CAPTION = 70
+_LARGEST_LINK = 6
+"""The elements of a link whose text is one label. A larger one may be a whole card."""
+_MOST_PLAIN_WORDS = 6
 _TERM_TAGS = frozenset({"th", "dt", "label"})
 _BOLD_TAGS = frozenset({"b", "strong"})
-_CAPTION_IN_TEXT = regex(r"[\W_]*([^\W_][^:：]{0,40}?)\s*([:：])(?!//)(?<!\d:(?=\d))")
+CAPTION_IN_TEXT = regex(r"[\W_]*([^\W_][^:：]{0,40}?)\s*([:：])(?!//)(?<!\d:(?=\d))")
 _LETTER = regex(r"[^\W\d_]|[#%№]")
 
 Slot = tuple[str, frozenset[str], int]
@@ -79,11 +84,13 @@ def _candidates_in(
             own_path = f"{path}/{node.tag}"
             if found := _in_element(node, own_path):
                 yield found
-            else:
+            elif node.tag != "a" or node.node_count > _LARGEST_LINK:
                 yield from _candidates_in(node, own_path, is_left_out)
 
 
 def _in_element(node: IndexedNode, path: str) -> CaptionCandidate | None:
+    if node.tag == "dd":
+        return None
     if node.text_length > _LONGEST_CAPTION or (follower := _follower(node.element)) is None:
         return None
     chain = _sole_descendants(node)
@@ -98,7 +105,12 @@ def _in_element(node: IndexedNode, path: str) -> CaptionCandidate | None:
     mark = Mark.CLEAR if has_colon else max(map(_mark_of, chain))
     is_link = any(one.tag == "a" and one.element.attr("href") for one in chain)
     is_title = any(one.tag in TITLE_TAGS for one in chain)
-    if mark != Mark.CLEAR and not is_title and (is_link or _has_several_texts(innermost)):
+    is_weak = mark != Mark.CLEAR and not is_title
+    if is_weak and (is_link or _has_several_texts(innermost) or _is_in_sentence(node)):
+        return None
+    if mark == Mark.NONE and not _is_phrase(caption):
+        return None
+    if is_title and not has_colon and is_in_window_title(node):
         return None
     paths = [path]
     for inner in chain[1:]:
@@ -113,19 +125,48 @@ def _in_element(node: IndexedNode, path: str) -> CaptionCandidate | None:
 def _in_text(node: Text, parent: IndexedNode, path: str) -> CaptionCandidate | None:
     text = collapse_whitespace(node.data)
     slot: Slot = f"{path}/text()", frozenset(), 0
-    match = _CAPTION_IN_TEXT.match(text)
+    match = CAPTION_IN_TEXT.match(text)
     if match and _LETTER.search(match[1]):
         if rest := text[match.end() :].strip():
-            if not starts_line(node):
+            if not starts_line(node) or is_in_window_title(parent):
                 return None
             return CaptionCandidate(node, parent, match[1], Mark.HINT, slot, rest, opening=match[0])
         mark, text = Mark.CLEAR, match[1]
-    elif len(text) <= _LONGEST_CAPTION and _LETTER.match(text) and starts_line(node):
-        mark = Mark.CLEAR if parent.tag == "label" else Mark.NONE
+    elif _is_phrase(text) and _LETTER.match(text) and starts_line(node):
+        mark = Mark.CLEAR if parent.tag == "label" or BYLINE.search(text) else Mark.NONE
+    elif _is_phrase(text) and BYLINE.search(text) and isinstance(node.next_sibling, Element):
+        mark, text = Mark.CLEAR, text.strip(" ,;")
+        if " " not in text:  # The "by" of "Created on 3 May by Ann".
+            text = f"{parent.text.partition(' ')[0]} {text}"
     else:
         return None
     follower = _follower(node)
     return None if follower is None else CaptionCandidate(node, parent, text, mark, slot, follower)
+
+
+def is_in_window_title(node: IndexedNode) -> bool:
+    """Return whether the page's `<title>` has an element's text, as it has a record's title."""
+    title = node.page_index.page.document.select_one("title")
+    return title is not None and value_key(node.text) in value_key(title.text)
+
+
+def _is_phrase(text: str) -> bool:
+    """Return whether a text is a few words with no number, as an unmarked caption must be."""
+    is_short = len(text) <= _LONGEST_CAPTION and len(text.split()) <= _MOST_PLAIN_WORDS
+    return is_short and not has_digit(text)
+
+
+def _is_in_sentence(node: IndexedNode) -> bool:
+    """Return whether an inline element is in a line that starts with bare text."""
+    if node.tag in BLOCK_TAGS:
+        return False
+    first: Node = node.element
+    before = first.previous_sibling
+    while before is not None and not _is_line_end(before):
+        if shows_text(before):
+            first = before
+        before = before.previous_sibling
+    return isinstance(first, Text) and any(map(str.isalpha, first.data))
 
 
 def starts_line(node: Node) -> bool:

@@ -1,8 +1,9 @@
 """Finds the value that each caption owns, and the rule that ties the value to that caption."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import takewhile
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from deepwell.pages.text import BLOCK_TAGS
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.comparison.caption_candidates import (
+    CAPTION_IN_TEXT,
     COLONS,
     CaptionCandidate,
     IsLeftOut,
@@ -17,7 +19,7 @@ from deepwell.wrappers.comparison.caption_candidates import (
     box_in,
     shows_text,
 )
-from deepwell.wrappers.filters import TEXT_STEP, And, CompoundFilter, Not, StoredFilter
+from deepwell.wrappers.filters import NEAREST, TEXT_STEP, And, CompoundFilter, Not, StoredFilter
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 from deepwell.wrappers.patterns import ANY_BLOCK, Delimiter, Selector, Substring
 from deepwell.wrappers.values.text import read_text, substrings
@@ -25,6 +27,7 @@ from deepwell.wrappers.xpath import quoted_text
 
 _SEPARATORS = frozenset({*COLONS, "-", "–", "=", "*"})
 _TRAILING_SEPARATORS = ("|", "·", "•")
+_PIECE_SEPARATORS = ("\n", " | ", " · ", " • ", "; ", ", ", " - ", " – ")
 _PROSE_TAGS = frozenset({"p", "ul", "ol", "blockquote", "pre", "br"})
 
 # Every page of a site gives the same rules again, and a model is slow to build.
@@ -42,6 +45,12 @@ class CaptionedValue:
     """The element that the first source selects."""
     sources: tuple[Selector, ...]
     """The rule that reads it, then any for other places where the same caption may stand."""
+
+    @cached_property
+    def elements(self) -> list[IndexedNode]:
+        """Those of its nodes that are elements."""
+        node_of = self.anchor.page_index.node_of
+        return [node_of[node] for node in self.nodes if node in node_of]
 
     @cached_property
     def text(self) -> str:
@@ -68,10 +77,26 @@ class ValueFinder:
         taken: set[CaptionCandidate] = set()
         for caption in self._captions:
             if caption not in taken and (value := self._value_of(caption)):
-                found.append(value)
+                found += _in_pieces(value) or [value, *self._in_next_rows(value)]
                 for node in value.nodes:
                     taken.update(self._captions_in(node, caption.holder))
         return found
+
+    def _in_next_rows(self, value: CaptionedValue) -> Iterator[CaptionedValue]:
+        """Yield a caption's further values, in rows that have no caption of their own."""
+        cell, row = value.caption.holder, value.caption.holder.parent
+        if row is None or row.tag != "tr" or cell.child_index or len(row.children) != 2:
+            return
+        is_spanned = cell.tag == "th" and cell.element.attr("rowspan") not in (None, "1")
+        for below in row.siblings[row.child_index + 1 :]:
+            if not below.children or self._captions_in(below.element, below):
+                return
+            *before, last = below.children
+            if not (is_spanned if not before else len(before) == 1 and not before[0].text_length):
+                return
+            if self._is_left_out(below) or not last.text_length or box_in(last.element):
+                return
+            yield _in_row_below(value.caption, last)
 
     def _captions_in(self, node: Node, relative: IndexedNode) -> list[CaptionCandidate]:
         if node in self._caption_at:
@@ -84,7 +109,7 @@ class ValueFinder:
     def _ends_value(self, node: Node, caption: CaptionCandidate) -> bool:
         """Return whether a sibling of a caption is another caption, a section or left out."""
         if (other := self._caption_at.get(node)) is not None:
-            return other.mark >= caption.mark or not other.opening
+            return other.mark >= caption.mark or not _comes_first(node, caption)
         if (indexed := caption.holder.page_index.node_of.get(node)) is None:
             return False
         if indexed.tag in ("dt", "th", "hr", "h1") or self._is_left_out(indexed):
@@ -94,7 +119,8 @@ class ValueFinder:
         if caption.mark == Mark.CLEAR and not caption.is_title:
             inner = [one for one in inner if one.mark == Mark.CLEAR or one.slot == caption.slot]
             starts_with_one = any(one.holder.start == indexed.start for one in inner)
-            return starts_with_one and (len(inner) > 1 or not is_cell)
+            is_list = len(inner) > 1 or any(one.holder.tag in ("th", "dt") for one in inner)
+            return starts_with_one and (is_list or not is_cell)
         if any(one.mark == Mark.CLEAR or not is_cell for one in inner):
             return True
         return any(one.tag == "table" and self._is_left_out(one) for one in indexed.subtree())
@@ -127,6 +153,12 @@ def _siblings_after(node: Node) -> Iterator[Node]:
     while sibling is not None:
         yield sibling
         sibling = sibling.next_sibling
+
+
+def _comes_first(node: Node, caption: CaptionCandidate) -> bool:
+    """Return whether a node is the first that could be the value of a caption in a line or row."""
+    first = next(filter(_has_value, _siblings_after(caption.node)), None)
+    return node == first and not caption.opening and not (caption.is_title and _is_block(node))
 
 
 def _tag(node: Node | None) -> str:
@@ -177,11 +209,20 @@ def _in_element(caption: CaptionCandidate, element: Node) -> CaptionedValue:
 
 def _in_next_cell(caption: CaptionCandidate, following: list[Node]) -> CaptionedValue | None:
     cells = [node for node in following if isinstance(node, Element)]
-    # Only a cell without a value's markup is a spacer. Any other is the value, and is empty.
-    first = next(filter(_has_value, cells), None)
-    if first is None or sum(not shows_text(cell) for cell in cells[: cells.index(first)]) > 1:
+    # One empty cell may be a spacer, and an icon may stand before the text.
+    filled = list(filter(_has_value, cells))
+    if not filled or sum(not shows_text(cell) for cell in cells[: cells.index(filled[0])]) > 1:
         return None
-    return _in_element(caption, first)
+    is_icon = not shows_text(filled[0]) and not box_in(filled[0])
+    return _in_element(caption, filled[1] if is_icon and filled[1:] else filled[0])
+
+
+def _in_row_below(caption: CaptionCandidate, cell: IndexedNode) -> CaptionedValue:
+    down = "tr/th" if caption.holder.tag == "th" else "tr/td[1]"
+    under = _filter(up="*/tr", shift=NEAREST, down=down, text=quoted_text(caption.node))
+    alone = _filter(shift=-1, text="") if cell.child_index else _filter(up="*[1]")
+    source = _selector(tag="td", where=And(all=(under, alone)), line_breaks=True)
+    return CaptionedValue(caption, [cell.element], cell, (source,))
 
 
 def _in_box(caption: CaptionCandidate, sibling: Node) -> CaptionedValue | None:
@@ -320,8 +361,10 @@ def _after_bare_caption(
     """Return the value after a caption that is a text node of its own."""
     parts = list(filter(_has_value, line))
     if parts and caption.mark == Mark.CLEAR and _ends_at(line, {"br"}):
-        caption.opening = quoted_text(caption.node)
-        if caption.opening.endswith(COLONS) and (value := _in_same_text(caption, line)):
+        opening = quoted_text(caption.node)
+        if opening.endswith(COLONS) and (
+            value := _in_same_text(replace(caption, opening=opening), line)
+        ):
             return value
     return _in_element(caption, first) if isinstance(first, Element) else None
 
@@ -361,3 +404,44 @@ def _in_same_text(caption: CaptionCandidate, following: list[Node]) -> Captioned
     if not quoted_text(holder.element).startswith(start):
         return None
     return CaptionedValue(caption, nodes, holder, (at_start, after_break)[: 1 + has_lines])
+
+
+def _in_pieces(value: CaptionedValue) -> list[CaptionedValue]:
+    """Return the values of a text such as "Filed: 2020 | Court: Leeds", or of a `<pre>`."""
+    caption, holder = value.caption, value.caption.holder
+    if not caption.opening or value.anchor is not holder:
+        return []
+    if any(child.tag in BLOCK_TAGS for child in holder.children):
+        return []
+    is_pre = holder.tag == "pre"
+    whole = _selector(tag=holder.step, line_breaks=is_pre, verbatim=is_pre)
+    text = read_text(holder.element, whole, holder.page_index.page)
+    for separator in _PIECE_SEPARATORS:
+        pieces = text.split(separator)
+        matches = [match for piece in pieces if (match := CAPTION_IN_TEXT.match(piece.strip()))]
+        if len(matches) > 1 and (len(matches) == len(pieces) or is_pre):
+            return [
+                _piece(value, whole, separator, match, not at) for at, match in enumerate(matches)
+            ]
+    return []
+
+
+def _piece(
+    value: CaptionedValue, whole: Selector, separator: str, match: re.Match[str], is_first: bool
+) -> CaptionedValue:
+    opening, end = match[0], Delimiter(text=separator.rstrip(" "))
+    is_leaf = Not(none=(_filter(down=whole.tag),))
+    rules = {
+        opening: And(all=(_filter(starts_with=opening), is_leaf)),
+        separator + opening: is_leaf,
+    }
+    sources = tuple(
+        whole.model_copy(
+            update={"where": rule, "cut": Substring(after=Delimiter(text=start), before=end)}
+        )
+        for start, rule in rules.items()
+    )
+    caption = replace(value.caption, text=match[1], opening=opening)
+    return CaptionedValue(
+        caption, value.nodes, value.anchor, sources if is_first else sources[::-1]
+    )

@@ -29,6 +29,8 @@ class CaptionEvidence:
         self._recurring: set[tuple[Slot, str]] = set()
         self._caption_slots: set[Slot] = set()
         self._value_slots: set[Slot] = set()
+        self._varied_slots: set[Slot] = set()
+        """Those in which units have different texts, of which none recurs."""
         slots: dict[Slot, list[Sighting]] = defaultdict(list)
         for number, candidates in enumerate(units):
             for candidate in candidates:
@@ -46,12 +48,13 @@ class CaptionEvidence:
             units[candidate.text].add(number)
             followers[candidate.text].add(candidate.follower)
         recurring = {text for text, numbers in units.items() if len(numbers) > 1}
+        in_units = len({number for number, _ in sightings})
+        if not recurring and in_units > max(1, HALF * self._unit_count):
+            self._varied_slots.add(slot)
         share = sum(one.text in recurring for _, one in sightings) / len(sightings)
-        if share < SOME and len(units) >= _FEWEST_TEXTS_OF_A_VALUE_SLOT:
-            in_units = len(set().union(*units.values()))
-            if in_units > 1:
-                self._value_slots.add(slot)
-                return
+        if share < SOME and len(units) >= _FEWEST_TEXTS_OF_A_VALUE_SLOT and in_units > 1:
+            self._value_slots.add(slot)
+            return
         if sightings[0][1].mark == Mark.NONE and not self._is_plain_caption_slot(sightings):
             return
         self._recurring.update((slot, text) for text in recurring)
@@ -76,10 +79,14 @@ class CaptionEvidence:
         if slot in self._value_slots or len(candidate.text.split()) > _MOST_WORDS[mark]:
             return False
         if mark == Mark.CLEAR:
-            return True
+            return slot not in self._varied_slots or candidate.holder.tag in ("th", "dt", "label")
         if has_digit(candidate.text):
             return False
-        return slot in self._caption_slots or (mark == Mark.HINT and self._unit_count == 1)
+        if slot in self._caption_slots or (mark == Mark.HINT and self._unit_count == 1):
+            return mark == Mark.NONE or candidate.holder.tag != "h1"
+        # The heading of a section that few records have, or one in a line of its own.
+        is_heading = candidate.is_title or bool(candidate.opening)
+        return is_heading and slot not in self._varied_slots and candidate.holder.tag != "h1"
 
 
 def _look_like_captions(candidates: list[CaptionCandidate]) -> bool:

@@ -15,10 +15,9 @@ from deepwell.pages.text import UNSEEN_TAGS
 from deepwell.pages.tree import XPath
 from deepwell.wrappers.filters import And, CompoundFilter, Not, StoredFilter
 from deepwell.wrappers.index.page_index import HEADING_TAGS, LONGEST_CAPTION, IndexedNode
-from deepwell.wrappers.learning.generation import normal_text
 from deepwell.wrappers.patterns import Field, Pattern
 from deepwell.wrappers.rejection import SHORTEST_TITLE
-from deepwell.wrappers.xpath import condition
+from deepwell.wrappers.xpath import condition, normal_text
 
 AnyPattern = TypeVar("AnyPattern", bound=Pattern)
 

@@ -18,10 +18,10 @@ from deepwell.wrappers.filters import NEAREST, TEXT_STEP, Filter, Path, Shift, S
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.index.tree_similarity import TERM_TAGS, same_class
-from deepwell.wrappers.learning.generation import FilterCache, normal_text
+from deepwell.wrappers.learning.generation import FilterCache
 from deepwell.wrappers.learning.occurrences import Occurrence
 from deepwell.wrappers.patterns import Pattern, Selector
-from deepwell.wrappers.xpath import select
+from deepwell.wrappers.xpath import normal_text, select
 
 _LONGEST = 70
 _MOST_WORDS = 8

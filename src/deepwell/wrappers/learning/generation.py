@@ -15,7 +15,7 @@ from deepwell.pages.tree import Text
 from deepwell.values.labels import before_range, has_count
 from deepwell.wrappers.filters import ANY_LEVEL, PLAIN_NAME, TEXT_STEP, Filter, Path, Test
 from deepwell.wrappers.index.page_index import HEADING_TAGS, LONGEST_CAPTION, IndexedNode
-from deepwell.wrappers.xpath import SORT_ARROWS
+from deepwell.wrappers.xpath import normal_text
 
 HIGHEST = 8
 """How many levels a path climbs, step by step."""
@@ -25,19 +25,12 @@ _HIGHEST_TURN = 4
 """How many levels it climbs before it turns to a sibling or a child."""
 _LANDMARKS = HEADING_TAGS | {"hr", "form"}
 _LARGEST_CAPTION = 12
-_NORMAL = str.maketrans("\xa0", " ", SORT_ARROWS)
-_XPATH_SPACE = regex(r"[ \t\r\n]+")
 _LINK_PART = regex(r"[^/?=#]*[/?=#]+")
 _ID_STEM = regex(r"\D{3,}(?=\d)")
 # Most filters recur in every record. Sharing one object for each saves time and memory.
 _path = lru_cache(maxsize=4096)(Path)
 _test = lru_cache(maxsize=16384)(Test)
 _filter = lru_cache(maxsize=16384)(Filter)
-
-
-def normal_text(text: str) -> str:
-    """Return the text as the compiled XPath compares it."""
-    return _XPATH_SPACE.sub(" ", text.translate(_NORMAL)).strip(" ")
 
 
 def _text_tests(raw: str) -> Iterator[Test]:

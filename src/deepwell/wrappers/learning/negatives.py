@@ -11,9 +11,9 @@ from deepwell.scoring import FIXED
 from deepwell.wrappers.filters import Filter, Path, Test
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.learning.filter_features import cost_of
-from deepwell.wrappers.learning.generation import normal_text
 from deepwell.wrappers.learning.problem import Problem
 from deepwell.wrappers.rejection import title_link
+from deepwell.wrappers.xpath import normal_text
 
 _PLAIN_COST = 2.3
 _DOUBTFUL_SURCHARGE = 2.0

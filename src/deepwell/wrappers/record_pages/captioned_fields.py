@@ -3,24 +3,35 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from deepwell.language.columns import column_name
 from deepwell.wrappers.comparison.captioned_values import CaptionedValue
+from deepwell.wrappers.filters import StoredFilter
 from deepwell.wrappers.index.page_index import IndexedNode
-from deepwell.wrappers.patterns import Field, Selector
+from deepwell.wrappers.patterns import Field, Pattern, Selector
+from deepwell.wrappers.record_pages.controls import is_button_or_command
 from deepwell.wrappers.record_pages.narrowing import narrowed, selected
 from deepwell.wrappers.record_pages.proposal import ProposedField
 from deepwell.wrappers.record_pages.samples import Samples, Unit
 from deepwell.wrappers.values.text import read_text, substrings
+from deepwell.wrappers.xpath import quoted_text
 
 UnitValues = dict[int, list[CaptionedValue]]
 """The values of one caption, by the number of their unit."""
 
 
+class NamedValues(NamedTuple):
+    """The values of one caption, and the name for their field."""
+
+    name: str
+    values: UnitValues
+
+
 def by_caption(
     units: Sequence[Unit], values: Sequence[CaptionedValue], samples: Samples
-) -> Iterator[tuple[list[str], UnitValues]]:
-    """Yield the names that suit each caption, with its values."""
+) -> Iterator[NamedValues]:
+    """Yield the values of each caption, or of each section where a unit has it twice."""
     found: dict[str, UnitValues] = {}
     for value in values:
         number = next(at for at, unit in enumerate(units) if unit.contains(value.caption.holder))
@@ -28,10 +39,10 @@ def by_caption(
             found.setdefault(name, {}).setdefault(number, []).append(value)
     for name, own in found.items():
         if not is_repeated(own):
-            yield [name], own
+            yield NamedValues(name, own)
             continue
         for (section, _), part in _by_place(own, samples).items():
-            yield [f"{section}_{name}" if section and section != name else name], part
+            yield NamedValues(f"{section}_{name}" if section not in ("", name) else name, part)
 
 
 def is_repeated(values: UnitValues) -> bool:
@@ -48,7 +59,11 @@ def _by_place(values: UnitValues, samples: Samples) -> dict[tuple[str, object], 
     if len(values) > 1:
         # A title that only one record has is a value.
         sections = {v: name if units_with[name] > 1 else "" for v, name in sections.items()}
-    has_sections = len(set(sections.values())) > 1
+    has_sections = any(len({sections[value] for value in own}) > 1 for own in values.values())
+    if not has_sections and all(
+        len({one.caption.slot for one in own}) == 1 for own in values.values()
+    ):
+        return {("", None): values}
     parts: dict[tuple[str, object], UnitValues] = {}
     for number, own in values.items():
         for value in own:
@@ -58,21 +73,51 @@ def _by_place(values: UnitValues, samples: Samples) -> dict[tuple[str, object], 
 
 
 def captioned_field(
-    names: list[str], values: UnitValues, units: Sequence[Unit], samples: Samples
+    named: NamedValues, units: Sequence[Unit], samples: Samples
 ) -> ProposedField | None:
     """Return the field that reads just these values, or None if no rule does."""
-    every = list(chain.from_iterable(values.values()))
-    repeated = is_repeated(values)
+    every = list(chain.from_iterable(named.values.values()))
+    repeated = is_repeated(named.values)
     candidates = dict.fromkeys(source for value in every for source in value.sources)
-    sources = [own for one in candidates if (own := _exact(one, values, units, samples))]
-    if not sources:
+    readings = [
+        one for source in candidates if (one := _exact(source, named.values, units, samples))
+    ]
+    if not readings:
         return None
     # The first source that gives a value counts, so one that reads only a part comes later.
-    sources.sort(key=lambda source: sum(_is_misread(source, value) for value in every))
-    if repeated:
-        sources = _without_overlap(sources, every)
+    readings.sort(key=lambda reading: reading.misread)
+    sources = []
+    read: set[CaptionedValue] = set()
+    for reading in readings:
+        # A list takes the values of all its sources, and would have some twice.
+        if not repeated or read.isdisjoint(reading.values):
+            sources.append(reading.source.model_copy(update={"without": _commands(every)}))
+            read.update(reading.values)
     field = Field(name="value", sources=tuple(sources), repeated=repeated)
-    return ProposedField(field, names, [value.caption.holder for value in every])
+    return ProposedField(field, [named.name], [value.caption.holder for value in every])
+
+
+def _commands(values: Sequence[CaptionedValue]) -> tuple[Pattern, ...]:
+    """Return the rules for the buttons, and links such as "Edit", that stand in every value."""
+    found = [
+        {
+            (node.step, quoted_text(node.element))
+            for part in value.elements
+            for node in part.subtree()
+            if node.text_length and node.text != value.text and is_button_or_command(node)
+        }
+        for value in values
+    ]
+    shared = sorted(set.intersection(*found))
+    return tuple(Pattern(tag=tag, where=StoredFilter(text=text)) for tag, text in shared)
+
+
+class _SourceReading(NamedTuple):
+    """A source, the values that it reads, and how many of them it reads only in part."""
+
+    source: Selector
+    values: Sequence[CaptionedValue]
+    misread: int
 
 
 def _text(source: Selector, node: IndexedNode) -> str:
@@ -80,53 +125,33 @@ def _text(source: Selector, node: IndexedNode) -> str:
     return next(iter(substrings(source.cut, text)), "")
 
 
-def _in_value(source: Selector, value: CaptionedValue) -> list[IndexedNode]:
-    """Return the elements that a source selects at a value's place."""
-    index, holder = value.anchor.page_index, value.caption.holder
-    parts = [index.node_of[node] for node in value.nodes if node in index.node_of]
-    return [
-        node
-        for node in selected(source, [holder])
-        if node in (holder, value.anchor) or any(part.contains(node) for part in parts)
-    ]
-
-
-def _is_misread(source: Selector, value: CaptionedValue) -> bool:
-    return any(_text(source, node) not in ("", value.text) for node in _in_value(source, value))
-
-
-def _without_overlap(sources: list[Selector], values: list[CaptionedValue]) -> list[Selector]:
-    """Return sources of which no two read the same value, which a list would then have twice."""
-    kept = []
-    read: set[CaptionedValue] = set()
-    for source in sources:
-        own = {value for value in values if _in_value(source, value)}
-        if own.isdisjoint(read):
-            kept.append(source)
-            read |= own
-    return kept
+def _is_at(node: IndexedNode, value: CaptionedValue) -> bool:
+    is_inside = any(part.contains(node) for part in value.elements)
+    return is_inside or node in (value.caption.holder, value.anchor)
 
 
 def _exact(
     source: Selector, values: UnitValues, units: Sequence[Unit], samples: Samples
-) -> Selector | None:
-    """Return the source, narrowed so that it reads nothing but these values."""
-    if any(
-        node is value.anchor
-        for unit in units
-        for node in unit.nodes
-        for value in chain(*values.values())
-    ):
+) -> _SourceReading | None:
+    """Narrow a source so that it reads just these values. Return None if it reads none."""
+    anchors = {value.anchor for own in values.values() for value in own}
+    if any(not anchors.isdisjoint(unit.nodes) for unit in units):
         source = source.model_copy(update={"itself": True})
     found = selected(source, [unit.nodes[0] for unit in units])
-    wanted, unwanted = [], set()
+    repeated = is_repeated(values)
+    wanted: dict[IndexedNode, CaptionedValue] = {}
+    unwanted = set()
     for number, unit in enumerate(units):
         own = values.get(number, [])
-        at_values = [node for value in own for node in _in_value(source, value)]
-        wanted += at_values
-        harmless = {"", *(value.text for value in own if not is_repeated(values))}
-        others = (node for node in found if unit.contains(node) and node not in at_values)
-        unwanted |= {node for node in others if _text(source, node) not in harmless}
-    if not wanted:
-        return None if unwanted else source
-    return narrowed(source, wanted, unwanted, samples.section_rule)
+        harmless = {""} if repeated else {"", *(value.text for value in own)}
+        for node in filter(found.__contains__, unit.all_nodes()):
+            if value := next((value for value in own if _is_at(node, value)), None):
+                wanted[node] = value
+            elif _text(source, node) not in harmless:
+                unwanted.add(node)
+    misread = sum(_text(source, node) not in ("", value.text) for node, value in wanted.items())
+    if unwanted and not wanted:
+        return None
+    exact = narrowed(source, list(wanted), unwanted, samples.section_rule)
+    # What no rule tells from the values stands under their caption too, as a lone dash does.
+    return _SourceReading(exact or source, list(wanted.values()), misread)

@@ -7,11 +7,18 @@ from deepwell.language import messages
 from deepwell.language.matching import fold
 from deepwell.pages.page import Page
 from deepwell.shares import HALF, SOME
+from deepwell.wrappers.comparison.caption_candidates import Mark, Slot
 from deepwell.wrappers.record_pages.layout import CaptionedPage, PageContent, SiteTemplate
 
 _MOST_REMEMBERED = 5000
+_FEWEST_OF_ANOTHER_KIND = 6
+"""The captions that a record needs if it has few of the usual ones."""
 _LONGEST_NOTICE = 600
 _FIRST_ERROR_STATUS = 400
+_MOST_FRUITLESS = 3
+
+Feature = tuple[Slot | None, Hashable]
+"""Something that a page shows, after its slot if values may have been taken for captions there."""
 
 
 class Coverage:
@@ -26,7 +33,8 @@ class Coverage:
         self._constant = {
             caption: value for (caption, value), count in shown.items() if count == len(pages)
         }
-        self._seen: frozenset[Hashable] = frozenset()
+        self._fruitless: Counter[Slot | None] = Counter()
+        self._seen = frozenset(feature for page in pages for feature in self._features(page))
 
     def is_record(self, page: CaptionedPage) -> bool:
         """Return whether a page is like most samples, as an error or a login page is not."""
@@ -34,34 +42,48 @@ class Coverage:
             return False
         own = self._usual - set(self._constant) or self._usual
         if own and len(own & _captions(page)) < SOME * len(own):
-            return False
+            return len(page.values) >= _FEWEST_OF_ANOTHER_KIND and not _is_notice(page)
         return len(own - set(self._constant)) > 1 or not _is_notice(page)
+
+    def read(self, page: Page) -> CaptionedPage:
+        return self.template.read(PageContent(page))
 
     def has_news(self, page: CaptionedPage) -> bool:
         """Return whether a page has a caption, a table or a column that no earlier one had."""
-        is_full = len(self._seen) > _MOST_REMEMBERED
-        return not is_full and not self._seen.issuperset(self._features(page))
+        return len(self._seen) < _MOST_REMEMBERED and bool(self._news(page))
 
-    def lacks(self, page: Page) -> bool:
-        """Return whether a page is a record's, and shows something new."""
-        read = self.template.read(PageContent(page))
-        return self.has_news(read) and self.is_record(read)
+    def add(self, page: CaptionedPage, *, gave_fields: bool) -> None:
+        """Remember a page's news. A slot whose news keeps giving no field holds values."""
+        news = self._news(page)
+        self._seen = self._seen.union(news)
+        if not gave_fields:
+            self._fruitless = self._fruitless + Counter({slot for slot, _ in news if slot})
 
-    def add(self, page: CaptionedPage) -> None:
-        self._seen = self._seen.union(self._features(page))
+    def _news(self, page: CaptionedPage) -> list[Feature]:
+        return [
+            feature
+            for feature in self._features(page)
+            if feature not in self._seen and self._fruitless[feature[0]] < _MOST_FRUITLESS
+        ]
 
-    def _features(self, page: CaptionedPage) -> Iterator[Hashable]:
+    def _features(self, page: CaptionedPage) -> Iterator[Feature]:
         counts = Counter(value.caption.text for value in page.values)
         for value in page.values:
-            text = value.caption.text
-            is_usual = text in self._constant and self._constant[text] == value.text
-            if is_usual or value.anchor.text_length or value.text:
-                yield value.sources[0], counts[text] > 1, is_usual
+            caption = value.caption
+            is_usual = caption.text in self._constant and self._constant[caption.text] == value.text
+            if is_usual or value.elements or value.text:
+                slot = (
+                    None
+                    if caption.mark == Mark.CLEAR and counts[caption.text] == 1
+                    else caption.slot
+                )
+                yield slot, (value.sources[0], counts[caption.text] > 1, is_usual)
         for table in page.layout.tables:
             if table.rows:
                 title = page.section_of(table.heading) if len(page.layout.tables) > 1 else None
-                links = table.node.element.select("td a[href]")
-                yield table.headings, len(table.rows) > 1, bool(links), title and title.text
+                cells = (cell for row in table.rows for cell in row.children if cell.children)
+                linked = frozenset(one.child_index for one in cells if one.element.select_one("a"))
+                yield None, (table.headings, len(table.rows) > 1, linked, title and title.text)
 
 
 def _captions(page: CaptionedPage) -> set[str]:

@@ -1,4 +1,4 @@
-"""Decides which of a record page's texts are fields, and which are the site's frame."""
+"""Proposes a field for each caption, inner table, group and uncaptioned value of record pages."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,181 +7,140 @@ from itertools import chain
 from deepwell.language.columns import column_name
 from deepwell.language.markup import class_name
 from deepwell.language.value_types import value_key
-from deepwell.pages.tree import Element
-from deepwell.shares import HALF
-from deepwell.wrappers.comparison.caption_candidates import Mark, box_in
+from deepwell.pages.links import link_target
+from deepwell.pages.page import Page
+from deepwell.shares import SOME
+from deepwell.wrappers.comparison.caption_candidates import Mark
 from deepwell.wrappers.comparison.captioned_values import CaptionedValue
+from deepwell.wrappers.extraction import read_page
 from deepwell.wrappers.index.page_index import IndexedNode
-from deepwell.wrappers.patterns import Field
+from deepwell.wrappers.patterns import Field, Selector
 from deepwell.wrappers.record_pages.captioned_fields import UnitValues, by_caption, captioned_field
-from deepwell.wrappers.record_pages.controls import is_control_only
-from deepwell.wrappers.record_pages.groups import ItemGroup, captioned_groups
+from deepwell.wrappers.record_pages.controls import followed_links, has_documents
+from deepwell.wrappers.record_pages.frame import is_aside, lists_other_records
+from deepwell.wrappers.record_pages.groups import ItemGroup, find_groups
+from deepwell.wrappers.record_pages.narrowing import narrowed, selected
+from deepwell.wrappers.record_pages.own_values import is_form_or_menu, is_own_text, own_captions
 from deepwell.wrappers.record_pages.proposal import ProposedField, named_fields
 from deepwell.wrappers.record_pages.samples import Samples, Unit
 from deepwell.wrappers.record_pages.table_fields import table_fields
-from deepwell.wrappers.record_pages.uncaptioned_fields import (
-    TextBlocks,
-    TextSlot,
-    text_slots,
-    uncaptioned_field,
-)
+from deepwell.wrappers.record_pages.text_blocks import TextBlocks, TextSlot, text_slots
+from deepwell.wrappers.record_pages.uncaptioned_fields import uncaptioned_fields
 
 
 def propose_fields(samples: Samples) -> list[ProposedField]:
-    """Return a field for each caption, inner table, group and uncaptioned value of the pages."""
     units = [Unit([page.content.body]) for page in samples.pages]
-    groups = captioned_groups(samples)
+    groups = find_groups(samples)
     values = [value for page in samples.pages for value in page.values if value.text]
+    values = [value for value in values if not any(group.is_value_of(value) for group in groups)]
     own = [v for v in values if not any(group.contains(v.caption.holder) for group in groups)]
-    proposals = [
-        captioned_field(names, found, units, samples)
-        for names, found in _record_captions(list(by_caption(units, own, samples)), samples)
-    ]
+    captions = own_captions(list(by_caption(units, own, samples)), samples)
+    proposals = [field for one in captions if (field := captioned_field(one, units, samples))]
     proposals += table_fields(samples)
-    blocks = _text_blocks(samples, [])
-    proposals += [_group_field(group, values, blocks, samples) for group in groups]
-    shown = [{value_key(v.text) for v in page.values} for page in samples.pages]
-    for slot in text_slots(units, _text_blocks(samples, groups)):
-        if _is_own_text(slot, samples) and not _repeats(slot, shown):
-            proposal = uncaptioned_field(slot, units, samples)
-            if proposal and _take_known_name(proposal, slot, proposals, samples):
-                proposals.append(proposal)
-                for number, nodes in slot.items():
-                    shown[number].update(value_key(node.text) for node in nodes)
-    return [proposal for proposal in proposals if proposal]
+    blocks = TextBlocks(samples.pages, values)
+    proposals += filter(None, (_group_field(group, values, blocks, samples) for group in groups))
+    items = [node for group in groups for item in group.items for node in item.nodes]
+    slots = text_slots(units, TextBlocks(samples.pages, values, items))
+    shown = [_values_read(proposals, page.content.page) for page in samples.pages]
+    slots = list(_without_repeats([one for one in slots if is_own_text(one, samples)], shown))
+    taken = {proposal.names[0] for proposal in proposals}
+    for proposal in uncaptioned_fields(slots, units, samples):
+        if name := samples.known_column(proposal.nodes):
+            proposal.names = [name]
+        else:
+            proposal.names = _unlike_known(proposal.names, samples)
+        if name not in taken:
+            proposals.append(proposal)
+    return proposals
 
 
-NamedValues = tuple[list[str], UnitValues]
+def _values_read(proposals: Sequence[ProposedField], page: Page) -> set[str]:
+    fields = [one.field.model_copy(update={"name": str(at)}) for at, one in enumerate(proposals)]
+    records = read_page(None, fields, page, with_nodes=False).records
+    values = (value for record in records for value in record.values())
+    return {value_key(value) for value in values if isinstance(value, str)}
 
 
-def _record_captions(captions: list[NamedValues], samples: Samples) -> Iterator[NamedValues]:
-    """Yield the captions whose values vary, and those that stand among such."""
-    captions = [one for one in captions if not _is_form_or_command(one[1])]
-    varying = [
-        value
-        for _, values in captions
-        if _varies(values, samples)
-        for value in chain.from_iterable(values.values())
-    ]
-    for names, values in captions:
-        first = next(iter(values.values()))[0]
-        if first in varying or _is_constant_field(first, varying, samples):
-            yield names, values
+def _without_repeats(slots: Sequence[TextSlot], shown: Sequence[set[str]]) -> Iterator[TextSlot]:
+    """Yield the slots that say something new. `shown` has each unit's values so far."""
+    for slot in sorted(slots, key=lambda slot: next(iter(slot.values()))[0].tag != "h1"):
+        texts = {at: {value_key(node.shown_text) for node in own} for at, own in slot.items()}
+        if not all(own <= shown[at] for at, own in texts.items()):
+            yield slot
+        for at, own in texts.items():
+            shown[at].update(own)
 
 
-def _varies(values: UnitValues, samples: Samples) -> bool:
-    texts = {tuple(value.text for value in own) for own in values.values()}
-    return len(texts) > 1 or len(values) < len(samples.pages)
-
-
-def _is_form_or_command(values: UnitValues) -> bool:
-    """Return whether a caption is that of a box to fill in, or of buttons."""
-    every = list(chain.from_iterable(values.values()))
-    boxes = [box for value in every for node in value.nodes if (box := box_in(node))]
-    is_editable = any(
-        box.attr("readonly") is None and box.attr("disabled") is None for box in boxes
-    )
-    if is_editable and len({value.text for value in every}) == 1:
-        return True
-    return all(is_control_only(value.anchor) for value in every if len(value.nodes) == 1) and all(
-        len(value.nodes) == 1 and value.nodes[0] == value.anchor.element for value in every
-    )
-
-
-def _is_constant_field(
-    value: CaptionedValue, varying: Sequence[CaptionedValue], samples: Samples
-) -> bool:
-    """Return whether a value that is the same on all samples belongs to their records."""
-    caption = value.caption
-    if caption.is_title and len(samples.pages) > 1:
-        return False
-    near = [one for one in varying if one.anchor.page_index is value.anchor.page_index]
-    if any(one.caption.slot == caption.slot for one in near):
-        return True
-    if samples.is_elsewhere(caption.holder, value.text):
-        return False
-    if not varying:
-        return True
-    orders = [one.caption.holder.order for one in near]
-    is_between = bool(orders) and min(orders) < caption.holder.order < max(orders)
-    return caption.mark == Mark.CLEAR and (is_between or samples.elsewhere is not None)
-
-
-def _text_blocks(samples: Samples, groups: Sequence[ItemGroup]) -> TextBlocks:
-    taken = {node for group in groups for item in group.items for node in item.nodes}
-    shared: set[IndexedNode] = set()
-    for page in samples.pages:
-        node_of = page.content.index.node_of
-        taken |= page.layout.left_out
-        parts = [caption.node for caption in page.captions]
-        parts += [node for value in page.values for node in value.nodes]
-        for part in parts:
-            if isinstance(part, Element):
-                taken.add(node_of[part])
-            elif part.parent is not None:
-                shared.add(node_of[part.parent])
-    return TextBlocks(taken, shared)
+def _unlike_known(names: Sequence[str], samples: Samples) -> list[str]:
+    """Return names that no known column has, since that column holds another value."""
+    known = {name for record in samples.known.values() for name in record}
+    free = [name for name in names if name not in known]
+    return free or ["heading" if names[0] == "title" else f"full_{names[0]}"]
 
 
 def _group_field(
     group: ItemGroup, values: Sequence[CaptionedValue], blocks: TextBlocks, samples: Samples
 ) -> ProposedField | None:
     items = group.items
-    texts = [" ".join(node.text for node in item.nodes) for item in items]
-    if len(samples.pages) > 1 and min(Counter(texts).values()) >= len(samples.pages):
+    nodes = [node for item in items for node in item.nodes]
+    if _is_sites_own(items, samples) or is_aside(nodes[0]) or lists_other_records(nodes):
         return None
     own = [value for value in values if group.contains(value.caption.holder)]
-    members = [
-        captioned_field(names, found, items, samples)
-        for names, found in by_caption(items, own, samples)
-        if not _is_form_or_command(found)
-    ]
-    for slot in text_slots(items, blocks):
-        if len({node.text for nodes in slot.values() for node in nodes}) > 1:
-            members.append(uncaptioned_field(slot, items, samples))
-    if not (fields := named_fields([member for member in members if member])):
+    captions = (one for one in by_caption(items, own, samples) if _is_member(one.values, items))
+    members = [field for one in captions if (field := captioned_field(one, items, samples))]
+    slots = [slot for slot in text_slots(items, blocks) if _varies_by_item(slot, items)]
+    members += uncaptioned_fields(slots, items, samples, are_items=True)
+    if link := _link_member(items, samples):
+        members.append(link)
+    if not members:
         return None
-    start = items[0].nodes[0]
-    names = [column_name(samples.section_name(start))]
-    for node in list(start.ancestors_or_self())[1:3]:
-        names.append(class_name(*node.classes, node.element.attr("id") or ""))
-    field = Field(name="items", records=group.records, fields=tuple(fields))
-    names = [*filter(None, names), f"{fields[0].name}_list"]
-    return ProposedField(field, names, [item.nodes[0] for item in items])
+    fields = tuple(named_fields(members))
+    names = [column_name(samples.section_name(nodes[0])), column_name(samples.tab)]
+    if has_documents(nodes):
+        names.append("documents")
+    for node in list(nodes[0].ancestors_or_self())[1:3]:
+        names.append(class_name(node.element.attr("id") or "", *node.classes))
+    nested = Field(name="items", records=group.records, fields=fields)
+    return ProposedField(nested, [*filter(None, names), f"{fields[0].name}_list"], nodes)
 
 
-def _is_own_text(slot: TextSlot, samples: Samples) -> bool:
-    """Return whether a slot's texts are their records' own, and not the site's."""
-    nodes = [node for own in slot.values() for node in own]
-    if len(samples.pages) == 1:
-        is_title = nodes[0].tag == "h1"
-        is_compared = samples.elsewhere is not None
-        return (is_title or is_compared) and not any(map(samples.is_elsewhere, nodes))
-    counts = Counter(text for own in slot.values() for text in {node.text for node in own})
-    constant = sum(counts[node.text] == len(slot) for node in nodes)
-    return len(slot) > 1 and constant < HALF * len(nodes)
+def _is_sites_own(items: Sequence[Unit], samples: Samples) -> bool:
+    """Return whether most of a group's items are the same on each page that has the group."""
+    pages = {item.nodes[0].page_index for item in items}
+    if len(pages) == 1:
+        return all(samples.is_elsewhere(item.nodes[0]) for item in items)
+    shown = {(item.nodes[0].page_index, tuple(one.text for one in item.nodes)) for item in items}
+    counts = Counter(texts for _, texts in shown)
+    return 2 * sum(counts[texts] == len(pages) for _, texts in shown) > len(shown)
 
 
-def _repeats(slot: TextSlot, shown: Sequence[set[str]]) -> bool:
-    return all(value_key(node.text) in shown[at] for at, own in slot.items() for node in own)
+def _is_member(values: UnitValues, items: Sequence[Unit]) -> bool:
+    """Return whether a caption is one of a group's, and not the start of a few items' texts."""
+    is_clear = next(iter(values.values()))[0].caption.mark == Mark.CLEAR
+    return (is_clear or len(values) > SOME * len(items)) and not is_form_or_menu(values)
 
 
-def _take_known_name(
-    proposal: ProposedField,
-    slot: TextSlot,
-    others: Sequence[ProposedField | None],
-    samples: Samples,
-) -> bool:
-    """Name a value after the known column that it repeats. Return whether that name is free."""
-    columns = [samples.known_columns(node) for own in slot.values() for node in own]
-    name = next((name for name in columns[0] if all(name in own for own in columns)), None)
-    if name is None:
-        # A column of the list must not get another value under its name.
-        known = {name for record in samples.known.values() for name in record}
-        free = [name for name in proposal.names if name not in known]
-        proposal.names = free or [
-            "heading" if proposal.names[0] == "title" else f"full_{proposal.names[0]}"
-        ]
-        return True
-    proposal.names = [name]
-    return not any(other and other.names[0] == name for other in others)
+def _varies_by_item(slot: TextSlot, items: Sequence[Unit]) -> bool:
+    return len({node.text for node in chain(*slot.values())}) > 1 or len(items) == 1
+
+
+def _link_member(items: Sequence[Unit], samples: Samples) -> ProposedField | None:
+    """Return the member for each item's first link, if these lead to different places."""
+    links: list[IndexedNode] = []
+    for item in items:
+        links += followed_links(item.nodes)[:1]
+    if len({link_target(link.element) for link in links}) < len(items):
+        return None
+    source = Selector(
+        tag="a", read="attribute", attribute="href", itself=links[0].tag == items[0].nodes[0].tag
+    )
+    found = selected(source, links)
+    earlier = {
+        node
+        for item, link in zip(items, links, strict=True)
+        for node in found
+        if item.contains(node) and node.order < link.order
+    }
+    if not (own := narrowed(source, links, earlier, samples.section_rule)):
+        return None
+    return ProposedField(Field(name="url", sources=(own,)), ["url", "link"], links, False)

@@ -1,19 +1,30 @@
 """Tells the parts of a page that are the site's frame by their markup: menus, footers, logins."""
 
+from collections.abc import Sequence
+
 from deepwell.language import markup
+from deepwell.language.columns import DOCUMENTS, RELATED
+from deepwell.language.regex import regex
+from deepwell.pages.links import link_target
 from deepwell.shares import HALF
-from deepwell.wrappers.index.page_index import IndexedNode
+from deepwell.wrappers.index.page_index import HEADING_TAGS, LONGEST_CAPTION, IndexedNode
+from deepwell.wrappers.record_pages.controls import followed_links, has_documents, linked_share
+from deepwell.wrappers.values.text import absolute_link
 
 _TAGS = frozenset({"head", "nav", "menu", "dialog", "button", "select", "textarea", "svg"})
 _ROLES = frozenset(
     {"navigation", "banner", "contentinfo", "search", "menu", "menubar", "toolbar", "tablist"}
-    | {"tab", "dialog", "alertdialog", "alert", "button", "tooltip"}
+    | {"tab", "dialog", "alertdialog", "alert", "tooltip"}
 )
 _FRAME = markup.NameWords(
     "nav navbar navigation menu submenu dropdown footer masthead breadcrumb breadcrumbs "
     "pagination pager toolbar ads advert advertisement sponsored promo related similar "
     "recommended recommendations social share cookie modal popup login"
 )
+_BOX_TITLE_TAGS = HEADING_TAGS - {"h1"}
+_NUMBER = regex(r"\d+")
+_LINK_ROWS = markup.NameWords("tabs actions options tools prev")
+"""These are a part of the frame only if they mostly hold links."""
 _CONTENT_TAGS = ("main", "article", "section")
 _VALUE_TAGS = frozenset({"tr", "td", "th", "dt", "dd", "span", "a", "body"})
 
@@ -32,15 +43,32 @@ class Frame:
             return not (tag == "button" and node.parent and element.attr("aria-expanded"))
         if tag in ("header", "footer"):
             is_inner = any(one.tag in _CONTENT_TAGS for one in node.ancestors_or_self())
-            return not is_inner and (tag == "footer" or self._has_menu(node))
+            return not is_inner and (tag == "footer" or element.select_one("h1") is None)
         if tag == "form" and element in self._logins:
             return not self._is_large(node) or element.select_one("h1, table table, dl") is None
+        if self._is_related_box(node):
+            return True
         if not element.attrs:
             return False
         if element.attr("role") in _ROLES:
             return True
-        is_named = tag not in _VALUE_TAGS and _FRAME.search(*node.classes, element.attr("id") or "")
-        return is_named and not self._may_hold_record(node)
+        if tag in _VALUE_TAGS:
+            return False
+        names = *node.classes, element.attr("id") or ""
+        if _LINK_ROWS.search(*names) and linked_share([node]) > HALF and not has_documents([node]):
+            return True
+        return _FRAME.search(*names) and not self._may_hold_record(node)
+
+    def _is_related_box(self, node: IndexedNode) -> bool:
+        """Return whether an element is a heading such as "See also", or what it heads."""
+        if node.tag in _BOX_TITLE_TAGS:
+            return _says_related(node)
+        before = node.sibling(-1)
+        if before and before.tag in _BOX_TITLE_TAGS and _says_related(before):
+            return not has_documents([node])
+        first = node.children[0] if node.children else node
+        is_headed = first.tag in _BOX_TITLE_TAGS and _says_related(first)
+        return is_headed and not self._may_hold_record(node) and not has_documents([node])
 
     def _is_large(self, node: IndexedNode) -> bool:
         return node.text_length > HALF * self._body.text_length
@@ -49,9 +77,27 @@ class Frame:
         """Return whether a name such as `with-menu` may describe the layout around the record."""
         if node.element.select_one("h1, main"):
             return True
-        linked = sum(one.text_length for one in node.subtree() if one.tag == "a")
-        return self._is_large(node) and linked < HALF * node.text_length
+        return self._is_large(node) and linked_share([node]) < HALF
 
-    @staticmethod
-    def _has_menu(node: IndexedNode) -> bool:
-        return node.element.select_one("h1") is None
+
+def _says_related(heading: IndexedNode) -> bool:
+    is_short = heading.text_length <= LONGEST_CAPTION
+    return is_short and RELATED.search(heading.text) and not DOCUMENTS.search(heading.text)
+
+
+def is_aside(node: IndexedNode) -> bool:
+    """Return whether an element is in a side column, where only a clear caption marks a value."""
+    return node.element.closest("aside, [role=complementary]") is not None
+
+
+def lists_other_records(nodes: Sequence[IndexedNode]) -> bool:
+    """Return whether some elements have links, and all lead to pages like the one they are on."""
+    links = followed_links(nodes)
+    return bool(links) and all(map(_leads_to_like_page, links))
+
+
+def _leads_to_like_page(link: IndexedNode) -> bool:
+    page = link.page_index.page
+    target = absolute_link(link_target(link.element), page.base_url)
+    own = (page.url or "").partition("#")[0]
+    return target.partition("#")[0] != own and _NUMBER.sub("9", target) == _NUMBER.sub("9", own)

@@ -41,6 +41,9 @@ class PageContent:
                 self.nodes.append(node)
                 at += 1
         self.tables = [node for node in self.nodes if node.tag == "table" and node.text_length]
+        self.plain_headings = set(filter(None, map(plain_headings, self.tables)))
+        self.layouts: dict[frozenset[Headings], PageLayout] = {}
+        """Its layout for each choice of the plain headings that head a table."""
 
 
 class PageLayout:
@@ -73,6 +76,7 @@ class CaptionedPage:
     def __init__(self, layout: PageLayout, evidence: CaptionEvidence) -> None:
         self.layout = layout
         self.content = layout.content
+        self._sections: dict[IndexedNode, SectionTitle | None] = {}
         self.captions: list[CaptionCandidate] = list(filter(evidence.is_caption, layout.candidates))
         found = ValueFinder(self.captions, layout.left_out.__contains__).values()
         self.values = sorted([*found, *layout.stacked], key=lambda one: one.caption.holder.order)
@@ -88,17 +92,24 @@ class CaptionedPage:
         }
 
     def section_of(self, node: IndexedNode) -> SectionTitle | None:
-        return section_title(node, self._titles)
+        if node not in self._sections:
+            self._sections[node] = section_title(node, self._titles)
+        return self._sections[node]
 
 
 class SiteTemplate:
     """What a site's record pages have in common. It holds no page, so it is small."""
 
     def __init__(self, contents: Sequence[PageContent]) -> None:
-        tops = Counter(top for one in contents for top in set(map(plain_headings, one.tables)))
-        self._headings = {top for top, count in tops.items() if top and count > 1}
-        layouts = [PageLayout(content, self._headings) for content in contents]
-        self._evidence = CaptionEvidence([layout.candidates for layout in layouts])
+        tops = Counter(top for one in contents for top in one.plain_headings)
+        self._headings = {top for top, count in tops.items() if count > 1}
+        self._evidence = CaptionEvidence([self._layout(content).candidates for content in contents])
 
     def read(self, content: PageContent) -> CaptionedPage:
-        return CaptionedPage(PageLayout(content, self._headings), self._evidence)
+        return CaptionedPage(self._layout(content), self._evidence)
+
+    def _layout(self, content: PageContent) -> PageLayout:
+        headings = frozenset(content.plain_headings & self._headings)
+        if headings not in content.layouts:
+            content.layouts[headings] = PageLayout(content, headings)
+        return content.layouts[headings]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Node
+from deepwell.wrappers.comparison.caption_candidates import COLONS
 from deepwell.wrappers.extraction import read_page
 from deepwell.wrappers.filters import Or
 from deepwell.wrappers.patterns import Field
@@ -33,6 +34,8 @@ def merged_fields(
         alike = [one for one in (*readers, *namesakes) if bool(one.fields) == bool(proposed.fields)]
         if proposed.fields and alike and (alike[0] in readers or not read[alike[0].name]):
             kept[alike[0].name] = _with_members(kept[alike[0].name], proposed, read, wanted)
+        elif _is_other_part(proposal, readers):
+            new.append(proposal)
         elif not proposed.fields and _all_inside(nodes, (read[one.name] for one in readers)):
             continue
         elif proposed.repeated and readers and not readers[0].repeated:
@@ -43,6 +46,16 @@ def merged_fields(
         else:
             new.append(proposal)
     return [*kept.values(), *named_fields(new, kept)]
+
+
+def _is_other_part(proposal: ProposedField, readers: Sequence[Field]) -> bool:
+    """Return whether a caption's value is cut from a text of which fields read only other parts."""
+
+    def starts(field: Field) -> set[str]:
+        return {one.cut.after.text for one in field.sources if one.cut and one.cut.after}
+
+    own = starts(proposal.field) - set(COLONS)
+    return bool(own) and all(starts(field) and starts(field).isdisjoint(own) for field in readers)
 
 
 def _nodes_read(fields: Sequence[Field], pages: Sequence[Page]) -> ReadNodes:

@@ -1,6 +1,7 @@
 """`RecordGuess`: the wrapper for a site's record pages, found by comparing some of them."""
 
 import logging
+from collections import deque
 from collections.abc import Sequence
 
 from deepwell import limits
@@ -13,6 +14,11 @@ from deepwell.wrappers.record_pages.merging import merged_fields
 from deepwell.wrappers.record_pages.samples import Samples, texts_by_path
 from deepwell.wrappers.wrapper import Wrapper
 
+_FEWEST_SAMPLES = 3
+"""Until there are this many, each page becomes a sample. A late page is compared with as many."""
+_RECENT_PAGES = 4
+"""The late pages that are kept, which show whether a rare slot holds captions or values."""
+
 log = logging.getLogger(__name__)
 
 
@@ -22,7 +28,11 @@ class RecordGuess:
     `samples` are 1 to about 8 pages of different records. `others` are other pages of the site,
     such as its list, which show its frame. `known` has the values that are already known of each
     sample's record. `wrapper` is an earlier guess, whose fields are kept and only added to.
+    `tab` is the label of the tab that the pages are, which names a table that has no title.
     """
+
+    SAMPLES = 8
+    """How many samples are enough."""
 
     def __init__(
         self,
@@ -31,40 +41,64 @@ class RecordGuess:
         others: Sequence[Page] = (),
         known: Sequence[Record] = (),
         wrapper: Wrapper | None = None,
+        tab: str = "",
     ) -> None:
+        self._tab = tab
         self.wrapper = wrapper
         """None while the pages have shown no value."""
         self.is_full = False
         """Whether a field was left out, because the wrapper has `limits.GUESSED_FIELDS`."""
         self._elsewhere = texts_by_path(list(map(PageContent, others))) if others else None
         contents = list(map(PageContent, samples))
-        self.coverage = Coverage(contents)
-        pages = list(map(self.coverage.template.read, contents))
-        kept = [at for at, page in enumerate(pages) if self.coverage.is_record(page)]
+        first = Coverage(contents)
+        kept = [at for at, one in enumerate(contents) if first.is_record(first.template.read(one))]
         self._samples = [contents[at] for at in kept]
         self._known = [known[at] for at in kept if at < len(known)]
-        if 0 < len(kept) < len(contents):
-            self.coverage = Coverage(self._samples)
-        for content in self._samples:
-            self.coverage.add(self.coverage.template.read(content))
-        self._add_fields(self._samples)
+        self._recent: deque[PageContent] = deque(maxlen=_RECENT_PAGES)
+        self.coverage = Coverage(self._samples) if len(kept) < len(contents) else first
+        is_lone = wrapper is not None and len(self._samples) == 1
+        self._add_fields(self._samples, self.coverage.template, is_late=is_lone)
 
     def cover(self, page: Page) -> Wrapper | None:
         """Add fields for the captions, tables and columns that only this page shows so far."""
-        read = self.coverage.template.read(PageContent(page))
-        if self.coverage.has_news(read) and self.coverage.is_record(read):
-            self.coverage.add(read)
-            self._add_fields([*self._samples, read.content])
+        read = self.coverage.read(page)
+        needs_samples = len(self._samples) < _FEWEST_SAMPLES
+        if not (needs_samples or self.coverage.has_news(read)) or not self.coverage.is_record(read):
+            return self.wrapper
+        content, before = read.content, self.wrapper
+        if any(sample.index.text == content.index.text for sample in self._samples):
+            return self.wrapper
+        if needs_samples:
+            self._samples.append(content)
+            self.coverage = Coverage(self._samples)
+            self._add_fields(self._samples, self.coverage.template)
+        else:
+            template = SiteTemplate([*self._samples, *self._recent, content])
+            self._add_fields([*self._samples[:_FEWEST_SAMPLES], content], template, is_late=True)
+            self._recent.append(content)
+            self.coverage.add(read, gave_fields=self.wrapper is not before)
         return self.wrapper
 
-    def _add_fields(self, contents: Sequence[PageContent]) -> None:
+    def _add_fields(
+        self, contents: Sequence[PageContent], template: SiteTemplate, *, is_late: bool = False
+    ) -> None:
+        """Add what some pages show. If the last is late, add only what it has under captions."""
         if not contents:
             return
-        template = SiteTemplate(contents)
-        samples = Samples(list(map(template.read, contents)), self._known, self._elsewhere)
+        samples = Samples(
+            list(map(template.read, contents)), self._known, self._elsewhere, self._tab
+        )
+        proposals = propose_fields(samples)
+        if is_late:
+            index = contents[-1].index
+            proposals = [
+                one
+                for one in proposals
+                if one.is_captioned and any(node.page_index is index for node in one.nodes)
+            ]
         before = self.wrapper.fields if self.wrapper else ()
         pages = [content.page for content in contents]
-        fields = merged_fields(before, propose_fields(samples), pages)
+        fields = merged_fields(before, proposals, pages)
         most = max(limits.GUESSED_FIELDS, len(before))
         self.is_full = self.is_full or len(fields) > most
         if not fields or tuple(fields[:most]) == before:

@@ -1,6 +1,7 @@
 """The pages that are compared, with what the site's other pages show."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from deepwell.language.value_types import value_key
@@ -32,7 +33,10 @@ class Samples:
         pages: Sequence[CaptionedPage],
         known: Sequence[Record],
         elsewhere: OtherTexts | None,
+        tab: str,
     ) -> None:
+        self.tab = tab
+        """The label of the tab that the pages are, if they are one."""
         self.pages = pages
         self.known = {page.content.index: one for page, one in zip(pages, known, strict=False)}
         self.elsewhere = elsewhere
@@ -42,12 +46,23 @@ class Samples:
     def is_elsewhere(self, node: IndexedNode, value: str = "") -> bool:
         """Return whether another page has the same element, or the same around it and a value."""
         text, wanted = node.page_index.text, value_key(value)
-        around = next(
-            (one for one in node.ancestors_or_self() if wanted in text[node.start : one.end]), node
-        )
-        return text[around.start : around.end] in (self.elsewhere or {}).get(tag_path(around), ())
+        holders = (one for one in node.ancestors_or_self() if wanted in text[node.start : one.end])
+        around = next(holders, node)
+        return text[around.start : around.end] in self._texts_at(around)
 
-    def known_columns(self, node: IndexedNode) -> list[str]:
+    def starts_elsewhere(self, node: IndexedNode, start: str) -> bool:
+        """Return whether another page has an element in the same place that starts with a text."""
+        return any(text.startswith(value_key(start)) for text in self._texts_at(node))
+
+    def _texts_at(self, node: IndexedNode) -> Collection[str]:
+        return (self.elsewhere or {}).get(tag_path(node), ())
+
+    def known_column(self, nodes: Sequence[IndexedNode]) -> str | None:
+        """Return the known column that has the text of each of some elements."""
+        names = [self._known_names(node) for node in nodes if node.page_index in self.known]
+        return next((name for name in chain(*names) if all(name in own for own in names)), None)
+
+    def _known_names(self, node: IndexedNode) -> list[str]:
         """Return the names under which an element's text is already known of its record."""
         text, known = value_key(node.shown_text), self.known.get(node.page_index, {})
         return [
@@ -60,7 +75,7 @@ class Samples:
         """Return whether a row has the page's heading, or most of the values that are known."""
         cells = [cell for cell in row.children if cell.text_length]
         headings = {node.text for node in row.page_index.nodes if node.tag == "h1"}
-        known = sum(bool(self.known_columns(cell)) for cell in cells)
+        known = sum(bool(self._known_names(cell)) for cell in cells)
         return known > 1 or any(cell.text in headings for cell in cells)
 
     def section_name(self, node: IndexedNode) -> str:
@@ -80,3 +95,7 @@ class Unit(NamedTuple):
     def contains(self, node: IndexedNode) -> bool:
         first, last = self.nodes[0], self.nodes[-1]
         return node.page_index is first.page_index and first.order <= node.order <= last.last
+
+    def all_nodes(self) -> list[IndexedNode]:
+        first, last = self.nodes[0], self.nodes[-1]
+        return first.page_index.nodes[first.order : last.last + 1]

@@ -4,8 +4,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from deepwell.language.regex import regex
+from deepwell.pages.tables import is_wide
 from deepwell.pages.text import text_of
-from deepwell.wrappers.comparison.caption_candidates import TITLE_TAGS
+from deepwell.wrappers.comparison.caption_candidates import TITLE_TAGS, is_in_window_title
 from deepwell.wrappers.filters import StoredFilter
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.xpath import quoted_text
@@ -31,15 +32,15 @@ def section_title(node: IndexedNode, titles: Collection[IndexedNode]) -> Section
         if level > _MOST_LEVELS or ancestor.tag == "body":
             break
         up = "/".join(["*"] * (level + 1)) if level else ""
-        for before in reversed(ancestor.siblings[: ancestor.child_index]):
-            if before.tag == "h1":
-                return None
-            if before in titles or _is_heading(before):
-                return _titled_by(before, up)
         if name := _panel_name(ancestor):
             identifier = ancestor.element.attr("id")
             rule = StoredFilter(up="*//*" if level else "", attribute="id", value=identifier)
             return SectionTitle(without_count(name), rule if identifier else None)
+        for before in reversed(ancestor.siblings[: ancestor.child_index]):
+            if before.tag == "h1" or (_is_heading(before) and is_in_window_title(before)):
+                return None
+            if before in titles or _is_heading(before):
+                return _titled_by(before, up)
     return None
 
 
@@ -51,6 +52,8 @@ def without_count(title: str) -> str:
 def _is_heading(node: IndexedNode) -> bool:
     if not 0 < node.text_length <= _LONGEST_TITLE:
         return False
+    if node.tag == "tr" and len(node.children) == 1:
+        return node.children[0].tag == "th" or is_wide(node.children[0].element)
     whole = (one for one in node.subtree() if one.text_length == node.text_length)
     return any(one.tag in TITLE_TAGS - {"h1"} for one in whole)
 
@@ -72,8 +75,9 @@ def _panel_name(node: IndexedNode) -> str:
         return ""
     document = node.page_index.page.document
     for tab in document.select("a[href*='#'], [aria-controls], [role=tab], [data-bs-target]"):
-        targets = (tab.attr(name) or "" for name in ("href", "aria-controls", "data-bs-target"))
-        opens = any(target.rpartition("#")[2] == identifier for target in targets)
+        addresses = (tab.attr(name) or "" for name in ("href", "data-bs-target"))
+        opens = any(address.endswith(f"#{identifier}") for address in addresses)
+        opens = opens or (identifier is not None and tab.attr("aria-controls") == identifier)
         is_label = label is not None and tab.attr("id") == label
         is_panel = element.attr("role") == "tabpanel" or tab.closest("li, [role=tab]")
         if (opens or is_label) and is_panel and node.tag != "main" and not element.select_one("h1"):

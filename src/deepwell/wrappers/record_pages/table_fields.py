@@ -4,21 +4,27 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from deepwell.language.columns import ACTION, DOCUMENT_URL, column_name
+from deepwell.language.columns import ACTION, column_name
 from deepwell.language.markup import class_name
 from deepwell.pages.links import link_target
 from deepwell.shares import HALF, NEARLY_ALL
-from deepwell.wrappers.filters import And, CompoundFilter, Not, StoredFilter
+from deepwell.wrappers.filters import And, CompoundFilter, Not, Or, StoredFilter
 from deepwell.wrappers.index.page_index import IndexedNode, common_step
 from deepwell.wrappers.patterns import Field, Records, Selector
-from deepwell.wrappers.record_pages.controls import is_command, is_control_only
-from deepwell.wrappers.record_pages.narrowing import narrowed, selected
+from deepwell.wrappers.record_pages.controls import (
+    followed_links,
+    has_documents,
+    is_control_only,
+    linked_share,
+)
+from deepwell.wrappers.record_pages.narrowing import narrowed, selected, with_rule
 from deepwell.wrappers.record_pages.proposal import ProposedField, named_fields
 from deepwell.wrappers.record_pages.samples import Samples
 from deepwell.wrappers.record_pages.tables import InnerTable, cells_of
 
 _FEWEST_SAMPLES_OF_ONE_ROW = 4
 _MOST_ROWS_STUDIED = 30
+_MOST_HEADINGS_TRIED = 8
 
 
 def table_fields(samples: Samples) -> Iterator[ProposedField]:
@@ -42,13 +48,22 @@ def _kinds(samples: Samples) -> list[list[InnerTable]]:
     kinds: list[list[InnerTable]] = []
     for table in (table for page in samples.pages for table in page.layout.tables):
         for kind in kinds:
-            own, other = set(table.headings) - {""}, set(kind[0].headings) - {""}
-            if len(own & other) > HALF * max(len(own), len(other)):
+            near = [other for other in kind if other.node.page_index is table.node.page_index]
+            if any(_is_same_kind(table, other) for other in near or kind):
                 kind.append(table)
                 break
         else:
             kinds.append([table])
     return [part for kind in kinds for part in _by_title(kind, samples)]
+
+
+def _is_same_kind(table: InnerTable, other: InnerTable) -> bool:
+    """Return whether two tables have most headings in common. On one page they need all."""
+    own, others = set(table.headings) - {""}, set(other.headings) - {""}
+    if own == others or table.node.page_index is other.node.page_index:
+        return own == others
+    shared = len(own & others)
+    return shared > 1 and shared >= HALF * min(len(own), len(others))
 
 
 def _by_title(tables: list[InnerTable], samples: Samples) -> list[list[InnerTable]]:
@@ -97,22 +112,37 @@ def _as_own_fields(
 
 def _rows_pattern(tables: list[InnerTable], samples: Samples) -> Records | None:
     """Return the rule for rows that have cells under two of the headings."""
-    counts = Counter(text for table in tables for text in dict.fromkeys(table.headings) if text)
-    shared = [text for text, count in counts.items() if count == len(tables)] or list(counts)[:1]
-    rows = [row for table in tables for row in table.rows]
     every_table = [table for page in samples.pages for table in page.layout.tables]
-    foreign = [set(table.headings) for table in every_table if table not in tables]
-    choices = combinations(shared, min(len(shared), 2))
-    chosen = min(choices, key=lambda texts: sum(other.issuperset(texts) for other in foreign))
-    rules: list[CompoundFilter] = [StoredFilter(down="*", column=text) for text in chosen]
-    rules.append(Not(none=(StoredFilter(down="*", text=chosen[0]),)))
+    foreign = [table for table in every_table if table not in tables]
+    rules = []
+    unread = tables
+    while unread:
+        choices = _heading_pairs(unread[0])
+        chosen = min(choices, key=lambda pair: (-_having(pair, unread), _having(pair, foreign)))
+        rules.append(_under(chosen))
+        unread = [table for table in unread if not set(table.headings).issuperset(chosen)]
+    rows = [row for table in tables for row in table.rows]
+    pattern = Records(tag="tr", where=rules[0] if len(rules) == 1 else Or(any=tuple(rules)))
     if any(row.parent and row.parent.tag == "tfoot" for row in rows):
-        rules.append(Not(none=(StoredFilter(up="tr/tfoot"),)))
-    pattern = Records(tag="tr", where=And(all=tuple(rules)))
+        pattern = with_rule(pattern, Not(none=(StoredFilter(up="tr/tfoot"),)))
     found = selected(pattern, [page.content.body for page in samples.pages])
     wanted = [row for row in rows if row in found]
     unwanted = {row for row in found if not any(table.node.contains(row) for table in tables)}
     return narrowed(pattern, wanted, unwanted, samples.section_rule) if wanted else None
+
+
+def _heading_pairs(table: InnerTable) -> Iterator[tuple[str, ...]]:
+    texts = list(dict.fromkeys(filter(None, table.headings)))
+    return combinations(texts[:_MOST_HEADINGS_TRIED], min(len(texts), 2))
+
+
+def _having(headings: tuple[str, ...], tables: Sequence[InnerTable]) -> int:
+    return sum(set(table.headings).issuperset(headings) for table in tables)
+
+
+def _under(headings: tuple[str, ...]) -> CompoundFilter:
+    cells = (StoredFilter(down="*", column=text) for text in headings)
+    return And(all=(*cells, Not(none=(StoredFilter(down="*", text=headings[0]),))))
 
 
 def _columns(tables: Sequence[InnerTable]) -> Iterator[ProposedField]:
@@ -133,8 +163,14 @@ def _columns(tables: Sequence[InnerTable]) -> Iterator[ProposedField]:
 
 def _column_fields(key: str | int, name: str, cells: list[IndexedNode]) -> Iterator[ProposedField]:
     """Yield a column's text and its link. `key` is its heading, or its number if it has none."""
-    links = [link for cell in cells if (link := _link_in(cell))]
+    links = [link for cell in cells for link in followed_links([cell])[:1]]
     texts = {cell.shown_text for cell in cells if not is_control_only(cell)} - {""}
+    if (
+        len(texts) == 1 < len(links) == len(cells)
+        and _lead_apart(links)
+        and linked_share(cells) == 1
+    ):
+        texts = set()  # The same "View" in every row.
     is_empty = not any(cell.shown_text or cell.children for cell in cells)
     has_text = bool(texts) or (is_empty and bool(name) and not ACTION.fullmatch(name))
     if has_text:
@@ -150,19 +186,14 @@ def _column_fields(key: str | int, name: str, cells: list[IndexedNode]) -> Itera
         yield ProposedField(field, names, links, is_captioned=False)
 
 
+def _lead_apart(links: Sequence[IndexedNode]) -> bool:
+    return len({link_target(link.element) for link in links}) == len(links)
+
+
 def _in_column(key: str | int, up: str) -> StoredFilter:
     if isinstance(key, str):
         return StoredFilter(up=up, column=key)
     return StoredFilter(up=f"a//*[{key}]/tr" if up else f"*[{key}]/tr")
-
-
-def _link_in(cell: IndexedNode) -> IndexedNode | None:
-    """Return a cell's first link, if it leads to a page or a file and is no command."""
-    link = next((node for node in cell.subtree() if node.tag == "a"), None)
-    target = link_target(link.element) if link else ""
-    if link is None or not target or target.startswith(("#", "mailto:")) or is_command(link):
-        return None
-    return link
 
 
 def _names(tables: list[InnerTable], fields: Sequence[Field], samples: Samples) -> list[str]:
@@ -171,8 +202,8 @@ def _names(tables: list[InnerTable], fields: Sequence[Field], samples: Samples) 
     element = tables[0].node.element
     names = [title if count >= NEARLY_ALL * len(tables) else ""]
     names += [column_name(element.attr("aria-label") or "")]
-    links = (link_target(link) for table in tables for link in table.node.element.select("a"))
-    if any(map(DOCUMENT_URL.search, links)):
+    names += [column_name(samples.tab)]
+    if has_documents([table.node for table in tables]):
         names.append("documents")
     names += [class_name(element.attr("id") or "", *tables[0].node.classes)]
     return [*filter(None, names), f"{fields[0].name}_list"]

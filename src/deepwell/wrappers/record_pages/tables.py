@@ -4,9 +4,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from deepwell.language.value_types import has_digit
+from deepwell.language.columns import VALUE_HEADING
+from deepwell.language.value_types import has_digit, shape_of
 from deepwell.pages.tables import CELL_TAGS, FULL_ROWS, heading_row, is_marked_heading
 from deepwell.pages.tree import Element, XPath
+from deepwell.shares import HALF
 from deepwell.wrappers.comparison.caption_candidates import COLONS, CaptionCandidate, Mark
 from deepwell.wrappers.comparison.captioned_values import CaptionedValue
 from deepwell.wrappers.filters import StoredFilter
@@ -16,7 +18,8 @@ from deepwell.wrappers.xpath import quoted_text
 
 _FIRST_FULL_ROW = XPath(f"(./{FULL_ROWS})[1]")
 _FEWEST_PLAIN_HEADINGS = 3
-_FEWEST_PROPERTY_ROWS = 2
+_FEWEST_SHAPES = 4
+_SHAPE_COMPARED = 3
 
 Headings = tuple[str, ...]
 
@@ -104,8 +107,17 @@ def _has_row_caption(row: IndexedNode) -> bool:
 
 def _lists_properties(table: InnerTable) -> bool:
     """Return whether a table is like "Field | Value", with a caption in each row."""
-    is_narrow = len(table.headings) == 2 and len(table.rows) >= _FEWEST_PROPERTY_ROWS
-    return is_narrow and all(_has_row_caption(row) for row in table.rows)
+    rows = [cells_of(row) for row in table.rows]
+    if len(table.headings) != 2 or not rows or any(len(cells) != 2 for cells in rows):
+        return False
+    if VALUE_HEADING.fullmatch(table.headings[1]) or all(map(_has_row_caption, table.rows)):
+        return not any(has_digit(cells[0].text) for cells in rows)
+    # The values of one column have like shapes, and those of a record's properties do not.
+    shapes = {shape_of(cells[1].text).replace("a ", "")[:_SHAPE_COMPARED] for cells in rows}
+    are_words = not any(
+        has_digit(cells[0].text) or cells[0].element.select_one("a") for cells in rows
+    )
+    return are_words and len(shapes) >= max(_FEWEST_SHAPES, HALF * len(rows))
 
 
 def stacked_values(table: IndexedNode) -> list[CaptionedValue]:

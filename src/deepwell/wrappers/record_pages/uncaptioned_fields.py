@@ -1,145 +1,122 @@
-"""Makes fields of the texts that have no caption, and vary from unit to unit."""
+"""Makes fields of the texts that have no caption, and gives them plain names."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from deepwell.language import markup
-from deepwell.language.columns import KINDS
+from deepwell.language.columns import KINDS, column_name
 from deepwell.language.matching import name_words
-from deepwell.pages.text import BLOCK_TAGS
 from deepwell.shares import HALF
-from deepwell.wrappers.comparison.caption_candidates import tag_path
-from deepwell.wrappers.filters import ALWAYS, CompoundFilter, StoredFilter
+from deepwell.wrappers.comparison.caption_candidates import is_in_window_title
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 from deepwell.wrappers.patterns import Field, Selector
-from deepwell.wrappers.record_pages.controls import is_control_only
-from deepwell.wrappers.record_pages.narrowing import narrowed, selected
+from deepwell.wrappers.record_pages.controls import is_control_only, linked_share
+from deepwell.wrappers.record_pages.narrowing import narrowed
 from deepwell.wrappers.record_pages.proposal import ProposedField
 from deepwell.wrappers.record_pages.samples import Samples, Unit
+from deepwell.wrappers.record_pages.text_blocks import TextSlot
 
-_PROSE_TAGS = frozenset({"p", "br", "ul", "ol", "blockquote", "pre"})
 _LEVELS_NAMED = 3
-
-TextSlot = dict[int, list[IndexedNode]]
-"""The elements at one place in the markup, by the number of their unit."""
-
-
-class TextBlocks:
-    """Divides what no caption or table has taken into texts that each read as one value."""
-
-    def __init__(self, taken: Collection[IndexedNode], shared: Collection[IndexedNode]) -> None:
-        """`shared` are elements of which some bare text is taken."""
-        self._taken = taken
-        self._around: set[IndexedNode] = set()
-        for node in (*taken, *shared):
-            for ancestor in node.ancestors_or_self():
-                if ancestor in self._around:
-                    break
-                self._around.add(ancestor)
-
-    def within(self, node: IndexedNode) -> Iterator[IndexedNode]:
-        if not node.text_length or node in self._taken or _is_hidden_text(node):
-            return
-        if (node not in self._around and _is_one_text(node)) or (
-            node.tag in HEADING_TAGS and node.has_own_text and node not in self._around
-        ):
-            yield node
-        else:
-            for child in node.children:
-                yield from self.within(child)
+_GENERAL_NAMES = ("details", "note", "remark")
+_PROMINENT_TAGS = HEADING_TAGS | {"b", "strong", "big"}
 
 
-def _is_hidden_text(node: IndexedNode) -> bool:
-    is_word = node.tag not in BLOCK_TAGS or not node.children
-    return is_word and node.page_index.page.shown_text.is_unseen(node.element)
+def uncaptioned_fields(
+    slots: Sequence[TextSlot], units: Sequence[Unit], samples: Samples, *, are_items: bool = False
+) -> Iterator[ProposedField]:
+    """Yield a field for each slot that a rule can read. Only a few get a name that says nothing."""
+    slots = [slot for slot in slots if not all(map(is_control_only, _nodes(slot)))]
+    title = max(slots, key=_title_rank, default=None)
+    general = list(_GENERAL_NAMES)
+    for slot in slots:
+        nodes = _nodes(slot)
+        repeated = len(nodes) > len(slot)
+        names = _names(nodes, repeated)
+        if slot is title and any(_title_rank(slot)):
+            names = ["title", *names, "heading"]
+        elif are_items and not names and linked_share(nodes) == 1:
+            names = ["name"]
+        is_usual = are_items or (2 * len(slot) > len(units) and not repeated)
+        if not names and not (general and is_usual and (are_items or _follows(slot, title))):
+            continue
+        if names and (links := _listed_links(nodes, names[0])):
+            nodes, repeated = links, True
+        if not (source := _source(nodes, units, samples)):
+            continue
+        field = Field(name="value", sources=(source,), repeated=repeated)
+        yield ProposedField(field, names or [general.pop(0)], nodes, is_captioned=False)
 
 
-def _is_one_text(node: IndexedNode) -> bool:
-    filled = [child for child in node.children if child.text_length]
-    if node.tag == "body":
-        return False
-    if node.tag in HEADING_TAGS or (node.tag in ("p", "pre") and node.has_own_text):
+def _nodes(slot: TextSlot) -> list[IndexedNode]:
+    return list(chain.from_iterable(slot.values()))
+
+
+def _follows(slot: TextSlot, title: TextSlot | None) -> bool:
+    """Return whether texts come after the records' titles, as a trail of links does not."""
+    if not title or not any(_title_rank(title)):
         return True
-    if node.has_own_text:
-        return all(child.tag not in BLOCK_TAGS or child.tag in _PROSE_TAGS for child in filled)
-    is_prose = all(child.tag in _PROSE_TAGS and not child.classes for child in filled)
-    return (
-        is_prose
-        and any(child.tag == "p" and child.has_own_text for child in filled)
-        and bool(node.element.attrs)
-    )
+    return all(own[0].order > title[at][0].order for at, own in slot.items() if at in title)
 
 
-def text_slots(units: Sequence[Unit], blocks: TextBlocks) -> list[TextSlot]:
-    slots: dict[object, TextSlot] = {}
-    for number, unit in enumerate(units):
-        for node in (block for top in unit.nodes for block in blocks.within(top)):
-            slots.setdefault(slot_key(node), {}).setdefault(number, []).append(node)
-    return list(slots.values())
-
-
-def slot_key(node: IndexedNode) -> object:
-    if node.tag == "h1":
-        return "h1", node.stable_classes
-    near = list(node.ancestors_or_self())[:_LEVELS_NAMED]
-    marks = tuple(
-        (one.stable_classes, _stable_id(one), one.element.attr("itemprop")) for one in near
-    )
-    cell = next((one.nth for one in near if one.tag == "td"), 0)
-    return tag_path(node), marks, cell
-
-
-def _stable_id(node: IndexedNode) -> str:
-    return "".join(sign for sign in node.element.attr("id") or "" if not sign.isdigit())
-
-
-def uncaptioned_field(
-    slot: TextSlot, units: Sequence[Unit], samples: Samples
-) -> ProposedField | None:
-    """Return the field for a slot's texts, or None if no name or no rule suits them."""
-    nodes = [node for own in slot.values() for node in own]
-    repeated = any(len(own) > 1 for own in slot.values())
-    names = _names(nodes, repeated)
-    if not names or all(map(is_control_only, nodes)):
-        return None
+def _source(nodes: list[IndexedNode], units: Sequence[Unit], samples: Samples) -> Selector | None:
     is_unit = any(node in unit.nodes for unit in units for node in nodes)
-    source = Selector(tag=nodes[0].step, where=_position(nodes), line_breaks=True, itself=is_unit)
-    found = selected(source, [unit.nodes[0] for unit in units])
-    others = {node for node in found - set(nodes) if any(unit.contains(node) for unit in units)}
-    unwanted = {
-        node for node in others if node.text_length and slot_key(node) != slot_key(nodes[0])
-    }
-    if not (own := narrowed(source, nodes, unwanted, samples.section_rule)):
-        return None
-    if (selected(own, nodes) & others) - {node for node in others if not node.text_length}:
-        return None
-    field = Field(name="value", sources=(own,), repeated=repeated)
-    return ProposedField(field, names, nodes, is_captioned=False)
+    source = Selector(tag=nodes[0].step, line_breaks=True, itself=is_unit)
+    inside = (node for unit in units for node in unit.all_nodes())
+    unwanted = {node for node in inside if node.tag == nodes[0].tag and node.text_length} - set(
+        nodes
+    )
+    if not is_unit:
+        unwanted.difference_update(node for unit in units for node in unit.nodes)
+    return narrowed(source, nodes, unwanted, samples.section_rule, by_position=True)
 
 
-def _position(nodes: Sequence[IndexedNode]) -> CompoundFilter:
-    """Return the rule for a cell's column, since a table with no headings has nothing else."""
-    cell = nodes[0]
-    return StoredFilter(up=f"td[{cell.nth}]") if cell.tag == "td" and cell.sibling(-1) else ALWAYS
+def _wrappers_of(node: IndexedNode) -> list[IndexedNode]:
+    """Return the elements in and closely around an element that have just its text."""
+    close = *node.subtree()[:0:-1], *islice(node.ancestors_or_self(), _LEVELS_NAMED)
+    return [one for one in close if one.text_length == node.text_length]
+
+
+def _listed_links(nodes: Sequence[IndexedNode], name: str) -> list[IndexedNode]:
+    """Return the links of elements that are lists of links, such as a record's tags."""
+    links = [one for node in nodes for one in node.subtree() if one.tag == "a" and one.text_length]
+    is_list = len(links) > len(nodes) or (name.endswith("s") and not name.endswith(("ss", "us")))
+    return links if is_list and linked_share(nodes) == 1 else []
+
+
+def _title_rank(slot: TextSlot) -> tuple[bool, bool, bool, bool]:
+    """Return the signs that a slot has the records' titles, the surest first."""
+    nodes = _nodes(slot)
+    if len(nodes) > len(slot):
+        return False, False, False, False
+    close = _wrappers_of(nodes[0])
+    is_prominent = any(node.tag in _PROMINENT_TAGS for node in close)
+    is_named = any(markup.TITLE.search(*node.classes) for node in close)
+    in_window_title = all(map(is_in_window_title, nodes)) and (is_prominent or is_named)
+    return (
+        in_window_title,
+        nodes[0].tag == "h1",
+        is_prominent and is_named,
+        is_prominent or is_named,
+    )
 
 
 def _names(nodes: Sequence[IndexedNode], repeated: bool) -> list[str]:
     first = nodes[0]
-    close = [
-        node
-        for node in list(first.ancestors_or_self())[:_LEVELS_NAMED]
-        if node.text_length == first.text_length or (repeated and node.tag in ("ul", "ol"))
-    ]
-    names = ["title"] if first.tag == "h1" else []
-    names += ["_".join(name_words(node.element.attr("itemprop") or "")) for node in close]
-    names += [markup.class_name(*node.classes, node.element.attr("id") or "") for node in close]
+    close = _wrappers_of(first)
+    if repeated:
+        close = list(islice(first.ancestors_or_self(), _LEVELS_NAMED))[::-1]
+    names = ["_".join(name_words(node.element.attr("itemprop") or "")) for node in close]
+    classes = [markup.class_name(*node.classes, node.element.attr("id") or "") for node in close]
+    names += [name for name in classes if markup.FIELD.search(name) and name != "title"]
     if any(node.tag in HEADING_TAGS for node in close) and not repeated:
-        names += ["title", "subtitle"]
-    kinds = Counter(
-        next((kind for kind, shape in KINDS.items() if shape.fullmatch(node.text[:200])), "")
-        for node in nodes
-    )
+        names.append("subtitle")
+    kinds = Counter(map(_kind_of, nodes))
     kind, count = kinds.most_common(1)[0]
-    if count > HALF * len(nodes):
-        names.append(kind)
-    return list(filter(None, names))
+    kind = kind if count > HALF * len(nodes) else ""
+    names += [kind, *classes] if kind == "description" else [*classes, kind]
+    return [column_name(name) for name in names if name and name != "title"]
+
+
+def _kind_of(node: IndexedNode) -> str:
+    return next((kind for kind, shape in KINDS.items() if shape.fullmatch(node.text[:200])), "")

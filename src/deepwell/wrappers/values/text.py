@@ -86,6 +86,9 @@ def read_text(element: Element, how: Reading, page: Page, shown: ShownText | Non
         return collapse_whitespace(lines[-1 if how.read == "before" else 0])
     if element.tag == "title":
         return collapse_whitespace(element.text)
+    if how.verbatim and how.line_breaks:
+        lines = "".join(node.text for node in nodes).split("\n")
+        return "\n".join(filter(None, map(collapse_whitespace, lines)))
     if how.verbatim:
         return joined_text(nodes)
     if how.read == "text":
@@ -99,7 +102,8 @@ def read_all(source: Selector, elements: Sequence[Element], page: Page) -> list[
         omitted = (one for pattern in source.without for one in select(pattern, page.document))
         shown = page.shown_text.without(omitted)
         return [read_text(one, source, page, shown) for one in elements]
-    if source.read != "text" or source.tag == "*" or source.tag in UNSEEN_TAGS or not elements:
+    is_plain = source.read == "text" and not (source.verbatim and source.line_breaks)
+    if not is_plain or source.tag == "*" or source.tag in UNSEEN_TAGS or not elements:
         return [read_text(one, source, page) for one in elements]
     texts = page.shown_text.plain_texts(elements)
     if all(texts) and not may_be_cut("".join(texts)):

@@ -8,9 +8,8 @@ from urllib.parse import unquote_plus, urlsplit
 
 from deepwell.language import forms, messages
 from deepwell.language.matching import match_key, name_words
-from deepwell.language.regex import regex
-from deepwell.pages.text import text_of
-from deepwell.pages.tree import Element, Node
+from deepwell.pages.text import collapse_whitespace, text_of
+from deepwell.pages.tree import Node
 from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record
 from deepwell.sites.evidence.agreement import agreement
@@ -22,11 +21,10 @@ from deepwell.sites.routes.reading.totals import read_stated
 from deepwell.sites.routes.submitting.submission import Submission
 from deepwell.wrappers import Wrapper
 from deepwell.wrappers.patterns import Field
+from deepwell.wrappers.record_pages.lone_pages import marked_values
 from deepwell.wrappers.values.types import convert
 
 _FEWEST_PROPERTIES = 2
-_LONGEST_CAPTION = 40
-_CAPTIONED_LINE = regex(rf"([^:|\d]{{2,{_LONGEST_CAPTION}}}): (.+)")
 _TITLE_FIELDS = ("title", "name", "subject")
 _ADDRESS = "its address"
 
@@ -99,18 +97,12 @@ class RecordPage:
         return bool(total or (not self._has_own_address and next_step(self._view)))
 
     def _captioned_values(self) -> Iterator[tuple[str, str]]:
-        view, pairs = self._view, []
-        for row in filter(view.shows, view.page.document.select("tr, dt")):
-            cells = [node for node in row.children if isinstance(node, Element)]
-            if row.tag == "dt":
-                cells = [row, *[n for n in row.next_siblings if isinstance(n, Element)][:1]]
-            if len(cells) == 2 and cells[1].tag in ("td", "dd") and _is_caption(cells[0]):
-                pairs.append((text_of(cells[0]), text_of(cells[1])))
-        lines = (line for line in view.lines() if line not in self._known)
-        pairs += [(m[1], m[2]) for m in map(_CAPTIONED_LINE.fullmatch, lines) if m]
-        for caption, value in pairs:
-            if value and len(caption) <= _LONGEST_CAPTION and (words := name_words(caption)):
-                yield "_".join(words), value
+        for value in marked_values(self._view.page):
+            caption, text = value.caption, collapse_whitespace(value.text)
+            is_old = f"{caption.text}: {text}" in self._known
+            words = name_words(caption.text)
+            if words and not is_old and self._view.shows(caption.holder.element):
+                yield "_".join(words), text
 
     @cached_property
     def _places(self) -> dict[str, str]:
@@ -177,8 +169,3 @@ def lacks_title(record: Record) -> bool:
 
 def is_mostly_filled(record: Record) -> bool:
     return 2 * sum(map(bool, record.values())) > len(record)
-
-
-def _is_caption(cell: Element) -> bool:
-    is_marked = cell.tag in ("th", "dt") or cell.select_one("b, strong, label") is not None
-    return is_marked or text_of(cell).endswith(":")
