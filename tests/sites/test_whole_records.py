@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from functools import partial
 
 import pytest
 
@@ -97,11 +98,44 @@ class PostbackTabs(Casebook):
         )
 
 
-@pytest.mark.parametrize("kind", [PlainLinks, CountedTabs, Panels, PostbackTabs])
+class StyledTabs(Casebook):
+    """Each tab names the same panel and has a class for when it is pressed. One is no tab."""
+
+    def tabs(self, case, current):
+        style = 'role="tab" aria-controls="main" class="active:underline"'
+        links = (
+            f'<a {style} href="{self.address(case, tab=tab)}#main">{tab.title()}</a>'
+            for tab in TABS
+        )
+        other = self.address(self.rows[0], after=case["number"])
+        return f'<div id="main">{" ".join(links)} <a href="{other}">Next case</a></div>'
+
+
+class TabsOfTheSession(Casebook):
+    """A tab's address does not name the case, and the site's menu is a strip of tabs too."""
+
+    def __call__(self, asked):
+        if asked.path == "/tab":
+            return page(self.record(self.open, asked.get("name"), asked))
+        return (
+            page("<p>The court sits daily.</p>")
+            if asked.path == "/about"
+            else super().__call__(asked)
+        )
+
+    def tabs(self, case, current):
+        self.open = case
+        links = "".join(f'<li><a href="/tab?name={tab}">{tab.title()}</a>' for tab in TABS)
+        return f'<ul class="tabs">{links}<li><a href="/about">About us</a></ul>'
+
+
+@pytest.mark.parametrize(
+    "kind", [PlainLinks, CountedTabs, Panels, PostbackTabs, StyledTabs, TabsOfTheSession]
+)
 def test_tabs_in_other_markup(serve, web, kind):
     server = serve(book := kind())
     assert_whole(ask(server, web), book)
-    assert {asked.path for asked in server.log} <= {"/", "/case", "/robots.txt"}
+    assert not server.asked("/track") + server.asked("/case/edit")
 
 
 class ScriptedTabs(Casebook):
@@ -179,11 +213,31 @@ def test_the_further_pages_of_an_inner_table(serve, web):
     assert_whole(ask(server, web), book)
 
 
-def test_an_inner_page_that_fails_makes_the_run_incomplete(serve, web):
+@pytest.mark.parametrize("answer", [page("<p>Busy.</p>"), None], ids=["a notice", "404"])
+def test_an_inner_page_that_fails_makes_the_run_incomplete(serve, web, answer):
     book = PagedParties()
-    server = serve(lambda asked: page("<p>Busy.</p>") if asked.get("p") == "3" else book(asked))
-    with pytest.raises(IncompleteError, match="page 3 of its table 'parties'"):
+    server = serve(lambda asked: answer if asked.get("p") == "2" else book(asked))
+    with pytest.raises(IncompleteError, match=r"page 2 of its table 'parties'|404"):
         ask(server, web).all()
+
+
+def test_an_inner_table_is_held_to_its_count(serve, web):
+    book = Casebook()
+    book.rows[4]["parties"] += cases(3)[2]["parties"]
+
+    def parties(case, asked, offers_all):
+        count = len(case["parties"])
+        if asked.get("all") or count <= 3:
+            return grid(("Name", "Role"), (party.values() for party in case["parties"]))
+        link = f'<a href="{book.address(case, tab="parties", all=1)}">View all</a>' * offers_all
+        shown = grid(("Name", "Role"), (party.values() for party in case["parties"][:3]))
+        return f"{shown}<p>Showing 3 of {count}. {link}</p>"
+
+    book.parties = partial(parties, offers_all=True)
+    assert_whole(ask(serve(book), web), book)
+    book.parties = partial(parties, offers_all=False)
+    with pytest.raises(IncompleteError, match="gave 3 of 5 rows"):
+        ask(serve(book), web).all()
 
 
 class JudgeFirst(Casebook):
@@ -213,6 +267,8 @@ def test_the_link_is_the_one_whose_page_shows_the_row(serve, web):
     [
         '<a href="/servers/spawn/{number}">{number}</a>',
         '<a href="/x?id={number}">Start {number}</a>',
+        '<a href="/x?id={number}">Delete <span class="sr-only">the case {number}</span></a>',
+        '<a href="/deleteCase.do?id={number}">{number}</a>',
         '<a href="/x?id={number}">Käynnistä</a>',
         '<a href="/x?id={number}"><img src="data:," alt="Reserve"></a>',
     ],
@@ -222,7 +278,7 @@ def test_a_link_that_may_act_is_never_tried(serve, web, link):
     book.headings = ("Number", "Title", "")
     book.cells = lambda case: (case["number"], case["title"], link.format(**case))
     server = serve(book)
-    with pytest.raises(IncompleteError, match=r"may change something|safe to follow"):
+    with pytest.raises(IncompleteError, match="safe to follow"):
         ask(server, web).all()
     assert {asked.path for asked in server.log} <= {"/", "/robots.txt"}
 
@@ -235,6 +291,36 @@ def test_a_title_may_have_a_verb(serve, web):
         f'<a href="{book.address(case)}">{case["title"]}</a>',
     )
     assert_whole(ask(serve(book), web), book)
+
+
+def test_rows_may_share_a_title_or_a_record(serve, web):
+    book = Casebook()
+    for case in book.rows[:6]:
+        case["title"] = "In re Orchard Trust"
+    book.rows[7] = book.rows[6]
+    book.headings = ("Number", "Title", "Party")
+    names = iter(range(100, 200))
+    book.cells = lambda case: (
+        case["number"],
+        f'<a href="{book.address(case)}">{case["title"]}</a>',
+        f"Heir {next(names)}",
+    )
+    assert [r["claim"] for r in ask(serve(book), web)] == [case["claim"] for case in book.rows]
+
+
+def test_pages_that_never_show_their_rows_are_no_records(serve, web):
+    book = Casebook()
+    book.record = lambda case, *_: facts(notice="Huoltokatko", ticket=f"E-{id(case)}")
+    with pytest.raises(IncompleteError, match="missing for 8 of the records"):
+        ask(serve(book), web).all()
+
+
+def test_a_tab_that_reports_a_fault_is_not_empty(serve, web):
+    book = Casebook()
+    parties, fault = book.parties, "<p>An error occurred.</p>"
+    book.parties = lambda case, asked: fault if case is book.rows[7] else parties(case, asked)
+    with pytest.raises(IncompleteError, match="An error occurred"):
+        ask(serve(book), web).all()
 
 
 def failing(book, number, tab, times, text="<h1>Bitte warten</h1><p>Gleich geht es weiter.</p>"):
@@ -383,6 +469,14 @@ def test_a_guess_whose_captions_have_changed_is_repaired(serve, web):
     assert claims == [case["claim"] for case in book.rows]
 
 
+def test_a_saved_site_notices_that_its_tabs_are_gone(serve, web):
+    server = serve(book := Casebook())
+    saved = saved_after_a_run(server, web, "auto")
+    book.tabs = lambda case, current: ""
+    with pytest.raises(IncompleteError, match="no longer have their tabs"):
+        query(saved, web=web).all()
+
+
 def test_a_taught_tab_is_repaired(serve, web):
     server = serve(book := Casebook())
     saved = saved_after_a_run(
@@ -398,8 +492,8 @@ def test_a_combination_takes_a_late_column(serve, web, tmp_path):
     books = {"north": Casebook(), "south": Casebook()}
     sites = [tmp_path / f"{name}.json" for name in books]
     for path, book in zip(sites, books.values(), strict=True):
-        saved_after_a_run(serve(book), web, "auto").save(path)
+        saved_after_a_run(serve(book), web, "auto" if path.stem == "south" else None).save(path)
     books["south"].rows[7]["more"] = {"costs": "Reserved"}
-    records = query(combine(sites), web=web).all()
+    records = query(combine(sites), detail="auto", web=web).all()
     assert [record["clerk"] for record in records] == [case["clerk"] for case in cases(8)] * 2
     assert [record.get("costs") for record in records] == [None] * 15 + ["Reserved"]

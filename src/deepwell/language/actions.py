@@ -68,7 +68,7 @@ OPENS_RECORD = WordList("""
 _SWITCHES = """
     start stop restart spawn launch reboot shutdown kill toggle enable disable activate deactivate
     lock unlock reset revoke impersonate subscribe unfollow unwatch untrack execute trigger retry
-    rerun
+    rerun upvote downvote withdraw
 """
 SWITCHES = WordList(_SWITCHES)
 # What a link on a record's page offers to do with it. A tab or a document says none of these.
@@ -76,6 +76,7 @@ COMMANDS = WordList(f"""
     {_SWITCHES} add new create edit modify update change copy clone duplicate move mark flag star
     track follow watch monitor like share bookmark favorite favourite notify remind reserve renew
     claim join accept agree cancel close reopen assign send submit make write reply rate bid run
+    place archive borrow request varaa
     starten stoppen bearbeiten ändern kopieren merken vormerken verfolgen beobachten reservieren
     verlängern teilen senden démarrer arrêter lancer modifier copier suivre réserver partager
     envoyer iniciar detener editar modificar copiar seguir reservar compartir enviar acompanhar
@@ -83,6 +84,8 @@ COMMANDS = WordList(f"""
     edytuj śledź obserwuj zarezerwuj sledovat upravit följ følg seuraa запустить изменить
     редактировать следить отслеживать подписаться 启动 编辑 关注 編集 フォロー
 """)
+# Nouns that make a name of a verb before them, as in "Change history".
+RECORD_PARTS = WordList("history log logs notice notices details information records")
 CLEARS = WordList("clear reset cancel all filter filters zurücksetzen abbrechen effacer annuler")
 ADDS = WordList("add new hinzufügen ajouter añadir agregar adicionar aggiungi добавить 添加")
 NON_SUBMIT = WordList("""
@@ -141,6 +144,11 @@ TOKENS = WordList(
 def may_act(*texts: str) -> bool:
     """Return whether a control with these texts may change or send something."""
     return any(words.search(*texts) for words in (CHANGES, LOGS_IN, SIGNUP, SENDS, SIDE_EFFECT))
+
+
+def is_command(word: str) -> bool:
+    """Return whether a folded word is a verb that may change something."""
+    return UNSAFE.has(word) or COMMANDS.has(word)
 
 
 def mentions_search(*texts: str) -> bool:

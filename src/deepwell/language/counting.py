@@ -26,6 +26,7 @@ SPAN_OF = regex(
     rf"{_N} ?(?:[-–—]|\.\.\.?|to|through|thru|bis|à|al?|tot|до"
     rf"|по) ?{_N}(?: [^\W\d]+)?\)? ?{_OF} ?{_HEDGE}{_N}"
 )
+SHOWING_OF = regex(rf"(?:show|display|zeig|affich|mostr|toon)\w*:? {_N} ?{_OF} ?{_N}")
 # From the surest to the least sure. The last number of a match is the total.
 TOTALS = (
     (

@@ -3,7 +3,7 @@
 import re
 from functools import cache, lru_cache
 from typing import Any
-from urllib.parse import quote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from deepwell.errors import UsageError
 
@@ -78,6 +78,20 @@ def resolve_url(base: str, link: str) -> str | None:
         return url if urlsplit(url).scheme in ("http", "https") and host_and_port(url) else None
     except ValueError:
         return None
+
+
+def address_parts(url: str) -> set[str]:
+    """Return the path segments, names and values in an address."""
+    address = urlsplit(url)
+    return set(re.findall(r"[^/?&=;.]+", unquote(f"{address.path}?{address.query}")))
+
+
+def is_file_address(url: str) -> bool:
+    """Return whether an address ends in the extension of a PDF file or a picture."""
+    from mimetypes import guess_type
+
+    kind = guess_type(urlsplit(url).path)[0] or ""
+    return kind == "application/pdf" or kind.startswith("image/")
 
 
 def is_url(source: str) -> bool:

@@ -94,7 +94,7 @@ def query(
 
         own: dict[str, object] = {
             "wrapper": wrapper,
-            "detail": detail,
+            "detail with a wrapper": detail and _given(detail) != [AUTO],
             "follow": follow,
             "click": clicks,
             "raw": raw,
@@ -108,6 +108,9 @@ def query(
         for option in (name for name, value in own.items() if value):
             raise UsageError(f"--{option} is for one site. Use it with that site's own file.")
         site = site.accepting_unproven() if accept_unproven else site
+        if detail:
+            members = site.members.items()
+            site = site.with_members({name: _with_details(one, AUTO) for name, one in members})
         path = Path(journal) if journal else None
         return CombinedResults(
             site,
@@ -158,7 +161,7 @@ def query(
 
 def _with_details(site: Site, detail: WrapperLike | Sequence[WrapperLike]) -> Site:
     """Return the site that reads each record's pages with these wrappers, or with a guess."""
-    given = [detail] if isinstance(detail, Wrapper | str | Path) else list(detail)
+    given = _given(detail)
     if given == [AUTO] and site.detail_plan.is_guessed:
         return site
     if given == [AUTO]:
@@ -174,6 +177,10 @@ def _with_details(site: Site, detail: WrapperLike | Sequence[WrapperLike]) -> Si
     if profile and profile.details and first != site.detail:
         profile = profile.model_copy(update={"details": ()})
     return site.but(detail=first, detail_plan=plan, profile=profile)
+
+
+def _given(detail: WrapperLike | Sequence[WrapperLike]) -> list[WrapperLike]:
+    return [detail] if isinstance(detail, Wrapper | str | Path) else list(detail)
 
 
 def _journal(path: Path, job: QueryJob, *, resume: bool) -> Journal:

@@ -14,7 +14,7 @@ from deepwell.forms.model import Form
 from deepwell.pages.page import Page
 from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record
-from deepwell.sites.details.links import link_of
+from deepwell.sites.details.links import RowLinks
 from deepwell.sites.details.plan import DetailPlan
 from deepwell.sites.evidence.verdict import Verdict
 from deepwell.sites.repair.digested import digested
@@ -165,8 +165,9 @@ class StudioSession:
         """Return the address of each record's page, with the record."""
         found = []
         for page in self.results.read_pages() if self.results else []:
+            links = RowLinks(page)
             for row, record in enumerate(page.records):
-                if url := link_of(page, row, follow):
+                if url := links.likeliest(row, follow):
                     found.append((url, record))
         return found
 

@@ -3,15 +3,16 @@
 from collections.abc import Container, Iterator
 from itertools import count
 
+from deepwell.sites.details.plan import FIRST_PAGE
 from deepwell.sites.site import Site
 from deepwell.wrappers import Wrapper
 from deepwell.wrappers.patterns import Field
 
 
-def detail_wrappers(site: Site) -> list[Wrapper]:
-    """Return the wrapper of a record's first page, if there is one, and those of its tabs."""
-    tabs = [tab.wrapper for tab in site.detail_plan.tabs]
-    return [site.detail, *tabs] if site.detail else tabs
+def detail_wrappers(site: Site) -> list[tuple[str | None, Wrapper]]:
+    """Return the wrapper of a record's first page and those of its tabs, each with its label."""
+    tabs = [(tab.label, tab.wrapper) for tab in site.detail_plan.tabs]
+    return [(FIRST_PAGE, site.detail), *tabs] if site.detail else tabs
 
 
 def detail_fields(site: Site) -> dict[str, Field]:
@@ -24,7 +25,7 @@ def detail_fields(site: Site) -> dict[str, Field]:
     plan = site.detail_plan
     taken = set(site.wrapper.field_names)
     columns = {}
-    for wrapper in detail_wrappers(site):
+    for _, wrapper in detail_wrappers(site):
         for field in wrapper.fields:
             if plan.is_guessed and (field.name in taken or field.name in plan.dropped):
                 continue

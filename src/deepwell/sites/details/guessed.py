@@ -6,10 +6,9 @@ from deepwell import limits
 from deepwell.language.columns import column_name
 from deepwell.records import Record
 from deepwell.shares import SOME
-from deepwell.sites.details.columns import detail_fields, empty_value, free_name
+from deepwell.sites.details.columns import detail_fields, detail_wrappers, empty_value, free_name
 from deepwell.sites.details.plan import FIRST_PAGE, RecordTab
-from deepwell.sites.details.record_pages import OpenedRecord
-from deepwell.sites.details.taught import PageReader
+from deepwell.sites.details.record_opener import OpenedRecord
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.learning.learn_site import SiteLearner
 from deepwell.wrappers import RecordGuess, Wrapper
@@ -35,7 +34,7 @@ class GuessedDetails:
         for label in dict.fromkeys(label for sample in samples for label in sample.pages):
             self._guess(label, [sample for sample in samples if label in sample.pages])
         for sample in samples:
-            self._merged(sample.row.record, self._plain_values(sample))
+            self._separate_differing(sample.row.record, self._plain_values(sample))
         pages = [one.pages[FIRST_PAGE].page for one in samples if FIRST_PAGE in one.pages]
         grown = self._wrappers().get(FIRST_PAGE)
         if saved and grown and _is_outdated(saved, [r for p in pages for r in grown.extract(p)]):
@@ -47,9 +46,8 @@ class GuessedDetails:
             ]
         return []
 
-    def fields(self, record: OpenedRecord, read: PageReader) -> Record:
-        """Return a record's values by their columns' names."""
-        found = {}
+    def fit_to(self, record: OpenedRecord) -> None:
+        """Add fields for the captions, tables and tabs that no earlier record had."""
         for label, opened in record.pages.items():
             if label not in self._guesses:
                 self._guess(label, [record])
@@ -58,9 +56,15 @@ class GuessedDetails:
                 record.misses.append(
                     f"its pages have over {limits.GUESSED_FIELDS} fields, the limit."
                 )
-            if wrapper := self._wrappers().get(label):
-                found[label] = read(wrapper, label)
-        return self._merged(record.row.record, found)
+        self._separate_differing(record.row.record, self._plain_values(record))
+
+    def columns(self, row: Record, found: Sequence[Record]) -> Record:
+        """Return what each of `detail_wrappers` has `found`, by the names of the columns."""
+        site, values = self._learner.site, dict(row)
+        for (_, wrapper), own in zip(detail_wrappers(site), found, strict=True):
+            for field in wrapper.fields:
+                values.setdefault(field.name, own.get(field.name, empty_value(field)))
+        return {name: values[name] for name in detail_fields(site)}
 
     def _guess(self, label: str, samples: Sequence[OpenedRecord]) -> None:
         frame = samples[0].row.listing.frame
@@ -93,9 +97,7 @@ class GuessedDetails:
 
     def _wrappers(self) -> dict[str, Wrapper]:
         """Return the site's wrappers by label, in the order of their columns."""
-        site = self._learner.site
-        first = {FIRST_PAGE: site.detail} if site.detail else {}
-        return first | {tab.label or FIRST_PAGE: tab.wrapper for tab in site.detail_plan.tabs}
+        return {label or FIRST_PAGE: one for label, one in detail_wrappers(self._learner.site)}
 
     def _keep(self, label: str, wrapper: Wrapper | None) -> None:
         """Put a grown wrapper in the site. None of its new fields takes over another's column."""
@@ -108,7 +110,7 @@ class GuessedDetails:
         later = [wrappers[other] for other in labels[labels.index(label) + 1 :]]
         for name in wrapper.field_names:
             if name not in had and any(name in other.field_names for other in later):
-                self._set_apart(label, name)
+                self._give_own_column(label, name)
 
     def _store(self, label: str, wrapper: Wrapper) -> None:
         if label in self._guesses:
@@ -119,8 +121,8 @@ class GuessedDetails:
         self._learner.see_detail_wrapper(first)
         self._learner.see_detail_plan(tabs=tabs)
 
-    def _set_apart(self, label: str, name: str) -> str:
-        """Rename a field after its tab, so that it is a column of its own. Return the new name."""
+    def _give_own_column(self, label: str, name: str) -> None:
+        """Rename a field after its tab, so that it is a column of its own."""
         site, wrappers = self._learner.site, self._wrappers()
         assert site.wrapper
         taken = {name for one in (site.wrapper, *wrappers.values()) for name in one.field_names}
@@ -130,19 +132,16 @@ class GuessedDetails:
             for field in wrappers[label].fields
         )
         self._store(label, wrappers[label].model_copy(update={"fields": fields}))
-        return new
 
-    def _merged(self, row: Record, found: dict[str, Record]) -> Record:
-        """Return the values of all pages as columns. Set apart the fields that must be."""
+    def _separate_differing(self, row: Record, found: dict[str, Record]) -> None:
+        """Give a column of its own to each field whose value is not that of its namesake."""
         values = dict(row)
         for label, wrapper in self._wrappers().items():
-            for field in wrapper.fields:
-                value = found.get(label, {}).get(field.name, empty_value(field))
-                if field.name not in values:
-                    values[field.name] = value
-                elif value and not _agree(value, values[field.name]):
-                    values[self._set_apart(label, field.name)] = value
-        return {name: values[name] for name in detail_fields(self._learner.site)}
+            for name in wrapper.field_names:
+                value = found.get(label, {}).get(name)
+                if name in values and value and not _agree(value, values[name]):
+                    self._give_own_column(label, name)
+                values.setdefault(name, value)
 
 
 def _agree(value: object, other: object) -> bool:

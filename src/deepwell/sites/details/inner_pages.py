@@ -1,23 +1,31 @@
 """Reads a record's page with its wrapper, and the further pages of the tables in it."""
 
-from collections import Counter
-from collections.abc import Sequence
+import re
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
 
 from deepwell import limits
+from deepwell.language import counting
 from deepwell.pages.page import Page
-from deepwell.pages.tree import Node
+from deepwell.pages.text import text_of
+from deepwell.pages.tree import Element, Node
 from deepwell.records import Record
-from deepwell.sites.details.loading import DetailMissingError, PageLoader
-from deepwell.sites.details.patience import OpenedPage
-from deepwell.sites.details.tabs import TabFinder
+from deepwell.shares import HALF
+from deepwell.sites.details.checking import OpenedPage
+from deepwell.sites.details.loading import DetailMissingError
+from deepwell.sites.details.patience import PageWanted, PatientLoader
+from deepwell.sites.details.record_opener import OpenedRecord
 from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.paging.clickables import Clickable
-from deepwell.sites.routes.paging.next_step import NextPage, next_controls
+from deepwell.sites.routes.paging.next_step import NextPage, is_usable, next_controls
 from deepwell.wrappers import Wrapper
 
-# A control that has led nowhere for so many records, such as "Next record", is not tried again.
+# A control that has led to another record so many times, as "Next case" does, is not tried again.
 _FRUITLESS_TRIES = 2
+_LONGEST_COUNTER = 120
 
 
 @dataclass
@@ -30,6 +38,17 @@ class PageValues:
     """For each field that is a list, the nodes of its items."""
     problems: list[str] = field(default_factory=list)
     """The values that do not fit their types."""
+
+    def tables(self) -> list[tuple[str, ...]]:
+        """Return the names of the lists that have items. Those that share nodes are one table."""
+        by_start: dict[Node, list[str]] = {}
+        for name, nodes in self.nodes.items():
+            if nodes:
+                by_start.setdefault(nodes[0], []).append(name)
+        return list(map(tuple, by_start.values()))
+
+    def rows(self, table: Sequence[str]) -> list[tuple[object, ...]]:
+        return list(zip(*(_as_list(self.fields.get(name)) for name in table), strict=False))
 
 
 def read_values(wrapper: Wrapper, page: Page, before: Page | None = None) -> PageValues:
@@ -49,133 +68,143 @@ def read_values(wrapper: Wrapper, page: Page, before: Page | None = None) -> Pag
     return PageValues(columns, dict.fromkeys(columns, rows), found.problems)
 
 
+class WholePage:
+    """The values of a record's page, with the rows that its tables have on further pages."""
+
+    def __init__(self, wrapper: Wrapper, first: OpenedPage) -> None:
+        self.wrapper, self.first = wrapper, first
+        self.first_values = read_values(wrapper, first.page, first.before)
+        self.values = PageValues(dict(self.first_values.fields), {}, [*self.first_values.problems])
+        self.further: list[Document] = []
+        tables = self.first_values.tables()
+        self._seen = {table: [self.first_values.rows(table)] for table in tables}
+        """For each table, the rows of each of its pages."""
+
+    def add(self, found: PageValues, document: Document) -> bool:
+        """Take the rows that are new on a further page. Return whether it had any."""
+        grown = [
+            table for table, pages in self._seen.items() if found.rows(table) not in [[], *pages]
+        ]
+        for table in grown:
+            rows, earlier = found.rows(table), self.values.rows(table)
+            self._seen[table].append(rows)
+            # "Show more" gives the earlier rows again.
+            start = len(earlier) if rows[: len(earlier)] == earlier else 0
+            for name in table:
+                added = _as_list(found.fields[name])[start:]
+                self.values.fields[name] = [*self.values.fields[name], *added]
+        if grown:
+            self.values.problems += found.problems
+            self.further.append(document)
+        return bool(grown)
+
+    def differs_from(self, found: PageValues) -> bool:
+        """Return whether most of another page's single values are not this page's."""
+        own, lists = self.first_values.fields, self.first_values.nodes
+        names = [name for name in own if name not in lists and found.fields.get(name)]
+        return sum(found.fields[name] != own[name] for name in names) > HALF * len(names)
+
+
 class InnerPager:
-    """Turns the pages of the tables inside records."""
+    """Turns the pages of the tables inside records. Each page shows which table it continues."""
 
-    def __init__(self, loader: PageLoader) -> None:
-        self._loader = loader
+    def __init__(self, patient: PatientLoader) -> None:
+        self._patient = patient
         self._fruitless: Counter[str] = Counter()
-        self._proven: set[str] = set()
-        """The kinds of control that have turned a table's page."""
 
-    def read_on(
-        self, values: PageValues, wrapper: Wrapper, first: OpenedPage, finder: TabFinder
-    ) -> list[Document]:
-        """Add the rows on further pages to the lists in `values`, and return those pages."""
-        further: list[Document] = []
-        # The fields that share their nodes are the columns of one table.
-        tables: dict[Node, list[str]] = {}
-        for name, nodes in values.nodes.items():
-            if nodes:
-                tables.setdefault(nodes[0], []).append(name)
-        for names in tables.values():
-            table = _Table(names, wrapper, finder, values, first.document)
-            while self._turn(table):
-                further.append(table.document)
-                if table.number > limits.PAGES_PER_INNER_TABLE:
+    def read_on(self, whole: WholePage, record: OpenedRecord) -> None:
+        """Add the rows of all further pages. Raise if some are missing."""
+        pending = deque([(whole.first.document, whole.first_values, 1)])
+        while pending:
+            origin, values, number = pending.popleft()
+            for step in self._steps(origin, values, number, record):
+                opened = self._load(step, origin, whole, record)
+                found = read_values(whole.wrapper, opened.page)
+                if self._is_another_record(opened, found, whole):
+                    self._fruitless[step.kind] += 1
+                elif whole.add(found, opened.document):
+                    pending.append((opened.document, found, number + 1))
+                elif step.certain or not (found.fields or self._is_whole(opened)):
+                    table = values.tables()[0][0]
                     raise DetailMissingError(
-                        f"its table '{names[0]}' has over {limits.PAGES_PER_INNER_TABLE:,} pages, "
-                        "the limit."
+                        f"page {number + 1} of its table '{table}' has failed."
                     )
-        return further
+            if len(whole.further) > limits.PAGES_PER_INNER_TABLE:
+                most = limits.PAGES_PER_INNER_TABLE
+                raise DetailMissingError(f"a table in it has over {most:,} pages, the limit.")
+        _raise_if_short(whole)
 
-    def _turn(self, table: "_Table") -> bool:
-        """Add a table's next page. Return False if it has none, and raise if that has failed."""
-        step = table.next_control()
-        if not step or (self._fruitless[step.kind] >= _FRUITLESS_TRIES and not step.certain):
+    def _steps(
+        self, origin: Document, values: PageValues, number: int, record: OpenedRecord
+    ) -> list[NextPage]:
+        """Return the controls of a page that may bring more rows for one of its tables."""
+        steps: dict[object, NextPage] = {}
+        for table in values.tables():
+            nodes, count = values.nodes[table[0]], len(values.rows(table))
+            found = next_controls(origin.view, nodes, number, None, count * number)
+            for step in [*found, *_links_to_all(origin, nodes, count)]:
+                if self._is_worth_trying(step, origin, record):
+                    steps.setdefault(step.url or step.kind, step)
+        return list(steps.values())
+
+    def _is_worth_trying(self, step: NextPage, origin: Document, record: OpenedRecord) -> bool:
+        control, finder = Clickable(step.element, "", origin.view), record.finder
+        if step.tentative or finder.leads_elsewhere(control):
             return False
-        control = Clickable(step.element, "next", table.document.view)
-        if not table.finder.is_about_record(control):
-            return False
-        is_promised = step.certain or step.kind in self._proven
-        for _ in range(2 if is_promised else 1):
-            document = self._loader.follow(control, table.document)
-            if table.document.is_live and not document.is_live and document.view.has_scripts:
-                document = self._loader.draw(document)
-            if table.add(document):
-                self._proven.add(step.kind)
-                return True
-            # Many pagers still offer "Next" on their last page.
-            if table.is_repeated_by(document) and not step.certain:
-                return False
-        if is_promised:
-            raise DetailMissingError(
-                f"page {table.number + 1} of its table '{table.names[0]}' could not be read."
-            )
-        self._fruitless[step.kind] += 1
-        return False
+        return self._fruitless[step.kind] < _FRUITLESS_TRIES
+
+    def _load(
+        self, step: NextPage, origin: Document, whole: WholePage, record: OpenedRecord
+    ) -> OpenedPage:
+        control = Clickable(step.element, text_of(step.element), origin.view)
+        load = partial(self._patient.loader.follow, control, origin)
+        label = f"{whole.first.label}, further pages".lstrip(", ")
+        return self._patient.load(PageWanted(load, partial(record.later_page, label)))
+
+    def _is_another_record(self, opened: OpenedPage, found: PageValues, whole: WholePage) -> bool:
+        seen, first = opened.recognition, whole.first.recognition
+        shows_row = seen.share >= first.share > 0 and not seen.is_another
+        return not shows_row and (seen.is_another or whole.differs_from(found))
+
+    def _is_whole(self, opened: OpenedPage) -> bool:
+        """Return whether a page with no values is the record's own, and only past its last row."""
+        checker = self._patient.checker
+        return checker.is_identified(opened) and not checker.fault(opened)
 
 
-class _Table:
-    """A table inside a record, as far as it has been read. Its rows are added to `values`."""
+def _counters(nodes: Sequence[Node], count: int) -> Iterator[tuple[Element, int]]:
+    """Yield each text beside a table that says "1 to `count` of N" or the like, with its N."""
+    table = nodes[0].closest("table") or nodes[0].parent
+    for holder in filter(None, (table, table and table.parent)):
+        for side in (holder.previous_siblings, holder.next_siblings):
+            for element in islice((node for node in side if isinstance(node, Element)), 2):
+                if total := _stated_total(text_of(element).casefold(), count):
+                    yield element, total
 
-    def __init__(
-        self,
-        names: Sequence[str],
-        wrapper: Wrapper,
-        finder: TabFinder,
-        values: PageValues,
-        document: Document,
-    ) -> None:
-        self.names, self.finder, self.document = names, finder, document
-        self.number = 1
-        self._wrapper, self._values = wrapper, values
-        self._latest = values
-        self._pages = [self._rows(values)]
 
-    def _rows(self, values: PageValues) -> list[tuple[object, ...]]:
-        columns = (_as_list(values.fields.get(name)) for name in self.names)
-        return list(zip(*columns, strict=False))
-
-    def next_control(self) -> NextPage | None:
-        """Return the control that may turn this table's page, and is nearer to no other table."""
-        nodes = self._latest.nodes.get(self.names[0])
-        if not nodes:
-            return None
-        given = len(self._values.fields[self.names[0]])
-        controls = next_controls(self.document.view, nodes, self.number, None, given)
-        own = (one for one in controls if self._nearest_table(one) == nodes[0])
-        return next((control for control in own if not control.tentative), None)
-
-    def _nearest_table(self, control: NextPage) -> Node | None:
-        """Return the first row of the table that a control stands with, or else below."""
-        starts = {nodes[0] for nodes in self._latest.nodes.values() if nodes}
-        for holder in control.element.ancestors:
-            inside = [
-                node for node in holder.descendants if node in starts or node == control.element
-            ]
-            if len(inside) > 1:
-                place = inside.index(control.element)
-                return inside[place - 1] if place else inside[1]
+def _stated_total(text: str, count: int) -> int | None:
+    match = counting.SPAN_OF.search(text) or counting.SHOWING_OF.search(text)
+    if not match or len(text) > _LONGEST_COUNTER:
         return None
+    *_, last, total = (int(re.sub(r"\D", "", number)) for number in match.groups() if number)
+    return total if last == count < total else None
 
-    def add(self, document: Document) -> bool:
-        """Take a page if it is about the same record and has further rows. Return whether it is."""
-        found = read_values(self._wrapper, document.view.page)
-        rows = self._rows(found)
-        if not rows or rows in self._pages or not self._is_same_record(found):
-            return False
-        # "Show more" gives the earlier rows again.
-        earlier = self._rows(self._values)
-        start = len(earlier) if rows[: len(earlier)] == earlier else 0
-        for name in self.names:
-            added = _as_list(found.fields[name])[start:]
-            self._values.fields[name] = [*self._values.fields[name], *added]
-        self._values.problems += found.problems
-        self._pages.append(rows)
-        self._latest, self.document = found, document
-        self.number += 1
-        return True
 
-    def is_repeated_by(self, document: Document) -> bool:
-        return self._rows(read_values(self._wrapper, document.view.page)) in self._pages
+def _links_to_all(origin: Document, nodes: Sequence[Node], count: int) -> Iterator[NextPage]:
+    """Yield a lone link in a table's counter, as in "Showing 3 of 8. View all"."""
+    for counter, _ in _counters(nodes, count):
+        links = [Clickable(one, text_of(one), origin.view) for one in counter.select("a")]
+        if len(links) == 1 and is_usable(links[0]):
+            yield NextPage(links[0].element, links[0].url, "it stands by the count", appends=True)
 
-    def _is_same_record(self, found: PageValues) -> bool:
-        """Return whether most single values agree. One of them may be the page's number."""
-        own = self._values.fields
-        names = [name for name in own if name not in self._values.nodes and found.fields.get(name)]
-        differing = [name for name in names if found.fields[name] != own[name]]
-        return len(differing) <= 1 and len(differing) < max(len(names), 1)
+
+def _raise_if_short(whole: WholePage) -> None:
+    first = whole.first_values
+    for table in first.tables():
+        count = len(whole.values.rows(table))
+        for _, total in _counters(first.nodes[table[0]], len(first.rows(table))):
+            if count < total:
+                raise DetailMissingError(f"its table '{table[0]}' gave {count} of {total} rows.")
 
 
 def _as_list(value: object) -> list[object]:

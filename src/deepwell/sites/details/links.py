@@ -1,29 +1,42 @@
-"""Finds the links of a row that may lead to its record's page, and leaves out any that may act."""
+"""Finds the link of a row that may lead to its record's page, and leaves out any that may act.
+
+Links are judged a column at a time. What recurs in a column's texts is the site's own wording,
+which may be a command. What varies is a value, and so "Stop notice" among other titles is a title.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from mimetypes import guess_type
-from urllib.parse import urldefrag, urlsplit
+from enum import IntEnum
+from functools import cached_property
+from urllib.parse import urlsplit
 
 from deepwell.errors import UsageError, suggest
 from deepwell.language import actions
-from deepwell.language.matching import match_key, split_identifiers
-from deepwell.pages.text import text_of
+from deepwell.language.matching import split_identifiers, words_of
 from deepwell.pages.tree import Element, Node
-from deepwell.pages.urls import resolve_url, same_site
+from deepwell.pages.urls import address_parts, is_file_address, resolve_url, same_site
+from deepwell.shares import HALF, NEARLY_ALL
 from deepwell.sites.routes.reading.records import PageRecords
-from deepwell.sites.routes.safety import (
-    is_action_link,
-    is_unsafe_label,
-    is_unsafe_url,
-    link_labels,
-    may_be_command,
-)
+from deepwell.sites.routes.safety import is_action_link, is_unsafe_url, link_labels, may_be_command
 
-# A longer text is a title, which may have any verb.
-_MOST_WORDS_OF_A_COMMAND = 2
-_ROWS_COMPARED = 20
+# A lone text of more words is a title.
+_MOST_WORDS_OF_A_LABEL = 2
+# Icon fonts agree on this name for "View".
+_EYE = "[class$=-eye], [class*='-eye '], [class*=-eye-open]"
+
+
+class LinkKind(IntEnum):
+    """What a column of links seems to be. The likeliest to lead to the record comes first."""
+
+    VIEW = 0
+    """It only says "View", "Details" or the like."""
+    VALUE = 1
+    """It shows a value of each row, such as its title."""
+    OTHER_VIEW = 2
+    """It says "View map" or the like, or its address does."""
+    UNKNOWN = 3
+    COMMAND = 4
 
 
 @dataclass(frozen=True)
@@ -31,8 +44,9 @@ class RowLink:
     """A link of a row that is safe to open."""
 
     url: str
-    kind: str
-    """What it has in common with the same link of other rows: its field, or else its place."""
+    column: str
+    """The field that holds it, or else its place in the row."""
+    kind: LinkKind
 
 
 @dataclass(frozen=True)
@@ -40,131 +54,202 @@ class _Anchor:
     """An `<a>` that leads to another page."""
 
     element: Element
-    text: str
     url: str
-
-    @property
-    def first_word(self) -> str:
-        return self.text.partition(" ")[0]
+    words: tuple[str, ...]
+    """Those that a reader sees."""
+    row: int
+    place: str
 
 
 def link_of(listed: PageRecords, index: int, follow: str | None) -> str | None:
     """Return the address in the `follow` field or the link around it, else the likeliest link."""
-    links = RowLinks(listed)
-    if follow:
-        return links.in_field(index, follow)
-    return next((link.url for link in links.of(index)), None)
+    return RowLinks(listed).likeliest(index, follow)
 
 
 class RowLinks:
-    """Judges the links of one page's rows by comparing the rows.
+    """The links of one page's rows.
 
-    A link whose text changes from row to row shows a value, and so leads to something. One whose
-    text stays may be a command. If `is_strict`, such a link counts only if it says "View" or the
-    like, and a link to another site does not count at all. A text that has one of the `asked`
-    values is a value, even if every row has it.
+    A text with one of the `asked` values is a value, even if every row has it. If `is_strict`,
+    links with unknown words and links to other sites are left out.
     """
 
     def __init__(
         self, listed: PageRecords, asked: Sequence[str] = (), *, is_strict: bool = False
     ) -> None:
-        self._listed = listed
-        self._asked = list(filter(None, map(match_key, asked)))
+        self._listed, self._is_strict = listed, is_strict
         self._base = listed.view.page.base_url
-        self._is_strict = is_strict
-        rows = [self._anchors(span) for span in listed.spans[:_ROWS_COMPARED]]
-        self._row_count = len(rows)
-        # Each of these counts the rows that have a thing.
-        self._texts = Counter(text for row in rows for text in {one.text for one in row})
-        self._verbs = Counter(word for row in rows for word in {one.first_word for one in row})
-        self._urls = Counter(url for row in rows for url in {one.url for one in row})
+        self._asked = {word for value in asked for word in words_of(value)}
+        self._rows = [list(self._anchors(at, span)) for at, span in enumerate(listed.spans)]
+        self._rows_by_url = Counter(url for row in self._rows for url in {one.url for one in row})
 
-    def of(self, index: int) -> list[RowLink]:
-        """Return a row's links that may lead to its record's page, the likeliest first."""
-        anchors = self._anchors(self._listed.spans[index])
-        acting = {anchor.url for anchor in anchors if self._acts(anchor)}
-        safe = [one for one in anchors if one.url not in acting and self._may_open(one)]
-        # Rows may share a category or an author, but not their own page.
-        safe.sort(key=lambda one: (self._urls[one.url] > 1, not self._shows_value(one)))
-        urls = dict.fromkeys(anchor.url for anchor in safe)
-        return [
-            RowLink(url, self._field_with(url, index) or f"link {place}")
-            for place, url in enumerate(urls, 1)
+    @cached_property
+    def _kinds(self) -> dict[_Anchor, LinkKind]:
+        kinds: dict[_Anchor, LinkKind] = {}
+        for column in _columns([anchor for row in self._rows for anchor in row]):
+            kinds |= dict.fromkeys(column, self._kind_of(column))
+        return kinds
+
+    def of(self, index: int, chosen: str | None = None) -> list[RowLink]:
+        """Return a row's links that may lead to its record's page, the likeliest first.
+
+        `chosen` is a column that has led to records' pages before.
+        """
+        row = self._rows[index]
+        acting = {anchor.url for anchor in row if self._acts(anchor)}
+        links = [
+            RowLink(anchor.url, self._column_name(anchor), self._kinds[anchor])
+            for anchor in row
+            if anchor.url not in acting and self._is_page_of_site(anchor.url)
         ]
+        # Rows may share a category or an author, but seldom their own page.
+        links.sort(key=lambda one: (one.column != chosen, self.is_shared(one.url), one.kind))
+        by_url: dict[str, RowLink] = {}
+        for link in links:
+            if link.kind < LinkKind.UNKNOWN or link.column == chosen or not self._is_strict:
+                by_url.setdefault(link.url, link)
+        return list(by_url.values())
+
+    def likeliest(self, index: int, follow: str | None) -> str | None:
+        """Return the address in the `follow` field, or with none that of the likeliest link."""
+        if follow:
+            return self.in_field(index, follow)
+        return next((link.url for link in self.of(index)), None)
 
     def in_field(self, index: int, name: str) -> str | None:
-        """Return the address that a row's field holds or links to, unless it acts."""
+        """Return the address that a row's field holds or links to, unless it surely acts."""
         record = self._listed.records[index]
         if name not in record:
             raise UsageError(
                 f"There is no field '{name}' to follow. {suggest(name, record, 'fields')}"
             )
-        value = record[name]
+        value, row = record[name], self._rows[index]
         if isinstance(value, str) and (url := resolve_url("", value)):
-            same = [one for one in self._anchors(self._listed.spans[index]) if one.url == url]
-            return None if is_unsafe_url(url, self._base) or any(map(self._acts, same)) else url
-        anchors = self._anchors(self._listed.field_nodes[index][name])
-        return next((anchor.url for anchor in anchors if not self._acts(anchor)), None)
+            acts = any(self._surely_acts(anchor) for anchor in row if anchor.url == url)
+            return None if acts or is_unsafe_url(url, self._base) else url
+        own = (anchor for anchor in row if self._is_in_field(anchor, name))
+        return next((anchor.url for anchor in own if not self._surely_acts(anchor)), None)
 
-    def refused(self, index: int) -> str | None:
-        """Return the address of a link that looks like the record's own, but may act."""
-        anchors = self._anchors(self._listed.spans[index])
-        return next(
-            (one.url for one in anchors if self._shows_value(one) and self._acts(one)), None
-        )
+    def left_out(self, index: int, column: str | None) -> str | None:
+        """Return the address of a row's link that stands in a column, though it is not followed."""
+        row = self._rows[index]
+        return next((one.url for one in row if self._column_name(one) == column), None)
 
-    def _anchors(self, nodes: Sequence[Node]) -> list[_Anchor]:
-        """Return the links around and within some nodes."""
-        around = filter(None, (node.closest("a[href]") for node in nodes))
-        within = (link for node in nodes for link in node.select("a[href]"))
-        anchors = []
-        for link in (*around, *within):
+    def is_shared(self, url: str) -> bool:
+        """Return whether several rows link to an address."""
+        return self._rows_by_url[url] > 1
+
+    def rows_with(self, url: str) -> set[int]:
+        """Return the indexes of the rows that link to an address."""
+        if url not in self._rows_by_url:
+            return set()
+        return {anchor.row for row in self._rows for anchor in row if anchor.url == url}
+
+    def _anchors(self, index: int, span: Sequence[Node]) -> Iterator[_Anchor]:
+        """Yield the links around and within a row."""
+        around = filter(None, (node.closest("a[href]") for node in span))
+        within = (link for node in span for link in node.select("a[href]"))
+        shown_text = self._listed.view.page.shown_text
+        for link in dict.fromkeys([*around, *within]):
             href = (link.attr("href") or "").strip()
             if not href.startswith("#") and (url := resolve_url(self._base, href)):
-                anchors.append(_Anchor(link, text_of(link), url))
-        return anchors
+                words = words_of(shown_text.of(link))
+                yield _Anchor(link, url, words, index, _place(link, span))
+
+    def _is_page_of_site(self, url: str) -> bool:
+        return not is_file_address(url) and (not self._is_strict or same_site(url, self._base))
 
     def _acts(self, anchor: _Anchor) -> bool:
-        """Return whether a link changes something. One title among others may be "Stop notice"."""
-        text = anchor.text
-        is_short = len(text.split()) <= _MOST_WORDS_OF_A_COMMAND
-        has_verb = is_unsafe_label(text) or actions.SWITCHES.match(text)
-        recurs = self._verbs[anchor.first_word] >= min(self._row_count, 2) or " " not in text
-        if is_short and has_verb and recurs:
+        is_command = self._kinds[anchor] is LinkKind.COMMAND
+        return is_command or is_action_link(anchor.element, anchor.url, self._base)
+
+    def _surely_acts(self, anchor: _Anchor) -> bool:
+        """Return whether a link is not opened even if the user names it."""
+        verbs = (actions.UNSAFE, actions.SWITCHES)
+        is_harmful = any(
+            words.match(label) for words in verbs for label in link_labels(anchor.element)
+        )
+        if is_harmful and self._kinds[anchor] is LinkKind.COMMAND:
             return True
         return is_action_link(anchor.element, anchor.url, self._base)
 
-    def _may_open(self, anchor: _Anchor) -> bool:
-        if _is_file(anchor.url) or (self._is_strict and not same_site(anchor.url, self._base)):
-            return False
-        if self._shows_value(anchor):
+    def _kind_of(self, column: Sequence[_Anchor]) -> LinkKind:
+        first = column[0]
+        if self._starts_with_a_verb(column):
+            return LinkKind.COMMAND
+        if self._shows_values(column):
+            return LinkKind.VALUE
+        if may_be_command(first.element, first.url, self._base):
+            return LinkKind.COMMAND
+        labels, address = link_labels(first.element), urlsplit(first.url)
+        if any(map(actions.OPENS_RECORD.fullmatch, labels)) or first.element.select_one(_EYE):
+            return LinkKind.VIEW
+        if actions.OPENS_RECORD.search(*labels, split_identifiers(address.path, address.query)):
+            return LinkKind.OTHER_VIEW
+        return LinkKind.UNKNOWN
+
+    def _starts_with_a_verb(self, column: Sequence[_Anchor]) -> bool:
+        """Return whether nearly all of a column's texts start with one verb, or most are verbs."""
+        verbs = [one.words for one in column if one.words and actions.is_command(one.words[0])]
+        # A title has the word because it was searched for.
+        verbs = [words for words in verbs if _is_short(words) or words[0] not in self._asked]
+        commonest = max(Counter(words[0] for words in verbs).values(), default=0)
+        short = sum(map(_is_short, verbs))
+        return commonest >= NEARLY_ALL * len(column) or short > HALF * len(column)
+
+    def _shows_values(self, column: Sequence[_Anchor]) -> bool:
+        texts = {anchor.words for anchor in column}
+        if all(not self._asked.isdisjoint(words) for words in texts):
             return True
-        if may_be_command(anchor.element, anchor.url, self._base):
-            return False
-        # A lone row has no other to show that its text is a value.
-        return not self._is_strict or self._row_count == 1 or _says_view(anchor)
+        if len(column) == 1:
+            words, link = column[0].words, column[0].element
+            is_heading = link.closest("h1, h2, h3, h4, h5, h6, td:first-child") is not None
+            is_label = actions.OPENS_RECORD.search(" ".join(words)) and _is_short(words)
+            has_digit = any(not word.isalpha() for word in words)
+            return (
+                bool(words) and not is_label and (is_heading or has_digit or not _is_short(words))
+            )
+        # A switch has two one-word texts. Many meetings may have one name of several words.
+        has_names = len(texts) > 1 and all(len(words) > 1 for words in texts)
+        return has_names or len(texts) > max(HALF * len(column), 1)
 
-    def _shows_value(self, anchor: _Anchor) -> bool:
-        text = anchor.text
-        if any(f" {value} " in f" {match_key(text)} " for value in self._asked):
-            return True
-        if self._row_count == 1:
-            return len(text.split()) > _MOST_WORDS_OF_A_COMMAND or any(map(str.isdigit, text))
-        is_in_most_rows = 2 * self._texts[text] > self._row_count
-        return bool(text) and not is_in_most_rows
+    def _column_name(self, anchor: _Anchor) -> str:
+        record = self._listed.records[anchor.row]
+        fields = (name for name in record if self._is_in_field(anchor, name))
+        return next(fields, anchor.place)
 
-    def _field_with(self, url: str, index: int) -> str | None:
-        names = self._listed.records[index]
-        return next((name for name in names if self.in_field(index, name) == url), None)
+    def _is_in_field(self, anchor: _Anchor, name: str) -> bool:
+        """Return whether a link stands around or within the nodes of a field."""
+        link, around = anchor.element, set(anchor.element.ancestors)
+        nodes = self._listed.field_nodes[anchor.row].get(name, ())
+        return any(node in around or link in (node, *node.ancestors) for node in nodes)
 
 
-def _says_view(anchor: _Anchor) -> bool:
-    address = urlsplit(urldefrag(anchor.url).url)
-    words = split_identifiers(address.path, address.query)
-    return actions.OPENS_RECORD.search(*link_labels(anchor.element), words)
+def _is_short(words: Sequence[str]) -> bool:
+    return len(words) <= _MOST_WORDS_OF_A_LABEL
 
 
-def _is_file(url: str) -> bool:
-    """Return whether an address ends in the extension of a PDF file or a picture."""
-    kind = guess_type(urlsplit(url).path)[0] or ""
-    return kind == "application/pdf" or kind.startswith("image/")
+def _place(link: Element, span: Sequence[Node]) -> str:
+    """Return the path from a row to a link, such as `td[3]/div/a`."""
+    steps = []
+    for node in (link, *link.ancestors):
+        if node in span or not isinstance(node, Element):
+            break
+        cells = [one for one in node.previous_siblings if isinstance(one, Element)]
+        steps.append(f"td[{len(cells) + 1}]" if node.tag == "td" else node.tag)
+    return "/".join(reversed(steps)) or "a"
+
+
+def _columns(anchors: Sequence[_Anchor]) -> list[list[_Anchor]]:
+    """Return the links in groups that have one place, and the same fixed parts of an address."""
+    by_place: dict[str, list[_Anchor]] = {}
+    for anchor in anchors:
+        by_place.setdefault(anchor.place, []).append(anchor)
+    columns: dict[tuple[str, frozenset[str]], list[_Anchor]] = {}
+    for place, group in by_place.items():
+        parts = {anchor: address_parts(anchor.url) for anchor in group}
+        rows_by_part = Counter(part for part, _ in {(p, a.row) for a in group for p in parts[a]})
+        row_count = len({anchor.row for anchor in group})
+        fixed = {part for part, rows in rows_by_part.items() if rows > HALF * row_count}
+        for anchor in group:
+            columns.setdefault((place, frozenset(parts[anchor] & fixed)), []).append(anchor)
+    return list(columns.values())

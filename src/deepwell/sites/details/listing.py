@@ -7,10 +7,15 @@ from deepwell.pages.tree import Node
 from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record
-from deepwell.sites.details.links import RowLinks
-from deepwell.sites.details.recognition import share_shown
+from deepwell.sites.details.checking import OpenedPage
+from deepwell.sites.details.links import RowLink, RowLinks
+from deepwell.sites.details.plan import FIRST_PAGE
+from deepwell.sites.details.recognition import Recognition, recognise
+from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.model import ResultPage
 from deepwell.sites.routes.reading.list_reader import capture_of
+
+_ROWS_EACH_SIDE = 5
 
 
 class Listing:
@@ -51,9 +56,28 @@ class ListedRow:
     def record(self) -> Record:
         return self.listing.listed.records[self.index]
 
-    def share_shown(self, view: VisiblePage) -> float:
-        """Return the share of its values that a page shows, or 0 if that is about another row."""
-        return share_shown(view.page, self.listing.listed.records, self.index)
+    @cached_property
+    def links(self) -> list[RowLink]:
+        return [] if self.listing.is_own_page else self.listing.links.of(self.index)
+
+    @cached_property
+    def nearby(self) -> list["ListedRow"]:
+        """Return the rows around it that stand for other records."""
+        links, count = self.listing.links, len(self.listing.listed.records)
+        same = links.rows_with(self.links[0].url) if self.links else set()
+        near = range(
+            max(self.index - _ROWS_EACH_SIDE, 0), min(self.index + _ROWS_EACH_SIDE + 1, count)
+        )
+        return [ListedRow(self.listing, at) for at in near if at != self.index and at not in same]
+
+    def recognise(self, document: Document) -> Recognition:
+        return recognise(document.view.page, self.record, [row.record for row in self.nearby])
+
+    def first_page(self, document: Document, recognition: Recognition | None = None) -> OpenedPage:
+        """Return a document as the page that the row leads to."""
+        frame = self.listing.frame
+        found = recognition or self.recognise(document)
+        return OpenedPage(FIRST_PAGE, document, found, self.record, (frame,) if frame else ())
 
 
 def linked_addresses(node: Node, base: str) -> set[str]:

@@ -1,6 +1,6 @@
 """Loads a record's pages by plain HTTP, and in a tab of their own where they need scripts."""
 
-from deepwell.errors import SiteError
+from deepwell.errors import DisallowedError, NotHtmlError, SiteError
 from deepwell.fetching.messages import Request
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element
@@ -12,6 +12,10 @@ from deepwell.sites.routes.window import Window
 
 class DetailMissingError(SiteError):
     """One record's page is of no use, though those of the others may be."""
+
+
+MISSES = (DetailMissingError, DisallowedError, NotHtmlError)
+"""The errors that concern one record's page alone."""
 
 
 class PageLoader:

@@ -1,4 +1,4 @@
-"""Loads one of a record's pages until it is that record's, and says when it is not."""
+"""Loads one of a record's pages: in the browser if it needs that, and again if it seems wrong."""
 
 import logging
 import time
@@ -10,151 +10,116 @@ from dataclasses import dataclass
 from deepwell.errors import BrowserError, SiteError
 from deepwell.fetching.messages import status_message
 from deepwell.language.matching import words_in
-from deepwell.pages.page import Page
 from deepwell.pages.text import text_of
-from deepwell.pages.visible import VisiblePage
+from deepwell.sites.details.checking import OpenedPage, PageChecker
 from deepwell.sites.details.loading import DetailMissingError, PageLoader
 from deepwell.sites.details.plan import FIRST_PAGE
 from deepwell.sites.learning.learn_site import SiteLearner
 from deepwell.sites.routes.document import Document
-from deepwell.sites.routes.reading.page_status import classify_page
 
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 1.0
-# After so many pages of a kind that never showed whose they are, the site's pages just do not.
-_UNRECOGNISED_PAGES = 2
 # So many pages of each kind are also drawn in the browser, to see what their scripts add.
 _PAGES_DRAWN = 2
 
 
-@dataclass(frozen=True)
-class OpenedPage:
-    """One of a record's pages."""
-
-    document: Document
-    is_recognised: bool = True
-    """Whether it shows that it is about the record."""
-    before: Page | None = None
-    """If a click only changed the list's page, that page as it was."""
-
-    @property
-    def page(self) -> Page:
-        return self.document.view.page
+class LoginPageError(SiteError):
+    """The site shows a login page in place of a record's."""
 
 
 @dataclass(frozen=True)
 class PageWanted:
-    """How to get one of a record's pages, and how to know it."""
+    """How to get one of a record's pages."""
 
-    label: str
     load: Callable[[], Document]
-    recognises: Callable[[VisiblePage], bool]
-    frame: VisiblePage | None
-    """Another page of the site, whose text says nothing about this one."""
+    describe: Callable[[Document], OpenedPage]
+    """Returns the page with what it shows of the record."""
+    before_retry: Callable[[Document], None] = lambda _: None
 
 
 class PatientLoader:
-    """Loads a record's pages, and asks again for one that is not like the others of its kind.
+    """Loads a record's pages. What it returns may still be wrong, which `checker` tells."""
 
-    `looks_whole` says whether the page with a label has the values that such pages usually have.
-    """
-
-    def __init__(
-        self, learner: SiteLearner, loader: PageLoader, looks_whole: Callable[[str, Page], bool]
-    ) -> None:
-        self._learner, self._loader, self._looks_whole = learner, loader, looks_whole
-        self._recognised: set[str] = set()
-        """The labels of the pages that have shown their record at least once."""
-        self._unrecognised: Counter[str] = Counter()
+    def __init__(self, learner: SiteLearner, loader: PageLoader) -> None:
+        site = learner.site
+        self.loader = loader
+        self.checker = PageChecker(is_strict=site.detail_plan.is_guessed and not site.follow)
+        self._learner = learner
         self._drawn: Counter[str] = Counter()
 
-    def load(
-        self, wanted: PageWanted, before_retry: Callable[[Document], None] | None = None
-    ) -> OpenedPage:
-        """Return the page. It may still be another one, which `check` tells later."""
-        opened = self._load_once(wanted)
-        if self._is_as_expected(wanted.label, opened):
-            return opened
-        log.info("Asking again for %s, which is not like a record's page.", opened.page.url)
-        if before_retry:
-            before_retry(opened.document)
+    def load(self, wanted: PageWanted) -> OpenedPage:
+        """Return the page. Raise for an HTTP error, a login page or a block."""
+        first = self._load_once(wanted)
+        if not self._is_doubtful(first):
+            return first
+        log.info("Asking again for %s, which is not like a record's page.", first.page.url)
+        wanted.before_retry(first.document)
         time.sleep(RETRY_SECONDS)
-        opened = self._load_once(wanted)
-        if not opened.is_recognised:
-            self._unrecognised[wanted.label] += 1
-        return opened
+        again = self._load_once(wanted)
+        if again.notice == first.notice:
+            self.checker.note_repeat(again)
+        return again
 
     def _load_once(self, wanted: PageWanted) -> OpenedPage:
-        """Return the page, drawn in the browser if it needs that. Raise for an error page."""
-        document = wanted.load()
-        if document.view.page.status >= 400:
-            self._raise_for_status(document.view, wanted.frame)
-        opened = OpenedPage(document, wanted.recognises(document.view))
-        if document.view.has_scripts and not document.is_live:
-            opened = self._drawn_if_needed(wanted, opened)
-        if opened.is_recognised:
-            self._recognised.add(wanted.label)
-        elif (status := classify_page(opened.document.view, wanted.frame)) is not None:
-            is_expected = self._is_as_expected(wanted.label, opened)
-            if status.kind == "login" or (status.kind == "blocked" and not is_expected):
-                raise SiteError(f"A detail page is missing. {status.message}")
+        opened = wanted.describe(wanted.load())
+        if opened.page.status < 400 and opened.document.view.has_scripts:
+            opened = self._drawn_if_needed(opened, wanted)
+        self._raise_for_refusal(opened)
+        self.checker.note(opened)
         return opened
 
-    def check(self, label: str, opened: OpenedPage, frame: VisiblePage | None) -> None:
-        """Raise if a page is not the record's, as far as all pages so far tell."""
-        if not opened.is_recognised and label in self._recognised:
-            raise DetailMissingError(
-                f"{opened.page.url} does not show the record, though it was asked for twice."
-            )
-        if not self._looks_whole(label, opened.page):
-            status = classify_page(opened.document.view, frame)
-            if status and status.kind == "failed":
-                raise DetailMissingError(f"{opened.page.url}: {status.message}")
+    def _is_doubtful(self, opened: OpenedPage) -> bool:
+        site = self._learner.site
+        is_taught = opened.label == FIRST_PAGE and not site.detail_plan.is_guessed
+        if is_taught and site.detail and not site.detail.extract(opened.page):
+            return True
+        return self.checker.is_doubtful(opened)
 
-    def _is_as_expected(self, label: str, opened: OpenedPage) -> bool:
-        never_shows = (
-            label not in self._recognised and self._unrecognised[label] >= _UNRECOGNISED_PAGES
+    def _raise_for_refusal(self, opened: OpenedPage) -> None:
+        code = opened.page.status
+        if code < 400 and self.checker.is_identified(opened):
+            return
+        status = opened.status
+        if status and status.kind == "login":
+            raise LoginPageError(f"A detail page is missing. {status.message}")
+        # A page may have a CAPTCHA of its own, for comments.
+        is_blocked = (
+            status and status.kind == "blocked" and (code >= 400 or self._is_doubtful(opened))
         )
-        return (opened.is_recognised or never_shows) and self._looks_whole(label, opened.page)
-
-    def _raise_for_status(self, view: VisiblePage, frame: VisiblePage | None) -> None:
-        status = classify_page(view, frame)
-        if status and (status.kind in ("login", "blocked") or view.page.status >= 500):
+        if status and (is_blocked or code >= 500):
             raise SiteError(f"A detail page is missing. {status.message}")
-        raise DetailMissingError(status_message(view.page.url, view.page.status))
+        if code >= 400:
+            raise DetailMissingError(status_message(opened.page.url, code))
 
-    def _drawn_if_needed(self, wanted: PageWanted, served: OpenedPage) -> OpenedPage:
+    def _drawn_if_needed(self, served: OpenedPage, wanted: PageWanted) -> OpenedPage:
         """Return the page as the browser draws it if scripts add to it, or else as served."""
-        plan, label = self._learner.site.detail_plan, wanted.label
+        plan, label = self._learner.site.detail_plan, served.label
+        if served.document.is_live:
+            return served
         if plan.drawn.get(label):
-            return self._draw(wanted, served)
+            return wanted.describe(self.loader.draw(served.document))
         is_untested = plan.is_guessed and label not in plan.drawn
-        if is_untested or not self._is_as_expected(label, served):
+        if is_untested or self._is_doubtful(served):
             with suppress(BrowserError):
-                drawn = self._draw(wanted, served)
-                adds_text = _adds_text(drawn.document.view, served.page, wanted.frame)
-                if is_untested and drawn.is_recognised:
+                drawn = wanted.describe(self.loader.draw(served.document))
+                adds_text = _adds_text(drawn, served)
+                if is_untested and not self.checker.fault(drawn):
                     self._note_drawing(label, adds_text=adds_text)
                 return drawn if adds_text else served
         return served
 
-    def _draw(self, wanted: PageWanted, served: OpenedPage) -> OpenedPage:
-        document = self._loader.draw(served.document)
-        return OpenedPage(document, wanted.recognises(document.view))
-
     def _note_drawing(self, label: str, *, adds_text: bool) -> None:
         self._drawn[label] += 1
         if adds_text or self._drawn[label] >= _PAGES_DRAWN:
-            name = "a record's page" if label == FIRST_PAGE else f"the tab '{label}'"
+            name = "a record's page" if label == FIRST_PAGE else f"the page '{label}'"
             log.info("Scripts add %s to %s.", "text" if adds_text else "nothing", name)
             drawn = self._learner.site.detail_plan.drawn
             self._learner.see_detail_plan(drawn=drawn | {label: adds_text})
 
 
-def _adds_text(drawn: VisiblePage, served: Page, frame: VisiblePage | None) -> bool:
-    """Return whether a drawn page shows a word that neither its markup nor the frame has."""
-    others = [served, frame.page] if frame else [served]
+def _adds_text(drawn: OpenedPage, served: OpenedPage) -> bool:
+    """Return whether a drawn page has a word that neither its markup nor the list's page has."""
+    others = [served.page, *(view.page for view in served.others[:1])]
     known = {word for page in others for word in words_in(text_of(page.document))}
-    shown = words_in(text_of(drawn.page.document))
-    return not known.issuperset(shown)
+    return not known.issuperset(words_in(text_of(drawn.page.document)))

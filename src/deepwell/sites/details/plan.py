@@ -27,10 +27,12 @@ class DetailPlan(StoredModel):
     """Which of a row's links was shown to lead to its record: a field's name, or `link N`."""
     repeating_tabs: tuple[str, ...] = ()
     """The labels of the tabs that only show the first page again."""
+    usual_tabs: tuple[str, ...] | None = None
+    """The labels of the tabs that each of the first records had. None until several were seen."""
     drawn: dict[str, bool] = {}  # noqa: RUF012
     """By label, whether scripts add text to a page, so that it needs the browser."""
 
     @property
-    def fits_itself(self) -> bool:
-        """Return whether it is a guess with its own names, which it finds again in new markup."""
+    def is_uncorrected_guess(self) -> bool:
+        """Return True if all names are the captions', so that new markup needs no repair."""
         return self.is_guessed and not self.dropped

@@ -1,7 +1,8 @@
 """Tells a record's own page from an error page, the list or another record's page."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from deepwell.language.matching import words_in, words_of
 from deepwell.pages.page import Page
@@ -9,7 +10,6 @@ from deepwell.pages.text import text_of
 from deepwell.pages.urls import is_url
 from deepwell.records import Record
 
-_ROWS_EACH_SIDE = 5
 # A record's page may name the one before and the one after it.
 _NEIGHBOURS_NAMED = 2
 # A list cuts long texts, so only their start is looked for.
@@ -17,27 +17,35 @@ _WORDS_COMPARED = 6
 _ELLIPSES = ("…", "...")
 
 
-def share_shown(page: Page, rows: Sequence[Record], index: int) -> float:
-    """Return the share of a row's values that a page shows, or 0 if it is not about that row.
+@dataclass(frozen=True)
+class Recognition:
+    """How far a page is about a row."""
 
-    That is decided by the values that no nearby row has too.
-    """
-    text, start = _text(page), max(index - _ROWS_EACH_SIDE, 0)
-    nearby = [_phrases(row) for row in rows[start : index + _ROWS_EACH_SIDE + 1]]
-    counts = Counter(phrase for phrases in nearby for phrase in phrases)
-    distinct = [{phrase for phrase in phrases if counts[phrase] == 1} for phrases in nearby]
-    own = distinct.pop(index - start)
-    others = [_share(phrases, text) for phrases in distinct if phrases]
-    if own and not _stands_out(_share(own, text), others):
-        return 0
-    return _share(nearby[index - start], text)
+    share: float = 0
+    """The share that it shows of the values that tell the row from those near it."""
+    is_another: bool = False
+    """Whether it is rather about one of those rows, or lists them all."""
+    has_own_tabs: bool = False
+    """Whether it links to the tabs of the row's record."""
 
 
-def _stands_out(own: float, others: Sequence[float]) -> bool:
-    """Return False for the shares of a page that is about another row, or lists them all."""
-    is_list = len(others) > _NEIGHBOURS_NAMED and min(others) >= own
-    is_another = max(others, default=0) > 2 * own
-    return own > 0 and not is_list and not is_another
+def recognise(page: Page, row: Record, nearby: Sequence[Record]) -> Recognition:
+    """Return how far a page is about a row, and not about the `nearby` rows of its list."""
+    text = _text(page)
+    own, *others = _distinct_phrases([row, *nearby])
+    share = _share(own or _phrases(row), text)
+    shares = [_share(phrases, text) for phrases in others if phrases]
+    is_list = len(shares) > _NEIGHBOURS_NAMED and min(shares) >= share > 0
+    shows_more_of_another = max(shares, default=0) > 2 * share
+    is_named = _share(own, _padded(map(text_of, page.document.select("h1")))) > 0
+    return Recognition(share, (is_list or shows_more_of_another) and not is_named)
+
+
+def _distinct_phrases(rows: Sequence[Record]) -> list[set[str]]:
+    """Return the phrases of each row that no other has."""
+    phrases = list(map(_phrases, rows))
+    counts = Counter(phrase for own in phrases for phrase in own)
+    return [{phrase for phrase in own if counts[phrase] == 1} for own in phrases]
 
 
 def _share(phrases: set[str], text: str) -> float:
@@ -47,12 +55,12 @@ def _share(phrases: set[str], text: str) -> float:
 def _text(page: Page) -> str:
     """Return a page's words, with its title and what its boxes hold."""
     document = page.document
+    titles = (title.text for title in document.select("title"))
     boxes = document.select("input[value]:not([type=hidden i])")
-    texts = [
-        text_of(document),
-        *(title.text for title in document.select("title")),
-        *(box.attr("value") or "" for box in boxes),
-    ]
+    return _padded([text_of(document), *titles, *(box.attr("value") or "" for box in boxes)])
+
+
+def _padded(texts: Iterable[str]) -> str:
     return f" {' '.join(words_in(' '.join(texts)))} "
 
 

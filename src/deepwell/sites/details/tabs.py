@@ -1,33 +1,33 @@
 """Finds the tabs of a record's page whose content is not on that page."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from urllib.parse import parse_qsl, unquote, urldefrag, urlsplit
+from functools import cached_property
+from urllib.parse import parse_qsl, urldefrag, urlsplit
 
-from deepwell.language import actions
+from deepwell.language import actions, paging
 from deepwell.language.regex import regex
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element, Node
-from deepwell.pages.urls import same_site
+from deepwell.pages.urls import address_parts, is_file_address, same_site
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.routes.paging.clickables import Clickable, clickables, names_of
 from deepwell.sites.routes.paging.next_request import postback_request
-from deepwell.sites.routes.safety import may_be_command
+from deepwell.sites.routes.safety import is_action_link, may_be_command
+from deepwell.values.labels import without_count
 
 _NAMED_TABS = regex(
     r"(?<![a-z])(?:(?:sub|nav)?tabs?(?:list|strip|bar|menu|nav)?|pills|subnav)(?![a-z])"
 )
 _NAMED_PANEL = regex(r"pane|content|body")
-_NAMED_CURRENT = regex(r"(?<![a-z])(?<!not-)(?:active|current|selected)(?![a-z])")
+_NAMED_CURRENT = regex(r"(?<![a-z])(?<!no[nt]-)(?:active|current|selected)(?![a-z:])")
 _TAB_MARKS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab]"
 _CURRENT_MARKS = "[aria-current]:not([aria-current=false]), [aria-selected=true]"
 _TARGET_ATTRIBUTES = ("aria-controls", "data-bs-target", "data-target", "href")
-_COUNT = regex(r"\s*[(\[]?\s*\d+\s*[)\]]?$")
-_ADDRESS_PART = regex(r"[^/?&=;.]+")
-# A strip may stand in one more element that has its name, as in <div class="tabs"><ul>.
-_LEVELS_NAMED = 1
-_MOST_LABEL_WORDS = 5
+# A badge's number. One of four digits is a year.
+_BARE_COUNT = regex(r"(?<=\D)\s*(?<!\d)\d{1,3}$")
+_MOST_WORDS_BESIDE_TABS = 8
 
 
 @dataclass(frozen=True)
@@ -37,129 +37,203 @@ class TabControl:
     label: str
     """Its words in lower case, without a count, and so the same for every record."""
     control: Clickable
-    is_first: bool
-    """Whether it is the first of its strip, which a site shows by default."""
-
-
-def address_parts(url: str) -> set[str]:
-    """Return the segments, names and values in an address."""
-    address = urlsplit(url)
-    return set(_ADDRESS_PART.findall(unquote(f"{address.path}?{address.query}")))
+    strip: frozenset[str]
+    """The labels of all the tabs beside it, and its own."""
+    names_record: bool
+    """Whether it is a link whose address has the record's id, and so is not the site's menu."""
+    may_be_default: bool
+    """Whether it is the first of a strip that marks no tab as the open one."""
 
 
 class TabFinder:
     """Finds the tabs on the pages of one record.
 
-    `identifiers` are the parts of the record's address that other records lack, if any are known.
-    `menu` are the addresses that the list's page links to as well.
+    `identifiers` are the parts of an address that name this record. `elsewhere` are the addresses
+    of the site's menus and of other records.
     """
 
-    def __init__(self, identifiers: Collection[str], menu: Collection[str]) -> None:
-        self._identifiers, self._menu = identifiers, menu
+    def __init__(self, identifiers: Collection[str], elsewhere: Collection[str]) -> None:
+        self._identifiers, self._elsewhere = identifiers, elsewhere
 
     def unopened(self, view: VisiblePage) -> Iterator[TabControl]:
         """Yield the tabs that a page offers and does not hold, in page order."""
-        for strip, controls in _strips(view).items():
-            own = [control for control in controls if self.is_about_record(control)]
-            is_marked = _is_marked(strip, controls)
-            if not (is_marked or _acts_as_tabs(strip, own)):
+        for strip in _strips(view):
+            own = [control for control in strip.controls if not self.leads_elsewhere(control)]
+            named = [one for one in own if self.names_record(one) or not self._identifiers]
+            if strip.is_marked:
+                controls = own
+            elif strip.switches_views(named):
+                controls = [control for control in named if control.url]
+            else:
                 continue
-            for control in own:
-                label = _COUNT.sub("", control.label or control.hint)
-                is_wanted = label and not _is_current(control, strip) and not _may_act(control)
-                if is_wanted and _leads_to_content(control, is_marked=is_marked):
-                    yield TabControl(label, control, control is controls[0])
+            labels = frozenset(map(_label, strip.controls))
+            for control in filter(strip.is_worth_opening, controls):
+                is_first = control is strip.controls[0] and not strip.shows_current
+                yield TabControl(
+                    _label(control), control, labels, self.names_record(control), is_first
+                )
 
-    def is_about_record(self, control: Clickable) -> bool:
-        """Return False for a link that leads to another record, or to another part of the site."""
+    def leads_elsewhere(self, control: Clickable) -> bool:
+        """Return whether a link is one of the site's menus, or leads to another record or site."""
         url = control.url
         if not url:
-            return True
-        if url in self._menu or not same_site(url, control.view.page.url or ""):
             return False
-        return not self._identifiers or not address_parts(url).isdisjoint(self._identifiers)
+        return url in self._elsewhere or not same_site(url, control.view.page.url or "")
+
+    def names_record(self, control: Clickable) -> bool:
+        return bool(control.url and address_parts(control.url).intersection(self._identifiers))
 
 
-def _strips(view: VisiblePage) -> dict[Element, list[Clickable]]:
-    """Return the page's controls by the element that holds each with others like it."""
+@dataclass(frozen=True)
+class _Strip:
+    """An element that holds a row of controls."""
+
+    holder: Element
+    controls: list[Clickable]
+
+    @cached_property
+    def is_marked(self) -> bool:
+        """Return whether the markup calls its controls tabs."""
+        first = self.controls[0].element
+        if self.holder.matches("[role=tablist]") or first.matches(_TAB_MARKS):
+            return True
+        # What stands in a tab's panel is not a tab, though the panel is named after one.
+        holders = _wrappers_of(self.holder) if self._has_only_controls else []
+        names = map(names_of, [*holders, _item_of(first), first])
+        return any(_NAMED_TABS.search(name) and not _NAMED_PANEL.search(name) for name in names)
+
+    @cached_property
+    def _other_words(self) -> int:
+        """Return how many words it has outside its controls, as the open tab may be."""
+        inside = sum(_word_count(one) for one in self.holder.select("a, button"))
+        return _word_count(self.holder) - inside
+
+    @property
+    def _has_only_controls(self) -> bool:
+        return self._other_words <= _MOST_WORDS_BESIDE_TABS
+
+    @cached_property
+    def _current(self) -> list[Clickable]:
+        """Return the tab that is open. A mark that several have, or a style, says nothing."""
+        here = [control for control in self.controls if _is_link_to_here(control)]
+        marked = [control for control in self.controls if _is_marked_current(control)]
+        return [*here, *marked] if len(marked) == 1 else here
+
+    @property
+    def shows_current(self) -> bool:
+        has_plain_item = self._other_words > 0 and not text_of(self.holder).count(":")
+        return bool(self._current) or has_plain_item
+
+    def switches_views(self, controls: Sequence[Clickable]) -> bool:
+        """Return whether some of its unmarked links are views of one page, and not commands."""
+        links = [control for control in controls if control.url]
+        if len(links) < 2 or not self._has_only_controls:
+            return False
+        if self._current:
+            return True
+        is_menu = self.shows_current or self.holder.closest("nav") is not None
+        return (is_menu or _differ_in_one_value(links)) and not any(map(_may_act, links))
+
+    def is_worth_opening(self, control: Clickable) -> bool:
+        """Return whether a tab is safe, and brings something that the page lacks."""
+        label = _label(control)
+        turns_record = paging.NEXT.search(label) or paging.PREVIOUS.search(label)
+        if not label or turns_record or control in self._current or control.is_disabled:
+            return False
+        if _may_act(control) and not self._is_named_view(control):
+            return False
+        if control.url and not _is_link_to_here(control, ignoring_fragment=True):
+            return not is_file_address(control.url)
+        if self._has_own_panel(control):
+            return False
+        return bool(postback_request(control.element, control.view)) or control.view.has_scripts
+
+    def _is_named_view(self, control: Clickable) -> bool:
+        """Return whether only a tab's text has a verb, and a noun follows: "Change history"."""
+        url = control.url
+        is_plain = (
+            url and control.is_safe and not is_action_link(control.element, url, _here(control))
+        )
+        return bool(is_plain) and actions.RECORD_PARTS.match(_label(control).rpartition(" ")[2])
+
+    def _has_own_panel(self, control: Clickable) -> bool:
+        """Return whether the page has a filled panel that this tab alone shows."""
+        wanted = _panel_id(control)
+        if not wanted or Counter(map(_panel_id, self.controls))[wanted] > 1:
+            return False
+        elements = control.view.page.document.select("[id]")
+        return any(element.attr("id") == wanted and text_of(element) for element in elements)
+
+
+def _strips(view: VisiblePage) -> list[_Strip]:
+    """Return the page's controls, grouped by the element that holds each with others like it."""
     controls = {control.element: control for control in clickables(view, ())}
     for element in view.page.document.select(_TAB_MARKS):
         if element not in controls and not element.select_one("a, button"):
             controls[element] = Clickable(element, text_of(element).casefold(), view)
-    strips: dict[Element, list[Clickable]] = {}
+    groups: dict[Element, list[Clickable]] = {}
     for element, control in controls.items():
-        is_short = len(control.label.split()) <= _MOST_LABEL_WORDS
-        strip = _item_of(element).parent
-        if is_short and element.tag != "link" and isinstance(strip, Element):
-            strips.setdefault(strip, []).append(control)
-    return strips
+        holder = _item_of(element).parent
+        if element.tag != "link" and isinstance(holder, Element):
+            groups.setdefault(holder, []).append(control)
+    return [_Strip(holder, group) for holder, group in groups.items()]
 
 
 def _item_of(element: Element) -> Element:
     """Return the largest element that holds a control and no other text, such as its `<li>`."""
-    text = text_of(element)
-    while element.tag != "li" and isinstance(parent := element.parent, Element):
-        if parent.tag == "body" or _has_other_text(parent, element) or not text:
+    if not text_of(element):
+        return element
+    wrappers = _wrappers_of(element)
+    return next((one for one in wrappers if one.tag == "li"), wrappers[-1])
+
+
+def _wrappers_of(element: Element) -> list[Element]:
+    """Return an element, and the ancestors that have no text besides its own."""
+    found = [element]
+    while isinstance(parent := found[-1].parent, Element) and parent.tag != "body":
+        if _has_other_text(parent, found[-1]):
             break
-        element = parent
-    return element
+        found.append(parent)
+    return found
 
 
 def _has_other_text(parent: Element, child: Node) -> bool:
     return any(node.text.strip() for node in parent.children if node != child)
 
 
-def _is_marked(strip: Element, controls: Sequence[Clickable]) -> bool:
-    """Return whether the markup calls a strip of controls tabs."""
-    if strip.matches("[role=tablist]") or any(one.element.matches(_TAB_MARKS) for one in controls):
-        return True
-    around = islice(strip.ancestors, _LEVELS_NAMED)
-    holders = [strip, *(node for node in around if isinstance(node, Element))]
-    # What stands in a tab's panel is not a tab, though the panel is named after one.
-    holders = [holder for holder in holders if _is_only_controls(holder)]
-    items = [_item_of(controls[0].element), controls[0].element]
-    names = map(names_of, [*holders, *items])
-    return any(_NAMED_TABS.search(name) and not _NAMED_PANEL.search(name) for name in names)
+def _word_count(element: Element) -> int:
+    return sum(any(map(str.isalpha, word)) for word in text_of(element).split())
 
 
-def _is_only_controls(holder: Element) -> bool:
-    """Return whether an element has no more text outside its controls than one tab's label."""
-    inside = sum(len(text_of(one).split()) for one in holder.select("a, button"))
-    words = [word for word in text_of(holder).split() if any(map(str.isalpha, word))]
-    return len(words) - inside <= _MOST_LABEL_WORDS
-
-
-def _acts_as_tabs(strip: Element, controls: Sequence[Clickable]) -> bool:
-    """Return whether unmarked links are views of one page, and not a bar of commands."""
-    links = [control for control in controls if control.url]
-    if len(links) < 2 or any(map(_may_act, links)) or not _is_only_controls(strip):
-        return False
-    has_current = any(_is_current(link, strip) for link in links)
-    return has_current or strip.closest("nav") is not None or _differ_in_one_value(links)
+def _label(control: Clickable) -> str:
+    return _BARE_COUNT.sub("", without_count(control.label or control.hint)).strip()
 
 
 def _differ_in_one_value(links: Sequence[Clickable]) -> bool:
-    """Return whether links lead to this page's path, and only one parameter tells them apart."""
+    """Return whether links lead to one path, and only one parameter tells them apart."""
     addresses = [urlsplit(link.url or "") for link in links]
     pairs = [set(parse_qsl(address.query)) for address in addresses]
     names = {name for name, _ in set.union(*pairs) - set.intersection(*pairs)}
-    paths = {address.path for address in addresses}
+    # A record's id is all that differs between the links to related records.
+    values = {value for _, value in set.union(*pairs) - set.intersection(*pairs)}
+    is_word = all(any(map(str.isalpha, value)) or len(value) == 1 for value in values)
     is_command = any(map(actions.COMMAND_PARAMETER.fullmatch, names))
-    return len(names) == 1 and not is_command and paths == {urlsplit(_here(links[0])).path}
+    has_one_path = len({address.path for address in addresses}) == 1
+    return has_one_path and len(names) == 1 and is_word and not is_command
 
 
 def _here(control: Clickable) -> str:
     return urldefrag(control.view.page.url or "").url
 
 
-def _is_current(control: Clickable, strip: Element) -> bool:
-    if control.url and urldefrag(control.url).url == _here(control) and not _panel_id(control):
-        return True
-    parts = [control.element, _item_of(control.element)]
-    return any(
-        part != strip and (part.matches(_CURRENT_MARKS) or _NAMED_CURRENT.search(names_of(part)))
-        for part in parts
-    )
+def _is_link_to_here(control: Clickable, *, ignoring_fragment: bool = False) -> bool:
+    url = control.url or ""
+    return (urldefrag(url).url if ignoring_fragment else url) == _here(control)
+
+
+def _is_marked_current(control: Clickable) -> bool:
+    parts = (control.element, _item_of(control.element))
+    return any(one.matches(_CURRENT_MARKS) or _NAMED_CURRENT.search(names_of(one)) for one in parts)
 
 
 def _may_act(control: Clickable) -> bool:
@@ -168,31 +242,9 @@ def _may_act(control: Clickable) -> bool:
     return not control.is_safe or may_be_command(control.element, url, page_url)
 
 
-def _leads_to_content(control: Clickable, *, is_marked: bool) -> bool:
-    """Return whether a tab brings something that is not in the page's markup already."""
-    if control.is_disabled:
-        return False
-    panel = _panel(control)
-    if panel and text_of(panel):
-        return False
-    if control.url and urldefrag(control.url).url != _here(control):
-        return True
-    if not is_marked:
-        return False
-    return bool(postback_request(control.element, control.view)) or control.view.has_scripts
-
-
 def _panel_id(control: Clickable) -> str:
     for name in _TARGET_ATTRIBUTES:
         value = control.element.attr(name) or ""
         if target := value.partition("#")[2] if name == "href" else value.lstrip("#"):
             return target
     return ""
-
-
-def _panel(control: Clickable) -> Element | None:
-    """Return the element of this page that a tab shows."""
-    if not (wanted := _panel_id(control)):
-        return None
-    elements = control.view.page.document.select("[id]")
-    return next((element for element in elements if element.attr("id") == wanted), None)

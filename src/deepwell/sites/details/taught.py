@@ -1,18 +1,14 @@
 """Reads records' pages with the user's wrappers, and finds the tab that each of them is for."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from deepwell.records import Record
-from deepwell.sites.details.columns import detail_fields, empty_value
+from deepwell.sites.details.columns import detail_fields, detail_wrappers, empty_value
 from deepwell.sites.details.plan import FIRST_PAGE, RecordTab
-from deepwell.sites.details.record_pages import OpenedRecord
+from deepwell.sites.details.record_opener import OpenedRecord
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.learning.learn_site import SiteLearner
-from deepwell.wrappers import Wrapper
-
-PageReader = Callable[[Wrapper, str], Record]
-"""Returns what a wrapper reads on the record's page with a label."""
 
 
 class TaughtDetails:
@@ -39,18 +35,18 @@ class TaughtDetails:
             self._learner.see_detail_plan(tabs=tuple(tabs))
         return []
 
-    def fields(self, record: OpenedRecord, read: PageReader) -> Record:
-        """Return a record's values by their columns' names."""
+    def fit_to(self, record: OpenedRecord) -> None:
+        """Look on a later record for the tabs that no earlier one had."""
         self.learn([record])
+
+    def columns(self, row: Record, found: Sequence[Record]) -> Record:
+        """Return what each of `detail_wrappers` has `found`, by the names of the columns."""
         site = self._learner.site
-        assert site.detail
-        values = []
-        for label, wrapper in [
-            (FIRST_PAGE, site.detail),
-            *((t.label, t.wrapper) for t in self._tabs),
-        ]:
-            found = read(wrapper, label) if label in record.pages else {}
-            values += [found.get(field.name, empty_value(field)) for field in wrapper.fields]
+        values = [
+            own.get(field.name, empty_value(field))
+            for (_, wrapper), own in zip(detail_wrappers(site), found, strict=True)
+            for field in wrapper.fields
+        ]
         return dict(zip(detail_fields(site), values, strict=True))
 
 

@@ -92,7 +92,9 @@ class DocumentReader:
             if not self._list or self._list.listed is not listed:
                 self._list = ListLinks(listed)
             in_row, frame = self._list.of_row(row.index), self._list.frame
-        frame = frame | (set(map(lasting_address, detail.frame)) or landmark_addresses(views))
+        frame = frame | (
+            set(map(lasting_address, detail.shared_links)) or landmark_addresses(views)
+        )
         opened = {lasting_address(document.url or "") for document in detail.pages}
         links = [link for link in in_row if link.anchor.address not in opened]
         return _distinct([*links, *page_links(views, frame, values)])

@@ -193,7 +193,9 @@ class QueryRun:
         profile = self.site.profile
         if not profile or tuple(map(str, self.terms)) != profile.query:
             return
-        changes = () if self.site.detail_plan.fits_itself else detail_drift(profile, samples)
+        changes = (
+            () if self.site.detail_plan.is_uncorrected_guess else detail_drift(profile, samples)
+        )
         self.evidence.add(*(Observation(Sign.DRIFT, key=change) for change in changes))
         self._learner.see_details(samples)
 

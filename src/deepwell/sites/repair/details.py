@@ -7,12 +7,13 @@ from deepwell.errors import LearningError
 from deepwell.fetching.messages import raise_for_status
 from deepwell.fetching.session import Session
 from deepwell.pages.page import Page
+from deepwell.pages.urls import address_parts
 from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record
 from deepwell.sites.details.columns import sample_key
 from deepwell.sites.details.links import link_of
 from deepwell.sites.details.plan import FIRST_PAGE, RecordTab
-from deepwell.sites.details.tabs import TabFinder, address_parts
+from deepwell.sites.details.tabs import TabFinder
 from deepwell.sites.repair.digested import is_digested, letters, recovered
 from deepwell.sites.repair.profile import Profile
 from deepwell.sites.repair.relearning import typed_like
@@ -35,7 +36,7 @@ def with_repaired_details(
 ) -> Site:
     """Return the site with wrappers that give the remembered values again. `view` is its list."""
     plan = draft.detail_plan
-    if not draft.detail or not profile.details or plan.fits_itself:
+    if not draft.detail or not profile.details or plan.is_uncorrected_guess:
         return draft
     tabs = () if plan.is_guessed else plan.tabs
     records = list(_remembered(draft, profile, view, session, opens_tabs=bool(tabs)))
@@ -45,7 +46,10 @@ def with_repaired_details(
     if tabs:
         repaired = (_repaired_tab(tab, number, records) for number, tab in enumerate(tabs, 1))
         plan = plan.model_copy(update={"tabs": tuple(repaired)})
-    return draft.but(detail=first, detail_plan=plan.model_copy(update={"link": None, "drawn": {}}))
+    return draft.but(
+        detail=first,
+        detail_plan=plan.model_copy(update={"link": None, "drawn": {}, "usual_tabs": None}),
+    )
 
 
 def _remembered(

@@ -101,7 +101,7 @@ def _proven(draft: Site, profile: Profile, web: Web) -> Site:
 
 def _wrappers(site: Site) -> list[Wrapper]:
     assert site.wrapper
-    return [site.wrapper, *detail_wrappers(site)]
+    return [site.wrapper, *(wrapper for _, wrapper in detail_wrappers(site))]
 
 
 def _probe_page(profile: Profile, draft: Site, window: Window) -> VisiblePage:

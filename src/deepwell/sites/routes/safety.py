@@ -15,6 +15,7 @@ _SCRIPTED_ACTION = (
     "[data-method], [data-turbo-method], [data-confirm], [data-turbo-confirm], [hx-post], "
     "[hx-put], [hx-delete], [onclick*='confirm(']"
 )
+_PROGRAM = regex(r"^[A-Za-z]+[a-z][A-Z][a-z]|\.(?:do|action|php|aspx?|jsp|cgi|cfm)$")
 _TOOLTIPS = ("title", "aria-label", "alt", "data-original-title")
 # A longer text is a title, which may have any verb.
 _MOST_WORDS_OF_A_COMMAND = 4
@@ -43,7 +44,16 @@ def is_action_link(link: Element, url: str, page_url: str | None) -> bool:
     if link.matches(_SCRIPTED_ACTION) or is_unsafe_url(url, page_url):
         return True
     words = _verb_places(url) - _verb_places(page_url or "")
-    return any(actions.SWITCHES.fullmatch(_ACTION_SUFFIX.sub("", word)) for word in words)
+    return any(map(_names_an_action, words))
+
+
+def _names_an_action(part: str) -> bool:
+    """Return whether a part of an address is a verb, or a name such as `deleteCase.do`."""
+    if actions.SWITCHES.fullmatch(_ACTION_SUFFIX.sub("", part)):
+        return True
+    name = split_identifiers(part)
+    has_verb = actions.UNSAFE.match(name) or actions.SWITCHES.match(name)
+    return has_verb and bool(_PROGRAM.search(part)) and not actions.OPENS_RECORD.search(name)
 
 
 def may_be_command(link: Element, url: str, page_url: str | None) -> bool:
@@ -73,6 +83,6 @@ def _verb_places(url: str) -> set[str]:
 
 
 def _words(url: str) -> set[str]:
-    """Return the same, and the names of its other parameters."""
+    """Return an address's path segments, its commands and the names of its other parameters."""
     names = (name for name, _ in parse_qsl(urlsplit(url).query, keep_blank_values=True))
     return _verb_places(url) | {n for n in names if not actions.COMMAND_PARAMETER.fullmatch(n)}

@@ -1,0 +1,118 @@
+"""Judges whether a page that came for a record is that record's, by the others of its kind."""
+
+from collections import Counter, defaultdict, deque
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
+
+from deepwell.language.matching import words_of
+from deepwell.pages.page import Page
+from deepwell.pages.visible import VisiblePage
+from deepwell.records import Record
+from deepwell.shares import HALF
+from deepwell.sites.details.plan import FIRST_PAGE
+from deepwell.sites.details.recognition import Recognition
+from deepwell.sites.routes.document import Document
+from deepwell.sites.routes.reading.page_status import PageStatus, classify_page
+
+_SHARES_KEPT = 15
+_MOST_LINES_OF_A_NOTICE = 2
+# After so many pages of a kind came the same when asked again, such pages are taken as they are.
+_CONFIRMATIONS = 2
+
+
+@dataclass(frozen=True)
+class OpenedPage:
+    """A page that came for one of a record's labels."""
+
+    label: str
+    document: Document
+    recognition: Recognition
+    row: Record
+    others: tuple[VisiblePage, ...] = ()
+    """The list's page, and then the record's first page if this is another."""
+    before: Page | None = None
+    """If a click only changed the list's page, that page as it was."""
+
+    @property
+    def page(self) -> Page:
+        return self.document.view.page
+
+    @cached_property
+    def status(self) -> PageStatus | None:
+        """Return what the page says, if it may be a login page or an error page."""
+        return classify_page(self.document.view, self.others[-1] if self.others else None)
+
+    @cached_property
+    def notice(self) -> frozenset[str] | None:
+        """Return its own lines if it has so few that they may be a message, or else None."""
+        row_words = {word for value in self.row.values() for word in words_of(str(value))}
+        lines = self.document.view.all_lines.difference(*(one.all_lines for one in self.others))
+        own = {line for line in lines if not row_words.issuperset(words_of(line))}
+        # A line with a link is a menu or a strip of tabs.
+        own = {line for line in own if "|" not in line}
+        return frozenset(own) if len(own) <= _MOST_LINES_OF_A_NOTICE else None
+
+
+class PageChecker:
+    """Learns what each kind of page shows. If `is_strict`, a first page must show its row."""
+
+    def __init__(self, *, is_strict: bool) -> None:
+        self._must_show = {FIRST_PAGE} if is_strict else set()
+        """The labels of the pages that say whose they are."""
+        self._shares: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_SHARES_KEPT))
+        self._notices: dict[str, set[str]] = defaultdict(set)
+        """By label, the lines of the short pages that came the same when asked again."""
+        self._confirmed: Counter[tuple[str, str]] = Counter()
+
+    def note(self, opened: OpenedPage) -> None:
+        """Learn from a page how much of its row such a page shows."""
+        if self.is_identified(opened):
+            self._must_show.add(opened.label)
+            self._shares[opened.label].append(opened.recognition.share)
+
+    def note_repeat(self, opened: OpenedPage) -> None:
+        """Learn from a page that came the same when it was asked for again."""
+        if not self.is_identified(opened):
+            self._confirmed[opened.label, "unidentified"] += 1
+        if opened.notice is not None:
+            self._confirmed[opened.label, "notice"] += 1
+            self._notices[opened.label] |= opened.notice
+
+    def has_seen(self, label: str) -> bool:
+        """Return whether a page with this label has shown whose it is."""
+        return bool(self._shares[label])
+
+    def is_identified(self, opened: OpenedPage) -> bool:
+        """Return whether a page shows that it is about its record."""
+        found, earlier = opened.recognition, self._shares[opened.label]
+        is_enough = found.share > 0 and found.share >= HALF * median(earlier or [0])
+        return found.has_own_tabs or (is_enough and not found.is_another)
+
+    def fault(self, opened: OpenedPage) -> str | None:
+        """Return why a page is not the record's, as far as all pages so far tell, or None."""
+        url, is_identified = opened.page.url, self.is_identified(opened)
+        status = opened.status if opened.notice is not None or not is_identified else None
+        if status and status.kind == "failed":
+            return f"{url}: {status.message}"
+        if status and status.kind == "alert" and opened.notice is not None:
+            return f'{url} says "{" ".join(sorted(opened.notice))}".'
+        is_empty_tab = status and status.kind == "empty" and opened.label != FIRST_PAGE
+        if is_identified or is_empty_tab:
+            return None
+        if opened.label in self._must_show or opened.recognition.is_another:
+            return f"{url} does not show the record, though it was asked for twice."
+        return None
+
+    def is_doubtful(self, opened: OpenedPage) -> bool:
+        """Return whether a page is worth asking for again."""
+        label, notice = opened.label, opened.notice
+        if self.fault(opened):
+            return True
+        if not self.is_identified(opened) and not self._is_settled(label, "unidentified"):
+            return True
+        is_new_notice = notice is not None and notice.isdisjoint(self._notices[label])
+        return is_new_notice and not self._is_settled(label, "notice")
+
+    def _is_settled(self, label: str, doubt: str) -> bool:
+        return self._confirmed[label, doubt] >= _CONFIRMATIONS
