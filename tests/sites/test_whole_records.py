@@ -42,9 +42,10 @@ def test_every_tab_is_read_with_no_teaching(serve, web):
     server = serve(book := Casebook())
     assert_whole(ask(server, web), book)
     assert not server.asked("/track")
-    # The first tab only repeats the record's page, and two records show that.
+    # The first tab only repeats the record's page, and two records show that. The first
+    # hearings are so short that they might be a message, and are asked for again.
     tabs = Counter(asked.get("tab") for asked in server.asked("/case"))
-    assert tabs == {"": 8, "summary": 2, "parties": 8, "hearings": 8}
+    assert tabs == {"": 8, "summary": 2, "parties": 8, "hearings": 9}
 
 
 def test_the_guess_is_saved_with_the_site(serve, web, tmp_path):
@@ -295,7 +296,7 @@ def test_a_title_may_have_a_verb(serve, web):
 
 def test_rows_may_share_a_title_or_a_record(serve, web):
     book = Casebook()
-    for case in book.rows[:6]:
+    for case in book.rows[1:6]:
         case["title"] = "In re Orchard Trust"
     book.rows[7] = book.rows[6]
     book.headings = ("Number", "Title", "Party")

@@ -161,13 +161,15 @@ class StudioSession:
         store.pages.append(OpenPage(len(store.pages), view, sanitized))
         return store.pages[-1]
 
-    def detail_links(self, follow: str | None) -> list[tuple[str, Record]]:
+    def detail_links(
+        self, follow: str | None, chosen: str | None = None
+    ) -> list[tuple[str, Record]]:
         """Return the address of each record's page, with the record."""
         found = []
         for page in self.results.read_pages() if self.results else []:
             links = RowLinks(page)
             for row, record in enumerate(page.records):
-                if url := links.likeliest(row, follow):
+                if url := links.likeliest(row, follow, chosen):
                     found.append((url, record))
         return found
 
@@ -178,8 +180,7 @@ class StudioSession:
         """
         plan = saved.detail_plan if saved else DetailPlan(is_guessed=True)
         wrapper = without_dropped(saved.detail, plan) if saved else None
-        fields = self.wrapper.field_names if self.wrapper else ()
-        links = self.detail_links(follow or (plan.link if plan.link in fields else None))
+        links = self.detail_links(follow, plan.link)
         views = self._detail_pages([url for url, _ in links[:_SAMPLED_DETAIL_PAGES]], wrapper)
         pages = [view.page for view in views]
         if not wrapper and pages:

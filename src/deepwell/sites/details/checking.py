@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
 
+from deepwell.digests import digest
 from deepwell.language.matching import words_of
 from deepwell.pages.page import Page
 from deepwell.pages.visible import VisiblePage
@@ -12,13 +13,16 @@ from deepwell.records import Record
 from deepwell.shares import HALF
 from deepwell.sites.details.plan import FIRST_PAGE
 from deepwell.sites.details.recognition import Recognition
+from deepwell.sites.learning.learn_site import SiteLearner
 from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.reading.page_status import PageStatus, classify_page
 
 _SHARES_KEPT = 15
 _MOST_LINES_OF_A_NOTICE = 2
-# After so many pages of a kind came the same when asked again, such pages are taken as they are.
-_CONFIRMATIONS = 2
+# With more, the short texts of a kind of page are values, and not messages.
+_MOST_NOTICE_LINES_KEPT = 6
+# After so many pages of a kind never said whose they are, such pages are taken as they come.
+_UNIDENTIFIED_PAGES = 2
 
 
 @dataclass(frozen=True)
@@ -46,24 +50,28 @@ class OpenedPage:
     @cached_property
     def notice(self) -> frozenset[str] | None:
         """Return its own lines if it has so few that they may be a message, or else None."""
+        if any(self.document.view.all_lines == other.all_lines for other in self.others):
+            return None
         row_words = {word for value in self.row.values() for word in words_of(str(value))}
         lines = self.document.view.all_lines.difference(*(one.all_lines for one in self.others))
         own = {line for line in lines if not row_words.issuperset(words_of(line))}
-        # A line with a link is a menu or a strip of tabs.
+        # Text between links belongs to a menu or a strip of tabs.
         own = {line for line in own if "|" not in line}
         return frozenset(own) if len(own) <= _MOST_LINES_OF_A_NOTICE else None
 
 
 class PageChecker:
-    """Learns what each kind of page shows. If `is_strict`, a first page must show its row."""
+    """Learns what each kind of page shows, and holds each further page to that."""
 
-    def __init__(self, *, is_strict: bool) -> None:
+    def __init__(self, learner: SiteLearner) -> None:
+        self._learner = learner
+        # Nothing else vouches for the page behind a link that a guess has chosen.
+        is_strict = learner.site.detail_plan.is_guessed and not learner.site.follow
         self._must_show = {FIRST_PAGE} if is_strict else set()
         """The labels of the pages that say whose they are."""
         self._shares: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_SHARES_KEPT))
-        self._notices: dict[str, set[str]] = defaultdict(set)
-        """By label, the lines of the short pages that came the same when asked again."""
-        self._confirmed: Counter[tuple[str, str]] = Counter()
+        self._unidentified: Counter[str] = Counter()
+        """By label, the pages that did not say whose they are when asked again either."""
 
     def note(self, opened: OpenedPage) -> None:
         """Learn from a page how much of its row such a page shows."""
@@ -74,10 +82,11 @@ class PageChecker:
     def note_repeat(self, opened: OpenedPage) -> None:
         """Learn from a page that came the same when it was asked for again."""
         if not self.is_identified(opened):
-            self._confirmed[opened.label, "unidentified"] += 1
-        if opened.notice is not None:
-            self._confirmed[opened.label, "notice"] += 1
-            self._notices[opened.label] |= opened.notice
+            self._unidentified[opened.label] += 1
+        if not self.fault(opened) and (digests := self._new_notice(opened)):
+            notices = self._learner.site.detail_plan.notices
+            known = (*notices.get(opened.label, ()), *digests)
+            self._learner.see_detail_plan(notices=notices | {opened.label: known})
 
     def has_seen(self, label: str) -> bool:
         """Return whether a page with this label has shown whose it is."""
@@ -106,13 +115,15 @@ class PageChecker:
 
     def is_doubtful(self, opened: OpenedPage) -> bool:
         """Return whether a page is worth asking for again."""
-        label, notice = opened.label, opened.notice
-        if self.fault(opened):
+        may_be_identified = self._unidentified[opened.label] < _UNIDENTIFIED_PAGES
+        if self.fault(opened) or (may_be_identified and not self.is_identified(opened)):
             return True
-        if not self.is_identified(opened) and not self._is_settled(label, "unidentified"):
-            return True
-        is_new_notice = notice is not None and notice.isdisjoint(self._notices[label])
-        return is_new_notice and not self._is_settled(label, "notice")
+        return bool(self._new_notice(opened))
 
-    def _is_settled(self, label: str, doubt: str) -> bool:
-        return self._confirmed[label, doubt] >= _CONFIRMATIONS
+    def _new_notice(self, opened: OpenedPage) -> list[str]:
+        """Return the digests of a short page's lines, unless one of them is known."""
+        known = self._learner.site.detail_plan.notices.get(opened.label, ())
+        if opened.notice is None or len(known) >= _MOST_NOTICE_LINES_KEPT:
+            return []
+        digests = sorted(map(digest, opened.notice or [""]))
+        return digests if set(digests).isdisjoint(known) else []

@@ -26,8 +26,8 @@ _MOST_WORDS_OF_A_LABEL = 2
 _EYE = "[class$=-eye], [class*='-eye '], [class*=-eye-open]"
 
 
-class LinkKind(IntEnum):
-    """What a column of links seems to be. The likeliest to lead to the record comes first."""
+class LinkWording(IntEnum):
+    """What a column of links says. The likeliest to lead to the record comes first."""
 
     VIEW = 0
     """It only says "View", "Details" or the like."""
@@ -46,7 +46,7 @@ class RowLink:
     url: str
     column: str
     """The field that holds it, or else its place in the row."""
-    kind: LinkKind
+    wording: LinkWording
 
 
 @dataclass(frozen=True)
@@ -83,11 +83,11 @@ class RowLinks:
         self._rows_by_url = Counter(url for row in self._rows for url in {one.url for one in row})
 
     @cached_property
-    def _kinds(self) -> dict[_Anchor, LinkKind]:
-        kinds: dict[_Anchor, LinkKind] = {}
+    def _wordings(self) -> dict[_Anchor, LinkWording]:
+        wordings: dict[_Anchor, LinkWording] = {}
         for column in _columns([anchor for row in self._rows for anchor in row]):
-            kinds |= dict.fromkeys(column, self._kind_of(column))
-        return kinds
+            wordings |= dict.fromkeys(column, self._wording_of(column))
+        return wordings
 
     def of(self, index: int, chosen: str | None = None) -> list[RowLink]:
         """Return a row's links that may lead to its record's page, the likeliest first.
@@ -97,23 +97,23 @@ class RowLinks:
         row = self._rows[index]
         acting = {anchor.url for anchor in row if self._acts(anchor)}
         links = [
-            RowLink(anchor.url, self._column_name(anchor), self._kinds[anchor])
+            RowLink(anchor.url, self._column_name(anchor), self._wordings[anchor])
             for anchor in row
             if anchor.url not in acting and self._is_page_of_site(anchor.url)
         ]
         # Rows may share a category or an author, but seldom their own page.
-        links.sort(key=lambda one: (one.column != chosen, self.is_shared(one.url), one.kind))
+        links.sort(key=lambda one: (one.column != chosen, self.is_shared(one.url), one.wording))
         by_url: dict[str, RowLink] = {}
         for link in links:
-            if link.kind < LinkKind.UNKNOWN or link.column == chosen or not self._is_strict:
+            if link.wording < LinkWording.UNKNOWN or link.column == chosen or not self._is_strict:
                 by_url.setdefault(link.url, link)
         return list(by_url.values())
 
-    def likeliest(self, index: int, follow: str | None) -> str | None:
+    def likeliest(self, index: int, follow: str | None, chosen: str | None = None) -> str | None:
         """Return the address in the `follow` field, or with none that of the likeliest link."""
         if follow:
             return self.in_field(index, follow)
-        return next((link.url for link in self.of(index)), None)
+        return next((link.url for link in self.of(index, chosen)), None)
 
     def in_field(self, index: int, name: str) -> str | None:
         """Return the address that a row's field holds or links to, unless it surely acts."""
@@ -133,6 +133,11 @@ class RowLinks:
         """Return the address of a row's link that stands in a column, though it is not followed."""
         row = self._rows[index]
         return next((one.url for one in row if self._column_name(one) == column), None)
+
+    def unknown(self, index: int) -> str | None:
+        """Return the address of a row's link whose words do not tell what it does."""
+        row = self._rows[index]
+        return next((one.url for one in row if self._wordings[one] is LinkWording.UNKNOWN), None)
 
     def is_shared(self, url: str) -> bool:
         """Return whether several rows link to an address."""
@@ -159,7 +164,7 @@ class RowLinks:
         return not is_file_address(url) and (not self._is_strict or same_site(url, self._base))
 
     def _acts(self, anchor: _Anchor) -> bool:
-        is_command = self._kinds[anchor] is LinkKind.COMMAND
+        is_command = self._wordings[anchor] is LinkWording.COMMAND
         return is_command or is_action_link(anchor.element, anchor.url, self._base)
 
     def _surely_acts(self, anchor: _Anchor) -> bool:
@@ -168,24 +173,24 @@ class RowLinks:
         is_harmful = any(
             words.match(label) for words in verbs for label in link_labels(anchor.element)
         )
-        if is_harmful and self._kinds[anchor] is LinkKind.COMMAND:
+        if is_harmful and self._wordings[anchor] is LinkWording.COMMAND:
             return True
         return is_action_link(anchor.element, anchor.url, self._base)
 
-    def _kind_of(self, column: Sequence[_Anchor]) -> LinkKind:
+    def _wording_of(self, column: Sequence[_Anchor]) -> LinkWording:
         first = column[0]
         if self._starts_with_a_verb(column):
-            return LinkKind.COMMAND
+            return LinkWording.COMMAND
         if self._shows_values(column):
-            return LinkKind.VALUE
+            return LinkWording.VALUE
         if may_be_command(first.element, first.url, self._base):
-            return LinkKind.COMMAND
+            return LinkWording.COMMAND
         labels, address = link_labels(first.element), urlsplit(first.url)
         if any(map(actions.OPENS_RECORD.fullmatch, labels)) or first.element.select_one(_EYE):
-            return LinkKind.VIEW
+            return LinkWording.VIEW
         if actions.OPENS_RECORD.search(*labels, split_identifiers(address.path, address.query)):
-            return LinkKind.OTHER_VIEW
-        return LinkKind.UNKNOWN
+            return LinkWording.OTHER_VIEW
+        return LinkWording.UNKNOWN
 
     def _starts_with_a_verb(self, column: Sequence[_Anchor]) -> bool:
         """Return whether nearly all of a column's texts start with one verb, or most are verbs."""

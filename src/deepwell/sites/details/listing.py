@@ -8,12 +8,13 @@ from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record
 from deepwell.sites.details.checking import OpenedPage
-from deepwell.sites.details.links import RowLink, RowLinks
+from deepwell.sites.details.links import RowLinks
 from deepwell.sites.details.plan import FIRST_PAGE
 from deepwell.sites.details.recognition import Recognition, recognise
 from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.model import ResultPage
 from deepwell.sites.routes.reading.list_reader import capture_of
+from deepwell.sites.site import Site
 
 _ROWS_EACH_SIDE = 5
 
@@ -21,10 +22,13 @@ _ROWS_EACH_SIDE = 5
 class Listing:
     """One page of results. It may be a lone hit's own page."""
 
-    def __init__(self, page: ResultPage, *, is_strict: bool) -> None:
+    def __init__(self, page: ResultPage, site: Site) -> None:
         capture = capture_of(page)
         self.document, self.listed = capture.document, capture.listed
-        self.links = RowLinks(self.listed, page.submission.sent_values, is_strict=is_strict)
+        self.links = RowLinks(
+            self.listed, page.submission.sent_values, is_strict=site.detail_plan.is_guessed
+        )
+        self.site = site
         self.is_own_page = any(own.source == "own page" for own in self.listed.ids)
         self._before = page.submission.before
 
@@ -57,14 +61,18 @@ class ListedRow:
         return self.listing.listed.records[self.index]
 
     @cached_property
-    def links(self) -> list[RowLink]:
-        return [] if self.listing.is_own_page else self.listing.links.of(self.index)
+    def url(self) -> str | None:
+        """Return the address that most likely leads to its record's page."""
+        site, links = self.listing.site, self.listing.links
+        if self.listing.is_own_page:
+            return None
+        return links.likeliest(self.index, site.follow, site.detail_plan.link)
 
     @cached_property
     def nearby(self) -> list["ListedRow"]:
         """Return the rows around it that stand for other records."""
         links, count = self.listing.links, len(self.listing.listed.records)
-        same = links.rows_with(self.links[0].url) if self.links else set()
+        same = links.rows_with(self.url) if self.url else set()
         near = range(
             max(self.index - _ROWS_EACH_SIDE, 0), min(self.index + _ROWS_EACH_SIDE + 1, count)
         )

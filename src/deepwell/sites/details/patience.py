@@ -42,9 +42,8 @@ class PatientLoader:
     """Loads a record's pages. What it returns may still be wrong, which `checker` tells."""
 
     def __init__(self, learner: SiteLearner, loader: PageLoader) -> None:
-        site = learner.site
         self.loader = loader
-        self.checker = PageChecker(is_strict=site.detail_plan.is_guessed and not site.follow)
+        self.checker = PageChecker(learner)
         self._learner = learner
         self._drawn: Counter[str] = Counter()
 

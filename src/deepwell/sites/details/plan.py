@@ -29,6 +29,8 @@ class DetailPlan(StoredModel):
     """The labels of the tabs that only show the first page again."""
     usual_tabs: tuple[str, ...] | None = None
     """The labels of the tabs that each of the first records had. None until several were seen."""
+    notices: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    """By label, digests of short texts such as "No documents", which are no passing faults."""
     drawn: dict[str, bool] = {}  # noqa: RUF012
     """By label, whether scripts add text to a page, so that it needs the browser."""
 

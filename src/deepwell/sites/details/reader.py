@@ -60,7 +60,7 @@ class DetailReader:
         """Yield the details of each of a page's rows, and then lead the site back to its list."""
         if not page.rows:
             return
-        listing = Listing(page, is_strict=self._is_guessed)
+        listing = Listing(page, self._learner.site)
         rows = deque(ListedRow(listing, row.index) for row in page.rows)
         while rows and not self._has_learned:
             count = min(self._sample_size(), len(rows))

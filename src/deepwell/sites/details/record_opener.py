@@ -155,8 +155,8 @@ def _is_same_tab(tab: TabControl, namesake: TabControl, origin: OpenedPage) -> b
 
 def _tab_finder(row: ListedRow, first: OpenedPage) -> TabFinder:
     """Return a finder that knows which addresses are this record's, and which are not."""
-    others = [near.links[0].url for near in row.nearby if near.links]
-    addresses = [first.page.url or "", *(link.url for link in row.links[:1])]
+    others = [near.url for near in row.nearby if near.url]
+    addresses = [first.page.url or "", row.url or ""]
     parts = {part for url in addresses for part in address_parts(url)}
     if others:
         identifiers = parts - set.intersection(*map(address_parts, others))

@@ -11,7 +11,7 @@ from deepwell.fetching.messages import Request
 from deepwell.pages.tree import Element, Node
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.details.checking import OpenedPage
-from deepwell.sites.details.links import LinkKind, RowLink
+from deepwell.sites.details.links import LinkWording, RowLink
 from deepwell.sites.details.listing import ListedRow
 from deepwell.sites.details.loading import MISSES, DetailMissingError
 from deepwell.sites.details.new_part import new_part
@@ -48,7 +48,13 @@ class RowOpener:
         if row.listing.is_own_page:
             return row.first_page(row.listing.document, _CERTAIN)
         opened = self._by_link(row) or self._without_link(row)
-        self._has_opened = self._has_opened or opened is not None
+        if opened:
+            self._has_opened = True
+        elif not self._has_opened and (url := row.listing.links.unknown(row.index)):
+            raise DetailMissingError(
+                f"nothing shows that its link is safe to follow: {url}. If it is, name its field "
+                "with --follow."
+            )
         return opened
 
     def _by_link(self, row: ListedRow) -> OpenedPage | None:
@@ -100,7 +106,7 @@ class RowOpener:
         fits, share = self._rank(opened)
         if not self._learner.site.detail_plan.is_guessed:
             return fits
-        return share == 1 or (share > 0 and link.kind is LinkKind.VIEW)
+        return share == 1 or (share > 0 and link.wording is LinkWording.VIEW)
 
     def _load(self, request: Request, row: ListedRow) -> OpenedPage:
         list_url = row.listing.document.url

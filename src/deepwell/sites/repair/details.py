@@ -11,7 +11,7 @@ from deepwell.pages.urls import address_parts
 from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record
 from deepwell.sites.details.columns import sample_key
-from deepwell.sites.details.links import link_of
+from deepwell.sites.details.links import RowLinks
 from deepwell.sites.details.plan import FIRST_PAGE, RecordTab
 from deepwell.sites.details.tabs import TabFinder
 from deepwell.sites.repair.digested import is_digested, letters, recovered
@@ -59,11 +59,10 @@ def _remembered(
     listed = read(view, without_types(draft.wrapper))
     matcher = SampleMatcher(profile, view.page, listed.records)
     details = list(zip(matcher.samples, profile.details, strict=False))
-    link = draft.detail_plan.link
-    follow = draft.follow or (link if link in draft.wrapper.field_names else None)
+    links = RowLinks(listed)
     for sample, at in matcher.matches(listed.records):
         values = next((dict(detail) for own, detail in details if own == sample), None)
-        url = None if at is None else link_of(listed, at, follow)
+        url = None if at is None else links.likeliest(at, draft.follow, draft.detail_plan.link)
         if not (url and values and any(values.values())):
             continue
         first = raise_for_status(session.get(url, view.page.url))
