@@ -55,6 +55,8 @@ def example_files(tmp_path_factory, web):
     with demo_site() as url:
         search, results = (urlopen(url + path).read() for path in ("", "search?ti=river"))
         pages = {"search": search, "saved/a": search, "results": results, "more/old/b": results}
+        for case in range(3):
+            pages[f"cases/{case}"] = f"<dl><dt>Number<dd>C-{case}<dt>Judge<dd>J{case}</dl>".encode()
         for name, body in pages.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / f"{name}.html").write_bytes(body)

@@ -43,6 +43,9 @@ LAYOUTS = {
     "label and span": each("<label>{}</label> <span>{}</span><br>", "<div>{}</div>"),
     "bold and br": each("<b>{}:</b> {}<br>", "<p>{}</p>"),
     "bold before the colon": each("<p><strong>{}</strong>: {}</p>"),
+    "bold and dash": each("<p><b>{}</b> - {}</p>"),
+    "italics": each("<p><em>{}</em> {}</p>"),
+    "text areas": each("<p><label>{}</label><textarea readonly>{}</textarea></p>"),
     "bold above": each("<p><b>{}</b><br>{}</p>"),
     "small above": each("<div><small>{}</small><p>{}</p></div>"),
     "one text": each("<li>{}: {}", "<ul>{}</ul>"),
@@ -242,6 +245,23 @@ def test_a_repeated_group_is_a_list_of_objects(item, member):
     assert len(extra(guess, pages[3])["entries"]) == 3
 
 
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "<div class='row head'><div>Name</div><div>Role</div></div>",
+        "<div class=row><div role=columnheader>Name</div><div role=columnheader>Role</div></div>",
+    ],
+)
+def test_a_grid_of_divs_takes_its_headings_names(headings):
+    def parties(number):
+        rows = (f"<div class=row><div>N{number}{at}</div><div>Owner</div></div>" for at in range(2))
+        return f"<h2>Parties</h2><div class=list>{headings}{''.join(rows)}</div>"
+
+    guess, pages = guess_with(parties)
+    members = [{"name": "N10", "role": "Owner"}, {"name": "N11", "role": "Owner"}]
+    assert extra(guess, pages[1]) == {"parties": members}
+
+
 def test_a_caption_in_two_sections_is_two_fields():
     def people(number):
         titles = ["Owner", "Agent"][number == 3 :]
@@ -267,6 +287,23 @@ def test_a_caption_gives_all_its_values_and_no_command(markup, value):
     assert read(guess, pages[1])["ward"] == value
 
 
+def test_captions_with_empty_values_are_no_values():
+    rows = "<tr><th>Ward<td>W{0}<tr><th>Town<td><th>Road<td><tr><th>Zone<td><th>Plot<td>"
+    guess, pages = guess_with(f"<table>{rows}</table>".format)
+    assert extra(guess, pages[1]) == {"ward": "W1"}
+
+
+def test_an_empty_cell_does_not_give_the_cell_after_it():
+    guess, pages = guess_with("<table><tr><th>Ward<td>W{0}<td>Map {0}<td>x</table>".format)
+    late = page_of(9, more="<table><tr><th>Ward<td><td>Map 9<td>x</table>")
+    assert (read(guess, pages[1])["ward"], read(guess, late)["ward"]) == ("W1", None)
+
+
+def test_a_caption_that_no_rule_can_quote_is_passed_over():
+    guess, pages = guess_with(lambda number: f"<p>{'.' * 1500} Ward: {number}</p>")
+    assert read(guess, pages[1]).items() >= record_of(1).items()
+
+
 def test_late_captions_and_tables_become_fields():
     guess, pages = guess_with(lambda _: "")
     assert guess.cover(pages[0]) is guess.cover(page_of(7)) is guess.wrapper
@@ -280,10 +317,11 @@ def test_late_captions_and_tables_become_fields():
 
 
 def test_a_tab_with_no_values_has_no_wrapper_until_one_has():
-    empty = [framed("<p>There are no documents.</p>")] * 3
+    tabs = "<ul class=tabs><li><a href=?t=1>Summary</a></ul>"
+    empty = [framed(f"{tabs}<p>There are no documents.</p>")] * 3
     guess = RecordGuess(empty, others=[framed("<p>2 results")], tab="Papers")
     assert guess.wrapper is None
-    assert guess.cover(framed("<h1>Error</h1><p><b>Code:</b> 17</p>")) is None
+    assert guess.cover(framed("<h1>Virhe</h1><p><b>Koodi:</b> 17</p>")) is None
     assert read(guess, framed(grid(("Title", "Pages"), ("Plan", 3)))) == {
         "papers": [{"title": "Plan", "pages": "3"}]
     }

@@ -23,6 +23,7 @@ from deepwell.language.regex import regex
 
 TEXT_STEP = "text()"
 ANY_LEVEL = -1
+LONGEST_QUOTE = 1000
 NEAREST: Final = "nearest"
 PLAIN_NAME = regex(r"[A-Za-z_][A-Za-z0-9_.-]*")
 _STEP = regex(rf"(\*|{PLAIN_NAME.pattern})(?:\[(-?[1-9][0-9]{{0,5}})\])?")
@@ -82,7 +83,7 @@ def _checked_name(name: str) -> str:
 
 Name = Annotated[str, AfterValidator(_checked_name)]
 TagName = Annotated[str, AfterValidator(lambda tag: tag if tag == "*" else _checked_name(tag))]
-QuotedText = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")]
+QuotedText = Annotated[str, Field(max_length=LONGEST_QUOTE, pattern=r"^[^\x00]*$")]
 Shift = int | Literal["before", "after", "*", "nearest"]
 
 

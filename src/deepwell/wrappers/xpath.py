@@ -10,6 +10,7 @@ from deepwell.pages.tree import Element, Node, XPath
 from deepwell.wrappers.css import class_selector
 from deepwell.wrappers.filters import (
     ALWAYS,
+    LONGEST_QUOTE,
     NEAREST,
     TEXT_STEP,
     And,
@@ -53,6 +54,11 @@ def normal_text(text: str) -> str:
 def quoted_text(node: Node) -> str:
     """Return a node's text as a filter's `text` test must quote it."""
     return normal_text(node.text)
+
+
+def is_quotable(node: Node) -> bool:
+    """Return whether a filter can hold a node's text, which includes that of its scripts."""
+    return len(quoted_text(node)) <= LONGEST_QUOTE
 
 
 def _step(axis: str, step: PathStep) -> str:

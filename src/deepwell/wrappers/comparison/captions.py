@@ -14,6 +14,7 @@ from deepwell.wrappers.comparison.caption_candidates import CaptionCandidate, Ma
 _MOST_WORDS = {Mark.NONE: 4, Mark.HINT: 5, Mark.CLEAR: 12}
 """The words of a caption that no other unit confirms."""
 _FEWEST_PLAIN_ROWS = 2
+_FEWEST_PLAIN_LINES = 4
 _FEWEST_TEXTS_OF_A_VALUE_SLOT = 4
 
 Sighting = tuple[int, CaptionCandidate]
@@ -55,13 +56,12 @@ class CaptionEvidence:
         if share < SOME and len(units) >= _FEWEST_TEXTS_OF_A_VALUE_SLOT and in_units > 1:
             self._value_slots.add(slot)
             return
-        if sightings[0][1].mark == Mark.NONE and not self._is_plain_caption_slot(sightings):
-            return
-        self._recurring.update((slot, text) for text in recurring)
-        if share >= HALF and any(len(followers[text]) > 1 for text in recurring):
-            self._caption_slots.add(slot)
-        elif sightings[0][1].mark == Mark.NONE:
-            self._recurring.difference_update((slot, text) for text in recurring)
+        has_captions = share >= HALF and any(len(followers[text]) > 1 for text in recurring)
+        is_marked = sightings[0][1].mark != Mark.NONE
+        if is_marked or (has_captions and self._is_plain_caption_slot(sightings)):
+            self._recurring.update((slot, text) for text in recurring)
+            if has_captions:
+                self._caption_slots.add(slot)
 
     def _is_plain_caption_slot(self, sightings: list[Sighting]) -> bool:
         """Return whether unmarked texts are too steady, and too distinct, to be values."""
@@ -91,11 +91,13 @@ class CaptionEvidence:
 
 def _look_like_captions(candidates: list[CaptionCandidate]) -> bool:
     """Return whether the texts in one slot of a lone unit are the first of two columns."""
-    texts = [one.text for one in candidates]
-    are_words = not any(map(has_digit, texts)) and len(set(texts)) == len(texts)
-    is_first = all(one.node == one.holder.element and one.slot[2] == 0 for one in candidates)
-    are_in_rows = all(len(one.holder.siblings) % 2 == 0 for one in candidates)
-    is_prose = any(one.holder.tag in ("p", "li") for one in candidates)
-    return (
-        len(texts) >= _FEWEST_PLAIN_ROWS and are_words and is_first and are_in_rows and not is_prose
-    )
+    texts = {one.text for one in candidates}
+    if len(texts) < len(candidates) or any(map(has_digit, texts)):
+        return False
+    first = candidates[0]
+    if first.node != first.holder.element or first.slot[2] or first.holder.tag == "li":
+        return False
+    are_pairs = all(len(one.holder.siblings) % 2 == 0 for one in candidates)
+    if are_pairs and first.holder.tag != "p":
+        return len(texts) >= _FEWEST_PLAIN_ROWS
+    return len(texts) >= _FEWEST_PLAIN_LINES and any(has_digit(one.follower) for one in candidates)

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from deepwell.language.columns import column_name
-from deepwell.wrappers.comparison.captioned_values import CaptionedValue
+from deepwell.wrappers.comparison.element_values import CaptionedValue
 from deepwell.wrappers.filters import StoredFilter
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.patterns import Field, Pattern, Selector
@@ -125,9 +125,13 @@ def _text(source: Selector, node: IndexedNode) -> str:
     return next(iter(substrings(source.cut, text)), "")
 
 
-def _is_at(node: IndexedNode, value: CaptionedValue) -> bool:
-    is_inside = any(part.contains(node) for part in value.elements)
-    return is_inside or node in (value.caption.holder, value.anchor)
+def _places(values: Sequence[CaptionedValue]) -> dict[IndexedNode, CaptionedValue]:
+    """Return the value for each element at which a source may read it."""
+    places = {value.caption.holder: value for value in values}
+    for value in values:
+        inside = (node for part in value.elements for node in part.subtree())
+        places.update(dict.fromkeys((value.anchor, *inside), value))
+    return places
 
 
 def _exact(
@@ -144,8 +148,9 @@ def _exact(
     for number, unit in enumerate(units):
         own = values.get(number, [])
         harmless = {""} if repeated else {"", *(value.text for value in own)}
+        places = _places(own)
         for node in filter(found.__contains__, unit.all_nodes()):
-            if value := next((value for value in own if _is_at(node, value)), None):
+            if value := places.get(node):
                 wanted[node] = value
             elif _text(source, node) not in harmless:
                 unwanted.add(node)

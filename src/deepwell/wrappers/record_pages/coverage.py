@@ -7,12 +7,13 @@ from deepwell.language import messages
 from deepwell.language.matching import fold
 from deepwell.pages.page import Page
 from deepwell.shares import HALF, SOME
-from deepwell.wrappers.comparison.caption_candidates import Mark, Slot
+from deepwell.wrappers.comparison.caption_candidates import Mark, Slot, tag_path
 from deepwell.wrappers.record_pages.layout import CaptionedPage, PageContent, SiteTemplate
 
 _MOST_REMEMBERED = 5000
 _FEWEST_OF_ANOTHER_KIND = 6
 """The captions that a record needs if it has few of the usual ones."""
+_MOST_CAPTIONS_OF_A_NOTICE = 3
 _LONGEST_NOTICE = 600
 _FIRST_ERROR_STATUS = 400
 _MOST_FRUITLESS = 3
@@ -33,6 +34,14 @@ class Coverage:
         self._constant = {
             caption: value for (caption, value), count in shown.items() if count == len(pages)
         }
+        frames = list(map(_frame_paths, pages))
+        self._frame = set.intersection(*frames) if frames else set()
+        self._caption_slots = {
+            value.caption.slot
+            for page in pages
+            for value in page.values
+            if value.caption.text in self._usual and len(self._usual) > 1
+        }
         self._fruitless: Counter[Slot | None] = Counter()
         self._seen = frozenset(feature for page in pages for feature in self._features(page))
 
@@ -40,22 +49,29 @@ class Coverage:
         """Return whether a page is like most samples, as an error or a login page is not."""
         if page.content.page.status >= _FIRST_ERROR_STATUS:
             return False
-        own = self._usual - set(self._constant) or self._usual
-        if own and len(own & _captions(page)) < SOME * len(own):
-            return len(page.values) >= _FEWEST_OF_ANOTHER_KIND and not _is_notice(page)
-        return len(own - set(self._constant)) > 1 or not _is_notice(page)
+        shown, varying = _captions(page), self._usual - set(self._constant)
+        usual = varying or self._usual
+        if usual and len(usual & shown) < SOME * len(usual):
+            return len(shown) >= _FEWEST_OF_ANOTHER_KIND
+        if varying or len(shown) > _MOST_CAPTIONS_OF_A_NOTICE:
+            return True
+        if any(table.rows for table in page.layout.tables):
+            return True
+        # With no caption to go by, a record's page is known by its tabs and menus.
+        return (len(usual) > 1 or self._frame <= _frame_paths(page)) and not _is_notice(page)
 
     def read(self, page: Page) -> CaptionedPage:
         return self.template.read(PageContent(page))
 
     def has_news(self, page: CaptionedPage) -> bool:
         """Return whether a page has a caption, a table or a column that no earlier one had."""
-        return len(self._seen) < _MOST_REMEMBERED and bool(self._news(page))
+        return bool(self._news(page))
 
     def add(self, page: CaptionedPage, *, gave_fields: bool) -> None:
         """Remember a page's news. A slot whose news keeps giving no field holds values."""
         news = self._news(page)
-        self._seen = self._seen.union(news)
+        if len(self._seen) < _MOST_REMEMBERED:
+            self._seen = self._seen.union(news)
         if not gave_fields:
             self._fruitless = self._fruitless + Counter({slot for slot, _ in news if slot})
 
@@ -72,12 +88,10 @@ class Coverage:
             caption = value.caption
             is_usual = caption.text in self._constant and self._constant[caption.text] == value.text
             if is_usual or value.elements or value.text:
-                slot = (
-                    None
-                    if caption.mark == Mark.CLEAR and counts[caption.text] == 1
-                    else caption.slot
-                )
-                yield slot, (value.sources[0], counts[caption.text] > 1, is_usual)
+                is_repeated = counts[caption.text] > 1
+                is_sure = caption.mark == Mark.CLEAR or caption.slot in self._caption_slots
+                slot = None if is_sure and not is_repeated else caption.slot
+                yield slot, (value.sources[0], is_repeated, is_usual)
         for table in page.layout.tables:
             if table.rows:
                 title = page.section_of(table.heading) if len(page.layout.tables) > 1 else None
@@ -94,11 +108,13 @@ def _pairs(page: CaptionedPage) -> set[tuple[str, str]]:
     return {(value.caption.text, value.text) for value in page.values}
 
 
+def _frame_paths(page: CaptionedPage) -> set[str]:
+    return set(map(tag_path, page.content.frame))
+
+
 def _is_notice(page: CaptionedPage) -> bool:
     """Return whether a page asks for a password, or briefly says that something failed."""
     content = page.content
-    if any(table.rows for table in page.layout.tables):
-        return False
     if any(node.element.attr("type") == "password" for node in content.index.nodes):
         return not page.values
     text = fold(content.body.text)

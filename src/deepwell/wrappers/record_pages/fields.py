@@ -11,14 +11,14 @@ from deepwell.pages.links import link_target
 from deepwell.pages.page import Page
 from deepwell.shares import SOME
 from deepwell.wrappers.comparison.caption_candidates import Mark
-from deepwell.wrappers.comparison.captioned_values import CaptionedValue
+from deepwell.wrappers.comparison.element_values import CaptionedValue
 from deepwell.wrappers.extraction import read_page
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.patterns import Field, Selector
 from deepwell.wrappers.record_pages.captioned_fields import UnitValues, by_caption, captioned_field
 from deepwell.wrappers.record_pages.controls import followed_links, has_documents
 from deepwell.wrappers.record_pages.frame import is_aside, lists_other_records
-from deepwell.wrappers.record_pages.groups import ItemGroup, find_groups
+from deepwell.wrappers.record_pages.groups import ItemGroup, find_groups, is_heading_row
 from deepwell.wrappers.record_pages.narrowing import narrowed, selected
 from deepwell.wrappers.record_pages.own_values import is_form_or_menu, is_own_text, own_captions
 from deepwell.wrappers.record_pages.proposal import ProposedField, named_fields
@@ -39,7 +39,7 @@ def propose_fields(samples: Samples) -> list[ProposedField]:
     proposals += table_fields(samples)
     blocks = TextBlocks(samples.pages, values)
     proposals += filter(None, (_group_field(group, values, blocks, samples) for group in groups))
-    items = [node for group in groups for item in group.items for node in item.nodes]
+    items = {node for group in groups for node in group.nodes}
     slots = text_slots(units, TextBlocks(samples.pages, values, items))
     shown = [_values_read(proposals, page.content.page) for page in samples.pages]
     slots = list(_without_repeats([one for one in slots if is_own_text(one, samples)], shown))
@@ -85,11 +85,12 @@ def _group_field(
     nodes = [node for item in items for node in item.nodes]
     if _is_sites_own(items, samples) or is_aside(nodes[0]) or lists_other_records(nodes):
         return None
-    own = [value for value in values if group.contains(value.caption.holder)]
+    own = [value for value in values if any(one.contains(value.caption.holder) for one in items)]
     captions = (one for one in by_caption(items, own, samples) if _is_member(one.values, items))
     members = [field for one in captions if (field := captioned_field(one, items, samples))]
-    slots = [slot for slot in text_slots(items, blocks) if _varies_by_item(slot, items)]
-    members += uncaptioned_fields(slots, items, samples, are_items=True)
+    headings = _column_headings(items[0].nodes[0])
+    slots = [slot for slot in text_slots(items, blocks) if _varies_by_item(slot, items) or headings]
+    members += uncaptioned_fields(slots, items, samples, are_items=True, headings=headings)
     if link := _link_member(items, samples):
         members.append(link)
     if not members:
@@ -102,6 +103,15 @@ def _group_field(
         names.append(class_name(node.element.attr("id") or "", *node.classes))
     nested = Field(name="items", records=group.records, fields=fields)
     return ProposedField(nested, [*filter(None, names), f"{fields[0].name}_list"], nodes)
+
+
+def _column_headings(item: IndexedNode) -> list[str]:
+    """Return the names in the row of headings over a grid's first item, if it has one."""
+    above = item.sibling(-1) or (item.parent and item.parent.sibling(-1))
+    if not above or not is_heading_row(above):
+        return []
+    row = next((one for one in above.subtree() if len(one.children) == len(item.children)), None)
+    return [column_name(cell.text) for cell in row.children] if row else []
 
 
 def _is_sites_own(items: Sequence[Unit], samples: Samples) -> bool:

@@ -18,12 +18,14 @@ _ROLES = frozenset(
 )
 _FRAME = markup.NameWords(
     "nav navbar navigation menu submenu dropdown footer masthead breadcrumb breadcrumbs "
-    "pagination pager toolbar ads advert advertisement sponsored promo related similar "
-    "recommended recommendations social share cookie modal popup login"
+    "pagination pager toolbar ads advert advertisement promo cookie modal popup login"
 )
 _BOX_TITLE_TAGS = HEADING_TAGS - {"h1"}
 _NUMBER = regex(r"\d+")
-_LINK_ROWS = markup.NameWords("tabs actions options tools prev")
+_LINK_ROWS = markup.NameWords(
+    "tabs actions options tools prev related similar recommended recommendations sponsored "
+    "social share"
+)
 """These are a part of the frame only if they mostly hold links."""
 _CONTENT_TAGS = ("main", "article", "section")
 _VALUE_TAGS = frozenset({"tr", "td", "th", "dt", "dd", "span", "a", "body"})
@@ -40,7 +42,8 @@ class Frame:
         """Return whether an element is a part of the frame. Its ancestors are not considered."""
         tag, element = node.tag, node.element
         if tag in _TAGS:
-            return not (tag == "button" and node.parent and element.attr("aria-expanded"))
+            # A button that opens a panel is that panel's heading.
+            return tag != "button" or not element.attr("aria-expanded")
         if tag in ("header", "footer"):
             is_inner = any(one.tag in _CONTENT_TAGS for one in node.ancestors_or_self())
             return not is_inner and (tag == "footer" or element.select_one("h1") is None)

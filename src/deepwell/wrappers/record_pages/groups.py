@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from typing import NamedTuple
+from itertools import islice
 
+from deepwell.language import markup
+from deepwell.language.value_types import has_digit
 from deepwell.pages.tree import Text
 from deepwell.shares import MAJORITY
 from deepwell.wrappers.comparison.caption_candidates import CaptionCandidate, tag_path
-from deepwell.wrappers.comparison.captioned_values import CaptionedValue
+from deepwell.wrappers.comparison.element_values import CaptionedValue
 from deepwell.wrappers.extraction import spans_of
-from deepwell.wrappers.filters import StoredFilter
+from deepwell.wrappers.filters import ALWAYS, Not, StoredFilter
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.patterns import Records
 from deepwell.wrappers.record_pages.controls import has_documents
@@ -21,24 +23,32 @@ from deepwell.wrappers.record_pages.text_blocks import TextBlocks, place_of
 from deepwell.wrappers.xpath import quoted_text
 
 _MOST_SECTIONS_ALIKE = 3
+_MOST_ITEMS_STUDIED = 20
+_DEEPEST_CAPTION = 12
+_HEADING_CELL = "[role=columnheader]"
+_NO_HEADING = Not(none=(StoredFilter(down="*", attribute="role", value="columnheader"),))
 _FEWEST_SPARE_LETTERS = 4
 
 
-class ItemGroup(NamedTuple):
+class ItemGroup:
     """The rule for a group's items, and the items of all pages."""
 
-    records: Records
-    items: list[Unit]
+    def __init__(self, records: Records, items_by_page: Sequence[Sequence[Unit]]) -> None:
+        self.records = records
+        self.items = [item for items in items_by_page for item in items[:_MOST_ITEMS_STUDIED]]
+        """The first items of each page."""
+        self.nodes = {node for items in items_by_page for one in items for node in one.all_nodes()}
+        self._around = {one for item in self.items for one in item.nodes[0].ancestors_or_self()}
 
     def contains(self, node: IndexedNode) -> bool:
-        return any(item.contains(node) for item in self.items)
+        return node in self.nodes
+
+    def overlaps(self, node: IndexedNode) -> bool:
+        return node in self.nodes or node in self._around
 
     def is_value_of(self, value: CaptionedValue) -> bool:
         """Return whether items are a caption's value, so that the caption only names the group."""
-        is_around = any(
-            part.overlaps(item.nodes[0]) for part in value.elements for item in self.items
-        )
-        return is_around and not self.contains(value.caption.holder)
+        return any(map(self.overlaps, value.elements)) and not self.contains(value.caption.holder)
 
 
 def find_groups(samples: Samples) -> list[ItemGroup]:
@@ -46,9 +56,7 @@ def find_groups(samples: Samples) -> list[ItemGroup]:
     for find in (_captioned_starts, _plain_starts):
         for page in samples.pages:
             for start, pattern in find(page, samples):
-                is_new = not any(
-                    start.overlaps(n) for g in groups for i in g.items for n in i.nodes
-                )
+                is_new = not any(group.overlaps(start) for group in groups)
                 if is_new and (group := _group_of(pattern, start, samples)):
                     groups.append(group)
     return groups
@@ -70,7 +78,9 @@ def _captioned_starts(
         found.setdefault((value.caption.slot, value.caption.text), []).append(value)
     for repeats in sorted(found.values(), key=len, reverse=True):
         starts = _item_starts([value.caption.holder for value in repeats])
-        if len(starts) < 2 or _are_sections(repeats, samples):
+        if len(starts) < 2 or _are_sections(repeats[:_MOST_ITEMS_STUDIED], samples):
+            continue
+        if repeats[0].caption.holder.depth - starts[0].depth > _DEEPEST_CAPTION:
             continue
         between = starts[0].siblings[starts[0].child_index + 1 : starts[1].child_index]
         if not any(node.text_length for node in between):
@@ -101,7 +111,12 @@ def _are_sections(repeats: list[CaptionedValue], samples: Samples) -> bool:
     pages_with: Counter[str] = Counter()
     for page in samples.pages:
         own = (value for value in page.values if value.caption.text == repeats[0].caption.text)
-        pages_with.update({samples.section_name(value.caption.holder) for value in own})
+        pages_with.update(
+            {
+                samples.section_name(value.caption.holder)
+                for value in islice(own, _MOST_ITEMS_STUDIED)
+            }
+        )
     return any(pages_with[title] > 1 for title in titles)
 
 
@@ -121,6 +136,10 @@ def _plain_starts(page: CaptionedPage, samples: Samples) -> Iterator[tuple[Index
     places: dict[object, list[IndexedNode]] = {}
     for node in TextBlocks([page], values).within(page.content.body):
         places.setdefault(place_of(node), []).append(node)
+    # The cells of a grid may differ only in their position.
+    for nodes in [own for own in places.values() if not _item_starts(own)]:
+        for node in nodes:
+            places.setdefault((place_of(node), node.child_index), []).append(node)
     parts: dict[IndexedNode | None, list[list[IndexedNode]]] = {}
     for nodes in places.values():
         starts = (
@@ -130,20 +149,36 @@ def _plain_starts(page: CaptionedPage, samples: Samples) -> Iterator[tuple[Index
         if starts:
             parts.setdefault(starts[0].parent, []).append(starts)
     for found in parts.values():
-        starts = max(found, key=len)
-        is_alike = len(starts) > 1 and sum(len(set(one) & set(starts)) > 1 for one in found) > 1
-        is_list = (is_alike and not _has_titles(starts, page)) or all(
-            has_documents([one]) for one in starts
-        )
-        if is_list and not any(starts[0].contains(value.anchor) for value in values):
-            yield starts[0], Records(tag=starts[0].step)
+        starts = [start for start in max(found, key=len) if not is_heading_row(start)]
+        if starts and _are_items(starts, found, page) and not _have_captions(starts[0], values):
+            has_roles = any(one.element.select_one(_HEADING_CELL) for one in starts[0].siblings)
+            yield starts[0], Records(tag=starts[0].step, where=_NO_HEADING if has_roles else ALWAYS)
 
 
-def _has_titles(starts: Sequence[IndexedNode], page: CaptionedPage) -> bool:
-    """Return whether like elements are sections of the page, which have captions for titles."""
-    return any(
-        one.is_title and start.contains(one.holder) for start in starts for one in page.captions
+def _have_captions(item: IndexedNode, values: Sequence[CaptionedValue]) -> bool:
+    """Return whether an element, or a sibling like it, holds a captioned value."""
+    alike = {one for one in item.siblings if (one.tag, one.classes) == (item.tag, item.classes)}
+    return any(value.anchor.at_depth(item.depth) in alike for value in values)
+
+
+def is_heading_row(node: IndexedNode) -> bool:
+    """Return whether an element is the row of headings of a grid that is no `<table>`."""
+    is_marked = markup.COLUMN_HEADINGS.match_last(*node.classes) or node.element.select_one(
+        _HEADING_CELL
     )
+    return bool(is_marked) and node.node_count > 2 and not has_digit(node.text)
+
+
+def _are_items(
+    starts: Sequence[IndexedNode], parts: Sequence[Sequence[IndexedNode]], page: CaptionedPage
+) -> bool:
+    """Return whether siblings are items. `parts` has, for each kind of text, those that hold it."""
+    if all(has_documents([start]) for start in starts):
+        return True
+    shared_parts = sum(len(set(part) & set(starts)) > 1 for part in parts)
+    titles = [caption.holder for caption in page.captions if caption.is_title]
+    are_sections = any(start.contains(title) for start in starts for title in titles)
+    return shared_parts > 1 and not are_sections
 
 
 def _group_of(pattern: Records, example: IndexedNode, samples: Samples) -> ItemGroup | None:
@@ -156,16 +191,19 @@ def _group_of(pattern: Records, example: IndexedNode, samples: Samples) -> ItemG
     wanted.sort(key=lambda node: node is not example)
     if not (records := narrowed(pattern, wanted, found - set(wanted), samples.section_rule)):
         return None
-    items = [
-        Unit([page.content.index.node_of[element] for element in span])
-        for page in samples.pages
-        for span in spans_of(records, page.content.page)
-    ]
-    return ItemGroup(records, items)
+    return ItemGroup(records, [_items(records, page) for page in samples.pages])
+
+
+def _items(records: Records, page: CaptionedPage) -> list[Unit]:
+    node_of = page.content.index.node_of
+    spans = spans_of(records, page.content.page)
+    return [Unit([node_of[element] for element in span]) for span in spans]
 
 
 def _is_like(node: IndexedNode, example: IndexedNode, samples: Samples) -> bool:
     if not (node.parent and example.parent) or tag_path(node) != tag_path(example):
+        return False
+    if is_heading_row(node):
         return False
     if example.stable_classes and node.stable_classes.isdisjoint(example.stable_classes):
         return False

@@ -6,8 +6,9 @@ from functools import cached_property
 
 from deepwell.pages.page import Page
 from deepwell.wrappers.comparison.caption_candidates import CaptionCandidate, find_candidates
-from deepwell.wrappers.comparison.captioned_values import CaptionedValue, ValueFinder
+from deepwell.wrappers.comparison.captioned_values import ValueFinder
 from deepwell.wrappers.comparison.captions import CaptionEvidence
+from deepwell.wrappers.comparison.element_values import CaptionedValue
 from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
 from deepwell.wrappers.record_pages.frame import Frame
 from deepwell.wrappers.record_pages.sections import SectionTitle, section_title

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from deepwell.language.regex import regex
 from deepwell.pages.page import Page
 from deepwell.wrappers.comparison.caption_candidates import Mark, box_in
-from deepwell.wrappers.comparison.captioned_values import CaptionedValue
+from deepwell.wrappers.comparison.element_values import CaptionedValue
 from deepwell.wrappers.record_pages.layout import PageContent, SiteTemplate
 
 _FEWEST_PROPERTIES = 4

@@ -28,24 +28,31 @@ def merged_fields(
         wanted = _nodes_read([proposed], pages)
         nodes = wanted[proposed.name]
         readers = [field for field in fields if _overlap(nodes, read[field.name])]
-        namesakes = [field for field in fields if field.name == proposal.names[0]]
-        if not proposal.is_captioned:
-            namesakes = []
-        alike = [one for one in (*readers, *namesakes) if bool(one.fields) == bool(proposed.fields)]
-        if proposed.fields and alike and (alike[0] in readers or not read[alike[0].name]):
-            kept[alike[0].name] = _with_members(kept[alike[0].name], proposed, read, wanted)
-        elif _is_other_part(proposal, readers):
+        own = _own_field(proposal, fields, readers, read)
+        if proposed.fields and own:
+            kept[own.name] = _with_members(kept[own.name], proposed, read, wanted)
+        elif proposed.fields or _is_other_part(proposal, readers):
             new.append(proposal)
-        elif not proposed.fields and _all_inside(nodes, (read[one.name] for one in readers)):
+        elif _all_inside(nodes, (read[reader.name] for reader in readers)):
             continue
-        elif proposed.repeated and readers and not readers[0].repeated:
-            proposal.names = [f"all_{readers[0].name}"]
+        elif own and proposed.repeated and not own.repeated:
+            proposal.names = [f"all_{own.name}"]
             new.append(proposal)
-        elif not proposed.fields and alike and (alike[0] in readers or not read[alike[0].name]):
-            kept[alike[0].name] = _with_sources(kept[alike[0].name], proposed)
+        elif own:
+            kept[own.name] = _with_sources(kept[own.name], proposed)
         else:
             new.append(proposal)
     return [*kept.values(), *named_fields(new, kept)]
+
+
+def _own_field(
+    proposal: ProposedField, fields: Sequence[Field], readers: Sequence[Field], read: ReadNodes
+) -> Field | None:
+    """Return the field that reads some proposed values, or has their name and reads nothing."""
+    idle = [field for field in fields if not read[field.name]] if proposal.is_captioned else []
+    namesakes = [field for field in idle if field.name == proposal.names[0]]
+    is_nested = bool(proposal.field.fields)
+    return next((one for one in (*readers, *namesakes) if bool(one.fields) == is_nested), None)
 
 
 def _is_other_part(proposal: ProposedField, readers: Sequence[Field]) -> bool:
@@ -92,17 +99,13 @@ def _with_sources(field: Field, proposed: Field) -> Field:
 def _with_members(field: Field, proposed: Field, read: ReadNodes, wanted: ReadNodes) -> Field:
     """Return a list of objects with the proposed rows and members too."""
     members = {member.name: member for member in field.fields or ()}
-    own = [read.get(f"{field.name}.{name}", set()) for name in members]
+    taken: set[Node] = set().union(*(read.get(f"{field.name}.{name}", ()) for name in members))
     for member in proposed.fields or ():
         nodes = wanted.get(f"{proposed.name}.{member.name}", set())
         is_link = member.sources[0].attribute is not None
-        if any(member.sources == other.sources for other in members.values()):
-            continue
-        if nodes and (
-            nodes.isdisjoint(set().union(*own))
-            if is_link
-            else not any(_overlap(nodes, one) for one in own)
-        ):
+        # A link lies inside a cell whose text may be read already.
+        is_read = not nodes.isdisjoint(taken) if is_link else _overlap(nodes, taken)
+        if nodes and not is_read and all(member.sources != one.sources for one in members.values()):
             name = free_name([member.name], members)
             members[name] = member.model_copy(update={"name": name})
     records = field.records

@@ -8,7 +8,7 @@ from typing import TypeVar, cast
 from deepwell.language import markup
 from deepwell.language.value_types import has_digit
 from deepwell.pages.tree import Element, XPath
-from deepwell.wrappers.filters import ALWAYS, And, CompoundFilter, Not, StoredFilter
+from deepwell.wrappers.filters import ALWAYS, LONGEST_QUOTE, And, CompoundFilter, Not, StoredFilter
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.patterns import Pattern
 from deepwell.wrappers.xpath import condition, select
@@ -119,10 +119,18 @@ def _marks(node: IndexedNode) -> Iterator[NodeMark]:
         up = "" if not level else f"*/{ancestor.step}" if level == 1 else f"*//{ancestor.step}"
         for name in ("itemprop", "id"):
             value = ancestor.element.attr(name)
-            if value and (name == "itemprop" or not has_digit(value) or not level):
+            if (
+                value
+                and len(value) <= LONGEST_QUOTE
+                and (name == "itemprop" or not has_digit(value) or not level)
+            ):
                 yield up, name, value
         for name in ancestor.classes:
-            if name in ancestor.stable_classes and not markup.is_generated(name):
+            if (
+                name in ancestor.stable_classes
+                and len(name) <= LONGEST_QUOTE
+                and not markup.is_generated(name)
+            ):
                 yield up, "class", name
         if level and ancestor.tag in (
             "main",

@@ -9,7 +9,7 @@ from deepwell.language.regex import regex
 from deepwell.language.value_types import value_key
 from deepwell.shares import HALF, NEARLY_ALL
 from deepwell.wrappers.comparison.caption_candidates import Mark, box_in, is_in_window_title
-from deepwell.wrappers.comparison.captioned_values import CaptionedValue
+from deepwell.wrappers.comparison.element_values import CaptionedValue
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 from deepwell.wrappers.record_pages.captioned_fields import NamedValues, UnitValues
 from deepwell.wrappers.record_pages.controls import is_control_only, linked_share
@@ -28,7 +28,7 @@ def own_captions(captions: Sequence[NamedValues], samples: Samples) -> Iterator[
     varying = [value for one in captions if _varies(one.values) for value in _all(one.values)]
     for one in captions:
         first = _all(one.values)[0]
-        if first in varying:
+        if _varies(one.values):
             yield one
         elif len(one.values) == 1 < len(samples.pages):
             if _is_rare_field(first, varying, samples):

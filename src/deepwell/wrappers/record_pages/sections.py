@@ -9,11 +9,13 @@ from deepwell.pages.text import text_of
 from deepwell.wrappers.comparison.caption_candidates import TITLE_TAGS, is_in_window_title
 from deepwell.wrappers.filters import StoredFilter
 from deepwell.wrappers.index.page_index import IndexedNode
-from deepwell.wrappers.xpath import quoted_text
+from deepwell.wrappers.xpath import is_quotable, quoted_text
 
 _COUNT = regex(r"\s*[(\[]?\d+[)\]]?\s*$|^\d+\s+")
 _LONGEST_TITLE = 60
+_LONGEST_ID = 200
 _MOST_LEVELS = 8
+_MOST_SIBLINGS = 40
 
 
 class SectionTitle(NamedTuple):
@@ -36,7 +38,8 @@ def section_title(node: IndexedNode, titles: Collection[IndexedNode]) -> Section
             identifier = ancestor.element.attr("id")
             rule = StoredFilter(up="*//*" if level else "", attribute="id", value=identifier)
             return SectionTitle(without_count(name), rule if identifier else None)
-        for before in reversed(ancestor.siblings[: ancestor.child_index]):
+        first = max(0, ancestor.child_index - _MOST_SIBLINGS)
+        for before in reversed(ancestor.siblings[first : ancestor.child_index]):
             if before.tag == "h1" or (_is_heading(before) and is_in_window_title(before)):
                 return None
             if before in titles or _is_heading(before):
@@ -50,7 +53,7 @@ def without_count(title: str) -> str:
 
 
 def _is_heading(node: IndexedNode) -> bool:
-    if not 0 < node.text_length <= _LONGEST_TITLE:
+    if not 0 < node.text_length <= _LONGEST_TITLE or not is_quotable(node.element):
         return False
     if node.tag == "tr" and len(node.children) == 1:
         return node.children[0].tag == "th" or is_wide(node.children[0].element)
@@ -71,7 +74,7 @@ def _panel_name(node: IndexedNode) -> str:
     """Return the label of an element, or the text of the tab that opens it."""
     element = node.element
     identifier, label = element.attr("id"), element.attr("aria-labelledby")
-    if not identifier and not label:
+    if not (identifier or label) or len(identifier or "") > _LONGEST_ID:
         return ""
     document = node.page_index.page.document
     for tab in document.select("a[href*='#'], [aria-controls], [role=tab], [data-bs-target]"):

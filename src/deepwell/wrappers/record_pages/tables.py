@@ -10,11 +10,11 @@ from deepwell.pages.tables import CELL_TAGS, FULL_ROWS, heading_row, is_marked_h
 from deepwell.pages.tree import Element, XPath
 from deepwell.shares import HALF
 from deepwell.wrappers.comparison.caption_candidates import COLONS, CaptionCandidate, Mark
-from deepwell.wrappers.comparison.captioned_values import CaptionedValue
+from deepwell.wrappers.comparison.element_values import CaptionedValue
 from deepwell.wrappers.filters import StoredFilter
 from deepwell.wrappers.index.page_index import LONGEST_CAPTION, IndexedNode
 from deepwell.wrappers.patterns import Selector
-from deepwell.wrappers.xpath import quoted_text
+from deepwell.wrappers.xpath import is_quotable, quoted_text
 
 _FIRST_FULL_ROW = XPath(f"(./{FULL_ROWS})[1]")
 _FEWEST_PLAIN_HEADINGS = 3
@@ -92,6 +92,8 @@ def inner_table(table: IndexedNode, recurring: Collection[Headings]) -> InnerTab
         return None
     if not any(_texts(row)) or any(cell.text_length > 2 * LONGEST_CAPTION for cell in row.children):
         return None
+    if not all(is_quotable(cell.element) for cell in row.children):
+        return None
     found = InnerTable(table, row)
     is_marked = is_marked_heading(row.element)
     if not is_marked and (not found.rows or any(map(_has_row_caption, [row, *found.rows[:1]]))):
@@ -152,7 +154,7 @@ def _is_caption_row(row: IndexedNode) -> bool:
 
 def _strip_values(captions: IndexedNode, values: IndexedNode) -> Iterator[CaptionedValue]:
     for number, (above, cell) in enumerate(zip(captions.children, values.children, strict=True), 1):
-        if text := above.text.rstrip(" :："):
+        if (text := above.text.rstrip(" :：")) and is_quotable(above.element):
             slot = "stacked", frozenset[str](), 0
             caption = CaptionCandidate(above.element, above, text, Mark.CLEAR, slot, cell.text)
             where = StoredFilter(

@@ -5,7 +5,7 @@ from itertools import islice
 
 from deepwell.pages.text import BLOCK_TAGS
 from deepwell.wrappers.comparison.caption_candidates import tag_path
-from deepwell.wrappers.comparison.captioned_values import CaptionedValue
+from deepwell.wrappers.comparison.element_values import CaptionedValue
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 from deepwell.wrappers.record_pages.layout import CaptionedPage
 from deepwell.wrappers.record_pages.samples import Unit
@@ -27,6 +27,13 @@ class TextBlocks:
         taken: Collection[IndexedNode] = (),
     ) -> None:
         self._taken = {*taken, *(node for page in pages for node in page.layout.left_out)}
+        # A caption with an empty value is no value itself.
+        self._taken.update(
+            caption.holder
+            for page in pages
+            for caption in page.captions
+            if caption.node == caption.holder.element and not caption.is_title
+        )
         shared = set()
         for value in values:
             node_of = value.anchor.page_index.node_of

@@ -23,7 +23,12 @@ _PROMINENT_TAGS = HEADING_TAGS | {"b", "strong", "big"}
 
 
 def uncaptioned_fields(
-    slots: Sequence[TextSlot], units: Sequence[Unit], samples: Samples, *, are_items: bool = False
+    slots: Sequence[TextSlot],
+    units: Sequence[Unit],
+    samples: Samples,
+    *,
+    are_items: bool = False,
+    headings: Sequence[str] = (),
 ) -> Iterator[ProposedField]:
     """Yield a field for each slot that a rule can read. Only a few get a name that says nothing."""
     slots = [slot for slot in slots if not all(map(is_control_only, _nodes(slot)))]
@@ -33,7 +38,9 @@ def uncaptioned_fields(
         nodes = _nodes(slot)
         repeated = len(nodes) > len(slot)
         names = _names(nodes, repeated)
-        if slot is title and any(_title_rank(slot)):
+        if heading := _heading_over(slot, units, headings):
+            names = [heading]
+        elif slot is title and any(_title_rank(slot)):
             names = ["title", *names, "heading"]
         elif are_items and not names and linked_share(nodes) == 1:
             names = ["name"]
@@ -50,6 +57,13 @@ def uncaptioned_fields(
 
 def _nodes(slot: TextSlot) -> list[IndexedNode]:
     return list(chain.from_iterable(slot.values()))
+
+
+def _heading_over(slot: TextSlot, units: Sequence[Unit], headings: Sequence[str]) -> str:
+    """Return the heading of the cell that a slot's texts are in. `headings` has one a cell."""
+    number, nodes = next(iter(slot.items()))
+    column = nodes[0].at_depth(units[number].nodes[0].depth + 1).child_index
+    return headings[column] if column < len(headings) else ""
 
 
 def _follows(slot: TextSlot, title: TextSlot | None) -> bool:
