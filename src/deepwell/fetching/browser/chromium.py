@@ -76,6 +76,14 @@ def installed_browser() -> str | None:
     return next(filter(None, map(shutil.which, candidates)), None)
 
 
+def _check_exists(program: str) -> None:
+    if not Path(program).is_file():
+        raise BrowserError(
+            "No browser found. Install Chrome, Edge or Chromium, set DEEPWELL_BROWSER to "
+            f"one, or run: {Path(sys.executable).name} -m playwright install chromium"
+        )
+
+
 def _first_line(error: Exception) -> str:
     """Return Playwright's message without its call log."""
     return str(error).partition("\n")[0].split(": ", 1)[-1]
@@ -85,6 +93,8 @@ class Chromium:
     """A running browser. `run` may be called from any thread."""
 
     def __init__(self, *, visible: bool = False) -> None:
+        if program := installed_browser():
+            _check_exists(program)  # Before the driver, which is slow to start.
         # Jupyter's default loop on Windows cannot start a subprocess.
         if sys.platform == "win32":
             self._loop = asyncio.ProactorEventLoop()
@@ -101,11 +111,7 @@ class Chromium:
 
     async def _launch(self, visible: bool) -> playwright.Browser:
         program = installed_browser() or self._driver.chromium.executable_path
-        if not Path(program).is_file():
-            raise BrowserError(
-                "No browser found. Install Chrome, Edge or Chromium, set DEEPWELL_BROWSER to "
-                f"one, or run: {Path(sys.executable).name} -m playwright install chromium"
-            )
+        _check_exists(program)
         # Chromium refuses to start as root with its sandbox on.
         as_root = hasattr(os, "geteuid") and os.geteuid() == 0
         has_sandbox = not as_root and os.environ.get("DEEPWELL_NO_SANDBOX") != "1"
