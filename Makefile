@@ -11,6 +11,7 @@ test: .venv/installed-for-tests tests/widgets/node_modules/installed browser
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m compileall -q src  # Or each command that a test starts may compile it anew.
 	$(BIN)/pytest -n 3 --dist worksteal
 
 $(BIN)/python:

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import settings
 
 from deepwell.fetching.client import Web
 from tests.support.server import Server
+from tests.support.waits import SHORT_WAITS, set_waits
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -21,6 +23,20 @@ def web():
     """One real Chromium for the whole run."""
     with Web() as shared:
         yield shared
+
+
+@pytest.fixture(scope="session", autouse=True)
+def short_waits():
+    """Shortens the waits of this process. Gives their real lengths."""
+    real = {name: resolve_name(name) for name in SHORT_WAITS}
+    set_waits(SHORT_WAITS)
+    return real
+
+
+@pytest.fixture
+def real_waits(short_waits, monkeypatch):
+    """For a test of how long deepwell waits, or of software that takes its own time."""
+    set_waits(short_waits, monkeypatch.setattr)
 
 
 @pytest.fixture(autouse=True)

@@ -6,11 +6,12 @@ from contextlib import nullcontext
 
 import pytest
 
-from deepwell import IncompleteError, SiteError, query
+from deepwell import IncompleteError, SiteError
 from deepwell.errors import QueryRejectedError
 from deepwell.language import counting, messages, paging
 from deepwell.sites.evidence.tally import Repeats, ReportedTotal, Tally
 from deepwell.sites.routes.reading.totals import read_stated
+from tests.support.asking import query
 from tests.support.registry import FIELDS, Registry, firms, link, own_fields, page, table, wrapper
 from tests.support.server import Answer, redirect
 
@@ -83,11 +84,11 @@ class Overlapping(Registry):
     ids=["stems", "round", "all", "full", "session", "offer", "overlap", "none"],
 )
 def test_honest_sites_need_no_word_list(serve, web, no_words, site, word, wanted):
-    assert own_fields(query(serve(site).url, word, web=web, learns=False)) == site.rows[wanted]
+    assert own_fields(query(serve(site).url, word, web=web)) == site.rows[wanted]
 
 
 def ask(serve, web, site, *terms):
-    return query(serve(site).url, *terms, wrapper=WRAPPER, web=web, learns=False)
+    return query(serve(site).url, *terms, wrapper=WRAPPER, web=web)
 
 
 def dead_next(asked, number, last):

@@ -6,8 +6,9 @@ from itertools import count
 
 import pytest
 
-from deepwell import Example, FetchError, IncompleteError, Page, SiteError, UsageError, learn, query
+from deepwell import Example, FetchError, IncompleteError, Page, SiteError, UsageError, learn
 from deepwell.sites.routes.reading.totals import read_stated
+from tests.support.asking import query
 from tests.support.registry import FORM, Registry, link, own_fields, page, table, wrapper
 from tests.support.server import CUT, Answer, redirect
 
@@ -73,17 +74,29 @@ def test_no_results_is_complete(serve, web, results, given):
     assert found.complete
 
 
-@pytest.mark.parametrize("given", [WRAPPER, None])
-@pytest.mark.parametrize("said", ["", "<h2>Searching for {}</h2>", "<p>Hakuna matokeo ya {}.</p>"])
-def test_an_empty_list_is_no_results_if_another_query_fills_it(serve, web, said, given):
-    class Silent(Registry):
-        def results(self, asked, number):
-            empty = page(said.format(asked.get("name")) + table([]))
-            return super().results(asked, number) if self.matching(asked) else empty
+class Silent(Registry):
+    """Answers a search that finds nothing with an empty table, under the words in `said`."""
 
-    assert query(serve(Silent()).url, "name=zebra", wrapper=given, web=web).all() == []
+    def results(self, asked, number):
+        empty = page(self.said.format(asked.get("name")) + table([]))
+        return super().results(asked, number) if self.matching(asked) else empty
+
+
+UNKNOWN_WORDS = ["", "<h2>Searching for {}</h2>", "<p>Hakuna matokeo ya {}.</p>"]
+
+
+@pytest.mark.parametrize("given", [WRAPPER, None])
+@pytest.mark.parametrize("said", UNKNOWN_WORDS)
+def test_an_empty_list_is_no_results_if_another_query_fills_it(serve, web, said, given):
+    assert query(serve(Silent(said=said)).url, "name=zebra", wrapper=given, web=web).all() == []
+
+
+@pytest.mark.parametrize(
+    ("said", "given"), [*zip(UNKNOWN_WORDS, [WRAPPER, WRAPPER, None], strict=True)]
+)
+def test_an_empty_list_is_unproven_if_no_query_fills_it(serve, web, said, given):
     with pytest.raises(IncompleteError, match="Unproven: No list of results"):
-        query(serve(Silent(0)).url, "name=zebra", wrapper=given, web=web).all()
+        query(serve(Silent(0, said=said)).url, "name=zebra", wrapper=given, web=web).all()
 
 
 @pytest.mark.parametrize("given", [WRAPPER, None])
@@ -293,7 +306,7 @@ def faulty(registry, *faults):
 
 
 @pytest.mark.parametrize("fault", [Answer("", 429, {"Retry-After": "1"}), Answer("", 503), CUT])
-def test_passing_faults_are_waited_out(serve, web, fault):
+def test_passing_faults_are_waited_out(serve, web, fault, real_waits):
     registry = Registry()
     server = serve(faulty(registry, fault))
     assert own_fields(listed(server, web)) == registry.rows

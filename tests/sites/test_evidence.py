@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from deepwell import FetchError, IncompleteError, Site, query
+from deepwell import FetchError, IncompleteError, Site
 from deepwell.sites.site import SiteFacts
+from tests.support.asking import query
 from tests.support.faulty_site import FaultySite
 from tests.support.registry import FORM, Registry, link, own_fields, page, row, table, wrapper
 from tests.support.server import Answer, Server
@@ -18,7 +19,7 @@ FOUNDED = "founded=2003-02-05..2008-11-03"
 def register(web):
     """Swaps a site in behind one address, and gives its form as already read."""
     server = Server(FaultySite())
-    results = query(server.url, "name=mill", web=web)
+    results = query(server.url, "name=mill", web=web, learns=True)
     results.all()
     unlearned = results.site.but(wrapper=None, unread_markup=None, profile=None, facts=SiteFacts())
 

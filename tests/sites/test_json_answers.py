@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from deepwell import IncompleteError, SiteError, query
+from deepwell import IncompleteError, SiteError
 from deepwell.sites.routes.api.replies import json_in
+from tests.support.asking import query
 from tests.support.scripted_site import as_json, matching
 from tests.support.server import Answer, Server
 
@@ -77,7 +78,7 @@ def answering(envelope, edit=lambda reply, page: reply):
 def ask(web):
     """Asks a site that was saved once, while it answers in some other way."""
     server = Server(answering(by_link))
-    results = query(server.url, "name=tailor", web=web)
+    results = query(server.url, "name=tailor", web=web, learns=True)
     results.all()
 
     def ask_with(answer, word="florist"):
@@ -138,7 +139,7 @@ def test_more_records_with_no_way_to_them(ask, envelope):
 def bare(serve, web, reply, word="florist"):
     """Return the results for a search's own address. `reply` is given what the word finds."""
     server = serve(lambda asked: as_json(reply(matching(asked.get("q"))[:7], asked.get("q"))))
-    return query(f"{server.url}/find?q={word}", use_form=False, learns=False, web=web)
+    return query(f"{server.url}/find?q={word}", use_form=False, web=web)
 
 
 COLUMNS = [{"name": f"column {n}", "kind": "text"} for n in range(12)]
@@ -190,7 +191,7 @@ def test_a_total_in_a_header_is_read(serve, web):
     headers = {"Content-Type": "application/json", "Content-Range": "0-6/57"}
     server = serve(lambda asked: Answer(json.dumps(matching("florist")[:7]), headers=headers))
     with pytest.raises(IncompleteError, match="states 57"):
-        query(f"{server.url}/find?q=florist", use_form=False, learns=False, web=web).all()
+        query(f"{server.url}/find?q=florist", use_form=False, web=web).all()
 
 
 def test_an_endless_next_link_is_left_once_the_total_is_met(serve, web):
@@ -202,7 +203,7 @@ def test_an_endless_next_link_is_left_once_the_total_is_met(serve, web):
         link = f"/find?q=florist&at={at + 7}"
         return as_json({"total": 7, "next": link, "firmen": matching("florist")[at:7]})
 
-    results = query(f"{serve(answer).url}/find?q=florist", use_form=False, learns=False, web=web)
+    results = query(f"{serve(answer).url}/find?q=florist", use_form=False, web=web)
     assert len(results.all()) == 7
     assert max(asked_for) <= 7
 

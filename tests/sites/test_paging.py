@@ -6,7 +6,8 @@ from itertools import count
 
 import pytest
 
-from deepwell import Example, IncompleteError, Page, check, learn, query
+from deepwell import Example, IncompleteError, Page, check, learn
+from tests.support.asking import query
 from tests.support.registry import (
     FIELDS,
     FORM,
@@ -191,7 +192,7 @@ def test_results_that_scripts_draw(serve, web, kind, taught):
     if taught:
         results = query(f"{server.url}/results", use_form=False, wrapper=WRAPPER, web=web)
     else:
-        results = query(server.url, "name=works", web=web, learns=False)
+        results = query(server.url, "name=works", web=web)
     assert own_fields(results) == registry.rows
     assert len(server.asked("/results")) <= 6
 

@@ -1,12 +1,15 @@
 import subprocess
+import sys
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from deepwell.fetching.browser.chromium import ARGUMENTS, installed_browser
-from tests.conftest import DEEPWELL
 from tests.studio.user import User
+from tests.support import waits
+
+COMMAND = [sys.executable, "-P", waits.__file__, "studio"]
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +25,7 @@ def launch(tmp_path):
     with ExitStack() as running:
 
         def start(*arguments):
-            command = [DEEPWELL, "studio", *map(str, arguments), "--no-open"]
+            command = [*COMMAND, *map(str, arguments), "--no-open"]
             process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path)
             running.enter_context(process)
             running.callback(process.terminate)

@@ -1,7 +1,11 @@
 """Real widget libraries with their stock styles. `make test` installs them from package.json."""
 
+import pytest
+
 from deepwell import read_forms
 from tests.widgets.register import TOWNS
+
+pytestmark = pytest.mark.usefixtures("real_waits")
 
 TERMS = ["town=Town A1,Town D4,Town B2", "founded=1992-03-04..2008-11-30", "staff=10..90"]
 ASKED = {
