@@ -19,7 +19,7 @@ from deepwell import (
     repair,
 )
 from tests.support.casebook import TABS, Casebook, cases, facts, grid, page, site
-from tests.support.server import Asked
+from tests.support.server import Answer, Asked
 
 
 def ask(server, web, detail="auto", **options):
@@ -77,6 +77,21 @@ class CountedTabs(Casebook):
         return f'<ul class="nav nav-tabs">{"".join(map(item, TABS))}{edit}</ul>'
 
 
+class OtherFormats(Casebook):
+    """Offers each case as a feed and as text too."""
+
+    def __call__(self, asked):
+        if asked.get("as"):
+            return Answer(f"Export: {asked.get('id')}", headers={"Content-Type": "text/plain"})
+        return super().__call__(asked)
+
+    def record(self, case, tab, asked):
+        links = (
+            f'<li><a href="{self.address(case)}&as={kind}">{kind}</a>' for kind in ("rss", "txt")
+        )
+        return f"{super().record(case, tab, asked)}<ul>{''.join(links)}</ul>"
+
+
 class Panels(Casebook):
     def record(self, case, tab, asked):
         links = "".join(f'<a role="tab" href="#{name}">{name.title()}</a> ' for name in TABS)
@@ -131,7 +146,8 @@ class TabsOfTheSession(Casebook):
 
 
 @pytest.mark.parametrize(
-    "kind", [PlainLinks, CountedTabs, Panels, PostbackTabs, StyledTabs, TabsOfTheSession]
+    "kind",
+    [PlainLinks, CountedTabs, Panels, PostbackTabs, OtherFormats, StyledTabs, TabsOfTheSession],
 )
 def test_tabs_in_other_markup(serve, web, kind):
     server = serve(book := kind())

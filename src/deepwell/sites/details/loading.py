@@ -40,10 +40,11 @@ class PageLoader:
 
     def follow(self, control: Clickable, origin: Document) -> Document:
         """Return the page that a link, a postback or else a click on a control leads to."""
-        if control.url:
-            return self.fetch(Request(control.url), origin.url)
-        if request := postback_request(control.element, origin.view):
-            return self.fetch(request, origin.url)
+        request = (
+            Request(control.url) if control.url else postback_request(control.element, origin.view)
+        )
+        if request:
+            return _only_html(self.fetch(request, origin.url))
         element = self._drawn_twin(control.element)
         if not element:
             self.draw(origin)
@@ -66,6 +67,14 @@ class PageLoader:
         if self._window:
             self._window.close()
             self._window = None
+
+
+def _only_html(document: Document) -> Document:
+    """Return a web page. Raise for a feed or a text file, which is another format of the record."""
+    kind = (document.served and document.served.header("content-type")) or "html"
+    if "html" not in kind.lower() and document.view.page.status < 400:
+        raise NotHtmlError(f"{document.url} is {kind}, not a web page.")
+    return document
 
 
 def _look(element: Element) -> tuple[str | None, ...]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from urllib.parse import parse_qsl, urldefrag, urlsplit
 
 from deepwell.language import actions, paging
@@ -127,7 +128,7 @@ class _Strip:
     def switches_views(self, controls: Sequence[Clickable]) -> bool:
         """Return whether some of its unmarked links are views of one page, and not commands."""
         links = [control for control in controls if control.url]
-        if len(links) < 2 or not self._has_only_controls:
+        if len(links) < 2 or not self._has_only_controls or _are_breadcrumbs(links):
             return False
         if self._current:
             return True
@@ -220,6 +221,13 @@ def _differ_in_one_value(links: Sequence[Clickable]) -> bool:
     is_command = any(map(actions.COMMAND_PARAMETER.fullmatch, names))
     has_one_path = len({address.path for address in addresses}) == 1
     return has_one_path and len(names) == 1 and is_word and not is_command
+
+
+def _are_breadcrumbs(links: Sequence[Clickable]) -> bool:
+    """Return whether links lead step by step down the path of this page."""
+    paths = [urlsplit(link.url or "").path.rstrip("/") for link in links]
+    descends = all(later.startswith(f"{earlier}/") for earlier, later in pairwise(paths))
+    return descends and urlsplit(_here(links[0])).path.startswith(paths[-1])
 
 
 def _here(control: Clickable) -> str:
