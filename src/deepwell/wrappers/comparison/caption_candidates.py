@@ -19,6 +19,8 @@ _LONGEST_CAPTION = 70
 _LARGEST_LINK = 6
 """The elements of a link whose text is one label. A larger one may be a whole card."""
 _MOST_PLAIN_WORDS = 6
+_MOST_BARE_WORDS = 3
+"""The words of a caption with no element and no colon. More are the start of a sentence."""
 _TERM_TAGS = frozenset({"th", "dt", "label"})
 _BOLD_TAGS = frozenset({"b", "strong"})
 CAPTION_IN_TEXT = regex(r"[\W_]*([^\W_][^:：]{0,40}?)\s*([:：])(?!//)(?<!\d:(?=\d))")
@@ -134,6 +136,8 @@ def _in_text(node: Text, parent: IndexedNode, path: str) -> CaptionCandidate | N
         mark, text = Mark.CLEAR, match[1]
     elif _is_phrase(text) and _LETTER.match(text) and starts_line(node):
         mark = Mark.CLEAR if parent.tag == "label" or BYLINE.search(text) else Mark.NONE
+        if mark == Mark.NONE and len(text.split()) > _MOST_BARE_WORDS:
+            return None
     elif _is_phrase(text) and BYLINE.search(text) and isinstance(node.next_sibling, Element):
         mark, text = Mark.CLEAR, text.strip(" ,;")
         if " " not in text:  # The "by" of "Created on 3 May by Ann".
