@@ -27,6 +27,7 @@ class Conventions(Generic[Convention]):
         left = self.possible
         for conventions in likely:
             left = left & conventions or left
+        # Those that are left must agree on the meaning of every value.
         if all(left <= group or left.isdisjoint(group) for group in self._groups):
             return next(iter(left), None)
         return None

@@ -59,9 +59,10 @@ class DateColumn:
     def __init__(self) -> None:
         self._conventions = Conventions(_conventions())
         self._seen: set[tuple[frozenset[DateConvention], ...]] = set()
+        """The groupings of conventions that values have given. A repeat narrows nothing."""
         self._first_numbers: set[str] = set()
         self._last_numbers: set[str] = set()
-        """These two are of the dates such as `13/02/24`."""
+        """The different numbers that begin and that end its short dates, such as `13/02/24`."""
 
     def add(self, text: str) -> bool:
         """Take one more value. Return False if the column cannot be one of dates."""

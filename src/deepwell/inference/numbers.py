@@ -7,14 +7,15 @@ from functools import lru_cache
 
 from deepwell.inference.conventions import Conventions
 from deepwell.language import amounts
-from deepwell.language.typed_columns import ORDINAL_ENDING
+from deepwell.language.typed_columns import ORDINAL_ENDING, UNMISTAKABLE_CURRENCIES
 from deepwell.values.figures import plain_figures
 from deepwell.values.numbers import number_readings, read_number, split_unit
 
 _MARKS = (".", ",")
-# A value's pattern is its text with these digits. All but its value can be told from that.
+# A value's pattern is its text with 1 for every digit but 0, so a column has few patterns.
 _PATTERN_DIGITS = str.maketrans("23456789", "11111111")
 _CACHED_VALUES = 4096
+_GROUP_DIGITS = 3
 _LONGEST_RUN = 9
 """More digits than these in a row, with no unit, are a code."""
 _MOST_DIGITS = 15
@@ -76,17 +77,23 @@ class NumberColumn:
         return convert
 
     def _likely_marks(self) -> list[frozenset[str]]:
-        """Return the mark that makes `1,234` whole if `567` stands beside it, not `567,000`."""
+        """Return the decimal mark that makes `1,234` whole, if the other values show that it is.
+
+        `567` does, being just too short for a group. A mere `4` does not, since `3.125` and `4` may
+        both be rates. Beside it `3.120` does, since a fraction would have lost that zero too.
+        """
         figures = {pattern.figures for pattern in self._patterns}
-        if not any(re.fullmatch(r"1\d?\d?", text) for text in figures):
+        lengths = {len(text) for text in figures if text.isdecimal() and text != "0"}
+        keeps_zero = any(text.endswith("0") and not text.isdecimal() for text in figures)
+        is_shown = _GROUP_DIGITS in lengths or (keeps_zero and bool(lengths & {1, 2}))
+        if not is_shown:
             return []
         return [frozenset(mark for mark in _MARKS if not any(mark in text for text in figures))]
 
     def _are_codes(self, mark: str) -> bool:
         is_plain = all(pattern.figures.isdecimal() for pattern in self._patterns)
         if self.unit:
-            # `RM 101` and `TOP 10` only look like amounts.
-            return is_plain and self.unit.isupper() and _is_currency_code(self.unit)
+            return is_plain and _may_begin_a_code(self.unit)
         decimals = {pattern.decimals(mark) for pattern in self._patterns} - {""}
         if decimals:
             # The versions `1.1` and `1.10` differ.
@@ -118,5 +125,7 @@ def _is_currency(word: str) -> bool:
     return bool(amounts.CURRENCY.fullmatch(word)) or word in amounts.currency_codes()
 
 
-def _is_currency_code(unit: str) -> bool:
-    return unit.isalpha() and _is_currency(unit)
+def _may_begin_a_code(unit: str) -> bool:
+    """Return whether a currency may be something else, as in `RM 101` and `TOP 10`."""
+    is_in_capitals = unit.isalpha() and unit.isupper()
+    return is_in_capitals and _is_currency(unit) and unit not in UNMISTAKABLE_CURRENCIES

@@ -10,6 +10,8 @@ PLACEHOLDER = regex(r"\s*(?:[-‐‑‒–—―−]*|n/a|n\.a\.)\s*", re.IGNORE
 DATE_FILLERS = WordList("at on the of um den uhr le a las de el em as alle ore om kl o r г года")
 """Words beside a date or its time that add nothing to them."""
 ORDINAL_ENDING = regex("st|nd|rd|th")
+UNMISTAKABLE_CURRENCIES = ("EUR", "USD", "GBP", "CHF", "SEK", "DKK", "PLN", "CZK", "HUF", "JPY")
+"""Codes that make an amount even of a plain whole number."""
 
 CODE_NAMES = WordList(
     "id ids identifier* no nr num number numero nummer ref reference* referenc* referenz* "
