@@ -5,11 +5,11 @@ import re
 from deepwell.language.regex import regex
 
 _UNITS = (
-    r"sec|sek|seg|min|hour|hr|day|week|month|year|stunde|tag|woche|monat|jahr|heure|jour|semaine"
+    r"moment|sec|sek|seg|min|hour|hr|day|week|month|year|stunde|tag|woche|monat|jahr|heure|jour|semaine"
     r"|mois|an|hora|d[ií]a|semana|m[eê]s|año|or[ae]|giorn|settiman|uur|dag|maand|jaar"
     r"|секунд|минут|час|д[ен]|недел|месяц|год|лет"
 )
-_SPAN = rf"(?:\w+ ){{0,3}}(?:\d+ ?[smhdwy]|(?:\d+ ?)?(?:{_UNITS})\w*\.?)(?:,? \d+ ?\w+)?"
+_SPAN = rf"(?:[\w/½¼¾]+ ){{0,3}}(?:\d+ ?[smhdwy]|(?:\d+ ?)?(?:{_UNITS})\w*\.?)(?:,? \d+ ?\w+)?"
 _PATTERN = (
     rf"(?:{_SPAN} (?:ago|fa|geleden|sedan|temu|назад)|(?:vor|il y a|hace|há) {_SPAN}"
     r"|\d+ ?\w{1,3}(?:前| 전)|just now|gerade eben|à l['’]instant"

@@ -75,17 +75,23 @@ def _altered(
         unlikely = is_probe or (count >= 3 and _by_chance(before, count) < _UNLIKELY)
         return f"The field '{name}' is now empty." if was_filled and unlikely else None
     shared = (saved.kinds.keys() & now.kinds.keys()) - {"empty"}
-    if (
-        saved.filled
-        and not shared
-        and (is_probe or _by_chance(saved.filled, now.filled) < _UNLIKELY)
-    ):
+    is_unlikely = is_probe or _by_chance(saved.filled, now.filled) < _UNLIKELY
+    if saved.filled and not shared and is_unlikely and not _has_aged(saved, now):
         return (
             f"The field '{name}' held {_main_kind(saved)} values, and now {_main_kind(now)} values."
         )
     if saved.heading and now.heading and letters(saved.heading) != letters(now.heading):
         return f"The field '{name}' came from the column '{saved.heading}', now '{now.heading}'."
     return None
+
+
+def _has_aged(saved: FieldProfile, now: FieldProfile) -> bool:
+    """Return whether a column of ages is where it was. Time may give them any other wording."""
+    return (saved.ages or now.ages) and _has_same_heading(saved, now)
+
+
+def _has_same_heading(saved: FieldProfile, now: FieldProfile) -> bool:
+    return bool(saved.heading) and letters(saved.heading) == letters(now.heading)
 
 
 def _overlap(a: tuple[int, int], b: tuple[int, int]) -> bool:
@@ -97,7 +103,7 @@ def _moved(
 ) -> str | None:
     """Return a message if a field now looks unlike itself, and like another one."""
     saved, now = fields[name], today[name]
-    has_own_heading = bool(saved.heading) and letters(saved.heading) == letters(now.heading)
+    has_own_heading = _has_same_heading(saved, now)
     for other, theirs in fields.items():
         if other == name or not now.filled or not saved.filled:
             continue
