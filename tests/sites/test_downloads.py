@@ -13,8 +13,14 @@ import deepwell
 from deepwell import Example, IncompleteError, Page, UsageError, learn, limits, query
 from deepwell.fetching import transport
 from deepwell.pages.visible import VisiblePage
+from deepwell.sites.combined.filters import filter_by_terms
+from deepwell.sites.combined.plan import SitePlan
+from deepwell.sites.combined.site_run import SiteRun
 from deepwell.sites.downloads.finding import ListLinks
+from deepwell.sites.downloads.kinds import Downloads
+from deepwell.sites.options import RunOptions
 from deepwell.sites.routes.reading.records import read
+from deepwell.sites.terms.syntax import Term
 from tests.support.casebook import Casebook, facts, grid, page, site
 from tests.support.server import CUT, Answer, redirect
 from tests.support.serving import running
@@ -126,6 +132,10 @@ def incomplete(results):
         ('<a href="/x/9{n}1"><i class="icon-pdf"></i></a>', "/x/9{n}1"),
         ("""<a href="#" onclick="window.open('/f/{n}.pdf')">Open</a>""", "/f/{n}.pdf"),
         ('<object data="/x/{n}"></object>', "/x/{n}"),
+        ('<a href="/upload/{n}/a.pdf">Claim</a>', "/upload/{n}/a.pdf"),
+        ('<a href="/archive/download/{n}">PDF</a>', "/archive/download/{n}"),
+        ('<a href="/x?k={n}">Minutes</a>', "/x?k={n}"),
+        ('<a href="/x?k={n}">Read the judgment in full (PDF, 12 KB)</a>', "/x?k={n}"),
     ],
 )
 def test_a_rows_documents_are_kept_once(serve, ask, kept, markup, target):
@@ -148,6 +158,7 @@ def test_a_rows_own_link_may_be_a_document(serve, ask, kept):
 
 COMMANDS = (
     '<a href="/track?id={n}">Seuraa</a> <a href="/fylgjast?id={n}">Fylgjast með máli</a> '
+    '<a href="/documents/archive/8{n}">PDF</a> '
     '<a href="/x/8{n}" data-method="post">Hae</a> <a href="/delete/{n}/a.pdf">a.pdf</a> '
     '<a href="/file/r/8{n}" aria-label="Delete the old plan {n}.pdf"></a> '
     '<a href="/r/{n}.pdf">Remove {n}.pdf</a> <a href="/vakta?id=8{n}">Vakta</a> <a href="/y/8{n}">Delete</a> <a href="/file/z?id={n}">Track this file</a>'
@@ -186,6 +197,63 @@ def test_pages_give_their_documents_in_order_and_not_the_sites(serve, ask, kept)
     assert (results.count, results.pages, results.files) == (7, 9, 35)
     assert "_files" in results.columns
     assert "papers" not in json.dumps(results.site.to_data())
+
+
+def test_a_heading_holds_for_the_links_straight_below_it(serve, ask, kept):
+    links = '<p><a href="/x/9{n}1">Kartta</a><p><a href="/x/9{n}2">Lupa</a>'
+    after = '<p>Two files<p><a href="/vakta?id=8{n}">Vakta</a>'
+    server = serve(Filings("", f"<h2>Attachments</h2>{links}{after}"))
+    assert kept(ask(server, detail=DETAIL).all()) == each("/x/9{n}1", "/x/9{n}2")
+
+
+@pytest.mark.parametrize(
+    ("between", "targets"),
+    [
+        ('<meta http-equiv=refresh content="0;url=/raw?id={n}">', ["/raw?id={n}"]),
+        ('<script>location.href = "/raw/{n}.pdf"</script>', ["/raw/{n}.pdf"]),
+        ('<iframe src="/raw?id={n}"></iframe>', ["/raw?id={n}"]),
+        (
+            '<a href="/raw/{n}-a.pdf">A</a> <a href="/raw/{n}-b.pdf">B</a> <a href="/faq.pdf">?</a>',
+            ["/raw/{n}-a.pdf", "/raw/{n}-b.pdf"],
+        ),
+    ],
+)
+def test_a_page_may_stand_between_a_link_and_its_documents(serve, ask, kept, between, targets):
+    def files(asked):
+        is_between = asked.path == "/papers"
+        return page(between.format(n=asked.get("id"))) if is_between else pdf(asked.target)
+
+    server = serve(Filings('<a href="/papers?id={n}">Documents</a>', files=files))
+    assert kept(ask(server).all()) == each(*targets)
+
+
+def test_a_download_link_is_tried_though_the_first_gave_pages(serve, ask, kept):
+    notices = {NUMBERS[0]: "<p>This is not yet public.", NUMBERS[1]: "<p>Please ask the clerk."}
+
+    def files(asked):
+        return page(notices[asked.get("id")]) if asked.get("id") in notices else pdf("x")
+
+    error = incomplete(ask(serve(Filings('<a href="/x?id={n}">Download</a>', files=files))))
+    assert [len(files) for files in kept(error.records)] == [0, 0, 1, 1, 1, 1, 1]
+
+
+def test_a_document_that_only_a_script_opens_is_told(serve, ask):
+    server = serve(Filings('<a href="javascript:fetchIt(9{n})">Download</a>'))
+    assert "only a script" in str(incomplete(ask(server)))
+    assert ask(serve(Filings('<a href="#" onclick="window.print()">PDF</a>'))).all()
+
+
+@pytest.mark.parametrize(
+    ("link", "reply"),
+    [
+        ("/{n}.pdf", Answer("No such file", headers={"Content-Type": "application/pdf"})),
+        ("/{n}.docx", Answer("", headers={"Content-Disposition": "attachment; filename=a.docx"})),
+        ("/doc/{n}", Answer(LOGIN, headers={"Content-Disposition": "inline; filename=in.html"})),
+    ],
+)
+def test_a_message_under_a_files_name_is_not_kept(serve, ask, kept, link, reply):
+    server = serve(Filings(f'<a href="{link}">PDF</a>', files=lambda _: reply))
+    assert kept(incomplete(ask(server)).records) == each()
 
 
 def test_a_viewer_leads_on_to_its_document(serve, ask, kept):
@@ -408,6 +476,16 @@ def test_the_command_a_combination_and_the_server(serve, cli, kept, folder, tmp_
     assert kept(records) == 2 * each("/f/{n}.pdf")
     with running("serve", tmp_path / "a.json", "--port", 0, "--download", folder) as url:
         assert kept(json.load(urlopen(f"{url.rstrip('/')}/a"))["records"]) == each("/f/{n}.pdf")
+
+
+def test_a_filtered_site_fetches_only_the_documents_of_its_matches(serve, web, kept, folder):
+    server = serve(Filings('<a href="/f/{n}.pdf">PDF</a>'))
+    plan = SitePlan("a", site(server, wrapper=LIST), {})
+    plan.filters.append(filter_by_terms("title", [Term("title", "Mill 39")]))
+    run = SiteRun(plan, RunOptions(downloads=Downloads(folder)))
+    assert kept(list(run.records(web))) == [[content("/f/703.pdf")]]
+    assert set(paths(server)) == {"/case", "/f/703.pdf"}
+    assert not run.problems
 
 
 def test_a_cluster_is_refused(serve, ask, tmp_path):

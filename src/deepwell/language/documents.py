@@ -1,6 +1,7 @@
 """Words that speak of documents. They rank a link, and the site's reply decides."""
 
 from deepwell.language.matching import WordList
+from deepwell.language.regex import regex
 
 _DOWNLOAD = """
     download* pdf herunterladen télécharg* descarg* baixar scarica* pobierz stáhnout stiahnuť
@@ -17,5 +18,9 @@ DOCUMENT = WordList(f"""
     dosya* lampiran документ* файл* вложени* έγγραφ* αρχείο συνημμέν* 附件 文件 文档 添付 ファイル
     書類 첨부 파일 مرفق* ملف קובץ מסמך
 """)
+# How a title of any length says that it is a file: "Judgment of 3 May (PDF, 120 KB)".
+FORMAT_NOTE = regex(r"(?i)[(\[][^()\[\]]*\b(?:pdf|docx?|xlsx?|\d+ ?[km][bo])\b[^()\[\]]*[)\]]")
+# Verbs that also name the folders in which sites keep their files.
+FOLDER_NAME = regex(r"(?i)upload|publish|archive|request")
 # Names of a field whose address is a picture that the row shows, and no link.
 PICTURE = WordList("thumb* image* img src picture* photo* logo icon avatar cover")

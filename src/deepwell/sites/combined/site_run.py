@@ -23,6 +23,11 @@ from deepwell.sites.evidence.verdict import Finding, Verdict, problems
 from deepwell.sites.options import RunOptions
 from deepwell.sites.terms.choices import NoSuchOptionError
 
+_PASSED_LATE = (
+    "a record's documents were skipped, since only its whole column showed that it passes the "
+    "filter. Query this site by itself."
+)
+
 
 class SiteRun:
     """One site's records under the shared names, and how its run went."""
@@ -44,10 +49,12 @@ class SiteRun:
         shared = options or RunOptions()
         self._options = own = RunOptions(
             None if plan.filters else shared.limit,
-            downloads=shared.downloads and Downloads(shared.downloads.folder.path),
+            downloads=shared.downloads and Downloads(shared.downloads.folder.path, self._may_pass),
             page_count=shared.page_count,
         )
         essence = [plan.site.url, plan.site.rules_digest(), plan.terms, own.limit]
+        if own.downloads:  # The filters decide which stored records have their documents.
+            essence += map(str, plan.filters)
         name = job_digest([*essence, *own.names_of_extras])
         self.log = Journal(journal, name, resume=resume) if journal else None
 
@@ -110,6 +117,11 @@ class SiteRun:
                 self.has_ended = True
             self._evidence.add(*map(Judged, results.findings()))
 
+    def _may_pass(self, record: Record) -> bool:
+        """Return False if a record's own cells fail a filter, before its whole column is known."""
+        cells = ((it, cell_of(record, it.column)) for it in self.plan.filters)
+        return all(it.verdicts([cell])[cell] is not False for it, cell in cells)
+
     def _filtered(self, records: Iterator[Record]) -> Iterator[Record]:
         if not self.plan.filters:
             yield from records
@@ -126,6 +138,8 @@ class SiteRun:
                 cells = [(it, cell_of(record, it.column), found) for it, found in tests]
                 verdicts = [found[cell] for _, cell, found in cells]
                 if all(verdicts):
+                    if self._options.downloads and not self._may_pass(record):
+                        self._evidence.add(Observation(Sign.DOCUMENT_MISSING, _PASSED_LATE))
                     yield record
                 elif False not in verdicts:
                     test, cell, _ = cells[verdicts.index(None)]

@@ -12,13 +12,16 @@ from deepwell.fetching.session import Session
 from deepwell.sites.downloads.addresses import is_positional
 from deepwell.sites.downloads.commands import has_verb
 from deepwell.sites.downloads.folder import KeptFile
-from deepwell.sites.downloads.keys import LinkKeys
+from deepwell.sites.downloads.keys import LinkKeys, keys_of
 from deepwell.sites.downloads.kinds import Downloads, LinkKind
 from deepwell.sites.downloads.links import DocumentLink
 from deepwell.sites.downloads.replies import DocumentReply, PageInstead
 from deepwell.sites.routes.document import Document
 
 log = logging.getLogger(__name__)
+
+LinkedFile = tuple[DocumentLink, KeptFile]
+_RANKS = ("certain", "likely", "possible")
 
 
 class RecordFetcher:
@@ -39,22 +42,42 @@ class RecordFetcher:
         """The request for the record's page, until it has been sent again."""
         self.problems: list[str] = []
 
-    def get(self, link: DocumentLink, keys: LinkKeys) -> KeptFile | None:
-        """Return a link's document, or None if it is none or cannot be had."""
+    def fetch_all(
+        self, links: Sequence[DocumentLink], owner: object, *, may_go_on: bool = True
+    ) -> list[LinkedFile]:
+        """Return the documents of some links, in their order. `owner` is a part of their keys.
+
+        If it `may_go_on`, a link to a page that lists documents gives those.
+        """
+        # Opening a page may change which record the site's session holds, so pages come last.
+        keyed = sorted(
+            zip(links, keys_of(owner, links), strict=True), key=lambda at: _urgency(at[0])
+        )
+        found: dict[DocumentLink, list[LinkedFile]] = {}
+        for link, keys in keyed:
+            reply = self._get(link, keys)
+            if isinstance(reply, KeptFile):
+                found[link] = [(link, reply)]
+            elif reply and may_go_on:
+                found[link] = self.fetch_all(distinct(reply.listed), keys.sure[-1], may_go_on=False)
+        return [file for link in links for file in found.get(link, ())]
+
+    def _get(self, link: DocumentLink, keys: LinkKeys) -> KeptFile | PageInstead | None:
+        """Return a link's document, or the page in its place, or None if it is not tried."""
         is_new_kind = link.kind not in self._downloads.kinds
         is_hopeless = link.rank == "possible" and self._downloads.is_fruitless(link.anchor.place)
         kept = self._folder.find(keys.sure)
         if is_new_kind and is_hopeless and not kept:
             return None
         kind = self._kind_of(link)
-        kept = kept or self._anew(link, keys, kind)
-        if kept and not kind.has_documents:
+        found = kept or self._anew(link, keys, kind)
+        if isinstance(found, KeptFile) and not kind.has_documents:
             kind.has_documents = True
-            self._folder.remember([self._kind_key(link)], kept)
+            self._folder.remember([self._kind_key(link)], found)
             self.problems += kind.doubts
         if is_new_kind and not kind.has_documents:
             self._downloads.add_fruitless(link.anchor.place, self._record)
-        return kept
+        return found
 
     def _kind_key(self, link: DocumentLink) -> str:
         return job_digest([self._session.url, link.kind])
@@ -65,9 +88,13 @@ class RecordFetcher:
             kinds[link.kind] = LinkKind(bool(self._folder.find([self._kind_key(link)])))
         return kinds[link.kind]
 
-    def _anew(self, link: DocumentLink, keys: LinkKeys, kind: LinkKind) -> KeptFile | None:
-        """Return the document of a link that the index does not know for sure."""
-        if kind.gives_pages or self._is_withheld(link, kind):
+    def _anew(
+        self, link: DocumentLink, keys: LinkKeys, kind: LinkKind
+    ) -> KeptFile | PageInstead | None:
+        """Return what `_get` does, for a link that the index does not know for sure."""
+        # The first files that "Download" offers may be missing, and the later ones there.
+        is_given_up = kind.gives_pages and not link.anchor.is_labelled_document
+        if is_given_up or self._is_withheld(link, kind):
             return None
         guess = self._folder.find(keys.guessed)
         if guess and kind.is_guess_right:
@@ -76,13 +103,12 @@ class RecordFetcher:
         if is_positional(link.request.url) and not kind.is_guess_right:
             self._reopen_record()
         found = self._fetch(link, link.request)
-        is_expected = link.rank != "possible" or kind.has_documents
-        if isinstance(found, PageInstead) and is_expected and found.may_pass:
+        if isinstance(found, PageInstead) and _deserves_retry(found, link, kind):
             found = self._fetch(link, link.request)
         if isinstance(found, PageInstead):
             log.info("No document: %s", found.problem)
             self._weigh(found, link, kind)
-            return None
+            return found
         if guess and kind.is_guess_right is not False:
             kind.is_guess_right = guess.sha256 == found.sha256
         self._folder.remember([*keys.sure, *keys.guessed], found)
@@ -125,14 +151,17 @@ class RecordFetcher:
         keys = [job_digest([url])]
         found = self._folder.find(keys) or self._fetch(link, Request(url))
         if isinstance(found, PageInstead):
-            return replace(found, is_failure=True, shows_record=False)
+            return replace(found, is_failure=True, shows_record=False, listed=())
         self._folder.remember(keys, found)
         return found
 
     def _weigh(self, page: PageInstead, link: DocumentLink, kind: LinkKind) -> None:
         """Tell a problem if the link should have given a document, and else learn of its kind."""
         is_document = link.rank == "certain" or kind.has_documents or page.is_too_large
-        if page.shows_record and link.rank == "possible":
+        is_empty_list = kind.lists_documents and not (is_document or page.is_failure)
+        if page.listed or is_empty_list:
+            kind.lists_documents = True
+        elif page.shows_record and link.rank == "possible":
             kind.shows_records = True
         elif is_document or (link.rank == "likely" and page.is_failure):
             self.problems.append(page.problem)
@@ -146,3 +175,28 @@ class RecordFetcher:
         else:
             kind.notices.append(page.notice)
             kind.add_doubt(page.problem)
+
+
+def _deserves_retry(page: PageInstead, link: DocumentLink, kind: LinkKind) -> bool:
+    """Return whether a link should have given a document, and may do so if it is asked again."""
+    if not page.may_pass or page.listed:
+        return False
+    if kind.has_documents or link.rank == "certain":
+        return True
+    is_usual = (kind.gives_pages or kind.lists_documents) and not page.is_failure
+    return link.rank == "likely" and not is_usual
+
+
+def distinct(links: Sequence[DocumentLink]) -> list[DocumentLink]:
+    """Return the most promising link for each request, in page order."""
+    best: dict[Request, DocumentLink] = {}
+    for link in links:
+        known = best.get(link.request)
+        if not known or _urgency(link) < _urgency(known):
+            best[link.request] = link
+    return list(best.values())
+
+
+def _urgency(link: DocumentLink) -> tuple[int, bool]:
+    """Return a sort key. A link with a verb waits for others to show what its kind is."""
+    return _RANKS.index(link.rank), has_verb(link.anchor)

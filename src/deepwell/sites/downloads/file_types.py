@@ -14,8 +14,11 @@ DOCUMENT_EXTENSIONS = PICTURE_EXTENSIONS | {
 }  # fmt: skip
 """A link with one of these is a document before the site is asked."""
 TEXT_EXTENSIONS = ("txt", "csv", "tsv")
-HTML_STAND_INS = ("doc", "xls", "txt")
-"""Extensions under which sites also serve HTML on purpose."""
+BINARY_EXTENSIONS = DOCUMENT_EXTENSIONS - {
+    *TEXT_EXTENSIONS, "svg", "rtf", "ps", "eml", "dxf", "kml", "doc", "xls",
+}  # fmt: skip
+"""Those whose files are never text. Sites serve HTML as `doc` and `xls` on purpose."""
+PDF_SIGNATURE = b"%PDF-"
 HTML_EXTENSIONS = ("html", "htm")
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 
@@ -26,7 +29,7 @@ _SCRIPT_EXTENSIONS = frozenset(
 _LONGEST_EXTENSION = 8
 # The first extension of each is the usual one.
 _SIGNATURES = {
-    b"%PDF-": ("pdf", "ai"),
+    PDF_SIGNATURE: ("pdf", "ai"),
     b"\x89PNG": ("png",),
     b"\xff\xd8\xff": ("jpg", "jpeg"),
     b"GIF8": ("gif",),
@@ -68,10 +71,6 @@ def is_script_name(name: str) -> bool:
 def has_signature(start: bytes) -> bool:
     """Return whether a file's first bytes are those of a well-known type."""
     return start.startswith(tuple(_SIGNATURES))
-
-
-def needs_signature(extension: str) -> bool:
-    return any(extension in extensions for extensions in _SIGNATURES.values())
 
 
 def right_extension(named: str, media_type: str, start: bytes) -> str:

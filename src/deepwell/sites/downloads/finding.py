@@ -41,8 +41,31 @@ def anchors_in(nodes: Sequence[Node], view: VisiblePage) -> list[Anchor]:
     return [Anchor(element, view) for element in dict.fromkeys(elements)]
 
 
+def anchors_on(views: Iterable[VisiblePage]) -> list[Anchor]:
+    return [anchor for view in views for anchor in anchors_in([view.page.document], view)]
+
+
 def addresses_on(view: VisiblePage) -> set[str]:
-    return {anchor.address for anchor in anchors_in([view.page.document], view) if anchor.url}
+    return {anchor.address for anchor in anchors_on([view]) if anchor.url}
+
+
+def scripted_documents(anchors: Sequence[Anchor]) -> list[Anchor]:
+    """Return the anchors that plainly offer a file, which only a script of the page can get.
+
+    One does not count if its row or list item has a link to a document too, as a menu's does.
+    """
+    linked = [one.element for one in anchors if one.request and one.promises_document]
+    holders = {node for element in linked for node in element.ancestors}
+    return [
+        anchor
+        for anchor in anchors
+        if not anchor.request
+        and anchor.item is not None
+        and anchor.item not in holders
+        and anchor.gives_id_to_script
+        and (is_document_name(anchor.label) or documents.DOWNLOAD.fullmatch(anchor.label))
+        and not _is_in_landmark(anchor)
+    ]
 
 
 class ListLinks:
@@ -50,17 +73,18 @@ class ListLinks:
 
     def __init__(self, listed: PageRecords) -> None:
         self.listed = listed
-        self._rows = [anchors_in(span, listed.view) for span in listed.spans]
+        self.rows = [anchors_in(span, listed.view) for span in listed.spans]
+        """The anchors of each row."""
         self._labels: dict[str, list[str]] = defaultdict(list)
-        for row in self._rows:
+        for row in self.rows:
             for anchor in row:
                 self._labels[anchor.position].append(anchor.label)
-        in_rows = {anchor.address for row in self._rows for anchor in row}
+        in_rows = {anchor.address for row in self.rows for anchor in row}
         self.frame = addresses_on(listed.view) - in_rows
         """The addresses that it has only outside its rows."""
 
     def of_row(self, index: int) -> list[DocumentLink]:
-        anchors = self._rows[index]
+        anchors = self.rows[index]
         values = [anchor for anchor in anchors if anchor.url and self._is_value(anchor)]
         return list(_row_links(anchors, values))
 
@@ -79,7 +103,7 @@ class ListLinks:
     def _is_value(self, anchor: Anchor) -> bool:
         """Return whether a link's text is its record's own, and no caption of the site's."""
         labels = self._labels[anchor.position]
-        if len(self._rows) == 1:
+        if len(self.rows) == 1:
             return anchor.begins_item or bool(anchor.label and not anchor.captions)
         different = len(set(labels))
         return different > _STATES_OF_A_SWITCH or 1 < different == len(labels)
@@ -137,7 +161,7 @@ def page_links(
     `values` are the texts of the record's fields.
     """
     own = [lasting_address(view.page.url or "") for view in views]
-    anchors = (anchor for view in views for anchor in anchors_in([view.page.document], view))
+    anchors = anchors_on(views)
     found = (_page_link(anchor, own[0], values) for anchor in anchors if anchor.address not in own)
     links = [link for link in found if link]
     own_kinds = {link.kind for link in links if link.anchor.address not in frame}
@@ -149,10 +173,11 @@ def page_links(
 
 
 def _page_link(anchor: Anchor, record_address: str, values: Collection[str]) -> DocumentLink | None:
-    is_value = anchor.label in values or anchor.is_items_link or anchor.element.matches(EMBEDDED)
-    is_hinted = anchor.is_near_document_word or (anchor.says_open and anchor.is_in_item)
+    is_value = anchor.label in values or anchor.is_first_link_of_item
+    is_hinted = anchor.is_near_document_word or (anchor.says_open and anchor.item is not None)
+    is_embedded = anchor.element.matches(EMBEDDED)
     has_own_id = _has_own_id(anchor, [record_address, anchor.page_url])
-    is_possible = anchor.says_open or (has_own_id and (is_value or is_hinted))
+    is_possible = anchor.says_open or (has_own_id and (is_value or is_hinted or is_embedded))
     return _ranked(anchor, is_possible=is_possible, is_hinted=is_hinted)
 
 
@@ -163,15 +188,16 @@ def _is_among_values(
     anchor = link.anchor
     if anchor.url in values:
         return True
-    if not anchor.is_in_item or _is_in_landmark(anchor) or link.rank == "possible":
+    if anchor.item is None or _is_in_landmark(anchor) or link.rank == "possible":
         return False
     return link.kind in own_kinds or is_positional(anchor.address)
 
 
 def landmark_addresses(views: Iterable[VisiblePage]) -> set[str]:
     """Return the addresses in the pages' headers, footers and menus."""
-    anchors = (anchor for view in views for anchor in anchors_in([view.page.document], view))
-    return {anchor.address for anchor in anchors if anchor.url and _is_in_landmark(anchor)}
+    return {
+        anchor.address for anchor in anchors_on(views) if anchor.url and _is_in_landmark(anchor)
+    }
 
 
 def _is_in_landmark(anchor: Anchor) -> bool:

@@ -4,6 +4,8 @@ from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element
 
 _HEADINGS = "h2, h3, h4, h5, h6, dt, b, strong, legend, summary"
+_SECTION_HEADINGS = "h2, h3, h4, h5, h6, legend, summary"
+_LEVELS_BELOW_A_HEADING = 3
 
 
 def column_of(element: Element) -> int | None:
@@ -14,10 +16,10 @@ def column_of(element: Element) -> int | None:
 
 
 def heading_of(element: Element) -> str:
-    """Return the heading of an element's list, table row or column, or "" if there is none."""
+    """Return the heading of an element's list, table row, column or section, or else ""."""
     holder = element.closest("ul, ol, dd, tr")
     if not holder:
-        return ""
+        return _section_heading(element)
     if holder.tag != "tr":
         before = next((node for node in holder.previous_siblings if node.text.strip()), None)
         return before.text if isinstance(before, Element) and before.matches(_HEADINGS) else ""
@@ -29,6 +31,20 @@ def heading_of(element: Element) -> str:
         return ""
     headings = _cells(first_row)[column : column + 1]
     return "".join(text_of(cell) for cell in headings if cell.tag == "th")
+
+
+def _section_heading(element: Element) -> str:
+    """Return the heading above a link or its block, if only others like it stand between them."""
+    for node in [element, *element.ancestors][:_LEVELS_BELOW_A_HEADING]:
+        for before in node.previous_siblings:
+            if not isinstance(before, Element) or before.tag == "br":
+                continue
+            if before.matches(_SECTION_HEADINGS):
+                return text_of(before)
+            has_link = before.tag == "a" or before.select_one("a") is not None
+            if not (has_link and isinstance(node, Element) and before.tag == node.tag):
+                return ""
+    return ""
 
 
 def _cells(row: Element) -> list[Element]:

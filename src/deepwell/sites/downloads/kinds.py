@@ -1,9 +1,11 @@
 """What the site's replies have shown of each kind of link: documents, or ordinary pages."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from deepwell.records import Record
 from deepwell.sites.downloads.folder import DocumentFolder
 
 # One page could be an error in unknown words.
@@ -18,6 +20,8 @@ class LinkKind:
     """The links that have one place on their pages and one shape of address."""
 
     has_documents: bool = False
+    lists_documents: bool = False
+    """Whether one gave a page with links to documents."""
     shows_records: bool = False
     """Whether one gave an ordinary page about its record."""
     notices: list[str] = field(default_factory=list)
@@ -30,9 +34,11 @@ class LinkKind:
 
     @property
     def gives_pages(self) -> bool:
-        """Return whether they are not worth another request."""
+        """Return whether they have given only ordinary pages or errors, and enough of those."""
+        if self.has_documents or self.lists_documents:
+            return False
         is_proven = self.shows_records or len(self.notices) >= _PAGES_TO_PROVE
-        return not self.has_documents and (is_proven or self.failures >= _FAILURES_TO_GIVE_UP)
+        return is_proven or self.failures >= _FAILURES_TO_GIVE_UP
 
     def add_doubt(self, problem: str) -> None:
         if len(self.doubts) < _MOST_DOUBTS:
@@ -40,10 +46,16 @@ class LinkKind:
 
 
 class Downloads:
-    """One job's folder, and what it has learned of its site's links."""
+    """One job's folder, and what it has learned of its site's links.
 
-    def __init__(self, folder: str | Path) -> None:
+    Only the records that it `wants` have their documents fetched.
+    """
+
+    def __init__(
+        self, folder: str | Path, wants: Callable[[Record], bool] = lambda _: True
+    ) -> None:
         self.folder = DocumentFolder(folder)
+        self.wants = wants
         self.kinds: dict[object, LinkKind] = {}
         self._fruitless: dict[str, set[str]] = defaultdict(set)
 

@@ -7,7 +7,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 from deepwell.fetching.messages import Request
 from deepwell.language import actions, documents
+from deepwell.language.columns import DOCUMENT_WORDS
 from deepwell.language.matching import name_words, split_identifiers
+from deepwell.language.regex import regex
 from deepwell.pages.links import link_target
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element
@@ -25,6 +27,8 @@ Rank = Literal["certain", "likely", "possible"]
 EMBEDDED = "embed[src], object[data], iframe[src], frame[src]"
 _CONTROLS = "a, area, button, input[type=submit i], input[type=image i], [onclick], [data-href]"
 ANCHORS = f"{_CONTROLS}, {EMBEDDED}"
+_SCRIPTED = ("href", "onclick")
+_CALL_WITH_ID = regex(r"\w\([^()]*\d\d")
 _ITEMS = "tr, li, dd"
 _ANCESTORS_IN_A_PLACE = 3
 # A longer text is a title, whose words say nothing of the link.
@@ -65,10 +69,15 @@ class Anchor:
             return Request(self.url)
         return postback_request(self.element, self.view) if self._posts_for_document() else None
 
+    @property
+    def gives_id_to_script(self) -> bool:
+        """Return True for `openFile(4711)`, and False for `window.print()` or a menu's toggle."""
+        return any(_CALL_WITH_ID.search(self.element.attr(name) or "") for name in _SCRIPTED)
+
     @cached_property
     def labels(self) -> list[str]:
         button_text = self.element.attr("value") if self.element.tag == "input" else None
-        return [button_text] if button_text else link_labels(self.element)
+        return [*filter(None, [button_text]), *link_labels(self.element)]
 
     @property
     def label(self) -> str:
@@ -77,7 +86,7 @@ class Anchor:
     @cached_property
     def context(self) -> str:
         """Return the text of the table row or list item that it is in, or else its own."""
-        return text_of(self.element.closest(_ITEMS) or self.element)
+        return text_of(self.item or self.element)
 
     @property
     def title(self) -> str:
@@ -86,9 +95,10 @@ class Anchor:
         is_generic = actions.OPENS_RECORD.fullmatch(own) or documents.DOCUMENT.fullmatch(own)
         return (self.context.replace(own, "").strip() or own) if is_generic or not own else own
 
-    @property
-    def is_in_item(self) -> bool:
-        return self.element.closest(_ITEMS) is not None
+    @cached_property
+    def item(self) -> Element | None:
+        """Return the table row or list item that it is in."""
+        return self.element.closest(_ITEMS)
 
     @property
     def begins_item(self) -> bool:
@@ -97,10 +107,9 @@ class Anchor:
         return is_first and self.context != self.label
 
     @property
-    def is_items_link(self) -> bool:
+    def is_first_link_of_item(self) -> bool:
         """Return whether it is the first link of an item with other text. Commands come later."""
-        item = self.element.closest(_ITEMS)
-        is_first = item is not None and item.select_one(ANCHORS) == self.element
+        is_first = self.item is not None and self.item.select_one(ANCHORS) == self.element
         return is_first and self.context != self.label
 
     @cached_property
@@ -119,6 +128,7 @@ class Anchor:
 
     @cached_property
     def shape(self) -> str:
+        """Return its address, or else the name that it is sent under, without the ids."""
         if self.url:
             return shape_of(self.url)
         return " ".join(word for word in name_words(self.identifier) if not word.isdecimal())
@@ -141,13 +151,19 @@ class Anchor:
         values = (value for _, value in parse_qsl(urlsplit(self.url).query))
         own_words = set(_last_words(self.url)) - set(_last_words(self.page_url))
         return (
-            self._is_labelled_document
+            self.is_labelled_document
+            or any(map(DOCUMENT_WORDS.fullmatch, self.captions))
             or any(map(is_document_name, values))
             or any(map(documents.DOCUMENT.has, own_words))
         )
 
     @property
+    def promises_document(self) -> bool:
+        return self.is_declared or self.speaks_of_document
+
+    @property
     def says_open(self) -> bool:
+        """Return whether its text begins with "View" or the like."""
         return any(map(actions.OPENS_RECORD.match, self.captions))
 
     @property
@@ -167,9 +183,11 @@ class Anchor:
         return [text for text in self.labels if len(text.split()) <= _MOST_WORDS_OF_A_CAPTION]
 
     @property
-    def _is_labelled_document(self) -> bool:
+    def is_labelled_document(self) -> bool:
+        """Return whether its text is a file's name, or says "Download" or the like."""
         return (
             is_document_name(self.label)
+            or bool(documents.FORMAT_NOTE.search(self.label))
             or documents.DOWNLOAD.search(*self.captions)
             or any(map(documents.DOCUMENT.fullmatch, self.captions))
         )
@@ -181,7 +199,8 @@ class Anchor:
         return arguments or self.element.attr("name") or ""
 
     def _posts_for_document(self) -> bool:
-        if self._is_labelled_document:
+        """Return whether a button's or a postback link's words show that it gives a document."""
+        if self.is_labelled_document:
             return True
         if not documents.DOCUMENT.search(
             split_identifiers(self.identifier), heading_of(self.element)

@@ -1,36 +1,33 @@
 """Tells a document from a page, an error or a viewer that the site sent in its place."""
 
 from codecs import BOM_UTF8
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from http import HTTPStatus
 from typing import IO
-from urllib.parse import parse_qsl, urlsplit
 
 from deepwell import limits
 from deepwell.fetching.messages import Response, status_message
 from deepwell.language.regex import regex
 from deepwell.pages.page import Page, charset_of
 from deepwell.pages.text import text_of
-from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.downloads.addresses import last_segment, lasting_address
-from deepwell.sites.downloads.commands import has_verb, is_command
+from deepwell.sites.downloads.addresses import last_segment
 from deepwell.sites.downloads.file_types import (
+    BINARY_EXTENSIONS,
     DOCUMENT_EXTENSIONS,
     HTML_EXTENSIONS,
-    HTML_STAND_INS,
     HTML_TYPES,
+    PDF_SIGNATURE,
     TEXT_EXTENSIONS,
     has_signature,
-    is_document_name,
-    needs_signature,
     right_extension,
+    split_extension,
 )
-from deepwell.sites.downloads.finding import anchors_in
-from deepwell.sites.downloads.links import EMBEDDED, DocumentLink
+from deepwell.sites.downloads.links import DocumentLink
 from deepwell.sites.downloads.names import stated_name, suggested_name
+from deepwell.sites.downloads.onward import listed_documents, viewed_document
 from deepwell.sites.routes.reading.page_status import classify_page
 
 _START_BYTES = 1024
@@ -39,9 +36,11 @@ _MARKUP = regex(
     rb"(?is)(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+"
     rb"<(?:!doctype html|html|head|body|script|meta|title|div|h1|p|br|form)[\s/>]"
 )
+# The bytes that no text has, after the same standard, section 3.
+_BINARY = regex(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+_RICH_TEXT = b"{\\rtf"
 _DATA_TYPE = regex(r"(?:application|text)/(?:(?:atom\+|rss\+)?xml|(?:\w+\+)?json|javascript|css)")
 _DIGITS = regex(r"\w*\d\w*")
-_REFRESH_TARGET = regex(r"""(?i)[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""")
 # A missing file stays missing, and the client has retried the faults of a server.
 _REFUSALS = (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN)
 _LONGEST_MESSAGE = 300
@@ -66,6 +65,8 @@ class PageInstead:
     is_too_large: bool = False
     notice: str = ""
     """Its words, without those of the page that has the link."""
+    listed: Sequence[DocumentLink] = ()
+    """Its own links to documents, if it is a list of the record's or the page of one."""
 
 
 class DocumentReply:
@@ -87,21 +88,38 @@ class DocumentReply:
             return False
         if has_signature(self._start):
             return True
-        is_markup = bool(_MARKUP.match(self._start))
-        is_text = is_markup or not self._start or self._is_text_type
-        if not is_text:
-            return True
-        is_binary = self.extension in DOCUMENT_EXTENSIONS and self.extension not in HTML_STAND_INS
-        if needs_signature(self.extension) or (is_markup and is_binary):
+        if self._is_not_what_it_claims:
             return False
-        disposition = (self._response.header("content-disposition") or "").lower()
-        if stated_name(self._response) or disposition.startswith("attachment"):
+        is_markup = bool(_MARKUP.match(self._start))
+        if self._start and not is_markup and not self._is_text_type:
+            return True
+        if self._is_sent_as_file:
             return True
         if not self._start or self._media_type in HTML_TYPES:
             return False
         if is_markup:  # A site sends an uploaded page under another type, so that it does not run.
             return bool(self._media_type) and self._named_extension in HTML_EXTENSIONS
         return self._is_text_document()
+
+    @property
+    def _is_not_what_it_claims(self) -> bool:
+        """Return whether it is text or empty, though it or its link names a type that never is."""
+        claimed = (self.extension, split_extension(last_segment(self._url))[1])
+        if not any(extension in BINARY_EXTENSIONS for extension in claimed):
+            return False
+        # Some programs print a warning before the file, and readers pass over it.
+        if PDF_SIGNATURE in self._start:
+            return False
+        is_page = bool(_MARKUP.match(self._start))
+        return is_page or not (self._start.startswith(_RICH_TEXT) or _BINARY.search(self._start))
+
+    @property
+    def _is_sent_as_file(self) -> bool:
+        """Return whether Content-Disposition makes a file of it. An inline page stays a page."""
+        disposition = (self._response.header("content-disposition") or "").lower()
+        is_inline_page = disposition.startswith("inline") and self.extension in HTML_EXTENSIONS
+        is_named = bool(stated_name(self._response))
+        return disposition.startswith("attachment") or (is_named and not is_inline_page)
 
     @property
     def _is_text_type(self) -> bool:
@@ -135,30 +153,8 @@ class DocumentReply:
         """Return the document's own address, if this is a page that only shows or offers it."""
         if self._response.status != HTTPStatus.OK:
             return None
-        asked = {lasting_address(self._url), lasting_address(self._response.url)}
-        return next((url for url in self._offered() if lasting_address(url) not in asked), None)
-
-    def _offered(self) -> Iterator[str]:
-        view = self._view
-        for _, value in parse_qsl(urlsplit(self._url).query):
-            if "/" in value and is_document_name(value):
-                yield from filter(None, [resolve_url(self._url, value)])
-        anchors = anchors_in([view.page.document], view)
-        safe = [
-            anchor
-            for anchor in anchors
-            if anchor.url and not (is_command(anchor) or has_verb(anchor))
-        ]
-        files = [anchor for anchor in safe if anchor.is_declared or anchor.speaks_of_document]
-        names = {*filter(is_document_name, [last_segment(self._url)]), self._link.anchor.label}
-        found = [anchor for anchor in files if last_segment(anchor.address) in names - {""}]
-        if self._link.rank != "possible" and len(self._notice) <= _LONGEST_MESSAGE:
-            found += (anchor for anchor in files if anchor.element.matches(EMBEDDED))
-        yield from filter(None, (anchor.url for anchor in found))
-        for refresh in view.page.document.select("meta[http-equiv=refresh i]"):
-            target = _REFRESH_TARGET.search(refresh.attr("content") or "")
-            if target and is_document_name(last_segment(target[1])):
-                yield from filter(None, [resolve_url(view.page.base_url, target[1])])
+        is_bare = self._link.rank != "possible" and len(self._notice) <= _LONGEST_MESSAGE
+        return viewed_document(self._view, self._url, self._link.anchor, is_bare=is_bare)
 
     def page_instead(self, values: Collection[str]) -> PageInstead:
         """Return what the reply is, if no document. `values` are those of the link's record."""
@@ -171,13 +167,27 @@ class DocumentReply:
             return PageInstead(status_message(url, response.status), True, may_pass=may_pass)
         problem = f"{url} gives a page in place of a document. Open it in a browser."
         if self._shows(values):
-            return PageInstead(problem, shows_record=True, may_pass=self._link.rank != "possible")
+            return PageInstead(
+                problem,
+                shows_record=True,
+                may_pass=self._link.rank != "possible",
+                listed=self._listed(values, shows_record=True),
+            )
         is_short = len(self._notice) <= _LONGEST_MESSAGE
         if status and status.kind in ("blocked", "failed", "alert") and is_short:
             return PageInstead(f"{url} gives no document. {status.message}", is_failure=True)
         # An error page may give a time or a number of its own.
         notice = _DIGITS.sub("", self._notice)
-        return PageInstead(problem, notice=notice if len(notice) >= _SHORTEST_NOTICE else "")
+        return PageInstead(
+            problem,
+            notice=notice if len(notice) >= _SHORTEST_NOTICE else "",
+            listed=self._listed(values, shows_record=False),
+        )
+
+    def _listed(self, values: Collection[str], *, shows_record: bool) -> list[DocumentLink]:
+        if self._link.rank != "likely" or self._response.url != self._url:
+            return []
+        return listed_documents(self._view, self._link.anchor, values, shows_record=shows_record)
 
     def _shows(self, values: Collection[str]) -> bool:
         # A site may send a refused download back to its record's page.

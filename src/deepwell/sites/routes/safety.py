@@ -9,6 +9,7 @@ from deepwell.language.regex import regex
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element
 
+VERBS = (actions.UNSAFE, actions.COMMANDS, actions.SIDE_EFFECT, actions.LOGS_IN)
 _ACTION_SUFFIX = regex(r"(?:_selected|_all|_item)?(?:\.\w+)?$", re.I)
 # Frameworks make such a link send a POST or a DELETE, or ask before they follow it.
 _SCRIPTED_ACTION = (
@@ -43,7 +44,7 @@ def is_action_link(link: Element, url: str, page_url: str | None) -> bool:
     """
     if link.matches(_SCRIPTED_ACTION) or is_unsafe_url(url, page_url):
         return True
-    words = _verb_places(url) - _verb_places(page_url or "")
+    words = verb_places(url) - verb_places(page_url or "")
     return any(map(_names_an_action, words))
 
 
@@ -64,8 +65,7 @@ def may_be_command(link: Element, url: str, page_url: str | None) -> bool:
     own_words = _words(url) - _words(page_url or "")
     short = [text for text in link_labels(link) if len(text.split()) <= _MOST_WORDS_OF_A_COMMAND]
     texts = [*short, *map(split_identifiers, own_words)]
-    verbs = (actions.UNSAFE, actions.COMMANDS, actions.SIDE_EFFECT, actions.LOGS_IN)
-    return is_action_link(link, url, page_url) or any(words.search(*texts) for words in verbs)
+    return is_action_link(link, url, page_url) or any(words.search(*texts) for words in VERBS)
 
 
 def link_labels(link: Element) -> list[str]:
@@ -74,7 +74,7 @@ def link_labels(link: Element) -> list[str]:
     return list(filter(None, [text_of(link), *tooltips]))
 
 
-def _verb_places(url: str) -> set[str]:
+def verb_places(url: str) -> set[str]:
     """Return an address's path segments, and the values of parameters such as `action`."""
     address = urlsplit(url)
     pairs = parse_qsl(address.query)
@@ -85,4 +85,4 @@ def _verb_places(url: str) -> set[str]:
 def _words(url: str) -> set[str]:
     """Return an address's path segments, its commands and the names of its other parameters."""
     names = (name for name, _ in parse_qsl(urlsplit(url).query, keep_blank_values=True))
-    return _verb_places(url) | {n for n in names if not actions.COMMAND_PARAMETER.fullmatch(n)}
+    return verb_places(url) | {n for n in names if not actions.COMMAND_PARAMETER.fullmatch(n)}
