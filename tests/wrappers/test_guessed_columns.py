@@ -3,6 +3,9 @@
 import pytest
 
 from deepwell import Page, Wrapper, guess
+from deepwell.pages.visible import VisiblePage
+from deepwell.sites.routes.reading.records import read
+from deepwell.sites.routes.reading.unread import UnreadText, common_unread_markup
 from tests.wrappers.test_shown_values import FIRMS, TOWNS, cards, column, table
 
 
@@ -108,3 +111,28 @@ def test_a_date_in_a_labelled_link_and_two_tags_are_one_column_each():
         "date": "2024-01-11",
         "link": "/f/1",
     }
+
+
+def test_text_that_the_browser_hid_is_not_unread_unless_a_browser_shows_it():
+    def rows(mark, *, in_browser):
+        page = cards(f"<p class=town>{{town}}</p><p class=lock{mark}>Locked by user {{n}}</p>")
+        hidden = frozenset(page.document.select("[deepwell-css]"))
+        return VisiblePage(page, hidden if in_browser else None)
+
+    first = rows(" deepwell-css=hidden", in_browser=True)
+    wrapper = guess(first.page)
+    unread = UnreadText(common_unread_markup(read(first, wrapper)))
+    assert unread.first_in(read(rows("", in_browser=True), wrapper)) == "Locked by user 0"
+    assert unread.first_in(read(rows("", in_browser=False), wrapper)) is None
+
+
+def test_a_view_link_stays_where_another_link_is_the_main_one():
+    row = "<td><a href=/owner/{n}>{name}</a><td>{town}<td><a href=/file/{n}>View</a>"
+    page = grid(["Name", "Town", ""], row)
+    assert guess(page).extract(page)[0] == FIRMS[0] | {"view": "/file/1", "link": "/owner/1"}
+
+
+@pytest.mark.parametrize("heading", ["", "Record", "Details", "Agenda"])
+def test_the_linked_value_of_a_lone_row_is_no_control(heading):
+    page = grid([heading, "Town"], "<td><a href=/f/{n}>{name}</a><td>{town}", count=1)
+    assert "Ash Mill" in guess(page).extract(page)[0].values()

@@ -38,13 +38,11 @@ SYMBOL_NAMES = {"#": "number", "%": "percent"}
 OPENING_CAPTION = regex(r"(\(?)([^\W\d][^:\d()]{0,28}?) ?:(?!//|\d)(?=\s*\S)")
 """Matches "Author:" in "Author: Ann", and "(score:" in "(score: 25)"."""
 COUNTED_NOUN = regex(r"\(?[\d.,]+\+? ([^\W\d]{3,20}(?: [a-z]{3,20})?)\)?")
-LEADING_WORDS = regex(r"([^\W\d]{2,}(?: [^\W\d]+){0,2}?)(?: (?:on|at|in|by))? \W?\d.{0,24}")
 ACTION = regex(
     r"\b(actions?|operations?|options|view|select|details?|edit|delete|remove|open|show|more|"
     r"add to|compare|share|save|print|download)\b",
     re.I,
 )
-SEPARATOR = regex(r"[|•·]")
 READ_MORE = regex(r"\W*((read|learn|see|show|find out) )?more\W*", re.I)
 _EXTENSION = r"\.(pdf|docx?|xlsx?|pptx?|od[ts]|rtf|wpd|csv|zip|tiff?|mp3|wma|epub)(?![a-z\d])"
 DOCUMENT_EXTENSION = regex(_EXTENSION, re.I)
@@ -54,12 +52,15 @@ OPENS_ADDRESS = regex(r"open|pop|win|show|view|goto|navigate|redirect|download",
 DOCUMENT_LABEL = regex(r"\b(pdf|docx?|download)\b", re.I)
 _DOCUMENT_WORDS = "pdf doc docx download agenda minutes packet transcript attachment attachments"
 DOCUMENT_WORDS = WordList(_DOCUMENT_WORDS)
-CONTROL_WORDS = WordList(f"""
-    {_DOCUMENT_WORDS} action actions operation operations options view select detail details edit
-    modify copy delete remove show read learn see more compare share save print record permalink
-    html video audio bearbeiten anzeigen modifier afficher editar ver
-""")
-"""The words of links that only say what they do, and of the headings over them."""
+_ACTION_WORDS = """
+    action actions operation operations options view select detail details edit modify copy delete
+    remove show compare share save print bearbeiten anzeigen modifier afficher editar ver
+"""
+ACTION_HEADING = WordList(_ACTION_WORDS)
+CONTROL_WORDS = WordList(
+    f"{_DOCUMENT_WORDS} {_ACTION_WORDS} read learn see more record permalink html video audio"
+)
+"""The words of links that only say what they do."""
 FILE_SIZE = regex(r"[\d.,]+ ?[kmg]i?b\b", re.I)
 ROW_NUMBER_HEADING = regex(r"#?|row|s[rl]?\.? ?no\.?|lfd\.? ?nr\.?|l\.?p\.?", re.I)
 DOCUMENTS = WordList("document* file files attachment* dokument* unterlagen pièces archivos")

@@ -41,7 +41,6 @@ GROUP_HEADING = NameWords("heading header group")
 SURE_HIGHLIGHT = NameWords("highlight highlighted hl hilite searchword searchmatch searchterm")
 # These may also name a record or a field.
 HIGHLIGHT = NameWords(" ".join([*SURE_HIGHLIGHT.words, "match hit term keyword"]))
-VISUALLY_HIDDEN = NameWords("sr hidden hide visuallyhidden tooltip")
 # These three are searched for in a whole `class` attribute.
 SCREEN_READER = regex(
     r"(?<![a-z])(?<!not-)(sr[-_]?only|visually[-_]?hidden|screen[-_]?reader|off[-_]?screen"

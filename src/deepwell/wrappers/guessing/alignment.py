@@ -6,21 +6,21 @@ from itertools import islice
 from typing import NamedTuple
 
 from deepwell.language import markup
-from deepwell.language.columns import OPENING_CAPTION, SEPARATOR
+from deepwell.language.columns import OPENING_CAPTION
 from deepwell.language.regex import regex
+from deepwell.language.text_parts import BAR
 from deepwell.pages.hidden import is_collapsed
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.wrappers.guessing.controls import controls_of, is_label
 from deepwell.wrappers.guessing.regions import DataRegion
 from deepwell.wrappers.index.highlights import is_emphasis
 from deepwell.wrappers.index.page_index import HEADING_TAGS, LONGEST_CAPTION, IndexedNode
-from deepwell.wrappers.index.tree_similarity import is_caption, is_term, label_of
+from deepwell.wrappers.index.tree_similarity import is_caption, is_term
 from deepwell.wrappers.learning.occurrences import Occurrence, bare_runs
 
 _SKIPPED = UNSEEN_TAGS | {"select", "svg", "textarea"}
 _TITLE_TAGS = HEADING_TAGS | {"dt"}
 _PROSE_TAGS = HEADING_TAGS | {"p", "ul", "ol", "blockquote", "pre", "table"}
-_MOST_LINES = 20
 _MOST_PARTS_OF_A_LINE = 6
 _WORD = regex(r"\w")
 
@@ -60,16 +60,8 @@ def _is_title_link(child: IndexedNode, parent: IndexedNode) -> bool:
 
 
 def _is_divided(node: IndexedNode) -> bool:
-    """Return whether an element's text is several values, on captioned lines or between bars."""
-    marks = (one.text for one in node.children if one.text_length == 1)
-    has_lines = "br" in node.tag_counts and node.node_count < _MOST_LINES
-    lines = Occurrence(node, line_breaks=True).text.split("\n") if has_lines else []
-    return any(map(SEPARATOR.fullmatch, marks)) or any(map(_opens_with_caption, lines[1:]))
-
-
-def _opens_with_caption(line: str) -> bool:
-    caption = OPENING_CAPTION.match(line)
-    return caption is not None and caption[2].count(" ") < 2
+    """Return whether an element's text is several values, with marked-up bars between them."""
+    return any(BAR.fullmatch(one.text) for one in node.children if one.text_length == 1)
 
 
 def _has_own_words(node: IndexedNode) -> bool:
@@ -108,7 +100,7 @@ def free_texts(paths: RecordPaths) -> set[IndexedNode]:
         parts = [child for node in nodes for child in node.children if child.text_length]
         is_plain = all(one.tag in _PROSE_TAGS and not one.classes for one in parts)
         counts = {len(node.children) for node in nodes}
-        return is_plain and len(counts) > 2 and not any(map(_opening_term, parts[:3]))
+        return is_plain and len(counts) > 2
 
     return {node for nodes in by_path.values() if is_free(nodes) for node in nodes}
 
@@ -145,8 +137,7 @@ def _opening_term(node: IndexedNode) -> str:
 
 def _labels(nodes: list[IndexedNode]) -> list[str | int]:
     """Return what tells apart the siblings of one tag: their column, caption, class or place."""
-    counts = Counter(node.parent for node in nodes)
-    parents = len(counts)
+    parents = len({node.parent for node in nodes})
     if nodes[0].tag == "td":
         return [node.child_index for node in nodes]
     if parents == len(nodes):
@@ -161,17 +152,8 @@ def _labels(nodes: list[IndexedNode]) -> list[str | int]:
         term = _term(node)
         # A field with a class of its own may have a caption in only some records.
         is_known = usual and all(common[name] <= parents for name in usual) and node.tag != "dd"
-        is_named = node.caption.endswith(":") or (
-            not is_known and (terms[term] > 1 or label_of(node))
-        )
+        is_named = node.caption.endswith(":") or (not is_known and terms[term] > 1)
         labels.append(term if term and is_named else (usual or names or [""])[0])
-    is_regular = len(set(counts.values())) == 1 and not any(terms)
-    if (
-        is_regular
-        and not _are_tags(nodes)
-        and all(node.stable_classes & nodes[0].stable_classes for node in nodes)
-    ):
-        return [node.nth for node in nodes]  # Their other classes follow their values.
     return labels
 
 
@@ -184,8 +166,7 @@ def _is_repeated(nodes: list[IndexedNode]) -> bool:
     counts = Counter(node.parent for node in nodes if node.text_length).values()
     if len(set(counts)) < 2 or max(counts) < 3:
         return max(counts, default=0) > 1 and _are_tags(nodes)
-    brief = all(node.text_length < 80 and node.node_count < 8 for node in nodes)
-    return brief and (nodes[0].tag in ("a", "li") or bool(nodes[0].stable_classes))
+    return nodes[0].tag in ("a", "li") or bool(nodes[0].stable_classes)
 
 
 def _run_terms(region: DataRegion) -> dict[IndexedNode, str]:

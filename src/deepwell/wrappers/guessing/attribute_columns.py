@@ -55,11 +55,14 @@ def labelled_documents(documents: Column) -> list[Column]:
                 column = by_label.setdefault(link.node.text, Column(heading=link.node.text))
                 column.cells.setdefault(start, [link])
     least = max(2, SOME * len(documents.cells))
-    kinds = [
-        one
-        for one in by_label.values()
-        if len(one.cells) >= least or (is_label(one.heading) and not has_digit(one.heading))
-    ]
+
+    def is_kind(column: Column) -> bool:
+        # "PDF (2 MB)" is a label too, but only of one file.
+        return len(column.cells) >= least or (
+            is_label(column.heading) and not has_digit(column.heading)
+        )
+
+    kinds = list(filter(is_kind, by_label.values()))
     starts = [start for column in kinds for start in column.cells]
     share_a_record = len(set(starts)) < len(starts)
     are_labels = len(kinds) > 1 and all(is_label(column.heading) for column in kinds)

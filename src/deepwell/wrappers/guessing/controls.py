@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from itertools import islice
 
 from deepwell.language import actions
-from deepwell.language.columns import CONTROL_WORDS, FILE_SIZE
+from deepwell.language.columns import ACTION_HEADING, CONTROL_WORDS, FILE_SIZE
 from deepwell.language.value_types import has_digit
 from deepwell.pages.links import link_target
 from deepwell.pages.text import BLOCK_TAGS
@@ -39,8 +39,9 @@ def _has_words_outside(node: IndexedNode, parts: Sequence[IndexedNode]) -> bool:
     return any(map(str.isalnum, rest.in_sight(node.element)))
 
 
-def _label_of(control: IndexedNode) -> str:
-    return control.page_index.page.shown_text.in_sight(control.element)
+def in_sight(node: IndexedNode) -> str:
+    """Return the text that is drawn in an element, with no icon's label in its place."""
+    return node.page_index.page.shown_text.in_sight(node.element)
 
 
 def is_labels(column: Column) -> bool:
@@ -49,12 +50,15 @@ def is_labels(column: Column) -> bool:
     controls = [controls_of(cell.node) if cell.read == "text" else [] for cell in cells]
     if not cells or not all(controls):
         return False
-    labels = {_label_of(control) for found in controls for control in found} - {""}
+    labels = {in_sight(control) for found in controls for control in found} - {""}
     if len(set(column.texts.values()) - {""}) > 1:
         return bool(labels) and all(map(is_label, labels)) and not column.heading
+    if all(map(is_label, labels)):
+        return True
     if column.heading:
-        return is_label(column.heading) or all(map(is_label, labels))
-    if column.row is not None or all(map(is_label, labels)):
+        return len(cells) > 1 and ACTION_HEADING.fullmatch(column.heading)
+    first = controls[0][0].element
+    if column.row is not None and (first.select_one("img, svg") or not link_target(first)):
         return True
     return _is_repeated_control(column, [found[0] for found in controls])
 

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice, pairwise, takewhile
+from itertools import islice, takewhile
 
 from deepwell.language import markup
-from deepwell.language.columns import COUNTED_NOUN, KINDS, LEADING_WORDS, column_name
+from deepwell.language.columns import COUNTED_NOUN, KINDS, column_name
 from deepwell.language.matching import name_words
-from deepwell.language.value_types import value_key
 from deepwell.pages.tables import column_heading
 from deepwell.pages.text import text_of
 from deepwell.shares import NEARLY_ALL
@@ -24,7 +23,7 @@ _OTHER_NAMES = {
     "group": "group_heading",
     "documents": "document_links",
 }
-_NAMING_ATTRIBUTES = ("itemprop", "data-label", "data-field", "data-th")
+_MOST_COMPARED = 12
 _SLOT_NAMES = {"date": "date", "time": "time", "code": "reference"}
 _PLAIN_KINDS = ("price", "date", "url", "email")
 _LONGEST_PHRASE = 7
@@ -46,9 +45,7 @@ def _class_names(node: IndexedNode) -> Iterator[str]:
         if "__" not in name and words and words[0] in node.page_index.class_prefixes:
             words = words[not any(map(markup.FIELD.search, words[:1])) :]
         words = [one for one in words if one not in markup.GENERIC.words and one.isalpha()]
-        words = [one for one in words if len(one) > 2 or one == "id"]
-        # A class that repeats the value, as `status-open` does, names it by its other words.
-        if words := [one for one in words if one != node.text.lower()]:
+        if words := [one for one in words if len(one) > 2 or one == "id"]:
             yield "_".join(words[-2:])
 
 
@@ -62,23 +59,10 @@ def _name_from_classes(cells: Sequence[Sequence[IndexedNode]]) -> str:
 
 def _kind_of(column: Column) -> str:
     """Return the first of the kinds of value that most of a column's texts have, or ""."""
-    texts = [text[:200] for text in column.texts.values()][:12]
+    texts = [text[:200] for text in column.texts.values()][:_MOST_COMPARED]
     for kind, pattern in KINDS.items():
         if 2 * sum(bool(pattern.fullmatch(text)) for text in texts) > len(texts):
             return kind
-    return ""
-
-
-def _filter_caption(column: Column) -> str:
-    """Return the caption of a menu on the page whose options are the column's values."""
-    values = set(map(value_key, column.texts.values()))
-    document = column.occurrences[0].node.page_index.page.document
-    for menu in document.select("select"):
-        if values <= {value_key(one.text) for one in menu.select("option")}:
-            labels = (
-                one for one in document.select("label[for]") if one.attr("for") == menu.attr("id")
-            )
-            return next(map(text_of, labels), "") or menu.attr("aria-label") or ""
     return ""
 
 
@@ -92,7 +76,9 @@ def _around(node: IndexedNode, start: IndexedNode) -> list[IndexedNode]:
 
 
 def _name_candidates(column: Column) -> Iterator[str]:
-    cells = [(start, occurrences[0]) for start, occurrences in column.cells.items()][:12]
+    cells = [(start, occurrences[0]) for start, occurrences in column.cells.items()][
+        :_MOST_COMPARED
+    ]
     yield column_name(before_range(column.heading))
     if (part := column.part) and not part.has_element:
         yield from _names_of_part(column, part)
@@ -101,9 +87,10 @@ def _name_candidates(column: Column) -> Iterator[str]:
         yield from (column.role, _OTHER_NAMES[column.role])
         return
     around = [_around(one.node, start) for start, one in cells]
-    for attribute in _NAMING_ATTRIBUTES:
-        found = [next(filter(None, (s.element.attr(attribute) for s in one)), "") for one in around]
-        yield "_".join(name_words(_shared(found))).removeprefix("url")
+    properties = [
+        next(filter(None, (s.element.attr("itemprop") for s in one)), "") for one in around
+    ]
+    yield "_".join(name_words(_shared(properties))).removeprefix("url")
     yield column.role
     yield column_name(column.opening[2] if column.opening else "")
     yield column_name(_shared([_caption(cell, start) for start, cell in cells]))
@@ -128,12 +115,8 @@ def _names_of_part(column: Column, part: TextPart) -> Iterator[str]:
 
 
 def _names_from_values(column: Column) -> Iterator[str]:
-    yield column_name(_filter_caption(column))
-    texts = [text[:200] for text in column.texts.values()][:12]
-    for pattern in (COUNTED_NOUN, LEADING_WORDS) if len(set(texts)) > 1 else (COUNTED_NOUN,):
-        words = [match[1] if (match := pattern.fullmatch(text)) else "" for text in texts]
-        if (word := _shared(words)) and not KINDS["date"].fullmatch(texts[0]):
-            yield column_name(word)
+    nouns = map(COUNTED_NOUN.fullmatch, islice(column.texts.values(), _MOST_COMPARED))
+    yield column_name(_shared([noun[1] if noun else "" for noun in nouns]))
     yield _kind_of(column)
     if within := column_name(column.within):
         yield from (within, f"{within}_title" if _is_linked(column) else f"{within}_details")
@@ -198,10 +181,8 @@ def name_columns(columns: Sequence[Column]) -> list[str | None]:
         if column.nested and not is_named:
             continue
         general = _general_names(column, before == "title")
-        qualified = [f"{one}_{other}" for one, other in pairwise(own) if one != other]
-        choices = [*own[:1], *qualified, f"other_{own[0]}"] if column.heading and own else []
-        is_second = own and not column.within and column not in wholes
-        choices += [*own, *([f"other_{own[0]}"] if is_second else []), *general]
+        has_other = own and not column.within and column not in wholes
+        choices = [*own, *([f"other_{own[0]}"] if has_other else []), *general]
         free = (name for name in choices if name not in names.values())
         names[at] = next(free, numbered((own or general)[0], names.values()))
     return [names.get(at) for at in range(len(columns))]

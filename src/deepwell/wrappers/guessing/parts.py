@@ -39,7 +39,7 @@ def with_parts(columns: Sequence[Column], records: int) -> list[Column]:
 
 def _may_be_divided(column: Column, records: int) -> bool:
     texts = [text for text in column.texts.values() if text]
-    if column.repeated or column.nested or column.occurrences[0].read == "link":
+    if column.repeated or column.occurrences[0].read == "link":
         return False
     return len(texts) >= SOME * records and not KINDS["phone"].fullmatch(texts[0])
 
@@ -68,14 +68,14 @@ def _divided(
     whole: Column, template: TextTemplate, others: Sequence[Column]
 ) -> tuple[list[Column], list[Column]]:
     """Return the columns that stand for a whole, and those of the others that they replace."""
+    slots = slots_of(template.text)
     parts = [
         Column(whole.cells, within=whole.heading, part=TextPart(whole, template.text, number))
-        for number in range(len(slots_of(template.text)))
+        for number in range(len(slots))
     ]
     twins = {part: twin for part in parts if (twin := _twin(part, others))}
     main = _main_part(whole, parts)
     is_named = bool(whole.heading or whole.role)
-    slots = slots_of(template.text)
     # Lines of plain words may be an address or a poem. Only under a heading do they divide a cell.
     is_plain = not whole.heading and all(s.kind == TEXT and not s.caption for s in slots)
     if not template.is_certain or is_plain or (is_named and not main):

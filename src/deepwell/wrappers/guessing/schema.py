@@ -6,25 +6,18 @@ from itertools import islice
 from statistics import mean
 
 from deepwell.language import actions, markup
-from deepwell.language.columns import (
-    KINDS,
-    ROW_NUMBER_HEADING,
-)
+from deepwell.language.columns import KINDS, ROW_NUMBER_HEADING
 from deepwell.pages.links import link_target
 from deepwell.scoring import Model
-from deepwell.wrappers.guessing.alignment import (
-    align,
-)
+from deepwell.wrappers.guessing.alignment import align
 from deepwell.wrappers.guessing.attribute_columns import (
     attribute_columns,
     documents_column,
     icon_columns,
     labelled_documents,
 )
-from deepwell.wrappers.guessing.columns import (
-    Column,
-    distinct_values,
-)
+from deepwell.wrappers.guessing.columns import Column, distinct_values
+from deepwell.wrappers.guessing.controls import is_label
 from deepwell.wrappers.guessing.group_headings import group_column
 from deepwell.wrappers.guessing.parts import with_parts
 from deepwell.wrappers.guessing.regions import DataRegion
@@ -48,11 +41,13 @@ def find_columns(region: DataRegion) -> list[Column]:
         columns = text_columns(region, paths)
     addresses = [column for column in columns if column.occurrences[0].read == "link"]
     kinds = [] if addresses else labelled_documents(documents)
-    link = _main_link(attribute_columns(region, paths, "href"), [*addresses, *kinds])
+    links = attribute_columns(region, paths, "href")
+    link = _main_link(links, [*addresses, *kinds])
     if not region.heading:
         _mark_title(columns, link)
     columns = [column for column in columns if not _numbers_rows(column, region)]
     columns = with_parts(columns, len(region.sample)) + kinds
+    columns += _view_links(links, [*addresses, *kinds, *filter(None, [link])])
     if not region.heading:
         columns += icon_columns(region, paths)
     images = attribute_columns(region, paths, "src")
@@ -80,6 +75,21 @@ def _main_link(links: Sequence[Column], addresses: Sequence[Column]) -> Column |
     return max(filter(leads_to_records, links), key=_title_score, default=None)
 
 
+def _view_links(links: Sequence[Column], kept: Sequence[Column]) -> list[Column]:
+    """Return the column of links such as "View", unless a kept column has their addresses."""
+    known = {text for column in kept for text in column.texts.values()}
+    for column in links:
+        label, *others = {cell.node.text for cell in column.occurrences}
+        is_view = not others and is_label(label) and actions.OPENS_RECORD.fullmatch(label)
+        is_alone = all(
+            cell.node.parent and cell.node.parent.text == label for cell in column.occurrences
+        )
+        is_own = distinct_values(column) == len(column.cells)
+        if is_view and is_alone and is_own and known.isdisjoint(column.texts.values()):
+            return [Column(column.cells, label)]
+    return []
+
+
 def _numbers_rows(column: Column, region: DataRegion) -> bool:
     """Return whether a column only counts the rows from 1. A number in a link is a record's id."""
     texts = [column.texts.get(span[0], "").strip("#.)") for span in region.sample]
@@ -102,10 +112,9 @@ def _mark_title(columns: list[Column], link: Column | None) -> None:
     def is_title(column: Column) -> bool:
         start, (cell, *_) = next(iter(column.cells.items()))
         anchor = link.cells[start][0].node if link and start in link.cells else None
-        is_named = markup.TITLE.match_last(*cell.node.classes)
-        is_linked = anchor and (anchor.contains(cell.node) or anchor.text == cell.text)
-        is_marked = cell.read == "text" and (is_heading(cell.node, start) or is_linked or is_named)
-        return is_marked and not (KINDS["url"].fullmatch(cell.text) or column.opening)
+        is_linked = anchor is not None and (anchor.contains(cell.node) or anchor.text == cell.text)
+        is_marked = cell.read == "text" and (is_heading(cell.node, start) or is_linked)
+        return is_marked and not column.opening
 
     def is_leading(column: Column) -> bool:
         """Return whether it is a record's first text, and a name rather than a code or date."""

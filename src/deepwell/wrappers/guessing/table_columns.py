@@ -1,7 +1,6 @@
 """Finds the columns of a table that has headings, and the parts of their cells."""
 
-from dataclasses import replace
-
+from deepwell.language.columns import ACTION_HEADING
 from deepwell.language.matching import words_of
 from deepwell.pages.links import document_target, first_link_in
 from deepwell.pages.text import BLOCK_TAGS
@@ -10,6 +9,7 @@ from deepwell.wrappers.guessing.columns import Column, distinct_values
 from deepwell.wrappers.guessing.controls import (
     controls_beside_values,
     controls_of,
+    in_sight,
     is_label,
     is_labels,
 )
@@ -47,18 +47,14 @@ def _has_addresses(column: Column) -> bool:
         return False
     is_document = any(document_target(one.element) for cell in linked for one in cell.subtree())
     if {words_of(text) for text in texts} == {words_of(column.heading)}:
-        return is_document or not is_label(column.heading)
-    return is_document and all(is_label(_in_sight(cell)) or not _in_sight(cell) for cell in linked)
-
-
-def _in_sight(node: IndexedNode) -> str:
-    return node.page_index.page.shown_text.in_sight(node.element)
+        return is_document or not ACTION_HEADING.fullmatch(column.heading)
+    return is_document and all(is_label(in_sight(cell)) or not in_sight(cell) for cell in linked)
 
 
 def _has_values(column: Column, head: IndexedNode) -> bool:
     """Return whether a column has a heading, text or icons that vary, and not just tick boxes."""
     cells = [cell.node for cell in column.occurrences]
-    if _in_sight(head) or any(map(_in_sight, cells)):
+    if in_sight(head) or any(map(in_sight, cells)):
         return True
     if cells[0].element.select_one("input[type=checkbox]") or controls_of(cells[0]):
         return False
@@ -74,15 +70,16 @@ def _split(column: Column) -> list[Column]:
     parts = [one for one in text_columns(region, align(region)) if not one.nested]
     if sum(len(one.cells) == len(region.sample) for one in parts) < 2:
         return [column]
-    for part in parts:
-        part.cells = {starts[cell]: found for cell, found in part.cells.items()}
-        part.within = column.heading
-    main = next(
-        (part for part in parts if len(part.cells) == len(starts) and not part.opening), None
-    )
-    if main:
-        main.heading = column.heading
-    return [replace(part) for part in parts]
+    main = next((one for one in parts if len(one.cells) == len(starts) and not one.opening), None)
+    return [
+        Column(
+            {starts[cell]: found for cell, found in part.cells.items()},
+            column.heading if part is main else "",
+            repeated=part.repeated,
+            within=column.heading,
+        )
+        for part in parts
+    ]
 
 
 def _is_laid_out(cell: IndexedNode) -> bool:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from itertools import islice
 from statistics import median
 
-from deepwell.language.value_types import has_digit
 from deepwell.wrappers.guessing.alignment import (
     RecordPath,
     RecordPaths,
@@ -134,7 +133,7 @@ def _is_rare(column: Column, region: DataRegion) -> bool:
 
 
 def _usefulness(column: Column, region: DataRegion) -> float:
-    """Return the share of records with the column, less if constant, and 0 if it is no value."""
+    """Return the share of records with the column, or 0 if it is no value."""
     first, records = column.occurrences[0], len(region.sample)
     if _is_caption(column) or is_labels(column):
         return 0
@@ -143,7 +142,4 @@ def _usefulness(column: Column, region: DataRegion) -> float:
         is_marked = first.node.stable_classes or first.node.caption.endswith(":") or column.opening
         is_plain = first.read == "text" and not (controls_of(first.node) or first.node.is_highlight)
         return len(column.cells) / records * bool(is_marked and is_plain)
-    constant = len(set(column.texts.values())) == 1 and records > 2
-    if constant and first.node.element.closest("label, button") and not has_digit(first.text):
-        return 0
-    return len(column.cells) / records * (0.5 if constant else 1)
+    return len(column.cells) / records

@@ -22,6 +22,7 @@ from deepwell.language.text_parts import (
 TEXT = "text"
 CAPTION = "caption"
 _SLOT = regex(r"([^\w{}]*)([^{}]*)\{(text|date|time|code)\}")
+_PIECES_OF_A_LINE = 20
 _LONGEST_LINE = 200
 """A longer line is a paragraph of a written text."""
 _BRACKETS = (("(", ")"), ("[", "]"))
@@ -100,9 +101,10 @@ def _word_ranges(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 def starts_new_line(pieces: Sequence[TextPiece], at: int) -> bool:
     """Return whether a piece starts a line that does not continue a phrase or an address."""
     ending, is_break, _ = pieces[at].separator.partition("\n")
-    if not is_break:
+    if not is_break or not at:
         return False
-    before, after = _lines(pieces[:at])[-1] + ending, _lines(pieces[at:])[0]
+    before = _lines(pieces[max(at - _PIECES_OF_A_LINE, 0) : at])[-1] + ending
+    after = _lines(pieces[at : at + _PIECES_OF_A_LINE])[0]
     is_address = STREET.match(before) or POSTCODE.search(before) or POSTCODE.search(after)
     is_phrase = OPEN_END.search(before) or RUN_ON.match(after) or len(before) > _LONGEST_LINE
     return not (is_address or is_phrase)

@@ -20,6 +20,8 @@ _CODE = regex(r"[^\W\d]+[-/]?\d{3,}")
 _NO_VALUES = ", ".join(sorted({*UNSEEN_TAGS, "button", "select", "label", "svg", "[role=button]"}))
 # Text that so many of a guess's first rows have is a caption, or a gap that its user can see.
 _COMMON_SHARE = 0.25
+_HIDDEN = ":hidden"
+"""Follows the markup of an element that the browser hid."""
 _MOST_TEXTS_REMEMBERED = 2000
 
 
@@ -129,11 +131,16 @@ class UnreadText:
             pieces = (piece for node in span for piece in node.stripped_strings)
             if doubtful := [p for p in pieces if p not in values and p not in self._harmless]:
                 for markup, text in _unread_texts(page, at):
-                    if markup not in self._known and not (at == 0 and _is_badge(text, span)):
+                    if not self._is_known(markup, page) and not (at == 0 and _is_badge(text, span)):
                         return text
                 if len(self._harmless) < _MOST_TEXTS_REMEMBERED:
                     self._harmless.update(doubtful)
         return None
+
+    def _is_known(self, markup: str, page: PageRecords) -> bool:
+        # A page that came by plain HTTP does not show what its style sheets hide.
+        was_hidden = page.view.hidden_by_css is None and markup + _HIDDEN in self._known
+        return markup in self._known or markup.endswith(_HIDDEN) or was_hidden
 
 
 def _is_badge(text: str, span: Sequence[Node]) -> bool:
@@ -155,5 +162,9 @@ def _unread_texts(page: PageRecords, at: int) -> Iterator[tuple[str, str]]:
             is_value = any(map(str.isalnum, text)) and not text.endswith(":")
             if not is_value or match_key(text) in values or parent.closest(_NO_VALUES):
                 continue
-            if taken.isdisjoint((node, *node.ancestors)) and page.view.shows(node):
+            if not taken.isdisjoint((node, *node.ancestors)):
+                continue
+            if page.view.shows(node):
                 yield markup_of(parent), text
+            elif page.view.hidden_by_css is not None:
+                yield markup_of(parent) + _HIDDEN, text
