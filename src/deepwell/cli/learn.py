@@ -11,7 +11,7 @@ from typer import Argument, Option
 import deepwell
 from deepwell.cli import options
 from deepwell.cli.console import counted, say
-from deepwell.errors import LearningError, UsageError
+from deepwell.errors import IncompleteError, LearningError, UsageError
 from deepwell.files import check_no_overwrite, read_json
 from deepwell.output.terminal import printable
 from deepwell.pages.urls import is_url
@@ -66,6 +66,7 @@ def learn(
 ) -> None:
     """Learn a wrapper from example records."""
     from deepwell.wrappers.examples import parse_pairs, read_examples
+    from deepwell.wrappers.learning.validation import MemorisedError
     from deepwell.wrappers.values.typed_fields import with_types
 
     field_types = dict(map(_field_and_type, types or []))
@@ -85,9 +86,14 @@ def learn(
         pages = {
             one: web.load(one, scripts=browser) for one in dict.fromkeys(e.page for e in examples)
         }
+    doubts = []
     if not guess:
         loaded = [replace(example, page=pages[example.page]) for example in examples]
-        wrapper = deepwell.learn(loaded, types=field_types, single=single)
+        try:
+            wrapper = deepwell.learn(loaded, types=field_types, single=single)
+        except MemorisedError as error:
+            wrapper = error.wrapper
+            doubts.append(str(error))
     elif single:
         wrapper = with_types(_record_wrapper([*pages.values()]), field_types, [*pages.values()])
     elif guessed := deepwell.guess(pages[source]):
@@ -102,6 +108,8 @@ def learn(
     _report([record for one in found for record in one.records], wrapper.field_names, len(pages))
     for problem in [problem for one in found for problem in one.problems][:5]:
         say(problem, style="yellow")
+    if doubts:
+        raise IncompleteError(doubts)
 
 
 def _record_wrapper(pages: list["deepwell.Page"]) -> "deepwell.Wrapper":

@@ -99,6 +99,8 @@ def _tests(rule: StoredFilter) -> list[str]:
         tests.append(f'{subject} with "{rule.starts_with}"')
     if rule.text is not None:
         tests.append(f'reads "{rule.text}"')
+    if rule.figure is not None:
+        tests.append(f'has digits as in "{rule.figure}"')
     if rule.column is not None:
         tests.append(f'is in the column "{rule.column}"')
     return tests

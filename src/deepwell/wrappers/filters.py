@@ -108,6 +108,8 @@ class StoredFilter(StoredModel):
     has_class: Annotated[str, Field(pattern=r"^[^ \t\r\n\x00]+$", max_length=1000)] | None = None
     column: QuotedText | None = None
     """The heading of the table column that the cell stands in."""
+    figure: QuotedText | None = None
+    """A part of the text, with no spaces and with `9` for each digit: `9-9` is in `17-196`."""
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -132,7 +134,9 @@ class Path(NamedTuple):
 class Test(NamedTuple):
     """A property of the node that a path reaches. The default is the null test."""
 
-    kind: Literal["", "text", "starts_with", "attribute", "value", "has_class", "column"] = ""
+    kind: Literal[
+        "", "text", "starts_with", "attribute", "value", "has_class", "column", "figure"
+    ] = ""
     attribute: str = ""
     value: str = ""
 

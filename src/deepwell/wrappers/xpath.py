@@ -28,6 +28,10 @@ SORT_ARROWS = "▲▼△▽▴▾↑↓"
 _TEXT = f"normalize-space(translate(., '\xa0{SORT_ARROWS}', ' '))"
 _AS_TESTED = str.maketrans("\xa0", " ", SORT_ARROWS)
 _XML_SPACE = regex(r"[ \t\r\n]+")
+_DIGITS, _SPACES = "012345678", " \t\r\n\xa0"
+_NINES = "9" * len(_DIGITS)
+_AS_FIGURES = str.maketrans(_DIGITS, _NINES, _SPACES)
+_FIGURE_TEXT = f"translate(normalize-space(.), '{_DIGITS} \xa0', '{_NINES}')"
 # After a cell that spans columns, a cell's number no longer gives its column.
 _IN_STEP = "not(preceding-sibling::*[@colspan > 1])"
 _HAS_SPANS = XPath("boolean(*/tr/*[@colspan > 1]/following-sibling::*)")
@@ -59,6 +63,11 @@ def quoted_text(node: Node) -> str:
 def is_quotable(node: Node) -> bool:
     """Return whether a filter can hold a node's text, which includes that of its scripts."""
     return len(quoted_text(node)) <= LONGEST_QUOTE
+
+
+def figure_text(text: str) -> str:
+    """Return a text as a filter's `figure` test sees it."""
+    return text.translate(_AS_FIGURES)
 
 
 def _step(axis: str, step: PathStep) -> str:
@@ -118,6 +127,8 @@ def _tests(rule: StoredFilter, in_column: Callable[[str], str]) -> list[str]:
         tests.append(f"starts-with({subject}, {literal(rule.starts_with)})")
     if rule.text is not None:
         tests.append(f"{_TEXT} = {literal(rule.text)}")
+    if rule.figure is not None:
+        tests.append(f"contains({_FIGURE_TEXT}, {literal(rule.figure)})")
     if rule.column is not None:
         tests.append(in_column(rule.column))
     return tests
@@ -125,7 +136,7 @@ def _tests(rule: StoredFilter, in_column: Callable[[str], str]) -> list[str]:
 
 def _reads_text(predicate: str) -> bool:
     """Return whether a predicate gathers text, which is slow and so runs last."""
-    return _TEXT in predicate
+    return _TEXT in predicate or _FIGURE_TEXT in predicate
 
 
 def condition(rule: CompoundFilter, in_column: Callable[[str], str] = _in_column) -> str:

@@ -135,3 +135,9 @@ def is_heading(node: IndexedNode, top: IndexedNode) -> bool:
     """Return whether an element is, or is in, a heading below `top`."""
     tags = HEADING_TAGS | {"th", "caption", "legend", "summary"}
     return any(inner.tag in tags for inner in [*node.path_from(top), node])
+
+
+def opens_row_or_cell(node: IndexedNode, later: IndexedNode) -> bool:
+    """Return whether an element is first in the row or cell that it shares with a later one."""
+    top = node.common_ancestor(later)
+    return top.tag in ("tr", "td") and node.start == top.start and node.last < later.order

@@ -6,6 +6,7 @@ value is the anchor, which is placed where the others are close and the records 
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from math import sqrt
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from deepwell.language.value_types import value_key
 from deepwell.scoring import Features, Model
 from deepwell.shares import MOST
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
-from deepwell.wrappers.index.tree_similarity import same_class
+from deepwell.wrappers.index.tree_similarity import opens_row_or_cell, same_class
 from deepwell.wrappers.learning.examples import FieldExamples, RecordExamples, ValueExample
 from deepwell.wrappers.learning.occurrences import Occurrence, OccurrenceIndex
 
@@ -72,6 +73,23 @@ def _likely_heading(sample: Sample, texts: Mapping[str, str]) -> str | None:
     return ranked[0] if rare and ranked[0] in unlinked else None
 
 
+def _group_opener(sample: Sample, texts: Mapping[str, str]) -> str | None:
+    """Return the field that opens a row or cell, if one element after it has all the others."""
+    longest = sample.lookup.occurrences(max(texts.values(), key=len), most=2)
+    if len(texts) < 3 or not longest:
+        return None
+    near = min(longest, key=lambda one: one.cost).node
+    nodes = {}
+    for name, text in texts.items():
+        if found := sample.lookup.occurrences(text, near, most=2):
+            nodes[name] = min(found, key=lambda one: one.cost + near.distance(one.node)).node
+    first = min(nodes, key=lambda name: nodes[name].order)
+    rest = [node for name, node in nodes.items() if name != first]
+    if rest and opens_row_or_cell(nodes[first], reduce(IndexedNode.common_ancestor, rest)):
+        return first
+    return None
+
+
 def _anchor_texts(samples: Sequence[Sample], attempt: int) -> list[tuple[str, str]]:
     """Return, for each record, the field and value that identify it best."""
     firsts: list[dict[str, str]] = [{} for _ in samples]
@@ -79,7 +97,9 @@ def _anchor_texts(samples: Sequence[Sample], attempt: int) -> list[tuple[str, st
         for name, text in _texts(sample.record):
             first.setdefault(name, text)
     several = len(samples) == 1 or len({sample.lookup for sample in samples}) < len(samples)
-    heading = _likely_heading(samples[0], firsts[0]) if several else None
+    heading = None
+    if several:
+        heading = _likely_heading(samples[0], firsts[0]) or _group_opener(samples[0], firsts[0])
 
     def ambiguity(name: str) -> tuple[float, ...]:
         pairs = [(s, one[name]) for s, one in zip(samples, firsts, strict=True) if name in one]

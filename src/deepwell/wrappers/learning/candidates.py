@@ -9,7 +9,7 @@ from math import log2
 from typing import Any, NamedTuple
 
 from deepwell.errors import LearningError
-from deepwell.language.value_types import has_digit, value_key
+from deepwell.language.value_types import has_digit
 from deepwell.pages.page import Page
 from deepwell.scoring import Features, Model
 from deepwell.wrappers.filters import size_of
@@ -21,6 +21,7 @@ from deepwell.wrappers.learning.examples import RecordExamples
 from deepwell.wrappers.learning.generation import FilterCache
 from deepwell.wrappers.learning.occurrences import OccurrenceIndex
 from deepwell.wrappers.learning.patterns import learn_patterns
+from deepwell.wrappers.learning.validation import special_cases, wrong_fields
 from deepwell.wrappers.lines import PRE_TAGS
 from deepwell.wrappers.patterns import Selector
 from deepwell.wrappers.sideways import Transposed, sideways_tables
@@ -51,6 +52,8 @@ class Candidate(NamedTuple):
     """For each record of the example pages, how like the examples it is, from -1 to 1."""
     misaligned_fields: dict[str, list[IndexedNode]]
     """For each field, the records in which it has taken the value of another."""
+    has_special_cases: bool
+    """Whether a rule lists special cases, such as the texts of its examples."""
     dropped: int = 0
     """How many records an earlier candidate found, and this one leaves out."""
 
@@ -64,7 +67,7 @@ class Candidate(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        return self.cost < _PLAIN_COST
+        return self.cost < _PLAIN_COST and not self.has_special_cases
 
     @property
     def has_runs(self) -> bool:
@@ -94,6 +97,7 @@ def _may_need_lines(candidate: Candidate, examples: int) -> bool:
     """Return whether the tree may have failed to show the records."""
     is_bare = any(source.until for source in candidate.sources)
     is_short = candidate.wrapper.records is not None and len(candidate.fits) <= examples
+    is_short = is_short or candidate.has_special_cases
     return is_bare or is_short or candidate.cuts_lines or candidate.is_chain
 
 
@@ -101,7 +105,8 @@ def _is_overfitted(candidate: Candidate, examples: int) -> bool:
     """Return whether it finds only the examples, and by a complex rule."""
     records = candidate.wrapper.records
     is_forced = records is not None and (records.tag == "*" or size_of(records.where) > 1)
-    return len(candidate.fits) <= examples and (is_forced or not candidate.is_plain)
+    is_short = len(candidate.fits) <= examples
+    return candidate.has_special_cases or (is_short and (is_forced or not candidate.is_plain))
 
 
 def candidate_features(candidate: Candidate, examples: int) -> Features:
@@ -328,29 +333,13 @@ class _CandidateSearch:
             for name in set(self.value_model.misaligned_fields(record)) - inherited:
                 misaligned_fields.setdefault(name, []).append(start)
         extra = 2 * max(size_of(records.where) - 2, 0) if records else 0
-        return Candidate(wrapper, cost + extra, fits, misaligned_fields)
-
-
-def _agrees(given: Any, found: Any) -> bool:
-    """Return whether an extracted value or record is the one that an example gave."""
-    if isinstance(given, Mapping):
-        return isinstance(found, Mapping) and all(_agrees(given[k], found.get(k)) for k in given)
-    if not given or not found:
-        return not given and not found
-    if isinstance(found, list):
-        items = given if isinstance(given, list) else [given]
-        return all(any(_agrees(item, one) for one in found) for item in items)
-    given, found = value_key(str(given)), value_key(str(found))
-    return given == found or ("://" in found and found.endswith(given.lstrip("./")))
+        doubted = special_cases(wrapper, list(starts.values()), len(self.samples))
+        return Candidate(wrapper, cost + extra, fits, misaligned_fields, bool(doubted))
 
 
 def _verify(sample: Sample, records: Sequence[Mapping[str, Any]]) -> None:
     """Raise LearningError unless one of the records is the example."""
-    misses = [
-        [name for name, value in sample.record.items() if not _agrees(value, record[name])]
-        for record in records
-    ]
-    if wrong := min(misses, key=len, default=list(sample.record)):
+    if wrong := wrong_fields(sample, records):
         raise LearningError(
             f"No rule gives the {wrong[0]} {sample.record[wrong[0]]!r} on "
             f"{sample.lookup.page_index.page.source} along with the other examples. "

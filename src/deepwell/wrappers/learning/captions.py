@@ -18,10 +18,10 @@ from deepwell.wrappers.filters import NEAREST, TEXT_STEP, Filter, Path, Shift, S
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.index.tree_similarity import TERM_TAGS, same_class
-from deepwell.wrappers.learning.generation import FilterCache
+from deepwell.wrappers.learning.generation import FilterCache, passing
 from deepwell.wrappers.learning.occurrences import Occurrence
-from deepwell.wrappers.patterns import Pattern, Selector
-from deepwell.wrappers.xpath import normal_text, select
+from deepwell.wrappers.patterns import Selector
+from deepwell.wrappers.xpath import normal_text
 
 _LONGEST = 70
 _MOST_WORDS = 8
@@ -131,22 +131,15 @@ class CaptionFinder:
             return []  # The site words this heading in many ways, and the next page may differ too.
         return filters
 
-    def selected(self, filter_: Filter, tag: str) -> list[IndexedNode]:
-        """Return the elements of the example pages that pass a filter."""
-        pattern = Pattern(tag=tag, where=filter_.stored())
-        return [
-            index.node_of[element]
-            for index in self.segments.indexes
-            for element in select(pattern, index.page.document)
-        ]
-
     def _is_caption(self, caption: Caption, examples: Sequence[Caption]) -> bool:
         if self.segments.records is None:
             tests = [other.filter.test for other in examples]
             recurs = tests.count(caption.filter.test) >= min(len(tests), 2)
             # Another page may have "Authors:" for "Author:".
             return recurs or caption.is_marked
-        owners = set(map(self.segments.owner, self.selected(caption.filter, "*"))) - {None}
+        owners = set(
+            map(self.segments.owner, passing(caption.filter, "*", self.segments.indexes))
+        ) - {None}
         recurs = len(owners) >= min(len(self.segments.spans), 2)
         return sum((caption.is_marked, caption.in_series, recurs)) >= 2
 

@@ -48,7 +48,7 @@ def _filters(rule: CompoundFilter) -> Iterator[Filter]:
     attribute = rule.attribute or ""
     tests = [
         Test(kind, attribute if kind in ("value", "starts_with") else "", value)
-        for kind in ("text", "starts_with", "value", "has_class", "column")
+        for kind in ("text", "starts_with", "value", "has_class", "column", "figure")
         if (value := getattr(rule, kind)) is not None
     ]
     yield from (

@@ -15,6 +15,7 @@ from deepwell.language.value_types import value_key
 from deepwell.pages.shown_text import is_cell
 from deepwell.scoring import FIXED
 from deepwell.wrappers.filters import ANY_LEVEL, Path
+from deepwell.wrappers.index.figures import figures_of, shared_figures
 from deepwell.wrappers.index.page_index import LONGEST_CAPTION, IndexedNode, common_step
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.index.tree_similarity import same_class, structure_signature
@@ -22,10 +23,18 @@ from deepwell.wrappers.learning.annotation import alignments
 from deepwell.wrappers.learning.captions import CaptionFinder, on_any_line
 from deepwell.wrappers.learning.combination import InseparableError, combine
 from deepwell.wrappers.learning.examples import FieldExamples, ValueExample
+from deepwell.wrappers.learning.fallbacks import with_fallback
 from deepwell.wrappers.learning.filter_features import ENOUGH_SUPPORT, FieldContext, cost_of
-from deepwell.wrappers.learning.generation import UNBOUNDED, FilterCache, generate
+from deepwell.wrappers.learning.generation import (
+    UNBOUNDED,
+    FilterCache,
+    add_figures,
+    generate,
+    passing,
+)
 from deepwell.wrappers.learning.negatives import add_quotes, keep_previous_selection
-from deepwell.wrappers.learning.occurrences import Occurrence, has_highlight
+from deepwell.wrappers.learning.occurrences import Occurrence, has_break, has_highlight
+from deepwell.wrappers.learning.other_columns import label_other_columns
 from deepwell.wrappers.learning.problem import RULES, Problem, members, soft_constraints
 from deepwell.wrappers.learning.pseudo_labels import label_field_nodes
 from deepwell.wrappers.learning.substrings import Case, gives_values, learn_substring
@@ -80,7 +89,11 @@ def learn_field(
         found.append(LearnedField(field, cost + sum(costs), uncertainties[0]))
     if not found:
         raise failure or LearningError(f"No example has a value for {examples.name}. Add one.")
-    return min(found, key=lambda one: one.cost)
+    best, *rivals = sorted(found, key=lambda one: one.cost)
+    if examples.rejected:
+        return best  # A further source could bring back what was rejected.
+    field = with_fallback(best.field, [one.field for one in rivals], segments, examples.lacking)
+    return best._replace(field=field)
 
 
 def _within_record(
@@ -109,11 +122,21 @@ def _within_record(
     return replace(value, occurrences=found)
 
 
+def _is_placed_alike(node: IndexedNode, model: IndexedNode) -> bool:
+    """Return whether an element stands where a group heading does, in a group of any size."""
+    if node.depth != model.depth or (node.tag == "td" and node.child_index != model.child_index):
+        return False
+    if len(node.siblings) == len(model.siblings):
+        return True
+    is_short = node.text_length <= 2 * model.text_length
+    return is_short and not figures_of(node.text).isdisjoint(figures_of(model.text))
+
+
 def _is_similar_heading(node: IndexedNode, model: IndexedNode) -> bool:
-    placed_alike = node.depth == model.depth and len(node.siblings) == len(model.siblings)
+    if not (same_class(node, model) and (node.stable_classes or _is_placed_alike(node, model))):
+        return False
     opening = OPENING_CAPTION.match(model.text)
-    is_alike = same_class(node, model) and (bool(node.stable_classes) or placed_alike)
-    return is_alike and (not opening or node.text.startswith(opening[0]))
+    return not opening or node.text.startswith(opening[0])
 
 
 class _SelectorLearner:
@@ -191,7 +214,10 @@ class _SelectorLearner:
         is_own = self.model.read == "own" and not any(map(has_highlight, self.positives))
         drops_highlight = is_own and any(map(has_highlight, chosen))
         empty = 1 - len(filled) / self.records_seen
-        return RULES.cost({"empty_records": empty, "drops_highlight": drops_highlight})
+        features = {"empty_records": empty, "drops_highlight": drops_highlight}
+        if self.is_cut and self.model.read == "text" and not any(map(has_break, self.positives)):
+            features["cuts_further_lines"] = sum(map(has_break, chosen)) / len(chosen)
+        return RULES.cost(features)
 
     def _substring(self, chosen: Sequence[IndexedNode]) -> tuple[float, Substring]:
         cases, others = list(self.cases.values()), []
@@ -227,7 +253,8 @@ class _SelectorLearner:
         context, owners = self._context(), list(map(self.segments.owner, nodes))
         for filter_, bits in problem.coverage.items():
             supporting = set()
-            for at in islice(members(bits), 200) if filter_.test.kind else ():
+            is_literal = filter_.test.kind or "[" in filter_.path.step
+            for at in islice(members(bits), 200) if is_literal else ():
                 supporting.add(owners[at])
                 if len(supporting) == ENOUGH_SUPPORT:
                     break
@@ -286,6 +313,9 @@ class _SelectorLearner:
             self.records_seen += 1
         problem = self._problem(nodes, negatives)
         self._add_captions(problem)
+        if segments.is_run:
+            self._add_figures(problem)
+        label_other_columns(problem, sum(unlabelled) & ~problem.negatives, segments, self.cache)
         if unlabelled := [bits & ~problem.negatives for bits in unlabelled]:
             self.uncertainties = label_field_nodes(
                 problem, unlabelled, segments, self.model, repeated=examples.repeated
@@ -299,6 +329,13 @@ class _SelectorLearner:
             keep_previous_selection(problem, examples.previous_selection, self.rejected)
         return problem
 
+    def _add_figures(self, problem: Problem) -> None:
+        """Add the figures that may tell one sibling of a run from another."""
+        spans = [self.segments.spans[self.segments.owner(node) or 0] for node in self.positives]
+        parts = zip(*spans, strict=False)
+        figures = {one for nodes in parts for one in shared_figures([n.text for n in nodes])}
+        add_figures(problem, figures, self.segments.indexes, self._height(self.positives[0]))
+
     def _add_captions(self, problem: Problem) -> None:
         """Make the examples' captions cheap, and a rule that does not rest on one dear."""
         firsts: dict[IndexedNode, tuple[Occurrence, str]] = {}
@@ -306,7 +343,9 @@ class _SelectorLearner:
             firsts.setdefault(value.anchor, (one, value.text))
         finder = CaptionFinder(self.segments, self.cache, repeated=self.examples.repeated)
         filters = finder.filters(dict(firsts.values()))
-        coverage = {one: problem.bits_of(finder.selected(one, self.tag)) for one in filters}
+        coverage = {
+            one: problem.bits_of(passing(one, self.tag, self.segments.indexes)) for one in filters
+        }
         if problem.positives & ~reduce(or_, coverage.values(), 0):
             return
         problem.coverage |= coverage

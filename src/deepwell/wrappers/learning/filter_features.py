@@ -8,6 +8,7 @@ a field pattern, and their cost is called its surcharge. The weights are in `wei
 import re
 from collections.abc import Collection
 from functools import lru_cache
+from math import log2
 from typing import NamedTuple
 
 from deepwell.language import markup
@@ -15,7 +16,7 @@ from deepwell.language.matching import name_words
 from deepwell.language.regex import regex
 from deepwell.language.value_types import has_digit, value_key
 from deepwell.scoring import FIXED, Features, Model
-from deepwell.wrappers.filters import ANY_LEVEL, TEXT_STEP, Filter, Path, Test
+from deepwell.wrappers.filters import ANY_LEVEL, TEXT_STEP, Filter, Path, Test, steps_of
 from deepwell.wrappers.index.page_index import HEADING_TAGS
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.lines import PLAIN_LINE, SHAPE_CLASS
@@ -42,6 +43,8 @@ _DROPS_ANOTHER_RECORD = {FIXED: 6.0}
 _LONGEST_CAPTION = 20
 _MOST_CAPTION_WORDS = 4
 _FEW_RECORDS = 4
+_QUOTE_OVERHEAD = 20
+"""The characters that it takes to write a filter around its quote."""
 
 FILTERS = Model("filters")
 
@@ -70,6 +73,8 @@ def _test_features(path: Path, test: Test) -> Features:
     on_neighbour = bool(path.shift or path.down)
     if test.kind == "column":
         return {"column_heading": 1}
+    if test.kind == "figure":
+        return {"figure": 1}
     if test.kind == "has_class":
         return {"class": 1, "class_of_neighbour": on_neighbour, **_name_features(test.value)}
     if test.kind == "attribute":
@@ -134,8 +139,26 @@ def _quotes_content(test: Test) -> bool:
     return test.kind in ("text", "starts_with", "value")
 
 
+def description_length(filter_: Filter, support: int) -> Features:
+    """Return the features for what it takes to write down a filter's quote or position.
+
+    The `support` records in which it holds share that cost. What the template repeats is then
+    free, and what picks out one record is dear.
+    """
+    path, test = filter_
+    if support >= ENOUGH_SUPPORT or (support > 1 and test.value.endswith(":")):
+        return {}
+    share = 1 / max(support, 1) ** 2
+    if _quotes_content(test):
+        return {"quoted_characters": share * (_QUOTE_OVERHEAD + len(test.value))}
+    if "[" in path.step:
+        return {"position_bits": share * log2(abs(steps_of(path.step)[0].position or 1))}
+    return {}
+
+
 def record_features(
     filter_: Filter,
+    support: int,
     main_column: str,
     *,
     headings: Collection[str],
@@ -145,6 +168,7 @@ def record_features(
 ) -> Features:
     """Return the features of a filter in a record pattern.
 
+    `support` is the number of candidates that pass it.
     A record that is skipped is lost silently, so tests of the row cost more than those of its list.
     """
     path, test = filter_
@@ -165,12 +189,16 @@ def record_features(
     if test.kind == "text" and on_record and not path.shift and test.value in headings:
         return {"record_by_heading_text": 1}
     if quotes:
-        return {"record_by_own_attribute": on_record} if test.attribute else {"record_by_text": 1}
+        kind = {"record_by_own_attribute": on_record} if test.attribute else {"record_by_text": 1}
+        if test.attribute and not on_record:
+            return kind  # It names the list, which may have one record.
+        return {**kind, **description_length(filter_, support)}
     if test.kind == "column":
         is_minor = test.value != main_column
         return {"record_by_minor_column": is_minor} if path.down else {"record_in_a_column": 1}
     if by_position or (test.kind == "has_class" and test.value == PLAIN_LINE):
-        return {"record_by_position": 1}
+        # A position further up is that of the one list, however many records are in it.
+        return {"record_by_position": 1, **description_length(filter_, support if on_record else 1)}
     if on_record and test.kind == "has_class" and not (path.shift or path.down):
         return {"record_by_unusual_class": not markup.RECORD.match_last(test.value)}
     return {"record_by_sibling": bool(path.shift), "record_by_content": bool(path.down)}
@@ -201,6 +229,8 @@ class FieldContext(NamedTuple):
             found["caption_of_bare_text"] = self.reads_after and _captions_what_follows(path, test)
         elif _quotes_content(test) or (test.kind == "column" and self.inherited):
             found["group_heading_by_text"] = not test.attribute
+        elif "[" in path.step and (support < records or self.segments.records is None):
+            found = description_length(filter_, support)
         elif is_class and path.level and support == 1 and records > _FEW_RECORDS:
             found["class_of_one_record"] = not self.inherited
         elif is_class and 0 <= path.level <= 1 and not (path.shift or path.down):
@@ -220,10 +250,8 @@ class FieldContext(NamedTuple):
             is_own_text_on_page = self.segments.records is None and not path.level
             is_near = path.shift or path.down or is_own_text_on_page
             found["quote_near_lone_value" if is_near else "quote_around_lone_value"] = 1
-        elif support == 1:
-            found["quote_of_one_record"] = 1
-        elif support < min(ENOUGH_SUPPORT, records):
-            found["quote_of_few_records"] = not test.value.endswith(":")
+        elif support < records:
+            found = description_length(Filter(path, test), support)
         if test.attribute:
             return found
         if any(text in value for value in self.values):

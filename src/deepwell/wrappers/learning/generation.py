@@ -14,8 +14,16 @@ from deepwell.pages.text import CSS_MARK
 from deepwell.pages.tree import Text
 from deepwell.values.labels import before_range, has_count
 from deepwell.wrappers.filters import ANY_LEVEL, PLAIN_NAME, TEXT_STEP, Filter, Path, Test
-from deepwell.wrappers.index.page_index import HEADING_TAGS, LONGEST_CAPTION, IndexedNode
-from deepwell.wrappers.xpath import normal_text
+from deepwell.wrappers.index.page_index import (
+    HEADING_TAGS,
+    LONGEST_CAPTION,
+    IndexedNode,
+    PageIndex,
+    common_step,
+)
+from deepwell.wrappers.learning.problem import Problem
+from deepwell.wrappers.patterns import Pattern
+from deepwell.wrappers.xpath import normal_text, select
 
 HIGHEST = 8
 """How many levels a path climbs, step by step."""
@@ -228,6 +236,22 @@ def generate(
         for level, found in coverage.items()
         for (path, test), bits in found.items()
     }
+
+
+def passing(filter_: Filter, tag: str, indexes: Iterable[PageIndex]) -> list[IndexedNode]:
+    """Return the elements with a tag that pass a filter, which need not be a generated one."""
+    pattern = Pattern(tag=tag, where=filter_.stored())
+    return [index.node_of[one] for index in indexes for one in select(pattern, index.page.document)]
+
+
+def add_figures(
+    problem: Problem, figures: Iterable[str], indexes: Sequence[PageIndex], level: int = 0
+) -> None:
+    """Add a filter for each figure, on the text of a candidate or of an ancestor."""
+    for figure in figures:
+        filter_ = Filter(Path(level), Test("figure", "", figure))
+        selected = passing(filter_, common_step(problem.nodes), indexes)
+        problem.coverage[filter_], problem.features[filter_] = problem.bits_of(selected), {}
 
 
 def _names_one_column(heading: str, headings: Sequence[str]) -> bool:

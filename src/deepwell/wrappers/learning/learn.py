@@ -1,6 +1,7 @@
 """`learn`: a wrapper from example records."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from deepwell.wrappers.index.page_index import PageIndex
 from deepwell.wrappers.learning.annotation import Sample
 from deepwell.wrappers.learning.candidates import best_wrapper
 from deepwell.wrappers.learning.occurrences import OccurrenceIndex
+from deepwell.wrappers.learning.validation import check_generalises
 from deepwell.wrappers.values.typed_fields import with_types
 from deepwell.wrappers.wrapper import Wrapper
 
@@ -28,7 +30,8 @@ def learn(
     """Return a wrapper learned from some of the records on one or more pages.
 
     `types` maps field names to integer, number, price, date or url. `single` says whether each
-    page is one record; by default the examples and the page decide.
+    page is one record; by default the examples and the page decide. A rule that only repeats the
+    examples raises a `LearningError`, whose `wrapper` is the one that was learned.
     """
     if isinstance(examples, str | Path):
         examples = read_examples(examples)
@@ -44,7 +47,9 @@ def learn(
         raise LearningError("There are no example records. Give the values of one or two.")
     remembered = tuple(dict(sample.record) for sample in samples[:REMEMBERED_EXAMPLES])
     wrapper = best_wrapper(samples, single).model_copy(update={"examples": remembered})
-    return with_types(wrapper, types or {}, [lookup.page_index.page for lookup in lookups.values()])
+    wrapper = with_types(wrapper, types or {}, [one.page_index.page for one in lookups.values()])
+    check_generalises(wrapper, samples, partial(best_wrapper, single=single))
+    return wrapper
 
 
 def _clean(record: Mapping[str, Any]) -> dict[str, Any]:

@@ -93,7 +93,8 @@ def _keeps_lines(node: IndexedNode) -> bool:
     return any(outer.tag == "pre" for outer in node.ancestors_or_self())
 
 
-def _has_break(node: IndexedNode) -> bool:
+def has_break(node: IndexedNode) -> bool:
+    """Return whether an element's text has several lines."""
     inner = node.subtree()[1:]
     return any(one.tag in BLOCK_TAGS and node.start < one.start < node.end for one in inner)
 
@@ -134,12 +135,18 @@ def occurrences_between(index: PageIndex, start: int, end: int) -> list[Occurren
     # A container may hold more in other records, but a highlight may hold less.
     plain = [node for node in containers if node.tag not in HIGHLIGHT_TAGS or node.classes]
     found = [
-        Occurrence(node).plus(outer_container=plain.index(node))
+        Occurrence(node).plus(outer_container=0 if node.tag == "td" else plain.index(node))
         if node in plain
         else Occurrence(node).plus(highlight=1)
         for node in containers
         if node.tag == "title" or node.tag not in UNSEEN_TAGS
     ]
+    if any(node.tag == "td" for node in containers):
+        # Hand-edited cells wrap their text in all sorts of ways, or in none.
+        found = [
+            one if one.node.tag == "td" or one.node.classes else one.plus(bare_wrapper_in_cell=1)
+            for one in found
+        ]
     is_all = parent.text_length <= end - start
     own = Occurrence(parent, "own").plus(own_text=1, own_text_is_all=is_all)
     if not is_all:
@@ -170,7 +177,7 @@ def occurrences_between(index: PageIndex, start: int, end: int) -> list[Occurren
         if key in text:
             part = key != text
             # A cut through several lines breaks when one of them is missing.
-            crosses = part and occurrence.read in ("text", "own") and _has_break(occurrence.node)
+            crosses = part and occurrence.read in ("text", "own") and has_break(occurrence.node)
             cut_off = part and 1 - len(key) / len(text)
             occurrence = occurrence.plus(
                 part_of_text=part, share_cut_off=cut_off, cut_across_lines=crosses, **aside

@@ -12,7 +12,13 @@ from deepwell.wrappers.learning.combination import InseparableError, combine
 from deepwell.wrappers.learning.examples import RecordExamples
 from deepwell.wrappers.learning.fields import LearnedField, learn_field
 from deepwell.wrappers.learning.filter_features import record_features
-from deepwell.wrappers.learning.generation import HIGHEST, UNBOUNDED, FilterCache, generate
+from deepwell.wrappers.learning.generation import (
+    HIGHEST,
+    UNBOUNDED,
+    FilterCache,
+    add_figures,
+    generate,
+)
 from deepwell.wrappers.learning.negatives import add_quotes, keep_previous_selection
 from deepwell.wrappers.learning.problem import RULES, Problem, members, soft_constraints
 from deepwell.wrappers.learning.pseudo_labels import MOST_RECORD_MODELS, RecordCandidates
@@ -129,7 +135,9 @@ def _record_problem(
     for filter_, selected in generate(models, nodes, cache).items():
         # A filter on what else the list holds would fail on a page with one result.
         if not filter_.path.level or filter_.path.shift or not filter_.path.down:
-            problem.coverage[filter_], problem.features[filter_] = selected, features(filter_)
+            problem.coverage[filter_] = selected
+            problem.features[filter_] = features(filter_, selected.bit_count())
+    add_figures(problem, candidates.figures, candidates.indexes)
     add_quotes(problem, [(node, 0) for node in candidates.rejected])
     if candidates.previous_selection:
         keep_previous_selection(problem, candidates.previous_selection, candidates.rejected)

@@ -171,6 +171,8 @@ class RecordCandidates:
     rejected: list[IndexedNode] = field(default_factory=list)
     """Those that a user refused."""
     previous_selection: frozenset[IndexedNode] = frozenset()
+    figures: set[str] = field(default_factory=set)
+    """The figures that the examples' values share."""
     siblings: int = 0
     """How many siblings the longest record takes in after its first element."""
 

@@ -16,12 +16,14 @@ from deepwell.wrappers.index.tree_similarity import (
     has_same_structure,
     is_heading,
     label_of,
+    opens_row_or_cell,
     same_class,
     same_context,
     structure_signature,
 )
 from deepwell.wrappers.learning.annotation import alignments
 from deepwell.wrappers.learning.examples import FieldExamples, RecordExamples
+from deepwell.wrappers.learning.look_alikes import relabel_by_values
 from deepwell.wrappers.learning.occurrences import Occurrence
 from deepwell.wrappers.learning.pseudo_labels import (
     LONGEST_PERIOD,
@@ -50,6 +52,10 @@ def roots_of(examples: RecordExamples, *, listed: bool = False) -> Roots | None:
     roots = _below_common_ancestor(list(members))
     if roots and examples.grouped:
         return _one_level_in(roots) or roots
+    if len({root.tag for root in roots.values()}) > 1:
+        # One example is in a group of records, and another stands beside that group.
+        anchor = min(roots, key=lambda one: one.depth)
+        roots = {anchor: roots[anchor]}
     if roots:
         roots = _for_all_anchors(roots, list(members))
         return _within_groups(roots, members) or roots
@@ -116,8 +122,7 @@ def _within_groups(roots: Roots, members: Members) -> Roots | None:
     """Return deeper roots, if the examples are from two groups or two rows of a grid."""
     for anchor, root in roots.items():
         inside = [node for node in members[anchor] if root.contains(node)]
-        nodes = [n for n in inside if n.last >= anchor.order or not is_heading(n, root)]
-        nodes = nodes if len(set(nodes)) > 1 else inside
+        nodes = _below_group_heading(anchor, inside, root)
         for unit in reduce(IndexedNode.common_ancestor, nodes, anchor).ancestors_or_self():
             if unit.depth <= root.depth:
                 break
@@ -125,12 +130,30 @@ def _within_groups(roots: Roots, members: Members) -> Roots | None:
                 return _for_all_anchors({anchor: unit}, list(roots))
             if len(set(nodes)) < 2 and unit.tag not in ITEM_TAGS and unit.nth == 1:
                 continue
-            peers = [s for s in unit.same_path_nodes if same_context(unit, s)]
+            # The class of a group may say that it is past, current or to come.
+            is_in_cell = bool(unit.stable_classes and unit.parent and unit.parent.tag == "td")
+            peers = [s for s in unit.same_path_nodes if is_in_cell or same_context(unit, s)]
             pairs = ((s, before) for s in peers if s.nth > 1 and (before := s.sibling(-1)))
             repeats = (all(has_same_structure(s, unit, nodes) for s in pair) for pair in pairs)
             if unit.tag not in CELL_TAGS and any(repeats):
                 return _for_all_anchors({anchor: unit}, list(roots))
     return None
+
+
+def _below_group_heading(
+    anchor: IndexedNode, values: list[IndexedNode], root: IndexedNode
+) -> list[IndexedNode]:
+    """Return a record's values, without those before its anchor that may head a whole group.
+
+    Such a value is in a heading or, as the day in a month's grid is, first in its row or cell.
+    """
+
+    def may_head(node: IndexedNode) -> bool:
+        is_before = node.last < anchor.order
+        return is_before and (opens_row_or_cell(node, anchor) or is_heading(node, root))
+
+    rest = [node for node in values if not may_head(node)]
+    return rest if len(set(rest)) > 1 else values
 
 
 def _is_line_of_a_group(unit: IndexedNode) -> bool:
@@ -281,8 +304,22 @@ def _is_group_heading(pairs: _Located, roots: Roots, candidates: RecordCandidate
         steps = {later.child_index - earlier.child_index for earlier, later in pairwise(similar)}
         is_run = len(similar) > 2 and len(steps) == 1 and max(steps) <= LONGEST_PERIOD
         share = 1 if is_heading(node, part.parent or part) else 0 if is_run else MAJORITY
-        if len(similar) < len(peers) * share:
+        if len(similar) < len(peers) * share or _heads_a_group_elsewhere(part, node, candidates):
             return True
+    return False
+
+
+def _heads_a_group_elsewhere(
+    part: IndexedNode, value: IndexedNode, candidates: RecordCandidates
+) -> bool:
+    """Return whether one element like `part` stands before several records under another parent."""
+    for other in part.same_path_nodes:
+        following = other.next_siblings(2)
+        if other.parent is not part.parent and len(following) == 2:
+            are_records = all(one in candidates.likely for one in following)
+            is_heading_only = not any(has_same_structure(one, part, [value]) for one in following)
+            if are_records and is_heading_only and has_same_structure(other, part, [value]):
+                return True
     return False
 
 
@@ -341,4 +378,5 @@ def candidates_in_tree(
         drop_run_parts(candidates, min(lengths.values()))
     elif len(examples.fields) == 1:
         candidates.outliers = alternating_non_records(list(candidates.examples), candidates.likely)
+    relabel_by_values(candidates, examples.fields)
     return candidates

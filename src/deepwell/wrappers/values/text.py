@@ -17,6 +17,7 @@ from deepwell.wrappers.values.templates import divide
 from deepwell.wrappers.xpath import select
 
 URL_ATTRIBUTES = frozenset({"href", "src", "poster", "data-src", "data-href", "data-original"})
+_DASHES = "-–—"
 _SHAPE_PARTS = {"9": r"(?<!\d)\d++(?:[.,]\d++){0,8}+", "a": r"(?<![^\W\d_])[^\W\d_]++"}
 
 
@@ -131,6 +132,10 @@ def shape_pattern(shape: str) -> re.Pattern[str]:
 
 def _around(text: str, delimiter: Delimiter) -> tuple[str, str] | None:
     mark, nth = delimiter.text, delimiter.nth
+    if mark not in text and any(dash in mark for dash in _DASHES):
+        # A word processor changes some hyphens of a list to dashes, and not others.
+        variants = (re.sub(f"[{_DASHES}]", dash, mark) for dash in _DASHES)
+        mark = next((one for one in variants if one in text), mark)
     parts = text.split(mark, nth) if nth > 0 else text.rsplit(mark, -nth)
     if not nth or len(parts) <= abs(nth):
         return None
