@@ -98,6 +98,13 @@ def test_the_lines_of_records_are_not_records():
     assert len(guess(page).extract(page)) == 5
 
 
+def test_two_spaces_in_one_line_of_a_pre_are_no_columns():
+    rows = cases(0, 6)
+    wrapper = guess(framed(LAYOUTS["a pre"](rows)))
+    found = wrapper.extract(framed(LAYOUTS["a pre"]([rows[0] | {"name": "In re  Ash"}])))
+    assert found[0]["title"] == "In re Ash"
+
+
 def test_names_that_only_broken_markup_has():
     page = framed('<ahref="x" b"c=1>See</a><br>' + LAYOUTS["lines"](cases(0, 4)))
     assert_has(guess(page).extract(page), cases(0, 4))
@@ -152,9 +159,15 @@ def test_the_values_of_a_second_table_stand_under_their_own_headings():
     ]
 
 
+def test_the_letters_over_a_date_picker_are_no_shared_headings():
+    page = framed(table("ECF", "<td>1<td>2<td>3", cases(0, 2)) + OPEN)
+    assert len(guess(page).extract(page)) == 6
+
+
 def test_a_table_that_stood_there_before_the_query_is_no_part_of_the_answer():
     page = framed(OPEN + CLOSED)
-    assert len(guess(page, unlike=framed(CLOSED)).extract(page)) == 6
+    assert len(guess(page, unlike=framed(CLOSED), words=["alder"]).extract(page)) == 6
+    assert len(guess(page, unlike=framed(CLOSED)).extract(page)) == 7
 
 
 def news(rows):

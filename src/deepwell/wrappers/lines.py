@@ -204,9 +204,13 @@ class Lines:
                 f"{self.page.source} has over {limits.ELEMENTS:,} lines, the limit for a page. "
                 "Split it into smaller pages."
             )
+        for number, (line, starts) in enumerate(zip(lines, self._columns(lines), strict=True), 1):
+            parent.append(self._element(line, number, starts))
+
+    def _columns(self, lines: list[_Line]) -> list[list[int]]:
+        """Return where the columns of each of a paragraph's lines start."""
         starts = _column_starts(lines)
-        for number, line in enumerate(lines, 1):
-            parent.append(self._element(line, number, starts or _column_starts([line])))
+        return [starts or _column_starts([line]) for line in lines]
 
     def _marks(self, line: _Line, number: int) -> dict[str, str]:
         marks = {"class": " ".join(dict.fromkeys([line.block or PLAIN_LINE, *_shapes(line.text)]))}
@@ -278,6 +282,11 @@ class NestedLines(Lines):
                         copy.append(block := _empty_copy(node))
                         self.origins[block] = node
                         pending.append((node, block, "pre" if node.tag in PRE_TAGS else kind))
+
+    def _columns(self, lines: list[_Line]) -> list[list[int]]:
+        """Return no columns if only one of several lines has a wide gap, which may be a slip."""
+        with_gaps = sum(bool(_WIDE_GAP.search(line.text.expandtabs())) for line in lines)
+        return super()._columns(lines) if with_gaps > 1 or len(lines) == 1 else [[]] * len(lines)
 
     def _marks(self, line: _Line, number: int) -> dict[str, str]:
         text = " ".join(line.text.split())

@@ -8,33 +8,20 @@ from typing import NamedTuple
 from deepwell.errors import LearningError, LimitError
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
-from deepwell.wrappers.guessing.columns import Column
-from deepwell.wrappers.guessing.fields import column_fields, spread
-from deepwell.wrappers.guessing.outlines import outline_of
+from deepwell.wrappers.guessing.fields import column_fields
 from deepwell.wrappers.guessing.ranking import ranked_regions
-from deepwell.wrappers.guessing.regions import (
-    DataRegion,
-    find_regions,
-    is_prose_beside,
-    without_non_records,
-)
+from deepwell.wrappers.guessing.record_rule import record_rule, without_non_records
+from deepwell.wrappers.guessing.regions import DataRegion
 from deepwell.wrappers.guessing.schema import find_columns
+from deepwell.wrappers.guessing.sibling_regions import find_regions
 from deepwell.wrappers.guessing.site_context import SiteContext, is_other_page_of_site
-from deepwell.wrappers.guessing.stable_filters import (
-    StableFilters,
-    StableRecordFilters,
-)
-from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
+from deepwell.wrappers.guessing.stable_filters import StableFilters
+from deepwell.wrappers.index.page_index import PageIndex
 from deepwell.wrappers.index.segmentation import Segmentation
-from deepwell.wrappers.learning.generation import FilterCache
-from deepwell.wrappers.learning.patterns import learn_records
-from deepwell.wrappers.learning.pseudo_labels import label_candidates
-from deepwell.wrappers.patterns import Records
 from deepwell.wrappers.sideways import Transposed, sideways_tables
 from deepwell.wrappers.wrapper import Wrapper
 
 _MOST_TRIED = 3
-_MOST_CORRECTIONS = 3
 # The start of a huge list shows its shape, at a fraction of the memory.
 _TAGS_STUDIED = 60_000
 
@@ -116,60 +103,6 @@ def _sideways_wrapper(index: PageIndex, best: DataRegion | None) -> Wrapper | No
     return wrapper and wrapper.model_copy(update={"sideways": True})
 
 
-def _records(region: DataRegion, columns: Sequence[Column], cache: FilterCache) -> Records:
-    """Return the rule for a region's records. Nodes on which it goes wrong become examples."""
-    index, starts = region.starts[0].page_index, set(region.starts)
-    chosen = spread([span[0] for span in region.sample])
-    refused = {node for span in region.spans for node in span[1:]} | region.non_records
-    records = _learned_records(region, chosen, refused, columns, cache)
-    for _ in range(_MOST_CORRECTIONS):
-        selected = [span[0] for span in Segmentation(records, [index]).spans]
-        missed = sorted(starts.difference(selected), key=lambda node: node.order)
-        unlike = [node for node in selected if node not in starts and _is_unlike(node, region)]
-        # Only rules that quote this page's rows would find more starts of longer records.
-        if len(region.spans[0]) > 1 or not (missed or unlike):
-            break
-        chosen, refused = chosen + spread(missed), refused.union(spread(unlike))
-        try:
-            records = _learned_records(region, chosen, refused, columns, cache)
-        except LearningError:
-            break
-    return records
-
-
-def _is_unlike(node: IndexedNode, region: DataRegion) -> bool:
-    """Return whether an element that a rule selects besides a region's records is no record."""
-    if region.is_of_lines or is_prose_beside(node, region.starts[0]):
-        return True
-    if region.heading and node.heading_row:
-        return node.heading_row.text not in {t.headings[0].text for t in region.parts or (region,)}
-    is_elsewhere = node.parent not in {start.parent for start in region.starts}
-    lacks_link = all(outline.link for outline in region.outlines) and not outline_of([node]).link
-    return is_elsewhere and lacks_link
-
-
-def _learned_records(
-    region: DataRegion,
-    chosen: Sequence[IndexedNode],
-    refused: set[IndexedNode],
-    columns: Sequence[Column],
-    cache: FilterCache,
-) -> Records:
-    examples = {}
-    for start in chosen:
-        cells = (one.node for column in columns for one in column.cells.get(start, ()))
-        examples[start] = list(dict.fromkeys(filter(start.contains, cells)))
-    candidates = label_candidates(examples, [region.starts[0].page_index])
-    candidates.likely = (candidates.likely | set(region.starts)) - refused
-    candidates.refused |= refused
-    candidates.siblings = max(map(len, region.spans)) - 1
-    try:
-        return learn_records(candidates, StableRecordFilters(region, columns))
-    except LearningError:
-        log.info("Only their place tells the list of %s from its neighbours", region)
-        return learn_records(candidates, cache)
-
-
 def _row_of_each(region: DataRegion, row: int) -> DataRegion:
     """Return the region whose records start at a later row of these records."""
     earlier = {node for span in region.spans for node in span[:row]}
@@ -183,10 +116,10 @@ def _wrapper_for(region: DataRegion) -> Wrapper | None:
     columns = find_columns(region)
     cache = StableFilters(region, columns)
     try:
-        records = _records(region, columns, cache)
+        records = record_rule(region, columns, cache)
         middle = (_row_of_each(region, row) for row in range(1, len(region.headings) - 1))
         rows = [records.where] * (len(region.headings) > 1)
-        rows += [_records(one, (), cache).where for one in middle]
+        rows += [record_rule(one, (), cache).where for one in middle]
     except LearningError:
         return None
     segments = Segmentation(records, [index])

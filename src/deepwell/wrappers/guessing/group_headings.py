@@ -26,6 +26,8 @@ def _as_heading(node: IndexedNode, region: DataRegion) -> IndexedNode | None:
         )
         lone = filled[0] if is_lone else None
         return lone and next((s for s in lone.subtree() if s.tag in HEADING_TAGS), lone)
+    if node.tag == "dt" and region.starts[0].tag == "dd":
+        return node
     named = markup.GROUP_HEADING.match_last(*node.classes) or is_bold_line(node)
     beside = node.parent is region.starts[0].parent or DATE.search(node.text)
     return node if node.tag in HEADING_TAGS | {"summary", "legend"} or (named and beside) else None

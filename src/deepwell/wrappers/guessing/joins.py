@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice, pairwise
 
 from deepwell.pages.text import BLOCK_TAGS
-from deepwell.wrappers.guessing.outlines import usual_outline
+from deepwell.wrappers.guessing.outlines import outline_of, usual_outline
 from deepwell.wrappers.guessing.regions import DataRegion, is_copy, matching_columns
+from deepwell.wrappers.guessing.site_context import SiteContext
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.index.tree_similarity import (
     SIMILAR,
@@ -25,7 +27,7 @@ _FARTHEST_BY_OUTLINE = 6
 Test = Callable[[DataRegion, DataRegion], bool]
 
 
-def joined_regions(regions: list[DataRegion]) -> Iterator[DataRegion]:
+def joined_regions(regions: list[DataRegion], site: SiteContext) -> Iterator[DataRegion]:
     """Yield the unions of regions that are built alike, show alike rows, or share headings."""
     by_markup: dict[Hashable, list[DataRegion]] = defaultdict(list)
     by_outline: dict[Hashable, list[DataRegion]] = defaultdict(list)
@@ -45,11 +47,12 @@ def joined_regions(regions: list[DataRegion]) -> Iterator[DataRegion]:
         yield from _union(_without_menus(alike), _is_built_alike)
     for alike in by_outline.values():
         yield from _union(alike, _is_near)
+    is_same_list = partial(_is_same_list, site)
     while tables:
         model = max(tables, key=lambda table: len(table.spans))
-        related = [table for table in tables if table is model or _shares_headings(table, model)]
-        tables = [table for table in tables if not any(table is other for other in related)]
-        yield from _union(related, _shares_headings)
+        related = {id(table): table for table in tables if is_same_list(table, model)}
+        tables = [table for table in tables if id(table) not in related]
+        yield from _union(list(related.values()), is_same_list)
 
 
 def _union(regions: list[DataRegion], belongs: Test) -> Iterator[DataRegion]:
@@ -104,10 +107,26 @@ def _is_near(region: DataRegion, model: DataRegion) -> bool:
     return _levels_apart(region.starts[0], model.starts[0]) <= _FARTHEST_BY_OUTLINE
 
 
+def _is_same_list(site: SiteContext, table: DataRegion, model: DataRegion) -> bool:
+    """Return whether two tables have the same headings, or are alike and both answer the query."""
+    if table.headings[0].text == model.headings[0].text:
+        return True
+    is_alike = _shares_headings(table, model) or (
+        _is_near(table, model) and _has_like_cells(table, model)
+    )
+    return is_alike and site.is_left_over(table) == site.is_left_over(model)
+
+
+def _has_like_cells(table: DataRegion, model: DataRegion) -> bool:
+    """Return whether two tables' first rows show the same kinds of thing, and not just words."""
+    ours, theirs = ([outline_of([cell]) for cell in t.starts[0].children] for t in (table, model))
+    return ours == theirs and len(ours) > 2 and any(cell.date or cell.document for cell in ours)
+
+
 def _shares_headings(table: DataRegion, model: DataRegion) -> bool:
     """Return whether two tables have several columns in common, and at least half of one's."""
     headings = table.headings[0], model.headings[0]
     columns = matching_columns(*headings)
     shared = sum(bool(headings[0].children[at].text_length) for at in columns)
     fewest = min(sum(bool(cell.text_length) for cell in row.children) for row in headings)
-    return headings[0].text == headings[1].text or (shared > 1 and 2 * shared >= fewest)
+    return shared > 1 and 2 * shared >= fewest

@@ -27,8 +27,10 @@ def _of_lines(paragraphs: list[IndexedNode]) -> Iterator[DataRegion]:
             classes = paragraph.parent.stable_classes if paragraph.parent else None
             lists[paragraph.path_id, classes, usual].append(rows)
     for groups in lists.values():
-        if any(len(rows) > 1 for rows in groups):
-            yield DataRegion([[line] for rows in groups for line in rows], is_of_lines=True)
+        found = [line for rows in groups for line in rows]
+        # Where each block has just one, the blocks are a region of the tree.
+        if len({line.at_depth(line.depth - 2) for line in found}) < len(found):
+            yield DataRegion([[line] for line in found], is_of_lines=True)
 
 
 def _shared_outline(outlines: list[Outline]) -> Outline | None:

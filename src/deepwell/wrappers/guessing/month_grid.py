@@ -17,19 +17,21 @@ Days = dict[IndexedNode, IndexedNode]
 """The cell of each day, and the element in it that shows the day's number."""
 
 
-def month_grids(index: PageIndex) -> Iterator[Days]:
+def calendar_events(index: PageIndex) -> DataRegion | None:
+    """Return the events of the page's month grid, or None if it has none."""
+    return next(filter(None, map(_events_in, _month_grids(index))), None)
+
+
+def _month_grids(index: PageIndex) -> Iterator[Days]:
     """Yield each set of cells that start with the days of a month, of which some have no more."""
-    taken: set[IndexedNode | None] = set()
     for cells in index.by_path.values():
-        if len(cells) < _FEWEST_DAYS or any(cell.parent in taken for cell in cells):
-            taken.update(cell for cell in cells if cell.parent in taken)
+        if len(cells) < _FEWEST_DAYS:
             continue
         days = {cell: number for cell in cells if (number := _day_in(cell))}
         numbers = [int(number.text) for number in days.values()]
         steps = sum(b - a in _STEPS_TO_THE_NEXT_DAY for a, b in pairwise(numbers))
         free = sum(cell.text_length == number.text_length for cell, number in days.items())
         if steps >= _FEWEST_DAYS - 1 and _FEWEST_FREE_DAYS <= free < len(days):
-            taken.update(days)
             yield days
 
 
@@ -47,7 +49,7 @@ def _day_in(cell: IndexedNode) -> IndexedNode | None:
     )
 
 
-def events_in(days: Days) -> DataRegion | None:
+def _events_in(days: Days) -> DataRegion | None:
     """Return the smallest alike elements that hold nearly all that the days show."""
     kinds: dict[object, list[IndexedNode]] = defaultdict(list)
     cell_of = {}

@@ -7,13 +7,12 @@ from statistics import fmean, median
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from deepwell.language import markup
-from deepwell.language.columns import KINDS
 from deepwell.language.value_types import has_digit, value_key, value_type
 from deepwell.pages.hidden import is_hidden_by_markup
 from deepwell.scoring import Features, Model
 from deepwell.shares import HALF, MAJORITY, MOST, NEARLY_ALL, SOME
 from deepwell.wrappers.guessing.outlines import outline_of, usual_outline
-from deepwell.wrappers.guessing.regions import DataRegion, is_bold_line
+from deepwell.wrappers.guessing.regions import DataRegion
 from deepwell.wrappers.guessing.site_context import SiteContext
 from deepwell.wrappers.index.page_index import (
     HEADING_TAGS,
@@ -26,6 +25,7 @@ from deepwell.wrappers.index.tree_similarity import dice, is_caption, label_of, 
 REGIONS = Model("regions")
 PENALTIES = Model("region_penalties")
 MIN_SCORE = 9.0
+_LEAST_SCORE_IN_BOILERPLATE = 6 * MIN_SCORE
 _MOST_COUNTED = 60
 _LONGEST_COUNTED = 300
 _MOST_KINDS = 6
@@ -35,8 +35,8 @@ _MOST_PARTS = 400
 _MOST_OPENING = 6
 _MOST_LINES = 12
 _LONG_LIST = 8
-_GROUPED_SHARE = 0.75
 _LONGEST_MENU_ITEM = 35
+_SHORTEST_TITLE = 22
 _CONTROL_TAGS = frozenset({"input", "select", "textarea"})
 _BOILERPLATE_TAGS = frozenset({"nav", "footer", "header", "aside", "dialog", "select"})
 _BOILERPLATE_ROLES = frozenset(
@@ -58,10 +58,6 @@ def _is_link(node: IndexedNode) -> bool:
     return node.tag == "a" and node.element.attr("href") is not None
 
 
-def _is_titled_link(node: IndexedNode) -> bool:
-    return _is_link(node) and any(map(str.isalpha, node.text))
-
-
 def _is_linked_item(node: IndexedNode) -> bool:
     return node.tag == "li" and outline_of([node]).starts_with_link
 
@@ -70,12 +66,6 @@ def _text_holders(nodes: list[IndexedNode]) -> list[IndexedNode]:
     """Return the elements with text of their own. A search highlight's text is its parent's."""
     held = (one for one in nodes if one.has_own_text)
     return list(dict.fromkeys((one.is_highlight and one.parent) or one for one in held))
-
-
-def _length_of_opening_date(span: list[IndexedNode]) -> int:
-    """Return the length of the date that a group starts with, in an element of its own."""
-    first = span[0].page_index.element_at(span[0].start)
-    return first.text_length if KINDS["date"].fullmatch(first.text) else 0
 
 
 def _usual_length(region: DataRegion) -> float:
@@ -124,12 +114,6 @@ def _caption_of(line: IndexedNode) -> str:
     return caption if colon and caption.isalpha() else ""
 
 
-def _lines_differ(lines: Sequence[IndexedNode]) -> bool:
-    """Return whether elements differ in their captions or links, as a list's items do not."""
-    kinds = {(_caption_of(one), any(map(_is_link, one.subtree()))) for one in lines[:_MOST_PARTS]}
-    return len(kinds) > 2 or (len(kinds) == len(lines) == 2)
-
-
 class RegionFeatures:
     """The features of a data region. Each is a share of its records, or a median count."""
 
@@ -153,6 +137,7 @@ class RegionFeatures:
         self.share_seen = site.share_seen(region)
         if self.matching == 1 and site.was_longer(region):
             self.share_seen = 0
+        self.are_items = is_item(region, words)
         self.was_asked, self.was_compared = bool(words), bool(site.pages)
 
     def _share_with(self, test: Callable[[IndexedNode], bool]) -> float:
@@ -175,13 +160,7 @@ class RegionFeatures:
         total = sum(map(letters, self.texts))
         return self.kinds < 3 and sum(map(letters, links)) > NEARLY_ALL * total
 
-    def _are_items(self) -> bool:
-        """Return whether the records are marked up as items, and hold no pager or filters."""
-        numbered = sum(link.text.isdigit() for link in self.links) > 2 * len(self.inner)
-        crowded = median(map(len, self.parts)) > 3 * self.kinds
-        return is_item(self.region, self.words) and not numbered and not crowded
-
-    def _own_queries(self) -> list[dict[str, str]]:
+    def own_queries(self) -> list[dict[str, str]]:
         """Return the parameters of each link that leads back to the page's own path."""
         here = urlsplit(self.index.page.url or "").path
         urls = ((link.element.attr("href") or "").partition("?") for link in self.links)
@@ -193,15 +172,9 @@ class RegionFeatures:
         boxes = [box for box in asked if any(word in value_key(box[1]) for word in self.words)]
         others = sum(
             any(query.get(name, value) != value for name, value in boxes)
-            for query in self._own_queries()
+            for query in self.own_queries()
         )
         return others >= len(self.texts) and self._is_links_and_counts()
-
-    @property
-    def answers(self) -> bool:
-        """Whether each record has a word of the query, and is not a filter that is in force."""
-        all_match = self.matching == self.context_weight == 1
-        return all_match and self.kinds > 1 and not self._own_queries()
 
     def _is_form(self) -> bool:
         controls = fmean(sum(s.tag in _CONTROL_TAGS for s in nodes) for nodes in self.inner)
@@ -219,7 +192,7 @@ class RegionFeatures:
         has_box = any(one.tag in _CONTROL_TAGS for one in self.inner[0])
         return has_box and self.region.heading.tag != "tr" and self.share_seen == 1
 
-    def _is_properties(self) -> bool:
+    def is_properties(self) -> bool:
         """Return whether each row has another caption, as in a table of properties."""
         firsts = [parts[0] for parts in self.parts if 0 < len(parts) <= 3]
         # Terms may be a glossary's results, but not if none has what was asked for.
@@ -234,8 +207,6 @@ class RegionFeatures:
             return False
         lines = region.starts[:_MOST_PARTS]
         parents = len({line.parent for line in lines})
-        if lines[0].tag == "dd" and _lines_differ(lines):
-            return True
         captions = [_caption_of(line) or (label_of(line) if parents > 1 else "") for line in lines]
         distinct = set(captions) - {""}
         if len(distinct) < 2 or 2 * sum(map(bool, captions)) <= len(captions):
@@ -271,44 +242,11 @@ class RegionFeatures:
             return True
         return self.is_thin and _usual_length(self.region) <= _LONGEST_MENU_ITEM
 
-    @property
-    def has_data(self) -> bool:
-        """Whether the records are in the page's content, and have dates, documents or columns."""
-        outlines = self.region.outlines
-        if self.region.heading:
-            shares = (outline.figures for outline in outlines)
-        else:
-            shares = (outline.date or outline.document for outline in outlines)
-        return self.context_weight == 1 and (self.region.is_calendar or fmean(shares) > MAJORITY)
-
     @cached_property
     def is_unchanged(self) -> bool:
         """Whether the compared pages have this very list. A menu may differ in an item or two."""
         is_seen = self.share_seen > MOST if self.is_menu else self.share_seen == 1
         return is_seen and not self.site.was_longer(self.region)
-
-    @property
-    def has_unchanged_table(self) -> bool:
-        """Whether it joins a table that the compared pages have too to one that they lack."""
-        parts = self.region.parts if self.region.heading else ()
-        are_seen = {self.site.share_seen(part) == 1 for part in parts}
-        return self.share_seen > 0 and len(are_seen) > 1 and self.site.before is not None
-
-    @property
-    def is_frame_of_site(self) -> bool:
-        """Whether an unchanged list is a part of every page, and not one that nothing narrowed."""
-        return bool(self.site.others) and (self.is_menu or self.share_of_page < SOME)
-
-    @cached_property
-    def is_news(self) -> bool:
-        """Whether it differs from the compared pages, and is no pager, facet or filter in force."""
-        if self.is_unchanged or self.context_weight < 1:
-            return False
-        if self.region.is_plain_list:
-            return True
-        if len(self.texts) < 3 and self._own_queries():
-            return False
-        return not self.is_menu or (self.most_match and not self._own_queries())
 
     @property
     def is_supported(self) -> bool:
@@ -320,7 +258,7 @@ class RegionFeatures:
         if self.is_menu:
             return self._is_list_of_links()
         has_figures = fmean(outline.figures for outline in self.region.outlines) > MOST
-        is_full = len(self.texts) >= _LONG_LIST or (self.kinds > 2 and self._are_items())
+        is_full = len(self.texts) >= _LONG_LIST or (self.kinds > 2 and self.are_items)
         return self.share_of_page > SOME or (self.context_weight == 1 and (has_figures or is_full))
 
     def _is_list_of_links(self) -> bool:
@@ -328,7 +266,7 @@ class RegionFeatures:
         if self.context_weight < 1 or self.is_unchanged or not self.is_thin:
             return False
         are_numbered = sum(has_digit(link.text) for link in self.links) > MOST * len(self.links)
-        fills = self.share_of_page > HALF and not self._own_queries()
+        fills = self.share_of_page > HALF and not self.own_queries()
         return bool(self.site.others) or (len(self.texts) >= _LONG_LIST and (fills or are_numbered))
 
     @cached_property
@@ -337,7 +275,6 @@ class RegionFeatures:
         region = self.region
         shapes = [structure_signature(span[0]) for span in region.sample]
         evenness = fmean(dice(shape, shapes[len(shapes) // 2]) for shape in shapes)
-        titled = self._share_with(lambda node: node.tag in HEADING_TAGS)
         crowding = median(map(len, self.parts)) / max(self.kinds, 1)
         factors = {
             "records": min(len(region.spans), _MOST_COUNTED),
@@ -346,26 +283,23 @@ class RegionFeatures:
             "evenness": evenness,
             "kinds_of_text": min(self.kinds, _MOST_KINDS),
             "distinct_records": len(set(self.texts)) / len(self.texts),
-            "titles": 1 + titled,
-            "pictures": 1 + self.pictured,
             "dates": 1 + self.dated,
             "filings": 1 + self.filed,
             "query_words": 1 + self.matching,
-            "new_since_query": 1 - self.share_seen / 2,
         }
-        flags = {"named_as_results": self.named, "has_headings": bool(region.heading)}
+        flags = {"has_headings": bool(region.heading)}
         if not region.heading:
             factors |= {"links": (1 + 2 * self.linked) / 3, "crowding": max(1, crowding / _CROWDED)}
-            flags |= {"thin": self.is_thin, "properties": self._is_properties()}
+            flags |= {"thin": self.is_thin, "properties": self.is_properties()}
         return {**{name: log(max(value, _NEARLY_0)) for name, value in factors.items()}, **flags}
 
     def _needs_no_links(self) -> bool:
         """Return whether rows with no links answer the query, or are most of the page."""
-        if self.linked or self._is_properties():
+        if self.linked or self.is_properties():
             return False
         answers = self.was_compared and not self.share_seen and self.most_match
         fills = len(self.texts) > 2 and self.share_of_page > HALF
-        return fills or (answers and (len(self.texts) > 2 or self._are_items()))
+        return fills or (answers and (len(self.texts) > 2 or self.are_items))
 
     def score(self) -> float:
         """Return a score, which is at least `MIN_SCORE` if these could be the results."""
@@ -376,75 +310,50 @@ class RegionFeatures:
             or self._is_frame()
         ):
             return 0
-        score, thin = exp(-REGIONS.cost(self.features)), self.is_thin
+        score = exp(-REGIONS.cost(self.features))
         if self.region.is_plain_list:
-            return max(score, MIN_SCORE * (self.context_weight == 1))
-        is_new = self.context_weight == 1 and self.share_seen < 1
-        are_filings = self.filed == 1 and not self.was_asked and (len(self.texts) > 1 or not thin)
-        is_evident = is_new and (self.named or self.most_match or are_filings)
-        if is_new and not thin and self._needs_no_links():
-            score = _passing(score)
-            if len(self.texts) < 3 and not self.linked:
-                return score
-        if len(self.texts) < 3:
-            appeared = is_new and self.was_compared and not self.share_seen and not thin
-            if (
-                (is_evident or appeared)
-                and self._share_with(_is_titled_link) == 1
-                and self._are_items()
-            ):
-                return _passing(score * discount(few_records=1))
-            is_pair = len(self.texts) == 2 and self.linked == 1 and is_new and not thin
-            return score * discount(unmarked_pair=1) if is_pair else 0
-        menu = self.is_menu and thin and median(map(len, self.texts)) < 22 and self.pictured < HALF
-        if is_evident and (self.most_match or not menu or self.region.starts[0].tag == "li"):
+            return max(score, MIN_SCORE) if self.context_weight == 1 else score
+        if self._is_new and not self.is_thin and self._needs_no_links():
+            return _passing(score)
+        return self._score_of_few(score) if len(self.texts) < 3 else self._score_of_many(score)
+
+    @property
+    def _is_new(self) -> bool:
+        return self.context_weight == 1 and self.share_seen < 1
+
+    @property
+    def _is_evident(self) -> bool:
+        """Whether a name, the query's words or their documents mark the records as results."""
+        is_lone_link = len(self.texts) == 1 and self.is_thin
+        are_filings = self.filed == 1 and not self.was_asked and not is_lone_link
+        return self._is_new and (self.named or self.most_match or are_filings)
+
+    def _score_of_few(self, score: float) -> float:
+        """Return the score of one or two records, which many parts of a page resemble."""
+        is_full = self._is_new and not self.is_thin
+        appeared = is_full and self.was_compared and not self.share_seen
+        if (self._is_evident or appeared) and self.linked == 1 and self.are_items:
+            return _passing(score)
+        is_pair = is_full and len(self.texts) == 2 and self.linked == 1
+        return score * discount(unmarked_pair=1) if is_pair else 0
+
+    def _score_of_many(self, score: float) -> float:
+        is_short = median(map(len, self.texts)) < _SHORTEST_TITLE and self.pictured < HALF
+        is_bare_menu = self.is_menu and self.is_thin and is_short
+        if self._is_evident and (self.most_match or not is_bare_menu):
             return _passing(score) if self.linked > HALF else score
-        prose = self.linked < HALF and self.kinds < 2 and self.dated < 1
-        aside = self.context_weight < 1 and self.few_match and (thin or score < 6 * MIN_SCORE)
-        old = self.share_seen > MOST and self.was_asked and self.few_match
-        menu = menu and (self.was_asked or not self._is_list_of_links())
-        return 0 if menu or prose or aside or old else score
-
-    def groups(self, other: "RegionFeatures") -> bool:
-        """Return whether these are only the groups, or grid rows, of another region's records."""
-        outer, inner = self.region, other.region
-        if len(inner.spans) <= len(outer.spans) or other.kinds < 2 or other._is_properties():
-            return False
-        if other.is_part_of(self) or set(outer.extents) <= set(inner.extents):
-            return False
-        held = outer.lengths_held(inner)
-        # A menu may be built like the groups, and hold none of the records.
-        holders = [outer.spans[at] for at in held] if other.filed > MOST else outer.spans
-        parts = (node for span in holders for node in span if node.tag not in HEADING_TAGS)
-        whole = sum(node.text_length for node in parts if not is_bold_line(node))
-        if other.filed > MOST and other._has_own_titles():
-            whole -= sum(map(_length_of_opening_date, holders))
-        return 2 * len(holders) > len(outer.spans) and held.total() >= _GROUPED_SHARE * whole
-
-    def _has_own_titles(self) -> bool:
-        """Return whether the links mostly differ, as "Agenda" and "Minutes" of meetings do not."""
-        return 2 * len({link.text for link in self.links}) > len(self.texts) + 2
-
-    def is_part_of(self, other: "RegionFeatures") -> bool:
-        """Return whether these are only parts of another region's records.
-
-        Each of those has one of them, or one with its link and others without.
-        """
-        inner, outer = self.region.extents, other.region.extents
-        if len(inner) > len(outer) > 1:
-            links = self.linked * len(inner) / len(outer)
-            is_held = len(other.region.lengths_held(self.region)) == len(outer)
-            return is_held and other.linked > MOST > self.linked and round(links) <= 1
-        is_smaller = sum(map(len, self.texts)) < sum(map(len, other.texts))
-        if not (is_smaller and len(inner) == len(outer) > 1):
-            return False
-        pairs = zip(inner, outer, strict=True)
-        return all(start <= part[0] < end for part, (start, end) in pairs)
+        if is_bare_menu and (self.was_asked or not self._is_list_of_links()):
+            return 0
+        is_prose = self.linked < HALF and self.kinds < 2 and self.dated < 1
+        is_old = self.share_seen > MOST and self.was_asked and self.few_match
+        is_weak = self.is_thin or score < _LEAST_SCORE_IN_BOILERPLATE
+        is_aside = self.context_weight < 1 and self.few_match and is_weak
+        return 0 if is_prose or is_old or is_aside else score
 
 
 def ancestor_context(start: IndexedNode) -> tuple[float, bool]:
     """Return a weight, low in boilerplate or hidden markup, and whether a name says "results"."""
-    factor, named, in_content = 1.0, False, False
+    factor, named = 1.0, False
     whole = len(start.page_index.text)
     for height, node in enumerate(start.ancestors_or_self()):
         if node.tag in ("body", "html"):
@@ -457,9 +366,8 @@ def ancestor_context(start: IndexedNode) -> tuple[float, bool]:
         if is_hidden_by_markup(node.element):
             factor = min(factor, discount(hidden=1))
         # "with-sidebar" on a container of the whole page says nothing about what is in it.
-        if is_boilerplate and not in_content and not (says_results and height <= 1):
+        if is_boilerplate and not (says_results and height <= 1):
             wraps_page = not by_tag and height > 2 and node.text_length > MAJORITY * whole
             factor = min(factor, discount(in_boilerplate=not wraps_page))
         named |= says_results and height <= 3 and factor == 1
-        in_content |= node.tag == "main" or role == "main"
     return factor, named

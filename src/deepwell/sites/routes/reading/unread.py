@@ -17,6 +17,7 @@ from deepwell.sites.routes.reading.records import PageRecords
 _RECORDS_SAMPLED = 8
 _LONGEST_BADGE = 30
 _CODE = regex(r"[^\W\d]+[-/]?\d{3,}")
+_ROW_NUMBER = regex(r"\d+[.)]")
 _NO_VALUES = ", ".join(sorted({*UNSEEN_TAGS, "button", "select", "label", "svg", "[role=button]"}))
 # Text that so many of a guess's first rows have is a caption, or a gap that its user can see.
 _COMMON_SHARE = 0.25
@@ -160,6 +161,7 @@ def _unread_texts(page: PageRecords, at: int) -> Iterator[tuple[str, str]]:
                 continue
             text = collapse_whitespace(node.data)
             is_value = any(map(str.isalnum, text)) and not text.endswith(":")
+            is_value = is_value and not _ROW_NUMBER.fullmatch(text)
             if not is_value or match_key(text) in values or parent.closest(_NO_VALUES):
                 continue
             if not taken.isdisjoint((node, *node.ancestors)):

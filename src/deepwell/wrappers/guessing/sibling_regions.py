@@ -1,0 +1,250 @@
+"""Finds data regions: sets of sibling elements, or runs of them, that have the same structure."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise, takewhile
+
+from deepwell.language.value_types import CODE_PUNCTUATION, is_code
+from deepwell.pages.tables import CELL_TAGS
+from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
+from deepwell.scoring import Features, Model
+from deepwell.wrappers.guessing.outlines import outline_of
+from deepwell.wrappers.guessing.regions import DataRegion, is_bold_line
+from deepwell.wrappers.guessing.table_regions import headed_region
+from deepwell.wrappers.index.page_index import HEADING_TAGS, HIGHLIGHT_TAGS, IndexedNode, PageIndex
+from deepwell.wrappers.index.tree_similarity import (
+    SIMILAR,
+    Signature,
+    dice,
+    is_bare_link,
+    is_header,
+    label_of,
+    non_record_ends,
+    structure_signature,
+)
+
+CLUSTERS = Model("clusters")
+_NEVER_RECORDS = UNSEEN_TAGS.union(
+    ("option", "optgroup", "html", "body", "th", "thead", "label", "button")
+)
+_LONGEST_RUN = 12
+_MOST_CLUSTERS = 12
+_MOST_TOKENS = 400
+
+
+def find_regions(index: PageIndex) -> list[DataRegion]:
+    """Return every data region of a page, even those with one item."""
+    found: list[DataRegion] = []
+    headed: set[IndexedNode | None] = set()
+    code = {node for one in index.nodes if is_source_code(one) for node in one.subtree()}
+    for parent in index.nodes:
+        if parent in code:
+            continue
+        if table := headed_region(parent):
+            found.append(table)
+            headed.update(row.parent for row in table.starts)
+            if len(table.headings) > 1:
+                headed.update([parent, *(row.parent for row in table.headings)])
+        if not parent.text_length or parent in headed or parent.tag in ("head", "select", "svg"):
+            continue
+        by_tag: dict[str, list[IndexedNode]] = defaultdict(list)
+        for child in parent.children:
+            if child.text_length and child.tag not in _NEVER_RECORDS:
+                by_tag[child.tag].append(child)
+        for nodes in by_tag.values():
+            for group in _groups_of(nodes):
+                found += _regions_of(group)
+    # A run could start at any of its parts. Only the first part gives whole records.
+    runs: dict[object, DataRegion] = {}
+    for one in sorted(found, key=lambda region: region.starts[0].order):
+        length = len(one.spans[0])
+        key = (one.starts[0].parent, len(one.spans), length) if length > 1 else id(one)
+        # A pager that looks like a later part adds an incomplete record to that part's runs.
+        whole = runs.get((one.starts[0].parent, len(one.spans) - 1, length))
+        if not (whole and len(one.spans[-1]) < length and one.starts[0] in whole.spans[0]):
+            runs.setdefault(key, one)
+    return list(runs.values())
+
+
+def is_source_code(node: IndexedNode) -> bool:
+    """Return whether an element is a `<pre>` of code or JSON, whose tokens repeat as records do."""
+    if node.tag != "pre":
+        return False
+    tokens = [one for one in node.subtree()[:_MOST_TOKENS] if one.tag == "span" and one.classes]
+    punctuation = sum(bool(CODE_PUNCTUATION.fullmatch(one.text)) for one in tokens)
+    is_marked = any(
+        one.tag == "code" and one.text_length == node.text_length for one in node.children
+    )
+    return is_marked or 10 * punctuation > len(tokens) or is_code(node.element.text)
+
+
+def _groups_of(nodes: list[IndexedNode]) -> list[list[IndexedNode]]:
+    """Return the sets of like elements among siblings of one tag."""
+    tag = nodes[0].tag
+    if tag in CELL_TAGS:
+        return _clusters([node for node in nodes if node.node_count > 3])
+    if tag == "li":
+        return _as_one_list(_clusters(nodes))
+    linked = (node for node in nodes if _is_paragraph(node) and outline_of([node]).document)
+    entry = next(linked, None)
+    return _entries_apart(nodes, entry) if entry else _clusters(nodes)
+
+
+def _clusters(nodes: list[IndexedNode]) -> list[list[IndexedNode]]:
+    """Group elements of one tag by their classes and structure."""
+    if len(nodes) == 1:
+        return [nodes]
+    groups: list[tuple[Signature, list[IndexedNode]]] = []
+    for node in nodes:
+        shape = structure_signature(node)
+        fits = [
+            (-CLUSTERS.cost(_pair_features(node, group[0], dice(shape, model))), group)
+            for model, group in groups[-_MOST_CLUSTERS:]
+            if node.tag != "tr" or len(node.children) == len(group[0].children)
+        ]
+        fit, group = max(fits, key=lambda found: found[0], default=(0.0, []))
+        if fit >= SIMILAR:
+            group.append(node)
+        else:
+            groups.append((shape, [node]))
+    return [group for _, group in groups]
+
+
+def _pair_features(one: IndexedNode, other: IndexedNode, similarity: float) -> Features:
+    """Return the features for two elements being in one cluster."""
+    if one.stable_classes == other.stable_classes:
+        is_marked = one.stable_classes or one.tag in ("li", "tr", "article", "dt")
+        classes = "same_classes" if is_marked else "no_classes"
+    else:
+        classes = "shared_class" if one.stable_classes & other.stable_classes else "other_classes"
+    return {"same_structure": similarity, classes: 1}
+
+
+def _as_one_list(groups: list[list[IndexedNode]]) -> list[list[IndexedNode]]:
+    """Return a list's clusters as one, since items that are edited by hand differ in markup."""
+    links = [group for group in groups if len(group) == 1 and is_bare_link(group[0])]
+    items = sorted(
+        (n for group in groups if group not in links for n in group), key=lambda n: n.order
+    )
+    return [items, *links] if len({one.stable_classes for one in items}) == 1 else groups
+
+
+def _is_paragraph(node: IndexedNode) -> bool:
+    """Return whether an element is a `<p>`, or the bare `<div>` that some editors write for one."""
+    if node.tag != "div" or node.classes:
+        return node.tag == "p"
+    return BLOCK_TAGS.isdisjoint(child.tag for child in node.children if child.text_length)
+
+
+def is_prose_beside(node: IndexedNode, entry: IndexedNode) -> bool:
+    """Return whether a `<p>` is a heading or a note, beside one that links to a document."""
+    if not (_is_paragraph(node) and _is_paragraph(entry) and outline_of([entry]).document):
+        return False
+    outline = outline_of([node])
+    return is_bold_line(node) or not (outline.link or outline.figures)
+
+
+def _entries_apart(paragraphs: list[IndexedNode], entry: IndexedNode) -> list[list[IndexedNode]]:
+    """Group a register's paragraphs by what they show, which their markup does not tell."""
+    groups = _clusters(list(filter(is_bold_line, paragraphs)))
+    entries = []
+    for group in _clusters([node for node in paragraphs if not is_prose_beside(node, entry)]):
+        has_documents = any(_is_paragraph(n) and outline_of([n]).document for n in group)
+        if has_documents and group[0].stable_classes == entry.stable_classes:
+            entries += group
+        else:
+            groups.append(group)
+    return [*groups, sorted(entries, key=lambda node: node.order)] if entries else groups
+
+
+def _regions_of(group: list[IndexedNode]) -> Iterator[DataRegion]:
+    """Yield the region with these elements as records, and that with them as starts of runs."""
+    header = group[0].sibling(-1)
+    if len(group) > 1 and is_header(group[0], group[1]):
+        header, group = group[0], group[1:]
+    if (
+        header
+        and is_header(header, group[0])
+        and len(header.children) == len(group[0].children) > 1
+    ):
+        yield DataRegion([[node] for node in group], (header,))
+        return
+    ends = non_record_ends(group)
+    group = [node for node in group if node not in ends]
+    if _alternates(group):
+        group = group[::2]
+    yield DataRegion([[node] for node in group])
+    if len(group) > 1 and (spans := _runs(group)):
+        yield DataRegion(spans)
+    elif len(group) == 1 and (described := _lone_term(group[0])):
+        yield DataRegion([described])
+
+
+def _alternates(group: list[IndexedNode]) -> bool:
+    """Return whether two structures alternate, so that each pair may be one record."""
+    if len(group) < 6 or len(group) % 2:
+        return False
+    structures = [
+        [node.tag for node in item.subtree()[:12] if node.tag not in HIGHLIGHT_TAGS]
+        for item in group[:40]
+    ]
+    return structures[0] != structures[1] and structures[2:] == structures[:-2]
+
+
+def _lone_term(term: IndexedNode) -> list[IndexedNode] | None:
+    """Return the only `<dt>` of a list with its descriptions."""
+    if term.tag != "dt" or not term.parent or term.parent.tag_counts["dt"] > 1:
+        return None
+    rest = list(takewhile(lambda node: node.tag == "dd", term.next_siblings(_LONGEST_RUN)))
+    return [term, *rest] if 0 < len(rest) < _LONGEST_RUN else None
+
+
+def _runs(group: list[IndexedNode]) -> list[list[IndexedNode]] | None:
+    """Return the runs of siblings that start at these elements, if they are regular."""
+    siblings = group[0].siblings
+    spans = [_until_heading(siblings[a.child_index : b.child_index]) for a, b in pairwise(group)]
+    usual, count = Counter(len(span) for span in spans).most_common(1)[0]
+    is_regular = 2 * count >= len(spans)
+    if usual < 2 or max(map(len, spans)) > _LONGEST_RUN or not is_regular:
+        return None
+    if any(map(_heads_a_list, spans)):
+        return None
+    last = group[-1].child_index
+    spans.append(_until_heading(siblings[last : last + usual]))
+    if shift := _parts_before(spans):
+        starts = [span[0].child_index - shift for span in spans]
+        return [siblings[a:b] for a, b in pairwise([*starts, starts[-1] + usual])]
+    return spans
+
+
+def _until_heading(run: list[IndexedNode]) -> list[IndexedNode]:
+    """Return a run without a heading that outranks its start, which opens the next group."""
+    is_headed = any(one.tag in HEADING_TAGS for one in run[0].subtree())
+    ends = (at for at, one in enumerate(run) if at > 1 and one.tag in HEADING_TAGS)
+    return run if is_headed else run[: next(ends, len(run))]
+
+
+def _heads_a_list(run: list[IndexedNode]) -> bool:
+    """Return whether a run is a heading with several like items under it."""
+    parts = [one for one in run[1:] if one.text_length]
+    kinds = {(one.tag, one.stable_classes, label_of(one), outline_of([one]).link) for one in parts}
+    return len(parts) > 2 and len(kinds) == 1 and parts[0].tag != "dd"
+
+
+def _parts_before(spans: list[list[IndexedNode]]) -> int:
+    """Return how many of each run's last parts are the start of the next record.
+
+    They also stand before the first run, and the last run lacks them.
+    """
+
+    def shapes(nodes: list[IndexedNode]) -> list[object]:
+        return [(one.tag, one.stable_classes, structure_signature(one)) for one in nodes]
+
+    first, last = spans[0], spans[-1]
+    before = first[0].siblings[: first[0].child_index]
+    for count in range(min(len(first) - 1, len(before)), 0, -1):
+        tail = shapes(first[-count:])
+        is_lacking = shapes(last[len(first) - count :]) != tail
+        if before[-count].text_length and shapes(before[-count:]) == tail and is_lacking:
+            return count
+    return 0
