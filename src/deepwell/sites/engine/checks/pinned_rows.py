@@ -13,7 +13,6 @@ from deepwell.sites.routes.reading.pinned import (
     leading_misfits,
     meets,
     pin_of,
-    without_pinned,
 )
 from deepwell.sites.routes.reading.records import read
 from deepwell.sites.terms.constraint import Constraint
@@ -28,17 +27,16 @@ def leave_out_pinned(controls: ControlQueries, answer: Answer) -> None:
         if not _may_be_pinned(first, constraint, controls):
             continue
         terms = [*constraint.without(answer.terms), *constraint.contrast]
-        purpose, facts = (
-            "if the first row is pinned",
-            controls.facts.model_copy(update={"pinned": ()}),
-        )
-        with controls.ask(terms, purpose, patient=False, facts=facts) as result:
+        facts = controls.facts.model_copy(update={"pinned": ()})  # Its head must stay whole.
+        with controls.ask(
+            terms, "if the first row is pinned", patient=False, facts=facts
+        ) as result:
             other = result.first
         if other and (pins := _shared_head(first, other, constraint)):
             log.info("%d rows head the list for another query too, so they are pinned.", len(pins))
             controls.remember(pinned=pins)
             answer.routes.pins = pins
-            answer.first = without_pinned(first, pins) if first.rows[len(pins) :] else _empty(first)
+            answer.first = _answers(first, pins, constraint)
             return
 
 
@@ -75,6 +73,10 @@ def _shared_head(first: ResultPage, other: ResultPage, constraint: Constraint) -
     return pins if theirs_below and contrasts and is_shown else ()
 
 
-def _empty(first: ResultPage) -> ResultPage:
+def _answers(first: ResultPage, pins: tuple[str, ...], constraint: Constraint) -> ResultPage:
+    """Return the first page without the pinned rows that fail the condition."""
+    rows = [row for row in first.rows if pin_of(row) not in pins or meets(row, constraint)]
+    if rows:
+        return replace(first, rows=rows)
     fact = Observation(Sign.NO_RESULTS, "the site shows only what it pins to every list")
     return replace(first, rows=(), steps=(), facts=[fact])
