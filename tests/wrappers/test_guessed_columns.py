@@ -136,3 +136,16 @@ def test_a_view_link_stays_where_another_link_is_the_main_one():
 def test_the_linked_value_of_a_lone_row_is_no_control(heading):
     page = grid([heading, "Town"], "<td><a href=/f/{n}>{name}</a><td>{town}", count=1)
     assert "Ash Mill" in guess(page).extract(page)[0].values()
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        ("<a href=/{n}.pdf>Minutes</a>", "Minutes"),
+        ("<form><input type=hidden value={n}><button>{town}</button></form><br>", "Oslo"),
+        ("<div><a href=/m/{n}>Board</a> <a href=/{n}.pdf>PDF</a></div>", "Board"),
+    ],
+)
+def test_a_control_that_says_something_is_a_value(cell, value):
+    page = table(cell, "Type")
+    assert column(guess(page), page, "type")[0].startswith(value)

@@ -50,13 +50,15 @@ DOCUMENT_URL = regex(rf"{_EXTENSION}|(download|attachment|get_?(file|doc))(?![a-
 OPENS_ADDRESS = regex(r"open|pop|win|show|view|goto|navigate|redirect|download", re.I)
 """Matches the name of a script's function that takes an address to show."""
 DOCUMENT_LABEL = regex(r"\b(pdf|docx?|download)\b", re.I)
-_DOCUMENT_WORDS = "pdf doc docx download agenda minutes packet transcript attachment attachments"
+_DOCUMENT_KINDS = "agenda minutes packet transcript"
+DOCUMENT_KINDS = WordList(_DOCUMENT_KINDS)
+_DOCUMENT_WORDS = f"{_DOCUMENT_KINDS} pdf doc docx download attachment attachments"
 DOCUMENT_WORDS = WordList(_DOCUMENT_WORDS)
 _ACTION_WORDS = """
     action actions operation operations options view select detail details edit modify copy delete
     remove show compare share save print bearbeiten anzeigen modifier afficher editar ver
 """
-ACTION_HEADING = WordList(_ACTION_WORDS)
+ACTION_WORDS = WordList(_ACTION_WORDS)
 CONTROL_WORDS = WordList(
     f"{_DOCUMENT_WORDS} {_ACTION_WORDS} read learn see more record permalink html video audio"
 )

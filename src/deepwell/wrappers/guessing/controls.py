@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from itertools import islice
 
 from deepwell.language import actions
-from deepwell.language.columns import ACTION_HEADING, CONTROL_WORDS, FILE_SIZE
+from deepwell.language.columns import ACTION_WORDS, CONTROL_WORDS, DOCUMENT_KINDS, FILE_SIZE
 from deepwell.language.value_types import has_digit
 from deepwell.pages.links import link_target
 from deepwell.pages.text import BLOCK_TAGS
@@ -15,12 +15,19 @@ from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.index.tree_similarity import is_heading
 
 _FEWEST_TO_COMPARE = 3
+_FEWEST_IN_A_BAR = 3
+_EDITABLE = "select, textarea, input:not([type]), input[type=text], input[type=number]"
 
 
 def is_label(text: str) -> bool:
     """Return whether a link's text has only words such as "Edit", "Read more" or "PDF (2 MB)"."""
     words = FILE_SIZE.sub("", text)
     return CONTROL_WORDS.fullmatch(words) or actions.UNSAFE.fullmatch(words)
+
+
+def says_nothing(text: str) -> bool:
+    """Return whether a link's text is a label, and not also the kind of its document."""
+    return is_label(text) and not DOCUMENT_KINDS.search(text)
 
 
 def is_control(node: IndexedNode) -> bool:
@@ -53,10 +60,11 @@ def is_labels(column: Column) -> bool:
     labels = {in_sight(control) for found in controls for control in found} - {""}
     if len(set(column.texts.values()) - {""}) > 1:
         return bool(labels) and all(map(is_label, labels)) and not column.heading
+    if column.heading:
+        is_actions = ACTION_WORDS.fullmatch(column.heading) and (len(cells) > 1 or not labels)
+        return is_actions or (bool(labels) and all(map(says_nothing, labels)))
     if all(map(is_label, labels)):
         return True
-    if column.heading:
-        return len(cells) > 1 and ACTION_HEADING.fullmatch(column.heading)
     first = controls[0][0].element
     if column.row is not None and (first.select_one("img, svg") or not link_target(first)):
         return True
@@ -86,20 +94,26 @@ def controls_beside_values(cells: Sequence[IndexedNode]) -> list[IndexedNode]:
 
     They are forms that edit it, links with a label that most cells have, and bars of such links.
     """
-    forms = [
-        one for cell in cells for one in cell.children if one.tag == "form" and cell.children[1:]
-    ]
+    forms = [child for cell in cells for child in cell.children if _is_editor(child)]
     labels = Counter(
         text for cell in cells for text in {one.text for one in cell.subtree() if is_control(one)}
     )
     usual = {text for text, count in labels.items() if count >= HALF * len(cells)}
     links: list[IndexedNode] = []
     for cell in cells if any(map(is_label, usual)) else ():
-        beside = [node for node in cell.subtree()[1:] if _offers_actions(node, usual)]
+        # A block that starts the cell has its value, even if every row has the same.
+        parts = (one for one in cell.subtree()[1:] if is_control(one) or one.start > cell.start)
+        beside = [node for node in parts if _offers_actions(node, usual)]
         if beside and not _has_words_outside(cell, beside):
             return forms  # The links are all that this cell says.
         links += beside
     return forms + links
+
+
+def _is_editor(node: IndexedNode) -> bool:
+    """Return whether an element is a form with a box, beside the value that it edits."""
+    is_beside = node.tag == "form" and len(node.siblings) > 1
+    return is_beside and node.element.select_one(_EDITABLE) is not None
 
 
 def _offers_actions(node: IndexedNode, usual: Collection[str]) -> bool:
@@ -108,4 +122,5 @@ def _offers_actions(node: IndexedNode, usual: Collection[str]) -> bool:
         return node.text in usual and is_label(node.text)
     controls = controls_of(node) if node.tag in BLOCK_TAGS else []
     labels = [control.text for control in controls if control.text_length]
-    return len(labels) > 1 and all(one in usual for one in labels) and any(map(is_label, labels))
+    is_bar = len(labels) >= _FEWEST_IN_A_BAR and all(label in usual for label in labels)
+    return is_bar and any(map(ACTION_WORDS.fullmatch, labels))

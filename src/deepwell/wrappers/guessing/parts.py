@@ -30,9 +30,7 @@ def with_parts(columns: Sequence[Column], records: int) -> list[Column]:
             if column not in parts or len(found) + len(parts) - 1 <= _MOST_WITH_DOUBTFUL_PARTS:
                 found[at : at + 1] = parts
                 found = [other for other in found if other not in replaced]
-        elif not (column.heading or column.opening) and all(
-            map(STRAY_SIGN.search, column.texts.values())
-        ):
+        elif _has_stray_signs(column):
             found[at] = replace(column, part=TextPart(column, "{text}", 0, has_element=True))
     return found
 
@@ -42,6 +40,12 @@ def _may_be_divided(column: Column, records: int) -> bool:
     if column.repeated or column.occurrences[0].read == "link":
         return False
     return len(texts) >= SOME * records and not KINDS["phone"].fullmatch(texts[0])
+
+
+def _has_stray_signs(column: Column) -> bool:
+    """Return whether each text starts or ends with the separator from its neighbour."""
+    is_named = column.heading or column.opening
+    return not is_named and all(map(STRAY_SIGN.search, column.texts.values()))
 
 
 def _template_of(column: Column) -> TextTemplate | None:

@@ -112,8 +112,9 @@ def _mark_title(columns: list[Column], link: Column | None) -> None:
     def is_title(column: Column) -> bool:
         start, (cell, *_) = next(iter(column.cells.items()))
         anchor = link.cells[start][0].node if link and start in link.cells else None
+        is_named = markup.TITLE.match_last(*cell.node.classes)
         is_linked = anchor is not None and (anchor.contains(cell.node) or anchor.text == cell.text)
-        is_marked = cell.read == "text" and (is_heading(cell.node, start) or is_linked)
+        is_marked = cell.read == "text" and (is_heading(cell.node, start) or is_linked or is_named)
         return is_marked and not column.opening
 
     def is_leading(column: Column) -> bool:

@@ -1,6 +1,6 @@
 """Finds the columns of a table that has headings, and the parts of their cells."""
 
-from deepwell.language.columns import ACTION_HEADING
+from deepwell.language.columns import ACTION_WORDS, FILE_SIZE
 from deepwell.language.matching import words_of
 from deepwell.pages.links import document_target, first_link_in
 from deepwell.pages.text import BLOCK_TAGS
@@ -10,8 +10,8 @@ from deepwell.wrappers.guessing.controls import (
     controls_beside_values,
     controls_of,
     in_sight,
-    is_label,
     is_labels,
+    says_nothing,
 )
 from deepwell.wrappers.guessing.regions import DataRegion, headed_cells
 from deepwell.wrappers.guessing.text_columns import text_columns
@@ -42,13 +42,18 @@ def _has_addresses(column: Column) -> bool:
     linked = [cell.node for cell in column.occurrences if first_link_in(cell.node.element)]
     if not column.heading or not linked or any(len(controls_of(cell)) != 1 for cell in linked):
         return False
-    texts = {cell.shown_text for cell in linked}
-    if len(texts) > 1 and not all(map(is_label, texts)):
-        return False
     is_document = any(document_target(one.element) for cell in linked for one in cell.subtree())
-    if {words_of(text) for text in texts} == {words_of(column.heading)}:
-        return is_document or not ACTION_HEADING.fullmatch(column.heading)
-    return is_document and all(is_label(in_sight(cell)) or not in_sight(cell) for cell in linked)
+    heading = words_of(column.heading)
+    if all(words_of(cell.shown_text) == heading for cell in linked):
+        return is_document or not ACTION_WORDS.fullmatch(column.heading)
+    labels = [text for cell in linked if (text := in_sight(cell))]
+    is_plain = all(
+        says_nothing(text) or words_of(FILE_SIZE.sub("", text)) == heading for text in labels
+    )
+    # Icons that differ say something, such as the state of each document.
+    return (
+        is_document and is_plain and (bool(labels) or len({one.shown_text for one in linked}) == 1)
+    )
 
 
 def _has_values(column: Column, head: IndexedNode) -> bool:

@@ -187,11 +187,10 @@ def _starts_slot(
         return piece.text == slot.caption
     if slot.kind == TEXT or piece.kind != slot.kind:
         return False
-    gaps = zip(pieces[at : at + 2], slots[number : number + 2], strict=False)
-    ends_in_phrase = number + 1 == len(slots) and [
-        p.separator for p in pieces[at + 1 : at + 2]
-    ] == [" "]
-    return not ends_in_phrase and all(p.separator != " " or s.separator == " " for p, s in gaps)
+    # A mere space may stand before or after it only if the template has one there.
+    expected = [other.separator for other in slots[number : number + 2]] + [""]
+    found = [other.separator for other in pieces[at : at + 2]]
+    return all(one != " " or other == " " for one, other in zip(found, expected, strict=False))
 
 
 def _text_between(text: str, first: TextPiece, last: TextPiece) -> str:
