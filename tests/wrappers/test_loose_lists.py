@@ -92,6 +92,14 @@ def test_the_first_two_records_teach_the_rest_and_another_page(name):
     assert wrapper.extract(draw(other)) == flat(other)
 
 
+def test_a_cell_is_read_whole_though_the_examples_are_one_link():
+    cases = flat(groups(0))
+    draw = layout("<table>{rows}</table>", CELLS)
+    wrapper = learn([Example(draw(groups(0)), cases[:2])])
+    split = draw(groups(0)).body.replace(" v. ", "</a> <a href=/f>v. ")
+    assert wrapper.extract(Page(split)) == cases
+
+
 def test_a_second_table_is_read_by_its_own_headings():
     def table(headings, row, cases):
         cells = "".join(row.format(**case) for case in cases)

@@ -141,12 +141,6 @@ def occurrences_between(index: PageIndex, start: int, end: int) -> list[Occurren
         for node in containers
         if node.tag == "title" or node.tag not in UNSEEN_TAGS
     ]
-    if any(node.tag == "td" for node in containers):
-        # Hand-edited cells wrap their text in all sorts of ways, or in none.
-        found = [
-            one if one.node.tag == "td" or one.node.classes else one.plus(bare_wrapper_in_cell=1)
-            for one in found
-        ]
     is_all = parent.text_length <= end - start
     own = Occurrence(parent, "own").plus(own_text=1, own_text_is_all=is_all)
     if not is_all:
@@ -159,6 +153,10 @@ def occurrences_between(index: PageIndex, start: int, end: int) -> list[Occurren
         found += [own] * (first is parent)
     else:
         found += [own, Occurrence(parent, "lead", until=_LINE_ENDS).plus(leading_text_of_leaf=1)]
+    if any(node.tag == "td" for node in containers):
+        # Hand-edited cells wrap their text in all sorts of ways, or in none.
+        wrappers = {node for node in containers if node.tag != "td" and not node.classes}
+        found = [one.plus(bare_wrapper_in_cell=one.node in wrappers) for one in found]
     if (outer := containers[-1].parent) and containers[-1].tag not in BLOCK_TAGS:
         outside = [*_runs(outer, start, end), Occurrence(outer)]
         found += [one.plus(read_from_outside=1) for one in outside]
