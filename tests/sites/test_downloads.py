@@ -227,6 +227,16 @@ def test_a_page_may_stand_between_a_link_and_its_documents(serve, ask, kept, bet
     assert kept(ask(server).all()) == each(*targets)
 
 
+def test_a_viewer_may_show_every_document_at_one_address(serve, ask, kept):
+    def files(asked):
+        if asked.path == "/viewdoc":
+            return page('<embed src="/current.pdf">')
+        return pdf(server.asked("/viewdoc")[-1].get("id"))
+
+    server = serve(Filings('<a href="/viewdoc?id={n}">View</a>', files=files))
+    assert kept(ask(server).all()) == each("{n}")
+
+
 def test_a_download_link_is_tried_though_the_first_gave_pages(serve, ask, kept):
     notices = {NUMBERS[0]: "<p>This is not yet public.", NUMBERS[1]: "<p>Please ask the clerk."}
 
@@ -248,6 +258,7 @@ def test_a_document_that_only_a_script_opens_is_told(serve, ask):
     [
         ("/{n}.pdf", Answer("No such file", headers={"Content-Type": "application/pdf"})),
         ("/{n}.docx", Answer("", headers={"Content-Disposition": "attachment; filename=a.docx"})),
+        ("/x/{n}", page("<div id=app></div>")),
         ("/doc/{n}", Answer(LOGIN, headers={"Content-Disposition": "inline; filename=in.html"})),
     ],
 )

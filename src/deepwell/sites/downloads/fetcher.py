@@ -9,7 +9,7 @@ from deepwell.errors import FetchError, LimitError
 from deepwell.fetching.download import download
 from deepwell.fetching.messages import Request
 from deepwell.fetching.session import Session
-from deepwell.sites.downloads.addresses import is_positional
+from deepwell.sites.downloads.addresses import ids_in, is_positional
 from deepwell.sites.downloads.commands import has_verb
 from deepwell.sites.downloads.folder import KeptFile
 from deepwell.sites.downloads.keys import LinkKeys, keys_of
@@ -49,17 +49,16 @@ class RecordFetcher:
 
         If it `may_go_on`, a link to a page that lists documents gives those.
         """
-        # Opening a page may change which record the site's session holds, so pages come last.
-        keyed = sorted(
-            zip(links, keys_of(owner, links), strict=True), key=lambda at: _urgency(at[0])
-        )
+        keys = dict(zip(links, keys_of(owner, links), strict=True))
         found: dict[DocumentLink, list[LinkedFile]] = {}
-        for link, keys in keyed:
-            reply = self._get(link, keys)
+        # Opening a page may change which record the site's session holds, so pages come last.
+        for link in sorted(links, key=_urgency):
+            reply = self._get(link, keys[link])
             if isinstance(reply, KeptFile):
                 found[link] = [(link, reply)]
             elif reply and may_go_on:
-                found[link] = self.fetch_all(distinct(reply.listed), keys.sure[-1], may_go_on=False)
+                listed = distinct(reply.listed)
+                found[link] = self.fetch_all(listed, keys[link].sure[-1], may_go_on=False)
         return [file for link in links for file in found.get(link, ())]
 
     def _get(self, link: DocumentLink, keys: LinkKeys) -> KeptFile | PageInstead | None:
@@ -70,7 +69,7 @@ class RecordFetcher:
         if is_new_kind and is_hopeless and not kept:
             return None
         kind = self._kind_of(link)
-        found = kept or self._anew(link, keys, kind)
+        found = kept or self._fetch_unknown(link, keys, kind)
         if isinstance(found, KeptFile) and not kind.has_documents:
             kind.has_documents = True
             self._folder.remember([self._kind_key(link)], found)
@@ -88,7 +87,7 @@ class RecordFetcher:
             kinds[link.kind] = LinkKind(bool(self._folder.find([self._kind_key(link)])))
         return kinds[link.kind]
 
-    def _anew(
+    def _fetch_unknown(
         self, link: DocumentLink, keys: LinkKeys, kind: LinkKind
     ) -> KeptFile | PageInstead | None:
         """Return what `_get` does, for a link that the index does not know for sure."""
@@ -107,7 +106,7 @@ class RecordFetcher:
             found = self._fetch(link, link.request)
         if isinstance(found, PageInstead):
             log.info("No document: %s", found.problem)
-            self._weigh(found, link, kind)
+            self._note_page(found, link, kind)
             return found
         if guess and kind.is_guess_right is not False:
             kind.is_guess_right = guess.sha256 == found.sha256
@@ -148,16 +147,17 @@ class RecordFetcher:
         return self._behind_viewer(link, onward) if onward else page
 
     def _behind_viewer(self, link: DocumentLink, url: str) -> KeptFile | PageInstead:
-        keys = [job_digest([url])]
+        # An address with no id may give whichever document was last opened.
+        keys = [job_digest([url])] if ids_in(url) and not is_positional(url) else []
         found = self._folder.find(keys) or self._fetch(link, Request(url))
         if isinstance(found, PageInstead):
             return replace(found, is_failure=True, shows_record=False, listed=())
         self._folder.remember(keys, found)
         return found
 
-    def _weigh(self, page: PageInstead, link: DocumentLink, kind: LinkKind) -> None:
+    def _note_page(self, page: PageInstead, link: DocumentLink, kind: LinkKind) -> None:
         """Tell a problem if the link should have given a document, and else learn of its kind."""
-        is_document = link.rank == "certain" or kind.has_documents or page.is_too_large
+        is_document = kind.has_documents or _must_be_document(link, page)
         is_empty_list = kind.lists_documents and not (is_document or page.is_failure)
         if page.listed or is_empty_list:
             kind.lists_documents = True
@@ -173,8 +173,14 @@ class RecordFetcher:
             kind.failures += 1
             kind.add_doubt(page.problem)
         else:
-            kind.notices.append(page.notice)
+            kind.add_notice(page.notice)
             kind.add_doubt(page.problem)
+
+
+def _must_be_document(link: DocumentLink, page: PageInstead) -> bool:
+    """Return whether a link is to a document, whatever the others of its kind give."""
+    is_named = link.anchor.is_labelled_one_file and not page.shows_record
+    return link.rank == "certain" or is_named or page.is_too_large
 
 
 def _deserves_retry(page: PageInstead, link: DocumentLink, kind: LinkKind) -> bool:

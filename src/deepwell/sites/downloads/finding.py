@@ -63,7 +63,7 @@ def scripted_documents(anchors: Sequence[Anchor]) -> list[Anchor]:
         and anchor.item is not None
         and anchor.item not in holders
         and anchor.gives_id_to_script
-        and (is_document_name(anchor.label) or documents.DOWNLOAD.fullmatch(anchor.label))
+        and anchor.is_labelled_one_file
         and not _is_in_landmark(anchor)
     ]
 

@@ -11,7 +11,7 @@ from deepwell.sites.downloads.folder import DocumentFolder
 # One page could be an error in unknown words.
 _PAGES_TO_PROVE = 2
 _FAILURES_TO_GIVE_UP = 3
-_MOST_DOUBTS = 100
+_MOST_PAGES_KEPT = 100
 _RECORDS_TO_PROVE_A_PLACE = 3
 
 
@@ -40,8 +40,12 @@ class LinkKind:
         is_proven = self.shows_records or len(self.notices) >= _PAGES_TO_PROVE
         return is_proven or self.failures >= _FAILURES_TO_GIVE_UP
 
+    def add_notice(self, notice: str) -> None:
+        if len(self.notices) < _MOST_PAGES_KEPT:
+            self.notices.append(notice)
+
     def add_doubt(self, problem: str) -> None:
-        if len(self.doubts) < _MOST_DOUBTS:
+        if len(self.doubts) < _MOST_PAGES_KEPT:
             self.doubts.append(problem)
 
 

@@ -193,6 +193,11 @@ class Anchor:
         )
 
     @property
+    def is_labelled_one_file(self) -> bool:
+        """Return whether its whole text is a file's name or "Download", and so means no page."""
+        return is_document_name(self.label) or documents.DOWNLOAD.fullmatch(self.label)
+
+    @property
     def identifier(self) -> str:
         """Return the name under which a button or a postback link is sent."""
         arguments = (self.element.attr("href") or "").partition("(")[2]

@@ -38,7 +38,7 @@ def viewed_document(view: VisiblePage, url: str, source: Anchor, *, is_bare: boo
     ]
     found = [*_in_query(url), *_of_same_name(safe, url, source)]
     if is_bare:
-        found += [*_embedded(safe, url), *_redirects(view, url)]
+        found += [*_embedded(safe, url), *_redirects(view, url, source)]
     asked = {lasting_address(url), lasting_address(view.page.url or "")}
     return next((one for one in found if one and lasting_address(one) not in asked), None)
 
@@ -64,12 +64,13 @@ def _embedded(anchors: Collection[Anchor], url: str) -> Iterator[str | None]:
             yield anchor.url
 
 
-def _redirects(view: VisiblePage, url: str) -> Iterator[str]:
+def _redirects(view: VisiblePage, url: str, source: Anchor) -> Iterator[str]:
     """Yield the files to which a page sends the browser by itself."""
+    site_scripts = {script.text for script in source.view.page.document.select("script")}
     for element in view.page.document.select("meta[http-equiv=refresh i], script"):
         is_script = element.tag == "script"
         if is_script:
-            match = _SCRIPT_TARGET.search(element.text)
+            match = None if element.text in site_scripts else _SCRIPT_TARGET.search(element.text)
         else:
             match = _REFRESH_TARGET.search(element.attr("content") or "")
         target = resolve_url(view.page.base_url, match[1]) if match else None
