@@ -94,7 +94,7 @@ def _list_outcomes(
 def _are_record_pages(sources: Sequence[PageSource]) -> bool:
     if len(pages := readable_pages(sources)) < 2:
         return False
-    from deepwell.wrappers.record_pages.lone_pages import are_record_pages
+    from deepwell.wrappers.record_pages.marked_values import are_record_pages
 
     return are_record_pages(pages)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 from deepwell.language import markup
 from deepwell.language.columns import BYLINE
@@ -14,8 +15,10 @@ from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 
 COLONS = (":", "：")
 TITLE_TAGS = HEADING_TAGS | {"legend", "caption", "summary"}
+PROSE_TAGS = frozenset({"p", "ul", "ol", "blockquote", "pre", "br"})
 BOX_TAGS = ("input", "select", "textarea")
-_LONGEST_CAPTION = 70
+_LONGEST_CANDIDATE = 70
+_LONGEST_FOLLOWER = 200
 _LARGEST_LINK = 6
 """The elements of a link whose text is one label. A larger one may be a whole card."""
 _MOST_PLAIN_WORDS = 6
@@ -26,9 +29,17 @@ _BOLD_TAGS = frozenset({"b", "strong"})
 CAPTION_IN_TEXT = regex(r"[\W_]*([^\W_][^:：]{0,40}?)\s*([:：])(?!//)(?<!\d:(?=\d))")
 _LETTER = regex(r"[^\W\d_]|[#%№]")
 
-Slot = tuple[str, frozenset[str], int]
-"""A place in a template: the tags from the root, the classes, and an even or odd position."""
 IsLeftOut = Callable[[IndexedNode], bool]
+
+
+class Slot(NamedTuple):
+    """A place in a site's template."""
+
+    path: str
+    """The tags from the root."""
+    classes: frozenset[str] = frozenset()
+    is_odd: bool = False
+    """Whether an unmarked text has an odd position, as the second of two columns has."""
 
 
 class Mark(IntEnum):
@@ -61,6 +72,15 @@ class CaptionCandidate:
     inner_paths: tuple[str, ...] = ()
     """The paths of the elements inside it that hold all its text."""
 
+    @property
+    def is_whole_element(self) -> bool:
+        return self.node == self.holder.element
+
+    @property
+    def is_explicit(self) -> bool:
+        """Whether its tag or a colon says that it is a caption."""
+        return self.mark == Mark.CLEAR or bool(self.opening)
+
 
 def find_candidates(root: IndexedNode, is_left_out: IsLeftOut) -> list[CaptionCandidate]:
     """Return the candidates inside an element, in page order."""
@@ -77,75 +97,88 @@ def _candidates_in(
     children = iter(parent.children)
     for child in parent.element.children:
         if isinstance(child, Text):
-            if not child.data.isspace() and (found := _in_text(child, parent, path)):
+            if not child.data.isspace() and (found := _text_candidate(child, parent, path)):
                 yield found
         elif isinstance(child, Element):
             node = next(children)
             if not node.text_length or is_left_out(node):
                 continue
             own_path = f"{path}/{node.tag}"
-            if found := _in_element(node, own_path):
+            if found := _element_candidate(node, own_path):
                 yield found
             elif node.tag != "a" or node.node_count > _LARGEST_LINK:
                 yield from _candidates_in(node, own_path, is_left_out)
 
 
-def _in_element(node: IndexedNode, path: str) -> CaptionCandidate | None:
-    if node.tag == "dd":
+def _element_candidate(node: IndexedNode, path: str) -> CaptionCandidate | None:
+    """Return an element's whole text as a candidate, if it could be a caption."""
+    if node.tag == "dd" or node.text_length > _LONGEST_CANDIDATE:
         return None
-    if node.text_length > _LONGEST_CAPTION or (follower := _follower(node.element)) is None:
+    if (follower := _follower(node.element)) is None:
         return None
     chain = _sole_descendants(node)
-    innermost = chain[-1]
-    if any(map(_has_place_for_value, chain)) or not _is_one_line(innermost):
+    if any(map(_has_place_for_value, chain)) or not _is_one_line(chain[-1]):
         return None
-    text = node.page_index.page.shown_text.of(node.element)
+    text = node.shown_text.rstrip(" *")
     caption = text.rstrip(" *:：")
     if not _LETTER.search(caption) or any(colon in caption for colon in COLONS):
         return None
-    has_colon = text.rstrip(" *").endswith(COLONS) or follower.startswith(COLONS)
+    has_colon = text.endswith(COLONS) or follower.startswith(COLONS)
     mark = Mark.CLEAR if has_colon else max(map(_mark_of, chain))
-    is_link = any(one.tag == "a" and one.element.attr("href") for one in chain)
     is_title = any(one.tag in TITLE_TAGS for one in chain)
-    is_weak = mark != Mark.CLEAR and not is_title
-    if is_weak and (is_link or _has_several_texts(innermost) or _is_in_sentence(node)):
+    if is_title and not has_colon and is_in_window_title(node):
+        return None
+    if not is_title and mark != Mark.CLEAR and _is_link_or_running_text(chain):
         return None
     if mark == Mark.NONE and not _is_phrase(caption):
-        return None
-    if is_title and not has_colon and is_in_window_title(node):
         return None
     paths = [path]
     for inner in chain[1:]:
         paths.append(f"{paths[-1]}/{inner.tag}")
-    is_plain = mark == Mark.NONE
-    slot = paths[-1], node.stable_classes, node.child_index % 2 if is_plain else 0
+    is_odd = mark == Mark.NONE and node.child_index % 2 == 1
+    slot = Slot(paths[-1], node.stable_classes, is_odd)
     return CaptionCandidate(
         node.element, node, caption, mark, slot, follower, is_title, inner_paths=tuple(paths[1:])
     )
 
 
-def _in_text(node: Text, parent: IndexedNode, path: str) -> CaptionCandidate | None:
+def _is_link_or_running_text(chain: list[IndexedNode]) -> bool:
+    is_link = any(one.tag == "a" and one.element.attr("href") for one in chain)
+    return is_link or _has_several_texts(chain[-1]) or _is_in_sentence(chain[0])
+
+
+def _text_candidate(node: Text, parent: IndexedNode, path: str) -> CaptionCandidate | None:
+    """Return a text node, or its start as far as a colon, if it could be a caption."""
     text = collapse_whitespace(node.data)
-    slot: Slot = f"{path}/text()", frozenset(), 0
+    slot = Slot(f"{path}/text()")
     match = CAPTION_IN_TEXT.match(text)
-    if match and _LETTER.search(match[1]):
-        if rest := text[match.end() :].strip():
-            if not starts_line(node) or is_in_window_title(parent):
-                return None
-            return CaptionCandidate(node, parent, match[1], Mark.HINT, slot, rest, opening=match[0])
-        mark, text = Mark.CLEAR, match[1]
-    elif _is_phrase(text) and _LETTER.match(text) and starts_line(node):
-        mark = Mark.CLEAR if parent.tag == "label" or BYLINE.search(text) else Mark.NONE
-        if mark == Mark.NONE and len(text.split()) > _MOST_BARE_WORDS:
+    if not match or not _LETTER.search(match[1]):
+        caption, mark = _caption_without_colon(text, node, parent)
+    elif rest := text[match.end() :].strip():
+        if not _starts_line(node) or is_in_window_title(parent):
             return None
-    elif _is_phrase(text) and BYLINE.search(text) and isinstance(node.next_sibling, Element):
-        mark, text = Mark.CLEAR, text.strip(" ,;")
-        if " " not in text:  # The "by" of "Created on 3 May by Ann".
-            text = f"{parent.text.partition(' ')[0]} {text}"
+        return CaptionCandidate(node, parent, match[1], Mark.HINT, slot, rest, opening=match[0])
     else:
+        caption, mark = match[1], Mark.CLEAR
+    if not caption or (follower := _follower(node)) is None:
         return None
-    follower = _follower(node)
-    return None if follower is None else CaptionCandidate(node, parent, text, mark, slot, follower)
+    return CaptionCandidate(node, parent, caption, mark, slot, follower)
+
+
+def _caption_without_colon(text: str, node: Text, parent: IndexedNode) -> tuple[str, Mark]:
+    """Return the caption that a text node could be, or an empty one, and how it is marked."""
+    if not _is_phrase(text):
+        return "", Mark.NONE
+    if _LETTER.match(text) and _starts_line(node):
+        if parent.tag == "label" or BYLINE.search(text):
+            return text, Mark.CLEAR
+        return text if len(text.split()) <= _MOST_BARE_WORDS else "", Mark.NONE
+    if not BYLINE.search(text) or not isinstance(node.next_sibling, Element):
+        return "", Mark.NONE
+    words = text.strip(" ,;")
+    if " " not in words:  # The "by" of "Created on 3 May by Ann".
+        words = f"{parent.text.partition(' ')[0]} {words}"
+    return words, Mark.CLEAR
 
 
 def is_in_window_title(node: IndexedNode) -> bool:
@@ -156,7 +189,7 @@ def is_in_window_title(node: IndexedNode) -> bool:
 
 def _is_phrase(text: str) -> bool:
     """Return whether a text is a few words with no number, as an unmarked caption must be."""
-    is_short = len(text) <= _LONGEST_CAPTION and len(text.split()) <= _MOST_PLAIN_WORDS
+    is_short = len(text) <= _LONGEST_CANDIDATE and len(text.split()) <= _MOST_PLAIN_WORDS
     return is_short and not has_digit(text)
 
 
@@ -173,7 +206,7 @@ def _is_in_sentence(node: IndexedNode) -> bool:
     return isinstance(first, Text) and any(map(str.isalpha, first.data))
 
 
-def starts_line(node: Node) -> bool:
+def _starts_line(node: Node) -> bool:
     before = node.previous_sibling
     while before is not None and not _is_line_end(before):
         if shows_text(before):
@@ -206,7 +239,7 @@ def _follower(node: Node) -> str | None:
     found, sibling = None, node.next_sibling
     while sibling is not None:
         if shows_text(sibling):
-            found = (found or "") + sibling.text.strip()[:200]
+            found = (found or "") + sibling.text.strip()[:_LONGEST_FOLLOWER]
             if found not in COLONS:
                 break
         elif box := box_in(sibling):

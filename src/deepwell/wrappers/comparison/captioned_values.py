@@ -45,7 +45,7 @@ class ValueFinder:
         self._caption_at = {caption.node: caption for caption in captions}
         self._in_order = sorted(captions, key=lambda caption: caption.holder.order)
         self._orders = [caption.holder.order for caption in self._in_order]
-        self._paths = {caption.slot[0] for caption in captions if not caption.inner_paths}
+        self._paths = {caption.slot.path for caption in captions if not caption.inner_paths}
 
     def values(self) -> list[CaptionedValue]:
         """Return the values in page order. A caption inside another's value is part of it."""

@@ -70,7 +70,8 @@ class CaptionEvidence:
             return False
         counts = Counter(text for _, text in per_unit)
         units = len({number for number, _ in per_unit})
-        return max(counts.values()) == units >= HALF * self._unit_count
+        has_steady_text = max(counts.values()) == units
+        return has_steady_text and units >= HALF * self._unit_count
 
     def is_caption(self, candidate: CaptionCandidate) -> bool:
         slot, mark = candidate.slot, candidate.mark
@@ -95,7 +96,7 @@ def _look_like_captions(candidates: list[CaptionCandidate]) -> bool:
     if len(texts) < len(candidates) or any(map(has_digit, texts)):
         return False
     first = candidates[0]
-    if first.node != first.holder.element or first.slot[2] or first.holder.tag == "li":
+    if not first.is_whole_element or first.slot.is_odd or first.holder.tag == "li":
         return False
     are_pairs = all(len(one.holder.siblings) % 2 == 0 for one in candidates)
     if are_pairs and first.holder.tag != "p":

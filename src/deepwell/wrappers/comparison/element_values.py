@@ -9,6 +9,7 @@ from typing import Any
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.comparison.caption_candidates import (
     COLONS,
+    PROSE_TAGS,
     CaptionCandidate,
     box_in,
     shows_text,
@@ -21,7 +22,6 @@ from deepwell.wrappers.values.text import read_text, substrings
 from deepwell.wrappers.xpath import quoted_text
 
 _TRAILING_SEPARATORS = ("|", "·", "•")
-_PROSE_TAGS = frozenset({"p", "ul", "ol", "blockquote", "pre", "br"})
 
 # Every page of a site gives the same rules again, and a model is slow to build.
 cached_filter = lru_cache(maxsize=4096)(StoredFilter)
@@ -149,7 +149,7 @@ def in_blocks(
         if not is_block(node):
             return not is_block(first)
         is_alike = node.tag == tag_of(first) and _class(node) == _class(first)
-        return is_alike or (caption.is_title and node.tag in _PROSE_TAGS and not _is_link(node))
+        return is_alike or (caption.is_title and node.tag in PROSE_TAGS and not _is_link(node))
 
     run = list(takewhile(continues, following))
     parts = list(filter(has_value, run))

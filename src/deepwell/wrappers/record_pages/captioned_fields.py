@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from deepwell.language.columns import column_name
+from deepwell.wrappers.comparison.caption_candidates import Slot
 from deepwell.wrappers.comparison.element_values import CaptionedValue
 from deepwell.wrappers.filters import StoredFilter
 from deepwell.wrappers.index.page_index import IndexedNode
@@ -13,7 +13,7 @@ from deepwell.wrappers.patterns import Field, Pattern, Selector
 from deepwell.wrappers.record_pages.controls import is_button_or_command
 from deepwell.wrappers.record_pages.narrowing import narrowed, selected
 from deepwell.wrappers.record_pages.proposal import ProposedField
-from deepwell.wrappers.record_pages.samples import Samples, Unit
+from deepwell.wrappers.record_pages.samples import Samples, Unit, in_all_units
 from deepwell.wrappers.values.text import read_text, substrings
 from deepwell.wrappers.xpath import quoted_text
 
@@ -41,42 +41,48 @@ def by_caption(
         if not is_repeated(own):
             yield NamedValues(name, own)
             continue
-        for (section, _), part in _by_place(own, samples).items():
-            yield NamedValues(f"{section}_{name}" if section not in ("", name) else name, part)
+        for place, part in _by_place(own, samples).items():
+            is_section = isinstance(place, str) and place not in ("", name)
+            yield NamedValues(f"{place}_{name}" if is_section else name, part)
 
 
 def is_repeated(values: UnitValues) -> bool:
+    """Return whether a unit has several different values under the caption."""
     return any(len({value.text for value in own}) > 1 for own in values.values())
 
 
-def _by_place(values: UnitValues, samples: Samples) -> dict[tuple[str, object], UnitValues]:
-    """Part the values of one caption by their sections, or else by their markup."""
-    sections = {
-        value: column_name(samples.section_name(value.caption.holder))
-        for value in chain.from_iterable(values.values())
-    }
-    units_with = Counter(name for own in values.values() for name in {sections[v] for v in own})
-    if len(values) > 1:
-        # A title that only one record has is a value.
-        sections = {v: name if units_with[name] > 1 else "" for v, name in sections.items()}
+def _by_place(values: UnitValues, samples: Samples) -> dict[str | Slot, UnitValues]:
+    """Part the values of one caption by their sections, or else by their slots."""
+    sections = _section_names(values, samples)
     has_sections = any(len({sections[value] for value in own}) > 1 for own in values.values())
-    if not has_sections and all(
-        len({one.caption.slot for one in own}) == 1 for own in values.values()
-    ):
-        return {("", None): values}
-    parts: dict[tuple[str, object], UnitValues] = {}
+    has_slots = any(len({value.caption.slot for value in own}) > 1 for own in values.values())
+    if not has_sections and not has_slots:
+        return {"": values}
+    parts: dict[str | Slot, UnitValues] = {}
     for number, own in values.items():
         for value in own:
-            key = (sections[value], None) if has_sections else ("", value.caption.slot)
-            parts.setdefault(key, {}).setdefault(number, []).append(value)
+            place = sections[value] if has_sections else value.caption.slot
+            parts.setdefault(place, {}).setdefault(number, []).append(value)
     return parts
+
+
+def _section_names(values: UnitValues, samples: Samples) -> dict[CaptionedValue, str]:
+    """Return each value's section. A title that only one of several units has names none."""
+    names = {
+        value: column_name(samples.section_name(value.caption.holder))
+        for value in in_all_units(values)
+    }
+    if len(values) == 1:
+        return names
+    units_with = Counter(name for own in values.values() for name in {names[one] for one in own})
+    return {value: name if units_with[name] > 1 else "" for value, name in names.items()}
 
 
 def captioned_field(
     named: NamedValues, units: Sequence[Unit], samples: Samples
 ) -> ProposedField | None:
     """Return the field that reads just these values, or None if no rule does."""
-    every = list(chain.from_iterable(named.values.values()))
+    every = in_all_units(named.values)
     repeated = is_repeated(named.values)
     candidates = dict.fromkeys(source for value in every for source in value.sources)
     readings = [
@@ -138,7 +144,7 @@ def _exact(
     source: Selector, values: UnitValues, units: Sequence[Unit], samples: Samples
 ) -> _SourceReading | None:
     """Narrow a source so that it reads just these values. Return None if it reads none."""
-    anchors = {value.anchor for own in values.values() for value in own}
+    anchors = {value.anchor for value in in_all_units(values)}
     if any(not anchors.isdisjoint(unit.nodes) for unit in units):
         source = source.model_copy(update={"itself": True})
     found = selected(source, [unit.nodes[0] for unit in units])

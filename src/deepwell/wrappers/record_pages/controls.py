@@ -17,7 +17,7 @@ def _label(node: IndexedNode) -> str:
     return node.text or element.attr("title") or (icon.attr("alt") if icon else "") or ""
 
 
-def _is_command(link: IndexedNode) -> bool:
+def _may_change_something(link: IndexedNode) -> bool:
     """Return whether a link changes something, as "Reserve" does and "Download" does not."""
     label = _label(link)
     if DOCUMENT_LABEL.search(label) or len(label.split()) > _MOST_WORDS:
@@ -26,6 +26,7 @@ def _is_command(link: IndexedNode) -> bool:
 
 
 def is_button_or_command(node: IndexedNode) -> bool:
+    """Return whether an element is a button, or a link whose whole text is like "Edit"."""
     return node.tag == "button" or (node.tag == "a" and actions.CHANGES.fullmatch(node.text))
 
 
@@ -65,8 +66,13 @@ def followed_links(nodes: Sequence[IndexedNode]) -> list[IndexedNode]:
         for link in links
         if (target := link_target(link.element))
         and not target.startswith(("#", "mailto:", "tel:"))
-        and not _is_command(link)
+        and not _may_change_something(link)
     ]
+
+
+def lead_apart(links: Sequence[IndexedNode]) -> bool:
+    """Return whether each link leads to a place of its own."""
+    return len({link_target(link.element) for link in links}) == len(links)
 
 
 def has_documents(nodes: Sequence[IndexedNode]) -> bool:

@@ -103,4 +103,11 @@ def _leads_to_like_page(link: IndexedNode) -> bool:
     page = link.page_index.page
     target = absolute_link(link_target(link.element), page.base_url)
     own = (page.url or "").partition("#")[0]
-    return target.partition("#")[0] != own and _NUMBER.sub("9", target) == _NUMBER.sub("9", own)
+    return target.partition("#")[0] != own and with_numbers_masked(target) == with_numbers_masked(
+        own
+    )
+
+
+def with_numbers_masked(text: str) -> str:
+    """Return a text that is equal for texts that differ only in their numbers."""
+    return _NUMBER.sub("9", text)

@@ -52,6 +52,7 @@ class ItemGroup:
 
 
 def find_groups(samples: Samples) -> list[ItemGroup]:
+    """Return the groups of some pages. No two of them overlap."""
     groups: list[ItemGroup] = []
     for find in (_captioned_starts, _plain_starts):
         for page in samples.pages:
@@ -86,7 +87,7 @@ def _captioned_starts(
         if not any(node.text_length for node in between):
             between = []
         if _has_more_than(repeats[0], Unit([starts[0], *between]), page):
-            where = _holds(starts[0], repeats[0].caption)
+            where = _rule_for_holding(starts[0], repeats[0].caption)
             yield starts[0], Records(tag=starts[0].step, where=where, siblings=len(between))
 
 
@@ -120,7 +121,7 @@ def _are_sections(repeats: list[CaptionedValue], samples: Samples) -> bool:
     return any(pages_with[title] > 1 for title in titles)
 
 
-def _holds(start: IndexedNode, caption: CaptionCandidate) -> StoredFilter:
+def _rule_for_holding(start: IndexedNode, caption: CaptionCandidate) -> StoredFilter:
     """Return the rule for an element that is or holds a caption."""
     down = "/".join(node.step for node in caption.holder.path_from(start))
     if not isinstance(caption.node, Text):
@@ -133,6 +134,20 @@ def _holds(start: IndexedNode, caption: CaptionCandidate) -> StoredFilter:
 def _plain_starts(page: CaptionedPage, samples: Samples) -> Iterator[tuple[IndexedNode, Records]]:
     """Yield the first item of each group whose items have like parts, or each have a document."""
     values = [value for value in page.values if not value.caption.is_title]
+    parts: dict[IndexedNode | None, list[list[IndexedNode]]] = {}
+    for nodes in _like_texts(page, values):
+        list_items = [one for one in nodes[0].ancestors_or_self() if one.tag == "li"]
+        if starts := _item_starts(nodes) or list_items[:1]:
+            parts.setdefault(starts[0].parent, []).append(starts)
+    for found in parts.values():
+        starts = [start for start in max(found, key=len) if not is_heading_row(start)]
+        if starts and _are_items(starts, found, page) and not _have_captions(starts[0], values):
+            has_roles = any(one.element.select_one(_HEADING_CELL) for one in starts[0].siblings)
+            yield starts[0], Records(tag=starts[0].step, where=_NO_HEADING if has_roles else ALWAYS)
+
+
+def _like_texts(page: CaptionedPage, values: Sequence[CaptionedValue]) -> list[list[IndexedNode]]:
+    """Return a page's texts outside some values, grouped by their place in the markup."""
     places: dict[object, list[IndexedNode]] = {}
     for node in TextBlocks([page], values).within(page.content.body):
         places.setdefault(place_of(node), []).append(node)
@@ -140,19 +155,7 @@ def _plain_starts(page: CaptionedPage, samples: Samples) -> Iterator[tuple[Index
     for nodes in [own for own in places.values() if not _item_starts(own)]:
         for node in nodes:
             places.setdefault((place_of(node), node.child_index), []).append(node)
-    parts: dict[IndexedNode | None, list[list[IndexedNode]]] = {}
-    for nodes in places.values():
-        starts = (
-            _item_starts(nodes)
-            or [one for one in nodes[0].ancestors_or_self() if one.tag == "li"][:1]
-        )
-        if starts:
-            parts.setdefault(starts[0].parent, []).append(starts)
-    for found in parts.values():
-        starts = [start for start in max(found, key=len) if not is_heading_row(start)]
-        if starts and _are_items(starts, found, page) and not _have_captions(starts[0], values):
-            has_roles = any(one.element.select_one(_HEADING_CELL) for one in starts[0].siblings)
-            yield starts[0], Records(tag=starts[0].step, where=_NO_HEADING if has_roles else ALWAYS)
+    return list(places.values())
 
 
 def _have_captions(item: IndexedNode, values: Sequence[CaptionedValue]) -> bool:

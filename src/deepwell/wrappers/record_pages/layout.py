@@ -84,12 +84,13 @@ class CaptionedPage:
 
     @cached_property
     def _titles(self) -> set[IndexedNode]:
+        """The captions in slots that own no value, which head sections."""
         owners = {value.caption for value in self.values}
         slots = {caption.slot for caption in owners}
         return {
             caption.holder
             for caption in self.captions
-            if caption.node == caption.holder.element and caption.slot not in slots
+            if caption.is_whole_element and caption.slot not in slots
         }
 
     def section_of(self, node: IndexedNode) -> SectionTitle | None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain, islice
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from deepwell.language import markup
 from deepwell.language.value_types import has_digit
@@ -13,6 +13,7 @@ from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.patterns import Pattern
 from deepwell.wrappers.xpath import condition, select
 
+_LANDMARK_TAGS = ("main", "article", "aside", "footer", "header", "nav", "form")
 _MOST_LEVELS = 12
 _MOST_FILTERS = 4
 _MOST_TRIED = 24
@@ -87,16 +88,16 @@ def _rules(
     """Yield the rules to try, the most telling first."""
     if rule := section_rule(wanted[0]):
         yield rule
-    own = [dict.fromkeys(_marks(node)) for node in wanted[:_MOST_TRIED]]
-    foreign = Counter(mark for node in others for mark in dict.fromkeys(_marks(node)))
-    for mark in own[0]:
-        if foreign[mark] < len(others) and all(mark in marks for marks in own):
-            yield _stored(mark)
+    own = [dict.fromkeys(_traits(node)) for node in wanted[:_MOST_TRIED]]
+    foreign = Counter(trait for node in others for trait in dict.fromkeys(_traits(node)))
+    for trait in own[0]:
+        if foreign[trait] < len(others) and all(trait in traits for traits in own):
+            yield trait.rule()
     for rule in dict.fromkeys(filter(None, map(section_rule, others))):
         yield Not(none=(rule,))
-    for mark, _ in foreign.most_common(_MOST_TRIED):
-        if not any(mark in marks for marks in own):
-            yield Not(none=(_stored(mark),))
+    for trait, _ in foreign.most_common(_MOST_TRIED):
+        if not any(trait in traits for traits in own):
+            yield Not(none=(trait.rule(),))
     steps = [node.step for node in islice(wanted[0].ancestors_or_self(), _MOST_LEVELS)]
     for count in range(2, len(steps) + 1):
         yield StoredFilter(up="/".join(steps[:count]))
@@ -110,42 +111,38 @@ def _positions(node: IndexedNode) -> Iterator[StoredFilter]:
         steps.append(ancestor.step)
 
 
-NodeMark = tuple[str, str, str]
-"""A path to a node or an ancestor, and the attribute and value that it has."""
+class _Trait(NamedTuple):
+    """A path to a node or an ancestor, and any attribute and value that it has."""
+
+    up: str
+    attribute: str | None = None
+    value: str | None = None
+
+    def rule(self) -> StoredFilter:
+        if self.attribute == "class":
+            return StoredFilter(up=self.up, has_class=self.value)
+        return StoredFilter(up=self.up, attribute=self.attribute, value=self.value)
 
 
-def _marks(node: IndexedNode) -> Iterator[NodeMark]:
+def _traits(node: IndexedNode) -> Iterator[_Trait]:
+    """Yield what tells a node and its ancestors from others, the nearest first."""
     for level, ancestor in enumerate(islice(node.ancestors_or_self(), _MOST_LEVELS)):
-        up = "" if not level else f"*/{ancestor.step}" if level == 1 else f"*//{ancestor.step}"
+        up = _path_up(level, ancestor.step)
         for name in ("itemprop", "id"):
-            value = ancestor.element.attr(name)
-            if (
-                value
-                and len(value) <= LONGEST_QUOTE
-                and (name == "itemprop" or not has_digit(value) or not level)
-            ):
-                yield up, name, value
+            value = ancestor.element.attr(name) or ""
+            is_numbered = name == "id" and level > 0 and has_digit(value)
+            if 0 < len(value) <= LONGEST_QUOTE and not is_numbered:
+                yield _Trait(up, name, value)
         for name in ancestor.classes:
-            if (
-                name in ancestor.stable_classes
-                and len(name) <= LONGEST_QUOTE
-                and not markup.is_generated(name)
-            ):
-                yield up, "class", name
-        if level and ancestor.tag in (
-            "main",
-            "article",
-            "aside",
-            "footer",
-            "header",
-            "nav",
-            "form",
-        ):
-            yield up, "", ""
+            is_stable = name in ancestor.stable_classes and not markup.is_generated(name)
+            if is_stable and len(name) <= LONGEST_QUOTE:
+                yield _Trait(up, "class", name)
+        if level and ancestor.tag in _LANDMARK_TAGS:
+            yield _Trait(up)
 
 
-def _stored(mark: NodeMark) -> StoredFilter:
-    up, attribute, value = mark
-    if attribute == "class":
-        return StoredFilter(up=up, has_class=value)
-    return StoredFilter(up=up, attribute=attribute or None, value=value or None)
+def _path_up(level: int, step: str) -> str:
+    """Return the path to a node itself, to its parent, or to any ancestor with a tag."""
+    if level == 0:
+        return ""
+    return f"*/{step}" if level == 1 else f"*//{step}"

@@ -2,10 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
 from deepwell.language.columns import COUNTER, DATE
-from deepwell.language.regex import regex
 from deepwell.language.value_types import value_key
 from deepwell.shares import HALF, NEARLY_ALL
 from deepwell.wrappers.comparison.caption_candidates import Mark, box_in, is_in_window_title
@@ -13,11 +11,10 @@ from deepwell.wrappers.comparison.element_values import CaptionedValue
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 from deepwell.wrappers.record_pages.captioned_fields import NamedValues, UnitValues
 from deepwell.wrappers.record_pages.controls import is_control_only, linked_share
-from deepwell.wrappers.record_pages.frame import is_aside, lists_other_records
-from deepwell.wrappers.record_pages.samples import Samples
+from deepwell.wrappers.record_pages.frame import is_aside, lists_other_records, with_numbers_masked
+from deepwell.wrappers.record_pages.samples import Samples, in_all_units
 from deepwell.wrappers.record_pages.text_blocks import TextSlot
 
-_NUMBER = regex(r"\d+")
 _SHORTEST_DESCRIPTION = 100
 _LONGEST_CONSTANT = 60
 
@@ -25,25 +22,22 @@ _LONGEST_CONSTANT = 60
 def own_captions(captions: Sequence[NamedValues], samples: Samples) -> Iterator[NamedValues]:
     """Yield the captions whose values vary, and those that stand among such."""
     captions = [one for one in captions if not is_form_or_menu(one.values)]
-    varying = [value for one in captions if _varies(one.values) for value in _all(one.values)]
+    varying = [
+        value for one in captions if _varies(one.values) for value in in_all_units(one.values)
+    ]
     for one in captions:
-        first = _all(one.values)[0]
+        first = in_all_units(one.values)[0]
         if _varies(one.values):
             yield one
-        elif len(one.values) == 1 < len(samples.pages):
+        elif len(one.values) == 1 and len(samples.pages) > 1:
             if _is_rare_field(first, varying, samples):
                 yield one
         elif _is_constant_field(first, varying, samples):
             yield one
 
 
-def _all(values: UnitValues) -> list[CaptionedValue]:
-    return list(chain.from_iterable(values.values()))
-
-
 def _is_clear(value: CaptionedValue) -> bool:
-    caption = value.caption
-    return (caption.mark == Mark.CLEAR or bool(caption.opening)) and not caption.is_title
+    return value.caption.is_explicit and not value.caption.is_title
 
 
 def _varies(values: UnitValues) -> bool:
@@ -52,9 +46,11 @@ def _varies(values: UnitValues) -> bool:
 
 def is_form_or_menu(values: UnitValues) -> bool:
     """Return whether a caption is that of a box to fill in, of buttons or of a list of links."""
-    every = _all(values)
+    every = in_all_units(values)
     boxes = (box for value in every for node in value.nodes if (box := box_in(node)))
-    is_editable = any(box.attr("readonly") is None is box.attr("disabled") for box in boxes)
+    is_editable = any(
+        box.attr("readonly") is None and box.attr("disabled") is None for box in boxes
+    )
     if is_editable and not _varies(values):
         return True
     if all(map(_is_controls, every)):
@@ -65,7 +61,8 @@ def is_form_or_menu(values: UnitValues) -> bool:
         return True
     # A menu may gain or lose an entry from page to page.
     lines = Counter(line for value in every for line in set(value.text.split("\n")))
-    is_steady = sum(count > 1 for count in lines.values()) > HALF * len(lines) > 1
+    recurring = sum(count > 1 for count in lines.values())
+    is_steady = len(lines) > 2 and recurring > HALF * len(lines)
     return is_steady and linked_share(every[0].elements) > HALF
 
 
@@ -128,7 +125,7 @@ def _is_constant_field(
 
 def is_own_text(slot: TextSlot, samples: Samples) -> bool:
     """Return whether a slot's uncaptioned texts are values of their records."""
-    nodes = [node for own in slot.values() for node in own]
+    nodes = in_all_units(slot)
     first = nodes[0]
     if is_aside(first) or all(map(samples.is_elsewhere, nodes)):
         return False
@@ -153,4 +150,4 @@ def _is_counter(node: IndexedNode) -> bool:
 
 
 def _differ_in_numbers(nodes: Sequence[IndexedNode]) -> bool:
-    return len({_NUMBER.sub("", node.text) for node in nodes}) <= max(1, HALF * len(nodes))
+    return len({with_numbers_masked(node.text) for node in nodes}) <= max(1, HALF * len(nodes))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from deepwell.language.value_types import value_key
 from deepwell.records import Record
@@ -11,6 +11,7 @@ from deepwell.wrappers.filters import StoredFilter
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.record_pages.layout import CaptionedPage, PageContent
 
+Found = TypeVar("Found")
 OtherTexts = Mapping[str, Collection[str]]
 """For a path of tags, the texts of the elements that other pages have there."""
 
@@ -38,6 +39,7 @@ class Samples:
         self.tab = tab
         """The label of the tab that the pages are, if they are one."""
         self.pages = pages
+        self.units = [Unit([page.content.body]) for page in pages]
         self.known = {page.content.index: one for page, one in zip(pages, known, strict=False)}
         self.elsewhere = elsewhere
         """The texts of the site's other pages, or None if no such page was seen."""
@@ -85,6 +87,10 @@ class Samples:
     def section_rule(self, node: IndexedNode) -> StoredFilter | None:
         title = self._page_of[node.page_index].section_of(node)
         return title.rule if title else None
+
+
+def in_all_units(by_unit: Mapping[int, Sequence[Found]]) -> list[Found]:
+    return list(chain.from_iterable(by_unit.values()))
 
 
 class Unit(NamedTuple):

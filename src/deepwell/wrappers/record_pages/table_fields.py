@@ -6,7 +6,6 @@ from itertools import combinations
 
 from deepwell.language.columns import ACTION, column_name
 from deepwell.language.markup import class_name
-from deepwell.pages.links import link_target
 from deepwell.shares import HALF, NEARLY_ALL
 from deepwell.wrappers.filters import And, CompoundFilter, Not, Or, StoredFilter
 from deepwell.wrappers.index.page_index import IndexedNode, common_step
@@ -15,6 +14,7 @@ from deepwell.wrappers.record_pages.controls import (
     followed_links,
     has_documents,
     is_control_only,
+    lead_apart,
     linked_share,
 )
 from deepwell.wrappers.record_pages.narrowing import narrowed, selected, with_rule
@@ -84,7 +84,7 @@ def _is_frame(tables: list[InnerTable], samples: Samples) -> bool:
         return False
     if samples.elsewhere is not None:
         return samples.is_elsewhere(tables[0].node)
-    return 1 < len(samples.pages) <= len(tables)
+    return len(samples.pages) > 1 and len(tables) >= len(samples.pages)
 
 
 def _has_captions_above_values(tables: list[InnerTable], samples: Samples) -> bool:
@@ -165,11 +165,8 @@ def _column_fields(key: str | int, name: str, cells: list[IndexedNode]) -> Itera
     """Yield a column's text and its link. `key` is its heading, or its number if it has none."""
     links = [link for cell in cells for link in followed_links([cell])[:1]]
     texts = {cell.shown_text for cell in cells if not is_control_only(cell)} - {""}
-    if (
-        len(texts) == 1 < len(links) == len(cells)
-        and _lead_apart(links)
-        and linked_share(cells) == 1
-    ):
+    are_all_links = len(links) == len(cells) and linked_share(cells) == 1
+    if len(texts) == 1 and len(links) > 1 and are_all_links and lead_apart(links):
         texts = set()  # The same "View" in every row.
     is_empty = not any(cell.shown_text or cell.children for cell in cells)
     has_text = bool(texts) or (is_empty and bool(name) and not ACTION.fullmatch(name))
@@ -184,10 +181,6 @@ def _column_fields(key: str | int, name: str, cells: list[IndexedNode]) -> Itera
         field = Field(name="url", sources=(source,), repeated=is_several)
         names = [f"{name}_url"] if has_text and name else [name or "url", "url"]
         yield ProposedField(field, names, links, is_captioned=False)
-
-
-def _lead_apart(links: Sequence[IndexedNode]) -> bool:
-    return len({link_target(link.element) for link in links}) == len(links)
 
 
 def _in_column(key: str | int, up: str) -> StoredFilter:

@@ -9,7 +9,7 @@ from deepwell.language.value_types import has_digit, shape_of
 from deepwell.pages.tables import CELL_TAGS, FULL_ROWS, heading_row, is_marked_heading
 from deepwell.pages.tree import Element, XPath
 from deepwell.shares import HALF
-from deepwell.wrappers.comparison.caption_candidates import COLONS, CaptionCandidate, Mark
+from deepwell.wrappers.comparison.caption_candidates import COLONS, CaptionCandidate, Mark, Slot
 from deepwell.wrappers.comparison.element_values import CaptionedValue
 from deepwell.wrappers.filters import StoredFilter
 from deepwell.wrappers.index.page_index import LONGEST_CAPTION, IndexedNode
@@ -18,6 +18,7 @@ from deepwell.wrappers.xpath import is_quotable, quoted_text
 
 _FIRST_FULL_ROW = XPath(f"(./{FULL_ROWS})[1]")
 _FEWEST_PLAIN_HEADINGS = 3
+_LONGEST_HEADING = 2 * LONGEST_CAPTION
 _FEWEST_SHAPES = 4
 _SHAPE_COMPARED = 3
 
@@ -88,11 +89,7 @@ def inner_table(table: IndexedNode, recurring: Collection[Headings]) -> InnerTab
         row: IndexedNode | None = table.page_index.node_of[marked]
     else:
         row = _top_row(table) if recurring and plain_headings(table) in recurring else None
-    if row is None or (sum(map(bool, _texts(row))) < 2 and len(cells_of(row)) < 2):
-        return None
-    if not any(_texts(row)) or any(cell.text_length > 2 * LONGEST_CAPTION for cell in row.children):
-        return None
-    if not all(is_quotable(cell.element) for cell in row.children):
+    if row is None or not _can_head_columns(row):
         return None
     found = InnerTable(table, row)
     is_marked = is_marked_heading(row.element)
@@ -101,10 +98,21 @@ def inner_table(table: IndexedNode, recurring: Collection[Headings]) -> InnerTab
     return None if _lists_properties(found) else found
 
 
+def _can_head_columns(row: IndexedNode) -> bool:
+    """Return whether a row has several cells, with texts that are short enough for a rule."""
+    if len(cells_of(row)) < 2 or not any(_texts(row)):
+        return False
+    return all(
+        cell.text_length <= _LONGEST_HEADING and is_quotable(cell.element) for cell in row.children
+    )
+
+
 def _has_row_caption(row: IndexedNode) -> bool:
     """Return whether a row is a caption and a value, as opposed to headings or values alone."""
-    first, second, *_ = (*cells_of(row), row, row)
-    return (first.tag == "th" or first.text.endswith(COLONS)) and not second.text.endswith(COLONS)
+    cells = cells_of(row)
+    if len(cells) < 2 or cells[1].text.endswith(COLONS):
+        return False
+    return cells[0].tag == "th" or cells[0].text.endswith(COLONS)
 
 
 def _lists_properties(table: InnerTable) -> bool:
@@ -155,7 +163,7 @@ def _is_caption_row(row: IndexedNode) -> bool:
 def _strip_values(captions: IndexedNode, values: IndexedNode) -> Iterator[CaptionedValue]:
     for number, (above, cell) in enumerate(zip(captions.children, values.children, strict=True), 1):
         if (text := above.text.rstrip(" :：")) and is_quotable(above.element):
-            slot = "stacked", frozenset[str](), 0
+            slot = Slot("stacked")
             caption = CaptionCandidate(above.element, above, text, Mark.CLEAR, slot, cell.text)
             where = StoredFilter(
                 up=f"*[{number}]/tr",

@@ -4,13 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 from deepwell.pages.text import BLOCK_TAGS
-from deepwell.wrappers.comparison.caption_candidates import tag_path
+from deepwell.wrappers.comparison.caption_candidates import PROSE_TAGS, tag_path
 from deepwell.wrappers.comparison.element_values import CaptionedValue
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 from deepwell.wrappers.record_pages.layout import CaptionedPage
 from deepwell.wrappers.record_pages.samples import Unit
 
-_PROSE_TAGS = frozenset({"p", "br", "ul", "ol", "blockquote", "pre"})
 _LEVELS_COMPARED = 3
 
 TextSlot = dict[int, list[IndexedNode]]
@@ -32,7 +31,7 @@ class TextBlocks:
             caption.holder
             for page in pages
             for caption in page.captions
-            if caption.node == caption.holder.element and not caption.is_title
+            if caption.is_whole_element and not caption.is_title
         )
         shared = set()
         for value in values:
@@ -72,14 +71,14 @@ def _is_one_text(node: IndexedNode) -> bool:
     if node.tag == "body":
         return False
     if node.has_own_text:
-        return all(child.tag not in BLOCK_TAGS or child.tag in _PROSE_TAGS for child in filled)
+        return all(child.tag not in BLOCK_TAGS or child.tag in PROSE_TAGS for child in filled)
     is_inline = not any(one.tag in BLOCK_TAGS for one in node.subtree()[1:])
     if is_inline and (
         len(filled) == 1
         or (len({(one.tag, *one.classes) for one in filled}) == 1 and filled[0].tag == "a")
     ):
         return True
-    is_prose = all(child.tag in _PROSE_TAGS and not child.classes for child in filled)
+    is_prose = all(child.tag in PROSE_TAGS and not child.classes for child in filled)
     has_paragraph = any(child.tag == "p" and child.has_own_text for child in filled)
     return is_prose and has_paragraph
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 
 from deepwell.language import markup
 from deepwell.language.columns import KINDS, column_name
@@ -14,10 +14,11 @@ from deepwell.wrappers.patterns import Field, Selector
 from deepwell.wrappers.record_pages.controls import is_control_only, linked_share
 from deepwell.wrappers.record_pages.narrowing import narrowed
 from deepwell.wrappers.record_pages.proposal import ProposedField
-from deepwell.wrappers.record_pages.samples import Samples, Unit
+from deepwell.wrappers.record_pages.samples import Samples, Unit, in_all_units
 from deepwell.wrappers.record_pages.text_blocks import TextSlot
 
 _LEVELS_NAMED = 3
+_LONGEST_SHAPED = 200
 _GENERAL_NAMES = ("details", "note", "remark")
 _PROMINENT_TAGS = HEADING_TAGS | {"b", "strong", "big"}
 
@@ -31,20 +32,20 @@ def uncaptioned_fields(
     headings: Sequence[str] = (),
 ) -> Iterator[ProposedField]:
     """Yield a field for each slot that a rule can read. Only a few get a name that says nothing."""
-    slots = [slot for slot in slots if not all(map(is_control_only, _nodes(slot)))]
-    title = max(slots, key=_title_rank, default=None)
+    slots = [slot for slot in slots if not all(map(is_control_only, in_all_units(slot)))]
+    title = max(filter(_may_be_title, slots), key=_title_rank, default=None)
     general = list(_GENERAL_NAMES)
     for slot in slots:
-        nodes = _nodes(slot)
+        nodes = in_all_units(slot)
         repeated = len(nodes) > len(slot)
         names = _names(nodes, repeated)
         if heading := _heading_over(slot, units, headings):
             names = [heading]
-        elif slot is title and any(_title_rank(slot)):
+        elif slot is title:
             names = ["title", *names, "heading"]
         elif are_items and not names and linked_share(nodes) == 1:
             names = ["name"]
-        is_usual = are_items or (2 * len(slot) > len(units) and not repeated)
+        is_usual = are_items or (len(slot) > HALF * len(units) and not repeated)
         if not names and not (general and is_usual and (are_items or _follows(slot, title))):
             continue
         if names and (links := _listed_links(nodes, names[0])):
@@ -53,10 +54,6 @@ def uncaptioned_fields(
             continue
         field = Field(name="value", sources=(source,), repeated=repeated)
         yield ProposedField(field, names or [general.pop(0)], nodes, is_captioned=False)
-
-
-def _nodes(slot: TextSlot) -> list[IndexedNode]:
-    return list(chain.from_iterable(slot.values()))
 
 
 def _heading_over(slot: TextSlot, units: Sequence[Unit], headings: Sequence[str]) -> str:
@@ -68,7 +65,7 @@ def _heading_over(slot: TextSlot, units: Sequence[Unit], headings: Sequence[str]
 
 def _follows(slot: TextSlot, title: TextSlot | None) -> bool:
     """Return whether texts come after the records' titles, as a trail of links does not."""
-    if not title or not any(_title_rank(title)):
+    if not title:
         return True
     return all(own[0].order > title[at][0].order for at, own in slot.items() if at in title)
 
@@ -77,17 +74,17 @@ def _source(nodes: list[IndexedNode], units: Sequence[Unit], samples: Samples) -
     is_unit = any(node in unit.nodes for unit in units for node in nodes)
     source = Selector(tag=nodes[0].step, line_breaks=True, itself=is_unit)
     inside = (node for unit in units for node in unit.all_nodes())
-    unwanted = {node for node in inside if node.tag == nodes[0].tag and node.text_length} - set(
-        nodes
-    )
+    unwanted = {node for node in inside if node.tag == nodes[0].tag and node.text_length}
+    unwanted.difference_update(nodes)
     if not is_unit:
         unwanted.difference_update(node for unit in units for node in unit.nodes)
     return narrowed(source, nodes, unwanted, samples.section_rule, by_position=True)
 
 
-def _wrappers_of(node: IndexedNode) -> list[IndexedNode]:
+def _with_same_text(node: IndexedNode) -> list[IndexedNode]:
     """Return the elements in and closely around an element that have just its text."""
-    close = *node.subtree()[:0:-1], *islice(node.ancestors_or_self(), _LEVELS_NAMED)
+    inner = reversed(node.subtree()[1:])
+    close = *inner, *islice(node.ancestors_or_self(), _LEVELS_NAMED)
     return [one for one in close if one.text_length == node.text_length]
 
 
@@ -98,12 +95,16 @@ def _listed_links(nodes: Sequence[IndexedNode], name: str) -> list[IndexedNode]:
     return links if is_list and linked_share(nodes) == 1 else []
 
 
+def _may_be_title(slot: TextSlot) -> bool:
+    return any(_title_rank(slot))
+
+
 def _title_rank(slot: TextSlot) -> tuple[bool, bool, bool, bool]:
     """Return the signs that a slot has the records' titles, the surest first."""
-    nodes = _nodes(slot)
+    nodes = in_all_units(slot)
     if len(nodes) > len(slot):
         return False, False, False, False
-    close = _wrappers_of(nodes[0])
+    close = _with_same_text(nodes[0])
     is_prominent = any(node.tag in _PROMINENT_TAGS for node in close)
     is_named = any(markup.TITLE.search(*node.classes) for node in close)
     in_window_title = all(map(is_in_window_title, nodes)) and (is_prominent or is_named)
@@ -116,8 +117,9 @@ def _title_rank(slot: TextSlot) -> tuple[bool, bool, bool, bool]:
 
 
 def _names(nodes: Sequence[IndexedNode], repeated: bool) -> list[str]:
+    """Return the names that some elements' microdata, classes and shapes suggest."""
     first = nodes[0]
-    close = _wrappers_of(first)
+    close = _with_same_text(first)
     if repeated:
         close = list(islice(first.ancestors_or_self(), _LEVELS_NAMED))[::-1]
     names = ["_".join(name_words(node.element.attr("itemprop") or "")) for node in close]
@@ -133,4 +135,6 @@ def _names(nodes: Sequence[IndexedNode], repeated: bool) -> list[str]:
 
 
 def _kind_of(node: IndexedNode) -> str:
-    return next((kind for kind, shape in KINDS.items() if shape.fullmatch(node.text[:200])), "")
+    return next(
+        (kind for kind, shape in KINDS.items() if shape.fullmatch(node.text[:_LONGEST_SHAPED])), ""
+    )

@@ -21,7 +21,7 @@ from deepwell.sites.routes.reading.totals import read_stated
 from deepwell.sites.routes.submitting.submission import Submission
 from deepwell.wrappers import Wrapper
 from deepwell.wrappers.patterns import Field
-from deepwell.wrappers.record_pages.lone_pages import marked_values
+from deepwell.wrappers.record_pages.marked_values import marked_values
 from deepwell.wrappers.values.types import convert
 
 _FEWEST_PROPERTIES = 2

@@ -19,7 +19,7 @@ def marked_values(page: Page) -> list[CaptionedValue]:
     return [
         value
         for value in SiteTemplate([content]).read(content).values
-        if (value.caption.mark == Mark.CLEAR or value.caption.opening or _is_bold_cell(value))
+        if (value.caption.is_explicit or _is_bold_cell(value))
         and not any(map(box_in, value.nodes))
         and value.text
     ]
