@@ -70,6 +70,22 @@ def test_a_click_on_the_row(serve, web, name):
     assert owners(serve(clicked(CLICKS[name])).url, web) == expected(8)
 
 
+def test_a_guess_reads_only_the_dialog(serve, web):
+    url = serve(clicked(CLICKS["opens a dialog"])).url
+    records = query(url, "name=mill", wrapper=wrapper(), detail="auto", web=web, learns=False).all()
+    assert {record["id"]: record["owner"] for record in records} == expected(8)
+
+
+def test_a_route_is_opened_in_a_tab_of_its_own(serve, web):
+    """Going to a route would lose the list."""
+    script = f"""<script>const show = () => {{ if (location.hash) document.querySelector("main").innerHTML =
+      {json.dumps(profile("001"))}.replaceAll("001", location.hash.slice(-3)) }};
+      onhashchange = show; show()</script>"""
+    assert owners(
+        serve(Rewritten(8, link='<a href="#/firm/{}">', footer=script)).url, web
+    ) == expected(8)
+
+
 def test_a_site_that_forgets_its_list_is_an_error(serve, web):
     forgets = CLICKS["changes the route"].replace("...list", "")
     with pytest.raises(SiteError, match="forgets its list"):

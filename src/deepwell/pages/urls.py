@@ -81,9 +81,15 @@ def resolve_url(base: str, link: str) -> str | None:
 
 
 def address_parts(url: str) -> set[str]:
-    """Return the path segments, names and values in an address."""
+    """Return the path segments, names and values in an address, and in any route after its `#`."""
     address = urlsplit(url)
-    return set(re.findall(r"[^/?&=;.]+", unquote(f"{address.path}?{address.query}")))
+    route = address.fragment if has_route(url) else ""
+    return set(re.findall(r"[^/?&=;.!]+", unquote(f"{address.path}?{address.query}/{route}")))
+
+
+def has_route(link: str) -> bool:
+    """Return whether a link ends in `#/…` or `#!…`, by which a page's scripts choose its view."""
+    return link.partition("#")[2].startswith(("/", "!"))
 
 
 def is_file_address(url: str) -> bool:

@@ -15,7 +15,7 @@ from deepwell.errors import UsageError, suggest
 from deepwell.language import actions
 from deepwell.language.matching import split_identifiers, words_of
 from deepwell.pages.tree import Element, Node
-from deepwell.pages.urls import address_parts, is_file_address, resolve_url, same_site
+from deepwell.pages.urls import address_parts, has_route, is_file_address, resolve_url, same_site
 from deepwell.shares import HALF, NEARLY_ALL
 from deepwell.sites.routes.reading.records import PageRecords
 from deepwell.sites.routes.safety import is_action_link, is_unsafe_url, link_labels, may_be_command
@@ -156,7 +156,8 @@ class RowLinks:
         shown_text = self._listed.view.page.shown_text
         for link in dict.fromkeys([*around, *within]):
             href = (link.attr("href") or "").strip()
-            if not href.startswith("#") and (url := resolve_url(self._base, href)):
+            leads_away = has_route(href) or not href.startswith("#")
+            if leads_away and (url := resolve_url(self._base, href)):
                 words = words_of(shown_text.of(link))
                 yield _Anchor(link, url, words, index, _place(link, span))
 

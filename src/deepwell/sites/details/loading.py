@@ -4,6 +4,7 @@ from deepwell.errors import DisallowedError, NotHtmlError, SiteError
 from deepwell.fetching.messages import Request
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element
+from deepwell.pages.urls import has_route
 from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.paging.clickables import Clickable
 from deepwell.sites.routes.paging.next_request import postback_request
@@ -26,17 +27,27 @@ class PageLoader:
         self._window: Window | None = None
 
     def fetch(self, request: Request, referrer: str | None) -> Document:
-        """Return a page as the server sends it."""
+        """Return a page as the server sends it, or as the browser draws it if it has a route."""
+        if has_route(request.url):
+            window = self._own_window()
+            window.open(url=request.url)
+            return window.document()
         self._list_window.share_cookies()
         return Document.fetch(self._list_window.session, request, referrer)
 
     def draw(self, document: Document) -> Document:
         """Return a page as its scripts leave it."""
+        if has_route(document.url or ""):
+            return self.fetch(Request(document.url or ""), None)
         if not document.served:
             raise DetailMissingError("it has tabs that load inside a dialog, which are not read.")
+        window = self._own_window()
+        window.open(document.served)
+        return window.document()
+
+    def _own_window(self) -> Window:
         self._window = self._window or self._list_window.another()
-        self._window.open(document.served)
-        return self._window.document()
+        return self._window
 
     def follow(self, control: Clickable, origin: Document) -> Document:
         """Return the page that a link, a postback or else a click on a control leads to."""

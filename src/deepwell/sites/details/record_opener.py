@@ -139,6 +139,14 @@ class RecordOpener:
 def _new_tabs(record: OpenedRecord, origin: OpenedPage) -> Iterator[TabControl]:
     """Yield the tabs of a page that the record's earlier pages lack, and note them in it."""
     for found in list(record.finder.unopened(origin.document.view)):
+        known = {
+            record.pages[FIRST_PAGE].page.url,
+            *(one.control.url for one in record.tabs.values()),
+        }
+        is_known = found.control.url is not None and found.control.url in known
+        # A tab's own page has many links that only change how it is shown.
+        if is_known or (origin.label != FIRST_PAGE and not found.is_marked):
+            continue
         namesake = record.tabs.get(found.label)
         is_sub_tab = namesake is not None and not _is_same_tab(found, namesake, origin)
         label = f"{origin.label} {found.label}".strip() if is_sub_tab else found.label
@@ -150,7 +158,7 @@ def _new_tabs(record: OpenedRecord, origin: OpenedPage) -> Iterator[TabControl]:
 def _is_same_tab(tab: TabControl, namesake: TabControl, origin: OpenedPage) -> bool:
     """Return whether two tabs with one label are one, and not sub-tabs of two other tabs."""
     is_beside_origin = origin.label.endswith(tuple(namesake.strip - {""}))
-    return tab.control.url == namesake.control.url or is_beside_origin or not tab.control.url
+    return is_beside_origin or not tab.control.url
 
 
 def _tab_finder(row: ListedRow, first: OpenedPage) -> TabFinder:

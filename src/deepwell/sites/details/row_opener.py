@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from deepwell.fetching.messages import Request
 from deepwell.pages.tree import Element, Node
+from deepwell.pages.urls import has_route
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.details.checking import OpenedPage
 from deepwell.sites.details.links import LinkWording, RowLink
@@ -112,7 +113,8 @@ class RowOpener:
         list_url = row.listing.document.url
         wanted = PageWanted(partial(self._patient.loader.fetch, request, list_url), row.first_page)
         # A record that has no address of its own is a state of the visitor's session.
-        if request.method == "GET" and urlsplit(request.url).path != urlsplit(list_url or "").path:
+        has_own_path = urlsplit(request.url).path != urlsplit(list_url or "").path
+        if request.method == "GET" and (has_own_path or has_route(request.url)):
             return self._patient.load(wanted)
         self.open_record.before_next()
         opened = self._patient.load(replace(wanted, before_retry=self.open_record.after_wrong_page))

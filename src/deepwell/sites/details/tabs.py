@@ -25,6 +25,7 @@ _NAMED_PANEL = regex(r"pane|content|body")
 _NAMED_CURRENT = regex(r"(?<![a-z])(?<!no[nt]-)(?:active|current|selected)(?![a-z:])")
 _TAB_MARKS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab]"
 _CURRENT_MARKS = "[aria-current]:not([aria-current=false]), [aria-selected=true]"
+_POP_UP_MENUS = "[role=menu], [class*=dropdown i]"
 _TARGET_ATTRIBUTES = ("aria-controls", "data-bs-target", "data-target", "href")
 # A badge's number. One of four digits is a year.
 _BARE_COUNT = regex(r"(?<=\D)\s*(?<!\d)\d{1,3}$")
@@ -42,6 +43,8 @@ class TabControl:
     """The labels of all the tabs beside it, and its own."""
     names_record: bool
     """Whether it is a link whose address has the record's id, and so is not the site's menu."""
+    is_marked: bool
+    """Whether the markup calls it a tab."""
     may_be_default: bool
     """Whether it is the first of a strip that marks no tab as the open one."""
 
@@ -64,14 +67,18 @@ class TabFinder:
             if strip.is_marked:
                 controls = own
             elif strip.switches_views(named):
-                controls = [control for control in named if control.url]
+                controls = [one for one in named if one.url and not _sends_a_command(one)]
             else:
                 continue
             labels = frozenset(map(_label, strip.controls))
             for control in filter(strip.is_worth_opening, controls):
-                is_first = control is strip.controls[0] and not strip.shows_current
                 yield TabControl(
-                    _label(control), control, labels, self.names_record(control), is_first
+                    _label(control),
+                    control,
+                    labels,
+                    names_record=self.names_record(control),
+                    is_marked=strip.is_marked,
+                    may_be_default=control is strip.controls[0] and not strip.shows_current,
                 )
 
     def leads_elsewhere(self, control: Clickable) -> bool:
@@ -129,6 +136,8 @@ class _Strip:
         """Return whether some of its unmarked links are views of one page, and not commands."""
         links = [control for control in controls if control.url]
         if len(links) < 2 or not self._has_only_controls or _are_breadcrumbs(links):
+            return False
+        if self.holder.closest(_POP_UP_MENUS):
             return False
         if self._current:
             return True
@@ -218,9 +227,8 @@ def _differ_in_one_value(links: Sequence[Clickable]) -> bool:
     # A record's id is all that differs between the links to related records.
     values = {value for _, value in set.union(*pairs) - set.intersection(*pairs)}
     is_word = all(any(map(str.isalpha, value)) or len(value) == 1 for value in values)
-    is_command = any(map(actions.COMMAND_PARAMETER.fullmatch, names))
     has_one_path = len({address.path for address in addresses}) == 1
-    return has_one_path and len(names) == 1 and is_word and not is_command
+    return has_one_path and len(names) == 1 and is_word
 
 
 def _are_breadcrumbs(links: Sequence[Clickable]) -> bool:
@@ -242,6 +250,12 @@ def _is_link_to_here(control: Clickable, *, ignoring_fragment: bool = False) -> 
 def _is_marked_current(control: Clickable) -> bool:
     parts = (control.element, _item_of(control.element))
     return any(one.matches(_CURRENT_MARKS) or _NAMED_CURRENT.search(names_of(one)) for one in parts)
+
+
+def _sends_a_command(control: Clickable) -> bool:
+    """Return whether a link has a parameter such as `action`, which this page's address lacks."""
+    added = address_parts(control.url or "") - address_parts(_here(control))
+    return any(map(actions.COMMAND_PARAMETER.fullmatch, added))
 
 
 def _may_act(control: Clickable) -> bool:

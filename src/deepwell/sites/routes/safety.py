@@ -8,6 +8,7 @@ from deepwell.language.matching import split_identifiers
 from deepwell.language.regex import regex
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element
+from deepwell.pages.urls import has_route
 
 VERBS = (actions.UNSAFE, actions.COMMANDS, actions.SIDE_EFFECT, actions.LOGS_IN)
 _ACTION_SUFFIX = regex(r"(?:_selected|_all|_item)?(?:\.\w+)?$", re.I)
@@ -79,7 +80,8 @@ def verb_places(url: str) -> set[str]:
     address = urlsplit(url)
     pairs = parse_qsl(address.query)
     commands = (value for name, value in pairs if actions.COMMAND_PARAMETER.fullmatch(name))
-    return {*address.path.split("/"), *commands}
+    route = address.fragment.split("/") if has_route(url) else ()
+    return {*address.path.split("/"), *route, *commands}
 
 
 def _words(url: str) -> set[str]:

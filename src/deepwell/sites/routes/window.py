@@ -75,13 +75,15 @@ class Window:
         self._tab = None
         self._open_tab.close()
 
-    def open(self, response: Response | None = None) -> Traffic:
-        """Load the site's address, or show a page that was already fetched."""
+    def open(self, response: Response | None = None, *, url: str | None = None) -> Traffic:
+        """Load the site's address or another, or show a page that was already fetched."""
         if not self._tab:
             tab = self.web.browser.live(self.session, cache=self.cache, **self._settings)
             self._tab = self._open_tab.enter_context(tab)
             self.history = self._tab.watch(_LONGEST_HISTORY)
-        traffic = self._tab.load(response.url if response else self.session.address.url, response)
+        traffic = self._tab.load(
+            response.url if response else url or self.session.address.url, response
+        )
         if response:
             self._tab.begin_query()
         return self._after(traffic)
