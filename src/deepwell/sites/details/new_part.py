@@ -6,8 +6,10 @@ from html import escape
 
 from deepwell.pages.page import Page
 from deepwell.pages.text import joined_text
-from deepwell.pages.tree import Element, Node
+from deepwell.pages.tree import Element, Node, parse
 from deepwell.pages.visible import VisiblePage
+
+_NAMED_DIALOGS = "[role$=dialog], [class*=modal i], [class*=popup i], [id*=modal i]"
 
 
 def new_part(after: VisiblePage, rows: Sequence[Node], before: VisiblePage) -> Page | None:
@@ -26,7 +28,18 @@ def new_part(after: VisiblePage, rows: Sequence[Node], before: VisiblePage) -> P
     # The parser drops the tags of a row that is in no table.
     markup = (f"<table>{part.html}</table>" if part.tag == "tr" else part.html for part in parts)
     base = f'<base href="{escape(after.page.base_url)}">'
-    return replace(after.page, body=base + "".join(markup))
+    return replace(after.page, body=_without_dialogs(base + "".join(markup)))
+
+
+def _without_dialogs(markup: str) -> str:
+    """Return the markup with plain elements in place of dialogs, whose text a guess leaves out."""
+    document = parse(markup)
+    for element in document.select(_NAMED_DIALOGS):
+        for name in ("role", "class", "id"):
+            element.attrs.pop(name, None)
+    for dialog in document.select("dialog"):
+        dialog.unwrap()
+    return document.html
 
 
 def _parts_beside(element: Element, around_rows: Collection[Node]) -> Iterator[Element]:
