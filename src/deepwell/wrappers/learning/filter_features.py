@@ -188,11 +188,11 @@ def record_features(
         return {"record_by_caption": 1}
     if test.kind == "text" and on_record and not path.shift and test.value in headings:
         return {"record_by_heading_text": 1}
+    if quotes and test.attribute and not on_record:
+        return {}  # It names the list, which may have one record.
     if quotes:
-        kind = {"record_by_own_attribute": on_record} if test.attribute else {"record_by_text": 1}
-        if test.attribute and not on_record:
-            return kind  # It names the list, which may have one record.
-        return {**kind, **description_length(filter_, support)}
+        feature = "record_by_own_attribute" if test.attribute else "record_by_text"
+        return {feature: 1, **description_length(filter_, support)}
     if test.kind == "column":
         is_minor = test.value != main_column
         return {"record_by_minor_column": is_minor} if path.down else {"record_in_a_column": 1}
