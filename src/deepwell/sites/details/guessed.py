@@ -51,7 +51,7 @@ class GuessedDetails:
         for label, opened in record.pages.items():
             if label not in self._guesses:
                 self._guess(label, [record])
-            self._keep(label, self._guesses[label].cover(opened.page))
+            self._keep(label, self._guesses[label].cover(opened.page, record.row.record))
             if self._guesses[label].is_full:
                 record.misses.append(
                     f"its pages have over {limits.GUESSED_FIELDS} fields, the limit."

@@ -9,6 +9,7 @@ from deepwell.language import markup
 from deepwell.language.columns import BYLINE
 from deepwell.language.regex import regex
 from deepwell.language.value_types import has_digit, value_key
+from deepwell.pages.links import link_target
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS, collapse_whitespace
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
@@ -128,7 +129,7 @@ def _element_candidate(node: IndexedNode, path: str) -> CaptionCandidate | None:
     is_title = any(one.tag in TITLE_TAGS for one in chain)
     if is_title and not has_colon and is_in_window_title(node):
         return None
-    if not is_title and mark != Mark.CLEAR and _is_link_or_running_text(chain):
+    if mark != Mark.CLEAR and _is_linked_or_running_text(chain, is_title):
         return None
     if mark == Mark.NONE and not _is_phrase(caption):
         return None
@@ -142,7 +143,11 @@ def _element_candidate(node: IndexedNode, path: str) -> CaptionCandidate | None:
     )
 
 
-def _is_link_or_running_text(chain: list[IndexedNode]) -> bool:
+def _is_linked_or_running_text(chain: list[IndexedNode], is_title: bool) -> bool:
+    """Return whether a text is a link or part of a sentence. A heading may link to its section."""
+    targets = [link_target(one.element) for one in chain if one.tag == "a"]
+    if is_title:
+        return any(target and "#" not in target for target in targets)
     is_link = any(one.tag == "a" and one.element.attr("href") for one in chain)
     return is_link or _has_several_texts(chain[-1]) or _is_in_sentence(chain[0])
 

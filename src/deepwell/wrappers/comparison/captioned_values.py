@@ -34,6 +34,9 @@ from deepwell.wrappers.comparison.siblings import (
 )
 from deepwell.wrappers.index.page_index import IndexedNode
 
+_CONTROL = "input[id]:not([type=hidden]), select[id], textarea[id], button[id]"
+_SWITCH = "input[type=checkbox], input[type=radio], [role=switch]"
+
 
 class ValueFinder:
     """Gives the captions of one unit their values."""
@@ -56,7 +59,7 @@ class ValueFinder:
                 continue
             # A rule cannot name a tag such as `<o:p>`, or quote a text of any length.
             with suppress(ValidationError):
-                if not (value := self._value_of(caption)):
+                if not (value := self._value_of(caption)) or _is_for_another_control(value):
                     continue
                 found += in_pieces(value) or [value, *self._in_next_rows(caption)]
                 for node in value.nodes:
@@ -125,6 +128,28 @@ class ValueFinder:
         if is_block(first) or tag in BLOCK_TAGS:
             return in_blocks(caption, following, first)
         return in_line(caption, following, first)
+
+
+def _is_for_another_control(value: CaptionedValue) -> bool:
+    """Return whether a caption is the label of a control that its supposed value does not hold."""
+    control = _labelled_control(value.caption)
+    return control is not None and not any(part.contains(control) for part in value.elements)
+
+
+def _labelled_control(caption: CaptionCandidate) -> IndexedNode | None:
+    """Return the control that a `<label>` names, or else the switch that stands with it."""
+    holder, index = caption.holder, caption.holder.page_index
+    label = holder.element.closest("label")
+    if label is None and caption.is_whole_element:
+        label = holder.element.select_one("label")
+    if label is None:
+        return None
+    if name := label.attr("for"):
+        controls = index.page.document.select(_CONTROL)
+        control = next((one for one in controls if one.attr("id") == name), None)
+    else:
+        control = label.select_one(_SWITCH) or holder.element.select_one(_SWITCH)
+    return None if control is None else index.node_of[control]
 
 
 def _continues(row: IndexedNode, caption_cell: IndexedNode) -> bool:

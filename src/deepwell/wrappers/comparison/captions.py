@@ -1,18 +1,22 @@
 """Tells which short texts are captions, by comparing several units that are built alike.
 
 A unit is any subtree: a record's page, or a row of a list. A text that recurs before values
-that vary is a caption, and so is any other text in a slot that such captions fill.
+that vary is a caption, and so is any other text in a slot that such captions fill. Texts that
+take one another's place from unit to unit are values.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import chain
 
-from deepwell.language.value_types import has_digit
-from deepwell.shares import HALF, SOME
+from deepwell.language.value_types import has_digit, shape_of, value_key
+from deepwell.shares import HALF, NEARLY_ALL, SOME
 from deepwell.wrappers.comparison.caption_candidates import CaptionCandidate, Mark, Slot
+from deepwell.wrappers.comparison.titled_phrases import TitledPhrases
 
 _MOST_WORDS = {Mark.NONE: 4, Mark.HINT: 5, Mark.CLEAR: 12}
 """The words of a caption that no other unit confirms."""
+_SHAPE_COMPARED = 3
 _FEWEST_PLAIN_ROWS = 2
 _FEWEST_PLAIN_LINES = 4
 _FEWEST_TEXTS_OF_A_VALUE_SLOT = 4
@@ -24,8 +28,10 @@ Sighting = tuple[int, CaptionCandidate]
 class CaptionEvidence:
     """What some units show about their captions. It holds no nodes, so it is small."""
 
-    def __init__(self, units: Sequence[Sequence[CaptionCandidate]]) -> None:
-        """`units` has the candidates of each unit."""
+    def __init__(
+        self, units: Sequence[Sequence[CaptionCandidate]], known: Collection[str] = ()
+    ) -> None:
+        """`units` has the candidates of each unit. `known` has the keys of their known values."""
         self._unit_count = len(units)
         self._recurring: set[tuple[Slot, str]] = set()
         self._caption_slots: set[Slot] = set()
@@ -36,11 +42,31 @@ class CaptionEvidence:
         for number, candidates in enumerate(units):
             for candidate in candidates:
                 slots[candidate.slot].append((number, candidate))
+        every = list(chain.from_iterable(units))
+        self._titled = TitledPhrases(every)
+        values = {*known, *(value_key(one.follower) for one in every if one.is_explicit)}
         for slot, sightings in slots.items():
-            if self._unit_count > 1:
+            if self._has_values(sightings, values):
+                self._value_slots.add(slot)
+            elif self._unit_count > 1:
                 self._compare(slot, sightings)
             elif _look_like_captions([candidate for _, candidate in sightings]):
                 self._caption_slots.add(slot)
+
+    def _has_values(self, sightings: list[Sighting], values: set[str]) -> bool:
+        """Return whether a slot's texts are values elsewhere, or take one another's place."""
+        if any(one.is_explicit for _, one in sightings):
+            return False
+        if sum(value_key(one.text) in values for _, one in sightings) > HALF * len(sightings):
+            return True
+        units = {number for number, _ in sightings}
+        units_with = Counter(text for _, text in {(at, one.text) for at, one in sightings})
+        has_steady_text = max(units_with.values()) >= NEARLY_ALL * len(units)
+        if has_steady_text or len(units) <= HALF * self._unit_count:
+            return False
+        # Authors each stand before a date, while captions stand before values of many shapes.
+        shapes = {shape_of(one.follower)[:_SHAPE_COMPARED] for _, one in sightings}
+        return len(sightings) == len(units) or (len(shapes) == 1 and has_digit(shapes.pop()))
 
     def _compare(self, slot: Slot, sightings: list[Sighting]) -> None:
         units: dict[str, set[int]] = defaultdict(set)
@@ -73,10 +99,17 @@ class CaptionEvidence:
         has_steady_text = max(counts.values()) == units
         return has_steady_text and units >= HALF * self._unit_count
 
+    def is_value(self, candidate: CaptionCandidate) -> bool:
+        return candidate.slot in self._value_slots
+
     def is_caption(self, candidate: CaptionCandidate) -> bool:
-        slot, mark = candidate.slot, candidate.mark
-        if (slot, candidate.text) in self._recurring:
+        if (candidate.slot, candidate.text) in self._recurring:
             return True
+        return self._may_be_rare_caption(candidate) and not self._titled.includes(candidate)
+
+    def _may_be_rare_caption(self, candidate: CaptionCandidate) -> bool:
+        """Return whether its slot or its markup make a caption of a text that does not recur."""
+        slot, mark = candidate.slot, candidate.mark
         if slot in self._value_slots or len(candidate.text.split()) > _MOST_WORDS[mark]:
             return False
         if mark == Mark.CLEAR:

@@ -8,6 +8,10 @@ from deepwell.pages.links import link_target
 from deepwell.wrappers.index.page_index import IndexedNode
 
 _MOST_WORDS = 4
+_WRITABLE_BOX = ", ".join(
+    f"{box}:not([readonly]):not([disabled])"
+    for box in ("textarea", "input[type=text]", "input:not([type])")
+)
 _BUTTON_TYPES = ("submit", "button", "reset", "image")
 
 
@@ -56,6 +60,14 @@ def is_control_only(node: IndexedNode) -> bool:
     return bool(controls) and (
         in_controls >= node.text_length or not any(map(str.isalnum, outside))
     )
+
+
+def entry_form(node: IndexedNode) -> IndexedNode | None:
+    """Return the form around an element, if it has a box to write in and is not the whole page."""
+    form = node.element.closest("form")
+    if form is None or form.select_one("h1") or not form.select_one(_WRITABLE_BOX):
+        return None
+    return node.page_index.node_of[form]
 
 
 def followed_links(nodes: Sequence[IndexedNode]) -> list[IndexedNode]:

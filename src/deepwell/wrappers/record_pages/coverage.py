@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
 
 from deepwell.language import messages
 from deepwell.language.matching import fold
 from deepwell.pages.page import Page
 from deepwell.shares import HALF, SOME
 from deepwell.wrappers.comparison.caption_candidates import Mark, Slot, tag_path
+from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.record_pages.layout import CaptionedPage, PageContent, SiteTemplate
+from deepwell.wrappers.record_pages.text_blocks import TextBlocks, place_of, stands_alone
 
 _MOST_REMEMBERED = 5000
 _FEWEST_OF_ANOTHER_KIND = 6
@@ -18,8 +21,12 @@ _LONGEST_NOTICE = 600
 _FIRST_ERROR_STATUS = 400
 _MOST_FRUITLESS = 3
 
-Feature = tuple[Slot | None, Hashable]
-"""Something that a page shows, after its slot if values may have been taken for captions there."""
+
+class _Feature(NamedTuple):
+    """Something that a page shows, and its slot if what is new there may well give no field."""
+
+    what: Hashable
+    doubtful_slot: Slot | None = None
 
 
 class Coverage:
@@ -30,10 +37,12 @@ class Coverage:
         pages = list(map(self.template.read, contents))
         counts = Counter(text for page in pages for text in _captions(page))
         self._usual = {text for text, count in counts.items() if count > HALF * len(pages)}
+        """The captions that most samples have."""
         shown = Counter(pair for page in pages for pair in _pairs(page))
         self._constant = {
             caption: value for (caption, value), count in shown.items() if count == len(pages)
         }
+        """The value of each caption that has the same on all samples."""
         frames = list(map(_frame_paths, pages))
         self._frame = set.intersection(*frames) if frames else set()
         self._caption_slots = {
@@ -42,6 +51,10 @@ class Coverage:
             for value in page.values
             if value.caption.text in self._usual and len(self._usual) > 1
         }
+        texts = Counter(
+            text for page in pages for text in {one.text for one in _uncaptioned_texts(page)}
+        )
+        self._recurring_texts = {text for text, count in texts.items() if count > 1}
         self._fruitless: Counter[Slot | None] = Counter()
         self._seen = frozenset(feature for page in pages for feature in self._features(page))
 
@@ -64,7 +77,7 @@ class Coverage:
         return self.template.read(PageContent(page))
 
     def has_news(self, page: CaptionedPage) -> bool:
-        """Return whether a page has a caption, a table or a column that no earlier one had."""
+        """Return whether a page has a caption, table, column or text that no earlier one had."""
         return bool(self._news(page))
 
     def add(self, page: CaptionedPage, *, gave_fields: bool) -> None:
@@ -73,31 +86,55 @@ class Coverage:
         if len(self._seen) < _MOST_REMEMBERED:
             self._seen = self._seen.union(news)
         if not gave_fields:
-            self._fruitless = self._fruitless + Counter({slot for slot, _ in news if slot})
+            slots = {feature.doubtful_slot for feature in news} - {None}
+            self._fruitless = self._fruitless + Counter(slots)
 
-    def _news(self, page: CaptionedPage) -> list[Feature]:
-        return [
-            feature
-            for feature in self._features(page)
-            if feature not in self._seen and self._fruitless[feature[0]] < _MOST_FRUITLESS
-        ]
+    def new_texts(self, page: CaptionedPage) -> set[IndexedNode]:
+        """Return a page's uncaptioned texts of a kind that no earlier page had."""
+        return {node for node in _uncaptioned_texts(page) if self._is_new(self._text_feature(node))}
 
-    def _features(self, page: CaptionedPage) -> Iterator[Feature]:
+    def _news(self, page: CaptionedPage) -> list[_Feature]:
+        return list(filter(self._is_new, self._features(page)))
+
+    def _is_new(self, feature: _Feature) -> bool:
+        is_given_up = self._fruitless[feature.doubtful_slot] >= _MOST_FRUITLESS
+        return feature not in self._seen and not is_given_up
+
+    def _features(self, page: CaptionedPage) -> Iterator[_Feature]:
+        yield from self._caption_features(page)
+        yield from _table_features(page)
+        yield from map(self._text_feature, _uncaptioned_texts(page))
+
+    def _caption_features(self, page: CaptionedPage) -> Iterator[_Feature]:
         counts = Counter(value.caption.text for value in page.values)
         for value in page.values:
             caption = value.caption
-            is_usual = caption.text in self._constant and self._constant[caption.text] == value.text
-            if is_usual or value.elements or value.text:
+            is_constant = self._constant.get(caption.text) == value.text
+            if is_constant or value.elements or value.text:
                 is_repeated = counts[caption.text] > 1
                 is_sure = caption.mark == Mark.CLEAR or caption.slot in self._caption_slots
                 slot = None if is_sure and not is_repeated else caption.slot
-                yield slot, (value.sources[0], is_repeated, is_usual)
-        for table in page.layout.tables:
-            if table.rows:
-                title = page.section_of(table.heading) if len(page.layout.tables) > 1 else None
-                cells = (cell for row in table.rows for cell in row.children if cell.children)
-                linked = frozenset(one.child_index for one in cells if one.element.select_one("a"))
-                yield None, (table.headings, len(table.rows) > 1, linked, title and title.text)
+                yield _Feature((value.sources[0], is_repeated, is_constant), slot)
+
+    def _text_feature(self, node: IndexedNode) -> _Feature:
+        """Return a text's place and kind, and whether several samples have that very text."""
+        what = place_of(node), stands_alone(node), node.text in self._recurring_texts
+        return _Feature(what, Slot(tag_path(node), node.stable_classes))
+
+
+def _table_features(page: CaptionedPage) -> Iterator[_Feature]:
+    tables = page.layout.tables
+    for table in tables:
+        if table.rows:
+            title = page.section_of(table.heading) if len(tables) > 1 else None
+            cells = (cell for row in table.rows for cell in row.children if cell.children)
+            linked = frozenset(one.child_index for one in cells if one.element.select_one("a"))
+            yield _Feature((table.headings, len(table.rows) > 1, linked, title and title.text))
+
+
+def _uncaptioned_texts(page: CaptionedPage) -> list[IndexedNode]:
+    values = [value for value in page.values if value.text]
+    return list(TextBlocks([page], values).within(page.content.body))
 
 
 def _captions(page: CaptionedPage) -> set[str]:

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from deepwell.language.value_types import value_key
-from deepwell.pages.page import Page
 from deepwell.wrappers.comparison.element_values import CaptionedValue
-from deepwell.wrappers.extraction import read_page
 from deepwell.wrappers.record_pages.captioned_fields import by_caption, captioned_field
 from deepwell.wrappers.record_pages.group_fields import group_field
 from deepwell.wrappers.record_pages.groups import ItemGroup, find_groups
 from deepwell.wrappers.record_pages.own_values import is_own_text, own_captions
 from deepwell.wrappers.record_pages.proposal import ProposedField
+from deepwell.wrappers.record_pages.repeats import ShownValues
 from deepwell.wrappers.record_pages.samples import Samples
 from deepwell.wrappers.record_pages.table_fields import table_fields
-from deepwell.wrappers.record_pages.text_blocks import TextBlocks, TextSlot, text_slots
+from deepwell.wrappers.record_pages.text_blocks import TextBlocks, text_slots
 from deepwell.wrappers.record_pages.uncaptioned_fields import uncaptioned_fields
 
 
@@ -53,32 +51,16 @@ def _uncaptioned(
 ) -> Iterator[ProposedField]:
     """Yield a field for each place whose texts are the record's own, and in no other field."""
     slots = [slot for slot in text_slots(samples.units, blocks) if is_own_text(slot, samples)]
-    shown = [_values_read(others, page.content.page) for page in samples.pages]
+    shown = ShownValues(others, samples)
     taken = {proposal.names[0] for proposal in others}
-    for proposal in uncaptioned_fields(
-        list(_without_repeats(slots, shown)), samples.units, samples
-    ):
-        column = samples.known_column(proposal.nodes)
-        if column not in taken:
-            proposal.names = [column] if column else _unlike_known(proposal.names, samples)
+    for proposal in uncaptioned_fields(shown.new_slots(slots), samples.units, samples):
+        if column := samples.known_column(proposal.nodes):
+            proposal.names = [column]
+            if column not in taken:
+                yield proposal
+        elif not shown.imply(proposal):
+            proposal.names = _unlike_known(proposal.names, samples)
             yield proposal
-
-
-def _values_read(proposals: Sequence[ProposedField], page: Page) -> set[str]:
-    fields = [one.field.model_copy(update={"name": str(at)}) for at, one in enumerate(proposals)]
-    records = read_page(None, fields, page, with_nodes=False).records
-    values = (value for record in records for value in record.values())
-    return {value_key(value) for value in values if isinstance(value, str)}
-
-
-def _without_repeats(slots: Sequence[TextSlot], shown: Sequence[set[str]]) -> Iterator[TextSlot]:
-    """Yield the slots that say something new. `shown` has each unit's values so far."""
-    for slot in sorted(slots, key=lambda slot: next(iter(slot.values()))[0].tag != "h1"):
-        texts = {at: {value_key(node.shown_text) for node in own} for at, own in slot.items()}
-        if not all(own <= shown[at] for at, own in texts.items()):
-            yield slot
-        for at, own in texts.items():
-            shown[at].update(own)
 
 
 def _unlike_known(names: Sequence[str], samples: Samples) -> list[str]:

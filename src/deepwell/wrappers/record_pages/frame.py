@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from deepwell.language import markup
 from deepwell.language.columns import DOCUMENTS, RELATED
 from deepwell.language.regex import regex
+from deepwell.language.value_types import has_digit
 from deepwell.pages.links import link_target
-from deepwell.shares import HALF
+from deepwell.shares import HALF, SOME
 from deepwell.wrappers.index.page_index import HEADING_TAGS, LONGEST_CAPTION, IndexedNode
 from deepwell.wrappers.record_pages.controls import followed_links, has_documents, linked_share
 from deepwell.wrappers.values.text import absolute_link
@@ -18,10 +19,10 @@ _ROLES = frozenset(
 )
 _FRAME = markup.NameWords(
     "nav navbar navigation menu submenu dropdown footer masthead breadcrumb breadcrumbs "
-    "pagination pager toolbar ads advert advertisement promo cookie modal popup login"
+    "crumb crumbs pagination pager toolbar ads advert advertisement promo cookie modal popup login"
 )
 _BOX_TITLE_TAGS = HEADING_TAGS - {"h1"}
-_NUMBER = regex(r"\d+")
+_ADDRESS_PART = regex(r"[^/?&=.#]+|.")
 _LINK_ROWS = markup.NameWords(
     "tabs actions options tools prev related similar recommended recommendations sponsored "
     "social share"
@@ -100,14 +101,28 @@ def lists_other_records(nodes: Sequence[IndexedNode]) -> bool:
 
 
 def _leads_to_like_page(link: IndexedNode) -> bool:
+    """Return whether a link's address is that of its page, but for the parts that have numbers."""
     page = link.page_index.page
     target = absolute_link(link_target(link.element), page.base_url)
     own = (page.url or "").partition("#")[0]
-    return target.partition("#")[0] != own and with_numbers_masked(target) == with_numbers_masked(
-        own
-    )
+    return target.partition("#")[0] != own and _without_ids(target) == _without_ids(own)
 
 
-def with_numbers_masked(text: str) -> str:
-    """Return a text that is equal for texts that differ only in their numbers."""
-    return _NUMBER.sub("9", text)
+def _without_ids(address: str) -> list[str]:
+    return ["9" if has_digit(part) else part for part in _ADDRESS_PART.findall(address)]
+
+
+def is_trail(nodes: Sequence[IndexedNode]) -> bool:
+    """Return whether some elements are breadcrumbs: links that lead down from a page above."""
+    links = followed_links(nodes)
+    if not links or not _leads_up(links[0]):
+        return False
+    is_first = links[0].start - nodes[0].start <= LONGEST_CAPTION
+    return is_first and len(links) > 1 and linked_share(nodes) > SOME
+
+
+def _leads_up(link: IndexedNode) -> bool:
+    """Return whether a link leads to the site's home page, or to a folder that its page is in."""
+    page, target = link.page_index.page, link_target(link.element)
+    folder = absolute_link(target, page.base_url).rstrip("/") + "/"
+    return target == "/" or (page.url != folder and (page.url or "").startswith(folder))

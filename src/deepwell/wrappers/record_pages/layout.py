@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
+from deepwell.language.value_types import value_key
 from deepwell.pages.page import Page
+from deepwell.records import Record
 from deepwell.wrappers.comparison.caption_candidates import CaptionCandidate, find_candidates
 from deepwell.wrappers.comparison.captioned_values import ValueFinder
 from deepwell.wrappers.comparison.captions import CaptionEvidence
@@ -24,8 +26,10 @@ from deepwell.wrappers.record_pages.tables import (
 class PageContent:
     """A page's elements outside its frame."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, known: Record | None = None) -> None:
         self.page = page
+        self.known = {name: one for name, one in (known or {}).items() if not name.startswith("_")}
+        """The values that are already known of its record."""
         self.index = PageIndex(page)
         nodes = self.index.nodes
         self.body = next((node for node in nodes[0].children if node.tag == "body"), nodes[0])
@@ -79,23 +83,28 @@ class CaptionedPage:
         self.content = layout.content
         self._sections: dict[IndexedNode, SectionTitle | None] = {}
         self.captions: list[CaptionCandidate] = list(filter(evidence.is_caption, layout.candidates))
+        self._value_headings = {
+            one.holder for one in layout.candidates if one.is_title and evidence.is_value(one)
+        }
         found = ValueFinder(self.captions, layout.left_out.__contains__).values()
         self.values = sorted([*found, *layout.stacked], key=lambda one: one.caption.holder.order)
 
     @cached_property
     def _titles(self) -> set[IndexedNode]:
-        """The captions in slots that own no value, which head sections."""
+        """The captions in slots that own no value, which head sections unless they are labels."""
         owners = {value.caption for value in self.values}
         slots = {caption.slot for caption in owners}
         return {
             caption.holder
             for caption in self.captions
-            if caption.is_whole_element and caption.slot not in slots
+            if caption.is_whole_element
+            and caption.slot not in slots
+            and all(one.tag != "label" for one in caption.holder.subtree())
         }
 
     def section_of(self, node: IndexedNode) -> SectionTitle | None:
         if node not in self._sections:
-            self._sections[node] = section_title(node, self._titles)
+            self._sections[node] = section_title(node, self._titles, self._value_headings)
         return self._sections[node]
 
 
@@ -105,7 +114,11 @@ class SiteTemplate:
     def __init__(self, contents: Sequence[PageContent]) -> None:
         tops = Counter(top for one in contents for top in one.plain_headings)
         self._headings = {top for top, count in tops.items() if count > 1}
-        self._evidence = CaptionEvidence([self._layout(content).candidates for content in contents])
+        values = (value for content in contents for value in content.known.values())
+        self._evidence = CaptionEvidence(
+            [self._layout(content).candidates for content in contents],
+            known={value_key(value) for value in values if isinstance(value, str)},
+        )
 
     def read(self, content: PageContent) -> CaptionedPage:
         return CaptionedPage(self._layout(content), self._evidence)

@@ -128,7 +128,7 @@ def _traits(node: IndexedNode) -> Iterator[_Trait]:
     """Yield what tells a node and its ancestors from others, the nearest first."""
     for level, ancestor in enumerate(islice(node.ancestors_or_self(), _MOST_LEVELS)):
         up = _path_up(level, ancestor.step)
-        for name in ("itemprop", "id"):
+        for name in ("itemprop", "role", "id"):
             value = ancestor.element.attr(name) or ""
             is_numbered = name == "id" and level > 0 and has_digit(value)
             if 0 < len(value) <= LONGEST_QUOTE and not is_numbered:

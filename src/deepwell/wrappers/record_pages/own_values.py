@@ -4,17 +4,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from deepwell.language.columns import COUNTER, DATE
+from deepwell.language.regex import regex
 from deepwell.language.value_types import value_key
-from deepwell.shares import HALF, NEARLY_ALL
+from deepwell.shares import HALF, NEARLY_ALL, SOME
 from deepwell.wrappers.comparison.caption_candidates import Mark, box_in, is_in_window_title
 from deepwell.wrappers.comparison.element_values import CaptionedValue
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 from deepwell.wrappers.record_pages.captioned_fields import NamedValues, UnitValues
-from deepwell.wrappers.record_pages.controls import is_control_only, linked_share
-from deepwell.wrappers.record_pages.frame import is_aside, lists_other_records, with_numbers_masked
+from deepwell.wrappers.record_pages.controls import entry_form, is_control_only, linked_share
+from deepwell.wrappers.record_pages.frame import is_aside, is_trail, lists_other_records
 from deepwell.wrappers.record_pages.samples import Samples, in_all_units
-from deepwell.wrappers.record_pages.text_blocks import TextSlot
+from deepwell.wrappers.record_pages.text_blocks import TextSlot, stands_alone
 
+_NUMBER = regex(r"\d+")
 _SHORTEST_DESCRIPTION = 100
 _LONGEST_CONSTANT = 60
 
@@ -27,7 +29,12 @@ def own_captions(captions: Sequence[NamedValues], samples: Samples) -> Iterator[
     ]
     for one in captions:
         first = in_all_units(one.values)[0]
-        if _varies(one.values):
+        if _is_in_form_beside(first.anchor, varying):
+            if _varies(one.values) and not all(
+                map(_is_shown_outside_form, in_all_units(one.values))
+            ):
+                yield one
+        elif _varies(one.values):
             yield one
         elif len(one.values) == 1 and len(samples.pages) > 1:
             if _is_rare_field(first, varying, samples):
@@ -45,7 +52,7 @@ def _varies(values: UnitValues) -> bool:
 
 
 def is_form_or_menu(values: UnitValues) -> bool:
-    """Return whether a caption is that of a box to fill in, of buttons or of a list of links."""
+    """Return whether a caption is that of a box to fill in, of buttons or of links to elsewhere."""
     every = in_all_units(values)
     boxes = (box for value in every for node in value.nodes if (box := box_in(node)))
     is_editable = any(
@@ -53,7 +60,7 @@ def is_form_or_menu(values: UnitValues) -> bool:
     )
     if is_editable and not _varies(values):
         return True
-    if all(map(_is_controls, every)):
+    if all(map(_is_controls, every)) or all(is_trail(value.elements) for value in every):
         return True
     if _is_clear(every[0]):
         return False
@@ -64,6 +71,23 @@ def is_form_or_menu(values: UnitValues) -> bool:
     recurring = sum(count > 1 for count in lines.values())
     is_steady = len(lines) > 2 and recurring > HALF * len(lines)
     return is_steady and linked_share(every[0].elements) > HALF
+
+
+def _is_in_form_beside(node: IndexedNode, varying: Sequence[CaptionedValue]) -> bool:
+    """Return whether an element is in a form to write in, and the record is shown outside it."""
+    if (form := entry_form(node)) is None:
+        return False
+    near = [one.anchor for one in varying if one.anchor.page_index is node.page_index]
+    outside = [anchor for anchor in near if not form.contains(anchor)]
+    return bool(outside) and len(outside) >= SOME * len(near)
+
+
+def _is_shown_outside_form(value: CaptionedValue) -> bool:
+    index = value.anchor.page_index
+    form = entry_form(value.anchor) or value.anchor
+    boxes = (box.attr("value") or "" for box in index.page.document.select("input[readonly]"))
+    outside = [index.text[: form.start], index.text[form.end :], *map(value_key, boxes)]
+    return any(value_key(value.text) in text for text in outside)
 
 
 def _is_controls(value: CaptionedValue) -> bool:
@@ -129,20 +153,42 @@ def is_own_text(slot: TextSlot, samples: Samples) -> bool:
     first = nodes[0]
     if is_aside(first) or all(map(samples.is_elsewhere, nodes)):
         return False
+    if is_trail(next(iter(slot.values()))):
+        return False
     if len(slot) == 1:
-        is_title = first.tag == "h1" or (first.tag in HEADING_TAGS and is_in_window_title(first))
-        if len(samples.pages) == 1 and (is_title or samples.known_column(nodes)):
-            return True
-        is_long = first.text_length >= _SHORTEST_DESCRIPTION and not linked_share(nodes)
-        return is_long and (len(samples.pages) > 1 or samples.elsewhere is not None)
+        return _is_own_lone_text(nodes, samples)
     if first.tag != "h1" and all(map(_is_counter, nodes)) and _differ_in_numbers(nodes):
         return False
-    counts = Counter(text for own in slot.values() for text in {node.text for node in own})
     is_linked = linked_share(nodes) > NEARLY_ALL
     if is_linked and first.tag != "h1" and lists_other_records(nodes):
         return False
-    least = 2 if is_linked and len(nodes) > len(slot) else max(2, NEARLY_ALL * len(slot))
-    return sum(counts[node.text] >= least for node in nodes) < HALF * len(nodes)
+    if len(slot) <= HALF * len(samples.pages) and _has_rare_value(nodes):
+        return True
+    # A text on nearly all pages is the site's, and so is a link that two lists of links share.
+    pages_with = Counter(text for own in slot.values() for text in {node.text for node in own})
+    is_list_of_links = is_linked and len(nodes) > len(slot)
+    fewest_pages = 2 if is_list_of_links else max(2, NEARLY_ALL * len(slot))
+    return sum(pages_with[node.text] >= fewest_pages for node in nodes) < HALF * len(nodes)
+
+
+def _is_own_lone_text(nodes: Sequence[IndexedNode], samples: Samples) -> bool:
+    """Return whether texts at a place that only one page has are values of its record."""
+    first = nodes[0]
+    if len(samples.pages) > 1:
+        return _has_rare_value(nodes)
+    is_title = first.tag == "h1" or (first.tag in HEADING_TAGS and is_in_window_title(first))
+    if is_title or samples.known_column(nodes):
+        return True
+    is_long = first.text_length >= _SHORTEST_DESCRIPTION and not linked_share(nodes)
+    return is_long and samples.elsewhere is not None
+
+
+def _has_rare_value(nodes: Sequence[IndexedNode]) -> bool:
+    """Return whether texts that most pages lack are values, and no form's instructions."""
+    form = entry_form(nodes[0])
+    if form and form.text_length < HALF * len(form.page_index.text):
+        return False
+    return any(map(stands_alone, nodes))
 
 
 def _is_counter(node: IndexedNode) -> bool:
@@ -150,4 +196,4 @@ def _is_counter(node: IndexedNode) -> bool:
 
 
 def _differ_in_numbers(nodes: Sequence[IndexedNode]) -> bool:
-    return len({with_numbers_masked(node.text) for node in nodes}) <= max(1, HALF * len(nodes))
+    return len({_NUMBER.sub("", node.text) for node in nodes}) <= max(1, HALF * len(nodes))

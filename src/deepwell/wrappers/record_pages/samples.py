@@ -5,7 +5,6 @@ from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from deepwell.language.value_types import value_key
-from deepwell.records import Record
 from deepwell.wrappers.comparison.caption_candidates import tag_path
 from deepwell.wrappers.filters import StoredFilter
 from deepwell.wrappers.index.page_index import IndexedNode
@@ -30,17 +29,15 @@ class Samples:
     """Pages of different records."""
 
     def __init__(
-        self,
-        pages: Sequence[CaptionedPage],
-        known: Sequence[Record],
-        elsewhere: OtherTexts | None,
-        tab: str,
+        self, pages: Sequence[CaptionedPage], elsewhere: OtherTexts | None, tab: str
     ) -> None:
         self.tab = tab
         """The label of the tab that the pages are, if they are one."""
         self.pages = pages
         self.units = [Unit([page.content.body]) for page in pages]
-        self.known = {page.content.index: one for page, one in zip(pages, known, strict=False)}
+        self.known = {
+            page.content.index: page.content.known for page in pages if page.content.known
+        }
         self.elsewhere = elsewhere
         """The texts of the site's other pages, or None if no such page was seen."""
         self._page_of = {page.content.index: page for page in pages}
@@ -70,7 +67,7 @@ class Samples:
         return [
             name
             for name, value in known.items()
-            if isinstance(value, str) and value_key(value) == text and not name.startswith("_")
+            if isinstance(value, str) and value_key(value) == text
         ]
 
     def names_its_record(self, row: IndexedNode) -> bool:

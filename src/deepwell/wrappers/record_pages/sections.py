@@ -25,10 +25,13 @@ class SectionTitle(NamedTuple):
     rule: StoredFilter | None
 
 
-def section_title(node: IndexedNode, titles: Collection[IndexedNode]) -> SectionTitle | None:
+def section_title(
+    node: IndexedNode, titles: Collection[IndexedNode], values: Collection[IndexedNode]
+) -> SectionTitle | None:
     """Return the nearest heading before a node, or the name of its tab panel.
 
     `titles` are the page's captions that own no value, which head a section as a heading does.
+    `values` are its headings that change from record to record, which no rule may quote.
     """
     for level, ancestor in enumerate(node.ancestors_or_self()):
         if level > _MOST_LEVELS or ancestor.tag == "body":
@@ -40,7 +43,8 @@ def section_title(node: IndexedNode, titles: Collection[IndexedNode]) -> Section
             return SectionTitle(without_count(name), rule if identifier else None)
         first = max(0, ancestor.child_index - _MOST_SIBLINGS)
         for before in reversed(ancestor.siblings[first : ancestor.child_index]):
-            if before.tag == "h1" or (_is_heading(before) and is_in_window_title(before)):
+            is_value = before.tag == "h1" or before in values
+            if is_value or (_is_heading(before) and is_in_window_title(before)):
                 return None
             if before in titles or _is_heading(before):
                 return _titled_by(before, up)

@@ -1,16 +1,26 @@
 """Divides what no caption or table has taken into texts that each read as one value."""
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from itertools import islice, takewhile
 
+from deepwell.language import markup
+from deepwell.language.columns import KINDS
+from deepwell.language.regex import regex
 from deepwell.pages.text import BLOCK_TAGS
+from deepwell.shares import HALF
 from deepwell.wrappers.comparison.caption_candidates import PROSE_TAGS, tag_path
 from deepwell.wrappers.comparison.element_values import CaptionedValue
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
+from deepwell.wrappers.record_pages.controls import linked_share
 from deepwell.wrappers.record_pages.layout import CaptionedPage
 from deepwell.wrappers.record_pages.samples import Unit
 
 _LEVELS_COMPARED = 3
+_PARAGRAPH_TAGS = ("p", "pre", "blockquote")
+_CODE = regex(r"\d[a-zA-Z]+\d")
+_VALUE = markup.NameWords(" ".join([*markup.FIELD.words, "description summary abstract subtitle"]))
+LONGEST_SHAPED = 200
+"""How much of a text is enough to tell its kind."""
 
 TextSlot = dict[int, list[IndexedNode]]
 """The elements at one place in the markup, by the number of their unit."""
@@ -100,7 +110,25 @@ def _by_position(slot: TextSlot) -> list[TextSlot]:
     return [{unit: [own[at]] for unit, own in slot.items()} for at in range(counts.pop())]
 
 
-def place_of(node: IndexedNode) -> object:
+def _is_named_value(node: IndexedNode) -> bool:
+    """Return whether microdata or a class says that an element holds a value, such as a price."""
+    close = takewhile(lambda one: one.text_length == node.text_length, node.ancestors_or_self())
+    return any(
+        one.element.attr("itemprop") or _VALUE.search(*one.classes, one.element.attr("id") or "")
+        for one in close
+    )
+
+
+def stands_alone(node: IndexedNode) -> bool:
+    """Return whether a text may be a value even if no other page has one in its place."""
+    is_paragraph = any(one.tag in _PARAGRAPH_TAGS and one.has_own_text for one in node.subtree())
+    is_prose = (
+        is_paragraph or KINDS["description"].fullmatch(node.text[:LONGEST_SHAPED]) is not None
+    )
+    return (is_prose or _is_named_value(node)) and linked_share([node]) < HALF
+
+
+def place_of(node: IndexedNode) -> Hashable:
     """Return a key that is equal for the elements that one line of a template makes."""
     if node.tag == "h1":
         return "h1", node.stable_classes
@@ -111,4 +139,8 @@ def place_of(node: IndexedNode) -> object:
 
 
 def _id_stem(node: IndexedNode) -> str:
-    return "".join(sign for sign in node.element.attr("id") or "" if not sign.isdigit())
+    """Return an element's id without its numbers, or "" if it is a code or its record's own."""
+    identifier = node.element.attr("id") or ""
+    if _CODE.search(identifier) or identifier in (node.page_index.page.url or "").split("/"):
+        return ""
+    return "".join(sign for sign in identifier if not sign.isdigit())

@@ -15,10 +15,9 @@ from deepwell.wrappers.record_pages.controls import is_control_only, linked_shar
 from deepwell.wrappers.record_pages.narrowing import narrowed
 from deepwell.wrappers.record_pages.proposal import ProposedField
 from deepwell.wrappers.record_pages.samples import Samples, Unit, in_all_units
-from deepwell.wrappers.record_pages.text_blocks import TextSlot
+from deepwell.wrappers.record_pages.text_blocks import LONGEST_SHAPED, TextSlot, stands_alone
 
 _LEVELS_NAMED = 3
-_LONGEST_SHAPED = 200
 _GENERAL_NAMES = ("details", "note", "remark")
 _PROMINENT_TAGS = HEADING_TAGS | {"b", "strong", "big"}
 
@@ -45,15 +44,20 @@ def uncaptioned_fields(
             names = ["title", *names, "heading"]
         elif are_items and not names and linked_share(nodes) == 1:
             names = ["name"]
-        is_usual = are_items or (len(slot) > HALF * len(units) and not repeated)
-        if not names and not (general and is_usual and (are_items or _follows(slot, title))):
+        if not names and not (general and (are_items or _is_worth_a_field(slot, title, units))):
             continue
         if names and (links := _listed_links(nodes, names[0])):
             nodes, repeated = links, True
-        if not (source := _source(nodes, units, samples)):
-            continue
-        field = Field(name="value", sources=(source,), repeated=repeated)
-        yield ProposedField(field, names or [general.pop(0)], nodes, is_captioned=False)
+        if source := _source(nodes, units, samples):
+            field = Field(name="value", sources=(source,), repeated=repeated)
+            yield ProposedField(field, names or [general.pop(0)], nodes, is_captioned=False)
+
+
+def _is_worth_a_field(slot: TextSlot, title: TextSlot | None, units: Sequence[Unit]) -> bool:
+    """Return whether texts that suggest no name are prose or on most pages, after the title."""
+    nodes = in_all_units(slot)
+    is_usual = len(slot) > HALF * len(units) and len(nodes) == len(slot)
+    return (is_usual or all(map(stands_alone, nodes))) and _follows(slot, title)
 
 
 def _heading_over(slot: TextSlot, units: Sequence[Unit], headings: Sequence[str]) -> str:
@@ -96,7 +100,11 @@ def _listed_links(nodes: Sequence[IndexedNode], name: str) -> list[IndexedNode]:
 
 
 def _may_be_title(slot: TextSlot) -> bool:
-    return any(_title_rank(slot))
+    """Return whether a slot has a sign of a title, and no class such as `author` or `price`."""
+    in_window_title, is_h1, _, is_marked = _title_rank(slot)
+    classes = [name for node in _with_same_text(in_all_units(slot)[0]) for name in node.classes]
+    is_other_field = markup.FIELD.search(*classes) and not markup.TITLE.search(*classes)
+    return in_window_title or is_h1 or (is_marked and not is_other_field)
 
 
 def _title_rank(slot: TextSlot) -> tuple[bool, bool, bool, bool]:
@@ -136,5 +144,5 @@ def _names(nodes: Sequence[IndexedNode], repeated: bool) -> list[str]:
 
 def _kind_of(node: IndexedNode) -> str:
     return next(
-        (kind for kind, shape in KINDS.items() if shape.fullmatch(node.text[:_LONGEST_SHAPED])), ""
+        (kind for kind, shape in KINDS.items() if shape.fullmatch(node.text[:LONGEST_SHAPED])), ""
     )
