@@ -82,6 +82,12 @@ def test_an_edit_form_gives_only_the_values_that_nothing_else_shows():
     assert extra(guess, pages[1]) == {"due": "2030-01-01"}
 
 
+def test_a_forms_box_that_the_first_records_leave_empty_becomes_a_field():
+    form = "<form><p><label>Rooms</label><input value='{}'><p><textarea></textarea></form>"
+    guess, _ = guess_with(lambda _: form.format(""))
+    assert extra(guess, page_of(9, more=form.format("10"))) == {"rooms": "10"}
+
+
 def test_a_grid_after_a_switch_is_not_the_value_of_its_label():
     def versions(number):
         rows = "".join(

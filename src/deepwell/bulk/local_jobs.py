@@ -140,7 +140,9 @@ def prepare_extraction(
     loaded: list[PageSource] = []
     upcoming = (_loaded(source, scripts, web) for source in sources)
     for at in range(_MAX_PAGES_TO_GUESS_FROM):
-        loaded += islice(upcoming, at + _PAGES_COMPARED + 1 - len(loaded))
+        # The page to guess from, and the next ones to compare it with.
+        needed = at + 1 + _PAGES_COMPARED
+        loaded += islice(upcoming, needed - len(loaded))
         page = loaded[at] if at < len(loaded) else None
         if not isinstance(page, Page):
             continue

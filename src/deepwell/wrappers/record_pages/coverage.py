@@ -114,7 +114,7 @@ class Coverage:
                 is_repeated = counts[caption.text] > 1
                 is_sure = caption.mark == Mark.CLEAR or caption.slot in self._caption_slots
                 slot = None if is_sure and not is_repeated else caption.slot
-                yield _Feature((value.sources[0], is_repeated, is_constant), slot)
+                yield _Feature((value.sources[0], is_repeated, is_constant, bool(value.text)), slot)
 
     def _text_feature(self, node: IndexedNode) -> _Feature:
         """Return a text's place and kind, and whether several samples have that very text."""

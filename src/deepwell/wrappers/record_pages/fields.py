@@ -6,7 +6,8 @@ from deepwell.wrappers.comparison.element_values import CaptionedValue
 from deepwell.wrappers.record_pages.captioned_fields import by_caption, captioned_field
 from deepwell.wrappers.record_pages.group_fields import group_field
 from deepwell.wrappers.record_pages.groups import ItemGroup, find_groups
-from deepwell.wrappers.record_pages.own_values import is_own_text, own_captions
+from deepwell.wrappers.record_pages.own_captions import own_captions
+from deepwell.wrappers.record_pages.own_texts import is_own_text
 from deepwell.wrappers.record_pages.proposal import ProposedField
 from deepwell.wrappers.record_pages.repeats import ShownValues
 from deepwell.wrappers.record_pages.samples import Samples

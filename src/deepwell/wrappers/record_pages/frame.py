@@ -115,10 +115,11 @@ def _without_ids(address: str) -> list[str]:
 def is_trail(nodes: Sequence[IndexedNode]) -> bool:
     """Return whether some elements are breadcrumbs: links that lead down from a page above."""
     links = followed_links(nodes)
-    if not links or not _leads_up(links[0]):
+    if len(links) < 2 or not _leads_up(links[0]):
         return False
+    between = links[0].page_index.text[links[0].end : links[1].start]
     is_first = links[0].start - nodes[0].start <= LONGEST_CAPTION
-    return is_first and len(links) > 1 and linked_share(nodes) > SOME
+    return is_first and not any(map(str.isalnum, between)) and linked_share(nodes) > SOME
 
 
 def _leads_up(link: IndexedNode) -> bool:

@@ -15,7 +15,7 @@ from deepwell.wrappers.record_pages.controls import followed_links, has_document
 from deepwell.wrappers.record_pages.frame import is_aside, lists_other_records
 from deepwell.wrappers.record_pages.groups import ItemGroup, is_heading_row
 from deepwell.wrappers.record_pages.narrowing import narrowed, selected
-from deepwell.wrappers.record_pages.own_values import is_form_or_menu
+from deepwell.wrappers.record_pages.own_captions import is_form_or_menu
 from deepwell.wrappers.record_pages.proposal import ProposedField, named_fields
 from deepwell.wrappers.record_pages.samples import Samples, Unit, in_all_units
 from deepwell.wrappers.record_pages.text_blocks import TextBlocks, TextSlot, text_slots
@@ -83,7 +83,7 @@ def _is_sites_own(items: Sequence[Unit], samples: Samples) -> bool:
 def _is_member(values: UnitValues, items: Sequence[Unit]) -> bool:
     """Return whether a caption is one of a group's, and not the start of a few items' texts."""
     is_clear = in_all_units(values)[0].caption.mark == Mark.CLEAR
-    return (is_clear or len(values) > SOME * len(items)) and not is_form_or_menu(values)
+    return (is_clear or len(values) > SOME * len(items)) and not is_form_or_menu(values, len(items))
 
 
 def _varies_by_item(slot: TextSlot, items: Sequence[Unit]) -> bool:

@@ -34,8 +34,9 @@ def merged_fields(
         elif proposed.fields or _is_other_part(proposal, readers):
             new.append(proposal)
         elif _all_inside(nodes, (read[reader.name] for reader in readers)):
-            continue
+            continue  # The fields read it already.
         elif own and proposed.repeated and not own.repeated:
+            # Earlier records have a single value in that column, so it cannot become a list.
             proposal.names = [f"all_{own.name}"]
             new.append(proposal)
         elif own:

@@ -13,7 +13,8 @@ from deepwell.wrappers.record_pages.samples import Samples, in_all_units
 from deepwell.wrappers.record_pages.text_blocks import TextSlot
 
 _ELLIPSES = ("...", "…")
-_MOST_FIXED_WORDS = 4
+_MOST_FIXED_WORDS = 6
+_FEWEST_RECURRENCES = 2
 _WORD = regex(r"[^\W_]+")
 
 
@@ -58,8 +59,9 @@ class ShownValues:
         ]
         values = {value for value, _ in pairs}
         # Where no value recurs, any texts would seem to follow from the values.
-        is_tested = len(pairs) == len(proposal.nodes) and len(values) < len(pairs)
-        return is_tested and len(set(pairs)) == len(values)
+        if len(pairs) != len(proposal.nodes) or len(pairs) - len(values) < _FEWEST_RECURRENCES:
+            return False
+        return len(set(pairs)) == len(values)
 
 
 def _values_read(proposals: Sequence[ProposedField], content: PageContent) -> list[tuple[str, str]]:

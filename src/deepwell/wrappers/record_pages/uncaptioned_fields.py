@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from deepwell.language import markup
 from deepwell.language.columns import KINDS, column_name
@@ -32,7 +33,7 @@ def uncaptioned_fields(
 ) -> Iterator[ProposedField]:
     """Yield a field for each slot that a rule can read. Only a few get a name that says nothing."""
     slots = [slot for slot in slots if not all(map(is_control_only, in_all_units(slot)))]
-    title = max(filter(_may_be_title, slots), key=_title_rank, default=None)
+    title = max((slot for slot in slots if any(_title_signs(slot))), key=_title_signs, default=None)
     general = list(_GENERAL_NAMES)
     for slot in slots:
         nodes = in_all_units(slot)
@@ -99,29 +100,26 @@ def _listed_links(nodes: Sequence[IndexedNode], name: str) -> list[IndexedNode]:
     return links if is_list and linked_share(nodes) == 1 else []
 
 
-def _may_be_title(slot: TextSlot) -> bool:
-    """Return whether a slot has a sign of a title, and no class such as `author` or `price`."""
-    in_window_title, is_h1, _, is_marked = _title_rank(slot)
-    classes = [name for node in _with_same_text(in_all_units(slot)[0]) for name in node.classes]
-    is_other_field = markup.FIELD.search(*classes) and not markup.TITLE.search(*classes)
-    return in_window_title or is_h1 or (is_marked and not is_other_field)
+class _TitleSigns(NamedTuple):
+    """The signs that a slot has the records' titles, the surest first."""
+
+    is_in_window_title: bool = False
+    is_h1: bool = False
+    marks: int = 0
+    """How many of its tag and its class are those of a title."""
 
 
-def _title_rank(slot: TextSlot) -> tuple[bool, bool, bool, bool]:
-    """Return the signs that a slot has the records' titles, the surest first."""
+def _title_signs(slot: TextSlot) -> _TitleSigns:
     nodes = in_all_units(slot)
     if len(nodes) > len(slot):
-        return False, False, False, False
+        return _TitleSigns()
     close = _with_same_text(nodes[0])
-    is_prominent = any(node.tag in _PROMINENT_TAGS for node in close)
-    is_named = any(markup.TITLE.search(*node.classes) for node in close)
-    in_window_title = all(map(is_in_window_title, nodes)) and (is_prominent or is_named)
-    return (
-        in_window_title,
-        nodes[0].tag == "h1",
-        is_prominent and is_named,
-        is_prominent or is_named,
-    )
+    classes = [name for node in close for name in node.classes]
+    is_named = markup.TITLE.search(*classes)
+    marks = sum([is_named, any(node.tag in _PROMINENT_TAGS for node in close)])
+    in_window_title = marks > 0 and all(map(is_in_window_title, nodes))
+    is_other_field = markup.FIELD.search(*classes) and not is_named
+    return _TitleSigns(in_window_title, nodes[0].tag == "h1", 0 if is_other_field else marks)
 
 
 def _names(nodes: Sequence[IndexedNode], repeated: bool) -> list[str]:

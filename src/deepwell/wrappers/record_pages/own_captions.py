@@ -1,46 +1,40 @@
-"""Decides which texts are their record's own, and which are the site's, by comparing the pages."""
+"""Decides which captioned values are their record's own, and which are the site's."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from deepwell.language.columns import COUNTER, DATE
-from deepwell.language.regex import regex
 from deepwell.language.value_types import value_key
-from deepwell.shares import HALF, NEARLY_ALL, SOME
-from deepwell.wrappers.comparison.caption_candidates import Mark, box_in, is_in_window_title
+from deepwell.shares import HALF, SOME
+from deepwell.wrappers.comparison.caption_candidates import Mark, box_in
 from deepwell.wrappers.comparison.element_values import CaptionedValue
-from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
+from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.record_pages.captioned_fields import NamedValues, UnitValues
 from deepwell.wrappers.record_pages.controls import entry_form, is_control_only, linked_share
 from deepwell.wrappers.record_pages.frame import is_aside, is_trail, lists_other_records
 from deepwell.wrappers.record_pages.samples import Samples, in_all_units
-from deepwell.wrappers.record_pages.text_blocks import TextSlot, stands_alone
 
-_NUMBER = regex(r"\d+")
-_SHORTEST_DESCRIPTION = 100
 _LONGEST_CONSTANT = 60
 
 
-def own_captions(captions: Sequence[NamedValues], samples: Samples) -> Iterator[NamedValues]:
-    """Yield the captions whose values vary, and those that stand among such."""
-    captions = [one for one in captions if not is_form_or_menu(one.values)]
+def own_captions(captions: Sequence[NamedValues], samples: Samples) -> list[NamedValues]:
+    """Return the captions whose values vary, and those that stand among such."""
+    captions = [one for one in captions if not is_form_or_menu(one.values, len(samples.pages))]
     varying = [
         value for one in captions if _varies(one.values) for value in in_all_units(one.values)
     ]
-    for one in captions:
-        first = in_all_units(one.values)[0]
-        if _is_in_form_beside(first.anchor, varying):
-            if _varies(one.values) and not all(
-                map(_is_shown_outside_form, in_all_units(one.values))
-            ):
-                yield one
-        elif _varies(one.values):
-            yield one
-        elif len(one.values) == 1 and len(samples.pages) > 1:
-            if _is_rare_field(first, varying, samples):
-                yield one
-        elif _is_constant_field(first, varying, samples):
-            yield one
+    return [one for one in captions if _is_own(one.values, varying, samples)]
+
+
+def _is_own(values: UnitValues, varying: Sequence[CaptionedValue], samples: Samples) -> bool:
+    every = in_all_units(values)
+    if _is_in_form_beside(every[0].anchor, varying):
+        is_repeat = all(map(_is_shown_outside_form, every))
+        return _differs(values, len(samples.pages)) and not is_repeat
+    if _varies(values):
+        return True
+    if len(values) == 1 and len(samples.pages) > 1:
+        return _is_rare_field(every[0], varying, samples)
+    return _is_constant_field(every[0], varying, samples)
 
 
 def _is_clear(value: CaptionedValue) -> bool:
@@ -51,14 +45,19 @@ def _varies(values: UnitValues) -> bool:
     return len({tuple(value.text for value in own) for own in values.values()}) > 1
 
 
-def is_form_or_menu(values: UnitValues) -> bool:
+def _differs(values: UnitValues, unit_count: int) -> bool:
+    """Return whether a caption's values vary, or some units have none."""
+    return _varies(values) or len(values) < unit_count
+
+
+def is_form_or_menu(values: UnitValues, unit_count: int) -> bool:
     """Return whether a caption is that of a box to fill in, of buttons or of links to elsewhere."""
     every = in_all_units(values)
     boxes = (box for value in every for node in value.nodes if (box := box_in(node)))
     is_editable = any(
         box.attr("readonly") is None and box.attr("disabled") is None for box in boxes
     )
-    if is_editable and not _varies(values):
+    if is_editable and not _differs(values, unit_count):
         return True
     if all(map(_is_controls, every)) or all(is_trail(value.elements) for value in every):
         return True
@@ -83,14 +82,19 @@ def _is_in_form_beside(node: IndexedNode, varying: Sequence[CaptionedValue]) -> 
 
 
 def _is_shown_outside_form(value: CaptionedValue) -> bool:
-    index = value.anchor.page_index
+    """Return whether a value's words are also in the text or a read-only box outside its form."""
+    index, key = value.anchor.page_index, value_key(value.text)
     form = entry_form(value.anchor) or value.anchor
-    boxes = (box.attr("value") or "" for box in index.page.document.select("input[readonly]"))
-    outside = [index.text[: form.start], index.text[form.end :], *map(value_key, boxes)]
-    return any(value_key(value.text) in text for text in outside)
+    for start in index.gaps:
+        is_outside = not form.start <= start < form.end
+        if is_outside and index.text.startswith(key, start) and start + len(key) in index.gaps:
+            return True
+    boxes = (index.node_of[box] for box in index.page.document.select("input[readonly]"))
+    return any(box.element.attr("value") == value.text for box in boxes if not form.contains(box))
 
 
 def _is_controls(value: CaptionedValue) -> bool:
+    """Return whether a value is nothing but buttons, and links such as "View"."""
     parts = [node for node in value.elements if node.text_length]
     is_whole = sum(node.text_length for node in parts) >= len("".join(value.text.split()))
     return is_whole and all(map(is_control_only, parts))
@@ -129,6 +133,7 @@ def _is_constant_field(
     """Return whether a value that is the same wherever it was seen belongs to the records."""
     is_alike, is_among = _has_varying_slot(value, varying), _stands_among(value, varying)
     if value.caption.is_title and len(samples.pages) > 1:
+        # A constant section is mostly the site's own prose.
         is_short = len(value.text) <= _LONGEST_CONSTANT and not linked_share(value.elements)
         return is_alike and is_short and (is_among or samples.elsewhere is not None)
     if is_alike and is_among:
@@ -138,62 +143,12 @@ def _is_constant_field(
     is_links = linked_share(value.elements) == 1
     if is_links and samples.starts_elsewhere(value.caption.holder, value.caption.text):
         return False
+    # From here on, no other page is known to have it.
     if is_alike:
         return True
     if len(samples.pages) == 1:
         return _is_clear(value) or not is_links
-    is_unrivalled = not varying and value.caption.holder.tag in ("th", "td", "dt", "label")
-    is_shown_own = samples.elsewhere is not None and (_is_clear(value) or not varying)
-    return is_shown_own or (_is_clear(value) and (is_among or is_unrivalled))
-
-
-def is_own_text(slot: TextSlot, samples: Samples) -> bool:
-    """Return whether a slot's uncaptioned texts are values of their records."""
-    nodes = in_all_units(slot)
-    first = nodes[0]
-    if is_aside(first) or all(map(samples.is_elsewhere, nodes)):
-        return False
-    if is_trail(next(iter(slot.values()))):
-        return False
-    if len(slot) == 1:
-        return _is_own_lone_text(nodes, samples)
-    if first.tag != "h1" and all(map(_is_counter, nodes)) and _differ_in_numbers(nodes):
-        return False
-    is_linked = linked_share(nodes) > NEARLY_ALL
-    if is_linked and first.tag != "h1" and lists_other_records(nodes):
-        return False
-    if len(slot) <= HALF * len(samples.pages) and _has_rare_value(nodes):
-        return True
-    # A text on nearly all pages is the site's, and so is a link that two lists of links share.
-    pages_with = Counter(text for own in slot.values() for text in {node.text for node in own})
-    is_list_of_links = is_linked and len(nodes) > len(slot)
-    fewest_pages = 2 if is_list_of_links else max(2, NEARLY_ALL * len(slot))
-    return sum(pages_with[node.text] >= fewest_pages for node in nodes) < HALF * len(nodes)
-
-
-def _is_own_lone_text(nodes: Sequence[IndexedNode], samples: Samples) -> bool:
-    """Return whether texts at a place that only one page has are values of its record."""
-    first = nodes[0]
-    if len(samples.pages) > 1:
-        return _has_rare_value(nodes)
-    is_title = first.tag == "h1" or (first.tag in HEADING_TAGS and is_in_window_title(first))
-    if is_title or samples.known_column(nodes):
-        return True
-    is_long = first.text_length >= _SHORTEST_DESCRIPTION and not linked_share(nodes)
-    return is_long and samples.elsewhere is not None
-
-
-def _has_rare_value(nodes: Sequence[IndexedNode]) -> bool:
-    """Return whether texts that most pages lack are values, and no form's instructions."""
-    form = entry_form(nodes[0])
-    if form and form.text_length < HALF * len(form.page_index.text):
-        return False
-    return any(map(stands_alone, nodes))
-
-
-def _is_counter(node: IndexedNode) -> bool:
-    return bool(COUNTER.search(node.text)) and not DATE.search(node.text)
-
-
-def _differ_in_numbers(nodes: Sequence[IndexedNode]) -> bool:
-    return len({_NUMBER.sub("", node.text) for node in nodes}) <= max(1, HALF * len(nodes))
+    if samples.elsewhere is not None:
+        return _is_clear(value) or not varying
+    is_in_list_of_facts = value.caption.holder.tag in ("th", "td", "dt", "label")
+    return _is_clear(value) and (is_among or (is_in_list_of_facts and not varying))
