@@ -167,3 +167,46 @@ def test_the_command_writes_such_a_wrapper_but_exits_with_3(tmp_path):
     assert done.exit_code == 3
     assert "only repeats" in done.stderr
     assert cases[14] in Wrapper.load(wrapper).extract(Page(html))
+
+
+def test_a_row_is_a_record_however_its_number_is_written():
+    def page(numbers):
+        rows = (f"<tr><td>{no}<td>State v. {NAMES[at]}" for at, no in enumerate(numbers))
+        return Page(f"<table><tr><td><b>Docket</b><td><b>Name</b>{''.join(rows)}</table>")
+
+    examples = [{"no": "17-1", "name": "State v. Ames"}, {"no": "18-22", "name": "State v. Birch"}]
+    wrapper = learn([Example(page(["17-1", "18-22", "19-3", "19-40"]), examples)])
+    numbers = ["20-5", "S27001", "21-6"]
+    assert [record["no"] for record in wrapper.extract(page(numbers))] == numbers
+
+
+def test_a_link_among_others_is_known_by_its_words():
+    def page(*meetings):
+        items = (
+            f"<li>{day} " + " | ".join(f"<a href=/d/{at}{len(kind)}>{kind}</a>" for kind in kinds)
+            for at, (day, kinds) in enumerate(zip(DAYS, meetings, strict=False))
+        )
+        return Page(f"<ul>{''.join(items)}</ul>")
+
+    both = ["Agenda", "Minutes"]
+    examples = [{"date": DAYS[n], "agenda": f"/d/{n}6", "minutes": f"/d/{n}7"} for n in (0, 1)]
+    wrapper = learn([Example(page(both, both, both, ["Agenda"]), examples)])
+    assert wrapper.extract(page(["Minutes"])) == [
+        {"date": DAYS[0], "agenda": None, "minutes": "/d/07"}
+    ]
+
+
+@pytest.mark.parametrize("taught", [("{}",) * 4, ("{}", "{}", "<p>{}</p>", "{}")])
+def test_a_columns_links_are_read_in_any_wrapping(taught):
+    def page(wrappings):
+        rows = (
+            f"<tr><td>{day}<td>{wrapping.format(f'<a href=/d/{at}1>PDF</a>')}"
+            f"<td>{wrapping.format(f'<a href=/d/{at}2>PDF</a>')}"
+            for at, (day, wrapping) in enumerate(zip(DAYS, wrappings, strict=False))
+        )
+        return Page(f"<table><tr><th>Date<th>Agenda<th>Minutes{''.join(rows)}</table>")
+
+    records = [{"date": day, "minutes": f"/d/{at}2"} for at, day in enumerate(DAYS)]
+    wrapper = learn([Example(page(taught), records[:2])])
+    other = page(["<p>{}</p>", "{}", "<p><font>{}</font></p>", "<b>{}</b>"])
+    assert wrapper.extract(other) == records

@@ -65,41 +65,28 @@ def learn(
     session: options.SessionFile = None,
 ) -> None:
     """Learn a wrapper from example records."""
-    from deepwell.wrappers.examples import parse_pairs, read_examples
     from deepwell.wrappers.learning.validation import MemorisedError
     from deepwell.wrappers.values.typed_fields import with_types
 
     field_types = dict(map(_field_and_type, types or []))
-
-    if guess and single:
-        examples = [deepwell.Example(one, []) for one in (source, *(values or []))]
-    elif guess and values:
-        raise UsageError("--guess takes no example values. Give one or the other.")
-    elif values or guess:
-        examples = [deepwell.Example(source, parse_pairs(values or []))]
-    elif is_url(source) or source.lower().endswith((".html", ".htm")):
-        raise UsageError(f"Give example values after {source}, such as title=Dune, or --guess.")
-    else:
-        examples = read_examples(source, page)
+    examples = _examples(source, values or [], page, guess=guess, single=bool(single))
     check_no_overwrite(output, source, *(str(example.page) for example in examples))
     with deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web:
         pages = {
             one: web.load(one, scripts=browser) for one in dict.fromkeys(e.page for e in examples)
         }
     doubts = []
-    if not guess:
+    if guess:
+        samples = list(pages.values())
+        guessed = _record_wrapper(samples) if single else _list_wrapper(pages[source], source)
+        wrapper = with_types(guessed, field_types, samples)
+    else:
         loaded = [replace(example, page=pages[example.page]) for example in examples]
         try:
             wrapper = deepwell.learn(loaded, types=field_types, single=single)
         except MemorisedError as error:
             wrapper = error.wrapper
             doubts.append(str(error))
-    elif single:
-        wrapper = with_types(_record_wrapper([*pages.values()]), field_types, [*pages.values()])
-    elif guessed := deepwell.guess(pages[source]):
-        wrapper = with_types(guessed, field_types, [pages[source]])
-    else:
-        raise LearningError(f"{source} has no list of records. Give examples, such as title=Dune.")
     if output:
         wrapper.save(output)
     else:
@@ -110,6 +97,29 @@ def learn(
         say(problem, style="yellow")
     if doubts:
         raise IncompleteError(doubts)
+
+
+def _examples(
+    source: str, values: list[str], page: str | None, *, guess: bool, single: bool
+) -> list["deepwell.Example"]:
+    """Return the examples that the arguments give. Those for a guess name only their pages."""
+    from deepwell.wrappers.examples import parse_pairs, read_examples
+
+    if guess and single:
+        return [deepwell.Example(one, []) for one in (source, *values)]
+    if guess and values:
+        raise UsageError("--guess takes no example values. Give one or the other.")
+    if values or guess:
+        return [deepwell.Example(source, parse_pairs(values))]
+    if is_url(source) or source.lower().endswith((".html", ".htm")):
+        raise UsageError(f"Give example values after {source}, such as title=Dune, or --guess.")
+    return read_examples(source, page)
+
+
+def _list_wrapper(page: "deepwell.Page", source: str) -> "deepwell.Wrapper":
+    if wrapper := deepwell.guess(page):
+        return wrapper
+    raise LearningError(f"{source} has no list of records. Give examples, such as title=Dune.")
 
 
 def _record_wrapper(pages: list["deepwell.Page"]) -> "deepwell.Wrapper":

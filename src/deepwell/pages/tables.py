@@ -18,8 +18,12 @@ FULL_ROWS = f"*/tr[position() <= 3][{_IS_FULL}]"
 _FIRST_FULL_ROW = XPath(f"(./{FULL_ROWS})[1]")
 _HAS_ALL_CELLS = XPath(f"boolean({_IS_FULL})")
 _ROWS = XPath("*/tr")
+_ROWS_OF_TABLE = XPath("../../*/tr")
 _LONGEST_HEADING = 40
 _ROWS_COMPARED = 30
+
+Gap = tuple[Element, int, Element]
+"""A row, one of its columns, and the cell from a row above that covers it."""
 
 
 def heading_row(table: Element) -> Element | None:
@@ -122,14 +126,33 @@ def repeat_spanning_cells(document: Document) -> None:
     # A selector with one tag is looked up in the parser's index. Any other walks the whole tree.
     cells = [cell for tag in CELL_TAGS for cell in document.select(f"{tag}[rowspan]")]
     for table in {cell.closest("table") for cell in cells}:
-        for row, column, cell in _gaps(cast(list[Element], _ROWS(table)) if table else []):
-            copy = deepcopy(cell)
-            for each in (cell, copy):
-                each.attrs.pop("rowspan", None)
-            if after := cells_in(row)[column:]:
-                after[0].insert_before(copy)
-            else:
-                row.append(copy)
+        rows = cast(list[Element], _ROWS(table)) if table else []
+        if rows and is_th_top_row(rows[0]):
+            fill_gaps(gaps_under(rows[0]))
+
+
+def is_th_top_row(row: Element) -> bool:
+    """Return whether a row is the first of its table, and has only `<th>`."""
+    return row == _rows_of_table(row)[0] and all(cell.tag == "th" for cell in cells_in(row))
+
+
+def _rows_of_table(row: Element) -> list[Element]:
+    return cast(list[Element], _ROWS_OF_TABLE(row))
+
+
+def fill_gaps(gaps: list[Gap]) -> list[tuple[Element, Element]]:
+    """Copy each spanning cell into its gap, and return the cells with their copies."""
+    copied = []
+    for row, column, cell in gaps:
+        copy = deepcopy(cell)
+        for each in (cell, copy):
+            each.attrs.pop("rowspan", None)
+        if after := cells_in(row)[column:]:
+            after[0].insert_before(copy)
+        else:
+            row.append(copy)
+        copied.append((cell, copy))
+    return copied
 
 
 def split_wide_headings(document: Document) -> None:
@@ -190,11 +213,13 @@ def _span(cell: Element, name: str) -> int:
     return int(value) if value.isascii() and value.isdecimal() and len(value) < 6 else 1
 
 
-def _gaps(rows: list[Element]) -> list[tuple[Element, int, Element]]:
-    """Return each row and column that a cell above covers, if filling them evens the rows."""
-    headings = cells_in(rows[0]) if rows else []
-    if len(headings) < 2 or any(h.tag != "th" or _span(h, "rowspan") > 1 for h in headings):
+def gaps_under(heading: Element) -> list[Gap]:
+    """Return the gaps in the rows under a heading row, if filling them evens the rows."""
+    headings = cells_in(heading)
+    if len(headings) < 2 or any(_span(cell, "rowspan") > 1 for cell in headings):
         return []
+    rows = _rows_of_table(heading)
+    rows = rows[rows.index(heading) :]
     gaps = []
     covering: dict[int, tuple[Element, int]] = {}
     for number, row in enumerate(rows):

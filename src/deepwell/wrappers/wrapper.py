@@ -17,6 +17,7 @@ from deepwell.wrappers.filters import StoredModel
 from deepwell.wrappers.lines import Lines, lines_of
 from deepwell.wrappers.patterns import Field, Records, distinct_fields, leaf_fields
 from deepwell.wrappers.rejection import Rejection, title_of
+from deepwell.wrappers.row_spans import FilledRows, filled_rows
 from deepwell.wrappers.sideways import Transposed
 
 
@@ -30,6 +31,8 @@ class Wrapper(StoredModel):
     """Whether they apply to its lines within their blocks."""
     sideways: bool = False
     """Whether the rules apply to the page's tables with their rows and columns swapped."""
+    row_spans: bool = False
+    """Whether a cell that spans rows counts in each of them under any heading row."""
     records: Records | None = None
     """None when the whole page is one record."""
     fields: Annotated[tuple[Field, ...], AfterValidator(distinct_fields)]
@@ -84,15 +87,17 @@ class Wrapper(StoredModel):
 
     def read(self, page: object, *, with_nodes: bool = True) -> Extraction:
         """Return the page's records, with any problems and, if wanted, their nodes."""
-        view = self._view(page := as_page(page))
+        page = as_page(page)
+        filled = filled_rows(page) if self.row_spans else None
+        page = filled.page if filled else page
+        view = self._view(page)
         found = read_page(
             self.records, self.fields, view.page if view else page, with_nodes=with_nodes
         )
         if view:
-            found.nodes = [view.own(span) for span in found.nodes]
-            found.field_nodes = [
-                {name: view.real(nodes) for name, nodes in one.items()} for one in found.field_nodes
-            ]
+            _use_real_nodes(found, view)
+        if filled:
+            _use_real_nodes(found, filled)
         return found
 
     def extract(self, page: object) -> list[Record]:
@@ -109,6 +114,8 @@ class Wrapper(StoredModel):
         """Return possible lost records: rows with no value, and similar unselected rows."""
         if self.sideways:
             return []
+        if self.row_spans and (filled := filled_rows(page)):
+            return filled.real(self.skipped(filled.page))
         lines = (
             lines_of(page, nested=self.nested_lines) if self.lines or self.nested_lines else None
         )
@@ -123,6 +130,14 @@ class Wrapper(StoredModel):
         places = [order[line] for line in taken if line in order] or [0]
         among = range(min(places), max(places))
         return [lines.own([row])[0] for row in rows if order.get(row, -1) in among]
+
+
+def _use_real_nodes(found: Extraction, view: Lines | Transposed | FilledRows) -> None:
+    """Replace the nodes of a view with those of the page that it was made from."""
+    found.nodes = [view.own(span) for span in found.nodes]
+    found.field_nodes = [
+        {name: view.real(nodes) for name, nodes in one.items()} for one in found.field_nodes
+    ]
 
 
 WrapperLike = Wrapper | str | Path

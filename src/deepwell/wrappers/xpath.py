@@ -93,7 +93,8 @@ def _path(rule: StoredFilter) -> list[str]:
     elif rule.shift == NEAREST:
         first, *rest = steps_of(rule.down or "*")
         inner = "/".join(_step("child", step) for step in rest)
-        path.append(f"preceding-sibling::{first.tag}{inner and f'[{inner}[{_TEXT}]]'}[1]")
+        has_text = f"[{inner}[{_TEXT}]]" if inner else ""
+        path.append(f"preceding-sibling::{first.tag}{has_text}[1]")
     else:
         moves = {"before": "preceding-sibling::*", "after": "following-sibling::*", "*": "../*"}
         path.append(moves[rule.shift])

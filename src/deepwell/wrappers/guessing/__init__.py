@@ -18,6 +18,7 @@ from deepwell.wrappers.guessing.site_context import SiteContext, is_other_page_o
 from deepwell.wrappers.guessing.stable_filters import StableFilters
 from deepwell.wrappers.index.page_index import PageIndex
 from deepwell.wrappers.index.segmentation import Segmentation
+from deepwell.wrappers.row_spans import filled_rows, needs_row_spans
 from deepwell.wrappers.sideways import Transposed, sideways_tables
 from deepwell.wrappers.wrapper import Wrapper
 
@@ -62,6 +63,8 @@ def best_guess(
     others: Sequence[Page] = (),
 ) -> Guess | None:
     """Return what `guess` does, and how sure it is. What all the `others` have too is no list."""
+    if filled := filled_rows(page):
+        page, hidden = filled.page, filled.copies(hidden)
     index = _index(page)
     of_site = [other for other in _readable(others) if is_other_page_of_site(other, index)]
     site = SiteContext(words, _index(unlike) if unlike else None, of_site)
@@ -74,6 +77,7 @@ def best_guess(
         if wrapper := _wrapper_for(region):
             rival = next((f"{one.region}, score {s:.1f}" for one, s in ranked[at + 1 :]), "none")
             log.info("Chose the list of %s, score %.1f; runner-up: %s", region, score, rival)
+            wrapper = wrapper.model_copy(update={"row_spans": needs_row_spans(index.page)})
             return Guess(wrapper, candidate.is_supported)
         log.info("Passed over the list of %s, score %.1f: no rule reads it", region, score)
     log.info("Found no list: %d scored enough to be tried", len(ranked))

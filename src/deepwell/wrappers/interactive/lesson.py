@@ -37,6 +37,7 @@ from deepwell.wrappers.interactive.scopes import Scope
 from deepwell.wrappers.interactive.selecting import selecting
 from deepwell.wrappers.interactive.state import State
 from deepwell.wrappers.interactive.upholding import lifted
+from deepwell.wrappers.row_spans import filled_rows
 from deepwell.wrappers.wrapper import Wrapper
 
 
@@ -61,6 +62,13 @@ class Click(NamedTuple):
     """False for one inferred from the wrapper that the lesson started from."""
 
 
+def _can_resume(wrapper: Wrapper, pages: Sequence[Page]) -> bool:
+    """Return whether the wrapper's rules apply to nodes that a click can pick."""
+    if wrapper.sideways or wrapper.nested_lines:
+        return False
+    return not (wrapper.row_spans and any(map(filled_rows, pages)))
+
+
 class Lesson:
     """Learns a wrapper from clicks on the nodes of `page.document`.
 
@@ -80,10 +88,12 @@ class Lesson:
         overrule: bool = False,
         cautious: bool = False,
     ) -> None:
-        if start and (start.sideways or start.nested_lines):
-            start = None  # A click picks neither a column nor such a line.
+        pages = [pages] if isinstance(pages, Page) else pages
+        if start and not _can_resume(start, pages):
+            start = None
+        self._row_spans = bool(start and start.row_spans)
         self._overrule, self._cautious = overrule, cautious
-        self._session = SessionPages([pages] if isinstance(pages, Page) else pages)
+        self._session = SessionPages(pages)
         self._done = [_Step(resumed(start, self._session) if start else State())]
         self._undone: list[_Step] = []
         self._memo: Memo = {}
@@ -119,7 +129,8 @@ class Lesson:
         """The wrapper so far. None until there is a field."""
         state = self._state
         if state.fields and not (self._made and self._made[0] is state):
-            self._made = state, wrapper_of(state, self._session, self._remembered)
+            made = wrapper_of(state, self._session, self._remembered)
+            self._made = state, made.model_copy(update={"row_spans": self._row_spans})
         return self._made[1] if state.fields and self._made else None
 
     @property

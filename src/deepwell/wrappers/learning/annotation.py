@@ -20,6 +20,8 @@ from deepwell.wrappers.index.tree_similarity import opens_row_or_cell, same_clas
 from deepwell.wrappers.learning.examples import FieldExamples, RecordExamples, ValueExample
 from deepwell.wrappers.learning.occurrences import Occurrence, OccurrenceIndex
 
+_FEWEST_OWN_FIELDS = 2
+"""How many fields a record must have besides one that may head its group."""
 ALIGNMENTS = Model("alignments")
 _MOST_ANCHORS = 40
 _MOST_SEEDS = 16
@@ -75,19 +77,27 @@ def _likely_heading(sample: Sample, texts: Mapping[str, str]) -> str | None:
 
 def _group_opener(sample: Sample, texts: Mapping[str, str]) -> str | None:
     """Return the field that opens a row or cell, if one element after it has all the others."""
-    longest = sample.lookup.occurrences(max(texts.values(), key=len), most=2)
-    if len(texts) < 3 or not longest:
+    if len(texts) <= _FEWEST_OWN_FIELDS:
         return None
+    nodes = _likeliest_nodes(sample.lookup, texts)
+    if len(nodes) < 2:
+        return None
+    first, *rest = sorted(nodes, key=lambda name: nodes[name].order)
+    holder = reduce(IndexedNode.common_ancestor, (nodes[name] for name in rest))
+    return first if opens_row_or_cell(nodes[first], holder) else None
+
+
+def _likeliest_nodes(lookup: OccurrenceIndex, texts: Mapping[str, str]) -> dict[str, IndexedNode]:
+    """Return the element of each field's value that is nearest to the longest value."""
+    longest = lookup.occurrences(max(texts.values(), key=len), most=2)
+    if not longest:
+        return {}
     near = min(longest, key=lambda one: one.cost).node
     nodes = {}
     for name, text in texts.items():
-        if found := sample.lookup.occurrences(text, near, most=2):
+        if found := lookup.occurrences(text, near, most=2):
             nodes[name] = min(found, key=lambda one: one.cost + near.distance(one.node)).node
-    first = min(nodes, key=lambda name: nodes[name].order)
-    rest = [node for name, node in nodes.items() if name != first]
-    if rest and opens_row_or_cell(nodes[first], reduce(IndexedNode.common_ancestor, rest)):
-        return first
-    return None
+    return nodes
 
 
 def _anchor_texts(samples: Sequence[Sample], attempt: int) -> list[tuple[str, str]]:
@@ -225,7 +235,8 @@ def _separate_equal_values(fields: Sequence[FieldExamples]) -> None:
 def _follows_name(occurrence: Occurrence, name: str) -> bool:
     """Return whether the words right before an occurrence are those of its field's name."""
     start = max(occurrence.offset, 0)
-    before = occurrence.node.page_index.text[max(start - 2 * len(name) - 2, 0) : start]
+    reach = 2 * (len(name) + 1)  # It leaves room for signs among the words, and a colon.
+    before = occurrence.node.page_index.text[max(start - reach, 0) : start]
     letters = "".join(filter(str.isalnum, value_key(name)))
     return len(letters) > 1 and "".join(filter(str.isalnum, before)).endswith(letters)
 

@@ -13,6 +13,7 @@ from deepwell.language.regex import regex
 from deepwell.language.value_types import value_key
 from deepwell.pages.tables import CELL_TAGS
 from deepwell.pages.tree import Node, Text
+from deepwell.shares import HALF
 from deepwell.values.labels import has_count
 from deepwell.wrappers.filters import NEAREST, TEXT_STEP, Filter, Path, Shift, StoredFilter, Test
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
@@ -26,8 +27,11 @@ from deepwell.wrappers.xpath import normal_text
 _LONGEST = 70
 _MOST_WORDS = 8
 _MOST_LEVELS = 5
+_SHORTEST_SERIES = 3
+_SHORTEST_MARKED_SERIES = 2
 _LONGEST_LEAD = 200
 """How much text may stand between a caption and its value."""
+# Words up to a colon that is not part of a time or an address.
 _OPENING = regex(r"[^\W\d][^:]{0,50}(?:(?<!\d):(?!//)|:(?![\d/]))")
 _BOLD_TAGS = frozenset({"b", "strong"})
 
@@ -51,19 +55,19 @@ def _has_words(text: str) -> bool:
     return any(map(str.isalnum, text))
 
 
-def _wrapping(node: IndexedNode) -> list[IndexedNode]:
+def _holders_of_text(node: IndexedNode) -> list[IndexedNode]:
     """Return an element, and those in it that hold all its text."""
     return [inner for inner in node.subtree() if inner.text_length == node.text_length]
 
 
 def _is_bold(node: IndexedNode) -> bool:
-    return any(inner.tag in _BOLD_TAGS for inner in _wrapping(node))
+    return any(inner.tag in _BOLD_TAGS for inner in _holders_of_text(node))
 
 
 def _is_term(node: IndexedNode) -> bool:
     return any(
         inner.tag in TERM_TAGS or markup.CAPTION.match_last(*inner.classes)
-        for inner in _wrapping(node)
+        for inner in _holders_of_text(node)
     )
 
 
@@ -92,7 +96,17 @@ def _opening_caption(text: str, value: str) -> str:
     return ""
 
 
-def on_any_line(source: Selector, example: IndexedNode) -> list[Selector]:
+def _is_labelled_link(link: IndexedNode) -> bool:
+    """Return whether a link stands among others, and most such sets have one with its words."""
+    links = [one for one in link.same_path_nodes if one.parent and one.parent.tag_counts["a"] > 1]
+    if link not in links or not _reads_as_name(normal_text(link.element.text)):
+        return False
+    sets = {one.parent for one in links}
+    labelled = {one.parent for one in links if one.text == link.text}
+    return len(labelled) > 1 and len(labelled) >= HALF * len(sets)
+
+
+def sources_for_any_line(source: Selector, example: IndexedNode) -> list[Selector]:
     """Return a source for a captioned line of bare text, and its twin for the other lines.
 
     A block's first line is read from the block, and each later one from the `<br>` before it.
@@ -132,22 +146,29 @@ class CaptionFinder:
         return filters
 
     def _is_caption(self, caption: Caption, examples: Sequence[Caption]) -> bool:
+        """Return whether a candidate shows enough signs. `examples` are those of all the values."""
         if self.segments.records is None:
             tests = [other.filter.test for other in examples]
             recurs = tests.count(caption.filter.test) >= min(len(tests), 2)
             # Another page may have "Authors:" for "Author:".
             return recurs or caption.is_marked
-        owners = set(
-            map(self.segments.owner, passing(caption.filter, "*", self.segments.indexes))
-        ) - {None}
+        captioned = passing(caption.filter, "*", self.segments.indexes)
+        owners = set(map(self.segments.owner, captioned)) - {None}
         recurs = len(owners) >= min(len(self.segments.spans), 2)
         return sum((caption.is_marked, caption.in_series, recurs)) >= 2
 
     def _candidates(self, value: Occurrence, text: str) -> Iterator[Caption]:
         """Yield what may be a value's caption, nearest first."""
+        if value.read != "before":
+            yield from self._captions_within(value, text)
+            yield from self._captions_around(value.node)
+
+    def _captions_within(self, value: Occurrence, text: str) -> Iterator[Caption]:
+        """Yield the captions in the element that a value is read from, or in the value's text."""
         node = value.node
-        if value.read == "before":
-            return
+        if value.attribute == "href" and not self.repeated and _is_labelled_link(node):
+            label = normal_text(node.element.text)
+            yield Caption(Filter(Path(), Test("text", "", label)), is_marked=True)
         if value.read != "attribute" and (opening := _opening_caption(value.text, text)):
             path = Path(shift=1, down=TEXT_STEP) if value.read == "after" else Path()
             yield Caption(Filter(path, Test("starts_with", "", opening)), is_marked=True)
@@ -155,6 +176,9 @@ class CaptionFinder:
             yield from self._element_caption(node, Path(), value.text[:1], None)
         elif value.read in ("text", "own") and (lead := self._lead_in(node, text)):
             yield lead
+
+    def _captions_around(self, node: IndexedNode) -> Iterator[Caption]:
+        """Yield the captions before an element and its ancestors, up to its column's heading."""
         record = self.segments.owner(node)
         inside = takewhile(lambda one: self.segments.owner(one) == record, node.ancestors_or_self())
         for level, outer in enumerate(islice(inside, _MOST_LEVELS)):
@@ -178,6 +202,7 @@ class CaptionFinder:
         return next(self._element_caption(first, Path(down=first.step), "", None), None)
 
     def _captions_before(self, node: IndexedNode, level: int) -> Iterator[Caption]:
+        """Yield the text or sibling before an element, which is `level` above the value."""
         before, signs = _text_before(node)
         if isinstance(before, Text):
             text = normal_text(before.data)
@@ -229,7 +254,8 @@ class CaptionFinder:
                 continue
             if 0 < other.text_length <= _LONGEST and _stands_out(other, partner):
                 texts.add(other.text)
-        return len(texts) > (1 if _is_bold(node) or _is_term(node) else 2)
+        is_marked = _is_bold(node) or _is_term(node)
+        return len(texts) >= (_SHORTEST_MARKED_SERIES if is_marked else _SHORTEST_SERIES)
 
 
 def _stands_out(node: IndexedNode, value: IndexedNode | None) -> bool:

@@ -20,7 +20,7 @@ from deepwell.wrappers.index.page_index import LONGEST_CAPTION, IndexedNode, com
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.index.tree_similarity import same_class, structure_signature
 from deepwell.wrappers.learning.annotation import alignments
-from deepwell.wrappers.learning.captions import CaptionFinder, on_any_line
+from deepwell.wrappers.learning.captions import CaptionFinder, sources_for_any_line
 from deepwell.wrappers.learning.combination import InseparableError, combine
 from deepwell.wrappers.learning.examples import FieldExamples, ValueExample
 from deepwell.wrappers.learning.fallbacks import with_fallback
@@ -34,7 +34,7 @@ from deepwell.wrappers.learning.generation import (
 )
 from deepwell.wrappers.learning.negatives import add_quotes, keep_previous_selection
 from deepwell.wrappers.learning.occurrences import Occurrence, has_break, has_highlight
-from deepwell.wrappers.learning.other_columns import label_other_columns
+from deepwell.wrappers.learning.other_columns import label_column_links, label_other_columns
 from deepwell.wrappers.learning.problem import RULES, Problem, members, soft_constraints
 from deepwell.wrappers.learning.pseudo_labels import label_field_nodes
 from deepwell.wrappers.learning.substrings import Case, gives_values, learn_substring
@@ -192,7 +192,7 @@ class _SelectorLearner:
         violated += [nodes & bits for nodes, _ in problem.soft_negatives[:1]]
         overruled = {at for nodes in violated for at in members(nodes)}
         unsure = {problem.nodes[at]: u + (at in overruled) for at, u in self.uncertainties.items()}
-        sources = on_any_line(source, self.positives[0]) if problem.captions else [source]
+        sources = sources_for_any_line(source, self.positives[0]) if problem.captions else [source]
         return sources, cost + cut_cost + self._gap_cost(chosen), unsure
 
     def _keeps_lines(self) -> bool:
@@ -315,7 +315,10 @@ class _SelectorLearner:
         self._add_captions(problem)
         if segments.is_run:
             self._add_figures(problem)
-        label_other_columns(problem, sum(unlabelled) & ~problem.negatives, segments, self.cache)
+        undecided = sum(unlabelled) & ~problem.negatives
+        label_other_columns(problem, undecided, segments, self.cache)
+        if self.model.attribute == "href" and not (problem.captions or self.rejected):
+            label_column_links(problem, undecided, segments, self.cache)
         if unlabelled := [bits & ~problem.negatives for bits in unlabelled]:
             self.uncertainties = label_field_nodes(
                 problem, unlabelled, segments, self.model, repeated=examples.repeated

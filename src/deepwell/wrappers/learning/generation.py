@@ -246,12 +246,13 @@ def passing(filter_: Filter, tag: str, indexes: Iterable[PageIndex]) -> list[Ind
 
 def add_figures(
     problem: Problem, figures: Iterable[str], indexes: Sequence[PageIndex], level: int = 0
-) -> None:
-    """Add a filter for each figure, on the text of a candidate or of an ancestor."""
-    for figure in figures:
-        filter_ = Filter(Path(level), Test("figure", "", figure))
+) -> list[Filter]:
+    """Add and return a filter for each figure, on the text of a candidate or of an ancestor."""
+    filters = [Filter(Path(level), Test("figure", "", figure)) for figure in figures]
+    for filter_ in filters:
         selected = passing(filter_, common_step(problem.nodes), indexes)
         problem.coverage[filter_], problem.features[filter_] = problem.bits_of(selected), {}
+    return filters
 
 
 def _names_one_column(heading: str, headings: Sequence[str]) -> bool:

@@ -14,6 +14,7 @@ from deepwell.wrappers.learning.annotation import Sample
 from deepwell.wrappers.learning.candidates import best_wrapper
 from deepwell.wrappers.learning.occurrences import OccurrenceIndex
 from deepwell.wrappers.learning.validation import check_generalises
+from deepwell.wrappers.row_spans import filled_rows, needs_row_spans
 from deepwell.wrappers.values.typed_fields import with_types
 from deepwell.wrappers.wrapper import Wrapper
 
@@ -41,13 +42,17 @@ def learn(
         for example in examples:
             key = example.page if isinstance(example.page, Page) else str(example.page)
             if key not in lookups:
-                lookups[key] = OccurrenceIndex(PageIndex(loader.load(example.page)))
+                page = loader.load(example.page)
+                filled = filled_rows(page)
+                lookups[key] = OccurrenceIndex(PageIndex(filled.page if filled else page))
             samples += [Sample(lookups[key], _clean(record)) for record in example.records]
     if not samples:
         raise LearningError("There are no example records. Give the values of one or two.")
     remembered = tuple(dict(sample.record) for sample in samples[:REMEMBERED_EXAMPLES])
-    wrapper = best_wrapper(samples, single).model_copy(update={"examples": remembered})
-    wrapper = with_types(wrapper, types or {}, [one.page_index.page for one in lookups.values()])
+    pages = [one.page_index.page for one in lookups.values()]
+    settings = {"examples": remembered, "row_spans": any(map(needs_row_spans, pages))}
+    wrapper = best_wrapper(samples, single).model_copy(update=settings)
+    wrapper = with_types(wrapper, types or {}, pages)
     check_generalises(wrapper, samples, partial(best_wrapper, single=single))
     return wrapper
 

@@ -99,6 +99,7 @@ class _RecordModel:
         return is_bare and not self.siblings and self._shows_figures(node)
 
     def _has_same_headings(self, row: IndexedNode) -> bool:
+        """Return whether a full row stands under mostly the same headings as the examples."""
         if not row.heading_row or len(row.children) != len(row.heading_row.children):
             return False
         is_filled = sum(bool(cell.text_length) for cell in row.children) > 1
@@ -116,6 +117,7 @@ class _RecordModel:
         )
 
     def _is_in_like_group(self, node: IndexedNode) -> bool:
+        """Return whether an element stands as an example does, but under another parent."""
         return any(
             unit.page_index is node.page_index
             and unit.parent is not node.parent
@@ -125,6 +127,7 @@ class _RecordModel:
         )
 
     def _shows_figures(self, node: IndexedNode) -> bool:
+        """Return whether an element is of the examples' size, and has every field's figures."""
         if all(figures == {ANY_DIGIT} for figures in self.figures):
             return False
         lengths = [unit.text_length for unit in self.examples]
@@ -167,7 +170,7 @@ def _notes(candidates: RecordCandidates, model: _RecordModel) -> list[IndexedNod
     """Return the candidates that have none of the examples' figures, nor their class.
 
     "To be announced" may stand for a date. So where one field alone has figures, an item of a
-    list stays, and so do one or two paragraphs in mid-list that are unlike those at its ends.
+    list stays, and a paragraph may.
     """
     if not model.figures or len(candidates.examples) < 2:
         return []
@@ -178,7 +181,11 @@ def _notes(candidates: RecordCandidates, model: _RecordModel) -> list[IndexedNod
     odd = [node for node in nodes - records if not node.stable_classes & classes]
     if len(model.figures) > 1:
         return odd
-    odd = [node for node in odd if node.tag not in ITEM_TAGS]
+    return _likely_notes([node for node in odd if node.tag not in ITEM_TAGS], records)
+
+
+def _likely_notes(odd: list[IndexedNode], records: set[IndexedNode]) -> list[IndexedNode]:
+    """Return the odd paragraphs, except a few in mid-list that are unlike those at its ends."""
     ends = [node for node in odd if not _is_between(node, records)]
     if len(odd) - len(ends) >= _FEWEST_OF_A_KIND:
         return odd

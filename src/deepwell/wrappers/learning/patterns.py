@@ -6,7 +6,7 @@ from itertools import islice
 from statistics import fmean, median_low
 
 from deepwell.errors import LearningError
-from deepwell.wrappers.index.page_index import IndexedNode, PageIndex, common_step
+from deepwell.wrappers.index.page_index import ITEM_TAGS, IndexedNode, PageIndex, common_step
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.learning.combination import InseparableError, combine
 from deepwell.wrappers.learning.examples import RecordExamples
@@ -137,7 +137,9 @@ def _record_problem(
         if not filter_.path.level or filter_.path.shift or not filter_.path.down:
             problem.coverage[filter_] = selected
             problem.features[filter_] = features(filter_, selected.bit_count())
-    add_figures(problem, candidates.figures, candidates.indexes)
+    for filter_ in add_figures(problem, candidates.figures, candidates.indexes):
+        # A row whose date or number is written another way would be lost silently.
+        problem.features[filter_] = {"item_by_figure": examples[0].tag in ITEM_TAGS}
     add_quotes(problem, [(node, 0) for node in candidates.rejected])
     if candidates.previous_selection:
         keep_previous_selection(problem, candidates.previous_selection, candidates.rejected)

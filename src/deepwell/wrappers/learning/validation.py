@@ -14,8 +14,9 @@ from deepwell.wrappers.learning.annotation import Sample
 from deepwell.wrappers.wrapper import Wrapper
 
 _MOST_LEFT_OUT = 3
-_MOST_TESTED = 2
-_OTHER_FIELDS = 2
+_MOST_RULES_TESTED = 2
+_MOST_OTHER_FIELDS = 2
+_RARE_VALUES_PER_EXAMPLE = 2
 
 Learner = Callable[[Sequence[Sample]], Wrapper]
 
@@ -57,6 +58,7 @@ def _filters(rule: CompoundFilter) -> list[StoredFilter]:
 
 
 def _quotes_a_value(rule: StoredFilter, *, in_list: bool) -> bool:
+    """Return whether a filter quotes a text that is no caption."""
     quote = rule.text or rule.starts_with or rule.value or ""
     is_before = rule.shift == NEAREST or (isinstance(rule.shift, int) and rule.shift < 0)
     is_caption = quote.endswith(":") or (is_before and (rule.down in TERM_TAGS or not in_list))
@@ -81,15 +83,16 @@ def special_cases(
     """
     quotes = partial(_quotes_a_value, in_list=wrapper.records is not None)
 
-    def quotes_or_counts(rule: StoredFilter) -> bool:
+    def quotes_or_tests_position(rule: StoredFilter) -> bool:
         return quotes(rule) or "[" in rule.up
 
     names = []
-    if wrapper.records and _lists_cases(wrapper.records.where, quotes_or_counts):
+    if wrapper.records and _lists_cases(wrapper.records.where, quotes_or_tests_position):
         names.append(RECORDS)
     for field in wrapper.fields:
-        is_rare = sum(bool(record[field.name]) for record in records) <= 2 * examples
-        singles_out = quotes_or_counts if is_rare else quotes
+        filled = sum(bool(record[field.name]) for record in records)
+        is_rare = filled <= _RARE_VALUES_PER_EXAMPLE * examples
+        singles_out = quotes_or_tests_position if is_rare else quotes
         if any(_lists_cases(source.where, singles_out) for source in field.sources):
             names.append(field.name)
     return names
@@ -101,8 +104,8 @@ def check_generalises(wrapper: Wrapper, samples: Sequence[Sample], learn: Learne
     records = [record for page in pages for record in wrapper.extract(page)]
     doubted = special_cases(wrapper, records, len(samples)) if len(samples) > 1 else []
     # Learning is slow, and a few other fields are enough to show what a record is.
-    others = [name for name in wrapper.field_names if name not in doubted][:_OTHER_FIELDS]
-    for name in doubted[:_MOST_TESTED]:
+    others = [name for name in wrapper.field_names if name not in doubted][:_MOST_OTHER_FIELDS]
+    for name in doubted[:_MOST_RULES_TESTED]:
         tested = wrapper.field_names if name == RECORDS else [name]
         narrowed = [_with_fields(sample, [*others, *tested]) for sample in samples]
         if not _finds_one_left_out([one for one in narrowed if one.record], tested, learn):
