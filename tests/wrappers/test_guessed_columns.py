@@ -2,7 +2,7 @@
 
 import pytest
 
-from deepwell import Page, Wrapper, guess
+from deepwell import Lesson, Page, Wrapper, guess
 from deepwell.pages.visible import VisiblePage
 from deepwell.sites.routes.reading.records import read
 from deepwell.sites.routes.reading.unread import UnreadText, common_unread_markup
@@ -149,3 +149,35 @@ def test_the_linked_value_of_a_lone_row_is_no_control(heading):
 def test_a_control_that_says_something_is_a_value(cell, value):
     page = table(cell, "Type")
     assert column(guess(page), page, "type")[0].startswith(value)
+
+
+def listing(row):
+    items = (f"<li>{row.format(n=n, **firm)}" for n, firm in enumerate(FIRMS[:3]))
+    return Page(f"<ul class=results>{''.join(items)}</ul>")
+
+
+def test_a_link_with_words_of_its_own_is_a_value_under_action():
+    page = grid(["Name", "Action"], "<td>{name}<td><a href=/vote/{n}>Adopted</a>")
+    assert set(column(guess(page), page, "action")) == {"Adopted"}
+
+
+def test_no_rule_rests_on_the_words_with_which_this_pages_titles_start():
+    row = "<h3><a href=/f/{n}>{name}</a></h3><div class=info>{town}</div>"
+    wrapper = guess(listing(row.replace("{name}", "Notice: {name}")))
+    assert wrapper.extract(listing(row)) == guess(listing(row)).extract(listing(row))
+
+
+def test_the_label_of_a_kind_of_document_is_no_column_of_text():
+    row = "<h3>{name}</h3><a href=/o{n}.pdf>Opinion</a> "
+    page = Page(
+        listing(row + "<a href=/d{n}.pdf>Dissent</a>").body.replace("</ul>", "<li>")
+        + row.format(n=9, name="Elm Ltd")
+    )
+    assert guess(page).field_names == ["title", "opinion", "dissent", "documents"]
+
+
+def test_a_selection_in_a_lesson_still_leaves_the_controls_out():
+    page = grid(["Name", "Town"], "<td>{name}<td>{town} <a href=/e/{n}>Edit</a>")
+    lesson = Lesson.from_guess(page)
+    lesson.select("town", page.document.select("td:nth-child(2)")[:3])
+    assert column(lesson.wrapper, page, "town")[:3] == TOWNS[:3]

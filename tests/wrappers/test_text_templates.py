@@ -5,7 +5,11 @@ import re
 
 import pytest
 
-from deepwell import Page, Wrapper, describe, guess
+from deepwell import Lesson, Page, Wrapper, describe, guess
+from deepwell.pages.visible import VisiblePage
+from deepwell.sites.repair.profile import profile_of
+from deepwell.sites.repair.relearning import relearn
+from deepwell.sites.routes.reading.records import read
 from deepwell.wrappers.values.templates import divide
 
 NAMES = [
@@ -145,3 +149,60 @@ def test_a_template_is_described_and_a_bad_one_is_refused():
     assert 'the first part of "{code} • {text}"' in describe(wrapper)[1].english
     with pytest.raises(ValueError, match="a template's slots are"):
         Wrapper.model_validate_json(wrapper.to_json().replace("{code}", "{docket}"))
+
+
+@pytest.mark.parametrize(
+    ("template", "text", "values"),
+    [
+        ("{date} | {text} | {text}", "Today | Parks | Ames", ("Today", "Parks", "Ames")),
+        ("{code} ({text})", "5512 (Active)", ("5512", "Active")),
+        ("{text} ({date})", "Dune (paperback)", ("Dune (paperback)", "")),
+    ],
+)
+def test_a_value_of_an_unknown_shape_keeps_its_place_between_the_signs(template, text, values):
+    assert divide(template, text) == values
+
+
+def test_a_caption_that_repeats_the_heading_gives_no_second_column():
+    page = table([f"Filed {row['date']}" for row in ROWS], "Filed")
+    assert parts(guess(page), page) == [{"filed": row["date"]} for row in ROWS]
+
+
+def test_a_line_after_a_link_is_not_named_as_a_title():
+    page = table([f"<a href=/{row['docket']}>{row['name']}</a><br>{row['court']}" for row in ROWS])
+    assert parts(guess(page), page)[0] == {"case": NAMES[0], "case_details": COURTS[0]}
+
+
+@pytest.mark.parametrize("argued", [(), (0, 2), (3,)])
+@pytest.mark.parametrize("title", ["<a href=/{docket}>{name}</a>", "<b>{name}</b>"])
+def test_a_captioned_line_is_found_wherever_it_stands(title, argued):
+    def listing(argued):
+        items = ""
+        for n, row in enumerate(ROWS):
+            lines = [title, "Docket: {docket}", "Decided: {date}"]
+            if n in argued:
+                lines.insert(2, "Argued: Jan 5, 2018")
+            items += "<li>" + "<br>".join(lines).format(**row)
+        return Page(f"<ul class=results>{items}</ul>")
+
+    wrapper = guess(listing(argued))
+    for page in listing(argued), listing((1, 4)):
+        assert [one["decided"] for one in wrapper.extract(page)] == [row["date"] for row in ROWS]
+    assert str(wrapper.extract(listing(argued))).count("Jan 5, 2018") == len(argued)
+
+
+def test_a_correction_of_a_part_on_a_second_line_is_learned():
+    page = table([f"{row['name']}<br>{row['court']}" for row in ROWS])
+    lesson = Lesson.from_guess(page)
+    lesson.add("case_details", page.document.select("td")[2], part="Boone")
+    assert lesson.wrapper.extract(page)[1]["case_details"] == "Boone"
+
+
+def test_a_repaired_wrapper_still_has_its_template():
+    cells = [f"{row['citation']}, {row['date']}, {row['name']}" for row in ROWS]
+    old = guess(table(cells))
+    profile = profile_of(read(VisiblePage(table(cells)), old))
+    repaired = relearn(old, profile, table(cells, "CASE")).wrapper
+    assert parts(repaired, table(["2023 AB 9, Ames v. Ivy"], "CASE")) == [
+        {"case": "2023 AB 9", "date": None, "case_details": "Ames v. Ivy"}
+    ]

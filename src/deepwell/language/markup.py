@@ -130,13 +130,26 @@ def stable_classes(classes: Iterable[str]) -> frozenset[str]:
     return frozenset(filter(_is_stable, classes))
 
 
+def class_words(name: str) -> list[str]:
+    """Return the words of a class or id, or none if it only says how an element looks."""
+    if is_generated(name) or STYLE.search(name) or STATE.search(name) or is_transient(name):
+        return []
+    return list(_words_of(name.rpartition("__")[2].partition("--")[0]))
+
+
+def name_from_words(words: Iterable[str]) -> str:
+    """Return a field's name from the last two words of a class that are not too general."""
+    telling = [
+        word
+        for word in words
+        if word.isalpha() and word not in GENERIC.words and (len(word) > 2 or word == "id")
+    ]
+    return "_".join(telling[-2:])
+
+
 def class_name(*names: str) -> str:
     """Return a field's name from the first class or id that says what an element holds."""
     for name in names:
-        if is_generated(name) or STYLE.search(name) or STATE.search(name) or is_transient(name):
-            continue
-        words = [word for word in _words_of(name.rpartition("__")[2]) if word.isalpha()]
-        vague = GENERIC.words | LAYOUT.words
-        if words := [word for word in words if word not in vague and len(word) > 2]:
-            return "_".join(words[-2:])
+        if found := name_from_words(word for word in class_words(name) if word not in LAYOUT.words):
+            return found
     return ""

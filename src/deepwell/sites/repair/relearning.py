@@ -111,7 +111,10 @@ class _Relearner:
         self._shown = [name for name in old.field_names if self._is_still_shown(name)]
         self._today: dict[int, Record] = {}
         saved = {name: each for name, each in profile.fields.items() if name in old.field_names}
-        for wrapper in (guess(page), without_types(old)):
+        guessed = guess(page)
+        has_all_fields = guessed and set(old.field_names) <= set(guessed.field_names)
+        self._guessed = guessed if has_all_fields else None
+        for wrapper in (guessed, without_types(old)):
             self._update_values(read(VisiblePage(page), wrapper), saved)
 
     def _is_still_shown(self, name: str) -> bool:
@@ -142,6 +145,9 @@ class _Relearner:
         return {name: sample[name] for name in kept} | self._today.get(id(sample), {})
 
     def attempts(self) -> Iterator[_Attempt]:
+        if self._guessed:
+            # A guess's templates hold for more values than the cuts that a few examples teach.
+            yield self.evaluated(self._guessed)
         examples = map(self._expected, self._matcher.present)
         ranked = sorted(examples, key=lambda lesson: -sum(map(bool, lesson.values())))
         for start in range(0, min(2 * _STARTS, len(ranked)), 2):

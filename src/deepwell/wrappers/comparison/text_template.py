@@ -7,7 +7,7 @@ its texts propose the same slots, apart from captioned ones that some of them la
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 from typing import NamedTuple
 
 from deepwell.language.text_parts import BAR, DASH
@@ -53,10 +53,7 @@ def find_template(texts: Sequence[str], *, is_title: bool = False) -> TextTempla
     texts = [text[:_LONGEST_TEXT] for text in texts]
     captions = _captions(texts)
     if is_title:
-        # A title's own colon has words before it that many titles may share.
-        captions = {
-            one for one in captions if ":" not in one or all(one in text[1:] for text in texts)
-        }
+        captions = {caption for caption in captions if not _is_of_title(caption, texts)}
     divided = [pieces_of(text, captions) for text in texts]
     slots = _shared_slots(texts, divided, _Cuts.TYPED if is_title else _Cuts.LINES)
     if len(set(texts)) >= _FEWEST_TO_COMPARE:
@@ -66,6 +63,13 @@ def find_template(texts: Sequence[str], *, is_title: bool = False) -> TextTempla
     return TextTemplate(_written(slots), not _may_be_phrase(slots)) if slots else None
 
 
+def _is_of_title(caption: str, texts: Sequence[str]) -> bool:
+    """Return whether words and a colon may belong to titles, many of which can share them."""
+    starts_line = any(f"\n{caption}" in text for text in texts)
+    is_within_all = all(caption in text[1:] for text in texts)
+    return ":" in caption and not (starts_line or is_within_all)
+
+
 def _may_be_phrase(slots: Sequence[TextSlot]) -> bool:
     """Return whether the slots are just some words and a date on one line: "News, 3 May 2020"."""
     kinds = sorted(slot.kind for slot in slots if not slot.caption and "\n" not in slot.separator)
@@ -73,6 +77,7 @@ def _may_be_phrase(slots: Sequence[TextSlot]) -> bool:
 
 
 def _written(slots: Sequence[TextSlot]) -> str:
+    """Return the template that has these slots, with its brackets closed."""
     template = "".join(map(str, slots))
     return template + ")" * (template.count("(") - template.count(")"))
 
@@ -83,11 +88,12 @@ def _captions(texts: Sequence[str]) -> set[str]:
     by_text = [list(_caption_candidates(pieces_of(text), is_compared)) for text in texts]
     counts = Counter(words for found in by_text for words in set().union(*found))
     captions = set()
-    for candidates in (candidates for found in by_text for candidates in found):
+    for candidates in chain.from_iterable(by_text):
         most = counts[candidates[-1]]
         caption = next(words for words in candidates if counts[words] >= NEARLY_ALL * most)
         least = max(SOME * len(texts), 2) if caption.endswith(":") else NEARLY_ALL * len(texts)
-        if counts[caption] >= min(least, len(texts)) and not {"{", "}"} & set(caption):
+        can_be_stored = "{" not in caption and "}" not in caption
+        if counts[caption] >= min(least, len(texts)) and can_be_stored:
             captions.add(caption)
     return captions
 
@@ -124,16 +130,23 @@ def _shared_slots(
     is_divided = len(slots) > 1 or any(slot.caption for slot in slots if _is_required(slot))
     if count < NEARLY_ALL * len(texts) or not is_divided or len(slots) > _MOST_SLOTS:
         return []
+    return [] if _cuts_one_value(slots, texts, cuts) else slots
+
+
+def _cuts_one_value(slots: Sequence[TextSlot], texts: Sequence[str], cuts: _Cuts) -> bool:
+    """Return whether the values that some slots would have show that they belong together."""
     template = _written(slots)
     columns = zip(*(divide(template, text) for text in texts), strict=True)
-    plain = [
-        (s, set(values) - {""}) for s, values in zip(slots, columns, strict=True) if not s.caption
+    uncaptioned = [
+        (slot, set(values) - {""})
+        for slot, values in zip(slots, columns, strict=True)
+        if not slot.caption
     ]
-    if any(_are_items(*one, *other) for one, other in combinations(plain, 2)):
-        return []
+    if any(_are_items(*one, *other) for one, other in combinations(uncaptioned, 2)):
+        return True
     # Titles often end in the name of their site.
-    has_constant = any(slot.kind == TEXT and len(values) == 1 for slot, values in plain)
-    return [] if cuts == _Cuts.DOUBTFUL and has_constant else slots
+    has_constant = any(slot.kind == TEXT and len(values) == 1 for slot, values in uncaptioned)
+    return cuts == _Cuts.DOUBTFUL and has_constant
 
 
 def _is_required(slot: TextSlot) -> bool:
@@ -141,6 +154,7 @@ def _is_required(slot: TextSlot) -> bool:
 
 
 def _outline(slots: Sequence[TextSlot]) -> tuple[tuple[str, str], ...]:
+    """Return what the slots of all texts must agree in: the required ones' captions and kinds."""
     return tuple((slot.caption, slot.kind) for slot in slots if _is_required(slot))
 
 
@@ -175,8 +189,11 @@ def _kind_in_context(pieces: Sequence[TextPiece], at: int, cuts: _Cuts) -> str:
     if pieces[at].kind == CAPTION:
         return CAPTION
     pairs = pairwise(pieces[max(at - 1, 0) : at + 2])
-    spaces = sum(b.separator == " " and CAPTION not in (a.kind, b.kind) for a, b in pairs)
-    return TEXT if spaces > (1 if cuts == _Cuts.DOUBTFUL else 0) else pieces[at].kind
+    words_beside = sum(
+        right.separator == " " and CAPTION not in (left.kind, right.kind) for left, right in pairs
+    )
+    allowed = 1 if cuts == _Cuts.DOUBTFUL else 0
+    return TEXT if words_beside > allowed else pieces[at].kind
 
 
 def _separator_of_texts(pieces: Sequence[TextPiece], at: int, cuts: _Cuts) -> str:

@@ -72,7 +72,7 @@ def _has_own_words(node: IndexedNode) -> bool:
 
 def _texts(root: IndexedNode, whole: Collection[IndexedNode]) -> Iterator[Occurrence]:
     """Yield the separate texts in an element. A sentence with links or highlights is one."""
-    pending = [root] * bool(root.text_length and root.tag not in _SKIPPED)
+    pending = [root] if root.text_length and root.tag not in _SKIPPED else []
     while pending:
         node = pending.pop()
         shown = list(filter(is_shown, node.children))
@@ -179,31 +179,35 @@ def _run_terms(region: DataRegion) -> dict[IndexedNode, str]:
 def align(region: DataRegion) -> RecordPaths:
     """Return the path of every element in the region's sampled records."""
     paths: RecordPaths = {}
-    level: list[IndexedNode] = []
     terms = _run_terms(region)
     for span in region.sample:
         counts: Counter[object] = Counter()
         for node in span:
-            label: str | int = terms.get(node, "")
+            label = terms.get(node, "")
             paths[node] = RecordPath(None, node.tag, label, counts[node.tag, label])
             counts[node.tag, label] += 1
-            level += node.children
+    level = [child for node in paths for child in node.children]
     while level:
         groups = defaultdict(list)
         for node in level:
             groups[paths[node.parent or node], node.tag].append(node)
-        for (parent, tag), nodes in groups.items():
-            labelled = defaultdict(list)
-            for node, label in zip(nodes, _labels(nodes), strict=True):
-                labelled[label].append(node)
-            for label, alike in labelled.items():
-                repeats = _is_repeated(alike)
-                counts = Counter()
-                for node in alike:
-                    position = 0 if repeats else counts[node.parent]
-                    paths[node] = RecordPath(
-                        parent, tag, label, position, repeats or parent.repeats
-                    )
-                    counts[node.parent] += 1
+        for (parent, _), nodes in groups.items():
+            paths |= _child_paths(parent, nodes)
         level = [child for node in level for child in node.children]
+    return paths
+
+
+def _child_paths(parent: RecordPath, nodes: list[IndexedNode]) -> RecordPaths:
+    """Return the paths of the elements of one tag whose parents have the same path."""
+    labelled = defaultdict(list)
+    for node, label in zip(nodes, _labels(nodes), strict=True):
+        labelled[label].append(node)
+    paths = {}
+    for label, alike in labelled.items():
+        repeats = _is_repeated(alike)
+        counts: Counter[object] = Counter()
+        for node in alike:
+            position = 0 if repeats else counts[node.parent]
+            paths[node] = RecordPath(parent, node.tag, label, position, repeats or parent.repeats)
+            counts[node.parent] += 1
     return paths

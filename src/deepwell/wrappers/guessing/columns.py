@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from deepwell.language.columns import (
-    OPENING_CAPTION,
-)
+from deepwell.language.columns import OPENING_CAPTION
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 from deepwell.wrappers.learning.occurrences import Occurrence
 from deepwell.wrappers.values.templates import TextSlot, divide, slots_of
@@ -91,4 +89,5 @@ def _is_title_text(one: Occurrence) -> bool:
 
 
 def distinct_values(column: Column) -> int:
+    """Return how many different texts a column has."""
     return len(set(column.texts.values()))

@@ -51,24 +51,36 @@ def in_sight(node: IndexedNode) -> str:
     return node.page_index.page.shown_text.in_sight(node.element)
 
 
-def is_labels(column: Column) -> bool:
+def has_only_controls(column: Column) -> bool:
     """Return whether a column has only links or buttons with an icon or a label such as "View"."""
     cells = [column.cells[start][0] for start, text in column.texts.items() if text]
     controls = [controls_of(cell.node) if cell.read == "text" else [] for cell in cells]
     if not cells or not all(controls):
         return False
     labels = {in_sight(control) for found in controls for control in found} - {""}
-    if len(set(column.texts.values()) - {""}) > 1:
+    is_varied = len(set(column.texts.values()) - {""}) > 1
+    if is_varied:
         return bool(labels) and all(map(is_label, labels)) and not column.heading
     if column.heading:
-        is_actions = ACTION_WORDS.fullmatch(column.heading) and (len(cells) > 1 or not labels)
-        return is_actions or (bool(labels) and all(map(says_nothing, labels)))
+        return _only_acts(column.heading, labels, controls[0])
     if all(map(is_label, labels)):
         return True
+    # In a table, a column with no heading is for buttons and icons.
     first = controls[0][0].element
     if column.row is not None and (first.select_one("img, svg") or not link_target(first)):
         return True
     return _is_repeated_control(column, [found[0] for found in controls])
+
+
+def _only_acts(heading: str, labels: Collection[str], controls: Sequence[IndexedNode]) -> bool:
+    """Return whether the controls that each cell has under a heading are no value.
+
+    One link with words of its own is a value even under "Action", as "Adopted" is.
+    """
+    if labels and all(map(says_nothing, labels)):
+        return True
+    is_value = len(controls) == 1 and labels and link_target(controls[0].element)
+    return ACTION_WORDS.fullmatch(heading) and not is_value
 
 
 def _is_repeated_control(column: Column, controls: Sequence[IndexedNode]) -> bool:

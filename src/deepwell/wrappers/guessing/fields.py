@@ -17,6 +17,7 @@ from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.learning.examples import FieldExamples, ValueExample
 from deepwell.wrappers.learning.fields import learn_field
 from deepwell.wrappers.learning.generation import FilterCache
+from deepwell.wrappers.learning.occurrences import Occurrence
 from deepwell.wrappers.patterns import Delimiter, Field, Substring
 
 _EXAMPLES = 3
@@ -38,7 +39,6 @@ def column_fields(
     cache: FilterCache,
 ) -> list[Field]:
     """Return a named field for each column. `rows` has a rule for each record row but the last."""
-
     fields = []
     learned: dict[Column, Field | None] = {}
     for name, column in zip(name_columns(columns), columns, strict=True):
@@ -116,10 +116,16 @@ def _examples(
 ) -> FieldExamples:
     examples = FieldExamples(name, repeated=column.repeated, inherited=column.role == "group")
     for start in dict.fromkeys(starts):
-        examples.values += [ValueExample(one.text, [one], start) for one in column.cells[start]]
+        for cell in column.cells[start]:
+            examples.values.append(ValueExample(_example_text(column, cell), [cell], start))
     if not column.role and (column.row is None or region.parts):
         examples.lacking = spread([one[0] for one in region.sample if one[0] not in column.cells])
     return examples
+
+
+def _example_text(column: Column, cell: Occurrence) -> str:
+    """Return a cell's text without its caption, so that the learner rests the rule on that."""
+    return cell.text[column.opening.end() :].strip() if column.opening else cell.text
 
 
 def _missed(field: Field, column: Column, segments: Segmentation) -> list[IndexedNode]:
@@ -130,9 +136,9 @@ def _missed(field: Field, column: Column, segments: Segmentation) -> list[Indexe
     }
     starts = {span[0] for span in segments.spans}
 
-    def is_right(start: IndexedNode, text: str) -> bool:
+    def is_right(start: IndexedNode) -> bool:
+        text = _example_text(column, column.cells[start][0])
         value = values.get(start.element) or ""
-        return bool(value) and (field.repeated or value_key(text) in value_key(value))
+        return not text or (bool(value) and (field.repeated or value_key(text) in value_key(value)))
 
-    texts = {start: cells[0].text for start, cells in column.cells.items() if start in starts}
-    return [start for start, text in texts.items() if text and not is_right(start, text)]
+    return [start for start in column.cells if start in starts and not is_right(start)]

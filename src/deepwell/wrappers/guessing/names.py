@@ -36,17 +36,14 @@ def _shared(names: Sequence[str]) -> str:
 
 
 def _class_names(node: IndexedNode) -> Iterator[str]:
-    """Yield the words of each class that say what an element holds, and not how it looks."""
+    """Yield a name for each class, without the prefix that many of the page's classes have."""
     for name in node.classes:
-        is_look = markup.STYLE.search(name) or markup.STATE.search(name)
-        if markup.is_generated(name) or is_look or markup.is_transient(name):
-            continue
-        words = name_words(name.rpartition("__")[2].partition("--")[0])
-        if "__" not in name and words and words[0] in node.page_index.class_prefixes:
-            words = words[not any(map(markup.FIELD.search, words[:1])) :]
-        words = [one for one in words if one not in markup.GENERIC.words and one.isalpha()]
-        if words := [one for one in words if len(one) > 2 or one == "id"]:
-            yield "_".join(words[-2:])
+        words = markup.class_words(name)
+        has_prefix = words and "__" not in name and words[0] in node.page_index.class_prefixes
+        if has_prefix and not markup.FIELD.search(words[0]):
+            words = words[1:]
+        if found := markup.name_from_words(words):
+            yield found
 
 
 def _name_from_classes(cells: Sequence[Sequence[IndexedNode]]) -> str:
@@ -76,9 +73,8 @@ def _around(node: IndexedNode, start: IndexedNode) -> list[IndexedNode]:
 
 
 def _name_candidates(column: Column) -> Iterator[str]:
-    cells = [(start, occurrences[0]) for start, occurrences in column.cells.items()][
-        :_MOST_COMPARED
-    ]
+    """Yield the names that a column could have, best first. Some of them are empty."""
+    cells = [(start, found[0]) for start, found in islice(column.cells.items(), _MOST_COMPARED)]
     yield column_name(before_range(column.heading))
     if (part := column.part) and not part.has_element:
         yield from _names_of_part(column, part)
@@ -123,7 +119,15 @@ def _names_from_values(column: Column) -> Iterator[str]:
 
 
 def _is_linked(column: Column) -> bool:
-    return any(one.tag in ("a", "time") for one in column.occurrences[0].node.subtree())
+    """Return whether a column's first value has a link or a `<time>` in it."""
+    found = [one for one in column.occurrences[0].node.subtree() if one.tag in ("a", "time")]
+    if column.part:
+        return any(one.text in _first_text(column) for one in found)
+    return bool(found)
+
+
+def _first_text(column: Column) -> str:
+    return next(iter(column.texts.values()))
 
 
 def _caption(cell: Occurrence, start: IndexedNode) -> str:
@@ -151,7 +155,7 @@ def _general_names(column: Column, follows_title: bool) -> list[str]:
         return ["tags", "details"]
     if any(markup.BADGE.search(*one.classes, one.tag) for one in around):
         return ["category", "type", "note"]
-    if len(first.text.split()) > _LONGEST_PHRASE:
+    if len(_first_text(column).split()) > _LONGEST_PHRASE:
         return ["description", "summary", "details", "note"]
     return ["subtitle"] * follows_title + ["details", "note", "remark"]
 
@@ -164,18 +168,14 @@ def name_columns(columns: Sequence[Column]) -> list[str | None]:
     names: dict[int, str] = {}
     options = [list(filter(None, _name_candidates(column))) for column in columns]
     wholes = {column.part.whole for column in columns if column.part}
-    # Headings choose first, then the title and the link, and then columns that the page names.
-    order = sorted(
-        enumerate(columns),
-        key=lambda c: (
-            not c[1].heading,
-            not c[1].role,
-            c[1] in wholes,
-            not options[c[0]],
-            -len(c[1].cells),
-        ),
-    )
-    for at, column in order:
+
+    def priority(at: int) -> tuple[bool, bool, bool, bool, int]:
+        """Headings choose first, then the title and the link, then columns that the page names."""
+        one = columns[at]
+        return not one.heading, not one.role, one in wholes, not options[at], -len(one.cells)
+
+    for at in sorted(range(len(columns)), key=priority):
+        column = columns[at]
         own, before = options[at], columns[at - 1].role if at else ""
         is_named = column.role or _is_linked(column) or not set(own) <= set(names.values())
         if column.nested and not is_named:

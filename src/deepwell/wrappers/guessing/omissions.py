@@ -12,6 +12,7 @@ from deepwell.wrappers.filters import StoredFilter
 from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.guessing.controls import is_control
 from deepwell.wrappers.index.page_index import IndexedNode
+from deepwell.wrappers.learning.occurrences import Occurrence
 from deepwell.wrappers.patterns import Pattern
 from deepwell.wrappers.values.text import nodes_read
 from deepwell.wrappers.xpath import quoted_text, select
@@ -25,17 +26,11 @@ def omission_rules(column: Column) -> tuple[Pattern, ...]:
     if not cells:
         return ()
     index = cells[0].node.page_index
-    read = (node for cell in cells for node in nodes_read(cell.node.element, cell.read, cell.until))
-    roots = [index.node_of[node] for node in read if node in index.node_of]
-    own = {cell.node for cell in cells}
-    inside = [
-        node for root in roots for node in root.subtree() if node.text_length and node not in own
-    ]
-    shown_text = index.page.shown_text
+    shown_text, inside = index.page.shown_text, _elements_within(cells)
     hidden = [node for node in inside if shown_text.is_hidden_by_linked_style(node.element)]
     omitted = [node for node in (*column.omitted, *hidden) if node.tag not in UNSEEN_TAGS]
-    kept = set(inside).difference(*(node.subtree() for node in omitted))
-    kept = {node for node in kept if not shown_text.is_unseen(node.element)}
+    shown = {node for node in inside if not shown_text.is_unseen(node.element)}
+    kept = shown.difference(*(node.subtree() for node in omitted))
     rules: list[Pattern] = []
     while omitted and len(rules) < _MOST_RULES:
         node = omitted.pop(0)
@@ -46,6 +41,14 @@ def omission_rules(column: Column) -> tuple[Pattern, ...]:
                 omitted = [one for one in omitted if selected.isdisjoint(one.ancestors_or_self())]
                 break
     return tuple(rules)
+
+
+def _elements_within(cells: Sequence[Occurrence]) -> list[IndexedNode]:
+    """Return the elements that hold some of the cells' text, without the cells themselves."""
+    index, own = cells[0].node.page_index, {cell.node for cell in cells}
+    read = (node for cell in cells for node in nodes_read(cell.node.element, cell.read, cell.until))
+    roots = (index.node_of[node] for node in read if node in index.node_of)
+    return [one for root in roots for one in root.subtree() if one.text_length and one not in own]
 
 
 def _rules_for(node: IndexedNode, others: Sequence[IndexedNode], cells: int) -> Iterator[Pattern]:

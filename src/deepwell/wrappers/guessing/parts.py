@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from deepwell.language import forms
-from deepwell.language.columns import KINDS
+from deepwell.language.columns import KINDS, column_name
 from deepwell.language.text_parts import STRAY_SIGN
 from deepwell.shares import HALF, NEARLY_ALL, SOME
 from deepwell.wrappers.comparison.text_template import TextTemplate, find_template
 from deepwell.wrappers.guessing.columns import Column, TextPart
 from deepwell.wrappers.index.tree_similarity import same_class
-from deepwell.wrappers.values.templates import TEXT, slots_of
+from deepwell.wrappers.values.templates import TEXT, TextSlot, slots_of
 
 _MOST_WITH_DOUBTFUL_PARTS = 8
 """Where the markup gives more columns, the texts in them are likely single values."""
@@ -36,6 +36,7 @@ def with_parts(columns: Sequence[Column], records: int) -> list[Column]:
 
 
 def _may_be_divided(column: Column, records: int) -> bool:
+    """Return whether enough records have one text in a column, and it is no phone number."""
     texts = [text for text in column.texts.values() if text]
     if column.repeated or column.occurrences[0].read == "link":
         return False
@@ -77,36 +78,44 @@ def _divided(
         Column(whole.cells, within=whole.heading, part=TextPart(whole, template.text, number))
         for number in range(len(slots))
     ]
-    twins = {part: twin for part in parts if (twin := _twin(part, others))}
-    main = _main_part(whole, parts)
+    elements = {part: found for part in parts if (found := _element_column(part, others))}
+    main = _main_part(whole, parts, slots)
     is_named = bool(whole.heading or whole.role)
     # Lines of plain words may be an address or a poem. Only under a heading do they divide a cell.
     is_plain = not whole.heading and all(s.kind == TEXT and not s.caption for s in slots)
     if not template.is_certain or is_plain or (is_named and not main):
-        return [whole, *(part for part in parts if part not in twins)], []
+        return [whole, *(part for part in parts if part not in elements)], []
     # An element that holds just a part names it, but only the template keeps all the text.
-    columns = {part: _named_by(twins[part], part) if part in twins else part for part in parts}
+    columns = {part: part for part in parts}
+    columns |= {part: _named_by(element, part) for part, element in elements.items()}
     if main and is_named:
         columns[main].heading, columns[main].role = whole.heading, whole.role
-    return list(columns.values()), list(twins.values())
+    return list(columns.values()), list(elements.values())
 
 
 def _named_by(element: Column, part: Column) -> Column:
+    """Return a column with the values of a part, and the cells of the element that holds it."""
     assert part.part
     return replace(element, part=part.part._replace(has_element=True), nested=False)
 
 
-def _main_part(whole: Column, parts: Sequence[Column]) -> Column | None:
+def _main_part(whole: Column, parts: Sequence[Column], slots: Sequence[TextSlot]) -> Column | None:
     """Return the part that takes the heading or the role of the whole, if one can."""
-    slots = {part: part.part.slot for part in parts if part.part and not part.part.slot.caption}
+    heading = column_name(whole.heading)
+    kinds = {
+        part: slot.kind
+        for part, slot in zip(parts, slots, strict=True)
+        if column_name(slot.caption) in ("", heading)
+    }
+    first = next(iter(kinds), None)
     if not whole.heading:
-        return next((part for part, slot in slots.items() if slot.kind == TEXT), None)
-    dates = (part for part, slot in slots.items() if slot.kind == "date")
-    first = next(iter(slots), None)
-    return next(dates, first) if forms.DATE.match(whole.heading) else first
+        return next((part for part, kind in kinds.items() if kind == TEXT), None)
+    if forms.DATE.match(whole.heading):
+        return next((part for part, kind in kinds.items() if kind == "date"), first)
+    return first
 
 
-def _twin(part: Column, others: Sequence[Column]) -> Column | None:
+def _element_column(part: Column, others: Sequence[Column]) -> Column | None:
     """Return the column of an element inside the whole that has the same values as a part."""
     texts = {start: text for start, text in part.texts.items() if text}
     for other in others:

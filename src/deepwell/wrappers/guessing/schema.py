@@ -9,7 +9,8 @@ from deepwell.language import actions, markup
 from deepwell.language.columns import KINDS, ROW_NUMBER_HEADING
 from deepwell.pages.links import link_target
 from deepwell.scoring import Model
-from deepwell.wrappers.guessing.alignment import align
+from deepwell.shares import HALF
+from deepwell.wrappers.guessing.alignment import RecordPaths, align
 from deepwell.wrappers.guessing.attribute_columns import (
     attribute_columns,
     documents_column,
@@ -34,34 +35,53 @@ def find_columns(region: DataRegion) -> list[Column]:
     """Return the region's text columns, then those for its group heading, links and image."""
     paths = align(region)
     documents = documents_column(region)
-    if region.heading:
-        rows = range(len(region.headings))
-        columns = [column for row in rows for column in table_columns(region, row)]
-    else:
-        columns = text_columns(region, paths)
-    addresses = [column for column in columns if column.occurrences[0].read == "link"]
+    texts = _text_columns(region, paths)
+    addresses = [column for column in texts if column.occurrences[0].read == "link"]
     kinds = [] if addresses else labelled_documents(documents)
     links = attribute_columns(region, paths, "href")
     link = _main_link(links, [*addresses, *kinds])
     if not region.heading:
-        _mark_title(columns, link)
-    columns = [column for column in columns if not _numbers_rows(column, region)]
-    columns = with_parts(columns, len(region.sample)) + kinds
+        texts = [column for column in texts if not _has_only_labels_of(kinds, column)]
+        _mark_title(texts, link)
+    texts = [column for column in texts if not _numbers_rows(column, region)]
+    columns = with_parts(texts, len(region.sample)) + kinds
     columns += _view_links(links, [*addresses, *kinds, *filter(None, [link])])
     if not region.heading:
         columns += icon_columns(region, paths)
-    images = attribute_columns(region, paths, "src")
-    varied = (one for one in images if 2 * distinct_values(one) > len(one.cells))
-    image = max(varied, key=distinct_values, default=None)
-    for role, column in {"group": group_column(region), "link": link, "image": image}.items():
+    roles = {"group": group_column(region), "link": link, "image": _main_image(region, paths)}
+    for role, column in roles.items():
         if column:
             column.role = role
             columns.append(column)
-    titles = set(link.texts.values()) if link and not region.heading else set()
-    sampled = (cell for span in region.sample for cell in documents.cells.get(span[0], ()))
-    if any(cell.text not in titles for cell in sampled):
+    if _adds_documents(documents, link, region):
         columns.append(documents)
     return columns
+
+
+def _text_columns(region: DataRegion, paths: RecordPaths) -> list[Column]:
+    if not region.heading:
+        return text_columns(region, paths)
+    return [column for row in range(len(region.headings)) for column in table_columns(region, row)]
+
+
+def _has_only_labels_of(kinds: Sequence[Column], column: Column) -> bool:
+    """Return whether a column's texts are those of links whose addresses are in `kinds`."""
+    links = {cell.node for kind in kinds for cell in kind.occurrences}
+    return all(cell.read == "text" and cell.node in links for cell in column.occurrences)
+
+
+def _main_image(region: DataRegion, paths: RecordPaths) -> Column | None:
+    """Return the pictures that vary most, if more than half of them differ."""
+    images = attribute_columns(region, paths, "src")
+    varied = (one for one in images if distinct_values(one) > HALF * len(one.cells))
+    return max(varied, key=distinct_values, default=None)
+
+
+def _adds_documents(documents: Column, link: Column | None, region: DataRegion) -> bool:
+    """Return whether there are documents, and in a list that is no table, others than `link`."""
+    known = set(link.texts.values()) if link and not region.heading else set()
+    sampled = (cell for span in region.sample for cell in documents.cells.get(span[0], ()))
+    return any(cell.text not in known for cell in sampled)
 
 
 def _main_link(links: Sequence[Column], addresses: Sequence[Column]) -> Column | None:

@@ -25,6 +25,17 @@ def _is_transient(filter_: Filter) -> bool:
     return filter_.test.kind == "has_class" and markup.is_transient(filter_.test.value)
 
 
+def _starting_with_title(columns: Sequence[Column]) -> set[IndexedNode]:
+    """Return the elements whose text starts where a record's title does."""
+    titles = (cell.node for one in columns if one.role == "title" for cell in one.occurrences)
+    return {
+        node
+        for title in titles
+        for node in (*title.subtree(), *title.ancestors_or_self())
+        if node.start == title.start
+    }
+
+
 class StableFilters(FilterCache):
     """Omits filters on stripes, states and highlights, and on the values of a lone record."""
 
@@ -35,6 +46,7 @@ class StableFilters(FilterCache):
         found = (one for column in columns for one in column.occurrences) if self._lone else ()
         values = (one.node for one in found if one.read == "text")
         self._values = {n for node in values for n in (*node.subtree(), *node.ancestors_or_self())}
+        self._titles = _starting_with_title(columns)
         self._whole = {
             n for one in region.starts for n in one.ancestors_or_self() if not self._lone
         }
@@ -51,6 +63,8 @@ class StableFilters(FilterCache):
         self._kept: dict[tuple[IndexedNode, int], frozenset[Filter]] = {}
 
     def captions(self, node: IndexedNode) -> list[Test]:
+        if node in self._titles:
+            return []  # All this page's titles may start with "Notice:", and the next page's not.
         tests = super().captions(node)
         if node in self._whole:
             # A list starts with its first record's text, which the next page will not.

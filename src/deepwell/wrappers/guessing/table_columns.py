@@ -9,8 +9,8 @@ from deepwell.wrappers.guessing.columns import Column, distinct_values
 from deepwell.wrappers.guessing.controls import (
     controls_beside_values,
     controls_of,
+    has_only_controls,
     in_sight,
-    is_labels,
     says_nothing,
 )
 from deepwell.wrappers.guessing.regions import DataRegion, headed_cells
@@ -29,7 +29,7 @@ def table_columns(region: DataRegion, row: int) -> list[Column]:
         if _has_addresses(column):
             links = {start: [Occurrence(cell[0].node, "link")] for start, cell in cells.items()}
             columns.append(Column(links, column.heading, row=row))
-        elif not is_labels(column) and _has_values(column, head):
+        elif not has_only_controls(column) and _has_values(column, head):
             columns += _split(column)
     return columns
 
@@ -51,9 +51,8 @@ def _has_addresses(column: Column) -> bool:
         says_nothing(text) or words_of(FILE_SIZE.sub("", text)) == heading for text in labels
     )
     # Icons that differ say something, such as the state of each document.
-    return (
-        is_document and is_plain and (bool(labels) or len({one.shown_text for one in linked}) == 1)
-    )
+    icons_differ = not labels and len({cell.shown_text for cell in linked}) > 1
+    return is_document and is_plain and not icons_differ
 
 
 def _has_values(column: Column, head: IndexedNode) -> bool:

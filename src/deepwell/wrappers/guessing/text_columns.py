@@ -1,9 +1,11 @@
 """Groups the aligned texts of a data region's records into columns."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import islice
 from statistics import median
 
+from deepwell.language.columns import OPENING_CAPTION
 from deepwell.wrappers.guessing.alignment import (
     RecordPath,
     RecordPaths,
@@ -11,7 +13,11 @@ from deepwell.wrappers.guessing.alignment import (
     texts_in,
 )
 from deepwell.wrappers.guessing.columns import Column
-from deepwell.wrappers.guessing.controls import controls_beside_values, controls_of, is_labels
+from deepwell.wrappers.guessing.controls import (
+    controls_beside_values,
+    controls_of,
+    has_only_controls,
+)
 from deepwell.wrappers.guessing.regions import DataRegion
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 from deepwell.wrappers.index.tree_similarity import TERM_TAGS, is_term, same_class
@@ -23,11 +29,25 @@ _RARE_SHARE = 0.1
 
 
 def text_columns(region: DataRegion, paths: RecordPaths) -> list[Column]:
+    """Return the columns of a region's texts, in the order in which a record shows them."""
+    columns = _merged(_aligned_columns(region, paths))
+    for column in columns:
+        if column.occurrences[0].read == "text" and not column.repeated:
+            column.omitted = controls_beside_values([cell.node for cell in column.occurrences])
+    kept = _most_useful(columns, region)
+    for column in kept:
+        column.nested = any(_is_within(column, other) for other in kept if other is not column)
+    return sorted(kept, key=_offset)
+
+
+def _aligned_columns(region: DataRegion, paths: RecordPaths) -> list[Column]:
+    """Return a column for each place at which some record has a text."""
     found: dict[tuple[RecordPath, str], Column] = defaultdict(Column)
     whole = free_texts(paths)
-    for span in region.sample:
-        for occurrence in texts_in(span, region, whole):
-            found[paths[occurrence.node], occurrence.read].cells.setdefault(span[0], [occurrence])
+    texts = [(span[0], text) for span in region.sample for text in texts_in(span, region, whole)]
+    places = _places([text for _, text in texts], paths)
+    for start, text in texts:
+        found[places[text], text.read].cells.setdefault(start, [text])
     # An element that is one text in some records is one text in the others too.
     by_path: dict[RecordPath, dict[IndexedNode, list[Occurrence]]] = defaultdict(dict)
     for span in region.sample:
@@ -37,24 +57,32 @@ def text_columns(region: DataRegion, paths: RecordPaths) -> list[Column]:
         if read == "text" and len(column.cells) >= _RARE_SHARE * len(by_path[path]):
             column.cells, column.repeated = by_path[path], path.repeats
             _lift_to_headings(column)
-    merged = _merged(list(found.values()))
-    for column in merged:
-        if column.occurrences[0].read == "text" and not column.repeated:
-            column.omitted = controls_beside_values([cell.node for cell in column.occurrences])
-    usefulness = {id(one): _usefulness(one, region) for one in merged}
-    columns = [one for one in merged if usefulness[id(one)]]
-    columns.sort(key=lambda one: -usefulness[id(one)])
-    columns = sorted(columns[: 2 * _MOST_COLUMNS], key=lambda c: c.occurrences[0].read != "text")
-    distinct = [one for at, one in enumerate(columns) if not any(map(one.duplicates, columns[:at]))]
-    distinct.sort(key=lambda one: -usefulness[id(one)])
-    kept = [
-        one
-        for at, one in enumerate(distinct[:_MOST_COLUMNS])
-        if at < _MOST_WITH_RARE or not _is_rare(one, region)
-    ]
-    for one in kept:
-        one.nested = any(_is_within(one, other) for other in kept if other is not one)
-    return sorted(kept, key=_offset)
+    return list(found.values())
+
+
+def _places(texts: Sequence[Occurrence], paths: RecordPaths) -> dict[Occurrence, RecordPath]:
+    """Return each text's path. If captioned lines move between records, it names the caption."""
+    places = {text: paths[text.node] for text in texts}
+    by_caption = {
+        text: place._replace(label=opening[2], position=0)
+        for text, place in places.items()
+        if text.node.tag == "br" and (opening := OPENING_CAPTION.match(text.text))
+    }
+    pairs = {(named, places[text]) for text, named in by_caption.items()}
+    lines_move = len(pairs) > len(set(by_caption.values()))
+    return places | by_caption if lines_move else places
+
+
+def _most_useful(columns: list[Column], region: DataRegion) -> list[Column]:
+    """Return the columns that most records have, and each value in only one of them."""
+    usefulness = {column: _usefulness(column, region) for column in columns}
+    useful = sorted(filter(usefulness.get, columns), key=lambda one: -usefulness[one])
+    # Of two columns with the same values, the one that reads a whole element stays.
+    useful = sorted(useful[: 2 * _MOST_COLUMNS], key=lambda one: one.occurrences[0].read != "text")
+    distinct = [one for at, one in enumerate(useful) if not any(map(one.duplicates, useful[:at]))]
+    distinct.sort(key=lambda one: -usefulness[one])
+    further = distinct[_MOST_WITH_RARE:_MOST_COLUMNS]
+    return distinct[:_MOST_WITH_RARE] + [one for one in further if not _is_rare(one, region)]
 
 
 def _merged(columns: list[Column]) -> list[Column]:
@@ -107,6 +135,7 @@ def _offset(column: Column) -> float:
 
 
 def _is_caption(column: Column) -> bool:
+    """Return whether a column's texts end in a colon, or are the same term before a value."""
     texts, nodes = set(column.texts.values()), [one.node for one in column.occurrences]
     if all(text.endswith(":") for text in texts):
         return True
@@ -134,12 +163,18 @@ def _is_rare(column: Column, region: DataRegion) -> bool:
 
 def _usefulness(column: Column, region: DataRegion) -> float:
     """Return the share of records with the column, or 0 if it is no value."""
-    first, records = column.occurrences[0], len(region.sample)
-    if _is_caption(column) or is_labels(column):
+    if _is_caption(column) or has_only_controls(column):
         return 0
-    if _is_rare(column, region):
-        # A rule for it has no more to go on than its class or caption.
-        is_marked = first.node.stable_classes or first.node.caption.endswith(":") or column.opening
-        is_plain = first.read == "text" and not (controls_of(first.node) or first.node.is_highlight)
-        return len(column.cells) / records * bool(is_marked and is_plain)
-    return len(column.cells) / records
+    if _is_rare(column, region) and not _is_marked(column):
+        return 0
+    return len(column.cells) / len(region.sample)
+
+
+def _is_marked(column: Column) -> bool:
+    """Return whether a class or a caption marks a column's texts, so that a rule can find them."""
+    node, read = column.occurrences[0][:2]
+    if read != "text":
+        return node.tag == "br" and bool(column.opening)
+    if controls_of(node) or node.is_highlight:
+        return False
+    return bool(node.stable_classes or node.caption.endswith(":") or column.opening)

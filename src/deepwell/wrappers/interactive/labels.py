@@ -135,6 +135,8 @@ def field_values(field: Field, segments: Segmentation) -> dict[int, list[tuple[s
             if not source.itself and segments.unit_of(node) is node:
                 continue
             one = Occurrence(node, source.read, source.attribute, source.until, not source.cut)
+            if source.cut and source.cut.template:
+                one = one._replace(line_breaks=source.line_breaks)
             record = segments.record_after(node) if field.inherited else segments.owner(node)
             if record is not None and (texts := substrings(source.cut, one.text)):
                 if field.inherited:

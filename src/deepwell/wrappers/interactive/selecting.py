@@ -49,7 +49,10 @@ def selecting(
     texts = (one.text for found in wanted.values() for one in found)
     cut = old.cut if any(substrings(old.cut, text) for text in texts) else None
     earlier = exclusions_of(*field.sources)
-    sources = [excluding(one.model_copy(update={"cut": cut}), earlier) for one in sources]
+    kept: dict[str, object] = {"cut": cut, "without": old.without}
+    if cut and cut.template:
+        kept["line_breaks"] = old.line_breaks
+    sources = [excluding(one.model_copy(update=kept), earlier) for one in sources]
     labels = tuple(one for one in state.labels if one.path != path or one.verdict == "is not")
     uncertainties = {other: found for other, found in state.uncertainties.items() if other != path}
     return with_sources(replace(state, labels=labels, uncertainties=uncertainties), path, sources)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from deepwell.language.regex import regex
 from deepwell.language.text_parts import (
+    BAR,
     OPEN_END,
     POSTCODE,
     RUN_ON,
@@ -18,6 +19,7 @@ from deepwell.language.text_parts import (
     STREET,
     TYPED_VALUE,
 )
+from deepwell.language.value_types import has_digit
 
 TEXT = "text"
 CAPTION = "caption"
@@ -139,27 +141,62 @@ def divide(template: str, text: str) -> tuple[str, ...]:
 def _slot_starts(slots: Sequence[TextSlot], pieces: Sequence[TextPiece]) -> dict[int, int]:
     """Return the number of each slot's first piece, by slot, in order and from piece 0."""
     starts = _marked_starts(slots, pieces)
+    by_signs = _starts_by_signs(slots, pieces)
+    if by_signs and starts.items() <= by_signs.items():
+        return by_signs
     if 0 not in starts.values():
         first_marked = min(starts, default=len(slots))
         free = (number for number in range(first_marked) if _is_free_text(slots[number]))
         starts[next(free, 0)] = 0
     for number, slot in enumerate(slots):
-        earlier = max((other for other in starts if other < number), default=None)
-        if not _is_free_text(slot) or number in starts or earlier is None:
-            continue
-        first = starts[earlier] + (2 if slots[earlier].caption else 1)
-        end = min((start for other, start in starts.items() if other > number), default=len(pieces))
-        if first < end and pieces[first - 1].kind == slots[earlier].kind != TEXT:
-            starts[number] = first
-        elif earlier == number - 1 or "\n" in slot.separator:
-            sign = slot.separator.strip(" ")[-1:]
-            places = [at for at in range(first, end) if sign in pieces[at].separator]
-            if "\n" in slot.separator:
-                places = [at for at in range(first, end) if starts_new_line(pieces, at)]
-            if places:
-                # A name may have brackets of its own before those that end the text.
-                starts[number] = places[-1] if sign in ("(", "[") else places[0]
+        if _is_free_text(slot) and number > min(starts) and number not in starts:
+            start = _free_text_start(slots, number, pieces, starts)
+            if start is not None:
+                starts[number] = start
     return dict(sorted(starts.items()))
+
+
+def _starts_by_signs(slots: Sequence[TextSlot], pieces: Sequence[TextPiece]) -> dict[int, int]:
+    """Return each slot's first piece if the text has just the template's bars and brackets.
+
+    A date or a code of an unknown shape, such as "Today" or "5512", then keeps its place.
+    """
+    signs = {at: _sign(piece.separator) for at, piece in enumerate(pieces) if at}
+    starts = [0, *filter(signs.get, signs)]
+    if not pieces or [signs[at] for at in starts[1:]] != [_sign(s.separator) for s in slots[1:]]:
+        return {}
+    has_bars = any(map(BAR.match, signs.values()))
+    for slot, at in zip(slots, starts, strict=True):
+        # A name may end in brackets of its own, so they hold no date or code without a digit.
+        if slot.caption or not (slot.kind == TEXT or has_bars or has_digit(pieces[at].text)):
+            return {}
+    return dict(enumerate(starts))
+
+
+def _sign(separator: str) -> str:
+    """Return the bar or the opening bracket in a separator, or ""."""
+    if bar := BAR.search(separator):
+        return bar[0]
+    return "(" if "(" in separator else ""
+
+
+def _free_text_start(
+    slots: Sequence[TextSlot], number: int, pieces: Sequence[TextPiece], starts: dict[int, int]
+) -> int | None:
+    """Return the first piece of a `{text}` between the slots that have their `starts`, if any."""
+    earlier = max(other for other in starts if other < number)
+    first = starts[earlier] + (2 if slots[earlier].caption else 1)
+    end = min((start for other, start in starts.items() if other > number), default=len(pieces))
+    if first < end and pieces[first - 1].kind == slots[earlier].kind != TEXT:
+        return first  # A date, a time or a code is one piece.
+    if "\n" in slots[number].separator:
+        return next((at for at in range(first, end) if starts_new_line(pieces, at)), None)
+    sign = slots[number].separator.strip()[-1:]
+    places = [at for at in range(first, end) if sign in pieces[at].separator]
+    if earlier != number - 1 or not places:
+        return None
+    # A name may have brackets of its own before those that end the text.
+    return places[-1] if sign in ("(", "[") else places[0]
 
 
 def _is_free_text(slot: TextSlot) -> bool:
