@@ -1,6 +1,7 @@
 """Records with the values of their own pages: links, tabs, inner pages and pages that fail."""
 
 import json
+import re
 from collections import Counter
 from functools import partial
 
@@ -238,6 +239,19 @@ def test_an_inner_page_that_fails_makes_the_run_incomplete(serve, web, answer):
         ask(server, web).all()
 
 
+def test_an_inner_pager_may_rely_on_the_session(serve, web):
+    book, session = PagedParties(), {}
+
+    def answer(asked):
+        if asked.path == "/more":
+            address = book.address(session["case"], tab="parties", p=asked.get("p"))
+            asked = Asked("GET", address, {}, b"")
+        session["case"] = next((c for c in book.rows if c["number"] == asked.get("id")), None)
+        return re.sub(r"/case\?id=[^\"]*&p=", "/more?p=", book(asked))
+
+    assert_whole(ask(serve(answer), web), book)
+
+
 def test_an_inner_table_is_held_to_its_count(serve, web):
     book = Casebook()
     book.rows[4]["parties"] += cases(3)[2]["parties"]
@@ -430,8 +444,15 @@ def test_taught_wrappers_find_their_tabs(serve, web):
 
 def test_a_taught_wrapper_that_fits_no_tab_is_reported(serve, web):
     other = learn([Example(Page("<table><tr><th>Fee<td id=fee>9</table>"), [{"fee": "9"}])])
-    with pytest.raises(IncompleteError, match="No tab of any record fits"):
+    with pytest.raises(IncompleteError, match="fits no tab of any record"):
         ask(serve(Casebook(3)), web, [taught("summary", "claim"), other]).all()
+
+
+def test_a_taught_wrapper_that_fits_two_tabs_alike_is_reported(serve, web):
+    book = Casebook(3)
+    book.parties = lambda case, asked: facts(clerk=f"Party {case['clerk']}")
+    with pytest.raises(IncompleteError, match="several alike"):
+        ask(serve(book), web, [taught("summary", "claim"), taught("hearings", "clerk")]).all()
 
 
 def test_a_guess_and_a_wrapper_do_not_go_together(serve, web):

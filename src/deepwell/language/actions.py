@@ -146,6 +146,11 @@ def may_act(*texts: str) -> bool:
     return any(words.search(*texts) for words in (CHANGES, LOGS_IN, SIGNUP, SENDS, SIDE_EFFECT))
 
 
+def is_harmful(word: str) -> bool:
+    """Return whether a folded word is a verb that deletes, buys, starts or stops something."""
+    return UNSAFE.has(word) or SWITCHES.has(word)
+
+
 def is_command(word: str) -> bool:
     """Return whether a folded word is a verb that may change something."""
     return UNSAFE.has(word) or COMMANDS.has(word)

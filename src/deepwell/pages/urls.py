@@ -81,10 +81,11 @@ def resolve_url(base: str, link: str) -> str | None:
 
 
 def address_parts(url: str) -> set[str]:
-    """Return the path segments, names and values in an address, and in any route after its `#`."""
+    """Return the segments, names, values and `name=value` pairs of an address and its route."""
     address = urlsplit(url)
     route = address.fragment if has_route(url) else ""
-    return set(re.findall(r"[^/?&=;.!]+", unquote(f"{address.path}?{address.query}/{route}")))
+    text = unquote(f"{address.path}?{address.query}/{route}")
+    return {*re.findall(r"[^/?&=;.!]+", text), *re.findall(r"[^/?&;]+=[^/?&;]+", text)}
 
 
 def has_route(link: str) -> bool:

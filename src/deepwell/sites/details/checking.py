@@ -34,7 +34,7 @@ class OpenedPage:
     recognition: Recognition
     row: Record
     others: tuple[VisiblePage, ...] = ()
-    """The list's page, and then the record's first page if this is another."""
+    """The pages whose text says nothing of this one: the list's, and then the record's first."""
     before: Page | None = None
     """If a click only changed the list's page, that page as it was."""
 
@@ -76,8 +76,11 @@ class PageChecker:
     def note(self, opened: OpenedPage) -> None:
         """Learn from a page how much of its row such a page shows."""
         if self.is_identified(opened):
-            self._must_show.add(opened.label)
-            self._shares[opened.label].append(opened.recognition.share)
+            shares = self._shares[opened.label]
+            shares.append(opened.recognition.share)
+            # One page among many may show a value of its row by chance.
+            if len(shares) > self._unidentified[opened.label] and len(shares) > 1:
+                self._must_show.add(opened.label)
 
     def note_repeat(self, opened: OpenedPage) -> None:
         """Learn from a page that came the same when it was asked for again."""
@@ -101,7 +104,9 @@ class PageChecker:
     def fault(self, opened: OpenedPage) -> str | None:
         """Return why a page is not the record's, as far as all pages so far tell, or None."""
         url, is_identified = opened.page.url, self.is_identified(opened)
-        status = opened.status if opened.notice is not None or not is_identified else None
+        # A whole record may well speak of an error.
+        is_whole = is_identified and opened.notice is None
+        status = None if is_whole else opened.status
         if status and status.kind == "failed":
             return f"{url}: {status.message}"
         if status and status.kind == "alert" and opened.notice is not None:
@@ -110,7 +115,7 @@ class PageChecker:
         if is_identified or is_empty_tab:
             return None
         if opened.label in self._must_show or opened.recognition.is_another:
-            return f"{url} does not show the record, though it was asked for twice."
+            return f"{url} does not show the record."
         return None
 
     def is_doubtful(self, opened: OpenedPage) -> bool:
@@ -125,5 +130,6 @@ class PageChecker:
         known = self._learner.site.detail_plan.notices.get(opened.label, ())
         if opened.notice is None or len(known) >= _MOST_NOTICE_LINES_KEPT:
             return []
+        # A blank page is remembered as an empty line.
         digests = sorted(map(digest, opened.notice or [""]))
         return digests if set(digests).isdisjoint(known) else []

@@ -51,7 +51,7 @@ class GuessedDetails:
         for label, opened in record.pages.items():
             if label not in self._guesses:
                 self._guess(label, [record])
-            self._keep(label, self._guesses[label].cover(opened.page, record.row.record))
+            self._adopt(label, self._guesses[label].cover(opened.page, record.row.record))
             if self._guesses[label].is_full:
                 record.misses.append(
                     f"its pages have over {limits.GUESSED_FIELDS} fields, the limit."
@@ -75,7 +75,7 @@ class GuessedDetails:
             wrapper=self._wrappers().get(label),
             tab=label,
         )
-        self._keep(label, self._guesses[label].wrapper)
+        self._adopt(label, self._guesses[label].wrapper)
 
     def _known(self, record: OpenedRecord, label: str) -> Record:
         """Return the values of a record's row, and of its pages other than this one."""
@@ -99,7 +99,7 @@ class GuessedDetails:
         """Return the site's wrappers by label, in the order of their columns."""
         return {label or FIRST_PAGE: one for label, one in detail_wrappers(self._learner.site)}
 
-    def _keep(self, label: str, wrapper: Wrapper | None) -> None:
+    def _adopt(self, label: str, wrapper: Wrapper | None) -> None:
         """Put a grown wrapper in the site. None of its new fields takes over another's column."""
         wrappers = self._wrappers()
         if wrapper is None or wrapper is wrappers.get(label):
@@ -113,6 +113,7 @@ class GuessedDetails:
                 self._give_own_column(label, name)
 
     def _store(self, label: str, wrapper: Wrapper) -> None:
+        """Make this the label's wrapper, in its guess and in the site."""
         if label in self._guesses:
             self._guesses[label].wrapper = wrapper
         wrappers = self._wrappers() | {label: wrapper}

@@ -110,7 +110,7 @@ class InnerPager:
 
     def __init__(self, patient: PatientLoader) -> None:
         self._patient = patient
-        self._fruitless: Counter[str] = Counter()
+        self._wrong_records: Counter[str] = Counter()
 
     def read_on(self, whole: WholePage, record: OpenedRecord) -> None:
         """Add the rows of all further pages. Raise if some are missing."""
@@ -120,9 +120,10 @@ class InnerPager:
             for step in self._steps(origin, values, number, record):
                 opened = self._load(step, origin, whole, record)
                 found = read_values(whole.wrapper, opened.page)
-                if self._is_another_record(opened, found, whole):
-                    self._fruitless[step.kind] += 1
-                elif whole.add(found, opened.document):
+                is_another = self._is_another_record(opened, found, whole)
+                if is_another and not step.certain:
+                    self._wrong_records[step.kind] += 1
+                elif not is_another and whole.add(found, opened.document):
                     pending.append((opened.document, found, number + 1))
                 elif step.certain or not (found.fields or self._is_whole(opened)):
                     table = values.tables()[0][0]
@@ -133,6 +134,13 @@ class InnerPager:
                 most = limits.PAGES_PER_INNER_TABLE
                 raise DetailMissingError(f"a table in it has over {most:,} pages, the limit.")
         _raise_if_short(whole)
+
+    def has_anonymous_step(self, whole: WholePage, record: OpenedRecord) -> bool:
+        """Return whether a page has a way to more rows whose address does not name the record."""
+        origin = whole.first.document
+        steps = self._steps(origin, whole.first_values, 1, record)
+        controls = (Clickable(step.element, "", origin.view) for step in steps)
+        return not all(map(record.finder.names_record, controls))
 
     def _steps(
         self, origin: Document, values: PageValues, number: int, record: OpenedRecord
@@ -151,7 +159,7 @@ class InnerPager:
         control, finder = Clickable(step.element, "", origin.view), record.finder
         if step.tentative or finder.leads_elsewhere(control):
             return False
-        return self._fruitless[step.kind] < _FRUITLESS_TRIES
+        return self._wrong_records[step.kind] < _FRUITLESS_TRIES
 
     def _load(
         self, step: NextPage, origin: Document, whole: WholePage, record: OpenedRecord

@@ -18,10 +18,17 @@ from deepwell.pages.tree import Element, Node
 from deepwell.pages.urls import address_parts, has_route, is_file_address, resolve_url, same_site
 from deepwell.shares import HALF, NEARLY_ALL
 from deepwell.sites.routes.reading.records import PageRecords
-from deepwell.sites.routes.safety import is_action_link, is_unsafe_url, link_labels, may_be_command
+from deepwell.sites.routes.safety import (
+    is_action_link,
+    is_unsafe_link,
+    is_unsafe_url,
+    link_labels,
+    may_be_command,
+)
 
 # A lone text of more words is a title.
 _MOST_WORDS_OF_A_LABEL = 2
+_HEADINGS = "h1, h2, h3, h4, h5, h6, td:first-child"
 # Icon fonts agree on this name for "View".
 _EYE = "[class$=-eye], [class*='-eye '], [class*=-eye-open]"
 
@@ -29,14 +36,12 @@ _EYE = "[class$=-eye], [class*='-eye '], [class*=-eye-open]"
 class LinkWording(IntEnum):
     """What a column of links says. The likeliest to lead to the record comes first."""
 
-    VIEW = 0
-    """It only says "View", "Details" or the like."""
-    VALUE = 1
-    """It shows a value of each row, such as its title."""
-    OTHER_VIEW = 2
+    RECORD = 0
+    """It shows a value of each row, such as its title, or only says "View" or "Details"."""
+    OTHER_VIEW = 1
     """It says "View map" or the like, or its address does."""
-    UNKNOWN = 3
-    COMMAND = 4
+    UNKNOWN = 2
+    COMMAND = 3
 
 
 @dataclass(frozen=True)
@@ -95,7 +100,7 @@ class RowLinks:
         `chosen` is a column that has led to records' pages before.
         """
         row = self._rows[index]
-        acting = {anchor.url for anchor in row if self._acts(anchor)}
+        acting = {anchor.url for anchor in row if self._acts(anchor, chosen)}
         links = [
             RowLink(anchor.url, self._column_name(anchor), self._wordings[anchor])
             for anchor in row
@@ -129,12 +134,12 @@ class RowLinks:
         own = (anchor for anchor in row if self._is_in_field(anchor, name))
         return next((anchor.url for anchor in own if not self._surely_acts(anchor)), None)
 
-    def left_out(self, index: int, column: str | None) -> str | None:
-        """Return the address of a row's link that stands in a column, though it is not followed."""
+    def address_in_column(self, index: int, column: str | None) -> str | None:
+        """Return the address of a row's link in a column, whether it may be opened or not."""
         row = self._rows[index]
         return next((one.url for one in row if self._column_name(one) == column), None)
 
-    def unknown(self, index: int) -> str | None:
+    def address_with_unknown_words(self, index: int) -> str | None:
         """Return the address of a row's link whose words do not tell what it does."""
         row = self._rows[index]
         return next((one.url for one in row if self._wordings[one] is LinkWording.UNKNOWN), None)
@@ -164,43 +169,55 @@ class RowLinks:
     def _is_page_of_site(self, url: str) -> bool:
         return not is_file_address(url) and (not self._is_strict or same_site(url, self._base))
 
-    def _acts(self, anchor: _Anchor) -> bool:
-        is_command = self._wordings[anchor] is LinkWording.COMMAND
+    def _acts(self, anchor: _Anchor, chosen: str | None) -> bool:
+        # A last page's lone title has no others to show that its verb is no command.
+        names: list[str | None] = [self._column_name(one) for one in self._rows[anchor.row]]
+        is_known = names.count(chosen) == 1 and self._column_name(anchor) == chosen != anchor.place
+        is_command = self._wordings[anchor] is LinkWording.COMMAND and not is_known
         return is_command or is_action_link(anchor.element, anchor.url, self._base)
 
     def _surely_acts(self, anchor: _Anchor) -> bool:
         """Return whether a link is not opened even if the user names it."""
-        verbs = (actions.UNSAFE, actions.SWITCHES)
-        is_harmful = any(
-            words.match(label) for words in verbs for label in link_labels(anchor.element)
-        )
+        labels = filter(None, map(words_of, link_labels(anchor.element)))
+        is_harmful = any(actions.is_harmful(words[0]) for words in labels)
         if is_harmful and self._wordings[anchor] is LinkWording.COMMAND:
             return True
-        return is_action_link(anchor.element, anchor.url, self._base)
+        return is_unsafe_link(anchor.element, anchor.url, self._base)
 
     def _wording_of(self, column: Sequence[_Anchor]) -> LinkWording:
         first = column[0]
-        if self._starts_with_a_verb(column):
+        is_heading = first.element.closest(_HEADINGS) is not None
+        shows_values = self._shows_values(column)
+        # "Request 1107" at the head of its row is a name.
+        if self._starts_with_a_verb(column, only_harmful=is_heading and shows_values):
             return LinkWording.COMMAND
-        if self._shows_values(column):
-            return LinkWording.VALUE
-        if may_be_command(first.element, first.url, self._base):
+        if shows_values and (is_heading or self._is_first_text(first)):
+            return LinkWording.RECORD
+        if all(may_be_command(anchor.element, anchor.url, self._base) for anchor in column):
             return LinkWording.COMMAND
+        # A count of likes and a price vary too, and are often buttons.
+        if shows_values and any(any(map(str.isalpha, "".join(one.words))) for one in column):
+            return LinkWording.RECORD
         labels, address = link_labels(first.element), urlsplit(first.url)
         if any(map(actions.OPENS_RECORD.fullmatch, labels)) or first.element.select_one(_EYE):
-            return LinkWording.VIEW
+            return LinkWording.RECORD
         if actions.OPENS_RECORD.search(*labels, split_identifiers(address.path, address.query)):
             return LinkWording.OTHER_VIEW
         return LinkWording.UNKNOWN
 
-    def _starts_with_a_verb(self, column: Sequence[_Anchor]) -> bool:
+    def _starts_with_a_verb(self, column: Sequence[_Anchor], *, only_harmful: bool) -> bool:
         """Return whether nearly all of a column's texts start with one verb, or most are verbs."""
-        verbs = [one.words for one in column if one.words and actions.is_command(one.words[0])]
+        is_verb = actions.is_harmful if only_harmful else actions.is_command
+        texts = [anchor.words for anchor in column if anchor.words and is_verb(anchor.words[0])]
         # A title has the word because it was searched for.
-        verbs = [words for words in verbs if _is_short(words) or words[0] not in self._asked]
-        commonest = max(Counter(words[0] for words in verbs).values(), default=0)
-        short = sum(map(_is_short, verbs))
+        commands = [words for words in texts if _is_short(words) or words[0] not in self._asked]
+        commonest = max(Counter(words[0] for words in commands).values(), default=0)
+        short = sum(map(_is_short, commands))
         return commonest >= NEARLY_ALL * len(column) or short > HALF * len(column)
+
+    def _is_first_text(self, anchor: _Anchor) -> bool:
+        """Return whether no link before it in its row has a text."""
+        return next(one for one in self._rows[anchor.row] if one.words or one == anchor) == anchor
 
     def _shows_values(self, column: Sequence[_Anchor]) -> bool:
         texts = {anchor.words for anchor in column}
@@ -208,7 +225,7 @@ class RowLinks:
             return True
         if len(column) == 1:
             words, link = column[0].words, column[0].element
-            is_heading = link.closest("h1, h2, h3, h4, h5, h6, td:first-child") is not None
+            is_heading = link.closest(_HEADINGS) is not None
             is_label = actions.OPENS_RECORD.search(" ".join(words)) and _is_short(words)
             has_digit = any(not word.isalpha() for word in words)
             return (

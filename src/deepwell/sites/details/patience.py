@@ -118,7 +118,7 @@ class PatientLoader:
 
 
 def _adds_text(drawn: OpenedPage, served: OpenedPage) -> bool:
-    """Return whether a drawn page has a word that neither its markup nor the list's page has."""
-    others = [served.page, *(view.page for view in served.others[:1])]
+    """Return whether a drawn page has a word that neither its markup nor an earlier page has."""
+    others = [served.page, *(view.page for view in served.others)]
     known = {word for page in others for word in words_in(text_of(page.document))}
     return not known.issuperset(words_in(text_of(drawn.page.document)))

@@ -24,7 +24,7 @@ class DetailPlan(StoredModel):
     dropped: tuple[str, ...] = ()
     """The guessed columns that the user has removed, so that they do not come back."""
     link: str | None = None
-    """Which of a row's links was shown to lead to its record: a field's name, or `link N`."""
+    """The link of a row that leads to its record: a field, or a path such as td[3]/a."""
     repeating_tabs: tuple[str, ...] = ()
     """The labels of the tabs that only show the first page again."""
     usual_tabs: tuple[str, ...] | None = None

@@ -66,11 +66,9 @@ class DetailReader:
             count = min(self._sample_size(), len(rows))
             yield from self._read_samples([rows.popleft() for _ in range(count)])
         for row in rows:
-            record = self._opener.open(row)
-            self._drop_wrong_pages(record)
-            yield self._detail(record)
+            yield self._detail(self._opened(row))
         if page.control_steps or page.sections:
-            self._first_pages.open_record.close()
+            self._first_pages.held_record.close()
 
     def _sample_size(self) -> int:
         if self._is_guessed and not self._learner.site.detail:
@@ -87,8 +85,27 @@ class DetailReader:
         self._has_learned = bool(samples)
         self._shared_links = _shared_addresses(samples)
         for record in records:
-            yield self._detail(record, facts)
+            # The site's session has moved on to other samples.
+            is_stale = len(records) > 1 and self._needs_session(record)
+            yield self._detail(self._opened(record.row) if is_stale else record, facts)
             facts = []
+
+    def _opened(self, row: ListedRow) -> OpenedRecord:
+        record = self._opener.open(row)
+        self._drop_wrong_pages(record)
+        return record
+
+    def _needs_session(self, record: OpenedRecord) -> bool:
+        """Return whether a table's next page is asked for with no word of whose table it is."""
+        wholes = filter(None, self._first_readings(record))
+        return any(self._pager.has_anonymous_step(whole, record) for whole in wholes)
+
+    def _first_readings(self, record: OpenedRecord) -> list[WholePage | None]:
+        """Return what each of `detail_wrappers` reads, or None where the record lacks its page."""
+        return [
+            WholePage(wrapper, record.pages[label]) if label in record.pages else None
+            for label, wrapper in detail_wrappers(self._learner.site)
+        ]
 
     def _drop_wrong_pages(self, record: OpenedRecord) -> None:
         for label, opened in list(record.pages.items()):
@@ -99,7 +116,7 @@ class DetailReader:
             record.pages.clear()
 
     def _check_usual_tabs(self, samples: Sequence[OpenedRecord]) -> list[Observation]:
-        """Return a fact if no sample has a tab that every record had. Else learn those tabs."""
+        """Return a fact if the samples have none of the usual tabs. Else learn those tabs."""
         plan = self._learner.site.detail_plan
         if plan.usual_tabs is None and len(samples) >= DETAIL_SAMPLES:
             labels = (tab.label for tab in plan.tabs if tab.label)
@@ -132,11 +149,8 @@ class DetailReader:
         )
 
     def _whole_pages(self, record: OpenedRecord) -> list[WholePage | None]:
-        """Return what each of `detail_wrappers` reads, or None where the record lacks its page."""
-        wholes = [
-            WholePage(wrapper, record.pages[label]) if label in record.pages else None
-            for label, wrapper in detail_wrappers(self._learner.site)
-        ]
+        """Return the first readings, with the rows of their tables' further pages."""
+        wholes = self._first_readings(record)
         for whole in filter(None, wholes):
             try:
                 self._pager.read_on(whole, record)

@@ -14,6 +14,7 @@ from deepwell.records import Record
 _NEIGHBOURS_NAMED = 2
 # A list cuts long texts, so only their start is looked for.
 _WORDS_COMPARED = 6
+_LONGEST_COMMON_TEXT = 2
 _ELLIPSES = ("…", "...")
 
 
@@ -22,9 +23,12 @@ class Recognition:
     """How far a page is about a row."""
 
     share: float = 0
-    """The share that it shows of the values that tell the row from those near it."""
+    """The share that it shows of the values that tell the row from those near it.
+
+    It is 0 for a page that lists them all.
+    """
     is_another: bool = False
-    """Whether it is rather about one of those rows, or lists them all."""
+    """Whether it is rather about one of those rows."""
     has_own_tabs: bool = False
     """Whether it links to the tabs of the row's record."""
 
@@ -37,15 +41,22 @@ def recognise(page: Page, row: Record, nearby: Sequence[Record]) -> Recognition:
     shares = [_share(phrases, text) for phrases in others if phrases]
     is_list = len(shares) > _NEIGHBOURS_NAMED and min(shares) >= share > 0
     shows_more_of_another = max(shares, default=0) > 2 * share
-    is_named = _share(own, _padded(map(text_of, page.document.select("h1")))) > 0
-    return Recognition(share, (is_list or shows_more_of_another) and not is_named)
+    headings = _padded(map(text_of, page.document.select("h1, h2, h3")))
+    is_named = _share(own, headings) > max((_share(other, headings) for other in others), default=0)
+    if is_named:
+        return Recognition(share)
+    return Recognition(0 if is_list else share, shows_more_of_another)
 
 
 def _distinct_phrases(rows: Sequence[Record]) -> list[set[str]]:
     """Return the phrases of each row that no other has."""
     phrases = list(map(_phrases, rows))
     counts = Counter(phrase for own in phrases for phrase in own)
-    return [{phrase for phrase in own if counts[phrase] == 1} for own in phrases]
+    distinct = [{phrase for phrase in own if counts[phrase] == 1} for own in phrases]
+    # Any page may have a "3" or a "No", so these count only where a row has nothing else.
+    return [
+        {one for one in own if len(one.strip()) > _LONGEST_COMMON_TEXT} or own for own in distinct
+    ]
 
 
 def _share(phrases: set[str], text: str) -> float:

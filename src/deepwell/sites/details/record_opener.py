@@ -60,8 +60,8 @@ class RecordOpener:
     ) -> None:
         self._learner, self._first_pages = learner, first_pages
         self._patient, self._wants_tab = patient, wants_tab
-        self._fruitless: Counter[str] = Counter()
-        self._fruitful: set[str] = set()
+        self._useless: Counter[str] = Counter()
+        self._useful: set[str] = set()
 
     def open(self, row: ListedRow) -> OpenedRecord:
         record = OpenedRecord(row)
@@ -87,13 +87,13 @@ class RecordOpener:
                     return
                 if self._is_wanted(tab.label) and (opened := self._open_tab(tab, origin, record)):
                     record.pages[tab.label] = opened
-                    self._fruitful.add(tab.label)
+                    self._useful.add(tab.label)
                     pending.append(opened)
 
     def _is_wanted(self, label: str) -> bool:
-        is_fruitless = self._fruitless[label] >= _FRUITLESS_TRIES and label not in self._fruitful
+        is_useless = self._useless[label] >= _FRUITLESS_TRIES and label not in self._useful
         repeats = label in self._learner.site.detail_plan.repeating_tabs
-        return self._wants_tab(label) and not is_fruitless and not repeats
+        return self._wants_tab(label) and not is_useless and not repeats
 
     def _open_tab(
         self, tab: TabControl, origin: OpenedPage, record: OpenedRecord
@@ -103,16 +103,16 @@ class RecordOpener:
         try:
             opened = self._patient.load(PageWanted(load, partial(record.later_page, tab.label)))
         except (LoginPageError, NotHtmlError):
-            if tab.label in self._fruitful:
+            if tab.label in self._useful:
                 raise
             log.info("Leaving the tab '%s', which is a file or needs a login.", tab.label)
-            self._fruitless[tab.label] += 1
+            self._useless[tab.label] += 1
             return None
         except MISSES as miss:
             record.misses.append(f"its tab '{tab.label}': {miss}")
             return None
         if self._is_site_menu(tab, opened):
-            self._fruitless[tab.label] += 1
+            self._useless[tab.label] += 1
             return None
         text = text_of(opened.page.document)
         if any(text == text_of(known.page.document) for known in record.pages.values()):
@@ -130,7 +130,7 @@ class RecordOpener:
         is_local = not opened.document.exchanges
         if not (tab.may_be_default or is_local):
             return
-        self._fruitless[tab.label] += 1
+        self._useless[tab.label] += 1
         if not self._is_wanted(tab.label):
             known = self._learner.site.detail_plan.repeating_tabs
             self._learner.see_detail_plan(repeating_tabs=(*known, tab.label))
@@ -157,7 +157,7 @@ def _new_tabs(record: OpenedRecord, origin: OpenedPage) -> Iterator[TabControl]:
 
 def _is_same_tab(tab: TabControl, namesake: TabControl, origin: OpenedPage) -> bool:
     """Return whether two tabs with one label are one, and not sub-tabs of two other tabs."""
-    is_beside_origin = origin.label.endswith(tuple(namesake.strip - {""}))
+    is_beside_origin = origin.label in namesake.strip_labels
     return is_beside_origin or not tab.control.url
 
 

@@ -11,12 +11,13 @@ from deepwell.fetching.messages import Request
 from deepwell.pages.tree import Element, Node
 from deepwell.pages.urls import has_route
 from deepwell.pages.visible import VisiblePage
+from deepwell.shares import HALF
 from deepwell.sites.details.checking import OpenedPage
-from deepwell.sites.details.links import LinkWording, RowLink
+from deepwell.sites.details.held_record import HeldRecord
+from deepwell.sites.details.links import RowLink
 from deepwell.sites.details.listing import ListedRow
 from deepwell.sites.details.loading import MISSES, DetailMissingError
 from deepwell.sites.details.new_part import new_part
-from deepwell.sites.details.open_record import OpenRecord
 from deepwell.sites.details.patience import PageWanted, PatientLoader
 from deepwell.sites.details.recognition import Recognition
 from deepwell.sites.details.row_click import RowClick, opener_of
@@ -40,7 +41,7 @@ class RowOpener:
 
     def __init__(self, learner: SiteLearner, window: Window, patient: PatientLoader) -> None:
         self._learner, self._window, self._patient = learner, window, patient
-        self.open_record = OpenRecord(patient.loader)
+        self.held_record = HeldRecord(patient.loader)
         self._fruitless_clicks = 0
         self._has_opened = False
 
@@ -51,7 +52,9 @@ class RowOpener:
         opened = self._by_link(row) or self._without_link(row)
         if opened:
             self._has_opened = True
-        elif not self._has_opened and (url := row.listing.links.unknown(row.index)):
+        elif not self._has_opened and (
+            url := row.listing.links.address_with_unknown_words(row.index)
+        ):
             raise DetailMissingError(
                 f"nothing shows that its link is safe to follow: {url}. If it is, name its field "
                 "with --follow."
@@ -72,7 +75,7 @@ class RowOpener:
             candidates = [link for link in candidates if not links.is_shared(link.url)]
         if candidates:
             return self._best_of(candidates[:_MOST_LINKS_TRIED], row)
-        if left_out := links.left_out(row.index, chosen):
+        if left_out := links.address_in_column(row.index, chosen):
             raise DetailMissingError(f"its link may act, or leads to another site: {left_out}")
         return None
 
@@ -87,38 +90,43 @@ class RowOpener:
                 misses.append(miss)
                 continue
             tried.append((opened, link))
-            if self._ends_the_search(opened, link):
+            if self._is_surely_own(opened):
                 break
         if not tried:
             raise misses[0]
-        opened, link = max(tried, key=lambda pair: self._rank(pair[0]))
-        if any(self._rank(opened)) and not self._learner.site.detail_plan.link:
-            log.info("The link in '%s' leads to the page that shows its row.", link.column)
-            self._learner.see_detail_plan(link=link.column)
+        opened, link = max(tried, key=lambda pair: self._likeness(pair[0]))
+        if any(self._likeness(opened)) and _is_usual_row(row, links[0]):
+            self._keep(link)
         return opened
 
-    def _rank(self, opened: OpenedPage) -> tuple[bool, float]:
-        """Return whether a taught wrapper fits a page, and how much of its row the page shows."""
+    def _keep(self, link: RowLink) -> None:
+        if not self._learner.site.detail_plan.link:
+            log.info("The link in '%s' leads to the page that shows its row.", link.column)
+            self._learner.see_detail_plan(link=link.column)
+
+    def _likeness(self, opened: OpenedPage) -> tuple[float, float]:
+        """Return the shares that a page has of a taught wrapper's fields and of its row."""
         site, found = self._learner.site, opened.recognition
         taught = None if site.detail_plan.is_guessed else site.detail
-        return bool(taught and taught.extract(opened.page)), 0 if found.is_another else found.share
+        values = next(iter(taught.extract(opened.page)), {}).values() if taught else ()
+        filled = sum(map(bool, values)) / len(values) if values else 0
+        return filled, 0 if found.is_another else found.share
 
-    def _ends_the_search(self, opened: OpenedPage, link: RowLink) -> bool:
-        fits, share = self._rank(opened)
-        if not self._learner.site.detail_plan.is_guessed:
-            return fits
-        return share == 1 or (share > 0 and link.wording is LinkWording.VIEW)
+    def _is_surely_own(self, opened: OpenedPage) -> bool:
+        """Return whether a page is so like its row's that no further link needs a try."""
+        filled, shown = self._likeness(opened)
+        return (
+            shown == 1 if self._learner.site.detail_plan.is_guessed else filled > HALF and shown > 0
+        )
 
     def _load(self, request: Request, row: ListedRow) -> OpenedPage:
         list_url = row.listing.document.url
         wanted = PageWanted(partial(self._patient.loader.fetch, request, list_url), row.first_page)
-        # A record that has no address of its own is a state of the visitor's session.
-        has_own_path = urlsplit(request.url).path != urlsplit(list_url or "").path
-        if request.method == "GET" and (has_own_path or has_route(request.url)):
-            return self._patient.load(wanted)
-        self.open_record.before_next()
-        opened = self._patient.load(replace(wanted, before_retry=self.open_record.after_wrong_page))
-        self.open_record.page = opened.document
+        self.held_record.before_next()
+        opened = self._patient.load(replace(wanted, before_retry=self.held_record.after_wrong_page))
+        is_at_list_address = urlsplit(request.url).path == urlsplit(list_url or "").path
+        is_state = request.method != "GET" or (is_at_list_address and not has_route(request.url))
+        self.held_record.note(opened.document, is_state=is_state)
         return opened
 
     def _without_link(self, row: ListedRow) -> OpenedPage | None:
@@ -170,6 +178,14 @@ class RowOpener:
         if site.detail.extract(after.view.page) == site.detail.extract(before.page):
             return None
         return replace(row.first_page(after, _CERTAIN), before=before.page)
+
+
+def _is_usual_row(row: ListedRow, likeliest: RowLink) -> bool:
+    """Return whether most rows near it have the same likeliest link."""
+    firsts = [row.listing.links.of(near.index)[:1] for near in row.nearby]
+    return sum(link.column == likeliest.column for first in firsts for link in first) >= HALF * len(
+        firsts
+    )
 
 
 def _place_among(shown: PageRecords, row: ListedRow) -> int:

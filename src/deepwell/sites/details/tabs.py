@@ -39,7 +39,7 @@ class TabControl:
     label: str
     """Its words in lower case, without a count, and so the same for every record."""
     control: Clickable
-    strip: frozenset[str]
+    strip_labels: frozenset[str]
     """The labels of all the tabs beside it, and its own."""
     names_record: bool
     """Whether it is a link whose address has the record's id, and so is not the site's menu."""

@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from deepwell.records import Record
+from deepwell.shares import HALF
+from deepwell.sites.details.checking import OpenedPage
 from deepwell.sites.details.columns import detail_fields, detail_wrappers, empty_value
 from deepwell.sites.details.plan import FIRST_PAGE, RecordTab
 from deepwell.sites.details.record_opener import OpenedRecord
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.learning.learn_site import SiteLearner
+from deepwell.wrappers import Wrapper
 
 
 class TaughtDetails:
@@ -29,8 +32,7 @@ class TaughtDetails:
         tabs = list(self._tabs)
         for at, tab in enumerate(tabs):
             if tab.label is None:
-                taken = {FIRST_PAGE, *(other.label for other in tabs)}
-                tabs[at] = RecordTab(label=_best_label(tab, samples, taken), wrapper=tab.wrapper)
+                tabs[at] = RecordTab(label=_best_label(tab.wrapper, samples), wrapper=tab.wrapper)
         if tuple(tabs) != self._tabs:
             self._learner.see_detail_plan(tabs=tuple(tabs))
         return []
@@ -50,16 +52,24 @@ class TaughtDetails:
         return dict(zip(detail_fields(site), values, strict=True))
 
 
-def _best_label(
-    tab: RecordTab, samples: Sequence[OpenedRecord], taken: set[str | None]
-) -> str | None:
+def _best_label(wrapper: Wrapper, samples: Sequence[OpenedRecord]) -> str | None:
+    """Return the label of the one page on which a wrapper finds the most, or None if unclear."""
     counts: Counter[str] = Counter()
     for sample in samples:
-        for label, opened in sample.pages.items():
-            records = tab.wrapper.extract(opened.page)
-            counts[label] += sum(bool(value) for record in records[:1] for value in record.values())
-    # Among equals, a tab that no other wrapper reads is the likelier one.
-    return max(+counts, key=lambda label: (counts[label], label not in taken), default=None)
+        found = {label: _values(wrapper, opened) for label, opened in sample.pages.items()}
+        first = found.get(FIRST_PAGE, set())
+        if len(first) > HALF * len(wrapper.fields):
+            counts[FIRST_PAGE] += len(first)
+        # A heading that the first page has too does not tell the tabs apart.
+        counts.update({label: len(values - first) for label, values in found.items()})
+    best = (+counts).most_common(2)
+    is_tied = len(best) > 1 and best[0][1] == best[1][1]
+    return best[0][0] if best and not is_tied else None
+
+
+def _values(wrapper: Wrapper, opened: OpenedPage) -> set[str]:
+    record = next(iter(wrapper.extract(opened.page)), {})
+    return {f"{name}={value}" for name, value in record.items() if value}
 
 
 def unfound_tabs(tabs: Sequence[RecordTab]) -> list[Observation]:

@@ -273,8 +273,8 @@ _READ = {
     ),
     Sign.TAB_UNFOUND: Rule(
         "unproven",
-        "No tab of any record fits the wrapper with the field '{key}'. Check it on a saved tab "
-        "with `deepwell extract`.",
+        "The wrapper with the field '{key}' fits no tab of any record, or several alike. Teach it "
+        "a value that only its own tab has.",
     ),
     Sign.DOCUMENT_MISSING: Rule(
         "contradicted", "{count:,} of the documents could not be kept. The first: {detail}"

@@ -1,4 +1,9 @@
-"""Recognises links and buttons that change something, so that none is pressed."""
+"""Recognises links and buttons that change something, so that none is pressed.
+
+There are three tests for a link, each stricter than the one before: `is_unsafe_link` for one that
+the user has named, `is_action_link` for one whose text is a value, and `may_be_command` for one
+whose text is the site's own.
+"""
 
 import re
 from urllib.parse import parse_qsl, urlsplit
@@ -38,12 +43,17 @@ def is_unsafe_url(url: str, page_url: str | None) -> bool:
     return any(actions.UNSAFE.fullmatch(_ACTION_SUFFIX.sub("", word)) for word in words)
 
 
+def is_unsafe_link(link: Element, url: str, page_url: str | None) -> bool:
+    """Return whether a link posts, asks for confirmation, or has an unsafe verb in its address."""
+    return link.matches(_SCRIPTED_ACTION) or is_unsafe_url(url, page_url)
+
+
 def is_action_link(link: Element, url: str, page_url: str | None) -> bool:
     """Return whether a link's markup or address shows that it acts, whatever its text is.
 
     This is the test for a link whose text is a value, such as a record's title.
     """
-    if link.matches(_SCRIPTED_ACTION) or is_unsafe_url(url, page_url):
+    if is_unsafe_link(link, url, page_url):
         return True
     words = verb_places(url) - verb_places(page_url or "")
     return any(map(_names_an_action, words))
