@@ -314,6 +314,21 @@ def test_a_link_that_may_act_is_never_tried(serve, web, link):
     assert {asked.path for asked in server.log} <= {"/", "/robots.txt"}
 
 
+def test_a_cards_picture_and_its_author_do_not_hide_its_title(serve, web):
+    book = Casebook()
+
+    def card(case):
+        link, judge = book.address(case), case["judge"].split()[1]
+        picture = f'<div><a href="{link}"><img src="/{case["number"]}.png"></a></div>'
+        names = f'<a href="{link}">{case["title"]}</a><p><a href="/judge/{judge}">{judge}</a></p>'
+        return f'<div class="card">{picture}<div>{names}</div></div>'
+
+    book.results = lambda _: f"<p>8 results</p><div>{''.join(map(card, book.rows))}</div>"
+    server = serve(book)
+    assert [r["claim"] for r in ask(server, web)] == [case["claim"] for case in book.rows]
+    assert not [asked for asked in server.log if asked.path.startswith("/judge")]
+
+
 def test_a_title_may_have_a_verb(serve, web):
     book = Casebook()
     book.rows[2]["title"] = "Stop notice"

@@ -107,7 +107,11 @@ class RowLinks:
             if anchor.url not in acting and self._is_page_of_site(anchor.url)
         ]
         # Rows may share a category or an author, but seldom their own page.
-        links.sort(key=lambda one: (one.column != chosen, self.is_shared(one.url), one.wording))
+        if not all(self.is_shared(link.url) for link in links):
+            links = [
+                link for link in links if link.column == chosen or not self.is_shared(link.url)
+            ]
+        links.sort(key=lambda one: (one.column != chosen, one.wording))
         by_url: dict[str, RowLink] = {}
         for link in links:
             if link.wording < LinkWording.UNKNOWN or link.column == chosen or not self._is_strict:
@@ -264,10 +268,11 @@ def _place(link: Element, span: Sequence[Node]) -> str:
 
 def _columns(anchors: Sequence[_Anchor]) -> list[list[_Anchor]]:
     """Return the links in groups that have one place, and the same fixed parts of an address."""
-    by_place: dict[str, list[_Anchor]] = {}
+    by_place: dict[tuple[str, bool], list[_Anchor]] = {}
     for anchor in anchors:
-        by_place.setdefault(anchor.place, []).append(anchor)
-    columns: dict[tuple[str, frozenset[str]], list[_Anchor]] = {}
+        # A card's picture and its title often stand alike.
+        by_place.setdefault((anchor.place, bool(anchor.words)), []).append(anchor)
+    columns: dict[tuple[object, frozenset[str]], list[_Anchor]] = {}
     for place, group in by_place.items():
         parts = {anchor: address_parts(anchor.url) for anchor in group}
         rows_by_part = Counter(part for part, _ in {(p, a.row) for a in group for p in parts[a]})
