@@ -1,6 +1,7 @@
 """Exit 0 needs evidence that the query was asked, the list is whole and its rows were read."""
 
 import json
+from contextlib import suppress
 
 import pytest
 
@@ -439,6 +440,32 @@ def test_a_first_row_that_only_hides_the_word_is_kept(register, web):
     wanted, plain = site.matching("mill"), site._row
     site._row = lambda row, rank: plain(row | {"name": "Renamed"} if rank == 1 else row, rank)
     assert ids(query(saved, "name=mill", web=web, learns=False).all()) == ids(wanted)
+
+
+def test_an_unmarked_row_that_heads_several_lists_may_answer_them_all(register, web):
+    site, saved = register(cards=True, states_total=False)
+    wanted, plain = site.matching(town="Birch"), site._list
+    joint = next(firm for firm in site.rows if firm not in wanted) | {"town": "Several"}
+    site._list = lambda rows, before: plain(rows if before else [joint, *rows], before)
+    found = []
+    with suppress(IncompleteError):
+        found.extend(query(saved, "town=Birch", web=web, learns=False))
+    assert ids(found) == ids([joint, *wanted])
+
+
+def test_a_table_that_only_a_later_page_has_is_told(serve, web):
+    def table(headings, numbers):
+        rows = "".join(f"<tr><td>24-{n}<td>In re Lot {n}<td>Open" for n in numbers)
+        return f"<table><tr><th>{'<th>'.join(headings.split())}{rows}</table>"
+
+    def answer(asked):
+        if "later" in asked.path:
+            return page(table("Number Case State", range(8, 12)) + table("Order Of Step", [70, 71]))
+        return page(table("Number Case State", range(8)) + "<a href=/later>Next</a>")
+
+    site = Site(url=serve(answer).url, submit="none", paging="http")
+    with pytest.raises(IncompleteError, match="2 rows that look like records"):
+        query(site, web=web, learns=False).all()
 
 
 def test_links_that_nothing_shows_to_be_results_may_be_a_menu(serve, web):

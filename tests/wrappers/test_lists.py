@@ -159,6 +159,49 @@ def test_the_values_of_a_second_table_stand_under_their_own_headings():
     ]
 
 
+def test_tables_of_dated_documents_are_one_list_under_any_headings():
+    first = table(["No.", "Case", "Filed"], f"<td>{{number}}<td>{LINK}<td>{{date}}", cases(0, 6))
+    second = table(["Day", "Order"], f"<td>{{date}}<td>{{number}} {LINK}", cases(6, 3))
+    page = framed(first + second)
+    assert len(guess(page).extract(page)) == 9
+
+
+def test_a_table_in_a_sidebar_is_no_second_table():
+    side = table(["Code", "Office", "Shut"], "<td>{number}<td>{name}<td>{date}", cases(9, 2))
+    page = framed(f"{OPEN}<aside>{side}</aside>")
+    assert len(guess(page).extract(page)) == 6
+
+
+def test_a_table_that_only_a_later_page_has_is_not_passed_over_in_silence():
+    later = table(["Number", "Case", "Filed"], "<td>{number}<td>{name}<td>{date}", cases(7, 4))
+    with pytest.raises(IncompleteError, match="a table that the guessed wrapper does not read"):
+        list(extract([framed(OPEN), framed(later + CLOSED)]))
+
+
+def test_a_bold_date_over_the_next_group_is_no_value_of_the_record_before():
+    row = f"<font>{LINK} {{number}}</font><br>"
+    rows = cases(0, 12)
+    groups = (rows[:3], rows[3:6], rows[6:9], rows[9:])
+    listed = "".join(f"<b>{group[0]['date']}</b><br>{each(row, group)}<br>" for group in groups)
+    page = framed(f"<p><font>Opinions</font></p>{listed}")
+    assert_has(guess(page).extract(page), rows)
+
+
+def test_a_menu_that_is_built_like_a_list_of_links_is_no_part_of_it():
+    menu = "".join(f"<li><a href=/{topic}.htm>{topic}</a>" for topic in TOPICS * 3)
+    links = each("<li><a href=/opinion?id={number}>{name}</a>", cases(0, 6))
+    page = Page(f"<div><ul>{menu}</ul></div><div><ul>{links}</ul></div>")
+    assert_has(guess(page).extract(page), [{"name": case["name"]} for case in cases(0, 6)])
+    assert guess(Page(f"<ul>{menu}</ul><p>Nothing has been filed.")) is None
+
+
+def test_dates_with_no_links_outweigh_a_few_headlines():
+    headlines = each("<li><a href=/news/{number}>Hearing in {name}</a> <i>{date}</i>", cases(9, 4))
+    dates = each("<li>{date} - Regular meeting at 7:00 pm", cases(0, 24)[::3])
+    page = Page(f"<div><ol>{dates}</ol></div><div><ul>{headlines}</ul></div>")
+    assert len(guess(page).extract(page)) == 8
+
+
 def test_the_letters_over_a_date_picker_are_no_shared_headings():
     page = framed(table("ECF", "<td>1<td>2<td>3", cases(0, 2)) + OPEN)
     assert len(guess(page).extract(page)) == 6

@@ -24,6 +24,10 @@ if TYPE_CHECKING:
     from deepwell.sites.routes.reading.records import PageRecords
 
 _MAX_VALUE_PROBLEMS = 3
+_UNREAD_TABLE = (
+    "it has a table that the guessed wrapper does not read. Extract this page alone, "
+    "or teach a wrapper with `deepwell learn`"
+)
 _MAY_BE_MENU = (
     "the guessed list may be a menu, since nothing shows that its rows are records. "
     "Give a second page of the site too, or teach a wrapper with `deepwell learn`"
@@ -71,7 +75,7 @@ class ExtractJob:
         if not self.wrapper or (is_guess and self.guessed_ancestors != list_ancestors(found)):
             found, is_supported = self._reuse_or_guess(found, page)
         elif is_guess:
-            doubts = self._unread_text(found, page)
+            doubts = self._unread(found, page)
         if not is_supported:
             doubts.append(_MAY_BE_MENU)
         if not found.records:
@@ -94,10 +98,13 @@ class ExtractJob:
         overlaps = any(not nodes.isdisjoint(group) for group in relatives)
         return shared if overlaps else guessed, guess.is_supported
 
-    def _unread_text(self, found: Extraction, page: Page) -> list[str]:
-        from deepwell.sites.routes.reading.unread import UnreadText
+    def _unread(self, found: Extraction, page: Page) -> list[str]:
+        from deepwell.sites.routes.reading.unread import UnreadText, rows_of_new_tables
 
-        text = UnreadText(self.unread_markup).first_in(_page_records(found, page))
+        rows = _page_records(found, page)
+        if self.compared and rows_of_new_tables(rows, self.compared[0]):
+            return [_UNREAD_TABLE]
+        text = UnreadText(self.unread_markup).first_in(rows)
         advice = "which the guessed wrapper has no field for. Teach one with `deepwell learn`"
         return [f'a row shows "{text[:80]}", {advice}'] if text else []
 

@@ -117,6 +117,8 @@ class Row:
     """The values that conditions are tested on, if those are not the record's own."""
     text: str = ""
     """All that it shows, as a match key. It is empty unless the query has words to look for."""
+    is_unmarked: bool = False
+    """Whether it heads its page with no badge, class or box that the rows below it lack."""
 
 
 @dataclass(frozen=True)

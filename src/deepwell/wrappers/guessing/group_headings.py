@@ -19,18 +19,22 @@ def _as_heading(node: IndexedNode, region: DataRegion) -> IndexedNode | None:
     if not 0 < node.text_length <= _LONGEST_GROUP_HEADING or node in region.headings:
         return None
     if node.tag == "tr":
-        filled = [cell for cell in node.children if cell.text_length]
-        wide = len(node.children) < len(region.starts[0].children)
-        is_lone = (wide and len(filled) == 1 and len(node.children) <= 2) or (
-            len(filled) == 1 and node in region.non_records and is_bold_line(node)
-        )
-        lone = filled[0] if is_lone else None
-        return lone and next((s for s in lone.subtree() if s.tag in HEADING_TAGS), lone)
+        return _heading_in_row(node, region)
     if node.tag == "dt" and region.starts[0].tag == "dd":
         return node
     named = markup.GROUP_HEADING.match_last(*node.classes) or is_bold_line(node)
     beside = node.parent is region.starts[0].parent or DATE.search(node.text)
     return node if node.tag in HEADING_TAGS | {"summary", "legend"} or (named and beside) else None
+
+
+def _heading_in_row(row: IndexedNode, region: DataRegion) -> IndexedNode | None:
+    """Return the element with a row's only text, if that spans the table or is marked in bold."""
+    filled = [cell for cell in row.children if cell.text_length]
+    is_wide = len(row.children) <= 2 and len(row.children) < len(region.starts[0].children)
+    is_marked = row in region.non_records and is_bold_line(row)
+    if len(filled) != 1 or not (is_wide or is_marked):
+        return None
+    return next((part for part in filled[0].subtree() if part.tag in HEADING_TAGS), filled[0])
 
 
 def _last_heading(nodes: list[IndexedNode], region: DataRegion) -> IndexedNode | None:

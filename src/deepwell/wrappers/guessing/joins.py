@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 
 from deepwell.pages.text import BLOCK_TAGS
 from deepwell.wrappers.guessing.outlines import outline_of, usual_outline
+from deepwell.wrappers.guessing.page_areas import ancestor_context
 from deepwell.wrappers.guessing.regions import DataRegion, is_copy, matching_columns
 from deepwell.wrappers.guessing.site_context import SiteContext
 from deepwell.wrappers.index.page_index import IndexedNode
@@ -20,6 +21,7 @@ from deepwell.wrappers.index.tree_similarity import (
 )
 
 _MOST_COMPARED = 12
+_MOST_UNIONS = 6
 _FARTHEST_BY_MARKUP = 4
 _FARTHEST_BY_OUTLINE = 6
 """How many levels above its rows the parts of a list may meet."""
@@ -44,41 +46,37 @@ def joined_regions(regions: list[DataRegion], site: SiteContext) -> Iterator[Dat
         if is_row and (outline := usual_outline(region.outlines)).is_filing:
             by_outline[first.tag, first.stable_classes, outline].append(region)
     for alike in by_markup.values():
-        yield from _union(_without_menus(alike), _is_built_alike)
+        yield from _unions(alike, _is_built_alike)
     for alike in by_outline.values():
-        yield from _union(alike, _is_near)
-    is_same_list = partial(_is_same_list, site)
-    while tables:
-        model = max(tables, key=lambda table: len(table.spans))
-        related = {id(table): table for table in tables if is_same_list(table, model)}
-        tables = [table for table in tables if id(table) not in related]
-        yield from _union(list(related.values()), is_same_list)
+        yield from _unions(alike, _is_near)
+    yield from _unions(tables, partial(_is_same_list, site))
 
 
-def _union(regions: list[DataRegion], belongs: Test) -> Iterator[DataRegion]:
-    """Yield the longest region with those that belong to it, if any do."""
-    model = max(regions, key=lambda region: len(region.spans))
-    parts = [
-        region
-        for region in regions
-        if region is model or (belongs(region, model) and not is_copy(region.starts, model.starts))
-    ]
+def _unions(regions: list[DataRegion], belongs: Test) -> Iterator[DataRegion]:
+    """Yield the longest region with those that belong to it, and so on for those that are left."""
+    left = sorted(regions, key=lambda region: -len(region.spans))
+    for _ in range(_MOST_UNIONS):
+        if len(left) < 2:
+            return
+        model, others = left[0], left[1:]
+        parts, left = [model], []
+        for region in others:
+            if not belongs(region, model):
+                left.append(region)
+            elif not is_copy(region.starts, model.starts):
+                parts.append(region)
+        if len(parts) > 1 and (union := _union(model, parts)):
+            yield union
+
+
+def _union(model: DataRegion, parts: list[DataRegion]) -> DataRegion | None:
+    """Return the records of all the parts in the page's order, or None if one holds another."""
     spans = sorted((span for part in parts for span in part.spans), key=lambda span: span[0].order)
-    are_nested = any(earlier[0].contains(later[0]) for earlier, later in pairwise(spans))
-    if len(parts) > 1 and not are_nested:
-        non_records = frozenset().union(*(part.non_records for part in parts))
-        yield replace(model, spans=spans, non_records=non_records, parts=tuple(parts))
-
-
-def _without_menus(regions: list[DataRegion]) -> list[DataRegion]:
-    """Leave out the lists of bare links, if they are built like the groups of a fuller list."""
-
-    def is_menu(region: DataRegion) -> bool:
-        items = [span[0] for span in region.sample]
-        return len(items) > 1 and not items[0].classes and all(map(is_bare_link, items))
-
-    fuller = [region for region in regions if not is_menu(region)]
-    return fuller if any(len(region.spans) > 1 for region in fuller) else regions
+    if any(earlier[0].contains(later[0]) for earlier, later in pairwise(spans)):
+        return None
+    non_records = frozenset().union(*(part.non_records for part in parts))
+    in_order = tuple(sorted(parts, key=lambda part: part.starts[0].order))
+    return replace(model, spans=spans, non_records=non_records, parts=in_order)
 
 
 def _levels_apart(row: IndexedNode, other: IndexedNode) -> int:
@@ -89,7 +87,9 @@ def _is_built_alike(region: DataRegion, model: DataRegion) -> bool:
     row, first = region.starts[0], model.starts[0]
     if row.parent is first.parent or not same_class(row, first):
         return False
-    if not first.stable_classes and _has_links(region) != _has_links(model):
+    if first.tag == "tr" and len(region.spans) == 1 and row.tag_counts != first.tag_counts:
+        return False  # A table of one row with other cells is part of the layout.
+    if not first.stable_classes and not _link_alike(region, model):
         return False
     if not (first.tag in BLOCK_TAGS or first.node_count > 2 or len(region.spans) > 1):
         return False
@@ -99,12 +99,21 @@ def _is_built_alike(region: DataRegion, model: DataRegion) -> bool:
     return any(dice(shape, structure_signature(start)) >= SIMILAR for start in models)
 
 
-def _has_links(region: DataRegion) -> bool:
-    return any(outline.link for outline in region.outlines)
+def _link_alike(region: DataRegion, model: DataRegion) -> bool:
+    """Return whether two regions have links alike, so that neither is a menu beside a list."""
+    is_bare = [all(map(is_bare_link, one.starts[:_MOST_COMPARED])) for one in (region, model)]
+    if all(is_bare):
+        return not region.sections.keys().isdisjoint(model.sections)
+    if any(is_bare) and len(region.spans) > 1:
+        return False
+    return bool(region.sections) == bool(model.sections)
 
 
 def _is_near(region: DataRegion, model: DataRegion) -> bool:
-    return _levels_apart(region.starts[0], model.starts[0]) <= _FARTHEST_BY_OUTLINE
+    """Return whether two regions stand close together, and not one alone in a sidebar."""
+    row, first = region.starts[0], model.starts[0]
+    is_same_area = ancestor_context(row).weight == ancestor_context(first).weight
+    return is_same_area and _levels_apart(row, first) <= _FARTHEST_BY_OUTLINE
 
 
 def _is_same_list(site: SiteContext, table: DataRegion, model: DataRegion) -> bool:
@@ -112,13 +121,16 @@ def _is_same_list(site: SiteContext, table: DataRegion, model: DataRegion) -> bo
     if table.headings[0].text == model.headings[0].text:
         return True
     is_alike = _shares_headings(table, model) or (
-        _is_near(table, model) and _has_like_cells(table, model)
+        _is_near(table, model) and _has_like_rows(table, model)
     )
     return is_alike and site.is_left_over(table) == site.is_left_over(model)
 
 
-def _has_like_cells(table: DataRegion, model: DataRegion) -> bool:
-    """Return whether two tables' first rows show the same kinds of thing, and not just words."""
+def _has_like_rows(table: DataRegion, model: DataRegion) -> bool:
+    """Return whether both tables list dated documents, or their columns show the same kinds."""
+    usual = (usual_outline(one.outlines) for one in (table, model))
+    if all(outline.date and outline.document for outline in usual):
+        return True
     ours, theirs = ([outline_of([cell]) for cell in t.starts[0].children] for t in (table, model))
     return ours == theirs and len(ours) > 2 and any(cell.date or cell.document for cell in ours)
 

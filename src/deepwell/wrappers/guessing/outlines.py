@@ -5,12 +5,15 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from deepwell.language.columns import DATE, DOCUMENT_URL
+from deepwell.language.regex import regex
 from deepwell.language.value_types import has_digit
 from deepwell.pages.links import link_target
 from deepwell.wrappers.index.page_index import IndexedNode
 
 _MOST_PARTS = 400
 _LONGEST_READ = 300
+_HOST = regex(r"^(?:https?:)?//[^/?]*")
+_NUMBER = regex(r"\d+")
 
 
 class Outline(NamedTuple):
@@ -34,8 +37,7 @@ class Outline(NamedTuple):
 
 def outline_of(span: Sequence[IndexedNode]) -> Outline:
     """Return the outline of a row, given as the siblings that it spans."""
-    parts = (part for node in span for part in node.subtree()[:_MOST_PARTS])
-    links = [part for part in parts if part.tag == "a" and link_target(part.element)]
+    links = _links_in(span)
     text = " ".join(node.text[:_LONGEST_READ] for node in span if node.node_count < _MOST_PARTS)
     return Outline(
         link=bool(links),
@@ -45,6 +47,25 @@ def outline_of(span: Sequence[IndexedNode]) -> Outline:
         starts_with_link=any(link.text_length and link.start == span[0].start for link in links),
         starts_with_figures=has_digit(text.partition(" ")[0]),
     )
+
+
+def sections_linked(span: Sequence[IndexedNode]) -> set[str]:
+    """Return the parts of the site that a row's links lead to. "" stands for its top pages."""
+    return {_section(link_target(link.element)) for link in _links_in(span)}
+
+
+def _section(address: str) -> str:
+    """Return the script that an address calls, or its first folder without any numbers."""
+    path, _, query = _HOST.sub("", address).partition("?")
+    if query:
+        return f"{path}?"
+    first, _, rest = path.strip("./").partition("/")
+    return _NUMBER.sub("0", first) if rest else ""
+
+
+def _links_in(span: Sequence[IndexedNode]) -> list[IndexedNode]:
+    parts = (part for node in span for part in node.subtree()[:_MOST_PARTS])
+    return [part for part in parts if part.tag == "a" and link_target(part.element)]
 
 
 def usual_outline(outlines: Iterable[Outline]) -> Outline:

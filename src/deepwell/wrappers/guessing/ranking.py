@@ -9,16 +9,20 @@ from deepwell.pages.tree import Element
 from deepwell.wrappers.guessing.joins import joined_regions
 from deepwell.wrappers.guessing.line_regions import line_regions
 from deepwell.wrappers.guessing.month_grid import calendar_events
+from deepwell.wrappers.guessing.page_areas import ancestor_context, discount
 from deepwell.wrappers.guessing.region_features import (
     MIN_SCORE,
     RegionFeatures,
-    ancestor_context,
-    discount,
     is_item,
-    size_of,
+    size_score,
 )
 from deepwell.wrappers.guessing.regions import DataRegion
-from deepwell.wrappers.guessing.rivals import answers, are_groups_of, are_parts_of, not_ruled_out
+from deepwell.wrappers.guessing.rivals import (
+    answers_query,
+    are_groups_of,
+    are_parts_of,
+    not_ruled_out,
+)
 from deepwell.wrappers.guessing.sibling_regions import find_regions, is_source_code
 from deepwell.wrappers.guessing.site_context import SiteContext
 from deepwell.wrappers.index.page_index import PageIndex
@@ -46,7 +50,7 @@ def ranked_regions(
             scores[candidate] = score
     best = sorted(not_ruled_out(scores), key=lambda candidate: -scores[candidate])[:_FINALISTS]
     # A short list that answers the query outweighs a long one that has nothing of it.
-    is_answered = any(map(answers, best))
+    is_answered = any(map(answers_query, best))
     for one in best:
         scores[one] *= discount(
             groups_or_parts=any(are_groups_of(one, r) or are_parts_of(one, r) for r in best),
@@ -87,9 +91,9 @@ def _index_of_lines(index: PageIndex) -> PageIndex | None:
 def _most_promising(regions: list[DataRegion], site: SiteContext) -> list[DataRegion]:
     """Return the largest regions, and the lone records that are marked as such."""
     several = [one for one in regions if len(one.spans) > 1]
-    several.sort(key=lambda one: (not one.is_plain_list, -size_of(one)))
+    several.sort(key=lambda one: (not one.is_table_or_calendar, -size_score(one)))
     lone = [one for one in regions if len(one.spans) == 1]
-    lone = [one for one in lone if one.is_plain_list or is_item(one, site.words)]
+    lone = [one for one in lone if one.is_table_or_calendar or is_item(one, site.words)]
     lone.sort(key=lambda one: (not one.heading, -one.starts[0].text_length))
     return several[:_MOST_SCORED] + lone[:_MOST_SCORED]
 
@@ -111,4 +115,5 @@ def _is_hidden(region: DataRegion, index: PageIndex, hidden: Collection[Element]
 def _says_nothing_found(index: PageIndex) -> bool:
     blocks = (node for node in index.nodes if node.tag in BLOCK_TAGS and node.node_count <= 4)
     messages = (node for node in blocks if 0 < node.text_length <= _LONGEST_MESSAGE)
-    return any(says_no_results(node.text) and ancestor_context(node)[0] == 1 for node in messages)
+    saying_so = (node for node in messages if says_no_results(node.text))
+    return any(ancestor_context(node).weight == 1 for node in saying_so)

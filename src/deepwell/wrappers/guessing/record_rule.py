@@ -5,19 +5,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from deepwell.errors import LearningError
-from deepwell.language import markup
 from deepwell.language.matching import fold
 from deepwell.language.value_types import TOTAL
 from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.guessing.fields import spread
-from deepwell.wrappers.guessing.outlines import outline_of
+from deepwell.wrappers.guessing.outlines import outline_of, sections_linked
 from deepwell.wrappers.guessing.regions import DataRegion, is_copy
 from deepwell.wrappers.guessing.sibling_regions import is_prose_beside
-from deepwell.wrappers.guessing.stable_filters import (
-    StableRecordFilters,
-)
+from deepwell.wrappers.guessing.stable_filters import StableRecordFilters
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.index.segmentation import Segmentation
+from deepwell.wrappers.index.tree_similarity import is_bare_link
 from deepwell.wrappers.learning.generation import FilterCache
 from deepwell.wrappers.learning.patterns import learn_records
 from deepwell.wrappers.learning.pseudo_labels import label_candidates
@@ -36,10 +34,11 @@ def record_rule(region: DataRegion, columns: Sequence[Column], cache: FilterCach
     records = _learned_records(region, chosen, refused, columns, cache)
     for _ in range(_MOST_CORRECTIONS):
         selected = [span[0] for span in Segmentation(records, [index]).spans]
-        missed = sorted(starts.difference(selected), key=lambda node: node.order)
-        unlike = [node for node in selected if node not in starts and _is_unlike(node, region)]
         # Only rules that quote this page's rows would find more starts of longer records.
-        if len(region.spans[0]) > 1 or not (missed or unlike):
+        lost = starts.difference(selected) if len(region.spans[0]) == 1 else set()
+        missed = sorted(lost, key=lambda node: node.order)
+        unlike = [node for node in selected if node not in starts and _is_unlike(node, region)]
+        if not (missed or unlike):
             break
         chosen, refused = chosen + spread(missed), refused.union(spread(unlike))
         try:
@@ -55,9 +54,11 @@ def _is_unlike(node: IndexedNode, region: DataRegion) -> bool:
         return True
     if region.heading and node.heading_row:
         return node.heading_row.text not in {t.headings[0].text for t in region.parts or (region,)}
-    is_elsewhere = node.parent not in {start.parent for start in region.starts}
-    lacks_link = all(outline.link for outline in region.outlines) and not outline_of([node]).link
-    return is_elsewhere and lacks_link
+    if node.parent in {start.parent for start in region.starts}:
+        return False
+    if is_bare_link(node):  # It is a menu's item, unless it leads where the records do.
+        return sections_linked([node]).isdisjoint(region.sections)
+    return not outline_of([node]).link and all(outline_of(span[:1]).link for span in region.sample)
 
 
 def _learned_records(
@@ -83,16 +84,11 @@ def _learned_records(
 
 
 def without_non_records(region: DataRegion) -> DataRegion:
-    """Return the region with its heading, adverts, totals and pager as `non_records`."""
-    adverts = [start for start in region.starts if any(map(markup.is_advert, start.classes))]
-    non_records = set(adverts if 3 * len(adverts) <= len(region.spans) else ())
-    last = region.spans[-1][-1]
-    foot = last.siblings[-1]
-    is_wide = foot is not last and len(foot.children) == 1 < len(last.children)
-    is_total = len(region.spans) > 1 and foot not in region.spans[-1][1:] and _is_total(foot)
-    if (foot.tag == "tr" and (is_wide or is_total)) or _is_pager(foot, region):
+    """Return the region with its heading, totals and pager as `non_records`."""
+    non_records = {*region.headings, *region.non_records, *_copies(region)}
+    foot = region.spans[-1][-1].siblings[-1]
+    if _is_table_footer(foot, region) or _is_pager(foot, region):
         non_records.add(foot)
-    non_records.update(region.headings, region.non_records, _copies(region))
     spans = [span for span in region.spans if span[0] not in non_records]
     return replace(region, spans=spans, non_records=frozenset(non_records))
 
@@ -105,6 +101,14 @@ def _copies(region: DataRegion) -> list[IndexedNode]:
     ]
     tables = ([row for row in body.children if row.text_length] for body in bodies)
     return [row for rows in tables if rows and is_copy(rows, region.starts) for row in rows]
+
+
+def _is_table_footer(foot: IndexedNode, region: DataRegion) -> bool:
+    """Return whether a table's last row is one wide cell, or a total."""
+    last = region.spans[-1]
+    is_wide = foot is not last[-1] and len(foot.children) == 1 < len(last[-1].children)
+    is_total = len(region.spans) > 1 and foot not in last[1:] and _is_total(foot)
+    return foot.tag == "tr" and (is_wide or is_total)
 
 
 def _is_pager(foot: IndexedNode, region: DataRegion) -> bool:

@@ -1,6 +1,6 @@
 """Scores a data region. Results are many and varied; menus, facets and footers are not."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from math import exp, log
 from statistics import fmean, median
@@ -8,10 +8,10 @@ from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from deepwell.language import markup
 from deepwell.language.value_types import has_digit, value_key, value_type
-from deepwell.pages.hidden import is_hidden_by_markup
 from deepwell.scoring import Features, Model
 from deepwell.shares import HALF, MAJORITY, MOST, NEARLY_ALL, SOME
 from deepwell.wrappers.guessing.outlines import outline_of, usual_outline
+from deepwell.wrappers.guessing.page_areas import ancestor_context, discount
 from deepwell.wrappers.guessing.regions import DataRegion
 from deepwell.wrappers.guessing.site_context import SiteContext
 from deepwell.wrappers.index.page_index import (
@@ -23,9 +23,7 @@ from deepwell.wrappers.index.page_index import (
 from deepwell.wrappers.index.tree_similarity import dice, is_caption, label_of, structure_signature
 
 REGIONS = Model("regions")
-PENALTIES = Model("region_penalties")
 MIN_SCORE = 9.0
-_LEAST_SCORE_IN_BOILERPLATE = 6 * MIN_SCORE
 _MOST_COUNTED = 60
 _LONGEST_COUNTED = 300
 _MOST_KINDS = 6
@@ -38,15 +36,6 @@ _LONG_LIST = 8
 _LONGEST_MENU_ITEM = 35
 _SHORTEST_TITLE = 22
 _CONTROL_TAGS = frozenset({"input", "select", "textarea"})
-_BOILERPLATE_TAGS = frozenset({"nav", "footer", "header", "aside", "dialog", "select"})
-_BOILERPLATE_ROLES = frozenset(
-    "navigation menu menubar contentinfo banner complementary tablist dialog".split()  # noqa: SIM905
-)
-
-
-def discount(**features: float) -> float:
-    """Return the factor by which these penalties lower a score. It is 1 for none."""
-    return exp(-PENALTIES.cost(features))
 
 
 def _passing(score: float) -> float:
@@ -72,7 +61,7 @@ def _usual_length(region: DataRegion) -> float:
     return median(min(len(region.text_of(span)), _LONGEST_COUNTED) for span in region.sample)
 
 
-def size_of(region: DataRegion) -> float:
+def size_score(region: DataRegion) -> float:
     """Return the part of a region's score that is quick to find."""
     factors = {
         "records": min(len(region.spans), _MOST_COUNTED),
@@ -84,8 +73,6 @@ def size_of(region: DataRegion) -> float:
 def is_item(region: DataRegion, words: Sequence[str]) -> bool:
     """Return whether a region's first record is one by its markup, or by what it shows."""
     node = region.starts[0]
-    if node.tag == "p" and region.outlines[0].is_filing:
-        return True
     named = markup.ITEM.match_last(*node.stable_classes)
     return named or node.tag in (*ITEM_TAGS, "dt", "details") or _surrounds_hit(node, words)
 
@@ -115,7 +102,12 @@ def _caption_of(line: IndexedNode) -> str:
 
 
 class RegionFeatures:
-    """The features of a data region. Each is a share of its records, or a median count."""
+    """The features of a data region.
+
+    `linked`, `dated`, `filed` and `matching` are the shares of its records that have a link, a
+    date, a numbered document and a word of the query. `share_seen` is the share that the compared
+    pages have too, and `kinds` is how many kinds of text a record usually has.
+    """
 
     def __init__(self, region: DataRegion, site: SiteContext) -> None:
         self.region, self.site = region, site
@@ -126,12 +118,13 @@ class RegionFeatures:
         self.parts = [_text_holders(nodes) for nodes in self.inner]
         self.links = [node for nodes in self.inner for node in nodes if _is_link(node)]
         self.index = region.starts[0].page_index
-        self.linked = self._share_with(_is_link)
-        self.pictured = self._share_with(lambda node: node.tag == "img")
-        self.dated = fmean(outline.date for outline in region.outlines)
+        self.linked = fmean(any(map(_is_link, nodes)) for nodes in self.inner)
+        self.dated = fmean(region.is_calendar or outline.date for outline in region.outlines)
         self.filed = fmean(outline.is_filing for outline in region.outlines)
         self.kinds = median(map(self._kinds, sample, self.parts, self.texts))
-        self.context_weight, self.named = ancestor_context(region.starts[len(region.starts) // 2])
+        self.context_weight, self.is_named_results = ancestor_context(
+            region.starts[len(region.starts) // 2]
+        )
         self.matching = fmean(any(word in text for word in words) for text in self.texts)
         self.few_match, self.most_match = self.matching < MAJORITY, self.matching > MAJORITY
         self.share_seen = site.share_seen(region)
@@ -139,9 +132,6 @@ class RegionFeatures:
             self.share_seen = 0
         self.are_items = is_item(region, words)
         self.was_asked, self.was_compared = bool(words), bool(site.pages)
-
-    def _share_with(self, test: Callable[[IndexedNode], bool]) -> float:
-        return fmean(any(map(test, nodes)) for nodes in self.inner)
 
     @staticmethod
     def _kinds(span: list[IndexedNode], parts: list[IndexedNode], text: str) -> int:
@@ -153,6 +143,8 @@ class RegionFeatures:
         return len(kinds) + bare
 
     def _is_links_and_counts(self) -> bool:
+        """Return whether nearly all of the records' letters are in links, as a facet's are."""
+
         def letters(text: str) -> int:
             return sum(map(str.isalpha, text[:400]))
 
@@ -177,6 +169,7 @@ class RegionFeatures:
         return others >= len(self.texts) and self._is_links_and_counts()
 
     def _is_form(self) -> bool:
+        """Return whether the rows are a form's fields: they have controls, and few links."""
         controls = fmean(sum(s.tag in _CONTROL_TAGS for s in nodes) for nodes in self.inner)
         if self.region.heading:
             unrelated = self.few_match or self.share_seen > 0
@@ -234,7 +227,7 @@ class RegionFeatures:
         """Whether the records are links with no date or document: short, or a tree of links."""
         outlines = self.region.outlines
         has_data = fmean(outline.date or outline.document for outline in outlines) >= HALF
-        if self.region.is_plain_list or has_data or self.linked <= MOST:
+        if self.region.is_table_or_calendar or has_data or self.linked <= MOST:
             return False
         above = sum(map(_is_linked_item, self.region.starts[0].ancestors_or_self()))
         is_tree = above > 1 or (above == 1 and any(map(_is_linked_item, self.inner[0][1:])))
@@ -251,7 +244,7 @@ class RegionFeatures:
     @property
     def is_supported(self) -> bool:
         """Whether anything but its repeating shows that this is the page's list."""
-        if self.region.is_plain_list or self.most_match or self.named:
+        if self.region.is_table_or_calendar or self.most_match or self.is_named_results:
             return True
         if self.was_compared and not self.share_seen and not self.is_menu:
             return True
@@ -261,12 +254,18 @@ class RegionFeatures:
         is_full = len(self.texts) >= _LONG_LIST or (self.kinds > 2 and self.are_items)
         return self.share_of_page > SOME or (self.context_weight == 1 and (has_figures or is_full))
 
+    @property
+    def _share_a_section(self) -> bool:
+        """Whether most records link to one part of the site. A menu leads all over it."""
+        counts = (count for name, count in self.region.sections.items() if name)
+        return max(counts, default=0) > MOST * len(self.texts)
+
     def _is_list_of_links(self) -> bool:
         """Return whether bare links are the page's own, numbered, or most of what it shows."""
         if self.context_weight < 1 or self.is_unchanged or not self.is_thin:
             return False
         are_numbered = sum(has_digit(link.text) for link in self.links) > MOST * len(self.links)
-        fills = self.share_of_page > HALF and not self.own_queries()
+        fills = self.share_of_page > HALF and self._share_a_section and not self.own_queries()
         return bool(self.site.others) or (len(self.texts) >= _LONG_LIST and (fills or are_numbered))
 
     @cached_property
@@ -282,15 +281,17 @@ class RegionFeatures:
             "outside_boilerplate": self.context_weight,
             "evenness": evenness,
             "kinds_of_text": min(self.kinds, _MOST_KINDS),
-            "distinct_records": len(set(self.texts)) / len(self.texts),
             "dates": 1 + self.dated,
             "filings": 1 + self.filed,
             "query_words": 1 + self.matching,
         }
-        flags = {"has_headings": bool(region.heading)}
-        if not region.heading:
-            factors |= {"links": (1 + 2 * self.linked) / 3, "crowding": max(1, crowding / _CROWDED)}
-            flags |= {"thin": self.is_thin, "properties": self.is_properties()}
+        flags = {"has_headings": region.is_table_or_calendar}
+        if not region.is_table_or_calendar:
+            # A date marks a record as well as a link does.
+            links = (1 + 2 * max(self.linked, self.dated)) / 3
+            factors |= {"links": links, "crowding": max(1, crowding / _CROWDED)}
+            is_thin = self.is_thin and (self.linked > 0 or self.dated < 1)
+            flags |= {"thin": is_thin, "properties": self.is_properties()}
         return {**{name: log(max(value, _NEARLY_0)) for name, value in factors.items()}, **flags}
 
     def _needs_no_links(self) -> bool:
@@ -311,14 +312,15 @@ class RegionFeatures:
         ):
             return 0
         score = exp(-REGIONS.cost(self.features))
-        if self.region.is_plain_list:
+        if self.region.is_table_or_calendar:
             return max(score, MIN_SCORE) if self.context_weight == 1 else score
-        if self._is_new and not self.is_thin and self._needs_no_links():
+        if self._is_new_content and not self.is_thin and self._needs_no_links():
             return _passing(score)
         return self._score_of_few(score) if len(self.texts) < 3 else self._score_of_many(score)
 
     @property
-    def _is_new(self) -> bool:
+    def _is_new_content(self) -> bool:
+        """Whether the records are outside boilerplate, and not all on the compared pages."""
         return self.context_weight == 1 and self.share_seen < 1
 
     @property
@@ -326,11 +328,11 @@ class RegionFeatures:
         """Whether a name, the query's words or their documents mark the records as results."""
         is_lone_link = len(self.texts) == 1 and self.is_thin
         are_filings = self.filed == 1 and not self.was_asked and not is_lone_link
-        return self._is_new and (self.named or self.most_match or are_filings)
+        return self._is_new_content and (self.is_named_results or self.most_match or are_filings)
 
     def _score_of_few(self, score: float) -> float:
         """Return the score of one or two records, which many parts of a page resemble."""
-        is_full = self._is_new and not self.is_thin
+        is_full = self._is_new_content and not self.is_thin
         appeared = is_full and self.was_compared and not self.share_seen
         if (self._is_evident or appeared) and self.linked == 1 and self.are_items:
             return _passing(score)
@@ -338,36 +340,14 @@ class RegionFeatures:
         return score * discount(unmarked_pair=1) if is_pair else 0
 
     def _score_of_many(self, score: float) -> float:
-        is_short = median(map(len, self.texts)) < _SHORTEST_TITLE and self.pictured < HALF
+        """Return the score of three or more records: 0 for a menu, prose, or an old list."""
+        is_short = median(map(len, self.texts)) < _SHORTEST_TITLE
         is_bare_menu = self.is_menu and self.is_thin and is_short
         if self._is_evident and (self.most_match or not is_bare_menu):
             return _passing(score) if self.linked > HALF else score
-        if is_bare_menu and (self.was_asked or not self._is_list_of_links()):
+        may_be_list = self._is_list_of_links() or (self._share_a_section and not self.own_queries())
+        if is_bare_menu and (self.was_asked or not may_be_list):
             return 0
         is_prose = self.linked < HALF and self.kinds < 2 and self.dated < 1
         is_old = self.share_seen > MOST and self.was_asked and self.few_match
-        is_weak = self.is_thin or score < _LEAST_SCORE_IN_BOILERPLATE
-        is_aside = self.context_weight < 1 and self.few_match and is_weak
-        return 0 if is_prose or is_old or is_aside else score
-
-
-def ancestor_context(start: IndexedNode) -> tuple[float, bool]:
-    """Return a weight, low in boilerplate or hidden markup, and whether a name says "results"."""
-    factor, named = 1.0, False
-    whole = len(start.page_index.text)
-    for height, node in enumerate(start.ancestors_or_self()):
-        if node.tag in ("body", "html"):
-            break
-        names, role = [*node.classes, node.element.attr("id") or ""], node.element.attr("role")
-        says_results = markup.RESULT_LIST.search(*names)
-        by_tag = node.tag in _BOILERPLATE_TAGS
-        by_name = node.tag != "article" and markup.BOILERPLATE.search(*names)
-        is_boilerplate = by_tag or by_name or role in _BOILERPLATE_ROLES
-        if is_hidden_by_markup(node.element):
-            factor = min(factor, discount(hidden=1))
-        # "with-sidebar" on a container of the whole page says nothing about what is in it.
-        if is_boilerplate and not (says_results and height <= 1):
-            wraps_page = not by_tag and height > 2 and node.text_length > MAJORITY * whole
-            factor = min(factor, discount(in_boilerplate=not wraps_page))
-        named |= says_results and height <= 3 and factor == 1
-    return factor, named
+        return 0 if is_prose or is_old else score

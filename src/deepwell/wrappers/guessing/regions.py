@@ -9,7 +9,7 @@ from deepwell.language.matching import words_of
 from deepwell.language.value_types import value_key
 from deepwell.pages.tables import CELL_TAGS
 from deepwell.pages.text import BLOCK_TAGS
-from deepwell.wrappers.guessing.outlines import Outline, outline_of
+from deepwell.wrappers.guessing.outlines import Outline, outline_of, sections_linked
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 
 _CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
@@ -28,7 +28,7 @@ class DataRegion:
     headings: tuple[IndexedNode, ...] = ()
     """The rows that name a table's columns, one for each row of a record."""
     non_records: frozenset[IndexedNode] = frozenset()
-    """Headings, adverts and totals among the records."""
+    """Headings and totals among the records."""
     parts: "tuple[DataRegion, ...]" = ()
     """The regions that it is the union of."""
     is_calendar: bool = False
@@ -61,7 +61,7 @@ class DataRegion:
         return span[0].page_index.text[span[0].start : self.end_of(span)]
 
     @property
-    def is_plain_list(self) -> bool:
+    def is_table_or_calendar(self) -> bool:
         """Whether column headings or a calendar leave no doubt of what a record is."""
         return bool(self.headings) or self.is_calendar
 
@@ -98,6 +98,11 @@ class DataRegion:
     def outlines(self) -> list[Outline]:
         """The outline of each record of the sample."""
         return list(map(outline_of, self.sample))
+
+    @cached_property
+    def sections(self) -> Counter[str]:
+        """How many records of the sample link to each part of the site."""
+        return Counter(section for span in self.sample for section in sections_linked(span))
 
 
 def is_bold_line(node: IndexedNode) -> bool:

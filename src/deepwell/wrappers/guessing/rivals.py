@@ -14,9 +14,9 @@ _GROUPED_SHARE = 0.75
 
 def not_ruled_out(candidates: Collection[RegionFeatures]) -> list[RegionFeatures]:
     """Return the candidates that neither other pages nor other candidates show to be no list."""
-    news = list(filter(_is_news, candidates))
+    new_lists = list(filter(_is_new_list, candidates))
     with_data = list(filter(_has_data, candidates))
-    left = [one for one in candidates if not _is_ruled_out(one, news, with_data)]
+    left = [one for one in candidates if not _is_ruled_out(one, new_lists, with_data)]
     # Rows that share headings, or are all filings, are one list however uneven they are.
     rows = {one: set(one.region.extents) for one in left}
     in_content = (one for one in left if one.context_weight == 1)
@@ -25,7 +25,7 @@ def not_ruled_out(candidates: Collection[RegionFeatures]) -> list[RegionFeatures
 
 
 def _is_ruled_out(
-    candidate: RegionFeatures, news: list[RegionFeatures], with_data: list[RegionFeatures]
+    candidate: RegionFeatures, new_lists: list[RegionFeatures], with_data: list[RegionFeatures]
 ) -> bool:
     def is_elsewhere(rival: RegionFeatures) -> bool:
         return not rival.region.overlaps(candidate.region)
@@ -35,16 +35,16 @@ def _is_ruled_out(
     if candidate.is_unchanged:
         # A search page may show the whole list, but no list stands on a site's every page.
         is_minor = candidate.is_menu or candidate.share_of_page < SOME
-        if (candidate.site.others and is_minor) or any(map(is_elsewhere, news)):
+        if (candidate.site.others and is_minor) or any(map(is_elsewhere, new_lists)):
             return True
     return candidate.is_menu and not candidate.is_supported and any(map(is_elsewhere, with_data))
 
 
-def _is_news(candidate: RegionFeatures) -> bool:
+def _is_new_list(candidate: RegionFeatures) -> bool:
     """Return whether it differs from the compared pages, and is no facet or filter in force."""
     if candidate.is_unchanged or candidate.context_weight < 1:
         return False
-    if candidate.region.is_plain_list:
+    if candidate.region.is_table_or_calendar:
         return True
     if candidate.own_queries() and (candidate.is_menu or len(candidate.texts) < 3):
         return False
@@ -61,7 +61,7 @@ def _has_data(candidate: RegionFeatures) -> bool:
     return candidate.context_weight == 1 and (region.is_calendar or share > MAJORITY)
 
 
-def answers(candidate: RegionFeatures) -> bool:
+def answers_query(candidate: RegionFeatures) -> bool:
     """Return whether each record has a word of the query, and is not a filter that is in force."""
     all_match = candidate.matching == candidate.context_weight == 1
     return all_match and candidate.kinds > 1 and not candidate.own_queries()

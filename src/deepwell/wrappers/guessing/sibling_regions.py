@@ -16,7 +16,6 @@ from deepwell.wrappers.index.tree_similarity import (
     SIMILAR,
     Signature,
     dice,
-    is_bare_link,
     is_header,
     label_of,
     non_record_ends,
@@ -54,7 +53,11 @@ def find_regions(index: PageIndex) -> list[DataRegion]:
         for nodes in by_tag.values():
             for group in _groups_of(nodes):
                 found += _regions_of(group)
-    # A run could start at any of its parts. Only the first part gives whole records.
+    return _without_shifted_runs(found)
+
+
+def _without_shifted_runs(found: list[DataRegion]) -> list[DataRegion]:
+    """Leave out the runs that start at a later part of the records than another region's do."""
     runs: dict[object, DataRegion] = {}
     for one in sorted(found, key=lambda region: region.starts[0].order):
         length = len(one.spans[0])
@@ -83,8 +86,6 @@ def _groups_of(nodes: list[IndexedNode]) -> list[list[IndexedNode]]:
     tag = nodes[0].tag
     if tag in CELL_TAGS:
         return _clusters([node for node in nodes if node.node_count > 3])
-    if tag == "li":
-        return _as_one_list(_clusters(nodes))
     linked = (node for node in nodes if _is_paragraph(node) and outline_of([node]).document)
     entry = next(linked, None)
     return _entries_apart(nodes, entry) if entry else _clusters(nodes)
@@ -118,15 +119,6 @@ def _pair_features(one: IndexedNode, other: IndexedNode, similarity: float) -> F
     else:
         classes = "shared_class" if one.stable_classes & other.stable_classes else "other_classes"
     return {"same_structure": similarity, classes: 1}
-
-
-def _as_one_list(groups: list[list[IndexedNode]]) -> list[list[IndexedNode]]:
-    """Return a list's clusters as one, since items that are edited by hand differ in markup."""
-    links = [group for group in groups if len(group) == 1 and is_bare_link(group[0])]
-    items = sorted(
-        (n for group in groups if group not in links for n in group), key=lambda n: n.order
-    )
-    return [items, *links] if len({one.stable_classes for one in items}) == 1 else groups
 
 
 def _is_paragraph(node: IndexedNode) -> bool:
@@ -209,6 +201,10 @@ def _runs(group: list[IndexedNode]) -> list[list[IndexedNode]] | None:
         return None
     if any(map(_heads_a_list, spans)):
         return None
+    above = [node for node in siblings[: group[0].child_index] if node.text_length]
+    if above and is_bold_line(above[-1]):
+        # Groups have bold headings, so one that follows a record is no part of it.
+        spans = [span[:usual] if _is_one_bold_line(span[usual:]) else span for span in spans]
     last = group[-1].child_index
     spans.append(_until_heading(siblings[last : last + usual]))
     if shift := _parts_before(spans):
@@ -222,6 +218,11 @@ def _until_heading(run: list[IndexedNode]) -> list[IndexedNode]:
     is_headed = any(one.tag in HEADING_TAGS for one in run[0].subtree())
     ends = (at for at, one in enumerate(run) if at > 1 and one.tag in HEADING_TAGS)
     return run if is_headed else run[: next(ends, len(run))]
+
+
+def _is_one_bold_line(nodes: list[IndexedNode]) -> bool:
+    filled = [node for node in nodes if node.text_length]
+    return len(filled) == 1 and is_bold_line(filled[0])
 
 
 def _heads_a_list(run: list[IndexedNode]) -> bool:

@@ -28,17 +28,15 @@ def _table_rows(table: IndexedNode) -> DataRegion | None:
     width = len(heading.children)
     groups = set(filter(_is_group_row, parts.body))
     groups = groups if len(groups) > 1 else set()  # One alone may be a record with empty cells.
-    rows = [
-        row
-        for row in parts.body
-        if row.text_length
-        and row.text != heading.text
-        and row not in groups
-        and (len(row.children) == width or 2 * len(row.children) > width + 2)
-    ]
+    rows = [row for row in parts.body if row.text_length and row.text != heading.text]
+    rows = [row for row in rows if row not in groups]
     others = frozenset([*parts.headings, *groups])
-    spans = _side_by_side(heading, rows) or [[row] for row in rows]
+    spans = _side_by_side(heading, rows) or [[row] for row in rows if _has_most_cells(row, width)]
     return DataRegion(spans, (heading,), others) if spans else None
+
+
+def _has_most_cells(row: IndexedNode, width: int) -> bool:
+    return len(row.children) == width or 2 * len(row.children) > width + 2
 
 
 def _side_by_side(heading: IndexedNode, rows: list[IndexedNode]) -> list[list[IndexedNode]]:
@@ -51,19 +49,17 @@ def _side_by_side(heading: IndexedNode, rows: list[IndexedNode]) -> list[list[In
     if names[step:] != names[:-step] or width < 2:
         return []
     spans = (row.children[at : at + width] for row in rows for at in range(0, len(names), step))
-    return [span for span in spans if any(cell.text_length for cell in span)]
+    whole = (span for span in spans if len(span) == width)
+    return [span for span in whole if any(cell.text_length for cell in span)]
 
 
 def _is_group_row(row: IndexedNode) -> bool:
     """Return whether a row of full width has only a bold heading, in its first cell."""
     cells, after = row.children, row.sibling(1)
-    is_first_alone = len(cells) > 1 and cells[0].text_length == row.text_length
-    is_over_more = after and sum(bool(cell.text_length) for cell in after.children) > 1
-    return (
-        bool(is_first_alone and is_over_more)
-        and is_bold_line(row)
-        and not is_bold_line(after.children[0] if after else row)
-    )
+    if not after or len(cells) < 2 or cells[0].text_length != row.text_length:
+        return False
+    is_over_a_record = sum(bool(cell.text_length) for cell in after.children) > 1
+    return is_over_a_record and is_bold_line(row) and not is_bold_line(after.children[0])
 
 
 def _under_separate_heading(table: IndexedNode) -> DataRegion | None:

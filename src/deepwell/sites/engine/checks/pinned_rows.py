@@ -8,12 +8,7 @@ from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.checks.control_queries import ControlQueries
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.routes.model import ResultPage
-from deepwell.sites.routes.reading.pinned import (
-    MOST_PINNED,
-    leading_misfits,
-    meets,
-    pin_of,
-)
+from deepwell.sites.routes.reading.pinned import MOST_PINNED, leading_misfits, meets, pin_of
 from deepwell.sites.routes.reading.records import read
 from deepwell.sites.terms.constraint import Constraint
 
@@ -21,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 def leave_out_pinned(controls: ControlQueries, answer: Answer) -> None:
-    """Leave out the first rows, if they fail a condition and head its opposite's list too."""
+    """Leave out the first rows, if they fail a condition and head another value's list too."""
     first = answer.first
     for constraint in first.submission.constraints:
         if not _may_be_pinned(first, constraint, controls):
@@ -45,6 +40,8 @@ def _may_be_pinned(first: ResultPage, constraint: Constraint, controls: ControlQ
     misfits = leading_misfits(first.rows, constraint) if constraint.contrast else []
     if not misfits or first.shows(Sign.OWN_PAGE) or first.total.exact == len(first.rows):
         return False
+    if misfits[0].is_unmarked:
+        return False  # It may answer several queries, as a joint meeting of two bodies does.
     unasked = first.submission.before
     listed = read(unasked, controls.site.wrapper).ids[:MOST_PINNED] if unasked else []
     heads_unasked = misfits[0].id.text in {record_id.text for record_id in listed}
@@ -63,7 +60,8 @@ def _shared_head(first: ResultPage, other: ResultPage, constraint: Constraint) -
     ours_below, theirs_below = first.rows[len(pins) :], other.rows[len(pins) :]
     if len(pins) > MOST_PINNED or not theirs.isdisjoint(map(pin_of, ours_below)):
         return ()
-    if set(pins) != set(map(pin_of, other.rows[: len(pins)])):
+    their_head = other.rows[: len(pins)]
+    if set(pins) != set(map(pin_of, their_head)) or any(row.is_unmarked for row in their_head):
         return ()
     if ours_below or first.agreement[constraint.key].contrary:
         return pins if ours_below or theirs_below else ()

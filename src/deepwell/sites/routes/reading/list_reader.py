@@ -38,7 +38,7 @@ from deepwell.sites.routes.reading.envelope import (
 from deepwell.sites.routes.reading.first_page import row_saying_none
 from deepwell.sites.routes.reading.page_facts import PageObserver
 from deepwell.sites.routes.reading.page_status import classify_page
-from deepwell.sites.routes.reading.pinned import copies_of_pinned
+from deepwell.sites.routes.reading.pinned import copies_of_pinned, unmarked_head
 from deepwell.sites.routes.reading.records import PageRecords, read
 from deepwell.sites.routes.reading.script_check import ScriptCheck
 from deepwell.sites.routes.reading.totals import read_stated
@@ -150,8 +150,9 @@ class ListReader:
     def rows(self, page: PageRecords) -> list[Row]:
         texts = page.texts if self.submission.words else [""] * len(page.records)
         copies = copies_of_pinned(page, self._first)
+        unmarked = unmarked_head(page)
         return [
-            Row(record, page.ids[index], index, text=texts[index])
+            Row(record, page.ids[index], index, text=texts[index], is_unmarked=index in unmarked)
             for index, record in enumerate(page.records)
             if index not in copies
         ]

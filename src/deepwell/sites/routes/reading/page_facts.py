@@ -15,7 +15,7 @@ from deepwell.sites.routes.reading.totals import (
     stated_limits,
 )
 from deepwell.sites.routes.reading.truncation import how_cut_short
-from deepwell.sites.routes.reading.unread import UnreadText, unread_rows
+from deepwell.sites.routes.reading.unread import UnreadText, rows_of_new_tables, unread_rows
 from deepwell.sites.routes.submitting.submission import Submission
 from deepwell.sites.site import Site
 
@@ -93,6 +93,9 @@ class PageObserver:
         similar = len(unread_rows(page, self._words)) if is_of_tree else 0
         if similar and (self._is_guess or similar > len(unread_rows(first, self._words))):
             return similar
+        is_later = self._is_guess and page is not first
+        if is_later and (in_tables := rows_of_new_tables(page, first.view.page)):
+            return len(in_tables)
         has_seen_a_list = len(wrapper.examples) != 1
         if has_total or (has_seen_a_list and len(page.records) >= len(first.records)):
             return 0

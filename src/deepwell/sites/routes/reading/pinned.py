@@ -56,8 +56,15 @@ def without_pinned(page: ResultPage, pins: Collection[str]) -> ResultPage:
     return replace(page, rows=[*answers, *rest])
 
 
+def unmarked_head(page: PageRecords) -> set[int]:
+    """Return the indexes of the first rows whose markup does not set them apart from later ones."""
+    split = min(MOST_PINNED, len(page.spans) - 1)
+    usual = {mark for span in page.spans[split : split + MOST_PINNED] for mark in _marks(span)}
+    return {at for at, span in enumerate(page.spans[:split]) if _marks(span) <= usual}
+
+
 def copies_of_pinned(page: PageRecords, first: PageRecords) -> set[int]:
-    """Return the indexes of the rows that the head of the first page has shown, with a mark."""
+    """Return the indexes of the rows that repeat a row pinned to the head of the first page."""
     places: dict[str, int] = {}
     for at, record_id in enumerate(first.ids[:MOST_PINNED]):
         places.setdefault(record_id.link, at)
@@ -78,5 +85,6 @@ def _is_plain_copy(row: Sequence[Node], pinned: Sequence[Node]) -> bool:
 
 
 def _marks(span: Sequence[Node]) -> set[str]:
+    """Return the tags and classes of a row, of its parts and of its parent."""
     elements = (part for node in span for part in (node.parent, node, *node.descendants))
     return {markup_of(element) for element in elements if isinstance(element, Element)}

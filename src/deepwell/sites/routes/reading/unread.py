@@ -9,6 +9,8 @@ from deepwell.language.markup import stable_classes
 from deepwell.language.matching import match_key
 from deepwell.language.regex import regex
 from deepwell.language.value_types import has_digit
+from deepwell.pages.page import Page
+from deepwell.pages.tables import cells_in, heading_row
 from deepwell.pages.text import UNSEEN_TAGS, collapse_whitespace, text_of
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.sites.routes.reading.non_records import non_records
@@ -43,6 +45,29 @@ def unread_rows(page: PageRecords, words: Sequence[str]) -> list[Element]:
     rows = [node for node in others if node not in holders and model.fits(node)]
     known = non_records([*page.spans, *([row] for row in rows)], page.view.page.url) if rows else ()
     return [row for at, row in enumerate(rows, len(page.spans)) if at not in known]
+
+
+def rows_of_new_tables(page: PageRecords, first: Page) -> list[Element]:
+    """Return the rows that give no record, in tables whose headings the first page lacks."""
+    taken = {*page.nodes, *(node for span in page.passed_over for node in span)}
+    holders = {ancestor for node in taken for ancestor in node.ancestors}
+    tables = (table for table in page.view.page.document.select("table") if table not in holders)
+    rows = []
+    for table in tables:
+        heading = heading_row(table) if taken.isdisjoint(table.ancestors) else None
+        if heading and page.view.shows(table) and not _has_heading(first, heading):
+            filled = (row for row in table.select("tr:has(td)") if _filled_cells(row) > 1)
+            rows += [row for row in filled if row is not heading]
+    return rows
+
+
+def _has_heading(page: Page, heading: Element) -> bool:
+    headings = filter(None, map(heading_row, page.document.select("table")))
+    return match_key(text_of(heading)) in {match_key(text_of(row)) for row in headings}
+
+
+def _filled_cells(row: Element) -> int:
+    return sum(bool(text_of(cell)) for cell in cells_in(row))
 
 
 class _RowModel:
