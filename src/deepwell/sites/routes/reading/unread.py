@@ -19,7 +19,7 @@ from deepwell.sites.routes.reading.records import PageRecords
 _RECORDS_SAMPLED = 8
 _LONGEST_BADGE = 30
 _CODE = regex(r"[^\W\d]+[-/]?\d{3,}")
-_ROW_NUMBER = regex(r"\d+[.)]")
+_ROW_NUMBER = regex(r"\d+[.)]?")
 _NO_VALUES = ", ".join(sorted({*UNSEEN_TAGS, "button", "select", "label", "svg", "[role=button]"}))
 # Text that so many of a guess's first rows have is a caption, or a gap that its user can see.
 _COMMON_SHARE = 0.25
@@ -171,14 +171,18 @@ class UnreadText:
 
 def _is_badge(text: str, span: Sequence[Node]) -> bool:
     """Return whether a text is a few words before a row's own, as a pinned row has."""
-    opening = collapse_whitespace(next(iter(span[0].stripped_strings), ""))
-    return text == opening and len(text) <= _LONGEST_BADGE and not has_digit(text)
+    return text == _opening_text(span) and len(text) <= _LONGEST_BADGE and not has_digit(text)
+
+
+def _opening_text(span: Sequence[Node]) -> str:
+    return collapse_whitespace(next(iter(span[0].stripped_strings), ""))
 
 
 def _unread_texts(page: PageRecords, at: int) -> Iterator[tuple[str, str]]:
     """Yield the element's markup and the text of each piece of a record that no field takes."""
     taken = {node for nodes in page.field_nodes[at].values() for node in nodes}
     values = match_key(repr(list(page.records[at].values())))
+    opening = _opening_text(page.spans[at])
     for root in page.spans[at]:
         for node in root.descendants:
             parent = node.parent
@@ -186,7 +190,7 @@ def _unread_texts(page: PageRecords, at: int) -> Iterator[tuple[str, str]]:
                 continue
             text = collapse_whitespace(node.data)
             is_value = any(map(str.isalnum, text)) and not text.endswith(":")
-            is_value = is_value and not _ROW_NUMBER.fullmatch(text)
+            is_value = is_value and not (text == opening and _ROW_NUMBER.fullmatch(text))
             if not is_value or match_key(text) in values or parent.closest(_NO_VALUES):
                 continue
             if not taken.isdisjoint((node, *node.ancestors)):
