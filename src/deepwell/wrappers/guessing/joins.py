@@ -87,8 +87,6 @@ def _is_built_alike(region: DataRegion, model: DataRegion) -> bool:
     row, first = region.starts[0], model.starts[0]
     if row.parent is first.parent or not same_class(row, first):
         return False
-    if first.tag == "tr" and len(region.spans) == 1 and row.tag_counts != first.tag_counts:
-        return False  # A table of one row with other cells is part of the layout.
     if not first.stable_classes and not _link_alike(region, model):
         return False
     if not (first.tag in BLOCK_TAGS or first.node_count > 2 or len(region.spans) > 1):
