@@ -497,6 +497,20 @@ def saved_after_a_run(server, web, detail):
     return results.site
 
 
+def test_a_dropped_column_stays_out_while_the_guess_grows(serve, web):
+    server = serve(book := Casebook())
+    saved = saved_after_a_run(server, web, "auto")
+    kept = tuple(field for field in saved.detail.fields if field.name != "claim")
+    corrected = saved.but(
+        detail=saved.detail.model_copy(update={"fields": kept}),
+        detail_plan=saved.detail_plan.model_copy(update={"dropped": ("claim",)}),
+    )
+    book.rows[7]["more"] = {"costs": "Reserved"}
+    last = query(corrected, web=web).all()[-1]
+    assert last["costs"] == "Reserved"
+    assert book.rows[7]["claim"] not in last.values()
+
+
 def test_a_guess_follows_its_captions_into_new_markup(serve, web):
     server = serve(book := Casebook())
     saved = saved_after_a_run(server, web, "auto")

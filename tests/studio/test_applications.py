@@ -26,7 +26,7 @@ def test_roundup(applications, studio, cli, tmp_path):
     user.press("Detail page")
     user.click("table.list a:has-text('beacon')")
     assert user.column("priority") == ["critical"] * 3
-    user.press("created_on", "Delete field created_on")
+    user.press("status", "Delete field status")
     details = user.rows()
     user.press("Results")
     shown = user.rows_of_every_page()
@@ -37,13 +37,13 @@ def test_roundup(applications, studio, cli, tmp_path):
     assert only(records, shown[0]) == shown
     priorities = {row["id"]: row["priority"] for row in roundup.rows if "beacon" in row["title"]}
     assert {record["id"]: record["priority"] for record in records} == priorities
-    assert not any("created_on" in record for record in records)
     saved = json.loads((tmp_path / "site.json").read_text())
     assert (saved["query"], saved["submit"], saved["paging"]) == (
         ["subject=beacon"],
         "http",
         "http",
     )
+    assert saved["detail_plan"] == {"is_guessed": True, "dropped": ["status"]}
     assert cli("check", "site.json").returncode == 0
 
     again = studio("site.json")

@@ -47,9 +47,14 @@ def test_a_guess_from_one_row_holds_for_many():
     assert found == [[book["title"], book["author"], book["year"]] for book in BOOKS]
 
 
-def test_a_sum_is_no_record():
-    outsider = "<tr><td><b>Total</b><td><td><b>12</b>"
-
+@pytest.mark.parametrize(
+    "outsider",
+    [
+        "<tr><td><b>Total</b><td><td><b>12</b>",
+        "<tr class=sponsored><td><a href=/ad>Buy our book</a><td>Acme Press<td>2001",
+    ],
+)
+def test_sums_and_adverts_are_no_records(outsider):
     def shown(books):
         row = "<tr><td><a href=/{year}>{title}</a><td>{author}<td>{year}"
         rows = "".join(row.format(**book) for book in books)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from deepwell.errors import LearningError
+from deepwell.language import markup
 from deepwell.language.matching import fold
 from deepwell.language.value_types import TOTAL
 from deepwell.wrappers.guessing.columns import Column
@@ -22,6 +23,7 @@ from deepwell.wrappers.learning.pseudo_labels import label_candidates
 from deepwell.wrappers.patterns import Records
 
 _MOST_CORRECTIONS = 3
+_MOST_ADVERTS = 1 / 3
 
 log = logging.getLogger(__name__)
 
@@ -83,9 +85,15 @@ def _learned_records(
         return learn_records(candidates, cache)
 
 
+def _adverts(region: DataRegion) -> list[IndexedNode]:
+    """Return the rows that are marked as adverts, unless adverts are what the site lists."""
+    marked = [start for start in region.starts if any(map(markup.is_advert, start.classes))]
+    return marked if len(marked) <= _MOST_ADVERTS * len(region.spans) else []
+
+
 def without_non_records(region: DataRegion) -> DataRegion:
-    """Return the region with its heading, totals and pager as `non_records`."""
-    non_records = {*region.headings, *region.non_records, *_copies(region)}
+    """Return the region with its heading, adverts, totals and pager as `non_records`."""
+    non_records = {*region.headings, *region.non_records, *_copies(region), *_adverts(region)}
     foot = region.spans[-1][-1].siblings[-1]
     if _is_table_footer(foot, region) or _is_pager(foot, region):
         non_records.add(foot)

@@ -28,7 +28,7 @@ class DataRegion:
     headings: tuple[IndexedNode, ...] = ()
     """The rows that name a table's columns, one for each row of a record."""
     non_records: frozenset[IndexedNode] = frozenset()
-    """Headings and totals among the records."""
+    """Headings, adverts and totals among the records."""
     parts: "tuple[DataRegion, ...]" = ()
     """The regions that it is the union of."""
     is_calendar: bool = False
