@@ -354,6 +354,13 @@ def test_rows_may_share_a_title_or_a_record(serve, web):
     assert [r["claim"] for r in ask(serve(book), web)] == [case["claim"] for case in book.rows]
 
 
+def test_rows_may_differ_only_in_a_column_that_their_pages_lack(serve, web):
+    book = Casebook()
+    book.rows[3]["title"] = book.rows[2]["title"]
+    book.record = lambda case, *_: facts(title=case["title"], claim=case["claim"])
+    assert [r["claim"] for r in ask(serve(book), web)] == [case["claim"] for case in book.rows]
+
+
 def test_pages_that_never_show_their_rows_are_no_records(serve, web):
     book = Casebook()
     book.record = lambda case, *_: facts(notice="Huoltokatko", ticket=f"E-{id(case)}")

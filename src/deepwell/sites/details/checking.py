@@ -10,14 +10,14 @@ from deepwell.language.matching import words_of
 from deepwell.pages.page import Page
 from deepwell.pages.visible import VisiblePage
 from deepwell.records import Record
-from deepwell.shares import HALF
+from deepwell.shares import HALF, MAJORITY
 from deepwell.sites.details.plan import FIRST_PAGE
 from deepwell.sites.details.recognition import Recognition
 from deepwell.sites.learning.learn_site import SiteLearner
 from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.reading.page_status import PageStatus, classify_page
 
-_SHARES_KEPT = 15
+_PAGES_KEPT = 15
 _MOST_LINES_OF_A_NOTICE = 2
 # With more, the short texts of a kind of page are values, and not messages.
 _MOST_NOTICE_LINES_KEPT = 6
@@ -69,17 +69,19 @@ class PageChecker:
         is_strict = learner.site.detail_plan.is_guessed and not learner.site.follow
         self._must_show = {FIRST_PAGE} if is_strict else set()
         """The labels of the pages that say whose they are."""
-        self._shares: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_SHARES_KEPT))
+        self._earlier: dict[str, deque[Recognition]] = defaultdict(
+            lambda: deque(maxlen=_PAGES_KEPT)
+        )
         self._unidentified: Counter[str] = Counter()
         """By label, the pages that did not say whose they are when asked again either."""
 
     def note(self, opened: OpenedPage) -> None:
         """Learn from a page how much of its row such a page shows."""
         if self.is_identified(opened):
-            shares = self._shares[opened.label]
-            shares.append(opened.recognition.share)
+            earlier = self._earlier[opened.label]
+            earlier.append(opened.recognition)
             # One page among many may show a value of its row by chance.
-            if len(shares) > self._unidentified[opened.label] and len(shares) > 1:
+            if len(earlier) > self._unidentified[opened.label] and len(earlier) > 1:
                 self._must_show.add(opened.label)
 
     def note_repeat(self, opened: OpenedPage) -> None:
@@ -93,13 +95,19 @@ class PageChecker:
 
     def has_seen(self, label: str) -> bool:
         """Return whether a page with this label has shown whose it is."""
-        return bool(self._shares[label])
+        return bool(self._earlier[label])
 
     def is_identified(self, opened: OpenedPage) -> bool:
         """Return whether a page shows that it is about its record."""
-        found, earlier = opened.recognition, self._shares[opened.label]
-        is_enough = found.share > 0 and found.share >= HALF * median(earlier or [0])
-        return found.has_own_tabs or (is_enough and not found.is_another)
+        found, earlier = opened.recognition, self._earlier[opened.label]
+        if found.has_own_tabs or found.is_another:
+            return found.has_own_tabs
+        usual = median([one.share for one in earlier] or [0])
+        if found.share > 0 and found.share >= HALF * usual:
+            return True
+        # A row may differ from its neighbour only in a column that such pages never show.
+        usual_of_all = median([one.share_of_all for one in earlier] or [MAJORITY])
+        return found.share_of_all >= max(usual_of_all, HALF)
 
     def fault(self, opened: OpenedPage) -> str | None:
         """Return why a page is not the record's, as far as all pages so far tell, or None."""

@@ -23,10 +23,9 @@ class Recognition:
     """How far a page is about a row."""
 
     share: float = 0
-    """The share that it shows of the values that tell the row from those near it.
-
-    It is 0 for a page that lists them all.
-    """
+    """The share that it shows of the values that tell the row from those near it."""
+    share_of_all: float = 0
+    """The share that it shows of all the row's values. Both are 0 for a list of the rows."""
     is_another: bool = False
     """Whether it is rather about one of those rows."""
     has_own_tabs: bool = False
@@ -37,15 +36,15 @@ def recognise(page: Page, row: Record, nearby: Sequence[Record]) -> Recognition:
     """Return how far a page is about a row, and not about the `nearby` rows of its list."""
     text = _text(page)
     own, *others = _distinct_phrases([row, *nearby])
-    share = _share(own or _phrases(row), text)
-    shares = [_share(phrases, text) for phrases in others if phrases]
-    is_list = len(shares) > _NEIGHBOURS_NAMED and min(shares) >= share > 0
-    shows_more_of_another = max(shares, default=0) > 2 * share
+    share, share_of_all = _share(own or _phrases(row), text), _share(_phrases(row), text)
     headings = _padded(map(text_of, page.document.select("h1, h2, h3")))
-    is_named = _share(own, headings) > max((_share(other, headings) for other in others), default=0)
-    if is_named:
-        return Recognition(share)
-    return Recognition(0 if is_list else share, shows_more_of_another)
+    if _share(own, headings) > max((_share(other, headings) for other in others), default=0):
+        return Recognition(share, share_of_all)
+    shares = [_share(phrases, text) for phrases in others if phrases]
+    if len(shares) > _NEIGHBOURS_NAMED and min(shares) >= share > 0:
+        return Recognition()
+    fits_another = any(_share(_phrases(other), text) > share_of_all for other in nearby)
+    return Recognition(share, share_of_all, fits_another and max(shares, default=0) > 2 * share)
 
 
 def _distinct_phrases(rows: Sequence[Record]) -> list[set[str]]:

@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 # After so many clicks that open nothing, the rows are taken to have no pages.
 _FRUITLESS_CLICKS = 3
 _MOST_LINKS_TRIED = 3
-_CERTAIN = Recognition(share=1)
+_CERTAIN = Recognition(share=1, share_of_all=1)
 
 
 class RowOpener:
