@@ -17,13 +17,12 @@ from deepwell.sites.options import RunOptions
 from deepwell.sites.site import CombinedFileError, Site, address_fields
 from deepwell.sites.terms.rows import parse_rows
 from deepwell.sites.terms.syntax import Query, parse_query
-from deepwell.wrappers import Wrapper
+from deepwell.wrappers.wrapper import Wrapper, WrapperLike, wrapper_of
 
 if TYPE_CHECKING:
     from deepwell.sites.combined.model import Combination
 
 SiteLike = Site | str | Path
-WrapperLike = Wrapper | str | Path
 AUTO = "auto"
 """In place of a detail wrapper, this asks for a guess."""
 
@@ -51,10 +50,6 @@ def site_or_combination(target: "SiteLike | Combination") -> "Site | Combination
         from deepwell.sites.combined.model import Combination
 
         return Combination.load(str(target))
-
-
-def wrapper_of(wrapper: WrapperLike) -> Wrapper:
-    return wrapper if isinstance(wrapper, Wrapper) else Wrapper.load(wrapper)
 
 
 def query(
@@ -94,7 +89,7 @@ def query(
 
         own: dict[str, object] = {
             "wrapper": wrapper,
-            "detail with a wrapper": detail and _given(detail) != [AUTO],
+            "detail with a wrapper": detail and _detail_options(detail) != [AUTO],
             "follow": follow,
             "click": clicks,
             "raw": raw,
@@ -105,8 +100,7 @@ def query(
             "queries": queries is not None,
             "each": each,
         }
-        for option in (name for name, value in own.items() if value):
-            raise UsageError(f"--{option} is for one site. Use it with that site's own file.")
+        _refuse_for_combination(own)
         site = site.accepting_unproven() if accept_unproven else site
         if detail:
             members = site.members.items()
@@ -159,9 +153,16 @@ def query(
     return Results(job, web, _journal(Path(journal), job, resume=resume) if journal else None)
 
 
+def _refuse_for_combination(options: dict[str, object]) -> None:
+    """Raise if one of these options, which only a single site takes, has been given."""
+    for option, value in options.items():
+        if value:
+            raise UsageError(f"--{option} is for one site. Use it with that site's own file.")
+
+
 def _with_details(site: Site, detail: WrapperLike | Sequence[WrapperLike]) -> Site:
     """Return the site that reads each record's pages with these wrappers, or with a guess."""
-    given = _given(detail)
+    given = _detail_options(detail)
     if given == [AUTO] and site.detail_plan.is_guessed:
         return site
     if given == [AUTO]:
@@ -179,7 +180,7 @@ def _with_details(site: Site, detail: WrapperLike | Sequence[WrapperLike]) -> Si
     return site.but(detail=first, detail_plan=plan, profile=profile)
 
 
-def _given(detail: WrapperLike | Sequence[WrapperLike]) -> list[WrapperLike]:
+def _detail_options(detail: WrapperLike | Sequence[WrapperLike]) -> list[WrapperLike]:
     return [detail] if isinstance(detail, Wrapper | str | Path) else list(detail)
 
 
