@@ -66,11 +66,6 @@ class _Anchor:
     place: str
 
 
-def link_of(listed: PageRecords, index: int, follow: str | None) -> str | None:
-    """Return the address in the `follow` field or the link around it, else the likeliest link."""
-    return RowLinks(listed).likeliest(index, follow)
-
-
 class RowLinks:
     """The links of one page's rows.
 
@@ -174,11 +169,16 @@ class RowLinks:
         return not is_file_address(url) and (not self._is_strict or same_site(url, self._base))
 
     def _acts(self, anchor: _Anchor, chosen: str | None) -> bool:
+        is_command = self._wordings[anchor] is LinkWording.COMMAND
         # A last page's lone title has no others to show that its verb is no command.
-        names: list[str | None] = [self._column_name(one) for one in self._rows[anchor.row]]
-        is_known = names.count(chosen) == 1 and self._column_name(anchor) == chosen != anchor.place
-        is_command = self._wordings[anchor] is LinkWording.COMMAND and not is_known
-        return is_command or is_action_link(anchor.element, anchor.url, self._base)
+        if is_command and not self._is_only_link_of_field(anchor, chosen):
+            return True
+        return is_action_link(anchor.element, anchor.url, self._base)
+
+    def _is_only_link_of_field(self, anchor: _Anchor, field: str | None) -> bool:
+        if field == anchor.place or self._column_name(anchor) != field:
+            return False
+        return sum(self._column_name(one) == field for one in self._rows[anchor.row]) == 1
 
     def _surely_acts(self, anchor: _Anchor) -> bool:
         """Return whether a link is not opened even if the user names it."""

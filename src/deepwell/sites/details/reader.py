@@ -36,7 +36,10 @@ class Detail:
     """All null if they are missing."""
     facts: Sequence[Observation]
     texts: Record
-    """The values as a profile keeps them: under their own names and without their types."""
+    """The values as a profile keeps them: under their own names and without their types.
+
+    Empty after the first `DETAIL_SAMPLES` records.
+    """
     pages: Sequence[Document] = ()
     shared_links: frozenset[str] = frozenset()
     """The addresses that the pages of every sampled record link to."""
@@ -54,6 +57,7 @@ class DetailReader:
         self._opener = RecordOpener(learner, self._first_pages, patient, self._method.wants_tab)
         self._pager = InnerPager(patient)
         self._has_learned = False
+        self._given = 0
         self._shared_links: frozenset[str] = frozenset()
 
     def read(self, page: ResultPage) -> Iterator[Detail]:
@@ -140,10 +144,11 @@ class DetailReader:
             fields = dict.fromkeys(detail_fields(self._learner.site))
         problems = [problem for whole in wholes if whole for problem in whole.values.problems]
         facts = [Observation(Sign.UNCONVERTED_VALUE, problem) for problem in problems[:1]]
+        self._given += 1
         return Detail(
             fields,
             [*earlier_facts, *facts, _outcome(record)],
-            self._texts(record),
+            self._texts(record) if self._given <= DETAIL_SAMPLES else {},
             list(_documents(record, wholes)),
             self._shared_links,
         )

@@ -4,7 +4,7 @@ from deepwell.errors import UsageError
 from deepwell.pages.saved import read_file
 from deepwell.pages.urls import resolve_url
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.details.links import link_of
+from deepwell.sites.details.links import RowLinks
 from deepwell.sites.routes.reading.records import read
 from deepwell.studio.preview import label_of_control
 from deepwell.studio.session import StudioSession, StudioStep
@@ -86,8 +86,9 @@ def follow_link(session: StudioSession, page: int, node: int) -> None:
     row = next((n for n, span in enumerate(found.spans) if ancestors.intersection(span)), None)
     if not link or not url or row is None:
         raise UsageError("That is not a link inside a record. Click one, such as a record's title.")
+    links = RowLinks(found)
     # None stands for the link that is followed when no field is named.
-    fields = [name for name in (*found.records[row], None) if link_of(found, row, name) == url]
+    fields = [name for name in (*found.records[row], None) if links.likeliest(row, name) == url]
     names = (f"link_{number}".removesuffix("_1") for number in range(1, 1000))
     new_field = None if fields else next(name for name in names if name not in found.records[0])
     follow = new_field or fields[0]

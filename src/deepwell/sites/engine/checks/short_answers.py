@@ -8,7 +8,7 @@ from deepwell import wrappers
 from deepwell.errors import DeepwellError
 from deepwell.fetching.messages import Request
 from deepwell.pages.visible import VisiblePage
-from deepwell.sites.details.links import link_of
+from deepwell.sites.details.links import RowLinks
 from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.checks.control_queries import ControlQueries
 from deepwell.sites.engine.checks.terms import nonsense_query, related_words_of, wider_queries
@@ -111,7 +111,7 @@ class ShortAnswerCheck:
     def _captions(self, sample: ListSample) -> dict[str, str]:
         """Open a listed record's own page, and return where it shows each of the list's fields."""
         listed = read(sample.page.view, without_types(sample.wrapper))
-        if not listed.records or not (url := link_of(listed, 0, None)):
+        if not listed.records or not (url := RowLinks(listed).likeliest(0, None)):
             return {}
         try:
             document = Document.fetch(
