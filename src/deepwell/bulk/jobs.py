@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
 from deepwell import wrappers
-from deepwell.bulk.sources import PageSource, name_of
+from deepwell.bulk.sources import PageSource, name_of, names_data_file
 from deepwell.credentials import redact, without_tokens
-from deepwell.errors import DeepwellError, LimitError
+from deepwell.errors import DeepwellError, LimitError, UsageError
 from deepwell.fetching.client import Web
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element
@@ -67,6 +67,8 @@ class ExtractJob:
     """False for a guessed wrapper whose list may be a menu."""
 
     def run(self, source: Page | str, web: Web) -> PageOutcome:
+        if isinstance(source, str) and names_data_file(source):
+            return self._read_data_file(source, web)
         page = web.load(source, scripts=self.scripts)
         is_guess = self.guessed_ancestors is not None
         found = self.wrapper.read(page, with_nodes=is_guess) if self.wrapper else Extraction()
@@ -81,6 +83,13 @@ class ExtractJob:
         if not found.records:
             return PageOutcome(problems=self._explain_no_records(page))
         return outcome_of(found, page, doubts)
+
+    def _read_data_file(self, source: str, web: Web) -> PageOutcome:
+        from deepwell.bulk.data_files import read_data_file
+
+        if self.wrapper and self.guessed_ancestors is None:
+            raise UsageError(f"{source} is a table, and needs no wrapper. Extract it by itself.")
+        return PageOutcome(*read_data_file(source, web))
 
     def _reuse_or_guess(self, shared: Extraction, page: Page) -> tuple[Extraction, bool]:
         """Return the page's records, and whether anything shows that they are its list.

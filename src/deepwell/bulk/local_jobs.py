@@ -15,7 +15,13 @@ from deepwell.bulk.jobs import (
     guessed_job,
     run_each,
 )
-from deepwell.bulk.sources import PageSource, WarcRange, list_sources, readable_pages
+from deepwell.bulk.sources import (
+    PageSource,
+    WarcRange,
+    list_sources,
+    names_data_file,
+    readable_pages,
+)
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
 from deepwell.fetching.client import PageLike, Web, using
 from deepwell.pages.page import Page
@@ -138,7 +144,7 @@ def prepare_extraction(
     if wrapper:
         return ExtractJob(wrapper_of(wrapper), scripts), sources
     loaded: list[PageSource] = []
-    upcoming = (_loaded(source, scripts, web) for source in sources)
+    upcoming = (one if _is_data_file(one) else _loaded(one, scripts, web) for one in sources)
     for at in range(_MAX_PAGES_TO_GUESS_FROM):
         # The page to guess from, and the next ones to compare it with.
         needed = at + 1 + _PAGES_COMPARED
@@ -153,6 +159,10 @@ def prepare_extraction(
                 return job, chain(loaded, sources)
     pages_read = tuple(page for page in loaded if isinstance(page, Page))
     return ExtractJob(None, scripts, compared=pages_read[:_PAGES_COMPARED]), chain(loaded, sources)
+
+
+def _is_data_file(source: PageSource) -> bool:
+    return isinstance(source, str) and names_data_file(source)
 
 
 def _loaded(source: PageSource, scripts: bool, web: Web) -> PageSource:

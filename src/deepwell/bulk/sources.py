@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from deepwell.errors import DeepwellError, FileError
 from deepwell.fetching.client import PageLike
@@ -14,6 +15,7 @@ from deepwell.pages.page import Page
 from deepwell.pages.urls import is_url
 
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".mht")
+_DATA_SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,12 @@ def readable_pages(sources: Iterable[PageSource]) -> list[Page]:
 
 def is_archive(path: str) -> bool:
     return path.lower().endswith((".warc", ".warc.gz"))
+
+
+def names_data_file(source: str) -> bool:
+    """Return whether a path or an address is that of a CSV file or a workbook."""
+    path = urlsplit(source).path if is_url(source) else source
+    return path.lower().endswith(_DATA_SUFFIXES)
 
 
 def expand_glob(name: str) -> list[str]:

@@ -13,6 +13,8 @@ from deepwell.pages.page import Page, charset_of, now
 
 Headers = tuple[tuple[str, str], ...]
 
+READ_BY_QUERY = "`deepwell query URL` gives its rows."
+
 _NOT_PAGES = ("application/pdf", "application/json", "application/zip", "image/", "text/csv")
 _NEXT_STEPS = {
     401: "The site wants a login: run `deepwell login URL`.",
@@ -49,6 +51,8 @@ class Response(_Message):
     status: int
     headers: Headers = ()
     body: bytes = field(default=b"", repr=False)
+    states_its_end: bool = True
+    """False if the body ran until the connection closed, so that a cut would not be noticed."""
 
     @property
     def is_redirect(self) -> bool:
@@ -69,7 +73,8 @@ class Response(_Message):
     def page(self, source: str) -> Page:
         content_type = self.header("content-type") or ""
         if self.status < 400 and content_type.lower().startswith(_NOT_PAGES):
-            raise NotHtmlError(f"{self.url} is {content_type}, not a web page. Give a page's URL.")
+            advice = READ_BY_QUERY if "csv" in content_type else "Give a page's URL."
+            raise NotHtmlError(f"{self.url} is {content_type}, not a web page. {advice}")
         return Page(
             self.body, source, self.url, charset_of(content_type), now(), status=self.status
         )

@@ -199,7 +199,8 @@ def _send_once(
         raise FetchError(f"Cannot ask for {request.url[:200]}: {error}.") from error
     finally:
         deadline.set(None)
-    return Response(request.url, response.status_code, headers_of(response), body)
+    states_its_end = any(name in response.headers for name in _FRAMING_HEADERS)
+    return Response(request.url, response.status_code, headers_of(response), body, states_its_end)
 
 
 def headers_of(response: httpx2.Response) -> Headers:

@@ -148,7 +148,9 @@ def record_schema(site: Site | Combination, *, typed: bool = False) -> Schema:
         # One site's column may be text, and another's a number or a list.
         own = {name: {"type": "string"} for name in (SITE_KEY, *SOURCE_KEYS)}
         return {"type": "object", "properties": {name: {} for name in site.table_columns()} | own}
-    fields = {f.name: _field_schema(f, typed) for f in site.wrapper.fields} if site.wrapper else {}
+    listed = site.wrapper.fields if site.wrapper else ()
+    fields: dict[str, Schema] = {name: {} for name in site.field_names}
+    fields |= {field.name: _field_schema(field, typed) for field in listed}
     for name, field in detail_fields(site).items():
         fields[name] = {"anyOf": [_field_schema(field, typed), {"type": ["array", "null"]}]}
     stamps = {name: {"type": "string"} for name in ("_source", "_fetched_at", "_page")}

@@ -160,6 +160,13 @@ class Site(BaseModel):
         return self.unread_markup is not None
 
     @property
+    def field_names(self) -> list[str]:
+        """Return the wrapper's fields, or the columns of the file that the site answers with."""
+        if self.wrapper:
+            return list(self.wrapper.field_names)
+        return list(self.profile.fields) if self.profile else []
+
+    @property
     def has_details(self) -> bool:
         """Return whether each record's own page is read."""
         return self.detail is not None or self.detail_plan.is_guessed

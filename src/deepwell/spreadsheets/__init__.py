@@ -7,18 +7,15 @@ from pathlib import Path
 from deepwell.errors import FileError
 from deepwell.files import read_bytes
 from deepwell.spreadsheets.merged_cells import MergedRange, fill_merged_cells
-
-_Line = tuple[int, list[str]]
-_ZIP_SIGNATURE = b"PK\x03\x04"
-_COMPOUND_FILE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+from deepwell.spreadsheets.sheets import Line, is_workbook
 
 
 def read_sheet(
     path: Path, *, sheet: str | None = None, iso_dates: bool = True
-) -> tuple[list[str], list[_Line]]:
+) -> tuple[list[str], list[Line]]:
     """Return the header, and the non-empty rows below it with their line numbers.
 
-    `sheet` and `iso_dates` apply to a workbook, as in `workbook_rows`.
+    `sheet` and `iso_dates` apply to a workbook, as `only` and `iso_dates` do in `workbook_sheets`.
     """
     rows, merged = _rows(path, sheet, iso_dates)
     filled = [sum(map(bool, cells)) for _, cells in rows]
@@ -47,14 +44,13 @@ def read_rows(path: Path, *, sheet: str | None = None) -> Iterator[dict[str, str
         yield {name: cell for name, cell in zip(header, cells, strict=True) if name}
 
 
-def _rows(path: Path, sheet: str | None, iso_dates: bool) -> tuple[list[_Line], list[MergedRange]]:
+def _rows(path: Path, sheet: str | None, iso_dates: bool) -> tuple[list[Line], list[MergedRange]]:
     data = read_bytes(path, is_limited=False)
-    if data.startswith(_COMPOUND_FILE_SIGNATURE):
-        raise FileError(f"{path} is an .xls file, or has a password. Save it as plain .xlsx.")
-    if data.startswith(_ZIP_SIGNATURE) or path.suffix.lower() == ".xlsx":
-        from deepwell.spreadsheets.workbook import workbook_rows
+    if is_workbook(data, path) or path.suffix.lower() == ".xlsx":
+        from deepwell.spreadsheets.workbook import workbook_sheets
 
-        return workbook_rows(data, path, sheet, iso_dates=iso_dates)
+        found = workbook_sheets(data, path, iso_dates=iso_dates, only=sheet or "")
+        return (found[0].rows, found[0].merged) if found else ([], [])
     from deepwell.spreadsheets.delimited import csv_rows
 
     return csv_rows(data, path), []

@@ -9,12 +9,16 @@ from pathlib import Path
 from deepwell.errors import FileError
 from deepwell.pages.text import decode
 from deepwell.spreadsheets.escaping import unescape_formula
+from deepwell.spreadsheets.sheets import Line
 
 _DELIMITERS = ",;\t|"
 
 
-def csv_rows(data: bytes, path: Path) -> list[tuple[int, list[str]]]:
-    """Return the rows that hold a value, with their line numbers."""
+def csv_rows(data: bytes, path: Path | str, *, has_columns: bool = False) -> list[Line]:
+    """Return the rows that hold a value, with their line numbers.
+
+    If the file `has_columns`, a delimiter counts even where only its last line has it.
+    """
     # The blank line at the end is a row of its own, unless an open quote takes it in.
     text = decode(data) + "\r\n\r\n"
     declared = re.match(r"sep=(.)\r?\n", text)
@@ -26,7 +30,9 @@ def csv_rows(data: bytes, path: Path) -> list[tuple[int, list[str]]]:
     delimiters = [declared[1]] if declared else [d for d in _DELIMITERS if d not in absent[1:]]
     try:
         parsed = (_parse(text, delimiter) for delimiter in delimiters)
-        rows, is_closed = max(parsed, key=lambda each: _consistency(each[0][bool(declared) :]))
+        rows, is_closed = max(
+            parsed, key=lambda each: _consistency(each[0][bool(declared) :], has_columns)
+        )
     except csv.Error as error:
         raise FileError(f"{path} is not a CSV file ({error}). Save it as CSV.") from error
     if not is_closed:
@@ -35,15 +41,18 @@ def csv_rows(data: bytes, path: Path) -> list[tuple[int, list[str]]]:
     return rows[bool(declared) :]
 
 
-def _parse(text: str, delimiter: str) -> tuple[list[tuple[int, list[str]]], bool]:
+def _parse(text: str, delimiter: str) -> tuple[list[Line], bool]:
     """Return the rows that hold a value, and whether the last quote is closed."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     rows = [(reader.line_num, [unescape_formula(cell).strip() for cell in row]) for row in reader]
     return [row for row in rows if any(row[1])], not rows[-1][1]
 
 
-def _consistency(rows: list[tuple[int, list[str]]]) -> tuple[int, int]:
-    """Return how many rows share the most common width above one, then the least width."""
+def _consistency(rows: list[Line], has_columns: bool) -> tuple[int, int, int]:
+    """Return how many rows share the most common width above one, then the least and last width."""
     widths = Counter(len(cells) for _, cells in rows)
+    least, last = min(widths, default=0), len(rows[-1][1]) if has_columns and rows else 0
+    if has_columns:
+        del widths[1]  # Titles and notes may outnumber the rows.
     common, count = max(widths.items(), key=lambda pair: pair[::-1], default=(0, 0))
-    return count * (common > 1 and count > 1), min(widths, default=0)
+    return count * (common > 1 and count > 1), least, last

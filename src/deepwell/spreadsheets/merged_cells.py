@@ -19,7 +19,10 @@ class MergedRange(NamedTuple):
 
 
 def fill_merged_cells(
-    header: list[str], rows: list[tuple[int, list[str]]], ranges: list[MergedRange], path: Path
+    header: list[str],
+    rows: list[tuple[int, list[str]]],
+    ranges: list[MergedRange],
+    path: Path | str,
 ) -> None:
     """Copy each merged value into the other rows that it spans. Rows are as wide as the header.
 

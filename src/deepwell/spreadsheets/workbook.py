@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime, time, timedelta
 from io import BytesIO
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -21,17 +22,18 @@ from deepwell.errors import DeepwellError, FileError, LimitError
 from deepwell.spreadsheets.cell_formats import format_date, format_number, format_time, iso_date
 from deepwell.spreadsheets.escaping import unescape_controls
 from deepwell.spreadsheets.merged_cells import MergedRange
+from deepwell.spreadsheets.sheets import Line, Sheet
 
 logger = logging.getLogger(__name__)
 
 
-def workbook_rows(
-    data: bytes, path: Path, sheet: str | None, *, iso_dates: bool
-) -> tuple[list[tuple[int, list[str]]], list[MergedRange]]:
-    """Return the rows that hold a value, with their numbers, and their merged cells.
+def workbook_sheets(
+    data: bytes, path: Path | str, *, iso_dates: bool, only: str | None = None
+) -> list[Sheet]:
+    """Return the visible sheets that are not empty.
 
-    They are those of `sheet` if there is one, else of the active sheet, or of the first that is not
-    empty. Cells are as Excel shows them, except that `iso_dates` gives dates in ISO 8601.
+    With `only`, return just the sheet of that name if there is one, else the active or the first.
+    Cells are as Excel shows them, except that `iso_dates` gives dates in ISO 8601.
     """
     try:
         _check_expansion(data, path)
@@ -40,16 +42,12 @@ def workbook_rows(
             warnings.catch_warnings(action="ignore"),
             closing(load_workbook(BytesIO(data), read_only=True, data_only=True)) as book,
         ):
-            named = [each for each in book.worksheets if each.title == sheet]
             visible = [each for each in book.worksheets if each.sheet_state == "visible"]
-            for each in named or sorted(visible, key=lambda each: each is not book.active):
-                rows, has_blanks = _sheet_rows(each, path, iso_dates)
-                if has_blanks:
-                    _check_formulas(each, data, path)
-                if rows:
-                    logger.info("Read the sheet '%s' of %s", each.title, path)
-                    return rows, _merged_ranges(each)
-            return [], []
+            if only is None:
+                return list(_filled_sheets(visible, data, path, iso_dates))
+            named = [each for each in book.worksheets if each.title == only]
+            likeliest = named or sorted(visible, key=lambda each: each is not book.active)
+            return list(islice(_filled_sheets(likeliest, data, path, iso_dates), 1))
     except DeepwellError:
         raise
     except (
@@ -60,7 +58,19 @@ def workbook_rows(
         ) from error
 
 
-def _check_expansion(data: bytes, path: Path) -> None:
+def _filled_sheets(
+    sheets: list[Any], data: bytes, path: Path | str, iso_dates: bool
+) -> Iterator[Sheet]:
+    for sheet in sheets:
+        rows, has_blanks = _sheet_rows(sheet, path, iso_dates)
+        if has_blanks:
+            _check_formulas(sheet, data, path)
+        if rows:
+            logger.info("Read the sheet '%s' of %s", sheet.title, path)
+            yield Sheet(sheet.title, rows, _merged_ranges(sheet))
+
+
+def _check_expansion(data: bytes, path: Path | str) -> None:
     # zipfile never reads past a member's stated size.
     with ZipFile(BytesIO(data)) as archive:
         size = sum(member.file_size for member in archive.infolist())
@@ -68,7 +78,7 @@ def _check_expansion(data: bytes, path: Path) -> None:
         raise LimitError(f"{path} unpacks to {size // 2**20:,} MB, too much. Save it as CSV.")
 
 
-def _cells(sheet: Any, path: Path) -> Iterator[tuple[int, tuple[Any, ...]]]:
+def _cells(sheet: Any, path: Path | str) -> Iterator[tuple[int, tuple[Any, ...]]]:
     """Yield each row's number and cells."""
     sheet.reset_dimensions()  # Some programs state too small a range.
     count = 0
@@ -79,9 +89,7 @@ def _cells(sheet: Any, path: Path) -> Iterator[tuple[int, tuple[Any, ...]]]:
         yield number, cells
 
 
-def _sheet_rows(
-    sheet: Any, path: Path, iso_dates: bool
-) -> tuple[list[tuple[int, list[str]]], bool]:
+def _sheet_rows(sheet: Any, path: Path | str, iso_dates: bool) -> tuple[list[Line], bool]:
     """Return the rows that hold a value, and whether any stored cell has none."""
     rows, has_blanks = [], False
     for number, cells in _cells(sheet, path):
@@ -110,7 +118,7 @@ def _is_blank(cell: Any) -> bool:
     return cell is not EMPTY_CELL and cell.value is None and cell.data_type == "n"
 
 
-def _check_formulas(sheet: Any, data: bytes, path: Path) -> None:
+def _check_formulas(sheet: Any, data: bytes, path: Path | str) -> None:
     """Raise if a formula has no stored result, since it would be read as an empty cell."""
     with closing(load_workbook(BytesIO(data), read_only=True)) as book:
         pairs = zip(_cells(sheet, path), _cells(book[sheet.title], path), strict=True)

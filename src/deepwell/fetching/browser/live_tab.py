@@ -10,7 +10,7 @@ from urllib.parse import urldefrag
 from playwright import async_api as playwright
 
 from deepwell import limits
-from deepwell.errors import BrowserError, FetchError, LimitError
+from deepwell.errors import BrowserError, FetchError, LimitError, NotHtmlError
 from deepwell.fetching.browser.chromium import CALL_SECONDS, Chromium
 from deepwell.fetching.browser.network_log import NetworkLog
 from deepwell.fetching.browser.snapshot import (
@@ -21,9 +21,9 @@ from deepwell.fetching.browser.snapshot import (
     strip_node_ids,
 )
 from deepwell.fetching.browser.tab import Tab
-from deepwell.fetching.browser.traffic import Traffic
+from deepwell.fetching.browser.traffic import Traffic, data_file_among
 from deepwell.fetching.cookies import StorageState
-from deepwell.fetching.messages import Response
+from deepwell.fetching.messages import READ_BY_QUERY, Response
 from deepwell.pages.page import Page, now
 from deepwell.pages.tree import Element
 from deepwell.pages.urls import same_site
@@ -119,6 +119,8 @@ class LiveTab(Tab):
         try:
             self._run(self._page.goto(url, wait_until="commit", timeout=0), None)
         except BrowserError as error:
+            if data_file_among(traffic.exchanges):
+                raise NotHtmlError(f"{url} is a file, not a web page. {READ_BY_QUERY}") from None
             raise traffic.error or FetchError(
                 f"{url} did not open as a web page. {error}"
             ) from None

@@ -9,6 +9,7 @@ from weakref import WeakSet
 
 from deepwell.errors import DeepwellError, FetchError
 from deepwell.fetching.browser.traffic import DATA_TYPES, Exchange, Traffic
+from deepwell.fetching.data_files import is_data_file
 from deepwell.fetching.messages import Request, Response, status_message
 from deepwell.fetching.session import Session
 from deepwell.pages.urls import same_site
@@ -146,8 +147,10 @@ class NetworkLog:
             self.statuses[url] = response.status
         if is_data:
             self._log(Exchange(request, response, is_document))
-        # "No content" leaves the page in place when a navigation is not sent.
-        return response or Response(url, 204)
+        # "No content" leaves the page in place when a navigation is not sent, or brings a file.
+        if not response or (is_document and is_data_file(response)):
+            return Response(url, 204)
+        return response
 
     def _log(self, exchange: Exchange) -> None:
         self.finished += 1

@@ -1,8 +1,10 @@
 """The requests that a tab has made since some moment, and what became of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from deepwell.errors import DeepwellError
+from deepwell.fetching.data_files import is_data_file
 from deepwell.fetching.messages import Request, Response
 
 DATA_TYPES = ("Document", "XHR", "Fetch")
@@ -19,6 +21,12 @@ class Exchange:
     navigation: bool
     error: DeepwellError | None = None
     """Why it has no response, if it failed or was forbidden."""
+
+
+def data_file_among(exchanges: Sequence[Exchange]) -> Response | None:
+    """Return the CSV file or workbook that the last request for a page brought, or None."""
+    pages = [each.response for each in exchanges if each.navigation and each.response]
+    return pages[-1] if pages and is_data_file(pages[-1]) else None
 
 
 @dataclass(eq=False)

@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Self
 
 from deepwell.errors import DeepwellError
@@ -31,6 +31,8 @@ class Answer:
         self.first = first
         self.seen = Seen()
         self.evidence = Evidence.of(self.facts_of_sending())
+        self.convert: Callable[[ResultPage], ResultPage] = lambda page: page
+        """Makes each page that is given from the one that was read."""
         self._pages: Iterator[ResultPage] | None = None
         self._ahead: deque[ResultPage | DeepwellError] = deque()
         """What `look_ahead` has met, and `pages` has yet to give."""
@@ -85,9 +87,9 @@ class Answer:
         while self._ahead:
             if isinstance(met := self._ahead.popleft(), DeepwellError):
                 raise met
-            yield met
+            yield self.convert(met)
         while page := self._next_page():
-            yield page
+            yield self.convert(page)
         self.evidence.add(Observation(Sign.ENDED))
 
     def pages_until_failure(self) -> Iterator[ResultPage]:

@@ -98,14 +98,13 @@ class Results(Iterator[Record]):
 
     @property
     def columns(self) -> list[str]:
-        """Return the keys of every record, or none until a wrapper is known."""
-        wrapper = self.site.wrapper
-        if not wrapper or self.job.options.raw:
+        """Return the keys of every record, or none until the site's fields are known."""
+        if not self.site.field_names or self.job.options.raw:
             return []
         details = detail_fields(self.site)
         own = ["_query"] if self.job.is_many else []
         return [
-            *wrapper.field_names,
+            *self.site.field_names,
             *details,
             *self._files_column,
             "_source",

@@ -1,4 +1,4 @@
-"""Goes on from a query's first page by a quicker way: the site's own API, or a larger page."""
+"""Goes on from a query's first page by a quicker way: an API, an export or a larger page."""
 
 import logging
 from contextlib import closing
@@ -8,6 +8,7 @@ from deepwell.fetching.client import Web
 from deepwell.sites.downloads.finding import ListLinks
 from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.dead_ends import DEAD_END_SIGNS
+from deepwell.sites.engine.export import NoExportError, by_export
 from deepwell.sites.engine.routing import Routes
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.evidence.judge import judge
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 def shortcut(answer: Answer, learner: SiteLearner, web: Web) -> Answer:
-    """Return the answer to read on from. It is another one if the site's API has taken over."""
+    """Return the answer to read on from. It is another one if an API or an export took over."""
     first, options = answer.first, answer.routes.options
     if first.route == "api" or not first.rows:
         return answer
@@ -42,9 +43,22 @@ def shortcut(answer: Answer, learner: SiteLearner, web: Web) -> Answer:
             answer.close()
             return replayed
     if options.raw:
-        raise UsageError(f"This site's own objects cannot be given. {reason} Leave out --raw.")
+        return _without_json(answer, reason)
     answer.enlarge()
     return answer
+
+
+def _without_json(answer: Answer, reason: str) -> Answer:
+    """Return the answer by the site's export. `reason` says why its JSON cannot be given."""
+    options = answer.routes.options
+    if options.is_control and not options.limit:
+        return answer  # Only its first page is looked at.
+    try:
+        return by_export(answer)
+    except NoExportError as error:
+        raise UsageError(
+            f"This site's own objects cannot be given. {reason} {error} Leave out --raw."
+        ) from None
 
 
 def _notices_from_reply(answer: Answer) -> list[Observation]:

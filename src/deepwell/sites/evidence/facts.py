@@ -68,6 +68,8 @@ class Sign(StrEnum):
     PAGER_CONFIRMED = auto()
     NO_WAY_TO_MORE = auto()
     ODD_REPLY = auto()
+    ODD_FILE = auto()
+    UNENDED_FILE = auto()
     LOADING_FAILED = auto()
     SCROLL_JUMPED = auto()
     CUT_SHORT = auto()

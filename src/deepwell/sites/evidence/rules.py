@@ -175,6 +175,14 @@ _WHOLE = {
         "The site's reply has {detail}, so these records may not be the whole answer. Run it "
         "again, or look at it in a browser.",
     ),
+    Sign.ODD_FILE: Rule(
+        "unproven",
+        "The file {key}. Download it, and look at it.",
+        yields_to_total="of its section",
+    ),
+    Sign.UNENDED_FILE: Rule(
+        "unproven", "The file states no length and stops within a line, so it may have broken off."
+    ),
     Sign.LOADING_FAILED: _early_end("The list may have more results, but: {detail}"),
     Sign.SCROLL_JUMPED: _early_end("The list jumped as it scrolled, and may have skipped records."),
     Sign.CUT_SHORT: _early_end("Page {number} {detail}, so records may be missing. Run it again."),

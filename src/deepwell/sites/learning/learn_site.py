@@ -11,6 +11,7 @@ from deepwell.sites.routes.api.dating import local_zone
 from deepwell.sites.routes.api.json_answer import JsonCapture
 from deepwell.sites.routes.api.model import Api
 from deepwell.sites.routes.api.replayed_list import ReplyCapture
+from deepwell.sites.routes.files.data_file import DataFile
 from deepwell.sites.routes.model import ResultPage
 from deepwell.sites.routes.reading.list_reader import HtmlCapture
 from deepwell.sites.routes.reading.opening import untyped_records
@@ -56,8 +57,20 @@ class SiteLearner:
         submission, capture = page.submission, page.capture
         if isinstance(capture, HtmlCapture):
             self._see_list(page, capture)
+        elif isinstance(capture, DataFile):
+            self._see_file(page, capture)
         elif isinstance(capture, JsonCapture) and capture.is_as_served:
             self._update(paging="http", **self._by_http(submission.sent_form))
+
+    def _see_file(self, page: ResultPage, file: DataFile) -> None:
+        if self.site.wrapper:
+            # What the site's pages have shown of their columns and counts does not hold for files.
+            counts = {"most_records": 0, "unfiltered_records": 0, "cap": None}
+            facts = self.site.facts.model_copy(update=counts)
+            self._update(wrapper=None, unread_markup=None, profile=None, facts=facts)
+        if not self.site.profile and page.rows:
+            self._update(profile=file.profile(page.submission.terms))
+        self._update(paging="http", **self._by_http(page.submission.sent_form))
 
     def _see_list(self, page: ResultPage, capture: HtmlCapture) -> None:
         used, profile = capture.reader.site, self._saved.profile

@@ -43,7 +43,7 @@ class Report(BaseModel):
 
 
 def profile_in(site: Site) -> Profile:
-    if not site.profile or not site.wrapper:
+    if not site.profile:
         raise FileError(
             "This site was saved from a query with no results, so there is nothing to compare "
             "with. Save it again from a query that has some."

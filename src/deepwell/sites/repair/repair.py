@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from deepwell.errors import DeepwellError, FetchError, LearningError, SiteError
+from deepwell.errors import DeepwellError, FetchError, LearningError, SiteError, UsageError
 from deepwell.fetching.client import Web, using
 from deepwell.fetching.messages import raise_for_status
 from deepwell.forms.model import Form
@@ -47,6 +47,8 @@ def repair(site: SiteLike, *, url: str | None = None, web: Web | None = None) ->
     """Return the saved site, fitted to what is at `url` or at its own address today."""
     old = site_of(site)
     profile = profile_in(old)
+    if not old.wrapper:
+        raise UsageError("This site answers with a file, so it has no wrapper. Save it anew.")
     unlearned = {"form": None, "profile": None, "paging": "unseen", "http_keys": None}
     unlearned |= {"unread_markup": None, "api": None}
     draft = old.but(

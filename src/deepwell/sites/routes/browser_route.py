@@ -5,11 +5,12 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from deepwell.errors import BrowserError, DeepwellError
+from deepwell.errors import BrowserError, DeepwellError, NotHtmlError, UsageError
 from deepwell.pages.tree import Element
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.identity.repeats import gained, is_longer_list, is_same_page
 from deepwell.sites.options import RunOptions
+from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.model import (
     DrawStep,
     NextStep,
@@ -31,7 +32,7 @@ from deepwell.sites.routes.reading.list_reader import (
 )
 from deepwell.sites.routes.reading.opening import OpeningReader
 from deepwell.sites.routes.reading.records import PageRecords
-from deepwell.sites.routes.submitting.submission import Submission
+from deepwell.sites.routes.submitting.submission import FormChangedError, Submission
 from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
 from deepwell.sites.terms.page_size import is_usual_page_size
@@ -62,15 +63,31 @@ class BrowserRoute:
         from deepwell.sites.routes.submitting.browser_form import submit_in_browser
 
         window = self._window
-        window.open()
+        try:
+            window.open()
+        except NotHtmlError:
+            return self._file_at_address(terms)
         submission = submit_in_browser(self._site, terms, window, surveys=self._options.learns)
         return self._first_page(submission, was_live=True)
+
+    def _file_at_address(self, terms: Sequence[Term]) -> ResultPage:
+        """Return the page for the file that the site's address has turned out to give."""
+        site, window = self._site, self._window
+        if site.form:
+            raise FormChangedError(f"{site.url} now gives a file, and not the saved form.")
+        if terms:
+            raise UsageError(f"{site.url} is a file with no form, so it cannot ask '{terms[0]}'.")
+        last = window.history.exchanges[-1]
+        assert last.response
+        document = Document.of_file(last.request, last.response, site.url)
+        opening = OpeningReader(site, self._options, window.session.has_login)
+        return opening.file_page(Submission("none"), document, last.response)
 
     def _first_page(self, submission: Submission, *, was_live: bool) -> ResultPage:
         """Return the page once it shows its answer, or once waiting for that has been given up."""
         site, window, started = self._site, self._window, time.monotonic()
         opening = OpeningReader(site, self._options, window.session.has_login)
-        while not (page := opening.json_page(submission, document := window.document())):
+        while not (page := opening.data_page(submission, document := window.document())):
             reader = FirstPageReader(site, submission, document)
             first = reader.read(site.wrapper)
             is_patient = self._options.is_patient

@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from deepwell.fetching.browser.traffic import Exchange
+from deepwell.fetching.browser.traffic import Exchange, data_file_among
+from deepwell.fetching.data_files import is_data_file
 from deepwell.fetching.messages import Request, Response
 from deepwell.fetching.session import Session
+from deepwell.pages.page import Page, now
 from deepwell.pages.visible import VisiblePage
 
 
@@ -30,8 +32,24 @@ class Document:
     @classmethod
     def fetch(cls, session: Session, request: Request, referrer: str | None = None) -> Self:
         """Return the page that a request brings by plain HTTP."""
+        return cls.of(request, session.send(request, referrer), session.url)
+
+    @classmethod
+    def fetch_answer(cls, session: Session, request: Request, referrer: str | None = None) -> Self:
+        """Return the same, or a blank page with its `data_file` if the request brings one."""
         response = session.send(request, referrer)
-        view = VisiblePage(response.shown_page(session.url))
+        if is_data_file(response):
+            return cls.of_file(request, response, session.url)
+        return cls.of(request, response, session.url)
+
+    @classmethod
+    def of_file(cls, request: Request, file: Response, source: str) -> Self:
+        view = VisiblePage(Page("", source, file.url, fetched_at=now()))
+        return cls(view, (Exchange(request, file, navigation=True),))
+
+    @classmethod
+    def of(cls, request: Request, response: Response, source: str) -> Self:
+        view = VisiblePage(response.shown_page(source))
         if request.method == "GET":  # A redirect may drop the query that the link had.
             request = Request(response.url)
         return cls(view, (Exchange(request, response, navigation=True),), response)
@@ -54,6 +72,11 @@ class Document:
         """Return the answers to the requests that its scripts made."""
         data = (exchange for exchange in self.exchanges if not exchange.navigation)
         return [exchange.response for exchange in data if exchange.response]
+
+    @property
+    def data_file(self) -> Response | None:
+        """Return the CSV file or workbook that came in place of a page, or None."""
+        return data_file_among(self.exchanges)
 
     def as_served(self) -> "Document | None":
         """Return the page as it was before any script ran, or None if that is not known."""

@@ -68,8 +68,8 @@ class HttpFormRoute:
         submission, document = self._submit(self._site.prepared(terms))
         submission = replace(submission, terms=tuple(map(str, terms)))
         opening = OpeningReader(self._site, self._options, self._session.has_login)
-        if json_page := opening.json_page(submission, document):
-            return json_page
+        if data_page := opening.data_page(submission, document):
+            return data_page
         reader = FirstPageReader(self._site, submission, document)
         first = reader.read(self._site.wrapper)
         page = opening.page(submission, document, first)
@@ -82,7 +82,8 @@ class HttpFormRoute:
         site = self._site
         if site.submit == "none" and site.paging == "http" and not site.clicks:
             log.info("Reading the address by plain HTTP, since it is the result page itself.")
-            return Submission("none"), self._search_page()
+            address = Request(self._session.address.url)
+            return Submission("none"), Document.fetch_answer(self._session, address)
         part = site.form and site.submit == "http" and _part_for_http(site, site.form, terms)
         if not site.form or not part:
             raise RouteUnavailableError("plain HTTP is not known to send this query.")
@@ -112,7 +113,7 @@ class HttpFormRoute:
             form_page=before.page,
             requests=[request],
         )
-        return submission, Document.fetch(self._session, request, before.page.url)
+        return submission, Document.fetch_answer(self._session, request, before.page.url)
 
     def _search_page(self) -> Document:
         return Document.fetch(self._session, Request(self._session.address.url))

@@ -17,6 +17,7 @@ from deepwell.sites.terms.page_size import is_usual_page_size
 from deepwell.sites.terms.syntax import Term
 
 RouteName = Literal["api", "http", "browser"]
+"""A page that is data and no web page, such as a CSV file, has the route `api`."""
 Promise = Literal["certain", "offered", "none"]
 """Whether the site says that a step leads to more records, only offers the step, or neither."""
 

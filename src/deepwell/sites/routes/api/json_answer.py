@@ -14,7 +14,7 @@ from deepwell.pages.text import text_of
 from deepwell.pages.urls import resolve_url
 from deepwell.sites.evidence.tally import ReportedTotal
 from deepwell.sites.routes.api.pointers import keys_of, leaves, name_of, nodes, value_at
-from deepwell.sites.routes.api.replies import Reply, json_in, names_total
+from deepwell.sites.routes.api.replies import header_values, json_in, names_total
 from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.reading.envelope import offers_next
 from deepwell.sites.routes.submitting.submission import Submission
@@ -120,13 +120,13 @@ class JsonCapture:
     @cached_property
     def _headers(self) -> Mapping[str, str]:
         served = self.document.served
-        return Reply(served, "").tree["headers"] if served else {}
+        return header_values(served) if served else {}
 
     @cached_property
     def counts(self) -> dict[str, int]:
         """The numbers that are named like a total, by their pointers or their headers' names."""
         named = {at: value for at, value in self.outer.items() if _is_total(at, value)}
-        named |= {name: text for name, text in self._headers.items() if _is_total_header(name)}
+        named |= {name: text for name, text in self._headers.items() if is_total_header(name)}
         return {at: int(value) for at, value in named.items() if _COUNT.fullmatch(str(value))}
 
     def _number_named(self, name: re.Pattern[str]) -> int | None:
@@ -190,7 +190,7 @@ class JsonCapture:
         return None
 
 
-def _is_total_header(name: str) -> bool:
+def is_total_header(name: str) -> bool:
     return "total" in name and bool(names.TOTAL.fullmatch(name)) and not names.MEASURE.search(name)
 
 

@@ -41,7 +41,7 @@ def object_rows(
     rows = []
     for index, (item, text, record) in enumerate(zip(items, texts, records, strict=True)):
         record_id = id_of_object(item, record, place and value_at(item, place))
-        rows.append(Row(record, record_id, index, text, _line(text) if has_words else ""))
+        rows.append(Row(record, record_id, index, text, line_of(text) if has_words else ""))
     return rows
 
 
@@ -55,6 +55,7 @@ def _place_of_id(item: Any) -> str | None:
     return min(named, key=lambda at: at.count("/"), default=None)
 
 
-def _line(record: Record) -> str:
+def line_of(record: Record) -> str:
+    """Return a record's texts, without its links, as one match key."""
     values = (each for v in record.values() for each in (v if isinstance(v, list) else [v]))
     return match_key(" ".join(v for v in values if isinstance(v, str) and not is_url(v)))

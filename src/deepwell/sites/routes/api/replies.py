@@ -42,6 +42,16 @@ def _exact_number(text: str) -> float | str:
     return number if is_exact else text
 
 
+def header_values(response: Response) -> dict[str, str]:
+    """Return a response's headers by name, with the next link and the total that they may hold."""
+    headers = dict(response.headers)
+    headers.pop("set-cookie", None)
+    if link := _NEXT_LINK.search(headers.get("link", "")):
+        headers["link next"] = link[1]
+    headers["content-range total"] = headers.get("content-range", "").partition("/")[2]
+    return headers
+
+
 @dataclass(frozen=True)
 class Reply:
     """A response, as the tree that an API's pointers name places in.
@@ -85,12 +95,7 @@ class Reply:
 
     @cached_property
     def tree(self) -> dict[str, Any]:
-        headers = dict(self.response.headers)
-        headers.pop("set-cookie", None)
-        if link := _NEXT_LINK.search(headers.get("link", "")):
-            headers["link next"] = link[1]
-        headers["content-range total"] = headers.get("content-range", "").partition("/")[2]
-        tree = {"body": self.body, "headers": headers}
+        tree = {"body": self.body, "headers": header_values(self.response)}
         if isinstance(self.items, list):
             return tree | {"last": next(reversed(self.items), None)}
         return tree | {"attributes": _attributes(self.items) if isinstance(self.items, str) else {}}

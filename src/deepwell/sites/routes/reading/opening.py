@@ -4,7 +4,8 @@ import logging
 from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl, urlsplit
 
-from deepwell.fetching.messages import Request
+from deepwell.errors import SiteError, UsageError
+from deepwell.fetching.messages import Request, Response
 from deepwell.language import paging
 from deepwell.language.matching import match_key
 from deepwell.sites.evidence.facts import Fact, Observation, SectionsFound, Sign
@@ -13,6 +14,8 @@ from deepwell.sites.repair.digested import digested
 from deepwell.sites.repair.drift import drift, shifted
 from deepwell.sites.routes.api.json_answer import is_json_answer
 from deepwell.sites.routes.document import Document
+from deepwell.sites.routes.files.answer import file_answer, file_page
+from deepwell.sites.routes.files.data_file import DataFile, may_be_html, read_reply
 from deepwell.sites.routes.model import JsonStep, ResizeStep, ResultPage
 from deepwell.sites.routes.paging.next_request import next_request
 from deepwell.sites.routes.paging.sections import Sections, find_sections
@@ -37,11 +40,28 @@ class OpeningReader:
     options: RunOptions
     has_login: bool
 
-    def json_page(self, submission: Submission, document: Document) -> ResultPage | None:
-        """Return a page for the API route to read, if the answer is JSON. Else return None."""
+    def data_page(self, submission: Submission, document: Document) -> ResultPage | None:
+        """Return the page for an answer that is a file, or JSON for the API route, or else None."""
+        if file := file_answer(submission, document):
+            return self.file_page(submission, document, file)
         if self.site.wrapper or not is_json_answer(document.view.page, submission):
             return None
         return ResultPage(document.route, submission, document, handover=JsonStep())
+
+    def file_page(self, submission: Submission, document: Document, file: Response) -> ResultPage:
+        """Return a file's rows. One that holds only markup or a message is read as a web page."""
+        content = read_reply(file)
+        if isinstance(content, DataFile):
+            if self.site.has_details:
+                raise UsageError("The site answers with a file, not with pages. Drop --detail.")
+            return file_page(self.site, submission, content)
+        shown = Document.of(Request(file.url), content, self.site.url)
+        shown = replace(shown, exchanges=document.exchanges)
+        submission = replace(submission, navigated=True)
+        first = FirstPageReader(self.site, submission, shown).read(self.site.wrapper)
+        if first.page.records and not may_be_html(file):
+            raise SiteError(f"{file.url} sent a web page in place of its file. Try again later.")
+        return self.page(submission, shown, first)
 
     def read_again(
         self,

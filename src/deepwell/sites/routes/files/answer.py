@@ -1,0 +1,115 @@
+"""Makes the result page of a file. A file is a list of one page."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from deepwell.fetching.data_files import is_data_file
+from deepwell.fetching.messages import Response
+from deepwell.language import documents
+from deepwell.pages.page import now
+from deepwell.records import Record, fields_of
+from deepwell.sites.evidence.facts import Observation, Sign
+from deepwell.sites.evidence.tally import ReportedTotal
+from deepwell.sites.identity.record_id import RecordId, id_of_values
+from deepwell.sites.routes.api.json_answer import is_total_header
+from deepwell.sites.routes.api.objects import line_of
+from deepwell.sites.routes.api.replies import header_values
+from deepwell.sites.routes.document import Document
+from deepwell.sites.routes.files.data_file import DataFile
+from deepwell.sites.routes.model import ResultPage, Row
+from deepwell.sites.routes.reading.totals import read_stated
+from deepwell.sites.routes.submitting.submission import Submission
+from deepwell.sites.site import Site
+from deepwell.sites.terms.constraint import Constraint, Options
+
+log = logging.getLogger(__name__)
+
+
+def file_answer(submission: Submission, document: Document) -> Response | None:
+    """Return the file that a query has brought in place of a page, or None.
+
+    A script may fetch it too. It is then sent as an attachment, and the page stays as it was.
+    """
+    if document.data_file or submission.navigated or not submission.before:
+        return document.data_file
+    for reply in reversed(document.replies):
+        if "attachment" in (reply.header("content-disposition") or "") and is_data_file(reply):
+            return reply if document.view.all_lines <= submission.before.all_lines else None
+    return None
+
+
+def file_page(site: Site, submission: Submission, file: DataFile) -> ResultPage:
+    """Return the page for a query that the site has answered with a file."""
+    log.info("Reading the answer as a file of %d rows.", len(file.records))
+    filters = [own for own in submission.constraints if not _chooses_the_format(own, file)]
+    page = page_of_file(replace(submission, constraints=filters), file)
+    facts = [*page.facts, *_changed_columns(site, file)]
+    if not page.rows:
+        facts.append(Observation(Sign.NO_RESULTS, "the site's file has headings and no rows"))
+    elif submission.by == "none" and _is_no_limit(len(page.rows), file.response.url):
+        facts.append(Observation(Sign.NO_CAP, "the file does not stop at a usual limit"))
+    return replace(page, facts=facts)
+
+
+def page_of_file(submission: Submission, file: DataFile) -> ResultPage:
+    """Return a file's rows, with what it says of their number and its doubts."""
+    has_words = bool(submission.words)
+    rows = [
+        Row(record, row_id(record), at, text=line_of(record) if has_words else "")
+        for at, record in enumerate(file.records)
+    ]
+    facts = [Observation(Sign.ODD_FILE, key=doubt) for doubt in file.table.doubts[:1]]
+    if file.is_cut:
+        facts.append(Observation(Sign.UNENDED_FILE))
+    if "link next" in header_values(file.response):
+        facts.append(Observation(Sign.NO_WAY_TO_MORE))
+    return ResultPage(
+        "api",
+        submission,
+        file,
+        rows=rows,
+        facts=facts,
+        total=_stated(file),
+        url=file.response.url,
+        fetched_at=now(),
+    )
+
+
+def row_id(record: Record) -> RecordId:
+    return id_of_values(fields_of(record))
+
+
+def _stated(file: DataFile) -> ReportedTotal:
+    """Return the total that a file's headers or its notes state."""
+    count = len(file.records)
+    for name, value in header_values(file.response).items():
+        if is_total_header(name) and value.isascii() and value.isdecimal():
+            return ReportedTotal((int(value),))
+    stated = read_stated(file.table.notes, count)
+    # Any other bare number in a title is likelier a year than a count.
+    return stated.with_hint_as_total() if stated.hint == count else replace(stated, hint=None)
+
+
+def _chooses_the_format(constraint: Constraint, file: DataFile) -> bool:
+    """Return whether a term such as `output=csv` asked for the file. Control queries keep it."""
+    if constraint.words or constraint.key in file.columns:
+        return False
+    chosen = constraint.mentions if isinstance(constraint.value, Options) else ()
+    texts = (str(constraint), *chosen)
+    return documents.DATA_FORMAT.search(*texts) or documents.EXPORT.match(constraint.key)
+
+
+def _changed_columns(site: Site, file: DataFile) -> Iterator[Observation]:
+    gone = [] if site.wrapper else [name for name in site.field_names if name not in file.columns]
+    if gone:
+        message = (
+            f"The site's file no longer has the columns {', '.join(gone)}. Save the site anew."
+        )
+        yield Observation(Sign.DRIFT, key=message)
+
+
+def _is_no_limit(count: int, url: str) -> bool:
+    """Return whether a count such as 120 could only be a cap as a number of pages, or if asked."""
+    return count % 10 == 0 and count % 25 != 0 and count > 25 and not urlsplit(url).query

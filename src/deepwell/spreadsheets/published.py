@@ -1,0 +1,197 @@
+"""The table in a file that someone else has made, and that the user cannot correct."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+
+from deepwell.errors import FileError
+from deepwell.language import documents, messages, value_types
+from deepwell.language.regex import regex
+from deepwell.spreadsheets.delimited import csv_rows
+from deepwell.spreadsheets.merged_cells import fill_merged_cells
+from deepwell.spreadsheets.sheets import Line, Sheet, is_workbook
+
+# Excel keeps the zeros of a CSV cell that is written as ="007".
+_AS_TEXT = regex(r'="([^"]*)"')
+_YEAR = regex(r"\D*(?:19|20)\d\d(?:\D+\d\d?)?")
+_FEWEST_WORDS_OF_A_SENTENCE = 5
+_MOST_TITLE_ROWS = 30
+_ROWS_COMPARED = 200
+_LONGEST_QUOTE = 80
+
+
+@dataclass
+class PublishedTable:
+    """The rows of a CSV file or of a workbook. Each is as wide as `headings`."""
+
+    headings: list[str] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+    sheets: list[str] = field(default_factory=list)
+    """If its rows are from several sheets, the name of each row's own."""
+    notes: list[str] = field(default_factory=list)
+    """The lines above and below the rows."""
+    doubts: list[str] = field(default_factory=list)
+    """Why the rows may not be all or right. Each goes on from "The file …"."""
+
+
+def read_published(data: bytes, origin: str) -> PublishedTable:
+    """Return a file's largest table, with the rows of all sheets that have its headings."""
+    tables = {sheet.name: _table(sheet, origin) for sheet in _sheets(data, origin) if sheet.rows}
+    if not tables:
+        return PublishedTable()
+    main = max(tables.values(), key=lambda table: (len(table.rows) + 1) * len(table.headings))
+    alike = {name: table for name, table in tables.items() if table.headings == main.headings}
+    whole = _joined(alike) if len(alike) > 1 else main
+    for name, table in tables.items():
+        if name not in alike and table.rows and len(table.headings) > 1:
+            whole.doubts.append(f"also has the sheet '{name}', whose other columns were not read")
+    return whole
+
+
+def _sheets(data: bytes, origin: str) -> list[Sheet]:
+    if not is_workbook(data, origin):
+        return [Sheet("", csv_rows(data, origin, has_columns=True), [])]
+    from deepwell.spreadsheets.workbook import workbook_sheets
+
+    return workbook_sheets(data, origin, iso_dates=True)
+
+
+def _joined(tables: dict[str, PublishedTable]) -> PublishedTable:
+    whole = PublishedTable()
+    for name, table in tables.items():
+        if not set(map(tuple, whole.rows)).isdisjoint(map(tuple, table.rows)):
+            whole.doubts.append(f"has rows in the sheet '{name}' that an earlier sheet has too")
+        whole.headings = table.headings
+        whole.rows += table.rows
+        whole.sheets += [name] * len(table.rows)
+        whole.doubts += table.doubts
+    return whole
+
+
+def _table(sheet: Sheet, origin: str) -> PublishedTable:
+    start = _header_index(sheet.rows)
+    header = sheet.rows[start][1]
+    table = PublishedTable(notes=[_text(cells) for _, cells in sheet.rows[:start]])
+    body = [line for line in sheet.rows[start + 1 :] if line[1] != header]
+    if len(header) > 1:
+        body = _without_notes(body, len(header), table, is_csv=not sheet.name)
+    width = max([_extent(header), *(_extent(cells) for _, cells in body)])
+    if width > len(header):
+        number = next(number for number, cells in body if _extent(cells) > len(header))
+        raise FileError(
+            f"Line {number} of {origin} has more values than there are headings, so it is unclear "
+            "which is which. Download the file, and correct that line."
+        )
+    table.headings = header[:width]
+    body = [(number, (cells + [""] * width)[:width]) for number, cells in body]
+    fill_merged_cells(table.headings, body, sheet.merged, origin)
+    table.rows = [[_plain(cell) for cell in cells] for _, cells in body]
+    if _is_a_record(table.headings, table.rows[:_ROWS_COMPARED]):
+        table.doubts.append(f'starts with "{_quote(header)}", which may be a record and no heading')
+        table.headings, table.rows = [""] * width, [table.headings, *table.rows]
+    elif not _are_headings(table.headings):
+        table.doubts.append(f'starts with "{_quote(header)}", which does not name its columns')
+    return table
+
+
+def _header_index(rows: Sequence[Line]) -> int:
+    """Return the place of the first row that is no title, nor a line such as `Date:,1 May`."""
+    extents = Counter(_extent(cells) for _, cells in rows[: _MOST_TITLE_ROWS + _ROWS_COMPARED])
+    del extents[1]
+    usual = max(extents, key=lambda extent: (extents[extent], extent), default=1)
+    top = list(islice(rows, _MOST_TITLE_ROWS))
+    for at, (_, cells) in enumerate(top):
+        filled = _filled(cells)
+        if _extent(cells) >= usual and (filled > 1 or usual <= 2):
+            return at
+        is_title = filled == 1 or 2 * filled <= usual or cells[0].endswith(":")
+        if not is_title and not _is_set_apart(top[at:], usual):
+            return at
+    return 0
+
+
+def _is_set_apart(rows: Sequence[Line], usual: int) -> bool:
+    """Return whether an empty line stands right above the first row of the usual width."""
+    gaps = (below[0] - above[0] for above, below in pairwise(rows) if _extent(below[1]) >= usual)
+    return next(gaps, 1) > 1
+
+
+def _without_notes(
+    body: list[Line], width: int, table: PublishedTable, *, is_csv: bool
+) -> list[Line]:
+    """Return the rows that are records. The others are added to the table's notes and doubts."""
+    end = len(body)
+    while end and _filled(body[end - 1][1]) == 1:
+        end -= 1
+    while end < len(body) and not _starts_notes(body, end):
+        end += 1
+    records, others = body[:end], body[end:]
+    # Most writers of CSV give each row all its cells, the empty ones too.
+    if is_csv and sum(len(cells) >= width for _, cells in body) * 2 >= len(records):
+        others += [line for line in records if len(line[1]) == 1]
+        records = [line for line in records if len(line[1]) > 1]
+        if [line for line in records if len(line[1]) < width] == records[-1:]:
+            others += records[-1:]
+            records = records[:-1]
+    if records and value_types.TOTAL.fullmatch(records[-1][1][0].casefold()):
+        records = records[:-1]
+    for number, cells in others:
+        table.notes.append(text := _text(cells))
+        if not documents.FOOTNOTE.match(text) or messages.FAILED.search(text.casefold()):
+            table.doubts.append(f'has "{_quote(cells)}" in line {number}, which is no whole row')
+    return records
+
+
+def _starts_notes(body: Sequence[Line], at: int) -> bool:
+    """Return whether a row with one value is a sentence, or stands below an empty line."""
+    number, cells = body[at]
+    return _is_sentence(_text(cells)) or (at > 0 and number - body[at - 1][0] > 1)
+
+
+def _is_a_record(first: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+    """Return whether a first row has figures in the same places and patterns as the others."""
+    columns = zip(first, zip(*rows, strict=True), strict=False)
+    return any(
+        _shape(cell) in set(map(_shape, column))
+        for cell, column in columns
+        if re.search(r"\d", cell) and not _YEAR.fullmatch(cell)
+    )
+
+
+def _are_headings(cells: Sequence[str]) -> bool:
+    """Return whether each column but the first has a name, and a lone one is no message."""
+    if len(cells) == 1:
+        return not _is_sentence(cells[0]) and not re.search(r"[:.!]", cells[0])
+    return all(cells[1:])
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell)
+
+
+def _plain(cell: str) -> str:
+    found = _AS_TEXT.fullmatch(cell) if cell.startswith("=") else None
+    return found[1] if found else cell
+
+
+def _is_sentence(text: str) -> bool:
+    return len(text.split()) >= _FEWEST_WORDS_OF_A_SENTENCE
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(map(bool, cells))
+
+
+def _extent(cells: Sequence[str]) -> int:
+    """Return how many cells there are up to the last that has a value."""
+    return next(at for at in range(len(cells), 0, -1) if cells[at - 1])
+
+
+def _text(cells: Sequence[str]) -> str:
+    return " ".join(filter(None, cells))
+
+
+def _quote(cells: Sequence[str]) -> str:
+    return ", ".join(filter(None, cells))[:_LONGEST_QUOTE]

@@ -1,0 +1,145 @@
+"""`--raw` on a site with no JSON takes the list's export, as far as the list bears it out."""
+
+from dataclasses import dataclass
+
+import pytest
+
+from deepwell import DeepwellError, IncompleteError, Site, UsageError
+from deepwell.pages.page import Page
+from deepwell.pages.visible import VisiblePage
+from deepwell.sites.routes.files.export_controls import export_controls
+from tests.support.asking import query
+from tests.support.file_sites import (
+    HEADINGS,
+    WORKBOOK_TYPE,
+    as_csv,
+    as_workbook,
+    attachment,
+    licences,
+    numbers,
+)
+
+ROWS = licences()
+MILLS = [row for row in ROWS if "Mill" in row[1]][:43]
+LINK = '<a href="/export?page={page}">Vie CSV</a>'
+
+
+@dataclass
+class Listing:
+    """The list of the mills. It writes dates and fees otherwise than its export."""
+
+    export: object = lambda page: MILLS
+    control: str = LINK
+    count: str = "<p>43 results</p>"
+    shows_ids: bool = True
+
+    def __call__(self, asked):
+        page = int(asked.get("page", "1"))
+        if asked.path == "/options":
+            return (
+                "<form method=post action=/export><button name=f value=xlsx>Excel</button></form>"
+            )
+        if asked.path == "/export" and asked.get("f") == "xlsx":
+            return attachment(as_workbook(A=[HEADINGS, *MILLS]), WORKBOOK_TYPE, "rows.xlsx")
+        if asked.path == "/export":
+            return attachment(as_csv(self.export(page), delimiter=";"))
+        rows = "".join(map(self.row, MILLS[10 * page - 10 : 10 * page]))
+        onward = f'<a href="/?page={page + 1}">Next</a>' if page < 5 else ""
+        table = f"<table><tr>{'<th>Number<th>Firm' * self.shows_ids}<th>Day<th>Paid{rows}</table>"
+        return f"{self.count}{self.control.replace('{page}', str(page))}{table}{onward}"
+
+    def row(self, row):
+        ids = f"<td>{row[0]}<td>{row[1]}" * self.shows_ids
+        return f"<tr>{ids}<td>{row[3]:%d %b %Y}<td>£{row[4]:,.2f}"
+
+
+@pytest.fixture
+def raw(serve, web):
+    def ask(listing, **options):
+        server = ask.server = serve(listing)
+        site = Site(url=f"{server.url}/", submit="none", paging="http")
+        return query(site, raw=True, web=web, **options).all()
+
+    return ask
+
+
+MENU = "<select name=f><option>pdf<option value=xlsx>Excel</select>"
+CONTROLS = {
+    "a link": LINK,
+    "a small form": f"<form method=post action=/export>{MENU}<button>OK</button></form>",
+    "a page of options": '<a href="/options">Exportieren</a>',
+    "a script": "<button onclick=\"location = '/export'\">Export</button>",
+}
+
+
+@pytest.mark.parametrize("name", CONTROLS)
+def test_an_export_with_the_lists_count_and_rows_is_the_answer(raw, name):
+    records = raw(Listing(control=CONTROLS[name]))
+    assert numbers(records) == numbers(MILLS) and records[0]["town"] == "Elm"
+    assert [len(raw.server.asked(path)) for path in ("/", "/export")] == [1, 1]
+
+
+PICKED = {
+    "in other notations": Listing(shows_ids=False, export=lambda page: MILLS[::-1]),
+    "of everything": Listing(export=lambda page: ROWS),
+    "of everything, in other notations": Listing(shows_ids=False, export=lambda page: ROWS),
+    "of everything, with no count": Listing(export=lambda page: ROWS, count=""),
+    "of one page": Listing(export=lambda page: MILLS[10 * page - 10 : 10 * page]),
+}
+
+
+@pytest.mark.parametrize("name", PICKED)
+def test_an_export_gives_just_the_lists_rows(raw, name):
+    records = raw(PICKED[name])
+    assert sorted(numbers(records)) == numbers(MILLS) and all(one["town"] for one in records)
+
+
+FAILING = {
+    "stops at 25 of the list's 43": Listing(export=lambda page: MILLS[:25]),
+    "those of page 3": Listing(export=lambda page: MILLS[:25], count=""),
+    "those of page 2": Listing(export=lambda page: MILLS[:10]),
+    "lacks the rows": Listing(export=lambda page: ROWS[1::3][:43]),
+    "offers no CSV file": Listing(control=""),
+}
+
+
+@pytest.mark.parametrize("cause", FAILING)
+def test_an_export_that_lacks_rows_fails(raw, cause):
+    with pytest.raises(DeepwellError, match=cause) as caught:
+        raw(FAILING[cause])
+    assert "--raw" in str(caught.value)
+    if isinstance(caught.value, IncompleteError):
+        assert set(numbers(caught.value.records)) <= set(numbers(MILLS))
+
+
+def test_a_capped_export_serves_a_limit_below_its_cap(raw):
+    assert numbers(raw(Listing(export=lambda page: MILLS[:25]), limit=15)) == numbers(MILLS[:15])
+
+
+def test_a_script_that_would_post_or_act_is_stopped(raw):
+    script = "fetch('/export', {method: 'POST'}); location = '/delete'"
+    control = f"<button id=b>Export</button><script>b.onclick = () => {{ {script} }}</script>"
+    with pytest.raises(UsageError, match="brings no CSV file"):
+        raw(Listing(control=control))
+    assert {asked.path for asked in raw.server.log} <= {"/", "/robots.txt", "/favicon.ico"}
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<a href="/csv">Import CSV</a>',
+        '<a href="/csv">Email me this export</a>',
+        '<a href="/csv">Export and mark as handled</a>',
+        '<a href="/csv" data-method=post>CSV</a>',
+        '<a href="/list/delete?then=csv">CSV</a>',
+        '<a href="https://other.example/all.csv">CSV</a>',
+        '<a href="/export.pdf">Export</a>',
+        "<form method=post><input type=file name=f><button>CSV</button></form>",
+        "<form method=post><input type=hidden name=action value=delete><button>CSV</button></form>",
+        "<form method=post><select name=a><option>Delete and export CSV</select><button>Go</button>",
+        "<form method=post action=/subscribe><button>CSV</button></form>",
+    ],
+)
+def test_a_control_that_may_do_more_than_export_is_left(markup):
+    view = VisiblePage(Page(markup, url="https://register.example/list"))
+    assert export_controls(view, ()) == []
