@@ -43,7 +43,9 @@ def submitted(serve, web, form, terms, others=lambda _: None):
     server = serve(answer)
     results = query(server.url, terms, learns=False, web=web)
     assert results.all() == []
-    (asked,) = server.asked("/results")
+    asked, *controls = server.asked("/results")
+    # An empty range of days is tested for its last day.
+    assert len(controls) == sum(term.startswith("added=") for term in terms)
     return [pair for pair in asked.pairs if pair[1]], results
 
 

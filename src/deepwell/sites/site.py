@@ -20,7 +20,9 @@ from deepwell.sites.details.plan import DetailPlan
 from deepwell.sites.repair.profile import Profile
 from deepwell.sites.routes.api.model import Api
 from deepwell.sites.terms.binding import bind
+from deepwell.sites.terms.range_ends import RangeEnds
 from deepwell.sites.terms.syntax import Term, parse_query
+from deepwell.sites.terms.widening import gives_range
 from deepwell.wrappers import Wrapper
 
 if TYPE_CHECKING:
@@ -45,6 +47,8 @@ class SiteFacts(BaseModel):
     """The keys of the conditions that were shown to filter the results."""
     date_formats: dict[str, str] = {}
     """For a box that shows no format, the one that it takes, such as `{d}/{m}/{Y}`."""
+    range_ends: dict[str, RangeEnds] = {}
+    """For a range of days, whether the site gives the days at its ends."""
     most_records: int = 0
     """The site has given or counted this many records for a search, so fewer is no cap."""
     unfiltered_records: int = 0
@@ -174,6 +178,10 @@ class Site(BaseModel):
     def accepting_unproven(self) -> Self:
         return self.but(accept_unproven=True)
 
+    def without_range_ends(self) -> Self:
+        """Return the site that sends each range of days with the very ends that it is given."""
+        return self.but(facts=self.facts.model_copy(update={"range_ends": {}}))
+
     def rules_digest(self) -> str:
         """Return a digest of the rules that give the records' text."""
         rules = self.wrapper and self.wrapper.model_dump_json(include=_RULES, exclude=_TYPES)
@@ -215,17 +223,25 @@ class Site(BaseModel):
         )
 
     def prepared(self, terms: Sequence[Term]) -> list[Term]:
-        """Return the terms with their date formats, and the presets that they leave alone."""
-        if not self.form or not (self.presets or self.facts.date_formats):
-            return list(terms)
-        keys = {(t.key, t.value): b.key for b in bind(self.form, terms) for t in b.terms}
-        formats = (self.facts.date_formats.get(keys[t.key, t.value]) for t in terms)
-        presets = (term for term in parse_query(self.presets) if term.key not in keys.values())
-        dated = (
-            replace(term, date_format=term.date_format or known)
-            for term, known in zip(terms, formats, strict=True)
-        )
-        return [*dated, *presets]
+        """Return the terms with what is known of their dates, and the presets that they leave."""
+        form, facts = self.form, self.facts
+        if not form or not (self.presets or facts.date_formats or facts.range_ends):
+            return [replace(term, range_ends=None) for term in terms]
+        bindings = {(t.key, t.value): b for b in bind(form, terms) for t in b.terms}
+
+        def dated(term: Term) -> Term:
+            binding = bindings[term.key, term.value]
+            return replace(
+                term,
+                date_format=term.date_format or facts.date_formats.get(binding.key),
+                range_ends=facts.range_ends.get(binding.key)
+                if gives_range(form, binding)
+                else None,
+            )
+
+        keys = {binding.key for binding in bindings.values()}
+        presets = (term for term in parse_query(self.presets) if term.key not in keys)
+        return [*map(dated, terms), *presets]
 
     @classmethod
     def load(cls, path: str | Path) -> Self:

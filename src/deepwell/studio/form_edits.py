@@ -81,6 +81,7 @@ def with_renamed_keys(site: Site, before: Form, after: Form) -> Site:
     facts = {
         "heeded": tuple(keys.get(key, key) for key in site.facts.heeded),
         "date_formats": {keys.get(k, k): v for k, v in site.facts.date_formats.items()},
+        "range_ends": {keys.get(k, k): v for k, v in site.facts.range_ends.items()},
     }
     return site.but(
         # The API was tried under the old keys, and is learned again by the next query.

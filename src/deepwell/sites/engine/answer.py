@@ -12,6 +12,7 @@ from deepwell.sites.engine.routing import Routes
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.evidence.summary import Evidence
 from deepwell.sites.evidence.tally import Tally
+from deepwell.sites.identity.record_id import RecordId
 from deepwell.sites.identity.repeats import PageHistory
 from deepwell.sites.identity.seen import Seen
 from deepwell.sites.options import RunOptions
@@ -29,6 +30,8 @@ class Answer:
         self.routes = routes
         self.terms = tuple(terms)
         self.first = first
+        self.left_out: Sequence[RecordId] = ()
+        """Records that the site gives, though they were not asked for."""
         self.seen = Seen()
         self.evidence = Evidence.of(self.facts_of_sending())
         self.convert: Callable[[ResultPage], ResultPage] = lambda page: page
@@ -49,6 +52,19 @@ class Answer:
 
     def close(self) -> None:
         self.routes.close()
+
+    def leave_out(self, ids: Sequence[RecordId]) -> None:
+        """Count these records as the site does, but never give them. Call it before any page."""
+        if ids and not self.left_out:
+            self.left_out = ids
+            self.seen = self.new_seen()
+
+    def new_seen(self) -> Seen:
+        """Return what counts as seen before the first page."""
+        seen = Seen.of(self.left_out)
+        if self.left_out:
+            seen.start_list()
+        return seen
 
     def facts_of_sending(self) -> list[Observation]:
         constraints = self.first.submission.constraints

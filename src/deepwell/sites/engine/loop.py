@@ -10,6 +10,7 @@ from deepwell.sites.engine.dead_ends import Misses, dead_end, may_pass_over
 from deepwell.sites.engine.routing import Routes
 from deepwell.sites.engine.trials import keeps_query, why_not_next
 from deepwell.sites.evidence.facts import Observation, PageRead, Recounted, SectionOpened, Sign
+from deepwell.sites.evidence.row_days import beside_range
 from deepwell.sites.evidence.summary import Evidence
 from deepwell.sites.evidence.tally import Repeats, Tally
 from deepwell.sites.identity.record_id import RecordId
@@ -20,6 +21,7 @@ from deepwell.sites.routes.model import (
     Position,
     ResultPage,
     RouteUnavailableError,
+    Row,
     SectionStep,
     Step,
 )
@@ -162,7 +164,7 @@ class ListLoop:
         number, rows = evidence.tally.pages + 1, [page.rows[at] for at in new]
         counted = replace(page, rows=rows, number=number, section=evidence.section, appends=appends)
         unmet = tuple(key for key, found in counted.agreement.items() if not found.is_complete)
-        given = [row for row in rows if self._seen.add(row.id)]
+        given = [row for row in _within_ranges(counted) if self._seen.add(row.id)]
         evidence.add(
             PageRead(page.total, len(rows), len(given), repeats, appends, unmet),
             *page.facts,
@@ -213,6 +215,13 @@ def _is_past_the_end(step: Step, position: Position) -> bool:
         return False
     # The count on a first page may be that of the page alone.
     return position.tally.pages > 1 or not position.expects_rows(step)
+
+
+def _within_ranges(page: ResultPage) -> Sequence[Row]:
+    """Return a page's rows without those of the days that a range was only widened by."""
+    constraints = page.submission.constraints
+    beside = {at for constraint in constraints for at in beside_range(page.cells, constraint)}
+    return [row for at, row in enumerate(page.rows) if at not in beside]
 
 
 def _disagreements(page: ResultPage) -> Iterator[Observation]:

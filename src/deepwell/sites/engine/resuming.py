@@ -7,7 +7,6 @@ from deepwell.language.ages import is_age
 from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.journal import Checkpoint
 from deepwell.sites.identity.repeats import PageHistory
-from deepwell.sites.identity.seen import Seen
 from deepwell.sites.routes.model import Position, ResultPage, ReturnStep, RouteUnavailableError, Row
 
 
@@ -19,7 +18,7 @@ def resume_answer(answer: Answer, checkpoint: Checkpoint, pages: Iterable[list[R
     first, stored = answer.first, checkpoint.evidence
     if not checkpoint.url or not first.rows or first.total.total != stored.tally.stated.total:
         return False
-    seen, history, start = Seen(), PageHistory(), list[Row]()
+    seen, history, start = answer.new_seen(), PageHistory(), list[Row]()
     for rows in pages:
         start += rows[: len(first.rows) - len(start)]
         history.add([row.id for row in rows])

@@ -53,7 +53,7 @@ class QueryRun:
     """One query, from its terms to its last record.
 
     `known` are facts that hold for it from the start. With `is_part`, the question of a cap is
-    left to the split that it is a part of.
+    left to the split that it is a part of. `whole` is that split's query, unless this is it.
     """
 
     def __init__(
@@ -65,6 +65,7 @@ class QueryRun:
         known: Sequence[Fact] = (),
         *,
         is_part: bool = False,
+        whole: Sequence[Term] | None = None,
     ) -> None:
         self.terms = tuple(terms)
         self.answer: Answer | None = None
@@ -72,7 +73,7 @@ class QueryRun:
         self._options = options
         self._learner = SiteLearner(site, web, tries_all_keys=options.learns)
         self._controls = ControlQueries(self._learner, web, raw=options.raw)
-        self._start = QueryStart(self._learner, self._controls, self.terms, web, options)
+        self._start = QueryStart(self._learner, self._controls, self.terms, web, options, whole)
         self._evidence_before_start = Evidence()
         self._latest: deque[Record] = deque(maxlen=_RECORDS_KEPT)
         self._detail_samples: list[Record] | None = []

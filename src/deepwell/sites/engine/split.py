@@ -112,7 +112,9 @@ class SplitRun:
         site = self.site if is_undivided else self.site.but(profile=None)
         options = replace(self._options, limit=None, learns=is_undivided or not site.wrapper)
         shifted = [observed.first for observed in self.evidence.find(Sign.FIELD_SHIFTED)]
-        run = self._running = QueryRun(site, terms, self._web, options, shifted, is_part=True)
+        whole = None if is_undivided else self._terms
+        run = QueryRun(site, terms, self._web, options, shifted, is_part=True, whole=whole)
+        self._running = run
         part = _Part(run, is_undivided)
         try:
             yield from self._new_rows(part)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from deepwell.errors import QueryRejectedError, UsageError
 from deepwell.fetching.client import Web
 from deepwell.language import messages
 from deepwell.pages.visible import VisiblePage
@@ -12,6 +13,7 @@ from deepwell.sites.engine.checks.date_format import DateFormatSearch
 from deepwell.sites.engine.checks.no_results import NoResultsCheck
 from deepwell.sites.engine.checks.pinned_rows import leave_out_pinned
 from deepwell.sites.engine.checks.short_answers import ShortAnswerCheck
+from deepwell.sites.engine.day_ranges import DayRanges
 from deepwell.sites.engine.shortcut import shortcut
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.evidence.judge import judge
@@ -30,7 +32,10 @@ _CONTROLS_PER_CONDITION = 2
 
 
 class QueryStart:
-    """Gets an answer whose first page can be trusted. It may have to ask more than once."""
+    """Gets an answer whose first page can be trusted. It may have to ask more than once.
+
+    `whole` is the query that this one is a part of, if any.
+    """
 
     def __init__(
         self,
@@ -39,11 +44,15 @@ class QueryStart:
         terms: Sequence[Term],
         web: Web,
         options: RunOptions,
+        whole: Sequence[Term] | None = None,
     ) -> None:
         self._learner, self._controls = learner, controls
         self._terms, self._web, self._options = terms, web, options
         self._profile = learner.site.profile
+        self._ranges = DayRanges(controls, terms, whole)
         self._answer: Answer | None = None
+        self._sent_before_asking = 0
+        """How many control queries had been sent when the query was last asked."""
         self._facts: dict[str, Observation] = {}
         """What control queries have shown of this asking's conditions, by key."""
 
@@ -52,34 +61,53 @@ class QueryStart:
             answer = self._settled()
             facts = self._facts.values()
             if self._options.raw or not is_contradicted(judge(Evidence.of(facts))):
+                left_out = answer.left_out
                 answer = shortcut(answer, self._learner, self._web)
+                answer.leave_out(left_out)
         except BaseException:
             self._close()
             raise
-        answer.evidence.add(*facts)
+        answer.evidence.add(*facts, *self._ranges.doubts)
         return answer
 
     def _settled(self) -> Answer:
-        answer = self._ask()
-        sent = self._controls.sent
-        short_answer = ShortAnswerCheck(self._controls, answer)
-        short_answer.improve_reading()
-        self._learner.see_first(answer.first)
+        answer, short_answer = self._ask_and_read()
         if self._search_date_formats(answer.first):
             self._facts = {}  # They were about the query as it was first sent.
-            answer, sent = self._ask(), self._controls.sent
-            short_answer = ShortAnswerCheck(self._controls, answer)
-            short_answer.improve_reading()
-            self._learner.see_first(answer.first)
+            answer, short_answer = self._ask_and_read()
         leave_out_pinned(self._controls, answer)
+        if self._ranges.needs_wider(self._heeded_ranges(answer.first), answer.first):
+            answer, short_answer = self._ask_and_read()
+        while self._ranges.is_future_refused(answer.first) and self._ranges.avoid_future():
+            answer, short_answer = self._ask_and_read()
+        beside = self._ranges.records_beside(answer.first)
         if not answer.first.rows:
             self._settle_empty(answer, short_answer.other_list)
             return answer
         for constraint in answer.first.submission.constraints:
             self._test(constraint, answer.first)
-        if self._controls.sent > sent and answer.first.opening.needs_session:
-            return self._ask()
+        if self._controls.sent > self._sent_before_asking and answer.first.opening.needs_session:
+            answer = self._ask()
+        answer.leave_out(beside)
         return answer
+
+    def _ask_and_read(self) -> tuple[Answer, ShortAnswerCheck]:
+        answer = self._ask()
+        self._sent_before_asking = self._controls.sent
+        short_answer = ShortAnswerCheck(self._controls, answer)
+        short_answer.improve_reading()
+        self._learner.see_first(answer.first)
+        return answer, short_answer
+
+    def _heeded_ranges(self, first: ResultPage) -> list[Constraint]:
+        """Return the ranges of days, apart from those that the site may not have read at all."""
+        ranges = (each for each in first.submission.constraints if each.has_day_ends)
+        return [constraint for constraint in ranges if self._is_heeded(constraint, first)]
+
+    def _is_heeded(self, constraint: Constraint, first: ResultPage) -> bool:
+        fact = self._test(constraint, first)
+        is_ignored = fact and fact.sign not in HEEDED_SIGNS
+        return not (is_ignored or first.agreement[constraint.key].contrary)
 
     def _settle_empty(self, answer: Answer, other_list: VisiblePage | None) -> None:
         """Note that a page with no records means "no results", or raise if it is an error."""
@@ -93,14 +121,19 @@ class QueryStart:
             self._answer.close()
 
     def _ask(self) -> Answer:
-        """Submit the query, in another date format if the site refuses the usual one."""
+        """Submit the query, and again if the site refuses how its dates were sent."""
         self._close()
         site = self._learner.site.but(profile=self._profile)
         try:
             answer = self._answer = Answer.ask(site, self._terms, self._web, self._options)
         except RefusedSubmissionError as refusal:
             self._see(refusal.submission)
-            if not self._search_formats_after(refusal):
+            is_of_future = not refusal.is_too_broad and self._ranges.avoid_future()
+            if not (is_of_future or self._search_formats_after(refusal)):
+                raise
+            return self._ask()
+        except (QueryRejectedError, UsageError):
+            if not self._ranges.avoid_future():
                 raise
             return self._ask()
         self._see(answer.first.submission)
@@ -153,9 +186,8 @@ class QueryStart:
                 typed_key = search.constraint.terms[0].key or ""
                 self._facts[key] = Observation(Sign.UNKNOWN_DATE_FORMAT, typed_key, key)
             return outcome == "other format found"
-        fact = self._test(search.constraint, first)
-        if first.agreement[key].contrary or (fact and fact.sign not in HEEDED_SIGNS):
+        if not self._is_heeded(search.constraint, first):
             return search.after_ignored()
-        if fact:
+        if key in self._facts:
             search.remember(ISO_FORMAT)
         return False

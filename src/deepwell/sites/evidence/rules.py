@@ -59,6 +59,21 @@ _ASKED = {
         "contradicted",
         "The page did not change when the form was sent. Try the query in a browser.",
     ),
+    Sign.RANGE_END_UNTESTABLE: Rule(
+        "unproven",
+        "No control query could show whether the site includes {detail} in {condition}. Ask for "
+        "a day more, and filter the records afterwards.",
+    ),
+    Sign.LAST_DAY_UNREACHABLE: Rule(
+        "unproven",
+        "The site leaves out the last day of {condition}, and takes no later one. Records of "
+        "{detail} may be missing: ask for that day once it is over.",
+    ),
+    Sign.DAY_AFTER_UNTESTABLE: Rule(
+        "unproven",
+        "The site leaves out the last day of {condition}, so it was asked for {detail} too. "
+        "Nothing shows that no record of that day came with it. Run it again.",
+    ),
     Sign.UNCLEAR_CELL: Rule(
         "unproven", "Records were left out because it is unclear if '{detail}' meets {key}."
     ),

@@ -27,6 +27,7 @@ from deepwell.sites.routes.reading.opening import untyped_records
 from deepwell.sites.routes.reading.records import read, without_types
 from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import parse_query
+from deepwell.sites.terms.widening import as_sent
 
 _FEWEST_PAIRS = 3
 _MOST_PAIRS = 60
@@ -66,7 +67,7 @@ class Discovery:
         cached = self.document.cache.values()
         scripts = [reply for reply in cached if "script" in (reply.header("content-type") or "")]
         self.tokens = TokenFinder(self.document.history, scripts, state)
-        terms = site.prepared(parse_query(self._submission.terms))
+        terms = as_sent(site.prepared(parse_query(self._submission.terms)))
         self.tokens.find(self._request, [term.value for term in terms])
         self._query = tuple(map(str, terms))
         self._totals = self._find_totals()

@@ -191,6 +191,11 @@ class ResultPage:
         return [row.id for row in self.rows]
 
     @property
+    def cells(self) -> list[Record]:
+        """Return each row's values that conditions are tested on."""
+        return [row.cells or row.record for row in self.rows]
+
+    @property
     def has_next(self) -> bool:
         """Return whether it has a control that says that it leads to more records."""
         return bool(self.sections) or any(not step.is_trial for step in self.control_steps)
@@ -211,8 +216,7 @@ class ResultPage:
     @cached_property
     def agreement(self) -> dict[str, Agreement]:
         """Return how its rows agree with each condition, by key."""
-        records = [row.cells or row.record for row in self.rows]
-        texts = [row.text for row in self.rows]
+        records, texts = self.cells, [row.text for row in self.rows]
         constraints = self.submission.constraints
         return {constraint.key: agreement(constraint, records, texts) for constraint in constraints}
 

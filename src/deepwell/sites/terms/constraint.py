@@ -13,8 +13,9 @@ from deepwell.sites.terms.binding import Binding, condition_of
 from deepwell.sites.terms.choices import means_any
 from deepwell.sites.terms.contrasts import contrast_of, with_ends
 from deepwell.sites.terms.control_values import ControlValues, control_values, is_set
-from deepwell.sites.terms.dates import date_format
+from deepwell.sites.terms.dates import date_format, takes_days
 from deepwell.sites.terms.ends import END_OF_OPERATOR, INCLUSIVE_OPERATORS
+from deepwell.sites.terms.range_ends import RangeEnds
 from deepwell.sites.terms.syntax import Term
 from deepwell.sites.terms.typed_values import (
     NOTATIONS,
@@ -33,6 +34,7 @@ from deepwell.sites.terms.value_parsing import (
     operator_in_caption,
     operator_in_force,
     parse_value,
+    takes_both_ends,
 )
 
 __all__ = [
@@ -74,9 +76,16 @@ class Constraint:
     has_default: bool = False
     lacks_date_format: bool = False
     """Whether it is a date for a box that shows no format."""
+    has_day_ends: bool = False
+    """Whether it is a range whose first and last day the form takes, with no time of day."""
 
     def __str__(self) -> str:
         return " ".join(map(str, self.terms))
+
+    @property
+    def range_ends(self) -> RangeEnds | None:
+        """Return what was known of the site's ends of a range when it was sent."""
+        return self.terms[0].range_ends if self.terms else None
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -173,16 +182,19 @@ def _narrows(constraint: Constraint) -> bool:
 def _constraint(form: Form, condition: Condition, binding: Binding) -> Constraint:
     value = parse_value(form, condition, binding)
     terms = tuple(term for term in binding.terms if term.value)
+    is_testable = _is_testable(condition, binding, value)
+    is_range = isinstance(value, DateRange) and takes_both_ends(form, condition, terms)
     return Constraint(
         binding.key,
         terms,
         value,
-        is_testable=_is_testable(condition, binding, value),
+        is_testable=is_testable,
         column=column_words(caption_of(condition, binding)),
         sent=_sent(condition, value, control_values(form, condition, binding, value)),
         contrast=contrast_of(form, condition, terms, value),
         has_default=bool(default_of(form, condition)),
         lacks_date_format=isinstance(value, DateRange) and _lacks_date_format(form, condition),
+        has_day_ends=is_range and is_testable and takes_days(form, condition),
     )
 
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Choice, Condition, Form, ValuePart
@@ -22,6 +24,7 @@ from deepwell.sites.terms.typed_values import (
     Words,
 )
 from deepwell.sites.terms.value_parsing import is_scripted_list, parse_value, takes_both_ends
+from deepwell.sites.terms.widening import as_sent
 from deepwell.values.date_formats import ISO_FORMAT, write_date
 from deepwell.values.numbers import plain_number
 from deepwell.values.periods import Period, period_of
@@ -41,6 +44,10 @@ def control_values(
     `value` is the binding's, if it has been parsed already.
     """
     value = value or parse_value(form, condition, binding)
+    sent = as_sent(binding.terms, partial(_offers, condition))
+    if sent != binding.terms:
+        binding = replace(binding, terms=sent)
+        value = parse_value(form, condition, binding)
     values = choose(form, [binding.scope]) if binding.scope else {}
     if condition.switch:
         is_asked = any(term.value or term.operator for term in binding.terms)
@@ -60,6 +67,13 @@ def control_values(
     else:
         values |= _PartWriter(form, condition, binding).write(value)
     return values
+
+
+def _offers(condition: Condition, day: date) -> bool:
+    """Return False if a condition's menus of years do not reach a day."""
+    parts = condition.domain.parts
+    years = (part for part in parts if part.options and part.unit in ("year", "month-year"))
+    return all(menus.option_for_day(part, day) for part in years)
 
 
 def is_set(option: Choice, values: ControlValues) -> bool:

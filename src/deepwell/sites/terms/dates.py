@@ -6,7 +6,7 @@ from typing import Self
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Condition, Control, Form
-from deepwell.values.date_formats import format_of_sample, hinted_format
+from deepwell.values.date_formats import ISO_FORMAT, format_of_sample, hinted_format
 from deepwell.values.periods import Period, read_period
 
 _NATIVE = {"date": "{Y}-{m}-{d}", "month": "{Y}-{m}", "datetime-local": "{Y}-{m}-{d}T{time}"}
@@ -57,3 +57,12 @@ def holds_dates(form: Form, condition: Condition) -> bool:
         or any(part.unit in ("day", "month", "month-year") for part in parts)
         or any(date_format(form.control(part.control_id)) for part in parts)
     )
+
+
+def takes_days(form: Form, condition: Condition) -> bool:
+    """Return whether a condition's dates are days: neither months nor days with a time."""
+    parts = condition.domain.parts
+    boxes = [form.control(part.control_id) for part in parts if not (part.options or part.unit)]
+    templates = [date_format(box, boxes) or ISO_FORMAT for box in boxes]
+    has_day_box = any("{d}" in template and "{time}" not in template for template in templates)
+    return has_day_box or any(part.unit == "day" for part in parts)

@@ -9,6 +9,7 @@ from typing import Any
 from deepwell.errors import UsageError
 from deepwell.language.regex import regex
 from deepwell.sites.terms.cells import cell_text, is_missing
+from deepwell.sites.terms.range_ends import RangeEnds
 
 Query = str | Mapping[str, object] | Iterable["str | Term"]
 
@@ -32,6 +33,8 @@ class Term:
     """Whether the value goes to the site as typed, not read as a range, a list or a date."""
     date_format: str | None = field(default=None, repr=False, compare=False)
     """How to write a date into a box that shows no format."""
+    range_ends: RangeEnds | None = field(default=None, repr=False, compare=False)
+    """How the site takes the ends of this range of days."""
 
     def __str__(self) -> str:
         reads_as_condition = "=" in self.value or _COMPARISON.fullmatch(self.value)

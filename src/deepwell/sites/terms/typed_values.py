@@ -116,7 +116,7 @@ class NumberRange:
     def test(self, cell: str, notation: Notation) -> bool | None:
         number = cell_number(cell, notation.decimal_mark)
         if number is None and all(map(looks_like_year, self.ends.texts)):
-            day = _day_of_cell(cell, notation)
+            day = day_of_cell(cell, notation)
             number = Decimal(day.year) if day else None
         return None if number is None else self.contains(number)
 
@@ -139,8 +139,11 @@ class DateRange:
     ends: Ends
 
     def test(self, cell: str, notation: Notation) -> bool | None:
-        day = _day_of_cell(cell, notation)
-        return None if day is None else (self.low or day) <= day <= (self.high or day)
+        day = day_of_cell(cell, notation)
+        return None if day is None else self.contains(day)
+
+    def contains(self, day: date) -> bool:
+        return (self.low or day) <= day <= (self.high or day)
 
 
 @dataclass(frozen=True)
@@ -175,5 +178,5 @@ Range = NumberRange | DateRange | TextRange
 Value = Words | OtherThan | Options | Range | Flag | Cleared
 
 
-def _day_of_cell(cell: str, notation: Notation) -> date | None:
+def day_of_cell(cell: str, notation: Notation) -> date | None:
     return day_in(cell, notation.date_order) if len(cell) <= _LONGEST_DATE else None

@@ -9,6 +9,7 @@ from deepwell.sites.engine.checks.control_queries import ControlQueries
 from deepwell.sites.terms.constraint import Constraint, DateRange
 from deepwell.sites.terms.contrasts import FAR_FUTURE, FAR_PAST
 from deepwell.sites.terms.syntax import Term
+from deepwell.sites.terms.widening import DAY
 from deepwell.values.date_formats import ISO_FORMAT, hinted_format
 
 _FORMATS = ("{d}/{m}/{Y}", "{m}/{d}/{Y}", "{d}.{m}.{Y}", "{d}-{m}-{Y}")
@@ -57,6 +58,11 @@ class DateFormatSearch:
     def _for_one_day(self, day: date) -> DateSearchOutcome:
         """One day cannot be widened. If it has no records in any format, it has none."""
         terms = self.constraint.terms
+        if self.constraint.has_day_ends:
+            # The site may leave out the ends of a range, and then find nothing in any format.
+            terms = (replace(terms[0], value=f"{day - DAY}..{day + DAY}", operator=None),)
+            if self._outcome(terms, ISO_FORMAT) == "records":
+                return "format is right"
         outcomes = {template: self._outcome(terms, template) for template in _FORMATS[:3]}
         working = [template for template, outcome in outcomes.items() if outcome == "records"]
         if not working and "failed" not in outcomes.values():

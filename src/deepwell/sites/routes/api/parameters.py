@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -30,6 +31,7 @@ from deepwell.sites.terms.menus import steps_of
 from deepwell.sites.terms.syntax import Term, parse_query
 from deepwell.sites.terms.typed_values import Cleared, DateRange, Flag, Options, Range
 from deepwell.sites.terms.value_parsing import parse_value
+from deepwell.sites.terms.widening import as_sent
 from deepwell.values.labels import without_count
 from deepwell.values.numbers import plain_number, write_number
 
@@ -63,6 +65,7 @@ class Asked(NamedTuple):
 def asked_of(form: Form, binding: Binding) -> Asked:
     """Return the shape and the variables of a binding. Raise for a value that the form refuses."""
     condition = condition_of(form, binding.key)
+    binding = replace(binding, terms=as_sent(binding.terms))
     if not condition or binding.needs_row:
         raise NotShownError(f"'{binding.key}' needs a further row of the form.")
     if not any(term.value for term in binding.terms):
@@ -223,7 +226,7 @@ def query_edits(
     api: Api, form: Form | None, terms: Sequence[Term], others: Variables
 ) -> list[Edit]:
     """Return the edits that turn the stored request into this query's."""
-    if tuple(map(str, terms)) == api.query:
+    if tuple(map(str, as_sent(terms))) == api.query:
         return []
     if not form or not api.conditions:
         raise NotShownError("Replay is known for one query only.")

@@ -28,6 +28,7 @@ from deepwell.sites.routes.submitting.submission import carries
 from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import Term, parse_query
+from deepwell.sites.terms.widening import as_sent
 
 log = logging.getLogger(__name__)
 
@@ -131,7 +132,8 @@ class StandInTab:
         self._window.open()
 
     def _submit(self, terms: Sequence[Term]) -> None:
-        submit_in_browser(self._site, terms, self._window)
+        # A trial value must reach the page as it is. The query's own terms say how they are sent.
+        submit_in_browser(self._site.without_range_ends(), as_sent(terms), self._window)
 
     def request_for(self, terms: Sequence[Term]) -> Tree | None:
         """Return the request that the page sends for a query, or None if it sends none."""
@@ -139,7 +141,7 @@ class StandInTab:
             self._load()
             on_load = [] if terms else self._searches[:1]
             self._searches.clear()
-            self._is_in_trial, self._trial_values = True, [term.value for term in terms]
+            self._is_in_trial, self._trial_values = True, [term.value for term in as_sent(terms)]
             self._submit(terms)
         except DeepwellError as error:
             if isinstance(error, BrowserError) and not self._window.is_open:
