@@ -5,9 +5,13 @@ from dataclasses import dataclass
 import pytest
 
 from deepwell import DeepwellError, IncompleteError, Site, UsageError
+from deepwell.fetching.messages import Response
 from deepwell.pages.page import Page
 from deepwell.pages.visible import VisiblePage
+from deepwell.sites.routes.files.data_file import DataFile
 from deepwell.sites.routes.files.export_controls import export_controls
+from deepwell.sites.routes.files.matching import ExportIndex
+from deepwell.spreadsheets.published import PublishedTable
 from tests.support.asking import query
 from tests.support.file_sites import (
     HEADINGS,
@@ -98,7 +102,7 @@ FAILING = {
     "stops at 25 of the list's 43": Listing(export=lambda page: MILLS[:25]),
     "those of page 3": Listing(export=lambda page: MILLS[:25], count=""),
     "those of page 2": Listing(export=lambda page: MILLS[:10]),
-    "lacks the rows": Listing(export=lambda page: ROWS[1::3][:43]),
+    "have the list's rows": Listing(export=lambda page: ROWS[1::3][:43]),
     "offers no CSV file": Listing(control=""),
 }
 
@@ -110,6 +114,13 @@ def test_an_export_that_lacks_rows_fails(raw, cause):
     assert "--raw" in str(caught.value)
     if isinstance(caught.value, IncompleteError):
         assert set(numbers(caught.value.records)) <= set(numbers(MILLS))
+
+
+def test_another_table_with_the_same_serial_numbers_is_not_the_list():
+    table = PublishedTable(["Id", "Street"], [[str(n), f"Lane {n}"] for n in range(1, 99)])
+    index = ExportIndex(DataFile(Response("", 200), table))
+    listed = [{"id": str(n), "name": f"Mill {n}"} for n in (3, 8, 21)]
+    assert index.places_of(listed, is_whole_list=False) is None
 
 
 def test_a_capped_export_serves_a_limit_below_its_cap(raw):

@@ -47,7 +47,7 @@ def by_export(answer: Answer) -> Answer:
             usable.append((rank, index))
         else:
             reasons.append(
-                f"The file behind '{control.label}' lacks the rows of the list's first page."
+                f"The file behind '{control.label}' does not clearly have the list's rows."
             )
     if not usable:
         raise NoExportError(next(iter(reasons), "Its list offers no CSV file or workbook."))

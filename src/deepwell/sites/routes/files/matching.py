@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 from deepwell.language.matching import match_key
+from deepwell.language.regex import regex
 from deepwell.pages.urls import address_parts, is_url
 from deepwell.records import Record
 from deepwell.shares import HALF
@@ -18,6 +19,7 @@ Readings = Callable[[str], set[Hashable]]
 """Gives all that a text may mean. Two texts agree if they share a reading."""
 
 _LONGEST_FIGURE = 40
+_SMALL_NUMBER = regex(r"\W*\d{1,4}\W*")
 
 
 @dataclass(frozen=True)
@@ -144,16 +146,17 @@ def _strength(group: Sequence[_Pairing]) -> tuple[int, int]:
 
 
 def _tells_apart(group: Sequence[_Pairing], records: Sequence[Record]) -> bool:
-    """Return whether the paired values differ between most records, and are no row numbers."""
-    fields = [own.field for own in group if not _counts_rows(own.field, records)]
-    # A list of ids in order looks like row numbers, so it counts where another field agrees.
-    paired = _distinct(records, [own.field for own in group]) if fields else 0
-    return paired > HALF * _distinct(records, _shown_fields(records))
+    """Return whether the paired values differ between most records, and are no chance match."""
+    fields = [pairing.field for pairing in group]
+    # Any table with serial numbers has the same small ones.
+    if len(fields) == 1 and all(_is_small_number(cell_of(one, *fields)) for one in records):
+        return False
+    return _distinct(records, fields) > HALF * _distinct(records, _shown_fields(records))
 
 
-def _counts_rows(field: str, records: Sequence[Record]) -> bool:
-    texts = [match_key(cell_of(record, field)) for record in records]
-    return texts == [str(number) for number in range(1, len(records) + 1)]
+def _is_small_number(text: str) -> bool:
+    """Return whether a text is a number of a few digits, or a link, which may have one."""
+    return is_url(text) or bool(_SMALL_NUMBER.fullmatch(text))
 
 
 def _shown_fields(records: Sequence[Record]) -> list[str]:
