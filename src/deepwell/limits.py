@@ -25,6 +25,9 @@ PAGES_PER_INNER_TABLE = 1000
 PARTS_PER_SPLIT = 10_000
 GUESSED_FIELDS = 300
 """The fields that are guessed for record pages. Any more would be values taken for captions."""
+TABLE_ROWS = 1_000_000
+TABLE_CELLS = 10_000_000
+"""A CSV file or workbook whose rows become records. All of them are held in memory."""
 WORKBOOK_ROWS = 1_048_576
 WORKBOOK_COLUMNS = 16_384
 WORKBOOK_CELL_LENGTH = 32_767

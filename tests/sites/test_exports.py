@@ -148,6 +148,7 @@ def test_a_script_that_would_post_or_act_is_stopped(raw):
         "<form method=post><input type=file name=f><button>CSV</button></form>",
         "<form method=post><input type=hidden name=action value=delete><button>CSV</button></form>",
         "<form method=post><select name=a><option>Delete and export CSV</select><button>Go</button>",
+        "<form method=post><select name=action><option>Delete</select><button>CSV</button></form>",
         "<form method=post action=/subscribe><button>CSV</button></form>",
     ],
 )

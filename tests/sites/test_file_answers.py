@@ -7,7 +7,7 @@ import threading
 import pytest
 
 import deepwell
-from deepwell import DeepwellError, IncompleteError, Site, SiteError, UsageError
+from deepwell import DeepwellError, IncompleteError, LimitError, Site, SiteError, UsageError
 from deepwell.records import fields_of
 from tests.support.asking import query
 from tests.support.file_sites import (
@@ -50,6 +50,7 @@ WHOLE_FILES = {
     "a count and a sum": file(f"{TEXT}Total,,,,99\n137 results\n"),
     "text for Excel": file(TEXT.replace("00007", '="00007"')),
     "a workbook": file(as_workbook(All=[["Register"], [], HEADINGS, *ROWS]), WORKBOOK_TYPE),
+    "an offset table": file(as_workbook(A=[[None, *row] for row in [HEADINGS, *ROWS]])),
     "like sheets": file(
         as_workbook(About=[["Read me"]], A=[HEADINGS, *ROWS[:9]], B=[HEADINGS, *ROWS[9:]]),
         "application/octet-stream",
@@ -73,6 +74,7 @@ DOUBTFUL_FILES = {
     "more records": file(TEXT, Link='</rows?page=2>; rel="next"'),
     "may be the site's cap": file(as_csv(licences(1000))),
     "may be a record": file(TEXT.partition("\n")[2]),
+    "may be no record": file(as_csv([["", "", "", "", "EUR"], *ROWS])),
     "more values than": file(TEXT.replace("Mill 3,", "Mill, 3,")),
     "the sheet 'Fees'": file(as_workbook(A=[HEADINGS, *ROWS], Fees=[["a", "b"], ["c", "d"]])),
     "an earlier sheet": file(as_workbook(A=[HEADINGS, *ROWS], B=[HEADINGS, *ROWS[:9]])),
@@ -94,6 +96,12 @@ def test_a_file_that_may_not_be_whole_fails(at_address, monkeypatch, cause):
 @pytest.mark.parametrize("text", [as_csv([]), "Register\n\n" + as_csv([], delimiter=";")])
 def test_headings_alone_are_no_results(at_address, text):
     assert at_address(file(text)).all() == []
+
+
+def test_a_file_has_a_limit(at_address, monkeypatch):
+    monkeypatch.setattr("deepwell.limits.TABLE_CELLS", 500)
+    with pytest.raises(LimitError, match="500 cells"):
+        at_address(file(TEXT)).all()
 
 
 def test_a_page_that_is_called_a_workbook_is_read_as_a_page(at_address):
@@ -124,6 +132,13 @@ def test_a_new_address_is_found_to_be_a_file(serve, web):
     assert numbers(query(url, web=web)) == numbers(ROWS)
     with pytest.raises(UsageError, match="cannot ask 'name=mill'"):
         query(url, "name=mill", web=web).all()
+
+
+def test_a_file_in_a_frame_of_a_list_is_not_the_answer(serve, web):
+    rows = "".join(f"<tr><td>{row[0]}<td>{row[1]}" for row in ROWS[:7])
+    page = f"<p>7 results<table><tr><th>Licence No.<th>Name{rows}</table><iframe src=/f></iframe>"
+    server = serve(lambda asked: file(TEXT) if asked.path == "/f" else page)
+    assert numbers(query(server.url, use_form=False, web=web)) == numbers(ROWS[:7])
 
 
 def test_extract_reads_a_saved_file(tmp_path):

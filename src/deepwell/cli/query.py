@@ -45,7 +45,9 @@ def query(
     download: options.Download = None,
     raw: Annotated[
         bool,
-        records_option("--raw", help="Give the site's own JSON objects, with their ids and types."),
+        records_option(
+            "--raw", help="Give the site's own JSON objects, or else its export's rows."
+        ),
     ] = False,
     limit: Annotated[int | None, records_option(help="Stop after this many records.")] = None,
     split: Annotated[

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
-from deepwell.errors import FileError
+from deepwell import limits
+from deepwell.errors import FileError, LimitError
 from deepwell.language import documents, messages, value_types
 from deepwell.language.regex import regex
 from deepwell.spreadsheets.delimited import csv_rows
@@ -15,10 +16,12 @@ from deepwell.spreadsheets.sheets import Line, Sheet, is_workbook
 
 # Excel keeps the zeros of a CSV cell that is written as ="007".
 _AS_TEXT = regex(r'="([^"]*)"')
+_DIGIT = regex(r"\d")
 _YEAR = regex(r"\D*(?:19|20)\d\d(?:\D+\d\d?)?")
 _FEWEST_WORDS_OF_A_SENTENCE = 5
 _MOST_TITLE_ROWS = 30
 _ROWS_COMPARED = 200
+_FEWEST_ROWS_OF_A_PATTERN = 5
 _LONGEST_QUOTE = 80
 
 
@@ -38,7 +41,9 @@ class PublishedTable:
 
 def read_published(data: bytes, origin: str) -> PublishedTable:
     """Return a file's largest table, with the rows of all sheets that have its headings."""
-    tables = {sheet.name: _table(sheet, origin) for sheet in _sheets(data, origin) if sheet.rows}
+    sheets = _sheets(data, origin)
+    _check_size(sheets, origin)
+    tables = {sheet.name: _table(sheet, origin) for sheet in sheets if sheet.rows}
     if not tables:
         return PublishedTable()
     main = max(tables.values(), key=lambda table: (len(table.rows) + 1) * len(table.headings))
@@ -56,6 +61,16 @@ def _sheets(data: bytes, origin: str) -> list[Sheet]:
     from deepwell.spreadsheets.workbook import workbook_sheets
 
     return workbook_sheets(data, origin, iso_dates=True)
+
+
+def _check_size(sheets: Sequence[Sheet], origin: str) -> None:
+    rows = sum(len(sheet.rows) for sheet in sheets)
+    width = max((len(cells) for sheet in sheets for _, cells in sheet.rows), default=0)
+    if rows > limits.TABLE_ROWS or rows * width > limits.TABLE_CELLS:
+        raise LimitError(
+            f"{origin} has over {limits.TABLE_ROWS:,} rows or {limits.TABLE_CELLS:,} cells, the "
+            "limit for a file. Ask for it in parts."
+        )
 
 
 def _joined(tables: dict[str, PublishedTable]) -> PublishedTable:
@@ -77,23 +92,31 @@ def _table(sheet: Sheet, origin: str) -> PublishedTable:
     body = [line for line in sheet.rows[start + 1 :] if line[1] != header]
     if len(header) > 1:
         body = _without_notes(body, len(header), table, is_csv=not sheet.name)
-    width = max([_extent(header), *(_extent(cells) for _, cells in body)])
-    if width > len(header):
-        number = next(number for number, cells in body if _extent(cells) > len(header))
-        raise FileError(
-            f"Line {number} of {origin} has more values than there are headings, so it is unclear "
-            "which is which. Download the file, and correct that line."
-        )
-    table.headings = header[:width]
-    body = [(number, (cells + [""] * width)[:width]) for number, cells in body]
-    fill_merged_cells(table.headings, body, sheet.merged, origin)
-    table.rows = [[_plain(cell) for cell in cells] for _, cells in body]
-    if _is_a_record(table.headings, table.rows[:_ROWS_COMPARED]):
-        table.doubts.append(f'starts with "{_quote(header)}", which may be a record and no heading')
-        table.headings, table.rows = [""] * width, [table.headings, *table.rows]
-    elif not _are_headings(table.headings):
-        table.doubts.append(f'starts with "{_quote(header)}", which does not name its columns')
+    for number, cells in body:
+        if _extent(cells) > len(header):
+            raise FileError(
+                f"Line {number} of {origin} has more values than there are headings, so it is "
+                "unclear which is which. Correct that line in a copy, and extract that."
+            )
+        cells.extend([""] * (len(header) - len(cells)))
+    fill_merged_cells(header, body, sheet.merged, origin)
+    used = [at for at, name in enumerate(header) if name or any(cells[at] for _, cells in body)]
+    table.headings = [header[at] for at in used]
+    table.rows = [[_plain(cells[at]) for at in used] for _, cells in body]
+    _check_headings(table)
     return table
+
+
+def _check_headings(table: PublishedTable) -> None:
+    """Note a doubt unless the first row, and it alone, names the columns."""
+    first, rows = table.headings, table.rows[:_ROWS_COMPARED]
+    if _is_a_record(first, rows):
+        table.doubts.append(f'starts with "{_quote(first)}", which may be a record and no heading')
+        table.headings, table.rows = [""] * len(first), [first, *table.rows]
+    elif not _are_headings(first):
+        table.doubts.append(f'starts with "{_quote(first)}", which does not name its columns')
+    elif len(rows) > _FEWEST_ROWS_OF_A_PATTERN and _lacks_figures(rows[0], rows[1:]):
+        table.doubts.append(f'has "{_quote(rows[0])}" below its headings, which may be no record')
 
 
 def _header_index(rows: Sequence[Line]) -> int:
@@ -135,7 +158,7 @@ def _without_notes(
         if [line for line in records if len(line[1]) < width] == records[-1:]:
             others += records[-1:]
             records = records[:-1]
-    if records and value_types.TOTAL.fullmatch(records[-1][1][0].casefold()):
+    if records and value_types.TOTAL.fullmatch(next(filter(None, records[-1][1])).casefold()):
         records = records[:-1]
     for number, cells in others:
         table.notes.append(text := _text(cells))
@@ -156,8 +179,15 @@ def _is_a_record(first: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
     return any(
         _shape(cell) in set(map(_shape, column))
         for cell, column in columns
-        if re.search(r"\d", cell) and not _YEAR.fullmatch(cell)
+        if _DIGIT.search(cell) and not _YEAR.fullmatch(cell)
     )
+
+
+def _lacks_figures(first: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+    """Return whether a row has only words, such as units, where all the others have figures."""
+    columns = zip(first, zip(*rows, strict=True), strict=True)
+    cells = [cell for cell, column in columns if all(map(_DIGIT.search, column))]
+    return any(cells) and not any(map(_DIGIT.search, cells))
 
 
 def _are_headings(cells: Sequence[str]) -> bool:

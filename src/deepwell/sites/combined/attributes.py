@@ -48,9 +48,7 @@ class Attribute:
 
 
 def columns_of(site: Site) -> list[str]:
-    if not site.wrapper:
-        return []
-    return [*site.wrapper.field_names, *detail_fields(site)]
+    return [*site.field_names, *detail_fields(site)] if site.field_names else []
 
 
 def conditions_in(name: str, site: Site) -> list[Attribute]:

@@ -23,7 +23,7 @@ def combine(sites: Sequence[str | Path]) -> Combination:
     """Return saved sites under shared names, which are those of the first site that has each."""
     paths = _named(sites)
     members = {name: Site.load(path) for name, path in paths.items()}
-    for name in (name for name, site in members.items() if not site.wrapper):
+    for name in (name for name, site in members.items() if not site.field_names):
         raise UsageError(f"{paths[name]} has no columns yet. Save it from a query with results.")
     conditions = [one for name, site in members.items() for one in conditions_in(name, site)]
     columns = [one for name, site in members.items() for one in columns_in(name, site)]

@@ -70,7 +70,10 @@ class SiteLearner:
             self._update(wrapper=None, unread_markup=None, profile=None, facts=facts)
         if not self.site.profile and page.rows:
             self._update(profile=file.profile(page.submission.terms))
-        self._update(paging="http", **self._by_http(page.submission.sent_form))
+        if file.needs_browser:
+            self._needs_browser()
+        else:
+            self._update(paging="http", **self._by_http(page.submission.sent_form))
 
     def _see_list(self, page: ResultPage, capture: HtmlCapture) -> None:
         used, profile = capture.reader.site, self._saved.profile

@@ -30,14 +30,25 @@ log = logging.getLogger(__name__)
 def file_answer(submission: Submission, document: Document) -> Response | None:
     """Return the file that a query has brought in place of a page, or None.
 
-    A script may fetch it too. It is then sent as an attachment, and the page stays as it was.
+    A page may lead on to it, or a script may fetch it and leave the form's page as it was. Such a
+    file counts only as an attachment, since pages load data of their own too.
     """
-    if document.data_file or submission.navigated or not submission.before:
-        return document.data_file
-    for reply in reversed(document.replies):
-        if "attachment" in (reply.header("content-disposition") or "") and is_data_file(reply):
-            return reply if document.view.all_lines <= submission.before.all_lines else None
-    return None
+    file, before = document.data_file, submission.before
+    if file and is_direct(file, document):
+        return file
+    has_stayed = before and not submission.navigated and document.view.all_lines <= before.all_lines
+    replies = [file] if file else document.replies if has_stayed else []
+    return next((one for one in reversed(replies) if _is_attachment(one)), None)
+
+
+def is_direct(file: Response, document: Document) -> bool:
+    """Return whether a file is the reply to the request for a page, with only redirects between."""
+    pages = [each.response for each in document.exchanges if each.navigation and each.response]
+    return [page for page in pages if not page.is_redirect] == [file]
+
+
+def _is_attachment(reply: Response) -> bool:
+    return "attachment" in (reply.header("content-disposition") or "") and is_data_file(reply)
 
 
 def file_page(site: Site, submission: Submission, file: DataFile) -> ResultPage:

@@ -35,6 +35,8 @@ class DataFile:
 
     response: Response
     table: PublishedTable
+    needs_browser: bool = False
+    """Whether a page or a script had a part in bringing it."""
 
     @cached_property
     def columns(self) -> list[str]:

@@ -1,9 +1,11 @@
 """Finds the links and buttons that may give a list as a file. Words rank them; replies decide."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from deepwell.errors import SiteError
 from deepwell.fetching.messages import Request
 from deepwell.language import actions, documents, paging
 from deepwell.language.matching import split_identifiers
@@ -62,36 +64,39 @@ def is_safe_request(request: Request, element: Element, page_url: str | None) ->
 
 
 def _export_control(control: Clickable, forms: list[HtmlForm]) -> ExportControl | None:
-    element, page_url = control.element, control.view.page.url
-    form = next((form for form in forms if element in form.controls), None)
-    if type_of(element) not in ("submit", "image"):
-        form = None
-    said, named = f"{control.label} {control.hint}", _names(control, form)
-    choice, chosen = _format_choice(form) if form else ({}, "")
-    is_export = documents.EXPORT.search(said, named)
-    is_download = documents.DOWNLOAD.search(said, named) or element.attr("download") is not None
-    # A search form may have a menu of formats, and so may a small form beside the list.
-    is_chosen = bool(chosen and form and (is_export or is_download or _is_small(form)))
-    has_format = documents.DATA_FORMAT.search(said, named) or is_chosen
-    if not has_format and (
-        documents.OTHER_FORMAT.search(said, named) or not (is_export or is_download)
-    ):
+    element = control.element
+    submits = type_of(element) in ("submit", "image")
+    form = next((form for form in forms if submits and element in form.controls), None)
+    said = f"{control.label} {control.hint}"
+    words = f"{said} {_names(control, form)}"
+    is_export = documents.EXPORT.search(words)
+    gives_file = is_export or documents.DOWNLOAD.search(words) or "download" in element.attrs
+    # A large form's menu of formats is for its export button, and not for all of its buttons.
+    choice, chosen = _format_choice(form) if form and (gives_file or _is_small(form)) else ({}, "")
+    has_format = documents.DATA_FORMAT.search(words, chosen)
+    if not has_format and (not gives_file or documents.OTHER_FORMAT.search(words)):
         return None
     if not _is_safe(control, form, f"{said} {chosen}"):
         return None
-    if form and not element.attr("onclick"):
-        request: Request | None = form_request(form, choice, element)
-    elif control.url:
-        request = Request(control.url.partition("#")[0])
-    else:
-        request = postback_request(element, control.view)
-    if request and not is_safe_request(request, element, page_url):
+    request = _request_of(control, form, choice)
+    if request and not is_safe_request(request, element, control.view.page.url):
         return None
-    is_of_page = bool(paging.NAMED_PAGE.search(said) or actions.BULK.search(said))
-    is_csv = "csv" in f"{said} {named} {chosen}".casefold()
+    is_partial = bool(paging.NAMED_PAGE.search(said) or actions.BULK.search(said))
+    is_csv = "csv" in f"{words} {chosen}".casefold()
     keeps_query = bool(request and urlsplit(request.url).query)
-    rank = has_format, not is_of_page, bool(request), is_csv, keeps_query, is_export
+    rank = has_format, not is_partial, bool(request), is_csv, keeps_query, is_export
     return ExportControl(element, control.label or control.hint, request, rank)
+
+
+def _request_of(control: Clickable, form: HtmlForm | None, choice: Changes) -> Request | None:
+    """Return the request that a control makes, or None if that takes a script."""
+    if control.url:
+        return Request(control.url.partition("#")[0])
+    with suppress(SiteError):  # The form's action may be a script too.
+        if form and not control.element.attr("onclick"):
+            return form_request(form, choice, control.element)
+        return postback_request(control.element, control.view)
+    return None
 
 
 def _names(control: Clickable, form: HtmlForm | None) -> str:
@@ -137,19 +142,22 @@ def _is_safe(control: Clickable, form: HtmlForm | None, said: str) -> bool:
         return False
     if may_be_command(element, control.url or "", control.view.page.url):
         return False
-    if form and any(type_of(each) in _NOT_IN_AN_EXPORT_FORM for each in form.controls):
+    if form and _asks_for_more(form):
         return False
-    if form and form.element.matches("[onsubmit*='confirm('], [data-confirm]"):
-        return False
-    sent = [element.attr("name"), element.attr("value")] if form else []
-    if form:
-        commands = (c for c in form.controls if _is_command_field(c))
-        sent += [each.attr("value") for each in commands]
-    texts = said, split_identifiers(*filter(None, sent)).replace("submit", "")
-    return not any(words.search(*texts) for words in _OTHER_ACTS)
+    sent = split_identifiers(*_commands(form, element)).replace("submit", "") if form else ""
+    return not any(words.search(said, sent) for words in _OTHER_ACTS)
 
 
-def _is_command_field(control: Element) -> bool:
-    name = (control.attr("name") or "").strip("_@")
-    is_command = actions.COMMAND_PARAMETER.fullmatch(name) or name == "method"
-    return is_command and type_of(control) == "hidden"
+def _asks_for_more(form: HtmlForm) -> bool:
+    """Return whether a form takes a file, a password or an address, or has to be confirmed."""
+    takes_more = any(type_of(control) in _NOT_IN_AN_EXPORT_FORM for control in form.controls)
+    return takes_more or form.element.matches("[onsubmit*='confirm('], [data-confirm]")
+
+
+def _commands(form: HtmlForm, button: Element) -> list[str]:
+    """Return what a form tells the site to do, by its button or a field such as `action`."""
+    commands = [button.attr("name") or "", button.attr("value") or ""]
+    for name, value, _ in form.entries(_format_choice(form)[0], button):
+        if actions.COMMAND_PARAMETER.fullmatch(name) or name == "_method":
+            commands.append(value)
+    return commands

@@ -14,7 +14,7 @@ from deepwell.sites.repair.digested import digested
 from deepwell.sites.repair.drift import drift, shifted
 from deepwell.sites.routes.api.json_answer import is_json_answer
 from deepwell.sites.routes.document import Document
-from deepwell.sites.routes.files.answer import file_answer, file_page
+from deepwell.sites.routes.files.answer import file_answer, file_page, is_direct
 from deepwell.sites.routes.files.data_file import DataFile, may_be_html, read_reply
 from deepwell.sites.routes.model import JsonStep, ResizeStep, ResultPage
 from deepwell.sites.routes.paging.next_request import next_request
@@ -54,6 +54,7 @@ class OpeningReader:
         if isinstance(content, DataFile):
             if self.site.has_details:
                 raise UsageError("The site answers with a file, not with pages. Drop --detail.")
+            content = replace(content, needs_browser=not is_direct(file, document))
             return file_page(self.site, submission, content)
         shown = Document.of(Request(file.url), content, self.site.url)
         shown = replace(shown, exchanges=document.exchanges)
