@@ -1,6 +1,7 @@
 """`--raw` on a site with no JSON takes the list's export, as far as the list bears it out."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 import pytest
 
@@ -155,3 +156,25 @@ def test_a_script_that_would_post_or_act_is_stopped(raw):
 def test_a_control_that_may_do_more_than_export_is_left(markup):
     view = VisiblePage(Page(markup, url="https://register.example/list"))
     assert export_controls(view, ()) == []
+
+
+def test_an_export_does_not_bring_the_day_that_a_range_was_widened_by(serve, web):
+    moments = [datetime(2024, 3, day, hour) for day in range(1, 20) for hour in (0, 9, 15)]
+    filings = {f"F-{100 + n}": at for n, at in enumerate(moments)}
+    form = """<form action=/list><label>Filed from <input type=date name=low></label>
+        <label>to <input type=date name=high></label> <button>Search</button></form>"""
+
+    def answer(asked):
+        """The range stops at the midnight that begins its last day. The export has no dates."""
+        low, high = asked.get("low") or "0", asked.get("high") or "9"
+        found = [name for name, at in filings.items() if low <= str(at) <= f"{high} 00:00:00"]
+        if asked.path == "/export":
+            return attachment(as_csv([[name, "Ann"] for name in found], ["Number", "Clerk"]))
+        rows = "".join(f"<tr><td>{name}<td>{filings[name].date()}" for name in found)
+        link = f'<a href="/export?low={low}&high={high}">CSV</a>'
+        table = f"<p>{len(found)} results</p>{link}<table><tr><th>Number<th>Filed{rows}</table>"
+        return table if asked.path == "/list" else form
+
+    records = query(serve(answer).url, "filed=2024-03-02..2024-03-05", raw=True, web=web).all()
+    wanted = [name for name, at in filings.items() if 2 <= at.day <= 5]
+    assert [(one["number"], one["clerk"]) for one in records] == [(name, "Ann") for name in wanted]

@@ -40,7 +40,7 @@ def by_export(answer: Answer) -> Answer:
         except DeepwellError as error:
             reasons.append(f"'{control.label}' gives no export: {error}")
             continue
-        if whole := _as_whole_list(index, first):
+        if not _has_unasked_rows(answer) and (whole := _as_whole_list(index, first)):
             log.info("Taking the site's export, which has the list's count and its first rows.")
             return Answer(answer.routes, answer.terms, whole)
         if _is_capped(index, answer) or _places(index, first) is not None:
@@ -74,6 +74,12 @@ def _fetched(answer: Answer, control: ExportControl, page: ResultPage) -> Export
 def _places(index: ExportIndex, page: ResultPage) -> list[int] | None:
     records = [row.record for row in page.rows]
     return index.places_of(records, is_whole_list=len(records) == len(index.file.records))
+
+
+def _has_unasked_rows(answer: Answer) -> bool:
+    """Return whether a range was sent wider. Only the list's pages show which rows that adds."""
+    ends = (constraint.range_ends for constraint in answer.first.submission.constraints)
+    return bool(answer.left_out) or any(known and known.column for known in ends)
 
 
 def _as_whole_list(index: ExportIndex, first: ResultPage) -> ResultPage | None:
