@@ -59,13 +59,11 @@ def test_a_linked_value_that_all_rows_share_stays():
 
 
 @pytest.mark.parametrize(
-    ("heading", "address", "is_kept"),
-    [("#", "/f/{town}", False), ("", "/f/{town}", False), ("#", "/f/{n}", True), ("Id", "/", True)],
+    ("heading", "is_kept"),
+    [("Row", False), ("", False), ("#", True), ("Id", True)],
 )
-def test_row_numbers_are_dropped_and_ids_are_not(heading, address, is_kept):
-    page = grid(
-        [heading, "Name", "Town"], f"<td>{{n}}<td><a href={address}>{{name}}</a><td>{{town}}"
-    )
+def test_row_numbers_are_dropped_and_ids_are_not(heading, is_kept):
+    page = grid([heading, "Name", "Town"], "<td>{n}<td><a href=/f/{town}>{name}</a><td>{town}")
     assert ("1" in guess(page).extract(page)[0].values()) == is_kept
 
 
@@ -181,3 +179,56 @@ def test_a_selection_in_a_lesson_still_leaves_the_controls_out():
     lesson = Lesson.from_guess(page)
     lesson.select("town", page.document.select("td:nth-child(2)")[:3])
     assert column(lesson.wrapper, page, "town")[:3] == TOWNS[:3]
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        ("<a href=/9.pdf>Agenda</a> Cancelled", "Agenda Cancelled"),
+        ("<a href=/9.pdf>Notice of cancellation</a>", "Notice of cancellation"),
+        ("<a href=/9.pdf>AGENDA (2 MB)</a>", "/9.pdf"),
+    ],
+)
+def test_a_cell_that_says_more_than_the_other_links_keeps_its_words(cell, value):
+    plain = table("<a href=/{n}.pdf>Agenda</a>", "Agenda")
+    page = Page(plain.body.replace("<a href=/2.pdf>Agenda</a>", cell))
+    for guessed_from in plain, page:
+        found = Wrapper.model_validate_json(guess(guessed_from).to_json()).extract(page)
+        assert [one["agenda"] for one in found[1:3]] == ["/1.pdf", value]
+        assert found[2]["documents"] == ["/9.pdf"]
+
+
+def test_no_rule_takes_a_value_that_all_rows_share_for_a_caption():
+    def draw(date):
+        facts = (date, "0 Parameters", "{town}")
+        return cards("".join(f"<div><i></i><div class=label>{fact}</div></div>" for fact in facts))
+
+    wrapper = guess(draw("2024/01/02 01:34 PM"))
+    assert column(wrapper, draw("2024/03/04 09:10 AM"), "parameters") == ["0 Parameters"] * 6
+
+
+@pytest.mark.parametrize(
+    "control",
+    [
+        "<p><input type=checkbox id=c{n}><label for=c{n}><span>Porównaj</span></label></p>",
+        "<p><label><input type=checkbox> Compare</label></p>",
+        "<p><a href=#>1 of 3 stars</a> <a href=#>2 of 3 stars</a> <a href=#>3 of 3 stars</a></p>",
+    ],
+)
+def test_a_text_that_recurs_on_a_tick_box_or_a_button_is_no_column(control):
+    assert guess(cards("<p class=town>{town}</p>" + control)).field_names == [
+        "title",
+        "town",
+        "link",
+    ]
+
+
+def test_a_value_that_all_rows_share_stays_though_each_row_is_one_link():
+    page = listing("<a href=/f/{n}><h3>{name}</h3><span class=standing>In default</span></a>")
+    assert column(guess(page), page, "standing") == ["In default"] * 3
+
+
+def test_links_to_one_of_several_kinds_of_document_keep_their_kind():
+    kinds = ["Agenda", "Minutes"] * 3
+    page = cards("<p class=town>{town}</p>", lambda n: f"<a href=/{n}.pdf>{kinds[n]}</a>")
+    assert column(guess(page), page, "minutes")[:2] == [None, "/1.pdf"]

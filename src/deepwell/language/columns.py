@@ -6,14 +6,14 @@ from deepwell.language.matching import WordList
 from deepwell.language.regex import regex
 
 _DATE = (
-    r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4}|(\d\d? \w{3,9}|\w{3,9}\.? \d\d?),? \d{4}"
+    r"\d{4}[-/]\d\d[-/]\d\d|\d\d?[./]\d\d?[./]\d{2,4}|(\d\d? \w{3,9}|\w{3,9}\.? \d\d?),? \d{4}"
     r"|\d+ \w+ ago"
 )
 DATE = regex(_DATE)
 _STATUSES = (
     "active|inactive|expired|revoked|suspended|pending|open|closed|approved|refused|rejected|"
     "granted|withdrawn|cancell?ed|dissolved|lapsed|valid|current|draft|(un)?published|archived|"
-    "resolved|in progress|in stock|out of stock|sold out|available"
+    "resolved|completed|failed|in progress|in stock|out of stock|sold out|available"
 )
 # The first that most values match names a column for which the page has no word.
 KINDS = {
@@ -28,6 +28,7 @@ KINDS = {
     "percent": regex(r"[\d.,]+ ?%"),
     "phone": regex(r"[+(0]\d[\d ()-]{7,16}\d|\d{3}[ .-]\d{3}[ .-]\d{4}"),
     "size": regex(r"\(?[\d.,]+ ?(bytes|[kmg]i?b)\b.*", re.I),
+    "duration": regex(r"(\d+ ?[hm] )*\d+ ?(s|sec|min|h)"),
     "reference": regex(r"(?=.*\d)[A-Z\d][A-Z\d/.:-]{2,24}"),
     "status": regex(_STATUSES, re.I),
     "author": regex(r"[Bb]y \w.{0,60}"),
@@ -64,7 +65,7 @@ CONTROL_WORDS = WordList(
 )
 """The words of links that only say what they do."""
 FILE_SIZE = regex(r"[\d.,]+ ?[kmg]i?b\b", re.I)
-ROW_NUMBER_HEADING = regex(r"#?|row|s[rl]?\.? ?no\.?|lfd\.? ?nr\.?|l\.?p\.?", re.I)
+ROW_NUMBER_HEADING = regex(r"(row|s[rl]?\.? ?no\.?|lfd\.? ?nr\.?|l\.?p\.?)?", re.I)
 DOCUMENTS = WordList("document* file files attachment* dokument* unterlagen pièces archivos")
 BYLINE = regex(r"(?<!\w)(by|von|par|por|door|przez)$", re.I)
 """The end of a caption such as "Added by", which needs no colon."""

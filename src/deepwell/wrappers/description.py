@@ -171,7 +171,8 @@ def _source(source: Selector, field: Field) -> str:
     cut = _cut(source.cut) if source.cut else ""
     hidden = ", with its hidden parts" if source.verbatim else ""
     without = "".join(f", without any {_pattern(pattern)}" for pattern in source.without)
-    return f"{reading} {which} {_pattern(source)}{hidden}{without}{cut}"
+    label = "" if source.label is None else f', or its text if that is more than "{source.label}"'
+    return f"{reading} {which} {_pattern(source)}{hidden}{without}{label}{cut}"
 
 
 def _fields(

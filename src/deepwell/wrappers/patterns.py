@@ -73,6 +73,8 @@ class Selector(Pattern):
     """Whether a line break stands between the element's lines, and not a space."""
     without: tuple[Pattern, ...] = ()
     """The elements within the text that it leaves out."""
+    label: QuotedText | None = None
+    """The usual text of a link whose address is read. An element that says more gives its text."""
     cut: Substring | None = None
 
     @model_validator(mode="after")

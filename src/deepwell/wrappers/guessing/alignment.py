@@ -11,11 +11,12 @@ from deepwell.language.regex import regex
 from deepwell.language.text_parts import BAR
 from deepwell.pages.hidden import is_collapsed
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
+from deepwell.shares import HALF
 from deepwell.wrappers.guessing.controls import controls_of, is_label
 from deepwell.wrappers.guessing.regions import DataRegion
 from deepwell.wrappers.index.highlights import is_emphasis
 from deepwell.wrappers.index.page_index import HEADING_TAGS, LONGEST_CAPTION, IndexedNode
-from deepwell.wrappers.index.tree_similarity import is_caption, is_term
+from deepwell.wrappers.index.tree_similarity import is_term, same_class
 from deepwell.wrappers.learning.occurrences import Occurrence, bare_runs
 
 _SKIPPED = UNSEEN_TAGS | {"select", "svg", "textarea"}
@@ -48,44 +49,41 @@ def is_shown(node: IndexedNode) -> bool:
     return is_panel or not node.page_index.page.shown_text.is_unseen(node.element)
 
 
-def _is_title_link(child: IndexedNode, parent: IndexedNode) -> bool:
-    """Return whether a child is the link of a heading that has a rank or a remark beside it."""
-    is_link = any(
-        one.tag == "a" and one.text_length == child.text_length for one in child.subtree()
-    )
-    around = islice(parent.ancestors_or_self(), 2)
-    return is_link and any(
-        s.tag in _TITLE_TAGS and s.text_length == parent.text_length for s in around
-    )
+def _is_title_link(child: IndexedNode) -> bool:
+    """Return whether an element has the link of a heading, which may have a remark beside it."""
+    in_title = any(one.tag in _TITLE_TAGS for one in islice(child.ancestors_or_self(), 1, 3))
+    return in_title and any(one.tag == "a" for one in child.subtree())
 
 
 def _is_divided(node: IndexedNode) -> bool:
     """Return whether an element's text is several values, with marked-up bars between them."""
-    return any(BAR.fullmatch(one.text) for one in node.children if one.text_length == 1)
+    return any(BAR.fullmatch(one.text) for one in node.children)
 
 
 def _has_own_words(node: IndexedNode) -> bool:
     """Return whether an element has words outside its children, other than a link's label."""
-    own = Occurrence(node, "own").text if node.has_own_text else ""
+    own = Occurrence(node, "own").text
     return bool(_WORD.search(own)) and not (node.tag == "a" and is_label(own))
 
 
 def _texts(root: IndexedNode, whole: Collection[IndexedNode]) -> Iterator[Occurrence]:
     """Yield the separate texts in an element. A sentence with links or highlights is one."""
-    pending = [root] if root.text_length and root.tag not in _SKIPPED else []
+    pending = [root]
     while pending:
         node = pending.pop()
+        if node in whole:
+            yield Occurrence(node)
+            continue
         shown = list(filter(is_shown, node.children))
-        titles = [child for child in shown if _is_title_link(child, node)]
-        inner = [child for child in shown if child in titles or not is_emphasis(child)]
+        titles = list(filter(_is_title_link, shown))
+        inner = [child for child in shown if not is_emphasis(child)]
         own = _has_own_words(node)
         is_sentence = len(titles) != 1 and not any(c.tag in BLOCK_TAGS for c in node.children)
-        if node in whole or ((not inner or (own and is_sentence)) and not _is_divided(node)):
+        if not inner or (own and is_sentence and not _is_divided(node)):
             yield Occurrence(node)
-            inner = [] if node in whole else inner
         elif own or len(inner) < len(shown):
             yield from bare_runs(node, apart=titles)
-            inner = [c for c in shown if not c.is_highlight and (not own or c in inner)]
+            inner = inner if own else [child for child in shown if not child.is_highlight]
         pending += reversed(inner)
 
 
@@ -93,7 +91,7 @@ def free_texts(paths: RecordPaths) -> set[IndexedNode]:
     """Return the elements that hold a written text, whose paragraphs vary between records."""
     by_path = defaultdict(list)
     for node, path in paths.items():
-        if path.parent and node.text_length:
+        if path.parent:
             by_path[path].append(node)
 
     def is_free(nodes: list[IndexedNode]) -> bool:
@@ -106,55 +104,53 @@ def free_texts(paths: RecordPaths) -> set[IndexedNode]:
 
 
 def texts_in(
-    span: list[IndexedNode], region: DataRegion, whole: Collection[IndexedNode] = ()
+    span: list[IndexedNode], region: DataRegion, whole: Collection[IndexedNode]
 ) -> list[Occurrence]:
     """Return the separate texts in a record. Each of the elements `whole` is one text."""
-    parts = (node for node in span if not node.is_highlight or len(span) == 1)
-    occurrences = [one for node in parts for one in _texts(node, whole)]
+    occurrences = [one for node in span for one in _texts(node, whole)]
     if region.includes_bare_text and span[0].parent:
         occurrences += bare_runs(span[0].parent, span)
     return [one for one in occurrences if _WORD.search(one.text)]
 
 
-def _term(node: IndexedNode) -> str:
-    """Return the caption of a value, or of the term and value that an element wraps."""
+def caption_before(node: IndexedNode) -> str:
+    """Return the term, or the text with a colon, that stands right before an element."""
     before = node.sibling(-1)
-    if node.caption.endswith(":") or (node.tag == "dd" and before and is_term(before)):
-        return node.caption
-    return _opening_term(node)
+    is_pair = before and is_term(before) and not same_class(before, node)
+    return node.caption if is_pair or node.caption.endswith(":") else ""
 
 
 def _opening_term(node: IndexedNode) -> str:
     """Return the caption with which an element starts, if a value follows within it."""
     first = next((child for child in node.children if child.text_length), node)
-    if first.start == node.start and first.end < node.end and (is_term(first) or is_caption(first)):
+    if is_term(first) and first.end < node.end:
         return first.text
     is_line = node.tag in BLOCK_TAGS and node.node_count < _MOST_PARTS_OF_A_LINE
-    is_line = is_line and "br" not in node.tag_counts
-    opening = is_line and node.has_own_text and OPENING_CAPTION.match(node.text)
+    opening = is_line and "br" not in node.tag_counts and OPENING_CAPTION.match(node.text)
     return f"{opening[2]}:" if opening else ""
 
 
 def _labels(nodes: list[IndexedNode]) -> list[str | int]:
-    """Return what tells apart the siblings of one tag: their column, caption, class or place."""
+    """Return what tells apart the siblings of one tag: their column, class or caption.
+
+    Best is a class that most parents have once, then a caption that recurs, then any other class.
+    """
     parents = len({node.parent for node in nodes})
     if nodes[0].tag == "td":
         return [node.child_index for node in nodes]
     if parents == len(nodes):
         return [""] * len(nodes)
-    common = Counter(name for node in nodes for name in node.stable_classes)
-    terms = Counter(map(_term, nodes))
-    labels: list[str | int] = []
-    for node in nodes:
-        names = [name for name in node.classes if 0 < common[name] < len(nodes)]
-        usual = [name for name in names if 2 * common[name] >= parents]
-        usual.sort(key=lambda name: common[name] != parents)
-        term = _term(node)
-        # A field with a class of its own may have a caption in only some records.
-        is_known = usual and all(common[name] <= parents for name in usual) and node.tag != "dd"
-        is_named = node.caption.endswith(":") or (not is_known and terms[term] > 1)
-        labels.append(term if term and is_named else (usual or names or [""])[0])
-    return labels
+    classes = Counter(name for node in nodes for name in node.stable_classes)
+    captions = {node: caption_before(node) or _opening_term(node) for node in nodes}
+    counts = Counter(filter(None, captions.values()))
+
+    def label(node: IndexedNode) -> str:
+        names = (name for name in node.classes if 0 < classes[name] < len(nodes))
+        name = min(names, key=lambda name: abs(classes[name] - parents), default="")
+        is_usual = HALF * parents <= classes[name] <= parents
+        return captions[node] if counts[captions[node]] > 1 and not is_usual else name
+
+    return list(map(label, nodes))
 
 
 def _are_tags(nodes: list[IndexedNode]) -> bool:

@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from deepwell.language.value_types import has_digit
+from deepwell.language.columns import CONTROL_WORDS
 from deepwell.pages.links import document_target
-from deepwell.shares import SOME
+from deepwell.shares import HALF, SOME
 from deepwell.wrappers.guessing.alignment import RecordPaths
 from deepwell.wrappers.guessing.columns import Column, distinct_values
-from deepwell.wrappers.guessing.controls import is_label
 from deepwell.wrappers.guessing.regions import DataRegion
 from deepwell.wrappers.index.page_index import LONGEST_CAPTION, IndexedNode
 from deepwell.wrappers.learning.occurrences import Occurrence
@@ -55,29 +54,18 @@ def labelled_documents(documents: Column) -> list[Column]:
                 column = by_label.setdefault(link.node.text, Column(heading=link.node.text))
                 column.cells.setdefault(start, [link])
     least = max(2, SOME * len(documents.cells))
-
-    def is_kind(column: Column) -> bool:
-        # "PDF (2 MB)" is a label too, but only of one file.
-        return len(column.cells) >= least or (
-            is_label(column.heading) and not has_digit(column.heading)
-        )
-
-    kinds = list(filter(is_kind, by_label.values()))
+    known = list(filter(CONTROL_WORDS.fullmatch, by_label))
+    kinds = [one for label, one in by_label.items() if label in known or len(one.cells) >= least]
     starts = [start for column in kinds for start in column.cells]
     share_a_record = len(set(starts)) < len(starts)
-    are_labels = len(kinds) > 1 and all(is_label(column.heading) for column in kinds)
-    return kinds if share_a_record or are_labels else []
+    return kinds if share_a_record or len(known) > 1 else []
 
 
 def icon_columns(region: DataRegion, paths: RecordPaths) -> list[Column]:
-    """Return the columns of the labels of icons that differ between records."""
+    """Return the columns of icons' labels that differ between records, and recur in them."""
 
     def is_icon(column: Column) -> bool:
-        cells = column.occurrences
-        pictures = {one.node.element.attr("src") for one in cells}
-        is_new = not any(text in start.text for start, text in column.texts.items())
-        is_control = any(one.node.element.closest("a, button") for one in cells)
-        return is_new and not is_control and 1 < len(pictures) <= len(cells) / 2
+        is_control = any(one.node.element.closest("a, button") for one in column.occurrences)
+        return not is_control and 1 < distinct_values(column) <= HALF * len(column.cells)
 
-    found = attribute_columns(region, paths, "alt")
-    return [one for one in found if is_icon(one) and distinct_values(one) > 1]
+    return list(filter(is_icon, attribute_columns(region, paths, "alt")))

@@ -52,7 +52,7 @@ def documents_field(name: str, column: Column, region: DataRegion, cache: Filter
             else StoredFilter(up=f"*//*[{at + 1}]/tr")
             for at, cell in sorted({cell.child_index: cell for cell in cells}.items())
         ]
-        rule = Or(any=tuple(rules)) if rules[1:] else rules[0]
+        rule = Or(any=tuple(rules))
         sources.append(Selector(tag="a", where=rule, read="attribute", attribute="href"))
     return Field(name=name, repeated=True, sources=tuple(sources))
 

@@ -12,6 +12,8 @@ from deepwell.wrappers.learning.occurrences import Occurrence
 from deepwell.wrappers.values.templates import TextSlot, divide, slots_of
 from deepwell.wrappers.values.text import read_text
 
+_TITLE_TAGS = HEADING_TAGS | {"a"}
+
 
 class TextPart(NamedTuple):
     """A slot of the template that divides a column's texts."""
@@ -39,8 +41,8 @@ class Column:
     repeated: bool = False
     row: int | None = None
     """For a column of a table, which of a record's rows has its cell."""
-    within: str = ""
-    """For a part of a table's cells, the heading of their column."""
+    label: str | None = None
+    """For a column of addresses, the text that its links have."""
     nested: bool = False
     """Whether its values are words within the prose of another column."""
     omitted: Sequence[IndexedNode] = ()
@@ -57,7 +59,7 @@ class Column:
         """The caption, such as "Author:", that starts each value of a column with no heading."""
         found = [OPENING_CAPTION.match(one.text) for one in self.occurrences]
         is_shared = len({match and match[0] for match in found}) == 1
-        is_title = self.role or any(_is_title_text(one) for one in self.occurrences)
+        is_title = any(one.node.tag in _TITLE_TAGS for one in self.occurrences)
         return found[0] if is_shared and not (self.heading or self.repeated or is_title) else None
 
     @cached_property
@@ -82,10 +84,6 @@ class Column:
     def duplicates(self, other: "Column") -> bool:
         """Return whether another column says all that this one does."""
         return len(set(self.texts.values())) > 1 and self.texts.items() <= other.texts.items()
-
-
-def _is_title_text(one: Occurrence) -> bool:
-    return one.read == "text" and (one.node.tag == "a" or one.node.tag in HEADING_TAGS)
 
 
 def distinct_values(column: Column) -> int:

@@ -1,14 +1,14 @@
 """Tells links and buttons that only say what they do from those whose text is a value."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 
 from deepwell.language import actions
 from deepwell.language.columns import ACTION_WORDS, CONTROL_WORDS, DOCUMENT_KINDS, FILE_SIZE
+from deepwell.language.regex import regex
 from deepwell.language.value_types import has_digit
 from deepwell.pages.links import link_target
-from deepwell.pages.text import BLOCK_TAGS
 from deepwell.shares import HALF
 from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.index.page_index import IndexedNode
@@ -16,6 +16,7 @@ from deepwell.wrappers.index.tree_similarity import is_heading
 
 _FEWEST_TO_COMPARE = 3
 _FEWEST_IN_A_BAR = 3
+_DIGITS = regex(r"\d+")
 _EDITABLE = "select, textarea, input:not([type]), input[type=text], input[type=number]"
 
 
@@ -31,7 +32,9 @@ def says_nothing(text: str) -> bool:
 
 
 def is_control(node: IndexedNode) -> bool:
-    return node.tag in ("a", "button") or node.element.attr("role") == "button"
+    """Return whether an element is a link, a button or the label of a box."""
+    is_button = node.tag in ("a", "button") or node.element.attr("role") == "button"
+    return is_button or node.element.matches("label[for], label:has(input)")
 
 
 def controls_of(node: IndexedNode) -> list[IndexedNode]:
@@ -54,32 +57,27 @@ def in_sight(node: IndexedNode) -> str:
 def has_only_controls(column: Column) -> bool:
     """Return whether a column has only links or buttons with an icon or a label such as "View"."""
     cells = [column.cells[start][0] for start, text in column.texts.items() if text]
-    controls = [controls_of(cell.node) if cell.read == "text" else [] for cell in cells]
-    if not cells or not all(controls):
+    controls = [controls_of(cell.node) for cell in cells if cell.read == "text"]
+    if not controls or not all(controls):
         return False
     labels = {in_sight(control) for found in controls for control in found} - {""}
     is_varied = len(set(column.texts.values()) - {""}) > 1
     if is_varied:
         return bool(labels) and all(map(is_label, labels)) and not column.heading
     if column.heading:
-        return _only_acts(column.heading, labels, controls[0])
-    if all(map(is_label, labels)):
-        return True
-    # In a table, a column with no heading is for buttons and icons.
-    first = controls[0][0].element
-    if column.row is not None and (first.select_one("img, svg") or not link_target(first)):
-        return True
-    return _is_repeated_control(column, [found[0] for found in controls])
+        return _only_acts(column.heading, labels, controls[0][0])
+    firsts = [found[0] for found in controls]
+    return all(map(is_label, labels)) or _is_repeated_control(column, firsts)
 
 
-def _only_acts(heading: str, labels: Collection[str], controls: Sequence[IndexedNode]) -> bool:
+def _only_acts(heading: str, labels: Collection[str], control: IndexedNode) -> bool:
     """Return whether the controls that each cell has under a heading are no value.
 
     One link with words of its own is a value even under "Action", as "Adopted" is.
     """
     if labels and all(map(says_nothing, labels)):
         return True
-    is_value = len(controls) == 1 and labels and link_target(controls[0].element)
+    is_value = len(labels) == 1 and link_target(control.element)
     return ACTION_WORDS.fullmatch(heading) and not is_value
 
 
@@ -88,17 +86,23 @@ def _is_repeated_control(column: Column, controls: Sequence[IndexedNode]) -> boo
 
     A link to the same place is a value, such as a category that all these records are in.
     """
-    if any(is_heading(cell[0].node, start) for start, cell in column.cells.items()):
+    is_title = any(is_heading(cell[0].node, start) for start, cell in column.cells.items())
+    holds_more = len(set(map(in_sight, controls))) > 1
+    if is_title or holds_more or _states_figure(controls[0]):
         return False
-    if has_digit(controls[0].text):
-        return False
-    if len(controls) < _FEWEST_TO_COMPARE:
-        return controls[0].element.attr("type") == "submit"
     targets = {link_target(control.element) for control in controls}
-    is_on_picture = (
-        controls[0].element.select_one("img") and column.occurrences[0].node.tag in BLOCK_TAGS
-    )
+    if len(controls) < _FEWEST_TO_COMPARE:
+        # In a table, a column with no heading is for buttons and icons.
+        return column.row is not None and targets == {""}
+    is_on_picture = controls[0].element.select_one("img") is not None
     return targets == {""} or (len(targets) == len(controls) and not is_on_picture)
+
+
+def _states_figure(control: IndexedNode) -> bool:
+    """Return whether a control has a figure, and is no step of a scale such as "2 of 5 stars"."""
+    words = _DIGITS.sub("", control.text)
+    steps = {one.text for one in control.siblings if _DIGITS.sub("", one.text) == words}
+    return has_digit(control.text) and len(steps) < _FEWEST_IN_A_BAR
 
 
 def controls_beside_values(cells: Sequence[IndexedNode]) -> list[IndexedNode]:
@@ -107,19 +111,19 @@ def controls_beside_values(cells: Sequence[IndexedNode]) -> list[IndexedNode]:
     They are forms that edit it, links with a label that most cells have, and bars of such links.
     """
     forms = [child for cell in cells for child in cell.children if _is_editor(child)]
-    labels = Counter(
-        text for cell in cells for text in {one.text for one in cell.subtree() if is_control(one)}
-    )
+    labels = Counter(text for cell in cells for text in _control_texts(cell.subtree()))
     usual = {text for text, count in labels.items() if count >= HALF * len(cells)}
     links: list[IndexedNode] = []
-    for cell in cells if any(map(is_label, usual)) else ():
-        # A block that starts the cell has its value, even if every row has the same.
-        parts = (one for one in cell.subtree()[1:] if is_control(one) or one.start > cell.start)
-        beside = [node for node in parts if _offers_actions(node, usual)]
+    for cell in cells:
+        beside = [node for node in cell.subtree()[1:] if _offers_actions(node, usual)]
         if beside and not _has_words_outside(cell, beside):
             return forms  # The links are all that this cell says.
         links += beside
     return forms + links
+
+
+def _control_texts(nodes: Iterable[IndexedNode]) -> set[str]:
+    return {node.text for node in filter(is_control, nodes)} - {""}
 
 
 def _is_editor(node: IndexedNode) -> bool:
@@ -128,11 +132,10 @@ def _is_editor(node: IndexedNode) -> bool:
     return is_beside and node.element.select_one(_EDITABLE) is not None
 
 
-def _offers_actions(node: IndexedNode, usual: Collection[str]) -> bool:
-    """Return whether an element is a link with a usual label, or a block of several usual links."""
+def _offers_actions(node: IndexedNode, usual: set[str]) -> bool:
+    """Return whether an element is a link with a usual label, or a bar of several usual links."""
     if is_control(node):
         return node.text in usual and is_label(node.text)
-    controls = controls_of(node) if node.tag in BLOCK_TAGS else []
-    labels = [control.text for control in controls if control.text_length]
-    is_bar = len(labels) >= _FEWEST_IN_A_BAR and all(label in usual for label in labels)
+    labels = _control_texts(controls_of(node))
+    is_bar = len(labels) >= _FEWEST_IN_A_BAR and labels <= usual
     return is_bar and any(map(ACTION_WORDS.fullmatch, labels))

@@ -41,12 +41,12 @@ def column_fields(
     """Return a named field for each column. `rows` has a rule for each record row but the last."""
     fields = []
     learned: dict[Column, Field | None] = {}
-    for name, column in zip(name_columns(columns), columns, strict=True):
+    for column, name in name_columns(columns).items():
         whole = column.part.whole if column.part else column
-        if name and whole not in learned:
+        if whole not in learned:
             learned[whole] = _field_for(name, whole, region, rows, segments, cache)
-        if name and (field := learned[whole]):
-            change = {"without": omission_rules(whole), **_cut_of(column)}
+        if field := learned[whole]:
+            change = {"without": omission_rules(whole), "label": whole.label, **_cut_of(column)}
             sources = tuple(source.model_copy(update=change) for source in field.sources)
             fields.append(field.model_copy(update={"name": name, "sources": sources}))
     return fields
@@ -66,7 +66,7 @@ def _field_for(
         return documents_field(name, column, region, cache)
     if column.heading and first.attribute:
         return labelled_link_field(name, column)
-    if column.row is not None and (rows or _is_unlearnable(column, region)):
+    if column.row is not None and (rows or _has_heading_apart(region)):
         return cell_field(name, column, cache.column_name(first.node), rows)
     try:
         return _learned_field(name, column, region, segments, cache)
@@ -86,10 +86,9 @@ def _cut_of(column: Column) -> dict[str, object]:
     return {}
 
 
-def _is_unlearnable(column: Column, region: DataRegion) -> bool:
-    """Return whether cells' heading is not in their own table."""
-    is_apart = region.starts[0].tag == "tr" and not region.starts[0].heading_row
-    return is_apart and all(cell.node.parent in region.starts for cell in column.occurrences)
+def _has_heading_apart(region: DataRegion) -> bool:
+    """Return whether rows' headings are not in their own table, so that no filter can name them."""
+    return region.starts[0].tag == "tr" and not region.starts[0].heading_row
 
 
 def _learned_field(
@@ -138,7 +137,6 @@ def _missed(field: Field, column: Column, segments: Segmentation) -> list[Indexe
 
     def is_right(start: IndexedNode) -> bool:
         text = _example_text(column, column.cells[start][0])
-        value = values.get(start.element) or ""
-        return not text or (bool(value) and (field.repeated or value_key(text) in value_key(value)))
+        return value_key(text) in value_key(str(values.get(start.element) or ""))
 
     return [start for start in column.cells if start in starts and not is_right(start)]

@@ -1,5 +1,7 @@
 """Finds the headings that stand over groups of a region's records."""
 
+from itertools import groupby
+
 from deepwell.language import markup
 from deepwell.language.columns import DATE
 from deepwell.wrappers.guessing.columns import Column
@@ -9,6 +11,7 @@ from deepwell.wrappers.index.tree_similarity import same_class
 from deepwell.wrappers.learning.occurrences import Occurrence
 
 _LONGEST_GROUP_HEADING = 120
+_HEADING_TAGS = HEADING_TAGS | {"summary", "legend", "dt"}
 
 Headings = dict[IndexedNode, IndexedNode]
 """The heading of each group, by the start of its first record."""
@@ -20,21 +23,16 @@ def _as_heading(node: IndexedNode, region: DataRegion) -> IndexedNode | None:
         return None
     if node.tag == "tr":
         return _heading_in_row(node, region)
-    if node.tag == "dt" and region.starts[0].tag == "dd":
-        return node
     named = markup.GROUP_HEADING.match_last(*node.classes) or is_bold_line(node)
     beside = node.parent is region.starts[0].parent or DATE.search(node.text)
-    return node if node.tag in HEADING_TAGS | {"summary", "legend"} or (named and beside) else None
+    return node if node.tag in _HEADING_TAGS or (named and beside) else None
 
 
 def _heading_in_row(row: IndexedNode, region: DataRegion) -> IndexedNode | None:
-    """Return the element with a row's only text, if that spans the table or is marked in bold."""
+    """Return the cell with a row's only text, if that spans columns or is marked in bold."""
     filled = [cell for cell in row.children if cell.text_length]
-    is_wide = len(row.children) <= 2 and len(row.children) < len(region.starts[0].children)
-    is_marked = row in region.non_records and is_bold_line(row)
-    if len(filled) != 1 or not (is_wide or is_marked):
-        return None
-    return next((part for part in filled[0].subtree() if part.tag in HEADING_TAGS), filled[0])
+    is_wide = len(row.children) < len(region.starts[0].children)
+    return filled[0] if len(filled) == 1 and (is_wide or is_bold_line(row)) else None
 
 
 def _last_heading(nodes: list[IndexedNode], region: DataRegion) -> IndexedNode | None:
@@ -58,26 +56,14 @@ def _opening_texts(region: DataRegion) -> Headings:
 
     Such are the day in a calendar's cell, and the date in a row whose next cell has the records.
     """
-    index, found = region.starts[0].page_index, {}
-    previous: list[IndexedNode] = []
-    for span in region.spans:
-        start = span[0]
-        if not previous or previous[0].parent is not start.parent:
-            if start.start <= (region.end_of(previous) if previous else 0):
-                return {}
-            found[start] = index.element_at(start.start - 1)
-        previous = span
-    texts = list(found.values())
-    is_varied = len({text.text for text in texts}) > 1 or region.is_calendar
-    are_alike = len({text.path_id for text in texts}) == 1
+    firsts = (next(group) for _, group in groupby(region.starts, key=lambda start: start.parent))
+    found = {start: start.page_index.element_at(start.start - 1) for start in firsts}
+    is_varied = len({text.text for text in found.values()}) > 1
+    share_rows = all(text.common_ancestor(start).tag == "tr" for start, text in found.items())
+    are_alike = len({text.path_id for text in found.values()}) == 1
     are_apart = all(text.last < start.order for start, text in found.items())
-    are_short = all(text.text_length <= _LONGEST_GROUP_HEADING for text in texts)
-    in_cells = region.is_calendar or all(_share_a_row(text, start) for start, text in found.items())
-    return found if is_varied and are_alike and are_apart and are_short and in_cells else {}
-
-
-def _share_a_row(text: IndexedNode, start: IndexedNode) -> bool:
-    return text.common_ancestor(start).tag == "tr"
+    in_cells = region.is_calendar or (is_varied and share_rows)
+    return found if in_cells and are_alike and are_apart else {}
 
 
 def _marked_headings(region: DataRegion) -> Headings:
@@ -87,9 +73,9 @@ def _marked_headings(region: DataRegion) -> Headings:
     gaps = zip(ends, region.starts[1:], strict=False)
     later = {start: _last_heading(nodes[end : start.order], region) for end, start in gaps}
     if model := next(filter(None, later.values()), None):
-        before = (s for s in nodes[first.order :: -1] if s.last < first.order and s.text_length)
-        headings = (_as_heading(node, region) for node in before)
-        current = next((one for one in headings if one and same_class(one, model)), None)
+        before = (s for s in nodes[first.order :: -1] if s.last < first.order)
+        headings = filter(None, (_as_heading(node, region) for node in before))
+        current = next((one for one in headings if same_class(one, model)), None)
     else:
         # This page has one group. Only between a table's heading row and its body is that plain.
         top = region.headings[-1].last + 1 if region.headings else first.order

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
 from deepwell.language import markup
 from deepwell.language.columns import COUNTED_NOUN, KINDS, column_name
@@ -11,11 +11,11 @@ from deepwell.pages.tables import column_heading
 from deepwell.pages.text import text_of
 from deepwell.shares import NEARLY_ALL
 from deepwell.values.labels import before_range
+from deepwell.wrappers.guessing.alignment import caption_before
 from deepwell.wrappers.guessing.columns import Column, TextPart
 from deepwell.wrappers.index.page_index import IndexedNode
-from deepwell.wrappers.index.tree_similarity import is_term, same_class
+from deepwell.wrappers.index.tree_similarity import is_term
 from deepwell.wrappers.learning.occurrences import Occurrence
-from deepwell.wrappers.values.templates import TEXT
 
 _OTHER_NAMES = {
     "link": "link_url",
@@ -65,11 +65,8 @@ def _kind_of(column: Column) -> str:
 
 def _around(node: IndexedNode, start: IndexedNode) -> list[IndexedNode]:
     """Return an element and its close containers, which describe it rather than the record."""
-    return [
-        s
-        for s in list(node.ancestors_or_self())[:3]
-        if s is node or (s.depth > start.depth and s.text_length < 2 * node.text_length + 12)
-    ]
+    containers = node.path_from(start)[::-1][1:3]
+    return [node, *(one for one in containers if one.text_length < 2 * node.text_length + 12)]
 
 
 def _name_candidates(column: Column) -> Iterator[str]:
@@ -90,44 +87,38 @@ def _name_candidates(column: Column) -> Iterator[str]:
     yield column.role
     yield column_name(column.opening[2] if column.opening else "")
     yield column_name(_shared([_caption(cell, start) for start, cell in cells]))
+    yield _counted_noun(column)
+    kind = _kind_of(column)
     if cells[0][1].read == "text":
         by_class = _name_from_classes(around)
-        kind = _kind_of(column)
         # A class such as `infos-url` adds only noise to what the values show.
         yield from (kind if kind in _PLAIN_KINDS and kind in by_class else "", by_class)
-    yield from _names_from_values(column)
+    yield kind
 
 
 def _names_of_part(column: Column, part: TextPart) -> Iterator[str]:
     """Yield names for a part of a text: its caption, or else what it holds."""
-    caption, is_in_title = column_name(part.slot.caption), part.whole.role == "title"
-    # "No." says too little, and the words before the date in a title may differ on the next page.
-    if len(caption) > 2 and (part.slot.caption.endswith(":") or not is_in_title):
+    caption = column_name(part.slot.caption)
+    if len(caption) > 2:  # "No." says too little.
         yield caption
     yield _SLOT_NAMES.get(part.slot.kind, column.role)
-    yield from _names_from_values(column)
-    if is_in_title and part.slot.kind == TEXT:
+    yield _counted_noun(column)
+    yield _kind_of(column)
+    if heading := column_name(part.whole.heading):
+        yield from (heading, f"{heading}_details")
+    if part.whole.role == "title":
         yield "name"
 
 
-def _names_from_values(column: Column) -> Iterator[str]:
+def _counted_noun(column: Column) -> str:
+    """Return the words that recur after a number, as in "3 comments", or ""."""
     nouns = map(COUNTED_NOUN.fullmatch, islice(column.texts.values(), _MOST_COMPARED))
-    yield column_name(_shared([noun[1] if noun else "" for noun in nouns]))
-    yield _kind_of(column)
-    if within := column_name(column.within):
-        yield from (within, f"{within}_title" if _is_linked(column) else f"{within}_details")
+    return column_name(_shared([noun[1] if noun else "" for noun in nouns]))
 
 
 def _is_linked(column: Column) -> bool:
     """Return whether a column's first value has a link or a `<time>` in it."""
-    found = [one for one in column.occurrences[0].node.subtree() if one.tag in ("a", "time")]
-    if column.part:
-        return any(one.text in _first_text(column) for one in found)
-    return bool(found)
-
-
-def _first_text(column: Column) -> str:
-    return next(iter(column.texts.values()))
+    return any(one.tag in ("a", "time") for one in column.occurrences[0].node.subtree())
 
 
 def _caption(cell: Occurrence, start: IndexedNode) -> str:
@@ -135,57 +126,51 @@ def _caption(cell: Occurrence, start: IndexedNode) -> str:
     node = cell.node
     if cell.read == "after":
         return node.text if node.text.endswith(":") or is_term(node) else ""
-    for one in takewhile(
-        lambda one: one is not start and one.start == node.start, node.ancestors_or_self()
-    ):
-        before = one.sibling(-1)
-        is_pair = before and is_term(before) and before is not start and not same_class(before, one)
-        if one.caption.endswith(":") or is_pair:
-            return one.caption
-    return ""
+    inside = takewhile(lambda one: one is not start, node.ancestors_or_self())
+    holders = (one for one in inside if one.start == node.start)
+    # The term that starts a record is its title, and no caption.
+    captions = (caption_before(one) for one in holders if one.sibling(-1) is not start)
+    return next(filter(None, captions), "")
 
 
 def _general_names(column: Column, follows_title: bool) -> list[str]:
     """Return names for a column that neither the page nor the shape of its values names."""
     first = column.occurrences[0]
-    if first.attribute:
-        return ["icon"]
     around = islice(first.node.ancestors_or_self(), 2)
     if column.repeated:
         return ["tags", "details"]
     if any(markup.BADGE.search(*one.classes, one.tag) for one in around):
         return ["category", "type", "note"]
-    if len(_first_text(column).split()) > _LONGEST_PHRASE:
+    if len(next(iter(column.texts.values())).split()) > _LONGEST_PHRASE:
         return ["description", "summary", "details", "note"]
     return ["subtitle"] * follows_title + ["details", "note", "remark"]
 
 
-def name_columns(columns: Sequence[Column]) -> list[str | None]:
-    """Return a distinct snake_case name for each column.
+def name_columns(columns: Sequence[Column]) -> dict[Column, str]:
+    """Return a distinct snake_case name for each column, in their order.
 
-    A part of another column that has no name of its own, such as a highlighted word, gets None.
+    A part of another column that has no name of its own, such as a highlighted word, is left out.
     """
-    names: dict[int, str] = {}
-    options = [list(filter(None, _name_candidates(column))) for column in columns]
+    names: dict[Column, str] = {}
+    options = {column: list(filter(None, _name_candidates(column))) for column in columns}
     wholes = {column.part.whole for column in columns if column.part}
+    earlier_roles = {column: earlier.role for earlier, column in pairwise(columns)}
 
-    def priority(at: int) -> tuple[bool, bool, bool, bool, int]:
+    def priority(one: Column) -> tuple[bool, bool, bool, bool, int]:
         """Headings choose first, then the title and the link, then columns that the page names."""
-        one = columns[at]
-        return not one.heading, not one.role, one in wholes, not options[at], -len(one.cells)
+        return not one.heading, not one.role, one in wholes, not options[one], -len(one.cells)
 
-    for at in sorted(range(len(columns)), key=priority):
-        column = columns[at]
-        own, before = options[at], columns[at - 1].role if at else ""
-        is_named = column.role or _is_linked(column) or not set(own) <= set(names.values())
+    for column in sorted(columns, key=priority):
+        own = options[column]
+        is_named = _is_linked(column) or not set(own) <= set(names.values())
         if column.nested and not is_named:
             continue
-        general = _general_names(column, before == "title")
-        has_other = own and not column.within and column not in wholes
-        choices = [*own, *([f"other_{own[0]}"] if has_other else []), *general]
+        general = _general_names(column, earlier_roles.get(column) == "title")
+        others = [] if column in wholes else [f"other_{name}" for name in own[:1]]
+        choices = [*own, *others, *general]
         free = (name for name in choices if name not in names.values())
-        names[at] = next(free, numbered((own or general)[0], names.values()))
-    return [names.get(at) for at in range(len(columns))]
+        names[column] = next(free, numbered(choices[0], names.values()))
+    return {column: names[column] for column in sorted(names, key=columns.index)}
 
 
 def numbered(name: str, taken: Collection[str]) -> str:
@@ -203,14 +188,7 @@ def name_of(occurrence: Occurrence) -> str:
         column.heading = "" if column.role else occurrence.attribute
     else:
         is_title = any(one.tag in ("h1", "h2", "h3", "h4") for one in close)
-        heading = next(filter(None, map(_heading, close)), "")
+        headings = filter(None, (column_heading(one.element) for one in close))
+        heading = next(map(text_of, headings), "")
         column = Column({node.page_index.nodes[0]: [occurrence]}, heading, "title" * is_title)
-    return name_columns([column])[0] or ""
-
-
-def _heading(node: IndexedNode) -> str:
-    """Return the heading of a cell's column, or the term that stands before a value."""
-    if (heading := column_heading(node.element)) is not None:
-        return text_of(heading)
-    before = node.sibling(-1)
-    return before.text if before and is_term(before) and not same_class(before, node) else ""
+    return name_columns([column])[column]

@@ -6,7 +6,6 @@ not. The wrapper must therefore know those elements by their markup.
 
 from collections.abc import Iterator, Sequence
 
-from deepwell.pages.text import UNSEEN_TAGS
 from deepwell.shares import NEARLY_ALL
 from deepwell.wrappers.filters import StoredFilter
 from deepwell.wrappers.guessing.columns import Column
@@ -28,7 +27,7 @@ def omission_rules(column: Column) -> tuple[Pattern, ...]:
     index = cells[0].node.page_index
     shown_text, inside = index.page.shown_text, _elements_within(cells)
     hidden = [node for node in inside if shown_text.is_hidden_by_linked_style(node.element)]
-    omitted = [node for node in (*column.omitted, *hidden) if node.tag not in UNSEEN_TAGS]
+    omitted = [*column.omitted, *hidden]
     shown = {node for node in inside if not shown_text.is_unseen(node.element)}
     kept = shown.difference(*(node.subtree() for node in omitted))
     rules: list[Pattern] = []

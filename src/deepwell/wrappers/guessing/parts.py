@@ -6,15 +6,13 @@ from dataclasses import replace
 from deepwell.language import forms
 from deepwell.language.columns import KINDS, column_name
 from deepwell.language.text_parts import STRAY_SIGN
-from deepwell.shares import HALF, NEARLY_ALL, SOME
+from deepwell.shares import NEARLY_ALL, SOME
 from deepwell.wrappers.comparison.text_template import TextTemplate, find_template
 from deepwell.wrappers.guessing.columns import Column, TextPart
-from deepwell.wrappers.index.tree_similarity import same_class
 from deepwell.wrappers.values.templates import TEXT, TextSlot, slots_of
 
 _MOST_WITH_DOUBTFUL_PARTS = 8
 """Where the markup gives more columns, the texts in them are likely single values."""
-_FIRST_LINE_AND_REST = TextTemplate("{text}\n{text}", is_certain=True)
 
 
 def with_parts(columns: Sequence[Column], records: int) -> list[Column]:
@@ -24,9 +22,9 @@ def with_parts(columns: Sequence[Column], records: int) -> list[Column]:
         if column not in found or not _may_be_divided(column, records):
             continue
         at = found.index(column)
-        if template := _template_of(column):
-            others = [other for other in found if other is not column and not other.part]
-            parts, replaced = _divided(column, template, others)
+        texts = list(filter(None, column.lines.values()))
+        if template := find_template(texts, is_title=column.role == "title"):
+            parts, replaced = _divided(column, template, found)
             if column not in parts or len(found) + len(parts) - 1 <= _MOST_WITH_DOUBTFUL_PARTS:
                 found[at : at + 1] = parts
                 found = [other for other in found if other not in replaced]
@@ -49,33 +47,13 @@ def _has_stray_signs(column: Column) -> bool:
     return not is_named and all(map(STRAY_SIGN.search, column.texts.values()))
 
 
-def _template_of(column: Column) -> TextTemplate | None:
-    texts = [text for text in column.lines.values() if text]
-    template = find_template(texts, is_title=column.role == "title")
-    if not template and column.heading and _has_first_line_apart(column):
-        return _FIRST_LINE_AND_REST
-    return template
-
-
-def _has_first_line_apart(column: Column) -> bool:
-    """Return whether most cells have further lines after one that is a link or in bold."""
-    count = 0
-    for start, (cell, *_) in column.cells.items():
-        line, _, rest = column.lines[start].partition("\n")
-        first, *others = [one for one in cell.node.children if one.text_length] or [cell.node]
-        is_unlike = not any(same_class(first, other) for other in others)
-        if rest and first.shown_text == line and is_unlike:
-            count += 1
-    return count > HALF * len(column.cells)
-
-
 def _divided(
     whole: Column, template: TextTemplate, others: Sequence[Column]
 ) -> tuple[list[Column], list[Column]]:
     """Return the columns that stand for a whole, and those of the others that they replace."""
     slots = slots_of(template.text)
     parts = [
-        Column(whole.cells, within=whole.heading, part=TextPart(whole, template.text, number))
+        Column(whole.cells, part=TextPart(whole, template.text, number))
         for number in range(len(slots))
     ]
     elements = {part: found for part in parts if (found := _element_column(part, others))}

@@ -1,13 +1,11 @@
 """Chooses all the columns of a data region, and says which is the title."""
 
-import re
 from collections.abc import Sequence
 from itertools import islice
 from statistics import mean
 
 from deepwell.language import actions, markup
 from deepwell.language.columns import KINDS, ROW_NUMBER_HEADING
-from deepwell.pages.links import link_target
 from deepwell.scoring import Model
 from deepwell.shares import HALF
 from deepwell.wrappers.guessing.alignment import RecordPaths, align
@@ -40,14 +38,14 @@ def find_columns(region: DataRegion) -> list[Column]:
     kinds = [] if addresses else labelled_documents(documents)
     links = attribute_columns(region, paths, "href")
     link = _main_link(links, [*addresses, *kinds])
+    icons = []
     if not region.heading:
-        texts = [column for column in texts if not _has_only_labels_of(kinds, column)]
         _mark_title(texts, link)
+        icons = icon_columns(region, paths)
     texts = [column for column in texts if not _numbers_rows(column, region)]
     columns = with_parts(texts, len(region.sample)) + kinds
     columns += _view_links(links, [*addresses, *kinds, *filter(None, [link])])
-    if not region.heading:
-        columns += icon_columns(region, paths)
+    columns += icons
     roles = {"group": group_column(region), "link": link, "image": _main_image(region, paths)}
     for role, column in roles.items():
         if column:
@@ -62,12 +60,6 @@ def _text_columns(region: DataRegion, paths: RecordPaths) -> list[Column]:
     if not region.heading:
         return text_columns(region, paths)
     return [column for row in range(len(region.headings)) for column in table_columns(region, row)]
-
-
-def _has_only_labels_of(kinds: Sequence[Column], column: Column) -> bool:
-    """Return whether a column's texts are those of links whose addresses are in `kinds`."""
-    links = {cell.node for kind in kinds for cell in kind.occurrences}
-    return all(cell.read == "text" and cell.node in links for cell in column.occurrences)
 
 
 def _main_image(region: DataRegion, paths: RecordPaths) -> Column | None:
@@ -99,52 +91,47 @@ def _view_links(links: Sequence[Column], kept: Sequence[Column]) -> list[Column]
     """Return the column of links such as "View", unless a kept column has their addresses."""
     known = {text for column in kept for text in column.texts.values()}
     for column in links:
-        label, *others = {cell.node.text for cell in column.occurrences}
-        is_view = not others and is_label(label) and actions.OPENS_RECORD.fullmatch(label)
-        is_alone = all(
-            cell.node.parent and cell.node.parent.text == label for cell in column.occurrences
-        )
-        is_own = distinct_values(column) == len(column.cells)
-        if is_view and is_alone and is_own and known.isdisjoint(column.texts.values()):
-            return [Column(column.cells, label)]
+        link = column.occurrences[0].node
+        label = (link.parent or link).text
+        is_view = is_label(label) and actions.OPENS_RECORD.fullmatch(label)
+        if is_view and known.isdisjoint(column.texts.values()):
+            return [Column(column.cells, link.text)]
     return []
 
 
 def _numbers_rows(column: Column, region: DataRegion) -> bool:
-    """Return whether a column only counts the rows from 1. A number in a link is a record's id."""
+    """Return whether a column counts the rows from 1, under no heading that an id could have."""
     texts = [column.texts.get(span[0], "").strip("#.)") for span in region.sample]
     places = {start: str(place) for place, start in enumerate(region.starts, 1)}
-    if len(texts) < _FEWEST_ROWS or texts != [places[span[0]] for span in region.sample]:
-        return False
-    last = region.sample[-1]
-    targets = " ".join(link_target(inner.element) for node in last for inner in node.subtree())
-    is_id = re.search(rf"[=/]{texts[-1]}(?![\w.])", targets)
-    return bool(ROW_NUMBER_HEADING.fullmatch(column.heading)) and not is_id
+    counts = len(texts) >= _FEWEST_ROWS and texts == [places[span[0]] for span in region.sample]
+    return counts and bool(ROW_NUMBER_HEADING.fullmatch(column.heading))
 
 
 def _acts(links: Column) -> bool:
-    """Return whether each link says the same unsafe verb, such as "Delete"."""
-    labels = {one.node.text or one.node.element.attr("title") or "" for one in links.occurrences}
-    return len(labels) == 1 and actions.UNSAFE.fullmatch(labels.pop())
+    """Return whether each link says an unsafe verb, such as "Delete"."""
+    labels = (one.node.text or one.node.element.attr("title") or "" for one in links.occurrences)
+    return all(map(actions.UNSAFE.fullmatch, labels))
 
 
 def _mark_title(columns: list[Column], link: Column | None) -> None:
-    def is_title(column: Column) -> bool:
+    """Give the role of title to a text that a heading, link or class marks, or to the first."""
+    anchors = [cell.node for cell in link.occurrences] if link else []
+
+    def is_marked(column: Column) -> bool:
         start, (cell, *_) = next(iter(column.cells.items()))
-        anchor = link.cells[start][0].node if link and start in link.cells else None
+        is_linked = any(anchor.contains(cell.node) for anchor in anchors)
         is_named = markup.TITLE.match_last(*cell.node.classes)
-        is_linked = anchor is not None and (anchor.contains(cell.node) or anchor.text == cell.text)
-        is_marked = cell.read == "text" and (is_heading(cell.node, start) or is_linked or is_named)
-        return is_marked and not column.opening
+        return cell.read == "text" and (is_heading(cell.node, start) or is_linked or is_named)
 
     def is_leading(column: Column) -> bool:
         """Return whether it is a record's first text, and a name rather than a code or date."""
         start, (cell, *_) = next(iter(column.cells.items()))
         is_name = not any(kind.fullmatch(cell.text) for kind in KINDS.values())
-        return is_name and cell.node.start == start.start and not column.opening
+        return is_name and cell.node.start == start.start
 
-    marked = list(filter(is_title, columns)) or list(filter(is_leading, columns[:1]))
-    if title := max(marked, key=_title_score, default=None):
+    plain = [column for column in columns if not column.opening]
+    found = list(filter(is_marked, plain)) or list(filter(is_leading, plain[:1]))
+    if title := max(found, key=_title_score, default=None):
         title.role = "title"
 
 

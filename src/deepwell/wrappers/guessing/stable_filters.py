@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from deepwell.language import markup
+from deepwell.language.value_types import has_digit
 from deepwell.wrappers.filters import And, CompoundFilter, Filter, StoredFilter, Test
 from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.guessing.regions import DataRegion
@@ -60,16 +61,22 @@ class StableFilters(FilterCache):
         self._highlight_tags = {one.tag for one in highlights}
         self._highlight_classes = {name for one in highlights for name in one.classes}
         self._highlight_texts = {one.text for one in highlights}
+        # A text with no figure may be a caption that nothing marks.
+        texts = {text for column in columns for text in column.texts.values()}
+        self._figures = tuple(filter(has_digit, texts))
         self._kept: dict[tuple[IndexedNode, int], frozenset[Filter]] = {}
 
     def captions(self, node: IndexedNode) -> list[Test]:
         if node in self._titles:
             return []  # All this page's titles may start with "Notice:", and the next page's not.
-        tests = super().captions(node)
+        tests = [test for test in super().captions(node) if not self.quotes_value(test)]
         if node in self._whole:
             # A list starts with its first record's text, which the next page will not.
             return [test for test in tests if self._openings[test] > 1]
         return [test for test in tests if node not in self._values or test.value.endswith(":")]
+
+    def quotes_value(self, test: Test) -> bool:
+        return test.value.startswith(self._figures)
 
     def own(self, node: IndexedNode) -> frozenset[Filter]:
         found = super().own(node)

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import islice
+from itertools import takewhile
 from statistics import median
 
 from deepwell.language.columns import OPENING_CAPTION
 from deepwell.wrappers.guessing.alignment import (
     RecordPath,
     RecordPaths,
+    caption_before,
     free_texts,
     texts_in,
 )
@@ -32,8 +33,7 @@ def text_columns(region: DataRegion, paths: RecordPaths) -> list[Column]:
     """Return the columns of a region's texts, in the order in which a record shows them."""
     columns = _merged(_aligned_columns(region, paths))
     for column in columns:
-        if column.occurrences[0].read == "text" and not column.repeated:
-            column.omitted = controls_beside_values([cell.node for cell in column.occurrences])
+        column.omitted = controls_beside_values([cell.node for cell in column.occurrences])
     kept = _most_useful(columns, region)
     for column in kept:
         column.nested = any(_is_within(column, other) for other in kept if other is not column)
@@ -90,8 +90,7 @@ def _merged(columns: list[Column]) -> list[Column]:
     kinds: dict[object, list[Column]] = defaultdict(list)
     for column in sorted(columns, key=lambda one: -len(one.cells)):
         node, read = column.occurrences[0][:2]
-        caption = column.occurrences[0].text.partition(":")[0] if column.opening else ""
-        caption = node.caption if node.caption.endswith(":") or node.tag == "dd" else caption
+        caption = column.opening[2] if column.opening else caption_before(node)
         is_marked = read == "text" and (node.stable_classes or caption)
         alike = kinds[(node.tag, node.stable_classes, caption) if is_marked else id(column)]
         if other := next((one for one in alike if one.cells.keys().isdisjoint(column.cells)), None):
@@ -104,15 +103,15 @@ def _merged(columns: list[Column]) -> list[Column]:
 
 def _lift_to_headings(column: Column) -> None:
     """Take each linked title from the heading around it, which a title with no link has too."""
-
-    def heading(node: IndexedNode) -> IndexedNode | None:
-        around = islice(node.ancestors_or_self(), 1, 3)
-        whole = (one for one in around if one.text_length == node.text_length)
-        return next((one for one in whole if one.tag in HEADING_TAGS), None)
-
-    lifted = {start: heading(cell[0].node) for start, cell in column.cells.items()}
-    if not column.repeated and all(one and start.contains(one) for start, one in lifted.items()):
-        column.cells = {start: [Occurrence(one)] for start, one in lifted.items() if one}
+    lifted = {
+        start: [Occurrence(outer)]
+        for start, (cell, *_) in column.cells.items()
+        for outer in (start, *cell.node.path_from(start))
+        if outer.tag in HEADING_TAGS
+        and (outer.start, outer.end) == (cell.node.start, cell.node.end)
+    }
+    if len(lifted) == len(column.cells) and not column.repeated:
+        column.cells = lifted
 
 
 def _is_within(inner: Column, outer: Column) -> bool:
@@ -128,30 +127,28 @@ def _is_within(inner: Column, outer: Column) -> bool:
 
 def _offset(column: Column) -> float:
     """Return a column's usual distance from the start of its record."""
-    return median(
-        (one.node.last + 0.5 if one.read == "after" else one.node.order) - start.order
-        for start, (one, *_) in column.cells.items()
-    )
+    return median(cell.node.order - start.order for start, (cell, *_) in column.cells.items())
 
 
 def _is_caption(column: Column) -> bool:
     """Return whether a column's texts end in a colon, or are the same term before a value."""
-    texts, nodes = set(column.texts.values()), [one.node for one in column.occurrences]
+    texts = set(column.texts.values())
     if all(text.endswith(":") for text in texts):
         return True
-    if len(texts) > 1 or column.occurrences[0].read != "text" or nodes[0] in column.cells:
-        return False
-    holders = [
-        [one for one in node.ancestors_or_self() if one.text_length == node.text_length]
-        for node in nodes
-    ]
-    return all(any(map(is_term, same)) and _opens_a_pair(same[-1]) for same in holders)
+    return len(texts) == 1 and all(_is_term(start, cell[0]) for start, cell in column.cells.items())
+
+
+def _is_term(start: IndexedNode, cell: Occurrence) -> bool:
+    """Return whether a text within a record is marked as a term, and a value follows it."""
+    inside = takewhile(lambda one: one is not start, cell.node.ancestors_or_self())
+    holders = [one for one in inside if one.shown_text == cell.text]
+    return any(map(is_term, holders)) and _opens_a_pair(holders[-1])
 
 
 def _opens_a_pair(node: IndexedNode) -> bool:
     """Return whether a text is followed by a value, and not by more of its own kind."""
-    after = node.sibling(1)
-    if not node.parent or node.parent.end == node.end or (after and same_class(after, node)):
+    assert node.parent
+    if node.parent.end == node.end or any(same_class(one, node) for one in node.next_siblings(1)):
         return False
     return node.tag in TERM_TAGS or (node.parent.start == node.start and not node.sibling(2))
 
@@ -173,8 +170,6 @@ def _usefulness(column: Column, region: DataRegion) -> float:
 def _is_marked(column: Column) -> bool:
     """Return whether a class or a caption marks a column's texts, so that a rule can find them."""
     node, read = column.occurrences[0][:2]
-    if read != "text":
+    if read != "text" or controls_of(node):
         return node.tag == "br" and bool(column.opening)
-    if controls_of(node) or node.is_highlight:
-        return False
-    return bool(node.stable_classes or node.caption.endswith(":") or column.opening)
+    return bool(node.stable_classes or caption_before(node) or column.opening)

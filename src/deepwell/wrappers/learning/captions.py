@@ -230,14 +230,15 @@ class CaptionFinder:
         if not 0 < node.text_length <= _LONGEST:
             return
         text = normal_text(node.element.text)
-        if not _reads_as_name(text):
+        test = Test("text", "", text)
+        if not _reads_as_name(text) or self.cache.quotes_value(test):
             return
         is_row_heading = node.tag == "th" and self.segments.unit_of(node) is node.parent
         is_term = _is_term(node) and not is_row_heading
         is_marked = text.endswith(":") or ":" in signs or is_term
         in_series = self._in_series(node, value)
         if is_marked or in_series:
-            yield Caption(Filter(path, Test("text", "", text)), is_marked, in_series)
+            yield Caption(Filter(path, test), is_marked, in_series)
 
     def _in_series(self, node: IndexedNode, value: IndexedNode | None) -> bool:
         """Return whether an element stands out from its value, as others of its record do."""

@@ -126,6 +126,10 @@ class FilterCache:
         small = node.text_length and node.node_count <= _LARGEST_CAPTION and node.tag != "head"
         return self._text_tests(node) if small else []
 
+    def quotes_value(self, test: Test) -> bool:
+        """Return whether a test is known to quote a value, which other pages will not have."""
+        return False
+
     def column_name(self, cell: IndexedNode) -> str:
         """Return the heading of a cell's column, if the table has one that is unique."""
         earlier = islice(cell.siblings, cell.child_index)

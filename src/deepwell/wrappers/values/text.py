@@ -6,7 +6,9 @@ from functools import lru_cache
 from typing import Protocol
 from urllib.parse import urljoin
 
+from deepwell.language.columns import FILE_SIZE
 from deepwell.language.markup import SURE_HIGHLIGHT
+from deepwell.language.matching import words_of
 from deepwell.pages.links import document_target, first_link_in, link_target
 from deepwell.pages.page import Page
 from deepwell.pages.shown_text import ShownText, may_be_cut
@@ -99,10 +101,13 @@ def read_text(element: Element, how: Reading, page: Page, shown: ShownText | Non
 
 def read_all(source: Selector, elements: Sequence[Element], page: Page) -> list[str]:
     """Return the text that a source reads from each element, before any cut."""
-    if source.without:
+    if source.without or source.label is not None:
         omitted = (one for pattern in source.without for one in select(pattern, page.document))
         shown = page.shown_text.without(omitted)
-        return [read_text(one, source, page, shown) for one in elements]
+        return [
+            _text_beyond(source.label, one, shown) or read_text(one, source, page, shown)
+            for one in elements
+        ]
     is_plain = source.read == "text" and not (source.verbatim and source.line_breaks)
     if not is_plain or source.tag == "*" or source.tag in UNSEEN_TAGS or not elements:
         return [read_text(one, source, page) for one in elements]
@@ -113,6 +118,14 @@ def read_all(source: Selector, elements: Sequence[Element], page: Page) -> list[
         text if text and not may_be_cut(text) else read_text(one, source, page)
         for one, text in zip(elements, texts, strict=True)
     ]
+
+
+def _text_beyond(label: str | None, element: Element, shown: ShownText) -> str:
+    """Return an element's text if it says more than a link's label and a file's size, or ""."""
+    if label is None:
+        return ""
+    text = shown.of(element)
+    return "" if set(words_of(FILE_SIZE.sub("", text))) <= set(words_of(label)) else text
 
 
 def absolute_link(link: str, base_url: str) -> str:
