@@ -24,6 +24,7 @@ from deepwell.wrappers.learning.captions import CaptionFinder, sources_for_any_l
 from deepwell.wrappers.learning.combination import InseparableError, combine
 from deepwell.wrappers.learning.examples import FieldExamples, ValueExample
 from deepwell.wrappers.learning.fallbacks import with_fallback
+from deepwell.wrappers.learning.field_labels import label_field_nodes
 from deepwell.wrappers.learning.filter_features import ENOUGH_SUPPORT, FieldContext, cost_of
 from deepwell.wrappers.learning.generation import (
     UNBOUNDED,
@@ -36,7 +37,6 @@ from deepwell.wrappers.learning.negatives import add_quotes, keep_previous_selec
 from deepwell.wrappers.learning.occurrences import Occurrence, has_break, has_highlight
 from deepwell.wrappers.learning.other_columns import label_column_links, label_other_columns
 from deepwell.wrappers.learning.problem import RULES, Problem, members, soft_constraints
-from deepwell.wrappers.learning.pseudo_labels import label_field_nodes
 from deepwell.wrappers.learning.substrings import Case, gives_values, learn_substring
 from deepwell.wrappers.patterns import Field, Selector, Substring
 

@@ -1,23 +1,23 @@
-"""Pseudo-labels: guesses which unlabelled nodes are values of a field, or start a record.
+"""Pseudo-labels: guesses which unlabelled nodes start a record.
 
 Two examples fit many rules. The rest of the page decides between them: a good rule also selects
 the nodes that resemble the examples, and none that resemble a negative example more.
-Field nodes are compared by their filters, records by their subtrees, and lines by their text.
+Records are compared by their subtrees, and lines by their text.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice, pairwise
 from statistics import fmean
+from typing import NamedTuple
 
 from deepwell.language.regex import regex
-from deepwell.language.value_types import shape_of, value_type
+from deepwell.language.value_types import value_type
 from deepwell.pages.tree import Text
 from deepwell.shares import HALF, MAJORITY, MOST
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode, PageIndex
-from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.index.tree_similarity import (
     SIMILAR,
     counterparts,
@@ -31,14 +31,8 @@ from deepwell.wrappers.index.tree_similarity import (
     same_context,
     structure_signature,
 )
-from deepwell.wrappers.learning.occurrences import Occurrence
-from deepwell.wrappers.learning.problem import Problem, members, soft_constraints
 from deepwell.wrappers.lines import LINE_DEPTH, LINE_NUMBER
 
-# The same text, its shape, its digits, its length, and its position among nodes with its signature.
-_FEATURE_WEIGHTS = (0.12, 0.12, 0.12, 0.06, 0.2)
-_SURE, _FAIR = 0.5, 0.1
-"""How much of the way from the best negative to a perfect match each pseudo-label needs."""
 MOST_RECORD_MODELS = 6
 _MOST_SIBLINGS = 60
 _SHORTEST_MENU = 4
@@ -51,107 +45,6 @@ _LONGEST_GAP = 6
 _LONGEST_LINE_CAPTION = 25
 _ROUNDS = 2
 _Window = frozenset[object]
-
-
-@lru_cache(maxsize=8192)
-def _text_features(text: str) -> tuple[object, ...]:
-    digits = sum(item.isdigit() for item in text[:60])
-    return text[:60], shape_of(text[:30]), (digits > 0, digits * 4 > len(text)), len(text) > 50
-
-
-def _filter_weight(cost: float) -> float:
-    """Return how much a filter counts towards similarity: a cheap one far more."""
-    return 1 / (0.5 + cost) ** 2
-
-
-def _similarities(
-    problem: Problem, features: Sequence[tuple[object, ...]], unlabelled: int
-) -> list[float]:
-    """Return each node's weighted share of the features that all the examples have."""
-    weights: dict[int, float] = {}
-    for filter_, bits in problem.coverage.items():
-        # What no other record has is a coincidence of the examples.
-        if not problem.positives & ~bits and bits & unlabelled and bits != problem.everything:
-            weights[bits] = max(weights.get(bits, 0), _filter_weight(problem.cost(filter_)))
-    alike = problem.negatives
-    for bits in weights:
-        alike &= bits
-    for filter_, bits in problem.coverage.items() if alike else ():
-        # Some counter-examples have all that the examples have, so what they add must count.
-        if bits & alike and not bits & problem.positives:
-            weight = _filter_weight(problem.cost(filter_) + 1)
-            rest = problem.everything & ~bits
-            weights[rest] = max(weights.get(rest, 0), weight)
-    scores = [0.0] * len(features)
-    for bits, weight in weights.items():
-        for at in members(bits):
-            scores[at] += weight
-    total = sum(weights.values())
-    for number, weight in enumerate(_FEATURE_WEIGHTS):
-        shared = {features[at][number] for at in members(problem.positives)}
-        if len(shared) == 1:
-            total += weight
-            for at, feature in enumerate(features):
-                scores[at] += weight * (feature[number] in shared)
-    return [score / total if total else 1.0 for score in scores]
-
-
-def label_field_nodes(
-    problem: Problem,
-    unlabelled: list[int],
-    segments: Segmentation,
-    model: Occurrence,
-    *,
-    repeated: bool,
-) -> dict[int, float]:
-    """Set the problem's soft constraints, and return each node's uncertainty, from 0 to 1.
-
-    `unlabelled` has a bit set for the nodes of each record with no example.
-    """
-    nodes = problem.nodes
-    signatures = [segments.signature(node) for node in nodes]
-    texts = [model.text_at(node) for node in nodes]
-    counts: Counter[object] = Counter()
-    features = []
-    for node, item, text in zip(nodes, signatures, texts, strict=True):
-        counts[key := (segments.owner(node), item)] += 1
-        features.append((*_text_features(text[:80]), 0 if repeated else counts[key]))
-    scores = _similarities(problem, features, sum(unlabelled))
-    good = {signatures[at] for at in members(problem.positives)}
-    bad = {signatures[at] for at in members(problem.negatives)}
-    best_negative = max((scores[at] for at in members(problem.negatives)), default=0.3)
-    classes: dict[str, int] = defaultdict(int)
-    uncertainties = {}
-    positives = [nodes[at] for at in members(problem.positives)]
-    shared_classes = frozenset.intersection(*(node.stable_classes for node in positives))
-
-    def confidence(at: int) -> float:
-        lead = (scores[at] - best_negative) / max(1 - best_negative, 0.05)
-        if signatures[at] in good:
-            return lead if signatures[at] in bad else 1 + scores[at]
-        if signatures[at] in bad or (repeated and shared_classes - nodes[at].stable_classes):
-            return min(lead, 0)
-        return lead
-
-    for bits in unlabelled:
-        confidences = {at: confidence(at) for at in members(bits)}
-        best = max(confidences, key=lambda at: (confidences[at], -at), default=-1)
-        for at, strength in confidences.items():
-            if texts[at]:
-                floor = (1 - scores[at]) / 5 if strength > 1 else 0.25 * (at == best)
-                uncertainties[at] = max(1 - 2.5 * abs(strength - 0.4), floor)
-            if at == best or repeated:
-                label = "sure" if strength >= _SURE else "fair" if strength > _FAIR else "wrong"
-            else:
-                # The first match counts, so a later one does harm only where the field is absent.
-                label = "spare" if at > best and confidences[best] > _FAIR else "wrong"
-            if texts[at] or (label == "sure" and model.read == "text"):
-                classes[label] |= 1 << at
-    count = max(len(unlabelled) + 2, classes["sure"].bit_count() if repeated else 0)
-    sure, fair, wrong, spare = (classes[label] for label in ("sure", "fair", "wrong", "spare"))
-    problem.soft_positives = soft_constraints(count, missed_sure_value=sure, missed_fair_value=fair)
-    problem.soft_negatives = soft_constraints(count, wrong_value=wrong, spare_value=spare)
-    return uncertainties
 
 
 @dataclass
@@ -208,6 +101,15 @@ class RecordCandidates:
                 self.likely.discard(node)
 
 
+class _Likeness(NamedTuple):
+    """How an element compares with the example records."""
+
+    similarity: float
+    filled: float
+    """The share of an example's values that it has a place for."""
+    same_class_examples: list[IndexedNode]
+
+
 def label_candidates(
     examples: dict[IndexedNode, list[IndexedNode]], indexes: Sequence[PageIndex]
 ) -> RecordCandidates:
@@ -217,51 +119,82 @@ def label_candidates(
     tags, lists = {unit.tag for unit in examples}, {unit.parent for unit in examples}
     first, label = next(iter(examples)), _shared_label(list(examples))
     elsewhere: dict[IndexedNode | None, dict[IndexedNode, float]] = defaultdict(dict)
-    heading = first.heading_row
     for node in (node for index in indexes for node in index.nodes if node.tag in tags):
-        classes = node.stable_classes
         beside = node.parent in lists or (found.is_chain and _continues_chain(node, found))
-        related = [u for u in models if beside or _is_related(node, u)]
+        related = [unit for unit in models if beside or _is_related(node, unit)]
         if not related or (label and label_of(node) != label):
             continue
-        if is_header(node, first) or (
-            heading and node not in examples and node.text == heading.text
-        ):
+        if _names_columns(node, examples):
             found.refused.add(node)
             continue
         signature = structure_signature(node)
-        similarity = max(dice(signature, models[unit]) for unit in related)
-        filled = max(_share_filled(node, unit, examples[unit]) for unit in related)
-        same = [unit for unit in examples if same_class(node, unit)]
+        likeness = _Likeness(
+            max(dice(signature, models[unit]) for unit in related),
+            max(_share_filled(node, unit, examples[unit]) for unit in related),
+            [unit for unit in examples if same_class(node, unit)],
+        )
         if node.tag == "tr" and all(len(node.children) != len(u.children) for u in examples):
-            equal_classes = classes and any(classes == unit.stable_classes for unit in examples)
-            if equal_classes or (len(node.children) > 1 and filled >= HALF and beside):
-                found.possible.add(node)
+            _label_row_of_other_width(node, found, is_filled=beside and likeness.filled >= HALF)
         elif beside:
-            is_similar = similarity >= (SIMILAR / 2 if same else SIMILAR)
-            if filled and is_similar:
-                found.likely.add(node)
-            elif is_similar or (same and classes):
-                found.possible.add(node)
-            elif not filled:
-                found.empty.add(node)
-        elif filled >= HALF and similarity >= SIMILAR:
-            elsewhere[node.parent][node] = 1 if classes else filled
-            rich = len(signature) >= 4 or node.tag in ("li", "tr") or _is_in_next_group(node, first)
-            if rich and any(_same_ancestry(node, unit) for unit in same):
-                found.likely.add(node)
-            elif rich or (node.parent and node.parent.tag_counts[node.tag] > 3):
-                found.possible.add(node)
+            _label_sibling(node, found, likeness)
+        elif likeness.filled >= HALF and likeness.similarity >= SIMILAR:
+            elsewhere[node.parent][node] = 1 if node.stable_classes else likeness.filled
+            _label_elsewhere(node, found, likeness, is_detailed=len(signature) >= 4)
     found.likely -= set(non_record_ends([one for one in first.siblings if one in found.likely]))
     for items in elsewhere.values():
-        # A list in which no item has much more than a link is a menu, and not a further group.
-        is_sparse = len(items) >= _SHORTEST_MENU and max(items.values()) <= MAJORITY
-        is_bare = len(items) > 1 and all(map(is_bare_link, items))
-        if is_sparse or (is_bare and not any(map(is_bare_link, examples))):
+        if _is_menu(items, examples):
             found.discard(items)
-    if heading:
-        found.refused.add(heading)
+    if first.heading_row:
+        found.refused.add(first.heading_row)
     return found
+
+
+def _names_columns(node: IndexedNode, examples: Collection[IndexedNode]) -> bool:
+    """Return whether an element is the examples' row of headings, or repeats it."""
+    first = next(iter(examples))
+    if is_header(node, first):
+        return True
+    heading = first.heading_row
+    return heading is not None and node not in examples and node.text == heading.text
+
+
+def _label_row_of_other_width(row: IndexedNode, found: RecordCandidates, is_filled: bool) -> None:
+    """Allow a row with more or fewer cells, if it has an example's classes or enough values."""
+    classes = row.stable_classes
+    has_their_classes = classes and any(classes == unit.stable_classes for unit in found.examples)
+    if has_their_classes or (is_filled and len(row.children) > 1):
+        found.possible.add(row)
+
+
+def _label_sibling(node: IndexedNode, found: RecordCandidates, likeness: _Likeness) -> None:
+    """Label an element of the examples' own list."""
+    similarity, filled, same = likeness
+    is_similar = similarity >= (SIMILAR / 2 if same else SIMILAR)
+    if filled and is_similar:
+        found.likely.add(node)
+    elif is_similar or (same and node.stable_classes):
+        found.possible.add(node)
+    elif not filled:
+        found.empty.add(node)
+
+
+def _label_elsewhere(
+    node: IndexedNode, found: RecordCandidates, likeness: _Likeness, is_detailed: bool
+) -> None:
+    """Label an element that is built like the examples, and has another parent."""
+    first = next(iter(found.examples))
+    is_item = is_detailed or node.tag in ("li", "tr") or _is_in_next_group(node, first)
+    if is_item and any(_same_ancestry(node, unit) for unit in likeness.same_class_examples):
+        found.likely.add(node)
+    elif is_item or (node.parent and node.parent.tag_counts[node.tag] > 3):
+        found.possible.add(node)
+
+
+def _is_menu(filled: dict[IndexedNode, float], examples: Collection[IndexedNode]) -> bool:
+    """Return whether no item of a list has much more than a link. `filled` is by item."""
+    is_sparse = len(filled) >= _SHORTEST_MENU and max(filled.values()) <= MAJORITY
+    is_bare = len(filled) > 1 and all(map(is_bare_link, filled))
+    return is_sparse or (is_bare and not any(map(is_bare_link, examples)))
 
 
 def _share_filled(node: IndexedNode, unit: IndexedNode, values: Sequence[IndexedNode]) -> float:
