@@ -24,7 +24,7 @@ def query(
     save: Annotated[Path | None, Option(help="Save the site to this file for reuse.")] = None,
     click: Annotated[
         list[str] | None,
-        Option(metavar="TEXT", help="Click this before the form, as to accept terms. Repeatable."),
+        Option(metavar="TEXT", help="Click this before the form, or to accept terms. Repeatable."),
     ] = None,
     no_form: Annotated[
         bool, Option("--no-form", help="The URL is the first page of results: just page on.")

@@ -29,6 +29,8 @@ class Explorer:
     def __init__(self, tab: LiveTab, like: Sequence[Form] = ()) -> None:
         self.page = WidgetPage(tab)
         self.has_added_controls = False
+        self.latest_forms: list[Form] = []
+        """The page's forms as they were last read."""
         self._like = like
         self._panels: dict[str, list[Analysis]] = {}
         self._panel: Opener | None = None
@@ -39,9 +41,15 @@ class Explorer:
     def analyses(self) -> list[Analysis]:
         """Return the page's forms with the panels seen so far, or those of the open panel."""
         panels = [] if self._panel else [it for each in self._panels.values() for it in each]
-        found = join(analyse(self.page.tab.evaluate(tokenizer_script()), self._like), panels)
-        menus = self._menus.known()
-        return [_without(analysis, menus) for analysis in found] if menus else found
+        found = join(self._read(), panels)
+        if menus := self._menus.known():
+            found = [_without(analysis, menus) for analysis in found]
+        self.latest_forms = [analysis.form for analysis in found]
+        return found
+
+    def _read(self) -> list[Analysis]:
+        """Return each of the page's forms by itself."""
+        return analyse(self.page.tab.evaluate(tokenizer_script()), self._like)
 
     def forms(self) -> list[Form]:
         return [analysis.form for analysis in self.analyses()]

@@ -10,6 +10,7 @@ DateUnit = Literal["day", "month", "year", "month-year", "time"]
 Role = Literal["filter", "keyword", "sort", "page_size"]
 Purpose = Literal["search", "login", "signup", "contact", "action"]
 Widget = Literal["list", "calendar", "segments", "slider", "link", "unknown"]
+Identity = tuple[str, tuple[str, ...]]
 
 _TYPED = ("text", "search", "email", "tel", "url", "number", "date", "password", "textarea")
 # The tokenizer leaves a live page's controls in this array: a control's `id` is its index.
@@ -46,6 +47,8 @@ class Control(FrozenModel):
     """
     part: int = 0
     """Which part of the search interface it is in. Each part is sent by itself; 0 is the main."""
+    step: int = 0
+    """In a form of several steps, how many must be sent before the site shows it."""
 
 
 class Choice(FrozenModel):
@@ -113,6 +116,11 @@ class Condition(FrozenModel):
         """Return the caption that the page shows, by which a nameless control is found again."""
         return (self.attribute or "") if self.page_caption is None else self.page_caption
 
+    @property
+    def identity(self) -> Identity:
+        """Return the page's caption and the HTML names, by which it is known on another page."""
+        return self.own_caption, self.domain.controls
+
     def with_caption(self, caption: str) -> "Condition":
         """Return the condition under the user's caption. It remembers the page's."""
         page_caption = None if caption == self.own_caption else self.own_caption
@@ -145,6 +153,22 @@ class Form(FrozenModel):
     def part_of(self, condition: Condition) -> int:
         """Return the number of a condition's part. A list with no options yet is in the first."""
         return next((self.control(one).part for one in condition.control_ids), 0)
+
+    def step_of(self, condition: Condition) -> int:
+        return next((self.control(one).step for one in condition.control_ids), 0)
+
+    @property
+    def last_step(self) -> int:
+        """Return 0, unless it is a form of several steps."""
+        return max((control.step for control in self.controls), default=0)
+
+    def first_step(self) -> "Form":
+        """Return the form that the site's own page shows."""
+        if not self.last_step:
+            return self
+        conditions = tuple(c for c in self.conditions if not self.step_of(c))
+        controls = tuple(control for control in self.controls if not control.step)
+        return self.model_copy(update={"conditions": conditions, "controls": controls})
 
     def with_keys(self, keys: Mapping[str, str]) -> "Form":
         """Return the form with new keys in place of some, in `depends_on` too."""

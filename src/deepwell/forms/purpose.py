@@ -53,7 +53,11 @@ def _ends_run(it: FormToken) -> bool:
 
 
 def classify(
-    form: TokenizedForm, values: list[PartialCondition], submit: ButtonToken | None
+    form: TokenizedForm,
+    values: list[PartialCondition],
+    submit: ButtonToken | None,
+    *,
+    follows_search: bool = False,
 ) -> tuple[Purpose, str]:
     """Return the form's purpose, and the reason why it is or is not a search."""
     types = [control.type for control in form.controls]
@@ -67,7 +71,7 @@ def classify(
     asks_code = any(actions.ONE_TIME_CODE.search(*value.names) for value in typed)
     if asks_code and search_button_score(submit) < ButtonScore.SEARCH:
         return "login", "it asks for a one-time code"
-    is_search, reason = _is_search(form, values, submit, address)
+    is_search, reason = _is_search(form, values, submit, address, follows_search)
     if is_search:
         return "search", reason
     if actions.LOGS_IN.search(*labels, address):
@@ -83,7 +87,11 @@ def classify(
 
 
 def _is_search(
-    form: TokenizedForm, values: list[PartialCondition], submit: ButtonToken | None, address: str
+    form: TokenizedForm,
+    values: list[PartialCondition],
+    submit: ButtonToken | None,
+    address: str,
+    follows_search: bool,
 ) -> tuple[bool, str]:
     """Return whether the form is a search, and why. The strongest evidence is tried first."""
     uploads = any(value.first.type == "file" for value in values)
@@ -136,6 +144,8 @@ def _is_search(
         return True, "it is a plain GET form"
     if unsafe or (_mentions_sending(*target) and not is_described):
         return False, "a button or its address sends or changes something"
+    if follows_search and not any(map(_asks_personal_details, values)):
+        return True, "a search has led to it"
     return _is_lookup(form, values, " ".join(target), is_described=is_described)
 
 
@@ -232,7 +242,7 @@ def _is_hidden_settings(form: TokenizedForm, values: list[PartialCondition]) -> 
     """Return whether the form is out of sight, and is named as settings or made of switches."""
     if any(control.shown for control in form.controls):
         return False
-    if actions.PREFERENCES.search(split_identifiers(form.markup), _heading(form, values)):
+    if actions.PREFERENCES.search(split_identifiers(form.markup), heading_of(form, values)):
         return True
     switches = [value for value in values if value.kind == "flag"]
     return len(switches) >= _FEW_FIELDS and not any(map(is_facet, values))
@@ -308,7 +318,7 @@ def _action_has_side_effects(form: TokenizedForm) -> bool:
 
 def _describes_side_effects(form: TokenizedForm, values: list[PartialCondition]) -> bool:
     """Return whether the form's texts and fields show that it starts something."""
-    heading = _heading(form, values)
+    heading = heading_of(form, values)
     is_named = mentions_search(split_identifiers(form.markup, _action_path(form)), heading)
     if is_named or any(map(_is_search_field, values)):
         return False
@@ -325,7 +335,7 @@ def _describes_side_effects(form: TokenizedForm, values: list[PartialCondition])
     return actions.SIDE_EFFECT.search(*texts) or (len(values) == 1 and (is_poll or is_voucher))
 
 
-def _heading(form: TokenizedForm, values: list[PartialCondition]) -> str:
+def heading_of(form: TokenizedForm, values: list[PartialCondition]) -> str:
     """Return the last heading before the first control, unless it captions a date or a place."""
     captions = [it.caption_token for it in values if len(values) > 1 and _asks_date_or_place(it)]
     before = [text for text in form.texts if text.shown and text.order < form.controls[0].order]
@@ -350,6 +360,10 @@ def _mentions_sending(*texts: str) -> bool:
 def _asks_email(value: PartialCondition) -> bool:
     is_email = value.first.type == "email" or actions.EMAIL.search(*value.names)
     return value.kind == "text" and is_email
+
+
+def _asks_personal_details(value: PartialCondition) -> bool:
+    return value.kind == "text" and actions.PERSONAL.search(*value.names)
 
 
 def _asks_date_or_place(value: PartialCondition) -> bool:

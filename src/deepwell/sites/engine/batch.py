@@ -12,6 +12,7 @@ from deepwell.sites.routes.http_route import HttpFormRoute
 from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
 from deepwell.sites.terms.binding import bind
+from deepwell.sites.terms.form_steps import step_of_term
 from deepwell.sites.terms.partition import named_condition, option_terms
 from deepwell.sites.terms.rows import table_row_terms
 from deepwell.sites.terms.syntax import Term
@@ -36,7 +37,8 @@ def each_option(site: Site, key: str, terms: Sequence[Term], web: Web) -> list[T
     """Return a term for every option that the condition has today, once `terms` are set."""
     form = _current_form(site, key, terms, web)
     condition = named_condition(form, key, "--each")
-    if form and any(binding.key == condition.key for binding in bind(form, terms)):
+    taken = [term for term in terms if step_of_term(form, term) is not None]
+    if form and any(binding.key == condition.key for binding in bind(form, taken)):
         raise UsageError(f"--each {key} sets '{key}' itself. Take it out of the conditions.")
     if options := option_terms(condition):
         return options
@@ -44,7 +46,7 @@ def each_option(site: Site, key: str, terms: Sequence[Term], web: Web) -> list[T
 
 
 def _current_form(site: Site, key: str, terms: Sequence[Term], web: Web) -> Form | None:
-    """Return the form that has `key`, as it is today once `terms` are set. Nothing is sent."""
+    """Return the form that has `key`, as it is today once `terms` are set, without sending it."""
     session = site.open_session(web)
     if form := HttpFormRoute(site, session, RunOptions()).current_form(key):
         return form

@@ -84,6 +84,8 @@ def _is_worth_learning(answer: Answer, site: Site) -> bool:
         and not ListLinks(capture_of(first).listed).are_in_records
     ):
         return False
+    if site.form and site.form.last_step:  # Its last request does not carry the whole query.
+        return options.raw
     return options.learns or options.raw or len(first.rows) < answer.wanted
 
 
@@ -129,6 +131,8 @@ def _by_api(answer: Answer, learner: SiteLearner, web: Web) -> Answer:
 def _replaces_saved_api(answer: Answer, site: Site) -> bool:
     """Return whether the site has no API yet, or its saved one was sent and failed."""
     options = answer.routes.options
+    if site.form and site.form.last_step:
+        return False
     if not site.usable_api(raw=options.raw, must_be_probed=options.learns):
         return True
     return any(

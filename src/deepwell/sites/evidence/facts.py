@@ -27,6 +27,7 @@ class Sign(StrEnum):
     SAME_AS_BEFORE = auto()
     KNOWN_TO_HEED = auto()
     HEEDED = auto()
+    NAMED_ON_PAGE = auto()
     SAME_FOR_NONSENSE = auto()
     MAY_BE_CACHED = auto()
     SAME_WITHOUT = auto()

@@ -91,6 +91,9 @@ _CONDITIONS = {
     ),
     Sign.KNOWN_TO_HEED: Rule("shown", "the site is known to heed {key}"),
     Sign.HEEDED: Rule("shown", "the site heeds {key}, since {detail} changes the list"),
+    Sign.NAMED_ON_PAGE: Rule(
+        "shown", "the page names {condition}, and the page for another option names that one"
+    ),
     Sign.SAME_FOR_NONSENSE: Rule(
         "contradicted",
         "The site gives the same list for a nonsense word as for {condition}. " + _LEAVE_OUT,

@@ -24,6 +24,7 @@ from deepwell.sites.site import Site, address_fields
 from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import bind, condition_of
 from deepwell.sites.terms.choices import find_choice, means_any
+from deepwell.sites.terms.form_steps import with_later_steps
 from deepwell.sites.terms.syntax import Term, parse_query
 from deepwell.wrappers import Wrapper, describe
 
@@ -125,7 +126,8 @@ def _with_form(old: Form, draft: Site, web: Web, outcome: Repair) -> Site:
         forms = [analysis.form for analysis in search_forms(draft, window)]
     if not forms:
         raise SiteError("The page has no search form.")
-    form, lost = match_form(old, forms)
+    form, lost = match_form(old.first_step(), forms)
+    form = with_later_steps(form, old)
     outcome.lost_conditions = lost
     for was in old.conditions:
         now = condition_of(form, was.key)

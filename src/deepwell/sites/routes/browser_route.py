@@ -23,7 +23,7 @@ from deepwell.sites.routes.model import (
 )
 from deepwell.sites.routes.paging.sections import find_control
 from deepwell.sites.routes.reading.envelope import raise_for_failed_reply
-from deepwell.sites.routes.reading.first_page import LATE_RESULTS_SECONDS, FirstPageReader
+from deepwell.sites.routes.reading.first_page import LATE_RESULTS_SECONDS
 from deepwell.sites.routes.reading.list_reader import (
     HtmlCapture,
     capture_of,
@@ -35,6 +35,7 @@ from deepwell.sites.routes.reading.records import PageRecords
 from deepwell.sites.routes.submitting.submission import FormChangedError, Submission
 from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
+from deepwell.sites.terms.form_steps import skips_a_step
 from deepwell.sites.terms.page_size import is_usual_page_size
 from deepwell.sites.terms.syntax import Term
 
@@ -62,12 +63,16 @@ class BrowserRoute:
     def start(self, terms: Sequence[Term]) -> ResultPage:
         from deepwell.sites.routes.submitting.browser_form import submit_in_browser
 
-        window = self._window
+        site, window, options = self._site, self._window, self._options
+        if options.is_control and skips_a_step(site.form, terms):
+            raise UsageError("The site gives no list unless each step of its form is sent.")
         try:
             window.open()
         except NotHtmlError:
             return self._file_at_address(terms)
-        submission = submit_in_browser(self._site, terms, window, surveys=self._options.learns)
+        submission = submit_in_browser(
+            site, terms, window, surveys=options.learns, is_control=options.is_control
+        )
         return self._first_page(submission, was_live=True)
 
     def _file_at_address(self, terms: Sequence[Term]) -> ResultPage:
@@ -85,11 +90,17 @@ class BrowserRoute:
 
     def _first_page(self, submission: Submission, *, was_live: bool) -> ResultPage:
         """Return the page once it shows its answer, or once waiting for that has been given up."""
+        from deepwell.sites.routes.submitting.interim_page import InterimPage
+
         site, window, started = self._site, self._window, time.monotonic()
         opening = OpeningReader(site, self._options, window.session.has_login)
         while not (page := opening.data_page(submission, document := window.document())):
-            reader = FirstPageReader(site, submission, document)
-            first = reader.read(site.wrapper)
+            shown = InterimPage(site, submission, window)
+            if shown.error:
+                shown.raise_if_unfinished()
+                raise shown.error
+            reader, first = shown.reader, shown.first
+            assert first
             is_patient = self._options.is_patient
             patience = reader.patience(first, is_guess=not site.wrapper, is_patient=is_patient)
             # On a page taken over from plain HTTP, a failed request may be no part of the answer.
@@ -97,6 +108,7 @@ class BrowserRoute:
             if patience and window.traffic.error and (was_live or not is_served_whole):
                 raise window.traffic.error
             if time.monotonic() - started >= patience or not document.view.has_scripts:
+                shown.raise_if_unfinished()
                 page = opening.page(submission, document, first)
                 break
             window.pause()

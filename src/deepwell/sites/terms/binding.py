@@ -147,7 +147,7 @@ def bind(form: Form, terms: Sequence[Term]) -> list[Binding]:
     for term in terms:
         found = candidates(form, term.key)
         if not found:
-            raise _unknown(form, term)
+            raise unknown_key(form, term)
         unbound = [each for each in found if each[0].key not in bindings]
         free = unbound if len(found) == 1 else free_rows(form, unbound, term)
         condition, scope = next(iter(free or unbound or found))
@@ -238,7 +238,7 @@ def awaited_operator(condition: Condition, binding: Binding) -> Choice | None:
     return next((each for each in unchosen if family_of(each) == "between"), None)
 
 
-def _unknown(form: Form, term: Term) -> UnknownKeyError:
+def unknown_key(form: Form, term: Term) -> UnknownKeyError:
     keys = keys_of(form)
     if term.key is None:
         return UnknownKeyError(

@@ -78,6 +78,8 @@ class Constraint:
     """Whether it is a date for a box that shows no format."""
     has_day_ends: bool = False
     """Whether it is a range whose first and last day the form takes, with no time of day."""
+    step: int = 0
+    """In a form of several steps, how many were sent before its own."""
 
     def __str__(self) -> str:
         return " ".join(map(str, self.terms))

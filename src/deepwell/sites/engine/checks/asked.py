@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from deepwell.language.matching import match_key
 from deepwell.sites.engine.checks.control_queries import ControlQueries
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.identity.seen import Seen
 from deepwell.sites.routes.model import ResultPage
-from deepwell.sites.terms.constraint import Constraint, DateRange, Words
+from deepwell.sites.routes.reading.list_reader import HtmlCapture
+from deepwell.sites.terms.constraint import Constraint, DateRange, Options, Words
 from deepwell.sites.terms.syntax import Term
 
-Comparison = Literal["same", "other records", "no records", "refused", "failed"]
-HEEDED_SIGNS = (Sign.HEEDED, Sign.KNOWN_TO_HEED)
+Comparison = Literal["same", "named apart", "other records", "no records", "refused", "failed"]
+HEEDED_SIGNS = (Sign.HEEDED, Sign.KNOWN_TO_HEED, Sign.NAMED_ON_PAGE)
 _DIFFERS = ("other records", "no records", "refused")
 
 
@@ -25,6 +27,18 @@ def _is_same_list(ours: ResultPage, theirs: ResultPage, *, exclusive: bool) -> b
     if exclusive:
         return 2 * shared > max(len(ours.rows), len(theirs.rows))
     return shared == len(theirs.rows) == len(ours.rows)
+
+
+def _names_own_option(page: ResultPage, other: ResultPage, key: str) -> bool:
+    """Return whether a page's text has the option that was chosen for it, and not the other's."""
+    if not isinstance(page.capture, HtmlCapture):
+        return False
+    text = f" {match_key(' '.join(page.capture.document.view.lines()))} "
+    own, others = (
+        [f" {label} " for c in it.submission.constraints if c.key == key for label in c.mentions]
+        for it in (page, other)
+    )
+    return any(label in text for label in own) and not any(label in text for label in others)
 
 
 class ConditionCheck:
@@ -62,9 +76,18 @@ class ConditionCheck:
         with self._controls.ask(terms, purpose) as result:
             if result.first:
                 is_same = _is_same_list(ours, result.first, exclusive=exclusive)
+                if is_same and self._are_named_apart(ours, result.first):
+                    return "named apart"
                 return "same" if is_same else "other records"
             outcomes: dict[str, Comparison] = {"none": "no records", "refused": "refused"}
             return outcomes.get(result.outcome, "failed")
+
+    def _are_named_apart(self, ours: ResultPage, theirs: ResultPage) -> bool:
+        """Return whether each page names its own option of a later step. Neighbours share rows."""
+        constraint, key = self._constraint, self._constraint.key
+        if not constraint.step or not isinstance(constraint.value, Options):
+            return False
+        return _names_own_option(ours, theirs, key) and _names_own_option(theirs, ours, key)
 
     def _with_contrast(self) -> Comparison:
         constraint = self._constraint
@@ -82,6 +105,8 @@ class ConditionCheck:
             return self._observed(
                 Sign.MAY_BE_CACHED if agreement.is_complete else Sign.SAME_FOR_NONSENSE
             )
+        if nonsense == "refused" and self._leads_to_next_form():
+            return self._heeded("a nonsense word")
         if nonsense in _DIFFERS and agreement.is_mostly:
             return self._heeded("a nonsense word", for_good=nonsense == "no records")
         # The site may heed the box, and yet pass over this word as too short or too common.
@@ -98,6 +123,9 @@ class ConditionCheck:
             return self._heeded("leaving it out", for_good=False)
         return self._observed(Sign.UNTESTABLE)
 
+    def _leads_to_next_form(self) -> bool:
+        return any(it.step > self._constraint.step for it in self._first.submission.constraints)
+
     def _choice(self) -> Observation:
         """Test an option, a checkbox or a range.
 
@@ -110,6 +138,8 @@ class ConditionCheck:
         if without == "other records":
             return self._heeded("leaving it out")
         contrast = self._with_contrast()
+        if contrast == "named apart":
+            return self._observed(Sign.NAMED_ON_PAGE)
         # If this value leaves the list whole, no record of it can have another value.
         is_impossible = without == "same" and contrast == "other records"
         if contrast == "refused" and without is None:

@@ -1,6 +1,7 @@
 """Watches whether the later pages of an answer still meet its conditions."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from urllib.parse import unquote_plus
 
@@ -9,12 +10,13 @@ from deepwell.language.regex import regex
 from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.checks.asked import HEEDED_SIGNS, ConditionCheck
 from deepwell.sites.engine.checks.control_queries import ControlQueries
-from deepwell.sites.engine.checks.terms import unfiltered
+from deepwell.sites.engine.checks.terms import of_last_step, unfiltered
 from deepwell.sites.evidence.facts import Observation, Sign, SuspectPage
 from deepwell.sites.evidence.rules import CONDITION_SIGNS
 from deepwell.sites.routes.model import ResultPage
 from deepwell.sites.routes.submitting.submission import carries
 from deepwell.sites.terms.constraint import Constraint
+from deepwell.sites.terms.syntax import Term
 
 # A search's id, a cursor or a view state, any of which may stand for the query.
 _TOKEN = regex(r"(?<![\w-])(?=[\w-]*\d)[\w-]{8,}|[\w+/-]{20,}")
@@ -89,10 +91,7 @@ class LaterPagesCheck:
     def _compare(self, constraint: Constraint, suspect: SuspectPage) -> Observation:
         """Return whether a page is that of the query without the condition."""
         key, number = constraint.key, suspect.number
-        queries = [constraint.without(self._terms)]
-        if len(self._constraints) > 1:
-            queries.append(unfiltered(self._terms, self._constraints))
-        for query in queries:
+        for query in self._queries_without(constraint):
             with self._controls.ask(query, f"if page {number} heeds {key}") as result:
                 try:
                     theirs = next(islice(result.pages(), number - 1, None), None)
@@ -105,6 +104,17 @@ class LaterPagesCheck:
             if result.outcome == "failed" and not suspect.carries_query:
                 return Observation(Sign.LATER_PAGE_UNTESTABLE, key=key, number=number)
         return Observation(Sign.LATER_PAGE_HEEDS, key=key)
+
+    def _queries_without(self, constraint: Constraint) -> list[list[Term]]:
+        """Return queries that lack a condition. Each step of a form needs some value, though."""
+        others, last_step = constraint.without(self._terms), of_last_step(self._constraints)
+        if len(self._constraints) == 1:
+            return [others]
+        if not last_step[0].step:
+            return [others, unfiltered(self._terms, self._constraints)]
+        if constraint.words and constraint in last_step:
+            return [[*others, replace(constraint.terms[0], value="")]]
+        return [[*others, *constraint.contrast]]
 
 
 def _texts(page: ResultPage) -> tuple[str, ...]:

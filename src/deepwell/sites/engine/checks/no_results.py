@@ -7,7 +7,7 @@ from deepwell.pages.visible import VisiblePage
 from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.checks.control_queries import ControlQueries
 from deepwell.sites.engine.checks.short_answers import any_list
-from deepwell.sites.engine.checks.terms import nonsense_query, unfiltered
+from deepwell.sites.engine.checks.terms import nonsense_query, of_last_step, unfiltered
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.routes.model import ResultPage
 from deepwell.sites.routes.reading.empty_page import MOST_NEW_TEXT_OF_AN_EMPTY_PAGE, new_texts
@@ -91,7 +91,7 @@ class NoResultsCheck:
 
     def _queries_for_known_words(self) -> list[list[Term]]:
         submission = self._first.submission
-        text = next((constraint for constraint in submission.constraints if constraint.words), None)
+        text = next((own for own in of_last_step(submission.constraints) if own.words), None)
         view = self._other_list or submission.before
         if not text or not view:
             return []

@@ -23,17 +23,23 @@ _PREFIX_LETTERS = 3
 
 
 def unfiltered(terms: Sequence[Term], constraints: Sequence[Constraint]) -> list[Term]:
-    """Return the terms that set only the order or the page size, or that clear a default."""
-    for constraint in constraints:
+    """Return the terms that set the order or page size, clear a default, or lead to the form."""
+    for constraint in of_last_step(constraints):
         terms = constraint.without(terms)
     return list(terms)
+
+
+def of_last_step(constraints: Sequence[Constraint]) -> list[Constraint]:
+    """Return the constraints that can be changed without losing the way to the last form."""
+    last = max((constraint.step for constraint in constraints), default=0)
+    return [constraint for constraint in constraints if constraint.step == last]
 
 
 def wider_queries(
     terms: Sequence[Term], constraints: Sequence[Constraint], words: Sequence[str]
 ) -> Iterator[list[Term]]:
     """Yield queries that should have more results, the surest first. `words` occur in results."""
-    rest = unfiltered(terms, constraints)
+    rest, constraints = unfiltered(terms, constraints), of_last_step(constraints)
     if constraints:
         yield rest
     if text := next((constraint for constraint in constraints if constraint.words), None):
@@ -52,13 +58,14 @@ def wider_queries(
 
 def nonsense_query(form: Form | None, terms: Sequence[Term], first: ResultPage) -> list[Term]:
     """Return a query that the site should take and find nothing for, or [] if there is none."""
-    constraints = first.submission.constraints
+    constraints = of_last_step(first.submission.constraints)
     texts = [constraint for constraint in constraints if constraint.words]
     ranges = [c for c in constraints if isinstance(c.value, NumberRange | DateRange)]
     for constraint in [*texts, *ranges]:
         if constraint.contrast:
             return [*constraint.without(terms), *map(_with_long_words, constraint.contrast)]
-    boxes = (c for c in (form.conditions if form else ()) if c.domain.kind == "text")
+    last = [c for c in form.conditions if form.step_of(c) == form.last_step] if form else []
+    boxes = (condition for condition in last if condition.domain.kind == "text")
     box = next(filter(is_filter, boxes), None)
     return [*terms, Term(key=box.key, value=NONSENSE)] if box and constraints else []
 

@@ -196,12 +196,16 @@ class FirstPageReader:
 
     def _lack_of_support(self, page: PageRecords) -> list[Observation]:
         """Return a doubt, unless the guess, the query, a count or a pager supports the list."""
-        if (self._best_guess and self._best_guess.is_supported) or self._mostly_meets_query(page):
-            return []
-        stated = read_stated(own_lines(page.view, page.nodes), len(page.records))
-        if len(page.records) in (stated.total, stated.hint) or _has_pager(page):
+        if (self._best_guess and self._best_guess.is_supported) or self.is_result(page):
             return []
         return [Observation(Sign.MAY_BE_MENU, self._view.page.url or "")]
+
+    def is_result(self, page: PageRecords) -> bool:
+        """Return whether the query, a count or a pager shows that a list is the results."""
+        if self._mostly_meets_query(page):
+            return True
+        stated = read_stated(own_lines(page.view, page.nodes), len(page.records))
+        return len(page.records) in (stated.total, stated.hint) or _has_pager(page)
 
     def _error_of(self, status: PageStatus) -> DeepwellError:
         if status.kind not in ("refused", "alert", "too broad"):

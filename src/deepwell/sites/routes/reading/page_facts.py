@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from deepwell.language.matching import match_key
 from deepwell.pages.page import Page
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.evidence.tally import ReportedTotal
@@ -74,6 +75,10 @@ class PageObserver:
     def _may_count(self, line: str) -> bool:
         """Return False for a line whose only number is one that the query has, as a year may be."""
         numbers = re.findall(r"\d+", line)
+        # "Collections at 4 Alder Row" only repeats an option.
+        echoes = (text for text in self._words if " " in text and text in match_key(line))
+        if numbers and any(re.findall(r"\d+", echo) == numbers for echo in echoes):
+            return False
         is_long = len(numbers) == 1 and len(numbers[0]) >= _DIGITS_OF_A_YEAR
         return not (is_long and numbers[0] in self._asked_numbers)
 

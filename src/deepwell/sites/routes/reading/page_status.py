@@ -67,8 +67,7 @@ def classify_page(
             f'The site refuses the query: "{broad}". Narrow it, or add --split KEY with a date, '
             "number or option key.",
         )
-    alerts = (text_of(e) for e in page.document.select(_ALERTS) if view.shows(e))
-    alert = next((text for text in alerts if text in lines and text != empty), None)
+    alert = next((text for text in alerts_of(view) if text in lines and text != empty), None)
     failure, complaint = saying(messages.FAILED), saying(messages.COMPLAINT)
     # "No results. Please enter other words" is advice, unless it is set as an error.
     if page.status < 500 and complaint and (not empty or alert == complaint):
@@ -84,6 +83,11 @@ def classify_page(
         if failure
         else None
     )
+
+
+def alerts_of(view: VisiblePage) -> list[str]:
+    """Return the texts in view that are set as errors."""
+    return [text_of(it) for it in view.page.document.select(_ALERTS) if view.shows(it)]
 
 
 def _refusal(text: str) -> str:

@@ -10,42 +10,40 @@ from deepwell.forms.analysis import Analysis
 from deepwell.forms.explorer import Explorer
 from deepwell.forms.model import Form
 from deepwell.language import queries
-from deepwell.language.matching import match_key, similarity
+from deepwell.language.matching import match_key
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Element
 from deepwell.pages.visible import VisiblePage
-from deepwell.shares import NEARLY_ALL
 from deepwell.sites.routes.reading.page_status import raise_for_block
+from deepwell.sites.routes.submitting.clicks import click_before_form
 from deepwell.sites.routes.submitting.filling import find_again
 from deepwell.sites.routes.submitting.submission import FormChangedError
+from deepwell.sites.routes.submitting.terms_gate import Gate, find_gate
 from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
 from deepwell.sites.terms.binding import (
-    UnknownKeyError,
     bind,
     candidates,
     choose_form,
     condition_of,
-    keys_of,
     page_words,
 )
 from deepwell.sites.terms.control_values import control_values
+from deepwell.sites.terms.form_steps import step_of_term
 from deepwell.sites.terms.syntax import Term
 
 log = logging.getLogger(__name__)
 
-_CLICKABLE = "button, input, label, a, summary, [role=button], [role=tab], [onclick]"
 _LOOKS_FOR_A_LATE_FORM = 4
 
 
 def enter_site(site: Site, window: Window) -> Explorer:
     """Make the site's first clicks, and return an explorer of the page that they lead to."""
-    for text in site.clicks:
-        # Terms that were accepted before may not be shown again.
-        if element := _clickable(window.view, text):
-            window.click(element)
+    click_before_form(site.clicks, window)
     if window.view.page.status >= 400:
         raise_for_block(window.view)
+        if (gate := find_gate(window.view)) and gate.names_terms:
+            raise gate.error(site.clicks)
         raise_for_status(window.view.page)
     return Explorer(window.tab)
 
@@ -58,13 +56,38 @@ def search_forms(site: Site, window: Window) -> list[Analysis]:
     return searches
 
 
-def search_form(
+def first_form(
+    site: Site, terms: Sequence[Term], window: Window, explorer: Explorer
+) -> Form | None:
+    """Return the form to begin with, or None if the page has none and there are no terms."""
+    saved = site.form and site.form.first_step()
+    own = [term for term in terms if not step_of_term(site.form, term)]
+    if not (form := _search_form(site.but(form=saved), own, window, explorer)):
+        return None
+    gate = find_gate(window.view)
+    if gate and (gate.covers_page(window) or _is_of_gate_page(form, gate, own)):
+        raise gate.error(site.clicks)
+    return form
+
+
+def _is_of_gate_page(form: Form, gate: Gate, terms: Sequence[Term]) -> bool:
+    """Return whether a form is only that of the terms, or the search box that every page has."""
+    if terms:
+        is_asked = any(candidates(form, term.key) for term in terms)
+        return gate.is_certain and gate.names_terms and not is_asked
+    if [condition.role for condition in form.conditions] == ["keyword"]:
+        return gate.names_terms and len(gate.controls) > 1
+    boxes = (form.control(node) for condition in form.conditions for node in condition.control_ids)
+    return gate.is_certain and all(box.type in ("checkbox", "radio") for box in boxes)
+
+
+def _search_form(
     site: Site, terms: Sequence[Term], window: Window, explorer: Explorer
 ) -> Form | None:
     """Return the form to ask, or None if the page has none and there are no terms."""
     opened = None
     for _ in range(_LOOKS_FOR_A_LATE_FORM):
-        form = _explored_form(site, terms, explorer)
+        form = explored_form(site, terms, explorer)
         if form:
             keys = ", ".join(condition.key for condition in form.conditions)
             log.info("Chose the first search form that takes the most terms. Its keys: %s.", keys)
@@ -78,17 +101,19 @@ def search_form(
     raise_for_block(window.view)
     if (site.form or terms) and window.traffic.error:
         raise window.traffic.error
+    if (site.form or terms) and (gate := find_gate(window.view)):
+        raise gate.error(site.clicks)
     if site.form:
         raise FormChangedError(f"{site.url} no longer has the saved form.")
     if terms:
         raise SiteError(
             f"{explorer.page.tab.url} has no search form. Give the address of the search page; if "
-            'it first asks you to accept terms, add --click "TEXT OF THE BUTTON".'
+            'a button leads to the form, add --click "TEXT OF THE BUTTON".'
         )
     return None
 
 
-def _explored_form(site: Site, terms: Sequence[Term], explorer: Explorer) -> Form | None:
+def explored_form(site: Site, terms: Sequence[Term], explorer: Explorer) -> Form | None:
     """Return the best form, once as much has been opened as the terms need."""
     form = best_form(site, terms, explorer)
     if not terms or (form and _takes(form, terms)):
@@ -125,47 +150,11 @@ def _takes(form: Form, terms: Sequence[Term]) -> bool:
     return False
 
 
-def terms_to_send_first(form: Form, terms: Sequence[Term]) -> list[Term]:
-    """Return the terms that the form takes, if its results may bring facets for the others."""
-    taken = [term for term in terms if candidates(form, term.key)]
-    lacking = [term.key or "" for term in terms if term not in taken]
-    is_misspelled = any(
-        similarity(key, known) > NEARLY_ALL for key in lacking for known in keys_of(form)
-    )
-    may_come = bool(lacking) and all(lacking) and not is_misspelled
-    return taken if may_come and any(term.value for term in taken) else []
-
-
-def form_of_results(site: Site, terms: Sequence[Term], explorer: Explorer) -> Form | None:
-    """Return the form of a result page, if it has every key."""
-    form = _explored_form(site, terms, explorer)
-    return form if form and all(candidates(form, term.key) for term in terms) else None
-
-
-def check_saved_keys(form: Form, saved: Form | None, terms: Sequence[Term]) -> None:
-    """Raise `FormChangedError` if the terms need a key that only the saved form has."""
-    if not saved:
-        return
-    try:
-        bind(form, terms)
-    except UnknownKeyError:
-        gone = {b.key for b in bind(saved, terms)} - {c.key for c in form.conditions}
-        raise FormChangedError(
-            f"The form no longer has '{', '.join(gone) or terms[0].key}'."
-        ) from None
-
-
-def _clickable(view: VisiblePage, text: str) -> Element | None:
-    shown = [element for element in view.page.document.select(_CLICKABLE) if view.shows(element)]
-    labels = [
-        match_key(text_of(e) or e.attr("aria-label") or e.attr("value") or e.attr("name") or "")
-        for e in shown
-    ]
-    exact = [e for e, label in zip(shown, labels, strict=True) if label == match_key(text)]
-    within = [
-        e for e, label in zip(shown, labels, strict=True) if f" {match_key(text)} " in f" {label} "
-    ]
-    return next(iter(exact or within[:1] * (len(within) == 1)), None)
+def check_saved_key(form: Form, saved: Form | None, term: Term) -> None:
+    """Raise `FormChangedError` if only the saved form has a term's key in its first step."""
+    if saved and step_of_term(saved, term) == 0 and not candidates(form, term.key):
+        key = candidates(saved, term.key)[0][0].key
+        raise FormChangedError(f"The form no longer has '{key}'.")
 
 
 def _search_opener(view: VisiblePage) -> Element | None:

@@ -7,7 +7,7 @@ from urllib.parse import unquote_plus
 
 from deepwell.errors import QueryRejectedError, SiteError
 from deepwell.fetching.messages import Request, Response
-from deepwell.forms.model import Form
+from deepwell.forms.model import Form, Identity
 from deepwell.language.matching import match_key
 from deepwell.pages.page import Page
 from deepwell.pages.visible import VisiblePage
@@ -63,6 +63,8 @@ class Submission:
     first_exchange: int = 0
     """How many requests the tab had made before the form was touched."""
     sent_form: SentForm | None = None
+    offered: frozenset[Identity] = frozenset()
+    """Of the conditions that the forms' pages had in view."""
 
     @property
     def words(self) -> list[str]:
