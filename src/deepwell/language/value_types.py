@@ -8,7 +8,6 @@ from deepwell.language.regex import regex
 TOTAL = regex(r"(?:(?:grand|sub-?|page)?totals?|sum|summe|gesamt|totale|итого|合计|合計):?")
 SHAPE_PIECE = regex(r"(\d+(?:[.,]\d+)*)|[^\W\d_]+")
 # Names for a field that nothing else names, with the values that suggest them.
-CODE_PUNCTUATION = regex(r"[{}\[\]();:,=]+")
 _EMAIL = regex(r"[^\s@]+@[^\s@.]+\.\S+")
 
 

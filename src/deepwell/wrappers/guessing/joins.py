@@ -42,9 +42,8 @@ def joined_regions(regions: list[DataRegion], site: SiteContext) -> Iterator[Dat
         context = tuple(node.stable_classes for node in islice(first.ancestors_or_self(), 1, 3))
         heading = region.heading.text if region.heading else None
         by_markup[first.path_id, context, length, heading].append(region)
-        is_row = first.tag in ("li", "p", "tr") and length == 1 and not heading
-        if is_row and (outline := usual_outline(region.outlines)).is_filing:
-            by_outline[first.tag, first.stable_classes, outline].append(region)
+        if first.tag in ("li", "p", "tr") and (outline := usual_outline(region.outlines)).is_filing:
+            by_outline[first.tag, first.stable_classes, length, outline].append(region)
     for alike in by_markup.values():
         yield from _unions(alike, _is_built_alike)
     for alike in by_outline.values():
@@ -130,7 +129,7 @@ def _has_like_rows(table: DataRegion, model: DataRegion) -> bool:
     if all(outline.date and outline.document for outline in usual):
         return True
     ours, theirs = ([outline_of([cell]) for cell in t.starts[0].children] for t in (table, model))
-    return ours == theirs and len(ours) > 2 and any(cell.date or cell.document for cell in ours)
+    return ours == theirs and any(cell.date or cell.document for cell in ours)
 
 
 def _shares_headings(table: DataRegion, model: DataRegion) -> bool:

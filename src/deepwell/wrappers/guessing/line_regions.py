@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
-from deepwell.shares import MAJORITY
 from deepwell.wrappers.guessing.outlines import Outline, outline_of, usual_outline
 from deepwell.wrappers.guessing.regions import DataRegion, is_bold_line
 from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
@@ -36,8 +35,7 @@ def _of_lines(paragraphs: list[IndexedNode]) -> Iterator[DataRegion]:
 def _shared_outline(outlines: list[Outline]) -> Outline | None:
     """Return the outline of most of these rows, unless that is only of words."""
     usual = usual_outline(outlines)
-    alike = sum(outline.differences(usual) <= 1 for outline in outlines)
-    is_shared = alike > MAJORITY * len(outlines) and 2 * outlines.count(usual) > len(outlines)
+    is_shared = 2 * outlines.count(usual) > len(outlines)
     return usual if is_shared and (usual.date or usual.link) else None
 
 

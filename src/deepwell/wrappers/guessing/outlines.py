@@ -26,9 +26,6 @@ class Outline(NamedTuple):
     starts_with_link: bool
     starts_with_figures: bool
 
-    def differences(self, other: "Outline") -> int:
-        return sum(ours != theirs for ours, theirs in zip(self, other, strict=True))
-
     @property
     def is_filing(self) -> bool:
         """Whether it is a document with a date or a number, as the entries of a register are."""

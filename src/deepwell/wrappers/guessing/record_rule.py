@@ -95,7 +95,7 @@ def without_non_records(region: DataRegion) -> DataRegion:
     """Return the region with its heading, adverts, totals and pager as `non_records`."""
     non_records = {*region.headings, *region.non_records, *_copies(region), *_adverts(region)}
     foot = region.spans[-1][-1].siblings[-1]
-    if _is_table_footer(foot, region) or _is_pager(foot, region):
+    if (len(region.spans) > 1 and _is_total(foot)) or _is_pager(foot, region):
         non_records.add(foot)
     spans = [span for span in region.spans if span[0] not in non_records]
     return replace(region, spans=spans, non_records=frozenset(non_records))
@@ -108,30 +108,22 @@ def _copies(region: DataRegion) -> list[IndexedNode]:
         one for one in first.page_index.nodes if one.tag == "tbody" and not one.contains(first)
     ]
     tables = ([row for row in body.children if row.text_length] for body in bodies)
-    return [row for rows in tables if rows and is_copy(rows, region.starts) for row in rows]
-
-
-def _is_table_footer(foot: IndexedNode, region: DataRegion) -> bool:
-    """Return whether a table's last row is one wide cell, or a total."""
-    last = region.spans[-1]
-    is_wide = foot is not last[-1] and len(foot.children) == 1 < len(last[-1].children)
-    is_total = len(region.spans) > 1 and foot not in last[1:] and _is_total(foot)
-    return foot.tag == "tr" and (is_wide or is_total)
+    return [row for rows in tables if is_copy(rows, region.starts) for row in rows]
 
 
 def _is_pager(foot: IndexedNode, region: DataRegion) -> bool:
     """Return whether the element after a list is a few links, far shorter than any record."""
-    if foot.order <= region.spans[-1][-1].order or foot.stable_classes or not foot.text_length:
+    if foot.order <= region.spans[-1][-1].order or foot.stable_classes:
         return False
     linked = sum(one.text_length for one in foot.subtree() if one.tag == "a")
     least = min(len(region.text_of(span)) for span in region.sample)
-    return linked == foot.text_length < least / 2
+    return 0 < linked == foot.text_length < least / 2
 
 
 def _is_total(row: IndexedNode) -> bool:
     """Return whether a row has a word such as "Total", and otherwise only figures."""
     caption, *rest = [cell.text for cell in row.children if cell.text_length] or [""]
-    figures = bool(rest) and all(sum(map(str.isalpha, text)) <= 3 for text in rest)
+    figures = all(sum(map(str.isalpha, text)) <= 3 for text in rest)
     return (
         figures and bool(TOTAL.fullmatch(fold(caption))) and not row.element.select_one("a[href]")
     )

@@ -114,7 +114,7 @@ def is_bold_line(node: IndexedNode) -> bool:
 
 def is_copy(rows: list[IndexedNode], model: list[IndexedNode]) -> bool:
     """Return whether rows repeat a whole table, as those that keep its columns in view do."""
-    if rows[0].tag != "tr" or len(rows) != len(model):
+    if model[0].tag != "tr" or len(rows) != len(model):
         return False
     return all(one.text == other.text for one, other in zip(rows, model, strict=True))
 
@@ -131,22 +131,16 @@ def cells_of(row: IndexedNode) -> list[IndexedNode]:
 
 
 def matching_columns(heading: IndexedNode, model: IndexedNode) -> dict[int, int]:
-    """Return the number of each column of a heading row that another has too, and its number there.
-
-    In the same place, a heading may have a word more or less, as "Date" and "Date filed".
-    """
+    """Return the number of each column that another heading row has too, and its number there."""
     ours, theirs = (
         [frozenset(words_of(cell.text)) for cell in cells_of(row)] for row in (heading, model)
     )
     found = {}
     for at, name in enumerate(ours):
-        opposite = theirs[at] if at < len(theirs) else None
-        if name == opposite:
+        if [name] == theirs[at : at + 1]:
             found[at] = at
         elif name and name in theirs:
             found[at] = theirs.index(name)
-        elif name and opposite and opposite not in ours and (name < opposite or opposite < name):
-            found[at] = at
     return found
 
 

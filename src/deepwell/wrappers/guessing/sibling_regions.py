@@ -2,16 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
+from itertools import pairwise, product, takewhile
 
-from deepwell.language.value_types import CODE_PUNCTUATION, is_code
+from deepwell.language.value_types import is_code
 from deepwell.pages.tables import CELL_TAGS
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.scoring import Features, Model
 from deepwell.wrappers.guessing.outlines import outline_of
 from deepwell.wrappers.guessing.regions import DataRegion, is_bold_line
 from deepwell.wrappers.guessing.table_regions import headed_region
-from deepwell.wrappers.index.page_index import HEADING_TAGS, HIGHLIGHT_TAGS, IndexedNode, PageIndex
+from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
 from deepwell.wrappers.index.tree_similarity import (
     SIMILAR,
     Signature,
@@ -28,7 +28,6 @@ _NEVER_RECORDS = UNSEEN_TAGS.union(
 )
 _LONGEST_RUN = 12
 _MOST_CLUSTERS = 12
-_MOST_TOKENS = 400
 
 
 def find_regions(index: PageIndex) -> list[DataRegion]:
@@ -44,7 +43,7 @@ def find_regions(index: PageIndex) -> list[DataRegion]:
             headed.update(row.parent for row in table.starts)
             if len(table.headings) > 1:
                 headed.update([parent, *(row.parent for row in table.headings)])
-        if not parent.text_length or parent in headed or parent.tag in ("head", "select", "svg"):
+        if parent in headed or parent.tag in ("head", "select", "svg"):
             continue
         by_tag: dict[str, list[IndexedNode]] = defaultdict(list)
         for child in parent.children:
@@ -53,32 +52,30 @@ def find_regions(index: PageIndex) -> list[DataRegion]:
         for nodes in by_tag.values():
             for group in _groups_of(nodes):
                 found += _regions_of(group)
+        if len(by_tag["dt"]) == 1:
+            found.append(DataRegion([_with_descriptions(by_tag["dt"][0])]))
     return _without_shifted_runs(found)
 
 
 def _without_shifted_runs(found: list[DataRegion]) -> list[DataRegion]:
     """Leave out the runs that start at a later part of the records than another region's do."""
-    runs: dict[object, DataRegion] = {}
-    for one in sorted(found, key=lambda region: region.starts[0].order):
-        length = len(one.spans[0])
-        key = (one.starts[0].parent, len(one.spans), length) if length > 1 else id(one)
-        # A pager that looks like a later part adds an incomplete record to that part's runs.
-        whole = runs.get((one.starts[0].parent, len(one.spans) - 1, length))
-        if not (whole and len(one.spans[-1]) < length and one.starts[0] in whole.spans[0]):
-            runs.setdefault(key, one)
-    return list(runs.values())
+    kept = []
+    shifted: set[tuple[IndexedNode, int, int]] = set()
+    for region in sorted(found, key=lambda one: (one.starts[0].order, len(one.spans))):
+        first, count = region.spans[0], len(region.spans)
+        if len(first) == 1 or (first[0], len(first), count) not in shifted:
+            kept.append(region)
+            # A pager that looks like a later part adds one more to that part's runs.
+            shifted.update(product(first, [len(first)], [count, count + 1]))
+    return kept
 
 
 def is_source_code(node: IndexedNode) -> bool:
     """Return whether an element is a `<pre>` of code or JSON, whose tokens repeat as records do."""
     if node.tag != "pre":
         return False
-    tokens = [one for one in node.subtree()[:_MOST_TOKENS] if one.tag == "span" and one.classes]
-    punctuation = sum(bool(CODE_PUNCTUATION.fullmatch(one.text)) for one in tokens)
-    is_marked = any(
-        one.tag == "code" and one.text_length == node.text_length for one in node.children
-    )
-    return is_marked or 10 * punctuation > len(tokens) or is_code(node.element.text)
+    marked = sum(one.text_length for one in node.children if one.tag == "code")
+    return marked == node.text_length or is_code(node.element.text)
 
 
 def _groups_of(nodes: list[IndexedNode]) -> list[list[IndexedNode]]:
@@ -86,8 +83,7 @@ def _groups_of(nodes: list[IndexedNode]) -> list[list[IndexedNode]]:
     tag = nodes[0].tag
     if tag in CELL_TAGS:
         return _clusters([node for node in nodes if node.node_count > 3])
-    linked = (node for node in nodes if _is_paragraph(node) and outline_of([node]).document)
-    entry = next(linked, None)
+    entry = next(filter(_is_entry, nodes), None)
     return _entries_apart(nodes, entry) if entry else _clusters(nodes)
 
 
@@ -128,9 +124,14 @@ def _is_paragraph(node: IndexedNode) -> bool:
     return BLOCK_TAGS.isdisjoint(child.tag for child in node.children if child.text_length)
 
 
+def _is_entry(node: IndexedNode) -> bool:
+    """Return whether an element is a paragraph that links to a document."""
+    return _is_paragraph(node) and outline_of([node]).document
+
+
 def is_prose_beside(node: IndexedNode, entry: IndexedNode) -> bool:
     """Return whether a `<p>` is a heading or a note, beside one that links to a document."""
-    if not (_is_paragraph(node) and _is_paragraph(entry) and outline_of([entry]).document):
+    if not (_is_paragraph(node) and _is_entry(entry)):
         return False
     outline = outline_of([node])
     return is_bold_line(node) or not (outline.link or outline.figures)
@@ -141,12 +142,11 @@ def _entries_apart(paragraphs: list[IndexedNode], entry: IndexedNode) -> list[li
     groups = _clusters(list(filter(is_bold_line, paragraphs)))
     entries = []
     for group in _clusters([node for node in paragraphs if not is_prose_beside(node, entry)]):
-        has_documents = any(_is_paragraph(n) and outline_of([n]).document for n in group)
-        if has_documents and group[0].stable_classes == entry.stable_classes:
+        if any(map(_is_entry, group)):
             entries += group
         else:
             groups.append(group)
-    return [*groups, sorted(entries, key=lambda node: node.order)] if entries else groups
+    return [*groups, sorted(entries, key=lambda node: node.order)]
 
 
 def _regions_of(group: list[IndexedNode]) -> Iterator[DataRegion]:
@@ -163,38 +163,19 @@ def _regions_of(group: list[IndexedNode]) -> Iterator[DataRegion]:
         return
     ends = non_record_ends(group)
     group = [node for node in group if node not in ends]
-    if _alternates(group):
-        group = group[::2]
     yield DataRegion([[node] for node in group])
     if len(group) > 1 and (spans := _runs(group)):
         yield DataRegion(spans)
-    elif len(group) == 1 and (described := _lone_term(group[0])):
-        yield DataRegion([described])
 
 
-def _alternates(group: list[IndexedNode]) -> bool:
-    """Return whether two structures alternate, so that each pair may be one record."""
-    if len(group) < 6 or len(group) % 2:
-        return False
-    structures = [
-        [node.tag for node in item.subtree()[:12] if node.tag not in HIGHLIGHT_TAGS]
-        for item in group[:40]
-    ]
-    return structures[0] != structures[1] and structures[2:] == structures[:-2]
-
-
-def _lone_term(term: IndexedNode) -> list[IndexedNode] | None:
-    """Return the only `<dt>` of a list with its descriptions."""
-    if term.tag != "dt" or not term.parent or term.parent.tag_counts["dt"] > 1:
-        return None
-    rest = list(takewhile(lambda node: node.tag == "dd", term.next_siblings(_LONGEST_RUN)))
-    return [term, *rest] if 0 < len(rest) < _LONGEST_RUN else None
+def _with_descriptions(term: IndexedNode) -> list[IndexedNode]:
+    return [term, *takewhile(lambda node: node.tag == "dd", term.next_siblings(_LONGEST_RUN))]
 
 
 def _runs(group: list[IndexedNode]) -> list[list[IndexedNode]] | None:
     """Return the runs of siblings that start at these elements, if they are regular."""
     siblings = group[0].siblings
-    spans = [_until_heading(siblings[a.child_index : b.child_index]) for a, b in pairwise(group)]
+    spans = [siblings[a.child_index : b.child_index] for a, b in pairwise(group)]
     usual, count = Counter(len(span) for span in spans).most_common(1)[0]
     is_regular = 2 * count >= len(spans)
     if usual < 2 or max(map(len, spans)) > _LONGEST_RUN or not is_regular:
@@ -206,18 +187,11 @@ def _runs(group: list[IndexedNode]) -> list[list[IndexedNode]] | None:
         # Groups have bold headings, so one that follows a record is no part of it.
         spans = [span[:usual] if _is_one_bold_line(span[usual:]) else span for span in spans]
     last = group[-1].child_index
-    spans.append(_until_heading(siblings[last : last + usual]))
+    spans.append(siblings[last : last + usual])
     if shift := _parts_before(spans):
         starts = [span[0].child_index - shift for span in spans]
         return [siblings[a:b] for a, b in pairwise([*starts, starts[-1] + usual])]
     return spans
-
-
-def _until_heading(run: list[IndexedNode]) -> list[IndexedNode]:
-    """Return a run without a heading that outranks its start, which opens the next group."""
-    is_headed = any(one.tag in HEADING_TAGS for one in run[0].subtree())
-    ends = (at for at, one in enumerate(run) if at > 1 and one.tag in HEADING_TAGS)
-    return run if is_headed else run[: next(ends, len(run))]
 
 
 def _is_one_bold_line(nodes: list[IndexedNode]) -> bool:

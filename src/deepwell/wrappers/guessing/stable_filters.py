@@ -3,7 +3,6 @@
 A guess has no user to correct it, and its wrapper must read a site's other result pages too.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 
 from deepwell.language import markup
@@ -11,7 +10,6 @@ from deepwell.language.value_types import has_digit
 from deepwell.wrappers.filters import And, CompoundFilter, Filter, StoredFilter, Test
 from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.guessing.regions import DataRegion
-from deepwell.wrappers.guessing.table_rows import has_own_groups
 from deepwell.wrappers.index.highlights import is_within_text
 from deepwell.wrappers.index.page_index import HIGHLIGHT_TAGS, IndexedNode
 from deepwell.wrappers.index.segmentation import Segmentation
@@ -42,25 +40,13 @@ class StableFilters(FilterCache):
 
     def __init__(self, region: DataRegion, columns: Sequence[Column]) -> None:
         super().__init__()
-        self._region = region
         self._lone = region.spans[0] if len(region.spans) == 1 else []
         found = (one for column in columns for one in column.occurrences) if self._lone else ()
-        values = (one.node for one in found if one.read == "text")
+        values = (one.node for one in found)
         self._values = {n for node in values for n in (*node.subtree(), *node.ancestors_or_self())}
         self._titles = _starting_with_title(columns)
-        self._whole = {
-            n for one in region.starts for n in one.ancestors_or_self() if not self._lone
-        }
-        self._openings = Counter(
-            t for one in region.starts for t in FilterCache.captions(self, one)
-        )
-        # Where records of several rows share a parent, a row's neighbours say nothing of its part.
-        self._rows_mingle = len(region.headings) > 1 and not has_own_groups(region.spans)
         inside = (one for span in region.sample for node in span for one in node.subtree()[1:])
-        highlights = list(filter(is_within_text, inside))
-        self._highlight_tags = {one.tag for one in highlights}
-        self._highlight_classes = {name for one in highlights for name in one.classes}
-        self._highlight_texts = {one.text for one in highlights}
+        self._highlight_tags = {one.tag for one in filter(is_within_text, inside)}
         # A text with no figure may be a caption that nothing marks.
         texts = {text for column in columns for text in column.texts.values()}
         self._figures = tuple(filter(has_digit, texts))
@@ -70,9 +56,6 @@ class StableFilters(FilterCache):
         if node in self._titles:
             return []  # All this page's titles may start with "Notice:", and the next page's not.
         tests = [test for test in super().captions(node) if not self.quotes_value(test)]
-        if node in self._whole:
-            # A list starts with its first record's text, which the next page will not.
-            return [test for test in tests if self._openings[test] > 1]
         return [test for test in tests if node not in self._values or test.value.endswith(":")]
 
     def quotes_value(self, test: Test) -> bool:
@@ -93,21 +76,14 @@ class StableFilters(FilterCache):
         return self._kept[node, level]
 
     def _allows(self, filter_: Filter, node: IndexedNode, level: int) -> bool:
-        path = filter_.path
-        if self._rows_mingle and node.tag == "tr" and (path.shift or "[" in path.step):
-            return False
         return not (_is_transient(filter_) or self._sees_highlight(filter_, node))
 
     def _sees_highlight(self, filter_: Filter, node: IndexedNode) -> bool:
         """Return whether a highlight in or beside a node could decide a filter."""
-        path, test = filter_
-        if test.kind == "has_class":
-            return bool(path.down) and test.value in self._highlight_classes
-        if not test.kind and path.down == "*[1]":
+        down = filter_.path.down
+        if down == "*[1]" and not filter_.test.kind:
             return node.tag != "tr"
-        tag = path.down.rpartition("/")[2].partition("[")[0]
-        is_word = test.kind == "text" and test.value in self._highlight_texts
-        return tag in self._highlight_tags and (not test.kind or is_word)
+        return down.rpartition("/")[2].partition("[")[0] in self._highlight_tags
 
 
 class StableRecordFilters(StableFilters):
@@ -117,12 +93,7 @@ class StableRecordFilters(StableFilters):
         path = filter_.path
         # A heading row is first on every page, but the last row is a pager only on some.
         is_numbered = "[" in path.step and "[1]" not in path.step
-        looks_on = path.shift in (1, "after") and not self._region.includes_bare_text
-        # In a <tbody> of its own, a record's first row is known without what its cells hold.
-        is_grouped = len(self._region.headings) > 1 and not self._rows_mingle
-        if not level and is_grouped:
-            return (not path.down or filter_.test.kind == "column") and not _is_transient(filter_)
-        if not level and (is_numbered or looks_on):
+        if not level and (is_numbered or path.shift in (1, "after")):
             return False
         return super()._allows(filter_, node, level)
 
@@ -133,7 +104,7 @@ def apart_from_highlights(source: Selector, column: Column, segments: Segmentati
     A record's only `<em>` may be its date, until a query's word is marked with another.
     """
     parts = source.where.all if isinstance(source.where, And) else (source.where,)
-    if source.tag not in HIGHLIGHT_TAGS | {"span"} or any(map(_names_node_or_parent, parts)):
+    if source.tag not in HIGHLIGHT_TAGS | {"span"} or any(map(_tests_class, parts)):
         return source
     paths = set()
     for node in (one.node for cell in column.cells.values() for one in cell):
@@ -145,7 +116,5 @@ def apart_from_highlights(source: Selector, column: Column, segments: Segmentati
     return source.model_copy(update={"where": And(all=(*parts, path)) if parts else path})
 
 
-def _names_node_or_parent(rule: CompoundFilter) -> bool:
-    if not isinstance(rule, StoredFilter) or rule.up.count("/") > 1:
-        return False
-    return bool(rule.has_class or rule.value or rule.text or rule.starts_with or rule.column)
+def _tests_class(rule: CompoundFilter) -> bool:
+    return isinstance(rule, StoredFilter) and bool(rule.has_class)

@@ -2,7 +2,7 @@
 
 from deepwell.pages.tables import is_marked_heading
 from deepwell.wrappers.guessing.regions import DataRegion, cells_of, is_bold_line, role_of
-from deepwell.wrappers.guessing.table_rows import TableRows
+from deepwell.wrappers.guessing.table_rows import TableRows, rows_of
 from deepwell.wrappers.index.page_index import IndexedNode
 
 _GRID_ROLES = ("grid", "treegrid", "table")
@@ -26,9 +26,8 @@ def _table_rows(table: IndexedNode) -> DataRegion | None:
         headings, spans = found
         return DataRegion(spans, tuple(headings))
     width = len(heading.children)
-    groups = set(filter(_is_group_row, parts.body))
-    groups = groups if len(groups) > 1 else set()  # One alone may be a record with empty cells.
     rows = [row for row in parts.body if row.text_length and row.text != heading.text]
+    groups = _group_rows(rows)
     rows = [row for row in rows if row not in groups]
     others = frozenset([*parts.headings, *groups])
     spans = _side_by_side(heading, rows) or [[row] for row in rows if _has_most_cells(row, width)]
@@ -53,34 +52,30 @@ def _side_by_side(heading: IndexedNode, rows: list[IndexedNode]) -> list[list[In
     return [span for span in whole if any(cell.text_length for cell in span)]
 
 
-def _is_group_row(row: IndexedNode) -> bool:
-    """Return whether a row of full width has only a bold heading, in its first cell."""
-    cells, after = row.children, row.sibling(1)
-    if not after or len(cells) < 2 or cells[0].text_length != row.text_length:
-        return False
-    is_over_a_record = sum(bool(cell.text_length) for cell in after.children) > 1
-    return is_over_a_record and is_bold_line(row) and not is_bold_line(after.children[0])
+def _group_rows(rows: list[IndexedNode]) -> set[IndexedNode]:
+    """Return the rows that start in bold, if they show nothing else and so head groups."""
+    bold = {row for row in rows if is_bold_line(row.children[0])}
+    are_bare = all(row.children[0].text_length == row.text_length for row in bold)
+    # One alone may be a record with empty cells.
+    return bold if are_bare and len(bold) > 1 else set()
 
 
 def _under_separate_heading(table: IndexedNode) -> DataRegion | None:
     """Return a table's rows, if a table just before it has nothing but their headings."""
-    rows = [row for row in _rows_in(table) if row.text_length]
     earlier = table.page_index.nodes[max(0, table.order - _FARTHEST_HEADING) : table.order]
     above = next((one for one in reversed(earlier) if one.tag == "table"), None)
-    if not (rows and above and above.end == table.start) or above.contains(table):
-        return None
-    heads = [row for row in _rows_in(above) if row.text_length]
+    heads = _filled_rows(above) if above and above.end == table.start else []
     if not heads or not all(is_marked_heading(row.element) for row in heads):
         return None
     # A heading row may end in an empty cell above the scroll bar.
     width = len(heads[-1].children)
     widths = (width, width - (not heads[-1].children[-1].text_length))
-    spans = [[row] for row in rows if len(row.children) in widths]
+    spans = [[row] for row in _filled_rows(table) if len(row.children) in widths]
     return DataRegion(spans, (heads[-1],)) if spans and width > 1 else None
 
 
-def _rows_in(table: IndexedNode) -> list[IndexedNode]:
-    return [row for part in table.children for row in part.children if row.tag == "tr"]
+def _filled_rows(table: IndexedNode) -> list[IndexedNode]:
+    return [row for row in rows_of(table) if row.text_length]
 
 
 def _grid_rows(grid: IndexedNode) -> DataRegion | None:

@@ -1,6 +1,5 @@
 """Finds a table's heading rows, and the records that take one row under each of them."""
 
-from collections.abc import Sequence
 from itertools import takewhile
 
 from deepwell.language.value_types import value_type
@@ -13,12 +12,17 @@ _MOST_HEADING_ROWS = 3
 _MOST_COMPARED = 30
 
 
+def rows_of(table: IndexedNode) -> Rows:
+    """Return a table's own rows, without those of its footer."""
+    parts = (part for part in table.children if part.tag in ("thead", "tbody"))
+    return [row for part in parts for row in part.children if row.tag == "tr"]
+
+
 class TableRows:
     """A table's rows, around the one that names its columns."""
 
     def __init__(self, table: IndexedNode, heading: IndexedNode) -> None:
-        parts = (part for part in table.children if part.tag in ("thead", "tbody"))
-        rows = [row for part in parts for row in part.children if row.tag == "tr"]
+        rows = rows_of(table)
         self._heading = heading
         self._above = [row for row in rows if row.order < heading.order]
         self._below = [row for row in rows if row.order > heading.order]
@@ -26,8 +30,7 @@ class TableRows:
         # Some tables have nothing but <th>.
         self.headings = [heading, *(lower if len(lower) <= _MOST_HEADING_ROWS else ())]
         """That row, and those below it that are surely headings too."""
-        rest = self._below[len(self.headings) - 1 :]
-        self.body = [row for row in rest if row.parent and row.parent.tag == "tbody"]
+        self.body = self._below[len(self.headings) - 1 :]
 
     def multi_row_records(self) -> tuple[Rows, list[Rows]] | None:
         """Return the heading rows and the records, if each record has a row under each."""
@@ -67,11 +70,6 @@ def _spans_under(headings: Rows, body: Rows) -> list[Rows]:
     return spans if strays < len(spans) and _rows_differ(spans[:_MOST_COMPARED]) else []
 
 
-def has_own_groups(spans: Sequence[Rows]) -> bool:
-    """Return whether each of several records is in a `<tbody>` of its own."""
-    return len({span[0].parent for span in spans}) == len(spans) > 1
-
-
 def _is_all_th(row: IndexedNode) -> bool:
     return "td" not in row.tag_counts
 
@@ -86,7 +84,8 @@ def _rows_differ(spans: list[Rows]) -> bool:
     Headings may also be stacked over records of one row. Classes are no evidence, since stripes
     alternate too.
     """
-    if has_own_groups(spans) or len(spans[0][0].children) != len(spans[0][1].children):
+    has_own_groups = len({span[0].parent for span in spans}) == len(spans) > 1
+    if has_own_groups or len(spans[0][0].children) != len(spans[0][1].children):
         return True
 
     def kinds(row: int, column: int) -> set[tuple[bool, str]]:
