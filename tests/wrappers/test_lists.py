@@ -249,3 +249,19 @@ def test_two_copies_of_a_page_both_have_its_list():
 def test_a_guess_that_may_be_a_menu_says_so():
     with pytest.raises(IncompleteError, match=r"may be a menu.*deepwell learn"):
         list(extract([framed("")]))
+
+
+def test_a_few_bare_links_to_documents_are_not_doubted():
+    notice = "<p>{}</p>".format("Opinions may be revised until they are printed. " * 8)
+    page = Page(f"<h1>Opinions</h1>{notice}<ul>{each(f'<li>{LINK}', cases(0, 6))}</ul>")
+    assert [one["title"] for one in extract([page])] == [case["name"] for case in cases(0, 6)]
+
+
+def test_a_footer_is_doubted_though_it_is_most_of_the_page():
+    column = "<div class=part><h4>{0}</h4><p>All that the court says about its {0}</p>{1}</div>"
+    links = "".join(f"<a href=/{topic}>{topic}</a> " for topic in TOPICS[:3])
+    page = Page(
+        f"<h1>Court</h1><footer>{''.join(column.format(t, links) for t in TOPICS)}</footer>"
+    )
+    with pytest.raises(IncompleteError, match="may be a menu"):
+        list(extract([page]))

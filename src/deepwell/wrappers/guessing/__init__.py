@@ -16,6 +16,7 @@ from deepwell.wrappers.guessing.schema import find_columns
 from deepwell.wrappers.guessing.sibling_regions import find_regions
 from deepwell.wrappers.guessing.site_context import SiteContext, is_other_page_of_site
 from deepwell.wrappers.guessing.stable_filters import StableFilters
+from deepwell.wrappers.guessing.support import is_supported
 from deepwell.wrappers.index.page_index import PageIndex
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.row_spans import filled_rows, needs_row_spans
@@ -78,7 +79,7 @@ def best_guess(
             rival = next((f"{one.region}, score {s:.1f}" for one, s in ranked[at + 1 :]), "none")
             log.info("Chose the list of %s, score %.1f; runner-up: %s", region, score, rival)
             wrapper = wrapper.model_copy(update={"row_spans": needs_row_spans(index.page)})
-            return Guess(wrapper, candidate.is_supported)
+            return Guess(wrapper, is_supported(candidate))
         log.info("Passed over the list of %s, score %.1f: no rule reads it", region, score)
     log.info("Found no list: %d scored enough to be tried", len(ranked))
     return None

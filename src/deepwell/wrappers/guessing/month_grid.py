@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from deepwell.shares import NEARLY_ALL
 from deepwell.wrappers.guessing.regions import DataRegion
@@ -17,9 +17,12 @@ Days = dict[IndexedNode, IndexedNode]
 """The cell of each day, and the element in it that shows the day's number."""
 
 
-def calendar_events(index: PageIndex) -> DataRegion | None:
+def calendar_events(index: PageIndex, *, is_of_lines: bool = False) -> DataRegion | None:
     """Return the events of the page's month grid, or None if it has none."""
-    return next(filter(None, map(_events_in, _month_grids(index))), None)
+    for days in _month_grids(index):
+        if events := _events_in(days):
+            return DataRegion([[one] for one in events], is_calendar=True, is_of_lines=is_of_lines)
+    return None
 
 
 def _month_grids(index: PageIndex) -> Iterator[Days]:
@@ -37,19 +40,12 @@ def _month_grids(index: PageIndex) -> Iterator[Days]:
 
 def _day_in(cell: IndexedNode) -> IndexedNode | None:
     """Return the outermost element that holds just the number with which a cell starts."""
-    if not cell.text_length or not cell.page_index.text[cell.start].isdecimal():
-        return None
-    number = cell.page_index.element_at(cell.start)
-    if number.text_length > 2 or not number.text.isdecimal() or int(number.text) > _LAST_DAY:
-        return None
-    return next(
-        node
-        for node in cell.subtree()
-        if node.text_length == number.text_length and node.start == cell.start
-    )
+    opening = takewhile(lambda node: node.start == cell.start, cell.subtree())
+    short = (node for node in opening if 0 < node.text_length <= 2)
+    return next((one for one in short if one.text.isdecimal() and int(one.text) <= _LAST_DAY), None)
 
 
-def _events_in(days: Days) -> DataRegion | None:
+def _events_in(days: Days) -> list[IndexedNode]:
     """Return the smallest alike elements that hold nearly all that the days show."""
     kinds: dict[object, list[IndexedNode]] = defaultdict(list)
     cell_of = {}
@@ -65,5 +61,4 @@ def _events_in(days: Days) -> DataRegion | None:
         has_lone = 1 in Counter(cell_of[node] for node in nodes).values()
         return has_lone and sum(node.text_length for node in nodes) >= NEARLY_ALL * whole
 
-    events = max(filter(are_events, kinds.values()), key=len, default=None)
-    return DataRegion([[event] for event in events], is_calendar=True) if events else None
+    return max(filter(are_events, kinds.values()), key=len, default=[])

@@ -48,5 +48,5 @@ def ancestor_context(start: IndexedNode) -> AncestorContext:
         if is_boilerplate and not (says_results and height <= 1):
             wraps_page = not by_tag and height > 2 and node.text_length > MAJORITY * whole
             weight = min(weight, discount(in_boilerplate=not wraps_page))
-        is_named |= says_results and height <= 3 and weight == 1
+        is_named |= says_results and height <= 3
     return AncestorContext(weight, is_named)
