@@ -42,6 +42,10 @@ from deepwell.sites.terms.syntax import Term
 
 log = logging.getLogger(__name__)
 
+_NEW_WINDOW = "form[target=_blank i], [formtarget=_blank i]"
+# The browser may report a new window only after its request has been answered.
+_NEW_WINDOW_SECONDS = 3
+
 
 class FormSending:
     """One attempt to set a query's conditions and to send them, part by part."""
@@ -93,6 +97,8 @@ class FormSending:
             self._press_other_button(main)
             self._restore_lost_parts(form, list(self._parts.values()), self._requests)
         window.look()
+        if self._may_open_window():
+            window.until(self._has_navigated, _NEW_WINDOW_SECONDS)
         if window.traffic.error and not self._has_navigated():
             raise window.traffic.error
         return True
@@ -137,6 +143,12 @@ class FormSending:
             return False
         has_no_button = filler.part(*main).submit is None
         return filler.form.purpose != "search" or (has_no_button and not filler.setter.typed)
+
+    def _may_open_window(self) -> bool:
+        """Return whether the page is as it was, and has a form that answers in a new window."""
+        view = self._window.view
+        has_target = view.page.document.select_one(_NEW_WINDOW) is not None
+        return has_target and view.all_lines == self._before.all_lines
 
     def _has_navigated(self) -> bool:
         """Return whether the latest action has loaded the page that the tab shows."""
