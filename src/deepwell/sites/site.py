@@ -58,6 +58,8 @@ class SiteFacts(BaseModel):
     """A digest of what a page with no results shows, if it does not say so in known words."""
     pinned: tuple[str, ...] = ()
     """Digests of the rows that head its list for any query."""
+    filter_indexes: dict[str, int] = {}
+    """For a row of letters or years that only filters the list, how long that list was."""
     total_wording: str | None = None
     """A digest of the words around a count that was shown to be the total."""
     fixed_counts: dict[str, int] = {}

@@ -3,10 +3,12 @@
 import logging
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Self
 
 from deepwell.errors import DeepwellError
 from deepwell.fetching.client import Web
+from deepwell.sites.engine.index_entry import first_with_records
 from deepwell.sites.engine.loop import ListLoop
 from deepwell.sites.engine.routing import Routes
 from deepwell.sites.evidence.facts import Observation, Sign
@@ -45,7 +47,7 @@ class Answer:
         """Submit a query by the cheapest route that can send it."""
         routes = Routes(site, web, options)
         try:
-            return cls(routes, terms, routes.start(terms))
+            return cls(routes, terms, first_with_records(routes, routes.start(terms)))
         except BaseException:
             routes.close()
             raise
@@ -87,7 +89,8 @@ class Answer:
         # The larger page costs one request, and so does a second page.
         if step and not self._pages and self.wanted > 2 * len(first.rows):
             try:
-                self.first = self.routes.follow(step, Position(first, Tally()))
+                large = self.routes.follow(step, Position(first, Tally()))
+                self.first = replace(large, steps=[*large.steps, *first.sections])
             except RouteUnavailableError:
                 log.info("Keeping the site's usual page size.")
 

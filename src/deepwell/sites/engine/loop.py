@@ -8,12 +8,12 @@ from deepwell import limits
 from deepwell.errors import DeepwellError, LimitError
 from deepwell.sites.engine.dead_ends import Misses, dead_end, may_pass_over
 from deepwell.sites.engine.routing import Routes
-from deepwell.sites.engine.trials import keeps_query, why_not_next
+from deepwell.sites.engine.section_walk import SectionWalk
+from deepwell.sites.engine.trials import why_not_next
 from deepwell.sites.evidence.facts import Observation, PageRead, Recounted, SectionOpened, Sign
 from deepwell.sites.evidence.row_days import beside_range
 from deepwell.sites.evidence.summary import Evidence
 from deepwell.sites.evidence.tally import Repeats, Tally
-from deepwell.sites.identity.record_id import RecordId
 from deepwell.sites.identity.repeats import PageHistory, is_longer_list
 from deepwell.sites.identity.seen import Seen
 from deepwell.sites.routes.model import (
@@ -60,7 +60,8 @@ class ListLoop:
             yield from self._rest_of_section()
         except RouteUnavailableError as obstacle:
             yield from self._without_api(obstacle)
-        yield from self._other_sections(first)
+        if first.rows:
+            yield from self._other_sections(first)
 
     def pages_after(self, page: ResultPage, history: PageHistory) -> Iterator[ResultPage]:
         """Yield the pages after one that an earlier run has already taken."""
@@ -194,19 +195,21 @@ class ListLoop:
         return is_steady and stated.first in (None, tally.records + 1)
 
     def _other_sections(self, first: ResultPage) -> Iterator[ResultPage]:
-        openings = [first.ids]
-        for step in first.sections:
-            page = self._follow(step, self._position())
-            self.latest = page or self.latest
-            if page and page.rows and page.ids not in openings and keeps_query(page, first):
-                openings.append(page.ids)
-                self._history, self._idle_pages = PageHistory(), 0
-                self._seen.start_list()
-                self._evidence.add(SectionOpened(step.label))
-                yield self._take(page)
-                yield from self._rest_of_section()
-            elif sign := _unread_section(step, page, openings):
-                self._evidence.add(Observation(sign, key=step.label))
+        filtered = self._routes.site.facts.filter_indexes
+        walk = SectionWalk(self._open, self._section, self._seen, self._evidence, filtered)
+        return walk.pages(first)
+
+    def _open(self, step: SectionStep) -> ResultPage | None:
+        page = self._follow(step, self._position())
+        self.latest = page or self.latest
+        return page
+
+    def _section(self, label: str, first: ResultPage) -> Iterator[ResultPage]:
+        self._history, self._idle_pages = PageHistory(), 0
+        self._seen.start_list()
+        self._evidence.add(SectionOpened(label))
+        yield self._take(first)
+        yield from self._rest_of_section()
 
 
 def _is_past_the_end(step: Step, position: Position) -> bool:
@@ -229,16 +232,3 @@ def _disagreements(page: ResultPage) -> Iterator[Observation]:
         if found.contrary:
             column, value = found.contrary
             yield Observation(Sign.ROW_DISAGREES, f"'{column}' is '{value[:_LONGEST_QUOTE]}'", key)
-
-
-def _unread_section(
-    step: SectionStep, page: ResultPage | None, openings: list[list[RecordId]]
-) -> Sign | None:
-    """Return why a section that was passed over may have had records, or None if it had none."""
-    if not page:
-        return Sign.SECTION_UNOPENED
-    if not page.rows:
-        return Sign.SECTION_IS_OTHER_LIST if step.count or step.must_have_records else None
-    if page.ids in openings:
-        return Sign.SECTION_UNOPENED if step.count else None
-    return Sign.SECTION_IS_OTHER_LIST

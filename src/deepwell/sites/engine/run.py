@@ -134,6 +134,7 @@ class QueryRun:
                     return
         if answer.first.rows:
             answer.evidence.add(*unfound_tabs(self.site.detail_plan.tabs))
+            self._remember_filters(answer)
             self._settle_total(answer)
             self._settle_pager(answer)
             LaterPagesCheck(self._controls, answer).run()
@@ -208,6 +209,11 @@ class QueryRun:
         answer = self.answer
         if answer and answer.first.rows and not (may_go_on and answer.first.opening.needs_session):
             LaterPagesCheck(self._controls, answer).run()
+
+    def _remember_filters(self, answer: Answer) -> None:
+        found = (observed.first for observed in answer.evidence.find(Sign.INDEX_FILTERS))
+        if lengths := {fact.key: fact.number for fact in found}:
+            self._controls.remember(filter_indexes=self.site.facts.filter_indexes | lengths)
 
     def _settle_total(self, answer: Answer) -> None:
         """Test a count on the page, if the verdict turns on whether it is the total."""

@@ -14,6 +14,7 @@ from deepwell.sites.engine.checks.no_results import NoResultsCheck
 from deepwell.sites.engine.checks.pinned_rows import leave_out_pinned
 from deepwell.sites.engine.checks.short_answers import ShortAnswerCheck
 from deepwell.sites.engine.day_ranges import DayRanges
+from deepwell.sites.engine.index_entry import fuller_section
 from deepwell.sites.engine.shortcut import shortcut
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.evidence.judge import judge
@@ -93,6 +94,9 @@ class QueryStart:
 
     def _ask_and_read(self) -> tuple[Answer, ShortAnswerCheck]:
         answer = self._ask()
+        if section := fuller_section(answer.routes, answer.first):
+            self._learner.see_first(section)
+            answer = self._ask()
         self._sent_before_asking = self._controls.sent
         short_answer = ShortAnswerCheck(self._controls, answer)
         short_answer.improve_reading()

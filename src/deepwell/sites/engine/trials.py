@@ -29,7 +29,9 @@ def keeps_query(page: ResultPage, earlier: ResultPage) -> bool:
     submission = earlier.submission
     if not submission.constraints or carries(page.requests, submission.sent_values):
         return True
-    return _answers_as_well(page, earlier)
+    met_by_all = [key for key, found in earlier.agreement.items() if found.is_complete]
+    is_met = all(page.agreement[key].is_complete for key in met_by_all)
+    return is_met and _answers_as_well(page, earlier)
 
 
 def _answers_as_well(page: ResultPage, earlier: ResultPage) -> bool:

@@ -79,6 +79,7 @@ class Sign(StrEnum):
     CUT_SHORT = auto()
     SECTION_UNOPENED = auto()
     SECTION_IS_OTHER_LIST = auto()
+    INDEX_FILTERS = auto()
     EQUAL_ROWS = auto()
 
     # Whether the list held still, and whether its count is a cap.

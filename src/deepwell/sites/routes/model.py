@@ -64,6 +64,20 @@ class ScrollStep(NextStep):
     """Whether it only brings the rest of this page into view, in a grid that has a pager too."""
 
 
+@dataclass(frozen=True)
+class Index:
+    """A row of links, one for each letter, year or month."""
+
+    name: str
+    """Its kind and the shape of its addresses, which are the same on each page that has it."""
+    is_own: bool
+    """Whether the page is marked as one of its sections."""
+    is_related: bool
+    """Whether its marks, its addresses or its years show that it is of the page's own list."""
+    total: int | None = None
+    """The sum of its counts, if each link has one."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class SectionStep(Step):
     """Opens a tab, letter, year or group of the results."""
@@ -73,6 +87,10 @@ class SectionStep(Step):
     url: str | None
     count: int | None = None
     must_have_records: bool = False
+    index: Index | None = None
+    """If it is a link of an index, a trial must show that this divides the list."""
+    is_odd: bool = False
+    """Whether it only stands in an index, as "Earlier" does, and so may be any other page."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -212,6 +230,9 @@ class ResultPage:
     @property
     def sections(self) -> list[SectionStep]:
         return [step for step in self.steps if isinstance(step, SectionStep)]
+
+    def has_index(self, index: Index) -> bool:
+        return any(step.index and step.index.name == index.name for step in self.sections)
 
     @cached_property
     def agreement(self) -> dict[str, Agreement]:

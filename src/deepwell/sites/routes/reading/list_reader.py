@@ -8,6 +8,7 @@ from deepwell import wrappers
 from deepwell.errors import SiteError
 from deepwell.language.regex import regex
 from deepwell.pages.tree import Element
+from deepwell.pages.visible import VisiblePage
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.evidence.tally import ReportedTotal, Tally
 from deepwell.sites.identity.repeats import gained, is_longer_list
@@ -23,6 +24,8 @@ from deepwell.sites.routes.model import (
     ScrollStep,
     SectionStep,
 )
+from deepwell.sites.routes.paging.index_labels import is_index_text
+from deepwell.sites.routes.paging.indexes import find_indexes
 from deepwell.sites.routes.paging.next_step import (
     NextPage,
     distinct,
@@ -30,6 +33,9 @@ from deepwell.sites.routes.paging.next_step import (
     next_elsewhere,
     objection_to,
 )
+from deepwell.sites.routes.paging.query_links import QueryLinks
+from deepwell.sites.routes.reading.columns import has_same_columns
+from deepwell.sites.routes.reading.empty_page import MOST_NEW_TEXT_OF_AN_EMPTY_PAGE
 from deepwell.sites.routes.reading.envelope import (
     json_replies,
     promises_more,
@@ -49,6 +55,7 @@ log = logging.getLogger(__name__)
 
 _POSITIONED = regex(r"translate|(?<![\w-])top:")
 _FEWEST_WORDS_OF_A_MESSAGE = 4
+_MOST_LINES_OF_A_MESSAGE = 3
 _LONGEST_QUOTE = 200
 
 
@@ -184,14 +191,39 @@ class ListReader:
     def section_page(self, document: Document, step: SectionStep, position: Position) -> ResultPage:
         """Return the first page of a section. Raise if it is a login or an error."""
         page = self.records(document)
+        is_other_list = not has_same_columns(page, self._first)
+        if is_other_list or row_saying_none(page):
+            page = PageRecords(page.view)
         previous = capture_of(position.page).document.view
-        status = None if page.records else classify_page(page.view, previous)
+        # The page before may have been empty too, and said the same.
+        before = previous if position.page.rows else self.submission.before
+        status = None if page.records else classify_page(page.view, before)
         if status and status.kind not in ("empty", "refused", "alert"):
             raise SiteError(f"The results under '{step.label}' are missing. {status.message}")
         result = self.page(document, page, Place(records=len(page.records)))
+        if step.index:
+            result = replace(result, steps=[*result.steps, *self.index_steps(page)])
+        if not page.records:
+            known = [previous, self._first.view]
+            has_list = is_other_list or (not status and _has_content(page.view, known))
+            empty = EmptyPage(says_none=bool(status) and not has_list, has_other_list=has_list)
+            return replace(result, empty=empty)
         if step.count and not result.total.totals:
             return replace(result, total=replace(result.total, totals=(step.count,)))
         return result
+
+    def index_steps(self, page: PageRecords) -> list[SectionStep]:
+        """Return the steps for the links of a page's indexes."""
+        query = QueryLinks.of(page.view.page.url, self.submission, self.site.url)
+        return find_indexes(page.view, page.nodes, query, None)
+
+
+def _has_content(view: VisiblePage, known: Sequence[VisiblePage]) -> bool:
+    """Return whether a page has more text of its own than a heading, a message and an index."""
+    lines = view.all_lines.difference(*(other.all_lines for other in known))
+    own = [line for line in lines if not is_index_text(line)]
+    is_long = sum(map(len, own)) > MOST_NEW_TEXT_OF_AN_EMPTY_PAGE
+    return is_long or len(own) > _MOST_LINES_OF_A_MESSAGE
 
 
 def capture_of(page: ResultPage) -> HtmlCapture:

@@ -2,12 +2,9 @@
 
 import logging
 from dataclasses import dataclass, replace
-from urllib.parse import parse_qsl, urlsplit
 
 from deepwell.errors import SiteError, UsageError
 from deepwell.fetching.messages import Request, Response
-from deepwell.language import paging
-from deepwell.language.matching import match_key
 from deepwell.sites.evidence.facts import Fact, Observation, SectionsFound, Sign
 from deepwell.sites.options import RunOptions
 from deepwell.sites.repair.digested import digested
@@ -17,7 +14,9 @@ from deepwell.sites.routes.document import Document
 from deepwell.sites.routes.files.answer import file_answer, file_page, is_direct
 from deepwell.sites.routes.files.data_file import DataFile, may_be_html, read_reply
 from deepwell.sites.routes.model import JsonStep, ResizeStep, ResultPage
+from deepwell.sites.routes.paging.indexes import is_only_an_index
 from deepwell.sites.routes.paging.next_request import next_request
+from deepwell.sites.routes.paging.query_links import QueryLinks
 from deepwell.sites.routes.paging.sections import Sections, find_sections
 from deepwell.sites.routes.reading.first_page import FirstPage, FirstPageReader
 from deepwell.sites.routes.reading.list_reader import HtmlCapture, ListReader, Place, capture_of
@@ -26,7 +25,6 @@ from deepwell.sites.routes.reading.records import PageRecords, read, without_typ
 from deepwell.sites.routes.reading.unread import common_unread_markup
 from deepwell.sites.routes.submitting.submission import Submission, carries
 from deepwell.sites.site import Site
-from deepwell.sites.terms.binding import control_names
 from deepwell.wrappers import Wrapper
 
 log = logging.getLogger(__name__)
@@ -92,16 +90,21 @@ class OpeningReader:
         unread_markup: tuple[str, ...] | None = None,
     ) -> ResultPage:
         """Return the result page for what was read from the first document."""
+        if not self.site.wrapper and is_only_an_index(first.page.spans):
+            unlisted = Observation(Sign.UNEXPLAINED_EMPTY, document.url or "")
+            without = FirstPage(PageRecords(document.view), None, [unlisted])
+            if (index := _page_with_no_list(self.site, submission, document, without)).sections:
+                return index
         site = self._with_wrapper(first, unread_markup)
         if not first.page.records or first.shows(Sign.OWN_PAGE):
             return _page_with_no_list(site, submission, document, first)
         result = self._list_page(site, submission, document, first.page)
         capture = capture_of(result)
-        sections = _sections(capture.listed, submission, result.total.total)
+        sections = self._sections(capture.listed, submission, result.total.total)
         needs_session = self._needs_session(capture, sections)
         facts: list[Fact] = [*first.facts, *result.facts, *self._drift(site, submission, first)]
         steps = [*result.steps, *sections.others]
-        if sections.others:
+        if sections.are_certain:
             log.info("The list has further sections: %s.", [s.label for s in sections.others])
             facts.append(SectionsFound(sections.is_overview, sections.total))
         elif capture.control and not needs_session:
@@ -111,6 +114,14 @@ class OpeningReader:
             steps = list(sections.others)
         opening = replace(first.opening, needs_session=needs_session)
         return replace(result, steps=steps, facts=facts, opening=opening)
+
+    def _sections(self, page: PageRecords, submission: Submission, total: int | None) -> Sections:
+        query = QueryLinks.of(page.view.page.url, submission, self.site.url)
+        sections = find_sections(page.view, page.nodes, query, total)
+        # A list with no total may be an excerpt, however the index has served another.
+        filters = self.site.facts.filter_indexes if total else {}
+        steps = [s for s in sections.others if not (s.index and s.index.name in filters)]
+        return replace(sections, others=steps)
 
     def _with_wrapper(self, first: FirstPage, unread_markup: tuple[str, ...] | None) -> Site:
         """Return the site with the wrapper that has read the page, if it had none."""
@@ -213,24 +224,9 @@ def _page_with_no_list(
         submission,
         HtmlCapture(document, first.page, reader, Place()),
         rows=reader.rows(first.page),
+        steps=[] if first.page.records else reader.index_steps(first.page),
         facts=first.facts,
         opening=first.opening,
         url=document.url,
         fetched_at=document.view.page.fetched_at,
     )
-
-
-def _sections(page: PageRecords, submission: Submission, total: int | None) -> Sections:
-    terms = (term for constraint in submission.constraints for term in constraint.terms)
-    asked = {match_key(term.value) for term in terms}
-    kept = _query_parameters(page.view.page.url, submission)
-    return find_sections(page.view, page.nodes, kept, asked, total)
-
-
-def _query_parameters(url: str | None, submission: Submission) -> set[tuple[str, str]]:
-    """Return the parameters of a result page's address that the user or the form set."""
-    pairs, form = parse_qsl(urlsplit(url or "").query), submission.form
-    if not form:
-        return {pair for pair in pairs if not paging.PAGE_PARAMETER.fullmatch(pair[0])}
-    names = control_names(form) - {control.name for control in form.controls if control.label}
-    return {pair for pair in pairs if pair[0] in names or pair[1] in submission.sent_values}
