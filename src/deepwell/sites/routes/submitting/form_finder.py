@@ -9,6 +9,7 @@ from deepwell.fetching.messages import raise_for_status
 from deepwell.forms.analysis import Analysis
 from deepwell.forms.explorer import Explorer
 from deepwell.forms.model import Form
+from deepwell.forms.steps import offered
 from deepwell.language import queries
 from deepwell.language.matching import match_key
 from deepwell.pages.text import text_of
@@ -132,7 +133,12 @@ def best_form(site: Site, terms: Sequence[Term], explorer: Explorer) -> Form | N
         form = find_again(explorer, site.form)
         return form if form and form.purpose in ("search", site.form.purpose) else None
     forms = [form for form in explorer.forms() if form.purpose == "search" and form.conditions]
-    return choose_form(forms, terms) if forms else None
+    form = choose_form(forms, terms) if forms else None
+    if form and not offered(form) and not _takes(form, terms):
+        # A hidden form that lacks some of the keys is a later step of one that is in view.
+        in_view = (it for it in forms if offered(it) and any(_takes(it, [t]) for t in terms))
+        return next(in_view, form)
+    return form
 
 
 def _takes(form: Form, terms: Sequence[Term]) -> bool:
