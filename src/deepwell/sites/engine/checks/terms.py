@@ -25,7 +25,9 @@ _PREFIX_LETTERS = 3
 def unfiltered(terms: Sequence[Term], constraints: Sequence[Constraint]) -> list[Term]:
     """Return the terms that set the order or page size, clear a default, or lead to the form."""
     for constraint in of_last_step(constraints):
-        terms = constraint.without(terms)
+        # A later step's menu would only fall back to its first option.
+        if not (constraint.step and constraint.has_default):
+            terms = constraint.without(terms)
     return list(terms)
 
 
@@ -53,7 +55,7 @@ def wider_queries(
                 yield [*rest, replace(text.terms[0], value=value)]
     if len(constraints) > 1:
         for constraint in constraints:
-            yield [*rest, *constraint.terms]
+            yield [*constraint.without(rest), *constraint.terms]
 
 
 def nonsense_query(form: Form | None, terms: Sequence[Term], first: ResultPage) -> list[Term]:
