@@ -10,7 +10,6 @@ from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
 
 _FEWEST_DAYS = 20
 _FEWEST_FREE_DAYS = 4
-_LAST_DAY = 31
 _STEPS_TO_THE_NEXT_DAY = (1, 3)  # A grid may leave out the weekends.
 
 Days = dict[IndexedNode, IndexedNode]
@@ -42,7 +41,7 @@ def _day_in(cell: IndexedNode) -> IndexedNode | None:
     """Return the outermost element that holds just the number with which a cell starts."""
     opening = takewhile(lambda node: node.start == cell.start, cell.subtree())
     short = (node for node in opening if 0 < node.text_length <= 2)
-    return next((one for one in short if one.text.isdecimal() and int(one.text) <= _LAST_DAY), None)
+    return next((one for one in short if one.text.isdecimal()), None)
 
 
 def _events_in(days: Days) -> list[IndexedNode]:
@@ -52,7 +51,7 @@ def _events_in(days: Days) -> list[IndexedNode]:
     for cell, number in days.items():
         for node in cell.subtree():
             if node.text_length and node.start >= number.end:
-                kinds[node.path_id, node.classes[0] if node.stable_classes else ""].append(node)
+                kinds[node.path_id, tuple(node.classes[:1])].append(node)
                 cell_of[node] = cell
     whole = sum(cell.end - number.end for cell, number in days.items())
 

@@ -28,7 +28,7 @@ _MOST_PARTS = 400
 _LONGEST_MENU_ITEM = 35
 
 
-def is_link(node: IndexedNode) -> bool:
+def _is_link(node: IndexedNode) -> bool:
     return node.tag == "a" and node.element.attr("href") is not None
 
 
@@ -72,8 +72,8 @@ def is_item(region: DataRegion, words: Sequence[str]) -> bool:
 
 def _surrounds_hit(node: IndexedNode, words: Sequence[str]) -> bool:
     """Return whether one of an element's several parts is a link with a word of the query."""
-    parts = {(child.start, child.end) for child in node.children if child.text_length}
-    links = filter(is_link, node.subtree()[:_MOST_PARTS])
+    parts = {(child.start, child.end) for child in node.children}
+    links = filter(_is_link, node.subtree()[:_MOST_PARTS])
     titles = (link for link in links if (link.start, link.end) in parts)
     return len(parts) > 1 and any(_is_hit(title, word) for title in titles for word in words)
 
@@ -100,8 +100,8 @@ class RegionFeatures:
         self.texts = [region.text_of(span) for span in sample]
         self.inner = [[s for node in span for s in node.subtree()[:_MOST_PARTS]] for span in sample]
         self.parts = [_text_holders(nodes) for nodes in self.inner]
-        self.links = [node for nodes in self.inner for node in filter(is_link, nodes)]
-        self.linked = fmean(any(map(is_link, nodes)) for nodes in self.inner)
+        self.links = [node for nodes in self.inner for node in filter(_is_link, nodes)]
+        self.linked = fmean(any(map(_is_link, nodes)) for nodes in self.inner)
         self.dated = fmean(region.is_calendar or outline.date for outline in region.outlines)
         self.figured = max(self.dated, fmean(outline.figures for outline in region.outlines))
         self.filed = fmean(outline.is_filing for outline in region.outlines)
@@ -150,8 +150,8 @@ class RegionFeatures:
 
     @property
     def is_unchanged(self) -> bool:
-        """Whether the compared pages have this very list. A menu may differ in an item or two."""
-        return self.share_seen > MOST if self.is_menu else self.share_seen == 1
+        """Whether the compared pages have this very list."""
+        return self.share_seen == 1
 
     @cached_property
     def is_links_and_counts(self) -> bool:

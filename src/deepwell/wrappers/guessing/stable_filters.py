@@ -65,9 +65,7 @@ class StableFilters(FilterCache):
         found = super().own(node)
         if node in self._lone and node.tag == "tr":
             return frozenset(one for one in found if one.test.kind != "has_class")
-        if any(map(markup.is_transient, node.classes)):
-            return frozenset(one for one in found if not _is_transient(one))
-        return found
+        return frozenset(one for one in found if not _is_transient(one))
 
     def at(self, node: IndexedNode, level: int) -> frozenset[Filter]:
         if (node, level) not in self._kept:

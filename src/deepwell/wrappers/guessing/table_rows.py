@@ -58,8 +58,7 @@ def _spans_under(headings: Rows, body: Rows) -> list[Rows]:
     spans, at = [], 0
     while at < len(body):
         span = body[at : at + len(widths)]
-        fits = [len(row.children) for row in span] == widths and not any(map(_is_all_th, span))
-        if fits and span[0].next_siblings(len(span) - 1) == span[1:]:
+        if [len(row.children) for row in span] == widths:
             spans.append(span)
             at += len(span)
         else:
@@ -68,10 +67,6 @@ def _spans_under(headings: Rows, body: Rows) -> list[Rows]:
     # What is left may be spacers, group headings or a footer, but not rows of data.
     strays = sum(_filled_cells(row) > 1 for row in body if row not in taken)
     return spans if strays < len(spans) and _rows_differ(spans[:_MOST_COMPARED]) else []
-
-
-def _is_all_th(row: IndexedNode) -> bool:
-    return "td" not in row.tag_counts
 
 
 def _filled_cells(row: IndexedNode) -> int:
