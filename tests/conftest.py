@@ -8,7 +8,10 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
+from deepwell import query
 from deepwell.fetching.client import Web
+from deepwell.sites.site import SiteFacts
+from tests.support.limited_site import LimitedSite
 from tests.support.server import Server
 from tests.support.waits import SHORT_WAITS, set_waits
 
@@ -99,3 +102,22 @@ def cli(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def limited(web):
+    """Serves a `LimitedSite`. Gives its server and a saved site that has only these keys."""
+    server = Server(LimitedSite(cap=None))
+    results = query(server.url, "town=Alder", web=web)
+    results.all()
+
+    def serve_with(site, keys=("founded", "town", "name")):
+        server.answer, server.log = site, []
+        form = results.site.form
+        kept = tuple(condition for condition in form.conditions if condition.key in keys)
+        form = form.model_copy(update={"conditions": kept})
+        saved = results.site.but(form=form, query=(), profile=None, facts=SiteFacts())
+        return SimpleNamespace(site=saved, server=server)
+
+    yield serve_with
+    server.close()

@@ -51,7 +51,10 @@ def test_exit_codes(saved, cli, tmp_path):
     assert cli("query", "site.json", "nme=x").returncode == 2
     assert cli("query", "site.json", "-o", "site.json").returncode == 2
     registry.cap = 20
-    short = cli("query", "site.json", "-o", "out.csv")
+    whole = cli("query", "site.json")
+    assert (whole.returncode, len(whole.stdout.splitlines())) == (0, 45)
+    assert "The site stops at 20 results. Asking in parts, by founded" in whole.stderr
+    short = cli("query", "site.json", "--no-split", "-o", "out.csv")
     assert short.returncode == 3 and "out.partial.csv" in short.stderr
     assert sorted(path.name for path in tmp_path.glob("out*")) == ["out.partial.csv"]
     server.close()

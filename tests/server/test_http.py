@@ -70,6 +70,8 @@ def test_a_cursor_continues_without_rerunning_the_query(api):
 def test_json_lines_end_by_saying_what_is_missing(api):
     assert len(api.get("/firms?format=jsonl").text.splitlines()) == 47
     api.site.answer = Registry(cap=20)
+    assert len(api.get("/firms?format=jsonl").text.splitlines()) == 47
+    api.site.answer = Registry(cap=20, matching=lambda _: Registry().rows)
     *records, last = map(json.loads, api.get("/firms?format=jsonl").text.splitlines())
     assert (len(records), last["_complete"]) == (20, False)
     assert not api.get("/firms").json()["complete"]

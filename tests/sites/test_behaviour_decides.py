@@ -87,8 +87,8 @@ def test_honest_sites_need_no_word_list(serve, web, no_words, site, word, wanted
     assert own_fields(query(serve(site).url, word, web=web)) == site.rows[wanted]
 
 
-def ask(serve, web, site, *terms):
-    return query(serve(site).url, *terms, wrapper=WRAPPER, web=web)
+def ask(serve, web, site, *terms, **options):
+    return query(serve(site).url, *terms, wrapper=WRAPPER, web=web, **options)
 
 
 def dead_next(asked, number, last):
@@ -190,7 +190,7 @@ def test_a_total_that_a_reordered_list_shares_still_counts(serve, web):
             return self.rows if asked.get("name") else self.rows[::-1]
 
     with pytest.raises(IncompleteError, match="states 47 results but gave 37"):
-        list(ask(serve, web, Reordered(cap=37), "works"))
+        list(ask(serve, web, Reordered(cap=37), "works", split=False))
 
 
 def test_a_year_that_the_rows_show_is_no_total(serve, web):

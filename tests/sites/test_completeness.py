@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from deepwell import Example, FetchError, IncompleteError, Page, SiteError, UsageError, learn
+from deepwell import Example, FetchError, IncompleteError, Page, SiteError, learn
 from deepwell.sites.routes.reading.totals import read_stated
 from tests.support.asking import query
 from tests.support.registry import FORM, Registry, link, own_fields, page, table, wrapper
@@ -167,7 +167,7 @@ def listed(server, web, **options):
 
 
 def test_a_short_run_keeps_what_it_has(serve, web):
-    with pytest.raises(IncompleteError, match=r"states 47 results but gave 20.*--split") as caught:
+    with pytest.raises(IncompleteError, match=r"states 47 results but gave 20.*narrow") as caught:
         listed(serve(Registry(cap=20)), web).all()
     assert len(caught.value.records) == 20
 
@@ -228,20 +228,6 @@ def test_the_users_limit_is_no_fault(serve, web):
 
 
 @pytest.mark.parametrize(
-    ("terms", "split", "states_total"),
-    [
-        ([], ["founded"], True),
-        (["founded=1990..2020"], ["founded"], False),
-        ([], ["town", "founded"], True),
-    ],
-)
-def test_split_empties_a_capped_site(serve, web, terms, split, states_total):
-    registry = Registry(130, cap=30, states_total=states_total)
-    records = own_fields(query(serve(registry).url, terms, split=split, wrapper=WRAPPER, web=web))
-    assert sorted(records, key=lambda record: record["id"]) == registry.rows
-
-
-@pytest.mark.parametrize(
     "marked",
     [
         lambda cells, rank: f"<td>{rank}.</td>{cells}",
@@ -272,31 +258,6 @@ def test_an_estimate_gives_way_to_a_later_count(serve, web, last_says, complete)
     with suppress(IncompleteError):
         results.all()
     assert (results.count, results.complete) == (23, complete)
-
-
-def test_split_answers_a_site_that_refuses_broad_queries(serve, web):
-    class Strict(Registry):
-        def results(self, asked, number):
-            refusal = page("<p>Too many results. Please narrow your search.</p>")
-            return refusal if len(self.matching(asked)) > 40 else super().results(asked, number)
-
-    registry = Strict(130)
-    url = serve(registry).url
-    with pytest.raises(SiteError, match="--split"):
-        query(url, web=web).all()
-    records = own_fields(query(url, split=["founded"], web=web))
-    assert sorted(records, key=lambda record: record["id"]) == registry.rows
-
-
-def test_a_split_that_cannot_go_deep_enough_says_so(serve, web):
-    results = query(serve(Registry(130, cap=30)).url, split=["town"], wrapper=WRAPPER, web=web)
-    with pytest.raises(IncompleteError, match="town=Alder still stops at 30"):
-        results.all()
-
-
-def test_split_needs_a_key_that_divides(serve, web):
-    with pytest.raises(UsageError, match="range or a list of options"):
-        query(serve(Registry()).url, split=["name"], wrapper=WRAPPER, web=web).all()
 
 
 def faulty(registry, *faults):

@@ -72,7 +72,7 @@ def test_each_record_cites_its_page(register, web):
 )
 def test_what_a_control_query_or_the_rows_contradict(register, web, fault, terms, claim, message):
     site, saved = register(fault, states_total=fault == "cap as total")
-    results = query(saved, terms, web=web)
+    results = query(saved, terms, split=False, web=web)
     with pytest.raises(IncompleteError, match=message):
         results.all()
     assert getattr(results.evidence, claim).status != "shown"
@@ -210,25 +210,6 @@ def test_rows_for_another_spelling_are_not_the_answer(serve, web, given):
     )
     with pytest.raises(IncompleteError, match="answered another query"):
         query(server.url, "name=mil1", wrapper=given, web=web).all()
-
-
-def test_a_range_that_is_refused_as_too_wide_is_halved(serve, web):
-    class Windowed(Registry):
-        def results(self, asked, number):
-            if int(asked.get("until")[:4]) - int(asked.get("since")[:4]) > 4:
-                return page('<p class="error">Choose five years at most.</p>')
-            return super().results(asked, number)
-
-    registry = Windowed(23)
-    found = query(serve(registry).url, "founded=1990..2004", split=["founded"], web=web)
-    assert ids(own_fields(found)) == ids(registry.rows)
-
-
-def test_parts_that_leave_records_out_are_not_the_whole(serve, web):
-    registry = Registry(70, cap=30, states_total=False)
-    registry.rows[4]["town"] = "Unlisted"
-    with pytest.raises(IncompleteError, match="in no part"):
-        query(serve(registry).url, split=["town"], wrapper=wrapper(), web=web).all()
 
 
 @pytest.mark.parametrize("changes", [True, False])

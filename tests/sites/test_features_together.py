@@ -146,7 +146,7 @@ def test_a_site_saved_with_a_split_and_details_is_repaired(saved, web):
 
 @pytest.mark.parametrize("faults", [(), ("cap",)], ids=["complete", "incomplete"])
 def test_a_second_pass_over_results_is_an_error(saved, web, faults):
-    results = query(saved(*faults)[1], [], web=web)
+    results = query(saved(*faults)[1], [], split=False, web=web)
     with suppress(IncompleteError):
         list(results)
     for second_pass in (list, pd.DataFrame, type(results).all):
@@ -163,5 +163,5 @@ def loop_over(results):
 def test_an_incomplete_error_has_the_records_however_they_were_read(saved, web, consume):
     server, site = saved("cap")
     with pytest.raises(IncompleteError, match="states 60 results but gave 25") as caught:
-        consume(query(site, [], web=web))
+        consume(query(site, [], split=False, web=web))
     assert ids(caught.value.records) == ids(FIRMS[: server.answer.cap])

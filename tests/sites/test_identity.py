@@ -163,12 +163,9 @@ def test_a_record_with_another_snippet_is_like_the_one_that_was_given():
     assert [seen.has_like(hit) for hit in hits("an ash", "bc")] == [True, False]
 
 
-def test_a_full_memory_says_so_and_drops_nothing():
-    seen = Seen(most=2)
-    assert [seen.add(record_id) for record_id in linked("ab")] == [True, True]
-    assert not seen.is_full
-    assert [seen.add(record_id) for record_id in linked("cd")] == [True, True]
-    assert seen.is_full
+def test_records_are_remembered_once_their_keys_have_left_the_memory(monkeypatch):
+    monkeypatch.setattr("deepwell.sites.identity.key_counts.MOST_KEYS_IN_MEMORY", 2)
+    assert new_in_last(plain("aabcde"), plain("aaaef")) == [False, False, True, False, True]
 
 
 def history_of(*pages):

@@ -13,7 +13,6 @@ from deepwell.sites.evidence.facts import (
     Judged,
     Observation,
     PageRead,
-    PartsRead,
     RecordsAdded,
     Recounted,
     SectionOpened,
@@ -263,38 +262,10 @@ def test_an_overview_need_not_be_whole_but_its_groups_must():
     assert statuses(*overview, page(6, 8, new=3), ENDED) == NOT_WHOLE
 
 
-def split(parts, count, *, total=None, has_uncovered=False):
-    """The facts of a split whose whole query stopped at 20 records."""
-    whole = Evidence.of([page(20, total)]).tally
-    judged = [Judged(found) for part in parts for found in findings(*SENT, *part, ENDED)]
-    return [Recounted(whole), *judged, PartsRead(("town",), count, has_uncovered)]
-
-
-DIVIDED = [page(20, 31), Observation(Sign.DIVIDED)]
-PARTS = [DIVIDED, [page(14, 14)], [page(17, 17)]]
-
-
-@pytest.mark.parametrize(
-    ("facts", "expected"),
-    [
-        (split(PARTS, 31, total=31), PASSES),
-        (split(PARTS, 31), PASSES),
-        (split(PARTS, 31, total=20), PASSES),
-        (split(PARTS, 31, total=31, has_uncovered=True), PASSES),
-        (split(PARTS, 31, total=33), NOT_WHOLE),
-        (split(PARTS, 31, has_uncovered=True), NOT_WHOLE),
-        (split([*PARTS, [page(3, 8)]], 34), NOT_WHOLE),
-        (split([*PARTS, [page(0)]], 31), MAYBE_NOT_WHOLE),
-        (split([*PARTS, [page(3, unmet=("name",))]], 34), ("unproven", "shown", "shown")),
-    ],
-)
-def test_a_split_is_whole_if_each_part_is_and_they_cover_the_query(facts, expected):
-    assert statuses(*facts) == expected
-
-
 def test_dividing_a_query_does_not_excuse_its_misread_rows():
-    misread = [*DIVIDED, Observation(Sign.UNREAD_TEXT, "Closed", number=1)]
-    assert statuses(*split([misread, *PARTS[1:]], 31, total=31))[2] == "contradicted"
+    misread = [page(20, 31), Observation(Sign.UNREAD_TEXT, "Closed", number=1)]
+    divided = findings(*SENT, *misread, ENDED, Observation(Sign.DIVIDED))
+    assert [(found.claim, found.status) for found in divided] == [("read", "contradicted")]
 
 
 def test_one_bad_query_is_kept_among_any_number_of_good_ones():
@@ -325,7 +296,6 @@ FACTS = st.one_of(
     st.builds(SectionsFound, st.booleans(), st.none() | COUNTS),
     st.builds(SuspectPage, LABELS, COUNTS, st.tuples(LABELS), st.booleans(), st.booleans()),
     st.builds(RecordsAdded, COUNTS),
-    st.builds(PartsRead, st.tuples(LABELS), COUNTS, st.booleans()),
     st.just(Judged(Finding("whole", "unproven", "A doubt.", "cap"))),
 )
 

@@ -156,7 +156,7 @@ def test_a_split_asks_once_and_loses_no_day(ask, ends, shown):
     numbers, results, searches = ask(filings, "filed=2024-03-02..2024-03-14", split=["filed"])
     assert numbers == filings.wanted("2024-03-02", "2024-03-14")
     again = ask(filings, "filed=2024-03-02..2024-03-14", results.site, split=["filed"])[2]
-    assert len(searches) - len(again) <= 6
+    assert len(searches) - len(again) <= 8  # The first run also has to find the cap.
 
 
 @pytest.mark.parametrize(

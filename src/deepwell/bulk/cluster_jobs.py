@@ -20,6 +20,7 @@ from deepwell.errors import DeepwellError, UsageError
 from deepwell.fetching.client import PageLike, Web, using
 from deepwell.forms import like_forms
 from deepwell.forms.report import forms_json
+from deepwell.output.locking import locked
 from deepwell.output.spool import ColumnType
 from deepwell.pages.urls import is_url
 from deepwell.records import Record
@@ -27,6 +28,8 @@ from deepwell.sites.combined.plan import SitePlan
 from deepwell.sites.combined.results import CombinedResults
 from deepwell.sites.combined.site_run import SiteRun
 from deepwell.sites.details.columns import detail_fields
+from deepwell.sites.engine.buffer import RecordBuffer
+from deepwell.sites.engine.journal import Journal
 from deepwell.sites.engine.results import QueryJob, Results
 from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import Term
@@ -63,15 +66,27 @@ def _page_records(
             yield forms_json(record["source"], record["forms"]) if is_forms else record
 
 
-def _query_records(job: QueryJob, web: Web, problems: list[str]) -> Iterator[Record]:
-    return _collecting_problems(Results(job, web), problems)
+class _QueryTask:
+    """One query of a batch. A resume file in the folder lets it go on if it is run again."""
 
+    def __init__(self, job: QueryJob, folder: Path, number: int) -> None:
+        self.site = job.site
+        """With what the query has learned, once it has run."""
+        self._job = job
+        self._resume_file = folder / f"_part-{number:07}.resume"
 
-def _collecting_problems(results: Results, problems: list[str]) -> Iterator[Record]:
-    try:
-        yield from results
-    except DeepwellError as error:
-        problems += results.problems or [str(error)]
+    def __call__(self, web: Web, problems: list[str]) -> Iterator[Record]:
+        # A worker may still be at this query for a command that was killed.
+        with locked(self._resume_file):
+            journal = Journal(self._resume_file, self._resume_file.name, resume=True)
+            results = Results(self._job, web, journal)
+            try:
+                yield from results
+            except DeepwellError as error:
+                problems += results.problems or [str(error)]
+            else:
+                results.forget_progress()
+            self.site = results.site
 
 
 def _column_types(wrapper: Wrapper | None) -> dict[str, ColumnType]:
@@ -187,19 +202,20 @@ def query_on_cluster(
         def job_for(terms: Sequence[Term]) -> QueryJob:
             profiled = site.but(profile=job.site.profile, accept_unproven=job.site.accept_unproven)
             return QueryJob(
-                profiled, (), [terms], options=replace(job.options, learns=not site.wrapper)
+                profiled, (), [terms], options=replace(job.options, learns=not site.field_names)
             )
 
         # Until a query has records there is no wrapper, and all parts must share one.
         pending, problems = list(enumerate(queries)), list[str]()
-        while pending and not site.wrapper:
+        while pending and not site.field_names:
             number, terms = pending.pop(0)
-            first, first_problems = Results(job_for(terms), web), list[str]()
-            records = list(_collecting_problems(first, first_problems))
+            first, first_problems = _QueryTask(job_for(terms), folder, number), list[str]()
+            records = RecordBuffer()
+            records.fill(first(web, first_problems))
             site = first.site
             problems += _query_folder(folder, site, settings).write(number, records, first_problems)
             cluster.write_manifest(folder, name, site=site.to_data())
-        tasks = ((number, partial(_query_records, job_for(terms))) for number, terms in pending)
+        tasks = ((number, _QueryTask(job_for(terms), folder, number)) for number, terms in pending)
         cluster.run_tasks(client, tasks, _query_folder(folder, site, settings), progress, problems)
     return site
 

@@ -52,8 +52,13 @@ def query(
     limit: Annotated[int | None, records_option(help="Stop after this many records.")] = None,
     split: Annotated[
         list[str] | None,
-        large_job_option(metavar="KEY", help="Get past a cap by dividing on this key. Repeatable."),
+        large_job_option(
+            metavar="KEY", help="Get past a cap by dividing on this key first. Repeatable."
+        ),
     ] = None,
+    no_split: Annotated[
+        bool, large_job_option("--no-split", help="Never ask for a query in parts.")
+    ] = False,
     queries: Annotated[
         Path | None, large_job_option(help="Run a query for each row of this CSV or xlsx file.")
     ] = None,
@@ -82,6 +87,8 @@ def query(
     output = output or []
     if resume and not output:
         raise UsageError("--resume goes on with a file: add the -o FILE of the run that stopped.")
+    if split and no_split:
+        raise UsageError("--split names a key for what --no-split turns off. Give only one.")
     check_no_overwrite(output, target, save, wrapper, *(detail or ()), queries, session)
     check_no_overwrite(save, wrapper, *(detail or ()), queries, session)
     if save:
@@ -101,7 +108,7 @@ def query(
             clicks=click or (),
             use_form=not no_form,
             key=key or (),
-            split=split or (),
+            split=False if no_split else split or (),
             queries=queries,
             each=each,
             limit=limit,

@@ -15,16 +15,23 @@ from deepwell.sites.engine.results import Results
 def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> Iterator[None]:
     """Show progress while the results are read. Then summarise them, and save the site."""
     has_shown_conditions = False
+    split_keys: set[str] = set()
 
     def report(_: Results) -> None:
         nonlocal has_shown_conditions
         if results.conditions and not has_shown_conditions:
             has_shown_conditions = True
             _show_conditions(results)
-        records = _progress(results)
+        split, records = results.split, _progress(results)
+        if split and split.key not in split_keys:
+            say(_split_notice(split.reason, split.key, is_first=not split_keys))
+            split_keys.add(split.key)
         done, queries = results.queries_done, results.queries
         if queries > 1:
             update(f"{done} of {queries} {_parts(results)}, {records}", done, queries)
+        elif split:
+            estimate = f" of about {split.estimate:,}" if split.estimate > results.count else ""
+            update(f"{records}{estimate}  {split.part}", results.count, split.estimate or None)
         else:
             update(records, results.count, results.total)
         sys.stdout.flush()
@@ -50,6 +57,12 @@ def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> I
     if downloads := results.job.options.downloads:
         written += f" The records list {counted(results.files, 'file')} in {downloads.folder.path}."
     say(_summary(results) + written)
+
+
+def _split_notice(reason: str, key: str, *, is_first: bool) -> str:
+    if not is_first:
+        return f"Asking in parts by {key} too."
+    return f"{reason} Asking in parts, by {key} (--no-split turns this off)."
 
 
 def _progress(results: Results) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from deepwell.pages.page import Page
 from deepwell.sites.downloads.kinds import Downloads
 
 
@@ -32,6 +33,10 @@ class RunOptions:
     """Whether to give columns the date and number types that their values show."""
     downloads: Downloads | None = None
     """Where the records' documents are kept, if they are wanted."""
+    search_page: Page | None = None
+    """The form's page, if the site was shown to answer a search with no new visit to it."""
+    tested_messages: frozenset[str] = frozenset()
+    """Those that control queries have already failed to show to mean "no results"."""
     page_count: PageCount = field(default_factory=PageCount, compare=False)
 
     @property

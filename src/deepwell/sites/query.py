@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from deepwell.digests import job_digest
 from deepwell.errors import UsageError
@@ -63,7 +63,7 @@ def query(
     clicks: Sequence[str] = (),
     use_form: bool = True,
     key: Sequence[str] = (),
-    split: Sequence[str] = (),
+    split: Sequence[str] | Literal[False] = (),
     queries: str | Path | Iterable[Query] | None = None,
     each: str | None = None,
     limit: int | None = None,
@@ -105,6 +105,9 @@ def query(
         if detail:
             members = site.members.items()
             site = site.with_members({name: _with_details(one, AUTO) for name, one in members})
+        if split is False:
+            members = site.members.items()
+            site = site.with_members({name: one.but(no_split=True) for name, one in members})
         path = Path(journal) if journal else None
         return CombinedResults(
             site,
@@ -125,13 +128,15 @@ def query(
         "follow": follow,
         "clicks": _names(clicks),
         "key": _names(key),
-        "split": _names(split),
+        "split": _names(split or ()),
         "submit": None if use_form else "none",
         "accept_unproven": accept_unproven,
         "rate": web and web.rate,
         "ignore_robots": web and web.ignore_robots,
     }
     site = site.but(**{name: value for name, value in given.items() if value})
+    if split or split is False:
+        site = site.but(no_split=not split)
     if site.follow and not site.has_details:
         raise UsageError("--follow names the link for --detail. Add --detail auto, or a wrapper.")
     if raw and site.has_details:

@@ -105,6 +105,8 @@ class Site(BaseModel):
     """Whether a run passes if nothing speaks against it, though something is not shown."""
     key: tuple[str, ...] = ()
     split: tuple[str, ...] = ()
+    """The keys to try first where a query must be asked in parts."""
+    no_split: bool = False
     follow: str | None = None
     """The field whose link leads to a record's detail page; by default the link is tried out."""
     wrapper: Wrapper | None = None

@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 from deepwell.credentials import mask
 from deepwell.errors import FileError, UsageError
 from deepwell.sites.engine import journal_version_1
+from deepwell.sites.engine.splitting.state import DivisionState
 from deepwell.sites.evidence.summary import Evidence
 from deepwell.sites.evidence.verdict import Finding
 from deepwell.sites.identity.record_id import RecordId
@@ -33,10 +34,8 @@ class Checkpoint:
     url: str | None = None
     marks: list[str] = field(default_factory=list)
     """Digests of the records at `url`. If the page no longer has them, the query starts again."""
-    parts: list[list[str]] | None = None
-    """Of a split query, the parts that are left."""
-    uncovered: list[tuple[str, ...]] = field(default_factory=list)
-    """Of a split query, records of the parts that were divided, which no smaller part has had."""
+    divisions: list[DivisionState] = field(default_factory=list)
+    """Of a query that is read in parts, the whole and then each part that is being divided."""
 
 
 @dataclass

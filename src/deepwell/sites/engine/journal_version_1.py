@@ -1,6 +1,7 @@
 """Reads the lines of a resume file of version 1, which held findings and not facts."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any, get_args
 
 from deepwell.sites.evidence.facts import Sign
@@ -8,6 +9,7 @@ from deepwell.sites.evidence.summary import FIRST_SECTION
 from deepwell.sites.evidence.verdict import Claim
 from deepwell.sites.identity.record_id import id_of_values
 from deepwell.sites.routes.model import Row
+from deepwell.sites.terms.syntax import parse_query
 
 Entry = dict[str, Any]
 
@@ -57,7 +59,19 @@ def _checkpoint(entry: Entry) -> Entry:
         "evidence": evidence,
         "url": bookmark["url"],
         "marks": bookmark["marks"],
-        "parts": parts,
+        "divisions": [] if parts is None else [_division(bookmark["tally"], parts)],
+    }
+
+
+def _division(tally: Entry, parts: list[list[str]]) -> Entry:
+    """Return the whole query of a split. Version 1 has the part that is next at the end."""
+    count, stated = tally["records"], tally["stated"]
+    total = stated["totals"][0] if stated["totals"] and not stated["rough"] else 0
+    return {
+        "own_count": count,
+        "total": total if total > count else None,
+        "is_cut": total > count,
+        "pending": [{"terms": list(map(asdict, parse_query(part)))} for part in reversed(parts)],
     }
 
 

@@ -52,9 +52,6 @@ class ListLoop:
 
     def pages(self, first: ResultPage) -> Iterator[ResultPage]:
         """Yield the first page and those after it, each with only the rows that are new."""
-        if first.sections or first.route == "api":
-            # Another section, or the browser in the API's place, may give any record again.
-            self._seen.most = None
         yield self._take(first)
         try:
             yield from self._rest_of_section()

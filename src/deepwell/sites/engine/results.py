@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from deepwell.digests import digest
 from deepwell.errors import DeepwellError, IncompleteError, QueryRejectedError, UsageError
@@ -19,7 +19,6 @@ from deepwell.sites.engine.asked_query import asked_query
 from deepwell.sites.engine.batch import each_option
 from deepwell.sites.engine.buffer import RecordBuffer
 from deepwell.sites.engine.journal import Checkpoint, Journal, QueryName, QueryProgress
-from deepwell.sites.engine.run import QueryRun
 from deepwell.sites.engine.split import SplitRun
 from deepwell.sites.engine.type_hints import type_hints
 from deepwell.sites.evidence.facts import Judged, Observation, Sign
@@ -32,6 +31,9 @@ from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.binding import UnknownKeyError
 from deepwell.sites.terms.syntax import Term
+
+if TYPE_CHECKING:
+    from deepwell.sites.engine.splitting.progress import SplitProgress
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +91,7 @@ class Results(Iterator[Record]):
         self._begun: list[tuple[Sequence[Term], str | None]] = []
         self._evidence = Evidence()
         """The findings on the queries that have ended, and any failure of the job."""
-        self._running: QueryRun | SplitRun | None = None
+        self._running: SplitRun | None = None
         self._has_ended = False
         """Whether every query has run to its end."""
         self._is_used_up = False
@@ -157,6 +159,11 @@ class Results(Iterator[Record]):
     def findings(self) -> list[Finding]:
         """Return the judge's findings so far."""
         return [*judge(self._evidence), *(self._running.findings() if self._running else ())]
+
+    @property
+    def split(self) -> "SplitProgress | None":
+        """Return how far the present query has come, if it is being read in parts."""
+        return self._running.progress if self._running else None
 
     def settle_conditions(self) -> None:
         """Send any control query that the records so far call for, without reading on."""
@@ -295,11 +302,11 @@ class Results(Iterator[Record]):
 
     def _new_run(
         self, terms: Sequence[Term], web: Web, *, is_first: bool, is_resumed: bool
-    ) -> QueryRun | SplitRun:
+    ) -> SplitRun:
         # A profile is held against later runs, not against this run's other queries.
         site = self.site if is_resumed else self.site.but(profile=self.job.site.profile)
         options = replace(self.job.options, learns=self.job.options.learns and is_first)
-        return (SplitRun if site.split else QueryRun)(site, terms, web, options)
+        return SplitRun(site, terms, web, options)
 
     def _stored_pages(self, progress: QueryProgress) -> Iterator[list[Row]]:
         assert self._journal
@@ -320,7 +327,7 @@ class Results(Iterator[Record]):
         return not all(downloads.folder.holds(KeptFile(f["path"], f["sha256"])) for f in listed)
 
     def _resumed(
-        self, run: QueryRun | SplitRun, key: QueryName, earlier: QueryProgress | None
+        self, run: SplitRun, key: QueryName, earlier: QueryProgress | None
     ) -> Iterator[Record]:
         """Yield the records that an earlier run gave, if this one can go on after them."""
         if not self._journal:
@@ -337,18 +344,18 @@ class Results(Iterator[Record]):
             log.info("Starting the query again, since its pages cannot be shown to be unchanged.")
         self._journal.begin(key, is_resumed=False)
 
-    def _adopt(self, run: QueryRun | SplitRun) -> None:
+    def _adopt(self, run: SplitRun) -> None:
         self.conditions = run.conditions or self.conditions
         self.site = run.site.but(profile=run.site.profile or self.site.profile)
 
-    def _follow(self, run: QueryRun | SplitRun, key: QueryName) -> Iterator[Record]:
+    def _follow(self, run: SplitRun, key: QueryName) -> Iterator[Record]:
         """Yield a run's records, and store each page in the journal."""
         rows: list[Row] = []
         with closing(run.events()) as events:
             for event in events:
                 if not rows or isinstance(event, Checkpoint):
                     self._adopt(run)
-                    self.total = None if self.job.is_many else run.evidence.tally.stated.total
+                    self.total = None if self.job.is_many else run.total
                     self.on_progress(self)
                 if isinstance(event, Row):
                     rows.append(event)

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
@@ -52,8 +52,8 @@ _IGNORED_CONDITION = (
 class QueryRun:
     """One query, from its terms to its last record.
 
-    `known` are facts that hold for it from the start. With `is_part`, the question of a cap is
-    left to the split that it is a part of. `whole` is that split's query, unless this is it.
+    `known` are facts that hold for it from the start. If it is a part of a `whole` query, the
+    question of a cap is left to the split. A row is given only if it passes `keeps`.
     """
 
     def __init__(
@@ -64,15 +64,15 @@ class QueryRun:
         options: RunOptions,
         known: Sequence[Fact] = (),
         *,
-        is_part: bool = False,
         whole: Sequence[Term] | None = None,
+        keeps: Callable[[Row], bool] = lambda _: True,
     ) -> None:
         self.terms = tuple(terms)
         self.answer: Answer | None = None
-        self._saved, self._known, self._is_part = site, known, is_part
-        self._options = options
+        self._saved, self._known, self._is_part = site, known, whole is not None
+        self._options, self._keeps = options, keeps
         self._learner = SiteLearner(site, web, tries_all_keys=options.learns)
-        self._controls = ControlQueries(self._learner, web, raw=options.raw)
+        self._controls = ControlQueries(self._learner, web, options)
         self._start = QueryStart(self._learner, self._controls, self.terms, web, options, whole)
         self._evidence_before_start = Evidence()
         self._latest: deque[Record] = deque(maxlen=_RECORDS_KEPT)
@@ -103,7 +103,8 @@ class QueryRun:
         if self.answer:
             self.answer.close()
 
-    def _started(self) -> Answer:
+    def start(self) -> Answer:
+        """Send the query unless that has been done, and return its answer."""
         if not self.answer:
             self.answer = self._start.run()
             self.answer.evidence.add(*self._known)
@@ -113,7 +114,7 @@ class QueryRun:
         """Go on after a checkpoint. Return False if the `pages` read so far have changed."""
         if not checkpoint.url:
             return False
-        if not resume_answer(self._started(), checkpoint, self._noting_latest(pages)):
+        if not resume_answer(self.start(), checkpoint, self._noting_latest(pages)):
             self._latest.clear()
             return False
         self._detail_samples = None
@@ -126,7 +127,7 @@ class QueryRun:
 
     def events(self) -> Events:
         with closing(self):
-            answer, started = self._started(), time.monotonic()
+            answer, started = self.start(), time.monotonic()
             for event in self._give(answer):
                 yield event
                 # A list that the site gives for any query is not worth reading on.
@@ -155,9 +156,10 @@ class QueryRun:
                 evidence.add(*suspicions(page, reading.first))
             self._options.page_count.pages += 1
             source = {"_page": without_tokens(page.url)}
+            self._latest.extend(row.record for row in page.rows)
+            page = replace(page, rows=list(filter(self._keeps, page.rows)))
             details = reader.read(page) if reader else [None] * len(page.rows)
             for row, detail in zip(page.rows, details, strict=True):
-                self._latest.append(row.record)
                 yield replace(row, record=self._record(row, page, detail, documents) | source)
             self._use_detail_samples()
             can_return = page.is_linked and not (is_again or reading.first.sections)
@@ -249,8 +251,7 @@ class QueryRun:
         is_open = evidence.may_have_moved or (is_steady and seconds >= _LONG_RUN_SECONDS)
         if is_open and (sign := compare_first_page(self._controls, self.terms, answer.first)):
             evidence.add(Observation(sign))
-        can_read_again = not answer.seen.is_full and len(evidence.tallies) == 1
-        if can_read_again and has_doubt(self.findings(), "moved", "doubtful end"):
+        if len(evidence.tallies) == 1 and has_doubt(self.findings(), "moved", "doubtful end"):
             yield from read_again(self._controls, answer, self._give)
 
     def _settle_end(self, answer: Answer) -> None:

@@ -1,214 +1,184 @@
-"""Gets past a cap on results by asking for the query in parts."""
+"""Runs a query whole, and then in parts if the site caps or refuses it."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field, replace
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from deepwell import limits
-from deepwell.errors import LimitError
+from deepwell.errors import DeepwellError
 from deepwell.fetching.client import Web
-from deepwell.records import Record
-from deepwell.sites.engine.coverage import Uncovered, keys_of
 from deepwell.sites.engine.journal import Checkpoint
-from deepwell.sites.engine.run import Events, QueryRun
-from deepwell.sites.evidence.facts import Judged, Observation, PartsRead, Recounted, Sign
-from deepwell.sites.evidence.judge import judge
+from deepwell.sites.engine.run import Events
+from deepwell.sites.engine.splitting.part_run import PartRun
+from deepwell.sites.evidence.facts import Sign
 from deepwell.sites.evidence.summary import Evidence
-from deepwell.sites.evidence.verdict import Finding, has_doubt, is_contradicted
+from deepwell.sites.evidence.verdict import Finding, has_doubt, problems
 from deepwell.sites.identity.seen import Seen
 from deepwell.sites.options import RunOptions
 from deepwell.sites.routes.model import Row
-from deepwell.sites.routes.submitting.submission import RefusedSubmissionError
+from deepwell.sites.routes.submitting.submission import RefusalError
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition
-from deepwell.sites.terms.partition import divide
-from deepwell.sites.terms.syntax import Term, parse_query
+from deepwell.sites.terms.partition import check_divides, named_condition
+from deepwell.sites.terms.syntax import Term
 
-# Enough of a part's records to show where its values lie.
-_SAMPLES = 200
-_MOST_UNCOVERED = 1000
+if TYPE_CHECKING:
+    from deepwell.sites.engine.splitting.division import Division
+    from deepwell.sites.engine.splitting.progress import SplitProgress
+    from deepwell.sites.engine.splitting.splitter import Splitter
 
-
-@dataclass
-class _Part:
-    """One part of a split, and what has been read of it."""
-
-    run: QueryRun
-    is_undivided: bool
-    """Whether it is the query as the user gave it."""
-    samples: list[Record] = field(default_factory=list)
-    keys: list[tuple[str, ...]] = field(default_factory=list)
-    """Of its first records, which its own parts should have too."""
-    is_refused: bool = False
-
-    @property
-    def name(self) -> str:
-        return " ".join(map(str, self.run.terms)) or "The query"
-
-    def divided(self) -> list[list[Term]]:
-        site = self.run.site
-        return divide(site.form, site.split, self.run.terms, self.samples)
+log = logging.getLogger(__name__)
 
 
 class SplitRun:
-    """A query that is run in parts. Each part is a query of its own, with the same judge.
-
-    The whole query runs first, which shows the cap and reaches records that no part holds.
-    """
-
-    holds_tab = True
-    """Any of its parts may."""
+    """A query as the user gave it. Most end with their own list, and no part is asked."""
 
     def __init__(self, site: Site, terms: Sequence[Term], web: Web, options: RunOptions) -> None:
-        self.site = site
-        self.conditions: list[ActiveCondition] = []
-        self.evidence = Evidence()
-        """The findings on its parts, and the tally of the whole query, which shows the cap."""
         self._web, self._options = web, options
-        self._terms = list(terms)
-        self._pending: list[Sequence[Term]] = [terms]
-        self._seen = Seen(most=None, by_heading=True)
-        self._count = 0
-        self._running: QueryRun | None = None
-        self._uncovered = Uncovered()
+        self._seen = Seen(by_heading=True)
+        self._whole = PartRun(site, terms, web, options, self._note)
+        self._splitter: Splitter | None = None
+
+    @property
+    def site(self) -> Site:
+        """Return the site with all that the query has learned of it so far."""
+        return self._splitter.asker.site if self._splitter else self._whole.run.site
+
+    @property
+    def evidence(self) -> Evidence:
+        return self._splitter.evidence if self._splitter else self._whole.run.evidence
+
+    @property
+    def total(self) -> int | None:
+        """Return the site's count of the results, unless that is only its cap."""
+        return self._whole.total if self._splitter else self.evidence.tally.stated.total
+
+    @property
+    def conditions(self) -> list[ActiveCondition]:
+        error = self._whole.error
+        if isinstance(error, RefusalError):
+            return list(error.submission.conditions)
+        return self._whole.run.conditions
+
+    @property
+    def progress(self) -> "SplitProgress | None":
+        return self._splitter.progress if self._splitter else None
+
+    @property
+    def holds_tab(self) -> bool:
+        part = self._splitter.running if self._splitter else self._whole
+        return bool(part and part.run.holds_tab)
+
+    def findings(self) -> list[Finding]:
+        return self._splitter.findings() if self._splitter else self._whole.run.findings()
+
+    def settle_conditions(self, *, may_go_on: bool = False) -> None:
+        if part := self._splitter.running if self._splitter else self._whole:
+            part.run.settle_conditions(may_go_on=may_go_on)
+
+    def close(self) -> None:
+        self._whole.run.close()
 
     def resume(self, checkpoint: Checkpoint, pages: Iterable[list[Row]]) -> bool:
-        """Go on with the parts that were left. Return False if the checkpoint lacks them."""
-        if checkpoint.parts is None:
-            return False
-        self._pending = [parse_query(part) for part in checkpoint.parts]
-        self.evidence, self._uncovered = checkpoint.evidence, Uncovered(checkpoint.uncovered)
-        for rows in pages:
-            for row in rows:
-                self._seen.add(row.id)
-            self._count += len(rows)
+        """Go on after a checkpoint. Return False if the query must start again."""
+        if not checkpoint.divisions:
+            is_resumed = self._whole.run.resume(checkpoint, self._noting(pages))
+            if not is_resumed:
+                self._seen, self._whole.samples = Seen(by_heading=True), []
+            return is_resumed
+        from deepwell.sites.engine.splitting.division import Division
+
+        for _ in self._noting(pages):
+            pass
+        whole, *inner = checkpoint.divisions
+        # A resume file of version 1 has neither.
+        whole = replace(whole, terms=self._whole.terms, keys=whole.keys or [*self.site.split[:1]])
+        self._splitter = self._new_splitter(Division(whole, self._seen, self._whole.samples))
+        self._splitter.resume(checkpoint.evidence, inner)
         return True
 
     def events(self) -> Events:
-        for _ in range(limits.PARTS_PER_SPLIT):
-            if not self._pending:
-                self.evidence.add(
-                    PartsRead(self.site.split, self._count, bool(self._uncovered.records))
-                )
-                return
-            yield from self._run_part(self._pending.pop())
-            parts = [[str(term) for term in part] for part in self._pending]
-            yield Checkpoint(self.evidence, parts=parts, uncovered=self._uncovered.records)
-        raise LimitError(f"Stopped after {limits.PARTS_PER_SPLIT:,} parts. Narrow the query.")
+        whole = self._whole
+        if not self._splitter:
+            whole.start()
+            self._check_named_keys()
+            yield from whole.events()
+            self._splitter = self._begun_splitter() if self._needs_parts() else None
+        if self._splitter:
+            yield from self._parts(self._splitter)
+        if whole.error and not self._splitter:
+            raise whole.error
 
-    def findings(self) -> list[Finding]:
-        return [*judge(self.evidence), *(self._running.findings() if self._running else ())]
-
-    def settle_conditions(self, *, may_go_on: bool = False) -> None:
-        if self._running:
-            self._running.settle_conditions(may_go_on=may_go_on)
-
-    def close(self) -> None:
-        """Do nothing, since each part closes its own browser tab."""
-
-    def _run_part(self, terms: Sequence[Term]) -> Events:
-        is_undivided = list(terms) == self._terms
-        # Parts differ from each other by design, so none is compared with a profile.
-        site = self.site if is_undivided else self.site.but(profile=None)
-        options = replace(self._options, limit=None, learns=is_undivided or not site.wrapper)
-        shifted = [observed.first for observed in self.evidence.find(Sign.FIELD_SHIFTED)]
-        whole = None if is_undivided else self._terms
-        run = QueryRun(site, terms, self._web, options, shifted, is_part=True, whole=whole)
-        self._running = run
-        part = _Part(run, is_undivided)
+    def _parts(self, splitter: "Splitter") -> Events:
+        """Yield the parts' records. If they add nothing and settle nothing, the split is void."""
+        # After a resume, the whole query has not been asked, and has no verdict to fall back on.
+        had = self._seen.count if self._whole.first or self._whole.error else -1
         try:
-            yield from self._new_rows(part)
-        except RefusedSubmissionError as refusal:
-            # A range may be refused as too wide in any words, so it is halved while it can be.
-            is_range = any(".." in term.value.strip(".") for term in terms)
-            if not refusal.is_too_broad and not (is_range and part.divided()):
+            yield from splitter.events()
+        except DeepwellError as error:
+            if self._seen.count > had or self._is_cut():
                 raise
-            part.is_refused = True
-        self._running = None
-        self._adopt(part)
-        self._divide_if_doubtful(part)
-        self.evidence.add(*map(Judged, run.findings()))
-        self.evidence.add(*(observed.first for observed in run.evidence.find(Sign.FIELD_SHIFTED)))
+            log.info("Gave up asking in parts: %s", error)
+            self._splitter = None
+            return
+        is_guess = not self._seen.count and splitter.asker.no_results.was_relied_on
+        if self._seen.count == had and (is_guess or problems(splitter.findings())):
+            self._splitter = None
 
-    def _adopt(self, part: _Part) -> None:
-        """Take over what a part has learned of the site."""
-        learned = part.run.site
-        if part.is_undivided:
-            self.conditions = part.run.conditions
-            self.evidence.add(Recounted(part.run.evidence.cap_candidate))
-        if part.is_undivided or not self.site.wrapper or not self.site.profile:
-            self.site = learned
-        else:
-            self.site = self.site.but(
-                facts=learned.facts, detail=learned.detail, detail_plan=learned.detail_plan
-            )
+    def _note(self, row: Row) -> bool:
+        return self._seen.add(row.id)
 
-    def _new_rows(self, part: _Part) -> Events:
-        self._seen.start_list()
-        with closing(part.run.events()) as events:
-            for event in events:
-                if isinstance(event, Checkpoint) or not part.samples:
-                    self._adopt(part)
-                if isinstance(event, Row):
-                    yield from self._if_new(event, part)
-                elif self._states_more_than_the_cap(part) and part.divided():
-                    return
+    def _noting(self, pages: Iterable[list[Row]]) -> Iterator[list[Row]]:
+        for rows in pages:
+            for row in rows:
+                self._whole.keeps(row)
+            yield rows
 
-    def _states_more_than_the_cap(self, part: _Part) -> bool:
-        cap, total = self.evidence.tally.records, part.run.evidence.tally.stated.total or 0
-        return not part.is_undivided and 0 < cap < total
+    def _check_named_keys(self) -> None:
+        """Raise for a key that cannot divide the query, before any record is given."""
+        site, error = self.site, self._whole.error
+        for key in site.split if not error or isinstance(error, RefusalError) else ():
+            condition = named_condition(site.form, key, "--split")
+            assert site.form
+            check_divides(site.form, condition, self._whole.terms)
 
-    def _if_new(self, row: Row, part: _Part) -> Events:
-        if not self._count:
-            part.divided()  # A wrong key is told before any record.
-        if len(part.samples) < _SAMPLES:
-            part.samples.append(row.record)
-        if len(part.keys) < _MOST_UNCOVERED:
-            part.keys.append(keys_of(row.id))
-        self._uncovered.cover(row.id)
-        if self._seen.add(row.id):
-            self._count += 1
-            yield row
+    def _needs_parts(self) -> bool:
+        whole, site = self._whole, self.site
+        if site.no_split or not site.form or site.submit == "none" or whole.is_other_answer:
+            return False
+        if whole.error:
+            return isinstance(whole.error, RefusalError)
+        if whole.run.evidence.has(Sign.WRAPPER_UNFIT, Sign.LIST_NOT_FOUND, Sign.OWN_PAGE_UNREAD):
+            return False
+        is_doubtful = has_doubt(whole.run.findings(), "cap") or whole.has_doubt_for_named_key
+        return self._is_cut() or is_doubtful or whole.is_round_untested or bool(whole.refusal)
 
-    def _divide_if_doubtful(self, part: _Part) -> None:
-        """Queue the pieces of a part that is capped, or whose order or end is in doubt."""
-        evidence = part.run.evidence
-        evidence.add(*self._cap_facts(part))
-        findings = part.run.findings()
-        is_cut = part.is_refused or evidence.has(Sign.CAPPED) or _is_short(evidence)
-        is_doubtful = has_doubt(findings, "cap", "moved", "doubtful end") or self._may_be_cap(part)
-        is_ignored = is_contradicted(found for found in findings if found.claim == "asked")
-        if (is_cut or is_doubtful) and not is_ignored and (pieces := part.divided()):
-            self._pending += reversed(pieces)
-            self._uncovered.add(part.keys)
-            evidence.add(Observation(Sign.DIVIDED))
-        elif is_cut:
-            count = evidence.cap_candidate.records
-            stop = (
-                "has too many results for the site"
-                if part.is_refused
-                else f"stops at {count:,} results"
-            )
-            evidence.add(Observation(Sign.STILL_CAPPED, stop, part.name))
+    def _is_cut(self) -> bool:
+        """Return whether the query must have more records than it gave."""
+        whole = self._whole
+        # A site that wants a term may also say that nothing matches.
+        needs_a_term = not whole.count and not whole.has_terms
+        return whole.is_capped or needs_a_term or whole.is_too_broad
 
-    def _may_be_cap(self, part: _Part) -> bool:
-        """Return whether the undivided query's count may be a cap that is stated as its total."""
-        tally = part.run.evidence.cap_candidate
-        is_longest = tally.records > 0 and tally.records >= self.site.facts.most_records
-        return part.is_undivided and is_longest and tally.may_be_cap
+    def _begun_splitter(self) -> "Splitter | None":
+        """Return a splitter that has chosen its first key, or None if no key divides the query."""
+        from deepwell.sites.engine.splitting.division import Division
 
-    def _cap_facts(self, part: _Part) -> list[Observation]:
-        """Return how a part's count compares with the most that the site has given."""
-        tally, undivided = part.run.evidence.cap_candidate, self.evidence.tally
-        if not part.is_undivided and undivided.records:
-            totals_are_true = undivided.expects_more and tally.confirmed
-            if tally.records >= undivided.records and not totals_are_true:
-                return [Observation(Sign.CAPPED, "so did the whole query", number=tally.records)]
-            return [Observation(Sign.NO_CAP, "each part is below the site's cap")]
-        if tally.records < self.site.facts.most_records:
-            return [Observation(Sign.NO_CAP, "the site has given more for another search")]
-        return []
+        whole = self._whole
+        splitter = self._new_splitter(Division.of(whole, 1, self._seen, is_cut=self._is_cut()))
+        return splitter if splitter.begin(whole) else None
 
+    def _new_splitter(self, whole: "Division") -> "Splitter":
+        from deepwell.sites.engine.splitting.asking import PartAsker
+        from deepwell.sites.engine.splitting.splitter import Splitter
 
-def _is_short(evidence: Evidence) -> bool:
-    return any(tally.is_short for tally in evidence.whole_sections.values())
+        asker = PartAsker(self._whole, self._web, self._options)
+        return Splitter(whole, asker, self._form_text())
+
+    def _form_text(self) -> str:
+        """Return the words on the form's page, which show the site's letters."""
+        error, first = self._whole.error, self._whole.first
+        submission = (
+            error.submission if isinstance(error, RefusalError) else first and first.submission
+        )
+        return " ".join(submission.before.lines()) if submission and submission.before else ""

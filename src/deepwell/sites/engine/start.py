@@ -23,7 +23,7 @@ from deepwell.sites.evidence.verdict import is_contradicted
 from deepwell.sites.learning.learn_site import SiteLearner
 from deepwell.sites.options import RunOptions
 from deepwell.sites.routes.model import ResultPage
-from deepwell.sites.routes.submitting.submission import RefusedSubmissionError, Submission
+from deepwell.sites.routes.submitting.submission import RefusalError, Submission
 from deepwell.sites.terms.constraint import Constraint
 from deepwell.sites.terms.syntax import Term
 from deepwell.values.date_formats import ISO_FORMAT, hinted_format
@@ -115,7 +115,10 @@ class QueryStart:
 
     def _settle_empty(self, answer: Answer, other_list: VisiblePage | None) -> None:
         """Note that a page with no records means "no results", or raise if it is an error."""
-        if confirmation := NoResultsCheck(self._controls, answer, other_list).run():
+        is_tested = answer.first.opening.said in self._options.tested_messages
+        if not is_tested and (
+            confirmation := NoResultsCheck(self._controls, answer, other_list).run()
+        ):
             answer.evidence.add(confirmation)
         elif error := answer.first.opening.error:
             raise error
@@ -130,7 +133,7 @@ class QueryStart:
         site = self._learner.site.but(profile=self._profile)
         try:
             answer = self._answer = Answer.ask(site, self._terms, self._web, self._options)
-        except RefusedSubmissionError as refusal:
+        except RefusalError as refusal:
             self._see(refusal.submission)
             is_of_future = not refusal.is_too_broad and self._ranges.avoid_future()
             if not (is_of_future or self._search_formats_after(refusal)):
@@ -166,7 +169,7 @@ class QueryStart:
             if constraint.lacks_date_format and constraint.key not in known
         ]
 
-    def _search_formats_after(self, refusal: RefusedSubmissionError) -> bool:
+    def _search_formats_after(self, refusal: RefusalError) -> bool:
         message = str(refusal)
         if not (hinted_format(message) or messages.BAD_DATE.search(message.casefold())):
             return False

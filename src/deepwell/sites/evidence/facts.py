@@ -90,8 +90,14 @@ class Sign(StrEnum):
     NO_CAP = auto()
     CAPPED = auto()
     CAP_UNTESTABLE = auto()
+
+    # Whether the parts of a query are the whole of it.
     DIVIDED = auto()
     STILL_CAPPED = auto()
+    PART_REFUSED = auto()
+    RANGE_GIVEN_UP = auto()
+    PARTS_LACK = auto()
+    PARTS_COVER = auto()
 
     # Whether the rows were read.
     UNREAD_ROWS = auto()
@@ -180,17 +186,6 @@ class RecordsAdded:
 
 
 @dataclass(frozen=True)
-class PartsRead:
-    """A split has read its last part. Its tally is that of the query before it was divided."""
-
-    keys: tuple[str, ...]
-    records: int
-    """How many different records the parts gave."""
-    has_uncovered: bool
-    """Whether a part that was divided had a record that none of its own parts had."""
-
-
-@dataclass(frozen=True)
 class Judged:
     """The judge has made a finding about a query that is a part of this job."""
 
@@ -205,6 +200,5 @@ Fact = (
     | SuspectPage
     | Recounted
     | RecordsAdded
-    | PartsRead
     | Judged
 )

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from deepwell.credentials import without_tokens
-from deepwell.sites.evidence.facts import PartsRead, Sign
+from deepwell.sites.evidence.facts import Sign
 from deepwell.sites.evidence.rules import CONDITION_SIGNS, PAST_A_CAP, RULES, Rule
 from deepwell.sites.evidence.summary import Evidence, Observed
 from deepwell.sites.evidence.tally import Tally
-from deepwell.sites.evidence.verdict import Claim, Finding, is_contradicted
+from deepwell.sites.evidence.verdict import Claim, Finding
 
 _COUNT_MATCHES = "the count matches the site's total"
 _CAP_SIGNS = (Sign.NO_CAP, Sign.CAPPED, Sign.CAP_UNTESTABLE, Sign.STILL_CAPPED)
@@ -21,9 +21,7 @@ _MOVEMENT_SIGNS = (Sign.FIRST_PAGE_SAME, Sign.FIRST_PAGE_CHANGED, Sign.READ_AGAI
 def judge(evidence: Evidence) -> list[Finding]:
     """Return the findings that stand. Until the list has ended, none says that it is whole."""
     findings = [*evidence.judged, *_by_rules(evidence)]
-    if evidence.parts:
-        findings = _with_coverage(findings, evidence.parts, evidence.tally)
-    elif evidence.has(Sign.SUBMITTED):
+    if evidence.has(Sign.SUBMITTED):
         findings += _asked(evidence)
         if evidence.has(Sign.ENDED):
             findings += _whole(evidence, findings)
@@ -84,8 +82,7 @@ def _asked(evidence: Evidence) -> Iterator[Finding]:
         if tally.total_jumped:
             message = (
                 f"The site's total jumped from {tally.stated.total:,} to {tally.latest_total:,}, "
-                "so its later pages do not answer the query. Narrow the query to one page, or "
-                "add --split KEY."
+                "so its later pages do not answer the query. Narrow the query to one page."
             )
             yield Finding("asked", "contradicted", message)
 
@@ -198,22 +195,3 @@ def _surplus(tally: Tally) -> str:
         f"The site states {total:,} results but {tally.records:,} records were read. "
         "Open it in `deepwell studio`, and teach the wrapper to take results only."
     )
-
-
-def _with_coverage(findings: list[Finding], parts: PartsRead, whole: Tally) -> list[Finding]:
-    """Return the findings of a split's parts, and whether together they are the whole."""
-    if is_contradicted(findings):
-        return findings
-    kept = [found for found in findings if found.claim != "whole" or found.status != "shown"]
-    count, total = parts.records, whole.stated.exact
-    if total and count < total:
-        gap = f"The site states {total:,} results, and the parts gave {count:,}."
-    # A total that the parts exceed was only the cap.
-    elif parts.has_uncovered and count > whole.records and count != total:
-        gap = "Some records of the whole query are in no part, so others may be missing."
-    else:
-        reason = _COUNT_MATCHES if count == total else "each part is whole"
-        return [Finding("whole", "shown", reason, "end"), *kept]
-    keys = " or ".join(parts.keys)
-    advice = f"Records with no {keys} that the form offers fall in no part: add another --split."
-    return [*kept, Finding("whole", "contradicted", f"{gap} {advice}", "short")]

@@ -10,7 +10,7 @@ from typing import Literal
 from deepwell.sites.evidence.facts import Sign
 from deepwell.sites.evidence.verdict import Claim, Status, Topic
 
-PAST_A_CAP = "If the site caps its results, add --split KEY with a date, number or option key."
+PAST_A_CAP = "If the site caps its results, narrow the query."
 _LEAVE_OUT = "Leave it out, and filter the records afterwards."
 _COMPARE = "Compare the two in a browser."
 _TEACH = "Open it in `deepwell studio` to teach the page."
@@ -130,7 +130,7 @@ _CONDITIONS = {
     Sign.LATER_PAGE_DROPS: Rule(
         "contradicted",
         "From page {number} on, the site drops {condition}: its pages are those of a query "
-        "without it. Narrow the query to one page, or add --split KEY.",
+        "without it. Narrow the query to one page.",
     ),
     Sign.LATER_PAGE_UNTESTABLE: Rule(
         "unproven",
@@ -246,9 +246,24 @@ _WHOLE = {
     ),
     Sign.STILL_CAPPED: Rule(
         "contradicted",
-        "{key} still {detail} and cannot be split further. Add another --split.",
+        "{key} still {detail}, and no key of the form divides it further.",
         "cap",
     ),
+    Sign.PART_REFUSED: Rule(
+        "contradicted", "No key of the form divides {key} further. {detail}", "cap"
+    ),
+    Sign.RANGE_GIVEN_UP: Rule(
+        "unproven",
+        "The site refuses open and wide ranges, so the search ended some way past {detail}, where "
+        "the records lie. To go further, or to accept that, give the range yourself.",
+    ),
+    Sign.PARTS_LACK: Rule(
+        "contradicted",
+        "{detail} Records with no {key} that the form can ask for fall in no part, and no other "
+        "key reaches them all. Ask for them in another way, if the site has one.",
+        "short",
+    ),
+    Sign.PARTS_COVER: Rule("shown", "{detail}", "end"),
 }
 
 _READ = {

@@ -9,7 +9,6 @@ from deepwell.sites.evidence.facts import (
     Judged,
     Observation,
     PageRead,
-    PartsRead,
     RecordsAdded,
     Recounted,
     SectionOpened,
@@ -51,7 +50,6 @@ class Evidence:
     """The keys of the conditions that some row does not visibly meet."""
     suspects: dict[str, SuspectPage] = field(default_factory=dict)
     """For each condition, the first page that may have dropped it."""
-    parts: PartsRead | None = None
     judged: list[Finding] = field(default_factory=list)
 
     @classmethod
@@ -77,8 +75,6 @@ class Evidence:
                     self.tallies[self.section] = replace(fact.tally)
                 case RecordsAdded():
                     self.given += fact.count
-                case PartsRead():
-                    self.parts = fact
                 case Judged():
                     self._add_finding(fact.finding)
 

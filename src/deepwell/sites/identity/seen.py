@@ -1,15 +1,11 @@
 """Remembers the records that a query has given, so that no other list of it gives them again."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Self
 
+from deepwell.sites.identity.key_counts import KeyCounts
 from deepwell.sites.identity.record_id import RecordId, Source
-
-MOST_RECORDS = 20_000
-"""How many records are remembered of a list that is read only once."""
-
-_Counts = Counter[int]
 
 
 class Seen:
@@ -20,17 +16,16 @@ class Seen:
     are different records.
     """
 
-    def __init__(self, most: int | None = MOST_RECORDS, *, by_heading: bool = False) -> None:
-        self.most = most
+    def __init__(self, *, by_heading: bool = False) -> None:
+        self.count = 0
         self._by_heading = by_heading
-        self._count = 0
-        self._given: dict[Source, _Counts] = defaultdict(Counter)
+        self._given: dict[Source, KeyCounts] = defaultdict(KeyCounts)
         """How many records that were given have each key."""
-        self._current: _Counts | None = None
+        self._current: KeyCounts | None = None
         """The same for all the records of the current list, unless that is the first."""
-        self._earlier_aspects: frozenset[int] = frozenset()
-        """Those of the earlier lists, if the current one is of the same query."""
-        self._aspects: set[int] = set()
+        self._current_links: KeyCounts | None = None
+        """The links of the current list's rows, if it is of the same query as the earlier ones."""
+        self._aspects = KeyCounts()
 
     @classmethod
     def of(cls, ids: Iterable[RecordId]) -> Self:
@@ -39,28 +34,19 @@ class Seen:
             seen.add(record_id)
         return seen
 
-    @property
-    def is_full(self) -> bool:
-        """Return whether it has stopped remembering, so that it lacks some records."""
-        return self.most is not None and self._count > self.most
-
     def start_list(self, *, is_same_query: bool = False) -> None:
         """Begin another list. In one of the same query, a link alone identifies a record."""
-        self._current = Counter()
-        self._earlier_aspects = frozenset(self._aspects if is_same_query else ())
+        self._current = KeyCounts()
+        self._current_links = KeyCounts() if is_same_query else None
 
     def add(self, record_id: RecordId) -> bool:
         """Note the next record of the current list. Return whether it is new."""
-        if self.is_full:
-            return True
         own, portable = self._keys(record_id)
         if self._was_given(record_id, own, portable):
             return False
-        given = self._given[record_id.source]
-        for key in {*own, *portable}:
-            given[key] += 1
-        self._aspects.update(map(hash, record_id.aspects))
-        self._count += 1
+        self._given[record_id.source].add({*own, *portable})
+        self._aspects.add(map(hash, record_id.aspects))
+        self.count += 1
         return True
 
     def _was_given(self, record_id: RecordId, own: list[int], portable: list[int]) -> bool:
@@ -68,13 +54,15 @@ class Seen:
         current = self._current
         if current is None:
             return False
-        current.update({*own, *portable})
+        current.add({*own, *portable})
         if any(current[key] <= self._given[record_id.source][key] for key in own):
             return True
         # A cell such as a count of views may change between two readings.
-        has_own_link = record_id.link in record_id.aspects
-        if has_own_link and hash(record_id.link) in self._earlier_aspects:
-            return True
+        if self._current_links and record_id.link in record_id.aspects:
+            link = hash(record_id.link)
+            self._current_links.add([link])
+            if self._current_links[link] <= self._aspects[link]:
+                return True
         others = [given for source, given in self._given.items() if source != record_id.source]
         return any(current[key] <= sum(given[key] for given in others) for key in portable)
 
@@ -82,14 +70,14 @@ class Seen:
         """Return whether the same record was given."""
         own, portable = self._keys(record_id)
         return any(
-            key in given
+            given[key]
             for source, given in self._given.items()
             for key in (own if source == record_id.source else portable)
         )
 
     def has_like(self, record_id: RecordId) -> bool:
         """Return whether it was given, or one with the same link or the same text was."""
-        return self.has(record_id) or not self._aspects.isdisjoint(map(hash, record_id.aspects))
+        return self.has(record_id) or any(self._aspects[hash(one)] for one in record_id.aspects)
 
     def _keys(self, record_id: RecordId) -> tuple[list[int], list[int]]:
         """Return hashes of its keys and of its portable keys, which take less memory."""

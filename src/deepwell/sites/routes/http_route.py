@@ -10,6 +10,7 @@ from deepwell.errors import DeepwellError
 from deepwell.fetching.messages import Request, raise_for_status
 from deepwell.fetching.session import Session
 from deepwell.forms.model import Form
+from deepwell.pages.visible import VisiblePage
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.options import RunOptions
 from deepwell.sites.routes.document import Document
@@ -89,7 +90,8 @@ class HttpFormRoute:
             raise RouteUnavailableError("plain HTTP is not known to send this query.")
         # The form is fetched anew for its one-time fields, and because a site ignores a parameter
         # that it has renamed, and would answer with everything.
-        before = self._search_page().view
+        kept = self._options.search_page
+        before = VisiblePage(kept) if kept else self._search_page().view
         try:
             markup = HttpForm(part, raise_for_status(before.page))
         except NeedsBrowserError:

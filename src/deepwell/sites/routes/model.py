@@ -161,6 +161,11 @@ class Opening:
     error: DeepwellError | None = None
     """What is to be raised unless a page that looks like an error is shown to mean "no results"."""
 
+    @property
+    def said(self) -> str:
+        """Return the message of a page with no records, as an error would give it."""
+        return str(self.error) if self.error else self.message
+
 
 @dataclass(frozen=True)
 class EmptyPage:

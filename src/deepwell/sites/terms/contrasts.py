@@ -39,7 +39,7 @@ def contrast_of(
         far = _HUGE if value.ends.low else f"-{_HUGE}"
         return with_ends(terms, value.ends, far, far)
     if isinstance(value, DateRange):
-        far = _far_day(is_later=bool(value.low), is_picked=has_date_picker(form, condition))
+        far = far_day(is_later=bool(value.low), is_picked=has_date_picker(form, condition))
         return with_ends(terms, value.ends, far, far)
     text = None
     if isinstance(value, Flag):
@@ -60,7 +60,8 @@ def with_ends(terms: Sequence[Term], ends: Ends, low: str, high: str) -> tuple[T
     return (replace(term, value=low if ends.low else high),)
 
 
-def _far_day(*, is_later: bool, is_picked: bool) -> str:
+def far_day(*, is_later: bool, is_picked: bool) -> str:
+    """Return a day that no record should have. `is_picked` says that a calendar must reach it."""
     if not is_picked:
         return FAR_FUTURE if is_later else FAR_PAST
     years = _YEARS_AHEAD if is_later else -_YEARS_BACK

@@ -1,103 +1,37 @@
-"""Halves a range of numbers, of days or of a menu's steps."""
+"""Halves a range of a menu's steps, or one between two neighbouring whole numbers."""
 
 from collections.abc import Sequence
-from datetime import date
 from decimal import Decimal
 from math import floor
-from statistics import median_low
-from typing import NamedTuple
 
-from deepwell.errors import UsageError
-from deepwell.forms.model import Condition, Form, ValuePart
+from deepwell.forms.model import Condition
 from deepwell.records import Record
 from deepwell.sites.terms import menus
-from deepwell.sites.terms.dates import holds_dates
 from deepwell.sites.terms.ends import Ends
-from deepwell.sites.terms.typed_values import NOTATIONS, DateRange, NumberRange, Range, Value
-from deepwell.sites.terms.value_parsing import parse_range
-from deepwell.values.numbers import cell_number, number_in_label, write_number
-from deepwell.values.periods import looks_like_date, looks_like_year
-from deepwell.values.shown_dates import dates_in
+from deepwell.sites.terms.typed_values import NOTATIONS, NumberRange
+from deepwell.values.numbers import cell_number, write_number
+from deepwell.values.periods import looks_like_year
 
 _CENT = Decimal("0.01")
 
 
-class _Scale(NamedTuple):
-    """How to search along an open range of whole numbers."""
-
-    usual_start: int
-    """The first cut, where no record shows a better one."""
-    least_stride: int
-    lowest: int
-    highest: int
-
-
-_NUMBERS = _Scale(1000, 16, -(10**15), 10**15)
-_DAYS = _Scale(
-    date(2000, 1, 1).toordinal(), 366, date(1000, 1, 1).toordinal(), date(2500, 1, 1).toordinal()
-)
-
-
-def halves(form: Form, condition: Condition, value: Value, samples: Sequence[Record]) -> list[Ends]:
-    """Return two ranges that cover the value's, or none if it cannot be divided.
-
-    They share their middle, so that no fraction falls between them.
-    """
-    ends = value.ends if isinstance(value, Range) else Ends()
-    parts, key = condition.domain.parts, condition.key
-    if len(parts) == 2 and parts[0].options and parts[1].options:
-        return _halves_of_menus(condition, ends, samples)
-    cells = _own_cells(key, samples)
-    is_dated = holds_dates(form, condition) or any(map(looks_like_date, cells))
-    found = parse_range(ends, key, is_dated=is_dated)
-    if isinstance(found, DateRange):
-        return _halves_of_days(found, parts, cells)
-    if isinstance(found, NumberRange):
-        return _halves_of_numbers(found, cells, samples)
-    raise UsageError(f"--split cannot halve {ends}. Give numbers or dates.")
-
-
-def _own_cells(key: str, samples: Sequence[Record]) -> list[str]:
-    names = {key, *key.split("_")}
-    return [str(cell) for row in samples for name, cell in row.items() if cell and name in names]
-
-
 def _around(ends: Ends, middle: str) -> list[Ends]:
+    """Return two ranges that share their middle, so that no fraction falls between them."""
     return [Ends(ends.low, middle), Ends(middle, ends.high)]
 
 
-def _each_end(ends: Ends) -> list[Ends]:
+def each_end(ends: Ends) -> list[Ends]:
     return [Ends(text, text) for text in ends.texts]
 
 
-def _middle(low: int | None, high: int | None, seen: Sequence[int], scale: _Scale) -> int | None:
-    """Return a whole number to cut at. For an open range, it is near the values that were seen."""
-    start = median_low(seen) if seen else scale.usual_start
-    if low is not None and high is not None:
-        middle = (low + high) // 2
-    elif low is not None and low >= start:
-        middle = low + max(scale.least_stride, 3 * (low - start))
-    elif high is not None and high <= start:
-        middle = high - max(scale.least_stride, 3 * (start - high))
-    else:
-        middle = start
-    return middle if scale.lowest < middle < scale.highest else None
-
-
-def _halves_of_numbers(
-    value: NumberRange, cells: list[str], samples: Sequence[Record]
-) -> list[Ends]:
+def halves_of_fraction(value: NumberRange, samples: Sequence[Record]) -> list[Ends]:
+    """Return two ranges that cover a narrow one, or none if it is a single number."""
     low, high = value.low, value.high
-    seen = [floor(number) for cell in cells if (number := number_in_label(cell)) is not None]
-    whole_low, whole_high = (None if end is None else floor(end) for end in (low, high))
-    middle = _middle(whole_low, whole_high, seen, _NUMBERS)
-    if middle is not None and value.contains(Decimal(middle)) and middle not in (low, high):
-        return _around(value.ends, str(middle))
     if low is None or high is None or low == high:
         return []
     step = _smallest_step(value, samples)
     if high - low <= step:
-        return _each_end(value.ends)
+        return each_end(value.ends)
     return _around(value.ends, write_number(low + (high - low) // (2 * step) * step))
 
 
@@ -129,23 +63,8 @@ def _cells_within(value: NumberRange, samples: Sequence[Record]) -> dict[str, De
     return found
 
 
-def _halves_of_days(value: DateRange, parts: Sequence[ValuePart], cells: list[str]) -> list[Ends]:
-    first, last = value.low, value.high
-    year_menus = [part for part in parts if part.unit == "year"]
-    years = [int(year) for menu in year_menus for year in menus.steps_of(menu).values()]
-    if years:
-        first = first or date(min(years), 1, 1)
-        last = last or date(max(years), 12, 31)
-    ends = Ends(str(first or ""), str(last or ""))
-    if first and last and (last - first).days <= 1:
-        return _each_end(ends) if first < last else []
-    seen = [day.toordinal() for cell in cells for found in dates_in(cell) for day in found.values()]
-    low, high = (end.toordinal() if end else None for end in (first, last))
-    middle = _middle(low, high, seen, _DAYS)
-    return _around(ends, date.fromordinal(middle).isoformat()) if middle else []
-
-
-def _halves_of_menus(condition: Condition, ends: Ends, samples: Sequence[Record]) -> list[Ends]:
+def halves_of_menus(condition: Condition, ends: Ends, samples: Sequence[Record]) -> list[Ends]:
+    """Return two ranges that cover one whose ends are options, or none if no option divides it."""
     low_menu, high_menu = condition.domain.parts
     lows, highs = menus.steps_of(low_menu), menus.steps_of(high_menu)
     low = lows.get(menus.option_for_text(low_menu, ends.low, condition.key)) if ends.low else None
@@ -163,4 +82,4 @@ def _halves_of_menus(condition: Condition, ends: Ends, samples: Sequence[Record]
     # No option reaches what lies between two steps, so they are asked apart only if nothing does.
     seen = set(_cells_within(value, samples).values())
     are_neighbours = high - low <= _smallest_step(value, samples)
-    return _each_end(ends) if are_neighbours or seen == {low, high} else []
+    return each_end(ends) if are_neighbours or seen == {low, high} else []

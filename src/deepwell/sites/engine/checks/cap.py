@@ -86,8 +86,6 @@ class CapCheck:
     ) -> Observation | None:
         """Return what queries show whose records should all be in the list."""
         controls, count = self._controls, self._count
-        if self._seen.is_full:
-            return wider_fact
         orders = list(islice(sorted_queries(controls.site.form, self._terms), 1))
         has_broken_part = False
         for query in [*orders, *self._parts(is_everything)][:_MOST_NARROWER_QUERIES]:
@@ -154,7 +152,7 @@ class CapCheck:
         for page in answer.pages():
             in_section = evidence.tally.records
             other.count = evidence.given if self._spans_sections else max(other.count, in_section)
-            if not self._seen.is_full and not all(map(self._seen.has_like, page.ids)):
+            if not all(map(self._seen.has_like, page.ids)):
                 other.has_others = True
             other.is_sound = other.is_sound and carries_query(page)
             self._controls.remember_count(in_section, filtered=bool(evidence.conditions))

@@ -35,6 +35,8 @@ class ControlResult:
 
     outcome: Outcome
     answer: Answer | None = None
+    message: str = ""
+    """What the site said in place of records, unless that is a known wording for none."""
 
     @property
     def first(self) -> ResultPage | None:
@@ -49,12 +51,12 @@ class ControlResult:
 class ControlQueries:
     """The control queries of one query. They ask the site as its `learner` knows it by then."""
 
-    def __init__(self, learner: SiteLearner, web: Web, *, raw: bool = False) -> None:
+    def __init__(self, learner: SiteLearner, web: Web, options: RunOptions) -> None:
         self.sent = 0
         self.budget = _MOST_CONTROL_QUERIES
         self._learner = learner
         self._web = web
-        self._raw = raw
+        self._options = options
 
     @property
     def site(self) -> Site:
@@ -105,7 +107,13 @@ class ControlQueries:
         site = self.site.but(
             **{"profile": None, "detail": None, "detail_plan": DetailPlan(), **changes}
         )
-        options = RunOptions(limit, self._raw, is_control=True, is_patient=patient)
+        options = RunOptions(
+            limit,
+            self._options.raw,
+            is_control=True,
+            is_patient=patient,
+            search_page=self._options.search_page,
+        )
         result = self._send(site, terms, options)
         asked = shlex.join(map(str, terms)) or "no conditions"
         log.info("Control query %s, to see %s: %s.", asked, purpose, result.outcome)
@@ -119,8 +127,8 @@ class ControlQueries:
         self.sent += 1
         try:
             answer = self._answer(site, terms, options)
-        except QueryRejectedError:
-            return ControlResult("refused")
+        except QueryRejectedError as refusal:
+            return ControlResult("refused", message=str(refusal))
         except DeepwellError as error:
             if isinstance(error, UsageError):  # It never reached the site.
                 self.sent -= 1
@@ -134,7 +142,7 @@ class ControlQueries:
             return ControlResult("records", answer)
         # A page whose rows could not be read has not shown that there are none.
         is_unread = is_contradicted(judge(Evidence.of(first.facts)))
-        return ControlResult("failed" if is_unread else "none", answer)
+        return ControlResult("failed" if is_unread else "none", answer, first.opening.said)
 
     def _answer(self, site: Site, terms: Sequence[Term], options: RunOptions) -> Answer:
         answer = Answer.ask(site, terms, self._web, options)

@@ -61,7 +61,7 @@ def by_covering_queries(controls: ControlQueries, answer: Answer) -> Observation
     Each of those lists is shorter, so a fault of the site would not end them at the same record.
     """
     queries = covering_queries(controls.site.form, answer.terms)
-    if not queries or len(queries) > _MOST_COVERING_QUERIES or answer.seen.is_full:
+    if not queries or len(queries) > _MOST_COVERING_QUERIES:
         return None
     controls.budget += len(queries)
     count, parts = answer.evidence.given, []

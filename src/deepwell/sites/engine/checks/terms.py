@@ -15,7 +15,8 @@ from deepwell.sites.terms.active_conditions import default_of
 from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.constraint import Constraint, DateRange, NumberRange, is_filter
 from deepwell.sites.terms.contrasts import NONSENSE
-from deepwell.sites.terms.partition import option_terms
+from deepwell.sites.terms.ends import Ends, ends_in, has_dots
+from deepwell.sites.terms.partition import last_step_filters, option_terms
 from deepwell.sites.terms.syntax import Term
 
 # Many sites refuse a shorter word.
@@ -65,10 +66,10 @@ def nonsense_query(form: Form | None, terms: Sequence[Term], first: ResultPage) 
     ranges = [c for c in constraints if isinstance(c.value, NumberRange | DateRange)]
     for constraint in [*texts, *ranges]:
         if constraint.contrast:
-            return [*constraint.without(terms), *map(_with_long_words, constraint.contrast)]
-    last = [c for c in form.conditions if form.step_of(c) == form.last_step] if form else []
-    boxes = (condition for condition in last if condition.domain.kind == "text")
-    box = next(filter(is_filter, boxes), None)
+            acceptable = _with_long_words if constraint.words else _with_both_ends
+            return [*constraint.without(terms), *map(acceptable, constraint.contrast)]
+    boxes = (c for c in (last_step_filters(form) if form else ()) if c.domain.kind == "text")
+    box = next(boxes, None)
     return [*terms, Term(key=box.key, value=NONSENSE)] if box and constraints else []
 
 
@@ -77,6 +78,12 @@ def _with_long_words(term: Term) -> Term:
     words = term.value.split()
     is_short = all(word.isalpha() for word in words) and min(map(len, words)) < len(NONSENSE) // 2
     return replace(term, value=NONSENSE) if is_short else term
+
+
+def _with_both_ends(term: Term) -> Term:
+    """Return the term with no open end, which a site may refuse just as it did the user's."""
+    ends = ends_in(term.value).texts if has_dots(term.value) else []
+    return replace(term, value=str(Ends(ends[0], ends[-1]))) if ends else term
 
 
 def sorted_queries(form: Form | None, terms: Sequence[Term]) -> Iterator[list[Term]]:

@@ -11,6 +11,7 @@ from deepwell.pages.visible import VisiblePage
 # More new prose than this is no empty frame, but content that we failed to read.
 MOST_NEW_TEXT_OF_AN_EMPTY_PAGE = 120
 _LONGEST_QUOTE = 200
+_LONGEST_PART_OF_A_WORD = 3
 _CAPTIONS = "th, caption, label, legend, nav, footer"
 
 
@@ -21,8 +22,14 @@ def appearance(view: VisiblePage, before: VisiblePage | None, words: Sequence[st
 
 def new_texts(view: VisiblePage, before: VisiblePage | None, words: Sequence[str]) -> set[str]:
     """Return the texts that a query has brought, without numbers and the query's own words."""
-    asked = "".join(f"|{re.escape(word)}" for word in sorted(words, key=len, reverse=True))
+    asked = "".join(f"|{_echo_pattern(word)}" for word in sorted(words, key=len, reverse=True))
     return {re.sub(rf"\d+{asked}", "", match_key(text)) for text in _texts(view) - _texts(before)}
+
+
+def _echo_pattern(word: str) -> str:
+    """Return a pattern for a word of the query. A short one is also inside the site's own words."""
+    is_short = len(word) <= _LONGEST_PART_OF_A_WORD and word.isascii()
+    return rf"\b{re.escape(word)}\b" if is_short else re.escape(word)
 
 
 def message_of(view: VisiblePage, before: VisiblePage | None) -> str:
@@ -60,7 +67,9 @@ def _has_content(view: VisiblePage, before: VisiblePage, words: Sequence[str]) -
     kept = view.lines(headings) if is_filtered else []
     said = f" {match_key(' '.join([*new, *links, *kept]))} "
     echoed = any(
-        match_key(word) in said if len(word) > 3 else f" {match_key(word)} " in said
+        match_key(word) in said
+        if len(word) > _LONGEST_PART_OF_A_WORD
+        else f" {match_key(word)} " in said
         for word in words
     )
     blank = not document.select_one("form, th, nav, h1, h2")

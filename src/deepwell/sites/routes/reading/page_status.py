@@ -12,6 +12,7 @@ from deepwell.language.messages import says_no_results
 from deepwell.pages.text import text_of
 from deepwell.pages.tree import Node
 from deepwell.pages.visible import VisiblePage
+from deepwell.sites.routes.submitting.submission import refusal_message
 
 _ALERTS = (
     "[role=alert]:not([class*=success i], [class*=info i]), [class*=error i], [class*=invalid i], "
@@ -62,18 +63,14 @@ def classify_page(
             "that: wait, lower --rate, or ask the site's owner.",
         )
     if not empty and (broad := saying(messages.TOO_BROAD)):
-        return PageStatus(
-            "too broad",
-            f'The site refuses the query: "{broad}". Narrow it, or add --split KEY with a date, '
-            "number or option key.",
-        )
+        return PageStatus("too broad", refusal_message(broad))
     alert = next((text for text in alerts_of(view) if text in lines and text != empty), None)
     failure, complaint = saying(messages.FAILED), saying(messages.COMPLAINT)
     # "No results. Please enter other words" is advice, unless it is set as an error.
     if page.status < 500 and complaint and (not empty or alert == complaint):
-        return PageStatus("refused", _refusal(complaint))
+        return PageStatus("refused", refusal_message(complaint))
     if alert and not empty and not failure:
-        return PageStatus("alert" if page.status < 400 else "refused", _refusal(alert))
+        return PageStatus("alert" if page.status < 400 else "refused", refusal_message(alert))
     if empty and (page.status < 400 or page.status == 404) and not (alert and alert == failure):
         return PageStatus("empty", empty)
     if page.status >= 400:
@@ -88,10 +85,6 @@ def classify_page(
 def alerts_of(view: VisiblePage) -> list[str]:
     """Return the texts in view that are set as errors."""
     return [text_of(it) for it in view.page.document.select(_ALERTS) if view.shows(it)]
-
-
-def _refusal(text: str) -> str:
-    return f'The site refuses the query: "{text}". Change the query.'
 
 
 def _shows_any(view: VisiblePage, selector: str) -> bool:

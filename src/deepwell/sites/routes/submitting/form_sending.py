@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from urllib.parse import parse_qsl, urldefrag, urlsplit
 
-from deepwell.errors import QueryRejectedError, UsageError
+from deepwell.errors import UsageError
 from deepwell.fetching.messages import Request
 from deepwell.forms.explorer import Explorer
 from deepwell.forms.model import Form
@@ -20,9 +20,12 @@ from deepwell.pages.visible import VisiblePage
 from deepwell.sites.routes.submitting.filling import Filler
 from deepwell.sites.routes.submitting.submission import (
     FormChangedError,
+    InvalidFormError,
+    RefusedSubmissionError,
     SentForm,
     Submission,
     carries,
+    refusal_message,
 )
 from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
@@ -181,11 +184,9 @@ class FormSending:
         with tab.withholding(hits):
             filler.submit(part, has_results=bool(hits))
         if tab.alert and not traffic.exchanges:
-            raise QueryRejectedError(
-                f'The site refuses the query: "{tab.alert}". Change the query.'
-            )
+            raise RefusedSubmissionError(refusal_message(tab.alert), self.submission())
         if complaint and not traffic.exchanges:
-            raise UsageError(complaint)
+            raise InvalidFormError(complaint, self.submission())
         # The hit is not fetched, but the page may have closed its list on the way there.
         visited = {exchange.request.url for exchange in traffic.exchanges}
         return hits.isdisjoint({urldefrag(tab.url).url, *visited})

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import unquote_plus
 
-from deepwell.errors import QueryRejectedError, SiteError
+from deepwell.errors import DeepwellError, QueryRejectedError, SiteError, UsageError
 from deepwell.fetching.messages import Request, Response
 from deepwell.forms.model import Form, Identity
 from deepwell.language.matching import match_key
@@ -14,6 +14,8 @@ from deepwell.pages.visible import VisiblePage
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.constraint import Constraint
 from deepwell.sites.terms.control_values import ControlValues
+
+CHANGE_THE_QUERY = "Change the query."
 
 
 class FormChangedError(SiteError):
@@ -83,13 +85,25 @@ class Submission:
         return frozenset(c.key for c in self.constraints if not carries(requests, c.sent))
 
 
-class RefusedSubmissionError(QueryRejectedError):
-    """The site answered a submission with a complaint about the query."""
+class RefusalError(DeepwellError):
+    """A query was turned down, though its form was read and filled."""
 
-    def __init__(self, message: str, submission: Submission, *, is_too_broad: bool) -> None:
+    def __init__(self, message: str, submission: Submission, *, is_too_broad: bool = False) -> None:
         super().__init__(message)
         self.submission = submission
         self.is_too_broad = is_too_broad
+
+
+class RefusedSubmissionError(RefusalError, QueryRejectedError):
+    """The site answered a submission with a complaint about the query."""
+
+
+class InvalidFormError(RefusalError, UsageError):
+    """The form's own rules, such as a box that is required, kept it from being sent."""
+
+
+def refusal_message(said: str) -> str:
+    return f'The site refuses the query: "{said.rstrip(".")}". {CHANGE_THE_QUERY}'
 
 
 def carries(requests: Sequence[Request], values: Sequence[str]) -> bool:

@@ -1,0 +1,76 @@
+"""Tells a site's words for "no results" from its refusals, in any language."""
+
+from collections.abc import Callable, Sequence
+from datetime import date, timedelta
+from functools import cached_property
+
+from deepwell.forms.model import Form
+from deepwell.language.matching import match_key
+from deepwell.sites.engine.splitting.part_run import PartRun
+from deepwell.sites.terms.binding import takes_range
+from deepwell.sites.terms.contrasts import NONSENSE, far_day
+from deepwell.sites.terms.dates import has_date_picker, holds_dates
+from deepwell.sites.terms.partition import last_step_filters
+from deepwell.sites.terms.syntax import Term
+
+_MOST_BOXES = 2
+
+
+class NoResultsWording:
+    """Compares a part's message with the one for a query that can have no records.
+
+    `ask` returns what the site says to a term.
+    """
+
+    def __init__(self, whole: PartRun, ask: Callable[[Term], str]) -> None:
+        self._form, self._ask = whole.run.site.form, ask
+        # A site may say "none" to an empty search, but any other query that it refused has records.
+        self._whole_refusal = whole.refusal if whole.has_terms else ""
+        self.was_relied_on = False
+
+    def means_none(self, part: PartRun) -> bool:
+        """Return whether the message that a part got in place of records says that it has none."""
+        if not part.refusal or part.is_too_broad:
+            return False
+        if is_same_wording(part.refusal, self._whole_refusal, part.terms):
+            return False
+        means_none = is_same_wording(part.refusal, self._message, part.terms)
+        self.was_relied_on |= means_none
+        return means_none
+
+    @cached_property
+    def _message(self) -> str:
+        """Return the message that two such queries get, since either may be refused. Or a blank."""
+        terms, messages = _terms_for_nothing(self._form) if self._form else [], list[str]()
+        for term in terms:
+            message = self._ask(term)
+            if len(terms) == 1 or any(is_same_wording(message, other) for other in messages):
+                return message
+            messages.append(message)
+        return ""
+
+
+def _terms_for_nothing(form: Form) -> list[Term]:
+    """Return a nonsense word for the form's first boxes, and likely idle days for its dates."""
+    words: list[Term] = []
+    days: list[Term] = []
+    for condition in last_step_filters(form):
+        if not takes_range(form, condition):
+            words += [Term(condition.key, NONSENSE)] if condition.domain.kind == "text" else []
+        elif holds_dates(form, condition) and not days:
+            is_picked = has_date_picker(form, condition)
+            far = (far_day(is_later=is_later, is_picked=is_picked) for is_later in (False, True))
+            sunday = date.today() - timedelta(date.today().isoweekday())
+            days = [Term(condition.key, day) for day in (*far, str(sunday))]
+    return [*words[:_MOST_BOXES], *days]
+
+
+def is_same_wording(first: str, second: str, terms: Sequence[Term] = ()) -> bool:
+    """Return whether two messages differ only in numbers, and in words that repeat a query."""
+    asked = {NONSENSE, *(word for term in terms for word in match_key(term.value).split())}
+
+    def own_words(message: str) -> list[str]:
+        words = (word for word in match_key(message).split() if word not in asked)
+        return [word for word in words if not word.isdigit()]
+
+    return own_words(first) == own_words(second)

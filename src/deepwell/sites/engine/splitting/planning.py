@@ -1,0 +1,72 @@
+"""Chooses the key that divides a query with the fewest requests."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+
+from deepwell.errors import UsageError
+from deepwell.forms.model import Condition
+from deepwell.language import forms
+from deepwell.sites.engine.splitting.asking import PartAsker
+from deepwell.sites.engine.splitting.keys import OptionKey, Oversized, SplitKey
+from deepwell.sites.engine.splitting.prefixes import PrefixKey
+from deepwell.sites.engine.splitting.ranges import MenuRangeKey, RangeKey
+from deepwell.sites.terms.binding import takes_range
+from deepwell.sites.terms.partition import check_divides, last_step_filters, named_condition
+
+
+class KeyPlanner:
+    """Ranks the form's keys for each query, and tests each key once. `page_text` is the form's."""
+
+    def __init__(self, asker: PartAsker, page_text: str) -> None:
+        form = asker.site.form
+        assert form
+        self._asker, self._form, self._page_text = asker, form, page_text
+        self._named = [named_condition(form, key, "--split").key for key in asker.site.split]
+        self._usable: dict[str, bool] = {}
+        self._boxes: dict[str, PrefixKey] = {}
+        """They keep what their test has shown."""
+
+    def ranked(
+        self, query: Oversized, in_use: Sequence[SplitKey], spent: Collection[str]
+    ) -> list[SplitKey]:
+        """Return the keys that might divide a query: those that the user named, then the cheapest.
+
+        Keys `in_use` for the queries around it are taken as they are, and `spent` ones left out.
+        """
+        found = {key.name: key for key in [*self.keys(query), *in_use] if key.name not in spent}
+
+        def rank(key: SplitKey) -> tuple[int, bool, float, bool]:
+            place = self._named.index(key.name) if key.name in self._named else len(self._named)
+            has_blanks = not all(key.cells(query.records))
+            return place, has_blanks, key.cost(query), not forms.NAME.search(key.name)
+
+        return sorted(found.values(), key=rank)
+
+    def keys(self, query: Oversized) -> Iterator[SplitKey]:
+        """Yield a key for each condition of a kind that can divide the query."""
+        for condition in last_step_filters(self._form):
+            with suppress(UsageError):
+                yield self._key(condition, query)
+
+    def named(self, name: str, query: Oversized) -> SplitKey:
+        return self._key(named_condition(self._form, name, "--split"), query)
+
+    def _key(self, condition: Condition, query: Oversized) -> SplitKey:
+        """Return the key for a condition. Raise `UsageError` if it cannot divide the query."""
+        form, domain = self._form, condition.domain
+        check_divides(form, condition, query.terms)
+        if domain.kind == "enum":
+            return OptionKey(form, condition)
+        if not takes_range(form, condition):
+            return self._boxes.setdefault(
+                condition.key, PrefixKey(form, condition, query, self._page_text)
+            )
+        if len(domain.parts) == 2 and all(part.options for part in domain.parts):
+            return MenuRangeKey(form, condition)
+        return RangeKey(form, condition, query)
+
+    def is_usable(self, key: SplitKey, query: Oversized) -> bool:
+        """Return whether the site takes and heeds a key."""
+        if key.name not in self._usable:
+            self._usable[key.name] = key.is_usable(self._asker, query)
+        return self._usable[key.name]
