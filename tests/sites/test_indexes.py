@@ -85,7 +85,9 @@ def tabs_at_other_paths(asked):
 
 
 def archive_of_older_years(asked):
-    items = "".join(f'<li><a href="/archive/{y}">{y}/{int(y) % 100 + 1}</a>' for y in YEARS[1:])
+    items = "".join(
+        f'<li><a href="/rulings/archive/{y}">{y}/{int(y) % 100 + 1}</a>' for y in YEARS[1:]
+    )
     return f"{table(of(year_of(asked)))}<aside><h3>Archive</h3><ul>{items}</ul></aside>"
 
 
@@ -243,14 +245,41 @@ def test_links_that_filter_a_whole_list_are_tried_once(serve, web):
     assert not any("year" in one.target for one in server.log)
 
 
-def test_the_archive_of_the_whole_site_is_no_part_of_one_category(read):
-    mills = [one for one in RULINGS if "Mill" in one["name"]]
+MILLS = [one for one in RULINGS if "Mill" in one["name"]]
 
+
+def category(rows, years=YEARS, current=None):
     def body(asked):
         year = year_of(asked, None)
-        return table(of(year) if year else mills) + links(YEARS, "/{}/")
+        return paged(asked, of(year) if year else rows) + links(years, "/{}/", current)
 
-    assert read(body, "/category/mills")[0] == sorted(one["number"] for one in mills)
+    return body
+
+
+@pytest.mark.parametrize(
+    ("rows", "years"),
+    [
+        (MILLS, YEARS),
+        (MILLS, YEARS[1:]),
+        ([*MILLS[:3], *MILLS[-3:]], YEARS[1:]),
+        ([*RULINGS[:10], *MILLS[5:]], YEARS),
+    ],
+)
+def test_the_archive_of_the_whole_site_is_no_part_of_one_category(read, rows, years):
+    numbers, _ = read(category(rows, years), "/category/mills")
+    assert numbers == sorted(one["number"] for one in rows)
+
+
+@pytest.mark.parametrize(
+    "body", [category(MILLS[:5], YEARS[1:]), category(RULINGS[:3]), category(MILLS, current="2024")]
+)
+def test_an_archive_that_may_be_the_whole_sites_is_said_and_not_merged(serve, web, body):
+    server = serve(lambda asked: page(body(asked)))
+    site = Site(url=f"{server.url}/category/mills", submit="none", paging="http")
+    given = []
+    with pytest.raises(IncompleteError, match="archive of the whole site"):
+        given.extend(query(site, web=web))
+    assert 0 < len(given) <= len(MILLS)
 
 
 def with_other_columns(years, current=None):

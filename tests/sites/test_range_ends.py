@@ -123,15 +123,41 @@ def test_a_range_gives_its_last_day_and_not_the_next(ask, ends, shown):
 
 
 @pytest.mark.parametrize("ends", ["starts after", "between"])
-def test_a_range_gives_its_first_day(ask, ends):
-    filings = Filings(ends)
+@pytest.mark.parametrize("is_newest_first", [False, True])
+def test_a_range_gives_its_first_day(ask, ends, is_newest_first):
+    filings = Filings(ends, is_newest_first=is_newest_first)
     for value in ("2024-03-02..2024-03-14", "2024-03-14", "2024-03-29.."):
         assert ask(filings, f"filed={value}")[0] == filings.wanted(*RANGES[value]), value
 
 
-def test_rows_of_the_last_day_spare_the_question(ask):
+def test_rows_of_both_ends_spare_the_question(ask):
     filings = Filings("includes", is_newest_first=True)
-    assert len(ask(filings, "filed=2024-03-02..2024-03-14")[2]) == 1
+    assert len(ask(filings, "filed=2024-03-12..2024-03-14")[2]) == 1
+    assert len(ask(filings, "filed=2024-03-02..2024-03-14")[2]) == 2
+
+
+def test_a_split_with_an_open_end_tests_the_last_day_of_its_parts(ask):
+    filings = Filings("stops before", cap=9)
+    numbers = ask(filings, "filed=2024-03-27..", split=["filed"])[0]
+    assert numbers == filings.wanted("2024-03-27", "3000")
+
+
+def test_a_month_finds_the_format_of_boxes_that_show_none(saved, ask):
+    class DayFirst(Filings):
+        def matching(self, asked):
+            try:
+                low, high = (
+                    datetime.strptime(value, "%d/%m/%Y").date() for _, value in asked.pairs
+                )
+            except ValueError:
+                return []
+            return [(name, at) for name, at in self.rows if self.takes(at, low, high)]
+
+    site = Site.model_validate_json(
+        saved[1].model_dump_json().replace('"type":"date"', '"type":"text"')
+    )
+    filings = DayFirst("includes", MARCH[3:6])
+    assert ask(filings, "filed=2024-03", site)[0] == filings.wanted("2024-03-01", "2024-03-31")
 
 
 def test_the_site_file_keeps_the_answer_and_the_user_sees_their_own_range(ask, tmp_path):

@@ -71,7 +71,7 @@ class DetailReader:
             yield from self._read_samples([rows.popleft() for _ in range(count)])
         for row in rows:
             yield self._detail(self._opened(row))
-        if page.control_steps or page.sections:
+        if page.control_steps or page.section_steps:
             self._first_pages.held_record.close()
 
     def _sample_size(self) -> int:

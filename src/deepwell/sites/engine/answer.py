@@ -90,16 +90,15 @@ class Answer:
         if step and not self._pages and self.wanted > 2 * len(first.rows):
             try:
                 large = self.routes.follow(step, Position(first, Tally()))
-                self.first = replace(large, steps=[*large.steps, *first.sections])
+                self.first = replace(large, steps=[*large.steps, *first.section_steps])
             except RouteUnavailableError:
                 log.info("Keeping the site's usual page size.")
 
     def continue_after(self, page: ResultPage, evidence: Evidence, history: PageHistory) -> None:
         """Read on after a page at which an earlier run stopped, with what that run had found."""
         self.evidence = evidence
-        self._pages = ListLoop(self.routes, self.terms, self.seen, evidence).pages_after(
-            page, history
-        )
+        loop = ListLoop(self.routes, self.terms, self.seen, evidence)
+        self._pages = loop.pages_after(page, history, self.first)
 
     def pages(self) -> Iterator[ResultPage]:
         """Yield the pages, each with the rows that are new, and then note that the list ended."""

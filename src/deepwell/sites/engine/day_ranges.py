@@ -59,7 +59,10 @@ class DayRanges:
         )
 
     def records_beside(self, first: ResultPage) -> list[RecordId]:
-        """Return the records of the day after a widened range, where no column tells them."""
+        """Return the records of the day after a widened range, where no column tells them.
+
+        Note a doubt if the site cannot be asked for the last day, or for those records.
+        """
         found = []
         for constraint in first.submission.constraints:
             known, last = constraint.range_ends, _last_day(constraint)
@@ -70,10 +73,10 @@ class DayRanges:
                 self.doubts.append(
                     Observation(Sign.LAST_DAY_UNREACHABLE, str(last), constraint.key)
                 )
-            is_told = not first.rows or known.column in first.cells[0]
-            if is_future or is_told or self._whole_goes_on(constraint.key, last):
+            shows_days = not first.rows or known.column in first.cells[0]
+            if is_future or shows_days or self._whole_goes_on(constraint.key, last):
                 continue
-            if (ids := self._check(constraint, first).midnight_after()) is None:
+            if (ids := self._check(constraint, first).records_of_day_after()) is None:
                 after = str(last + DAY)
                 self.doubts.append(Observation(Sign.DAY_AFTER_UNTESTABLE, after, constraint.key))
             found += ids or []

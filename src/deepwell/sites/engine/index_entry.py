@@ -25,21 +25,24 @@ def first_with_records(routes: Routes, first: ResultPage) -> ResultPage:
     """Return the first section that has records, in place of a page that has only an index."""
     if first.rows or not _index_steps(routes, first):
         return first
-    entry = _Entry(routes, first)
-    for page, rest in entry.sections() if routes.site.wrapper else ():
+    search = _SectionSearch(routes, first)
+    for page, rest in search.sections() if routes.site.wrapper else ():
         if page.rows:
             log.info("The first page has no records, so the list starts at %s.", page.url)
-            return _as_first(entry.reader.as_list(page), rest, entry.opened)
+            return _as_first(search.reader.as_list(page), rest, search.opened)
     return first
 
 
 def fuller_section(routes: Routes, first: ResultPage) -> ResultPage | None:
-    """Return a section to guess the wrapper from, if the first page has too few records for it."""
+    """Return a section to guess the wrapper from, if the first page has too few records for it.
+
+    If no section will do, return the first page if it has a list, and else None.
+    """
     is_weak = not first.rows or first.shows(Sign.MAY_BE_MENU)
     if routes.site.wrapper or not _index_steps(routes, first) or not (is_weak or _is_short(first)):
         return None
-    entry, samples = _Entry(routes, first), list[ResultPage]()
-    for page, _ in entry.sections():
+    search, samples = _SectionSearch(routes, first), list[ResultPage]()
+    for page, _ in search.sections():
         if page.rows and not page.shows(Sign.OWN_PAGE) and (is_weak or _reads(page, first)):
             samples.append(page)
         elif page.rows:
@@ -49,7 +52,7 @@ def fuller_section(routes: Routes, first: ResultPage) -> ResultPage | None:
     return max(samples, key=lambda page: len(page.rows), default=None if is_weak else first)
 
 
-class _Entry:
+class _SectionSearch:
     """Opens the sections of a page's indexes in turn, and those of their own indexes."""
 
     def __init__(self, routes: Routes, first: ResultPage) -> None:
@@ -100,7 +103,7 @@ class _Entry:
 
     def _inner_steps(self, page: ResultPage, outer: SectionStep) -> list[SectionStep]:
         known = {step.index.name for step, _ in [(outer, 0), *self._pending] if step.index}
-        steps = (step for step in page.sections if step.url not in self.opened)
+        steps = (step for step in page.section_steps if step.url not in self.opened)
         return [step for step in steps if step.index and step.index.name not in known]
 
 
@@ -110,9 +113,9 @@ def _index_steps(routes: Routes, page: ResultPage) -> list[SectionStep]:
     needs_mark = (page.rows or routes.options.is_control) and page.submission.constraints
     return [
         step
-        for step in page.sections
+        for step in page.section_steps
         if step.index and step.index.name not in routes.site.facts.filter_indexes
-        if (step.index.is_own if needs_mark else step.index.is_related)
+        if (step.index.is_marked if needs_mark else step.index.is_of_list)
     ]
 
 
@@ -129,7 +132,9 @@ def _reads(sample: ResultPage, first: ResultPage) -> bool:
 def _as_first(page: ResultPage, rest: Sequence[SectionStep], opened: set[str | None]) -> ResultPage:
     """Return a section's page with the way to all the others, which are known to be sections."""
     left = [
-        replace(s, index=replace(s.index, is_own=True, is_related=True)) for s in rest if s.index
+        replace(step, index=replace(step.index, is_marked=True, stays_with_list=True))
+        for step in rest
+        if step.index
     ]
     urls = opened | {step.url for step in left}
     own = [step for step in page.steps if not (isinstance(step, SectionStep) and step.url in urls)]

@@ -60,10 +60,13 @@ class ListLoop:
         if first.rows:
             yield from self._other_sections(first)
 
-    def pages_after(self, page: ResultPage, history: PageHistory) -> Iterator[ResultPage]:
-        """Yield the pages after one that an earlier run has already taken."""
+    def pages_after(
+        self, page: ResultPage, history: PageHistory, first: ResultPage
+    ) -> Iterator[ResultPage]:
+        """Yield the pages after one of the first section, which an earlier run has taken."""
         self.latest, self._history = page, history
         yield from self._rest_of_section()
+        yield from self._other_sections(first)
 
     def _without_api(self, obstacle: RouteUnavailableError) -> Iterator[ResultPage]:
         """Read the list anew from the site's pages, since its API has failed in the middle."""

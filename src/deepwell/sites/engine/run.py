@@ -24,7 +24,7 @@ from deepwell.sites.engine.resuming import resume_answer
 from deepwell.sites.engine.start import QueryStart
 from deepwell.sites.evidence.facts import Fact, Observation, RecordsAdded, Sign
 from deepwell.sites.evidence.judge import judge
-from deepwell.sites.evidence.summary import Evidence
+from deepwell.sites.evidence.summary import FIRST_SECTION, Evidence
 from deepwell.sites.evidence.verdict import Finding, Topic, has_doubt
 from deepwell.sites.learning.learn_site import SiteLearner
 from deepwell.sites.options import RunOptions
@@ -162,7 +162,7 @@ class QueryRun:
             for row, detail in zip(page.rows, details, strict=True):
                 yield replace(row, record=self._record(row, page, detail, documents) | source)
             self._use_detail_samples()
-            can_return = page.is_linked and not (is_again or reading.first.sections)
+            can_return = page.is_linked and not is_again and page.section == FIRST_SECTION
             marks = [own.digest for own in capture_of(page).listed.ids] if can_return else []
             yield Checkpoint(evidence, page.url if can_return else None, marks)
 

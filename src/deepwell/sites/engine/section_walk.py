@@ -1,13 +1,12 @@
 """Reads the other sections of a list, once its first has ended: tabs, groups and indexes."""
 
 import logging
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Literal
 
 from deepwell.errors import FetchError, SiteError
+from deepwell.sites.engine.index_trial import IndexedList, IndexTrial
 from deepwell.sites.engine.trials import keeps_query
 from deepwell.sites.evidence.facts import Observation, SectionsFound, Sign
 from deepwell.sites.evidence.summary import Evidence
@@ -20,27 +19,6 @@ from deepwell.sites.routes.paging.index_labels import split_count
 log = logging.getLogger(__name__)
 
 _MOST_LEVELS = 3
-# So many pages that tell nothing new show that an index belongs to something else.
-_MOST_MISSES = 3
-# One section may well repeat the records of another.
-_FEWEST_CONTAINED = 2
-_FEWEST_SHARED_ROWS = 3
-
-Outcome = Literal["new", "same", "contained", "none", "other"]
-"""How a section's first page compares with what has been read."""
-
-
-@dataclass(frozen=True)
-class _List:
-    """A list that has been read, and whose page has an index."""
-
-    first: ResultPage
-    tally: Tally
-
-    @property
-    def may_be_excerpt(self) -> bool:
-        """Return whether it may be only the latest records, with no way on."""
-        return self.tally.pages == 1 and not self.tally.confirmed
 
 
 @dataclass
@@ -62,8 +40,8 @@ class _Walk:
 class SectionWalk:
     """Opens the sections of one list, and has those read that belong to it.
 
-    `follow` gives a section's first page, and `read` all its pages. `filtered` has the longest list
-    that each index is known only to filter.
+    `follow` gives a section's first page, and `read` all its pages. `filtered` has, for each index
+    that is known only to filter, the length of the longest list that it was seen to filter.
     """
 
     def __init__(
@@ -85,13 +63,13 @@ class SectionWalk:
 
     def pages(self, first: ResultPage) -> Iterator[ResultPage]:
         self._first, self._openings = first, [first.ids]
-        yield from self._indexes(_List(first, self._evidence.tally))
-        for step in first.sections:
+        yield from self._indexes(IndexedList(first, self._evidence.tally))
+        for step in first.section_steps:
             if not step.index:
                 yield from self._section(step, self._open(step))
         self._note_overview()
 
-    def _indexes(self, parent: _List) -> Iterator[ResultPage]:
+    def _indexes(self, parent: IndexedList) -> Iterator[ResultPage]:
         """Yield the pages of each new index on a list's page that turns out to divide it."""
         walks = self._new_walks(parent.first)
         for walk in walks if len(self._open_walks) < _MOST_LEVELS else ():
@@ -112,19 +90,19 @@ class SectionWalk:
     def _new_walks(self, page: ResultPage) -> list[_Walk]:
         """Return a page's own indexes. One that is being read gains the labels that it lacked."""
         walks: dict[str, _Walk] = {}
-        for step in page.sections:
+        for step in page.section_steps:
             if not step.index or step.url in self._known_urls:
                 continue
             if not (walk := self._open_walks.get(step.index.name)):
                 walks.setdefault(step.index.name, _Walk(step.index)).add(step)
             elif page.rows and not walk.has_label(step):
                 walk.add(step)
-        self._known_urls.update(step.url for step in page.sections if step.url)
+        self._known_urls.update(step.url for step in page.section_steps if step.url)
         self._known_urls.add(page.url or "")
         return list(walks.values())
 
     def _section(
-        self, step: SectionStep, page: ResultPage | None, parent: _List | None = None
+        self, step: SectionStep, page: ResultPage | None, parent: IndexedList | None = None
     ) -> Iterator[ResultPage]:
         tally = Tally()
         if page and page.rows and self._is_unread(page, parent) and keeps_query(page, self._first):
@@ -135,11 +113,11 @@ class SectionWalk:
             self._evidence.add(Observation(sign, key=step.label))
             return
         if page and step.index and (tally.pages or not page.rows):
-            yield from self._indexes(_List(page, tally))
+            yield from self._indexes(IndexedList(page, tally))
 
-    def _is_unread(self, page: ResultPage, parent: _List | None) -> bool:
+    def _is_unread(self, page: ResultPage, parent: IndexedList | None) -> bool:
         """Return whether a page starts another list, or the whole of which one was an excerpt."""
-        goes_on = bool(parent and parent.may_be_excerpt and _has_next_page(page))
+        goes_on = bool(parent and parent.may_be_excerpt_of(page))
         return page.ids not in self._openings or (goes_on and self._openings.count(page.ids) == 1)
 
     def _why_unread(self, step: SectionStep, page: ResultPage | None) -> Sign | None:
@@ -156,33 +134,27 @@ class SectionWalk:
             return Sign.SECTION_UNOPENED if step.count and not step.index else None
         return Sign.SECTION_IS_OTHER_LIST
 
-    def _divides(self, walk: _Walk, parent: _List) -> bool:
+    def _divides(self, walk: _Walk, parent: IndexedList) -> bool:
         """Open an index's sections from both ends, until they show if it has further records."""
         index = walk.index
         if not parent.first.rows:
-            return index.is_related
+            return index.is_of_list
         if parent.tally.records < self._filtered.get(index.name, 0):
             return False
-        outcomes: Counter[Outcome] = Counter()
-        is_own, is_related = index.is_own, index.is_related
-        labelled = [step for step in walk.steps if not step.is_odd]
-        for step in _from_both_ends(labelled or walk.steps):
+        trial = IndexTrial(index, parent, self._seen, self._known_urls)
+        steps = [step for step in walk.steps if not step.is_odd] or walk.steps
+        for step in _from_both_ends(steps):
             page = self._try(step)
-            outcome = self._compare(page, index, parent)
-            outcomes[outcome] += 1
-            if page and outcome != "other" and _starts_alike(page, parent.first):
-                is_own, is_related = is_own or outcome == "same", True
-            if outcomes["new"] and is_related:
-                return True
-            if outcomes["contained"] >= _FEWEST_CONTAINED:
-                log.info("The links such as '%s' only filter the list.", step.label)
-                self._note_filter(index, parent)
-                return False
-            misses = outcomes["new"] + (0 if is_own else outcomes["other"])
-            if max(misses, outcomes["same"]) >= _MOST_MISSES:
-                return False
-        # If the page is one of the sections, those that could not be read must be reported.
-        return is_own and outcomes["other"] > 0
+            is_other_query = page and page.rows and not keeps_query(page, self._first)
+            trial.add(None if is_other_query else page)
+            if trial.is_over:
+                break
+        if trial.verdict == "filters":
+            log.info("The links such as '%s' only filter the list.", steps[0].label)
+            self._note_filter(index, parent)
+        elif trial.verdict == "unclear":
+            self._evidence.add(Observation(Sign.INDEX_UNCLEAR, steps[0].url or "", steps[0].label))
+        return trial.verdict == "divides"
 
     def _open(self, step: SectionStep) -> ResultPage | None:
         # To go on from an earlier page, the browser or the site's session must be on it again.
@@ -199,18 +171,7 @@ class SectionWalk:
         self._tried[step] = page
         return page
 
-    def _compare(self, page: ResultPage | None, index: Index, parent: _List) -> Outcome:
-        if not page or (page.rows and not keeps_query(page, self._first)):
-            return "other"
-        if not page.rows:
-            return _outcome_of_empty(page, index, self._known_urls)
-        if parent.may_be_excerpt and _has_next_page(page):
-            return "new"
-        if page.ids == parent.first.ids and page.total.total == parent.first.total.total:
-            return "same"
-        return "contained" if all(map(self._seen.has_like, page.ids)) else "new"
-
-    def _note_filter(self, index: Index, parent: _List) -> None:
+    def _note_filter(self, index: Index, parent: IndexedList) -> None:
         self._filtered[index.name] = count = parent.tally.records
         if parent.first is self._first and parent.tally.confirmed:
             self._evidence.add(Observation(Sign.INDEX_FILTERS, key=index.name, number=count))
@@ -225,29 +186,9 @@ class SectionWalk:
             evidence.add(SectionsFound(is_overview=True, total=total))
 
 
-def _outcome_of_empty(page: ResultPage, index: Index, known_urls: set[str | None]) -> Outcome:
-    if page.empty.has_other_list:
-        return "other"
-    links = [(step.index.name, step.url) for step in page.sections if step.index]
-    if any(name != index.name and url and url not in known_urls for name, url in links):
-        return "new"  # It has an index of its own, as a year has of its months.
-    return "none" if page.empty.says_none or page.has_index(index) else "other"
-
-
 def _from_both_ends(steps: Sequence[SectionStep]) -> list[SectionStep]:
     return list(dict.fromkeys(chain.from_iterable(zip(steps, reversed(steps), strict=True))))
 
 
-def _has_next_page(page: ResultPage) -> bool:
-    return any(not step.is_trial for step in page.control_steps)
-
-
 def _leads_on(page: ResultPage | None) -> bool:
     return page is not None and any(isinstance(step, NextStep) for step in page.steps)
-
-
-def _starts_alike(page: ResultPage, other: ResultPage) -> bool:
-    """Return whether two pages are the same, or have the same first few records."""
-    size = min(len(page.rows), len(other.rows))
-    has_enough = size >= _FEWEST_SHARED_ROWS and page.ids[:size] == other.ids[:size]
-    return has_enough or page.ids == other.ids

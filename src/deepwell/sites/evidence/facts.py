@@ -80,6 +80,7 @@ class Sign(StrEnum):
     SECTION_UNOPENED = auto()
     SECTION_IS_OTHER_LIST = auto()
     INDEX_FILTERS = auto()
+    INDEX_UNCLEAR = auto()
     EQUAL_ROWS = auto()
 
     # Whether the list held still, and whether its count is a cap.

@@ -215,6 +215,12 @@ _WHOLE = {
         + _BY_ITSELF,
         yields_to_total="of the list",
     ),
+    Sign.INDEX_UNCLEAR: Rule(
+        "unproven",
+        "The links such as '{key}' have further records of this kind, which were not read. Nothing "
+        "shows whether they go on with this list or are the archive of the whole site. To read "
+        "them, query {detail} with --no-form.",
+    ),
     Sign.EQUAL_ROWS: Rule(
         "unproven",
         "Page {number} has a row that an earlier page had, with no id to tell whether it is a "

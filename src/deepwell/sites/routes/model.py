@@ -70,12 +70,19 @@ class Index:
 
     name: str
     """Its kind and the shape of its addresses, which are the same on each page that has it."""
-    is_own: bool
-    """Whether the page is marked as one of its sections."""
-    is_related: bool
-    """Whether its marks, its addresses or its years show that it is of the page's own list."""
+    is_marked: bool
+    """Whether the page is marked as one of its sections, and its links carry the query."""
+    stays_with_list: bool
+    """Whether its addresses show that it is of the page's own list, and not of the whole site."""
+    has_other_years: bool = False
+    """Whether it names years, and no row of the page is of one of them."""
     total: int | None = None
     """The sum of its counts, if each link has one."""
+
+    @property
+    def is_of_list(self) -> bool:
+        """Return whether its marks or its addresses tie it to the page's list."""
+        return self.is_marked or self.stays_with_list
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -233,11 +240,20 @@ class ResultPage:
         return any(isinstance(fact, Observation) and fact.sign is sign for fact in self.facts)
 
     @property
-    def sections(self) -> list[SectionStep]:
+    def section_steps(self) -> list[SectionStep]:
         return [step for step in self.steps if isinstance(step, SectionStep)]
 
+    @property
+    def sections(self) -> list[SectionStep]:
+        """Return the steps to other sections, less the indexes that seem to be another list's."""
+        return [
+            step
+            for step in self.section_steps
+            if not step.index or step.index.is_of_list or step.index.has_other_years
+        ]
+
     def has_index(self, index: Index) -> bool:
-        return any(step.index and step.index.name == index.name for step in self.sections)
+        return any(step.index and step.index.name == index.name for step in self.section_steps)
 
     @cached_property
     def agreement(self) -> dict[str, Agreement]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Condition, Form
@@ -14,7 +14,7 @@ from deepwell.sites.terms.choices import means_any
 from deepwell.sites.terms.contrasts import contrast_of, with_ends
 from deepwell.sites.terms.control_values import ControlValues, control_values, is_set
 from deepwell.sites.terms.dates import date_format, takes_days
-from deepwell.sites.terms.ends import END_OF_OPERATOR, INCLUSIVE_OPERATORS
+from deepwell.sites.terms.ends import END_OF_OPERATOR, INCLUSIVE_OPERATORS, Ends
 from deepwell.sites.terms.range_ends import RangeEnds
 from deepwell.sites.terms.syntax import Term
 from deepwell.sites.terms.typed_values import (
@@ -129,7 +129,10 @@ class Constraint:
     def between(self, low: str, high: str) -> tuple[Term, ...]:
         """Return the terms of a range of numbers or dates with other ends. An open one stays so."""
         assert isinstance(self.value, NumberRange | DateRange)
-        return with_ends(self.terms, self.value.ends, low, high)
+        ends = self.value.ends
+        if self.has_day_ends and ends.low and ends.high:  # One value, such as a month, is both.
+            return (replace(self.terms[0], value=str(Ends(low, high)), operator=None),)
+        return with_ends(self.terms, ends, low, high)
 
 
 def constraints(bindings: Sequence[Binding], *states: Form) -> list[Constraint]:

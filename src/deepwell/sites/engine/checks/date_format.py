@@ -56,11 +56,11 @@ class DateFormatSearch:
         return "other format found" if self._find(wide, ("records",), _FORMATS) else "unknown"
 
     def _for_one_day(self, day: date) -> DateSearchOutcome:
-        """One day cannot be widened. If it has no records in any format, it has none."""
+        """A day that has no records in any format has none."""
         terms = self.constraint.terms
         if self.constraint.has_day_ends:
             # The site may leave out the ends of a range, and then find nothing in any format.
-            terms = (replace(terms[0], value=f"{day - DAY}..{day + DAY}", operator=None),)
+            terms = self.constraint.between(str(day - DAY), str(day + DAY))
             if self._outcome(terms, ISO_FORMAT) == "records":
                 return "format is right"
         outcomes = {template: self._outcome(terms, template) for template in _FORMATS[:3]}

@@ -84,19 +84,20 @@ class RangeEndsCheck:
     def run(self, *, trusts_rows: bool) -> Observation | None:
         """Remember what the site does with the ends. Return a fact if that cannot be tested.
 
-        If it `trusts_rows`, records of the last day spare the control queries.
+        If it `trusts_rows`, an end needs no control query where the rows have records of its day.
         """
-        end, day = ("last", self._asked.high) if self._asked.high else ("first", self._asked.low)
-        is_known = getattr(self._known, end) if trusts_rows else self._known.first
-        if is_known or not day or not date.min + DAY < day < date.max - DAY:
+        unknown = self._unknown_ends()
+        for end, day in list(unknown.items()):
+            if trusts_rows and self._shows(day):
+                self._remember(**{end: "included"})
+                del unknown[end]
+        if not unknown:
             return None
-        if trusts_rows and self._shows(day):
-            self._remember(**{end: "included"})
-            return None
+        day = max(unknown.values())
         try:
             found = self._by_rows(self._records, self._constraint)
             # Without dates in the rows, nothing tells a missing first day from a missing last one.
-            if not found and (end == "last" or not self._records):
+            if not found and ("last" in unknown or not self._records):
                 found = self._around(day)
         except _UntestableError:
             return Observation(Sign.RANGE_END_UNTESTABLE, str(day), self._constraint.key)
@@ -104,12 +105,22 @@ class RangeEndsCheck:
             self._remember(**found.model_dump(exclude={"past_today"}))
         return None
 
+    def _unknown_ends(self) -> dict[str, date]:
+        """Return the day at each end of the range that has yet to be tested, by the end's name."""
+        days = {"first": self._asked.low, "last": self._asked.high}
+        return {
+            end: day
+            for end, day in days.items()
+            if day and date.min + DAY < day < date.max - DAY and not getattr(self._known, end)
+        }
+
     def _shows(self, day: date) -> bool:
         """Return whether the rows have more of a day than the records of its first moment."""
         columns = dated_columns(self._records, self._constraint)
         return bool(columns) and all(self._fills(day, name) for name in columns)
 
     def _fills(self, day: date, column: str) -> bool:
+        """Return whether a day has a time past midnight, or over half as many rows as others."""
         days = days_in(self._records, column, self._asked)
         own = [record for record, its in zip(self._records, days, strict=True) if its == day]
         if times := [found for record in own if (found := TIME.search(cell_of(record, column)))]:
@@ -122,7 +133,7 @@ class RangeEndsCheck:
 
         Return None if they show no day, or another than the one that the site searches by.
         """
-        known = _busiest_day(records, constraint)
+        known = _busiest_day(records, constraint, has_last_day=self._known.last == "included")
         if not known:
             return None
         day = known.day
@@ -142,6 +153,7 @@ class RangeEndsCheck:
         return None
 
     def _has(self, known: _KnownDay, low: date, high: date) -> bool:
+        """Return whether the site gives all the known records of a day for this range."""
         records = self._reply(low, high).records
         if records and known.column not in records[0]:  # It went to its one record's own page.
             return len(records) >= known.count
@@ -190,6 +202,7 @@ class RangeEndsCheck:
         return self._replies[low, high]
 
     def _until_today(self, low: date) -> _Reply:
+        """Ask for the days from `low` on, with no end or else with today as the end."""
         if low > date.today():
             return _Reply("none")
         reply = self._ask(Ends(str(low), ""))
@@ -227,7 +240,7 @@ class RangeEndsCheck:
             self._asked.contains(day) for day in days_in(records, column, self._asked) if day
         )
 
-    def midnight_after(self) -> list[RecordId] | None:
+    def records_of_day_after(self) -> list[RecordId] | None:
         """Return the records that the site gives of the day after the range. None if it fails."""
         assert self._asked.high
         after = str(self._asked.high + DAY)
@@ -239,13 +252,15 @@ class RangeEndsCheck:
         return None if result.outcome == "failed" else found
 
 
-def _busiest_day(records: Sequence[Record], constraint: Constraint) -> _KnownDay | None:
+def _busiest_day(
+    records: Sequence[Record], constraint: Constraint, *, has_last_day: bool
+) -> _KnownDay | None:
     """Return the day that the most records show, since not all of those are stamped midnight.
 
-    It is before the range's last day, of which only such records may have come.
+    Unless the site `has_last_day`, it is before that day, of which only such records may have come.
     """
     assert isinstance(constraint.value, DateRange)
-    last = constraint.value.high or date.max
+    last = date.max if has_last_day else constraint.value.high or date.max
     for column, days in dated_columns(records, constraint).items():
         counts = Counter(day for day in days if day and date.min < day < last)
         if counts:

@@ -215,11 +215,12 @@ def _steps(
         return []
     url = others[0].url
     is_carried = not url or query.is_carried_by(url)
-    is_related = is_carried and (_is_below(url, query.url) or _all_are_older(row, records))
+    is_below = is_carried and _is_below(url, query.url)
     index = Index(
         name=f"{row.label.kind} {_usual_shape(links)}",
-        is_own=bool(current) and is_carried,
-        is_related=is_related or bool(current),
+        is_marked=bool(current) and is_carried,
+        stays_with_list=is_below or bool(current and url and query.is_beside(url)),
+        has_other_years=is_carried and _has_other_years(row, records),
         total=their_total,
     )
     counted = ((link, split_count(link.label)[1]) for link in others)
@@ -283,13 +284,14 @@ def _is_below(link: str | None, url: str) -> bool:
     if not link:
         return True
     ours = re.findall(r"[^\W\d_]+", _START_PAGE.sub("", unquote(urlsplit(url).path).casefold()))
-    theirs = re.findall(r"[^\W\d_]+", unquote(link).casefold())
+    address = urlsplit(link)
+    theirs = re.findall(r"[^\W\d_]+", unquote(f"{address.path}?{address.query}").casefold())
     return all(word in theirs or index_label(word) for word in ours)
 
 
-def _all_are_older(row: _IndexRow, records: Sequence[Node]) -> bool:
-    """Return whether an index has only years before those that the page's records show."""
+def _has_other_years(row: _IndexRow, records: Sequence[Node]) -> bool:
+    """Return whether an index names years, and none of them is the latest that a record shows."""
     labels = filter(None, (index_label(link.label) for link in row.links))
-    theirs = [label.year for label in labels if label.year]
-    ours = YEAR.findall(re.sub(r"[-/.]", " ", " ".join(map(text_of, records))))
-    return bool(theirs and ours) and max(theirs) < max(ours) and max(theirs) not in ours
+    theirs = {label.year for label in labels if label.year}
+    shown = (YEAR.findall(re.sub(r"[-/.,]", " ", text_of(record))) for record in records)
+    return bool(theirs) and theirs.isdisjoint(max(years) for years in shown if years)

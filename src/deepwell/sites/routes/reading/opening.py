@@ -93,7 +93,8 @@ class OpeningReader:
         if not self.site.wrapper and is_only_an_index(first.page.spans):
             unlisted = Observation(Sign.UNEXPLAINED_EMPTY, document.url or "")
             without = FirstPage(PageRecords(document.view), None, [unlisted])
-            if (index := _page_with_no_list(self.site, submission, document, without)).sections:
+            index = _page_with_no_list(self.site, submission, document, without)
+            if index.section_steps:
                 return index
         site = self._with_wrapper(first, unread_markup)
         if not first.page.records or first.shows(Sign.OWN_PAGE):
