@@ -245,6 +245,20 @@ def test_links_that_filter_a_whole_list_are_tried_once(serve, web):
     assert not any("year" in one.target for one in server.log)
 
 
+def test_a_resumed_list_goes_on_to_its_other_years(serve, web, tmp_path):
+    def body(asked):
+        return page(links(YEARS, "/rulings/{}") + paged(asked, of(year_of(asked)), size=3))
+
+    server = serve(body)
+    site = Site(url=f"{server.url}/rulings", submit="none", paging="http")
+    options = {"journal": tmp_path / "run.resume", "web": web}
+    with query(site, **options) as interrupted:
+        [next(interrupted) for _ in range(11)]
+    server.log.clear()
+    assert sorted(record["number"] for record in query(site, resume=True, **options)) == ALL
+    assert "/rulings?page=2" not in [one.target for one in server.log]
+
+
 MILLS = [one for one in RULINGS if "Mill" in one["name"]]
 
 
@@ -338,5 +352,5 @@ def test_only_the_links_that_keep_the_query_are_followed(serve, web):
         results = query(site or server.url, terms, web=web)
         numbers = {record["number"] for record in results}
         assert numbers == {one["number"] for one in wanted if one["name"][0].isalpha()}
-        site = results.site
+        site = results.site.but(submit="http", http_keys=None, paging="http")
     assert not any(one.get("year") in ("2024", "2023", "2021") for one in server.log)

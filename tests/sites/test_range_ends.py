@@ -9,6 +9,7 @@ import pytest
 from deepwell import IncompleteError, Site
 from deepwell import query as query_and_learn
 from deepwell.sites.site import SiteFacts
+from deepwell.sites.terms.range_ends import RangeEnds
 from tests.support.asking import query
 from tests.support.registry import link, page
 from tests.support.server import Answer, Server
@@ -218,7 +219,7 @@ SCRIPTED = f"""{FORM}<p id="count"></p>
 }}</script>"""
 
 
-def test_the_browser_and_the_sites_api_send_the_day_after(serve, web):
+def test_the_browser_and_the_sites_api_send_the_day_after(saved, web):
     filings = Filings("stops at midnight")
 
     def answer(asked):
@@ -231,8 +232,11 @@ def test_the_browser_and_the_sites_api_send_the_day_after(serve, web):
         body = json.dumps({"total": len(items), "items": items})
         return Answer(body, headers={"Content-Type": "application/json"})
 
-    server = serve(answer)
-    results = query_and_learn(server.url, "filed=2024-03-02..2024-03-05", web=web)
+    server, site = saved
+    server.answer = answer
+    ends = RangeEnds(first="included", last="excluded", column="filed")
+    site = Site(url=site.url, form=site.form, facts=SiteFacts(range_ends={"filed": ends}))
+    results = query_and_learn(site, "filed=2024-03-02..2024-03-05", web=web)
     assert [one["number"] for one in results] == filings.wanted("2024-03-02", "2024-03-05")
     for low, high in (("2024-03-02", "2024-03-05"), ("2024-03-13", "2024-03-16")):
         server.log.clear()

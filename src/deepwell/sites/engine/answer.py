@@ -4,6 +4,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Self
 
 from deepwell.errors import DeepwellError
@@ -98,7 +99,7 @@ class Answer:
         """Read on after a page at which an earlier run stopped, with what that run had found."""
         self.evidence = evidence
         loop = ListLoop(self.routes, self.terms, self.seen, evidence)
-        self._pages = loop.pages_after(page, history, self.first)
+        self._pages = chain(loop.pages_after(page, history), loop.other_sections(self.first))
 
     def pages(self) -> Iterator[ResultPage]:
         """Yield the pages, each with the rows that are new, and then note that the list ended."""

@@ -58,15 +58,12 @@ class ListLoop:
         except RouteUnavailableError as obstacle:
             yield from self._without_api(obstacle)
         if first.rows:
-            yield from self._other_sections(first)
+            yield from self.other_sections(first)
 
-    def pages_after(
-        self, page: ResultPage, history: PageHistory, first: ResultPage
-    ) -> Iterator[ResultPage]:
-        """Yield the pages after one of the first section, which an earlier run has taken."""
+    def pages_after(self, page: ResultPage, history: PageHistory) -> Iterator[ResultPage]:
+        """Yield the pages of a section after one that an earlier run has already taken."""
         self.latest, self._history = page, history
         yield from self._rest_of_section()
-        yield from self._other_sections(first)
 
     def _without_api(self, obstacle: RouteUnavailableError) -> Iterator[ResultPage]:
         """Read the list anew from the site's pages, since its API has failed in the middle."""
@@ -194,7 +191,8 @@ class ListLoop:
         is_steady = stated.total is not None and stated.total == tally.stated.total
         return is_steady and stated.first in (None, tally.records + 1)
 
-    def _other_sections(self, first: ResultPage) -> Iterator[ResultPage]:
+    def other_sections(self, first: ResultPage) -> Iterator[ResultPage]:
+        """Yield the pages of the sections that a list's first page leads to."""
         filtered = self._routes.site.facts.filter_indexes
         walk = SectionWalk(self._open, self._section, self._seen, self._evidence, filtered)
         return walk.pages(first)
