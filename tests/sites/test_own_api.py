@@ -86,6 +86,18 @@ def test_raw_gives_the_sites_own_objects(learned, web):
     assert own == matching(town=11)
 
 
+def test_raw_notices_an_ignored_condition_that_no_row_shows(serve, web):
+    menu = "<label>Trade <select><option>Any<option>Retail<option>Export</select></label><button>"
+    scripted = ScriptedSite()
+
+    def answer(asked):
+        reply = scripted(asked)
+        return reply.replace("<button>", menu) if asked.path == "/" else reply
+
+    with pytest.raises(IncompleteError, match="the same without trade=Retail"):
+        query(serve(answer).url, "trade=Retail", raw=True, limit=5, learns=False, web=web).all()
+
+
 def test_a_renamed_parameter_goes_back_to_the_browser(learned, web):
     server, site = learned()
     server.answer.word_key = "text"

@@ -30,6 +30,8 @@ class SiteLearner:
 
     def __init__(self, site: Site, web: Web, *, tries_all_keys: bool = False) -> None:
         self.site = site
+        self.reads_pages = False
+        """Whether the query's latest rows came from a web page, and not from JSON or a file."""
         self._saved = site
         self._web = web
         self._tries_all_keys = tries_all_keys
@@ -55,6 +57,7 @@ class SiteLearner:
         The same page may be seen again, as another wrapper reads it.
         """
         submission, capture = page.submission, page.capture
+        self.reads_pages = page.route != "api"
         if isinstance(capture, HtmlCapture):
             self._see_list(page, capture)
         elif isinstance(capture, DataFile):
@@ -94,6 +97,7 @@ class SiteLearner:
     def see_page(self, page: ResultPage) -> None:
         """Learn how the site's pages are turned."""
         capture, profile = page.capture, self.site.profile
+        self.reads_pages = page.route != "api"
         is_enlarged = profile and len(page.rows) > profile.page_size
         if page.number > 1 or is_enlarged:
             self.note_more_pages()

@@ -109,7 +109,8 @@ class ControlQueries:
         )
         options = RunOptions(
             limit,
-            self._options.raw,
+            # Objects can only be compared with objects, and a page's rows with a page's rows.
+            self._options.raw and not self._learner.reads_pages,
             is_control=True,
             is_patient=patient,
             search_page=self._options.search_page,
@@ -147,7 +148,7 @@ class ControlQueries:
     def _answer(self, site: Site, terms: Sequence[Term], options: RunOptions) -> Answer:
         answer = Answer.ask(site, terms, self._web, options)
         try:
-            if options.raw and site.wrapper:  # Objects can only be compared with objects.
+            if options.raw and site.wrapper:
                 return shortcut(answer, SiteLearner(site, self._web), self._web)
             # A control query that counts records has its answer in a total past its limit.
             if options.limit and (answer.first.total.total or 0) < options.limit:
