@@ -74,6 +74,7 @@ DOUBTFUL_FILES = {
     "more records": file(TEXT, Link='</rows?page=2>; rel="next"'),
     "may be the site's cap": file(as_csv(licences(1000))),
     "may be a record": file(TEXT.partition("\n")[2]),
+    "may be a sum": file(f"{TEXT}Total,Oil,Paris,2021-05-01,9\n"),
     "may be no record": file(as_csv([["", "", "", "", "EUR"], *ROWS])),
     "more values than": file(TEXT.replace("Mill 3,", "Mill, 3,")),
     "the sheet 'Fees'": file(as_workbook(A=[HEADINGS, *ROWS], Fees=[["a", "b"], ["c", "d"]])),
@@ -209,9 +210,16 @@ def test_a_capped_file_is_told_from_the_longer_pages_and_divided(saved, web):
     register.cap = 20
     found = query(site, split=["town"], web=web).all()
     assert sorted(numbers(found)) == MILLS
-    register.cap = 7
-    with pytest.raises(IncompleteError, match="stops at 7"):
+    register.cap = 12
+    with pytest.raises(IncompleteError, match="stops at 12"):
         query(site, web=web).all()
+
+
+def test_a_count_that_no_site_stops_at_costs_no_further_file(learned, saved, web):
+    server, site = learned[0], saved[1]
+    server.log.clear()
+    assert len(query(site, ["name=forge", "output=csv"], web=web).all()) == 46
+    assert len(server.asked("/find")) == 1
 
 
 def test_a_lost_column_is_a_change_of_the_site(saved, web):

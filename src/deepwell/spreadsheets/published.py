@@ -158,12 +158,24 @@ def _without_notes(
         if [line for line in records if len(line[1]) < width] == records[-1:]:
             others += records[-1:]
             records = records[:-1]
-    if records and value_types.TOTAL.fullmatch(next(filter(None, records[-1][1])).casefold()):
-        records = records[:-1]
+    records = _without_sums(records, table)
     for number, cells in others:
         table.notes.append(text := _text(cells))
         if not documents.FOOTNOTE.match(text) or messages.FAILED.search(text.casefold()):
             table.doubts.append(f'has "{_quote(cells)}" in line {number}, which is no whole row')
+    return records
+
+
+def _without_sums(records: list[Line], table: PublishedTable) -> list[Line]:
+    """Return the rows without a last one of sums. One that has words may be a firm named Total."""
+    if not records:
+        return records
+    label, *values = filter(None, records[-1][1])
+    if not value_types.TOTAL.fullmatch(label.casefold()):
+        return records
+    if all(map(_DIGIT.search, values)):
+        return records[:-1]
+    table.doubts.append(f'ends with "{_quote(records[-1][1])}", which may be a sum and no record')
     return records
 
 

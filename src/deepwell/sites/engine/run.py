@@ -263,7 +263,8 @@ class QueryRun:
         evidence = answer.evidence
         if self._is_contradicted():
             return
-        is_open = not self._is_part and evidence.cap_candidate.may_be_cap
+        is_settled = self._is_part or evidence.has(Sign.NO_CAP)
+        is_open = not is_settled and evidence.cap_candidate.may_be_cap
         if is_open and (fact := CapCheck(self._controls, answer, self._latest).run()):
             evidence.add(fact)
         self._controls.remember_count(evidence.tally.records, filtered=bool(evidence.conditions))

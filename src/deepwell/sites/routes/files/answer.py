@@ -11,7 +11,7 @@ from deepwell.language import documents
 from deepwell.pages.page import now
 from deepwell.records import Record, fields_of
 from deepwell.sites.evidence.facts import Observation, Sign
-from deepwell.sites.evidence.tally import ReportedTotal
+from deepwell.sites.evidence.tally import ReportedTotal, Tally
 from deepwell.sites.identity.record_id import RecordId, id_of_values
 from deepwell.sites.routes.api.json_answer import is_total_header
 from deepwell.sites.routes.api.objects import line_of
@@ -25,6 +25,9 @@ from deepwell.sites.site import Site
 from deepwell.sites.terms.constraint import Constraint, Options
 
 log = logging.getLogger(__name__)
+
+# A file may hold one page of a list, and the sizes of pages are multiples of these.
+_UNITS_OF_PAGE_SIZES = (5, 12, 16)
 
 
 def file_answer(submission: Submission, document: Document) -> Response | None:
@@ -59,7 +62,7 @@ def file_page(site: Site, submission: Submission, file: DataFile) -> ResultPage:
     facts = [*page.facts, *_changed_columns(site, file)]
     if not page.rows:
         facts.append(Observation(Sign.NO_RESULTS, "the site's file has headings and no rows"))
-    elif submission.by == "none" and _is_no_limit(len(page.rows), file.response.url):
+    elif not _may_be_cap(len(page.rows), site, file):
         facts.append(Observation(Sign.NO_CAP, "the file does not stop at a usual limit"))
     return replace(page, facts=facts)
 
@@ -121,6 +124,14 @@ def _changed_columns(site: Site, file: DataFile) -> Iterator[Observation]:
         yield Observation(Sign.DRIFT, key=message)
 
 
-def _is_no_limit(count: int, url: str) -> bool:
-    """Return whether a count such as 120 could only be a cap as a number of pages, or if asked."""
-    return count % 10 == 0 and count % 25 != 0 and count > 25 and not urlsplit(url).query
+def _may_be_cap(count: int, site: Site, file: DataFile) -> bool:
+    """Return whether a site might stop a file at this count. A test of that costs a larger file."""
+    if count == site.facts.cap:
+        return True
+    is_published = site.submit == "none" and not urlsplit(file.response.url).query
+    # A file that no query asks for has no pages, so a count such as 120 is no cap.
+    if is_published and count > 25 and count % 10 == 0 and count % 25 != 0:
+        return False
+    is_page_size = any(count % unit == 0 for unit in _UNITS_OF_PAGE_SIZES)
+    is_round_with_headings = (count + 1) % 50 == 0
+    return is_page_size or is_round_with_headings or Tally(count).is_usual_cap

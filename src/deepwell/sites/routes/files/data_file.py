@@ -40,11 +40,21 @@ class DataFile:
 
     @cached_property
     def columns(self) -> list[str]:
-        return column_keys(self.table)
+        """A distinct key for each heading, as the columns of a page get."""
+        keys: list[str] = []
+        for place, heading in enumerate(self.table.headings, 1):
+            keys.append(numbered(column_name(heading) or f"column_{place}", keys))
+        return keys
 
     @cached_property
     def records(self) -> list[Record]:
-        return records_of(self.table)
+        records: list[Record] = [
+            {key: cell or None for key, cell in zip(self.columns, row, strict=True)}
+            for row in self.table.rows
+        ]
+        for record, sheet in zip(records, self.table.sheets, strict=False):
+            record[SHEET_KEY] = sheet
+        return records
 
     @property
     def is_cut(self) -> bool:
@@ -60,24 +70,6 @@ class DataFile:
             for record in self.records[:_PROFILED_RECORDS]
         ]
         return profile_of(PageRecords(VisiblePage(Page("")), records), query)
-
-
-def column_keys(table: PublishedTable) -> list[str]:
-    """Return a distinct key for each heading, as the columns of a page get."""
-    keys: list[str] = []
-    for place, heading in enumerate(table.headings, 1):
-        keys.append(numbered(column_name(heading) or f"column_{place}", keys))
-    return keys
-
-
-def records_of(table: PublishedTable) -> list[Record]:
-    keys = column_keys(table)
-    records: list[Record] = [
-        {key: cell or None for key, cell in zip(keys, row, strict=True)} for row in table.rows
-    ]
-    for record, sheet in zip(records, table.sheets, strict=False):
-        record[SHEET_KEY] = sheet
-    return records
 
 
 def read_reply(file: Response) -> DataFile | Response:
