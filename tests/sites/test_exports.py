@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from urllib.parse import urlencode
 
 import pytest
 
+import deepwell
 from deepwell import DeepwellError, IncompleteError, Site, UsageError
 from deepwell.fetching.messages import Response
 from deepwell.pages.page import Page
@@ -16,6 +18,7 @@ from deepwell.spreadsheets.published import PublishedTable
 from tests.support.asking import query
 from tests.support.file_sites import (
     HEADINGS,
+    TOWNS,
     WORKBOOK_TYPE,
     as_csv,
     as_workbook,
@@ -23,6 +26,7 @@ from tests.support.file_sites import (
     licences,
     numbers,
 )
+from tests.support.server import Server, redirect
 
 ROWS = licences()
 MILLS = [row for row in ROWS if "Mill" in row[1]][:43]
@@ -178,3 +182,44 @@ def test_an_export_does_not_bring_the_day_that_a_range_was_widened_by(serve, web
     records = query(serve(answer).url, "filed=2024-03-02..2024-03-05", raw=True, web=web).all()
     wanted = [name for name, at in filings.items() if 2 <= at.day <= 5]
     assert [(one["number"], one["clerk"]) for one in records] == [(name, "Ann") for name in wanted]
+
+
+def register(asked):
+    """A search that goes straight to a lone hit's own page. Its export stops at 40 rows."""
+    if asked.path == "/":
+        towns = "".join(f"<option>{town}" for town in TOWNS)
+        return f"""<form action=/list><label>Name <input name=q></label>
+            <label>Town <select name=t><option value="">Any{towns}</select></label>
+            <button>Search</button></form>"""
+    word, town = asked.get("q").lower(), asked.get("t")
+    found = [row for row in ROWS if word in row[1].lower() and town in ("", row[2])]
+    if asked.path == "/export":
+        return attachment(as_csv(found[:40]))
+    if asked.path == "/licence":
+        number, name, town, *_ = found[0]
+        return f"<h1>{name}</h1><dl><dt>Number<dd>{number}<dt>Name<dd>{name}<dt>Town<dd>{town}</dl>"
+    search = urlencode([pair for pair in asked.pairs if pair[1]])
+    if len(found) == 1:
+        return redirect(f"/licence?{search}")
+    rows = "".join(f"<tr><td>{row[0]}<td>{row[1]}<td>{row[2]}" for row in found)
+    link = f'<a href="/export?{search}">CSV</a>'
+    return f"<p>{len(found)} results</p>{link}<table><tr><th>Number<th>Name<th>Town{rows}</table>"
+
+
+@pytest.fixture(scope="module")
+def saved_register(web):
+    server = Server(register)
+    results = deepwell.query(server.url, "name=mill", limit=1, web=web)
+    results.all()
+    yield results.site
+    server.close()
+
+
+def test_a_lone_hit_is_taken_from_the_export_of_its_own_query(saved_register, web):
+    (record,) = query(saved_register, ["name=mill 135"], raw=True, web=web).all()
+    assert (record["licence_no"], record["fee"]) == ("00945", "1067.5")
+
+
+def test_a_capped_export_is_asked_for_in_parts(saved_register, web):
+    records = query(saved_register, "name=", raw=True, web=web).all()
+    assert sorted(numbers(records)) == numbers(ROWS)

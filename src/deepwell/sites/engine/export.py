@@ -1,32 +1,33 @@
 """Gives a list's records from the site's own export, once the list has shown that they are its."""
 
 import logging
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 from deepwell.errors import DeepwellError, SiteError
 from deepwell.sites.engine.answer import Answer
-from deepwell.sites.evidence.facts import Observation
+from deepwell.sites.engine.lone_hit import exports_for_lone_hit
+from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.evidence.rules import RULES
 from deepwell.sites.routes.files.answer import page_of_file, row_id
 from deepwell.sites.routes.files.data_file import DataFile
-from deepwell.sites.routes.files.export_controls import ExportControl, export_controls
+from deepwell.sites.routes.files.export_controls import ExportControl, exports_of
 from deepwell.sites.routes.files.export_fetching import fetch_export
 from deepwell.sites.routes.files.matching import ExportIndex
 from deepwell.sites.routes.model import ResultPage, Row
 from deepwell.sites.routes.reading.list_reader import capture_of
 from deepwell.sites.routes.submitting.submission import RefusedSubmissionError
+from deepwell.sites.site import Site
 
 log = logging.getLogger(__name__)
-
-_MOST_CONTROLS_TRIED = 4
-_LEAVE_OUT = "Leave out --raw to read the list's own pages."
 
 
 class NoExportError(SiteError):
     """No control of a list gives a file with the list's rows."""
 
 
-def by_export(answer: Answer) -> Answer:
+def by_export(answer: Answer, site: Site) -> Answer:
     """Return an answer that gives the rows of the list's export.
 
     An export that has the list's count and its first rows is the whole answer. Of any other, only
@@ -34,7 +35,9 @@ def by_export(answer: Answer) -> Answer:
     """
     first, reasons = answer.first, list[str]()
     usable: list[tuple[int, ExportIndex]] = []
-    for rank, control in enumerate(_controls_of(first)):
+    is_lone_hit = first.shows(Sign.OWN_PAGE)
+    controls = exports_for_lone_hit(answer, site) if is_lone_hit else exports_of(first)
+    for rank, control in enumerate(controls):
         try:
             index = _fetched(answer, control, first)
         except DeepwellError as error:
@@ -59,10 +62,20 @@ def by_export(answer: Answer) -> Answer:
     return answer
 
 
-def _controls_of(page: ResultPage) -> list[ExportControl]:
-    capture = capture_of(page)
-    listed = capture.reader.records(capture.drawn) if capture.drawn else capture.listed
-    return export_controls(listed.view, set(listed.nodes))[:_MOST_CONTROLS_TRIED]
+def by_export_on_demand(answer: Answer) -> Answer:
+    """Return an answer that fetches the export only if more than its `first` is looked at."""
+
+    @cache
+    def picker() -> "_RowPicker":
+        for rank, control in enumerate(exports_of(answer.first)):
+            with suppress(DeepwellError):
+                index = _fetched(answer, control, answer.first)
+                if _places(index, answer.first) is not None:
+                    return _RowPicker(answer, rank, index)
+        raise NoExportError("No export has the list's rows.")
+
+    answer.convert = lambda page: picker()(page)
+    return answer
 
 
 def _fetched(answer: Answer, control: ExportControl, page: ResultPage) -> ExportIndex:
@@ -72,6 +85,7 @@ def _fetched(answer: Answer, control: ExportControl, page: ResultPage) -> Export
 
 
 def _places(index: ExportIndex, page: ResultPage) -> list[int] | None:
+    """Return the export's row for each row of a page, or None unless all are found."""
     records = [row.record for row in page.rows]
     return index.places_of(records, is_whole_list=len(records) == len(index.file.records))
 
@@ -108,9 +122,10 @@ def _as_whole_list(index: ExportIndex, first: ResultPage) -> ResultPage | None:
 
 
 def _is_capped(index: ExportIndex, answer: Answer) -> bool:
-    """Return whether an export has more rows than a page, and fewer than are wanted."""
+    """Return whether an export has some of the list's rows, but fewer than are needed."""
     first, count = answer.first, len(index.file.records)
-    if not (first.total.exact and len(first.rows) < count < answer.wanted):
+    is_of_one_page = count == len(first.rows)
+    if not first.total.exact or is_of_one_page or count >= max(answer.wanted, len(first.rows)):
         return False
     # It may have another order, and so only some rows of the first page.
     return any(index.places_of([row.record], is_whole_list=False) for row in first.rows)
@@ -139,13 +154,13 @@ class _RowPicker:
         if not page.rows:
             return page
         if self._is_of_one_page and (page.number > 1 or page.section):
-            for control in _controls_of(page)[self._rank : self._rank + 1]:
+            for control in exports_of(page)[self._rank : self._rank + 1]:
                 self._index = _fetched(self._answer, control, page)
         places, file = _places(self._index, page), self._index.file
         if places is None or (file.is_cut and len(file.records) - 1 in places):
             raise SiteError(
                 f"The site's export of {len(file.records):,} rows does not clearly have those of "
-                f"page {page.number}. {_LEAVE_OUT}"
+                f"page {page.number}. Leave out --raw to read the list's own pages."
             )
         rows = [_exported(row, file, at) for row, at in zip(page.rows, places, strict=True)]
         return replace(page, rows=rows)

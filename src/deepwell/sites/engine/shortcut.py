@@ -8,7 +8,7 @@ from deepwell.fetching.client import Web
 from deepwell.sites.downloads.finding import ListLinks
 from deepwell.sites.engine.answer import Answer
 from deepwell.sites.engine.dead_ends import DEAD_END_SIGNS
-from deepwell.sites.engine.export import NoExportError, by_export
+from deepwell.sites.engine.export import NoExportError, by_export, by_export_on_demand
 from deepwell.sites.engine.routing import Routes
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.evidence.judge import judge
@@ -43,18 +43,18 @@ def shortcut(answer: Answer, learner: SiteLearner, web: Web) -> Answer:
             answer.close()
             return replayed
     if options.raw:
-        return _without_json(answer, reason)
+        return _without_json(answer, learner.site, reason)
     answer.enlarge()
     return answer
 
 
-def _without_json(answer: Answer, reason: str) -> Answer:
+def _without_json(answer: Answer, site: Site, reason: str) -> Answer:
     """Return the answer by the site's export. `reason` says why its JSON cannot be given."""
     options = answer.routes.options
     if options.is_control and not options.limit:
-        return answer  # Only its first page is looked at.
+        return by_export_on_demand(answer)
     try:
-        return by_export(answer)
+        return by_export(answer, site)
     except NoExportError as error:
         raise UsageError(
             f"This site's own objects cannot be given. {reason} {error} Leave out --raw."

@@ -36,7 +36,7 @@ class Document:
 
     @classmethod
     def fetch_answer(cls, session: Session, request: Request, referrer: str | None = None) -> Self:
-        """Return the same, or a blank page with its `data_file` if the request brings one."""
+        """Return the page that a request brings, or a blank one with the `data_file` it brings."""
         response = session.send(request, referrer)
         if is_data_file(response):
             return cls.of_file(request, response, session.url)

@@ -12,8 +12,10 @@ from deepwell.language.matching import split_identifiers
 from deepwell.pages.tree import Element, Node
 from deepwell.pages.urls import address_parts, same_site
 from deepwell.pages.visible import VisiblePage
+from deepwell.sites.routes.model import ResultPage
 from deepwell.sites.routes.paging.clickables import Clickable, clickables
 from deepwell.sites.routes.paging.next_request import postback_request
+from deepwell.sites.routes.reading.list_reader import capture_of
 from deepwell.sites.routes.safety import VERBS, may_be_command
 from deepwell.sites.routes.submitting.form_request import form_request
 from deepwell.sites.routes.submitting.html_form import (
@@ -28,6 +30,7 @@ from deepwell.sites.routes.submitting.html_form import (
 _ALTERNATES = "link[rel~=alternate i][href]"
 _NOT_IN_AN_EXPORT_FORM = ("password", "file", "email")
 _SMALL_FORM_CONTROLS = 3
+_MOST_CONTROLS_TRIED = 4
 _OTHER_ACTS = (*VERBS, actions.SENDS, actions.EMAIL, documents.OTHER_USE)
 
 
@@ -40,6 +43,14 @@ class ExportControl:
     request: Request | None
     """None if a script makes it."""
     rank: tuple[bool, ...]
+    """The signs that it gives the whole list, the strongest first."""
+
+
+def exports_of(page: ResultPage) -> list[ExportControl]:
+    """Return the controls of a result page that are worth trying, the likeliest first."""
+    capture = capture_of(page)
+    listed = capture.reader.records(capture.drawn) if capture.drawn else capture.listed
+    return export_controls(listed.view, set(listed.nodes))[:_MOST_CONTROLS_TRIED]
 
 
 def export_controls(view: VisiblePage, records: Collection[Node]) -> list[ExportControl]:

@@ -113,7 +113,7 @@ def _as_text(text: str) -> set[Hashable]:
 
 
 def _as_value(text: str) -> set[Hashable]:
-    """Return the same, and the day or the number that it is in each notation."""
+    """Return a text's own readings, and the day or the number that it is in each notation."""
     found = _as_text(text)
     if len(text) <= _LONGEST_FIGURE and re.search(r"\d", text):
         days = [day for readings in dates_in(text)[:1] for day in readings.values()]
