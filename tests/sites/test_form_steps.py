@@ -33,7 +33,8 @@ def council(asked, button="Next"):
     if asked.path == "/days":
         home = asked.get("home")
         rows = "".join(f"<tr><td>{row['bin']}<td>{row['round']}" for row in collections(home))
-        return page(f"<h2>Collections at {home}</h2><table><tr><th>Bin<th>Round{rows}</table>")
+        table = f"<p>5 results</p><table><tr><th>Bin<th>Round{rows}</table>"
+        return page(f"<h2>Collections at {home}</h2>{table}")
     return page(POSTCODE)
 
 
@@ -66,6 +67,9 @@ def test_a_later_form_must_show_that_it_only_leads_on(serve, web):
     may_be_sent = {
         "{}<button>Weiter</button>": True,
         "{}<button>Cancel</button><button>Show</button>": True,
+        "<h2>Find a book</h2>{}<button>Submit</button>": True,
+        "<h2>Find and book a slot</h2>{}<button>Submit</button>": False,
+        "{}<button>Submit application</button>": False,
         "{}<button>Vahvista</button>": False,
         "{}<button>Akzeptieren und weiter</button>": False,
         "<button>Find address</button>{}<button>Pay now</button>": False,
@@ -84,3 +88,18 @@ def test_a_later_form_must_show_that_it_only_leads_on(serve, web):
     purposes = {form.conditions[0].domain.controls[0]: form.purpose for form in found}
     is_search = {body: purposes[f"n{n}"] == "search" for n, body in enumerate(may_be_sent)}
     assert is_search == may_be_sent
+
+
+def test_a_menu_that_refines_the_results_is_no_step(serve, web):
+    homes = [home for street in STREETS.values() for home in street]
+    rows = "".join(f"<tr><td>Bin {n}<td>{homes[n % 4]}" for n in range(7))
+    menu = MENU.format("".join(f"<option>{home}" for home in homes))
+    results = f"<form>{menu}<button>Filter</button></form><table><tr><th>Bin<th>Home{rows}</table>"
+
+    def answer(asked):
+        if asked.path == "/":
+            return page(POSTCODE)
+        return page(results if asked.get("code") == "AB1" else "<p>No results found.</p>")
+
+    records = query(serve(answer).url, "postcode=AB1", limit=2, web=web, learns=False).all()
+    assert [record["bin"] for record in records] == ["Bin 0", "Bin 1"]

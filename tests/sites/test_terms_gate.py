@@ -73,3 +73,21 @@ def test_terms_that_follow_the_search_are_accepted_only_when_asked(serve, web):
         query(server.url, "name=mill", **options).all()
     assert not server.asked("/agree")
     assert len(query(server.url, "name=mill", clicks=["I agree"], **options).all()) == 23
+
+
+def with_dialog(answer):
+    """Return a site with a dialog of terms over each page. Its button holds the focus."""
+    dialog = f"""<dialog id="d">{NOTICE}<button onclick="fetch('/agree')">I agree</button></dialog>
+        <script>d.showModal()</script>"""
+    form = '<form action="/find"><label>Name <input name="q"></label></form>'
+    return lambda asked: page(form + (answer if asked.path == "/find" else "") + dialog)
+
+
+def test_a_dialog_of_terms_ends_the_run_only_if_the_search_beneath_it_fails(serve, web):
+    rows = "".join(f"<tr><td>L-10{n}<td>Mill {n}" for n in range(6))
+    server = serve(with_dialog(f"<p>6 results</p><table><tr><th>Number<th>Name{rows}</table>"))
+    assert len(query(server.url, "name=mill", limit=5, learns=False, web=web).all()) == 5
+    server.answer = with_dialog("<p>Please accept the terms first.</p>")
+    with pytest.raises(SiteError, match=r"--click 'I agree'$"):
+        query(server.url, "name=mill", learns=False, web=web).all()
+    assert not server.asked("/agree")

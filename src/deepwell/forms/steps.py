@@ -7,6 +7,7 @@ search for an address, so its button and the page's headings must also say nothi
 import logging
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from deepwell.fetching.browser.live_tab import LiveTab
 from deepwell.forms.analysis import Analysis
@@ -16,7 +17,7 @@ from deepwell.forms.explorer import Explorer
 from deepwell.forms.model import Condition, Form, Identity
 from deepwell.forms.purpose import classify, heading_of
 from deepwell.forms.tokens import ButtonToken, TokenizedForm
-from deepwell.language import actions, steps
+from deepwell.language import actions, forms, steps
 from deepwell.language.matching import split_identifiers
 
 log = logging.getLogger(__name__)
@@ -68,12 +69,13 @@ class StepExplorer(Explorer):
         return [self._as_step(analysis, headings) for analysis in super()._read()]
 
     def _as_step(self, analysis: Analysis, headings: Sequence[str]) -> Analysis:
-        """Return a form that has new conditions with the purpose and the button of a step."""
+        """Return a form with the purpose and button that it has as a step, if it is a new one."""
         form, tokenized = analysis.form, analysis.tokenized
         new = [analysis.values[condition.key] for condition in self.new_conditions(form)]
         if not new:
             return analysis
         values = list(analysis.values.values())
+        # A button that comes before the new conditions is that of an earlier step.
         button = _button_after(tokenized, max(value.first.order for value in new))
         others = set(tokenized.buttons) - {button} if button else set()
         own = replace(tokenized, tokens=[it for it in tokenized.tokens if it not in others])
@@ -124,9 +126,19 @@ def _objection(form: TokenizedForm, button: ButtonToken | None, headings: list[s
 
 def _only_leads_on(label: str) -> bool:
     kinds = (steps.CHOOSES, actions.SHOWS, actions.OPENS_RECORD)
-    return steps.leads_on(label) or any(words.search(label) for words in kinds)
+    if steps.leads_on(label) or steps.SUBMITS.fullmatch(label):
+        return True
+    return any(words.search(label) for words in kinds)
 
 
 def _names_transaction(text: str) -> bool:
+    """Return True for "Book a slot" and "Find and book a slot", but not for "Find a book"."""
     kinds = (steps.ORDERS, actions.TRANSACTS, actions.UNSAFE, actions.SIDE_EFFECT)
-    return any(words.search(text) for words in kinds) and not actions.mentions_search(text)
+    runs = groupby(text.split(), key=lambda word: word == "&" or forms.AND.fullmatch(word))
+    clauses = (" ".join(words) for _, words in runs)
+    return any(
+        words.search(clause)
+        for clause in clauses
+        if not actions.mentions_search(clause)
+        for words in kinds
+    )

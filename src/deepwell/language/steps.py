@@ -9,9 +9,11 @@ _CONTINUES = WordList("""
     jatka kontynuuj pokračovat pokračovať tovább continuă devam продолжить продовжити συνέχεια
     lanjut* המשך متابعة 继续 繼續 下一步 続ける 進む 계속
 """)
+# Alone, these only send the form. With an object they may hand something in: "Submit application".
+SUBMITS = WordList("submit enter valider")
 # Beside those that `actions` has for showing and for opening a record.
 CHOOSES = WordList("""
-    go ok get submit select choose use check see enter los auswählen wählen abrufen valider
+    go ok get select choose use check see los auswählen wählen abrufen
     choisir sélectionner ir seleccionar elegir selecionar seleziona scegli vai kies kiezen
     selecteer välj hämta velg hent vælg valitse wybierz sprawdź vybrat kiválaszt* mutasd
     afișează seç göster выбрать 选择 選択 선택
@@ -25,6 +27,7 @@ GOES_BACK = WordList("""
 # What a form that begins with an address may be for, beside `actions.TRANSACTS`.
 ORDERS = WordList("""
     order ordering book hire report reporting apply subscribe sign_up register_for register_to
+    get_a_new reminder* anfordern demander
     bestell* melden meldung anmeld* buchen buchung beantragen commande* signaler signalement
     réserver inscription abonnement pedir pedido encargar denunci* incidencia pagar pago
     encomend* pagamento ordina* segnala* prenota* richiedi richiesta aanvraag aanvragen

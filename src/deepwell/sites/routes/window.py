@@ -24,6 +24,17 @@ _SHOWN_SIZE = "(one) => one?.checkVisibility() && !one.disabled && 1 + one.child
 _SCROLL_TO_TOP = """document.querySelectorAll("*").forEach((each) => {
   if (each.scrollTop) each.scrollTo({ top: 0, behavior: "instant" });
 })"""
+_BLOCK_EVENTS = """(control) => {
+  const hasField = control.parentElement.querySelector("select, input:read-write");
+  const blocked = hasField ? control : control.parentElement;
+  const block = (event) => {
+    if (!event.composedPath().includes(blocked)) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  const types = "click keydown keyup mousedown mouseup pointerdown pointerup".split(" ");
+  types.forEach((type) => addEventListener(type, block, { capture: true }));
+}"""
 
 
 def _scrolling(*, to_end: bool) -> str:
@@ -106,6 +117,10 @@ class Window:
 
     def click(self, element: Element) -> Traffic:
         return self._after(self.tab.click(self._snapshot, element))
+
+    def block_events(self, control: Element) -> None:
+        """Keep clicks and keys from a control and those beside it, until the page is left."""
+        self.tab.call_on(self._snapshot, control, _BLOCK_EVENTS)
 
     def enter(self, box: Element, text: str, button: Element | None) -> Traffic:
         """Type over what a box holds, and press its button or else Enter."""

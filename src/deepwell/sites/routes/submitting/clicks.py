@@ -46,7 +46,9 @@ def clickable(view: VisiblePage, text: str) -> Element | None:
     within = [
         e for e, label in zip(shown, labels, strict=True) if f" {match_key(text)} " in f" {label} "
     ]
-    return next(iter(exact or within[:1] * (len(within) == 1)), None)
+    if exact:
+        return exact[0]
+    return within[0] if len(within) == 1 else None
 
 
 def buttons_of_fields(view: VisiblePage) -> set[Element]:

@@ -35,7 +35,7 @@ def dead_end(page: InterimPage, terms: Sequence[Term], pending: Sequence[Term]) 
         reached = with_step(reached, form, new, sent.last_step + 1)
     is_known = step_of_term(page.site.form, term) is not None or bool(candidates(sent, term.key))
     if reached is sent and not page.records:
-        return _for_refusal(
+        return _refusal(
             page, sent, term, is_known=is_known, has_free_key=bool(unset_keys(sent, terms))
         )
     if not is_known:
@@ -45,7 +45,7 @@ def dead_end(page: InterimPage, terms: Sequence[Term], pending: Sequence[Term]) 
     return UsageError(f"With these values, the site does not offer {term}. {offer}")
 
 
-def _for_refusal(
+def _refusal(
     page: InterimPage, sent: Form, term: Term, *, is_known: bool, has_free_key: bool
 ) -> DeepwellError:
     """Return the error for a page with no list and no new form, in the site's words.

@@ -66,7 +66,7 @@ def first_form(
     if not (form := _search_form(site.but(form=saved), own, window, explorer)):
         return None
     gate = find_gate(window.view)
-    if gate and (gate.covers_page(window) or _is_of_gate_page(form, gate, own)):
+    if gate and _is_of_gate_page(form, gate, own):
         raise gate.error(site.clicks)
     return form
 

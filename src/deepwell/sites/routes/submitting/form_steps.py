@@ -18,7 +18,7 @@ from deepwell.sites.routes.submitting.interim_page import InterimPage
 from deepwell.sites.routes.submitting.joined_steps import joined, joined_form
 from deepwell.sites.routes.submitting.later_forms import LaterForms
 from deepwell.sites.routes.submitting.submission import Submission, carries
-from deepwell.sites.routes.submitting.terms_gate import accept_as_asked
+from deepwell.sites.routes.submitting.terms_gate import accept_as_asked, leaving_terms_alone
 from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
 from deepwell.sites.terms.binding import bind, candidates, keys_of, unknown_key
@@ -64,7 +64,7 @@ class FormSteps:
         return self.sent
 
     def form_with(self, listed: Term) -> Form | None:
-        """Send the steps before the one that takes a term of the query. Return that one, filled."""
+        """Send the steps before the one that has the key of `listed`. Return that one, filled."""
         if not (form := first_form(self._site, self._terms, self._window, self._explorer)):
             return None
         while listed not in (own := self._terms_for(form)):
@@ -128,9 +128,11 @@ class FormSteps:
             return bool(self._pending and LaterForms(window, saved, so_far).taking(self._pending))
 
         site = self._site.but(form=saved.first_step() if saved and not self._step else None)
-        sending = FormSending(site, window, self._explorer, form, [*self._lost(form, own), *own])
-        if not sending.send(self._presses_enter, has_led_on):
-            raise StartAgainError("Enter opens the top hit", presses_enter=False)
+        terms = [*self._lost(form, own), *own]
+        with leaving_terms_alone(window, site.clicks):
+            sending = FormSending(site, window, self._explorer, form, terms)
+            if not sending.send(self._presses_enter, has_led_on):
+                raise StartAgainError("Enter opens the top hit", presses_enter=False)
         submission = self._past_terms(replace(sending.submission(), offered=so_far.offered))
         if self._pending:
             submission = self._with_latest_requests(submission)
@@ -158,11 +160,8 @@ class FormSteps:
         if not accept_as_asked(self._site.clicks, window, before):
             return submission
         has_navigated = window.traffic.page_at(window.tab.url) is not None
-        if (
-            before
-            and window.view.all_lines == before.all_lines
-            and not self._is_searching(submission)
-        ):
+        is_back_at_form = before and window.view.all_lines == before.all_lines
+        if is_back_at_form and not self._is_searching(submission):
             raise StartAgainError("The terms lead back to the form", presses_enter=True)
         return replace(with_search, navigated=submission.navigated or has_navigated)
 

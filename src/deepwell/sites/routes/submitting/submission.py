@@ -66,7 +66,7 @@ class Submission:
     """How many requests the tab had made before the form was touched."""
     sent_form: SentForm | None = None
     offered: frozenset[Identity] = frozenset()
-    """Of the conditions that the forms' pages had in view."""
+    """The conditions that were in view on the page of any step that was sent."""
 
     @property
     def words(self) -> list[str]:

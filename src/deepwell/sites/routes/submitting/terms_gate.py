@@ -2,10 +2,11 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
-from deepwell.errors import SiteError
+from deepwell.errors import QueryRejectedError, SiteError
 from deepwell.language import actions, steps
 from deepwell.language.matching import match_key
 from deepwell.pages.text import joined_text, text_of
@@ -77,9 +78,9 @@ class Gate:
         return is_inside and (self.names_terms or not steps.PRIVACY.search(text))
 
     def error(self, given: Sequence[str]) -> SiteError:
-        """Return the error that names all the clicks to pass. `given` were passed already."""
-        are_too_few = set(map(match_key, given)) < set(map(match_key, self.texts))
-        clicks = self.texts if are_too_few else [*given, *self.texts]
+        """Return the error that names the clicks to pass, after any `given` for earlier pages."""
+        are_given_in_part = set(map(match_key, given)) < set(map(match_key, self.texts))
+        clicks = self.texts if are_given_in_part else [*given, *self.texts]
         options = " ".join(f"--click {shlex.quote(text)}" for text in clicks)
         asks = "asks" if self.is_certain else "seems to ask"
         return SiteError(
@@ -117,6 +118,33 @@ def find_gate(view: VisiblePage, before: VisiblePage | None = None) -> Gate | No
     return max(gates, key=lambda gate: (gate.is_certain, not gate.mentions_cookies), default=None)
 
 
+def covering_gate(window: Window) -> Gate | None:
+    """Return the terms that lie over the window's page, or None."""
+    gate = find_gate(window.view)
+    return gate if gate and gate.covers_page(window) else None
+
+
+def speaks_of_terms(*texts: str) -> bool:
+    return steps.TERMS.search(*texts) or steps.AGREES.search(*texts)
+
+
+@contextmanager
+def leaving_terms_alone(window: Window, clicks: Sequence[str]) -> Iterator[None]:
+    """Let a form be worked beneath a dialog of terms. If that fails, the error names the terms."""
+    if not (gate := covering_gate(window)):
+        yield
+        return
+    # A dialog may hold the focus, so that a key meant for the form would press its button.
+    for control in gate.controls:
+        window.block_events(control)
+    try:
+        yield
+    except SiteError as error:
+        if isinstance(error, QueryRejectedError) and not speaks_of_terms(str(error)):
+            raise
+        raise gate.error(clicks) from error
+
+
 def accept_as_asked(clicks: Sequence[str], window: Window, before: VisiblePage | None) -> bool:
     """Accept terms that have come after a search, if `clicks` name each of their controls."""
     gate = find_gate(window.view, before) if clicks else None
@@ -150,7 +178,7 @@ def _gates(view: VisiblePage) -> Iterator[Gate]:
                 boxes.append(target)
         elif view.shows(element) and _may_accept(element):
             gate = Gate(view, [*(box for box in boxes if _are_together(box, element)), element])
-            if element not in sending and _accepts(gate):
+            if element not in sending and _is_more_than_a_button(gate):
                 yield gate
             if element.tag != "a":
                 boxes = []
@@ -178,14 +206,14 @@ def _may_accept(button: Element) -> bool:
 
 
 def _only_proceeds(label: str) -> bool:
-    return steps.leads_on(label) or steps.CHOOSES.fullmatch(label)
+    return steps.leads_on(label) or steps.CHOOSES.fullmatch(label) or steps.SUBMITS.fullmatch(label)
 
 
 def _declines(label: str) -> bool:
     return steps.DECLINES.search(label) or steps.GOES_BACK.match(label)
 
 
-def _accepts(gate: Gate) -> bool:
+def _is_more_than_a_button(gate: Gate) -> bool:
     """Return whether the controls are more than a button that any page may have."""
     *boxes, button = gate.controls
     if boxes or gate.agrees:
