@@ -232,3 +232,15 @@ def test_links_to_one_of_several_kinds_of_document_keep_their_kind():
     kinds = ["Agenda", "Minutes"] * 3
     page = cards("<p class=town>{town}</p>", lambda n: f"<a href=/{n}.pdf>{kinds[n]}</a>")
     assert column(guess(page), page, "minutes")[:2] == [None, "/1.pdf"]
+
+
+def test_icons_that_differ_keep_their_labels_though_they_lead_to_documents():
+    page = table("<a href=/{n}.pdf><img src=/final.png alt=Final></a>", "State")
+    page = Page(page.body.replace("alt=Final", "alt=Draft", 1))
+    assert column(guess(page), page, "state") == ["Draft"] + ["Final"] * 5
+
+
+def test_a_highlight_in_a_record_of_bare_lines_is_no_column():
+    line = "<a href=/f/{n}>{name}</a> sells <mark>milk</mark> in {town}<br>Founded by Ann<br><br>"
+    page = Page("<div>" + "".join(line.format(n=n, **firm) for n, firm in enumerate(FIRMS)))
+    assert "milk" not in guess(page).extract(page)[0].values()

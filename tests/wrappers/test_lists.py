@@ -265,3 +265,67 @@ def test_a_footer_is_doubted_though_it_is_most_of_the_page():
     )
     with pytest.raises(IncompleteError, match="may be a menu"):
         list(extract([page]))
+
+
+def guessed(markup):
+    page = Page(markup)
+    return guess(page).extract(page)
+
+
+def test_rows_of_two_structures_that_take_turns_are_one_record():
+    rows = each(f"<tr><td>{LINK}<td>{{date}}<tr><td>Affirmed<td><i>{{number}}</i>", cases(0, 6))
+    records = guessed(f"<table>{rows}</table>")
+    assert [one["reference"] for one in records] == [case["number"] for case in cases(0, 6)]
+
+
+def test_every_other_row_with_a_further_link_is_still_a_record():
+    row = "<li><h4>{name}</h4><a href=/{number}.pdf>Opinion</a>"
+    dissent = " <a href=/d/{number}.pdf>Dissent</a>"
+    rows = ((row + dissent * (n % 2)).format(**case) for n, case in enumerate(cases(0, 8)))
+    assert len(guessed(f"<ul>{''.join(rows)}</ul>")) == 8
+
+
+def test_bold_rows_head_groups_though_a_total_is_bold_too():
+    rows = by_date(
+        cases(0, 6),
+        lambda date, group: f"<tr><td><b>{date}</b><td>" + each("<tr><td>{name}<td>20", group),
+    )
+    records = guessed(f"<table><tr><th>Case<th>Fee{rows}<tr><td><b>Total</b><td>120</table>")
+    assert [one["group"] for one in records] == [case["date"] for case in cases(0, 6)]
+
+
+def test_short_lists_of_terms_under_headings_are_one_list():
+    entry = "<dt><a href=/c/{number}>{number}</a><dd>{name}"
+    lists = by_date(
+        cases(0, 6), lambda date, group: f"<h2>{date}</h2><dl>{each(entry, group)}</dl>"
+    )
+    assert [one["group"] for one in guessed(lists)] == [case["date"] for case in cases(0, 6)]
+
+
+def test_a_table_of_properties_is_no_list_though_all_its_values_are_words():
+    rows = "".join(f"<tr><th>{topic}<td>Ask the clerk about the {topic}" for topic in TOPICS)
+    assert guess(Page(f"<table>{rows}</table>")) is None
+
+
+def test_two_bare_links_to_numbered_documents_are_a_list():
+    assert (
+        len(guessed(f"<ul>{each('<li><a href=/{number}.pdf>{number}</a>', cases(0, 2))}</ul>")) == 2
+    )
+
+
+def test_documents_are_not_the_records_if_their_meetings_time_would_be_lost():
+    links = "".join(
+        f"<li><a href=/{kind}/{{number}}.pdf>{kind} for {{number}} of {{date}}</a>"
+        for kind in ("Agenda", "Minutes")
+    )
+    meeting = f"<div class=meeting><h3>{{name}}</h3><p>10:00 am</p><ul>{links}</ul></div>"
+    assert [one.get("time") for one in guessed(each(meeting, cases(0, 6)))] == ["10:00 am"] * 6
+
+
+def test_a_column_that_one_table_lacks_is_null_in_all_its_rows():
+    row = f"<tr><td>{{date}}<td>{LINK}<td>{{number}}"
+    records = guessed(
+        f"<table><tr><th>Date<th>Case<th>Docket{each(row, cases(0, 7))}</table>"
+        f"<table><tr><th>Date filed<th>Case name<th>Docket{each(row, cases(7, 3))}</table>"
+    )
+    assert [bool(one["case_name"]) for one in records] == [False] * 7 + [True] * 3

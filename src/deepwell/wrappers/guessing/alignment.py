@@ -12,7 +12,7 @@ from deepwell.language.text_parts import BAR
 from deepwell.pages.hidden import is_collapsed
 from deepwell.pages.text import BLOCK_TAGS, UNSEEN_TAGS
 from deepwell.shares import HALF
-from deepwell.wrappers.guessing.controls import controls_of, is_label
+from deepwell.wrappers.guessing.controls import is_label
 from deepwell.wrappers.guessing.regions import DataRegion
 from deepwell.wrappers.index.highlights import is_emphasis
 from deepwell.wrappers.index.page_index import HEADING_TAGS, LONGEST_CAPTION, IndexedNode
@@ -107,7 +107,8 @@ def texts_in(
     span: list[IndexedNode], region: DataRegion, whole: Collection[IndexedNode]
 ) -> list[Occurrence]:
     """Return the separate texts in a record. Each of the elements `whole` is one text."""
-    occurrences = [one for node in span for one in _texts(node, whole)]
+    parts = [span[0], *(node for node in span[1:] if not node.is_highlight)]
+    occurrences = [one for node in parts for one in _texts(node, whole)]
     if region.includes_bare_text and span[0].parent:
         occurrences += bare_runs(span[0].parent, span)
     return [one for one in occurrences if _WORD.search(one.text)]
@@ -154,11 +155,12 @@ def _labels(nodes: list[IndexedNode]) -> list[str | int]:
 
 
 def _are_tags(nodes: list[IndexedNode]) -> bool:
-    """Return whether elements are links that are marked as tags, which come in any number."""
-    return all(markup.TAG.match_last(*one.classes) and controls_of(one) for one in nodes)
+    """Return whether elements are marked as tags, which come in any number."""
+    return all(markup.TAG.match_last(*one.classes) for one in nodes)
 
 
 def _is_repeated(nodes: list[IndexedNode]) -> bool:
+    """Return whether like elements are the items of one value, and not separate fields."""
     counts = Counter(node.parent for node in nodes if node.text_length).values()
     if len(set(counts)) < 2 or max(counts) < 3:
         return max(counts, default=0) > 1 and _are_tags(nodes)

@@ -17,15 +17,19 @@ from deepwell.wrappers.xpath import quoted_text
 _LEADS_ON = Or(any=tuple(StoredFilter(attribute=name) for name in LINK_ATTRIBUTES))
 
 
-def cell_field(name: str, column: Column, heading: str, rows: Sequence[CompoundFilter]) -> Field:
+def cell_field(
+    name: str, column: Column, rows: Sequence[CompoundFilter], cache: FilterCache
+) -> Field:
     """Return the field for a column's cell in its row of the record.
 
-    `heading` is the column's, if a filter can name it. `rows` has a rule for each of a record's
-    rows but the last.
+    The cell is known by its heading in each table if a filter can name that, or else by its place.
+    `rows` has a rule for each of a record's rows but the last.
     """
     cells, row = [one.node for one in column.occurrences], column.row or 0
-    place = StoredFilter(up=f"*[{cells[0].child_index + 1}]/tr")
-    parts: list[CompoundFilter] = [StoredFilter(column=heading) if heading and not row else place]
+    headings = sorted(set(map(cache.column_name, cells)))
+    by_heading = Or(any=tuple(StoredFilter(column=heading) for heading in headings))
+    by_place = StoredFilter(up=f"*[{cells[0].child_index + 1}]/tr")
+    parts: list[CompoundFilter] = [by_heading if all(headings) and not row else by_place]
     if rows:
         parts.append(_from_child(rows[row] if row < len(rows) else Not(none=tuple(rows))))
     source = Selector(

@@ -94,6 +94,7 @@ def _is_repeated_control(column: Column, controls: Sequence[IndexedNode]) -> boo
     if len(controls) < _FEWEST_TO_COMPARE:
         # In a table, a column with no heading is for buttons and icons.
         return column.row is not None and targets == {""}
+    # A text in the link around a picture may be a badge, such as "Sale".
     is_on_picture = controls[0].element.select_one("img") is not None
     return targets == {""} or (len(targets) == len(controls) and not is_on_picture)
 

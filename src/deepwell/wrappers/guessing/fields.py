@@ -66,8 +66,8 @@ def _field_for(
         return documents_field(name, column, region, cache)
     if column.heading and first.attribute:
         return labelled_link_field(name, column)
-    if column.row is not None and (rows or _has_heading_apart(region)):
-        return cell_field(name, column, cache.column_name(first.node), rows)
+    if column.row is not None and (rows or _is_read_by_column(region)):
+        return cell_field(name, column, rows, cache)
     try:
         return _learned_field(name, column, region, segments, cache)
     except LearningError:
@@ -86,9 +86,13 @@ def _cut_of(column: Column) -> dict[str, object]:
     return {}
 
 
-def _has_heading_apart(region: DataRegion) -> bool:
-    """Return whether rows' headings are not in their own table, so that no filter can name them."""
-    return region.starts[0].tag == "tr" and not region.starts[0].heading_row
+def _is_read_by_column(region: DataRegion) -> bool:
+    """Return whether rows are of several tables, or have their headings in another table.
+
+    The learner would tell the cells of such rows apart by their texts.
+    """
+    first = region.starts[0]
+    return first.tag == "tr" and (bool(region.parts) or not first.heading_row)
 
 
 def _learned_field(
@@ -117,7 +121,7 @@ def _examples(
     for start in dict.fromkeys(starts):
         for cell in column.cells[start]:
             examples.values.append(ValueExample(_example_text(column, cell), [cell], start))
-    if not column.role and (column.row is None or region.parts):
+    if not column.role and column.row is None:
         examples.lacking = spread([one[0] for one in region.sample if one[0] not in column.cells])
     return examples
 

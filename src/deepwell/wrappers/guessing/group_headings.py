@@ -22,17 +22,16 @@ def _as_heading(node: IndexedNode, region: DataRegion) -> IndexedNode | None:
     if not 0 < node.text_length <= _LONGEST_GROUP_HEADING or node in region.headings:
         return None
     if node.tag == "tr":
-        return _heading_in_row(node, region)
+        return _only_filled_cell(node)
     named = markup.GROUP_HEADING.match_last(*node.classes) or is_bold_line(node)
     beside = node.parent is region.starts[0].parent or DATE.search(node.text)
     return node if node.tag in _HEADING_TAGS or (named and beside) else None
 
 
-def _heading_in_row(row: IndexedNode, region: DataRegion) -> IndexedNode | None:
-    """Return the cell with a row's only text, if that spans columns or is marked in bold."""
+def _only_filled_cell(row: IndexedNode) -> IndexedNode | None:
+    """Return a row's only cell with text, or None if it has several."""
     filled = [cell for cell in row.children if cell.text_length]
-    is_wide = len(row.children) < len(region.starts[0].children)
-    return filled[0] if len(filled) == 1 and (is_wide or is_bold_line(row)) else None
+    return filled[0] if len(filled) == 1 else None
 
 
 def _last_heading(nodes: list[IndexedNode], region: DataRegion) -> IndexedNode | None:

@@ -9,6 +9,7 @@ from itertools import islice, pairwise
 from deepwell.pages.text import BLOCK_TAGS
 from deepwell.wrappers.guessing.outlines import outline_of, usual_outline
 from deepwell.wrappers.guessing.page_areas import ancestor_context
+from deepwell.wrappers.guessing.region_features import RegionFeatures
 from deepwell.wrappers.guessing.regions import DataRegion, is_copy, matching_columns
 from deepwell.wrappers.guessing.site_context import SiteContext
 from deepwell.wrappers.index.page_index import IndexedNode
@@ -120,7 +121,9 @@ def _is_same_list(site: SiteContext, table: DataRegion, model: DataRegion) -> bo
     is_alike = _shares_headings(table, model) or (
         _is_near(table, model) and _has_like_rows(table, model)
     )
-    return is_alike and site.is_left_over(table) == site.is_left_over(model)
+    return is_alike and (
+        RegionFeatures(table, site).is_left_over == RegionFeatures(model, site).is_left_over
+    )
 
 
 def _has_like_rows(table: DataRegion, model: DataRegion) -> bool:

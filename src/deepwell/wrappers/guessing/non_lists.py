@@ -25,7 +25,7 @@ def is_no_list(candidate: RegionFeatures) -> bool:
         _is_properties(candidate)
         or _is_bare_menu(candidate)
         or _is_prose(candidate)
-        or _is_left_over(candidate)
+        or candidate.is_left_over
     )
 
 
@@ -63,15 +63,17 @@ def _is_properties(candidate: RegionFeatures) -> bool:
     captions = {caption for _, caption in captioned}
     if candidate.most_match or not 1 < len(captions) <= _MOST_PROPERTIES:
         return False
-    has_each_once = 2 * len(captioned) > len(lines)
-    return all(map(is_caption, lines)) or (has_each_once and not _is_glossary(candidate))
+    are_captioned = len(captioned) > HALF * len(lines)
+    is_glossary = len(captions) == len(captioned) and _are_entries(candidate)
+    return all(map(is_caption, lines)) or (are_captioned and not is_glossary)
 
 
-def _is_glossary(candidate: RegionFeatures) -> bool:
-    """Return whether the rows are siblings that have links, or values of one type."""
-    parents = {start.parent for start in candidate.region.starts}
+def _are_entries(candidate: RegionFeatures) -> bool:
+    """Return whether captioned rows are records: they have links, or values of one type."""
     types = {value_type(last.text) for parts in candidate.parts for last in parts[-1:]}
-    return len(parents) == 1 and (candidate.linked > HALF or len(types) == 1)
+    # A table's rows of just a heading and a value are properties, even if all the values are words.
+    are_pairs = candidate.region.starts[0].tag == "tr" and candidate.kinds <= 2
+    return candidate.linked > HALF or (len(types) == 1 and not are_pairs)
 
 
 def _caption_of(line: IndexedNode) -> str:
@@ -89,9 +91,5 @@ def _is_bare_menu(candidate: RegionFeatures) -> bool:
 
 
 def _is_prose(candidate: RegionFeatures) -> bool:
+    """Return whether the rows are paragraphs of plain text."""
     return candidate.kinds < 2 and candidate.linked < HALF and not candidate.has_data
-
-
-def _is_left_over(candidate: RegionFeatures) -> bool:
-    """Return whether the rows stood there before the query, and do not have its words."""
-    return candidate.share_seen > MOST and bool(candidate.site.words) and not candidate.most_match

@@ -60,6 +60,11 @@ def _section(address: str) -> str:
     return _NUMBER.sub("0", first) if rest else ""
 
 
+def is_link(node: IndexedNode) -> bool:
+    """Return whether an element is an `<a>` with an `href`, even one that only runs a script."""
+    return node.tag == "a" and node.element.attr("href") is not None
+
+
 def _links_in(span: Sequence[IndexedNode]) -> list[IndexedNode]:
     parts = (part for node in span for part in node.subtree()[:_MOST_PARTS])
     return [part for part in parts if part.tag == "a" and link_target(part.element)]

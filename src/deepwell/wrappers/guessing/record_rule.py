@@ -55,7 +55,7 @@ def _is_unlike(node: IndexedNode, region: DataRegion) -> bool:
     if region.is_of_lines or is_prose_beside(node, region.starts[0]):
         return True
     if region.heading and node.heading_row:
-        return node.heading_row.text not in {t.headings[0].text for t in region.parts or (region,)}
+        return node.heading_row.text not in {t.headings[0].text for t in region.parts_or_self}
     if node.parent in {start.parent for start in region.starts}:
         return False
     if is_bare_link(node):  # It is a menu's item, unless it leads where the records do.

@@ -11,7 +11,7 @@ from deepwell.language.value_types import value_key
 from deepwell.pages.links import link_target
 from deepwell.scoring import Features, Model
 from deepwell.shares import MAJORITY, MOST, NEARLY_ALL
-from deepwell.wrappers.guessing.outlines import outline_of
+from deepwell.wrappers.guessing.outlines import is_link, outline_of
 from deepwell.wrappers.guessing.page_areas import ancestor_context
 from deepwell.wrappers.guessing.regions import DataRegion
 from deepwell.wrappers.guessing.site_context import SiteContext
@@ -25,11 +25,8 @@ _MOST_KINDS = 6
 _CROWDED = 1.8
 _NEARLY_0 = 1e-6
 _MOST_PARTS = 400
+_LONGEST_READ = 400
 _LONGEST_MENU_ITEM = 35
-
-
-def _is_link(node: IndexedNode) -> bool:
-    return node.tag == "a" and node.element.attr("href") is not None
 
 
 def _text_holders(nodes: list[IndexedNode]) -> list[IndexedNode]:
@@ -46,7 +43,8 @@ def _kinds_of_text(span: list[IndexedNode], parts: list[IndexedNode], text: str)
 
 
 def _letters(text: str) -> int:
-    return sum(map(str.isalpha, text[:_MOST_PARTS]))
+    """Return how many letters the start of a text has."""
+    return sum(map(str.isalpha, text[:_LONGEST_READ]))
 
 
 def _logarithms(factors: Features) -> Features:
@@ -73,7 +71,7 @@ def is_item(region: DataRegion, words: Sequence[str]) -> bool:
 def _surrounds_hit(node: IndexedNode, words: Sequence[str]) -> bool:
     """Return whether one of an element's several parts is a link with a word of the query."""
     parts = {(child.start, child.end) for child in node.children}
-    links = filter(_is_link, node.subtree()[:_MOST_PARTS])
+    links = filter(is_link, node.subtree()[:_MOST_PARTS])
     titles = (link for link in links if (link.start, link.end) in parts)
     return len(parts) > 1 and any(_is_hit(title, word) for title in titles for word in words)
 
@@ -100,8 +98,8 @@ class RegionFeatures:
         self.texts = [region.text_of(span) for span in sample]
         self.inner = [[s for node in span for s in node.subtree()[:_MOST_PARTS]] for span in sample]
         self.parts = [_text_holders(nodes) for nodes in self.inner]
-        self.links = [node for nodes in self.inner for node in filter(_is_link, nodes)]
-        self.linked = fmean(any(map(_is_link, nodes)) for nodes in self.inner)
+        self.links = [node for nodes in self.inner for node in filter(is_link, nodes)]
+        self.linked = fmean(any(map(is_link, nodes)) for nodes in self.inner)
         self.dated = fmean(region.is_calendar or outline.date for outline in region.outlines)
         self.figured = max(self.dated, fmean(outline.figures for outline in region.outlines))
         self.filed = fmean(outline.is_filing for outline in region.outlines)
@@ -152,6 +150,11 @@ class RegionFeatures:
     def is_unchanged(self) -> bool:
         """Whether the compared pages have this very list."""
         return self.share_seen == 1
+
+    @property
+    def is_left_over(self) -> bool:
+        """Whether the records stood there before the query, and do not have its words."""
+        return self.share_seen > MOST and bool(self.site.words) and not self.most_match
 
     @cached_property
     def is_links_and_counts(self) -> bool:

@@ -9,7 +9,7 @@ from deepwell.language.matching import words_of
 from deepwell.language.value_types import value_key
 from deepwell.pages.tables import CELL_TAGS
 from deepwell.pages.text import BLOCK_TAGS
-from deepwell.wrappers.guessing.outlines import Outline, outline_of, sections_linked
+from deepwell.wrappers.guessing.outlines import Outline, is_link, outline_of, sections_linked
 from deepwell.wrappers.index.page_index import HEADING_TAGS, IndexedNode
 
 _CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
@@ -39,6 +39,11 @@ class DataRegion:
     def heading(self) -> IndexedNode | None:
         """The first of `headings`."""
         return self.headings[0] if self.headings else None
+
+    @property
+    def parts_or_self(self) -> "tuple[DataRegion, ...]":
+        """Its `parts`, or the region alone if it is no union."""
+        return self.parts or (self,)
 
     @cached_property
     def starts(self) -> list[IndexedNode]:
@@ -108,7 +113,7 @@ class DataRegion:
 def is_bold_line(node: IndexedNode) -> bool:
     """Return whether all of an element's text is bold or a heading, and none of it a link."""
     whole = [one.tag for one in node.subtree() if one.text_length == node.text_length > 0]
-    is_linked = any(one.tag == "a" and one.element.attr("href") for one in node.subtree())
+    is_linked = any(map(is_link, node.subtree()))
     return not is_linked and not _BOLD_TAGS.isdisjoint(whole)
 
 
@@ -135,13 +140,10 @@ def matching_columns(heading: IndexedNode, model: IndexedNode) -> dict[int, int]
     ours, theirs = (
         [frozenset(words_of(cell.text)) for cell in cells_of(row)] for row in (heading, model)
     )
-    found = {}
-    for at, name in enumerate(ours):
-        if [name] == theirs[at : at + 1]:
-            found[at] = at
-        elif name and name in theirs:
-            found[at] = theirs.index(name)
-    return found
+    anywhere = {at: theirs.index(name) for at, name in enumerate(ours) if name and name in theirs}
+    # Headings that are empty, or that a row has twice, are matched by their place.
+    pairs = enumerate(zip(ours, theirs, strict=False))
+    return anywhere | {at: at for at, (name, opposite) in pairs if name == opposite}
 
 
 def headed_cells(region: DataRegion, row: int) -> list[tuple[IndexedNode, Cells]]:
@@ -151,7 +153,7 @@ def headed_cells(region: DataRegion, row: int) -> list[tuple[IndexedNode, Cells]
         at: (head, {}) for at, head in enumerate(cells_of(model))
     }
     sampled = dict.fromkeys(span[0] for span in region.sample)
-    for table in region.parts or (region,):
+    for table in region.parts_or_self:
         heading = table.headings[row]
         heads, places = cells_of(heading), matching_columns(heading, model)
         spans = [span for span in table.spans if span[0] in sampled]

@@ -3,12 +3,13 @@
 from collections.abc import Collection
 from statistics import fmean
 
-from deepwell.shares import HALF, MAJORITY, MOST, SOME
+from deepwell.shares import MAJORITY, MOST, SOME
 from deepwell.wrappers.guessing.region_features import RegionFeatures
 from deepwell.wrappers.guessing.regions import is_bold_line
 from deepwell.wrappers.guessing.support import is_supported
 
 _GROUPED_SHARE = 0.75
+_GROUPED_SHARE_OF_DOCUMENTS = 0.9
 
 
 def not_ruled_out(candidates: Collection[RegionFeatures]) -> list[RegionFeatures]:
@@ -52,10 +53,14 @@ def are_groups_of(outer: RegionFeatures, inner: RegionFeatures) -> bool:
         return False
     if are_parts_of(inner, outer) or set(groups.extents) <= set(records.extents):
         return False
-    nodes = (node for span in groups.spans for node in span)
-    whole = sum(node.text_length for node in nodes if not is_bold_line(node))
-    least = HALF if are_titled else _GROUPED_SHARE
-    return groups.lengths_held(records).total() >= least * whole
+    held = groups.lengths_held(records).total()
+    nodes = [node for span in groups.spans for node in span]
+    if are_titled:
+        # The text that opens a group becomes its documents' `group`. Any other text would be lost.
+        openings = sum(outer.index.element_at(one.start).text_length for one in groups.starts)
+        whole = sum(node.text_length for node in nodes) - openings
+        return held >= _GROUPED_SHARE_OF_DOCUMENTS * whole
+    return held >= _GROUPED_SHARE * sum(n.text_length for n in nodes if not is_bold_line(n))
 
 
 def _are_titled_documents(candidate: RegionFeatures) -> bool:

@@ -11,7 +11,7 @@ from deepwell.scoring import Features, Model
 from deepwell.wrappers.guessing.outlines import outline_of
 from deepwell.wrappers.guessing.regions import DataRegion, is_bold_line
 from deepwell.wrappers.guessing.table_regions import headed_region
-from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
+from deepwell.wrappers.index.page_index import HIGHLIGHT_TAGS, IndexedNode, PageIndex
 from deepwell.wrappers.index.tree_similarity import (
     SIMILAR,
     Signature,
@@ -28,6 +28,8 @@ _NEVER_RECORDS = UNSEEN_TAGS.union(
 )
 _LONGEST_RUN = 12
 _MOST_CLUSTERS = 12
+_FEWEST_ALTERNATING = 6
+_MOST_COMPARED = 40
 
 
 def find_regions(index: PageIndex) -> list[DataRegion]:
@@ -60,6 +62,7 @@ def find_regions(index: PageIndex) -> list[DataRegion]:
 def _without_shifted_runs(found: list[DataRegion]) -> list[DataRegion]:
     """Leave out the runs that start at a later part of the records than another region's do."""
     kept = []
+    # The parts of each kept region's first record, with its length and the number of records.
     shifted: set[tuple[IndexedNode, int, int]] = set()
     for region in sorted(found, key=lambda one: (one.starts[0].order, len(one.spans))):
         first, count = region.spans[0], len(region.spans)
@@ -72,10 +75,7 @@ def _without_shifted_runs(found: list[DataRegion]) -> list[DataRegion]:
 
 def is_source_code(node: IndexedNode) -> bool:
     """Return whether an element is a `<pre>` of code or JSON, whose tokens repeat as records do."""
-    if node.tag != "pre":
-        return False
-    marked = sum(one.text_length for one in node.children if one.tag == "code")
-    return marked == node.text_length or is_code(node.element.text)
+    return node.tag == "pre" and ("code" in node.tag_counts or is_code(node.element.text))
 
 
 def _groups_of(nodes: list[IndexedNode]) -> list[list[IndexedNode]]:
@@ -89,8 +89,6 @@ def _groups_of(nodes: list[IndexedNode]) -> list[list[IndexedNode]]:
 
 def _clusters(nodes: list[IndexedNode]) -> list[list[IndexedNode]]:
     """Group elements of one tag by their classes and structure."""
-    if len(nodes) == 1:
-        return [nodes]
     groups: list[tuple[Signature, list[IndexedNode]]] = []
     for node in nodes:
         shape = structure_signature(node)
@@ -163,12 +161,30 @@ def _regions_of(group: list[IndexedNode]) -> Iterator[DataRegion]:
         return
     ends = non_record_ends(group)
     group = [node for node in group if node not in ends]
+    if _alternates(group):
+        group = group[::2]
     yield DataRegion([[node] for node in group])
     if len(group) > 1 and (spans := _runs(group)):
         yield DataRegion(spans)
 
 
+def _alternates(group: list[IndexedNode]) -> bool:
+    """Return whether rows of two structures take turns, so that each pair is one record.
+
+    A row that only has more at its end, such as a second link, is a record like the others.
+    """
+    if len(group) < _FEWEST_ALTERNATING:
+        return False
+    rows = [
+        [node.tag for node in row.subtree()[:_MOST_COMPARED] if node.tag not in HIGHLIGHT_TAGS]
+        for row in group[:_MOST_COMPARED]
+    ]
+    differ = any(first != second for first, second in zip(rows[0], rows[1], strict=False))
+    return differ and rows == rows[:2] * (len(rows) // 2)
+
+
 def _with_descriptions(term: IndexedNode) -> list[IndexedNode]:
+    """Return a `<dt>` and the `<dd>`s that follow it."""
     return [term, *takewhile(lambda node: node.tag == "dd", term.next_siblings(_LONGEST_RUN))]
 
 

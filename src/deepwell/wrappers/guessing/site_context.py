@@ -32,12 +32,6 @@ class SiteContext:
         texts = map(region.text_of, region.sample)
         return fmean(all(text in page.text for page in self.pages) for text in texts)
 
-    def is_left_over(self, region: DataRegion) -> bool:
-        """Return whether a list stood there before the query, and has none of its words."""
-        texts = map(region.text_of, region.sample)
-        has_words = any(word in text for text in texts for word in self.words)
-        return bool(self.words) and not has_words and self.share_seen(region) == 1
-
     def was_longer(self, region: DataRegion) -> bool:
         """Return whether the list had more records before the query, which has narrowed it."""
         first = region.starts[0]

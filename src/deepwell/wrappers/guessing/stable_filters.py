@@ -36,7 +36,7 @@ def _starting_with_title(columns: Sequence[Column]) -> set[IndexedNode]:
 
 
 class StableFilters(FilterCache):
-    """Omits filters on stripes, states and highlights, and on the values of a lone record."""
+    """Omits filters on stripes, states and highlights, and those that quote a record's values."""
 
     def __init__(self, region: DataRegion, columns: Sequence[Column]) -> None:
         super().__init__()
@@ -47,9 +47,9 @@ class StableFilters(FilterCache):
         self._titles = _starting_with_title(columns)
         inside = (one for span in region.sample for node in span for one in node.subtree()[1:])
         self._highlight_tags = {one.tag for one in filter(is_within_text, inside)}
-        # A text with no figure may be a caption that nothing marks.
+        # Only texts with figures are surely values. One without may be an unmarked caption.
         texts = {text for column in columns for text in column.texts.values()}
-        self._figures = tuple(filter(has_digit, texts))
+        self._texts_with_figures = tuple(filter(has_digit, texts))
         self._kept: dict[tuple[IndexedNode, int], frozenset[Filter]] = {}
 
     def captions(self, node: IndexedNode) -> list[Test]:
@@ -59,7 +59,7 @@ class StableFilters(FilterCache):
         return [test for test in tests if node not in self._values or test.value.endswith(":")]
 
     def quotes_value(self, test: Test) -> bool:
-        return test.value.startswith(self._figures)
+        return test.value.startswith(self._texts_with_figures)
 
     def own(self, node: IndexedNode) -> frozenset[Filter]:
         found = super().own(node)
@@ -79,7 +79,8 @@ class StableFilters(FilterCache):
     def _sees_highlight(self, filter_: Filter, node: IndexedNode) -> bool:
         """Return whether a highlight in or beside a node could decide a filter."""
         down = filter_.path.down
-        if down == "*[1]" and not filter_.test.kind:
+        if down == "*[1]":
+            # A highlight at the start of a text becomes its first child.
             return node.tag != "tr"
         return down.rpartition("/")[2].partition("[")[0] in self._highlight_tags
 

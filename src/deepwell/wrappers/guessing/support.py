@@ -11,7 +11,7 @@ _MOST_COUNTED = 20
 
 
 def is_evident(candidate: RegionFeatures) -> bool:
-    """Return whether the rows are so plainly results that even one of them is a list."""
+    """Return whether the rows are plainly results, so that they need no high score."""
     if not candidate.is_in_content:
         return False
     if candidate.region.is_table_or_calendar:
@@ -22,9 +22,10 @@ def is_evident(candidate: RegionFeatures) -> bool:
         return False
     if candidate.linked <= HALF:
         return candidate.has_appeared and candidate.most_match
-    # A bare link is no result just because it is new, or leads to a document.
-    is_full = candidate.kinds > 1 and (candidate.has_appeared or candidate.filed == 1)
-    return is_full or candidate.most_match or candidate.context.says_results
+    # A bare link is no result just because it is new, nor one alone because it is to a document.
+    is_new = candidate.has_appeared and candidate.kinds > 1
+    are_filings = candidate.filed == 1 and (candidate.kinds > 1 or len(candidate.texts) > 1)
+    return is_new or are_filings or candidate.most_match or candidate.context.says_results
 
 
 def is_supported(candidate: RegionFeatures) -> bool:
@@ -33,6 +34,7 @@ def is_supported(candidate: RegionFeatures) -> bool:
 
 
 def _support_features(candidate: RegionFeatures) -> Features:
+    """Return the signs for and against a list. Those for it must outweigh the constant `doubt`."""
     return {
         "doubt": 1,
         "outside_boilerplate": log(candidate.context.weight),

@@ -50,7 +50,8 @@ def _link_label(column: Column) -> str | None:
     if not column.heading or ACTION_WORDS.fullmatch(column.heading):
         return None
     is_document = any(document_target(one.element) for cell in cells for one in cell.subtree())
-    is_plain = says_nothing(label) or not in_sight(cells[0])
+    # Icons that differ say something, such as the state of each document.
+    is_plain = says_nothing(label) if in_sight(cells[0]) else len(by_label) == 1
     repeats_heading = words_of(label) == words_of(column.heading)
     return label if repeats_heading or (is_document and is_plain) else None
 

@@ -1,6 +1,7 @@
 """Finds the rows of a table or an ARIA grid that has headings."""
 
 from deepwell.pages.tables import is_marked_heading
+from deepwell.shares import HALF
 from deepwell.wrappers.guessing.regions import DataRegion, cells_of, is_bold_line, role_of
 from deepwell.wrappers.guessing.table_rows import TableRows, rows_of
 from deepwell.wrappers.index.page_index import IndexedNode
@@ -53,11 +54,12 @@ def _side_by_side(heading: IndexedNode, rows: list[IndexedNode]) -> list[list[In
 
 
 def _group_rows(rows: list[IndexedNode]) -> set[IndexedNode]:
-    """Return the rows that start in bold, if they show nothing else and so head groups."""
+    """Return the rows that head groups: they have only a first cell, and that is in bold."""
     bold = {row for row in rows if is_bold_line(row.children[0])}
-    are_bare = all(row.children[0].text_length == row.text_length for row in bold)
-    # One alone may be a record with empty cells.
-    return bold if are_bare and len(bold) > 1 else set()
+    bare = {row for row in bold if row.children[0].text_length == row.text_length}
+    # One alone may be a record with empty cells, and so may all if the records start in bold too.
+    are_records_plain = len(bold - bare) < HALF * (len(rows) - len(bare))
+    return bare if len(bare) > 1 and are_records_plain else set()
 
 
 def _under_separate_heading(table: IndexedNode) -> DataRegion | None:

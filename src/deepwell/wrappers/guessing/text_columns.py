@@ -90,7 +90,7 @@ def _merged(columns: list[Column]) -> list[Column]:
     kinds: dict[object, list[Column]] = defaultdict(list)
     for column in sorted(columns, key=lambda one: -len(one.cells)):
         node, read = column.occurrences[0][:2]
-        caption = column.opening[2] if column.opening else caption_before(node)
+        caption = _caption_of(column)
         is_marked = read == "text" and (node.stable_classes or caption)
         alike = kinds[(node.tag, node.stable_classes, caption) if is_marked else id(column)]
         if other := next((one for one in alike if one.cells.keys().isdisjoint(column.cells)), None):
@@ -99,6 +99,11 @@ def _merged(columns: list[Column]) -> list[Column]:
         else:
             alike.append(column)
     return [column for alike in kinds.values() for column in alike]
+
+
+def _caption_of(column: Column) -> str:
+    """Return the caption with which a column's texts start, or else the one before the first."""
+    return column.opening[2] if column.opening else caption_before(column.occurrences[0].node)
 
 
 def _lift_to_headings(column: Column) -> None:
@@ -154,6 +159,7 @@ def _opens_a_pair(node: IndexedNode) -> bool:
 
 
 def _is_rare(column: Column, region: DataRegion) -> bool:
+    """Return whether so few records have a column that it may be no field."""
     records = len(region.sample)
     return (len(column.cells) < 2 and records > 3) or len(column.cells) < _RARE_SHARE * records
 
@@ -172,4 +178,4 @@ def _is_marked(column: Column) -> bool:
     node, read = column.occurrences[0][:2]
     if read != "text" or controls_of(node):
         return node.tag == "br" and bool(column.opening)
-    return bool(node.stable_classes or caption_before(node) or column.opening)
+    return bool(node.stable_classes or _caption_of(column))
