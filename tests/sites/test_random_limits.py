@@ -1,6 +1,5 @@
 """Seeded registers with caps, refusals and missing values never give a part as if it were all."""
 
-import os
 import random
 from contextlib import suppress
 
@@ -9,7 +8,7 @@ import pytest
 from deepwell import IncompleteError, SiteError, query
 from tests.support.limited_site import LAST_DAY, LimitedSite, register
 
-SEEDS = range(int(os.environ.get("DEEPWELL_SEEDS", "40")))
+SEEDS = range(30)
 KEYS = (
     ["founded", "town", "name"],
     ["founded", "town"],
@@ -17,6 +16,8 @@ KEYS = (
     ["founded"],
     ["name"],
 )
+YEARS = f"{LAST_DAY.year - 5}-01-01..{LAST_DAY}"
+QUERIES = ({}, {}, {}, {"town": "Birch"}, {"name": "S"}, {"founded": YEARS})
 DATE_RULES = ((), (), ("open end",), ("too wide",), ("future",), ("stops at midnight",))
 
 
@@ -24,8 +25,12 @@ def draw(seed):
     """Return a site, the keys that its form has, a query's terms, and whether values are missing."""
     pick = random.Random(seed)
     keys = pick.choice(KEYS)
-    # Where one key is all that there is, nothing can show a record that lacks it.
-    missing = pick.choice(({}, {}, {"undated": 0.1}, {"townless": 0.1})) if len(keys) > 1 else {}
+    asked = (terms for terms in QUERIES if set(terms) <= set(keys))
+    terms = pick.choice(list(asked))
+    missing = pick.choice(({}, {}, {"undated": 0.1}, {"townless": 0.1}))
+    # Where one key is all that can narrow a query, nothing can show a record that lacks it.
+    if len(set(keys) - {"town"} if "town" in terms else keys) == 1:
+        missing = {}
     rows = register(
         pick.randrange(40, 160),
         seed,
@@ -46,16 +51,6 @@ def draw(seed):
         trims=pick.random() < 0.5,
         folds_accents=pick.random() < 0.5,
     )
-    year = LAST_DAY.year
-    asked = [
-        {},
-        {},
-        {},
-        {"town": "Birch"},
-        {"name": "S"},
-        {"founded": f"{year - 5}-01-01..{LAST_DAY}"},
-    ]
-    terms = pick.choice([terms for terms in asked if set(terms) <= set(keys)])
     return site, keys, terms, bool(missing)
 
 

@@ -1,8 +1,9 @@
 """Queries that a site caps or refuses are asked in parts, with no option given."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import count, islice
 
 import pytest
 
@@ -29,7 +30,9 @@ def test_everything_comes_from_a_site_that_needs_a_term(limited, web, past_cap):
     site = LimitedSite(past_cap=past_cap, needs_term="no term")
     results = run(limited(site), web)
     assert ids(results) == ids(site.rows)
-    assert results.evidence.whole.reasons[0].startswith("the parts cover every founded, and ")
+    assert results.evidence.whole.reasons[0].startswith(
+        "the parts cover every value of founded, and "
+    )
 
 
 def test_a_new_site_whose_form_needs_a_term_in_the_browser(serve, web):
@@ -46,7 +49,7 @@ def test_records_with_no_date_are_reached_by_another_key(limited, web):
     site = LimitedSite(register(90, undated=0.1), past_cap="refuses")
     results = run(limited(site, ["founded", "town"]), web)
     assert ids(results) == ids(site.rows)
-    assert "every town" in results.evidence.whole.reasons[0]
+    assert "every value of town" in results.evidence.whole.reasons[0]
 
 
 def test_records_that_no_key_reaches_fail_the_run(limited, web):
@@ -77,6 +80,32 @@ def test_a_day_that_is_over_the_cap_takes_a_second_key(limited, web):
 def test_prefixes_reach_digits_accents_and_signs(limited, web):
     site = LimitedSite(register(70, odd_names=0.3), 30, "cap as total", needs_term="no term")
     assert ids(run(limited(site, ["name"]), web)) == ids(site.rows)
+
+
+def test_a_name_that_is_too_common_for_any_prefix_fails_the_run(limited, web):
+    rows = register(60)
+    for row in rows[:45]:
+        row["name"] = "Lee"
+    rows[45]["name"], rows[46]["name"] = "Leeann", "Leeanna"
+    with pytest.raises(IncompleteError, match="name=Lee has more records than its parts gave"):
+        run(limited(LimitedSite(rows, past_cap="refuses"), ["name"]), web, "name=Lee").all()
+
+
+def test_a_key_that_no_column_shows_still_tests_the_parts(limited, web):
+    site = LimitedSite(register(90, townless=0.2), cap=None, needs_term="no term")
+    saved = limited(
+        lambda asked: re.sub(r">\d{4}-\d\d-\d\d", ">", site(asked)), ["founded", "town"]
+    )
+    assert ids(run(saved, web, "founded=", split=["town"])) == ids(site.rows)
+
+
+def test_a_record_is_known_under_the_link_of_another_search(limited, web):
+    site, searches_so_far = LimitedSite(register(90)), count()
+
+    def answer(asked):
+        return re.sub(r'(/firm/\w+)"', rf'\1?search={next(searches_so_far)}"', site(asked))
+
+    assert ids(run(limited(answer), web)) == ids(site.rows)
 
 
 def test_a_box_that_matches_inside_a_name_is_no_key(limited, web):

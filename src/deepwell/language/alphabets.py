@@ -5,7 +5,7 @@ import string
 SCRIPTS = (
     string.ascii_lowercase,
     "абвгдеёжзийклмнопрстуфхцчшщъыьэюяіїєґўђјљњћџ",
-    "αβγδεζηθικλμνξοπρστυφχψω",
+    "αβγδεζηθικλμνξοπρστυφχψωάέήίόύώϊϋ",
     "אבגדהוזחטיכלמנסעפצקרשתךםןףץ",
     "اأإآبتثجحخدذرزسشصضطظعغفقكلمنهويىةء",
 )
@@ -17,5 +17,5 @@ FIRST_SIGNS = "\"'(#@.&+"
 LATER_ACCENTED = "áäåéèíłóöøúü"
 LATER_SIGNS = " -.'&,/"
 
-COMMON_STARTS = ("Mar", "San", "Bro", "Ale")
+COMMON_STARTS = ("Mar", "San", "Bro", "Ale", "Ива", "Пет", "Кон", "Παπ", "Κων", "Γεω", "כהן", "محم")
 """Most registers of people, firms or places have names that start with one of these."""

@@ -36,7 +36,7 @@ class RunOptions:
     search_page: Page | None = None
     """The form's page, if the site was shown to answer a search with no new visit to it."""
     tested_messages: frozenset[str] = frozenset()
-    """Those that control queries have already failed to show to mean "no results"."""
+    """The site's messages that control queries have failed to show to mean "no results"."""
     page_count: PageCount = field(default_factory=PageCount, compare=False)
 
     @property

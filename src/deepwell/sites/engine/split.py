@@ -36,7 +36,7 @@ class SplitRun:
     def __init__(self, site: Site, terms: Sequence[Term], web: Web, options: RunOptions) -> None:
         self._web, self._options = web, options
         self._seen = Seen(by_heading=True)
-        self._whole = PartRun(site, terms, web, options, self._note)
+        self._whole = PartRun(site, terms, web, options, self._is_new_row)
         self._splitter: Splitter | None = None
 
     @property
@@ -51,7 +51,7 @@ class SplitRun:
     @property
     def total(self) -> int | None:
         """Return the site's count of the results, unless that is only its cap."""
-        return self._whole.total if self._splitter else self.evidence.tally.stated.total
+        return self._whole.total_past_cap if self._splitter else self.evidence.tally.stated.total
 
     @property
     def conditions(self) -> list[ActiveCondition]:
@@ -82,16 +82,16 @@ class SplitRun:
     def resume(self, checkpoint: Checkpoint, pages: Iterable[list[Row]]) -> bool:
         """Go on after a checkpoint. Return False if the query must start again."""
         if not checkpoint.divisions:
-            is_resumed = self._whole.run.resume(checkpoint, self._noting(pages))
+            is_resumed = self._whole.run.resume(checkpoint, self._taking_rows(pages))
             if not is_resumed:
                 self._seen, self._whole.samples = Seen(by_heading=True), []
             return is_resumed
         from deepwell.sites.engine.splitting.division import Division
 
-        for _ in self._noting(pages):
+        for _ in self._taking_rows(pages):
             pass
         whole, *inner = checkpoint.divisions
-        # A resume file of version 1 has neither.
+        # A resume file of version 1 has neither its terms nor its keys.
         whole = replace(whole, terms=self._whole.terms, keys=whole.keys or [*self.site.split[:1]])
         self._splitter = self._new_splitter(Division(whole, self._seen, self._whole.samples))
         self._splitter.resume(checkpoint.evidence, inner)
@@ -112,26 +112,28 @@ class SplitRun:
     def _parts(self, splitter: "Splitter") -> Events:
         """Yield the parts' records. If they add nothing and settle nothing, the split is void."""
         # After a resume, the whole query has not been asked, and has no verdict to fall back on.
-        had = self._seen.count if self._whole.first or self._whole.error else -1
+        has_verdict, count = bool(self._whole.first or self._whole.error), self._seen.count
         try:
             yield from splitter.events()
         except DeepwellError as error:
-            if self._seen.count > had or self._is_cut():
+            if self._seen.count > count or not has_verdict or self._is_cut():
                 raise
             log.info("Gave up asking in parts: %s", error)
             self._splitter = None
             return
         is_guess = not self._seen.count and splitter.asker.no_results.was_relied_on
-        if self._seen.count == had and (is_guess or problems(splitter.findings())):
+        is_unsettled = is_guess or bool(problems(splitter.findings()))
+        if has_verdict and self._seen.count == count and is_unsettled:
             self._splitter = None
 
-    def _note(self, row: Row) -> bool:
+    def _is_new_row(self, row: Row) -> bool:
         return self._seen.add(row.id)
 
-    def _noting(self, pages: Iterable[list[Row]]) -> Iterator[list[Row]]:
+    def _taking_rows(self, pages: Iterable[list[Row]]) -> Iterator[list[Row]]:
+        """Yield the pages that an earlier run gave, and count their rows as given."""
         for rows in pages:
             for row in rows:
-                self._whole.keeps(row)
+                self._whole.take_row(row)
             yield rows
 
     def _check_named_keys(self) -> None:
@@ -144,7 +146,7 @@ class SplitRun:
 
     def _needs_parts(self) -> bool:
         whole, site = self._whole, self.site
-        if site.no_split or not site.form or site.submit == "none" or whole.is_other_answer:
+        if site.no_split or not site.form or site.submit == "none" or whole.has_misread_terms:
             return False
         if whole.error:
             return isinstance(whole.error, RefusalError)

@@ -102,6 +102,11 @@ def ids_of_rows(
             keys.append(row.key(identifies, counters=counters))
         if is_numbered:
             keys.append(row.key(identifies, without_rank=True, counters=counters))
+        if texts_differ and any(record[name] for name in id_fields):
+            # Its links may carry the number of the search that found it.
+            keys.append(
+                digest([row.text_without_rank if is_numbered else row.lasting_text, row.heading])
+            )
         aspects = [link] if links_differ else []
         if texts_differ:
             aspects.append(text)
@@ -136,15 +141,19 @@ class _Row:
         rank = _RANK.fullmatch(next(iter(span[0].stripped_strings), "")) if span else None
         self.rank = int(rank[1]) if rank else None
         self._rank_text = rank[0] if rank else ""
-        self._lasting_text, self.heading = self.text, ""
+        self.lasting_text, self.heading = self.text, ""
         self.ages = _ages_in(record)
         for value in self.values:
             if not isinstance(value, str) or value in self.addresses:
                 continue
             if value in self.ages:
-                self._lasting_text = self._lasting_text.replace(_unspaced(value), "")
+                self.lasting_text = self.lasting_text.replace(_unspaced(value), "")
             elif _unspaced(value) not in self.text:
                 self.heading += f"{value}\n"
+
+    @property
+    def text_without_rank(self) -> str:
+        return self.lasting_text.removeprefix(self._rank_text)
 
     def counters(self, place: int) -> set[str]:
         """Return the parameters of its links that hold its position, counted from 0 or 1."""
@@ -154,9 +163,7 @@ class _Row:
     def key(
         self, identifies: bool, *, without_rank: bool = False, counters: Collection[str] = ()
     ) -> str:
-        text = self._lasting_text
-        if without_rank:
-            text = text.removeprefix(self._rank_text)
+        text = self.text_without_rank if without_rank else self.lasting_text
         links = [self.link or "", *self.addresses]
         if counters:
             links = [_without_parameters(link, counters) for link in links]

@@ -1,6 +1,5 @@
 """Starts the queries of a split, each with all that the earlier ones have learned of the site."""
 
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -19,8 +18,6 @@ from deepwell.sites.routes.model import Row
 from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.partition import last_step_filters
 from deepwell.sites.terms.syntax import Term
-
-log = logging.getLogger(__name__)
 
 
 class PartAsker:

@@ -22,23 +22,37 @@ _COUNT_MATCHES = "the count matches the site's total"
 
 
 class Division:
-    """`seen` counts the query's records, and `samples` are the first of them."""
+    """`seen` counts the query's records, and `samples` are the first of them.
+
+    It is not `is_counted` if some of its records were given before a run was resumed.
+    """
 
     key: SplitKey
 
-    def __init__(self, state: DivisionState, seen: Seen, samples: list[Row]) -> None:
+    def __init__(
+        self, state: DivisionState, seen: Seen, samples: list[Row], *, is_counted: bool = True
+    ) -> None:
         self.state = state
         self.seen = seen
         self.samples = samples
         self.uncovered = Uncovered(state.uncovered)
-        self.is_leading = True
+        self.must_exceed = 0
+        """If the site refused it as too large, the count of a part that the site has given."""
+        self._is_counted = is_counted
+        self.is_first_by_key = True
         """Whether no query around it is divided by the same key."""
 
     @classmethod
     def of(cls, part: PartRun, share: float, seen: Seen, *, is_cut: bool) -> Self:
         """Return the division of a query that has been asked. `seen` has its samples."""
         state = DivisionState(
-            part.terms, share, part.count, part.total, is_cut, part.refusal, part.is_too_broad
+            part.terms,
+            share,
+            part.count,
+            part.total_past_cap,
+            is_cut,
+            part.refusal,
+            part.is_too_broad,
         )
         return cls(state, seen, part.samples)
 
@@ -56,9 +70,9 @@ class Division:
             state.terms, state.share, records, parts, state.refusal, state.is_too_broad
         )
 
-    def divide_by(self, key: SplitKey, parts: list[Part], *, is_leading: bool) -> None:
+    def divide_by(self, key: SplitKey, parts: list[Part], *, is_first_by_key: bool) -> None:
         """Begin on a key. Its parts must have every record that is known so far."""
-        self.key, self.is_leading = key, is_leading
+        self.key, self.is_first_by_key = key, is_first_by_key
         self.state.keys.append(key.name)
         self.state.pending, self.state.pages, self.state.evidence = parts, 0, Evidence()
         self.uncovered.add(keys_of(row.id) for row in self.samples)
@@ -84,24 +98,26 @@ class Division:
         total = self.state.total
         if not total or not self.matches_total or total % _ROUND_TOTAL == 0:
             return False
+        # A second key only looks for the few records that the first has missed.
         is_short = total <= _LONGEST_LIST_THAT_ENDS_EARLY
         return len(self.state.keys) > 1 or (is_short and not self.uncovered.records)
 
     @property
     def has_grown(self) -> bool:
         """Return whether its parts had records that it did not give itself."""
-        return self.seen.count > self.state.own_count
+        return not self._is_counted or self.seen.count > self.state.own_count
 
     @property
     def has_shown_cap(self) -> bool:
         """Return whether its count, which was only in doubt, has turned out to be a cap."""
         state = self.state
-        return self.has_grown and state.own_count > 0 and not (state.is_cut or state.total)
+        was_in_doubt = state.own_count > 0 and not (state.is_cut or state.total)
+        return was_in_doubt and self._is_counted and self.has_grown
 
     @property
     def needs_cross_check(self) -> bool:
         """Return whether nothing has shown yet if its key reaches all of its records."""
-        return self.is_leading and self.has_grown and not (self.matches_total or self._gap)
+        return self.is_first_by_key and self.has_grown and not (self.matches_total or self._gap)
 
     @property
     def needs_other_key(self) -> bool:
@@ -116,19 +132,19 @@ class Division:
         elif self.needs_other_key:
             gap = f"{self.name} {self._gap}."
             state.evidence.add(Observation(Sign.PARTS_LACK, gap, " or ".join(state.keys)))
-        elif self.key.searched_range and self.is_leading and not proof:
+        elif self.key.searched_range and self.is_first_by_key and not proof:
             state.evidence.add(Observation(Sign.RANGE_GIVEN_UP, self.key.searched_range))
         else:
             state.evidence.add(Observation(Sign.PARTS_COVER, self._coverage(proof)))
 
     def _coverage(self, proof: str) -> str:
         name, own_count = self.key.name, self.state.own_count
-        covered = f"the parts cover {self.key.searched_range or f'every {name}'}"
+        covered = f"the parts cover {self.key.searched_range or f'every value of {name}'}"
         if proof:
             return f"{covered}, and {proof}"
         if own_count:
-            return f"{covered}, and have the {own_count:,} records that the whole query gave"
-        return f"{covered}, and no other key finds a record"
+            return f"{covered}, and have all {own_count:,} records of the undivided query"
+        return f"{covered}, though records with none could not be looked for"
 
     @property
     def _has_failed_part(self) -> bool:
@@ -142,6 +158,6 @@ class Division:
             return ""
         if total and count < total:
             return f"has {total:,} results, and its parts gave {count:,}"
-        if not self.has_grown:
+        if not self.has_grown or (self._is_counted and count <= self.must_exceed):
             return "has more records than its parts gave"
         return "has records that are in no part" if self.uncovered.records else ""

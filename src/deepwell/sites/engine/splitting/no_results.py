@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from functools import cached_property
 
 from deepwell.forms.model import Form
+from deepwell.language import messages
 from deepwell.language.matching import match_key
 from deepwell.sites.engine.splitting.part_run import PartRun
 from deepwell.sites.terms.binding import takes_range
@@ -30,23 +31,27 @@ class NoResultsWording:
 
     def means_none(self, part: PartRun) -> bool:
         """Return whether the message that a part got in place of records says that it has none."""
-        if not part.refusal or part.is_too_broad:
-            return False
-        if is_same_wording(part.refusal, self._whole_refusal, part.terms):
-            return False
-        means_none = is_same_wording(part.refusal, self._message, part.terms)
+        means_none = not part.is_too_broad and self.is_wording(part.refusal, part.terms)
         self.was_relied_on |= means_none
         return means_none
+
+    def is_wording(self, message: str, terms: Sequence[Term]) -> bool:
+        """Return whether the message for a query is the site's wording for no results."""
+        if not message or messages.TOO_BROAD.search(message.casefold()):
+            return False
+        if is_same_wording(message, self._whole_refusal, terms):
+            return False
+        return is_same_wording(message, self._message, terms)
 
     @cached_property
     def _message(self) -> str:
         """Return the message that two such queries get, since either may be refused. Or a blank."""
-        terms, messages = _terms_for_nothing(self._form) if self._form else [], list[str]()
+        terms, said = _terms_for_nothing(self._form) if self._form else [], list[str]()
         for term in terms:
             message = self._ask(term)
-            if len(terms) == 1 or any(is_same_wording(message, other) for other in messages):
+            if len(terms) == 1 or any(is_same_wording(message, other) for other in said):
                 return message
-            messages.append(message)
+            said.append(message)
         return ""
 
 

@@ -23,7 +23,10 @@ _SMALLEST_CAP = 20
 
 
 class PartRun:
-    """A query as the user gave it, or a part of that `whole`. It gives the rows that `is_new`."""
+    """A query as the user gave it, or a part of that `whole`.
+
+    It gives the rows for which `is_new` is true.
+    """
 
     def __init__(
         self,
@@ -39,10 +42,10 @@ class PartRun:
         self.terms = tuple(terms)
         self.samples: list[Row] = []
         self.error: QueryRejectedError | UsageError | None = None
-        self.run = QueryRun(site, terms, web, options, known, whole=whole, keeps=self.keeps)
+        self.run = QueryRun(site, terms, web, options, known, whole=whole, keeps=self.take_row)
         self._is_new, self._is_whole = is_new, whole is None
 
-    def keeps(self, row: Row) -> bool:
+    def take_row(self, row: Row) -> bool:
         """Take a row of the query as a sample, and return whether it is to be given."""
         if len(self.samples) < MOST_SAMPLES:
             self.samples.append(row)
@@ -82,7 +85,7 @@ class PartRun:
         return self.run.evidence.cap_candidate
 
     @property
-    def total(self) -> int | None:
+    def total_past_cap(self) -> int | None:
         """Return the site's exact count, if that is more than the records which it gave."""
         evidence = self.run.evidence
         total = evidence.sum_of_sections or self.tally.stated.exact
@@ -119,7 +122,7 @@ class PartRun:
         """
         tally = self.tally
         is_round = tally.is_usual_cap or tally.records % 5 == 0
-        lacks_many = self._is_whole and self.count < (1 - MOST_CHANGE) * (self.total or 0)
+        lacks_many = self._is_whole and self.count < (1 - MOST_CHANGE) * (self.total_past_cap or 0)
         ends_like_cap = is_round or lacks_many or tally.ends_full or tally.is_at_notice
         return self.run.evidence.has(Sign.CAPPED) or (self.is_short and ends_like_cap)
 
@@ -139,7 +142,7 @@ class PartRun:
         return is_doubtful and bool(self.run.site.split)
 
     def ignores(self, key: str) -> bool:
-        """Return whether the first page leaves it open, or worse, that the site heeds a key."""
+        """Return whether a page or a control query casts doubt on the site heeding a key."""
         if self.first and key in self.first.agreement and self.first.agreement[key].contrary:
             return True
         signs = (
@@ -148,6 +151,6 @@ class PartRun:
         return any(sign not in HEEDED_SIGNS for sign in signs)
 
     @property
-    def is_other_answer(self) -> bool:
+    def has_misread_terms(self) -> bool:
         """Return whether the site did not take the conditions as they were meant."""
         return is_contradicted(found for found in self.run.findings() if found.claim == "asked")

@@ -7,7 +7,7 @@ from deepwell.errors import UsageError
 from deepwell.forms.model import Condition
 from deepwell.language import forms
 from deepwell.sites.engine.splitting.asking import PartAsker
-from deepwell.sites.engine.splitting.keys import OptionKey, Oversized, SplitKey
+from deepwell.sites.engine.splitting.keys import OptionKey, Oversized, SplitKey, WordKey
 from deepwell.sites.engine.splitting.prefixes import PrefixKey
 from deepwell.sites.engine.splitting.ranges import MenuRangeKey, RangeKey
 from deepwell.sites.terms.binding import takes_range
@@ -22,7 +22,11 @@ class KeyPlanner:
         assert form
         self._asker, self._form, self._page_text = asker, form, page_text
         self._named = [named_condition(form, key, "--split").key for key in asker.site.split]
-        self._usable: dict[str, bool] = {}
+        self._usable: set[str] = set()
+        self._unusable: set[tuple[str, frozenset[str | None]]] = set()
+        """Each with the other keys of the query that it was tried in, as a form may require one."""
+        self._dated: set[str] = set()
+        """The ranges that showed nothing of what they hold, and did not take a number."""
         self._boxes: dict[str, PrefixKey] = {}
         """They keep what their test has shown."""
 
@@ -33,7 +37,7 @@ class KeyPlanner:
 
         Keys `in_use` for the queries around it are taken as they are, and `spent` ones left out.
         """
-        found = {key.name: key for key in [*self.keys(query), *in_use] if key.name not in spent}
+        found = {key.name: key for key in [*self._keys(query), *in_use] if key.name not in spent}
 
         def rank(key: SplitKey) -> tuple[int, bool, float, bool]:
             place = self._named.index(key.name) if key.name in self._named else len(self._named)
@@ -42,7 +46,15 @@ class KeyPlanner:
 
         return sorted(found.values(), key=rank)
 
-    def keys(self, query: Oversized) -> Iterator[SplitKey]:
+    def for_cross_check(self, query: Oversized, tried: Collection[str]) -> list[SplitKey]:
+        """Return the other keys. Any box can sample a query, however it matches."""
+        keys = (key for key in self._keys(query) if key.name not in tried)
+        return [
+            WordKey(self._form, key.condition) if isinstance(key, PrefixKey) else key
+            for key in keys
+        ]
+
+    def _keys(self, query: Oversized) -> Iterator[SplitKey]:
         """Yield a key for each condition of a kind that can divide the query."""
         for condition in last_step_filters(self._form):
             with suppress(UsageError):
@@ -63,10 +75,20 @@ class KeyPlanner:
             )
         if len(domain.parts) == 2 and all(part.options for part in domain.parts):
             return MenuRangeKey(form, condition)
-        return RangeKey(form, condition, query)
+        return RangeKey(form, condition, query, is_dated=condition.key in self._dated)
 
-    def is_usable(self, key: SplitKey, query: Oversized) -> bool:
-        """Return whether the site takes and heeds a key."""
-        if key.name not in self._usable:
-            self._usable[key.name] = key.is_usable(self._asker, query)
-        return self._usable[key.name]
+    def tested(self, key: SplitKey, query: Oversized) -> SplitKey | None:
+        """Return the key as the site takes it, or None if it does not take or heed it."""
+        trial = (key.name, frozenset(term.key for term in query.terms))
+        if trial in self._unusable:
+            return None
+        if key.name in self._usable or key.is_usable(self._asker, query):
+            self._usable.add(key.name)
+            return key
+        if isinstance(key, RangeKey) and key.may_be_dated:
+            self._dated.add(key.name)
+            if dated := self.tested(self.named(key.name, query), query):
+                return dated
+            self._dated.remove(key.name)
+        self._unusable.add(trial)
+        return None

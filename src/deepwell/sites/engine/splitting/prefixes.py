@@ -2,18 +2,17 @@
 
 import string
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from math import inf
 
 from deepwell.forms.model import Condition, Form
 from deepwell.language import alphabets
 from deepwell.language.matching import fold, match_key
-from deepwell.pages.urls import is_url
 from deepwell.records import Record
 from deepwell.sites.engine.splitting.asking import PartAsker
-from deepwell.sites.engine.splitting.keys import Oversized, SplitKey
+from deepwell.sites.engine.splitting.keys import Oversized, SplitKey, text_columns
 from deepwell.sites.engine.splitting.no_results import is_same_wording
 from deepwell.sites.engine.splitting.state import Part
-from deepwell.sites.evidence.agreement import column_texts
 from deepwell.sites.terms.choices import family_of
 from deepwell.sites.terms.contrasts import NONSENSE
 from deepwell.sites.terms.syntax import Term
@@ -31,7 +30,6 @@ class PrefixKey(SplitKey):
     def __init__(self, form: Form, condition: Condition, query: Oversized, page_text: str) -> None:
         super().__init__(form, condition)
         self._own_prefix = self._prefix(query.terms)
-        self._page_words = [word for word in page_text.split() if word.isalpha()]
         self._letters = _letters_in(page_text)
         """Those that the site has shown."""
         self._asked: dict[str, set[str]] = {}
@@ -39,6 +37,7 @@ class PrefixKey(SplitKey):
         self._too_many = ""
         """What the site says where a plain letter has too many names."""
         self._heeds_case = False
+        self._shortest_taken = inf
         self._unaccented: set[str] = set()
         """The letters that the site takes for the same ones without their accents."""
 
@@ -70,9 +69,9 @@ class PrefixKey(SplitKey):
         self._asked[prefix] = set()
         return self.late_parts(query)
 
-    def before_asking(self, part: Part) -> list[Part]:
-        added = self._prefix(part.terms).removeprefix(self._own_prefix)
-        return [part] if self._unaccented.isdisjoint(added) else []
+    def is_redundant(self, terms: Sequence[Term]) -> bool:
+        added = self._prefix(terms).removeprefix(self._own_prefix)
+        return not self._unaccented.isdisjoint(added)
 
     def late_parts(self, query: Oversized) -> list[Part]:
         prefix = self._prefix(query.terms)
@@ -82,50 +81,57 @@ class PrefixKey(SplitKey):
         asked.update(added)
         return self._equal_parts(query, [self._term(prefix + one) for one in added])
 
-    def in_place_of(self, query: Oversized) -> list[Part] | None:
+    def is_taken_as_wider(self, query: Oversized) -> bool:
+        """A site may drop a prefix's last sign, space or accent, or take it for a wildcard."""
         prefix = self._prefix(query.terms)
         last = prefix[-1:]
-        if _is_plain(last) or 2 * _count_literally(query.records, prefix) > len(query.records):
-            return None
-        if last == " ":  # The site drops a space at the end, but not one between two letters.
-            return self.divide(query)
-        is_too_many = query.is_too_broad or is_same_wording(
-            query.refusal, self._too_many, query.terms
-        )
-        return None if query.refusal and last.isalpha() and is_too_many else []
+        if _is_plain(last):
+            return False
+        if not query.refusal:
+            return 2 * _count_literally(query.records, prefix) <= len(query.records)
+        is_too_many = is_same_wording(query.refusal, self._too_many, query.terms)
+        return not (last.isalpha() and (query.is_too_broad or is_too_many))
 
-    def see_whole(self, terms: Sequence[Term], records: Sequence[Record], room: float) -> None:
+    def parts_instead(self, query: Oversized) -> list[Part]:
+        """A site that drops a space at the end still heeds one between two letters."""
+        return self.divide(query) if self._prefix(query.terms).endswith(" ") else []
+
+    def note_complete_part(
+        self, terms: Sequence[Term], records: Sequence[Record], room: float
+    ) -> None:
         self._see_letters(records)
         prefix = self._prefix(terms)
+        self._shortest_taken = min(self._shortest_taken, len(prefix))
         accented = [letter for letter in prefix if letter.isalpha() and not _is_plain(letter)]
         if len(accented) == 1 and _count_literally(records, prefix) < len(
             _names_starting(records, prefix)
         ):
             self._unaccented.update(accented)
 
-    def sample_terms(self, records: Sequence[Record], share: float) -> list[Term]:
-        cells = self.cells(records) or [text for texts in _text_columns(records) for text in texts]
-        words = Counter(word for cell in cells for word in cell.split()[:1] if word.isalpha())
-        most = share * len(records)
-        return [self._term(word) for word, count in words.most_common() if 1 < count <= most]
+    def has_taken_wider(self, terms: Sequence[Term]) -> bool:
+        return len(self._prefix(terms)) >= self._shortest_taken
 
     def _prefix(self, terms: Sequence[Term]) -> str:
         return "".join(term.value for term in self.own_terms(terms))
 
     def _term(self, prefix: str) -> Term:
-        has_operator = any(family_of(one) == "starts" for one in self._condition.operators)
+        has_operator = any(family_of(one) == "starts" for one in self.condition.operators)
         return Term(self.name, prefix, "starts" if has_operator else None, not prefix.isalnum())
 
     def _see_letters(self, records: Sequence[Record]) -> None:
-        for texts in _text_columns(records):
+        for texts in text_columns(records):
             self._letters |= _letters_in("".join(texts))
 
     def _characters_after(self, prefix: str, records: Sequence[Record]) -> list[str]:
         """Return those to add to a prefix: first those that names go on with, then the usual."""
         names = _names_starting(records, prefix) if prefix else self.cells(records)
         seen = [fold(name)[len(prefix) : len(prefix) + 1] for name in names]
-        scripts = [script for script in alphabets.SCRIPTS if self._letters & set(script)]
-        characters = [*seen, *"".join(scripts), *sorted(self._letters), *_usual_after(prefix)]
+        characters = [
+            *seen,
+            *"".join(self._scripts()),
+            *sorted(self._letters),
+            *_usual_after(prefix),
+        ]
         if self._heeds_case:
             characters = [cased for one in characters for cased in (one.upper(), one)]
         is_first_of_word = prefix[-1:] in ("", " ")
@@ -151,10 +157,18 @@ class PrefixKey(SplitKey):
         if seen or (prefix and not query.is_too_broad):
             return [start for start, _ in seen.most_common()]
         if prefix:
-            return [prefix + start.lower()[1:] for start in alphabets.COMMON_STARTS]
-        other_script = (word for word in self._page_words if not match_key(word[0]).isascii())
-        own = dict.fromkeys(word[:_TESTED_LETTERS].capitalize() for word in other_script)
-        return [*own, *alphabets.COMMON_STARTS]
+            return [
+                prefix + start.lower()[1:] for start in alphabets.COMMON_STARTS if start.isascii()
+            ]
+        starts = alphabets.COMMON_STARTS
+        in_own_script = [start for start in starts if self._shows_script_of(start)]
+        return sorted(in_own_script, key=str.isascii) or list(starts)
+
+    def _shows_script_of(self, word: str) -> bool:
+        return any(word[0].lower() in script for script in self._scripts())
+
+    def _scripts(self) -> list[str]:
+        return [script for script in alphabets.SCRIPTS if self._letters & set(script)]
 
     def _takes_two_letters(self, asker: PartAsker, query: Oversized, accepted: str) -> bool:
         """Return False if the box wants three letters, since they have too many combinations."""
@@ -189,16 +203,11 @@ def _is_plain(character: str) -> bool:
     return character.isalnum() and match_key(character) == character.lower()
 
 
-def _text_columns(records: Sequence[Record]) -> Iterator[list[str]]:
-    for name in records[0] if records else ():
-        yield [text for text in column_texts(records, name) if not is_url(text)]
-
-
 def _names_starting(records: Sequence[Record], prefix: str) -> list[str]:
     """Return the cells that start with a prefix, from a column in which nearly all do."""
     start = match_key(prefix)
     columns = (
-        [t for t in texts if match_key(t).startswith(start)] for texts in _text_columns(records)
+        [t for t in texts if match_key(t).startswith(start)] for texts in text_columns(records)
     )
     names = max(columns, key=len, default=[])
     return names if len(names) >= _SHARE_THAT_MUST_START * len(records) else []

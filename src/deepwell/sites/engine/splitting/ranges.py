@@ -7,12 +7,12 @@ Neighbours share their end, so that nothing falls between them.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise
-from math import ceil, floor
+from math import ceil, floor, inf
 from typing import NamedTuple
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Condition, Form
+from deepwell.language import forms
 from deepwell.records import Record
 from deepwell.sites.engine.splitting.asking import PartAsker
 from deepwell.sites.engine.splitting.keys import Oversized, SplitKey
@@ -31,6 +31,8 @@ from deepwell.values.shown_dates import dates_in
 # The queries that find where the records start and end.
 _QUERIES_FOR_OPEN_ENDS = 4
 _MOST_GROWTH = 4
+# For the estimate, a window is taken to hold as many records as all that lies beyond it.
+_SHARE_OF_AN_OPEN_RANGE = 0.5
 # An open end is given up after so many refusals, or so many parts with no record, in a row.
 _MOST_REFUSALS = 14
 _MOST_PARTS_WITHOUT_RECORDS = 20
@@ -51,7 +53,8 @@ class _Scale(NamedTuple):
     """They stand for open ends on a site that wants both."""
 
 
-_NUMBERS = _Scale(str, lambda: 1000, 250, 0, -(10**12), 10**12, (0, 10**9 - 1))
+# The numbers are often years.
+_NUMBERS = _Scale(str, lambda: date.today().year, 16, 0, -(10**12), 10**12, (0, 10**9 - 1))
 _DAYS = _Scale(
     lambda day: date.fromordinal(day).isoformat(),
     lambda: date.today().toordinal(),
@@ -75,6 +78,10 @@ class _Span(NamedTuple):
     def width(self) -> int | None:
         return None if self.low is None or self.high is None else self.high - self.low
 
+    @property
+    def extent(self) -> float:
+        return inf if self.width is None else self.width
+
 
 @dataclass
 class _Side:
@@ -90,14 +97,23 @@ class _Side:
 class RangeKey(SplitKey):
     """Cuts a range once, and then takes one window after another outward from that cut."""
 
-    def __init__(self, form: Form, condition: Condition, query: Oversized) -> None:
+    most_misses = 12
+
+    def __init__(
+        self, form: Form, condition: Condition, query: Oversized, *, is_dated: bool
+    ) -> None:
         super().__init__(form, condition)
         cells = self.cells(query.records)
         texts = [*cells, *self._ends(query.terms).texts]
-        self.is_dated = holds_dates(form, condition) or any(map(looks_like_date, texts))
+        is_named_so = bool(forms.DATE.search(condition.attribute or "", condition.key))
+        shows_dates = holds_dates(form, condition) or any(map(looks_like_date, texts))
+        self.is_dated = is_dated or shows_dates or (is_named_so and not any(texts))
+        self.may_be_dated = not self.is_dated and not any(texts)
+        """Whether it is taken for numbers only because nothing shows what it holds."""
         self._scale = _DAYS if self.is_dated else _NUMBERS
         self._whole = self._span(query.terms)
         self._width = self._scale.first_width
+        self._widest_taken: float = -1
         self._start = self._first_cut(self._values(query.records))
         self._below, self._above = _Side(self._start), _Side(self._start)
 
@@ -106,18 +122,18 @@ class RangeKey(SplitKey):
         return query.parts_needed + is_open * _QUERIES_FOR_OPEN_ENDS + (not self.is_dated)
 
     def is_usable(self, asker: PartAsker, query: Oversized) -> bool:
-        if self.is_dated:  # Days above 12 cannot be taken for months.
-            year = date.today().year + 1
-            ends = Ends(f"{year}-01-13", f"{year}-01-14")
-        else:
-            ends = Ends(str(self._start), str(self._start))
-        has_menus = any(part.options for part in self._condition.domain.parts)
-        return has_menus or self._passes_trial(asker, query, Term(self.name, str(ends)))
-
-    def sample_terms(self, records: Sequence[Record], share: float) -> list[Term]:
-        values = sorted(self._values(records))
-        cuts = map(self._scale.write, values[:: max(floor(share * len(values)), 1)])
-        return [Term(self.name, str(Ends(low, high))) for low, high in pairwise(cuts)]
+        if any(part.options for part in self.condition.domain.parts):
+            return True
+        if not self.is_dated:
+            return self._passes_trial(
+                asker, query, Term(self.name, f"{self._start}..{self._start}")
+            )
+        # Days above 12 cannot be taken for months. Some sites refuse the future.
+        future, past = (f"{date.today().year + years}-01-13" for years in (1, -1))
+        if self._passes_trial(asker, query, Term(self.name, f"{future}..{future}")):
+            return True
+        day = Term(self.name, f"{past}..{past}")
+        return self._passes_trial(asker, query, day, may_be_too_large=True)
 
     def can_divide(self, query: Oversized) -> bool:
         span = self._span(query.terms)
@@ -137,6 +153,7 @@ class RangeKey(SplitKey):
             return [self._part(part, self._closed(span), share=1)]
         self._fit_width(query, span)
         if _is_within(self._start, span):
+            # Few records lie above the highest likely value.
             upper, lower = self._cut(span, self._start)
             return [
                 self._part(part, upper, share=0),
@@ -144,7 +161,7 @@ class RangeKey(SplitKey):
             ]
         return self._window_and_rest(part, span)
 
-    def before_asking(self, part: Part) -> list[Part]:
+    def _parts_to_ask(self, part: Part) -> list[Part]:
         span = self._span(part.terms)
         side = self._side(span)
         if self._has_given_up(span):
@@ -157,16 +174,22 @@ class RangeKey(SplitKey):
             return [part]
         return self._window_and_rest(part, span) or [part]
 
-    def see_whole(self, terms: Sequence[Term], records: Sequence[Record], room: float) -> None:
+    def note_complete_part(
+        self, terms: Sequence[Term], records: Sequence[Record], room: float
+    ) -> None:
         span = self._span(terms)
         side = self._side(span)
         side.refusals = 0
+        self._widest_taken = max(self._widest_taken, span.extent)
         side.empty_windows = 0 if records else side.empty_windows + 1
         outer_end = span.high if side is self._above else span.low
         if records and outer_end is not None:
             side.last_found = outer_end
         if span.width is not None:
             self._width = max(floor(max(span.width, 1) * min(room, _MOST_GROWTH)), 1)
+
+    def has_taken_wider(self, terms: Sequence[Term]) -> bool:
+        return self._span(terms).extent <= self._widest_taken
 
     def _ends(self, terms: Sequence[Term]) -> Ends:
         value = self._value(terms)
@@ -181,7 +204,7 @@ class RangeKey(SplitKey):
         if not isinstance(found, DateRange):
             raise UsageError(f"--split cannot divide {ends}. Give numbers or dates.")
         first, last = found.low, found.high
-        year_menus = (part for part in self._condition.domain.parts if part.unit == "year")
+        year_menus = (part for part in self.condition.domain.parts if part.unit == "year")
         if years := [int(year) for menu in year_menus for year in menus.steps_of(menu).values()]:
             first, last = first or date(min(years), 1, 1), last or date(max(years), 12, 31)
         days = [day.toordinal() if day else None for day in (first, last)]
@@ -228,7 +251,7 @@ class RangeKey(SplitKey):
             return []
         upper, lower = self._cut(span, cut)
         window, rest = (lower, upper) if is_upward else (upper, lower)
-        share = self._width / span.width if span.width else 1 / 2
+        share = self._width / span.width if span.width else _SHARE_OF_AN_OPEN_RANGE
         return [self._part(part, window, share), self._part(part, rest, 1 - share, is_rest=True)]
 
     def _cut(self, span: _Span, cut: int) -> tuple[Ends, Ends]:
@@ -250,7 +273,7 @@ class RangeKey(SplitKey):
     def _is_refused_as_open(self, query: Oversized, span: _Span) -> bool:
         """Return whether the site seems to want both ends: it refuses all past an empty window."""
         is_open = span.width is None and span != self._whole
-        has_other_cause = not query.refusal or query.is_too_broad
+        has_other_cause = not query.refusal or query.is_too_broad or self._widest_taken == inf
         return is_open and not has_other_cause and self._side(span).empty_windows > 0
 
     def _closed(self, span: _Span) -> Ends:
@@ -281,7 +304,7 @@ class MenuRangeKey(SplitKey):
     def divide(self, query: Oversized) -> list[Part]:
         value = self._value(query.terms)
         ends = value.ends if isinstance(value, Range) else Ends()
-        halves = halves_of_menus(self._condition, ends, query.records)
+        halves = halves_of_menus(self.condition, ends, query.records)
         return self._equal_parts(query, [Term(self.name, str(half)) for half in halves])
 
 

@@ -17,11 +17,12 @@ class SizeLimit:
 
     def __init__(self, cap: int | None) -> None:
         self.cap = cap
-        self._longest = 0
+        self.longest = 0
         """The count of the longest part that was given whole."""
         self._may_grow = True
         """Whether the site has refused nothing since it gave that part."""
-        self._refuses_too_many = False
+        self.refuses_too_many = False
+        """Whether it refuses a query for the number of its records, and so has no use for a cap."""
         self._counts_past_cap = False
 
     @property
@@ -29,21 +30,21 @@ class SizeLimit:
         """Return how many records a part should have."""
         if self.cap:
             return _SHARE_OF_LIMIT * self.cap
-        wanted = self._longest * (_GROWTH if self._may_grow else _SHARE_OF_LIMIT)
+        wanted = self.longest * (_GROWTH if self._may_grow else _SHARE_OF_LIMIT)
         return min(max(wanted, _SMALLEST_TARGET), _LARGEST_TARGET)
 
-    def see_whole(self, count: int) -> None:
-        if count > self._longest:
-            self._longest, self._may_grow = count, True
+    def note_complete_part(self, count: int) -> None:
+        if count > self.longest:
+            self.longest, self._may_grow = count, True
         if self.cap and count > self.cap:  # That was the cap of the list with no conditions.
             self.cap = None
 
-    def see_cut(self, part: PartRun) -> None:
+    def note_cut_part(self, part: PartRun) -> None:
         """Note a part that the site refused or capped."""
-        self._counts_past_cap |= part.total is not None
+        self._counts_past_cap |= part.total_past_cap is not None
         if part.refusal:
             self._may_grow = False
-            self._refuses_too_many |= part.is_too_broad
+            self.refuses_too_many |= part.is_too_broad
         elif part.is_capped and not self.states_more_than_cap(part):
             self.cap = part.tally.records
 
@@ -58,9 +59,8 @@ class SizeLimit:
 
     def may_be_capped(self, part: PartRun, facts: SiteFacts) -> bool:
         """Return whether a part is the longest so far, so that an unknown cap may have cut it."""
-        is_limit_known = self.cap or self._refuses_too_many
         is_longest = part.tally.records >= max(facts.most_records, _SMALLEST_SUSPECT)
-        is_suspect = part.tally.may_be_cap or not is_limit_known
+        is_suspect = part.tally.may_be_cap or not self.cap
         return is_longest and is_suspect and not self._is_counted(part)
 
     def _is_counted(self, part: PartRun) -> bool:

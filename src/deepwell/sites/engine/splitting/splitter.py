@@ -25,11 +25,12 @@ from deepwell.sites.routes.model import Row
 
 _ROWS_BETWEEN_CHECKPOINTS = 1000
 _FEWEST_ROWS_FOR_A_WRAPPER = 5
+_MOST_POSTPONED = 5
 _MOST_REFUSALS_IN_A_ROW = 60
 
 
 class Splitter:
-    """Gives the records of the `whole` query that it has not given itself."""
+    """Gives the records of the `whole` query that the undivided query did not give."""
 
     def __init__(self, whole: Division, asker: PartAsker, page_text: str) -> None:
         self.asker = asker
@@ -42,8 +43,8 @@ class Splitter:
 
     def begin(self, whole: PartRun) -> bool:
         """Divide the whole query, once it has been asked. Return False if no key can."""
-        self._sizes.see_cut(whole)
-        self._keep_divided(whole)
+        self._sizes.note_cut_part(whole)
+        self._store_findings_of_divided(whole)
         return self._stack.open(self._stack.whole)
 
     def resume(self, evidence: Evidence, inner: Sequence[DivisionState]) -> None:
@@ -87,15 +88,17 @@ class Splitter:
         for division in self._stack:
             division.state.pages += max(run.tally.pages, 1)
         if waiting_rows:
-            self._see_whole(run, waiting_rows)
-            self._stack.leading.state.pending.append(replace(part, is_postponed=True))
+            self._note_complete_part(run, waiting_rows)
+            self._stack.first_by_key.state.pending.append(replace(part, is_postponed=True))
         else:
             self._settle(part, run)
 
     def _too_few_for_a_wrapper(self, part: Part, run: PartRun) -> Sequence[Row]:
         """Return a part's rows if they should wait until a longer list has given the wrapper."""
         has_later = any(len(division.state.pending) > 1 for division in self._stack)
-        if self.asker.site.wrapper or part.is_postponed or not has_later:
+        pending = (one for division in self._stack for one in division.state.pending)
+        is_waiting_long = sum(one.is_postponed for one in pending) >= _MOST_POSTPONED
+        if self.asker.site.wrapper or part.is_postponed or is_waiting_long or not has_later:
             return ()
         rows = run.first.rows if run.first and run.first.route != "api" else ()
         return rows if len(rows) < _FEWEST_ROWS_FOR_A_WRAPPER else ()
@@ -120,7 +123,7 @@ class Splitter:
     def _settle(self, part: Part, run: PartRun) -> None:
         """Divide a part that is too large or in doubt, and else keep its findings."""
         if self.asker.no_results.means_none(run):
-            self._see_whole(run, [])
+            self._note_complete_part(run, [])
         elif run.refusal:
             self._settle_refused(part, run)
         elif self._sizes.is_capped(run):
@@ -128,7 +131,7 @@ class Splitter:
         elif not self._is_in_doubt(part, run):
             self._accept(part, run)
         elif not self._divide(part, run, is_cut=False):
-            self._keep(run)
+            self._store_findings(run)
 
     def _is_in_doubt(self, part: Part, run: PartRun) -> bool:
         """Return whether a part that seems whole is to be divided all the same."""
@@ -137,7 +140,7 @@ class Splitter:
         return is_likely_cap or bool(part.suspect_count) or run.has_doubt_for_named_key
 
     def _settle_refused(self, part: Part, run: PartRun) -> None:
-        self._sizes.see_cut(run)
+        self._sizes.note_cut_part(run)
         self._refusals_in_a_row += 1
         if self._refusals_in_a_row > _MOST_REFUSALS_IN_A_ROW:
             raise SiteError(f"Narrower queries are refused too. {run.refusal}")
@@ -146,63 +149,63 @@ class Splitter:
             self._stack.innermost.state.evidence.add(refused)
 
     def _settle_capped(self, part: Part, run: PartRun) -> None:
-        self._sizes.see_cut(run)
+        self._sizes.note_cut_part(run)
         self._refusals_in_a_row = 0
         # A part may also have just as many records as the cap.
-        if not self._divide(part, run, is_cut=run.is_capped or bool(run.total)):
+        if not self._divide(part, run, is_cut=run.is_capped or bool(run.total_past_cap)):
             stop = f"stops at {self._sizes.cap or run.tally.records:,} results"
             run.run.evidence.add(Observation(Sign.STILL_CAPPED, stop, run.name))
-            self._keep(run)
+            self._store_findings(run)
 
     def _divide(self, part: Part, run: PartRun, *, is_cut: bool) -> bool:
         """Make the parts of a part come next. Return False if no key can divide it."""
-        if run.is_other_answer:
+        if run.has_misread_terms:
             return False
         seen = Seen(by_heading=True)
         for row in run.samples:
             seen.add(row.id)
         division, around = Division.of(run, part.share, seen, is_cut=is_cut), self._stack.innermost
-        others = around.key.in_place_of(division.query(self._sizes.target))
-        if others is not None:
-            around.state.pending[:0] = others
+        query = division.query(self._sizes.target)
+        if around.key.is_taken_as_wider(query):
+            around.state.pending[:0] = around.key.parts_instead(query)
         elif not self._stack.open(division):
             return False
-        self._keep_divided(run)
+        self._store_findings_of_divided(run)
         return True
 
     def _accept(self, part: Part, run: PartRun) -> None:
         """Take a part as given whole. The longest is tested for a cap once the others are read."""
         run.run.evidence.add(Observation(Sign.NO_CAP, "it is below the site's cap"))
-        self._keep(run)
-        self._see_whole(run, run.samples)
+        self._store_findings(run)
+        self._note_complete_part(run, run.samples)
         self.asker.try_without_form(run)
         if self._sizes.may_be_capped(run, self.asker.site.facts):
             suspect = Part(part.terms, suspect_count=run.tally.records)
-            self._stack.leading.state.suspects.append(suspect)
+            self._stack.first_by_key.state.suspects.append(suspect)
 
-    def _see_whole(self, run: PartRun, rows: Sequence[Row]) -> None:
+    def _note_complete_part(self, run: PartRun, rows: Sequence[Row]) -> None:
         """Let the keys size their next parts by this one."""
         count = max(run.count, len(rows))
         self._refusals_in_a_row = 0
-        self._sizes.see_whole(count)
+        self._sizes.note_complete_part(count)
         room = self._sizes.target / count if count else float("inf")
         records = [row.cells or row.record for row in rows]
         for key in dict.fromkeys(division.key for division in self._stack):
-            key.see_whole(run.terms, records, room)
+            key.note_complete_part(run.terms, records, room)
 
-    def _keep(self, run: PartRun) -> None:
+    def _store_findings(self, run: PartRun) -> None:
         """Keep a part's findings. Those against its being whole go to its division."""
         findings = run.run.findings()
         against = (one for one in findings if one.claim == "whole" and one.status != "shown")
         self._stack.innermost.state.evidence.add(*map(Judged, against))
-        self._keep_others(run, findings)
+        self._store_asked_and_read(run, findings)
 
-    def _keep_divided(self, run: PartRun) -> None:
+    def _store_findings_of_divided(self, run: PartRun) -> None:
         """Keep how a query's rows were read. Its parts now answer for all else."""
         evidence = deepcopy(run.run.evidence)
         evidence.add(Observation(Sign.DIVIDED))
-        self._keep_others(run, judge(evidence))
+        self._store_asked_and_read(run, judge(evidence))
 
-    def _keep_others(self, run: PartRun, findings: Iterable[Finding]) -> None:
+    def _store_asked_and_read(self, run: PartRun, findings: Iterable[Finding]) -> None:
         self.evidence.add(*(Judged(finding) for finding in findings if finding.claim != "whole"))
         self.evidence.add(*(one.first for one in run.run.evidence.find(Sign.FIELD_SHIFTED)))

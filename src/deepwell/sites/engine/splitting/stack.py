@@ -37,9 +37,9 @@ class DivisionStack:
         return self._open[-1]
 
     @property
-    def leading(self) -> Division:
+    def first_by_key(self) -> Division:
         """Return the outermost division by the key that the innermost has."""
-        return next(division for division in reversed(self._open) if division.is_leading)
+        return next(division for division in reversed(self._open) if division.is_first_by_key)
 
     def open(self, division: Division) -> bool:
         """Divide a query, whose parts then come next. Return False if no key can."""
@@ -50,13 +50,12 @@ class DivisionStack:
 
     def reopen(self, inner: Sequence[DivisionState]) -> None:
         """Open the whole query, and the `inner` divisions that an earlier run left in it."""
-        # The records of those cannot be counted again, so their counts are of no more use.
-        others = (Division(replace(one, total=None, own_count=-1), Seen(), []) for one in inner)
+        others = (Division(replace(one, total=None), Seen(), [], is_counted=False) for one in inner)
         for division in [self.whole, *others]:
             name, query = division.state.keys[-1], division.query(self._sizes.target)
             in_use = next((one.key for one in self._open if one.key.name == name), None)
             division.key = in_use or self._planner.named(name, query)
-            division.is_leading = not in_use
+            division.is_first_by_key = not in_use
             self._open.append(division)
 
     def add_row(self, row: Row) -> bool:
@@ -69,14 +68,14 @@ class DivisionStack:
         """Return the part to ask, or None at the end. It stays pending until it has been read."""
         while self._open:
             division = self.innermost
-            pending = division.state.pending
             if any(one.can_end_early for one in self._open):
                 self._close("")
-            elif not pending:
+            elif division.key.is_redundant(division.state.terms):
+                self._open.pop()
+            elif part := division.key.next_part(division.state.pending):
+                return part
+            else:
                 self._end_key(division)
-            elif in_its_place := division.key.before_asking(pending.pop(0)):
-                pending[:0] = in_its_place
-                return pending[0]
         return None
 
     def _choose_key(self, division: Division, around: Sequence[Division]) -> bool:
@@ -87,28 +86,32 @@ class DivisionStack:
         keys = [key for key in self._planner.ranked(query, in_use, spent) if key.can_divide(query)]
         # Any other refusal is seldom about the size, so it is not worth a trial of every key.
         for key in keys[:1] if state.refusal and not state.is_cut and not around else keys:
-            if key in in_use or self._planner.is_usable(key, query):
+            if usable := key if key in in_use else self._planner.tested(key, query):
                 log.info("Dividing %s by %s.", division.name, key.name)
-                division.divide_by(key, key.divide(query), is_leading=key not in in_use)
+                division.divide_by(usable, usable.divide(query), is_first_by_key=key not in in_use)
                 return True
         return False
 
     def _end_key(self, division: Division) -> None:
         """Go on after a division's last part: with further parts, another key, or its verdict."""
         state, query = division.state, division.query(self._sizes.target)
-        state.pending = self._suspects(division) or division.key.late_parts(query)
+        state.pending = self._take_suspects(division) or division.key.late_parts(query)
         if state.pending:
             return
+        if state.refusal and division.has_grown and division.key.has_taken_wider(state.terms):
+            self._sizes.refuses_too_many = state.is_too_broad = True
+        if state.is_too_broad:
+            division.must_exceed = self._sizes.longest
         if division.has_shown_cap:
             self._sizes.cap = state.own_count
         proof = self._cross_check(division) if division.needs_cross_check else ""
         if not (division.needs_other_key and self._choose_key(division, self._open[:-1])):
             self._close(proof)
 
-    def _suspects(self, division: Division) -> list[Part]:
-        """Return the parts that have turned out to be the longest, to be read and divided."""
+    def _take_suspects(self, division: Division) -> list[Part]:
+        """Empty the list of suspects. Return the longest, which are to be read and divided."""
         suspects, division.state.suspects = division.state.suspects, []
-        if division.matches_total:
+        if division.matches_total or self._sizes.refuses_too_many:
             return []
         counts = (self._asker.site.facts.most_records, self._sizes.cap)
         return [part for part in suspects if part.suspect_count in counts]
@@ -117,10 +120,8 @@ class DivisionStack:
         """Look for records that the parts lack. Return in words what was checked, or a blank."""
         query = division.query(self._sizes.target)
         tried = {name for one in self._open for name in one.state.keys}
-        others = (key for key in self._planner.keys(query) if key.name not in tried)
-        keys = [key for key in others if not key.own_terms(query.terms)]
-        check = CrossCheck(self._asker, self.whole.seen)
-        check.run(query, keys, division.state.pages)
+        check = CrossCheck(self._asker, self.whole.seen, division.state.pages, division.seen.count)
+        check.run(query, self._planner.for_cross_check(query, tried), self._sizes.target)
         division.uncovered.add(map(keys_of, check.missed))
         if not check.keys:
             return ""
