@@ -7,6 +7,8 @@ import pytest
 
 from deepwell import Page, UsageError
 from deepwell.forms.model import Choice, Condition, Control, Domain, Form, ValuePart
+from deepwell.sites.engine.splitting.keys import Oversized
+from deepwell.sites.engine.splitting.ranges import MenuRangeKey, RangeKey
 from deepwell.sites.evidence.agreement import agreement
 from deepwell.sites.routes.api.model import Edit, NotShownError, Parameter
 from deepwell.sites.routes.api.parameters import asked_of, edits_of
@@ -17,7 +19,7 @@ from deepwell.sites.terms.active_conditions import conditions_in_force
 from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.constraint import constraints
 from deepwell.sites.terms.control_values import control_values
-from deepwell.sites.terms.partition import divide, option_terms
+from deepwell.sites.terms.partition import option_terms
 from deepwell.sites.terms.saved_forms import find_saved
 from deepwell.sites.terms.syntax import parse_query
 from deepwell.studio.form_edits import corrected
@@ -201,9 +203,13 @@ def test_replay_sends_the_chosen_option_or_does_not_ask():
 
 
 def parts_of(form, query, cells):
-    key = form.conditions[0].key
-    parts = divide(form, [key], parse_query(query), [{"shown": cell} for cell in cells])
-    return [term.value for (term,) in parts]
+    (condition,) = form.conditions
+    whole = Oversized(parse_query(query), 1, [{"shown": cell} for cell in cells], 2, "", False)
+    if condition.domain.parts[0].options:
+        key = MenuRangeKey(form, condition)
+    else:
+        key = RangeKey(form, condition, whole, is_dated=False)
+    return sorted(part.terms[0].value for part in key.divide(whole))
 
 
 @pytest.mark.parametrize(
@@ -223,7 +229,7 @@ def parts_of(form, query, cells):
     ],
 )
 def test_halving_leaves_no_gap(labels, query, cells, parts):
-    assert parts_of(two_ends("n", labels), query, cells) == parts
+    assert parts_of(two_ends("n", labels), query, cells) == sorted(parts)
 
 
 @pytest.mark.parametrize("values", [None, ("1,2", "1", "2", "3")])

@@ -77,8 +77,7 @@ def test_a_complete_run_has_the_whole_register(limited, web, seed):
     if results.complete:
         assert sorted(ids) == right
     else:
-        # With no other key, nothing shows where the records end on a site that refuses to say.
-        has_unknown_end = set(keys) - set(terms) == {"founded"} and {"too wide", "future"} & set(
-            site.dates
-        )
-        assert lacks_values or has_unknown_end, results.problems
+        # A site may refuse the queries that would show where its records end, or what they lack.
+        refuses_proof = site.past_cap == "refuses" or {"too wide", "future"} & set(site.dates)
+        is_only_unproven = results.evidence.whole.status == "unproven" and sorted(ids) == right
+        assert lacks_values or (refuses_proof and is_only_unproven), results.problems

@@ -97,6 +97,7 @@ class Sign(StrEnum):
     STILL_CAPPED = auto()
     PART_REFUSED = auto()
     RANGE_GIVEN_UP = auto()
+    PARTS_UNTESTED = auto()
     PARTS_LACK = auto()
     PARTS_COVER = auto()
 

@@ -263,6 +263,11 @@ _WHOLE = {
         "The site refuses open and wide ranges, so the search ended some way past {detail}, where "
         "the records lie. To go further, or to accept that, give the range yourself.",
     ),
+    Sign.PARTS_UNTESTED: Rule(
+        "unproven",
+        "Records with no {key} would be in no part, and the site refuses the queries on other keys "
+        "that could find them.",
+    ),
     Sign.PARTS_LACK: Rule(
         "contradicted",
         "{detail} Records with no {key} that the form can ask for fall in no part, and no other "

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from deepwell.records import Record
 from deepwell.sites.engine.checks.control_queries import ControlResult
 from deepwell.sites.engine.splitting.asking import PartAsker
-from deepwell.sites.engine.splitting.keys import Oversized, SplitKey
+from deepwell.sites.engine.splitting.keys import Oversized, SplitKey, WordKey
 from deepwell.sites.engine.splitting.state import Part
 from deepwell.sites.evidence.facts import Sign
 from deepwell.sites.identity.record_id import RecordId
@@ -41,6 +41,7 @@ class CrossCheck:
         self.missed: list[RecordId] = []
         self.keys: list[str] = []
         """Those that brought records."""
+        self.was_refused = False
         self._asker, self._found = asker, found
         self._pages_left = min(max(_SHARE_OF_PARTS * pages, _FEWEST_PAGES), _MOST_PAGES)
         self._records_wanted = min(max(_SHARE_OF_PARTS * count, _FEWEST_RECORDS), _MOST_RECORDS)
@@ -70,6 +71,8 @@ class CrossCheck:
         if not result.message or self._asker.no_results.is_wording(result.message, part.terms):
             key.note_complete_part(part.terms, records, target / max(len(records), 1))
             return
+        # A box for references refuses a word for its format, and could never have been a test.
+        self.was_refused |= not isinstance(key, WordKey)
         refused = Oversized(part.terms, 0, (), 2, result.message, is_too_broad=False)
         if key.can_divide(refused):
             sampling.pending[:0] = key.divide(refused)

@@ -128,12 +128,13 @@ class PartRun:
 
     @property
     def is_round_untested(self) -> bool:
-        """Return whether its count is one that caps have, and no control query could test that."""
-        tally = self.tally
-        is_round = tally.is_usual_cap or (
-            tally.records % 10 == 0 and tally.records >= _SMALLEST_CAP
-        )
-        return is_round and not self.run.evidence.has(Sign.NO_CAP)
+        """Return whether its count is one that caps have, and the site has never given more."""
+        tally, facts = self.tally, self.run.site.facts
+        if max(facts.most_records, facts.unfiltered_records) > tally.records:
+            return False
+        is_tens = tally.records % 10 == 0 and tally.records >= _SMALLEST_CAP
+        # One narrower query may happen to lack the few records that a cap has cut.
+        return tally.is_usual_cap or (is_tens and not self.run.evidence.has(Sign.NO_CAP))
 
     @property
     def has_doubt_for_named_key(self) -> bool:

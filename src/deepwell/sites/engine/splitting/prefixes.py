@@ -154,7 +154,8 @@ class PrefixKey(SplitKey):
         prefix = self._prefix(query.terms)
         names = _names_starting(query.records, prefix) if prefix else self.cells(query.records)
         seen = Counter(name[: len(prefix) + _TESTED_LETTERS] for name in names if name)
-        if seen or (prefix and not query.is_too_broad):
+        # A site that refuses a whole name in unknown words seldom means that it is too common.
+        if seen or (len(prefix) >= _TESTED_LETTERS and not query.is_too_broad):
             return [start for start, _ in seen.most_common()]
         if prefix:
             return [

@@ -11,7 +11,7 @@ from deepwell.sites.engine.splitting.planning import KeyPlanner
 from deepwell.sites.engine.splitting.sizes import SizeLimit
 from deepwell.sites.engine.splitting.state import DivisionState, Part
 from deepwell.sites.engine.splitting.uncovered import keys_of
-from deepwell.sites.evidence.facts import Judged
+from deepwell.sites.evidence.facts import Judged, Observation, Sign
 from deepwell.sites.evidence.judge import judge
 from deepwell.sites.identity.seen import Seen
 from deepwell.sites.routes.model import Row
@@ -98,7 +98,8 @@ class DivisionStack:
         state.pending = self._take_suspects(division) or division.key.late_parts(query)
         if state.pending:
             return
-        if state.refusal and division.has_grown and division.key.has_taken_wider(state.terms):
+        is_refused_part = state.refusal and division is not self.whole
+        if is_refused_part and division.has_grown and division.key.has_taken_wider(state.terms):
             self._sizes.refuses_too_many = state.is_too_broad = True
         if state.is_too_broad:
             division.must_exceed = self._sizes.longest
@@ -123,6 +124,8 @@ class DivisionStack:
         check = CrossCheck(self._asker, self.whole.seen, division.state.pages, division.seen.count)
         check.run(query, self._planner.for_cross_check(query, tried), self._sizes.target)
         division.uncovered.add(map(keys_of, check.missed))
+        if check.was_refused and not (check.keys or division.state.own_count):
+            division.state.evidence.add(Observation(Sign.PARTS_UNTESTED, key=division.key.name))
         if not check.keys:
             return ""
         return f"{check.records:,} records asked for by {' and '.join(check.keys)} are among them"
