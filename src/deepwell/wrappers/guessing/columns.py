@@ -47,6 +47,8 @@ class Column:
     """Whether its values are words within the prose of another column."""
     omitted: Sequence[IndexedNode] = ()
     """The controls in its cells that are no part of its values."""
+    stays_whole: bool = False
+    """Whether other columns already hold its parts, so that no template divides it."""
     part: TextPart | None = None
     """Set if its values are a part of another column's texts."""
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import permutations
+from statistics import mode
 
 from deepwell.language import forms
 from deepwell.language.columns import KINDS, column_name
@@ -9,7 +11,7 @@ from deepwell.language.text_parts import STRAY_SIGN
 from deepwell.shares import NEARLY_ALL, SOME
 from deepwell.wrappers.comparison.text_template import TextTemplate, find_template
 from deepwell.wrappers.guessing.columns import Column, TextPart
-from deepwell.wrappers.values.templates import TEXT, TextSlot, slots_of
+from deepwell.wrappers.values.templates import TEXT, TextSlot, is_free_text, slots_of
 
 _MOST_WITH_DOUBTFUL_PARTS = 8
 """Where the markup gives more columns, the texts in them are likely single values."""
@@ -36,7 +38,7 @@ def with_parts(columns: Sequence[Column], records: int) -> list[Column]:
 def _may_be_divided(column: Column, records: int) -> bool:
     """Return whether enough records have one text in a column, and it is no phone number."""
     texts = [text for text in column.texts.values() if text]
-    if column.repeated or column.occurrences[0].read == "link":
+    if column.repeated or column.stays_whole or column.occurrences[0].read == "link":
         return False
     return len(texts) >= SOME * records and not KINDS["phone"].fullmatch(texts[0])
 
@@ -56,11 +58,13 @@ def _divided(
         Column(whole.cells, part=TextPart(whole, template.text, number))
         for number in range(len(slots))
     ]
+    if _has_moved_values(parts):
+        return [whole], []
     elements = {part: found for part in parts if (found := _element_column(part, others))}
     main = _main_part(whole, parts, slots)
     is_named = bool(whole.heading or whole.role)
     # Lines of plain words may be an address or a poem. Only under a heading do they divide a cell.
-    is_plain = not whole.heading and all(s.kind == TEXT and not s.caption for s in slots)
+    is_plain = not whole.heading and all(map(is_free_text, slots))
     if not template.is_certain or is_plain or (is_named and not main):
         return [whole, *(part for part in parts if part not in elements)], []
     # An element that holds just a part names it, but only the template keeps all the text.
@@ -69,6 +73,27 @@ def _divided(
     if main and is_named:
         columns[main].heading, columns[main].role = whole.heading, whole.role
     return list(columns.values()), list(elements.values())
+
+
+def _has_moved_values(parts: Sequence[Column]) -> bool:
+    """Return whether a text lacks a part, and has a value of that part's kind in another's place.
+
+    A template knows a price or an email address only by its place, so a missing line moves it.
+    """
+    kinds = [
+        {start: _kind_of(text) for start, text in part.texts.items() if text}
+        for part in parts
+        if part.part and is_free_text(part.part.slot)
+    ]
+    for one, other in permutations(filter(None, kinds), 2):
+        own_kind, other_kind = mode(one.values()), mode(other.values())
+        if own_kind != other_kind and other_kind in map(one.get, one.keys() - other.keys()):
+            return True
+    return False
+
+
+def _kind_of(text: str) -> str:
+    return next((kind for kind, pattern in KINDS.items() if pattern.fullmatch(text)), "")
 
 
 def _named_by(element: Column, part: Column) -> Column:

@@ -7,6 +7,7 @@ from deepwell.language.matching import words_of
 from deepwell.pages.links import document_target, first_link_in
 from deepwell.shares import HALF
 from deepwell.wrappers.filters import LONGEST_QUOTE
+from deepwell.wrappers.guessing.cell_columns import split_cells
 from deepwell.wrappers.guessing.columns import Column
 from deepwell.wrappers.guessing.controls import (
     controls_beside_values,
@@ -31,7 +32,7 @@ def table_columns(region: DataRegion, row: int) -> list[Column]:
             links = {start: [Occurrence(cell[0].node, "link")] for start, cell in cells.items()}
             columns.append(Column(links, column.heading, row=row, label=label))
         elif not has_only_controls(column) and _has_values(column, head):
-            columns.append(column)
+            columns += split_cells(column)
     return columns
 
 

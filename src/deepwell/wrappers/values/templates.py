@@ -146,10 +146,10 @@ def _slot_starts(slots: Sequence[TextSlot], pieces: Sequence[TextPiece]) -> dict
         return by_signs
     if 0 not in starts.values():
         first_marked = min(starts, default=len(slots))
-        free = (number for number in range(first_marked) if _is_free_text(slots[number]))
+        free = (number for number in range(first_marked) if is_free_text(slots[number]))
         starts[next(free, 0)] = 0
     for number, slot in enumerate(slots):
-        if _is_free_text(slot) and number > min(starts) and number not in starts:
+        if is_free_text(slot) and number > min(starts) and number not in starts:
             start = _free_text_start(slots, number, pieces, starts)
             if start is not None:
                 starts[number] = start
@@ -199,7 +199,8 @@ def _free_text_start(
     return places[-1] if sign in ("(", "[") else places[0]
 
 
-def _is_free_text(slot: TextSlot) -> bool:
+def is_free_text(slot: TextSlot) -> bool:
+    """Return whether a slot is known only by its place."""
     return slot.kind == TEXT and not slot.caption
 
 
