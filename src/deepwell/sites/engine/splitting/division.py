@@ -86,7 +86,8 @@ class Division:
         return is_new
 
     def stored(self) -> DivisionState:
-        return replace(self.state, uncovered=self.uncovered.records)
+        uncovered, searched = self.uncovered.records, self.key.searched_range
+        return replace(self.state, uncovered=uncovered, searched_range=searched)
 
     @property
     def matches_total(self) -> bool:

@@ -30,12 +30,12 @@ _MOST_REFUSALS_IN_A_ROW = 60
 
 
 class Splitter:
-    """Gives the records of the `whole` query that the undivided query did not give."""
+    """Gives those records of the `whole` query that did not come when it was asked undivided."""
 
     def __init__(self, whole: Division, asker: PartAsker, page_text: str) -> None:
         self.asker = asker
         self.evidence = Evidence()
-        """How the parts were asked and read. The divisions have whether they are whole."""
+        """How the parts were asked and read. Each division has the evidence that it is whole."""
         self.running: PartRun | None = None
         self._sizes = SizeLimit(asker.site.facts.cap)
         self._stack = DivisionStack(whole, asker, self._sizes, page_text)

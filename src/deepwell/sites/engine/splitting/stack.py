@@ -55,6 +55,7 @@ class DivisionStack:
             name, query = division.state.keys[-1], division.query(self._sizes.target)
             in_use = next((one.key for one in self._open if one.key.name == name), None)
             division.key = in_use or self._planner.named(name, query)
+            division.key.searched_range = division.state.searched_range
             division.is_first_by_key = not in_use
             self._open.append(division)
 
@@ -86,7 +87,8 @@ class DivisionStack:
         keys = [key for key in self._planner.ranked(query, in_use, spent) if key.can_divide(query)]
         # Any other refusal is seldom about the size, so it is not worth a trial of every key.
         for key in keys[:1] if state.refusal and not state.is_cut and not around else keys:
-            if usable := key if key in in_use else self._planner.tested(key, query):
+            usable = key if key in in_use else self._planner.tested(key, query)
+            if usable:
                 log.info("Dividing %s by %s.", division.name, key.name)
                 division.divide_by(usable, usable.divide(query), is_first_by_key=key not in in_use)
                 return True

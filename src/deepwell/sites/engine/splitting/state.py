@@ -43,6 +43,8 @@ class DivisionState:
     suspects: list[Part] = field(default_factory=list)
     """Its longest parts, which a cap may have cut."""
     uncovered: list[tuple[str, ...]] = field(default_factory=list)
+    searched_range: str = ""
+    """That of its key, if the key has given up an open end."""
     pages: int = 0
     """How many pages its parts have taken."""
     evidence: Evidence = field(default_factory=Evidence)
