@@ -49,7 +49,7 @@ def test_the_stated_total(line, total):
 
 def asking(serve, web, results, **options):
     server = serve(lambda asked: page(FORM) if asked.path == "/" else results)
-    return query(server.url, "name=mill", web=web, **options)
+    return query(server.url, "name=mill", split=False, web=web, **options)
 
 
 SUGGESTED = "<h2>Popular</h2><ul>" + "".join(
@@ -96,7 +96,8 @@ def test_an_empty_list_is_no_results_if_another_query_fills_it(serve, web, said,
 )
 def test_an_empty_list_is_unproven_if_no_query_fills_it(serve, web, said, given):
     with pytest.raises(IncompleteError, match="Unproven: No list of results"):
-        query(serve(Silent(0, said=said)).url, "name=zebra", wrapper=given, web=web).all()
+        site = serve(Silent(0, said=said))
+        query(site.url, "name=zebra", wrapper=given, split=False, web=web).all()
 
 
 @pytest.mark.parametrize("given", [WRAPPER, None])

@@ -41,7 +41,7 @@ def submitted(serve, web, form, terms, others=lambda _: None):
         return page(form) if asked.path == "/" else others(asked) or page("No results")
 
     server = serve(answer)
-    results = query(server.url, terms, learns=False, web=web)
+    results = query(server.url, terms, split=False, learns=False, web=web)
     assert results.all() == []
     asked, *controls = server.asked("/results")
     # An empty range of days is tested for its last day.

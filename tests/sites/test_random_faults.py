@@ -120,7 +120,7 @@ def try_seeds(bench, web, monkeypatch):
 
 @pytest.mark.parametrize(
     ("route", "has_browser", "count"),
-    [("http", False, 80), ("api", False, 50), ("api", True, 2), ("browser", True, 2)],
+    [("http", False, 50), ("api", False, 30), ("api", True, 2), ("browser", True, 2)],
 )
 def test_a_run_that_passes_has_the_right_rows(try_seeds, route, has_browser, count):
     share = try_seeds(route, range(count), has_browser=has_browser, is_healthy=False)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Condition, Form
@@ -24,6 +25,9 @@ from deepwell.sites.terms.value_parsing import parse_value
 # The queries that it takes to start on a second key, for each option that is still too large.
 _QUERIES_FOR_A_SECOND_KEY = 5
 _MOST_WORDS = 100
+
+TrialOutcome = Literal["heeded", "refused anew", "no better", "failed"]
+"""`no better` stands for the refusal that the query already had, and `refused anew` for another."""
 
 
 @dataclass(frozen=True)
@@ -125,16 +129,16 @@ class SplitKey:
         binding = bind(self._form, own)[0] if own else Binding(self.name)
         return parse_value(self._form, self.condition, binding)
 
-    def _passes_trial(
-        self, asker: PartAsker, query: Oversized, term: Term, *, may_be_too_large: bool = False
-    ) -> bool:
-        """Return whether the site takes and heeds a narrow term."""
+    def _try(self, asker: PartAsker, query: Oversized, term: Term) -> TrialOutcome:
+        """Ask the query with a narrow term, and return how the site takes that."""
         trial = asker.trial(self.with_term(query.terms, term))
         if not trial or isinstance(trial.error, UsageError) or trial.ignores(self.name):
-            return False
-        if not trial.refusal or asker.no_results.means_none(trial):
-            return True
-        return may_be_too_large and not is_same_wording(trial.refusal, query.refusal, trial.terms)
+            return "failed"
+        has_found_many = trial.is_too_broad and not query.is_too_broad
+        if not trial.refusal or has_found_many or asker.no_results.means_none(trial):
+            return "heeded"
+        is_refused_alike = is_same_wording(trial.refusal, query.refusal, trial.terms)
+        return "no better" if is_refused_alike else "refused anew"
 
     def _equal_parts(self, query: Oversized, terms: Sequence[Term]) -> list[Part]:
         return [Part(self.with_term(query.terms, term), query.share / len(terms)) for term in terms]
@@ -159,7 +163,7 @@ class OptionKey(SplitKey):
         if query.is_too_broad:
             return True
         last = self._terms(query.terms)[-1]
-        return self._passes_trial(asker, query, last, may_be_too_large=True)
+        return self._try(asker, query, last) in ("heeded", "refused anew")
 
     def _terms(self, terms: Sequence[Term]) -> list[Term]:
         own = self.own_terms(terms)

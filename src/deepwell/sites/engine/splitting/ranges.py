@@ -125,15 +125,16 @@ class RangeKey(SplitKey):
         if any(part.options for part in self.condition.domain.parts):
             return True
         if not self.is_dated:
-            return self._passes_trial(
-                asker, query, Term(self.name, f"{self._start}..{self._start}")
-            )
-        # Days above 12 cannot be taken for months. Some sites refuse the future.
+            number = Term(self.name, f"{self._start}..{self._start}")
+            return self._try(asker, query, number) == "heeded"
+        # Days above 12 cannot be taken for months.
         future, past = (f"{date.today().year + years}-01-13" for years in (1, -1))
-        if self._passes_trial(asker, query, Term(self.name, f"{future}..{future}")):
-            return True
-        day = Term(self.name, f"{past}..{past}")
-        return self._passes_trial(asker, query, day, may_be_too_large=True)
+        outcome = self._try(asker, query, Term(self.name, f"{future}..{future}"))
+        if outcome in ("heeded", "no better"):
+            return outcome == "heeded"
+        # Some sites and boxes take no future day. A past one may have too many records.
+        outcome = self._try(asker, query, Term(self.name, f"{past}..{past}"))
+        return outcome in ("heeded", "refused anew")
 
     def can_divide(self, query: Oversized) -> bool:
         span = self._span(query.terms)
