@@ -19,11 +19,14 @@ def progress_bar(
         return
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    columns = BarColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
+    from deepwell.output.terminal import printable
+
+    # The text may have a site's own words, which are no markup.
+    columns = BarColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
     with Progress(*columns, console=stderr_console(), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=None)
         yield lambda text, done, total: bar.update(
-            task, description=text, completed=done, total=total
+            task, description=printable(text), completed=done, total=total
         )
 
 

@@ -30,8 +30,10 @@ def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> I
         if queries > 1:
             update(f"{done} of {queries} {_parts(results)}, {records}", done, queries)
         elif split:
-            estimate = f" of about {split.estimate:,}" if split.estimate > results.count else ""
-            update(f"{records}{estimate}  {split.part}", results.count, split.estimate or None)
+            has_estimate = split.estimate > results.count
+            estimate = f", perhaps {split.estimate:,} records in all" if has_estimate else ""
+            text = f"{records}{estimate}  {split.part}"
+            update(text, results.count, split.estimate if has_estimate else None)
         else:
             update(records, results.count, results.total)
         sys.stdout.flush()
