@@ -121,6 +121,11 @@ class Division:
         return self.is_first_by_key and self.has_grown and not (self.matches_total or self._gap)
 
     @property
+    def may_lack_key(self) -> bool:
+        """Return whether the query may have records with no value for its key."""
+        return not any(term.value for term in self.key.own_terms(self.state.terms))
+
+    @property
     def needs_other_key(self) -> bool:
         """Return whether records have slipped between parts that were each read whole."""
         return bool(self._gap) and not self._has_failed_part
@@ -143,6 +148,8 @@ class Division:
         covered = f"the parts cover {self.key.searched_range or f'every value of {name}'}"
         if proof:
             return f"{covered}, and {proof}"
+        if not self.may_lack_key:
+            return f"{covered} that was asked"
         if own_count:
             return f"{covered}, and have all {own_count:,} records of the undivided query"
         return f"{covered}, though records with none could not be looked for"

@@ -126,7 +126,8 @@ class DivisionStack:
         check = CrossCheck(self._asker, self.whole.seen, division.state.pages, division.seen.count)
         check.run(query, self._planner.for_cross_check(query, tried), self._sizes.target)
         division.uncovered.add(map(keys_of, check.missed))
-        if check.was_refused and not (check.keys or division.state.own_count):
+        is_untested = check.was_refused and not (check.keys or division.state.own_count)
+        if is_untested and division.may_lack_key:
             division.state.evidence.add(Observation(Sign.PARTS_UNTESTED, key=division.key.name))
         if not check.keys:
             return ""
