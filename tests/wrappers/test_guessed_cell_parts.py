@@ -70,3 +70,14 @@ def test_a_date_keeps_its_column_after_a_missing_line(date):
 def test_lines_stay_together_if_a_missing_one_would_move_another_kind_of_value(last):
     page = bare_lines(last)
     assert column(guess(page), page, "case")[2] == f"Cole\n{last.format(2)}"
+
+
+def test_a_hidden_block_of_data_gives_no_columns():
+    def cell(case):
+        data = marked_up({key: f"{value} as the editor keeps it" for key, value in case.items()})
+        return f"<strong>{case['case']}</strong><div class=hidden>{data}</div>"
+
+    page = docket(map(cell, cases()))
+    records = guess(page).extract(page)
+    assert [record["case"] for record in records] == NAMES
+    assert "editor" not in str(records)

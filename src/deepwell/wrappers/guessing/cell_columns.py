@@ -38,11 +38,12 @@ def split_cells(column: Column) -> list[Column]:
 
 
 def _parts(region: DataRegion, controls: Sequence[IndexedNode]) -> list[Column]:
-    """Return the cells' columns of text, without those that are in a control or hold others."""
+    """Return the cells' columns of text, but for those hidden, in a control or holding others."""
     columns = [
         one
         for one in text_columns(region, align(region))
         if not (one.nested or any(node.contains(one.occurrences[0].node) for node in controls))
+        and not _is_hidden(one.occurrences[0].node)
     ]
     nodes = {cell.node for one in columns for cell in one.occurrences if cell.read == "text"}
     holders = {outer for node in nodes for outer in islice(node.ancestors_or_self(), 1, None)}
@@ -51,6 +52,12 @@ def _parts(region: DataRegion, controls: Sequence[IndexedNode]) -> list[Column]:
         for one in columns
         if not any(cell.read == "text" and cell.node in holders for cell in one.occurrences)
     ]
+
+
+def _is_hidden(node: IndexedNode) -> bool:
+    """Return whether an element is out of sight, as a row's data for scripts is."""
+    shown_text = node.page_index.page.shown_text
+    return any(shown_text.is_unseen(up.element) for up in node.ancestors_or_self())
 
 
 def _has_unlike_lines(node: IndexedNode) -> bool:

@@ -119,8 +119,8 @@ class InterimPage:
         if any(step_of_term(self.site.form, Term(condition.key, "")) for condition in new):
             return True
         has_menu, is_separate = any(map(_is_single_choice, new)), not self._repeats_query(form)
-        if self.says_none:
-            return has_menu and is_separate
+        if self.says_none:  # A menu that is already set may be a setting of the empty list.
+            return any(map(_awaits_choice, new)) and is_separate
         is_silent = bool(self.first and not self.first.opening.message)
         return has_menu or is_separate or is_silent
 
