@@ -1,6 +1,7 @@
 """`query`, the entry point."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -8,23 +9,21 @@ from deepwell.digests import job_digest
 from deepwell.errors import UsageError
 from deepwell.fetching.client import Web
 from deepwell.pages.urls import is_url
-from deepwell.sites.details.plan import DetailPlan, RecordTab
 from deepwell.sites.downloads.kinds import Downloads
 from deepwell.sites.engine.batch import read_queries
 from deepwell.sites.engine.journal import Journal
 from deepwell.sites.engine.results import QueryJob, Results
 from deepwell.sites.options import RunOptions
+from deepwell.sites.settings import SiteSettings
 from deepwell.sites.site import CombinedFileError, Site, address_fields
 from deepwell.sites.terms.rows import parse_rows
-from deepwell.sites.terms.syntax import Query, parse_query
-from deepwell.wrappers.wrapper import Wrapper, WrapperLike, wrapper_of
+from deepwell.sites.terms.syntax import Query, Term, parse_query
+from deepwell.wrappers.wrapper import WrapperLike
 
 if TYPE_CHECKING:
     from deepwell.sites.combined.model import Combination
 
 SiteLike = Site | str | Path
-AUTO = "auto"
-"""In place of a detail wrapper, this asks for a guess."""
 
 
 def site_of(target: SiteLike) -> Site:
@@ -84,109 +83,60 @@ def query(
     site = site_or_combination(target)
     if limit is not None and limit < 1:
         raise UsageError(f"The limit is a number of records, 1 or more; not {limit}.")
+    settings = SiteSettings(
+        wrapper=wrapper,
+        detail=detail,
+        follow=follow,
+        clicks=_names(clicks),
+        use_form=use_form,
+        key=_names(key),
+        split=False if split is False else _names(split or ()),
+        accept_unproven=accept_unproven,
+    )
+    downloads = None if download is None else Downloads(download)
+    options = RunOptions(limit, raw, learns, typed=typed, downloads=downloads)
+    terms, rows = parse_query(conditions), _rows(queries)
+    resume_file = Path(journal) if journal else None
     if not isinstance(site, Site):
         from deepwell.sites.combined.results import CombinedResults
 
-        own: dict[str, object] = {
-            "wrapper": wrapper,
-            "detail with a wrapper": detail and _detail_options(detail) != [AUTO],
-            "follow": follow,
-            "click": clicks,
-            "raw": raw,
-        }
-        own |= {
-            "no-form": not use_form,
-            "split": split,
-            "queries": queries is not None,
-            "each": each,
-        }
-        _refuse_for_combination(own)
-        site = site.accepting_unproven() if accept_unproven else site
-        if detail:
-            members = site.members.items()
-            site = site.with_members({name: _with_details(one, AUTO) for name, one in members})
-        if split is False:
-            members = site.members.items()
-            site = site.with_members({name: one.but(no_split=True) for name, one in members})
-        path = Path(journal) if journal else None
-        return CombinedResults(
-            site,
-            parse_query(conditions),
-            web,
-            key=_names(key),
-            limit=limit,
-            typed=typed,
-            download=download,
-            journal=path,
-            resume=resume,
-        )
-    if wrapper:
-        site = site.but(wrapper=wrapper_of(wrapper), profile=None, unread_markup=None)
-    if detail:
-        site = _with_details(site, detail)
-    given = {
-        "follow": follow,
-        "clicks": _names(clicks),
-        "key": _names(key),
-        "split": _names(split or ()),
-        "submit": None if use_form else "none",
-        "accept_unproven": accept_unproven,
-        "rate": web and web.rate,
-        "ignore_robots": web and web.ignore_robots,
-    }
-    site = site.but(**{name: value for name, value in given.items() if value})
-    if split or split is False:
-        site = site.but(no_split=not split)
-    if site.follow and not site.has_details:
-        raise UsageError("--follow names the link for --detail. Add --detail auto, or a wrapper.")
-    if raw and site.has_details:
-        raise UsageError("--raw gives the objects of the list alone. Leave out --detail.")
-    terms = parse_query(conditions)
-    rows = None
+        job = QueryJob(site.as_site().but(key=settings.key), terms, rows, each, options)
+        combination = _with_settings(site, settings, job)
+        return CombinedResults(combination, job, web, resume_file, resume=resume)
+    job = QueryJob(settings.applied_to(site, web), terms, rows, each, options)
+    job = _for_site(job, has_conditions=conditions is not None)
+    return Results(job, web, _journal(resume_file, job, resume=resume) if resume_file else None)
+
+
+def _rows(queries: str | Path | Iterable[Query] | None) -> list[list[Term]] | None:
     if isinstance(queries, str | Path):
-        rows = read_queries(queries)
-    elif queries is not None:
-        rows = parse_rows(queries)
-    if conditions is None and rows is None and not each:
-        terms = parse_query(site.query)
+        return read_queries(queries)
+    return None if queries is None else parse_rows(queries)
+
+
+def _for_site(job: QueryJob, *, has_conditions: bool) -> QueryJob:
+    """Return the job with the site's own query if it has none. A new one becomes the site's."""
+    site = job.site
+    if job.options.raw and site.has_details:
+        raise UsageError("--raw gives the objects of the list alone. Leave out --detail.")
+    if job.is_many:
+        return job
+    terms = job.terms if has_conditions else parse_query(site.query)
     asked = tuple(map(str, terms))
-    if rows is None and not each and asked != site.query:
-        site = site.but(query=asked)
-    downloads = None if download is None else Downloads(download)
-    options = RunOptions(limit, raw, learns, typed=typed, downloads=downloads)
-    job = QueryJob(site, terms, rows, each, options)
-    return Results(job, web, _journal(Path(journal), job, resume=resume) if journal else None)
+    return replace(job, terms=terms, site=site if asked == site.query else site.but(query=asked))
 
 
-def _refuse_for_combination(options: dict[str, object]) -> None:
-    """Raise if one of these options, which only a single site takes, has been given."""
-    for option, value in options.items():
-        if value:
-            raise UsageError(f"--{option} is for one site. Use it with that site's own file.")
-
-
-def _with_details(site: Site, detail: WrapperLike | Sequence[WrapperLike]) -> Site:
-    """Return the site that reads each record's pages with these wrappers, or with a guess."""
-    given = _detail_options(detail)
-    if given == [AUTO] and site.detail_plan.is_guessed:
-        return site
-    if given == [AUTO]:
-        first, plan = None, DetailPlan(is_guessed=True)
-    elif AUTO in given:
-        raise UsageError(
-            "--detail auto reads every tab by itself. Give it alone, or only wrappers."
-        )
-    else:
-        first, *others = map(wrapper_of, given)
-        plan = DetailPlan(tabs=tuple(RecordTab(wrapper=other) for other in others))
-    profile = site.profile
-    if profile and profile.details and first != site.detail:
-        profile = profile.model_copy(update={"details": ()})
-    return site.but(detail=first, detail_plan=plan, profile=profile)
-
-
-def _detail_options(detail: WrapperLike | Sequence[WrapperLike]) -> list[WrapperLike]:
-    return [detail] if isinstance(detail, Wrapper | str | Path) else list(detail)
+def _with_settings(
+    combination: "Combination", settings: SiteSettings, job: QueryJob
+) -> "Combination":
+    """Return the combination with the settings in each site. Raise if one is for a single site."""
+    given = {"raw": job.options.raw, "queries": job.rows is not None, "each": job.each}
+    if refused := [*settings.for_one_site(), *(name for name, value in given.items() if value)]:
+        raise UsageError(f"--{refused[0]} is for one site. Use it with that site's own file.")
+    # The key names shared columns, which are not the sites' own fields.
+    own = replace(settings, key=())
+    members = combination.members.items()
+    return combination.with_members({name: own.applied_to(site) for name, site in members})
 
 
 def _journal(path: Path, job: QueryJob, *, resume: bool) -> Journal:

@@ -15,15 +15,12 @@ from deepwell.records import SITE_KEY, SOURCE_KEYS, AskedQuery, Record
 from deepwell.sites.combined.model import Combination
 from deepwell.sites.combined.plan import plans
 from deepwell.sites.combined.site_run import SiteRun
-from deepwell.sites.downloads.kinds import Downloads
 from deepwell.sites.engine.asked_query import asked_query
 from deepwell.sites.engine.buffer import RecordBuffer
 from deepwell.sites.engine.results import QueryJob, Results
 from deepwell.sites.engine.type_hints import type_hints
 from deepwell.sites.evidence.verdict import Finding
-from deepwell.sites.options import RunOptions
 from deepwell.sites.terms.active_conditions import ActiveCondition
-from deepwell.sites.terms.syntax import Term
 
 _MOST_SITES_AT_ONCE = 64
 _MOST_BROWSER_TABS = 3
@@ -36,25 +33,14 @@ class CombinedResults(Results):
     def __init__(
         self,
         combination: Combination,
-        terms: Sequence[Term],
+        job: QueryJob,
         web: Web | None = None,
-        *,
-        key: Sequence[str] = (),
-        limit: int | None = None,
-        typed: bool = False,
-        download: str | Path | None = None,
         journal: Path | None = None,
+        *,
         resume: bool = False,
     ) -> None:
-        downloads = None if download is None else Downloads(download)
-        super().__init__(
-            QueryJob(
-                combination.as_site().but(key=tuple(key)),
-                tuple(terms),
-                options=RunOptions(limit, typed=typed, downloads=downloads),
-            ),
-            web,
-        )
+        super().__init__(job, web)
+        terms = job.terms
         self.combination = combination
         self.sites = [
             SiteRun(plan, self.job.options, journal and Path(f"{journal}.{number}"), resume=resume)
