@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from datetime import date, timedelta
 from pathlib import Path
 from pkgutil import resolve_name
 from types import SimpleNamespace
@@ -121,3 +122,17 @@ def limited(web):
 
     yield serve_with
     server.close()
+
+
+@pytest.fixture
+def days_pass(monkeypatch):
+    """Moves on the day from which relative dates are counted."""
+    passed = []
+
+    class Later(date):
+        @classmethod
+        def today(cls):
+            return date.today() + timedelta(sum(passed))
+
+    monkeypatch.setattr("deepwell.sites.engine.split.date", Later)
+    return passed.append

@@ -29,6 +29,8 @@ class AskedQuery:
     """The `_query` or `_site` of its records, if they have one."""
     values: tuple[str, ...] = ()
     """The values of its terms."""
+    is_moving: bool = False
+    """Whether it has a relative date, so that records leave its range without being gone."""
 
 
 class TypedRecords(Iterator[Record]):

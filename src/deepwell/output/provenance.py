@@ -27,6 +27,8 @@ class Provenance:
         self._by_origin: dict[tuple[str, ...], str | None] = {}
         self.queries = {query.digest for query in asked}
         """Every query that the run answered, with or without records."""
+        self.moving = {query.digest for query in asked if query.is_moving}
+        """Those whose range of dates moves. A row that they no longer find may not be gone."""
         for record in records:
             query, origin = self._query_of(record), _origin(record)
             if query and origin not in self._by_origin:

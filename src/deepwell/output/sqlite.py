@@ -190,7 +190,7 @@ def update_table(
         _prepare_keyed_table(database, table, types, {field: columns[field] for field in key})
         _attribute_rows(database, table, provenance)
         if complete:
-            _withdraw_queries(database, table, provenance.queries)
+            _withdraw_queries(database, table, provenance.queries - provenance.moving)
         records = (record | {_FOUND_BY: provenance.found_by(record)} for record in spool)
         _store_by_key(database, table, columns, key, records)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from deepwell.language.regex import regex
 from deepwell.values.numbers import plain_number
+from deepwell.values.relative_dates import is_relative, relative_day
 
 _YEAR_FIRST = regex(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 _YEAR_LAST = regex(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
@@ -43,6 +44,9 @@ def period_of(year: int, month: int | None = None, day: int | None = None) -> Pe
 
 def read_period(text: str) -> Period:
     """Return the days that the text covers, or raise ValueError with the reason and advice."""
+    if is_relative(text):
+        day = relative_day(text, date.today())
+        return Period(day, day)
     if match := _YEAR_FIRST.fullmatch(text):
         return _checked_period(*(int(number) for number in match.groups() if number))
     if match := _YEAR_LAST.fullmatch(text):
@@ -81,5 +85,6 @@ def _period_in_words(text: str) -> Period:
         if first and last:
             return Period(first.date(), last.date())
     raise ValueError(
-        "is not a clear date. Write it as 2024-12-31, or use == in place of = to send it as typed."
+        "is not a clear date. Write it as 2024-12-31 or -30d, or use == in place of = to send it "
+        "as typed."
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 from deepwell.errors import UsageError, suggest
 from deepwell.language.matching import match_key
@@ -16,6 +17,7 @@ from deepwell.sites.terms.choices import NoSuchOptionError, find_choice, operato
 from deepwell.sites.terms.control_values import control_values
 from deepwell.sites.terms.dates import period_asked
 from deepwell.sites.terms.ends import End, ends_of
+from deepwell.sites.terms.relative_dates import has_relative_date, with_days, with_fixed_dates
 from deepwell.sites.terms.syntax import Term
 from deepwell.values.periods import looks_like_date
 
@@ -114,12 +116,24 @@ def _add(plan: SitePlan, combination: Combination, key: str, terms: list[Term]) 
     if not column or shared.kind == "flag":
         raise _NotAskedError(f"{reason}, and no column is matched to it. Edit the combined file.")
     if not options:
-        plan.filters.append(filter_by_terms(column, terms))
+        plan.filters.append(filter_by_terms(column, _with_days(combination, shared, terms)))
         return
     wanted = [label or option for label, option in zip(labels, options, strict=True)]
     known = [sure(it.get(plan.name, option)) or option for option, it in shared.options.items()]
     are_places = _lists_places(combination, shared)
     plan.filters.append(filter_by_options(column, terms, wanted, None if are_places else known))
+
+
+def _with_days(combination: Combination, shared: SharedCondition, terms: list[Term]) -> list[Term]:
+    """Return a filter's terms, with the relative dates written out that some site takes as such."""
+    members = combination.members.items()
+    boxes = [(site.form, key) for name, site in members for key in shared.own_keys(name)]
+    return [
+        with_days(term, date.today())
+        if any(has_relative_date(form, replace(term, key=key)) for form, key in boxes)
+        else term
+        for term in terms
+    ]
 
 
 def _lists_places(combination: Combination, shared: SharedCondition) -> bool:
@@ -204,7 +218,7 @@ def _lacks_option(site: Site, terms: list[Term], *, is_known: bool) -> bool:
     """Return whether a known option is absent. Raise `UsageError` if the form cannot ask."""
     assert site.form
     lacks = False
-    for binding in bind(site.form, terms):
+    for binding in bind(site.form, with_fixed_dates(site.form, terms, date.today())):
         condition = condition_of(site.form, binding.key)
         try:
             if condition and not (condition.domain.partial or condition.depends_on):

@@ -6,7 +6,8 @@ from dataclasses import replace
 from deepwell.digests import digest
 from deepwell.records import AskedQuery
 from deepwell.sites.site import Site
-from deepwell.sites.terms.syntax import Term
+from deepwell.sites.terms.relative_dates import may_move
+from deepwell.sites.terms.syntax import Term, parse_query
 
 
 def asked_query(
@@ -22,4 +23,5 @@ def asked_query(
     ordered = sorted(lowered, key=lambda term: term.key or "")
     place = (site.url, site.submit == "none", site.clicks, site.presets)
     name = digest((place, [str(term) for term in ordered], each))
-    return AskedQuery(name, label, tuple(term.value for term in terms))
+    is_moving = any(may_move(site.form, term) for term in [*terms, *parse_query(site.presets)])
+    return AskedQuery(name, label, tuple(term.value for term in terms), is_moving)

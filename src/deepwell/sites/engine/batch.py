@@ -35,7 +35,7 @@ def read_queries(path: str | Path) -> list[list[Term]]:
 
 def each_option(site: Site, key: str, terms: Sequence[Term], web: Web) -> list[Term]:
     """Return a term for every option that the condition has today, once `terms` are set."""
-    form = _current_form(site, key, terms, web)
+    form = current_form(site, key, terms, web)
     condition = named_condition(form, key, "--each")
     taken = [term for term in terms if step_of_term(form, term) is not None]
     if form and any(binding.key == condition.key for binding in bind(form, taken)):
@@ -45,7 +45,7 @@ def each_option(site: Site, key: str, terms: Sequence[Term], web: Web) -> list[T
     raise UsageError(f"'{key}' has no options yet. Set the condition that it depends on.")
 
 
-def _current_form(site: Site, key: str, terms: Sequence[Term], web: Web) -> Form | None:
+def current_form(site: Site, key: str, terms: Sequence[Term], web: Web) -> Form | None:
     """Return the form that has `key`, as it is today once `terms` are set, without sending it."""
     session = site.open_session(web)
     if form := HttpFormRoute(site, session, RunOptions()).current_form(key):

@@ -36,6 +36,8 @@ class Checkpoint:
     """Digests of the records at `url`. If the page no longer has them, the query starts again."""
     divisions: list[DivisionState] = field(default_factory=list)
     """Of a query that is read in parts, the whole and then each part that is being divided."""
+    today: str | None = None
+    """The day from which the query's relative dates are counted, if it has any."""
 
 
 @dataclass

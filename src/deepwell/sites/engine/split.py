@@ -2,11 +2,14 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
+from datetime import date
 from typing import TYPE_CHECKING
 
 from deepwell.errors import DeepwellError
 from deepwell.fetching.client import Web
+from deepwell.sites.engine.fixed_dates import fixed_terms
 from deepwell.sites.engine.journal import Checkpoint
 from deepwell.sites.engine.run import Events
 from deepwell.sites.engine.splitting.part_run import PartRun
@@ -34,10 +37,17 @@ class SplitRun:
     """A query as the user gave it. Most end with their own list, and no part is asked."""
 
     def __init__(self, site: Site, terms: Sequence[Term], web: Web, options: RunOptions) -> None:
+        self._saved, self._terms = site, tuple(terms)
         self._web, self._options = web, options
-        self._seen = Seen(by_heading=True)
-        self._whole = PartRun(site, terms, web, options, self._is_new_row)
         self._splitter: Splitter | None = None
+        self._prepare(date.today())
+
+    def _prepare(self, today: date) -> None:
+        """Make the whole query, with any relative dates counted from this day."""
+        terms = fixed_terms(self._saved, self._terms, self._web, today)
+        self._today = None if tuple(terms) == self._terms else str(today)
+        self._seen = Seen(by_heading=True)
+        self._whole = PartRun(self._saved, terms, self._web, self._options, self._is_new_row)
 
     @property
     def site(self) -> Site:
@@ -81,6 +91,17 @@ class SplitRun:
 
     def resume(self, checkpoint: Checkpoint, pages: Iterable[list[Row]]) -> bool:
         """Go on after a checkpoint. Return False if the query must start again."""
+        if not checkpoint.today or checkpoint.today == self._today:
+            return self._resume(checkpoint, pages)
+        # The pages that were read belong to the range of the day when the query began.
+        self._prepare(date.fromisoformat(checkpoint.today))
+        if self._resume(checkpoint, pages):
+            return True
+        self.close()
+        self._prepare(date.today())
+        return False
+
+    def _resume(self, checkpoint: Checkpoint, pages: Iterable[list[Row]]) -> bool:
         if not checkpoint.divisions:
             is_resumed = self._whole.run.resume(checkpoint, self._taking_rows(pages))
             if not is_resumed:
@@ -98,6 +119,11 @@ class SplitRun:
         return True
 
     def events(self) -> Events:
+        with closing(self._events()) as events:
+            for event in events:
+                yield replace(event, today=self._today) if isinstance(event, Checkpoint) else event
+
+    def _events(self) -> Events:
         whole = self._whole
         if not self._splitter:
             whole.start()
