@@ -1,6 +1,7 @@
 """`mcp`: each saved site as a typed tool of the Model Context Protocol, over stdio."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from deepwell.fetching.client import Web, using
 from deepwell.server.names import portable_names
 from deepwell.server.schemas import input_schemas, reply_schema
 from deepwell.server.service import Endpoint, QueryReply, load_endpoints
+from deepwell.threads import started
 from deepwell.version import __version__
 
 try:
@@ -102,4 +104,5 @@ def serve_mcp(
         endpoints = load_endpoints(
             sites, web, typed=typed, download=download, accept_unproven=accept_unproven
         )
-        anyio.run(run, create_server(endpoints))
+        # Nothing cancels a read of stdin, so an interrupt must be able to leave it behind.
+        started(partial(anyio.run, run, create_server(endpoints))).result()

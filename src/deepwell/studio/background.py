@@ -6,26 +6,13 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any, TypeVar
 
 from deepwell.errors import SiteError
+from deepwell.threads import started
 
 T = TypeVar("T")
 
 
 class StoppedError(SiteError):
     """The user pressed Stop."""
-
-
-def started(work: Callable[[], T]) -> Future[T]:
-    """Return the future of some work, in a thread that does not keep the process alive."""
-    future: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
 
 
 class StopButton:

@@ -41,7 +41,8 @@ from deepwell.sites.routes.window import Window
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition
 from deepwell.sites.terms.syntax import Term
-from deepwell.studio.background import StopButton, started
+from deepwell.studio.background import StopButton
+from deepwell.threads import started
 from deepwell.wrappers import guess
 
 _MARGIN, _NEAR_EDGE = 120, 260

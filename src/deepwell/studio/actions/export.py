@@ -15,10 +15,11 @@ from deepwell.records import Record, TypedRecords, with_source
 from deepwell.sites.engine.results import Results
 from deepwell.sites.evidence.verdict import ACCEPT, Verdict
 from deepwell.sites.query import query
-from deepwell.studio.background import StoppedError, started
+from deepwell.studio.background import StoppedError
 from deepwell.studio.confirmation import UnconfirmedError
 from deepwell.studio.own_files import FileContents
 from deepwell.studio.session import Download, StudioSession
+from deepwell.threads import started
 from deepwell.wrappers import Wrapper
 
 
