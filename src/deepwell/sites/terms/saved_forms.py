@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from deepwell.forms.model import Condition, Domain, Form
+from deepwell.forms.model import Condition, Form
 from deepwell.sites.terms.binding import control_names
 
 
@@ -43,7 +43,7 @@ def with_keys_of(saved: Form, live: Form, *, same_page: bool = False) -> Form:
         elif condition.key in taken:
             keys[condition.key] = f"{condition.key}_new"
     conditions = tuple(
-        _with_edits(condition, counterparts[condition.key], live)
+        _with_edits(condition, live, counterparts[condition.key], saved)
         if condition.key in counterparts
         else condition
         for condition in live.conditions
@@ -99,22 +99,29 @@ def _has_own_names(condition: Condition, form: Form) -> bool:
     return bool(names) and sum(other.domain.controls == names for other in form.conditions) == 1
 
 
-def _with_edits(condition: Condition, saved: Condition, live: Form) -> Condition:
-    """Return a live condition with the caption, role and kind that its saved counterpart has."""
+def _with_edits(condition: Condition, live: Form, kept: Condition, saved: Form) -> Condition:
+    """Return a live condition with the caption, role and kind of `kept`, its saved counterpart."""
+    domain = condition.domain
+    if _keeps_kind(condition, live, kept, saved):
+        domain = domain.model_copy(update={"kind": kept.domain.kind})
     edits = {
-        "attribute": saved.attribute,
-        "page_caption": saved.page_caption,
-        "role": saved.role,
-        "domain": _with_saved_kind(condition.domain, saved.domain, live),
+        "attribute": kept.attribute,
+        "page_caption": kept.page_caption,
+        "role": kept.role,
+        "domain": domain,
     }
     return condition.model_copy(update=edits)
 
 
-def _with_saved_kind(domain: Domain, saved: Domain, live: Form) -> Domain:
-    """Return the domain with the user's word on whether its plain boxes take a date."""
-    same_boxes = [part.end for part in domain.parts] == [part.end for part in saved.parts]
-    kinds = {domain.kind, saved.kind}
-    if not (domain.parts and same_boxes) or "date" not in kinds or "enum" in kinds:
-        return domain
-    is_widget = live.control(domain.parts[0].control_id).widget not in (None, "unknown")
-    return domain if is_widget else domain.model_copy(update={"kind": saved.kind})
+def _keeps_kind(condition: Condition, live: Form, kept: Condition, saved: Form) -> bool:
+    """Return whether the saved word holds, on whether a condition's boxes take a date.
+
+    It does unless the boxes have changed, or have since turned out to be a widget.
+    """
+    parts, kept_parts = condition.domain.parts, kept.domain.parts
+    kinds = {condition.domain.kind, kept.domain.kind}
+    same_boxes = [part.end for part in parts] == [part.end for part in kept_parts]
+    if not (parts and same_boxes) or "date" not in kinds or "enum" in kinds:
+        return False
+    known = saved.control(kept_parts[0].control_id).widget
+    return live.control(parts[0].control_id).widget in (None, "unknown", known)
