@@ -86,7 +86,7 @@ def _show_sites(results: Results) -> None:
 
 def _show_conditions(results: Results) -> None:
     asked = [each.text for each in results.conditions if not each.default]
-    defaults = [each.text for each in results.conditions if each.default]
+    defaults = [str(each) for each in results.conditions if each.default]
     which = f" (the first of {results.queries:,} queries)" * (results.queries > 1)
     which = f" {results.queries:,} sites" if _parts(results) == "sites" else which
     say(f"Asking{which}: {'  '.join(asked) or 'no conditions'}")

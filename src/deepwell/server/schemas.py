@@ -1,18 +1,20 @@
 """A saved site's parameters and records, as JSON Schema."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from typing import Any
 
-from deepwell.forms.model import Choice, Condition
+from deepwell.forms.model import Choice, Condition, Form
 from deepwell.language import queries
 from deepwell.records import SITE_KEY, SOURCE_KEYS
 from deepwell.sites.combined.model import Combination
 from deepwell.sites.details.columns import detail_fields
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import can_be_cleared, default_of
-from deepwell.sites.terms.binding import scope_key
+from deepwell.sites.terms.binding import scope_key, takes_range
 from deepwell.sites.terms.choices import is_prompt, lasting_label, means_any
+from deepwell.sites.terms.dates import holds_dates
 from deepwell.sites.terms.syntax import parse_query
 from deepwell.wrappers.patterns import Field
 
@@ -20,6 +22,10 @@ Schema = dict[str, Any]
 
 MAX_LIMIT = 10_000
 RESERVED_NAMES = ("limit", "cursor", "format", "token")
+_CONDITIONS = (
+    "All that narrows the records, the form's own defaults too. "
+    "One that holds for one of several sites has that site's name before it."
+)
 FILES_SCHEMA: Schema = {
     "type": "array",
     "description": "The record's documents. `path` is from the server's --download folder.",
@@ -28,7 +34,6 @@ FILES_SCHEMA: Schema = {
         "properties": {name: {"type": "string"} for name in ("url", "path", "sha256")},
     },
 }
-_HINTS = {"range": "LOW..HIGH; either end may be left out.", "date": "A date, as 2024-12-31."}
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,11 @@ class EndpointParameter:
     is_operator: bool = False
 
 
-def parameters_of(site: Site) -> dict[str, EndpointParameter]:
+def parameters_of(site: Site | Combination) -> dict[str, EndpointParameter]:
     """Return a site's parameters by name: one for each condition, scope and operator list."""
+    if isinstance(site, Combination):
+        shared = parameters_of(site.as_site()).items()
+        return {name: _with_site_defaults(one, site) for name, one in shared}
     found: dict[str, EndpointParameter] = {}
     if not site.form:
         return found
@@ -51,12 +59,11 @@ def parameters_of(site: Site) -> dict[str, EndpointParameter]:
         captions = {} if needs_scope else {condition.key: condition.attribute or condition.key}
         saved = (term.value for term in parse_query(site.presets) if term.key == condition.key)
         preset = ",".join(saved) or default_of(site.form, condition)
-        clearable = can_be_cleared(site.form, condition)
         held = next((scope_key(scope) for scope in scopes if scope.selected), condition.key)
         for key, caption in (captions | {scope_key(s): s.label for s in scopes}).items():
             name = f"form_{key}" if key in RESERVED_NAMES else key
             own_preset = preset if key == held else ""
-            schema = _value_schema(condition, caption, own_preset, clearable=clearable)
+            schema = _value_schema(site.form, condition, caption, own_preset)
             found.setdefault(name, EndpointParameter(key, schema))
             if condition.operators:
                 schema = _operator_schema(condition.operators, name)
@@ -64,9 +71,34 @@ def parameters_of(site: Site) -> dict[str, EndpointParameter]:
     return found
 
 
-def _value_schema(condition: Condition, caption: str, preset: str, *, clearable: bool) -> Schema:
-    domain = condition.domain
-    notes = [f"{caption.rstrip('.:')}.", _HINTS.get(domain.kind)]
+def _with_site_defaults(parameter: EndpointParameter, sites: Combination) -> EndpointParameter:
+    """Return a shared parameter that tells what each site preselects for it."""
+    shared, defaults = sites.conditions[parameter.key], {}
+    for name, site in sites.members.items():
+        own = (one for one in parameters_of(site).values() if one.key in shared.own_keys(name))
+        if values := [one.schema["default"] for one in own if "default" in one.schema]:
+            defaults[name] = ", ".join(map(_as_text, values))
+    if not defaults:
+        return parameter
+    schema = deepcopy(parameter.schema)
+    values_schema = schema.get("items", schema)
+    if "enum" in values_schema:
+        values_schema["enum"].append("")
+    listed = "; ".join(f"{name} preselects '{value}'" for name, value in defaults.items())
+    schema["description"] += f" {listed}. An empty value clears that."
+    return replace(parameter, schema=schema | {"x-site-defaults": defaults})
+
+
+def _as_text(default: object) -> str:
+    if isinstance(default, list):
+        return ", ".join(default)
+    return "yes" if default is True else str(default)
+
+
+def _value_schema(form: Form, condition: Condition, caption: str, preset: str) -> Schema:
+    domain, clearable = condition.domain, can_be_cleared(form, condition)
+    hint = _hint(form, condition)
+    notes = [f"{caption.rstrip('.:')}.", hint]
     if preset:
         clearing = "; an empty value clears it" if clearable else ""
         notes.append(f"The site's default is '{preset}'{clearing}.")
@@ -80,9 +112,27 @@ def _value_schema(condition: Condition, caption: str, preset: str, *, clearable:
             schema["enum"].append("")
     if domain.multiple:
         schema = {"type": "array", "items": schema}
+    if hint:
+        schema["x-hint"] = hint
     if preset:
         schema["default"] = _default(condition, preset)
     return schema | {"description": " ".join(filter(None, notes))}
+
+
+def _hint(form: Form, condition: Condition) -> str | None:
+    """Return how to write a condition's value, unless that is plain."""
+    kind = condition.domain.kind
+    if kind == "flag":
+        return "A checkbox. Unticked (false), it filters nothing."
+    if kind == "enum":
+        return None
+    if not holds_dates(form, condition):
+        return "LOW..HIGH; either end may be left out." if kind == "range" else None
+    if any(part.end for part in condition.domain.parts):
+        return "Dates, as 2024-01-01..2024-12-31; either end may be left out."
+    if takes_range(form, condition):
+        return "A date or a range, as 2024-01-01..2024-12-31."
+    return "A date, as 2024-12-31."
 
 
 def _default(condition: Condition, preset: str) -> object:
@@ -169,7 +219,7 @@ def reply_schema(record: Schema) -> Schema:
         },
         "next": {"type": ["string", "null"], "description": "The cursor for more records."},
         "total": {"type": ["integer", "null"], "description": "As the site states it."},
-        "conditions": texts | {"description": "Those in force, the form's own defaults too."},
+        "conditions": texts | {"description": _CONDITIONS},
         "problems": texts,
         "evidence": {
             "type": "object",

@@ -87,13 +87,13 @@ class Endpoint:
     ) -> None:
         self.name = name
         self.combination = None if isinstance(target, Site) else target
-        self.site = site = target if isinstance(target, Site) else target.as_site()
-        self.members = [site] if isinstance(target, Site) else list(target.members.values())
+        self.site = target if isinstance(target, Site) else target.as_site()
+        self.members = [target] if isinstance(target, Site) else list(target.members.values())
         self.record_schema = record_schema(target, typed=typed)
         self.download = download
         if download:
             self.record_schema["properties"][FILES_KEY] = FILES_SCHEMA
-        self.parameters: dict[str, EndpointParameter] = parameters_of(site)
+        self.parameters: dict[str, EndpointParameter] = parameters_of(target)
         self._web = web
         self._typed = typed
         self.login = login
@@ -209,7 +209,7 @@ class Endpoint:
             complete=results.complete,
             next=next_cursor,
             total=results.total,
-            conditions=[condition.text for condition in results.conditions],
+            conditions=[str(condition) for condition in results.conditions],
             problems=results.problems,
             evidence=results.evidence,
         )

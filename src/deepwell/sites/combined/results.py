@@ -12,6 +12,7 @@ from deepwell.fetching.client import Web
 from deepwell.inference.columns import TypeHints
 from deepwell.pages.urls import host_of, site_of_host
 from deepwell.records import SITE_KEY, SOURCE_KEYS, AskedQuery, Record
+from deepwell.sites.combined.conditions import combined_conditions
 from deepwell.sites.combined.model import Combination
 from deepwell.sites.combined.plan import plans
 from deepwell.sites.combined.site_run import SiteRun
@@ -20,7 +21,6 @@ from deepwell.sites.engine.buffer import RecordBuffer
 from deepwell.sites.engine.results import QueryJob, Results
 from deepwell.sites.engine.type_hints import type_hints
 from deepwell.sites.evidence.verdict import Finding
-from deepwell.sites.terms.active_conditions import ActiveCondition
 
 _MOST_SITES_AT_ONCE = 64
 _MOST_BROWSER_TABS = 3
@@ -47,7 +47,7 @@ class CombinedResults(Results):
             for number, plan in enumerate(plans(combination, terms), 1)
         ]
         self.queries = len(self.sites)
-        self.conditions = [ActiveCondition(str(term), default=False) for term in terms]
+        self.conditions = combined_conditions(combination, terms, self.sites)
 
     @property
     def columns(self) -> list[str]:
@@ -120,6 +120,9 @@ class CombinedResults(Results):
             raise SiteError("No site answered.\n" + "\n".join(self.problems))
         self.total = self.count if not self.problems else None
 
+    def _update_conditions(self) -> None:
+        self.conditions = combined_conditions(self.combination, self.job.terms, self.sites)
+
     def _site_by_site(self, buffers: Sequence[RecordBuffer]) -> Iterator[Record]:
         """Yield each site's records. If interrupted, first give all that the sites have read."""
         given = [0 for _ in buffers]
@@ -128,7 +131,10 @@ class CombinedResults(Results):
                 self.on_progress(self)
                 for record in buffer:
                     given[number] += 1
+                    if given[number] == 1:
+                        self._update_conditions()
                     yield record
+                self._update_conditions()
                 self.queries_done += 1
         except KeyboardInterrupt:
             for run in self.sites:

@@ -1,10 +1,11 @@
 """The conditions that a query runs under, the form's own defaults among them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Condition, Form
+from deepwell.language import queries
 from deepwell.language.matching import match_key
 from deepwell.sites.terms.binding import (
     Binding,
@@ -13,9 +14,9 @@ from deepwell.sites.terms.binding import (
     is_builder_row,
     scope_key,
 )
-from deepwell.sites.terms.choices import means_any
+from deepwell.sites.terms.choices import index_of, means_any, operator_family
 from deepwell.sites.terms.control_values import control_values
-from deepwell.sites.terms.ends import End, ends_of
+from deepwell.sites.terms.ends import End, ends_in, ends_of
 from deepwell.sites.terms.menus import is_menu
 from deepwell.sites.terms.syntax import Term
 
@@ -29,15 +30,24 @@ class ActiveCondition:
     text: str
     """As a user would type it: `status=open`."""
     default: bool
-    """Whether the form set it, not the user."""
+    """Whether the form or the site's file set it, not the user."""
+    site: str | None = None
+    """In a combination, the one site that it holds for."""
+
+    def __str__(self) -> str:
+        return f"{self.site}: {self.text}" if self.site else self.text
 
 
 def conditions_in_force(form: Form, bindings: Sequence[Binding]) -> list[ActiveCondition]:
-    """Return the user's conditions, and then the form's own defaults."""
+    """Return the user's conditions, and then the form's own defaults.
+
+    A term that narrows nothing, as an unticked box, is left out.
+    """
     asked, defaults = [], []
     for binding in bindings:
         if condition := condition_of(form, binding.key):
-            asked += _asked(condition, binding)
+            terms = [term for term in binding.terms if narrows(condition, term)]
+            asked += _asked(condition, replace(binding, terms=terms))
             defaults += _end_left_alone(form, condition, binding)
     for condition in (each for each in form.conditions if each.role != "page_size"):
         if all(b.key != condition.key for b in bindings) and (value := default_of(form, condition)):
@@ -45,6 +55,20 @@ def conditions_in_force(form: Form, bindings: Sequence[Binding]) -> list[ActiveC
             text = _asked(condition, held)[0].text if is_builder_row(condition) else None
             defaults.append(ActiveCondition(text or f"{condition.key}={value}", default=True))
     return asked + defaults
+
+
+def narrows(condition: Condition, term: Term) -> bool:
+    """Return False for a term that only clears its condition, or asks for any value."""
+    domain = condition.domain
+    if domain.kind == "flag":
+        return term.value.strip().lower() not in queries.NO
+    if not term.value:
+        # "Is null" needs no value, but a comparison does.
+        return bool(term.operator and not operator_family(term.operator))
+    if domain.kind == "enum":
+        named = index_of(domain.options).matches(term.value)
+        return not (named and all(map(means_any, named)))
+    return not any(part.end for part in domain.parts) or bool(ends_in(term.value).texts)
 
 
 def _asked(condition: Condition, binding: Binding) -> list[ActiveCondition]:
