@@ -45,4 +45,4 @@ def configure_logging(*, verbose: bool) -> None:
     """Send deepwell's log to stderr, and not to handlers that a library puts on the root."""
     logger = logging.getLogger("deepwell")
     logger.setLevel(logging.INFO if verbose else logging.WARNING)
-    logger.handlers, logger.propagate = [_LogHandler()], False
+    logger.handlers, logger.propagate = [_LogHandler(logging.INFO)], False

@@ -48,7 +48,7 @@ def extract(
                     pages, wrapper, folder, scheduler, scripts=browser, progress=done, web=web
                 )
             return
-        with page_progress(output) as progress:
+        with page_progress() as progress:
             records = deepwell.extract(
                 pages,
                 wrapper,

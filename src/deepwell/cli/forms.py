@@ -48,7 +48,7 @@ def forms(
                     pages, folder, scheduler, like=like or (), progress=done, web=web
                 )
             return
-        with page_progress(output) as progress:
+        with page_progress() as progress:
             found = (
                 [_draw(pages, like or [], picture, explain, web)]
                 if picture

@@ -5,33 +5,25 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from deepwell.cli.console import MAX_PROBLEMS_SHOWN, counted, say, stderr_console
+from deepwell.cli.console import MAX_PROBLEMS_SHOWN, counted, say
 from deepwell.errors import UsageError
 
 
 @contextmanager
-def progress_bar(
-    outputs: Sequence[Path] | None,
-) -> Iterator[Callable[[str, float, float | None], None]]:
+def progress_bar() -> Iterator[Callable[[str, float, float | None], None]]:
     """Yield a function that takes a text, the work done and the total, if known."""
-    if not sys.stderr.isatty() or (not outputs and sys.stdout.isatty()):
+    if not sys.stderr.isatty():
         yield lambda *_: None
         return
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+    from deepwell.cli.status_line import StatusLine
 
-    from deepwell.output.terminal import printable
-
-    # The text may have a site's own words, which are no markup.
-    columns = BarColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
-    with Progress(*columns, console=stderr_console(), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda text, done, total: bar.update(
-            task, description=printable(text), completed=done, total=total
-        )
+    status = StatusLine()
+    with status.shown():
+        yield status.update
 
 
 @contextmanager
-def page_progress(outputs: Sequence[Path] | None) -> Iterator[Callable[[int, Sequence[str]], None]]:
+def page_progress() -> Iterator[Callable[[int, Sequence[str]], None]]:
     """Yield a page counter, which also prints the problems that the final message omits."""
     problem_count = 0
 
@@ -44,7 +36,7 @@ def page_progress(outputs: Sequence[Path] | None) -> Iterator[Callable[[int, Seq
         suffix = f", {counted(problem_count, 'problem')}" if problem_count else ""
         update(counted(done, "page") + suffix, done, None)
 
-    with progress_bar(outputs) as update:
+    with progress_bar() as update:
         yield report
 
 
@@ -55,6 +47,6 @@ def cluster_run(
     """Yield the output folder and a counter of finished parts."""
     if not outputs or len(outputs) > 1 or format not in (None, "parquet"):
         raise UsageError("--scheduler writes a folder of Parquet files. Give one -o FOLDER.")
-    with progress_bar(outputs) as update:
+    with progress_bar() as update:
         yield outputs[0], lambda done: update(counted(done, "part"), done, None)
     say(f"All parts are in {outputs[0]}.")

@@ -39,7 +39,7 @@ def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> I
         sys.stdout.flush()
 
     try:
-        with progress_bar(outputs) as update:
+        with progress_bar() as update:
             results.on_progress = report
             yield
     except (DeepwellError, KeyboardInterrupt) as error:

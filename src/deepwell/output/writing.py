@@ -18,7 +18,6 @@ from deepwell.output.formats import DEFAULT_TABLE, Format, format_of
 from deepwell.output.locking import locked
 from deepwell.output.provenance import Provenance
 from deepwell.output.spool import Spool, spooled
-from deepwell.output.terminal import write_table
 from deepwell.output.text import as_json, write_csv, write_json
 from deepwell.records import AskedQuery, Record, full_key, keyed
 
@@ -282,5 +281,9 @@ def _write_text(
         write_csv(records, stream, columns)
     elif format == Format.JSONL:
         stream.writelines(as_json(record) + "\n" for record in records)
+    elif format == Format.JSON:
+        write_json(records, stream)
     else:
-        (write_json if format == Format.JSON else write_table)(records, stream)
+        from deepwell.output.table import write_table
+
+        write_table(records, stream)

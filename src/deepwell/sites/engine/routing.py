@@ -4,9 +4,11 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from deepwell.activity import announce
 from deepwell.errors import BrowserError, UsageError
 from deepwell.fetching.client import Web
 from deepwell.fetching.session import Session
+from deepwell.pages.urls import host_of
 from deepwell.sites.evidence.tally import Tally
 from deepwell.sites.options import RunOptions
 from deepwell.sites.routes.api.replayed_list import Rehearsal
@@ -66,6 +68,8 @@ class Routes:
             raise UsageError(
                 f"This reads {self.site.url} with no form, so it cannot ask '{terms[0]}'."
             )
+        if not self.options.is_control:
+            announce(f"Asking {host_of(self.site.url)}")
         self.obstacles = []
         return self._start(terms, [self.api, *self._page_routes])
 

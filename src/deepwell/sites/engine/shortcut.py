@@ -3,6 +3,7 @@
 import logging
 from contextlib import closing
 
+from deepwell.activity import announce
 from deepwell.errors import DeepwellError, UsageError
 from deepwell.fetching.client import Web
 from deepwell.sites.downloads.finding import ListLinks
@@ -34,6 +35,7 @@ def shortcut(answer: Answer, learner: SiteLearner, web: Web) -> Answer:
     answer.evidence.add(*doubts)
     reason = "Its records do not come in JSON."
     if not doubts and _is_worth_learning(answer, learner.site):
+        announce("Looking for the site's own API, which is quicker")
         try:
             replayed = _by_api(answer, learner, web)
         except DeepwellError as error:

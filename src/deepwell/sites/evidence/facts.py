@@ -103,6 +103,7 @@ class Sign(StrEnum):
 
     # Whether the rows were read.
     UNREAD_ROWS = auto()
+    ROW_LEFT_OUT = auto()
     UNREAD_TEXT = auto()
     MAY_BE_MENU = auto()
     UNCONVERTED_VALUE = auto()

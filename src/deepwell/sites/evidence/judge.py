@@ -11,7 +11,7 @@ from deepwell.sites.evidence.facts import Sign
 from deepwell.sites.evidence.rules import CONDITION_SIGNS, PAST_A_CAP, RULES, Rule
 from deepwell.sites.evidence.summary import Evidence, Observed
 from deepwell.sites.evidence.tally import Tally
-from deepwell.sites.evidence.verdict import Claim, Finding
+from deepwell.sites.evidence.verdict import Claim, Finding, has_doubt
 
 _COUNT_MATCHES = "the count matches the site's total"
 _CAP_SIGNS = (Sign.NO_CAP, Sign.CAPPED, Sign.CAP_UNTESTABLE, Sign.STILL_CAPPED)
@@ -104,7 +104,7 @@ def _whole(evidence: Evidence, findings: list[Finding]) -> list[Finding]:
         message = "The answer has no records, and nothing shows that there are none."
         return [Finding("whole", "unproven", message, "end")]
     own = [] if has_reason else [Finding("whole", "shown", _ending(evidence), "end")]
-    return [*own, *_against_counts(evidence), *_left_open(evidence)]
+    return [*own, *_against_counts(evidence, findings), *_left_open(evidence)]
 
 
 def _is_in_sections(evidence: Evidence) -> bool:
@@ -125,7 +125,7 @@ def _ending(evidence: Evidence) -> str:
     return "the last page has no way on" if tally.pages > 1 else "the only page has no way on"
 
 
-def _against_counts(evidence: Evidence) -> Iterator[Finding]:
+def _against_counts(evidence: Evidence, findings: list[Finding]) -> Iterator[Finding]:
     """Yield what the counts of the records say against the list."""
     sections = evidence.whole_sections
     places = sum(tally.records for tally in sections.values())
@@ -145,8 +145,11 @@ def _against_counts(evidence: Evidence) -> Iterator[Finding]:
         prefix = f"In the section '{name}': " if name else ""
         if tally.has_moved:
             yield Finding("whole", "contradicted", prefix + _movement(tally), "moved")
+        elif tally.is_short and (rows := evidence.left_out_rows(name)):
+            yield Finding("read", "unproven", prefix + _left_out(tally, rows))
         elif tally.is_short and not evidence.has(Sign.STILL_CAPPED):
-            yield Finding("whole", "contradicted", prefix + _shortfall(tally), "short")
+            message = f"{prefix}{_shortfall(tally)} {_advice_if_short(tally, findings)}"
+            yield Finding("whole", "contradicted", message.rstrip(), "short")
         if tally.has_surplus:
             yield Finding("read", "contradicted", prefix + _surplus(tally))
 
@@ -172,21 +175,40 @@ def _movement(tally: Tally) -> str:
     states = "" if total is None else f"states {total:,} results and "
     return (
         f"The site {states}gave {tally.records:,} records with {tally.repeats:,} repeats: its "
-        "order shifts between pages. Sort by a unique field or add --split KEY."
+        "order shifts between pages. Sort by a unique field, or use --split KEY for shorter lists."
     )
 
 
 def _shortfall(tally: Tally) -> str:
     stated, count = tally.stated, tally.records
     if tally.expects_more and stated.total is not None:
-        cause = f"The site states {stated.total:,} results but gave {count:,}."
-    elif tally.expects_more:
-        cause = f"The site states {stated.pages} pages but gave {tally.pages}."
-    elif tally.is_at_notice:
-        cause = f'The site stopped at {count:,} results: "{stated.cap_notice}".'
-    else:
-        cause = f"The page seems to count {stated.hint:,} but gave {count:,}."
-    return f"{cause} {PAST_A_CAP}"
+        return f"The site states {stated.total:,} results but gave {count:,}."
+    if tally.expects_more:
+        return f"The site states {stated.pages} pages but gave {tally.pages}."
+    if tally.is_at_notice:
+        return f'The site stopped at {count:,} results: "{stated.cap_notice}".'
+    return f"The page seems to count {stated.hint:,} but gave {count:,}."
+
+
+def _advice_if_short(tally: Tally, findings: list[Finding]) -> str:
+    """Return the next step for a short list, or nothing if another finding has the cause."""
+    if tally.is_at_notice:
+        return "Narrow the query."
+    if has_doubt(findings, "end", "doubtful end", "unread rows", "short", "cap"):
+        return ""
+    if tally.pages == 1:
+        return f"If it has a next page, pick that control in `deepwell studio`. {PAST_A_CAP}"
+    if tally.ends_full or tally.is_usual_cap:
+        return PAST_A_CAP
+    return "It may count records that it does not list. Compare them in a browser."
+
+
+def _left_out(tally: Tally, rows: Observed) -> str:
+    return (
+        f"The site states {tally.stated.exact:,} results, and the wrapper leaves out "
+        f'{rows.count:,} of them, such as "{rows.first.detail}". Unless you dropped them on '
+        "purpose, teach it those rows in `deepwell studio`."
+    )
 
 
 def _surplus(tally: Tally) -> str:

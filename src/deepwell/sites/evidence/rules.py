@@ -160,14 +160,12 @@ _WHOLE = {
         "The way to page {number} brings nothing new, though the page before may be full. "
         "Try it in a browser."
     ),
-    Sign.GAP: _doubtful_end(
-        "Page {number} has no records, though later pages may. Run it again, or add --split KEY."
-    ),
+    Sign.GAP: _doubtful_end("Page {number} has no records, though later pages may. Run it again."),
     Sign.END_CONFIRMED: Rule("shown", "{detail}"),
     Sign.RECORDS_PAST_THE_END: Rule(
         "contradicted",
         "The list stops at {number:,} results, and a narrower query finds records that it lacks. "
-        "Run it again, or add --split KEY.",
+        "Run it again. If it stops there again, narrow the query.",
         "short",
     ),
     Sign.PAGE_MISSING: _early_end("Page {number} has no records.{detail}"),
@@ -296,6 +294,7 @@ _READ = {
         "contradicted",
         "Page {number} has {detail} but that the wrapper does not take. Teach it that page in "
         "`deepwell studio`.",
+        "unread rows",
         unless=(Sign.DIVIDED,),
         yields_to_total="of its section",
     ),

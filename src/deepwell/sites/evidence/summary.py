@@ -124,6 +124,14 @@ class Evidence:
         """Return the tally of the current section."""
         return self.tallies[self.section]
 
+    def left_out_rows(self, section: str) -> Observed | None:
+        """Return the rows that the wrapper leaves out, if the section's total counts just those."""
+        tally = self.tallies[section]
+        for rows in self.find(Sign.ROW_LEFT_OUT):
+            if rows.section == section and tally.records + rows.count == tally.stated.exact:
+                return rows
+        return None
+
     @property
     def has_records(self) -> bool:
         return bool(self.given) or any(tally.records for tally in self.tallies.values())

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 Claim = Literal["asked", "whole", "read"]
 """The query was asked, the list is whole, and its rows were read."""
 Status = Literal["shown", "unproven", "contradicted"]
-Topic = Literal["end", "doubtful end", "short", "moved", "cap", "other"]
-"""What a finding on the list's wholeness is about, so that a run knows what may mend it."""
+Topic = Literal["end", "doubtful end", "short", "moved", "cap", "unread rows", "other"]
+"""What a finding on missing records is about, so that a run knows what may mend it."""
 
 ACCEPT = "If you have checked this site yourself, add --accept-unproven."
 _WORST_FIRST: tuple[Status, ...] = ("contradicted", "unproven", "shown")

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 
+from deepwell.activity import announce
 from deepwell.fetching.client import Web
 from deepwell.records import Record
 from deepwell.sites.repair.digested import digested
@@ -158,6 +159,7 @@ class SiteLearner:
     def _try_http(self, sent: SentForm) -> dict[str, object]:
         from deepwell.sites.learning.dry_run import sends_the_same, sends_the_same_for_all_keys
 
+        announce("Trying the form without the browser")
         if not sends_the_same(sent):
             log.info("Plain HTTP would send another request.")
             return {}

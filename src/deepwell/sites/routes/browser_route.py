@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from deepwell.activity import announce
 from deepwell.errors import BrowserError, DeepwellError, NotHtmlError, UsageError
 from deepwell.pages.tree import Element
 from deepwell.sites.evidence.facts import Observation, Sign
@@ -66,14 +67,22 @@ class BrowserRoute:
         site, window, options = self._site, self._window, self._options
         if options.is_control and skips_a_step(site.form, terms):
             raise UsageError("The site gives no list unless each step of its form is sent.")
+        self._announce("Opening the page in the browser")
         try:
             window.open()
         except NotHtmlError:
             return self._file_at_address(terms)
+        self._announce("Reading the form, and filling it in")
         submission = submit_in_browser(
             site, terms, window, surveys=options.learns, is_control=options.is_control
         )
+        self._announce("Finding the results")
         return self._first_page(submission, was_live=True)
+
+    def _announce(self, activity: str) -> None:
+        # A control query has said what it is for, which tells more.
+        if not self._options.is_control:
+            announce(activity)
 
     def _file_at_address(self, terms: Sequence[Term]) -> ResultPage:
         """Return the page for the file that the site's address has turned out to give."""

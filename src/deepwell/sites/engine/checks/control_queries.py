@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
+from deepwell.activity import announce
 from deepwell.errors import DeepwellError, QueryRejectedError, UsageError
 from deepwell.fetching.client import Web
 from deepwell.sites.details.plan import DetailPlan
@@ -115,6 +116,7 @@ class ControlQueries:
             is_patient=patient,
             search_page=self._options.search_page,
         )
+        announce(f"Sending a control query, to see {purpose}")
         result = self._send(site, terms, options)
         asked = shlex.join(map(str, terms)) or "no conditions"
         log.info("Control query %s, to see %s: %s.", asked, purpose, result.outcome)

@@ -111,7 +111,9 @@ class PartRun:
     @property
     def is_short(self) -> bool:
         """Return whether the list ended before the site's count, or at its notice of a cap."""
-        return any(tally.is_short for tally in self.run.evidence.whole_sections.values())
+        evidence = self.run.evidence
+        sections = evidence.whole_sections.items()
+        return any(tally.is_short and not evidence.left_out_rows(name) for name, tally in sections)
 
     @property
     def is_capped(self) -> bool:

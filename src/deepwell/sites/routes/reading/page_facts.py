@@ -6,6 +6,8 @@ from dataclasses import replace
 
 from deepwell.language.matching import match_key
 from deepwell.pages.page import Page
+from deepwell.pages.text import text_of
+from deepwell.pages.tree import Element
 from deepwell.sites.evidence.facts import Observation, Sign
 from deepwell.sites.evidence.tally import ReportedTotal
 from deepwell.sites.routes.reading.records import PageRecords
@@ -83,20 +85,29 @@ class PageObserver:
         return not (is_long and numbers[0] in self._asked_numbers)
 
     def _unread(self, page: PageRecords, number: int, *, has_total: bool) -> Iterator[Observation]:
-        if count := self._skipped_rows(page, has_total=has_total):
+        similar = self._similar_rows(page)
+        for row in similar:
+            yield Observation(Sign.ROW_LEFT_OUT, text_of(row)[:_LONGEST_QUOTE], number=number)
+        if count := self._skipped_rows(page, len(similar), has_total=has_total):
             rows = "row that looks like a record" if count == 1 else "rows that look like records"
             yield Observation(Sign.UNREAD_ROWS, f"{count} {rows}", number=number)
         if self._is_guess and (text := self._unread_text.first_in(page)):
             yield Observation(Sign.UNREAD_TEXT, text[:_LONGEST_QUOTE], number=number)
 
-    def _skipped_rows(self, page: PageRecords, *, has_total: bool) -> int:
+    def _similar_rows(self, page: PageRecords) -> list[Element]:
+        """Return the rows that look like the page's records, and that the wrapper leaves out."""
+        wrapper = self._site.wrapper
+        if not wrapper or not page.records:
+            return []
+        is_of_tree = not (wrapper.lines or wrapper.nested_lines or wrapper.sideways)
+        return unread_rows(page, self._words) if is_of_tree else []
+
+    def _skipped_rows(self, page: PageRecords, similar: int, *, has_total: bool) -> int:
         """Return how many rows the wrapper passes over, unless it was taught to do so."""
         wrapper, first = self._site.wrapper, self._first
         if not wrapper or not page.records:
             return 0
-        is_of_tree = not (wrapper.lines or wrapper.nested_lines or wrapper.sideways)
-        similar = len(unread_rows(page, self._words)) if is_of_tree else 0
-        if similar and (self._is_guess or similar > len(unread_rows(first, self._words))):
+        if similar and (self._is_guess or similar > len(self._similar_rows(first))):
             return similar
         is_later = self._is_guess and page is not first
         if is_later and (in_tables := rows_of_new_tables(page, first.view.page)):
