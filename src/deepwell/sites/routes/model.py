@@ -146,6 +146,11 @@ class Row:
     is_unmarked: bool = False
     """Whether it heads its page with no badge, class or box that the rows below it lack."""
 
+    @property
+    def tested_values(self) -> Record:
+        """Return the values that conditions are tested on."""
+        return self.cells or self.record
+
 
 @dataclass(frozen=True)
 class Opening:
@@ -223,7 +228,7 @@ class ResultPage:
     @property
     def cells(self) -> list[Record]:
         """Return each row's values that conditions are tested on."""
-        return [row.cells or row.record for row in self.rows]
+        return [row.tested_values for row in self.rows]
 
     @property
     def has_next(self) -> bool:

@@ -131,7 +131,7 @@ def related_words_of(first: ResultPage) -> list[str]:
     capture, submission = first.capture, first.submission
     if isinstance(capture, HtmlCapture):
         return related_words(capture.listed, submission.before, submission.words)
-    word = word_of_some([row.cells or row.record for row in first.rows])
+    word = word_of_some([row.tested_values for row in first.rows])
     return [word] if word else []
 
 

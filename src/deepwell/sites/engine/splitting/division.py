@@ -64,7 +64,7 @@ class Division:
         """Return the query for a key to divide, into parts of about `target` records."""
         state = self.state
         size = state.total or max(self.seen.count, 2 * target)
-        records = [row.cells or row.record for row in self.samples]
+        records = [row.tested_values for row in self.samples]
         parts = max(size / target, 2)
         return Oversized(
             state.terms, state.share, records, parts, state.refusal, state.is_too_broad

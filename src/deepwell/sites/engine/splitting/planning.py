@@ -70,9 +70,9 @@ class KeyPlanner:
         if domain.kind == "enum":
             return OptionKey(form, condition)
         if not takes_range(form, condition):
-            return self._boxes.setdefault(
-                condition.key, PrefixKey(form, condition, query, self._page_text)
-            )
+            if condition.key not in self._boxes:
+                self._boxes[condition.key] = PrefixKey(form, condition, query, self._page_text)
+            return self._boxes[condition.key]
         if len(domain.parts) == 2 and all(part.options for part in domain.parts):
             return MenuRangeKey(form, condition)
         return RangeKey(form, condition, query, is_dated=condition.key in self._dated)

@@ -186,7 +186,7 @@ class PrefixKey(SplitKey):
         """Return the first records for a prefix, and what the site says in their place."""
         with asker.control(self.with_term(query.terms, self._term(prefix)), purpose) as result:
             rows = result.first.rows if result.first else ()
-            return [row.cells or row.record for row in rows], result.message
+            return [row.tested_values for row in rows], result.message
 
 
 def _usual_after(prefix: str) -> str:

@@ -189,7 +189,7 @@ class Splitter:
         self._refusals_in_a_row = 0
         self._sizes.note_complete_part(count)
         room = self._sizes.target / count if count else float("inf")
-        records = [row.cells or row.record for row in rows]
+        records = [row.tested_values for row in rows]
         for key in dict.fromkeys(division.key for division in self._stack):
             key.note_complete_part(run.terms, records, room)
 

@@ -27,7 +27,7 @@ def meets(row: Row, constraint: Constraint) -> bool:
     text = row.text or match_key(" ".join(values))
     if isinstance(constraint.value, Options) and any(key in text for key in constraint.mentions):
         return True
-    return agreement(constraint, [row.cells or row.record], [text]).is_complete
+    return agreement(constraint, [row.tested_values], [text]).is_complete
 
 
 def leading_misfits(rows: Sequence[Row], constraint: Constraint) -> list[Row]:
