@@ -134,5 +134,5 @@ def days_pass(monkeypatch):
         def today(cls):
             return date.today() + timedelta(sum(passed))
 
-    monkeypatch.setattr("deepwell.sites.engine.split.date", Later)
+    monkeypatch.setattr("deepwell.sites.engine.split.clock", Later)
     return passed.append

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date, datetime, time, tzinfo
 from functools import lru_cache
 
+from deepwell import clock
 from deepwell.language.amounts import QUALIFIERS
 from deepwell.language.regex import regex
 from deepwell.values.figures import plain_figures
@@ -101,7 +102,7 @@ def full_year(digits: str) -> int:
     """Return the year of four digits or of two. Raise ValueError if its century is unclear."""
     if len(digits) > 2:
         return int(digits)
-    if (year := 2000 + int(digits)) <= date.today().year + _MOST_YEARS_AHEAD:
+    if (year := 2000 + int(digits)) <= clock.today().year + _MOST_YEARS_AHEAD:
         return year
     if (year := 1900 + int(digits)) >= _FIRST_SHORT_YEAR:
         return year

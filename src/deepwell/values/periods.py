@@ -5,6 +5,7 @@ import re
 from datetime import date
 from typing import NamedTuple
 
+from deepwell import clock
 from deepwell.language.regex import regex
 from deepwell.values.numbers import plain_number
 from deepwell.values.relative_dates import is_relative, relative_day
@@ -45,7 +46,7 @@ def period_of(year: int, month: int | None = None, day: int | None = None) -> Pe
 def read_period(text: str) -> Period:
     """Return the days that the text covers, or raise ValueError with the reason and advice."""
     if is_relative(text):
-        day = relative_day(text, date.today())
+        day = relative_day(text, clock.today())
         return Period(day, day)
     if match := _YEAR_FIRST.fullmatch(text):
         return _checked_period(*(int(number) for number in match.groups() if number))

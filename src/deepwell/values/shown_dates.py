@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import date
 
+from deepwell import clock
 from deepwell.language.matching import words_of
 from deepwell.language.regex import regex
 from deepwell.values import months
@@ -107,7 +108,7 @@ def _shows_in_part(rest: str, text: str, day: date) -> bool:
     if years := re.findall(r"(?<!\d)\d{4}(?!\d)", text):
         return str(day.year) in years
     numbers.remove(day.day)
-    return day.year % 100 in numbers or day.year == date.today().year
+    return day.year % 100 in numbers or day.year == clock.today().year
 
 
 def _months_in(text: str) -> set[int]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
 
+from deepwell import clock
 from deepwell.errors import UsageError, suggest
 from deepwell.language.matching import match_key
 from deepwell.language.registers import option_meaning
@@ -129,7 +129,7 @@ def _with_days(combination: Combination, shared: SharedCondition, terms: list[Te
     members = combination.members.items()
     boxes = [(site.form, key) for name, site in members for key in shared.own_keys(name)]
     return [
-        with_days(term, date.today())
+        with_days(term, clock.today())
         if any(has_relative_date(form, replace(term, key=key)) for form, key in boxes)
         else term
         for term in terms
@@ -218,7 +218,7 @@ def _lacks_option(site: Site, terms: list[Term], *, is_known: bool) -> bool:
     """Return whether a known option is absent. Raise `UsageError` if the form cannot ask."""
     assert site.form
     lacks = False
-    for binding in bind(site.form, with_fixed_dates(site.form, terms, date.today())):
+    for binding in bind(site.form, with_fixed_dates(site.form, terms, clock.today())):
         condition = condition_of(site.form, binding.key)
         try:
             if condition and not (condition.domain.partial or condition.depends_on):

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from deepwell import clock
 from deepwell.errors import BrowserError, SiteError
 from deepwell.fetching.messages import status_message
 from deepwell.language.matching import words_in
@@ -54,7 +55,8 @@ class PatientLoader:
             return first
         log.info("Asking again for %s, which is not like a record's page.", first.page.url)
         wanted.before_retry(first.document)
-        time.sleep(RETRY_SECONDS)
+        if not clock.is_replayed():
+            time.sleep(RETRY_SECONDS)
         again = self._load_once(wanted)
         if again.notice == first.notice:
             self.checker.note_repeat(again)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
+from deepwell import clock
 from deepwell.sites.engine.checks.control_queries import ControlQueries
 from deepwell.sites.engine.checks.range_ends import RangeEndsCheck
 from deepwell.sites.evidence.facts import Observation, Sign
@@ -68,7 +69,7 @@ class DayRanges:
             known, last = constraint.range_ends, _last_day(constraint)
             if not (known and known.last == "excluded" and last):
                 continue
-            is_future = last >= date.today() and known.past_today != "day after"
+            is_future = last >= clock.today() and known.past_today != "day after"
             if is_future and known.past_today == "last day":
                 self.doubts.append(
                     Observation(Sign.LAST_DAY_UNREACHABLE, str(last), constraint.key)

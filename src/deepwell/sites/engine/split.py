@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING
 
+from deepwell import clock
 from deepwell.errors import DeepwellError
 from deepwell.fetching.client import Web
 from deepwell.sites.engine.fixed_dates import fixed_terms
@@ -40,7 +41,7 @@ class SplitRun:
         self._saved, self._terms = site, tuple(terms)
         self._web, self._options = web, options
         self._splitter: Splitter | None = None
-        self._prepare(date.today())
+        self._prepare(clock.today())
 
     def _prepare(self, today: date) -> None:
         """Make the whole query, with any relative dates counted from this day."""
@@ -98,7 +99,7 @@ class SplitRun:
         if self._resume(checkpoint, pages):
             return True
         self.close()
-        self._prepare(date.today())
+        self._prepare(clock.today())
         return False
 
     def _resume(self, checkpoint: Checkpoint, pages: Iterable[list[Row]]) -> bool:

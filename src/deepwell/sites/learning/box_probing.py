@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
 from typing import Any
 
+from deepwell import clock
 from deepwell.errors import UsageError
 from deepwell.forms.model import Condition, Form
 from deepwell.language.matching import name_words
@@ -45,7 +45,9 @@ class BoxProbing:
         """Return the edits for each shape of value. A shape with none must not be replayed."""
         form, condition = self._form, self._condition
         is_date = holds_dates(form, condition)
-        values = [f"{date.today().year - 1}-{day}" for day in _DAYS] if is_date else self._numbers()
+        values = (
+            [f"{clock.today().year - 1}-{day}" for day in _DAYS] if is_date else self._numbers()
+        )
         if takes_range(form, condition):
             for span in ("{}..{}", "{}..", "..{1}"):
                 self._learn(span.format(*values[:2]), span.format(*values[2:]))

@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 from itertools import count
 from typing import Any
 
+from deepwell.clock import thread_initializer
 from deepwell.errors import UsageError
 from deepwell.forms.model import Condition, Form
 from deepwell.sites.learning.box_probing import BoxProbing
@@ -69,7 +70,7 @@ class Probing:
             return tried
         self._base = self._comparable(base, self._api.request)
         # Most of a probe is spent waiting for the page, so several run at once.
-        with ThreadPoolExecutor(_TABS) as pool:
+        with ThreadPoolExecutor(_TABS, initializer=thread_initializer()) as pool:
             learned = list(pool.map(self._in_own_tab, self._conditions))
         conditions = {}
         for condition, (parameter, check) in zip(self._conditions, learned, strict=True):

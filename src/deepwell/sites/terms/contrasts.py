@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 from itertools import cycle
 
+from deepwell import clock
 from deepwell.forms.model import Condition, Form
 from deepwell.sites.terms.choices import means_any, option_word
 from deepwell.sites.terms.dates import has_date_picker
@@ -65,7 +65,7 @@ def far_day(*, is_later: bool, is_picked: bool) -> str:
     if not is_picked:
         return FAR_FUTURE if is_later else FAR_PAST
     years = _YEARS_AHEAD if is_later else -_YEARS_BACK
-    return f"{date.today().year + years}-01-13"
+    return f"{clock.today().year + years}-01-13"
 
 
 def _other_option(condition: Condition, value: Options) -> str | None:

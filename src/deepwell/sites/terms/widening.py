@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 
+from deepwell import clock
 from deepwell.forms.model import Form
 from deepwell.sites.terms.binding import Binding, condition_of, takes_range
 from deepwell.sites.terms.choices import operator_family
@@ -38,7 +39,7 @@ def is_sent_past_today(term: Term) -> bool:
     known, high = term.range_ends, _ends(term).high
     if known and known.last == "excluded" and known.past_today != "last day" and high:
         with suppress(ValueError):
-            return read_period(high).last >= date.today()
+            return read_period(high).last >= clock.today()
     return False
 
 
@@ -69,6 +70,6 @@ def _widened(term: Term, is_offered: Callable[[date], bool]) -> Term:
 
 def _after(high: str, known: RangeEnds, is_offered: Callable[[date], bool]) -> str:
     after = read_period(high).last + DAY
-    if after > date.today() and known.past_today != "day after":
+    if after > clock.today() and known.past_today != "day after":
         return "" if known.past_today == "open end" else high
     return str(after) if is_offered(after) else ""

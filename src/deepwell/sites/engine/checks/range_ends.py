@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 
+from deepwell import clock
 from deepwell.errors import DeepwellError
 from deepwell.language.regex import regex
 from deepwell.records import Record
@@ -194,7 +195,7 @@ class RangeEndsCheck:
             reply = self._ask(Ends(str(low), str(high)))
             is_answered = reply.outcome in ("records", "none") and reply.is_explained
             # A site that refuses a day in the future has no records from then on.
-            if high > date.today() and not is_answered:
+            if high > clock.today() and not is_answered:
                 reply = self._until_today(low)
             if reply.outcome == "failed":
                 raise _UntestableError
@@ -203,12 +204,12 @@ class RangeEndsCheck:
 
     def _until_today(self, low: date) -> _Reply:
         """Ask for the days from `low` on, with no end or else with today as the end."""
-        if low > date.today():
+        if low > clock.today():
             return _Reply("none")
         reply = self._ask(Ends(str(low), ""))
         if reply.outcome in ("records", "none"):
             return reply
-        return self._reply(low, date.today())
+        return self._reply(low, clock.today())
 
     def _ask(self, ends: Ends) -> _Reply:
         with self._asking(ends, f"if {self._constraint.key} includes its ends") as result:
@@ -233,7 +234,7 @@ class RangeEndsCheck:
         low, column = str(self._asked.low or ""), self._known.column
         records = self._ask(Ends(low, "")).records
         if not records:
-            return bool(self._ask(Ends(low, str(date.today()))).records)
+            return bool(self._ask(Ends(low, str(clock.today()))).records)
         if not column or column not in records[0]:
             return True
         return any(
@@ -264,6 +265,6 @@ def _busiest_day(
     for column, days in dated_columns(records, constraint).items():
         counts = Counter(day for day in days if day and date.min < day < last)
         if counts:
-            day = max(counts, key=lambda day: (counts[day], day < date.today()))
+            day = max(counts, key=lambda day: (counts[day], day < clock.today()))
             return _KnownDay(day, counts[day], column)
     return None

@@ -1,9 +1,10 @@
 """Tells a site's words for "no results" from its refusals, in any language."""
 
 from collections.abc import Callable, Sequence
-from datetime import date, timedelta
+from datetime import timedelta
 from functools import cached_property
 
+from deepwell import clock
 from deepwell.forms.model import Form
 from deepwell.language import messages
 from deepwell.language.matching import match_key
@@ -65,7 +66,7 @@ def _terms_for_nothing(form: Form) -> list[Term]:
         elif holds_dates(form, condition) and not days:
             is_picked = has_date_picker(form, condition)
             far = (far_day(is_later=is_later, is_picked=is_picked) for is_later in (False, True))
-            sunday = date.today() - timedelta(date.today().isoweekday())
+            sunday = clock.today() - timedelta(clock.today().isoweekday())
             days = [Term(condition.key, day) for day in (*far, str(sunday))]
     return [*words[:_MOST_BOXES], *days]
 

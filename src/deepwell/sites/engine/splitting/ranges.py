@@ -10,6 +10,7 @@ from datetime import date
 from math import ceil, floor, inf
 from typing import NamedTuple
 
+from deepwell import clock
 from deepwell.errors import UsageError
 from deepwell.forms.model import Condition, Form
 from deepwell.language import forms
@@ -54,10 +55,10 @@ class _Scale(NamedTuple):
 
 
 # The numbers are often years.
-_NUMBERS = _Scale(str, lambda: date.today().year, 16, 0, -(10**12), 10**12, (0, 10**9 - 1))
+_NUMBERS = _Scale(str, lambda: clock.today().year, 16, 0, -(10**12), 10**12, (0, 10**9 - 1))
 _DAYS = _Scale(
     lambda day: date.fromordinal(day).isoformat(),
-    lambda: date.today().toordinal(),
+    lambda: clock.today().toordinal(),
     first_width=366,
     longest_gap=5 * 366,
     lowest=date(1000, 1, 1).toordinal(),
@@ -128,7 +129,7 @@ class RangeKey(SplitKey):
             number = Term(self.name, f"{self._start}..{self._start}")
             return self._try(asker, query, number) == "heeded"
         # Days above 12 cannot be taken for months.
-        future, past = (f"{date.today().year + years}-01-13" for years in (1, -1))
+        future, past = (f"{clock.today().year + years}-01-13" for years in (1, -1))
         outcome = self._try(asker, query, Term(self.name, f"{future}..{future}"))
         if outcome in ("heeded", "no better"):
             return outcome == "heeded"

@@ -1,11 +1,11 @@
 """Finds what in a saved API holds only on the day, or in the time zone, that it was learned in."""
 
-import time
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
+from deepwell import clock
 from deepwell.language.regex import regex
 from deepwell.sites.routes.api.formats import epoch_unit
 from deepwell.sites.routes.api.layout import has_dates
@@ -22,14 +22,17 @@ _LOCAL_MOMENT = regex(r"\|(start|end) ")
 
 
 def local_zone() -> str:
-    """Return the names and the offsets of this machine's time zone."""
-    offsets = (f"{-seconds / 3600:+g}" for seconds in (time.timezone, time.altzone))
-    return " ".join(dict.fromkeys(map("".join, zip(time.tzname, offsets, strict=True))))
+    """Return the names and the offsets of the run's time zone, standard time first."""
+    names = {}
+    for month in (1, 7):
+        moment = datetime(clock.today().year, month, 1).astimezone(clock.zone())
+        names[(moment.utcoffset() or timedelta()) / timedelta(hours=1)] = moment.tzname()
+    return " ".join(f"{name}{hours:+g}" for hours, name in sorted(names.items()))
 
 
 def has_recent_date(tree: Any) -> bool:
     """Return whether a request or its edits have a date that a page may work out from today."""
-    today = date.today()
+    today = clock.today()
     for pointer, value in leaves(tree, "/headers").items():
         if "version" in name_of(pointer).casefold():
             continue
@@ -54,7 +57,7 @@ def _dates(text: str) -> Iterator[date]:
 
 def dated(api: Api) -> Api:
     """Return the API with today as its `day`, if its request may be another one tomorrow."""
-    day = date.today() if has_recent_date(api.request) else None
+    day = clock.today() if has_recent_date(api.request) else None
     return api.model_copy(update={"day": day})
 
 
@@ -62,7 +65,7 @@ def raise_if_outdated(api: Api) -> None:
     """Raise `NotShownError` if today, or in this time zone, the page may not agree with replay."""
     # An older file has no zone, and does not say when it was learned.
     is_dated = api.day or (api.zone is None and has_recent_date(api.request))
-    if is_dated and api.day != date.today():
+    if is_dated and api.day != clock.today():
         raise NotShownError("The saved request has a date that may be another one today.")
     has_moments = _LOCAL_MOMENT.search(repr(api.edits)) or (api.layout and has_dates(api.layout))
     if has_moments and api.zone not in (None, local_zone()):

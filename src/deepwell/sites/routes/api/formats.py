@@ -8,6 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal, InvalidOperation
 from typing import Any
 from urllib.parse import quote
 
+from deepwell import clock
 from deepwell.language.regex import regex
 from deepwell.pages.text import collapse_whitespace, text_of
 from deepwell.pages.tree import parse
@@ -172,5 +173,7 @@ def _moment(value: Any, format_: str) -> datetime | None:
             moment = datetime.fromtimestamp(value / unit, UTC)
         else:
             return None
-        return moment.astimezone() if is_local else moment
+        if not is_local:
+            return moment
+        return moment.astimezone(clock.zone()) if moment.tzinfo else moment.astimezone()
     return None

@@ -10,6 +10,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from deepwell.clock import zone
 from deepwell.errors import UsageError
 from deepwell.forms.model import Condition, Form
 from deepwell.sites.routes.api.edits import (
@@ -193,7 +194,7 @@ def _date_variables(name: str, day: date) -> dict[str, Any]:
             found[f"{name}|{layout} unpadded"] = layout.translate(str.maketrans(bare))
     for label, clock in ("start", time.min), ("end", time(23, 59, 59, 999_000)):
         with suppress(OverflowError, OSError, ValueError):
-            moment = datetime.combine(day, clock).astimezone(UTC)
+            moment = datetime.combine(day, clock, zone()).astimezone(UTC)
             found[f"{name}|{label} utc"] = f"{moment:%Y-%m-%dT%H:%M:%S.%f}"[:-3] + "Z"
             found[f"{name}|{label} ms"] = round(moment.timestamp() * 1000)
             found[f"{name}|{label} s"] = int(moment.timestamp())

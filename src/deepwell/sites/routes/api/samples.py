@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from deepwell import clock
 from deepwell.language.regex import regex
 from deepwell.sites.routes.api.formats import epoch_unit, is_blank, is_iso_date
 from deepwell.sites.routes.api.kinds import PLAIN_TEXT, SHORT_TEXT, TYPE
@@ -29,7 +30,8 @@ def _moment(turn: int) -> datetime:
     """Return a moment long ago or far ahead, or for a turn past `VARIATIONS` one near today."""
     if turn >= VARIATIONS:
         days = _DAYS_FROM_TODAY[turn % len(_DAYS_FROM_TODAY)]
-        return datetime.now(UTC).replace(microsecond=0) + timedelta(days=days, minutes=turn)
+        now = clock.now().astimezone(UTC).replace(microsecond=0)
+        return now + timedelta(days=days, minutes=turn)
     day = (2, 28, 9, 13)[turn % 4]
     return datetime(_YEARS[turn], turn + 1, day, _HOURS[turn], 5 * turn + 2, turn, tzinfo=UTC)
 

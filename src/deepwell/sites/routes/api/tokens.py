@@ -1,12 +1,12 @@
 """Finds where the tokens in a request came from, and takes them from there again."""
 
 import re
-import time
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
+from deepwell.clock import now
 from deepwell.credentials import holds_secret, is_token, without_tokens
 from deepwell.fetching.cookies import StorageState
 from deepwell.fetching.messages import Request, Response
@@ -33,8 +33,8 @@ _CLOCK_UNITS = {"now|ms": 1000, "now|s": 1}
 
 def clock() -> dict[str, Any]:
     """Return the present time as a variable in each form that a script may send it."""
-    now = {name: int(time.time() * unit) for name, unit in _CLOCK_UNITS.items()}
-    return now | {f"{name} as text": str(value) for name, value in now.items()}
+    stamps = {name: int(now().timestamp() * unit) for name, unit in _CLOCK_UNITS.items()}
+    return stamps | {f"{name} as text": str(value) for name, value in stamps.items()}
 
 
 class TokenFinder:
@@ -140,7 +140,7 @@ def _clock_variable(value: object) -> str | None:
     if not text.isdecimal() or len(text) > _LONGEST_TIME_STAMP:
         return None
     for name, unit in _CLOCK_UNITS.items():
-        if abs(int(text) // unit - time.time()) < _CLOCK_SECONDS:
+        if abs(int(text) // unit - now().timestamp()) < _CLOCK_SECONDS:
             return f"{name} as text" if isinstance(value, str) else name
     return None
 

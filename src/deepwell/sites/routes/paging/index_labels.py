@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date
 from typing import Literal
 
+from deepwell import clock
 from deepwell.language.regex import regex
 from deepwell.values import months
 
@@ -55,7 +55,7 @@ def index_label(text: str, *, may_be_month: bool = True) -> IndexLabel | None:
     match = YEAR.search(name)
     year, rest = (match[1], name.replace(match[0], " ")) if match else (None, name)
     words = re.findall(r"\w+", rest)
-    if year and int(year) > date.today().year + _YEARS_AHEAD:
+    if year and int(year) > clock.today().year + _YEARS_AHEAD:
         return None
     if len(words) == 1 and (year or may_be_month) and months.month_in(words[0]):
         return IndexLabel("month", name, "", year, count)
