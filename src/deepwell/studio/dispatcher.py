@@ -13,8 +13,9 @@ from deepwell.files import describe_errors
 from deepwell.studio.actions import export, label, navigate, query
 from deepwell.studio.background import StopButton
 from deepwell.studio.confirmation import UnconfirmedError
+from deepwell.studio.editor_state import question_state
 from deepwell.studio.session import StudioSession
-from deepwell.studio.state import question_state, state_of
+from deepwell.studio.state import state_of
 
 _ACTIONS: dict[str, Callable[..., None]] = {
     name: validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)

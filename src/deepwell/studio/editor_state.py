@@ -1,0 +1,167 @@
+"""The Pick and Check steps, as the JSON that the browser renders."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from statistics import median
+from typing import Any
+
+from deepwell.pages.text import text_of
+from deepwell.pages.tree import Node
+from deepwell.sites.repair.digested import kind_of
+from deepwell.studio.confirmation import samples_of, summary_of, truncated
+from deepwell.studio.editor import WrapperEditor, locate_rule, row_keys
+from deepwell.wrappers import Wrapper, describe
+from deepwell.wrappers.filters import ALWAYS
+from deepwell.wrappers.interactive.changes import values_of
+from deepwell.wrappers.interactive.exclusions import (
+    exclusions_of,
+    with_exclusions,
+    without_exclusions,
+)
+from deepwell.wrappers.patterns import Field, Pattern, leaf_fields
+
+_MAJORITY_SHARE = 0.85
+_MIN_SAMPLE = 5
+_OUTLIER_LENGTH_RATIO, _OUTLIER_LENGTH_SLACK = 6, 20
+
+
+def _outlier_test(field: Field, column: Sequence[Any]) -> Callable[[Any], str | None]:
+    """Return a function that says why a value is an outlier in this column, or None."""
+    values = [value for value in column if value is not None]
+    usual, count = next(iter(Counter(map(kind_of, values)).most_common(1)), ("text", 0))
+    has_majority = len(values) >= _MIN_SAMPLE and count >= _MAJORITY_SHARE * len(values)
+    median_length = median([len(str(value)) for value in values] or [0])
+    max_length = _OUTLIER_LENGTH_SLACK + _OUTLIER_LENGTH_RATIO * median_length
+
+    def reason(value: Any) -> str | None:
+        if field.type in ("integer", "number", "price") and isinstance(value, str):
+            return f"This could not be read as {field.type}."
+        if has_majority and usual != "text" and kind_of(value) != usual:
+            return f"Most values here look like a {usual}."
+        if len(values) >= _MIN_SAMPLE and len(str(value)) > max_length:
+            return "This is much longer than the other values."
+        return None
+
+    return reason
+
+
+def _tables(wrapper: Wrapper, editor: WrapperEditor) -> list[list[dict[str, Any]]]:
+    """Return a table for each open page, with a row for each record."""
+    pages = list(zip(editor.pages, editor.read_pages(), strict=True))
+    tables: list[list[dict[str, Any]]] = [
+        [
+            {"page": page.number, "key": key, "nodes": page.numbers(span), "cells": []}
+            for key, span in zip(row_keys(found), found.spans, strict=True)
+        ]
+        for page, found in pages
+    ]
+    for name, group, field in leaf_fields(wrapper.fields):
+        columns = [[values_of(r, group, field.name) for r in found.records] for _, found in pages]
+        why_odd = _outlier_test(field, [v for column in columns for cell in column for v in cell])
+        for rows, column, (page, found) in zip(tables, columns, pages, strict=True):
+            problems = [each for each in found.problems if each.startswith(f"{field.name} (")]
+            for row, values, nodes in zip(rows, column, found.field_nodes, strict=True):
+                given = [value for value in values if value is not None]
+                quoted = [p for v in given for p in problems if f"'{str(v)[:80]}'" in p]
+                texts = [None if v is None else str(v) for v in values] if given else []
+                odd = next(filter(None, [*map(why_odd, given), *quoted]), None)
+                numbers = page.numbers(nodes.get(name, ()))
+                row["cells"].append({"values": texts, "nodes": numbers, "odd": odd})
+    return tables
+
+
+def _reading(xpath: str, attribute: str | None, *, is_union: bool) -> str:
+    """Return the XPath of an attribute of some elements, or else that of the elements."""
+    return f"{f'({xpath})' if is_union else xpath}/@{attribute}" if attribute else xpath
+
+
+def _without_exclusions(wrapper: Wrapper) -> Wrapper:
+    records = wrapper.records and with_exclusions(wrapper.records, ())
+    fields = tuple(map(without_exclusions, wrapper.fields))
+    return wrapper.model_copy(update={"records": records, "fields": fields})
+
+
+def _exclusion_count(owner: dict[str, Any], key: str) -> int:
+    patterns = owner["sources"] if key == "sources" else filter(None, [owner.get(key)])
+    return len(exclusions_of(*(Pattern(where=one.get("where", ALWAYS)) for one in patterns)))
+
+
+def rules_state(wrapper: Wrapper | None) -> list[dict[str, Any]]:
+    """Return each rule in English, as XPath and as JSON. Only the JSON has its exclusions."""
+    data = wrapper.model_dump(mode="json") if wrapper else {}
+    rules = []
+    for name, english, xpath in describe(_without_exclusions(wrapper)) if wrapper else ():
+        owner, key = locate_rule(data, name)
+        if xpath and len(attributes := {s.get("attribute") for s in owner.get("sources", ())}) == 1:
+            xpath = _reading(xpath, attributes.pop(), is_union=len(owner["sources"]) > 1)
+        rule = {"name": name, "english": english, "xpath": xpath, key: owner.get(key)}
+        rules.append(rule | {"exclusions": _exclusion_count(owner, key)})
+    return rules
+
+
+def editor_state(editor: WrapperEditor, *, every_page: bool) -> dict[str, Any]:
+    """Return the editor's state, with the rows of the current page or of every page."""
+    wrapper, page = editor.lesson.wrapper, editor.current
+    tables = _tables(wrapper, editor) if wrapper else [[] for _ in editor.pages]
+    by_lines = bool(wrapper and wrapper.lines)
+    examples = [
+        {
+            "field": example.field,
+            "wanted": example.verdict == "is",
+            "given": example.given,
+            "text": truncated(example.text or text_of(example.node)),
+            **location,
+        }
+        for example in editor.lesson.examples
+        if (location := _location(editor, example.node))
+    ]
+    return {
+        "page": page.number,
+        "at": editor.index,
+        "address": page.view.page.url or page.view.page.source,
+        "scripted": page.view.page.scripted,
+        "lines": by_lines,
+        "single": bool(wrapper and not wrapper.records),
+        "fields": [
+            {
+                "name": name,
+                "group": group,
+                "own": field.name,
+                "type": field.type,
+                "repeated": field.repeated,
+                "attribute": field.sources[0].attribute,
+                "cut": by_lines or any(source.cut for source in field.sources),
+            }
+            for name, group, field in leaf_fields(wrapper.fields if wrapper else ())
+        ],
+        "rows": [row for rows in tables for row in rows] if every_page else tables[editor.index],
+        "pages": [
+            {
+                "number": each.number,
+                "address": each.view.page.url or each.view.page.source,
+                "records": len(rows),
+                "gaps": sum(not cell["values"] for row in rows for cell in row["cells"]),
+                "odd": sum(bool(cell["odd"]) for row in rows for cell in row["cells"]),
+            }
+            for each, rows in zip(editor.pages, tables, strict=True)
+        ],
+        "skipped": page.numbers(wrapper.skipped(page.view.page)) if wrapper else [],
+        "examples": examples,
+        "rules": rules_state(wrapper),
+    }
+
+
+def question_state(editor: WrapperEditor) -> dict[str, Any] | None:
+    """Return the offer to apply the last correction more widely, or else the least sure node."""
+    if changes := editor.lesson.generalisation():
+        return {"offer": summary_of(changes), "samples": samples_of(changes)}
+    uncertain = editor.lesson.doubtful()
+    if not uncertain or not (location := _location(editor, uncertain.node)):
+        return None
+    return {"field": uncertain.field, "text": truncated(text_of(uncertain.node)), **location}
+
+
+def _location(editor: WrapperEditor, node: Node) -> dict[str, int] | None:
+    """Return the numbers of a node's open page and of the node, if the browser can show it."""
+    page = next((page for page in reversed(editor.pages) if node in page.sanitized.numbers), None)
+    return {"page": page.number, "node": page.sanitized.numbers[node]} if page else None
