@@ -15,6 +15,8 @@ FILES_KEY = "_files"
 """The list of a record's downloaded documents."""
 SITE_KEY = "_site"
 """In a combined query, the name of a record's site. It is a part of any key."""
+QUERY_KEY = "_query"
+"""In a batch, the terms of the query that gave a record."""
 UNITS_KEY = "_units"
 """The currency or unit of each column whose texts were turned into numbers."""
 

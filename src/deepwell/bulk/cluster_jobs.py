@@ -187,6 +187,10 @@ def query_on_cluster(
         raise UsageError("--typed needs whole columns, which no worker of a cluster has. Drop it.")
     if job.options.downloads:
         raise UsageError("--download fills one folder, which a cluster does not share. Drop it.")
+    if job.lookup:
+        raise UsageError("--map keeps a sheet's order, which a cluster does not. Drop one of them.")
+    if job.is_many and isinstance(results, CombinedResults):
+        raise UsageError("--scheduler runs a batch on one site. Use it with that site's own file.")
     settings = results.web.settings if results.web else {}
     if isinstance(results, CombinedResults):
         _sites_on_cluster(
@@ -194,7 +198,7 @@ def query_on_cluster(
         )
         return job.site
     with cluster.connected(scheduler) as client, cluster.shared_web(client, settings) as web:
-        queries = job.queries(job.site, web)
+        queries = results.terms_of_queries(web)
         name = job_digest([job.site.but(rate=None, accept_unproven=False).to_data(), queries])
         manifest = cluster.open_manifest(folder, name, is_live=True)
         site = Site.model_validate(manifest["site"]) if "site" in manifest else job.site

@@ -62,6 +62,13 @@ def query(
     queries: Annotated[
         Path | None, large_job_option(help="Run a query for each row of this CSV or xlsx file.")
     ] = None,
+    map: Annotated[
+        list[str] | None,
+        large_job_option(
+            metavar="COLUMN=KEY",
+            help="Look up this column of --queries, and keep the sheet's own columns. Repeatable.",
+        ),
+    ] = None,
     each: Annotated[
         str | None, large_job_option(metavar="KEY", help="Run a query for each option of this key.")
     ] = None,
@@ -110,6 +117,7 @@ def query(
             key=key or (),
             split=False if no_split else split or (),
             queries=queries,
+            map=map,
             each=each,
             limit=limit,
             raw=raw,
@@ -131,7 +139,7 @@ def query(
                 site.save(save)
             return
         with results, reporting(results, output, save):
-            deepwell.write(results, output, format=format, key=results.site.key, table=table)
+            deepwell.write(results, output, format=format, key=results.key, table=table)
         if resume:
             for path in output:
                 partial_path(path).unlink(missing_ok=True)

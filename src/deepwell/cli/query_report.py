@@ -19,7 +19,7 @@ def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> I
 
     def report(_: Results) -> None:
         nonlocal has_shown_conditions
-        if results.conditions and not has_shown_conditions:
+        if not has_shown_conditions and (results.conditions or results.pages):
             has_shown_conditions = True
             _show_conditions(results)
         split, records = results.split, _progress(results)
@@ -44,6 +44,7 @@ def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> I
             yield
     except (DeepwellError, KeyboardInterrupt) as error:
         _show_sites(results)
+        _show_rows(results)
         if results.can_resume:
             error.add_note("To go on from here, repeat the command with --resume.")
         elif isinstance(error, IncompleteError):
@@ -52,6 +53,7 @@ def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> I
             _save(results, save)
         raise
     _show_sites(results)
+    _show_rows(results)
     results.forget_progress()
     if save:
         _save(results, save)
@@ -76,12 +78,20 @@ def _progress(results: Results) -> str:
 
 
 def _parts(results: Results) -> str:
-    return "sites" if hasattr(results, "sites") else "queries"
+    return "sites" if hasattr(results, "sites") and not results.job.is_many else "queries"
 
 
 def _show_sites(results: Results) -> None:
     for run in getattr(results, "sites", ()):
         say(run.summary(), style="yellow" if run.problems else "")
+
+
+def _show_rows(results: Results) -> None:
+    """Say how the rows of a sheet came out, as in `5 rows: 3 found, 1 none, 1 refused.`"""
+    if rows := results.matches.total():
+        counts = (f"{count:,} {match}" for match, count in sorted(results.matches.items()))
+        advice = " The column _reason says why." if results.matches["refused"] else ""
+        say(f"{counted(rows, 'row')}: {', '.join(counts)}.{advice}")
 
 
 def _show_conditions(results: Results) -> None:
@@ -103,6 +113,8 @@ def _summary(results: Results) -> str:
         records += f" from {results.queries:,} {_parts(results)}"
     evidence = results.evidence
     proofs = {"asked": evidence.asked, "whole": evidence.whole, "read": evidence.read}
+    if results.job.lookup and not results.queries:
+        return f"{records}, since no row has a value to look up."
     if open_ := [name for name, proof in proofs.items() if proof.status != "shown"]:
         return f"{records}, accepted though unproven. {proofs[open_[0]].reasons[0]}"
     if results.queries > 1:

@@ -22,6 +22,8 @@ from deepwell.wrappers.wrapper import WrapperLike
 
 if TYPE_CHECKING:
     from deepwell.sites.combined.model import Combination
+    from deepwell.sites.lookup.join import Lookup
+    from deepwell.sites.lookup.sheet import ColumnMap
 
 SiteLike = Site | str | Path
 
@@ -64,6 +66,7 @@ def query(
     key: Sequence[str] = (),
     split: Sequence[str] | Literal[False] = (),
     queries: str | Path | Iterable[Query] | None = None,
+    map: "ColumnMap | None" = None,
     each: str | None = None,
     limit: int | None = None,
     raw: bool = False,
@@ -83,27 +86,29 @@ def query(
     site = site_or_combination(target)
     if limit is not None and limit < 1:
         raise UsageError(f"The limit is a number of records, 1 or more; not {limit}.")
+    terms = parse_query(conditions)
+    lookup = _lookup(queries, map, terms) if map else None
     settings = SiteSettings(
         wrapper=wrapper,
         detail=detail,
         follow=follow,
         clicks=_names(clicks),
         use_form=use_form,
-        key=_names(key),
+        key=lookup.take_key(_names(key)) if lookup else _names(key),
         split=False if split is False else _names(split or ()),
         accept_unproven=accept_unproven,
     )
     downloads = None if download is None else Downloads(download)
     options = RunOptions(limit, raw, learns, typed=typed, downloads=downloads)
-    terms, rows = parse_query(conditions), _rows(queries)
+    rows = None if lookup else _rows(queries)
     resume_file = Path(journal) if journal else None
     if not isinstance(site, Site):
         from deepwell.sites.combined.results import CombinedResults
 
-        job = QueryJob(site.as_site().but(key=settings.key), terms, rows, each, options)
+        job = QueryJob(site.as_site().but(key=settings.key), terms, rows, each, options, lookup)
         combination = _with_settings(site, settings, job)
         return CombinedResults(combination, job, web, resume_file, resume=resume)
-    job = QueryJob(settings.applied_to(site, web), terms, rows, each, options)
+    job = QueryJob(settings.applied_to(site, web), terms, rows, each, options, lookup)
     job = _for_site(job, has_conditions=conditions is not None)
     return Results(job, web, _journal(resume_file, job, resume=resume) if resume_file else None)
 
@@ -112,6 +117,17 @@ def _rows(queries: str | Path | Iterable[Query] | None) -> list[list[Term]] | No
     if isinstance(queries, str | Path):
         return read_queries(queries)
     return None if queries is None else parse_rows(queries)
+
+
+def _lookup(
+    queries: str | Path | Iterable[Query] | None, column_map: "ColumnMap", terms: Sequence[Term]
+) -> "Lookup":
+    from deepwell.sites.lookup.join import Lookup
+    from deepwell.sites.lookup.sheet import read_lookup_sheet
+
+    if queries is None:
+        raise UsageError("--map names the columns of a sheet. Add --queries FILE.")
+    return Lookup(read_lookup_sheet(queries, column_map, terms))
 
 
 def _for_site(job: QueryJob, *, has_conditions: bool) -> QueryJob:
@@ -130,8 +146,7 @@ def _with_settings(
     combination: "Combination", settings: SiteSettings, job: QueryJob
 ) -> "Combination":
     """Return the combination with the settings in each site. Raise if one is for a single site."""
-    given = {"raw": job.options.raw, "queries": job.rows is not None, "each": job.each}
-    if refused := [*settings.for_one_site(), *(name for name, value in given.items() if value)]:
+    if refused := ["raw"] if job.options.raw else settings.for_one_site():
         raise UsageError(f"--{refused[0]} is for one site. Use it with that site's own file.")
     # The key names shared columns, which are not the sites' own fields.
     own = replace(settings, key=())
@@ -150,7 +165,9 @@ def _journal(path: Path, job: QueryJob, *, resume: bool) -> Journal:
         essence = (plan, job.terms, rows, job.each, options.limit)
         return job_digest([essence, *options.names_of_extras])
 
-    return Journal(path, name(job.rows), resume=resume, batch=name(job.rows is not None))
+    # A sheet's queries are not known until its site's form is.
+    whole = name("sheet" if job.lookup else job.rows)
+    return Journal(path, whole, resume=resume, batch=name(bool(job.lookup) or job.rows is not None))
 
 
 def _names(names: Sequence[str]) -> tuple[str, ...]:

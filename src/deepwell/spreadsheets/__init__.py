@@ -1,28 +1,31 @@
 """Reads a table from a CSV file or an Excel workbook, and finds its header row."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
 from deepwell.errors import FileError
 from deepwell.files import read_bytes
+from deepwell.spreadsheets.header import header_index, repeats_header, with_all_named
 from deepwell.spreadsheets.merged_cells import MergedRange, fill_merged_cells
 from deepwell.spreadsheets.sheets import Line, is_workbook
 
 
 def read_sheet(
-    path: Path, *, sheet: str | None = None, iso_dates: bool = True
+    path: Path, *, sheet: str | None = None, iso_dates: bool = True, headings: Sequence[str] = ()
 ) -> tuple[list[str], list[Line]]:
     """Return the header, and the non-empty rows below it with their line numbers.
 
     `sheet` and `iso_dates` apply to a workbook, as `only` and `iso_dates` do in `workbook_sheets`.
+    If some `headings` are known, they show which row is the header. Its other columns then need no
+    names, and a copy of it further down is no row.
     """
     rows, merged = _rows(path, sheet, iso_dates)
-    filled = [sum(map(bool, cells)) for _, cells in rows]
-    # Title rows above the header fill one cell. A list with a stray separator has no title.
-    may_have_title = sum(count > 1 for count in filled) > 1
-    start = next(index for index, count in enumerate(filled) if count > 1) if may_have_title else 0
+    start = header_index([cells for _, cells in rows], headings)
     header, body = rows[start][1] if rows else [], rows[start + 1 :]
+    if headings:
+        body = [line for line in body if not repeats_header(line[1], header)]
+        header = with_all_named(header, [cells for _, cells in body])
     for line, cells in body:
         if any(cell and not name for name, cell in zip_longest(header, cells)):
             raise FileError(

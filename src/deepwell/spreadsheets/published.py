@@ -11,6 +11,7 @@ from deepwell.errors import FileError, LimitError
 from deepwell.language import documents, messages, value_types
 from deepwell.language.regex import regex
 from deepwell.spreadsheets.delimited import csv_rows
+from deepwell.spreadsheets.header import MOST_TITLE_ROWS
 from deepwell.spreadsheets.merged_cells import fill_merged_cells
 from deepwell.spreadsheets.sheets import Line, Sheet, is_workbook
 
@@ -19,7 +20,6 @@ _AS_TEXT = regex(r'="([^"]*)"')
 _DIGIT = regex(r"\d")
 _YEAR = regex(r"\D*(?:19|20)\d\d(?:\D+\d\d?)?")
 _FEWEST_WORDS_OF_A_SENTENCE = 5
-_MOST_TITLE_ROWS = 30
 _ROWS_COMPARED = 200
 _FEWEST_ROWS_OF_A_PATTERN = 5
 _LONGEST_QUOTE = 80
@@ -121,10 +121,10 @@ def _check_headings(table: PublishedTable) -> None:
 
 def _header_index(rows: Sequence[Line]) -> int:
     """Return the place of the first row that is no title, nor a line such as `Date:,1 May`."""
-    extents = Counter(_extent(cells) for _, cells in rows[: _MOST_TITLE_ROWS + _ROWS_COMPARED])
+    extents = Counter(_extent(cells) for _, cells in rows[: MOST_TITLE_ROWS + _ROWS_COMPARED])
     del extents[1]
     usual = max(extents, key=lambda extent: (extents[extent], extent), default=1)
-    top = list(islice(rows, _MOST_TITLE_ROWS))
+    top = list(islice(rows, MOST_TITLE_ROWS))
     for at, (_, cells) in enumerate(top):
         filled = _filled(cells)
         if _extent(cells) >= usual and (filled > 1 or usual <= 2):

@@ -36,8 +36,7 @@ def _unasked(run: SiteRun) -> list[str]:
     expected = _by_saved_form(site, terms)
     without_presets = _by_saved_form(site.but(presets=()), terms)
     presets = [one for one in expected if not one.default and one not in without_presets]
-    has_answered = run.results and (run.results.count or run.has_ended)
-    in_force = run.results.conditions if run.results and has_answered else expected
+    in_force = run.queries.conditions if run.count or run.has_ended else expected
     return [one.text for one in presets] + [one.text for one in in_force if one.default]
 
 

@@ -1,6 +1,6 @@
 """Turns a query in shared names into each site's own terms, and filters for what it cannot ask."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from deepwell import clock
@@ -54,7 +54,8 @@ def plans(combination: Combination, terms: Sequence[Term]) -> list[SitePlan]:
                 plan.terms += words
             elif words:
                 key = _key_for_words(combination)
-                _add(plan, combination, key, [Term(key, " ".join(it.value for it in words))])
+                text, verbatim = " ".join(it.value for it in words), words[0].verbatim
+                _add(plan, combination, key, [Term(key, text, verbatim=verbatim)])
             for key, own in asked.items():
                 _add(plan, combination, key, own)
         except _NotAskedError as reason:
@@ -66,20 +67,29 @@ def plans(combination: Combination, terms: Sequence[Term]) -> list[SitePlan]:
 
 
 def _shared_terms(combination: Combination, terms: list[Term]) -> dict[str, list[Term]]:
-    """Return the terms by shared key. A site's own key stands for the shared one too."""
+    """Return the terms by shared key."""
+    found: dict[str, list[Term]] = {}
+    for term in under_shared_keys(combination, terms):
+        found.setdefault(term.key or "", []).append(term)
+    return found
+
+
+def under_shared_keys(combination: Combination, terms: Sequence[Term]) -> Iterator[Term]:
+    """Yield each term under its shared key. A site's own key stands for the shared one too."""
     form, own_keys = combination.form(), dict[str, str]()
     for key, shared in reversed(combination.conditions.items()):
         ends = (end for site in shared.sites for end in shared.own_keys(site))
         own_keys |= dict.fromkeys(map(match_key, filter(None, ends)), key)
-    found: dict[str, list[Term]] = {}
     for term in terms:
-        if not candidates(form, term.key) and (key := own_keys.get(match_key(term.key or ""), "")):
+        if term.key is None:
+            yield term
+            continue
+        if not candidates(form, term.key) and (key := own_keys.get(match_key(term.key), "")):
             is_range = combination.conditions[key].kind == "range"
-            end = end_of(term.key or "") if is_range else None
+            end = end_of(term.key) if is_range else None
             term = replace(term, key=key, operator=term.operator or end)
         (binding,) = bind(form, [term])
-        found.setdefault(binding.key, []).append(replace(binding.terms[0], key=binding.key))
-    return found
+        yield replace(binding.terms[0], key=binding.key)
 
 
 def _key_for_words(combination: Combination) -> str:
@@ -152,7 +162,7 @@ def _options_asked(combination: Combination, key: str, terms: list[Term]) -> lis
             names.setdefault(option_meaning(label), name)
     found = []
     for term in (term for term in terms if term.value and shared.options):
-        is_one = match_key(term.value) in names
+        is_one = term.verbatim or match_key(term.value) in names
         for word in [term.value] if is_one else term.value.split(","):
             found.append(names.get(match_key(word)) or names.get(option_meaning(word)))
             if not found[-1] and shared.kind == "enum" and _has_all_options(combination, shared):

@@ -3,32 +3,40 @@
 import threading
 import time
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from deepwell.errors import DeepwellError, SiteError
+from deepwell.digests import digest
+from deepwell.errors import SiteError, UsageError
 from deepwell.fetching.client import Web
+from deepwell.forms.model import Form
 from deepwell.inference.columns import TypeHints
-from deepwell.pages.urls import host_of, site_of_host
-from deepwell.records import SITE_KEY, SOURCE_KEYS, AskedQuery, Record
+from deepwell.records import SITE_KEY, AskedQuery, Record
 from deepwell.sites.combined.conditions import combined_conditions
+from deepwell.sites.combined.gates import Gates
 from deepwell.sites.combined.model import Combination
-from deepwell.sites.combined.plan import plans
+from deepwell.sites.combined.plan import plans, under_shared_keys
 from deepwell.sites.combined.site_run import SiteRun
 from deepwell.sites.engine.asked_query import asked_query
 from deepwell.sites.engine.buffer import RecordBuffer
+from deepwell.sites.engine.job_findings import Doubt, doubts, findings_of
 from deepwell.sites.engine.results import QueryJob, Results
+from deepwell.sites.engine.site_queries import JobQuery
 from deepwell.sites.engine.type_hints import type_hints
-from deepwell.sites.evidence.verdict import Finding
+from deepwell.sites.evidence.facts import Sign
+from deepwell.sites.evidence.verdict import Finding, problems
+from deepwell.sites.terms.active_conditions import ActiveCondition
+from deepwell.sites.terms.binding import UnknownKeyError
+from deepwell.sites.terms.syntax import Term
 
-_MOST_SITES_AT_ONCE = 64
-_MOST_BROWSER_TABS = 3
 _SECONDS_TO_STOP = 2
 
 
 class CombinedResults(Results):
-    """The records of many sites. `sites` says how each one's run went."""
+    """The records of many sites. `sites` says how each one's run went.
+
+    In a batch, all sites are asked one query before any is asked the next.
+    """
 
     def __init__(
         self,
@@ -40,18 +48,30 @@ class CombinedResults(Results):
         resume: bool = False,
     ) -> None:
         super().__init__(job, web)
-        terms = job.terms
         self.combination = combination
         self.sites = [
-            SiteRun(plan, self.job.options, journal and Path(f"{journal}.{number}"), resume=resume)
-            for number, plan in enumerate(plans(combination, terms), 1)
+            SiteRun(
+                plan,
+                job.options,
+                journal and Path(f"{journal}.{number}"),
+                resume=resume,
+                is_batch=job.is_many,
+            )
+            for number, plan in enumerate(plans(combination, job.terms), 1)
         ]
         self.queries = len(self.sites)
-        self.conditions = combined_conditions(combination, terms, self.sites)
+        self._table_columns = [SITE_KEY, *combination.table_columns()]
+        self._terms: Sequence[Term] = job.terms
+        """Those of the latest query that the sites were asked."""
+        self._refusal: list[Finding] = []
+        """Why no site could be asked the latest query, if so."""
 
     @property
-    def columns(self) -> list[str]:
-        return [SITE_KEY, *self.combination.table_columns(), *self._files_column, *SOURCE_KEYS]
+    def conditions(self) -> list[ActiveCondition]:
+        return combined_conditions(self.combination, self._terms, self.sites)
+
+    def _fields(self) -> list[str]:
+        return self._table_columns
 
     @property
     def may_add_columns(self) -> bool:
@@ -64,33 +84,47 @@ class CombinedResults(Results):
         return list(dict.fromkeys(names))
 
     def _type_hints(self, name: str | None) -> TypeHints:
-        plan = next(run.plan for run in self.sites if run.name == name)
-        own = type_hints(plan.site).renamed(plan.columns)
+        plan = next((run.plan for run in self.sites if run.name == name), None)
+        own = type_hints(plan.site).renamed(plan.columns) if plan else TypeHints()
         return replace(own, kept=[*own.kept, *self.site.key])
 
     @property
     def asked(self) -> list[AskedQuery]:
-        return [asked_query(run.plan.site, self.job.terms, run.name) for run in self.sites]
+        if not self.job.is_many:
+            return [asked_query(run.plan.site, self.job.terms, run.name) for run in self.sites]
+        return [self._asked_of_all(query) for query in self._begun]
+
+    def _asked_of_all(self, query: JobQuery) -> AskedQuery:
+        """Return a batch's query. With other sites in the combination, it is another query."""
+        sites = self.combination.members.values()
+        parts = [asked_query(site, query.terms, query.label, self.job.each) for site in sites]
+        name = digest(sorted(part.digest for part in parts))
+        return replace(parts[0], digest=name, is_moving=any(part.is_moving for part in parts))
 
     @property
     def problems(self) -> list[str]:
-        return [problem for run in self._given for problem in run.problems]
+        of_sites = (problem for run in self._given for problem in run.problems)
+        return [*problems(self._findings), *of_sites]
 
     def findings(self) -> list[Finding]:
-        return [
-            replace(one, message=f"{run.name}: {one.message}")
+        of_sites = (
+            replace(finding, message=f"{run.name}: {finding.message}")
             for run in self._given
-            for one in run.findings
-        ]
+            for finding in run.findings
+        )
+        return [*self._findings, *of_sites]
 
     @property
     def _given(self) -> list[SiteRun]:
         """The sites whose records have been given, in whole or in part."""
-        return self.sites[: self.queries_done + 1]
+        return self.sites if self.job.is_many else self.sites[: self.queries_done + 1]
 
     @property
     def can_resume(self) -> bool:
-        is_open = any(not (run.has_ended or run.plan.refusal) for run in self.sites)
+        if self.job.is_many:
+            is_open = not self.complete
+        else:
+            is_open = any(not (run.has_ended or run.plan.refusal) for run in self.sites)
         return is_open and any(run.log and run.log.has_work for run in self.sites)
 
     def forget_progress(self) -> None:
@@ -99,8 +133,51 @@ class CombinedResults(Results):
                 run.log.discard()
 
     def _run(self, web: Web) -> Generator[Record, None, None]:
-        blank, buffers = dict.fromkeys(self.columns), [RecordBuffer() for _ in self.sites]
-        gates = _Gates(web)
+        if self.job.is_many:
+            yield from super()._run(web)
+            return
+        yield from self._of_all_sites(web)
+        self._check_answered()
+        self.total = self.count if not self.problems else None
+
+    def _ask(self, query: JobQuery, web: Web) -> Generator[Record, None, None]:
+        try:
+            planned = plans(self.combination, query.terms)
+        except UnknownKeyError:
+            raise
+        except UsageError as error:
+            self._refusal = findings_of(Sign.REFUSED, str(error))
+            self._findings.add(self._refusal, query.label)
+            return
+        self._terms, self._refusal = query.terms, []
+        for run, plan in zip(self.sites, planned, strict=True):
+            run.prepare(plan, query.label)
+        yield from self._of_all_sites(web)
+
+    def _doubts(self) -> list[Doubt]:
+        return doubts(self._refusal, self.site) or [
+            doubt
+            for run in self.sites
+            for doubt in doubts(run.latest_findings, run.plan.site, f"{run.name}: ")
+        ]
+
+    def _check_answered(self) -> None:
+        if self.problems and not any(run.has_ended or run.count for run in self.sites):
+            raise SiteError("No site answered.\n" + "\n".join(self.problems))
+
+    def _current_form(self, term: Term, web: Web) -> tuple[Form | None, Term]:
+        return self.combination.form(), next(under_shared_keys(self.combination, [term]))
+
+    def _form_for_columns(self, terms: list[Term], web: Web) -> tuple[Form | None, list[Term]]:
+        return self.combination.form(), list(under_shared_keys(self.combination, terms))
+
+    def _source(self) -> None:
+        return None
+
+    def _of_all_sites(self, web: Web) -> Iterator[Record]:
+        """Yield the records of every site's plan."""
+        blank = dict.fromkeys(self._site_columns())
+        buffers, gates = [RecordBuffer() for _ in self.sites], Gates(web)
         threads = [
             threading.Thread(target=buffer.fill, args=[gates.records(run)], daemon=True)
             for run, buffer in zip(self.sites, buffers, strict=True)
@@ -116,12 +193,6 @@ class CombinedResults(Results):
             for thread, buffer in zip(threads, buffers, strict=True):
                 thread.join(max(deadline - time.monotonic(), 0))
                 buffer.close()
-        if not any(run.has_ended or run.count for run in self.sites):
-            raise SiteError("No site answered.\n" + "\n".join(self.problems))
-        self.total = self.count if not self.problems else None
-
-    def _update_conditions(self) -> None:
-        self.conditions = combined_conditions(self.combination, self.job.terms, self.sites)
 
     def _site_by_site(self, buffers: Sequence[RecordBuffer]) -> Iterator[Record]:
         """Yield each site's records. If interrupted, first give all that the sites have read."""
@@ -131,11 +202,9 @@ class CombinedResults(Results):
                 self.on_progress(self)
                 for record in buffer:
                     given[number] += 1
-                    if given[number] == 1:
-                        self._update_conditions()
                     yield record
-                self._update_conditions()
-                self.queries_done += 1
+                if not self.job.is_many:
+                    self.queries_done += 1
         except KeyboardInterrupt:
             for run in self.sites:
                 run.stop.set()
@@ -144,29 +213,3 @@ class CombinedResults(Results):
                 for buffer, count in zip(buffers, given, strict=True):
                     yield from buffer.stored(count)
             raise
-
-
-class _Gates:
-    """Holds a site back while too many are running, or while another uses its login."""
-
-    def __init__(self, web: Web) -> None:
-        self._web = web
-        self._running = threading.Semaphore(_MOST_SITES_AT_ONCE)
-        self._tabs = threading.Semaphore(web.max_browser_sessions or _MOST_BROWSER_TABS)
-        self._logins: dict[str, threading.Lock] = {}
-
-    def records(self, run: SiteRun) -> Iterator[Record]:
-        site = run.plan.site
-        gates: list[AbstractContextManager[object]] = [self._running]
-        with suppress(DeepwellError):  # The run reports it.
-            if site.open_session(self._web).has_login:
-                gates.append(
-                    self._logins.setdefault(site_of_host(host_of(site.url)), threading.Lock())
-                )
-        if "browser" in (site.submit, site.paging) and not site.usable_api():
-            gates.append(self._tabs)
-        with ExitStack() as held:
-            for gate in gates:
-                held.enter_context(gate)
-            if not run.stop.is_set():
-                yield from run.records(self._web)

@@ -24,18 +24,24 @@ def read_queries(path: str | Path) -> list[list[Term]]:
 
     A heading is a key, such as `price:gt`, or `words` for the keyword box.
     """
-    header, rows = read_sheet(Path(path))
+    header, rows = read_query_sheet(Path(path))
+    return [table_row_terms(zip(header, cells, strict=True)) for cells in rows]
+
+
+def read_query_sheet(path: Path, headings: Sequence[str] = ()) -> tuple[list[str], list[list[str]]]:
+    """Return a sheet's header and rows. Raise if it has no rows, or a cell that cannot be asked."""
+    header, rows = read_sheet(path, headings=headings)
     if not rows:
-        raise FileError(f"{path} needs a row of keys, then a row for each query.")
+        first = "headings" if headings else "keys"
+        raise FileError(f"{path} needs a row of {first}, then a row for each query.")
     for line, cells in rows:
         if "\0" in "".join(cells):
             raise FileError(f"{path}: line {line} has a NUL character. Type that row again.")
-    return [table_row_terms(zip(header, cells, strict=True)) for _, cells in rows]
+    return header, [cells for _, cells in rows]
 
 
-def each_option(site: Site, key: str, terms: Sequence[Term], web: Web) -> list[Term]:
-    """Return a term for every option that the condition has today, once `terms` are set."""
-    form = current_form(site, key, terms, web)
+def each_option(form: Form | None, key: str, terms: Sequence[Term]) -> list[Term]:
+    """Return a term for every option of a condition, which `terms` must leave unset."""
     condition = named_condition(form, key, "--each")
     taken = [term for term in terms if step_of_term(form, term) is not None]
     if form and any(binding.key == condition.key for binding in bind(form, taken)):

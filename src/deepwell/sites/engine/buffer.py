@@ -1,4 +1,4 @@
-"""Carries records from one thread to another through a file, so that neither waits for room."""
+"""Keeps records in a temporary file, to be read again or by another thread."""
 
 import json
 import threading
@@ -26,6 +26,21 @@ class RecordBuffer:
             self._file.seek(self._written)
             self._written += self._file.write(json.dumps(record).encode() + b"\n")
             self._changed.notify()
+
+    def extend(self, records: Iterable[Record]) -> range:
+        """Store the records, and return their place for `at`. It is empty if there were none."""
+        start = self._written
+        for record in records:
+            self.append(record)
+        return range(start, self._written)
+
+    def at(self, place: range) -> Iterator[Record]:
+        """Yield the records that `extend` has stored in this place."""
+        position = place.start
+        while position < place.stop:
+            line = self._line_at(position)
+            position += len(line)
+            yield json.loads(line)
 
     def fill(self, records: Iterable[Record]) -> None:
         """Store the records. What they raise is raised again to the reader, after the last."""

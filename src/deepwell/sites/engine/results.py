@@ -1,41 +1,36 @@
 """The records of a job of one or many queries, and whether they are all there."""
 
-import logging
-import shlex
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
-from deepwell.digests import digest
-from deepwell.errors import DeepwellError, IncompleteError, QueryRejectedError, UsageError
+from deepwell.errors import DeepwellError, IncompleteError, UsageError
 from deepwell.fetching.client import Web, using
+from deepwell.forms.model import Form
 from deepwell.inference.columns import TypeHints
 from deepwell.inference.stream import with_inferred_types
-from deepwell.records import FILES_KEY, AskedQuery, Record
+from deepwell.records import FILES_KEY, QUERY_KEY, SOURCE_KEYS, AskedQuery, Record
 from deepwell.sites.details.columns import detail_fields
-from deepwell.sites.downloads.folder import KeptFile
 from deepwell.sites.engine.asked_query import asked_query
-from deepwell.sites.engine.batch import each_option
+from deepwell.sites.engine.batch import current_form, each_option
 from deepwell.sites.engine.buffer import RecordBuffer
-from deepwell.sites.engine.journal import Checkpoint, Journal, QueryName, QueryProgress
-from deepwell.sites.engine.split import SplitRun
+from deepwell.sites.engine.job_findings import Doubt, JobFindings, doubts, findings_of
+from deepwell.sites.engine.journal import Journal
+from deepwell.sites.engine.site_queries import JobQuery, SiteQueries, label_of
 from deepwell.sites.engine.type_hints import type_hints
-from deepwell.sites.evidence.facts import Judged, Observation, Sign
-from deepwell.sites.evidence.judge import judge
-from deepwell.sites.evidence.summary import Evidence
+from deepwell.sites.evidence.facts import Sign
 from deepwell.sites.evidence.verdict import Finding, Verdict, problems
 from deepwell.sites.options import RunOptions
-from deepwell.sites.routes.model import Row
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition
-from deepwell.sites.terms.binding import UnknownKeyError
+from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.syntax import Term
 
 if TYPE_CHECKING:
     from deepwell.sites.engine.splitting.progress import SplitProgress
-
-log = logging.getLogger(__name__)
+    from deepwell.sites.lookup.join import Lookup
 
 
 @dataclass(frozen=True)
@@ -48,18 +43,12 @@ class QueryJob:
     rows: Sequence[Sequence[Term]] | None = None
     each: str | None = None
     options: RunOptions = field(default_factory=RunOptions)
+    lookup: "Lookup | None" = None
+    """In place of `rows`, a sheet whose own columns are given with each row's matches."""
 
     @property
     def is_many(self) -> bool:
-        return self.rows is not None or self.each is not None
-
-    def queries(self, site: Site, web: Web) -> list[list[Term]]:
-        """Return the terms of each query."""
-        queries = [[*self.terms, *row] for row in ([()] if self.rows is None else self.rows)]
-        if not self.each:
-            return queries
-        options = each_option(site, self.each, self.terms, web)
-        return [[*terms, option] for terms in queries for option in options]
+        return self.rows is not None or self.each is not None or self.lookup is not None
 
 
 class Results(Iterator[Record]):
@@ -71,9 +60,6 @@ class Results(Iterator[Record]):
     def __init__(
         self, job: QueryJob, web: Web | None = None, journal: Journal | None = None
     ) -> None:
-        self.site = ((journal and journal.site) or job.site).but(address=job.site.address)
-        """What has been learned of the site so far, ready to save."""
-        self.conditions: list[ActiveCondition] = []
         self.total: int | None = None
         """As the site states it, for a single query."""
         self.count = 0
@@ -88,10 +74,10 @@ class Results(Iterator[Record]):
         self.job = job
         self.web = web
         self._journal = journal
-        self._begun: list[tuple[Sequence[Term], str | None]] = []
-        self._evidence = Evidence()
-        """The findings on the queries that have ended, and any failure of the job."""
-        self._running: SplitRun | None = None
+        self._site_queries = SiteQueries(job.site, journal, self._see_page)
+        self._begun: list[JobQuery] = []
+        self._findings = JobFindings()
+        """Those on the queries that have ended, and any failure of the job."""
         self._has_ended = False
         """Whether every query has run to its end."""
         self._is_used_up = False
@@ -99,21 +85,41 @@ class Results(Iterator[Record]):
         self._records = self._guarded(web)
 
     @property
+    def site(self) -> Site:
+        """Return what has been learned of the site so far, ready to save."""
+        return self._site_queries.site
+
+    @property
+    def conditions(self) -> list[ActiveCondition]:
+        """Return the conditions in force in the latest query."""
+        return self._site_queries.conditions
+
+    @property
     def columns(self) -> list[str]:
         """Return the keys of every record, or none until the site's fields are known."""
-        if not self.site.field_names or self.job.options.raw:
+        columns, lookup = self._site_columns(), self.job.lookup
+        return lookup.columns(columns) if lookup and columns else columns
+
+    def _site_columns(self) -> list[str]:
+        fields = self._fields()
+        if not fields or self.job.options.raw:
             return []
-        details = detail_fields(self.site)
-        own = ["_query"] if self.job.is_many else []
-        return [
-            *self.site.field_names,
-            *details,
-            *self._files_column,
-            "_source",
-            "_fetched_at",
-            "_page",
-            *own,
-        ]
+        label = [QUERY_KEY] if self.job.is_many else []
+        return [*fields, *self._files_column, *SOURCE_KEYS, *label]
+
+    def _fields(self) -> list[str]:
+        fields = self.site.field_names
+        return [*fields, *detail_fields(self.site)] if fields else []
+
+    @property
+    def matches(self) -> Counter[str]:
+        """Return how many rows of a mapped sheet have been given with each `_match`."""
+        return self.job.lookup.counts if self.job.lookup else Counter()
+
+    @property
+    def key(self) -> Sequence[str]:
+        """Return the columns that tell the records apart, if the site or the query names any."""
+        return self.job.lookup.key(self.site.key) if self.job.lookup else self.site.key
 
     @property
     def _files_column(self) -> list[str]:
@@ -127,12 +133,15 @@ class Results(Iterator[Record]):
     @property
     def may_add_columns(self) -> bool:
         """Return whether a record may have keys that `columns` did not list at the first."""
-        return self.job.options.typed or self.site.detail_plan.is_guessed
+        options = self.job.options
+        is_raw_lookup = options.raw and self.job.lookup is not None
+        return options.typed or is_raw_lookup or self.site.detail_plan.is_guessed
 
     @property
     def date_columns(self) -> list[str]:
         """Return the keys whose values are dates, by their fields' types or by `typed`."""
-        return [*self._date_fields(), *self._inferred_dates]
+        fields, lookup = self._date_fields(), self.job.lookup
+        return [*(lookup.date_columns(fields) if lookup else fields), *self._inferred_dates]
 
     def _date_fields(self) -> list[str]:
         wrapper = self.site.wrapper
@@ -144,7 +153,8 @@ class Results(Iterator[Record]):
     @property
     def asked(self) -> list[AskedQuery]:
         """Return the queries begun so far. A keyed table keeps which of them found each row."""
-        return [asked_query(self.site, terms, label, self.job.each) for terms, label in self._begun]
+        each = self.job.each
+        return [asked_query(self.site, query.terms, query.label, each) for query in self._begun]
 
     @property
     def evidence(self) -> Verdict:
@@ -158,22 +168,24 @@ class Results(Iterator[Record]):
 
     def findings(self) -> list[Finding]:
         """Return the judge's findings so far."""
-        return [*judge(self._evidence), *(self._running.findings() if self._running else ())]
+        running = self._site_queries.running
+        return [*self._findings, *(running.findings() if running else ())]
 
     @property
     def split(self) -> "SplitProgress | None":
         """Return how far the present query has come, if it is being read in parts."""
-        return self._running.progress if self._running else None
+        running = self._site_queries.running
+        return running.progress if running else None
 
     def settle_conditions(self) -> None:
         """Send any control query that the records so far call for, without reading on."""
-        if self._running:
-            self._running.settle_conditions(may_go_on=not self.limited)
+        self._site_queries.settle_conditions(may_go_on=not self.limited)
 
     @property
     def holds_tab(self) -> bool:
         """Return whether a browser tab stays open between two records."""
-        return bool(self._running and self._running.holds_tab)
+        running = self._site_queries.running
+        return bool(running and running.holds_tab)
 
     @property
     def can_resume(self) -> bool:
@@ -219,7 +231,7 @@ class Results(Iterator[Record]):
                     given.append(record)
                     yield record
         except DeepwellError as error:
-            self._evidence.add(Observation(Sign.FAILED, str(error)))
+            self._findings.add(findings_of(Sign.FAILED, str(error)))
             if not self.count:
                 raise
             raise IncompleteError(self.problems, given.stored()) from error
@@ -233,7 +245,13 @@ class Results(Iterator[Record]):
     def _with_types(self, records: Generator[Record, None, None]) -> Generator[Record, None, None]:
         if not self.job.options.typed:
             return records
-        return with_inferred_types(records, self._type_hints, self._inferred_dates)
+        lookup = self.job.lookup
+
+        def hints(site_name: str | None) -> TypeHints:
+            own = self._type_hints(site_name)
+            return lookup.type_hints(own) if lookup else own
+
+        return with_inferred_types(records, hints, self._inferred_dates)
 
     def _type_hints(self, name: str | None) -> TypeHints:
         """Return the hints for the records whose `_site` is `name`."""
@@ -254,120 +272,93 @@ class Results(Iterator[Record]):
                     return
 
     def _run(self, web: Web) -> Generator[Record, None, None]:
-        job = self.job
-        queries = job.queries(self.site, web)
+        if self.job.lookup:
+            yield from self._looked_up(self.job.lookup, web)
+            return
+        queries = self.terms_of_queries(web)
         self.queries = len(queries)
-        for number, terms in enumerate(queries):
-            label = shlex.join(map(str, terms)) if job.is_many else None
-            self._begun.append((terms, label))
-            with closing(self._query(number, terms, label, web)) as records:
-                for record in records:
-                    yield record if label is None else record | {"_query": label}
-            self.queries_done += 1
-            self.on_progress(self)
+        for terms in queries:
+            yield from self._answer(terms, web)
+        self._check_answered()
 
-    def _query(
-        self, number: int, terms: Sequence[Term], label: str | None, web: Web
-    ) -> Generator[Record, None, None]:
-        journal, name = self._journal, digest(label)
-        key = journal.name_of(number, name) if journal else name
-        earlier = journal.progress(key) if journal else None
-        if earlier and self._lacks_documents(earlier):
-            earlier = None
-        if earlier and earlier.findings is not None:
-            if not problems(earlier.findings, accept_unproven=self.site.accept_unproven):
-                yield from self._stored(earlier)
-                self._evidence.add(*map(Judged, earlier.findings))
-                return
-            earlier = None  # A query that failed is asked anew.
-        run = self._running = self._new_run(
-            terms, web, is_first=not number, is_resumed=bool(earlier)
-        )
-        try:
-            yield from self._resumed(run, key, earlier)
-            yield from self._follow(run, key)
-        except (UsageError, QueryRejectedError) as error:
-            # One query's own fault does not stop the others.
-            if label is None or isinstance(error, UnknownKeyError):
-                raise
-            run.evidence.add(Observation(Sign.REFUSED, str(error)))
-        finally:
-            self._adopt(run)
-            run.close()
-        findings = [_labelled(finding, label) for finding in run.findings()]
-        self._running = None
-        self._evidence.add(*map(Judged, findings))
-        if journal:
-            journal.done(key, findings)
+    def terms_of_queries(self, web: Web) -> list[list[Term]]:
+        """Return the terms of each query. The options of `each` are read from today's form."""
+        job, options = self.job, self._each_option(web)
+        rows = [()] if job.rows is None else job.rows
+        return [[*job.terms, *row, *option] for row in rows for option in options]
 
-    def _new_run(
-        self, terms: Sequence[Term], web: Web, *, is_first: bool, is_resumed: bool
-    ) -> SplitRun:
-        # A profile is held against later runs, not against this run's other queries.
-        site = self.site if is_resumed else self.site.but(profile=self.job.site.profile)
-        options = replace(self.job.options, learns=self.job.options.learns and is_first)
-        return SplitRun(site, terms, web, options)
+    def _each_option(self, web: Web) -> list[list[Term]]:
+        """Return the terms for each option of the job's `each`. Without it, one empty list."""
+        if not self.job.each:
+            return [[]]
+        form, term = self._current_form(Term(self.job.each, ""), web)
+        return [[option] for option in each_option(form, term.key or "", self.job.terms)]
 
-    def _stored_pages(self, progress: QueryProgress) -> Iterator[list[Row]]:
-        assert self._journal
-        wrapper = None if self.job.options.raw else self.site.wrapper
-        return self._journal.pages(progress, wrapper.field_names if wrapper else ())
+    def _looked_up(self, lookup: "Lookup", web: Web) -> Generator[Record, None, None]:
+        from deepwell.sites.lookup.join import RowAsker
+        from deepwell.sites.lookup.row_terms import terms_of_rows
 
-    def _stored(self, progress: QueryProgress) -> Iterator[Record]:
-        return (row.record for rows in self._stored_pages(progress) for row in rows)
+        job, options = self.job, self._each_option(web)
+        rows = terms_of_rows(lookup.sheet, *self._form_for_columns(lookup.sheet.terms, web))
+        self.queries = len(set(filter(None, rows))) * len(options)
 
-    def _lacks_documents(self, progress: QueryProgress) -> bool:
-        """Return whether a document of the stored records was missed, or has left the folder."""
-        downloads, checkpoint = self.job.options.downloads, progress.checkpoint
-        if not downloads:
-            return False
-        if checkpoint and checkpoint.evidence.has(Sign.DOCUMENT_MISSING):
-            return True
-        listed = (file for record in self._stored(progress) for file in record[FILES_KEY])
-        return not all(downloads.folder.holds(KeptFile(f["path"], f["sha256"])) for f in listed)
+        def matches(row: Sequence[Term], found: list[Doubt]) -> Generator[Record, None, None]:
+            for option in options:
+                yield from self._answer([*job.terms, *row, *option], web)
+                found += self._doubts()
 
-    def _resumed(
-        self, run: SplitRun, key: QueryName, earlier: QueryProgress | None
-    ) -> Iterator[Record]:
-        """Yield the records that an earlier run gave, if this one can go on after them."""
-        if not self._journal:
-            return
-        if (
-            earlier
-            and earlier.checkpoint
-            and run.resume(earlier.checkpoint, self._stored_pages(earlier))
-        ):
-            self._journal.begin(key, is_resumed=True)
-            yield from self._stored(earlier)
-            return
-        if earlier:
-            log.info("Starting the query again, since its pages cannot be shown to be unchanged.")
-        self._journal.begin(key, is_resumed=False)
+        def no_match(row: Sequence[Term]) -> Record:
+            files: Record = {name: [] for name in self._files_column}
+            label = self._begun[-1].label if row else None
+            return files | {"_source": self._source(), QUERY_KEY: label}
 
-    def _adopt(self, run: SplitRun) -> None:
-        self.conditions = run.conditions or self.conditions
-        self.site = run.site.but(profile=run.site.profile or self.site.profile)
+        asker = RowAsker(matches, no_match, lambda: self.columns)
+        yield from lookup.records(rows, asker, job.options.limit)
 
-    def _follow(self, run: SplitRun, key: QueryName) -> Iterator[Record]:
-        """Yield a run's records, and store each page in the journal."""
-        rows: list[Row] = []
-        with closing(run.events()) as events:
-            for event in events:
-                if not rows or isinstance(event, Checkpoint):
-                    self._adopt(run)
-                    self.total = None if self.job.is_many else run.total
-                    self.on_progress(self)
-                if isinstance(event, Row):
-                    rows.append(event)
-                    yield event.record
-                    continue
-                if self._journal:
-                    self._journal.add_page(key, self.site, rows, event)
-                rows = []
+    def _answer(self, terms: Sequence[Term], web: Web) -> Generator[Record, None, None]:
+        """Yield the records of the job's next query."""
+        label = label_of(terms) if self.job.is_many else None
+        query = JobQuery(terms, len(self._begun), label)
+        self._begun.append(query)
+        with closing(self._ask(query, web)) as records:
+            for record in records:
+                yield record if label is None else record | {QUERY_KEY: label}
+        self.queries_done += 1
+        self.on_progress(self)
 
+    def _see_page(self) -> None:
+        running = self._site_queries.running
+        self.total = running.total if running and not self.job.is_many else None
+        self.on_progress(self)
 
-def _labelled(finding: Finding, label: str | None) -> Finding:
-    """Return a finding against one query of a batch with that query's terms before it."""
-    if label is None or finding.status == "shown":
-        return finding
-    return replace(finding, message=f"{label}: {finding.message}")
+    # The rest is what a combination does in its own way.
+
+    def _ask(self, query: JobQuery, web: Web) -> Generator[Record, None, None]:
+        yield from self._site_queries.records(query, web, self.job.options)
+        self._findings.add(self._site_queries.findings(), query.label)
+
+    def _doubts(self) -> list[Doubt]:
+        """Return what speaks against the answer to the latest query."""
+        return doubts(self._site_queries.findings(), self.site)
+
+    def _check_answered(self) -> None:
+        """Raise if the job has failed, and has no record to show."""
+        if self._site_queries.failure and not self.count:
+            raise self._site_queries.failure
+
+    def _current_form(self, term: Term, web: Web) -> tuple[Form | None, Term]:
+        """Return today's form that takes a term, and the term under that form's key."""
+        return current_form(self.site, term.key or "", self.job.terms, web), term
+
+    def _form_for_columns(self, terms: list[Term], web: Web) -> tuple[Form | None, list[Term]]:
+        """Return the same for a sheet's mapped columns. Raise for a key that the form lacks."""
+        keyed = [term for term in terms if term.key]
+        if self.site.form:
+            bind(self.site.form, keyed)
+            return self.site.form, terms
+        has_form = keyed and self.site.submit != "none"
+        return self._current_form(keyed[0], web)[0] if has_form else None, terms
+
+    def _source(self) -> str | None:
+        """Return the `_source` of a row that has no match."""
+        return self.site.url

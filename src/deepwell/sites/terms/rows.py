@@ -1,48 +1,47 @@
 """Reads the queries of a batch from the rows of a sheet, a data frame or a list."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from deepwell.errors import UsageError
-from deepwell.records import SOURCE_KEYS
+from deepwell.records import QUERY_KEY, SOURCE_KEYS
 from deepwell.sites.terms.cells import is_missing
 from deepwell.sites.terms.syntax import Query, Term, as_mapping, is_collection, parse_query
 
 _KEYWORD_COLUMN = "words"
 # So that one run's records can be the next one's queries.
-_IGNORED_COLUMNS = (*SOURCE_KEYS, "_query")
-
-
-def parse_table(rows: Iterable[Mapping[Any, object]]) -> list[list[Term]]:
-    """Return the terms of each row that has any. A heading is a key, or `words`."""
-    queries = (table_row_terms(row.items()) for row in rows)
-    return [terms for terms in queries if terms]
+_IGNORED_COLUMNS = (*SOURCE_KEYS, QUERY_KEY)
 
 
 def table_row_terms(cells: Iterable[tuple[object, object]]) -> list[Term]:
     """Return the terms for one row's pairs of heading and cell. An empty cell sets nothing."""
     terms: list[Term] = []
     for heading, cell in cells:
-        if heading in _IGNORED_COLUMNS or _is_blank(cell):
+        if heading in _IGNORED_COLUMNS or is_blank(cell):
             continue
         if isinstance(cell, str) and not cell.strip():
             continue
-        key = "" if str(heading).lower() == _KEYWORD_COLUMN else str(heading)
-        terms += parse_query({key: cell})
+        terms += cell_terms(str(heading), cell)
     return terms
+
+
+def cell_terms(key: str, cell: object) -> tuple[Term, ...]:
+    """Return the terms that give a cell to a key, such as `price:gt`, or `words`."""
+    return parse_query({"" if key.lower() == _KEYWORD_COLUMN else key: cell})
 
 
 def parse_rows(queries: Iterable[Query]) -> list[list[Term]]:
     """Return the terms of each query in a list or a data frame. Blank rows are passed over."""
-    records = _records_of_frame(queries)
-    if records is not None:
-        return parse_table(records)
+    if table := table_of_frame(queries):
+        header, lines = table
+        found = (table_row_terms(zip(header, cells, strict=True)) for cells in lines)
+        return [terms for terms in found if terms]
     if isinstance(queries, Mapping):
         raise UsageError("`queries` takes a list of queries. Give one query as the conditions.")
     rows = []
     for query in queries:
         if cells := as_mapping(query):
-            filled = {key: cell for key, cell in cells.items() if not _is_blank(cell)}
+            filled = {key: cell for key, cell in cells.items() if not is_blank(cell)}
             if filled:
                 rows.append(list(parse_query(filled)))
         elif not _is_blank_row(query):
@@ -53,21 +52,23 @@ def parse_rows(queries: Iterable[Query]) -> list[list[Term]]:
 def _is_blank_row(row: object) -> bool:
     """Return True if a row has only blank cells. An empty list is the query for everything."""
     if isinstance(row, list | tuple) and row:
-        return all(map(_is_blank, row))
-    return _is_blank(row)
+        return all(map(is_blank, row))
+    return is_blank(row)
 
 
-def _is_blank(cell: object) -> bool:
+def is_blank(cell: object) -> bool:
     return cell is None or (not is_collection(cell) and is_missing(cell))
 
 
-def _records_of_frame(frame: Any) -> list[dict[Any, object]] | None:
-    """Return the rows of a pandas, Polars or Arrow table, or None for anything else."""
+def table_of_frame(frame: Any) -> tuple[list[Any], list[Sequence[object]]] | None:
+    """Return the headings and rows of a pandas, Polars or Arrow table, and else None."""
     if not hasattr(frame, "columns"):
         return None
-    for method in ("to_dicts", "to_pylist"):
-        if hasattr(type(frame), method):
-            return list(getattr(frame, method)())
-    if hasattr(frame, "to_dict"):
-        return list(frame.to_dict("records"))
+    if hasattr(type(frame), "iter_rows"):
+        return list(frame.columns), list(frame.iter_rows())
+    if hasattr(type(frame), "to_pylist"):
+        columns = (column.to_pylist() for column in frame.columns)
+        return frame.column_names, list(zip(*columns, strict=True))
+    if hasattr(type(frame), "itertuples"):
+        return list(frame.columns), list(frame.itertuples(index=False, name=None))
     raise UsageError("`queries` cannot read this kind of table. Give a list of mappings.")

@@ -1,0 +1,1 @@
+"""Looks up each row of a sheet, and gives it with its matches."""
