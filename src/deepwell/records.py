@@ -11,6 +11,8 @@ from deepwell.errors import FileError, UsageError, suggest
 Record = dict[str, Any]
 SOURCE_KEYS = ("_source", "_fetched_at", "_page")
 """The keys that say where and when a record was read."""
+CAPTURE_KEY = "_capture"
+"""In an archived run, the WARC-Record-ID of the response that a record was read from."""
 FILES_KEY = "_files"
 """The list of a record's downloaded documents."""
 SITE_KEY = "_site"

@@ -1,39 +1,26 @@
 """The web pages in a WARC file (ISO 28500), read as a stream."""
 
 import gzip
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
+from warcio.archiveiterator import ArchiveIterator
+
 from deepwell import limits
 from deepwell.bulk.http_body import decode_body
 from deepwell.bulk.sources import PageSource, WarcRange
-from deepwell.errors import FetchError, FileError, missing_extra
+from deepwell.errors import FetchError, FileError
+from deepwell.fetching.archive.warc_file import PARSE_ERRORS
 from deepwell.fetching.compression import CUT_SHORT, GZIP_MAGIC, BodyError
 from deepwell.fetching.messages import status_message
 from deepwell.pages.page import Page, charset_of, too_large
-
-try:
-    from warcio.archiveiterator import ArchiveIterator
-    from warcio.exceptions import ArchiveLoadFailed
-except ImportError as error:
-    raise missing_extra("Reading WARC", "scale") from error
 
 _CAPTURES = ("response", "resource")
 # The site has no such page, so none is missing from the archive.
 _NO_SUCH_PAGE = (404, 410)
 _PART_HEADERS = ("WARC-Truncated", "WARC-Segment-Number")
-# warcio raises AttributeError, among others, when a header is truncated.
-_PARSE_ERRORS = (
-    ArchiveLoadFailed,
-    gzip.BadGzipFile,
-    zlib.error,
-    EOFError,
-    ValueError,
-    AttributeError,
-)
 
 
 class _CheckedStream:
@@ -76,7 +63,7 @@ def read_range(warc_range: WarcRange) -> Iterator[PageSource]:
             zipped = file.peek(2).startswith(GZIP_MAGIC)
             stream = _CheckedStream(gzip.GzipFile(fileobj=file) if zipped else file)
             yield from _pages(stream, warc_range)
-    except _PARSE_ERRORS as error:
+    except PARSE_ERRORS as error:
         cause = " ".join(str(error).split())[:200]
         yield FileError(f"{path} is not a whole WARC file, so pages may be missing: {cause}.")
     except OSError as error:
@@ -86,7 +73,7 @@ def read_range(warc_range: WarcRange) -> Iterator[PageSource]:
 def split_archive(path: str, size: int) -> list[WarcRange]:
     """Return ranges of `size` pages. The last is open-ended, so reading it reports any damage."""
     starts = [0]
-    with suppress(OSError, *_PARSE_ERRORS), Path(path).open("rb") as file:
+    with suppress(OSError, *PARSE_ERRORS), Path(path).open("rb") as file:
         records = ArchiveIterator(file)
         for number, _ in enumerate(filter(_is_page, records)):
             if number and not number % size:

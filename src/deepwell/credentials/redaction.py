@@ -26,14 +26,14 @@ _MIN_DISTINCTIVE_LENGTH = 12
 _ALPHANUMERIC_RUN = re.compile(r"[A-Za-z0-9]+")
 
 
-class _Secret:
-    """One secret value, and how to find it in a text, percent-encoded or not."""
+class Secret:
+    """One secret value, and how to find it in a text, encoded or not."""
 
     def __init__(self, value: str) -> None:
         self.value = value
         self.is_distinctive = len(value) >= _MIN_DISTINCTIVE_LENGTH or is_opaque(value)
         """Whether it cannot occur by chance. A short password may also be an ordinary word."""
-        self._longest_run = max(_ALPHANUMERIC_RUN.findall(value), key=len, default="")
+        self.longest_run = max(_ALPHANUMERIC_RUN.findall(value), key=len, default="")
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -44,7 +44,7 @@ class _Secret:
         return placeholder_for(self.value)
 
     def occurs_in(self, text: str) -> bool:
-        return self._longest_run in text and bool(self.pattern.search(text))
+        return self.longest_run in text and bool(self.pattern.search(text))
 
     def removed_from(self, text: str) -> str:
         text = without_parameters(text, self._is_parameter)
@@ -74,16 +74,21 @@ def _encoded(text: str) -> bytes:
 
 
 def _character_pattern(character: str) -> str:
-    """Return a pattern for a character as it is, or percent-encoded any number of times."""
+    """Return a pattern for a character as it is, or as a URL, JSON or HTML escapes it."""
     if _ALPHANUMERIC_RUN.match(character):
         return character
+    code = ord(character)
+    ways = [
+        "".join(f"%(?:25)*{byte:02x}" for byte in _encoded(character)),
+        rf"\\u{code:04x}|&#0*{code};|&#x0*{code:x};",
+        r"\\?/" if character == "/" else re.escape(character),
+    ]
     if character in "+ ":  # A query string writes a space as a plus.
-        return "(?:[+ ]|%(?:25)*2[0Bb])"
-    escapes = "".join(f"%(?:25)*(?i:{byte:02x})" for byte in _encoded(character))
-    return f"(?:{escapes}|{re.escape(character)})"
+        ways.append("[+ ]|%(?:25)*2[0b]")
+    return f"(?i:{'|'.join(ways)})"
 
 
-_secrets: dict[str, _Secret] = {}
+_secrets: dict[str, Secret] = {}
 _lock = threading.Lock()
 
 
@@ -92,7 +97,7 @@ def remember_secrets(values: Iterable[str]) -> None:
     with _lock:
         for value in values:
             known = _secrets.pop(value, None)  # It moves to the end, as the latest in use.
-            _secrets[value] = known or _Secret(value)
+            _secrets[value] = known or Secret(value)
             _redact_log_records()
         while len(_secrets) > _MAX_SECRETS:
             del _secrets[next(iter(_secrets))]
@@ -109,7 +114,7 @@ def redact(data: T) -> T:
 
     A URL loses the parameter that holds one. Anywhere else, it is replaced by `REDACTED`.
     """
-    return _with_secrets_changed(data, _Secret.removed_from)
+    return _with_secrets_changed(data, Secret.removed_from)
 
 
 def holds_secret(data: object) -> bool:
@@ -123,12 +128,12 @@ def without_tokens(data: T) -> T:
     This is for messages and stored samples. A record's links keep the site's tokens, since they
     may not open without them.
     """
-    return _with_texts_changed(redact(data), _without_site_tokens)
+    return with_texts_changed(redact(data), _without_site_tokens)
 
 
 def mask(data: T) -> T:
     """Return the data with a placeholder for each secret, which `unmask` can undo."""
-    return _with_secrets_changed(data, _Secret.masked_in)
+    return _with_secrets_changed(data, Secret.masked_in)
 
 
 def unmask(url: str) -> str:
@@ -142,13 +147,13 @@ def _without_site_tokens(text: str) -> str:
     return without_parameters(without_user(text), is_token)
 
 
-def _longest_first() -> list[_Secret]:
+def _longest_first() -> list[Secret]:
     """Return the secrets in an order in which none is taken out of a longer one."""
     with _lock:
         return sorted(_secrets.values(), key=lambda secret: -len(secret.value))
 
 
-def _with_secrets_changed(data: T, change: Callable[[_Secret, str], str]) -> T:
+def _with_secrets_changed(data: T, change: Callable[[Secret, str], str]) -> T:
     if not _secrets:
         return data
     secrets = _longest_first()
@@ -159,10 +164,10 @@ def _with_secrets_changed(data: T, change: Callable[[_Secret, str], str]) -> T:
                 text = change(secret, text)
         return text
 
-    return _with_texts_changed(data, changed)
+    return with_texts_changed(data, changed)
 
 
-def _with_texts_changed(data: T, change: Callable[[str], str]) -> T:
+def with_texts_changed(data: T, change: Callable[[str], str]) -> T:
     """Return a copy of JSON-like data with each text changed, in keys too."""
 
     def copied(part: Any) -> Any:

@@ -3,15 +3,16 @@
 import math
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from deepwell import limits
+from deepwell.clock import Clock
 from deepwell.errors import FetchError, LimitError, UsageError
 from deepwell.fetching.address_guard import Resolver, system_resolver
 from deepwell.fetching.messages import raise_for_status, status_message
-from deepwell.fetching.rate_limit import LocalRateLimiter, RateLimiter
+from deepwell.fetching.rate_limit import LocalRateLimiter, NoRateLimiter, RateLimiter
 from deepwell.pages.page import Page
 from deepwell.pages.saved import read_file
 from deepwell.pages.urls import check_start_url, is_url
@@ -19,6 +20,7 @@ from deepwell.pages.urls import check_start_url, is_url
 if TYPE_CHECKING:
     import httpx2
 
+    from deepwell.fetching.archive.base import Archive
     from deepwell.fetching.browser.live_tab import LiveTab
     from deepwell.fetching.browser.pool import Browser
     from deepwell.fetching.browser.tab import Tab
@@ -55,6 +57,8 @@ class Web(AbstractContextManager["Web"]):
         self.ignore_robots = ignore_robots
         self.max_browser_sessions: int | None = None
         """How many sessions may use the browser at once. One more gets `BusyError`."""
+        self.archive: Archive | None = None
+        """What its requests are kept in, or answered from. See `with_archive`."""
         self._session = session
         self._transport_arguments = transport, resolver, rate_limiter or LocalRateLimiter()
         self._transport: Transport | None = None
@@ -68,6 +72,22 @@ class Web(AbstractContextManager["Web"]):
         session = self._session and Path(self._session).absolute()
         return {"rate": self.rate, "ignore_robots": self.ignore_robots, "session": session}
 
+    def with_archive(self, archive: "Archive") -> "Web":
+        """Return a `Web` like this one whose requests pass through an archive, which it closes."""
+        transport, resolver, rate_limiter = self._transport_arguments
+        if archive.clock:
+            resolver, rate_limiter = _no_addresses, NoRateLimiter()
+        web = Web(
+            **self.settings, transport=transport, resolver=resolver, rate_limiter=rate_limiter
+        )
+        web.archive = archive
+        return web
+
+    @property
+    def clock(self) -> Clock | None:
+        """In a replay, the clock of the archived run."""
+        return self.archive.clock if self.archive else None
+
     @property
     def browser(self) -> "Browser":
         from deepwell.fetching.browser.pool import Browser
@@ -76,7 +96,9 @@ class Web(AbstractContextManager["Web"]):
             if self._browser and not self._browser.is_running:
                 self._browser.close()
                 self._browser = None
-            self._browser = self._browser or Browser(lambda: self.max_browser_sessions)
+            self._browser = self._browser or Browser(
+                lambda: self.max_browser_sessions, self.archive
+            )
             return self._browser
 
     def open_session(
@@ -97,6 +119,8 @@ class Web(AbstractContextManager["Web"]):
 
         check_start_url(url)
         state = StorageState.load(self._session) if self._session else stored_state(url)
+        if self.clock:  # The login held when the archive was made.
+            state = state.without_expiry()
         if credentials:
             url = (
                 state.whole_address(url)
@@ -104,7 +128,7 @@ class Web(AbstractContextManager["Web"]):
                 or _lacking(url, credentials)
             )
         with self._transport_lock:
-            self._transport = self._transport or Transport(*self._transport_arguments)
+            self._transport = self._transport or Transport(*self._transport_arguments, self.archive)
         ignore_robots = self.ignore_robots or ignore_robots
         return Session(url, self._transport, state, self.rate or rate, ignore_robots)
 
@@ -145,13 +169,16 @@ class Web(AbstractContextManager["Web"]):
 
     def close(self) -> None:
         browser, self._browser = self._browser, None
-        if browser:
-            browser.close()
-        if self._transport:
-            self._transport.close()
+        with ExitStack() as closing:
+            for part in filter(None, (self.archive, self._transport, browser)):
+                closing.callback(part.close)
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _no_addresses(host: str) -> list[str]:
+    return []
 
 
 def _lacking(url: str, credentials: Sequence[str]) -> NoReturn:

@@ -82,6 +82,10 @@ class StorageState(BaseModel):
             addresses=self.addresses,
         )
 
+    def without_expiry(self) -> "StorageState":
+        cookies = [cookie.model_copy(update={"expires": _NO_EXPIRY}) for cookie in self.cookies]
+        return self.model_copy(update={"cookies": cookies})
+
     def whole_address(self, public: str) -> str | None:
         """Return the stored address, with its credentials, that has this public part."""
         by_public_part = {StartAddress.of(url).public: url for url in self.addresses.values()}

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from email.utils import mktime_tz, parsedate_tz
 from html import escape
 from http.client import responses
@@ -44,6 +45,15 @@ class Request(_Message):
 
 
 @dataclass(frozen=True)
+class Capture:
+    """The record of an exchange in an archive."""
+
+    record_id: str
+    """Its WARC-Record-ID."""
+    time: datetime
+
+
+@dataclass(frozen=True)
 class Response(_Message):
     """An HTTP response, with its body decompressed."""
 
@@ -53,6 +63,7 @@ class Response(_Message):
     body: bytes = field(default=b"", repr=False)
     states_its_end: bool = True
     """False if the body ran until the connection closed, so that a cut would not be noticed."""
+    capture: Capture | None = field(default=None, compare=False)
 
     @property
     def is_redirect(self) -> bool:

@@ -16,6 +16,16 @@ class RateLimiter(Protocol):
         """Allow no request to the host for this long, as Retry-After asks."""
 
 
+class NoRateLimiter:
+    """A limiter for a replay, which asks no site."""
+
+    def take(self, host: str, interval: float) -> float:
+        return 0
+
+    def hold(self, host: str, seconds: float) -> None:
+        pass
+
+
 class LocalRateLimiter:
     """A thread-safe limiter with no reservations, so a late request cannot crowd the next."""
 

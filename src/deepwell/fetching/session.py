@@ -1,5 +1,6 @@
 """HTTP sessions: the cookies, redirects and request policy of one site."""
 
+import os
 from base64 import b64encode
 from dataclasses import replace
 from functools import partial
@@ -11,11 +12,12 @@ from deepwell import limits
 from deepwell.credentials import StartAddress, remember_secrets
 from deepwell.errors import FetchError
 from deepwell.fetching.address_guard import AddressGuard
+from deepwell.fetching.archive.base import BodyReader
 from deepwell.fetching.cookie_jar import CookieJar
 from deepwell.fetching.cookies import StorageState
 from deepwell.fetching.login_watch import LoginWatch
 from deepwell.fetching.messages import Headers, Request, Response
-from deepwell.fetching.transport import BodyReader, Transport
+from deepwell.fetching.transport import Transport
 from deepwell.pages.page import Page
 from deepwell.pages.urls import host_and_port, host_of, resolve_url, same_site
 from deepwell.version import __version__
@@ -43,6 +45,7 @@ class Session:
         self.url = self.address.public
         """The start address without its credentials. `address.url` is the one to ask for."""
         self._transport = transport
+        self._name = os.urandom(6).hex()
         self._guard = AddressGuard(url, transport.resolver)
         self._rate = rate
         self._ignore_robots = ignore_robots
@@ -123,7 +126,7 @@ class Session:
             headers.append(("Authorization", f"Basic {token}"))
         sent = replace(request, headers=(*headers, ("User-Agent", USER_AGENT)))
         response = self._transport.send(
-            sent, self._guard, interval=interval, retry=not asset, read=read
+            sent, self._guard, interval=interval, is_asset=asset, session=self._name, read=read
         )
         for name, value in response.headers if uses_jar else ():
             if name == "set-cookie":

@@ -13,6 +13,7 @@ from deepwell import limits
 from deepwell.errors import FetchError, FetchTimeoutError
 from deepwell.fetching import tls
 from deepwell.fetching.address_guard import AddressGuard, Resolver
+from deepwell.fetching.archive.base import Archive, Attempt, BodyReader
 from deepwell.fetching.compression import DECODERS, BodyError, codings_in, decompress
 from deepwell.fetching.connections import (
     READ_SECONDS,
@@ -36,8 +37,6 @@ _TRANSIENT_ERRORS = (500, 502, 504)
 _FRAMING_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 _ENCODINGS = "gzip, deflate, br, zstd"
 
-BodyReader = Callable[[httpx2.Response], bytes]
-
 
 class NetworkError(FetchError):
     """A connection failed, perhaps only for a moment. `sent` says if the request may have left."""
@@ -59,8 +58,13 @@ class Transport:
     """The connections, rate limiter and robots.txt cache that the sessions of a `Web` share."""
 
     def __init__(
-        self, backend: httpx2.BaseTransport | None, resolver: Resolver, rate_limiter: RateLimiter
+        self,
+        backend: httpx2.BaseTransport | None,
+        resolver: Resolver,
+        rate_limiter: RateLimiter,
+        archive: Archive | None = None,
     ) -> None:
+        self._archive = archive
         self.resolver = resolver
         self.robots = RobotsCache()
         self._connections = Connections(backend)
@@ -73,33 +77,29 @@ class Transport:
         guard: AddressGuard,
         *,
         interval: float,
-        retry: bool,
+        is_asset: bool,
+        session: str = "",
         read: BodyReader | None = None,
     ) -> Response:
-        """Return the response to a request sent at least `interval` after the host's last one."""
+        """Return the response to a request sent at least `interval` after the host's last one.
+
+        An asset is not retried. `session` names the session, for the archive.
+        """
         host = host_and_port(request.url)
         # A POST that may have been processed is never sent again.
         idempotent = request.method in ("GET", "HEAD")
         retried_statuses = _NOT_PROCESSED + (_TRANSIENT_ERRORS if idempotent else ())
-        backoffs = iter(_BACKOFF_SECONDS if retry else ())
+        backoffs = iter(() if is_asset else _BACKOFF_SECONDS)
         # Created before the rate limiter is asked, or the first requests would leave together.
-        pool_for = partial(
-            self._connections.pool, request.url, is_loopback=guard.is_loopback(request.url)
-        )
-        pool_for()
+        self._connections.pool(request.url, is_loopback=guard.is_loopback(request.url))
+        send = partial(self._send_to_site, request, guard)
+        attempt = Attempt(request, session, is_asset, read or read_body, send)
         while True:
             while wait := self._rate_limiter.take(host, interval):
                 time.sleep(wait)
             backoff = next(backoffs, None)
             try:
-                response = _send_once(pool_for(), request, guard, read or read_body)
-            except _UnknownIssuerError:
-                if host in self._connections.issuers:
-                    raise
-                leaf = _certificate_of(request.url, pool_for(verify=False), guard)
-                issuers = tls.missing_issuers(leaf, partial(self._download, guard))
-                self._connections.issuers[host] = issuers
-                backoff, cause = 0, "its certificate's issuer was looked up"
+                response = self._archive.exchange(attempt) if self._archive else send(attempt.read)
             except NetworkError as error:
                 # A host that has never answered is more likely mistyped than briefly down.
                 may_retry = idempotent if error.sent else host in self._reached_hosts
@@ -114,10 +114,24 @@ class Transport:
             logger.info("Retrying a request to %s in %.1f s: %s", host, backoff, cause)
             self._rate_limiter.hold(host, backoff)
 
+    def _send_to_site(self, request: Request, guard: AddressGuard, read: BodyReader) -> Response:
+        """Send a request once, after looking up any certificates that its server leaves out."""
+        url, host = request.url, host_and_port(request.url)
+        pool_for = partial(self._connections.pool, url, is_loopback=guard.is_loopback(url))
+        try:
+            return _send_once(pool_for(), request, guard, read)
+        except _UnknownIssuerError:
+            if host in self._connections.issuers:
+                raise
+        logger.info("Looking up the issuer of the certificate of %s.", host)
+        leaf = _certificate_of(url, pool_for(verify=False), guard)
+        self._connections.issuers[host] = tls.missing_issuers(leaf, partial(self._download, guard))
+        return _send_once(pool_for(), request, guard, read)
+
     def _download(self, guard: AddressGuard, url: str) -> bytes:
         with suppress(FetchError):
             guard.check(url)
-            return self.send(Request(url), guard, interval=0, retry=False).body
+            return self.send(Request(url), guard, interval=0, is_asset=True).body
         return b""
 
     def close(self) -> None:
@@ -250,7 +264,7 @@ def _retry_after(response: Response) -> float:
     if value.isdecimal():
         seconds = float(value)
     elif (moment := http_date(value)) is not None:
-        seconds = moment - time.time()
+        seconds = moment - (response.capture.time.timestamp() if response.capture else time.time())
     if seconds > limits.RETRY_AFTER_SECONDS:
         raise FetchError(
             f"{host_and_port(response.url)} answered HTTP {response.status} and asks for a "

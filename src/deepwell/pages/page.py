@@ -105,7 +105,12 @@ def too_large(source: object) -> LimitError:
 
 
 def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return time_stamp(datetime.now(UTC))
+
+
+def time_stamp(moment: datetime) -> str:
+    """Return a time as a record gives it, such as `2024-05-01T09:30:00Z`."""
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def charset_of(content_type: str) -> str | None:

@@ -1,7 +1,10 @@
 """The tabs of one Chromium process."""
 
+import json
 import re
 import threading
+import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -9,7 +12,9 @@ from typing import Any
 
 from playwright import async_api as playwright
 
+from deepwell.digests import digest
 from deepwell.errors import BusyError
+from deepwell.fetching.archive.base import Archive
 from deepwell.fetching.browser.chromium import Chromium
 from deepwell.fetching.browser.interceptor import RequestInterceptor
 from deepwell.fetching.browser.live_tab import LiveTab
@@ -26,7 +31,9 @@ from deepwell.pages.page import Page
 class Browser:
     """Opens offline and live tabs. `max_sessions` gives the limit on sessions with live ones."""
 
-    def __init__(self, max_sessions: Callable[[], int | None]) -> None:
+    def __init__(self, max_sessions: Callable[[], int | None], archive: Archive | None) -> None:
+        self._archive = archive
+        self._tabs_opened: Counter[str] = Counter()
         self._max_sessions = max_sessions
         self._chromium = Chromium()
         self._idle: list[OfflineTab] = []
@@ -67,10 +74,13 @@ class Browser:
 
     async def _new_context(self, network: NetworkLog, user_agent: str) -> playwright.BrowserContext:
         state: Any = _for_browser(network.session.storage_state)
+        archive = self._archive
+        zone = archive.surroundings.zone if archive and archive.clock else None
         context = await self._chromium.process.new_context(
             viewport=VIEWPORT,
             user_agent=user_agent,
             locale="en-US",
+            timezone_id=zone or None,
             proxy=NO_NETWORK,
             service_workers="block",
             accept_downloads=False,
@@ -78,7 +88,21 @@ class Browser:
         )
         await context.route_web_socket(re.compile(""), partial(SocketRelay.start, network, context))
         await context.add_init_script(script("watch.js"))
+        if archive:
+            await context.add_init_script(self._repeatable_script(archive, network))
         return context
+
+    def _repeatable_script(self, archive: Archive, network: NetworkLog) -> str:
+        """Return the script that gives a tab the same time and random numbers in a replay."""
+        # Tabs of other sites, and those that only try things out, open in no fixed order.
+        kind = f"{network.session.url} {network.stand_in is not None}"
+        self._tabs_opened[kind] += 1
+        shift = archive.clock().timestamp() - time.time() if archive.clock else 0
+        settings = {
+            "seed": digest([archive.surroundings.seed, kind, self._tabs_opened[kind]]),
+            "clockShift": round(shift * 1000),
+        }
+        return f"({script('repeatable.js')})({json.dumps(settings)})"
 
     @property
     def is_running(self) -> bool:

@@ -19,10 +19,11 @@ from wsproto.utilities import ProtocolError
 
 from deepwell import limits
 from deepwell.errors import DeepwellError
+from deepwell.fetching.archive.base import BodyReader
 from deepwell.fetching.browser.network_log import NetworkLog
 from deepwell.fetching.connections import deadline
 from deepwell.fetching.messages import Request, Response, status_message
-from deepwell.fetching.transport import BodyReader, headers_of, read_body
+from deepwell.fetching.transport import headers_of, read_body
 from deepwell.language.regex import regex
 from deepwell.pages.page import too_large
 from deepwell.pages.urls import same_site

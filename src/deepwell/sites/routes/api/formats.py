@@ -8,7 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal, InvalidOperation
 from typing import Any
 from urllib.parse import quote
 
-from deepwell import clock
+from deepwell.clock import zone
 from deepwell.language.regex import regex
 from deepwell.pages.text import collapse_whitespace, text_of
 from deepwell.pages.tree import parse
@@ -97,7 +97,7 @@ def formats_for(value: Any) -> Iterator[str]:
     units = [""] if is_iso_date(value) else []
     if type(value) in (int, float) and abs(value) >= _LEAST_SECONDS:
         units = [f"-{unit}" for unit in _UNITS]
-    for clock in (zone + unit for unit in units for zone in ("date", "local")):
+    for clock in (kind + unit for unit in units for kind in ("date", "local")):
         yield from (f"{clock} {part}" for part in _DATE_PARTS)
 
 
@@ -175,5 +175,5 @@ def _moment(value: Any, format_: str) -> datetime | None:
             return None
         if not is_local:
             return moment
-        return moment.astimezone(clock.zone()) if moment.tzinfo else moment.astimezone()
+        return moment.astimezone(zone()) if moment.tzinfo else moment.astimezone()
     return None

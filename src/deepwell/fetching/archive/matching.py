@@ -1,0 +1,158 @@
+"""Finds the archived exchange that answers a request.
+
+Two requests are the same if they differ at most in what cannot change the answer: the browser's
+own headers, the time at which they were made, and one-time values that a page works out.
+"""
+
+import hashlib
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from urllib.parse import unquote
+
+from deepwell.credentials.scrubbing import PLACEHOLDER
+from deepwell.fetching.archive.warc_file import StoredExchange
+from deepwell.fetching.messages import Request
+
+_INCIDENTAL_HEADER = re.compile(
+    r"accept|sec-|if-|user-agent|referer|origin|content-type|cache-control|pragma|priority"
+    r"|upgrade-insecure|x-requested-with|baggage|newrelic|.*(trace|request-id|correlation)"
+    r"|.*(token|csrf|xsrf|nonce|auth|signature|api-?key|session)"
+)
+_BOUNDARY = re.compile(r"boundary=(\S+)")
+_ONE_TIME_VALUE = re.compile(
+    rf"((?:csrf|xsrf|nonce|signature|\bsig)[\w-]{{0,30}}\W{{1,4}}){PLACEHOLDER.pattern}", re.I
+)
+_RANDOM_FRACTION = re.compile(r"(?<![\d.-])0\.\d{14,}")
+_TIME_STAMP = re.compile(
+    r"(?<!\d)(?:(?P<seconds>\d{10})(?P<fraction>\d{3}|\.\d+)?"
+    r"|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?P<decimals>\.\d+)?(?:Z|[+-]\d\d:\d\d))(?!\d)"
+)
+_NEAR = timedelta(minutes=10)
+"""How far a script's clock may be from the time of the run's latest exchange."""
+_DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class RequestKeys:
+    """Digests that equal requests share."""
+
+    exact: bytes
+    timeless: bytes
+    """The same for requests that were made at different times in the run."""
+
+
+def keys_of(request: Request, started: datetime, now: datetime) -> RequestKeys:
+    """Return the keys of a scrubbed request that is made `now`."""
+    named = ((name.lower(), value) for name, value in request.headers)
+    headers = sorted(pair for pair in named if not _INCIDENTAL_HEADER.match(pair[0]))
+    body = request.body.decode("latin-1")
+    if boundary := _BOUNDARY.search(request.header("content-type") or ""):
+        body = body.replace(boundary[1], "")
+    text = "\n".join([request.method, request.url, repr(headers), body])
+    timeless = text.replace("%3A", ":")
+    timeless = _TIME_STAMP.sub(lambda stamp: _relative(stamp, started, now), timeless)
+    timeless = _RANDOM_FRACTION.sub("<random>", _ONE_TIME_VALUE.sub(r"\1", timeless))
+    return RequestKeys(_digest(text), _digest(timeless))
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()
+
+
+def _relative(stamp: re.Match[str], started: datetime, now: datetime) -> str:
+    """Return a word for a time in the run, or whole days from now. Another time stays as it is."""
+    try:
+        seconds = stamp["seconds"] or datetime.fromisoformat(stamp[0]).timestamp()
+    except ValueError:
+        return stamp[0]
+    from_now = timedelta(seconds=float(seconds) - now.timestamp())
+    if started - now - _NEAR <= from_now <= _NEAR:
+        return "<now>"
+    days = round(from_now / _DAY)
+    is_from_clock = (stamp["fraction"] or stamp["decimals"]) and abs(from_now - days * _DAY) < _NEAR
+    return f"<{days} days from now>" if is_from_clock else stamp[0]
+
+
+def with_new_stamps(body: bytes, archived: Request, asked: Request) -> bytes:
+    """Return a JSONP reply that calls the function of this request, whose name has the time."""
+    call, bracket, rest = body.partition(b"(")
+    old, new = (_TIME_STAMP.finditer(unquote(request.url)) for request in (archived, asked))
+    for before, after in zip(old, new, strict=False):
+        call = call.replace(before[0].encode(), after[0].encode())
+    return call + bracket + rest
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """Where an exchange is in the file, and what its answer may depend on."""
+
+    offset: int
+    session: str
+    form: bytes | None
+    """If it had cookies, the key of the form that its session had last posted."""
+
+
+@dataclass
+class _Progress:
+    """How far one session of the replay has come."""
+
+    latest: _Entry | None = None
+    given: set[int] = field(default_factory=set)
+    asked: set[bytes] = field(default_factory=set)
+
+
+class ExchangeIndex:
+    """An archive's exchanges by their requests. It is not thread-safe.
+
+    A site may keep the search or the page number in its session, and so answer equal requests
+    differently. Each session of the replay therefore follows the archived session whose answer
+    it last got, in order, and gets no answer twice.
+    """
+
+    def __init__(self, started: datetime) -> None:
+        self._started = started
+        self._exact: dict[bytes, list[_Entry]] = defaultdict(list)
+        self._timeless: dict[bytes, list[_Entry]] = defaultdict(list)
+        self._forms: dict[str, bytes] = {}
+        self._sessions: dict[str, _Progress] = defaultdict(_Progress)
+        self._given: set[int] = set()
+
+    def add(self, offset: int, exchange: StoredExchange) -> None:
+        request, notes = exchange.request, exchange.notes
+        keys = keys_of(request, self._started, exchange.capture.time)
+        may_depend = notes.had_cookies and request.method == "GET" and not notes.is_asset
+        entry = _Entry(
+            offset, notes.session, self._forms.get(notes.session) if may_depend else None
+        )
+        self._exact[keys.exact].append(entry)
+        self._timeless[keys.timeless].append(entry)
+        if request.method == "POST" and "text/html" in (request.header("accept") or ""):
+            self._forms[notes.session] = keys.timeless
+
+    def take(self, request: Request, session: str, now: datetime, *, is_asset: bool) -> int | None:
+        """Return the offset of the exchange that answers a scrubbed request, or None."""
+        keys, progress = keys_of(request, self._started, now), self._sessions[session]
+        progress.asked.add(keys.timeless)
+        for entries in self._exact.get(keys.exact), self._timeless.get(keys.timeless):
+            fitting = [
+                entry
+                for entry in entries or ()
+                if is_asset or entry.offset not in progress.given
+                if entry.form is None or entry.form in progress.asked
+            ]
+            if fitting:
+                best = min(fitting, key=lambda entry: self._rank(entry, progress.latest))
+                progress.given.add(best.offset)
+                self._given.add(best.offset)
+                if not is_asset:
+                    progress.latest = best
+                return best.offset
+        return None
+
+    def _rank(self, entry: _Entry, latest: _Entry | None) -> tuple[bool, bool, bool, int]:
+        """Return a key that sorts the next exchange of the followed session first."""
+        is_followed = latest is not None and entry.session == latest.session
+        is_next = latest is not None and is_followed and entry.offset > latest.offset
+        return not is_next, entry.offset in self._given, not is_followed, entry.offset

@@ -1,0 +1,210 @@
+"""Writes each exchange of a run to an archive as it ends."""
+
+import io
+import secrets
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
+
+import httpx2
+from tzlocal import get_localzone_name
+
+from deepwell.errors import DeepwellError, FileError, UsageError
+from deepwell.fetching.archive.base import Archive, Attempt, BodyReader, Surroundings
+from deepwell.fetching.archive.secrets import MessageScrubber
+from deepwell.fetching.archive.warc_file import (
+    ArchiveReader,
+    ArchiveWriter,
+    DamagedArchiveError,
+    ExchangeNotes,
+    StoredExchange,
+    new_capture,
+)
+from deepwell.fetching.compression import BodyError, decoded_blocks, in_decoding_order
+from deepwell.fetching.messages import Response
+from deepwell.fetching.transport import NetworkError, codings_of
+from deepwell.files import check_writable, replacing
+from deepwell.records import Record
+
+_BYTES_IN_MEMORY = 2**20
+
+
+class Recording(Archive):
+    """The archive of a live run. With `resume`, an existing one is added to."""
+
+    def __init__(self, path: Path, *, resume: bool = False) -> None:
+        check_writable(path)
+        if path.exists() and not resume:
+            raise UsageError(
+                f"{path} exists, and an archive is never overwritten. Give another name, or "
+                "delete it."
+            )
+        self.path = path
+        self._earlier = ArchiveReader(path) if path.exists() else None
+        self.surroundings = self._earlier.surroundings if self._earlier else _surroundings()
+        self._plan: dict[str, Any] = {}
+        self._scrubber = MessageScrubber()
+        self._lock = threading.Lock()
+        self._files = ExitStack()
+        self._writer: ArchiveWriter | None = None
+        self._is_closed = False
+        self._has_late_secret = False
+        """Whether a secret was only recognised when earlier records may have had it."""
+        self._failure: FileError | None = None
+
+    def settle_plan(self, plan: dict[str, Any]) -> dict[str, Any]:
+        self._plan = plan
+        return plan
+
+    def scrubbed_record(self, record: Record) -> Record:
+        scrubbed: Record = self._scrubber.links(record)
+        return scrubbed
+
+    def exchange(self, attempt: Attempt) -> Response:
+        notes = ExchangeNotes(
+            attempt.session, attempt.is_asset, had_cookies=bool(attempt.request.header("cookie"))
+        )
+        with ExitStack() as files:
+            body = _CopyingReader(attempt.read, files)
+            try:
+                response = attempt.send(body.read)
+            except DeepwellError as error:
+                was_sent = not isinstance(error, NetworkError) or error.sent
+                kind = type(error).__name__
+                notes = replace(notes, error=kind, message=str(error), was_sent=was_sent)
+                self._add(StoredExchange(attempt.request, None, new_capture(), notes), io.BytesIO())
+                raise
+            capture = new_capture()
+            notes = replace(notes, states_its_end=response.states_its_end)
+            self._add(StoredExchange(attempt.request, response, capture, notes), body.decoded())
+        return replace(response, capture=capture)
+
+    def _add(self, exchange: StoredExchange, body: IO[bytes]) -> None:
+        with self._lock:
+            if self._is_closed:  # A page's stream or beacon has outlived the run.
+                return
+            exchange = self._learned_from(exchange, body)
+            try:
+                self._writer = self._writer or self._open()
+                self._write(self._writer, exchange, body)
+            except OSError as error:
+                self._failure = FileError(f"Cannot write {self.path}: {error.strerror}.")
+                raise self._failure from error
+
+    def _learned_from(self, exchange: StoredExchange, body: IO[bytes]) -> StoredExchange:
+        """Note the exchange's secrets, and return it with the notes that follow from them."""
+        scrubber, request, response = self._scrubber, exchange.request, exchange.response
+        known = scrubber.count
+        notes = replace(exchange.notes, credentials=scrubber.learn_from_user(request))
+        scrubber.learn_from_request(request)
+        if self._writer and scrubber.count > known:
+            self._has_late_secret = True
+        if response:
+            notes = replace(notes, sets=scrubber.cookies_set(response))
+            scrubber.learn_from_response(response, body)
+        return replace(exchange, notes=notes)
+
+    def _write(self, writer: ArchiveWriter, exchange: StoredExchange, body: IO[bytes]) -> None:
+        scrubber, response, notes = self._scrubber, exchange.response, exchange.notes
+        scrubbed = StoredExchange(
+            scrubber.request(exchange.request),
+            scrubber.response(response) if response else None,
+            exchange.capture,
+            replace(notes, message=scrubber.text(notes.message)),
+        )
+        writer.add_exchange(scrubbed, scrubber.body(response, body) if response else body)
+
+    def _open(self) -> ArchiveWriter:
+        file = self._files.enter_context(self.path.open("r+b" if self._earlier else "xb"))
+        writer = ArchiveWriter(file, self.path.name)
+        if self._earlier:
+            file.seek(_whole_bytes(self._earlier))
+            file.truncate()
+        else:
+            writer.add_start(self.surroundings, self._scrubber.links(self._plan))
+        return writer
+
+    def check(self) -> None:
+        if self._failure:
+            raise self._failure
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            with suppress(OSError):  # Each record was flushed, and `check` reports a failure.
+                self._files.close()
+            if self._has_late_secret and not self._failure:
+                self._has_late_secret = False
+                self._scrub_again()
+
+    def _scrub_again(self) -> None:
+        """Replace the file by one in which the earlier records lack the later secrets too."""
+        reader = ArchiveReader(self.path)
+        with replacing(self.path) as temporary, temporary.open("wb") as file:
+            writer = ArchiveWriter(file, self.path.name)
+            writer.add_start(reader.surroundings, self._scrubber.links(reader.plan))
+            for _, exchange, stream in reader.exchanges():
+                with SpooledTemporaryFile(_BYTES_IN_MEMORY) as body:
+                    shutil.copyfileobj(stream, body)
+                    self._write(writer, exchange, body)
+
+
+def _surroundings() -> Surroundings:
+    try:
+        zone = get_localzone_name() or ""
+    except (LookupError, ValueError):  # TZ is a rule, or the system's settings disagree.
+        zone = ""
+    return Surroundings(datetime.now(UTC).astimezone(), zone, secrets.token_hex(16))
+
+
+def _whole_bytes(reader: ArchiveReader) -> int:
+    """Return the length of an archive without a last exchange that a kill has cut short."""
+    with suppress(DamagedArchiveError):
+        for _ in reader.exchanges():
+            pass
+    return reader.whole_bytes
+
+
+class _CopyingReader(httpx2.SyncByteStream):
+    """Has another reader take a body, and keeps a copy in temporary files that `files` closes."""
+
+    def __init__(self, read: BodyReader, files: ExitStack) -> None:
+        self._read, self._files = read, files
+        self._copy = self._new_file()
+        self._stream = httpx2.SyncByteStream()
+        self._codings: list[str] = []
+
+    def _new_file(self) -> IO[bytes]:
+        return self._files.enter_context(SpooledTemporaryFile(_BYTES_IN_MEMORY))
+
+    def read(self, response: httpx2.Response) -> bytes:
+        assert isinstance(response.stream, httpx2.SyncByteStream)
+        self._stream, self._codings = response.stream, codings_of(response)
+        response.stream = self
+        return self._read(response)
+
+    def __iter__(self) -> Iterator[bytes]:
+        for chunk in self._stream:
+            self._copy.write(chunk)
+            yield chunk
+
+    def close(self) -> None:
+        self._stream.close()
+
+    def decoded(self) -> IO[bytes]:
+        """Return a file with the body, decompressed."""
+        body = self._copy
+        for coding in in_decoding_order(self._codings) if body.tell() else ():
+            body.seek(0)
+            encoded, body = body, self._new_file()
+            # The reader has refused a damaged body, unless it is a stream that was left open.
+            with suppress(BodyError):
+                for block in decoded_blocks(encoded, coding):
+                    body.write(block)
+        return body

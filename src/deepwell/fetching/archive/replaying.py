@@ -1,0 +1,136 @@
+"""Answers a run's requests from an archive, with no network."""
+
+import io
+import logging
+import threading
+from collections.abc import Iterator
+from datetime import datetime, tzinfo
+from functools import partial
+from http import HTTPStatus
+from pathlib import Path
+from typing import IO, Any
+from zoneinfo import ZoneInfo
+
+import httpx2
+
+from deepwell.credentials import remember_secrets
+from deepwell.errors import DeepwellError, FetchError, FetchTimeoutError, LimitError
+from deepwell.fetching.archive.base import Archive, Attempt, Surroundings
+from deepwell.fetching.archive.matching import ExchangeIndex, with_new_stamps
+from deepwell.fetching.archive.secrets import MessageScrubber
+from deepwell.fetching.archive.warc_file import ArchiveReader, ExchangeNotes, StoredExchange
+from deepwell.fetching.messages import Request, Response
+from deepwell.fetching.transport import NetworkError
+
+log = logging.getLogger(__name__)
+
+_BLOCK_BYTES = 2**16
+_BODY_BYTES_SHOWN = 200
+_ERRORS = {kind.__name__: kind for kind in (FetchTimeoutError, LimitError)}
+
+
+class NotArchivedError(FetchError):
+    """A replay needs a request that its archive lacks."""
+
+
+class Replaying(Archive):
+    """An archive that is read. Its clock is at the latest exchange that it has given."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._reader = ArchiveReader(path)
+        self.surroundings = self._reader.surroundings
+        self._zone = _zone_of(self.surroundings)
+        self._now = self.surroundings.started
+        self.clock = self._time
+        self._index = ExchangeIndex(self._now)
+        for offset, exchange, _ in self._reader.exchanges():
+            self._index.add(offset, exchange)
+        self._scrubber = MessageScrubber()
+        self._lock = threading.Lock()
+        self._is_same_query = True
+
+    def _time(self) -> datetime:
+        return self._now.astimezone(self._zone)
+
+    def settle_plan(self, plan: dict[str, Any]) -> dict[str, Any]:
+        self._is_same_query = plan["queries"] == self._reader.plan["queries"]
+        return self._reader.plan
+
+    def exchange(self, attempt: Attempt) -> Response:
+        request = attempt.request
+        self._scrubber.learn_from_user(request)
+        self._scrubber.learn_from_request(request)
+        scrubbed = self._scrubber.request(request)
+        with self._lock:
+            take = partial(self._index.take, session=attempt.session, now=self._now)
+            offset = take(scrubbed, is_asset=attempt.is_asset)
+        if offset is None:
+            raise self._lacking(scrubbed, is_asset=attempt.is_asset)
+        with self._reader.exchange_at(offset) as (exchange, body):
+            self._now = max(self._now, exchange.capture.time)
+            # Records lose these as they lost the secrets themselves.
+            remember_secrets(exchange.notes.credentials)
+            response = _response(attempt, exchange, body)
+        self._scrubber.learn_from_response(response, io.BytesIO(response.body))
+        return response
+
+    def _lacking(self, request: Request, *, is_asset: bool) -> NotArchivedError:
+        body = request.body[:_BODY_BYTES_SHOWN].decode(errors="replace")
+        named = " ".join([request.method, request.url, *body.split()])
+        error = NotArchivedError(
+            f"{self.path} has no answer to {named}. A replay never asks the site. Give the query "
+            "and the options of the archived run."
+        )
+        log.info("%s", error)
+        if not is_asset and not self.lacking:
+            self.lacking = error
+        return error
+
+    def check(self) -> None:
+        # The archived query may well do without a request, such as a page's beacon.
+        if self.lacking and not self._is_same_query:
+            raise self.lacking
+
+
+def _zone_of(surroundings: Surroundings) -> tzinfo | None:
+    try:
+        return ZoneInfo(surroundings.zone)
+    except (LookupError, ValueError):
+        return surroundings.started.tzinfo
+
+
+def _response(attempt: Attempt, exchange: StoredExchange, stream: IO[bytes]) -> Response:
+    """Return the archived response, once the attempt's reader has taken its body."""
+    request, head, notes = attempt.request, exchange.response, exchange.notes
+    if not head:
+        raise _failure(notes)
+    if head.status == HTTPStatus.SWITCHING_PROTOCOLS:
+        raise NotArchivedError(f"An archive does not hold the WebSocket at {request.url}.")
+    headers = (*head.headers, *(("set-cookie", cookie) for cookie in notes.sets))
+    received = httpx2.Response(
+        head.status,
+        headers=[(k.encode(), v.encode(errors="surrogateescape")) for k, v in headers],
+        stream=_StoredBody(stream),
+        request=httpx2.Request(request.method, request.url),
+    )
+    body = attempt.read(received)
+    if "javascript" in (head.header("content-type") or ""):
+        body = with_new_stamps(body, exchange.request, request)
+    return Response(request.url, head.status, headers, body, notes.states_its_end, exchange.capture)
+
+
+def _failure(notes: ExchangeNotes) -> DeepwellError:
+    if notes.error == NetworkError.__name__:
+        return NetworkError(notes.message, sent=notes.was_sent)
+    return _ERRORS.get(notes.error, FetchError)(notes.message)
+
+
+class _StoredBody(httpx2.SyncByteStream):
+    """A body that is read from the archive block by block."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(partial(self._stream.read, _BLOCK_BYTES), b"")

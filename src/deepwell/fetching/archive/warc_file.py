@@ -1,0 +1,262 @@
+"""Writes and reads an archive: WARC 1.1 (ISO 28500), through warcio.
+
+The file has a `warcinfo` record, a `metadata` record with the run's plan, and for each exchange a
+`request` record and then a `response` record, or a `metadata` record if it failed. What HTTP has
+no place for is JSON in the named field `Deepwell-Exchange`, which other readers ignore.
+"""
+
+import gzip
+import io
+import json
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from http.client import responses
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import urlsplit, urlunsplit
+
+from warcio.archiveiterator import ArchiveIterator
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from deepwell.errors import FileError
+from deepwell.fetching.archive.base import Surroundings
+from deepwell.fetching.messages import Capture, Headers, Request, Response
+from deepwell.version import __version__
+
+FORMAT_VERSION = 1
+NOTES_FIELD = "Deepwell-Exchange"
+_PLAN_URI = "urn:deepwell:plan"
+_SPECIFICATION = "https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/"
+_ADDED_HEADERS = ("host", "content-length")
+# warcio raises AttributeError, among others, when a header is truncated.
+PARSE_ERRORS = (
+    ArchiveLoadFailed,
+    gzip.BadGzipFile,
+    zlib.error,
+    EOFError,
+    ValueError,
+    AttributeError,
+)
+
+
+@dataclass(frozen=True)
+class ExchangeNotes:
+    """What a replay needs to know of an exchange besides its two messages."""
+
+    session: str
+    is_asset: bool = False
+    had_cookies: bool = False
+    """Whether the request had any, so that the answer may depend on earlier requests."""
+    sets: list[str] = field(default_factory=list)
+    """The cookies that the response sets, with placeholders for their values."""
+    states_its_end: bool = True
+    credentials: list[str] = field(default_factory=list)
+    """The placeholders of those of the user's own secrets that were first in use here."""
+    error: str = ""
+    """If the request failed, the name of the exception's class."""
+    message: str = ""
+    was_sent: bool = True
+
+
+@dataclass(frozen=True)
+class StoredExchange:
+    """A request, and its response without the body. A request that failed has none."""
+
+    request: Request
+    response: Response | None
+    capture: Capture
+    notes: ExchangeNotes
+
+
+def new_capture() -> Capture:
+    return Capture(f"<urn:uuid:{uuid.uuid4()}>", datetime.now(UTC))
+
+
+class _HeadAsReceived(StatusAndHeaders):  # type: ignore[misc]
+    """An HTTP head whose bytes are kept. warcio would percent-encode those that are not ASCII."""
+
+    def compute_headers_buffer(self, header_filter: object = None) -> None:
+        self.headers_buff = (self.to_str() + "\r\n").encode(errors="surrogateescape")
+
+
+class ArchiveWriter:
+    """Adds records to an open file. It is not thread-safe."""
+
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        self._file, self._name = file, name
+        self._warc = WARCWriter(file, gzip=not name.endswith(".warc"), warc_version="1.1")
+
+    def add_start(self, surroundings: Surroundings, plan: dict[str, Any]) -> None:
+        fields = {
+            "software": f"deepwell {__version__}",
+            "format": "WARC File Format 1.1",
+            "conformsTo": _SPECIFICATION,
+            "description": "One run. Bodies are decompressed, and secrets have placeholders.",
+            "deepwell-format": FORMAT_VERSION,
+            "started": surroundings.started.isoformat(),
+            "time-zone": surroundings.zone,
+            "seed": surroundings.seed,
+        }
+        content = json.dumps(plan).encode()
+        self._add(
+            self._warc.create_warcinfo_record(self._name, fields),
+            self._warc.create_warc_record(
+                _PLAN_URI, "metadata", io.BytesIO(content), len(content), "application/json"
+            ),
+        )
+
+    def add_exchange(self, exchange: StoredExchange, body: IO[bytes]) -> None:
+        request, response, capture = exchange.request, exchange.response, exchange.capture
+        date = {"WARC-Date": f"{capture.time:%Y-%m-%dT%H:%M:%S.%fZ}"}
+        parts = urlsplit(request.url)
+        target = urlunsplit(("", "", parts.path or "/", parts.query, ""))
+        asked = self._record(
+            "request",
+            request.url,
+            date | {"WARC-Concurrent-To": capture.record_id},
+            (f"{request.method} {target} HTTP/1.1", (("Host", parts.netloc), *request.headers)),
+            io.BytesIO(request.body),
+        )
+        notes = json.dumps(asdict(exchange.notes))
+        fields = date | {"WARC-Record-ID": capture.record_id, NOTES_FIELD: notes}
+        if response:
+            status = f"HTTP/1.1 {response.status} {responses.get(response.status, 'Unknown')}"
+            answer = self._record("response", request.url, fields, (status, response.headers), body)
+        else:
+            reason = io.BytesIO(f"error: {' '.join(exchange.notes.message.split())}\r\n".encode())
+            answer = self._record("metadata", request.url, fields, None, reason)
+        self._add(asked, answer)
+
+    def _record(
+        self,
+        kind: str,
+        url: str,
+        fields: dict[str, str],
+        head: tuple[str, Headers] | None,
+        body: IO[bytes],
+    ) -> Any:
+        length = body.seek(0, io.SEEK_END)
+        body.seek(0)
+        http = None
+        if head:
+            framing = [("Content-Length", str(length))] if length or kind == "response" else []
+            http = _HeadAsReceived(head[0], [*head[1], *framing])
+        return self._warc.create_warc_record(
+            url, kind, body, length, warc_headers_dict=fields, http_headers=http
+        )
+
+    def _add(self, *records: Any) -> None:
+        """Write all of the records or, if interrupted, none."""
+        start = self._file.tell()
+        try:
+            for record in records:
+                self._warc.write_record(record)
+        except BaseException:
+            self._file.seek(start)
+            self._file.truncate()
+            raise
+
+
+class DamagedArchiveError(FileError):
+    """An archive is cut short, or has been changed."""
+
+
+class ArchiveReader:
+    """Reads an archive's start at once, and its exchanges when they are asked for."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.whole_bytes = 0
+        """How much of the file has been read and found whole."""
+        try:
+            with self._records(0) as records:
+                lines = next(records).raw_stream.read(io.DEFAULT_BUFFER_SIZE).decode().splitlines()
+                info = dict(line.split(": ", 1) for line in lines)
+                if int(info["deepwell-format"]) > FORMAT_VERSION:
+                    raise FileError(f"{path} is of a newer version. Upgrade deepwell to open it.")
+                started = datetime.fromisoformat(info["started"])
+                self.surroundings = Surroundings(started, info["time-zone"], info["seed"])
+                self.plan: dict[str, Any] = json.loads(next(records).raw_stream.read())
+                records.read_to_end()
+                self._start = records.offset
+        except (StopIteration, KeyError, *PARSE_ERRORS):
+            raise FileError(
+                f"{path} is not the archive of a run. Make one with: deepwell query ... --archive"
+            ) from None
+
+    @contextmanager
+    def _records(self, offset: int) -> Iterator[Any]:
+        try:
+            file = self.path.open("rb")
+        except OSError as error:
+            raise FileError(f"Cannot read {self.path}: {error.strerror}. Check the path.") from None
+        with file:
+            file.seek(offset)
+            yield ArchiveIterator(file, no_record_parse=True, check_digests="raise")
+
+    def exchanges(self) -> Iterator[tuple[int, StoredExchange, IO[bytes]]]:
+        """Yield each exchange with its offset, and its body, which is open until the next."""
+        self.whole_bytes = self._start
+        try:
+            with self._records(self._start) as records:
+                while found := _next_exchange(records):
+                    yield self.whole_bytes, *found
+                    records.read_to_end()
+                    if getattr(found[1], "limit", 0) or not _is_member_whole(records):
+                        raise EOFError
+                    self.whole_bytes = records.offset
+            if self.whole_bytes != self.path.stat().st_size:
+                raise EOFError
+        except (StopIteration, TypeError, IndexError, *PARSE_ERRORS):
+            raise DamagedArchiveError(
+                f"{self.path} is damaged or cut short after {self.whole_bytes:,} bytes. Get a "
+                "whole copy. `deepwell extract` reads the pages before that point."
+            ) from None
+
+    @contextmanager
+    def exchange_at(self, offset: int) -> Iterator[tuple[StoredExchange, IO[bytes]]]:
+        """Yield the exchange that `exchanges` gave at this offset, and its body."""
+        with self._records(offset) as records:
+            found = _next_exchange(records)
+            assert found
+            yield found
+
+
+def _is_member_whole(records: Any) -> bool:
+    """Return whether the record just read has its gzip trailer. warcio does not look for it."""
+    decompressor = records.reader.decompressor
+    return not decompressor or bool(decompressor.eof)
+
+
+def _next_exchange(records: Any) -> tuple[StoredExchange, IO[bytes]] | None:
+    asked = next(records, None)
+    if not asked:
+        return None
+    url = asked.rec_headers.get_header("WARC-Target-URI")
+    request_line, headers = _read_head(asked.raw_stream)
+    request = Request(url, request_line.split()[0], asked.raw_stream.read(), headers)
+    answer = next(records)
+    fields = answer.rec_headers
+    time = datetime.fromisoformat(fields.get_header("WARC-Date"))
+    capture = Capture(fields.get_header("WARC-Record-ID"), time)
+    notes = ExchangeNotes(**json.loads(fields.get_header(NOTES_FIELD)))
+    response = None
+    if answer.rec_type == "response":
+        status_line, headers = _read_head(answer.raw_stream)
+        response = Response(url, int(status_line.split()[1]), headers)
+    return StoredExchange(request, response, capture, notes), answer.raw_stream
+
+
+def _read_head(stream: IO[bytes]) -> tuple[str, Headers]:
+    """Return a message's first line, and its headers without those that the writer added."""
+    lines = []
+    while line := stream.readline().rstrip(b"\r\n"):
+        lines.append(line.decode(errors="surrogateescape"))
+    pairs = (line.partition(": ") for line in lines[1:])
+    return lines[0], tuple((k, v) for k, _, v in pairs if k.lower() not in _ADDED_HEADERS)

@@ -1,0 +1,59 @@
+"""Finds the archived response that a page's records came from."""
+
+import re
+from collections.abc import Sequence
+
+from deepwell.fetching.messages import Capture, Response
+from deepwell.sites.routes.api.json_answer import JsonCapture
+from deepwell.sites.routes.api.replayed_list import ReplyCapture
+from deepwell.sites.routes.document import Document
+from deepwell.sites.routes.files.data_file import DataFile
+from deepwell.sites.routes.model import ResultPage
+from deepwell.sites.routes.reading.list_reader import HtmlCapture
+
+# No encoding or format changes such a word.
+_WORD = re.compile(r"[A-Za-z0-9]{3,}")
+_MOST_WORDS = 200
+
+
+def origin_of(page: ResultPage) -> Capture | None:
+    """Return the capture of the response that holds a page's records."""
+    source = page.capture
+    if isinstance(source, ReplyCapture):
+        return source.reply.response.capture
+    if isinstance(source, DataFile):
+        return source.response.capture
+    assert isinstance(source, HtmlCapture | JsonCapture)
+    return _holding(source.document, _words_of(page))
+
+
+def _words_of(page: ResultPage) -> list[bytes]:
+    """Return some words of the records, but of no link, whose host is in any response."""
+    texts = (str(value) for row in page.rows for value in row.record.values() if value)
+    words = (word for text in texts if "://" not in text for word in _WORD.findall(text))
+    return [word.encode() for word in dict.fromkeys(words)][:_MOST_WORDS]
+
+
+def _holding(document: Document, words: Sequence[bytes]) -> Capture | None:
+    """Return the capture of the latest response that has most of the words.
+
+    A page may draw its list from data that it loaded before the action that brought this view.
+    """
+    own = [exchange.response for exchange in document.exchanges]
+    earlier = [*(exchange.response for exchange in document.history), *document.cache.values()]
+    found, capture = _best(own, words)
+    if capture and found * 2 >= len(words):
+        return capture
+    return _best([*own, *earlier], words)[1]
+
+
+def _best(
+    responses: Sequence[Response | None], words: Sequence[bytes]
+) -> tuple[int, Capture | None]:
+    """Return the most words that one response has, and the latest capture with that many."""
+    scored = [
+        (sum(word in response.body for word in words), response.capture)
+        for response in responses
+        if response and response.capture
+    ]
+    return max(scored, key=lambda pair: (pair[0], pair[1].time), default=(0, None))
