@@ -170,8 +170,9 @@ class Web(AbstractContextManager["Web"]):
     def close(self) -> None:
         browser, self._browser = self._browser, None
         with ExitStack() as closing:
-            for part in filter(None, (self.archive, self._transport, browser)):
-                closing.callback(part.close)
+            for part in self.archive, self._transport, browser:
+                if part:
+                    closing.callback(part.close)
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -36,7 +36,7 @@ def as_archived(
     sites = {"": target} if isinstance(target, Site) else target.members
     plan = archive.settle_plan(
         {
-            "queries": digest(repr(asked)),
+            "queries": digest(asked),
             "learns": learns,
             "sites": {name: site.to_data() for name, site in sites.items()},
         }

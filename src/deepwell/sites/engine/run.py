@@ -1,14 +1,15 @@
 """Runs one query: gives its records, gathers the facts, and tests what they leave open."""
 
-import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from datetime import datetime
 
 from deepwell.credentials import without_tokens
 from deepwell.fetching.client import Web
-from deepwell.records import FILES_KEY, Record, fields_of, with_source
+from deepwell.pages.page import time_stamp
+from deepwell.records import CAPTURE_KEY, FILES_KEY, Record, fields_of, with_source
 from deepwell.sites.details.reader import DETAIL_SAMPLES, Detail, DetailReader
 from deepwell.sites.details.taught import unfound_tabs
 from deepwell.sites.downloads.reader import DocumentReader
@@ -71,6 +72,10 @@ class QueryRun:
         self.answer: Answer | None = None
         self._saved, self._known, self._is_part = site, known, whole is not None
         self._options, self._keeps = options, keeps
+        self._archive = web.archive
+        self._first_read: str | None = None
+        self._last_read: str | None = None
+        """When the first page and the latest were fetched."""
         self._learner = SiteLearner(site, web, tries_all_keys=options.learns)
         self._controls = ControlQueries(self._learner, web, options)
         self._start = QueryStart(self._learner, self._controls, self.terms, web, options, whole)
@@ -127,7 +132,7 @@ class QueryRun:
 
     def events(self) -> Events:
         with closing(self):
-            answer, started = self.start(), time.monotonic()
+            answer = self.start()
             for event in self._give(answer):
                 yield event
                 # A list that the site gives for any query is not worth reading on.
@@ -139,7 +144,7 @@ class QueryRun:
             self._settle_total(answer)
             self._settle_pager(answer)
             LaterPagesCheck(self._controls, answer).run()
-            yield from self._settle_movement(answer, time.monotonic() - started)
+            yield from self._settle_movement(answer)
             self._settle_end(answer)
             self._settle_cap(answer)
 
@@ -156,11 +161,17 @@ class QueryRun:
                 evidence.add(*suspicions(page, reading.first))
             self._options.page_count.pages += 1
             source = {"_page": without_tokens(page.url)}
+            if self._archive:
+                page, source[CAPTURE_KEY] = _as_archived(page)
+            self._first_read, self._last_read = self._first_read or page.fetched_at, page.fetched_at
             self._latest.extend(row.record for row in page.rows)
             page = replace(page, rows=list(filter(self._keeps, page.rows)))
             details = reader.read(page) if reader else [None] * len(page.rows)
             for row, detail in zip(page.rows, details, strict=True):
-                yield replace(row, record=self._record(row, page, detail, documents) | source)
+                record = self._record(row, page, detail, documents) | source
+                if self._archive:
+                    record = self._archive.scrubbed_record(record)
+                yield replace(row, record=record)
             self._use_detail_samples()
             can_return = page.is_linked and not is_again and page.section == FIRST_SECTION
             marks = [own.digest for own in capture_of(page).listed.ids] if can_return else []
@@ -235,7 +246,7 @@ class QueryRun:
         if fact := by_same_pager(self._controls, answer):
             evidence.add(fact)
 
-    def _settle_movement(self, answer: Answer, seconds: float) -> Events:
+    def _settle_movement(self, answer: Answer) -> Events:
         """Check that the list held still, and yield the records that slipped if it did not."""
         evidence, tally = answer.evidence, answer.evidence.tally
         if has_doubt(self.findings(), "doubtful end") and (
@@ -248,11 +259,18 @@ class QueryRun:
             return
         # In a long run, one record may go and another come while the total stays the same.
         is_steady = tally.pages > 1 and tally.confirmed and tally.has_steady_total
-        is_open = evidence.may_have_moved or (is_steady and seconds >= _LONG_RUN_SECONDS)
+        is_open = evidence.may_have_moved or (is_steady and self._is_long())
         if is_open and (sign := compare_first_page(self._controls, self.terms, answer.first)):
             evidence.add(Observation(sign))
         if len(evidence.tallies) == 1 and has_doubt(self.findings(), "moved", "doubtful end"):
             yield from read_again(self._controls, answer, self._give)
+
+    def _is_long(self) -> bool:
+        """Return whether its pages lie far apart, by their own times, which a replay has too."""
+        if not (self._first_read and self._last_read):
+            return False
+        span = datetime.fromisoformat(self._last_read) - datetime.fromisoformat(self._first_read)
+        return span.total_seconds() >= _LONG_RUN_SECONDS
 
     def _settle_end(self, answer: Answer) -> None:
         is_open = has_doubt(self.findings(), "doubtful end") and not self._is_contradicted()
@@ -275,3 +293,13 @@ class QueryRun:
             found.status == "contradicted" and found.claim != "read" and found.topic not in but_for
             for found in self.findings()
         )
+
+
+def _as_archived(page: ResultPage) -> tuple[ResultPage, str | None]:
+    """Return the page with the time of the response that it came from, and that record's id."""
+    from deepwell.sites.engine.origin import origin_of
+
+    capture = origin_of(page)
+    if not capture:
+        return page, None
+    return replace(page, fetched_at=time_stamp(capture.time)), capture.record_id
