@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import deepwell
 from deepwell.cli import options
-from deepwell.cli.options import large_job_option, records_option
+from deepwell.cli.options import large_job_option, network_option, records_option
 from deepwell.cli.progress import cluster_run
 from deepwell.errors import UsageError
 from deepwell.files import check_no_overwrite, check_writable
@@ -85,6 +85,14 @@ def query(
     rate: options.Rate = None,
     ignore_robots: options.IgnoreRobots = False,
     session: options.SessionFile = None,
+    archive: Annotated[
+        Path | None,
+        network_option(metavar="RUN.warc.gz", help="Keep every exchange of the run in this file."),
+    ] = None,
+    replay: Annotated[
+        Path | None,
+        network_option(metavar="RUN.warc.gz", help="Repeat an archived run, with no network."),
+    ] = None,
 ) -> None:
     """Ask a site's search form, and get every matching record."""
     from deepwell.cli.query_report import reporting
@@ -98,6 +106,9 @@ def query(
         raise UsageError("--split names a key for what --no-split turns off. Give only one.")
     check_no_overwrite(output, target, save, wrapper, *(detail or ()), queries, session)
     check_no_overwrite(save, wrapper, *(detail or ()), queries, session)
+    check_no_overwrite([*output, *([save] if save else [])], archive, replay)
+    if scheduler and (archive or replay):
+        raise UsageError("An archive is of a run on one machine. Leave out --scheduler.")
     if save:
         check_writable(save)
     with (
@@ -126,6 +137,8 @@ def query(
             journal=None if scheduler else resume_path(output),
             resume=resume,
             learns=bool(save or queries or each),
+            archive=archive,
+            replay=replay,
             web=web,
         )
         if combination := getattr(results, "combination", None):

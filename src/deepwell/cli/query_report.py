@@ -7,7 +7,7 @@ from pathlib import Path
 
 from deepwell.cli.console import counted, say
 from deepwell.cli.progress import progress_bar
-from deepwell.errors import DeepwellError, IncompleteError
+from deepwell.errors import DeepwellError, IncompleteError, SiteError
 from deepwell.sites.engine.results import Results
 
 
@@ -49,6 +49,8 @@ def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> I
             error.add_note("To go on from here, repeat the command with --resume.")
         elif isinstance(error, IncompleteError):
             results.forget_progress()
+        if note := _archive_note(results, error):
+            error.add_note(note)
         if save and results.count and isinstance(error, IncompleteError) and not save.exists():
             _save(results, save)
         raise
@@ -61,6 +63,18 @@ def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> I
     if downloads := results.job.options.downloads:
         written += f" The records list {counted(results.files, 'file')} in {downloads.folder.path}."
     say(_summary(results) + written)
+
+
+def _archive_note(results: Results, error: BaseException) -> str | None:
+    """Return what a failed replay lacked, or how a site's fault can be reported."""
+    archive = results.web.archive if results.web else None
+    if archive and archive.clock:
+        lacking = str(archive.lacking or "")
+        return None if lacking in str(error) else lacking
+    if not isinstance(error, IncompleteError | SiteError):
+        return None
+    step = f"send {archive.path}" if archive else "add --archive RUN.warc.gz and send that file"
+    return f"To report a fault, {step}. It holds the site's pages, but no cookies or passwords."
 
 
 def _split_notice(reason: str, key: str, *, is_first: bool) -> str:

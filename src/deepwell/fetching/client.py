@@ -200,3 +200,12 @@ def _check_controls(source: str, count: int) -> None:
 def using(web: Web | None) -> AbstractContextManager[Web]:
     """Return a context for the caller's `Web`, left open, or for a new one that it closes."""
     return nullcontext(web) if web else Web()
+
+
+@contextmanager
+def using_for_run(web: Web | None) -> Iterator[Web]:
+    """Like `using`. A `Web` with an archive serves one run, so it is closed and checked."""
+    with web if web and web.archive else using(web) as client:
+        yield client
+    if client.archive:
+        client.archive.check()

@@ -15,7 +15,7 @@ from deepwell.language.regex import regex
 from deepwell.output.table_layout import GAP, ColumnSize, column_widths
 from deepwell.output.terminal import printable
 from deepwell.output.text import as_text
-from deepwell.records import FILES_KEY, SOURCE_KEYS, Record, in_column_order
+from deepwell.records import CAPTURE_KEY, FILES_KEY, SOURCE_KEYS, Record, in_column_order
 
 _BEFORE_KEY = "_before"
 _MOST_ROWS_HELD = 200
@@ -148,7 +148,8 @@ def _joined(cells: list[Text]) -> Text:
 
 def _texts(record: Record) -> dict[str, str]:
     """Return the text of each of a record's cells."""
-    values = {name: value for name, value in record.items() if name not in SOURCE_KEYS}
+    hidden = (*SOURCE_KEYS, CAPTURE_KEY)
+    values = {name: value for name, value in record.items() if name not in hidden}
     if isinstance(record.get(_BEFORE_KEY), dict):
         del values[_BEFORE_KEY]
     if files := values.get(FILES_KEY):

@@ -33,6 +33,8 @@ class RunOptions:
     """Whether to give columns the date and number types that their values show."""
     downloads: Downloads | None = None
     """Where the records' documents are kept, if they are wanted."""
+    is_archived: bool = False
+    """Whether the run is archived or replayed, so that each record names its capture."""
     search_page: Page | None = None
     """The form's page, if the site was shown to answer a search with no new visit to it."""
     tested_messages: frozenset[str] = frozenset()
@@ -42,5 +44,9 @@ class RunOptions:
     @property
     def names_of_extras(self) -> list[str]:
         """Return the options in force that change the records which a resume file stores."""
-        extras = {"raw": self.raw, "download": self.downloads is not None}
+        extras = {
+            "raw": self.raw,
+            "download": self.downloads is not None,
+            "archive": self.is_archived,
+        }
         return [name for name, is_set in extras.items() if is_set]

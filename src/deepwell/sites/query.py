@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from deepwell import clock
 from deepwell.digests import job_digest
 from deepwell.errors import UsageError
 from deepwell.fetching.client import Web
@@ -75,6 +76,8 @@ def query(
     journal: str | Path | None = None,
     resume: bool = False,
     learns: bool = True,
+    archive: str | Path | None = None,
+    replay: str | Path | None = None,
     web: Web | None = None,
 ) -> Results:
     """Ask a site's search form, and get every matching record.
@@ -99,15 +102,24 @@ def query(
         accept_unproven=accept_unproven,
     )
     downloads = None if download is None else Downloads(download)
-    options = RunOptions(limit, raw, learns, typed=typed, downloads=downloads)
     rows = None if lookup else _rows(queries)
+    if archive or replay:
+        from deepwell.sites.archiving import as_archived, open_archive
+
+        kept = open_archive(archive, replay, resume=resume)
+        web = (web or Web()).with_archive(kept)
+        site, learns = as_archived(kept, site, (terms, rows, each), learns=learns)
+    options = RunOptions(
+        limit, raw, learns, typed=typed, downloads=downloads, is_archived=bool(archive or replay)
+    )
     resume_file = Path(journal) if journal else None
     if not isinstance(site, Site):
         from deepwell.sites.combined.results import CombinedResults
 
         job = QueryJob(site.as_site().but(key=settings.key), terms, rows, each, options, lookup)
         combination = _with_settings(site, settings, job)
-        return CombinedResults(combination, job, web, resume_file, resume=resume)
+        with clock.using(web.clock if web else None):
+            return CombinedResults(combination, job, web, resume_file, resume=resume)
     job = QueryJob(settings.applied_to(site, web), terms, rows, each, options, lookup)
     job = _for_site(job, has_conditions=conditions is not None)
     return Results(job, web, _journal(resume_file, job, resume=resume) if resume_file else None)

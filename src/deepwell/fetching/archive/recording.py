@@ -21,7 +21,6 @@ from deepwell.fetching.archive.secrets import MessageScrubber
 from deepwell.fetching.archive.warc_file import (
     ArchiveReader,
     ArchiveWriter,
-    DamagedArchiveError,
     ExchangeNotes,
     StoredExchange,
     new_capture,
@@ -46,8 +45,9 @@ class Recording(Archive):
                 "delete it."
             )
         self.path = path
-        self._earlier = ArchiveReader(path) if path.exists() else None
-        self.surroundings = self._earlier.surroundings if self._earlier else _surroundings()
+        earlier = ArchiveReader(path) if path.exists() else None
+        self._kept_bytes = earlier.resumable_bytes() if earlier else 0
+        self.surroundings = earlier.surroundings if earlier else _surroundings()
         self._plan: dict[str, Any] = {}
         self._scrubber = MessageScrubber()
         self._lock = threading.Lock()
@@ -121,10 +121,10 @@ class Recording(Archive):
         writer.add_exchange(scrubbed, scrubber.body(response, body) if response else body)
 
     def _open(self) -> ArchiveWriter:
-        file = self._files.enter_context(self.path.open("r+b" if self._earlier else "xb"))
+        file = self._files.enter_context(self.path.open("r+b" if self._kept_bytes else "xb"))
         writer = ArchiveWriter(file, self.path.name)
-        if self._earlier:
-            file.seek(_whole_bytes(self._earlier))
+        if self._kept_bytes:
+            file.seek(self._kept_bytes)
             file.truncate()
         else:
             writer.add_start(self.surroundings, self._scrubber.links(self._plan))
@@ -161,14 +161,6 @@ def _surroundings() -> Surroundings:
     except (LookupError, ValueError):  # TZ is a rule, or the system's settings disagree.
         zone = ""
     return Surroundings(datetime.now(UTC).astimezone(), zone, secrets.token_hex(16))
-
-
-def _whole_bytes(reader: ArchiveReader) -> int:
-    """Return the length of an archive without a last exchange that a kill has cut short."""
-    with suppress(DamagedArchiveError):
-        for _ in reader.exchanges():
-            pass
-    return reader.whole_bytes
 
 
 class _CopyingReader(httpx2.SyncByteStream):

@@ -8,13 +8,16 @@ no place for is JSON in the named field `Deepwell-Exchange`, which other readers
 import gzip
 import io
 import json
+import re
 import uuid
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from http.client import responses
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import urlsplit, urlunsplit
@@ -34,6 +37,8 @@ NOTES_FIELD = "Deepwell-Exchange"
 _PLAN_URI = "urn:deepwell:plan"
 _SPECIFICATION = "https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/"
 _ADDED_HEADERS = ("host", "content-length")
+_RECORD_START = re.compile(rb"\x1f\x8b\x08\0{5}|WARC/1\.1\r\n")
+_RECORDS_OF_EXCHANGE = 2
 # warcio raises AttributeError, among others, when a header is truncated.
 PARSE_ERRORS = (
     ArchiveLoadFailed,
@@ -172,7 +177,7 @@ class ArchiveReader:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.whole_bytes = 0
+        self._whole_bytes = 0
         """How much of the file has been read and found whole."""
         try:
             with self._records(0) as records:
@@ -183,7 +188,7 @@ class ArchiveReader:
                 started = datetime.fromisoformat(info["started"])
                 self.surroundings = Surroundings(started, info["time-zone"], info["seed"])
                 self.plan: dict[str, Any] = json.loads(next(records).raw_stream.read())
-                records.read_to_end()
+                _finish_record(records)
                 self._start = records.offset
         except (StopIteration, KeyError, *PARSE_ERRORS):
             raise FileError(
@@ -198,26 +203,35 @@ class ArchiveReader:
             raise FileError(f"Cannot read {self.path}: {error.strerror}. Check the path.") from None
         with file:
             file.seek(offset)
-            yield ArchiveIterator(file, no_record_parse=True, check_digests="raise")
+            yield ArchiveIterator(file, no_record_parse=True, check_digests=True)
 
     def exchanges(self) -> Iterator[tuple[int, StoredExchange, IO[bytes]]]:
         """Yield each exchange with its offset, and its body, which is open until the next."""
-        self.whole_bytes = self._start
+        self._whole_bytes = self._start
         try:
             with self._records(self._start) as records:
                 while found := _next_exchange(records):
-                    yield self.whole_bytes, *found
-                    records.read_to_end()
-                    if getattr(found[1], "limit", 0) or not _is_member_whole(records):
-                        raise EOFError
-                    self.whole_bytes = records.offset
-            if self.whole_bytes != self.path.stat().st_size:
+                    yield self._whole_bytes, *found
+                    _finish_record(records)
+                    self._whole_bytes = records.offset
+            if self._whole_bytes != self.path.stat().st_size:
                 raise EOFError
         except (StopIteration, TypeError, IndexError, *PARSE_ERRORS):
             raise DamagedArchiveError(
-                f"{self.path} is damaged or cut short after {self.whole_bytes:,} bytes. Get a "
+                f"{self.path} is damaged or cut short after {self._whole_bytes:,} bytes. Get a "
                 "whole copy. `deepwell extract` reads the pages before that point."
             ) from None
+
+    def resumable_bytes(self) -> int:
+        """Return the file's length without a last exchange that a kill has cut short."""
+        try:
+            deque(self.exchanges(), maxlen=0)
+        except DamagedArchiveError:
+            with self.path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
+                starts = sum(1 for _ in _RECORD_START.finditer(data, self._whole_bytes))
+            if starts > _RECORDS_OF_EXCHANGE:
+                raise
+        return self._whole_bytes
 
     @contextmanager
     def exchange_at(self, offset: int) -> Iterator[tuple[StoredExchange, IO[bytes]]]:
@@ -228,10 +242,15 @@ class ArchiveReader:
             yield found
 
 
-def _is_member_whole(records: Any) -> bool:
-    """Return whether the record just read has its gzip trailer. warcio does not look for it."""
-    decompressor = records.reader.decompressor
-    return not decompressor or bool(decompressor.eof)
+def _finish_record(records: Any) -> None:
+    """Read the rest of a record. Raise if it is not whole, which warcio does not."""
+    records.read_to_end()
+    record, decompressor = records.record, records.reader.decompressor
+    if record.raw_stream.limit or (decompressor and not decompressor.eof):
+        raise EOFError
+    # The payload's digest is checked only if warcio parses the head. The block's covers both.
+    if any(problem.startswith("block digest") for problem in record.digest_checker.problems):
+        raise ValueError
 
 
 def _next_exchange(records: Any) -> tuple[StoredExchange, IO[bytes]] | None:
@@ -241,6 +260,7 @@ def _next_exchange(records: Any) -> tuple[StoredExchange, IO[bytes]] | None:
     url = asked.rec_headers.get_header("WARC-Target-URI")
     request_line, headers = _read_head(asked.raw_stream)
     request = Request(url, request_line.split()[0], asked.raw_stream.read(), headers)
+    _finish_record(records)
     answer = next(records)
     fields = answer.rec_headers
     time = datetime.fromisoformat(fields.get_header("WARC-Date"))

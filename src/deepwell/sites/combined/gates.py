@@ -1,7 +1,7 @@
 """Limits how many sites of a job are asked at the same time."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import AbstractContextManager, ExitStack, suppress
 
 from deepwell.errors import DeepwellError
@@ -23,7 +23,7 @@ class Gates:
         self._tabs = threading.Semaphore(web.max_browser_sessions or _MOST_BROWSER_TABS)
         self._logins: dict[str, threading.Lock] = {}
 
-    def records(self, run: SiteRun) -> Iterator[Record]:
+    def records(self, run: SiteRun) -> Generator[Record, None, None]:
         site = run.plan.site
         gates: list[AbstractContextManager[object]] = [self._running]
         with suppress(DeepwellError):  # The run reports it.

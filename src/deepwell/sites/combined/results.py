@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from deepwell import clock
 from deepwell.digests import digest
 from deepwell.errors import SiteError, UsageError
 from deepwell.fetching.client import Web
@@ -178,9 +179,10 @@ class CombinedResults(Results):
         """Yield the records of every site's plan."""
         blank = dict.fromkeys(self._site_columns())
         buffers, gates = [RecordBuffer() for _ in self.sites], Gates(web)
+        streams = (clock.running_on(web.clock, gates.records(run)) for run in self.sites)
         threads = [
-            threading.Thread(target=buffer.fill, args=[gates.records(run)], daemon=True)
-            for run, buffer in zip(self.sites, buffers, strict=True)
+            threading.Thread(target=buffer.fill, args=[records], daemon=True)
+            for records, buffer in zip(streams, buffers, strict=True)
         ]
         try:
             for thread in threads:

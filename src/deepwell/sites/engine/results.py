@@ -6,12 +6,13 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
+from deepwell import clock
 from deepwell.errors import DeepwellError, IncompleteError, UsageError
-from deepwell.fetching.client import Web, using
+from deepwell.fetching.client import Web, using_for_run
 from deepwell.forms.model import Form
 from deepwell.inference.columns import TypeHints
 from deepwell.inference.stream import with_inferred_types
-from deepwell.records import FILES_KEY, QUERY_KEY, SOURCE_KEYS, AskedQuery, Record
+from deepwell.records import CAPTURE_KEY, FILES_KEY, QUERY_KEY, SOURCE_KEYS, AskedQuery, Record
 from deepwell.sites.details.columns import detail_fields
 from deepwell.sites.engine.asked_query import asked_query
 from deepwell.sites.engine.batch import current_form, each_option
@@ -82,7 +83,7 @@ class Results(Iterator[Record]):
         """Whether every query has run to its end."""
         self._is_used_up = False
         self._inferred_dates: list[str] = []
-        self._records = self._guarded(web)
+        self._records = clock.running_on(web.clock if web else None, self._guarded(web))
 
     @property
     def site(self) -> Site:
@@ -105,7 +106,8 @@ class Results(Iterator[Record]):
         if not fields or self.job.options.raw:
             return []
         label = [QUERY_KEY] if self.job.is_many else []
-        return [*fields, *self._files_column, *SOURCE_KEYS, *label]
+        capture = [CAPTURE_KEY] if self.job.options.is_archived else []
+        return [*fields, *self._files_column, *SOURCE_KEYS, *capture, *label]
 
     def _fields(self) -> list[str]:
         fields = self.site.field_names
@@ -258,7 +260,7 @@ class Results(Iterator[Record]):
         return type_hints(self.site)
 
     def _up_to_limit(self, given: Web | None) -> Generator[Record, None, None]:
-        with using(given) as web, closing(self._run(web)) as records:
+        with using_for_run(given) as web, closing(self._run(web)) as records:
             for record in records:
                 self.count += 1
                 if self.job.options.downloads:

@@ -8,7 +8,15 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from deepwell.inference.columns import TypeHints
-from deepwell.records import FILES_KEY, QUERY_KEY, SITE_KEY, SOURCE_KEYS, UNITS_KEY, Record
+from deepwell.records import (
+    CAPTURE_KEY,
+    FILES_KEY,
+    QUERY_KEY,
+    SITE_KEY,
+    SOURCE_KEYS,
+    UNITS_KEY,
+    Record,
+)
 from deepwell.sites.details.columns import free_name
 from deepwell.sites.engine.buffer import RecordBuffer
 from deepwell.sites.engine.job_findings import Doubt
@@ -20,7 +28,7 @@ Match = Literal["found", "none", "refused"]
 """`refused` is any row with no answer: one that was not asked, failed or is unproven too."""
 
 _MATCH_KEY, _REASON_KEY = "_match", "_reason"
-_LAST_KEYS = (FILES_KEY, UNITS_KEY, *SOURCE_KEYS, QUERY_KEY)
+_LAST_KEYS = (FILES_KEY, UNITS_KEY, *SOURCE_KEYS, CAPTURE_KEY, QUERY_KEY)
 _OWN_KEYS = (SITE_KEY, _MATCH_KEY, _REASON_KEY, *_LAST_KEYS)
 _SITE_PREFIX = "site"
 _NO_VALUE = "The row has no value to look up."

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from deepwell.errors import UsageError
-from deepwell.records import QUERY_KEY, SOURCE_KEYS
+from deepwell.records import CAPTURE_KEY, QUERY_KEY, SOURCE_KEYS
 from deepwell.sites.terms.cells import is_missing
 from deepwell.sites.terms.syntax import Query, Term, as_mapping, is_collection, parse_query
 
 _KEYWORD_COLUMN = "words"
 # So that one run's records can be the next one's queries.
-_IGNORED_COLUMNS = (*SOURCE_KEYS, QUERY_KEY)
+_IGNORED_COLUMNS = (*SOURCE_KEYS, CAPTURE_KEY, QUERY_KEY)
 
 
 def table_row_terms(cells: Iterable[tuple[object, object]]) -> list[Term]:
