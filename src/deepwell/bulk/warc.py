@@ -12,7 +12,7 @@ from deepwell import limits
 from deepwell.bulk.http_body import decode_body
 from deepwell.bulk.sources import PageSource, WarcRange
 from deepwell.errors import FetchError, FileError
-from deepwell.fetching.archive.warc_file import PARSE_ERRORS
+from deepwell.fetching.archive.warc_file import NOTES_FIELD, PAGE_FIELD, PARSE_ERRORS
 from deepwell.fetching.compression import CUT_SHORT, GZIP_MAGIC, BodyError
 from deepwell.fetching.messages import status_message
 from deepwell.pages.page import Page, charset_of, too_large
@@ -95,15 +95,22 @@ def _is_failure(status: int) -> bool:
     return status >= 400 and status not in _NO_SUCH_PAGE
 
 
+def _is_capture(record: Any) -> bool:
+    """Return whether a record may be a page. In a run's archive, only its pages of results are."""
+    if record.rec_headers.get_header(NOTES_FIELD):
+        return False
+    return record.rec_type in _CAPTURES or bool(record.rec_headers.get_header(PAGE_FIELD))
+
+
 def _is_page(record: Any) -> bool:
     """Return whether the record is an HTML page or error page, which a range counts."""
-    is_html = record.rec_type in _CAPTURES and "html" in _content_type(record).lower()
+    is_html = _is_capture(record) and "html" in _content_type(record).lower()
     return is_html and (_status(record) == 200 or _is_failure(_status(record)))
 
 
 def _source(record: Any, path: str) -> PageSource | None:
     """Return the record's page, or why it is missing, or None if it never was a page."""
-    if record.rec_type not in (*_CAPTURES, "revisit"):
+    if not _is_capture(record) and record.rec_type != "revisit":
         return None
     url = record.rec_headers.get_header("WARC-Target-URI") or path
     status, content_type = _status(record), _content_type(record).lower()

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from deepwell.clock import Clock
 from deepwell.errors import FetchError
-from deepwell.fetching.messages import Request, Response
+from deepwell.fetching.messages import Capture, Request, Response
+from deepwell.pages.page import Page
 from deepwell.records import Record
 
 if TYPE_CHECKING:
@@ -64,6 +65,9 @@ class Archive(ABC):
     @abstractmethod
     def check(self) -> None:
         """Raise if the run must not pass, even though it has got over a failed request."""
+
+    def keep_page(self, page: Page, origin: Capture) -> None:  # noqa: B027
+        """Keep a page of results as it was read, with the response that its rows came from."""
 
     def scrubbed_record(self, record: Record) -> Record:
         """Return a record with the same placeholders in its links as the archive has."""

@@ -23,12 +23,14 @@ from deepwell.fetching.archive.warc_file import (
     ArchiveWriter,
     ExchangeNotes,
     StoredExchange,
+    StoredPage,
     new_capture,
 )
 from deepwell.fetching.compression import BodyError, decoded_blocks, in_decoding_order
-from deepwell.fetching.messages import Response
+from deepwell.fetching.messages import Capture, Response
 from deepwell.fetching.transport import NetworkError, codings_of
 from deepwell.files import check_writable, replacing
+from deepwell.pages.page import Page
 from deepwell.records import Record
 
 _BYTES_IN_MEMORY = 2**20
@@ -85,14 +87,22 @@ class Recording(Archive):
             self._add(StoredExchange(attempt.request, response, capture, notes), body.decoded())
         return replace(response, capture=capture)
 
-    def _add(self, exchange: StoredExchange, body: IO[bytes]) -> None:
+    def keep_page(self, page: Page, origin: Capture) -> None:
+        body, charset = page.body, page.charset
+        if isinstance(body, str):
+            body, charset = body.encode(errors="replace"), "utf-8"
+        content_type = f"text/html; charset={charset}" if charset else "text/html"
+        self._add(StoredPage(page.url or page.source, content_type, origin), io.BytesIO(body))
+
+    def _add(self, entry: StoredExchange | StoredPage, body: IO[bytes]) -> None:
         with self._lock:
             if self._is_closed:  # A page's stream or beacon has outlived the run.
                 return
-            exchange = self._learned_from(exchange, body)
+            if isinstance(entry, StoredExchange):
+                entry = self._learned_from(entry, body)
             try:
                 self._writer = self._writer or self._open()
-                self._write(self._writer, exchange, body)
+                self._write(self._writer, entry, body)
             except OSError as error:
                 self._failure = FileError(f"Cannot write {self.path}: {error.strerror}.")
                 raise self._failure from error
@@ -110,15 +120,20 @@ class Recording(Archive):
             scrubber.learn_from_response(response, body)
         return replace(exchange, notes=notes)
 
-    def _write(self, writer: ArchiveWriter, exchange: StoredExchange, body: IO[bytes]) -> None:
-        scrubber, response, notes = self._scrubber, exchange.response, exchange.notes
-        scrubbed = StoredExchange(
-            scrubber.request(exchange.request),
-            scrubber.response(response) if response else None,
-            exchange.capture,
-            replace(notes, message=scrubber.text(notes.message)),
-        )
-        writer.add_exchange(scrubbed, scrubber.body(response, body) if response else body)
+    def _write(
+        self, writer: ArchiveWriter, entry: StoredExchange | StoredPage, body: IO[bytes]
+    ) -> None:
+        scrubber = self._scrubber
+        if isinstance(entry, StoredPage):
+            page = replace(entry, url=scrubber.text(entry.url))
+            writer.add_page(page, scrubber.body(page.content_type, body))
+            return
+        request, response = scrubber.request(entry.request), entry.response
+        notes = replace(entry.notes, message=scrubber.text(entry.notes.message))
+        if response:
+            body = scrubber.body(response.header("content-type"), body)
+            response = scrubber.response(response)
+        writer.add_exchange(StoredExchange(request, response, entry.capture, notes), body)
 
     def _open(self) -> ArchiveWriter:
         file = self._files.enter_context(self.path.open("r+b" if self._kept_bytes else "xb"))
@@ -149,10 +164,10 @@ class Recording(Archive):
         with replacing(self.path) as temporary, temporary.open("wb") as file:
             writer = ArchiveWriter(file, self.path.name)
             writer.add_start(reader.surroundings, self._scrubber.links(reader.plan))
-            for _, exchange, stream in reader.exchanges():
+            for _, entry, stream in reader.entries():
                 with SpooledTemporaryFile(_BYTES_IN_MEMORY) as body:
                     shutil.copyfileobj(stream, body)
-                    self._write(writer, exchange, body)
+                    self._write(writer, entry, body)
 
 
 def _surroundings() -> Surroundings:

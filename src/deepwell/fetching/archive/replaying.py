@@ -44,8 +44,9 @@ class Replaying(Archive):
         self._now = self.surroundings.started
         self.clock = self._time
         self._index = ExchangeIndex(self._now)
-        for offset, exchange, _ in self._reader.exchanges():
-            self._index.add(offset, exchange)
+        for offset, entry, _ in self._reader.entries():
+            if isinstance(entry, StoredExchange):
+                self._index.add(offset, entry)
         self._scrubber = MessageScrubber()
         self._lock = threading.Lock()
         self._is_same_query = True

@@ -55,8 +55,10 @@ class MessageScrubber:
 
     def learn_from_response(self, response: Response, body: IO[bytes]) -> None:
         # In a script's code, too much looks like a token. One that is sent is noted then.
-        is_code = _CODE_TYPE.search(_media_type(response))
-        text = None if is_code else _text_of(response, body)
+        content_type = response.header("content-type")
+        text = (
+            None if _CODE_TYPE.search(_media_type(content_type)) else _text_of(content_type, body)
+        )
         with self._lock:
             self._learn_from_headers(response.headers)
             self._scrubber.learn_from_response(text or "")
@@ -99,9 +101,9 @@ class MessageScrubber:
         """Return the response without its body."""
         return replace(response, headers=self._headers(response.headers), body=b"")
 
-    def body(self, response: Response, body: IO[bytes]) -> IO[bytes]:
+    def body(self, content_type: str | None, body: IO[bytes]) -> IO[bytes]:
         """Return a text's body scrubbed, or else the same file."""
-        text = _text_of(response, body)
+        text = _text_of(content_type, body)
         return body if text is None else io.BytesIO(self.text(text).encode(_BYTES_AS_TEXT))
 
     def _headers(self, headers: Headers) -> Headers:
@@ -110,13 +112,13 @@ class MessageScrubber:
             return tuple((name, self._scrubber.scrubbed_header(name, own)) for name, own in kept)
 
 
-def _media_type(response: Response) -> str:
-    return (response.header("content-type") or "").partition(";")[0].strip().lower()
+def _media_type(content_type: str | None) -> str:
+    return (content_type or "").partition(";")[0].strip().lower()
 
 
-def _text_of(response: Response, body: IO[bytes]) -> str | None:
+def _text_of(content_type: str | None, body: IO[bytes]) -> str | None:
     """Return the body with a character for each byte, or None if it is no page or other text."""
-    if not _TEXT_TYPE.search(_media_type(response)):
+    if not _TEXT_TYPE.search(_media_type(content_type)):
         return None
     if body.seek(0, io.SEEK_END) > limits.PAGE_BYTES:
         return None

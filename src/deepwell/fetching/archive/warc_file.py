@@ -3,6 +3,7 @@
 The file has a `warcinfo` record, a `metadata` record with the run's plan, and for each exchange a
 `request` record and then a `response` record, or a `metadata` record if it failed. What HTTP has
 no place for is JSON in the named field `Deepwell-Exchange`, which other readers ignore.
+Each page of results is also a `conversion` record, which refers to the response with its rows.
 """
 
 import gzip
@@ -34,6 +35,7 @@ from deepwell.version import __version__
 
 FORMAT_VERSION = 1
 NOTES_FIELD = "Deepwell-Exchange"
+PAGE_FIELD = "Deepwell-Page"
 _PLAN_URI = "urn:deepwell:plan"
 _SPECIFICATION = "https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/"
 _ADDED_HEADERS = ("host", "content-length")
@@ -79,6 +81,15 @@ class StoredExchange:
     notes: ExchangeNotes
 
 
+@dataclass(frozen=True)
+class StoredPage:
+    """A page of results as it was read, without its markup."""
+
+    url: str
+    content_type: str
+    origin: Capture
+
+
 def new_capture() -> Capture:
     return Capture(f"<urn:uuid:{uuid.uuid4()}>", datetime.now(UTC))
 
@@ -118,7 +129,7 @@ class ArchiveWriter:
 
     def add_exchange(self, exchange: StoredExchange, body: IO[bytes]) -> None:
         request, response, capture = exchange.request, exchange.response, exchange.capture
-        date = {"WARC-Date": f"{capture.time:%Y-%m-%dT%H:%M:%S.%fZ}"}
+        date = _date_field(capture)
         parts = urlsplit(request.url)
         target = urlunsplit(("", "", parts.path or "/", parts.query, ""))
         asked = self._record(
@@ -137,6 +148,14 @@ class ArchiveWriter:
             reason = io.BytesIO(f"error: {' '.join(exchange.notes.message.split())}\r\n".encode())
             answer = self._record("metadata", request.url, fields, None, reason)
         self._add(asked, answer)
+
+    def add_page(self, page: StoredPage, body: IO[bytes]) -> None:
+        fields = _date_field(page.origin) | {
+            "WARC-Refers-To": page.origin.record_id,
+            "Content-Type": page.content_type,
+            PAGE_FIELD: "results",
+        }
+        self._add(self._record("conversion", page.url, fields, None, body))
 
     def _record(
         self,
@@ -166,6 +185,10 @@ class ArchiveWriter:
             self._file.seek(start)
             self._file.truncate()
             raise
+
+
+def _date_field(capture: Capture) -> dict[str, str]:
+    return {"WARC-Date": f"{capture.time:%Y-%m-%dT%H:%M:%S.%fZ}"}
 
 
 class DamagedArchiveError(FileError):
@@ -205,12 +228,12 @@ class ArchiveReader:
             file.seek(offset)
             yield ArchiveIterator(file, no_record_parse=True, check_digests=True)
 
-    def exchanges(self) -> Iterator[tuple[int, StoredExchange, IO[bytes]]]:
-        """Yield each exchange with its offset, and its body, which is open until the next."""
+    def entries(self) -> Iterator[tuple[int, StoredExchange | StoredPage, IO[bytes]]]:
+        """Yield each entry with its offset, and its body, which is open until the next."""
         self._whole_bytes = self._start
         try:
             with self._records(self._start) as records:
-                while found := _next_exchange(records):
+                while found := _next_entry(records):
                     yield self._whole_bytes, *found
                     _finish_record(records)
                     self._whole_bytes = records.offset
@@ -225,7 +248,7 @@ class ArchiveReader:
     def resumable_bytes(self) -> int:
         """Return the file's length without a last exchange that a kill has cut short."""
         try:
-            deque(self.exchanges(), maxlen=0)
+            deque(self.entries(), maxlen=0)
         except DamagedArchiveError:
             with self.path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
                 starts = sum(1 for _ in _RECORD_START.finditer(data, self._whole_bytes))
@@ -235,11 +258,9 @@ class ArchiveReader:
 
     @contextmanager
     def exchange_at(self, offset: int) -> Iterator[tuple[StoredExchange, IO[bytes]]]:
-        """Yield the exchange that `exchanges` gave at this offset, and its body."""
+        """Yield the exchange that `entries` gave at this offset, and its body."""
         with self._records(offset) as records:
-            found = _next_exchange(records)
-            assert found
-            yield found
+            yield _exchange(next(records), records)
 
 
 def _finish_record(records: Any) -> None:
@@ -253,10 +274,19 @@ def _finish_record(records: Any) -> None:
         raise ValueError
 
 
-def _next_exchange(records: Any) -> tuple[StoredExchange, IO[bytes]] | None:
-    asked = next(records, None)
-    if not asked:
+def _next_entry(records: Any) -> tuple[StoredExchange | StoredPage, IO[bytes]] | None:
+    record = next(records, None)
+    if not record:
         return None
+    if record.rec_type == "request":
+        return _exchange(record, records)
+    value = record.rec_headers.get_header
+    origin = Capture(value("WARC-Refers-To"), datetime.fromisoformat(value("WARC-Date")))
+    return StoredPage(value("WARC-Target-URI"), value("Content-Type"), origin), record.raw_stream
+
+
+def _exchange(asked: Any, records: Any) -> tuple[StoredExchange, IO[bytes]]:
+    """Return the exchange of a request record and of the record after it, and its body."""
     url = asked.rec_headers.get_header("WARC-Target-URI")
     request_line, headers = _read_head(asked.raw_stream)
     request = Request(url, request_line.split()[0], asked.raw_stream.read(), headers)

@@ -1,9 +1,13 @@
-"""Finds the archived response that a page's records came from."""
+"""Ties a page of results to the archived response that its records came from."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from html import escape
 
+from deepwell.fetching.archive.base import Archive
 from deepwell.fetching.messages import Capture, Response
+from deepwell.pages.page import Page, time_stamp
 from deepwell.sites.routes.api.json_answer import JsonCapture
 from deepwell.sites.routes.api.replayed_list import ReplyCapture
 from deepwell.sites.routes.document import Document
@@ -16,7 +20,35 @@ _WORD = re.compile(r"[A-Za-z0-9]{3,}")
 _MOST_WORDS = 200
 
 
-def origin_of(page: ResultPage) -> Capture | None:
+def archived(page: ResultPage, archive: Archive, *, is_kept: bool) -> tuple[ResultPage, str | None]:
+    """Return the page with the time of its response, and the id of that response's record.
+
+    If it `is_kept`, the archive also gets the page as it was read.
+    """
+    origin = _origin_of(page)
+    if not origin:
+        return page, None
+    if is_kept and page.rows:
+        archive.keep_page(_as_read(page), origin)
+    return replace(page, fetched_at=time_stamp(origin.time)), origin.record_id
+
+
+def _as_read(page: ResultPage) -> Page:
+    """Return the page's markup, or a table of the rows that came as data or joined a long page."""
+    if isinstance(page.capture, HtmlCapture) and not page.appends:
+        return page.capture.document.view.page
+    columns = list(dict.fromkeys(name for row in page.rows for name in row.record))
+    lines = [_table_row("th", columns)]
+    lines += (_table_row("td", [row.record.get(name) for name in columns]) for row in page.rows)
+    return Page(f"<!doctype html><table>{''.join(lines)}</table>", url=page.url)
+
+
+def _table_row(tag: str, values: Sequence[object]) -> str:
+    texts = ("" if value is None else escape(str(value)) for value in values)
+    return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>\n"
+
+
+def _origin_of(page: ResultPage) -> Capture | None:
     """Return the capture of the response that holds a page's records."""
     source = page.capture
     if isinstance(source, ReplyCapture):

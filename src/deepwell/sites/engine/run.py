@@ -8,7 +8,6 @@ from datetime import datetime
 
 from deepwell.credentials import without_tokens
 from deepwell.fetching.client import Web
-from deepwell.pages.page import time_stamp
 from deepwell.records import CAPTURE_KEY, FILES_KEY, Record, fields_of, with_source
 from deepwell.sites.details.reader import DETAIL_SAMPLES, Detail, DetailReader
 from deepwell.sites.details.taught import unfound_tabs
@@ -162,7 +161,10 @@ class QueryRun:
             self._options.page_count.pages += 1
             source = {"_page": without_tokens(page.url)}
             if self._archive:
-                page, source[CAPTURE_KEY] = _as_archived(page)
+                from deepwell.sites.engine.origin import archived
+
+                is_kept = not self._options.is_control
+                page, source[CAPTURE_KEY] = archived(page, self._archive, is_kept=is_kept)
             self._first_read, self._last_read = self._first_read or page.fetched_at, page.fetched_at
             self._latest.extend(row.record for row in page.rows)
             page = replace(page, rows=list(filter(self._keeps, page.rows)))
@@ -293,13 +295,3 @@ class QueryRun:
             found.status == "contradicted" and found.claim != "read" and found.topic not in but_for
             for found in self.findings()
         )
-
-
-def _as_archived(page: ResultPage) -> tuple[ResultPage, str | None]:
-    """Return the page with the time of the response that it came from, and that record's id."""
-    from deepwell.sites.engine.origin import origin_of
-
-    capture = origin_of(page)
-    if not capture:
-        return page, None
-    return replace(page, fetched_at=time_stamp(capture.time)), capture.record_id
