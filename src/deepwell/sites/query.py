@@ -101,16 +101,18 @@ def query(
         split=False if split is False else _names(split or ()),
         accept_unproven=accept_unproven,
     )
-    downloads = None if download is None else Downloads(download)
+    is_archived = bool(archive or replay)
+    # An archive has to hold every document, whatever the folder has already.
+    downloads = None if download is None else Downloads(download, refetches=is_archived)
     rows = None if lookup else _rows(queries)
-    if archive or replay:
+    if is_archived:
         from deepwell.sites.archiving import as_archived, open_archive
 
         kept = open_archive(archive, replay, resume=resume)
         web = (web or Web()).with_archive(kept)
         site, learns = as_archived(kept, site, (terms, rows, each), learns=learns)
     options = RunOptions(
-        limit, raw, learns, typed=typed, downloads=downloads, is_archived=bool(archive or replay)
+        limit, raw, learns, typed=typed, downloads=downloads, is_archived=is_archived
     )
     resume_file = Path(journal) if journal else None
     if not isinstance(site, Site):

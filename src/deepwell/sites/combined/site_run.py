@@ -72,7 +72,10 @@ class SiteRun:
             shared,
             limit=None if self.plan.filters else shared.limit,
             learns=False,
-            downloads=shared.downloads and Downloads(shared.downloads.folder.path, self._may_pass),
+            downloads=shared.downloads
+            and Downloads(
+                shared.downloads.folder.path, self._may_pass, refetches=shared.is_archived
+            ),
         )
 
     def prepare(self, plan: SitePlan, label: str | None) -> None:

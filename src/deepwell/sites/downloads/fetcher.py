@@ -84,7 +84,7 @@ class RecordFetcher:
     def _kind_of(self, link: DocumentLink) -> LinkKind:
         kinds = self._downloads.kinds
         if link.kind not in kinds:
-            kinds[link.kind] = LinkKind(bool(self._folder.find([self._kind_key(link)])))
+            kinds[link.kind] = LinkKind(bool(self._folder.find_of_any_run([self._kind_key(link)])))
         return kinds[link.kind]
 
     def _fetch_unknown(

@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import count
@@ -38,10 +38,13 @@ class KeptFile:
 class DocumentFolder:
     """A folder that any number of threads and runs may fill at once. It is made if it is missing.
 
-    The index's write lock is held while a file gets its name.
+    The index's write lock is held while a file gets its name. With `refetches`, the links that
+    other runs have fetched count as unknown.
     """
 
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: str | Path, *, refetches: bool = False) -> None:
+        self.refetches = refetches
+        self._own_keys: set[str] = set()
         self.path = Path(path).absolute()
         if self.path.exists() and not self.path.is_dir():
             raise FileError(f"{path} is a file. Give --download a folder.")
@@ -56,6 +59,11 @@ class DocumentFolder:
 
     def find(self, keys: Iterable[str]) -> KeptFile | None:
         """Return the file that a link with one of these keys gave, if it is still as it was."""
+        if self.refetches:
+            keys = [key for key in keys if key in self._own_keys]
+        return self.find_of_any_run(keys)
+
+    def find_of_any_run(self, keys: Iterable[str]) -> KeptFile | None:
         query = "SELECT path, sha256 FROM links JOIN files USING (path) WHERE key = ?"
         with self._index(writes=False) as index:
             rows = [row for key in keys for row in index.execute(query, [key])]
@@ -85,8 +93,10 @@ class DocumentFolder:
             index.execute("REPLACE INTO files VALUES (?, ?)", [kept.path, sha256])
         return kept
 
-    def remember(self, keys: Iterable[str], kept: KeptFile) -> None:
+    def remember(self, keys: Sequence[str], kept: KeptFile) -> None:
         """Note that a link with any of these keys gives this file."""
+        if self.refetches:
+            self._own_keys.update(keys)
         with self._index(writes=True) as index:
             index.executemany("REPLACE INTO links VALUES (?, ?)", [(k, kept.path) for k in keys])
 

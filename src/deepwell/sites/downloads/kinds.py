@@ -56,9 +56,13 @@ class Downloads:
     """
 
     def __init__(
-        self, folder: str | Path, wants: Callable[[Record], bool] = lambda _: True
+        self,
+        folder: str | Path,
+        wants: Callable[[Record], bool] = lambda _: True,
+        *,
+        refetches: bool = False,
     ) -> None:
-        self.folder = DocumentFolder(folder)
+        self.folder = DocumentFolder(folder, refetches=refetches)
         self.wants = wants
         self.kinds: dict[object, LinkKind] = {}
         self._fruitless: dict[str, set[str]] = defaultdict(set)
