@@ -54,3 +54,14 @@ def test_two_columns_of_one_name_are_refused(tmp_path):
     (tmp_path / "a.csv").write_text("id,v,v\n1,a,b\n")
     with pytest.raises(FileError, match="two columns named 'v'"):
         read_records(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("reference", "R{}"), ("page", "https://example.org/{}"), ("file", "24/000{}/FUL")],
+)
+def test_records_are_paired_by_a_column_that_tells_them_apart(name, value):
+    old = [{"town": "Alder", name: value.format(n), "status": "Open"} for n in range(5)]
+    new = [old[4] | {"status": "Closed"}, *old[1:4], old[0] | {name: value.format(9)}]
+    changes = [(change["_change"], change.get("_before")) for change in diff(old, new)]
+    assert changes == [("changed", {"status": "Open"}), ("added", None), ("removed", None)]

@@ -1,6 +1,6 @@
 """`deepwell diff`."""
 
-from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +10,7 @@ import deepwell
 from deepwell.cli import options
 from deepwell.cli.console import say
 from deepwell.files import check_no_overwrite
+from deepwell.records import Record
 
 
 def diff(
@@ -27,5 +28,11 @@ def diff(
     check_no_overwrite(output, old, new)
     changes = list(deepwell.diff(old, new, key=key or (), table=table, allow_empty=allow_empty))
     deepwell.write(changes, output, format=format)
-    counts = Counter(change["_change"] for change in changes)
-    say(", ".join(f"{counts[kind]:,} {kind}" for kind in ("added", "changed", "removed")) + ".")
+    say(f"{change_counts(changes)}.")
+
+
+def change_counts(changes: Iterable[Record]) -> str:
+    """Return a text such as `2 added, 1 changed, 0 removed`."""
+    from deepwell.output.diff import count_changes
+
+    return ", ".join(f"{count:,} {kind}" for kind, count in count_changes(changes).items())

@@ -1,21 +1,19 @@
 """What was added, changed and removed between two runs."""
 
 import json
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from deepwell.errors import FileError
-from deepwell.language.regex import regex
+from deepwell.output.comparison import changed_values, comparable
 from deepwell.output.formats import DEFAULT_TABLE, Format, format_of
+from deepwell.output.pairing import Pairing
 from deepwell.output.sqlite import read_table
-from deepwell.output.text import as_text
-from deepwell.records import SITE_KEY, Record, fields_of, full_key, keyed
+from deepwell.records import Record, fields_of, full_key, keyed
 from deepwell.spreadsheets import read_rows
-from deepwell.spreadsheets.escaping import unescape_formula
 
-_WHOLE_FLOAT = regex(r"(-?(?:0|[1-9]\d*))\.0")
+CHANGE_KINDS = ("added", "changed", "removed")
 
 
 def read_records(path: str | Path, *, table: str = DEFAULT_TABLE) -> list[Record]:
@@ -55,30 +53,38 @@ def diff(
 ) -> Iterator[Record]:
     """Yield the records that differ, each with `_change`, and with `_before` if it was changed.
 
-    Without a `key`, a field named `id` is used if it tells the records apart. Failing that, a
-    changed record is one removed and one added. A file of no bytes is refused unless `allow_empty`.
+    Without a `key`, records are paired by a field that tells them apart, such as an id or a link.
+    Failing that, a changed record is one removed and one added. A file of no bytes is refused
+    unless `allow_empty`.
     """
     before, after = (
-        [fields_of(record) for record in _side(each, table, allow_empty)] for each in (old, new)
+        [fields_of(record) for record in _side(side, table, allow_empty)] for side in (old, new)
     )
     before, after = _same_names(before, after, key)
-    if not key and all(_has_unique_ids(side) for side in (before, after)):
-        key = ["id"]
-    key = full_key(key, next(iter(after or before), {}))
-    earlier = dict(keyed(before, key, "the old file", _comparable) if key else _by_content(before))
-    later = dict(keyed(after, key, "the new file", _comparable) if key else _by_content(after))
-    for identity, record in later.items():
-        previous = earlier.pop(identity, None)
-        if previous is None:
-            yield {"_change": "added", **record}
-        elif changed := {
-            name: previous.get(name)
-            for name in previous | record
-            if _differ(previous.get(name), record.get(name))
-        }:
-            yield {"_change": "changed", **record, "_before": changed}
-    for record in earlier.values():
-        yield {"_change": "removed", **record}
+    if key := full_key(key, next(iter(after or before), {})):
+        before = list(dict(keyed(before, key, "the old file", comparable)).values())
+        after = list(dict(keyed(after, key, "the new file", comparable)).values())
+    pairing = Pairing(before, after)
+    pairing.pair_equal()
+    pairing.pair_by_identity(key)
+    for at, record in enumerate(after):
+        if at not in pairing.old_of:
+            yield as_change("added", record)
+        elif changed := changed_values(before[pairing.old_of[at]], record):
+            yield as_change("changed", record, changed)
+    for at in pairing.unpaired_old:
+        yield as_change("removed", before[at])
+
+
+def as_change(kind: str, record: Record, before: Record | None = None) -> Record:
+    """Return a record with its `_change`, and with any old values under `_before`."""
+    return {"_change": kind, **record} | ({"_before": before} if before else {})
+
+
+def count_changes(changes: Iterable[Record]) -> dict[str, int]:
+    """Return how many changes there are of each kind."""
+    counts = Counter(change["_change"] for change in changes)
+    return {kind: counts[kind] for kind in CHANGE_KINDS}
 
 
 def _side(source: str | Path | Iterable[Record], table: str, allow_empty: bool) -> Iterable[Record]:
@@ -111,44 +117,3 @@ def _same_names(
         for side in (before, after)
     )
     return before, after
-
-
-def _comparable(value: object) -> str:
-    """Return a value as text that is the same in every format: `7.0` is `7` in a workbook."""
-    text = unicodedata.normalize("NFC", unescape_formula(as_text(value)))
-    if text.startswith("[{") or text == "[]":
-        return _comparable_table(text)
-    text = text.strip().replace("\r\n", "\n").replace("\u00a0", " ")
-    return whole[1] if (whole := _WHOLE_FLOAT.fullmatch(text)) else text
-
-
-def _comparable_table(text: str) -> str:
-    """Return an inner table without its nulls, which come and go with other records' columns."""
-    try:
-        rows = json.loads(text, object_hook=_without_nulls)
-    except (ValueError, RecursionError):
-        return text
-    return json.dumps(rows, ensure_ascii=False, sort_keys=True) if rows else ""
-
-
-def _without_nulls(members: Record) -> Record:
-    return {name: value for name, value in members.items() if value not in (None, [])}
-
-
-def _differ(old: object, new: object) -> bool:
-    is_same_text = isinstance(old, str) and old == new
-    return not is_same_text and _comparable(old) != _comparable(new)
-
-
-def _has_unique_ids(records: list[Record]) -> bool:
-    ids = {(record.get(SITE_KEY), _comparable(record.get("id"))) for record in records}
-    return len(ids) == len(records) and all(own for _, own in ids)
-
-
-def _by_content(records: list[Record]) -> Iterator[tuple[tuple[str, ...], Record]]:
-    copies: Counter[str] = Counter()
-    for record in records:
-        cells = ((name, _comparable(value)) for name, value in record.items())
-        content = repr(sorted(cell for cell in cells if cell[1]))
-        copies[content] += 1
-        yield (content, str(copies[content])), record

@@ -8,19 +8,14 @@ from typing import Literal, TypeGuard
 from urllib.parse import unquote_plus
 
 from deepwell.digests import digest
-from deepwell.language import queries
 from deepwell.language.ages import is_age
-from deepwell.language.regex import regex
 from deepwell.pages.tree import Node
 from deepwell.pages.urls import is_url
 from deepwell.records import Record
+from deepwell.values.identifiers import FEWEST_CODES, RANK, holds_ids
 
 Source = Literal["list", "object", "own page", "values"]
 """What a record was read from: a row of a list, a JSON object, its own page, or its values."""
-
-_RANK = regex(r"[#(]?(\d{1,7})[.)]?")
-_CODE = regex(r"(?=\S*\d)(?!\d+[-/.]\d+[-/.]\d+$)(?:\S*[^\W\d]\S*|\d+(?:[-/]\d+)+|\d{5,})")
-_FEWEST_CODES = 4
 
 
 @dataclass(frozen=True)
@@ -85,14 +80,14 @@ def ids_of_rows(
     """Return the id of each row of a page, which follows `before` other rows of its list."""
     carried = set(_parameters(url))
     rows = [_Row(record, span, carried) for record, span in zip(records, spans, strict=True)]
-    id_fields = [name for name in records[0] if _holds_ids(name, records)] if records else []
+    id_fields = [name for name in records[0] if holds_ids(name, records)] if records else []
     places = list(enumerate(rows, before + 1))
     is_numbered = all(row.rank == place for place, row in places)
     counters = set.intersection(*(row.counters(place) for place, row in places)) if rows else set()
     links_differ = len({row.link for row in rows} - {None}) == len(rows)
     texts_differ = len({row.text for row in rows}) == len(rows)
     addresses = [str(row.addresses[0]) for row in rows if row.addresses]
-    addresses_differ = len(set(addresses)) == len(rows) >= _FEWEST_CODES
+    addresses_differ = len(set(addresses)) == len(rows) >= FEWEST_CODES
     ids = []
     for row, record in zip(rows, records, strict=True):
         identifies = bool(row.link or key or any(record[name] for name in id_fields))
@@ -138,7 +133,7 @@ class _Row:
         anchors = (node.select_one("a[href]:not([href^='#'])") for node in span)
         anchor = next(filter(None, anchors), None)
         self.link = own_part(anchor.attr("href") or "", carried) if anchor else None
-        rank = _RANK.fullmatch(next(iter(span[0].stripped_strings), "")) if span else None
+        rank = RANK.fullmatch(next(iter(span[0].stripped_strings), "")) if span else None
         self.rank = int(rank[1]) if rank else None
         self._rank_text = rank[0] if rank else ""
         self.lasting_text, self.heading = self.text, ""
@@ -182,15 +177,6 @@ def _unspaced(text: str) -> str:
     return "".join(text.split())
 
 
-def _holds_ids(name: str, records: Sequence[Record]) -> bool:
-    """Return whether a field is named like an id, or holds codes that all differ."""
-    if queries.IDENTIFIER_FIELD.fullmatch(name):
-        return True
-    values = [record[name] for record in records]
-    are_codes = all(isinstance(value, str) and _CODE.fullmatch(value) for value in values)
-    return are_codes and len(set(values)) == len(values) >= _FEWEST_CODES
-
-
 def is_link(value: object) -> TypeGuard[str]:
     return isinstance(value, str) and is_url(value)
 
@@ -213,6 +199,11 @@ def own_part(link: str, carried: Collection[str]) -> str:
     pairs = (unquote_plus(pair) for pair in re.split("[&;]", query))
     own = (pair for pair in pairs if not _is_copied(pair, carried))
     return "?".join(filter(None, [path, "&".join(filter(None, own))]))
+
+
+def link_without_list_parameters(link: str, list_url: str | None) -> str:
+    """Return `own_part` of a link on the page with this address."""
+    return own_part(link, _parameters(list_url))
 
 
 def _is_copied(pair: str, carried: Collection[str]) -> bool:
