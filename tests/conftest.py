@@ -135,4 +135,5 @@ def days_pass(monkeypatch):
             return date.today() + timedelta(sum(passed))
 
     monkeypatch.setattr("deepwell.sites.engine.split.clock", Later)
+    monkeypatch.setattr("deepwell.watching.reading.clock", Later)
     return passed.append

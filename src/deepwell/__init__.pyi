@@ -40,6 +40,9 @@ from .sites.repair.repair import repair as repair
 from .sites.site import Site as Site
 from .studio.app import open_studio as open_studio
 from .version import __version__ as __version__
+from .watching.outcome import SiteOutcome as SiteOutcome
+from .watching.run import WatchRun as WatchRun
+from .watching.run import watch as watch
 from .wrappers import Example as Example
 from .wrappers import Lesson as Lesson
 from .wrappers import RecordGuess as RecordGuess

@@ -13,7 +13,18 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
-from deepwell.cli import combine, demo, diff, extract, forms, learn, login, query, saved_sites
+from deepwell.cli import (
+    combine,
+    demo,
+    diff,
+    extract,
+    forms,
+    learn,
+    login,
+    query,
+    saved_sites,
+    watch,
+)
 from deepwell.cli.console import MAX_PROBLEMS_SHOWN, configure_logging, say
 from deepwell.cli.memory import tune_memory
 from deepwell.cli.options import Verbose
@@ -95,6 +106,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     extract.extract,
     learn.studio,
     diff.diff,
+    watch.watch,
     login.login,
     combine.combine,
     saved_sites.check,

@@ -18,12 +18,28 @@ _PATTERN = (
 )
 _AGE = regex(_PATTERN, re.IGNORECASE)
 _AGE_IN_TEXT = regex(rf"(?<!\w){_PATTERN}(?!\w)", re.IGNORECASE)
+_MOVING_PERIOD = regex(
+    r"\b(?:last|past|previous|next|this|current|letzte\w*|diese\w*|nächste\w*|derni\w+|cette|ce"
+    r"|[úu]ltim\w+|est[ae]|quest[ao]|laatste|afgelopen|deze|последн\w+)"
+    rf" (?:\w+ ){{0,2}}(?:{_UNITS}|quarter|fortnight)|\b(?:{_UNITS})\w* derni",
+    re.IGNORECASE,
+)
 _LONGEST = 50
 
 
 def has_age(text: str) -> bool:
     """Return whether a text is an age or has one in it, as "posted 2 hours ago by Ann" does."""
     return bool(_AGE_IN_TEXT.search(text))
+
+
+def without_ages(text: str) -> str:
+    """Return a text with a mark in place of each age, so that time does not change it."""
+    return _AGE_IN_TEXT.sub("…", text)
+
+
+def names_moving_period(text: str) -> bool:
+    """Return True for a period that is counted from now, such as "Last 7 days" or "Today"."""
+    return has_age(text) or bool(_MOVING_PERIOD.search(text))
 
 
 def is_age(value: object) -> bool:

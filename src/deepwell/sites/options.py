@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from deepwell.pages.page import Page
 from deepwell.sites.downloads.kinds import Downloads
+from deepwell.sites.recall import Recall
 
 
 @dataclass
@@ -35,6 +36,8 @@ class RunOptions:
     """Where the records' documents are kept, if they are wanted."""
     is_archived: bool = False
     """Whether the run is archived or replayed, so that each record names its capture."""
+    recall: Recall | None = None
+    """Gives what earlier runs read on the records' own pages, which are then not opened."""
     search_page: Page | None = None
     """The form's page, if the site was shown to answer a search with no new visit to it."""
     tested_messages: frozenset[str] = frozenset()

@@ -28,6 +28,7 @@ from deepwell.sites.evidence.summary import FIRST_SECTION, Evidence
 from deepwell.sites.evidence.verdict import Finding, Topic, has_doubt
 from deepwell.sites.learning.learn_site import SiteLearner
 from deepwell.sites.options import RunOptions
+from deepwell.sites.recall import pages_outcome, reading_note
 from deepwell.sites.repair.drift import detail_drift
 from deepwell.sites.routes.model import ResultPage, Row
 from deepwell.sites.routes.reading.list_reader import capture_of
@@ -168,9 +169,8 @@ class QueryRun:
             self._first_read, self._last_read = self._first_read or page.fetched_at, page.fetched_at
             self._latest.extend(row.record for row in page.rows)
             page = replace(page, rows=list(filter(self._keeps, page.rows)))
-            details = reader.read(page) if reader else [None] * len(page.rows)
-            for row, detail in zip(page.rows, details, strict=True):
-                record = self._record(row, page, detail, documents) | source
+            for row, own in zip(page.rows, self._records(page, reader, documents), strict=True):
+                record = own | source
                 if self._archive:
                     record = self._archive.scrubbed_record(record)
                 yield replace(row, record=record)
@@ -184,13 +184,37 @@ class QueryRun:
             return None
         return DetailReader(self._learner, reading.routes.window, self._options.limit)
 
+    def _records(
+        self, page: ResultPage, reader: DetailReader | None, documents: DocumentReader | None
+    ) -> Iterator[Record]:
+        """Yield the record of each row. A row that is recalled has none of its pages opened."""
+        recall = self._options.recall
+        recalled = recall(page) if recall and (reader or documents) else {}
+        unknown = replace(page, rows=[row for row in page.rows if row.index not in recalled])
+        details = reader.read(unknown) if reader else iter(())
+        for row in page.rows:
+            if row.index in recalled:
+                yield self._recalled_record(row, page, recalled[row.index])
+            else:
+                yield self._record(row, page, next(details, None), documents)
+        # After its last row, the reader leads the site back to its list.
+        next(details, None)
+
+    def _recalled_record(self, row: Row, page: ResultPage, earlier: Record) -> Record:
+        self.evidence.add(Observation(Sign.DETAIL_OPENED))
+        # The few records that are opened are no fair sample to compare with the profile's.
+        self._detail_samples = None
+        fields = row.record | earlier | reading_note(row, "recalled")
+        return with_source(fields, self._saved.url, page.fetched_at)
+
     def _record(
         self, row: Row, page: ResultPage, detail: Detail | None, documents: DocumentReader | None
     ) -> Record:
         """Return a row's record as it is given out, with its details and the time of reading."""
         fields = row.record
+        facts: list[Observation] = []
         if detail:
-            self.evidence.add(*detail.facts)
+            facts += detail.facts
             self._options.page_count.pages += len(detail.pages)
             fields = fields | detail.fields
             if self._detail_samples is not None and len(self._detail_samples) < DETAIL_SAMPLES:
@@ -198,8 +222,11 @@ class QueryRun:
         fields = fields | dict.fromkeys(self.evidence.shifted_fields)
         if documents:
             kept = documents.read(row, page, detail)
-            self.evidence.add(*kept.facts)
+            facts += kept.facts
             fields[FILES_KEY] = kept.files
+        self.evidence.add(*facts)
+        if self._options.recall:
+            fields |= reading_note(row, pages_outcome(facts))
         return with_source(fields, self._saved.url, page.fetched_at)
 
     def _use_detail_samples(self) -> None:

@@ -309,7 +309,7 @@ _READ = {
         "are results. " + _TEACH,
     ),
     Sign.UNCONVERTED_VALUE: Rule("contradicted", "A value kept its text: {detail}."),
-    Sign.DRIFT: Rule("contradicted", "{key}"),
+    Sign.DRIFT: Rule("contradicted", "{key}", "drift"),
     Sign.SCRIPTS_UNCHECKED: Rule(
         "unproven", "Scripts may change the values on page {number}, but: {detail}"
     ),
@@ -321,6 +321,7 @@ _READ = {
     Sign.DETAIL_MISSING: Rule(
         "contradicted",
         "Detail fields are missing for {count:,} of the records. The first: {detail}",
+        "record pages",
     ),
     Sign.TAB_UNFOUND: Rule(
         "unproven",
@@ -328,7 +329,9 @@ _READ = {
         "a value that only its own tab has.",
     ),
     Sign.DOCUMENT_MISSING: Rule(
-        "contradicted", "{count:,} of the documents could not be kept. The first: {detail}"
+        "contradicted",
+        "{count:,} of the documents could not be kept. The first: {detail}",
+        "record pages",
     ),
 }
 

@@ -1,0 +1,1 @@
+"""Runs saved queries again and again, and keeps what changed between the runs."""

@@ -1,0 +1,173 @@
+"""Runs the queries of one watched site, and stores what they show."""
+
+import logging
+import shlex
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+
+from deepwell.errors import DeepwellError, UsageError, suggest
+from deepwell.inference.columns import ColumnSurvey
+from deepwell.records import FILES_KEY, SITE_KEY, UNITS_KEY, Record
+from deepwell.sites.combined.plan import SitePlan
+from deepwell.sites.downloads.kinds import Downloads
+from deepwell.sites.engine.site_queries import SiteQueries
+from deepwell.sites.engine.type_hints import type_hints
+from deepwell.sites.options import RunOptions
+from deepwell.sites.routes.model import ResultPage
+from deepwell.sites.terms.syntax import parse_query
+from deepwell.watching.absence import endings
+from deepwell.watching.comparing import ListComparison
+from deepwell.watching.database import StateFileError
+from deepwell.watching.guesses import guesses_of
+from deepwell.watching.memory import PageMemory
+from deepwell.watching.model import KnownList, KnownRecord, ListUpdate, SentQuery
+from deepwell.watching.options import WatchOptions
+from deepwell.watching.outcome import SiteOutcome
+from deepwell.watching.reading import ListReading, SiteReader
+from deepwell.watching.state import WatchState
+from deepwell.watching.targets import WatchedSite
+
+log = logging.getLogger(__name__)
+
+# A weekly job with `--recheck 7d` may begin a little earlier than it did last week.
+_SHARE_OF_AGE_THAT_IS_DUE = 0.95
+
+
+class SiteWatch:
+    """One site in one run. `id` is its row in the state."""
+
+    def __init__(
+        self,
+        site: WatchedSite,
+        id: int,
+        state: WatchState,
+        reader: SiteReader,
+        options: WatchOptions,
+    ) -> None:
+        self.id = id
+        self.outcome = SiteOutcome(
+            site.plan.name, site.plan.site.url, since=state.last_reported(id)
+        )
+        self._site, self._grown = site, state.grown_site(id, site.plan.site)
+        self._state, self._reader, self._options = state, reader, options
+        self._downloads = Downloads(options.download) if options.download else None
+        self._batch = SiteQueries(self._grown, None) if site.batch else None
+        self._survey = ColumnSurvey()
+
+    def run(self) -> None:
+        """Run and store each query. What goes wrong is left in the outcome."""
+        try:
+            for label, plan in (self._site.batch or {"": self._site.plan}).items():
+                self._run_query(replace(plan, site=self._grown), label)
+        except StateFileError:
+            raise
+        except DeepwellError as error:
+            self.outcome.problems.append(str(error))
+
+    def take_changes(self, changes: Sequence[Record]) -> list[str]:
+        """Put the changes in the outcome, typed if that is wanted. Return the columns of dates."""
+        named: list[Record] = [change | {SITE_KEY: self._site.plan.name} for change in changes]
+        self.outcome.changes = named
+        if not self._options.typed:
+            return []
+        for change in named:
+            self._survey.add(change)
+            self._survey.add(change.get("_before", {}))
+        hints = type_hints(self._site.plan.site).renamed(self._site.plan.columns)
+        types = self._survey.settle(replace(hints, kept=[*hints.kept, *self._site.key]))
+        self.outcome.changes = [types.apply(change) for change in named]
+        for change in self.outcome.changes:
+            if "_before" in change:
+                change["_before"] = types.apply(change["_before"])
+                change["_before"].pop(UNITS_KEY, None)
+        return types.dates
+
+    def _run_query(self, plan: SitePlan, label: str) -> None:
+        known = self._state.known(self.id, label)
+        memory = PageMemory(known, plan.columns, self._is_fresh)
+        options = RunOptions(self._options.limit, downloads=self._downloads, recall=memory)
+        reading = self._reader.read(self._site, plan, options, self._batch)
+        self._note(reading, label)
+        if reading.is_misread or not (reading.sightings or reading.is_list_whole):
+            return
+        self._check_field_names(reading)
+        for seen in reading.sightings if label else ():
+            seen.record["_query"] = label
+        update = ListComparison(known, reading, self._options.ignore).update()
+        if reading.is_list_whole and not _has_new_failure(update):
+            update.endings = endings(update.missing, reading, partial(self._lacking, plan, known))
+        self._state.store(self.id, label, update, guesses_of(reading.site, self._site.plan.site))
+        self._count(update, is_limited=reading.is_limited)
+
+    def _is_fresh(self, known: KnownRecord) -> bool:
+        """Return whether what a record's pages gave can stand for them in this run."""
+        if not known.pages_read_at or known.query.fields != self._site.fields:
+            return False
+        if (recheck := self._options.recheck) is not None:
+            now, then = map(datetime.fromisoformat, (self._state.now, known.pages_read_at))
+            if abs(now - then) >= recheck * _SHARE_OF_AGE_THAT_IS_DUE:
+                return False
+        if not self._downloads:
+            return True
+        files, folder = known.record.get(FILES_KEY), self._downloads.folder.path
+        return files is not None and all((folder / file["path"]).is_file() for file in files)
+
+    def _check_field_names(self, reading: ListReading) -> None:
+        """Raise for a key that the records lack, before they are stored by it."""
+        fields = {name for seen in reading.sightings for name in seen.record}
+        for name in self._site.key if fields else ():
+            if name not in fields and name not in self._site.fields:
+                valid = [*reading.row_fields, *self._site.fields]
+                raise UsageError(
+                    f"--key: there is no field '{name}'. {suggest(name, valid, 'fields')}"
+                )
+
+    def _lacking(
+        self, plan: SitePlan, known: KnownList, earlier: SentQuery
+    ) -> Collection[int] | None:
+        """Return the ids of the records that an earlier query now lacks, or None if it fails."""
+        log.info("Asking %s again, to see which records are gone.", shlex.join(earlier.terms))
+        site = plan.site.but(profile=None)
+        again = replace(plan, site=site, terms=list(parse_query(earlier.terms)), filters=[])
+        memory = PageMemory(known, plan.columns, lambda _: True)
+        needs_pages = not set(self._site.key) <= set(self.outcome.row_fields)
+        options = RunOptions(recall=memory if needs_pages else _no_pages)
+        reading = self._reader.read(self._site, again, options)
+        if not reading.is_list_whole:
+            return None
+        update = ListComparison(known, reading, self._options.ignore).update()
+        return {record.id for record in update.missing}
+
+    def _note(self, reading: ListReading, label: str) -> None:
+        outcome, query = self.outcome, reading.query
+        outcome.problems += (f"{label}: {text}" if label else text for text in reading.problems)
+        outcome.row_fields = list(reading.row_fields)
+        shared = map(str, self._site.plan.terms) if label else query.terms
+        outcome.conditions = [*shared, *query.filters, *query.defaults]
+        if self._options.typed:
+            for seen in reading.sightings:
+                self._survey.add(seen.record)
+
+    def _count(self, update: ListUpdate, *, is_limited: bool) -> None:
+        outcome = self.outcome
+        outcome.was_read = True
+        outcome.count += len(update.listed)
+        outcome.left += list(update.endings.values()).count("left")
+        if not is_limited:
+            outcome.in_doubt += len(update.missing) - len(update.endings)
+
+
+def _no_pages(page: ResultPage) -> dict[int, Record]:
+    """Recall every row with no values, so that no record's page is opened."""
+    return {row.index: {} for row in page.rows}
+
+
+def _has_new_failure(update: ListUpdate) -> bool:
+    """Return whether a record's page failed that did not fail last time.
+
+    A page that stays broken says nothing of the list, and must not hold its removals back for ever.
+    """
+    failed = (row for row in update.listed if row.seen.pages in ("failed", "documents failed"))
+    return any(not row.known or row.known.pages_read_at for row in failed)
