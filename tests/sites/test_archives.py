@@ -25,6 +25,7 @@ from deepwell import (
     learn,
     query,
 )
+from deepwell.credentials.scrubbing import Scrubber
 from deepwell.fetching.archive.matching import keys_of
 from deepwell.fetching.archive.recording import Recording
 from deepwell.fetching.archive.replaying import Replaying
@@ -32,7 +33,7 @@ from deepwell.fetching.messages import Request
 from tests.support import file_sites, registry
 from tests.support.registry import Registry
 from tests.support.scripted_site import ScriptedSite
-from tests.support.server import CUT, Answer, redirect
+from tests.support.server import CUT, Answer, Server, redirect
 
 WRAPPER = registry.wrapper()
 TOKEN = "Zq8x/Lm3+Vb7Rt2Kw9Yp4Hn6Jd=="
@@ -46,8 +47,6 @@ def kept(tmp_path):
 @pytest.fixture(scope="module")
 def saved(web):
     """A register's site file, which needs no browser, for any address."""
-    from tests.support.server import Server
-
     server = Server(Registry())
     results = query(server.url, "town=Alder", wrapper=WRAPPER, web=web)
     results.all()
@@ -240,15 +239,12 @@ def visit(archive, url, steps, **settings):
         return steps(lambda: web.open_session(url))
 
 
-def post(url, body):
-    return Request(url, "POST", body.encode())
-
-
-def test_equal_requests_get_the_answers_of_their_own_search_in_order(serve, kept):
+@pytest.mark.parametrize("method", ["GET", "POST"])
+def test_equal_requests_get_the_answers_of_their_own_search_in_order(method, serve, kept):
     searches = {}
 
     def answer(asked):
-        if asked.method == "POST":
+        if asked.get("q"):
             visitor = secrets.token_hex(8)
             searches[f"s={visitor}"] = (f"{asked.get('q')}{page}" for page in range(1, 9))
             return redirect("/list", **{"Set-Cookie": f"s={visitor}"})
@@ -258,7 +254,8 @@ def test_equal_requests_get_the_answers_of_their_own_search_in_order(serve, kept
 
     def read(open_session, word, pages):
         session = open_session()
-        first = session.send(post(url, f"q={word}")).body
+        body = f"q={word}".encode() if method == "POST" else b""
+        first = session.send(Request(url if body else f"{url}?q={word}", method, body)).body
         return [first, *(session.get(f"{url}/next").body for _ in range(pages - 1))]
 
     visit(Recording(kept), url, lambda session: (read(session, "a", 3), read(session, "b", 2)))
@@ -295,6 +292,22 @@ def test_no_secret_is_kept_and_the_requests_still_match(serve, kept, tmp_path):
     shown, reply = visit(Replaying(kept), url, steps)
     assert data.encode() in shown
     assert reply.body == b"Found"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[{"token": "0x9f8e7d6c5b4a", "n": 1}, {"token": "0x1a2b3c4d5e6f", "n": 2}]',
+        '{"session": "a1b2c3d4e5", "key": "f6a7b8c9d0", "nextPageToken": "Zq8xLm3Vb7Rt2Kw9"}',
+        '{"password": "Password", "csrfHeader": "X-CSRF-Token", "secretary": "smith1990"}',
+        "<a href='?token=bitcoin2&has_password=true'>bitcoin2</a><script>a;token=e.token2</script>",
+    ],
+)
+def test_data_is_not_taken_for_a_secret(text):
+    scrubber = Scrubber(data=["bitcoin2"])
+    scrubber.learn_from_request("/search?token=bitcoin2&has_password=true")
+    scrubber.learn_from_response(text)
+    assert scrubber.scrubbed(text) == text
 
 
 NOW = datetime(2030, 5, 6, 7, 8, 9, tzinfo=UTC)

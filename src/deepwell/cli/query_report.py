@@ -7,7 +7,7 @@ from pathlib import Path
 
 from deepwell.cli.console import counted, say
 from deepwell.cli.progress import progress_bar
-from deepwell.errors import DeepwellError, IncompleteError, SiteError
+from deepwell.errors import DeepwellError, DisallowedError, FetchError, IncompleteError, SiteError
 from deepwell.sites.engine.results import Results
 
 
@@ -71,7 +71,8 @@ def _archive_note(results: Results, error: BaseException) -> str | None:
     if archive and archive.clock:
         lacking = str(archive.lacking or "")
         return None if lacking in str(error) else lacking
-    if not isinstance(error, IncompleteError | SiteError):
+    is_of_site = isinstance(error, IncompleteError | SiteError | FetchError)
+    if not is_of_site or isinstance(error, DisallowedError):
         return None
     step = f"send {archive.path}" if archive else "add --archive RUN.warc.gz and send that file"
     return f"To report a fault, {step}. It holds the site's pages, but no cookies or passwords."

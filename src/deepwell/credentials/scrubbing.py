@@ -7,7 +7,7 @@ therefore sends the placeholder back, and that request equals the scrubbed origi
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from html import unescape
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -27,14 +27,15 @@ _SHORTEST_SESSION_ID = 8
 _HINT = "token|secret|passw|passphrase|pwd|csrf|xsrf|nonce|sess|sid|sig|jwt|auth|key|ticket"
 _NAME_WITH_HINT = re.compile(_HINT, re.I)
 _PASSWORD_NAME = re.compile(r"(password|passwd|passphrase|pwd)\W*$", re.I)
-_SESSION_COOKIE = re.compile(r"sess|sid\b|auth(?!or)|login|visitor|remember", re.I)
+_SESSION_COOKIE = re.compile(r"(?!.*(user|name|mail)).*(sess|sid\b|auth(?!or)|login|visitor)", re.I)
 _NEVER_DATA = re.compile(
-    r"csrf|xsrf|nonce|passw|pwd|secret|sessid|jsessionid|jwt"
+    r"csrf|xsrf|nonce|passw|pwd|secret(?!ar)|sessid|jsessionid|jwt"
     r"|(access|refresh|auth|api|bearer|session|verification|authenticity)[_-]?(token|key)",
     re.I,
 )
 """Other names, such as `token` or `sid`, may also be those of a column of a list."""
 _MOSTLY_DATA = ("key", "ticket")
+_SWITCHES = ("true", "false", "on", "off", "yes", "no", "0", "1")
 
 # These are matched in lower case, from the hint in the name on.
 _NAMED_VALUE = re.compile(
@@ -62,12 +63,18 @@ class _NamedValue(NamedTuple):
     name: str
     value: str
     span: tuple[int, int]
+    is_member: bool = False
+    """Whether it is in JSON or a script, and not in a URL or a form."""
 
 
 class Scrubber:
-    """The secrets of one run, as far as they have been seen. It is not thread-safe."""
+    """The secrets of one run, as far as they have been seen. It is not thread-safe.
 
-    def __init__(self) -> None:
+    `data` are values that the user searches for, which only a name such as `password` makes secret.
+    """
+
+    def __init__(self, data: Collection[str] = ()) -> None:
+        self._data = frozenset(data)
         self._placeholders: dict[str, str] = {}
         self._by_run: dict[str, list[Secret]] = defaultdict(list)
         """The secrets that are replaced anywhere, by their longest run of letters and digits."""
@@ -87,9 +94,9 @@ class Scrubber:
             claims, _, signature = value.rpartition(".")
             return f"{claims}.{self.add(signature)}"
         if value not in self._placeholders:
-            is_password = _PASSWORD_NAME.search(name)
-            self._placeholders[value] = _PASSWORD_PLACEHOLDER if is_password else _digested(value)
             secret = Secret(value)
+            is_weak = _PASSWORD_NAME.search(name) if name else not secret.is_distinctive
+            self._placeholders[value] = _PASSWORD_PLACEHOLDER if is_weak else _digested(value)
             if secret.is_distinctive and secret.longest_run:
                 self._by_run[secret.longest_run].append(secret)
             else:
@@ -98,21 +105,21 @@ class Scrubber:
 
     def learn_from_request(self, text: str) -> None:
         """Note the secrets in a URL or in the body of a request."""
-        for name, value, _ in _named_values(text):
+        for name, value, *_ in _named_values(text):
             if self._is_secret(name, value):
                 self.add(value, name)
 
     def learn_from_response(self, text: str) -> None:
         """Note the secrets in a page or in a reply of data."""
-        values: dict[str, set[str]] = defaultdict(set)
-        for name, value, _ in _named_values(text):
-            if _looks_generated(value):
-                values[name].add(value)
-        for name, found in values.items():
-            if len(found) > 1 and not _NEVER_DATA.search(name):
+        by_name: dict[str, list[_NamedValue]] = defaultdict(list)
+        for found in _named_values(text):
+            if _looks_generated(found.value):
+                by_name[found.name].append(found)
+        for name, occurrences in by_name.items():
+            if _is_column(name, occurrences):
                 self._columns.add(name)
-            for value in found:
-                if name.lower() not in _MOSTLY_DATA and self._is_secret(name, value):
+            for value in {found.value for found in occurrences if _may_be_given_token(found)}:
+                if self._is_secret(name, value):
                     self.add(value, name)
 
     def learn_from_header(self, name: str, value: str) -> None:
@@ -127,7 +134,7 @@ class Scrubber:
     def cookie_placeholder(self, name: str, value: str) -> str:
         """Return what stands for a cookie's value, which is noted if it is a secret."""
         decoded = unquote(value.strip('"'))
-        is_session = _SESSION_COOKIE.search(name) and len(decoded) >= _SHORTEST_SESSION_ID
+        is_session = _SESSION_COOKIE.match(name) and len(decoded) >= _SHORTEST_SESSION_ID
         if is_login_secret(name, decoded) or (is_session and _looks_generated(decoded)):
             return self.add(decoded, name)
         return value if PLACEHOLDER.search(value) else _digested(decoded)
@@ -148,18 +155,39 @@ class Scrubber:
 
     def _without_short(self, text: str) -> str:
         parts, position = [], 0
-        for name, value, (start, end) in sorted(_named_values(text), key=lambda found: found.span):
+        for name, value, (start, end), _ in sorted(
+            _named_values(text), key=lambda found: found.span
+        ):
             if value in self._short and start >= position and self._is_secret(name, value):
                 parts += [text[position:start], self._placeholders[value]]
                 position = end
         return "".join([*parts, text[position:]])
 
     def _is_secret(self, name: str, value: str) -> bool:
-        if name in self._columns or "://" in value:
+        if "://" in value or value.lower() in _SWITCHES:
+            return False
+        if _NEVER_DATA.search(name):
+            return is_token(name, value) or bool(_PASSWORD_NAME.search(name))
+        if name in self._columns or value in self._data:
             return False
         if name.lower() in _MOSTLY_DATA:
             return is_random(value)
-        return is_token(name, value) or bool(_PASSWORD_NAME.search(name))
+        return is_token(name, value)
+
+
+def _is_column(name: str, occurrences: list[_NamedValue]) -> bool:
+    """Return whether a response has a name for each of its records. A token has one value."""
+    values = {found.value for found in occurrences}
+    members = sum(found.is_member for found in occurrences)
+    return not _NEVER_DATA.search(name) and max(len(values), members) > 1
+
+
+def _may_be_given_token(found: _NamedValue) -> bool:
+    """Return False for a value such as a record's `session`, which only a request can give away."""
+    name = found.name.lower()
+    if found.is_member:
+        return "token" in name or bool(_NEVER_DATA.search(name))
+    return name not in _MOSTLY_DATA
 
 
 def _digested(value: str) -> str:
@@ -182,7 +210,7 @@ def _named_values(text: str) -> Iterator[_NamedValue]:
         span = match.span(next(group for group in ("quoted", "parameter", "part") if match[group]))
         written = text[slice(*span)]
         value = unquote(written) if match["parameter"] else _unescaped(written)
-        yield _NamedValue(unquote(name[0]) if name else "", value, span)
+        yield _NamedValue(unquote(name[0]) if name else "", value, span, bool(match["quoted"]))
     for field in _FIELD.finditer(lower):
         named, given = (part.search(lower, *field.span()) for part in (_FIELD_NAME, _FIELD_VALUE))
         if named and given and _NAME_WITH_HINT.search(named[1]):

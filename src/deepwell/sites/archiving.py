@@ -1,5 +1,6 @@
 """Ties a query to its archive, so that a replay begins as the archived run began."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,17 +12,21 @@ from deepwell.fetching.archive.base import Archive
 from deepwell.fetching.archive.recording import Recording
 from deepwell.fetching.archive.replaying import Replaying
 from deepwell.sites.site import Site
+from deepwell.sites.terms.syntax import Term
 
 if TYPE_CHECKING:
     from deepwell.sites.combined.model import Combination
 
 
-def open_archive(archive: str | Path | None, replay: str | Path | None, *, resume: bool) -> Archive:
-    """Return the archive to write, or the one to replay."""
+def open_archive(
+    archive: str | Path | None, replay: str | Path | None, terms: Iterable[Term], *, resume: bool
+) -> Archive:
+    """Return the archive to write, or the one to replay, for a run with these terms."""
+    values = {term.value for term in terms}
     if archive and not replay:
-        return Recording(Path(archive), resume=resume)
+        return Recording(Path(archive), values, resume=resume)
     if replay and not archive:
-        return Replaying(Path(replay))
+        return Replaying(Path(replay), values)
     raise UsageError("--archive keeps a live run, and --replay repeats one. Give only one.")
 
 

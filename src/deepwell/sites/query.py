@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -108,7 +109,7 @@ def query(
     if is_archived:
         from deepwell.sites.archiving import as_archived, open_archive
 
-        kept = open_archive(archive, replay, resume=resume)
+        kept = open_archive(archive, replay, chain(terms, *(rows or ())), resume=resume)
         web = (web or Web()).with_archive(kept)
         site, learns = as_archived(kept, site, (terms, rows, each), learns=learns)
     options = RunOptions(

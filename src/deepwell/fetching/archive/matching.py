@@ -1,4 +1,4 @@
-"""Finds the archived exchange that answers a request.
+"""Tells whether a request of a replay is the same as an archived one.
 
 Two requests are the same if they differ at most in what cannot change the answer: the browser's
 own headers, the time at which they were made, and one-time values that a page works out.
@@ -6,13 +6,11 @@ own headers, the time at which they were made, and one-time values that a page w
 
 import hashlib
 import re
-from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from urllib.parse import unquote
 
 from deepwell.credentials.scrubbing import PLACEHOLDER
-from deepwell.fetching.archive.warc_file import StoredExchange
 from deepwell.fetching.messages import Request
 
 _INCIDENTAL_HEADER = re.compile(
@@ -82,77 +80,3 @@ def with_new_stamps(body: bytes, archived: Request, asked: Request) -> bytes:
     for before, after in zip(old, new, strict=False):
         call = call.replace(before[0].encode(), after[0].encode())
     return call + bracket + rest
-
-
-@dataclass(frozen=True)
-class _Entry:
-    """Where an exchange is in the file, and what its answer may depend on."""
-
-    offset: int
-    session: str
-    form: bytes | None
-    """If it had cookies, the key of the form that its session had last posted."""
-
-
-@dataclass
-class _Progress:
-    """How far one session of the replay has come."""
-
-    latest: _Entry | None = None
-    given: set[int] = field(default_factory=set)
-    asked: set[bytes] = field(default_factory=set)
-
-
-class ExchangeIndex:
-    """An archive's exchanges by their requests. It is not thread-safe.
-
-    A site may keep the search or the page number in its session, and so answer equal requests
-    differently. Each session of the replay therefore follows the archived session whose answer
-    it last got, in order, and gets no answer twice.
-    """
-
-    def __init__(self, started: datetime) -> None:
-        self._started = started
-        self._exact: dict[bytes, list[_Entry]] = defaultdict(list)
-        self._timeless: dict[bytes, list[_Entry]] = defaultdict(list)
-        self._forms: dict[str, bytes] = {}
-        self._sessions: dict[str, _Progress] = defaultdict(_Progress)
-        self._given: set[int] = set()
-
-    def add(self, offset: int, exchange: StoredExchange) -> None:
-        request, notes = exchange.request, exchange.notes
-        keys = keys_of(request, self._started, exchange.capture.time)
-        may_depend = notes.had_cookies and request.method == "GET" and not notes.is_asset
-        entry = _Entry(
-            offset, notes.session, self._forms.get(notes.session) if may_depend else None
-        )
-        self._exact[keys.exact].append(entry)
-        self._timeless[keys.timeless].append(entry)
-        if request.method == "POST" and "text/html" in (request.header("accept") or ""):
-            self._forms[notes.session] = keys.timeless
-
-    def take(self, request: Request, session: str, now: datetime, *, is_asset: bool) -> int | None:
-        """Return the offset of the exchange that answers a scrubbed request, or None."""
-        keys, progress = keys_of(request, self._started, now), self._sessions[session]
-        progress.asked.add(keys.timeless)
-        for entries in self._exact.get(keys.exact), self._timeless.get(keys.timeless):
-            fitting = [
-                entry
-                for entry in entries or ()
-                if is_asset or entry.offset not in progress.given
-                if entry.form is None or entry.form in progress.asked
-            ]
-            if fitting:
-                best = min(fitting, key=lambda entry: self._rank(entry, progress.latest))
-                progress.given.add(best.offset)
-                self._given.add(best.offset)
-                if not is_asset:
-                    progress.latest = best
-                return best.offset
-        return None
-
-    def _rank(self, entry: _Entry, latest: _Entry | None) -> tuple[bool, bool, bool, int]:
-        """Return a key that sorts the next exchange of the followed session first."""
-        is_followed = latest is not None and entry.session == latest.session
-        is_next = latest is not None and is_followed and entry.offset > latest.offset
-        return not is_next, entry.offset in self._given, not is_followed, entry.offset

@@ -4,7 +4,7 @@ import io
 import secrets
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -37,9 +37,12 @@ _BYTES_IN_MEMORY = 2**20
 
 
 class Recording(Archive):
-    """The archive of a live run. With `resume`, an existing one is added to."""
+    """The archive of a live run. With `resume`, an existing one is added to.
 
-    def __init__(self, path: Path, *, resume: bool = False) -> None:
+    `data` are the values that the run searches for, which are not to be taken for tokens.
+    """
+
+    def __init__(self, path: Path, data: Collection[str] = (), *, resume: bool = False) -> None:
         check_writable(path)
         if path.exists() and not resume:
             raise UsageError(
@@ -51,7 +54,7 @@ class Recording(Archive):
         self._kept_bytes = earlier.resumable_bytes() if earlier else 0
         self.surroundings = earlier.surroundings if earlier else _surroundings()
         self._plan: dict[str, Any] = {}
-        self._scrubber = MessageScrubber()
+        self._scrubber = MessageScrubber(data)
         self._lock = threading.Lock()
         self._files = ExitStack()
         self._writer: ArchiveWriter | None = None

@@ -3,7 +3,7 @@
 import io
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime, tzinfo
 from functools import partial
 from http import HTTPStatus
@@ -16,7 +16,8 @@ import httpx2
 from deepwell.credentials import remember_secrets
 from deepwell.errors import DeepwellError, FetchError, FetchTimeoutError, LimitError
 from deepwell.fetching.archive.base import Archive, Attempt, Surroundings
-from deepwell.fetching.archive.matching import ExchangeIndex, with_new_stamps
+from deepwell.fetching.archive.index import ExchangeIndex
+from deepwell.fetching.archive.matching import with_new_stamps
 from deepwell.fetching.archive.secrets import MessageScrubber
 from deepwell.fetching.archive.warc_file import ArchiveReader, ExchangeNotes, StoredExchange
 from deepwell.fetching.messages import Request, Response
@@ -36,7 +37,7 @@ class NotArchivedError(FetchError):
 class Replaying(Archive):
     """An archive that is read. Its clock is at the latest exchange that it has given."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, data: Collection[str] = ()) -> None:
         self.path = path
         self._reader = ArchiveReader(path)
         self.surroundings = self._reader.surroundings
@@ -47,7 +48,7 @@ class Replaying(Archive):
         for offset, entry, _ in self._reader.entries():
             if isinstance(entry, StoredExchange):
                 self._index.add(offset, entry)
-        self._scrubber = MessageScrubber()
+        self._scrubber = MessageScrubber(data)
         self._lock = threading.Lock()
         self._is_same_query = True
 

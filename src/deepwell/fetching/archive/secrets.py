@@ -3,13 +3,14 @@
 import io
 import re
 import threading
+from collections.abc import Collection
 from dataclasses import replace
 from typing import IO, Any
 
 from deepwell import limits
 from deepwell.credentials import known_secrets
 from deepwell.credentials.redaction import with_texts_changed
-from deepwell.credentials.scrubbing import Scrubber
+from deepwell.credentials.scrubbing import PLACEHOLDER, Scrubber
 from deepwell.fetching.cookie_jar import CookieJar
 from deepwell.fetching.messages import Headers, Request, Response
 
@@ -25,8 +26,8 @@ _BYTES_AS_TEXT = "latin-1"
 class MessageScrubber:
     """Notes the secrets in a run's messages, and returns the messages without them."""
 
-    def __init__(self) -> None:
-        self._scrubber = Scrubber()
+    def __init__(self, data: Collection[str]) -> None:
+        self._scrubber = Scrubber(data)
         self._lock = threading.Lock()
         self._own: set[str] = set()
 
@@ -42,7 +43,7 @@ class MessageScrubber:
             if new:  # Only the address says which of them are passwords.
                 self._scrubber.learn_from_request(request.url)
             self._own.update(new)
-            return [self._scrubber.add(secret) for secret in new]
+            return PLACEHOLDER.findall(" ".join(self._scrubber.add(secret) for secret in new))
 
     def learn_from_request(self, request: Request) -> None:
         with self._lock:
