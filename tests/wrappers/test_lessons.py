@@ -3,7 +3,7 @@ import pytest
 from deepwell.errors import LearningError, UsageError
 from deepwell.pages.page import Page
 from deepwell.wrappers import Lesson, Wrapper
-from deepwell.wrappers.filters import Not, Or, parts_of
+from deepwell.wrappers.filters import Not, parts_of
 from tests.wrappers.books import (
     BOOKS,
     CARDS,
@@ -45,7 +45,7 @@ def test_a_click_for_each_field_teaches_a_list(layout, record):
     assert lesson.wrapper.extract(shown) == BOOKS
 
 
-def test_a_concept_that_needs_or():
+def test_several_kinds_are_rejected_one_by_one():
     shown = items(
         *(
             f"<p class={kind}>{kind}</p>"
@@ -59,7 +59,6 @@ def test_a_concept_that_needs_or():
     for at in 2, 3, 6:
         lesson.reject("deal", found[at])
     assert texts(lesson, "deal") == ["sale", "rent", "rent", "sale"]
-    assert Or in kinds_in(lesson.wrapper.fields[1].sources[0].where)
 
 
 def test_a_concept_that_needs_not():
@@ -219,7 +218,7 @@ def test_an_edited_rule_is_one_step_and_other_fields_keep_their_examples():
     data["fields"][1]["sources"][0]["cut"] = {"after": {"text": " "}}
     lesson.revise(Wrapper.model_validate(data))
     assert lesson.wrapper.extract(shown)[0] == {"title": "Dune", "author": "Herbert"}
-    assert [click.text for click in lesson.examples if click.given] == ["The Trial"]
+    assert [click.text for click in lesson.examples if click.given] == ["The Trial", "Kafka"]
 
     lesson.select("title", shown.document.select(".year"))
     assert texts(lesson, "title") == [book["year"] for book in BOOKS]
@@ -251,11 +250,10 @@ def test_with_overrule_a_later_click_takes_the_place_of_an_earlier_one():
     assert texts(lesson, "note") == ["a 0", "a 2", "a 4"]
     lesson.add("note", second)
     assert len(texts(lesson, "note")) == 6
-    with pytest.raises(LearningError, match="only example of 'name'"):
-        lesson.reject_record(first)
-    lesson.reject("note", first)
-    lesson.reject("note", second)
-    assert lesson.wrapper.field_names == ["name"]
+    lesson.reject_record(first)
+    assert "Item 0" not in texts(lesson, "name")
+    lesson.add("note", first)
+    assert len(texts(lesson, "name")) == 6
 
 
 ADVERT = "<li class='result paid'><h3><a href=/ad>Buy now</a></h3><p class=author>Acme</p>"
@@ -313,7 +311,7 @@ def test_a_rejection_waits_for_the_page_that_shows_it(tmp_path):
     again = reopened(lesson, tmp_path, first)
     again.add("year", holding(first, "1922"))
     again.rename("year", "printed")
-    assert [(one.field, one.text) for one in again.wrapper.rejected] == [("printed", "1957")]
+    assert [(one.field, one.node) for one in again.examples[-1:]] == [("printed", None)]
     again.add_page(second)
     assert texts(again, "printed") == [b["year"] for b in BOOKS if b["year"] != "1957"]
 
@@ -352,7 +350,7 @@ def test_a_removed_page_leaves_its_corrections_in_the_rules():
     lesson.reject("year", holding(second, "1957"))
     lesson.remove_page(second)
     lesson.add("year", holding(first, "1922"))
-    assert lesson.pages == [first] and [one.text for one in lesson.wrapper.rejected] == ["1957"]
+    assert lesson.pages == [first] and len(lesson.wrapper.exceptions) == 1
     gaps = [record["year"] is None for record in lesson.wrapper.extract(second)]
     assert gaps == [book["year"] == "1957" for book in BOOKS[4:]]
 
@@ -368,3 +366,5 @@ def test_preformatted_lines_are_taught_by_parts():
     assert lesson.wrapper.extract(shown)[-1] == BOOKS[-2]
     with pytest.raises(UsageError, match="within one line"):
         lesson.reject("title", nodes(shown, "pre")[0])
+    lesson.reject_cell("author", lesson.wrapper.read(shown).nodes[-1][0])
+    assert lesson.wrapper.extract(shown)[-8:] == [*BOOKS[:7], BOOKS[7] | {"author": None}]

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from deepwell.fetching.session import Session
 
 VERSION = 1
-_RULES = {"lines", "nested_lines", "sideways", "row_spans", "records", "fields"}
+_RULES = {"lines", "nested_lines", "sideways", "row_spans", "records", "fields", "exceptions"}
 _TYPES = {"fields": {"__all__": {"type", "decimal", "date_order"}}}
 
 

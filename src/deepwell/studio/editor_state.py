@@ -9,16 +9,11 @@ from deepwell.pages.text import text_of
 from deepwell.pages.tree import Node
 from deepwell.sites.repair.digested import kind_of
 from deepwell.studio.confirmation import samples_of, summary_of, truncated
-from deepwell.studio.editor import WrapperEditor, locate_rule, row_keys
-from deepwell.wrappers import Wrapper, describe
-from deepwell.wrappers.filters import ALWAYS
+from deepwell.studio.editor import OpenPage, WrapperEditor, locate_rule, row_keys
+from deepwell.wrappers import Click, Wrapper, describe
+from deepwell.wrappers.description import describe_cut
 from deepwell.wrappers.interactive.changes import values_of
-from deepwell.wrappers.interactive.exclusions import (
-    exclusions_of,
-    with_exclusions,
-    without_exclusions,
-)
-from deepwell.wrappers.patterns import Field, Pattern, leaf_fields
+from deepwell.wrappers.patterns import Field, leaf_fields
 
 _MAJORITY_SHARE = 0.85
 _MIN_SAMPLE = 5
@@ -67,7 +62,34 @@ def _tables(wrapper: Wrapper, editor: WrapperEditor) -> list[list[dict[str, Any]
                 odd = next(filter(None, [*map(why_odd, given), *quoted]), None)
                 numbers = page.numbers(nodes.get(name, ()))
                 row["cells"].append({"values": texts, "nodes": numbers, "odd": odd})
+    for rows, (page, found) in zip(tables, pages, strict=True) if wrapper.lines else ():
+        _add_offsets(rows, found.spans, page)
     return tables
+
+
+def _add_offsets(
+    rows: list[dict[str, Any]], spans: Sequence[Sequence[Node]], page: OpenPage
+) -> None:
+    """Give each cell its place in its node's text, which in a `<pre>` holds many rows.
+
+    An offset counts no white space.
+    """
+    texts: dict[int, str] = {}
+    row_starts: dict[int, int] = {}
+    for row, span in zip(rows, spans, strict=True):
+        own = "".join("".join(node.text for node in span).split())
+        cells = [cell for cell in row["cells"] if cell["nodes"] and cell["values"]]
+        for number in {cell["nodes"][0] for cell in cells}:
+            if number not in texts:
+                texts[number] = "".join(page.node(number).text.split())
+            text = texts[number]
+            start = end = max(text.find(own, row_starts.get(number, 0)), 0)
+            row_starts[number] = start + len(own)
+            for cell in (cell for cell in cells if cell["nodes"][0] == number):
+                value = "".join(cell["values"][0].split())
+                after = text.find(value, end, row_starts[number])
+                cell["offset"] = after if after >= 0 else max(text.find(value, start), 0)
+                end = cell["offset"] + len(value)
 
 
 def _reading(xpath: str, attribute: str | None, *, is_union: bool) -> str:
@@ -75,28 +97,43 @@ def _reading(xpath: str, attribute: str | None, *, is_union: bool) -> str:
     return f"{f'({xpath})' if is_union else xpath}/@{attribute}" if attribute else xpath
 
 
-def _without_exclusions(wrapper: Wrapper) -> Wrapper:
-    records = wrapper.records and with_exclusions(wrapper.records, ())
-    fields = tuple(map(without_exclusions, wrapper.fields))
-    return wrapper.model_copy(update={"records": records, "fields": fields})
-
-
-def _exclusion_count(owner: dict[str, Any], key: str) -> int:
-    patterns = owner["sources"] if key == "sources" else filter(None, [owner.get(key)])
-    return len(exclusions_of(*(Pattern(where=one.get("where", ALWAYS)) for one in patterns)))
-
-
 def rules_state(wrapper: Wrapper | None) -> list[dict[str, Any]]:
-    """Return each rule in English, as XPath and as JSON. Only the JSON has its exclusions."""
+    """Return each rule in English, as XPath and as JSON."""
     data = wrapper.model_dump(mode="json") if wrapper else {}
     rules = []
-    for name, english, xpath in describe(_without_exclusions(wrapper)) if wrapper else ():
+    for name, english, xpath in describe(wrapper) if wrapper else ():
         owner, key = locate_rule(data, name)
         if xpath and len(attributes := {s.get("attribute") for s in owner.get("sources", ())}) == 1:
             xpath = _reading(xpath, attributes.pop(), is_union=len(owner["sources"]) > 1)
-        rule = {"name": name, "english": english, "xpath": xpath, key: owner.get(key)}
-        rules.append(rule | {"exclusions": _exclusion_count(owner, key)})
+        rules.append({"name": name, "english": english, "xpath": xpath, key: owner.get(key)})
     return rules
+
+
+def _trim_state(field: Field) -> dict[str, str] | None:
+    """Return a column's trim in English, and the marks that a user can type."""
+    cut = field.sources[0].cut
+    if not cut:
+        return None
+    return {
+        "english": describe_cut(cut),
+        "after": cut.after.text if cut.after else "",
+        "before": cut.before.text if cut.before else "",
+        "split": cut.split or "",
+    }
+
+
+def _example_state(editor: WrapperEditor, example: Click) -> dict[str, Any]:
+    """Return an example. Its page and node are None if no open page shows it."""
+    location = _location(editor, example.node) if example.node is not None else None
+    return {
+        "number": example.number,
+        "field": example.field,
+        "wanted": example.verdict == "is",
+        "given": example.given,
+        "trims": example.is_part,
+        "text": truncated(example.text),
+        **(location or {"page": None, "node": None}),
+    }
 
 
 def editor_state(editor: WrapperEditor, *, every_page: bool) -> dict[str, Any]:
@@ -104,17 +141,7 @@ def editor_state(editor: WrapperEditor, *, every_page: bool) -> dict[str, Any]:
     wrapper, page = editor.lesson.wrapper, editor.current
     tables = _tables(wrapper, editor) if wrapper else [[] for _ in editor.pages]
     by_lines = bool(wrapper and wrapper.lines)
-    examples = [
-        {
-            "field": example.field,
-            "wanted": example.verdict == "is",
-            "given": example.given,
-            "text": truncated(example.text or text_of(example.node)),
-            **location,
-        }
-        for example in editor.lesson.examples
-        if (location := _location(editor, example.node))
-    ]
+    examples = [_example_state(editor, example) for example in editor.lesson.examples]
     return {
         "page": page.number,
         "at": editor.index,
@@ -131,6 +158,7 @@ def editor_state(editor: WrapperEditor, *, every_page: bool) -> dict[str, Any]:
                 "repeated": field.repeated,
                 "attribute": field.sources[0].attribute,
                 "cut": by_lines or any(source.cut for source in field.sources),
+                "trim": _trim_state(field),
             }
             for name, group, field in leaf_fields(wrapper.fields if wrapper else ())
         ],
@@ -153,8 +181,10 @@ def editor_state(editor: WrapperEditor, *, every_page: bool) -> dict[str, Any]:
 
 def question_state(editor: WrapperEditor) -> dict[str, Any] | None:
     """Return the offer to apply the last correction more widely, or else the least sure node."""
-    if changes := editor.lesson.generalisation():
-        return {"offer": summary_of(changes), "samples": samples_of(changes)}
+    if editor.lesson.can_generalise:
+        changes, kind = editor.lesson.generalisation(), editor.lesson.rejected_kind()
+        offer = summary_of(changes) or "change only pages that are not open"
+        return {"offer": offer, "kind": kind, "samples": samples_of(changes)}
     uncertain = editor.lesson.doubtful()
     if not uncertain or not (location := _location(editor, uncertain.node)):
         return None

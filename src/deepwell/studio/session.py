@@ -315,7 +315,7 @@ class StudioSession:
         """Return the part of the user's work that a save keeps, to detect unsaved changes."""
         site = self.site() if self.run else None
         wrappers = (self.wrapper, site.detail if site else None)
-        rules = [one and (one.lines, one.records, one.fields) for one in wrappers]
+        rules = [one and (one.lines, one.records, one.fields, one.exceptions) for one in wrappers]
         if not site:
             return rules
         return rules, site.query, site.form, site.next_label, site.follow, site.submit == "none"

@@ -5,8 +5,8 @@ from .extraction import Extraction as Extraction
 from .guessing import best_guess as best_guess
 from .guessing import guess as guess
 from .interactive.active_learning import Question as Question
-from .interactive.lesson import Click as Click
 from .interactive.lesson import Lesson as Lesson
+from .interactive.listing import Click as Click
 from .learning.learn import learn as learn
 from .record_pages.record_guess import RecordGuess as RecordGuess
 from .wrapper import Wrapper as Wrapper

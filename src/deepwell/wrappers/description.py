@@ -25,6 +25,7 @@ from deepwell.wrappers.patterns import (
     Selector,
     Substring,
 )
+from deepwell.wrappers.rejection import Exclusion
 from deepwell.wrappers.wrapper import Wrapper
 from deepwell.wrappers.xpath import records_xpath, source_xpath, span_xpath
 
@@ -127,6 +128,11 @@ def _rule(rule: CompoundFilter, tag: str, *, inner: bool = False) -> str:
     return f"({text})" if inner and len(parts) > 1 else text
 
 
+def describe_filter(rule: CompoundFilter) -> str:
+    """Return what a rule says of an element, such as `has the class "price"`."""
+    return _rule(rule, "*")
+
+
 def _pattern(pattern: Pattern) -> str:
     noun = "element" if pattern.tag == "*" else f"<{pattern.tag}>"
     return noun if pattern.where == ALWAYS else f"{noun} that {_rule(pattern.where, pattern.tag)}"
@@ -139,7 +145,8 @@ def _records(records: Records | None) -> str:
     return f"Each {_pattern(records)}{run}."
 
 
-def _cut(cut: Substring) -> str:
+def describe_cut(cut: Substring) -> str:
+    """Return what a cut keeps, such as `the part before the first ","`."""
     sides = {"after": cut.after, "before": cut.before}
     parts = [f'{side} the {_ordinal(at.nth)} "{at.text}"' for side, at in sides.items() if at]
     steps = [f"the part {' and '.join(parts)}"] if parts else []
@@ -151,7 +158,7 @@ def _cut(cut: Substring) -> str:
         steps.append(f"the {_ordinal(cut.nth)} {piece}")
     if cut.split:
         steps.append(f'the pieces between "{cut.split}"')
-    return "; keep " + ", then ".join(steps) if steps else ""
+    return ", then ".join(steps) or "all of it"
 
 
 def _source(source: Selector, field: Field) -> str:
@@ -168,7 +175,7 @@ def _source(source: Selector, field: Field) -> str:
         "document": "the address, if it is a document's, of",
     }[source.read]
     which = "the nearest earlier" if field.inherited else "each" if field.repeated else "the"
-    cut = _cut(source.cut) if source.cut else ""
+    cut = f"; keep {describe_cut(source.cut)}" if source.cut else ""
     hidden = ", with its hidden parts" if source.verbatim else ""
     without = "".join(f", without any {_pattern(pattern)}" for pattern in source.without)
     label = "" if source.label is None else f', or its text if that is more than "{source.label}"'
@@ -193,10 +200,26 @@ def _fields(
         yield Statement(name, f"{text[0].upper()}{text[1:]}{kind}.", xpath)
 
 
+def _exception(exception: Exclusion) -> str:
+    parts = [] if exception.value is None else [f'"{exception.value}"']
+    if quote := exception.record:
+        parts.append(f'the record that shows "{(*quote.texts, *quote.attributes)[0]}"')
+    return " in ".join(parts)
+
+
+def _with_exceptions(statement: Statement, exceptions: Sequence[Exclusion]) -> Statement:
+    own = [_exception(one) for one in exceptions if (one.field or RECORDS) == statement.name]
+    if not own:
+        return statement
+    return statement._replace(english=f"{statement.english} Except for {'; '.join(own)}.")
+
+
 def describe(wrapper: Wrapper) -> list[Statement]:
     """Return a statement for the records, then one for each field."""
     first = Statement(RECORDS, _records(wrapper.records), records_xpath(wrapper.records))
     found = [first, *_fields(wrapper.fields, wrapper.records, "", "")]
+    found = [_with_exceptions(statement, wrapper.exceptions) for statement in found]
+    first = found[0]
     if not (wrapper.lines or wrapper.nested_lines or wrapper.sideways):
         return found
     view = (

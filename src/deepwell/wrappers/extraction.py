@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, compress, repeat
@@ -14,6 +14,7 @@ from deepwell.pages.text import joined_text
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.records import Record
 from deepwell.wrappers.patterns import Field, Records, Selector
+from deepwell.wrappers.rejection import Exclusion, RecordQuote, quoted, quoted_records
 from deepwell.wrappers.values.text import nodes_read, read_all, read_text, substrings
 from deepwell.wrappers.xpath import select
 
@@ -33,6 +34,8 @@ class Extraction:
     """For each record, the nodes that each field read. A nested field is `offers.price`."""
     problems: list[str] = field(default_factory=list)
     """Values that did not convert to their field's type. The record keeps the text."""
+    dropped: list[list[Node]] = field(default_factory=list)
+    """The elements of each record that one of the wrapper's exceptions has dropped."""
 
 
 def spans_of(records: Records | None, page: Page, scope: Span | None = None) -> list[Span]:
@@ -82,11 +85,46 @@ def _shown_nodes(element: Element, source: Selector) -> list[Node]:
     return [n for n in nodes if isinstance(n, Element) or (isinstance(n, Text) and n.data.strip())]
 
 
-class _FieldReader:
+def _texts(source: Selector, elements: list[Element], page: Page) -> list[str]:
+    texts = read_all(source, elements, page)
+    if source.cut and not source.cut.template:
+        # The text that a value is cut after may be hidden, or part of a link's script.
+        lacking = [at for at, text in enumerate(texts) if not substrings(source.cut, text)]
+        verbatim = source.model_copy(update={"verbatim": True}) if lacking else source
+        for at in lacking:
+            hidden = read_text(elements[at], verbatim, page)
+            texts[at] = hidden if substrings(source.cut, hidden) else texts[at]
+    return texts
+
+
+def _without_repeats(matches: Iterable[Match]) -> Iterator[Match]:
+    """Yield the matches of a list, but for those whose value an earlier source has given."""
+    cuts: dict[tuple[Element, str], object] = {}
+    for match in matches:
+        _, element, text, source = match
+        if (element, text) in cuts and source.cut in (None, cuts[element, text]):
+            continue
+        if substrings(source.cut, text):
+            cuts[element, text] = source.cut
+        yield match
+
+
+class FieldReader:
     """Reads fields from some spans, a whole column at a time."""
 
-    def __init__(self, page: Page, spans: list[Span], *, with_nodes: bool) -> None:
+    def __init__(
+        self,
+        page: Page,
+        spans: list[Span],
+        exceptions: Sequence[Exclusion] = (),
+        *,
+        with_nodes: bool = False,
+    ) -> None:
         self.page, self.spans, self.with_nodes = page, spans, with_nodes
+        self.exceptions = exceptions
+        self.outer: FieldReader | None = None
+        self.group = ""
+        """The full name of the nested records that the spans are, if they are any."""
         self.owners: dict[Node, int] = {node: at for at, span in enumerate(spans) for node in span}
         self.scope = list(chain.from_iterable(spans))
         self.nodes: dict[str, list[list[Node]]] = defaultdict(lambda: [[] for _ in spans])
@@ -96,11 +134,37 @@ class _FieldReader:
     def order(self) -> dict[Node, int]:
         return {node: index for index, node in enumerate(self.page.document.iter_elements())}
 
+    def inner(self, name: str, records: Records | None) -> "FieldReader":
+        """Return the reader of some records that are nested in these."""
+        spans = spans_of(records, self.page, self.scope)
+        inner = FieldReader(self.page, spans, self.exceptions, with_nodes=self.with_nodes)
+        inner.outer, inner.group = self, self._full_name(name)
+        return inner
+
+    def _full_name(self, name: str) -> str:
+        return f"{self.group}.{name}" if self.group else name
+
+    def named(self, quote: RecordQuote) -> list[int]:
+        """Return the numbers of the spans that a quote names."""
+        spans = dict(enumerate(self.spans))
+        if quote.within and self.outer:
+            around, owners = self.outer.named(quote.within), self.outer.owners
+            spans = {at: span for at, span in spans.items() if _owner(span[0], owners) in around}
+        return quoted_records(quote, spans)
+
+    @cached_property
+    def dropped(self) -> list[int]:
+        """The numbers of the spans that an exception drops."""
+        quotes = (one.record for one in self.exceptions if one.field == self.group)
+        return sorted({at for quote in quotes if quote for at in self.named(quote)})
+
     def read(self, fields: Sequence[Field]) -> dict[int, Record]:
         """Return the records by span number, without spans that have no value of their own."""
         columns = [self._nested(one) if one.records else self._column(one) for one in fields]
         own = [column for one, column in zip(fields, columns, strict=True) if not one.inherited]
         filled = list(map(any, zip(*(own or columns), strict=True)))
+        for at in self.dropped if self.exceptions else ():
+            filled[at] = False
         for at, one in enumerate(fields):
             if one.type != "text" and not one.records:
                 columns[at] = self._typed(columns[at], one)
@@ -108,37 +172,43 @@ class _FieldReader:
         records = map(dict, map(zip, repeat(names), zip(*columns, strict=True)))
         return dict(compress(enumerate(records), filled))
 
-    def _assigned(self, one: Field) -> Iterable[Match]:
-        """Return a field's matches."""
+    def matches(self, one: Field) -> Iterable[Match]:
+        """Return a field's matches, without those that an exception names."""
         hits: list[Iterable[Match]] = []
         for source in one.sources:
             elements = select(source, self.page.document, None if one.inherited else self.scope)
             owners = repeat(-1) if one.inherited else _owners(elements, self.owners)
-            hits.append(zip(owners, elements, self._texts(source, elements), repeat(source)))
+            hits.append(zip(owners, elements, _texts(source, elements, self.page), repeat(source)))
+        if self.exceptions:
+            hits = self._without_exceptions(hits, one)
         if not (one.inherited or (one.repeated and hits[1:])):
             return chain(*hits)
         ordered = sorted(chain(*hits), key=lambda hit: self.order[hit[1]])
         if not one.inherited:
-            return ordered
+            return _without_repeats(ordered)
         places = [self.order[hit[1]] for hit in ordered]
         before = (bisect_left(places, self.order[span[0]]) for span in self.spans)
         return [(at, *ordered[count - 1][1:]) for at, count in enumerate(before) if count]
 
-    def _texts(self, source: Selector, elements: list[Element]) -> list[str]:
-        texts = read_all(source, elements, self.page)
-        if source.cut and not source.cut.template:
-            # The text that a value is cut after may be hidden, or part of a link's script.
-            lacking = [at for at, text in enumerate(texts) if not substrings(source.cut, text)]
-            verbatim = source.model_copy(update={"verbatim": True}) if lacking else source
-            for at in lacking:
-                texts[at] = read_text(elements[at], verbatim, self.page)
-        return texts
+    def _without_exceptions(self, hits: list[Iterable[Match]], one: Field) -> list[Iterable[Match]]:
+        # By span, the rejected texts. A heading is in span -1, and None stands for any text.
+        rejected: dict[int, set[str | None]] = defaultdict(set)
+        for exception in self.exceptions:
+            if exception.field == self._full_name(one.name):
+                for at in self.named(exception.record) if exception.record else [-1]:
+                    rejected[at].add(exception.value)
+
+        def is_kept(match: Match) -> bool:
+            at, _, text, _ = match
+            return at not in rejected or rejected[at].isdisjoint((None, quoted(text)))
+
+        return [filter(is_kept, matches) for matches in hits]
 
     def _column(self, one: Field) -> list[Any]:
         repeated = one.repeated
         column: list[Any] = [[] for _ in self.spans] if repeated else [None] * len(self.spans)
         nodes = self.nodes[one.name] if self.with_nodes else None
-        for at, element, text, source in self._assigned(one):
+        for at, element, text, source in self.matches(one):
             if repeated and (values := substrings(source.cut, text)):
                 column[at] += values
             elif not repeated and text and column[at] is None:
@@ -153,8 +223,8 @@ class _FieldReader:
         return column
 
     def _nested(self, one: Field) -> list[Any]:
-        spans = spans_of(one.records, self.page, self.scope)
-        inner = _FieldReader(self.page, spans, with_nodes=self.with_nodes)
+        inner = self.inner(one.name, one.records)
+        spans = inner.spans
         column: list[list[Record]] = [[] for _ in self.spans]
         for index, record in inner.read(one.fields or ()).items():
             at = _owner(spans[index][0], self.owners)
@@ -172,10 +242,15 @@ class _FieldReader:
 
 
 def read_page(
-    records: Records | None, fields: Sequence[Field], page: Page, *, with_nodes: bool = True
+    records: Records | None,
+    fields: Sequence[Field],
+    page: Page,
+    exceptions: Sequence[Exclusion] = (),
+    *,
+    with_nodes: bool = True,
 ) -> Extraction:
     """Return the page's records, with any conversion problems and, if wanted, their nodes."""
-    reader = _FieldReader(page, spans_of(records, page), with_nodes=with_nodes)
+    reader = FieldReader(page, spans_of(records, page), exceptions, with_nodes=with_nodes)
     found = reader.read(fields)
     if not with_nodes:
         return Extraction(list(found.values()), problems=reader.problems)
@@ -185,10 +260,13 @@ def read_page(
         [[*reader.spans[at]] for at in found],
         [{name: reader.nodes[name][at] for name in names} for at in found],
         reader.problems,
+        [[*reader.spans[at]] for at in reader.dropped],
     )
 
 
-def skipped_rows(records: Records | None, fields: Sequence[Field], page: Page) -> list[Element]:
+def skipped_rows(
+    records: Records | None, fields: Sequence[Field], page: Page, exceptions: Sequence[Exclusion]
+) -> list[Element]:
     """Return the elements that look like records, yet give none."""
     spans = spans_of(records, page) if records else []
     taken = {node for span in spans for node in span}
@@ -200,9 +278,9 @@ def skipped_rows(records: Records | None, fields: Sequence[Field], page: Page) -
         if isinstance(node, Element) and node.tag in tags and node not in taken
     ]
     own = [one for one in fields if not one.inherited] or fields
-    given = _FieldReader(page, spans, with_nodes=False).read(own)
+    given = {*FieldReader(page, spans).read(own), *FieldReader(page, spans, exceptions).dropped}
     empty = [span[0] for at, span in enumerate(spans) if at not in given and joined_text(span)]
-    missed = _FieldReader(page, others, with_nodes=False).read(own)
+    missed = FieldReader(page, others, exceptions).read(own)
     return empty + [
         others[at][0]
         for at, record in missed.items()

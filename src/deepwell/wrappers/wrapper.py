@@ -16,7 +16,7 @@ from deepwell.wrappers.extraction import Extraction, read_page, skipped_rows, sp
 from deepwell.wrappers.filters import StoredModel
 from deepwell.wrappers.lines import Lines, lines_of
 from deepwell.wrappers.patterns import Field, Records, distinct_fields, leaf_fields
-from deepwell.wrappers.rejection import Rejection, title_of
+from deepwell.wrappers.rejection import Exclusion, Rejection, title_of
 from deepwell.wrappers.row_spans import FilledRows, filled_rows
 from deepwell.wrappers.sideways import Transposed
 
@@ -36,10 +36,12 @@ class Wrapper(StoredModel):
     records: Records | None = None
     """None when the whole page is one record."""
     fields: Annotated[tuple[Field, ...], AfterValidator(distinct_fields)]
+    exceptions: tuple[Exclusion, ...] = ()
+    """The records and values that a user has rejected. They are left out, whatever the rules."""
     examples: tuple[dict[str, JsonValue], ...] = ()
     """The text of a few records that it was taught. Extraction does not use them."""
     rejected: tuple[Rejection, ...] = ()
-    """Kept so that further teaching does not bring them back. Extraction does not use them."""
+    """Notes of what the rules were taught to leave out. Such a row does not count as skipped."""
 
     @model_validator(mode="before")
     @classmethod
@@ -91,9 +93,8 @@ class Wrapper(StoredModel):
         filled = filled_rows(page) if self.row_spans else None
         page = filled.page if filled else page
         view = self._view(page)
-        found = read_page(
-            self.records, self.fields, view.page if view else page, with_nodes=with_nodes
-        )
+        page = view.page if view else page
+        found = read_page(self.records, self.fields, page, self.exceptions, with_nodes=with_nodes)
         if view:
             _use_real_nodes(found, view)
         if filled:
@@ -119,7 +120,9 @@ class Wrapper(StoredModel):
         lines = (
             lines_of(page, nested=self.nested_lines) if self.lines or self.nested_lines else None
         )
-        rows = skipped_rows(self.records, self.fields, lines.page if lines else page)
+        rows = skipped_rows(
+            self.records, self.fields, lines.page if lines else page, self.exceptions
+        )
         rejected = {one.text for one in self.rejected if not one.field}
         rows = [row for row in rows if not (rejected and title_of([row]) in rejected)]
         if not lines:
@@ -135,6 +138,7 @@ class Wrapper(StoredModel):
 def _use_real_nodes(found: Extraction, view: Lines | Transposed | FilledRows) -> None:
     """Replace the nodes of a view with those of the page that it was made from."""
     found.nodes = [view.own(span) for span in found.nodes]
+    found.dropped = [view.own(span) for span in found.dropped]
     found.field_nodes = [
         {name: view.real(nodes) for name, nodes in one.items()} for one in found.field_nodes
     ]

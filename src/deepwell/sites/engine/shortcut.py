@@ -80,6 +80,8 @@ def _is_worth_learning(answer: Answer, site: Site) -> bool:
         return False
     if is_contradicted(judge(Evidence.of(first.facts))):
         return False
+    if site.wrapper and site.wrapper.exceptions and not options.raw:
+        return False  # An exception names a row by what the page shows.
     if (
         options.downloads
         and not options.raw

@@ -1,6 +1,7 @@
 """The actions that label nodes, and that edit fields and rules."""
 
 from deepwell.errors import UsageError
+from deepwell.pages.tree import Node
 from deepwell.sites.routes.reading.records import read
 from deepwell.studio.confirmation import summary_of
 from deepwell.studio.editor import row_keys
@@ -51,22 +52,31 @@ def _checked_name(name: str) -> str:
     return name.strip()
 
 
-def reject(session: StudioSession, field: str, page: int, node: int) -> None:
-    with session.undoable(f"a rejection for {field}", session.editor.lesson):
-        session.editor.lesson.reject(field, session.store.pages[page].node(node))
+def reject(
+    session: StudioSession, field: str, page: int, node: int | None = None, row: str = ""
+) -> None:
+    """Reject a node as a value or, with no node, the first value in a row's cell."""
+    with session.undoable(f"a rejection for {field}", lesson := session.editor.lesson):
+        if node is None:
+            lesson.reject_cell(field, _row_node(session, page, row))
+        else:
+            lesson.reject(field, session.store.pages[page].node(node))
     _report_changes(session)
 
 
 def reject_record(session: StudioSession, page: int, row: str) -> None:
-    """Drop a row, named by its key: its number would be the next row's once it has gone."""
-    lesson = session.editor.lesson
-    found = read(session.store.pages[page].view, lesson.wrapper)
+    with session.undoable("a rejected record", session.editor.lesson):
+        session.editor.lesson.reject_record(_row_node(session, page, row))
+    _report_changes(session)
+
+
+def _row_node(session: StudioSession, page: int, row: str) -> Node:
+    """Return the first node of a row, named by its key: its number changes when another goes."""
+    found = read(session.store.pages[page].view, session.editor.lesson.wrapper)
     spans = dict(zip(row_keys(found), found.spans, strict=True))
     if row not in spans:
         raise UsageError("That row is no longer in the table.")
-    with session.undoable("a rejected record", lesson):
-        lesson.reject_record(spans[row][0])
-    _report_changes(session)
+    return spans[row][0]
 
 
 def generalise(session: StudioSession) -> None:
@@ -76,10 +86,16 @@ def generalise(session: StudioSession) -> None:
     _report_changes(session)
 
 
-def retract(session: StudioSession, field: str, page: int, node: int) -> None:
-    with session.undoable("removing an example", session.editor.lesson):
-        session.editor.lesson.retract(field, session.store.pages[page].node(node))
+def retract(session: StudioSession, example: int) -> None:
+    """Forget an example or a rejection, named by its number."""
+    lesson = session.editor.lesson
+    examples = lesson.examples
+    if not 0 <= example < len(examples):
+        raise UsageError("That example is no longer in the list.")
+    with session.undoable("removing an example", lesson):
+        lesson.forget(examples[example])
         _check_removed_fields(session)
+    _report_changes(session)
 
 
 def rename(session: StudioSession, field: str, name: str) -> None:
@@ -118,16 +134,28 @@ def _check_removed_fields(session: StudioSession) -> None:
 def set_type(session: StudioSession, field: str, kind: str) -> None:
     with session.undoable(f"the type of {field}", session.editor.lesson):
         session.editor.lesson.set_type(field, kind)
+    _report_changes(session)
+
+
+def set_trim(
+    session: StudioSession, field: str, after: str = "", before: str = "", split: str = ""
+) -> None:
+    """Keep the text between two marks, and split it. With none of them, keep the whole text."""
+    with session.undoable(f"the trim of {field}", session.editor.lesson):
+        session.editor.set_trim(field, after, before, split)
+    _report_changes(session)
 
 
 def set_repeated(session: StudioSession, field: str, repeated: bool) -> None:
     with session.undoable(f"whether {field} is a list", session.editor.lesson):
         session.editor.lesson.set_repeated(field, repeated)
+    _report_changes(session)
 
 
 def set_single(session: StudioSession, single: bool) -> None:
     with session.undoable("whether the page is one record", session.editor.lesson):
         session.editor.lesson.set_single(single)
+    _report_changes(session)
 
 
 def edit_rule(session: StudioSession, name: str, rule: str | None = None, xpath: str = "") -> None:

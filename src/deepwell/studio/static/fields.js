@@ -1,8 +1,8 @@
 // The list of fields, and the settings of the selected one.
 
-import { button, checkbox, h, icon, iconButton, labelled, menu } from "./dom.js";
+import { button, checkbox, dialog, h, icon, iconButton, labelled, menu } from "./dom.js";
 import { colourOf, newDraft, selectedField } from "./picking.js";
-import { act, remember, show, store, ui } from "./store.js";
+import { act, attempt, remember, show, store, ui } from "./store.js";
 
 const TYPES = [
   ["text", "Text"],
@@ -64,19 +64,47 @@ function draftSettings(editor, draft) {
   ];
 }
 
-function examples(editor, field) {
-  const given = editor.examples.filter((item) => (item.given || item.wanted) && (item.field === field.name || !item.field));
-  const shown = given.some((item) => item.given && item.field) ? given.filter((item) => item.given) : given;
-  const items = shown.map(({ field: name, wanted, given: isOwn, text, page, node }) =>
-    h(
-      "li",
-      { class: wanted ? "" : "rejected", title: text },
-      h("span.visually-hidden", null, wanted ? "Example: " : "Rejected: "),
-      h(wanted ? "span" : "s", null, text || "(no text)"),
-      isOwn && iconButton("cross", `Forget ${text}`, () => act("retract", { field: name, page, node })),
-    ),
+function exampleItem({ number, wanted, given, trims, text, page }) {
+  const kind = trims ? "Example of the trim" : wanted ? "Example" : "Rejected";
+  return h(
+    "li",
+    { class: wanted ? "" : "rejected", title: `${kind}: ${text}${page === null ? " (on a page that is not open)" : ""}` },
+    h("span.visually-hidden", null, `${kind}: `),
+    h(wanted ? "span" : "s", null, text || "(no text)"),
+    given && iconButton("cross", `Forget ${text}`, () => act("retract", { example: number })),
   );
-  return items.length > 0 && h("div.row", null, h("span.muted.small", null, "Examples"), h("ul.examples", { "aria-label": "Examples" }, items));
+}
+
+function listRow(caption, items) {
+  return items.length > 0 && h("div.row", null, h("span.caption", null, caption), h("ul.examples", { "aria-label": caption }, items.map(exampleItem)));
+}
+
+function examples(editor, field) {
+  const own = editor.examples.filter((item) => item.field === field.name);
+  const given = own.filter((item) => item.given);
+  return [listRow("Examples", given.length ? given : own), listRow("Dropped rows", editor.examples.filter((item) => !item.field))];
+}
+
+function editTrim({ name, trim }) {
+  const [after, before, split] = ["after", "before", "split"].map((key) => h("input", { value: trim?.[key] ?? "" }));
+  const content = [
+    h("p.muted", null, "This applies to the whole column, on every page. Spaces count."),
+    h("div.row", null, labelled("Keep the text after", after), labelled("Keep the text before", before), labelled("Split it at", split)),
+  ];
+  dialog(`Trim ${name}`, content, "Apply", () => attempt("set_trim", { field: name, after: after.value, before: before.value, split: split.value }));
+}
+
+function trimRow(field) {
+  const { name, trim } = field;
+  const link = (label, click) => button(label, click, { class: "link", "aria-label": `${label}: ${name}` });
+  return h(
+    "div.row.trim",
+    null,
+    h("span.caption", null, "Keeps"),
+    h("span.clipped", { title: trim?.english }, trim?.english ?? "the whole text"),
+    link(trim ? "Change trim" : "Trim", () => editTrim(field)),
+    trim && link("Remove trim", () => act("set_trim", { field: name })),
+  );
 }
 
 function savedSettings(editor, field) {
@@ -98,6 +126,7 @@ function savedSettings(editor, field) {
       checkbox("List", field.repeated, (repeated) => act("set_repeated", { field: name, repeated })),
       button("Delete", () => act("delete", { field: name }), { class: "quiet danger", "aria-label": `Delete field ${name}` }),
     ),
+    trimRow(field),
     examples(editor, field),
   ];
 }

@@ -37,7 +37,7 @@ export class Highlights {
     doc.fonts.addEventListener("loadingdone", () => this.refresh());
   }
 
-  /** A highlight is { kind, nodes, colour, label, whole, part, record }. */
+  /** A highlight is { kind, nodes, colour, label, whole, part, offset, record }. */
   set(highlights) {
     this.#highlights = highlights;
     this.#drawAll();

@@ -70,8 +70,10 @@ function snapToWords(range) {
 export class Pointer {
   /** The node under the mouse or the keyboard's cursor, then each wider one that was asked for. */
   #stack = [];
+  /** Where the mouse is, unless the keyboard has moved the cursor since. */
+  position = null;
 
-  /** `on` has point(node, byKey), pick(node, { part, force }), promptForPart(node), promptForText(), focus() and start(). */
+  /** `on` has point(node, byKey), pick(node, { part, force, point }), promptForPart(node), promptForText(), focus() and start(). */
   constructor(page, on) {
     Object.assign(this, { page, on });
     const { doc } = page;
@@ -85,19 +87,21 @@ export class Pointer {
     const onMove = (event) => {
       // Browser automation would wait on a timer after this event, and this frame runs no timers.
       event.stopImmediatePropagation();
+      this.position = { x: event.clientX, y: event.clientY };
       const caret = event.buttons === 1 && press?.caret && caretAt(page, event);
       if (caret && (press.dragged || Math.hypot(event.clientX - press.x, event.clientY - press.y) > DRAG_PIXELS)) {
         press.dragged = true;
         doc.getSelection().setBaseAndExtent(...press.caret, ...caret);
         this.#moveTo(null);
       } else if (nodeAt(page, event) !== this.#stack[0]) this.#moveTo(nodeAt(page, event));
+      else if (event.target.closest?.("pre")) on.point(this.node);
     };
     page.frame.contentWindow.addEventListener("mousemove", onMove, true);
     doc.addEventListener("mouseup", () => press?.dragged && this.#pickSelection());
     doc.addEventListener("click", (event) => {
       if (press?.dragged || event.detail > 1) return;
       if (nodeAt(page, event) !== this.#stack[0]) this.#moveTo(nodeAt(page, event));
-      if (this.node !== null) on.pick(this.node, { force: event.shiftKey || this.isWidened });
+      if (this.node !== null) on.pick(this.node, { force: event.shiftKey || this.isWidened, point: { x: event.clientX, y: event.clientY } });
     });
     doc.documentElement.addEventListener("mouseleave", () => this.#moveTo(null));
   }
@@ -112,7 +116,10 @@ export class Pointer {
 
   #moveTo(node, byKey = false) {
     this.#stack = node === null ? [] : [node];
-    if (byKey) this.page.reveal(node, "center");
+    if (byKey) {
+      this.position = null;
+      this.page.reveal(node, "center");
+    }
     this.on.point(node, byKey);
   }
 

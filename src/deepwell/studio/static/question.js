@@ -16,7 +16,7 @@ let requestedFor = null;
 const keyOf = ({ field, page, node }) => `${field} ${page} ${node}`;
 
 /** Returns the offer to apply the last correction to the values or rows like it. */
-function offerOf({ offer, samples }) {
+function offerOf({ offer, kind, samples }) {
   const decline = () => {
     store.question = null;
     store.render();
@@ -24,7 +24,7 @@ function offerOf({ offer, samples }) {
   return h(
     "div.question.offer",
     null,
-    h("div.fill", null, h("p", null, h("b", null, "Correct others like it? "), `That would ${offer}.`), sampleList(samples)),
+    h("div.fill", null, h("p", null, h("b", null, "Correct others like it? "), kind && `On every page, this rejects each one that ${kind}. `, `That would ${offer}.`), sampleList(samples)),
     button("Correct them too", () => act("generalise")),
     button("No, only this", decline, { class: "quiet" }),
   );

@@ -1,6 +1,6 @@
 // Each rule in English and as XPath, and the dialogs that edit one.
 
-import { button, dialog, h, labelled, plural } from "./dom.js";
+import { button, dialog, h, labelled } from "./dom.js";
 import { attempt } from "./store.js";
 
 const RECORDS = "_records";
@@ -53,7 +53,6 @@ export function ruleList(rules, { editable } = {}) {
       h("div.row", null, h("h3.fill", null, titleOf(rule)), editable && [edit("Edit rule", rule, editRule), rule.sources && rule.xpath && edit("Edit XPath", rule, editXPath)]),
       h("p", null, rule.english),
       rule.xpath && h("code", null, rule.xpath),
-      rule.exclusions > 0 && h("p.muted.small", null, `It also has ${plural(rule.exclusions, "exception")}, for what you rejected.`),
     );
   return h("ul.rules", { "aria-label": "Rules" }, rules.map(item));
 }

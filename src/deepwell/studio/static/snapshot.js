@@ -78,11 +78,11 @@ export class Snapshot {
   }
 
   /** Returns the box around some nodes' text or, with `whole`, around the nodes themselves. */
-  box(numbers, { whole, part, nth = 0 } = {}) {
+  box(numbers, { whole, part, offset = 0 } = {}) {
     const range = this.doc.createRange();
     const measure = (id) => {
       if (whole || !this.text(id)) range.selectNode(this.nodes[id]);
-      else if (!(part && this.#find(range, id, part, nth))) range.selectNodeContents(this.nodes[id]);
+      else if (!(part && this.#find(range, id, part, offset))) range.selectNodeContents(this.nodes[id]);
       return range.getBoundingClientRect();
     };
     const boxes = numbers.map(measure).filter((box) => box.width && box.height);
@@ -106,16 +106,15 @@ export class Snapshot {
     return this.#characters.get(id);
   }
 
-  /** Sets a range on occurrence `nth` of a substring, ignoring white space. Returns whether it was found. */
-  #find(range, id, part, nth) {
+  /** Sets a range on a substring at or after an offset, both ignoring white space. Returns whether it was found. */
+  #find(range, id, part, offset) {
     const { positions, text } = this.#charactersOf(id);
     const wanted = part.replace(/\s/g, "");
-    let start = text.indexOf(wanted);
-    while (nth-- > 0 && start >= 0) start = text.indexOf(wanted, start + 1);
+    const start = text.indexOf(wanted, offset);
     if (start < 0) return false;
-    const [last, offset] = positions[start + wanted.length - 1];
+    const [last, end] = positions[start + wanted.length - 1];
     range.setStart(...positions[start].slice(0, 2));
-    range.setEnd(last, offset + 1);
+    range.setEnd(last, end + 1);
     return true;
   }
 

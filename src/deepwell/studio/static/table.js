@@ -19,7 +19,8 @@ function content({ values, odd }) {
 function cellOf(editor, row, number, index, selected) {
   const [cell, { name }] = [row.cells[index], editor.fields[index]];
   const isGap = !cell.values.length;
-  const highlight = () => showOnPage(row.page, isGap ? row.nodes : cell.nodes, isGap ? `No ${name} in this record` : (cell.odd ?? name), isGap);
+  const place = editor.lines ? { part: cell.values[0], offset: cell.offset } : {};
+  const highlight = () => showOnPage(row.page, isGap ? row.nodes : cell.nodes, isGap ? `No ${name} in this record` : (cell.odd ?? name), isGap, place);
   const choose = () => {
     remember({ field: name, draft: null, tool: null });
     if (row.page === editor.page) show({});
@@ -35,7 +36,10 @@ function cellOf(editor, row, number, index, selected) {
       onmouseenter: highlight,
       onfocus: highlight,
       onclick: choose,
-      onkeydown: (event) => event.key === "Enter" && choose(),
+      onkeydown: ({ key }) => {
+        if (key === "Enter") choose();
+        if (key === "Delete" && !isGap) act("reject", { field: name, page: row.page, row: row.key });
+      },
     },
     content(cell),
   );

@@ -31,10 +31,10 @@ function point(node, byKey) {
   if (!current || !store.state.editor) return;
   const { page, highlights, pointer } = current;
   if (node === null) return highlights.hover(null);
-  const { label, nodes = [node] } = actionAt(page, node, { force: pointer.isWidened });
+  const { label, nodes = [node], place } = actionAt(page, node, { force: pointer.isWidened, point: pointer.position });
   // No label just after a pick: it would offer to reject the value, and cover the new highlight.
-  if (node !== current.picked) current.picked = null;
-  highlights.hover({ nodes, label: current.picked === null && label });
+  if (node !== current.picked || store.state.editor.lines) current.picked = null;
+  highlights.hover({ nodes, ...place, label: current.picked === null && label });
   if (byKey) announce(`${page.text(node).slice(0, 120) || "Picture"}. Enter: ${label}`);
 }
 
@@ -104,11 +104,11 @@ export function renderViewport(state) {
 }
 
 /** Highlights some nodes and scrolls to them. With no nodes, clears the highlight. */
-export function showOnPage(page, nodes, label, whole) {
+export function showOnPage(page, nodes, label, whole, place) {
   clearTimeout(scrollTimer);
   if (current?.page.number !== page) return;
   if (nodes.length) scrollTimer = setTimeout(() => current?.page.number === page && current.page.reveal(nodes[0], "center"), SCROLL_DELAY_MS);
-  current.highlights.hover(nodes.length ? { nodes, label, whole } : null);
+  current.highlights.hover(nodes.length ? { nodes, label, whole, ...place } : null);
 }
 
 new ResizeObserver(fit).observe($("viewport"));

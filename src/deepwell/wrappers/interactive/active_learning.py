@@ -1,6 +1,7 @@
 """Uncertainty sampling: finds the node that is most worth asking the user about."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from deepwell.errors import LearningError
@@ -8,9 +9,15 @@ from deepwell.pages.page import Page
 from deepwell.pages.tree import Node
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.index.tree_similarity import counterparts
-from deepwell.wrappers.interactive.labels import FieldPath, unselected_siblings
+from deepwell.wrappers.interactive.columns import (
+    inferred_labels,
+    records_at,
+    unselected_siblings,
+)
+from deepwell.wrappers.interactive.labels import FieldPath
 from deepwell.wrappers.interactive.pages import SessionPages
-from deepwell.wrappers.interactive.relearning import Relearning
+from deepwell.wrappers.interactive.rejecting import rejected_by
+from deepwell.wrappers.interactive.relearning import field_examples, trimmed
 from deepwell.wrappers.interactive.state import State
 from deepwell.wrappers.learning.fields import learn_field
 from deepwell.wrappers.values.text import nodes_read
@@ -18,9 +25,6 @@ from deepwell.wrappers.wrapper import Wrapper
 
 _LOST_RECORD_UNCERTAINTY = 2.0
 """Above that of any value, since a lost record is worse than a wrong value."""
-
-Memo = dict[object, Mapping[IndexedNode, float]]
-"""The uncertainties of an existing wrapper's fields, which take a round of learning to find."""
 
 
 class Question(NamedTuple):
@@ -32,19 +36,18 @@ class Question(NamedTuple):
     page: Page
 
 
-def most_uncertain(
-    state: State, wrapper: Wrapper, session: SessionPages, memo: Memo
-) -> Question | None:
+def most_uncertain(state: State, wrapper: Wrapper, session: SessionPages) -> Question | None:
     """Return the question about the unlabelled node that the learner is least sure of."""
-    given = (label for label in state.labels if not label.inferred)
-    labelled = {(label.path, one.node) for label in given for one in label.occurrences}
-    dropped = [one.node for one in state.rejections() if one.path not in state.fields]
+    labelled = {(label.path, one.node) for label in state.labels for one in label.occurrences}
+    rejected = [x.node for one in state.exceptions for x in rejected_by(one, state, session)]
+    answered = [*state.answered, *rejected]
+    skipped = {row for page in session.pages for row in wrapper.skipped(page)}
     options = [
         (uncertainty, path, indexed)
         for path in state.fields
-        for indexed, uncertainty in _uncertainties(state, path, session, memo).items()
+        for indexed, uncertainty in _uncertainties(state, path, skipped, session).items()
         if uncertainty > 0 and (path, indexed) not in labelled
-        if not any(record.contains(indexed) for record in dropped)
+        if not any(node.contains(indexed) for node in answered)
     ]
     texts = {".".join(p) for p, field in state.fields.items() if not field.sources[0].attribute}
     readers: dict[Node, set[str]] = {}
@@ -66,23 +69,32 @@ def most_uncertain(
 
 
 def _uncertainties(
-    state: State, path: FieldPath, session: SessionPages, memo: Memo
+    state: State, path: FieldPath, skipped: Collection[Node], session: SessionPages
 ) -> dict[IndexedNode, float]:
-    examples = Relearning(state, session).field_examples(path)
-    if not examples.values:
+    labels = [trimmed(label, state) for label in state.labels_of(path)]
+    if not state.is_taught(path):
+        labels = inferred_labels(state, path, session)
+    if not labels:
         return {}
-    segments, model = session.segmentations(state, path)[-1], examples.values[0].occurrences[0].node
-    key = path, state.fields[path], segments.records, len(session.pages)
-    if path not in state.uncertainties and key not in memo:
+    segments, model = records_at(state, path[:-1], session), labels[0].node
+
+    def learn() -> Mapping[IndexedNode, float]:
+        examples = replace(field_examples(state, path, labels), cut=state.trim(path))
         try:
-            memo[key] = learn_field(examples, segments, session.cache).uncertainties
+            return learn_field(examples, segments, session.cache).uncertainties
         except LearningError:
-            memo[key] = {}  # A hand-written rule may be beyond the learner.
-    dropped = (one.node for one in state.rejections() if one.path == path[:-1])
-    uncertainties = dict(state.uncertainties[path] if path in state.uncertainties else memo[key])
-    refused = [*state.levels[path[:-1]].rejected, *dropped]
-    for other in unselected_siblings(segments, model):
-        if other is not other.heading_row and not any(map(other.contains, refused)):
+            return {}  # A hand-written rule may be beyond the learner.
+
+    known = state.uncertainties.get(path)
+    if known is None:
+        known = session.cached(state, path[:-1], (Question, state.fields[path]), learn)
+    uncertainties = dict(known)
+    # A rule that was taught to leave rows out has no doubt about them.
+    is_narrowed = any(one.exception.field == ".".join(path[:-1]) for one in state.narrowings)
+    for other in () if is_narrowed else unselected_siblings(segments, model):
+        if other is not other.heading_row and (
+            state.levels[()].is_taught or other.element in skipped
+        ):
             similar = counterparts(model, segments.unit_of(model) or model, other, strict=False)
             uncertainties[similar[0]] = _LOST_RECORD_UNCERTAINTY
     return uncertainties

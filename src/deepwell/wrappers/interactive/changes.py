@@ -1,8 +1,7 @@
 """Compares the tables that two states of a lesson give, cell by cell."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
-from weakref import WeakKeyDictionary
 
 from deepwell.pages.page import Page
 from deepwell.records import Record
@@ -10,13 +9,10 @@ from deepwell.wrappers.extraction import read_page
 from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.state import State
-from deepwell.wrappers.patterns import Field, Records, leaf_fields
+from deepwell.wrappers.patterns import leaf_fields
 
 _Span = tuple[IndexedNode, ...]
 _Table = dict[_Span, dict[str, tuple[str, ...]]]
-
-_KEPT_TABLES = 4
-_TABLES: WeakKeyDictionary[SessionPages, dict[object, _Table]] = WeakKeyDictionary()
 
 
 class CellChange(NamedTuple):
@@ -51,8 +47,9 @@ def values_of(record: Record, group: str, name: str) -> list[Any]:
     return [value for each in found for value in (each if isinstance(each, list) else [each])]
 
 
-def _rows(index: PageIndex, records: Records | None, fields: Sequence[Field]) -> _Table:
-    found = read_page(records, fields, index.page)
+def _rows(state: State, index: PageIndex) -> _Table:
+    fields = state.tree()
+    found = read_page(state.levels[()].records, fields, index.page, state.exceptions)
     return {
         tuple(index.node_of[node] for node in nodes): {
             name: tuple(str(v) for v in values_of(record, group, one.name) if v is not None)
@@ -63,29 +60,28 @@ def _rows(index: PageIndex, records: Records | None, fields: Sequence[Field]) ->
 
 
 def _table(state: State, session: SessionPages) -> _Table:
-    """Return the rows of all the pages. The last few are kept, as one click compares them often."""
-    if not (fields := state.tree()):
-        return {}
-    records, indexes = state.levels[()].records, session.indexes(state)
-    known, key = _TABLES.setdefault(session, {}), (records, fields, *indexes)
-    if key not in known:
-        if len(known) == _KEPT_TABLES:
-            del known[next(iter(known))]
-        known[key] = {k: v for index in indexes for k, v in _rows(index, records, fields).items()}
-    return known[key]
+    """Return the rows of all the pages."""
+
+    def read() -> _Table:
+        pages = (_rows(state, index) for index in session.indexes(state))
+        return {span: row for rows in pages for span, row in rows.items()}
+
+    return session.cached(state, (), (state.tree(), state.exceptions), read) if state.fields else {}
 
 
-def _paired(
-    before: Sequence[_Span], after: Sequence[_Span]
-) -> Iterator[tuple[_Span | None, _Span | None]]:
-    """Yield each row with the one that it became. A record may have grown or shrunk."""
+def _paired(before: _Table, after: _Table) -> Iterator[tuple[_Span | None, _Span | None]]:
+    """Yield each row with the one that it became. A record may have grown, shrunk or split."""
     starts = {span[0] for span in before}
     same = {span[0]: span for span in after if span[0] in starts}
     free = [span for span in after if span[0] not in starts]
-    for old in before:
-        moved = (new for new in free if any(a.overlaps(b) for a in old for b in new))
-        new = same.get(old[0]) or next(moved, None)
-        if new and new[0] not in same:
+    for old, cells in before.items():
+        if old[0] in same:
+            yield old, same[old[0]]
+            continue
+        moved = [new for new in free if any(a.overlaps(b) for a in old for b in new)]
+        shared = [len(cells.items() & after[new].items()) for new in moved]
+        new = moved[shared.index(max(shared))] if moved else None
+        if new:
             free.remove(new)
         yield old, new
     yield from ((None, new) for new in free)
@@ -94,7 +90,7 @@ def _paired(
 def changes_between(old: State, new: State, session: SessionPages) -> list[CellChange]:
     """Return the cells of all the pages that differ between two states."""
     before, after, found = _table(old, session), _table(new, session), []
-    for first, second in _paired(list(before), list(after)):
+    for first, second in _paired(before, after):
         was, now = before.get(first or (), {}), after.get(second or (), {})
         row: Any = "kept" if first and second else "removed" if first else "added"
         pairs = ((name, was.get(name, ()), now.get(name, ())) for name in was | now)

@@ -1,121 +1,320 @@
-"""The ways to meet a new label: by relearning a rule, or by amending it so that the rest stays."""
+"""Clicks: each teaches which node a field takes, and leaves its trim and its exceptions alone."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from deepwell.errors import LearningError
 from deepwell.language.value_types import value_key
+from deepwell.pages.text import text_of
+from deepwell.wrappers.index.page_index import IndexedNode
+from deepwell.wrappers.interactive import scopes
 from deepwell.wrappers.interactive.changes import changes_between
-from deepwell.wrappers.interactive.editing import with_sources
-from deepwell.wrappers.interactive.exclusions import excluding, exclusions_of
-from deepwell.wrappers.interactive.inference import with_inferred_labels, without_labels_like
-from deepwell.wrappers.interactive.labels import FieldPath, Label, field_values
+from deepwell.wrappers.interactive.columns import (
+    Reading,
+    column,
+    given,
+    readings,
+    record_of,
+    records_at,
+    without_exceptions,
+)
+from deepwell.wrappers.interactive.editing import updated, with_sources, without, without_labels
+from deepwell.wrappers.interactive.kinds import narrowed_again
+from deepwell.wrappers.interactive.labels import FieldPath, Label
 from deepwell.wrappers.interactive.pages import SessionPages
-from deepwell.wrappers.interactive.relearning import Relearning
-from deepwell.wrappers.interactive.state import State
-from deepwell.wrappers.interactive.upholding import for_the_learner, upheld, without_values_in
+from deepwell.wrappers.interactive.rejecting import value_exception, with_exception
+from deepwell.wrappers.interactive.relearning import (
+    can_relearn,
+    field_examples,
+    with_field_learned,
+    with_level_learned,
+    with_moved_fields_learned,
+    with_records_learned,
+)
+from deepwell.wrappers.interactive.state import State, TrimExample
+from deepwell.wrappers.interactive.trimming import with_part
 from deepwell.wrappers.learning.fields import learn_field
+from deepwell.wrappers.patterns import Selector
+from deepwell.wrappers.values.text import substrings
 
 _MOST_LACKING = 6
 
 
 class Correction(NamedTuple):
-    """The state that a label leads to, and the way to a broader one if that was passed over."""
+    """The state that a click leads to, and the way to a broader one that changes others too."""
 
     state: State
-    broader: Callable[[], State] | None = None
+    broader: Callable[[], State | None] | None = None
 
 
-def settled(state: State, session: SessionPages) -> State:
-    """Return the state with every rejection upheld, and examples for every field."""
-    return with_inferred_labels(upheld(state, session), session)
+def with_pick(
+    state: State, new: Label, session: SessionPages, *, is_part: bool, cautious: bool
+) -> Correction:
+    """Return the correction for a picked node, or for a picked part of its text."""
+    record = record_of(new.node, state, new.path, session)
+    found = [] if record is None else readings(state, new.path, session).get(record, [])
+    cell = given(found, repeated=state.fields[new.path].repeated)
+    # A part of a text that the field reads is a trim, unless it is an element of its own.
+    for reading in (cell or found) if is_part else ():
+        if _is_part_of(new, reading):
+            with suppress(*[] if cell else [LearningError]):
+                return Correction(with_part(state, new, reading, session))
+    return _Click(state, new, session, is_part=is_part).correction(cautious=cautious)
 
 
-def relearned(state: State, changed: FieldPath | None, session: SessionPages) -> State:
-    """Return the state with the rules relearned that its labels have made out of date."""
-    return settled(Relearning(state, session).run(changed), session)
+def _is_part_of(label: Label, reading: Reading) -> bool:
+    """Return whether a picked text is in a reading, and is not its value or another element."""
+    first, key = label.occurrences[0], value_key(label.text)
+    if not reading.overlaps(label.dom_node) or first.attribute != reading.source.attribute:
+        return False
+    is_element = first.whole and first.read == "text" and key != value_key(reading.text)
+    is_value = key in map(value_key, reading.values)
+    return key in value_key(reading.text) and not (is_element or is_value)
 
 
-def with_rejection(state: State, new: Label, session: SessionPages) -> Correction:
-    """Return the correction that takes a rejected value or record out, and nothing else."""
-    state = settled(state.with_label(new._replace(exact=True)), session)
+def _takes(reading: Reading, label: Label) -> bool:
+    """Return whether a reading gives the value that a label means."""
+    if not (reading.values and reading.overlaps(label.dom_node)):
+        return False
+    if reading.source.read in ("link", "document"):
+        return True
+    if reading.source.attribute != label.occurrences[0].attribute:
+        return False
+    texts = map(value_key, [reading.text, *reading.values])
+    is_read = label.dom_node in reading.dom_nodes
+    is_all = value_key(label.text) == value_key(text_of(label.dom_node))
+    return value_key(label.text) in texts or (is_read and is_all)
 
-    def broader() -> State:
-        examples = without_labels_like(new, for_the_learner(state, new.path, session), session)
-        return relearned(examples, new.path, session)
 
-    return Correction(state, broader)
+def _reading_of(label: Label, state: State, session: SessionPages) -> Reading | None:
+    """Return the reading by which the table shows a label's value, if it does."""
+    record = record_of(label.node, state, label.path, session)
+    cell = [] if record is None else column(state, label.path, session).get(record, [])
+    return next((reading for reading in cell if _takes(reading, label)), None)
 
 
-def with_example(old: State, state: State, new: Label, session: SessionPages) -> Correction:
-    """Return the first correction that gives a new example and loses no other value of `old`.
+class _Click:
+    """The ways to make a field take one more node."""
 
-    If each of them loses some, it is the learner's own.
-    """
-    first: State | None = None
-    failure: LearningError | None = None
-    for attempt in _attempts(state.with_label(new), new, session):
+    def __init__(self, state: State, new: Label, session: SessionPages, *, is_part: bool) -> None:
+        self.old, self.picked, self.session, self.path = state, new, session, new.path
+        self.cut = state.trim(new.path)
+        self.label, self.has_own_cut = self._fitted(new, is_part=is_part)
+        self.is_tentative = state.tentative == new.path
+        self.failure: LearningError | None = None
+        self.replacing: State | None = None
+        """The state before the node was made to replace another value of its record."""
+
+    def _fitted(self, new: Label, *, is_part: bool) -> tuple[Label, bool]:
+        """Return a label for the node's whole text, and whether the column's cut fails on it."""
+        if not is_part:
+            whole = tuple(one for one in new.occurrences if one.whole) or new.occurrences
+            is_suited = whole[0].whole and substrings(self.cut, new.text)
+            return new._replace(occurrences=whole), not is_suited
+        key = value_key(new.text)
+        fitting = [
+            one for one in new.occurrences if key in map(value_key, substrings(self.cut, one.text))
+        ]
+        if not fitting:
+            return new, True
+        same = tuple(one for one in fitting if one.text == fitting[0].text)
+        return new._replace(text=fitting[0].text, occurrences=same), False
+
+    def correction(self, *, cautious: bool) -> Correction:
+        """Return the first way that gives the value and loses no other, or else the first."""
+        scope = scopes.of_example(self.picked, whole_column=self.is_tentative)
+        follows_clicks = not cautious and self._is_taught()
+        first: State | None = None
+        for attempt in self._attempts(relearns=follows_clicks or self.is_tentative):
+            if not (state := self._tried(attempt)):
+                continue
+            changes = changes_between(self._before(), state, self.session)
+            if follows_clicks or all(map(scope, changes)):
+                return Correction(state, partial(self._broader, first))
+            first = first or state
+        if first:
+            return Correction(first)
+        raise self.failure or LearningError(
+            f"No rule takes {self.label.node} as {self.label.field}. Pick another node."
+        )
+
+    def _tried(self, attempt: Callable[[], State]) -> State | None:
+        """Return the state that an attempt leads to, if its table shows the picked value."""
         try:
-            found = attempt()
+            state = attempt()
         except LearningError as error:
-            failure = failure or error
-            continue
-        lost = (one for one in changes_between(old, found, session) if one.is_loss)
-        if all(one.field == ".".join(new.path) and one.is_around(new.node) for one in lost):
-            return Correction(found, partial(replace, first) if first else None)
-        first = first or found
-    if first:
-        return Correction(first)
-    assert failure
-    raise failure
+            self.failure = self.failure or error
+            return None
+        return state if _reading_of(self.picked, state, self.session) else None
+
+    def _broader(self, passed_over: State | None) -> State | None:
+        """Return a state in which the like of the node replaces other values too, if any does."""
+        if self.replacing:
+            return self._tried(partial(self._with_first_source, self.replacing))
+        return passed_over
+
+    def _is_taught(self) -> bool:
+        """Return whether the field rests on clicks alone or, if it is new, the records do."""
+        if self.old.fields[self.path].sources:
+            return self.old.is_taught(self.path)
+        return all(level.is_taught for level in self.old.levels.values())
+
+    def _before(self) -> State:
+        return self.old if self.old.fields[self.path].sources else without(self.old, self.path)
+
+    def _attempts(self, *, relearns: bool) -> Iterator[Callable[[], State]]:
+        """Yield the ways to take the node.
+
+        A rule that is learned again may lose values on pages that are not open, and one that is
+        added to cannot. So the latter comes first, unless the click `relearns`.
+        """
+        state, path = self.old.with_label(self.label), self.path
+        labels = state.labels_of(path)
+        if len({label.anchors for label in labels}) < len(labels):
+            state = updated(state, path, repeated=True)
+        relearns = relearns or not state.fields[path].sources
+        for afresh in relearns, not relearns:
+            try:
+                placed = self._in_records(state, afresh=afresh)
+            except LearningError as error:
+                self.failure = self.failure or error
+                continue
+            # The rule of a single value may name its position, and so cannot give a list.
+            is_new_list = placed.fields[path].repeated != self.old.fields[path].repeated
+            if (afresh or is_new_list) and can_relearn(placed, path) and not self.has_own_cut:
+                yield partial(with_field_learned, placed, path, self.session)
+            if placed.fields[path].sources:
+                yield partial(replace, placed)
+            yield from self._amendments(placed)
+
+    def _in_records(self, state: State, *, afresh: bool) -> State:
+        placed = with_records_learned(state, self.path, self.session, afresh=afresh)
+        if not afresh:
+            return placed
+        # The new label may not suit its field's cut, and is met afterwards.
+        earlier = without_labels(placed, [self.label])
+        moved = with_moved_fields_learned(state, earlier, self.session)
+        return replace(moved, labels=placed.labels)
+
+    def _amendments(self, state: State) -> Iterator[Callable[[], State]]:
+        """Yield the ways to take the node by one more source, which leave the others alone."""
+        record = record_of(self.label.node, state, self.path, self.session)
+        if record is None:
+            return
+        cell = column(state, self.path, self.session).get(record, [])
+        if resized := [one.source for one in cell if one.overlaps(self.label.dom_node)]:
+            yield partial(self._resized, state, resized)
+            return
+        if cell and not state.fields[self.path].repeated:
+            self.replacing = state
+        yield partial(self._with_last_source, state, record)
+
+    def _resized(self, state: State, old: Sequence[Selector]) -> State:
+        """Return the state with a wider or narrower element taken in the whole column."""
+        kept = state.sources(self.path)
+        if state.fields[self.path].repeated:
+            kept = [(source, is_taught) for source, is_taught in kept if source not in old]
+        return self._with_sources(state, self._learned(state, lacking=[]) + kept)
+
+    def _with_first_source(self, state: State) -> State:
+        return self._with_sources(state, self._learned_narrowly(state) + state.sources(self.path))
+
+    def _with_last_source(self, state: State, record: int) -> State:
+        sources = state.sources(self.path) + self._learned_narrowly(state)
+        if not state.fields[self.path].repeated:
+            state = self._without_rivals(with_sources(state, self.path, sources), record)
+        return self._with_sources(state, sources)
+
+    def _with_sources(self, state: State, sources: Sequence[tuple[Selector, bool]]) -> State:
+        state = with_sources(state, self.path, sources)
+        return self._with_own_cut(narrowed_again(state, self.path, self.session))
+
+    def _without_rivals(self, state: State, record: int) -> State:
+        """Return the state with an exception for each value that comes before the picked one."""
+        for reading in readings(state, self.path, self.session).get(record, []):
+            if _takes(reading, self.picked):
+                break
+            if reading.values:
+                exception = value_exception(record, reading.text, state, self.path, self.session)
+                state = with_exception(state, exception)
+        return state
+
+    def _with_own_cut(self, state: State) -> State:
+        """Return the state with the picked part as the example of its source's own cut."""
+        reading = _reading_of(self.picked, state, self.session)
+        if not (self.has_own_cut and reading and reading.source.cut):
+            return state
+        same = tuple(one for one in self.label.occurrences if one.text == reading.text)
+        label = self.label._replace(text=reading.text, occurrences=same or (reading.occurrence,))
+        example = TrimExample(self.picked, reading.text, reading.source.cut, self.cut)
+        return replace(state.with_label(label), trims=(*state.trims, example))
+
+    def _learned(self, state: State, lacking: list[IndexedNode]) -> list[tuple[Selector, bool]]:
+        """Return sources for the node, which take nothing from the records that are `lacking`."""
+        cut = None if self.has_own_cut else self.cut
+        label = self.label._replace(text=substrings(cut, self.label.text)[0])
+        examples = replace(field_examples(state, self.path, [label]), cut=cut, lacking=lacking)
+        segments = records_at(state, self.path[:-1], self.session)
+        learned = learn_field(examples, segments, self.session.cache).field
+        return [(source, True) for source in learned.sources]
+
+    def _learned_narrowly(self, state: State) -> list[tuple[Selector, bool]]:
+        """Return sources for the node that, if they can, take only nodes that are built like it."""
+        field = state.fields[self.path]
+        if field.sources and not field.inherited:
+            with suppress(LearningError):
+                return self._learned(state, self._unlike_records(state))
+        return self._learned(state, lacking=[])
+
+    def _unlike_records(self, state: State) -> list[IndexedNode]:
+        """Return a few records with no node like the picked one, those with a gap first."""
+        segments = records_at(state, self.path[:-1], self.session)
+        filled = column(without_exceptions(state), self.path, self.session)
+        tag, kind = self.label.node.tag, segments.signature(self.label.node)
+        unlike = (
+            segments.spans[record][0]
+            for record in sorted(range(len(segments.spans)), key=filled.__contains__)
+            if all(segments.signature(x) != kind for x in segments.contents(record) if x.tag == tag)
+        )
+        return list(islice(unlike, _MOST_LACKING))
 
 
-def _attempts(state: State, new: Label, session: SessionPages) -> Iterator[Callable[[], State]]:
-    """Yield the ways to meet an example, the most general first."""
-    field, levels = state.fields[new.path], session.segmentations(state, new.path)
-    record = levels[-1].owner(new.anchors[-1]) if len(levels) == len(new.path) else None
-    is_old = record is not None and bool(field.sources)
-    values = field_values(field, levels[-1]).get(record or 0, []) if is_old else []
-    nodes = {one.node for one in new.occurrences}
-    if any(one.node in nodes and value_key(text) == value_key(new.text) for text, one in values):
-        yield from [partial(relearned, state, new.path, session)] * state.is_taught(new.path)
-        is_listed = Relearning(state, session).field_examples(new.path).repeated
-        yield from [partial(settled, state, session)] * (is_listed == field.repeated)
-    # More or less of a value's text is meant for the whole column, whatever its rule implied.
-    is_resized = any(one.node.overlaps(new.node) for _, one in values)
-    given = tuple(one for one in state.labels if one.path != new.path or not one.inferred)
-    afresh = partial(relearned, replace(state, labels=given), new.path, session)
-    yield from [afresh] * is_resized
-    yield partial(relearned, state, new.path, session)
-    if record is not None and not field.sources:
-        yield lambda: settled(Relearning(state, session, keep_records=True).run(new.path), session)
-    elif is_old and not (is_resized or field.inherited):
-        yield partial(_with_another_source, state, new, session)
-    yield from [afresh] * (not is_resized and given != state.labels)
+def without_click(state: State, label: Label, session: SessionPages) -> State:
+    """Return the state without an example, and without what it alone has taught."""
+    path, old = label.path, state
+    state = without_labels(state, [label])
+    plain = without_exceptions(old)
+    found = [_reading_of(one, plain, session) for one in state.labels_of(path)]
+    needed = {reading.source for reading in found if reading}
+    own = [one.source for one in _readings_of(label, plain, session)]
+    sources = [
+        (source, is_taught)
+        for source, is_taught in state.sources(path)
+        if not is_taught or source in needed or (found and source not in own)
+    ]
+    if not sources:
+        return without(state, path)
+    if len(sources) == len(state.sources(path)) == 1 and can_relearn(state, path):
+        with suppress(LearningError):
+            return _relearned_without(state, path, session)
+    cuts = {source.cut for source, _ in sources}
+    trims = tuple(one for one in state.trims if one.label.path != path or one.cut in cuts)
+    return with_sources(replace(state, trims=trims), path, sources)
 
 
-def _with_another_source(state: State, new: Label, session: SessionPages) -> State:
-    """Return the state with a last source for a field, learned from the new example alone."""
-    path, segments = new.path, session.segmentations(state, new.path)[-1]
-    examples = Relearning(state, session).field_examples(path)
-    examples.values = examples.values[-1:]
-    if examples.repeated != state.fields[path].repeated:
-        raise LearningError(f"No rule takes all the examples of {path[-1]}. Remove one of them.")
-    filled, kind = field_values(state.fields[path], segments), segments.signature(new.node)
-    gaps = (at for at in range(len(segments.spans)) if at not in filled)
-    unlike = [at for at in gaps if kind not in map(segments.signature, segments.contents(at))]
-    examples.lacking = [segments.spans[at][0] for at in unlike[:_MOST_LACKING]]
-    added = None
-    with suppress(LearningError):
-        added = learn_field(examples, segments, session.cache).field.sources
-    added = (
-        added or learn_field(replace(examples, lacking=[]), segments, session.cache).field.sources
-    )
-    earlier = exclusions_of(*state.fields[path].sources)
-    if not examples.repeated:
-        state = without_values_in(state, path, segments.owner(new.node) or 0, segments)
-    sources = [*state.fields[path].sources, *(excluding(one, earlier) for one in added)]
-    return settled(with_sources(state, path, sources), session)
+def _readings_of(label: Label, state: State, session: SessionPages) -> list[Reading]:
+    record = record_of(label.node, state, label.path, session)
+    found = [] if record is None else readings(state, label.path, session).get(record, [])
+    return [reading for reading in found if _takes(reading, label)]
+
+
+def _relearned_without(state: State, path: FieldPath, session: SessionPages) -> State:
+    """Return the state learned from its remaining labels. The records may have rested on more."""
+    old = state
+    if state.levels[()].is_taught and all(can_relearn(state, other) for other in state.fields):
+        state = with_level_learned(state, (), state.labels, session, free=True)
+    return with_field_learned(with_moved_fields_learned(old, state, session), path, session)

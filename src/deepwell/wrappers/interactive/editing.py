@@ -1,15 +1,19 @@
 """Changes to a lesson's fields. Each takes a state and returns the next."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from deepwell.errors import UsageError, suggest
 from deepwell.pages.page import Page
 from deepwell.wrappers.interactive.labels import FieldPath, Label
 from deepwell.wrappers.interactive.state import State, flattened
-from deepwell.wrappers.patterns import Field, Records, Selector, check_field_name
+from deepwell.wrappers.patterns import Field, Selector, check_field_name
+from deepwell.wrappers.rejection import Exclusion
 from deepwell.wrappers.values.typed_fields import check_type, with_types
 from deepwell.wrappers.wrapper import Wrapper
+
+T = TypeVar("T")
 
 
 def path_of(state: State, field: str) -> FieldPath:
@@ -48,63 +52,88 @@ def _has(state: State, path: FieldPath) -> bool:
     return path in state.fields or path in state.levels
 
 
-def renamed(state: State, old: FieldPath, name: str) -> State:
-    new = (*old[:-1], _free_name(state, (*old[:-1], name)) if name != old[-1] else name)
+def _with_paths(state: State, moved: Callable[[FieldPath], FieldPath | None]) -> State:
+    """Return the state with each field and level at a new path, or without it for None."""
 
-    listed = state.as_list
-    if listed and new != old and _has(listed, new):
+    def rekeyed(items: Mapping[FieldPath, T]) -> dict[FieldPath, T]:
+        return {new: item for path, item in items.items() if (new := moved(path)) is not None}
+
+    def relabelled(label: Label) -> Label | None:
+        return label._replace(path=new) if (new := moved(label.path)) else None
+
+    def refielded(exception: Exclusion) -> Exclusion | None:
+        new = moved(path_of(state, exception.field))
+        return None if new is None else exception.model_copy(update={"field": ".".join(new)})
+
+    fields = rekeyed(state.fields)
+    return replace(
+        state,
+        levels=rekeyed(state.levels),
+        fields={path: one.model_copy(update={"name": path[-1]}) for path, one in fields.items()},
+        exceptions=tuple(filter(None, map(refielded, state.exceptions))),
+        labels=tuple(filter(None, map(relabelled, state.labels))),
+        trims=tuple(x._replace(label=new) for x in state.trims if (new := relabelled(x.label))),
+        narrowings=tuple(
+            x._replace(exception=other)
+            for x in state.narrowings
+            if (other := refielded(x.exception))
+        ),
+        taught=rekeyed(state.taught),
+        tentative=state.tentative and moved(state.tentative),
+        uncertainties=rekeyed(state.uncertainties),
+    )
+
+
+def renamed(state: State, old: FieldPath, name: str) -> State:
+    if name == old[-1]:
+        return state
+    new, listed = (*old[:-1], _free_name(state, (*old[:-1], name))), state.as_list
+    if listed and _has(listed, new):
         listed = without(listed, new)
+    if listed and _has(listed, old):
+        listed = renamed(listed, old, name)
 
     def moved(path: FieldPath) -> FieldPath:
         return new + path[len(old) :] if path[: len(old)] == old else path
 
-    return replace(
-        state,
-        labels=tuple(label._replace(path=moved(label.path)) for label in state.labels),
-        levels={moved(path): level for path, level in state.levels.items()},
-        fields={
-            moved(path): field.model_copy(update={"name": moved(path)[-1]})
-            for path, field in state.fields.items()
-        },
-        uncertainties={moved(path): found for path, found in state.uncertainties.items()},
-        unseen=tuple(one._replace(path=moved(one.path)) for one in state.unseen),
-        as_list=renamed(listed, old, name) if listed and _has(listed, old) else listed,
-    )
+    return replace(_with_paths(state, moved), as_list=listed)
 
 
 def without(state: State, old: FieldPath) -> State:
-    """Return the state without a field or nested level, and its labels."""
-    fields = {path: one for path, one in state.fields.items() if path[: len(old)] != old}
+    """Return the state without a field or nested level, and all that was said about it."""
+    fields = [path for path in state.fields if path[: len(old)] != old]
     if not fields:
         return State(single=state.single)
-    state = replace(state, fields=fields)
-    return replace(
-        state,
-        labels=tuple(label for label in state.labels if label.path[: len(old)] != old),
-        levels={path: level for path, level in state.levels.items() if state.names_in(path)},
-        uncertainties={path: one for path, one in state.uncertainties.items() if path in fields},
-        unseen=tuple(one for one in state.unseen if one.path[: len(old)] != old),
-        as_list=state.as_list and without(state.as_list, old),
-    )
+    kept = {path[:depth] for path in fields for depth in range(len(path) + 1)}
+    state = _with_paths(state, lambda path: path if path in kept else None)
+    return replace(state, as_list=state.as_list and without(state.as_list, old))
 
 
-def _updated(state: State, path: FieldPath, **changes: object) -> State:
+def updated(state: State, path: FieldPath, **changes: object) -> State:
+    """Return the state with some settings of a field changed."""
     field = state.fields[path].model_copy(update=changes)
     return replace(state, fields={**state.fields, path: field})
 
 
-def with_sources(state: State, path: FieldPath, sources: Iterable[Selector]) -> State:
-    return _updated(state, path, sources=tuple(sources))
+def with_sources(state: State, path: FieldPath, sources: Iterable[tuple[Selector, bool]]) -> State:
+    """Return the state with a field's sources, each given with whether it was taught here."""
+    distinct: dict[Selector, bool] = {}
+    for source, is_taught in sources:
+        distinct.setdefault(source, is_taught)
+    state = replace(state, taught={**state.taught, path: tuple(distinct.values())})
+    return updated(state, path, sources=tuple(distinct))
 
 
-def with_records(state: State, level: FieldPath, records: Records) -> State:
-    changed = state.levels[level]._replace(records=records)
-    return replace(state, levels={**state.levels, level: changed})
+def with_each_source(
+    state: State, path: FieldPath, change: Callable[[Selector], Selector]
+) -> State:
+    sources = [(change(source), is_taught) for source, is_taught in state.sources(path)]
+    return with_sources(state, path, sources)
 
 
 def typed(state: State, path: FieldPath, kind: str, pages: Sequence[Page]) -> State:
     check_type(kind)
-    fields = _updated(state, path, type="text").tree()
+    fields = updated(state, path, type="text").tree()
     plain = Wrapper(lines=state.lines, records=state.levels[()].records, fields=fields)
     found = with_types(plain, {".".join(path): kind}, pages)
     listed = state.as_list
@@ -115,28 +144,20 @@ def typed(state: State, path: FieldPath, kind: str, pages: Sequence[Page]) -> St
 
 def with_repeated(state: State, path: FieldPath, repeated: bool) -> State:
     """Return the state with a field as a list, or with one example in each record."""
-    firsts = {one.anchors: one for one in reversed(state.positives(path))}
-    labels = (
-        x for x in state.labels if repeated or x.path != path or firsts.get(x.anchors, x) is x
-    )
-    return replace(_updated(state, path, repeated=repeated), labels=tuple(labels))
-
-
-def with_single(state: State, single: bool | None) -> State:
-    """Return the state with each page as one record, or not. Labels get new outermost anchors."""
-    labels = state.labels
-    first = {one.page_index: one.node for one in reversed(labels) if one.verdict == "is"}
-
-    def anchored(label: Label) -> Label:
-        anchor = label.page_index.nodes[0] if single else first.get(label.page_index, label.node)
-        return label._replace(anchors=(anchor, *label.anchors[1:]))
-
-    labels = tuple(map(anchored, labels)) if single or state.single else labels
-    is_list = single and () in state.levels and state.levels[()].records
-    listed = state if is_list else state.as_list if single else None
-    labels = tuple(one for one in labels if one.path or not single)
-    return replace(state, labels=labels, single=single, levels={}, as_list=listed)
+    firsts = {label.anchors: label for label in reversed(state.labels_of(path))}
+    later = [label for label in state.labels_of(path) if firsts[label.anchors] is not label]
+    return without_labels(updated(state, path, repeated=repeated), [] if repeated else later)
 
 
 def without_labels(state: State, labels: Sequence[Label]) -> State:
     return replace(state, labels=tuple(one for one in state.labels if one not in labels))
+
+
+def without_examples(state: State, path: FieldPath) -> State:
+    """Return the state without what the user has picked for a field. Its rule stays for good."""
+    return replace(
+        without_labels(state, state.labels_of(path)),
+        trims=tuple(one for one in state.trims if one.label.path != path),
+        taught={other: flags for other, flags in state.taught.items() if other != path},
+        uncertainties={other: x for other, x in state.uncertainties.items() if other != path},
+    )

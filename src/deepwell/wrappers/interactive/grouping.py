@@ -5,41 +5,59 @@ from collections.abc import Sequence
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.index.tree_similarity import dice, same_class, structure_signature
-from deepwell.wrappers.interactive.labels import FieldPath, first_value_nodes
+from deepwell.wrappers.interactive.columns import column, without_exceptions
+from deepwell.wrappers.interactive.labels import FieldPath, Label
+from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.state import State
 
 _LEAST_LIKENESS = 0.75
 
 
 def anchors_for(
-    state: State, path: FieldPath, node: IndexedNode, segmentations: list[Segmentation]
+    state: State, path: FieldPath, node: IndexedNode, session: SessionPages
 ) -> tuple[IndexedNode, ...]:
     """Return the anchor of a clicked node's record at each level. A new record's is the node."""
-    known = [_anchor(state, path, depth, node, one) for depth, one in enumerate(segmentations)]
+    depths = range(len(session.segmentations(state, path)))
+    known = [_anchor(state, path, depth, node, session) for depth in depths]
     return (*known, *[node] * (len(path) - len(known)))
 
 
+def anchored(label: Label, state: State, session: SessionPages) -> Label:
+    """Return a label with the anchors that the state's labels of its records have."""
+    anchors = list(label.anchors)
+    for depth, segments in enumerate(session.segmentations(state, label.path)):
+        peers = (one for one in state.labels if one.path[:depth] == label.path[:depth])
+        known = (anchor for one in peers for anchor in one.anchors[depth : depth + 1])
+        record = segments.owner(anchors[depth])
+        same = (anchor for anchor in known if segments.owner(anchor) == record)
+        anchors[depth] = next(same, anchors[depth])
+    return label._replace(anchors=tuple(anchors))
+
+
 def _anchor(
-    state: State, path: FieldPath, depth: int, node: IndexedNode, segments: Segmentation
+    state: State, path: FieldPath, depth: int, node: IndexedNode, session: SessionPages
 ) -> IndexedNode:
+    segments = session.segmentations(state, path)[depth]
     level, field = path[:depth], state.fields[path]
     labels = (label for label in state.labels if label.path[:depth] == level)
     labelled = [label.anchors[depth] for label in labels if label.anchors[depth:]]
-    peers = [one for other, one in state.fields.items() if other[:-1] == level]
-    key = next((one for one in peers if one.sources and not one.inherited), None)
-    anchors = first_value_nodes(key, segments) if key else {}
+    learned = {other: one for other, one in state.fields.items() if one.sources}
+    peers = (other for other, one in learned.items() if other[:-1] == level and not one.inherited)
+    key = next(peers, None)
+    cells = column(without_exceptions(state), key, session) if key else {}
+    anchors = {record: cell[0].node for record, cell in cells.items()}
     anchors |= {at: anchor for anchor in labelled if (at := segments.owner(anchor)) is not None}
     is_innermost = depth == len(path) - 1
     if field.inherited and is_innermost:
         record = segments.record_after(node)
         return node if record is None else anchors.get(record, segments.spans[record][0])
     record = segments.owner(node)
-    is_old = any(label.path[: depth + 1] == path[: depth + 1] for label in state.labels)
+    is_old = any(other[: depth + 1] == path[: depth + 1] for other in learned)
     is_known = is_old or record in anchors
     if record is not None and (is_known or _is_like_known(segments, record, labelled)):
         # A second value of a lone field says that this "record" holds two.
         is_lone = is_innermost and not field.repeated and len(state.names_in(level)) == 1
-        others = (one.node for one in state.positives(path) if not one.inferred)
+        others = (one.node for one in state.labels_of(path))
         apart = (one for one in others if not one.overlaps(node))
         splits = is_lone and any(segments.owner(one) == record for one in apart)
         return node if splits else anchors.get(record, node)

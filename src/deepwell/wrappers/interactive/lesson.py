@@ -3,40 +3,36 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cache
-from typing import Literal, NamedTuple, Self
+from functools import cache, partial
+from typing import NamedTuple, Self
 
 from deepwell.errors import LearningError, UsageError
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Element, Node
+from deepwell.wrappers.description import describe_filter
 from deepwell.wrappers.guessing import guess
 from deepwell.wrappers.guessing.names import name_of, numbered
-from deepwell.wrappers.interactive import editing, scopes
-from deepwell.wrappers.interactive.active_learning import Memo, Question, most_uncertain
+from deepwell.wrappers.index.page_index import IndexedNode
+from deepwell.wrappers.interactive import editing, rejecting, scopes
+from deepwell.wrappers.interactive.active_learning import Question, most_uncertain
 from deepwell.wrappers.interactive.changes import CellChange, changes_between
-from deepwell.wrappers.interactive.corrections import (
-    Correction,
-    relearned,
-    settled,
-    with_example,
-    with_rejection,
-)
+from deepwell.wrappers.interactive.columns import records_at
+from deepwell.wrappers.interactive.corrections import with_pick, without_click
 from deepwell.wrappers.interactive.editing import known_path, path_of
 from deepwell.wrappers.interactive.grouping import anchors_for
-from deepwell.wrappers.interactive.inference import with_inferred_labels
-from deepwell.wrappers.interactive.labels import Label, clicked_value, element_of
+from deepwell.wrappers.interactive.kinds import kind_of, narrowed
+from deepwell.wrappers.interactive.labels import FieldPath, Label, clicked_value, element_of
+from deepwell.wrappers.interactive.listing import Click, Said, listed
 from deepwell.wrappers.interactive.pages import SessionPages, has_many_lines
-from deepwell.wrappers.interactive.saving import (
-    resumed,
-    revised,
-    with_newest_page,
-    without_page,
-    wrapper_of,
-)
+from deepwell.wrappers.interactive.relearning import can_relearn, with_field_learned
+from deepwell.wrappers.interactive.saving import resumed, revised, without_page, wrapper_of
 from deepwell.wrappers.interactive.scopes import Scope
 from deepwell.wrappers.interactive.selecting import selecting
-from deepwell.wrappers.interactive.state import State
-from deepwell.wrappers.interactive.upholding import lifted
+from deepwell.wrappers.interactive.single import with_single
+from deepwell.wrappers.interactive.state import Narrowing, State, TrimExample
+from deepwell.wrappers.interactive.trimming import with_trim, without_part
+from deepwell.wrappers.patterns import Substring
+from deepwell.wrappers.rejection import Exclusion
 from deepwell.wrappers.row_spans import filled_rows
 from deepwell.wrappers.wrapper import Wrapper
 
@@ -46,20 +42,7 @@ class _Step(NamedTuple):
 
     state: State
     scope: Scope = scopes.everything
-    broader: Callable[[], State] | None = None
-
-
-class Click(NamedTuple):
-    """An example that a lesson holds."""
-
-    field: str
-    """Empty for a rejected record."""
-    verdict: Literal["is", "is not"]
-    node: Node
-    text: str
-    page: Page
-    given: bool = True
-    """False for one inferred from the wrapper that the lesson started from."""
+    broader: Callable[[], State | None] | None = None
 
 
 def _can_resume(wrapper: Wrapper, pages: Sequence[Page]) -> bool:
@@ -76,8 +59,8 @@ class Lesson:
     A field of nested records is named with a dot: `offers.price`.
     An example that contradicts an earlier one is an error or, with `overrule`, takes its place.
 
-    A rule that came with the wrapper is amended, so that its other values stay. One that was
-    taught by clicks alone is learned again, unless the lesson is `cautious` and amends that too.
+    A rule that came with the wrapper is only added to, so that its other values stay. One that was
+    taught by clicks alone follows each correction as far as it reaches, unless `cautious`.
     """
 
     def __init__(
@@ -89,15 +72,11 @@ class Lesson:
         cautious: bool = False,
     ) -> None:
         pages = [pages] if isinstance(pages, Page) else pages
-        if start and not _can_resume(start, pages):
-            start = None
-        self._row_spans = bool(start and start.row_spans)
+        self._start = start if start and _can_resume(start, pages) else None
         self._overrule, self._cautious = overrule, cautious
         self._session = SessionPages(pages)
-        self._done = [_Step(resumed(start, self._session) if start else State())]
+        self._done = [_Step(resumed(self._start) if self._start else State())]
         self._undone: list[_Step] = []
-        self._memo: Memo = {}
-        self._remembered = start.examples if start else ()
         self._made: tuple[State, Wrapper] | None = None
 
     @classmethod
@@ -109,16 +88,14 @@ class Lesson:
         """Let examples come from another page too."""
         if all(page is not known for known in self.pages):
             self._session.pages.append(page)
-            self._change_history(lambda state: with_newest_page(state, self._session))
+            self._change_history(replace)
 
     def remove_page(self, page: Page) -> None:
-        """Forget a page and its examples. The rules stay as they are."""
+        """Forget a page and its examples. The rules and the rejections stay as they are."""
         if all(page is known for known in self.pages):
             raise UsageError("That is the only page. Add another before you remove it.")
-        self._change_history(lambda state: without_page(state, page, self._session))
         self._session.remove(page)
-        self._change_history(lambda state: with_inferred_labels(state, self._session))
-        self._memo.clear()
+        self._change_history(partial(without_page, page=page))
 
     @property
     def pages(self) -> list[Page]:
@@ -128,26 +105,15 @@ class Lesson:
     def wrapper(self) -> Wrapper | None:
         """The wrapper so far. None until there is a field."""
         state = self._state
-        if state.fields and not (self._made and self._made[0] is state):
-            made = wrapper_of(state, self._session, self._remembered)
-            self._made = state, made.model_copy(update={"row_spans": self._row_spans})
-        return self._made[1] if state.fields and self._made else None
+        if not state.fields:
+            return None
+        if not (self._made and self._made[0] is state):
+            self._made = state, wrapper_of(state, self._session, self._start)
+        return self._made[1]
 
     @property
     def examples(self) -> list[Click]:
-        shown = [one for one in self._state.labels if one.verdict == "is" or not one.inferred]
-        return [
-            Click(
-                ".".join(label.path),
-                label.verdict,
-                label.real_node,
-                label.text,
-                label.page_index.real_page,
-                not label.inferred,
-            )
-            for label in shown
-            if label.verdict != "lacks"
-        ]
+        return [click for click, _ in self._listed()]
 
     def selection(self, field: str) -> list[Node]:
         """Return the nodes that a field now reads, over all the pages."""
@@ -162,65 +128,77 @@ class Lesson:
         """Label a node's text, a part of it, or an attribute as a value of a field.
 
         A new name starts a field. A second value in one record makes the field repeated.
+        A part of a text that the field already reads trims the whole column.
         """
-        path, state = path_of(self._state, field), self._state
+        path, state, session = path_of(self._state, field), self._state, self._session
         if not state.fields:
             state = replace(state, lines=bool(part) and has_many_lines(node))
-        node, index = self._session.find(state, node, part)
-        text, occurrences = clicked_value(node, index, part, attribute)
+        node, index = session.find(state, node, part)
+        new = Label(path, node, *clicked_value(node, index, part, attribute))
+        is_new = path not in state.fields
         state = editing.with_field(state, path)
-        # A value in a rejected row brings the row back, before its record is looked for.
-        around = (one for one in state.rejections() if one.path not in state.fields)
-        for label in around if self._overrule else ():
-            if path[: len(label.path)] == label.path and label.node.contains(occurrences[0].node):
-                state = self._without(state, label)
-        levels = self._session.segmentations(state, path)
-        anchors = anchors_for(state, path, occurrences[0].node, levels)
-        new = Label(path, "is", node, text, occurrences, anchors)
-        state = lifted(self._overruled(state, new), new, self._session)
-        is_tentative = self._state.is_tentative(path)
-        is_taught = state.is_taught(path if state.fields[path].sources else ())
-        if not is_tentative and (self._cautious or not is_taught):
-            found = with_example(self._state, state, new, self._session)
-        else:
-            found = Correction(relearned(state.with_label(new), path, self._session))
-        self._commit(found.state, scopes.of_example(new, whole_column=is_tentative), found.broader)
+        for exception in rejecting.exceptions_against(new, state, session):
+            self._check_overrule(new)
+            state = rejecting.without_exception(state, exception)
+        new = new._replace(anchors=anchors_for(state, path, new.node, session))
+        found = with_pick(state, new, session, is_part=bool(part), cautious=self._cautious)
+        self._commit(
+            found.state,
+            scopes.of_example(new, whole_column=state.tentative == path),
+            found.broader,
+            tentative=path if is_new else None,
+        )
 
     def reject(self, field: str, node: Node) -> None:
         """Label a node as not being a value of a field."""
         path, state = known_path(self._state, field), self._state
         node, index = self._session.find(state, node)
-        self._reject(Label.non_value(path, node, index, state.fields[path]))
+        self._reject_value(path, node, element_of(node, index))
+
+    def reject_cell(self, field: str, record: Node) -> None:
+        """Reject the first value that a field has in the record around a node."""
+        path, state = known_path(self._state, field), self._state
+        element = element_of(*self._session.find(state, record))
+        node = rejecting.cell_node(element, state, path, self._session)
+        self._reject_value(path, node, element_of(node, element.page_index))
 
     def reject_record(self, node: Node, nested: str | None = None) -> None:
         """Label the record around a node as not being one. `nested` names an inner level."""
         path, state = path_of(self._state, nested or ""), self._state
-        segmentations = self._session.segmentations(state, (*path, ""))
-        node, index = self._session.find(state, node)
-        indexed = element_of(node, index)
-        is_list = len(segmentations) > len(path) and segmentations[-1].records
-        record = segmentations[-1].owner(indexed) if is_list else None
-        if record is None:
-            raise UsageError(f"{indexed} is in no record of a list, so there is none to reject.")
-        label = Label.non_record(path, segmentations[-1].spans[record][0])
-        self._reject(label._replace(dom_node=node))
+        element = element_of(*self._session.find(state, node))
+        segments = records_at(state, path, self._session) if path in state.levels else None
+        record = segments.owner(element) if segments and segments.records else None
+        if not segments or record is None:
+            raise UsageError(f"{element} is in no record of a list, so there is none to reject.")
+        exception = rejecting.record_exception(record, state, path, self._session)
+        self._reject(exception, segments.spans[record][0])
 
     def retract(self, field: str, node: Node) -> None:
-        """Remove a node's label. A field is deleted with its last example."""
-        path, state = path_of(self._state, field), self._state
-        said = [one for one in state.labels if one.path == path and one.real_node is node]
-        # The lines of a <pre> share one node, and only the last of their examples goes.
-        said = said[-1:] if state.lines else said
-        for label in said:
-            state = self._without(state, label)
-        if not said or (said[0].verdict == "is" and not state.positives(path)):
-            self._commit(editing.without(state, path) if said else state)
-            return
-        if any(label.verdict == "is" for label in said) and state.is_taught(()):
-            state = replace(state, levels={})  # The records may have rested on the example.
-        is_exact = all(label.exact for label in said)
-        state = settled(state, self._session) if is_exact else relearned(state, path, self._session)
-        self._commit(state, scopes.of_label(said[0]))
+        """Take back the last thing that was said of a node for a field."""
+        own = [one for one in self.examples if one.given and one.field == field]
+        if said := [click for click in own if click.node is node]:
+            self.forget(said[-1])
+        else:
+            self._commit(self._state)
+
+    def forget(self, example: Click) -> None:
+        """Take back one of the `examples`, and what it alone has taught.
+
+        A field that was taught by clicks alone is deleted with the last of them.
+        """
+        state, session = self._state, self._session
+        said = next((said for click, said in self._listed() if click == example), None)
+        if isinstance(said, Exclusion):
+            nodes = [one.node for one in rejecting.rejected_by(said, state, session)]
+            self._commit(rejecting.without_exception(state, said), scopes.of_restoring(nodes))
+        elif isinstance(said, TrimExample):
+            self._commit(without_part(state, said, session), scopes.of_field(example.field))
+        elif said:
+            self._commit(without_click(state, said, session), scopes.of_cell(said.field, said.node))
+        else:
+            raise UsageError(
+                "That is none of the examples that you gave, so it cannot be forgotten."
+            )
 
     def changes(self) -> list[CellChange]:
         """Return the cells of all the pages that the last call changed."""
@@ -237,8 +215,19 @@ class Lesson:
         state = self._broader()
         return changes_between(self._state, state, self._session) if state else []
 
+    @property
+    def can_generalise(self) -> bool:
+        return self._broader() is not None
+
+    def rejected_kind(self) -> str | None:
+        """Return what `generalise` would reject on any page, such as `has the class "advert"`."""
+        state = self._broader()
+        if not state or state.narrowings == self._state.narrowings:
+            return None
+        return describe_filter(state.narrowings[-1].rule.none[0])
+
     def generalise(self) -> None:
-        """Learn the rule that the last call amended again, so that it applies to the like too."""
+        """Apply the last correction to all that is like the value or record that it named."""
         if not (state := self._broader()):
             raise LearningError("No broader rule fits the examples. Correct each value by itself.")
         self._commit(state)
@@ -261,12 +250,19 @@ class Lesson:
         path = known_path(self._state, field)
         self._commit(editing.typed(self._state, path, kind, self.pages))
 
+    def set_trim(self, field: str, cut: Substring | None) -> None:
+        """Set the part of each text that a column keeps. None keeps all of it."""
+        path = known_path(self._state, field)
+        self._commit(with_trim(self._state, path, cut), scopes.of_field(field))
+
     def set_repeated(self, field: str, repeated: bool) -> None:
         """Set whether a field is a list. If not, it keeps one example in each record."""
         path = known_path(self._state, field)
         state = editing.with_repeated(self._state, path, repeated)
-        changed = path if state.is_taught(path) else None
-        self._commit(relearned(state, changed, self._session), scopes.of_field(field))
+        if state.fields != self._state.fields and can_relearn(state, path):
+            with suppress(LearningError):
+                state = with_field_learned(state, path, self._session)
+        self._commit(state, scopes.of_field(field))
 
     def set_single(self, single: bool | None) -> None:
         """Set whether each page is one record. None leaves that to the learner.
@@ -275,14 +271,16 @@ class Lesson:
         """
         state = self._state
         if single or not (state.as_list and state.as_list.fields):
-            self._commit(relearned(editing.with_single(state, single), None, self._session))
+            self._commit(with_single(state, single, self._session))
             return
-        known = {label[:4] for label in state.as_list.labels}
+        known = {label[:2] for label in state.as_list.labels}
+        parts = {trim.label[:2]: trim.label.text for trim in state.trims}
         with self.atomic():
-            self._commit(with_inferred_labels(state.as_list, self._session))
-            for label in (one for one in state.labels if not one.inferred and one[:4] not in known):
+            self._commit(state.as_list)
+            for label in (label for label in state.labels if label[:2] not in known):
+                part, attribute = parts.get(label[:2]), label.occurrences[0].attribute
                 with suppress(LearningError, UsageError):
-                    self._repeat(label)
+                    self.add(label.field, label.dom_node, part=part, attribute=attribute)
 
     def name_for(self, node: Node, attribute: str | None = None, nested: str = "") -> str:
         """Return a free name for a new field, from its value's heading, caption or class."""
@@ -292,7 +290,7 @@ class Lesson:
 
     def revise(self, wrapper: Wrapper) -> None:
         """Continue from edited rules. Rejections stay, as do an unchanged field's examples."""
-        self._commit(revised(self._state, wrapper, self._session))
+        self._commit(revised(self._state, wrapper))
 
     def select(self, field: str, elements: Sequence[Element], attribute: str | None = None) -> None:
         """Teach a field to read just these elements of their page. Its rejections stay.
@@ -305,7 +303,7 @@ class Lesson:
         if not elements:
             raise UsageError(f"There are no elements to take as '{field}'. Select some.")
         nodes = [element_of(*self._session.find(state, one)) for one in elements]
-        state = settled(selecting(state, path, nodes, attribute, self._session), self._session)
+        state = selecting(state, path, nodes, attribute, self._session)
         self._commit(state, scopes.of_selection(field, nodes[0].page_index.real_page))
 
     @contextmanager
@@ -340,7 +338,7 @@ class Lesson:
         """Return the node that the learner is least sure of, or None if it is sure of all."""
         if not self.wrapper or self._state.lines:
             return None
-        return most_uncertain(self._state, self.wrapper, self._session, self._memo)
+        return most_uncertain(self._state, self.wrapper, self._session)
 
     @property
     def _state(self) -> State:
@@ -350,8 +348,11 @@ class Lesson:
         self,
         state: State,
         scope: Scope = scopes.everything,
-        broader: Callable[[], State] | None = None,
+        broader: Callable[[], State | None] | None = None,
+        tentative: FieldPath | None = None,
     ) -> None:
+        if tentative or scope is not scopes.everything:
+            state = replace(state, tentative=tentative)
         step = _Step(state, scope, broader and cache(broader))
         self._done, self._undone = [*self._done, step], []
 
@@ -364,39 +365,52 @@ class Lesson:
 
     def _broader(self) -> State | None:
         broader = self._done[-1].broader
-        with suppress(LearningError):
-            return broader() if broader else None
-        return None
+        return broader() if broader else None
 
-    def _repeat(self, label: Label) -> None:
-        field, first = ".".join(label.path), label.occurrences[0]
-        if label.verdict == "is":
-            self.add(field, label.real_node, part=label.text, attribute=first.attribute)
+    def _listed(self) -> list[tuple[Click, Said | None]]:
+        return listed(self._state, self._session, self._start.examples if self._start else ())
+
+    def _check_overrule(self, label: Label) -> None:
+        if not self._overrule:
+            raise LearningError(
+                f"{label.node} cannot both be a {label.field} and be rejected. "
+                "Retract one of the two examples."
+            )
+
+    def _reject_value(self, path: FieldPath, node: Node, element: IndexedNode) -> None:
+        exception, named = rejecting.exception_for(node, element, self._state, path, self._session)
+        if exception:
+            self._reject(exception, named)
         else:
-            self.reject(field, label.real_node)
+            self._commit(replace(self._state, answered=self._state.answered | {element}))
 
-    def _without(self, state: State, label: Label) -> State:
-        state = editing.without_labels(state, [label])
-        return lifted(state, label, self._session) if label.verdict == "is not" else state
-
-    def _overruled(self, state: State, new: Label) -> State:
-        """Return the state without the user's labels that a new one contradicts, if it may."""
-        for label in state.against(new) if self._overrule else ():
-            state = state if label.inferred else self._without(state, label)
-        return state
-
-    def _reject(self, new: Label) -> None:
-        old, state = self._state, self._overruled(self._state, new)
-        bare = [path for path in state.fields if old.positives(path) and not state.positives(path)]
-        if self._cautious or not state.is_taught(new.path):
-            found = with_rejection(state, new, self._session)
-        elif bare == [new.path]:
-            found = Correction(editing.without(state, new.path))
-        elif bare:
-            name = ".".join(bare[0])
-            raise LearningError(f"That record has the only example of '{name}'. Add another first.")
+    def _reject(self, exception: Exclusion, node: IndexedNode) -> None:
+        state, session = self._state, self._session
+        path = path_of(state, exception.field)
+        is_taught = state.is_taught(path) if path in state.fields else state.levels[path].is_taught
+        against = [x for x in state.labels if rejecting.is_against(exception, x, state, session)]
+        for label in against:
+            self._check_overrule(label)
+        state = rejecting.with_exception(editing.without_labels(state, against), exception)
+        state = replace(state, answered=state.answered | {node})
+        scope = scopes.of_cell(exception.field, node)
+        broader = partial(_without_its_kind, state, exception, node, session)
+        if is_taught and not self._cautious:
+            self._commit(broader(by_text=False) or state, scope)
         else:
-            lost_example = any(one.verdict == "is" for one in old.against(new))
-            state = replace(state, levels={}) if lost_example and state.is_taught(()) else state
-            found = Correction(relearned(state.with_label(new), new.path, self._session))
-        self._commit(found.state, scopes.of_label(new), found.broader)
+            self._commit(state, scope, broader)
+
+
+def _without_its_kind(
+    state: State,
+    exception: Exclusion,
+    node: IndexedNode,
+    session: SessionPages,
+    *,
+    by_text: bool = True,
+) -> State | None:
+    """Return the state with a rule that refuses all that is like a rejected node, if one does."""
+    earlier = (one for one in state.exceptions if one.field == exception.field)
+    nodes = [x.node for one in earlier for x in rejecting.rejected_by(one, state, session)]
+    rule = kind_of([*nodes, node], state, path_of(state, exception.field), session, by_text=by_text)
+    return narrowed(state, Narrowing(exception, rule)) if rule else None

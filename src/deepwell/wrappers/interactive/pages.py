@@ -1,6 +1,8 @@
 """A lesson's pages, and the mapping from their nodes to those that the learner sees."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from typing import Any, TypeVar
 
 from deepwell.errors import UsageError
 from deepwell.language.value_types import value_key
@@ -13,6 +15,10 @@ from deepwell.wrappers.interactive.state import State
 from deepwell.wrappers.learning.generation import FilterCache
 from deepwell.wrappers.lines import PRE_TAGS
 
+T = TypeVar("T")
+
+_MOST_CACHED = 256
+
 
 class SessionPages:
     """The pages of a lesson, with their indexes and the filters found on them so far."""
@@ -21,6 +27,17 @@ class SessionPages:
         self.pages = list(pages)
         self.cache = FilterCache()
         self._indexes: dict[bool, list[PageIndex]] = {False: [], True: []}
+        self._results: dict[Hashable, Any] = {}
+
+    def cached(self, state: State, level: FieldPath, key: Hashable, compute: Callable[[], T]) -> T:
+        """Return a result that depends on just the pages, the records down to a level and a key."""
+        records = tuple(state.levels[level[:depth]].records for depth in range(len(level) + 1))
+        key = tuple(self.indexes(state)), level, records, key
+        result: T = self._results.pop(key) if key in self._results else compute()
+        self._results[key] = result
+        if len(self._results) > _MOST_CACHED:
+            del self._results[next(iter(self._results))]
+        return result
 
     def remove(self, page: Page) -> None:
         self.pages = [one for one in self.pages if one is not page]
@@ -39,7 +56,8 @@ class SessionPages:
         for depth in range(max(len(path), 1)):
             if not (level := state.levels.get(path[:depth])):
                 break
-            found.append(Segmentation(level.records, self.indexes(state), *found[-1:]))
+            segment = partial(Segmentation, level.records, self.indexes(state), *found[-1:])
+            found.append(self.cached(state, path[:depth], Segmentation, segment))
         return found
 
     def find(self, state: State, node: Node, part: str | None = None) -> tuple[Node, PageIndex]:

@@ -1,124 +1,154 @@
-"""Relearns those patterns of a lesson that its labels have made out of date."""
+"""Learns the records that a lesson's labels need, and the fields that rest on them alone."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from deepwell.wrappers.index.page_index import IndexedNode
+from deepwell.wrappers.filters import And, CompoundFilter, Or, StoredFilter
 from deepwell.wrappers.index.segmentation import Segmentation
-from deepwell.wrappers.interactive.exclusions import excluding, exclusions_of
-from deepwell.wrappers.interactive.labels import FieldPath, selected_nodes
+from deepwell.wrappers.interactive.columns import inferred_labels
+from deepwell.wrappers.interactive.editing import updated, with_sources
+from deepwell.wrappers.interactive.grouping import anchored
+from deepwell.wrappers.interactive.kinds import narrowed_again
+from deepwell.wrappers.interactive.labels import FieldPath, Label
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.state import Level, State
 from deepwell.wrappers.learning.examples import FieldExamples, RecordExamples, ValueExample
 from deepwell.wrappers.learning.fields import learn_field
 from deepwell.wrappers.learning.patterns import segment
+from deepwell.wrappers.patterns import Records
+from deepwell.wrappers.values.text import substrings
 
 
-class Relearning:
-    """One round of learning. Patterns that need no change are kept."""
+def field_examples(state: State, path: FieldPath, labels: Sequence[Label]) -> FieldExamples:
+    """Return those of some labels that are of a field, as examples for the learner."""
+    if path not in state.fields:
+        return FieldExamples(path[-1], nested=_record_examples(state, path, labels))
+    field, own = state.fields[path], (label for label in labels if label.path == path)
+    values = [ValueExample(one.text, [*one.occurrences], one.anchors[-1]) for one in own]
+    return FieldExamples(
+        path[-1], values, repeated=field.repeated, inherited=field.inherited, complete=False
+    )
 
-    def __init__(self, state: State, session: SessionPages, *, keep_records: bool = False) -> None:
-        self.keep_records = keep_records
-        self.state, self.indexes, self.cache = state, session.indexes(state), session.cache
-        self.levels, self.fields = dict(state.levels), dict(state.fields)
-        self.uncertainties = dict(state.uncertainties)
 
-    def run(self, changed: FieldPath | None) -> State:
-        """Return the state with its patterns relearned. `changed` is the path just labelled."""
-        if self.state.fields:
-            self._level((), None, changed, moved=False)
-        levels = {p: v for p, v in self.levels.items() if self.state.names_in(p)}
-        return replace(
-            self.state, levels=levels, fields=self.fields, uncertainties=self.uncertainties
-        )
+def _record_examples(state: State, level: FieldPath, labels: Sequence[Label]) -> RecordExamples:
+    depth = len(level)
+    labels = [label for label in labels if label.path[:depth] == level]
+    outer = {label.anchors[depth]: label.anchors[depth - 1] for label in labels}
+    names = dict.fromkeys(label.path[depth] for label in labels)
+    fields = [field_examples(state, (*level, name), labels) for name in names]
+    single = None if level else state.single
+    return RecordExamples(list(outer), fields, single=single, outer=list(outer.values()))
 
-    def field_examples(self, path: FieldPath) -> FieldExamples:
-        """Return a field's labels as examples for the learner."""
-        if path not in self.fields:
-            return FieldExamples(path[-1], nested=self._record_examples(path))
-        known = self.fields[path]
-        found = FieldExamples(path[-1], inherited=known.inherited, complete=False)
-        for label in (label for label in self.state.labels if label.path == path):
-            if label.verdict == "is":
-                found.values += [ValueExample(label.text, [*label.occurrences], label.anchors[-1])]
-            elif label.verdict == "lacks":
-                found.lacking.append(label.node)
-            elif not label.exact:
-                found.rejected += label.occurrences
-        crowded = len({value.anchor for value in found.values}) < len(found.values)
-        found.repeated = known.repeated or crowded
-        return found
 
-    def _record_examples(self, level: FieldPath) -> RecordExamples:
-        inside = (label for label in self.state.labels if label.path[: len(level)] == level)
-        labels = [label for label in inside if label.verdict == "is"]
-        outer = {label.anchors[len(level)]: label.anchors[len(level) - 1] for label in labels}
-        fields = [self.field_examples((*level, name)) for name in self.state.names_in(level)]
-        single = None if level else self.state.single
-        return RecordExamples(list(outer), fields, single=single, outer=list(outer.values()))
+def all_labels(state: State, session: SessionPages) -> list[Label]:
+    """Return the user's labels, and inferred ones for the fields that do not rest on them."""
+    labels = list(state.labels)
+    given = {(label.path, label.anchors) for label in labels}
+    for path in state.fields:
+        for label in () if state.is_taught(path) else inferred_labels(state, path, session):
+            label = anchored(label, replace(state, labels=tuple(labels)), session)
+            if (path, label.anchors) not in given:
+                labels.append(label)
+    return labels
 
-    def _rejected(
-        self, level: FieldPath, examples: RecordExamples, segments: Segmentation | None
-    ) -> list[IndexedNode]:
-        """Return the records that were rejected outright, or in every one of their fields."""
-        rejected = self.state.rejected_records(level)
-        if not (segments and segments.records) or segments.is_run:
-            return rejected
-        by_field = [[one.node for one in field.rejected] for field in examples.fields]
-        for node in by_field[0]:
-            unit = segments.unit_of(node) or node
-            in_every_field = all(any(map(unit.contains, nodes)) for nodes in by_field)
-            is_whole = len(by_field) > 1 or unit.text_length == node.text_length
-            if in_every_field and is_whole and not any(map(unit.contains, examples.anchors)):
-                rejected.append(node)
-        return rejected
 
-    def _level(
-        self,
-        level: FieldPath,
-        outer: Segmentation | None,
-        changed: FieldPath | None,
-        *,
-        moved: bool,
-    ) -> None:
-        examples, old = self._record_examples(level), self.levels.get(level)
-        segments = Segmentation(old.records, self.indexes, outer) if old else None
-        examples.rejected = self._rejected(level, examples, segments)
-        rejected = frozenset(examples.rejected)
-        # A new field tells more of what a record is, unless the records came from a wrapper.
-        grew = any(not one.sources for path, one in self.fields.items() if path[:-1] == level)
-        grew = grew and self.state.is_taught(()) and not self.keep_records
-        starts = frozenset(span[0] for span in segments.spans) if segments else frozenset()
-        if old and old.records and (rejected > old.rejected or not self.state.is_taught(())):
-            examples.previous_selection = starts
-        is_current = old and segments and old.rejected == rejected
-        if grew or not (segments and is_current and _covers(segments, examples)):
-            segments = segment(examples, self.indexes, self.cache, outer)
-            if old and segments.records and (earlier := exclusions_of(old.records)):
-                segments = Segmentation(excluding(segments.records, earlier), self.indexes, outer)
-            # A field's rule is as good in fewer records as it was in all of them.
-            is_narrower = {span[0] for span in segments.spans} < starts
-            moved = moved or not old or (segments.records != old.records and not is_narrower)
-            self.levels[level] = Level(segments.records, rejected)
-        for one in examples.fields:
-            path = (*level, one.name)
-            if one.nested:
-                self._level(path, segments, changed, moved=moved)
-            elif path == changed or (moved and self.state.is_taught(path) and one.values):
-                self._field(path, one, segments, moved=moved)
+def with_records_learned(
+    state: State, path: FieldPath, session: SessionPages, *, afresh: bool
+) -> State:
+    """Return the state with records around a field in which each of its labels has a place.
 
-    def _field(
-        self, path: FieldPath, examples: FieldExamples, segments: Segmentation, *, moved: bool
-    ) -> None:
-        old = self.fields[path]
-        is_rejection = self.state.labels[-1][:2] == (path, "is not") if self.state.labels else False
-        # A few inferred examples do not stand for all that the rule takes.
-        if not moved and (is_rejection or not self.state.is_taught(path)):
-            examples.previous_selection = selected_nodes(old, segments)
-        learned, _, self.uncertainties[path] = learn_field(examples, segments, self.cache)
-        earlier = exclusions_of(*old.sources)
-        sources = tuple(excluding(source, earlier) for source in learned.sources)
-        update = {"sources": sources, "repeated": learned.repeated, "inherited": learned.inherited}
-        self.fields[path] = old.model_copy(update=update)
+    Records that rest on the labels alone are learned again if `afresh`. Others are only widened.
+    """
+    for level in (path[:depth] for depth in range(len(path))):
+        old = state.levels.get(level)
+        is_free = old is None or (afresh and old.is_taught)
+        # A new field tells more of what a record is.
+        is_grown = is_free and not state.fields[path].sources and level == path[:-1]
+        if old and not is_grown:
+            segments = session.segmentations(state, path)[len(level)]
+            if _covers(segments, _record_examples(state, level, state.labels)):
+                continue
+        state = with_level_learned(state, level, all_labels(state, session), session, free=is_free)
+    return state
+
+
+def with_level_learned(
+    state: State, level: FieldPath, labels: Sequence[Label], session: SessionPages, *, free: bool
+) -> State:
+    """Return the state with a level's records learned. Unless `free`, the old ones stay too."""
+    known = session.segmentations(state, (*level, ""))
+    outer = known[len(level) - 1] if level else None
+    examples = _record_examples(state, level, labels)
+    segments = segment(examples, session.indexes(state), session.cache, outer)
+    for field in examples.fields:
+        path = (*level, field.name)
+        if path in state.fields and state.is_taught(path):
+            state = updated(state, path, inherited=field.inherited)
+    records = segments.records if free else _union(known[len(level)], segments)
+    is_taught = free and (level not in state.levels or state.levels[level].is_taught)
+    is_taught = is_taught and all(map(state.is_taught, _fields_in(state, level)))
+    state = replace(state, levels={**state.levels, level: Level(records, is_taught)})
+    return narrowed_again(state, level, session)
+
+
+def _fields_in(state: State, level: FieldPath) -> list[FieldPath]:
+    return [path for path in state.fields if path[: len(level)] == level]
+
+
+def _union(old: Segmentation, new: Segmentation) -> Records | None:
+    """Return a rule for both sets of records, or the new rule if they divide the page otherwise."""
+    if not (old.records and new.records):
+        return new.records
+    for one, other in (old, new), (new, old):
+        for start, *_ in one.spans:
+            record = other.owner(start)
+            if record is not None and other.spans[record][0] is not start:
+                return new.records
+    rules: list[CompoundFilter] = [old.records.where, new.records.where]
+    tags = [old.records.tag, new.records.tag]
+    if tags[0] != tags[1]:
+        rules = [
+            And(all=(StoredFilter(up=tag), rule)) for tag, rule in zip(tags, rules, strict=True)
+        ]
+    where = rules[0] if rules[0] == rules[1] else Or(any=tuple(rules))
+    siblings = max(old.records.siblings, new.records.siblings)
+    return Records(tag=tags[0] if tags[0] == tags[1] else "*", where=where, siblings=siblings)
+
+
+def can_relearn(state: State, path: FieldPath) -> bool:
+    """Return whether a field rests on its labels alone, and has one cut for all its sources."""
+    cuts = {source.cut for source in state.fields[path].sources}
+    return state.is_taught(path) and len(cuts) <= 1 and bool(state.labels_of(path))
+
+
+def trimmed(label: Label, state: State) -> Label:
+    """Return a label with the value that its column's cut gives, as the learner needs it."""
+    values = substrings(state.trim(label.path), label.text)
+    return label._replace(text=values[0]) if values else label
+
+
+def with_field_learned(state: State, path: FieldPath, session: SessionPages) -> State:
+    """Return the state with a field's sources learned from its labels. Its cut stays."""
+    labels = [trimmed(label, state) for label in state.labels_of(path)]
+    examples = replace(field_examples(state, path, labels), cut=state.trim(path))
+    learned = learn_field(examples, session.segmentations(state, path)[-1], session.cache)
+    state = with_sources(state, path, [(source, True) for source in learned.field.sources])
+    state = replace(state, uncertainties={**state.uncertainties, path: learned.uncertainties})
+    return narrowed_again(state, path, session)
+
+
+def with_moved_fields_learned(old: State, state: State, session: SessionPages) -> State:
+    """Return the state with the taught fields learned again whose records differ from `old`'s."""
+    for path, field in state.fields.items():
+        levels = (path[:depth] for depth in range(len(path)))
+        is_moved = any(_records(old, level) != _records(state, level) for level in levels)
+        if is_moved and field.sources and can_relearn(state, path):
+            state = with_field_learned(state, path, session)
+    return state
+
+
+def _records(state: State, level: FieldPath) -> Records | None:
+    return state.levels[level].records if level in state.levels else None
 
 
 def _covers(segments: Segmentation, examples: RecordExamples) -> bool:

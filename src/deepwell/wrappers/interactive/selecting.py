@@ -1,22 +1,26 @@
 """Learns a field's rule from the elements that it should read, as an XPath gives them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from deepwell.errors import LearningError
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.index.segmentation import Segmentation
-from deepwell.wrappers.interactive.editing import with_sources
-from deepwell.wrappers.interactive.exclusions import excluding, exclusions_of, without_exclusions
-from deepwell.wrappers.interactive.labels import FieldPath, field_values
+from deepwell.wrappers.interactive.columns import (
+    column,
+    occurrence_of,
+    readings,
+    without_exceptions,
+)
+from deepwell.wrappers.interactive.editing import with_sources, without_examples
+from deepwell.wrappers.interactive.labels import FieldPath
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.state import State
-from deepwell.wrappers.interactive.upholding import matches
 from deepwell.wrappers.learning.examples import FieldExamples, ValueExample
 from deepwell.wrappers.learning.fields import learn_field
 from deepwell.wrappers.learning.occurrences import Occurrence
 from deepwell.wrappers.patterns import Field, Selector
 from deepwell.wrappers.values.text import substrings
+from deepwell.wrappers.xpath import select
 
 _MOST_ROUNDS = 12
 
@@ -35,49 +39,40 @@ def selecting(
     Its cut and its rejections stay, and so does every other rule.
     """
     field, segments = state.fields[path], session.segmentations(state, path)[-1]
-    here = [pair for pair in matches(field, segments) if pair[1].page_index is nodes[0].page_index]
-    reads_as_before = attribute is None or all((s.attribute or "") == attribute for s, _ in here)
-    if reads_as_before and _is_same(field, {node for _, node in here}, set(nodes), segments):
+    cells = readings(without_exceptions(state), path, session).values()
+    here = [one for cell in cells for one in cell if one.node.page_index is nodes[0].page_index]
+    reads_as_before = attribute is None or all(
+        (x.source.attribute or "") == attribute for x in here
+    )
+    if reads_as_before and _is_same(field, {one.node for one in here}, nodes, segments):
         return state
-    old = next((source for source, node in here if node in nodes), field.sources[0])
+    old = next((one.source for one in here if one.node in nodes), field.sources[0])
     if attribute is not None and attribute != (old.attribute or ""):
         old = Selector(read="attribute" if attribute else "text", attribute=attribute or None)
-    elif not any(_occurrence(node, old).text for node in nodes) and not old.attribute:
+    elif not any(occurrence_of(node, old).text for node in nodes) and not old.attribute:
         old = Selector()
-    wanted = _by_record([_occurrence(node, old) for node in nodes], field, segments)
-    sources = _learned(field, wanted, segments, session)
+    uncut = old.model_copy(update={"cut": None})
+    wanted = _by_record([occurrence_of(node, uncut) for node in nodes], field, segments)
     texts = (one.text for found in wanted.values() for one in found)
     cut = old.cut if any(substrings(old.cut, text) for text in texts) else None
-    earlier = exclusions_of(*field.sources)
     kept: dict[str, object] = {"cut": cut, "without": old.without}
     if cut and cut.template:
         kept["line_breaks"] = old.line_breaks
-    sources = [excluding(one.model_copy(update=kept), earlier) for one in sources]
-    labels = tuple(one for one in state.labels if one.path != path or one.verdict == "is not")
-    uncertainties = {other: found for other, found in state.uncertainties.items() if other != path}
-    return with_sources(replace(state, labels=labels, uncertainties=uncertainties), path, sources)
+    sources = [one.model_copy(update=kept) for one in _learned(state, path, wanted, session)]
+    return with_sources(without_examples(state, path), path, [(one, False) for one in sources])
 
 
 def _is_same(
-    field: Field, selected: set[IndexedNode], wanted: set[IndexedNode], segments: Segmentation
+    field: Field, taken: set[IndexedNode], wanted: Sequence[IndexedNode], segments: Segmentation
 ) -> bool:
-    """Return whether a field reads these elements already, if none were rejected or if some are."""
-    page = next(iter(wanted)).page_index
-    taken = {node for _, node in matches(without_exclusions(field), segments)}
-    if field.inherited:
-        selected = {
-            one.node for found in field_values(field, segments).values() for _, one in found
-        }
+    """Return whether a field takes these elements already, but for those that give no value."""
     inside = {node for node in wanted if field.inherited or segments.unit_of(node)}
-    return (
-        bool(inside) and {node for node in selected if node.page_index is page} <= inside <= taken
-    )
-
-
-def _occurrence(node: IndexedNode, how: Selector) -> Occurrence:
-    return Occurrence(
-        node, how.read, how.attribute, how.until, verbatim=how.verbatim, line_breaks=how.line_breaks
-    )
+    selected = {
+        wanted[0].page_index.node_of[element]
+        for source in field.sources
+        for element in select(source, wanted[0].page_index.page.document)
+    }
+    return bool(inside) and taken <= inside <= selected
 
 
 def _by_record(occurrences: Sequence[Occurrence], field: Field, segments: Segmentation) -> _Wanted:
@@ -92,9 +87,10 @@ def _by_record(occurrences: Sequence[Occurrence], field: Field, segments: Segmen
 
 
 def _learned(
-    field: Field, wanted: _Wanted, segments: Segmentation, session: SessionPages
+    state: State, path: FieldPath, wanted: _Wanted, session: SessionPages
 ) -> list[Selector]:
     """Return sources for the wanted values. Each round adds a record that the last got wrong."""
+    field, segments = state.fields[path], session.segmentations(state, path)[-1]
     examples = FieldExamples(field.name, repeated=field.repeated, inherited=field.inherited)
     record: int | None = next(iter(wanted))
     page = segments.spans[record or 0][0].page_index
@@ -103,13 +99,15 @@ def _learned(
         start = segments.spans[record or 0][0]
         found = wanted.get(record or 0, [])
         examples.values += [ValueExample(one.text, [one], start) for one in found]
-        examples.lacking += [start] * (not found)
+        if not found:
+            examples.lacking.append(start)
         learned = learn_field(examples, segments, session.cache).field
-        got = field_values(learned, segments)
+        trial = with_sources(state, path, [(source, False) for source in learned.sources])
+        got = column(without_exceptions(trial), path, session)
         wrong = (
             at
             for at in (wanted if field.inherited else shown)
-            if [one.node for _, one in got.get(at, ())] != [one.node for one in wanted.get(at, ())]
+            if [one.node for one in got.get(at, ())] != [one.node for one in wanted.get(at, ())]
         )
         if (record := next(wrong, None)) is None:
             return list(learned.sources)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.learning.occurrences import Occurrence
+from deepwell.wrappers.patterns import Substring
 
 
 @dataclass
@@ -25,9 +26,8 @@ class FieldExamples:
     values: list[ValueExample] = field(default_factory=list)
     lacking: list[IndexedNode] = field(default_factory=list)
     """An element of each record that is known to lack the field."""
-    rejected: list[Occurrence] = field(default_factory=list)
-    previous_selection: frozenset[IndexedNode] = frozenset()
-    """What the rule selected before a rejection, and should go on selecting unless it is alike."""
+    cut: Substring | None = None
+    """The cut that gives the values, if it is settled and so not to be learned."""
     repeated: bool = False
     inherited: bool = False
     complete: bool = True
@@ -44,8 +44,6 @@ class RecordExamples:
     fields: list[FieldExamples]
     rejected: list[IndexedNode] = field(default_factory=list)
     """Elements of things that are not records."""
-    previous_selection: frozenset[IndexedNode] = frozenset()
-    """Where records started before one was rejected."""
     outliers: list[IndexedNode] = field(default_factory=list)
     """Elements at which an earlier candidate found records that are unlike the examples."""
     grouped: bool = False

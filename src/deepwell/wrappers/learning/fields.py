@@ -33,7 +33,6 @@ from deepwell.wrappers.learning.generation import (
     generate,
     passing,
 )
-from deepwell.wrappers.learning.negatives import add_quotes, keep_previous_selection
 from deepwell.wrappers.learning.occurrences import Occurrence, has_break, has_highlight
 from deepwell.wrappers.learning.other_columns import label_column_links, label_other_columns
 from deepwell.wrappers.learning.problem import RULES, Problem, members, soft_constraints
@@ -90,8 +89,6 @@ def learn_field(
     if not found:
         raise failure or LearningError(f"No example has a value for {examples.name}. Add one.")
     best, *rivals = sorted(found, key=lambda one: one.cost)
-    if examples.rejected:
-        return best  # A further source could bring back what was rejected.
     field = with_fallback(best.field, [one.field for one in rivals], segments, examples.lacking)
     return best._replace(field=field)
 
@@ -158,7 +155,6 @@ class _SelectorLearner:
         self.positives = list(self.cases)
         self.tag = common_step(self.positives)
         self.is_cut = not all(gives_values(None, case) for case in self.cases.values())
-        self.rejected = [one.node for one in examples.rejected if one.read == self.model.read]
         self.lacking = set(map(segments.owner, examples.lacking))
         self.itself = any(segments.unit_of(node) is node for node in self.positives)
         self.records_seen = 0
@@ -176,7 +172,9 @@ class _SelectorLearner:
                 "which is not. Correct one of them."
             ) from clash
         chosen = [problem.nodes[at] for at in members(bits)]
-        cut_cost, cut = self._substring(chosen) if self.is_cut else (0.0, None)
+        cut_cost, cut = 0.0, self.examples.cut
+        if self.is_cut and not cut:
+            cut_cost, cut = self._substring(chosen)
         source = Selector(
             tag=self.tag,
             where=rule,
@@ -240,7 +238,7 @@ class _SelectorLearner:
         candidates = set(nodes) - set(self.positives)
         negatives = [node for node in dict.fromkeys(negatives) if node in candidates]
         similar = (n for n in negatives if any(same_class(n, one) for one in self.positives[:3]))
-        models = [*self.positives[:_MOST_MODELS], *self.rejected, *islice(similar, _MOST_MODELS)]
+        models = [*self.positives[:_MOST_MODELS], *islice(similar, _MOST_MODELS)]
         heights = [(node, self._height(node)) for node in models]
         top = min(height for _, height in heights[: len(self.positives)])
         coverage = generate(heights, nodes, self.cache)
@@ -294,13 +292,13 @@ class _SelectorLearner:
         """Return the problem over the nodes of the labelled records, and a sample of the others."""
         segments, examples = self.segments, self.examples
         labelled = {segments.owner(value.anchor) for value in examples.values} | self.lacking
-        required = labelled | set(map(segments.owner, self.rejected))
         width = max(sum(map(self._has_tag, segments.contents(0))), 1)
         stride = len(segments.spans) // min(_MOST_RECORDS, max(4, _MOST_NODES // width)) + 1
         nodes: list[IndexedNode] = []
-        negatives, unlabelled, equivalent = list(self.rejected), [], self._equivalent_nodes()
+        negatives: list[IndexedNode] = []
+        unlabelled, equivalent = [], self._equivalent_nodes()
         for record, span in enumerate(segments.spans):
-            if record % stride and record not in required:
+            if record % stride and record not in labelled:
                 continue
             inside = list(filter(self._has_tag, segments.contents(record)))
             inside = [node for node in inside if self.itself or node not in span]
@@ -317,19 +315,12 @@ class _SelectorLearner:
             self._add_figures(problem)
         undecided = sum(unlabelled) & ~problem.negatives
         label_other_columns(problem, undecided, segments, self.cache)
-        if self.model.attribute == "href" and not (problem.captions or self.rejected):
+        if self.model.attribute == "href" and not problem.captions:
             label_column_links(problem, undecided, segments, self.cache)
         if unlabelled := [bits & ~problem.negatives for bits in unlabelled]:
             self.uncertainties = label_field_nodes(
                 problem, unlabelled, segments, self.model, repeated=examples.repeated
             )
-        if segments.records:
-            roots = [
-                (node, segments.unit_of(node)) for node in filter(self._has_tag, self.rejected)
-            ]
-            add_quotes(problem, {(r, node.depth - r.depth): None for node, r in roots if r})
-        if examples.previous_selection:
-            keep_previous_selection(problem, examples.previous_selection, self.rejected)
         return problem
 
     def _add_figures(self, problem: Problem) -> None:
@@ -380,7 +371,7 @@ class _SelectorLearner:
     def _heading_problem(self) -> Problem:
         """Return the problem for a group heading. Nodes between it and its record are negative."""
         nodes = [n for index in self.segments.indexes for n in index.nodes if self._has_tag(n)]
-        negatives = list(self.rejected)
+        negatives: list[IndexedNode] = []
         for value, one in self.located:
             negatives += one.node.page_index.nodes[one.node.last + 1 : value.anchor.order]
         for anchor in self.examples.lacking:

@@ -19,7 +19,7 @@ from deepwell.wrappers.learning.generation import (
     add_figures,
     generate,
 )
-from deepwell.wrappers.learning.negatives import add_quotes, keep_previous_selection
+from deepwell.wrappers.learning.negatives import add_quotes
 from deepwell.wrappers.learning.problem import RULES, Problem, members, soft_constraints
 from deepwell.wrappers.learning.pseudo_labels import MOST_RECORD_MODELS, RecordCandidates
 from deepwell.wrappers.learning.record_boundaries import candidates_in_lines, candidates_in_tree
@@ -65,7 +65,6 @@ def segment(
         return Segmentation(None, indexes, outer)
     if examples.rejected:
         found.reject(examples.rejected)
-    found.previous_selection = examples.previous_selection
     found.outliers.update(examples.outliers)
     found.discard(found.outliers)
     scope = [s for at in range(len(outer.spans)) for s in outer.contents(at)] if outer else None
@@ -140,9 +139,7 @@ def _record_problem(
     for filter_ in add_figures(problem, candidates.figures, candidates.indexes):
         # A row whose date or number is written another way would be lost silently.
         problem.features[filter_] = {"item_by_figure": examples[0].tag in ITEM_TAGS}
-    add_quotes(problem, [(node, 0) for node in candidates.rejected])
-    if candidates.previous_selection:
-        keep_previous_selection(problem, candidates.previous_selection, candidates.rejected)
+    add_quotes(problem, candidates.rejected)
     return problem
 
 

@@ -62,8 +62,7 @@ class RecordCandidates:
     """Those whose values are unlike the examples'. A few are kept, but not a whole kind of them."""
     refused: set[IndexedNode] = field(default_factory=set)
     rejected: list[IndexedNode] = field(default_factory=list)
-    """Those that a user refused."""
-    previous_selection: frozenset[IndexedNode] = frozenset()
+    """Those that are known to be no records, such as headings."""
     figures: set[str] = field(default_factory=set)
     """The figures that the examples' values share."""
     siblings: int = 0

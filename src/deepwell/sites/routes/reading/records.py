@@ -26,7 +26,7 @@ class PageRecords:
     ids: list[RecordId] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     passed_over: list[Sequence[Node]] = field(default_factory=list)
-    """The rows that the wrapper took, but that are hidden or are no results."""
+    """The rows that the wrapper took, but that are rejected, hidden or no results."""
     non_results: set[str] = field(default_factory=set)
     """The texts of those that are no results."""
     is_last: bool = False
@@ -68,6 +68,7 @@ def read(
         return page
     found = wrapper.read(view.page)
     page.problems = found.problems
+    page.passed_over += found.dropped
     others = non_records(found.nodes, view.page.url)
     page.is_last = bool(others) and ends_in_weaker_matches(found.nodes)
     page.non_results = {_text(found.nodes[at]) for at in others}

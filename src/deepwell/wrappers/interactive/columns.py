@@ -1,0 +1,184 @@
+"""The values that a lesson's rules take, read by the same code that extracts them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from deepwell.language.value_types import value_key
+from deepwell.pages.tree import Node
+from deepwell.records import Record
+from deepwell.wrappers.extraction import FieldReader, spans_of
+from deepwell.wrappers.index.page_index import IndexedNode, PageIndex
+from deepwell.wrappers.index.segmentation import Segmentation
+from deepwell.wrappers.index.tree_similarity import has_same_structure
+from deepwell.wrappers.interactive.labels import FieldPath, Label
+from deepwell.wrappers.interactive.pages import SessionPages
+from deepwell.wrappers.interactive.state import State
+from deepwell.wrappers.learning.occurrences import Occurrence
+from deepwell.wrappers.patterns import Selector
+from deepwell.wrappers.rejection import RecordQuote
+from deepwell.wrappers.values.text import nodes_read, substrings
+
+_FIRST_RECORDS = 2
+_MOST_INFERRED = 6
+
+
+class Reading(NamedTuple):
+    """An element that a source of a field selects, and its text before the cut."""
+
+    node: IndexedNode
+    text: str
+    source: Selector
+
+    @property
+    def values(self) -> list[str]:
+        return substrings(self.source.cut, self.text)
+
+    @property
+    def dom_nodes(self) -> Sequence[Node]:
+        """The nodes whose text it takes."""
+        return nodes_read(self.node.element, self.source.read, self.source.until)
+
+    @property
+    def occurrence(self) -> Occurrence:
+        return occurrence_of(self.node, self.source)
+
+    def overlaps(self, node: Node) -> bool:
+        """Return whether it reads a node, a part of it, or something around it."""
+        around = {node, *node.ancestors}
+        return any(read in around or node in {*read.ancestors} for read in self.dom_nodes)
+
+
+Column = dict[int, list[Reading]]
+"""A field's readings, by the number of their record in the segmentation."""
+
+
+def occurrence_of(node: IndexedNode, source: Selector) -> Occurrence:
+    """Return an element, read as a source reads."""
+    return Occurrence(
+        node,
+        source.read,
+        source.attribute,
+        source.until,
+        whole=not source.cut,
+        verbatim=source.verbatim,
+        line_breaks=source.line_breaks,
+    )
+
+
+def records_at(state: State, level: FieldPath, session: SessionPages) -> Segmentation:
+    """Return the records of a level, rejected ones too."""
+    return session.segmentations(state, (*level, ""))[-1]
+
+
+def _readers(
+    state: State, level: FieldPath, session: SessionPages
+) -> Iterator[tuple[PageIndex, FieldReader, int]]:
+    """Yield each page, the reader of a level's records on it, and the number of the first."""
+    first = 0
+    for index in session.indexes(state):
+        spans = spans_of(state.levels[()].records, index.page)
+        reader = FieldReader(index.page, spans, state.exceptions)
+        for depth, name in enumerate(level, 1):
+            reader = reader.inner(name, state.levels[level[:depth]].records)
+        yield index, reader, first
+        first += len(reader.spans)
+
+
+def named_records(
+    quote: RecordQuote, state: State, level: FieldPath, session: SessionPages
+) -> list[int]:
+    """Return the numbers of the records that a quote names on the open pages."""
+
+    def find() -> list[int]:
+        readers = _readers(state, level, session)
+        return [first + at for _, reader, first in readers for at in reader.named(quote)]
+
+    return session.cached(state, level, quote, find)
+
+
+def readings(state: State, path: FieldPath, session: SessionPages) -> Column:
+    """Return every element with some text that a field selects, and that no exception names."""
+    field, name = state.fields[path], ".".join(path)
+
+    def read() -> Column:
+        found: Column = {}
+        for index, reader, first in _readers(state, path[:-1], session):
+            for at, element, text, source in reader.matches(field):
+                if text:
+                    reading = Reading(index.node_of[element], text, source)
+                    found.setdefault(first + at, []).append(reading)
+        return found
+
+    exceptions = tuple(one for one in state.exceptions if one.field == name)
+    return session.cached(state, path[:-1], (field, exceptions), read) if field.sources else {}
+
+
+def without_exceptions(state: State) -> State:
+    return replace(state, exceptions=())
+
+
+def given(found: Sequence[Reading], *, repeated: bool) -> list[Reading]:
+    """Return those of a record's readings that give its values."""
+    filled = [reading for reading in found if reading.values]
+    return filled if repeated else filled[:1]
+
+
+def column(state: State, path: FieldPath, session: SessionPages) -> Column:
+    """Return the readings that give a field's values, in the records that have any."""
+    repeated, found = state.fields[path].repeated, readings(state, path, session)
+    cells = ((record, given(found[record], repeated=repeated)) for record in sorted(found))
+    return {record: cell for record, cell in cells if cell}
+
+
+def record_of(
+    node: IndexedNode, state: State, path: FieldPath, session: SessionPages
+) -> int | None:
+    """Return the number of the record that an element would be a value of, if there is one."""
+    if path[:-1] not in state.levels:
+        return None
+    segments = records_at(state, path[:-1], session)
+    return segments.record_after(node) if state.fields[path].inherited else segments.owner(node)
+
+
+def anchors_of(record: int, segmentations: Sequence[Segmentation]) -> tuple[IndexedNode, ...]:
+    """Return the first element of a record of the innermost level, and of those around it."""
+    start = segmentations[-1].spans[record][0]
+    return tuple(segments.spans[segments.owner(start) or 0][0] for segments in segmentations)
+
+
+def inferred_labels(
+    state: State, path: FieldPath, session: SessionPages, remembered: Sequence[Record] = ()
+) -> list[Label]:
+    """Return labels for a rule's remembered or first values, then for one of each structure."""
+    segmentations = session.segmentations(state, path)
+    rejected = dropped_records(state, path[:-1], session)
+    cells = {at: cell for at, cell in column(state, path, session).items() if at not in rejected}
+    known = {value_key(str(record.get(path[-1]))) for record in remembered}
+    first = [at for at, cell in cells.items() if value_key(cell[0].values[0]) in known]
+    first = first[: len(known)] or list(cells)[:_FIRST_RECORDS]
+    by_signature: dict[object, int] = {}
+    for at in [*first, *cells]:
+        by_signature.setdefault(segmentations[-1].signature(cells[at][0].node), at)
+    records = list(dict.fromkeys([*first, *by_signature.values()]))[:_MOST_INFERRED]
+    return [
+        Label(path, one.node.element, text, (one.occurrence,), anchors_of(at, segmentations))
+        for at in records
+        for one in cells[at]
+        for text in one.values
+    ]
+
+
+def dropped_records(state: State, level: FieldPath, session: SessionPages) -> set[int]:
+    """Return the numbers of a level's records that the user has rejected."""
+    quotes = [one.record for one in state.exceptions if one.field == ".".join(level)]
+    return {at for quote in quotes if quote for at in named_records(quote, state, level, session)}
+
+
+def unselected_siblings(segments: Segmentation, model: IndexedNode) -> list[IndexedNode]:
+    """Return the siblings of the records that have their structure, but are not selected."""
+    unit = segments.unit_of(model)
+    if unit is None or segments.records is None:
+        return []
+    others = (one for one in unit.siblings if one.text_length and segments.owner(one) is None)
+    return [other for other in others if has_same_structure(other, unit, [model], strict=False)]

@@ -1,0 +1,159 @@
+"""Carries a rejection over to all that is of its kind, by a filter that only narrows a rule."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from deepwell.wrappers.filters import And, CompoundFilter, Filter, Not
+from deepwell.wrappers.index.page_index import IndexedNode
+from deepwell.wrappers.index.segmentation import Segmentation
+from deepwell.wrappers.interactive.columns import column, records_at, without_exceptions
+from deepwell.wrappers.interactive.editing import path_of, with_each_source
+from deepwell.wrappers.interactive.labels import FieldPath
+from deepwell.wrappers.interactive.pages import SessionPages
+from deepwell.wrappers.interactive.state import Narrowing, State
+from deepwell.wrappers.learning.filter_features import cost_of, is_semantic
+from deepwell.wrappers.learning.generation import generate
+from deepwell.wrappers.learning.problem import Problem
+from deepwell.wrappers.patterns import Pattern
+from deepwell.wrappers.rejection import Exclusion
+
+AnyPattern = TypeVar("AnyPattern", bound=Pattern)
+
+_PLAIN_COST = 2.3
+"""A filter that costs less names a kind of node, and holds by more than chance."""
+_NEGATION_COST = 0.5
+_MOST_MODELS = 3
+_LEVELS_ABOVE_RECORD = 3
+
+
+def kind_of(
+    rejected: Sequence[IndexedNode],
+    state: State,
+    path: FieldPath,
+    session: SessionPages,
+    *,
+    by_text: bool,
+) -> Not | None:
+    """Return a filter that refuses all that is like the last of some rejected nodes, if any does.
+
+    It keeps the user's examples, and most of the selection unless it explains two rejections.
+    With `by_text`, nodes with the same text are a kind too.
+    """
+    segments = records_at(state, path[:-1] if path in state.fields else path, session)
+    nodes, wanted = _selection(state, path, segments, session)
+    node, problem = rejected[-1], Problem(nodes)
+    own, refused, kept = map(problem.bits_of, ([node], rejected, wanted))
+    others = [other for other in nodes if other not in rejected]
+    models = [node, *(wanted or others[len(others) // 2 :])[:_MOST_MODELS]]
+    heights = [(model, _height(model, segments)) for model in models]
+    options = []
+    for filter_, bits in generate(heights, nodes, session.cache).items():
+        is_negated = not bits & own
+        kind = problem.everything & ~bits if is_negated else bits
+        size, is_repeated = kind.bit_count(), (kind & refused).bit_count() > 1
+        is_most = 2 * size > len(nodes) and not is_repeated
+        if not own or is_most or kind & kept or size == len(nodes):
+            continue
+        is_same_text = by_text and size > 1 and not is_negated and _tests_own_text(filter_)
+        if is_same_text or _names_a_kind(filter_, size, is_negated=is_negated):
+            cost = cost_of(filter_) + (_NEGATION_COST if is_negated else 0)
+            options.append((cost, size, repr(filter_), is_negated, filter_))
+    if not options:
+        return None
+    *_, is_negated, filter_ = min(options)
+    return Not(none=(Not(none=(filter_.stored(),)) if is_negated else filter_.stored(),))
+
+
+def _selection(
+    state: State, path: FieldPath, segments: Segmentation, session: SessionPages
+) -> tuple[list[IndexedNode], list[IndexedNode]]:
+    """Return the elements that a rule takes, and those of them that hold the user's examples."""
+    labels = [label for label in state.labels if label.path[: len(path)] == path]
+    if path not in state.fields:
+        owners = {segments.owner(label.node) for label in labels}
+        starts = [span[0] for span in segments.spans]
+        return starts, [start for record, start in enumerate(starts) if record in owners]
+    cells = column(without_exceptions(state), path, session).values()
+    found = {reading.node: reading for cell in cells for reading in cell}
+    wanted = [
+        node
+        for node, reading in found.items()
+        if any(reading.overlaps(label.dom_node) for label in labels)
+    ]
+    return list(found), wanted
+
+
+def _height(node: IndexedNode, segments: Segmentation) -> int:
+    return node.depth - (segments.unit_of(node) or node).depth + _LEVELS_ABOVE_RECORD
+
+
+def _names_a_kind(filter_: Filter, size: int, *, is_negated: bool) -> bool:
+    """Return whether a filter says what a node is, and not where it happens to stand."""
+    path, test = filter_
+    if "[" in path.step or (path.shift and not is_semantic(filter_)):
+        return False
+    if size == 1:
+        return not is_negated and test.kind == "has_class" and is_semantic(filter_)
+    return cost_of(filter_) < _PLAIN_COST
+
+
+def _tests_own_text(filter_: Filter) -> bool:
+    path, test = filter_
+    return test.kind == "text" and not (path.level or path.shift or path.down)
+
+
+def _with_rule(pattern: AnyPattern, rule: Not) -> AnyPattern:
+    where = pattern.where
+    parts = where.all if isinstance(where, And) else (where,)
+    return _with_parts(pattern, list(dict.fromkeys([*parts, rule])))
+
+
+def _without_rule(pattern: AnyPattern, rule: Not) -> AnyPattern:
+    where = pattern.where
+    parts = where.all if isinstance(where, And) else (where,)
+    return _with_parts(pattern, [part for part in parts if part != rule])
+
+
+def _with_parts(pattern: AnyPattern, parts: Sequence[CompoundFilter]) -> AnyPattern:
+    where = parts[0] if len(parts) == 1 else And(all=tuple(parts))
+    return pattern.model_copy(update={"where": where})
+
+
+def _changed(state: State, narrowing: Narrowing, change: Callable[[Any, Not], Any]) -> State:
+    """Return the state with a change to each pattern that a narrowing is about."""
+    path, rule = path_of(state, narrowing.exception.field), narrowing.rule
+    if path in state.fields:
+        return with_each_source(state, path, lambda source: change(source, rule))
+    level = state.levels[path]
+    level = level._replace(records=level.records and change(level.records, rule))
+    return replace(state, levels={**state.levels, path: level})
+
+
+def narrowed(state: State, narrowing: Narrowing) -> State:
+    """Return the state with a filter added to the rule that took a rejected node."""
+    state = replace(state, narrowings=tuple(dict.fromkeys([*state.narrowings, narrowing])))
+    return _changed(state, narrowing, _with_rule)
+
+
+def widened(state: State, exception: Exclusion) -> State:
+    """Return the state without the filter for the like of an exception, if it has one."""
+    for narrowing in (one for one in state.narrowings if one.exception == exception):
+        rest = tuple(one for one in state.narrowings if one != narrowing)
+        state = _changed(replace(state, narrowings=rest), narrowing, _without_rule)
+    return state
+
+
+def narrowed_again(state: State, path: FieldPath, session: SessionPages) -> State:
+    """Return the state with its filters added to a new rule, unless an example forbids."""
+    for narrowing in state.narrowings:
+        if narrowing.exception.field == ".".join(path):
+            narrower = narrowed(state, narrowing)
+            if _examples_taken(narrower, path, session) == _examples_taken(state, path, session):
+                state = narrower
+    return state
+
+
+def _examples_taken(state: State, path: FieldPath, session: SessionPages) -> list[IndexedNode]:
+    segments = records_at(state, path[:-1] if path in state.fields else path, session)
+    return _selection(state, path, segments, session)[1]

@@ -1,0 +1,147 @@
+"""Rejections. Each adds one exception, and changes no rule."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from deepwell.errors import UsageError
+from deepwell.pages.text import joined_text
+from deepwell.pages.tree import Node
+from deepwell.wrappers.index.page_index import IndexedNode
+from deepwell.wrappers.interactive.columns import (
+    Reading,
+    column,
+    given,
+    named_records,
+    readings,
+    record_of,
+    records_at,
+    without_exceptions,
+)
+from deepwell.wrappers.interactive.editing import path_of
+from deepwell.wrappers.interactive.kinds import widened
+from deepwell.wrappers.interactive.labels import FieldPath, Label
+from deepwell.wrappers.interactive.pages import SessionPages
+from deepwell.wrappers.interactive.quoting import quote_of, quote_of_row
+from deepwell.wrappers.interactive.state import State
+from deepwell.wrappers.rejection import Exclusion, quoted
+
+
+class Rejected(NamedTuple):
+    """What an exception keeps out, on an open page."""
+
+    node: IndexedNode
+    """The element that a rule selects."""
+    dom_node: Node
+    text: str
+
+
+def record_exception(
+    record: int, state: State, level: FieldPath, session: SessionPages
+) -> Exclusion:
+    return Exclusion(field=".".join(level), record=quote_of(record, state, level, session))
+
+
+def value_exception(
+    record: int, text: str | None, state: State, path: FieldPath, session: SessionPages
+) -> Exclusion:
+    """Return the exception for a text of a record's cell, or with None for the whole cell."""
+    is_heading = state.fields[path].inherited
+    quote = None if is_heading else quote_of(record, state, path[:-1], session)
+    return Exclusion(field=".".join(path), record=quote, value=text and quoted(text))
+
+
+def exception_for(
+    node: Node, element: IndexedNode, state: State, path: FieldPath, session: SessionPages
+) -> tuple[Exclusion | None, IndexedNode]:
+    """Return the exception that keeps a node from being a value, and the element that it names.
+
+    There is none for a node that no exception could tell from the record's own value.
+    """
+    field, record = state.fields[path], record_of(element, state, path, session)
+    if record is None:
+        return _row_exception(element, state, path, session), element
+    cell = column(state, path, session).get(record, [])
+    found = [one for one in cell if node in one.dom_nodes] or [x for x in cell if x.overlaps(node)]
+    if found:
+        # The record's next match would take the place of its first, and it is no likelier.
+        text = found[0].text if field.repeated or field.inherited else None
+        return value_exception(record, text, state, path, session), found[0].node
+    text = joined_text([node])
+    if not text or any(quoted(reading.text) == quoted(text) for reading in cell):
+        return None, element
+    return value_exception(record, text, state, path, session), element
+
+
+def _row_exception(
+    element: IndexedNode, state: State, path: FieldPath, session: SessionPages
+) -> Exclusion | None:
+    """Return an exception for the row around an element, if it stands among the records."""
+    lists = {span[0].parent for span in records_at(state, path[:-1], session).spans}
+    row = next((outer for outer in element.ancestors_or_self() if outer.parent in lists), None)
+    quote = quote_of_row(row) if row and not path[1:] else None
+    return Exclusion(record=quote) if quote else None
+
+
+def cell_node(record: IndexedNode, state: State, path: FieldPath, session: SessionPages) -> Node:
+    """Return the node that gives a field's first value in the record around an element."""
+    owner = records_at(state, path[:-1], session).owner(record)
+    cell = column(state, path, session).get(-1 if owner is None else owner)
+    if not cell:
+        raise UsageError(f"That record has no {'.'.join(path)} to reject.")
+    return _shown_node(cell[0])
+
+
+def _shown_node(reading: Reading) -> Node:
+    return next((node for node in reading.dom_nodes if node.text.strip()), reading.node.element)
+
+
+def with_exception(state: State, exception: Exclusion) -> State:
+    return replace(state, exceptions=tuple(dict.fromkeys([*state.exceptions, exception])))
+
+
+def without_exception(state: State, exception: Exclusion) -> State:
+    """Return the state without an exception, and without any filter for its like."""
+    state = widened(state, exception)
+    return replace(state, exceptions=tuple(one for one in state.exceptions if one != exception))
+
+
+def rejected_by(exception: Exclusion, state: State, session: SessionPages) -> Iterator[Rejected]:
+    """Yield the records or values on the open pages that an exception keeps out."""
+    path = path_of(state, exception.field)
+    level = path[:-1] if path in state.fields else path
+    # The rules may have been narrowed since, so that they no longer take it.
+    state = without_exceptions(widened(state, exception))
+    segments = records_at(state, level, session)
+    records = named_records(exception.record, state, level, session) if exception.record else None
+    if path not in state.fields:
+        for span in (segments.spans[record] for record in records or ()):
+            yield Rejected(span[0], span[0].element, joined_text([node.element for node in span]))
+        return
+    cells = readings(state, path, session)
+    for record in cells if records is None else records:
+        cell = cells.get(record, [])
+        found = [reading for reading in cell if exception.value in (None, quoted(reading.text))]
+        for reading in given(found, repeated=False) or found[:1]:
+            yield Rejected(reading.node, _shown_node(reading), (*reading.values, reading.text)[0])
+
+
+def exceptions_against(label: Label, state: State, session: SessionPages) -> list[Exclusion]:
+    """Return the exceptions that keep an example, or a record around it, out of the table."""
+    return [one for one in state.exceptions if is_against(one, label, state, session)]
+
+
+def is_against(exception: Exclusion, label: Label, state: State, session: SessionPages) -> bool:
+    """Return whether an exception names an example, or a record around it."""
+    path = path_of(state, exception.field)
+    if path != label.path[: len(path)]:
+        return False
+    if exception.record:
+        level = path[:-1] if path == label.path else path
+        state = widened(state, exception)
+        record = records_at(state, level, session).owner(label.node)
+        if record not in named_records(exception.record, state, level, session):
+            return False
+    if exception.value is None or exception.value in {quoted(x.text) for x in label.occurrences}:
+        return True
+    return any(one.dom_node is label.dom_node for one in rejected_by(exception, state, session))
