@@ -105,7 +105,8 @@ class Game:
         self.outcomes = Counter()
         self.rejected = set()
         """The cells that were rejected, and have not been named since."""
-        self.new_field = None
+        self.new_field = self.wrapper and self.wrapper.field_names[-1]
+        """The field whose second example may change its whole column."""
         self.log = []
 
     @property

@@ -23,7 +23,7 @@ _FIRST_RECORDS = 2
 _MOST_INFERRED = 6
 
 
-class Reading(NamedTuple):
+class FieldMatch(NamedTuple):
     """An element that a source of a field selects, and its text before the cut."""
 
     node: IndexedNode
@@ -49,7 +49,7 @@ class Reading(NamedTuple):
         return any(read in around or node in {*read.ancestors} for read in self.dom_nodes)
 
 
-Column = dict[int, list[Reading]]
+Column = dict[int, list[FieldMatch]]
 """A field's readings, by the number of their record in the segmentation."""
 
 
@@ -106,7 +106,7 @@ def readings(state: State, path: FieldPath, session: SessionPages) -> Column:
         for index, reader, first in _readers(state, path[:-1], session):
             for at, element, text, source in reader.matches(field):
                 if text:
-                    reading = Reading(index.node_of[element], text, source)
+                    reading = FieldMatch(index.node_of[element], text, source)
                     found.setdefault(first + at, []).append(reading)
         return found
 
@@ -118,7 +118,7 @@ def without_exceptions(state: State) -> State:
     return replace(state, exceptions=())
 
 
-def given(found: Sequence[Reading], *, repeated: bool) -> list[Reading]:
+def given(found: Sequence[FieldMatch], *, repeated: bool) -> list[FieldMatch]:
     """Return those of a record's readings that give its values."""
     filled = [reading for reading in found if reading.values]
     return filled if repeated else filled[:1]

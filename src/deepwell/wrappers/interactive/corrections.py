@@ -14,7 +14,7 @@ from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.interactive import scopes
 from deepwell.wrappers.interactive.changes import changes_between
 from deepwell.wrappers.interactive.columns import (
-    Reading,
+    FieldMatch,
     column,
     given,
     readings,
@@ -66,7 +66,7 @@ def with_pick(
     return _Click(state, new, session, is_part=is_part).correction(cautious=cautious)
 
 
-def _is_part_of(label: Label, reading: Reading) -> bool:
+def _is_part_of(label: Label, reading: FieldMatch) -> bool:
     """Return whether a picked text is in a reading, and is not its value or another element."""
     first, key = label.occurrences[0], value_key(label.text)
     if not reading.overlaps(label.dom_node) or first.attribute != reading.source.attribute:
@@ -76,7 +76,7 @@ def _is_part_of(label: Label, reading: Reading) -> bool:
     return key in value_key(reading.text) and not (is_element or is_value)
 
 
-def _takes(reading: Reading, label: Label) -> bool:
+def _takes(reading: FieldMatch, label: Label) -> bool:
     """Return whether a reading gives the value that a label means."""
     if not (reading.values and reading.overlaps(label.dom_node)):
         return False
@@ -90,7 +90,7 @@ def _takes(reading: Reading, label: Label) -> bool:
     return value_key(label.text) in texts or (is_read and is_all)
 
 
-def _reading_of(label: Label, state: State, session: SessionPages) -> Reading | None:
+def _reading_of(label: Label, state: State, session: SessionPages) -> FieldMatch | None:
     """Return the reading by which the table shows a label's value, if it does."""
     record = record_of(label.node, state, label.path, session)
     cell = [] if record is None else column(state, label.path, session).get(record, [])
@@ -306,7 +306,7 @@ def without_click(state: State, label: Label, session: SessionPages) -> State:
     return with_sources(replace(state, trims=trims), path, sources)
 
 
-def _readings_of(label: Label, state: State, session: SessionPages) -> list[Reading]:
+def _readings_of(label: Label, state: State, session: SessionPages) -> list[FieldMatch]:
     record = record_of(label.node, state, label.path, session)
     found = [] if record is None else readings(state, label.path, session).get(record, [])
     return [reading for reading in found if _takes(reading, label)]

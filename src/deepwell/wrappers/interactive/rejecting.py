@@ -9,7 +9,7 @@ from deepwell.pages.text import joined_text
 from deepwell.pages.tree import Node
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.interactive.columns import (
-    Reading,
+    FieldMatch,
     column,
     given,
     named_records,
@@ -92,7 +92,7 @@ def cell_node(record: IndexedNode, state: State, path: FieldPath, session: Sessi
     return _shown_node(cell[0])
 
 
-def _shown_node(reading: Reading) -> Node:
+def _shown_node(reading: FieldMatch) -> Node:
     return next((node for node in reading.dom_nodes if node.text.strip()), reading.node.element)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from deepwell.errors import LearningError
 from deepwell.language.value_types import value_key
-from deepwell.wrappers.interactive.columns import Reading, column, readings
+from deepwell.wrappers.interactive.columns import FieldMatch, column, readings
 from deepwell.wrappers.interactive.editing import updated, with_each_source
 from deepwell.wrappers.interactive.labels import FieldPath, Label
 from deepwell.wrappers.interactive.pages import SessionPages
@@ -25,7 +25,7 @@ def _with_cut(source: Selector, cut: Substring | None) -> Selector:
     return source.model_copy(update={"cut": cut})
 
 
-def with_part(state: State, new: Label, reading: Reading, session: SessionPages) -> State:
+def with_part(state: State, new: Label, reading: FieldMatch, session: SessionPages) -> State:
     """Return the state with the cut that keeps the picked part of a text that a field reads.
 
     The cut fits the earlier parts too if any does. A part in a gap keeps the other values.
