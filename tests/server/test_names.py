@@ -1,11 +1,12 @@
 import re
+import subprocess
 
 import anyio
 from hypothesis import given
 from hypothesis import strategies as st
 from mcp import Client, StdioServerParameters
 
-from deepwell import query
+from deepwell import Site, query
 from deepwell.server.names import portable_names
 from tests.conftest import DEEPWELL
 from tests.support.registry import FORM, Registry, own_fields, wrapper
@@ -43,3 +44,14 @@ def test_tools_of_a_site_in_another_script(serve, web, tmp_path):
     names, reply = anyio.run(converse)
     assert len(set(names)) == len(names) and all(map(ACCEPTED.fullmatch, names))
     assert own_fields(reply.structured_content["records"]) == registry.rows[::6]
+
+
+def test_mcp_ends_on_a_signal_while_its_input_is_open(tmp_path):
+    Site(url="http://127.0.0.1/", submit="none", wrapper=wrapper()).save(tmp_path / "site.json")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([DEEPWELL, "mcp", tmp_path / "site.json"], **pipes) as process:
+        process.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        process.stdin.flush()
+        assert process.stdout.readline()
+        process.terminate()
+        assert process.wait(60)

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from deepwell import query
+from deepwell import combine, query
 from deepwell.errors import UsageError
 from deepwell.server.http import create_app
 from deepwell.server.service import load_endpoints
@@ -15,6 +15,7 @@ from tests.support.serving import serving
 
 OPERATORS = """<select name="how"><option value="contains">contains<option value="eq">equals
 <option value="isnull">is null</select> <input name="name">"""
+CHECKBOX = '<p><label><input type="checkbox" name="listed"> Listed</label></p>'
 
 
 class Register(Registry):
@@ -80,6 +81,29 @@ def test_the_page(saved, browser):  # noqa: F811
         tab.get_by_label("name_op").select_option("isnull")
         assert "name:isnull=" in answer("0 records")
     assert "TypeError" not in answer("The server does not answer")
+
+
+def test_the_page_of_a_combination(saved, browser, serve, web, tmp_path):  # noqa: F811
+    form = FORM.replace("<p><button>", f"{CHECKBOX}<p><button>")
+    results = query(serve(Registry(6, form=form)).url, "name=mill", wrapper=wrapper(), web=web)
+    results.all()
+    results.site.save(tmp_path / "more.json")
+    combine([tmp_path / "firms.json", tmp_path / "more.json"]).save(tmp_path / "all.json")
+    endpoints = load_endpoints([tmp_path / "all.json", tmp_path / "more.json"], web)
+    assert endpoints[1].answer([Term("listed", "false")], 10, None).conditions == []
+
+    with serving(create_app(endpoints[:1])) as address, browser.new_page() as tab:
+        tab.goto(address)
+        tab.get_by_label("limit").fill("99")
+        assert "2024-01-01..2024-12-31" in tab.locator("form").inner_text()
+        tab.get_by_role("button", name="Ask").click()
+        tab.locator("output", has_text="22 records").wait_for()
+        assert "Conditions in force: firms: town=Birch" in tab.locator("output").inner_text()
+        assert "_site" in tab.locator("th").all_inner_texts()
+        tab.get_by_label("Clear what is preselected for town").check()
+        tab.get_by_role("button", name="Ask").click()
+        tab.locator("output", has_text="53 records").wait_for()
+        assert "No conditions are in force" in tab.locator("output").inner_text()
 
 
 def test_a_cursor_outlasts_an_age_but_not_a_change_of_records(saved):

@@ -83,3 +83,17 @@ def test_datasette(applications, studio, cli):
     wanted = [row for row in datasette.rows if (row["horsepower"] or 0) > 150]
     assert "cylinders" not in records[0]
     assert only(records, ["name", "origin"]) == only(wanted, ["name", "origin"])
+
+    user.press("Ask", "Add a row to Filter value")
+    user.choose("Filter value, row 2: where to look", "year")
+    user.control("Filter value, row 2").fill("1972-01-01")
+    user.choose("Sort: direction", "descending")
+    user.press("Run query", "Take away", "Save site file")
+    again = studio("cars.json")
+    of_1972 = [row["name"] for row in reversed(wanted) if row["year"] == "1972-01-01"]
+    assert again.column("name") == of_1972
+    again.press("Ask")
+    assert again.control("Filter value, row 2").input_value() == "1972-01-01"
+    again.choose("Sort: direction", "")
+    again.press("Run query")
+    assert again.column("name") == of_1972[::-1]

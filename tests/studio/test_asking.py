@@ -1,11 +1,18 @@
 """The Ask and Take away steps, on sites that hang, use HTTPS or are drawn by a widget library."""
 
 import json
+import os
 import ssl
+import subprocess
+import sys
 import threading
 from itertools import pairwise
+from pathlib import Path
+from zipfile import ZipFile
 
 from tests.fetching.test_connections import Issued
+from tests.sites.test_form_steps import collections, council
+from tests.studio.user import User
 from tests.support.registry import FORM, Registry
 from tests.support.server import Answer
 from tests.widgets.register import Register, matching
@@ -139,7 +146,15 @@ def test_a_styled_page_of_a_widget_library(studio, serve):
     user = studio(site.url)
     user.pick_options("Town", "Town A1", "Town D4")
     user.control("Founded from").fill("1992-03-04")
+    user.control("Founded to").fill("1990-01-01")
+    user.press("Run query")
+    user.tab.locator(".condition", has_text="Founded").get_by_text("runs backwards").wait_for()
+    assert user.control("Founded from").get_attribute("aria-invalid") == "true"
     user.control("Founded to").fill("2008-11-30")
+    user.press("Rename or correct Founded")
+    user.control("Caption").fill("Begun")
+    user.choose("What it takes", "date")
+    user.press("Apply")
     assert will_ask(user, "2008") == [
         "town=Town A1",
         "town=Town D4",
@@ -154,6 +169,11 @@ def test_a_styled_page_of_a_widget_library(studio, serve):
     user.click("td .cell:text-is('Town D4')")
     next(row for row in rows if row["town"] == "Town D4")["town"] = None
     assert user.rows() == rows
+
+    user.press("Take away", "Save site file")
+    again = studio("site.json")
+    again.press("Ask", "Rename or correct Begun")
+    assert again.control("What it takes").input_value() == "date"
 
 
 def test_facets_are_offered_without_their_counts(studio, serve):
@@ -171,3 +191,62 @@ def test_facets_are_offered_without_their_counts(studio, serve):
     assert will_ask(user, "Cedar") == ["town=Cedar"]
     user.press("Run query")
     assert user.column("town") == ["Cedar"] * 8
+
+
+def test_a_later_step_is_offered_once_the_site_shows_it(studio, serve):
+    user = studio(serve(council).url)
+    user.control("Postcode").fill("CD2")
+    user.press("Run query")
+    assert "The form goes on with: Address" in user.text()
+    user.control("Address").fill("5 Oak Row")
+    assert will_ask(user, "Oak") == ["postcode=CD2", "address=5 Oak Row"]
+    user.press("Run query")
+    assert user.rows() == collections("5 Oak Row")
+
+
+def test_all_that_take_away_offers_with_a_second_tab_open(studio, browser, serve, tmp_path):
+    registry = Registry(12)
+
+    def answer(asked):
+        if asked.path.endswith(".pdf"):
+            return Answer(f"%PDF-1.4 {asked.path}", headers={"Content-Type": "application/pdf"})
+        if not asked.path.startswith("/firm/"):
+            return registry(asked)
+        number = int(asked.path.removeprefix("/firm/"))
+        facts = f"<dl><dt>Owner<dd>Owner {number}<dt>Staff<dd>{number + 1},000,000</dl>"
+        return f"<h1>{registry.rows[number - 1]['name']}</h1>{facts}<p><a href=/deeds/{number}.pdf>Deed</a>"
+
+    def summary(lines):
+        records = map(json.loads, lines.splitlines())
+        return [(row["name"], row["staff"], row["_files"][0]["path"]) for row in records]
+
+    user = studio(serve(answer).url)
+    user.choose("Town", "Birch")
+    user.press("Run query", "Take away", "Save site file")
+    user.choose("Format", "jsonl")
+    for extra in ("Record pages", "Documents", "Types", "Archive"):
+        user.control(extra).check()
+        user.wait()
+    with browser.new_page() as tab:
+        other = User(tab, user.address)
+        other.choose("Format", "csv")
+        other.press("Pick")
+        with user.tab.expect_download() as started:
+            user.press("Download records")
+        other.press("town")
+        other.reload()
+        assert other.column("town") == ["Birch"] * 4
+    assert started.value.suggested_filename == "site.zip"
+    with ZipFile(started.value.path()) as files:
+        downloaded = summary(files.read("site.jsonl"))
+        assert [staff for _, staff, _ in downloaded] == [n * 10**6 for n in (2, 5, 8, 11)]
+        assert files.read(f"documents/{downloaded[0][2]}") == b"%PDF-1.4 /deeds/1.pdf"
+        assert "run.warc.gz" in files.namelist()
+
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for runner, label in (("sh", "Command"), (sys.executable, "Python")):
+        code = user.control(label).inner_text()
+        subprocess.run([runner, "-c", code], cwd=tmp_path, env=os.environ | path, check=True)
+        assert summary((tmp_path / "records.jsonl").read_text()) == downloaded
+        (tmp_path / "records.jsonl").unlink()
+    assert len(list(tmp_path.glob("*.warc.gz"))) == 2

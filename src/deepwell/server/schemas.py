@@ -48,7 +48,7 @@ class EndpointParameter:
 def parameters_of(site: Site | Combination) -> dict[str, EndpointParameter]:
     """Return a site's parameters by name: one for each condition, scope and operator list."""
     if isinstance(site, Combination):
-        shared = parameters_of(site.as_site()).items()
+        shared = parameters_of(_with_dates(site)).items()
         return {name: _with_site_defaults(one, site) for name, one in shared}
     found: dict[str, EndpointParameter] = {}
     if not site.form:
@@ -69,6 +69,23 @@ def parameters_of(site: Site | Combination) -> dict[str, EndpointParameter]:
                 schema = _operator_schema(condition.operators, name)
                 found.setdefault(f"{name}_op", EndpointParameter(key, schema, is_operator=True))
     return found
+
+
+def _with_dates(sites: Combination) -> Site:
+    """Return a stand-in for the sites, where a shared range is one of dates if any site's is."""
+    form, conditions = sites.form(), []
+    for condition in form.conditions:
+        shared, domain = sites.conditions[condition.key], condition.domain
+        members = sites.members.items()
+        is_dated = any(_has_dates(site.form, shared.own_keys(name)) for name, site in members)
+        if domain.kind == "range" and is_dated:
+            domain = domain.model_copy(update={"kind": "date"})
+        conditions.append(condition.model_copy(update={"domain": domain}))
+    return sites.as_site().but(form=form.model_copy(update={"conditions": tuple(conditions)}))
+
+
+def _has_dates(form: Form | None, keys: Sequence[str]) -> bool:
+    return form is not None and any(holds_dates(form, c) for c in form.conditions if c.key in keys)
 
 
 def _with_site_defaults(parameter: EndpointParameter, sites: Combination) -> EndpointParameter:

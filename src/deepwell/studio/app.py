@@ -6,15 +6,16 @@ import threading
 import webbrowser
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import asdict
 from functools import lru_cache, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any
-from urllib.parse import quote
 
 from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
 from fastapi import Body, FastAPI, HTTPException, Request, Response
+from fastapi.responses import FileResponse
 from starlette.routing import Mount, Router
 from starlette.types import ASGIApp
 
@@ -22,11 +23,11 @@ from deepwell.credentials import redact
 from deepwell.errors import DeepwellError
 from deepwell.fetching.client import Web
 from deepwell.local_server import AccessControl, run_server
+from deepwell.studio.checked_query import checked_query
 from deepwell.studio.dispatcher import Dispatcher, failure_of
-from deepwell.studio.form_inputs import ConditionInput
+from deepwell.studio.form_inputs import FormInputs
 from deepwell.studio.sanitize import fetch_asset
 from deepwell.studio.session import AssetStore, StudioSession
-from deepwell.studio.state import conditions_state
 from deepwell.studio.target import read_target
 
 _STATIC = {file.name: file for file in files("deepwell.studio").joinpath("static").iterdir()}
@@ -36,6 +37,14 @@ _STUDIO_POLICY = (
     f"{_BASE_POLICY}; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "frame-src 'self'; frame-ancestors 'none'"
 )
+_DATA_POLICY = f"{_BASE_POLICY}; sandbox"
+_HEADERS = {
+    "Content-Security-Policy": _DATA_POLICY,
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-DNS-Prefetch-Control": "off",
+}
 _CONCURRENT_ASSETS = 4
 
 
@@ -70,7 +79,8 @@ def open_studio(
                 # A text-mode browser would hold this call until it is closed.
                 threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-        run_server(_create_app(dispatcher, token), "127.0.0.1", port, start)
+        with dispatcher.session.scratch:
+            run_server(_create_app(dispatcher, token), "127.0.0.1", port, start)
 
 
 def _create_app(dispatcher: Dispatcher, token: str) -> ASGIApp:
@@ -83,16 +93,9 @@ def _create_app(dispatcher: Dispatcher, token: str) -> ASGIApp:
 
 
 def _response(
-    body: str | bytes, media_type: str, policy: str = f"{_BASE_POLICY}; sandbox", status: int = 200
+    body: str | bytes, media_type: str, policy: str = _DATA_POLICY, status: int = 200
 ) -> Response:
-    headers = {
-        "Content-Security-Policy": policy,
-        "Cache-Control": "no-store",
-        "Referrer-Policy": "no-referrer",
-        "X-Content-Type-Options": "nosniff",
-        "X-DNS-Prefetch-Control": "off",
-    }
-    return Response(body, status, headers, media_type)
+    return Response(body, status, _HEADERS | {"Content-Security-Policy": policy}, media_type)
 
 
 def _json(data: object, status: int = 200) -> Response:
@@ -159,25 +162,24 @@ def _studio_app(dispatcher: Dispatcher) -> FastAPI:
         return _response(session.choices.forms[form].picture, "image/png")
 
     @app.post("/api/conditions/{form}")
-    def conditions(form: int, answers: list[ConditionInput]) -> Response:
-        return _json(conditions_state(session, form, answers))
+    def conditions(form: int, inputs: FormInputs) -> Response:
+        checked = checked_query(session.site_for(form), inputs)
+        return _json(
+            {"conditions": list(map(asdict, checked.conditions)), "errors": checked.errors}
+        )
 
     @app.get("/api/state")
-    def state() -> Response:
-        return _json(dispatcher.state())
+    def state(job: int | None = None) -> Response:
+        return _json(dispatcher.state(job))
 
     @app.get("/api/question")
     def question() -> Response:
         return _json(dispatcher.question())
 
     @app.get("/api/records")
-    def records() -> Response:
-        if not (download := session.download):
-            raise HTTPException(404)
-        response = _response(download.body, "application/octet-stream")
-        disposition = f"attachment; filename*=UTF-8''{quote(download.name)}"
-        response.headers["Content-Disposition"] = disposition
-        return response
+    def records(number: int = -1) -> Response:
+        path = session.exported_files[number]
+        return FileResponse(path, 200, _HEADERS, "application/octet-stream", filename=path.name)
 
     @app.post("/api/stop")
     def stop() -> Response:

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections import deque
 from collections.abc import Callable, Mapping
 from inspect import getmembers, isfunction
 from typing import Any
@@ -12,6 +13,7 @@ from deepwell.errors import BusyError, DeepwellError, UsageError
 from deepwell.files import describe_errors
 from deepwell.studio.actions import export, label, navigate, query
 from deepwell.studio.background import StopButton
+from deepwell.studio.checked_query import InputError
 from deepwell.studio.confirmation import UnconfirmedError
 from deepwell.studio.editor_state import question_state
 from deepwell.studio.session import StudioSession
@@ -24,6 +26,8 @@ _ACTIONS: dict[str, Callable[..., None]] = {
     if function.__module__ == module.__name__ and not name.startswith("_")
 } | {"undo": StudioSession.undo, "redo": StudioSession.redo}
 _SLOW = {"open_page", "ask", "run_scripts", "turn_page", "follow_link", "download"}
+_KEPT_STATES = 8
+_STALE_VIEW = "Another tab has closed the page that this one showed, so nothing was done."
 
 
 class Dispatcher:
@@ -36,11 +40,21 @@ class Dispatcher:
         self._state = state_of(session)
         self._busy: str | None = None
         self._failure: dict[str, Any] = {"error": None}
+        self._job = 0
+        """The number of the latest action."""
+        self._ended_jobs: deque[dict[str, Any]] = deque(maxlen=_KEPT_STATES)
 
-    def state(self) -> dict[str, Any]:
-        """Return the state after the last action, with a slow action's progress or error."""
+    def state(self, job: int | None = None) -> dict[str, Any]:
+        """Return the state after the last action, with a slow action's progress or error.
+
+        With the number of a slow action, it is the state after that one. Another tab may have
+        acted since.
+        """
         busy = self._busy
-        return self._state | {"busy": busy} | ({"error": None} if busy else self._failure)
+        if ended := next((state for state in list(self._ended_jobs) if state["job"] == job), None):
+            return ended
+        failure = {"error": None} if busy else self._failure
+        return self._state | {"busy": busy, "job": self._job} | failure
 
     def question(self) -> dict[str, Any] | None:
         with self._lock:
@@ -54,6 +68,7 @@ class Dispatcher:
         """Run an action, or start it if it is slow, and return the state.
 
         The argument `confirmed` says that the user has agreed to all that the action does.
+        The argument `view` is what the tab shows, which is where the action then starts from.
         """
         session, arguments = self.session, dict(arguments)
         with self._lock:
@@ -64,12 +79,16 @@ class Dispatcher:
             self._failure, session.outcome = {"error": None}, None
             session.stop_button = StopButton()
             session.is_confirmed = arguments.pop("confirmed", False) is True
+            self._job += 1
+            if (view := arguments.pop("view", None)) and not _show(session, view):
+                self._state = state_of(session)
+                return self.state() | {"error": _STALE_VIEW}
             if name in _SLOW:
                 self._busy = "Working"
                 threading.Thread(target=self._run_slow, args=(name, arguments), daemon=True).start()
             else:
                 self._run(name, arguments)
-        return self.state()
+            return self.state()
 
     def _run_slow(self, name: str, arguments: Mapping[str, Any]) -> None:
         try:
@@ -77,6 +96,7 @@ class Dispatcher:
         except DeepwellError as error:
             self._state, self._failure = state_of(self.session), failure_of(error)
         finally:
+            self._ended_jobs.append(self.state() | {"busy": None} | self._failure)
             self._busy = None
 
     def _run(self, name: str, arguments: Mapping[str, Any]) -> None:
@@ -96,7 +116,19 @@ class Dispatcher:
         self._busy = progress
 
 
+def _show(session: StudioSession, view: Mapping[str, Any]) -> bool:
+    """Move to a tab's step and page. Return False if that page is no longer open."""
+    if view.get("step") == "open":
+        return True
+    try:
+        _ACTIONS["go"](session, **view)
+    except (UsageError, ValueError):
+        return False
+    return True
+
+
 def failure_of(error: DeepwellError) -> dict[str, Any]:
-    """Return an error as JSON, with the question to ask if confirming would lift it."""
+    """Return an error as JSON, with any question that would lift it, and any input it is about."""
     question = error.question if isinstance(error, UnconfirmedError) else None
-    return {"error": str(error), "confirm": question}
+    place = error.place if isinstance(error, InputError) else None
+    return {"error": str(error), "confirm": question, "place": place}

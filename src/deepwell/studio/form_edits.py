@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from deepwell.errors import UsageError
 from deepwell.forms.model import Domain, Form, Kind, Role
 from deepwell.sites.site import Site
-from deepwell.sites.terms.binding import keys_of
-from deepwell.sites.terms.saved_forms import with_keys_of
-from deepwell.sites.terms.syntax import parse_query
+from deepwell.sites.terms.binding import bind, control_names, keys_of
+from deepwell.sites.terms.form_steps import with_later_steps
+from deepwell.sites.terms.saved_forms import name_overlap, with_keys_of
+from deepwell.sites.terms.syntax import Term, parse_query
 from deepwell.studio.preview import FormPreview
 
 FORM_SETTINGS = (
@@ -62,21 +64,35 @@ def corrected(
 
 def with_saved_form(saved: Form, forms: Sequence[FormPreview]) -> list[FormPreview]:
     """Return the forms with a site file's form first, in place of its match on the live page."""
-    wanted = [condition.domain.controls for condition in saved.conditions]
-    for seen in forms:
-        if [condition.domain.controls for condition in seen.form.conditions] == wanted:
-            matched = replace(seen, form=with_keys_of(saved, seen.form))
+    first = saved.first_step()
+    for seen in sorted(forms, key=lambda seen: _likeness(first, seen.form), reverse=True):
+        live = with_keys_of(first, seen.form)
+        if {c.key for c in first.conditions} <= {c.key for c in live.conditions}:
+            matched = replace(seen, form=with_later_steps(live, saved))
             return [matched, *(other for other in forms if other is not seen)]
     return [FormPreview(saved), *forms]
 
 
+def _likeness(saved: Form, live: Form) -> tuple[int, int]:
+    return name_overlap(saved, control_names(live))
+
+
+def with_form(site: Site, form: Form) -> Site:
+    """Return a saved site with its form as the page has it now, which may have more conditions."""
+    assert site.form
+    keys = tuple(condition.key for condition in site.form.conditions)
+    sends_all = site.submit == "http" and site.http_keys is None
+    has_more = len(form.conditions) > len(keys)
+    return site.but(form=form, http_keys=keys if sends_all and has_more else site.http_keys)
+
+
 def with_renamed_keys(site: Site, before: Form, after: Form) -> Site:
-    """Return the site with its form replaced, and the renamed keys applied to its query."""
-    pairs = zip(before.conditions, after.conditions, strict=True)
-    keys: Mapping[str | None, str] = {old.key: new.key for old, new in pairs}
+    """Return the site with its form replaced by a corrected one, and its query still the same."""
+    new_keys = {tuple(condition.control_ids): condition.key for condition in after.conditions}
+    keys = {c.key: new_keys.get(tuple(c.control_ids), c.key) for c in before.conditions}
 
     def terms(texts: Sequence[str]) -> tuple[str, ...]:
-        return tuple(str(replace(t, key=keys.get(t.key, t.key))) for t in parse_query(texts))
+        return tuple(str(_renamed(term, before, after, keys)) for term in parse_query(texts))
 
     facts = {
         "heeded": tuple(keys.get(key, key) for key in site.facts.heeded),
@@ -93,3 +109,18 @@ def with_renamed_keys(site: Site, before: Form, after: Form) -> Site:
         split=tuple(keys.get(key, key) for key in site.split),
         http_keys=site.http_keys and tuple(keys.get(key, key) for key in site.http_keys),
     )
+
+
+def _renamed(term: Term, before: Form, after: Form, keys: Mapping[str, str]) -> Term:
+    """Return a term under its condition's new key, if a correction has taken its own name away."""
+    try:
+        (binding,) = bind(before, [term])
+    except UsageError:
+        return term
+    key = keys.get(binding.key, binding.key)
+    with suppress(UsageError):
+        is_still_named = bind(after, [term])[0].key == key
+        if is_still_named and (term.key != binding.key or key == binding.key):
+            return term
+    # Its name may have said which end of a range it is for, as `year_from` does.
+    return term if binding.scope else replace(binding.terms[0], key=key)

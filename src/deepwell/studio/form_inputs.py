@@ -1,28 +1,38 @@
-"""Converts between a form's conditions, the inputs of the Ask step, and query terms."""
+"""Converts between the inputs of the Ask step and the terms of a query."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 from pydantic import BaseModel
 
+from deepwell import clock
 from deepwell.errors import UsageError
 from deepwell.forms.model import Choice, Condition, Form
 from deepwell.sites.site import Site
-from deepwell.sites.terms.active_conditions import can_be_cleared, default_of
-from deepwell.sites.terms.binding import bind, scope_key, takes_range
+from deepwell.sites.terms.active_conditions import default_of
+from deepwell.sites.terms.binding import (
+    Binding,
+    bind,
+    condition_of,
+    is_builder_row,
+    scope_key,
+    takes_range,
+)
 from deepwell.sites.terms.choices import (
     is_prompt,
     lasting_word,
     means_any,
     operator_family,
+    pick_operator,
 )
-from deepwell.sites.terms.dates import holds_dates, period_asked
-from deepwell.sites.terms.ends import INCLUSIVE_OPERATORS, ends_in, ends_of, has_dots
+from deepwell.sites.terms.control_values import choose, control_values
+from deepwell.sites.terms.dates import holds_dates
+from deepwell.sites.terms.ends import INCLUSIVE_OPERATORS, ends_of, has_dots
+from deepwell.sites.terms.relative_dates import with_fixed_dates
 from deepwell.sites.terms.syntax import Term, parse_query
-from deepwell.studio.form_edits import possible_kinds
-from deepwell.studio.preview import FormPreview
+from deepwell.sites.terms.typed_values import Flag, Options
+from deepwell.sites.terms.value_parsing import parse_value
 
 
 class ConditionInput(BaseModel):
@@ -32,14 +42,27 @@ class ConditionInput(BaseModel):
     operator: str = ""
     scope: str = ""
     as_typed: bool = False
-    """Whether a date box is to get its text as it stands."""
+    """Whether the site is to get the text as it stands."""
+    more: list["ConditionInput"] = []
+    """For a row of a query builder, the rows that are added after it."""
 
 
-def _operator_name(choice: Choice, choices: Sequence[Choice]) -> str:
+class FormInputs(BaseModel):
+    """What the Ask step holds for one form."""
+
+    answers: list[ConditionInput] = []
+    """One for each condition, in the form's order."""
+    others: list[str] = []
+    """Terms that no condition's inputs can hold, written as in a command."""
+
+
+def operator_name(choice: Choice, choices: Sequence[Choice]) -> str:
+    """Return the word for an operator in a term, where `=` and `:` have their own meaning."""
     return choice.value if re.search("[=:]", choice.label) else lasting_word(choice, choices)
 
 
-def _default_input(form: Form, condition: Condition) -> ConditionInput:
+def default_input(form: Form, condition: Condition) -> ConditionInput:
+    """Return what a condition's inputs hold on the untouched page."""
     options, operators = condition.domain.options, condition.operators
     if condition.domain.kind == "enum":
         values = [lasting_word(o, options) for o in options if o.selected and not means_any(o)]
@@ -47,130 +70,128 @@ def _default_input(form: Form, condition: Condition) -> ConditionInput:
         values = [value] if (value := default_of(form, condition)) else []
     return ConditionInput(
         values=values,
-        operator=next((_operator_name(o, operators) for o in operators if o.selected), ""),
+        operator=next((operator_name(o, operators) for o in operators if o.selected), ""),
         scope=next((scope_key(s) for s in condition.scopes if s.selected and not is_prompt(s)), ""),
     )
 
 
-def terms_of(site: Site, inputs: Sequence[ConditionInput]) -> list[Term]:
-    """Return terms for the conditions whose inputs differ from what the site asks by itself."""
+def terms_by_condition(site: Site, answers: Sequence[ConditionInput]) -> list[list[Term]]:
+    """Return each condition's terms. It has none if it holds what the site asks by itself."""
     assert site.form
-    terms, defaults = [], _inputs_for(site.form, parse_query(site.presets))
-    for condition, entry, default in zip(site.form.conditions, inputs, defaults, strict=False):
-        values = [value for value in entry.values if value.strip()]
-        if condition.domain.kind == "flag" and values == ["no"] and not default.values:
-            values = []
-        own = _default_input(site.form, condition).operator
-        operator = entry.operator if entry.operator != own else ""
-        if entry == default or not (values or default.values or operator):
-            continue
-        for value in values or [""]:
-            is_dated = bool(value) and holds_dates(site.form, condition)
-            has_syntax = condition.domain.kind == "text" and (
-                value.startswith("=") or has_dots(value)
-            )
-            as_typed = entry.as_typed if is_dated else has_syntax
-            if is_dated and not as_typed:
-                _check_dates(condition, value)
-            terms.append(Term(entry.scope or condition.key, value, operator or None, as_typed))
+    form, found = site.form, []
+    defaults = inputs_for(form, parse_query(site.presets)).answers
+    for condition, entry, default in zip(form.conditions, answers, defaults, strict=False):
+        terms = _changed_terms(form, condition, entry, default)
+        for row in entry.more:
+            terms += _changed_terms(form, condition, row, ConditionInput())
+        found.append(terms)
+    return found
+
+
+def _changed_terms(
+    form: Form, condition: Condition, entry: ConditionInput, default: ConditionInput
+) -> list[Term]:
+    terms = _terms_of(form, condition, entry)
+    if terms == _terms_of(form, condition, default):
+        return []
+    is_unticked = condition.domain.kind == "flag" and entry.values == ["no"]
+    is_blank = is_unticked or not any(term.value or term.operator for term in terms)
+    if is_blank and not default.values:
+        return []
+    is_other_filter = (entry.scope, entry.operator) != (default.scope, default.operator)
+    if is_builder_row(condition) and default.values and is_other_filter:
+        # By itself, the term would get a new row and leave the site's own as it is.
+        return [Term(default.scope or condition.key, ""), *([] if is_blank else terms)]
     return terms
 
 
-def _has_box(condition: Condition) -> bool:
-    return any(not part.options for part in condition.domain.parts)
+def _terms_of(form: Form, condition: Condition, entry: ConditionInput) -> list[Term]:
+    operator = entry.operator if entry.operator != default_input(form, condition).operator else ""
+    is_one_text = condition.domain.kind == "text" and operator_family(operator) != "between"
+    is_plain_box = is_one_text and not holds_dates(form, condition)
+    terms = []
+    for value in [value for value in entry.values if value.strip()] or [""]:
+        has_syntax = is_plain_box and (value.startswith("=") or has_dots(value))
+        as_typed = bool(value) and (entry.as_typed or has_syntax)
+        terms.append(Term(entry.scope or condition.key, value, operator or None, as_typed))
+    return terms
 
 
-def _check_dates(condition: Condition, value: str) -> None:
-    """Raise for a date that cannot be read, with advice that the inputs can follow."""
-    for text in ends_in(value).texts if _has_box(condition) else ():
-        try:
-            period_asked(text, condition.key)
-        except UsageError:
-            raise UsageError(
-                f"“{text}” is not a clear date for {condition.attribute or condition.key}. "
-                "Write it as 2024-12-31, or tick “Send as typed”."
-            ) from None
+def inputs_of(site: Site) -> FormInputs:
+    """Return the inputs that hold a site's own query and its presets."""
+    assert site.form
+    terms = parse_query(site.query)
+    asked = {binding.key for binding in bind(site.form, _bindable(site.form, terms))}
+    presets = [term for term in parse_query(site.presets) if term.key not in asked]
+    return inputs_for(site.form, [*terms, *presets])
 
 
-def _input_value(word: str, choices: Sequence[Choice], name: Callable[..., str]) -> str:
-    """Return the `name` of the choice that a term gives by its label or value, else the word."""
-    matches = (c for c in choices if word.casefold() in (c.label.casefold(), c.value.casefold()))
-    return next((name(choice, choices) for choice in matches), word)
+def inputs_for(form: Form, terms: Sequence[Term]) -> FormInputs:
+    """Return the inputs that ask what the terms ask. No term is left out."""
+    bindable = _bindable(form, terms)
+    others = [term for term in terms if term not in bindable]
+    answers = {condition.key: default_input(form, condition) for condition in form.conditions}
+    for binding in bind(form, bindable):
+        condition = condition_of(form, binding.key)
+        assert condition
+        entry = _input_for(form, condition, binding)
+        if _effect(form, _terms_of(form, condition, entry)) != _effect(form, binding.terms):
+            others += binding.terms
+        elif binding.needs_row:
+            answers[condition.key].more.append(entry)
+        else:
+            answers[condition.key] = entry
+    return FormInputs(answers=list(answers.values()), others=list(map(str, others)))
 
 
-def _is_one_end(terms: Sequence[Term]) -> bool:
-    return operator_family(terms[0].operator or "") in INCLUSIVE_OPERATORS
+def _bindable(form: Form, terms: Sequence[Term]) -> list[Term]:
+    """Return the terms that the form has a free condition for."""
+    found: list[Term] = []
+    for term in terms:
+        with suppress(UsageError):
+            bind(form, [*found, term])
+            found.append(term)
+    return found
 
 
-def _inputs_for(form: Form, terms: Sequence[Term]) -> list[ConditionInput]:
+def _effect(form: Form, terms: Sequence[Term]) -> object:
+    """Return what a condition's controls hold under its terms, or if that is unknown, the terms."""
     try:
-        bound = {binding.key: binding for binding in bind(form, terms)}
-    except UsageError:  # A site file's query no longer fits; running it has said why.
-        bound = {}
-    inputs = []
-    for condition in form.conditions:
-        entry = _default_input(form, condition)
-        if binding := bound.get(condition.key):
-            options = condition.domain.options if condition.domain.kind == "enum" else ()
-            words = (term.value for term in binding.terms if term.value)
-            entry.values = [_input_value(word, options, lasting_word) for word in words]
-            if takes_range(form, condition) and (
-                len(entry.values) > 1 or _is_one_end(binding.terms)
-            ):
-                with suppress(UsageError):  # Running the query has said why.
-                    entry.values = [str(ends_of(binding.terms))]
-            entry.as_typed = holds_dates(form, condition) and binding.terms[0].verbatim
-            entry.scope = scope_key(binding.scope) if binding.scope else entry.scope
-            if (word := binding.terms[0].operator) and condition.operators:
-                entry.operator = _input_value(word, condition.operators, _operator_name)
-        inputs.append(entry)
-    return inputs
-
-
-def _widget_state(form: Form, condition: Condition) -> dict[str, bool]:
-    """Return what a condition's controls can be asked, beyond its kind."""
-    domain = condition.domain
-    widgets = {form.control(one).widget for one in condition.control_ids[:1]}
-    has_ends = any(part.end for part in domain.parts)
-    return {
-        "dated": domain.kind != "enum" and holds_dates(form, condition),
-        "has_box": _has_box(condition),
-        "has_ends": has_ends,
-        "may_span": takes_range(form, condition) and not has_ends and not condition.operators,
-        "may_repeat": bool(widgets & {"list", "link"}),
-        "has_more": domain.partial or bool(condition.depends_on) or not domain.options,
-        "clearable": can_be_cleared(form, condition),
-    }
-
-
-def form_state(seen: FormPreview, site: Site) -> dict[str, Any]:
-    """Return a form's conditions as JSON, with the site's query and presets in their inputs."""
-    form, conditions = seen.form, []
-    try:
-        terms = site.prepared(parse_query(site.query))
+        binding = bind(form, with_fixed_dates(form, terms, clock.today()))[0]
+        condition = condition_of(form, binding.key)
+        assert condition
+        preselected = [c for c in (*condition.operators, *condition.scopes) if c.selected]
+        boxes = (form.control(part.control_id) for part in condition.domain.parts)
+        untouched = choose(form, preselected) | {box.id: box.value for box in boxes}
+        return untouched | control_values(form, condition, binding)
     except UsageError:
-        terms = []
-    inputs = _inputs_for(form, terms)
-    for index, condition in enumerate(form.conditions):
-        domain, choices = condition.domain, condition.operators
-        operators = [[_operator_name(o, choices), o.label or o.value] for o in choices]
-        hints = (form.control(part.control_id).hint for part in domain.parts)
-        options = [o for o in domain.options if not means_any(o)]
-        conditions.append(
-            {
-                "key": condition.key,
-                "caption": condition.attribute or "",
-                "role": condition.role,
-                "kind": domain.kind,
-                "kinds": possible_kinds(domain),
-                "multiple": domain.multiple,
-                **_widget_state(form, condition),
-                "hint": next(filter(None, hints), ""),
-                "options": [[lasting_word(o, domain.options), o.label or o.value] for o in options],
-                "operators": operators,
-                "scopes": [[scope_key(s), s.label] for s in condition.scopes if not is_prompt(s)],
-                "answer": inputs[index].model_dump(),
-                "boxes": seen.boxes[index] if seen.boxes else [],
-            }
-        )
-    return {"conditions": conditions, "pictured": bool(seen.picture)}
+        return [(term.value, term.operator, term.verbatim) for term in terms]
+
+
+def _input_for(form: Form, condition: Condition, binding: Binding) -> ConditionInput:
+    entry, first = default_input(form, condition), binding.terms[0]
+    entry.values = [term.value for term in binding.terms if term.value]
+    entry.as_typed = first.verbatim
+    entry.scope = scope_key(binding.scope) if binding.scope else entry.scope
+    with suppress(UsageError):  # The check of the inputs says why.
+        entry.values = _shown_values(form, condition, binding) or entry.values
+    if first.operator:
+        with suppress(UsageError):  # It names the end of a range, or the term is not held.
+            chosen = pick_operator(first.operator, condition.operators, condition.key)
+            entry.operator = operator_name(chosen, condition.operators)
+    return entry
+
+
+def _shown_values(form: Form, condition: Condition, binding: Binding) -> list[str]:
+    """Return a binding's values as its inputs spell them, or none if they stand as typed."""
+    terms = binding.terms
+    if all(term.key is None for term in terms):
+        return [" ".join(term.value for term in terms)]
+    is_one_end = operator_family(terms[0].operator or "") in INCLUSIVE_OPERATORS
+    if takes_range(form, condition):
+        return [str(ends_of(terms))] if is_one_end or len(terms) > 1 else []
+    value = parse_value(form, condition, binding)
+    if isinstance(value, Flag):
+        return ["yes" if value.is_on else "no"]
+    chosen = value.chosen if isinstance(value, Options) else ()
+    return [lasting_word(option, condition.domain.options) for option in chosen]

@@ -1,23 +1,26 @@
 """Opens a site for the studio: its forms, and then a query's pages one at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+from deepwell import clock
 from deepwell.errors import UsageError
 from deepwell.fetching.browser.tab import Tab
 from deepwell.fetching.client import Web
 from deepwell.fetching.messages import Request, raise_for_status
 from deepwell.fetching.session import Session
 from deepwell.forms.analysis import Analysis
-from deepwell.forms.model import Form
+from deepwell.forms.model import Condition, Form
 from deepwell.pages.tree import Node
 from deepwell.pages.visible import VisiblePage
 from deepwell.parsing import Box
+from deepwell.sites.engine.fixed_dates import fixed_terms
 from deepwell.sites.engine.loop import ListLoop
 from deepwell.sites.engine.routing import Routes
 from deepwell.sites.evidence.facts import Observation, Recounted, Sign
@@ -47,6 +50,8 @@ from deepwell.wrappers import guess
 
 _MARGIN, _NEAR_EDGE = 120, 260
 _LEAST_WIDTH, _LEAST_HEIGHT, _LARGEST = 720, 600, 4000
+_Outline = tuple[float, float, float, float]
+"""Left, top, width and height in the picture of a form."""
 
 
 @dataclass(frozen=True)
@@ -55,8 +60,11 @@ class FormPreview:
 
     form: Form
     picture: bytes = b""
-    boxes: Sequence[Sequence[tuple[float, float, float, float]]] = ()
-    """For each condition, then its operators: left, top, width and height in the picture."""
+    boxes: Mapping[tuple[int, ...], Sequence[_Outline]] = field(default_factory=dict)
+    """By its controls' ids, the outline of a condition and then those of its operators."""
+
+    def boxes_of(self, condition: Condition) -> Sequence[_Outline]:
+        return self.boxes.get(tuple(condition.control_ids), ())
 
 
 @dataclass(frozen=True)
@@ -91,14 +99,20 @@ def _is_answer(url: str, view: VisiblePage, forms: Sequence[Form]) -> bool:
 
 def _pictured(analysis: Analysis, tab: Tab) -> FormPreview:
     own, modifiers = analysis.boxes, analysis.modifier_boxes
-    keys = (condition.key for condition in analysis.form.conditions)
-    placed = [[own[key], *modifiers[key]] if key in own else [] for key in keys]
-    around = Box.around(box for boxes in placed for box in boxes) if own else Box(0, 0, 1000, 600)
+    placed = {
+        tuple(condition.control_ids): [own[condition.key], *modifiers[condition.key]]
+        for condition in analysis.form.conditions
+        if condition.key in own
+    }
+    around = Box.around(chain(*placed.values())) if placed else Box(0, 0, 1000, 600)
     # Near the page's edge, a cut would only take half of a heading or a side bar.
     left, top = (int(at) - _MARGIN if at > _NEAR_EDGE else 0 for at in (around.left, around.top))
     right = min(max(int(around.right) + _MARGIN, left + _LEAST_WIDTH), left + _LARGEST)
     bottom = min(max(int(around.bottom) + _MARGIN, top + _LEAST_HEIGHT), top + _LARGEST)
-    boxes = [[(b.left - left, b.top - top, b.width, b.height) for b in each] for each in placed]
+    boxes = {
+        ids: [(box.left - left, box.top - top, box.width, box.height) for box in outlines]
+        for ids, outlines in placed.items()
+    }
     return FormPreview(analysis.form, tab.screenshot((left, top, right, bottom)), boxes)
 
 
@@ -116,7 +130,7 @@ class Preview:
         self.ended = False
         self.doubt: str | None = None
         """Why the first page has no records, or why the end may not be the end."""
-        self._terms, self._web = tuple(terms), web
+        self._terms, self._web = tuple(fixed_terms(site, terms, web, clock.today())), web
         self._options = RunOptions(learns=True, keeps_browser=scripts)
         # The user teaches what the pages show, so the site's API is of no use here.
         self._routes = Routes(site.but(profile=None, api=None), web, self._options)

@@ -6,6 +6,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple
 
 from deepwell.errors import DeepwellError, UsageError
@@ -28,6 +29,7 @@ from deepwell.studio.form_edits import FORM_SETTINGS, with_renamed_keys, without
 from deepwell.studio.own_files import FileContents, OwnFiles
 from deepwell.studio.preview import FormPreview, Preview
 from deepwell.studio.sanitize import Asset, SanitizedPage
+from deepwell.studio.take_away import ExportOptions
 from deepwell.studio.target import StudioTarget
 from deepwell.wrappers import Lesson, RecordGuess, Wrapper
 
@@ -66,10 +68,11 @@ class ActiveQuery(NamedTuple):
 class Download(NamedTuple):
     """An exported file of records. `problems` says why it is incomplete, if it is."""
 
+    number: int
+    """Its place in the session's `exported_files`."""
     name: str
     records: int
     problems: list[str]
-    body: bytes
     evidence: Verdict | None = None
 
 
@@ -102,7 +105,11 @@ class StudioSession:
         self.on_details = False
         self.saved: tuple[Path, object] | None = None
         """The file last written or opened, and the `contents()` at that time."""
+        self.export_options = ExportOptions()
         self.download: Download | None = None
+        self.exported_files: list[Path] = []
+        """Every download so far, since any tab may still link to one."""
+        self.scratch = TemporaryDirectory(prefix="deepwell-studio-")
         self.report: Callable[[str], None] = lambda _: None
         """Shows a slow action's progress."""
         self.stop_button = StopButton()
@@ -111,7 +118,7 @@ class StudioSession:
         self.outcome: str | None = None
         """What the last action did to the table, in words."""
         self.sites_by_form: dict[int | None, tuple[Site, Form]] = {}
-        """For each form that was asked before, its site and the keys that the site was under."""
+        """For each form that was saved or asked, its site and the keys that the site was under."""
         self.files = OwnFiles()
         if output:
             self.files.note(output)
@@ -281,11 +288,9 @@ class StudioSession:
         )
 
     def known_forms(self) -> dict[int | None, tuple[Site, Form]]:
-        """Return `sites_by_form`, with the form that was last asked or was in the site file."""
-        known, opened = dict(self.sites_by_form), self.target.site
-        if not self.run and opened and opened.form:
-            known[0] = opened, opened.form
-        elif self.run and (index := self.run.form_index) is not None:
+        """Return `sites_by_form`, with the form that was last asked."""
+        known = dict(self.sites_by_form)
+        if self.run and (index := self.run.form_index) is not None:
             known[index] = self.site(), self.choices.forms[index].form
         return known
 

@@ -1,18 +1,13 @@
 """A session as the one JSON value that the browser renders."""
 
-import shlex
-from collections.abc import Sequence
-from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from deepwell.pages.text import text_of
 from deepwell.sites.site import Site
-from deepwell.sites.terms.active_conditions import conditions_in_force
-from deepwell.sites.terms.binding import bind
+from deepwell.studio.ask_state import ask_state
 from deepwell.studio.editor_state import editor_state, rules_state
-from deepwell.studio.form_inputs import ConditionInput, form_state, terms_of
 from deepwell.studio.session import StudioSession
+from deepwell.studio.take_away import extract_code, query_code
 
 
 def state_of(session: StudioSession) -> dict[str, Any]:
@@ -38,27 +33,12 @@ def state_of(session: StudioSession) -> dict[str, Any]:
         state["wrapper_file"] = target.wrapper_file and str(target.wrapper_file)
     site = session.site() if session.run else None
     if session.step == "ask":
-        return state | {"ask": _query_state(session)}
+        return state | {"ask": ask_state(session)}
     if session.step == "take":
-        return state | {"take": _export_state(session, site) | _code_snippets(session, site)}
+        return state | {"take": _export_state(session, site) | _code(session, site)}
     paging = _paging_state(session, site) if site and not session.on_details else None
     editor = editor_state(session.editor, every_page=session.on_details)
     return state | {"editor": editor, "paging": paging}
-
-
-def _query_state(session: StudioSession) -> dict[str, Any]:
-    forms = [form_state(seen, session.site_for(n)) for n, seen in enumerate(session.choices.forms)]
-    return {"forms": forms, "asked": (session.run and session.run.form_index) or 0}
-
-
-def conditions_state(
-    session: StudioSession, form: int, answers: Sequence[ConditionInput]
-) -> list[dict[str, Any]]:
-    """Return the conditions that a query with these inputs would run under."""
-    site = session.site_for(form)
-    assert site.form
-    bindings = bind(site.form, site.prepared(terms_of(site, answers)))
-    return [asdict(each) for each in conditions_in_force(site.form, bindings)]
 
 
 def _paging_state(session: StudioSession, site: Site) -> dict[str, Any]:
@@ -87,32 +67,14 @@ def _export_state(session: StudioSession, site: Site | None) -> dict[str, Any]:
         "lost_api": bool(site and opened and opened.usable_api() and not site.usable_api()),
         "path": str(session.saved[0].resolve()) if session.saved else None,
         "total": session.preview.count(site).stated.total if site else None,
-        "download": download and download._asdict() | {"body": None, "evidence": evidence},
+        "options": session.export_options.model_dump(),
+        "download": download and download._asdict() | {"evidence": evidence},
     }
 
 
-def _code_snippets(session: StudioSession, site: Site | None) -> dict[str, str]:
+def _code(session: StudioSession, site: Site | None) -> dict[str, str]:
     """Return the command and the Python that repeat the job, once the file is saved."""
-    file = _as_argument(session.save_path())
-    python = ["import deepwell", ""]
-    if site:
-        terms = list(site.query)
-        command, arguments = ["query", file], [repr(file), *([repr(terms)] if terms else [])]
-        if session.login_file:
-            command += ["--session", login := _as_argument(session.login_file)]
-            python.append(f"web = deepwell.Web(session={login!r})")
-            arguments.append("web=web")
-        # A term that starts with a dash would be read as an option; the file holds it too.
-        command += [] if any(term.startswith("-") for term in terms) else terms
-        python.append(f"records = deepwell.query({', '.join(arguments)})")
-    else:
-        pages = [_as_argument(page.source) for page in session.result_pages]
-        command = ["extract", *pages, "--wrapper", file]
-        python.append(f"records = deepwell.extract({pages!r}, wrapper={file!r})")
-    command = ["deepwell", *command, "-o", "records.csv"]
-    python.append("deepwell.write(records, 'records.csv')")
-    return {"command": shlex.join(command), "python": "\n".join(python)}
-
-
-def _as_argument(path: str | Path) -> str:
-    return f"./{path}" if str(path).startswith("-") else str(path)
+    file, options = session.save_path(), session.export_options
+    if not site:
+        return extract_code(file, [page.source for page in session.result_pages], options)
+    return query_code(file, site, options, session.login_file)

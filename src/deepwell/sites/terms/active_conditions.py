@@ -41,7 +41,7 @@ class ActiveCondition:
 def conditions_in_force(form: Form, bindings: Sequence[Binding]) -> list[ActiveCondition]:
     """Return the user's conditions, and then the form's own defaults.
 
-    A term that narrows nothing, as an unticked box, is left out.
+    A term that narrows nothing, as `no` for a box that is unticked anyway, is left out.
     """
     asked, defaults = [], []
     for binding in bindings:
@@ -61,7 +61,9 @@ def narrows(condition: Condition, term: Term) -> bool:
     """Return False for a term that only clears its condition, or asks for any value."""
     domain = condition.domain
     if domain.kind == "flag":
-        return term.value.strip().lower() not in queries.NO
+        # Unticking what the form ticks may narrow the list, as with "Include closed cases".
+        is_ticked = any(option.selected for option in domain.options)
+        return is_ticked or term.value.strip().lower() not in queries.NO
     if not term.value:
         # "Is null" needs no value, but a comparison does.
         return bool(term.operator and not operator_family(term.operator))

@@ -66,10 +66,10 @@ def _counterparts(saved: Form, live: Form, same_page: bool) -> dict[str, Conditi
             alike = [other for other_sign, other in saved_signs if other_sign == own]
             if len(alike) == 1 and alike[0] not in found.values():
                 found[condition.key] = alike[0]
-    saved_groups = _nameless_by_caption(saved, {condition.key for condition in found.values()})
-    for caption, group in _nameless_by_caption(live, found).items():
-        # Conditions with the same caption are told apart by their order.
-        saved_group = saved_groups.get(caption, [])
+    saved_groups = _by_identity(saved, {condition.key for condition in found.values()})
+    for identity, group in _by_identity(live, found).items():
+        # Conditions that are alike in these are told apart by their order.
+        saved_group = saved_groups.get(identity, [])
         if len(saved_group) in (1, len(group)):
             found.update(zip((condition.key for condition in group), saved_group, strict=False))
     return found
@@ -83,14 +83,15 @@ def _radio_group(condition: Condition) -> object:
     return None
 
 
-def _nameless_by_caption(form: Form, matched: Collection[str]) -> dict[object, list[Condition]]:
-    """Group the unmatched conditions with no HTML name. One with no caption goes by its look."""
+def _by_identity(form: Form, matched: Collection[str]) -> dict[object, list[Condition]]:
+    """Group the unmatched conditions by HTML names and caption. With no caption, by their look."""
     groups: dict[object, list[Condition]] = {}
     for condition in form.conditions:
-        if condition.key not in matched and not condition.domain.controls:
+        if condition.key not in matched:
             first = [form.control(node) for node in condition.control_ids[:1]]
             look = tuple((control.type, control.hint) for control in first)
-            groups.setdefault(condition.own_caption or look, []).append(condition)
+            identity = condition.domain.controls, condition.own_caption or look
+            groups.setdefault(identity, []).append(condition)
     return groups
 
 

@@ -1,17 +1,18 @@
 """The actions that save the site or wrapper file, and export the records."""
 
+import shutil
 from collections.abc import Iterator
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, Literal
+from tempfile import mkdtemp
+from typing import Any
 
+from deepwell.bulk.local_jobs import extract
 from deepwell.errors import IncompleteError, UsageError
 from deepwell.files import check_no_overwrite, check_writable
 from deepwell.output.writing import partial_path, write
-from deepwell.pages.page import Page
-from deepwell.records import Record, TypedRecords, with_source
+from deepwell.records import Record
 from deepwell.sites.engine.results import Results
 from deepwell.sites.evidence.verdict import ACCEPT, Verdict
 from deepwell.sites.query import query
@@ -19,6 +20,7 @@ from deepwell.studio.background import StoppedError
 from deepwell.studio.confirmation import UnconfirmedError
 from deepwell.studio.own_files import FileContents
 from deepwell.studio.session import Download, StudioSession
+from deepwell.studio.take_away import ExportOptions
 from deepwell.threads import started
 from deepwell.wrappers import Wrapper
 
@@ -67,36 +69,46 @@ def _loss_in(file: Path, new: FileContents, session: StudioSession) -> str | Non
     return None
 
 
-def download(
-    session: StudioSession, format: Literal["csv", "xlsx", "json", "jsonl", "sqlite"] = "csv"
-) -> None:
-    """Export the records of every page. An incomplete export is named NAME.partial.EXT."""
-    wrapper, session.download = _wrapper(session), None
+def choose_export(session: StudioSession, options: ExportOptions) -> None:
+    session.export_options, session.download = options, None
+
+
+def download(session: StudioSession, options: ExportOptions) -> None:
+    """Export the records of every page. An incomplete export is named NAME.partial.EXT.
+
+    With documents or the archive, all the files are in one ZIP file.
+    """
+    wrapper = _wrapper(session)
+    choose_export(session, options)
     session.report("Fetching the records")
-    with TemporaryDirectory() as folder:
-        path = Path(folder, f"{session.save_path().stem}.{format}")
-        evidence = None
-        if session.run:
-            count, problems, evidence = _query_into(session, path)
-        else:
-            count, problems = _extract_into(session.result_pages, wrapper, path)
+    folder = Path(mkdtemp(dir=session.scratch.name))
+    path = folder / f"{session.save_path().stem}.{options.format}"
+    evidence = None
+    if session.run:
+        count, problems, evidence = _query_into(session, path)
+    else:
+        count, problems = _extract_into(session, wrapper, path)
+    if session.run and (options.documents or options.archive):
+        name = partial_path(path).stem if problems else path.stem
+        target = Path(mkdtemp(dir=session.scratch.name), name)
+        path = Path(shutil.make_archive(str(target), "zip", folder))
+    else:
         # The one file's name says whether it is partial, and may be that of another format.
-        (path,) = Path(folder).iterdir()
-        session.download = Download(path.name, count, problems, path.read_bytes(), evidence)
+        (path,) = folder.iterdir()
+    session.download = Download(len(session.exported_files), path.name, count, problems, evidence)
+    session.exported_files.append(path)
 
 
-def _extract_into(pages: list[Page], wrapper: Wrapper, path: Path) -> tuple[int, list[str]]:
-    records, problems = [], []
-    for page in pages:
-        found = wrapper.read(page)
-        records += [with_source(record, page.source, None) for record in found.records]
-        problems += found.problems[:3] if found.records else [f"{page.source} gave no records."]
+def _extract_into(session: StudioSession, wrapper: Wrapper, path: Path) -> tuple[int, list[str]]:
+    pages = session.result_pages
+    count = sum(len(wrapper.read(page).records) for page in pages)
     try:
-        typed = TypedRecords((record for record in records), wrapper.date_fields)
-        write(typed, partial_path(path) if problems else path)
+        write(extract(pages, wrapper, typed=session.export_options.typed), path)
     except IncompleteError as error:
-        problems += error.problems
-    return len(records), problems
+        if not count:
+            raise
+        return count, list(error.problems)
+    return count, []
 
 
 class _StoppableResults:
@@ -104,7 +116,10 @@ class _StoppableResults:
 
     def __init__(self, results: Results, session: StudioSession) -> None:
         self.results, self.session, self.count = results, session, 0
-        self.columns, self.date_columns = results.columns, results.date_columns
+
+    def __getattr__(self, name: str) -> Any:
+        """Return what the writer asks of the results, such as their columns."""
+        return getattr(self.results, name)
 
     def __iter__(self) -> Iterator[Record]:
         results, stop_button = self.results, self.session.stop_button
@@ -122,7 +137,9 @@ class _StoppableResults:
 
 
 def _query_into(session: StudioSession, path: Path) -> tuple[int, list[str], Verdict | None]:
-    results = query(session.profiled_site(), web=session.web, learns=False)
+    site = session.profiled_site()
+    arguments = session.export_options.query_arguments(site, Path("run.warc.gz"), path.parent)
+    results = query(site, web=session.web, learns=False, **arguments)
     records = _StoppableResults(results, session)
     try:
         write(records, path)

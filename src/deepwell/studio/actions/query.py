@@ -2,16 +2,20 @@
 
 import logging
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from deepwell.errors import BrowserError, UsageError
-from deepwell.forms.model import Kind, Role
+from deepwell.forms.model import Form, Kind, Role
 from deepwell.pages.visible import VisiblePage
+from deepwell.sites.routes.submitting.later_forms import FurtherStepError
 from deepwell.sites.site import Site
+from deepwell.sites.terms.form_steps import with_later_steps
 from deepwell.sites.terms.syntax import Term, parse_query
+from deepwell.studio.checked_query import InputError, checked_query
 from deepwell.studio.editor import WrapperEditor, new_lesson
-from deepwell.studio.form_edits import corrected, with_saved_form
-from deepwell.studio.form_inputs import ConditionInput, terms_of
+from deepwell.studio.form_edits import corrected, with_form, with_saved_form
+from deepwell.studio.form_inputs import FormInputs
 from deepwell.studio.preview import LandingPage, Preview, inspect_site
 from deepwell.studio.session import ActiveQuery, StudioSession
 from deepwell.studio.target import read_target
@@ -44,6 +48,8 @@ def _open_site(session: StudioSession, site: Site, *, is_saved: bool) -> None:
         landing = session.stop_button.run(partial(inspect_site, site, session.web))
     forms = with_saved_form(site.form, landing.forms) if site.form else landing.forms
     session.choose(forms=tuple(forms), next_label=site.next_label, follow=site.follow, key=site.key)
+    if site.form:
+        session.sites_by_form[0] = with_form(site, forms[0].form), forms[0].form
     if not forms or site.submit == "none" or (landing.is_answer and not is_saved):
         reason = "it is a page of results" if forms else "it has no search form"
         logging.getLogger(__name__).info("Using the page as it is: %s", reason)
@@ -69,12 +75,39 @@ def correct_condition(
         session.choose(forms=tuple(forms))
 
 
-def ask(
-    session: StudioSession, form: int | None = None, answers: list[ConditionInput] | None = None
-) -> None:
+def ask(session: StudioSession, form: int | None = None, inputs: FormInputs | None = None) -> None:
     """Run a query. With no form, the site's URL is itself the first page of results."""
-    terms = [] if form is None else terms_of(session.site_for(form), answers or [])
-    _run_query(session, form, terms)
+    if form is None:
+        return _run_query(session, None, [])
+    checked = checked_query(session.site_for(form), inputs or FormInputs())
+    if checked.errors:
+        raise InputError(*next(iter(checked.errors.items())))
+    try:
+        return _run_query(session, form, checked.terms)
+    except FurtherStepError as error:
+        assert error.form
+        return _offer_next_step(session, form, checked.terms, error.form)
+
+
+def _offer_next_step(session: StudioSession, index: int, terms: list[Term], reached: Form) -> None:
+    """Add the step that the terms have led to, to the form that Ask shows."""
+    site = session.site_for(index).but(query=tuple(map(str, terms)))
+    form = _add_later_steps(session, index, reached)
+    session.sites_by_form[index] = site.but(form=form), form
+    wanted = [c for c in form.conditions if form.step_of(c) == form.last_step]
+    captions = ", ".join(condition.attribute or condition.key for condition in wanted)
+    session.outcome = f"The form goes on with: {captions}. Fill that in, and run the query again."
+    if wanted[0].domain.kind != "enum":
+        session.outcome += f" To send it empty, write the condition {wanted[0].key}="
+
+
+def _add_later_steps(session: StudioSession, index: int, reached: Form) -> Form:
+    """Give one of the page's forms the later steps of `reached`, and return it."""
+    forms = list(session.choices.forms)
+    form = with_later_steps(forms[index].form.first_step(), reached)
+    forms[index] = replace(forms[index], form=form)
+    session.choose(forms=tuple(forms))
+    return form
 
 
 def run_scripts(session: StudioSession) -> None:
@@ -105,7 +138,10 @@ def _run_query(
     session.sites_by_form = session.known_forms()
     if previous:
         previous.preview.close()
-    session.run = ActiveQuery(preview, form_index, choices.forms)
+    sent = preview.site.form
+    if form_index is not None and site.form and sent and sent.last_step > site.form.last_step:
+        _add_later_steps(session, form_index, sent)
+    session.run = ActiveQuery(preview, form_index, session.choices.forms)
     if not keeps_wrapper:
         session.results, session.redo_stack = None, []
     _show_results(session, preview.views[0], preview.site.wrapper)

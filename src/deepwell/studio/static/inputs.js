@@ -7,7 +7,8 @@ const DATE_HINT = "YYYY-MM-DD";
 
 function checkboxes({ options }, title, answer, change) {
   const toggle = (name, on) => change({ values: [...answer.values.filter((item) => item !== name), ...(on ? [name] : [])] });
-  const boxes = options.map(([name, text]) => checkbox(text, answer.values.includes(name), (on) => toggle(name, on), `${title}: ${text}`));
+  const unlisted = answer.values.filter((value) => !options.some(([name]) => name === value)).map((value) => [value, value]);
+  const boxes = [...options, ...unlisted].map(([name, text]) => checkbox(text, answer.values.includes(name), (on) => toggle(name, on), `${title}: ${text}`));
   return h("div.options", { role: "group", "aria-label": title }, boxes);
 }
 
@@ -46,7 +47,7 @@ function endBoxes({ dated, may_span: maySpan }, title, value, set) {
 export function valueInputs(condition, title, answer, change) {
   const [value = ""] = answer.values;
   const set = (text) => change({ values: text ? [text] : [] });
-  if (condition.kind === "flag") return checkbox("Yes", /^(yes|true|on|1)$/i.test(value), (on) => set(on ? "yes" : "no"), title);
+  if (condition.kind === "flag") return checkbox("Yes", value === "yes", (on) => set(on ? "yes" : "no"), title);
   if (condition.kind === "enum") return (condition.has_more ? openList : condition.multiple ? checkboxes : menus)(condition, title, answer, change);
   if (condition.kind === "range" || condition.has_ends || condition.may_span) return endBoxes(condition, title, value, set);
   return h("input", { "aria-label": title, value, placeholder: condition.dated ? DATE_HINT : condition.hint, oninput: (event) => set(event.target.value) });

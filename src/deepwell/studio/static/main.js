@@ -4,7 +4,7 @@ import { askStep } from "./ask.js";
 import { $, announce, button, h, icon, iconButton, render, restoreFocus } from "./dom.js";
 import { renderEditor, renderHint } from "./editor.js";
 import { openStep } from "./open.js";
-import { act, show, showError, start, stop, store, ui } from "./store.js";
+import { act, catchUp, show, showError, start, stop, store, ui } from "./store.js";
 import { takeStep } from "./take.js";
 
 const STEPS = { ask: "Ask", pick: "Pick", check: "Check", take: "Take away" };
@@ -86,5 +86,7 @@ document.addEventListener("keydown", (event) => {
     act(key === "y" || event.shiftKey ? "redo" : "undo");
   }
 });
+
+document.addEventListener("visibilitychange", () => document.hidden || catchUp());
 
 start();

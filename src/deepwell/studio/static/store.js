@@ -30,16 +30,21 @@ export async function request(path, body) {
   return data;
 }
 
+/** Returns the step and the page that a state shows. Each tab has its own. */
+const viewOf = ({ step, on_details: details, editor }) => ({ step, details, page: editor?.page });
+
 /** Polls while the server is busy, then stores its state. */
 async function pollUntilDone(state, then) {
+  remember({ job: state.job });
   while (state.busy) {
     store.state = { ...(store.state ?? state), busy: state.busy };
     store.render({ noticesOnly: true });
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    state = await request("/api/state");
+    state = await request(`/api/state?job=${state.job}`);
   }
   Object.assign(store, { state, question: null });
-  if (state.error) throw Object.assign(new Error(state.error), { confirm: state.confirm });
+  remember({ view: viewOf(state) });
+  if (state.error) throw Object.assign(new Error(state.error), { confirm: state.confirm, place: state.place });
   then?.(state);
 }
 
@@ -69,7 +74,8 @@ export function showError(error) {
   store.render({ noticesOnly: true });
 }
 
-const send = (action, args, then) => enqueue(async () => pollUntilDone(await request(`/api/do/${action}`, args), then));
+const run = async (action, args, then) => pollUntilDone(await request(`/api/do/${action}`, { ...args, view: ui.view }), then);
+const send = (action, args, then) => enqueue(() => run(action, args, then));
 
 /**
  * Runs an action, and throws if it is refused. `then` runs before the new state is rendered.
@@ -90,4 +96,17 @@ export const act = (action, args, then) => attempt(action, args, then).catch(sho
 
 export const stop = () => request("/api/stop", {}).catch(showError);
 
-export const start = () => enqueue(async () => pollUntilDone(await request("/api/state"))).catch(showError);
+const isOfOtherTab = (state) => state.job !== ui.job && !state.busy && ui.view && ui.view.step !== "open";
+const showOwnView = () => run("go", { step: ui.view.step });
+
+export const start = () =>
+  enqueue(async () => {
+    const state = await request("/api/state");
+    await (isOfOtherTab(state) ? showOwnView() : pollUntilDone(state));
+  }).catch(showError);
+
+/** Shows what other tabs have changed since this one last acted. */
+export async function catchUp() {
+  const state = await request("/api/state").catch(() => null);
+  if (state && !store.waiting && isOfOtherTab(state)) await enqueue(showOwnView).catch(showError);
+}

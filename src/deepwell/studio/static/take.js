@@ -1,7 +1,7 @@
 // Step 4: save the file, download the records, and copy the code that repeats the job.
 
-import { announce, button, dialog, h, icon, labelled, menu, note, plural } from "./dom.js";
-import { act, attempt, remember, show, showError, ui, withToken } from "./store.js";
+import { announce, button, checkbox, dialog, h, icon, labelled, menu, note, plural } from "./dom.js";
+import { act, attempt, remember, showError, ui, withToken } from "./store.js";
 
 const FORMATS = [
   ["csv", "CSV"],
@@ -9,6 +9,13 @@ const FORMATS = [
   ["json", "JSON"],
   ["jsonl", "JSON Lines"],
   ["sqlite", "SQLite"],
+];
+
+const EXTRAS = [
+  ["details", "Record pages", "The fields on each record's own page."],
+  ["documents", "Documents", "The files that the records link to."],
+  ["typed", "Types", "Dates and numbers as such, not as text."],
+  ["archive", "Archive", "Every page of the run, to check or replay it later."],
 ];
 
 const CLAIMS = { asked: "The query was asked", whole: "The list is whole", read: "Every row was read" };
@@ -68,8 +75,11 @@ function evidenceList(evidence) {
   return h("ul.evidence", { "aria-label": "Evidence" }, Object.entries(CLAIMS).map(item));
 }
 
-function downloadResult({ name, records, problems, evidence }) {
-  const link = h("a", { href: withToken("/api/records"), download: name }, name);
+const downloadLink = ({ name, number }) => h("a", { href: `${withToken("/api/records")}&number=${number}`, download: name }, name);
+
+function downloadResult(download) {
+  const { records, problems, evidence } = download;
+  const link = downloadLink(download);
   const reasons = Object.values(evidence ?? {}).flatMap((proof) => proof.reasons);
   const others = problems.filter((problem) => !reasons.some((reason) => problem.endsWith(reason)));
   const isUnproven = evidence && !others.length && Object.values(evidence).every(({ status }) => status !== "contradicted");
@@ -79,19 +89,34 @@ function downloadResult({ name, records, problems, evidence }) {
   return [verdict, evidence && evidenceList(evidence)];
 }
 
-function downloadCard({ take, live }) {
-  const format = ui.format ?? "csv";
-  const startDownload = (state) => h("a", { href: withToken("/api/records"), download: state.take.download.name }).click();
+/** Changes the options at once, so that a click which comes before the server's reply has them too. */
+const choose = ({ options }, changes) => act("choose_export", { options: Object.assign(options, changes) });
+
+function extras({ take, live }) {
+  const extra = ([name, caption, advice]) => {
+    const isTaught = name === "details" && take.detail_fields.length > 0;
+    const box = checkbox(caption, isTaught || take.options[name], (on) => choose(take, { [name]: on }));
+    box.querySelector("input").disabled = isTaught;
+    return [box, h("span.muted.small", null, isTaught ? "The fields that you picked on the detail pages." : advice)];
+  };
+  return h("div.extras", { role: "group", "aria-label": "Also take" }, EXTRAS.filter(([name]) => live || name === "typed").map(extra));
+}
+
+function downloadCard(state) {
+  const { take, live } = state;
+  const download = () => act("download", { options: take.options }, (done) => downloadLink(done.take.download).click());
   const total = take.total ? ` The site states ${plural(take.total, "result")}.` : "";
   return card(
     "Download the records",
     live ? `Runs the query through every page.${total}` : "Every record on the saved pages.",
+    extras(state),
     h(
       "div.row.bottom",
       null,
-      labelled("Format", menu(FORMATS, format, (value) => show({ format: value }))),
-      button([icon("down"), "Download records"], () => act("download", { format }, startDownload), { class: "primary" }),
+      labelled("Format", menu(FORMATS, take.options.format, (format) => choose(take, { format }))),
+      button([icon("down"), "Download records"], download, { class: "primary" }),
     ),
+    (take.options.documents || take.options.archive) && h("p.muted.small", null, "All of it comes in one ZIP file."),
     h("div.stack", { role: "status" }, take.download && downloadResult(take.download)),
   );
 }
@@ -114,7 +139,8 @@ export function takeStep(state) {
     const back = button("Pick a field", () => act("go", { step: "pick", details: false }), { class: "primary" });
     return h("div.centre", null, h("span.empty-icon", null, icon("pointer")), h("h2", null, "Nothing to take away yet"), back);
   }
-  const advice = state.saved ? "Run either in the folder where you started the studio." : "Save the file first: both of these read it.";
+  const where = state.saved ? "Run either in the folder where you started the studio." : "Save the file first: both of these read it.";
+  const advice = take.options.archive ? `${where} Each run needs a new name for its archive.` : where;
   return h(
     "div.wide.stack",
     null,

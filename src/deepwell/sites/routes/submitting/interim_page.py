@@ -73,7 +73,8 @@ class InterimPage:
         later = LaterForms(self.window, self.site.form, self.submission)
         for form, conditions in later.further_steps():
             if self._must_be_sent(form, conditions):
-                raise wants_error(conditions)
+                assert self.submission.form
+                raise wants_error(self.submission.form, form, conditions)
 
     def raise_for_terms(self) -> None:
         """Raise if the page has terms to accept in place of results, or over a failed search."""

@@ -11,9 +11,17 @@ from deepwell.sites.routes.window import Window
 from deepwell.sites.terms.binding import candidates, choose_form
 from deepwell.sites.terms.choices import labels, means_any
 from deepwell.sites.terms.constraint import is_filter
-from deepwell.sites.terms.form_steps import with_free_keys
+from deepwell.sites.terms.form_steps import with_free_keys, with_step
 from deepwell.sites.terms.saved_forms import with_keys_of
 from deepwell.sites.terms.syntax import Term
+
+
+class FurtherStepError(UsageError):
+    """The query stops before the form's last step. `form` has the steps up to the next one."""
+
+    def __init__(self, message: str, form: Form | None = None) -> None:
+        super().__init__(message)
+        self.form = form
 
 
 class LaterForms:
@@ -60,8 +68,9 @@ class LaterForms:
         return found
 
 
-def wants_error(conditions: Sequence[Condition]) -> UsageError:
-    """Return the error for a query that has no term for the form's next step."""
+def wants_error(sent: Form, later: Form, conditions: Sequence[Condition]) -> FurtherStepError:
+    """Return the error for a query that has no term for these conditions of the next step."""
+    known = with_step(sent, later, conditions, sent.last_step + 1)
     menu = next((it for it in conditions if it.domain.kind == "enum" and it.domain.options), None)
     if len(conditions) == 1:
         message = f"The form has a further step, which wants '{conditions[0].key}'."
@@ -69,7 +78,7 @@ def wants_error(conditions: Sequence[Condition]) -> UsageError:
         keys = ", ".join(condition.key for condition in conditions)
         message = f"The form has a further step, whose keys are: {keys}."
     if not menu:
-        return UsageError(f"{message} Add {conditions[0].key}=VALUE.")
+        return FurtherStepError(f"{message} Add {conditions[0].key}=VALUE.", known)
     options = labels([option for option in menu.domain.options if not means_any(option)])
     advice = f"Add {menu.key}=OPTION, or --each {menu.key}."
-    return UsageError(f"{message} {advice} {suggest('', options, 'options')}")
+    return FurtherStepError(f"{message} {advice} {suggest('', options, 'options')}", known)
