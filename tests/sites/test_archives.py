@@ -178,10 +178,10 @@ def test_documents_are_kept_even_if_the_folder_has_them(serve, kept, tmp_path):
 
 
 def test_a_scripted_site_replays_with_its_random_numbers_its_clock_and_its_token(serve, kept):
-    scripted = ScriptedSite("""fetch(`/api?_=${Date.now()}&r=${Math.random().toString(36)}`, {
+    scripted = ScriptedSite("""fetch(`/timing?ms=${performance.now()}`), fetch(`/api?_=${Date.now()}&r=${Math.random().toString(36)}`, {
       method: 'POST', headers: {'Content-Type': 'application/json', 'X-CSRF-Token': token},
       body: JSON.stringify({...asked, size: 10, call: crypto.randomUUID(), after: page > 1 ? reply.after : null})})""")
-    server = serve(scripted)
+    server = serve(lambda asked: scripted(asked) or "")
     records = query(server.url, "name=Bakery North", learns=False, archive=kept).all()
     server.log.clear()
     assert query(server.url, "name=Bakery North", replay=kept).all() == records

@@ -69,8 +69,8 @@ def _archive_note(results: Results, error: BaseException) -> str | None:
     """Return what a failed replay lacked, or how a site's fault can be reported."""
     archive = results.web.archive if results.web else None
     if archive and archive.clock:
-        lacking = str(archive.lacking or "")
-        return None if lacking in str(error) else lacking
+        is_named = f"{archive.path} has no answer" in str(error)
+        return None if is_named or not archive.lacking else str(archive.lacking)
     is_of_site = isinstance(error, IncompleteError | SiteError | FetchError)
     if not is_of_site or isinstance(error, DisallowedError):
         return None

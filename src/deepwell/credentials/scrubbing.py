@@ -23,6 +23,8 @@ PLACEHOLDER = re.compile(rf"{REDACTED}[0-9a-f]{{{_DIGITS}}}")
 _PASSWORD_PLACEHOLDER = REDACTED + "0" * _DIGITS
 _LONGEST_NAME = 60
 _SHORTEST_SESSION_ID = 8
+_FEW_SECRETS = 100
+"""Searching a text for this many, one by one, is quicker than splitting it into runs."""
 
 _HINT = "token|secret|passw|passphrase|pwd|csrf|xsrf|nonce|sess|sid|sig|jwt|auth|key|ticket"
 _NAME_WITH_HINT = re.compile(_HINT, re.I)
@@ -141,12 +143,16 @@ class Scrubber:
 
     def scrubbed(self, text: str) -> str:
         """Return the text with a placeholder for each secret that has been noted."""
-        if self._by_run:
-            runs = self._by_run.keys() & set(_RUN.findall(text))
-            present = [secret for run in runs for secret in self._by_run[run]]
-            for secret in sorted(present, key=lambda secret: -len(secret.value)):
-                text = secret.pattern.sub(self._placeholders[secret.value], text)
+        present = [secret for run in self._runs_in(text) for secret in self._by_run[run]]
+        for secret in sorted(present, key=lambda secret: -len(secret.value)):
+            text = secret.pattern.sub(self._placeholders[secret.value], text)
         return self._without_short(text) if self._short else text
+
+    def _runs_in(self, text: str) -> set[str]:
+        """Return the secrets' runs that a text has. A site may give a new token on every page."""
+        if len(self._by_run) <= _FEW_SECRETS:
+            return {run for run in self._by_run if run in text}
+        return {match[0] for match in _RUN.finditer(text) if match[0] in self._by_run}
 
     def scrubbed_header(self, name: str, value: str) -> str:
         if value in self._short and _NAME_WITH_HINT.search(name):

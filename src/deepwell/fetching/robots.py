@@ -9,6 +9,7 @@ from urllib.parse import urljoin, urlsplit
 from protego import Protego
 
 from deepwell import limits
+from deepwell.clock import is_replayed
 from deepwell.errors import DisallowedError, FetchError
 from deepwell.fetching.messages import Request, Response, status_message
 
@@ -34,7 +35,7 @@ class RobotsCache:
         if rules is None or time.monotonic() > expires:
             rules = _parse(robots_url, fetch(Request(robots_url)))
             self._entries[robots_url] = rules, time.monotonic() + _CACHE_SECONDS
-            if (delay := _crawl_delay(robots_url, rules)) > _NOTICED_SECONDS:
+            if (delay := _crawl_delay(robots_url, rules)) > _NOTICED_SECONDS and not is_replayed():
                 logger.warning("Waiting %g s between requests, as %s asks.", delay, robots_url)
         if not rules.can_fetch(url, _PRODUCT_TOKEN):
             raise DisallowedError(

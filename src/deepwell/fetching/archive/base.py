@@ -20,6 +20,14 @@ BodyReader = Callable[["httpx2.Response"], bytes]
 """Takes a response's body as it arrives, and returns what is to be the `Response`'s body."""
 
 
+class NotArchivedError(FetchError):
+    """A replay needs a request that its archive lacks."""
+
+
+class NotArchivedReportError(NotArchivedError):
+    """That request seems only to report something, such as the page's timings, to the site."""
+
+
 @dataclass(frozen=True)
 class Attempt:
     """One try at a request."""
@@ -51,8 +59,8 @@ class Archive(ABC):
     surroundings: Surroundings
     clock: Clock | None = None
     """In a replay, gives the time of the archived run."""
-    lacking: FetchError | None = None
-    """In a replay, the error for the first page or data that the archive did not have."""
+    lacking: NotArchivedError | None = None
+    """In a replay, the error for the first request that the archive did not have."""
 
     @abstractmethod
     def exchange(self, attempt: Attempt) -> Response:

@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
 
+from deepwell.fetching.archive.base import Attempt
 from deepwell.fetching.archive.matching import keys_of
 from deepwell.fetching.archive.warc_file import StoredExchange
-from deepwell.fetching.messages import Request
 
 
 @dataclass(frozen=True)
@@ -72,9 +72,10 @@ class ExchangeIndex:
         if request.method == "POST" and "text/html" in (request.header("accept") or ""):
             session.latest_form = keys.timeless
 
-    def take(self, request: Request, session: str, now: datetime, *, is_asset: bool) -> int | None:
+    def take(self, attempt: Attempt, now: datetime) -> int | None:
         """Return the offset of the exchange that answers a scrubbed request, or None."""
-        keys, replayed = keys_of(request, self._started, now), self._replayed[session]
+        keys = keys_of(attempt.request, self._started, now)
+        replayed = self._replayed[attempt.session]
         replayed.asked.add(keys.timeless)
         candidates = (
             entry
@@ -82,9 +83,9 @@ class ExchangeIndex:
             for entry in self._by_preference(entries, replayed.latest)
         )
         for entry in candidates:
-            if is_asset or self._fits(entry, replayed):
+            if attempt.is_asset or self._fits(entry, replayed):
                 self._given.add(entry.offset)
-                if not is_asset:
+                if not attempt.is_asset:
                     replayed.given.add(entry.offset)
                     replayed.latest = entry
                 return entry.offset

@@ -128,7 +128,7 @@ class Recording(Archive):
     ) -> None:
         scrubber = self._scrubber
         if isinstance(entry, StoredPage):
-            page = replace(entry, url=scrubber.text(entry.url))
+            page = replace(entry, url=scrubber.url(entry.url))
             writer.add_page(page, scrubber.body(page.content_type, body))
             return
         request, response = scrubber.request(entry.request), entry.response

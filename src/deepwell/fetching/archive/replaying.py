@@ -4,6 +4,7 @@ import io
 import logging
 import threading
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from datetime import datetime, tzinfo
 from functools import partial
 from http import HTTPStatus
@@ -15,7 +16,13 @@ import httpx2
 
 from deepwell.credentials import remember_secrets
 from deepwell.errors import DeepwellError, FetchError, FetchTimeoutError, LimitError
-from deepwell.fetching.archive.base import Archive, Attempt, Surroundings
+from deepwell.fetching.archive.base import (
+    Archive,
+    Attempt,
+    NotArchivedError,
+    NotArchivedReportError,
+    Surroundings,
+)
 from deepwell.fetching.archive.index import ExchangeIndex
 from deepwell.fetching.archive.matching import with_new_stamps
 from deepwell.fetching.archive.secrets import MessageScrubber
@@ -27,11 +34,8 @@ log = logging.getLogger(__name__)
 
 _BLOCK_BYTES = 2**16
 _BODY_BYTES_SHOWN = 200
+_ACKNOWLEDGEMENT_BYTES = 64
 _ERRORS = {kind.__name__: kind for kind in (FetchTimeoutError, LimitError)}
-
-
-class NotArchivedError(FetchError):
-    """A replay needs a request that its archive lacks."""
 
 
 class Replaying(Archive):
@@ -45,12 +49,23 @@ class Replaying(Archive):
         self._now = self.surroundings.started
         self.clock = self._time
         self._index = ExchangeIndex(self._now)
-        for offset, entry, _ in self._reader.entries():
+        self._only_acknowledges: dict[str, bool] = {}
+        """For each endpoint, whether all its replies are too short to hold data."""
+        for offset, entry, body in self._reader.entries():
             if isinstance(entry, StoredExchange):
                 self._index.add(offset, entry)
+                self._note_reply(entry, body)
         self._scrubber = MessageScrubber(data)
         self._lock = threading.Lock()
         self._is_same_query = True
+
+    def _note_reply(self, exchange: StoredExchange, body: IO[bytes]) -> None:
+        endpoint, response = _endpoint(exchange.request), exchange.response
+        is_short = len(body.read(_ACKNOWLEDGEMENT_BYTES + 1)) <= _ACKNOWLEDGEMENT_BYTES
+        acknowledges = is_short and response is not None and not response.is_redirect
+        self._only_acknowledges[endpoint] = acknowledges and self._only_acknowledges.get(
+            endpoint, True
+        )
 
     def _time(self) -> datetime:
         return self._now.astimezone(self._zone)
@@ -65,10 +80,9 @@ class Replaying(Archive):
         self._scrubber.learn_from_request(request)
         scrubbed = self._scrubber.request(request)
         with self._lock:
-            take = partial(self._index.take, session=attempt.session, now=self._now)
-            offset = take(scrubbed, is_asset=attempt.is_asset)
+            offset = self._index.take(replace(attempt, request=scrubbed), self._now)
         if offset is None:
-            raise self._lacking(scrubbed, is_asset=attempt.is_asset)
+            raise self._lacking(scrubbed)
         with self._reader.exchange_at(offset) as (exchange, body):
             self._now = max(self._now, exchange.capture.time)
             # Records lose these as they lost the secrets themselves.
@@ -77,22 +91,28 @@ class Replaying(Archive):
         self._scrubber.learn_from_response(response, io.BytesIO(response.body))
         return response
 
-    def _lacking(self, request: Request, *, is_asset: bool) -> NotArchivedError:
+    def _lacking(self, request: Request) -> NotArchivedError:
         body = request.body[:_BODY_BYTES_SHOWN].decode(errors="replace")
         named = " ".join([request.method, request.url, *body.split()])
-        error = NotArchivedError(
+        message = (
             f"{self.path} has no answer to {named}. A replay never asks the site. Give the query "
             "and the options of the archived run."
         )
-        log.info("%s", error)
-        if not is_asset and not self.lacking:
-            self.lacking = error
+        log.info("%s", message)
+        if self._is_same_query and self._only_acknowledges.get(_endpoint(request)):
+            return NotArchivedReportError(message)
+        error = NotArchivedError(message)
+        self.lacking = self.lacking or error
         return error
 
     def check(self) -> None:
         # The archived query may well do without a request, such as a page's beacon.
         if self.lacking and not self._is_same_query:
             raise self.lacking
+
+
+def _endpoint(request: Request) -> str:
+    return request.url.partition("?")[0]
 
 
 def _zone_of(surroundings: Surroundings) -> tzinfo | None:

@@ -5,7 +5,9 @@ import re
 import threading
 from collections.abc import Collection
 from dataclasses import replace
+from string import punctuation
 from typing import IO, Any
+from urllib.parse import quote
 
 from deepwell import limits
 from deepwell.credentials import known_secrets
@@ -57,9 +59,8 @@ class MessageScrubber:
     def learn_from_response(self, response: Response, body: IO[bytes]) -> None:
         # In a script's code, too much looks like a token. One that is sent is noted then.
         content_type = response.header("content-type")
-        text = (
-            None if _CODE_TYPE.search(_media_type(content_type)) else _text_of(content_type, body)
-        )
+        is_code = _CODE_TYPE.search(_media_type(content_type))
+        text = None if is_code else _text_of(content_type, body)
         with self._lock:
             self._learn_from_headers(response.headers)
             self._scrubber.learn_from_response(text or "")
@@ -90,13 +91,17 @@ class MessageScrubber:
         with self._lock:
             return self._scrubber.scrubbed(text)
 
+    def url(self, url: str) -> str:
+        """Return an address scrubbed, and percent-encoded as a WARC header needs it."""
+        return quote(self.text(url), safe=punctuation, errors="surrogateescape")
+
     def links(self, data: Any) -> Any:
         """Return JSON-like data with its addresses scrubbed, and its other texts as they are."""
         return with_texts_changed(data, lambda text: self.text(text) if "://" in text else text)
 
     def request(self, request: Request) -> Request:
         body = self.text(request.body.decode(_BYTES_AS_TEXT)).encode(_BYTES_AS_TEXT)
-        return Request(self.text(request.url), request.method, body, self._headers(request.headers))
+        return Request(self.url(request.url), request.method, body, self._headers(request.headers))
 
     def response(self, response: Response) -> Response:
         """Return the response without its body."""
