@@ -196,7 +196,7 @@ class Game:
         if move.action in ("add", "add_field"):
             self.rejected = {key for key in self.rejected if key[:2] != move.row}
         elif move.action in ("retract", "delete"):
-            self.rejected -= {key for key in self.rejected if key in after or key[2] == move.field}
+            self.rejected -= {key for key in self.rejected if move.field in (key[2], None)}
         elif move.action in ("reject", "reject_record") and move.row:
             assert after != self.history[-2], ("nothing rejected", self.log)
             lists = {field.name for field in self.wrapper.fields if field.repeated}

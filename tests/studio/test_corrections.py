@@ -139,3 +139,31 @@ def test_a_value_in_bold_is_picked_alone_but_a_search_term_with_its_text(studio,
         user.new_field(name)
         user.click(f".{name} b")
     assert user.rows()[1] == {"about": "A beacon was lit at dusk.", "made": "2024-03-02"}
+
+
+def test_a_trim_a_gap_and_rejections_compose_and_are_saved(studio, shops, cli):
+    user = studio(*shops)
+    user.press("address", "Trim: address")
+    user.control("Keep the text before").fill(" ")
+    user.press("Apply")
+    user.click("u")
+    assert user.column("address")[4:7] == ["4", "Pier", "6"]
+    user.click("address")
+    user.click("address")
+    assert user.column("address")[0] == "0" and 'before the first " "' in user.text()
+
+    user.press("price", "Row 4 is not a record")
+    user.point_at("li:nth-child(2) b", "$1.50", drag=True)
+    user.press("Apply", "Forget $1.50")
+    user.tab.get_by_role("cell", name="Now $0.50").press("Delete")
+    user.wait()
+    assert user.column("price")[:4] == [None, "Now $1.50", "SALE", "Now $4.50"]
+    user.press("Check", "Take away", "Save wrapper file")
+
+    again = studio("2.html", "--wrapper", "w.json")
+    assert len(again.rows()) == 8 and again.column("address")[5] == "Pier"
+    again.control("Dropped rows").get_by_role("button").click()
+    again.wait()
+    again.press("address", "Remove trim: address", "Check", "Take away", "Save wrapper file")
+    records = printed(cli("extract", "1.html", "--wrapper", "w.json"))
+    assert (len(records), records[0]["price"], records[5]["address"]) == (8, None, "Pier 5")

@@ -109,6 +109,12 @@ def rules_state(wrapper: Wrapper | None) -> list[dict[str, Any]]:
     return rules
 
 
+def _dropped_rows(wrapper: Wrapper | None, page: OpenPage) -> int:
+    if not wrapper or all(exception.field for exception in wrapper.exceptions):
+        return 0
+    return len(wrapper.read(page.view.page).dropped)
+
+
 def _trim_state(field: Field) -> dict[str, str] | None:
     """Return a column's trim in English, and the marks that a user can type."""
     cut = field.sources[0].cut
@@ -168,6 +174,7 @@ def editor_state(editor: WrapperEditor, *, every_page: bool) -> dict[str, Any]:
                 "number": each.number,
                 "address": each.view.page.url or each.view.page.source,
                 "records": len(rows),
+                "dropped": _dropped_rows(wrapper, each),
                 "gaps": sum(not cell["values"] for row in rows for cell in row["cells"]),
                 "odd": sum(bool(cell["odd"]) for row in rows for cell in row["cells"]),
             }

@@ -10,7 +10,7 @@ function pageButton(editor, page, index, noun) {
   const summary = page.records ? problems || "no gaps" : "no records";
   const isOk = page.records > 0 && !problems;
   return button(
-    [h("b", null, `${noun} ${index + 1}`), h("span", { class: isOk ? "good" : "warn" }, icon(isOk ? "tick" : "warning"), summary)],
+    [h("b", null, `${noun} ${index + 1}`), h("span", { class: isOk ? "good" : "warn" }, icon(isOk ? "tick" : "warning"), summary, page.dropped > 0 && `, ${page.dropped} dropped`)],
     () => act("go", { page: page.number }),
     { class: "page", title: page.address, "aria-pressed": page.number === editor.page, "data-key": `page ${index}` },
   );

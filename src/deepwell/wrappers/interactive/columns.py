@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from deepwell.language.value_types import value_key
+from deepwell.pages.text import text_of
 from deepwell.pages.tree import Node
 from deepwell.records import Record
 from deepwell.wrappers.extraction import FieldReader, spans_of
@@ -48,9 +49,22 @@ class FieldMatch(NamedTuple):
         around = {node, *node.ancestors}
         return any(read in around or node in {*read.ancestors} for read in self.dom_nodes)
 
+    def gives(self, label: Label) -> bool:
+        """Return whether its value is the one that a label means."""
+        if not (self.values and self.overlaps(label.dom_node)):
+            return False
+        if self.source.read in ("link", "document"):
+            return True
+        if self.source.attribute != label.occurrences[0].attribute:
+            return False
+        key = value_key(label.text)
+        if key in map(value_key, [self.text, *self.values]):
+            return True
+        return label.dom_node in self.dom_nodes and key == value_key(text_of(label.dom_node))
+
 
 Column = dict[int, list[FieldMatch]]
-"""A field's readings, by the number of their record in the segmentation."""
+"""A field's matches, by the number of their record in the segmentation."""
 
 
 def occurrence_of(node: IndexedNode, source: Selector) -> Occurrence:
@@ -97,7 +111,7 @@ def named_records(
     return session.cached(state, level, quote, find)
 
 
-def readings(state: State, path: FieldPath, session: SessionPages) -> Column:
+def matches(state: State, path: FieldPath, session: SessionPages) -> Column:
     """Return every element with some text that a field selects, and that no exception names."""
     field, name = state.fields[path], ".".join(path)
 
@@ -106,8 +120,8 @@ def readings(state: State, path: FieldPath, session: SessionPages) -> Column:
         for index, reader, first in _readers(state, path[:-1], session):
             for at, element, text, source in reader.matches(field):
                 if text:
-                    reading = FieldMatch(index.node_of[element], text, source)
-                    found.setdefault(first + at, []).append(reading)
+                    match = FieldMatch(index.node_of[element], text, source)
+                    found.setdefault(first + at, []).append(match)
         return found
 
     exceptions = tuple(one for one in state.exceptions if one.field == name)
@@ -119,14 +133,14 @@ def without_exceptions(state: State) -> State:
 
 
 def given(found: Sequence[FieldMatch], *, repeated: bool) -> list[FieldMatch]:
-    """Return those of a record's readings that give its values."""
-    filled = [reading for reading in found if reading.values]
+    """Return those of a record's matches that give its values."""
+    filled = [match for match in found if match.values]
     return filled if repeated else filled[:1]
 
 
 def column(state: State, path: FieldPath, session: SessionPages) -> Column:
-    """Return the readings that give a field's values, in the records that have any."""
-    repeated, found = state.fields[path].repeated, readings(state, path, session)
+    """Return the matches that give a field's values, in the records that have any."""
+    repeated, found = state.fields[path].repeated, matches(state, path, session)
     cells = ((record, given(found[record], repeated=repeated)) for record in sorted(found))
     return {record: cell for record, cell in cells if cell}
 
@@ -139,6 +153,13 @@ def record_of(
         return None
     segments = records_at(state, path[:-1], session)
     return segments.record_after(node) if state.fields[path].inherited else segments.owner(node)
+
+
+def shown_match(label: Label, state: State, session: SessionPages) -> FieldMatch | None:
+    """Return the match by which the table shows a label's value, if it does."""
+    record = record_of(label.node, state, label.path, session)
+    cell = [] if record is None else column(state, label.path, session).get(record, [])
+    return next((match for match in cell if match.gives(label)), None)
 
 
 def anchors_of(record: int, segmentations: Sequence[Segmentation]) -> tuple[IndexedNode, ...]:

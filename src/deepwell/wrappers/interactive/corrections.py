@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from deepwell.errors import LearningError
 from deepwell.language.value_types import value_key
-from deepwell.pages.text import text_of
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.interactive import scopes
 from deepwell.wrappers.interactive.changes import changes_between
@@ -17,26 +16,26 @@ from deepwell.wrappers.interactive.columns import (
     FieldMatch,
     column,
     given,
-    readings,
+    matches,
     record_of,
     records_at,
+    shown_match,
     without_exceptions,
 )
 from deepwell.wrappers.interactive.editing import updated, with_sources, without, without_labels
-from deepwell.wrappers.interactive.kinds import narrowed_again
-from deepwell.wrappers.interactive.labels import FieldPath, Label
+from deepwell.wrappers.interactive.kinds import refusing_like
+from deepwell.wrappers.interactive.labels import Label
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.rejecting import value_exception, with_exception
 from deepwell.wrappers.interactive.relearning import (
     can_relearn,
     field_examples,
     with_field_learned,
-    with_level_learned,
     with_moved_fields_learned,
     with_records_learned,
 )
 from deepwell.wrappers.interactive.state import State, TrimExample
-from deepwell.wrappers.interactive.trimming import with_part
+from deepwell.wrappers.interactive.trimming import ending_of, with_part
 from deepwell.wrappers.learning.fields import learn_field
 from deepwell.wrappers.patterns import Selector
 from deepwell.wrappers.values.text import substrings
@@ -56,45 +55,24 @@ def with_pick(
 ) -> Correction:
     """Return the correction for a picked node, or for a picked part of its text."""
     record = record_of(new.node, state, new.path, session)
-    found = [] if record is None else readings(state, new.path, session).get(record, [])
+    found = [] if record is None else matches(state, new.path, session).get(record, [])
     cell = given(found, repeated=state.fields[new.path].repeated)
     # A part of a text that the field reads is a trim, unless it is an element of its own.
-    for reading in (cell or found) if is_part else ():
-        if _is_part_of(new, reading):
+    for match in (cell or found) if is_part else ():
+        if _is_part_of(new, match):
             with suppress(*[] if cell else [LearningError]):
-                return Correction(with_part(state, new, reading, session))
+                return Correction(with_part(state, new, match, session))
     return _Click(state, new, session, is_part=is_part).correction(cautious=cautious)
 
 
-def _is_part_of(label: Label, reading: FieldMatch) -> bool:
-    """Return whether a picked text is in a reading, and is not its value or another element."""
+def _is_part_of(label: Label, match: FieldMatch) -> bool:
+    """Return whether a picked text is in a match, and is not its value or another element."""
     first, key = label.occurrences[0], value_key(label.text)
-    if not reading.overlaps(label.dom_node) or first.attribute != reading.source.attribute:
+    if not match.overlaps(label.dom_node) or first.attribute != match.source.attribute:
         return False
-    is_element = first.whole and first.read == "text" and key != value_key(reading.text)
-    is_value = key in map(value_key, reading.values)
-    return key in value_key(reading.text) and not (is_element or is_value)
-
-
-def _takes(reading: FieldMatch, label: Label) -> bool:
-    """Return whether a reading gives the value that a label means."""
-    if not (reading.values and reading.overlaps(label.dom_node)):
-        return False
-    if reading.source.read in ("link", "document"):
-        return True
-    if reading.source.attribute != label.occurrences[0].attribute:
-        return False
-    texts = map(value_key, [reading.text, *reading.values])
-    is_read = label.dom_node in reading.dom_nodes
-    is_all = value_key(label.text) == value_key(text_of(label.dom_node))
-    return value_key(label.text) in texts or (is_read and is_all)
-
-
-def _reading_of(label: Label, state: State, session: SessionPages) -> FieldMatch | None:
-    """Return the reading by which the table shows a label's value, if it does."""
-    record = record_of(label.node, state, label.path, session)
-    cell = [] if record is None else column(state, label.path, session).get(record, [])
-    return next((reading for reading in cell if _takes(reading, label)), None)
+    is_element = first.whole and first.read == "text" and key != value_key(match.text)
+    is_value = key in map(value_key, match.values)
+    return key in value_key(match.text) and not (is_element or is_value)
 
 
 class _Click:
@@ -103,6 +81,8 @@ class _Click:
     def __init__(self, state: State, new: Label, session: SessionPages, *, is_part: bool) -> None:
         self.old, self.picked, self.session, self.path = state, new, session, new.path
         self.cut = state.trim(new.path)
+        if not (is_part or substrings(self.cut, new.text)):
+            self.cut = ending_of(self.cut)
         self.label, self.has_own_cut = self._fitted(new, is_part=is_part)
         self.is_tentative = state.tentative == new.path
         self.failure: LearningError | None = None
@@ -110,11 +90,12 @@ class _Click:
         """The state before the node was made to replace another value of its record."""
 
     def _fitted(self, new: Label, *, is_part: bool) -> tuple[Label, bool]:
-        """Return a label for the node's whole text, and whether the column's cut fails on it."""
+        """Return a label for the node's whole text, and whether it needs a cut of its own."""
         if not is_part:
             whole = tuple(one for one in new.occurrences if one.whole) or new.occurrences
-            is_suited = whole[0].whole and substrings(self.cut, new.text)
-            return new._replace(occurrences=whole), not is_suited
+            return new._replace(occurrences=whole), not (
+                whole[0].whole and substrings(self.cut, new.text)
+            )
         key = value_key(new.text)
         fitting = [
             one for one in new.occurrences if key in map(value_key, substrings(self.cut, one.text))
@@ -149,7 +130,7 @@ class _Click:
         except LearningError as error:
             self.failure = self.failure or error
             return None
-        return state if _reading_of(self.picked, state, self.session) else None
+        return state if shown_match(self.picked, state, self.session) else None
 
     def _broader(self, passed_over: State | None) -> State | None:
         """Return a state in which the like of the node replaces other values too, if any does."""
@@ -185,7 +166,8 @@ class _Click:
                 continue
             # The rule of a single value may name its position, and so cannot give a list.
             is_new_list = placed.fields[path].repeated != self.old.fields[path].repeated
-            if (afresh or is_new_list) and can_relearn(placed, path) and not self.has_own_cut:
+            is_suited = not self.has_own_cut and self.cut == placed.trim(path)
+            if (afresh or is_new_list) and is_suited and can_relearn(placed, path):
                 yield partial(with_field_learned, placed, path, self.session)
             if placed.fields[path].sources:
                 yield partial(replace, placed)
@@ -231,26 +213,26 @@ class _Click:
 
     def _with_sources(self, state: State, sources: Sequence[tuple[Selector, bool]]) -> State:
         state = with_sources(state, self.path, sources)
-        return self._with_own_cut(narrowed_again(state, self.path, self.session))
+        return self._with_own_cut(state)
 
     def _without_rivals(self, state: State, record: int) -> State:
         """Return the state with an exception for each value that comes before the picked one."""
-        for reading in readings(state, self.path, self.session).get(record, []):
-            if _takes(reading, self.picked):
+        for match in matches(state, self.path, self.session).get(record, []):
+            if match.gives(self.picked):
                 break
-            if reading.values:
-                exception = value_exception(record, reading.text, state, self.path, self.session)
+            if match.values:
+                exception = value_exception(record, match.text, state, self.path, self.session)
                 state = with_exception(state, exception)
         return state
 
     def _with_own_cut(self, state: State) -> State:
         """Return the state with the picked part as the example of its source's own cut."""
-        reading = _reading_of(self.picked, state, self.session)
-        if not (self.has_own_cut and reading and reading.source.cut):
+        match = shown_match(self.picked, state, self.session)
+        if not (self.has_own_cut and match and match.source.cut):
             return state
-        same = tuple(one for one in self.label.occurrences if one.text == reading.text)
-        label = self.label._replace(text=reading.text, occurrences=same or (reading.occurrence,))
-        example = TrimExample(self.picked, reading.text, reading.source.cut, self.cut)
+        same = tuple(one for one in self.label.occurrences if one.text == match.text)
+        label = self.label._replace(text=match.text, occurrences=same or (match.occurrence,))
+        example = TrimExample(self.picked, match.text, match.source.cut, self.cut)
         return replace(state.with_label(label), trims=(*state.trims, example))
 
     def _learned(self, state: State, lacking: list[IndexedNode]) -> list[tuple[Selector, bool]]:
@@ -260,7 +242,8 @@ class _Click:
         examples = replace(field_examples(state, self.path, [label]), cut=cut, lacking=lacking)
         segments = records_at(state, self.path[:-1], self.session)
         learned = learn_field(examples, segments, self.session.cache).field
-        return [(source, True) for source in learned.sources]
+        older = state.fields[self.path].sources
+        return [(refusing_like(one, older, self.label), True) for one in learned.sources]
 
     def _learned_narrowly(self, state: State) -> list[tuple[Selector, bool]]:
         """Return sources for the node that, if they can, take only nodes that are built like it."""
@@ -281,40 +264,3 @@ class _Click:
             if all(segments.signature(x) != kind for x in segments.contents(record) if x.tag == tag)
         )
         return list(islice(unlike, _MOST_LACKING))
-
-
-def without_click(state: State, label: Label, session: SessionPages) -> State:
-    """Return the state without an example, and without what it alone has taught."""
-    path, old = label.path, state
-    state = without_labels(state, [label])
-    plain = without_exceptions(old)
-    found = [_reading_of(one, plain, session) for one in state.labels_of(path)]
-    needed = {reading.source for reading in found if reading}
-    own = [one.source for one in _readings_of(label, plain, session)]
-    sources = [
-        (source, is_taught)
-        for source, is_taught in state.sources(path)
-        if not is_taught or source in needed or (found and source not in own)
-    ]
-    if not sources:
-        return without(state, path)
-    if len(sources) == len(state.sources(path)) == 1 and can_relearn(state, path):
-        with suppress(LearningError):
-            return _relearned_without(state, path, session)
-    cuts = {source.cut for source, _ in sources}
-    trims = tuple(one for one in state.trims if one.label.path != path or one.cut in cuts)
-    return with_sources(replace(state, trims=trims), path, sources)
-
-
-def _readings_of(label: Label, state: State, session: SessionPages) -> list[FieldMatch]:
-    record = record_of(label.node, state, label.path, session)
-    found = [] if record is None else readings(state, label.path, session).get(record, [])
-    return [reading for reading in found if _takes(reading, label)]
-
-
-def _relearned_without(state: State, path: FieldPath, session: SessionPages) -> State:
-    """Return the state learned from its remaining labels. The records may have rested on more."""
-    old = state
-    if state.levels[()].is_taught and all(can_relearn(state, other) for other in state.fields):
-        state = with_level_learned(state, (), state.labels, session, free=True)
-    return with_field_learned(with_moved_fields_learned(old, state, session), path, session)

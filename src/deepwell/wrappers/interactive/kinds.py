@@ -9,14 +9,15 @@ from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.interactive.columns import column, records_at, without_exceptions
 from deepwell.wrappers.interactive.editing import path_of, with_each_source
-from deepwell.wrappers.interactive.labels import FieldPath
+from deepwell.wrappers.interactive.labels import FieldPath, Label
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.state import Narrowing, State
 from deepwell.wrappers.learning.filter_features import cost_of, is_semantic
 from deepwell.wrappers.learning.generation import generate
 from deepwell.wrappers.learning.problem import Problem
-from deepwell.wrappers.patterns import Pattern
+from deepwell.wrappers.patterns import Pattern, Selector
 from deepwell.wrappers.rejection import Exclusion
+from deepwell.wrappers.xpath import select
 
 AnyPattern = TypeVar("AnyPattern", bound=Pattern)
 
@@ -75,11 +76,11 @@ def _selection(
         starts = [span[0] for span in segments.spans]
         return starts, [start for record, start in enumerate(starts) if record in owners]
     cells = column(without_exceptions(state), path, session).values()
-    found = {reading.node: reading for cell in cells for reading in cell}
+    found = {match.node: match for cell in cells for match in cell}
     wanted = [
         node
-        for node, reading in found.items()
-        if any(reading.overlaps(label.dom_node) for label in labels)
+        for node, match in found.items()
+        if any(match.overlaps(label.dom_node) for label in labels)
     ]
     return list(found), wanted
 
@@ -142,6 +143,18 @@ def widened(state: State, exception: Exclusion) -> State:
         rest = tuple(one for one in state.narrowings if one != narrowing)
         state = _changed(replace(state, narrowings=rest), narrowing, _without_rule)
     return state
+
+
+def refusing_like(source: Selector, older: Sequence[Selector], example: Label) -> Selector:
+    """Return a new source that refuses what a field's older ones do, but for its example."""
+    parts = (part for one in older if isinstance(one.where, And) for part in one.where.all)
+    document = example.page_index.page.document
+    elements = [one.node.element for one in example.occurrences]
+    for rule in (part for part in parts if isinstance(part, Not)):
+        narrower = _with_rule(source, rule)
+        if set(elements).intersection(select(narrower, document)):
+            source = narrower
+    return source
 
 
 def narrowed_again(state: State, path: FieldPath, session: SessionPages) -> State:

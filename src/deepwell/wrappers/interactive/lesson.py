@@ -17,8 +17,9 @@ from deepwell.wrappers.interactive import editing, rejecting, scopes
 from deepwell.wrappers.interactive.active_learning import Question, most_uncertain
 from deepwell.wrappers.interactive.changes import CellChange, changes_between
 from deepwell.wrappers.interactive.columns import records_at
-from deepwell.wrappers.interactive.corrections import with_pick, without_click
+from deepwell.wrappers.interactive.corrections import with_pick
 from deepwell.wrappers.interactive.editing import known_path, path_of
+from deepwell.wrappers.interactive.forgetting import without_click
 from deepwell.wrappers.interactive.grouping import anchors_for
 from deepwell.wrappers.interactive.kinds import kind_of, narrowed
 from deepwell.wrappers.interactive.labels import FieldPath, Label, clicked_value, element_of
@@ -253,7 +254,7 @@ class Lesson:
     def set_trim(self, field: str, cut: Substring | None) -> None:
         """Set the part of each text that a column keeps. None keeps all of it."""
         path = known_path(self._state, field)
-        self._commit(with_trim(self._state, path, cut), scopes.of_field(field))
+        self._commit(with_trim(self._state, path, cut, self._session), scopes.of_field(field))
 
     def set_repeated(self, field: str, repeated: bool) -> None:
         """Set whether a field is a list. If not, it keeps one example in each record."""

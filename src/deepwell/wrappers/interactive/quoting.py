@@ -78,7 +78,7 @@ def _page_parts(record: int, state: State, session: SessionPages) -> list[Indexe
     columns = (
         column(without_exceptions(state), path, session) for path in state.fields if not path[1:]
     )
-    return titles + [reading.node for cells in columns for reading in cells.get(record, ())]
+    return titles + [match.node for cells in columns for match in cells.get(record, ())]
 
 
 def _showing(mark: _Mark, records: Iterable[int], segments: Segmentation) -> set[int]:

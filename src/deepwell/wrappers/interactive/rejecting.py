@@ -12,8 +12,8 @@ from deepwell.wrappers.interactive.columns import (
     FieldMatch,
     column,
     given,
+    matches,
     named_records,
-    readings,
     record_of,
     records_at,
     without_exceptions,
@@ -68,7 +68,7 @@ def exception_for(
         text = found[0].text if field.repeated or field.inherited else None
         return value_exception(record, text, state, path, session), found[0].node
     text = joined_text([node])
-    if not text or any(quoted(reading.text) == quoted(text) for reading in cell):
+    if not text or any(quoted(match.text) == quoted(text) for match in cell):
         return None, element
     return value_exception(record, text, state, path, session), element
 
@@ -92,8 +92,8 @@ def cell_node(record: IndexedNode, state: State, path: FieldPath, session: Sessi
     return _shown_node(cell[0])
 
 
-def _shown_node(reading: FieldMatch) -> Node:
-    return next((node for node in reading.dom_nodes if node.text.strip()), reading.node.element)
+def _shown_node(match: FieldMatch) -> Node:
+    return next((node for node in match.dom_nodes if node.text.strip()), match.node.element)
 
 
 def with_exception(state: State, exception: Exclusion) -> State:
@@ -118,12 +118,12 @@ def rejected_by(exception: Exclusion, state: State, session: SessionPages) -> It
         for span in (segments.spans[record] for record in records or ()):
             yield Rejected(span[0], span[0].element, joined_text([node.element for node in span]))
         return
-    cells = readings(state, path, session)
+    cells = matches(state, path, session)
     for record in cells if records is None else records:
         cell = cells.get(record, [])
-        found = [reading for reading in cell if exception.value in (None, quoted(reading.text))]
-        for reading in given(found, repeated=False) or found[:1]:
-            yield Rejected(reading.node, _shown_node(reading), (*reading.values, reading.text)[0])
+        found = [match for match in cell if exception.value in (None, quoted(match.text))]
+        for match in given(found, repeated=False) or found[:1]:
+            yield Rejected(match.node, _shown_node(match), (*match.values, match.text)[0])
 
 
 def exceptions_against(label: Label, state: State, session: SessionPages) -> list[Exclusion]:

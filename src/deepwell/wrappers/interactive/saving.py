@@ -53,7 +53,7 @@ def _examples(state: State, session: SessionPages, remembered: Sequence[Record])
     for path, *_, anchors in labels:
         record = segments.owner(anchors[0])
         if record is not None and (cell := columns[path].get(record)):
-            texts = [text for reading in cell for text in reading.values]
+            texts = [text for match in cell for text in match.values]
             records[record][path[0]] = texts if state.fields[path].repeated else texts[0]
     return list(records.values())[:REMEMBERED_EXAMPLES]
 

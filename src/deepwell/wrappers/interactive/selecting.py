@@ -7,8 +7,8 @@ from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.interactive.columns import (
     column,
+    matches,
     occurrence_of,
-    readings,
     without_exceptions,
 )
 from deepwell.wrappers.interactive.editing import with_sources, without_examples
@@ -39,7 +39,7 @@ def selecting(
     Its cut and its rejections stay, and so does every other rule.
     """
     field, segments = state.fields[path], session.segmentations(state, path)[-1]
-    cells = readings(without_exceptions(state), path, session).values()
+    cells = matches(without_exceptions(state), path, session).values()
     here = [one for cell in cells for one in cell if one.node.page_index is nodes[0].page_index]
     reads_as_before = attribute is None or all(
         (x.source.attribute or "") == attribute for x in here

@@ -5,38 +5,73 @@ from dataclasses import replace
 
 from deepwell.errors import LearningError
 from deepwell.language.value_types import value_key
-from deepwell.wrappers.interactive.columns import FieldMatch, column, readings
+from deepwell.wrappers.interactive.columns import FieldMatch, column, matches
 from deepwell.wrappers.interactive.editing import updated, with_each_source
 from deepwell.wrappers.interactive.labels import FieldPath, Label
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.state import State, TrimExample
 from deepwell.wrappers.learning.substrings import Case, gives_values, learn_substring
 from deepwell.wrappers.patterns import Selector, Substring
+from deepwell.wrappers.values.text import substrings
+
+_Cuts = dict[Substring | None, Substring | None]
+"""For some of the cuts that a field's sources have, the one to take its place."""
 
 
-def with_trim(state: State, path: FieldPath, cut: Substring | None) -> State:
+def ending_of(cut: Substring | None) -> Substring | None:
+    """Return the steps of a cut that leave something of any text: its end, and its split.
+
+    A source has only these if the other steps of its column's trim leave nothing of its texts.
+    """
+    if cut and (cut.before or cut.split):
+        return Substring(before=cut.before, split=cut.split)
+    return None
+
+
+def with_trim(state: State, path: FieldPath, cut: Substring | None, session: SessionPages) -> State:
     """Return the state with one cut for a whole column. One that splits makes the field a list."""
-    state = with_each_source(state, path, lambda source: _with_cut(source, cut))
+    old = state.trim(path)
+    cuts = {source.cut: cut for source in state.fields[path].sources}
+    state = _with_cuts(state, path, cuts | _followers(state, path, old, cut, session))
     state = replace(state, trims=tuple(one for one in state.trims if one.label.path != path))
     return updated(state, path, repeated=True) if cut and cut.split else state
 
 
-def _with_cut(source: Selector, cut: Substring | None) -> Selector:
-    return source.model_copy(update={"cut": cut})
+def _followers(
+    state: State,
+    path: FieldPath,
+    old: Substring | None,
+    new: Substring | None,
+    session: SessionPages,
+) -> _Cuts:
+    """Return the new cut of the sources that have only the ending of the old one."""
+    ending = ending_of(old)
+    if ending == old:
+        return {}
+    texts = _texts(state, path, ending, session)
+    is_suited = texts and all(substrings(new, text) for text in texts)
+    return {ending: new if is_suited else ending_of(new)}
 
 
-def with_part(state: State, new: Label, reading: FieldMatch, session: SessionPages) -> State:
+def _with_cuts(state: State, path: FieldPath, cuts: _Cuts) -> State:
+    def recut(source: Selector) -> Selector:
+        return source.model_copy(update={"cut": cuts.get(source.cut, source.cut)})
+
+    return with_each_source(state, path, recut)
+
+
+def with_part(state: State, new: Label, match: FieldMatch, session: SessionPages) -> State:
     """Return the state with the cut that keeps the picked part of a text that a field reads.
 
     The cut fits the earlier parts too if any does. A part in a gap keeps the other values.
     """
-    path, old = new.path, reading.source.cut
+    path, old = new.path, match.source.cut
     group = [one for one in state.trims if one.label.path == path and one.cut == old]
-    example = TrimExample(new, reading.text, old, group[0].replaced if group else old)
+    example = TrimExample(new, match.text, old, group[0].replaced if group else old)
     is_list = state.fields[path].repeated
     earlier = [one for one in group if not _is_superseded(one, example, is_list=is_list)]
     kept: list[Case] = []
-    if not reading.values:
+    if not match.values:
         cells = column(state, path, session).values()
         kept = [(one.text, one.values) for cell in cells for one in cell if one.source.cut == old]
     others = _texts(state, path, old, session)
@@ -48,7 +83,7 @@ def with_part(state: State, new: Label, reading: FieldMatch, session: SessionPag
             raise
         examples = [example]
         cut = _learned(_cases(examples), others, old)
-    return _recut(state, path, group, examples, old, cut)
+    return _recut(state, path, examples, old, cut, session)
 
 
 def without_part(state: State, example: TrimExample, session: SessionPages) -> State:
@@ -59,7 +94,7 @@ def without_part(state: State, example: TrimExample, session: SessionPages) -> S
     cut = example.replaced
     if rest:
         cut = _learned(_cases(rest), _texts(state, path, old, session), old)
-    return _recut(state, path, group, rest, old, cut)
+    return _recut(state, path, rest, old, cut, session)
 
 
 def _is_superseded(old: TrimExample, new: TrimExample, *, is_list: bool) -> bool:
@@ -72,7 +107,7 @@ def _is_superseded(old: TrimExample, new: TrimExample, *, is_list: bool) -> bool
 def _texts(
     state: State, path: FieldPath, cut: Substring | None, session: SessionPages
 ) -> list[str]:
-    cells = readings(state, path, session).values()
+    cells = matches(state, path, session).values()
     return [one.text for cell in cells for one in cell if one.source.cut == cut]
 
 
@@ -103,12 +138,12 @@ def _learned(
 def _recut(
     state: State,
     path: FieldPath,
-    group: Sequence[TrimExample],
     examples: Sequence[TrimExample],
     old: Substring | None,
     new: Substring | None,
+    session: SessionPages,
 ) -> State:
     """Return the state with a new cut wherever a field had the old one, and with its examples."""
-    state = with_each_source(state, path, lambda x: _with_cut(x, new) if x.cut == old else x)
-    others = (one for one in state.trims if one not in group)
+    state = _with_cuts(state, path, {old: new} | _followers(state, path, old, new, session))
+    others = (one for one in state.trims if (one.label.path, one.cut) != (path, old))
     return replace(state, trims=(*others, *(one._replace(cut=new) for one in examples)))
