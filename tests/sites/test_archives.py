@@ -25,7 +25,7 @@ from deepwell import (
     learn,
     query,
 )
-from deepwell.credentials.scrubbing import Scrubber
+from deepwell.credentials.scrubbing import PLACEHOLDER, Scrubber
 from deepwell.fetching.archive.matching import keys_of
 from deepwell.fetching.archive.recording import Recording
 from deepwell.fetching.archive.replaying import Replaying
@@ -300,6 +300,7 @@ def test_no_secret_is_kept_and_the_requests_still_match(serve, kept, tmp_path):
         '[{"token": "0x9f8e7d6c5b4a", "n": 1}, {"token": "0x1a2b3c4d5e6f", "n": 2}]',
         '{"session": "a1b2c3d4e5", "key": "f6a7b8c9d0", "nextPageToken": "Zq8xLm3Vb7Rt2Kw9"}',
         '{"password": "Password", "csrfHeader": "X-CSRF-Token", "secretary": "smith1990"}',
+        "<a href='?annonce_id=9f8e7d6c5b'></a><a href='?annonce_id=1a2b3c4d5e'></a>",
         "<a href='?token=bitcoin2&has_password=true'>bitcoin2</a><script>a;token=e.token2</script>",
     ],
 )
@@ -308,6 +309,21 @@ def test_data_is_not_taken_for_a_secret(text):
     scrubber.learn_from_request("/search?token=bitcoin2&has_password=true")
     scrubber.learn_from_response(text)
     assert scrubber.scrubbed(text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<form><input name=token value=582015:2529></form><form><input name=token value=77:252900>",
+        "<a href='/edit?id=7&amp;_nonce=7107252934'>",
+        '<meta name="csrf-token" content="ab2529cdef">',
+        '<div data-state="{&quot;accessToken&quot;:&quot;Zq2529Lm3Vb7Rt2K&quot;}">',
+    ],
+)
+def test_a_token_that_is_never_sent_is_left_out_too(text):
+    scrubber = Scrubber()
+    scrubber.learn_from_response(text)
+    assert "2529" not in PLACEHOLDER.sub("", scrubber.scrubbed(text))
 
 
 NOW = datetime(2030, 5, 6, 7, 8, 9, tzinfo=UTC)

@@ -56,6 +56,8 @@ def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> I
         raise
     _show_sites(results)
     _show_rows(results)
+    if results.web and results.web.archive and (lacking := results.web.archive.lacking):
+        say(f"The replay went on without a request: {lacking}", style="yellow")
     results.forget_progress()
     if save:
         _save(results, save)

@@ -6,10 +6,10 @@ therefore sends the placeholder back, and that request equals the scrubbed origi
 
 import hashlib
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from html import unescape
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from deepwell.credentials.randomness import is_opaque, is_random
@@ -30,12 +30,14 @@ _HINT = "token|secret|passw|passphrase|pwd|csrf|xsrf|nonce|sess|sid|sig|jwt|auth
 _NAME_WITH_HINT = re.compile(_HINT, re.I)
 _PASSWORD_NAME = re.compile(r"(password|passwd|passphrase|pwd)\W*$", re.I)
 _SESSION_COOKIE = re.compile(r"(?!.*(user|name|mail)).*(sess|sid\b|auth(?!or)|login|visitor)", re.I)
+_NONCE = "(?<!an)(?<!e)(?<!pro)nonce"  # Not the French annonce, énoncé or prononcé.
 _NEVER_DATA = re.compile(
-    r"csrf|xsrf|nonce|passw|pwd|secret(?!ar)|sessid|jsessionid|jwt"
+    rf"csrf|xsrf|{_NONCE}|passw|pwd|secret(?!ar)|sessid|jsessionid|jwt"
     r"|(access|refresh|auth|api|bearer|session|verification|authenticity)[_-]?(token|key)",
     re.I,
 )
 """Other names, such as `token` or `sid`, may also be those of a column of a list."""
+_SECRET_WITH_ANY_DIGITS = re.compile(rf"({_NONCE}|sessid|jsessionid|pwd)$", re.I)
 _MOSTLY_DATA = ("key", "ticket")
 _SWITCHES = ("true", "false", "on", "off", "yes", "no", "0", "1")
 
@@ -65,8 +67,8 @@ class _NamedValue(NamedTuple):
     name: str
     value: str
     span: tuple[int, int]
-    is_member: bool = False
-    """Whether it is in JSON or a script, and not in a URL or a form."""
+    place: Literal["member", "parameter", "field"]
+    """A member of JSON or a script, a parameter of a URL or a request, or a field of a page."""
 
 
 class Scrubber:
@@ -173,7 +175,8 @@ class Scrubber:
         if "://" in value or value.lower() in _SWITCHES:
             return False
         if _NEVER_DATA.search(name):
-            return is_token(name, value) or bool(_PASSWORD_NAME.search(name))
+            has_digits = _SECRET_WITH_ANY_DIGITS.search(name) and _looks_generated(value)
+            return is_token(name, value) or bool(has_digits)
         if name in self._columns or value in self._data:
             return False
         if name.lower() in _MOSTLY_DATA:
@@ -184,14 +187,17 @@ class Scrubber:
 def _is_column(name: str, occurrences: list[_NamedValue]) -> bool:
     """Return whether a response has a name for each of its records. A token has one value."""
     values = {found.value for found in occurrences}
-    members = sum(found.is_member for found in occurrences)
-    return not _NEVER_DATA.search(name) and max(len(values), members) > 1
+    places = Counter(found.place for found in occurrences)
+    # Some sites give each form of a page a token of its own.
+    if _NEVER_DATA.search(name) or (places["field"] and "token" in name.lower()):
+        return False
+    return max(len(values), places["member"]) > 1
 
 
 def _may_be_given_token(found: _NamedValue) -> bool:
     """Return False for a value such as a record's `session`, which only a request can give away."""
     name = found.name.lower()
-    if found.is_member:
+    if found.place == "member":
         return "token" in name or bool(_NEVER_DATA.search(name))
     return name not in _MOSTLY_DATA
 
@@ -216,12 +222,14 @@ def _named_values(text: str) -> Iterator[_NamedValue]:
         span = match.span(next(group for group in ("quoted", "parameter", "part") if match[group]))
         written = text[slice(*span)]
         value = unquote(written) if match["parameter"] else _unescaped(written)
-        yield _NamedValue(unquote(name[0]) if name else "", value, span, bool(match["quoted"]))
+        decoded = unquote(name[0]) if name else ""
+        yield _NamedValue(decoded, value, span, "member" if match["quoted"] else "parameter")
     for field in _FIELD.finditer(lower):
         named, given = (part.search(lower, *field.span()) for part in (_FIELD_NAME, _FIELD_VALUE))
         if named and given and _NAME_WITH_HINT.search(named[1]):
             span = given.span(1)
-            yield _NamedValue(text[slice(*named.span(1))], unescape(text[slice(*span)]), span)
+            value = unescape(text[slice(*span)])
+            yield _NamedValue(text[slice(*named.span(1))], value, span, "field")
 
 
 def _unescaped(written: str) -> str:

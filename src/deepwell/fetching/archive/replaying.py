@@ -63,9 +63,8 @@ class Replaying(Archive):
         endpoint, response = _endpoint(exchange.request), exchange.response
         is_short = len(body.read(_ACKNOWLEDGEMENT_BYTES + 1)) <= _ACKNOWLEDGEMENT_BYTES
         acknowledges = is_short and response is not None and not response.is_redirect
-        self._only_acknowledges[endpoint] = acknowledges and self._only_acknowledges.get(
-            endpoint, True
-        )
+        if self._only_acknowledges.get(endpoint, True):
+            self._only_acknowledges[endpoint] = acknowledges
 
     def _time(self) -> datetime:
         return self._now.astimezone(self._zone)
