@@ -6,6 +6,7 @@ import pytest
 
 from deepwell import Site, combine
 from tests.support.limited_site import LimitedSite, register
+from tests.support.registry import page
 from tests.support.watching import news
 
 
@@ -97,3 +98,25 @@ def test_a_site_of_a_combination_fails_by_itself(limited, serve, run, tmp_path):
     found = run("all.json", conditions="town=Birch")
     assert news(found, "_site") == [("removed", "north", None)]
     assert [site.status for site in found.sites] == ["complete", "failed"]
+
+
+class ShowsLoneHits(LimitedSite):
+    def results(self, asked):
+        found = self.matching(asked)
+        if len(found) != 1:
+            return super().results(asked)
+        facts = "".join(f"<dt>{name.title()}<dd>{value}" for name, value in found[0].items())
+        return page(f"<h2>{found[0]['name']}</h2><dl>{facts}</dl>")
+
+
+def test_a_lone_hit_is_the_same_record_as_its_row(register_with, run):
+    source = ShowsLoneHits(register(9), cap=None)
+    first, second = (firm | {"name": f"Quarry {firm['id']}"} for firm in register(11)[9:])
+    register_with(source, "name=Quarry")
+    assert run().sites[0].status == "complete"
+    source.rows.append(first)
+    assert news(run(), "id") == [("added", first["id"], None)]
+    source.rows.append(second)
+    assert news(run(), "id") == [("added", second["id"], None)]
+    source.rows.remove(first)
+    assert news(run(), "id") == [("removed", first["id"], None)]

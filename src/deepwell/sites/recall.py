@@ -15,6 +15,8 @@ PagesOutcome = Literal["read", "recalled", "unlinked", "failed", "documents fail
 
 READING_KEY = "_reading"
 """In a run with a `Recall`, each record has this key, with its `link` and its `pages`."""
+NO_ROW = "own page"
+"""The `link` of a lone hit, for which the site showed its own page in place of a list."""
 
 _OUTCOMES: dict[Sign, PagesOutcome] = {
     Sign.DETAIL_MISSING: "failed",
@@ -30,4 +32,5 @@ def pages_outcome(facts: Sequence[Observation]) -> PagesOutcome:
 
 def reading_note(row: Row, pages: PagesOutcome) -> Record:
     """Return the `READING_KEY` of a row's record. `link` is a digest of the row's first link."""
-    return {READING_KEY: {"link": row.id.link, "pages": pages}}
+    link = NO_ROW if row.id.source == "own page" else row.id.link
+    return {READING_KEY: {"link": link, "pages": pages}}

@@ -8,8 +8,10 @@ from deepwell.language.ages import is_age
 from deepwell.output.comparison import changed_values, comparable, content_of
 from deepwell.output.pairing import Pairing, identifying_fields, key_of
 from deepwell.records import FILES_KEY, SITE_KEY, Record, fields_of
+from deepwell.sites.identity.record_id import is_link
+from deepwell.sites.recall import NO_ROW
 from deepwell.values.shown_dates import dates_in
-from deepwell.watching.model import KnownList, ListUpdate, RecordUpdate, Sighting
+from deepwell.watching.model import KnownList, KnownRecord, ListUpdate, RecordUpdate, Sighting
 from deepwell.watching.reading import ListReading
 from deepwell.watching.volatile import SAMPLE, RecordPair, lasting, text_of_row, volatile_parts
 
@@ -79,7 +81,8 @@ class ListComparison:
         unpaired = (self._old[at] for at in pairing.unpaired_old)
         aged = {name for record in unpaired for name, value in record.items() if is_age(value)}
         # Equal rows, of which a page has changed or failed, or an age has turned into a date.
-        left_out = aged | self._volatile
+        unsure = self._unsure_fields([*self._known.records, *self._reading.sightings])
+        left_out = aged | unsure | self._volatile
         pairing.pair_alike(lambda record: content_of(lasting(self._row(record), left_out)))
 
     def _identity_values(self, record: Record) -> Record:
@@ -90,8 +93,19 @@ class ListComparison:
         """Pair by the rows' own links, which a wrapper need not take, if they have held still."""
         old = [known.link for known in self._known.records]
         new = [seen.link for seen in self._reading.sightings]
-        if all(new[at] == old[place] for at, place in self._pairing.old_of.items()):
+        pairs = self._pairing.old_of.items()
+        if NO_ROW not in (*old, *new) and all(new[at] == old[place] for at, place in pairs):
             self._pairing.pair_by_values(old, new)
+
+    def _unsure_fields(self, sightings: Sequence[KnownRecord | Sighting]) -> set[str]:
+        """Return the row's fields in which a lone hit's own page differs from a list.
+
+        It has other links, and may lack a value.
+        """
+        lone = [self._row(seen.record) for seen in sightings if seen.link == NO_ROW]
+        has_row = len(lone) < len(sightings)
+        cells = (cell for row in lone for cell in row.items())
+        return {name for name, value in cells if is_link(value) or (has_row and not value)}
 
     @cached_property
     def _key_fields(self) -> Sequence[str]:
@@ -112,7 +126,8 @@ class ListComparison:
         if seen.pages in ("failed", "unlinked"):
             seen = self._with_earlier_pages(seen, known.record)
         new = self._compared(seen.record)
-        return RecordUpdate(seen, known, self._key(new), self._changed_values(old, new))
+        before = self._changed_values(old, new, self._unsure_fields([known, seen]))
+        return RecordUpdate(seen, known, self._key(new), before)
 
     def _with_earlier_pages(self, seen: Sighting, earlier: Record) -> Sighting:
         """Return a record whose pages were not read with the values that they last had."""
@@ -120,8 +135,8 @@ class ListComparison:
         names += [FILES_KEY] if FILES_KEY in earlier and seen.pages == "failed" else []
         return Sighting(seen.record | {n: earlier[n] for n in names}, seen.link, seen.pages)
 
-    def _changed_values(self, old: Record, new: Record) -> Record:
-        names = changed_values(old, new)
+    def _changed_values(self, old: Record, new: Record, unsure: set[str]) -> Record:
+        names = [name for name in changed_values(old, new) if name not in unsure]
         sides = (self._lasting({name: side.get(name) for name in names}) for side in (old, new))
         return {
             name: old.get(name)

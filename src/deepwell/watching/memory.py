@@ -30,7 +30,8 @@ class PageMemory:
         self._by_content: dict[str, KnownRecord] = {}
 
     def __call__(self, page: ResultPage) -> dict[int, Record]:
-        if not (page.rows and self._known):
+        # A lone hit's own page has come already.
+        if not (page.rows and self._known) or page.rows[0].id.source == "own page":
             return {}
         rows = [self._as_stored(row.record) for row in page.rows]
         self._learn_from(rows, page.url)

@@ -8,6 +8,8 @@ from pathlib import Path
 from deepwell.files import replacing
 from deepwell.output.diff import CHANGE_KINDS, count_changes
 from deepwell.records import Record
+from deepwell.sites.terms.ends import ends_in, has_dots
+from deepwell.sites.terms.syntax import parse_term
 from deepwell.watching.outcome import SiteOutcome
 from deepwell.watching.report_values import change_html, link_html, text_html
 
@@ -55,7 +57,7 @@ def _page(sites: Sequence[SiteOutcome], started_at: str) -> Iterator[str]:
 def _headline(sites: Sequence[SiteOutcome]) -> str:
     counts = count_changes(change for site in sites for change in site.changes)
     if any(counts.values()):
-        return ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
+        return ", ".join(f"{count:,}&nbsp;{kind}" for kind, count in counts.items() if count)
     if not any(site.was_read for site in sites):
         return "No site could be read"
     return "No changes in what was read" if any(site.problems for site in sites) else "No changes"
@@ -93,7 +95,7 @@ def _summary(sites: Sequence[SiteOutcome]) -> Iterator[str]:
 
 def _section(site: SiteOutcome, number: int) -> Iterator[str]:
     yield f'<section id="site-{number}"><h2>{text_html(site.name)}</h2>'
-    search = text_html(", ".join(site.conditions)) or "everything"
+    search = text_html(", ".join(map(_in_words, site.conditions))) or "everything"
     since = f"Changes since {_time(site.since)}." if site.since else "The first run: all is new."
     yield f'<p class="note">{link_html(site.url)}, searched for {search}. {since}</p>'
     for kind in CHANGE_KINDS:
@@ -102,6 +104,18 @@ def _section(site: SiteOutcome, number: int) -> Iterator[str]:
             yield from _changes(changes, site.row_fields)
             yield "</section>"
     yield "</section>"
+
+
+def _in_words(condition: str) -> str:
+    """Return `received from 2024-03-01` for `received=2024-03-01..`."""
+    term = parse_term(condition)
+    if not term.key or term.operator:
+        return condition
+    key, ends = term.key.replace("_", " "), ends_in(term.value)
+    if term.verbatim or not has_dots(term.value):
+        return f"{key} “{term.value}”"
+    bounds = (f"{word} {end}" for word, end in (("from", ends.low), ("to", ends.high)) if end)
+    return " ".join([key, *bounds])
 
 
 def _changes(changes: Sequence[Record], row_fields: Sequence[str]) -> Iterator[str]:
