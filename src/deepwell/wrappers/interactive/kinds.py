@@ -54,7 +54,9 @@ def kind_of(
         kind = problem.everything & ~bits if is_negated else bits
         size, is_repeated = kind.bit_count(), (kind & refused).bit_count() > 1
         is_most = 2 * size > len(nodes) and not is_repeated
-        if not own or is_most or kind & kept or size == len(nodes):
+        # What one node alone has, such as its id, does not make all the others a kind.
+        least_left = 2 if is_negated else 1
+        if not own or is_most or kind & kept or size > len(nodes) - least_left:
             continue
         is_same_text = by_text and size > 1 and not is_negated and _tests_own_text(filter_)
         if is_same_text or _names_a_kind(filter_, size, is_negated=is_negated):
@@ -94,6 +96,8 @@ def _names_a_kind(filter_: Filter, size: int, *, is_negated: bool) -> bool:
     path, test = filter_
     if "[" in path.step or (path.shift and not is_semantic(filter_)):
         return False
+    if test.kind in ("text", "starts_with") and not test.value.endswith(":"):
+        return False  # Unless it is a caption, a text nearby is another value of the record.
     if size == 1:
         return not is_negated and test.kind == "has_class" and is_semantic(filter_)
     return cost_of(filter_) < _PLAIN_COST

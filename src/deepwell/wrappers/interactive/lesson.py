@@ -25,7 +25,11 @@ from deepwell.wrappers.interactive.kinds import kind_of, narrowed
 from deepwell.wrappers.interactive.labels import FieldPath, Label, clicked_value, element_of
 from deepwell.wrappers.interactive.listing import Click, Said, listed
 from deepwell.wrappers.interactive.pages import SessionPages, has_many_lines
-from deepwell.wrappers.interactive.relearning import can_relearn, with_field_learned
+from deepwell.wrappers.interactive.relearning import (
+    can_relearn,
+    with_field_learned,
+    with_gaps_learned,
+)
 from deepwell.wrappers.interactive.saving import resumed, revised, without_page, wrapper_of
 from deepwell.wrappers.interactive.scopes import Scope
 from deepwell.wrappers.interactive.selecting import selecting
@@ -139,7 +143,8 @@ class Lesson:
         is_new = path not in state.fields
         state = editing.with_field(state, path)
         for exception in rejecting.exceptions_against(new, state, session):
-            self._check_overrule(new)
+            if rejecting.names_node(exception, new, state, session):
+                self._check_overrule(new)
             state = rejecting.without_exception(state, exception)
         new = new._replace(anchors=anchors_for(state, path, new.node, session))
         found = with_pick(state, new, session, is_part=bool(part), cautious=self._cautious)
@@ -397,7 +402,7 @@ class Lesson:
         scope = scopes.of_cell(exception.field, node)
         broader = partial(_without_its_kind, state, exception, node, session)
         if is_taught and not self._cautious:
-            self._commit(broader(by_text=False) or state, scope)
+            self._commit(broader(by_text=False) or with_gaps_learned(state, path, session), scope)
         else:
             self._commit(state, scope, broader)
 

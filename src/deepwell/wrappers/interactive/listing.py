@@ -71,5 +71,6 @@ def _rejection(exception: Exclusion, state: State, session: SessionPages) -> Cli
     for node, dom_node, text in rejected_by(exception, state, session):
         index = node.page_index
         shown = real_node(dom_node, index)
-        return Click(exception.field, "is not", shown, text or title, index.real_page)
+        name = text if exception.field in map(".".join, state.fields) else title
+        return Click(exception.field, "is not", shown, name, index.real_page)
     return Click(exception.field, "is not", None, exception.value or title, None)

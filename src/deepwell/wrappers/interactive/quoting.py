@@ -8,7 +8,7 @@ from typing import NamedTuple
 from deepwell.credentials import holds_secret
 from deepwell.errors import LearningError
 from deepwell.language.ages import has_age
-from deepwell.language.value_types import has_digit
+from deepwell.language.columns import DATE
 from deepwell.pages.text import UNSEEN_TAGS
 from deepwell.pages.tree import Text
 from deepwell.wrappers.index.page_index import HEADING_TAGS, LONGEST_CAPTION, IndexedNode
@@ -22,7 +22,6 @@ from deepwell.wrappers.rejection import SHORTEST_TITLE, RecordQuote, attributes_
 _MOST_CANDIDATES = 200
 _MOST_COMPARED = 300
 _MOST_QUOTED = 8
-_WITH_A_TITLE = 3
 _DISTINCT_SHARE = 0.9
 _UNSEEN = ",".join(sorted(UNSEEN_TAGS))
 
@@ -98,9 +97,14 @@ def _first_marks(marks: Sequence[_Mark]) -> list[_Mark]:
     rest = [mark for mark in rest if mark.is_lasting]
     if not best.is_title:
         return [best, *rest][:_MOST_QUOTED]
-    # A count, a price or a snippet would only make the exception lapse when it changes.
-    short = (mark for mark in rest if mark.is_text and mark.length <= LONGEST_CAPTION)
-    return [best, *(mark for mark in short if not has_digit(mark.value))][:_WITH_A_TITLE]
+    # A snippet depends on the query, so it would only make the exception lapse.
+    short = [mark for mark in rest if mark.is_text and mark.length <= LONGEST_CAPTION]
+    addresses = [mark for mark in rest if mark.is_unique and not mark.is_text]
+    if not addresses:
+        # A title may recur on another page, with another date or number.
+        return [best, *short][:_MOST_QUOTED]
+    dates = [mark for mark in short if DATE.search(mark.value)]
+    return [best, addresses[0], *dates[:1]]
 
 
 def _marks(nodes: Sequence[IndexedNode], *, in_list: bool) -> list[_Mark]:
@@ -118,7 +122,8 @@ def _marks_of(node: IndexedNode, *, in_list: bool) -> Iterator[_Mark]:
     for value in attributes_of(node.element):
         # An address with a query often holds the search or the rank, which will change.
         is_lasting = "?" not in value and not has_age(value)
-        yield _Mark(is_lasting, False, False, False, False, len(value), value)
+        is_own = value == node.element.attr("href") and _is_only_link_to(value, node)
+        yield _Mark(is_lasting, False, is_own, False, False, len(value), value)
     if node.tag in UNSEEN_TAGS and node.tag != "title":
         return
     tags = {outer.tag for outer in islice(node.ancestors_or_self(), 3)}
@@ -129,6 +134,12 @@ def _marks_of(node: IndexedNode, *, in_list: bool) -> Iterator[_Mark]:
         is_long = in_list and len(text) >= SHORTEST_TITLE and len(peers) > 1
         is_title = is_long and is_unique and _varies(peers) and (is_heading or "a" in tags)
         yield _Mark(not has_age(text), is_title, is_unique, True, is_heading, len(text), text)
+
+
+def _is_only_link_to(address: str, link: IndexedNode) -> bool:
+    peers = link.same_path_nodes[:_MOST_COMPARED]
+    addresses = Counter(peer.element.attr("href") or "" for peer in peers)
+    return addresses[address] <= 1 < len(addresses) and _varies(addresses)
 
 
 def _varies(texts: Counter[str]) -> bool:

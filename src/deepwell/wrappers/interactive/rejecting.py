@@ -145,3 +145,9 @@ def is_against(exception: Exclusion, label: Label, state: State, session: Sessio
     if exception.value is None or exception.value in {quoted(x.text) for x in label.occurrences}:
         return True
     return any(one.dom_node is label.dom_node for one in rejected_by(exception, state, session))
+
+
+def names_node(exception: Exclusion, label: Label, state: State, session: SessionPages) -> bool:
+    """Return whether an exception is about an example's own node, and not just its cell."""
+    rejected = rejected_by(exception, state, session)
+    return exception.field != label.field or any(x.node.overlaps(label.node) for x in rejected)

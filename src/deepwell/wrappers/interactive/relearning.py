@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from deepwell.wrappers.filters import And, CompoundFilter, Or, StoredFilter
+from deepwell.errors import LearningError
+from deepwell.wrappers.filters import And, CompoundFilter, Or, StoredFilter, size_of
+from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.index.segmentation import Segmentation
-from deepwell.wrappers.interactive.columns import inferred_labels
+from deepwell.wrappers.interactive.columns import inferred_labels, named_records, records_at
 from deepwell.wrappers.interactive.editing import updated, with_sources
 from deepwell.wrappers.interactive.grouping import anchored
 from deepwell.wrappers.interactive.kinds import narrowed_again
@@ -13,10 +15,14 @@ from deepwell.wrappers.interactive.labels import FieldPath, Label
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.state import Level, State
 from deepwell.wrappers.learning.examples import FieldExamples, RecordExamples, ValueExample
-from deepwell.wrappers.learning.fields import learn_field
+from deepwell.wrappers.learning.fields import LearnedField, learn_field
 from deepwell.wrappers.learning.patterns import segment
 from deepwell.wrappers.patterns import Records
 from deepwell.wrappers.values.text import substrings
+
+_FEWEST_GAPS = 2
+_SHORT_RULE = 2
+"""The most filters in a rule that explains some gaps, and does not merely list them."""
 
 
 def field_examples(state: State, path: FieldPath, labels: Sequence[Label]) -> FieldExamples:
@@ -129,9 +135,44 @@ def trimmed(label: Label, state: State) -> Label:
 
 def with_field_learned(state: State, path: FieldPath, session: SessionPages) -> State:
     """Return the state with a field's sources learned from its labels. Its cut stays."""
+    learned = _explaining_gaps(state, path, session) or _learned(state, path, [], session)
+    return _with_learned(state, path, learned, session)
+
+
+def with_gaps_learned(state: State, path: FieldPath, session: SessionPages) -> State:
+    """Return the state with a taught field learned again, if that explains its rejected cells."""
+    is_taught = path in state.fields and can_relearn(state, path)
+    learned = _explaining_gaps(state, path, session) if is_taught else None
+    return _with_learned(state, path, learned, session) if learned else state
+
+
+def _explaining_gaps(state: State, path: FieldPath, session: SessionPages) -> LearnedField | None:
+    """Return a short rule that takes the labels and none of several rejected cells, if one does."""
+    spans = records_at(state, path[:-1], session).spans
+    own = (one for one in state.exceptions if one.field == ".".join(path) and one.value is None)
+    quotes = [one.record for one in own if one.record]
+    gaps = [spans[at][0] for x in quotes for at in named_records(x, state, path[:-1], session)]
+    if len(gaps) < _FEWEST_GAPS:
+        return None
+    try:
+        learned = _learned(state, path, gaps, session)
+    except LearningError:
+        return None
+    size = sum(size_of(source.where) for source in learned.field.sources)
+    return learned if size <= _SHORT_RULE else None
+
+
+def _learned(
+    state: State, path: FieldPath, lacking: list[IndexedNode], session: SessionPages
+) -> LearnedField:
     labels = [trimmed(label, state) for label in state.labels_of(path)]
-    examples = replace(field_examples(state, path, labels), cut=state.trim(path))
-    learned = learn_field(examples, session.segmentations(state, path)[-1], session.cache)
+    examples = replace(field_examples(state, path, labels), cut=state.trim(path), lacking=lacking)
+    return learn_field(examples, records_at(state, path[:-1], session), session.cache)
+
+
+def _with_learned(
+    state: State, path: FieldPath, learned: LearnedField, session: SessionPages
+) -> State:
     state = with_sources(state, path, [(source, True) for source in learned.field.sources])
     state = replace(state, uncertainties={**state.uncertainties, path: learned.uncertainties})
     return narrowed_again(state, path, session)
