@@ -163,5 +163,5 @@ def test_plain_text_columns_are_taught_by_dragging(studio, tmp_path):
     assert user.rows() == [{"title": t, "year": str(y)} for t, _, y in BOOKS if t != "Emma"]
     user.point_at("pre", "1987")
     assert user.column("year") == ["1965", "1922", None, "1901", "1880"]
-    user.press("Forget 1987")
+    user.point_at("pre", "1987")
     assert user.column("year")[2] == "1987"

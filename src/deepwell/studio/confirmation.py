@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from deepwell.errors import UsageError
+from deepwell.pages.urls import is_url
 from deepwell.wrappers.interactive.changes import CellChange
+from deepwell.wrappers.rejection import SHORTEST_TITLE
 
 _MOST_SAMPLES = 3
 _LONGEST_QUOTE = 48
@@ -51,6 +53,11 @@ def summary_of(changes: Sequence[CellChange], *, is_done: bool = False) -> str:
     return listed + f" on {pages} pages" * (pages > 1)
 
 
+def _may_name_its_row(change: CellChange) -> bool:
+    text = ", ".join(change.before or change.after)
+    return change.row != "kept" and len(text) >= SHORTEST_TITLE and not is_url(text)
+
+
 def samples_of(changes: Sequence[CellChange]) -> list[str]:
     """Return a line for each of the first few rows that change, those with a loss first."""
 
@@ -59,7 +66,7 @@ def samples_of(changes: Sequence[CellChange]) -> list[str]:
         return f"“{truncated(', '.join(values))}”" if values else nothing
 
     rows: dict[object, CellChange] = {}
-    for one in sorted(changes, key=lambda one: not one.is_loss):
+    for one in sorted(changes, key=lambda one: (not one.is_loss, not _may_name_its_row(one))):
         rows.setdefault(one.span, one)
     first = list(rows.values())[:_MOST_SAMPLES]
     return [f"{one.field}: {shown(one.before, one)} → {shown(one.after, one)}" for one in first]

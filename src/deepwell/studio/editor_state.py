@@ -137,6 +137,7 @@ def _example_state(editor: WrapperEditor, example: Click) -> dict[str, Any]:
         "wanted": example.verdict == "is",
         "given": example.given,
         "trims": example.is_part,
+        "offset": example.offset,
         "text": truncated(example.text),
         **(location or {"page": None, "node": None}),
     }

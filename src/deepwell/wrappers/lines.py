@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby, takewhile
 from typing import NamedTuple
 from weakref import WeakValueDictionary
@@ -239,6 +240,25 @@ class Lines:
                 holder.append(node := Text(text))
                 self.origins[node] = origin
         return parent
+
+    @cached_property
+    def offsets(self) -> dict[Node, int]:
+        """Where each text starts in its origin, counting no white space."""
+        offsets: dict[Node, int] = {}
+        wholes: dict[Node, str] = {}
+        ends: Counter[Node] = Counter()
+        for copy, origin in self.origins.items():
+            if isinstance(copy, Text) and (text := "".join(copy.data.split())):
+                if origin not in wholes:
+                    wholes[origin] = "".join(origin.text.split())
+                offsets[copy] = wholes[origin].find(text, ends[origin])
+                ends[origin] = offsets[copy] + len(text)
+        return offsets
+
+    def offset_of(self, node: Node) -> int:
+        """Return the offset of a node's first text."""
+        texts = (one for one in (node, *node.descendants) if one in self.offsets)
+        return self.offsets.get(next(texts, node), 0)
 
     def real(self, nodes: Sequence[Node]) -> list[Node]:
         """Return the real page's nodes that show what these do."""

@@ -16,9 +16,11 @@ def add(
     node: int,
     part: str | None = None,
     attribute: str | None = None,
+    offset: int | None = None,
 ) -> None:
     with session.undoable(f"an example of {field}", lesson := session.editor.lesson):
-        lesson.add(field, session.store.pages[page].node(node), part=part, attribute=attribute)
+        picked = session.store.pages[page].node(node)
+        lesson.add(field, picked, part=part, attribute=attribute, offset=offset)
     _report_changes(session)
 
 
@@ -36,6 +38,7 @@ def add_field(
     node: int,
     part: str | None = None,
     attribute: str | None = None,
+    offset: int | None = None,
 ) -> None:
     """Start a field with its first example. An empty name is taken from the page."""
     name, group, lesson = _checked_name(name), group.strip(), session.editor.lesson
@@ -43,7 +46,7 @@ def add_field(
     field = f"{group}.{name}" if group else name
     if lesson.wrapper and any(field == known for known, *_ in leaf_fields(lesson.wrapper.fields)):
         raise UsageError(f"There is a field '{field}' already. Choose another name.")
-    add(session, field, page, node, part, attribute)
+    add(session, field, page, node, part, attribute, offset)
 
 
 def _checked_name(name: str) -> str:

@@ -44,7 +44,7 @@ function valuesAt(editor, page, node) {
 }
 
 /** Returns what picking a node would do, as { label, nodes, place, run }. */
-export function actionAt(page, node, { part, force, point } = {}) {
+export function actionAt(page, node, { part, force, point, offset } = {}) {
   const { editor } = store.state;
   const target = { page: page.number, node };
   const done = () => remember({ tool: null, draft: null });
@@ -67,7 +67,7 @@ export function actionAt(page, node, { part, force, point } = {}) {
     return { label: `Switch to ${name}  ·  Shift adds it to ${field.name}`, nodes: other.nodes, place: other.place, run };
   }
   const attribute = field.attribute || (field.draft && page.tag(node) === "img" ? "src" : null);
-  const example = { ...target, part: attribute ? null : part, attribute };
+  const example = { ...target, part: attribute ? null : part, attribute, offset };
   const isNew = ({ name }) => !editor.fields.some((old) => old.name === name);
   const selectNew = (state) => remember({ draft: null, field: state.editor.fields.find(isNew)?.name });
   const run = () =>
@@ -98,10 +98,10 @@ export function highlightsOf({ editor, paging, step }, question) {
     else highlights.push({ ...style, nodes });
     if (odd && step === "check") highlights.push({ kind: "odd", nodes, label: "!", part: editor.lines && values[0], offset });
   }
-  for (const { field, wanted, given, page, node, text } of editor.examples) {
+  for (const { field, wanted, given, page, node, text, offset } of editor.examples) {
     if (page !== editor.page || !given || (field && field !== selected.name)) continue;
     const style = wanted ? { kind: "example", label: "✓", colour: colourOf(selected.index), part: text } : { kind: "rejected", label: "✕", part: editor.lines && text };
-    highlights.push({ ...style, nodes: [node] });
+    highlights.push({ ...style, nodes: [node], offset });
   }
   if (step === "check") highlights.push(...editor.skipped.map((node) => ({ kind: "skipped", nodes: [node], label: "Not taken" })));
   if (paging?.nodes.length) highlights.push({ kind: "next", nodes: paging.nodes, label: "Next page" });

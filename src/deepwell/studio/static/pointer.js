@@ -48,6 +48,15 @@ function caretAt({ doc }, { clientX, clientY }) {
   return caret?.offsetNode.nodeType === Node.TEXT_NODE ? [caret.offsetNode, caret.offset] : null;
 }
 
+/** Returns how many signs other than white space come before a place in a text node. */
+const offsetIn = (text, offset) => [...text.data.slice(0, offset).replace(/\s/g, "")].length;
+
+/** Returns the offset of the sign under the mouse. A caret may stand just after a value's last. */
+function offsetAt(page, event) {
+  const [text, offset] = caretAt(page, event) ?? [];
+  return text && Math.max(offsetIn(text, offset + 1) - 1, 0);
+}
+
 function nodeAt(page, event) {
   const element = page.numbers.get(event.target);
   if (element === undefined || ["html", "body"].includes(page.tag(element))) return null;
@@ -73,7 +82,7 @@ export class Pointer {
   /** Where the mouse is, unless the keyboard has moved the cursor since. */
   position = null;
 
-  /** `on` has point(node, byKey), pick(node, { part, force, point }), promptForPart(node), promptForText(), focus() and start(). */
+  /** `on` has point(node, byKey), pick(node, { part, force, point, offset }), promptForPart(node), promptForText(), focus() and start(). */
   constructor(page, on) {
     Object.assign(this, { page, on });
     const { doc } = page;
@@ -101,7 +110,7 @@ export class Pointer {
     doc.addEventListener("click", (event) => {
       if (press?.dragged || event.detail > 1) return;
       if (nodeAt(page, event) !== this.#stack[0]) this.#moveTo(nodeAt(page, event));
-      if (this.node !== null) on.pick(this.node, { force: event.shiftKey || this.isWidened, point: { x: event.clientX, y: event.clientY } });
+      if (this.node !== null) on.pick(this.node, { force: event.shiftKey || this.isWidened, point: { x: event.clientX, y: event.clientY }, offset: offsetAt(page, event) });
     });
     doc.documentElement.addEventListener("mouseleave", () => this.#moveTo(null));
   }
@@ -129,8 +138,9 @@ export class Pointer {
     snapToWords(range);
     const part = collapseWhitespace(range.toString());
     const node = this.page.numbers.get(range.commonAncestorContainer);
+    const offset = offsetIn(range.startContainer, range.startOffset);
     selection.removeAllRanges();
-    if (part) this.on.pick(innermost(this.page, node), { part, force: true });
+    if (part) this.on.pick(innermost(this.page, node), { part, force: true, offset });
   }
 
   /** Handles a key, and returns whether it did. */

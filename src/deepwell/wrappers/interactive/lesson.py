@@ -128,17 +128,24 @@ class Lesson:
         return list(dict.fromkeys(nodes))
 
     def add(
-        self, field: str, node: Node, *, part: str | None = None, attribute: str | None = None
+        self,
+        field: str,
+        node: Node,
+        *,
+        part: str | None = None,
+        attribute: str | None = None,
+        offset: int | None = None,
     ) -> None:
         """Label a node's text, a part of it, or an attribute as a value of a field.
 
         A new name starts a field. A second value in one record makes the field repeated.
         A part of a text that the field already reads trims the whole column.
+        In a `<pre>`, `offset` is the number of signs before the value, without white space.
         """
         path, state, session = path_of(self._state, field), self._state, self._session
         if not state.fields:
             state = replace(state, lines=bool(part) and has_many_lines(node))
-        node, index = session.find(state, node, part)
+        node, index = session.find(state, node, part, offset)
         new = Label(path, node, *clicked_value(node, index, part, attribute))
         is_new = path not in state.fields
         state = editing.with_field(state, path)

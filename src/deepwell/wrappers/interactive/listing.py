@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple
 from deepwell.pages.page import Page
 from deepwell.pages.tree import Node
 from deepwell.records import Record
+from deepwell.wrappers.index.page_index import PageIndex
 from deepwell.wrappers.interactive.columns import inferred_labels
+from deepwell.wrappers.interactive.editing import path_of
 from deepwell.wrappers.interactive.labels import Label, real_node
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.rejecting import rejected_by
@@ -31,6 +33,8 @@ class Click(NamedTuple):
     """False for one inferred from the wrapper that the lesson started from."""
     is_part: bool = False
     """Whether it is a part of a text, which has taught the column's trim."""
+    offset: int = 0
+    """In a `<pre>`, where its text starts in the node's, counting no white space."""
     number: int = 0
     """Its place in the list, which tells it from an equal one."""
 
@@ -60,17 +64,23 @@ def _clicks(
         yield _rejection(exception, state, session), exception
 
 
+def _located(click: Click, node: Node, index: PageIndex) -> Click:
+    offset = index.lines.offset_of(node) if index.lines else 0
+    return click._replace(node=real_node(node, index), page=index.real_page, offset=offset)
+
+
 def _click(label: Label) -> Click:
-    index = label.page_index
-    return Click(label.field, "is", real_node(label.dom_node, index), label.text, index.real_page)
+    click = Click(label.field, "is", None, label.text, None)
+    return _located(click, label.dom_node, label.page_index)
 
 
 def _rejection(exception: Exclusion, state: State, session: SessionPages) -> Click:
     quote = exception.record
     title = (*quote.texts, *quote.attributes)[0] if quote else ""
-    for node, dom_node, text in rejected_by(exception, state, session):
-        index = node.page_index
-        shown = real_node(dom_node, index)
-        name = text if exception.field in map(".".join, state.fields) else title
-        return Click(exception.field, "is not", shown, name, index.real_page)
-    return Click(exception.field, "is not", None, exception.value or title, None)
+    click = Click(exception.field, "is not", None, exception.value or title, None)
+    found = next(rejected_by(exception, state, session), None)
+    if not found:
+        return click
+    if path_of(state, exception.field) in state.fields:
+        click = click._replace(text=found.text)
+    return _located(click, found.dom_node, found.node.page_index)

@@ -60,13 +60,15 @@ class SessionPages:
             found.append(self.cached(state, path[:depth], Segmentation, segment))
         return found
 
-    def find(self, state: State, node: Node, part: str | None = None) -> tuple[Node, PageIndex]:
+    def find(
+        self, state: State, node: Node, part: str | None = None, offset: int | None = None
+    ) -> tuple[Node, PageIndex]:
         """Return the learner's node for a page's node or a part of its text, and its index."""
         for index in self.indexes(state):
             if node in index.node_of or node.parent in index.node_of:
                 return node, index
             if index.lines and index.real_page.document in node.ancestors:
-                return _in_lines(node, part, index), index
+                return _in_lines(node, part, offset, index), index
         raise UsageError("That node is on none of the lesson's pages. Call add_page first.")
 
 
@@ -77,13 +79,15 @@ def has_many_lines(node: Node) -> bool:
     return is_long and node.closest(",".join(PRE_TAGS)) is not None
 
 
-def _in_lines(node: Node, part: str | None, index: PageIndex) -> Node:
+def _in_lines(node: Node, part: str | None, offset: int | None, index: PageIndex) -> Node:
     assert index.lines
     inside = {node, *node.descendants}
     copies = [copy for copy, origin in index.lines.origins.items() if origin in inside]
     if copies and index.lines.origins[copies[0]] is node and not isinstance(node, Text):
         return copies[0]
     texts = [copy for copy in copies if isinstance(copy, Text) and copy.data.strip()]
+    if offset is not None and len({index.lines.origins[text] for text in texts}) == 1:
+        texts = [text for text in texts if index.lines.offsets[text] <= offset][-1:] or texts
     lines = list(dict.fromkeys(line for text in texts if (line := text.closest("p"))))
     if part:
         whole = (text for text in texts if value_key(text.data) == value_key(part))
