@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from deepwell import Site
 from tests.studio.user import printed
 
 NAMES = ["Ash", "Bay", "Cove", "Dell", "Elm", "Fen", "Glen", "Holt"]
@@ -167,3 +168,29 @@ def test_a_trim_a_gap_and_rejections_compose_and_are_saved(studio, shops, cli):
     again.press("address", "Remove trim: address", "Check", "Take away", "Save wrapper file")
     records = printed(cli("extract", "1.html", "--wrapper", "w.json"))
     assert (len(records), records[0]["price"], records[5]["address"]) == (8, None, "Pier 5")
+
+
+def test_a_dropped_row_and_a_cleared_detail_page_in_a_reopened_site(studio, serve, cli, tmp_path):
+    def answer(asked):
+        if number := asked.get("case", ""):
+            facts = {"Judge": f"Judge {number}", "Court": f"Court {number}", "Year": f"200{number}"}
+            return "<ul>" + "".join(f"<li><b>{k}</b> <i>{v}</i>" for k, v in facts.items())
+        kinds = ["case", "case video", "case", "case", "case video"]
+        rows = (f"<li class='{k}'><a href='?case={n}'>Case {n}</a>" for n, k in enumerate(kinds))
+        return f"<p>5 results</p><ul>{''.join(rows)}</ul>"
+
+    names = {"records": {"tag": "li"}, "fields": [{"name": "name", "sources": [{"tag": "a"}]}]}
+    detail = {"fields": [{"name": "judge", "sources": [{"tag": "i"}]}]}
+    site = Site(url=serve(answer).url, wrapper=names, detail=detail, submit="none", paging="http")
+    site.save(tmp_path / "site.json")
+    user = studio("site.json")
+    user.press("Row 2 is not a record")
+    user.tab.get_by_text('each one that has the class "video"').wait_for()
+    user.press("No, only this", "Detail page", "Clear all")
+    user.new_field("court")
+    user.click("i", 1)
+    assert user.column("court") == ["Court 0", "Court 1", "Court 2"]
+    user.press("Take away", "Save site file")
+    done = cli("query", "site.json")
+    courts = [json.loads(line)["court"] for line in done.stdout.splitlines()]
+    assert courts == ["Court 0", "Court 2", "Court 3", "Court 4"]

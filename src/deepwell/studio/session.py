@@ -194,7 +194,7 @@ class StudioSession:
             known = [record for _, record in links[: len(pages)]]
             wrapper = RecordGuess(pages, others=self.result_pages[:1], known=known).wrapper
         lesson = new_lesson(pages, wrapper)
-        if not wrapper:
+        if not lesson.wrapper:
             lesson.set_single(True)
         return DetailEditor(
             lesson,

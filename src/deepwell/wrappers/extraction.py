@@ -14,7 +14,7 @@ from deepwell.pages.text import joined_text
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.records import Record
 from deepwell.wrappers.patterns import Field, Records, Selector
-from deepwell.wrappers.rejection import Exclusion, RecordQuote, quoted, quoted_records
+from deepwell.wrappers.rejection import Exclusion, RecordQuote, may_show, quoted, quoted_records
 from deepwell.wrappers.values.text import nodes_read, read_all, read_text, substrings
 from deepwell.wrappers.xpath import select
 
@@ -144,9 +144,13 @@ class FieldReader:
     def _full_name(self, name: str) -> str:
         return f"{self.group}.{name}" if self.group else name
 
+    @cached_property
+    def _span_texts(self) -> list[str]:
+        return [" ".join(element.text for element in span) for span in self.spans]
+
     def named(self, quote: RecordQuote) -> list[int]:
         """Return the numbers of the spans that a quote names."""
-        spans = dict(enumerate(self.spans))
+        spans = {at: self.spans[at] for at in may_show(quote, self._span_texts)}
         if quote.within and self.outer:
             around, owners = self.outer.named(quote.within), self.outer.owners
             spans = {at: span for at, span in spans.items() if _owner(span[0], owners) in around}

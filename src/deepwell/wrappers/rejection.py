@@ -86,16 +86,20 @@ def attributes_of(element: Element) -> Iterator[str]:
 
 def is_shown(quote: RecordQuote, span: _Span) -> bool:
     """Return whether a record has all the texts and attributes of a quote."""
-    whole = " ".join(element.text for element in span)
-    words = (word for text in quote.texts for word in text.split())
-    # This quick test refuses most records.
-    if not all(word in whole or _may_hold_token(word) for word in words):
-        return False
     nodes = [node for element in span for node in (element, *element.descendants)]
     elements = [node for node in nodes if isinstance(node, Element)]
     texts = (quoted(node.text) for node in nodes if isinstance(node, Element | Text))
     attributes = (value for element in elements for value in attributes_of(element))
     return set(quote.texts) <= set(texts) and set(quote.attributes) <= set(attributes)
+
+
+def may_show(quote: RecordQuote, texts: Sequence[str]) -> list[int]:
+    """Return the numbers of the records whose texts have a quote's words. This test is quick."""
+    found = list(range(len(texts)))
+    for word in (word for text in quote.texts for word in text.split()):
+        if not _may_hold_token(word):
+            found = [number for number in found if word in texts[number]]
+    return found
 
 
 def quoted_records(quote: RecordQuote, spans: Mapping[int, _Span]) -> list[int]:

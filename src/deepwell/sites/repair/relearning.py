@@ -98,7 +98,9 @@ def typed_like(old: Wrapper, new: Wrapper, names: Sequence[str]) -> Wrapper:
         if was.name in names
     )
     examples = digested(tuple({k: v for k, v in one.items() if k in names} for one in new.examples))
-    return new.model_copy(update={"fields": kept, "examples": examples})
+    # An exception quotes what a record shows, so it outlasts a change of markup.
+    exceptions = tuple(dict.fromkeys([*old.exceptions, *new.exceptions]))
+    return new.model_copy(update={"fields": kept, "examples": examples, "exceptions": exceptions})
 
 
 class _Relearner:
