@@ -132,7 +132,8 @@ class Preview:
         """Why the first page has no records, or why the end may not be the end."""
         self._terms, self._web = tuple(fixed_terms(site, terms, web, clock.today())), web
         self._options = RunOptions(learns=True, keeps_browser=scripts)
-        # The user teaches what the pages show, so the site's API is of no use here.
+        # The user teaches what the pages show, so the site's API is only kept for its file.
+        self._api = site.api
         self._routes = Routes(site.but(profile=None, api=None), web, self._options)
         self._learner = SiteLearner(self._routes.site, web, tries_all_keys=True)
         self._first: ResultPage
@@ -144,7 +145,7 @@ class Preview:
     def site(self) -> Site:
         """The site as learned so far. Its wrapper is the first guess, unless it had one."""
         # Its user sees what the wrapper takes, so it counts as taught.
-        return self._learner.site.but(profile=None, unread_markup=None)
+        return self._learner.site.but(profile=None, unread_markup=None, api=self._api)
 
     @property
     def conditions(self) -> Sequence[ActiveCondition]:
