@@ -1,6 +1,7 @@
 """A saved query fills the inputs of Ask, and the inputs are checked before a run."""
 
 import random
+from pathlib import Path
 
 import pytest
 
@@ -14,7 +15,7 @@ from deepwell.sites.terms.syntax import parse_query
 from deepwell.studio.checked_query import checked_query
 from deepwell.studio.form_edits import corrected, with_renamed_keys
 from deepwell.studio.form_inputs import FormInputs, inputs_of
-from deepwell.studio.preview import FormPreview
+from deepwell.studio.preview import FormPreview, Preview
 from tests.forms.markup import checkables, select
 
 FORM = f"""<form><p><label>Words <input type=search name=q></label>
@@ -105,3 +106,25 @@ def test_corrections_keep_the_query_and_are_found_again(site):
     assert sent(after.form, parse_query(after.query)) == sent(site.form, parse_query(query))
     saved = Form.model_validate_json(after.form.model_dump_json(exclude_defaults=True))
     assert find_saved(saved, [site.form]).conditions == edited.form.conditions
+
+
+def test_a_row_that_the_site_has_filled_is_removed_when_it_is_replaced(web):
+    def row(n, column, value):
+        columns = f"<option value=''>- column -<option {column}>origin<option>cylinders"
+        operators = select(f"op{n}", "equals", "contains", "greater than")
+        return f"<p><select name=column{n}>{columns}</select> {operators} <input name=v{n} {value}>"
+
+    rows = row(1, "selected", "value=USA") + row(2, "", "")
+    (form,) = read_forms(Page(f"<form>{rows}<p><button>Apply</button></form>"), web=web)
+    site = Site(url="http://127.0.0.1/", form=form)
+    inputs = inputs_of(site)
+    inputs.answers[0].scope, inputs.answers[0].values = "cylinders", ["3"]
+    terms = checked_query(site, inputs).terms
+    assert list(map(str, terms)) == ["origin=", "cylinders=3"]
+    removal, first = bind(form, terms)[-1], form.conditions[0]
+    assert control_values(form, first, removal)[first.scopes[0].control_id][0].value == ""
+
+
+def test_a_site_file_keeps_its_api_while_it_is_open(web):
+    site = Site.load(Path(__file__).parents[1] / "compatibility/release_2f90d77/api.site.json")
+    assert site.api and Preview(site, [], web, scripts=False).site.api == site.api

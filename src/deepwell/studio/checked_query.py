@@ -10,7 +10,6 @@ from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition, conditions_in_force
 from deepwell.sites.terms.binding import (
     Binding,
-    awaited_operator,
     bind,
     by_part,
     candidates,
@@ -18,7 +17,7 @@ from deepwell.sites.terms.binding import (
     unknown_key,
     with_submit_button,
 )
-from deepwell.sites.terms.control_values import control_values
+from deepwell.sites.terms.control_values import control_values, with_settled_controls
 from deepwell.sites.terms.dates import holds_dates, period_asked
 from deepwell.sites.terms.ends import ends_in
 from deepwell.sites.terms.form_steps import is_misspelled
@@ -107,7 +106,8 @@ def _check(site: Site, terms: Sequence[Term]) -> None:
         condition = condition_of(form, binding.key)
         assert condition
         _check_dates(form, condition, binding)
-        if not (has_unseen_options(condition) or awaited_operator(condition, binding)):
+    for condition, binding in with_settled_controls(form, bindings):
+        if not has_unseen_options(condition):
             control_values(form, condition, binding)
     for part in by_part(form, bindings).values():
         with_submit_button(form, part)

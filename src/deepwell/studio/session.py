@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple
@@ -109,7 +109,6 @@ class StudioSession:
         self.download: Download | None = None
         self.exported_files: list[Path] = []
         """Every download so far, since any tab may still link to one."""
-        self.scratch = TemporaryDirectory(prefix="deepwell-studio-")
         self.report: Callable[[str], None] = lambda _: None
         """Shows a slow action's progress."""
         self.stop_button = StopButton()
@@ -125,6 +124,11 @@ class StudioSession:
         self.note_opened_files()
         self.undo_stack: list[UndoStep] = []
         self.redo_stack: list[UndoStep] = []
+
+    @cached_property
+    def scratch(self) -> TemporaryDirectory[str]:
+        """The folder that holds the downloads until the studio ends."""
+        return TemporaryDirectory(prefix="deepwell-studio-")
 
     @property
     def editor(self) -> WrapperEditor:

@@ -159,6 +159,8 @@ def bind(form: Form, terms: Sequence[Term]) -> list[Binding]:
             )
         is_added = bool(scope and not free and is_builder_row(condition))
         key = f"{condition.key}{_ADDED_ROW}{len(bindings)}" if is_added else condition.key
+        if scope and scope.selected and not is_added and removal_of(condition, [term]):
+            scope = None
         binding = bindings.setdefault(key, Binding(key, scope))
         if binding.scope != scope:
             raise no_free_box(term)
@@ -166,7 +168,24 @@ def bind(form: Form, terms: Sequence[Term]) -> list[Binding]:
             term = replace(term, operator=end_of(term.key or ""))
         binding.terms.append(_with_operator(form, term, condition))
     order = {condition.key: at for at, condition in enumerate(form.conditions)}
-    return sorted(bindings.values(), key=lambda binding: order.get(binding.key, len(order)))
+    ordered = sorted(bindings.values(), key=lambda binding: order.get(binding.key, len(order)))
+    # A row is removed last, or a later binding would take it for a free one.
+    return sorted(ordered, key=lambda binding: _removes_row(form, binding))
+
+
+def removal_of(row: Condition, terms: Sequence[Term]) -> Choice | None:
+    """Return the blank column of a builder's row, if the terms only clear the row.
+
+    With its column left in place, the row would ask for an empty cell.
+    """
+    if any(term.value or term.operator for term in terms) or not is_builder_row(row):
+        return None
+    return next((scope for scope in row.scopes if not scope.value), None)
+
+
+def _removes_row(form: Form, binding: Binding) -> bool:
+    row = condition_of(form, binding.key)
+    return bool(row and not binding.scope and removal_of(row, binding.terms))
 
 
 def no_free_box(term: Term) -> UsageError:

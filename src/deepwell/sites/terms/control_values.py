@@ -1,7 +1,7 @@
 """Works out what to put in each control so that the form asks for a typed value."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
@@ -9,7 +9,13 @@ from functools import partial
 from deepwell.errors import UsageError
 from deepwell.forms.model import Choice, Condition, Form, ValuePart
 from deepwell.sites.terms import menus
-from deepwell.sites.terms.binding import Binding, hides_value
+from deepwell.sites.terms.binding import (
+    Binding,
+    awaited_operator,
+    condition_of,
+    hides_value,
+    removal_of,
+)
 from deepwell.sites.terms.choices import means_any, operator_family, pick_operator
 from deepwell.sites.terms.dates import WrittenDate, date_format, holds_dates, period_asked
 from deepwell.sites.terms.ends import INCLUSIVE_OPERATORS, End, Ends, has_dots
@@ -48,7 +54,8 @@ def control_values(
     if sent != binding.terms:
         binding = replace(binding, terms=sent)
         value = parse_value(form, condition, binding)
-    values = choose(form, [binding.scope]) if binding.scope else {}
+    scope = binding.scope or removal_of(condition, binding.terms)
+    values = choose(form, [scope]) if scope else {}
     if condition.switch:
         is_asked = any(term.value or term.operator for term in binding.terms)
         values[condition.switch.control_id] = is_asked
@@ -67,6 +74,23 @@ def control_values(
     else:
         values |= _PartWriter(form, condition, binding).write(value)
     return values
+
+
+def with_settled_controls(
+    form: Form, bindings: Sequence[Binding]
+) -> Iterator[tuple[Condition, Binding]]:
+    """Yield the bindings that can be checked now, since no choice changes their controls."""
+    follows_choice = False
+    for binding in bindings:
+        condition = condition_of(form, binding.key)
+        assert condition
+        is_choice = condition.domain.kind in ("enum", "flag") or bool(binding.scope)
+        is_open = binding.needs_row or (is_choice and follows_choice)
+        is_open = is_open or bool(awaited_operator(condition, binding))
+        is_unknown = any(form.control(node).widget == "list" for node in condition.control_ids[1:])
+        if not is_open and not (binding.scope and is_unknown):
+            yield condition, binding
+        follows_choice |= is_choice
 
 
 def _offers(condition: Condition, day: date) -> bool:

@@ -32,14 +32,13 @@ from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import conditions_in_force
 from deepwell.sites.terms.binding import (
     Binding,
-    awaited_operator,
     bind,
     by_part,
     condition_of,
     with_submit_button,
 )
 from deepwell.sites.terms.constraint import Constraint, constraints
-from deepwell.sites.terms.control_values import ControlValues, control_values
+from deepwell.sites.terms.control_values import ControlValues, control_values, with_settled_controls
 from deepwell.sites.terms.dates import date_format
 from deepwell.sites.terms.syntax import Term
 
@@ -254,18 +253,10 @@ class FormSending:
 
 
 def _check_values(form: Form, bindings: Sequence[Binding]) -> None:
-    """Raise for a value that the form cannot take, unless an earlier choice may change its list."""
-    follows_choice = False
-    for binding in bindings:
-        condition = condition_of(form, binding.key)
-        assert condition
-        is_choice = condition.domain.kind in ("enum", "flag") or bool(binding.scope)
-        is_open = condition.opener or binding.needs_row or (is_choice and follows_choice)
-        is_open = is_open or bool(awaited_operator(condition, binding))
-        is_unknown = any(form.control(node).widget == "list" for node in condition.control_ids[1:])
-        if not is_open and not (binding.scope and is_unknown):
+    """Raise for a value that the form cannot take. A closed panel has not been read yet."""
+    for condition, binding in with_settled_controls(form, bindings):
+        if not condition.opener:
             control_values(form, condition, binding)
-        follows_choice |= is_choice
 
 
 @contextmanager
