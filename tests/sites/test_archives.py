@@ -207,8 +207,9 @@ def test_bad_input_gets_a_short_error(serve, kept, tmp_path):
     site, other = listing(serve(Registry(12))), tmp_path / "other.warc"
     query(site, archive=kept).all()
     whole = kept.read_bytes()
-    with pytest.raises(UsageError, match="never overwritten"):
-        query(site, archive=kept)
+    for resume in False, True:
+        with pytest.raises(UsageError, match="never overwritten"):
+            query(site, archive=kept, journal=tmp_path / "journal", resume=resume)
     with pytest.raises(UsageError, match="only one"):
         query(site, archive=other, replay=kept)
     with pytest.raises(FileError, match="Cannot read"):

@@ -187,6 +187,8 @@ def query_on_cluster(
         raise UsageError("--typed needs whole columns, which no worker of a cluster has. Drop it.")
     if job.options.downloads:
         raise UsageError("--download fills one folder, which a cluster does not share. Drop it.")
+    if job.options.is_archived:
+        raise UsageError("An archive is of a run on one machine. Leave out --scheduler.")
     if job.lookup:
         raise UsageError("--map keeps a sheet's order, which a cluster does not. Drop one of them.")
     if job.is_many and isinstance(results, CombinedResults):

@@ -107,8 +107,6 @@ def query(
     check_no_overwrite(output, target, save, wrapper, *(detail or ()), queries, session)
     check_no_overwrite(save, wrapper, *(detail or ()), queries, session)
     check_no_overwrite([*output, *([save] if save else [])], archive, replay)
-    if scheduler and (archive or replay):
-        raise UsageError("An archive is of a run on one machine. Leave out --scheduler.")
     if save:
         check_writable(save)
     with (

@@ -204,8 +204,8 @@ def using(web: Web | None) -> AbstractContextManager[Web]:
 
 @contextmanager
 def using_for_run(web: Web | None) -> Iterator[Web]:
-    """Like `using`. A `Web` with an archive serves one run, so it is closed and checked."""
+    """Like `using`. A `Web` with an archive serves one run, so it is closed afterwards."""
     with web if web and web.archive else using(web) as client:
         yield client
-    if client.archive:
-        client.archive.check()
+        if client.archive:
+            client.archive.end()

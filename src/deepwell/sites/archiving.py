@@ -1,6 +1,7 @@
 """Ties a query to its archive, so that a replay begins as the archived run began."""
 
-from collections.abc import Iterable
+import glob
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,29 +20,43 @@ if TYPE_CHECKING:
 
 
 def open_archive(
-    archive: str | Path | None, replay: str | Path | None, terms: Iterable[Term], *, resume: bool
+    archive: str | Path | None,
+    replay: str | Path | None,
+    terms: Iterable[Term],
+    journal: Path | None,
+    *,
+    resume: bool,
 ) -> Archive:
     """Return the archive to write, or the one to replay, for a run with these terms."""
     values = {term.value for term in terms}
     if archive and not replay:
-        return Recording(Path(archive), values, resume=resume)
+        # A combination has a resume file for each site, with a number after the name.
+        files = journal.parent.glob(f"{glob.escape(journal.name)}*") if journal else ()
+        return Recording(Path(archive), values, resume=resume, has_resume_file=any(files))
     if replay and not archive:
         return Replaying(Path(replay), values)
     raise UsageError("--archive keeps a live run, and --replay repeats one. Give only one.")
 
 
 def as_archived(
-    archive: Archive, target: "Site | Combination", asked: object, *, learns: bool
+    archive: Archive,
+    target: "Site | Combination",
+    terms: Sequence[Term],
+    batch: object,
+    *,
+    learns: bool,
 ) -> tuple["Site | Combination", bool]:
     """Return the target and `learns` as they were when the archived run began.
 
     Both decide which requests are made, and a site file may have learned more since. A recording
-    keeps the present ones. `asked` is anything that tells this query from another.
+    keeps the present ones. `batch` is anything that tells this job's rows from another's.
     """
     sites = {"": target} if isinstance(target, Site) else target.members
+    own_query = target.query if isinstance(target, Site) else ()
     plan = archive.settle_plan(
         {
-            "queries": digest(asked),
+            "terms": digest(tuple(map(str, terms)) or own_query),
+            "batch": digest(batch),
             "learns": learns,
             "sites": {name: site.to_data() for name, site in sites.items()},
         }

@@ -106,16 +106,17 @@ def query(
     # An archive has to hold every document, whatever the folder has already.
     downloads = None if download is None else Downloads(download, refetches=is_archived)
     rows = None if lookup else _rows(queries)
+    resume_file = Path(journal) if journal else None
     if is_archived:
         from deepwell.sites.archiving import as_archived, open_archive
 
-        kept = open_archive(archive, replay, chain(terms, *(rows or ())), resume=resume)
+        every_term = chain(terms, *(rows or ()))
+        kept = open_archive(archive, replay, every_term, resume_file, resume=resume)
         web = (web or Web()).with_archive(kept)
-        site, learns = as_archived(kept, site, (terms, rows, each), learns=learns)
+        site, learns = as_archived(kept, site, terms, (rows, each), learns=learns)
     options = RunOptions(
         limit, raw, learns, typed=typed, downloads=downloads, is_archived=is_archived
     )
-    resume_file = Path(journal) if journal else None
     if not isinstance(site, Site):
         from deepwell.sites.combined.results import CombinedResults
 

@@ -71,8 +71,8 @@ class Archive(ABC):
         """Return the plan that the archived run began with. A recording keeps the given one."""
 
     @abstractmethod
-    def check(self) -> None:
-        """Raise if the run must not pass, even though it has got over a failed request."""
+    def end(self) -> None:
+        """Note that the run came to its end. Raise if a failure that it got over still counts."""
 
     def keep_page(self, page: Page, origin: Capture) -> None:  # noqa: B027
         """Keep a page of results as it was read, with the response that its rows came from."""

@@ -21,7 +21,9 @@ from deepwell.fetching.archive.secrets import MessageScrubber
 from deepwell.fetching.archive.warc_file import (
     ArchiveReader,
     ArchiveWriter,
+    Entry,
     ExchangeNotes,
+    StoredEnd,
     StoredExchange,
     StoredPage,
     new_capture,
@@ -37,23 +39,32 @@ _BYTES_IN_MEMORY = 2**20
 
 
 class Recording(Archive):
-    """The archive of a live run. With `resume`, an existing one is added to.
+    """The archive of a live run.
 
+    With `resume`, an existing one is added to, if its run was cut off or `has_resume_file`.
     `data` are the values that the run searches for, which are not to be taken for tokens.
     """
 
-    def __init__(self, path: Path, data: Collection[str] = (), *, resume: bool = False) -> None:
+    def __init__(
+        self,
+        path: Path,
+        data: Collection[str] = (),
+        *,
+        resume: bool = False,
+        has_resume_file: bool = False,
+    ) -> None:
         check_writable(path)
-        if path.exists() and not resume:
+        earlier = ArchiveReader(path) if resume and path.exists() else None
+        self._kept_bytes = earlier.resumable_bytes() if earlier else 0
+        is_resumed = earlier and (has_resume_file or not earlier.has_ended)
+        if path.exists() and not is_resumed:
             raise UsageError(
                 f"{path} exists, and an archive is never overwritten. Give another name, or "
                 "delete it."
             )
         self.path = path
-        earlier = ArchiveReader(path) if path.exists() else None
-        self._kept_bytes = earlier.resumable_bytes() if earlier else 0
         self.surroundings = earlier.surroundings if earlier else _surroundings()
-        self._plan: dict[str, Any] = {}
+        self._plan = earlier.plan if earlier else {}
         self._scrubber = MessageScrubber(data)
         self._lock = threading.Lock()
         self._files = ExitStack()
@@ -64,6 +75,8 @@ class Recording(Archive):
         self._failure: FileError | None = None
 
     def settle_plan(self, plan: dict[str, Any]) -> dict[str, Any]:
+        if self._plan and self._plan["terms"] != plan["terms"]:
+            raise UsageError(f"{self.path} is the archive of another query. Give another name.")
         self._plan = plan
         return plan
 
@@ -97,7 +110,7 @@ class Recording(Archive):
         content_type = f"text/html; charset={charset}" if charset else "text/html"
         self._add(StoredPage(page.url or page.source, content_type, origin), io.BytesIO(body))
 
-    def _add(self, entry: StoredExchange | StoredPage, body: IO[bytes]) -> None:
+    def _add(self, entry: Entry, body: IO[bytes]) -> None:
         with self._lock:
             if self._is_closed:  # A page's stream or beacon has outlived the run.
                 return
@@ -123,10 +136,11 @@ class Recording(Archive):
             scrubber.learn_from_response(response, body)
         return replace(exchange, notes=notes)
 
-    def _write(
-        self, writer: ArchiveWriter, entry: StoredExchange | StoredPage, body: IO[bytes]
-    ) -> None:
+    def _write(self, writer: ArchiveWriter, entry: Entry, body: IO[bytes]) -> None:
         scrubber = self._scrubber
+        if isinstance(entry, StoredEnd):
+            writer.add_end()
+            return
         if isinstance(entry, StoredPage):
             page = replace(entry, url=scrubber.url(entry.url))
             writer.add_page(page, scrubber.body(page.content_type, body))
@@ -148,14 +162,16 @@ class Recording(Archive):
             writer.add_start(self.surroundings, self._scrubber.links(self._plan))
         return writer
 
-    def check(self) -> None:
+    def end(self) -> None:
         if self._failure:
             raise self._failure
+        self._add(StoredEnd(), io.BytesIO())
+        self._is_closed = True
 
     def close(self) -> None:
         with self._lock:
             self._is_closed = True
-            with suppress(OSError):  # Each record was flushed, and `check` reports a failure.
+            with suppress(OSError):  # Each record was flushed, and `end` reports a failure.
                 self._files.close()
             if self._has_late_secret and not self._failure:
                 self._has_late_secret = False

@@ -70,7 +70,9 @@ class Replaying(Archive):
         return self._now.astimezone(self._zone)
 
     def settle_plan(self, plan: dict[str, Any]) -> dict[str, Any]:
-        self._is_same_query = plan["queries"] == self._reader.plan["queries"]
+        self._is_same_query = all(
+            plan[key] == self._reader.plan.get(key) for key in ("terms", "batch")
+        )
         return self._reader.plan
 
     def exchange(self, attempt: Attempt) -> Response:
@@ -104,9 +106,9 @@ class Replaying(Archive):
         self.lacking = self.lacking or error
         return error
 
-    def check(self) -> None:
-        # The archived query may well do without a request, such as a page's beacon.
-        if self.lacking and not self._is_same_query:
+    def end(self) -> None:
+        # In the whole archive of this very query, only a request that depends on timing is missed.
+        if self.lacking and not (self._is_same_query and self._reader.has_ended):
             raise self.lacking
 
 

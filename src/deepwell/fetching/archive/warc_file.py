@@ -4,6 +4,7 @@ The file has a `warcinfo` record, a `metadata` record with the run's plan, and f
 `request` record and then a `response` record, or a `metadata` record if it failed. What HTTP has
 no place for is JSON in the named field `Deepwell-Exchange`, which other readers ignore.
 Each page of results is also a `conversion` record, which refers to the response with its rows.
+A last `metadata` record says that the run came to its end.
 """
 
 import gzip
@@ -12,7 +13,6 @@ import json
 import re
 import uuid
 import zlib
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -37,6 +37,7 @@ FORMAT_VERSION = 1
 NOTES_FIELD = "Deepwell-Exchange"
 PAGE_FIELD = "Deepwell-Page"
 _PLAN_URI = "urn:deepwell:plan"
+_END_URI = "urn:deepwell:end"
 _SPECIFICATION = "https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/"
 _ADDED_HEADERS = ("host", "content-length")
 _RECORD_START = re.compile(rb"\x1f\x8b\x08\0{5}|WARC/1\.1\r\n")
@@ -88,6 +89,14 @@ class StoredPage:
     url: str
     content_type: str
     origin: Capture
+
+
+@dataclass(frozen=True)
+class StoredEnd:
+    """Says that the run was neither stopped nor ended by an error."""
+
+
+Entry = StoredExchange | StoredPage | StoredEnd
 
 
 def new_capture() -> Capture:
@@ -157,6 +166,9 @@ class ArchiveWriter:
         }
         self._add(self._record("conversion", page.url, fields, None, body))
 
+    def add_end(self) -> None:
+        self._add(self._record("metadata", _END_URI, {}, None, io.BytesIO(b"run: ended\r\n")))
+
     def _record(
         self,
         kind: str,
@@ -200,6 +212,8 @@ class ArchiveReader:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.has_ended = False
+        """Whether the run came to its end. It is known once the entries have been read."""
         self._whole_bytes = 0
         """How much of the file has been read and found whole."""
         try:
@@ -228,7 +242,7 @@ class ArchiveReader:
             file.seek(offset)
             yield ArchiveIterator(file, no_record_parse=True, check_digests=True)
 
-    def entries(self) -> Iterator[tuple[int, StoredExchange | StoredPage, IO[bytes]]]:
+    def entries(self) -> Iterator[tuple[int, Entry, IO[bytes]]]:
         """Yield each entry with its offset, and its body, which is open until the next."""
         self._whole_bytes = self._start
         try:
@@ -236,6 +250,7 @@ class ArchiveReader:
                 while found := _next_entry(records):
                     yield self._whole_bytes, *found
                     _finish_record(records)
+                    self.has_ended = isinstance(found[0], StoredEnd)
                     self._whole_bytes = records.offset
             if self._whole_bytes != self.path.stat().st_size:
                 raise EOFError
@@ -248,7 +263,8 @@ class ArchiveReader:
     def resumable_bytes(self) -> int:
         """Return the file's length without a last exchange that a kill has cut short."""
         try:
-            deque(self.entries(), maxlen=0)
+            for _ in self.entries():
+                pass
         except DamagedArchiveError:
             with self.path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
                 starts = sum(1 for _ in _RECORD_START.finditer(data, self._whole_bytes))
@@ -274,13 +290,15 @@ def _finish_record(records: Any) -> None:
         raise ValueError
 
 
-def _next_entry(records: Any) -> tuple[StoredExchange | StoredPage, IO[bytes]] | None:
+def _next_entry(records: Any) -> tuple[Entry, IO[bytes]] | None:
     record = next(records, None)
     if not record:
         return None
     if record.rec_type == "request":
         return _exchange(record, records)
     value = record.rec_headers.get_header
+    if value("WARC-Target-URI") == _END_URI:
+        return StoredEnd(), record.raw_stream
     origin = Capture(value("WARC-Refers-To"), datetime.fromisoformat(value("WARC-Date")))
     return StoredPage(value("WARC-Target-URI"), value("Content-Type"), origin), record.raw_stream
 
