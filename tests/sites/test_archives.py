@@ -203,6 +203,17 @@ def test_a_resumed_run_adds_to_its_archive_even_if_a_kill_cut_it(serve, kept, tm
     assert registry.own_fields(query(site, replay=kept)) == registry.own_fields(records)
 
 
+def test_a_replay_goes_past_the_failure_that_the_run_was_resumed_after(serve, kept, tmp_path):
+    register = Registry()
+    server = serve(lambda asked: Answer("", 501) if asked.get("page") == "4" else register(asked))
+    options = {"archive": kept, "journal": tmp_path / "journal"}
+    with pytest.raises(IncompleteError):
+        query(listing(server), **options).all()
+    server.answer = register
+    records = query(listing(server), **options, resume=True).all()
+    assert query(listing(server), replay=kept).all() == records
+
+
 def test_bad_input_gets_a_short_error(serve, kept, tmp_path):
     site, other = listing(serve(Registry(12))), tmp_path / "other.warc"
     query(site, archive=kept).all()

@@ -56,6 +56,12 @@ class ExchangeIndex:
         self._archived: dict[str, _ArchivedSession] = defaultdict(_ArchivedSession)
         self._replayed: dict[str, _ReplayedSession] = defaultdict(_ReplayedSession)
         self._given: set[int] = set()
+        self._failures: set[int] = set()
+        self._forgotten: set[int] = set()
+
+    def forget_failures(self) -> None:
+        """Give none of the failures so far, since the run was resumed and asked again."""
+        self._forgotten |= self._failures
 
     def add(self, offset: int, exchange: StoredExchange) -> None:
         request, notes = exchange.request, exchange.notes
@@ -65,6 +71,9 @@ class ExchangeIndex:
         if notes.had_cookies and not notes.is_asset:
             form = session.latest_form if request.method == "GET" else None
             entry = _Entry(offset, notes.session, len(session.with_parameters), form)
+        response = exchange.response
+        if not response or response.status >= 500 or response.status == 429:
+            self._failures.add(offset)
         self._exact[keys.exact].append(entry)
         self._timeless[keys.timeless].append(entry)
         if not notes.is_asset and (request.body or "?" in request.url):
@@ -81,6 +90,7 @@ class ExchangeIndex:
             entry
             for entries in (self._exact.get(keys.exact, ()), self._timeless.get(keys.timeless, ()))
             for entry in self._by_preference(entries, replayed.latest)
+            if entry.offset not in self._forgotten
         )
         for entry in candidates:
             if attempt.is_asset or self._fits(entry, replayed):

@@ -23,7 +23,7 @@ from deepwell.fetching.archive.warc_file import (
     ArchiveWriter,
     Entry,
     ExchangeNotes,
-    StoredEnd,
+    RunMark,
     StoredExchange,
     StoredPage,
     new_capture,
@@ -138,8 +138,8 @@ class Recording(Archive):
 
     def _write(self, writer: ArchiveWriter, entry: Entry, body: IO[bytes]) -> None:
         scrubber = self._scrubber
-        if isinstance(entry, StoredEnd):
-            writer.add_end()
+        if isinstance(entry, RunMark):
+            writer.add_mark(entry)
             return
         if isinstance(entry, StoredPage):
             page = replace(entry, url=scrubber.url(entry.url))
@@ -158,6 +158,7 @@ class Recording(Archive):
         if self._kept_bytes:
             file.seek(self._kept_bytes)
             file.truncate()
+            writer.add_mark(RunMark.RESUMED)
         else:
             writer.add_start(self.surroundings, self._scrubber.links(self._plan))
         return writer
@@ -165,7 +166,7 @@ class Recording(Archive):
     def end(self) -> None:
         if self._failure:
             raise self._failure
-        self._add(StoredEnd(), io.BytesIO())
+        self._add(RunMark.END, io.BytesIO())
         self._is_closed = True
 
     def close(self) -> None:

@@ -26,7 +26,12 @@ from deepwell.fetching.archive.base import (
 from deepwell.fetching.archive.index import ExchangeIndex
 from deepwell.fetching.archive.matching import with_new_stamps
 from deepwell.fetching.archive.secrets import MessageScrubber
-from deepwell.fetching.archive.warc_file import ArchiveReader, ExchangeNotes, StoredExchange
+from deepwell.fetching.archive.warc_file import (
+    ArchiveReader,
+    ExchangeNotes,
+    RunMark,
+    StoredExchange,
+)
 from deepwell.fetching.messages import Request, Response
 from deepwell.fetching.transport import NetworkError
 
@@ -55,6 +60,8 @@ class Replaying(Archive):
             if isinstance(entry, StoredExchange):
                 self._index.add(offset, entry)
                 self._note_reply(entry, body)
+            elif entry is RunMark.RESUMED:
+                self._index.forget_failures()
         self._scrubber = MessageScrubber(data)
         self._lock = threading.Lock()
         self._is_same_query = True

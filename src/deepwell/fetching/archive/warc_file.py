@@ -4,7 +4,7 @@ The file has a `warcinfo` record, a `metadata` record with the run's plan, and f
 `request` record and then a `response` record, or a `metadata` record if it failed. What HTTP has
 no place for is JSON in the named field `Deepwell-Exchange`, which other readers ignore.
 Each page of results is also a `conversion` record, which refers to the response with its rows.
-A last `metadata` record says that the run came to its end.
+A `metadata` record marks where the run was resumed, and where it came to its end.
 """
 
 import gzip
@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
+from enum import StrEnum
 from http.client import responses
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
@@ -37,7 +38,6 @@ FORMAT_VERSION = 1
 NOTES_FIELD = "Deepwell-Exchange"
 PAGE_FIELD = "Deepwell-Page"
 _PLAN_URI = "urn:deepwell:plan"
-_END_URI = "urn:deepwell:end"
 _SPECIFICATION = "https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/"
 _ADDED_HEADERS = ("host", "content-length")
 _RECORD_START = re.compile(rb"\x1f\x8b\x08\0{5}|WARC/1\.1\r\n")
@@ -91,12 +91,15 @@ class StoredPage:
     origin: Capture
 
 
-@dataclass(frozen=True)
-class StoredEnd:
-    """Says that the run was neither stopped nor ended by an error."""
+class RunMark(StrEnum):
+    """A point in a run, as the address of the record that marks it."""
+
+    RESUMED = "urn:deepwell:resumed"
+    END = "urn:deepwell:end"
+    """The run was neither stopped nor ended by an error."""
 
 
-Entry = StoredExchange | StoredPage | StoredEnd
+Entry = StoredExchange | StoredPage | RunMark
 
 
 def new_capture() -> Capture:
@@ -166,8 +169,9 @@ class ArchiveWriter:
         }
         self._add(self._record("conversion", page.url, fields, None, body))
 
-    def add_end(self) -> None:
-        self._add(self._record("metadata", _END_URI, {}, None, io.BytesIO(b"run: ended\r\n")))
+    def add_mark(self, mark: RunMark) -> None:
+        content = io.BytesIO(f"run: {mark.name.lower()}\r\n".encode())
+        self._add(self._record("metadata", mark.value, {}, None, content))
 
     def _record(
         self,
@@ -250,7 +254,7 @@ class ArchiveReader:
                 while found := _next_entry(records):
                     yield self._whole_bytes, *found
                     _finish_record(records)
-                    self.has_ended = isinstance(found[0], StoredEnd)
+                    self.has_ended = found[0] is RunMark.END
                     self._whole_bytes = records.offset
             if self._whole_bytes != self.path.stat().st_size:
                 raise EOFError
@@ -297,8 +301,8 @@ def _next_entry(records: Any) -> tuple[Entry, IO[bytes]] | None:
     if record.rec_type == "request":
         return _exchange(record, records)
     value = record.rec_headers.get_header
-    if value("WARC-Target-URI") == _END_URI:
-        return StoredEnd(), record.raw_stream
+    if record.rec_type == "metadata":
+        return RunMark(value("WARC-Target-URI")), record.raw_stream
     origin = Capture(value("WARC-Refers-To"), datetime.fromisoformat(value("WARC-Date")))
     return StoredPage(value("WARC-Target-URI"), value("Content-Type"), origin), record.raw_stream
 
