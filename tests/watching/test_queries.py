@@ -120,3 +120,12 @@ def test_a_lone_hit_is_the_same_record_as_its_row(register_with, run):
     assert news(run(), "id") == [("added", second["id"], None)]
     source.rows.remove(first)
     assert news(run(), "id") == [("removed", first["id"], None)]
+
+
+def test_records_that_answer_another_query_are_not_stored(register_with, run):
+    source = LimitedSite(register(37), cap=None)
+    register_with(source, "town=Alder")
+    run()
+    source.matching = lambda asked: source.rows
+    found = run()
+    assert (found.changes, found.sites[0].status) == ([], "failed")

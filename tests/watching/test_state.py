@@ -119,3 +119,11 @@ def test_a_watch_that_is_killed_loses_no_change(saved, run, tmp_path):
     state = tmp_path / "state.sqlite"
     assert select(state, "pragma integrity_check") == [("ok",)]
     assert select(state, "select count(*) from versions") == [(300 * 7,)]
+
+
+def test_another_sites_ids_in_the_same_file_are_other_records(saved, run):
+    saved(Docket(4))
+    run()
+    saved(other := Docket(4))
+    other.rows = [row | {"party": f"The {row['party']}"} for row in other.rows]
+    assert [kind for kind, _, _ in news(run())] == ["added"] * 4

@@ -96,10 +96,10 @@ def query(
         wrapper=wrapper,
         detail=detail,
         follow=follow,
-        clicks=_names(clicks),
+        clicks=as_names(clicks),
         use_form=use_form,
-        key=lookup.take_key(_names(key)) if lookup else _names(key),
-        split=False if split is False else _names(split or ()),
+        key=lookup.take_key(as_names(key)) if lookup else as_names(key),
+        split=False if split is False else as_names(split or ()),
         accept_unproven=accept_unproven,
     )
     is_archived = bool(archive or replay)
@@ -186,5 +186,5 @@ def _journal(path: Path, job: QueryJob, *, resume: bool) -> Journal:
     return Journal(path, whole, resume=resume, batch=name(bool(job.lookup) or job.rows is not None))
 
 
-def _names(names: Sequence[str]) -> tuple[str, ...]:
+def as_names(names: Sequence[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)

@@ -22,6 +22,7 @@ class ListComparison:
     def __init__(self, known: KnownList, reading: ListReading, ignored: Collection[str]) -> None:
         self._known, self._reading = known, reading
         queries = {record.query for record in known.records}
+        self._earlier_urls = {query.url for query in queries}
         # A field that was added to the site's file, or taken from it, is no news of the site.
         edited = (set(query.fields) ^ set(reading.query.fields) for query in queries)
         self._ignored = {SITE_KEY, *ignored}.union(*edited)
@@ -34,8 +35,12 @@ class ListComparison:
         """Return each listed record with its changes, and the known ones that were not listed."""
         pairing = self._pairing
         pairing.pair_equal()
-        self._learn_volatile_parts()
-        if not pairing.is_done:
+        twins = self._twins()
+        found = volatile_parts(twins, self._new, self._known.volatile)
+        self._volatile = found - set(self._reading.key)
+        # A file may have been replaced by that of another site, whose ids mean other records.
+        is_same_site = twins or self._reading.query.url in self._earlier_urls
+        if is_same_site and not pairing.is_done:
             self._pair_changed()
         listed = [self._record_update(at) for at in range(len(self._new))]
         missing = [self._known.records[at] for at in pairing.unpaired_old]
@@ -50,7 +55,8 @@ class ListComparison:
     def _lasting(self, record: Record) -> Record:
         return lasting(record, self._volatile)
 
-    def _learn_volatile_parts(self) -> None:
+    def _twins(self) -> list[RecordPair]:
+        """Return a sample of the records whose rows have the same text as before."""
         pairing = self._pairing
         old, new = pairing.unpaired_old, pairing.unpaired_new
         twins = Pairing([self._old[at] for at in old], [self._new[at] for at in new])
@@ -61,9 +67,7 @@ class ListComparison:
             )
         differing = [(new[at], old[place]) for at, place in twins.old_of.items()]
         places = [*list(pairing.old_of.items())[:SAMPLE], *differing[:SAMPLE]]
-        pairs = [self._as_read(at, place) for at, place in places]
-        found = volatile_parts(pairs, self._new, self._known.volatile)
-        self._volatile = found - set(self._reading.key)
+        return [self._as_read(at, place) for at, place in places]
 
     def _as_read(self, at: int, place: int) -> RecordPair:
         """Return a known record, and as much of it as this run has read anew."""

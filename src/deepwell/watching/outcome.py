@@ -27,6 +27,7 @@ class SiteOutcome:
     row_fields: list[str] = field(default_factory=list)
     """The fields that its list shows, without those of the records' own pages."""
     changes: list[Record] = field(default_factory=list)
+    """With the site's own texts, even in a typed run."""
     problems: list[str] = field(default_factory=list)
 
     @property

@@ -14,6 +14,7 @@ from deepwell.files import check_no_overwrite
 from deepwell.output.locking import locked
 from deepwell.pages.page import now
 from deepwell.records import Record
+from deepwell.sites.query import as_names
 from deepwell.sites.terms.rows import parse_rows
 from deepwell.sites.terms.syntax import Query, parse_query
 from deepwell.threads import started
@@ -74,14 +75,14 @@ def watch(
     if limit is not None and limit < 1:
         raise UsageError(f"The limit is a number of records, 1 or more; not {limit}.")
     files = unique_files([sites] if isinstance(sites, str | Path) else sites)
+    if not isinstance(queries, str | Path | None):
+        queries = parse_rows(queries)  # They are read once, for all the sites.
     options = WatchOptions(
         terms=parse_query(conditions),
-        queries=queries
-        if queries is None or isinstance(queries, str | Path)
-        else parse_rows(queries),
+        queries=queries,
         each=each,
-        key=(key,) if isinstance(key, str) else tuple(key),
-        ignore=(ignore,) if isinstance(ignore, str) else tuple(ignore),
+        key=as_names(key),
+        ignore=as_names(ignore),
         recheck=parse_age(recheck),
         download=Path(download) if download else None,
         limit=limit,
@@ -139,11 +140,11 @@ def _run_at_once(watches: Sequence[SiteWatch], reader: SiteReader) -> None:
 
 def _unreported_changes(watches: Sequence[SiteWatch], state: WatchState) -> ChangeList:
     by_site = state.unreported_changes([site.id for site in watches])
-    changes, dates = ChangeList(), []
+    changes = ChangeList()
     for site in watches:
-        dates += site.take_changes(by_site[site.id])
-        changes += site.outcome.changes
-    changes.date_columns = dates
+        own, dates = site.take_changes(by_site[site.id])
+        changes += own
+        changes.date_columns = [*changes.date_columns, *dates]
     return changes
 
 

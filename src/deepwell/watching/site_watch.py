@@ -9,11 +9,10 @@ from functools import partial
 
 from deepwell.errors import DeepwellError, UsageError, suggest
 from deepwell.inference.columns import ColumnSurvey
-from deepwell.records import FILES_KEY, SITE_KEY, UNITS_KEY, Record
+from deepwell.records import FILES_KEY, SITE_KEY, Record
 from deepwell.sites.combined.plan import SitePlan
 from deepwell.sites.downloads.kinds import Downloads
 from deepwell.sites.engine.site_queries import SiteQueries
-from deepwell.sites.engine.type_hints import type_hints
 from deepwell.sites.options import RunOptions
 from deepwell.sites.routes.model import ResultPage
 from deepwell.sites.terms.syntax import parse_query
@@ -28,6 +27,7 @@ from deepwell.watching.outcome import SiteOutcome
 from deepwell.watching.reading import ListReading, SiteReader
 from deepwell.watching.state import WatchState
 from deepwell.watching.targets import WatchedSite
+from deepwell.watching.typed_changes import typed_changes
 
 log = logging.getLogger(__name__)
 
@@ -66,23 +66,14 @@ class SiteWatch:
         except DeepwellError as error:
             self.outcome.problems.append(str(error))
 
-    def take_changes(self, changes: Sequence[Record]) -> list[str]:
-        """Put the changes in the outcome, typed if that is wanted. Return the columns of dates."""
-        named: list[Record] = [change | {SITE_KEY: self._site.plan.name} for change in changes]
-        self.outcome.changes = named
-        if not self._options.typed:
-            return []
-        for change in named:
-            self._survey.add(change)
-            self._survey.add(change.get("_before", {}))
-        hints = type_hints(self._site.plan.site).renamed(self._site.plan.columns)
-        types = self._survey.settle(replace(hints, kept=[*hints.kept, *self._site.key]))
-        self.outcome.changes = [types.apply(change) for change in named]
-        for change in self.outcome.changes:
-            if "_before" in change:
-                change["_before"] = types.apply(change["_before"])
-                change["_before"].pop(UNITS_KEY, None)
-        return types.dates
+    def take_changes(self, changes: Sequence[Record]) -> tuple[list[Record], list[str]]:
+        """Put the changes in the outcome. Return them with any types, and the columns of dates."""
+        named = self.outcome.changes = [
+            change | {SITE_KEY: self.outcome.name} for change in changes
+        ]
+        return (
+            typed_changes(named, self._survey, self._site) if self._options.typed else (named, [])
+        )
 
     def _run_query(self, plan: SitePlan, label: str) -> None:
         known = self._state.known(self.id, label)

@@ -62,7 +62,7 @@ def unique_files(files: Sequence[str | Path]) -> dict[Path, str]:
         ends = {path: "/".join(path.parts[-depth:]).removesuffix(".json") for path in paths}
         counts = Counter(ends.values())
         names = {path: end for path, end in ends.items() if counts[end] == 1} | names
-    return {given: names[path] for path, given in paths.items()}
+    return {given: names.get(path, str(given)) for path, given in paths.items()}
 
 
 def files_behind(files: Sequence[str | Path]) -> list[str | Path]:
