@@ -105,8 +105,7 @@ class Game:
         self.outcomes = Counter()
         self.rejected = set()
         """The cells that were rejected, and have not been named since."""
-        self.new_field = self.wrapper and self.wrapper.field_names[-1]
-        """The field whose second example may change its whole column."""
+        self.is_second_example = False
         self.log = []
 
     @property
@@ -137,6 +136,11 @@ class Game:
     def check(self, move):
         before, trims = self.history[-1], self.trims()
         self.log.append(move[:2])
+        # The second example of a field that one click has started may change its whole column.
+        examples = [one for one in self.player.editor()["examples"] if one["field"] == move.field]
+        self.is_second_example = [(one["given"], one["wanted"]) for one in examples] == [
+            (True, True)
+        ]
         try:
             state, is_agreed = self.send(move)
         except (LearningError, UsageError) as error:
@@ -155,7 +159,6 @@ class Game:
             for name, cuts in self.trims().items():
                 assert name not in trims or trims[name][0] in cuts, ("trim changed", name, self.log)
         self.check_rejections(move, after)
-        self.new_field = move.field if move.action == "add_field" else self.new_field
         if move.action in ("add", "reject") and self.chance.random() < 0.5:
             self.accept_offer(move)
 
@@ -180,7 +183,7 @@ class Game:
         is_new_row = not any(other[:2] == key[:2] for other in before)
         if move.adds and not is_loss and (is_column or is_new_row or move.field is None):
             return True
-        if move.adds and name == move.field == self.new_field:
+        if move.adds and name == move.field and self.is_second_example:
             return True
         if path in self.player.paths:
             return False
@@ -349,5 +352,5 @@ class Game:
         self.player = Player([self.chance.choice(list(self.pages))], self.file)
         self.log.append(f"reopen {self.player.paths[0].name}")
         self.outcomes["reopen"] += 1
-        self.history, self.new_field = self.history[-1:], None
+        self.history = self.history[-1:]
         assert self.cells() == self.history[-1]

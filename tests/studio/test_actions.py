@@ -56,4 +56,4 @@ def new_game(folder, seed, layout, start):
 def test_random_actions(tmp_path, seed, layout, start):
     outcomes = new_game(tmp_path, seed, layout, start).play(STEPS)
     assert not outcomes.keys() & {"asked reject", "refused reject", "asked reject_record"}
-    assert outcomes["reject"] + outcomes["reject_record"] + outcomes["add"] >= 3
+    assert sum(count for outcome, count in outcomes.items() if " " not in outcome) >= STEPS / 3

@@ -368,3 +368,37 @@ def test_preformatted_lines_are_taught_by_parts():
         lesson.reject("title", nodes(shown, "pre")[0])
     lesson.reject_cell("author", lesson.wrapper.read(shown).nodes[-1][0])
     assert lesson.wrapper.extract(shown)[-8:] == [*BOOKS[:7], BOOKS[7] | {"author": None}]
+
+
+def test_a_missed_record_widens_the_rule_and_keeps_the_kinds_of_other_pages():
+    def listed(*kinds):
+        return page("".join(f"<div class={k}><h3>{k} {n}</h3></div>" for n, k in enumerate(kinds)))
+
+    shown, other = listed("book", "book", "film", "book"), listed("map", "book", "film")
+    records = {"tag": "div", "where": {"any": [{"has_class": "book"}, {"has_class": "map"}]}}
+    fields = [{"name": "title", "sources": [{"tag": "h3"}]}]
+    lesson = Lesson(shown, Wrapper.model_validate({"records": records, "fields": fields}))
+    lesson.add("title", holding(shown, "film 2"))
+    assert [one["title"] for one in lesson.wrapper.extract(other)] == ["map 0", "book 1", "film 2"]
+
+
+def test_a_rejection_outlasts_an_age_but_spares_a_later_record_with_its_title():
+    def meetings(month, age):
+        names = ["City Council Regular Meeting", "Planning Commission", "Board of Library Trustees"]
+        rows = (f"<li><h3>{x}</h3><p>2024-{month}-1{n}<p>{age} ago" for n, x in enumerate(names))
+        return Page(f"<ul>{''.join(rows)}</ul>")
+
+    shown, fields = meetings("01", "2 hours"), [{"name": "name", "sources": [{"tag": "h3"}]}]
+    lesson = Lesson(shown, Wrapper.model_validate({"records": {"tag": "li"}, "fields": fields}))
+    lesson.reject_record(shown.document.select_one("h3"))
+    later = meetings("01", "3 days"), meetings("02", "2 hours")
+    assert [len(lesson.wrapper.extract(one)) for one in later] == [2, 3]
+
+
+def test_a_missed_value_of_a_list_does_not_double_the_others():
+    shown = items(*["<p><i>a</i></p><p><i>b</i></p><p class=last><i>c</i></p>"] * 3)
+    tags = {"name": "tags", "repeated": True, "sources": [{"tag": "p", "where": {"shift": 1}}]}
+    start = Wrapper.model_validate({"records": {"tag": "article"}, "fields": [tags]})
+    lesson = Lesson(shown, start)
+    lesson.add("tags", shown.document.select_one(".last i"))
+    assert lesson.wrapper.extract(shown) == [{"tags": ["a", "b", "c"]}] * 3

@@ -18,7 +18,7 @@ from deepwell.sites.routes.reading.records import PageRecords, read
 from deepwell.studio.sanitize import SanitizedPage
 from deepwell.wrappers import Lesson, Wrapper
 from deepwell.wrappers.description import RECORDS
-from deepwell.wrappers.patterns import Substring, leaf_fields
+from deepwell.wrappers.patterns import leaf_fields
 
 
 def new_lesson(pages: Sequence[Page], start: Wrapper | None) -> Lesson:
@@ -68,20 +68,6 @@ class WrapperEditor:
 
     def read_pages(self) -> list[PageRecords]:
         return [read(page.view, self.lesson.wrapper) for page in self.pages]
-
-    def set_trim(self, name: str, after: str, before: str, split: str) -> None:
-        """Set a column's trim. A mark that has not changed still means the same occurrence."""
-        fields = leaf_fields(self.lesson.wrapper.fields if self.lesson.wrapper else ())
-        old = next((each.sources[0].cut for known, _, each in fields if known == name), None)
-        data = old.model_dump() if old and (after or before or split) else {}
-        for key, text in ("after", after), ("before", before):
-            if text != data.get(key, {}).get("text", ""):
-                data[key] = {"text": text} if text else None
-        try:
-            cut = Substring.model_validate(data | {"split": split or None})
-        except ValidationError as error:
-            raise UsageError(f"That is not a valid trim:\n{describe_errors(error)}") from error
-        self.lesson.set_trim(name, None if cut == Substring() else cut)
 
     def edit_rule(self, name: str, rule: str) -> None:
         """Replace the records' rule, or a field's, with one written as in a wrapper file."""

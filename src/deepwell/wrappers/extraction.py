@@ -97,16 +97,24 @@ def _texts(source: Selector, elements: list[Element], page: Page) -> list[str]:
     return texts
 
 
+def _origin(element: Element, source: Selector) -> Node:
+    """Return the first text node that a source reads, or the element if it reads no text."""
+    if source.read in ("attribute", "link", "document"):
+        return element
+    nodes = nodes_read(element, source.read, source.until)
+    inside = (inner for node in nodes for inner in (node, *node.descendants))
+    return next((node for node in inside if isinstance(node, Text) and node.data.strip()), element)
+
+
 def _without_repeats(matches: Iterable[Match]) -> Iterator[Match]:
-    """Yield the matches of a list, but for those whose value an earlier source has given."""
-    cuts: dict[tuple[Element, str], object] = {}
+    """Yield the matches of a list, but for those whose text another source has just given."""
+    givers: dict[tuple[Node, str], Selector] = {}
     for match in matches:
         _, element, text, source = match
-        if (element, text) in cuts and source.cut in (None, cuts[element, text]):
-            continue
         if substrings(source.cut, text):
-            cuts[element, text] = source.cut
-        yield match
+            giver = givers.setdefault((_origin(element, source), text), source)
+            if giver is source or source.cut not in (None, giver.cut):
+                yield match
 
 
 class FieldReader:

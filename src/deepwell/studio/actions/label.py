@@ -145,7 +145,7 @@ def set_trim(
 ) -> None:
     """Keep the text between two marks, and split it. With none of them, keep the whole text."""
     with session.undoable(f"the trim of {field}", session.editor.lesson):
-        session.editor.set_trim(field, after, before, split)
+        session.editor.lesson.set_trim(field, after=after, before=before, split=split)
     _report_changes(session)
 
 

@@ -84,7 +84,7 @@ class _Click:
         if not (is_part or substrings(self.cut, new.text)):
             self.cut = ending_of(self.cut)
         self.label, self.has_own_cut = self._fitted(new, is_part=is_part)
-        self.is_tentative = state.tentative == new.path
+        self.is_part, self.is_tentative = is_part, state.tentative == new.path
         self.failure: LearningError | None = None
         self.replacing: State | None = None
         """The state before the node was made to replace another value of its record."""
@@ -107,14 +107,12 @@ class _Click:
 
     def correction(self, *, cautious: bool) -> Correction:
         """Return the first way that gives the value and loses no other, or else the first."""
-        scope = scopes.of_example(self.picked, whole_column=self.is_tentative)
         follows_clicks = not cautious and self._is_taught()
         first: State | None = None
         for attempt in self._attempts(relearns=follows_clicks or self.is_tentative):
             if not (state := self._tried(attempt)):
                 continue
-            changes = changes_between(self._before(), state, self.session)
-            if follows_clicks or all(map(scope, changes)):
+            if follows_clicks or not self._has_side_effects(state):
                 return Correction(state, partial(self._broader, first))
             first = first or state
         if first:
@@ -144,8 +142,10 @@ class _Click:
             return self.old.is_taught(self.path)
         return all(level.is_taught for level in self.old.levels.values())
 
-    def _before(self) -> State:
-        return self.old if self.old.fields[self.path].sources else without(self.old, self.path)
+    def _has_side_effects(self, state: State) -> bool:
+        before = self.old if self.old.fields[self.path].sources else without(self.old, self.path)
+        scope = scopes.of_example(self.picked, whole_column=self.is_tentative)
+        return not all(map(scope, changes_between(before, state, self.session)))
 
     def _attempts(self, *, relearns: bool) -> Iterator[Callable[[], State]]:
         """Yield the ways to take the node.
@@ -188,10 +188,14 @@ class _Click:
         if record is None:
             return
         cell = column(state, self.path, self.session).get(record, [])
-        if resized := [one.source for one in cell if one.overlaps(self.label.dom_node)]:
-            yield partial(self._resized, state, resized)
-            return
-        if cell and not state.fields[self.path].repeated:
+        is_list = state.fields[self.path].repeated
+        if sources := [one.source for one in cell if one.overlaps(self.label.dom_node)]:
+            resized = self._tried(partial(self._resized, state, sources))
+            # If no other open cell shows it, the user could not tell that a whole column changes.
+            if resized and (is_list or self.is_part or self._has_side_effects(resized)):
+                yield partial(replace, resized)
+                return
+        if cell and not is_list:
             self.replacing = state
         yield partial(self._with_last_source, state, record)
 

@@ -35,8 +35,7 @@ from deepwell.wrappers.interactive.scopes import Scope
 from deepwell.wrappers.interactive.selecting import selecting
 from deepwell.wrappers.interactive.single import with_single
 from deepwell.wrappers.interactive.state import Narrowing, State, TrimExample
-from deepwell.wrappers.interactive.trimming import with_trim, without_part
-from deepwell.wrappers.patterns import Substring
+from deepwell.wrappers.interactive.trimming import cut_between, with_trim, without_part
 from deepwell.wrappers.rejection import Exclusion
 from deepwell.wrappers.row_spans import filled_rows
 from deepwell.wrappers.wrapper import Wrapper
@@ -263,9 +262,10 @@ class Lesson:
         path = known_path(self._state, field)
         self._commit(editing.typed(self._state, path, kind, self.pages))
 
-    def set_trim(self, field: str, cut: Substring | None) -> None:
-        """Set the part of each text that a column keeps. None keeps all of it."""
+    def set_trim(self, field: str, *, after: str = "", before: str = "", split: str = "") -> None:
+        """Keep the text between two marks in a whole column, and split it. Any may be empty."""
         path = known_path(self._state, field)
+        cut = cut_between(self._state.trim(path), after, before, split)
         self._commit(with_trim(self._state, path, cut, self._session), scopes.of_field(field))
 
     def set_repeated(self, field: str, repeated: bool) -> None:

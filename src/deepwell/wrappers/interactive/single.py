@@ -26,7 +26,7 @@ def with_single(old: State, single: bool | None, session: SessionPages) -> State
         labels=tuple(labels[: len(old.labels)]),
         as_list=old if single else None,
     )
-    if labels:
+    if labels or single:
         state = with_level_learned(state, (), labels, session, free=True)
     if (old.levels[()].records is None) != (state.levels[()].records is None):
         # What named a row would now name a whole page, or the other way round.

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from deepwell.errors import LearningError
+from pydantic import ValidationError
+
+from deepwell.errors import LearningError, UsageError
+from deepwell.files import describe_errors
 from deepwell.language.value_types import value_key
 from deepwell.wrappers.interactive.columns import FieldMatch, column, matches
 from deepwell.wrappers.interactive.editing import updated, with_each_source
@@ -26,6 +29,20 @@ def ending_of(cut: Substring | None) -> Substring | None:
     if cut and (cut.before or cut.split):
         return Substring(before=cut.before, split=cut.split)
     return None
+
+
+def cut_between(old: Substring | None, after: str, before: str, split: str) -> Substring | None:
+    """Return a cut with typed marks. One that has not changed still means the same occurrence."""
+    if not (after or before or split):
+        return None
+    data = old.model_dump() if old else {}
+    for key, text in ("after", after), ("before", before):
+        if text != data.get(key, {}).get("text", ""):
+            data[key] = {"text": text} if text else None
+    try:
+        return Substring.model_validate(data | {"split": split or None})
+    except ValidationError as error:
+        raise UsageError(f"That is not a valid trim:\n{describe_errors(error)}") from error
 
 
 def with_trim(state: State, path: FieldPath, cut: Substring | None, session: SessionPages) -> State:

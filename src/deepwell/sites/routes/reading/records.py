@@ -27,6 +27,8 @@ class PageRecords:
     problems: list[str] = field(default_factory=list)
     passed_over: list[Sequence[Node]] = field(default_factory=list)
     """The rows that the wrapper took, but that are rejected, hidden or no results."""
+    dropped: list[list[Node]] = field(default_factory=list)
+    """Those of them that the user has rejected."""
     non_results: set[str] = field(default_factory=set)
     """The texts of those that are no results."""
     is_last: bool = False
@@ -68,6 +70,7 @@ def read(
         return page
     found = wrapper.read(view.page)
     page.problems = found.problems
+    page.dropped = found.dropped
     page.passed_over += found.dropped
     others = non_records(found.nodes, view.page.url)
     page.is_last = bool(others) and ends_in_weaker_matches(found.nodes)
