@@ -7,7 +7,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -20,12 +19,11 @@ WATCH = ["watch", "site.json", "--state", "state.sqlite", "--report", "week.html
 
 
 def measure(name, arguments, folder, base=None):
-    """Print a command's time, its ratio to `base` and its memory. Return its seconds."""
-    started = time.perf_counter()
+    """Print a command's CPU time, its ratio to `base` and its memory. Return its seconds."""
     command = [DEEPWELL, *arguments, "-o", "out.jsonl"]
     process = subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
+    seconds = usage.ru_utime + usage.ru_stime
     assert not status, name
     lines = len((folder / "out.jsonl").read_text().splitlines())
     ratio = seconds / (base or seconds)
