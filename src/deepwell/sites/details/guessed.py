@@ -37,7 +37,9 @@ class GuessedDetails:
             self._separate_differing(sample.row.record, self._plain_values(sample))
         pages = [one.pages[FIRST_PAGE].page for one in samples if FIRST_PAGE in one.pages]
         grown = self._wrappers().get(FIRST_PAGE)
-        if saved and grown and _is_outdated(saved, [r for p in pages for r in grown.extract(p)]):
+        records = [r for page in pages for r in grown.extract(page)] if saved and grown else []
+        dropped = self._learner.site.detail_plan.dropped
+        if saved and _is_outdated([*saved.field_names, *dropped], records):
             return [
                 Observation(
                     Sign.DRIFT,
@@ -151,8 +153,8 @@ def _agree(value: object, other: object) -> bool:
     return value == other or [value] == other
 
 
-def _is_outdated(saved: Wrapper, records: Sequence[Record]) -> bool:
-    """Return whether few of the records' values are in the saved fields."""
+def _is_outdated(known: Sequence[str], records: Sequence[Record]) -> bool:
+    """Return whether few of the records' values are in fields that the site has kept or dropped."""
     filled = [name for record in records for name, value in record.items() if value]
-    old = [name for name in filled if name in saved.field_names]
+    old = [name for name in filled if name in known]
     return len(old) < SOME * len(filled)
