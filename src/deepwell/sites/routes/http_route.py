@@ -26,7 +26,7 @@ from deepwell.sites.routes.model import (
     SectionStep,
     Step,
 )
-from deepwell.sites.routes.paging.larger_page import larger_page, with_parameter
+from deepwell.sites.routes.paging.larger_page import LargerPage, larger_page, with_parameter
 from deepwell.sites.routes.paging.next_request import next_request, postback_request
 from deepwell.sites.routes.paging.sections import find_control
 from deepwell.sites.routes.reading.first_page import FirstPageReader
@@ -185,18 +185,38 @@ class HttpFormRoute:
         if not offer or offer.name in dict(parse_qsl(urlsplit(site.url).query)):
             raise RouteUnavailableError("the site offers no larger page.")
         try:
-            document = self._fetch(offer.request, capture)
+            large = self._first_page_again(offer.request, small, capture)
+            if not _is_enlarged(small, large, offer.size):
+                return self._with_usual_size(offer, sent, small, capture)
         except DeepwellError as error:
             raise RouteUnavailableError(str(error)) from error
-        records = capture.reader.records(document)
-        reader = ListReader(site, small.submission, records)
-        large = reader.page(document, records, Place(records=len(records.records)))
-        if not _is_enlarged(small, large, offer.size):
-            if len(large.rows) > count:  # The site may keep the size in its session.
-                self._fetch(with_parameter(sent, offer.name, str(count)), capture)
-            raise RouteUnavailableError("the larger page is not the same list.")
         log.info("Reading pages of %d records, the most that the site offers.", offer.size)
-        return replace(large, facts=[*small.facts, *large.facts], opening=small.opening)
+        return large
+
+    def _with_usual_size(
+        self, offer: LargerPage, sent: Request, small: ResultPage, capture: HtmlCapture
+    ) -> ResultPage:
+        """Undo a trial of a larger page, whose size the site may keep in its session.
+
+        If the site stays at the larger size, return the first page in that size, since the later
+        pages will have it too. Otherwise raise `RouteUnavailableError`.
+        """
+        if self._session.storage_state.cookies:
+            self._fetch(with_parameter(offer.request, offer.name, str(len(small.rows))), capture)
+            again = self._first_page_again(sent, small, capture)
+            if len(again.rows) > len(small.rows):
+                return again
+        raise RouteUnavailableError("the larger page is not the same list.")
+
+    def _first_page_again(
+        self, request: Request, first: ResultPage, capture: HtmlCapture
+    ) -> ResultPage:
+        """Return the reply to a request, read so that it can take the place of the first page."""
+        document = self._fetch(request, capture)
+        records = capture.reader.records(document)
+        reader = ListReader(capture.reader.site, first.submission, records)
+        page = reader.page(document, records, Place(records=len(records.records)))
+        return replace(page, facts=[*first.facts, *page.facts], opening=first.opening)
 
 
 def _part_for_http(site: Site, form: Form, terms: Sequence[Term]) -> Form | None:
