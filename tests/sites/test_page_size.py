@@ -4,7 +4,9 @@ from urllib.parse import urlencode
 
 import pytest
 
-from deepwell import query
+from deepwell import Site, query
+from tests.support import registry
+from tests.support.server import Answer, redirect
 
 NAMES = [f"Oak Works {n}" for n in range(230)]
 SIZES = (10, 50, 100)
@@ -51,3 +53,31 @@ def test_the_users_own_size_stays(serve, web):
 @pytest.mark.parametrize("fault", [{"gives": lambda size: min(size, 40)}, {"keeps_query": False}])
 def test_a_larger_page_that_is_cut_or_has_other_records_is_not_used(serve, web, fault):
     assert set(pages_read(serve(register("links", **fault)), web)) == {"10"}
+
+
+class KeepsSizeInSession:
+    """Its links set the size of every later page. It states no total, and gives at most 40 rows."""
+
+    def __init__(self, goes_back):
+        self.size, self.goes_back = 10, goes_back
+
+    def __call__(self, asked):
+        if asked.path == "/size":
+            if self.goes_back or self.size == 10:
+                self.size = min(int(asked.get("n")), 40)
+            return redirect("/results")
+        number = int(asked.get("page", "1"))
+        rows = registry.firms(93)[(number - 1) * self.size :]
+        sizes = " ".join(f"<a href='/size?n={size}'>{size}</a>" for size in SIZES)
+        pager = registry.link(asked, number + 1, "Next") if len(rows) > self.size else ""
+        body = f"<p>Show {sizes}</p>{registry.table(rows[: self.size])}<p>{pager}</p>"
+        return Answer(registry.page(body), headers={"Set-Cookie": "visitor=1"})
+
+
+@pytest.mark.parametrize("goes_back", [True, False])
+def test_a_size_that_stays_in_the_session_skips_no_rows(serve, goes_back):
+    server = serve(KeepsSizeInSession(goes_back))
+    url = server.url + "/results"
+    site = Site(url=url, wrapper=registry.wrapper(), submit="none", paging="http")
+    assert registry.own_fields(query(site, learns=False).all()) == registry.firms(93)
+    assert server.asked("/size")
