@@ -9,7 +9,7 @@ import pytest
 
 from deepwell import IncompleteError, Site, Wrapper, query
 from tests.conftest import DEEPWELL
-from tests.support.registry import Registry, link, wrapper
+from tests.support.registry import Registry, firms, link, wrapper
 
 ERASE_LINE = "\x1b[2K"
 
@@ -89,3 +89,12 @@ def test_rows_that_the_user_dropped_are_not_taken_for_a_cap(serve):
     assert 'the wrapper leaves out 5 of them, such as "004 Mill Works 4' in message
     assert "narrow" not in message and "--split" not in message
     assert len(query(site, accept_unproven=True, learns=False).all()) == 42
+
+
+@pytest.mark.parametrize("dropped", [[4], [4, 17, 46]])
+def test_a_rejected_row_counts_towards_the_total(serve, dropped):
+    quotes = [{"record": {"texts": [firms(47)[place]["name"]]}} for place in dropped]
+    taught = wrapper().model_dump(exclude_defaults=True) | {"exceptions": quotes}
+    results = query(saved(serve(Registry()), Wrapper.model_validate(taught)), learns=False)
+    assert len(results.all()) == 47 - len(dropped)
+    assert f"less {len(dropped)} that you dropped" in results.evidence.read.reasons[0]

@@ -104,6 +104,7 @@ class Sign(StrEnum):
     # Whether the rows were read.
     UNREAD_ROWS = auto()
     ROW_LEFT_OUT = auto()
+    ROW_REJECTED = auto()
     UNREAD_TEXT = auto()
     MAY_BE_MENU = auto()
     UNCONVERTED_VALUE = auto()

@@ -146,7 +146,7 @@ def _against_counts(evidence: Evidence, findings: list[Finding]) -> Iterator[Fin
         if tally.has_moved:
             yield Finding("whole", "contradicted", prefix + _movement(tally), "moved")
         elif tally.is_short and (rows := evidence.left_out_rows(name)):
-            yield Finding("read", "unproven", prefix + _left_out(tally, rows))
+            yield _left_out(tally, rows, prefix)
         elif tally.is_short and not evidence.has(Sign.STILL_CAPPED):
             message = f"{prefix}{_shortfall(tally)} {_advice_if_short(tally, findings)}"
             yield Finding("whole", "contradicted", message.rstrip(), "short")
@@ -203,12 +203,16 @@ def _advice_if_short(tally: Tally, findings: list[Finding]) -> str:
     return "It may count records that it does not list. Compare them in a browser."
 
 
-def _left_out(tally: Tally, rows: Observed) -> str:
-    return (
+def _left_out(tally: Tally, rows: Observed, prefix: str) -> Finding:
+    """Return the finding on a list that lacks just the rows which its wrapper leaves out."""
+    if rows.first.sign == Sign.ROW_REJECTED:
+        return Finding("read", "shown", f"the count matches, less {rows.count:,} that you dropped")
+    message = (
         f"The site states {tally.stated.exact:,} results, and the wrapper leaves out "
         f'{rows.count:,} of them, such as "{rows.first.detail}". Unless you dropped them on '
         "purpose, teach it those rows in `deepwell studio`."
     )
+    return Finding("read", "unproven", prefix + message)
 
 
 def _surplus(tally: Tally) -> str:

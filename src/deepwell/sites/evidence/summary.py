@@ -127,7 +127,7 @@ class Evidence:
     def left_out_rows(self, section: str) -> Observed | None:
         """Return the rows that the wrapper leaves out, if the section's total counts just those."""
         tally = self.tallies[section]
-        for rows in self.find(Sign.ROW_LEFT_OUT):
+        for rows in self.find(Sign.ROW_REJECTED, Sign.ROW_LEFT_OUT):
             if rows.section == section and tally.records + rows.count == tally.stated.exact:
                 return rows
         return None

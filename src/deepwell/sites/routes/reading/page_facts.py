@@ -86,7 +86,9 @@ class PageObserver:
 
     def _unread(self, page: PageRecords, number: int, *, has_total: bool) -> Iterator[Observation]:
         similar = self._similar_rows(page)
-        for row in (*similar, *(span[0] for span in page.dropped)):
+        for _ in page.dropped:
+            yield Observation(Sign.ROW_REJECTED, number=number)
+        for row in similar:
             yield Observation(Sign.ROW_LEFT_OUT, text_of(row)[:_LONGEST_QUOTE], number=number)
         if count := self._skipped_rows(page, len(similar), has_total=has_total):
             rows = "row that looks like a record" if count == 1 else "rows that look like records"
