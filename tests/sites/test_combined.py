@@ -344,3 +344,43 @@ def test_a_cluster_writes_a_part_for_each_site(sites, cli, tmp_path):
 )
 def test_a_filter_reads_a_column_in_its_own_notation(term, cells, verdicts):
     assert list(filter_by_terms("x", parse_query(term)).verdicts(cells).values()) == verdicts
+
+
+def test_each_option_and_a_list_of_queries(sites, ask):
+    by_town = ask("harbour", each="city").all()
+    assert sorted(names(by_town)) == sorted(union(sites, lambda row: "Harbour" in row[1]))
+    assert all(record["_query"] == f"harbour city={record['city']}" for record in by_town)
+    results = ask(queries=["city=Elm", "Town=Dover"])
+    with pytest.raises(IncompleteError, match="city=Elm: 'city' has no option") as raised:
+        results.all()
+    assert names(raised.value.records) == union(sites, lambda row: row[2] == "Dover")
+
+
+def test_a_site_that_is_filtered_is_read_once_for_a_sheet(sites, saved, ask):
+    records = ask(queries=[{"Town": town} for town in TOWNS], map="Town", typed=True).all()
+    assert sorted(names(records)) == sorted(union(sites, lambda row: True))
+    assert all(record["Town"] == record["city"] for record in records)
+    assert [asked.get("page") for asked in saved[0]["west"].asked("/find")].count("2") == 1
+
+
+def test_a_row_is_none_only_if_every_site_has_none(sites, saved, ask, tmp_path):
+    def outcomes(**options):
+        rows = [{"Firm": "N Works 46"}, {"Firm": "Zeppelin"}, {"Firm": "N Works 46"}]
+        results = ask(queries=rows, map="Firm", journal=tmp_path / "a.resume", **options)
+        try:
+            records = results.all()
+        except IncompleteError as error:
+            records = error.records
+        return [(r["_match"], r["_site"], (r["_reason"] or "")[:5]) for r in records]
+
+    sites["south"].fails_from = 1
+    found = ("found", "north", "south")
+    assert outcomes() == [found, ("refused", None, "south"), found]
+    sites["south"].fails_from = 99
+    saved[0]["north"].log.clear()
+    assert outcomes(resume=True) == [
+        ("found", "north", ""),
+        ("none", None, ""),
+        ("found", "north", ""),
+    ]
+    assert not saved[0]["north"].log

@@ -20,7 +20,7 @@ def read_sheet(
     If some `headings` are known, they show which row is the header. Its other columns then need no
     names, and a copy of it further down is no row.
     """
-    rows, merged = _rows(path, sheet, iso_dates)
+    rows, merged = _rows(path, sheet, iso_dates, headings)
     start = header_index([cells for _, cells in rows], headings)
     header, body = rows[start][1] if rows else [], rows[start + 1 :]
     if headings:
@@ -47,13 +47,19 @@ def read_rows(path: Path, *, sheet: str | None = None) -> Iterator[dict[str, str
         yield {name: cell for name, cell in zip(header, cells, strict=True) if name}
 
 
-def _rows(path: Path, sheet: str | None, iso_dates: bool) -> tuple[list[Line], list[MergedRange]]:
+def _rows(
+    path: Path, sheet: str | None, iso_dates: bool, headings: Sequence[str]
+) -> tuple[list[Line], list[MergedRange]]:
     data = read_bytes(path, is_limited=False)
     if is_workbook(data, path) or path.suffix.lower() == ".xlsx":
         from deepwell.spreadsheets.workbook import workbook_sheets
 
         found = workbook_sheets(data, path, iso_dates=iso_dates, only=sheet or "")
         return (found[0].rows, found[0].merged) if found else ([], [])
-    from deepwell.spreadsheets.delimited import csv_rows
+    from deepwell.spreadsheets.delimited import csv_rows, one_column_rows
 
-    return csv_rows(data, path), []
+    rows = csv_rows(data, path)
+    cells = [line[1] for line in rows]
+    # Below a lone heading, `Smith, John` is one value.
+    is_list = headings and rows and len(cells[header_index(cells, headings)]) == 1
+    return one_column_rows(data) if is_list else rows, []

@@ -12,6 +12,7 @@ from deepwell.spreadsheets.escaping import unescape_formula
 from deepwell.spreadsheets.sheets import Line
 
 _DELIMITERS = ",;\t|"
+_NO_DELIMITER = "\x1f"
 
 
 def csv_rows(data: bytes, path: Path | str, *, has_columns: bool = False) -> list[Line]:
@@ -39,6 +40,11 @@ def csv_rows(data: bytes, path: Path | str, *, has_columns: bool = False) -> lis
         line = rows[-2][0] + 1 if len(rows) > 1 else 1
         raise FileError(f"{path}: a quote from line {line} on is never closed. Close or remove it.")
     return rows[bool(declared) :]
+
+
+def one_column_rows(data: bytes) -> list[Line]:
+    """Return the rows of a list whose commas and semicolons are parts of its values."""
+    return _parse(decode(data) + "\r\n\r\n", _NO_DELIMITER)[0]
 
 
 def _parse(text: str, delimiter: str) -> tuple[list[Line], bool]:

@@ -9,15 +9,22 @@ MOST_TITLE_ROWS = 30
 
 def header_index(rows: Sequence[Sequence[str]], headings: Sequence[str] = ()) -> int:
     """Return the place of the row with most of these headings, or else the first after titles."""
-    wanted = set(map(heading_key, headings))
-    filled = [sum(map(bool, cells)) for cells in rows]
-    known = [len(wanted & set(map(heading_key, cells))) for cells in rows[: MOST_TITLE_ROWS + 1]]
-    if any(known):
-        # A title may have the words of a heading, but fills fewer cells.
-        return max(range(len(known)), key=lambda index: (known[index], filled[index]))
+    if headings and rows:
+        wanted = set(map(heading_key, headings))
+
+        def likeness(index: int) -> tuple[int, int]:
+            # A title may have the words of a heading, but it ends sooner.
+            return len(wanted & set(map(heading_key, rows[index]))), extent(rows[index])
+
+        return max(range(min(len(rows), MOST_TITLE_ROWS + 1)), key=likeness)
     # Title rows above the header fill one cell. A list with a stray separator has no title.
-    wide = [index for index, count in enumerate(filled) if count > 1]
+    wide = [index for index, cells in enumerate(rows) if sum(map(bool, cells)) > 1]
     return wide[0] if len(wide) > 1 else 0
+
+
+def extent(cells: Sequence[str]) -> int:
+    """Return how many cells there are up to the last that has a value."""
+    return next((at for at in range(len(cells), 0, -1) if cells[at - 1]), 0)
 
 
 def heading_key(heading: str) -> str:
@@ -36,7 +43,7 @@ def with_all_named(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list
 
     Those after the last heading get none, since a stray separator puts values there.
     """
-    last = max((index for index, name in enumerate(header) if name), default=0)
+    last = extent(header)
     used = {index for cells in rows for index, cell in enumerate(cells[:last]) if cell}
     return [
         f"column_{index + 1}" if index in used and not name else name

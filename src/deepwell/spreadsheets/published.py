@@ -11,7 +11,7 @@ from deepwell.errors import FileError, LimitError
 from deepwell.language import documents, messages, value_types
 from deepwell.language.regex import regex
 from deepwell.spreadsheets.delimited import csv_rows
-from deepwell.spreadsheets.header import MOST_TITLE_ROWS
+from deepwell.spreadsheets.header import MOST_TITLE_ROWS, extent
 from deepwell.spreadsheets.merged_cells import fill_merged_cells
 from deepwell.spreadsheets.sheets import Line, Sheet, is_workbook
 
@@ -93,7 +93,7 @@ def _table(sheet: Sheet, origin: str) -> PublishedTable:
     if len(header) > 1:
         body = _without_notes(body, len(header), table, is_csv=not sheet.name)
     for number, cells in body:
-        if _extent(cells) > len(header):
+        if extent(cells) > len(header):
             raise FileError(
                 f"Line {number} of {origin} has more values than there are headings, so it is "
                 "unclear which is which. Correct that line in a copy, and extract that."
@@ -121,13 +121,13 @@ def _check_headings(table: PublishedTable) -> None:
 
 def _header_index(rows: Sequence[Line]) -> int:
     """Return the place of the first row that is no title, nor a line such as `Date:,1 May`."""
-    extents = Counter(_extent(cells) for _, cells in rows[: MOST_TITLE_ROWS + _ROWS_COMPARED])
+    extents = Counter(extent(cells) for _, cells in rows[: MOST_TITLE_ROWS + _ROWS_COMPARED])
     del extents[1]
-    usual = max(extents, key=lambda extent: (extents[extent], extent), default=1)
+    usual = max(extents, key=lambda width: (extents[width], width), default=1)
     top = list(islice(rows, MOST_TITLE_ROWS))
     for at, (_, cells) in enumerate(top):
         filled = _filled(cells)
-        if _extent(cells) >= usual and (filled > 1 or usual <= 2):
+        if extent(cells) >= usual and (filled > 1 or usual <= 2):
             return at
         is_title = filled == 1 or 2 * filled <= usual or cells[0].endswith(":")
         if not is_title and not _is_set_apart(top[at:], usual):
@@ -137,7 +137,7 @@ def _header_index(rows: Sequence[Line]) -> int:
 
 def _is_set_apart(rows: Sequence[Line], usual: int) -> bool:
     """Return whether an empty line stands right above the first row of the usual width."""
-    gaps = (below[0] - above[0] for above, below in pairwise(rows) if _extent(below[1]) >= usual)
+    gaps = (below[0] - above[0] for above, below in pairwise(rows) if extent(below[1]) >= usual)
     return next(gaps, 1) > 1
 
 
@@ -224,11 +224,6 @@ def _is_sentence(text: str) -> bool:
 
 def _filled(cells: Sequence[str]) -> int:
     return sum(map(bool, cells))
-
-
-def _extent(cells: Sequence[str]) -> int:
-    """Return how many cells there are up to the last that has a value."""
-    return next(at for at in range(len(cells), 0, -1) if cells[at - 1])
 
 
 def _text(cells: Sequence[str]) -> str:

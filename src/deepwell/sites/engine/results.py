@@ -26,7 +26,6 @@ from deepwell.sites.evidence.verdict import Finding, Verdict, problems
 from deepwell.sites.options import RunOptions
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition
-from deepwell.sites.terms.binding import bind
 from deepwell.sites.terms.syntax import Term
 
 if TYPE_CHECKING:
@@ -298,11 +297,11 @@ class Results(Iterator[Record]):
 
     def _looked_up(self, lookup: "Lookup", web: Web) -> Generator[Record, None, None]:
         from deepwell.sites.lookup.join import RowAsker
-        from deepwell.sites.lookup.row_terms import terms_of_rows
+        from deepwell.sites.lookup.row_terms import row_queries
 
         job, options = self.job, self._each_option(web)
-        rows = terms_of_rows(lookup.sheet, *self._form_for_columns(lookup.sheet.terms, web))
-        self.queries = len(set(filter(None, rows))) * len(options)
+        rows = row_queries(lookup.sheet, *self._form_for_columns(lookup.sheet.terms, web))
+        self.queries = len(set(filter(None, rows.terms))) * len(options)
 
         def matches(row: Sequence[Term], found: list[Doubt]) -> Generator[Record, None, None]:
             for option in options:
@@ -354,12 +353,15 @@ class Results(Iterator[Record]):
 
     def _form_for_columns(self, terms: list[Term], web: Web) -> tuple[Form | None, list[Term]]:
         """Return the same for a sheet's mapped columns. Raise for a key that the form lacks."""
-        keyed = [term for term in terms if term.key]
+        from deepwell.sites.lookup.row_terms import check_columns
+
         if self.site.form:
-            bind(self.site.form, keyed)
+            check_columns(self.site.form, terms)
             return self.site.form, terms
-        has_form = keyed and self.site.submit != "none"
-        return self._current_form(keyed[0], web)[0] if has_form else None, terms
+        # The other keys may belong to later steps, which only a search leads to.
+        first = next((term for term in terms if term.key), None)
+        has_form = first and self.site.submit != "none"
+        return self._current_form(first, web)[0] if first and has_form else None, terms
 
     def _source(self) -> str | None:
         """Return the `_source` of a row that has no match."""

@@ -9,9 +9,11 @@ from dataclasses import dataclass, replace
 from deepwell.digests import digest
 from deepwell.errors import DeepwellError, FetchError, QueryRejectedError, SiteError, UsageError
 from deepwell.fetching.client import Web
+from deepwell.pages.page import Page
 from deepwell.records import FILES_KEY, Record
 from deepwell.sites.downloads.folder import KeptFile
 from deepwell.sites.engine.checks.control_queries import ControlQueries
+from deepwell.sites.engine.checks.form_page import can_test_form_page, reusable_form_page
 from deepwell.sites.engine.job_findings import findings_of
 from deepwell.sites.engine.journal import Checkpoint, Journal, QueryName, QueryProgress
 from deepwell.sites.engine.split import SplitRun
@@ -28,6 +30,8 @@ from deepwell.sites.terms.syntax import Term, parse_query
 log = logging.getLogger(__name__)
 
 _MOST_FAILURES_IN_A_ROW = 3
+# A shorter batch would save fewer requests than the test costs.
+_QUERIES_BEFORE_FORM_TEST = 5
 _GIVEN_UP = "the site had stopped answering. Try again later."
 
 
@@ -68,6 +72,11 @@ class SiteQueries:
         """The latest query that the site is known to have answered."""
         self._failures_in_a_row = 0
         self._is_given_up = False
+        self._queries_sent = 0
+        self._has_seen_records = False
+        self._form_page: Page | None = None
+        """The search page, once it is shown that a query needs no new visit to it."""
+        self._has_tested_form_page = False
 
     def findings(self) -> list[Finding]:
         """Return the findings on the query that is running, or else on the latest."""
@@ -120,7 +129,9 @@ class SiteQueries:
     ) -> Iterator[Record]:
         # A profile is held against later runs, not against this run's other queries.
         site = self.site if earlier else self.site.but(profile=self._saved.profile)
-        options = replace(options, learns=options.learns and not query.number)
+        learns = options.learns and not self._has_seen_records
+        options = replace(options, learns=learns, search_page=self._form_page)
+        self._queries_sent += 1
         run = self.running = SplitRun(site, query.terms, web, options)
         try:
             yield from self._resumed(run, key, earlier, options)
@@ -134,6 +145,16 @@ class SiteQueries:
             run.close()
         self.running = None
         self._note_end(query, key, run.findings())
+        self._test_form_page(run, query, web, options)
+
+    def _test_form_page(
+        self, run: SplitRun, query: JobQuery, web: Web, options: RunOptions
+    ) -> None:
+        """Find out once in a long batch whether each query can do with one request less."""
+        is_due = self._queries_sent >= _QUERIES_BEFORE_FORM_TEST and not self._has_tested_form_page
+        if is_due and run.first and can_test_form_page(run.first):
+            self._has_tested_form_page = True
+            self._form_page = reusable_form_page(run.first, query.terms, self.site, web, options)
 
     def _note_end(self, query: JobQuery, key: QueryName, findings: list[Finding]) -> None:
         error = self.error
@@ -200,6 +221,7 @@ class SiteQueries:
                     self._adopt(run)
                     self._on_page()
                 if isinstance(event, Row):
+                    self._has_seen_records = True
                     rows.append(event)
                     yield event.record
                     continue

@@ -19,7 +19,7 @@ from deepwell.sites.evidence.summary import Evidence
 from deepwell.sites.evidence.verdict import Finding, has_doubt, problems
 from deepwell.sites.identity.seen import Seen
 from deepwell.sites.options import RunOptions
-from deepwell.sites.routes.model import Row
+from deepwell.sites.routes.model import ResultPage, Row
 from deepwell.sites.routes.submitting.submission import RefusalError
 from deepwell.sites.site import Site
 from deepwell.sites.terms.active_conditions import ActiveCondition
@@ -58,6 +58,11 @@ class SplitRun:
     @property
     def evidence(self) -> Evidence:
         return self._splitter.evidence if self._splitter else self._whole.run.evidence
+
+    @property
+    def first(self) -> ResultPage | None:
+        """Return the first page of the whole query, once it has been answered."""
+        return self._whole.first
 
     @property
     def total(self) -> int | None:

@@ -20,10 +20,9 @@ from deepwell.records import (
 from deepwell.sites.details.columns import free_name
 from deepwell.sites.engine.buffer import RecordBuffer
 from deepwell.sites.engine.job_findings import Doubt
+from deepwell.sites.lookup.row_terms import RowQueries, RowTerms
 from deepwell.sites.lookup.sheet import LookupSheet
-from deepwell.sites.terms.syntax import Term
 
-RowTerms = tuple[Term, ...]
 Match = Literal["found", "none", "refused"]
 """`refused` is any row with no answer: one that was not asked, failed or is unproven too."""
 
@@ -31,7 +30,6 @@ _MATCH_KEY, _REASON_KEY = "_match", "_reason"
 _LAST_KEYS = (FILES_KEY, UNITS_KEY, *SOURCE_KEYS, CAPTURE_KEY, QUERY_KEY)
 _OWN_KEYS = (SITE_KEY, _MATCH_KEY, _REASON_KEY, *_LAST_KEYS)
 _SITE_PREFIX = "site"
-_NO_VALUE = "The row has no value to look up."
 
 
 class RowAsker(NamedTuple):
@@ -104,7 +102,7 @@ class Lookup:
         return self._names[field]
 
     def records(
-        self, queries: Sequence[RowTerms], asker: RowAsker, limit: int | None
+        self, queries: RowQueries, asker: RowAsker, limit: int | None
     ) -> Generator[Record, None, None]:
         """Yield the rows in their order, with the matches of their `queries`."""
         waiting: list[tuple[list[object], _RowAnswer]] = []
@@ -116,7 +114,7 @@ class Lookup:
                 waiting.append((self.sheet.rows[number - 1], answer))
                 columns = asker.columns()
                 # Rows with no match wait until the site's columns are known, since they get them.
-                if columns or answer.match == "found" or number in (limit, len(queries)):
+                if columns or answer.match == "found" or number in (limit, len(self.sheet.rows)):
                     for cells, own in waiting:
                         yield from self._joined(cells, own, stored.at(own.place), columns)
                     waiting = []
@@ -132,13 +130,14 @@ class Lookup:
 
 
 def _answers(
-    queries: Sequence[RowTerms], asker: RowAsker, stored: RecordBuffer, limit: int | None
+    queries: RowQueries, asker: RowAsker, stored: RecordBuffer, limit: int | None
 ) -> Generator[_RowAnswer, None, None]:
     """Yield the answer to each query. Equal ones are asked once, and an empty one never."""
     known: dict[RowTerms, _RowAnswer] = {}
-    for terms in queries:
+    no_value = f"The row has nothing to look up in {' or '.join(queries.needed)}."
+    for terms in queries.terms:
         if not terms:
-            yield _RowAnswer("refused", _NO_VALUE, stored.extend([asker.no_match(terms)]))
+            yield _RowAnswer("refused", no_value, stored.extend([asker.no_match(terms)]))
             continue
         if terms in known:
             yield known[terms]

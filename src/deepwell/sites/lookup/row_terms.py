@@ -1,8 +1,9 @@
 """Turns the mapped cells of each row into terms. A cell is a value, and never query syntax."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Literal
+from itertools import chain, compress
+from typing import Literal, NamedTuple
 
 from deepwell.forms.model import Form
 from deepwell.inference.dates import DateColumn
@@ -11,27 +12,56 @@ from deepwell.language import forms
 from deepwell.sites.lookup.sheet import LookupSheet
 from deepwell.sites.terms.binding import bind, candidates, condition_of, takes_range
 from deepwell.sites.terms.cells import cell_text
+from deepwell.sites.terms.choices import operator_family, pick_operator
 from deepwell.sites.terms.dates import holds_dates
-from deepwell.sites.terms.ends import END_OF_OPERATOR, has_dots
+from deepwell.sites.terms.ends import END_OF_OPERATOR, INCLUSIVE_OPERATORS, has_dots
+from deepwell.sites.terms.partition import named_condition
 from deepwell.sites.terms.relative_dates import looks_relative
 from deepwell.sites.terms.rows import cell_terms
 from deepwell.sites.terms.syntax import Term
 from deepwell.sites.terms.value_parsing import caption_of, operator_in_caption, operator_in_force
 from deepwell.values.periods import looks_like_date
 
+RowTerms = tuple[Term, ...]
 ValueKind = Literal["text", "option", "quantity"]
 """What a condition takes. A quantity is a date or a number."""
 
 
-def terms_of_rows(
-    sheet: LookupSheet, form: Form | None, columns: Sequence[Term]
-) -> list[tuple[Term, ...]]:
-    """Return what each row asks. `columns` are the sheet's `terms`, under the form's keys."""
+def check_columns(form: Form, columns: Sequence[Term]) -> None:
+    """Raise `UsageError` for a mapped key or operator that a site's form lacks."""
+    for term in (term for term in columns if term.key):
+        condition = named_condition(form, term.key or "", "--map")
+        is_end = operator_family(term.operator or "") in INCLUSIVE_OPERATORS
+        if term.operator and not (is_end and takes_range(form, condition)):
+            pick_operator(term.operator, condition.operators, condition.key)
+
+
+class RowQueries(NamedTuple):
+    """What each row of a sheet asks."""
+
+    terms: list[RowTerms]
+    """For each row. There are none if it is not to be asked."""
+    needed: list[str]
+    """The headings of the columns of which a row must fill one."""
+
+
+def row_queries(sheet: LookupSheet, form: Form | None, columns: Sequence[Term]) -> RowQueries:
+    """Return what each row asks. `columns` are the sheet's `terms`, under the form's keys.
+
+    If any column is for a text box, a row needs a text. Its town or date alone would match
+    everyone else's records.
+    """
+    kinds = [_value_kind(form, column) for column in columns]
     by_column = [
-        _terms_of_column([row[place] for row in sheet.rows], column, _value_kind(form, column))
-        for place, column in zip(sheet.places, columns, strict=True)
+        _terms_of_column([row[place] for row in sheet.rows], column, kind)
+        for place, column, kind in zip(sheet.places, columns, kinds, strict=True)
     ]
-    return [tuple(term for cell in row for term in cell) for row in zip(*by_column, strict=True)]
+    is_needed = [kind == "text" or "text" not in kinds for kind in kinds]
+    terms = [
+        tuple(chain(*cells)) if any(compress(cells, is_needed)) else ()
+        for cells in zip(*by_column, strict=True)
+    ]
+    return RowQueries(terms, [sheet.headings[place] for place in compress(sheet.places, is_needed)])
 
 
 def _value_kind(form: Form | None, term: Term) -> ValueKind:
@@ -80,15 +110,15 @@ def _as_value(term: Term, kind: ValueKind) -> Term:
 
 
 def _in_plain_notation(texts: set[str]) -> Mapping[str, str]:
-    """Return a column's dates in ISO 8601, or its numbers with a point, if it shows its notation.
+    """Return a column's days in ISO 8601, or its numbers with a point, if it shows its notation.
 
     `03/04/2024` is in April if the column also has `13/04/2024`.
     """
-    convert: Callable[[str], object] | None = None
     if readable := [text for text in texts if DateColumn().add(text)]:
         dates = DateColumn()
-        convert = dates.converter(None) if all(map(dates.add, readable)) else None
-    elif readable := [text for text in texts if NumberColumn().add(text)]:
-        numbers = NumberColumn()
-        convert = numbers.converter() if all(map(numbers.add, readable)) else None
-    return {text: cell_text(convert(text)) for text in readable} if convert else {}
+        to_iso = dates.converter(None) if all(map(dates.add, readable)) else None
+        # A form is asked by whole days.
+        return {text: to_iso(text).partition("T")[0] for text in readable} if to_iso else {}
+    readable, numbers = [text for text in texts if NumberColumn().add(text)], NumberColumn()
+    to_number = numbers.converter() if readable and all(map(numbers.add, readable)) else None
+    return {text: cell_text(to_number(text)) for text in readable} if to_number else {}

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from deepwell.credentials import is_token
 from deepwell.errors import DeepwellError
 from deepwell.fetching.client import Web
-from deepwell.pages.page import Page
 from deepwell.sites.engine.checks.control_queries import ControlQueries, ControlResult
+from deepwell.sites.engine.checks.form_page import can_test_form_page, reusable_form_page
 from deepwell.sites.engine.splitting.no_results import NoResultsWording
 from deepwell.sites.engine.splitting.part_run import PartRun
 from deepwell.sites.evidence.facts import Fact, Sign
@@ -30,7 +29,7 @@ class PartAsker:
         sends_any_key = site.submit == "http" and site.http_keys is None
         self._options = replace(options, limit=None, learns=not sends_any_key)
         self._has_list = bool(whole.samples)
-        self._has_tried_without_form = False
+        self._has_tried_without_form = options.search_page is not None
         self.no_results = NoResultsWording(whole, self._message_for)
         self._note_refusal(whole)
 
@@ -86,18 +85,7 @@ class PartAsker:
     def try_without_form(self, part: PartRun) -> None:
         """Find out once whether the site answers a search with no visit to its form before it."""
         first = part.first
-        page = first.submission.form_page if first and first.route == "http" else None
-        if self._has_tried_without_form or not (first and page and len(first.rows) > 1):
-            return
-        self._has_tried_without_form = True
-        if _has_token(page):
-            return
-        usual, self._options = self._options, replace(self._options, search_page=page)
-        with self.control(part.terms, "if the form's page is needed") as result:
-            if not result.first or result.first.ids != first.ids:
-                self._options = usual
-
-
-def _has_token(page: Page) -> bool:
-    fields = page.document.select("input[type=hidden i]")
-    return any(is_token(one.attr("name") or "", one.attr("value") or "") for one in fields)
+        if first and can_test_form_page(first) and not self._has_tried_without_form:
+            self._has_tried_without_form = True
+            page = reusable_form_page(first, part.terms, self.site, self._web, self._options)
+            self._options = replace(self._options, search_page=page)
