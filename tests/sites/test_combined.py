@@ -350,8 +350,8 @@ def test_each_option_and_a_list_of_queries(sites, ask):
     by_town = ask("harbour", each="city").all()
     assert sorted(names(by_town)) == sorted(union(sites, lambda row: "Harbour" in row[1]))
     assert all(record["_query"] == f"harbour city={record['city']}" for record in by_town)
-    results = ask(queries=["city=Elm", "Town=Dover"])
-    with pytest.raises(IncompleteError, match="city=Elm: 'city' has no option") as raised:
+    results = ask(queries=["company_name:near=x", "Town=Dover"])
+    with pytest.raises(IncompleteError, match="company_name:near=x: A column cannot") as raised:
         results.all()
     assert names(raised.value.records) == union(sites, lambda row: row[2] == "Dover")
 

@@ -118,7 +118,9 @@ def test_a_row_needs_its_text(look_up, server):
 
 
 def test_ranges_and_options(look_up, server):
-    sheet = "From;To;Town\n03/04/1991;13/04/1992 10:30;birch\n;1990;\n1991;1992;Alder, Birch\n"
+    sheet = (
+        "From;To;Town\n03/04/1991;13/04/1992 10:30;birch\n;1990;\n13/04/1991;1992;Alder, Birch\n"
+    )
     records = incomplete(look_up(sheet, ["From=founded:gte", "To=founded<=", "Town=town"]))
     assert (sent(server, "since")[0], sent(server, "until")[0]) == ("1991-04-03", "1992-04-13")
     assert cells(records, "id") == [("007",), ("001",), ("002",), ("003",), (None,)]
@@ -129,7 +131,7 @@ def test_ranges_and_options(look_up, server):
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ("Frm=name", "no column 'Frm'. Did you mean 'Firm'.*: Firm, Phone, Phone"),
+        ("Frm=name", "no column 'Frm'. Did you mean 'Firm'.*: Firm, Phone"),
         ("Firm=nme", "no key 'nme'.*name, town, founded"),
         ("Firm=name:gt", "no operators for 'name'"),
         ("Phone=name", "2 columns 'Phone'"),
@@ -187,8 +189,8 @@ def test_a_data_frame_goes_back_to_one(look_up, server, library, tmp_path):
 
 @pytest.mark.parametrize("reply", [Answer("Oops", 500), page("<p>Lorem ipsum dolor.</p>")])
 def test_a_failed_or_unproven_row_is_never_none(look_up, server, reply):
-    failing_for(server, lambda name: "'" in name, reply)
-    names = ["Works 47", "O'A", "O'B", "O'C", "O'D", "Zeppelin"]
+    failing_for(server, lambda name: name.startswith("Bad"), reply)
+    names = ["Works 47", "Bad A", "Bad B", "Bad C", "Bad D", "Zeppelin"]
     records = incomplete(look_up([{"Firm": name} for name in names]))
     assert [record["_match"] for record in records] == ["found", *["refused"] * 4, "none"]
     assert all(record["_reason"] for record in records[1:5])
