@@ -314,10 +314,11 @@ def test_no_secret_is_kept_and_the_requests_still_match(serve, kept, tmp_path):
         '{"password": "Password", "csrfHeader": "X-CSRF-Token", "secretary": "smith1990"}',
         "<a href='?annonce_id=9f8e7d6c5b'></a><a href='?annonce_id=1a2b3c4d5e'></a>",
         "<a href='?token=bitcoin2&has_password=true'>bitcoin2</a><script>a;token=e.token2</script>",
+        "<td>9f8e7d6c5b</td><td><a href='/firm?sid=9f8e7d6c5b'>The only row</a></td>",
     ],
 )
 def test_data_is_not_taken_for_a_secret(text):
-    scrubber = Scrubber(data=["bitcoin2"])
+    scrubber = Scrubber(searched=["bitcoin2"])
     scrubber.learn_from_request("/search?token=bitcoin2&has_password=true")
     scrubber.learn_from_response(text)
     assert scrubber.scrubbed(text) == text
@@ -330,6 +331,12 @@ def test_data_is_not_taken_for_a_secret(text):
         "<a href='/edit?id=7&amp;_nonce=7107252934'>",
         '<meta name="csrf-token" content="ab2529cdef">',
         '<div data-state="{&quot;accessToken&quot;:&quot;Zq2529Lm3Vb7Rt2K&quot;}">',
+        '<input id="f1" name = "csrf" value = "ab2529cdef">',
+        "<input type=password name=pin value=horse2529>",
+        '<script>set({"apiKey" :\n  "Zq2529Lm3Vb7Rt2K"}, "Bearer Kw2529Yp4Hn6JdZq8x")</script>',
+        '<a href="/login?next=%2Flist%3Faccess_token%3DZq2529Lm3Vb7Rt2K%26page%3D2">',
+        '<a href="/(S(lit3py2529t21z5v55vlm25s))/list.aspx">',
+        '<a href="?sid=ab2529cdef"></a><script>ids = [ ab2529cdef ]</script>',
     ],
 )
 def test_a_token_that_is_never_sent_is_left_out_too(text):

@@ -17,7 +17,7 @@ from tzlocal import get_localzone_name
 
 from deepwell.errors import DeepwellError, FileError, UsageError
 from deepwell.fetching.archive.base import Archive, Attempt, BodyReader, Surroundings
-from deepwell.fetching.archive.secrets import MessageScrubber
+from deepwell.fetching.archive.message_scrubber import MessageScrubber
 from deepwell.fetching.archive.warc_file import (
     ArchiveReader,
     ArchiveWriter,
@@ -42,13 +42,13 @@ class Recording(Archive):
     """The archive of a live run.
 
     With `resume`, an existing one is added to, if its run was cut off or `has_resume_file`.
-    `data` are the values that the run searches for, which are not to be taken for tokens.
+    `searched` are the values of the query, which are not to be taken for tokens.
     """
 
     def __init__(
         self,
         path: Path,
-        data: Collection[str] = (),
+        searched: Collection[str] = (),
         *,
         resume: bool = False,
         has_resume_file: bool = False,
@@ -65,7 +65,7 @@ class Recording(Archive):
         self.path = path
         self.surroundings = earlier.surroundings if earlier else _surroundings()
         self._plan = earlier.plan if earlier else {}
-        self._scrubber = MessageScrubber(data)
+        self._scrubber = MessageScrubber(searched)
         self._lock = threading.Lock()
         self._files = ExitStack()
         self._writer: ArchiveWriter | None = None

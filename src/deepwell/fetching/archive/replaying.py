@@ -25,7 +25,7 @@ from deepwell.fetching.archive.base import (
 )
 from deepwell.fetching.archive.index import ExchangeIndex
 from deepwell.fetching.archive.matching import with_new_stamps
-from deepwell.fetching.archive.secrets import MessageScrubber
+from deepwell.fetching.archive.message_scrubber import MessageScrubber
 from deepwell.fetching.archive.warc_file import (
     ArchiveReader,
     ExchangeNotes,
@@ -46,7 +46,7 @@ _ERRORS = {kind.__name__: kind for kind in (FetchTimeoutError, LimitError)}
 class Replaying(Archive):
     """An archive that is read. Its clock is at the latest exchange that it has given."""
 
-    def __init__(self, path: Path, data: Collection[str] = ()) -> None:
+    def __init__(self, path: Path, searched: Collection[str] = ()) -> None:
         self.path = path
         self._reader = ArchiveReader(path)
         self.surroundings = self._reader.surroundings
@@ -62,7 +62,7 @@ class Replaying(Archive):
                 self._note_reply(entry, body)
             elif entry is RunMark.RESUMED:
                 self._index.forget_failures()
-        self._scrubber = MessageScrubber(data)
+        self._scrubber = MessageScrubber(searched)
         self._lock = threading.Lock()
         self._is_same_query = True
 

@@ -28,10 +28,10 @@ _BYTES_AS_TEXT = "latin-1"
 class MessageScrubber:
     """Notes the secrets in a run's messages, and returns the messages without them."""
 
-    def __init__(self, data: Collection[str]) -> None:
-        self._scrubber = Scrubber(data)
+    def __init__(self, searched: Collection[str]) -> None:
+        self._scrubber = Scrubber(searched)
         self._lock = threading.Lock()
-        self._own: set[str] = set()
+        self._user_secrets: set[str] = set()
 
     @property
     def count(self) -> int:
@@ -41,10 +41,10 @@ class MessageScrubber:
     def learn_from_user(self, request: Request) -> list[str]:
         """Note the secrets of the login and the address. Return the new ones' placeholders."""
         with self._lock:
-            new = [secret for secret in known_secrets() if secret not in self._own]
+            new = [secret for secret in known_secrets() if secret not in self._user_secrets]
             if new:  # Only the address says which of them are passwords.
                 self._scrubber.learn_from_request(request.url)
-            self._own.update(new)
+            self._user_secrets.update(new)
             return PLACEHOLDER.findall(" ".join(self._scrubber.add(secret) for secret in new))
 
     def learn_from_request(self, request: Request) -> None:
@@ -74,16 +74,18 @@ class MessageScrubber:
         """Return the response's Set-Cookie values, with placeholders and with no fixed dates."""
         set_cookies = (value for name, value in response.headers if name == "set-cookie")
         with self._lock:
-            return [self._cookie(response.url, value) for value in set_cookies]
+            return [self._scrubbed_cookie(response.url, value) for value in set_cookies]
 
-    def _cookie(self, url: str, set_cookie: str) -> str:
+    def _scrubbed_cookie(self, url: str, set_cookie: str) -> str:
+        """Return a Set-Cookie value that lasts for the session, or removes an expired cookie."""
         pair, *attributes = (part.strip() for part in set_cookie.split(";"))
         name, _, value = pair.partition("=") if "=" in pair else ("", "", pair)
         jar = CookieJar()
         jar.store(url, set_cookie)
         cookie = next(iter(jar.cookies), None)
-        if not _SETTING.fullmatch(value) or (value and cookie and cookie.httpOnly):
-            value = self._scrubber.cookie_placeholder(name, value)
+        is_http_only = bool(cookie and cookie.httpOnly)
+        if not _SETTING.fullmatch(value) or (value and is_http_only):
+            value = self._scrubber.cookie_placeholder(name, value, is_http_only=is_http_only)
         kept = [part for part in attributes if not part.lower().startswith(("expires", "max-age"))]
         return "; ".join([f"{name}={value}", *kept, *([] if cookie else ["Max-Age=0"])])
 
@@ -113,9 +115,12 @@ class MessageScrubber:
         return body if text is None else io.BytesIO(self.text(text).encode(_BYTES_AS_TEXT))
 
     def _headers(self, headers: Headers) -> Headers:
-        kept = ((name, value) for name, value in headers if name.lower() not in _LEFT_OUT)
         with self._lock:
-            return tuple((name, self._scrubber.scrubbed_header(name, own)) for name, own in kept)
+            return tuple(
+                (name, self._scrubber.scrubbed_header(name, value))
+                for name, value in headers
+                if name.lower() not in _LEFT_OUT
+            )
 
 
 def _media_type(content_type: str | None) -> str:
