@@ -110,6 +110,16 @@ def test_a_request_that_the_archive_lacks_is_an_error_that_names_it(serve, saved
     assert not server.log
 
 
+def test_a_missing_request_is_an_error_even_if_the_run_could_do_without_it(serve, saved, kept):
+    site, firms = saved(serve(Registry()).url), registry.firms(6)
+    query(site, "town=Birch", archive=kept).all()
+    names = [{"firm": firm["name"]} for firm in firms[:2]]
+    # Without the town in its rows, the query calls for a control query.
+    other = learn([Example(Page(registry.page(registry.table(firms))), names)])
+    with pytest.raises(IncompleteError, match="has no answer"):
+        query(site, "town=Birch", wrapper=other, accept_unproven=True, replay=kept).all()
+
+
 def test_retries_and_failures_are_kept_and_repeated(serve, kept, monkeypatch):
     monkeypatch.setattr("deepwell.fetching.transport._BACKOFF_SECONDS", (0, 0))
     register, faults = Registry(), {"2": [Answer("Busy", 503)], "4": [CUT] * 9}

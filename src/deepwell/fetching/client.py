@@ -75,7 +75,7 @@ class Web(AbstractContextManager["Web"]):
     def with_archive(self, archive: "Archive") -> "Web":
         """Return a `Web` like this one whose requests pass through an archive, which it closes."""
         transport, resolver, rate_limiter = self._transport_arguments
-        if archive.clock:
+        if archive.is_replay:
             resolver, rate_limiter = _no_addresses, NoRateLimiter()
         web = Web(
             **self.settings, transport=transport, resolver=resolver, rate_limiter=rate_limiter
@@ -119,7 +119,7 @@ class Web(AbstractContextManager["Web"]):
 
         check_start_url(url)
         state = StorageState.load(self._session) if self._session else stored_state(url)
-        if self.clock:  # The login held when the archive was made.
+        if self.archive and self.archive.is_replay:  # The login held when the archive was made.
             state = state.without_expiry()
         if credentials:
             url = (

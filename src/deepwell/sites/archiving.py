@@ -1,7 +1,8 @@
 """Ties a query to its archive, so that a replay begins as the archived run began."""
 
 import glob
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,25 +18,31 @@ from deepwell.sites.terms.syntax import Term
 
 if TYPE_CHECKING:
     from deepwell.sites.combined.model import Combination
+    from deepwell.sites.lookup.sheet import LookupSheet
 
 
 def open_archive(
     archive: str | Path | None,
     replay: str | Path | None,
-    terms: Iterable[Term],
+    searched: Collection[str],
     journal: Path | None,
     *,
     resume: bool,
 ) -> Archive:
-    """Return the archive to write, or the one to replay, for a run with these terms."""
-    values = {term.value for term in terms}
+    """Return the archive to write, or the one to replay. `searched` are the query's values."""
     if archive and not replay:
         # A combination has a resume file for each site, with a number after the name.
         files = journal.parent.glob(f"{glob.escape(journal.name)}*") if journal else ()
-        return Recording(Path(archive), values, resume=resume, has_resume_file=any(files))
+        return Recording(Path(archive), searched, resume=resume, has_resume_file=any(files))
     if replay and not archive:
-        return Replaying(Path(replay), values)
+        return Replaying(Path(replay), searched)
     raise UsageError("--archive keeps a live run, and --replay repeats one. Give only one.")
+
+
+def cells_as_terms(sheet: "LookupSheet") -> list[list[Term]]:
+    """Return each row's mapped cells as they are written. What they ask depends on the form."""
+    columns = list(zip(sheet.places, sheet.terms, strict=True))
+    return [[replace(term, value=str(row[place])) for place, term in columns] for row in sheet.rows]
 
 
 def as_archived(
@@ -53,7 +60,7 @@ def as_archived(
     """
     sites = {"": target} if isinstance(target, Site) else target.members
     own_query = target.query if isinstance(target, Site) else ()
-    plan = archive.settle_plan(
+    plan = archive.begin(
         {
             "terms": digest(tuple(map(str, terms)) or own_query),
             "batch": digest(batch),
@@ -61,10 +68,12 @@ def as_archived(
             "sites": {name: site.to_data() for name, site in sites.items()},
         }
     )
-    if not archive.clock:
+    if not archive.is_replay:
         return target, learns
     try:
-        sites = {name: _earlier(site, plan["sites"].get(name)) for name, site in sites.items()}
+        sites = {
+            name: _archived_site(site, plan["sites"].get(name)) for name, site in sites.items()
+        }
     except ValidationError:
         raise FileError(
             f"{archive.path} has a site of a newer version. Upgrade deepwell."
@@ -72,7 +81,7 @@ def as_archived(
     return sites[""] if isinstance(target, Site) else target.with_members(sites), plan["learns"]
 
 
-def _earlier(site: Site, data: dict[str, Any] | None) -> Site:
+def _archived_site(site: Site, data: dict[str, Any] | None) -> Site:
     """Return the archived site with this one's query, or this one if it is another site."""
     if not data or data["url"] != site.url:
         return site

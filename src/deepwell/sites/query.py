@@ -108,12 +108,13 @@ def query(
     rows = None if lookup else _rows(queries)
     resume_file = Path(journal) if journal else None
     if is_archived:
-        from deepwell.sites.archiving import as_archived, open_archive
+        from deepwell.sites.archiving import as_archived, cells_as_terms, open_archive
 
-        every_term = chain(terms, *(rows or ()))
-        kept = open_archive(archive, replay, every_term, resume_file, resume=resume)
+        batch = cells_as_terms(lookup.sheet) if lookup else rows
+        searched = {term.value for term in chain(terms, *(batch or ()))}
+        kept = open_archive(archive, replay, searched, resume_file, resume=resume)
         web = (web or Web()).with_archive(kept)
-        site, learns = as_archived(kept, site, terms, (rows, each), learns=learns)
+        site, learns = as_archived(kept, site, terms, (batch, each), learns=learns)
     options = RunOptions(
         limit, raw, learns, typed=typed, downloads=downloads, is_archived=is_archived
     )

@@ -1,5 +1,6 @@
 """What recording and replaying have in common."""
 
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from deepwell.clock import Clock
+from deepwell.digests import digest
 from deepwell.errors import FetchError
 from deepwell.fetching.messages import Capture, Request, Response
 from deepwell.pages.page import Page
-from deepwell.records import Record
+from deepwell.records import Record, fields_of
 
 if TYPE_CHECKING:
     import httpx2
@@ -55,30 +57,43 @@ class Surroundings:
 class Archive(ABC):
     """A WARC file that a run's requests pass through."""
 
-    path: Path
-    surroundings: Surroundings
-    clock: Clock | None = None
-    """In a replay, gives the time of the archived run."""
-    lacking: NotArchivedError | None = None
-    """In a replay, the error for the first request that the archive did not have."""
+    def __init__(self, path: Path, surroundings: Surroundings, clock: Clock | None = None) -> None:
+        self.path = path
+        self.surroundings = surroundings
+        self.clock = clock
+        """In a replay, gives the time of the archived run."""
+        self.lacking: NotArchivedError | None = None
+        """In a replay, the error for the first request that the archive did not have."""
+        self._lock = threading.Lock()
+        self._records_checksum = 0
+        """Of the records so far. It is a sum, since a combination's come in no fixed order."""
+
+    @property
+    def is_replay(self) -> bool:
+        return self.clock is not None
 
     @abstractmethod
     def exchange(self, attempt: Attempt) -> Response:
         """Return the response, with its `capture`, or raise why there is none."""
 
     @abstractmethod
-    def settle_plan(self, plan: dict[str, Any]) -> dict[str, Any]:
-        """Return the plan that the archived run began with. A recording keeps the given one."""
+    def begin(self, plan: dict[str, Any]) -> dict[str, Any]:
+        """Take this run's plan, and return the one to follow: in a replay, the archived run's.
+
+        A plan has digests of the query's `terms` and `batch`, the `sites`, and whether it `learns`.
+        """
 
     @abstractmethod
     def end(self) -> None:
-        """Note that the run came to its end. Raise if a failure that it got over still counts."""
+        """End a run that gave all its records. Raise if a write failed or a request is missing."""
 
     def keep_page(self, page: Page, origin: Capture) -> None:  # noqa: B027
         """Keep a page of results as it was read, with the response that its rows came from."""
 
-    def scrubbed_record(self, record: Record) -> Record:
-        """Return a record with the same placeholders in its links as the archive has."""
+    def pass_record(self, record: Record) -> Record:
+        """Count a record of the run, and return it with the archive's placeholders in its links."""
+        with self._lock:
+            self._records_checksum += int(digest(fields_of(record)), 16)
         return record
 
     def close(self) -> None:  # noqa: B027

@@ -3,7 +3,6 @@
 import io
 import secrets
 import shutil
-import threading
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -23,7 +22,8 @@ from deepwell.fetching.archive.warc_file import (
     ArchiveWriter,
     Entry,
     ExchangeNotes,
-    RunMark,
+    RunEnded,
+    RunResumed,
     StoredExchange,
     StoredPage,
     new_capture,
@@ -56,17 +56,15 @@ class Recording(Archive):
         check_writable(path)
         earlier = ArchiveReader(path) if resume and path.exists() else None
         self._kept_bytes = earlier.resumable_bytes() if earlier else 0
-        is_resumed = earlier and (has_resume_file or not earlier.has_ended)
+        is_resumed = earlier and (has_resume_file or not earlier.end)
         if path.exists() and not is_resumed:
             raise UsageError(
                 f"{path} exists, and an archive is never overwritten. Give another name, or "
                 "delete it."
             )
-        self.path = path
-        self.surroundings = earlier.surroundings if earlier else _surroundings()
+        super().__init__(path, earlier.surroundings if earlier else _surroundings())
         self._plan = earlier.plan if earlier else {}
         self._scrubber = MessageScrubber(searched)
-        self._lock = threading.Lock()
         self._files = ExitStack()
         self._writer: ArchiveWriter | None = None
         self._is_closed = False
@@ -74,15 +72,14 @@ class Recording(Archive):
         """Whether a secret was only recognised when earlier records may have had it."""
         self._failure: FileError | None = None
 
-    def settle_plan(self, plan: dict[str, Any]) -> dict[str, Any]:
+    def begin(self, plan: dict[str, Any]) -> dict[str, Any]:
         if self._plan and self._plan["terms"] != plan["terms"]:
             raise UsageError(f"{self.path} is the archive of another query. Give another name.")
         self._plan = plan
         return plan
 
-    def scrubbed_record(self, record: Record) -> Record:
-        scrubbed: Record = self._scrubber.links(record)
-        return scrubbed
+    def pass_record(self, record: Record) -> Record:
+        return super().pass_record(self._scrubber.links(record))
 
     def exchange(self, attempt: Attempt) -> Response:
         notes = ExchangeNotes(
@@ -132,25 +129,28 @@ class Recording(Archive):
         if self._writer and scrubber.count > known:
             self._has_late_secret = True
         if response:
-            notes = replace(notes, sets=scrubber.cookies_set(response))
+            notes = replace(notes, set_cookies=scrubber.cookies_set(response))
             scrubber.learn_from_response(response, body)
         return replace(exchange, notes=notes)
 
     def _write(self, writer: ArchiveWriter, entry: Entry, body: IO[bytes]) -> None:
+        """Write an entry without the secrets that have been noted."""
         scrubber = self._scrubber
-        if isinstance(entry, RunMark):
-            writer.add_mark(entry)
-            return
-        if isinstance(entry, StoredPage):
-            page = replace(entry, url=scrubber.url(entry.url))
-            writer.add_page(page, scrubber.body(page.content_type, body))
-            return
-        request, response = scrubber.request(entry.request), entry.response
-        notes = replace(entry.notes, message=scrubber.text(entry.notes.message))
-        if response:
-            body = scrubber.body(response.header("content-type"), body)
-            response = scrubber.response(response)
-        writer.add_exchange(StoredExchange(request, response, entry.capture, notes), body)
+        match entry:
+            case RunResumed():
+                writer.add_resumed()
+            case RunEnded():
+                writer.add_end(entry)
+            case StoredPage():
+                page = replace(entry, url=scrubber.url(entry.url))
+                writer.add_page(page, scrubber.body(page.content_type, body))
+            case StoredExchange(request, response, capture, notes):
+                request = scrubber.request(request)
+                notes = replace(notes, message=scrubber.text(notes.message))
+                if response:
+                    body = scrubber.body(response.header("content-type"), body)
+                    response = scrubber.response(response)
+                writer.add_exchange(StoredExchange(request, response, capture, notes), body)
 
     def _open(self) -> ArchiveWriter:
         file = self._files.enter_context(self.path.open("r+b" if self._kept_bytes else "xb"))
@@ -158,7 +158,7 @@ class Recording(Archive):
         if self._kept_bytes:
             file.seek(self._kept_bytes)
             file.truncate()
-            writer.add_mark(RunMark.RESUMED)
+            writer.add_resumed()
         else:
             writer.add_start(self.surroundings, self._scrubber.links(self._plan))
         return writer
@@ -166,7 +166,7 @@ class Recording(Archive):
     def end(self) -> None:
         if self._failure:
             raise self._failure
-        self._add(RunMark.END, io.BytesIO())
+        self._add(RunEnded(self._records_checksum), io.BytesIO())
         self._is_closed = True
 
     def close(self) -> None:

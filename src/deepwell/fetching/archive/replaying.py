@@ -2,7 +2,6 @@
 
 import io
 import logging
-import threading
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import datetime, tzinfo
@@ -29,7 +28,8 @@ from deepwell.fetching.archive.message_scrubber import MessageScrubber
 from deepwell.fetching.archive.warc_file import (
     ArchiveReader,
     ExchangeNotes,
-    RunMark,
+    RunEnded,
+    RunResumed,
     StoredExchange,
 )
 from deepwell.fetching.messages import Request, Response
@@ -47,12 +47,10 @@ class Replaying(Archive):
     """An archive that is read. Its clock is at the latest exchange that it has given."""
 
     def __init__(self, path: Path, searched: Collection[str] = ()) -> None:
-        self.path = path
         self._reader = ArchiveReader(path)
-        self.surroundings = self._reader.surroundings
+        super().__init__(path, self._reader.surroundings, self._time)
         self._zone = _zone_of(self.surroundings)
         self._now = self.surroundings.started
-        self.clock = self._time
         self._index = ExchangeIndex(self._now)
         self._only_acknowledges: dict[str, bool] = {}
         """For each endpoint, whether all its replies are too short to hold data."""
@@ -60,10 +58,9 @@ class Replaying(Archive):
             if isinstance(entry, StoredExchange):
                 self._index.add(offset, entry)
                 self._note_reply(entry, body)
-            elif entry is RunMark.RESUMED:
+            elif isinstance(entry, RunResumed):
                 self._index.forget_failures()
         self._scrubber = MessageScrubber(searched)
-        self._lock = threading.Lock()
         self._is_same_query = True
 
     def _note_reply(self, exchange: StoredExchange, body: IO[bytes]) -> None:
@@ -76,7 +73,7 @@ class Replaying(Archive):
     def _time(self) -> datetime:
         return self._now.astimezone(self._zone)
 
-    def settle_plan(self, plan: dict[str, Any]) -> dict[str, Any]:
+    def begin(self, plan: dict[str, Any]) -> dict[str, Any]:
         self._is_same_query = all(
             plan[key] == self._reader.plan.get(key) for key in ("terms", "batch")
         )
@@ -90,16 +87,17 @@ class Replaying(Archive):
         with self._lock:
             offset = self._index.take(replace(attempt, request=scrubbed), self._now)
         if offset is None:
-            raise self._lacking(scrubbed)
+            raise self._note_missing(scrubbed)
         with self._reader.exchange_at(offset) as (exchange, body):
             self._now = max(self._now, exchange.capture.time)
-            # Records lose these as they lost the secrets themselves.
+            # Records lacked the user's secrets, so they now lack their placeholders.
             remember_secrets(exchange.notes.credentials)
             response = _response(attempt, exchange, body)
         self._scrubber.learn_from_response(response, io.BytesIO(response.body))
         return response
 
-    def _lacking(self, request: Request) -> NotArchivedError:
+    def _note_missing(self, request: Request) -> NotArchivedError:
+        """Return the error for a request that the archive lacks, and keep the first for `end`."""
         body = request.body[:_BODY_BYTES_SHOWN].decode(errors="replace")
         named = " ".join([request.method, request.url, *body.split()])
         message = (
@@ -114,8 +112,9 @@ class Replaying(Archive):
         return error
 
     def end(self) -> None:
-        # In the whole archive of this very query, only a request that depends on timing is missed.
-        if self.lacking and not (self._is_same_query and self._reader.has_ended):
+        # What a page asks for may depend on timing. That is excused only if it changed nothing.
+        has_same_records = self._reader.end == RunEnded(self._records_checksum)
+        if self.lacking and not (self._is_same_query and has_same_records):
             raise self.lacking
 
 
@@ -137,7 +136,7 @@ def _response(attempt: Attempt, exchange: StoredExchange, stream: IO[bytes]) -> 
         raise _failure(notes)
     if head.status == HTTPStatus.SWITCHING_PROTOCOLS:
         raise NotArchivedError(f"An archive does not hold the WebSocket at {request.url}.")
-    headers = (*head.headers, *(("set-cookie", cookie) for cookie in notes.sets))
+    headers = (*head.headers, *(("set-cookie", cookie) for cookie in notes.set_cookies))
     received = httpx2.Response(
         head.status,
         headers=[(k.encode(), v.encode(errors="surrogateescape")) for k, v in headers],

@@ -17,7 +17,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
-from enum import StrEnum
 from http.client import responses
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
@@ -37,7 +36,10 @@ from deepwell.version import __version__
 FORMAT_VERSION = 1
 NOTES_FIELD = "Deepwell-Exchange"
 PAGE_FIELD = "Deepwell-Page"
+_CHECKSUM_FIELD = "Deepwell-Records"
 _PLAN_URI = "urn:deepwell:plan"
+_RESUMED_URI = "urn:deepwell:resumed"
+_END_URI = "urn:deepwell:end"
 _SPECIFICATION = "https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/"
 _ADDED_HEADERS = ("host", "content-length")
 _RECORD_START = re.compile(rb"\x1f\x8b\x08\0{5}|WARC/1\.1\r\n")
@@ -61,7 +63,7 @@ class ExchangeNotes:
     is_asset: bool = False
     had_cookies: bool = False
     """Whether the request had any, so that the answer may depend on earlier requests."""
-    sets: list[str] = field(default_factory=list)
+    set_cookies: list[str] = field(default_factory=list)
     """The cookies that the response sets, with placeholders for their values."""
     states_its_end: bool = True
     credentials: list[str] = field(default_factory=list)
@@ -91,15 +93,19 @@ class StoredPage:
     origin: Capture
 
 
-class RunMark(StrEnum):
-    """A point in a run, as the address of the record that marks it."""
-
-    RESUMED = "urn:deepwell:resumed"
-    END = "urn:deepwell:end"
-    """The run was neither stopped nor ended by an error."""
+@dataclass(frozen=True)
+class RunResumed:
+    """Marks where a run went on after it had been stopped."""
 
 
-Entry = StoredExchange | StoredPage | RunMark
+@dataclass(frozen=True)
+class RunEnded:
+    """Marks that a run was neither stopped nor ended by an error."""
+
+    records_checksum: int
+
+
+Entry = StoredExchange | StoredPage | RunResumed | RunEnded
 
 
 def new_capture() -> Capture:
@@ -169,9 +175,12 @@ class ArchiveWriter:
         }
         self._add(self._record("conversion", page.url, fields, None, body))
 
-    def add_mark(self, mark: RunMark) -> None:
-        content = io.BytesIO(f"run: {mark.name.lower()}\r\n".encode())
-        self._add(self._record("metadata", mark.value, {}, None, content))
+    def add_resumed(self) -> None:
+        self._add(self._record("metadata", _RESUMED_URI, {}, None, io.BytesIO(b"run: resumed\r\n")))
+
+    def add_end(self, end: RunEnded) -> None:
+        fields = {_CHECKSUM_FIELD: str(end.records_checksum)}
+        self._add(self._record("metadata", _END_URI, fields, None, io.BytesIO(b"run: end\r\n")))
 
     def _record(
         self,
@@ -216,8 +225,8 @@ class ArchiveReader:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.has_ended = False
-        """Whether the run came to its end. It is known once the entries have been read."""
+        self.end: RunEnded | None = None
+        """The run's end, if it came to one. It is known once the entries have been read."""
         self._whole_bytes = 0
         """How much of the file has been read and found whole."""
         try:
@@ -254,7 +263,7 @@ class ArchiveReader:
                 while found := _next_entry(records):
                     yield self._whole_bytes, *found
                     _finish_record(records)
-                    self.has_ended = found[0] is RunMark.END
+                    self.end = found[0] if isinstance(found[0], RunEnded) else None
                     self._whole_bytes = records.offset
             if self._whole_bytes != self.path.stat().st_size:
                 raise EOFError
@@ -270,6 +279,7 @@ class ArchiveReader:
             for _ in self.entries():
                 pass
         except DamagedArchiveError:
+            # If more records follow than one exchange has, the damage is not at the end.
             with self.path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
                 starts = sum(1 for _ in _RECORD_START.finditer(data, self._whole_bytes))
             if starts > _RECORDS_OF_EXCHANGE:
@@ -295,14 +305,17 @@ def _finish_record(records: Any) -> None:
 
 
 def _next_entry(records: Any) -> tuple[Entry, IO[bytes]] | None:
+    """Return the next entry and its body, or None at the end of the file."""
     record = next(records, None)
     if not record:
         return None
     if record.rec_type == "request":
         return _exchange(record, records)
     value = record.rec_headers.get_header
-    if record.rec_type == "metadata":
-        return RunMark(value("WARC-Target-URI")), record.raw_stream
+    if value("WARC-Target-URI") == _RESUMED_URI:
+        return RunResumed(), record.raw_stream
+    if value("WARC-Target-URI") == _END_URI:
+        return RunEnded(int(value(_CHECKSUM_FIELD))), record.raw_stream
     origin = Capture(value("WARC-Refers-To"), datetime.fromisoformat(value("WARC-Date")))
     return StoredPage(value("WARC-Target-URI"), value("Content-Type"), origin), record.raw_stream
 

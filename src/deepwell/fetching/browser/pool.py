@@ -75,7 +75,7 @@ class Browser:
     async def _new_context(self, network: NetworkLog, user_agent: str) -> playwright.BrowserContext:
         state: Any = _for_browser(network.session.storage_state)
         archive = self._archive
-        zone = archive.surroundings.zone if archive and archive.clock else None
+        zone = archive.surroundings.zone if archive and archive.is_replay else None
         context = await self._chromium.process.new_context(
             viewport=VIEWPORT,
             user_agent=user_agent,

@@ -172,7 +172,7 @@ class QueryRun:
             for row, own in zip(page.rows, self._records(page, reader, documents), strict=True):
                 record = own | source
                 if self._archive:
-                    record = self._archive.scrubbed_record(record)
+                    record = self._archive.pass_record(record)
                 yield replace(row, record=record)
             self._use_detail_samples()
             can_return = page.is_linked and not is_again and page.section == FIRST_SECTION
