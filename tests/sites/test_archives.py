@@ -156,6 +156,26 @@ def test_a_batch_a_combination_and_relative_dates_replay_on_a_later_day(
     assert query(both, **asked, replay=kept).all() == records
 
 
+def test_a_row_with_no_match_cites_the_page_that_says_so(serve, saved, kept):
+    site = saved(serve(Registry()).url)
+    asked = {"queries": [{"Firm": "Works 47"}, {"Firm": "Zzyzx"}], "map": {"Firm": "name"}}
+    found, none = query(site, **asked, archive=kept).all()
+    assert none["_match"] == "none"
+    assert b"No firms match" in records_of(kept)[none["_capture"]][2]
+    assert query(site, **asked, replay=kept).all() == [found, none]
+
+
+def test_extract_reads_a_page_of_one_row_as_its_run_did(serve, kept):
+    def cards(*names):
+        items = (f"<div class=hit><b>{name}</b> <i>In {name}</i></div>" for name in names)
+        return registry.page(f"<p>{len(names)} results</p>{''.join(items)}")
+
+    wrapper = learn([Example(Page(cards("Ash", "Elm", "Oak")), [{"tree": "Ash"}, {"tree": "Elm"}])])
+    site = listing(serve(lambda _: cards("Yew"))).but(wrapper=wrapper)
+    query(site, archive=kept).all()
+    assert [record["tree"] for record in extract(kept)] == ["Yew"]
+
+
 def test_a_site_file_that_has_changed_since_replays_as_it_was(serve, saved, kept):
     site = saved(serve(Registry()).url)
     records = query(site, "name=Mill", archive=kept).all()

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
 from deepwell import wrappers
-from deepwell.bulk.sources import PageSource, name_of, names_data_file
+from deepwell.bulk.sources import PageSource, PageWithWrapper, name_of, names_data_file
 from deepwell.credentials import redact, without_tokens
 from deepwell.errors import DeepwellError, LimitError, UsageError
 from deepwell.fetching.client import Web
@@ -96,6 +96,8 @@ class ExtractJob:
 
         The shared wrapper's records are kept if they overlap the main list, so columns agree.
         """
+        if isinstance(page, PageWithWrapper):
+            return page.wrapper.read(page), True
         guess = wrappers.best_guess(page, others=self.compared)
         if not guess:
             return shared, self.is_supported

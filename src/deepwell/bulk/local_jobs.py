@@ -17,6 +17,7 @@ from deepwell.bulk.jobs import (
 )
 from deepwell.bulk.sources import (
     PageSource,
+    PageWithWrapper,
     WarcRange,
     list_sources,
     names_data_file,
@@ -150,7 +151,7 @@ def prepare_extraction(
         needed = at + 1 + _PAGES_COMPARED
         loaded += islice(upcoming, needed - len(loaded))
         page = loaded[at] if at < len(loaded) else None
-        if not isinstance(page, Page):
+        if not isinstance(page, Page) or isinstance(page, PageWithWrapper):
             continue
         others = [other for other in loaded if isinstance(other, Page) and other is not page]
         with suppress(DeepwellError, RecursionError):  # The job reports it later.

@@ -13,6 +13,7 @@ from deepwell.fetching.client import PageLike
 from deepwell.language.file_names import ASSET_FOLDER_SUFFIXES
 from deepwell.pages.page import Page
 from deepwell.pages.urls import is_url
+from deepwell.wrappers.wrapper import Wrapper
 
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".mht")
 _DATA_SUFFIXES = (".csv", ".tsv", ".xlsx")
@@ -25,6 +26,13 @@ class WarcRange:
     path: str
     offset: int = 0
     count: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class PageWithWrapper(Page):
+    """An archived page that has too few rows for a guess, and the wrapper that its run used."""
+
+    wrapper: Wrapper
 
 
 PageSource = Page | str | DeepwellError

@@ -10,12 +10,13 @@ from warcio.archiveiterator import ArchiveIterator
 
 from deepwell import limits
 from deepwell.bulk.http_body import decode_body
-from deepwell.bulk.sources import PageSource, WarcRange
+from deepwell.bulk.sources import PageSource, PageWithWrapper, WarcRange
 from deepwell.errors import FetchError, FileError
-from deepwell.fetching.archive.warc_file import NOTES_FIELD, PAGE_FIELD, PARSE_ERRORS
+from deepwell.fetching.archive.warc_file import NOTES_FIELD, PAGE_FIELD, PARSE_ERRORS, WRAPPER_FIELD
 from deepwell.fetching.compression import CUT_SHORT, GZIP_MAGIC, BodyError
 from deepwell.fetching.messages import status_message
 from deepwell.pages.page import Page, charset_of, too_large
+from deepwell.wrappers.wrapper import Wrapper
 
 _CAPTURES = ("response", "resource")
 # The site has no such page, so none is missing from the archive.
@@ -146,4 +147,9 @@ def _page(record: Any, url: str) -> PageSource:
         body = decode_body(body, lambda name: http_headers.get_header(name, ""))
     if len(body) > limits.PAGE_BYTES:
         return too_large(url)
-    return Page(body, url, url, charset_of(_content_type(record)), headers.get_header("WARC-Date"))
+    charset, time = charset_of(_content_type(record)), headers.get_header("WARC-Date")
+    if wrapper := headers.get_header(WRAPPER_FIELD):
+        return PageWithWrapper(
+            body, url, url, charset, time, wrapper=Wrapper.model_validate_json(wrapper)
+        )
+    return Page(body, url, url, charset, time)

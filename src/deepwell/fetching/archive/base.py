@@ -87,8 +87,8 @@ class Archive(ABC):
     def end(self) -> None:
         """End a run that gave all its records. Raise if a write failed or a request is missing."""
 
-    def keep_page(self, page: Page, origin: Capture) -> None:  # noqa: B027
-        """Keep a page of results as it was read, with the response that its rows came from."""
+    def keep_page(self, page: Page, origin: Capture, wrapper: str | None) -> None:  # noqa: B027
+        """Keep a page of results as it was read, with its response and any wrapper's JSON."""
 
     def pass_record(self, record: Record) -> Record:
         """Count a record of the run, and return it with the archive's placeholders in its links."""

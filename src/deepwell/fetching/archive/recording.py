@@ -100,12 +100,13 @@ class Recording(Archive):
             self._add(StoredExchange(attempt.request, response, capture, notes), body.decoded())
         return replace(response, capture=capture)
 
-    def keep_page(self, page: Page, origin: Capture) -> None:
+    def keep_page(self, page: Page, origin: Capture, wrapper: str | None) -> None:
         body, charset = page.body, page.charset
         if isinstance(body, str):
             body, charset = body.encode(errors="replace"), "utf-8"
         content_type = f"text/html; charset={charset}" if charset else "text/html"
-        self._add(StoredPage(page.url or page.source, content_type, origin), io.BytesIO(body))
+        stored = StoredPage(page.url or page.source, content_type, origin, wrapper)
+        self._add(stored, io.BytesIO(body))
 
     def _add(self, entry: Entry, body: IO[bytes]) -> None:
         with self._lock:
@@ -142,7 +143,8 @@ class Recording(Archive):
             case RunEnded():
                 writer.add_end(entry)
             case StoredPage():
-                page = replace(entry, url=scrubber.url(entry.url))
+                wrapper = entry.wrapper and scrubber.text(entry.wrapper)
+                page = replace(entry, url=scrubber.url(entry.url), wrapper=wrapper)
                 writer.add_page(page, scrubber.body(page.content_type, body))
             case StoredExchange(request, response, capture, notes):
                 request = scrubber.request(request)

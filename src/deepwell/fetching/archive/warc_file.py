@@ -36,6 +36,7 @@ from deepwell.version import __version__
 FORMAT_VERSION = 1
 NOTES_FIELD = "Deepwell-Exchange"
 PAGE_FIELD = "Deepwell-Page"
+WRAPPER_FIELD = "Deepwell-Wrapper"
 _CHECKSUM_FIELD = "Deepwell-Records"
 _PLAN_URI = "urn:deepwell:plan"
 _RESUMED_URI = "urn:deepwell:resumed"
@@ -91,6 +92,8 @@ class StoredPage:
     url: str
     content_type: str
     origin: Capture
+    wrapper: str | None
+    """If no wrapper could be guessed from the page alone, the run's, as one line of JSON."""
 
 
 @dataclass(frozen=True)
@@ -173,6 +176,8 @@ class ArchiveWriter:
             "Content-Type": page.content_type,
             PAGE_FIELD: "results",
         }
+        if page.wrapper:
+            fields[WRAPPER_FIELD] = page.wrapper
         self._add(self._record("conversion", page.url, fields, None, body))
 
     def add_resumed(self) -> None:
@@ -317,7 +322,8 @@ def _next_entry(records: Any) -> tuple[Entry, IO[bytes]] | None:
     if value("WARC-Target-URI") == _END_URI:
         return RunEnded(int(value(_CHECKSUM_FIELD))), record.raw_stream
     origin = Capture(value("WARC-Refers-To"), datetime.fromisoformat(value("WARC-Date")))
-    return StoredPage(value("WARC-Target-URI"), value("Content-Type"), origin), record.raw_stream
+    page = StoredPage(value("WARC-Target-URI"), value("Content-Type"), origin, value(WRAPPER_FIELD))
+    return page, record.raw_stream
 
 
 def _exchange(asked: Any, records: Any) -> tuple[StoredExchange, IO[bytes]]:

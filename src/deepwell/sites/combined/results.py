@@ -172,8 +172,8 @@ class CombinedResults(Results):
     def _form_for_columns(self, terms: list[Term], web: Web) -> tuple[Form | None, list[Term]]:
         return self.combination.form(), list(under_shared_keys(self.combination, terms))
 
-    def _source(self) -> None:
-        return None
+    def _source_of_no_match(self, *, was_asked: bool) -> Record:
+        return {"_source": None}
 
     def _of_all_sites(self, web: Web) -> Iterator[Record]:
         """Yield the records of every site's plan."""

@@ -1,5 +1,6 @@
 """Ties a page of results to the archived response that its records came from."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,23 +21,25 @@ _WORD = re.compile(r"[A-Za-z0-9]{3,}")
 _MOST_WORDS = 200
 
 
-def archived(page: ResultPage, archive: Archive, *, is_kept: bool) -> tuple[ResultPage, str | None]:
-    """Return the page with the time of its response, and the id of that response's record.
-
-    If it `is_kept`, the archive also gets the page as it was read.
-    """
+def with_origin(page: ResultPage) -> tuple[ResultPage, Capture | None]:
+    """Return the page with the time of the response that holds its rows, and that capture."""
     origin = _origin_of(page)
-    if not origin:
-        return page, None
-    if is_kept and page.rows:
-        archive.keep_page(_as_read(page), origin)
-    return replace(page, fetched_at=time_stamp(origin.time)), origin.record_id
+    return replace(page, fetched_at=time_stamp(origin.time)) if origin else page, origin
 
 
-def _as_read(page: ResultPage) -> Page:
-    """Return the page's markup, or a table of the rows that came as data or joined a long page."""
-    if isinstance(page.capture, HtmlCapture) and not page.appends:
-        return page.capture.document.view.page
+def keep_page(page: ResultPage, origin: Capture, archive: Archive) -> None:
+    """Add a page to the archive, for `extract`. Rows that are no page of their own are a table."""
+    source = page.capture
+    if not isinstance(source, HtmlCapture) or page.appends:
+        archive.keep_page(_as_table(page), origin, None)
+        return
+    # One row repeats nothing, so no list can be guessed from it.
+    wrapper = source.reader.site.wrapper if len(page.rows) == 1 else None
+    one_line = json.dumps(json.loads(wrapper.to_json())) if wrapper else None
+    archive.keep_page(source.document.view.page, origin, one_line)
+
+
+def _as_table(page: ResultPage) -> Page:
     columns = list(dict.fromkeys(name for row in page.rows for name in row.record))
     lines = [_table_row("th", columns)]
     lines += (_table_row("td", [row.record.get(name) for name in columns]) for row in page.rows)
@@ -56,7 +59,7 @@ def _origin_of(page: ResultPage) -> Capture | None:
     if isinstance(source, DataFile):
         return source.response.capture
     assert isinstance(source, HtmlCapture | JsonCapture)
-    return _holding(source.document, _words_of(page))
+    return _capture_with_words(source.document, _words_of(page))
 
 
 def _words_of(page: ResultPage) -> list[bytes]:
@@ -66,20 +69,20 @@ def _words_of(page: ResultPage) -> list[bytes]:
     return [word.encode() for word in dict.fromkeys(words)][:_MOST_WORDS]
 
 
-def _holding(document: Document, words: Sequence[bytes]) -> Capture | None:
+def _capture_with_words(document: Document, words: Sequence[bytes]) -> Capture | None:
     """Return the capture of the latest response that has most of the words.
 
     A page may draw its list from data that it loaded before the action that brought this view.
     """
     own = [exchange.response for exchange in document.exchanges]
     earlier = [*(exchange.response for exchange in document.history), *document.cache.values()]
-    found, capture = _best(own, words)
+    found, capture = _most_words(own, words)
     if capture and found * 2 >= len(words):
         return capture
-    return _best([*own, *earlier], words)[1]
+    return _most_words([*own, *earlier], words)[1]
 
 
-def _best(
+def _most_words(
     responses: Sequence[Response | None], words: Sequence[bytes]
 ) -> tuple[int, Capture | None]:
     """Return the most words that one response has, and the latest capture with that many."""

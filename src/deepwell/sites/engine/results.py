@@ -311,7 +311,7 @@ class Results(Iterator[Record]):
         def no_match(row: Sequence[Term]) -> Record:
             files: Record = {name: [] for name in self._files_column}
             label = self._begun[-1].label if row else None
-            return files | {"_source": self._source(), QUERY_KEY: label}
+            return files | self._source_of_no_match(was_asked=bool(row)) | {QUERY_KEY: label}
 
         asker = RowAsker(matches, no_match, lambda: self.columns)
         yield from lookup.records(rows, asker, job.options.limit)
@@ -363,6 +363,6 @@ class Results(Iterator[Record]):
         has_form = first and self.site.submit != "none"
         return self._current_form(first, web)[0] if first and has_form else None, terms
 
-    def _source(self) -> str | None:
-        """Return the `_source` of a row that has no match."""
-        return self.site.url
+    def _source_of_no_match(self, *, was_asked: bool) -> Record:
+        """Return the keys that say where and when the latest row was found to have no match."""
+        return {"_source": self.site.url} | (self._site_queries.first_source if was_asked else {})

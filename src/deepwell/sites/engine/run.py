@@ -70,6 +70,8 @@ class QueryRun:
     ) -> None:
         self.terms = tuple(terms)
         self.answer: Answer | None = None
+        self.first_source: Record = {}
+        """The keys of our own that say when and where the first page was read, even if empty."""
         self._saved, self._known, self._is_part = site, known, whole is not None
         self._options, self._keeps = options, keeps
         self._archive = web.archive
@@ -160,12 +162,8 @@ class QueryRun:
                 self._learner.see_page(page)
                 evidence.add(*suspicions(page, reading.first))
             self._options.page_count.pages += 1
-            source = {"_page": without_tokens(page.url)}
-            if self._archive:
-                from deepwell.sites.engine.origin import archived
-
-                is_kept = not self._options.is_control
-                page, source[CAPTURE_KEY] = archived(page, self._archive, is_kept=is_kept)
+            page, source = self._with_source(page)
+            self.first_source = self.first_source or {"_fetched_at": page.fetched_at} | source
             self._first_read, self._last_read = self._first_read or page.fetched_at, page.fetched_at
             self._latest.extend(row.record for row in page.rows)
             page = replace(page, rows=list(filter(self._keeps, page.rows)))
@@ -178,6 +176,18 @@ class QueryRun:
             can_return = page.is_linked and not is_again and page.section == FIRST_SECTION
             marks = [own.digest for own in capture_of(page).listed.ids] if can_return else []
             yield Checkpoint(evidence, page.url if can_return else None, marks)
+
+    def _with_source(self, page: ResultPage) -> tuple[ResultPage, Record]:
+        """Return a page and its records' `_page` and `_capture`. Any archive keeps the page."""
+        source: Record = {"_page": without_tokens(page.url)}
+        if not self._archive:
+            return page, source
+        from deepwell.sites.engine.origin import keep_page, with_origin
+
+        page, origin = with_origin(page)
+        if origin and page.rows and not self._options.is_control:
+            keep_page(page, origin, self._archive)
+        return page, source | {CAPTURE_KEY: origin.record_id if origin else None}
 
     def _detail_reader(self, reading: Answer) -> DetailReader | None:
         if not (self.site.wrapper and self.site.has_details):

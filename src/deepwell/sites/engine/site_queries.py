@@ -62,6 +62,8 @@ class SiteQueries:
         """The site with all that has been learned of it."""
         self.conditions: list[ActiveCondition] = []
         self.running: SplitRun | None = None
+        self.first_source: Record = {}
+        """When and where the latest query's first page was read, if this run has read it."""
         self.error: DeepwellError | None = None
         """What ended the latest query of a batch, if anything did."""
         self.failure: DeepwellError | None = None
@@ -91,6 +93,7 @@ class SiteQueries:
         self, query: JobQuery, web: Web, options: RunOptions
     ) -> Generator[Record, None, None]:
         self.running, self.error, self._findings = None, None, []
+        self.first_source = {}
         journal, name = self._journal, digest(query.label)
         key = journal.name_of(query.number, name) if journal else name
         earlier = self._usable_progress(key, options)
@@ -210,6 +213,7 @@ class SiteQueries:
 
     def _adopt(self, run: SplitRun) -> None:
         self.conditions = run.conditions or self.conditions
+        self.first_source = run.first_source
         self.site = run.site.but(profile=run.site.profile or self.site.profile)
 
     def _follow(self, run: SplitRun, key: QueryName) -> Iterator[Record]:

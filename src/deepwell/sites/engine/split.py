@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from deepwell import clock
 from deepwell.errors import DeepwellError
 from deepwell.fetching.client import Web
+from deepwell.records import Record
 from deepwell.sites.engine.fixed_dates import fixed_terms
 from deepwell.sites.engine.journal import Checkpoint
 from deepwell.sites.engine.run import Events
@@ -75,6 +76,10 @@ class SplitRun:
         if isinstance(error, RefusalError):
             return list(error.submission.conditions)
         return self._whole.run.conditions
+
+    @property
+    def first_source(self) -> Record:
+        return self._whole.run.first_source
 
     @property
     def progress(self) -> "SplitProgress | None":
