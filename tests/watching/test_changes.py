@@ -106,6 +106,10 @@ def test_an_age_that_becomes_a_date_is_no_change(saved, run):
     run()
     docket.extra = lambda row, place: {"filed": f"{place} March 2024"}
     assert not run().changes
+    docket.extra = lambda row, place: {"filed": "2 days ago"}
+    run()
+    docket.extra = lambda row, place: {"filed": "Struck out on 3 March 2024"}
+    assert len(run().changes) == 4
 
 
 @pytest.mark.parametrize("address", ["/files/{}/{}.pdf", "/file?id={}{}"])
@@ -163,10 +167,13 @@ def test_a_page_that_fails_is_no_change_and_is_tried_again(saved, run):
     docket.rows.pop()
     failed = run(recheck="0")
     assert (failed.changes, failed.sites[0].status) == ([], "incomplete")
-    assert news(run()) == [("removed", "C-008", None)]
+    assert not run().changes
     docket.failing = set()
     opened(server)
-    assert news(run()) == [("changed", "C-003", {"judge": "Judge Dunn"})]
+    assert news(run()) == [
+        ("changed", "C-003", {"judge": "Judge Dunn"}),
+        ("removed", "C-008", None),
+    ]
     assert opened(server) == ["/case/C-003"]
 
 
@@ -179,6 +186,43 @@ def test_an_incomplete_run_removes_nothing(saved, run):
     docket.failing = set()
     assert not run(limit=5).changes
     assert news(run(), "party") == THREE_CHANGES[2:]
+
+
+def test_a_blank_page_removes_nothing_though_unproven_runs_are_accepted(saved, run):
+    server = saved(docket := Docket(3))
+    run()
+    server.answer = lambda asked: ""
+    found = run(accept_unproven=True)
+    assert (found.changes, found.sites[0].status) == ([], "failed")
+    server.answer, docket.rows = docket, []
+    assert [kind for kind, _, _ in news(run(accept_unproven=True))] == ["removed"] * 3
+
+
+def test_a_new_record_with_an_old_ones_row_number_is_no_change_of_it(saved, run):
+    docket = Docket(6, columns=("party", "status"))
+    docket.address = lambda row, place: None
+    docket.extra = lambda row, place: {"no": str(place)}
+    saved(docket)
+    run()
+    docket.rows[-1] = case(50, status="New")
+    assert [kind for kind, _, _ in news(run(), "party")] == ["added", "removed"]
+
+
+def test_a_key_that_two_records_share_still_pairs_the_changed_one(saved, run):
+    saved(docket := Docket(4), key=("ref",))
+    docket.rows.append(case(2, party="Marsh"))
+    run()
+    docket.rows[-1]["status"] = "Closed"
+    assert news(run(), "party") == [("changed", "Marsh", {"status": "Open"})]
+
+
+def test_an_ignored_field_opens_no_page(saved, run):
+    server = saved(docket := Docket(4), details=True)
+    run()
+    opened(server)
+    docket.rows[0]["status"] = "Closed"
+    assert not run(ignore="status").changes
+    assert not opened(server)
 
 
 def test_ignored_and_newly_taught_fields_are_no_change(saved, run, tmp_path):

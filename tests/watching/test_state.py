@@ -25,6 +25,15 @@ def test_files_are_told_apart_and_followed_when_they_move(saved, run, tmp_path):
     assert news(run("appeals.json"), "_site") == [("removed", "appeals", None)]
 
 
+def test_a_copy_of_a_file_does_not_take_its_history(saved, run, tmp_path):
+    saved(docket := Docket(3))
+    run()
+    (tmp_path / "copy.json").write_bytes((tmp_path / "court.json").read_bytes())
+    docket.rows.pop()
+    assert len(run("copy.json").changes) == 2
+    assert news(run()) == [("removed", "C-003", None)]
+
+
 def test_changes_come_again_until_they_are_written(saved, run, tmp_path):
     saved(docket := Docket(3))
     with pytest.raises(OSError), watch(tmp_path / "court.json", state=tmp_path / "state.sqlite"):
@@ -79,7 +88,9 @@ def test_the_command_says_which_sites_failed(saved, cli, tmp_path):
     assert "Cannot read lost.json" in done.stderr
     assert "<strong>south</strong> failed" in (tmp_path / "week.html").read_text()
     north.failing = {1}
-    assert cli(*command).returncode == 1
+    (tmp_path / "changes.jsonl").write_text(done.stdout)
+    assert cli(*command, "-o", "changes.jsonl").returncode == 1
+    assert (tmp_path / "changes.jsonl").read_text() == done.stdout
     assert "overwrite" in cli(*command, "-o", "state.sqlite").stderr
 
 

@@ -61,12 +61,15 @@ def watch(
     session: options.SessionFile = None,
 ) -> None:
     """Run saved queries, and list what was added, changed and removed since the last run."""
+    from deepwell.output.formats import format_of
     from deepwell.output.locking import locked
     from deepwell.watching.targets import files_behind
 
     written = [*(output or ()), *([report] if report else ())]
     check_no_overwrite(written, state, *files_behind(sites), queries, session)
     check_no_overwrite(output, report)
+    for path in output or ():
+        format_of(path, format)  # A name that gives no format is refused before the run.
     with (
         locked(*written),
         deepwell.Web(rate=rate, ignore_robots=ignore_robots, session=session) as web,
@@ -88,7 +91,8 @@ def watch(
             web=web,
         ) as run,
     ):
-        deepwell.write(run.changes, output, format=format, table=table)
+        if not run.has_failed:  # An empty output would say that nothing has changed.
+            deepwell.write(run.changes, output, format=format, table=table)
         if report:
             run.write_report(report)
         for site in run.sites:
@@ -97,7 +101,7 @@ def watch(
 
 def _summary(site: "SiteOutcome") -> str:
     """Return a line such as `north: 2 added, 1 changed, 0 removed, of 40 records.`"""
-    if not (site.was_read or site.changes):
+    if site.has_nothing:
         return f"{site.name}: failed."
     line = f"{site.name}: {change_counts(site.changes)}"
     line += f", of {counted(site.count, 'record')}." if site.was_read else ", and then failed."

@@ -37,26 +37,31 @@ class Pairing:
         self.pair_alike(content_of)
 
     def pair_alike(self, likeness: Callable[[Record], Hashable]) -> None:
-        """Pair the records that have the same likeness. Several of them are paired in order."""
+        """Pair records for which `likeness` gives one value, not an empty one. Ties go in order."""
         if self.is_done:
             return
         waiting: dict[Hashable, deque[int]] = defaultdict(deque)
         for at in self.unpaired_old:
             waiting[likeness(self._old[at])].append(at)
         for at in self.unpaired_new:
-            if alike := waiting.get(likeness(self._new[at])):
+            if (value := likeness(self._new[at])) and (alike := waiting.get(value)):
                 self.old_of[at] = alike.popleft()
         self._drop_paired()
 
     def pair_by_identity(self, key: Sequence[str], view: RecordView = dict) -> None:
         """Pair records by their key, or else by the fields that seem to identify them."""
         if key:
-            self._pair_by_fields(key, view)
-        elif not self.is_done:
-            names = identifying_fields([self._old, self._new], view)
-            for rank, name in enumerate(["id"] if names[:1] == ["id"] else names):
-                # Where the best field differs, it takes more than one value to make a pair.
-                self._pair_by_fields([name], view, _are_mostly_equal if rank else None)
+            self.pair_alike(lambda record: key_of(record, key, view))
+            return
+        sides = [self._old, self._new]
+        names = [] if self.is_done else identifying_fields(sides, view)
+        if names[:1] == ["id"]:
+            self._pair_by_field("id", view)
+            return
+        for name in names:
+            # A row's number, or a second choice, makes a pair only if other values agree too.
+            is_sure = name == names[0] and not _may_count_rows(sides, name)
+            self._pair_by_field(name, view, None if is_sure else _are_mostly_equal)
 
     def pair_by_values(
         self, old: Sequence[Hashable], new: Sequence[Hashable], test: PairTest | None = None
@@ -70,12 +75,10 @@ class Pairing:
                 self.old_of[at] = place
         self._drop_paired()
 
-    def _pair_by_fields(
-        self, names: Sequence[str], view: RecordView, test: PairTest | None = None
-    ) -> None:
+    def _pair_by_field(self, name: str, view: RecordView, test: PairTest | None = None) -> None:
         if not self.is_done:
-            old = [key_of(record, names, view) for record in self._old]
-            new = [key_of(record, names, view) for record in self._new]
+            old = [key_of(record, [name], view) for record in self._old]
+            new = [key_of(record, [name], view) for record in self._new]
             self.pair_by_values(old, new, test)
 
     def _drop_paired(self) -> None:
@@ -94,18 +97,21 @@ def key_of(record: Record, names: Sequence[str], view: RecordView = dict) -> tup
 def identifying_fields(sides: Sequence[Sequence[Record]], view: RecordView) -> list[str]:
     """Return the ids, links and codes that tell each side's records apart, the surest first."""
     samples = [list(map(view, side[:: len(side) // _SAMPLE + 1])) for side in sides if side]
-    heads = [side[:_SAMPLE] for side in sides]
     ranks = {}
     for name in samples[-1][0] if samples else ():
         is_link = any(is_url(str(record.get(name))) for record in samples[-1])
         if not (is_link or all(holds_ids(name, sample) for sample in samples)):
             continue
         distinct = min(_share_of_distinct(sample, name) for sample in samples)
-        may_be_rank = any(counts_rows([record.get(name) for record in head]) for head in heads)
+        may_be_rank = _may_count_rows(sides, name)
         is_named = bool(IDENTIFIER_FIELD.fullmatch(name)) and not is_link
         if distinct >= NEARLY_ALL:
             ranks[name] = (-distinct, name != "id", may_be_rank, not is_named, not is_link)
     return sorted(ranks, key=ranks.__getitem__)
+
+
+def _may_count_rows(sides: Sequence[Sequence[Record]], name: str) -> bool:
+    return any(counts_rows([record.get(name) for record in side[:_SAMPLE]]) for side in sides)
 
 
 def _share_of_distinct(records: Sequence[Record], name: str) -> float:

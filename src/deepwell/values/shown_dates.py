@@ -35,6 +35,12 @@ def dates_in(text: str) -> list[dict[str, date]]:
     return _take_dates(text)[0]
 
 
+def is_only_date(text: str) -> bool:
+    """Return whether a text is a date, with at most one other word such as "on" or a weekday."""
+    found, rest = _take_dates(text)
+    return len(found) == 1 and len(words_of(rest)) <= 1
+
+
 def day_in(text: str, order: str) -> date | None:
     """Return the text's first date. `order` says whether its day or its month comes first."""
     found = dates_in(text)

@@ -20,7 +20,6 @@ from deepwell.watching.model import Ending, KnownRecord, SentQuery
 from deepwell.watching.reading import ListReading
 from deepwell.watching.volatile import SAMPLE
 
-_MOST_QUERIES_REPEATED = 3
 # A site may filter in another time zone than it shows.
 _DAY = timedelta(days=1)
 _ANY_DAY = DateRange(None, None, Ends())
@@ -37,14 +36,11 @@ def endings(
     for known in missing:
         groups[known.query].append(known)
     found: dict[int, Ending] = {}
-    repeats = 0
     for query, group in groups.items():
         found |= _without_asking(query, group, reading)
-        if open_ids := [known.id for known in group if known.id not in found]:
-            repeats += 1
-            lacking = repeat(query) if repeats <= _MOST_QUERIES_REPEATED else ()
-            if lacking is not None:
-                found |= {id: "removed" if id in lacking else "left" for id in open_ids}
+        open_ids = [known.id for known in group if known.id not in found]
+        if open_ids and (lacking := repeat(query)) is not None:
+            found |= {id: "removed" if id in lacking else "left" for id in open_ids}
     return found
 
 

@@ -10,7 +10,7 @@ from deepwell.output.pairing import Pairing, identifying_fields, key_of
 from deepwell.records import FILES_KEY, SITE_KEY, Record, fields_of
 from deepwell.sites.identity.record_id import is_link
 from deepwell.sites.recall import NO_ROW
-from deepwell.values.shown_dates import dates_in
+from deepwell.values.shown_dates import is_only_date
 from deepwell.watching.model import KnownList, KnownRecord, ListUpdate, RecordUpdate, Sighting
 from deepwell.watching.reading import ListReading
 from deepwell.watching.volatile import SAMPLE, RecordPair, lasting, text_of_row, volatile_parts
@@ -151,7 +151,7 @@ class ListComparison:
 
 def _has_aged(old: object, new: object) -> bool:
     """Return whether an age, such as "6 days ago", has given way to a date."""
-    return is_age(old) and isinstance(new, str) and bool(dates_in(new))
+    return is_age(old) and isinstance(new, str) and is_only_date(new)
 
 
 def _is_copied_column(name: str, old: Record, new: Record) -> bool:

@@ -1,7 +1,7 @@
 """Gives the engine what earlier runs read on the own pages of the rows that are unchanged."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from deepwell.credentials import redact
 from deepwell.output.comparison import content_of
@@ -15,15 +15,19 @@ class PageMemory:
     """The `Recall` of one query.
 
     `columns` gives the stored name of each of the site's own fields. A known record is used only
-    if it `is_fresh`.
+    if it `is_fresh`, and its row differs in none but the `ignored` fields.
     """
 
     def __init__(
-        self, known: KnownList, columns: Mapping[str, str], is_fresh: Callable[[KnownRecord], bool]
+        self,
+        known: KnownList,
+        columns: Mapping[str, str],
+        ignored: Collection[str],
+        is_fresh: Callable[[KnownRecord], bool],
     ) -> None:
         self._known, self._columns, self._is_fresh = known.records, columns, is_fresh
         self._own_names = {stored: own for own, stored in columns.items()}
-        self._volatile = known.volatile
+        self._volatile = known.volatile.union(ignored)
         self._row_fields: list[str] = []
         self._first_rows: list[Record] = []
         self._by_text: dict[str, KnownRecord] = {}

@@ -31,6 +31,11 @@ class SiteOutcome:
     problems: list[str] = field(default_factory=list)
 
     @property
+    def has_nothing(self) -> bool:
+        """Return whether it was not read, and has no changes left over from a killed run."""
+        return not (self.was_read or self.changes)
+
+    @property
     def status(self) -> Literal["complete", "incomplete", "failed"]:
         if not self.problems:
             return "complete"

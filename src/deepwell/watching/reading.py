@@ -38,11 +38,14 @@ class ListReading:
         return problems(self.findings, accept_unproven=self.site.accept_unproven)
 
     @property
-    def is_list_whole(self) -> bool:
-        """Return whether nothing speaks against the list, though some records' pages may fail."""
-        on_list = (finding for finding in self.findings if finding.topic != "record pages")
-        is_sound = not problems(on_list, accept_unproven=self.site.accept_unproven)
-        return is_sound and not self.is_limited
+    def is_complete(self) -> bool:
+        """Return whether the run had no problem, and did not stop at its limit."""
+        return not (self.problems or self.is_limited)
+
+    @property
+    def is_empty_without_proof(self) -> bool:
+        """Return whether it has no records, and passes only because the site accepts that."""
+        return self.is_complete and not self.sightings and bool(problems(self.findings))
 
     @property
     def is_misread(self) -> bool:

@@ -72,6 +72,8 @@ def _warning(site: SiteOutcome) -> str:
     problems = list(map(text_html, site.problems[:_MOST_PROBLEMS]))
     if len(site.problems) > _MOST_PROBLEMS:
         problems.append(f"And {len(site.problems) - _MOST_PROBLEMS:,} more.")
+    if site.in_doubt:
+        problems.append(f"Records that were not listed, and may be gone: {site.in_doubt:,}.")
     return (
         f'<div class="warning"><p><strong>{text_html(site.name)}</strong> {_WARNINGS[site.status]}'
         f"</p><ul>{''.join(f'<li>{problem}</li>' for problem in problems)}</ul></div>"

@@ -43,6 +43,11 @@ class WatchRun:
     changes: ChangeList
     """Site by site, each with `_change`, and with `_before` if it was changed."""
 
+    @property
+    def has_failed(self) -> bool:
+        """Return whether no site could be read, and there are no changes to give."""
+        return all(site.has_nothing for site in self.sites)
+
     def write_report(self, path: str | Path) -> None:
         """Write the changes, and how each site fared, as one HTML page."""
         write_report(self.sites, self.started_at, Path(path))
@@ -102,9 +107,10 @@ def watch(
             ]
             _run_at_once(watches, reader)
             outcomes = [*(site.outcome for site in watches), *unopened]
-            yield WatchRun(kept.now, outcomes, _unreported_changes(watches, kept))
+            run = WatchRun(kept.now, outcomes, _unreported_changes(watches, kept))
+            yield run
             kept.mark_reported([site.id for site in watches if site.outcome.was_read])
-    _raise_problems(outcomes)
+    _raise_problems(run)
 
 
 def _load(
@@ -148,10 +154,9 @@ def _unreported_changes(watches: Sequence[SiteWatch], state: WatchState) -> Chan
     return changes
 
 
-def _raise_problems(outcomes: Sequence[SiteOutcome]) -> None:
-    problems = [f"{site.name}: {problem}" for site in outcomes for problem in site.problems]
-    if any(site.was_read or site.changes for site in outcomes):
-        if problems:
-            raise IncompleteError(problems)
-    elif problems:
+def _raise_problems(run: WatchRun) -> None:
+    problems = [f"{site.name}: {problem}" for site in run.sites for problem in site.problems]
+    if run.has_failed:
         raise SiteError("No site could be read.\n" + "\n".join(problems))
+    if problems:
+        raise IncompleteError(problems)

@@ -13,6 +13,7 @@ from deepwell.records import FILES_KEY, SITE_KEY, Record
 from deepwell.sites.combined.plan import SitePlan
 from deepwell.sites.downloads.kinds import Downloads
 from deepwell.sites.engine.site_queries import SiteQueries
+from deepwell.sites.evidence.verdict import Finding
 from deepwell.sites.options import RunOptions
 from deepwell.sites.routes.model import ResultPage
 from deepwell.sites.terms.syntax import parse_query
@@ -33,6 +34,11 @@ log = logging.getLogger(__name__)
 
 # A weekly job with `--recheck 7d` may begin a little earlier than it did last week.
 _SHARE_OF_AGE_THAT_IS_DUE = 0.95
+_UNPROVEN_EMPTY = Finding(
+    "whole",
+    "contradicted",
+    "No record was found, but the site does not say that it has none. Look at it in a browser.",
+)
 
 
 class SiteWatch:
@@ -65,6 +71,11 @@ class SiteWatch:
             raise
         except DeepwellError as error:
             self.outcome.problems.append(str(error))
+        except Exception as error:  # A fault that one site sets off must not stop the others.
+            log.debug("%s failed.", self.outcome.name, exc_info=True)
+            self.outcome.problems.append(
+                f"deepwell met an unexpected {error!r}. Please report it, with the log of -v."
+            )
 
     def take_changes(self, changes: Sequence[Record]) -> tuple[list[Record], list[str]]:
         """Put the changes in the outcome. Return them with any types, and the columns of dates."""
@@ -77,17 +88,19 @@ class SiteWatch:
 
     def _run_query(self, plan: SitePlan, label: str) -> None:
         known = self._state.known(self.id, label)
-        memory = PageMemory(known, plan.columns, self._is_fresh)
+        memory = PageMemory(known, plan.columns, self._options.ignore, self._is_fresh)
         options = RunOptions(self._options.limit, downloads=self._downloads, recall=memory)
         reading = self._reader.read(self._site, plan, options, self._batch)
+        if known.records and reading.is_empty_without_proof:
+            reading.findings.append(_UNPROVEN_EMPTY)
         self._note(reading, label)
-        if reading.is_misread or not (reading.sightings or reading.is_list_whole):
+        if reading.is_misread or not (reading.sightings or reading.is_complete):
             return
         self._check_field_names(reading)
         for seen in reading.sightings if label else ():
             seen.record["_query"] = label
         update = ListComparison(known, reading, self._options.ignore).update()
-        if reading.is_list_whole and not _has_new_failure(update):
+        if reading.is_complete:
             update.endings = endings(update.missing, reading, partial(self._lacking, plan, known))
         self._state.store(self.id, label, update, guesses_of(reading.site, self._site.plan.site))
         self._count(update, is_limited=reading.is_limited)
@@ -122,11 +135,11 @@ class SiteWatch:
         log.info("Asking %s again, to see which records are gone.", shlex.join(earlier.terms))
         site = plan.site.but(profile=None)
         again = replace(plan, site=site, terms=list(parse_query(earlier.terms)), filters=[])
-        memory = PageMemory(known, plan.columns, lambda _: True)
+        memory = PageMemory(known, plan.columns, self._options.ignore, lambda _: True)
         needs_pages = not set(self._site.key) <= set(self.outcome.row_fields)
         options = RunOptions(recall=memory if needs_pages else _no_pages)
         reading = self._reader.read(self._site, again, options)
-        if not reading.is_list_whole:
+        if not reading.is_complete:
             return None
         update = ListComparison(known, reading, self._options.ignore).update()
         return {record.id for record in update.missing}
@@ -153,12 +166,3 @@ class SiteWatch:
 def _no_pages(page: ResultPage) -> dict[int, Record]:
     """Recall every row with no values, so that no record's page is opened."""
     return {row.index: {} for row in page.rows}
-
-
-def _has_new_failure(update: ListUpdate) -> bool:
-    """Return whether a record's page failed that did not fail last time.
-
-    A page that stays broken says nothing of the list, and must not hold its removals back for ever.
-    """
-    failed = (row for row in update.listed if row.seen.pages in ("failed", "documents failed"))
-    return any(not row.known or row.known.pages_read_at for row in failed)

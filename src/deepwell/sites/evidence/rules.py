@@ -321,7 +321,6 @@ _READ = {
     Sign.DETAIL_MISSING: Rule(
         "contradicted",
         "Detail fields are missing for {count:,} of the records. The first: {detail}",
-        "record pages",
     ),
     Sign.TAB_UNFOUND: Rule(
         "unproven",
@@ -329,9 +328,7 @@ _READ = {
         "a value that only its own tab has.",
     ),
     Sign.DOCUMENT_MISSING: Rule(
-        "contradicted",
-        "{count:,} of the documents could not be kept. The first: {detail}",
-        "record pages",
+        "contradicted", "{count:,} of the documents could not be kept. The first: {detail}"
     ),
 }
 

@@ -9,9 +9,7 @@ from pydantic import BaseModel
 Claim = Literal["asked", "whole", "read"]
 """The query was asked, the list is whole, and its rows were read."""
 Status = Literal["shown", "unproven", "contradicted"]
-Topic = Literal[
-    "end", "doubtful end", "short", "moved", "cap", "unread rows", "drift", "record pages", "other"
-]
+Topic = Literal["end", "doubtful end", "short", "moved", "cap", "unread rows", "drift", "other"]
 """What a finding is about, so that a run knows what may mend it, and what it leaves sound."""
 
 ACCEPT = "If you have checked this site yourself, add --accept-unproven."
