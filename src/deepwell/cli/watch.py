@@ -63,10 +63,10 @@ def watch(
     """Run saved queries, and list what was added, changed and removed since the last run."""
     from deepwell.output.formats import format_of
     from deepwell.output.locking import locked
-    from deepwell.watching.targets import files_behind
+    from deepwell.watching.targets import input_files
 
     written = [*(output or ()), *([report] if report else ())]
-    check_no_overwrite(written, state, *files_behind(sites), queries, session)
+    check_no_overwrite(written, state, *input_files(sites), queries, session)
     check_no_overwrite(output, report)
     for path in output or ():
         format_of(path, format)  # A name that gives no format is refused before the run.

@@ -1,4 +1,4 @@
-"""How a caller that keeps earlier runs spares the site the pages of records that it knows."""
+"""Lets a caller supply the values of records' own pages, so that a run need not open them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
@@ -15,7 +15,7 @@ PagesOutcome = Literal["read", "recalled", "unlinked", "failed", "documents fail
 
 READING_KEY = "_reading"
 """In a run with a `Recall`, each record has this key, with its `link` and its `pages`."""
-NO_ROW = "own page"
+LONE_HIT = "own page"
 """The `link` of a lone hit, for which the site showed its own page in place of a list."""
 
 _OUTCOMES: dict[Sign, PagesOutcome] = {
@@ -32,5 +32,5 @@ def pages_outcome(facts: Sequence[Observation]) -> PagesOutcome:
 
 def reading_note(row: Row, pages: PagesOutcome) -> Record:
     """Return the `READING_KEY` of a row's record. `link` is a digest of the row's first link."""
-    link = NO_ROW if row.id.source == "own page" else row.id.link
+    link = LONE_HIT if row.id.source == "own page" else row.id.link
     return {READING_KEY: {"link": link, "pages": pages}}

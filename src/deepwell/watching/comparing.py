@@ -9,7 +9,7 @@ from deepwell.output.comparison import changed_values, comparable, content_of
 from deepwell.output.pairing import Pairing, identifying_fields, key_of
 from deepwell.records import FILES_KEY, SITE_KEY, Record, fields_of
 from deepwell.sites.identity.record_id import is_link
-from deepwell.sites.recall import NO_ROW
+from deepwell.sites.recall import LONE_HIT
 from deepwell.values.shown_dates import is_only_date
 from deepwell.watching.model import KnownList, KnownRecord, ListUpdate, RecordUpdate, Sighting
 from deepwell.watching.reading import ListReading
@@ -35,11 +35,11 @@ class ListComparison:
         """Return each listed record with its changes, and the known ones that were not listed."""
         pairing = self._pairing
         pairing.pair_equal()
-        twins = self._twins()
-        found = volatile_parts(twins, self._new, self._known.volatile)
+        same_text = self._same_text_pairs()
+        found = volatile_parts(same_text, self._new, self._known.volatile)
         self._volatile = found - set(self._reading.key)
         # A file may have been replaced by that of another site, whose ids mean other records.
-        is_same_site = twins or self._reading.query.url in self._earlier_urls
+        is_same_site = same_text or self._reading.query.url in self._earlier_urls
         if is_same_site and not pairing.is_done:
             self._pair_changed()
         listed = [self._record_update(at) for at in range(len(self._new))]
@@ -47,33 +47,37 @@ class ListComparison:
         return ListUpdate(self._reading.query, listed, missing, self._volatile)
 
     def _compared(self, record: Record) -> Record:
+        """Return a record without its ignored fields and deepwell's own keys."""
         return {n: v for n, v in fields_of(record).items() if n not in self._ignored}
 
     def _row(self, record: Record) -> Record:
+        """Return the fields that the list shows, without those of the record's own pages."""
         return {name: record[name] for name in self._reading.row_fields if name in record}
 
     def _lasting(self, record: Record) -> Record:
         return lasting(record, self._volatile)
 
-    def _twins(self) -> list[RecordPair]:
-        """Return a sample of the records whose rows have the same text as before."""
-        pairing = self._pairing
-        old, new = pairing.unpaired_old, pairing.unpaired_new
-        twins = Pairing([self._old[at] for at in old], [self._new[at] for at in new])
-        if not pairing.is_done:
-            twins.pair_by_values(
+    def _same_text_pairs(self) -> list[RecordPair]:
+        """Return a sample of the pairs of an old and a new record whose rows have one text."""
+        old, new = self._pairing.unpaired_old, self._pairing.unpaired_new
+        by_text = Pairing([self._old[at] for at in old], [self._new[at] for at in new])
+        if not by_text.is_done:
+            by_text.pair_by_values(
                 [text_of_row(self._row(self._old[at])) for at in old],
                 [text_of_row(self._row(self._new[at])) for at in new],
             )
-        differing = [(new[at], old[place]) for at, place in twins.old_of.items()]
-        places = [*list(pairing.old_of.items())[:SAMPLE], *differing[:SAMPLE]]
-        return [self._as_read(at, place) for at, place in places]
+        equal = list(self._pairing.old_of.items())
+        differing = [(new[new_at], old[old_at]) for new_at, old_at in by_text.old_of.items()]
+        return [
+            (self._known.records[old_at].record, self._values_read(new_at))
+            for new_at, old_at in equal[:SAMPLE] + differing[:SAMPLE]
+        ]
 
-    def _as_read(self, at: int, place: int) -> RecordPair:
-        """Return a known record, and as much of it as this run has read anew."""
+    def _values_read(self, at: int) -> Record:
+        """Return the values of a new record that came from the site, and not from the state."""
         seen = self._reading.sightings[at]
-        new = self._new[at] if seen.pages == "read" else self._row(self._new[at])
-        return self._known.records[place].record, new | {"_page": seen.record.get("_page")}
+        values = self._new[at] if seen.pages == "read" else self._row(self._new[at])
+        return values | {"_page": seen.record.get("_page")}
 
     def _pair_changed(self) -> None:
         """Pair the records that are not equal, by the surest signs first."""
@@ -85,7 +89,7 @@ class ListComparison:
         unpaired = (self._old[at] for at in pairing.unpaired_old)
         aged = {name for record in unpaired for name, value in record.items() if is_age(value)}
         # Equal rows, of which a page has changed or failed, or an age has turned into a date.
-        unsure = self._unsure_fields([*self._known.records, *self._reading.sightings])
+        unsure = self._lone_hit_fields([*self._known.records, *self._reading.sightings])
         left_out = aged | unsure | self._volatile
         pairing.pair_alike(lambda record: content_of(lasting(self._row(record), left_out)))
 
@@ -94,19 +98,21 @@ class ListComparison:
         return self._lasting(record if self._reading.key else self._row(record))
 
     def _pair_by_links(self) -> None:
-        """Pair by the rows' own links, which a wrapper need not take, if they have held still."""
+        """Pair by the rows' own links, unless a record that is already paired has a new one."""
         old = [known.link for known in self._known.records]
         new = [seen.link for seen in self._reading.sightings]
         pairs = self._pairing.old_of.items()
-        if NO_ROW not in (*old, *new) and all(new[at] == old[place] for at, place in pairs):
+        if LONE_HIT not in (*old, *new) and all(
+            new[new_at] == old[old_at] for new_at, old_at in pairs
+        ):
             self._pairing.pair_by_values(old, new)
 
-    def _unsure_fields(self, sightings: Sequence[KnownRecord | Sighting]) -> set[str]:
+    def _lone_hit_fields(self, sightings: Sequence[KnownRecord | Sighting]) -> set[str]:
         """Return the row's fields in which a lone hit's own page differs from a list.
 
         It has other links, and may lack a value.
         """
-        lone = [self._row(seen.record) for seen in sightings if seen.link == NO_ROW]
+        lone = [self._row(seen.record) for seen in sightings if seen.link == LONE_HIT]
         has_row = len(lone) < len(sightings)
         cells = (cell for row in lone for cell in row.items())
         return {name for name, value in cells if is_link(value) or (has_row and not value)}
@@ -121,16 +127,16 @@ class ListComparison:
         return key or digest(content_of(self._lasting(self._row(record))))
 
     def _record_update(self, at: int) -> RecordUpdate:
-        seen, place = self._reading.sightings[at], self._pairing.old_of.get(at)
-        if place is None:
+        seen, old_at = self._reading.sightings[at], self._pairing.old_of.get(at)
+        if old_at is None:
             return RecordUpdate(seen, None, self._key(self._new[at]), {})
-        known, old = self._known.records[place], self._old[place]
+        known, old = self._known.records[old_at], self._old[old_at]
         if old == self._new[at] and seen.pages != "failed":
             return RecordUpdate(seen, known, None, {})
         if seen.pages in ("failed", "unlinked"):
             seen = self._with_earlier_pages(seen, known.record)
         new = self._compared(seen.record)
-        before = self._changed_values(old, new, self._unsure_fields([known, seen]))
+        before = self._changed_values(old, new, self._lone_hit_fields([known, seen]))
         return RecordUpdate(seen, known, self._key(new), before)
 
     def _with_earlier_pages(self, seen: Sighting, earlier: Record) -> Sighting:
@@ -140,6 +146,7 @@ class ListComparison:
         return Sighting(seen.record | {n: earlier[n] for n in names}, seen.link, seen.pages)
 
     def _changed_values(self, old: Record, new: Record, unsure: set[str]) -> Record:
+        """Return the old value of each field whose change is news, but for the `unsure` ones."""
         names = [name for name in changed_values(old, new) if name not in unsure]
         sides = (self._lasting({name: side.get(name) for name in names}) for side in (old, new))
         return {

@@ -10,19 +10,19 @@ _RULES = {"wrapper", "unread_markup", "detail", "detail_plan"}
 
 
 def guesses_of(site: Site, saved: Site) -> str:
-    """Return as JSON the rules that a site has grown from those of its `saved` file."""
+    """Return as JSON the rules of a site that differ from those of its `saved` file."""
     names = {name for name in _RULES if getattr(site, name) != getattr(saved, name)}
     rules = redact(site.model_dump(mode="json", include=names))
     return json.dumps({"grown_from": _digest_of_rules(saved), "rules": rules})
 
 
 def with_guesses(saved: Site, guesses: str | None) -> Site:
-    """Return a saved site with the rules that it has grown, unless its own were edited since."""
+    """Return a saved site with its stored guesses, unless its own rules were edited since."""
     stored = json.loads(guesses or "{}")
     if stored.get("grown_from") != _digest_of_rules(saved):
         return saved
-    grown = Site.model_validate({"url": saved.url, **stored["rules"]})
-    return saved.but(**{name: getattr(grown, name) for name in stored["rules"]})
+    guessed = Site.model_validate({"url": saved.url, **stored["rules"]})
+    return saved.but(**{name: getattr(guessed, name) for name in stored["rules"]})
 
 
 def _digest_of_rules(site: Site) -> str:

@@ -1,4 +1,4 @@
-"""Gives the engine what earlier runs read on the own pages of the rows that are unchanged."""
+"""Gives the engine the stored values of each unchanged row, so that its pages stay unopened."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -34,11 +34,12 @@ class PageMemory:
         self._by_content: dict[str, KnownRecord] = {}
 
     def __call__(self, page: ResultPage) -> dict[int, Record]:
+        """Return, by the index of each unchanged row, the stored values of its own pages."""
         # A lone hit's own page has come already.
         if not (page.rows and self._known) or page.rows[0].id.source == "own page":
             return {}
         rows = [self._as_stored(row.record) for row in page.rows]
-        self._learn_from(rows, page.url)
+        self._update_index(rows, page.url)
         contents = list(map(self._content, rows))
         counts, recalled = Counter(contents), {}
         for row, content in zip(page.rows, contents, strict=True):
@@ -63,25 +64,29 @@ class PageMemory:
         names += [FILES_KEY] if FILES_KEY in record else []
         return {self._own_names.get(name, name): record[name] for name in names}
 
-    def _learn_from(self, rows: list[Record], url: str | None) -> None:
+    def _update_index(self, rows: list[Record], url: str | None) -> None:
         """Index the known rows, and again whenever a page shows another part to be volatile."""
         is_first = not self._row_fields
         if is_first:
             self._row_fields = list(rows[0])
             self._by_text = self._index(text_of_row)
         self._first_rows += rows[: SAMPLE - len(self._first_rows)]
-        found = volatile_parts(list(self._twins(rows, url)), self._first_rows, frozenset())
+        found = volatile_parts(
+            list(self._same_text_pairs(rows, url)), self._first_rows, frozenset()
+        )
         if is_first or not found <= self._volatile:
             self._volatile |= found
             self._by_content = self._index(self._content)
 
-    def _twins(self, rows: list[Record], url: str | None) -> Iterable[tuple[Record, Record]]:
+    def _same_text_pairs(
+        self, rows: list[Record], url: str | None
+    ) -> Iterable[tuple[Record, Record]]:
         for row in rows:
             if known := self._by_text.get(text_of_row(row)):
                 yield known.record, row | {"_page": url}
 
-    def _index(self, likeness: Callable[[Record], str]) -> dict[str, KnownRecord]:
-        """Return the known records by a likeness of their rows, without any that share one."""
-        keys = [likeness(self._row_of(known.record)) for known in self._known]
+    def _index(self, text_of: Callable[[Record], str]) -> dict[str, KnownRecord]:
+        """Return the known records by a text made from their rows, without any that share one."""
+        keys = [text_of(self._row_of(known.record)) for known in self._known]
         counts = Counter(keys)
         return {k: known for k, known in zip(keys, self._known, strict=True) if counts[k] == 1}

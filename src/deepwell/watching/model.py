@@ -6,7 +6,7 @@ from typing import Literal
 from deepwell.records import Record
 from deepwell.sites.recall import PagesOutcome
 
-Ending = Literal["removed", "left"]
+Absence = Literal["removed", "left"]
 """Why a record is no longer listed: the site dropped it, or the query no longer covers it."""
 
 
@@ -34,6 +34,7 @@ class Sighting:
     link: str
     """A digest of its row's first link."""
     pages: PagesOutcome
+    """Whether its own pages were read, failed, or were taken from the state."""
 
 
 @dataclass(slots=True)
@@ -79,5 +80,5 @@ class ListUpdate:
     listed: list[RecordUpdate]
     missing: list[KnownRecord]
     volatile: frozenset[str]
-    endings: dict[int, Ending] = field(default_factory=dict)
-    """By their ids, the missing records whose fate is known. The others stay as they are."""
+    absences: dict[int, Absence] = field(default_factory=dict)
+    """By their ids, why records are missing. Those that it leaves out stay listed."""

@@ -96,20 +96,16 @@ def watch(
     )
     check_no_overwrite(Path(state), *files)
     with using(web) as web, locked(Path(state)):
-        watched, unopened = _load(files, options, web)
+        watched, unloaded = _load(files, options, web)
         with closing(StateDatabase(Path(state))) as database:
             database.prepare()
-            kept, counter = WatchState(database, now()), count(1)
+            stored, counter = WatchState(database, now()), count(1)
             reader = SiteReader(web, lambda: progress(next(counter)))
-            watches = [
-                SiteWatch(site, site_id, kept, reader, options)
-                for site, site_id in zip(watched, kept.site_ids(watched), strict=True)
-            ]
-            _run_at_once(watches, reader)
-            outcomes = [*(site.outcome for site in watches), *unopened]
-            run = WatchRun(kept.now, outcomes, _unreported_changes(watches, kept))
+            watches = _run_sites(watched, stored, reader, options)
+            outcomes = [*(site.outcome for site in watches), *unloaded]
+            run = WatchRun(stored.now, outcomes, _unreported_changes(watches, stored))
             yield run
-            kept.mark_reported([site.id for site in watches if site.outcome.was_read])
+            stored.mark_reported([site.id for site in watches if site.outcome.was_read])
     _raise_problems(run)
 
 
@@ -128,20 +124,34 @@ def _load(
     is_input_bad = all(isinstance(error, UsageError | FileError) for error in failures.values())
     if not sites and is_input_bad:
         raise next(iter(failures.values()))
-    names = Counter(site.plan.name for site in sites)
+    outcomes = [SiteOutcome(name, problems=[str(error)]) for name, error in failures.items()]
+    return _with_unique_names(sites, files), outcomes
+
+
+def _with_unique_names(sites: Sequence[WatchedSite], files: dict[Path, str]) -> list[WatchedSite]:
+    """Return the sites, with its combined file's name before that of a member that shares one."""
+    counts, named = Counter(site.plan.name for site in sites), list(sites)
     for at, site in enumerate(sites):
-        if site.member and names[site.member] > 1:
+        if site.member and counts[site.member] > 1:
             name = f"{files[site.file]}/{site.member}"
-            sites[at] = replace(site, plan=replace(site.plan, name=name))
-    return sites, [SiteOutcome(name, problems=[str(error)]) for name, error in failures.items()]
+            named[at] = replace(site, plan=replace(site.plan, name=name))
+    return named
 
 
-def _run_at_once(watches: Sequence[SiteWatch], reader: SiteReader) -> None:
+def _run_sites(
+    sites: Sequence[WatchedSite], state: WatchState, reader: SiteReader, options: WatchOptions
+) -> list[SiteWatch]:
+    """Run all the sites at the same time, and return them when the last has ended."""
+    watches = [
+        SiteWatch(site, site_id, state, reader, options)
+        for site, site_id in zip(sites, state.site_ids(sites), strict=True)
+    ]
     try:
         for future in [started(site.run) for site in watches]:
             future.result()
     finally:
         reader.stop.set()
+    return watches
 
 
 def _unreported_changes(watches: Sequence[SiteWatch], state: WatchState) -> ChangeList:

@@ -17,7 +17,7 @@ from deepwell.sites.evidence.verdict import Finding
 from deepwell.sites.options import RunOptions
 from deepwell.sites.routes.model import ResultPage
 from deepwell.sites.terms.syntax import parse_query
-from deepwell.watching.absence import endings
+from deepwell.watching.absence import absences
 from deepwell.watching.comparing import ListComparison
 from deepwell.watching.database import StateFileError
 from deepwell.watching.guesses import guesses_of
@@ -56,17 +56,18 @@ class SiteWatch:
         self.outcome = SiteOutcome(
             site.plan.name, site.plan.site.url, since=state.last_reported(id)
         )
-        self._site, self._grown = site, state.grown_site(id, site.plan.site)
+        self._site = site
+        self._with_guesses = state.site_with_guesses(id, site.plan.site)
         self._state, self._reader, self._options = state, reader, options
         self._downloads = Downloads(options.download) if options.download else None
-        self._batch = SiteQueries(self._grown, None) if site.batch else None
+        self._batch = SiteQueries(self._with_guesses, None) if site.batch else None
         self._survey = ColumnSurvey()
 
     def run(self) -> None:
         """Run and store each query. What goes wrong is left in the outcome."""
         try:
             for label, plan in (self._site.batch or {"": self._site.plan}).items():
-                self._run_query(replace(plan, site=self._grown), label)
+                self._run_query(replace(plan, site=self._with_guesses), label)
         except StateFileError:
             raise
         except DeepwellError as error:
@@ -79,34 +80,37 @@ class SiteWatch:
 
     def take_changes(self, changes: Sequence[Record]) -> tuple[list[Record], list[str]]:
         """Put the changes in the outcome. Return them with any types, and the columns of dates."""
-        named = self.outcome.changes = [
-            change | {SITE_KEY: self.outcome.name} for change in changes
-        ]
-        return (
-            typed_changes(named, self._survey, self._site) if self._options.typed else (named, [])
-        )
+        named = [change | {SITE_KEY: self.outcome.name} for change in changes]
+        self.outcome.changes = named
+        if self._options.typed:
+            return typed_changes(named, self._survey, self._site)
+        return named, []
 
     def _run_query(self, plan: SitePlan, label: str) -> None:
+        """Run one query, compare its records with the known ones, and store the result."""
         known = self._state.known(self.id, label)
         memory = PageMemory(known, plan.columns, self._options.ignore, self._is_fresh)
         options = RunOptions(self._options.limit, downloads=self._downloads, recall=memory)
         reading = self._reader.read(self._site, plan, options, self._batch)
         if known.records and reading.is_empty_without_proof:
             reading.findings.append(_UNPROVEN_EMPTY)
-        self._note(reading, label)
+        self._note_reading(reading, label)
         if reading.is_misread or not (reading.sightings or reading.is_complete):
             return
-        self._check_field_names(reading)
-        for seen in reading.sightings if label else ():
-            seen.record["_query"] = label
+        self._check_key(reading)
+        if label:
+            for seen in reading.sightings:
+                seen.record["_query"] = label
         update = ListComparison(known, reading, self._options.ignore).update()
         if reading.is_complete:
-            update.endings = endings(update.missing, reading, partial(self._lacking, plan, known))
+            update.absences = absences(
+                update.missing, reading, partial(self._ids_not_found, plan, known)
+            )
         self._state.store(self.id, label, update, guesses_of(reading.site, self._site.plan.site))
-        self._count(update, is_limited=reading.is_limited)
+        self._note_counts(update, is_limited=reading.is_limited)
 
     def _is_fresh(self, known: KnownRecord) -> bool:
-        """Return whether what a record's pages gave can stand for them in this run."""
+        """Return whether a record's stored values and documents can be used, and not read anew."""
         if not known.pages_read_at or known.query.fields != self._site.fields:
             return False
         if (recheck := self._options.recheck) is not None:
@@ -118,7 +122,7 @@ class SiteWatch:
         files, folder = known.record.get(FILES_KEY), self._downloads.folder.path
         return files is not None and all((folder / file["path"]).is_file() for file in files)
 
-    def _check_field_names(self, reading: ListReading) -> None:
+    def _check_key(self, reading: ListReading) -> None:
         """Raise for a key that the records lack, before they are stored by it."""
         fields = {name for seen in reading.sightings for name in seen.record}
         for name in self._site.key if fields else ():
@@ -128,7 +132,7 @@ class SiteWatch:
                     f"--key: there is no field '{name}'. {suggest(name, valid, 'fields')}"
                 )
 
-    def _lacking(
+    def _ids_not_found(
         self, plan: SitePlan, known: KnownList, earlier: SentQuery
     ) -> Collection[int] | None:
         """Return the ids of the records that an earlier query now lacks, or None if it fails."""
@@ -144,7 +148,7 @@ class SiteWatch:
         update = ListComparison(known, reading, self._options.ignore).update()
         return {record.id for record in update.missing}
 
-    def _note(self, reading: ListReading, label: str) -> None:
+    def _note_reading(self, reading: ListReading, label: str) -> None:
         outcome, query = self.outcome, reading.query
         outcome.problems += (f"{label}: {text}" if label else text for text in reading.problems)
         outcome.row_fields = list(reading.row_fields)
@@ -154,13 +158,13 @@ class SiteWatch:
             for seen in reading.sightings:
                 self._survey.add(seen.record)
 
-    def _count(self, update: ListUpdate, *, is_limited: bool) -> None:
+    def _note_counts(self, update: ListUpdate, *, is_limited: bool) -> None:
         outcome = self.outcome
         outcome.was_read = True
         outcome.count += len(update.listed)
-        outcome.left += list(update.endings.values()).count("left")
+        outcome.left += list(update.absences.values()).count("left")
         if not is_limited:
-            outcome.in_doubt += len(update.missing) - len(update.endings)
+            outcome.in_doubt += len(update.missing) - len(update.absences)
 
 
 def _no_pages(page: ResultPage) -> dict[int, Record]:

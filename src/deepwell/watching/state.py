@@ -12,7 +12,14 @@ from deepwell.records import Record
 from deepwell.sites.site import Site
 from deepwell.watching.database import StateDatabase
 from deepwell.watching.guesses import with_guesses
-from deepwell.watching.model import KnownList, KnownRecord, ListUpdate, RecordUpdate, SentQuery
+from deepwell.watching.model import (
+    Absence,
+    KnownList,
+    KnownRecord,
+    ListUpdate,
+    RecordUpdate,
+    SentQuery,
+)
 from deepwell.watching.site_ids import site_ids
 from deepwell.watching.targets import WatchedSite
 
@@ -48,7 +55,7 @@ class WatchState:
             row = database.execute("select reported_at from sites where id = ?", [site_id])
             return row.fetchone()[0] or None
 
-    def grown_site(self, site_id: int, saved: Site) -> Site:
+    def site_with_guesses(self, site_id: int, saved: Site) -> Site:
         """Return a saved site with the wrappers that earlier runs have guessed for it."""
         with self._database.transaction() as database:
             row = database.execute("select guesses from sites where id = ?", [site_id])
@@ -58,10 +65,10 @@ class WatchState:
         """Return the records that a query listed when it last ran."""
         with self._database.transaction() as database:
             statement = "select id, volatile from lists where site_id = ? and label = ?"
-            list_id, volatile = database.execute(statement, [site_id, label]).fetchone() or (
-                0,
-                "[]",
-            )
+            row = database.execute(statement, [site_id, label]).fetchone()
+            if not row:
+                return KnownList()
+            list_id, volatile = row
             rows, query_of = database.execute(_LISTED_RECORDS, [list_id]), cache(_sent_query)
             records = [
                 KnownRecord(id, version, json.loads(record), link, query_of(query), read_at)
@@ -77,8 +84,8 @@ class WatchState:
             for listed in update.listed:
                 writer.store_listed(listed)
             for known in update.missing:
-                if ending := update.endings.get(known.id):
-                    writer.store_ending(known, ending)
+                if absence := update.absences.get(known.id):
+                    writer.store_absence(known, absence)
 
     def unreported_changes(self, ids: Sequence[int]) -> dict[int, list[Record]]:
         """Return by site what no run has reported yet, the oldest first."""
@@ -118,6 +125,7 @@ class _ListWriter:
         ).fetchone()
 
     def store_listed(self, listed: RecordUpdate) -> None:
+        """Store a record. One that is new or changed gets a new version, and a change."""
         known, seen = listed.known, listed.seen
         record_id = known.id if known else self._returned_record(listed) or self._new_record(listed)
         record = _stored(seen.record)
@@ -138,12 +146,13 @@ class _ListWriter:
             [listed.key, version_id, self._query_id, seen.link, self._read_at(listed), record_id],
         )
 
-    def store_ending(self, known: KnownRecord, ending: str) -> None:
-        self._execute("update records set status = ? where id = ?", [ending, known.id])
-        if ending == "removed":
+    def store_absence(self, known: KnownRecord, absence: Absence) -> None:
+        self._execute("update records set status = ? where id = ?", [absence, known.id])
+        if absence == "removed":
             self._add_change(known.version, "removed", {})
 
     def _read_at(self, listed: RecordUpdate) -> str | None:
+        """Return when a record's own pages were read, or None if they must be opened again."""
         if listed.seen.pages == "recalled" and listed.known:
             return listed.known.pages_read_at
         return self._now if listed.seen.pages == "read" else None

@@ -44,7 +44,7 @@ class WatchedSite:
 
     @property
     def signature(self) -> str:
-        """Return a digest of what it asks and reads, which knows it again under another name."""
+        """Return a digest of what it asks and reads, by which a moved file is recognised."""
         site = self.plan.site
         asked = [str(term) for term in (*self.plan.terms, *site.presets, *site.clicks)]
         return digest(
@@ -65,7 +65,7 @@ def unique_files(files: Sequence[str | Path]) -> dict[Path, str]:
     return {given: names.get(path, str(given)) for path, given in paths.items()}
 
 
-def files_behind(files: Sequence[str | Path]) -> list[str | Path]:
+def input_files(files: Sequence[str | Path]) -> list[str | Path]:
     """Return the files, and the site files of those that are combined files."""
     found = list(files)
     for file in files:

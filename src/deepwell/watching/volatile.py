@@ -64,10 +64,10 @@ class _PartHistory:
 def volatile_parts(
     pairs: Sequence[RecordPair], listed: Sequence[Record], earlier: frozenset[str]
 ) -> frozenset[str]:
-    """Return the parts whose changes are no news.
+    """Return the parts whose changes are no news: ranks, tokens and copied parameters.
 
-    `pairs` have the same text, `listed` are the first records of today's list, and `earlier` is
-    the last run's answer, which stands where the pairs are too few to show anything.
+    Each of the `pairs` is an old and a new record with the same text. `listed` is today's list.
+    A part that was volatile in the `earlier` run stays so if too few pairs have it to tell.
     """
     histories = _histories(pairs)
     counting = _counting_parts(listed)

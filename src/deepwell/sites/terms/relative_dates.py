@@ -24,18 +24,18 @@ _DAY, _MONTH, _YEAR = "{0}", "{0.year:04}-{0.month:02}", "{0.year:04}"
 
 def looks_relative(term: Term) -> bool:
     """Return whether a term has a relative date, if its condition is one of dates."""
-    return bool(term.key) and not term.verbatim and any(map(is_relative, _texts(term)))
+    return bool(term.key) and not term.verbatim and any(map(is_relative, ends_in(term.value).texts))
 
 
 def has_relative_date(form: Form | None, term: Term) -> bool:
     """Return whether a term has a relative date, and the form takes it as one."""
-    found = _target(form, term) if form and looks_relative(term) else None
+    found = _condition_set_by(form, term) if form and looks_relative(term) else None
     return bool(form and found and _asks_for_date(form, *found))
 
 
 def may_move(form: Form | None, term: Term) -> bool:
-    """Return True for a relative date, and for what looks like one under a key of another form."""
-    is_known = form is not None and _target(form, term) is not None
+    """Return whether a term has a relative date. If the form lacks its key, its looks decide."""
+    is_known = form is not None and _condition_set_by(form, term) is not None
     return has_relative_date(form, term) if is_known else looks_relative(term)
 
 
@@ -65,11 +65,7 @@ def with_days(term: Term, today: date, template: str = _DAY) -> Term:
     return replace(term, value=str(Ends(low, high)) if has_dots(term.value) else low)
 
 
-def _texts(term: Term) -> list[str]:
-    return ends_in(term.value).texts
-
-
-def _target(form: Form, term: Term) -> tuple[Condition, Binding] | None:
+def _condition_set_by(form: Form, term: Term) -> tuple[Condition, Binding] | None:
     """Return the condition that a term sets. If there is none, the query will say so."""
     with suppress(UsageError):
         (binding,) = bind(form, [term])
@@ -79,9 +75,12 @@ def _target(form: Form, term: Term) -> tuple[Condition, Binding] | None:
 
 
 def _asks_for_date(form: Form, condition: Condition, binding: Binding) -> bool:
+    """Return whether `today` or `-3m` is a date here, and no option, word or number."""
     (term,), domain = binding.terms, condition.domain
     offered = [option for part in domain.parts for option in part.options]
-    is_option = any(has_choice(text, offered) for text in _texts(term) if is_relative(text))
+    is_option = any(
+        has_choice(text, offered) for text in ends_in(term.value).texts if is_relative(text)
+    )
     if domain.kind in ("enum", "flag") or is_option:
         return False
     caption = caption_of(condition, binding)
@@ -97,13 +96,13 @@ def _takes_numbers(form: Form, condition: Condition, term: Term, caption: str) -
     boxes = [form.control(part.control_id) for part in condition.domain.parts]
     if any(box.type in ("number", "range") or box.widget == "slider" for box in boxes):
         return True
-    numbers = (text for text in _texts(term) if plain_number(text) is not None)
+    numbers = (text for text in ends_in(term.value).texts if plain_number(text) is not None)
     return not all(map(looks_like_year, numbers)) or bool(forms.QUANTITY.search(caption))
 
 
 def _fixed(form: Form, term: Term, today: date) -> Term:
     """Return the term with days, or with their months or years if the form takes only those."""
-    target = _target(form, term)
+    target = _condition_set_by(form, term)
     assert target
     for template in (_DAY, _MONTH, _YEAR):
         with suppress(UsageError):
