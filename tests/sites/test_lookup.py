@@ -189,8 +189,8 @@ def test_a_data_frame_goes_back_to_one(look_up, server, library, tmp_path):
 
 @pytest.mark.parametrize("reply", [Answer("Oops", 500), page("<p>Lorem ipsum dolor.</p>")])
 def test_a_failed_or_unproven_row_is_never_none(look_up, server, reply):
-    failing_for(server, lambda name: name.startswith("Bad"), reply)
-    names = ["Works 47", "Bad A", "Bad B", "Bad C", "Bad D", "Zeppelin"]
+    failing_for(server, lambda name: "'" in name, reply)
+    names = ["Works 47", "O'Ahu", "D'Arcy Works", "1 O'Neill Street", "Tom's", "Zeppelin"]
     records = incomplete(look_up([{"Firm": name} for name in names]))
     assert [record["_match"] for record in records] == ["found", *["refused"] * 4, "none"]
     assert all(record["_reason"] for record in records[1:5])

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from deepwell.forms.model import Condition, Form
 from deepwell.language.matching import match_key, words_of
+from deepwell.language.regex import regex
 from deepwell.pages.urls import is_url
 from deepwell.records import Record
 from deepwell.sites.routes.model import ResultPage
@@ -21,6 +22,8 @@ from deepwell.sites.terms.syntax import Term
 
 # Many sites refuse a shorter word.
 _PREFIX_LETTERS = 3
+_SHORTEST_NONSENSE = 4
+_NOT_OF_A_CODE = regex(r"[^\w\s./:-]")
 
 
 def unfiltered(terms: Sequence[Term], constraints: Sequence[Constraint]) -> list[Term]:
@@ -66,18 +69,23 @@ def nonsense_query(form: Form | None, terms: Sequence[Term], first: ResultPage) 
     ranges = [c for c in constraints if isinstance(c.value, NumberRange | DateRange)]
     for constraint in [*texts, *ranges]:
         if constraint.contrast:
-            acceptable = _with_long_words if constraint.words else _with_both_ends
+            acceptable = _with_plain_words if constraint.words else _with_both_ends
             return [*constraint.without(terms), *map(acceptable, constraint.contrast)]
     boxes = (c for c in (last_step_filters(form) if form else ()) if c.domain.kind == "text")
     box = next(boxes, None)
     return [*terms, Term(key=box.key, value=NONSENSE)] if box and constraints else []
 
 
-def _with_long_words(term: Term) -> Term:
-    """Return the term without short words, which a site may refuse just as it did the user's."""
+def _with_plain_words(term: Term) -> Term:
+    """Return the term without what a site may refuse just as it did the user's.
+
+    That is a short word or punctuation. A code keeps its separators, since its box may need them.
+    """
+    if any(map(str.isdigit, term.value)):
+        return replace(term, value=_NOT_OF_A_CODE.sub("", term.value))
     words = term.value.split()
-    is_short = all(word.isalpha() for word in words) and min(map(len, words)) < len(NONSENSE) // 2
-    return replace(term, value=NONSENSE) if is_short else term
+    is_plain = all(word.isalpha() and len(word) >= _SHORTEST_NONSENSE for word in words)
+    return term if is_plain else replace(term, value=NONSENSE)
 
 
 def _with_both_ends(term: Term) -> Term:
