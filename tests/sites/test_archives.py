@@ -226,6 +226,8 @@ def test_a_resumed_run_adds_to_its_archive_even_if_a_kill_cut_it(serve, kept, tm
     site, journal = listing(serve(Registry())), tmp_path / "journal"
     with query(site, archive=kept, journal=journal) as stopped:
         first = [next(stopped) for _ in range(25)]
+    with pytest.raises(UsageError, match="was not kept in"):
+        query(site, archive=tmp_path / "other.warc.gz", journal=journal, resume=True)
     kept.write_bytes(kept.read_bytes()[:-30])
     records = query(site, archive=kept, journal=journal, resume=True).all()
     assert records[:20] == first[:20]
@@ -253,10 +255,13 @@ def test_bad_input_gets_a_short_error(serve, kept, tmp_path):
             query(site, archive=kept, journal=tmp_path / "journal", resume=resume)
     with pytest.raises(UsageError, match="only one"):
         query(site, archive=other, replay=kept)
+    with pytest.raises(UsageError, match=r"as in run\.warc\.gz"):
+        query(site, archive=tmp_path / "run.zip")
     with pytest.raises(FileError, match="Cannot read"):
         query(site, replay=other)
     edited = gzip.decompress(whole).replace(b"Mill Works 2<", b"Mill Works 7<")
-    for content in b"", b"<p>Text", whole[:-1], whole[:-200], whole[:40], edited:
+    no_address = gzip.decompress(whole).replace(b"-URI: http", b"-URL: http")
+    for content in b"", b"<p>Text", whole[:-1], whole[:-200], whole[:40], edited, no_address:
         other.write_bytes(content)
         with pytest.raises(FileError, match=r"not the archive of a run|damaged or cut short"):
             query(site, replay=other)

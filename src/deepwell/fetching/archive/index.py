@@ -23,9 +23,9 @@ class _Entry:
 
     offset: int
     session: str
-    earlier: int = 0
+    prior_requests: int = 0
     """If it had cookies, how many requests with parameters its session had made."""
-    form: bytes | None = None
+    prior_form: bytes | None = None
     """If it is a GET that had cookies, the key of the form that its session had last posted."""
 
 
@@ -43,7 +43,9 @@ class _ReplayedSession:
 
     latest: _Entry = _Entry(0, "")
     given: set[int] = field(default_factory=set)
+    """The offsets of the exchanges that it has had."""
     asked: set[bytes] = field(default_factory=set)
+    """The keys of its requests."""
 
 
 class ExchangeIndex:
@@ -64,6 +66,7 @@ class ExchangeIndex:
         self._forgotten |= self._failures
 
     def add(self, offset: int, exchange: StoredExchange) -> None:
+        """Index the file's next exchange."""
         request, notes = exchange.request, exchange.notes
         keys = keys_of(request, self._started, exchange.capture.time)
         session = self._archived[notes.session]
@@ -93,7 +96,7 @@ class ExchangeIndex:
             if entry.offset not in self._forgotten
         )
         for entry in candidates:
-            if attempt.is_asset or self._fits(entry, replayed):
+            if attempt.is_asset or self._may_answer(entry, replayed):
                 self._given.add(entry.offset)
                 if not attempt.is_asset:
                     replayed.given.add(entry.offset)
@@ -109,11 +112,13 @@ class ExchangeIndex:
         yield from (entry for entry in entries if entry.offset not in self._given)
         yield from entries
 
-    def _fits(self, entry: _Entry, replayed: _ReplayedSession) -> bool:
-        """Return whether a session has made the requests that an answer may depend on."""
-        if entry.offset in replayed.given or (entry.form and entry.form not in replayed.asked):
+    def _may_answer(self, entry: _Entry, replayed: _ReplayedSession) -> bool:
+        """Return whether the session has not had this answer, and made the requests before it."""
+        if entry.offset in replayed.given or (
+            entry.prior_form and entry.prior_form not in replayed.asked
+        ):
             return False
         if entry.session == replayed.latest.session:
             return True
-        earlier = islice(self._archived[entry.session].with_parameters, entry.earlier)
+        earlier = islice(self._archived[entry.session].with_parameters, entry.prior_requests)
         return replayed.asked.issuperset(earlier)

@@ -50,7 +50,7 @@ def keys_of(request: Request, started: datetime, now: datetime) -> RequestKeys:
         body = body.replace(boundary[1], "")
     text = "\n".join([request.method, request.url, repr(headers), body])
     timeless = text.replace("%3A", ":")
-    timeless = _TIME_STAMP.sub(lambda stamp: _relative(stamp, started, now), timeless)
+    timeless = _TIME_STAMP.sub(lambda stamp: _comparable_time(stamp, started, now), timeless)
     timeless = _RANDOM_FRACTION.sub("<random>", _ONE_TIME_VALUE.sub(r"\1", timeless))
     return RequestKeys(_digest(text), _digest(timeless))
 
@@ -59,8 +59,8 @@ def _digest(text: str) -> bytes:
     return hashlib.sha256(text.encode(errors="surrogatepass")).digest()
 
 
-def _relative(stamp: re.Match[str], started: datetime, now: datetime) -> str:
-    """Return a word for a time in the run, or whole days from now. Another time stays as it is."""
+def _comparable_time(stamp: re.Match[str], started: datetime, now: datetime) -> str:
+    """Return `<now>` or `<N days from now>` for a time taken from the clock, and others as is."""
     try:
         seconds = stamp["seconds"] or datetime.fromisoformat(stamp[0]).timestamp()
     except ValueError:

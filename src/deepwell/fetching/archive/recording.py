@@ -53,7 +53,7 @@ class Recording(Archive):
         resume: bool = False,
         has_resume_file: bool = False,
     ) -> None:
-        check_writable(path)
+        _check_path(path, must_exist=resume and has_resume_file)
         earlier = ArchiveReader(path) if resume and path.exists() else None
         self._kept_bytes = earlier.resumable_bytes() if earlier else 0
         is_resumed = earlier and (has_resume_file or not earlier.end)
@@ -190,6 +190,17 @@ class Recording(Archive):
                 with SpooledTemporaryFile(_BYTES_IN_MEMORY) as body:
                     shutil.copyfileobj(stream, body)
                     self._write(writer, entry, body)
+
+
+def _check_path(path: Path, *, must_exist: bool) -> None:
+    if not path.name.endswith((".warc.gz", ".warc")):
+        raise UsageError(f"An archive's name ends in .warc.gz, as in {path.stem or 'run'}.warc.gz.")
+    check_writable(path)
+    if must_exist and not path.exists():
+        raise UsageError(
+            f"The run that is to be resumed was not kept in {path}. Give the archive that it "
+            "began with, or start again without --resume."
+        )
 
 
 def _surroundings() -> Surroundings:

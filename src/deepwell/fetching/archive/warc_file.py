@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from http.client import responses
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
@@ -316,32 +317,40 @@ def _next_entry(records: Any) -> tuple[Entry, IO[bytes]] | None:
         return None
     if record.rec_type == "request":
         return _exchange(record, records)
-    value = record.rec_headers.get_header
+    value = partial(_field, record)
     if value("WARC-Target-URI") == _RESUMED_URI:
         return RunResumed(), record.raw_stream
     if value("WARC-Target-URI") == _END_URI:
         return RunEnded(int(value(_CHECKSUM_FIELD))), record.raw_stream
     origin = Capture(value("WARC-Refers-To"), datetime.fromisoformat(value("WARC-Date")))
-    page = StoredPage(value("WARC-Target-URI"), value("Content-Type"), origin, value(WRAPPER_FIELD))
+    wrapper = record.rec_headers.get_header(WRAPPER_FIELD)
+    page = StoredPage(value("WARC-Target-URI"), value("Content-Type"), origin, wrapper)
     return page, record.raw_stream
 
 
 def _exchange(asked: Any, records: Any) -> tuple[StoredExchange, IO[bytes]]:
     """Return the exchange of a request record and of the record after it, and its body."""
-    url = asked.rec_headers.get_header("WARC-Target-URI")
+    url = _field(asked, "WARC-Target-URI")
     request_line, headers = _read_head(asked.raw_stream)
     request = Request(url, request_line.split()[0], asked.raw_stream.read(), headers)
     _finish_record(records)
     answer = next(records)
-    fields = answer.rec_headers
-    time = datetime.fromisoformat(fields.get_header("WARC-Date"))
-    capture = Capture(fields.get_header("WARC-Record-ID"), time)
-    notes = ExchangeNotes(**json.loads(fields.get_header(NOTES_FIELD)))
+    time = datetime.fromisoformat(_field(answer, "WARC-Date"))
+    capture = Capture(_field(answer, "WARC-Record-ID"), time)
+    notes = ExchangeNotes(**json.loads(_field(answer, NOTES_FIELD)))
     response = None
     if answer.rec_type == "response":
         status_line, headers = _read_head(answer.raw_stream)
         response = Response(url, int(status_line.split()[1]), headers)
     return StoredExchange(request, response, capture, notes), answer.raw_stream
+
+
+def _field(record: Any, name: str) -> str:
+    """Return a field of a record's head. Raise if it is missing, since no digest covers those."""
+    value: str | None = record.rec_headers.get_header(name)
+    if value is None:
+        raise ValueError
+    return value
 
 
 def _read_head(stream: IO[bytes]) -> tuple[str, Headers]:
