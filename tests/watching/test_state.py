@@ -94,6 +94,14 @@ def test_the_command_says_which_sites_failed(saved, cli, tmp_path):
     assert "overwrite" in cli(*command, "-o", "state.sqlite").stderr
 
 
+def test_an_unexpected_error_in_one_site_does_not_stop_the_others(saved, run):
+    saved(Docket(3), "north.json")
+    saved(Docket(3), "south.json")
+    found = run("north.json", "south.json", progress=lambda count: 1 / (count - 1))
+    assert sorted(site.status for site in found.sites) == ["complete", "failed"]
+    assert len(found.changes) == 3
+
+
 def test_a_second_watch_on_a_state_is_refused(saved, cli, tmp_path):
     saved(Docket(3))
     with watch(tmp_path / "court.json", state=tmp_path / "state.sqlite"):

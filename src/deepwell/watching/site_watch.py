@@ -74,9 +74,8 @@ class SiteWatch:
             self.outcome.problems.append(str(error))
         except Exception as error:  # A fault that one site sets off must not stop the others.
             log.debug("%s failed.", self.outcome.name, exc_info=True)
-            self.outcome.problems.append(
-                f"deepwell met an unexpected {error!r}. Please report it, with the log of -v."
-            )
+            name = type(error).__name__
+            self.outcome.problems.append(f"Unexpected {name}. Please report it, with -v's log.")
 
     def take_changes(self, changes: Sequence[Record]) -> tuple[list[Record], list[str]]:
         """Put the changes in the outcome. Return them with any types, and the columns of dates."""
