@@ -282,6 +282,18 @@ def test_an_error_for_every_word_is_not_none_because_a_blank_query_lists_all(ser
         list(ask(serve, web, Down(), "mill"))
 
 
+@pytest.mark.parametrize("is_down", [False, True])
+def test_none_beside_words_of_a_fault_holds_only_if_the_search_works(serve, web, is_down):
+    class Maintained(Registry):
+        def results(self, asked, number):
+            if self.matching(asked) and not is_down:
+                return super().results(asked, number)
+            return page("<p>Scheduled maintenance</p><p>0 results</p>")
+
+    with pytest.raises(IncompleteError, match="maintenance") if is_down else nullcontext():
+        assert list(ask(serve, web, Maintained(), "zebra")) == []
+
+
 def test_a_refusal_is_not_taken_for_none_because_another_query_gives_a_list(serve, web):
     class Strict(Registry):
         def results(self, asked, number):

@@ -93,6 +93,8 @@ class FirstPageReader:
                 raise error
             unexplained = self._unexplained(wrapper, is_unchanged=opening.is_unchanged)
             return replace(unexplained, opening=replace(unexplained.opening, error=error))
+        if status and self._also_reports_fault(page):
+            return self._unexplained(wrapper, is_unchanged=opening.is_unchanged)
         # With the old list still in view, the message may be that of a list of suggestions.
         if status and not (opening.is_unchanged and self._unsent):
             opening = replace(opening, is_unchanged=False)
@@ -221,6 +223,14 @@ class FirstPageReader:
             return bool(typed) and all("".join(words).isalpha() for words in typed)
         return status.kind == "failed" and self._view.page.status == 404 and self._has_search_box()
 
+    def _also_reports_fault(self, page: PageRecords) -> bool:
+        """Return whether a line that the form's page lacked speaks of a fault, and is no echo."""
+        if not self._before or not self._constraints:
+            return False
+        asked = [value for constraint in self._constraints for value in constraint.mentions]
+        faults = map(match_key, filter(messages.FAILED.search, self._notices(page)))
+        return any(not any(value in fault for value in asked) for fault in faults)
+
     def _has_search_box(self) -> bool:
         """Return whether a box on the page holds the query, so that the search itself answered."""
         boxes = self._view.page.document.select("form input[value]:not([type=hidden i])")
@@ -314,7 +324,7 @@ class FirstPageReader:
         """Return a page that has no records and no message that there are none."""
         view, url, opening = self._view, self._view.page.url or "", Opening(unsent=self._unsent)
         stated = read_stated(view.lines(), 0, self._known)
-        if stated.total == 0:
+        if stated.total == 0 and not self._also_reports_fault(PageRecords(view)):
             return self._no_results(wrapper, "the site counts none", opening)
         guessed = read(view, self._guess() if wrapper else None)
         # A lone row that has the words may be the page's own echo of them.
