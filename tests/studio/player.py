@@ -5,6 +5,7 @@ pages that are not open, which only the wrapper's rules can tell about.
 """
 
 import json
+import re
 import time
 from collections import Counter
 from typing import NamedTuple
@@ -75,11 +76,18 @@ def cells_of(wrapper, pages):
     return cells
 
 
+def changed_cells(before, after):
+    return {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)}
+
+
 def _place(node):
     """Return an element's positions from the root, which are the same in every parse of a page."""
     return tuple(
         list(one.parent.children).index(one) for one in (node, *node.ancestors) if one.parent
     )
+
+
+NO_ROW = ("", ())
 
 
 class Move(NamedTuple):
@@ -105,6 +113,8 @@ class Game:
         self.outcomes = Counter()
         self.rejected = set()
         """The cells that were rejected, and have not been named since."""
+        self.rejected_kinds = {}
+        """The values, by cell, that went with a rejected one because they were of its kind."""
         self.is_second_example = False
         self.log = []
 
@@ -142,7 +152,7 @@ class Game:
             (True, True)
         ]
         try:
-            state, is_agreed = self.send(move)
+            state, question = self.send(move)
         except (LearningError, UsageError) as error:
             self.outcomes[f"refused {move.action}"] += 1
             self.log.append(error)
@@ -150,29 +160,50 @@ class Game:
             return
         self.outcomes[move.action] += 1
         self.history.append(after := self.cells())
-        changed = {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)}
+        changed = changed_cells(before, after)
         if any(key[0] in self.player.paths for key in changed) and move.action != "delete":
             assert state["outcome"], ("not announced", self.log)
-        for key in () if is_agreed else changed:
-            assert self.is_named(key, move, before, after), (key, before.get(key), after.get(key))
-        if move.keeps_trims and not is_agreed:
-            for name, cuts in self.trims().items():
-                assert name not in trims or trims[name][0] in cuts, ("trim changed", name, self.log)
+        unnamed = {key for key in changed if not self.is_named(key, move, before, after)}
+        assert question or not unnamed, [(key, before.get(key), after.get(key)) for key in unnamed]
+        self.check_counts(question, unnamed, before, after)
+        if move.keeps_trims:
+            self.check_trims(trims)
+        if question or move.action not in ("add", "add_field", "reject", "reject_record"):
+            self.rejected_kinds = {}
         self.check_rejections(move, after)
-        if move.action in ("add", "reject") and self.chance.random() < 0.5:
+        if move.action in ("add", "reject", "reject_record") and self.chance.random() < 0.5:
             self.accept_offer(move)
 
     def send(self, move):
-        """Return the state after a move, and whether the user had to agree to more than it names."""
+        """Return the state after a move, and any question that the user had to agree to."""
         try:
-            return self.player.do(move.action, **move.arguments), False
+            return self.player.do(move.action, **move.arguments), ""
         except UnconfirmedError as question:
-            assert any(map(str.isdigit, str(question))) and self.cells() == self.history[-1]
+            assert self.cells() == self.history[-1]
             self.outcomes[f"asked {move.action}"] += 1
             self.log.append(question)
             if self.chance.random() < 0.3:
                 raise
-        return self.player.do(move.action, **move.arguments, confirmed=True), True
+            return self.player.do(move.action, **move.arguments, confirmed=True), str(question)
+
+    def check_counts(self, announcement, changed, before, after):
+        """Check that an announcement counts all these cells of the open pages, or their rows."""
+        rows = [{key[:2] for key in table} for table in (before, after)]
+        shown = {key for key in changed if key[0] in self.player.paths}
+        cells = {key for key in shown if key[:2] in rows[0] & rows[1]}
+        counts = Counter()
+        for count, noun in re.findall(r"(\d+) (cell|row)", announcement):
+            counts[noun] += int(count)
+        assert len(cells) <= counts["cell"], (announcement, cells, self.log)
+        other_rows = {key[:2] for key in shown - cells}
+        assert len(other_rows) <= counts["row"], (announcement, other_rows, self.log)
+
+    def check_trims(self, before):
+        for name, cuts in self.trims().items():
+            if trim := before.get(name, [None])[0]:
+                assert trim == cuts[0], ("trim changed", name, self.log)
+            elif name in before:
+                assert None in cuts, ("trim added", name, self.log)
 
     def is_named(self, key, move, before, after):
         path, place, name = key
@@ -185,14 +216,8 @@ class Game:
             return True
         if move.adds and name == move.field and self.is_second_example:
             return True
-        if path in self.player.paths:
-            return False
-        # On a page that is not open, a record may be a copy of the one that was named.
-        return is_column and self.is_copy(key[:2], move.row, before)
-
-    def is_copy(self, row, named, cells):
-        texts = [{v for key, v in cells.items() if key[:2] == one} for one in (row, named)]
-        return texts[0] == texts[1]
+        # What a click has taught is forgotten on the pages that are not open too.
+        return move.action == "retract" and name == move.field and path not in self.player.paths
 
     def check_rejections(self, move, after):
         """Check that a rejected cell stays empty until it is clicked or its rejection forgotten."""
@@ -206,19 +231,27 @@ class Game:
             gone = self.history[-2].keys() - after.keys()
             self.rejected |= {key for key in gone if key[:2] == move.row and key[2] not in lists}
         assert not self.rejected & after.keys(), ("rejection lost", self.log)
+        back = {key[:2] for key, _ in self.rejected_kinds.items() & after.items()}
+        assert back <= {move.row}, ("rejected kind is back", back, self.log)
 
     def accept_offer(self, move):
         question = self.player.dispatcher.question()
         assert self.cells() == self.history[-1]
         if question and "offer" in question:
-            before = self.history[-1]
+            before, trims = self.history[-1], self.trims()
             self.log.append(question)
             self.player.do("generalise")
             self.outcomes["generalise"] += 1
             self.history.append(after := self.cells())
             assert not self.rejected & after.keys(), ("rejection lost", self.log)
-            if move.action == "reject":
+            changed = changed_cells(before, after)
+            self.check_counts(question["offer"], changed, before, after)
+            if move.keeps_trims:
+                self.check_trims(trims)
+            self.rejected_kinds = {}
+            if move.action != "add":
                 assert after.keys() <= before.keys(), ("a rejection added a value", self.log)
+                self.rejected_kinds = {key: before[key] for key in changed}
 
     def trims(self):
         fields = self.wrapper.fields if self.wrapper else ()
@@ -315,17 +348,28 @@ class Game:
             return None
         one = self.chance.choice(given)
         arguments, field = {"example": one["number"]}, one["field"] or None
-        return Move("retract", arguments, field, keeps_trims=not one["trims"])
+        if one["trims"] or (field and not one["wanted"]):
+            return Move("retract", arguments, field, keeps_trims=not one["trims"])
+        # A dropped row may only come back, and a click names its own cell.
+        row = self.row_around(one["page"], one["node"]) if field else NO_ROW
+        return Move("retract", arguments, field, row, adds=not field)
+
+    def row_around(self, number, node):
+        page = self.player.session.store.pages[number]
+        around = {page.node(node), *page.node(node).ancestors}
+        for row in self.player.editor(number)["rows"]:
+            if around.intersection(map(page.node, row["nodes"])):
+                return self.row_of(number, row)
+        return NO_ROW
 
     def other(self):
         if not (found := self.some_cell()):
             return None
         field = found[2]
         rule = next(one for one in self.player.editor()["rules"] if one["name"] == field)
-        nothing = ("", ())
         moves = [
             Move("edit_rule", {"name": field, "xpath": rule["xpath"]}, field),
-            Move("edit_rule", {"name": field, "rule": json.dumps(rule["sources"])}, "", nothing),
+            Move("edit_rule", {"name": field, "rule": json.dumps(rule["sources"])}, "", NO_ROW),
             Move("set_repeated", {"field": field, "repeated": self.chance.random() < 0.5}, field),
             Move("delete", {"field": field}, field),
         ]
@@ -338,7 +382,7 @@ class Game:
             self.player.do("undo")
             self.log.append("undo")
             self.history.pop()
-            self.rejected = set()
+            self.rejected, self.rejected_kinds = set(), {}
             assert self.cells() == self.history[-1]
 
     def open_page(self):

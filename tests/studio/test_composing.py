@@ -91,6 +91,63 @@ def test_correcting_the_like_of_a_rejected_value_keeps_a_gap_fix(shop, tmp_path)
     assert player.column("price", 1)[3:] == ["Now sold", "Now sold"]
 
 
+@pytest.mark.parametrize("reopens", [False, True])
+@pytest.mark.parametrize("nth", [0, 1])
+def test_a_click_on_a_value_of_a_rejected_kind_asks_first(shop, tmp_path, nth, reopens):
+    player = Player(*shop)
+    before = player.session.wrapper.fields
+    player.do("reject", field="price", **player.at(1, ".sold"))
+    player.do("generalise")
+    if reopens:
+        player.save(tmp_path / "saved.json")
+        player = Player(shop[0], tmp_path / "saved.json")
+    click = {"field": "price", **player.at(1, ".sold", nth)}
+    with pytest.raises(UnconfirmedError, match='has the class "sold"'):
+        player.do("add", **click)
+    assert player.column("price", 1)[3:] == [None, None]
+    player.do("add", confirmed=True, **click)
+    assert player.column("price", 1)[3:] == [None if nth else "Now sold", "Now sold"]
+    assert player.session.wrapper.fields == before
+
+
+def test_another_value_in_a_rejected_cell_leaves_its_kind_rejected(site):
+    usual = [product(n, f"<b class=price>${n}.50</b>") for n in range(1, 5)]
+    sold = [product(n, "<b class='price sold'>Sold</b>") for n in (5, 6)]
+    paths, wrapper = site(
+        [[*usual, f"{sold[0]} <i>$5.00</i>", sold[1]]],
+        field("name", tag="h3"),
+        field("price", tag="b"),
+    )
+    player = Player(paths, wrapper)
+    player.do("reject", field="price", **player.at(0, ".sold"))
+    player.do("generalise")
+    player.do("add", field="price", **player.at(0, "i"))
+    assert player.column("price")[4:] == ["$5.00", None]
+
+
+def test_forgetting_the_first_click_of_a_field_keeps_its_trim(shop):
+    player = Player(*shop)
+    player.do("delete", field="price")
+    player.do("add_field", name="price", group="", **player.at(0, "b"))
+    player.do("set_trim", field="price", after="Now ")
+    player.do("add", field="price", **player.at(1, "ins"))
+    player.forget("1.50", confirmed=True)
+    assert player.editor()["fields"][1]["trim"]["after"] == "Now "
+    assert player.column("price", 1)[1] == "$4.50 incl. VAT"
+
+
+def test_a_rejection_tells_equal_titles_apart_by_the_id_in_their_links(site):
+    def page(first, query):
+        titles = (f"Minutes of the meeting on {topic}" for topic in ("roads", "parks", "taxes"))
+        link = "<li><a href='/show?id={}&q={}'>{}</a>"
+        return [link.format(first + n, query, title) for n, title in enumerate(titles)]
+
+    paths, wrapper = site([page(1, "a"), page(4, "a"), page(1, "b")], field("title", tag="a"))
+    player = Player(paths[:1], wrapper)
+    player.do("reject_record", page=0, row=player.editor()["rows"][1]["key"])
+    assert [len(values(player.session.wrapper, path, "title")) for path in paths] == [2, 3, 2]
+
+
 def test_what_a_page_taught_survives_corrections_on_another(shop, tmp_path):
     (first, second), saved = shop[0], tmp_path / "saved.json"
     player = Player(*shop)
@@ -130,6 +187,7 @@ def test_a_dropped_row_takes_its_kind_only_if_the_user_agrees(site, tmp_path):
     assert player.dispatcher.question()["kind"] == 'has the class "video"'
     player.do("generalise")
     assert len(player.session.wrapper.extract(read_file(paths[1]))) == 3
+    assert not player.session.wrapper.skipped(read_file(paths[1]))
 
 
 def test_a_record_with_no_text_is_named_by_its_picture(site):

@@ -203,7 +203,9 @@ def _fields(
 def _exception(exception: Exclusion) -> str:
     parts = [] if exception.value is None else [f'"{exception.value}"']
     if quote := exception.record:
-        parts.append(f'the record that shows "{(*quote.texts, *quote.attributes)[0]}"')
+        shown = " and ".join(f'"{text}"' for text in (*quote.texts, *quote.attributes))
+        which = f"the {_ordinal(quote.nth)}" if quote.nth else "any"
+        parts.append(f"{which} record that shows {shown}")
     return " in ".join(parts)
 
 

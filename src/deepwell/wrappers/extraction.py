@@ -13,6 +13,7 @@ from deepwell.pages.page import Page
 from deepwell.pages.text import joined_text
 from deepwell.pages.tree import Element, Node, Text
 from deepwell.records import Record
+from deepwell.wrappers.filters import Or
 from deepwell.wrappers.patterns import Field, Records, Selector
 from deepwell.wrappers.rejection import Exclusion, RecordQuote, may_show, quoted, quoted_records
 from deepwell.wrappers.values.text import nodes_read, read_all, read_text, substrings
@@ -279,10 +280,12 @@ def read_page(
 def skipped_rows(
     records: Records | None, fields: Sequence[Field], page: Page, exceptions: Sequence[Exclusion]
 ) -> list[Element]:
-    """Return the elements that look like records, yet give none."""
+    """Return the elements that look like records, yet give none and were not rejected."""
     spans = spans_of(records, page) if records else []
     taken = {node for span in spans for node in span}
     tags = {span[0].tag for span in spans}
+    for rule in (one.kind_filter for one in exceptions if one.kind_filter and not one.field):
+        taken.update(select(Records(where=Or(any=rule.none)), page.document))
     others = [
         [node]
         for parent in dict.fromkeys(span[0].parent for span in spans)

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from deepwell.credentials import without_tokens
 from deepwell.pages.text import joined_text, text_of
 from deepwell.pages.tree import Element, Node, Text
-from deepwell.wrappers.filters import QuotedText, StoredModel
+from deepwell.wrappers.filters import Not, QuotedText, StoredModel
 
 _LONGEST_QUOTE = 200
 _LONGEST_TITLE = 100
@@ -27,7 +27,7 @@ class RecordQuote(StoredModel):
     texts: tuple[QuotedText, ...] = ()
     """Each is the whole text of an element in the record, or a bare text."""
     attributes: tuple[QuotedText, ...] = ()
-    """Each is an address, a tooltip or a like attribute of an element in the record."""
+    """Each is an address, one parameter of a link, a tooltip or the like, within the record."""
     nth: int | None = Field(default=None, ge=1)
     """Which one is meant, on a page where several records show all of these."""
     within: "RecordQuote | None" = None
@@ -49,6 +49,8 @@ class Exclusion(StoredModel):
     """None for a group heading, which belongs to many records."""
     value: QuotedText | None = None
     """The value's text before any cut. None leaves the record's whole cell empty."""
+    kind_filter: Not | None = None
+    """The filter that was added to the rule to refuse all of its kind. It goes when this does."""
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
@@ -84,12 +86,20 @@ def attributes_of(element: Element) -> Iterator[str]:
             yield value
 
 
+def parameters_of(element: Element) -> list[str]:
+    """Return each parameter in the query of a link's address, written as `?id=17`."""
+    query = (element.attr("href") or "").partition("#")[0].partition("?")[2]
+    return [quoted(f"?{parameter}") for parameter in query.split("&") if parameter]
+
+
 def is_shown(quote: RecordQuote, span: _Span) -> bool:
     """Return whether a record has all the texts and attributes of a quote."""
     nodes = [node for element in span for node in (element, *element.descendants)]
     elements = [node for node in nodes if isinstance(node, Element)]
     texts = (quoted(node.text) for node in nodes if isinstance(node, Element | Text))
-    attributes = (value for element in elements for value in attributes_of(element))
+    attributes = (
+        value for node in elements for value in (*attributes_of(node), *parameters_of(node))
+    )
     return set(quote.texts) <= set(texts) and set(quote.attributes) <= set(attributes)
 
 

@@ -3,7 +3,7 @@
 from deepwell.errors import UsageError
 from deepwell.pages.tree import Node
 from deepwell.sites.routes.reading.records import read
-from deepwell.studio.confirmation import summary_of
+from deepwell.studio.confirmation import UnconfirmedError, samples_of, summary_of
 from deepwell.studio.editor import row_keys
 from deepwell.studio.session import StudioSession
 from deepwell.wrappers.patterns import leaf_fields
@@ -21,7 +21,21 @@ def add(
     with session.undoable(f"an example of {field}", lesson := session.editor.lesson):
         picked = session.store.pages[page].node(node)
         lesson.add(field, picked, part=part, attribute=attribute, offset=offset)
+        _confirm_restored_kinds(session)
     _report_changes(session)
+
+
+def _confirm_restored_kinds(session: StudioSession) -> None:
+    """Ask before a click takes back the rejection of a whole kind, which acts on every page."""
+    lesson = session.editor.lesson
+    if session.is_confirmed or not (kinds := lesson.restored_kinds()):
+        return
+    message = (
+        f"You rejected everything that {' or '.join(kinds)}. This takes that back on any page."
+    )
+    if changes := lesson.side_effects():
+        message += f" It would also {summary_of(changes)}."
+    raise UnconfirmedError("Take the others too?", message, "Take them all", samples_of(changes))
 
 
 def _report_changes(session: StudioSession) -> None:
@@ -64,13 +78,20 @@ def reject(
             lesson.reject_cell(field, _row_node(session, page, row))
         else:
             lesson.reject(field, session.store.pages[page].node(node))
-    _report_changes(session)
+    _report_rejection(session)
 
 
 def reject_record(session: StudioSession, page: int, row: str) -> None:
     with session.undoable("a rejected record", session.editor.lesson):
         session.editor.lesson.reject_record(_row_node(session, page, row))
+    _report_rejection(session)
+
+
+def _report_rejection(session: StudioSession) -> None:
+    """Say what a rejection changed, and that it reaches its record on other pages too."""
     _report_changes(session)
+    if session.outcome:
+        session.outcome += " This also holds if the same record turns up on another page."
 
 
 def _row_node(session: StudioSession, page: int, row: str) -> Node:

@@ -14,6 +14,7 @@ from deepwell.wrappers.interactive.columns import (
     records_at,
     unselected_siblings,
 )
+from deepwell.wrappers.interactive.kinds import kind_filters
 from deepwell.wrappers.interactive.labels import FieldPath
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.rejecting import rejected_by
@@ -90,7 +91,7 @@ def _uncertainties(
         known = session.cached(state, path[:-1], (Question, state.fields[path]), learn)
     uncertainties = dict(known)
     # A rule that was taught to leave rows out has no doubt about them.
-    is_narrowed = any(one.exception.field == ".".join(path[:-1]) for one in state.narrowings)
+    is_narrowed = bool(kind_filters(state, path[:-1]))
     for other in () if is_narrowed else unselected_siblings(segments, model):
         if other is not other.heading_row and (
             state.levels[()].is_taught or other.element in skipped

@@ -132,7 +132,7 @@ def without_exceptions(state: State) -> State:
     return replace(state, exceptions=())
 
 
-def given(found: Sequence[FieldMatch], *, repeated: bool) -> list[FieldMatch]:
+def giving_values(found: Sequence[FieldMatch], *, repeated: bool) -> list[FieldMatch]:
     """Return those of a record's matches that give its values."""
     filled = [match for match in found if match.values]
     return filled if repeated else filled[:1]
@@ -141,7 +141,7 @@ def given(found: Sequence[FieldMatch], *, repeated: bool) -> list[FieldMatch]:
 def column(state: State, path: FieldPath, session: SessionPages) -> Column:
     """Return the matches that give a field's values, in the records that have any."""
     repeated, found = state.fields[path].repeated, matches(state, path, session)
-    cells = ((record, given(found[record], repeated=repeated)) for record in sorted(found))
+    cells = ((record, giving_values(found[record], repeated=repeated)) for record in sorted(found))
     return {record: cell for record, cell in cells if cell}
 
 

@@ -15,7 +15,7 @@ from deepwell.wrappers.interactive.changes import changes_between
 from deepwell.wrappers.interactive.columns import (
     FieldMatch,
     column,
-    given,
+    giving_values,
     matches,
     record_of,
     records_at,
@@ -23,7 +23,7 @@ from deepwell.wrappers.interactive.columns import (
     without_exceptions,
 )
 from deepwell.wrappers.interactive.editing import updated, with_sources, without, without_labels
-from deepwell.wrappers.interactive.kinds import refusing_like
+from deepwell.wrappers.interactive.kinds import with_older_refusals
 from deepwell.wrappers.interactive.labels import Label
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.rejecting import value_exception, with_exception
@@ -35,12 +35,12 @@ from deepwell.wrappers.interactive.relearning import (
     with_records_learned,
 )
 from deepwell.wrappers.interactive.state import State, TrimExample
-from deepwell.wrappers.interactive.trimming import ending_of, with_part
+from deepwell.wrappers.interactive.trimming import ending_of, with_part, with_trim_restored
 from deepwell.wrappers.learning.fields import learn_field
 from deepwell.wrappers.patterns import Selector
 from deepwell.wrappers.values.text import substrings
 
-_MOST_LACKING = 6
+_MOST_UNLIKE_RECORDS = 6
 
 
 class Correction(NamedTuple):
@@ -56,13 +56,16 @@ def with_pick(
     """Return the correction for a picked node, or for a picked part of its text."""
     record = record_of(new.node, state, new.path, session)
     found = [] if record is None else matches(state, new.path, session).get(record, [])
-    cell = given(found, repeated=state.fields[new.path].repeated)
+    cell = giving_values(found, repeated=state.fields[new.path].repeated)
     # A part of a text that the field reads is a trim, unless it is an element of its own.
     for match in (cell or found) if is_part else ():
         if _is_part_of(new, match):
-            with suppress(*[] if cell else [LearningError]):
+            try:
                 return Correction(with_part(state, new, match, session))
-    return _Click(state, new, session, is_part=is_part).correction(cautious=cautious)
+            except LearningError:
+                if cell:  # A gap may still be filled by a source with a cut of its own.
+                    raise
+    return _Attempts(state, new, session, is_part=is_part).correction(cautious=cautious)
 
 
 def _is_part_of(label: Label, match: FieldMatch) -> bool:
@@ -75,27 +78,29 @@ def _is_part_of(label: Label, match: FieldMatch) -> bool:
     return key in value_key(match.text) and not (is_element or is_value)
 
 
-class _Click:
-    """The ways to make a field take one more node."""
+class _Attempts:
+    """The ways to make a field take one more node, to be tried in turn.
+
+    `picked` is the user's example, and `label` the same for the whole text that `cut` applies to.
+    """
 
     def __init__(self, state: State, new: Label, session: SessionPages, *, is_part: bool) -> None:
         self.old, self.picked, self.session, self.path = state, new, session, new.path
         self.cut = state.trim(new.path)
         if not (is_part or substrings(self.cut, new.text)):
             self.cut = ending_of(self.cut)
-        self.label, self.has_own_cut = self._fitted(new, is_part=is_part)
+        self.label, self.has_own_cut = self._uncut(new, is_part=is_part)
         self.is_part, self.is_tentative = is_part, state.tentative == new.path
         self.failure: LearningError | None = None
         self.replacing: State | None = None
         """The state before the node was made to replace another value of its record."""
 
-    def _fitted(self, new: Label, *, is_part: bool) -> tuple[Label, bool]:
+    def _uncut(self, new: Label, *, is_part: bool) -> tuple[Label, bool]:
         """Return a label for the node's whole text, and whether it needs a cut of its own."""
         if not is_part:
             whole = tuple(one for one in new.occurrences if one.whole) or new.occurrences
-            return new._replace(occurrences=whole), not (
-                whole[0].whole and substrings(self.cut, new.text)
-            )
+            suits_cut = whole[0].whole and substrings(self.cut, new.text)
+            return new._replace(occurrences=whole), not suits_cut
         key = value_key(new.text)
         fitting = [
             one for one in new.occurrences if key in map(value_key, substrings(self.cut, one.text))
@@ -131,7 +136,7 @@ class _Click:
         return state if shown_match(self.picked, state, self.session) else None
 
     def _broader(self, passed_over: State | None) -> State | None:
-        """Return a state in which the like of the node replaces other values too, if any does."""
+        """Return a state in which nodes like the picked one replace other values too, or None."""
         if self.replacing:
             return self._tried(partial(self._with_first_source, self.replacing))
         return passed_over
@@ -174,6 +179,7 @@ class _Click:
             yield from self._amendments(placed)
 
     def _in_records(self, state: State, *, afresh: bool) -> State:
+        """Return the state with a rule for records by which the node is inside one."""
         placed = with_records_learned(state, self.path, self.session, afresh=afresh)
         if not afresh:
             return placed
@@ -207,9 +213,12 @@ class _Click:
         return self._with_sources(state, self._learned(state, lacking=[]) + kept)
 
     def _with_first_source(self, state: State) -> State:
-        return self._with_sources(state, self._learned_narrowly(state) + state.sources(self.path))
+        trim = None if self.has_own_cut else state.trim(self.path)
+        state = self._with_sources(state, self._learned_narrowly(state) + state.sources(self.path))
+        return with_trim_restored(state, self.path, trim)
 
     def _with_last_source(self, state: State, record: int) -> State:
+        """Return the state with a source for the node that fills gaps and replaces no other."""
         sources = state.sources(self.path) + self._learned_narrowly(state)
         if not state.fields[self.path].repeated:
             state = self._without_rivals(with_sources(state, self.path, sources), record)
@@ -247,7 +256,7 @@ class _Click:
         segments = records_at(state, self.path[:-1], self.session)
         learned = learn_field(examples, segments, self.session.cache).field
         older = state.fields[self.path].sources
-        return [(refusing_like(one, older, self.label), True) for one in learned.sources]
+        return [(with_older_refusals(one, older, self.label), True) for one in learned.sources]
 
     def _learned_narrowly(self, state: State) -> list[tuple[Selector, bool]]:
         """Return sources for the node that, if they can, take only nodes that are built like it."""
@@ -267,4 +276,4 @@ class _Click:
             for record in sorted(range(len(segments.spans)), key=filled.__contains__)
             if all(segments.signature(x) != kind for x in segments.contents(record) if x.tag == tag)
         )
-        return list(islice(unlike, _MOST_LACKING))
+        return list(islice(unlike, _MOST_UNLIKE_RECORDS))

@@ -48,7 +48,7 @@ def with_field(state: State, path: FieldPath) -> State:
     return replace(state, fields={**state.fields, path: blank})
 
 
-def _has(state: State, path: FieldPath) -> bool:
+def _has_path(state: State, path: FieldPath) -> bool:
     return path in state.fields or path in state.levels
 
 
@@ -73,11 +73,6 @@ def _with_paths(state: State, moved: Callable[[FieldPath], FieldPath | None]) ->
         exceptions=tuple(filter(None, map(refielded, state.exceptions))),
         labels=tuple(filter(None, map(relabelled, state.labels))),
         trims=tuple(x._replace(label=new) for x in state.trims if (new := relabelled(x.label))),
-        narrowings=tuple(
-            x._replace(exception=other)
-            for x in state.narrowings
-            if (other := refielded(x.exception))
-        ),
         taught=rekeyed(state.taught),
         tentative=state.tentative and moved(state.tentative),
         uncertainties=rekeyed(state.uncertainties),
@@ -88,9 +83,9 @@ def renamed(state: State, old: FieldPath, name: str) -> State:
     if name == old[-1]:
         return state
     new, listed = (*old[:-1], _free_name(state, (*old[:-1], name))), state.as_list
-    if listed and _has(listed, new):
+    if listed and _has_path(listed, new):
         listed = without(listed, new)
-    if listed and _has(listed, old):
+    if listed and _has_path(listed, old):
         listed = renamed(listed, old, name)
 
     def moved(path: FieldPath) -> FieldPath:

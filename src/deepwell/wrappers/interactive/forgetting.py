@@ -15,6 +15,7 @@ from deepwell.wrappers.interactive.relearning import (
     with_moved_fields_learned,
 )
 from deepwell.wrappers.interactive.state import State
+from deepwell.wrappers.interactive.trimming import with_trim_restored
 from deepwell.wrappers.patterns import Selector
 
 
@@ -34,9 +35,10 @@ def without_click(state: State, label: Label, session: SessionPages) -> State:
     if len(state.sources(path)) == 1 and can_relearn(state, path):
         with suppress(LearningError):
             return _relearned(state, path, session)
-    cuts = {source.cut for source, _ in sources}
+    state = with_trim_restored(with_sources(state, path, sources), path, state.trim(path))
+    cuts = {source.cut for source in state.fields[path].sources}
     trims = tuple(trim for trim in state.trims if trim.label.path != path or trim.cut in cuts)
-    return with_sources(replace(state, trims=trims), path, sources)
+    return replace(state, trims=trims)
 
 
 def _sources_giving(label: Label, state: State, session: SessionPages) -> set[Selector]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from deepwell.wrappers.filters import And, CompoundFilter, Filter, Not
@@ -11,7 +12,7 @@ from deepwell.wrappers.interactive.columns import column, records_at, without_ex
 from deepwell.wrappers.interactive.editing import path_of, with_each_source
 from deepwell.wrappers.interactive.labels import FieldPath, Label
 from deepwell.wrappers.interactive.pages import SessionPages
-from deepwell.wrappers.interactive.state import Narrowing, State
+from deepwell.wrappers.interactive.state import State
 from deepwell.wrappers.learning.filter_features import cost_of, is_semantic
 from deepwell.wrappers.learning.generation import generate
 from deepwell.wrappers.learning.problem import Problem
@@ -28,7 +29,7 @@ _MOST_MODELS = 3
 _LEVELS_ABOVE_RECORD = 3
 
 
-def kind_of(
+def kind_filter_for(
     rejected: Sequence[IndexedNode],
     state: State,
     path: FieldPath,
@@ -41,8 +42,8 @@ def kind_of(
     It keeps the user's examples, and most of the selection unless it explains two rejections.
     With `by_text`, nodes with the same text are a kind too.
     """
-    segments = records_at(state, path[:-1] if path in state.fields else path, session)
-    nodes, wanted = _selection(state, path, segments, session)
+    segments = records_at(state, state.level_of(path), session)
+    nodes, wanted = _selection(state, path, session)
     node, problem = rejected[-1], Problem(nodes)
     own, refused, kept = map(problem.bits_of, ([node], rejected, wanted))
     others = [other for other in nodes if other not in rejected]
@@ -69,11 +70,12 @@ def kind_of(
 
 
 def _selection(
-    state: State, path: FieldPath, segments: Segmentation, session: SessionPages
+    state: State, path: FieldPath, session: SessionPages
 ) -> tuple[list[IndexedNode], list[IndexedNode]]:
     """Return the elements that a rule takes, and those of them that hold the user's examples."""
     labels = [label for label in state.labels if label.path[: len(path)] == path]
     if path not in state.fields:
+        segments = records_at(state, path, session)
         owners = {segments.owner(label.node) for label in labels}
         starts = [span[0] for span in segments.spans]
         return starts, [start for record, start in enumerate(starts) if record in owners]
@@ -125,32 +127,47 @@ def _with_parts(pattern: AnyPattern, parts: Sequence[CompoundFilter]) -> AnyPatt
     return pattern.model_copy(update={"where": where})
 
 
-def _changed(state: State, narrowing: Narrowing, change: Callable[[Any, Not], Any]) -> State:
-    """Return the state with a change to each pattern that a narrowing is about."""
-    path, rule = path_of(state, narrowing.exception.field), narrowing.rule
+def _with_patterns_changed(state: State, path: FieldPath, change: Callable[[Any], Any]) -> State:
+    """Return the state with a change to each source of a field, or to a level's records."""
     if path in state.fields:
-        return with_each_source(state, path, lambda source: change(source, rule))
+        return with_each_source(state, path, change)
     level = state.levels[path]
-    level = level._replace(records=level.records and change(level.records, rule))
+    level = level._replace(records=level.records and change(level.records))
     return replace(state, levels={**state.levels, path: level})
 
 
-def narrowed(state: State, narrowing: Narrowing) -> State:
-    """Return the state with a filter added to the rule that took a rejected node."""
-    state = replace(state, narrowings=tuple(dict.fromkeys([*state.narrowings, narrowing])))
-    return _changed(state, narrowing, _with_rule)
+def kind_filters(state: State, path: FieldPath) -> list[Not]:
+    """Return the filters by which a field or level refuses the kinds that the user rejected."""
+    own = (exception for exception in state.exceptions if exception.field == ".".join(path))
+    return [exception.kind_filter for exception in own if exception.kind_filter]
 
 
-def widened(state: State, exception: Exclusion) -> State:
-    """Return the state without the filter for the like of an exception, if it has one."""
-    for narrowing in (one for one in state.narrowings if one.exception == exception):
-        rest = tuple(one for one in state.narrowings if one != narrowing)
-        state = _changed(replace(state, narrowings=rest), narrowing, _without_rule)
+def with_kind_filter(state: State, exception: Exclusion, rule: Not | None) -> State:
+    """Return the state with a filter for an exception's kind in its rule, or with None without."""
+    path, old = path_of(state, exception.field), exception.kind_filter
+    changed = exception.model_copy(update={"kind_filter": rule})
+    exceptions = (changed if other == exception else other for other in state.exceptions)
+    state = replace(state, exceptions=tuple(dict.fromkeys(exceptions)))
+    if old and old not in kind_filters(state, path):
+        state = _with_patterns_changed(state, path, partial(_without_rule, rule=old))
+    return _narrowed(state, path, rule) if rule else state
+
+
+def without_kinds_of(example: Label, state: State, session: SessionPages) -> State:
+    """Return the state without the kind filters that refuse an example, or its record."""
+    kinds = {other: other.kind_filter for other in state.exceptions if other.kind_filter}
+    unfiltered = replace(state, labels=(example,))
+    for exception in kinds:
+        unfiltered = with_kind_filter(unfiltered, exception, None)
+    for exception, rule in kinds.items():
+        path = path_of(state, exception.field)
+        if _refuses_an_example(rule, unfiltered, path, session):
+            state = with_kind_filter(state, exception, None)
     return state
 
 
-def refusing_like(source: Selector, older: Sequence[Selector], example: Label) -> Selector:
-    """Return a new source that refuses what a field's older ones do, but for its example."""
+def with_older_refusals(source: Selector, older: Sequence[Selector], example: Label) -> Selector:
+    """Return a new source with each `Not` of a field's older ones that spares its example."""
     parts = (part for one in older if isinstance(one.where, And) for part in one.where.all)
     document = example.page_index.page.document
     elements = [one.node.element for one in example.occurrences]
@@ -161,16 +178,19 @@ def refusing_like(source: Selector, older: Sequence[Selector], example: Label) -
     return source
 
 
-def narrowed_again(state: State, path: FieldPath, session: SessionPages) -> State:
-    """Return the state with its filters added to a new rule, unless an example forbids."""
-    for narrowing in state.narrowings:
-        if narrowing.exception.field == ".".join(path):
-            narrower = narrowed(state, narrowing)
-            if _examples_taken(narrower, path, session) == _examples_taken(state, path, session):
-                state = narrower
+def with_kinds_refused(state: State, path: FieldPath, session: SessionPages) -> State:
+    """Return the state with its kind filters added to a new rule, unless an example forbids."""
+    for rule in kind_filters(state, path):
+        if not _refuses_an_example(rule, state, path, session):
+            state = _narrowed(state, path, rule)
     return state
 
 
-def _examples_taken(state: State, path: FieldPath, session: SessionPages) -> list[IndexedNode]:
-    segments = records_at(state, path[:-1] if path in state.fields else path, session)
-    return _selection(state, path, segments, session)[1]
+def _narrowed(state: State, path: FieldPath, rule: Not) -> State:
+    return _with_patterns_changed(state, path, partial(_with_rule, rule=rule))
+
+
+def _refuses_an_example(rule: Not, state: State, path: FieldPath, session: SessionPages) -> bool:
+    _, before = _selection(state, path, session)
+    _, after = _selection(_narrowed(state, path, rule), path, session)
+    return before != after

@@ -28,6 +28,11 @@ class Label(NamedTuple):
         return ".".join(self.path)
 
     @property
+    def key(self) -> tuple[FieldPath, Node]:
+        """The field and the picked node, which a label shares with the example of its trim."""
+        return self.path, self.dom_node
+
+    @property
     def node(self) -> IndexedNode:
         return self.occurrences[0].node
 

@@ -1,4 +1,4 @@
-"""`Lesson`: the slides' interactive learning, with undo."""
+"""`Lesson`: learns a wrapper from clicks and rejections, with undo."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -21,9 +21,9 @@ from deepwell.wrappers.interactive.corrections import with_pick
 from deepwell.wrappers.interactive.editing import known_path, path_of
 from deepwell.wrappers.interactive.forgetting import without_click
 from deepwell.wrappers.interactive.grouping import anchors_for
-from deepwell.wrappers.interactive.kinds import kind_of, narrowed
+from deepwell.wrappers.interactive.kinds import kind_filter_for, with_kind_filter
 from deepwell.wrappers.interactive.labels import FieldPath, Label, clicked_value, element_of
-from deepwell.wrappers.interactive.listing import Click, Said, listed
+from deepwell.wrappers.interactive.listing import Click, StoredExample, list_examples
 from deepwell.wrappers.interactive.pages import SessionPages, has_many_lines
 from deepwell.wrappers.interactive.relearning import (
     can_relearn,
@@ -34,7 +34,7 @@ from deepwell.wrappers.interactive.saving import resumed, revised, without_page,
 from deepwell.wrappers.interactive.scopes import Scope
 from deepwell.wrappers.interactive.selecting import selecting
 from deepwell.wrappers.interactive.single import with_single
-from deepwell.wrappers.interactive.state import Narrowing, State, TrimExample
+from deepwell.wrappers.interactive.state import State, TrimExample
 from deepwell.wrappers.interactive.trimming import cut_between, with_trim, without_part
 from deepwell.wrappers.rejection import Exclusion
 from deepwell.wrappers.row_spans import filled_rows
@@ -47,6 +47,7 @@ class _Step(NamedTuple):
     state: State
     scope: Scope = scopes.everything
     broader: Callable[[], State | None] | None = None
+    """Returns the state that `generalise` leads to, if there is one."""
 
 
 def _can_resume(wrapper: Wrapper, pages: Sequence[Page]) -> bool:
@@ -151,15 +152,13 @@ class Lesson:
         for exception in rejecting.exceptions_against(new, state, session):
             if rejecting.names_node(exception, new, state, session):
                 self._check_overrule(new)
-            state = rejecting.without_exception(state, exception)
+        state = rejecting.without_rejections_of(new, state, session)
         new = new._replace(anchors=anchors_for(state, path, new.node, session))
         found = with_pick(state, new, session, is_part=bool(part), cautious=self._cautious)
-        self._commit(
-            found.state,
-            scopes.of_example(new, whole_column=state.tentative == path),
-            found.broader,
-            tentative=path if is_new else None,
-        )
+        scope = scopes.of_example(new, whole_column=state.tentative == path)
+        if _kinds_only_in(self._state, state):
+            scope = scopes.of_cell("", new.node)  # The rest of the kind comes back unasked for.
+        self._commit(found.state, scope, found.broader, tentative=path if is_new else None)
 
     def reject(self, field: str, node: Node) -> None:
         """Label a node as not being a value of a field."""
@@ -187,9 +186,9 @@ class Lesson:
 
     def retract(self, field: str, node: Node) -> None:
         """Take back the last thing that was said of a node for a field."""
-        own = [one for one in self.examples if one.given and one.field == field]
-        if said := [click for click in own if click.node is node]:
-            self.forget(said[-1])
+        own = [click for click in self.examples if click.given and click.field == field]
+        if on_node := [click for click in own if click.node is node]:
+            self.forget(on_node[-1])
         else:
             self._commit(self._state)
 
@@ -199,14 +198,15 @@ class Lesson:
         A field that was taught by clicks alone is deleted with the last of them.
         """
         state, session = self._state, self._session
-        said = next((said for click, said in self._listed() if click == example), None)
-        if isinstance(said, Exclusion):
-            nodes = [one.node for one in rejecting.rejected_by(said, state, session)]
-            self._commit(rejecting.without_exception(state, said), scopes.of_restoring(nodes))
-        elif isinstance(said, TrimExample):
-            self._commit(without_part(state, said, session), scopes.of_field(example.field))
-        elif said:
-            self._commit(without_click(state, said, session), scopes.of_cell(said.field, said.node))
+        stored = next((stored for click, stored in self._listed() if click == example), None)
+        if isinstance(stored, Exclusion):
+            nodes = [found.node for found in rejecting.rejected_by(stored, state, session)]
+            self._commit(rejecting.without_exception(state, stored), scopes.of_restoring(nodes))
+        elif isinstance(stored, TrimExample):
+            self._commit(without_part(state, stored, session), scopes.of_field(example.field))
+        elif stored:
+            scope = scopes.of_cell(stored.field, stored.node)
+            self._commit(without_click(state, stored, session), scope)
         else:
             raise UsageError(
                 "That is none of the examples that you gave, so it cannot be forgotten."
@@ -214,8 +214,7 @@ class Lesson:
 
     def changes(self) -> list[CellChange]:
         """Return the cells of all the pages that the last call changed."""
-        before = self._done[-2:][0].state
-        return changes_between(before, self._state, self._session)
+        return changes_between(self._previous_state, self._state, self._session)
 
     def side_effects(self) -> list[CellChange]:
         """Return those of the `changes` that the last call was not about."""
@@ -234,9 +233,11 @@ class Lesson:
     def rejected_kind(self) -> str | None:
         """Return what `generalise` would reject on any page, such as `has the class "advert"`."""
         state = self._broader()
-        if not state or state.narrowings == self._state.narrowings:
-            return None
-        return describe_filter(state.narrowings[-1].rule.none[0])
+        return next(iter(_kinds_only_in(state, self._state)), None) if state else None
+
+    def restored_kinds(self) -> list[str]:
+        """Return the kinds that were rejected before the last call and are not now, in English."""
+        return _kinds_only_in(self._previous_state, self._state)
 
     def generalise(self) -> None:
         """Apply the last correction to all that is like the value or record that it named."""
@@ -286,12 +287,12 @@ class Lesson:
         if single or not (state.as_list and state.as_list.fields):
             self._commit(with_single(state, single, self._session))
             return
-        known = {label[:2] for label in state.as_list.labels}
-        parts = {trim.label[:2]: trim.label.text for trim in state.trims}
+        known = {label.key for label in state.as_list.labels}
+        parts = {trim.label.key: trim.label.text for trim in state.trims}
         with self.atomic():
             self._commit(state.as_list)
-            for label in (label for label in state.labels if label[:2] not in known):
-                part, attribute = parts.get(label[:2]), label.occurrences[0].attribute
+            for label in (label for label in state.labels if label.key not in known):
+                part, attribute = parts.get(label.key), label.occurrences[0].attribute
                 with suppress(LearningError, UsageError):
                     self.add(label.field, label.dom_node, part=part, attribute=attribute)
 
@@ -357,6 +358,10 @@ class Lesson:
     def _state(self) -> State:
         return self._done[-1].state
 
+    @property
+    def _previous_state(self) -> State:
+        return self._done[-2].state if self.can_undo else self._state
+
     def _commit(
         self,
         state: State,
@@ -380,8 +385,9 @@ class Lesson:
         broader = self._done[-1].broader
         return broader() if broader else None
 
-    def _listed(self) -> list[tuple[Click, Said | None]]:
-        return listed(self._state, self._session, self._start.examples if self._start else ())
+    def _listed(self) -> list[tuple[Click, StoredExample | None]]:
+        remembered = self._start.examples if self._start else ()
+        return list_examples(self._state, self._session, remembered)
 
     def _check_overrule(self, label: Label) -> None:
         if not self._overrule:
@@ -425,5 +431,13 @@ def _without_its_kind(
     """Return the state with a rule that refuses all that is like a rejected node, if one does."""
     earlier = (one for one in state.exceptions if one.field == exception.field)
     nodes = [x.node for one in earlier for x in rejecting.rejected_by(one, state, session)]
-    rule = kind_of([*nodes, node], state, path_of(state, exception.field), session, by_text=by_text)
-    return narrowed(state, Narrowing(exception, rule)) if rule else None
+    path = path_of(state, exception.field)
+    rule = kind_filter_for([*nodes, node], state, path, session, by_text=by_text)
+    return with_kind_filter(state, exception, rule) if rule else None
+
+
+def _kinds_only_in(state: State, other: State) -> list[str]:
+    """Return, in English, the kinds that one state rejects and another does not."""
+    shared = {exception.kind_filter for exception in other.exceptions}
+    rules = dict.fromkeys(exception.kind_filter for exception in state.exceptions)
+    return [describe_filter(rule.none[0]) for rule in rules if rule and rule not in shared]

@@ -16,7 +16,8 @@ from deepwell.wrappers.interactive.relearning import trimmed
 from deepwell.wrappers.interactive.state import State, TrimExample
 from deepwell.wrappers.rejection import Exclusion
 
-Said = Label | TrimExample | Exclusion
+StoredExample = Label | TrimExample | Exclusion
+"""What a state holds of a click, of a picked part of a text, or of a rejection."""
 
 
 class Click(NamedTuple):
@@ -39,24 +40,24 @@ class Click(NamedTuple):
     """Its place in the list, which tells it from an equal one."""
 
 
-def listed(
+def list_examples(
     state: State, session: SessionPages, remembered: Sequence[Record]
-) -> list[tuple[Click, Said | None]]:
+) -> list[tuple[Click, StoredExample | None]]:
     """Return each example with what the state holds of it, or None for an inferred one."""
     found = enumerate(_clicks(state, session, remembered))
-    return [(click._replace(number=number), said) for number, (click, said) in found]
+    return [(click._replace(number=number), stored) for number, (click, stored) in found]
 
 
 def _clicks(
     state: State, session: SessionPages, remembered: Sequence[Record]
-) -> Iterator[tuple[Click, Said | None]]:
+) -> Iterator[tuple[Click, StoredExample | None]]:
     for path in state.fields:
         if not state.is_taught(path):
             for label in inferred_labels(state, path, session, remembered):
                 yield _click(label)._replace(given=False), None
-    parts = {trim.label[:2] for trim in state.trims}
+    parts = {trim.label.key for trim in state.trims}
     for label in state.labels:
-        if label[:2] not in parts:
+        if label.key not in parts:
             yield _click(trimmed(label, state)), label
     for trim in state.trims:
         yield _click(trim.label)._replace(is_part=True), trim
@@ -82,5 +83,5 @@ def _rejection(exception: Exclusion, state: State, session: SessionPages) -> Cli
     if not found:
         return click
     if path_of(state, exception.field) in state.fields:
-        click = click._replace(text=found.text)
+        click = click._replace(text=found.value)
     return _located(click, found.dom_node, found.node.page_index)

@@ -17,7 +17,14 @@ from deepwell.wrappers.interactive.columns import column, named_records, without
 from deepwell.wrappers.interactive.labels import FieldPath
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.state import State
-from deepwell.wrappers.rejection import SHORTEST_TITLE, RecordQuote, attributes_of, is_shown, quoted
+from deepwell.wrappers.rejection import (
+    SHORTEST_TITLE,
+    RecordQuote,
+    attributes_of,
+    is_shown,
+    parameters_of,
+    quoted,
+)
 
 _MOST_CANDIDATES = 200
 _MOST_COMPARED = 300
@@ -29,14 +36,16 @@ _UNSEEN = ",".join(sorted(UNSEEN_TAGS))
 class _Mark(NamedTuple):
     """Something that a record shows. The greater of two tells it better from any other."""
 
-    is_lasting: bool
-    is_title: bool
+    is_lasting: bool = True
+    """Whether it should read the same on another day and for another query."""
+    is_title: bool = False
     """Whether it is a link or heading of some length, and no other in its place has its text."""
-    is_unique: bool
-    is_text: bool
-    is_heading: bool
-    length: int
-    value: str
+    is_unique: bool = False
+    """Whether no other record of the page has it in the same place."""
+    is_text: bool = False
+    is_heading: bool = False
+    length: int = 0
+    value: str = ""
 
 
 def quote_of(record: int, state: State, level: FieldPath, session: SessionPages) -> RecordQuote:
@@ -55,9 +64,9 @@ def quote_of(record: int, state: State, level: FieldPath, session: SessionPages)
     chosen = _first_marks(marks)
     others = set(named_records(_quote(chosen, within), state, level, session)) - {record}
     for mark in marks:
-        if sharing := _showing(mark, others, segments) ^ others:
+        if (alike := _showing(mark, others, segments)) != others:
             chosen.append(mark)
-            others -= sharing
+            others = alike
     quote = _quote(chosen, within)
     page = segments.spans[record][0].page_index
     copies = [other for other in others if segments.spans[other][0].page_index is page]
@@ -123,7 +132,9 @@ def _marks_of(node: IndexedNode, *, in_list: bool) -> Iterator[_Mark]:
         # An address with a query often holds the search or the rank, which will change.
         is_lasting = "?" not in value and not has_age(value)
         is_own = value == node.element.attr("href") and _is_only_link_to(value, node)
-        yield _Mark(is_lasting, False, is_own, False, False, len(value), value)
+        yield _Mark(is_lasting, is_unique=is_own, length=len(value), value=value)
+    if parameter := _identifying_parameter(node):
+        yield _Mark(is_unique=True, length=len(parameter), value=parameter)
     if node.tag in UNSEEN_TAGS and node.tag != "title":
         return
     tags = {outer.tag for outer in islice(node.ancestors_or_self(), 3)}
@@ -133,12 +144,32 @@ def _marks_of(node: IndexedNode, *, in_list: bool) -> Iterator[_Mark]:
         is_unique = peers[text] <= 1
         is_long = in_list and len(text) >= SHORTEST_TITLE and len(peers) > 1
         is_title = is_long and is_unique and _varies(peers) and (is_heading or "a" in tags)
-        yield _Mark(not has_age(text), is_title, is_unique, True, is_heading, len(text), text)
+        yield _Mark(
+            not has_age(text),
+            is_title,
+            is_unique,
+            is_text=True,
+            is_heading=is_heading,
+            length=len(text),
+            value=text,
+        )
+
+
+def _identifying_parameter(link: IndexedNode) -> str | None:
+    """Return the parameter, such as `?id=17`, by which alone a link differs from its peers."""
+    own = set(parameters_of(link.element))
+    if not own or not _is_only_link_to(quoted(link.element.attr("href") or ""), link):
+        return None
+    peers = [peer.element for peer in link.same_path_nodes[:_MOST_COMPARED]]
+    paths = Counter((peer.attr("href") or "").partition("?")[0] for peer in peers)
+    counts = Counter(parameter for peer in peers for parameter in parameters_of(peer))
+    varying = [parameter for parameter in own if counts[parameter] <= 1]
+    return varying[0] if len(varying) == 1 and not _varies(paths) else None
 
 
 def _is_only_link_to(address: str, link: IndexedNode) -> bool:
     peers = link.same_path_nodes[:_MOST_COMPARED]
-    addresses = Counter(peer.element.attr("href") or "" for peer in peers)
+    addresses = Counter(quoted(peer.element.attr("href") or "") for peer in peers)
     return addresses[address] <= 1 < len(addresses) and _varies(addresses)
 
 

@@ -11,7 +11,7 @@ from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.interactive.columns import (
     FieldMatch,
     column,
-    given,
+    giving_values,
     matches,
     named_records,
     record_of,
@@ -19,7 +19,7 @@ from deepwell.wrappers.interactive.columns import (
     without_exceptions,
 )
 from deepwell.wrappers.interactive.editing import path_of
-from deepwell.wrappers.interactive.kinds import widened
+from deepwell.wrappers.interactive.kinds import with_kind_filter, without_kinds_of
 from deepwell.wrappers.interactive.labels import FieldPath, Label
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.quoting import quote_of, quote_of_row
@@ -34,6 +34,8 @@ class Rejected(NamedTuple):
     """The element that a rule selects."""
     dom_node: Node
     text: str
+    """The text before any cut."""
+    value: str
 
 
 def record_exception(
@@ -101,29 +103,49 @@ def with_exception(state: State, exception: Exclusion) -> State:
 
 
 def without_exception(state: State, exception: Exclusion) -> State:
-    """Return the state without an exception, and without any filter for its like."""
-    state = widened(state, exception)
-    return replace(state, exceptions=tuple(one for one in state.exceptions if one != exception))
+    """Return the state without an exception, and without the filter for its kind."""
+    others = tuple(other for other in state.exceptions if other != exception)
+    return replace(with_kind_filter(state, exception, None), exceptions=others)
+
+
+def without_rejections_of(example: Label, state: State, session: SessionPages) -> State:
+    """Return the state without the exceptions and kind filters that keep an example out.
+
+    If another value of its cell was rejected with all of its kind, that stays rejected.
+    """
+    for exception in exceptions_against(example, state, session):
+        rejected = next(rejected_by(exception, state, session), None)
+        if (
+            rejected
+            and exception.kind_filter
+            and not names_node(exception, example, state, session)
+        ):
+            narrower = exception.model_copy(update={"value": quoted(rejected.text)})
+            state = with_exception(state, narrower)
+        state = without_exception(state, exception)
+    return without_kinds_of(example, state, session)
 
 
 def rejected_by(exception: Exclusion, state: State, session: SessionPages) -> Iterator[Rejected]:
     """Yield the records or values on the open pages that an exception keeps out."""
     path = path_of(state, exception.field)
-    level = path[:-1] if path in state.fields else path
+    level = state.level_of(path)
     # The rules may have been narrowed since, so that they no longer take it.
-    state = without_exceptions(widened(state, exception))
+    state = without_exceptions(with_kind_filter(state, exception, None))
     segments = records_at(state, level, session)
     records = named_records(exception.record, state, level, session) if exception.record else None
     if path not in state.fields:
         for span in (segments.spans[record] for record in records or ()):
-            yield Rejected(span[0], span[0].element, joined_text([node.element for node in span]))
+            text = joined_text([node.element for node in span])
+            yield Rejected(span[0], span[0].element, text, text)
         return
     cells = matches(state, path, session)
     for record in cells if records is None else records:
         cell = cells.get(record, [])
         found = [match for match in cell if exception.value in (None, quoted(match.text))]
-        for match in given(found, repeated=False) or found[:1]:
-            yield Rejected(match.node, _shown_node(match), (*match.values, match.text)[0])
+        for match in giving_values(found, repeated=False) or found[:1]:
+            value = match.values[0] if match.values else match.text
+            yield Rejected(match.node, _shown_node(match), match.text, value)
 
 
 def exceptions_against(label: Label, state: State, session: SessionPages) -> list[Exclusion]:
@@ -137,8 +159,8 @@ def is_against(exception: Exclusion, label: Label, state: State, session: Sessio
     if path != label.path[: len(path)]:
         return False
     if exception.record:
-        level = path[:-1] if path == label.path else path
-        state = widened(state, exception)
+        level = state.level_of(path)
+        state = with_kind_filter(state, exception, None)
         record = records_at(state, level, session).owner(label.node)
         if record not in named_records(exception.record, state, level, session):
             return False

@@ -10,7 +10,7 @@ from deepwell.wrappers.index.segmentation import Segmentation
 from deepwell.wrappers.interactive.columns import inferred_labels, named_records, records_at
 from deepwell.wrappers.interactive.editing import updated, with_sources
 from deepwell.wrappers.interactive.grouping import anchored
-from deepwell.wrappers.interactive.kinds import narrowed_again
+from deepwell.wrappers.interactive.kinds import with_kinds_refused
 from deepwell.wrappers.interactive.labels import FieldPath, Label
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.state import Level, State
@@ -94,7 +94,7 @@ def with_level_learned(
     is_taught = free and (level not in state.levels or state.levels[level].is_taught)
     is_taught = is_taught and all(map(state.is_taught, _fields_in(state, level)))
     state = replace(state, levels={**state.levels, level: Level(records, is_taught)})
-    return narrowed_again(state, level, session)
+    return with_kinds_refused(state, level, session)
 
 
 def _fields_in(state: State, level: FieldPath) -> list[FieldPath]:
@@ -175,7 +175,7 @@ def _with_learned(
 ) -> State:
     state = with_sources(state, path, [(source, True) for source in learned.field.sources])
     state = replace(state, uncertainties={**state.uncertainties, path: learned.uncertainties})
-    return narrowed_again(state, path, session)
+    return with_kinds_refused(state, path, session)
 
 
 def with_moved_fields_learned(old: State, state: State, session: SessionPages) -> State:

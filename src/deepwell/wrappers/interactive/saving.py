@@ -69,13 +69,7 @@ def revised(old: State, wrapper: Wrapper) -> State:
         if path not in new.fields or _selection(field) != _selection(new.fields[path]):
             state = without_examples(state, path)
     trims = (x for x in state.trims if old.fields[x.label.path] == new.fields[x.label.path])
-    return replace(
-        state,
-        fields=new.fields,
-        exceptions=new.exceptions,
-        trims=tuple(trims),
-        narrowings=tuple(one for one in old.narrowings if one.exception in new.exceptions),
-    )
+    return replace(state, fields=new.fields, exceptions=new.exceptions, trims=tuple(trims))
 
 
 def _records(state: State) -> dict[FieldPath, object]:

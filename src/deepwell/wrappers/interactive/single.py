@@ -30,7 +30,7 @@ def with_single(old: State, single: bool | None, session: SessionPages) -> State
         state = with_level_learned(state, (), labels, session, free=True)
     if (old.levels[()].records is None) != (state.levels[()].records is None):
         # What named a row would now name a whole page, or the other way round.
-        state = replace(state, exceptions=(), narrowings=())
+        state = replace(state, exceptions=())
     return with_moved_fields_learned(old, state, session)
 
 

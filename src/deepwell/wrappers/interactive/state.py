@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from deepwell.wrappers.filters import Not
 from deepwell.wrappers.index.page_index import IndexedNode
 from deepwell.wrappers.interactive.labels import FieldPath, Label
 from deepwell.wrappers.patterns import Field, Records, Selector, Substring
@@ -35,13 +34,6 @@ class TrimExample(NamedTuple):
     """The cut to go back to once all the examples of `cut` are forgotten."""
 
 
-class Narrowing(NamedTuple):
-    """A filter that keeps out all that is like one rejected value or record."""
-
-    exception: Exclusion
-    rule: Not
-
-
 @dataclass(frozen=True)
 class State:
     """A wrapper's parts, and the examples that the user has given for them."""
@@ -55,7 +47,6 @@ class State:
     """Whether the labels and patterns are of the pages' lines."""
     labels: tuple[Label, ...] = ()
     trims: tuple[TrimExample, ...] = ()
-    narrowings: tuple[Narrowing, ...] = ()
     taught: Mapping[FieldPath, tuple[bool, ...]] = field(default_factory=dict)
     """For each source of a field, whether it rests on this lesson's labels alone.
 
@@ -81,6 +72,10 @@ class State:
     def trim(self, path: FieldPath) -> Substring | None:
         """Return a column's cut, which is that of its first source."""
         return next((source.cut for source in self.fields[path].sources), None)
+
+    def level_of(self, path: FieldPath) -> FieldPath:
+        """Return the level that a field is in or, for a level, the level itself."""
+        return path[:-1] if path in self.fields else path
 
     def labels_of(self, path: FieldPath) -> list[Label]:
         return [label for label in self.labels if label.path == path]

@@ -9,7 +9,7 @@ from deepwell.errors import LearningError, UsageError
 from deepwell.files import describe_errors
 from deepwell.language.value_types import value_key
 from deepwell.wrappers.interactive.columns import FieldMatch, column, matches
-from deepwell.wrappers.interactive.editing import updated, with_each_source
+from deepwell.wrappers.interactive.editing import updated, with_each_source, with_sources
 from deepwell.wrappers.interactive.labels import FieldPath, Label
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.state import State, TrimExample
@@ -49,19 +49,31 @@ def with_trim(state: State, path: FieldPath, cut: Substring | None, session: Ses
     """Return the state with one cut for a whole column. One that splits makes the field a list."""
     old = state.trim(path)
     cuts = {source.cut: cut for source in state.fields[path].sources}
-    state = _with_cuts(state, path, cuts | _followers(state, path, old, cut, session))
+    state = _with_cuts(state, path, cuts | _cuts_for_endings(state, path, old, cut, session))
     state = replace(state, trims=tuple(one for one in state.trims if one.label.path != path))
     return updated(state, path, repeated=True) if cut and cut.split else state
 
 
-def _followers(
+def with_trim_restored(state: State, path: FieldPath, trim: Substring | None) -> State:
+    """Return the state with a column's trim on its first source, after a change to the sources.
+
+    If that source has another cut, it still reads the texts that the trim leaves nothing of.
+    """
+    if trim is None or trim == state.trim(path):
+        return state
+    first, is_taught = state.sources(path)[0]
+    trimmed = first.model_copy(update={"cut": trim})
+    return with_sources(state, path, [(trimmed, is_taught), *state.sources(path)])
+
+
+def _cuts_for_endings(
     state: State,
     path: FieldPath,
     old: Substring | None,
     new: Substring | None,
     session: SessionPages,
 ) -> _Cuts:
-    """Return the new cut of the sources that have only the ending of the old one."""
+    """Return the cut for the sources that have only the old trim's ending, by that ending."""
     ending = ending_of(old)
     if ending == old:
         return {}
@@ -104,7 +116,7 @@ def with_part(state: State, new: Label, match: FieldMatch, session: SessionPages
 
 
 def without_part(state: State, example: TrimExample, session: SessionPages) -> State:
-    """Return the state with the cut that an example's fellows give, or else the one before them."""
+    """Return the state with the cut that the other picked parts give, or else the earlier cut."""
     path, old = example.label.path, example.cut
     group = [one for one in state.trims if one.label.path == path and one.cut == old]
     rest = [one for one in group if one is not example]
@@ -161,6 +173,6 @@ def _recut(
     session: SessionPages,
 ) -> State:
     """Return the state with a new cut wherever a field had the old one, and with its examples."""
-    state = _with_cuts(state, path, {old: new} | _followers(state, path, old, new, session))
+    state = _with_cuts(state, path, {old: new} | _cuts_for_endings(state, path, old, new, session))
     others = (one for one in state.trims if (one.label.path, one.cut) != (path, old))
     return replace(state, trims=(*others, *(one._replace(cut=new) for one in examples)))
