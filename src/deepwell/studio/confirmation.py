@@ -38,7 +38,7 @@ def summary_of(changes: Sequence[CellChange], *, is_done: bool = False) -> str:
     """Return what some changes would do, such as "empty 3 cells of price and remove 1 row"."""
     verbs = {verb: past if is_done else verb for verb, past in _PAST_TENSES.items()}
     cells: dict[str, list[str]] = {"empty": [], "change": [], "fill": []}
-    for one in (one for one in changes if one.row == "kept"):
+    for one in (change for change in changes if change.row == "kept"):
         cells["fill" if not one.before else "change" if one.after else "empty"].append(one.field)
     parts = [
         f"{verbs[verb]} {plural(len(names), 'cell')}" + f" of {names[0]}" * (len(set(names)) == 1)
@@ -46,9 +46,9 @@ def summary_of(changes: Sequence[CellChange], *, is_done: bool = False) -> str:
         if names
     ]
     for verb, row in (("remove", "removed"), ("add", "added")):
-        if count := len({one.span for one in changes if one.row == row}):
+        if count := len({change.span for change in changes if change.row == row}):
             parts.append(f"{verbs[verb]} {plural(count, 'row')}")
-    pages = len({id(one.page) for one in changes})
+    pages = len({id(change.page) for change in changes})
     listed = " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
     return listed + f" on {pages} pages" * (pages > 1)
 

@@ -196,7 +196,7 @@ def _fields(
         text = joint.join(_source(source, field) for source in field.sources)
         article = "an" if field.type == "integer" else "a"
         kind = "" if field.type == "text" else f"; as {article} {field.type}"
-        xpath = " | ".join(source_xpath(one, field, records, within) for one in field.sources)
+        xpath = " | ".join(source_xpath(source, field, records, within) for source in field.sources)
         yield Statement(name, f"{text[0].upper()}{text[1:]}{kind}.", xpath)
 
 
@@ -210,7 +210,11 @@ def _exception(exception: Exclusion) -> str:
 
 
 def _with_exceptions(statement: Statement, exceptions: Sequence[Exclusion]) -> Statement:
-    own = [_exception(one) for one in exceptions if (one.field or RECORDS) == statement.name]
+    own = [
+        _exception(exception)
+        for exception in exceptions
+        if (exception.field or RECORDS) == statement.name
+    ]
     if not own:
         return statement
     return statement._replace(english=f"{statement.english} Except for {'; '.join(own)}.")

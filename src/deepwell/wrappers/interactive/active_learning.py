@@ -39,8 +39,14 @@ class Question(NamedTuple):
 
 def most_uncertain(state: State, wrapper: Wrapper, session: SessionPages) -> Question | None:
     """Return the question about the unlabelled node that the learner is least sure of."""
-    labelled = {(label.path, one.node) for label in state.labels for one in label.occurrences}
-    rejected = [x.node for one in state.exceptions for x in rejected_by(one, state, session)]
+    labelled = {
+        (label.path, occurrence.node) for label in state.labels for occurrence in label.occurrences
+    }
+    rejected = [
+        rejection.node
+        for exception in state.exceptions
+        for rejection in rejected_by(exception, state, session)
+    ]
     answered = [*state.answered, *rejected]
     skipped = {row for page in session.pages for row in wrapper.skipped(page)}
     options = [
@@ -52,7 +58,7 @@ def most_uncertain(state: State, wrapper: Wrapper, session: SessionPages) -> Que
     ]
     texts = {".".join(p) for p, field in state.fields.items() if not field.sources[0].attribute}
     readers: dict[Node, set[str]] = {}
-    for record in (one for page in session.pages for one in wrapper.read(page).field_nodes):
+    for record in (nodes for page in session.pages for nodes in wrapper.read(page).field_nodes):
         for name, nodes in record.items():
             for node in nodes:
                 readers.setdefault(node, set()).add(name)
@@ -61,7 +67,7 @@ def most_uncertain(state: State, wrapper: Wrapper, session: SessionPages) -> Que
         read = nodes_read(indexed.element, source.read, source.until)
         node = next((node for node in read if node.text.strip()), indexed.element)
         selected = name in readers.get(node, ())
-        near = (one.element for one in (*indexed.ancestors_or_self(), *indexed.subtree()))
+        near = (other.element for other in (*indexed.ancestors_or_self(), *indexed.subtree()))
         # Do not ask whether one field's value belongs to another.
         is_taken = name in texts and any(readers.get(n, set()) & texts for n in (node, *near))
         if selected or not (is_taken or (name in texts and not node.text.strip())):

@@ -35,7 +35,7 @@ class CellChange(NamedTuple):
         return not set(self.before) <= set(self.after)
 
     def is_around(self, node: IndexedNode) -> bool:
-        return any(one.overlaps(node) for one in self.span)
+        return any(near.overlaps(node) for near in self.span)
 
 
 def values_of(record: Record, group: str, name: str) -> list[Any]:
@@ -44,7 +44,7 @@ def values_of(record: Record, group: str, name: str) -> list[Any]:
     for level in filter(None, group.split(".")):
         owners = [inner for owner in owners for inner in owner[level]]
     found = [owner[name] for owner in owners]
-    return [value for each in found for value in (each if isinstance(each, list) else [each])]
+    return [value for cell in found for value in (cell if isinstance(cell, list) else [cell])]
 
 
 def _rows(state: State, index: PageIndex) -> _Table:
@@ -52,8 +52,8 @@ def _rows(state: State, index: PageIndex) -> _Table:
     found = read_page(state.levels[()].records, fields, index.page, state.exceptions)
     return {
         tuple(index.node_of[node] for node in nodes): {
-            name: tuple(str(v) for v in values_of(record, group, one.name) if v is not None)
-            for name, group, one in leaf_fields(fields)
+            name: tuple(str(v) for v in values_of(record, group, field.name) if v is not None)
+            for name, group, field in leaf_fields(fields)
         }
         for record, nodes in zip(found.records, found.nodes, strict=True)
     }

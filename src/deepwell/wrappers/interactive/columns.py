@@ -113,7 +113,7 @@ def named_records(
 
 def matches(state: State, path: FieldPath, session: SessionPages) -> Column:
     """Return every element with some text that a field selects, and that no exception names."""
-    field, name = state.fields[path], ".".join(path)
+    field = state.fields[path]
 
     def read() -> Column:
         found: Column = {}
@@ -124,7 +124,7 @@ def matches(state: State, path: FieldPath, session: SessionPages) -> Column:
                     found.setdefault(first + at, []).append(match)
         return found
 
-    exceptions = tuple(one for one in state.exceptions if one.field == name)
+    exceptions = tuple(state.exceptions_of(path))
     return session.cached(state, path[:-1], (field, exceptions), read) if field.sources else {}
 
 
@@ -183,16 +183,16 @@ def inferred_labels(
         by_signature.setdefault(segmentations[-1].signature(cells[at][0].node), at)
     records = list(dict.fromkeys([*first, *by_signature.values()]))[:_MOST_INFERRED]
     return [
-        Label(path, one.node.element, text, (one.occurrence,), anchors_of(at, segmentations))
+        Label(path, match.node.element, text, (match.occurrence,), anchors_of(at, segmentations))
         for at in records
-        for one in cells[at]
-        for text in one.values
+        for match in cells[at]
+        for text in match.values
     ]
 
 
 def dropped_records(state: State, level: FieldPath, session: SessionPages) -> set[int]:
     """Return the numbers of a level's records that the user has rejected."""
-    quotes = [one.record for one in state.exceptions if one.field == ".".join(level)]
+    quotes = [exception.record for exception in state.exceptions_of(level)]
     return {at for quote in quotes if quote for at in named_records(quote, state, level, session)}
 
 
@@ -201,5 +201,9 @@ def unselected_siblings(segments: Segmentation, model: IndexedNode) -> list[Inde
     unit = segments.unit_of(model)
     if unit is None or segments.records is None:
         return []
-    others = (one for one in unit.siblings if one.text_length and segments.owner(one) is None)
+    others = (
+        sibling
+        for sibling in unit.siblings
+        if sibling.text_length and segments.owner(sibling) is None
+    )
     return [other for other in others if has_same_structure(other, unit, [model], strict=False)]

@@ -98,16 +98,18 @@ class _Attempts:
     def _uncut(self, new: Label, *, is_part: bool) -> tuple[Label, bool]:
         """Return a label for the node's whole text, and whether it needs a cut of its own."""
         if not is_part:
-            whole = tuple(one for one in new.occurrences if one.whole) or new.occurrences
+            whole = tuple(option for option in new.occurrences if option.whole) or new.occurrences
             suits_cut = whole[0].whole and substrings(self.cut, new.text)
             return new._replace(occurrences=whole), not suits_cut
         key = value_key(new.text)
         fitting = [
-            one for one in new.occurrences if key in map(value_key, substrings(self.cut, one.text))
+            occurrence
+            for occurrence in new.occurrences
+            if key in map(value_key, substrings(self.cut, occurrence.text))
         ]
         if not fitting:
             return new, True
-        same = tuple(one for one in fitting if one.text == fitting[0].text)
+        same = tuple(option for option in fitting if option.text == fitting[0].text)
         return new._replace(text=fitting[0].text, occurrences=same), False
 
     def correction(self, *, cautious: bool) -> Correction:
@@ -195,7 +197,7 @@ class _Attempts:
             return
         cell = column(state, self.path, self.session).get(record, [])
         is_list = state.fields[self.path].repeated
-        if sources := [one.source for one in cell if one.overlaps(self.label.dom_node)]:
+        if sources := [match.source for match in cell if match.overlaps(self.label.dom_node)]:
             resized = self._tried(partial(self._resized, state, sources))
             # If no other open cell shows it, the user could not tell that a whole column changes.
             if resized and (is_list or self.is_part or self._has_side_effects(resized)):
@@ -243,7 +245,9 @@ class _Attempts:
         match = shown_match(self.picked, state, self.session)
         if not (self.has_own_cut and match and match.source.cut):
             return state
-        same = tuple(one for one in self.label.occurrences if one.text == match.text)
+        same = tuple(
+            occurrence for occurrence in self.label.occurrences if occurrence.text == match.text
+        )
         label = self.label._replace(text=match.text, occurrences=same or (match.occurrence,))
         example = TrimExample(self.picked, match.text, match.source.cut, self.cut)
         return replace(state.with_label(label), trims=(*state.trims, example))
@@ -256,7 +260,9 @@ class _Attempts:
         segments = records_at(state, self.path[:-1], self.session)
         learned = learn_field(examples, segments, self.session.cache).field
         older = state.fields[self.path].sources
-        return [(with_older_refusals(one, older, self.label), True) for one in learned.sources]
+        return [
+            (with_older_refusals(source, older, self.label), True) for source in learned.sources
+        ]
 
     def _learned_narrowly(self, state: State) -> list[tuple[Selector, bool]]:
         """Return sources for the node that, if they can, take only nodes that are built like it."""
@@ -274,6 +280,10 @@ class _Attempts:
         unlike = (
             segments.spans[record][0]
             for record in sorted(range(len(segments.spans)), key=filled.__contains__)
-            if all(segments.signature(x) != kind for x in segments.contents(record) if x.tag == tag)
+            if all(
+                segments.signature(node) != kind
+                for node in segments.contents(record)
+                if node.tag == tag
+            )
         )
         return list(islice(unlike, _MOST_UNLIKE_RECORDS))

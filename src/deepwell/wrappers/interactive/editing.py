@@ -69,10 +69,16 @@ def _with_paths(state: State, moved: Callable[[FieldPath], FieldPath | None]) ->
     return replace(
         state,
         levels=rekeyed(state.levels),
-        fields={path: one.model_copy(update={"name": path[-1]}) for path, one in fields.items()},
+        fields={
+            path: field.model_copy(update={"name": path[-1]}) for path, field in fields.items()
+        },
         exceptions=tuple(filter(None, map(refielded, state.exceptions))),
         labels=tuple(filter(None, map(relabelled, state.labels))),
-        trims=tuple(x._replace(label=new) for x in state.trims if (new := relabelled(x.label))),
+        trims=tuple(
+            example._replace(label=new)
+            for example in state.trims
+            if (new := relabelled(example.label))
+        ),
         taught=rekeyed(state.taught),
         tentative=state.tentative and moved(state.tentative),
         uncertainties=rekeyed(state.uncertainties),
@@ -145,14 +151,13 @@ def with_repeated(state: State, path: FieldPath, repeated: bool) -> State:
 
 
 def without_labels(state: State, labels: Sequence[Label]) -> State:
-    return replace(state, labels=tuple(one for one in state.labels if one not in labels))
+    return replace(state, labels=tuple(label for label in state.labels if label not in labels))
 
 
 def without_examples(state: State, path: FieldPath) -> State:
     """Return the state without what the user has picked for a field. Its rule stays for good."""
     return replace(
-        without_labels(state, state.labels_of(path)),
-        trims=tuple(one for one in state.trims if one.label.path != path),
+        without_labels(state, state.labels_of(path)).without_trims_of(path),
         taught={other: flags for other, flags in state.taught.items() if other != path},
-        uncertainties={other: x for other, x in state.uncertainties.items() if other != path},
+        uncertainties={key: doubts for key, doubts in state.uncertainties.items() if key != path},
     )

@@ -26,8 +26,8 @@ def anchored(label: Label, state: State, session: SessionPages) -> Label:
     """Return a label with the anchors that the state's labels of its records have."""
     anchors = list(label.anchors)
     for depth, segments in enumerate(session.segmentations(state, label.path)):
-        peers = (one for one in state.labels if one.path[:depth] == label.path[:depth])
-        known = (anchor for one in peers for anchor in one.anchors[depth : depth + 1])
+        peers = (other for other in state.labels if other.path[:depth] == label.path[:depth])
+        known = (anchor for peer in peers for anchor in peer.anchors[depth : depth + 1])
         record = segments.owner(anchors[depth])
         same = (anchor for anchor in known if segments.owner(anchor) == record)
         anchors[depth] = next(same, anchors[depth])
@@ -41,8 +41,8 @@ def _anchor(
     level, field = path[:depth], state.fields[path]
     labels = (label for label in state.labels if label.path[:depth] == level)
     labelled = [label.anchors[depth] for label in labels if label.anchors[depth:]]
-    learned = {other: one for other, one in state.fields.items() if one.sources}
-    peers = (other for other, one in learned.items() if other[:-1] == level and not one.inherited)
+    learned = {other: peer for other, peer in state.fields.items() if peer.sources}
+    peers = (other for other, peer in learned.items() if other[:-1] == level and not peer.inherited)
     key = next(peers, None)
     cells = column(without_exceptions(state), key, session) if key else {}
     anchors = {record: cell[0].node for record, cell in cells.items()}
@@ -57,9 +57,9 @@ def _anchor(
     if record is not None and (is_known or _is_like_known(segments, record, labelled)):
         # A second value of a lone field says that this "record" holds two.
         is_lone = is_innermost and not field.repeated and len(state.names_in(level)) == 1
-        others = (one.node for one in state.labels_of(path))
-        apart = (one for one in others if not one.overlaps(node))
-        splits = is_lone and any(segments.owner(one) == record for one in apart)
+        others = (label.node for label in state.labels_of(path))
+        apart = (other for other in others if not other.overlaps(node))
+        splits = is_lone and any(segments.owner(other) == record for other in apart)
         return node if splits else anchors.get(record, node)
     if is_old or _is_in_missed_record(node, segments):
         return node

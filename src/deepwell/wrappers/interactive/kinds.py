@@ -138,8 +138,7 @@ def _with_patterns_changed(state: State, path: FieldPath, change: Callable[[Any]
 
 def kind_filters(state: State, path: FieldPath) -> list[Not]:
     """Return the filters by which a field or level refuses the kinds that the user rejected."""
-    own = (exception for exception in state.exceptions if exception.field == ".".join(path))
-    return [exception.kind_filter for exception in own if exception.kind_filter]
+    return [other.kind_filter for other in state.exceptions_of(path) if other.kind_filter]
 
 
 def with_kind_filter(state: State, exception: Exclusion, rule: Not | None) -> State:
@@ -168,9 +167,9 @@ def without_kinds_of(example: Label, state: State, session: SessionPages) -> Sta
 
 def with_older_refusals(source: Selector, older: Sequence[Selector], example: Label) -> Selector:
     """Return a new source with each `Not` of a field's older ones that spares its example."""
-    parts = (part for one in older if isinstance(one.where, And) for part in one.where.all)
+    parts = (part for source in older if isinstance(source.where, And) for part in source.where.all)
     document = example.page_index.page.document
-    elements = [one.node.element for one in example.occurrences]
+    elements = [occurrence.node.element for occurrence in example.occurrences]
     for rule in (part for part in parts if isinstance(part, Not)):
         narrower = _with_rule(source, rule)
         if set(elements).intersection(select(narrower, document)):

@@ -77,7 +77,7 @@ def clicked_value(
     target = element_of(node, index)
     if attribute:
         nearby = [*target.ancestors_or_self(), *target.subtree()]
-        owners = [one for one in nearby if one.element.attr(attribute) is not None]
+        owners = [near for near in nearby if near.element.attr(attribute) is not None]
         if not owners:
             raise LearningError(f"{target} has no {attribute}. Pick an element that has one.")
         occurrence = Occurrence(min(owners, key=target.distance), "attribute", attribute.lower())

@@ -219,7 +219,9 @@ class Lesson:
     def side_effects(self) -> list[CellChange]:
         """Return those of the `changes` that the last call was not about."""
         scope = self._done[-1].scope
-        return [] if scope is scopes.everything else [x for x in self.changes() if not scope(x)]
+        if scope is scopes.everything:
+            return []
+        return [change for change in self.changes() if not scope(change)]
 
     def generalisation(self) -> list[CellChange]:
         """Return the cells that `generalise` would change."""
@@ -316,7 +318,7 @@ class Lesson:
             raise UsageError("This page is read line by line, not by elements. Edit the rule.")
         if not elements:
             raise UsageError(f"There are no elements to take as '{field}'. Select some.")
-        nodes = [element_of(*self._session.find(state, one)) for one in elements]
+        nodes = [element_of(*self._session.find(state, element)) for element in elements]
         state = selecting(state, path, nodes, attribute, self._session)
         self._commit(state, scopes.of_selection(field, nodes[0].page_index.real_page))
 
@@ -407,7 +409,11 @@ class Lesson:
         state, session = self._state, self._session
         path = path_of(state, exception.field)
         is_taught = state.is_taught(path) if path in state.fields else state.levels[path].is_taught
-        against = [x for x in state.labels if rejecting.is_against(exception, x, state, session)]
+        against = [
+            label
+            for label in state.labels
+            if rejecting.is_against(exception, label, state, session)
+        ]
         for label in against:
             self._check_overrule(label)
         state = rejecting.with_exception(editing.without_labels(state, against), exception)
@@ -429,9 +435,12 @@ def _without_its_kind(
     by_text: bool = True,
 ) -> State | None:
     """Return the state with a rule that refuses all that is like a rejected node, if one does."""
-    earlier = (one for one in state.exceptions if one.field == exception.field)
-    nodes = [x.node for one in earlier for x in rejecting.rejected_by(one, state, session)]
     path = path_of(state, exception.field)
+    nodes = [
+        rejection.node
+        for other in state.exceptions_of(path)
+        for rejection in rejecting.rejected_by(other, state, session)
+    ]
     rule = kind_filter_for([*nodes, node], state, path, session, by_text=by_text)
     return with_kind_filter(state, exception, rule) if rule else None
 

@@ -40,9 +40,9 @@ class SessionPages:
         return result
 
     def remove(self, page: Page) -> None:
-        self.pages = [one for one in self.pages if one is not page]
+        self.pages = [other for other in self.pages if other is not page]
         for by_lines, indexes in self._indexes.items():
-            self._indexes[by_lines] = [one for one in indexes if one.real_page is not page]
+            self._indexes[by_lines] = [index for index in indexes if index.real_page is not page]
 
     def indexes(self, state: State) -> list[PageIndex]:
         """Return the indexes of the pages' trees or of their lines, as the state asks."""
@@ -75,7 +75,7 @@ class SessionPages:
 def has_many_lines(node: Node) -> bool:
     """Return whether a node is preformatted text that only its line ends divide."""
     texts = [node] if isinstance(node, Text) else node.children
-    is_long = any(isinstance(one, Text) and "\n" in one.data.strip() for one in texts)
+    is_long = any(isinstance(text, Text) and "\n" in text.data.strip() for text in texts)
     return is_long and node.closest(",".join(PRE_TAGS)) is not None
 
 
@@ -91,7 +91,7 @@ def _in_lines(node: Node, part: str | None, offset: int | None, index: PageIndex
     lines = list(dict.fromkeys(line for text in texts if (line := text.closest("p"))))
     if part:
         whole = (text for text in texts if value_key(text.data) == value_key(part))
-        holding = (one for one in (*texts, *lines) if value_key(part) in value_key(one.text))
+        holding = (copy for copy in (*texts, *lines) if value_key(part) in value_key(copy.text))
         if found := next(whole, None) or next(holding, None):
             return found
     if len(lines) != 1:

@@ -140,7 +140,7 @@ def _marks_of(node: IndexedNode, *, in_list: bool) -> Iterator[_Mark]:
     tags = {outer.tag for outer in islice(node.ancestors_or_self(), 3)}
     is_heading = bool(tags & HEADING_TAGS)
     for text in _texts_of(node):
-        peers = Counter(quoted(x.element.text) for x in node.same_path_nodes[:_MOST_COMPARED])
+        peers = Counter(quoted(peer.element.text) for peer in node.same_path_nodes[:_MOST_COMPARED])
         is_unique = peers[text] <= 1
         is_long = in_list and len(text) >= SHORTEST_TITLE and len(peers) > 1
         is_title = is_long and is_unique and _varies(peers) and (is_heading or "a" in tags)

@@ -64,7 +64,8 @@ def exception_for(
     if record is None:
         return _row_exception(element, state, path, session), element
     cell = column(state, path, session).get(record, [])
-    found = [one for one in cell if node in one.dom_nodes] or [x for x in cell if x.overlaps(node)]
+    exact = [match for match in cell if node in match.dom_nodes]
+    found = exact or [match for match in cell if match.overlaps(node)]
     if found:
         # The record's next match would take the place of its first, and it is no likelier.
         text = found[0].text if field.repeated or field.inherited else None
@@ -150,7 +151,9 @@ def rejected_by(exception: Exclusion, state: State, session: SessionPages) -> It
 
 def exceptions_against(label: Label, state: State, session: SessionPages) -> list[Exclusion]:
     """Return the exceptions that keep an example, or a record around it, out of the table."""
-    return [one for one in state.exceptions if is_against(one, label, state, session)]
+    return [
+        exception for exception in state.exceptions if is_against(exception, label, state, session)
+    ]
 
 
 def is_against(exception: Exclusion, label: Label, state: State, session: SessionPages) -> bool:
@@ -164,12 +167,15 @@ def is_against(exception: Exclusion, label: Label, state: State, session: Sessio
         record = records_at(state, level, session).owner(label.node)
         if record not in named_records(exception.record, state, level, session):
             return False
-    if exception.value is None or exception.value in {quoted(x.text) for x in label.occurrences}:
+    texts = {quoted(occurrence.text) for occurrence in label.occurrences}
+    if exception.value is None or exception.value in texts:
         return True
-    return any(one.dom_node is label.dom_node for one in rejected_by(exception, state, session))
+    return any(
+        rejection.dom_node is label.dom_node for rejection in rejected_by(exception, state, session)
+    )
 
 
 def names_node(exception: Exclusion, label: Label, state: State, session: SessionPages) -> bool:
     """Return whether an exception is about an example's own node, and not just its cell."""
-    rejected = rejected_by(exception, state, session)
-    return exception.field != label.field or any(x.node.overlaps(label.node) for x in rejected)
+    nodes = (rejected.node for rejected in rejected_by(exception, state, session))
+    return exception.field != label.field or any(node.overlaps(label.node) for node in nodes)

@@ -30,7 +30,7 @@ def field_examples(state: State, path: FieldPath, labels: Sequence[Label]) -> Fi
     if path not in state.fields:
         return FieldExamples(path[-1], nested=_record_examples(state, path, labels))
     field, own = state.fields[path], (label for label in labels if label.path == path)
-    values = [ValueExample(one.text, [*one.occurrences], one.anchors[-1]) for one in own]
+    values = [ValueExample(label.text, [*label.occurrences], label.anchors[-1]) for label in own]
     return FieldExamples(
         path[-1], values, repeated=field.repeated, inherited=field.inherited, complete=False
     )
@@ -105,8 +105,8 @@ def _union(old: Segmentation, new: Segmentation) -> Records | None:
     """Return a rule for both sets of records, or the new rule if they divide the page otherwise."""
     if not (old.records and new.records):
         return new.records
-    for one, other in (old, new), (new, old):
-        for start, *_ in one.spans:
+    for segments, other in (old, new), (new, old):
+        for start, *_ in segments.spans:
             record = other.owner(start)
             if record is not None and other.spans[record][0] is not start:
                 return new.records
@@ -149,9 +149,11 @@ def with_gaps_learned(state: State, path: FieldPath, session: SessionPages) -> S
 def _explaining_gaps(state: State, path: FieldPath, session: SessionPages) -> LearnedField | None:
     """Return a short rule that takes the labels and none of several rejected cells, if one does."""
     spans = records_at(state, path[:-1], session).spans
-    own = (one for one in state.exceptions if one.field == ".".join(path) and one.value is None)
-    quotes = [one.record for one in own if one.record]
-    gaps = [spans[at][0] for x in quotes for at in named_records(x, state, path[:-1], session)]
+    gaps = []
+    for exception in state.exceptions_of(path):
+        if exception.record and exception.value is None:
+            records = named_records(exception.record, state, path[:-1], session)
+            gaps += [spans[record][0] for record in records]
     if len(gaps) < _FEWEST_GAPS:
         return None
     try:
@@ -197,7 +199,9 @@ def _covers(segments: Segmentation, examples: RecordExamples) -> bool:
     owners = [segments.owner(anchor) for anchor in examples.anchors]
     if None in owners or len(set(owners)) < len(owners):
         return False
-    nested = (anchor for one in examples.fields if one.nested for anchor in one.nested.anchors)
-    values = (value for one in examples.fields if not one.inherited for value in one.values)
+    nested = (
+        anchor for field in examples.fields if field.nested for anchor in field.nested.anchors
+    )
+    values = (value for field in examples.fields if not field.inherited for value in field.values)
     apart = (segments.owner(v.occurrences[0].node) != segments.owner(v.anchor) for v in values)
     return all(map(segments.unit_of, nested)) and not any(apart)

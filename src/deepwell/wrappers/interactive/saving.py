@@ -22,7 +22,11 @@ def resumed(wrapper: Wrapper) -> State:
     levels[()] = Level(wrapper.records)
     single = None if wrapper.records else True
     state = State(levels, fields, single=single, lines=wrapper.lines)
-    known = (one for one in wrapper.exceptions if path_of(state, one.field) in {*fields, *levels})
+    known = (
+        exception
+        for exception in wrapper.exceptions
+        if path_of(state, exception.field) in {*fields, *levels}
+    )
     return replace(state, exceptions=tuple(known))
 
 
@@ -68,7 +72,11 @@ def revised(old: State, wrapper: Wrapper) -> State:
     for path, field in old.fields.items():
         if path not in new.fields or _selection(field) != _selection(new.fields[path]):
             state = without_examples(state, path)
-    trims = (x for x in state.trims if old.fields[x.label.path] == new.fields[x.label.path])
+    trims = (
+        example
+        for example in state.trims
+        if old.fields[example.label.path] == new.fields[example.label.path]
+    )
     return replace(state, fields=new.fields, exceptions=new.exceptions, trims=tuple(trims))
 
 
@@ -92,7 +100,9 @@ def without_page(state: State, page: Page) -> State:
         state,
         levels=levels,
         labels=tuple(label for label in state.labels if label not in gone),
-        trims=tuple(one for one in state.trims if one.label.page_index.real_page is not page),
+        trims=tuple(
+            example for example in state.trims if example.label.page_index.real_page is not page
+        ),
         taught={path: flags for path, flags in state.taught.items() if path not in paths},
         uncertainties={},
         as_list=state.as_list and without_page(state.as_list, page),

@@ -40,26 +40,30 @@ def selecting(
     """
     field, segments = state.fields[path], session.segmentations(state, path)[-1]
     cells = matches(without_exceptions(state), path, session).values()
-    here = [one for cell in cells for one in cell if one.node.page_index is nodes[0].page_index]
+    here = [
+        match for cell in cells for match in cell if match.node.page_index is nodes[0].page_index
+    ]
     reads_as_before = attribute is None or all(
-        (x.source.attribute or "") == attribute for x in here
+        (match.source.attribute or "") == attribute for match in here
     )
-    if reads_as_before and _is_same(field, {one.node for one in here}, nodes, segments):
+    if reads_as_before and _is_same(field, {match.node for match in here}, nodes, segments):
         return state
-    old = next((one.source for one in here if one.node in nodes), field.sources[0])
+    old = next((match.source for match in here if match.node in nodes), field.sources[0])
     if attribute is not None and attribute != (old.attribute or ""):
         old = Selector(read="attribute" if attribute else "text", attribute=attribute or None)
     elif not any(occurrence_of(node, old).text for node in nodes) and not old.attribute:
         old = Selector()
     uncut = old.model_copy(update={"cut": None})
     wanted = _by_record([occurrence_of(node, uncut) for node in nodes], field, segments)
-    texts = (one.text for found in wanted.values() for one in found)
+    texts = (value.text for found in wanted.values() for value in found)
     cut = old.cut if any(substrings(old.cut, text) for text in texts) else None
     kept: dict[str, object] = {"cut": cut, "without": old.without}
     if cut and cut.template:
         kept["line_breaks"] = old.line_breaks
-    sources = [one.model_copy(update=kept) for one in _learned(state, path, wanted, session)]
-    return with_sources(without_examples(state, path), path, [(one, False) for one in sources])
+    sources = [source.model_copy(update=kept) for source in _learned(state, path, wanted, session)]
+    return with_sources(
+        without_examples(state, path), path, [(source, False) for source in sources]
+    )
 
 
 def _is_same(
@@ -77,10 +81,11 @@ def _is_same(
 
 def _by_record(occurrences: Sequence[Occurrence], field: Field, segments: Segmentation) -> _Wanted:
     wanted: _Wanted = {}
-    for one in (one for one in occurrences if one.text):
-        record = (segments.record_after if field.inherited else segments.owner)(one.node)
+    record_of = segments.record_after if field.inherited else segments.owner
+    for value in (occurrence for occurrence in occurrences if occurrence.text):
+        record = record_of(value.node)
         if record is not None and (field.repeated or field.inherited or record not in wanted):
-            wanted[record] = [one] if field.inherited else [*wanted.get(record, ()), one]
+            wanted[record] = [value] if field.inherited else [*wanted.get(record, ()), value]
     if not wanted:
         raise LearningError("None of those elements has a value inside a record. Select others.")
     return wanted
@@ -98,7 +103,7 @@ def _learned(
     for _ in range(_MOST_ROUNDS):
         start = segments.spans[record or 0][0]
         found = wanted.get(record or 0, [])
-        examples.values += [ValueExample(one.text, [one], start) for one in found]
+        examples.values += [ValueExample(value.text, [value], start) for value in found]
         if not found:
             examples.lacking.append(start)
         learned = learn_field(examples, segments, session.cache).field
@@ -107,7 +112,8 @@ def _learned(
         wrong = (
             at
             for at in (wanted if field.inherited else shown)
-            if [one.node for one in got.get(at, ())] != [one.node for one in wanted.get(at, ())]
+            if [match.node for match in got.get(at, ())]
+            != [value.node for value in wanted.get(at, ())]
         )
         if (record := next(wrong, None)) is None:
             return list(learned.sources)

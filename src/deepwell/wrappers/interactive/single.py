@@ -38,4 +38,6 @@ def _with_new_anchors(labels: Sequence[Label], *, is_single: bool) -> list[Label
     """Return the labels with one outermost anchor for each page."""
     first = {label.page_index: label.node for label in reversed(labels)}
     roots = {index: index.nodes[0] if is_single else node for index, node in first.items()}
-    return [one._replace(anchors=(roots[one.page_index], *one.anchors[1:])) for one in labels]
+    return [
+        label._replace(anchors=(roots[label.page_index], *label.anchors[1:])) for label in labels
+    ]

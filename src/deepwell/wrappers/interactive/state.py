@@ -80,6 +80,18 @@ class State:
     def labels_of(self, path: FieldPath) -> list[Label]:
         return [label for label in self.labels if label.path == path]
 
+    def exceptions_of(self, path: FieldPath) -> list[Exclusion]:
+        """Return the exceptions for a field's values, or for a level's records."""
+        return [exception for exception in self.exceptions if exception.field == ".".join(path)]
+
+    def trims_of(self, path: FieldPath, cut: Substring | None) -> list[TrimExample]:
+        """Return the picked parts that have taught one cut of a field."""
+        return [trim for trim in self.trims if trim.label.path == path and trim.cut == cut]
+
+    def without_trims_of(self, path: FieldPath) -> "State":
+        """Return the state without the parts picked for a field. Its cuts stay."""
+        return replace(self, trims=tuple(trim for trim in self.trims if trim.label.path != path))
+
     def names_in(self, level: FieldPath) -> list[str]:
         """Return the names of a level's fields and nested levels, in order."""
         depth = len(level)
@@ -105,12 +117,12 @@ def flattened(
     """Return the fields that hold values and the nested levels, each by its path."""
     leaves: dict[FieldPath, Field] = {}
     levels: dict[FieldPath, Level] = {}
-    for one in fields:
-        path = (*level, one.name)
-        if one.fields:
-            inner, deeper = flattened(one.fields, path)
+    for child in fields:
+        path = (*level, child.name)
+        if child.fields:
+            inner, deeper = flattened(child.fields, path)
             leaves |= inner
-            levels |= {path: Level(one.records), **deeper}
+            levels |= {path: Level(child.records), **deeper}
         else:
-            leaves[path] = one
+            leaves[path] = child
     return leaves, levels

@@ -50,7 +50,7 @@ def with_trim(state: State, path: FieldPath, cut: Substring | None, session: Ses
     old = state.trim(path)
     cuts = {source.cut: cut for source in state.fields[path].sources}
     state = _with_cuts(state, path, cuts | _cuts_for_endings(state, path, old, cut, session))
-    state = replace(state, trims=tuple(one for one in state.trims if one.label.path != path))
+    state = state.without_trims_of(path)
     return updated(state, path, repeated=True) if cut and cut.split else state
 
 
@@ -95,14 +95,19 @@ def with_part(state: State, new: Label, match: FieldMatch, session: SessionPages
     The cut fits the earlier parts too if any does. A part in a gap keeps the other values.
     """
     path, old = new.path, match.source.cut
-    group = [one for one in state.trims if one.label.path == path and one.cut == old]
+    group = state.trims_of(path, old)
     example = TrimExample(new, match.text, old, group[0].replaced if group else old)
     is_list = state.fields[path].repeated
-    earlier = [one for one in group if not _is_superseded(one, example, is_list=is_list)]
+    earlier = [other for other in group if not _is_superseded(other, example, is_list=is_list)]
     kept: list[Case] = []
     if not match.values:
         cells = column(state, path, session).values()
-        kept = [(one.text, one.values) for cell in cells for one in cell if one.source.cut == old]
+        kept = [
+            (match.text, match.values)
+            for cell in cells
+            for match in cell
+            if match.source.cut == old
+        ]
     others = _texts(state, path, old, session)
     try:
         examples = [*earlier, example]
@@ -118,8 +123,7 @@ def with_part(state: State, new: Label, match: FieldMatch, session: SessionPages
 def without_part(state: State, example: TrimExample, session: SessionPages) -> State:
     """Return the state with the cut that the other picked parts give, or else the earlier cut."""
     path, old = example.label.path, example.cut
-    group = [one for one in state.trims if one.label.path == path and one.cut == old]
-    rest = [one for one in group if one is not example]
+    rest = [other for other in state.trims_of(path, old) if other is not example]
     cut = example.replaced
     if rest:
         cut = _learned(_cases(rest), _texts(state, path, old, session), old)
@@ -137,7 +141,7 @@ def _texts(
     state: State, path: FieldPath, cut: Substring | None, session: SessionPages
 ) -> list[str]:
     cells = matches(state, path, session).values()
-    return [one.text for cell in cells for one in cell if one.source.cut == cut]
+    return [match.text for cell in cells for match in cell if match.source.cut == cut]
 
 
 def _cases(examples: Sequence[TrimExample]) -> list[Case]:
@@ -174,5 +178,5 @@ def _recut(
 ) -> State:
     """Return the state with a new cut wherever a field had the old one, and with its examples."""
     state = _with_cuts(state, path, {old: new} | _cuts_for_endings(state, path, old, new, session))
-    others = (one for one in state.trims if (one.label.path, one.cut) != (path, old))
-    return replace(state, trims=(*others, *(one._replace(cut=new) for one in examples)))
+    others = (trim for trim in state.trims if (trim.label.path, trim.cut) != (path, old))
+    return replace(state, trims=(*others, *(example._replace(cut=new) for example in examples)))
