@@ -110,6 +110,14 @@ def test_a_click_on_a_value_of_a_rejected_kind_asks_first(shop, tmp_path, nth, r
     assert player.session.wrapper.fields == before
 
 
+def test_a_rejected_kind_outlasts_an_edited_xpath(shop):
+    player = Player(*shop)
+    player.do("reject", field="price", **player.at(1, ".sold"))
+    player.do("generalise")
+    player.do("edit_rule", name="price", xpath="//b | //ins")
+    assert player.column("price", 1)[2:] == ["$5.50 incl. VAT", None, None]
+
+
 def test_another_value_in_a_rejected_cell_leaves_its_kind_rejected(site):
     usual = [product(n, f"<b class=price>${n}.50</b>") for n in range(1, 5)]
     sold = [product(n, "<b class='price sold'>Sold</b>") for n in (5, 6)]

@@ -12,6 +12,7 @@ from deepwell.wrappers.interactive.columns import (
     without_exceptions,
 )
 from deepwell.wrappers.interactive.editing import with_sources, without_examples
+from deepwell.wrappers.interactive.kinds import with_kinds_refused
 from deepwell.wrappers.interactive.labels import FieldPath
 from deepwell.wrappers.interactive.pages import SessionPages
 from deepwell.wrappers.interactive.state import State
@@ -61,9 +62,9 @@ def selecting(
     if cut and cut.template:
         kept["line_breaks"] = old.line_breaks
     sources = [source.model_copy(update=kept) for source in _learned(state, path, wanted, session)]
-    return with_sources(
-        without_examples(state, path), path, [(source, False) for source in sources]
-    )
+    state = without_examples(state, path)
+    state = with_sources(state, path, [(source, False) for source in sources])
+    return with_kinds_refused(state, path, session)
 
 
 def _is_same(
