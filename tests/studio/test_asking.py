@@ -1,5 +1,6 @@
 """The Ask and Take away steps, on sites that hang, use HTTPS or are drawn by a widget library."""
 
+import gzip
 import json
 import os
 import ssl
@@ -93,6 +94,16 @@ def test_stop_ends_the_wait_for_a_site_that_hangs(studio, serve):
         stop("Download records")
     assert started.value.suggested_filename == "site.partial.csv"
     assert len(started.value.path().read_text().splitlines()) == 1 + 20
+
+    for extra in ("Types", "Archive"):
+        user.control(extra).check()
+        user.wait()
+    hanging.add("3")
+    with user.tab.expect_download() as started:
+        stop("Download records")
+    with ZipFile(started.value.path()) as files:
+        assert len(files.read("site.partial.csv").splitlines()) == 1 + 20
+        assert b"page=2" in gzip.decompress(files.read("run.warc.gz"))
 
 
 def test_an_https_site_at_the_default_pace(studio, serve, tmp_path, monkeypatch):

@@ -10,6 +10,9 @@ from pydantic import BaseModel, ConfigDict
 
 from deepwell.sites.site import Site
 
+DOCUMENTS = Path("documents")
+"""The folder that the documents go to."""
+
 
 class ExportOptions(BaseModel):
     """The choices of Take away. All but `format` and `typed` need a live site."""
@@ -23,15 +26,20 @@ class ExportOptions(BaseModel):
     typed: bool = False
     archive: bool = False
 
-    def query_arguments(self, site: Site, archive: Path, folder: Path = Path()) -> dict[str, Any]:
+    def query_arguments(
+        self, site: Site, *, archive: Path, documents: Path = DOCUMENTS
+    ) -> dict[str, Any]:
         """Return the arguments of `query` for these choices. Each is a command's option too."""
-        arguments = {
-            "detail": self.details and not site.has_details and "auto",
-            "download": self.documents and folder / "documents",
-            "typed": self.typed,
-            "archive": self.archive and folder / archive,
-        }
-        return {name: value for name, value in arguments.items() if value}
+        arguments: dict[str, Any] = {}
+        if self.details and not site.has_details:
+            arguments["detail"] = "auto"
+        if self.documents:
+            arguments["download"] = str(documents)
+        if self.typed:
+            arguments["typed"] = True
+        if self.archive:
+            arguments["archive"] = str(archive)
+        return arguments
 
 
 def _archive_names() -> Iterator[Path]:
@@ -47,8 +55,8 @@ def query_code(
     terms, archives = list(site.query), _archive_names()
     # A term that starts with a dash would be read as an option; the file holds it too.
     words = [] if any(term.startswith("-") for term in terms) else terms
-    flags = _flags(options.query_arguments(site, next(archives)))
-    keywords = _keywords(options.query_arguments(site, next(archives)))
+    flags = _flags(options.query_arguments(site, archive=next(archives)))
+    keywords = _keywords(options.query_arguments(site, archive=next(archives)))
     command = ["query", _as_argument(file), *words, *flags]
     call = [repr(_as_argument(file)), *([repr(terms)] if terms else []), *keywords]
     python = []
@@ -76,15 +84,16 @@ def _with_output(command: list[str], python: list[str], format: str) -> dict[str
 
 
 def _flags(arguments: dict[str, Any]) -> list[str]:
-    words = []
+    words: list[str] = []
     for name, value in arguments.items():
-        words += [f"--{name}"] if value is True else [f"--{name}", str(value)]
+        words += [f"--{name}"] if value is True else [f"--{name}", value]
     return words
 
 
 def _keywords(arguments: dict[str, Any]) -> list[str]:
-    return [f"{name}={value is True or str(value)!r}" for name, value in arguments.items()]
+    return [f"{name}={value!r}" for name, value in arguments.items()]
 
 
 def _as_argument(path: str | Path) -> str:
+    """Return a path in a form that a command will not take for an option."""
     return f"./{path}" if str(path).startswith("-") else str(path)

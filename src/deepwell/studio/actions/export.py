@@ -1,7 +1,7 @@
 """The actions that save the site or wrapper file, and export the records."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
@@ -11,16 +11,18 @@ from typing import Any
 from deepwell.bulk.local_jobs import extract
 from deepwell.errors import IncompleteError, UsageError
 from deepwell.files import check_no_overwrite, check_writable
+from deepwell.inference.stream import with_inferred_types
 from deepwell.output.writing import partial_path, write
 from deepwell.records import Record
 from deepwell.sites.engine.results import Results
+from deepwell.sites.engine.type_hints import type_hints
 from deepwell.sites.evidence.verdict import ACCEPT, Verdict
 from deepwell.sites.query import query
 from deepwell.studio.background import StoppedError
 from deepwell.studio.confirmation import UnconfirmedError
 from deepwell.studio.own_files import FileContents
 from deepwell.studio.session import Download, StudioSession
-from deepwell.studio.take_away import ExportOptions
+from deepwell.studio.take_away import DOCUMENTS, ExportOptions
 from deepwell.threads import started
 from deepwell.wrappers import Wrapper
 
@@ -64,7 +66,8 @@ def _loss_in(file: Path, new: FileContents, session: StudioSession) -> str | Non
     if old and old.is_site and not new.is_site:
         return f"{file} is a site file. A wrapper alone has no address, form or query. {advice}"
     if old and old.form not in (None, new.form):
-        keys = ", ".join(one.key for one in session.choices.forms[old.form or 0].form.conditions)
+        conditions = session.choices.forms[old.form or 0].form.conditions
+        keys = ", ".join(condition.key for condition in conditions)
         return f"{file} holds another form ({keys}), and a site file has only one. {advice}"
     return None
 
@@ -100,6 +103,7 @@ def download(session: StudioSession, options: ExportOptions) -> None:
 
 
 def _extract_into(session: StudioSession, wrapper: Wrapper, path: Path) -> tuple[int, list[str]]:
+    """Write the records of the saved pages. Return their number, and any problems."""
     pages = session.result_pages
     count = sum(len(wrapper.read(page).records) for page in pages)
     try:
@@ -112,33 +116,62 @@ def _extract_into(session: StudioSession, wrapper: Wrapper, path: Path) -> tuple
 
 
 class _StoppableResults:
-    """A query's records for the writer. Stop ends them even while the site is silent."""
+    """A query's records for the writer. Stop ends them even while the site is silent.
+
+    It infers their types itself. A typed query gives no record before its last, so it could
+    neither be counted nor stopped.
+    """
 
     def __init__(self, results: Results, session: StudioSession) -> None:
-        self.results, self.session, self.count = results, session, 0
+        self.count = 0
+        self._results, self._session = results, session
+        self._is_typed = session.export_options.typed
+        self._inferred_dates: list[str] = []
 
     def __getattr__(self, name: str) -> Any:
         """Return what the writer asks of the results, such as their columns."""
-        return getattr(self.results, name)
+        return getattr(self._results, name)
+
+    @property
+    def date_columns(self) -> list[str]:
+        return [*self._results.date_columns, *self._inferred_dates]
+
+    @property
+    def may_add_columns(self) -> bool:
+        return self._is_typed or self._results.may_add_columns
 
     def __iter__(self) -> Iterator[Record]:
-        results, stop_button = self.results, self.session.stop_button
+        if not self._is_typed:
+            return self._until_stopped()
+        return with_inferred_types(
+            self._until_stopped(), lambda _: type_hints(self._results.site), self._inferred_dates
+        )
+
+    def _until_stopped(self) -> Generator[Record, None, None]:
+        results, stop_button = self._results, self._session.stop_button
         pending: Future[Any] = started(partial(next, results, None))
         try:
             while (record := stop_button.wait_for(pending)) is not None:
                 self.count += 1
                 total = f" of {results.total:,}" if results.total else ""
-                self.session.report(f"Fetching the records: {self.count:,}{total}")
+                self._session.report(f"Fetching the records: {self.count:,}{total}")
                 yield record
                 stop_button.check()
                 pending = started(partial(next, results, None))
         finally:
             pending.add_done_callback(lambda _: results.close())
+            # A request may outlast Stop, and must not write to the archive while that is packed.
+            if results.web and results.web.archive:
+                results.web.archive.close()
 
 
 def _query_into(session: StudioSession, path: Path) -> tuple[int, list[str], Verdict | None]:
-    site = session.profiled_site()
-    arguments = session.export_options.query_arguments(site, Path("run.warc.gz"), path.parent)
+    """Write the records of the query. Return their number, any problems, and the evidence."""
+    site, folder = session.profiled_site(), path.parent
+    arguments = session.export_options.query_arguments(
+        site, archive=folder / "run.warc.gz", documents=folder / DOCUMENTS
+    )
+    arguments["typed"] = False
     results = query(site, web=session.web, learns=False, **arguments)
     records = _StoppableResults(results, session)
     try:
@@ -149,5 +182,6 @@ def _query_into(session: StudioSession, path: Path) -> tuple[int, list[str], Ver
         if isinstance(error, StoppedError):
             return records.count, [str(error)], None
         # Advice to pass an option is for the command line.
-        return records.count, [one for one in error.problems if one != ACCEPT], results.evidence
+        problems = [problem for problem in error.problems if problem != ACCEPT]
+        return records.count, problems, results.evidence
     return records.count, [], results.evidence
