@@ -13,7 +13,7 @@ from deepwell.sites.terms.relative_dates import with_fixed_dates
 from deepwell.sites.terms.saved_forms import find_saved
 from deepwell.sites.terms.syntax import parse_query
 from deepwell.studio.checked_query import checked_query
-from deepwell.studio.form_edits import corrected, with_renamed_keys
+from deepwell.studio.form_edits import corrected, with_renamed_keys, with_saved_form
 from deepwell.studio.form_inputs import FormInputs, inputs_of
 from deepwell.studio.preview import FormPreview, Preview
 from tests.forms.markup import checkables, select
@@ -106,6 +106,17 @@ def test_corrections_keep_the_query_and_are_found_again(site):
     assert sent(after.form, parse_query(after.query)) == sent(site.form, parse_query(query))
     saved = Form.model_validate_json(after.form.model_dump_json(exclude_defaults=True))
     assert find_saved(saved, [site.form]).conditions == edited.form.conditions
+
+
+def test_a_nameless_box_keeps_its_corrections_when_the_page_respells_its_caption(web):
+    def form(caption):
+        markup = f"<form><label>{caption} <input></label> <button>Search</button></form>"
+        return read_forms(Page(markup), web=web)[0]
+
+    saved = corrected(FormPreview(form("Heard on")), 0, "heard_on", "Hearing", "filter", "date")
+    (reopened,) = with_saved_form(saved.form, [FormPreview(form("Heard On"))])
+    (condition,) = reopened.form.conditions
+    assert (condition.attribute, condition.domain.kind) == ("Hearing", "date")
 
 
 def test_a_row_that_the_site_has_filled_is_removed_when_it_is_replaced(web):

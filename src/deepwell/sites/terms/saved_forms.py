@@ -58,7 +58,8 @@ def _counterparts(saved: Form, live: Form, same_page: bool) -> dict[str, Conditi
         # A box with no name may lose its caption once it is set, but not its id.
         signs.append(lambda condition: condition.control_ids[:1])
     found: dict[str, Condition] = {}
-    for sign in [*signs, _radio_group]:
+
+    def match_by(sign: Callable[[Condition], object]) -> None:
         saved_signs = [(sign(condition), condition) for condition in saved.conditions]
         for condition in live.conditions:
             if condition.key in found or not (own := sign(condition)):
@@ -66,13 +67,22 @@ def _counterparts(saved: Form, live: Form, same_page: bool) -> dict[str, Conditi
             alike = [other for other_sign, other in saved_signs if other_sign == own]
             if len(alike) == 1 and alike[0] not in found.values():
                 found[condition.key] = alike[0]
+
+    for sign in [*signs, _radio_group]:
+        match_by(sign)
     saved_groups = _by_identity(saved, {condition.key for condition in found.values()})
     for identity, group in _by_identity(live, found).items():
         # Conditions that are alike in these are told apart by their order.
         saved_group = saved_groups.get(identity, [])
         if len(saved_group) in (1, len(group)):
             found.update(zip((condition.key for condition in group), saved_group, strict=False))
+    match_by(_key_if_nameless)
     return found
+
+
+def _key_if_nameless(condition: Condition) -> str | None:
+    """Return the key of a condition with no HTML name. It outlasts a small change of caption."""
+    return None if condition.domain.controls else condition.key
 
 
 def _radio_group(condition: Condition) -> object:
@@ -115,9 +125,9 @@ def _with_edits(condition: Condition, live: Form, kept: Condition, saved: Form) 
 
 
 def _keeps_kind(condition: Condition, live: Form, kept: Condition, saved: Form) -> bool:
-    """Return whether the saved word holds, on whether a condition's boxes take a date.
+    """Return whether a live condition takes the saved kind, where one of the two kinds is a date.
 
-    It does unless the boxes have changed, or have since turned out to be a widget.
+    It does unless its boxes have changed, or have since turned out to be another widget.
     """
     parts, kept_parts = condition.domain.parts, kept.domain.parts
     kinds = {condition.domain.kind, kept.domain.kind}
