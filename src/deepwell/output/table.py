@@ -21,7 +21,7 @@ _BEFORE_KEY = "_before"
 _MOST_ROWS_HELD = 200
 _MOST_SECONDS_HELD = 3
 _ADDRESS = regex(r"https?://\S+")
-_FIGURES = regex(r"[\d\s.,:/+TZ-]{1,32}")
+_NUMERIC = regex(r"[\d\s.,:/+TZ-]{1,32}")
 """A number, a date or a time, which would mislead if it were cut."""
 _ELLIPSIS = "…"
 _CHANGE_STYLES = {"added": "green", "changed": "yellow", "removed": "red"}
@@ -96,7 +96,7 @@ class _Table:
                 column = self._columns[name]
                 column.value_width = max(column.value_width, cell_len(text))
                 column.has_only_addresses &= _is_address(text)
-                column.has_only_figures &= bool(_FIGURES.fullmatch(text))
+                column.is_numeric &= bool(_NUMERIC.fullmatch(text))
 
     def _headings(self, widths: dict[str, int]) -> list[Text]:
         names = [_fitted(Text(_one_line(name), "bold"), width) for name, width in widths.items()]
@@ -129,10 +129,14 @@ def _cell(name: str, text: str, width: int) -> Text:
         return Text(text, _CHANGE_STYLES.get(text, ""))
     if not _is_address(text) or len(text) <= width:
         return Text(text)
-    # The addresses of a column differ at their ends.
-    end = text[1 - width :]
-    start_of_step = max(end.rstrip("/").find("/"), 0)
-    return Text(_ELLIPSIS + end[start_of_step:])
+    return Text(_end_of_address(text, width))
+
+
+def _end_of_address(address: str, width: int) -> str:
+    """Return the last whole parts of the path that fit, since addresses differ at their ends."""
+    end = address[1 - width :]
+    first_slash = max(end.rstrip("/").find("/"), 0)
+    return _ELLIPSIS + end[first_slash:]
 
 
 def _fitted(text: Text, width: int) -> Text:

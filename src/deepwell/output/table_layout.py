@@ -19,7 +19,8 @@ class ColumnSize:
     heading_width: int
     value_width: int = 0
     has_only_addresses: bool = True
-    has_only_figures: bool = True
+    is_numeric: bool = True
+    """Whether it holds only numbers, dates or times."""
 
     @property
     def full_width(self) -> int:
@@ -31,7 +32,7 @@ class ColumnSize:
         if self.has_only_addresses:
             return min(self.full_width, _NARROWEST_ADDRESS)
         cut_width = min(self.full_width, _NARROWEST_CUT_COLUMN)
-        if self.value_width <= _LONGEST_UNCUT_VALUE or self.has_only_figures:
+        if self.value_width <= _LONGEST_UNCUT_VALUE or self.is_numeric:
             return max(self.value_width, cut_width)
         return cut_width
 
@@ -54,7 +55,7 @@ def column_widths(columns: Sequence[ColumnSize], room: int | None) -> dict[str, 
 
 
 def _rank(column: ColumnSize) -> int:
-    """Return 0 for the columns that get room first, such as `_change`, up to 3 for the last."""
+    """Return a column's turn to get room: labels such as `_change`, text, addresses, then empty."""
     if not column.value_width:
         return 3
     if column.has_only_addresses:

@@ -48,8 +48,8 @@ class EndpointParameter:
 def parameters_of(site: Site | Combination) -> dict[str, EndpointParameter]:
     """Return a site's parameters by name: one for each condition, scope and operator list."""
     if isinstance(site, Combination):
-        shared = parameters_of(_with_dates(site)).items()
-        return {name: _with_site_defaults(one, site) for name, one in shared}
+        shared = parameters_of(_stand_in(site)).items()
+        return {name: _with_site_defaults(parameter, site) for name, parameter in shared}
     found: dict[str, EndpointParameter] = {}
     if not site.form:
         return found
@@ -71,8 +71,8 @@ def parameters_of(site: Site | Combination) -> dict[str, EndpointParameter]:
     return found
 
 
-def _with_dates(sites: Combination) -> Site:
-    """Return a stand-in for the sites, where a shared range is one of dates if any site's is."""
+def _stand_in(sites: Combination) -> Site:
+    """Return one site with the shared form. A range takes dates if it does on any of the sites."""
     form, conditions = sites.form(), []
     for condition in form.conditions:
         shared, domain = sites.conditions[condition.key], condition.domain
@@ -92,9 +92,10 @@ def _with_site_defaults(parameter: EndpointParameter, sites: Combination) -> End
     """Return a shared parameter that tells what each site preselects for it."""
     shared, defaults = sites.conditions[parameter.key], {}
     for name, site in sites.members.items():
-        own = (one for one in parameters_of(site).values() if one.key in shared.own_keys(name))
-        if values := [one.schema["default"] for one in own if "default" in one.schema]:
-            defaults[name] = ", ".join(map(_as_text, values))
+        keys = shared.own_keys(name)
+        schemas = [own.schema for own in parameters_of(site).values() if own.key in keys]
+        if values := [_as_text(schema["default"]) for schema in schemas if "default" in schema]:
+            defaults[name] = ", ".join(values)
     if not defaults:
         return parameter
     schema = deepcopy(parameter.schema)
@@ -109,7 +110,9 @@ def _with_site_defaults(parameter: EndpointParameter, sites: Combination) -> End
 def _as_text(default: object) -> str:
     if isinstance(default, list):
         return ", ".join(default)
-    return "yes" if default is True else str(default)
+    if isinstance(default, bool):
+        return "yes" if default else "no"
+    return str(default)
 
 
 def _value_schema(form: Form, condition: Condition, caption: str, preset: str) -> Schema:
@@ -140,7 +143,9 @@ def _hint(form: Form, condition: Condition) -> str | None:
     """Return how to write a condition's value, unless that is plain."""
     kind = condition.domain.kind
     if kind == "flag":
-        return "A checkbox. Unticked (false), it filters nothing."
+        # Unticking "Include closed cases" does filter.
+        is_ticked = default_of(form, condition)
+        return "A checkbox." if is_ticked else "A checkbox. Unticked (false), it filters nothing."
     if kind == "enum":
         return None
     if not holds_dates(form, condition):
@@ -220,7 +225,7 @@ def record_schema(site: Site | Combination, *, typed: bool = False) -> Schema:
     fields |= {field.name: _field_schema(field, typed) for field in listed}
     for name, field in detail_fields(site).items():
         fields[name] = {"anyOf": [_field_schema(field, typed), {"type": ["array", "null"]}]}
-    stamps = {name: {"type": "string"} for name in ("_source", "_fetched_at", "_page")}
+    stamps = {name: {"type": "string"} for name in SOURCE_KEYS}
     return {"type": "object", "properties": fields | stamps}
 
 

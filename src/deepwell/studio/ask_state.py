@@ -26,7 +26,8 @@ def ask_state(session: StudioSession) -> dict[str, Any]:
         }
         for index, seen in enumerate(session.choices.forms)
     ]
-    return {"forms": forms, "asked": (session.run and session.run.form_index) or 0}
+    last_asked = session.run.form_index if session.run else None
+    return {"forms": forms, "asked": last_asked or 0}
 
 
 def _condition_state(form: Form, condition: Condition) -> dict[str, Any]:
@@ -53,14 +54,15 @@ def _condition_state(form: Form, condition: Condition) -> dict[str, Any]:
 def _widget_state(form: Form, condition: Condition) -> dict[str, bool]:
     """Return what a condition's controls can be asked, beyond its kind."""
     domain = condition.domain
-    widgets = {form.control(node).widget for node in condition.control_ids[:1]}
+    ids = condition.control_ids
+    widget = form.control(ids[0]).widget if ids else None
     has_ends = any(part.end for part in domain.parts)
     return {
         "dated": domain.kind != "enum" and holds_dates(form, condition),
         "has_box": has_box(condition),
         "has_ends": has_ends,
         "may_span": takes_range(form, condition) and not has_ends and not condition.operators,
-        "may_repeat": bool(widgets & {"list", "link"}),
+        "may_repeat": widget in ("list", "link"),
         "may_add_rows": is_builder_row(condition),
         "has_more": has_unseen_options(condition),
         "clearable": can_be_cleared(form, condition),

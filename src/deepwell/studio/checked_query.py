@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from deepwell import clock
 from deepwell.errors import UsageError
@@ -17,7 +18,7 @@ from deepwell.sites.terms.binding import (
     unknown_key,
     with_submit_button,
 )
-from deepwell.sites.terms.control_values import control_values, with_settled_controls
+from deepwell.sites.terms.control_values import checkable_bindings, control_values
 from deepwell.sites.terms.dates import holds_dates, period_asked
 from deepwell.sites.terms.ends import ends_in
 from deepwell.sites.terms.form_steps import is_misspelled
@@ -49,7 +50,8 @@ def checked_query(site: Site, inputs: FormInputs) -> CheckedQuery:
     by_condition = terms_by_condition(site, inputs.answers)
     by_place = {f"answers.{index}": terms for index, terms in enumerate(by_condition)}
     for index, text in enumerate(inputs.others):
-        by_place[f"others.{index}"] = [parse_term(text)] if text.strip() else []
+        if text.strip():
+            by_place[f"others.{index}"] = [parse_term(text)]
     terms: list[Term] = []
     errors = {}
     for place, own in by_place.items():
@@ -73,24 +75,26 @@ def has_unseen_options(condition: Condition) -> bool:
 
 
 def has_box(condition: Condition) -> bool:
+    """Return whether some of a condition's value is typed, and not chosen from a menu."""
     return any(not part.options for part in condition.domain.parts)
 
 
-def _lacking(form: Form, terms: Sequence[Term]) -> list[Term]:
+def _unknown_terms(form: Form, terms: Sequence[Term]) -> list[Term]:
     """Return the terms whose keys the form lacks. A later step of it may have them."""
     return [term for term in terms if not candidates(form, term.key)]
 
 
 def _bindings(site: Site, terms: Sequence[Term]) -> list[Binding]:
     assert site.form
-    lacking = _lacking(site.form, terms)
-    prepared = site.prepared([term for term in terms if term not in lacking])
+    unknown = _unknown_terms(site.form, terms)
+    prepared = site.prepared([term for term in terms if term not in unknown])
     return bind(site.form, with_fixed_dates(site.form, prepared, clock.today()))
 
 
 def _conditions(site: Site, terms: Sequence[Term]) -> list[ActiveCondition]:
+    """Return the conditions that the query would run under, with the form's defaults last."""
     assert site.form
-    later = [ActiveCondition(str(term), default=False) for term in _lacking(site.form, terms)]
+    later = [ActiveCondition(str(term), default=False) for term in _unknown_terms(site.form, terms)]
     in_force = conditions_in_force(site.form, _bindings(site, terms))
     return sorted([*in_force, *later], key=lambda condition: condition.default)
 
@@ -99,14 +103,14 @@ def _check(site: Site, terms: Sequence[Term]) -> None:
     """Raise `UsageError` for what the form is known not to take."""
     assert site.form
     form, bindings = site.form, _bindings(site, terms)
-    for term in _lacking(form, terms):
+    for term in _unknown_terms(form, terms):
         if not bindings or is_misspelled(term, form, terms):
             raise unknown_key(form, term)
     for binding in bindings:
         condition = condition_of(form, binding.key)
         assert condition
         _check_dates(form, condition, binding)
-    for condition, binding in with_settled_controls(form, bindings):
+    for condition, binding in checkable_bindings(form, bindings):
         if not has_unseen_options(condition):
             control_values(form, condition, binding)
     for part in by_part(form, bindings).values():
@@ -117,7 +121,8 @@ def _check_dates(form: Form, condition: Condition, binding: Binding) -> None:
     """Raise for a date that cannot be read, with advice that the inputs can follow."""
     if not (has_box(condition) and holds_dates(form, condition)):
         return
-    for text in (text for t in binding.terms if not t.verbatim for text in ends_in(t.value).texts):
+    values = (term.value for term in binding.terms if not term.verbatim)
+    for text in chain.from_iterable(ends_in(value).texts for value in values):
         try:
             period_asked(text, condition.key)
         except UsageError:

@@ -42,7 +42,8 @@ class Dispatcher:
         self._failure: dict[str, Any] = {"error": None}
         self._job = 0
         """The number of the latest action."""
-        self._ended_jobs: deque[dict[str, Any]] = deque(maxlen=_KEPT_STATES)
+        self._final_states: deque[dict[str, Any]] = deque(maxlen=_KEPT_STATES)
+        """The state after each of the latest slow actions, for the tab that began it."""
 
     def state(self, job: int | None = None) -> dict[str, Any]:
         """Return the state after the last action, with a slow action's progress or error.
@@ -51,8 +52,9 @@ class Dispatcher:
         acted since.
         """
         busy = self._busy
-        if ended := next((state for state in list(self._ended_jobs) if state["job"] == job), None):
-            return ended
+        for ended in self._final_states.copy():
+            if ended["job"] == job:
+                return ended
         failure = {"error": None} if busy else self._failure
         return self._state | {"busy": busy, "job": self._job} | failure
 
@@ -80,7 +82,7 @@ class Dispatcher:
             session.stop_button = StopButton()
             session.is_confirmed = arguments.pop("confirmed", False) is True
             self._job += 1
-            if (view := arguments.pop("view", None)) and not _show(session, view):
+            if (view := arguments.pop("view", None)) and not _move_to(session, view):
                 self._state = state_of(session)
                 return self.state() | {"error": _STALE_VIEW}
             if name in _SLOW:
@@ -96,7 +98,7 @@ class Dispatcher:
         except DeepwellError as error:
             self._state, self._failure = state_of(self.session), failure_of(error)
         finally:
-            self._ended_jobs.append(self.state() | {"busy": None} | self._failure)
+            self._final_states.append(self.state() | {"busy": None} | self._failure)
             self._busy = None
 
     def _run(self, name: str, arguments: Mapping[str, Any]) -> None:
@@ -116,7 +118,7 @@ class Dispatcher:
         self._busy = progress
 
 
-def _show(session: StudioSession, view: Mapping[str, Any]) -> bool:
+def _move_to(session: StudioSession, view: Mapping[str, Any]) -> bool:
     """Move to a tab's step and page. Return False if that page is no longer open."""
     if view.get("step") == "open":
         return True

@@ -91,6 +91,7 @@ def terms_by_condition(site: Site, answers: Sequence[ConditionInput]) -> list[li
 def _changed_terms(
     form: Form, condition: Condition, entry: ConditionInput, default: ConditionInput
 ) -> list[Term]:
+    """Return the terms that turn a condition from `default` into `entry`, if the two differ."""
     terms = _terms_of(form, condition, entry)
     if terms == _terms_of(form, condition, default):
         return []
@@ -101,16 +102,20 @@ def _changed_terms(
     is_other_filter = (entry.scope, entry.operator) != (default.scope, default.operator)
     if is_builder_row(condition) and default.values and is_other_filter:
         # By itself, the term would get a new row and leave the site's own as it is.
-        return [Term(default.scope or condition.key, ""), *([] if is_blank else terms)]
+        removal = Term(default.scope or condition.key, "")
+        return [removal] if is_blank else [removal, *terms]
     return terms
 
 
 def _terms_of(form: Form, condition: Condition, entry: ConditionInput) -> list[Term]:
+    """Return a term for each value of the inputs, or one empty term if they have none."""
     operator = entry.operator if entry.operator != default_input(form, condition).operator else ""
     is_one_text = condition.domain.kind == "text" and operator_family(operator) != "between"
     is_plain_box = is_one_text and not holds_dates(form, condition)
     terms = []
-    for value in [value for value in entry.values if value.strip()] or [""]:
+    values = [value for value in entry.values if value.strip()]
+    for value in values or [""]:
+        # In a plain box, "=" and ".." are the user's text, and not the syntax of a term.
         has_syntax = is_plain_box and (value.startswith("=") or has_dots(value))
         as_typed = bool(value) and (entry.as_typed or has_syntax)
         terms.append(Term(entry.scope or condition.key, value, operator or None, as_typed))
@@ -135,7 +140,8 @@ def inputs_for(form: Form, terms: Sequence[Term]) -> FormInputs:
         condition = condition_of(form, binding.key)
         assert condition
         entry = _input_for(form, condition, binding)
-        if _effect(form, _terms_of(form, condition, entry)) != _effect(form, binding.terms):
+        shown_terms = _terms_of(form, condition, entry)
+        if _effect(form, shown_terms) != _effect(form, binding.terms):
             others += binding.terms
         elif binding.needs_row:
             answers[condition.key].more.append(entry)
@@ -155,7 +161,10 @@ def _bindable(form: Form, terms: Sequence[Term]) -> list[Term]:
 
 
 def _effect(form: Form, terms: Sequence[Term]) -> object:
-    """Return what a condition's controls hold under its terms, or if that is unknown, the terms."""
+    """Return a value that is equal for two spellings of one condition's terms.
+
+    It is what the controls would hold. If the form cannot tell that, it is the terms' values.
+    """
     try:
         binding = bind(form, with_fixed_dates(form, terms, clock.today()))[0]
         condition = condition_of(form, binding.key)
@@ -169,6 +178,7 @@ def _effect(form: Form, terms: Sequence[Term]) -> object:
 
 
 def _input_for(form: Form, condition: Condition, binding: Binding) -> ConditionInput:
+    """Return the inputs that come nearest to a binding. They may not hold all of it."""
     entry, first = default_input(form, condition), binding.terms[0]
     entry.values = [term.value for term in binding.terms if term.value]
     entry.as_typed = first.verbatim
@@ -176,7 +186,7 @@ def _input_for(form: Form, condition: Condition, binding: Binding) -> ConditionI
     with suppress(UsageError):  # The check of the inputs says why.
         entry.values = _shown_values(form, condition, binding) or entry.values
     if first.operator:
-        with suppress(UsageError):  # It names the end of a range, or the term is not held.
+        with suppress(UsageError):  # It may name the end of a range, which the values show.
             chosen = pick_operator(first.operator, condition.operators, condition.key)
             entry.operator = operator_name(chosen, condition.operators)
     return entry

@@ -159,8 +159,8 @@ def bind(form: Form, terms: Sequence[Term]) -> list[Binding]:
             )
         is_added = bool(scope and not free and is_builder_row(condition))
         key = f"{condition.key}{_ADDED_ROW}{len(bindings)}" if is_added else condition.key
-        if scope and scope.selected and not is_added and removal_of(condition, [term]):
-            scope = None
+        if scope and scope.selected and not is_added and row_removing_scope(condition, [term]):
+            scope = None  # The term removes this row, and does not choose its column.
         binding = bindings.setdefault(key, Binding(key, scope))
         if binding.scope != scope:
             raise no_free_box(term)
@@ -173,8 +173,8 @@ def bind(form: Form, terms: Sequence[Term]) -> list[Binding]:
     return sorted(ordered, key=lambda binding: _removes_row(form, binding))
 
 
-def removal_of(row: Condition, terms: Sequence[Term]) -> Choice | None:
-    """Return the blank column of a builder's row, if the terms only clear the row.
+def row_removing_scope(row: Condition, terms: Sequence[Term]) -> Choice | None:
+    """Return the blank option of a query builder's column menu, if the terms only clear its row.
 
     With its column left in place, the row would ask for an empty cell.
     """
@@ -185,7 +185,7 @@ def removal_of(row: Condition, terms: Sequence[Term]) -> Choice | None:
 
 def _removes_row(form: Form, binding: Binding) -> bool:
     row = condition_of(form, binding.key)
-    return bool(row and not binding.scope and removal_of(row, binding.terms))
+    return bool(row and not binding.scope and row_removing_scope(row, binding.terms))
 
 
 def no_free_box(term: Term) -> UsageError:

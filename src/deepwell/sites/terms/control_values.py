@@ -14,7 +14,7 @@ from deepwell.sites.terms.binding import (
     awaited_operator,
     condition_of,
     hides_value,
-    removal_of,
+    row_removing_scope,
 )
 from deepwell.sites.terms.choices import means_any, operator_family, pick_operator
 from deepwell.sites.terms.dates import WrittenDate, date_format, holds_dates, period_asked
@@ -54,7 +54,7 @@ def control_values(
     if sent != binding.terms:
         binding = replace(binding, terms=sent)
         value = parse_value(form, condition, binding)
-    scope = binding.scope or removal_of(condition, binding.terms)
+    scope = binding.scope or row_removing_scope(condition, binding.terms)
     values = choose(form, [scope]) if scope else {}
     if condition.switch:
         is_asked = any(term.value or term.operator for term in binding.terms)
@@ -76,19 +76,22 @@ def control_values(
     return values
 
 
-def with_settled_controls(
+def checkable_bindings(
     form: Form, bindings: Sequence[Binding]
 ) -> Iterator[tuple[Condition, Binding]]:
-    """Yield the bindings that can be checked now, since no choice changes their controls."""
+    """Yield each binding, with its condition, that can be checked before the form is filled.
+
+    The others have controls that may yet appear, or whose options an earlier choice may change.
+    """
     follows_choice = False
     for binding in bindings:
         condition = condition_of(form, binding.key)
         assert condition
         is_choice = condition.domain.kind in ("enum", "flag") or bool(binding.scope)
-        is_open = binding.needs_row or (is_choice and follows_choice)
-        is_open = is_open or bool(awaited_operator(condition, binding))
-        is_unknown = any(form.control(node).widget == "list" for node in condition.control_ids[1:])
-        if not is_open and not (binding.scope and is_unknown):
+        may_change = binding.needs_row or (is_choice and follows_choice)
+        may_change = may_change or bool(awaited_operator(condition, binding))
+        has_list = any(form.control(node).widget == "list" for node in condition.control_ids[1:])
+        if not may_change and not (binding.scope and has_list):
             yield condition, binding
         follows_choice |= is_choice
 

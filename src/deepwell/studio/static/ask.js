@@ -13,6 +13,8 @@ const ROLES = [
 
 const KINDS = { text: "Text, sent as typed", date: "A date", range: "A range of numbers or words" };
 
+const INPUTS = ".inputs :is(input, select)";
+
 const conditionsLine = h("div.sent", { role: "group", "aria-label": "Conditions that will be sent" });
 // An error waits for a pause in the typing, since half a date is no date.
 const PAUSE_MS = 300;
@@ -23,7 +25,7 @@ function showErrors(errors) {
   for (const place of document.querySelectorAll("[data-place]")) {
     const message = errors[place.dataset.place];
     render(place.querySelector(".error"), message);
-    for (const input of place.querySelectorAll(".inputs :is(input, select)")) input.ariaInvalid = Boolean(message);
+    for (const input of place.querySelectorAll(INPUTS)) input.ariaInvalid = Boolean(message);
   }
   const [first] = Object.values(errors);
   if (first) render(conditionsLine, h("span.warn", { title: first }, `Cannot ask yet: ${first}`));
@@ -62,7 +64,7 @@ function openCorrectionDialog(form, index, condition) {
 }
 
 function highlightCondition(index) {
-  for (const each of document.querySelectorAll("[data-condition]")) each.classList.toggle("highlighted", each.dataset.condition === `${index}`);
+  for (const node of document.querySelectorAll("[data-condition]")) node.classList.toggle("highlighted", node.dataset.condition === `${index}`);
 }
 
 /** Returns the inputs of a condition, or of one more row of it. `changed` is called after each edit of `answer`. */
@@ -95,6 +97,10 @@ const redrawing = (changed, edit) => () => {
   changed();
   store.render();
 };
+
+/** Returns the first input inside the element that a selector names. */
+const firstInput = (selector) => document.querySelector(`${selector} ${INPUTS}`);
+const inputOfCondition = (index) => firstInput(`.condition[data-condition="${index}"]`);
 
 const errorLine = () => h("p.error", { role: "status" });
 
@@ -136,7 +142,7 @@ function otherRows({ others }, changed) {
   };
   const add = () => {
     redrawing(changed, () => others.push(""))();
-    document.querySelector(`[data-place="others.${others.length - 1}"] input`).focus();
+    firstInput(`[data-place="others.${others.length - 1}"]`).focus();
   };
   return [others.map(row), h("div.condition", null, button("Write a condition as key=value", add, { class: "link" }))];
 }
@@ -151,13 +157,12 @@ function picture(form, { conditions, pictured }) {
   if (!pictured) return h("div.centre", null, h("p.muted", null, "There is no picture of this form today. Its saved conditions can still be asked."));
   const image = h("img", { src: withToken(`/api/form/${form}`), alt: "The site's search form" });
   const figure = h("div.picture", null, image);
-  const focusOn = (index) => document.querySelector(`.condition[data-condition="${index}"] .inputs :is(input, select)`).focus();
   image.addEventListener("load", () => {
     const sizes = [image.naturalWidth, image.naturalHeight];
     const outline = (box, index, isMain) => {
       const [left, top, width, height] = box.map((length, side) => `${(100 * length) / sizes[side % 2]}%`);
       const attributes = { style: { left, top, width, height }, "data-condition": index, "aria-hidden": true };
-      const events = { onmouseenter: () => highlightCondition(index), onclick: () => focusOn(index) };
+      const events = { onmouseenter: () => highlightCondition(index), onclick: () => inputOfCondition(index).focus() };
       return h(isMain ? "div.outline" : "div.outline.modifier", { ...attributes, ...events }, isMain && h("span.badge", null, index + 1));
     };
     figure.append(...conditions.flatMap(({ boxes }, index) => boxes.map((box, position) => outline(box, index, position === 0))));
@@ -174,17 +179,17 @@ export function askStep({ ask, source, outcome }) {
     check(form, inputs, PAUSE_MS);
   };
   const showRefusal = (error) => {
-    const input = document.querySelector(`[data-place="${error.place}"] .inputs :is(input, select)`);
+    const input = firstInput(`[data-place="${error.place}"]`);
     return input ? input.focus() : showError(error);
   };
-  const focusNextStep = () => document.querySelector(`.condition[data-condition="${conditions.length}"] .inputs :is(input, select)`)?.focus();
+  const focusNextStep = () => inputOfCondition(conditions.length)?.focus();
   const run = (event) => {
     event.preventDefault();
     attempt("ask", { form, inputs }).then(focusNextStep, showRefusal);
   };
   const forms = ask.forms.map((item, index) => [`${index}`, `${index + 1}: ${item.conditions.map(titleOf).slice(0, 3).join(", ")}`]);
   const rows = conditions.map((condition, index) => conditionRow(form, condition, index, inputs.answers[index], changed));
-  rows[0].querySelector(".inputs :is(input, select)").dataset.first = "";
+  rows[0].querySelector(INPUTS).dataset.first = "";
   check(form, inputs);
   const skipForm = button("Use this page as it is", () => act("ask"), { class: "link" });
   return h(

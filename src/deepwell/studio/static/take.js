@@ -20,8 +20,8 @@ const EXTRAS = [
 
 const CLAIMS = { asked: "The query was asked", whole: "The list is whole", read: "Every row was read" };
 const STATUSES = { shown: ["good", "shown"], unproven: ["warn", "not proven"], contradicted: ["bad", "contradicted"] };
-const LOST_API =
-  "The file asked the site's own API, which was checked against the rules and names it had. It will use the browser until you run deepwell query on it with --save.";
+const slowerNote = (file) =>
+  `After your changes, queries will run in a browser, which is slower. To make them quick again, save, and run this once: deepwell query ${file} --save ${file}`;
 
 const card = (title, advice, ...content) =>
   h("section.card.stack", { "aria-label": title }, h("div", null, h("h2", null, title), h("p.muted", null, advice)), content);
@@ -60,7 +60,7 @@ function saveCard(state) {
     "One small file holds all that you taught, ready to run or reopen.",
     h("form.row.bottom", { onsubmit }, labelled("File name", path), h("button.primary", { "data-first": true }, `Save ${kind} file`)),
     h("div.stack", { role: "status" }, state.saved && note("good", `Saved to ${state.take.path}`), state.outcome && note("good", state.outcome)),
-    state.take.lost_api && note("plain", LOST_API),
+    state.take.lost_api && note("plain", slowerNote(state.file)),
     state.live && h("div", null, button("Save the wrapper alone", () => saveWrapper(state), { class: "link" })),
   );
 }

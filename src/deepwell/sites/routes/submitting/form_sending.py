@@ -38,7 +38,7 @@ from deepwell.sites.terms.binding import (
     with_submit_button,
 )
 from deepwell.sites.terms.constraint import Constraint, constraints
-from deepwell.sites.terms.control_values import ControlValues, control_values, with_settled_controls
+from deepwell.sites.terms.control_values import ControlValues, checkable_bindings, control_values
 from deepwell.sites.terms.dates import date_format
 from deepwell.sites.terms.syntax import Term
 
@@ -254,7 +254,7 @@ class FormSending:
 
 def _check_values(form: Form, bindings: Sequence[Binding]) -> None:
     """Raise for a value that the form cannot take. A closed panel has not been read yet."""
-    for condition, binding in with_settled_controls(form, bindings):
+    for condition, binding in checkable_bindings(form, bindings):
         if not condition.opener:
             control_values(form, condition, binding)
 

@@ -12,7 +12,7 @@ from deepwell.sites.evidence.facts import Sign
 from deepwell.sites.routes.reading.first_page import FirstPage, FirstPageReader
 from deepwell.sites.routes.reading.records import PageRecords
 from deepwell.sites.routes.submitting.clicks import buttons_of_fields
-from deepwell.sites.routes.submitting.later_forms import LaterForms, wants_error
+from deepwell.sites.routes.submitting.later_forms import LaterForms, further_step_error
 from deepwell.sites.routes.submitting.submission import RefusedSubmissionError, Submission
 from deepwell.sites.routes.submitting.terms_gate import (
     Gate,
@@ -74,7 +74,7 @@ class InterimPage:
         for form, conditions in later.further_steps():
             if self._must_be_sent(form, conditions):
                 assert self.submission.form
-                raise wants_error(self.submission.form, form, conditions)
+                raise further_step_error(self.submission.form, form, conditions)
 
     def raise_for_terms(self) -> None:
         """Raise if the page has terms to accept in place of results, or over a failed search."""

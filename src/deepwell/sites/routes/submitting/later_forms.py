@@ -68,10 +68,12 @@ class LaterForms:
         return found
 
 
-def wants_error(sent: Form, later: Form, conditions: Sequence[Condition]) -> FurtherStepError:
+def further_step_error(
+    sent: Form, later: Form, conditions: Sequence[Condition]
+) -> FurtherStepError:
     """Return the error for a query that has no term for these conditions of the next step."""
     known = with_step(sent, later, conditions, sent.last_step + 1)
-    menu = next((it for it in conditions if it.domain.kind == "enum" and it.domain.options), None)
+    menu = next((c for c in conditions if c.domain.kind == "enum" and c.domain.options), None)
     if len(conditions) == 1:
         message = f"The form has a further step, which wants '{conditions[0].key}'."
     else:
