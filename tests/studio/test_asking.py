@@ -47,7 +47,13 @@ def test_saving_asks_before_it_loses_a_form_or_a_site(studio, serve, tmp_path):
     assert will_ask(user, "=next week") == ["heard_on=next week"]
     user.press("Run query", "Take away", "Save site file")
     assert "holds another form (firm, town, founded)" in user.text("dialog")
-    user.press("Cancel", "Ask")
+    user.press("Cancel")
+    user.control("File name").fill("hearings.json")
+    user.press("Save site file")
+    assert "You corrected a form that these results did not come from" in user.text("dialog")
+    user.press("Cancel")
+    user.control("File name").fill("site.json")
+    user.press("Ask")
     user.choose("Form on the page", "0")
     user.press("Run query", "Take away", "Save site file")
     assert json.loads((tmp_path / "site.json").read_text())["form"] == json.loads(saved)["form"]

@@ -298,6 +298,15 @@ class StudioSession:
             known[index] = self.site(), self.choices.forms[index].form
         return known
 
+    def corrected_forms(self) -> set[int]:
+        """Return the index of each of the page's forms that the user has corrected."""
+        return {
+            index
+            for step in self.undo_stack
+            for index, form in enumerate(step.before.forms)
+            if form is not step.after.forms[index]
+        }
+
     def site_for(self, index: int | None) -> Site:
         """Return the site that asks one of the page's forms, or with None the page as it is."""
         site = self.site() if self.run else self.target.site

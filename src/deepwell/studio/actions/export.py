@@ -26,6 +26,11 @@ from deepwell.studio.take_away import DOCUMENTS, ExportOptions
 from deepwell.threads import started
 from deepwell.wrappers import Wrapper
 
+_UNASKED_FORM = (
+    "You corrected a form that these results did not come from, so the file will not hold it. "
+    "To keep the corrections, cancel and run a query with that form."
+)
+
 
 def _wrapper(session: StudioSession) -> Wrapper:
     if not session.results or not session.wrapper:
@@ -46,6 +51,8 @@ def save(session: StudioSession, path: str, wrapper_only: bool = False) -> None:
     contents = FileContents(run is not None, run.form_index if run else None)
     if file.exists() and (loss := _loss_in(file, contents, session)):
         session.confirm(UnconfirmedError("Replace the file?", loss, "Replace"))
+    if run and session.corrected_forms() - {run.form_index}:
+        session.confirm(UnconfirmedError("Save without those corrections?", _UNASKED_FORM, "Save"))
     (session.profiled_site() if run else wrapper).save(file)
     session.files.note(file, contents)
     if run or not session.run:

@@ -121,6 +121,9 @@ function downloadCard(state) {
   );
 }
 
+/** Returns the text with each option in one piece, since a line would break after its dashes. */
+const withWholeOptions = (text) => text.split(/(?<= )(--?[a-z]+)/).map((part, at) => (at % 2 ? h("span", null, part) : part));
+
 function snippet(title, text) {
   const copy = async ({ currentTarget }) => {
     await navigator.clipboard.writeText(text).catch(() => {
@@ -130,7 +133,7 @@ function snippet(title, text) {
     announce("Copied");
   };
   const copyButton = button([icon("copy"), "Copy"], (event) => copy(event).catch(showError), { class: "quiet", "aria-label": `Copy ${title}` });
-  return h("div.snippet", null, h("div.row", null, h("h3.fill", null, title), copyButton), h("pre", { role: "group", "aria-label": title }, text));
+  return h("div.snippet", null, h("div.row", null, h("h3.fill", null, title), copyButton), h("pre", { role: "group", "aria-label": title }, withWholeOptions(text)));
 }
 
 export function takeStep(state) {
