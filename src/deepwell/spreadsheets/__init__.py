@@ -16,9 +16,9 @@ def read_sheet(
 ) -> tuple[list[str], list[Line]]:
     """Return the header, and the non-empty rows below it with their line numbers.
 
-    `sheet` and `iso_dates` apply to a workbook, as `only` and `iso_dates` do in `workbook_sheets`.
-    If some `headings` are known, they show which row is the header. Its other columns then need no
-    names, and a copy of it further down is no row.
+    `sheet` names a workbook's sheet, and `iso_dates` gives its dates in ISO 8601. If `headings`
+    are given, they show which sheet and row hold the header. Its other columns then need no names,
+    and a copy of it further down is no row.
     """
     rows, merged = _rows(path, sheet, iso_dates, headings)
     start = header_index([cells for _, cells in rows], headings)
@@ -52,10 +52,10 @@ def _rows(
 ) -> tuple[list[Line], list[MergedRange]]:
     data = read_bytes(path, is_limited=False)
     if is_workbook(data, path) or path.suffix.lower() == ".xlsx":
-        from deepwell.spreadsheets.workbook import workbook_sheets
+        from deepwell.spreadsheets.workbook import chosen_sheet
 
-        found = workbook_sheets(data, path, iso_dates=iso_dates, only=sheet or "")
-        return (found[0].rows, found[0].merged) if found else ([], [])
+        found = chosen_sheet(data, path, iso_dates=iso_dates, name=sheet, headings=headings)
+        return (found.rows, found.merged) if found else ([], [])
     from deepwell.spreadsheets.delimited import csv_rows, one_column_rows
 
     rows = csv_rows(data, path)

@@ -1,25 +1,43 @@
 """Finds the row of a sheet that names its columns."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from deepwell.language.matching import match_key
 
 MOST_TITLE_ROWS = 30
 
 
+class HeaderFit(NamedTuple):
+    """How well a sheet's header has the headings that are looked for. The greater fits better."""
+
+    headings_found: int
+    is_at_top: bool
+    """Whether only titles are above it. A sheet of notes may list the headings further down."""
+
+
+def header_fit(rows: Sequence[Sequence[str]], headings: Sequence[str]) -> HeaderFit:
+    index = header_index(rows, headings)
+    found = _count_headings(rows[index], headings) if rows else 0
+    return HeaderFit(found, is_at_top=index <= header_index(rows))
+
+
 def header_index(rows: Sequence[Sequence[str]], headings: Sequence[str] = ()) -> int:
-    """Return the place of the row with most of these headings, or else the first after titles."""
+    """Return the index of the row with most of these headings, or else the first after titles."""
     if headings and rows:
-        wanted = set(map(heading_key, headings))
-
-        def likeness(index: int) -> tuple[int, int]:
-            # A title may have the words of a heading, but it ends sooner.
-            return len(wanted & set(map(heading_key, rows[index]))), extent(rows[index])
-
-        return max(range(min(len(rows), MOST_TITLE_ROWS + 1)), key=likeness)
+        # A title may have the words of a heading, but it ends sooner.
+        scores = [
+            (_count_headings(cells, headings), extent(cells))
+            for cells in rows[: MOST_TITLE_ROWS + 1]
+        ]
+        return scores.index(max(scores))
     # Title rows above the header fill one cell. A list with a stray separator has no title.
     wide = [index for index, cells in enumerate(rows) if sum(map(bool, cells)) > 1]
     return wide[0] if len(wide) > 1 else 0
+
+
+def _count_headings(cells: Sequence[str], headings: Sequence[str]) -> int:
+    return len(set(map(heading_key, headings)) & set(map(heading_key, cells)))
 
 
 def extent(cells: Sequence[str]) -> int:

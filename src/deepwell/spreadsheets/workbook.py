@@ -2,13 +2,12 @@
 
 import logging
 import warnings
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from datetime import datetime, time, timedelta
 from io import BytesIO
-from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
@@ -21,20 +20,52 @@ from deepwell import limits
 from deepwell.errors import DeepwellError, FileError, LimitError
 from deepwell.spreadsheets.cell_formats import format_date, format_number, format_time, iso_date
 from deepwell.spreadsheets.escaping import unescape_controls
+from deepwell.spreadsheets.header import header_fit
 from deepwell.spreadsheets.merged_cells import MergedRange
 from deepwell.spreadsheets.sheets import Line, Sheet
 
 logger = logging.getLogger(__name__)
 
 
-def workbook_sheets(
-    data: bytes, path: Path | str, *, iso_dates: bool, only: str | None = None
-) -> list[Sheet]:
+class _SheetCells(NamedTuple):
+    """A worksheet's cells as text, before its formulas are checked."""
+
+    worksheet: Any
+    rows: list[Line]
+    has_blanks: bool
+
+
+def workbook_sheets(data: bytes, path: Path | str, *, iso_dates: bool) -> list[Sheet]:
     """Return the visible sheets that are not empty.
 
-    With `only`, return just the sheet of that name if there is one, else the active or the first.
     Cells are as Excel shows them, except that `iso_dates` gives dates in ISO 8601.
     """
+    with _opened(data, path) as book:
+        sheets = _read_cells(_visible_sheets(book), path, iso_dates)
+        checked = (_checked(sheet, data, path) for sheet in sheets)
+        return [sheet for sheet in checked if sheet.rows]
+
+
+def chosen_sheet(
+    data: bytes, path: Path, *, iso_dates: bool, name: str | None, headings: Sequence[str]
+) -> Sheet | None:
+    """Return the sheet with this name, else with these headings, else the active or the first.
+
+    Empty sheets are passed over. Cells are as in `workbook_sheets`.
+    """
+    with _opened(data, path) as book:
+        named = [sheet for sheet in book.worksheets if sheet.title == name]
+        active_first = sorted(_visible_sheets(book), key=lambda sheet: sheet is not book.active)
+        sheets = _read_cells(named or active_first, path, iso_dates)
+        if headings:
+            sheets = iter(_with_headings(list(sheets), headings, path))
+        checked = (_checked(sheet, data, path) for sheet in sheets)
+        return next((sheet for sheet in checked if sheet.rows), None)
+
+
+@contextmanager
+def _opened(data: bytes, path: Path | str) -> Iterator[Any]:
+    """Yield the workbook. Any failure to read it becomes a `FileError`."""
     try:
         _check_expansion(data, path)
         # openpyxl warns of each feature that it would drop on saving.
@@ -42,32 +73,49 @@ def workbook_sheets(
             warnings.catch_warnings(action="ignore"),
             closing(load_workbook(BytesIO(data), read_only=True, data_only=True)) as book,
         ):
-            visible = [each for each in book.worksheets if each.sheet_state == "visible"]
-            if only is None:
-                return list(_filled_sheets(visible, data, path, iso_dates))
-            named = [each for each in book.worksheets if each.title == only]
-            likeliest = named or sorted(visible, key=lambda each: each is not book.active)
-            return list(islice(_filled_sheets(likeliest, data, path, iso_dates), 1))
+            yield book
     except DeepwellError:
         raise
-    except (
-        Exception
-    ) as error:  # openpyxl passes on whatever a damaged part makes its parsers raise.
+    # openpyxl passes on whatever a damaged part makes its parsers raise.
+    except Exception as error:
         raise FileError(
             f"{path} is not a whole Excel workbook. Save it again as .xlsx or CSV."
         ) from error
 
 
-def _filled_sheets(
-    sheets: list[Any], data: bytes, path: Path | str, iso_dates: bool
-) -> Iterator[Sheet]:
-    for sheet in sheets:
-        rows, has_blanks = _sheet_rows(sheet, path, iso_dates)
-        if has_blanks:
-            _check_formulas(sheet, data, path)
-        if rows:
-            logger.info("Read the sheet '%s' of %s", sheet.title, path)
-            yield Sheet(sheet.title, rows, _merged_ranges(sheet))
+def _visible_sheets(book: Any) -> list[Any]:
+    return [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+
+
+def _with_headings(
+    sheets: list[_SheetCells], headings: Sequence[str], path: Path
+) -> list[_SheetCells]:
+    """Return the sheets whose header fits best. The first of `sheets` is the active one.
+
+    Raise if several fit equally well, and the active one is not among them.
+    """
+    fits = [header_fit([cells for _, cells in sheet.rows], headings) for sheet in sheets]
+    if not any(fit.headings_found for fit in fits):
+        return sheets
+    best = max(fits)
+    tied = [sheet for sheet, fit in zip(sheets, fits, strict=True) if fit == best]
+    if len(tied) > 1:
+        names = " and ".join(f"'{sheet.worksheet.title}'" for sheet in tied)
+        cause = f"{path} has the mapped columns on the sheets {names}."
+        if tied[0] is not sheets[0]:
+            raise FileError(f"{cause} Select the one to look up, and save the workbook.")
+        logger.warning("%s Only '%s', the active one, is read.", cause, tied[0].worksheet.title)
+    return tied
+
+
+def _checked(sheet: _SheetCells, data: bytes, path: Path | str) -> Sheet:
+    """Return the sheet with its merged cells. Raise for a formula that has no result."""
+    worksheet = sheet.worksheet
+    if sheet.has_blanks:
+        _check_formulas(worksheet, data, path)
+    if sheet.rows:
+        logger.info("Read the sheet '%s' of %s", worksheet.title, path)
+    return Sheet(worksheet.title, sheet.rows, _merged_ranges(worksheet))
 
 
 def _check_expansion(data: bytes, path: Path | str) -> None:
@@ -87,6 +135,10 @@ def _cells(sheet: Any, path: Path | str) -> Iterator[tuple[int, tuple[Any, ...]]
         if number > limits.WORKBOOK_ROWS or count > limits.WORKBOOK_CELLS:
             raise LimitError(f"{path} has too many rows or cells. Save it as CSV.")
         yield number, cells
+
+
+def _read_cells(sheets: list[Any], path: Path | str, iso_dates: bool) -> Iterator[_SheetCells]:
+    return (_SheetCells(sheet, *_sheet_rows(sheet, path, iso_dates)) for sheet in sheets)
 
 
 def _sheet_rows(sheet: Any, path: Path | str, iso_dates: bool) -> tuple[list[Line], bool]:
