@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 from deepwell import (
+    FileError,
     IncompleteError,
     UsageError,
     query,
@@ -171,6 +172,21 @@ def test_a_workbook(look_up, server, tmp_path):
     assert cells(records, "Gift", "Since", "id") == [("007", "1990-01-02", "047")]
 
 
+def test_the_sheet_with_the_mapped_columns_is_read(look_up, tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "a.xlsx"
+    for row in (["Column", "Meaning"], ["Firm", "Who gave"], ["Gift", "=1+1"]):
+        book.active.append(row)
+    spring = book.create_sheet("Spring")
+    for row in (["Gift", "Firm"], [7, "Works 47"]):
+        spring.append(row)
+    book.save(path)
+    assert cells(look_up(path), "Gift", "id") == [("7", "047")]
+    book.copy_worksheet(spring).title = "Autumn"
+    book.save(path)
+    with pytest.raises(FileError, match="sheets 'Spring' and 'Autumn'"):
+        look_up(path)
+
+
 @pytest.mark.parametrize("library", [pd, pl])
 def test_a_data_frame_goes_back_to_one(look_up, server, library, tmp_path):
     moments = [datetime(1990, 1, 2, 10, 30), None, datetime(2030, 1, 1)]
@@ -194,6 +210,30 @@ def test_a_failed_or_unproven_row_is_never_none(look_up, server, reply):
     records = incomplete(look_up([{"Firm": name} for name in names]))
     assert [record["_match"] for record in records] == ["found", *["refused"] * 4, "none"]
     assert all(record["_reason"] for record in records[1:5])
+
+
+@pytest.mark.parametrize("rows", [2, 22])
+def test_a_site_that_stops_finding_anything_gives_no_false_none(look_up, server, tmp_path, rows):
+    registry, journal = server.answer, tmp_path / "a.resume"
+    names = ["Zeppelin", "Works 47", *(f"Works {number}" for number in range(20, 20 + rows))]
+    sheet = "\n".join(["Firm", *names, "Zeppelin"])
+
+    def failing(asked):
+        is_down = "Works 20" in sent(server) and asked.get("name")
+        return page("<p>No results found.</p>") if is_down else registry(asked)
+
+    server.answer = failing
+    records = incomplete(look_up(sheet, journal=journal))
+    assert [record["_match"] for record in records] == [
+        "none",
+        "found",
+        *["refused"] * rows,
+        "none",
+    ]
+    server.answer = registry
+    results = look_up(sheet, journal=journal, resume=True)
+    results.all()
+    assert results.matches == {"none": 2, "found": 1 + rows}
 
 
 def test_a_site_that_is_down_is_left_alone(look_up, server):

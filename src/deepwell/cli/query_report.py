@@ -9,6 +9,7 @@ from deepwell.cli.console import counted, say
 from deepwell.cli.progress import progress_bar
 from deepwell.errors import DeepwellError, DisallowedError, FetchError, IncompleteError, SiteError
 from deepwell.sites.engine.results import Results
+from deepwell.sites.terms.binding import UnknownKeyError
 
 
 @contextmanager
@@ -49,6 +50,8 @@ def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> I
             error.add_note("To go on from here, repeat the command with --resume.")
         elif isinstance(error, IncompleteError):
             results.forget_progress()
+        if isinstance(error, UnknownKeyError) and results.job.rows:
+            error.add_note("To look up only some columns of a sheet, add --map COLUMN=KEY.")
         if note := _archive_note(results, error):
             error.add_note(note)
         if save and results.count and isinstance(error, IncompleteError) and not save.exists():
@@ -112,10 +115,13 @@ def _show_rows(results: Results) -> None:
 
 
 def _show_conditions(results: Results) -> None:
-    asked = [each.text for each in results.conditions if not each.default]
-    defaults = [str(each) for each in results.conditions if each.default]
-    which = f" (the first of {results.queries:,} queries)" * (results.queries > 1)
-    which = f" {results.queries:,} sites" if _parts(results) == "sites" else which
+    asked = [condition.text for condition in results.conditions if not condition.default]
+    defaults = [str(condition) for condition in results.conditions if condition.default]
+    which = ""
+    if _parts(results) == "sites":
+        which = f" {results.queries:,} sites"
+    elif results.queries > 1:
+        which = f" (the first of {results.queries:,} queries)"
     say(f"Asking{which}: {'  '.join(asked) or 'no conditions'}")
     if defaults:
         say(f"The form's own defaults (KEY= clears one): {'  '.join(defaults)}", style="yellow")

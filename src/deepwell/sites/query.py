@@ -98,7 +98,7 @@ def query(
         follow=follow,
         clicks=as_names(clicks),
         use_form=use_form,
-        key=lookup.take_key(as_names(key)) if lookup else as_names(key),
+        key=lookup.split_key(as_names(key)) if lookup else as_names(key),
         split=False if split is False else as_names(split or ()),
         accept_unproven=accept_unproven,
     )

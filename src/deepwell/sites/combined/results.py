@@ -81,7 +81,7 @@ class CombinedResults(Results):
 
     def _date_fields(self) -> list[str]:
         typed = ((run.plan, run.plan.site.wrapper) for run in self.sites)
-        names = (plan.columns[it] for plan, own in typed if own for it in own.date_fields)
+        names = (plan.columns[name] for plan, own in typed if own for name in own.date_fields)
         return list(dict.fromkeys(names))
 
     def _type_hints(self, name: str | None) -> TypeHints:
@@ -160,6 +160,16 @@ class CombinedResults(Results):
             doubt
             for run in self.sites
             for doubt in doubts(run.latest_findings, run.plan.site, f"{run.name}: ")
+        ]
+
+    def _has_unconfirmed_answers(self) -> bool:
+        return any(run.queries.empty_answers.unconfirmed for run in self.sites)
+
+    def _confirm_empty_answers(self, web: Web) -> list[Doubt]:
+        return [
+            doubt
+            for run in self.sites
+            for doubt in doubts(run.confirm_empty_answers(web), run.plan.site, f"{run.name}: ")
         ]
 
     def _check_answered(self) -> None:

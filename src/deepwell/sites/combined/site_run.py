@@ -90,7 +90,7 @@ class SiteRun:
     @property
     def problems(self) -> list[str]:
         own = problems(self.findings, accept_unproven=self.plan.site.accept_unproven)
-        return [f"{self.name}: {one}" for one in own]
+        return [f"{self.name}: {problem}" for problem in own]
 
     def summary(self) -> str:
         """Return one line: the count, any filter, and why the list is whole or is not."""
@@ -111,7 +111,7 @@ class SiteRun:
             yield f"filtered on its column '{test.column}'" + (
                 "" if self._is_batch else f" for {test}"
             )
-        if defaults := [it.text for it in self.queries.conditions if it.default]:
+        if defaults := [own.text for own in self.queries.conditions if own.default]:
             yield f"with its defaults {' '.join(defaults)}"
 
     def records(self, web: Web) -> Iterator[Record]:
@@ -123,6 +123,14 @@ class SiteRun:
         for record in self._filtered(web) if plan.filters else self._fetched(web):
             self.count += 1
             yield {SITE_KEY: plan.name} | {self._column(k): v for k, v in record.items()}
+
+    def confirm_empty_answers(self, web: Web) -> list[Finding]:
+        """Return what speaks against the site's latest empty answers."""
+        findings = self.queries.confirm_empty_answers(web, self._options())
+        self._findings.add(findings)
+        if findings:
+            self._lists.clear()  # An empty one may be false.
+        return findings
 
     def _note(self, findings: list[Finding]) -> None:
         self.latest_findings += findings
@@ -167,8 +175,8 @@ class SiteRun:
 
     def _may_pass(self, record: Record) -> bool:
         """Return False if a record's own cells fail a filter, before its whole column is known."""
-        cells = ((it, cell_of(record, it.column)) for it in self.plan.filters)
-        return all(it.verdicts([cell])[cell] is not False for it, cell in cells)
+        cells = ((test, cell_of(record, test.column)) for test in self.plan.filters)
+        return all(test.verdicts([cell])[cell] is not False for test, cell in cells)
 
     def _whole_list(self, web: Web, stored: RecordBuffer) -> range:
         """Return where the site's own query's records are stored. A batch reads them only once."""
@@ -187,12 +195,12 @@ class SiteRun:
         # How a column writes its numbers or dates shows only in the whole of it.
         place = self._whole_list(web, stored)
         tests = [
-            (it, it.verdicts({cell_of(row, it.column) for row in stored.at(place)}))
-            for it in self.plan.filters
+            (test, test.verdicts({cell_of(row, test.column) for row in stored.at(place)}))
+            for test in self.plan.filters
         ]
         unclear: dict[str, str] = {}
         for record in stored.at(place):
-            cells = [(it, cell_of(record, it.column), found) for it, found in tests]
+            cells = [(test, cell_of(record, test.column), found) for test, found in tests]
             verdicts = [found[cell] for _, cell, found in cells]
             if all(verdicts):
                 if self._shared.downloads and not self._may_pass(record):

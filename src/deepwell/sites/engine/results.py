@@ -303,17 +303,23 @@ class Results(Iterator[Record]):
         rows = row_queries(lookup.sheet, *self._form_for_columns(lookup.sheet.terms, web))
         self.queries = len(set(filter(None, rows.terms))) * len(options)
 
-        def matches(row: Sequence[Term], found: list[Doubt]) -> Generator[Record, None, None]:
+        def matches(row: Sequence[Term], against: list[Doubt]) -> Generator[Record, None, None]:
             for option in options:
                 yield from self._answer([*job.terms, *row, *option], web)
-                found += self._doubts()
+                against += self._doubts()
 
         def no_match(row: Sequence[Term]) -> Record:
             files: Record = {name: [] for name in self._files_column}
             label = self._begun[-1].label if row else None
             return files | self._source_of_no_match(was_asked=bool(row)) | {QUERY_KEY: label}
 
-        asker = RowAsker(matches, no_match, lambda: self.columns)
+        asker = RowAsker(
+            matches,
+            no_match,
+            columns=lambda: self.columns,
+            has_unconfirmed_answers=self._has_unconfirmed_answers,
+            confirm_empty_answers=lambda: self._confirm_empty_answers(web),
+        )
         yield from lookup.records(rows, asker, job.options.limit)
 
     def _answer(self, terms: Sequence[Term], web: Web) -> Generator[Record, None, None]:
@@ -332,7 +338,7 @@ class Results(Iterator[Record]):
         self.total = running.total if running and not self.job.is_many else None
         self.on_progress(self)
 
-    # The rest is what a combination does in its own way.
+    # CombinedResults overrides the methods below.
 
     def _ask(self, query: JobQuery, web: Web) -> Generator[Record, None, None]:
         yield from self._site_queries.records(query, web, self.job.options)
@@ -341,6 +347,15 @@ class Results(Iterator[Record]):
     def _doubts(self) -> list[Doubt]:
         """Return what speaks against the answer to the latest query."""
         return doubts(self._site_queries.findings(), self.site)
+
+    def _has_unconfirmed_answers(self) -> bool:
+        return bool(self._site_queries.empty_answers.unconfirmed)
+
+    def _confirm_empty_answers(self, web: Web) -> list[Doubt]:
+        """Return what speaks against the empty answers since the latest with records."""
+        findings = self._site_queries.confirm_empty_answers(web, self.job.options)
+        self._findings.add(findings)
+        return doubts(findings, self.site)
 
     def _check_answered(self) -> None:
         """Raise if the job has failed, and has no record to show."""
@@ -352,7 +367,10 @@ class Results(Iterator[Record]):
         return current_form(self.site, term.key or "", self.job.terms, web), term
 
     def _form_for_columns(self, terms: list[Term], web: Web) -> tuple[Form | None, list[Term]]:
-        """Return the same for a sheet's mapped columns. Raise for a key that the form lacks."""
+        """Return the form for a sheet's mapped columns, and their terms under that form's keys.
+
+        Raise `UsageError` for a key that the form lacks.
+        """
         from deepwell.sites.lookup.row_terms import check_columns
 
         if self.site.form:
@@ -360,8 +378,10 @@ class Results(Iterator[Record]):
             return self.site.form, terms
         # The other keys may belong to later steps, which only a search leads to.
         first = next((term for term in terms if term.key), None)
-        has_form = first and self.site.submit != "none"
-        return self._current_form(first, web)[0] if first and has_form else None, terms
+        if not first or self.site.submit == "none":
+            return None, terms
+        form, _ = self._current_form(first, web)
+        return form, terms
 
     def _source_of_no_match(self, *, was_asked: bool) -> Record:
         """Return the keys that say where and when the latest row was found to have no match."""

@@ -14,6 +14,7 @@ from deepwell.records import FILES_KEY, Record
 from deepwell.sites.downloads.folder import KeptFile
 from deepwell.sites.engine.checks.control_queries import ControlQueries
 from deepwell.sites.engine.checks.form_page import can_test_form_page, reusable_form_page
+from deepwell.sites.engine.empty_answers import EmptyAnswers
 from deepwell.sites.engine.job_findings import findings_of
 from deepwell.sites.engine.journal import Checkpoint, Journal, QueryName, QueryProgress
 from deepwell.sites.engine.split import SplitRun
@@ -46,6 +47,7 @@ class JobQuery:
 
 
 def label_of(terms: Sequence[object]) -> str:
+    """Return terms as a user would type them in a shell."""
     return shlex.join(map(str, terms))
 
 
@@ -68,6 +70,7 @@ class SiteQueries:
         """What ended the latest query of a batch, if anything did."""
         self.failure: DeepwellError | None = None
         """The batch's latest error that was no refusal."""
+        self.empty_answers = EmptyAnswers()
         self._saved, self._journal, self._on_page = site, journal, on_page
         self._findings: list[Finding] = []
         self._answered: Sequence[Term] = parse_query(site.query)
@@ -92,18 +95,47 @@ class SiteQueries:
     def records(
         self, query: JobQuery, web: Web, options: RunOptions
     ) -> Generator[Record, None, None]:
+        """Yield a query's records. Afterwards, `findings` and `error` say how it went."""
         self.running, self.error, self._findings = None, None, []
         self.first_source = {}
         journal, name = self._journal, digest(query.label)
         key = journal.name_of(query.number, name) if journal else name
         earlier = self._usable_progress(key, options)
         if earlier and earlier.findings is not None:
-            yield from self._stored(earlier, options)
+            yield from self._noted(self._stored(earlier, options), query)
             self._findings, self._answered = earlier.findings, query.terms
         elif self._has_stopped_answering(web, options):
             self.error, self._findings = self.failure, findings_of(Sign.NOT_ASKED, _GIVEN_UP)
         else:
-            yield from self._fetched(query, key, earlier, web, options)
+            with closing(self._fetched(query, key, earlier, web, options)) as records:
+                has_records = yield from self._noted(records, query)
+            if not has_records and not self.error:
+                self._note_empty(key)
+
+    def _noted(self, records: Iterator[Record], query: JobQuery) -> Generator[Record, None, bool]:
+        """Yield a query's records, and return whether there were any."""
+        has_records = False
+        for record in records:
+            has_records = True
+            self.empty_answers.note_records(query.terms)
+            yield record
+        return has_records
+
+    def _note_empty(self, key: QueryName) -> None:
+        if doubt := self.empty_answers.note_empty(key):
+            self._note_done(key, [*self._findings, *doubt])
+
+    def confirm_empty_answers(self, web: Web, options: RunOptions) -> list[Finding]:
+        """Return what speaks against the latest empty answers. A resumed run asks those again."""
+        names = self.empty_answers.unconfirmed
+        findings = self.empty_answers.confirm(self._controls(web, options)) if names else []
+        if findings and self._journal:
+            for name in names:
+                self._journal.done(name, findings)
+        return findings
+
+    def _controls(self, web: Web, options: RunOptions) -> ControlQueries:
+        return ControlQueries(SiteLearner(self.site, web), web, options)
 
     def _usable_progress(self, key: QueryName, options: RunOptions) -> QueryProgress | None:
         """Return what an earlier run left of a query, unless it has to be asked anew."""
@@ -117,7 +149,7 @@ class SiteQueries:
         """Return True once several queries in a row have failed, and one that worked fails too."""
         if self._failures_in_a_row == _MOST_FAILURES_IN_A_ROW:
             self._failures_in_a_row = 0
-            controls = ControlQueries(SiteLearner(self.site, web), web, options)
+            controls = self._controls(web, options)
             with controls.ask(self._answered, "if the site still answers") as result:
                 self._is_given_up = result.outcome == "failed"
         return self._is_given_up
@@ -129,7 +161,7 @@ class SiteQueries:
         earlier: QueryProgress | None,
         web: Web,
         options: RunOptions,
-    ) -> Iterator[Record]:
+    ) -> Generator[Record, None, None]:
         # A profile is held against later runs, not against this run's other queries.
         site = self.site if earlier else self.site.but(profile=self._saved.profile)
         learns = options.learns and not self._has_seen_records
@@ -171,6 +203,9 @@ class SiteQueries:
             return
         else:
             self._answered, self._failures_in_a_row = query.terms, 0
+        self._note_done(key, findings)
+
+    def _note_done(self, key: QueryName, findings: list[Finding]) -> None:
         self._findings = findings
         if self._journal:
             self._journal.done(key, findings)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -30,6 +30,8 @@ _MATCH_KEY, _REASON_KEY = "_match", "_reason"
 _LAST_KEYS = (FILES_KEY, UNITS_KEY, *SOURCE_KEYS, CAPTURE_KEY, QUERY_KEY)
 _OWN_KEYS = (SITE_KEY, _MATCH_KEY, _REASON_KEY, *_LAST_KEYS)
 _SITE_PREFIX = "site"
+# After so many rows with no match, a query that had matches is repeated.
+_MOST_UNCONFIRMED_ROWS = 20
 
 
 class RowAsker(NamedTuple):
@@ -42,14 +44,32 @@ class RowAsker(NamedTuple):
     columns: Callable[[], list[str]]
     """Returns the keys of every record, or none until the site's fields are known."""
 
+    has_unconfirmed_answers: Callable[[], bool]
+    """Returns whether a site has had no results since it last showed that it finds any."""
+    confirm_empty_answers: Callable[[], list[Doubt]]
+    """Tests those sites, and returns what speaks against their empty answers."""
 
-class _RowAnswer(NamedTuple):
-    """The answer to a row's query."""
 
-    match: Match
-    reason: str | None
+@dataclass
+class _RowAnswer:
+    """The answer to a query, which all the rows that ask it share."""
+
     place: range
     """Where its matches are stored, or else the one record that stands for none."""
+    has_matches: bool
+    doubts: list[Doubt]
+    is_final: bool = False
+    """Whether nothing that the site does later can add to its doubts."""
+
+    @property
+    def match(self) -> Match:
+        if self.has_matches:
+            return "found"
+        return "none" if all(doubt.is_accepted for doubt in self.doubts) else "refused"
+
+    @property
+    def reason(self) -> str | None:
+        return " ".join(dict.fromkeys(doubt.message for doubt in self.doubts)) or None
 
 
 class Lookup:
@@ -70,8 +90,8 @@ class Lookup:
         """The column of each of the site's fields."""
         self._sheet_key: Sequence[str] = ()
 
-    def take_key(self, key: Sequence[str]) -> tuple[str, ...]:
-        """Keep those of a key's columns that are the sheet's. Return the site's, by their names."""
+    def split_key(self, key: Sequence[str]) -> tuple[str, ...]:
+        """Remember the sheet's columns in a key. Return the others, as the site names them."""
         self._sheet_key = [name for name in key if name in self._columns]
         fields = {f"{_SITE_PREFIX}_{name}": name for name in self._columns}
         return tuple(fields.get(name, name) for name in key if name not in self._columns)
@@ -83,6 +103,7 @@ class Lookup:
         return [*(self._sheet_key or self._columns), *map(self._column_of, site_key)]
 
     def columns(self, site_columns: Sequence[str]) -> list[str]:
+        """Return the sheet's columns, then the site's fields, then deepwell's own keys."""
         fields = [self._column_of(name) for name in site_columns if name not in _LAST_KEYS]
         own = [name for name in site_columns if name in _LAST_KEYS]
         return [*self._columns, *fields, _MATCH_KEY, _REASON_KEY, *own]
@@ -112,9 +133,10 @@ class Lookup:
         ):
             for number, answer in enumerate(answers, 1):
                 waiting.append((self.sheet.rows[number - 1], answer))
-                columns = asker.columns()
-                # Rows with no match wait until the site's columns are known, since they get them.
-                if columns or answer.match == "found" or number in (limit, len(self.sheet.rows)):
+                is_last = number in (limit, len(self.sheet.rows))
+                if is_last or not _must_wait(answer, len(waiting), asker):
+                    _make_final([own for _, own in waiting], asker.confirm_empty_answers())
+                    columns = asker.columns()
                     for cells, own in waiting:
                         yield from self._joined(cells, own, stored.at(own.place), columns)
                     waiting = []
@@ -129,32 +151,38 @@ class Lookup:
             yield row | {self._column_of(name): value for name, value in record.items()} | outcome
 
 
+def _must_wait(latest: _RowAnswer, rows_waiting: int, asker: RowAsker) -> bool:
+    """Return whether rows are held back until a site's columns are known, or it is seen to work."""
+    if not latest.has_matches and not asker.columns():
+        return True
+    return asker.has_unconfirmed_answers() and rows_waiting < _MOST_UNCONFIRMED_ROWS
+
+
+def _make_final(answers: Iterable[_RowAnswer], last_doubts: list[Doubt]) -> None:
+    for answer in answers:
+        if not answer.is_final:
+            answer.doubts += last_doubts
+            answer.is_final = True
+
+
 def _answers(
     queries: RowQueries, asker: RowAsker, stored: RecordBuffer, limit: int | None
 ) -> Generator[_RowAnswer, None, None]:
     """Yield the answer to each query. Equal ones are asked once, and an empty one never."""
     known: dict[RowTerms, _RowAnswer] = {}
-    no_value = f"The row has nothing to look up in {' or '.join(queries.needed)}."
+    no_value = f"The row has nothing to look up in {' or '.join(queries.required_columns)}."
     for terms in queries.terms:
         if not terms:
-            yield _RowAnswer("refused", no_value, stored.extend([asker.no_match(terms)]))
-            continue
-        if terms in known:
+            place = stored.extend([asker.no_match(terms)])
+            doubt = Doubt(no_value, is_accepted=False)
+            yield _RowAnswer(place, has_matches=False, doubts=[doubt], is_final=True)
+        elif terms in known:
             yield known[terms]
-            continue
-        doubts: list[Doubt] = []
-        # The query stays open until its rows are given, so that it can be tested at the limit.
-        with closing(asker.matches(terms, doubts)) as matches:
-            place = stored.extend(islice(matches, limit))
-            match = _match(doubts, has_records=bool(place))
-            reason = " ".join(dict.fromkeys(doubt.message for doubt in doubts)) or None
-            known[terms] = _RowAnswer(
-                match, reason, place or stored.extend([asker.no_match(terms)])
-            )
-            yield known[terms]
-
-
-def _match(doubts: Sequence[Doubt], *, has_records: bool) -> Match:
-    if has_records:
-        return "found"
-    return "none" if all(doubt.is_accepted for doubt in doubts) else "refused"
+        else:
+            doubts: list[Doubt] = []
+            # The query stays open until its rows are given, so that it can be tested at the limit.
+            with closing(asker.matches(terms, doubts)) as matches:
+                found = stored.extend(islice(matches, limit))
+                place = found or stored.extend([asker.no_match(terms)])
+                known[terms] = _RowAnswer(place, has_matches=bool(found), doubts=doubts)
+                yield known[terms]

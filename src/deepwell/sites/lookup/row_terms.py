@@ -40,8 +40,8 @@ class RowQueries(NamedTuple):
     """What each row of a sheet asks."""
 
     terms: list[RowTerms]
-    """For each row. There are none if it is not to be asked."""
-    needed: list[str]
+    """The terms of each row. A row with none is not asked."""
+    required_columns: list[str]
     """The headings of the columns of which a row must fill one."""
 
 
@@ -53,15 +53,16 @@ def row_queries(sheet: LookupSheet, form: Form | None, columns: Sequence[Term]) 
     """
     kinds = [_value_kind(form, column) for column in columns]
     by_column = [
-        _terms_of_column([row[place] for row in sheet.rows], column, kind)
-        for place, column, kind in zip(sheet.places, columns, kinds, strict=True)
+        _terms_of_column([row[index] for row in sheet.rows], column, kind)
+        for index, column, kind in zip(sheet.places, columns, kinds, strict=True)
     ]
-    is_needed = [kind == "text" or "text" not in kinds for kind in kinds]
+    is_required = [kind == "text" or "text" not in kinds for kind in kinds]
     terms = [
-        tuple(chain(*cells)) if any(compress(cells, is_needed)) else ()
+        tuple(chain(*cells)) if any(compress(cells, is_required)) else ()
         for cells in zip(*by_column, strict=True)
     ]
-    return RowQueries(terms, [sheet.headings[place] for place in compress(sheet.places, is_needed)])
+    required = compress(sheet.places, is_required)
+    return RowQueries(terms, [sheet.headings[index] for index in required])
 
 
 def _value_kind(form: Form | None, term: Term) -> ValueKind:
@@ -80,6 +81,7 @@ def _value_kind(form: Form | None, term: Term) -> ValueKind:
 
 
 def _terms_of_column(cells: Sequence[object], column: Term, kind: ValueKind) -> list[list[Term]]:
+    """Return the terms for each cell of a column."""
     values = [_values_in(cell, kind) for cell in cells]
     if kind == "quantity":
         plain = _in_plain_notation({text for texts in values for text in texts})
@@ -114,11 +116,20 @@ def _in_plain_notation(texts: set[str]) -> Mapping[str, str]:
 
     `03/04/2024` is in April if the column also has `13/04/2024`.
     """
-    if readable := [text for text in texts if DateColumn().add(text)]:
-        dates = DateColumn()
-        to_iso = dates.converter(None) if all(map(dates.add, readable)) else None
-        # A form is asked by whole days.
-        return {text: to_iso(text).partition("T")[0] for text in readable} if to_iso else {}
-    readable, numbers = [text for text in texts if NumberColumn().add(text)], NumberColumn()
-    to_number = numbers.converter() if readable and all(map(numbers.add, readable)) else None
-    return {text: cell_text(to_number(text)) for text in readable} if to_number else {}
+    days = [text for text in texts if DateColumn().add(text)]
+    if days:
+        return _iso_days(days)
+    return _plain_numbers([text for text in texts if NumberColumn().add(text)])
+
+
+def _iso_days(texts: list[str]) -> dict[str, str]:
+    column = DateColumn()
+    to_iso = column.converter(None) if all(map(column.add, texts)) else None
+    # A form is asked by whole days.
+    return {text: to_iso(text).partition("T")[0] for text in texts} if to_iso else {}
+
+
+def _plain_numbers(texts: list[str]) -> dict[str, str]:
+    column = NumberColumn()
+    to_number = column.converter() if texts and all(map(column.add, texts)) else None
+    return {text: cell_text(to_number(text)) for text in texts} if to_number else {}

@@ -31,11 +31,11 @@ class LookupSheet:
     headings: list[str]
     rows: list[list[Any]]
     places: list[int]
-    """Those of the mapped columns."""
+    """The position of each mapped column among the headings."""
     terms: list[Term]
     """For each mapped column, its key and operator."""
     date_columns: list[str]
-    """Those that held dates, which are now ISO texts."""
+    """The headings of the columns that held dates, which are now ISO texts."""
 
 
 def read_lookup_sheet(
@@ -48,15 +48,15 @@ def read_lookup_sheet(
         header, rows = read_query_sheet(Path(source), [heading for heading, _ in pairs])
     else:
         header, rows = _table(source, [heading for heading, _ in pairs])
-    kept = [place for place, heading in enumerate(header) if heading]
-    header = [header[place] for place in kept]
+    kept = [index for index, heading in enumerate(header) if heading]
+    header = [header[index] for index in kept]
     names = _distinct(header)
     return LookupSheet(
         names,
-        [[_json_value(cells[place]) for place in kept] for cells in rows],
-        [_place_of(heading, header) for heading, _ in pairs],
+        [[_json_value(cells[index]) for index in kept] for cells in rows],
+        [_index_of(heading, header) for heading, _ in pairs],
         _key_terms([key for _, key in pairs], shared),
-        [name for name, place in zip(names, kept, strict=True) if _has_dates(rows, place)],
+        [name for name, index in zip(names, kept, strict=True) if _has_dates(rows, index)],
     )
 
 
@@ -103,17 +103,17 @@ def _table(source: Iterable[Any], headings: list[str]) -> tuple[list[str], list[
     return [str(heading) for heading in header] if rows else headings, rows
 
 
-def _place_of(heading: str, header: Sequence[str]) -> int:
-    """Return the place of the column with this heading, or else with its words."""
-    places = [place for place, name in enumerate(header) if name == heading] or [
-        place for place, name in enumerate(header) if heading_key(name) == heading_key(heading)
+def _index_of(heading: str, header: Sequence[str]) -> int:
+    """Return the index of the column with this heading, or else with its words."""
+    indexes = [index for index, name in enumerate(header) if name == heading] or [
+        index for index, name in enumerate(header) if heading_key(name) == heading_key(heading)
     ]
-    if not places:
+    if not indexes:
         hint = suggest(heading, header, "columns")
         raise UsageError(f"--map: the sheet has no column '{heading}'. {hint}")
-    if len(places) > 1:
-        raise UsageError(f"--map: the sheet has {len(places)} columns '{heading}'. Rename one.")
-    return places[0]
+    if len(indexes) > 1:
+        raise UsageError(f"--map: the sheet has {len(indexes)} columns '{heading}'. Rename one.")
+    return indexes[0]
 
 
 def _distinct(header: Sequence[str]) -> list[str]:
@@ -126,8 +126,8 @@ def _distinct(header: Sequence[str]) -> list[str]:
     return names
 
 
-def _has_dates(rows: Sequence[Sequence[object]], place: int) -> bool:
-    return any(isinstance(cells[place], date) and not is_blank(cells[place]) for cells in rows)
+def _has_dates(rows: Sequence[Sequence[object]], index: int) -> bool:
+    return any(isinstance(cells[index], date) and not is_blank(cells[index]) for cells in rows)
 
 
 def _json_value(cell: Any) -> object:
