@@ -30,6 +30,7 @@ from deepwell.fetching.archive.matching import keys_of
 from deepwell.fetching.archive.recording import Recording
 from deepwell.fetching.archive.replaying import Replaying
 from deepwell.fetching.messages import Request
+from deepwell.sites.archived_columns import ArchivedColumns
 from tests.support import file_sites, registry
 from tests.support.registry import Registry
 from tests.support.scripted_site import ScriptedSite
@@ -110,12 +111,28 @@ def test_a_request_that_the_archive_lacks_is_an_error_that_names_it(serve, saved
     assert not server.log
 
 
-def test_a_missing_request_is_an_error_even_if_the_run_could_do_without_it(serve, saved, kept):
+@pytest.mark.parametrize("is_guessed", [False, True])
+def test_another_wrapper_needs_no_column_for_the_conditions(serve, saved, kept, is_guessed):
+    site, firms = saved(serve(Registry()).url), registry.firms(6)
+    site = site.but(wrapper=None, profile=None) if is_guessed else site
+    terms = ["town=Birch", "founded=1991-01-01..2001-01-01"]
+    records = query(site, terms, archive=kept, learns=False).all()
+    names = [{"firm": firm["name"]} for firm in firms[:2]]
+    other = learn([Example(Page(registry.page(registry.table(firms))), names)])
+    again = query(site, terms, wrapper=other, replay=kept).all()
+    assert [row["firm"] for row in again] == [row["name"] for row in records]
+    assert len(again) > Registry.size
+
+
+def test_a_missing_request_is_an_error_even_if_the_run_could_do_without_it(
+    serve, saved, kept, monkeypatch
+):
     site, firms = saved(serve(Registry()).url), registry.firms(6)
     query(site, "town=Birch", archive=kept).all()
     names = [{"firm": firm["name"]} for firm in firms[:2]]
-    # Without the town in its rows, the query calls for a control query.
     other = learn([Example(Page(registry.page(registry.table(firms))), names)])
+    # Without the town in its rows, the query calls for a control query.
+    monkeypatch.setattr(ArchivedColumns, "added_to", lambda _, page: page)
     with pytest.raises(IncompleteError, match="has no answer"):
         query(site, "town=Birch", wrapper=other, accept_unproven=True, replay=kept).all()
 

@@ -1,8 +1,9 @@
 """Ties a query to its archive, so that a replay begins as the archived run began."""
 
 import glob
+import json
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,12 +14,24 @@ from deepwell.errors import FileError, UsageError
 from deepwell.fetching.archive.base import Archive
 from deepwell.fetching.archive.recording import Recording
 from deepwell.fetching.archive.replaying import Replaying
+from deepwell.sites.archived_columns import ArchivedColumns
 from deepwell.sites.site import Site
 from deepwell.sites.terms.syntax import Term
+from deepwell.wrappers.wrapper import Wrapper, WrapperLike, wrapper_of
 
 if TYPE_CHECKING:
     from deepwell.sites.combined.model import Combination
     from deepwell.sites.lookup.sheet import LookupSheet
+
+
+@dataclass(frozen=True)
+class RunStart:
+    """What decides the requests of a run, apart from its query."""
+
+    target: "Site | Combination"
+    learns: bool
+    columns: ArchivedColumns | None = None
+    """Set for a replay whose wrapper is not the archived run's."""
 
 
 def open_archive(
@@ -52,12 +65,14 @@ def as_archived(
     batch: object,
     *,
     learns: bool,
-) -> tuple["Site | Combination", bool]:
-    """Return the target and `learns` as they were when the archived run began.
+    wrapper: WrapperLike | None,
+) -> RunStart:
+    """Return the start of the archived run, since a site file may have learned more since.
 
-    Both decide which requests are made, and a site file may have learned more since. A recording
-    keeps the present ones. `batch` is anything that tells this job's rows from another's.
+    A recording keeps the present one. `batch` is anything that tells this job's rows from
+    another's, and `wrapper` is the one that takes the place of the site's.
     """
+    given = wrapper_of(wrapper) if wrapper else None
     sites = {"": target} if isinstance(target, Site) else target.members
     own_query = target.query if isinstance(target, Site) else ()
     plan = archive.begin(
@@ -65,20 +80,26 @@ def as_archived(
             "terms": digest(tuple(map(str, terms)) or own_query),
             "batch": digest(batch),
             "learns": learns,
+            "wrapper": json.loads(given.to_json()) if given else None,
             "sites": {name: site.to_data() for name, site in sites.items()},
         }
     )
     if not archive.is_replay:
-        return target, learns
+        return RunStart(target, learns)
     try:
         sites = {
             name: _archived_site(site, plan["sites"].get(name)) for name, site in sites.items()
         }
+        archived = Wrapper.model_validate(plan["wrapper"]) if plan.get("wrapper") else None
     except ValidationError:
         raise FileError(
             f"{archive.path} has a site of a newer version. Upgrade deepwell."
         ) from None
-    return sites[""] if isinstance(target, Site) else target.with_members(sites), plan["learns"]
+    if not isinstance(target, Site):
+        return RunStart(target.with_members(sites), plan["learns"])
+    site = sites[""]
+    columns = None if given == archived else ArchivedColumns(archived or site.wrapper)
+    return RunStart(site, plan["learns"], columns)
 
 
 def _archived_site(site: Site, data: dict[str, Any] | None) -> Site:

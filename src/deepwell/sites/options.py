@@ -1,10 +1,14 @@
 """The options of one run. They are no part of the saved site."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from deepwell.pages.page import Page
 from deepwell.sites.downloads.kinds import Downloads
 from deepwell.sites.recall import Recall
+
+if TYPE_CHECKING:
+    from deepwell.sites.archived_columns import ArchivedColumns
 
 
 @dataclass
@@ -36,6 +40,8 @@ class RunOptions:
     """Where the records' documents are kept, if they are wanted."""
     is_archived: bool = False
     """Whether the run is archived or replayed, so that each record names its capture."""
+    archived_columns: "ArchivedColumns | None" = None
+    """In a replay with another wrapper, gives the values that conditions are tested on."""
     recall: Recall | None = None
     """Gives what earlier runs read on the records' own pages, which are then not opened."""
     search_page: Page | None = None

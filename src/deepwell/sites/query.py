@@ -107,6 +107,9 @@ def query(
     downloads = None if download is None else Downloads(download, refetches=is_archived)
     rows = None if lookup else _rows(queries)
     resume_file = Path(journal) if journal else None
+    options = RunOptions(
+        limit, raw, learns, typed=typed, downloads=downloads, is_archived=is_archived
+    )
     if is_archived:
         from deepwell.sites.archiving import as_archived, cells_as_terms, open_archive
 
@@ -114,10 +117,9 @@ def query(
         searched = {term.value for term in chain(terms, *(batch or ()))}
         kept = open_archive(archive, replay, searched, resume_file, resume=resume)
         web = (web or Web()).with_archive(kept)
-        site, learns = as_archived(kept, site, terms, (batch, each), learns=learns)
-    options = RunOptions(
-        limit, raw, learns, typed=typed, downloads=downloads, is_archived=is_archived
-    )
+        start = as_archived(kept, site, terms, (batch, each), learns=learns, wrapper=wrapper)
+        site = start.target
+        options = replace(options, learns=start.learns, archived_columns=start.columns)
     if not isinstance(site, Site):
         from deepwell.sites.combined.results import CombinedResults
 

@@ -105,6 +105,8 @@ class Routes:
             page = self.api.follow(step, Position(page, tally))
         if page.route != "browser":
             self.close()
+        if self.options.archived_columns:
+            page = self.options.archived_columns.added_to(page)
         return without_pinned(page, self.pins)
 
     def _drawn(self, step: DrawStep, position: Position) -> ResultPage:

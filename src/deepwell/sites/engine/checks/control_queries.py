@@ -114,6 +114,7 @@ class ControlQueries:
             self._options.raw and not self._learner.reads_pages,
             is_control=True,
             is_patient=patient,
+            archived_columns=self._options.archived_columns,
             search_page=self._options.search_page,
         )
         announce(f"Sending a control query, to see {purpose}")
