@@ -46,7 +46,7 @@ def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> I
     except (DeepwellError, KeyboardInterrupt) as error:
         _show_sites(results)
         _show_rows(results)
-        if results.can_resume:
+        if results.can_resume and not _is_replay(results):
             error.add_note("To go on from here, repeat the command with --resume.")
         elif isinstance(error, IncompleteError):
             results.forget_progress()
@@ -70,10 +70,14 @@ def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> I
     say(_summary(results) + written)
 
 
+def _is_replay(results: Results) -> bool:
+    return bool(results.web and results.web.archive and results.web.archive.is_replay)
+
+
 def _archive_note(results: Results, error: BaseException) -> str | None:
     """Return what a failed replay lacked, or how a site's fault can be reported."""
     archive = results.web.archive if results.web else None
-    if archive and archive.clock:
+    if archive and archive.is_replay:
         is_named = f"{archive.path} has no answer" in str(error)
         return None if is_named or not archive.lacking else str(archive.lacking)
     is_of_site = isinstance(error, IncompleteError | SiteError | FetchError)
@@ -103,7 +107,9 @@ def _parts(results: Results) -> str:
 
 def _show_sites(results: Results) -> None:
     for run in getattr(results, "sites", ()):
-        say(run.summary(), style="yellow" if run.problems else "")
+        # At a limit, a site's count has records that were never given.
+        if run.problems or not results.limited:
+            say(run.summary(), style="yellow" if run.problems else "")
 
 
 def _show_rows(results: Results) -> None:
