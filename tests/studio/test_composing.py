@@ -198,6 +198,15 @@ def test_a_dropped_row_takes_its_kind_only_if_the_user_agrees(site, tmp_path):
     assert not player.session.wrapper.skipped(read_file(paths[1]))
 
 
+def test_a_dropped_kind_of_row_leaves_no_values_to_the_row_before(site):
+    rows = [f"<li class='head {'video' * (n % 3 == 1)}'>Item {n}<li><i>{n}</i>" for n in range(7)]
+    records = {"where": {"has_class": "head"}, "siblings": 1}
+    player = Player(*site([rows], field("tags", tag="i") | {"repeated": True}, records=records))
+    player.do("reject_record", page=0, row=player.editor()["rows"][1]["key"])
+    player.do("generalise")
+    assert player.column("tags") == ["0", "2", "3", "5", "6"]
+
+
 def test_a_record_with_no_text_is_named_by_its_picture(site):
     pages = [[f"<li><img src=/{page}{n}.png>" for n in range(3)] for page in "ab"]
     paths, wrapper = site(pages, field("image", tag="img", read="attribute", attribute="src"))

@@ -194,4 +194,4 @@ def test_a_dropped_row_and_a_cleared_detail_page_in_a_reopened_site(studio, serv
     done = cli("query", "site.json")
     courts = [json.loads(line)["court"] for line in done.stdout.splitlines()]
     assert courts == ["Court 0", "Court 2", "Court 3", "Court 4"]
-    assert done.returncode == 3 and "Unless you dropped them" in done.stderr
+    assert done.returncode == 0

@@ -206,7 +206,9 @@ def _exception(exception: Exclusion) -> str:
         shown = " and ".join(f'"{text}"' for text in (*quote.texts, *quote.attributes))
         which = f"the {_ordinal(quote.nth)}" if quote.nth else "any"
         parts.append(f"{which} record that shows {shown}")
-    return " in ".join(parts)
+    kind = exception.kind_filter
+    alike = f", and any that {describe_filter(kind.none[0])}" if kind else ""
+    return " in ".join(parts) + alike
 
 
 def _with_exceptions(statement: Statement, exceptions: Sequence[Exclusion]) -> Statement:

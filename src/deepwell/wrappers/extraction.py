@@ -118,6 +118,13 @@ def _without_repeats(matches: Iterable[Match]) -> Iterator[Match]:
                 yield match
 
 
+def _of_rejected_kinds(exceptions: Sequence[Exclusion], page: Page) -> set[Element]:
+    """Return the elements of a page that the kind filter of any of some exceptions refuses."""
+    rules = (exception.kind_filter for exception in exceptions if exception.kind_filter)
+    kinds = (Records(where=Or(any=rule.none)) for rule in rules)
+    return {element for kind in kinds for element in select(kind, page.document)}
+
+
 class FieldReader:
     """Reads fields from some spans, a whole column at a time."""
 
@@ -168,15 +175,20 @@ class FieldReader:
     @cached_property
     def dropped(self) -> list[int]:
         """The numbers of the spans that an exception drops."""
-        quotes = (one.record for one in self.exceptions if one.field == self.group)
-        return sorted({at for quote in quotes if quote for at in self.named(quote)})
+        own = [exception for exception in self.exceptions if exception.field == self.group]
+        if not own:
+            return []
+        quotes = (exception.record for exception in own if exception.record)
+        named = {at for quote in quotes for at in self.named(quote)}
+        kind = _of_rejected_kinds(own, self.page)
+        return sorted(named.union(at for at, span in enumerate(self.spans) if span[0] in kind))
 
     def read(self, fields: Sequence[Field]) -> dict[int, Record]:
         """Return the records by span number, without spans that have no value of their own."""
         columns = [self._nested(one) if one.records else self._column(one) for one in fields]
         own = [column for one, column in zip(fields, columns, strict=True) if not one.inherited]
         filled = list(map(any, zip(*(own or columns), strict=True)))
-        for at in self.dropped if self.exceptions else ():
+        for at in self.dropped:
             filled[at] = False
         for at, one in enumerate(fields):
             if one.type != "text" and not one.records:
@@ -284,8 +296,6 @@ def skipped_rows(
     spans = spans_of(records, page) if records else []
     taken = {node for span in spans for node in span}
     tags = {span[0].tag for span in spans}
-    for rule in (one.kind_filter for one in exceptions if one.kind_filter and not one.field):
-        taken.update(select(Records(where=Or(any=rule.none)), page.document))
     others = [
         [node]
         for parent in dict.fromkeys(span[0].parent for span in spans)

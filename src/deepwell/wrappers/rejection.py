@@ -50,7 +50,7 @@ class Exclusion(StoredModel):
     value: QuotedText | None = None
     """The value's text before any cut. None leaves the record's whole cell empty."""
     kind_filter: Not | None = None
-    """The filter that was added to the rule to refuse all of its kind. It goes when this does."""
+    """A filter that refuses all of its kind. A lesson adds it to the rule, and takes it out."""
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:

@@ -192,8 +192,12 @@ def inferred_labels(
 
 def dropped_records(state: State, level: FieldPath, session: SessionPages) -> set[int]:
     """Return the numbers of a level's records that the user has rejected."""
-    quotes = [exception.record for exception in state.exceptions_of(level)]
-    return {at for quote in quotes if quote for at in named_records(quote, state, level, session)}
+
+    def find() -> set[int]:
+        readers = _readers(state, level, session)
+        return {first + at for _, reader, first in readers for at in reader.dropped}
+
+    return session.cached(state, level, tuple(state.exceptions_of(level)), find)
 
 
 def unselected_siblings(segments: Segmentation, model: IndexedNode) -> list[IndexedNode]:

@@ -149,7 +149,7 @@ def with_kind_filter(state: State, exception: Exclusion, rule: Not | None) -> St
     state = replace(state, exceptions=tuple(dict.fromkeys(exceptions)))
     if old and old not in kind_filters(state, path):
         state = _with_patterns_changed(state, path, partial(_without_rule, rule=old))
-    return _narrowed(state, path, rule) if rule else state
+    return _refusing(state, path, rule) if rule else state
 
 
 def without_kinds_of(example: Label, state: State, session: SessionPages) -> State:
@@ -181,8 +181,17 @@ def with_kinds_refused(state: State, path: FieldPath, session: SessionPages) -> 
     """Return the state with its kind filters added to a new rule, unless an example forbids."""
     for rule in kind_filters(state, path):
         if not _refuses_an_example(rule, state, path, session):
-            state = _narrowed(state, path, rule)
+            state = _refusing(state, path, rule)
     return state
+
+
+def _refusing(state: State, path: FieldPath, rule: Not) -> State:
+    """Return the state with a kind filter in a rule, unless that would move where records end.
+
+    A record of several siblings ends at the next, so a rejected one is taken and then dropped.
+    """
+    records = state.levels[path].records if path in state.levels else None
+    return state if records and records.siblings else _narrowed(state, path, rule)
 
 
 def _narrowed(state: State, path: FieldPath, rule: Not) -> State:

@@ -245,7 +245,7 @@ class Lesson:
         """Apply the last correction to all that is like the value or record that it named."""
         if not (state := self._broader()):
             raise LearningError("No broader rule fits the examples. Correct each value by itself.")
-        self._commit(state)
+        self._commit(replace(state, tentative=None))
 
     def rename(self, field: str, name: str) -> None:
         """Rename a field, or a nested level, within its record."""
@@ -447,6 +447,7 @@ def _without_its_kind(
 
 def _kinds_only_in(state: State, other: State) -> list[str]:
     """Return, in English, the kinds that one state rejects and another does not."""
-    shared = {exception.kind_filter for exception in other.exceptions}
-    rules = dict.fromkeys(exception.kind_filter for exception in state.exceptions)
-    return [describe_filter(rule.none[0]) for rule in rules if rule and rule not in shared]
+    shared = {(exception.field, exception.kind_filter) for exception in other.exceptions}
+    kinds = ((exception.field, exception.kind_filter) for exception in state.exceptions)
+    rules = dict.fromkeys(rule for field, rule in kinds if (field, rule) not in shared)
+    return [describe_filter(rule.none[0]) for rule in rules if rule]
