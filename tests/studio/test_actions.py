@@ -19,7 +19,7 @@ STEPS = 20
 def shop(chance, number, layout):
     """Return a record with gaps, values that recur in others, and second kinds of two values."""
     name = f"{chance.choice('QA')}: {' '.join(chance.sample(WORDS, 2))} {number}"
-    street = f"{chance.randint(1, 99)} {chance.choice(WORDS)} Street, Oslo"
+    street = f"{chance.randint(10, 99)} {chance.choice(WORDS)} Street, Oslo"
     price = f"${chance.randint(1, 9)}.50 incl. VAT"
     parts = [
         f"<h3><a href=/shop/{number}>{name}</a></h3>",

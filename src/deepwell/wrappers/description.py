@@ -206,7 +206,7 @@ def _exception(exception: Exclusion) -> str:
         shown = " and ".join(f'"{text}"' for text in (*quote.texts, *quote.attributes))
         which = f"the {_ordinal(quote.nth)}" if quote.nth else "any"
         parts.append(f"{which} record that shows {shown}")
-    kind = exception.kind_filter
+    kind = None if exception.field else exception.kind_filter  # A field's rule states its own.
     alike = f", and any that {describe_filter(kind.none[0])}" if kind else ""
     return " in ".join(parts) + alike
 
