@@ -68,8 +68,10 @@ def with_records_learned(
     for level in (path[:depth] for depth in range(len(path))):
         old = state.levels.get(level)
         is_free = old is None or (afresh and old.is_taught)
-        # A new field tells more of what a record is.
-        is_grown = is_free and not state.fields[path].sources and level == path[:-1]
+        # A new field tells more of what a record is, but other records could undo a correction.
+        is_new = not state.fields[path].sources and level == path[:-1]
+        is_corrected = any(len(field.sources) > 1 for field in state.fields.values())
+        is_grown = is_free and is_new and not is_corrected
         if old and not is_grown:
             segments = session.segmentations(state, path)[len(level)]
             if _covers(segments, _record_examples(state, level, state.labels)):
