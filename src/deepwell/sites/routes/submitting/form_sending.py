@@ -99,8 +99,9 @@ class FormSending:
             self._press_other_button(main)
             self._restore_lost_parts(form, list(self._parts.values()), self._requests)
         window.look()
-        if self._may_open_window():
-            window.until(self._has_navigated, _NEW_WINDOW_SECONDS)
+        if self._before.page.document.select_one(_NEW_WINDOW) is not None:
+            window.until(self._has_answer, _NEW_WINDOW_SECONDS)
+            window.pause()  # The tab may have turned to the new window since the latest look.
         if window.traffic.error and not self._has_navigated():
             raise window.traffic.error
         return True
@@ -146,11 +147,9 @@ class FormSending:
         has_no_button = filler.part(*main).submit is None
         return filler.form.purpose != "search" or (has_no_button and not filler.setter.typed)
 
-    def _may_open_window(self) -> bool:
-        """Return whether the page is as it was, and has a form that answers in a new window."""
-        view = self._window.view
-        has_target = view.page.document.select_one(_NEW_WINDOW) is not None
-        return has_target and view.all_lines == self._before.all_lines
+    def _has_answer(self) -> bool:
+        """Return whether the tab has loaded another page, or the form's page has changed."""
+        return self._has_navigated() or self._window.view.all_lines != self._before.all_lines
 
     def _has_navigated(self) -> bool:
         """Return whether the latest action has loaded the page that the tab shows."""
