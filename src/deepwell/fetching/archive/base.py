@@ -26,8 +26,8 @@ class NotArchivedError(FetchError):
     """A replay needs a request that its archive lacks."""
 
 
-class NotArchivedReportError(NotArchivedError):
-    """That request seems only to report something, such as the page's timings, to the site."""
+class ExcusableMissError(NotArchivedError):
+    """A page's script may go on without that request, which may depend on timing."""
 
 
 @dataclass(frozen=True)

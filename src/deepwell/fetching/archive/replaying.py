@@ -18,8 +18,8 @@ from deepwell.errors import DeepwellError, FetchError, FetchTimeoutError, LimitE
 from deepwell.fetching.archive.base import (
     Archive,
     Attempt,
+    ExcusableMissError,
     NotArchivedError,
-    NotArchivedReportError,
     Surroundings,
 )
 from deepwell.fetching.archive.index import ExchangeIndex
@@ -106,8 +106,10 @@ class Replaying(Archive):
         )
         log.info("%s", message)
         if self._is_same_query and self._only_acknowledges.get(_endpoint(request)):
-            return NotArchivedReportError(message)
-        error = NotArchivedError(message)
+            return ExcusableMissError(message)
+        # `end` will show whether the request mattered, if it has records to compare with.
+        can_compare = self._is_same_query and self._reader.end is not None
+        error = ExcusableMissError(message) if can_compare else NotArchivedError(message)
         self.lacking = self.lacking or error
         return error
 

@@ -8,7 +8,7 @@ from typing import Any
 from weakref import WeakSet
 
 from deepwell.errors import DeepwellError, FetchError
-from deepwell.fetching.archive.base import NotArchivedReportError
+from deepwell.fetching.archive.base import ExcusableMissError
 from deepwell.fetching.browser.traffic import DATA_TYPES, Exchange, Traffic
 from deepwell.fetching.data_files import is_data_file
 from deepwell.fetching.messages import Request, Response, status_message
@@ -133,8 +133,8 @@ class NetworkLog:
                         request, robots=is_data, asset=not is_data, jar=False
                     )
             except DeepwellError as error:
-                is_report = isinstance(error, NotArchivedReportError) and not is_document
-                if (is_essential or is_own_script) and not is_report:
+                is_excused = isinstance(error, ExcusableMissError) and not is_document
+                if (is_essential or is_own_script) and not is_excused:
                     self._record_failure(url, error)
                 elif is_data:
                     self._log(Exchange(request, None, is_document, error))
