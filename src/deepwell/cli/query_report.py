@@ -1,7 +1,7 @@
 """Reports a query's conditions, progress and outcome."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,47 +15,12 @@ from deepwell.sites.terms.binding import UnknownKeyError
 @contextmanager
 def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> Iterator[None]:
     """Show progress while the results are read. Then summarise them, and save the site."""
-    has_shown_conditions = False
-    split_keys: set[str] = set()
-
-    def report(_: Results) -> None:
-        nonlocal has_shown_conditions
-        if not has_shown_conditions and (results.conditions or results.pages):
-            has_shown_conditions = True
-            _show_conditions(results)
-        split, records = results.split, _progress(results)
-        if split and split.key not in split_keys:
-            say(_split_notice(split.reason, split.key, is_first=not split_keys))
-            split_keys.add(split.key)
-        done, queries = results.queries_done, results.queries
-        if queries > 1:
-            update(f"{done} of {queries} {_parts(results)}, {records}", done, queries)
-        elif split:
-            has_estimate = split.estimate > results.count
-            estimate = f", perhaps {split.estimate:,} records in all" if has_estimate else ""
-            text = f"{records}{estimate}  {split.part}"
-            update(text, results.count, split.estimate if has_estimate else None)
-        else:
-            update(records, results.count, results.total)
-        sys.stdout.flush()
-
     try:
         with progress_bar() as update:
-            results.on_progress = report
+            results.on_progress = _ProgressReport(update)
             yield
     except (DeepwellError, KeyboardInterrupt) as error:
-        _show_sites(results)
-        _show_rows(results)
-        if results.can_resume and not _is_replay(results):
-            error.add_note("To go on from here, repeat the command with --resume.")
-        elif isinstance(error, IncompleteError):
-            results.forget_progress()
-        if isinstance(error, UnknownKeyError) and results.job.rows:
-            error.add_note("To look up only some columns of a sheet, add --map COLUMN=KEY.")
-        if note := _archive_note(results, error):
-            error.add_note(note)
-        if save and results.count and isinstance(error, IncompleteError) and not save.exists():
-            _save(results, save)
+        _report_failure(results, error, save)
         raise
     _show_sites(results)
     _show_rows(results)
@@ -68,6 +33,56 @@ def reporting(results: Results, outputs: Sequence[Path], save: Path | None) -> I
     if downloads := results.job.options.downloads:
         written += f" The records list {counted(results.files, 'file')} in {downloads.folder.path}."
     say(_summary(results) + written)
+
+
+class _ProgressReport:
+    """Updates the status line, and states the conditions and each key of a split once."""
+
+    def __init__(self, update: Callable[[str, float, float | None], None]) -> None:
+        self._update = update
+        self._has_shown_conditions = False
+        self._split_keys: set[str] = set()
+
+    def __call__(self, results: Results) -> None:
+        if not self._has_shown_conditions and (results.conditions or results.pages):
+            self._has_shown_conditions = True
+            _show_conditions(results)
+        split = results.split
+        if split and split.key not in self._split_keys:
+            say(_split_notice(split.reason, split.key, is_first=not self._split_keys))
+            self._split_keys.add(split.key)
+        self._update(*_status(results))
+        sys.stdout.flush()
+
+
+def _status(results: Results) -> tuple[str, int, float | None]:
+    """Return the status line's text, the work done, and the total if it is known."""
+    split, records = results.split, _progress(results)
+    done, queries = results.queries_done, results.queries
+    if queries > 1:
+        return f"{done} of {queries} {_parts(results)}, {records}", done, queries
+    if not split:
+        return records, results.count, results.total
+    if split.estimate > results.count:
+        text = f"{records}, perhaps {split.estimate:,} records in all  {split.part}"
+        return text, results.count, split.estimate
+    return f"{records}  {split.part}", results.count, None
+
+
+def _report_failure(results: Results, error: BaseException, save: Path | None) -> None:
+    """Summarise a run that failed, add the next steps to its error, and save a new site."""
+    _show_sites(results)
+    _show_rows(results)
+    if results.can_resume and not _is_replay(results):
+        error.add_note("To go on from here, repeat the command with --resume.")
+    elif isinstance(error, IncompleteError):
+        results.forget_progress()
+    if isinstance(error, UnknownKeyError) and results.job.rows:
+        error.add_note("To look up only some columns of a sheet, add --map COLUMN=KEY.")
+    if note := _archive_note(results, error):
+        error.add_note(note)
+    if save and results.count and isinstance(error, IncompleteError) and not save.exists():
+        _save(results, save)
 
 
 def _is_replay(results: Results) -> bool:

@@ -80,7 +80,8 @@ class Archive(ABC):
     def begin(self, plan: dict[str, Any]) -> dict[str, Any]:
         """Take this run's plan, and return the one to follow: in a replay, the archived run's.
 
-        A plan has digests of the query's `terms` and `batch`, the `sites`, and whether it `learns`.
+        A plan has digests of the query's `terms` and `batch`, the `sites`, any `wrapper` that was
+        given, and whether it `learns`.
         """
 
     @abstractmethod
