@@ -10,7 +10,7 @@ from deepwell.output.comparison import changed_values, comparable
 from deepwell.output.formats import DEFAULT_TABLE, Format, format_of
 from deepwell.output.pairing import Pairing
 from deepwell.output.sqlite import read_table
-from deepwell.records import Record, fields_of, full_key, keyed
+from deepwell.records import BEFORE_KEY, CHANGE_KEY, Record, fields_of, full_key, keyed
 from deepwell.spreadsheets import read_rows
 
 CHANGE_KINDS = ("added", "changed", "removed")
@@ -78,12 +78,12 @@ def diff(
 
 def as_change(kind: str, record: Record, before: Record | None = None) -> Record:
     """Return a record with its `_change`, and with any old values under `_before`."""
-    return {"_change": kind, **record} | ({"_before": before} if before else {})
+    return {CHANGE_KEY: kind, **record} | ({BEFORE_KEY: before} if before else {})
 
 
 def count_changes(changes: Iterable[Record]) -> dict[str, int]:
     """Return how many changes there are of each kind."""
-    counts = Counter(change["_change"] for change in changes)
+    counts = Counter(change[CHANGE_KEY] for change in changes)
     return {kind: counts[kind] for kind in CHANGE_KINDS}
 
 

@@ -15,9 +15,16 @@ from deepwell.language.regex import regex
 from deepwell.output.table_layout import GAP, ColumnSize, column_widths
 from deepwell.output.terminal import printable
 from deepwell.output.text import as_text
-from deepwell.records import CAPTURE_KEY, FILES_KEY, SOURCE_KEYS, Record, in_column_order
+from deepwell.records import (
+    BEFORE_KEY,
+    CAPTURE_KEY,
+    CHANGE_KEY,
+    FILES_KEY,
+    SOURCE_KEYS,
+    Record,
+    in_column_order,
+)
 
-_BEFORE_KEY = "_before"
 _MOST_ROWS_HELD = 200
 _MOST_SECONDS_HELD = 3
 _ADDRESS = regex(r"https?://\S+")
@@ -125,7 +132,7 @@ def _is_address(text: str) -> bool:
 
 
 def _cell(name: str, text: str, width: int) -> Text:
-    if name == "_change":
+    if name == CHANGE_KEY:
         return Text(text, _CHANGE_STYLES.get(text, ""))
     if not _is_address(text) or len(text) <= width:
         return Text(text)
@@ -154,8 +161,8 @@ def _texts(record: Record) -> dict[str, str]:
     """Return the text of each of a record's cells."""
     hidden = (*SOURCE_KEYS, CAPTURE_KEY)
     values = {name: value for name, value in record.items() if name not in hidden}
-    if isinstance(record.get(_BEFORE_KEY), dict):
-        del values[_BEFORE_KEY]
+    if isinstance(record.get(BEFORE_KEY), dict):
+        del values[BEFORE_KEY]
     if files := values.get(FILES_KEY):
         values[FILES_KEY] = [file.get("path") for file in files]
     return {name: _one_line(value) for name, value in values.items()}
@@ -163,7 +170,7 @@ def _texts(record: Record) -> dict[str, str]:
 
 def _changes(record: Record) -> Iterator[Text]:
     """Yield a line with the old and the new value of each field that has changed. None is cut."""
-    before = record.get(_BEFORE_KEY)
+    before = record.get(BEFORE_KEY)
     for name, value in before.items() if isinstance(before, dict) else ():
         old, new = _one_line(value) or "(empty)", _one_line(record.get(name)) or "(empty)"
         yield Text.assemble(

@@ -48,7 +48,4 @@ class ArchivedColumns:
 
 def _record_around(start: Node, records: dict[Node, Record]) -> Record | None:
     """Return the record of a node or of its nearest ancestor that has one."""
-    node: Node | None = start
-    while node is not None and node not in records:
-        node = node.parent
-    return None if node is None else records[node]
+    return next((records[node] for node in (start, *start.ancestors) if node in records), None)

@@ -1,7 +1,6 @@
 """Ties a query to its archive, so that a replay begins as the archived run began."""
 
 import glob
-import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -80,7 +79,7 @@ def as_archived(
             "terms": digest(tuple(map(str, terms)) or own_query),
             "batch": digest(batch),
             "learns": learns,
-            "wrapper": json.loads(given.to_json()) if given else None,
+            "wrapper": given.to_data() if given else None,
             "sites": {name: site.to_data() for name, site in sites.items()},
         }
     )

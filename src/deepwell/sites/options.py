@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from deepwell.errors import UsageError
 from deepwell.pages.page import Page
 from deepwell.sites.downloads.kinds import Downloads
 from deepwell.sites.recall import Recall
@@ -59,3 +60,9 @@ class RunOptions:
             "archive": self.is_archived,
         }
         return [name for name, is_set in extras.items() if is_set]
+
+
+def check_limit(limit: int | None) -> None:
+    """Raise `UsageError` for a limit that would allow no record."""
+    if limit is not None and limit < 1:
+        raise UsageError(f"The limit is a number of records, 1 or more; not {limit}.")

@@ -15,7 +15,7 @@ from deepwell.sites.downloads.kinds import Downloads
 from deepwell.sites.engine.batch import read_queries
 from deepwell.sites.engine.journal import Journal
 from deepwell.sites.engine.results import QueryJob, Results
-from deepwell.sites.options import RunOptions
+from deepwell.sites.options import RunOptions, check_limit
 from deepwell.sites.settings import SiteSettings
 from deepwell.sites.site import CombinedFileError, Site, address_fields
 from deepwell.sites.terms.rows import parse_rows
@@ -88,8 +88,7 @@ def query(
     docs/python.md describes the options.
     """
     site = site_or_combination(target)
-    if limit is not None and limit < 1:
-        raise UsageError(f"The limit is a number of records, 1 or more; not {limit}.")
+    check_limit(limit)
     terms = parse_query(conditions)
     lookup = _lookup(queries, map, terms) if map else None
     settings = SiteSettings(

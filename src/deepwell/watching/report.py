@@ -7,7 +7,7 @@ from pathlib import Path
 
 from deepwell.files import replacing
 from deepwell.output.diff import CHANGE_KINDS, count_changes
-from deepwell.records import Record
+from deepwell.records import CHANGE_KEY, Record
 from deepwell.sites.terms.ends import ends_in, has_dots
 from deepwell.sites.terms.syntax import parse_term
 from deepwell.watching.outcome import SiteOutcome
@@ -101,7 +101,7 @@ def _section(site: SiteOutcome, number: int) -> Iterator[str]:
     since = f"Changes since {_time(site.since)}." if site.since else "The first run: all is new."
     yield f'<p class="note">{link_html(site.url)}, searched for {search}. {since}</p>'
     for kind in CHANGE_KINDS:
-        if changes := [change for change in site.changes if change["_change"] == kind]:
+        if changes := [change for change in site.changes if change[CHANGE_KEY] == kind]:
             yield f'<section class="{kind}"><h3>{len(changes):,} {kind}</h3>'
             yield from _changes(changes, site.row_fields)
             yield "</section>"

@@ -7,7 +7,7 @@ from html import escape
 from deepwell.credentials import without_tokens
 from deepwell.output.terminal import printable
 from deepwell.output.text import as_text
-from deepwell.records import Record
+from deepwell.records import BEFORE_KEY, CHANGE_KEY, Record
 from deepwell.sites.identity.record_id import is_link
 from deepwell.values.identifiers import RANK
 
@@ -37,10 +37,10 @@ def change_html(change: Record, row_fields: Sequence[str]) -> str:
     """Return one change. A new record is shown whole, and another with its row and what changed."""
     filled = {n: v for n, v in change.items() if not n.startswith("_") and v not in (None, "", [])}
     row = {name: value for name, value in filled.items() if name in row_fields} or filled
-    before = change.get("_before", {})
+    before = change.get(BEFORE_KEY, {})
     title, link = _title_field(row), next((name for name in row if is_link(row[name])), None)
     heading = _value_html(row[title]) if title else "Record"
-    shown = filled if change["_change"] == "added" else row
+    shown = filled if change[CHANGE_KEY] == "added" else row
     values = {n: _value_html(v) for n, v in shown.items() if n not in (title, link, *before)}
     differences = {name: _difference(old, change.get(name)) for name, old in before.items()}
     return (

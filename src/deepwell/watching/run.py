@@ -14,6 +14,7 @@ from deepwell.files import check_no_overwrite
 from deepwell.output.locking import locked
 from deepwell.pages.page import now
 from deepwell.records import Record
+from deepwell.sites.options import check_limit
 from deepwell.sites.query import as_names
 from deepwell.sites.terms.rows import parse_rows
 from deepwell.sites.terms.syntax import Query, parse_query
@@ -77,8 +78,7 @@ def watch(
     run gives them again. After the block, `IncompleteError` says that a site failed or was not
     read whole, and `SiteError` that none was read. docs/commands/watch.md describes the options.
     """
-    if limit is not None and limit < 1:
-        raise UsageError(f"The limit is a number of records, 1 or more; not {limit}.")
+    check_limit(limit)
     files = unique_files([sites] if isinstance(sites, str | Path) else sites)
     if not isinstance(queries, str | Path | None):
         queries = parse_rows(queries)  # They are read once, for all the sites.

@@ -9,7 +9,7 @@ from functools import partial
 
 from deepwell.errors import DeepwellError, UsageError, suggest
 from deepwell.inference.columns import ColumnSurvey
-from deepwell.records import FILES_KEY, SITE_KEY, Record
+from deepwell.records import FILES_KEY, QUERY_KEY, SITE_KEY, Record
 from deepwell.sites.combined.plan import SitePlan
 from deepwell.sites.downloads.kinds import Downloads
 from deepwell.sites.engine.site_queries import SiteQueries
@@ -99,7 +99,7 @@ class SiteWatch:
         self._check_key(reading)
         if label:
             for seen in reading.sightings:
-                seen.record["_query"] = label
+                seen.record[QUERY_KEY] = label
         update = ListComparison(known, reading, self._options.ignore).update()
         if reading.is_complete:
             update.absences = absences(

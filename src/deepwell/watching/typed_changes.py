@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from deepwell.inference.columns import ColumnSurvey, ColumnTypes
-from deepwell.records import UNITS_KEY, Record
+from deepwell.records import BEFORE_KEY, UNITS_KEY, Record
 from deepwell.sites.engine.type_hints import type_hints
 from deepwell.watching.targets import WatchedSite
 
@@ -15,7 +15,7 @@ def typed_changes(
     """Return the typed changes, and their columns of dates. `survey` has today's records."""
     for change in changes:
         survey.add(change)
-        survey.add(change.get("_before", {}))
+        survey.add(change.get(BEFORE_KEY, {}))
     hints = type_hints(site.plan.site).renamed(site.plan.columns)
     types = survey.settle(replace(hints, kept=[*hints.kept, *site.key]))
     return [_typed(change, types) for change in changes], types.dates
@@ -23,7 +23,7 @@ def typed_changes(
 
 def _typed(change: Record, types: ColumnTypes) -> Record:
     typed = types.apply(change)
-    if "_before" in change:
-        typed["_before"] = types.apply(change["_before"])
-        typed["_before"].pop(UNITS_KEY, None)
+    if BEFORE_KEY in change:
+        typed[BEFORE_KEY] = types.apply(change[BEFORE_KEY])
+        typed[BEFORE_KEY].pop(UNITS_KEY, None)
     return typed

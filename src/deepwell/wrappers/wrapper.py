@@ -71,8 +71,12 @@ class Wrapper(StoredModel):
     def save(self, path: str | Path) -> None:
         write_json(Path(path), redact(self.model_dump(mode="json")))
 
+    def to_data(self) -> dict[str, JsonValue]:
+        """Return what its file holds, as JSON values."""
+        return redact(self.model_dump(mode="json"))
+
     def to_json(self) -> str:
-        return json.dumps(redact(self.model_dump(mode="json")), indent=2, ensure_ascii=False)
+        return json.dumps(self.to_data(), indent=2, ensure_ascii=False)
 
     @property
     def field_names(self) -> list[str]:

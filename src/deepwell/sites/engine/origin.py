@@ -35,7 +35,7 @@ def keep_page(page: ResultPage, origin: Capture, archive: Archive) -> None:
         return
     # One row repeats nothing, so no list can be guessed from it.
     wrapper = source.reader.site.wrapper if len(page.rows) == 1 else None
-    one_line = json.dumps(json.loads(wrapper.to_json())) if wrapper else None
+    one_line = json.dumps(wrapper.to_data()) if wrapper else None
     archive.keep_page(source.document.view.page, origin, one_line)
 
 
